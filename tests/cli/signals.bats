@@ -1,0 +1,105 @@
+#!/usr/bin/env bats
+# Signals sent to ctrstat, a terminal's keys, and --timeout.
+# shellcheck disable=SC2016 # Quoted variables belong to jq or to an inner shell.
+
+load helper
+
+# The workload "catch" writes to the fifo "heard", and the test reads that on descriptor 7.
+listen() {
+    rm -f heard
+    mkfifo heard
+    exec 7<>heard
+}
+
+await_target() {
+    read -r -t 30 -u 7 target tool
+}
+
+hears() {
+    local name
+    read -r -t 30 -u 7 name
+    same "$name" "$1"
+}
+
+# finish_with SIGNAL: a second kind of signal ends "catch", after any repeat of the first.
+finish_with() {
+    kill "-$1" "$tool"
+    hears "$1"
+    ends 42
+    [[ ! -e /proc/$target ]]
+    keep report.json
+    check '.runs[0].exit == {code: 42}' 'row("faults") | .status == "counted" and .value > 0'
+}
+
+@test "INT, TERM, HUP and QUIT each reach the target once, and the report is complete" {
+    need user
+    for signals in INT:TERM TERM:HUP HUP:TERM QUIT:TERM; do
+        listen
+        start ctrstat --json -o report.json -e faults catch >heard
+        await_target
+        kill "-${signals%:*}" "$tool"
+        hears "${signals%:*}"
+        finish_with "${signals#*:}"
+    done
+}
+
+@test "a forwarded signal that ends the target gives 128+N" {
+    need user
+    listen
+    start ctrstat --json -o report.json -e faults sh -c 'echo $$ $PPID; exec sleep 60' >heard
+    await_target
+    kill -TERM "$tool"
+    ends 143
+    check '.runs[0].exit.signal == 15' 'value("faults") > 0'
+}
+
+@test "a terminal's interrupt and quit keys are not doubled" {
+    need user script
+    mkfifo keys
+    exec 8<>keys
+    for key in INT:$'\003' QUIT:$'\034'; do
+        listen
+        SHELL=/bin/sh start sh -c 'exec script -qec "$0" /dev/null <keys >screen' \
+            'trap : INT QUIT; ctrstat --json -o report.json -e faults catch >heard; exit $?'
+        await_target
+        # Two pending signals merge, so hold ctrstat back until the target has taken the first.
+        kill -STOP "$tool"
+        eventually in_state T "$tool"
+        printf %s "${key#*:}" >&8
+        hears "${key%:*}"
+        kill -CONT "$tool"
+        finish_with TERM
+    done
+}
+
+@test "a target that is stopped and continued is still waited for" {
+    need user
+    listen
+    start ctrstat --json -o report.json -e faults catch >heard
+    await_target
+    kill -STOP "$target"
+    eventually in_state T "$target"
+    kill -CONT "$target"
+    kill -INT "$tool"
+    hears INT
+    finish_with TERM
+}
+
+@test "--timeout ends the target with TERM, reports, and gives 124" {
+    need user
+    count 124 --timeout 50 -e faults sleep 60
+    check '.runs[0].exit.signal == 15' 'row("faults").status == "counted"'
+}
+
+@test "--timeout kills a target that ignores TERM" {
+    need user
+    via=(env --ignore-signal=TERM)
+    count 124 --timeout 10 -e faults sleep 60
+    check '.runs[0].exit.signal == 9'
+}
+
+@test "a target that ends before --timeout keeps its own status" {
+    need user
+    count 5 --timeout 600000 -e faults sh -c 'exit 5'
+    check '.runs[0].exit == {code: 5}'
+}

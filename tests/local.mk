@@ -1,0 +1,41 @@
+# The command-line tests, and the programs with known counts that they measure.
+
+workload_sources = \
+	tests/workloads/catch.c \
+	tests/workloads/probe.c \
+	tests/workloads/refuse.c \
+	tests/workloads/work.c
+workload_programs = $(workload_sources:.c=)
+
+# Workloads have a rule of their own because automake's would apply CFLAGS, and a sanitizer or
+# profiler there changes what they do. Without PIE, an address is the same in every run.
+$(workload_programs): $(workload_sources)
+	@$(MKDIR_P) tests/workloads
+	$(AM_V_CCLD)$(CC) -D_GNU_SOURCE -O2 -g -Wall -Wextra -fno-sanitize=all -fno-pie -no-pie \
+		-pthread -o $@ $(srcdir)/$@.c
+
+.PHONY: workloads
+workloads: $(workload_programs)
+check_DATA = $(workload_programs)
+CLEANFILES += $(workload_programs)
+
+cli_tests = \
+	tests/cli/access.bats \
+	tests/cli/counting.bats \
+	tests/cli/destinations.bats \
+	tests/cli/formats.bats \
+	tests/cli/no-pmu.bats \
+	tests/cli/plan.bats \
+	tests/cli/signals.bats \
+	tests/cli/system-wide.bats \
+	tests/cli/table.bats \
+	tests/cli/target.bats \
+	tests/cli/usage.bats
+
+TESTS += $(cli_tests)
+TEST_EXTENSIONS = .bats
+BATS_LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/build-aux/tap-driver.sh
+BATS_LOG_COMPILER = env CTRSTAT_BUILD='$(abs_top_builddir)' $(SHELL) $(srcdir)/tests/cli/run-bats
+
+EXTRA_DIST += $(workload_sources) $(cli_tests) \
+	tests/cli/helper.bash tests/cli/run-bats tests/cli/validate.py
