@@ -1,6 +1,5 @@
 #!/usr/bin/env bats
 # What the user or the system does not allow: each refusal names its cause and the way out.
-# shellcheck disable=SC2016 # Quoted variables belong to jq or to an inner shell.
 
 load helper
 

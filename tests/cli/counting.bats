@@ -1,6 +1,5 @@
 #!/usr/bin/env bats
 # Counts of a launched program, against workloads whose right answer is known.
-# shellcheck disable=SC2016 # Quoted variables belong to jq or to an inner shell.
 
 load helper
 

@@ -1,6 +1,5 @@
 #!/usr/bin/env bats
 # Where the report goes, and what happens when it cannot be written.
-# shellcheck disable=SC2016 # Quoted variables belong to jq or to an inner shell.
 
 load helper
 

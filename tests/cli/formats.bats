@@ -1,6 +1,5 @@
 #!/usr/bin/env bats
 # JSON and CSV, as programs read them.
-# shellcheck disable=SC2016 # Quoted variables belong to jq or to an inner shell.
 
 load helper
 

@@ -171,7 +171,6 @@ in_state() {
 
 # check FILTER...: each jq filter gives true, and only that, for report.json.
 check() {
-    # shellcheck disable=SC2016 # These are jq's variables.
     local filter failed program='
         def row($name): first(.counts[] | select(.event == $name)) // error("no row \($name)");
         def value($name): row($name).value | numbers;

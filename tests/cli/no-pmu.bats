@@ -1,6 +1,5 @@
 #!/usr/bin/env bats
 # A machine with no hardware PMU, as most virtual machines are.
-# shellcheck disable=SC2016 # Quoted variables belong to jq or to an inner shell.
 
 load helper
 

@@ -1,6 +1,5 @@
 #!/usr/bin/env bats
 # Plans from --dry-run: encodings, checked against made-up machines under --sysroot.
-# shellcheck disable=SC2016 # Quoted variables belong to jq or to an inner shell.
 
 load helper
 

@@ -1,6 +1,5 @@
 #!/usr/bin/env bats
 # Signals sent to ctrstat, a terminal's keys, and --timeout.
-# shellcheck disable=SC2016 # Quoted variables belong to jq or to an inner shell.
 
 load helper
 

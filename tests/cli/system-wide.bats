@@ -1,6 +1,5 @@
 #!/usr/bin/env bats
 # Counting whole CPUs: -a, -C and -A.
-# shellcheck disable=SC2016 # Quoted variables belong to jq or to an inner shell.
 
 load helper
 

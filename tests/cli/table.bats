@@ -1,6 +1,5 @@
 #!/usr/bin/env bats
 # The table that people read.
-# shellcheck disable=SC2016 # Quoted variables belong to jq or to an inner shell.
 
 load helper
 

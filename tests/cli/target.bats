@@ -1,6 +1,5 @@
 #!/usr/bin/env bats
 # Launching: exit statuses, what the target inherits, and counts that miss part of it.
-# shellcheck disable=SC2016 # Quoted variables belong to jq or to an inner shell.
 
 load helper
 

@@ -1,6 +1,5 @@
 #!/usr/bin/env bats
 # The command line: help, the documents that list its options, and mistakes in it.
-# shellcheck disable=SC2016 # Quoted variables belong to jq or to an inner shell.
 
 load helper
 
@@ -91,7 +90,7 @@ points_at() {
 }
 
 @test "a malformed event list gets a caret" {
-    for list in '{cs' 'cs}' '{}' '{cs,{faults}}' 'cs,,faults' , 'cs faults' cs:z software/config=2 \
+    for list in '{cs' 'cs}' '{}' '{cs,{faults}}' 'cs,,faults' ',' 'cs faults' cs:z software/config=2 \
         software/config=/ mem: mem:zz mem:0x1000/3:w mem:0x1000:q r11112222333344445; do
         refused '\^' -e "$list"
     done
