@@ -1,0 +1,43 @@
+# Checks that includes run one way between the folders of src/. Takes paths that begin "src/".
+
+BEGIN {
+    count = split("cmd check explain format run self result counter plan event machine sys base",
+                  order, " ")
+    for (i = 1; i <= count; i++)
+        depth[order[i]] = i
+}
+
+function refuse(why) {
+    printf "%s:%d: %s\n", FILENAME, FNR, why
+    refused = 1
+}
+
+# The folder of src/ that a path is in, or "" for a file at the top.
+function layer(path) {
+    return path ~ /\// ? substr(path, 1, index(path, "/") - 1) : ""
+}
+
+FNR == 1 {
+    from = layer(substr(FILENAME, length("src/") + 1))
+    if (from != "" && !(from in depth))
+        refuse("src/" from " has no place in the order of scripts/lib/layers.awk")
+}
+
+/^[ \t]*#[ \t]*include[ \t]*["<]/ {
+    split($0, parts, /["<>]/)
+    header = parts[2]
+    to = layer(header)
+    # The system has a sys/ folder too.
+    if ($0 ~ /include[ \t]*</ && (!(to in depth) || system("test -e 'src/" header "'") != 0))
+        next
+    if (header == "config.h" || header == "ctrstat.h")
+        next
+    if (!(to in depth) || header ~ /\.\.\//)
+        refuse("write this include as \"folder/file.h\", from src/")
+    else if (from == "" || (from in depth && depth[to] < depth[from]))
+        refuse("src/" from " may not include " to "/, which is above it")
+    else if (from ~ /^(result|format)$/ && to ~ /^(sys|counter|plan)$/)
+        refuse("src/" from " works on saved reports too, so it may not include " to "/")
+}
+
+END { exit refused }
