@@ -1,0 +1,246 @@
+#!/usr/bin/env bats
+# shellcheck disable=SC2154 # helpers.bash sets variables.
+# Hardware counts from the kernel's armv8_pmuv3 driver. exact-loop runs 10,000,000 user instructions;
+# exact-forks runs 1,000,000, and 10,000,000 in each of three children.
+
+load helpers
+
+setup_file() {
+    boot arm <<'GUEST'
+copies() { yes "$2" | head -n "$1" | paste -s -d ,; }
+
+count exact -e PAPI_TOT_INS:u exact-loop
+record table ctrstat -e PAPI_TOT_INS:u exact-loop
+record perf perf stat -x , -e instructions:u exact-loop
+record perf-forks perf stat -x , -e instructions:u exact-forks
+count forks -e PAPI_TOT_INS:u exact-forks
+count first-task -i -e PAPI_TOT_INS:u exact-forks
+count cycles --strict -e PAPI_TOT_CYC exact-loop
+count libpfm4 -e INST_RETIRED:u,arm_n1::INST_RETIRED:u,inst_retired:u exact-loop
+count spellings -e instructions:u,r8:u,armv8_pmuv3/event=0x8/u,armv8_pmuv3/inst_retired/u exact-loop
+count default exact-loop
+count cpu0 -a -C 0 -e instructions:u,cycles exact-loop
+count domains -e '{instructions:u,instructions:k,instructions}' exact-loop
+count all-user --all-user -e instructions exact-loop
+count kernel-domain --domain kernel -e instructions,instructions:k,instructions:u exact-loop
+count group -e '{instructions,cycles}:u' exact-loop
+count multiplexed -e "$(copies 12 instructions:u)" \
+    sh -c 'for i in $(seq 40); do exact-loop; done'
+count unshared -e instructions:u sh -c 'for i in $(seq 40); do exact-loop; done'
+count strict-multiplexed --strict -e "$(copies 12 instructions:u)" exact-forks
+count group-of-7 -e "{$(copies 7 instructions:u)},page-faults" exact-loop
+count group-of-9 -e "{$(copies 9 instructions:u)},page-faults" exact-loop
+count other-cpu -e arm_a57::INST_RETIRED,instructions:u exact-loop
+count unmodelled -e branch-misses,instructions:u exact-loop
+
+count no-tracefs -e sched:sched_process_fork,instructions:u exact-forks
+record mounts cat /proc/mounts
+mount -t tracefs tracefs /sys/kernel/tracing
+count tracefs -e sched:sched_process_fork exact-forks
+
+via=as-user
+echo 2 >/proc/sys/kernel/perf_event_paranoid
+count paranoid-2 -e instructions,PAPI_TOT_INS:u,instructions:k exact-loop
+count paranoid-2-cpu -a -e instructions exact-loop
+echo 3 >/proc/sys/kernel/perf_event_paranoid
+count paranoid-3 -e instructions:u,page-faults sh -c 'exit 7'
+count paranoid-3-strict --strict -e instructions:u touch ran
+record ran test -e ran
+record paranoid cat /proc/sys/kernel/perf_event_paranoid
+GUEST
+
+    boot arm --icount 2 --cpu max <<'GUEST'
+count slow-clock -e '{PAPI_TOT_CYC:u,PAPI_TOT_INS:u},cycles:u,instructions:u' exact-loop
+count new-cpu -e instructions:u,r8:u,armv8_pmuv3/inst_retired/u,PAPI_TOT_INS:u exact-loop
+record new-cpu-vendor ctrstat -e L1D_CACHE_REFILL_RD exact-loop
+GUEST
+
+    boot arm --smp 2 <<'GUEST'
+count per-cpu -a -A -e instructions:u taskset 2 exact-loop
+count cpu1 -C 1 -A -e instructions:u taskset 2 exact-loop
+GUEST
+}
+
+@test "perf confirms the workloads' instruction counts" {
+    recorded perf
+    [[ $stderr == 10000000,,instructions:u,* ]]
+    recorded perf-forks
+    [[ $stderr == 31000000,,instructions:u,* ]]
+}
+
+@test "PAPI_TOT_INS:u reads exactly the instructions of a loop" {
+    recorded exact
+    holds 'counted("PAPI_TOT_INS:u") == 10000000' '.counts | length == 1' \
+        '.counts[0] | .domain == ["user"] and .raw == .value and .running_ns == .enabled_ns'
+}
+
+@test "the table prints that count" {
+    recorded table
+    grep -E '(^| )10,000,000 .*PAPI_TOT_INS:u' <<<"$stderr"
+}
+
+@test "forked children add up exactly" {
+    recorded forks
+    holds 'counted("PAPI_TOT_INS:u") == 31000000'
+}
+
+@test "-i leaves the children out exactly" {
+    recorded first-task
+    holds 'counted("PAPI_TOT_INS:u") == 1000000'
+}
+
+@test "PAPI_TOT_CYC is a hardware count, with no stand-in" {
+    recorded cycles
+    holds 'counted("PAPI_TOT_CYC") | . > 10000000 and . < 12000000' '.counts | length == 1'
+}
+
+@test "cycles and instructions are not swapped: at four cycles an instruction they differ" {
+    recorded slow-clock
+    holds 'counted("PAPI_TOT_INS:u") == 10000000' 'counted("instructions:u") == 10000000' \
+        'counted("PAPI_TOT_CYC:u") | within(0.01; 40000000)' \
+        'counted("cycles:u") | within(0.01; 40000000)'
+}
+
+@test "libpfm4's names count, bare, with their PMU and in lower case" {
+    recorded libpfm4
+    holds '[counted("INST_RETIRED:u", "arm_n1::INST_RETIRED:u", "inst_retired:u")]
+        == [10000000, 10000000, 10000000]'
+}
+
+@test "generic, raw, term and alias spellings of one event agree" {
+    recorded spellings
+    holds '[.counts[] | [.status, .value]] == [range(4) | ["counted", 10000000]]'
+}
+
+@test "the default set has cycles and instructions, and no stand-in" {
+    recorded default
+    holds 'counted("cycles") > 10000000' 'counted("instructions") > 10000000' \
+        'all(.counts[]; has("stands_in_for") | not)'
+}
+
+@test "-a -C 0 counts the CPU's instructions and cycles" {
+    recorded cpu0
+    # ctrstat's own few instructions around the launch ran on that CPU too.
+    holds 'counted("instructions:u") | . >= 10000000 and . < 10100000' \
+        'counted("cycles") > counted("instructions:u")'
+}
+
+@test "-A and -C put the loop on the CPU that ran it" {
+    # With two CPUs the emulator lets some of one's instructions leak into the other's count.
+    recorded per-cpu
+    holds '[.counts[].scope] == [{cpu: 0}, {cpu: 1}]' \
+        '.counts[1].value >= 10000000' '.counts[0] | .status == "counted" and .value < 5000000'
+    recorded cpu1
+    holds '[.counts[].scope] == [{cpu: 1}]' 'counted("instructions:u") >= 10000000'
+}
+
+@test ":u and :k split the instructions between them" {
+    recorded domains
+    holds 'counted("instructions:u") == 10000000' \
+        'counted("instructions:k") | . > 1000 and . < 2000000' \
+        'row("instructions:k").domain == ["kernel"]' \
+        'counted("instructions") == counted("instructions:u") + counted("instructions:k")'
+}
+
+@test "a default domain applies to events with no modifier" {
+    recorded all-user
+    holds 'counted("instructions") == 10000000'
+    recorded kernel-domain
+    holds 'counted("instructions") == counted("instructions:k")' \
+        'counted("instructions:u") == 10000000'
+}
+
+@test "a group's modifier applies to its members" {
+    recorded group
+    holds '.counts[0].value == 10000000' '.counts[1].value | within(0.01; 10000000)'
+}
+
+@test "twelve events on six counters are scaled, to within 1%" {
+    recorded unshared
+    local -r truth=$(jq '.counts[0].value' <<<"$output")
+    ((truth > 400000000))
+    recorded multiplexed
+    holds '.counts | length == 12' \
+        'all(.counts[]; .status == "scaled" and .reason != null)' \
+        'all(.counts[]; .running_ns < .enabled_ns and .raw < .value)' \
+        "all(.counts[]; .value | within(1; $truth))"
+}
+
+@test "--strict refuses scaled counts" {
+    recorded strict-multiplexed 125
+}
+
+@test "a group too big for the counters gives no false 0" {
+    # The driver accepts seven and never runs them; it refuses more when they are opened.
+    local name
+    for name in group-of-7 group-of-9; do
+        recorded "$name"
+        holds 'counted("page-faults") > 0' ".counts | length == ${name##*-} + 1" \
+            'any(.counts[]; .value == null)' \
+            'all(.counts[:-1][]; .value == 10000000 or lacks_value("not-counted"))'
+    done
+}
+
+@test "another CPU's event is unsupported, and the reason names that CPU" {
+    recorded other-cpu
+    holds 'row("arm_a57::INST_RETIRED") | lacks_value("unsupported")' \
+        'row("arm_a57::INST_RETIRED").reason | test("a57"; "i")' \
+        'counted("instructions:u") == 10000000'
+}
+
+@test "an event that this PMU lacks is unsupported, and the PMU is not called missing" {
+    recorded unmodelled
+    holds 'row("branch-misses") | lacks_value("unsupported")' \
+        'counted("instructions:u") == 10000000' \
+        'explanations | test("no (hardware )?PMU"; "i") | not'
+}
+
+@test "on a CPU newer than libpfm4, generic, raw and sysfs events count" {
+    recorded new-cpu
+    holds '[.counts[] | [.status, .value]] == [range(4) | ["counted", 10000000]]'
+}
+
+@test "on a CPU newer than libpfm4, a vendor name's message says that the table is missing" {
+    recorded new-cpu-vendor 125
+    grep -i 'libpfm4.*table\|table.*libpfm4' <<<"${stderr//$'\n'/ }"
+}
+
+@test "a tracepoint without tracefs says what to mount, and mounts nothing" {
+    recorded no-tracefs
+    holds 'row("sched:sched_process_fork") | lacks_value("unsupported")' \
+        'explanations | test("mount -t tracefs")' 'counted("instructions:u") == 31000000'
+    recorded mounts
+    [[ $output == *sysfs* && $output != *tracefs* && $output != *debugfs* ]]
+}
+
+@test "a tracepoint counts once tracefs is mounted" {
+    recorded tracefs
+    holds 'counted("sched:sched_process_fork") == 3'
+}
+
+@test "paranoid 2: a user counts user mode exactly, and is told so" {
+    recorded paranoid-2
+    holds 'counted("instructions") == 10000000' 'row("instructions").domain == ["user"]' \
+        'counted("PAPI_TOT_INS:u") == 10000000' \
+        'row("instructions:k") | lacks_value("denied")' \
+        'explanations | test("perf_event_paranoid ?= ?1")'
+}
+
+@test "paranoid 2: a user is denied a whole CPU, and told the level that allows it" {
+    recorded paranoid-2-cpu
+    holds 'row("instructions") | lacks_value("denied")' \
+        'explanations | test("perf_event_paranoid ?= ?0")'
+}
+
+@test "paranoid 3: every event is denied, with the setting and the least change, and the target runs" {
+    recorded paranoid-3 7
+    holds '.counts | length == 2 and all(lacks_value("denied"))' \
+        'explanations | test("perf_event_paranoid\\D*3") and test("perf_event_paranoid ?= ?2")'
+    recorded paranoid
+    [[ $output == 3 ]]
+}
+
+@test "paranoid 3: --strict fails before the target runs" {
+    recorded paranoid-3-strict 125
+    recorded ran 1
+}

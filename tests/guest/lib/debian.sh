@@ -1,0 +1,83 @@
+# shellcheck shell=bash
+# Unpacks Debian packages of any architecture into a cache that all checkouts share. It uses the
+# host's apt sources with private lists, so it needs no privilege and leaves the host's apt alone.
+
+# shellcheck source=scripts/lib/build.sh
+source "$(dirname "${BASH_SOURCE[0]}")/../../../scripts/lib/build.sh"
+
+cache=${XDG_CACHE_HOME:-$HOME/.cache}/ctrstat/$(os_release VERSION_CODENAME)
+
+# The guests' libraries must match the host's cross compilers, so both come from one release.
+require_debian() {
+    [[ $(os_release ID) == debian ]] ||
+        die "guests and cross builds are made of the host's own Debian release; this is not Debian"
+}
+
+fill_cache() {
+    local -r entry=$1
+    shift
+    [[ ! -d $entry ]] || return 0
+    local -r scratch=$entry.scratch
+    rm -rf "$scratch"
+    mkdir -p "$scratch/entry"
+    cd "$scratch" || exit
+    "$@"
+    mv entry "$entry"
+    rm -rf "$scratch"
+}
+
+# cached NAME KEY COMMAND...: sets $entry to the cache folder for NAME and KEY. If there is none
+# yet, COMMAND runs in a scratch folder and fills ./entry, which then appears whole or not at all.
+cached() {
+    entry=$cache/$1-$(sha256sum <<<"$2" | cut -c 1-12)
+    shift 2
+    [[ -d $entry ]] || locked "$entry.lock" fill_cache "$entry" "$@"
+}
+
+# apt_open ARCH: fetches the package lists into the current folder, for the functions below.
+apt_open() {
+    mkdir -p lists/partial archives/partial
+    # The host's hooks act on the host's own lists and archives.
+    cat >apt.conf <<CONF
+#clear APT::Architectures;
+#clear APT::Update::Pre-Invoke;
+#clear APT::Update::Post-Invoke;
+#clear APT::Update::Post-Invoke-Success;
+APT::Architecture "$1";
+APT::Architectures { "$1"; };
+APT::Install-Recommends "false";
+APT::Sandbox::User "$(id -un)";
+Acquire::Languages "none";
+Acquire::Retries "3";
+Debug::NoLocking "true";
+Dir::Cache "$PWD";
+Dir::Cache::pkgcache "pkgcache.bin";
+Dir::State::Lists "$PWD/lists";
+Dir::State::extended_states "$PWD/extended_states";
+Dir::State::status "/dev/null";
+CONF
+    progress "downloading $1 packages into $cache"
+    # One unreachable repository fails the update, though the others may have what is needed.
+    apt-get -c apt.conf update >update.log 2>&1 </dev/null || grep '^E:' update.log >&2 || true
+}
+
+# apt_unpack FOLDER PACKAGE...: unpacks the packages and all that they depend on.
+apt_unpack() {
+    local -r folder=$1
+    shift
+    logged "$PWD/download.log" apt-get -c apt.conf install -y --download-only "$@"
+    mkdir -p "$folder"
+    local deb
+    for deb in archives/*.deb; do
+        dpkg-deb -x "$deb" "$folder"
+    done
+}
+
+# apt_kernel METAPACKAGE FILE: saves the kernel image that METAPACKAGE stands for.
+apt_kernel() {
+    local package
+    package=$(apt-cache -c apt.conf depends "$1" | sed -n 's/^ *Depends: \(linux-image-\)/\1/p')
+    [[ -n $package ]] || die "apt does not know $1; see $PWD/update.log"
+    logged "$PWD/download.log" apt-get -c apt.conf download "$package"
+    dpkg-deb --fsys-tarfile "$package"_*.deb | tar -xO --wildcards './boot/vmlinu[xz]-*' >"$2"
+}
