@@ -1,0 +1,15 @@
+# `make bench` runs every benchmark, and `make bench BENCH=cycles ROUNDS=2000` just one.
+bench_programs = tests/bench/compare tests/bench/minimal
+
+EXTRA_PROGRAMS = $(bench_programs)
+tests_bench_compare_SOURCES = tests/bench/compare.c
+tests_bench_compare_LDADD =
+tests_bench_minimal_SOURCES = tests/bench/minimal.c
+tests_bench_minimal_LDADD =
+
+.PHONY: bench
+bench: all $(bench_programs)
+	@ROUNDS='$(ROUNDS)' $(srcdir)/tests/bench/run $(BENCH)
+
+CLEANFILES += $(bench_programs)
+EXTRA_DIST += tests/bench/run
