@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # shellcheck disable=SC2154 # helpers.bash sets variables.
-# Hardware counts from the kernel's armv8_pmuv3 driver. exact-loop runs 10,000,000 user instructions;
-# exact-forks runs 1,000,000, and 10,000,000 in each of three children.
+# Hardware counts from the kernel's armv8_pmuv3 driver. exact-loop runs 10,000,000 user instructions
+# and exact-long 500,000,000; exact-forks runs 1,000,000, and 10,000,000 in each of three children.
 
 load helpers
 
@@ -24,9 +24,7 @@ count domains -e '{instructions:u,instructions:k,instructions}' exact-loop
 count all-user --all-user -e instructions exact-loop
 count kernel-domain --domain kernel -e instructions,instructions:k,instructions:u exact-loop
 count group -e '{instructions,cycles}:u' exact-loop
-count multiplexed -e "$(copies 12 instructions:u)" \
-    sh -c 'for i in $(seq 40); do exact-loop; done'
-count unshared -e instructions:u sh -c 'for i in $(seq 40); do exact-loop; done'
+count multiplexed -e "$(copies 12 instructions:u)" exact-long
 count strict-multiplexed --strict -e "$(copies 12 instructions:u)" exact-forks
 count group-of-7 -e "{$(copies 7 instructions:u)},page-faults" exact-loop
 count group-of-9 -e "{$(copies 9 instructions:u)},page-faults" exact-loop
@@ -126,7 +124,7 @@ GUEST
 }
 
 @test "-A and -C put the loop on the CPU that ran it" {
-    # With two CPUs the emulator lets some of one's instructions leak into the other's count.
+    # With two CPUs the emulator's counts are not exact.
     recorded per-cpu
     holds '[.counts[].scope] == [{cpu: 0}, {cpu: 1}]' \
         '.counts[1].value >= 10000000' '.counts[0] | .status == "counted" and .value < 5000000'
@@ -156,14 +154,11 @@ GUEST
 }
 
 @test "twelve events on six counters are scaled, to within 1%" {
-    recorded unshared
-    local -r truth=$(jq '.counts[0].value' <<<"$output")
-    ((truth > 400000000))
     recorded multiplexed
     holds '.counts | length == 12' \
         'all(.counts[]; .status == "scaled" and .reason != null)' \
         'all(.counts[]; .running_ns < .enabled_ns and .raw < .value)' \
-        "all(.counts[]; .value | within(1; $truth))"
+        'all(.counts[]; .value | within(1; 500000000))'
 }
 
 @test "--strict refuses scaled counts" {

@@ -1,14 +1,15 @@
 # Workloads whose instruction counts are exact. They have no C library, so nothing runs before
 # _start. tests/guest/run puts them on the guest's PATH.
 if ARCH_AARCH64
-guest_workloads = tests/guest/workloads/exact-forks tests/guest/workloads/exact-loop
-endif
-guest_workload_sources = $(srcdir)/tests/guest/workloads/$(host_cpu)
+guest_workloads = \
+	tests/guest/workloads/aarch64/exact-forks \
+	tests/guest/workloads/aarch64/exact-long \
+	tests/guest/workloads/aarch64/exact-loop
 
-$(guest_workloads): $(guest_workload_sources)/spin.inc \
-		$(guest_workload_sources)/exact-forks.S $(guest_workload_sources)/exact-loop.S
+$(guest_workloads): $(guest_workloads:=.S) tests/guest/workloads/aarch64/spin.inc
 	@$(MKDIR_P) $(@D)
-	$(AM_V_GEN)$(CCAS) -nostdlib -static -o $@ $(guest_workload_sources)/$(@F).S
+	$(AM_V_GEN)$(CCAS) -nostdlib -static -o $@ $(srcdir)/$@.S
+endif
 
 .PHONY: guest-workloads
 guest-workloads: $(guest_workloads)
