@@ -42,6 +42,11 @@ missing_packages() {
     done <"$top/scripts/lib/packages.txt" | sort -u | paste -s -d ' '
 }
 
+# The guests and the cross builds.
+debian_only_jobs() {
+    awk '$4 == "-" && !/^#/ { print $1 }' "$top/scripts/lib/packages.txt"
+}
+
 # install_packages debian|fedora PACKAGE...
 install_packages() {
     local -r family=$1
