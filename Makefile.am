@@ -1,0 +1,24 @@
+AM_CPPFLAGS = -include config.h -I$(top_srcdir)/src $(JANSSON_CFLAGS)
+AM_CFLAGS = -std=gnu11 -Wall -Wextra
+ARFLAGS = cr
+
+check_PROGRAMS =
+TESTS =
+CLEANFILES =
+EXTRA_DIST = README.md docs scripts .clang-format
+
+include src/local.mk
+
+dist_man_MANS = man/ctrstat.1
+
+bashcompletiondir = $(datadir)/bash-completion/completions
+dist_bashcompletion_DATA = completions/bash/ctrstat
+
+dist_doc_DATA = README
+schemadir = $(pkgdatadir)/schema
+schema_DATA = docs/schema/report.schema.json docs/schema/plan.schema.json
+
+include tests/local.mk
+include tests/unit/local.mk
+include tests/guest/local.mk
+include tests/bench/local.mk

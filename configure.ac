@@ -1,0 +1,42 @@
+AC_PREREQ([2.69])
+AC_INIT([ctrstat], [0.1.0])
+AC_CONFIG_SRCDIR([src/cmd/ctrstat.c])
+AC_CONFIG_AUX_DIR([build-aux])
+AC_CONFIG_HEADERS([config.h])
+AC_REQUIRE_AUX_FILE([tap-driver.sh])
+AM_INIT_AUTOMAKE([1.13 foreign subdir-objects tar-ustar -Wall -Wno-portability])
+AM_SILENT_RULES([yes])
+AC_CANONICAL_HOST
+
+AC_PROG_CC
+AC_USE_SYSTEM_EXTENSIONS
+AC_SYS_LARGEFILE
+AM_PROG_AS
+AM_PROG_AR
+AC_PROG_RANLIB
+AC_PROG_AWK
+AC_PROG_LN_S
+
+AC_CHECK_HEADER([linux/perf_event.h], [], [AC_MSG_ERROR([ctrstat needs Linux and its headers])])
+AC_CHECK_FUNC([argp_parse], [], [AC_MSG_ERROR([ctrstat needs glibc's argp])])
+dnl libpfm4 is loaded at run time, so only its header is needed here.
+AC_CHECK_HEADER([perfmon/pfmlib.h], [],
+  [AC_MSG_ERROR([libpfm4's headers are missing: install libpfm4-dev or libpfm-devel])])
+AC_SEARCH_LIBS([dlopen], [dl])
+PKG_CHECK_MODULES([JANSSON], [jansson >= 2.11])
+PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes], [have_cmocka=no])
+AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes])
+
+AM_CONDITIONAL([ARCH_X86_64], [test "$host_cpu" = x86_64])
+AM_CONDITIONAL([ARCH_AARCH64], [test "$host_cpu" = aarch64])
+AM_CONDITIONAL([ARCH_PPC64LE], [test "$host_cpu" = powerpc64le])
+
+AC_ARG_ENABLE([werror],
+  [AS_HELP_STRING([--enable-werror], [make warnings in src/ errors])])
+STRICT_CFLAGS="-Wconversion -Wsign-conversion -Wshadow -Wcast-qual -Wwrite-strings -Wformat=2 \
+-Wstrict-prototypes -Wmissing-prototypes -Wold-style-definition -Wvla -Wundef"
+AS_IF([test "$enable_werror" = yes], [STRICT_CFLAGS="$STRICT_CFLAGS -Werror"])
+AC_SUBST([STRICT_CFLAGS])
+
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT

@@ -1,0 +1,113 @@
+#include "base/arena.h"
+
+#include <stdalign.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Under AddressSanitizer each allocation gets a block of its own, so that overruns are seen. */
+#ifdef __SANITIZE_ADDRESS__
+enum { BLOCK_SIZE = 0 };
+#else
+enum { BLOCK_SIZE = 16 * 1024 };
+#endif
+
+struct arena_block {
+    struct arena_block *next;
+    size_t used, size;
+    alignas(max_align_t) char bytes[];
+};
+
+static struct arena_block *add_block(struct arena *arena, size_t needed)
+{
+    const size_t size = needed > BLOCK_SIZE ? needed : BLOCK_SIZE;
+    struct arena_block *block = malloc(sizeof *block + size);
+    if (!block)
+        return NULL;
+    /* A block made for one large item goes second, so that the current one keeps filling. */
+    struct arena_block **link =
+        arena->blocks && size == needed ? &arena->blocks->next : &arena->blocks;
+    *block = (struct arena_block){.next = *link, .size = size};
+    *link = block;
+    return block;
+}
+
+void *arena_alloc(struct arena *arena, size_t count, size_t size)
+{
+    const size_t unit = alignof(max_align_t);
+    struct arena_block *block = NULL;
+    size_t bytes = 0;
+    if (!__builtin_mul_overflow(count, size, &bytes) && bytes < PTRDIFF_MAX / 2) {
+        bytes = (bytes + unit - 1) / unit * unit;
+        block = arena->blocks;
+        if (!block || block->size - block->used < bytes)
+            block = add_block(arena, bytes);
+    }
+    if (!block) {
+        arena->failed = true;
+        return NULL;
+    }
+    char *start = block->bytes + block->used;
+    block->used += bytes;
+    return memset(start, 0, bytes);
+}
+
+void arena_free(struct arena *arena)
+{
+    while (arena->blocks) {
+        struct arena_block *block = arena->blocks;
+        arena->blocks = block->next;
+        free(block);
+    }
+    arena->failed = false;
+}
+
+bool arena_ok(const struct arena *arena, struct error *error)
+{
+    return !arena->failed || fail_memory(error);
+}
+
+const char *arena_slice(struct arena *arena, const char *text, size_t length)
+{
+    char *copy = arena_alloc(arena, length + 1, 1);
+    return copy ? memcpy(copy, text, length) : "";
+}
+
+const char *arena_copy(struct arena *arena, const char *text)
+{
+    return arena_slice(arena, text, strlen(text));
+}
+
+const char *arena_vprintf(struct arena *arena, const char *format, va_list args)
+{
+    char *text = NULL;
+    if (vasprintf(&text, format, args) < 0) {
+        arena->failed = true;
+        return "";
+    }
+    const char *copy = arena_copy(arena, text);
+    free(text);
+    return copy;
+}
+
+const char *arena_printf(struct arena *arena, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    const char *text = arena_vprintf(arena, format, args);
+    va_end(args);
+    return text;
+}
+
+void *arena_grow(struct arena *arena, void *items, size_t count, size_t *capacity, size_t size)
+{
+    if (count < *capacity)
+        return items;
+    const size_t wanted = count ? 2 * count : 1;
+    void *larger = arena_alloc(arena, wanted, size);
+    if (!larger)
+        return items;
+    *capacity = wanted;
+    return count ? memcpy(larger, items, count * size) : larger;
+}

@@ -1,0 +1,65 @@
+/* Memory that is freed all at once, and the growing arrays that live in it. */
+#pragma once
+
+#include <stdarg.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "base/error.h"
+
+/*
+ * A failed allocation is remembered, so a step may build all its strings and ask arena_ok() once
+ * before its result is used. A zeroed struct is an empty arena.
+ */
+struct arena {
+    struct arena_block *blocks;
+    bool failed;
+};
+
+/* Zeroed room for count items, or NULL. */
+void *arena_alloc(struct arena *arena, size_t count, size_t size);
+void arena_free(struct arena *arena);
+bool arena_ok(const struct arena *arena, struct error *error);
+
+/* These give "" when memory runs out, never NULL. */
+const char *arena_copy(struct arena *arena, const char *text);
+const char *arena_slice(struct arena *arena, const char *text, size_t length);
+const char *arena_printf(struct arena *arena, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+const char *arena_vprintf(struct arena *arena, const char *format, va_list args)
+    __attribute__((format(printf, 2, 0)));
+
+/* Used by APPEND: items with room for one more, or the same items and capacity on failure. */
+void *arena_grow(struct arena *arena, void *items, size_t count, size_t *capacity, size_t size);
+
+#define NEW(arena, type, count) ((type *)arena_alloc(arena, count, sizeof(type)))
+#define SCOPED_ARENA __attribute__((cleanup(arena_free))) struct arena
+#define LENGTH(array) (sizeof(array) / sizeof(__typeof__((array)[0])))
+
+#define ARRAY(type)              \
+    struct {                     \
+        __typeof__(type) *items; \
+        size_t count, capacity;  \
+    }
+
+/* Adds a value and yields its address, or NULL. Earlier addresses into the array go stale. */
+#define APPEND(arena, array, ...)                                                                \
+    ({                                                                                           \
+        __auto_type to_ = &(array);                                                              \
+        __typeof__(to_->items) at_ = NULL;                                                       \
+        to_->items =                                                                             \
+            arena_grow(arena, to_->items, to_->count, &to_->capacity, sizeof(__typeof__(*at_))); \
+        if (to_->count < to_->capacity) {                                                        \
+            at_ = &to_->items[to_->count];                                                       \
+            *at_ = (__VA_ARGS__);                                                                \
+            to_->count++;                                                                        \
+        }                                                                                        \
+        at_;                                                                                     \
+    })
+
+#define EACH(item, array)                                                                      \
+    for (__auto_type(item) = (array).items; (item) && (item) != (array).items + (array).count; \
+         (item)++)
+
+typedef ARRAY(const char *) string_list;
+typedef ARRAY(size_t) index_list;

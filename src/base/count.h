@@ -1,0 +1,54 @@
+/* The words that every layer shares about a count: its raw reading, its status and its domain. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* From strongest to weakest. A value made of several parts takes the weakest. */
+enum status {
+    STATUS_COUNTED,
+    STATUS_SCALED,
+    STATUS_PARTIAL,
+    STATUS_NOT_COUNTED,
+    STATUS_DENIED,
+    STATUS_UNSUPPORTED,
+};
+
+/* A status with its reason, which is NULL only for STATUS_COUNTED. Zeroed, it means counted. */
+struct verdict {
+    enum status status;
+    const char *reason;
+};
+
+const char *status_name(enum status status);
+
+static inline bool status_has_value(enum status status)
+{
+    return status < STATUS_NOT_COUNTED;
+}
+
+static inline struct verdict verdict_weaker(struct verdict a, struct verdict b)
+{
+    return b.status > a.status ? b : a;
+}
+
+/* Privilege levels, as a set of bits. */
+enum domain {
+    DOMAIN_USER = 1,
+    DOMAIN_KERNEL = 2,
+    DOMAIN_HYPERVISOR = 4,
+    DOMAIN_ALL = 7,
+};
+
+/* The names of a set, joined with '+'. */
+const char *domain_text(unsigned domain);
+
+/* One counter at one moment. A snapshot is an array of these, one for each slot of a plan. */
+struct reading {
+    uint64_t value;
+    uint64_t enabled_ns;
+    uint64_t running_ns;
+    struct verdict verdict; /* what is known to be wrong with it */
+};
+
+enum { NS_PER_MS = 1000 * 1000, NS_PER_SECOND = 1000 * 1000 * 1000 };

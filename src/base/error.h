@@ -1,0 +1,40 @@
+/* What went wrong, where in the user's text, and the way out; for a caller to print or pass on. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+enum error_code {
+    ERROR_NONE,
+    ERROR_INVALID,    /* the user's input */
+    ERROR_UNKNOWN,    /* a well-formed name that nothing here knows */
+    ERROR_NOT_FOUND,  /* the command to launch */
+    ERROR_CANNOT_RUN, /* likewise */
+    ERROR_SYSTEM,
+    ERROR_MEMORY,
+};
+
+/* A spot in something the user typed. The strings are borrowed. */
+struct place {
+    const char *label; /* such as "-e" */
+    const char *text;
+    size_t offset;
+};
+
+struct error {
+    enum error_code code;
+    struct place place; /* its text is NULL when there is nothing to point at */
+    char message[1024];
+    char hint[512];
+};
+
+void error_set(struct error *error, enum error_code code, struct place place, const char *format,
+               ...) __attribute__((format(printf, 4, 5)));
+void error_hint(struct error *error, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+/* Each yields false, so that a function can end with "return fail(...)". */
+#define fail(error, code, ...) (error_set(error, code, (struct place){0}, __VA_ARGS__), false)
+#define fail_at(error, place, ...) (error_set(error, ERROR_INVALID, place, __VA_ARGS__), false)
+#define fail_unknown(error, place, ...) (error_set(error, ERROR_UNKNOWN, place, __VA_ARGS__), false)
+#define fail_memory(error) fail(error, ERROR_MEMORY, "out of memory")
+#define with_hint(error, ...) (error_hint(error, __VA_ARGS__), false)

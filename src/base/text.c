@@ -1,0 +1,147 @@
+#include "base/text.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <sys/param.h>
+
+const char *skip_space(const char *text)
+{
+    while (isspace((unsigned char)*text))
+        text++;
+    return text;
+}
+
+const char *skip_bom(const char *text)
+{
+    return strncmp(text, "\xef\xbb\xbf", 3) == 0 ? text + 3 : text;
+}
+
+bool same_word(const char *a, const char *b)
+{
+    return strcasecmp(a, b) == 0;
+}
+
+bool starts_with(const char *text, const char *start)
+{
+    return strncasecmp(text, start, strlen(start)) == 0;
+}
+
+const char *text_trim(struct arena *arena, const char *text, size_t length)
+{
+    for (; length && isspace((unsigned char)*text); length--)
+        text++;
+    while (length && isspace((unsigned char)text[length - 1]))
+        length--;
+    return arena_slice(arena, text, length);
+}
+
+string_list text_split(struct arena *arena, const char *text, const char *separators)
+{
+    string_list pieces = {0};
+    while (*text) {
+        const size_t length = strcspn(text, separators);
+        const char *piece = text_trim(arena, text, length);
+        if (*piece)
+            APPEND(arena, pieces, piece);
+        text += length + (text[length] != '\0');
+    }
+    return pieces;
+}
+
+const char *text_join(struct arena *arena, const char *const *words, size_t count,
+                      const char *separator)
+{
+    size_t size = 1;
+    for (size_t i = 0; i < count; i++)
+        size += strlen(words[i]) + strlen(separator);
+    char *joined = arena_alloc(arena, size, 1);
+    if (!joined)
+        return "";
+    char *end = joined;
+    for (size_t i = 0; i < count; i++)
+        end = stpcpy(stpcpy(end, i ? separator : ""), words[i]);
+    return joined;
+}
+
+bool list_has(const string_list *list, const char *text)
+{
+    EACH (item, *list)
+        if (strcmp(*item, text) == 0)
+            return true;
+    return false;
+}
+
+static bool parse_in_base(const char *text, int base, uint64_t *value)
+{
+    char *end = NULL;
+    if (!isxdigit((unsigned char)*text)) /* strtoull would take a sign */
+        return false;
+    errno = 0;
+    *value = strtoull(text, &end, base);
+    return errno == 0 && *end == '\0';
+}
+
+bool parse_number(const char *text, uint64_t *value)
+{
+    return parse_in_base(text, starts_with(text, "0x") ? 16 : 10, value);
+}
+
+bool parse_hex(const char *text, uint64_t *value)
+{
+    return parse_in_base(text, 16, value);
+}
+
+enum { NAME_SIZE = sizeof((struct suggestion){0}.best) };
+
+/* Case and the kind of separator are not worth an edit. */
+static int folded(char c)
+{
+    return strchr("-_.:", c) ? '-' : tolower((unsigned char)c);
+}
+
+/* Insertions, deletions, changes and swaps of neighbours that turn a into b. */
+static size_t edit_distance(const char *a, size_t a_length, const char *b, size_t b_length)
+{
+    size_t rows[3][NAME_SIZE] = {0};
+    for (size_t j = 0; j <= b_length; j++)
+        rows[0][j] = j;
+    for (size_t i = 1; i <= a_length; i++) {
+        size_t *row = rows[i % 3];
+        const size_t *above = rows[(i + 2) % 3];
+        const size_t *two_above = rows[(i + 1) % 3];
+        row[0] = i;
+        for (size_t j = 1; j <= b_length; j++) {
+            const size_t change = above[j - 1] + (folded(a[i - 1]) != folded(b[j - 1]));
+            const size_t gap = MIN(above[j], row[j - 1]) + 1;
+            row[j] = MIN(change, gap);
+            if (i > 1 && j > 1 && folded(a[i - 1]) == folded(b[j - 2]) &&
+                folded(a[i - 2]) == folded(b[j - 1]))
+                row[j] = MIN(row[j], two_above[j - 2] + 1);
+        }
+    }
+    return rows[a_length % 3][b_length];
+}
+
+void suggestion_offer(struct suggestion *suggestion, const char *candidate)
+{
+    const size_t typed_length = strlen(suggestion->typed);
+    const size_t length = strlen(candidate);
+    const size_t limit = suggestion->best[0] ? suggestion->distance : typed_length / 4 + 2;
+    if (typed_length >= NAME_SIZE || length >= NAME_SIZE ||
+        MAX(length, typed_length) - MIN(length, typed_length) >= limit)
+        return;
+    const size_t distance = edit_distance(suggestion->typed, typed_length, candidate, length);
+    if (distance < limit && distance < typed_length) {
+        memcpy(suggestion->best, candidate, length + 1);
+        suggestion->distance = distance;
+    }
+}
+
+void suggestion_hint(const struct suggestion *suggestion, struct error *error)
+{
+    if (suggestion->best[0])
+        error_hint(error, "did you mean '%s'?", suggestion->best);
+}

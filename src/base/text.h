@@ -1,0 +1,35 @@
+/* Reading what users type: spaces, numbers, lists and near misses. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "base/arena.h"
+
+const char *skip_space(const char *text);
+const char *skip_bom(const char *text);
+bool same_word(const char *a, const char *b);          /* equal, in any case */
+bool starts_with(const char *text, const char *start); /* in any case */
+
+const char *text_trim(struct arena *arena, const char *text, size_t length);
+/* The trimmed pieces between any of the separators; empty ones are left out. */
+string_list text_split(struct arena *arena, const char *text, const char *separators);
+const char *text_join(struct arena *arena, const char *const *words, size_t count,
+                      const char *separator);
+bool list_has(const string_list *list, const char *text);
+
+/* The whole text as a decimal number, or as a hexadecimal one after "0x". */
+bool parse_number(const char *text, uint64_t *value);
+/* The whole text as a hexadecimal number, with or without "0x". */
+bool parse_hex(const char *text, uint64_t *value);
+
+/* Finds the known name nearest to a mistyped one. Set typed, then offer each candidate. */
+struct suggestion {
+    const char *typed;
+    char best[128]; /* empty while nothing is near enough */
+    size_t distance;
+};
+
+void suggestion_offer(struct suggestion *suggestion, const char *candidate);
+/* Makes the best candidate, if there is one, the error's hint. */
+void suggestion_hint(const struct suggestion *suggestion, struct error *error);

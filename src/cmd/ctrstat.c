@@ -1,0 +1,111 @@
+/* ctrstat: counts a command or whole CPUs. */
+#include <errno.h>
+#include <unistd.h>
+
+#include "cmd/ctrstat_options.h"
+#include "explain/plan.h"
+#include "format/message.h"
+#include "run/measure.h"
+
+struct program {
+    struct arena arena;
+    struct options options;
+    struct surroundings surroundings;
+    struct job job;
+    struct output output, saved;
+    struct report report;
+    struct error error;
+};
+
+static int failure(const struct program *self)
+{
+    const enum error_code code = self->error.code;
+    message_error(program_invocation_short_name, &self->error);
+    return code == ERROR_NOT_FOUND    ? EXIT_NOT_FOUND
+           : code == ERROR_CANNOT_RUN ? EXIT_CANNOT_RUN
+                                      : EXIT_OWN_FAILURE;
+}
+
+static int status_of(struct ending ending)
+{
+    return ending.timed_out ? EXIT_TIMED_OUT
+           : ending.signal  ? EXIT_SIGNAL_BASE + ending.signal
+                            : ending.code;
+}
+
+static int dry_run(struct program *self)
+{
+    if (self->options.format == &json_format)
+        explain_plan_json(&self->output.page, &self->job);
+    else
+        explain_plan_text(&self->output.page, &self->job, NULL);
+    if (!output_deliver(&self->output, &self->error))
+        return failure(self);
+    if (self->options.request.strict)
+        EACH (event, self->job.events)
+            if (!is_exact(event->name, event->term.verdict, &self->error))
+                return failure(self);
+    return 0;
+}
+
+static void show_opens(void *context, const struct counters *counters)
+{
+    SCOPED_ARENA arena = {0};
+    explain_plan_text(&(struct page){.file = stderr, .arena = &arena}, context, counters);
+}
+
+static bool write_report(struct program *self, const struct format *format, struct output *output)
+{
+    if (format->names_machine && !self->report.machine.host)
+        measure_identify(&self->job, &self->report);
+    format->write(&output->page, &self->report);
+    if (arena_ok(&self->arena, &self->error) && output_deliver(output, &self->error))
+        return true;
+    failure(self);
+    return false;
+}
+
+static int count(struct program *self)
+{
+    const struct options *options = &self->options;
+    const struct observer observer = {&self->job, options->verbose ? show_opens : NULL};
+    if (!measure(&self->job, &self->surroundings, &observer, &self->report, &self->error))
+        return failure(self);
+
+    /* If one of the two can't be written, the other still is. */
+    const bool saved = !options->save_path || write_report(self, &json_format, &self->saved);
+    if (!write_report(self, options->format, &self->output) || !saved)
+        return EXIT_OWN_FAILURE;
+    if (options->request.strict && !rows_are_exact(&self->report.counts, &self->error))
+        return failure(self);
+    return status_of(self->report.runs.items[0].ending);
+}
+
+static int run(struct program *self)
+{
+    const struct options *options = &self->options;
+    const struct destination save = {.path = options->dry_run ? NULL : options->save_path};
+    /* Opening a FIFO waits for its reader, so that comes before signals are held back. */
+    if (!job_prepare(&self->job, &self->arena, &options->request, &self->error) ||
+        !output_open(&self->output, &self->arena, options->destination, &self->error) ||
+        (save.path && !output_open(&self->saved, &self->arena, save, &self->error)) ||
+        !surroundings_enter(&self->surroundings, &self->error))
+        return failure(self);
+    /* A report on standard error carries the warnings itself. */
+    if (options->destination.path || options->destination.fd != STDERR_FILENO)
+        EACH (warning, self->job.warnings)
+            message_warning(program_invocation_short_name, *warning);
+    return options->dry_run ? dry_run(self) : count(self);
+}
+
+int main(int argc, char **argv)
+{
+    struct program self = {0};
+    surroundings_hold_streams();
+    ctrstat_options(&self.arena, argc, argv, &self.options);
+    const int status = run(&self);
+    output_close(&self.output);
+    output_close(&self.saved);
+    arena_free(&self.arena);
+    return status;
+}

@@ -1,0 +1,58 @@
+#include "cmd/options.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/text.h"
+#include "format/message.h"
+
+void options_fail(const struct error *error)
+{
+    message_error(program_invocation_short_name, error);
+    exit(argp_err_exit_status);
+}
+
+void options_refuse(const char *format, ...)
+{
+    struct error error = {.code = ERROR_INVALID};
+    va_list args;
+    va_start(args, format);
+    (void)vsnprintf(error.message, sizeof error.message, format, args);
+    va_end(args);
+    options_fail(&error);
+}
+
+uint64_t options_number(const char *option, const char *text, uint64_t lowest, uint64_t highest)
+{
+    struct arena arena = {0};
+    uint64_t value = 0;
+    const bool valid = parse_number(text_trim(&arena, text, strlen(text)), &value);
+    arena_free(&arena);
+    if (!valid || value < lowest || value > highest)
+        options_refuse("%s needs a whole number from %" PRIu64 " to %" PRIu64 ", not '%s'", option,
+                       lowest, highest, text);
+    return value;
+}
+
+/* argp exits by itself after --help and --version, without a look at whether they were written. */
+static void check_standard_output(void)
+{
+    if (fflush(stdout) == 0 && !ferror(stdout))
+        return;
+    struct error error;
+    (void)fail(&error, ERROR_SYSTEM, "cannot write to standard output: %s", strerror(errno));
+    message_error(program_invocation_short_name, &error);
+    _exit(argp_err_exit_status);
+}
+
+void options_parse(const struct argp *argp, int argc, char **argv, void *input)
+{
+    (void)atexit(check_standard_output);
+    argv[0] = program_invocation_short_name; /* which getopt's messages begin with */
+    const error_t result = argp_parse(argp, argc, argv, ARGP_IN_ORDER, NULL, input);
+    if (result)
+        options_refuse("cannot read the options: %s", strerror(result));
+}

@@ -1,0 +1,14 @@
+/* What the commands' argp parsers share. */
+#pragma once
+
+#include <argp.h>
+#include <stdint.h>
+
+#include "base/error.h"
+
+/* Reports a mistake on the command line, and exits with argp_err_exit_status. */
+_Noreturn void options_fail(const struct error *error);
+_Noreturn void options_refuse(const char *format, ...) __attribute__((format(printf, 1, 2)));
+uint64_t options_number(const char *option, const char *text, uint64_t lowest, uint64_t highest);
+/* Parses in order, and exits on a mistake and after --help. */
+void options_parse(const struct argp *argp, int argc, char **argv, void *input);

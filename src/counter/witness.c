@@ -1,0 +1,64 @@
+#include "counter/witness.h"
+
+#include <string.h>
+#include <unistd.h>
+
+/*
+ * An ordinary exec writes a COMM record and then an MMAP for the new program's code. One that
+ * detaches counters writes the COMM and at most an EXIT. Only the newest records matter, so the
+ * ring is written backwards and overwritten, and needs no attention while the target runs.
+ */
+void witness_open(struct witness *witness, pid_t pid)
+{
+    union perf_attr attr = {.words = {0}};
+    attr.fields = (struct perf_event_attr){
+        .type = PERF_TYPE_SOFTWARE,
+        .config = PERF_COUNT_SW_DUMMY,
+        .exclude_kernel = 1,
+        .exclude_hv = 1,
+        .comm = 1,
+        .comm_exec = 1,
+        .mmap = 1,
+        .write_backward = 1,
+    };
+    const int fd = sys_perf_open(&attr, pid, -1, -1);
+    if (fd < 0)
+        return;
+    witness->ring = sys_perf_map(fd, (size_t)getpagesize(), false);
+    sys_perf_close(fd);
+}
+
+static void copy_out(const struct perf_event_mmap_page *ring, uint64_t position, void *to,
+                     size_t size)
+{
+    const char *data = (const char *)ring + ring->data_offset;
+    for (size_t i = 0; i < size; i++)
+        ((char *)to)[i] = data[(position + i) % ring->data_size];
+}
+
+bool witness_saw_escape(const struct witness *witness, char program[COMM_SIZE])
+{
+    struct {
+        struct perf_event_header header;
+        uint32_t pid, tid;
+        char comm[COMM_SIZE];
+    } record = {0};
+    const struct perf_event_mmap_page *ring = witness->ring;
+    if (!ring)
+        return false;
+    const uint64_t newest = __atomic_load_n(&ring->data_head, __ATOMIC_ACQUIRE);
+    copy_out(ring, newest, &record, sizeof record);
+    if (record.header.type == PERF_RECORD_EXIT)
+        copy_out(ring, newest + record.header.size, &record, sizeof record);
+    memcpy(program, record.comm, COMM_SIZE);
+    program[COMM_SIZE - 1] = '\0';
+    return record.header.type == PERF_RECORD_COMM &&
+           (record.header.misc & PERF_RECORD_MISC_COMM_EXEC);
+}
+
+void witness_close(struct witness *witness)
+{
+    if (witness->ring)
+        sys_perf_unmap(witness->ring, (size_t)getpagesize());
+    witness->ring = NULL;
+}

@@ -1,0 +1,62 @@
+/* Events resolved against a machine: what to ask the kernel for, and what the answer means. */
+#pragma once
+
+#include "base/count.h"
+#include "event/modifiers.h"
+#include "machine/pmu.h"
+
+enum { CONFIG_WORDS = 4 };
+
+/* What selects one kernel counter. */
+struct encoding {
+    const char *pmu_name;
+    const struct pmu *pmu; /* NULL for the kernel's generic types */
+    uint32_t type;
+    uint32_t watch_access;         /* HW_BREAKPOINT_* */
+    uint64_t config[CONFIG_WORDS]; /* a watchpoint's address is in [1] and its length in [2] */
+};
+
+/* Times that ctrstat takes itself, with no counter. */
+enum tool_clock { TOOL_ELAPSED, TOOL_USER, TOOL_SYSTEM, TOOL_CLOCKS };
+
+/* One quantity: the sum of its parts' counters, or a clock of our own. */
+struct term {
+    const char *name;
+    ARRAY(struct encoding) parts; /* empty for a tool clock, or when verdict has no value */
+    bool is_tool_clock;
+    enum tool_clock clock;
+
+    struct modifiers modifiers; /* once resolved, domain is the one that will be counted */
+    bool kernel_only;           /* never happens in user mode */
+    bool narrowed;              /* to user mode, for lack of privilege; note says so */
+    bool open_as_user;          /* counts every level even when opened for user mode alone */
+    struct verdict verdict;     /* what is known before anything is opened */
+
+    double scale; /* 0 for none */
+    const char *unit;
+    const char *meaning; /* the generic event that it equals, or NULL */
+    const char *note;    /* a caveat to show beside the count, or NULL */
+};
+
+/* One line of the user's request. */
+struct event {
+    const char *name;
+    int group;
+    struct term term;
+    const char *stands_in_for;
+};
+
+typedef ARRAY(struct term) term_list;
+typedef ARRAY(struct event) event_list;
+
+/* Whether it needs one of the CPU's own counters. */
+bool encoding_is_core(const struct encoding *encoding);
+/* Whether it counts a part of the machine that no task can be told apart in. */
+bool encoding_is_uncore(const struct encoding *encoding);
+/* The encoding for a type number, with its PMU's name and sysfs entry filled in. */
+struct encoding encoding_of_type(struct machine *machine, uint32_t type, uint64_t config);
+struct encoding encoding_on_pmu(const struct pmu *pmu);
+
+bool term_means(const struct term *term, const char *generic_name);
+/* task-clock or cpu-clock. */
+bool term_is_cpu_time(const struct term *term);

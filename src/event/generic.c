@@ -1,0 +1,112 @@
+#include "event/generic.h"
+
+#include <linux/perf_event.h>
+
+#include "event/settings.h"
+#include "event/source.h"
+
+#define HARDWARE(id) PERF_TYPE_HARDWARE, PERF_COUNT_HW_##id
+#define SOFTWARE(id) PERF_TYPE_SOFTWARE, PERF_COUNT_SW_##id
+#define CACHE_CODE(cache, op, result)                                 \
+    (PERF_COUNT_HW_CACHE_##cache | PERF_COUNT_HW_CACHE_OP_##op << 8 | \
+     PERF_COUNT_HW_CACHE_RESULT_##result << 16)
+// clang-format off
+#define CACHE_OP(name, cache, one, many, op)                                                  \
+    {name "-" many, {name "-" one}, PERF_TYPE_HW_CACHE, CACHE_CODE(cache, op, ACCESS)},       \
+    {name "-" one "-misses", {name "-" many "-misses"}, PERF_TYPE_HW_CACHE,                   \
+     CACHE_CODE(cache, op, MISS)}
+#define CACHE(name, cache)                                   \
+    CACHE_OP(name, cache, "load", "loads", READ),            \
+    CACHE_OP(name, cache, "store", "stores", WRITE),         \
+    CACHE_OP(name, cache, "prefetch", "prefetches", PREFETCH)
+// clang-format on
+
+enum { SOFTWARE_CGROUP_SWITCHES = 11 }; /* absent from headers before Linux 5.13 */
+
+const struct generic generic_events[] = {
+    {"cycles", {"cpu-cycles", "PAPI_TOT_CYC"}, HARDWARE(CPU_CYCLES)},
+    {"instructions", {"PAPI_TOT_INS"}, HARDWARE(INSTRUCTIONS)},
+    {"cache-references", {0}, HARDWARE(CACHE_REFERENCES)},
+    {"cache-misses", {0}, HARDWARE(CACHE_MISSES)},
+    {"branches", {"branch-instructions"}, HARDWARE(BRANCH_INSTRUCTIONS)},
+    {"branch-misses", {0}, HARDWARE(BRANCH_MISSES)},
+    {"bus-cycles", {0}, HARDWARE(BUS_CYCLES)},
+    {"ref-cycles", {"PAPI_REF_CYC"}, HARDWARE(REF_CPU_CYCLES)},
+    {"stalled-cycles-frontend", {"idle-cycles-frontend"}, HARDWARE(STALLED_CYCLES_FRONTEND)},
+    {"stalled-cycles-backend", {"idle-cycles-backend"}, HARDWARE(STALLED_CYCLES_BACKEND)},
+
+    {"task-clock", {0}, SOFTWARE(TASK_CLOCK)},
+    {"cpu-clock", {0}, SOFTWARE(CPU_CLOCK)},
+    {"page-faults", {"faults"}, SOFTWARE(PAGE_FAULTS)},
+    {"minor-faults", {0}, SOFTWARE(PAGE_FAULTS_MIN)},
+    {"major-faults", {0}, SOFTWARE(PAGE_FAULTS_MAJ)},
+    {"context-switches", {"cs"}, SOFTWARE(CONTEXT_SWITCHES)},
+    {"cpu-migrations", {"migrations"}, SOFTWARE(CPU_MIGRATIONS)},
+    {"cgroup-switches", {0}, PERF_TYPE_SOFTWARE, SOFTWARE_CGROUP_SWITCHES},
+    {"alignment-faults", {0}, SOFTWARE(ALIGNMENT_FAULTS)},
+    {"emulation-faults", {0}, SOFTWARE(EMULATION_FAULTS)},
+    {"dummy", {0}, SOFTWARE(DUMMY)},
+    {"bpf-output", {0}, SOFTWARE(BPF_OUTPUT)},
+
+    {"duration_time", {0}, GENERIC_TOOL, TOOL_ELAPSED},
+    {"user_time", {0}, GENERIC_TOOL, TOOL_USER},
+    {"system_time", {0}, GENERIC_TOOL, TOOL_SYSTEM},
+
+    CACHE("L1-dcache", L1D),
+    CACHE("L1-icache", L1I),
+    CACHE("LLC", LL),
+    CACHE("dTLB", DTLB),
+    CACHE("iTLB", ITLB),
+    CACHE("branch", BPU),
+    CACHE("node", NODE),
+};
+
+const size_t generic_event_count = LENGTH(generic_events);
+
+const struct generic *generic_named(const char *name)
+{
+    for (const struct generic *event = generic_events; event < generic_events + generic_event_count;
+         event++) {
+        if (same_word(name, event->name))
+            return event;
+        for (const char *const *alias = event->aliases; *alias; alias++)
+            if (same_word(name, *alias))
+                return event;
+    }
+    return NULL;
+}
+
+const struct generic *generic_encoded(uint32_t type, uint64_t config)
+{
+    for (size_t i = 0; i < generic_event_count; i++)
+        if (generic_events[i].type == type && generic_events[i].config == config)
+            return &generic_events[i];
+    return NULL;
+}
+
+enum match generic_find(struct lookup *lookup)
+{
+    const struct spec *spec = lookup->spec;
+    const struct generic *event = spec->table.text ? NULL : generic_named(spec->head.text);
+    if (!event)
+        return MATCH_NONE;
+    if (event->type == GENERIC_TOOL) {
+        const struct term term = {
+            .is_tool_clock = true, .clock = (enum tool_clock)event->config, .unit = "ns"};
+        return lookup_add(lookup, term, NULL, 0);
+    }
+    struct term term = {0};
+    struct encoding encoding = encoding_of_type(lookup->machine, event->type, event->config);
+    if (!settings_apply(lookup, &spec->settings, &term, &encoding))
+        return MATCH_FAILED;
+    return lookup_add(lookup, term, &encoding, 0);
+}
+
+void generic_suggest(struct suggestion *suggestion)
+{
+    for (size_t i = 0; i < generic_event_count; i++) {
+        suggestion_offer(suggestion, generic_events[i].name);
+        for (const char *const *alias = generic_events[i].aliases; *alias; alias++)
+            suggestion_offer(suggestion, *alias);
+    }
+}

@@ -1,0 +1,21 @@
+/* The event names that mean the same on every machine, and need no table of a vendor's. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+struct generic {
+    const char *name;
+    const char *aliases[3];
+    uint32_t type; /* PERF_TYPE_*, or GENERIC_TOOL with an enum tool_clock as config */
+    uint64_t config;
+};
+
+#define GENERIC_TOOL UINT32_MAX
+
+extern const struct generic generic_events[];
+extern const size_t generic_event_count;
+
+const struct generic *generic_named(const char *name);
+const struct generic *generic_encoded(uint32_t type, uint64_t config);

@@ -1,0 +1,18 @@
+/* Turning the "key=value" terms between slashes into bits of an encoding, by the PMU's formats. */
+#pragma once
+
+#include "event/source.h"
+
+/* A field of the config words, as a sysfs format file gives it: "config:0-7,32-35". */
+struct field {
+    size_t word;
+    uint64_t mask;
+};
+
+bool field_parse(const char *text, struct field *field);
+/* Spreads value over the field's bits, lowest first. False when it does not fit. */
+bool field_store(struct field field, uint64_t value, uint64_t config[CONFIG_WORDS]);
+
+/* Keys are perf's own (name, config...), and the formats and events of encoding->pmu, if set. */
+bool settings_apply(struct lookup *lookup, const setting_list *settings, struct term *term,
+                    struct encoding *encoding);

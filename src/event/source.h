@@ -1,0 +1,43 @@
+/*
+ * The sources of event names. The resolver offers a spec to each in turn; the one that knows it
+ * adds a term (a glob may add many) with its encodings and the modifiers that were typed.
+ */
+#pragma once
+
+#include "base/text.h"
+#include "event/event.h"
+
+enum match { MATCH_FAILED, MATCH_FOUND, MATCH_NONE };
+
+struct lookup {
+    struct arena *arena;
+    struct machine *machine;
+    const struct spec *spec;
+    struct error *error;
+    term_list found;
+};
+
+enum match generic_find(struct lookup *lookup);
+enum match code_find(struct lookup *lookup);
+enum match watch_find(struct lookup *lookup);
+enum match sysfs_find(struct lookup *lookup);
+enum match tracepoint_find(struct lookup *lookup);
+enum match native_find(struct lookup *lookup);
+/* For when nothing else knows the name: takes it for a tracepoint if tracefs can't be asked. */
+enum match tracepoint_assume(struct lookup *lookup);
+
+void generic_suggest(struct suggestion *suggestion);
+void sysfs_suggest(struct machine *machine, struct suggestion *suggestion);
+void tracepoint_suggest(struct machine *machine, struct suggestion *suggestion);
+void native_suggest(struct suggestion *suggestion);
+
+/* Adds term with one encoding, or none; the spec's parts from first_modifier on are modifiers. */
+enum match lookup_add(struct lookup *lookup, struct term term, const struct encoding *encoding,
+                      size_t first_modifier);
+/* Adds a term for a real event that can't be counted here. */
+enum match lookup_refuse(struct lookup *lookup, struct verdict verdict);
+
+static inline enum match match_if(bool succeeded)
+{
+    return succeeded ? MATCH_FOUND : MATCH_FAILED;
+}

@@ -1,0 +1,212 @@
+#include "event/spec.h"
+
+#include <ctype.h>
+#include <string.h>
+
+#include "base/text.h"
+
+struct parser {
+    struct arena *arena;
+    struct place source;
+    const char *at;
+    const char *taken; /* the end of the last thing taken, before any spaces */
+    struct error *error;
+};
+
+static struct place place_of(const struct parser *parser, const char *at)
+{
+    struct place place = parser->source;
+    place.offset = (size_t)(at - place.text);
+    return place;
+}
+
+static struct place here(const struct parser *parser)
+{
+    return place_of(parser, parser->at);
+}
+
+/* Moves past what was taken and any spaces. A line's end is left, as it separates events. */
+static void advance(struct parser *parser, size_t length)
+{
+    parser->taken = parser->at + length;
+    parser->at = parser->taken + strspn(parser->taken, " \t\r");
+}
+
+static bool take(struct parser *parser, const char *token)
+{
+    if (!starts_with(parser->at, token))
+        return false;
+    advance(parser, strlen(token));
+    return true;
+}
+
+static bool unexpected(const struct parser *parser, const char *wanted)
+{
+    return fail_at(parser->error, here(parser), "expected %s", wanted);
+}
+
+/* Takes the text up to a space, a comma, a brace or one of the stops. */
+static bool take_word(struct parser *parser, const char *stops, const char *wanted,
+                      struct word *word)
+{
+    const char *end = parser->at;
+    while (*end && !isspace((unsigned char)*end) && !strchr(",{}", *end) && !strchr(stops, *end))
+        end++;
+    const size_t length = (size_t)(end - parser->at);
+    if (length == 0)
+        return unexpected(parser, wanted);
+    *word = (struct word){arena_slice(parser->arena, parser->at, length), here(parser)};
+    advance(parser, length);
+    return true;
+}
+
+static bool take_value(struct parser *parser, struct word *value)
+{
+    const char quote = *parser->at;
+    if (quote != '\'' && quote != '"')
+        return take_word(parser, "/", "a value after '='", value);
+    const char *end = strchr(parser->at + 1, quote);
+    if (!end)
+        return fail_at(parser->error, here(parser), "this quote is never closed");
+    const size_t length = (size_t)(end - parser->at) - 1;
+    *value = (struct word){arena_slice(parser->arena, parser->at + 1, length), here(parser)};
+    advance(parser, length + 2);
+    return true;
+}
+
+static bool take_settings(struct parser *parser, setting_list *settings)
+{
+    do {
+        struct setting setting = {0};
+        parser->at = skip_space(parser->at);
+        if (!take_word(parser, "/=", "a term, such as event=0x3c", &setting.key) ||
+            (take(parser, "=") && !take_value(parser, &setting.value)))
+            return false;
+        APPEND(parser->arena, *settings, setting);
+    } while (take(parser, ","));
+    return true;
+}
+
+static bool take_part(struct parser *parser, const char *stops, struct spec *spec)
+{
+    struct word part;
+    if (!take_word(parser, stops, "a modifier or a name after ':'", &part))
+        return false;
+    APPEND(parser->arena, spec->parts, part);
+    return true;
+}
+
+/* What follows the first slash of head/settings/modifiers. */
+static bool take_slashed(struct parser *parser, struct place slash, struct spec *spec)
+{
+    spec->has_settings = true;
+    if (*parser->at && *parser->at != '/' && !take_settings(parser, &spec->settings))
+        return false;
+    if (!take(parser, "/"))
+        return fail_at(parser->error, slash, "this '/' is never closed") ||
+               with_hint(parser->error, "write pmu/term=value,.../");
+    if (take(parser, ":") || isalpha((unsigned char)*parser->taken))
+        return take_part(parser, ":/", spec);
+    return true;
+}
+
+static bool take_event(struct parser *parser, int group, struct spec_list *list)
+{
+    struct spec spec = {.group = group};
+    const char *start = parser->at;
+    if (!take_word(parser, ":/", "an event name", &spec.head))
+        return false;
+    if (take(parser, "::")) {
+        spec.table = spec.head;
+        if (!take_word(parser, ":/", "an event name after '::'", &spec.head))
+            return false;
+    }
+    const struct place slash = here(parser);
+    if (take(parser, "/")) {
+        if (!take_slashed(parser, slash, &spec))
+            return false;
+    } else {
+        /* In mem:ADDRESS/LENGTH the slash opens nothing. */
+        const char *stops = same_word(spec.head.text, "mem") ? ":" : ":/";
+        while (take(parser, ":"))
+            if (!take_part(parser, stops, &spec))
+                return false;
+    }
+    spec.whole = (struct word){arena_slice(parser->arena, start, (size_t)(parser->taken - start)),
+                               place_of(parser, start)};
+    if (list->specs.count >= EVENT_LIMIT)
+        return fail(parser->error, ERROR_INVALID, "more than %d events", EVENT_LIMIT);
+    APPEND(parser->arena, list->specs, spec);
+    return true;
+}
+
+/* A comma, or a line's end with more to come. */
+static bool take_separator(struct parser *parser)
+{
+    const char *next = skip_space(parser->at);
+    const bool found = *next == ',' || (next != parser->at && *next && *next != '}');
+    parser->at = *next == ',' ? skip_space(next + 1) : next;
+    return found;
+}
+
+static bool take_group(struct parser *parser, struct spec_list *list)
+{
+    const struct place brace = here(parser);
+    const size_t first = list->specs.count;
+    const int group = list->groups++;
+    parser->at = skip_space(parser->at + 1);
+    do {
+        if (*parser->at == '{')
+            return fail_at(parser->error, here(parser), "groups cannot be nested");
+        if (!take_event(parser, group, list))
+            return false;
+    } while (take_separator(parser));
+    if (!*parser->at)
+        return fail_at(parser->error, brace, "this '{' is never closed") ||
+               with_hint(parser->error, "end the group with '}'");
+    if (!take(parser, "}"))
+        return unexpected(parser, "',' or '}'");
+
+    struct word modifiers = {0};
+    if (take(parser, ":") && !take_word(parser, ":/", "a modifier after ':'", &modifiers))
+        return false;
+    for (size_t i = first; i < list->specs.count; i++)
+        list->specs.items[i].group_modifiers = modifiers;
+    return true;
+}
+
+static bool take_item(struct parser *parser, struct spec_list *list)
+{
+    /* perf allows a label in front of a group, and ignores it. */
+    const char *after_label = parser->at + strcspn(parser->at, "{},:/ \t\r\n");
+    if (*after_label != '{')
+        return take_event(parser, NO_GROUP, list);
+    parser->at = after_label;
+    return take_group(parser, list);
+}
+
+bool spec_parse(struct arena *arena, struct place source, struct spec_list *list,
+                struct error *error)
+{
+    struct parser parser = {
+        .arena = arena, .source = source, .at = skip_space(skip_bom(source.text)), .error = error};
+    if (!*parser.at)
+        return fail_at(error, source, "the event list is empty") ||
+               with_hint(error, "name an event, such as page-faults");
+    do {
+        if (!take_item(&parser, list))
+            return false;
+    } while (take_separator(&parser));
+    if (*parser.at == '}')
+        return fail_at(error, here(&parser), "this '}' closes no group");
+    return *parser.at ? unexpected(&parser, "a comma between events") : arena_ok(arena, error);
+}
+
+bool spec_parse_settings(struct arena *arena, struct place source, setting_list *settings,
+                         struct error *error)
+{
+    struct parser parser = {.arena = arena, .source = source, .at = source.text, .error = error};
+    if (!take_settings(&parser, settings))
+        return false;
+    return *parser.at ? unexpected(&parser, "a comma between terms") : arena_ok(arena, error);
+}

@@ -1,0 +1,96 @@
+/* Events of the PMUs in sysfs: "pmu/terms/", and the bare name of a file in some events folder. */
+#include <fnmatch.h>
+
+#include "event/settings.h"
+
+/* PMUs that other machines have, so that naming one is no typing error. */
+static const char *const core_pmus[] = {"cpu", "cpu_core", "cpu_atom", "armv[789]_*", "cpum_cf"};
+static const char *const other_pmus[] = {
+    "uncore_*",   "power", "power_core", "msr",   "cstate_*", "amd_*",
+    "nest_*_imc", "hv_*",  "core_imc",   "arm_*", "hisi_*",   "thread_imc",
+};
+
+static bool matches_any(const char *name, const char *const *globs, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (fnmatch(globs[i], name, FNM_CASEFOLD) == 0)
+            return true;
+    return false;
+}
+
+static enum match find_absent_pmu(struct lookup *lookup)
+{
+    const struct word *head = &lookup->spec->head;
+    const bool is_core = matches_any(head->text, core_pmus, LENGTH(core_pmus));
+    if (is_core && !machine_has_core_pmu(lookup->machine))
+        return lookup_refuse(lookup, (struct verdict){STATUS_UNSUPPORTED, no_core_pmu_reason});
+    if (is_core || matches_any(head->text, other_pmus, LENGTH(other_pmus)))
+        return lookup_refuse(lookup,
+                             (struct verdict){STATUS_UNSUPPORTED,
+                                              arena_printf(lookup->arena,
+                                                           "this machine has no PMU called '%s' in "
+                                                           "/sys/bus/event_source/devices",
+                                                           head->text)});
+
+    struct suggestion suggestion = {.typed = head->text};
+    const struct pmu_list *list = machine_pmus(lookup->machine);
+    EACH (pmu, list->all)
+        suggestion_offer(&suggestion, pmu->name);
+    (void)fail_unknown(lookup->error, head->place, "unknown PMU '%s'", head->text);
+    suggestion_hint(&suggestion, lookup->error);
+    return MATCH_FAILED;
+}
+
+static enum match add_on_pmu(struct lookup *lookup, const struct pmu *pmu,
+                             const setting_list *settings)
+{
+    struct term term = {0};
+    struct encoding encoding = encoding_on_pmu(pmu);
+    if (!settings_apply(lookup, settings, &term, &encoding))
+        return MATCH_FAILED;
+    return lookup_add(lookup, term, &encoding, 0);
+}
+
+static enum match find_alias(struct lookup *lookup)
+{
+    const struct spec *spec = lookup->spec;
+    EACH (part, spec->parts)
+        if (!is_modifier_text(part->text))
+            return MATCH_NONE;
+
+    const struct pmu_list *list = machine_pmus(lookup->machine);
+    EACH (pmu, list->all) {
+        if (!pmu_find_entry(lookup->machine, pmu, "events", spec->head.text) ||
+            !pmu_load(lookup->machine, pmu))
+            continue;
+        setting_list settings = {0};
+        APPEND(lookup->arena, settings, (struct setting){.key = spec->head});
+        EACH (setting, spec->settings)
+            APPEND(lookup->arena, settings, *setting);
+        return add_on_pmu(lookup, pmu, &settings);
+    }
+    return MATCH_NONE;
+}
+
+enum match sysfs_find(struct lookup *lookup)
+{
+    const struct spec *spec = lookup->spec;
+    if (spec->table.text)
+        return MATCH_NONE;
+    const struct pmu *pmu =
+        spec->has_settings ? machine_pmu(lookup->machine, spec->head.text) : NULL;
+    if (pmu)
+        return add_on_pmu(lookup, pmu, &spec->settings);
+    const enum match match = find_alias(lookup);
+    return match == MATCH_NONE && spec->has_settings ? find_absent_pmu(lookup) : match;
+}
+
+void sysfs_suggest(struct machine *machine, struct suggestion *suggestion)
+{
+    const struct pmu_list *list = machine_pmus(machine);
+    EACH (pmu, list->all) {
+        const string_list names = pmu_entries(machine, pmu, "events");
+        EACH (name, names)
+            suggestion_offer(suggestion, *name);
+    }
+}

@@ -1,0 +1,81 @@
+/* Tracepoints: subsystem:name, where either may be a glob. */
+#include <linux/perf_event.h>
+#include <string.h>
+
+#include "event/source.h"
+#include "machine/tracefs.h"
+
+static bool has_shape(const struct spec *spec)
+{
+    return !spec->table.text && !spec->has_settings && spec->parts.count > 0;
+}
+
+static bool is_glob(const struct spec *spec)
+{
+    return strpbrk(spec->head.text, "*?[") || strpbrk(spec->parts.items[0].text, "*?[");
+}
+
+/* The kernel reports these with the user's registers, so they count in user mode. */
+static bool fires_in_user_mode(const char *subsystem)
+{
+    return same_word(subsystem, "syscalls") || same_word(subsystem, "uprobes") ||
+           starts_with(subsystem, "probe_") || starts_with(subsystem, "sdt_");
+}
+
+static const char *expanded_name(const struct lookup *lookup, const struct tracepoint *point)
+{
+    const word_list *parts = &lookup->spec->parts;
+    const char *name = arena_printf(lookup->arena, "%s:%s", point->subsystem, point->name);
+    for (size_t i = 1; i < parts->count; i++)
+        name = arena_printf(lookup->arena, "%s:%s", name, parts->items[i].text);
+    return name;
+}
+
+enum match tracepoint_find(struct lookup *lookup)
+{
+    const struct spec *spec = lookup->spec;
+    struct verdict verdict = {0};
+    const char *events = has_shape(spec) ? tracefs_events(lookup->machine, &verdict) : NULL;
+    if (!events)
+        return MATCH_NONE;
+    const tracepoint_list points = tracefs_match(lookup->machine, events, spec->head.text,
+                                                 spec->parts.items[0].text, &verdict);
+    if (verdict.reason)
+        return lookup_refuse(lookup, verdict);
+    EACH (point, points) {
+        const struct encoding encoding =
+            encoding_of_type(lookup->machine, PERF_TYPE_TRACEPOINT, point->id);
+        const struct term term = {.name = is_glob(spec) ? expanded_name(lookup, point) : NULL,
+                                  .kernel_only = !fires_in_user_mode(point->subsystem)};
+        if (lookup_add(lookup, term, &encoding, 1) == MATCH_FAILED)
+            return MATCH_FAILED;
+    }
+    return points.count ? MATCH_FOUND : MATCH_NONE;
+}
+
+enum match tracepoint_assume(struct lookup *lookup)
+{
+    const struct spec *spec = lookup->spec;
+    struct verdict verdict = {0};
+    /* "cycels:u" is a typing error, and "EVENT_NAME:MASK" is in a vendor's style. */
+    if (!has_shape(spec) || is_modifier_text(spec->parts.items[0].text) ||
+        (strchr(spec->head.text, '_') && strpbrk(spec->head.text, "ABCDEFGHIJKLMNOPQRSTUVWXYZ")) ||
+        tracefs_events(lookup->machine, &verdict))
+        return MATCH_NONE;
+    return lookup_refuse(lookup, verdict);
+}
+
+void tracepoint_suggest(struct machine *machine, struct suggestion *suggestion)
+{
+    struct verdict ignored;
+    const char *events = tracefs_events(machine, &ignored);
+    if (!events)
+        return;
+    const string_list subsystems = tracefs_names(machine, events, "*");
+    EACH (subsystem, subsystems) {
+        const char *folder = arena_printf(machine->arena, "%s/%s", events, *subsystem);
+        const string_list names = tracefs_names(machine, folder, "*");
+        EACH (name, names)
+            suggestion_offer(suggestion, arena_printf(machine->arena, "%s:%s", *subsystem, *name));
+    }
+}

@@ -1,0 +1,174 @@
+#include "explain/plan.h"
+
+#include <inttypes.h>
+#include <linux/hw_breakpoint.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "format/escape.h"
+#include "format/jsonkit.h"
+
+enum { PLAN_VERSION = 1 };
+
+static const char *const config_keys[CONFIG_WORDS] = {"config", "config1", "config2", "config3"};
+
+static string_list exclusions(struct arena *arena, const struct perf_event_attr *attr)
+{
+    const struct {
+        bool set;
+        const char *name;
+    } bits[] = {
+        {attr->exclude_user, "user"}, {attr->exclude_kernel, "kernel"},
+        {attr->exclude_hv, "hv"},     {attr->exclude_idle, "idle"},
+        {attr->exclude_host, "host"}, {attr->exclude_guest, "guest"},
+    };
+    string_list names = {0};
+    for (size_t i = 0; i < LENGTH(bits); i++)
+        if (bits[i].set)
+            APPEND(arena, names, bits[i].name);
+    return names;
+}
+
+static const char *access_text(uint32_t access)
+{
+    return access == HW_BREAKPOINT_X   ? "x"
+           : access == HW_BREAKPOINT_R ? "r"
+           : access == HW_BREAKPOINT_W ? "w"
+                                       : "rw";
+}
+
+static json_t *open_json(struct arena *arena, const struct plan *plan, const struct group *group,
+                         const struct member *member, struct site site)
+{
+    const struct encoding *encoding = &member->encoding;
+    const union perf_attr attr =
+        plan_attributes(plan, group, member, site, member == group->members.items);
+    const string_list excluded = exclusions(arena, &attr.fields);
+    json_t *object = json_object();
+    json_put_text(arena, &object, "event", member->term->name);
+    json_put_text(arena, &object, "pmu", encoding->pmu_name);
+    json_put(&object, "type", json_integer(encoding->type));
+    for (size_t i = 0; i < CONFIG_WORDS; i++)
+        if (i < 2 || encoding->config[i])
+            json_put(&object, config_keys[i], json_hex(encoding->config[i]));
+    if (encoding->watch_access)
+        json_put_text(arena, &object, "access", access_text(encoding->watch_access));
+    json_put(&object, "cpu", json_integer(site.cpu));
+    json_put(&object, "group", json_integer(group - plan->groups.items));
+    json_put(&object, "pass", json_integer(0));
+    json_put(&object, "exclude", json_texts(arena, &excluded));
+    json_put(&object, "inherit", json_boolean(attr.fields.inherit));
+    if (attr.fields.pinned)
+        json_put(&object, "pinned", json_true());
+    if (attr.fields.exclusive)
+        json_put(&object, "exclusive", json_true());
+    return object;
+}
+
+void explain_plan_json(const struct page *page, const struct job *job)
+{
+    struct arena *arena = page->arena;
+    json_t *opens = json_array();
+    EACH (group, job->plan.groups)
+        EACH (site, group->sites)
+            EACH (member, group->members)
+                json_push(&opens, open_json(arena, &job->plan, group, member, *site));
+
+    json_t *skipped = json_array();
+    EACH (event, job->events) {
+        const struct verdict verdict = event->term.verdict;
+        if (status_has_value(verdict.status))
+            continue;
+        json_t *object = json_object();
+        json_put_text(arena, &object, "event", event->name);
+        json_put_text(arena, &object, "status", status_name(verdict.status));
+        json_put_text(arena, &object, "reason", verdict.reason);
+        json_push(&skipped, object);
+    }
+
+    json_t *document = json_pack("{sssi}", "format", "ctrstat-plan", "version", PLAN_VERSION);
+    json_put(&document, "opens", opens);
+    json_put(&document, "skipped", skipped);
+    json_put(&document, "warnings", json_texts(arena, &job->warnings));
+    json_write(page, document);
+}
+
+static const char *sites_text(struct arena *arena, const struct plan *plan,
+                              const struct group *group)
+{
+    struct cpuset cpus = {0};
+    EACH (site, group->sites) {
+        if (site->task != NO_TASK)
+            return plan->request.inherit ? "the command and all it starts" : "the first task only";
+        cpuset_add(&cpus, site->cpu);
+    }
+    return group->sites.count ? arena_printf(arena, "CPU%s %s", group->sites.count > 1 ? "s" : "",
+                                             cpuset_text(&cpus, arena))
+                              : "no CPU";
+}
+
+static const char *attributes_text(struct arena *arena, const struct plan *plan,
+                                   const struct group *group, const struct member *member)
+{
+    const struct encoding *encoding = &member->encoding;
+    const union perf_attr attr =
+        plan_attributes(plan, group, member, (struct site){0}, member == group->members.items);
+    const string_list excluded = exclusions(arena, &attr.fields);
+    const char *text = arena_printf(arena, "%s type=%" PRIu32, encoding->pmu_name, encoding->type);
+    for (size_t i = 0; i < CONFIG_WORDS; i++)
+        if (i == 0 || encoding->config[i])
+            text =
+                arena_printf(arena, "%s %s=0x%" PRIx64, text, config_keys[i], encoding->config[i]);
+    if (encoding->watch_access)
+        text = arena_printf(arena, "%s access=%s", text, access_text(encoding->watch_access));
+    return arena_printf(arena, "%s%s%s%s%s", text, excluded.count ? " exclude=" : "",
+                        text_join(arena, excluded.items, excluded.count, ","),
+                        attr.fields.pinned ? " pinned" : "",
+                        attr.fields.exclusive ? " exclusive" : "");
+}
+
+static const char *answer_text(struct arena *arena, const struct counters *counters,
+                               const struct group *group, size_t member)
+{
+    for (size_t site = 0; counters && site < group->sites.count; site++) {
+        const struct slot *slot = &counters->slots[plan_slot(group, site, member)];
+        if (slot->fd < 0)
+            return arena_printf(arena, ": %s", strerror(slot->cause));
+    }
+    return counters ? ": opened" : "";
+}
+
+static void write_entry(const struct page *page, const char *name, const char *text)
+{
+    page_printf(page, "  %s\n      ", escape(page->arena, name, ESCAPE_CONTROLS));
+    page_wrap(page, 6, PAGE_WIDTH, text);
+}
+
+void explain_plan_text(const struct page *page, const struct job *job,
+                       const struct counters *counters)
+{
+    struct arena *arena = page->arena;
+    const struct plan *plan = &job->plan;
+    EACH (group, plan->groups) {
+        page_printf(page, "group %td, on %s\n", group - plan->groups.items,
+                    sites_text(arena, plan, group));
+        for (size_t i = 0; i < group->members.count; i++) {
+            const struct member *member = &group->members.items[i];
+            write_entry(page, member->term->name,
+                        arena_printf(arena, "%s%s", attributes_text(arena, plan, group, member),
+                                     answer_text(arena, counters, group, i)));
+        }
+    }
+    const char *heading = "not opened\n";
+    EACH (event, job->events) {
+        const struct verdict verdict = event->term.verdict;
+        if (event->term.parts.count)
+            continue;
+        page_printf(page, "%s", heading);
+        heading = "";
+        write_entry(page, event->name,
+                    verdict.reason
+                        ? arena_printf(arena, "%s: %s", status_name(verdict.status), verdict.reason)
+                        : "timed by ctrstat itself");
+    }
+}

@@ -1,0 +1,11 @@
+/* A plan as text or JSON: for --dry-run before anything opens, and for -v after. */
+#pragma once
+
+#include "counter/counters.h"
+#include "format/page.h"
+#include "run/job.h"
+
+void explain_plan_json(const struct page *page, const struct job *job);
+/* counters may be NULL; with them, each line ends with the kernel's answer. */
+void explain_plan_text(const struct page *page, const struct job *job,
+                       const struct counters *counters);

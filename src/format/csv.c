@@ -1,0 +1,67 @@
+/* The counts as CSV: one header, RFC 4180 quoting, and the same columns in every mode. */
+#include <string.h>
+
+#include "format/escape.h"
+#include "format/format.h"
+#include "format/number.h"
+
+static const char header[] =
+    "event,value,unit,status,reason,domain,raw,enabled_ns,running_ns,stands_in_for,note";
+
+static void write_text(const struct page *page, const char *separator, const char *text)
+{
+    text = escape(page->arena, text ? text : "", ESCAPE_BUT_NEWLINE);
+    const bool quoted = strpbrk(text, ",\"\n") != NULL;
+    /* A spreadsheet would run a cell that starts like a formula. */
+    const char first = text[strspn(text, " \n")];
+    const bool defused = first && strchr("=+-@", first);
+    page_printf(page, "%s%s%s", separator, quoted ? "\"" : "", defused ? "'" : "");
+    for (const char *quote = strchr(text, '"'); quote; quote = strchr(text, '"')) {
+        page_printf(page, "%.*s\"\"", (int)(quote - text), text);
+        text = quote + 1;
+    }
+    page_printf(page, "%s%s", text, quoted ? "\"" : "");
+}
+
+static void write_number(const struct page *page, bool present, amount value)
+{
+    page_printf(page, ",%s", present ? number_exact(page->arena, value) : "");
+}
+
+static void write_row(const struct page *page, const struct row *row)
+{
+    const bool has_value = status_has_value(row->verdict.status);
+    write_text(page, "", row->event);
+    write_number(page, has_value, row->value);
+    write_text(page, ",", row->unit);
+    write_text(page, ",", status_name(row->verdict.status));
+    write_text(page, ",", row->verdict.reason);
+    write_text(page, ",", domain_text(row->domain));
+    write_number(page, has_value, row->raw);
+    write_number(page, true, row->enabled_ns);
+    write_number(page, true, row->running_ns);
+    write_text(page, ",", row->stands_in_for);
+    write_text(page, ",", row->note);
+    for (enum scope_key key = 0; key < SCOPE_KEYS; key++) {
+        const bool present = scope_has(&row->scope, key);
+        if (scope_columns[key].is_text)
+            write_text(page, ",", present ? row->scope.values[key].text : NULL);
+        else
+            write_number(page, present, row->scope.values[key].number);
+    }
+    page_printf(page, "\n");
+}
+
+static void write_csv(const struct page *page, const struct report *report)
+{
+    if (!page->continues) {
+        page_printf(page, "%s", header);
+        for (enum scope_key key = 0; key < SCOPE_KEYS; key++)
+            page_printf(page, ",%s", scope_columns[key].name);
+        page_printf(page, "\n");
+    }
+    EACH (row, report->counts)
+        write_row(page, row);
+}
+
+const struct format csv_format = {.name = "csv", .write = write_csv};

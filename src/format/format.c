@@ -1,0 +1,21 @@
+#include "format/format.h"
+
+#include <string.h>
+
+#include "base/text.h"
+
+static const struct format *const formats[] = {&table_format, &json_format, &csv_format};
+
+const struct format *format_named(const char *name, struct error *error)
+{
+    SCOPED_ARENA arena = {0};
+    const char *names[LENGTH(formats)];
+    for (size_t i = 0; i < LENGTH(formats); i++) {
+        names[i] = formats[i]->name;
+        if (same_word(text_trim(&arena, name, strlen(name)), names[i]))
+            return formats[i];
+    }
+    (void)fail(error, ERROR_INVALID, "unknown format '%s'", name);
+    error_hint(error, "the formats are %s", text_join(&arena, names, LENGTH(names), ", "));
+    return NULL;
+}

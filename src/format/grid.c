@@ -1,0 +1,168 @@
+#include "format/grid.h"
+
+#include <inttypes.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include "base/text.h"
+#include "format/escape.h"
+#include "format/number.h"
+
+enum column { SCOPE, VALUE, UNIT, EVENT, RATIO, RATIO_UNIT, STATUS, COLUMNS };
+
+struct line {
+    const char *cells[COLUMNS];
+    enum ink ink;
+};
+
+static const char *scope_text(struct arena *arena, const struct scope *scope)
+{
+    const char *words[SCOPE_KEYS];
+    size_t count = 0;
+    for (enum scope_key key = 0; key < SCOPE_KEYS; key++) {
+        const struct scope_column *column = &scope_columns[key];
+        if (scope_has(scope, key))
+            words[count++] = column->is_text ? scope->values[key].text
+                                             : arena_printf(arena, "%s%" PRId64, column->prefix,
+                                                            scope->values[key].number);
+    }
+    return text_join(arena, words, count, " ");
+}
+
+static const char *note_mark(struct arena *arena, string_list *notes, const char *note)
+{
+    if (!note)
+        return "";
+    size_t index = 0;
+    while (index < notes->count && strcmp(notes->items[index], note) != 0)
+        index++;
+    if (index == notes->count)
+        APPEND(arena, *notes, note);
+    return arena_printf(arena, " [%zu]", index + 1);
+}
+
+static const char *status_text(struct arena *arena, const struct row *row)
+{
+    const enum status status = row->verdict.status;
+    if (status == STATUS_COUNTED || !status_has_value(status))
+        return "";
+    if (status != STATUS_SCALED || !row->enabled_ns)
+        return status_name(status);
+    /* Rounded down, so that an estimate never claims to have run all the time. */
+    return arena_printf(arena, "scaled, ran %d%%",
+                        (int)((amount)row->running_ns * 100 / row->enabled_ns));
+}
+
+static void set_value(struct arena *arena, struct line *line, const struct row *row,
+                      uint64_t elapsed_ns)
+{
+    const bool is_time = strcmp(row->unit, "ns") == 0;
+    const amount value = is_time ? row->value / NS_PER_MS : row->value;
+    const bool fraction = is_time || !amount_is_whole(value);
+    line->cells[VALUE] =
+        number_grouped(arena, value, fraction ? MAX(2, number_decimals(value)) : 0);
+    line->cells[UNIT] = is_time ? "msec" : row->unit;
+    if (is_time || !elapsed_ns)
+        return;
+    amount rate = value * NS_PER_SECOND / elapsed_ns;
+    const char *prefix = *row->unit ? "" : number_prefix(&rate);
+    line->cells[RATIO] = number_grouped(arena, rate, number_decimals(rate));
+    line->cells[RATIO_UNIT] = arena_printf(arena, "%s%s/s", prefix, row->unit);
+}
+
+static struct line make_line(struct arena *arena, const struct row *row, uint64_t elapsed_ns,
+                             string_list *notes)
+{
+    const enum status status = row->verdict.status;
+    struct line line = {.cells = {scope_text(arena, &row->scope), status_name(status), "", "", "",
+                                  "", status_text(arena, row)},
+                        .ink = status == STATUS_COUNTED   ? INK_STRONG
+                               : status_has_value(status) ? INK_CAUTION
+                                                          : INK_FAINT};
+    if (status_has_value(status))
+        set_value(arena, &line, row, elapsed_ns);
+    const char *reason = note_mark(arena, notes, row->verdict.reason);
+    const char *note = row->note;
+    if (note && row->stands_in_for)
+        note = arena_printf(arena, "a stand-in for %s, and %s", row->stands_in_for, note);
+    if (row->stands_in_for && !*line.cells[STATUS])
+        line.cells[STATUS] = "stand-in";
+    line.cells[EVENT] =
+        arena_printf(arena, "%s%s%s", row->event, reason,
+                     note_mark(arena, notes, status_has_value(status) ? note : NULL));
+    return line;
+}
+
+static int total_width(const int widths[COLUMNS])
+{
+    int total = 0;
+    for (enum column column = 0; column < COLUMNS; column++)
+        total += widths[column] ? widths[column] + 2 - (column == UNIT || column == RATIO_UNIT) : 0;
+    return total;
+}
+
+static void measure_columns(const struct line *lines, size_t count, int widths[COLUMNS])
+{
+    for (const struct line *line = lines; line < lines + count; line++)
+        for (enum column column = 0; column < COLUMNS; column++)
+            widths[column] = MAX(widths[column], text_width(line->cells[column]));
+    const int excess = total_width(widths) - PAGE_WIDTH;
+    if (excess > 0)
+        widths[EVENT] = MAX(widths[EVENT] - excess, MIN(widths[EVENT], 12));
+    else
+        widths[VALUE] = MAX(widths[VALUE], MIN(15, widths[VALUE] - excess));
+}
+
+static void write_line(const struct page *page, const struct line *line, const int widths[COLUMNS])
+{
+    enum column last = COLUMNS - 1;
+    while (last > EVENT && !*line->cells[last])
+        last--;
+    int position = 0;
+    for (enum column column = 0; column <= last; column++) {
+        if (!widths[column])
+            continue;
+        const int gap = column == UNIT || column == RATIO_UNIT ? 1 : 2;
+        const bool right = column == VALUE || column == RATIO;
+        const enum ink ink =
+            column == VALUE || column == STATUS || line->ink == INK_FAINT ? line->ink : INK_PLAIN;
+        /* A name too long for its column has the line to itself. */
+        const bool overflows = text_width(line->cells[column]) > widths[column];
+        page_printf(page, "%*s", gap, "");
+        page_cell(page, ink,
+                  right                         ? widths[column]
+                  : column == last || overflows ? 0
+                                                : -widths[column],
+                  line->cells[column]);
+        position += gap + widths[column];
+        if (overflows && column != last)
+            page_printf(page, "\n%*s", position, "");
+    }
+    page_printf(page, "\n");
+}
+
+void grid_write(const struct page *page, const row_list *rows, const metric_list *metrics,
+                uint64_t elapsed_ns, string_list *notes)
+{
+    struct arena *arena = page->arena;
+    struct line *lines = NEW(arena, struct line, rows->count);
+    if (!lines)
+        return;
+    for (size_t i = 0; i < rows->count; i++)
+        lines[i] = make_line(arena, &rows->items[i], elapsed_ns, notes);
+    EACH (metric, *metrics) {
+        const char **cells = lines[metric->row].cells;
+        cells[RATIO] =
+            arena_printf(arena, "%s%s", metric->verdict.reason ? "~" : "",
+                         number_grouped(arena, metric->value, number_decimals(metric->value)));
+        cells[RATIO_UNIT] = metric->unit;
+    }
+    for (size_t i = 0; i < rows->count; i++)
+        for (enum column column = 0; column < COLUMNS; column++)
+            lines[i].cells[column] = escape(arena, lines[i].cells[column], ESCAPE_CONTROLS);
+
+    int widths[COLUMNS] = {0};
+    measure_columns(lines, rows->count, widths);
+    for (size_t i = 0; i < rows->count; i++)
+        write_line(page, &lines[i], widths);
+}

@@ -1,0 +1,120 @@
+/* The report as one JSON document; docs/schema/report.schema.json describes it. */
+#include "format/format.h"
+#include "format/jsonkit.h"
+
+enum { REPORT_VERSION = 1 };
+
+static json_t *scope_json(struct arena *arena, const struct scope *scope)
+{
+    json_t *object = json_object();
+    for (enum scope_key key = 0; key < SCOPE_KEYS; key++)
+        if (scope_has(scope, key))
+            json_put(&object, scope_columns[key].name,
+                     scope_columns[key].is_text ? json_text(arena, scope->values[key].text)
+                                                : json_integer(scope->values[key].number));
+    return object;
+}
+
+static json_t *measured(struct verdict verdict, amount value)
+{
+    return status_has_value(verdict.status) ? json_amount(value) : json_null();
+}
+
+static json_t *row_json(struct arena *arena, const struct row *row)
+{
+    json_t *object = json_object();
+    json_put_text(arena, &object, "event", row->event);
+    json_put(&object, "scope", scope_json(arena, &row->scope));
+    json_put(&object, "domain", json_domain(row->domain));
+    json_put_text(arena, &object, "status", status_name(row->verdict.status));
+    json_put_text(arena, &object, "reason", row->verdict.reason);
+    json_put(&object, "value", measured(row->verdict, row->value));
+    json_put_text(arena, &object, "unit", row->unit);
+    json_put(&object, "raw", measured(row->verdict, row->raw));
+    json_put(&object, "enabled_ns", json_amount(row->enabled_ns));
+    json_put(&object, "running_ns", json_amount(row->running_ns));
+    json_put_text(arena, &object, "stands_in_for", row->stands_in_for);
+    json_put_text(arena, &object, "note", row->note);
+    return object;
+}
+
+static json_t *rows_json(struct arena *arena, const row_list *rows)
+{
+    json_t *array = json_array();
+    EACH (row, *rows)
+        json_push(&array, row_json(arena, row));
+    return array;
+}
+
+static json_t *metrics_json(struct arena *arena, const metric_list *metrics)
+{
+    json_t *array = json_array();
+    EACH (metric, *metrics) {
+        json_t *object = json_object();
+        json_put_text(arena, &object, "name", metric->name);
+        json_put(&object, "scope", scope_json(arena, &metric->scope));
+        json_put_text(arena, &object, "status", status_name(metric->verdict.status));
+        json_put_text(arena, &object, "reason", metric->verdict.reason);
+        json_put(&object, "value", measured(metric->verdict, metric->value));
+        json_put_text(arena, &object, "unit", metric->unit);
+        json_put(&object, "row", json_amount(metric->row));
+        json_push(&array, object);
+    }
+    return array;
+}
+
+static json_t *run_json(struct arena *arena, const struct report *report, const struct run *run)
+{
+    const struct ending ending = run->ending;
+    json_t *object = json_object();
+    json_put(&object, "elapsed_ns", json_amount(run->elapsed_ns));
+    if (report->command.count) {
+        json_put(&object, "user_ns", json_amount(run->user_ns));
+        json_put(&object, "system_ns", json_amount(run->system_ns));
+    }
+    json_put(&object, "exit",
+             ending.signal ? json_pack("{si}", "signal", ending.signal)
+                           : json_pack("{si}", "code", ending.code));
+    if (ending.timed_out)
+        json_put(&object, "timed_out", json_true());
+    json_put(&object, "counts", rows_json(arena, &run->counts));
+    return object;
+}
+
+static json_t *heading_json(struct arena *arena, const struct report *report)
+{
+    char started[32] = "";
+    struct tm utc;
+    if (gmtime_r(&report->started, &utc))
+        (void)strftime(started, sizeof started, "%FT%TZ", &utc);
+
+    json_t *machine = json_object();
+    json_put_text(arena, &machine, "host", report->machine.host);
+    json_put_text(arena, &machine, "kernel", report->machine.kernel);
+    json_put_text(arena, &machine, "cpu", report->machine.cpu);
+
+    json_t *document = json_pack("{sssi}", "format", "ctrstat", "version", REPORT_VERSION);
+    json_put(&document, "command", json_texts(arena, &report->command));
+    json_put_text(arena, &document, "cpus", report->cpus);
+    json_put_text(arena, &document, "started", started);
+    json_put(&document, "labels", json_object());
+    json_put(&document, "machine", machine);
+    return document;
+}
+
+static void write_json(const struct page *page, const struct report *report)
+{
+    struct arena *arena = page->arena;
+    json_t *runs = json_array();
+    EACH (run, report->runs)
+        json_push(&runs, run_json(arena, report, run));
+
+    json_t *document = heading_json(arena, report);
+    json_put(&document, "counts", rows_json(arena, &report->counts));
+    json_put(&document, "metrics", metrics_json(arena, &report->metrics));
+    json_put(&document, "runs", runs);
+    json_put(&document, "warnings", json_texts(arena, &report->warnings));
+    json_write(page, document);
+}
+
+const struct format json_format = {.name = "json", .names_machine = true, .write = write_json};

@@ -1,0 +1,28 @@
+/*
+ * Building JSON values with jansson, and writing them out. As in jansson, a NULL value stands for
+ * a failed allocation; these pass it on, so a builder checks nothing until the write.
+ */
+#pragma once
+
+#include <jansson.h>
+
+#include "format/page.h"
+#include "result/report.h"
+
+/* Any bytes as a string. */
+json_t *json_text(struct arena *arena, const char *text);
+json_t *json_texts(struct arena *arena, const string_list *texts);
+/* An integer when it is whole. */
+json_t *json_amount(amount value);
+json_t *json_hex(uint64_t value);
+/* The names of a set of enum domain bits. */
+json_t *json_domain(unsigned domain);
+
+/* These take over value; when either is NULL they release both and leave the container NULL. */
+void json_put(json_t **object, const char *key, json_t *value);
+void json_push(json_t **array, json_t *value);
+/* Puts a string unless text is NULL. */
+void json_put_text(struct arena *arena, json_t **object, const char *key, const char *text);
+
+/* Writes a whole document, and releases it. */
+void json_write(const struct page *page, json_t *document);

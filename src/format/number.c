@@ -1,0 +1,49 @@
+#include "format/number.h"
+
+#include <string.h>
+
+const char *number_exact(struct arena *arena, amount value)
+{
+    return amount_is_whole(value) ? arena_printf(arena, "%lld", (long long)value)
+                                  : arena_printf(arena, "%.15g", (double)value);
+}
+
+const char *number_grouped(struct arena *arena, amount value, int decimals)
+{
+    const char *plain = decimals == 0 && amount_is_whole(value)
+                            ? number_exact(arena, value)
+                            : arena_printf(arena, "%.*f", decimals, (double)value);
+    char *grouped = arena_alloc(arena, strlen(plain) + 1, 2);
+    if (!grouped)
+        return "";
+    char *end = grouped;
+    if (*plain == '-')
+        *end++ = *plain++;
+    for (size_t left = strspn(plain, "0123456789"); left; left--) {
+        *end++ = *plain++;
+        if (left > 1 && left % 3 == 1)
+            *end++ = ',';
+    }
+    memcpy(end, plain, strlen(plain) + 1);
+    return grouped;
+}
+
+const char *number_prefix(amount *value)
+{
+    static const char *const prefixes[] = {"", "K", "M", "G", "T", "P"};
+    size_t power = 0;
+    for (; power + 1 < LENGTH(prefixes) && (*value >= 1000 || *value <= -1000); power++)
+        *value /= 1000;
+    return prefixes[power];
+}
+
+int number_decimals(amount value)
+{
+    const amount size = value < 0 ? -value : value;
+    if (size >= 1)
+        return size >= 1000 ? 0 : size >= 100 ? 1 : 2;
+    int decimals = 3;
+    for (amount shown = size * 1000; shown > 0 && shown < 1 && decimals < 9; shown *= 10)
+        decimals++;
+    return decimals;
+}

@@ -1,0 +1,13 @@
+/* Numbers as text. None of it depends on the locale. */
+#pragma once
+
+#include "result/report.h"
+
+/* For programs: all the digits of a whole number, and enough of any other to read it back. */
+const char *number_exact(struct arena *arena, amount value);
+/* For people: 1,234,567.89 */
+const char *number_grouped(struct arena *arena, amount value, int decimals);
+/* Divides value by a power of 1000, and gives that power's letter: "", "K", "M"... */
+const char *number_prefix(amount *value);
+/* How many decimals show three or four significant digits. */
+int number_decimals(amount value);

@@ -1,0 +1,24 @@
+/* What every format writes to, and the few ways of laying out text that they share. */
+#pragma once
+
+#include <stdio.h>
+
+#include "base/arena.h"
+
+enum { PAGE_WIDTH = 80 };
+
+struct page {
+    FILE *file;
+    struct arena *arena; /* for text in the making; a failure there is a failure to write */
+    bool colour;
+    bool continues; /* it is appended to a file that already has text */
+};
+
+enum ink { INK_PLAIN, INK_STRONG, INK_FAINT, INK_CAUTION };
+
+void page_printf(const struct page *page, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+/* Escaped text in a field of that many columns; a negative width aligns it left, as in printf. */
+void page_cell(const struct page *page, enum ink ink, int width, const char *text);
+/* Any text, broken at spaces. The cursor is at column indent, and ends on a new line. */
+void page_wrap(const struct page *page, int indent, int width, const char *text);

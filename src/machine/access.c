@@ -1,0 +1,59 @@
+#include "machine/access.h"
+
+#include <errno.h>
+
+#include "sys/file.h"
+#include "sys/process.h"
+
+static const struct access *machine_access(struct machine *machine)
+{
+    struct access *access = &machine->access;
+    if (!access->known) {
+        /* Without the file, assume the best and let the kernel answer. */
+        access->paranoid = sys_read_long(machine->root, "/proc/sys/kernel/perf_event_paranoid", -1);
+        access->privileged = sys_may_monitor();
+        access->known = true;
+    }
+    return access;
+}
+
+bool machine_permits(struct machine *machine, enum permission permission)
+{
+    const struct access *access = machine_access(machine);
+    return access->privileged || access->paranoid <= (long)permission;
+}
+
+const char *permission_advice(struct machine *machine, enum permission permission)
+{
+    static const char *const purposes[] = {
+        [PERMIT_CPUS] = "whole CPUs",
+        [PERMIT_KERNEL] = "kernel mode",
+        [PERMIT_USER] = "your own programs",
+    };
+    return arena_printf(machine->arena,
+                        "kernel.perf_event_paranoid is %ld. To count %s, run as root or set "
+                        "'sudo sysctl kernel.perf_event_paranoid=%d'",
+                        machine_access(machine)->paranoid, purposes[permission], (int)permission);
+}
+
+const char *machine_explain_denial(struct machine *machine, enum permission permission, int cause)
+{
+    const struct access *access = machine_access(machine);
+    if (cause == EACCES && !machine_permits(machine, permission))
+        return permission_advice(machine, permission);
+    if (sys_is_filtered())
+        return arena_printf(machine->arena,
+                            "a seccomp filter blocks perf_event_open (%s), as in most containers. "
+                            "Allow that call in the profile; with Docker, use --cap-add PERFMON",
+                            cause == ENOSYS  ? "ENOSYS"
+                            : cause == EPERM ? "EPERM"
+                                             : "EACCES");
+    if (cause == ENOSYS)
+        return "this kernel has no perf_event_open; use one built with CONFIG_PERF_EVENTS";
+    /* Above 2 the setting is a distribution's own, and CAP_PERFMON may not lift it. */
+    if (cause == EACCES && access->paranoid > PERMIT_USER)
+        return permission_advice(machine, permission);
+    return access->privileged ? "the kernel refused it although you are privileged; look for a "
+                                "denial by SELinux, AppArmor or lockdown in the system log"
+                              : "the kernel keeps this event for privileged users; run as root";
+}

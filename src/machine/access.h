@@ -1,0 +1,17 @@
+/* What this user may count, and the least change that would allow more. */
+#pragma once
+
+#include "machine/machine.h"
+
+/* Each is the highest kernel.perf_event_paranoid that grants it to an ordinary user. */
+enum permission {
+    PERMIT_CPUS = 0,   /* whole CPUs and uncore units */
+    PERMIT_KERNEL = 1, /* kernel mode of one's own tasks */
+    PERMIT_USER = 2,   /* user mode of one's own tasks */
+};
+
+bool machine_permits(struct machine *machine, enum permission permission);
+/* Why the permission is lacking and how to get it. */
+const char *permission_advice(struct machine *machine, enum permission permission);
+/* Why perf_event_open gave EACCES, EPERM or ENOSYS for a request that needs the permission. */
+const char *machine_explain_denial(struct machine *machine, enum permission permission, int cause);

@@ -1,0 +1,60 @@
+#include "machine/machine.h"
+
+#include <string.h>
+
+#include "base/text.h"
+#include "sys/file.h"
+
+struct cpuset *machine_read_cpus(const struct machine *machine, const char *path)
+{
+    struct error ignored;
+    const struct place list = {.text = sys_read(machine->arena, machine->root, path)};
+    struct cpuset *set = list.text ? NEW(machine->arena, struct cpuset, 1) : NULL;
+    return set && cpuset_parse(set, list, NULL, &ignored) ? set : NULL;
+}
+
+const struct cpuset *machine_online(struct machine *machine, struct error *error)
+{
+    static const char path[] = "/sys/devices/system/cpu/online";
+    if (!machine->online)
+        machine->online = machine_read_cpus(machine, path);
+    if (!machine->online && arena_ok(machine->arena, error))
+        (void)fail(error, ERROR_SYSTEM, "cannot read the list of online CPUs in %s%s",
+                   machine->root, path);
+    return machine->online;
+}
+
+/* The value of the first "key : value" line with that key. */
+static const char *cpuinfo_field(struct arena *arena, const string_list *lines, const char *key)
+{
+    EACH (line, *lines) {
+        if (!starts_with(*line, key))
+            continue;
+        const char *rest = skip_space(*line + strlen(key));
+        if (*rest == ':')
+            return text_trim(arena, rest + 1, strlen(rest + 1));
+    }
+    return NULL;
+}
+
+const char *machine_cpu_name(const struct machine *machine)
+{
+    struct arena *arena = machine->arena;
+    const char *text = sys_read(arena, machine->root, "/proc/cpuinfo");
+    const string_list lines = text_split(arena, text ? text : "", "\n");
+
+    const char *name = cpuinfo_field(arena, &lines, "model name");
+    const char *family = cpuinfo_field(arena, &lines, "cpu family");
+    const char *model = cpuinfo_field(arena, &lines, "model");
+    if (name && family && model) /* hypervisors hide the model behind a vague name */
+        return arena_printf(arena, "%s (family %s, model %s)", name, family, model);
+
+    const char *implementer = cpuinfo_field(arena, &lines, "CPU implementer");
+    const char *part = cpuinfo_field(arena, &lines, "CPU part");
+    if (implementer && part)
+        return arena_printf(arena, "Arm implementer %s, part %s", implementer, part);
+
+    if (!name)
+        name = cpuinfo_field(arena, &lines, "cpu");
+    return name ? name : "unknown";
+}

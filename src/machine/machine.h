@@ -1,0 +1,33 @@
+/* The machine to count on, as sysfs and procfs describe it. Each fact is read on first need. */
+#pragma once
+
+#include "base/arena.h"
+#include "base/cpuset.h"
+
+struct pmu_list {
+    bool listed;
+    bool has_core;
+    ARRAY(struct pmu) all;
+};
+
+struct access {
+    bool known;
+    bool privileged;
+    long paranoid; /* kernel.perf_event_paranoid */
+};
+
+/* Set arena and root, and leave the rest zero. */
+struct machine {
+    struct arena *arena;
+    const char *root; /* "" for the machine we run on */
+
+    struct cpuset *online;
+    struct pmu_list pmus;
+    struct access access;
+};
+
+const struct cpuset *machine_online(struct machine *machine, struct error *error);
+/* The CPU's model, for people to read. */
+const char *machine_cpu_name(const struct machine *machine);
+/* A file that holds a CPU list, or NULL if it is absent, empty or malformed. */
+struct cpuset *machine_read_cpus(const struct machine *machine, const char *path);

@@ -1,0 +1,130 @@
+#include "machine/pmu.h"
+
+#include <string.h>
+
+#include "base/text.h"
+#include "sys/file.h"
+
+static const char devices[] = "/sys/bus/event_source/devices";
+
+const char no_core_pmu_reason[] =
+    "this machine has no hardware PMU, as is usual in VMs and CI runners. For hardware events use "
+    "bare metal, or turn on the hypervisor's virtual counters (QEMU/KVM: -cpu host)";
+
+/* x86 and POWER call theirs "cpu" and s390 "cpum_cf"; Arm's and hybrid ones list their CPUs. */
+static bool is_core(const struct machine *machine, const struct pmu *pmu)
+{
+    static const char *const never[] = {"software", "tracepoint", "breakpoint",
+                                        "kprobe",   "uprobe",     "msr"};
+    for (size_t i = 0; i < LENGTH(never); i++)
+        if (strcmp(pmu->name, never[i]) == 0)
+            return false;
+    return strcmp(pmu->name, "cpu") == 0 || strcmp(pmu->name, "cpum_cf") == 0 ||
+           sys_exists(machine->root, arena_printf(machine->arena, "%s/cpus", pmu->folder));
+}
+
+struct pmu_list *machine_pmus(struct machine *machine)
+{
+    struct pmu_list *list = &machine->pmus;
+    if (list->listed)
+        return list;
+    list->listed = true;
+
+    string_list names;
+    list->has_core = !sys_list(machine->arena, machine->root, devices, &names);
+    EACH (name, names) {
+        struct pmu pmu = {.name = *name,
+                          .folder = arena_printf(machine->arena, "%s/%s", devices, *name)};
+        pmu.is_core = is_core(machine, &pmu);
+        list->has_core |= pmu.is_core;
+        APPEND(machine->arena, list->all, pmu);
+    }
+    return list;
+}
+
+bool machine_has_core_pmu(struct machine *machine)
+{
+    return machine_pmus(machine)->has_core;
+}
+
+const struct pmu *pmu_load(struct machine *machine, struct pmu *pmu)
+{
+    struct arena *arena = machine->arena;
+    if (pmu->loaded)
+        return pmu;
+    const long type = sys_read_long(machine->root, arena_printf(arena, "%s/type", pmu->folder), -1);
+    if (type < 0 || type > UINT32_MAX)
+        return NULL;
+    pmu->type = (uint32_t)type;
+    if (pmu->is_core)
+        pmu->cpus = machine_read_cpus(machine, arena_printf(arena, "%s/cpus", pmu->folder));
+    else
+        pmu->owners = machine_read_cpus(machine, arena_printf(arena, "%s/cpumask", pmu->folder));
+    pmu->loaded = true;
+    return pmu;
+}
+
+const struct pmu *machine_pmu(struct machine *machine, const char *name)
+{
+    const struct pmu_list *list = machine_pmus(machine);
+    EACH (pmu, list->all)
+        if (same_word(pmu->name, name))
+            return pmu_load(machine, pmu);
+    return NULL;
+}
+
+const struct pmu *machine_pmu_of_type(struct machine *machine, uint32_t type)
+{
+    const struct pmu_list *list = machine_pmus(machine);
+    EACH (pmu, list->all)
+        if (pmu_load(machine, pmu) && pmu->type == type)
+            return pmu;
+    return NULL;
+}
+
+static bool is_sidecar(const char *name)
+{
+    static const char *const suffixes[] = {".scale", ".unit", ".per-pkg", ".snapshot"};
+    const char *dot = strrchr(name, '.');
+    for (size_t i = 0; dot && i < LENGTH(suffixes); i++)
+        if (strcmp(dot, suffixes[i]) == 0)
+            return true;
+    return false;
+}
+
+string_list pmu_entries(const struct machine *machine, const struct pmu *pmu, const char *folder)
+{
+    string_list names;
+    sys_list(machine->arena, machine->root,
+             arena_printf(machine->arena, "%s/%s", pmu->folder, folder), &names);
+    size_t kept = 0;
+    EACH (name, names)
+        if (!is_sidecar(*name))
+            names.items[kept++] = *name;
+    names.count = kept;
+    return names;
+}
+
+const char *pmu_find_entry(const struct machine *machine, const struct pmu *pmu, const char *folder,
+                           const char *name)
+{
+    const char *path = arena_printf(machine->arena, "%s/%s/%s", pmu->folder, folder, name);
+    if (name[0] != '.' && !is_sidecar(name) && sys_exists(machine->root, path))
+        return name;
+
+    SCOPED_ARENA scratch = {0};
+    const struct machine view = {.arena = &scratch, .root = machine->root};
+    const string_list names = pmu_entries(&view, pmu, folder);
+    machine->arena->failed |= scratch.failed;
+    EACH (entry, names)
+        if (same_word(*entry, name))
+            return arena_copy(machine->arena, *entry);
+    return NULL;
+}
+
+const char *pmu_read(const struct machine *machine, const struct pmu *pmu, const char *folder,
+                     const char *name, const char *suffix)
+{
+    return sys_read(machine->arena, machine->root,
+                    arena_printf(machine->arena, "%s/%s/%s%s", pmu->folder, folder, name, suffix));
+}

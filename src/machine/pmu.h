@@ -1,0 +1,36 @@
+/* The kernel's PMUs, as /sys/bus/event_source/devices shows them. */
+#pragma once
+
+#include "machine/machine.h"
+
+struct pmu {
+    const char *name;
+    const char *folder;
+    bool is_core; /* the CPU's own counters */
+
+    /* Valid once machine_pmu() or pmu_load() has returned it. */
+    bool loaded;
+    uint32_t type;
+    const struct cpuset *owners; /* uncore: one CPU for each instance; else NULL */
+    const struct cpuset *cpus;   /* core: the CPUs that have it, or NULL for all */
+};
+
+struct pmu_list *machine_pmus(struct machine *machine);
+/* False only when sysfs can be read and shows none. */
+bool machine_has_core_pmu(struct machine *machine);
+/* What to tell someone whose machine has none. */
+extern const char no_core_pmu_reason[];
+
+/* These give NULL when there is no such PMU, or when it has no readable type. */
+const struct pmu *pmu_load(struct machine *machine, struct pmu *pmu);
+const struct pmu *machine_pmu(struct machine *machine, const char *name);
+const struct pmu *machine_pmu_of_type(struct machine *machine, uint32_t type);
+
+/* The names in a PMU's "events" or "format" folder, without sidecars such as NAME.scale. */
+string_list pmu_entries(const struct machine *machine, const struct pmu *pmu, const char *folder);
+/* The entry's own spelling, found in any case, or NULL. */
+const char *pmu_find_entry(const struct machine *machine, const struct pmu *pmu, const char *folder,
+                           const char *name);
+/* The text of folder/name followed by suffix, or NULL. */
+const char *pmu_read(const struct machine *machine, const struct pmu *pmu, const char *folder,
+                     const char *name, const char *suffix);

@@ -1,0 +1,58 @@
+#include "machine/tracefs.h"
+
+#include <errno.h>
+#include <fnmatch.h>
+
+#include "sys/file.h"
+
+static const struct verdict unreadable = {
+    STATUS_DENIED, "tracepoints are listed in tracefs, which you may not read; run as root"};
+
+const char *tracefs_events(const struct machine *machine, struct verdict *verdict)
+{
+    static const char usual[] = "/sys/kernel/tracing/events";
+    if (sys_exists(machine->root, usual))
+        return usual;
+    if (errno == EACCES) {
+        *verdict = unreadable;
+        return NULL;
+    }
+    /* Not /sys/kernel/debug/tracing: the kernel mounts tracefs there on the first look inside. */
+    *verdict = (struct verdict){STATUS_UNSUPPORTED,
+                                "tracepoints need tracefs, which is not mounted; run 'sudo mount "
+                                "-t tracefs nodev /sys/kernel/tracing'"};
+    return NULL;
+}
+
+string_list tracefs_names(const struct machine *machine, const char *folder, const char *glob)
+{
+    string_list names;
+    sys_list(machine->arena, machine->root, folder, &names);
+    size_t kept = 0;
+    EACH (name, names)
+        if (fnmatch(glob, *name, FNM_CASEFOLD) == 0)
+            names.items[kept++] = *name;
+    names.count = kept;
+    return names;
+}
+
+tracepoint_list tracefs_match(const struct machine *machine, const char *events,
+                              const char *subsystem, const char *name, struct verdict *verdict)
+{
+    struct arena *arena = machine->arena;
+    tracepoint_list found = {0};
+    const string_list subsystems = tracefs_names(machine, events, subsystem);
+    EACH (group, subsystems) {
+        const char *folder = arena_printf(arena, "%s/%s", events, *group);
+        const string_list names = tracefs_names(machine, folder, name);
+        EACH (point, names) {
+            const long id =
+                sys_read_long(machine->root, arena_printf(arena, "%s/%s/id", folder, *point), -1);
+            if (id >= 0)
+                APPEND(arena, found, (struct tracepoint){*group, *point, (uint64_t)id});
+            else if (errno == EACCES)
+                *verdict = unreadable;
+        }
+    }
+    return found;
+}

@@ -1,0 +1,9 @@
+/* The ratios that stand beside counts: IPC, frequency, miss rates. */
+#pragma once
+
+#include "event/event.h"
+#include "result/tally.h"
+
+/* The rows of events->items[i] are recipes first_rows[i] up to first_rows[i + 1]. */
+void ratios_add(struct arena *arena, const event_list *events, const size_t *first_rows,
+                struct tally *tally);

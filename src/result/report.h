@@ -1,0 +1,72 @@
+/* The outcome of a measurement, as numbers with their status. Every format is made from this. */
+#pragma once
+
+#include <time.h>
+
+#include "base/arena.h"
+#include "base/count.h"
+#include "result/scope.h"
+
+/* Wide enough to hold any 64-bit count exactly, as well as fractions. */
+typedef long double amount;
+
+struct row {
+    const char *event;
+    struct scope scope;
+    unsigned domain;
+    struct verdict verdict;
+    const char *unit; /* "" for a plain count */
+    const char *note;
+    const char *stands_in_for;
+
+    /* These mean nothing unless the status has a value, except that the times may tell why not. */
+    amount value;
+    amount raw;
+    uint64_t enabled_ns;
+    uint64_t running_ns;
+};
+
+struct metric {
+    const char *name;
+    struct scope scope;
+    struct verdict verdict;
+    const char *unit;
+    amount value;
+    size_t row; /* the count that it stands beside */
+};
+
+typedef ARRAY(struct row) row_list;
+typedef ARRAY(struct metric) metric_list;
+
+/* How the target ended. */
+struct ending {
+    int code; /* when signal is 0 */
+    int signal;
+    bool timed_out;
+};
+
+struct run {
+    uint64_t elapsed_ns;
+    uint64_t user_ns, system_ns; /* with a command only */
+    struct ending ending;
+    row_list counts;
+};
+
+struct report {
+    string_list command;
+    const char *cpus; /* the CPU list, when whole CPUs were counted; else NULL */
+    time_t started;
+    struct {
+        const char *host, *kernel, *cpu;
+    } machine;
+    row_list counts;
+    metric_list metrics;
+    ARRAY(struct run) runs;
+    string_list warnings;
+};
+
+/* Whether it is a whole number that fits an int64_t. */
+static inline bool amount_is_whole(amount value)
+{
+    return value >= INT64_MIN && value <= INT64_MAX && value == (amount)(int64_t)value;
+}

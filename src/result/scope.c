@@ -1,0 +1,34 @@
+#include "result/scope.h"
+
+#include <string.h>
+
+const struct scope_column scope_columns[SCOPE_KEYS] = {
+    [SCOPE_HOST] = {"host", "", true},       [SCOPE_RANK] = {"rank", "rank ", false},
+    [SCOPE_CGROUP] = {"cgroup", "", true},   [SCOPE_NODE] = {"node", "N", false},
+    [SCOPE_SOCKET] = {"socket", "S", false}, [SCOPE_DIE] = {"die", "D", false},
+    [SCOPE_CORE] = {"core", "C", false},     [SCOPE_CPU] = {"cpu", "CPU", false},
+    [SCOPE_BOX] = {"box", "", true},         [SCOPE_COMM] = {"comm", "", true},
+    [SCOPE_PID] = {"pid", "", false},        [SCOPE_TID] = {"tid", "", false},
+    [SCOPE_REGION] = {"region", "", true},
+};
+
+void scope_set_number(struct scope *scope, enum scope_key key, int64_t number)
+{
+    scope->keys |= 1U << key;
+    scope->values[key].number = number;
+}
+
+int scope_compare(const struct scope *a, const struct scope *b)
+{
+    for (enum scope_key key = 0; key < SCOPE_KEYS; key++) {
+        int order = scope_has(a, key) - scope_has(b, key);
+        if (order == 0 && scope_has(a, key))
+            order = scope_columns[key].is_text
+                        ? strverscmp(a->values[key].text, b->values[key].text)
+                        : (a->values[key].number > b->values[key].number) -
+                              (a->values[key].number < b->values[key].number);
+        if (order)
+            return order;
+    }
+    return 0;
+}

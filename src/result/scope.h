@@ -1,0 +1,48 @@
+/* What a row is split by: any mix of CPU, socket, task, cgroup and so on. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* From the outermost to the innermost, which is also the order that rows sort in. */
+enum scope_key {
+    SCOPE_HOST,
+    SCOPE_RANK,
+    SCOPE_CGROUP,
+    SCOPE_NODE,
+    SCOPE_SOCKET,
+    SCOPE_DIE,
+    SCOPE_CORE,
+    SCOPE_CPU,
+    SCOPE_BOX,
+    SCOPE_COMM,
+    SCOPE_PID,
+    SCOPE_TID,
+    SCOPE_REGION,
+    SCOPE_KEYS
+};
+
+struct scope_column {
+    const char *name;   /* in JSON and CSV */
+    const char *prefix; /* in the table */
+    bool is_text;
+};
+
+extern const struct scope_column scope_columns[SCOPE_KEYS];
+
+/* Zeroed, it is the whole of what was counted. */
+struct scope {
+    uint32_t keys; /* a bit for each that is set */
+    union {
+        int64_t number;
+        const char *text;
+    } values[SCOPE_KEYS];
+};
+
+static inline bool scope_has(const struct scope *scope, enum scope_key key)
+{
+    return scope->keys >> key & 1;
+}
+
+void scope_set_number(struct scope *scope, enum scope_key key, int64_t number);
+int scope_compare(const struct scope *a, const struct scope *b);

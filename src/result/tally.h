@@ -1,0 +1,34 @@
+/* Making rows from two snapshots: subtract, scale and add up. */
+#pragma once
+
+#include "result/report.h"
+
+/* How to make one row. */
+struct recipe {
+    struct row row; /* all but the numbers */
+    index_list slots;
+    double scale; /* 0 for none */
+};
+
+/* A metric that is one row over another, or over the elapsed time. */
+struct ratio {
+    const char *name, *unit;
+    double factor;
+    size_t numerator;
+    size_t denominator; /* or RATIO_ELAPSED, or RATIO_OWN_TIME */
+};
+
+#define RATIO_ELAPSED SIZE_MAX
+#define RATIO_OWN_TIME (SIZE_MAX - 1) /* the time that the numerator was enabled */
+
+struct tally {
+    ARRAY(struct recipe) recipes;
+    ARRAY(struct ratio) ratios;
+};
+
+/* before may be NULL, for counters that started at zero. rows has room for every recipe. */
+void tally_rows(const struct tally *tally, const struct reading *before,
+                const struct reading *after, struct row *rows);
+/* Fills metrics, which has room for every ratio, with those that have a value; returns how many. */
+size_t tally_metrics(const struct tally *tally, const struct row *rows, uint64_t elapsed_ns,
+                     struct metric *metrics);

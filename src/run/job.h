@@ -1,0 +1,33 @@
+/* What the user asked for, and the plan that it comes to on a machine. */
+#pragma once
+
+#include "plan/plan.h"
+
+struct request {
+    string_list event_lists;
+    int detail;      /* how many times -d was given */
+    unsigned domain; /* 0 for all that is allowed */
+    bool skip_unknown;
+    bool strict;
+
+    char *const *command; /* NULL for none */
+    bool system_wide;
+    const char *cpu_list; /* NULL for every online CPU */
+    bool per_cpu;
+    bool no_inherit;
+    uint64_t timeout_ms; /* 0 for none */
+
+    const char *sysroot; /* NULL for this machine */
+};
+
+/* The plan points into it, so a job stays where it was prepared. */
+struct job {
+    const struct request *request;
+    struct machine machine;
+    event_list events;
+    struct plan plan;
+    string_list warnings;
+};
+
+bool job_prepare(struct job *job, struct arena *arena, const struct request *request,
+                 struct error *error);

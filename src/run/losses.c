@@ -1,0 +1,69 @@
+#include "run/losses.h"
+
+static uint64_t time_seen(const struct plan *plan, const struct reading *snapshot)
+{
+    uint64_t longest = 0;
+    EACH (group, plan->groups)
+        for (size_t i = 0; i < group->members.count && group->sites.count; i++) {
+            const uint64_t enabled = snapshot[plan_slot(group, 0, i)].enabled_ns;
+            if (group->sites.items[0].task != NO_TASK && enabled > longest)
+                longest = enabled;
+        }
+    return longest;
+}
+
+static const char *find_escape(const struct plan *plan, const struct target *target,
+                               const struct reading *snapshot)
+{
+    char program[COMM_SIZE];
+    if (witness_saw_escape(&target->witness, program))
+        return arena_printf(target->arena,
+                            "a lower bound: the kernel stopped counting at the exec of '%s', as it "
+                            "does for a setuid, setgid or unreadable (execute-only) program. Count "
+                            "a plain copy of it, or use -a",
+                            program);
+
+    /*
+     * Only the first process has a witness; a descendant's escape shows in the CPU time. Counters
+     * always miss some, before an exec and after an exit, but tearing down costs less than
+     * building up did.
+     */
+    const uint64_t seen = time_seen(plan, snapshot);
+    const uint64_t used = target->user_ns + target->system_ns;
+    const uint64_t slack = 20 * (uint64_t)NS_PER_MS;
+    if (!plan->request.inherit || seen == 0 || used <= 2 * seen + slack)
+        return NULL;
+    return arena_printf(target->arena,
+                        "a lower bound: the counters saw %.0f of the %.0f ms of CPU time used. The "
+                        "kernel stops counting a child that runs a setuid or unreadable program, "
+                        "such as sudo; start ctrstat under sudo instead",
+                        (double)seen / NS_PER_MS, (double)used / NS_PER_MS);
+}
+
+static void mark(struct reading *reading, const char *reason)
+{
+    if (reason)
+        reading->verdict =
+            verdict_weaker(reading->verdict, (struct verdict){STATUS_PARTIAL, reason});
+}
+
+void losses_mark(const struct plan *plan, const struct target *target, struct reading *snapshot)
+{
+    const char *survivor = target_survivor(target);
+    if (survivor)
+        survivor = arena_printf(target->arena,
+                                "a lower bound: a descendant (%s) was still running when the "
+                                "command ended. Make the command wait for it",
+                                survivor);
+    mark(&snapshot[plan_clock_slot(plan, TOOL_USER)], survivor);
+    mark(&snapshot[plan_clock_slot(plan, TOOL_SYSTEM)], survivor);
+
+    const char *reason = find_escape(plan, target, snapshot);
+    if (!reason && plan->request.inherit)
+        reason = survivor;
+    EACH (group, plan->groups)
+        for (size_t site = 0; site < group->sites.count; site++)
+            for (size_t i = 0; i < group->members.count; i++)
+                if (group->sites.items[site].task != NO_TASK)
+                    mark(&snapshot[plan_slot(group, site, i)], reason);
+}

@@ -1,0 +1,36 @@
+/* The launched command: starting it without ptrace, and reaping it and its orphans. */
+#pragma once
+
+#include "counter/witness.h"
+#include "result/report.h"
+#include "run/surroundings.h"
+
+/* Set the first three and leave the rest zero. */
+struct target {
+    struct arena *arena;
+    const struct surroundings *surroundings;
+    char *const *argv;
+
+    pid_t pid; /* 0 before it exists, and once it is reaped */
+    bool held; /* it waits at the gate for target_start() */
+    int gate;
+    int exec_error; /* the errno of a failed exec */
+    struct witness witness;
+    string_list strangers; /* children that we had before it, as from "daemon & exec ctrstat" */
+    struct ending ending;
+    uint64_t user_ns, system_ns;
+};
+
+/*
+ * Creates the process and holds it before its exec, for counters that must be opened on its pid.
+ * Without this, target_start() takes the faster way and the target inherits counters from us.
+ */
+bool target_hold(struct target *target, struct error *error);
+/* Returns once the exec has succeeded or failed. */
+bool target_start(struct target *target, struct error *error);
+/* Reaps whatever has ended, without waiting. */
+void target_reap(struct target *target);
+/* After the target has ended: the name of a descendant that still runs, or NULL. */
+const char *target_survivor(const struct target *target);
+/* Ends a target that is still held, and releases the rest. */
+void target_close(struct target *target);

@@ -1,0 +1,16 @@
+/* Reads of sysfs and procfs, under a root folder so that another machine's tree can stand in. */
+#pragma once
+
+#include <stdbool.h>
+
+#include "base/arena.h"
+
+/* Paths are absolute, and root is "" for this machine. Each call leaves errno set on failure. */
+
+/* The first few pages of a file, trimmed, or NULL. */
+const char *sys_read(struct arena *arena, const char *root, const char *path);
+/* The whole file as an integer, or fallback. */
+long sys_read_long(const char *root, const char *path, long fallback);
+bool sys_exists(const char *root, const char *path);
+/* A folder's entries in natural order (box_2 before box_10), without those that begin with '.'. */
+bool sys_list(struct arena *arena, const char *root, const char *path, string_list *names);

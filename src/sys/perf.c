@@ -1,0 +1,49 @@
+#include "sys/perf.h"
+
+#include <errno.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+int sys_perf_open(const union perf_attr *attr, pid_t pid, int cpu, int leader)
+{
+    /* An older kernel accepts a larger size as long as the bytes it doesn't know are zero. */
+    union perf_attr sized = *attr;
+    sized.fields.size = sizeof sized;
+    const long fd = syscall(SYS_perf_event_open, &sized, pid, cpu, leader, PERF_FLAG_FD_CLOEXEC);
+    return fd < 0 ? -errno : (int)fd;
+}
+
+ssize_t sys_perf_read(int fd, uint64_t *words, size_t count)
+{
+    const ssize_t bytes = read(fd, words, count * sizeof *words);
+    return bytes < 0 ? -errno : bytes / (ssize_t)sizeof *words;
+}
+
+void sys_perf_close(int fd)
+{
+    close(fd);
+}
+
+struct perf_event_mmap_page *sys_perf_map(int fd, size_t bytes, bool writable)
+{
+    void *ring = mmap(NULL, bytes + (size_t)getpagesize(), PROT_READ | (writable ? PROT_WRITE : 0),
+                      MAP_SHARED, fd, 0);
+    return ring == MAP_FAILED ? NULL : ring;
+}
+
+void sys_perf_unmap(struct perf_event_mmap_page *ring, size_t bytes)
+{
+    munmap(ring, bytes + (size_t)getpagesize());
+}
+
+int sys_perf_enable(int fd)
+{
+    return ioctl(fd, PERF_EVENT_IOC_ENABLE, 0) < 0 ? -errno : 0;
+}
+
+int sys_perf_disable(int fd)
+{
+    return ioctl(fd, PERF_EVENT_IOC_DISABLE, 0) < 0 ? -errno : 0;
+}

@@ -1,0 +1,27 @@
+/* The perf_event system calls. Each returns -errno on failure. */
+#pragma once
+
+#include <linux/perf_event.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+/* The attributes, with room for fields that are newer than the headers we were built with. */
+union perf_attr {
+    struct perf_event_attr fields;
+    uint64_t words[17];
+};
+
+enum { PERF_ATTR_CONFIG3_WORD = 16 }; /* since Linux 6.3 */
+
+/* The descriptor closes on exec. */
+int sys_perf_open(const union perf_attr *attr, pid_t pid, int cpu, int leader);
+ssize_t sys_perf_read(int fd, uint64_t *words, size_t count);
+void sys_perf_close(int fd);
+/* Maps a ring of that many bytes with its header page, or gives NULL. It outlives the descriptor.
+ */
+struct perf_event_mmap_page *sys_perf_map(int fd, size_t bytes, bool writable);
+void sys_perf_unmap(struct perf_event_mmap_page *ring, size_t bytes);
+/* For a leader, these act on its whole group. */
+int sys_perf_enable(int fd);
+int sys_perf_disable(int fd);

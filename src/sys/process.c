@@ -1,0 +1,50 @@
+#include "sys/process.h"
+
+#include <linux/capability.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "base/count.h"
+
+enum { CAPABILITY_PERFMON = 38 }; /* absent from headers before Linux 5.8 */
+
+static bool in_initial_user_namespace(void)
+{
+    const ino_t initial = 0xeffffffd; /* fixed by the kernel: PROC_USER_INIT_INO */
+    struct stat status;
+    return stat("/proc/self/ns/user", &status) != 0 || status.st_ino == initial;
+}
+
+bool sys_may_monitor(void)
+{
+    struct __user_cap_header_struct header = {.version = _LINUX_CAPABILITY_VERSION_3};
+    struct __user_cap_data_struct sets[_LINUX_CAPABILITY_U32S_3] = {0};
+    if (syscall(SYS_capget, &header, sets) != 0)
+        return false;
+    const uint64_t effective = (uint64_t)sets[1].effective << 32 | sets[0].effective;
+    const uint64_t enough = UINT64_C(1) << CAP_SYS_ADMIN | UINT64_C(1) << CAPABILITY_PERFMON;
+    return (effective & enough) && in_initial_user_namespace();
+}
+
+bool sys_is_filtered(void)
+{
+    return prctl(PR_GET_SECCOMP) > 0;
+}
+
+uint64_t sys_descriptor_limit(void)
+{
+    struct rlimit limit = {0};
+    getrlimit(RLIMIT_NOFILE, &limit);
+    return limit.rlim_cur;
+}
+
+uint64_t sys_now_ns(void)
+{
+    struct timespec now = {0};
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (uint64_t)now.tv_sec * NS_PER_SECOND + (uint64_t)now.tv_nsec;
+}

@@ -1,0 +1,11 @@
+/* What the kernel says of this process: its privilege, its limits and the time. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* CAP_PERFMON or CAP_SYS_ADMIN, where it counts: in the initial user namespace. */
+bool sys_may_monitor(void);
+bool sys_is_filtered(void); /* by seccomp */
+uint64_t sys_descriptor_limit(void);
+uint64_t sys_now_ns(void); /* monotonic */
