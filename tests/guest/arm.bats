@@ -28,7 +28,7 @@ count multiplexed -e "$(copies 12 instructions:u)" exact-long
 count strict-multiplexed --strict -e "$(copies 12 instructions:u)" exact-forks
 count group-of-7 -e "{$(copies 7 instructions:u)},page-faults" exact-loop
 count group-of-9 -e "{$(copies 9 instructions:u)},page-faults" exact-loop
-count other-cpu -e arm_a57::INST_RETIRED,instructions:u exact-loop
+count other-cpu -e arm_ac57::INST_RETIRED,instructions:u exact-loop
 count unmodelled -e branch-misses,instructions:u exact-loop
 
 count no-tracefs -e sched:sched_process_fork,instructions:u exact-forks
@@ -50,7 +50,8 @@ GUEST
     boot arm --icount 2 --cpu max <<'GUEST'
 count slow-clock -e '{PAPI_TOT_CYC:u,PAPI_TOT_INS:u},cycles:u,instructions:u' exact-loop
 count new-cpu -e instructions:u,r8:u,armv8_pmuv3/inst_retired/u,PAPI_TOT_INS:u exact-loop
-record new-cpu-vendor ctrstat -e L1D_CACHE_REFILL_RD exact-loop
+count new-cpu-vendor -e L1D_CACHE_REFILL_RD exact-loop
+record new-cpu-unknown ctrstat -e EVENT_OF_THE_FUTURE exact-loop
 GUEST
 
     boot arm --smp 2 <<'GUEST'
@@ -166,7 +167,6 @@ GUEST
 }
 
 @test "a group too big for the counters gives no false 0" {
-    # The driver accepts seven and never runs them; it refuses more when they are opened.
     local name
     for name in group-of-7 group-of-9; do
         recorded "$name"
@@ -178,8 +178,8 @@ GUEST
 
 @test "another CPU's event is unsupported, and the reason names that CPU" {
     recorded other-cpu
-    holds 'row("arm_a57::INST_RETIRED") | lacks_value("unsupported")' \
-        'row("arm_a57::INST_RETIRED").reason | test("a57"; "i")' \
+    holds 'row("arm_ac57::INST_RETIRED") | lacks_value("unsupported")' \
+        'row("arm_ac57::INST_RETIRED").reason | test("a57"; "i")' \
         'counted("instructions:u") == 10000000'
 }
 
@@ -196,7 +196,12 @@ GUEST
 }
 
 @test "on a CPU newer than libpfm4, a vendor name's message says that the table is missing" {
-    recorded new-cpu-vendor 125
+    recorded new-cpu-vendor
+    holds '.counts[0] | lacks_value("unsupported") and (.reason | test("libpfm4.*table"))'
+}
+
+@test "on a CPU newer than libpfm4, a name in no table gets that message too" {
+    recorded new-cpu-unknown 125
     grep -i 'libpfm4.*table\|table.*libpfm4' <<<"${stderr//$'\n'/ }"
 }
 
