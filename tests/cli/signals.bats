@@ -62,6 +62,7 @@ finish_with() {
             'trap : INT QUIT; ctrstat --json -o report.json -e faults catch >heard; exit $?'
         await_target
         # Two pending signals merge, so hold ctrstat back until the target has taken the first.
+        eventually in_state S "$tool"
         kill -STOP "$tool"
         eventually in_state T "$tool"
         printf %s "${key#*:}" >&8

@@ -56,7 +56,7 @@ inherits_as_bare() {
     done
 }
 
-@test "a script with no #! line runs under sh, by path or through PATH" {
+@test "a script with no interpreter line runs under sh, by path or through PATH" {
     need user
     echo 'echo "$#:$1"; exit 4' >script-without-line
     chmod +x script-without-line
