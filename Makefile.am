@@ -1,5 +1,6 @@
 AM_CPPFLAGS = -include config.h -I$(top_srcdir)/src $(JANSSON_CFLAGS)
 AM_CFLAGS = -std=gnu11 -Wall -Wextra
+AM_LDFLAGS = -Wl,-z,relro,-z,now
 ARFLAGS = cr
 
 check_PROGRAMS =

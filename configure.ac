@@ -24,6 +24,17 @@ AC_CHECK_HEADER([perfmon/pfmlib.h], [],
   [AC_MSG_ERROR([libpfm4's headers are missing: install libpfm4-dev or libpfm-devel])])
 AC_SEARCH_LIBS([dlopen], [dl])
 PKG_CHECK_MODULES([JANSSON], [jansson >= 2.11])
+dnl Loading one more shared library is a twentieth of a whole run of ctrstat.
+AC_ARG_ENABLE([static-jansson],
+  [AS_HELP_STRING([--disable-static-jansson], [link jansson's shared library, at a cost in start-up time])])
+AS_IF([test "$enable_static_jansson" != no], [
+  AC_MSG_CHECKING([for jansson's static library])
+  other_libs=$LIBS
+  static_jansson=`echo "$JANSSON_LIBS" | sed 's/-ljansson/-l:libjansson.a/'`
+  LIBS="$static_jansson $LIBS"
+  AC_LINK_IFELSE([AC_LANG_CALL([], [json_object])],
+    [JANSSON_LIBS=$static_jansson; AC_MSG_RESULT([yes])], [AC_MSG_RESULT([no])])
+  LIBS=$other_libs])
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes], [have_cmocka=no])
 AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes])
 

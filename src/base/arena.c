@@ -10,7 +10,7 @@
 #ifdef __SANITIZE_ADDRESS__
 enum { BLOCK_SIZE = 0 };
 #else
-enum { BLOCK_SIZE = 16 * 1024 };
+enum { BLOCK_SIZE = 2048 }; /* small, so that a short run touches few pages */
 #endif
 
 struct arena_block {
@@ -81,14 +81,17 @@ const char *arena_copy(struct arena *arena, const char *text)
 
 const char *arena_vprintf(struct arena *arena, const char *format, va_list args)
 {
-    char *text = NULL;
-    if (vasprintf(&text, format, args) < 0) {
-        arena->failed = true;
-        return "";
-    }
-    const char *copy = arena_copy(arena, text);
-    free(text);
-    return copy;
+    char start[128];
+    va_list again;
+    va_copy(again, args);
+    const int length = vsnprintf(start, sizeof start, format, args);
+    char *text = arena_alloc(arena, length < 0 ? SIZE_MAX : (size_t)length + 1, 1);
+    if (text && (size_t)length < sizeof start)
+        memcpy(text, start, (size_t)length);
+    else if (text)
+        (void)vsnprintf(text, (size_t)length + 1, format, again);
+    va_end(again);
+    return text ? text : "";
 }
 
 const char *arena_printf(struct arena *arena, const char *format, ...)

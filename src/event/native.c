@@ -32,15 +32,21 @@ static bool has_present_core_table(void)
     return false;
 }
 
+const char *native_missing_table(const struct machine *machine)
+{
+    if (!*machine->root && has_present_core_table())
+        return NULL;
+    return arena_printf(machine->arena,
+                        "libpfm4 has no table for this CPU, %s: install a newer libpfm4, or use "
+                        "generic, sysfs or raw events",
+                        machine_cpu_name(machine));
+}
+
 static enum match refuse_foreign(struct lookup *lookup, const char *owner)
 {
-    const char *reason =
-        has_present_core_table()
-            ? arena_printf(lookup->arena, "an event of %s, which this machine is not", owner)
-            : arena_printf(lookup->arena,
-                           "an event of %s. libpfm4 has no table for this CPU, %s: install a newer "
-                           "libpfm4, or use generic, sysfs or raw events",
-                           owner, machine_cpu_name(lookup->machine));
+    const char *gap = native_missing_table(lookup->machine);
+    const char *reason = arena_printf(lookup->arena, "an event of %s%s%s", owner,
+                                      gap ? ". " : ", which this machine is not", gap ? gap : "");
     return lookup_refuse(lookup, (struct verdict){STATUS_UNSUPPORTED, reason});
 }
 

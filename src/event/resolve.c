@@ -32,8 +32,9 @@ static void explain_unknown(const struct lookup *lookup)
     if (spec->table.text)
         name = arena_printf(lookup->arena, "%s::%s", spec->table.text, name);
     (void)fail_unknown(lookup->error, spec->whole.place, "unknown event '%s'", name);
-    if (libpfm_load())
-        error_hint(lookup->error, "%s", libpfm_load());
+    const char *gap = libpfm_load() ? libpfm_load() : native_missing_table(lookup->machine);
+    if (gap && !spec->has_settings && (strchr(spec->head.text, '_') || spec->table.text))
+        error_hint(lookup->error, "%s", gap);
     if (!spec->table.text || !same_word(suggestion.best, spec->head.text))
         suggestion_hint(&suggestion, lookup->error);
 }

@@ -102,6 +102,10 @@ static bool take_slashed(struct parser *parser, struct place slash, struct spec 
     spec->has_settings = true;
     if (*parser->at && *parser->at != '/' && !take_settings(parser, &spec->settings))
         return false;
+    parser->at = skip_space(parser->at);
+    const size_t rest = strcspn(parser->at, "/,}");
+    if (rest && parser->at[rest] == '/')
+        return unexpected(parser, "a comma between terms");
     if (!take(parser, "/"))
         return fail_at(parser->error, slash, "this '/' is never closed") ||
                with_hint(parser->error, "write pmu/term=value,.../");

@@ -4,15 +4,17 @@
 
 const char *number_exact(struct arena *arena, amount value)
 {
-    return amount_is_whole(value) ? arena_printf(arena, "%lld", (long long)value)
-                                  : arena_printf(arena, "%.15g", (double)value);
+    if (amount_is_whole(value))
+        return arena_printf(arena, "%lld", (long long)value);
+    return value >= 0x1p63L && value < 0x1p64L ? arena_printf(arena, "%.0Lf", value)
+                                               : arena_printf(arena, "%.15g", (double)value);
 }
 
 const char *number_grouped(struct arena *arena, amount value, int decimals)
 {
     const char *plain = decimals == 0 && amount_is_whole(value)
                             ? number_exact(arena, value)
-                            : arena_printf(arena, "%.*f", decimals, (double)value);
+                            : arena_printf(arena, "%.*Lf", decimals, value);
     char *grouped = arena_alloc(arena, strlen(plain) + 1, 2);
     if (!grouped)
         return "";
@@ -32,7 +34,7 @@ const char *number_prefix(amount *value)
 {
     static const char *const prefixes[] = {"", "K", "M", "G", "T", "P"};
     size_t power = 0;
-    for (; power + 1 < LENGTH(prefixes) && (*value >= 1000 || *value <= -1000); power++)
+    for (; power + 1 < LENGTH(prefixes) && (*value >= 999.95L || *value <= -999.95L); power++)
         *value /= 1000;
     return prefixes[power];
 }
@@ -40,10 +42,10 @@ const char *number_prefix(amount *value)
 int number_decimals(amount value)
 {
     const amount size = value < 0 ? -value : value;
-    if (size >= 1)
-        return size >= 1000 ? 0 : size >= 100 ? 1 : 2;
+    if (size >= 0.9995L || size == 0)
+        return size >= 1000 || size == 0 ? 0 : size >= 100 ? 1 : 2;
     int decimals = 3;
-    for (amount shown = size * 1000; shown > 0 && shown < 1 && decimals < 9; shown *= 10)
+    for (amount shown = size * 1000; shown < 10 && decimals < 9; shown *= 10)
         decimals++;
     return decimals;
 }

@@ -3,11 +3,11 @@
 
 #include "result/report.h"
 
-/* For programs: all the digits of a whole number, and enough of any other to read it back. */
+/* For programs: all the digits of a whole number, and 15 of any other. */
 const char *number_exact(struct arena *arena, amount value);
 /* For people: 1,234,567.89 */
 const char *number_grouped(struct arena *arena, amount value, int decimals);
 /* Divides value by a power of 1000, and gives that power's letter: "", "K", "M"... */
 const char *number_prefix(amount *value);
-/* How many decimals show three or four significant digits. */
+/* How many decimals show two to four significant digits. */
 int number_decimals(amount value);

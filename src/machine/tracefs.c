@@ -3,10 +3,27 @@
 #include <errno.h>
 #include <fnmatch.h>
 
+#include "base/text.h"
 #include "sys/file.h"
 
 static const struct verdict unreadable = {
     STATUS_DENIED, "tracepoints are listed in tracefs, which you may not read; run as root"};
+
+static const char *find_mount(const struct machine *machine)
+{
+    struct arena *arena = machine->arena;
+    const char *mounts = sys_read(arena, machine->root, "/proc/self/mounts");
+    const string_list lines = text_split(arena, mounts ? mounts : "", "\n");
+    EACH (line, lines) {
+        const string_list fields = text_split(arena, *line, " ");
+        if (fields.count < 3 || !same_word(fields.items[2], "tracefs"))
+            continue;
+        const char *events = arena_printf(arena, "%s/events", fields.items[1]);
+        if (sys_exists(machine->root, events))
+            return events;
+    }
+    return NULL;
+}
 
 const char *tracefs_events(const struct machine *machine, struct verdict *verdict)
 {
@@ -17,6 +34,9 @@ const char *tracefs_events(const struct machine *machine, struct verdict *verdic
         *verdict = unreadable;
         return NULL;
     }
+    const char *elsewhere = find_mount(machine);
+    if (elsewhere)
+        return elsewhere;
     /* Not /sys/kernel/debug/tracing: the kernel mounts tracefs there on the first look inside. */
     *verdict = (struct verdict){STATUS_UNSUPPORTED,
                                 "tracepoints need tracefs, which is not mounted; run 'sudo mount "

@@ -3,53 +3,66 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "base/text.h"
 
-static bool full_path(char full[PATH_MAX], const char *root, const char *path)
+/* Buffers here are small: on the launch path, each page of stack that is touched costs a fault. */
+static int open_under(const char *root, const char *path, int flags)
 {
-    if (strlen(root) + strlen(path) >= PATH_MAX) {
-        errno = ENAMETOOLONG;
-        return false;
-    }
-    stpcpy(stpcpy(full, root), path);
-    return true;
+    char *full = NULL;
+    if (*root && asprintf(&full, "%s%s", root, path) < 0)
+        return -1;
+    const int fd = open(full ? full : path, flags | O_CLOEXEC | O_NONBLOCK);
+    free(full);
+    return fd;
 }
 
-/* sysfs and procfs hand over a small file in one read. */
-static ssize_t read_start(const char *root, const char *path, char *buffer, size_t size)
+static void close_quietly(int fd)
 {
-    char full[PATH_MAX];
-    const int fd = full_path(full, root, path) ? open(full, O_RDONLY | O_CLOEXEC | O_NONBLOCK) : -1;
-    if (fd < 0)
-        return -1;
-    const ssize_t length = read(fd, buffer, size - 1);
     const int cause = errno;
     close(fd);
     errno = cause;
-    buffer[length < 0 ? 0 : length] = '\0';
-    return length;
 }
 
 const char *sys_read(struct arena *arena, const char *root, const char *path)
 {
-    char buffer[32 * 1024]; /* holds the longest CPU list */
-    const ssize_t length = read_start(root, path, buffer, sizeof buffer);
-    return length < 0 ? NULL : text_trim(arena, buffer, (size_t)length);
+    enum { FIRST = 256, MOST = 64 * 1024 };
+    const int fd = open_under(root, path, O_RDONLY);
+    if (fd < 0)
+        return NULL;
+    char start[FIRST];
+    char *text = start;
+    ssize_t length = read(fd, start, FIRST);
+    if (length == FIRST && (text = malloc(MOST))) {
+        memcpy(text, start, FIRST);
+        for (ssize_t more = 0; (more = read(fd, text + length, (size_t)(MOST - length))) > 0;)
+            length += more;
+    }
+    close_quietly(fd);
+    arena->failed |= !text;
+    const char *result = length < 0 || !text ? NULL : text_trim(arena, text, (size_t)length);
+    if (text != start)
+        free(text);
+    return result;
 }
 
 long sys_read_long(const char *root, const char *path, long fallback)
 {
-    char buffer[32];
+    char text[32] = "";
     char *end = NULL;
-    if (read_start(root, path, buffer, sizeof buffer) < 0)
+    const int fd = open_under(root, path, O_RDONLY);
+    if (fd < 0)
         return fallback;
-    const long value = strtol(buffer, &end, 10);
-    if (end != buffer && !*skip_space(end))
+    const ssize_t length = read(fd, text, sizeof text - 1);
+    close_quietly(fd);
+    if (length < 0)
+        return fallback;
+    const long value = strtol(text, &end, 10);
+    if (end != text && !*skip_space(end))
         return value;
     errno = EINVAL;
     return fallback;
@@ -57,8 +70,8 @@ long sys_read_long(const char *root, const char *path, long fallback)
 
 bool sys_exists(const char *root, const char *path)
 {
-    char full[PATH_MAX];
-    return full_path(full, root, path) && faccessat(AT_FDCWD, full, F_OK, AT_EACCESS) == 0;
+    const int fd = open_under(root, path, O_PATH);
+    return fd >= 0 && close(fd) == 0;
 }
 
 static int natural_order(const void *a, const void *b)
@@ -68,15 +81,20 @@ static int natural_order(const void *a, const void *b)
 
 bool sys_list(struct arena *arena, const char *root, const char *path, string_list *names)
 {
-    char full[PATH_MAX];
     *names = (string_list){0};
-    DIR *folder = full_path(full, root, path) ? opendir(full) : NULL;
-    if (!folder)
+    const int fd = open_under(root, path, O_RDONLY | O_DIRECTORY);
+    if (fd < 0)
         return false;
-    for (const struct dirent *entry = readdir(folder); entry; entry = readdir(folder))
-        if (entry->d_name[0] != '.')
-            APPEND(arena, *names, arena_copy(arena, entry->d_name));
-    closedir(folder);
+    struct dirent64 buffer[4];
+    for (ssize_t length = 0; (length = getdents64(fd, buffer, sizeof buffer)) > 0;) {
+        for (const char *at = (const char *)buffer; at < (const char *)buffer + length;) {
+            const struct dirent64 *entry = (const void *)at;
+            if (entry->d_name[0] != '.')
+                APPEND(arena, *names, arena_copy(arena, entry->d_name));
+            at += entry->d_reclen;
+        }
+    }
+    close(fd);
     if (names->count)
         qsort(names->items, names->count, sizeof *names->items, natural_order);
     return true;

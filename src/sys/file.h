@@ -7,7 +7,7 @@
 
 /* Paths are absolute, and root is "" for this machine. Each call leaves errno set on failure. */
 
-/* The first few pages of a file, trimmed, or NULL. */
+/* The first 64 KiB of a file, trimmed, or NULL. */
 const char *sys_read(struct arena *arena, const char *root, const char *path);
 /* The whole file as an integer, or fallback. */
 long sys_read_long(const char *root, const char *path, long fallback);

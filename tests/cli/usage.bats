@@ -91,7 +91,7 @@ points_at() {
 
 @test "a malformed event list gets a caret" {
     for list in '{cs' 'cs}' '{}' '{cs,{faults}}' 'cs,,faults' ',' 'cs faults' cs:z software/config=2 \
-        software/config=/ mem: mem:zz mem:0x1000/9:w mem:0x1000:q r11112222333344445; do
+        software/config=/ 'software/config=1 name=x/' mem: mem:zz mem:0x1000/9:w mem:0x1000:q r11112222333344445; do
         refused '\^' -e "$list"
     done
     refused 'empty|expected|no event' -e ''
