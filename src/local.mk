@@ -17,6 +17,8 @@ libcore_a_SOURCES = \
 	src/counter/refusal.h \
 	src/counter/witness.c \
 	src/counter/witness.h \
+	src/event/catalog.c \
+	src/event/catalog.h \
 	src/event/code.c \
 	src/event/domain.c \
 	src/event/domain.h \

@@ -21,6 +21,7 @@ enum key {
     KEY_SAVE,
     KEY_DRY_RUN,
     KEY_SYSROOT,
+    KEY_PMU,
 };
 
 static const uint64_t longest_ms = 1000ULL * 3600 * 24 * 3650;
@@ -56,6 +57,7 @@ static const struct argp_option table[] = {
     {"dry-run", KEY_DRY_RUN, 0, 0, "Print what would be opened; open and run nothing", 0},
     {"sysroot", KEY_SYSROOT, "DIR", 0, "With --dry-run: plan for the machine in DIR/sys, DIR/proc",
      0},
+    {"pmu", KEY_PMU, "NAME", 0, "With --dry-run: plan for that CPU, such as power9", 0},
     {"verbose", 'v', 0, 0, "Show each counter's attributes and the kernel's answer", 0},
     {0},
 };
@@ -91,8 +93,9 @@ static void finish(struct options *options)
     request->system_wide |= !request->command && !options->dry_run;
     if (request->per_cpu && !request->system_wide)
         options_refuse("-A splits counts of whole CPUs, so it needs -a or -C");
-    if (request->sysroot && !options->dry_run)
-        options_refuse("--sysroot describes another machine, so it needs --dry-run");
+    if ((request->sysroot || request->pmu) && !options->dry_run)
+        options_refuse("%s describes another machine, so it needs --dry-run",
+                       request->pmu ? "--pmu" : "--sysroot");
     if (destination->path && destination->fd >= 0)
         options_refuse("give -o or --log-fd, not both");
     if (destination->append && !destination->path && destination->fd < 0)
@@ -177,6 +180,9 @@ static error_t parse(int key, char *arg, struct argp_state *state)
         break;
     case KEY_SYSROOT:
         request->sysroot = arg;
+        break;
+    case KEY_PMU:
+        request->pmu = arg;
         break;
     case 'v':
         options->verbose = true;

@@ -84,7 +84,7 @@ static bool resolve_spec(const struct resolver *resolver, const struct spec *spe
                          event_list *events, struct error *error)
 {
     struct machine *machine = resolver->machine;
-    struct lookup lookup = {machine->arena, machine, spec, error, {0}};
+    struct lookup lookup = {machine->arena, machine, resolver->catalog, spec, error, {0}};
     if (!find_terms(&lookup) && !skip_unknown(resolver, &lookup))
         return false;
     EACH (term, lookup.found) {

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "base/text.h"
+#include "event/catalog.h"
 #include "event/event.h"
 
 enum match { MATCH_FAILED, MATCH_FOUND, MATCH_NONE };
@@ -12,6 +13,7 @@ enum match { MATCH_FAILED, MATCH_FOUND, MATCH_NONE };
 struct lookup {
     struct arena *arena;
     struct machine *machine;
+    struct catalog *catalog;
     const struct spec *spec;
     struct error *error;
     term_list found;

@@ -82,6 +82,34 @@ const struct pmu *machine_pmu_of_type(struct machine *machine, uint32_t type)
     return NULL;
 }
 
+const char *pmu_family_name(struct arena *arena, const char *name)
+{
+    const char *last = strrchr(name, '_');
+    const bool numbered = last && last[1] && !last[1 + strspn(last + 1, "0123456789")];
+    return numbered ? arena_slice(arena, name, (size_t)(last - name)) : name;
+}
+
+pmu_family machine_family(struct machine *machine, const char *name)
+{
+    static const char prefix[] = "uncore_";
+    pmu_family family = {0};
+    const struct pmu *exact = machine_pmu(machine, name);
+    if (exact) {
+        APPEND(machine->arena, family, exact);
+        return family;
+    }
+    const struct pmu_list *list = machine_pmus(machine);
+    EACH (pmu, list->all) {
+        const char *stem = pmu_family_name(machine->arena, pmu->name);
+        const bool named = same_word(stem, name) || (starts_with(stem, prefix) &&
+                                                     (same_word(stem + strlen(prefix), name) ||
+                                                      same_word(pmu->name + strlen(prefix), name)));
+        if (named && !pmu->is_core && pmu_load(machine, pmu))
+            APPEND(machine->arena, family, pmu);
+    }
+    return family;
+}
+
 static bool is_sidecar(const char *name)
 {
     static const char *const suffixes[] = {".scale", ".unit", ".per-pkg", ".snapshot"};

@@ -26,6 +26,16 @@ const struct pmu *pmu_load(struct machine *machine, struct pmu *pmu);
 const struct pmu *machine_pmu(struct machine *machine, const char *name);
 const struct pmu *machine_pmu_of_type(struct machine *machine, uint32_t type);
 
+typedef ARRAY(const struct pmu *) pmu_family;
+
+/*
+ * The PMU with that name or, failing that, every box of that family in order: "uncore_imc" or "imc"
+ * gives uncore_imc_0, uncore_imc_1... and not uncore_imc_free_running_0.
+ */
+pmu_family machine_family(struct machine *machine, const char *name);
+/* A box's name without its number. */
+const char *pmu_family_name(struct arena *arena, const char *name);
+
 /* The names in a PMU's "events" or "format" folder, without sidecars such as NAME.scale. */
 string_list pmu_entries(const struct machine *machine, const struct pmu *pmu, const char *folder);
 /* The entry's own spelling, found in any case, or NULL. */

@@ -53,7 +53,9 @@ bool job_prepare(struct job *job, struct arena *arena, const struct request *req
     if (request->sysroot && !sys_exists(request->sysroot, "/sys"))
         return fail(error, ERROR_INVALID, "--sysroot: there is no folder %s/sys", request->sysroot);
 
+    job->catalog = (struct catalog){.machine = &job->machine, .pmu = request->pmu};
     const struct resolver resolver = {.machine = &job->machine,
+                                      .catalog = &job->catalog,
                                       .domain = request->domain,
                                       .system_wide = request->system_wide,
                                       .skip_unknown = request->skip_unknown,

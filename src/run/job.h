@@ -1,6 +1,7 @@
 /* What the user asked for, and the plan that it comes to on a machine. */
 #pragma once
 
+#include "event/catalog.h"
 #include "plan/plan.h"
 
 struct request {
@@ -18,12 +19,14 @@ struct request {
     uint64_t timeout_ms; /* 0 for none */
 
     const char *sysroot; /* NULL for this machine */
+    const char *pmu;     /* likewise */
 };
 
 /* The plan points into it, so a job stays where it was prepared. */
 struct job {
     const struct request *request;
     struct machine machine;
+    struct catalog catalog;
     event_list events;
     struct plan plan;
     string_list warnings;
