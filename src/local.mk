@@ -40,6 +40,7 @@ libcore_a_SOURCES = \
 	src/event/spec.c \
 	src/event/spec.h \
 	src/event/sysfs.c \
+	src/event/table.h \
 	src/event/tracepoint.c \
 	src/event/watch.c \
 	src/explain/plan.c \

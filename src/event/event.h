@@ -7,6 +7,12 @@
 
 enum { CONFIG_WORDS = 4 };
 
+/* Another code that counts the same event, usually on another counter. */
+struct alternative {
+    uint64_t config;
+    uint32_t counters;
+};
+
 /* What selects one kernel counter. */
 struct encoding {
     const char *pmu_name;
@@ -14,6 +20,9 @@ struct encoding {
     uint32_t type;
     uint32_t watch_access;         /* HW_BREAKPOINT_* */
     uint64_t config[CONFIG_WORDS]; /* a watchpoint's address is in [1] and its length in [2] */
+    uint32_t counters; /* those that can count it: bit 0 is POWER's PMC1, others' 0; 0 for any */
+    const struct alternative *alternatives; /* for config[0] and counters */
+    size_t alternative_count;
 };
 
 /* Times that ctrstat takes itself, with no counter. */
