@@ -12,8 +12,7 @@ include src/local.mk
 
 dist_man_MANS = man/ctrstat.1
 
-bashcompletiondir = $(datadir)/bash-completion/completions
-dist_bashcompletion_DATA = completions/bash/ctrstat
+include completions/local.mk
 
 dist_doc_DATA = README
 schemadir = $(pkgdatadir)/schema

@@ -21,6 +21,7 @@ CLEANFILES += $(workload_programs)
 
 cli_tests = \
 	tests/cli/access.bats \
+	tests/cli/completions.bats \
 	tests/cli/counting.bats \
 	tests/cli/destinations.bats \
 	tests/cli/formats.bats \
@@ -37,5 +38,6 @@ TEST_EXTENSIONS = .bats
 BATS_LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/build-aux/tap-driver.sh
 BATS_LOG_COMPILER = env CTRSTAT_BUILD='$(abs_top_builddir)' $(SHELL) $(srcdir)/tests/cli/run-bats
 
+EXTRA_DIST += tests/cli/installed.bash
 EXTRA_DIST += $(workload_sources) $(cli_tests) \
 	tests/cli/helper.bash tests/cli/run-bats tests/cli/validate.py

@@ -2,10 +2,7 @@
 # The command line: help, the documents that list its options, and mistakes in it.
 
 load helper
-
-long_options() {
-    ctrstat --help | grep -E '^ {2,6}-' | sed -E 's/^ +//; s/  .*//' | grep -Eo -- '--[a-z-]+' | sort -u
-}
+load installed
 
 # points_at TEXT LIST: the error's caret stands under TEXT in the list as typed.
 points_at() {
@@ -26,18 +23,15 @@ points_at() {
     says '^ctrstat .*[0-9]+\.[0-9]+' out
 }
 
-@test "the man page names every long option" {
-    sed 's/\\-/-/g; s/\\f[BIRP]/ /g' "$SOURCE/man/ctrstat.1" | grep -Eo -- '--[a-z-]+' | sort -u >named
-    long_options >options
-    says '^--event$' options
-    same "$(comm -23 options named)" ''
-}
-
-@test "the bash completion names every long option" {
-    grep -Eo -- '--[a-z-]+' "$SOURCE/completions/bash/ctrstat" | sort -u >named
-    long_options >options
-    says '^--event$' options
-    same "$(comm -23 options named)" ''
+@test "each installed program has a man page that names every long option" {
+    install_all
+    for program in $(installed_programs); do
+        sed 's/\\-/-/g; s/\\f[BIRP]/ /g' "$INSTALLED/share/man/man1/$program.1" |
+            grep -Eo -- '--[a-z0-9-]+' | sort -u >named
+        long_options "$program" >options
+        says '^--help$' options
+        same "$program.1 lacks $(comm -23 options named)" "$program.1 lacks "
+    done
 }
 
 @test "-v says more, and changes no count" {

@@ -1,0 +1,146 @@
+#!/usr/bin/env bats
+# shellcheck disable=SC2016 # The shells under test expand these.
+# The installed completions, in real shells. Bash and zsh get keys on a terminal: Tab completes,
+# Ctrl-X Ctrl-A inserts every candidate, and Ctrl-X Ctrl-S saves the line. Fish has `complete -C`.
+
+load helper
+load installed
+
+setup_file() {
+    install_all
+    cat >"$INSTALLED/bashrc" <<'RC'
+source /usr/share/bash-completion/bash_completion
+complete -W --planted target
+bind '"\C-x\C-a": insert-completions'
+bind -x '"\C-x\C-s": printf "%s\n" "$READLINE_LINE" >>lines; READLINE_LINE='
+RC
+    cat >"$INSTALLED/.zshrc" <<'RC'
+fpath=($ZDOTDIR/share/zsh/site-functions $fpath)
+autoload compinit && compinit -u -C
+_target() { compadd -- --planted }
+compdef _target target
+insert-all() { _main_complete; compstate[insert]=all }
+save() { print -r -- $BUFFER >>lines; BUFFER= }
+zle -C insert-all complete-word insert-all
+zle -N save
+bindkey -e
+bindkey '^X^A' insert-all '^X^S' save '^I' complete-word
+RC
+}
+
+# press bash|zsh KEYS LINE...: types each line and then the keys, and leaves the results in "lines".
+press() {
+    need "$1" script
+    [[ $1 == zsh || -e /usr/share/bash-completion/bash_completion ]] ||
+        skip "bash-completion is not installed"
+    local start='exec zsh -d -i' line
+    [[ $1 == zsh ]] || start='exec bash --rcfile "$ZDOTDIR/bashrc" -i'
+    rm -f lines
+    for line in "${@:3}"; do
+        printf '%s%s\030\023' "$line" "$2"
+    done >keys
+    echo exit >>keys
+    # Keys that come before the line editor starts would meet the terminal's own editing.
+    mkfifo terminal
+    { eventually test -e ready && cat keys; } >terminal 3>&- &
+    at_home ZDOTDIR="$INSTALLED" timeout 120 script -qec "stty raw; touch ready; $start" \
+        /dev/null <terminal >screen 3>&- || fail "$(<screen)"
+    rm terminal ready
+}
+
+at_home() {
+    env HOME="$PWD" XDG_CONFIG_HOME="$PWD" XDG_DATA_HOME="$PWD" XDG_DATA_DIRS="$INSTALLED/share" \
+        PATH="$INSTALLED/bin:$PWD/bin:$PATH" SHELL=/bin/sh TERM=xterm INPUTRC=/dev/null "$@"
+}
+
+# in_fish CODE LINE...
+in_fish() {
+    need fish
+    # With this folder in place, fish does not set about reading every man page.
+    mkdir -p fish/generated_completions
+    at_home fish -c "complete -c target -l planted; $1" -- "${@:2}"
+}
+
+# offered SHELL LINE: leaves the candidates, sorted, in "offers".
+offered() {
+    if [[ $1 == fish ]]; then
+        in_fish 'complete -C $argv[1] | cut -f 1' "$2" >offers
+    else
+        press "$1" $'\030\001' "$2"
+        local -r line=$(<lines)
+        xargs printf '%s\n' <<<"${line#"${2% *}"}" >offers
+    fi
+    sort -u -o offers offers
+}
+
+# completes SHELL [TYPED ADDED]...: Tab adds that to each line, apart from closing its last word.
+completes() {
+    local -r shell=$1
+    local -a typed=()
+    shift
+    rm -f expected
+    while (($# > 0)); do
+        typed+=("$1")
+        printf '%s\n' "$1$2" >>expected
+        shift 2
+    done
+    if [[ $shell == fish ]]; then
+        in_fish 'for line in $argv
+            set -l found (complete -C $line | cut -f 1)
+            test (count $found) = 1; and set line (string replace -r -- "[^ \x27]*\$" $found $line)
+            printf "%s\n" $line
+        end' "${typed[@]}" >lines
+    else
+        press "$shell" $'\t' "${typed[@]}"
+    fi
+    diff <(sed 's/ $//' expected) <(sed -E "s/'? ?$//" lines)
+}
+
+offers_every_option() {
+    local program
+    for program in $(installed_programs); do
+        long_options "$program" >options
+        says '^--help$' options
+        offered "$1" "$program --"
+        diff options offers
+    done
+}
+
+completes_values() {
+    mkdir folder-only
+    touch folder-file report-file
+    completes "$1" \
+        'ctrstat --no-inh' erit \
+        'ctrstat --format j' son \
+        'ctrstat --format=t' able \
+        'ctrstat --form c' sv \
+        'ctrstat --domain user,hy' pervisor \
+        'ctrstat -o rep' ort-file \
+        'ctrstat --save=rep' ort-file \
+        'ctrstat --sysroot fol' der-only/ \
+        'ctrstat --timeout rep' ''
+}
+
+hands_over() {
+    mkdir bin
+    install /dev/null bin/target
+    install /dev/null bin/planted-program
+    completes "$1" \
+        'ctrstat planted-pro' gram \
+        'ctrstat -a -- planted-pro' gram \
+        'ctrstat target --p' lanted \
+        'ctrstat -e cs:u,faults --format=csv -ao file -C0 target -e --p' lanted \
+        'ctrstat --timeout 5 -- target --p' lanted
+}
+
+@test "bash offers every long option of every program" { offers_every_option bash; }
+@test "zsh offers every long option of every program" { offers_every_option zsh; }
+@test "fish offers every long option of every program" { offers_every_option fish; }
+
+@test "bash completes choices, files and folders" { completes_values bash; }
+@test "zsh completes choices, files and folders" { completes_values zsh; }
+@test "fish completes choices, files and folders" { completes_values fish; }
+
+@test "bash hands over to the command after the options" { hands_over bash; }
+@test "zsh hands over to the command after the options" { hands_over zsh; }
+@test "fish hands over to the command after the options" { hands_over fish; }
