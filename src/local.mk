@@ -112,3 +112,12 @@ ctrstat_SOURCES = \
 	src/cmd/ctrstat_options.h \
 	src/cmd/options.c \
 	src/cmd/options.h
+
+ctrlist_CFLAGS = $(libcore_a_CFLAGS)
+ctrlist_LDADD = $(ctrstat_LDADD)
+ctrlist_SOURCES = \
+	src/cmd/ctrlist.c \
+	src/cmd/ctrlist_options.c \
+	src/cmd/ctrlist_options.h \
+	src/cmd/options.c \
+	src/cmd/options.h

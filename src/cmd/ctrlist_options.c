@@ -1,0 +1,172 @@
+#include "cmd/ctrlist_options.h"
+
+#include <limits.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "cmd/options.h"
+
+enum key {
+    KEY_PMU = UCHAR_MAX + 1,
+    KEY_CATALOG,
+    KEY_SYSROOT,
+    KEY_CHECK,
+    KEY_JSON,
+    KEY_NAMES,
+    KEY_COMPACT,
+    KEY_MODE, /* plus an enum list_mode */
+};
+
+struct parser {
+    struct arena *arena;
+    struct list_request *request;
+};
+
+static const struct argp_option table[] = {
+    {0, 0, 0, 0, "Whose events:", 1},
+    {"pmu", KEY_PMU, "NAME", 0,
+     "Another CPU or one uncore unit, such as power9, skylake-sp, intel or all", 0},
+    {"catalog", KEY_CATALOG, "FILE", 0, "Read event tables that --export wrote; may be repeated",
+     0},
+    {"sysroot", KEY_SYSROOT, "DIR", 0, "The machine in DIR/sys and DIR/proc", 0},
+
+    {0, 0, 0, 0, "In place of events:", 2},
+    {"presets", KEY_MODE + LIST_PRESETS, 0, 0, "List the PAPI presets, with their formulas", 0},
+    {"metrics", KEY_MODE + LIST_METRICS, 0, 0, "List the metrics of ctrstat -M, likewise", 0},
+    {"pmus", KEY_MODE + LIST_PMUS, 0, 0, "List the choices for --pmu", 0},
+    {"encode", KEY_MODE + LIST_ENCODE, 0, 0,
+     "Show each EVENT as libpfm4 name, perf syntax and raw attributes", 0},
+    {"decode", KEY_MODE + LIST_DECODE, 0, 0, "Name the events of each CODE, such as 0x2001e", 0},
+    {"export", KEY_MODE + LIST_EXPORT, 0, 0, "Write the event tables as a catalog", 0},
+
+    {0, 0, 0, 0, "How much to show:", 3},
+    {"long", 'l', 0, 0, "Add unit masks, modifiers, counters and alternates", 0},
+    {"check", KEY_CHECK, 0, 0, "Open each event, to see whether you can really count it", 0},
+    {"json", KEY_JSON, 0, 0, "Write one JSON document", 0},
+    {"names", KEY_NAMES, 0, 0, "Write bare names, one a line", 0},
+    {"compact", KEY_COMPACT, 0, 0, "With --export: names and codes, without descriptions", 0},
+    {0},
+};
+
+static const char *mode_option(enum list_mode mode)
+{
+    const struct argp_option *option = table;
+    while (option->key != KEY_MODE + (int)mode)
+        option++;
+    return option->name;
+}
+
+static void set_mode(struct list_request *request, enum list_mode mode)
+{
+    if (request->mode != LIST_EVENTS && request->mode != mode)
+        options_refuse("give --%s or --%s, not both", mode_option(request->mode),
+                       mode_option(mode));
+    request->mode = mode;
+}
+
+/* Names are often pasted, with the spaces or line end that came along. */
+static const char *cleaned(struct arena *arena, const char *text)
+{
+    text = skip_bom(text);
+    return text_trim(arena, text, strlen(text));
+}
+
+static void set_pmu(struct list_request *request, const char *name)
+{
+    if (!*name)
+        options_refuse("--pmu needs a name; --pmus lists the choices");
+    if (request->pmu && !same_word(request->pmu, name))
+        options_refuse("give one --pmu, not '%s' and '%s'; --pmu all covers every table",
+                       request->pmu, name);
+    request->pmu = name;
+}
+
+static void finish(const struct list_request *request)
+{
+    const enum list_mode mode = request->mode;
+    const bool translates = mode == LIST_ENCODE || mode == LIST_DECODE;
+    if (translates && !request->words.count)
+        options_refuse("--%s needs %s", mode_option(mode),
+                       mode == LIST_ENCODE ? "an event, such as cycles:u"
+                                           : "a code, such as 0x2001e");
+    if (mode == LIST_EXPORT && request->words.count)
+        options_refuse("--export writes whole tables to standard output, and takes no '%s'; choose "
+                       "them with --pmu",
+                       request->words.items[0]);
+    if (request->compact && mode != LIST_EXPORT)
+        options_refuse("--compact needs --export");
+    if (request->check && mode >= LIST_PMUS)
+        options_refuse("--check is for lists of events, presets and metrics, not for --%s",
+                       mode_option(mode));
+    if (request->check && request->sysroot)
+        options_refuse("--check opens events on this machine, so it can't go with --sysroot");
+    if (request->names_only && (mode == LIST_ENCODE || mode == LIST_EXPORT))
+        options_refuse("give --names or --%s, not both", mode_option(mode));
+    if (request->names_only && (request->json || request->detailed))
+        options_refuse("give --names or --%s, not both", request->json ? "json" : "long");
+}
+
+static error_t parse(int key, char *arg, struct argp_state *state)
+{
+    const struct parser *parser = state->input;
+    struct list_request *request = parser->request;
+    switch (key) {
+    case KEY_PMU:
+        set_pmu(request, cleaned(parser->arena, arg));
+        break;
+    case KEY_CATALOG:
+        APPEND(parser->arena, request->catalogs, arg);
+        break;
+    case KEY_SYSROOT:
+        request->sysroot = arg;
+        break;
+    case KEY_MODE + LIST_PRESETS ... KEY_MODE + LIST_EXPORT:
+        set_mode(request, (enum list_mode)(key - KEY_MODE));
+        break;
+    case 'l':
+        request->detailed = true;
+        break;
+    case KEY_CHECK:
+        request->check = true;
+        break;
+    case KEY_JSON:
+        request->json = true;
+        break;
+    case KEY_NAMES:
+        request->names_only = true;
+        break;
+    case KEY_COMPACT:
+        request->compact = true;
+        break;
+    case ARGP_KEY_ARG:
+        APPEND(parser->arena, request->words, cleaned(parser->arena, arg));
+        break;
+    case ARGP_KEY_END:
+        finish(request);
+        break;
+    default:
+        return ARGP_ERR_UNKNOWN;
+    }
+    return 0;
+}
+
+void ctrlist_options(struct arena *arena, int argc, char **argv, struct list_request *request)
+{
+    static const struct argp argp = {
+        .options = table,
+        .parser = parse,
+        .args_doc = "[PATTERN...]\n--encode EVENT...\n--decode CODE...\n--export",
+        .doc = "List the performance events of this machine, or of any CPU."
+               "\vA PATTERN is text to find in names, unit masks and descriptions, in any case, or "
+               "a glob for whole names.\n\n"
+               "Examples:\n"
+               "  ctrlist --check tlb\n"
+               "  ctrlist --pmu power9 --long 'PM_CYC*'\n"
+               "  ctrlist --pmu skylake-sp --encode cpu_clk_unhalted.thread_p\n\n"
+               "The exit status is 0, 1 if nothing matches, or 2 after an error. See ctrlist(1).",
+    };
+    argp_program_version = "ctrlist " PACKAGE_VERSION;
+    argp_err_exit_status = EXIT_ERROR;
+    *request = (struct list_request){0};
+    options_parse(&argp, argc, argv, &(struct parser){arena, request});
+}

@@ -1,0 +1,101 @@
+#include "list/view.h"
+
+#include <string.h>
+
+#include "sys/file.h"
+
+static bool read_catalogs(struct view *view, struct arena *arena,
+                          const struct list_request *request, struct error *error)
+{
+    const char *root = request->sysroot;
+    *view = (struct view){.request = request,
+                          .arena = arena,
+                          .machine = {.arena = arena, .root = root ? root : ""},
+                          .catalog = {.machine = &view->machine}};
+    if (root && !sys_exists(root, "/sys"))
+        return fail(error, ERROR_INVALID, "--sysroot: there is no folder %s/sys", root);
+    EACH (path, request->catalogs) {
+        table_list tables = {0};
+        if (!catalog_read(&view->catalog, *path, &tables, error))
+            return false;
+        EACH (table, tables)
+            APPEND(arena, view->from_files, *table);
+    }
+    return true;
+}
+
+static bool choose(struct view *view, const char *cpu, struct error *error)
+{
+    view->catalog.pmu = cpu;
+    return catalog_choose(&view->catalog, error);
+}
+
+bool view_open(struct view *view, struct arena *arena, const struct list_request *request,
+               const char *cpu, struct error *error)
+{
+    return read_catalogs(view, arena, request, error) && choose(view, cpu, error);
+}
+
+static const char *only_cpu(const table_list *tables)
+{
+    const char *name = NULL;
+    EACH (table, *tables) {
+        if ((*table)->is_core && name)
+            return NULL;
+        name = (*table)->is_core ? (*table)->name : name;
+    }
+    return name;
+}
+
+bool view_open_named(struct view *view, struct arena *arena, const struct list_request *request,
+                     struct error *error)
+{
+    return read_catalogs(view, arena, request, error) &&
+           choose(view, request->pmu ? request->pmu : only_cpu(&view->from_files), error);
+}
+
+bool view_is_named(const struct view *view)
+{
+    return view->request->pmu || view->request->catalogs.count;
+}
+
+bool view_tables(struct view *view, table_list *tables, struct error *error)
+{
+    *tables = (table_list){0};
+    if (view->request->pmu)
+        return catalog_select(&view->catalog, view->request->pmu, tables, error);
+    *tables = view_is_named(view) ? tables_once(view->arena, view->from_files)
+                                  : catalog_cpu_tables(&view->catalog);
+    return true;
+}
+
+bool view_has_table(struct view *view, const struct table *table)
+{
+    if (table->is_core ? !machine_has_core_pmu(&view->machine)
+                       : !machine_family(&view->machine, table->family).count)
+        return false;
+    const table_list own = catalog_cpu_tables(&view->catalog);
+    EACH (other, own)
+        if (strcmp(table_stem(*other), table_stem(table)) == 0)
+            return true;
+    return false;
+}
+
+bool view_resolve(struct view *view, const char *text, unsigned domain, event_list *events,
+                  struct error *error)
+{
+    const struct resolver resolver = {.machine = &view->machine,
+                                      .catalog = &view->catalog,
+                                      .domain = domain,
+                                      .warnings = &view->warnings};
+    struct spec_list specs = {0};
+    event_list all = {0};
+    if (!spec_parse(view->arena, (struct place){.text = text}, &specs, error) ||
+        !resolve_events(&resolver, &specs, &all, error))
+        return false;
+    *events = (event_list){0};
+    EACH (event, all)
+        if (!event->stands_in_for)
+            APPEND(view->arena, *events, *event);
+    return arena_ok(view->arena, error);
+}
