@@ -64,6 +64,11 @@ libcore_a_SOURCES = \
 	src/format/page.c \
 	src/format/page.h \
 	src/format/table.c \
+	src/list/answer.c \
+	src/list/answer.h \
+	src/list/request.h \
+	src/list/view.c \
+	src/list/view.h \
 	src/machine/access.c \
 	src/machine/access.h \
 	src/machine/machine.c \
@@ -103,6 +108,7 @@ libcore_a_SOURCES = \
 	src/sys/process.h
 
 bin_PROGRAMS = ctrstat
+EXTRA_PROGRAMS = ctrlist
 
 ctrstat_CFLAGS = $(libcore_a_CFLAGS)
 ctrstat_LDADD = libcore.a $(JANSSON_LIBS)
