@@ -9,6 +9,7 @@ CLEANFILES =
 EXTRA_DIST = README.md docs scripts .clang-format
 
 include src/local.mk
+include data/local.mk
 
 dist_man_MANS = man/ctrstat.1
 
@@ -16,7 +17,8 @@ include completions/local.mk
 
 dist_doc_DATA = README
 schemadir = $(pkgdatadir)/schema
-schema_DATA = docs/schema/report.schema.json docs/schema/plan.schema.json
+schema_DATA = docs/schema/report.schema.json docs/schema/plan.schema.json \
+	docs/schema/catalog.schema.json
 
 include tests/local.mk
 include tests/unit/local.mk

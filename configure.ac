@@ -49,5 +49,18 @@ STRICT_CFLAGS="-Wconversion -Wsign-conversion -Wshadow -Wcast-qual -Wwrite-strin
 AS_IF([test "$enable_werror" = yes], [STRICT_CFLAGS="$STRICT_CFLAGS -Werror"])
 AC_SUBST([STRICT_CFLAGS])
 
+dnl The programs look for catalogs beside themselves first, so an install can still be moved.
+expand_folder() (
+  test "$prefix" != NONE || prefix=$ac_default_prefix
+  test "$exec_prefix" != NONE || exec_prefix=$prefix
+  eval "folder=\"$1\""
+  eval "printf %s \"$folder\""
+)
+bin_folder=`expand_folder "$bindir"`
+data_folder=`expand_folder "$datadir"`
+AC_DEFINE_UNQUOTED([BIN_DIR], ["$bin_folder"], [Where the programs are installed.])
+AC_DEFINE_UNQUOTED([CATALOG_DIR], ["$data_folder/$PACKAGE/catalogs"],
+  [Where catalogs are installed.])
+
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT

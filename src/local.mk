@@ -19,6 +19,8 @@ libcore_a_SOURCES = \
 	src/counter/witness.h \
 	src/event/catalog.c \
 	src/event/catalog.h \
+	src/event/catalog_file.c \
+	src/event/catalog_file.h \
 	src/event/code.c \
 	src/event/domain.c \
 	src/event/domain.h \
@@ -26,8 +28,12 @@ libcore_a_SOURCES = \
 	src/event/event.h \
 	src/event/generic.c \
 	src/event/generic.h \
+	src/event/hardware.c \
+	src/event/hardware.h \
 	src/event/libpfm.c \
 	src/event/libpfm.h \
+	src/event/model.c \
+	src/event/model.h \
 	src/event/modifiers.c \
 	src/event/modifiers.h \
 	src/event/native.c \
@@ -40,6 +46,7 @@ libcore_a_SOURCES = \
 	src/event/spec.c \
 	src/event/spec.h \
 	src/event/sysfs.c \
+	src/event/table.c \
 	src/event/table.h \
 	src/event/tracepoint.c \
 	src/event/watch.c \

@@ -24,9 +24,11 @@ struct catalog {
     string_list warnings; /* about installed catalogs that could not be read */
 
     struct cpu cpu;
+    const struct model *model;
     bool has_cpu_tables, has_libpfm_tables;
     table_list cpu_tables;
     table_list tables;
+    size_t preferred; /* how many of tables no installed catalog may replace */
     string_list files_read;
 };
 

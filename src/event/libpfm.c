@@ -3,11 +3,14 @@
 #include <dlfcn.h>
 #include <linux/perf_event.h>
 #include <perfmon/pfmlib.h>
-#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #include "base/count.h"
+#include "base/text.h"
+#include "event/hardware.h"
 
 /* A newer library has more tables than the header we were built with says. */
 enum { TABLE_LIMIT = 2048 };
@@ -24,7 +27,6 @@ struct perf_encode_arg {
     X(pfm_initialize)          \
     X(pfm_strerror)            \
     X(pfm_get_pmu_info)        \
-    X(pfm_find_event)          \
     X(pfm_get_event_next)      \
     X(pfm_get_event_info)      \
     X(pfm_get_event_attr_info) \
@@ -35,8 +37,6 @@ static struct {
     const char *failure;
 #define POINTER(name) __typeof__(name) *(name);
     FUNCTIONS(POINTER)
-    size_t table_count;
-    struct libpfm_table tables[TABLE_LIMIT];
 } pfm;
 
 static bool bind_functions(void)
@@ -65,23 +65,6 @@ static int initialize(void)
     return result;
 }
 
-static void list_tables(void)
-{
-    for (int id = 0; id < TABLE_LIMIT; id++) {
-        pfm_pmu_info_t info = {.size = sizeof info};
-        if (pfm.pfm_get_pmu_info((pfm_pmu_t)id, &info) != PFM_SUCCESS ||
-            info.type == PFM_PMU_TYPE_OS_GENERIC)
-            continue;
-        pfm.tables[pfm.table_count++] = (struct libpfm_table){
-            .name = info.name,
-            .description = info.desc,
-            .present = info.is_present,
-            .is_core = info.type == PFM_PMU_TYPE_CORE,
-            .first_event = info.nevents > 0 ? info.first_event : -1,
-        };
-    }
-}
-
 const char *libpfm_load(void)
 {
     if (pfm.tried)
@@ -91,65 +74,144 @@ const char *libpfm_load(void)
         pfm.failure = "vendor event names need libpfm4 (libpfm.so.4), which is not installed";
     else if (initialize() != PFM_SUCCESS)
         pfm.failure = "vendor event names need libpfm4, which failed to start";
-    else
-        list_tables();
     return pfm.failure;
 }
 
-const struct libpfm_table *libpfm_tables(size_t *count)
+static const char *or_empty(const char *text)
 {
-    *count = pfm.table_count;
-    return pfm.tables;
+    return text ? text : "";
 }
 
-int libpfm_find(const struct libpfm_table *table, const char *name)
+static void count_boxes(table_list tables)
 {
-    char text[256];
-    if (snprintf(text, sizeof text, "%s::%s", table->name, name) >= (int)sizeof text)
-        return -1;
-    const int event = pfm.pfm_find_event(text);
-    return event < 0 ? -1 : event;
-}
-
-int libpfm_next(int event)
-{
-    return pfm.pfm_get_event_next(event);
-}
-
-static pfm_event_info_t event_info(int event)
-{
-    pfm_event_info_t info = {.size = sizeof info, .name = ""};
-    pfm.pfm_get_event_info(event, PFM_OS_NONE, &info);
-    return info;
-}
-
-const char *libpfm_event_name(int event)
-{
-    return event_info(event).name;
-}
-
-libpfm_attribute_list libpfm_attributes(struct arena *arena, int event)
-{
-    libpfm_attribute_list list = {0};
-    const int count = event_info(event).nattrs;
-    for (int i = 0; i < count; i++) {
-        pfm_event_attr_info_t info = {.size = sizeof info};
-        if (pfm.pfm_get_event_attr_info(event, i, PFM_OS_NONE, &info) == PFM_SUCCESS)
-            APPEND(arena, list, (struct libpfm_attribute){info.name, info.type == PFM_ATTR_UMASK});
+    EACH (first, tables) {
+        if ((*first)->box != 0)
+            continue;
+        const char *stem = table_stem(*first);
+        const size_t length = strlen(stem);
+        EACH (other, tables)
+            if ((*other)->box > 0 && strncmp((*other)->name, stem, length) == 0 &&
+                strcmp((*other)->family, (*first)->family) == 0)
+                (*first)->box_count++;
     }
-    return list;
 }
 
-const char *libpfm_encode(const char *text, struct libpfm_encoding *encoding)
+table_list libpfm_tables(struct arena *arena)
+{
+    table_list tables = {0};
+    for (int id = 0; id < TABLE_LIMIT && !libpfm_load(); id++) {
+        pfm_pmu_info_t info = {.size = sizeof info};
+        if (pfm.pfm_get_pmu_info((pfm_pmu_t)id, &info) != PFM_SUCCESS ||
+            info.type == PFM_PMU_TYPE_OS_GENERIC || info.nevents <= 0)
+            continue;
+        struct table *table = NEW(arena, struct table, 1);
+        if (!table)
+            break;
+        *table = (struct table){
+            .arena = arena,
+            .name = info.name,
+            .description = or_empty(info.desc),
+            /* POWER's older tables state no type. */
+            .is_core = info.type != PFM_PMU_TYPE_UNCORE,
+            .box_count = 1,
+            /* For Ice Lake and later it counts both threads' counters. */
+            .general_counters = info.num_cntrs == 16 ? 8 : MAX(info.num_cntrs, 0),
+            .fixed_counters = MAX(info.num_fixed_cntrs, 0),
+            .event_count = (size_t)info.nevents,
+            .detected = info.is_present,
+            .first_handle = info.first_event,
+        };
+        hardware_classify(table);
+        APPEND(arena, tables, table);
+    }
+    count_boxes(tables);
+    return tables;
+}
+
+void libpfm_list_events(struct table *table)
+{
+    for (int at = table->first_handle; at >= 0; at = pfm.pfm_get_event_next(at)) {
+        pfm_event_info_t info = {.size = sizeof info};
+        if (pfm.pfm_get_event_info(at, PFM_OS_NONE, &info) == PFM_SUCCESS)
+            APPEND(table->arena, table->events,
+                   (struct native){.name = info.name,
+                                   .description = or_empty(info.desc),
+                                   .code = info.code,
+                                   .handle = at});
+    }
+}
+
+void libpfm_detail(const struct table *table, struct native *event)
+{
+    for (int i = 0;; i++) {
+        pfm_event_attr_info_t info = {.size = sizeof info};
+        if (pfm.pfm_get_event_attr_info(event->handle, i, PFM_OS_NONE, &info) != PFM_SUCCESS)
+            return;
+        if (info.type == PFM_ATTR_UMASK)
+            APPEND(table->arena, event->umasks,
+                   (struct umask){.name = info.name,
+                                  .description = or_empty(info.desc),
+                                  .code = info.code,
+                                  .is_default = info.is_dfl});
+        else if (info.type != PFM_ATTR_RAW_UMASK)
+            APPEND(table->arena, event->modifiers,
+                   (struct native_modifier){info.name, or_empty(info.desc),
+                                            info.type == PFM_ATTR_MOD_BOOL});
+    }
+}
+
+static int encode_core(const char *text, char **full_name, struct native_code *code)
 {
     struct perf_event_attr attr = {.size = sizeof attr};
-    struct perf_encode_arg arg = {.attr = &attr, .size = sizeof arg};
+    struct perf_encode_arg arg = {.attr = &attr, .fstr = full_name, .size = sizeof arg};
     const int result =
         pfm.pfm_get_os_event_encoding(text, PFM_PLM0 | PFM_PLM3, PFM_OS_PERF_EVENT, &arg);
-    if (result != PFM_SUCCESS)
-        return pfm.pfm_strerror(result);
-    *encoding = (struct libpfm_encoding){attr.type, {attr.config, attr.config1, attr.config2}, 0};
+    code->config[0] = attr.config;
+    code->config[1] = attr.config1;
+    code->config[2] = attr.config2;
     if (attr.exclude_user != attr.exclude_kernel)
-        encoding->domain = attr.exclude_user ? DOMAIN_KERNEL : DOMAIN_USER;
-    return NULL;
+        code->domain = attr.exclude_user ? DOMAIN_KERNEL : DOMAIN_USER;
+    return result;
+}
+
+/* The encoder for perf would look for each box at a fixed path, and fail if it is not there. */
+static int encode_uncore(const char *text, char **full_name, struct native_code *code)
+{
+    uint64_t images[8] = {0};
+    pfm_pmu_encode_arg_t arg = {
+        .codes = images, .count = LENGTH(images), .fstr = full_name, .size = sizeof arg};
+    const int result = pfm.pfm_get_os_event_encoding(text, PFM_PLM0 | PFM_PLM3, PFM_OS_NONE, &arg);
+    memcpy(code->config, images, sizeof code->config);
+    hardware_uncore_config(code->table, code->config);
+    return result;
+}
+
+/* libpfm4's full name spells out every setting. Those that are off, and the levels, are dropped. */
+static const char *short_name(struct arena *arena, char *full_name)
+{
+    char *end = strstr(full_name, "::");
+    end = end ? strchrnul(end + 2, ':') : strchr(full_name, '\0');
+    for (const char *at = end; *at;) {
+        const size_t length = 1 + strcspn(at + 1, ":");
+        const bool dropped = strncmp(at + length - 2, "=0", 2) == 0 ||
+                             (at[2] == '=' && strchr("ukh", at[1])) || starts_with(at, ":hv=") ||
+                             starts_with(at, ":mg=") || starts_with(at, ":mh=");
+        if (!dropped)
+            end = (char *)memmove(end, at, length) + length;
+        at += length;
+    }
+    return arena_slice(arena, full_name, (size_t)(end - full_name));
+}
+
+const char *libpfm_encode(const char *attributes, struct native_code *code)
+{
+    const struct table *table = code->table;
+    const char *text = arena_printf(table->arena, "%s::%s%s%s", table->name, code->event->name,
+                                    *attributes ? ":" : "", attributes);
+    char *full_name = NULL;
+    const int result = table->is_core ? encode_core(text, &full_name, code)
+                                      : encode_uncore(text, &full_name, code);
+    code->name = full_name ? short_name(table->arena, full_name) : text;
+    free(full_name);
+    return result == PFM_SUCCESS ? NULL : pfm.pfm_strerror(result);
 }

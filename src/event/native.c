@@ -1,204 +1,419 @@
-/* Vendors' event names, [table::]EVENT[:UMASK...], through libpfm4. */
+/* Vendors' event names, [table::]EVENT[:UMASK...], looked up in the chosen CPU's tables. */
 #include <fnmatch.h>
 #include <linux/perf_event.h>
+#include <stdlib.h>
 #include <string.h>
 
-#include "event/libpfm.h"
+#include "event/model.h"
 #include "event/source.h"
 
-/* A distribution's libpfm4 holds its own architecture's tables only; these name the others'. */
-static const struct {
-    const char *glob, *cpu;
-} other_architectures[] = {
-    {"arm_*", "an Arm CPU"},     {"power[0-9]*", "an IBM POWER CPU"},
-    {"amd64_*", "an AMD CPU"},   {"[si][nv]b*", "an Intel CPU"},
-    {"hsw*", "an Intel CPU"},    {"bd[wx]*", "an Intel CPU"},
-    {"sk[lx]*", "an Intel CPU"}, {"ic[lx]*", "an Intel CPU"},
-    {"clx*", "an Intel CPU"},    {"spr*", "an Intel CPU"},
+/* A name, cut into its words. Intel's manuals and perf put a dot where libpfm4 puts a colon. */
+struct query {
+    struct lookup *lookup;
+    const char *label; /* the term's name */
+    const char *event;
+    string_list words; /* unit masks, the hardware's modifiers, and perf's */
+    int box;           /* the one that the table's name chose, or NO_BOX for all */
 };
 
-struct candidate {
-    const struct libpfm_table *table;
-    int event;
+/* Why the first table that has the event could not encode it. */
+struct miss {
+    struct table *table;
+    const struct native *event;
+    const char *cause;
 };
 
-static bool has_present_core_table(void)
+static bool is_table_word(const struct native *event, const char *word)
 {
-    size_t count = 0;
-    const struct libpfm_table *tables = libpfm_tables(&count);
-    for (size_t i = 0; i < count; i++)
-        if (tables[i].present && tables[i].is_core && !same_word(tables[i].name, "ix86arch"))
-            return true;
-    return false;
-}
-
-const char *native_missing_table(const struct machine *machine)
-{
-    if (!*machine->root && has_present_core_table())
-        return NULL;
-    return arena_printf(machine->arena,
-                        "libpfm4 has no table for this CPU, %s: install a newer libpfm4, or use "
-                        "generic, sysfs or raw events",
-                        machine_cpu_name(machine));
-}
-
-static enum match refuse_foreign(struct lookup *lookup, const char *owner)
-{
-    const char *gap = native_missing_table(lookup->machine);
-    const char *reason = arena_printf(lookup->arena, "an event of %s%s%s", owner,
-                                      gap ? ". " : ", which this machine is not", gap ? gap : "");
-    return lookup_refuse(lookup, (struct verdict){STATUS_UNSUPPORTED, reason});
-}
-
-static bool is_libpfm_part(const libpfm_attribute_list *attributes, const char *part)
-{
-    if (!is_modifier_text(part))
-        return true;
     /* Unit masks such as I and E, and Intel's i (invert) and e (edge), look like perf's letters. */
-    EACH (attribute, *attributes)
-        if (attribute->is_umask ? same_word(attribute->name, part)
-                                : strcmp(attribute->name, part) == 0 && !strchr("ukh", *part))
+    if (!is_modifier_text(word) || native_umask(event, word))
+        return true;
+    EACH (modifier, event->modifiers)
+        if (strcmp(modifier->name, word) == 0 && !strchr("ukh", *word))
             return true;
     return false;
 }
 
-/* The text for libpfm4; what is not meant for it goes into modifiers. */
-static const char *libpfm_text(const struct lookup *lookup, struct candidate candidate,
-                               struct modifiers *modifiers)
+/*
+ * Intel's OCR.DEMAND_DATA_RD.L3_MISS is one unit mask to libpfm4. And where Intel has X for a fixed
+ * counter and X_P for the others, libpfm4 has only X_P, which the kernel may put on either.
+ */
+static void respell(struct arena *arena, const struct native *event, string_list *words)
 {
-    const struct spec *spec = lookup->spec;
-    const libpfm_attribute_list attributes = libpfm_attributes(lookup->arena, candidate.event);
-    const char *text =
-        arena_printf(lookup->arena, "%s::%s", candidate.table->name, spec->head.text);
-    EACH (part, spec->parts) {
-        if (is_libpfm_part(&attributes, part->text))
-            text = arena_printf(lookup->arena, "%s:%s", text, part->text);
-        else
-            modifiers_add(modifiers, part, lookup->error);
+    if (!words->count || native_umask(event, words->items[0]))
+        return;
+    for (size_t count = words->count; count > 0; count--) {
+        const char *joined = text_join(arena, words->items, count, "_");
+        const struct umask *umask = native_umask(event, joined);
+        if (!umask)
+            umask = native_umask(event, arena_printf(arena, "%s_P", joined));
+        if (umask) {
+            words->items += count - 1;
+            words->count -= count - 1;
+            words->items[0] = umask->name;
+            return;
+        }
     }
-    return text;
 }
 
-static enum match explain_failure(struct lookup *lookup, struct candidate candidate,
-                                  const char *cause)
+static bool encode(const struct query *query, struct table *table, struct native_code *code,
+                   struct modifiers *modifiers, struct miss *miss)
 {
-    const struct spec *spec = lookup->spec;
-    const libpfm_attribute_list attributes = libpfm_attributes(lookup->arena, candidate.event);
-    const char *name = libpfm_event_name(candidate.event);
-    struct suggestion suggestion = {.typed = spec->whole.text};
-    string_list umasks = {0};
-    EACH (attribute, attributes) {
-        if (!attribute->is_umask)
+    struct arena *arena = query->lookup->arena;
+    struct native *event = table_event(table, query->event);
+    if (!event)
+        return false;
+    string_list words = {0};
+    struct modifiers letters = {0};
+    EACH (word, query->words) {
+        if (is_table_word(event, *word))
+            APPEND(arena, words, *word);
+        else
+            modifiers_add(&letters, &(struct word){.text = *word}, query->lookup->error);
+    }
+    respell(arena, event, &words);
+    const char *cause =
+        table_encode(table, event, text_join(arena, words.items, words.count, ":"), code);
+    if (cause && !miss->table)
+        *miss = (struct miss){table, event, cause};
+    if (!cause) {
+        letters.domain |= code->domain;
+        *modifiers = letters;
+    }
+    return !cause;
+}
+
+static void add_part(struct arena *arena, struct term *term, struct encoding encoding,
+                     const struct native_code *code)
+{
+    ARRAY(struct alternative) others = {0};
+    EACH (other, code->event->alternates)
+        if ((*other)->code != code->config[0])
+            APPEND(arena, others, (struct alternative){(*other)->code, (*other)->counters});
+    memcpy(encoding.config, code->config, sizeof code->config);
+    encoding.counters = code->counters;
+    encoding.alternatives = others.items;
+    encoding.alternative_count = others.count;
+    APPEND(arena, term->parts, encoding);
+}
+
+/* A lone box has no number in sysfs. */
+static bool is_box(const struct pmu *pmu, const char *family, int box)
+{
+    const char *suffix = pmu->name + strlen(family);
+    return box == NO_BOX || box == (*suffix ? strtol(suffix + 1, NULL, 10) : 0);
+}
+
+static void add_boxes(const struct query *query, struct term *term, const struct native_code *code)
+{
+    const struct lookup *lookup = query->lookup;
+    const struct table *table = code->table;
+    /* Client CPUs have one uncore clock, which the kernel shows on the first box alone. */
+    const bool is_clock = same_word(table->family, "uncore_cbox") && code->config[0] == 0xff;
+    const int box = is_clock && query->box == NO_BOX ? 0 : query->box;
+    const pmu_family family = machine_family(lookup->machine, table->family);
+    EACH (pmu, family)
+        if (starts_with((*pmu)->name, table->family) && is_box(*pmu, table->family, box))
+            add_part(lookup->arena, term, encoding_on_pmu(*pmu), code);
+
+    if (same_word(table->family, "power")) {
+        term->scale = 0x1p-32; /* the kernel's unit for RAPL, on every CPU */
+        term->unit = "Joules";
+    }
+    if (!term->parts.count)
+        term->verdict =
+            (struct verdict){STATUS_UNSUPPORTED,
+                             arena_printf(lookup->arena,
+                                          "the kernel offers no PMU for %s: there is no %s%s in "
+                                          "/sys/bus/event_source/devices",
+                                          table_stem(table), table->family,
+                                          box > 0 ? arena_printf(lookup->arena, "_%d", box) : "")};
+}
+
+static bool is_hybrid(const struct table *table)
+{
+    return table->is_core && !same_word(table->family, "cpu");
+}
+
+static void add_core(const struct query *query, struct term *term, const struct native_code *code)
+{
+    struct machine *machine = query->lookup->machine;
+    const char *family = code->table->family;
+    const struct pmu *pmu = is_hybrid(code->table) ? machine_pmu(machine, family) : NULL;
+    /* With its small cores turned off, a hybrid CPU has the one usual PMU. */
+    if (pmu)
+        add_part(machine->arena, term, encoding_on_pmu(pmu), code);
+    else if (!same_word(family, "cpu_atom"))
+        add_part(machine->arena, term, encoding_of_type(machine, PERF_TYPE_RAW, 0), code);
+}
+
+static void settle_hybrid(struct machine *machine, struct term *term)
+{
+    if (!term->parts.count)
+        term->verdict =
+            (struct verdict){STATUS_UNSUPPORTED,
+                             "an event of the small cores, and this machine has no cpu_atom PMU"};
+    else if (term->parts.count == 1 && machine_pmu(machine, "cpu_atom"))
+        term->note = arena_printf(machine->arena, "counts only while on a %s CPU",
+                                  term->parts.items[0].pmu_name);
+}
+
+/* The first table that can encode it gives the term; a hybrid CPU's two give a part each. */
+static enum match add_event(const struct query *query, table_list tables, struct miss *miss)
+{
+    struct term term = {.name = query->label};
+    const struct table *first = NULL;
+    EACH (table, tables) {
+        struct native_code code;
+        if ((first && !(is_hybrid(first) && is_hybrid(*table))) ||
+            !encode(query, *table, &code, &term.modifiers, miss))
             continue;
-        APPEND(lookup->arena, umasks, attribute->name);
-        suggestion_offer(&suggestion, arena_printf(lookup->arena, "%s:%s", name, attribute->name));
+        first = *table;
+        (first->is_core ? add_core : add_boxes)(query, &term, &code);
+    }
+    if (!first)
+        return MATCH_NONE;
+    if (is_hybrid(first))
+        settle_hybrid(query->lookup->machine, &term);
+    return lookup_add(query->lookup, term, NULL, query->lookup->spec->parts.count);
+}
+
+static bool is_glob(const char *text)
+{
+    return strpbrk(text, "*?[") != NULL;
+}
+
+static bool has_umask_glob(const struct query *query)
+{
+    return query->words.count && is_glob(query->words.items[0]);
+}
+
+/* The query for one match of a glob, with umask in the place of its own if that is a glob. */
+static struct query narrow(const struct query *query, const char *event, const char *umask)
+{
+    struct arena *arena = query->lookup->arena;
+    const char *prefix = query->lookup->spec->table.text;
+    struct query one = {.lookup = query->lookup, .event = event, .box = query->box};
+    if (umask)
+        APPEND(arena, one.words, umask);
+    for (size_t i = has_umask_glob(query); i < query->words.count; i++)
+        APPEND(arena, one.words, query->words.items[i]);
+    one.label = arena_printf(arena, "%s%s%s%s%s", prefix ? prefix : "", prefix ? "::" : "", event,
+                             one.words.count ? ":" : "",
+                             text_join(arena, one.words.items, one.words.count, ":"));
+    return one;
+}
+
+typedef ARRAY(struct query) query_list;
+
+static bool keep_if_valid(struct query one, struct table *table, query_list *matches)
+{
+    struct native_code code;
+    struct modifiers modifiers;
+    const bool valid = encode(&one, table, &code, &modifiers, &(struct miss){0});
+    if (valid)
+        APPEND(one.lookup->arena, *matches, one);
+    return valid;
+}
+
+/* The names in one table that a query stands for: itself, unless it has a glob. */
+static query_list expand(const struct query *query, struct table *table)
+{
+    query_list matches = {0};
+    const bool by_umask = has_umask_glob(query);
+    const native_list *events = table_events(table);
+    EACH (event, *events) {
+        if (fnmatch(query->event, event->name, FNM_CASEFOLD) != 0 ||
+            (!by_umask && keep_if_valid(narrow(query, event->name, NULL), table, &matches)))
+            continue;
+        native_detail(table, event);
+        EACH (umask, event->umasks)
+            if (by_umask ? fnmatch(query->words.items[0], umask->name, FNM_CASEFOLD) == 0
+                         : is_glob(query->event))
+                keep_if_valid(narrow(query, event->name, umask->name), table, &matches);
+    }
+    return matches;
+}
+
+static bool is_found(const struct lookup *lookup, const char *label)
+{
+    EACH (term, lookup->found)
+        if (same_word(term->name, label))
+            return true;
+    return false;
+}
+
+static enum match add_matches(const struct query *query, table_list tables)
+{
+    EACH (table, tables) {
+        const query_list matches = expand(query, *table);
+        EACH (one, matches)
+            if (!is_found(query->lookup, one->label) &&
+                add_event(one, tables, &(struct miss){0}) == MATCH_FAILED)
+                return MATCH_FAILED;
+    }
+    return query->lookup->found.count ? MATCH_FOUND : MATCH_NONE;
+}
+
+static enum match explain_miss(const struct query *query, const struct miss *miss)
+{
+    struct lookup *lookup = query->lookup;
+    const struct spec *spec = lookup->spec;
+    const char *name = miss->event->name;
+    struct suggestion suggestion = {.typed = query->words.count ? query->words.items[0] : ""};
+    string_list umasks = {0};
+    EACH (umask, miss->event->umasks) {
+        APPEND(lookup->arena, umasks, umask->name);
+        suggestion_offer(&suggestion, umask->name);
     }
     const struct word *at = spec->parts.count ? &spec->parts.items[0] : &spec->head;
-    (void)fail_unknown(lookup->error, at->place, "libpfm4 cannot encode '%s' for %s: %s",
-                       spec->whole.text, candidate.table->name, cause);
-    if (umasks.count)
+    (void)fail_unknown(lookup->error, at->place, "cannot encode '%s' for %s: %s", spec->whole.text,
+                       miss->table->name, miss->cause);
+    if (same_word(name, "CPU_CLK_UNHALTED") && same_word(suggestion.typed, "REF_TSC"))
+        error_hint(lookup->error, "did you mean 'UNHALTED_REFERENCE_CYCLES'?");
+    else if (suggestion.best[0] && suggestion.distance <= 2 &&
+             !native_umask(miss->event, suggestion.typed))
+        error_hint(lookup->error, "did you mean '%s:%s'?", name, suggestion.best);
+    else if (umasks.count)
         error_hint(lookup->error, "the unit masks of %s are %s", name,
                    text_join(lookup->arena, umasks.items, umasks.count, ", "));
-    if (suggestion.distance && suggestion.distance <= 2)
-        suggestion_hint(&suggestion, lookup->error);
     return MATCH_FAILED;
 }
 
-static enum match add_encoded(struct lookup *lookup, struct candidate candidate,
-                              const struct libpfm_encoding *code, struct modifiers modifiers)
+static enum match refuse_foreign(struct lookup *lookup, const char *owners)
 {
-    /* Without its sysfs entry, libpfm4 gives some uncore events the core PMU's type. */
-    if (!candidate.table->is_core && code->type < PERF_TYPE_MAX)
-        return MATCH_NONE;
-    struct encoding encoding = encoding_of_type(lookup->machine, code->type, 0);
-    memcpy(encoding.config, code->config, sizeof code->config);
-    modifiers.domain |= code->domain;
-    return lookup_add(lookup, (struct term){.modifiers = modifiers}, &encoding,
-                      lookup->spec->parts.count);
+    const char *gap = catalog_gap(lookup->catalog);
+    const char *reason =
+        gap ? arena_printf(lookup->arena, "an event of %s. %s", owners, gap)
+            : arena_printf(lookup->arena, "an event of %s, which this machine is not: it is %s",
+                           owners, catalog_cpu(lookup->catalog)->title);
+    return lookup_refuse(lookup, (struct verdict){STATUS_UNSUPPORTED, reason});
 }
 
-/* Tries the tables that are present, or those that are not. Keeps the first that has the event. */
-static enum match search(struct lookup *lookup, bool present, struct candidate *first,
-                         const char **cause)
+/* Names the CPUs that have it. The newest tables come last, and are the likeliest to be meant. */
+static enum match find_foreign(const struct query *query, table_list tables, struct miss *miss)
+{
+    enum { MOST_NAMED = 3 };
+    struct arena *arena = query->lookup->arena;
+    string_list owners = {0};
+    for (size_t i = tables.count; i-- > 0 && owners.count <= MOST_NAMED;) {
+        struct table *table = tables.items[i];
+        const struct model *model = model_owning(table->name);
+        struct native_code code;
+        struct modifiers modifiers;
+        if (is_glob(query->event) || has_umask_glob(query)
+                ? expand(query, table).count > 0
+                : encode(query, table, &code, &modifiers, miss))
+            APPEND(arena, owners,
+                   owners.count == MOST_NAMED
+                       ? "others"
+                       : arena_printf(arena, "%s (%s)", model ? model->title : table->description,
+                                      table_stem(table)));
+    }
+    if (!owners.count)
+        return MATCH_NONE;
+    return refuse_foreign(query->lookup, text_join(arena, owners.items, owners.count, " or "));
+}
+
+/* The table that a prefix names. A box's number may be past those that have a table. */
+static struct table *prefix_table(struct query *query, const char *prefix)
+{
+    struct catalog *catalog = query->lookup->catalog;
+    const struct model *model = model_named(prefix);
+    struct table *table = catalog_table(catalog, model ? model->table : prefix);
+    if (table) {
+        query->box = same_word(table->name, prefix) ? table->box : NO_BOX;
+        return table;
+    }
+    size_t length = strlen(prefix);
+    while (length && strchr("0123456789", prefix[length - 1]))
+        length--;
+    table = catalog_table(catalog, arena_slice(query->lookup->arena, prefix, length));
+    if (!table || table->box == NO_BOX || strlen(prefix + length) > 4)
+        return NULL;
+    query->box = (int)strtol(prefix + length, NULL, 10);
+    return table;
+}
+
+/* A distribution's libpfm4 holds its own architecture's tables only, and not the newest. */
+static enum match refuse_missing_table(struct lookup *lookup, const char *prefix)
+{
+    const struct model *model = model_named(prefix) ? model_named(prefix) : model_owning(prefix);
+    if (!model)
+        return MATCH_NONE;
+    const table_list tables = catalog_tables(lookup->catalog);
+    EACH (table, tables)
+        if ((*table)->box != NO_BOX && model_has(model, (*table)->name))
+            return MATCH_NONE; /* its uncore is known, so the prefix is mistyped */
+    if (model != lookup->catalog->model)
+        return refuse_foreign(lookup, arena_printf(lookup->arena, "%s (%s)", model->title, prefix));
+    const char *reason =
+        arena_printf(lookup->arena, "libpfm4 has no table %s: install a newer libpfm4", prefix);
+    return lookup_refuse(lookup, (struct verdict){STATUS_UNSUPPORTED, reason});
+}
+
+static bool is_among(const struct table *table, table_list tables)
+{
+    EACH (other, tables)
+        if (strcmp(table_stem(*other), table_stem(table)) == 0)
+            return true;
+    return false;
+}
+
+static struct query query_of(struct lookup *lookup)
 {
     const struct spec *spec = lookup->spec;
-    const char *name = arena_slice(lookup->arena, spec->head.text, strcspn(spec->head.text, "."));
-    size_t count = 0;
-    const struct libpfm_table *tables = libpfm_tables(&count);
-    for (const struct libpfm_table *table = tables; table < tables + count; table++) {
-        if (table->present != present ||
-            (spec->table.text && !same_word(spec->table.text, table->name)))
-            continue;
-        const struct candidate candidate = {table, libpfm_find(table, name)};
-        if (candidate.event < 0)
-            continue;
-        struct modifiers modifiers = {0};
-        struct libpfm_encoding code;
-        const char *text = libpfm_text(lookup, candidate, &modifiers);
-        const char *failure = libpfm_encode(text, &code);
-        const enum match match =
-            failure || !present ? MATCH_NONE : add_encoded(lookup, candidate, &code, modifiers);
-        if (match != MATCH_NONE)
-            return match;
-        if (!present && (!failure || !table->is_core))
-            return refuse_foreign(
-                lookup, arena_printf(lookup->arena, "%s (%s)", table->description, table->name));
-        if (!table->is_core && libpfm_find(table, text + strlen(table->name) + 2) >= 0)
-            return lookup_refuse(
-                lookup,
-                (struct verdict){STATUS_UNSUPPORTED,
-                                 arena_printf(lookup->arena, "the kernel offers no PMU for %s (%s)",
-                                              table->description, table->name)});
-        if (!first->table) {
-            *first = candidate;
-            *cause = failure;
-        }
+    const char *head = spec->head.text;
+    const size_t length = strcspn(head, ".");
+    struct query query = {lookup, spec->whole.text, arena_slice(lookup->arena, head, length),
+                          text_split(lookup->arena, head + length, "."), NO_BOX};
+    EACH (part, spec->parts) {
+        const string_list words = text_split(lookup->arena, part->text, ".");
+        EACH (word, words)
+            APPEND(lookup->arena, query.words, *word);
     }
-    return MATCH_NONE;
-}
-
-static enum match find_other_architecture(struct lookup *lookup)
-{
-    const char *table = lookup->spec->table.text;
-    size_t count = 0;
-    const struct libpfm_table *tables = libpfm_tables(&count);
-    for (size_t i = 0; i < LENGTH(other_architectures); i++) {
-        const char *glob = other_architectures[i].glob;
-        if (fnmatch(glob, table, FNM_CASEFOLD) != 0)
-            continue;
-        for (size_t known = 0; known < count; known++)
-            if (fnmatch(glob, tables[known].name, 0) == 0)
-                return MATCH_NONE;
-        return refuse_foreign(
-            lookup, arena_printf(lookup->arena, "%s (%s)", other_architectures[i].cpu, table));
-    }
-    return MATCH_NONE;
+    return query;
 }
 
 enum match native_find(struct lookup *lookup)
 {
-    const struct spec *spec = lookup->spec;
-    if (spec->has_settings || libpfm_load())
+    const char *prefix = lookup->spec->table.text;
+    if (lookup->spec->has_settings)
         return MATCH_NONE;
-    struct candidate first = {0};
-    const char *cause = NULL;
-    enum match match = search(lookup, true, &first, &cause);
-    if (match == MATCH_NONE && !first.table)
-        match = search(lookup, false, &first, &cause);
-    if (match != MATCH_NONE)
-        return match;
-    if (first.table)
-        return explain_failure(lookup, first, cause);
-    return spec->table.text ? find_other_architecture(lookup) : MATCH_NONE;
+    struct query query = query_of(lookup);
+    table_list own = catalog_cpu_tables(lookup->catalog);
+    table_list named = {0};
+    if (prefix) {
+        struct table *table = prefix_table(&query, prefix);
+        if (!table)
+            return refuse_missing_table(lookup, prefix);
+        APPEND(lookup->arena, named, table);
+        own = is_among(table, own) ? named : (table_list){0};
+    }
+
+    struct miss miss = {0};
+    enum match match = is_glob(query.event) || has_umask_glob(&query)
+                           ? add_matches(&query, own)
+                           : add_event(&query, own, &miss);
+    if (match == MATCH_NONE && !miss.table)
+        match = find_foreign(
+            &query, prefix ? named : tables_once(lookup->arena, catalog_tables(lookup->catalog)),
+            &miss);
+    return match == MATCH_NONE && miss.table ? explain_miss(&query, &miss) : match;
 }
 
-void native_suggest(struct suggestion *suggestion)
+void native_suggest(struct catalog *catalog, struct suggestion *suggestion)
 {
-    size_t count = 0;
-    const struct libpfm_table *tables = libpfm_load() ? NULL : libpfm_tables(&count);
-    const bool any = !has_present_core_table();
-    for (size_t i = 0; i < count; i++)
-        if (tables[i].present || any)
-            for (int event = tables[i].first_event; event >= 0; event = libpfm_next(event))
-                suggestion_offer(suggestion, libpfm_event_name(event));
+    struct arena *arena = catalog->machine->arena;
+    const char *typed = suggestion->typed;
+    const size_t length = strcspn(typed, ".");
+    const table_list tables = catalog_gap(catalog) ? tables_once(arena, catalog_tables(catalog))
+                                                   : catalog_cpu_tables(catalog);
+    EACH (table, tables) {
+        const native_list *events = table_events(*table);
+        EACH (event, *events)
+            suggestion_offer(
+                suggestion, typed[length] ? arena_printf(arena, "%s%s", event->name, typed + length)
+                                          : event->name);
+    }
 }

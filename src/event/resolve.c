@@ -4,7 +4,6 @@
 
 #include "event/domain.h"
 #include "event/generic.h"
-#include "event/libpfm.h"
 #include "event/source.h"
 
 /* Cheapest first: only the last two load libpfm4 or can't be sure. */
@@ -21,7 +20,7 @@ static void explain_unknown(const struct lookup *lookup)
     struct suggestion suggestion = {.typed = name};
     generic_suggest(&suggestion);
     sysfs_suggest(lookup->machine, &suggestion);
-    native_suggest(&suggestion);
+    native_suggest(lookup->catalog, &suggestion);
     if (two_words) {
         name = arena_printf(lookup->arena, "%s:%s", name, spec->parts.items[0].text);
         struct suggestion tracepoint = {.typed = name};
@@ -32,7 +31,7 @@ static void explain_unknown(const struct lookup *lookup)
     if (spec->table.text)
         name = arena_printf(lookup->arena, "%s::%s", spec->table.text, name);
     (void)fail_unknown(lookup->error, spec->whole.place, "unknown event '%s'", name);
-    const char *gap = libpfm_load() ? libpfm_load() : native_missing_table(lookup->machine);
+    const char *gap = catalog_gap(lookup->catalog);
     if (gap && !spec->has_settings && (strchr(spec->head.text, '_') || spec->table.text))
         error_hint(lookup->error, "%s", gap);
     if (!spec->table.text || !same_word(suggestion.best, spec->head.text))

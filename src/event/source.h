@@ -31,9 +31,7 @@ enum match tracepoint_assume(struct lookup *lookup);
 void generic_suggest(struct suggestion *suggestion);
 void sysfs_suggest(struct machine *machine, struct suggestion *suggestion);
 void tracepoint_suggest(struct machine *machine, struct suggestion *suggestion);
-void native_suggest(struct suggestion *suggestion);
-/* What to say when libpfm4 does not know this machine's CPU; NULL when it does. */
-const char *native_missing_table(const struct machine *machine);
+void native_suggest(struct catalog *catalog, struct suggestion *suggestion);
 
 /* Adds term with one encoding, or none; the spec's parts from first_modifier on are modifiers. */
 enum match lookup_add(struct lookup *lookup, struct term term, const struct encoding *encoding,

@@ -57,6 +57,7 @@ struct table {
     bool is_core;
     const char *family; /* the kernel's PMU without a box number: cpu, uncore_cha; "" if unknown */
     int box;            /* or NO_BOX */
+    int box_count;      /* on a family's first table: how many boxes libpfm4 has tables for */
     int general_counters, fixed_counters; /* 0 if unknown */
     size_t event_count;
     const char *file; /* the catalog that it came from, or NULL for libpfm4 */
@@ -87,6 +88,8 @@ const native_list *table_events(struct table *table);
 struct native *table_event(struct table *table, const char *name);
 /* Fills in the event's unit masks, modifiers and alternates, and returns it. */
 struct native *native_detail(struct table *table, struct native *event);
+/* The unit mask of that name, in any case, or NULL. */
+const struct umask *native_umask(const struct native *event, const char *name);
 /* The vendor's number for the counter at a bit of a set: POWER's begin at 1, the others' at 0. */
 int native_counter(const struct table *table, int bit);
 /* The name that a family's boxes share: skx_unc_cha for skx_unc_cha3. */

@@ -1,5 +1,6 @@
 #include "machine/machine.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/text.h"
@@ -37,11 +38,41 @@ static const char *cpuinfo_field(struct arena *arena, const string_list *lines, 
     return NULL;
 }
 
+static string_list cpuinfo_lines(const struct machine *machine)
+{
+    const char *text = sys_read(machine->arena, machine->root, "/proc/cpuinfo");
+    return text_split(machine->arena, text ? skip_bom(text) : "", "\n");
+}
+
+static long cpuinfo_number(struct arena *arena, const string_list *lines, const char *key)
+{
+    const char *text = cpuinfo_field(arena, lines, key);
+    return text ? strtol(text, NULL, 0) : 0;
+}
+
+struct cpu_id machine_cpu_id(const struct machine *machine)
+{
+    struct arena *arena = machine->arena;
+    const string_list lines = cpuinfo_lines(machine);
+    const char *maker = cpuinfo_field(arena, &lines, "vendor_id");
+    if (maker && (same_word(maker, "GenuineIntel") || same_word(maker, "AuthenticAMD")))
+        return (struct cpu_id){same_word(maker, "GenuineIntel") ? "intel" : "amd",
+                               cpuinfo_number(arena, &lines, "cpu family"),
+                               cpuinfo_number(arena, &lines, "model"),
+                               cpuinfo_number(arena, &lines, "stepping")};
+    if (cpuinfo_field(arena, &lines, "CPU implementer"))
+        return (struct cpu_id){"arm", cpuinfo_number(arena, &lines, "CPU implementer"),
+                               cpuinfo_number(arena, &lines, "CPU part"), 0};
+    const char *name = cpuinfo_field(arena, &lines, "cpu");
+    if (name && starts_with(name, "POWER"))
+        return (struct cpu_id){"power", strtol(name + strlen("POWER"), NULL, 10), 0, 0};
+    return (struct cpu_id){.vendor = ""};
+}
+
 const char *machine_cpu_name(const struct machine *machine)
 {
     struct arena *arena = machine->arena;
-    const char *text = sys_read(arena, machine->root, "/proc/cpuinfo");
-    const string_list lines = text_split(arena, text ? text : "", "\n");
+    const string_list lines = cpuinfo_lines(machine);
 
     const char *name = cpuinfo_field(arena, &lines, "model name");
     const char *family = cpuinfo_field(arena, &lines, "cpu family");

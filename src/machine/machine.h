@@ -26,6 +26,13 @@ struct machine {
     struct access access;
 };
 
+/* For POWER the family is the generation; for Arm, family and model are implementer and part. */
+struct cpu_id {
+    const char *vendor; /* "intel", "amd", "power", "arm" or "" */
+    long family, model, stepping;
+};
+
+struct cpu_id machine_cpu_id(const struct machine *machine);
 const struct cpuset *machine_online(struct machine *machine, struct error *error);
 /* The CPU's model, for people to read. */
 const char *machine_cpu_name(const struct machine *machine);

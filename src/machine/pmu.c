@@ -1,5 +1,6 @@
 #include "machine/pmu.h"
 
+#include <linux/perf_event.h>
 #include <string.h>
 
 #include "base/text.h"
@@ -40,6 +41,29 @@ struct pmu_list *machine_pmus(struct machine *machine)
         APPEND(machine->arena, list->all, pmu);
     }
     return list;
+}
+
+void machine_imagine(struct machine *machine)
+{
+    machine->pmus = (struct pmu_list){.listed = true};
+    machine->access = (struct access){.known = true, .privileged = true};
+}
+
+void machine_imagine_pmu(struct machine *machine, const char *name, bool core)
+{
+    struct pmu_list *list = &machine->pmus;
+    struct cpuset *owners = core ? NULL : NEW(machine->arena, struct cpuset, 1);
+    if (owners)
+        cpuset_add(owners, 0);
+    const bool is_raw = core && !list->has_core;
+    list->has_core |= core;
+    APPEND(machine->arena, list->all,
+           (struct pmu){.name = name,
+                        .folder = "/dev/null", /* holds no events and no formats */
+                        .is_core = core,
+                        .loaded = true,
+                        .type = is_raw ? PERF_TYPE_RAW : PERF_TYPE_MAX + (uint32_t)list->all.count,
+                        .owners = owners});
 }
 
 bool machine_has_core_pmu(struct machine *machine)

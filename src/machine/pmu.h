@@ -21,6 +21,11 @@ bool machine_has_core_pmu(struct machine *machine);
 /* What to tell someone whose machine has none. */
 extern const char no_core_pmu_reason[];
 
+/* Forgets the real PMUs and the user's limits, to plan for a machine that is not at hand. */
+void machine_imagine(struct machine *machine);
+/* Adds a PMU to such a machine, which has one socket. Its type number is made up. */
+void machine_imagine_pmu(struct machine *machine, const char *name, bool core);
+
 /* These give NULL when there is no such PMU, or when it has no readable type. */
 const struct pmu *pmu_load(struct machine *machine, struct pmu *pmu);
 const struct pmu *machine_pmu(struct machine *machine, const char *name);

@@ -54,6 +54,8 @@ bool job_prepare(struct job *job, struct arena *arena, const struct request *req
         return fail(error, ERROR_INVALID, "--sysroot: there is no folder %s/sys", request->sysroot);
 
     job->catalog = (struct catalog){.machine = &job->machine, .pmu = request->pmu};
+    if (!catalog_choose(&job->catalog, error))
+        return false;
     const struct resolver resolver = {.machine = &job->machine,
                                       .catalog = &job->catalog,
                                       .domain = request->domain,
@@ -65,6 +67,8 @@ bool job_prepare(struct job *job, struct arena *arena, const struct request *req
     if (!parse_events(arena, request, &specs, error) ||
         !resolve_events(&resolver, &specs, &job->events, error))
         return false;
+    EACH (warning, job->catalog.warnings)
+        APPEND(arena, job->warnings, *warning);
     if (request->system_wide) {
         wanted.cpus = choose_cpus(&job->machine, request->cpu_list, error);
         if (!wanted.cpus)

@@ -1,0 +1,400 @@
+#include "event/catalog_file.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <fnmatch.h>
+#include <inttypes.h>
+#include <jansson.h>
+#include <libgen.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "base/text.h"
+#include "event/catalog.h"
+#include "sys/file.h"
+
+static const char format_name[] = "ctrstat-catalog";
+enum { FORMAT_VERSION = 1, MIB = 1 << 20, SIZE_LIMIT = 64 * MIB, BOX_LIMIT = 1024 };
+
+struct writer {
+    bool compact;
+    bool failed;
+};
+
+static void put(struct writer *writer, json_t *object, const char *key, json_t *value)
+{
+    writer->failed |= json_object_set_new(object, key, value) != 0;
+}
+
+static void push(struct writer *writer, json_t *array, json_t *value)
+{
+    writer->failed |= json_array_append_new(array, value) != 0;
+}
+
+static json_t *hex(uint64_t value)
+{
+    return json_sprintf("0x%" PRIx64, value);
+}
+
+/* A few of libpfm4's descriptions hold stray bytes that are not UTF-8. */
+static json_t *prose(const char *text)
+{
+    json_t *value = json_string(text);
+    char *plain = value ? NULL : strdup(text);
+    for (char *at = plain; at && *at; at++)
+        if (!isascii(*at))
+            *at = '?';
+    if (plain)
+        value = json_string(plain);
+    free(plain);
+    return value;
+}
+
+static json_t *write_named(struct writer *writer, const char *name, const char *description)
+{
+    json_t *object = json_pack("{s:s}", "name", name);
+    if (!writer->compact && *description)
+        put(writer, object, "description", prose(description));
+    return object;
+}
+
+static json_t *write_config(struct writer *writer, const struct native_code *code)
+{
+    size_t count = NATIVE_WORDS;
+    while (count > 1 && !code->config[count - 1])
+        count--;
+    json_t *words = json_array();
+    for (size_t i = 0; i < count; i++)
+        push(writer, words, hex(code->config[i]));
+    return words;
+}
+
+static json_t *write_umasks(struct writer *writer, struct table *table, struct native *event)
+{
+    json_t *list = json_array();
+    EACH (umask, event->umasks) {
+        struct native_code code;
+        json_t *object = write_named(writer, umask->name, umask->description);
+        put(writer, object, "code", hex(umask->code));
+        if (umask->is_default)
+            put(writer, object, "default", json_true());
+        put(writer, object, "config",
+            table_encode(table, event, umask->name, &code) ? json_null()
+                                                           : write_config(writer, &code));
+        push(writer, list, object);
+    }
+    return list;
+}
+
+static json_t *write_modifiers(struct writer *writer, const struct native *event)
+{
+    json_t *list = json_array();
+    EACH (modifier, event->modifiers) {
+        json_t *object = write_named(writer, modifier->name, modifier->description);
+        put(writer, object, "flag", json_boolean(modifier->is_flag));
+        push(writer, list, object);
+    }
+    return list;
+}
+
+static json_t *write_event(struct writer *writer, struct table *table, struct native *event)
+{
+    struct native_code code;
+    json_t *object = write_named(writer, event->name, event->description);
+    put(writer, object, "code", hex(event->code));
+    if (table_encode(table, event, "", &code))
+        put(writer, object, "config", json_null());
+    else if (code.config[0] != event->code || code.config[1] || code.config[2])
+        put(writer, object, "config", write_config(writer, &code));
+    if (event->umasks.count)
+        put(writer, object, "umasks", write_umasks(writer, table, event));
+    if (event->modifiers.count)
+        put(writer, object, "modifiers", write_modifiers(writer, event));
+    return object;
+}
+
+static json_t *write_table(struct writer *writer, struct table *table)
+{
+    json_t *object = json_pack("{s:s, s:o, s:s, s:b, s:s, s:i, s:i, s:b}", "name", table->name,
+                               "description", prose(table->description), "vendor", table->vendor,
+                               "core", table->is_core, "family", table->family, "general_counters",
+                               table->general_counters, "fixed_counters", table->fixed_counters,
+                               "compact", writer->compact || table->is_compact);
+    if (table->box != NO_BOX) {
+        put(writer, object, "box", json_integer(table->box));
+        put(writer, object, "box_count", json_integer(table->box_count));
+    }
+    json_t *list = json_array();
+    const native_list *events = table_events(table);
+    EACH (event, *events)
+        push(writer, list, write_event(writer, table, event));
+    put(writer, object, "events", list);
+    writer->failed |= table->arena->failed;
+    return object;
+}
+
+bool catalog_write(table_list tables, bool compact, FILE *stream, struct error *error)
+{
+    struct writer writer = {.compact = compact};
+    json_t *list = json_array();
+    EACH (table, tables)
+        push(&writer, list, write_table(&writer, *table));
+    json_t *root = json_pack("{s:s, s:i}", "format", format_name, "version", FORMAT_VERSION);
+    put(&writer, root, "tables", list);
+    if (!writer.failed && json_dumpf(root, stream, JSON_INDENT(1)) != 0 && !ferror(stream))
+        writer.failed = true;
+    json_decref(root);
+    return writer.failed ? fail_memory(error) : (fputc('\n', stream), true);
+}
+
+/* The first fault is kept, and reading goes on with harmless values until the entry ends. */
+struct reader {
+    struct arena *arena;
+    const char *path;
+    const char *table, *event; /* where we are, or "" */
+    bool failed;
+    struct error *error;
+};
+
+static void reject(struct reader *reader, const char *key, const char *wanted)
+{
+    if (!reader->failed)
+        (void)fail(reader->error, ERROR_INVALID, "catalog %s is damaged: %s%s%s%s\"%s\" must be %s",
+                   reader->path, reader->table, *reader->event ? "::" : "", reader->event,
+                   *reader->table ? ": " : "", key, wanted);
+    reader->failed = true;
+}
+
+static const char *read_text(struct reader *reader, const json_t *object, const char *key)
+{
+    const json_t *value = json_object_get(object, key);
+    if (value && !json_is_string(value))
+        reject(reader, key, "a string");
+    return json_is_string(value) ? arena_copy(reader->arena, json_string_value(value)) : "";
+}
+
+/* A name must survive being typed in an event list. */
+static const char *read_name(struct reader *reader, const json_t *object, const char *key)
+{
+    const char *name = read_text(reader, object, key);
+    bool valid = *name != '\0';
+    for (const char *at = name; *at; at++)
+        valid &= isascii(*at) && isgraph(*at) && !strchr(",:{}/", *at);
+    if (!valid)
+        reject(reader, key, "one word in ASCII, without any of , : { } /");
+    return valid ? name : "?";
+}
+
+static bool read_flag(struct reader *reader, const json_t *object, const char *key, bool required)
+{
+    const json_t *value = json_object_get(object, key);
+    if ((value || required) && !json_is_boolean(value))
+        reject(reader, key, "true or false");
+    return json_is_true(value);
+}
+
+static int read_small(struct reader *reader, const json_t *object, const char *key, int fallback)
+{
+    const json_t *value = json_object_get(object, key);
+    const json_int_t number = json_is_integer(value) ? json_integer_value(value) : -1;
+    if (number >= 0 && number <= BOX_LIMIT)
+        return (int)number;
+    if (value)
+        reject(reader, key, "a whole number from 0 to 1024");
+    return fallback;
+}
+
+static uint64_t read_hex(struct reader *reader, const json_t *value, const char *key)
+{
+    const char *text = json_string_value(value);
+    uint64_t number = 0;
+    if (!text || !starts_with(text, "0x") || !parse_hex(text, &number))
+        reject(reader, key, "hexadecimal text of up to 64 bits, such as \"0x1e\"");
+    return number;
+}
+
+static const json_t *read_list(struct reader *reader, const json_t *object, const char *key,
+                               bool required)
+{
+    const json_t *list = json_object_get(object, key);
+    if ((list || required) && !json_is_array(list))
+        reject(reader, key, "a list");
+    return list;
+}
+
+#define EACH_ENTRY(entry, reader, list) \
+    for (size_t nth_ = 0; !(reader)->failed && ((entry) = json_array_get(list, nth_)); nth_++)
+
+static struct stored_config read_config(struct reader *reader, const json_t *words)
+{
+    const size_t count = json_array_size(words);
+    struct stored_config stored = {.known = count >= 1 && count <= NATIVE_WORDS};
+    if (!stored.known && !json_is_null(words))
+        reject(reader, "config", "null or a list of one to three words");
+    for (size_t i = 0; stored.known && i < count; i++)
+        stored.words[i] = read_hex(reader, json_array_get(words, i), "config");
+    return stored;
+}
+
+static struct native read_event(struct reader *reader, const json_t *object)
+{
+    reader->event = "";
+    struct native event = {.name = read_name(reader, object, "name")};
+    reader->event = event.name;
+    event.description = read_text(reader, object, "description");
+    event.code = read_hex(reader, json_object_get(object, "code"), "code");
+    const json_t *config = json_object_get(object, "config");
+    event.stored =
+        config ? read_config(reader, config) : (struct stored_config){true, {event.code}};
+
+    const json_t *entry = NULL;
+    const json_t *umasks = read_list(reader, object, "umasks", false);
+    EACH_ENTRY (entry, reader, umasks)
+        APPEND(reader->arena, event.umasks,
+               (struct umask){read_name(reader, entry, "name"),
+                              read_text(reader, entry, "description"),
+                              read_hex(reader, json_object_get(entry, "code"), "code"),
+                              read_flag(reader, entry, "default", false),
+                              read_config(reader, json_object_get(entry, "config"))});
+    const json_t *modifiers = read_list(reader, object, "modifiers", false);
+    EACH_ENTRY (entry, reader, modifiers)
+        APPEND(reader->arena, event.modifiers,
+               (struct native_modifier){read_name(reader, entry, "name"),
+                                        read_text(reader, entry, "description"),
+                                        read_flag(reader, entry, "flag", false)});
+    return event;
+}
+
+static void read_table(struct reader *reader, const json_t *object, struct table *table)
+{
+    reader->table = reader->event = "";
+    *table = (struct table){.arena = reader->arena, .file = reader->path};
+    reader->table = table->name = read_name(reader, object, "name");
+    table->description = read_text(reader, object, "description");
+    table->vendor = read_text(reader, object, "vendor");
+    table->is_core = read_flag(reader, object, "core", true);
+    table->family = read_name(reader, object, "family");
+    table->box = read_small(reader, object, "box", NO_BOX);
+    table->box_count = read_small(reader, object, "box_count", 1);
+    table->general_counters = read_small(reader, object, "general_counters", 0);
+    table->fixed_counters = read_small(reader, object, "fixed_counters", 0);
+    table->is_compact = read_flag(reader, object, "compact", false);
+
+    const json_t *entry = NULL;
+    const json_t *events = read_list(reader, object, "events", true);
+    EACH_ENTRY (entry, reader, events)
+        APPEND(reader->arena, table->events, read_event(reader, entry));
+    table->event_count = table->events.count;
+}
+
+static bool read_root(struct reader *reader, const json_t *root, table_list *tables)
+{
+    const char *format = json_string_value(json_object_get(root, "format"));
+    if (!format || strcmp(format, format_name) != 0)
+        return fail(reader->error, ERROR_INVALID,
+                    "%s is not a catalog: its \"format\" is not \"%s\"", reader->path,
+                    format_name) ||
+               with_hint(reader->error, "ctrlist --export writes catalogs");
+    const json_int_t version = json_integer_value(json_object_get(root, "version"));
+    if (version > FORMAT_VERSION)
+        return fail(reader->error, ERROR_INVALID,
+                    "catalog %s has version %lld, and this program reads up to version %d",
+                    reader->path, version, FORMAT_VERSION) ||
+               with_hint(reader->error, "upgrade ctrstat, or export it again with this ctrlist");
+    if (version < 1)
+        reject(reader, "version", "a whole number from 1 up");
+
+    const json_t *entry = NULL;
+    const json_t *list = read_list(reader, root, "tables", true);
+    EACH_ENTRY (entry, reader, list) {
+        struct table *table = NEW(reader->arena, struct table, 1);
+        if (!table)
+            break;
+        read_table(reader, entry, table);
+        APPEND(reader->arena, *tables, table);
+    }
+    return !reader->failed && arena_ok(reader->arena, reader->error);
+}
+
+struct input {
+    FILE *stream;
+    size_t size;
+    int cause;
+};
+
+/* Feeds jansson, which takes no byte-order mark. A pipe's size is known only as it is read. */
+static size_t feed(void *buffer, size_t room, void *context)
+{
+    struct input *input = context;
+    const size_t length = input->size > SIZE_LIMIT ? 0 : fread(buffer, 1, room, input->stream);
+    if (ferror(input->stream))
+        input->cause = errno;
+    if (input->size == 0 && length >= 3)
+        memset(buffer, ' ', (size_t)(skip_bom(buffer) - (const char *)buffer));
+    input->size += length;
+    return length;
+}
+
+bool catalog_file_read(struct arena *arena, const char *path, table_list *tables,
+                       struct error *error)
+{
+    struct input input = {.stream = fopen(path, "re")};
+    if (!input.stream)
+        return fail(error, ERROR_INVALID, "cannot read catalog %s: %s", path, strerror(errno));
+    struct stat status;
+    if (fstat(fileno(input.stream), &status) == 0 && status.st_size > SIZE_LIMIT)
+        input.size = SIZE_LIMIT + 1;
+    json_error_t syntax;
+    json_auto_t *root = json_load_callback(feed, &input, JSON_REJECT_DUPLICATES, &syntax);
+    (void)fclose(input.stream);
+
+    if (input.cause)
+        return fail(error, ERROR_INVALID, "cannot read catalog %s: %s", path,
+                    strerror(input.cause));
+    if (input.size > SIZE_LIMIT)
+        return fail(error, ERROR_INVALID, "catalog %s is larger than the limit of %d MiB", path,
+                    SIZE_LIMIT / MIB);
+    if (!input.size)
+        return fail(error, ERROR_INVALID, "catalog %s is empty", path);
+    if (!root)
+        return fail(error, ERROR_INVALID, "catalog %s is not JSON in UTF-8: line %d: %s", path,
+                    syntax.line, syntax.text);
+    struct reader reader = {arena, arena_copy(arena, path), "", "", false, error};
+    *tables = (table_list){0};
+    return read_root(&reader, root, tables);
+}
+
+/* In order: a build tree, a staged install, an install that was moved, and the configured place. */
+static string_list catalog_folders(struct arena *arena)
+{
+    string_list folders = {0};
+    char *program = realpath("/proc/self/exe", NULL);
+    if (program) {
+        const char *home = dirname(program);
+        const int stage = (int)strlen(home) - (int)strlen(BIN_DIR);
+        APPEND(arena, folders, arena_printf(arena, "%s/catalogs", home));
+        if (stage >= 0 && strcmp(home + stage, BIN_DIR) == 0)
+            APPEND(arena, folders, arena_printf(arena, "%.*s%s", stage, home, CATALOG_DIR));
+        APPEND(arena, folders, arena_printf(arena, "%s/../share/" PACKAGE "/catalogs", home));
+    }
+    free(program);
+    APPEND(arena, folders, CATALOG_DIR);
+    return folders;
+}
+
+string_list catalog_files_installed(struct arena *arena)
+{
+    string_list paths = {0};
+    const string_list folders = catalog_folders(arena);
+    EACH (folder, folders) {
+        string_list names;
+        sys_list(arena, "", *folder, &names);
+        EACH (name, names)
+            if (fnmatch("*.json", *name, FNM_CASEFOLD) == 0)
+                APPEND(arena, paths, arena_printf(arena, "%s/%s", *folder, *name));
+        if (paths.count)
+            break;
+    }
+    return paths;
+}

@@ -1,0 +1,9 @@
+/* Catalog files: vendor tables as JSON, described by docs/schema/catalog.schema.json. */
+#pragma once
+
+#include "event/table.h"
+
+bool catalog_file_read(struct arena *arena, const char *path, table_list *tables,
+                       struct error *error);
+/* The paths of the catalogs that were installed, or built, with this program. */
+string_list catalog_files_installed(struct arena *arena);

@@ -1,0 +1,13 @@
+/* What libpfm4 knows of the hardware and does not tell: kernel PMUs, and counter constraints. */
+#pragma once
+
+#include "event/table.h"
+
+/* Sets the vendor, family and box from the name, the description and is_core. */
+void hardware_classify(struct table *table);
+/* Turns the register images of an uncore event into the kernel's config words. */
+void hardware_uncore_config(const struct table *table, uint64_t words[NATIVE_WORDS]);
+/* The counters that can count a config, or 0 if any can or nothing is known. */
+uint32_t hardware_counters(const struct table *table, uint64_t config);
+/* Whether the kernel would refuse the config on every counter. */
+bool hardware_refuses(const struct table *table, uint64_t config);

@@ -1,0 +1,27 @@
+/* The CPUs that we know by name: what people call them, and how /proc/cpuinfo shows them. */
+#pragma once
+
+#include "machine/machine.h"
+
+/* Arrays and not pointers, so that the table costs no relocations when a program starts. */
+struct model {
+    char table[20]; /* libpfm4's name for its core events */
+    char vendor[6];
+    char title[28];
+    char ids[56];     /* "FAMILY:MODEL,FIRST-LAST", with "/STEPPING" for the lowest that fits */
+    char others[36];  /* globs for its other tables: uncore, and a hybrid's second core */
+    char aliases[80]; /* separated by spaces */
+};
+
+extern const struct model models[];
+extern const size_t model_count;
+
+/* Whether two names have the same letters and digits, in any case. */
+bool same_name(const char *a, const char *b);
+
+/* These give NULL when there is none. */
+const struct model *model_named(const char *name);
+const struct model *model_identify(const struct cpu_id *id);
+/* The first that has the table, as its core or among its others. */
+const struct model *model_owning(const char *table);
+bool model_has(const struct model *model, const char *table);
