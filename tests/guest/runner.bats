@@ -4,11 +4,14 @@
 
 load helpers
 
-# Installing a package, or a compiler's warning, would add to the first run's standard error.
-setup_file() {
-    boot arm </dev/null
+@test "options reach the machine, and a process left behind does not hold the run" {
+    # shellcheck disable=SC2016
+    run -143 --separate-stderr "$guest_run" arm --kernel-args=planted=7 -- \
+        sh -c 'grep -o "planted=.*" /proc/cmdline; id -u; as-user id -u; sleep 99999999 & kill $$'
+    [[ $output == $'planted=7\n0\n1000' ]]
 }
 
+# Not the first test, whose standard error may tell of a package installed or a compiler's warning.
 @test "arguments, files, both streams and the exit status pass through byte for byte" {
     cd "$BATS_TEST_TMPDIR"
     # shellcheck disable=SC2016,SC1003
@@ -24,13 +27,6 @@ setup_file() {
     ((status == 42))
     cmp 'every byte' stdout
     cmp words stderr
-}
-
-@test "options reach the machine, and a process left behind does not hold the run" {
-    # shellcheck disable=SC2016
-    run -143 --separate-stderr "$guest_run" arm --kernel-args=planted=7 -- \
-        sh -c 'grep -o "planted=.*" /proc/cmdline; id -u; as-user id -u; sleep 99999999 & kill $$'
-    [[ $output == $'planted=7\n0\n1000' ]]
 }
 
 @test "a guest that does not finish times out with a message" {

@@ -29,7 +29,7 @@ cross_install() {
     configure_in "$folder" --host="$triplet" --prefix=/usr "${configure_flags[@]}" \
         PKG_CONFIG="env PKG_CONFIG_SYSROOT_DIR=sysroot pkg-config" \
         PKG_CONFIG_PATH= PKG_CONFIG_LIBDIR="sysroot/usr/lib/$triplet/pkgconfig" \
-        CC="$triplet-gcc" CFLAGS="-O2 -g" CPPFLAGS="-isystem sysroot/usr/include" \
+        CC="$triplet-gcc" CFLAGS=-O2 CPPFLAGS="-isystem sysroot/usr/include" \
         LDFLAGS="-Lsysroot/usr/lib/$triplet"
     make_in "$folder" all workloads guest-workloads
     make_in "$folder" install DESTDIR="$root"

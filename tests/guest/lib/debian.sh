@@ -34,9 +34,21 @@ cached() {
     [[ -d $entry ]] || locked "$entry.lock" fill_cache "$entry" "$@"
 }
 
-# apt_open ARCH: fetches the package lists into the current folder, for the functions below.
+# update_lists FOLDER: one update serves all the downloads of an hour.
+update_lists() {
+    [[ ! -e $1.updated || -n $(find "$1.updated" -mmin +60) ]] || return 0
+    if apt-get -c apt.conf update --error-on=any >"$1.log" 2>&1 </dev/null; then
+        touch "$1.updated"
+    else
+        # One unreachable repository fails the update, though the others may have what is needed.
+        grep '^E:' "$1.log" >&2 || true
+    fi
+}
+
+# apt_open ARCH: sets up the current folder for the functions below.
 apt_open() {
-    mkdir -p lists/partial archives/partial
+    lists=$cache/lists-$1
+    mkdir -p "$lists/partial" archives/partial
     # The host's hooks act on the host's own lists and archives.
     cat >apt.conf <<CONF
 #clear APT::Architectures;
@@ -52,13 +64,12 @@ Acquire::Retries "3";
 Debug::NoLocking "true";
 Dir::Cache "$PWD";
 Dir::Cache::pkgcache "pkgcache.bin";
-Dir::State::Lists "$PWD/lists";
+Dir::State::Lists "$lists";
 Dir::State::extended_states "$PWD/extended_states";
 Dir::State::status "/dev/null";
 CONF
     progress "downloading $1 packages into $cache"
-    # One unreachable repository fails the update, though the others may have what is needed.
-    apt-get -c apt.conf update >update.log 2>&1 </dev/null || grep '^E:' update.log >&2 || true
+    locked "$lists.lock" update_lists "$lists"
 }
 
 # apt_unpack FOLDER PACKAGE...: unpacks the packages and all that they depend on.
@@ -77,7 +88,9 @@ apt_unpack() {
 apt_kernel() {
     local package
     package=$(apt-cache -c apt.conf depends "$1" | sed -n 's/^ *Depends: \(linux-image-\)/\1/p')
-    [[ -n $package ]] || die "apt does not know $1; see $PWD/update.log"
+    [[ -n $package ]] || die "apt does not know $1; see $lists.log"
     logged "$PWD/download.log" apt-get -c apt.conf download "$package"
-    dpkg-deb --fsys-tarfile "$package"_*.deb | tar -xO --wildcards './boot/vmlinu[xz]-*' >"$2"
+    # tar stops at the image, ahead of the modules that are most of the package.
+    tar -xO --occurrence --wildcards './boot/vmlinu[xz]-*' >"$2" \
+        < <(dpkg-deb --fsys-tarfile "$package"_*.deb 2>/dev/null)
 }
