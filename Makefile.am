@@ -11,7 +11,7 @@ EXTRA_DIST = README.md docs scripts .clang-format
 include src/local.mk
 include data/local.mk
 
-dist_man_MANS = man/ctrstat.1
+dist_man_MANS = man/ctrstat.1 man/ctrstat-events.7
 
 include completions/local.mk
 

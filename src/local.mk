@@ -9,6 +9,8 @@ libcore_a_SOURCES = \
 	src/base/cpuset.h \
 	src/base/error.c \
 	src/base/error.h \
+	src/base/records.c \
+	src/base/records.h \
 	src/base/text.c \
 	src/base/text.h \
 	src/counter/counters.c \
@@ -17,15 +19,26 @@ libcore_a_SOURCES = \
 	src/counter/refusal.h \
 	src/counter/witness.c \
 	src/counter/witness.h \
+	src/event/builtin.c \
+	src/event/builtin.h \
 	src/event/catalog.c \
 	src/event/catalog.h \
 	src/event/catalog_file.c \
 	src/event/catalog_file.h \
+	src/event/circles.c \
 	src/event/code.c \
+	src/event/definition.c \
+	src/event/definition.h \
+	src/event/derive.c \
+	src/event/derive.h \
 	src/event/domain.c \
 	src/event/domain.h \
 	src/event/event.c \
 	src/event/event.h \
+	src/event/find.c \
+	src/event/find.h \
+	src/event/formula.c \
+	src/event/formula.h \
 	src/event/generic.c \
 	src/event/generic.h \
 	src/event/hardware.c \
@@ -37,6 +50,7 @@ libcore_a_SOURCES = \
 	src/event/modifiers.c \
 	src/event/modifiers.h \
 	src/event/native.c \
+	src/event/papi_file.c \
 	src/event/resolve.c \
 	src/event/resolve.h \
 	src/event/settings.c \
@@ -113,6 +127,18 @@ libcore_a_SOURCES = \
 	src/sys/perf.h \
 	src/sys/process.c \
 	src/sys/process.h
+
+# The assembler includes these, which the compiler's dependency lists don't show.
+preset_tables = \
+	src/event/tables/amd.txt \
+	src/event/tables/arm.txt \
+	src/event/tables/intel.txt \
+	src/event/tables/metrics.txt \
+	src/event/tables/power.txt \
+	src/event/tables/presets.txt
+AM_CPPFLAGS += -DTABLES_FOLDER='"$(top_srcdir)/src/event/tables"'
+src/event/libcore_a-builtin.$(OBJEXT): $(preset_tables)
+EXTRA_DIST += $(preset_tables)
 
 bin_PROGRAMS = ctrstat
 EXTRA_PROGRAMS = ctrlist

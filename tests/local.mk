@@ -25,6 +25,7 @@ cli_tests = \
 	tests/cli/counting.bats \
 	tests/cli/destinations.bats \
 	tests/cli/formats.bats \
+	tests/cli/formulas.bats \
 	tests/cli/no-pmu.bats \
 	tests/cli/plan.bats \
 	tests/cli/signals.bats \

@@ -10,6 +10,8 @@ enum key {
     KEY_DOMAIN = UCHAR_MAX + 1,
     KEY_ALL_USER,
     KEY_ALL_KERNEL,
+    KEY_DEFINE,
+    KEY_EVENTS_FILE,
     KEY_SKIP_UNKNOWN,
     KEY_STRICT,
     KEY_TIMEOUT,
@@ -29,6 +31,9 @@ static const uint64_t longest_ms = 1000ULL * 3600 * 24 * 3650;
 static const struct argp_option table[] = {
     {0, 0, 0, 0, "What to count:", 1},
     {"event", 'e', "LIST", 0, "Events, separated by commas; may be repeated", 0},
+    {"metrics", 'M', "LIST", 0, "Metrics, such as ipc or flops; see ctrlist --metrics", 0},
+    {"define", KEY_DEFINE, "NAME=FORMULA", 0, "An event of your own, made from others", 0},
+    {"events-file", KEY_EVENTS_FILE, "FILE", 0, "Read definitions in PAPI's format", 0},
     {"detailed", 'd', 0, 0, "Add cache events; up to three times", 0},
     {"domain", KEY_DOMAIN, "LIST", 0,
      "Default for events with no modifier: user, kernel, hypervisor or all", 0},
@@ -118,6 +123,15 @@ static error_t parse(int key, char *arg, struct argp_state *state)
     switch (key) {
     case 'e':
         APPEND(options->arena, request->event_lists, arg);
+        break;
+    case 'M':
+        APPEND(options->arena, request->metric_lists, arg);
+        break;
+    case KEY_DEFINE:
+        APPEND(options->arena, request->definitions, arg);
+        break;
+    case KEY_EVENTS_FILE:
+        APPEND(options->arena, request->definition_files, arg);
         break;
     case 'd':
         request->detail++;

@@ -54,7 +54,7 @@ static bool open_site(const struct opener *opener, const struct group *group, si
         if (leader && slot->fd < 0 && slot->fd != -EMFILE) {
             const int alone = open_member(opener, group, member, site, -1);
             conflict = alone >= 0;
-            if (conflict && !member->term->modifiers.weak) {
+            if (conflict && !member->term->modifiers.weak && !group->is_ours) {
                 sys_perf_close(alone);
             } else {
                 slot->fd = alone;

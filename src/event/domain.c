@@ -54,8 +54,8 @@ void domain_settle(struct machine *machine, struct term *term, unsigned preferre
             return;
         }
         *domain = DOMAIN_USER;
-        term->narrowed = true;
-        term->note = arena_printf(machine->arena, "user mode only, since %s", advice);
+        term->note = term->narrowed =
+            arena_printf(machine->arena, "user mode only, since %s", advice);
     } else if (term->kernel_only && !(*domain & DOMAIN_KERNEL)) {
         term->note = "happens only in kernel mode, which was left out";
     } else if (restricted && !typed.domain) {

@@ -55,3 +55,36 @@ bool term_is_cpu_time(const struct term *term)
 {
     return term_means(term, "task-clock") || term_means(term, "cpu-clock");
 }
+
+term_list event_terms(const struct event *event)
+{
+    /* The list is only read, though its type can't say so. */
+    const union {
+        const struct term *given;
+        struct term *listed;
+    } only = {&event->term};
+    return event->formula.count ? event->operands : (term_list){only.listed, 1, 1};
+}
+
+term_list event_counted_terms(const struct event *event)
+{
+    return status_has_value(event->term.verdict.status) ? event_terms(event) : (term_list){0};
+}
+
+static bool encodings_equal(const struct encoding *a, const struct encoding *b)
+{
+    return a->type == b->type && a->watch_access == b->watch_access &&
+           memcmp(a->config, b->config, sizeof a->config) == 0;
+}
+
+bool terms_equal(const struct term *a, const struct term *b)
+{
+    if (a->parts.count != b->parts.count || a->is_tool_clock != b->is_tool_clock ||
+        a->clock != b->clock || a->scale != b->scale || a->verdict.reason != b->verdict.reason ||
+        !modifiers_equal(&a->modifiers, &b->modifiers))
+        return false;
+    for (size_t i = 0; i < a->parts.count; i++)
+        if (!encodings_equal(&a->parts.items[i], &b->parts.items[i]))
+            return false;
+    return true;
+}

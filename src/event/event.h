@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/count.h"
+#include "event/formula.h"
 #include "event/modifiers.h"
 #include "machine/pmu.h"
 
@@ -37,7 +38,7 @@ struct term {
 
     struct modifiers modifiers; /* once resolved, domain is the one that will be counted */
     bool kernel_only;           /* never happens in user mode */
-    bool narrowed;              /* to user mode, for lack of privilege; note says so */
+    const char *narrowed;       /* why it counts user mode alone, for lack of privilege; or NULL */
     bool open_as_user;          /* counts every level even when opened for user mode alone */
     struct verdict verdict;     /* what is known before anything is opened */
 
@@ -47,16 +48,29 @@ struct term {
     const char *note;    /* a caveat to show beside the count, or NULL */
 };
 
+typedef ARRAY(struct term) term_list;
+
 /* One line of the user's request. */
 struct event {
     const char *name;
     int group;
-    struct term term;
+    struct term term; /* for a formula: its domain, unit, note and verdict, with no parts */
     const char *stands_in_for;
+
+    const char *definition; /* the formula that its name stands for, as written; else NULL */
+    formula formula;        /* empty when it is one term as it is */
+    term_list operands;
+    bool is_metric;
 };
 
-typedef ARRAY(struct term) term_list;
 typedef ARRAY(struct event) event_list;
+
+/* The formula's operands, or else the one term. */
+term_list event_terms(const struct event *event);
+/* The same, but none when the event is known to have no value. */
+term_list event_counted_terms(const struct event *event);
+/* Whether one set of counters would serve both. */
+bool terms_equal(const struct term *a, const struct term *b);
 
 /* Whether it needs one of the CPU's own counters. */
 bool encoding_is_core(const struct encoding *encoding);

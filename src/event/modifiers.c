@@ -93,3 +93,26 @@ bool domain_parse(struct place source, unsigned *domain, struct error *error)
     return fail_at(error, source, "unknown domain '%s'", wrong) ||
            with_hint(error, "use user, kernel, hypervisor or all");
 }
+
+void modifiers_inherit(struct modifiers *modifiers, const struct modifiers *outer)
+{
+    if (!modifiers->domain)
+        modifiers->domain = outer->domain;
+    modifiers->no_idle |= outer->no_idle;
+    modifiers->guest |= outer->guest;
+    modifiers->host |= outer->host;
+    modifiers->pinned |= outer->pinned;
+    modifiers->exclusive |= outer->exclusive;
+    modifiers->weak |= outer->weak;
+}
+
+bool modifiers_count_alike(const struct modifiers *a, const struct modifiers *b)
+{
+    return a->domain == b->domain && a->no_idle == b->no_idle && a->guest == b->guest &&
+           a->host == b->host;
+}
+
+bool modifiers_equal(const struct modifiers *a, const struct modifiers *b)
+{
+    return modifiers_count_alike(a, b) && a->pinned == b->pinned && a->exclusive == b->exclusive;
+}

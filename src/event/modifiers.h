@@ -19,3 +19,8 @@ bool modifiers_add_parts(struct modifiers *modifiers, const struct spec *spec, s
                          struct error *error);
 /* Reads a list of names such as "user,kernel" or "all". */
 bool domain_parse(struct place source, unsigned *domain, struct error *error);
+/* Adds those of the name that a term is part of. A domain of the term's own stays. */
+void modifiers_inherit(struct modifiers *modifiers, const struct modifiers *outer);
+/* Whether both count under the same conditions, however they are scheduled. */
+bool modifiers_count_alike(const struct modifiers *a, const struct modifiers *b);
+bool modifiers_equal(const struct modifiers *a, const struct modifiers *b);

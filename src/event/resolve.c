@@ -1,110 +1,77 @@
 #include "event/resolve.h"
 
+#include <fnmatch.h>
 #include <string.h>
 
+#include "base/text.h"
+#include "event/builtin.h"
+#include "event/derive.h"
 #include "event/domain.h"
-#include "event/generic.h"
-#include "event/source.h"
+#include "event/find.h"
 
-/* Cheapest first: only the last two load libpfm4 or can't be sure. */
-static enum match (*const sources[])(struct lookup *) = {
-    generic_find,    code_find,   watch_find,        sysfs_find,
-    tracepoint_find, native_find, tracepoint_assume,
-};
-
-static void explain_unknown(const struct lookup *lookup)
+static bool add_event(const struct resolver *resolver, struct event event, event_list *events,
+                      struct error *error)
 {
-    const struct spec *spec = lookup->spec;
-    const bool two_words = spec->parts.count && !is_modifier_text(spec->parts.items[0].text);
-    const char *name = spec->head.text;
-    struct suggestion suggestion = {.typed = name};
-    generic_suggest(&suggestion);
-    sysfs_suggest(lookup->machine, &suggestion);
-    native_suggest(lookup->catalog, &suggestion);
-    if (two_words) {
-        name = arena_printf(lookup->arena, "%s:%s", name, spec->parts.items[0].text);
-        struct suggestion tracepoint = {.typed = name};
-        tracepoint_suggest(lookup->machine, &tracepoint);
-        if (tracepoint.best[0])
-            suggestion = tracepoint;
-    }
-    if (spec->table.text)
-        name = arena_printf(lookup->arena, "%s::%s", spec->table.text, name);
-    (void)fail_unknown(lookup->error, spec->whole.place, "unknown event '%s'", name);
-    const char *gap = catalog_gap(lookup->catalog);
-    if (gap && !spec->has_settings && (strchr(spec->head.text, '_') || spec->table.text))
-        error_hint(lookup->error, "%s", gap);
-    if (!spec->table.text || !same_word(suggestion.best, spec->head.text))
-        suggestion_hint(&suggestion, lookup->error);
+    if (events->count >= EVENT_LIMIT)
+        return fail(error, ERROR_INVALID, "more than %d events", EVENT_LIMIT);
+    return APPEND(resolver->machine->arena, *events, event) || fail_memory(error);
 }
 
-static bool find_terms(struct lookup *lookup)
+static bool skip_unknown(const struct resolver *resolver, const struct spec *spec,
+                         event_list *events, struct error *error)
 {
-    for (size_t i = 0; i < LENGTH(sources); i++) {
-        const enum match match = sources[i](lookup);
-        if (match != MATCH_NONE)
-            return match == MATCH_FOUND;
-    }
-    explain_unknown(lookup);
-    return false;
-}
-
-static void warn_once(const struct resolver *resolver, const char *warning)
-{
-    if (!list_has(resolver->warnings, warning))
-        APPEND(resolver->machine->arena, *resolver->warnings, warning);
-}
-
-static bool skip_unknown(const struct resolver *resolver, struct lookup *lookup)
-{
-    const struct error *error = lookup->error;
+    struct arena *arena = resolver->machine->arena;
     if (!resolver->skip_unknown || error->code != ERROR_UNKNOWN)
         return false;
-    const char *reason = arena_printf(lookup->arena, "%s%s%s", error->message,
-                                      error->hint[0] ? "; " : "", error->hint);
-    warn_once(resolver, reason);
-    return lookup_refuse(lookup, (struct verdict){STATUS_UNSUPPORTED, reason}) == MATCH_FOUND;
-}
-
-/* However it was spelt, a generic event is known by its encoding. */
-static void recognise(struct term *term)
-{
-    const struct encoding *first = term->parts.items;
-    const struct generic *generic = first ? generic_encoded(first->type, first->config[0]) : NULL;
-    if (generic)
-        term->meaning = generic->name;
-    if (term_is_cpu_time(term))
-        term->unit = "ns";
-    term->kernel_only |= term_means(term, "context-switches") ||
-                         term_means(term, "cpu-migrations") || term_means(term, "cgroup-switches");
+    const char *reason =
+        arena_printf(arena, "%s%s%s", error->message, error->hint[0] ? "; " : "", error->hint);
+    if (!list_has(resolver->warnings, reason))
+        APPEND(arena, *resolver->warnings, reason);
+    const struct term term = {.name = spec->whole.text,
+                              .modifiers.domain = resolver->domain ? resolver->domain : DOMAIN_ALL,
+                              .verdict = {STATUS_UNSUPPORTED, reason}};
+    return add_event(resolver,
+                     (struct event){.name = term.name, .group = spec->group, .term = term}, events,
+                     error);
 }
 
 static bool resolve_spec(const struct resolver *resolver, const struct spec *spec,
                          event_list *events, struct error *error)
 {
-    struct machine *machine = resolver->machine;
-    struct lookup lookup = {machine->arena, machine, resolver->catalog, spec, error, {0}};
-    if (!find_terms(&lookup) && !skip_unknown(resolver, &lookup))
-        return false;
-    EACH (term, lookup.found) {
+    if (derive_knows(resolver, spec)) {
+        struct event event;
+        return derive_event(resolver, spec, &event, error)
+                   ? add_event(resolver, event, events, error)
+                   : skip_unknown(resolver, spec, events, error);
+    }
+    term_list terms;
+    if (!find_terms(resolver, spec, false, &terms, error))
+        return skip_unknown(resolver, spec, events, error);
+    EACH (term, terms) {
         if (!modifiers_add(&term->modifiers, &spec->group_modifiers, error))
             return false;
-        recognise(term);
-        domain_settle(machine, term, resolver->domain, resolver->system_wide);
-        if (events->count >= EVENT_LIMIT)
-            return fail(error, ERROR_INVALID, "more than %d events", EVENT_LIMIT);
-        APPEND(machine->arena, *events,
-               (struct event){.name = term->name, .group = spec->group, .term = *term});
+        domain_settle(resolver->machine, term, resolver->domain, resolver->system_wide);
+        const struct event event = {
+            .name = term->name,
+            .group = spec->group,
+            .term = *term,
+            .definition = starts_with(spec->head.text, "PAPI_") ? term->meaning : NULL};
+        if (!add_event(resolver, event, events, error))
+            return false;
     }
-    return arena_ok(machine->arena, error);
+    return arena_ok(resolver->machine->arena, error);
 }
 
-static bool resolve_text(const struct resolver *resolver, const char *text, event_list *events,
-                         struct error *error)
+bool resolve_text(const struct resolver *resolver, const char *text, event_list *events,
+                  struct error *error)
 {
     struct spec_list list = {0};
-    return spec_parse(resolver->machine->arena, (struct place){.text = text}, &list, error) &&
-           resolve_spec(resolver, list.specs.items, events, error);
+    if (!spec_parse(resolver->machine->arena, (struct place){.text = text}, &list, error))
+        return false;
+    EACH (spec, list.specs)
+        if (!resolve_spec(resolver, spec, events, error))
+            return false;
+    return true;
 }
 
 /* Something that grows with cycles and needs no PMU. It is never shown under their name. */
@@ -128,11 +95,34 @@ static bool add_stand_in(const struct resolver *resolver, event_list *events, st
     return true;
 }
 
+/* Resolves spec once for each preset or metric that its glob matches, or else as it stands. */
+static bool resolve_matches(const struct resolver *resolver, const struct spec *spec,
+                            enum builtin_kind kind, event_list *events, struct error *error)
+{
+    struct arena *arena = resolver->machine->arena;
+    const char *glob = spec->head.text;
+    const size_t before = events->count;
+    if (strpbrk(glob, "*?") && (kind == BUILTIN_METRIC || starts_with(glob, "PAPI_"))) {
+        const builtin_list names = builtin_declarations(arena, kind);
+        EACH (builtin, names) {
+            if (fnmatch(glob, builtin->name, FNM_CASEFOLD) != 0)
+                continue;
+            struct spec match = *spec;
+            match.head.text = builtin->name;
+            match.whole.text =
+                arena_printf(arena, "%s%s", builtin->name, spec->whole.text + strlen(glob));
+            if (!resolve_spec(resolver, &match, events, error))
+                return false;
+        }
+    }
+    return events->count > before || resolve_spec(resolver, spec, events, error);
+}
+
 bool resolve_events(const struct resolver *resolver, const struct spec_list *specs,
                     event_list *events, struct error *error)
 {
     EACH (spec, specs->specs) {
-        if (!resolve_spec(resolver, spec, events, error))
+        if (!resolve_matches(resolver, spec, BUILTIN_PRESET, events, error))
             return false;
         const struct term *term = &events->items[events->count - 1].term;
         const bool is_cycles = term_means(term, "cycles") || term_means(term, "ref-cycles");
@@ -141,4 +131,57 @@ bool resolve_events(const struct resolver *resolver, const struct spec_list *spe
             return false;
     }
     return arena_ok(resolver->machine->arena, error);
+}
+
+static bool has_row(const event_list *events, const struct term *term)
+{
+    EACH (event, *events)
+        if (!event->formula.count && !event->is_metric && terms_equal(&event->term, term))
+            return true;
+    return false;
+}
+
+static bool unknown_metric(const struct resolver *resolver, const struct spec *spec,
+                           struct error *error)
+{
+    const builtin_list names = builtin_declarations(resolver->machine->arena, BUILTIN_METRIC);
+    struct suggestion suggestion = {.typed = spec->head.text};
+    EACH (builtin, names)
+        suggestion_offer(&suggestion, builtin->name);
+    EACH (definition, resolver->definitions)
+        suggestion_offer(&suggestion, definition->name);
+    (void)fail_unknown(error, spec->whole.place, "unknown metric '%s'", spec->head.text);
+    error_hint(error, "'ctrlist --metrics' lists them");
+    suggestion_hint(&suggestion, error);
+    return false;
+}
+
+bool resolve_metrics(const struct resolver *resolver, const struct spec_list *specs,
+                     event_list *events, struct error *error)
+{
+    event_list metrics = {0};
+    EACH (spec, specs->specs) {
+        const bool plausible = strpbrk(spec->head.text, "*?") || derive_knows(resolver, spec) ||
+                               unknown_metric(resolver, spec, error);
+        if (plausible ? !resolve_matches(resolver, spec, BUILTIN_METRIC, &metrics, error)
+                      : !skip_unknown(resolver, spec, &metrics, error))
+            return false;
+    }
+    /* What a metric is made of is shown too, so that it can be checked. */
+    EACH (metric, metrics) {
+        const term_list terms = event_counted_terms(metric);
+        EACH (term, terms) {
+            const struct event event = {.name = term->name, .group = NO_GROUP, .term = *term};
+            if (!term->is_tool_clock && !has_row(events, term) &&
+                !add_event(resolver, event, events, error))
+                return false;
+        }
+    }
+    EACH (metric, metrics) {
+        metric->is_metric = true;
+        metric->group = NO_GROUP;
+        if (!add_event(resolver, *metric, events, error))
+            return false;
+    }
+    return true;
 }

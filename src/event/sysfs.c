@@ -41,14 +41,39 @@ static enum match find_absent_pmu(struct lookup *lookup)
     return MATCH_FAILED;
 }
 
-static enum match add_on_pmu(struct lookup *lookup, const struct pmu *pmu,
-                             const setting_list *settings)
+/* One term, with a part on each of the PMUs. */
+static enum match add_on_pmus(struct lookup *lookup, const pmu_family *pmus,
+                              const setting_list *settings)
 {
     struct term term = {0};
-    struct encoding encoding = encoding_on_pmu(pmu);
-    if (!settings_apply(lookup, settings, &term, &encoding))
-        return MATCH_FAILED;
-    return lookup_add(lookup, term, &encoding, 0);
+    EACH (pmu, *pmus) {
+        struct encoding encoding = encoding_on_pmu(*pmu);
+        if (!settings_apply(lookup, settings, &term, &encoding))
+            return MATCH_FAILED;
+        APPEND(lookup->arena, term.parts, encoding);
+    }
+    return lookup_add(lookup, term, NULL, 0);
+}
+
+/* Those that have the first event among the settings, as only box 0 may have a clock. */
+static pmu_family keep_able(const struct lookup *lookup, const pmu_family *pmus,
+                            const setting_list *settings)
+{
+    pmu_family able = {0};
+    EACH (setting, *settings) {
+        for (size_t i = 0; i < pmus->count && !setting->value.text; i++)
+            if (pmu_find_entry(lookup->machine, pmus->items[i], "events", setting->key.text))
+                APPEND(lookup->arena, able, pmus->items[i]);
+        if (able.count)
+            return able;
+    }
+    return *pmus;
+}
+
+static bool are_kin(struct arena *arena, const struct pmu *a, const struct pmu *b)
+{
+    return a->is_core ? b->is_core
+                      : same_word(pmu_family_name(arena, a->name), pmu_family_name(arena, b->name));
 }
 
 static enum match find_alias(struct lookup *lookup)
@@ -58,18 +83,20 @@ static enum match find_alias(struct lookup *lookup)
         if (!is_modifier_text(part->text))
             return MATCH_NONE;
 
+    pmu_family pmus = {0};
     const struct pmu_list *list = machine_pmus(lookup->machine);
-    EACH (pmu, list->all) {
-        if (!pmu_find_entry(lookup->machine, pmu, "events", spec->head.text) ||
-            !pmu_load(lookup->machine, pmu))
-            continue;
-        setting_list settings = {0};
-        APPEND(lookup->arena, settings, (struct setting){.key = spec->head});
-        EACH (setting, spec->settings)
-            APPEND(lookup->arena, settings, *setting);
-        return add_on_pmu(lookup, pmu, &settings);
-    }
-    return MATCH_NONE;
+    EACH (pmu, list->all)
+        if ((!pmus.count || are_kin(lookup->arena, pmus.items[0], pmu)) &&
+            pmu_find_entry(lookup->machine, pmu, "events", spec->head.text) &&
+            pmu_load(lookup->machine, pmu))
+            APPEND(lookup->arena, pmus, pmu);
+    if (!pmus.count)
+        return MATCH_NONE;
+    setting_list settings = {0};
+    APPEND(lookup->arena, settings, (struct setting){.key = spec->head});
+    EACH (setting, spec->settings)
+        APPEND(lookup->arena, settings, *setting);
+    return add_on_pmus(lookup, &pmus, &settings);
 }
 
 enum match sysfs_find(struct lookup *lookup)
@@ -77,10 +104,12 @@ enum match sysfs_find(struct lookup *lookup)
     const struct spec *spec = lookup->spec;
     if (spec->table.text)
         return MATCH_NONE;
-    const struct pmu *pmu =
-        spec->has_settings ? machine_pmu(lookup->machine, spec->head.text) : NULL;
-    if (pmu)
-        return add_on_pmu(lookup, pmu, &spec->settings);
+    pmu_family pmus =
+        spec->has_settings ? machine_family(lookup->machine, spec->head.text) : (pmu_family){0};
+    if (pmus.count > 1)
+        pmus = keep_able(lookup, &pmus, &spec->settings);
+    if (pmus.count)
+        return add_on_pmus(lookup, &pmus, &spec->settings);
     const enum match match = find_alias(lookup);
     return match == MATCH_NONE && spec->has_settings ? find_absent_pmu(lookup) : match;
 }

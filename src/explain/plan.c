@@ -45,7 +45,9 @@ static json_t *open_json(struct arena *arena, const struct plan *plan, const str
         plan_attributes(plan, group, member, site, member == group->members.items);
     const string_list excluded = exclusions(arena, &attr.fields);
     json_t *object = json_object();
-    json_put_text(arena, &object, "event", member->term->name);
+    json_put_text(arena, &object, "event", member->owner);
+    if (strcmp(member->owner, member->term->name) != 0)
+        json_put_text(arena, &object, "term", member->term->name);
     json_put_text(arena, &object, "pmu", encoding->pmu_name);
     json_put(&object, "type", json_integer(encoding->type));
     for (size_t i = 0; i < CONFIG_WORDS; i++)
@@ -86,8 +88,20 @@ void explain_plan_json(const struct page *page, const struct job *job)
         json_push(&skipped, object);
     }
 
+    json_t *formulas = json_array();
+    EACH (event, job->events) {
+        if (!event->definition)
+            continue;
+        json_t *object = json_object();
+        json_put_text(arena, &object, "event", event->name);
+        json_put_text(arena, &object, "formula", event->definition);
+        json_put_text(arena, &object, "note", event->term.note);
+        json_push(&formulas, object);
+    }
+
     json_t *document = json_pack("{sssi}", "format", "ctrstat-plan", "version", PLAN_VERSION);
     json_put(&document, "opens", opens);
+    json_put(&document, "formulas", formulas);
     json_put(&document, "skipped", skipped);
     json_put(&document, "warnings", json_texts(arena, &job->warnings));
     json_write(page, document);
@@ -154,15 +168,27 @@ void explain_plan_text(const struct page *page, const struct job *job,
                     sites_text(arena, plan, group));
         for (size_t i = 0; i < group->members.count; i++) {
             const struct member *member = &group->members.items[i];
-            write_entry(page, member->term->name,
+            const char *name = member->term->name;
+            write_entry(page,
+                        strcmp(name, member->owner) == 0
+                            ? name
+                            : arena_printf(arena, "%s, for %s", name, member->owner),
                         arena_printf(arena, "%s%s", attributes_text(arena, plan, group, member),
                                      answer_text(arena, counters, group, i)));
         }
     }
-    const char *heading = "not opened\n";
+    const char *heading = "formulas\n";
+    EACH (event, job->events) {
+        if (!event->definition)
+            continue;
+        page_printf(page, "%s", heading);
+        heading = "";
+        write_entry(page, event->name, event->definition);
+    }
+    heading = "not opened\n";
     EACH (event, job->events) {
         const struct verdict verdict = event->term.verdict;
-        if (event->term.parts.count)
+        if (!verdict.reason && !event->term.is_tool_clock)
             continue;
         page_printf(page, "%s", heading);
         heading = "";

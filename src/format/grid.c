@@ -56,13 +56,22 @@ static const char *status_text(struct arena *arena, const struct row *row)
 static void set_value(struct arena *arena, struct line *line, const struct row *row,
                       uint64_t elapsed_ns)
 {
+    if (row->is_metric) {
+        amount value = row->value;
+        const char *prefix = value >= 1e4L && strstr(row->unit, "/s") && !strchr("KMG", *row->unit)
+                                 ? number_prefix(&value)
+                                 : "";
+        line->cells[VALUE] = number_grouped(arena, value, number_decimals(value));
+        line->cells[UNIT] = arena_printf(arena, "%s%s", prefix, row->unit);
+        return;
+    }
     const bool is_time = strcmp(row->unit, "ns") == 0;
     const amount value = is_time ? row->value / NS_PER_MS : row->value;
     const bool fraction = is_time || !amount_is_whole(value);
     line->cells[VALUE] =
         number_grouped(arena, value, fraction ? MAX(2, number_decimals(value)) : 0);
     line->cells[UNIT] = is_time ? "msec" : row->unit;
-    if (is_time || !elapsed_ns)
+    if (is_time || !elapsed_ns || (row->formula && strchr(row->formula, '/')))
         return;
     amount rate = value * NS_PER_SECOND / elapsed_ns;
     const char *prefix = *row->unit ? "" : number_prefix(&rate);
@@ -163,6 +172,9 @@ void grid_write(const struct page *page, const row_list *rows, const metric_list
 
     int widths[COLUMNS] = {0};
     measure_columns(lines, rows->count, widths);
-    for (size_t i = 0; i < rows->count; i++)
+    for (size_t i = 0; i < rows->count; i++) {
+        if (i && rows->items[i].is_metric != rows->items[i - 1].is_metric)
+            page_printf(page, "\n");
         write_line(page, &lines[i], widths);
+    }
 }

@@ -23,7 +23,7 @@ static json_t *measured(struct verdict verdict, amount value)
 static json_t *row_json(struct arena *arena, const struct row *row)
 {
     json_t *object = json_object();
-    json_put_text(arena, &object, "event", row->event);
+    json_put_text(arena, &object, row->is_metric ? "name" : "event", row->event);
     json_put(&object, "scope", scope_json(arena, &row->scope));
     json_put(&object, "domain", json_domain(row->domain));
     json_put_text(arena, &object, "status", status_name(row->verdict.status));
@@ -34,6 +34,7 @@ static json_t *row_json(struct arena *arena, const struct row *row)
     json_put(&object, "enabled_ns", json_amount(row->enabled_ns));
     json_put(&object, "running_ns", json_amount(row->running_ns));
     json_put_text(arena, &object, "stands_in_for", row->stands_in_for);
+    json_put_text(arena, &object, "formula", row->formula);
     json_put_text(arena, &object, "note", row->note);
     return object;
 }
@@ -42,13 +43,18 @@ static json_t *rows_json(struct arena *arena, const row_list *rows)
 {
     json_t *array = json_array();
     EACH (row, *rows)
-        json_push(&array, row_json(arena, row));
+        if (!row->is_metric)
+            json_push(&array, row_json(arena, row));
     return array;
 }
 
-static json_t *metrics_json(struct arena *arena, const metric_list *metrics)
+/* Those that were asked for, and then the ratios that stand beside counts. */
+static json_t *metrics_json(struct arena *arena, const row_list *rows, const metric_list *metrics)
 {
     json_t *array = json_array();
+    EACH (row, *rows)
+        if (row->is_metric)
+            json_push(&array, row_json(arena, row));
     EACH (metric, *metrics) {
         json_t *object = json_object();
         json_put_text(arena, &object, "name", metric->name);
@@ -111,7 +117,7 @@ static void write_json(const struct page *page, const struct report *report)
 
     json_t *document = heading_json(arena, report);
     json_put(&document, "counts", rows_json(arena, &report->counts));
-    json_put(&document, "metrics", metrics_json(arena, &report->metrics));
+    json_put(&document, "metrics", metrics_json(arena, &report->counts, &report->metrics));
     json_put(&document, "runs", runs);
     json_put(&document, "warnings", json_texts(arena, &report->warnings));
     json_write(page, document);

@@ -45,7 +45,7 @@ int number_decimals(amount value)
     if (size >= 0.9995L || size == 0)
         return size >= 1000 || size == 0 ? 0 : size >= 100 ? 1 : 2;
     int decimals = 3;
-    for (amount shown = size * 1000; shown < 10 && decimals < 9; shown *= 10)
+    for (int64_t unit = 1000; size * unit < 10 && decimals < 9; unit *= 10)
         decimals++;
     return decimals;
 }

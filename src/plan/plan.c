@@ -1,5 +1,7 @@
 #include "plan/plan.h"
 
+#include <string.h>
+
 #include "event/domain.h"
 
 static site_list sites_for(struct arena *arena, const struct plan_request *request,
@@ -32,16 +34,70 @@ static bool may_join(const struct group *group, const struct encoding *encoding)
     return !first_cpus || !cpus || first_cpus == cpus;
 }
 
+static bool is_same(const struct member *member, const struct term *term,
+                    const struct encoding *encoding)
+{
+    return member->encoding.type == encoding->type && terms_equal(member->term, term) &&
+           memcmp(member->encoding.config, encoding->config, sizeof encoding->config) == 0;
+}
+
+static struct member *find_member(const struct group *group, const struct term *term,
+                                  const struct encoding *encoding, bool unclaimed)
+{
+    EACH (member, group->members)
+        if (!(unclaimed && member->claimed) && is_same(member, term, encoding))
+            return member;
+    return NULL;
+}
+
 static struct group *group_for(struct arena *arena, struct plan *plan, const struct event *event,
+                               size_t first_own, const struct term *term,
                                const struct encoding *encoding)
 {
-    if (event->group != NO_GROUP)
-        EACH (group, plan->groups)
-            if (group->typed_group == event->group && may_join(group, encoding))
-                return group;
+    const bool is_formula = event->formula.count > 0;
+    EACH (group, plan->groups) {
+        const bool is_own = (size_t)(group - plan->groups.items) >= first_own;
+        if (event->group != NO_GROUP
+                ? group->typed_group == event->group && may_join(group, encoding)
+            : is_formula ? is_own && may_join(group, encoding)
+                         : group->is_ours && find_member(group, term, encoding, true))
+            return group;
+    }
     return APPEND(arena, plan->groups,
                   (struct group){.sites = sites_for(arena, &plan->request, encoding),
-                                 .typed_group = event->group});
+                                 .typed_group = event->group,
+                                 .is_ours = is_formula && event->group == NO_GROUP});
+}
+
+static bool place_event(struct arena *arena, struct plan *plan, size_t index, struct error *error)
+{
+    const struct event *event = &plan->request.events->items[index];
+    const bool is_formula = event->formula.count > 0;
+    const term_list terms = event_counted_terms(event);
+    const size_t first_own = plan->groups.count;
+    EACH (term, terms) {
+        EACH (encoding, term->parts) {
+            struct group *group = group_for(arena, plan, event, first_own, term, encoding);
+            struct member *member = group ? find_member(group, term, encoding, !is_formula) : NULL;
+            if (group && !member) {
+                member = APPEND(arena, group->members,
+                                (struct member){term, *encoding, event->name, false});
+                plan->counter_slots += group->sites.count;
+            }
+            if (!member)
+                return fail_memory(error);
+            member->claimed |= !is_formula;
+            member->owner = is_formula ? member->owner : event->name;
+            APPEND(arena, plan->placements[index],
+                   (struct placement){(size_t)(term - terms.items),
+                                      (size_t)(group - plan->groups.items),
+                                      (size_t)(member - group->members.items)});
+            if (plan->counter_slots > SLOT_LIMIT)
+                return fail(error, ERROR_INVALID, "events times CPUs is more than %d counters",
+                            SLOT_LIMIT);
+        }
+    }
+    return true;
 }
 
 bool plan_make(struct arena *arena, const struct plan_request *request, struct plan *plan,
@@ -53,21 +109,12 @@ bool plan_make(struct arena *arena, const struct plan_request *request, struct p
     if (!plan->placements)
         return fail_memory(error);
 
-    for (size_t i = 0; i < events->count; i++) {
-        const struct event *event = &events->items[i];
-        EACH (encoding, event->term.parts) {
-            struct group *group = group_for(arena, plan, event, encoding);
-            if (!group || !APPEND(arena, group->members, (struct member){&event->term, *encoding}))
-                return fail_memory(error);
-            APPEND(
-                arena, plan->placements[i],
-                (struct placement){(size_t)(group - plan->groups.items), group->members.count - 1});
-            plan->counter_slots += group->sites.count;
-            if (plan->counter_slots > SLOT_LIMIT)
-                return fail(error, ERROR_INVALID, "events times CPUs is more than %d counters",
-                            SLOT_LIMIT);
-        }
-    }
+    /* Formulas go first, so that an event that is also a term of one can share its counter. */
+    for (int formulas = 1; formulas >= 0; formulas--)
+        for (size_t i = 0; i < events->count; i++)
+            if ((events->items[i].formula.count > 0) == formulas &&
+                !place_event(arena, plan, i, error))
+                return false;
     size_t slot = 0;
     EACH (group, plan->groups) {
         group->first_slot = slot;

@@ -18,6 +18,8 @@ struct site {
 struct member {
     const struct term *term;
     struct encoding encoding;
+    const char *owner; /* the name of an event that it is counted for */
+    bool claimed;      /* by an event of its own, and not only by formulas */
 };
 
 typedef ARRAY(struct site) site_list;
@@ -31,9 +33,12 @@ struct group {
     site_list sites;
     size_t first_slot;
     int typed_group; /* the user's {group} that it comes from, or NO_GROUP */
+    bool is_ours;    /* it keeps formulas' terms together, and may be split */
 };
 
+/* Where one part of one of an event's terms is counted. */
 struct placement {
+    size_t term; /* an index into event_terms() */
     size_t group, member;
 };
 

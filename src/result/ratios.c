@@ -25,16 +25,10 @@ static const struct rule {
 
 static const struct rule *rule_for(const struct event *event)
 {
-    for (size_t i = 0; i < LENGTH(rules) && !event->stands_in_for; i++)
+    for (size_t i = 0; i < LENGTH(rules) && !event->stands_in_for && !event->is_metric; i++)
         if (term_means(&event->term, rules[i].numerator))
             return &rules[i];
     return NULL;
-}
-
-static bool count_alike(const struct modifiers *a, const struct modifiers *b)
-{
-    return a->domain == b->domain && a->no_idle == b->no_idle && a->guest == b->guest &&
-           a->host == b->host;
 }
 
 /* An event that was counted under the same conditions, in the same group if there is one. */
@@ -43,8 +37,8 @@ static const struct event *partner(const event_list *events, const struct event 
 {
     const struct event *found = NULL;
     EACH (other, *events) {
-        if (!term_means(&other->term, meaning) ||
-            !count_alike(&other->term.modifiers, &event->term.modifiers))
+        if (other->is_metric || !term_means(&other->term, meaning) ||
+            !modifiers_count_alike(&other->term.modifiers, &event->term.modifiers))
             continue;
         if (other->group == event->group)
             return other;

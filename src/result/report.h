@@ -18,6 +18,8 @@ struct row {
     const char *unit; /* "" for a plain count */
     const char *note;
     const char *stands_in_for;
+    const char *formula; /* what its name stands for, or NULL */
+    bool is_metric;      /* such rows come last, and formats set them apart from the counts */
 
     /* These mean nothing unless the status has a value, except that the times may tell why not. */
     amount value;

@@ -1,5 +1,8 @@
 #include "result/tally.h"
 
+#include <float.h>
+#include <sys/param.h>
+
 static const struct verdict never_ran = {
     STATUS_NOT_COUNTED,
     "never got a counter: its group may be too big, the NMI watchdog or another program may hold "
@@ -7,6 +10,11 @@ static const struct verdict never_ran = {
 static const struct verdict shared = {
     STATUS_SCALED, "an estimate: it took turns on a counter with other events, and was scaled up "
                    "to the whole time. Count fewer events at once for an exact figure"};
+static const struct verdict too_large = {STATUS_NOT_COUNTED,
+                                         "the formula's value is too large to be a number"};
+static const char negative[] =
+    "negative, which no count can be: its formula subtracts more than it has. The terms may count "
+    "different things on this CPU, or be estimates";
 
 static struct reading difference(const struct reading *before, const struct reading *after,
                                  size_t slot)
@@ -38,20 +46,99 @@ static amount estimate(const struct reading *reading)
     return scaled < UINT64_MAX ? (amount)(uint64_t)scaled : scaled;
 }
 
-static struct row make_row(const struct recipe *recipe, const struct reading *before,
-                           const struct reading *after)
+struct span {
+    const struct reading *before, *after;
+};
+
+/* The numbers of a row, or of a part of its formula. */
+struct figure {
+    amount value, raw;
+    uint64_t enabled_ns, running_ns;
+    struct verdict verdict;
+};
+
+static struct figure add_up(const struct sum *sum, struct span span)
+{
+    struct figure total = {0};
+    EACH (slot, sum->slots) {
+        const struct reading reading = difference(span.before, span.after, *slot);
+        total.verdict = verdict_weaker(total.verdict, judge(&reading));
+        total.value += estimate(&reading);
+        total.raw += reading.value;
+        total.enabled_ns += reading.enabled_ns;
+        total.running_ns += reading.running_ns;
+    }
+    if (sum->scale > 0)
+        total.value *= sum->scale;
+    return total;
+}
+
+static amount apply(enum operation operation, amount a, amount b)
+{
+    switch (operation) {
+    case OP_ADD:
+        return a + b;
+    case OP_SUBTRACT:
+        return a - b;
+    case OP_MULTIPLY:
+        return a * b;
+    case OP_DIVIDE:
+        return b == 0 ? 0 : a / b;
+    case OP_MIN:
+        return MIN(a, b);
+    default:
+        return MAX(a, b);
+    }
+}
+
+static bool ran_less(const struct figure *a, const struct figure *b)
+{
+    return !b->enabled_ns ||
+           (amount)a->running_ns * b->enabled_ns < (amount)b->running_ns * a->enabled_ns;
+}
+
+/* The value of the steps that end before *end, which moves to their start. */
+static struct figure evaluate(const struct step **end, const struct sum *sums, struct span span)
+{
+    const struct step *step = --*end;
+    if (step->operation == OP_NUMBER)
+        return (struct figure){.value = step->number, .raw = step->number};
+    if (step->operation == OP_EVENT) {
+        struct figure figure = add_up(&sums[step->operand], span);
+        figure.raw *= sums[step->operand].scale > 0 ? sums[step->operand].scale : 1;
+        return figure;
+    }
+    const bool negates = step->operation == OP_NEGATE;
+    const struct figure b = evaluate(end, sums, span);
+    const struct figure a = negates ? (struct figure){0} : evaluate(end, sums, span);
+    struct figure result = ran_less(&b, &a) ? b : a;
+    result.value = apply(negates ? OP_SUBTRACT : step->operation, a.value, b.value);
+    result.raw = apply(negates ? OP_SUBTRACT : step->operation, a.raw, b.raw);
+    result.verdict = verdict_weaker(a.verdict, b.verdict);
+    if (step->operation == OP_DIVIDE && b.value == 0)
+        result.verdict =
+            verdict_weaker(result.verdict, (struct verdict){STATUS_NOT_COUNTED, step->on_zero});
+    if (!(MAX(result.value, result.raw) <= DBL_MAX && MIN(result.value, result.raw) >= -DBL_MAX))
+        result.verdict = verdict_weaker(result.verdict, too_large);
+    return result;
+}
+
+static struct row make_row(const struct recipe *recipe, struct span span)
 {
     struct row row = recipe->row;
-    EACH (slot, recipe->slots) {
-        const struct reading reading = difference(before, after, *slot);
-        row.verdict = verdict_weaker(row.verdict, judge(&reading));
-        row.value += estimate(&reading);
-        row.raw += reading.value;
-        row.enabled_ns += reading.enabled_ns;
-        row.running_ns += reading.running_ns;
-    }
-    if (recipe->scale > 0)
-        row.value *= recipe->scale;
+    if (!recipe->sums)
+        return row;
+    const struct step *end =
+        recipe->formula ? recipe->formula->items + recipe->formula->count : NULL;
+    const struct figure figure =
+        end ? evaluate(&end, recipe->sums, span) : add_up(recipe->sums, span);
+    row.verdict = verdict_weaker(row.verdict, figure.verdict);
+    row.value = figure.value;
+    row.raw = figure.raw;
+    row.enabled_ns = figure.enabled_ns;
+    row.running_ns = figure.running_ns;
+    if (row.value < 0 && !row.is_metric)
+        row.note = negative;
     return row;
 }
 
@@ -59,7 +146,7 @@ void tally_rows(const struct tally *tally, const struct reading *before,
                 const struct reading *after, struct row *rows)
 {
     EACH (recipe, tally->recipes)
-        *rows++ = make_row(recipe, before, after);
+        *rows++ = make_row(recipe, (struct span){before, after});
 }
 
 size_t tally_metrics(const struct tally *tally, const struct row *rows, uint64_t elapsed_ns,

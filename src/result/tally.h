@@ -1,13 +1,20 @@
 /* Making rows from two snapshots: subtract, scale and add up. */
 #pragma once
 
+#include "event/formula.h"
 #include "result/report.h"
+
+/* Counters to add up. */
+struct sum {
+    index_list slots;
+    double scale; /* 0 for none */
+};
 
 /* How to make one row. */
 struct recipe {
-    struct row row; /* all but the numbers */
-    index_list slots;
-    double scale; /* 0 for none */
+    struct row row;         /* all but the numbers */
+    struct sum *sums;       /* one, or one for each operand of the formula; NULL for no value */
+    const formula *formula; /* or NULL */
 };
 
 /* A metric that is one row over another, or over the elapsed time. */

@@ -6,6 +6,9 @@
 
 struct request {
     string_list event_lists;
+    string_list metric_lists;
+    string_list definitions; /* NAME=FORMULA */
+    string_list definition_files;
     int detail;      /* how many times -d was given */
     unsigned domain; /* 0 for all that is allowed */
     bool skip_unknown;

@@ -6,7 +6,7 @@
 
 struct keyed_slot {
     struct scope scope;
-    size_t slot;
+    size_t term, slot;
 };
 
 typedef ARRAY(struct keyed_slot) keyed_list;
@@ -28,57 +28,82 @@ static struct scope scope_of(const struct request *request, struct site site)
 static keyed_list slots_of(struct arena *scratch, const struct job *job, size_t event)
 {
     const struct plan *plan = &job->plan;
-    const struct term *term = &job->events.items[event].term;
     keyed_list keyed = {0};
-    if (term->is_tool_clock)
-        APPEND(scratch, keyed, (struct keyed_slot){.slot = plan_clock_slot(plan, term->clock)});
     EACH (placement, plan->placements[event]) {
         const struct group *group = &plan->groups.items[placement->group];
         for (size_t i = 0; i < group->sites.count; i++)
             APPEND(scratch, keyed,
                    (struct keyed_slot){scope_of(job->request, group->sites.items[i]),
-                                       plan_slot(group, i, placement->member)});
+                                       placement->term, plan_slot(group, i, placement->member)});
     }
     if (keyed.count > 1)
         qsort(keyed.items, keyed.count, sizeof *keyed.items, by_scope);
     return keyed;
 }
 
-static struct recipe blank_recipe(const struct job *job, const struct event *event)
+static struct row blank_row(const struct job *job, const struct event *event)
 {
     const struct term *term = &event->term;
-    struct recipe recipe = {.row = {.event = event->name,
-                                    .domain = term->modifiers.domain,
-                                    .verdict = term->verdict,
-                                    .unit = term->unit ? term->unit : "",
-                                    .note = term->note,
-                                    .stands_in_for = event->stands_in_for},
-                            .scale = term->scale};
-    if (term->parts.count && encoding_is_uncore(term->parts.items) && !job->request->system_wide)
-        recipe.row.note = "socket-wide: counts all that ran on the machine, not the command alone";
+    struct row row = {.event = event->name,
+                      .domain = term->modifiers.domain,
+                      .verdict = term->verdict,
+                      .unit = term->unit ? term->unit : "",
+                      .note = term->note,
+                      .stands_in_for = event->stands_in_for,
+                      .formula = event->definition,
+                      .is_metric = event->is_metric};
+    const term_list terms = event_counted_terms(event);
+    EACH (part, terms)
+        if (part->parts.count && encoding_is_uncore(part->parts.items) &&
+            !job->request->system_wide)
+            row.note = "socket-wide: counts all that ran on the machine, not the command alone";
+    return row;
+}
+
+/* The recipe for the slots from first up to end, which have one scope. */
+static struct recipe make_recipe(struct job *job, const struct event *event,
+                                 const struct keyed_slot *first, const struct keyed_slot *end)
+{
+    struct arena *arena = job->machine.arena;
+    const term_list terms = event_counted_terms(event);
+    struct recipe recipe = {.row = blank_row(job, event),
+                            .formula = event->formula.count ? &event->formula : NULL};
+    if (first != end)
+        recipe.row.scope = first->scope;
+    if (!status_has_value(event->term.verdict.status))
+        return recipe;
+    recipe.sums = NEW(arena, struct sum, terms.count);
+    for (; recipe.sums && first != end; first++)
+        APPEND(arena, recipe.sums[first->term].slots, first->slot);
+    for (size_t i = 0; recipe.sums && i < terms.count; i++) {
+        const struct term *term = &terms.items[i];
+        struct sum *sum = &recipe.sums[i];
+        sum->scale = term->scale;
+        if (term->is_tool_clock)
+            APPEND(arena, sum->slots, plan_clock_slot(&job->plan, term->clock));
+        else if (!sum->slots.count)
+            recipe.row.verdict = (struct verdict){
+                STATUS_UNSUPPORTED,
+                recipe.row.scope.keys
+                    ? arena_printf(arena, "needs %s, which is not split in this way", term->name)
+                    : "none of the chosen CPUs has this event's PMU"};
+    }
     return recipe;
 }
 
-static void add_rows(struct job *job, size_t event, struct tally *tally)
+static void add_rows(struct job *job, size_t index, struct tally *tally)
 {
     struct arena *arena = job->machine.arena;
+    const struct event *event = &job->events.items[index];
     SCOPED_ARENA scratch = {0};
-    const keyed_list keyed = slots_of(&scratch, job, event);
-    struct recipe blank = blank_recipe(job, &job->events.items[event]);
-    if (!keyed.count) {
-        if (!blank.row.verdict.reason)
-            blank.row.verdict = (struct verdict){STATUS_UNSUPPORTED,
-                                                 "none of the chosen CPUs has this event's PMU"};
-        APPEND(arena, tally->recipes, blank);
-    }
-    struct recipe *recipe = NULL;
-    EACH (item, keyed) {
-        if (!recipe || scope_compare(&recipe->row.scope, &item->scope) != 0) {
-            blank.row.scope = item->scope;
-            recipe = APPEND(arena, tally->recipes, blank);
-        }
-        if (recipe)
-            APPEND(arena, recipe->slots, item->slot);
+    const keyed_list keyed = slots_of(&scratch, job, index);
+    if (!keyed.count)
+        APPEND(arena, tally->recipes, make_recipe(job, event, NULL, NULL));
+    for (size_t first = 0, end = 0; first < keyed.count; first = end) {
+        while (end < keyed.count && by_scope(&keyed.items[first], &keyed.items[end]) == 0)
+            end++;
+        APPEND(arena, tally->recipes,
+               make_recipe(job, event, keyed.items + first, keyed.items + end));
     }
     arena->failed |= scratch.failed;
 }

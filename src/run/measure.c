@@ -40,9 +40,10 @@ bool rows_are_exact(const row_list *rows, struct error *error)
  */
 static bool needs_pid(const struct job *job)
 {
-    EACH (event, job->events)
-        if (event->term.modifiers.pinned)
-            return true;
+    EACH (group, job->plan.groups)
+        EACH (member, group->members)
+            if (member->term->modifiers.pinned)
+                return true;
     return job->request->no_inherit;
 }
 
@@ -121,9 +122,12 @@ static void gather_warnings(const struct job *job, struct report *report)
     struct arena *arena = job->machine.arena;
     EACH (warning, job->warnings)
         warn(arena, report, *warning);
-    EACH (event, job->events)
-        if (event->term.narrowed)
-            warn(arena, report, event->term.note);
+    EACH (event, job->events) {
+        const term_list terms = event_counted_terms(event);
+        EACH (term, terms)
+            if (term->narrowed)
+                warn(arena, report, term->narrowed);
+    }
     EACH (row, report->counts)
         if (row->verdict.reason == no_core_pmu_reason || row->verdict.status == STATUS_PARTIAL)
             warn(arena, report, row->verdict.reason);

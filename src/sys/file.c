@@ -99,3 +99,26 @@ bool sys_list(struct arena *arena, const char *root, const char *path, string_li
         qsort(names->items, names->count, sizeof *names->items, natural_order);
     return true;
 }
+
+const char *sys_read_text(struct arena *arena, const char *path, size_t limit, struct error *error)
+{
+    FILE *file = fopen(path, "re");
+    char *text = file ? malloc(limit + 1) : NULL; /* pages that are not read into cost nothing */
+    const size_t length = text ? fread(text, 1, limit + 1, file) : 0;
+    const char *result = NULL;
+    if (!text || ferror(file))
+        (void)fail(error, ERROR_INVALID, "cannot read '%s': %s", path, strerror(errno));
+    else if (memchr(text, '\0', length))
+        (void)fail(error, ERROR_INVALID,
+                   "'%s' is not UTF-8 text: it has zero bytes, as UTF-16 does. Save it as UTF-8",
+                   path);
+    else if (length > limit)
+        (void)fail(error, ERROR_INVALID, "'%s' is larger than the limit of %zu MiB", path,
+                   limit >> 20);
+    else
+        result = skip_bom(arena_slice(arena, text, length));
+    free(text);
+    if (file)
+        (void)fclose(file);
+    return result && arena_ok(arena, error) ? result : NULL;
+}

@@ -14,3 +14,6 @@ long sys_read_long(const char *root, const char *path, long fallback);
 bool sys_exists(const char *root, const char *path);
 /* A folder's entries in natural order (box_2 before box_10), without those that begin with '.'. */
 bool sys_list(struct arena *arena, const char *root, const char *path, string_list *names);
+/* The whole of a file of the user's, which may be a pipe, as text of at most limit bytes; or NULL.
+ */
+const char *sys_read_text(struct arena *arena, const char *path, size_t limit, struct error *error);

@@ -25,7 +25,8 @@ struct sum {
 static struct row add_up(const struct sum *sum)
 {
     size_t slots[SLOTS] = {0, 1};
-    struct recipe recipe = {.slots = {.items = slots, .count = SLOTS}, .scale = sum->scale};
+    struct sum only = {.slots = {.items = slots, .count = SLOTS}, .scale = sum->scale};
+    struct recipe recipe = {.sums = &only};
     const struct tally tally = {.recipes = {.items = &recipe, .count = 1}};
     struct row row;
     tally_rows(&tally, sum->before, sum->after, &row);

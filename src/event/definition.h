@@ -1,0 +1,20 @@
+/* A name that stands for a formula over events: a preset, a metric or one of the user's own. */
+#pragma once
+
+#include "base/arena.h"
+
+struct definition {
+    const char *name;
+    string_list cpus;     /* tables, globs of them or vendors that it holds for; empty for all */
+    struct place formula; /* its text is NULL where the name has no meaning; note says why */
+    const char *note;
+};
+
+typedef ARRAY(struct definition) definition_list;
+
+/* Adds NAME=FORMULA, as --define gives it. */
+bool definition_parse(struct arena *arena, const char *text, definition_list *definitions,
+                      struct error *error);
+/* Adds those of a file in PAPI's format for user-defined events. */
+bool definitions_read(struct arena *arena, const char *path, definition_list *definitions,
+                      struct error *error);

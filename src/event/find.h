@@ -1,0 +1,9 @@
+/* From one spec to terms, by asking each source of names in turn. Definitions are not among them.
+ */
+#pragma once
+
+#include "event/resolve.h"
+
+/* An unknown name is an ERROR_UNKNOWN, with a suggestion unless quiet. */
+bool find_terms(const struct resolver *resolver, const struct spec *spec, bool quiet,
+                term_list *terms, struct error *error);
