@@ -11,14 +11,15 @@ EXTRA_DIST = README.md docs scripts .clang-format
 include src/local.mk
 include data/local.mk
 
-dist_man_MANS = man/ctrstat.1 man/ctrstat-events.7
+dist_man_MANS = man/ctrstat.1 man/ctrlist.1 man/ctrstat-events.7
 
 include completions/local.mk
 
 dist_doc_DATA = README
 schemadir = $(pkgdatadir)/schema
 schema_DATA = docs/schema/report.schema.json docs/schema/plan.schema.json \
-	docs/schema/catalog.schema.json
+	docs/schema/catalog.schema.json \
+	docs/schema/list.schema.json
 
 include tests/local.mk
 include tests/unit/local.mk

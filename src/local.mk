@@ -87,7 +87,28 @@ libcore_a_SOURCES = \
 	src/format/table.c \
 	src/list/answer.c \
 	src/list/answer.h \
+	src/list/decode.c \
+	src/list/describe.c \
+	src/list/describe.h \
+	src/list/encode.c \
+	src/list/entry.c \
+	src/list/entry.h \
+	src/list/events.c \
+	src/list/gather.c \
+	src/list/gather.h \
+	src/list/pattern.c \
+	src/list/pattern.h \
+	src/list/pmus.c \
+	src/list/probe.c \
+	src/list/probe.h \
 	src/list/request.h \
+	src/list/sheet.c \
+	src/list/sheet.h \
+	src/list/show.h \
+	src/list/show_json.c \
+	src/list/show_text.c \
+	src/list/syntax.c \
+	src/list/syntax.h \
 	src/list/view.c \
 	src/list/view.h \
 	src/machine/access.c \
@@ -140,8 +161,7 @@ AM_CPPFLAGS += -DTABLES_FOLDER='"$(top_srcdir)/src/event/tables"'
 src/event/libcore_a-builtin.$(OBJEXT): $(preset_tables)
 EXTRA_DIST += $(preset_tables)
 
-bin_PROGRAMS = ctrstat
-EXTRA_PROGRAMS = ctrlist
+bin_PROGRAMS = ctrstat ctrlist
 
 ctrstat_CFLAGS = $(libcore_a_CFLAGS)
 ctrstat_LDADD = libcore.a $(JANSSON_LIBS)

@@ -26,6 +26,8 @@ cli_tests = \
 	tests/cli/destinations.bats \
 	tests/cli/formats.bats \
 	tests/cli/formulas.bats \
+	tests/cli/list-codes.bats \
+	tests/cli/list.bats \
 	tests/cli/no-pmu.bats \
 	tests/cli/plan.bats \
 	tests/cli/signals.bats \
@@ -41,4 +43,4 @@ BATS_LOG_COMPILER = env CTRSTAT_BUILD='$(abs_top_builddir)' $(SHELL) $(srcdir)/t
 
 EXTRA_DIST += tests/cli/installed.bash
 EXTRA_DIST += $(workload_sources) $(cli_tests) \
-	tests/cli/helper.bash tests/cli/run-bats tests/cli/validate.py
+	tests/cli/helper.bash tests/cli/list.bash tests/cli/run-bats tests/cli/validate.py

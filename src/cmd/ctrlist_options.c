@@ -10,6 +10,7 @@ enum key {
     KEY_PMU = UCHAR_MAX + 1,
     KEY_CATALOG,
     KEY_SYSROOT,
+    KEY_EVENTS_FILE,
     KEY_CHECK,
     KEY_JSON,
     KEY_NAMES,
@@ -29,6 +30,8 @@ static const struct argp_option table[] = {
     {"catalog", KEY_CATALOG, "FILE", 0, "Read event tables that --export wrote; may be repeated",
      0},
     {"sysroot", KEY_SYSROOT, "DIR", 0, "The machine in DIR/sys and DIR/proc", 0},
+    {"events-file", KEY_EVENTS_FILE, "FILE", 0,
+     "Add the events that FILE defines, in PAPI's format", 0},
 
     {0, 0, 0, 0, "In place of events:", 2},
     {"presets", KEY_MODE + LIST_PRESETS, 0, 0, "List the PAPI presets, with their formulas", 0},
@@ -117,10 +120,13 @@ static error_t parse(int key, char *arg, struct argp_state *state)
     case KEY_CATALOG:
         APPEND(parser->arena, request->catalogs, arg);
         break;
+    case KEY_EVENTS_FILE:
+        APPEND(parser->arena, request->definition_files, arg);
+        break;
     case KEY_SYSROOT:
         request->sysroot = arg;
         break;
-    case KEY_MODE + LIST_PRESETS ... KEY_MODE + LIST_EXPORT:
+    case KEY_MODE + LIST_PRESETS... KEY_MODE + LIST_EXPORT:
         set_mode(request, (enum list_mode)(key - KEY_MODE));
         break;
     case 'l':

@@ -1,7 +1,6 @@
 #include "list/answer.h"
 
 #include "base/text.h"
-#include "list/view.h"
 
 void answer_note(struct answer *answer, const char *note)
 {
@@ -9,7 +8,15 @@ void answer_note(struct answer *answer, const char *note)
         APPEND(answer->arena, answer->notes, note);
 }
 
-bool answer_export(struct answer *answer)
+void answer_warnings(struct answer *answer, const struct view *view)
+{
+    EACH (warning, view->catalog.warnings)
+        answer_note(answer, *warning);
+    EACH (warning, view->warnings)
+        answer_note(answer, *warning);
+}
+
+static bool answer_export(struct answer *answer)
 {
     struct view view;
     table_list tables;
@@ -20,10 +27,17 @@ bool answer_export(struct answer *answer)
         return fail(&answer->error, ERROR_INVALID, "there is no event table to export") ||
                with_hint(&answer->error, "name one with --pmu; --pmus lists the choices");
     answer->found = true;
+    answer_warnings(answer, &view);
     return catalog_write(tables, answer->request->compact, answer->page->file, &answer->error);
 }
 
 bool answer_request(struct answer *answer)
 {
-    return answer_export(answer) && arena_ok(answer->arena, &answer->error);
+    static bool (*const modes[])(struct answer *) = {
+        [LIST_EVENTS] = answer_events,  [LIST_PRESETS] = answer_events,
+        [LIST_METRICS] = answer_events, [LIST_PMUS] = answer_pmus,
+        [LIST_ENCODE] = answer_encode,  [LIST_DECODE] = answer_decode,
+        [LIST_EXPORT] = answer_export,
+    };
+    return modes[answer->request->mode](answer) && arena_ok(answer->arena, &answer->error);
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "format/page.h"
-#include "list/request.h"
+#include "list/view.h"
 
 /* Set the first four, and leave the rest zero. */
 struct answer {
@@ -19,7 +19,12 @@ struct answer {
 /* Writes the answer to the page. Finding nothing is no error. */
 bool answer_request(struct answer *answer);
 
-bool answer_export(struct answer *answer);
+bool answer_events(struct answer *answer); /* presets and metrics too */
+bool answer_pmus(struct answer *answer);
+bool answer_encode(struct answer *answer);
+bool answer_decode(struct answer *answer);
 
 /* Adds a note, unless it is there already. */
 void answer_note(struct answer *answer, const char *note);
+/* Adds a note for each warning that the view has gathered. */
+void answer_warnings(struct answer *answer, const struct view *view);

@@ -20,6 +20,7 @@ struct list_request {
     const char *pmu;     /* as typed, or NULL for the machine's own */
     const char *sysroot; /* or NULL */
     string_list catalogs;
+    string_list definition_files;
 
     bool check;
     bool detailed;

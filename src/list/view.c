@@ -27,6 +27,11 @@ static bool read_catalogs(struct view *view, struct arena *arena,
 static bool choose(struct view *view, const char *cpu, struct error *error)
 {
     view->catalog.pmu = cpu;
+    view->resolver = (struct resolver){
+        .machine = &view->machine, .catalog = &view->catalog, .warnings = &view->warnings};
+    EACH (path, view->request->definition_files)
+        if (!definitions_read(view->arena, *path, &view->resolver.definitions, error))
+            return false;
     return catalog_choose(&view->catalog, error);
 }
 
@@ -84,18 +89,7 @@ bool view_has_table(struct view *view, const struct table *table)
 bool view_resolve(struct view *view, const char *text, unsigned domain, event_list *events,
                   struct error *error)
 {
-    const struct resolver resolver = {.machine = &view->machine,
-                                      .catalog = &view->catalog,
-                                      .domain = domain,
-                                      .warnings = &view->warnings};
-    struct spec_list specs = {0};
-    event_list all = {0};
-    if (!spec_parse(view->arena, (struct place){.text = text}, &specs, error) ||
-        !resolve_events(&resolver, &specs, &all, error))
-        return false;
+    view->resolver.domain = domain;
     *events = (event_list){0};
-    EACH (event, all)
-        if (!event->stands_in_for)
-            APPEND(view->arena, *events, *event);
-    return arena_ok(view->arena, error);
+    return resolve_text(&view->resolver, text, events, error);
 }

@@ -10,6 +10,7 @@ struct view {
     struct machine machine;
     struct catalog catalog;
     table_list from_files; /* the tables of --catalog */
+    struct resolver resolver;
     string_list warnings;
 };
 

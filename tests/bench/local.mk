@@ -1,7 +1,7 @@
 # `make bench` runs every benchmark, and `make bench BENCH=cycles ROUNDS=2000` just one.
 bench_programs = tests/bench/compare tests/bench/minimal
 
-EXTRA_PROGRAMS += $(bench_programs)
+EXTRA_PROGRAMS = $(bench_programs)
 tests_bench_compare_SOURCES = tests/bench/compare.c
 tests_bench_compare_LDADD =
 tests_bench_minimal_SOURCES = tests/bench/minimal.c

@@ -15,7 +15,7 @@ def main(folder: str, *documents: str) -> int:
     failed = False
     for name in documents:
         document = load(Path(name))
-        kind = "plan" if document.get("format") == "ctrstat-plan" else "report"
+        kind = {"ctrstat-plan": "plan", "ctrlist": "list"}.get(document.get("format"), "report")
         validator = Draft202012Validator(load(Path(folder, f"{kind}.schema.json")))
         for error in validator.iter_errors(document):
             print(f"{Path(name).name}: {list(error.absolute_path)}: {error.message}")

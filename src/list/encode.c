@@ -1,0 +1,243 @@
+/* From any event that ctrstat takes to its libpfm4 name, perf syntax and raw attributes. */
+#include <linux/perf_event.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "format/escape.h"
+#include "format/jsonkit.h"
+#include "list/show.h"
+#include "list/syntax.h"
+
+/* One kernel counter, or a run of boxes that all take the same words. */
+struct form {
+    const struct term *term;
+    const struct encoding *encoding;
+    const char *perf;
+    struct native_code native; /* its name is NULL when no table has one for it */
+    string_list boxes;
+};
+
+struct encoded {
+    const struct event *event;
+    ARRAY(struct form) forms;
+};
+
+typedef ARRAY(struct encoded) encoded_list;
+
+static bool same_words(const struct native_code *code, const struct encoding *encoding)
+{
+    return memcmp(code->config, encoding->config, sizeof code->config) == 0;
+}
+
+/* Several names may share a code, so the typed one is tried first, less any letters of perf's. */
+static bool name_as_typed(struct arena *arena, struct table *table, struct form *form)
+{
+    const char *colons = strstr(form->term->name, "::");
+    const string_list words = text_split(arena, colons ? colons + 2 : form->term->name, ":.");
+    struct native *event = words.count ? table_event(table, words.items[0]) : NULL;
+    for (size_t count = words.count; event && count > 0; count--)
+        if (!table_encode(table, event, text_join(arena, words.items + 1, count - 1, ":"),
+                          &form->native) &&
+            same_words(&form->native, form->encoding))
+            return true;
+    return false;
+}
+
+static bool name_by_code(struct table *table, struct form *form)
+{
+    const native_code_list codes = table_decode(table, form->encoding->config[0]);
+    EACH (code, codes) {
+        form->native = *code;
+        if (same_words(code, form->encoding))
+            return true;
+    }
+    return false;
+}
+
+static bool counts_on(struct arena *arena, const struct table *table,
+                      const struct encoding *encoding)
+{
+    if (table->is_core)
+        return encoding->type == PERF_TYPE_RAW || (encoding->pmu && encoding->pmu->is_core);
+    return strcmp(table->family, pmu_family_name(arena, encoding->pmu_name)) == 0;
+}
+
+static void find_native(struct view *view, struct form *form)
+{
+    const table_list tables = catalog_cpu_tables(&view->catalog);
+    EACH (table, tables)
+        if (counts_on(view->arena, *table, form->encoding) &&
+            name_as_typed(view->arena, *table, form))
+            return;
+    EACH (table, tables)
+        if (counts_on(view->arena, *table, form->encoding) && name_by_code(*table, form))
+            return;
+    form->native = (struct native_code){0};
+}
+
+static bool is_another_box(struct arena *arena, const struct form *form, const struct term *term,
+                           const struct encoding *encoding)
+{
+    return form->term == term && encoding_is_uncore(encoding) &&
+           memcmp(form->encoding->config, encoding->config, sizeof encoding->config) == 0 &&
+           strcmp(pmu_family_name(arena, form->encoding->pmu_name),
+                  pmu_family_name(arena, encoding->pmu_name)) == 0;
+}
+
+static struct encoded encode_event(struct view *view, const struct event *event)
+{
+    struct arena *arena = view->arena;
+    struct encoded encoded = {.event = event};
+    struct form *last = NULL;
+    const term_list terms = event_counted_terms(event);
+    EACH (term, terms) {
+        EACH (encoding, term->parts) {
+            if (!last || !is_another_box(arena, last, term, encoding)) {
+                struct form form = {.term = term,
+                                    .encoding = encoding,
+                                    .perf = syntax_for_perf(&view->machine, term, encoding)};
+                find_native(view, &form);
+                last = APPEND(arena, encoded.forms, form);
+            }
+            if (last && encoding_is_uncore(encoding))
+                APPEND(arena, last->boxes, encoding->pmu_name);
+        }
+    }
+    return encoded;
+}
+
+/* The view to resolve in: "table::" names a CPU as well as --pmu does. */
+static struct view *view_for(struct answer *answer, struct view *usual, const struct spec *spec)
+{
+    const struct table *table =
+        spec->table.text ? catalog_table(&usual->catalog, spec->table.text) : NULL;
+    if (!table || usual->catalog.pmu || view_has_table(usual, table))
+        return usual;
+    struct view *view = NEW(answer->arena, struct view, 1);
+    struct error ignored;
+    return view && view_open(view, answer->arena, answer->request, table->name, &ignored) ? view
+                                                                                          : usual;
+}
+
+static bool encode_word(struct answer *answer, struct view *usual, const char *word,
+                        encoded_list *all)
+{
+    struct spec_list specs = {0};
+    event_list events;
+    if (!spec_parse(answer->arena, (struct place){.text = word}, &specs, &answer->error))
+        return false;
+    struct view *view = view_for(answer, usual, specs.specs.items);
+    if (!view_resolve(view, word, DOMAIN_ALL, &events, &answer->error))
+        return false;
+    EACH (event, events) {
+        const struct verdict verdict = event->term.verdict;
+        APPEND(answer->arena, *all, encode_event(view, event));
+        if (status_has_value(verdict.status))
+            continue;
+        answer->found = false;
+        answer_note(answer,
+                    arena_printf(answer->arena, "'%s' has no encoding: %s%s", event->name,
+                                 verdict.reason,
+                                 view->catalog.pmu ? "" : ". For another CPU's, add --pmu NAME"));
+    }
+    return true;
+}
+
+static json_t *form_json(struct arena *arena, const struct form *form)
+{
+    const struct encoding *encoding = form->encoding;
+    const struct native_code *native = &form->native;
+    const string_list excluded = syntax_exclusions(arena, form->term);
+    json_t *object = json_object();
+    json_put_text(arena, &object, "term", form->term->name);
+    json_put(&object, "libpfm4", native->name ? json_text(arena, native->name) : json_null());
+    json_put_text(arena, &object, "perf", form->perf);
+    json_put_text(arena, &object, "pmu", encoding->pmu_name);
+    json_put(&object, "type", json_integer(encoding->type));
+    for (size_t i = 0; i < CONFIG_WORDS; i++)
+        if (i < 2 || encoding->config[i])
+            json_put(&object, config_names[i], json_hex(encoding->config[i]));
+    if (encoding->watch_access)
+        json_put(&object, "bp_type", json_integer(encoding->watch_access));
+    json_put(&object, "exclude", json_texts(arena, &excluded));
+    if (native->name)
+        json_put(&object, "counters", json_counters(arena, native->table, native->counters));
+    if (form->boxes.count)
+        json_put(&object, "boxes", json_texts(arena, &form->boxes));
+    return object;
+}
+
+static void write_json(const struct answer *answer, const encoded_list *all)
+{
+    struct arena *arena = answer->arena;
+    json_t *array = json_array();
+    EACH (item, *all) {
+        const struct event *event = item->event;
+        json_t *forms = json_array();
+        EACH (form, item->forms)
+            json_push(&forms, form_json(arena, form));
+        json_t *object = json_object();
+        json_put_text(arena, &object, "name", event->name);
+        json_put_text(arena, &object, "formula", event->definition);
+        json_put_text(arena, &object, "reason", event->term.verdict.reason);
+        json_put(&object, "encodings", forms);
+        json_push(&array, object);
+    }
+    show_document(answer, "events", array);
+}
+
+/* These are for copying, so they are never wrapped. */
+static void write_line(const struct page *page, const char *label, const char *text)
+{
+    if (text)
+        page_printf(page, "  %-9s %s\n", label, escape(page->arena, text, ESCAPE_CONTROLS));
+}
+
+static void write_form(const struct page *page, const struct form *form)
+{
+    struct arena *arena = page->arena;
+    const struct native_code *native = &form->native;
+    write_line(page, "libpfm4", native->name);
+    write_line(page, "perf", form->perf);
+    write_line(page, "attr", syntax_attributes(arena, form->term, form->encoding));
+    if (native->name && native->counters)
+        write_line(page, "counters", counters_text(arena, native->table, native->counters));
+    if (form->boxes.count > 1)
+        write_line(page, "boxes",
+                   arena_printf(arena, "%zu, %s to %s, each with its own type", form->boxes.count,
+                                form->boxes.items[0], form->boxes.items[form->boxes.count - 1]));
+}
+
+static void write_text(const struct answer *answer, const encoded_list *all)
+{
+    const struct page *page = answer->page;
+    EACH (item, *all) {
+        const struct event *event = item->event;
+        if (!status_has_value(event->term.verdict.status))
+            continue;
+        page_cell(page, INK_STRONG, 0, escape(page->arena, event->name, ESCAPE_CONTROLS));
+        page_printf(page, "\n");
+        write_line(page, "formula", event->definition);
+        if (event->term.is_tool_clock)
+            write_line(page, "attr", "none: ctrstat takes this time itself");
+        EACH (form, item->forms) {
+            write_line(page, "term", event->definition ? form->term->name : NULL);
+            write_form(page, form);
+        }
+    }
+}
+
+bool answer_encode(struct answer *answer)
+{
+    struct view view;
+    encoded_list all = {0};
+    if (!view_open_named(&view, answer->arena, answer->request, &answer->error))
+        return false;
+    answer->found = true;
+    EACH (word, answer->request->words)
+        if (!encode_word(answer, &view, *word, &all))
+            return false;
+    answer_warnings(answer, &view);
+    (answer->request->json ? write_json : write_text)(answer, &all);
+    return true;
+}

@@ -1,0 +1,76 @@
+#include "list/pattern.h"
+
+#include <fnmatch.h>
+#include <string.h>
+
+#include "base/text.h"
+
+static const char *dots_as_colons(struct arena *arena, const char *text)
+{
+    char *copy = arena_alloc(arena, strlen(text) + 1, 1);
+    for (size_t i = 0; copy && text[i]; i++)
+        copy[i] = (char)(text[i] == '.' ? ':' : text[i]);
+    return copy ? copy : text;
+}
+
+pattern_list patterns_make(struct arena *arena, const string_list *words)
+{
+    pattern_list patterns = {0};
+    EACH (word, *words) {
+        const char *colons = strstr(*word, "::");
+        const char *text = colons ? colons + 2 : *word;
+        APPEND(arena, patterns,
+               (struct pattern){
+                   .typed = *word,
+                   .table = colons ? arena_slice(arena, *word, (size_t)(colons - *word)) : NULL,
+                   .text = text,
+                   .as_umask = dots_as_colons(arena, text),
+                   .is_glob = strpbrk(text, "*?[") != NULL});
+    }
+    return patterns;
+}
+
+/* One box's table stands for its family, whichever number the pattern gives. */
+static bool covers_table(const struct pattern *pattern, const char *table)
+{
+    if (!pattern->table || !table)
+        return !pattern->table;
+    if (fnmatch(pattern->table, table, FNM_CASEFOLD) == 0)
+        return true;
+    const char *rest = starts_with(pattern->table, table) ? pattern->table + strlen(table) : "";
+    return strstr(table, "_unc_") && *rest && !rest[strspn(rest, "0123456789")];
+}
+
+static bool finds(const struct pattern *pattern, const char *wanted, const char *text)
+{
+    return pattern->is_glob ? fnmatch(wanted, text, FNM_CASEFOLD) == 0
+                            : strcasestr(text, wanted) != NULL;
+}
+
+static bool match(pattern_list *patterns, const char *table, const char *name, const char *umask,
+                  const char *description)
+{
+    bool any = !patterns->count;
+    EACH (pattern, *patterns) {
+        if (!covers_table(pattern, table))
+            continue;
+        if (finds(pattern, umask ? pattern->as_umask : pattern->text, name) ||
+            (umask && pattern->is_glob && finds(pattern, pattern->text, umask)) ||
+            finds(pattern, pattern->text, description))
+            any = pattern->used = true;
+    }
+    return any;
+}
+
+bool patterns_match(pattern_list *patterns, const char *table, const char *name,
+                    const char *description)
+{
+    return match(patterns, table, name, NULL, description);
+}
+
+bool patterns_match_umask(pattern_list *patterns, const char *table, const char *name,
+                          const char *description)
+{
+    const char *colon = strchr(name, ':');
+    return match(patterns, table, name, colon ? colon + 1 : name, description);
+}

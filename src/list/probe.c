@@ -1,0 +1,71 @@
+#include "list/probe.h"
+
+#include "base/text.h"
+#include "counter/counters.h"
+
+/* An event that needs a unit mask is tried with the first that will do. */
+static const char *countable_name(const struct section *section, const struct entry *entry)
+{
+    struct native_code code;
+    if (!entry->native)
+        return entry->name;
+    if (entry->matched.count &&
+        !table_encode(section->table, entry->native, entry->matched.items[0]->name, &code))
+        return code.name;
+    const native_code_list variants = table_variants(section->table, entry->native);
+    return variants.count ? variants.items[0].name : NULL;
+}
+
+static bool open_events(struct view *view, const event_list *events, struct verdict *verdict,
+                        struct error *error)
+{
+    const pid_t self = 0;
+    struct plan plan;
+    struct counters counters;
+    if (!plan_make(view->arena, &(struct plan_request){.events = events}, &plan, error) ||
+        !counters_open(&counters, &view->machine, &plan, &self, error))
+        return false;
+    for (size_t i = 0; i < plan.counter_slots; i++)
+        *verdict = verdict_weaker(*verdict, counters.slots[i].verdict);
+    counters_close(&counters);
+    return true;
+}
+
+static bool probe_entry(struct view *view, const struct section *section, struct entry *entry,
+                        string_list *notes, struct error *error)
+{
+    const char *name = countable_name(section, entry);
+    event_list events;
+    if (!name) /* only the user can choose the unit masks or settings that it needs together */
+        return true;
+    if (!view_resolve(view, name, 0, &events, error)) {
+        entry->state = STATE_REFUSED;
+        entry->verdict =
+            (struct verdict){STATUS_UNSUPPORTED, arena_copy(view->arena, error->message)};
+        return error->code != ERROR_MEMORY;
+    }
+    const struct term *term = &events.items[0].term;
+    struct verdict verdict = term->verdict;
+    if (status_has_value(verdict.status) && !open_events(view, &events, &verdict, error))
+        return false;
+    if (!status_has_value(verdict.status)) {
+        entry->state = STATE_REFUSED;
+        entry->verdict = verdict;
+        return true;
+    }
+    entry->state = STATE_OPENABLE;
+    if (term->narrowed && !list_has(notes, term->narrowed))
+        APPEND(view->arena, *notes, term->narrowed);
+    return true;
+}
+
+bool probe_listing(struct view *view, struct listing *listing, string_list *notes,
+                   struct error *error)
+{
+    listing->states_differ = true;
+    EACH (section, listing->sections)
+        EACH (entry, section->entries)
+            if (entry->state == STATE_PRESENT && !probe_entry(view, section, entry, notes, error))
+                return false;
+    return true;
+}

@@ -1,0 +1,113 @@
+#include "list/sheet.h"
+
+#include <limits.h>
+#include <sys/param.h>
+
+#include "format/escape.h"
+
+enum {
+    GAP = 2,
+    MARGIN = 2,         /* before a row, in a terminal */
+    HANG = 6,           /* before a text or a detail on a line of its own */
+    WIDEST_COLUMN = 44, /* a longer cell pushes its own row along, and no other */
+    NARROWEST_TEXT = 36,
+};
+
+void sheet_detail(struct sheet *sheet, struct sheet_row *row, const char *label, const char *text)
+{
+    if (text && *text)
+        APPEND(sheet->page->arena, row->details, (struct detail){label, text});
+}
+
+void sheet_add(struct sheet *sheet, const struct sheet_row *row)
+{
+    struct arena *arena = sheet->page->arena;
+    struct sheet_row *added = APPEND(arena, sheet->rows, *row);
+    for (size_t i = 0; added && i < SHEET_CELLS; i++)
+        if (added->cells[i])
+            added->cells[i] = escape(arena, added->cells[i], ESCAPE_CONTROLS);
+}
+
+/* Where each column begins; the last is the text's. */
+static void lay_out(const struct sheet *sheet, int starts[SHEET_CELLS + 1])
+{
+    const int widest = sheet->width ? MIN(WIDEST_COLUMN, sheet->width / 2) : WIDEST_COLUMN;
+    starts[0] = sheet->width ? MARGIN : 0;
+    for (size_t i = 0; i < SHEET_CELLS; i++) {
+        int width = 0;
+        EACH (row, sheet->rows)
+            if (row->cells[i])
+                width = MAX(width, MIN(text_width(row->cells[i]), widest) + GAP);
+        starts[i + 1] = starts[i] + width;
+    }
+}
+
+/* From one column to another, on the next line if that one is behind. */
+static int move(const struct page *page, int from, int to)
+{
+    page_printf(page, "%s%*s", to < from ? "\n" : "", to < from ? to : to - from, "");
+    return to;
+}
+
+static int write_cells(const struct sheet *sheet, const struct sheet_row *row, const int *starts)
+{
+    int column = 0;
+    for (size_t i = 0; i < SHEET_CELLS; i++) {
+        if (!row->cells[i])
+            continue;
+        const int width = text_width(row->cells[i]);
+        const int start = MAX(starts[i], column ? column + GAP : 0);
+        const bool overflows = sheet->width && column > HANG && start + width > sheet->width;
+        column = move(sheet->page, column, overflows ? HANG : start) + width;
+        page_cell(sheet->page, row->faint ? INK_FAINT : INK_PLAIN, 0, row->cells[i]);
+    }
+    return column;
+}
+
+static void write_text(const struct sheet *sheet, int indent, const char *text)
+{
+    if (sheet->width)
+        page_wrap(sheet->page, indent, sheet->width, text);
+    else
+        page_printf(sheet->page, "%s\n", escape(sheet->page->arena, text, ESCAPE_CONTROLS));
+}
+
+static void write_row(const struct sheet *sheet, const struct sheet_row *row, const int *starts)
+{
+    const struct page *page = sheet->page;
+    const int column = write_cells(sheet, row, starts);
+    const int start = MAX(starts[SHEET_CELLS], column + GAP);
+    if (!row->text || !*row->text) {
+        page_printf(page, "\n");
+    } else if (!sheet->width || sheet->width - start >= NARROWEST_TEXT) {
+        write_text(sheet, move(page, column, start), row->text);
+    } else {
+        write_text(sheet, move(page, INT_MAX, HANG), row->text);
+    }
+    EACH (detail, row->details) {
+        page_printf(page, "%*s", HANG, "");
+        write_text(sheet, HANG + GAP,
+                   arena_printf(page->arena, "%s: %s", detail->label, detail->text));
+    }
+}
+
+void sheet_write(struct sheet *sheet, const char *heading)
+{
+    const struct page *page = sheet->page;
+    if (sheet->width && heading && sheet->rows.count) {
+        page_printf(page, "%s", sheet->written ? "\n" : "");
+        const char *shown = escape(page->arena, heading, ESCAPE_CONTROLS);
+        if (text_width(shown) <= sheet->width) {
+            page_cell(page, INK_STRONG, 0, shown);
+            page_printf(page, "\n");
+        } else {
+            page_wrap(page, 0, sheet->width, heading);
+        }
+    }
+    int starts[SHEET_CELLS + 1];
+    lay_out(sheet, starts);
+    EACH (row, sheet->rows)
+        write_row(sheet, row, starts);
+    sheet->written |= sheet->rows.count > 0;
+    sheet->rows.count = 0;
+}

@@ -1,0 +1,17 @@
+/* A listing as text, as bare names or as JSON. */
+#pragma once
+
+#include <jansson.h>
+
+#include "list/answer.h"
+#include "list/entry.h"
+
+void show_text(const struct answer *answer, const struct listing *listing);
+void show_names(const struct answer *answer, const struct listing *listing);
+void show_json(const struct answer *answer, const struct listing *listing);
+
+/* Writes the names in order, each once. */
+void show_name_list(const struct page *page, string_list names);
+/* Writes ctrlist's document with the notes so far, and with items under key; releases items. */
+void show_document(const struct answer *answer, const char *key, json_t *items);
+json_t *json_counters(struct arena *arena, const struct table *table, uint32_t counters);

@@ -1,0 +1,132 @@
+#include "list/syntax.h"
+
+#include <inttypes.h>
+#include <linux/perf_event.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "event/domain.h"
+#include "event/generic.h"
+#include "event/settings.h"
+
+const char *const config_names[CONFIG_WORDS] = {"config", "config1", "config2", "config3"};
+
+static const char *setting(struct arena *arena, const char *key, uint64_t value)
+{
+    return arena_printf(arena, "%s=0x%" PRIx64, key, value);
+}
+
+static string_list whole_words(struct arena *arena, const struct encoding *encoding)
+{
+    string_list settings = {0};
+    for (size_t i = 0; i < CONFIG_WORDS; i++)
+        if (i == 0 || encoding->config[i])
+            APPEND(arena, settings, setting(arena, config_names[i], encoding->config[i]));
+    return settings;
+}
+
+/* The reverse of field_store(). */
+static uint64_t field_value(struct field field, const uint64_t config[CONFIG_WORDS])
+{
+    uint64_t value = 0;
+    int next = 0;
+    for (uint64_t mask = field.mask; mask; mask &= mask - 1)
+        value |= (config[field.word] >> __builtin_ctzll(mask) & 1) << next++;
+    return value;
+}
+
+/* Fields overlap, so one is used only if it holds no bit that another has given. */
+static string_list named_fields(struct machine *machine, const struct pmu *pmu,
+                                const struct encoding *encoding)
+{
+    struct arena *arena = machine->arena;
+    const string_list formats = pmu_entries(machine, pmu, "format");
+    string_list names = text_split(arena, "event,umask", ",");
+    EACH (name, formats)
+        APPEND(arena, names, *name);
+
+    uint64_t given[CONFIG_WORDS] = {0};
+    string_list settings = {0};
+    EACH (name, names) {
+        const char *format = pmu_read(machine, pmu, "format", *name, "");
+        struct field field;
+        if (!format || !field_parse(format, &field) || (given[field.word] & field.mask))
+            continue;
+        const uint64_t value = field_value(field, encoding->config);
+        if (value || name == names.items) {
+            given[field.word] |= field.mask;
+            APPEND(arena, settings, setting(arena, *name, value));
+        }
+    }
+    for (size_t i = 0; i < CONFIG_WORDS; i++)
+        if (encoding->config[i] & ~given[i])
+            return (string_list){0};
+    return settings;
+}
+
+static const char *letters(struct arena *arena, const struct term *term)
+{
+    const struct modifiers *modifiers = &term->modifiers;
+    const unsigned domain = modifiers->domain == DOMAIN_ALL ? 0 : modifiers->domain;
+    return arena_printf(arena, "%s%s%s%s%s%s%s%s", domain & DOMAIN_USER ? "u" : "",
+                        domain & DOMAIN_KERNEL ? "k" : "", domain & DOMAIN_HYPERVISOR ? "h" : "",
+                        modifiers->no_idle ? "I" : "", modifiers->guest ? "G" : "",
+                        modifiers->host ? "H" : "", modifiers->pinned ? "D" : "",
+                        modifiers->exclusive ? "e" : "");
+}
+
+const char *syntax_for_perf(struct machine *machine, const struct term *term,
+                            const struct encoding *encoding)
+{
+    struct arena *arena = machine->arena;
+    const char *suffix = letters(arena, term);
+    const char *colon = *suffix ? ":" : "";
+    const struct generic *generic = generic_encoded(encoding->type, encoding->config[0]);
+    if (generic)
+        return arena_printf(arena, "%s%s%s", generic->name, colon, suffix);
+    if (encoding->type == PERF_TYPE_TRACEPOINT || encoding->type == PERF_TYPE_BREAKPOINT)
+        return term->name;
+    if (encoding->type < PERF_TYPE_MAX && encoding->type != PERF_TYPE_RAW)
+        return arena_printf(arena, "%" PRIu32 ":0x%" PRIx64 "%s%s", encoding->type,
+                            encoding->config[0], colon, suffix);
+
+    const struct pmu *pmu =
+        encoding->pmu ? encoding->pmu : machine_pmu(machine, encoding->pmu_name);
+    string_list settings = pmu ? named_fields(machine, pmu, encoding) : (string_list){0};
+    if (!settings.count) {
+        settings = whole_words(arena, encoding);
+        /* A raw code needs no PMU name, which differs among Arm machines. */
+        if (encoding->type == PERF_TYPE_RAW && settings.count == 1)
+            return arena_printf(arena, "r%" PRIx64 "%s%s", encoding->config[0], colon, suffix);
+    }
+    return arena_printf(arena, "%s/%s/%s", encoding->pmu_name,
+                        text_join(arena, settings.items, settings.count, ","), suffix);
+}
+
+string_list syntax_exclusions(struct arena *arena, const struct term *term)
+{
+    const struct modifiers *modifiers = &term->modifiers;
+    const unsigned excluded = domain_excluded(term);
+    return text_split(arena,
+                      arena_printf(arena, "%s,%s,%s,%s,%s", excluded & DOMAIN_USER ? "user" : "",
+                                   excluded & DOMAIN_KERNEL ? "kernel" : "",
+                                   excluded & DOMAIN_HYPERVISOR ? "hv" : "",
+                                   modifiers->no_idle ? "idle" : "",
+                                   modifiers->guest == modifiers->host ? ""
+                                   : modifiers->guest                  ? "host"
+                                                                       : "guest"),
+                      ",");
+}
+
+const char *syntax_attributes(struct arena *arena, const struct term *term,
+                              const struct encoding *encoding)
+{
+    string_list words = whole_words(arena, encoding);
+    if (encoding->watch_access)
+        APPEND(arena, words, setting(arena, "bp_type", encoding->watch_access));
+    const string_list excluded = syntax_exclusions(arena, term);
+    EACH (name, excluded)
+        APPEND(arena, words, arena_printf(arena, "exclude_%s=1", *name));
+    return arena_printf(arena, "type=%" PRIu32 " %s", encoding->type,
+                        text_join(arena, words.items, words.count, " "));
+}
