@@ -14,8 +14,8 @@ CLEANFILES += catalogs/stamp catalogs/*.json
 
 # Full catalogs hold the vendors' descriptions, so they are made on request and not distributed.
 .PHONY: catalogs
-catalogs: catalogs/stamp
-	$(srcdir)/scripts/catalogs full catalogs
+catalogs: all
+	$(srcdir)/scripts/catalogs full catalogs ./ctrlist
 
 install-data-local:
 	for file in catalogs/*.full.json; do \

@@ -23,6 +23,7 @@ libcore_a_SOURCES = \
 	src/event/builtin.h \
 	src/event/catalog.c \
 	src/event/catalog.h \
+	src/event/catalog_export.c \
 	src/event/catalog_file.c \
 	src/event/catalog_file.h \
 	src/event/circles.c \

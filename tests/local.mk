@@ -21,6 +21,7 @@ CLEANFILES += $(workload_programs)
 
 cli_tests = \
 	tests/cli/access.bats \
+	tests/cli/catalog.bats \
 	tests/cli/completions.bats \
 	tests/cli/counting.bats \
 	tests/cli/destinations.bats \
@@ -28,6 +29,7 @@ cli_tests = \
 	tests/cli/formulas.bats \
 	tests/cli/list-codes.bats \
 	tests/cli/list.bats \
+	tests/cli/native.bats \
 	tests/cli/no-pmu.bats \
 	tests/cli/plan.bats \
 	tests/cli/signals.bats \
@@ -41,6 +43,7 @@ TEST_EXTENSIONS = .bats
 BATS_LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/build-aux/tap-driver.sh
 BATS_LOG_COMPILER = env CTRSTAT_BUILD='$(abs_top_builddir)' $(SHELL) $(srcdir)/tests/cli/run-bats
 
+EXTRA_DIST += tests/cli/catalog-v1.json
 EXTRA_DIST += tests/cli/installed.bash
 EXTRA_DIST += $(workload_sources) $(cli_tests) \
 	tests/cli/helper.bash tests/cli/list.bash tests/cli/run-bats tests/cli/validate.py

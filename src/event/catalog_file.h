@@ -3,6 +3,9 @@
 
 #include "event/table.h"
 
+#define CATALOG_FORMAT "ctrstat-catalog"
+enum { CATALOG_VERSION = 1 };
+
 bool catalog_file_read(struct arena *arena, const char *path, table_list *tables,
                        struct error *error);
 /* The paths of the catalogs that were installed, or built, with this program. */

@@ -89,7 +89,7 @@ bool hardware_refuses(const struct table *table, uint64_t config)
     return has_pmc_field(table) && power_pmc(config) > 4 && config != 0x500fa && config != 0x600f4;
 }
 
-/* The constraints of the kernel's drivers that leave an event one or two counters. */
+/* The constraints of the kernel's drivers that matter most; the kernel has the last word. */
 static const struct {
     char tables[44];
     uint16_t mask, first, last;
@@ -105,6 +105,11 @@ static const struct {
     {"@(ivb|hsw|bdw)?(_ep)", 0xffff, 0xca3, 0xca3, 0x4},
     {"@(*ep_unc_cbo|bdx_unc_cbo|skx_unc_cha)*", 0xff, 0x11, 0x11, 0x1},
     {"@(*ep_unc_cbo|bdx_unc_cbo|skx_unc_cha)*", 0xff, 0x36, 0x36, 0x1},
+    {"@(snb|ivb)ep_unc_cbo*", 0xff, 0x01, 0x01, 0x1},
+    {"@(snb|ivb)ep_unc_cbo*", 0xff, 0x02, 0x09, 0x3},
+    {"@(snb|ivb)ep_unc_cbo*", 0xff, 0x1f, 0x1f, 0xe},
+    {"@(snb|ivb)ep_unc_cbo*", 0xff, 0x21, 0x23, 0x3},
+    {"@(snb|ivb)ep_unc_cbo*", 0xff, 0x3b, 0x3b, 0x1},
     {"@(snb|ivb)ep_unc_cbo*", 0xff, 0x12, 0x13, 0x3},
     {"@(snb|ivb)ep_unc_cbo*", 0xff, 0x1b, 0x1e, 0xc},
     {"@(snb|ivb)ep_unc_cbo*", 0xff, 0x31, 0x35, 0x3},

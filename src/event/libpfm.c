@@ -27,6 +27,7 @@ struct perf_encode_arg {
     X(pfm_initialize)          \
     X(pfm_strerror)            \
     X(pfm_get_pmu_info)        \
+    X(pfm_find_event)          \
     X(pfm_get_event_next)      \
     X(pfm_get_event_info)      \
     X(pfm_get_event_attr_info) \
@@ -128,6 +129,16 @@ table_list libpfm_tables(struct arena *arena)
     return tables;
 }
 
+/* A second name for an event may list none of the unit masks that it takes. */
+static int true_handle(const struct table *table, const pfm_event_info_t *info)
+{
+    if (!info->equiv || strchr(info->equiv, ':'))
+        return info->idx;
+    const int other =
+        pfm.pfm_find_event(arena_printf(table->arena, "%s::%s", table->name, info->equiv));
+    return other < 0 ? info->idx : other;
+}
+
 void libpfm_list_events(struct table *table)
 {
     for (int at = table->first_handle; at >= 0; at = pfm.pfm_get_event_next(at)) {
@@ -137,7 +148,7 @@ void libpfm_list_events(struct table *table)
                    (struct native){.name = info.name,
                                    .description = or_empty(info.desc),
                                    .code = info.code,
-                                   .handle = at});
+                                   .handle = true_handle(table, &info)});
     }
 }
 

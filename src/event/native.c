@@ -312,7 +312,7 @@ static enum match find_foreign(const struct query *query, table_list tables, str
     }
     if (!owners.count)
         return MATCH_NONE;
-    return refuse_foreign(query->lookup, text_join(arena, owners.items, owners.count, " or "));
+    return refuse_foreign(query->lookup, text_join(arena, owners.items, owners.count, " and "));
 }
 
 /* The table that a prefix names. A box's number may be past those that have a table. */

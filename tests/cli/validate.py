@@ -6,6 +6,8 @@ from pathlib import Path
 
 from jsonschema import Draft202012Validator
 
+KINDS = {"ctrstat-plan": "plan", "ctrlist": "list", "ctrstat-catalog": "catalog"}
+
 
 def load(path: Path) -> dict:
     return json.loads(path.read_bytes().decode("utf-8"))
@@ -15,7 +17,7 @@ def main(folder: str, *documents: str) -> int:
     failed = False
     for name in documents:
         document = load(Path(name))
-        kind = {"ctrstat-plan": "plan", "ctrlist": "list"}.get(document.get("format"), "report")
+        kind = KINDS.get(document.get("format"), "report")
         validator = Draft202012Validator(load(Path(folder, f"{kind}.schema.json")))
         for error in validator.iter_errors(document):
             print(f"{Path(name).name}: {list(error.absolute_path)}: {error.message}")

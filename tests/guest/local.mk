@@ -18,6 +18,7 @@ guest-workloads: $(guest_workloads)
 CLEANFILES += $(guest_workloads)
 EXTRA_DIST += \
 	tests/guest/arm.bats \
+	tests/guest/catalogs.bats \
 	tests/guest/helpers.bash \
 	tests/guest/inside \
 	tests/guest/lib \

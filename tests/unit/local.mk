@@ -8,6 +8,7 @@ unit_programs = \
 	tests/unit/number \
 	tests/unit/spec \
 	tests/unit/tally \
+	tests/unit/table \
 	tests/unit/text
 
 check_PROGRAMS += $(unit_programs)

@@ -5,7 +5,7 @@
 source "$(dirname "${BASH_SOURCE[0]}")/debian.sh"
 
 # GNU's name for each of Debian's architectures.
-declare -rA triplets=([arm64]=aarch64-linux-gnu [ppc64el]=powerpc64le-linux-gnu)
+declare -rA triplets=([amd64]=x86_64-linux-gnu [arm64]=aarch64-linux-gnu [ppc64el]=powerpc64le-linux-gnu)
 
 # The libraries that the tools are built against.
 readonly -a development_packages=(libjansson-dev libpfm4-dev)
