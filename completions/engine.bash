@@ -77,10 +77,10 @@ offer() {
 names() {
     local -a context=()
     local name value
-    for name in --pmu --catalog --sysroot --events-file; do
+    for name in --pmu --catalog --sysroot; do
         [[ $name != --pmu || $* != *--pmu* ]] || continue
         while IFS= read -r value; do
-            [[ -z $value ]] || context+=("$name=${value/#\~\//$HOME/}")
+            [[ -z $value ]] || context+=("$name=$value")
         done <<<"${given[$name]}"
     done
     "$ctrlist" --names "${context[@]}" "$@"
@@ -88,6 +88,10 @@ names() {
 
 defined_names() {
     cut -d = -f 1 <<<"${given[--define]// /}"
+    local file
+    while IFS= read -r file; do
+        [[ ! -f $file ]] || sed -En 's/^[^#[:alpha:]]*(EVENT|PRESET)[", \t]+([^", \t]+).*/\2/Ip' <"$file"
+    done <<<"${given[--events-file]}"
 }
 
 # offer_events KEPT: also after a PMU's name and ::, and with the modifiers of a whole name.
@@ -119,7 +123,7 @@ complete_value() {
     local -r earlier_items=$2${value%"${value##*[,\{ ]}"}
     case "$1 ${needs[$1]}" in
     '--event '*) offer_events "$earlier_items" ;;
-    '--metrics '*) offer "$earlier_items" "$(names --metrics; defined_names)" ;;
+    '--metrics '*) offer "$earlier_items" "$(names --metrics)" ;;
     '--pmu '*) offer "$2" "$(names --pmus)" ;;
     *FORMULA) [[ $value != *=* ]] || offer_events "$2${value%"${value##*[=+*/( ]}"}" ;;
     *FILE) answer files "$2" ;;
@@ -167,7 +171,8 @@ for ((n = 1; n < ${#words[@]} - 1; n++)); do
     else
         read_option "$word"
         if [[ -n $option && ($head != "$word" || $word == *=) ]]; then
-            given[$option]+=${word#"$head"}$'\n' option=
+            word=${word#"$head"}
+            given[$option]+=${word/#\~\//$HOME/}$'\n' option=
         fi
     fi
 done

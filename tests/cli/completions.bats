@@ -121,6 +121,35 @@ completes_values() {
         'ctrstat --timeout rep' ''
 }
 
+completes_names() {
+    printf '\xef\xbb\xbfEVENT, from_a_file, NOT_DERIVED, faults\r\n' >events.csv
+    completes "$1" \
+        'ctrstat -e task-cl' ock \
+        'ctrstat -aePAPI_TOT_CY' C \
+        'ctrstat --event=cs:u,task-cl' ock \
+        "ctrstat -e '{cs,task-cl" ock \
+        'ctrstat -e power9::PM_INST_CMPL_ALT3,power9::PM_1PLUS_PPC_C' MPL \
+        'ctrstat --pmu power9 -e cs,PM_1PLUS_PPC_C' MPL \
+        'ctrstat --pmu=power9 -e PM_1PLUS_PPC_C' MPL \
+        'ctrstat --pmu power1' 0 \
+        'ctrlist --pmu=power1' 0 \
+        'ctrlist --pmu power9 --encode PM_CYC PM_1PLUS_PPC_C' MPL \
+        'ctrlist --pmus power1' 0 \
+        'ctrstat --define mine=task-cl' ock \
+        'ctrstat --define my_own=faults -e my_o' wn \
+        'ctrstat --events-file events.csv -e from_a' _file \
+        'ctrstat --pmu power9 -M ipc,ip' c
+    if [[ $(uname -m) == x86_64 ]]; then
+        completes "$1" 'ctrstat --pmu skx -e cs:u,BR_INST_RETIRED:NEAR_RET' URN \
+            'ctrstat -e PM_1PLUS_PPC_C' ''
+    fi
+
+    offered "$1" 'ctrstat --pmu power9 -e pm_cyc_a'
+    same "$(xargs <offers)" 'PM_CYC_ALT PM_CYC_ALT2 PM_CYC_ALT3'
+    offered "$1" 'ctrstat --pmu power9 -e PM_'
+    same "$(wc -l <offers)" 958
+}
+
 hands_over() {
     mkdir bin
     install /dev/null bin/target
@@ -140,6 +169,10 @@ hands_over() {
 @test "bash completes choices, files and folders" { completes_values bash; }
 @test "zsh completes choices, files and folders" { completes_values zsh; }
 @test "fish completes choices, files and folders" { completes_values fish; }
+
+@test "bash completes event, metric and PMU names" { completes_names bash; }
+@test "zsh completes event, metric and PMU names" { completes_names zsh; }
+@test "fish completes event, metric and PMU names" { completes_names fish; }
 
 @test "bash hands over to the command after the options" { hands_over bash; }
 @test "zsh hands over to the command after the options" { hands_over zsh; }

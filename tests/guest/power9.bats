@@ -6,6 +6,8 @@
 
 load helpers
 
+catalog=$BATS_TEST_DIRNAME/../../data/catalogs/power9.json
+
 setup_file() {
     boot power9 --icount 2 <<'GUEST'
 count spellings --strict -e PAPI_TOT_CYC,PM_CYC_ALT2,PM_INST_CMPL_ALT,r400fa exact-loop
@@ -19,6 +21,10 @@ count first-task -i -e PAPI_TOT_INS exact-forks
 count group -e '{PM_INST_CMPL,PM_CYC_ALT}' exact-loop
 count conflict -e '{r10002,r1001e}' exact-loop
 count multiplexed -e r10002,r1001e,r100f0 exact-long
+record export ctrlist --pmu power9 --export --compact
+record named ctrlist --pmu power9 --json
+record local ctrlist --json
+record check ctrlist --check --names 'PM_CYC*'
 GUEST
 }
 
@@ -26,6 +32,27 @@ GUEST
 # kernel's more.
 ran() {
     holds "counted(\"$1\") / ${3:-1} | . >= $2 and . < $2 + 500000"
+}
+
+@test "the guest's libpfm4 exports the committed catalog" {
+    recorded export
+    diff <(jq -S . "$catalog") <(jq -S . <<<"$output")
+}
+
+@test "ctrlist has the catalog's 958 events, with --pmu power9 and without" {
+    for listing in named local; do
+        recorded "$listing"
+        holds '[.events[] | select(.pmu == "power9")] | length == 958' \
+            '.events[] | select(.name == "PM_CYC") | .counters == [1] and .description != ""
+                and .alternates == ["PM_CYC_ALT", "PM_CYC_ALT2", "PM_CYC_ALT3"]'
+        diff <(jq -r '.tables[].events[] | "\(.name) \(.code)"' "$catalog" | sort) \
+            <(jq -r '.events[] | select(.pmu == "power9") | "\(.name) \(.code)"' <<<"$output" | sort)
+    done
+}
+
+@test "ctrlist --check opens PM_CYC and its alternates" {
+    recorded check
+    [[ $(grep -Ecx 'PM_CYC(_ALT[23]?)?' <<<"$output") == 4 ]]
 }
 
 @test "a preset, two alternates and a raw code count together" {
