@@ -103,6 +103,8 @@ offer_events() {
     if [[ $stem == *:* ]] && grep -Fqix -- "${stem%:*}" <<<"$events"; then
         events+=$(printf '\n%s' "${stem%:*}":{u,k,h})
     fi
+    # Intel's manuals and perf put a dot before a unit mask.
+    [[ $stem != *.* ]] || events+=$'\n'$(tr ':[:upper:]' '.[:lower:]' <<<"$events")
     offer "$1" "$events"
 }
 

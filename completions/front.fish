@@ -5,7 +5,7 @@ function __ctrstat_complete
     set -l typed (commandline -ct)
     set -l current (string unescape -- "$typed")
     set -l answer (bash -c '@ENGINE@' engine $before "$current")
-    set -l rest (string sub -s (math 1 + (string length -- "$answer[2]")) -- "$typed")
+    set -l rest (string sub -s (math 1 + (string length -- "$answer[2]")) -- "$current")
     switch "$answer[1]"
         case command
             set -e before[1..$answer[2]]

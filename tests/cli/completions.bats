@@ -87,7 +87,8 @@ completes() {
     if [[ $shell == fish ]]; then
         in_fish 'for line in $argv
             set -l found (complete -C $line | cut -f 1)
-            test (count $found) = 1; and set line (string replace -r -- "[^ \x27]*\$" $found $line)
+            set -l rest (string replace -r -- "(\\\\ |[^ \x27])*\$" "" $line)
+            test (count $found) = 1; and set line $rest(string replace -a -- " " "\ " $found)
             printf "%s\n" $line
         end' "${typed[@]}" >lines
     else
@@ -107,8 +108,8 @@ offers_every_option() {
 }
 
 completes_values() {
-    mkdir folder-only
-    touch folder-file report-file
+    mkdir folder-only 'two words'
+    touch 'two words/inner' folder-file report-file
     completes "$1" \
         'ctrstat --no-inh' erit \
         'ctrstat --format j' son \
@@ -116,6 +117,7 @@ completes_values() {
         'ctrstat --form c' sv \
         'ctrstat --domain user,hy' pervisor \
         'ctrstat -o rep' ort-file \
+        'ctrstat -o two\ words/in' ner \
         'ctrstat --save=rep' ort-file \
         'ctrstat --sysroot fol' der-only/ \
         'ctrstat --timeout rep' ''
@@ -141,6 +143,7 @@ completes_names() {
         'ctrstat --pmu power9 -M ipc,ip' c
     if [[ $(uname -m) == x86_64 ]]; then
         completes "$1" 'ctrstat --pmu skx -e cs:u,BR_INST_RETIRED:NEAR_RET' URN \
+            'ctrstat --pmu skx -e br_inst_retired.near_ret' urn \
             'ctrstat -e PM_1PLUS_PPC_C' ''
     fi
 
