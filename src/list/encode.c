@@ -10,6 +10,7 @@
 
 /* One kernel counter, or a run of boxes that all take the same words. */
 struct form {
+    const char *name;
     const struct term *term;
     const struct encoding *encoding;
     const char *perf;
@@ -32,8 +33,8 @@ static bool same_words(const struct native_code *code, const struct encoding *en
 /* Several names may share a code, so the typed one is tried first, less any letters of perf's. */
 static bool name_as_typed(struct arena *arena, struct table *table, struct form *form)
 {
-    const char *colons = strstr(form->term->name, "::");
-    const string_list words = text_split(arena, colons ? colons + 2 : form->term->name, ":.");
+    const char *colons = strstr(form->name, "::");
+    const string_list words = text_split(arena, colons ? colons + 2 : form->name, ":.");
     struct native *event = words.count ? table_event(table, words.items[0]) : NULL;
     for (size_t count = words.count; event && count > 0; count--)
         if (!table_encode(table, event, text_join(arena, words.items + 1, count - 1, ":"),
@@ -64,6 +65,13 @@ static bool counts_on(struct arena *arena, const struct table *table,
 
 static void find_native(struct view *view, struct form *form)
 {
+    const char *colons = strstr(form->name, "::");
+    struct table *typed =
+        colons ? catalog_table(&view->catalog,
+                               arena_slice(view->arena, form->name, (size_t)(colons - form->name)))
+               : NULL;
+    if (typed && name_as_typed(view->arena, typed, form))
+        return;
     const table_list tables = catalog_cpu_tables(&view->catalog);
     EACH (table, tables)
         if (counts_on(view->arena, *table, form->encoding) &&
@@ -93,7 +101,8 @@ static struct encoded encode_event(struct view *view, const struct event *event)
     EACH (term, terms) {
         EACH (encoding, term->parts) {
             if (!last || !is_another_box(arena, last, term, encoding)) {
-                struct form form = {.term = term,
+                struct form form = {.name = counted_name(event, term),
+                                    .term = term,
                                     .encoding = encoding,
                                     .perf = syntax_for_perf(&view->machine, term, encoding)};
                 find_native(view, &form);
@@ -149,7 +158,7 @@ static json_t *form_json(struct arena *arena, const struct form *form)
     const struct native_code *native = &form->native;
     const string_list excluded = syntax_exclusions(arena, form->term);
     json_t *object = json_object();
-    json_put_text(arena, &object, "term", form->term->name);
+    json_put_text(arena, &object, "term", form->name);
     json_put(&object, "libpfm4", native->name ? json_text(arena, native->name) : json_null());
     json_put_text(arena, &object, "perf", form->perf);
     json_put_text(arena, &object, "pmu", encoding->pmu_name);
@@ -221,7 +230,7 @@ static void write_text(const struct answer *answer, const encoded_list *all)
         if (event->term.is_tool_clock)
             write_line(page, "attr", "none: ctrstat takes this time itself");
         EACH (form, item->forms) {
-            write_line(page, "term", event->definition ? form->term->name : NULL);
+            write_line(page, "term", event->definition ? form->name : NULL);
             write_form(page, form);
         }
     }

@@ -33,7 +33,7 @@ static void look_up_formula(struct view *view, struct entry *entry)
     const term_list terms = event_terms(event);
     EACH (term, terms) {
         if (entry->formula)
-            APPEND(view->arena, entry->terms, term->name);
+            APPEND(view->arena, entry->terms, counted_name(event, term));
         EACH (part, term->parts)
             if (encoding_is_core(part) && !machine_has_core_pmu(&view->machine))
                 set_absent(entry, no_core_pmu_reason);

@@ -1,6 +1,7 @@
 #include "list/sheet.h"
 
 #include <limits.h>
+#include <string.h>
 #include <sys/param.h>
 
 #include "format/escape.h"
@@ -64,10 +65,27 @@ static int write_cells(const struct sheet *sheet, const struct sheet_row *row, c
     return column;
 }
 
+/* An event with many unit masks can be longer than a line. It is broken after a colon. */
+static const char *with_breaks(struct arena *arena, const char *text, int room)
+{
+    char *copy = arena_alloc(arena, strlen(text) + 1, 2);
+    int column = 0;
+    for (char *end = copy; copy && *text; text++) {
+        *end++ = *text;
+        column = *text == ' ' ? 0 : column + 1;
+        if (*text == ':' && column + (int)strcspn(text + 1, ": ") >= room) {
+            *end++ = ' ';
+            column = 0;
+        }
+    }
+    return copy ? copy : "";
+}
+
 static void write_text(const struct sheet *sheet, int indent, const char *text)
 {
     if (sheet->width)
-        page_wrap(sheet->page, indent, sheet->width, text);
+        page_wrap(sheet->page, indent, sheet->width,
+                  with_breaks(sheet->page->arena, text, sheet->width - indent));
     else
         page_printf(sheet->page, "%s\n", escape(sheet->page->arena, text, ESCAPE_CONTROLS));
 }

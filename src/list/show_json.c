@@ -28,6 +28,11 @@ static void put_native(struct arena *arena, json_t **object, struct table *table
     EACH (umask, event->umasks) {
         json_t *item = named(arena, umask->name, umask->description);
         json_put(&item, "code", json_hex(umask->code));
+        struct native_code code;
+        if (!table_encode(table, entry->native, umask->name, &code)) {
+            json_put(&item, "config", json_hex(code.config[0]));
+            json_put(&item, "config1", json_hex(code.config[1]));
+        }
         json_put(&item, "default", json_boolean(umask->is_default));
         json_push(&umasks, item);
     }

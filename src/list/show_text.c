@@ -70,12 +70,24 @@ static void add_native_details(struct writer *writer, struct sheet_row *row, str
     sheet_detail(&writer->sheet, row, "modifiers", listed(arena, &modifiers));
 }
 
+/* The tables' own numbers for unit masks are in no one format, so the whole encoding is shown. */
+static const char *umask_code(struct arena *arena, struct table *table, struct native *event,
+                              const struct umask *umask)
+{
+    struct native_code code;
+    if (table_encode(table, event, umask->name, &code))
+        return NULL;
+    const char *config = code_text(arena, code.config[0]);
+    return code.config[1] ? arena_printf(arena, "%s,%s", config, code_text(arena, code.config[1]))
+                          : config;
+}
+
 static void add_umask(struct writer *writer, const struct section *section,
                       const struct entry *entry, const struct umask *umask)
 {
     struct entry own = *entry;
     own.name = umask_name(writer->arena, entry->native, umask);
-    own.code = code_text(writer->arena, umask->code);
+    own.code = umask_code(writer->arena, section->table, entry->native, umask);
     own.description = umask->is_default
                           ? arena_printf(writer->arena, "%s%s[default]", umask->description,
                                          *umask->description ? " " : "")
@@ -93,13 +105,15 @@ static void add_entry(struct writer *writer, const struct section *section,
     add_remark(writer, &row, "caveat", entry->caveat);
     add_remark(writer, &row, status_name(entry->verdict.status), reason_to_show(writer, entry));
     if (detailed) {
+        sheet_detail(&writer->sheet, &row, "counts", listed(writer->arena, &entry->terms));
         sheet_detail(&writer->sheet, &row, "also called", listed(writer->arena, &entry->aliases));
         sheet_detail(&writer->sheet, &row, "unit", entry->unit);
         sheet_detail(&writer->sheet, &row, "scale", entry->scale);
     }
     if (detailed && entry->native)
         add_native_details(writer, &row, section->table, entry->native);
-    sheet_add(&writer->sheet, &row);
+    if (detailed || !entry->matched.count || entry->state == STATE_REFUSED)
+        sheet_add(&writer->sheet, &row);
 
     EACH (umask, entry->matched)
         add_umask(writer, section, entry, *umask);
@@ -128,10 +142,13 @@ static void write_modifiers(struct writer *writer, const struct section *section
 
 static const char *heading(struct arena *arena, const struct section *section)
 {
+    size_t count = 0;
+    EACH (entry, section->entries)
+        count += entry->matched.count ? entry->matched.count : 1;
     const char *boxes =
         section->boxes.count > 1 ? arena_printf(arena, " on %zu boxes", section->boxes.count) : "";
     const bool compact = section->table && section->table->is_compact;
-    return arena_printf(arena, "%s (%zu%s%s)", section->title, section->entries.count, boxes,
+    return arena_printf(arena, "%s (%zu%s%s)", section->title, count, boxes,
                         compact ? "; this catalog has no descriptions" : "");
 }
 

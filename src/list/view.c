@@ -93,3 +93,8 @@ bool view_resolve(struct view *view, const char *text, unsigned domain, event_li
     *events = (event_list){0};
     return resolve_text(&view->resolver, text, events, error);
 }
+
+const char *counted_name(const struct event *event, const struct term *term)
+{
+    return event->definition && !event->formula.count ? event->definition : term->name;
+}

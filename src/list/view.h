@@ -26,6 +26,8 @@ bool view_is_named(const struct view *view);
 bool view_tables(struct view *view, table_list *tables, struct error *error);
 /* Whether the table describes the machine, and the kernel has a PMU for it. */
 bool view_has_table(struct view *view, const struct table *table);
+/* What one of an event's terms counts. A preset that is one event has put its own name on it. */
+const char *counted_name(const struct event *event, const struct term *term);
 /* The events of a list as ctrstat takes it, without stand-ins. domain is as in struct resolver. */
 bool view_resolve(struct view *view, const char *text, unsigned domain, event_list *events,
                   struct error *error);

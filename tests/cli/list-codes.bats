@@ -26,7 +26,7 @@ load list
 
 @test "a preset shows each of its terms" {
     document --pmu power9 --encode PAPI_L1_DCM
-    check '.events[0] | (.formula | test("PM_")) and (.encodings | length > 0 and all(.libpfm4 | test("^power9::PM_")))'
+    check '.events[0] | .formula != null and (.encodings | length == 2 and all(.libpfm4 | test("^power9::PM_")))'
 }
 
 @test "Intel's dotted spellings encode" {
@@ -50,6 +50,8 @@ load list
     fake_skylake
     document --sysroot root --encode UNC_C_TOR_INSERTS:IA_MISS
     check '.events[0].encodings | map([.type, .config, .config1, .boxes]) == [[20, "0x2135", "0x3b00000000", ["uncore_cha_0", "uncore_cha_1"]]]'
+    document --sysroot root --encode skx_unc_cha1::UNC_C_CLOCKTICKS
+    check '.events[0].encodings | map([.type, .libpfm4]) == [[21, "skx_unc_cha1::UNC_C_CLOCKTICKS"]]'
 }
 
 @test "an unknown event is an error, and another CPU's has no encoding" {

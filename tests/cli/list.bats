@@ -28,7 +28,7 @@ in_terminal() {
     says '^ +alternates: PM_CYC \(0x1001e\), PM_CYC_ALT \(0x2001e\), PM_CYC_ALT3 \(0x4001e\)$' out
     need_intel_tables
     lists --pmu skx --long 'mem_load_retire[d]'
-    says '^MEM_LOAD_RETIRED:L3_MISS +skx ' out
+    says '^MEM_LOAD_RETIRED:L3_MISS +skx +0x20d1 ' out
     says '^ +modifiers: .*c=N' out
 }
 
@@ -57,7 +57,8 @@ in_terminal() {
     local pattern
     for pattern in cycle_activity.stalls_total CYCLE_ACTIVITY:STALLS_TOTAL 'stalls_tot*'; do
         lists --pmu skx "$pattern"
-        same "$(names)" "CYCLE_ACTIVITY CYCLE_ACTIVITY:STALLS_TOTAL"
+        same "$(names)" CYCLE_ACTIVITY:STALLS_TOTAL
+        says ' skx +0x40004a3 ' out
     done
     document --pmu all cycle_activity.stalls_total
     check '[.events[].pmu] | contains(["skx", "icx"])' 'all(.events[]; .matched_umasks == ["STALLS_TOTAL"])'
@@ -130,10 +131,11 @@ in_terminal() {
 @test "presets and metrics show their formulas for the CPU named" {
     document --pmu power9 --presets
     check '.events | length == 108' \
-        '.events[] | select(.name == "PAPI_L1_DCM") | .available and (.terms | length > 0) and (.formula | test("PM_LD_MISS_L1"))' \
+        '.events[] | select(.name == "PAPI_L1_DCM") | .available and (.terms | length == 2 and all(startswith("PM_")))' \
+        '.events[] | select(.name == "PAPI_TOT_CYC") | [.formula, .terms] == ["cycles", ["cycles"]]' \
         'any(.events[]; .available == false and .formula == null)'
-    lists --pmu power9 --presets PAPI_L1_DCM
-    says '^PAPI_L1_DCM .*\[formula: .*PM_LD_MISS_L1' out
+    lists --pmu power9 --presets PAPI_L1_LDM
+    says '^PAPI_L1_LDM .*\[formula: .*PM_LD_MISS_L1' out
     document --pmu power9 --metrics 'ip[c]'
     check '.events[0] | .available and (.terms | length == 2)'
 }
@@ -173,8 +175,12 @@ in_terminal() {
 
 @test "in a terminal there are headings, and lines fit" {
     local width
-    for width in 50 80 132; do
-        in_terminal "$width" --long
+    fake_pmu software 1
+    for width in 60 80 132; do
+        in_terminal "$width" --pmu zen3 --presets --long
+        says '^Presets of ' out
+        never_says "^.{$((width + 1))}" out
+        in_terminal "$width" --sysroot root --long
         says '^Generic events' out
         never_says "^.{$((width + 1))}" out
         in_terminal "$width" --pmu power9 --long
