@@ -89,6 +89,17 @@ static const char *near_miss(struct view *view, const char *pattern)
                               : "No other table has it either";
 }
 
+static void note_compact(struct answer *answer, struct view *view)
+{
+    table_list tables;
+    struct error ignored;
+    if (view_tables(view, &tables, &ignored) && tables.count == 1 && tables.items[0]->is_compact)
+        answer_note(answer, arena_printf(view->arena,
+                                         "the catalog of %s has no descriptions to search; 'make "
+                                         "catalogs' builds one that has",
+                                         tables.items[0]->name));
+}
+
 static void note_unused(struct answer *answer, const struct gathering *gathering)
 {
     struct view *view = gathering->view;
@@ -104,6 +115,8 @@ static void note_unused(struct answer *answer, const struct gathering *gathering
         const char *advice = elsewhere(view, pattern->typed);
         answer_note(answer, arena_printf(view->arena, "nothing matches '%s' %s. %s", pattern->typed,
                                          where, advice ? advice : near_miss(view, pattern->typed)));
+        if (request->mode == LIST_EVENTS)
+            note_compact(answer, view);
     }
 }
 

@@ -154,9 +154,10 @@ in_terminal() {
     lists --pmus --names
     says '^all$' out
     local name
-    for name in $(grep -E '^(power|sky|snbep_unc_c|zen)' out); do
+    grep -E '^(power|sky|snbep_unc_c|zen)' out >some
+    while read -r name; do
         ctrlist --pmus --pmu "$name" >/dev/null
-    done
+    done <some
     lists 1 --pmus no-such-cpu
 }
 
@@ -194,6 +195,8 @@ in_terminal() {
     mv out saved
     document --pmu power9
     jq '[.events[] | [.name, .code, .counters, .alternates]]' report.json >expected
+    lists 1 --catalog saved 'data cache'
+    says "catalog of power9 has no descriptions"
     document --catalog saved
     check ".events | length == 958"
     jq '[.events[] | [.name, .code, .counters, .alternates]]' report.json | cmp - expected
