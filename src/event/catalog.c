@@ -10,7 +10,6 @@
 
 /* Intel's architectural events, which libpfm4 offers beside a CPU's own. */
 static const char architectural[] = "ix86arch";
-static const char vendors[][6] = {"intel", "amd", "power", "arm"};
 
 static struct table **slot_of(const struct catalog *catalog, const char *name)
 {
@@ -156,14 +155,10 @@ static table_list model_tables(struct catalog *catalog, const struct model *mode
     return tables_once(arena, tables);
 }
 
-static const char *vendor_named(const char *name)
+/* A vendor, "" for all of them, or NULL. */
+static const char *group_named(const char *name)
 {
-    if (same_name(name, "ibm") || same_name(name, "powerpc"))
-        name = "power";
-    for (size_t i = 0; i < LENGTH(vendors); i++)
-        if (same_name(name, vendors[i]))
-            return vendors[i];
-    return same_name(name, "all") ? "" : NULL;
+    return same_name(name, "all") ? "" : vendor_named(name);
 }
 
 static struct table *table_named(struct catalog *catalog, const char *name)
@@ -181,12 +176,11 @@ static bool fail_unknown_name(struct catalog *catalog, const char *name, struct 
     struct suggestion suggestion = {.typed = text_trim(arena, name, strlen(name))};
     for (const struct model *model = models; model < models + model_count; model++) {
         suggestion_offer(&suggestion, model->table);
+        suggestion_offer(&suggestion, model->vendor);
         const string_list aliases = text_split(arena, model->aliases, " ");
         EACH (alias, aliases)
             suggestion_offer(&suggestion, *alias);
     }
-    for (size_t i = 0; i < LENGTH(vendors); i++)
-        suggestion_offer(&suggestion, vendors[i]);
     EACH (table, catalog->tables)
         suggestion_offer(&suggestion, (*table)->name);
     (void)fail(error, ERROR_INVALID, "unknown PMU '%s'", name);
@@ -230,7 +224,7 @@ bool catalog_select(struct catalog *catalog, const char *name, table_list *table
 {
     struct arena *arena = catalog->machine->arena;
     *tables = (table_list){0};
-    const char *vendor = vendor_named(name);
+    const char *vendor = group_named(name);
     if (vendor)
         return select_vendor(catalog, vendor, tables, error);
     const struct model *model = model_named(name);
@@ -256,14 +250,14 @@ static bool identify_named(struct catalog *catalog, struct error *error)
 {
     const char *name = catalog->pmu;
     const struct model *model = model_named(name);
-    const struct table *table = model || vendor_named(name) ? NULL : table_named(catalog, name);
+    const struct table *table = model || group_named(name) ? NULL : table_named(catalog, name);
     if (table && !same_word(table->family, "power"))
         model = model_owning(table->name);
     if (model)
         adopt_model(catalog, model);
     else if (table && table->is_core)
         catalog->cpu = (struct cpu){table->name, table->vendor, table->description};
-    else if (table || vendor_named(name))
+    else if (table || group_named(name))
         return fail(error, ERROR_INVALID, "--pmu: '%s' is not one CPU", name) ||
                with_hint(error, "name one, such as skx or power9: ctrlist --pmus lists them");
     else

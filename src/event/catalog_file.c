@@ -10,6 +10,7 @@
 #include <sys/stat.h>
 
 #include "base/text.h"
+#include "event/model.h"
 #include "sys/file.h"
 
 enum { MIB = 1 << 20, SIZE_LIMIT = 64 * MIB, BOX_LIMIT = 1024 };
@@ -52,6 +53,15 @@ static const char *read_name(struct reader *reader, const json_t *object, const 
     return valid ? name : "?";
 }
 
+static const char *read_vendor(struct reader *reader, const json_t *object)
+{
+    const char *text = read_text(reader, object, "vendor");
+    const char *vendor = vendor_named(text);
+    if (!vendor && *text)
+        reject(reader, "vendor", "intel, amd, power, arm or empty");
+    return vendor ? vendor : "";
+}
+
 static bool read_flag(struct reader *reader, const json_t *object, const char *key, bool required)
 {
     const json_t *value = json_object_get(object, key);
@@ -63,8 +73,8 @@ static bool read_flag(struct reader *reader, const json_t *object, const char *k
 static int read_small(struct reader *reader, const json_t *object, const char *key, int fallback)
 {
     const json_t *value = json_object_get(object, key);
-    const json_int_t number = json_is_integer(value) ? json_integer_value(value) : -1;
-    if (number >= 0 && number <= BOX_LIMIT)
+    const double number = json_is_number(value) ? json_number_value(value) : -1;
+    if (number >= 0 && number <= BOX_LIMIT && number == (int)number)
         return (int)number;
     if (value)
         reject(reader, key, "a whole number from 0 to 1024");
@@ -138,7 +148,7 @@ static void read_table(struct reader *reader, const json_t *object, struct table
     *table = (struct table){.arena = reader->arena, .file = reader->path};
     reader->table = table->name = read_name(reader, object, "name");
     table->description = read_text(reader, object, "description");
-    table->vendor = read_text(reader, object, "vendor");
+    table->vendor = read_vendor(reader, object);
     table->is_core = read_flag(reader, object, "core", true);
     table->family = read_name(reader, object, "family");
     table->box = read_small(reader, object, "box", NO_BOX);
@@ -162,13 +172,13 @@ static bool read_root(struct reader *reader, const json_t *root, table_list *tab
                     "%s is not a catalog: its \"format\" is not \"%s\"", reader->path,
                     CATALOG_FORMAT) ||
                with_hint(reader->error, "ctrlist --export writes catalogs");
-    const json_int_t version = json_integer_value(json_object_get(root, "version"));
+    const double version = json_number_value(json_object_get(root, "version"));
     if (version > CATALOG_VERSION)
         return fail(reader->error, ERROR_INVALID,
-                    "catalog %s has version %lld, and this program reads up to version %d",
+                    "catalog %s has version %g, and this program reads up to version %d",
                     reader->path, version, CATALOG_VERSION) ||
                with_hint(reader->error, "upgrade ctrstat, or export it again with this ctrlist");
-    if (version < 1)
+    if (version != CATALOG_VERSION)
         reject(reader, "version", "a whole number from 1 up");
 
     const json_t *entry = NULL;

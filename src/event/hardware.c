@@ -72,6 +72,8 @@ void hardware_uncore_config(const struct table *table, uint64_t words[NATIVE_WOR
     }
 }
 
+enum { PMC5_CODE = 0x500fa, PMC6_CODE = 0x600f4 }; /* all that these two can count */
+
 /* Bits 16-19 name the PMC, and 0 stands for any of the four programmable ones. */
 static unsigned power_pmc(uint64_t config)
 {
@@ -84,9 +86,19 @@ static bool has_pmc_field(const struct table *table)
     return starts_with(table->name, prefix) && strtol(table->name + strlen(prefix), NULL, 10) >= 7;
 }
 
+uint64_t hardware_fixed_twin(const struct table *table, uint64_t config)
+{
+    static const uint32_t pairs[][2] = {{0x400fa, PMC5_CODE}, {0x200f4, PMC6_CODE}};
+    for (size_t i = 0; i < LENGTH(pairs); i++)
+        if ((config == pairs[i][0] || config == pairs[i][1]) && is(table, "power[89]"))
+            return pairs[i][config == pairs[i][0]];
+    return 0;
+}
+
 bool hardware_refuses(const struct table *table, uint64_t config)
 {
-    return has_pmc_field(table) && power_pmc(config) > 4 && config != 0x500fa && config != 0x600f4;
+    return has_pmc_field(table) && power_pmc(config) > 4 && config != PMC5_CODE &&
+           config != PMC6_CODE;
 }
 
 /* The constraints of the kernel's drivers that matter most; the kernel has the last word. */

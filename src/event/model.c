@@ -80,6 +80,16 @@ bool same_name(const char *a, const char *b)
     }
 }
 
+const char *vendor_named(const char *name)
+{
+    if (same_name(name, "ibm") || same_name(name, "powerpc"))
+        return "power";
+    for (const struct model *model = models; model < models + model_count; model++)
+        if (same_name(name, model->vendor))
+            return model->vendor;
+    return NULL;
+}
+
 const struct model *model_named(const char *name)
 {
     SCOPED_ARENA arena = {0};

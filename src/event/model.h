@@ -20,6 +20,7 @@ extern const size_t model_count;
 bool same_name(const char *a, const char *b);
 
 /* These give NULL when there is none. */
+const char *vendor_named(const char *name);
 const struct model *model_named(const char *name);
 const struct model *model_identify(const struct cpu_id *id);
 /* The first that has the table, as its core or among its others. */

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "event/hardware.h"
 #include "event/model.h"
 #include "event/source.h"
 
@@ -90,6 +91,9 @@ static void add_part(struct arena *arena, struct term *term, struct encoding enc
     EACH (other, code->event->alternates)
         if ((*other)->code != code->config[0])
             APPEND(arena, others, (struct alternative){(*other)->code, (*other)->counters});
+    const uint64_t twin = hardware_fixed_twin(code->table, code->config[0]);
+    if (twin)
+        APPEND(arena, others, (struct alternative){twin, hardware_counters(code->table, twin)});
     memcpy(encoding.config, code->config, sizeof code->config);
     encoding.counters = code->counters;
     encoding.alternatives = others.items;

@@ -117,7 +117,7 @@ static const char *encode_stored(const char *attributes, struct native_code *cod
 const char *table_encode(struct table *table, struct native *event, const char *attributes,
                          struct native_code *code)
 {
-    *code = (struct native_code){.table = table, .event = native_detail(table, event)};
+    *code = (struct native_code){.name = "", .table = table, .event = native_detail(table, event)};
     const char *failure = (table->file ? encode_stored : libpfm_encode)(attributes, code);
     code->counters = failure ? 0 : hardware_counters(table, code->config[0]);
     return failure;

@@ -115,6 +115,7 @@ rejected() {
     jq '.tables[0].events[1].code = 5' "$SAMPLE" >bad.json && rejected 'toy::LOADS: "code"'
     jq '.tables[0].events[0].name = "A B"' "$SAMPLE" >bad.json && rejected '"name"'
     jq 'del(.tables[1].events)' "$SAMPLE" >bad.json && rejected 'toy_unc_cha0: "events"'
+    jq '.tables[0].vendor = "acme"' "$SAMPLE" >bad.json && rejected '"vendor"'
     truncate -s 1G bad.json && rejected '64 MiB'
     rm bad.json && mkdir bad.json && rejected 'directory'
 }

@@ -42,7 +42,7 @@ TEST(an_event_brings_its_counters_and_the_rest_of_its_family)
         {"PM_CYC", "1001e/1 2001e/2 3001e/4 4001e/8"},
         {"PM_CYC_ALT2", "3001e/4 1001e/1 2001e/2 4001e/8"},
         {"PM_LD_MISS_L1", "3e054/4 400f0/8"},
-        {"PM_RUN_INST_CMPL_ALT", "500fa/10 400fa/8"},
+        {"PM_RUN_INST_CMPL", "400fa/8 500fa/10"},
         {"PM_BR_PRED", "409c/f"},
     };
     expect_examples(choices, examples);
