@@ -34,7 +34,7 @@ tree() {
 
 # x86 VENDOR FAMILY MODEL [STEPPING]
 x86() {
-    echo "vendor_id\t: $1\ncpu family\t: $2\nmodel\t\t: $3\nmodel name\t: Test\nstepping\t: ${4-0}"
+    printf %s "vendor_id\t: $1\ncpu family\t: $2\nmodel\t\t: $3\nmodel name\t: Test\nstepping\t: ${4-0}"
 }
 
 @test "Intel's and AMD's core events have their known encodings" {
@@ -107,7 +107,7 @@ icx ocr.demand_data_rd.l3_miss cpu 0x1b7 0x3fbfc00001
 END
     refused UNHALTED_REFERENCE_CYCLES --dry-run --pmu skx -e cpu_clk_unhalted.ref_tsc
     refused "mean 'MEM_LOAD_RETIRED:L3_MISS'" --dry-run --pmu skx -e mem_load_retired.l3_mis
-    refused "mean 'UNC_C_TOR_INSERTS.ia_miss'" --dry-run --pmu skx -e unc_cha_tor_inserts.ia_miss
+    refused "mean 'MEM_LOAD_RETIRED.l3_miss'" --dry-run --pmu skx -e mem_load_retird.l3_miss
 }
 
 @test "--pmu takes the names that people use, and refuses others whatever the events" {
