@@ -32,6 +32,7 @@ cli_tests = \
 	tests/cli/native.bats \
 	tests/cli/no-pmu.bats \
 	tests/cli/plan.bats \
+	tests/cli/presets.bats \
 	tests/cli/signals.bats \
 	tests/cli/system-wide.bats \
 	tests/cli/table.bats \
@@ -45,5 +46,6 @@ BATS_LOG_COMPILER = env CTRSTAT_BUILD='$(abs_top_builddir)' $(SHELL) $(srcdir)/t
 
 EXTRA_DIST += tests/cli/catalog-v1.json
 EXTRA_DIST += tests/cli/installed.bash
+EXTRA_DIST += tests/cli/presets.py tests/cli/presets-differences.txt
 EXTRA_DIST += $(workload_sources) $(cli_tests) \
 	tests/cli/helper.bash tests/cli/list.bash tests/cli/run-bats tests/cli/validate.py

@@ -24,6 +24,7 @@ EXTRA_DIST += \
 	tests/guest/lib \
 	tests/guest/machines \
 	tests/guest/power9.bats \
+	tests/guest/presets.bats \
 	tests/guest/run \
 	tests/guest/runner.bats \
 	tests/guest/workloads

@@ -1,0 +1,128 @@
+#!/usr/bin/env bats
+# The definitions of the presets and metrics, on every CPU that has a table here. Arm's are in
+# tests/guest/presets.bats.
+
+load helper
+
+INTEL=(snb snb_ep ivb ivb_ep hsw hsw_ep bdw bdw_ep skl skx clx icl icx spr emr gnr)
+AMD=(amd64_fam17h_zen2 amd64_fam19h_zen3 amd64_fam19h_zen4 amd64_fam1ah_zen5)
+POWER=(power8 power9 power10)
+
+presets() {
+    "$PYTHON" "$SOURCE/tests/cli/presets.py" "$@"
+}
+
+# known CPU...: sets $cpus to those that have a table. POWER's are always there, as catalogs.
+known() {
+    local cpu
+    cpus=()
+    for cpu; do
+        if [[ $cpu == power* ]] || ctrlist --pmus --json | grep -q "\"$cpu\""; then
+            cpus+=("$cpu")
+        fi
+    done
+    ((${#cpus[@]})) || skip "libpfm4 here has no table for $*"
+}
+
+# The list of differences is about one release of PAPI.
+need_papi() {
+    need papi_decode papi_version
+    [[ $(papi_version) == *' 7.0.'* ]] || skip "needs PAPI 7.0"
+    papi_table=$(find /usr/share/papi -name papi_events.csv -print -quit)
+    [[ $papi_table ]] || fail "PAPI is installed without its papi_events.csv"
+}
+
+# weighs CPU PRESET TERMS
+weighs() {
+    same "$(presets weights "$1" "$2")" "$3"
+}
+
+@test "108 presets are known, each with a description of its own" {
+    ctrlist --pmu power9 --presets --json >report.json
+    check '.events | length == 108' \
+        '[.events[].name] | unique | length == 108' \
+        '[.events[].description | select(length > 10)] | unique | length == 108'
+}
+
+@test "the names are PAPI's" {
+    need_papi
+    same "$(ctrlist --pmu power9 --presets --json | jq -r '.events[].name' | sort)" \
+        "$(papi_decode | grep -o '^PAPI_[A-Z0-9_]*' | sort)"
+}
+
+@test "every name that the tables define or use is declared" {
+    local -r tables=$SOURCE/src/event/tables
+    { ctrlist --pmu power9 --presets --json && ctrlist --pmu power9 --metrics --json; } |
+        jq -r '.events[].name' | sort >declared
+    grep -ohP '^\w+(?= =)|PAPI_\w+' "$tables"/*.txt | sort -u >used
+    same "$(<used)" "$(<declared)"
+}
+
+@test "each CPU gets the definitions written for it" {
+    known "${INTEL[@]}" "${AMD[@]}" "${POWER[@]}"
+    for cpu in "${cpus[@]}"; do
+        ctrlist --pmu "$cpu" --presets --json >presets.json
+        ctrlist --pmu "$cpu" --metrics --json >metrics.json
+        presets complete "$cpu" presets.json metrics.json
+    done
+}
+
+@test "every term of every preset encodes" {
+    known "${INTEL[@]}" "${AMD[@]}" "${POWER[@]}"
+    presets encode "${cpus[@]}"
+}
+
+@test "x86 presets are papi_decode's, but for the listed differences" {
+    need_papi
+    known snb snb_ep ivb ivb_ep hsw hsw_ep bdw bdw_ep skl skx clx icx amd64_fam17h_zen2 amd64_fam19h_zen3
+    presets oracle "$papi_table" "${cpus[@]}"
+}
+
+@test "POWER presets are those of PAPI's table, but for the listed differences" {
+    need_papi
+    presets oracle "$papi_table" power8 power9
+}
+
+@test "Sandy Bridge's operations include SSE, AVX and x87" {
+    known snb
+    weighs snb PAPI_FP_OPS '2*0x1010 1*0x110 8*0x111 1*0x2010 4*0x211 4*0x4010 1*0x8010'
+}
+
+# The bits of event 0xc7's mask, from the lowest: scalar, 128, 256 and 512 bits, each double then single.
+@test "operations on later Intel CPUs are weighted by their lanes" {
+    known bdw
+    weighs bdw PAPI_FP_OPS '4*0x18c7 8*0x20c7 1*0x3c7 2*0x4c7'
+    known skx icx spr
+    for cpu in "${cpus[@]}"; do
+        same "$(presets weights "$cpu" PAPI_FP_OPS PAPI_SP_OPS PAPI_DP_OPS PAPI_VEC_DP)" \
+            "$(printf '%s\n' '4*0x18c7 1*0x3c7 2*0x4c7 8*0x60c7 16*0x80c7' \
+                '8*0x20c7 1*0x2c7 16*0x80c7 4*0x8c7' \
+                '4*0x10c7 1*0x1c7 8*0x40c7 2*0x4c7' \
+                '1*0x10c7 1*0x40c7 1*0x4c7')"
+    done
+}
+
+@test "Zen's operations need no weights" {
+    known amd64_fam19h_zen3
+    weighs amd64_fam19h_zen3 PAPI_FP_OPS '1*0xf03'
+}
+
+@test "POWER's operations are weighted by their class" {
+    weighs power9 PAPI_FP_OPS '1*0x45050 4*0x45052 2*0x4d052 8*0x4d054'
+    weighs power10 PAPI_FP_OPS '1*0x45050 4*0x45052 2*0x4d052 8*0x4d054'
+}
+
+@test "a preset that a CPU cannot count says why" {
+    known hsw
+    ctrlist --pmu hsw --presets --json PAPI_FP_OPS >report.json
+    check '.events[0] | .available == false and (.reason | mentions("Haswell has no events"))'
+}
+
+@test "the generic cache events stand for the L3 only on Intel" {
+    known nhm
+    weighs nhm PAPI_L3_TCM '1*type0:0x3'
+    for cpu in amd64_fam17h_zen1 power9; do
+        ctrlist --pmu "$cpu" --presets --json PAPI_L3_TCM >report.json
+        check '.events[0].available == false'
+    done
+}

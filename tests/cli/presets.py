@@ -1,0 +1,224 @@
+"""Checks the presets and metrics that ctrlist shows. Prints each fault, and exits 1 if there is one.
+
+  complete CPU FILE...      the listings in the FILEs use the definitions written for CPU
+  encode CPU...             ctrstat plans every available preset, and opens exactly its terms
+  weights CPU NAME...       prints each preset as WEIGHT*CONFIG terms
+  oracle PAPI_CSV CPU...    the presets equal PAPI's, but for those in presets-differences.txt
+"""
+
+import csv
+import json
+import os
+import re
+import subprocess
+import sys
+from collections import Counter
+from fnmatch import fnmatchcase
+from functools import cache
+from pathlib import Path
+
+HERE = Path(__file__).parent
+TABLES = HERE.parent.parent / "src/event/tables"
+NAME = re.compile(r"\b[A-Za-z](?:[\w:=]|-(?=\w))*")
+
+# Events of the hardware that libpfm4 4.13 has no name for, and one that Zen 2 lacks.
+MAY_LACK = {("spr", "PAPI_CA_CLN"), ("power10", "PAPI_HW_INT"), ("amd64_fam17h_zen2", "l1i_miss_rate")}
+
+# libpfm4 offers these only on a real Intel PMU, so papi_decode leaves out the presets that use them.
+ARCHITECTURAL = {"LLC_REFERENCES": "r4f2e", "LLC_MISSES": "r412e"}
+
+
+def output(*command, **environment):
+    done = subprocess.run(command, env=os.environ | environment, stdout=subprocess.PIPE, check=True)
+    return done.stdout.decode()
+
+
+class Sum(dict):
+    """A weight for each event."""
+
+    def __add__(self, other):
+        weights = {key: self.get(key, 0) + other.get(key, 0) for key in self | other}
+        return Sum({key: weight for key, weight in weights.items() if weight})
+
+    def __mul__(self, factor):
+        return Sum({key: weight * factor for key, weight in self.items()})
+
+    __rmul__ = __mul__
+
+    def __sub__(self, other):
+        return self + other * -1
+
+    def __str__(self):
+        return " ".join(f"{weight}*{key}" for key, weight in sorted(self.items())) or "nothing"
+
+
+def evaluate(formula, value_of):
+    return eval(NAME.sub(lambda name: f"value({name[0]!r})", formula), {"value": value_of})
+
+
+def plan(cpu, events):
+    command = ["ctrstat", "--dry-run", "--pmu", cpu, "--json", "-o", "-", "-e", ",".join(events)]
+    return json.loads(output(*command))["opens"]
+
+
+def encoding(entry):
+    kind = "" if entry["type"] == 4 else f"type{entry['type']}:"
+    return kind + entry["config"] + ("" if entry["config1"] == "0x0" else f",{entry['config1']}")
+
+
+def encoded(cpu, sums):
+    """The same sums, over encodings instead of names."""
+    names = sorted({name for one in sums.values() for name in one})
+    codes = {entry["event"]: encoding(entry) for entry in plan(cpu, names)}
+    return {
+        preset: sum((Sum({codes[name]: weight}) for name, weight in one.items()), Sum())
+        for preset, one in sums.items()
+    }
+
+
+@cache
+def available(cpu):
+    entries = json.loads(output("ctrlist", "--pmu", cpu, "--presets", "--json"))["events"]
+    return {entry["name"]: entry for entry in entries if entry["available"]}
+
+
+def ours(cpu):
+    def value_of(name):
+        entry = available(cpu).get(name)
+        if entry and entry["terms"] not in ([], [name]):
+            return evaluate(entry["formula"], value_of)
+        return Sum({name: 1})
+
+    return {name: value_of(name) for name in available(cpu)}
+
+
+# --- PAPI's side
+
+
+def papi_sum(kind, postfix, events):
+    terms = [Sum({ARCHITECTURAL.get(event, event): 1}) for event in events]
+    if kind == "DERIVED_SUB":
+        return terms[0] - sum(terms[1:], Sum())
+    if kind != "DERIVED_POSTFIX":
+        return sum(terms, Sum())
+    stack = []
+    for token in filter(None, postfix.split("|")):
+        if token in "+-*":
+            right, left = stack.pop(), stack.pop()
+            stack.append(left + right if token == "+" else left - right if token == "-" else left * right)
+        else:
+            stack.append(terms[int(token[1:])] if token[0] == "N" else int(token))
+    (result,) = stack
+    return result
+
+
+def papi_table(path, cpu):
+    sums, cpus, in_header = {}, [], False
+    for row in csv.reader(line for line in Path(path).read_text().splitlines() if line[:1] != "#"):
+        row = [field.strip() for field in row if field.strip()]
+        if row[:1] == ["CPU"]:
+            cpus, in_header = (cpus if in_header else []) + row[1:], True
+        elif row[:1] == ["PRESET"]:
+            in_header = False
+            if cpu in cpus:
+                name, kind, *events = row[1 : row.index("NOTE") if "NOTE" in row else None]
+                postfix = events.pop(0) if kind == "DERIVED_POSTFIX" else ""
+                sums[name] = papi_sum(kind, postfix, events)
+    return sums
+
+
+def papi_decode(cpu):
+    rows = csv.reader(output("papi_decode", "-a", LIBPFM_FORCE_PMU=cpu).splitlines())
+    return {row[0]: papi_sum(row[1], row[2], row[6:]) for row in rows if row and row[0][:5] == "PAPI_"}
+
+
+def papi(path, cpu):
+    sums = papi_table(path, cpu)
+    if not cpu.startswith("power"):
+        decoded = papi_decode(cpu)
+        assert len(decoded) > len(sums) / 2, f"papi_decode gave only {len(decoded)} presets for {cpu}"
+        sums |= decoded
+    assert sums, f"PAPI has no presets for {cpu}"
+    # ctrstat's own name for the kernel's generic event.
+    generic = {"perf::PERF_COUNT_HW_CACHE_L1D:ACCESS": "L1-dcache-loads"}
+    return {name: Sum({generic.get(e, e): w for e, w in one.items()}) for name, one in sums.items()}
+
+
+def entries(path):
+    text = re.sub(r"\n +", " ", path.read_text())
+    return [line for line in text.splitlines() if line and line[0] != "#"]
+
+
+def deliberate(cpu):
+    names = set()
+    for line in entries(HERE / "presets-differences.txt"):
+        cpus, presets, reason = line.split("|")
+        assert reason.strip(), line
+        if any(fnmatchcase(cpu, pattern) for pattern in cpus.split()):
+            names |= {f"PAPI_{name}" for name in presets.split()}
+    return names
+
+
+# --- The checks
+
+
+def oracle(path, *cpus):
+    for cpu in cpus:
+        theirs, mine, excused = encoded(cpu, papi(path, cpu)), encoded(cpu, ours(cpu)), deliberate(cpu)
+        differing = {name for name in theirs if theirs[name] != mine.get(name)}
+        for name in sorted(differing - excused):
+            yield f"{cpu} {name}: PAPI has {theirs[name]}, we have {mine.get(name)}"
+        for name in sorted(excused - differing):
+            yield f"{cpu} {name}: listed as a difference, but is none"
+
+
+def written_for(cpu):
+    """Each name's formulas in the sections that name this CPU. Arm's section has native events too."""
+    formulas = {}
+    for table in TABLES.glob("*.txt"):
+        applies = False
+        for line in entries(table):
+            if line[0] == "[":
+                patterns = ["arm_*" if word == "arm" else word for word in line.strip("[]").split()]
+                applies = any(fnmatchcase(cpu, pattern) for pattern in patterns if pattern != "*")
+            elif applies and (match := re.match(r"(\w+) = ([^!]*)", line)):
+                formulas.setdefault(match[1], []).append(match[2].strip())
+    return formulas
+
+
+def complete(cpu, *paths):
+    """A misspelt event would silently give way to the generic fallback, or to nothing."""
+    shown = {entry["name"]: entry for path in paths for entry in json.loads(Path(path).read_text())["events"]}
+    written = written_for(cpu)
+    assert len(written) > 30, f"only {len(written)} definitions for {cpu}"
+    for name, formulas in written.items():
+        entry = shown[name]
+        native = [formula for formula in formulas if not re.search(r"[a-z]-[a-z]", formula)] or formulas
+        if formulas[0] == "none":
+            if entry["available"]:
+                yield f"{cpu} {name}: available, though defined as none"
+        elif (cpu, name) not in MAY_LACK and not (entry["available"] and entry["formula"] in native):
+            yield f"{cpu} {name}: {entry.get('reason') or 'falls back on ' + entry['formula']}"
+
+
+def encode(*cpus):
+    for cpu in cpus:
+        terms = {term for name, entry in available(cpu).items() for term in entry["terms"] or [name]}
+        expected = Counter(map(encoding, plan(cpu, sorted(terms))))
+        opened = Counter(map(encoding, plan(cpu, available(cpu))))
+        if expected.total() != len(terms):
+            yield f"{cpu}: {len(terms)} terms, but {expected.total()} encodings"
+        if set(expected) != set(opened):
+            yield f"{cpu}: the terms and the plan differ in {sorted(set(expected) ^ set(opened))}"
+
+
+def weights(cpu, *names):
+    sums = ours(cpu)
+    for one in encoded(cpu, {name: sums[name] for name in names}).values():
+        print(one)
+    return []
+
+
+if __name__ == "__main__":
+    check = {"complete": complete, "encode": encode, "oracle": oracle, "weights": weights}[sys.argv[1]]
+    sys.exit("\n".join(check(*sys.argv[2:])) or 0)
