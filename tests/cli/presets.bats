@@ -126,3 +126,24 @@ weighs() {
         check '.events[0].available == false'
     done
 }
+
+@test "bandwidth and power take the events that a machine has, from every box" {
+    local -r pmus=machine/sys/bus/event_source/devices
+    local -i type=20
+    local pmu
+    mkdir -p machine/sys/devices/system/cpu machine/proc/sys/kernel
+    echo -1 >machine/proc/sys/kernel/perf_event_paranoid
+    echo 0 | tee machine/sys/devices/system/cpu/{online,present,possible} >/dev/null
+    for pmu in uncore_imc_free_running_0 uncore_imc_free_running_1 power; do
+        mkdir -p "$pmus/$pmu"/{events,format}
+        echo $((type++)) >"$pmus/$pmu/type"
+        echo 0 >"$pmus/$pmu/cpumask"
+        echo config:0-15 >"$pmus/$pmu/format/event"
+    done
+    echo event=0x20ff | tee "$pmus"/uncore_imc_free_running_{0,1}/events/data_read >/dev/null
+    echo event=0x30ff | tee "$pmus"/uncore_imc_free_running_{0,1}/events/data_write >/dev/null
+    echo event=2 >"$pmus/power/events/energy-pkg"
+    plan --sysroot machine -a -e duration_time -M memory_bandwidth,power
+    check '[.opens[] | [.type, .config]] | sort ==
+        [[20, "0x20ff"], [20, "0x30ff"], [21, "0x20ff"], [21, "0x30ff"], [22, "0x2"]]'
+}

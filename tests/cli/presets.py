@@ -129,7 +129,9 @@ def papi_table(path, cpu):
 
 def papi_decode(cpu):
     rows = csv.reader(output("papi_decode", "-a", LIBPFM_FORCE_PMU=cpu).splitlines())
-    return {row[0]: papi_sum(row[1], row[2], row[6:]) for row in rows if row and row[0][:5] == "PAPI_"}
+    # It also prints a preset with no events at all: Zen 2's PAPI_L1_DCM.
+    defined = [row for row in rows if row[6:] and row[0].startswith("PAPI_")]
+    return {row[0]: papi_sum(row[1], row[2], row[6:]) for row in defined}
 
 
 def papi(path, cpu):
