@@ -17,7 +17,7 @@ from fnmatch import fnmatchcase
 from functools import cache
 from pathlib import Path
 
-HERE = Path(__file__).parent
+HERE = Path(__file__).resolve().parent
 TABLES = HERE.parent.parent / "src/event/tables"
 NAME = re.compile(r"\b[A-Za-z](?:[\w:=]|-(?=\w))*")
 
