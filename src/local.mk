@@ -17,6 +17,10 @@ libcore_a_SOURCES = \
 	src/counter/counters.h \
 	src/counter/refusal.c \
 	src/counter/refusal.h \
+	src/counter/rotation.c \
+	src/counter/rotation.h \
+	src/counter/trial.c \
+	src/counter/trial.h \
 	src/counter/witness.c \
 	src/counter/witness.h \
 	src/event/builtin.c \
@@ -118,19 +122,39 @@ libcore_a_SOURCES = \
 	src/machine/machine.h \
 	src/machine/pmu.c \
 	src/machine/pmu.h \
+	src/machine/topology.c \
+	src/machine/topology.h \
 	src/machine/tracefs.c \
 	src/machine/tracefs.h \
+	src/plan/attributes.c \
+	src/plan/bank.c \
+	src/plan/bank.h \
+	src/plan/fit.c \
+	src/plan/gather.c \
+	src/plan/match.c \
+	src/plan/match.h \
+	src/plan/pack.c \
 	src/plan/plan.c \
 	src/plan/plan.h \
+	src/plan/planner.h \
+	src/plan/sites.c \
+	src/result/cutoff.c \
+	src/result/cutoff.h \
 	src/result/ratios.c \
 	src/result/ratios.h \
 	src/result/report.h \
 	src/result/scope.c \
 	src/result/scope.h \
+	src/result/spread.c \
+	src/result/spread.h \
 	src/result/tally.c \
 	src/result/tally.h \
 	src/run/await.c \
 	src/run/await.h \
+	src/run/execution.c \
+	src/run/execution.h \
+	src/run/input.c \
+	src/run/input.h \
 	src/run/job.c \
 	src/run/job.h \
 	src/run/layout.c \

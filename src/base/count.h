@@ -49,6 +49,8 @@ struct reading {
     uint64_t enabled_ns;
     uint64_t running_ns;
     struct verdict verdict; /* what is known to be wrong with it */
+    /* In a rotation of ours: the cycles that passed in all, and while it was running. Else 0. */
+    uint64_t work, work_seen;
 };
 
 enum { NS_PER_MS = 1000 * 1000, NS_PER_SECOND = 1000 * 1000 * 1000 };

@@ -5,6 +5,7 @@
 #include "cmd/ctrstat_options.h"
 #include "explain/plan.h"
 #include "format/message.h"
+#include "result/cutoff.h"
 #include "run/measure.h"
 
 struct program {
@@ -43,7 +44,9 @@ static int dry_run(struct program *self)
         return failure(self);
     if (self->options.request.strict)
         EACH (event, self->job.events)
-            if (!is_exact(event->name, event->term.verdict, &self->error))
+            if (!is_exact(event->name,
+                          self->job.plan.events[event - self->job.events.items].verdict,
+                          &self->error))
                 return failure(self);
     return 0;
 }
@@ -52,6 +55,16 @@ static void show_opens(void *context, const struct counters *counters)
 {
     SCOPED_ARENA arena = {0};
     explain_plan_text(&(struct page){.file = stderr, .arena = &arena}, context, counters);
+}
+
+/* The cursor goes back to the start of the line, so that the command's output overwrites it. */
+static void show_progress(void *context, int done, int total)
+{
+    (void)context;
+    if (done < total)
+        (void)fprintf(stderr, "\033[Kctrstat: pass %d of %d\r", done + 1, total);
+    else
+        (void)fputs("\033[K", stderr);
 }
 
 static bool write_report(struct program *self, const struct format *format, struct output *output)
@@ -68,23 +81,33 @@ static bool write_report(struct program *self, const struct format *format, stru
 static int count(struct program *self)
 {
     const struct options *options = &self->options;
-    const struct observer observer = {&self->job, options->verbose ? show_opens : NULL};
+    const struct observer observer = {
+        &self->job, options->verbose ? show_opens : NULL,
+        plan_passes(&self->job.plan) > 1 && isatty(STDERR_FILENO) ? show_progress : NULL};
     if (!measure(&self->job, &self->surroundings, &observer, &self->report, &self->error))
         return failure(self);
 
+    struct error inexact;
+    const bool exact = !options->request.strict || rows_are_exact(&self->report.counts, &inexact);
+    if (options->request.has_cutoff)
+        cutoff_apply(&self->arena, &self->report, options->request.cutoff);
     /* If one of the two can't be written, the other still is. */
     const bool saved = !options->save_path || write_report(self, &json_format, &self->saved);
     if (!write_report(self, options->format, &self->output) || !saved)
         return EXIT_OWN_FAILURE;
-    if (options->request.strict && !rows_are_exact(&self->report.counts, &self->error))
+    if (!exact) {
+        self->error = inexact;
         return failure(self);
-    return status_of(self->report.runs.items[0].ending);
+    }
+    return self->report.interruption
+               ? EXIT_SIGNAL_BASE + self->report.interruption
+               : status_of(self->report.runs.items[self->report.runs.count - 1].ending);
 }
 
 static int run(struct program *self)
 {
     const struct options *options = &self->options;
-    const struct destination save = {.path = options->dry_run ? NULL : options->save_path};
+    const struct destination save = {.path = options->request.dry_run ? NULL : options->save_path};
     /* Opening a FIFO waits for its reader, so that comes before signals are held back. */
     if (!job_prepare(&self->job, &self->arena, &options->request, &self->error) ||
         !output_open(&self->output, &self->arena, options->destination, &self->error) ||
@@ -95,7 +118,7 @@ static int run(struct program *self)
     if (options->destination.path || options->destination.fd != STDERR_FILENO)
         EACH (warning, self->job.warnings)
             message_warning(program_invocation_short_name, *warning);
-    return options->dry_run ? dry_run(self) : count(self);
+    return options->request.dry_run ? dry_run(self) : count(self);
 }
 
 int main(int argc, char **argv)

@@ -24,6 +24,10 @@ enum key {
     KEY_DRY_RUN,
     KEY_SYSROOT,
     KEY_PMU,
+    KEY_MULTIPLEX,
+    KEY_SLICE,
+    KEY_CUTOFF,
+    KEY_PER, /* and one more for each enum scope_key */
 };
 
 static const uint64_t longest_ms = 1000ULL * 3600 * 24 * 3650;
@@ -45,11 +49,23 @@ static const struct argp_option table[] = {
     {0, 0, 0, 0, "Where and for how long:", 2},
     {"all-cpus", 'a', 0, 0, "Count all that runs on every CPU", 0},
     {"cpu", 'C', "CPUS", 0, "Count all that runs on these CPUs, such as 0,2-5", 0},
-    {"no-aggr", 'A', 0, 0, "A row for each CPU", 0},
     {"no-inherit", 'i', 0, 0, "Count the first task only, not its threads and children", 0},
     {"timeout", KEY_TIMEOUT, "MS", 0, "Stop after MS milliseconds", 0},
 
-    {0, 0, 0, 0, "The report:", 3},
+    {0, 0, 0, 0, "When the events don't fit on the counters:", 3},
+    {"multiplex", KEY_MULTIPLEX, "MODE", 0, "kernel (the default), user, passes or none", 0},
+    {"slice", KEY_SLICE, "MS", 0, "How long each set counts when ctrstat rotates them (10)", 0},
+
+    {0, 0, 0, 0, "A row for each:", 4},
+    {"no-aggr", 'A', 0, 0, "CPU", 0},
+    {"per-core", KEY_PER + SCOPE_CORE, 0, 0, "Core", 0},
+    {"per-die", KEY_PER + SCOPE_DIE, 0, 0, "Die", 0},
+    {"per-socket", KEY_PER + SCOPE_SOCKET, 0, 0, "Socket", 0},
+    {"per-node", KEY_PER + SCOPE_NODE, 0, 0, "NUMA node", 0},
+    {"per-box", KEY_PER + SCOPE_BOX, 0, 0, "Uncore box", 0},
+
+    {0, 0, 0, 0, "The report:", 5},
+    {"cutoff", KEY_CUTOFF, "N", 0, "Show only the counts above N", 0},
     {"format", KEY_FORMAT, "FORMAT", 0, "table (the default), json or csv", 0},
     {"json", KEY_JSON, 0, 0, "Same as --format json", 0},
     {"csv", KEY_CSV, 0, 0, "Same as --format csv", 0},
@@ -58,7 +74,7 @@ static const struct argp_option table[] = {
     {"log-fd", KEY_LOG_FD, "N", 0, "Write to descriptor N", 0},
     {"save", KEY_SAVE, "FILE", 0, "Also write the JSON document to FILE", 0},
 
-    {0, 0, 0, 0, "Looking at the plan:", 4},
+    {0, 0, 0, 0, "Looking at the plan:", 6},
     {"dry-run", KEY_DRY_RUN, 0, 0, "Print what would be opened; open and run nothing", 0},
     {"sysroot", KEY_SYSROOT, "DIR", 0, "With --dry-run: plan for the machine in DIR/sys, DIR/proc",
      0},
@@ -95,10 +111,8 @@ static void finish(struct options *options)
 {
     struct request *request = &options->request;
     struct destination *destination = &options->destination;
-    request->system_wide |= !request->command && !options->dry_run;
-    if (request->per_cpu && !request->system_wide)
-        options_refuse("-A splits counts of whole CPUs, so it needs -a or -C");
-    if ((request->sysroot || request->pmu) && !options->dry_run)
+    request->system_wide |= !request->command && !request->dry_run;
+    if ((request->sysroot || request->pmu) && !request->dry_run)
         options_refuse("%s describes another machine, so it needs --dry-run",
                        request->pmu ? "--pmu" : "--sysroot");
     if (destination->path && destination->fd >= 0)
@@ -109,10 +123,10 @@ static void finish(struct options *options)
         strcmp(destination->path, options->save_path) == 0)
         options_refuse("-o and --save name the same file, '%s'", options->save_path);
     if (destination->fd < 0)
-        destination->fd = options->dry_run ? STDOUT_FILENO : STDERR_FILENO;
+        destination->fd = request->dry_run ? STDOUT_FILENO : STDERR_FILENO;
     if (!options->format)
         options->format = &table_format;
-    if (options->dry_run && options->format != &table_format && options->format != &json_format)
+    if (request->dry_run && options->format != &table_format && options->format != &json_format)
         options_refuse("--dry-run prints text or --json, not %s", options->format->name);
 }
 
@@ -160,7 +174,21 @@ static error_t parse(int key, char *arg, struct argp_state *state)
         request->system_wide = true;
         break;
     case 'A':
-        request->per_cpu = true;
+        request->splits |= 1U << SCOPE_CPU;
+        break;
+    case KEY_PER ... KEY_PER + SCOPE_KEYS - 1:
+        request->splits |= 1U << (key - KEY_PER);
+        break;
+    case KEY_MULTIPLEX:
+        request->multiplex =
+            (enum multiplex)options_choice("--multiplex", arg, "kernel user passes none");
+        break;
+    case KEY_SLICE:
+        request->slice_ms = options_number("--slice", arg, 1, longest_ms);
+        break;
+    case KEY_CUTOFF:
+        request->has_cutoff = true;
+        request->cutoff = options_real("--cutoff", arg);
         break;
     case 'i':
         request->no_inherit = true;
@@ -190,7 +218,7 @@ static error_t parse(int key, char *arg, struct argp_state *state)
         options->save_path = arg;
         break;
     case KEY_DRY_RUN:
-        options->dry_run = true;
+        request->dry_run = true;
         break;
     case KEY_SYSROOT:
         request->sysroot = arg;
@@ -230,6 +258,6 @@ void ctrstat_options(struct arena *arena, int argc, char **argv, struct options 
     };
     argp_program_version = "ctrstat " PACKAGE_VERSION;
     argp_err_exit_status = EXIT_OWN_FAILURE;
-    *options = (struct options){.arena = arena, .destination.fd = -1};
+    *options = (struct options){.arena = arena, .request.slice_ms = 10, .destination.fd = -1};
     options_parse(&argp, argc, argv, options);
 }

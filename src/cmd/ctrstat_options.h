@@ -19,7 +19,6 @@ struct options {
     const struct format *format;
     struct destination destination;
     const char *save_path;
-    bool dry_run;
     bool verbose;
 };
 

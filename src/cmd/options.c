@@ -1,6 +1,7 @@
 #include "cmd/options.h"
 
 #include <errno.h>
+#include <float.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -35,6 +36,32 @@ uint64_t options_number(const char *option, const char *text, uint64_t lowest, u
         options_refuse("%s needs a whole number from %" PRIu64 " to %" PRIu64 ", not '%s'", option,
                        lowest, highest, text);
     return value;
+}
+
+long double options_real(const char *option, const char *text)
+{
+    char *end = NULL;
+    const long double value = strtold(text, &end);
+    if (end == text || *skip_space(end) || !(value >= 0 && value <= DBL_MAX))
+        options_refuse("%s needs a number such as 1000, 0.5 or 1e6, not '%s'", option, text);
+    return value;
+}
+
+size_t options_choice(const char *option, const char *text, const char *words)
+{
+    struct error error;
+    struct arena arena = {0};
+    const string_list choices = text_split(&arena, words, " ");
+    const char *word = text_trim(&arena, text, strlen(text));
+    size_t index = 0;
+    while (index < choices.count && !same_word(choices.items[index], word))
+        index++;
+    (void)fail(&error, ERROR_INVALID, "%s takes one of %s, not '%s'", option,
+               text_join(&arena, choices.items, choices.count, ", "), text);
+    arena_free(&arena);
+    if (index == choices.count)
+        options_fail(&error);
+    return index;
 }
 
 /* argp exits by itself after --help and --version, without a look at whether they were written. */

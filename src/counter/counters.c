@@ -37,6 +37,45 @@ static bool out_of_descriptors(const struct plan *plan, size_t slot, struct erro
            with_hint(error, "raise it with 'ulimit -n %" PRIu64 "', or count fewer events", needed);
 }
 
+static bool is_rotated_watchpoint(const struct plan *plan, const struct group *group)
+{
+    return plan_rotates(plan) && group->set != EVERY_SET &&
+           group->members.items[0].encoding.type == PERF_TYPE_BREAKPOINT;
+}
+
+static bool is_lent(const struct counters *counters, size_t carrier, int set)
+{
+    EACH (group, counters->plan->groups)
+        for (size_t slot = group->first_slot; group->set == set && slot < plan_group_end(group);
+             slot++)
+            if (counters->slots[slot].carrier == carrier)
+                return true;
+    return false;
+}
+
+/*
+ * A watchpoint holds its debug register even while disabled, so those of later turns use the
+ * descriptors of earlier ones. Before Linux 5.13, moving one left its children's copies behind.
+ */
+static bool borrow_register(const struct counters *counters, const struct group *group, size_t site)
+{
+    const struct plan *plan = counters->plan;
+    if (!is_rotated_watchpoint(plan, group) || !sys_kernel_is_at_least(5, 13))
+        return false;
+    EACH (other, plan->groups) {
+        if (!is_rotated_watchpoint(plan, other) || other->set == group->set ||
+            !modifiers_equal(&other->members.items[0].term->modifiers,
+                             &group->members.items[0].term->modifiers))
+            continue;
+        const size_t carrier = plan_slot(other, site, 0);
+        if (counters->slots[carrier].fd >= 0 && !is_lent(counters, carrier, group->set)) {
+            counters->slots[plan_slot(group, site, 0)].carrier = carrier;
+            return true;
+        }
+    }
+    return false;
+}
+
 static bool open_site(const struct opener *opener, const struct group *group, size_t site_index,
                       struct error *error)
 {
@@ -47,6 +86,8 @@ static bool open_site(const struct opener *opener, const struct group *group, si
         const struct member *member = &group->members.items[i];
         const size_t index = plan_slot(group, site_index, i);
         struct slot *slot = &slots[index];
+        if (borrow_register(opener->counters, group, site_index))
+            continue;
         slot->fd = open_member(opener, group, member, site, leader ? leader->fd : -1);
 
         /* If it opens by itself, the fault lies with the group. */
@@ -54,7 +95,7 @@ static bool open_site(const struct opener *opener, const struct group *group, si
         if (leader && slot->fd < 0 && slot->fd != -EMFILE) {
             const int alone = open_member(opener, group, member, site, -1);
             conflict = alone >= 0;
-            if (conflict && !member->term->modifiers.weak && !group->is_ours) {
+            if (conflict && !member->term->modifiers.weak && !group->may_split) {
                 sys_perf_close(alone);
             } else {
                 slot->fd = alone;
@@ -80,27 +121,37 @@ static bool open_site(const struct opener *opener, const struct group *group, si
     return true;
 }
 
-bool counters_open(struct counters *counters, struct machine *machine, const struct plan *plan,
-                   const pid_t *tasks, struct error *error)
+static bool allocate(struct counters *counters, struct arena *arena, const struct plan *plan)
 {
     size_t largest = 0;
     EACH (group, plan->groups)
         largest = group->members.count > largest ? group->members.count : largest;
-    struct slot *slots = NEW(machine->arena, struct slot, plan->counter_slots);
-    uint64_t *buffer = NEW(machine->arena, uint64_t, READ_HEADER + largest);
-    *counters = (struct counters){0};
-    if (!slots || !buffer)
-        return fail_memory(error);
-    *counters = (struct counters){plan, slots, buffer};
-    for (size_t i = 0; i < plan->counter_slots; i++)
-        slots[i].fd = -1;
+    struct slot *slots = NEW(arena, struct slot, plan->counter_slots);
+    uint64_t *buffer = NEW(arena, uint64_t, READ_HEADER + largest);
+    if (slots && buffer)
+        *counters = (struct counters){.plan = plan, .slots = slots, .buffer = buffer};
+    return slots && buffer;
+}
 
+bool counters_open(struct counters *counters, struct machine *machine, const struct plan *plan,
+                   int pass, const pid_t *tasks, struct error *error)
+{
+    if (counters->plan != plan && !allocate(counters, machine->arena, plan))
+        return fail_memory(error);
+    counters->set = pass;
+    for (size_t i = 0; i < plan->counter_slots; i++)
+        counters->slots[i] = (struct slot){.fd = -1, .carrier = i};
+
+    /* The first turn of a rotation goes first, so that its watchpoints get the registers. */
     const struct opener opener = {counters, machine, tasks};
-    EACH (group, plan->groups) {
-        for (size_t site = 0; site < group->sites.count; site++) {
-            if (!open_site(&opener, group, site, error)) {
-                counters_close(counters);
-                return false;
+    for (int later = 0; later <= plan_rotates(plan); later++) {
+        EACH (group, plan->groups) {
+            for (size_t site = 0;
+                 counters_are_on(counters, group) != later && site < group->sites.count; site++) {
+                if (!open_site(&opener, group, site, error)) {
+                    counters_close(counters);
+                    return false;
+                }
             }
         }
     }
@@ -121,29 +172,63 @@ static bool leads(const struct counters *counters, size_t slot)
     return counters->slots[slot].fd >= 0 && counters->slots[slot].leader == slot;
 }
 
-static void switch_cpu_counters(const struct counters *counters, int (*action)(int))
+static int move_watchpoint(const struct counters *counters, const struct group *group, size_t slot)
 {
-    EACH (group, counters->plan->groups) {
-        if (!group->sites.count || group->sites.items[0].task != NO_TASK)
+    union perf_attr attr = plan_attributes(counters->plan, group, group->members.items,
+                                           group->sites.items[slot - group->first_slot], true);
+    attr.fields.disabled = 0;
+    attr.fields.enable_on_exec = 0; /* the kernel cleared it at the exec */
+    return sys_perf_move(counters->slots[counters->slots[slot].carrier].fd, &attr);
+}
+
+static void switch_group(const struct counters *counters, const struct group *group, bool on,
+                         bool moves)
+{
+    for (size_t index = group->first_slot; index < plan_group_end(group); index++) {
+        struct slot *slot = &counters->slots[index];
+        if (!leads(counters, slot->carrier))
             continue;
-        const size_t end = plan_slot(group, group->sites.count, 0);
-        for (size_t slot = group->first_slot; slot < end; slot++) {
-            const int result = leads(counters, slot) ? action(counters->slots[slot].fd) : 0;
-            if (result < 0)
-                counters->slots[slot].verdict =
-                    (struct verdict){STATUS_NOT_COUNTED, "the kernel would not start or stop it"};
-        }
+        const int fd = counters->slots[slot->carrier].fd;
+        const int result = !on     ? sys_perf_disable(fd)
+                           : moves ? move_watchpoint(counters, group, index)
+                                   : sys_perf_enable(fd);
+        if (result < 0)
+            slot->verdict = refusal_to_switch(moves && on);
     }
 }
 
-void counters_start(const struct counters *counters)
+void counters_switch_cpus(const struct counters *counters, bool on)
 {
-    switch_cpu_counters(counters, sys_perf_enable);
+    EACH (group, counters->plan->groups)
+        if (counters_are_on(counters, group) && group->sites.count &&
+            group->sites.items[0].task == NO_TASK)
+            switch_group(counters, group, on, false);
 }
 
-void counters_stop(const struct counters *counters)
+void counters_switch_set(const struct counters *counters, bool on)
 {
-    switch_cpu_counters(counters, sys_perf_disable);
+    EACH (group, counters->plan->groups)
+        if (group->set == counters->set)
+            switch_group(counters, group, on, is_rotated_watchpoint(counters->plan, group));
+}
+
+static struct reading read_alone(const struct counters *counters, size_t slot, size_t members)
+{
+    /* As a group of its own, it reads as 1, enabled, running, value. */
+    const uint64_t *words = counters->buffer;
+    const ssize_t length =
+        sys_perf_read(counters->slots[slot].fd, counters->buffer, READ_HEADER + members);
+    if (length != READ_HEADER + (members > 1))
+        return (struct reading){.verdict = refusal_to_read(length)};
+    return (struct reading){.value = words[members > 1 ? READ_HEADER : 0],
+                            .enabled_ns = words[1],
+                            .running_ns = words[2],
+                            .verdict = counters->slots[slot].verdict};
+}
+
+static bool follows(const struct counters *counters, size_t slot, size_t leader)
+{
+    return counters->slots[slot].fd >= 0 && counters->slots[slot].leader == leader;
 }
 
 /* Reads the leader at first, and deals its values out to the slots up to end that follow it. */
@@ -151,16 +236,23 @@ static void read_group(const struct counters *counters, size_t first, size_t end
                        struct reading *snapshot)
 {
     const uint64_t *words = counters->buffer;
-    const ssize_t length =
-        sys_perf_read(counters->slots[first].fd, counters->buffer, READ_HEADER + members);
-    /* Alone, a counter reads as value, enabled, running. */
-    size_t next = members > 1 ? READ_HEADER : 0;
+    ssize_t expected = READ_HEADER;
+    for (size_t slot = first; slot < end; slot++)
+        expected += follows(counters, slot, first);
+    const ssize_t length = members > 1 ? sys_perf_read(counters->slots[first].fd, counters->buffer,
+                                                       READ_HEADER + members)
+                                       : 1;
+    size_t next = READ_HEADER;
     for (size_t slot = first; slot < end; slot++) {
-        if (counters->slots[slot].fd < 0 || counters->slots[slot].leader != first)
+        if (!follows(counters, slot, first))
             continue;
-        if (length >= READ_HEADER && next < (size_t)length)
-            snapshot[slot] =
-                (struct reading){words[next++], words[1], words[2], counters->slots[first].verdict};
+        if (length == expected)
+            snapshot[slot] = (struct reading){.value = words[next++],
+                                              .enabled_ns = words[1],
+                                              .running_ns = words[2],
+                                              .verdict = counters->slots[first].verdict};
+        else if (length > 0) /* alone, or the kernel broke the group up when its CPU went offline */
+            snapshot[slot] = read_alone(counters, slot, members);
         else
             snapshot[slot] = (struct reading){.verdict = refusal_to_read(length)};
     }
@@ -169,10 +261,14 @@ static void read_group(const struct counters *counters, size_t first, size_t end
 void counters_read(const struct counters *counters, struct reading *snapshot)
 {
     EACH (group, counters->plan->groups) {
-        for (size_t site = 0; site < group->sites.count; site++) {
+        for (size_t site = 0; counters_are_on(counters, group) && site < group->sites.count;
+             site++) {
             const size_t end = plan_slot(group, site + 1, 0);
             for (size_t slot = plan_slot(group, site, 0); slot < end; slot++) {
-                if (leads(counters, slot))
+                const size_t carrier = counters->slots[slot].carrier;
+                if (carrier != slot)
+                    snapshot[carrier] = read_alone(counters, carrier, 1);
+                else if (leads(counters, slot))
                     read_group(counters, slot, end, group->members.count, snapshot);
                 else if (counters->slots[slot].fd < 0)
                     snapshot[slot] = (struct reading){.verdict = counters->slots[slot].verdict};

@@ -6,26 +6,37 @@
 struct slot {
     int fd;                 /* negative when not open */
     size_t leader;          /* the slot that leads its group, which may be itself */
+    size_t carrier;         /* itself, or the watchpoint whose descriptor it borrows in its turns */
     struct verdict verdict; /* why it is not open */
     int cause;              /* the errno behind that */
 };
 
 struct counters {
     const struct plan *plan;
+    int set; /* the pass that is open, or the turn of a rotation that is on */
     struct slot *slots;
     uint64_t *buffer; /* for one group's read */
 };
 
 /*
- * Opens all, stopped. A counter that the kernel refuses gets a verdict; only a lack of descriptors
- * or memory is an error. tasks maps the plan's task numbers to ids, with 0 for the caller.
+ * Opens all of a pass, stopped. A counter that the kernel refuses gets a verdict; only a lack of
+ * descriptors or memory is an error. tasks maps the plan's task numbers to ids, with 0 for the
+ * caller. Counters that were closed may be opened again, and keep their memory.
  */
 bool counters_open(struct counters *counters, struct machine *machine, const struct plan *plan,
-                   const pid_t *tasks, struct error *error);
+                   int pass, const pid_t *tasks, struct error *error);
 void counters_close(struct counters *counters);
 
-/* Starts the counters that do not start by themselves at the target's exec. */
-void counters_start(const struct counters *counters);
-void counters_stop(const struct counters *counters);
-/* Fills the plan's counter slots of snapshot, and allocates nothing. */
+/* Whether the group counts in the current pass or turn. */
+static inline bool counters_are_on(const struct counters *counters, const struct group *group)
+{
+    return plan_rotates(counters->plan) ? group->set == EVERY_SET || group->set == counters->set
+                                        : plan_opens_in(counters->plan, group, counters->set);
+}
+
+/* Starts or stops the counters that do not start by themselves at the target's exec. */
+void counters_switch_cpus(const struct counters *counters, bool on);
+/* Starts or stops the groups of the current turn. */
+void counters_switch_set(const struct counters *counters, bool on);
+/* Fills snapshot's slots of the groups that are on, and allocates nothing. */
 void counters_read(const struct counters *counters, struct reading *snapshot);

@@ -72,10 +72,11 @@ struct verdict refusal_explain(struct machine *machine, const struct member *mem
     case E2BIG:
         return unsupported("this kernel is too old for one of the event's terms");
     case ENOSPC:
-        return (struct verdict){STATUS_NOT_COUNTED,
-                                member->encoding.type == PERF_TYPE_BREAKPOINT
-                                    ? "every debug register is taken; name fewer watchpoints"
-                                    : "no counter is free for it; name fewer events"};
+        return (struct verdict){
+            STATUS_NOT_COUNTED,
+            member->encoding.type == PERF_TYPE_BREAKPOINT
+                ? "every debug register is taken; use '--multiplex passes', or fewer watchpoints"
+                : "no counter is free for it; name fewer events"};
     case EBUSY:
         return (struct verdict){STATUS_NOT_COUNTED,
                                 "another program has sole use of this PMU; stop that one first"};
@@ -99,4 +100,12 @@ struct verdict refusal_to_read(ssize_t result)
     return (struct verdict){STATUS_NOT_COUNTED,
                             result == 0 ? "pinned (:D), and no counter was free; pin fewer events"
                                         : "the kernel would not let it be read"};
+}
+
+struct verdict refusal_to_switch(bool moving)
+{
+    return (struct verdict){STATUS_NOT_COUNTED,
+                            moving ? "the kernel would not point a debug register at it; check its "
+                                     "address and length, or use '--multiplex passes'"
+                                   : "the kernel would not start or stop it"};
 }

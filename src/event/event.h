@@ -18,6 +18,7 @@ struct alternative {
 struct encoding {
     const char *pmu_name;
     const struct pmu *pmu; /* NULL for the kernel's generic types */
+    bool on_one_core_type; /* of a hybrid CPU: the CPUs of pmu */
     uint32_t type;
     uint32_t watch_access;         /* HW_BREAKPOINT_* */
     uint64_t config[CONFIG_WORDS]; /* a watchpoint's address is in [1] and its length in [2] */
@@ -42,7 +43,10 @@ struct term {
     bool open_as_user;          /* counts every level even when opened for user mode alone */
     struct verdict verdict;     /* what is known before anything is opened */
 
-    double scale; /* 0 for none */
+    bool per_package; /* each socket has one, however many CPUs own it */
+    bool is_level;    /* a reading, such as a temperature, and not a running total */
+    bool is_averaged; /* over its boxes: a clock, which adding up would make meaningless */
+    double scale;     /* 0 for none */
     const char *unit;
     const char *meaning; /* the generic event that it equals, or NULL */
     const char *note;    /* a caveat to show beside the count, or NULL */

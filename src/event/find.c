@@ -1,5 +1,6 @@
 #include "event/find.h"
 
+#include <linux/perf_event.h>
 #include <string.h>
 
 #include "event/builtin.h"
@@ -63,6 +64,43 @@ static void recognise(struct term *term)
                          term_means(term, "cpu-migrations") || term_means(term, "cgroup-switches");
 }
 
+static void average_clock(struct term *term, const struct spec *spec)
+{
+    const struct encoding *first = term->parts.items;
+    if (!first || !encoding_is_uncore(first))
+        return;
+    const char *name = strpbrk(spec->whole.text, "*?") ? term->name : spec->whole.text;
+    const bool is_fixed = starts_with(first->pmu_name, "uncore_") && first->config[0] == 0xff;
+    term->is_averaged = is_fixed || strcasestr(name, "clockticks");
+}
+
+/* Each kind of core has a PMU of its own, which a generic event names in its config's upper half.
+ */
+static void spread_over_core_types(struct machine *machine, struct term *term)
+{
+    if (!term->parts.count || !encoding_is_core(term->parts.items) ||
+        machine_core_types(machine) < 2)
+        return;
+    const struct pmu_list *list = machine_pmus(machine);
+    const struct encoding first = term->parts.items[0];
+    if (!first.pmu) {
+        term->parts.count = 0;
+        EACH (pmu, list->all) {
+            struct encoding part = first;
+            if (!pmu->is_core || !(part.pmu = pmu_load(machine, pmu)))
+                continue;
+            part.pmu_name = pmu->name;
+            part.type = first.type == PERF_TYPE_RAW ? pmu->type : first.type;
+            APPEND(machine->arena, term->parts, part);
+        }
+    }
+    EACH (part, term->parts) {
+        part->on_one_core_type = true;
+        if (part->type == PERF_TYPE_HARDWARE || part->type == PERF_TYPE_HW_CACHE)
+            part->config[0] |= (uint64_t)part->pmu->type << 32;
+    }
+}
+
 bool find_terms(const struct resolver *resolver, const struct spec *spec, bool quiet,
                 term_list *terms, struct error *error)
 {
@@ -76,7 +114,10 @@ bool find_terms(const struct resolver *resolver, const struct spec *spec, bool q
     if (match == MATCH_NONE)
         explain_unknown(resolver, &lookup);
     *terms = lookup.found;
-    EACH (term, *terms)
+    EACH (term, *terms) {
         recognise(term);
+        average_clock(term, spec);
+        spread_over_core_types(machine, term);
+    }
     return match == MATCH_FOUND;
 }

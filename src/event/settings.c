@@ -163,6 +163,11 @@ static bool apply_definition(const struct builder *builder, const struct word *k
     return true;
 }
 
+static bool is_set(const char *flag)
+{
+    return flag && strcmp(flag, "0") != 0;
+}
+
 /* A bare key that names an event: one in sysfs, a raw code, or a generic one on a core PMU. */
 static enum match apply_event(const struct builder *builder, const struct word *key)
 {
@@ -172,6 +177,10 @@ static enum match apply_event(const struct builder *builder, const struct word *
         const char *scale = read_entry(builder, "events", alias, ".scale");
         builder->term->scale = scale ? strtod(scale, NULL) : 0;
         builder->term->unit = read_entry(builder, "events", alias, ".unit");
+        if (encoding_is_uncore(encoding)) {
+            builder->term->per_package = is_set(read_entry(builder, "events", alias, ".per-pkg"));
+            builder->term->is_level = is_set(read_entry(builder, "events", alias, ".snapshot"));
+        }
         const struct generic *same = encoding->pmu->is_core ? generic_named(alias) : NULL;
         builder->term->meaning = same ? same->name : NULL;
         return match_if(apply_definition(builder, key, alias));

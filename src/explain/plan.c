@@ -38,7 +38,7 @@ static const char *access_text(uint32_t access)
 }
 
 static json_t *open_json(struct arena *arena, const struct plan *plan, const struct group *group,
-                         const struct member *member, struct site site)
+                         const struct member *member, struct site site, int pass)
 {
     const struct encoding *encoding = &member->encoding;
     const union perf_attr attr =
@@ -57,7 +57,11 @@ static json_t *open_json(struct arena *arena, const struct plan *plan, const str
         json_put_text(arena, &object, "access", access_text(encoding->watch_access));
     json_put(&object, "cpu", json_integer(site.cpu));
     json_put(&object, "group", json_integer(group - plan->groups.items));
-    json_put(&object, "pass", json_integer(0));
+    json_put(&object, "pass", json_integer(pass));
+    if (plan_rotates(plan) && group->set != EVERY_SET)
+        json_put(&object, "set", json_integer(group->set));
+    if (plan->reference == (size_t)(group - plan->groups.items))
+        json_put(&object, "reference", json_true());
     json_put(&object, "exclude", json_texts(arena, &excluded));
     json_put(&object, "inherit", json_boolean(attr.fields.inherit));
     if (attr.fields.pinned)
@@ -71,14 +75,17 @@ void explain_plan_json(const struct page *page, const struct job *job)
 {
     struct arena *arena = page->arena;
     json_t *opens = json_array();
-    EACH (group, job->plan.groups)
-        EACH (site, group->sites)
-            EACH (member, group->members)
-                json_push(&opens, open_json(arena, &job->plan, group, member, *site));
+    for (int pass = 0; pass < plan_passes(&job->plan); pass++)
+        EACH (group, job->plan.groups)
+            for (size_t i = 0; plan_opens_in(&job->plan, group, pass) && i < group->sites.count;
+                 i++)
+                EACH (member, group->members)
+                    json_push(&opens, open_json(arena, &job->plan, group, member,
+                                                group->sites.items[i], pass));
 
     json_t *skipped = json_array();
     EACH (event, job->events) {
-        const struct verdict verdict = event->term.verdict;
+        const struct verdict verdict = job->plan.events[event - job->events.items].verdict;
         if (status_has_value(verdict.status))
             continue;
         json_t *object = json_object();
@@ -102,6 +109,7 @@ void explain_plan_json(const struct page *page, const struct job *job)
     json_t *document = json_pack("{sssi}", "format", "ctrstat-plan", "version", PLAN_VERSION);
     json_put(&document, "opens", opens);
     json_put(&document, "formulas", formulas);
+    json_put(&document, "decisions", json_texts(arena, &job->plan.decisions));
     json_put(&document, "skipped", skipped);
     json_put(&document, "warnings", json_texts(arena, &job->warnings));
     json_write(page, document);
@@ -119,6 +127,17 @@ static const char *sites_text(struct arena *arena, const struct plan *plan,
     return group->sites.count ? arena_printf(arena, "CPU%s %s", group->sites.count > 1 ? "s" : "",
                                              cpuset_text(&cpus, arena))
                               : "no CPU";
+}
+
+static const char *turn_text(struct arena *arena, const struct plan *plan,
+                             const struct group *group)
+{
+    const char *word = plan_rotates(plan) ? "set" : "pass";
+    if (plan->sets == 1)
+        return "";
+    if (group->set == EVERY_SET && (plan_rotates(plan) || plan_opens_in(plan, group, 1)))
+        return arena_printf(arena, ", in every %s", word);
+    return arena_printf(arena, ", in %s %d", word, group->set == EVERY_SET ? 0 : group->set);
 }
 
 static const char *attributes_text(struct arena *arena, const struct plan *plan,
@@ -146,7 +165,7 @@ static const char *answer_text(struct arena *arena, const struct counters *count
 {
     for (size_t site = 0; counters && site < group->sites.count; site++) {
         const struct slot *slot = &counters->slots[plan_slot(group, site, member)];
-        if (slot->fd < 0)
+        if (slot->cause)
             return arena_printf(arena, ": %s", strerror(slot->cause));
     }
     return counters ? ": opened" : "";
@@ -164,8 +183,10 @@ void explain_plan_text(const struct page *page, const struct job *job,
     struct arena *arena = page->arena;
     const struct plan *plan = &job->plan;
     EACH (group, plan->groups) {
-        page_printf(page, "group %td, on %s\n", group - plan->groups.items,
-                    sites_text(arena, plan, group));
+        if (counters && !plan_opens_in(plan, group, counters->set))
+            continue;
+        page_printf(page, "group %td, on %s%s\n", group - plan->groups.items,
+                    sites_text(arena, plan, group), turn_text(arena, plan, group));
         for (size_t i = 0; i < group->members.count; i++) {
             const struct member *member = &group->members.items[i];
             const char *name = member->term->name;
@@ -177,6 +198,13 @@ void explain_plan_text(const struct page *page, const struct job *job,
                                      answer_text(arena, counters, group, i)));
         }
     }
+    if (counters && counters->set > 0)
+        return;
+    page_printf(page, "%s", plan->decisions.count ? "decisions\n" : "");
+    EACH (decision, plan->decisions) {
+        page_printf(page, "  - ");
+        page_wrap(page, 4, PAGE_WIDTH, *decision);
+    }
     const char *heading = "formulas\n";
     EACH (event, job->events) {
         if (!event->definition)
@@ -187,7 +215,7 @@ void explain_plan_text(const struct page *page, const struct job *job,
     }
     heading = "not opened\n";
     EACH (event, job->events) {
-        const struct verdict verdict = event->term.verdict;
+        const struct verdict verdict = job->plan.events[event - job->events.items].verdict;
         if (!verdict.reason && !event->term.is_tool_clock)
             continue;
         page_printf(page, "%s", heading);

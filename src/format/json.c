@@ -1,6 +1,7 @@
 /* The report as one JSON document; docs/schema/report.schema.json describes it. */
 #include "format/format.h"
 #include "format/jsonkit.h"
+#include "result/spread.h"
 
 enum { REPORT_VERSION = 1 };
 
@@ -83,7 +84,24 @@ static json_t *run_json(struct arena *arena, const struct report *report, const 
                            : json_pack("{si}", "code", ending.code));
     if (ending.timed_out)
         json_put(&object, "timed_out", json_true());
+    if (report->passes > 1)
+        json_put(&object, "pass", json_integer(run->pass));
+    if (run->has_reference)
+        json_put(&object, "reference", json_amount(run->reference));
     json_put(&object, "counts", rows_json(arena, &run->counts));
+    return object;
+}
+
+static json_t *passes_json(struct arena *arena, const struct report *report)
+{
+    struct spread spread;
+    json_t *object = json_pack("{si}", "count", report->passes);
+    if (spread_of_reference(report, &spread)) {
+        json_put_text(arena, &object, "reference", report->reference);
+        json_put(&object, "min", json_amount(spread.least));
+        json_put(&object, "max", json_amount(spread.most));
+        json_put(&object, "spread_percent", json_amount(spread.percent));
+    }
     return object;
 }
 
@@ -118,6 +136,8 @@ static void write_json(const struct page *page, const struct report *report)
     json_t *document = heading_json(arena, report);
     json_put(&document, "counts", rows_json(arena, &report->counts));
     json_put(&document, "metrics", metrics_json(arena, &report->counts, &report->metrics));
+    if (report->passes > 1)
+        json_put(&document, "passes", passes_json(arena, report));
     json_put(&document, "runs", runs);
     json_put(&document, "warnings", json_texts(arena, &report->warnings));
     json_write(page, document);

@@ -6,6 +6,7 @@
 #include "format/format.h"
 #include "format/grid.h"
 #include "format/number.h"
+#include "result/spread.h"
 
 static void write_title(const struct page *page, const struct report *report)
 {
@@ -25,6 +26,16 @@ static const char *seconds(struct arena *arena, uint64_t nanoseconds)
     return number_grouped(arena, (amount)nanoseconds / NS_PER_SECOND, 6);
 }
 
+static void write_passes(const struct page *page, const struct report *report)
+{
+    struct spread spread;
+    page_printf(page, " %d passes", report->passes);
+    if (spread_of_reference(report, &spread))
+        page_printf(page, ", between which %s varied by %s%%", report->reference,
+                    number_grouped(page->arena, spread.percent, 2));
+    page_printf(page, "\n");
+}
+
 static void write_run(const struct page *page, const struct report *report, const struct run *run)
 {
     struct arena *arena = page->arena;
@@ -32,7 +43,9 @@ static void write_run(const struct page *page, const struct report *report, cons
     if (report->command.count)
         page_printf(page, ", %s s user, %s s system", seconds(arena, run->user_ns),
                     seconds(arena, run->system_ns));
-    page_printf(page, "\n");
+    page_printf(page, "%s\n", report->passes > 1 ? ", on average" : "");
+    if (report->passes > 1)
+        write_passes(page, report);
 
     const struct ending ending = run->ending;
     if (!ending.timed_out && !ending.signal && !ending.code)
@@ -67,7 +80,8 @@ static void write_notes(const struct page *page, const struct report *report,
 
 static void write_table(const struct page *page, const struct report *report)
 {
-    const struct run *run = &report->runs.items[0];
+    const struct run typical = spread_mean_run(report);
+    const struct run *run = &typical;
     string_list notes = {0};
     write_title(page, report);
     grid_write(page, &report->counts, &report->metrics, run->elapsed_ns, &notes);

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "counter/counters.h"
+#include "counter/trial.h"
 
 /* An event that needs a unit mask is tried with the first that will do. */
 static const char *countable_name(const struct section *section, const struct entry *entry)
@@ -22,8 +23,11 @@ static bool open_events(struct view *view, const event_list *events, struct verd
     const pid_t self = 0;
     struct plan plan;
     struct counters counters;
-    if (!plan_make(view->arena, &(struct plan_request){.events = events}, &plan, error) ||
-        !counters_open(&counters, &view->machine, &plan, &self, error))
+    if (!plan_make(view->arena,
+                   &(struct plan_request){
+                       .events = events, .catalog = &view->catalog, .try_group = trial_group},
+                   &plan, error) ||
+        !counters_open(&counters, &view->machine, &plan, 0, &self, error))
         return false;
     for (size_t i = 0; i < plan.counter_slots; i++)
         *verdict = verdict_weaker(*verdict, counters.slots[i].verdict);

@@ -14,14 +14,20 @@ struct cpuset *machine_read_cpus(const struct machine *machine, const char *path
     return set && cpuset_parse(set, list, NULL, &ignored) ? set : NULL;
 }
 
+static const char online_path[] = "/sys/devices/system/cpu/online";
+
+const struct cpuset *machine_online_now(const struct machine *machine)
+{
+    return machine_read_cpus(machine, online_path);
+}
+
 const struct cpuset *machine_online(struct machine *machine, struct error *error)
 {
-    static const char path[] = "/sys/devices/system/cpu/online";
     if (!machine->online)
-        machine->online = machine_read_cpus(machine, path);
+        machine->online = machine_online_now(machine);
     if (!machine->online && arena_ok(machine->arena, error))
         (void)fail(error, ERROR_SYSTEM, "cannot read the list of online CPUs in %s%s",
-                   machine->root, path);
+                   machine->root, online_path);
     return machine->online;
 }
 

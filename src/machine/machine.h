@@ -21,9 +21,10 @@ struct machine {
     struct arena *arena;
     const char *root; /* "" for the machine we run on */
 
-    struct cpuset *online;
+    const struct cpuset *online;
     struct pmu_list pmus;
     struct access access;
+    struct topology *topology;
 };
 
 /* For POWER the family is the generation; for Arm, family and model are implementer and part. */
@@ -34,6 +35,8 @@ struct cpu_id {
 
 struct cpu_id machine_cpu_id(const struct machine *machine);
 const struct cpuset *machine_online(struct machine *machine, struct error *error);
+/* The same, read anew; NULL if it can't be. */
+const struct cpuset *machine_online_now(const struct machine *machine);
 /* The CPU's model, for people to read. */
 const char *machine_cpu_name(const struct machine *machine);
 /* A file that holds a CPU list, or NULL if it is absent, empty or malformed. */

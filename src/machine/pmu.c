@@ -71,6 +71,15 @@ bool machine_has_core_pmu(struct machine *machine)
     return machine_pmus(machine)->has_core;
 }
 
+size_t machine_core_types(struct machine *machine)
+{
+    const struct pmu_list *list = machine_pmus(machine);
+    size_t types = 0;
+    EACH (pmu, list->all)
+        types += pmu->is_core;
+    return types;
+}
+
 const struct pmu *pmu_load(struct machine *machine, struct pmu *pmu)
 {
     struct arena *arena = machine->arena;

@@ -18,6 +18,8 @@ struct pmu {
 struct pmu_list *machine_pmus(struct machine *machine);
 /* False only when sysfs can be read and shows none. */
 bool machine_has_core_pmu(struct machine *machine);
+/* More than one on a hybrid CPU. */
+size_t machine_core_types(struct machine *machine);
 /* What to tell someone whose machine has none. */
 extern const char no_core_pmu_reason[];
 

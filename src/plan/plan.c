@@ -1,163 +1,197 @@
 #include "plan/plan.h"
 
+#include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
-#include "event/domain.h"
+#include "base/text.h"
+#include "plan/planner.h"
 
-static site_list sites_for(struct arena *arena, const struct plan_request *request,
-                           const struct encoding *encoding)
+/* It counts nothing, and its time enabled is that of a whole rotation. */
+static const struct term stopwatch = {.name = "dummy", .modifiers.domain = DOMAIN_USER};
+
+void planner_decide(struct planner *planner, const char *format, ...)
 {
-    site_list sites = {0};
-    /* An uncore driver moves any CPU to its owner, so opening on more would count twice. */
-    if (encoding_is_uncore(encoding)) {
-        EACH_CPU (cpu, encoding->pmu->owners)
-            APPEND(arena, sites, (struct site){NO_TASK, cpu});
-    } else if (request->cpus) {
-        const struct cpuset *able = encoding->pmu ? encoding->pmu->cpus : NULL;
-        EACH_CPU (cpu, request->cpus)
-            if (!able || cpuset_has(able, cpu))
-                APPEND(arena, sites, (struct site){NO_TASK, cpu});
-    } else {
-        APPEND(arena, sites, (struct site){0, ANY_CPU});
+    va_list args;
+    va_start(args, format);
+    const char *text = arena_vprintf(planner->arena, format, args);
+    va_end(args);
+    APPEND(planner->arena, planner->plan->decisions, text);
+}
+
+/* A kernel group can't span sites or hardware PMUs, and a rotated watchpoint is moved by itself. */
+static bool may_join(const struct plan *plan, const struct group *group,
+                     const struct member *member)
+{
+    const struct member *first = group->members.items;
+    const struct encoding *a = &first->encoding;
+    const struct encoding *b = &member->encoding;
+    if (plan_rotates(plan) && (a->type == PERF_TYPE_BREAKPOINT || b->type == PERF_TYPE_BREAKPOINT))
+        return false;
+    if (encoding_is_uncore(a) || encoding_is_uncore(b) || a->on_one_core_type ||
+        b->on_one_core_type)
+        return a->pmu == b->pmu && first->term->per_package == member->term->per_package;
+    return true;
+}
+
+static struct placement add_member(struct planner *planner, const struct bundle *bundle,
+                                   size_t first_group, const struct member *member)
+{
+    struct plan *plan = planner->plan;
+    size_t index = first_group;
+    while (index < plan->groups.count && !may_join(plan, &plan->groups.items[index], member))
+        index++;
+    if (index == plan->groups.count &&
+        !APPEND(planner->arena, plan->groups,
+                (struct group){.sites = sites_for(planner->arena, &plan->request, member),
+                               .may_split = bundle->is_ours,
+                               .set = bundle->set,
+                               .clock = NOWHERE}))
+        return (struct placement){0};
+    struct group *group = &plan->groups.items[index];
+    APPEND(planner->arena, group->members, *member);
+    plan->counter_slots += group->sites.count;
+    if (member->encoding.config[0] != member->asked->config[0])
+        planner_decide(planner,
+                       "%s is counted by its alternative code 0x%" PRIx64 ", since 0x%" PRIx64
+                       " wants a counter that is taken",
+                       member->term->name, member->encoding.config[0], member->asked->config[0]);
+    return (struct placement){.group = index, .member = group->members.count - 1};
+}
+
+static bool is_used(const struct planner *planner, const struct bundle *bundle)
+{
+    return bundle != planner->reference || planner->plan->sets > 1 || bundle->order != NOWHERE;
+}
+
+static int in_typed_order(const void *a, const void *b)
+{
+    const struct bundle *first = *(struct bundle *const *)a;
+    const struct bundle *second = *(struct bundle *const *)b;
+    return (first->order > second->order) - (first->order < second->order);
+}
+
+static bool make_groups(struct planner *planner, struct error *error)
+{
+    struct plan *plan = planner->plan;
+    if (planner->bundles.count > 1)
+        qsort(planner->bundles.items, planner->bundles.count, sizeof(struct bundle *),
+              in_typed_order);
+    EACH (bundle, planner->bundles) {
+        const size_t first_group = plan->groups.count;
+        if (*bundle == planner->reference && plan->sets > 1)
+            plan->reference = first_group;
+        EACH (item, (*bundle)->items) {
+            const bool wanted = !(*item)->verdict.reason && is_used(planner, *bundle);
+            for (size_t i = 0; wanted && i < (*item)->part_count && !planner->arena->failed; i++)
+                (*item)->placements[i] =
+                    add_member(planner, *bundle, first_group, &(*item)->parts[i]);
+        }
+        if (plan->counter_slots > SLOT_LIMIT)
+            return fail(error, ERROR_INVALID, "events times CPUs is more than %d counters",
+                        SLOT_LIMIT);
     }
-    return sites;
+    return arena_ok(planner->arena, error);
 }
 
-/* A kernel group can't span sites or hardware PMUs, so a typed one may become several. */
-static bool may_join(const struct group *group, const struct encoding *encoding)
+static bool has_same_sites(const struct group *a, const struct group *b)
 {
-    const struct encoding *first = &group->members.items[0].encoding;
-    if (encoding_is_uncore(first) || encoding_is_uncore(encoding))
-        return first->pmu == encoding->pmu;
-    const struct cpuset *first_cpus = first->pmu ? first->pmu->cpus : NULL;
-    const struct cpuset *cpus = encoding->pmu ? encoding->pmu->cpus : NULL;
-    return !first_cpus || !cpus || first_cpus == cpus;
+    return a->sites.count == b->sites.count &&
+           (!a->sites.count ||
+            memcmp(a->sites.items, b->sites.items, a->sites.count * sizeof(struct site)) == 0);
 }
 
-static bool is_same(const struct member *member, const struct term *term,
-                    const struct encoding *encoding)
+/* Cycles say nothing of an uncore box's work, so it is scaled by time. */
+static size_t clock_for(struct planner *planner, size_t index, size_t first_stopwatch)
 {
-    return member->encoding.type == encoding->type && terms_equal(member->term, term) &&
-           memcmp(member->encoding.config, encoding->config, sizeof encoding->config) == 0;
+    static const struct encoding dummy = {
+        .pmu_name = "software", .type = PERF_TYPE_SOFTWARE, .config = {PERF_COUNT_SW_DUMMY}};
+    struct plan *plan = planner->plan;
+    const struct group group = plan->groups.items[index];
+    if (plan->reference != NOWHERE && !encoding_is_uncore(&group.members.items[0].encoding) &&
+        has_same_sites(&group, &plan->groups.items[plan->reference]))
+        return plan->reference;
+    for (size_t i = first_stopwatch; i < plan->groups.count; i++)
+        if (has_same_sites(&group, &plan->groups.items[i]))
+            return i;
+    struct group clock = {.sites = group.sites, .set = EVERY_SET, .clock = NOWHERE};
+    APPEND(planner->arena, clock.members,
+           (struct member){&stopwatch, dummy, &dummy, "rotation clock"});
+    APPEND(planner->arena, plan->groups, clock);
+    return plan->groups.count - 1;
 }
 
-static struct member *find_member(const struct group *group, const struct term *term,
-                                  const struct encoding *encoding, bool unclaimed)
+static void place_events(const struct planner *planner)
 {
-    EACH (member, group->members)
-        if (!(unclaimed && member->claimed) && is_same(member, term, encoding))
-            return member;
-    return NULL;
-}
-
-static struct group *group_for(struct arena *arena, struct plan *plan, const struct event *event,
-                               size_t first_own, const struct term *term,
-                               const struct encoding *encoding)
-{
-    const bool is_formula = event->formula.count > 0;
-    EACH (group, plan->groups) {
-        const bool is_own = (size_t)(group - plan->groups.items) >= first_own;
-        if (event->group != NO_GROUP
-                ? group->typed_group == event->group && may_join(group, encoding)
-            : is_formula ? is_own && may_join(group, encoding)
-                         : group->is_ours && find_member(group, term, encoding, true))
-            return group;
-    }
-    return APPEND(arena, plan->groups,
-                  (struct group){.sites = sites_for(arena, &plan->request, encoding),
-                                 .typed_group = event->group,
-                                 .is_ours = is_formula && event->group == NO_GROUP});
-}
-
-static bool place_event(struct arena *arena, struct plan *plan, size_t index, struct error *error)
-{
-    const struct event *event = &plan->request.events->items[index];
-    const bool is_formula = event->formula.count > 0;
-    const term_list terms = event_counted_terms(event);
-    const size_t first_own = plan->groups.count;
-    EACH (term, terms) {
-        EACH (encoding, term->parts) {
-            struct group *group = group_for(arena, plan, event, first_own, term, encoding);
-            struct member *member = group ? find_member(group, term, encoding, !is_formula) : NULL;
-            if (group && !member) {
-                member = APPEND(arena, group->members,
-                                (struct member){term, *encoding, event->name, false});
-                plan->counter_slots += group->sites.count;
+    for (size_t i = 0; i < planner->plan->request.events->count; i++) {
+        struct event_plan *event = &planner->plan->events[i];
+        event->verdict = planner->plan->request.events->items[i].term.verdict;
+        EACH (use, planner->uses[i]) {
+            event->verdict = verdict_weaker(event->verdict, use->item->verdict);
+            for (size_t part = 0; part < use->item->part_count && !use->item->verdict.reason;
+                 part++) {
+                struct placement placement = use->item->placements[part];
+                placement.term = use->term;
+                APPEND(planner->arena, event->placements, placement);
             }
-            if (!member)
-                return fail_memory(error);
-            member->claimed |= !is_formula;
-            member->owner = is_formula ? member->owner : event->name;
-            APPEND(arena, plan->placements[index],
-                   (struct placement){(size_t)(term - terms.items),
-                                      (size_t)(group - plan->groups.items),
-                                      (size_t)(member - group->members.items)});
-            if (plan->counter_slots > SLOT_LIMIT)
-                return fail(error, ERROR_INVALID, "events times CPUs is more than %d counters",
-                            SLOT_LIMIT);
         }
     }
-    return true;
+}
+
+/* The reference is planned as an event would be only if one shares it. */
+static void order_reference(const struct planner *planner)
+{
+    planner->reference->order = NOWHERE;
+    for (size_t i = planner->plan->request.events->count; i-- > 0;)
+        EACH (use, planner->uses[i])
+            if (use->item == planner->reference->items.items[0])
+                planner->reference->order = i;
+}
+
+static void describe_sets(struct planner *planner)
+{
+    const struct plan *plan = planner->plan;
+    const char *reference = plan->reference == NOWHERE ? "time" : plan->request.reference->name;
+    if (plan_rotates(plan))
+        planner_decide(planner,
+                       "the %s don't fit at once, so ctrstat rotates %d sets and scales by %s",
+                       plan->request.multiplex == MULTIPLEX_KERNEL ? "watchpoints" : "events",
+                       plan->sets, reference);
+    else if (plan->sets > 1)
+        planner_decide(planner, "the events need %d passes, and %s rides in each to compare them",
+                       plan->sets, reference);
 }
 
 bool plan_make(struct arena *arena, const struct plan_request *request, struct plan *plan,
                struct error *error)
 {
-    const event_list *events = request->events;
-    *plan =
-        (struct plan){.request = *request, .placements = NEW(arena, placement_list, events->count)};
-    if (!plan->placements)
-        return fail_memory(error);
+    const size_t count = request->events->count;
+    *plan = (struct plan){
+        .request = *request, .events = NEW(arena, struct event_plan, count), .reference = NOWHERE};
+    struct planner planner = {.arena = arena, .plan = plan, .uses = NEW(arena, use_list, count)};
+    if (!arena_ok(arena, error))
+        return false;
+    gather_bundles(&planner);
+    if (!arena_ok(arena, error))
+        return false;
+    if (planner.reference)
+        order_reference(&planner);
+    pack_sets(&planner);
+    if (!make_groups(&planner, error))
+        return false;
+    place_events(&planner);
+    describe_sets(&planner);
 
-    /* Formulas go first, so that an event that is also a term of one can share its counter. */
-    for (int formulas = 1; formulas >= 0; formulas--)
-        for (size_t i = 0; i < events->count; i++)
-            if ((events->items[i].formula.count > 0) == formulas &&
-                !place_event(arena, plan, i, error))
-                return false;
-    size_t slot = 0;
+    const size_t asked_for = plan->groups.count;
+    for (size_t i = 0; i < asked_for && plan_rotates(plan); i++) {
+        const size_t clock =
+            plan->groups.items[i].set == EVERY_SET ? NOWHERE : clock_for(&planner, i, asked_for);
+        plan->groups.items[i].clock = clock;
+    }
+    plan->counter_slots = 0;
     EACH (group, plan->groups) {
-        group->first_slot = slot;
-        slot += group->sites.count * group->members.count;
+        group->first_slot = plan->counter_slots;
+        plan->counter_slots = plan_group_end(group);
     }
     return arena_ok(arena, error);
-}
-
-union perf_attr plan_attributes(const struct plan *plan, const struct group *group,
-                                const struct member *member, struct site site, bool leads)
-{
-    const struct encoding *encoding = &member->encoding;
-    const struct modifiers *modifiers = &member->term->modifiers;
-    const unsigned excluded = domain_excluded(member->term);
-    const bool follows_task = site.task != NO_TASK;
-
-    union perf_attr attr = {.words = {0}};
-    attr.fields = (struct perf_event_attr){
-        .type = encoding->type,
-        .config = encoding->config[0],
-        .config1 = encoding->config[1],
-        .config2 = encoding->config[2],
-        .bp_type = encoding->watch_access,
-        .read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING |
-                       (group->members.count > 1 ? PERF_FORMAT_GROUP : 0),
-        /* Members stay enabled and follow their leader. */
-        .disabled = leads,
-        .enable_on_exec = leads && follows_task,
-        .inherit = follows_task && plan->request.inherit,
-        .exclude_user = (excluded & DOMAIN_USER) != 0,
-        .exclude_kernel = (excluded & DOMAIN_KERNEL) != 0,
-        .exclude_hv = (excluded & DOMAIN_HYPERVISOR) != 0,
-        .exclude_idle = modifiers->no_idle,
-        .exclude_host = modifiers->guest && !modifiers->host,
-        .exclude_guest = modifiers->host && !modifiers->guest,
-    };
-    attr.words[PERF_ATTR_CONFIG3_WORD] = encoding->config[3];
-    /* The kernel takes these two from the leader alone, for the whole group. */
-    if (leads) {
-        EACH (other, group->members) {
-            attr.fields.pinned |= other->term->modifiers.pinned;
-            attr.fields.exclusive |= other->term->modifiers.exclusive;
-        }
-    }
-    return attr;
 }

@@ -1,13 +1,19 @@
 /*
- * What to open, in which groups and where. Making a plan opens nothing, so it can be printed, and
- * made for another machine.
+ * What to open, in which groups, where and when. Making a plan opens nothing by itself, so it can
+ * be printed, and made for another machine.
  */
 #pragma once
 
+#include "event/catalog.h"
 #include "event/event.h"
 #include "sys/perf.h"
 
-enum { ANY_CPU = -1, NO_TASK = -1, SLOT_LIMIT = 1 << 22 };
+enum { ANY_CPU = -1, NO_TASK = -1, EVERY_SET = -1, SLOT_LIMIT = 1 << 22 };
+
+#define NOWHERE SIZE_MAX
+
+/* What to do when the events don't fit on the counters. */
+enum multiplex { MULTIPLEX_KERNEL, MULTIPLEX_USER, MULTIPLEX_PASSES, MULTIPLEX_NONE };
 
 /* Where a counter counts: a task wherever it runs, or a CPU whatever runs on it. */
 struct site {
@@ -18,8 +24,8 @@ struct site {
 struct member {
     const struct term *term;
     struct encoding encoding;
-    const char *owner; /* the name of an event that it is counted for */
-    bool claimed;      /* by an event of its own, and not only by formulas */
+    const struct encoding *asked; /* the term's own, where the encoding may be an alternative */
+    const char *owner;            /* the name of an event that it is counted for */
 };
 
 typedef ARRAY(struct site) site_list;
@@ -32,8 +38,9 @@ struct group {
     ARRAY(struct member) members;
     site_list sites;
     size_t first_slot;
-    int typed_group; /* the user's {group} that it comes from, or NO_GROUP */
-    bool is_ours;    /* it keeps formulas' terms together, and may be split */
+    bool may_split; /* if the kernel won't have it whole */
+    int set;        /* its pass, or its turn in a rotation, or EVERY_SET */
+    size_t clock;   /* in a rotation: the group, on the same sites, that counts through all turns */
 };
 
 /* Where one part of one of an event's terms is counted. */
@@ -42,39 +49,81 @@ struct placement {
     size_t group, member;
 };
 
-typedef ARRAY(struct placement) placement_list;
+struct event_plan {
+    ARRAY(struct placement) placements;
+    struct verdict verdict; /* with no value when the event was left out */
+};
+
+enum fit { FIT_REFUSED, FIT_OPENS, FIT_RUNS };
 
 struct plan_request {
     const event_list *events;
+    struct catalog *catalog;   /* and through it the machine */
     const struct cpuset *cpus; /* to count those CPUs, or NULL to count the target */
     bool inherit;
+    enum multiplex multiplex;
+    const struct term *reference; /* to ride in every set of a user rotation or of passes */
+    /* Asks the kernel whether members of one PMU fit together. Without it, tables decide. */
+    enum fit (*try_group)(const struct member *members, size_t count);
 };
 
 struct plan {
     struct plan_request request;
     ARRAY(struct group) groups;
-    placement_list *placements; /* for each event, where its parts went */
-    size_t counter_slots;       /* the tool clocks' slots follow these */
+    struct event_plan *events;
+    int sets;             /* 1 when all is counted at once */
+    size_t reference;     /* the group that the reference leads, or NOWHERE */
+    size_t counter_slots; /* the tool clocks' slots follow these */
+    string_list decisions;
 };
 
 bool plan_make(struct arena *arena, const struct plan_request *request, struct plan *plan,
                struct error *error);
+
+static inline int plan_passes(const struct plan *plan)
+{
+    return plan->request.multiplex == MULTIPLEX_PASSES ? plan->sets : 1;
+}
+
+static inline bool plan_rotates(const struct plan *plan)
+{
+    return plan->sets > plan_passes(plan);
+}
+
+/* The pass whose count of the group is reported. */
+static inline int plan_pass_of(const struct plan *plan, const struct group *group)
+{
+    return plan_passes(plan) > 1 && group->set > 0 ? group->set : 0;
+}
+
+static inline bool plan_opens_in(const struct plan *plan, const struct group *group, int pass)
+{
+    return plan_pass_of(plan, group) == pass ||
+           (size_t)(group - plan->groups.items) == plan->reference;
+}
 
 static inline size_t plan_slot(const struct group *group, size_t site, size_t member)
 {
     return group->first_slot + site * group->members.count + member;
 }
 
-static inline size_t plan_clock_slot(const struct plan *plan, enum tool_clock clock)
+static inline size_t plan_group_end(const struct group *group)
 {
-    return plan->counter_slots + clock;
+    return plan_slot(group, group->sites.count, 0);
+}
+
+static inline size_t plan_clock_slot(const struct plan *plan, int pass, enum tool_clock clock)
+{
+    return plan->counter_slots + (size_t)pass * TOOL_CLOCKS + clock;
 }
 
 static inline size_t plan_snapshot_size(const struct plan *plan)
 {
-    return plan_clock_slot(plan, TOOL_CLOCKS);
+    return plan_clock_slot(plan, plan_passes(plan), 0);
 }
 
+/* The attributes that select a member's event and what it counts, and no others. */
+union perf_attr member_attributes(const struct member *member);
 /* The attributes for one open. A group's first member to open is its leader. */
 union perf_attr plan_attributes(const struct plan *plan, const struct group *group,
                                 const struct member *member, struct site site, bool leads);

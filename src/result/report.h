@@ -51,7 +51,10 @@ struct run {
     uint64_t elapsed_ns;
     uint64_t user_ns, system_ns; /* with a command only */
     struct ending ending;
-    row_list counts;
+    int pass;
+    row_list counts; /* those that its pass completed */
+    bool has_reference;
+    amount reference;
 };
 
 struct report {
@@ -63,7 +66,10 @@ struct report {
     } machine;
     row_list counts;
     metric_list metrics;
-    ARRAY(struct run) runs;
+    ARRAY(struct run) runs; /* one for each time that the command was run */
+    int passes;             /* as planned; 1 without --multiplex passes */
+    const char *reference;  /* the event that was counted in every pass, or NULL */
+    int interruption;       /* a signal that ended the series between two runs, or 0 */
     string_list warnings;
 };
 

@@ -18,6 +18,12 @@ void scope_set_number(struct scope *scope, enum scope_key key, int64_t number)
     scope->values[key].number = number;
 }
 
+void scope_set_text(struct scope *scope, enum scope_key key, const char *text)
+{
+    scope->keys |= 1U << key;
+    scope->values[key].text = text;
+}
+
 int scope_compare(const struct scope *a, const struct scope *b)
 {
     for (enum scope_key key = 0; key < SCOPE_KEYS; key++) {

@@ -45,4 +45,5 @@ static inline bool scope_has(const struct scope *scope, enum scope_key key)
 }
 
 void scope_set_number(struct scope *scope, enum scope_key key, int64_t number);
+void scope_set_text(struct scope *scope, enum scope_key key, const char *text);
 int scope_compare(const struct scope *a, const struct scope *b);

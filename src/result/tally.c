@@ -6,10 +6,15 @@
 static const struct verdict never_ran = {
     STATUS_NOT_COUNTED,
     "never got a counter: its group may be too big, the NMI watchdog or another program may hold "
-    "one, or the run was too short for its turn"};
+    "one, or the run was too short for its turn. Try '--multiplex passes'"};
 static const struct verdict shared = {
     STATUS_SCALED, "an estimate: it took turns on a counter with other events, and was scaled up "
-                   "to the whole time. Count fewer events at once for an exact figure"};
+                   "to the whole time. '--multiplex passes' gives exact figures"};
+static const struct verdict other_cores = {
+    STATUS_PARTIAL, "a lower bound: it counts on one kind of core, and the command also ran on "
+                    "another or shared the counter. Bind it with taskset to count all of it"};
+static const struct verdict no_such_core = {
+    STATUS_NOT_COUNTED, "it counts on one kind of core, and the command never ran on that kind"};
 static const struct verdict too_large = {STATUS_NOT_COUNTED,
                                          "the formula's value is too large to be a number"};
 static const char negative[] =
@@ -24,6 +29,8 @@ static struct reading difference(const struct reading *before, const struct read
         delta.value -= before[slot].value;
         delta.enabled_ns -= before[slot].enabled_ns;
         delta.running_ns -= before[slot].running_ns;
+        delta.work -= before[slot].work;
+        delta.work_seen -= before[slot].work_seen;
         delta.verdict = verdict_weaker(delta.verdict, before[slot].verdict);
     }
     return delta;
@@ -42,7 +49,10 @@ static amount estimate(const struct reading *reading)
     const amount value = reading->value;
     if (reading->running_ns == 0 || reading->running_ns >= reading->enabled_ns)
         return value;
-    const amount scaled = value * reading->enabled_ns / reading->running_ns + 0.5L;
+    const bool by_work = reading->work && reading->work_seen;
+    const amount scaled = (by_work ? value * reading->work / reading->work_seen
+                                   : value * reading->enabled_ns / reading->running_ns) +
+                          0.5L;
     return scaled < UINT64_MAX ? (amount)(uint64_t)scaled : scaled;
 }
 
@@ -57,19 +67,62 @@ struct figure {
     struct verdict verdict;
 };
 
-static struct figure add_up(const struct sum *sum, struct span span)
+static struct figure figure_of(const struct reading *reading)
 {
-    struct figure total = {0};
+    return (struct figure){estimate(reading), reading->value, reading->enabled_ns,
+                           reading->running_ns, judge(reading)};
+}
+
+static struct figure add_pooled(const struct sum *sum, struct span span)
+{
+    /* The slots are read one after another, while the task may run on. */
+    const uint64_t slack_ns = NS_PER_MS / 10;
+    struct reading total = {0};
     EACH (slot, sum->slots) {
         const struct reading reading = difference(span.before, span.after, *slot);
-        total.verdict = verdict_weaker(total.verdict, judge(&reading));
-        total.value += estimate(&reading);
-        total.raw += reading.value;
+        total.verdict = verdict_weaker(total.verdict, reading.verdict);
+        total.value += reading.value;
         total.enabled_ns += reading.enabled_ns;
         total.running_ns += reading.running_ns;
     }
+    total.enabled_ns /= sum->pool;
+    if (total.running_ns + (total.running_ns ? slack_ns : 0) >= total.enabled_ns)
+        total.running_ns = total.enabled_ns;
+    struct figure figure = figure_of(&total);
+    if (sum->misses_cores && total.running_ns < total.enabled_ns) {
+        figure.value = figure.raw;
+        figure.verdict =
+            verdict_weaker(total.verdict, total.running_ns ? other_cores : no_such_core);
+    }
+    return figure;
+}
+
+static struct figure add_each(const struct sum *sum, struct span span)
+{
+    struct figure total = {0};
+    EACH (slot, sum->slots) {
+        struct reading reading = difference(span.before, span.after, *slot);
+        if (sum->is_level) {
+            reading.value = span.after[*slot].value;
+            reading.running_ns = reading.running_ns ? reading.enabled_ns : 0;
+        }
+        const struct figure figure = figure_of(&reading);
+        total.verdict = verdict_weaker(total.verdict, figure.verdict);
+        total.value += figure.value;
+        total.raw += figure.raw;
+        total.enabled_ns += figure.enabled_ns;
+        total.running_ns += figure.running_ns;
+    }
+    return total;
+}
+
+static struct figure add_up(const struct sum *sum, struct span span)
+{
+    struct figure total = sum->pool ? add_pooled(sum, span) : add_each(sum, span);
     if (sum->scale > 0)
         total.value *= sum->scale;
+    if (sum->is_averaged && sum->slots.count)
+        total.value /= sum->slots.count;
     return total;
 }
 

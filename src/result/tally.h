@@ -8,12 +8,21 @@
 struct sum {
     index_list slots;
     double scale; /* 0 for none */
+    /*
+     * For a task on a hybrid CPU: how many slots share its time, each running only while it is on
+     * their kind of core. They are added before any scaling. 0 when each slot stands alone.
+     */
+    size_t pool;
+    bool misses_cores; /* there are kinds of core that no slot counts on */
+    bool is_level;
+    bool is_averaged;
 };
 
 /* How to make one row. */
 struct recipe {
     struct row row;         /* all but the numbers */
     struct sum *sums;       /* one, or one for each operand of the formula; NULL for no value */
+    int pass;               /* the last that it needs */
     const formula *formula; /* or NULL */
 };
 

@@ -16,15 +16,25 @@ static bool target_has_it(const struct signalfd_siginfo *info, pid_t target)
     return info->ssi_code == SI_KERNEL && to_group && getpgid(target) == getpgrp();
 }
 
-/* Handles the signals that are waiting, and tells whether to go on. */
-static bool take_signals(const struct surroundings *surroundings, struct target *target,
-                         bool may_predate_target)
+static bool asks_to_end(const struct surroundings *surroundings, int number)
 {
+    return number == SIGINT || number == SIGTERM || number == SIGQUIT ||
+           (number == SIGHUP && !surroundings->ignores_hangup);
+}
+
+/* Handles the signals that are waiting, and tells whether to go on. */
+static bool take_signals(struct waiter *waiter)
+{
+    struct target *target = waiter->target;
+    const bool may_predate_target = !waiter->has_waited;
     struct signalfd_siginfo info;
-    while (read(surroundings->signals, &info, sizeof info) == sizeof info) {
+    waiter->has_waited = true;
+    while (read(waiter->surroundings->signals, &info, sizeof info) == sizeof info) {
         const int number = (int)info.ssi_signo;
+        if (asks_to_end(waiter->surroundings, number))
+            waiter->interruption = number;
         if (!target) {
-            if (number != SIGCHLD && (number != SIGHUP || !surroundings->ignores_hangup))
+            if (number != SIGCHLD && (number != SIGHUP || waiter->interruption))
                 return false;
         } else if (number == SIGCHLD) {
             target_reap(target);
@@ -37,30 +47,51 @@ static bool take_signals(const struct surroundings *surroundings, struct target 
     return true;
 }
 
-/* False once the deadline has passed. */
-static bool wait_for_signal(const struct surroundings *surroundings, uint64_t deadline)
+static void time_out(struct waiter *waiter)
 {
-    const uint64_t now = sys_now_ns();
-    if (deadline && now >= deadline)
-        return false;
-    const struct timespec left = {(time_t)((deadline - now) / NS_PER_SECOND),
-                                  (long)((deadline - now) % NS_PER_SECOND)};
-    struct pollfd signals = {.fd = surroundings->signals, .events = POLLIN};
-    ppoll(&signals, 1, deadline ? &left : NULL, NULL);
-    return true;
+    struct target *target = waiter->target;
+    const bool was_warned = target->ending.timed_out;
+    target->ending.timed_out = true;
+    kill(target->pid, was_warned ? SIGKILL : SIGTERM);
+    kill(target->pid, SIGCONT);
+    waiter->timeout = was_warned ? 0 : waiter->timeout + grace_ns;
 }
 
-void await_end(const struct surroundings *surroundings, struct target *target, uint64_t deadline)
+uint64_t await_earlier(uint64_t a, uint64_t b)
 {
-    for (bool first = true; take_signals(surroundings, target, first); first = false) {
-        if (wait_for_signal(surroundings, deadline))
+    return a && (!b || a < b) ? a : b;
+}
+
+enum wake await_next(struct waiter *waiter, uint64_t alarm, struct pollfd *fds, size_t count)
+{
+    fds[0] = (struct pollfd){.fd = waiter->surroundings->signals, .events = POLLIN};
+    if (!waiter->has_waited && !take_signals(waiter))
+        return WAKE_END;
+    for (;;) {
+        const uint64_t deadline = await_earlier(alarm, waiter->timeout);
+        const uint64_t now = deadline ? sys_now_ns() : 0;
+        const uint64_t wait = deadline > now ? deadline - now : 0;
+        const struct timespec left = {(time_t)(wait / NS_PER_SECOND), (long)(wait % NS_PER_SECOND)};
+        const int ready = ppoll(fds, count, deadline ? &left : NULL, NULL);
+        if (ready > 0 && fds[0].revents && !take_signals(waiter))
+            return WAKE_END;
+        if (ready > (fds[0].revents != 0) && (!deadline || wait))
+            return WAKE_READY;
+        if (!deadline || (ready != 0 && wait))
             continue;
-        if (!target)
-            return;
-        const bool was_warned = target->ending.timed_out;
-        target->ending.timed_out = true;
-        kill(target->pid, was_warned ? SIGKILL : SIGTERM);
-        kill(target->pid, SIGCONT);
-        deadline = was_warned ? 0 : deadline + grace_ns;
+        if (deadline != waiter->timeout)
+            return WAKE_TIME;
+        if (!waiter->target)
+            return WAKE_END;
+        time_out(waiter);
     }
+}
+
+int await_interruption(const struct surroundings *surroundings)
+{
+    struct signalfd_siginfo info;
+    while (read(surroundings->signals, &info, sizeof info) == sizeof info)
+        if (asks_to_end(surroundings, (int)info.ssi_signo))
+            return (int)info.ssi_signo;
+    return 0;
 }

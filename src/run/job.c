@@ -1,6 +1,7 @@
 #include "run/job.h"
 
 #include "base/text.h"
+#include "counter/trial.h"
 #include "event/derive.h"
 #include "sys/file.h"
 
@@ -94,6 +95,66 @@ static const struct cpuset *choose_cpus(struct machine *machine, const char *lis
     return valid ? chosen : NULL;
 }
 
+/*
+ * A rotation is scaled by cycles, and passes are compared by instructions; or by whichever of the
+ * two has a counter to itself, or by time where there is no PMU.
+ */
+static const char *reference_name(struct job *job)
+{
+    const bool by_passes = job->request->multiplex == MULTIPLEX_PASSES;
+    if (!machine_has_core_pmu(&job->machine) || machine_core_types(&job->machine) > 1)
+        return job->request->system_wide ? "cpu-clock" : "task-clock";
+    const char *vendor = catalog_cpu(&job->catalog)->vendor;
+    if (same_word(vendor, "power"))
+        return by_passes ? "r500fa/name=instructions/" : "r600f4/name=cycles/";
+    return by_passes && !same_word(vendor, "arm") ? "instructions" : "cycles";
+}
+
+static bool choose_reference(struct job *job, struct resolver resolver,
+                             const struct term **reference, struct error *error)
+{
+    const enum multiplex mode = job->request->multiplex;
+    if (mode != MULTIPLEX_USER && mode != MULTIPLEX_PASSES)
+        return true;
+    /* POWER won't run events of different domains at once, so it takes that of the others. */
+    EACH (event, job->events)
+        if (!resolver.domain && event->term.parts.count &&
+            encoding_is_core(event->term.parts.items))
+            resolver.domain = event->term.modifiers.domain;
+    resolver.definitions.count = 0;
+    event_list found = {0};
+    if (!resolve_text(&resolver, reference_name(job), &found, error))
+        return false;
+    *reference = found.items[0].term.parts.count ? &found.items[0].term : NULL;
+    return true;
+}
+
+static bool has_uncore(const event_list *events)
+{
+    EACH (event, *events) {
+        const term_list terms = event_terms(event);
+        EACH (term, terms)
+            if (term->verdict.reason ||
+                (term->parts.count && encoding_is_uncore(term->parts.items)))
+                return true;
+    }
+    return false;
+}
+
+static bool check_splits(const struct job *job, struct error *error)
+{
+    const struct request *request = job->request;
+    const uint32_t by_cpu = 1U << SCOPE_CPU | 1U << SCOPE_CORE;
+    if (request->system_wide || !request->splits ||
+        (!(request->splits & by_cpu) && has_uncore(&job->events)))
+        return true;
+    const enum scope_key key = (enum scope_key)__builtin_ctz(request->splits);
+    return fail(error, ERROR_INVALID, "%s%s splits counts of %s, so it needs %s",
+                key == SCOPE_CPU ? "-A" : "--per-", key == SCOPE_CPU ? "" : scope_columns[key].name,
+                key == SCOPE_BOX ? "uncore boxes" : "whole CPUs",
+                key == SCOPE_BOX ? "an uncore event" : "-a or -C");
+}
+
 bool job_prepare(struct job *job, struct arena *arena, const struct request *request,
                  struct error *error)
 {
@@ -112,9 +173,15 @@ bool job_prepare(struct job *job, struct arena *arena, const struct request *req
                                 .system_wide = request->system_wide,
                                 .skip_unknown = request->skip_unknown,
                                 .warnings = &job->warnings};
-    struct plan_request wanted = {.events = &job->events, .inherit = !request->no_inherit};
+    struct plan_request wanted = {.events = &job->events,
+                                  .catalog = &job->catalog,
+                                  .inherit = !request->no_inherit,
+                                  .multiplex = request->multiplex,
+                                  .try_group = request->dry_run ? NULL : trial_group};
     if (!read_definitions(arena, request, &resolver.definitions, error) ||
-        !derive_check(&resolver, error) || !choose_events(&resolver, request, &job->events, error))
+        !derive_check(&resolver, error) ||
+        !choose_events(&resolver, request, &job->events, error) || !check_splits(job, error) ||
+        !choose_reference(job, resolver, &wanted.reference, error))
         return false;
     EACH (warning, job->catalog.warnings)
         APPEND(arena, job->warnings, *warning);

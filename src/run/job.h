@@ -3,6 +3,7 @@
 
 #include "event/catalog.h"
 #include "plan/plan.h"
+#include "result/scope.h"
 
 struct request {
     string_list event_lists;
@@ -13,17 +14,27 @@ struct request {
     unsigned domain; /* 0 for all that is allowed */
     bool skip_unknown;
     bool strict;
+    enum multiplex multiplex;
+    uint64_t slice_ms;
+    bool has_cutoff;
+    long double cutoff;
 
     char *const *command; /* NULL for none */
     bool system_wide;
     const char *cpu_list; /* NULL for every online CPU */
-    bool per_cpu;
+    uint32_t splits;      /* a bit for each enum scope_key that rows are split by */
     bool no_inherit;
     uint64_t timeout_ms; /* 0 for none */
 
+    bool dry_run;
     const char *sysroot; /* NULL for this machine */
     const char *pmu;     /* likewise */
 };
+
+static inline bool request_splits(const struct request *request, enum scope_key key)
+{
+    return request->splits >> key & 1;
+}
 
 /* The plan points into it, so a job stays where it was prepared. */
 struct job {

@@ -1,12 +1,16 @@
 #include "run/layout.h"
 
 #include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
 
+#include "machine/topology.h"
 #include "result/ratios.h"
 
 struct keyed_slot {
     struct scope scope;
     size_t term, slot;
+    int pass;
 };
 
 typedef ARRAY(struct keyed_slot) keyed_list;
@@ -17,47 +21,87 @@ static int by_scope(const void *a, const void *b)
                          &((const struct keyed_slot *)b)->scope);
 }
 
-static struct scope scope_of(const struct request *request, struct site site)
+static struct scope scope_of(struct job *job, const struct encoding *encoding, struct site site)
 {
+    const struct request *request = job->request;
+    const bool uncore = encoding_is_uncore(encoding);
     struct scope scope = {0};
-    if (request->per_cpu && site.cpu != ANY_CPU)
+    if (site.cpu == ANY_CPU)
+        return scope;
+    /* A core's number is unique only within its die, and a die's within its socket. */
+    const bool by_core = request_splits(request, SCOPE_CORE);
+    const bool by_die = by_core || request_splits(request, SCOPE_DIE);
+    if (by_die || request_splits(request, SCOPE_SOCKET)) {
+        const struct location location = machine_locate(&job->machine, site.cpu);
+        scope_set_number(&scope, SCOPE_SOCKET, location.socket);
+        if (by_die)
+            scope_set_number(&scope, SCOPE_DIE, location.die);
+        if (by_core && !uncore)
+            scope_set_number(&scope, SCOPE_CORE, location.core);
+    }
+    if (request_splits(request, SCOPE_NODE))
+        scope_set_number(&scope, SCOPE_NODE, machine_node(&job->machine, site.cpu));
+    if (request_splits(request, SCOPE_CPU))
         scope_set_number(&scope, SCOPE_CPU, site.cpu);
+    if (request_splits(request, SCOPE_BOX) && uncore)
+        scope_set_text(&scope, SCOPE_BOX, encoding->pmu_name);
     return scope;
 }
 
-static keyed_list slots_of(struct arena *scratch, const struct job *job, size_t event)
+static keyed_list slots_of(struct arena *scratch, struct job *job, size_t event)
 {
     const struct plan *plan = &job->plan;
     keyed_list keyed = {0};
-    EACH (placement, plan->placements[event]) {
+    EACH (placement, plan->events[event].placements) {
         const struct group *group = &plan->groups.items[placement->group];
+        const struct encoding *encoding = &group->members.items[placement->member].encoding;
         for (size_t i = 0; i < group->sites.count; i++)
             APPEND(scratch, keyed,
-                   (struct keyed_slot){scope_of(job->request, group->sites.items[i]),
-                                       placement->term, plan_slot(group, i, placement->member)});
+                   (struct keyed_slot){scope_of(job, encoding, group->sites.items[i]),
+                                       placement->term, plan_slot(group, i, placement->member),
+                                       plan_pass_of(plan, group)});
     }
     if (keyed.count > 1)
         qsort(keyed.items, keyed.count, sizeof *keyed.items, by_scope);
     return keyed;
 }
 
-static struct row blank_row(const struct job *job, const struct event *event)
+static void add_note(struct arena *arena, struct row *row, const char *note)
 {
-    const struct term *term = &event->term;
-    struct row row = {.event = event->name,
-                      .domain = term->modifiers.domain,
-                      .verdict = term->verdict,
-                      .unit = term->unit ? term->unit : "",
-                      .note = term->note,
-                      .stands_in_for = event->stands_in_for,
-                      .formula = event->definition,
-                      .is_metric = event->is_metric};
-    const term_list terms = event_counted_terms(event);
-    EACH (part, terms)
-        if (part->parts.count && encoding_is_uncore(part->parts.items) &&
-            !job->request->system_wide)
-            row.note = "socket-wide: counts all that ran on the machine, not the command alone";
-    return row;
+    if (!row->note)
+        row->note = note;
+    else if (!strstr(row->note, note))
+        row->note = arena_printf(arena, "%s; %s", row->note, note);
+}
+
+static void describe_sum(struct job *job, const struct term *term, struct sum *sum, struct row *row)
+{
+    struct arena *arena = job->machine.arena;
+    const struct encoding *first = term->parts.items;
+    sum->scale = term->scale;
+    sum->is_level = term->is_level;
+    sum->is_averaged = term->is_averaged;
+    if (!sum->slots.count) {
+        row->verdict = (struct verdict){
+            STATUS_UNSUPPORTED,
+            row->scope.keys
+                ? arena_printf(arena, "needs %s, which is not split in this way", term->name)
+                : "none of the chosen CPUs has this event's PMU"};
+        return;
+    }
+    if (first && first->on_one_core_type && !job->request->system_wide) {
+        sum->pool = term->parts.count;
+        sum->misses_cores = term->parts.count < machine_core_types(&job->machine);
+    }
+    if (first && encoding_is_uncore(first) && !job->request->system_wide)
+        add_note(arena, row,
+                 "socket-wide: counts all that ran on the machine, not the command alone");
+    else if (first && encoding_is_uncore(first) && job->request->cpu_list)
+        add_note(arena, row, "socket-wide: counts all that ran on the chosen CPUs' sockets");
+    if (term->is_averaged && sum->slots.count > 1)
+        add_note(arena, row,
+                 arena_printf(arena, "a clock, so the average of its %zu boxes and not their sum",
+                              sum->slots.count));
 }
 
 /* The recipe for the slots from first up to end, which have one scope. */
@@ -65,28 +109,31 @@ static struct recipe make_recipe(struct job *job, const struct event *event,
                                  const struct keyed_slot *first, const struct keyed_slot *end)
 {
     struct arena *arena = job->machine.arena;
-    const term_list terms = event_counted_terms(event);
-    struct recipe recipe = {.row = blank_row(job, event),
+    const term_list terms = event_terms(event);
+    struct recipe recipe = {.row = {.event = event->name,
+                                    .domain = event->term.modifiers.domain,
+                                    .verdict = job->plan.events[event - job->events.items].verdict,
+                                    .unit = event->term.unit ? event->term.unit : "",
+                                    .note = event->term.note,
+                                    .stands_in_for = event->stands_in_for,
+                                    .formula = event->definition,
+                                    .is_metric = event->is_metric},
                             .formula = event->formula.count ? &event->formula : NULL};
     if (first != end)
         recipe.row.scope = first->scope;
-    if (!status_has_value(event->term.verdict.status))
+    if (!status_has_value(recipe.row.verdict.status))
         return recipe;
     recipe.sums = NEW(arena, struct sum, terms.count);
-    for (; recipe.sums && first != end; first++)
+    for (; recipe.sums && first != end; first++) {
         APPEND(arena, recipe.sums[first->term].slots, first->slot);
+        recipe.pass = MAX(recipe.pass, first->pass);
+    }
     for (size_t i = 0; recipe.sums && i < terms.count; i++) {
         const struct term *term = &terms.items[i];
-        struct sum *sum = &recipe.sums[i];
-        sum->scale = term->scale;
         if (term->is_tool_clock)
-            APPEND(arena, sum->slots, plan_clock_slot(&job->plan, term->clock));
-        else if (!sum->slots.count)
-            recipe.row.verdict = (struct verdict){
-                STATUS_UNSUPPORTED,
-                recipe.row.scope.keys
-                    ? arena_printf(arena, "needs %s, which is not split in this way", term->name)
-                    : "none of the chosen CPUs has this event's PMU"};
+            APPEND(arena, recipe.sums[i].slots,
+                   plan_clock_slot(&job->plan, recipe.pass, term->clock));
+        describe_sum(job, term, &recipe.sums[i], &recipe.row);
     }
     return recipe;
 }

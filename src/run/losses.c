@@ -47,16 +47,18 @@ static void mark(struct reading *reading, const char *reason)
             verdict_weaker(reading->verdict, (struct verdict){STATUS_PARTIAL, reason});
 }
 
-void losses_mark(const struct plan *plan, const struct target *target, struct reading *snapshot)
+void losses_mark(const struct counters *counters, const struct target *target,
+                 struct reading *snapshot)
 {
+    const struct plan *plan = counters->plan;
     const char *survivor = target_survivor(target);
     if (survivor)
         survivor = arena_printf(target->arena,
                                 "a lower bound: a descendant (%s) was still running when the "
                                 "command ended. Make the command wait for it",
                                 survivor);
-    mark(&snapshot[plan_clock_slot(plan, TOOL_USER)], survivor);
-    mark(&snapshot[plan_clock_slot(plan, TOOL_SYSTEM)], survivor);
+    mark(&snapshot[plan_clock_slot(plan, 0, TOOL_USER)], survivor);
+    mark(&snapshot[plan_clock_slot(plan, 0, TOOL_SYSTEM)], survivor);
 
     const char *reason = find_escape(plan, target, snapshot);
     if (!reason && plan->request.inherit)
@@ -66,4 +68,33 @@ void losses_mark(const struct plan *plan, const struct target *target, struct re
             for (size_t i = 0; i < group->members.count; i++)
                 if (group->sites.items[site].task != NO_TASK)
                     mark(&snapshot[plan_slot(group, site, i)], reason);
+}
+
+/* The kernel stops a CPU's counters when it goes offline, and does not start them again. */
+void losses_mark_offline(const struct counters *counters, struct machine *machine, uint64_t span_ns,
+                         struct reading *snapshot)
+{
+    if (!counters->plan->request.cpus)
+        return;
+    /* The counters' clock and ours run at slightly different rates. */
+    const uint64_t slack = span_ns / 200 + NS_PER_MS;
+    const struct cpuset *online = machine_online_now(machine);
+    EACH (group, counters->plan->groups) {
+        /* An uncore driver hands its counters to another CPU of the socket, if there is one. */
+        const bool moves = encoding_is_uncore(&group->members.items[0].encoding);
+        if (!plan_rotates(counters->plan) && !counters_are_on(counters, group))
+            continue;
+        for (size_t slot = group->first_slot; slot < plan_group_end(group); slot++) {
+            const int cpu =
+                group->sites.items[(slot - group->first_slot) / group->members.count].cpu;
+            const bool is_short =
+                snapshot[slot].enabled_ns + slack + (moves ? 100 * (uint64_t)NS_PER_MS : 0) <
+                span_ns;
+            if (status_has_value(snapshot[slot].verdict.status) &&
+                (is_short || (!moves && online && !cpuset_has(online, cpu))))
+                mark(&snapshot[slot],
+                     arena_printf(machine->arena,
+                                  "a lower bound: CPU %d went offline during the run", cpu));
+        }
+    }
 }

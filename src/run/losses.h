@@ -1,8 +1,12 @@
-/* Work of the target's that its counters are known to have missed. */
+/* Work that the counters are known to have missed. */
 #pragma once
 
-#include "plan/plan.h"
+#include "counter/counters.h"
 #include "run/target.h"
 
 /* Marks as partial each reading in snapshot that follows the ended target and missed some. */
-void losses_mark(const struct plan *plan, const struct target *target, struct reading *snapshot);
+void losses_mark(const struct counters *counters, const struct target *target,
+                 struct reading *snapshot);
+/* Likewise those of CPUs that went offline, given that all were to count for at least span_ns. */
+void losses_mark_offline(const struct counters *counters, struct machine *machine, uint64_t span_ns,
+                         struct reading *snapshot);

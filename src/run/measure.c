@@ -1,22 +1,19 @@
 #include "run/measure.h"
 
+#include <string.h>
 #include <sys/utsname.h>
 
 #include "base/text.h"
+#include "result/spread.h"
 #include "run/await.h"
 #include "run/layout.h"
-#include "run/losses.h"
-#include "sys/process.h"
 
 struct measurement {
     struct job *job;
-    const struct surroundings *surroundings;
-    const struct observer *observer;
+    struct report *report;
     struct tally tally;
-    struct counters counters;
-    struct target *target; /* NULL with no command */
-    struct reading *snapshot;
-    struct run run;
+    struct execution execution;
+    struct reading *combined; /* each slot as its own pass left it */
 };
 
 bool is_exact(const char *event, struct verdict verdict, struct error *error)
@@ -34,80 +31,110 @@ bool rows_are_exact(const row_list *rows, struct error *error)
     return true;
 }
 
-/*
- * Inherited counters can be opened on ourselves, stopped, and start in the target at its exec. A
- * pinned one can't: its failure to find a counter shows only in the task it was opened on.
- */
-static bool needs_pid(const struct job *job)
+static void copy_slots(const struct measurement *self, size_t to, size_t from, size_t count)
 {
-    EACH (group, job->plan.groups)
-        EACH (member, group->members)
-            if (member->term->modifiers.pinned)
-                return true;
-    return job->request->no_inherit;
+    memcpy(self->combined + to, self->execution.snapshot + from, count * sizeof *self->combined);
 }
 
-static void read_clocks(const struct measurement *self)
+static void keep_pass(const struct measurement *self, int pass)
 {
-    const uint64_t times[TOOL_CLOCKS] = {
-        [TOOL_ELAPSED] = self->run.elapsed_ns,
-        [TOOL_USER] = self->run.user_ns,
-        [TOOL_SYSTEM] = self->run.system_ns,
-    };
-    for (enum tool_clock clock = 0; clock < TOOL_CLOCKS; clock++) {
-        struct reading *reading = &self->snapshot[plan_clock_slot(&self->job->plan, clock)];
-        *reading = (struct reading){times[clock], times[TOOL_ELAPSED], times[TOOL_ELAPSED], {0}};
-        if (clock != TOOL_ELAPSED && !self->target)
-            reading->verdict = (struct verdict){
-                STATUS_UNSUPPORTED, "it is the CPU time of a launched command; name one"};
-    }
+    const struct plan *plan = &self->job->plan;
+    if (self->combined == self->execution.snapshot)
+        return;
+    EACH (group, plan->groups)
+        if (plan_pass_of(plan, group) == pass)
+            copy_slots(self, group->first_slot, group->first_slot,
+                       plan_group_end(group) - group->first_slot);
+    copy_slots(self, plan_clock_slot(plan, pass, 0), plan_clock_slot(plan, 0, 0), TOOL_CLOCKS);
 }
 
-static void take_snapshot(const struct measurement *self)
+static bool open_pass(struct measurement *self, int pass, struct error *error)
 {
-    counters_read(&self->counters, self->snapshot);
-    read_clocks(self);
-}
-
-static bool open_counters(struct measurement *self, struct error *error)
-{
-    struct job *job = self->job;
-    if (self->target && needs_pid(job) && !target_hold(self->target, error))
+    if (!execution_open(&self->execution, pass, error))
         return false;
-    const pid_t task = self->target ? self->target->pid : 0;
-    if (!counters_open(&self->counters, &job->machine, &job->plan, &task, error))
-        return false;
-    if (self->observer->opened)
-        self->observer->opened(self->observer->context, &self->counters);
-    if (!job->request->strict)
-        return true;
-    take_snapshot(self);
-    tally_rows(&self->tally, NULL, self->snapshot, self->run.counts.items);
-    return rows_are_exact(&self->run.counts, error);
-}
-
-static bool count(struct measurement *self, struct error *error)
-{
-    const uint64_t timeout_ns = self->job->request->timeout_ms * NS_PER_MS;
-    struct target *target = self->target;
-    const uint64_t start = sys_now_ns();
-    counters_start(&self->counters);
-    if (target && !target_start(target, error))
-        return false;
-    await_end(self->surroundings, target, timeout_ns ? sys_now_ns() + timeout_ns : 0);
-    counters_stop(&self->counters);
-    self->run.elapsed_ns = sys_now_ns() - start;
-
-    if (target) {
-        self->run.user_ns = target->user_ns;
-        self->run.system_ns = target->system_ns;
-        self->run.ending = target->ending;
-    }
-    take_snapshot(self);
-    if (target)
-        losses_mark(&self->job->plan, target, self->snapshot);
-    tally_rows(&self->tally, NULL, self->snapshot, self->run.counts.items);
+    if (!self->combined)
+        self->combined = self->execution.snapshot;
     return true;
+}
+
+/* For --strict: opens every pass for a moment, so that a refusal is known before any launch. */
+static bool try_passes(struct measurement *self, struct error *error)
+{
+    for (int pass = 0; pass < plan_passes(&self->job->plan); pass++) {
+        const bool opened = open_pass(self, pass, error);
+        execution_close(&self->execution);
+        if (!opened)
+            return false;
+        keep_pass(self, pass);
+    }
+    const row_list *rows = &self->report->counts;
+    tally_rows(&self->tally, NULL, self->combined, rows->items);
+    EACH (row, *rows) {
+        /* A formula may well divide by zero before anything is counted. */
+        const bool is_settled = row->verdict.status != STATUS_NOT_COUNTED ||
+                                !self->tally.recipes.items[row - rows->items].formula;
+        if (is_settled && !rows_are_exact(&(row_list){row, 1, 1}, error))
+            return false;
+    }
+    return true;
+}
+
+static void note_reference(const struct measurement *self, struct run *run)
+{
+    const struct plan *plan = &self->job->plan;
+    if (plan_passes(plan) == 1 || plan->reference == NOWHERE)
+        return;
+    const struct group *group = &plan->groups.items[plan->reference];
+    run->has_reference = true;
+    for (size_t site = 0; site < group->sites.count; site++) {
+        const struct reading *reading = &self->execution.snapshot[plan_slot(group, site, 0)];
+        run->has_reference &=
+            status_has_value(reading->verdict.status) && reading->running_ns >= reading->enabled_ns;
+        run->reference += reading->value;
+    }
+}
+
+/* A command that always fails in the same way, as diff may, can still be counted in passes. */
+static bool may_go_on(struct measurement *self)
+{
+    struct report *report = self->report;
+    const struct ending first = report->runs.items[0].ending;
+    const struct ending last = self->execution.run.ending;
+    if (last.code != first.code || (last.signal && !last.timed_out))
+        return false;
+    report->interruption = self->execution.interruption;
+    if (!report->interruption)
+        report->interruption = await_interruption(self->execution.surroundings);
+    return !report->interruption;
+}
+
+static bool run_passes(struct measurement *self, struct error *error)
+{
+    static const struct verdict not_run = {
+        STATUS_NOT_COUNTED, "its pass was not run, since an earlier one was cut short"};
+    const struct plan *plan = &self->job->plan;
+    const struct observer *observer = self->execution.observer;
+    const int passes = plan_passes(plan);
+    bool counted = true;
+    for (size_t slot = 0; passes > 1 && slot < plan_snapshot_size(plan); slot++)
+        self->combined[slot] = (struct reading){.verdict = not_run};
+    for (int pass = 0; counted && pass < passes && (pass == 0 || may_go_on(self)); pass++) {
+        if (observer->progress)
+            observer->progress(observer->context, pass, passes);
+        counted = open_pass(self, pass, error) && execution_run(&self->execution, error);
+        execution_close(&self->execution);
+        struct run *run =
+            counted ? APPEND(self->job->machine.arena, self->report->runs, self->execution.run)
+                    : NULL;
+        counted = counted && (run || fail_memory(error));
+        if (counted) {
+            keep_pass(self, pass);
+            note_reference(self, run);
+        }
+    }
+    if (observer->progress)
+        observer->progress(observer->context, passes, passes);
+    return counted;
 }
 
 static void warn(struct arena *arena, struct report *report, const char *warning)
@@ -133,21 +160,49 @@ static void gather_warnings(const struct job *job, struct report *report)
             warn(arena, report, row->verdict.reason);
 }
 
-static bool make_report(const struct measurement *self, struct report *report, struct error *error)
+/* Time varies far more than instructions do, and so does any count of a very short run. */
+static void judge_passes(const struct job *job, struct report *report)
+{
+    struct spread spread;
+    if (!spread_of_reference(report, &spread))
+        return;
+    const bool is_steady = same_word(report->reference, "instructions");
+    if (spread.percent > (is_steady ? 2 : 20) &&
+        spread.most - spread.least > (is_steady ? 1e5L : 2e7L))
+        warn(job->machine.arena, report,
+             arena_printf(job->machine.arena,
+                          "the passes were not alike: %s varied by %.0Lf%% between them, so counts "
+                          "from different passes may not belong together",
+                          report->reference, spread.percent));
+}
+
+static bool make_report(const struct measurement *self, struct error *error)
 {
     const struct job *job = self->job;
+    struct report *report = self->report;
     struct arena *arena = job->machine.arena;
     for (char *const *word = job->request->command; word && *word; word++)
         APPEND(arena, report->command, *word);
     if (job->plan.request.cpus)
         report->cpus = cpuset_text(job->plan.request.cpus, arena);
-    report->counts = self->run.counts;
-    APPEND(arena, report->runs, self->run);
+    if (report->passes > 1 && job->plan.reference != NOWHERE)
+        report->reference = job->plan.request.reference->name;
+
+    tally_rows(&self->tally, NULL, self->combined, report->counts.items);
+    if (report->passes == 1)
+        report->runs.items[0].counts = report->counts;
+    for (size_t i = 0; report->passes > 1 && i < report->counts.count; i++) {
+        const size_t pass = (size_t)self->tally.recipes.items[i].pass;
+        if (pass < report->runs.count)
+            APPEND(arena, report->runs.items[pass].counts, report->counts.items[i]);
+    }
     report->metrics.items = NEW(arena, struct metric, self->tally.ratios.count);
     if (report->metrics.items)
-        report->metrics.count = tally_metrics(&self->tally, report->counts.items,
-                                              self->run.elapsed_ns, report->metrics.items);
+        report->metrics.count =
+            tally_metrics(&self->tally, report->counts.items, report->runs.items[0].elapsed_ns,
+                          report->metrics.items);
     gather_warnings(job, report);
+    judge_passes(job, report);
     return arena_ok(arena, error);
 }
 
@@ -155,24 +210,30 @@ bool measure(struct job *job, const struct surroundings *surroundings,
              const struct observer *observer, struct report *report, struct error *error)
 {
     struct arena *arena = job->machine.arena;
-    struct target target = {
-        .arena = arena, .surroundings = surroundings, .argv = job->request->command};
-    struct measurement self = {.job = job,
-                               .surroundings = surroundings,
-                               .observer = observer,
-                               .target = target.argv ? &target : NULL};
+    const struct request *request = job->request;
+    struct input input = {0};
+    struct measurement self = {
+        .job = job,
+        .report = report,
+        .execution = {
+            .job = job, .surroundings = surroundings, .observer = observer, .input = &input}};
+    *report = (struct report){.started = time(NULL), .passes = plan_passes(&job->plan)};
+    if (report->passes > 1 && !request->command && !request->timeout_ms)
+        return fail(error, ERROR_INVALID, "these events need %d passes, and nothing would end one",
+                    report->passes) ||
+               with_hint(error, "name a command, or give --timeout");
     if (!layout_rows(job, &self.tally, error))
         return false;
-    self.snapshot = NEW(arena, struct reading, plan_snapshot_size(&job->plan));
-    self.run.counts.count = self.tally.recipes.count;
-    self.run.counts.items = NEW(arena, struct row, self.run.counts.count);
-    *report = (struct report){.started = time(NULL)};
+    report->counts.count = self.tally.recipes.count;
+    report->counts.items = NEW(arena, struct row, report->counts.count);
+    if (report->passes > 1)
+        self.combined = NEW(arena, struct reading, plan_snapshot_size(&job->plan));
 
-    const bool counted =
-        arena_ok(arena, error) && open_counters(&self, error) && count(&self, error);
-    counters_close(&self.counters);
-    target_close(&target);
-    return counted && make_report(&self, report, error);
+    const bool counted = arena_ok(arena, error) && (!request->strict || try_passes(&self, error)) &&
+                         (report->passes == 1 || !request->command || input_open(&input, error)) &&
+                         run_passes(&self, error);
+    input_close(&input);
+    return counted && make_report(&self, error);
 }
 
 void measure_identify(const struct job *job, struct report *report)

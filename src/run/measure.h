@@ -1,16 +1,7 @@
-/* Carrying out a job: open, launch, wait, read, and make the report. */
+/* Carrying out a job: run each of its passes, and make the report. */
 #pragma once
 
-#include "counter/counters.h"
-#include "result/report.h"
-#include "run/job.h"
-#include "run/surroundings.h"
-
-struct observer {
-    void *context;
-    /* Called once the counters are open and before anything runs; may be NULL. */
-    void (*opened)(void *context, const struct counters *counters);
-};
+#include "run/execution.h"
 
 bool measure(struct job *job, const struct surroundings *surroundings,
              const struct observer *observer, struct report *report, struct error *error);

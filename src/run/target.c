@@ -31,6 +31,8 @@ static void note_strangers(struct target *target)
 static int exec_command(const struct target *target)
 {
     surroundings_restore(target->surroundings);
+    if (target->input >= 0)
+        dup2(target->input, STDIN_FILENO);
     execvp(target->argv[0], target->argv);
     return errno;
 }

@@ -5,11 +5,12 @@
 #include "result/report.h"
 #include "run/surroundings.h"
 
-/* Set the first three and leave the rest zero. */
+/* Set the first four and leave the rest zero. */
 struct target {
     struct arena *arena;
     const struct surroundings *surroundings;
     char *const *argv;
+    int input; /* to become its standard input, or -1 */
 
     pid_t pid; /* 0 before it exists, and once it is reaped */
     bool held; /* it waits at the gate for target_start() */

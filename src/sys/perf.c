@@ -47,3 +47,10 @@ int sys_perf_disable(int fd)
 {
     return ioctl(fd, PERF_EVENT_IOC_DISABLE, 0) < 0 ? -errno : 0;
 }
+
+int sys_perf_move(int fd, const union perf_attr *attr)
+{
+    union perf_attr sized = *attr;
+    sized.fields.size = sizeof sized;
+    return ioctl(fd, PERF_EVENT_IOC_MODIFY_ATTRIBUTES, &sized) < 0 ? -errno : 0;
+}

@@ -25,3 +25,5 @@ void sys_perf_unmap(struct perf_event_mmap_page *ring, size_t bytes);
 /* For a leader, these act on its whole group. */
 int sys_perf_enable(int fd);
 int sys_perf_disable(int fd);
+/* Points a watchpoint at another address. No other attribute may differ, but for disabled. */
+int sys_perf_move(int fd, const union perf_attr *attr);

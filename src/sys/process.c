@@ -1,10 +1,13 @@
 #include "sys/process.h"
 
 #include <linux/capability.h>
+#include <stdio.h>
+#include <string.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
+#include <sys/utsname.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -47,4 +50,13 @@ uint64_t sys_now_ns(void)
     struct timespec now = {0};
     clock_gettime(CLOCK_MONOTONIC, &now);
     return (uint64_t)now.tv_sec * NS_PER_SECOND + (uint64_t)now.tv_nsec;
+}
+
+bool sys_kernel_is_at_least(int major, int minor)
+{
+    struct utsname names = {0};
+    char wanted[32];
+    uname(&names);
+    (void)snprintf(wanted, sizeof wanted, "%d.%d", major, minor);
+    return strverscmp(names.release, wanted) >= 0;
 }

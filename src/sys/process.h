@@ -9,3 +9,4 @@ bool sys_may_monitor(void);
 bool sys_is_filtered(void); /* by seccomp */
 uint64_t sys_descriptor_limit(void);
 uint64_t sys_now_ns(void); /* monotonic */
+bool sys_kernel_is_at_least(int major, int minor);

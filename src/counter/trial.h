@@ -1,0 +1,7 @@
+/* Asking the kernel whether events fit on the counters together, by trying them for a moment. */
+#pragma once
+
+#include "plan/plan.h"
+
+/* For plan_request.try_group. An event that won't open at all takes no counter, so it fits. */
+enum fit trial_group(const struct member *members, size_t count);

@@ -1,0 +1,71 @@
+#include "machine/topology.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "sys/file.h"
+
+struct topology {
+    bool located[CPU_LIMIT];
+    struct location locations[CPU_LIMIT];
+    bool has_nodes;
+    int nodes[CPU_LIMIT];
+};
+
+static struct topology *topology_of(struct machine *machine)
+{
+    if (!machine->topology)
+        machine->topology = NEW(machine->arena, struct topology, 1);
+    return machine->topology;
+}
+
+static int read_id(const struct machine *machine, int cpu, const char *name, int fallback)
+{
+    char path[96];
+    (void)snprintf(path, sizeof path, "/sys/devices/system/cpu/cpu%d/topology/%s", cpu, name);
+    const long id = sys_read_long(machine->root, path, -1);
+    return id < 0 || id > INT32_MAX ? fallback : (int)id;
+}
+
+struct location machine_locate(struct machine *machine, int cpu)
+{
+    struct topology *topology = topology_of(machine);
+    if (!topology)
+        return (struct location){0};
+    if (!topology->located[cpu])
+        topology->locations[cpu] = (struct location){
+            read_id(machine, cpu, "physical_package_id", 0), read_id(machine, cpu, "die_id", 0),
+            read_id(machine, cpu, "core_id", cpu)};
+    topology->located[cpu] = true;
+    return topology->locations[cpu];
+}
+
+static void read_nodes(const struct machine *machine, struct topology *topology)
+{
+    static const char folder[] = "/sys/devices/system/node";
+    string_list names;
+    sys_list(machine->arena, machine->root, folder, &names);
+    EACH (name, names) {
+        uint64_t node = 0;
+        if (!starts_with(*name, "node") || !parse_number(*name + strlen("node"), &node))
+            continue;
+        const struct cpuset *cpus = machine_read_cpus(
+            machine, arena_printf(machine->arena, "%s/%s/cpulist", folder, *name));
+        if (cpus)
+            EACH_CPU (cpu, cpus)
+                topology->nodes[cpu] = (int)node;
+    }
+}
+
+int machine_node(struct machine *machine, int cpu)
+{
+    struct topology *topology = topology_of(machine);
+    if (!topology)
+        return 0;
+    if (!topology->has_nodes)
+        read_nodes(machine, topology);
+    topology->has_nodes = true;
+    return topology->nodes[cpu];
+}

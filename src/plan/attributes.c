@@ -1,0 +1,49 @@
+/* From a place in a plan to the attributes that perf_event_open takes. */
+#include "event/domain.h"
+#include "plan/plan.h"
+
+union perf_attr member_attributes(const struct member *member)
+{
+    const struct encoding *encoding = &member->encoding;
+    const struct modifiers *modifiers = &member->term->modifiers;
+    const unsigned excluded = domain_excluded(member->term);
+    union perf_attr attr = {.words = {0}};
+    attr.fields = (struct perf_event_attr){
+        .type = encoding->type,
+        .config = encoding->config[0],
+        .config1 = encoding->config[1],
+        .config2 = encoding->config[2],
+        .bp_type = encoding->watch_access,
+        .read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING,
+        .exclude_user = (excluded & DOMAIN_USER) != 0,
+        .exclude_kernel = (excluded & DOMAIN_KERNEL) != 0,
+        .exclude_hv = (excluded & DOMAIN_HYPERVISOR) != 0,
+        .exclude_idle = modifiers->no_idle,
+        .exclude_host = modifiers->guest && !modifiers->host,
+        .exclude_guest = modifiers->host && !modifiers->guest,
+    };
+    attr.words[PERF_ATTR_CONFIG3_WORD] = encoding->config[3];
+    return attr;
+}
+
+union perf_attr plan_attributes(const struct plan *plan, const struct group *group,
+                                const struct member *member, struct site site, bool leads)
+{
+    const bool follows_task = site.task != NO_TASK;
+    const bool waits_its_turn = plan_rotates(plan) && group->set > 0;
+    union perf_attr attr = member_attributes(member);
+    if (group->members.count > 1)
+        attr.fields.read_format |= PERF_FORMAT_GROUP;
+    attr.fields.inherit = follows_task && plan->request.inherit;
+    /* Members stay enabled and follow their leader. */
+    if (!leads)
+        return attr;
+    attr.fields.disabled = 1;
+    attr.fields.enable_on_exec = follows_task && !waits_its_turn;
+    /* The kernel takes these two from the leader alone, for the whole group. */
+    EACH (other, group->members) {
+        attr.fields.pinned |= other->term->modifiers.pinned;
+        attr.fields.exclusive |= other->term->modifiers.exclusive;
+    }
+    return attr;
+}

@@ -1,0 +1,185 @@
+/* Whether items fit on the counters together, and on which. */
+#include "base/text.h"
+#include "plan/bank.h"
+#include "plan/match.h"
+#include "plan/planner.h"
+
+/* The parts that want one PMU's counters. */
+struct contest {
+    size_t count;
+    const struct item *items[COUNTER_LIMIT];
+    struct member *parts[COUNTER_LIMIT];
+    struct member trial[COUNTER_LIMIT];
+};
+
+bool item_needs_counter(const struct item *item)
+{
+    return !item->verdict.reason && bank_is_limited(item->asked);
+}
+
+static struct member *part_on(const struct item *item, const struct encoding *bank)
+{
+    for (size_t i = 0; i < item->part_count && !item->verdict.reason; i++)
+        if (bank_is_shared(bank, &item->asked[i]))
+            return &item->parts[i];
+    return NULL;
+}
+
+bool items_compete(const struct item *a, const struct item *b)
+{
+    for (size_t i = 0; i < a->part_count && item_needs_counter(a); i++)
+        if (part_on(b, &a->asked[i]))
+            return true;
+    return false;
+}
+
+static struct encoding alternative_of(const struct encoding *asked, size_t index)
+{
+    struct encoding encoding = *asked;
+    encoding.config[0] = asked->alternatives[index].config;
+    encoding.counters = asked->alternatives[index].counters;
+    return encoding;
+}
+
+static uint32_t allows(const struct planner *planner, const struct encoding *encoding)
+{
+    const struct plan_request *request = &planner->plan->request;
+    return bank_allows(request->catalog, encoding, !request->try_group);
+}
+
+static struct wish wish_of(const struct planner *planner, const struct encoding *asked)
+{
+    struct wish wish = {.preferred = allows(planner, asked)};
+    wish.allowed = wish.preferred;
+    for (size_t i = 0; i < asked->alternative_count; i++) {
+        const struct encoding other = alternative_of(asked, i);
+        wish.allowed |= allows(planner, &other);
+    }
+    return wish;
+}
+
+static struct encoding encoding_for(const struct planner *planner, const struct encoding *asked,
+                                    int counter)
+{
+    struct encoding encoding = *asked;
+    for (size_t i = 0; i < asked->alternative_count && !(allows(planner, &encoding) >> counter & 1);
+         i++)
+        encoding = alternative_of(asked, i);
+    return encoding;
+}
+
+/* The codes as typed come first; an alternative is taken only when it is needed. */
+static bool choose(const struct planner *planner, struct contest *contest)
+{
+    struct wish wishes[COUNTER_LIMIT];
+    struct wish as_typed[COUNTER_LIMIT];
+    for (size_t i = 0; i < contest->count; i++) {
+        wishes[i] = wish_of(planner, contest->parts[i]->asked);
+        if (contest->items[i]->reserved)
+            wishes[i].allowed &= contest->items[i]->reserved;
+        as_typed[i] = (struct wish){.allowed = wishes[i].allowed & wishes[i].preferred};
+    }
+    const bool plain = match_counters(as_typed, contest->count, 1);
+    if (!plain && !match_counters(wishes, contest->count, 1))
+        return false;
+    for (size_t i = 0; i < contest->count; i++)
+        contest->trial[i].encoding =
+            encoding_for(planner, contest->parts[i]->asked, (plain ? as_typed : wishes)[i].counter);
+    return true;
+}
+
+static bool fits_bank(const struct planner *planner, const item_list *items,
+                      const struct encoding *bank, enum fit needed)
+{
+    const struct plan_request *request = &planner->plan->request;
+    struct contest contest;
+    bool constrained = false;
+    contest.count = 0;
+    EACH (item, *items) {
+        struct member *part = part_on(*item, bank);
+        if (!part)
+            continue;
+        if (contest.count == COUNTER_LIMIT)
+            return false;
+        constrained |= part->asked->counters || part->asked->alternative_count;
+        contest.items[contest.count] = *item;
+        contest.parts[contest.count] = part;
+        contest.trial[contest.count++] = *part;
+    }
+    /*
+     * The kernel has the last word on a user's group. And where it is there to ask and there is
+     * nothing to choose, the tables are not even loaded.
+     */
+    const bool by_kernel = request->try_group && contest.count > 1;
+    if ((constrained || (!request->try_group && contest.count > 1)) && !choose(planner, &contest) &&
+        !(by_kernel && needed == FIT_OPENS))
+        return false;
+    if (by_kernel && request->try_group(contest.trial, contest.count) < needed)
+        return false;
+    for (size_t i = 0; i < contest.count; i++)
+        contest.parts[i]->encoding = contest.trial[i].encoding;
+    return true;
+}
+
+static bool is_first_on(const item_list *items, struct item *const *item,
+                        const struct encoding *bank)
+{
+    for (struct item *const *other = items->items; other < item; other++)
+        if (part_on(*other, bank))
+            return false;
+    return true;
+}
+
+bool fit_items(struct planner *planner, const item_list *items, enum fit needed)
+{
+    EACH (item, *items)
+        for (size_t i = 0; i < (*item)->part_count && item_needs_counter(*item); i++)
+            if (is_first_on(items, item, &(*item)->asked[i]) &&
+                !fits_bank(planner, items, &(*item)->asked[i], needed))
+                return false;
+    return true;
+}
+
+size_t fit_reserve(struct planner *planner, const item_list *items, const item_list *riders)
+{
+    struct catalog *catalog = planner->plan->request.catalog;
+    struct wish *wishes = NEW(planner->arena, struct wish, items->count);
+    if (!wishes || !items->count)
+        return 0;
+    uint32_t taken = 0;
+    EACH (rider, *riders)
+        if (items_compete(*rider, items->items[0]) &&
+            __builtin_popcount(bank_allows(catalog, (*rider)->asked, true)) == 1)
+            taken |= bank_allows(catalog, (*rider)->asked, true);
+    for (size_t i = 0; i < items->count; i++) {
+        wishes[i] = wish_of(planner, items->items[i]->asked);
+        if (wishes[i].allowed & ~taken)
+            wishes[i].allowed &= ~taken;
+    }
+    const size_t depth = match_evenly(wishes, items->count);
+    for (size_t i = 0; i < items->count; i++)
+        items->items[i]->reserved = 1U << wishes[i].counter;
+    return depth;
+}
+
+static const char *wish_text(struct planner *planner, const struct item *item)
+{
+    return arena_printf(planner->arena, "%s wants %s", item->term->name,
+                        bank_describe(planner->plan->request.catalog, item->asked,
+                                      wish_of(planner, item->asked).allowed));
+}
+
+const char *fit_explain(struct planner *planner, const struct item *item, const item_list *others)
+{
+    enum { MOST_NAMED = 8 };
+    struct arena *arena = planner->arena;
+    string_list rivals = {0};
+    size_t count = 0;
+    EACH (other, *others)
+        if (*other != item && items_compete(item, *other) && count++ < MOST_NAMED)
+            APPEND(arena, rivals, wish_text(planner, *other));
+    return arena_printf(arena, "%s, and none is left after %zu other%s: %s%s",
+                        wish_text(planner, item), count, count == 1 ? "" : "s",
+                        text_join(arena, rivals.items, rivals.count, ", "),
+                        count > MOST_NAMED ? "..." : "");
+}

@@ -1,0 +1,232 @@
+/* Packs bundles into as few sets as it can, each of which fits on the counters at once. */
+#include <linux/perf_event.h>
+#include <stdlib.h>
+
+#include "plan/planner.h"
+
+/* Asking the kernel takes time, so a set that has refused this often counts as full. */
+enum { MOST_REFUSALS = 12 };
+
+struct set {
+    item_list items;
+    uint32_t reserved; /* the counters that its items have */
+    int refusals;
+};
+
+struct packing {
+    struct planner *planner;
+    item_list riders; /* in every set */
+    ARRAY(struct set) sets;
+    size_t least; /* fewer sets than this can't hold all */
+};
+
+static bool is_watchpoint(const struct item *item)
+{
+    return item->asked->type == PERF_TYPE_BREAKPOINT;
+}
+
+static bool has_choice(const struct item *item)
+{
+    return item->asked->counters || item->asked->alternative_count;
+}
+
+static bool is_pinned(const struct item *item)
+{
+    return item->term->modifiers.pinned;
+}
+
+static bool any_item(const struct bundle *bundle, bool (*test)(const struct item *))
+{
+    EACH (item, bundle->items)
+        if (test(*item))
+            return true;
+    return false;
+}
+
+static void add_items(struct arena *arena, item_list *items, const item_list *more)
+{
+    EACH (item, *more)
+        APPEND(arena, *items, *item);
+}
+
+static bool try_set(struct packing *self, struct set *set, struct bundle *bundle)
+{
+    const uint32_t reserved = bundle->items.items[0]->reserved;
+    const size_t before = set->items.count;
+    if ((set->reserved & reserved) || set->refusals >= MOST_REFUSALS)
+        return false;
+    add_items(self->planner->arena, &set->items, &bundle->items);
+    if (!fit_items(self->planner, &set->items, FIT_RUNS)) {
+        set->items.count = before;
+        set->refusals += self->sets.count > MOST_REFUSALS;
+        return false;
+    }
+    set->reserved |= reserved;
+    bundle->set = (int)(set - self->sets.items);
+    return true;
+}
+
+static bool try_sets(struct packing *self, struct bundle *bundle)
+{
+    EACH (set, self->sets)
+        if (try_set(self, set, bundle))
+            return true;
+    return false;
+}
+
+static struct set *open_set(struct packing *self)
+{
+    struct set *set = APPEND(self->planner->arena, self->sets, (struct set){0});
+    if (set)
+        add_items(self->planner->arena, &set->items, &self->riders);
+    return set;
+}
+
+static void place(struct packing *self, struct bundle *bundle)
+{
+    uint32_t *reserved = &bundle->items.items[0]->reserved;
+    if (try_sets(self, bundle))
+        return;
+    if (*reserved && self->sets.count >= self->least) {
+        *reserved = 0;
+        if (try_sets(self, bundle))
+            return;
+    }
+    /* What does not fit even there gets the set to itself, and the kernel's own rotation. */
+    struct set *set = open_set(self);
+    if (set && !try_set(self, set, bundle)) {
+        set->refusals = MOST_REFUSALS;
+        bundle->set = (int)self->sets.count - 1;
+    }
+}
+
+static int rank(const struct bundle *bundle)
+{
+    return 2 * (int)bundle->items.count + any_item(bundle, has_choice);
+}
+
+static int hardest_first(const void *a, const void *b)
+{
+    const struct bundle *first = *(struct bundle *const *)a;
+    const struct bundle *second = *(struct bundle *const *)b;
+    return rank(first) != rank(second)
+               ? rank(second) - rank(first)
+               : (first->order > second->order) - (first->order < second->order);
+}
+
+/* Where events are tied to counters, as on POWER, the busiest counter sets the number of sets. */
+static void reserve_counters(struct packing *self, const bundle_list *bundles)
+{
+    item_list singles = {0};
+    bool tied = false;
+    EACH (bundle, *bundles) {
+        struct item *item = (*bundle)->items.items[0];
+        item->reserved = 0;
+        if ((*bundle)->items.count > 1 || item->part_count > 1 || !encoding_is_core(item->asked) ||
+            item->asked->on_one_core_type)
+            continue;
+        tied |= item->asked->alternative_count > 0;
+        APPEND(self->planner->arena, singles, item);
+    }
+    if (tied)
+        self->least = fit_reserve(self->planner, &singles, &self->riders);
+}
+
+static size_t pack(struct planner *planner, bundle_list bundles, item_list riders)
+{
+    struct packing packing = {.planner = planner, .riders = riders};
+    if (bundles.count > 1)
+        qsort(bundles.items, bundles.count, sizeof(struct bundle *), hardest_first);
+    reserve_counters(&packing, &bundles);
+    EACH (bundle, bundles)
+        place(&packing, *bundle);
+    return packing.sets.count;
+}
+
+static void leave_out_the_rest(struct planner *planner, const bundle_list *bundles)
+{
+    struct packing packing = {.planner = planner};
+    struct set *only = open_set(&packing);
+    EACH (bundle, *bundles) {
+        if (!only || try_set(&packing, only, *bundle))
+            continue;
+        const struct item *blamed = NULL;
+        EACH (item, (*bundle)->items)
+            blamed = !blamed && item_needs_counter(*item) ? *item : blamed;
+        const char *reason = arena_printf(
+            planner->arena, "skipped for a conflict: %s. '--multiplex passes' would count it",
+            fit_explain(planner, blamed, &only->items));
+        EACH (item, (*bundle)->items)
+            if (item_needs_counter(*item))
+                (*item)->verdict = (struct verdict){STATUS_NOT_COUNTED, reason};
+    }
+}
+
+static bundle_list select_bundles(const struct planner *planner, bool (*test)(const struct item *))
+{
+    bundle_list chosen = {0};
+    EACH (bundle, planner->bundles)
+        if (any_item(*bundle, test) &&
+            (*bundle != planner->reference || planner->reference->order != NOWHERE))
+            APPEND(planner->arena, chosen, *bundle);
+    return chosen;
+}
+
+static bool competes_with_later_set(const struct planner *planner, const struct bundle *bundle)
+{
+    EACH (other, planner->bundles)
+        for (size_t i = 0; i < (*other)->items.count && (*other)->set > 0; i++)
+            EACH (item, bundle->items)
+                if (items_compete(*item, (*other)->items.items[i]))
+                    return true;
+    return false;
+}
+
+static void clear_sets(const struct planner *planner)
+{
+    EACH (bundle, planner->bundles)
+        (*bundle)->set = EVERY_SET;
+}
+
+/* The reference, and in a rotation what is pinned, is on a counter in every set. */
+static size_t pack_with_riders(struct planner *planner, const bundle_list *bundles, bool rotates)
+{
+    bundle_list rest = {0};
+    item_list riders = {0};
+    clear_sets(planner);
+    if (planner->reference)
+        add_items(planner->arena, &riders, &planner->reference->items);
+    EACH (bundle, *bundles) {
+        if (rotates && any_item(*bundle, is_pinned) && !any_item(*bundle, has_choice))
+            add_items(planner->arena, &riders, &(*bundle)->items);
+        else if (*bundle != planner->reference)
+            APPEND(planner->arena, rest, *bundle);
+    }
+    return pack(planner, rest, riders);
+}
+
+void pack_sets(struct planner *planner)
+{
+    struct plan *plan = planner->plan;
+    const enum multiplex mode = plan->request.multiplex;
+    size_t sets = 1;
+    if (mode == MULTIPLEX_KERNEL) {
+        /* The kernel rotates counters, but chooses no alternatives and rotates no watchpoints. */
+        pack(planner, select_bundles(planner, has_choice), (item_list){0});
+        clear_sets(planner);
+        sets = pack(planner, select_bundles(planner, is_watchpoint), (item_list){0});
+    } else {
+        const bundle_list bundles = select_bundles(planner, item_needs_counter);
+        if (mode == MULTIPLEX_NONE)
+            leave_out_the_rest(planner, &bundles);
+        else if (pack(planner, bundles, (item_list){0}) > 1)
+            sets = pack_with_riders(planner, &bundles, mode == MULTIPLEX_USER);
+    }
+    plan->sets = sets > 1 ? (int)sets : 1;
+    if (plan->sets == 1)
+        clear_sets(planner);
+    if (plan_rotates(plan))
+        EACH (bundle, planner->bundles)
+            if ((*bundle)->set == 0 && !competes_with_later_set(planner, *bundle))
+                (*bundle)->set = EVERY_SET;
+}

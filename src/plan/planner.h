@@ -1,0 +1,70 @@
+/*
+ * The steps of making a plan, and what they share. Terms become items; items that belong together
+ * form bundles; bundles are packed into sets; and last a bundle becomes a kernel group on each PMU.
+ */
+#pragma once
+
+#include "plan/plan.h"
+
+/* A term with all its parts, or one piece of a watched range. */
+struct item {
+    const struct term *term;
+    const struct encoding *asked;
+    struct member *parts; /* with the alternatives that were chosen */
+    size_t part_count;
+    bool claimed;           /* by an event of its own, and not only by formulas */
+    uint32_t reserved;      /* the one counter that packing wants it on, or 0 */
+    struct verdict verdict; /* with no value when it is left out */
+    struct placement *placements;
+};
+
+typedef ARRAY(struct item *) item_list;
+
+struct bundle {
+    item_list items;
+    int typed_group; /* or NO_GROUP */
+    bool is_ours;    /* made for formulas, so others may join it and it may be split */
+    size_t order;    /* the first event that uses it */
+    int set;
+};
+
+typedef ARRAY(struct bundle *) bundle_list;
+
+struct use {
+    size_t term;
+    struct item *item;
+};
+
+typedef ARRAY(struct use) use_list;
+
+struct planner {
+    struct arena *arena;
+    struct plan *plan;
+    bundle_list bundles;
+    use_list *uses;           /* for each event */
+    struct bundle *reference; /* or NULL */
+};
+
+void planner_decide(struct planner *planner, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+
+/* gather.c */
+void gather_bundles(struct planner *planner);
+
+/* pack.c: gives each bundle its set, and the plan their number. */
+void pack_sets(struct planner *planner);
+
+/* fit.c */
+/* Whether there are only so many counters for it, and whether two compete for the same ones. */
+bool item_needs_counter(const struct item *item);
+bool items_compete(const struct item *a, const struct item *b);
+/* Whether all can be on the counters at once. If so, each gets the alternative that lets it. */
+bool fit_items(struct planner *planner, const item_list *items, enum fit needed);
+/* Reserves a counter for each so that the busiest has the fewest, and returns that number. */
+size_t fit_reserve(struct planner *planner, const item_list *items, const item_list *riders);
+/* "A wants PMC1, B wants PMC1", for item and those of the others that compete with it. */
+const char *fit_explain(struct planner *planner, const struct item *item, const item_list *others);
+
+/* sites.c */
+site_list sites_for(struct arena *arena, const struct plan_request *request,
+                    const struct member *member);

@@ -1,0 +1,36 @@
+#include "result/spread.h"
+
+#include <sys/param.h>
+
+bool spread_of_reference(const struct report *report, struct spread *spread)
+{
+    amount total = 0;
+    size_t count = 0;
+    *spread = (struct spread){0};
+    EACH (run, report->runs) {
+        if (!run->has_reference)
+            continue;
+        spread->least = count++ ? MIN(spread->least, run->reference) : run->reference;
+        spread->most = MAX(spread->most, run->reference);
+        total += run->reference;
+    }
+    if (total > 0)
+        spread->percent = 100 * (spread->most - spread->least) * count / total;
+    return total > 0;
+}
+
+struct run spread_mean_run(const struct report *report)
+{
+    struct run mean = {0};
+    EACH (run, report->runs) {
+        mean.elapsed_ns += run->elapsed_ns;
+        mean.user_ns += run->user_ns;
+        mean.system_ns += run->system_ns;
+        mean.ending = run->ending;
+    }
+    const size_t count = MAX(report->runs.count, 1);
+    mean.elapsed_ns /= count;
+    mean.user_ns /= count;
+    mean.system_ns /= count;
+    return mean;
+}
