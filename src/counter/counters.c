@@ -172,28 +172,13 @@ static bool leads(const struct counters *counters, size_t slot)
     return counters->slots[slot].fd >= 0 && counters->slots[slot].leader == slot;
 }
 
-static int move_watchpoint(const struct counters *counters, const struct group *group, size_t slot)
-{
-    union perf_attr attr = plan_attributes(counters->plan, group, group->members.items,
-                                           group->sites.items[slot - group->first_slot], true);
-    attr.fields.disabled = 0;
-    attr.fields.enable_on_exec = 0; /* the kernel cleared it at the exec */
-    return sys_perf_move(counters->slots[counters->slots[slot].carrier].fd, &attr);
-}
-
-static void switch_group(const struct counters *counters, const struct group *group, bool on,
-                         bool moves)
+static void switch_group(const struct counters *counters, const struct group *group, bool on)
 {
     for (size_t index = group->first_slot; index < plan_group_end(group); index++) {
         struct slot *slot = &counters->slots[index];
-        if (!leads(counters, slot->carrier))
-            continue;
-        const int fd = counters->slots[slot->carrier].fd;
-        const int result = !on     ? sys_perf_disable(fd)
-                           : moves ? move_watchpoint(counters, group, index)
-                                   : sys_perf_enable(fd);
-        if (result < 0)
-            slot->verdict = refusal_to_switch(moves && on);
+        if (leads(counters, slot->carrier) &&
+            (on ? sys_perf_enable : sys_perf_disable)(counters->slots[slot->carrier].fd) < 0)
+            slot->verdict = refusal_to_switch(false);
     }
 }
 
@@ -202,14 +187,7 @@ void counters_switch_cpus(const struct counters *counters, bool on)
     EACH (group, counters->plan->groups)
         if (counters_are_on(counters, group) && group->sites.count &&
             group->sites.items[0].task == NO_TASK)
-            switch_group(counters, group, on, false);
-}
-
-void counters_switch_set(const struct counters *counters, bool on)
-{
-    EACH (group, counters->plan->groups)
-        if (group->set == counters->set)
-            switch_group(counters, group, on, is_rotated_watchpoint(counters->plan, group));
+            switch_group(counters, group, on);
 }
 
 static struct reading read_alone(const struct counters *counters, size_t slot, size_t members)
@@ -274,5 +252,47 @@ void counters_read(const struct counters *counters, struct reading *snapshot)
                     snapshot[slot] = (struct reading){.verdict = counters->slots[slot].verdict};
             }
         }
+    }
+}
+
+/*
+ * One at a time, while the others stay armed: a watched access costs a trap, so with none armed a
+ * program can do more in a moment than it did in the whole turn.
+ */
+static void move_watchpoints(const struct counters *counters, const struct group *group,
+                             struct reading *snapshot)
+{
+    for (size_t site = 0; site < group->sites.count; site++) {
+        struct slot *slot = &counters->slots[plan_slot(group, site, 0)];
+        const int fd = counters->slots[slot->carrier].fd;
+        if (fd < 0)
+            continue;
+        union perf_attr attr = plan_attributes(counters->plan, group, group->members.items,
+                                               group->sites.items[site], true);
+        attr.fields.disabled = 0;
+        attr.fields.enable_on_exec = 0; /* the kernel cleared it at the exec */
+        sys_perf_disable(fd);
+        snapshot[slot->carrier] = read_alone(counters, slot->carrier, 1);
+        if (sys_perf_move(fd, &attr) < 0)
+            slot->verdict = refusal_to_switch(true);
+    }
+}
+
+void counters_turn(struct counters *counters, struct reading *snapshot)
+{
+    const struct plan *plan = counters->plan;
+    const int next = (counters->set + 1) % plan->sets;
+    EACH (group, plan->groups)
+        if (group->set == counters->set &&
+            !(is_rotated_watchpoint(plan, group) && group->sites.count &&
+              is_lent(counters, counters->slots[group->first_slot].carrier, next)))
+            switch_group(counters, group, false);
+    counters_read(counters, snapshot);
+    counters->set = next;
+    EACH (group, plan->groups) {
+        if (group->set == next && is_rotated_watchpoint(plan, group))
+            move_watchpoints(counters, group, snapshot);
+        else if (group->set == next)
+            switch_group(counters, group, true);
     }
 }

@@ -36,7 +36,7 @@ static inline bool counters_are_on(const struct counters *counters, const struct
 
 /* Starts or stops the counters that do not start by themselves at the target's exec. */
 void counters_switch_cpus(const struct counters *counters, bool on);
-/* Starts or stops the groups of the current turn. */
-void counters_switch_set(const struct counters *counters, bool on);
+/* Ends a rotation's turn, leaves the counts at its end in snapshot, and starts the next. */
+void counters_turn(struct counters *counters, struct reading *snapshot);
 /* Fills snapshot's slots of the groups that are on, and allocates nothing. */
 void counters_read(const struct counters *counters, struct reading *snapshot);

@@ -40,14 +40,12 @@ static void bank_slot(const struct rotation *rotation, size_t slot, size_t clock
     banked->work_seen += ran < passed ? (uint64_t)((long double)work * ran / passed) : work;
 }
 
-/* Adds to the current set what it has counted since the last call. */
-static void settle(const struct rotation *rotation)
+/* Adds to a set what it has counted between seen and raw. */
+static void settle(const struct rotation *rotation, int set)
 {
-    const struct counters *counters = rotation->counters;
-    const struct plan *plan = counters->plan;
-    counters_read(counters, rotation->raw);
+    const struct plan *plan = rotation->counters->plan;
     EACH (group, plan->groups)
-        if (group->set == counters->set)
+        if (group->set == set)
             for (size_t slot = group->first_slot; slot < plan_group_end(group); slot++)
                 bank_slot(rotation, slot, clock_slot(plan, group, slot));
     memcpy(rotation->seen, rotation->raw, plan->counter_slots * sizeof *rotation->seen);
@@ -55,11 +53,9 @@ static void settle(const struct rotation *rotation)
 
 void rotation_turn(struct rotation *rotation)
 {
-    struct counters *counters = rotation->counters;
-    counters_switch_set(counters, false);
-    settle(rotation);
-    counters->set = (counters->set + 1) % counters->plan->sets;
-    counters_switch_set(counters, true);
+    const int set = rotation->counters->set;
+    counters_turn(rotation->counters, rotation->raw);
+    settle(rotation, set);
 }
 
 void rotation_read(struct rotation *rotation, struct reading *snapshot)
@@ -70,7 +66,8 @@ void rotation_read(struct rotation *rotation, struct reading *snapshot)
         counters_read(counters, snapshot);
         return;
     }
-    settle(rotation);
+    counters_read(counters, rotation->raw);
+    settle(rotation, counters->set);
     memcpy(snapshot, rotation->raw, plan->counter_slots * sizeof *snapshot);
     EACH (group, plan->groups) {
         for (size_t slot = group->first_slot;

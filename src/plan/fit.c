@@ -175,9 +175,14 @@ const char *fit_explain(struct planner *planner, const struct item *item, const 
     struct arena *arena = planner->arena;
     string_list rivals = {0};
     size_t count = 0;
-    EACH (other, *others)
-        if (*other != item && items_compete(item, *other) && count++ < MOST_NAMED)
-            APPEND(arena, rivals, wish_text(planner, *other));
+    const uint32_t wanted = wish_of(planner, item->asked).allowed;
+    EACH (other, *others) {
+        if (*other == item || !items_compete(item, *other) || count++ >= MOST_NAMED)
+            continue;
+        const bool is_plain =
+            !item->asked->counters && wish_of(planner, (*other)->asked).allowed == wanted;
+        APPEND(arena, rivals, is_plain ? (*other)->term->name : wish_text(planner, *other));
+    }
     return arena_printf(arena, "%s, and none is left after %zu other%s: %s%s",
                         wish_text(planner, item), count, count == 1 ? "" : "s",
                         text_join(arena, rivals.items, rivals.count, ", "),

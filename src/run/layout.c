@@ -98,6 +98,10 @@ static void describe_sum(struct job *job, const struct term *term, struct sum *s
                  "socket-wide: counts all that ran on the machine, not the command alone");
     else if (first && encoding_is_uncore(first) && job->request->cpu_list)
         add_note(arena, row, "socket-wide: counts all that ran on the chosen CPUs' sockets");
+    if (first && first->type == PERF_TYPE_BREAKPOINT && plan_rotates(&job->plan))
+        add_note(arena, row,
+                 "a watchpoint slows each access that it sees a thousandfold, so an estimate made "
+                 "from turns can be far off");
     if (term->is_averaged && sum->slots.count > 1)
         add_note(arena, row,
                  arena_printf(arena, "a clock, so the average of its %zu boxes and not their sum",
