@@ -5,7 +5,7 @@
 
 enum { SLOTS = 2 };
 
-struct sum {
+struct addition {
     const char *what;
     const char *wanted;
     struct reading after[SLOTS];
@@ -22,7 +22,7 @@ struct sum {
         .verdict = { status, #status } \
     }
 
-static struct row add_up(const struct sum *sum)
+static struct row add_up(const struct addition *sum)
 {
     size_t slots[SLOTS] = {0, 1};
     struct sum only = {.slots = {.items = slots, .count = SLOTS}, .scale = sum->scale};
@@ -38,7 +38,7 @@ TEST(readings_are_subtracted_then_scaled_then_added)
     static const struct reading earlier[SLOTS] = {READING(100, 10, 40)};
     static const struct reading nearly_full[SLOTS] = {READING(UINT64_MAX - 1, 1, 1)};
     /* Wanted: the status, the value, the raw value and running/enabled. */
-    static const struct sum sums[] = {
+    static const struct addition sums[] = {
         {"two CPUs", "counted 12 12 30/30", .after = {READING(5, 10, 10), READING(7, 20, 20)}},
         {"a sleeping task", "counted 0 0 0/0", .after = {READING(0, 0, 0)}},
         {"rounded up", "scaled 2 1 3/5", .after = {READING(1, 3, 5)}},
@@ -70,7 +70,7 @@ TEST(readings_are_subtracted_then_scaled_then_added)
 TEST(the_weakest_status_wins_with_its_reason)
 {
     static const struct reading partial[SLOTS] = {FLAWED(STATUS_PARTIAL)};
-    static const struct sum sums[] = {
+    static const struct addition sums[] = {
         {"partial", "STATUS_PARTIAL", .after = {READING(1, 1, 2), FLAWED(STATUS_PARTIAL)}},
         {"partial", "STATUS_PARTIAL", {READING(1, 1, 1)}, .before = partial},
         {"denied", "STATUS_DENIED", .after = {FLAWED(STATUS_DENIED), READING(0, 0, 2)}},
