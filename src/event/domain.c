@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/text.h"
 #include "machine/access.h"
 
 bool domain_is_open(struct machine *machine)
@@ -66,4 +67,19 @@ void domain_settle(struct machine *machine, struct term *term, unsigned preferre
 unsigned domain_excluded(const struct term *term)
 {
     return DOMAIN_ALL & ~(term->open_as_user ? DOMAIN_USER : term->modifiers.domain);
+}
+
+string_list domain_exclusions(struct arena *arena, const struct term *term)
+{
+    const struct modifiers *modifiers = &term->modifiers;
+    const unsigned excluded = domain_excluded(term);
+    return text_split(arena,
+                      arena_printf(arena, "%s,%s,%s,%s,%s", excluded & DOMAIN_USER ? "user" : "",
+                                   excluded & DOMAIN_KERNEL ? "kernel" : "",
+                                   excluded & DOMAIN_HYPERVISOR ? "hv" : "",
+                                   modifiers->no_idle ? "idle" : "",
+                                   modifiers->guest == modifiers->host ? ""
+                                   : modifiers->guest                  ? "host"
+                                                                       : "guest"),
+                      ",");
 }

@@ -12,3 +12,5 @@ void domain_settle(struct machine *machine, struct term *term, unsigned preferre
 
 /* The levels to exclude when opening; some counters take no exclusion, or ignore it. */
 unsigned domain_excluded(const struct term *term);
+/* All that it leaves out, by the names of the exclude_ attributes: "kernel", "hv", "idle"... */
+string_list domain_exclusions(struct arena *arena, const struct term *term);

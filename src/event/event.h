@@ -8,6 +8,8 @@
 
 enum { CONFIG_WORDS = 4 };
 
+extern const char *const config_names[CONFIG_WORDS];
+
 /* Another code that counts the same event, usually on another counter. */
 struct alternative {
     uint64_t config;

@@ -6,8 +6,6 @@
 
 #include "event/generic.h"
 
-static const char *const config_names[CONFIG_WORDS] = {"config", "config1", "config2", "config3"};
-
 /* Accepted, as perf does, though they mean nothing when counting. */
 static const char *const sampling_keys[] = {
     "period",    "freq", "time",      "branch_type",  "call-graph", "stack-size",

@@ -5,29 +5,11 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "event/domain.h"
 #include "format/escape.h"
 #include "format/jsonkit.h"
 
 enum { PLAN_VERSION = 1 };
-
-static const char *const config_keys[CONFIG_WORDS] = {"config", "config1", "config2", "config3"};
-
-static string_list exclusions(struct arena *arena, const struct perf_event_attr *attr)
-{
-    const struct {
-        bool set;
-        const char *name;
-    } bits[] = {
-        {attr->exclude_user, "user"}, {attr->exclude_kernel, "kernel"},
-        {attr->exclude_hv, "hv"},     {attr->exclude_idle, "idle"},
-        {attr->exclude_host, "host"}, {attr->exclude_guest, "guest"},
-    };
-    string_list names = {0};
-    for (size_t i = 0; i < LENGTH(bits); i++)
-        if (bits[i].set)
-            APPEND(arena, names, bits[i].name);
-    return names;
-}
 
 static const char *access_text(uint32_t access)
 {
@@ -43,7 +25,7 @@ static json_t *open_json(struct arena *arena, const struct plan *plan, const str
     const struct encoding *encoding = &member->encoding;
     const union perf_attr attr =
         plan_attributes(plan, group, member, site, member == group->members.items);
-    const string_list excluded = exclusions(arena, &attr.fields);
+    const string_list excluded = domain_exclusions(arena, member->term);
     json_t *object = json_object();
     json_put_text(arena, &object, "event", member->owner);
     if (strcmp(member->owner, member->term->name) != 0)
@@ -52,7 +34,9 @@ static json_t *open_json(struct arena *arena, const struct plan *plan, const str
     json_put(&object, "type", json_integer(encoding->type));
     for (size_t i = 0; i < CONFIG_WORDS; i++)
         if (i < 2 || encoding->config[i])
-            json_put(&object, config_keys[i], json_hex(encoding->config[i]));
+            json_put(&object, config_names[i], json_hex(encoding->config[i]));
+    if (encoding->config[0] != member->asked->config[0])
+        json_put(&object, "alternative_to", json_hex(member->asked->config[0]));
     if (encoding->watch_access)
         json_put_text(arena, &object, "access", access_text(encoding->watch_access));
     json_put(&object, "cpu", json_integer(site.cpu));
@@ -146,12 +130,12 @@ static const char *attributes_text(struct arena *arena, const struct plan *plan,
     const struct encoding *encoding = &member->encoding;
     const union perf_attr attr =
         plan_attributes(plan, group, member, (struct site){0}, member == group->members.items);
-    const string_list excluded = exclusions(arena, &attr.fields);
+    const string_list excluded = domain_exclusions(arena, member->term);
     const char *text = arena_printf(arena, "%s type=%" PRIu32, encoding->pmu_name, encoding->type);
     for (size_t i = 0; i < CONFIG_WORDS; i++)
         if (i == 0 || encoding->config[i])
             text =
-                arena_printf(arena, "%s %s=0x%" PRIx64, text, config_keys[i], encoding->config[i]);
+                arena_printf(arena, "%s %s=0x%" PRIx64, text, config_names[i], encoding->config[i]);
     if (encoding->watch_access)
         text = arena_printf(arena, "%s access=%s", text, access_text(encoding->watch_access));
     return arena_printf(arena, "%s%s%s%s%s", text, excluded.count ? " exclude=" : "",

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "event/domain.h"
 #include "format/escape.h"
 #include "format/jsonkit.h"
 #include "list/show.h"
@@ -156,7 +157,7 @@ static json_t *form_json(struct arena *arena, const struct form *form)
 {
     const struct encoding *encoding = form->encoding;
     const struct native_code *native = &form->native;
-    const string_list excluded = syntax_exclusions(arena, form->term);
+    const string_list excluded = domain_exclusions(arena, form->term);
     json_t *object = json_object();
     json_put_text(arena, &object, "term", form->name);
     json_put(&object, "libpfm4", native->name ? json_text(arena, native->name) : json_null());

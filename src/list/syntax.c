@@ -9,8 +9,6 @@
 #include "event/generic.h"
 #include "event/settings.h"
 
-const char *const config_names[CONFIG_WORDS] = {"config", "config1", "config2", "config3"};
-
 static const char *setting(struct arena *arena, const char *key, uint64_t value)
 {
     return arena_printf(arena, "%s=0x%" PRIx64, key, value);
@@ -103,28 +101,13 @@ const char *syntax_for_perf(struct machine *machine, const struct term *term,
                         text_join(arena, settings.items, settings.count, ","), suffix);
 }
 
-string_list syntax_exclusions(struct arena *arena, const struct term *term)
-{
-    const struct modifiers *modifiers = &term->modifiers;
-    const unsigned excluded = domain_excluded(term);
-    return text_split(arena,
-                      arena_printf(arena, "%s,%s,%s,%s,%s", excluded & DOMAIN_USER ? "user" : "",
-                                   excluded & DOMAIN_KERNEL ? "kernel" : "",
-                                   excluded & DOMAIN_HYPERVISOR ? "hv" : "",
-                                   modifiers->no_idle ? "idle" : "",
-                                   modifiers->guest == modifiers->host ? ""
-                                   : modifiers->guest                  ? "host"
-                                                                       : "guest"),
-                      ",");
-}
-
 const char *syntax_attributes(struct arena *arena, const struct term *term,
                               const struct encoding *encoding)
 {
     string_list words = whole_words(arena, encoding);
     if (encoding->watch_access)
         APPEND(arena, words, setting(arena, "bp_type", encoding->watch_access));
-    const string_list excluded = syntax_exclusions(arena, term);
+    const string_list excluded = domain_exclusions(arena, term);
     EACH (name, excluded)
         APPEND(arena, words, arena_printf(arena, "exclude_%s=1", *name));
     return arena_printf(arena, "type=%" PRIu32 " %s", encoding->type,

@@ -96,5 +96,5 @@ bool view_resolve(struct view *view, const char *text, unsigned domain, event_li
 
 const char *counted_name(const struct event *event, const struct term *term)
 {
-    return event->definition && !event->formula.count ? event->definition : term->name;
+    return event->definition && !event->operands.count ? event->definition : term->name;
 }

@@ -53,7 +53,7 @@ load helper
 
 @test "watchpoints beyond the registers are not-counted, and the rest stay exact" {
     need watchpoints
-    count -e "$(repeated 17 "$(watchpoint)"),page-faults" work writes 100
+    count --multiplex none -e "$(repeated 17 "$(watchpoint)"),page-faults" work writes 100
     check '.counts | length == 18' '.counts[0].value == 100' 'value("page-faults") > 0' \
         '.counts[16] | .status == "not-counted" and (.reason | mentions("register|watchpoint"))' \
         '.counts[:17] | all(.value == (if .status == "counted" then 100 else null end))'

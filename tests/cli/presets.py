@@ -63,7 +63,7 @@ def plan(cpu, events):
 
 def encoding(entry):
     kind = "" if entry["type"] == 4 else f"type{entry['type']}:"
-    return kind + entry["config"] + ("" if entry["config1"] == "0x0" else f",{entry['config1']}")
+    return kind + entry.get("alternative_to", entry["config"]) + ("" if entry["config1"] == "0x0" else f",{entry['config1']}")
 
 
 def encoded(cpu, sums):
