@@ -49,3 +49,4 @@ EXTRA_DIST += tests/cli/installed.bash
 EXTRA_DIST += tests/cli/presets.py tests/cli/presets-differences.txt
 EXTRA_DIST += $(workload_sources) $(cli_tests) \
 	tests/cli/helper.bash tests/cli/list.bash tests/cli/run-bats tests/cli/validate.py
+EXTRA_DIST += tests/machines/make
