@@ -23,6 +23,7 @@ EXTRA_DIST += \
 	tests/guest/inside \
 	tests/guest/lib \
 	tests/guest/machines \
+	tests/guest/module \
 	tests/guest/power9.bats \
 	tests/guest/presets.bats \
 	tests/guest/run \

@@ -94,3 +94,17 @@ apt_kernel() {
     tar -xO --occurrence --wildcards './boot/vmlinu[xz]-*' >"$2" \
         < <(dpkg-deb --fsys-tarfile "$package"_*.deb 2>/dev/null)
 }
+
+# apt_headers METAPACKAGE FILE: saves, as a tar archive, what building a module for that kernel needs.
+apt_headers() {
+    local -r pattern='s/^ *Depends: \(linux-\(headers\|kbuild\)-\)/\1/p'
+    local -a packages
+    local package
+    mapfile -t packages < <(apt-cache -c apt.conf depends "${1/image/headers}" | sed -n "$pattern")
+    mapfile -t -O 1 packages < <(apt-cache -c apt.conf depends "${packages[0]}" | sed -n "$pattern")
+    logged "$PWD/download.log" apt-get -c apt.conf download "${packages[@]}"
+    for package in "${packages[@]}"; do
+        dpkg-deb -x "$package"_*.deb headers
+    done
+    tar -C headers -cf "$2" usr
+}

@@ -32,6 +32,7 @@ fetch_image() {
     local name
     apt_open "$1"
     apt_kernel "$2" entry/kernel
+    [[ -z ${has_module-} ]] || apt_headers "$2" entry/headers.tar
     apt_unpack unpacked "${guest_packages[@]}"
     mkdir -p root/usr/{bin,lib}
     ln -s usr/bin root/bin
@@ -46,7 +47,8 @@ fetch_image() {
     pack root >entry/userland.cpio
 }
 
-# guest_image ARCH KERNEL_PACKAGE: sets $entry to a folder with `kernel` and `userland.cpio`.
+# guest_image ARCH KERNEL_PACKAGE: sets $entry to a folder with `kernel` and `userland.cpio`, and
+# with `headers.tar` if $has_module is set.
 guest_image() {
     cached "guest-$1" "$2 ${guest_packages[*]} ${guest_programs[*]} ${guest_libraries[*]}" \
         fetch_image "$@"
