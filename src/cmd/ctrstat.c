@@ -65,6 +65,7 @@ static void show_progress(void *context, int done, int total)
         (void)fprintf(stderr, "\033[Kctrstat: pass %d of %d\r", done + 1, total);
     else
         (void)fputs("\033[K", stderr);
+    (void)fflush(stderr);
 }
 
 static bool write_report(struct program *self, const struct format *format, struct output *output)

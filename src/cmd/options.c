@@ -78,6 +78,8 @@ static void check_standard_output(void)
 void options_parse(const struct argp *argp, int argc, char **argv, void *input)
 {
     (void)atexit(check_standard_output);
+    /* A message is made in pieces, and should reach a shared terminal or log a line at a time. */
+    (void)setvbuf(stderr, NULL, _IOLBF, 0);
     argv[0] = program_invocation_short_name; /* which getopt's messages begin with */
     const error_t result = argp_parse(argp, argc, argv, ARGP_IN_ORDER, NULL, input);
     if (result)

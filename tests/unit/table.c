@@ -2,18 +2,20 @@
 #include "unit.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 #include "event/resolve.h"
 
 static struct machine machine = {.arena = &memory, .root = ""};
 
-/* Test programs run in the build folder, and are not beside its catalogs. */
+/* Test programs are not beside any catalogs. The runners name the source folder in srcdir. */
 static struct catalog catalog_of(const char *cpu)
 {
     struct catalog catalog = {.machine = &machine, .pmu = cpu};
     struct error error;
     table_list tables;
-    assert_true(catalog_read(&catalog, TEXT("catalogs/%s.json", cpu), &tables, &error));
+    const char *path = TEXT("%s/data/catalogs/%s.json", getenv("srcdir"), cpu);
+    assert_true(catalog_read(&catalog, path, &tables, &error));
     assert_true(catalog_choose(&catalog, &error));
     return catalog;
 }
