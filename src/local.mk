@@ -64,6 +64,8 @@ libcore_a_SOURCES = \
 	src/event/source.h \
 	src/event/spec.c \
 	src/event/spec.h \
+	src/event/sweep.c \
+	src/event/sweep.h \
 	src/event/sysfs.c \
 	src/event/table.c \
 	src/event/table.h \
@@ -81,6 +83,8 @@ libcore_a_SOURCES = \
 	src/format/json.c \
 	src/format/jsonkit.c \
 	src/format/jsonkit.h \
+	src/format/matrix.c \
+	src/format/matrix.h \
 	src/format/message.c \
 	src/format/message.h \
 	src/format/number.c \
@@ -138,6 +142,8 @@ libcore_a_SOURCES = \
 	src/plan/plan.h \
 	src/plan/planner.h \
 	src/plan/sites.c \
+	src/result/balance.c \
+	src/result/balance.h \
 	src/result/cutoff.c \
 	src/result/cutoff.h \
 	src/result/ratios.c \
@@ -181,7 +187,8 @@ preset_tables = \
 	src/event/tables/intel.txt \
 	src/event/tables/metrics.txt \
 	src/event/tables/power.txt \
-	src/event/tables/presets.txt
+	src/event/tables/presets.txt \
+	src/event/tables/uncore/sweeps.txt
 AM_CPPFLAGS += -DTABLES_FOLDER='"$(top_srcdir)/src/event/tables"'
 src/event/libcore_a-builtin.$(OBJEXT): $(preset_tables)
 EXTRA_DIST += $(preset_tables)

@@ -5,6 +5,7 @@
 #include "cmd/ctrstat_options.h"
 #include "explain/plan.h"
 #include "format/message.h"
+#include "result/balance.h"
 #include "result/cutoff.h"
 #include "run/measure.h"
 
@@ -90,6 +91,9 @@ static int count(struct program *self)
 
     struct error inexact;
     const bool exact = !options->request.strict || rows_are_exact(&self->report.counts, &inexact);
+    self->report.sweep = self->job.sweep.family;
+    if (self->report.sweep)
+        balance_add_metrics(&self->arena, &self->report);
     if (options->request.has_cutoff)
         cutoff_apply(&self->arena, &self->report, options->request.cutoff);
     /* If one of the two can't be written, the other still is. */

@@ -27,6 +27,7 @@ enum key {
     KEY_MULTIPLEX,
     KEY_SLICE,
     KEY_CUTOFF,
+    KEY_SWEEP,
     KEY_PER, /* and one more for each enum scope_key */
 };
 
@@ -63,6 +64,8 @@ static const struct argp_option table[] = {
     {"per-socket", KEY_PER + SCOPE_SOCKET, 0, 0, "Socket", 0},
     {"per-node", KEY_PER + SCOPE_NODE, 0, 0, "NUMA node", 0},
     {"per-box", KEY_PER + SCOPE_BOX, 0, 0, "Uncore box", 0},
+    {"sweep", KEY_SWEEP, "UNIT", 0, "Socket and box of a family such as cbox or imc, as a matrix",
+     0},
 
     {0, 0, 0, 0, "The report:", 5},
     {"cutoff", KEY_CUTOFF, "N", 0, "Show only the counts above N", 0},
@@ -115,6 +118,8 @@ static void finish(struct options *options)
     if ((request->sysroot || request->pmu) && !request->dry_run)
         options_refuse("%s describes another machine, so it needs --dry-run",
                        request->pmu ? "--pmu" : "--sysroot");
+    if (request->sweep && request->has_cutoff)
+        options_refuse("--cutoff would leave holes in the totals of --sweep; use --per-box");
     if (destination->path && destination->fd >= 0)
         options_refuse("give -o or --log-fd, not both");
     if (destination->append && !destination->path && destination->fd < 0)
@@ -178,6 +183,11 @@ static error_t parse(int key, char *arg, struct argp_state *state)
         break;
     case KEY_PER ... KEY_PER + SCOPE_KEYS - 1:
         request->splits |= 1U << (key - KEY_PER);
+        break;
+    case KEY_SWEEP:
+        if (request->sweep)
+            options_refuse("--sweep takes one family; for several, use --per-socket --per-box");
+        request->sweep = arg;
         break;
     case KEY_MULTIPLEX:
         request->multiplex =

@@ -11,10 +11,11 @@
 
 #include "base/text.h"
 
-#define TABLE(name)                                                                     \
-    __asm__(".pushsection .rodata\n" #name "_table: .incbin \"" TABLES_FOLDER "/" #name \
-            ".txt\"\n.byte 0\n.popsection");                                            \
+#define TABLE_IN(folder, name)                                                             \
+    __asm__(".pushsection .rodata\n" #name "_table: .incbin \"" TABLES_FOLDER folder #name \
+            ".txt\"\n.byte 0\n.popsection");                                               \
     extern const char name##_table[] __attribute__((visibility("hidden")))
+#define TABLE(name) TABLE_IN("/", name)
 
 TABLE(presets);
 TABLE(metrics);
@@ -22,6 +23,7 @@ TABLE(intel);
 TABLE(amd);
 TABLE(power);
 TABLE(arm);
+TABLE_IN("/uncore/", sweeps);
 
 static const char *next_line(const char *line)
 {
@@ -98,21 +100,33 @@ static struct definition read_definition(struct arena *arena, const char *name, 
         .note = text[length] ? skip_space(text + length + 1) : NULL};
 }
 
+static void add_definitions(struct arena *arena, const char *table, const char *name,
+                            definition_list *list)
+{
+    const char *section = "*";
+    for (const char *line = table; *line; line = next_line(line)) {
+        size_t length = 0;
+        const char *equals = after_name(line, name, &length);
+        if (*line == '[')
+            section = line + 1;
+        else if (*equals == '=')
+            APPEND(arena, *list, read_definition(arena, name, section, equals + 1));
+    }
+}
+
 definition_list builtin_definitions(struct arena *arena, const char *name)
 {
     const char *const tables[] = {presets_table, metrics_table, intel_table,
                                   amd_table,     power_table,   arm_table};
     definition_list list = {0};
-    for (size_t i = 0; i < LENGTH(tables); i++) {
-        const char *section = "*";
-        for (const char *line = tables[i]; *line; line = next_line(line)) {
-            size_t length = 0;
-            const char *equals = after_name(line, name, &length);
-            if (*line == '[')
-                section = line + 1;
-            else if (*equals == '=')
-                APPEND(arena, list, read_definition(arena, name, section, equals + 1));
-        }
-    }
+    for (size_t i = 0; i < LENGTH(tables); i++)
+        add_definitions(arena, tables[i], name, &list);
+    return list;
+}
+
+definition_list builtin_sweeps(struct arena *arena, const char *family)
+{
+    definition_list list = {0};
+    add_definitions(arena, sweeps_table, family, &list);
     return list;
 }

@@ -15,7 +15,7 @@ struct line {
     enum ink ink;
 };
 
-static const char *scope_text(struct arena *arena, const struct scope *scope)
+const char *grid_scope(struct arena *arena, const struct scope *scope)
 {
     const char *words[SCOPE_KEYS];
     size_t count = 0;
@@ -29,7 +29,7 @@ static const char *scope_text(struct arena *arena, const struct scope *scope)
     return text_join(arena, words, count, " ");
 }
 
-static const char *note_mark(struct arena *arena, string_list *notes, const char *note)
+const char *grid_note_mark(struct arena *arena, string_list *notes, const char *note)
 {
     if (!note)
         return "";
@@ -83,14 +83,14 @@ static struct line make_line(struct arena *arena, const struct row *row, uint64_
                              string_list *notes)
 {
     const enum status status = row->verdict.status;
-    struct line line = {.cells = {scope_text(arena, &row->scope), status_name(status), "", "", "",
+    struct line line = {.cells = {grid_scope(arena, &row->scope), status_name(status), "", "", "",
                                   "", status_text(arena, row)},
                         .ink = status == STATUS_COUNTED   ? INK_STRONG
                                : status_has_value(status) ? INK_CAUTION
                                                           : INK_FAINT};
     if (status_has_value(status))
         set_value(arena, &line, row, elapsed_ns);
-    const char *reason = note_mark(arena, notes, row->verdict.reason);
+    const char *reason = grid_note_mark(arena, notes, row->verdict.reason);
     const char *note = row->note;
     if (note && row->stands_in_for)
         note = arena_printf(arena, "a stand-in for %s, and %s", row->stands_in_for, note);
@@ -98,7 +98,7 @@ static struct line make_line(struct arena *arena, const struct row *row, uint64_
         line.cells[STATUS] = "stand-in";
     line.cells[EVENT] =
         arena_printf(arena, "%s%s%s", row->event, reason,
-                     note_mark(arena, notes, status_has_value(status) ? note : NULL));
+                     grid_note_mark(arena, notes, status_has_value(status) ? note : NULL));
     return line;
 }
 

@@ -37,6 +37,8 @@ static json_t *row_json(struct arena *arena, const struct row *row)
     json_put_text(arena, &object, "stands_in_for", row->stands_in_for);
     json_put_text(arena, &object, "formula", row->formula);
     json_put_text(arena, &object, "note", row->note);
+    if (row->is_averaged)
+        json_put(&object, "averaged", json_true());
     return object;
 }
 
@@ -120,6 +122,7 @@ static json_t *heading_json(struct arena *arena, const struct report *report)
     json_t *document = json_pack("{sssi}", "format", "ctrstat", "version", REPORT_VERSION);
     json_put(&document, "command", json_texts(arena, &report->command));
     json_put_text(arena, &document, "cpus", report->cpus);
+    json_put_text(arena, &document, "sweep", report->sweep);
     json_put_text(arena, &document, "started", started);
     json_put(&document, "labels", json_object());
     json_put(&document, "machine", machine);

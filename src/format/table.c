@@ -5,6 +5,7 @@
 #include "format/escape.h"
 #include "format/format.h"
 #include "format/grid.h"
+#include "format/matrix.h"
 #include "format/number.h"
 #include "result/spread.h"
 
@@ -84,7 +85,10 @@ static void write_table(const struct page *page, const struct report *report)
     const struct run *run = &typical;
     string_list notes = {0};
     write_title(page, report);
-    grid_write(page, &report->counts, &report->metrics, run->elapsed_ns, &notes);
+    if (report->sweep)
+        matrix_write(page, &report->counts, &notes);
+    else
+        grid_write(page, &report->counts, &report->metrics, run->elapsed_ns, &notes);
     write_run(page, report, run);
     write_notes(page, report, &notes);
     page_printf(page, "\n");

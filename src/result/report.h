@@ -20,6 +20,7 @@ struct row {
     const char *stands_in_for;
     const char *formula; /* what its name stands for, or NULL */
     bool is_metric;      /* such rows come last, and formats set them apart from the counts */
+    bool is_averaged; /* of one box: a clock or a ratio, which has a mean over boxes and no sum */
 
     /* These mean nothing unless the status has a value, except that the times may tell why not. */
     amount value;
@@ -59,7 +60,8 @@ struct run {
 
 struct report {
     string_list command;
-    const char *cpus; /* the CPU list, when whole CPUs were counted; else NULL */
+    const char *cpus;  /* the CPU list, when whole CPUs were counted; else NULL */
+    const char *sweep; /* the family of uncore boxes that was swept, or NULL */
     time_t started;
     struct {
         const char *host, *kernel, *cpu;

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "counter/trial.h"
 #include "event/derive.h"
+#include "machine/topology.h"
 #include "sys/file.h"
 
 /* perf stat's choices, so that its users find the same rows. */
@@ -58,9 +59,10 @@ static bool is_idle(const struct resolver *resolver, const struct definition *de
     return true;
 }
 
-static bool choose_events(const struct resolver *resolver, const struct request *request,
-                          event_list *events, struct error *error)
+static bool choose_events(const struct resolver *resolver, struct job *job, struct error *error)
 {
+    const struct request *request = job->request;
+    event_list *events = &job->events;
     struct arena *arena = resolver->machine->arena;
     struct spec_list specs = {0};
     struct spec_list metrics = {0};
@@ -72,7 +74,11 @@ static bool choose_events(const struct resolver *resolver, const struct request 
     for (size_t i = 0; i < request->definitions.count; i++)
         if (is_idle(resolver, &resolver->definitions.items[i], &specs, &metrics))
             APPEND(arena, more, resolver->definitions.items[i].name);
-    if (!specs.specs.count && !metrics.specs.count && !more.count) {
+    const bool has_none = !specs.specs.count && !metrics.specs.count && !more.count;
+    if (has_none && request->sweep) {
+        if (!sweep_defaults(resolver, &job->sweep, &more, error))
+            return false;
+    } else if (has_none) {
         APPEND(arena, more, request->system_wide ? "cpu-clock" : "task-clock");
         APPEND(arena, more, default_events);
     }
@@ -148,11 +154,36 @@ static bool check_splits(const struct job *job, struct error *error)
     if (request->system_wide || !request->splits ||
         (!(request->splits & by_cpu) && has_uncore(&job->events)))
         return true;
-    const enum scope_key key = (enum scope_key)__builtin_ctz(request->splits);
+    const enum scope_key key = (enum scope_key)__builtin_ctz(
+        request->splits & by_cpu ? request->splits & by_cpu : request->splits);
     return fail(error, ERROR_INVALID, "%s%s splits counts of %s, so it needs %s",
                 key == SCOPE_CPU ? "-A" : "--per-", key == SCOPE_CPU ? "" : scope_columns[key].name,
                 key == SCOPE_BOX ? "uncore boxes" : "whole CPUs",
                 key == SCOPE_BOX ? "an uncore event" : "-a or -C");
+}
+
+/* What tells a box's instances apart: the socket, the die, or as with AMD's L3 only the CPU. */
+static uint32_t sweep_splits(struct machine *machine, const struct cpuset *owners)
+{
+    uint32_t splits = 1U << SCOPE_SOCKET | 1U << SCOPE_BOX;
+    EACH_CPU (cpu, owners)
+        EACH_CPU (other, owners) {
+            const struct location a = machine_locate(machine, cpu);
+            const struct location b = machine_locate(machine, other);
+            if (cpu != other && a.socket == b.socket)
+                splits |= 1U << (a.die == b.die ? SCOPE_CPU : SCOPE_DIE);
+        }
+    return splits;
+}
+
+static bool choose_splits(struct job *job, struct error *error)
+{
+    job->splits = job->request->splits;
+    if (!job->sweep.family)
+        return check_splits(job, error);
+    job->splits |= sweep_splits(&job->machine, job->sweep.boxes.items[0]->owners);
+    return sweep_check(job->machine.arena, &job->sweep, &job->events, error) &&
+           check_splits(job, error);
 }
 
 bool job_prepare(struct job *job, struct arena *arena, const struct request *request,
@@ -180,7 +211,8 @@ bool job_prepare(struct job *job, struct arena *arena, const struct request *req
                                   .try_group = request->dry_run ? NULL : trial_group};
     if (!read_definitions(arena, request, &resolver.definitions, error) ||
         !derive_check(&resolver, error) ||
-        !choose_events(&resolver, request, &job->events, error) || !check_splits(job, error) ||
+        (request->sweep && !sweep_find(&job->machine, request->sweep, &job->sweep, error)) ||
+        !choose_events(&resolver, job, error) || !choose_splits(job, error) ||
         !choose_reference(job, resolver, &wanted.reference, error))
         return false;
     EACH (warning, job->catalog.warnings)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "event/catalog.h"
+#include "event/sweep.h"
 #include "plan/plan.h"
 #include "result/scope.h"
 
@@ -23,6 +24,7 @@ struct request {
     bool system_wide;
     const char *cpu_list; /* NULL for every online CPU */
     uint32_t splits;      /* a bit for each enum scope_key that rows are split by */
+    const char *sweep;    /* a family of uncore boxes, as typed; or NULL */
     bool no_inherit;
     uint64_t timeout_ms; /* 0 for none */
 
@@ -31,20 +33,22 @@ struct request {
     const char *pmu;     /* likewise */
 };
 
-static inline bool request_splits(const struct request *request, enum scope_key key)
-{
-    return request->splits >> key & 1;
-}
-
 /* The plan points into it, so a job stays where it was prepared. */
 struct job {
     const struct request *request;
     struct machine machine;
     struct catalog catalog;
+    struct sweep sweep; /* zeroed without one */
+    uint32_t splits;    /* the request's, and those that a sweep adds */
     event_list events;
     struct plan plan;
     string_list warnings;
 };
+
+static inline bool job_splits(const struct job *job, enum scope_key key)
+{
+    return job->splits >> key & 1;
+}
 
 bool job_prepare(struct job *job, struct arena *arena, const struct request *request,
                  struct error *error);

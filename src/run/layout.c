@@ -23,15 +23,14 @@ static int by_scope(const void *a, const void *b)
 
 static struct scope scope_of(struct job *job, const struct encoding *encoding, struct site site)
 {
-    const struct request *request = job->request;
     const bool uncore = encoding_is_uncore(encoding);
     struct scope scope = {0};
     if (site.cpu == ANY_CPU)
         return scope;
     /* A core's number is unique only within its die, and a die's within its socket. */
-    const bool by_core = request_splits(request, SCOPE_CORE);
-    const bool by_die = by_core || request_splits(request, SCOPE_DIE);
-    if (by_die || request_splits(request, SCOPE_SOCKET)) {
+    const bool by_core = job_splits(job, SCOPE_CORE);
+    const bool by_die = by_core || job_splits(job, SCOPE_DIE);
+    if (by_die || job_splits(job, SCOPE_SOCKET)) {
         const struct location location = machine_locate(&job->machine, site.cpu);
         scope_set_number(&scope, SCOPE_SOCKET, location.socket);
         if (by_die)
@@ -39,11 +38,11 @@ static struct scope scope_of(struct job *job, const struct encoding *encoding, s
         if (by_core && !uncore)
             scope_set_number(&scope, SCOPE_CORE, location.core);
     }
-    if (request_splits(request, SCOPE_NODE))
+    if (job_splits(job, SCOPE_NODE))
         scope_set_number(&scope, SCOPE_NODE, machine_node(&job->machine, site.cpu));
-    if (request_splits(request, SCOPE_CPU))
+    if (job_splits(job, SCOPE_CPU))
         scope_set_number(&scope, SCOPE_CPU, site.cpu);
-    if (request_splits(request, SCOPE_BOX) && uncore)
+    if (job_splits(job, SCOPE_BOX) && uncore)
         scope_set_text(&scope, SCOPE_BOX, encoding->pmu_name);
     return scope;
 }
@@ -108,6 +107,20 @@ static void describe_sum(struct job *job, const struct term *term, struct sum *s
                               sum->slots.count));
 }
 
+/* A rate adds up over boxes, and a ratio of counts does not. A divisor ends just before its step.
+ */
+static bool has_no_sum(const struct event *event)
+{
+    EACH (step, event->formula) {
+        if (step->operation != OP_DIVIDE || step[-1].operation == OP_NUMBER)
+            continue;
+        if (step[-1].operation != OP_EVENT ||
+            !event->operands.items[step[-1].operand].is_tool_clock)
+            return true;
+    }
+    return event->term.is_averaged;
+}
+
 /* The recipe for the slots from first up to end, which have one scope. */
 static struct recipe make_recipe(struct job *job, const struct event *event,
                                  const struct keyed_slot *first, const struct keyed_slot *end)
@@ -125,6 +138,7 @@ static struct recipe make_recipe(struct job *job, const struct event *event,
                             .formula = event->formula.count ? &event->formula : NULL};
     if (first != end)
         recipe.row.scope = first->scope;
+    recipe.row.is_averaged = scope_has(&recipe.row.scope, SCOPE_BOX) && has_no_sum(event);
     if (!status_has_value(recipe.row.verdict.status))
         return recipe;
     recipe.sums = NEW(arena, struct sum, terms.count);

@@ -1,0 +1,31 @@
+/* How evenly an event's count is spread over uncore boxes. */
+#pragma once
+
+#include "result/report.h"
+
+/* Rows of one event, taken together. Zeroed, it holds none. */
+struct balance {
+    size_t boxes;
+    amount sum, most;
+    struct verdict verdict;
+};
+
+void balance_add(struct balance *balance, const struct row *row);
+/* How far the busiest box is above the mean, in percent. It has a value if *verdict says so. */
+amount balance_imbalance(const struct balance *balance, struct verdict *verdict);
+
+/* One event's rows. A place is a row's scope without its box: a socket, or a die of one. */
+struct box_rows {
+    row_list rows;
+    ARRAY(struct scope) places;
+};
+
+struct scope balance_place(const struct row *row);
+/* The rows from *next on that belong to one event; moves *next past them. */
+struct box_rows balance_next(struct arena *arena, const row_list *rows, size_t *next);
+/* Those at one place, or all of them for NULL. */
+struct balance balance_at(const struct box_rows *event, const struct scope *place);
+
+/* Adds each event's imbalance as metrics: at each place, and over the whole machine. */
+void balance_add_metrics(struct arena *arena, struct report *report);
+bool balance_is_metric(const struct row *row);
