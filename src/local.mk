@@ -122,6 +122,8 @@ libcore_a_SOURCES = \
 	src/list/view.h \
 	src/machine/access.c \
 	src/machine/access.h \
+	src/machine/arm.c \
+	src/machine/arm.h \
 	src/machine/machine.c \
 	src/machine/machine.h \
 	src/machine/pmu.c \

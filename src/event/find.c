@@ -6,6 +6,7 @@
 #include "event/builtin.h"
 #include "event/generic.h"
 #include "event/source.h"
+#include "machine/arm.h"
 
 /* Cheapest first: only the last two load libpfm4 or can't be sure. */
 static enum match (*const sources[])(struct lookup *) = {
@@ -101,6 +102,37 @@ static void spread_over_core_types(struct machine *machine, struct term *term)
     }
 }
 
+static bool is_unimplemented(struct machine *machine, const struct encoding *part)
+{
+    if (!encoding_is_core(part) || (part->type != PERF_TYPE_RAW && !part->pmu) ||
+        part->type == PERF_TYPE_HARDWARE || part->type == PERF_TYPE_HW_CACHE)
+        return false;
+    const struct pmu_list *list = machine_pmus(machine);
+    EACH (pmu, list->all)
+        if (part->pmu ? pmu == part->pmu : pmu->is_core)
+            return arm_lacks_event(machine, pmu, part->config[0]);
+    return false;
+}
+
+static void drop_unimplemented(struct machine *machine, struct term *term)
+{
+    size_t kept = 0;
+    EACH (part, term->parts)
+        if (!is_unimplemented(machine, part))
+            term->parts.items[kept++] = *part;
+    if (term->parts.count && !kept) {
+        term->verdict = (struct verdict){
+            STATUS_UNSUPPORTED,
+            arena_printf(machine->arena,
+                         "this CPU does not implement that Arm event, which would always read 0. "
+                         "/sys/bus/event_source/devices/%s/events lists those that it does",
+                         term->parts.items[0].pmu_name)};
+        term->parts.items = NULL;
+        term->parts.capacity = 0;
+    }
+    term->parts.count = kept;
+}
+
 bool find_terms(const struct resolver *resolver, const struct spec *spec, bool quiet,
                 term_list *terms, struct error *error)
 {
@@ -118,6 +150,7 @@ bool find_terms(const struct resolver *resolver, const struct spec *spec, bool q
         recognise(term);
         average_clock(term, spec);
         spread_over_core_types(machine, term);
+        drop_unimplemented(machine, term);
     }
     return match == MATCH_FOUND;
 }

@@ -13,6 +13,8 @@ struct pmu {
     uint32_t type;
     const struct cpuset *owners; /* uncore: one CPU for each instance; else NULL */
     const struct cpuset *cpus;   /* core: the CPUs that have it, or NULL for all */
+
+    uint64_t common_events[2]; /* arm.c's, once it has read them */
 };
 
 struct pmu_list *machine_pmus(struct machine *machine);

@@ -17,6 +17,7 @@ guest-workloads: $(guest_workloads)
 
 CLEANFILES += $(guest_workloads)
 EXTRA_DIST += \
+	tests/guest/arm-multiplex.bats \
 	tests/guest/arm.bats \
 	tests/guest/catalogs.bats \
 	tests/guest/helpers.bash \

@@ -1,11 +1,13 @@
 /*
  * Does one thing a known number of times, so that a count of it has one right answer.
  *
- *   work writes|calls|pages|getppid|spin N [PROCESSES [THREADS]]
- *   work address writes|calls
+ *   work writes|variables|bytes|calls|pages|getppid|spin N [PROCESSES [THREADS]]
+ *   work address writes|variables|bytes|calls
  *
  * Every thread of every process does it N times; the first task is one of them. "address" prints
  * where to put a watchpoint, which holds for every run because the program is not relocatable.
+ * "variables" stores to the Kth of eight adjacent 8-byte variables K times N times, and "bytes" to
+ * each byte of a 64-byte array, and to the byte on either side of it, N times.
  */
 #include <err.h>
 #include <inttypes.h>
@@ -20,7 +22,7 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { MAX_THREADS = 64 };
+enum { MAX_THREADS = 64, VARIABLES = 8, BYTES = 64 };
 
 struct job {
     void (*action)(long times);
@@ -29,6 +31,8 @@ struct job {
 
 /* Has a value so that it is not in .bss, whose start is cleared by a write during loading. */
 static volatile uint64_t watched __attribute__((aligned(64))) = 1;
+static volatile uint64_t variable[VARIABLES] __attribute__((aligned(64))) = {1};
+static volatile uint8_t array[3 * BYTES] __attribute__((aligned(64))) = {1};
 
 __attribute__((noinline)) static void callee(void)
 {
@@ -39,6 +43,21 @@ static void writes(long times)
 {
     for (long i = 0; i < times; i++)
         watched = (uint64_t)i;
+}
+
+static void variables(long times)
+{
+    for (long i = 0; i < times; i++)
+        for (int k = 0; k < VARIABLES; k++)
+            for (int store = 0; store <= k; store++)
+                variable[k] = (uint64_t)i;
+}
+
+static void bytes(long times)
+{
+    for (long i = 0; i < times; i++)
+        for (int k = -1; k <= BYTES; k++)
+            array[BYTES + k] = (uint8_t)i;
 }
 
 static void calls(long times)
@@ -120,21 +139,28 @@ static long number(const char *text, long most)
     return value;
 }
 
+static uintptr_t address_of(const char *kind)
+{
+    return strcmp(kind, "calls") == 0       ? (uintptr_t)callee
+           : strcmp(kind, "variables") == 0 ? (uintptr_t)variable
+           : strcmp(kind, "bytes") == 0     ? (uintptr_t)&array[BYTES]
+                                            : (uintptr_t)&watched;
+}
+
 int main(int argc, char **argv)
 {
     static const struct {
         const char *name;
         void (*action)(long times);
     } kinds[] = {
-        {"writes", writes},    {"calls", calls}, {"pages", pages},
-        {"getppid", getppids}, {"spin", spin},
+        {"writes", writes}, {"calls", calls},         {"pages", pages}, {"getppid", getppids},
+        {"spin", spin},     {"variables", variables}, {"bytes", bytes},
     };
 
     if (argc < 3)
-        errx(2, "usage: work KIND N [PROCESSES [THREADS]] | work address writes|calls");
+        errx(2, "usage: work KIND N [PROCESSES [THREADS]] | work address KIND");
     if (strcmp(argv[1], "address") == 0) {
-        printf("%#" PRIxPTR "\n",
-               strcmp(argv[2], "calls") == 0 ? (uintptr_t)callee : (uintptr_t)&watched);
+        printf("%#" PRIxPTR "\n", address_of(argv[2]));
         return 0;
     }
     for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++) {
