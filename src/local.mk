@@ -135,6 +135,7 @@ libcore_a_SOURCES = \
 	src/plan/attributes.c \
 	src/plan/bank.c \
 	src/plan/bank.h \
+	src/plan/fewest.c \
 	src/plan/fit.c \
 	src/plan/gather.c \
 	src/plan/match.c \

@@ -14,6 +14,7 @@ extern const char *const config_names[CONFIG_WORDS];
 struct alternative {
     uint64_t config;
     uint32_t counters;
+    uint32_t selector;
 };
 
 /* What selects one kernel counter. */
@@ -25,7 +26,8 @@ struct encoding {
     uint32_t watch_access;         /* HW_BREAKPOINT_* */
     uint64_t config[CONFIG_WORDS]; /* a watchpoint's address is in [1] and its length in [2] */
     uint32_t counters; /* those that can count it: bit 0 is POWER's PMC1, others' 0; 0 for any */
-    const struct alternative *alternatives; /* for config[0] and counters */
+    uint32_t selector; /* see hardware_selector() */
+    const struct alternative *alternatives; /* for config[0], counters and selector */
     size_t alternative_count;
 };
 

@@ -95,6 +95,13 @@ uint64_t hardware_fixed_twin(const struct table *table, uint64_t config)
     return 0;
 }
 
+uint32_t hardware_selector(const struct table *table, uint64_t config)
+{
+    enum { ON_PMC4 = 0x40000, UNIT_AND_BLOCK = 0xf0ff };
+    const unsigned unit = (config >> 12) & 0xf;
+    return unit >= 6 && unit <= 9 && is(table, "power9") ? ON_PMC4 | (config & UNIT_AND_BLOCK) : 0;
+}
+
 bool hardware_refuses(const struct table *table, uint64_t config)
 {
     return has_pmc_field(table) && power_pmc(config) > 4 && config != PMC5_CODE &&

@@ -13,3 +13,9 @@ uint32_t hardware_counters(const struct table *table, uint64_t config);
 uint64_t hardware_fixed_twin(const struct table *table, uint64_t config);
 /* Whether the kernel would refuse the config on every counter. */
 bool hardware_refuses(const struct table *table, uint64_t config);
+/*
+ * POWER9's L2 and L3 events come in blocks, and the event on PMC4 selects the block for all
+ * counters. For such an event this is a PMC4 code of its block, which must lead its group; else 0.
+ */
+uint32_t hardware_selector(const struct table *table, uint64_t config);
+enum { SELECTOR_COUNTER = 1 << 3 };

@@ -90,12 +90,15 @@ static void add_part(struct arena *arena, struct term *term, struct encoding enc
     ARRAY(struct alternative) others = {0};
     EACH (other, code->event->alternates)
         if ((*other)->code != code->config[0])
-            APPEND(arena, others, (struct alternative){(*other)->code, (*other)->counters});
+            APPEND(arena, others,
+                   (struct alternative){(*other)->code, (*other)->counters,
+                                        hardware_selector(code->table, (*other)->code)});
     const uint64_t twin = hardware_fixed_twin(code->table, code->config[0]);
     if (twin)
-        APPEND(arena, others, (struct alternative){twin, hardware_counters(code->table, twin)});
+        APPEND(arena, others, (struct alternative){twin, hardware_counters(code->table, twin), 0});
     memcpy(encoding.config, code->config, sizeof code->config);
     encoding.counters = code->counters;
+    encoding.selector = hardware_selector(code->table, code->config[0]);
     encoding.alternatives = others.items;
     encoding.alternative_count = others.count;
     APPEND(arena, term->parts, encoding);

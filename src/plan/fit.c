@@ -1,5 +1,6 @@
 /* Whether items fit on the counters together, and on which. */
 #include "base/text.h"
+#include "event/hardware.h"
 #include "plan/bank.h"
 #include "plan/match.h"
 #include "plan/planner.h"
@@ -33,11 +34,15 @@ bool items_compete(const struct item *a, const struct item *b)
     return false;
 }
 
-static struct encoding alternative_of(const struct encoding *asked, size_t index)
+/* The codes of an event: its own is the first, and its alternatives follow. */
+static struct encoding code_of(const struct encoding *asked, size_t index)
 {
     struct encoding encoding = *asked;
-    encoding.config[0] = asked->alternatives[index].config;
-    encoding.counters = asked->alternatives[index].counters;
+    if (index > 0) {
+        encoding.config[0] = asked->alternatives[index - 1].config;
+        encoding.counters = asked->alternatives[index - 1].counters;
+        encoding.selector = asked->alternatives[index - 1].selector;
+    }
     return encoding;
 }
 
@@ -51,41 +56,100 @@ static struct wish wish_of(const struct planner *planner, const struct encoding 
 {
     struct wish wish = {.preferred = allows(planner, asked)};
     wish.allowed = wish.preferred;
-    for (size_t i = 0; i < asked->alternative_count; i++) {
-        const struct encoding other = alternative_of(asked, i);
+    for (size_t i = 1; i <= asked->alternative_count; i++) {
+        const struct encoding other = code_of(asked, i);
         wish.allowed |= allows(planner, &other);
     }
     return wish;
 }
 
-static struct encoding encoding_for(const struct planner *planner, const struct encoding *asked,
-                                    int counter)
+/* The counters that a code may have while that selector, or none, is in force. */
+static uint32_t allows_under(const struct planner *planner, const struct encoding *code,
+                             uint32_t selector)
 {
-    struct encoding encoding = *asked;
-    for (size_t i = 0; i < asked->alternative_count && !(allows(planner, &encoding) >> counter & 1);
-         i++)
-        encoding = alternative_of(asked, i);
-    return encoding;
+    if (code->selector && code->selector != selector)
+        return 0;
+    return allows(planner, code) & ~(code->selector == selector ? 0U : SELECTOR_COUNTER);
+}
+
+static bool choose_under(const struct planner *planner, struct contest *contest, uint32_t selector,
+                         bool as_typed)
+{
+    struct wish wishes[COUNTER_LIMIT];
+    for (size_t i = 0; i < contest->count; i++) {
+        const struct encoding *asked = contest->parts[i]->asked;
+        const uint32_t own = allows_under(planner, asked, selector);
+        wishes[i] = (struct wish){.allowed = own, .preferred = own};
+        for (size_t k = 1; !as_typed && k <= asked->alternative_count; k++) {
+            const struct encoding code = code_of(asked, k);
+            wishes[i].allowed |= allows_under(planner, &code, selector);
+        }
+        if (contest->items[i]->reserved)
+            wishes[i].allowed &= contest->items[i]->reserved;
+    }
+    if (!match_counters(wishes, contest->count, 1))
+        return false;
+    for (size_t i = 0; i < contest->count; i++) {
+        struct encoding *code = &contest->trial[i].encoding;
+        size_t k = 0;
+        do
+            *code = code_of(contest->parts[i]->asked, k);
+        while (k++ < code->alternative_count &&
+               !(allows_under(planner, code, selector) >> wishes[i].counter & 1));
+    }
+    return true;
+}
+
+static bool choose_among(const struct planner *planner, struct contest *contest, bool as_typed)
+{
+    if (choose_under(planner, contest, 0, as_typed))
+        return true;
+    for (size_t i = 0; i < contest->count; i++) {
+        const struct encoding *asked = contest->parts[i]->asked;
+        for (size_t k = 0; k <= (as_typed ? 0 : asked->alternative_count); k++) {
+            const uint32_t selector = code_of(asked, k).selector;
+            if (selector && choose_under(planner, contest, selector, as_typed))
+                return true;
+        }
+    }
+    return false;
 }
 
 /* The codes as typed come first; an alternative is taken only when it is needed. */
 static bool choose(const struct planner *planner, struct contest *contest)
 {
-    struct wish wishes[COUNTER_LIMIT];
-    struct wish as_typed[COUNTER_LIMIT];
+    return choose_among(planner, contest, true) || choose_among(planner, contest, false);
+}
+
+bool member_is_selector(const struct member *member)
+{
+    return member->encoding.selector && member->encoding.counters == SELECTOR_COUNTER;
+}
+
+struct member selector_for(const struct member *member)
+{
+    struct member selector = *member;
+    selector.encoding.config[0] = member->encoding.selector;
+    selector.encoding.counters = SELECTOR_COUNTER;
+    return selector;
+}
+
+/* The kernel is asked about the group as it would be opened: with its selector first. */
+static enum fit ask_kernel(const struct plan_request *request, const struct contest *contest)
+{
+    struct member members[COUNTER_LIMIT + 1];
+    size_t count = 0;
     for (size_t i = 0; i < contest->count; i++) {
-        wishes[i] = wish_of(planner, contest->parts[i]->asked);
-        if (contest->items[i]->reserved)
-            wishes[i].allowed &= contest->items[i]->reserved;
-        as_typed[i] = (struct wish){.allowed = wishes[i].allowed & wishes[i].preferred};
+        const struct member *member = &contest->trial[i];
+        if (member_is_selector(member) || (member->encoding.selector && !count)) {
+            members[0] = member_is_selector(member) ? *member : selector_for(member);
+            count = 1;
+        }
     }
-    const bool plain = match_counters(as_typed, contest->count, 1);
-    if (!plain && !match_counters(wishes, contest->count, 1))
-        return false;
     for (size_t i = 0; i < contest->count; i++)
-        contest->trial[i].encoding =
-            encoding_for(planner, contest->parts[i]->asked, (plain ? as_typed : wishes)[i].counter);
-    return true;
+        if (!member_is_selector(&contest->trial[i]))
+            members[count++] = contest->trial[i];
+    return request->try_group(members, count);
 }
 
 static bool fits_bank(const struct planner *planner, const item_list *items,
@@ -94,6 +158,7 @@ static bool fits_bank(const struct planner *planner, const item_list *items,
     const struct plan_request *request = &planner->plan->request;
     struct contest contest;
     bool constrained = false;
+    bool selected = false;
     contest.count = 0;
     EACH (item, *items) {
         struct member *part = part_on(*item, bank);
@@ -102,19 +167,21 @@ static bool fits_bank(const struct planner *planner, const item_list *items,
         if (contest.count == COUNTER_LIMIT)
             return false;
         constrained |= part->asked->counters || part->asked->alternative_count;
+        selected |= part->asked->selector != 0;
         contest.items[contest.count] = *item;
         contest.parts[contest.count] = part;
         contest.trial[contest.count++] = *part;
     }
     /*
-     * The kernel has the last word on a user's group. And where it is there to ask and there is
+     * The kernel has the last word on a user's group, unless a selector is needed: it refuses such
+     * events alone too, so its answer would say nothing. And where it is there to ask and there is
      * nothing to choose, the tables are not even loaded.
      */
     const bool by_kernel = request->try_group && contest.count > 1;
     if ((constrained || (!request->try_group && contest.count > 1)) && !choose(planner, &contest) &&
-        !(by_kernel && needed == FIT_OPENS))
+        !(by_kernel && needed == FIT_OPENS && !selected))
         return false;
-    if (by_kernel && request->try_group(contest.trial, contest.count) < needed)
+    if (by_kernel && ask_kernel(request, &contest) < needed)
         return false;
     for (size_t i = 0; i < contest.count; i++)
         contest.parts[i]->encoding = contest.trial[i].encoding;
@@ -153,6 +220,8 @@ size_t fit_reserve(struct planner *planner, const item_list *items, const item_l
             taken |= bank_allows(catalog, (*rider)->asked, true);
     for (size_t i = 0; i < items->count; i++) {
         wishes[i] = wish_of(planner, items->items[i]->asked);
+        if (items->items[i]->asked->selector)
+            wishes[i].allowed = wishes[i].preferred;
         if (wishes[i].allowed & ~taken)
             wishes[i].allowed &= ~taken;
     }
@@ -164,9 +233,13 @@ size_t fit_reserve(struct planner *planner, const item_list *items, const item_l
 
 static const char *wish_text(struct planner *planner, const struct item *item)
 {
-    return arena_printf(planner->arena, "%s wants %s", item->term->name,
-                        bank_describe(planner->plan->request.catalog, item->asked,
-                                      wish_of(planner, item->asked).allowed));
+    const char *text = arena_printf(planner->arena, "%s wants %s", item->term->name,
+                                    bank_describe(planner->plan->request.catalog, item->asked,
+                                                  wish_of(planner, item->asked).allowed));
+    return item->asked->selector
+               ? arena_printf(planner->arena, "%s (with L2/L3 block 0x%02x selected on PMC4)", text,
+                              item->asked->selector & 0xff)
+               : text;
 }
 
 const char *fit_explain(struct planner *planner, const struct item *item, const item_list *others)

@@ -30,6 +30,11 @@ static bool has_choice(const struct item *item)
     return item->asked->counters || item->asked->alternative_count;
 }
 
+static bool needs_selector(const struct item *item)
+{
+    return !item->verdict.reason && item->parts->encoding.selector != 0;
+}
+
 static bool is_pinned(const struct item *item)
 {
     return item->term->modifiers.pinned;
@@ -58,7 +63,7 @@ static bool try_set(struct packing *self, struct set *set, struct bundle *bundle
     add_items(self->planner->arena, &set->items, &bundle->items);
     if (!fit_items(self->planner, &set->items, FIT_RUNS)) {
         set->items.count = before;
-        set->refusals += self->sets.count > MOST_REFUSALS;
+        set->refusals += !reserved && self->sets.count > MOST_REFUSALS;
         return false;
     }
     set->reserved |= reserved;
@@ -102,7 +107,8 @@ static void place(struct packing *self, struct bundle *bundle)
 
 static int rank(const struct bundle *bundle)
 {
-    return 2 * (int)bundle->items.count + any_item(bundle, has_choice);
+    return 3 * (int)bundle->items.count + any_item(bundle, has_choice) +
+           any_item(bundle, needs_selector);
 }
 
 static int hardest_first(const void *a, const void *b)
@@ -118,18 +124,30 @@ static int hardest_first(const void *a, const void *b)
 static void reserve_counters(struct packing *self, const bundle_list *bundles)
 {
     item_list singles = {0};
-    bool tied = false;
+    bool has_alternatives = false;
+    bool all_tied = true;
     EACH (bundle, *bundles) {
         struct item *item = (*bundle)->items.items[0];
         item->reserved = 0;
         if ((*bundle)->items.count > 1 || item->part_count > 1 || !encoding_is_core(item->asked) ||
             item->asked->on_one_core_type)
             continue;
-        tied |= item->asked->alternative_count > 0;
+        has_alternatives |= item->asked->alternative_count > 0;
+        all_tied &= item->asked->counters != 0;
         APPEND(self->planner->arena, singles, item);
     }
-    if (tied)
+    if (has_alternatives || all_tied)
         self->least = fit_reserve(self->planner, &singles, &self->riders);
+}
+
+/* First fit can't be bettered where all are alike, or where it has reached a lower bound. */
+static bool is_worth_a_search(const struct packing *self, const bundle_list *bundles)
+{
+    bool all_alike = true;
+    EACH (bundle, *bundles)
+        all_alike &= (*bundle)->items.count == 1 && is_watchpoint((*bundle)->items.items[0]);
+    return !all_alike && bundles->count <= SEARCH_LIMIT && self->sets.count > 2 &&
+           self->sets.count > self->least;
 }
 
 static size_t pack(struct planner *planner, bundle_list bundles, item_list riders)
@@ -140,7 +158,26 @@ static size_t pack(struct planner *planner, bundle_list bundles, item_list rider
     reserve_counters(&packing, &bundles);
     EACH (bundle, bundles)
         place(&packing, *bundle);
-    return packing.sets.count;
+    return is_worth_a_search(&packing, &bundles)
+               ? fewest_sets(planner, &bundles, &riders, packing.sets.count)
+               : packing.sets.count;
+}
+
+/* There is one counter for a selector, so all in a set that need it become one group. */
+static void share_selectors(struct planner *planner)
+{
+    const bundle_list bundles = planner->bundles;
+    EACH (bundle, bundles) {
+        if (!any_item(*bundle, needs_selector))
+            continue;
+        (*bundle)->is_ours = false;
+        for (struct bundle **other = bundle + 1; other < bundles.items + bundles.count; other++) {
+            if ((*other)->set == (*bundle)->set && any_item(*other, needs_selector)) {
+                add_items(planner->arena, &(*bundle)->items, &(*other)->items);
+                (*other)->items.count = 0;
+            }
+        }
+    }
 }
 
 static void leave_out_the_rest(struct planner *planner, const bundle_list *bundles)
@@ -213,6 +250,7 @@ void pack_sets(struct planner *planner)
     if (mode == MULTIPLEX_KERNEL) {
         /* The kernel rotates counters, but chooses no alternatives and rotates no watchpoints. */
         pack(planner, select_bundles(planner, has_choice), (item_list){0});
+        share_selectors(planner);
         clear_sets(planner);
         sets = pack(planner, select_bundles(planner, is_watchpoint), (item_list){0});
     } else {
@@ -221,6 +259,7 @@ void pack_sets(struct planner *planner)
             leave_out_the_rest(planner, &bundles);
         else if (pack(planner, bundles, (item_list){0}) > 1)
             sets = pack_with_riders(planner, &bundles, mode == MULTIPLEX_USER);
+        share_selectors(planner);
     }
     plan->sets = sets > 1 ? (int)sets : 1;
     if (plan->sets == 1)

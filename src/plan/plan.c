@@ -54,9 +54,42 @@ static struct placement add_member(struct planner *planner, const struct bundle 
     if (member->encoding.config[0] != member->asked->config[0])
         planner_decide(planner,
                        "%s is counted by its alternative code 0x%" PRIx64 ", since 0x%" PRIx64
-                       " wants a counter that is taken",
+                       " does not fit beside the other events",
                        member->term->name, member->encoding.config[0], member->asked->config[0]);
     return (struct placement){.group = index, .member = group->members.count - 1};
+}
+
+/* If the bundle needs a selector, that leads its group: one of its own events, or an extra one. */
+static void lead_with_selector(struct planner *planner, const struct bundle *bundle)
+{
+    const struct member *needy = NULL;
+    EACH (item, bundle->items) {
+        if ((*item)->verdict.reason || !(*item)->parts->encoding.selector)
+            continue;
+        if (member_is_selector((*item)->parts)) {
+            struct item *leader = *item;
+            memmove(bundle->items.items + 1, bundle->items.items,
+                    (size_t)(item - bundle->items.items) * sizeof(struct item *));
+            bundle->items.items[0] = leader;
+            return;
+        }
+        needy = needy ? needy : (*item)->parts;
+    }
+    struct term *term = needy ? NEW(planner->arena, struct term, 1) : NULL;
+    if (!term)
+        return;
+    struct member selector = selector_for(needy);
+    *term = *needy->term;
+    term->name = arena_printf(planner->arena, "r%" PRIx64, selector.encoding.config[0]);
+    term->parts.items = NULL;
+    term->parts.count = term->parts.capacity = 0;
+    selector.term = term;
+    selector.asked = APPEND(planner->arena, term->parts, selector.encoding);
+    if (!selector.asked)
+        return;
+    add_member(planner, bundle, planner->plan->groups.count, &selector);
+    planner_decide(planner, "%s counts only while PMC4 selects its L2/L3 block, so %s leads it",
+                   needy->term->name, term->name);
 }
 
 static bool is_used(const struct planner *planner, const struct bundle *bundle)
@@ -81,6 +114,7 @@ static bool make_groups(struct planner *planner, struct error *error)
         const size_t first_group = plan->groups.count;
         if (*bundle == planner->reference && plan->sets > 1)
             plan->reference = first_group;
+        lead_with_selector(planner, *bundle);
         EACH (item, (*bundle)->items) {
             const bool wanted = !(*item)->verdict.reason && is_used(planner, *bundle);
             for (size_t i = 0; wanted && i < (*item)->part_count && !planner->arena->failed; i++)

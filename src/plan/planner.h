@@ -65,6 +65,19 @@ size_t fit_reserve(struct planner *planner, const item_list *items, const item_l
 /* "A wants PMC1, B wants PMC1", for item and those of the others that compete with it. */
 const char *fit_explain(struct planner *planner, const struct item *item, const item_list *others);
 
+/* Whether it selects its own block, and what would select it otherwise: see hardware_selector(). */
+bool member_is_selector(const struct member *member);
+struct member selector_for(const struct member *member);
+
+/* fewest.c */
+enum { SEARCH_LIMIT = 10 };
+/*
+ * Tries every way to divide at most SEARCH_LIMIT bundles, which now take that many sets. If one
+ * needs fewer, the bundles get their new sets. Returns the number of sets.
+ */
+size_t fewest_sets(struct planner *planner, const bundle_list *bundles, const item_list *riders,
+                   size_t sets);
+
 /* sites.c */
 site_list sites_for(struct arena *arena, const struct plan_request *request,
                     const struct member *member);
