@@ -37,6 +37,7 @@ cli_tests = \
 	tests/cli/system-wide.bats \
 	tests/cli/table.bats \
 	tests/cli/target.bats \
+	tests/cli/topology.bats \
 	tests/cli/usage.bats
 
 TESTS += $(cli_tests)

@@ -11,6 +11,8 @@ struct addition {
     struct reading after[SLOTS];
     const struct reading *before;
     double scale;
+    size_t pool;
+    bool misses_cores;
 };
 
 #define READING(count, running, enabled)                                   \
@@ -25,7 +27,10 @@ struct addition {
 static struct row add_up(const struct addition *sum)
 {
     size_t slots[SLOTS] = {0, 1};
-    struct sum only = {.slots = {.items = slots, .count = SLOTS}, .scale = sum->scale};
+    struct sum only = {.slots = {.items = slots, .count = SLOTS},
+                       .scale = sum->scale,
+                       .pool = sum->pool,
+                       .misses_cores = sum->misses_cores};
     struct recipe recipe = {.sums = &only};
     const struct tally tally = {.recipes = {.items = &recipe, .count = 1}};
     struct row row;
@@ -33,11 +38,22 @@ static struct row add_up(const struct addition *sum)
     return row;
 }
 
+/* Wanted: the status, the value, the raw value and running/enabled. */
+static void expect_sum(const struct addition *sum)
+{
+    const struct row row = add_up(sum);
+    const char *got = status_name(row.verdict.status);
+    if (status_has_value(row.verdict.status))
+        got = TEXT("%s %.20Lg %.20Lg %ju/%ju", got, row.value, row.raw, (uintmax_t)row.running_ns,
+                   (uintmax_t)row.enabled_ns);
+    expect_text(sum->what, got, sum->wanted);
+    assert_int_equal(row.verdict.reason == NULL, row.verdict.status == STATUS_COUNTED);
+}
+
 TEST(readings_are_subtracted_then_scaled_then_added)
 {
     static const struct reading earlier[SLOTS] = {READING(100, 10, 40)};
     static const struct reading nearly_full[SLOTS] = {READING(UINT64_MAX - 1, 1, 1)};
-    /* Wanted: the status, the value, the raw value and running/enabled. */
     static const struct addition sums[] = {
         {"two CPUs", "counted 12 12 30/30", .after = {READING(5, 10, 10), READING(7, 20, 20)}},
         {"a sleeping task", "counted 0 0 0/0", .after = {READING(0, 0, 0)}},
@@ -56,15 +72,27 @@ TEST(readings_are_subtracted_then_scaled_then_added)
         {"a product past 64 bits", "scaled 3000000000000 1000000000000 1000000000/3000000000",
          .after = {READING(1000000000000, 1000000000, 3000000000)}},
     };
-    EACH (sum, ROWS(sums)) {
-        const struct row row = add_up(sum);
-        const char *got = status_name(row.verdict.status);
-        if (status_has_value(row.verdict.status))
-            got = TEXT("%s %.20Lg %.20Lg %ju/%ju", got, row.value, row.raw,
-                       (uintmax_t)row.running_ns, (uintmax_t)row.enabled_ns);
-        expect_text(sum->what, got, sum->wanted);
-        assert_int_equal(row.verdict.reason == NULL, row.verdict.status == STATUS_COUNTED);
-    }
+    EACH (sum, ROWS(sums))
+        expect_sum(sum);
+}
+
+/* A task's counter on each kind of core is enabled all its time, and runs for a part of it. */
+TEST(a_hybrid_cpu_adds_raw_counts_before_scaling)
+{
+    static const struct addition sums[] = {
+        {"both kinds", "counted 1100 1100 40000000/40000000", .pool = 2,
+         .after = {READING(100, 10000000, 40000000), READING(1000, 30000000, 40000000)}},
+        {"small cores alone", "counted 100 100 40000000/40000000", .pool = 2,
+         .after = {READING(100, 40000000, 40000000), READING(0, 0, 40000000)}},
+        {"multiplexed too", "scaled 2200 1100 20000000/40000000", .pool = 2,
+         .after = {READING(100, 5000000, 40000000), READING(1000, 15000000, 40000000)}},
+        {"an event of one kind", "partial 100 100 10000000/40000000", .pool = 1,
+         .misses_cores = true, .after = {READING(100, 10000000, 40000000)}},
+        {"never on that kind", "not-counted", .pool = 1, .misses_cores = true,
+         .after = {READING(0, 0, 40000000)}},
+    };
+    EACH (sum, ROWS(sums))
+        expect_sum(sum);
 }
 
 TEST(the_weakest_status_wins_with_its_reason)
@@ -88,6 +116,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(readings_are_subtracted_then_scaled_then_added),
+        cmocka_unit_test(a_hybrid_cpu_adds_raw_counts_before_scaling),
         cmocka_unit_test(the_weakest_status_wins_with_its_reason),
     };
     return cmocka_run_group_tests(tests, NULL, free_memory);

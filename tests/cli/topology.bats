@@ -1,0 +1,127 @@
+#!/usr/bin/env bats
+# Rows by core, die, socket and node, and hybrid CPUs. The topology is made up, and the counts are
+# real: a private mount namespace lays other sysfs files over those of CPUs 0 and 1.
+
+load helper
+
+# place CPU SOCKET DIE CORE NODE
+place() {
+    mkdir -p "cpu$1" "nodes/node$5"
+    echo "$2" >"cpu$1/physical_package_id"
+    [[ -z $3 ]] || echo "$3" >"cpu$1/die_id"
+    echo "$4" >"cpu$1/core_id"
+    echo "$1" >>"nodes/node$5/cpus"
+    paste -sd, "nodes/node$5/cpus" >"nodes/node$5/cpulist"
+}
+
+need_two_cpus() {
+    need system watchpoints
+    taskset -c 0 taskset -c 1 true || skip "needs CPUs 0 and 1"
+}
+
+use_places() {
+    need_two_cpus
+    with_mounts 'cd /sys/devices/system
+        mount --bind "$OLDPWD/cpu0" cpu/cpu0/topology
+        mount --bind "$OLDPWD/cpu1" cpu/cpu1/topology
+        mount --bind "$OLDPWD/nodes" node; cd "$OLDPWD"'
+}
+
+# count_faults FLAG...: 3,000 faults on CPU 0 and 30,000 on CPU 1, besides whatever else runs.
+count_faults() {
+    count -C 0,1 "$@" sh -c 'taskset -c 0 work pages 3000; taskset -c 1 work pages 30000'
+}
+
+@test "rows have the kernel's own ids, which may be sparse and out of CPU order" {
+    place 0 8 3 2048 252
+    place 1 0 1 16 0
+    use_places
+    count_faults --per-core -e faults
+    check 'column(.scope) == [{socket: 0, die: 1, core: 16}, {socket: 8, die: 3, core: 2048}]' \
+        '.counts[0].value >= 30000 and .counts[1].value >= 3000'
+    count_faults --per-die -e faults
+    check 'column(.scope) == [{socket: 0, die: 1}, {socket: 8, die: 3}]'
+    count_faults --per-socket -e faults
+    check 'column(.scope) == [{socket: 0}, {socket: 8}]' '.counts[0].value >= 30000'
+    count_faults --per-node -e faults
+    check 'column(.scope) == [{node: 0}, {node: 252}]' '.counts[0].value >= 30000'
+}
+
+@test "the threads of one core are added up, and equal core ids on two sockets are not" {
+    place 0 1 "" 4 1
+    place 1 1 "" 4 1
+    use_places
+    count_faults --per-core -e faults,cpu-clock
+    check 'column(.scope) == [range(2) | {socket: 1, die: 0, core: 4}]' 'value("faults") >= 33000'
+    place 1 2 "" 4 1
+    count_faults --per-core -e faults
+    check 'column(.scope) == [(1, 2) | {socket: ., die: 0, core: 4}]'
+}
+
+@test "a formula and a ratio are worked out within each scope" {
+    place 0 0 0 0 0
+    place 1 1 0 0 1
+    use_places
+    count_faults --per-socket --define 'twice=faults*2' -e faults,twice,cpu-clock
+    check '[.counts[2, 3].value] == [.counts[0, 1].value * 2]' \
+        '[.metrics[] | select(.name == "cpus_utilized").scope] == [{socket: 0}, {socket: 1}]'
+}
+
+@test "splits combine, and the table names each level" {
+    place 0 0 0 7 2
+    place 1 1 0 9 3
+    use_places
+    table -C 0,1 --per-node --per-core -A -e cs true
+    says '^ +N2 S0 D0 C7 CPU0 +[0-9,]+ +cs'
+    says '^ +N3 S1 D0 C9 CPU1 +[0-9,]+ +cs'
+}
+
+@test "a split of whole CPUs is refused for a command alone" {
+    for level in core die socket node; do
+        refused "--per-$level .* needs -a or -C" "--per-$level" -e faults
+    done
+}
+
+plan_hybrid() {
+    [[ -d hybrid ]] || "$SOURCE/tests/machines/make" hybrid hybrid
+    plan --sysroot hybrid "$@"
+}
+
+@test "hybrid: an event is opened once for each kind of core, under the name typed" {
+    plan_hybrid -e cycles,PAPI_TOT_INS,r3c,cs true
+    check 'column([.event, .pmu, .type, .config]) == [
+        ["cycles", "cpu_atom", 0, "0x800000000"], ["cycles", "cpu_core", 0, "0x400000000"],
+        ["PAPI_TOT_INS", "cpu_atom", 0, "0x800000001"],
+        ["PAPI_TOT_INS", "cpu_core", 0, "0x400000001"],
+        ["r3c", "cpu_atom", 8, "0x3c"], ["r3c", "cpu_core", 4, "0x3c"],
+        ["cs", "software", 1, "0x3"]]'
+}
+
+@test "hybrid: a group is made on each kind of core, and never spans both" {
+    plan_hybrid -e '{cycles,instructions}' true
+    check '.opens | group_by(.group) | map(map(.pmu)) ==
+        [["cpu_atom", "cpu_atom"], ["cpu_core", "cpu_core"]]'
+}
+
+@test "hybrid: whole CPUs are counted by their own PMU alone" {
+    plan_hybrid -C 6-9 -e cycles,cpu_core/slots/
+    check 'column([.pmu, .cpu]) == [["cpu_atom", 8], ["cpu_atom", 9], ["cpu_core", 6],
+        ["cpu_core", 7], ["cpu_core", 6], ["cpu_core", 7]]'
+}
+
+@test "hybrid: the kinds of core add up to one row" {
+    need_two_cpus
+    # Both are the software PMU in truth, whose event 2 is the page fault.
+    local -i cpu=0
+    for pmu in cpu_core cpu_atom; do
+        mkdir -p "pmus/$pmu"
+        echo 1 >"pmus/$pmu/type"
+        echo $((cpu++)) >"pmus/$pmu/cpus"
+    done
+    with_mounts 'mount --bind pmus /sys/bus/event_source/devices'
+    count_faults -e r2,cpu_core/config=2/,cpu_atom/config=2/
+    check 'column(.event) == ["r2", "cpu_core/config=2/", "cpu_atom/config=2/"]' \
+        'column(.status) | unique == ["counted"]' \
+        'value("r2") >= 33000 and .counts[1].value >= 3000 and .counts[2].value >= 30000' \
+        '.counts[0].enabled_ns > 1.5 * .counts[1].enabled_ns'
+}
