@@ -29,6 +29,7 @@ cli_tests = \
 	tests/cli/formulas.bats \
 	tests/cli/list-codes.bats \
 	tests/cli/list.bats \
+	tests/cli/multiplex.bats \
 	tests/cli/native.bats \
 	tests/cli/no-pmu.bats \
 	tests/cli/plan.bats \

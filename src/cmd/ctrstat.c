@@ -58,14 +58,11 @@ static void show_opens(void *context, const struct counters *counters)
     explain_plan_text(&(struct page){.file = stderr, .arena = &arena}, context, counters);
 }
 
-/* The cursor goes back to the start of the line, so that the command's output overwrites it. */
+/* A line each: one that was rewritten in place would be mixed up with the command's output. */
 static void show_progress(void *context, int done, int total)
 {
     (void)context;
-    if (done < total)
-        (void)fprintf(stderr, "\033[Kctrstat: pass %d of %d\r", done + 1, total);
-    else
-        (void)fputs("\033[K", stderr);
+    (void)fprintf(stderr, "%s: pass %d of %d\n", program_invocation_short_name, done + 1, total);
     (void)fflush(stderr);
 }
 
@@ -86,8 +83,11 @@ static int count(struct program *self)
     const struct observer observer = {
         &self->job, options->verbose ? show_opens : NULL,
         plan_passes(&self->job.plan) > 1 && isatty(STDERR_FILENO) ? show_progress : NULL};
-    if (!measure(&self->job, &self->surroundings, &observer, &self->report, &self->error))
-        return failure(self);
+    const bool finished =
+        measure(&self->job, &self->surroundings, &observer, &self->report, &self->error);
+    const int failed = finished ? 0 : failure(self);
+    if (!self->report.runs.count)
+        return failed;
 
     struct error inexact;
     const bool exact = !options->request.strict || rows_are_exact(&self->report.counts, &inexact);
@@ -100,6 +100,8 @@ static int count(struct program *self)
     const bool saved = !options->save_path || write_report(self, &json_format, &self->saved);
     if (!write_report(self, options->format, &self->output) || !saved)
         return EXIT_OWN_FAILURE;
+    if (failed)
+        return failed;
     if (!exact) {
         self->error = inexact;
         return failure(self);

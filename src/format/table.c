@@ -30,6 +30,8 @@ static const char *seconds(struct arena *arena, uint64_t nanoseconds)
 static void write_passes(const struct page *page, const struct report *report)
 {
     struct spread spread;
+    if (report->runs.count < (size_t)report->passes)
+        page_printf(page, " %zu of", report->runs.count);
     page_printf(page, " %d passes", report->passes);
     if (spread_of_reference(report, &spread))
         page_printf(page, ", between which %s varied by %s%%", report->reference,

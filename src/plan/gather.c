@@ -104,6 +104,20 @@ static struct bundle *holder_of(const struct planner *planner, const struct item
     return NULL;
 }
 
+/* Part of a formula or range is no use, and would take counters from events that do fit. */
+static void leave_out(struct planner *planner, const use_list *uses)
+{
+    size_t needed = 0;
+    EACH (use, *uses)
+        needed += item_needs_counter(use->item);
+    const char *reason = arena_printf(planner->arena,
+                                      "skipped for a conflict: its own %zu parts don't fit on the "
+                                      "counters at once. '--multiplex passes' would count it",
+                                      needed);
+    EACH (use, *uses)
+        use->item->verdict = (struct verdict){STATUS_NOT_COUNTED, reason};
+}
+
 static void gather_formula(struct planner *planner, size_t index)
 {
     const use_list *uses = &planner->uses[index];
@@ -115,6 +129,10 @@ static void gather_formula(struct planner *planner, size_t index)
     struct bundle *piece = new_bundle(planner, blank);
     if (!piece || try_join(planner, piece, uses->items, uses->count, FIT_RUNS))
         return;
+    if (planner->plan->request.multiplex == MULTIPLEX_NONE) {
+        leave_out(planner, uses);
+        return;
+    }
 
     planner_decide(planner, "%s needs more counters than there are, so its terms are counted apart",
                    planner->plan->request.events->items[index].name);

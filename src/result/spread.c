@@ -16,7 +16,7 @@ bool spread_of_reference(const struct report *report, struct spread *spread)
     }
     if (total > 0)
         spread->percent = 100 * (spread->most - spread->least) * count / total;
-    return total > 0;
+    return count > 1 && total > 0;
 }
 
 struct run spread_mean_run(const struct report *report)

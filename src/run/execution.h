@@ -12,7 +12,7 @@ struct observer {
     void *context;
     /* Once the counters are open, and before anything runs. */
     void (*opened)(void *context, const struct counters *counters);
-    /* Before each run, and with done == total after the last. */
+    /* Before each run. */
     void (*progress)(void *context, int done, int total);
 };
 

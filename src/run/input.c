@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -11,7 +12,8 @@ static bool cannot_replay(int cause, struct error *error)
 {
     return fail(error, ERROR_SYSTEM, "cannot keep standard input for the next run: %s",
                 strerror(cause)) ||
-           with_hint(error, "redirect it from a file, or from /dev/null");
+           with_hint(error,
+                     "redirect it from a file or /dev/null, or set TMPDIR to a folder with room");
 }
 
 bool input_open(struct input *input, struct error *error)
@@ -26,11 +28,12 @@ bool input_open(struct input *input, struct error *error)
                                        : INPUT_FILE;
     if (input->kind != INPUT_PIPE)
         return true;
-    FILE *file = tmpfile();
-    if (file) {
-        input->recording = fcntl(fileno(file), F_DUPFD_CLOEXEC, 0);
-        (void)fclose(file);
-    }
+    const char *folder = getenv("TMPDIR");
+    char path[PATH_MAX];
+    (void)snprintf(path, sizeof path, "%s/ctrstat.XXXXXX", folder && *folder ? folder : P_tmpdir);
+    input->recording = mkostemp(path, O_CLOEXEC);
+    if (input->recording >= 0)
+        unlink(path);
     return input->recording >= 0 || cannot_replay(errno, error);
 }
 

@@ -57,6 +57,20 @@ static bool open_pass(struct measurement *self, int pass, struct error *error)
     return true;
 }
 
+/* For --strict: what takes turns can only be estimated. */
+static bool nothing_rotates(const struct job *job, struct error *error)
+{
+    static const struct verdict rotated = {
+        STATUS_SCALED, "the events don't fit at once, so it would take turns with others. "
+                       "'--multiplex passes' gives exact figures"};
+    const struct plan *plan = &job->plan;
+    for (size_t i = 0; plan_rotates(plan) && i < job->events.count; i++)
+        EACH (placement, plan->events[i].placements)
+            if (plan->groups.items[placement->group].set != EVERY_SET)
+                return is_exact(job->events.items[i].name, rotated, error);
+    return true;
+}
+
 /* For --strict: opens every pass for a moment, so that a refusal is known before any launch. */
 static bool try_passes(struct measurement *self, struct error *error)
 {
@@ -76,7 +90,7 @@ static bool try_passes(struct measurement *self, struct error *error)
         if (is_settled && !rows_are_exact(&(row_list){row, 1, 1}, error))
             return false;
     }
-    return true;
+    return nothing_rotates(self->job, error);
 }
 
 static void note_reference(const struct measurement *self, struct run *run)
@@ -94,13 +108,19 @@ static void note_reference(const struct measurement *self, struct run *run)
     }
 }
 
+static bool ended_alike(struct ending a, struct ending b)
+{
+    return a.timed_out == b.timed_out &&
+           (a.timed_out || (a.code == b.code && a.signal == b.signal));
+}
+
 /* A command that always fails in the same way, as diff may, can still be counted in passes. */
 static bool may_go_on(struct measurement *self)
 {
     struct report *report = self->report;
     const struct ending first = report->runs.items[0].ending;
     const struct ending last = self->execution.run.ending;
-    if (last.code != first.code || (last.signal && !last.timed_out))
+    if (!ended_alike(first, last) || (last.signal && !last.timed_out))
         return false;
     report->interruption = self->execution.interruption;
     if (!report->interruption)
@@ -111,7 +131,8 @@ static bool may_go_on(struct measurement *self)
 static bool run_passes(struct measurement *self, struct error *error)
 {
     static const struct verdict not_run = {
-        STATUS_NOT_COUNTED, "its pass was not run, since an earlier one was cut short"};
+        STATUS_NOT_COUNTED, "its pass was not run: the passes stop at a signal, or when the "
+                            "command ends differently than it did the first time"};
     const struct plan *plan = &self->job->plan;
     const struct observer *observer = self->execution.observer;
     const int passes = plan_passes(plan);
@@ -132,8 +153,6 @@ static bool run_passes(struct measurement *self, struct error *error)
             note_reference(self, run);
         }
     }
-    if (observer->progress)
-        observer->progress(observer->context, passes, passes);
     return counted;
 }
 
@@ -160,8 +179,17 @@ static void gather_warnings(const struct job *job, struct report *report)
             warn(arena, report, row->verdict.reason);
 }
 
+static bool has_watchpoints(const struct plan *plan)
+{
+    EACH (group, plan->groups)
+        EACH (member, group->members)
+            if (member->encoding.type == PERF_TYPE_BREAKPOINT)
+                return true;
+    return false;
+}
+
 /* Time varies far more than instructions do, and so does any count of a very short run. */
-static void judge_passes(const struct job *job, struct report *report)
+static void judge_spread(const struct job *job, struct report *report)
 {
     struct spread spread;
     if (!spread_of_reference(report, &spread))
@@ -171,9 +199,26 @@ static void judge_passes(const struct job *job, struct report *report)
         spread.most - spread.least > (is_steady ? 1e5L : 2e7L))
         warn(job->machine.arena, report,
              arena_printf(job->machine.arena,
-                          "the passes were not alike: %s varied by %.0Lf%% between them, so counts "
+                          "%s varied by %.0Lf%% between the passes. %s were not alike, and counts "
                           "from different passes may not belong together",
-                          report->reference, spread.percent));
+                          report->reference, spread.percent,
+                          has_watchpoints(&job->plan)
+                              ? "Either their watchpoints slowed them unequally, or they"
+                              : "They"));
+}
+
+/* Only the last pass that ran can have ended differently. */
+static void judge_ending(const struct measurement *self)
+{
+    struct report *report = self->report;
+    struct arena *arena = self->job->machine.arena;
+    const struct run *last = &report->runs.items[report->runs.count - 1];
+    const bool differs = !ended_alike(report->runs.items[0].ending, last->ending);
+    if (last->pass > 0 && (differs || self->execution.interruption))
+        warn(arena, report,
+             arena_printf(arena, "pass %d of %d %s, so its counts may be of different work",
+                          last->pass + 1, report->passes,
+                          differs ? "did not end as the first did" : "was interrupted"));
 }
 
 static bool make_report(const struct measurement *self, struct error *error)
@@ -202,7 +247,8 @@ static bool make_report(const struct measurement *self, struct error *error)
             tally_metrics(&self->tally, report->counts.items, report->runs.items[0].elapsed_ns,
                           report->metrics.items);
     gather_warnings(job, report);
-    judge_passes(job, report);
+    judge_ending(self);
+    judge_spread(job, report);
     return arena_ok(arena, error);
 }
 
@@ -233,7 +279,7 @@ bool measure(struct job *job, const struct surroundings *surroundings,
                          (report->passes == 1 || !request->command || input_open(&input, error)) &&
                          run_passes(&self, error);
     input_close(&input);
-    return counted && make_report(&self, error);
+    return report->runs.count && make_report(&self, error) && counted;
 }
 
 void measure_identify(const struct job *job, struct report *report)

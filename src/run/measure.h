@@ -3,6 +3,7 @@
 
 #include "run/execution.h"
 
+/* If it fails after some passes have run, the report has their runs and counts. */
 bool measure(struct job *job, const struct surroundings *surroundings,
              const struct observer *observer, struct report *report, struct error *error);
 /* Adds the machine's identity, which takes time that a table has no need to spend. */
