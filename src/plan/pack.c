@@ -17,7 +17,7 @@ struct packing {
     struct planner *planner;
     item_list riders; /* in every set */
     ARRAY(struct set) sets;
-    size_t least; /* fewer sets than this can't hold all */
+    size_t least; /* the sets that the reservations need, or 0 without any */
 };
 
 static bool is_watchpoint(const struct item *item)
@@ -28,6 +28,11 @@ static bool is_watchpoint(const struct item *item)
 static bool has_choice(const struct item *item)
 {
     return item->asked->counters || item->asked->alternative_count;
+}
+
+static bool is_tied(const struct item *item)
+{
+    return __builtin_popcount(item->asked->counters) == 1 && !item->asked->alternative_count;
 }
 
 static bool needs_selector(const struct item *item)
@@ -107,8 +112,8 @@ static void place(struct packing *self, struct bundle *bundle)
 
 static int rank(const struct bundle *bundle)
 {
-    return 3 * (int)bundle->items.count + any_item(bundle, has_choice) +
-           any_item(bundle, needs_selector);
+    return 5 * (int)bundle->items.count + any_item(bundle, has_choice) + any_item(bundle, is_tied) +
+           2 * any_item(bundle, needs_selector);
 }
 
 static int hardest_first(const void *a, const void *b)
@@ -140,14 +145,25 @@ static void reserve_counters(struct packing *self, const bundle_list *bundles)
         self->least = fit_reserve(self->planner, &singles, &self->riders);
 }
 
-/* First fit can't be bettered where all are alike, or where it has reached a lower bound. */
+/* First fit is best where all are alike. With nothing reserved, it finds one set if one will do. */
 static bool is_worth_a_search(const struct packing *self, const bundle_list *bundles)
 {
     bool all_alike = true;
     EACH (bundle, *bundles)
         all_alike &= (*bundle)->items.count == 1 && is_watchpoint((*bundle)->items.items[0]);
-    return !all_alike && bundles->count <= SEARCH_LIMIT && self->sets.count > 2 &&
-           self->sets.count > self->least;
+    return !all_alike && bundles->count <= SEARCH_LIMIT && self->sets.count > (self->least ? 1 : 2);
+}
+
+/* A reservation may have cost an event its own code, though that would fit in the set it got. */
+static void restore_codes(struct planner *planner, const struct set *set)
+{
+    bool has_alternative = false;
+    EACH (item, set->items) {
+        (*item)->reserved = 0;
+        has_alternative |= (*item)->parts->encoding.config[0] != (*item)->asked->config[0];
+    }
+    if (has_alternative)
+        fit_items(planner, &set->items, FIT_RUNS);
 }
 
 static size_t pack(struct planner *planner, bundle_list bundles, item_list riders)
@@ -158,9 +174,11 @@ static size_t pack(struct planner *planner, bundle_list bundles, item_list rider
     reserve_counters(&packing, &bundles);
     EACH (bundle, bundles)
         place(&packing, *bundle);
-    return is_worth_a_search(&packing, &bundles)
-               ? fewest_sets(planner, &bundles, &riders, packing.sets.count)
-               : packing.sets.count;
+    if (is_worth_a_search(&packing, &bundles))
+        return fewest_sets(planner, &bundles, &riders, packing.sets.count);
+    for (size_t i = 0; packing.least && i < packing.sets.count; i++)
+        restore_codes(planner, &packing.sets.items[i]);
+    return packing.sets.count;
 }
 
 /* There is one counter for a selector, so all in a set that need it become one group. */

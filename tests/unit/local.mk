@@ -5,6 +5,7 @@ unit_programs = \
 	tests/unit/cpuset \
 	tests/unit/escape \
 	tests/unit/field \
+	tests/unit/fitting \
 	tests/unit/number \
 	tests/unit/spec \
 	tests/unit/tally \
