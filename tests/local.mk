@@ -39,6 +39,7 @@ cli_tests = \
 	tests/cli/table.bats \
 	tests/cli/target.bats \
 	tests/cli/topology.bats \
+	tests/cli/uncore.bats \
 	tests/cli/usage.bats
 
 TESTS += $(cli_tests)

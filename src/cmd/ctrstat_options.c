@@ -64,8 +64,8 @@ static const struct argp_option table[] = {
     {"per-socket", KEY_PER + SCOPE_SOCKET, 0, 0, "Socket", 0},
     {"per-node", KEY_PER + SCOPE_NODE, 0, 0, "NUMA node", 0},
     {"per-box", KEY_PER + SCOPE_BOX, 0, 0, "Uncore box", 0},
-    {"sweep", KEY_SWEEP, "UNIT", 0, "Socket and box of a family such as cbox or imc, as a matrix",
-     0},
+    {"sweep", KEY_SWEEP, "UNIT", 0,
+     "Socket and box, as a matrix: cbox, cha or imc; or another family in sysfs", 0},
 
     {0, 0, 0, 0, "The report:", 5},
     {"cutoff", KEY_CUTOFF, "N", 0, "Show only the counts above N", 0},

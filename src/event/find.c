@@ -71,8 +71,14 @@ static void average_clock(struct term *term, const struct spec *spec)
     if (!first || !encoding_is_uncore(first))
         return;
     const char *name = strpbrk(spec->whole.text, "*?") ? term->name : spec->whole.text;
-    const bool is_fixed = starts_with(first->pmu_name, "uncore_") && first->config[0] == 0xff;
-    term->is_averaged = is_fixed || strcasestr(name, "clockticks");
+    /* Client CPUs have one uncore clock, which the kernel shows on the first box alone. */
+    if (strcmp(first->pmu_name, "uncore_cbox_0") == 0 && first->config[0] == 0xff)
+        term->parts.count = 1;
+    /* On Intel's boxes 0xff is the fixed clock, and 0 is the programmable one or nothing. */
+    const bool has_clock_code = starts_with(first->pmu_name, "uncore_") &&
+                                (first->config[0] == 0xff || first->config[0] == 0);
+    term->is_averaged =
+        has_clock_code || strcasestr(name, "clockticks") || strcasestr(name, "dclk");
 }
 
 /* Each kind of core has a PMU of its own, which a generic event names in its config's upper half.

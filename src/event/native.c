@@ -115,9 +115,7 @@ static void add_boxes(const struct query *query, struct term *term, const struct
 {
     const struct lookup *lookup = query->lookup;
     const struct table *table = code->table;
-    /* Client CPUs have one uncore clock, which the kernel shows on the first box alone. */
-    const bool is_clock = same_word(table->family, "uncore_cbox") && code->config[0] == 0xff;
-    const int box = is_clock && query->box == NO_BOX ? 0 : query->box;
+    const int box = query->box;
     const pmu_family family = machine_family(lookup->machine, table->family);
     EACH (pmu, family)
         if (starts_with((*pmu)->name, table->family) && is_box(*pmu, table->family, box))

@@ -71,7 +71,7 @@ static void set_value(struct arena *arena, struct line *line, const struct row *
     line->cells[VALUE] =
         number_grouped(arena, value, fraction ? MAX(2, number_decimals(value)) : 0);
     line->cells[UNIT] = is_time ? "msec" : row->unit;
-    if (is_time || !elapsed_ns || (row->formula && strchr(row->formula, '/')))
+    if (is_time || row->is_level || !elapsed_ns || (row->formula && strchr(row->formula, '/')))
         return;
     amount rate = value * NS_PER_SECOND / elapsed_ns;
     const char *prefix = *row->unit ? "" : number_prefix(&rate);

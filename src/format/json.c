@@ -39,6 +39,8 @@ static json_t *row_json(struct arena *arena, const struct row *row)
     json_put_text(arena, &object, "note", row->note);
     if (row->is_averaged)
         json_put(&object, "averaged", json_true());
+    if (row->is_level)
+        json_put(&object, "level", json_true());
     return object;
 }
 

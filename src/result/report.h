@@ -21,6 +21,7 @@ struct row {
     const char *formula; /* what its name stands for, or NULL */
     bool is_metric;      /* such rows come last, and formats set them apart from the counts */
     bool is_averaged; /* of one box: a clock or a ratio, which has a mean over boxes and no sum */
+    bool is_level;    /* a reading at one moment, which has no rate */
 
     /* These mean nothing unless the status has a value, except that the times may tell why not. */
     amount value;

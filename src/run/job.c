@@ -176,6 +176,17 @@ static uint32_t sweep_splits(struct machine *machine, const struct cpuset *owner
     return splits;
 }
 
+static bool choose_sweep(struct job *job, struct error *error)
+{
+    const struct request *request = job->request;
+    if (!request->sweep || sweep_find(&job->machine, request->sweep, &job->sweep, error))
+        return true;
+    if (request->pmu && !request->sysroot)
+        error_hint(error, "--pmu shows only the boxes that libpfm4 has tables for; --sysroot shows "
+                          "those of a copy of the machine's sysfs");
+    return false;
+}
+
 static bool choose_splits(struct job *job, struct error *error)
 {
     job->splits = job->request->splits;
@@ -210,8 +221,7 @@ bool job_prepare(struct job *job, struct arena *arena, const struct request *req
                                   .multiplex = request->multiplex,
                                   .try_group = request->dry_run ? NULL : trial_group};
     if (!read_definitions(arena, request, &resolver.definitions, error) ||
-        !derive_check(&resolver, error) ||
-        (request->sweep && !sweep_find(&job->machine, request->sweep, &job->sweep, error)) ||
+        !derive_check(&resolver, error) || !choose_sweep(job, error) ||
         !choose_events(&resolver, job, error) || !choose_splits(job, error) ||
         !choose_reference(job, resolver, &wanted.reference, error))
         return false;

@@ -101,14 +101,15 @@ static void describe_sum(struct job *job, const struct term *term, struct sum *s
         add_note(arena, row,
                  "a watchpoint slows each access that it sees a thousandfold, so an estimate made "
                  "from turns can be far off");
+    if (term->is_level)
+        add_note(arena, row, "a level, as read at the end, and not a count over the run");
     if (term->is_averaged && sum->slots.count > 1)
         add_note(arena, row,
                  arena_printf(arena, "a clock, so the average of its %zu boxes and not their sum",
                               sum->slots.count));
 }
 
-/* A rate adds up over boxes, and a ratio of counts does not. A divisor ends just before its step.
- */
+/* A rate adds up over boxes, and a ratio of counts does not. step[-1] ends the divisor. */
 static bool has_no_sum(const struct event *event)
 {
     EACH (step, event->formula) {
@@ -134,7 +135,8 @@ static struct recipe make_recipe(struct job *job, const struct event *event,
                                     .note = event->term.note,
                                     .stands_in_for = event->stands_in_for,
                                     .formula = event->definition,
-                                    .is_metric = event->is_metric},
+                                    .is_metric = event->is_metric,
+                                    .is_level = event->term.is_level},
                             .formula = event->formula.count ? &event->formula : NULL};
     if (first != end)
         recipe.row.scope = first->scope;

@@ -70,28 +70,27 @@ void losses_mark(const struct counters *counters, const struct target *target,
                     mark(&snapshot[plan_slot(group, site, i)], reason);
 }
 
-/* The kernel stops a CPU's counters when it goes offline, and does not start them again. */
+/*
+ * The kernel stops a CPU's counters when it goes offline, and does not start them again. An uncore
+ * driver hands its own to another CPU of the die, if there is one, and they miss the time between.
+ */
 void losses_mark_offline(const struct counters *counters, struct machine *machine, uint64_t span_ns,
                          struct reading *snapshot)
 {
-    if (!counters->plan->request.cpus)
-        return;
     /* The counters' clock and ours run at slightly different rates. */
     const uint64_t slack = span_ns / 200 + NS_PER_MS;
-    const struct cpuset *online = machine_online_now(machine);
+    const struct cpuset *online = NULL;
     EACH (group, counters->plan->groups) {
-        /* An uncore driver hands its counters to another CPU of the socket, if there is one. */
-        const bool moves = encoding_is_uncore(&group->members.items[0].encoding);
-        if (!plan_rotates(counters->plan) && !counters_are_on(counters, group))
+        if (!group->sites.count || group->sites.items[0].task != NO_TASK ||
+            (!plan_rotates(counters->plan) && !counters_are_on(counters, group)))
             continue;
+        online = online ? online : machine_online_now(machine);
         for (size_t slot = group->first_slot; slot < plan_group_end(group); slot++) {
             const int cpu =
                 group->sites.items[(slot - group->first_slot) / group->members.count].cpu;
-            const bool is_short =
-                snapshot[slot].enabled_ns + slack + (moves ? 100 * (uint64_t)NS_PER_MS : 0) <
-                span_ns;
+            const bool is_short = snapshot[slot].enabled_ns + slack < span_ns;
             if (status_has_value(snapshot[slot].verdict.status) &&
-                (is_short || (!moves && online && !cpuset_has(online, cpu))))
+                (is_short || (online && !cpuset_has(online, cpu))))
                 mark(&snapshot[slot],
                      arena_printf(machine->arena,
                                   "a lower bound: CPU %d went offline during the run", cpu));

@@ -115,6 +115,7 @@ completes_values() {
         'ctrstat --format j' son \
         'ctrstat --format=t' able \
         'ctrstat --form c' sv \
+        'ctrstat --sweep cb' ox \
         'ctrstat --domain user,hy' pervisor \
         'ctrstat -o rep' ort-file \
         'ctrstat -o two\ words/in' ner \

@@ -79,6 +79,10 @@ need() {
     done
 }
 
+need_x86_tables() {
+    [[ $(uname -m) == x86_64 ]] || skip "needs libpfm4's x86 tables"
+}
+
 # Runs ctrstat without privilege from here on. Root uses copies, as the build may be private.
 drop_root() {
     has root || return 0

@@ -2,10 +2,6 @@
 
 load helper
 
-need_x86_tables() {
-    [[ $(uname -m) == x86_64 ]] || skip "needs libpfm4's x86 tables"
-}
-
 # encodes: each line of input is a PMU, an event, and its first open's kernel PMU and config words.
 encodes() {
     local cpu event wanted

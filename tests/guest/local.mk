@@ -22,6 +22,7 @@ EXTRA_DIST += \
 	tests/guest/catalogs.bats \
 	tests/guest/helpers.bash \
 	tests/guest/inside \
+	tests/guest/intel.bats \
 	tests/guest/lib \
 	tests/guest/machines \
 	tests/guest/module \
