@@ -158,16 +158,23 @@ static void gather_single(struct planner *planner, size_t index, bool may_share)
         join(planner, bundle, use, true);
 }
 
+/* A weak group is split when it would open and never run, too. */
+static enum fit fit_needed(const struct item *item)
+{
+    return item->term->modifiers.weak ? FIT_RUNS : FIT_OPENS;
+}
+
 /* Keeps what fits, in the order typed. The rest is left out or, with :W, starts another group. */
 static void check_typed(struct planner *planner, struct bundle *bundle)
 {
-    if (fit_items(planner, &bundle->items, FIT_OPENS))
+    if (!bundle->items.count || fit_items(planner, &bundle->items,
+                                          fit_needed(bundle->items.items[bundle->items.count - 1])))
         return;
     const item_list all = bundle->items;
     bundle->items = (item_list){0};
     EACH (item, all) {
         if (!APPEND(planner->arena, bundle->items, *item) ||
-            fit_items(planner, &bundle->items, FIT_OPENS))
+            fit_items(planner, &bundle->items, fit_needed(*item)))
             continue;
         bundle->items.count--;
         if (!(*item)->term->modifiers.weak) {

@@ -128,7 +128,8 @@ estimated() {
     recorded listed
     [[ $output == *event=0x0008* && ! $output =~ event=0x(0003|0010|4005) ]]
     recorded unimplemented
-    holds '.counts[:5] | all(lacks_value("unsupported") and (.reason | test("not implement")))' \
+    holds '.counts[:5] | all(lacks_value("unsupported"))' \
+        'all(.counts[0, 1, 2, 4]; .reason | test("not implement"))' \
         'counted("r8:u") == 10000000'
     recorded unimplemented-strict 125
 }
