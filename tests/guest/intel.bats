@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # Uncore boxes, in a guest whose module plants 1,000,000 x (socket + 1) + 100,000 x die +
 # 1,000 x box + the low byte of the event's code.
-# shellcheck disable=SC2016
+# shellcheck disable=SC2016,SC2154
 
 load helpers
 
@@ -17,6 +17,8 @@ record matrix ctrstat -o - --sweep ' CHA' -e uncore_cbox/event=0x34/,UNC_C_CLOCK
 record csv ctrstat -o - --csv --sweep cbox -e uncore_cbox/event=0x34/ true
 count imc --sweep imc true
 count formula --sweep cbox --define 'share=UNC_C_TOR_INSERTS:ALL/UNC_C_LLC_LOOKUP:ANY' true
+count rate --sweep imc --define 'rate=[uncore_imc/event=4/]/duration_time' true
+count blend --define 'each=[uncore_imc/event=4/]/page-faults' -e each,page-faults true
 count sums -e uncore_cbox/event=0x34/,uncore_cbox_2/event=0x34/,hswep_unc_cbo3::UNC_C_LLC_LOOKUP:ANY \
     -e hswep_unc_cbo9::UNC_C_LLC_LOOKUP:ANY true
 count boxes --per-box -e uncore_cbox/event=0x34/ true
@@ -51,8 +53,8 @@ GUEST
     { sweep_and_perf ivy && cat; } <<'GUEST' | boot intel --cpu IvyBridge
 count lookup --sweep cbox -e UNC_CBO_CACHE_LOOKUP:STATE_I:ANY_FILTER true
 GUEST
-    boot intel --smp 4,sockets=2,dies=2 <<'GUEST'
-count dies --sweep cbox -e uncore_cbox/event=0x34/ true
+    boot intel --cpu Skylake-Server --smp 4,sockets=2,dies=2 --kernel-args planted.boxes=30 <<'GUEST'
+count dies --sweep cbox -e UNC_C_TOR_INSERTS:IA --timeout 10
 count packages --per-socket -e uncore_pcu/per_die/,uncore_pcu/per_package/ true
 GUEST
 }
@@ -132,10 +134,18 @@ shows() {
         'all(.counts[]; .unit == "MiB" and (.raw as $raw | .value | within(1e-7; $raw / 16384)))'
 }
 
-@test "a ratio is worked out for each box, and has no sum" {
+@test "a ratio is worked out for each box and has no sum, unlike a rate" {
     recorded formula
     holds '.counts | length == 8 and all(.averaged)' \
         '.counts[7].value | within(1e-7; 2003053 / 2003052)'
+    recorded rate
+    holds '.counts | length == 4 and all(.averaged == null and .value > 0)'
+}
+
+@test "a formula may mix core and uncore events, and is then socket-wide" {
+    recorded blend
+    holds 'counted("each") * counted("page-faults") | within(1e-7; 6002016)' \
+        'row("each").note | test("socket-wide")'
 }
 
 @test "a family is every box of every socket, and a number is that box" {
@@ -156,10 +166,10 @@ shows() {
     holds '[.counts[].value] == [8006208]' '.counts[0].note | test("socket-wide")'
 }
 
-@test "each die is counted, but a .per-pkg event once for a socket" {
+@test "Skylake-SP: 30 CHAs are counted on each die, but a .per-pkg event once for a socket" {
     recorded dies
     holds '[.counts[] | [.scope.socket, .scope.die, .value]] == [range(2) as $socket |
-        range(2) as $die | range(4) | [$socket, $die, 1000052 + 1e6 * $socket + 1e5 * $die + 1e3 * .]]'
+        range(2) as $die | range(30) | [$socket, $die, 1000053 + 1e6 * $socket + 1e5 * $die + 1e3 * .]]'
     recorded packages
     holds '[.counts[].value] == [2100002, 4100002, 1000002, 2000002]'
 }
