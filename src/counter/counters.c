@@ -37,12 +37,6 @@ static bool out_of_descriptors(const struct plan *plan, size_t slot, struct erro
            with_hint(error, "raise it with 'ulimit -n %" PRIu64 "', or count fewer events", needed);
 }
 
-static bool is_rotated_watchpoint(const struct plan *plan, const struct group *group)
-{
-    return plan_rotates(plan) && group->set != EVERY_SET &&
-           group->members.items[0].encoding.type == PERF_TYPE_BREAKPOINT;
-}
-
 static bool is_lent(const struct counters *counters, size_t carrier, int set)
 {
     EACH (group, counters->plan->groups)
@@ -60,10 +54,10 @@ static bool is_lent(const struct counters *counters, size_t carrier, int set)
 static bool borrow_register(const struct counters *counters, const struct group *group, size_t site)
 {
     const struct plan *plan = counters->plan;
-    if (!is_rotated_watchpoint(plan, group) || !sys_kernel_is_at_least(5, 13))
+    if (!plan_rotates_watchpoint(plan, group) || !sys_kernel_is_at_least(5, 13))
         return false;
     EACH (other, plan->groups) {
-        if (!is_rotated_watchpoint(plan, other) || other->set == group->set ||
+        if (!plan_rotates_watchpoint(plan, other) || other->set == group->set ||
             !modifiers_equal(&other->members.items[0].term->modifiers,
                              &group->members.items[0].term->modifiers))
             continue;
@@ -284,13 +278,13 @@ void counters_turn(struct counters *counters, struct reading *snapshot)
     const int next = (counters->set + 1) % plan->sets;
     EACH (group, plan->groups)
         if (group->set == counters->set &&
-            !(is_rotated_watchpoint(plan, group) && group->sites.count &&
+            !(plan_rotates_watchpoint(plan, group) && group->sites.count &&
               is_lent(counters, counters->slots[group->first_slot].carrier, next)))
             switch_group(counters, group, false);
     counters_read(counters, snapshot);
     counters->set = next;
     EACH (group, plan->groups) {
-        if (group->set == next && is_rotated_watchpoint(plan, group))
+        if (group->set == next && plan_rotates_watchpoint(plan, group))
             move_watchpoints(counters, group, snapshot);
         else if (group->set == next)
             switch_group(counters, group, true);

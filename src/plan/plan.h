@@ -90,6 +90,12 @@ static inline bool plan_rotates(const struct plan *plan)
     return plan->sets > plan_passes(plan);
 }
 
+static inline bool plan_rotates_watchpoint(const struct plan *plan, const struct group *group)
+{
+    return plan_rotates(plan) && group->set != EVERY_SET &&
+           group->members.items[0].encoding.type == PERF_TYPE_BREAKPOINT;
+}
+
 /* The pass whose count of the group is reported. */
 static inline int plan_pass_of(const struct plan *plan, const struct group *group)
 {

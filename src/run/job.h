@@ -15,18 +15,18 @@ struct request {
     unsigned domain; /* 0 for all that is allowed */
     bool skip_unknown;
     bool strict;
+    bool has_cutoff;
     enum multiplex multiplex;
     uint64_t slice_ms;
-    bool has_cutoff;
     long double cutoff;
 
     char *const *command; /* NULL for none */
-    bool system_wide;
-    const char *cpu_list; /* NULL for every online CPU */
-    uint32_t splits;      /* a bit for each enum scope_key that rows are split by */
-    const char *sweep;    /* a family of uncore boxes, as typed; or NULL */
     bool no_inherit;
-    uint64_t timeout_ms; /* 0 for none */
+    bool system_wide;
+    uint32_t splits;      /* a bit for each enum scope_key that rows are split by */
+    const char *cpu_list; /* NULL for every online CPU */
+    const char *sweep;    /* a family of uncore boxes, as typed; or NULL */
+    uint64_t timeout_ms;  /* 0 for none */
 
     bool dry_run;
     const char *sysroot; /* NULL for this machine */

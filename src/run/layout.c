@@ -11,6 +11,7 @@ struct keyed_slot {
     struct scope scope;
     size_t term, slot;
     int pass;
+    bool is_rotated_watchpoint;
 };
 
 typedef ARRAY(struct keyed_slot) keyed_list;
@@ -58,7 +59,8 @@ static keyed_list slots_of(struct arena *scratch, struct job *job, size_t event)
             APPEND(scratch, keyed,
                    (struct keyed_slot){scope_of(job, encoding, group->sites.items[i]),
                                        placement->term, plan_slot(group, i, placement->member),
-                                       plan_pass_of(plan, group)});
+                                       plan_pass_of(plan, group),
+                                       plan_rotates_watchpoint(plan, group)});
     }
     if (keyed.count > 1)
         qsort(keyed.items, keyed.count, sizeof *keyed.items, by_scope);
@@ -97,10 +99,6 @@ static void describe_sum(struct job *job, const struct term *term, struct sum *s
                  "socket-wide: counts all that ran on the machine, not the command alone");
     else if (first && encoding_is_uncore(first) && job->request->cpu_list)
         add_note(arena, row, "socket-wide: counts all that ran on the chosen CPUs' sockets");
-    if (first && first->type == PERF_TYPE_BREAKPOINT && plan_rotates(&job->plan))
-        add_note(arena, row,
-                 "a watchpoint slows each access that it sees a thousandfold, so an estimate made "
-                 "from turns can be far off");
     if (term->is_level)
         add_note(arena, row, "a level, as read at the end, and not a count over the run");
     if (term->is_averaged && sum->slots.count > 1)
@@ -147,6 +145,11 @@ static struct recipe make_recipe(struct job *job, const struct event *event,
     for (; recipe.sums && first != end; first++) {
         APPEND(arena, recipe.sums[first->term].slots, first->slot);
         recipe.pass = MAX(recipe.pass, first->pass);
+        if (first->is_rotated_watchpoint)
+            add_note(
+                arena, &recipe.row,
+                "a watchpoint slows each access that it sees a thousandfold, so an estimate made "
+                "from turns can be far off");
     }
     for (size_t i = 0; recipe.sums && i < terms.count; i++) {
         const struct term *term = &terms.items[i];

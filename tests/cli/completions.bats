@@ -115,6 +115,9 @@ completes_values() {
         'ctrstat --format j' son \
         'ctrstat --format=t' able \
         'ctrstat --form c' sv \
+        'ctrstat --multiplex p' asses \
+        'ctrstat --multiplex=k' ernel \
+        'ctrstat --slice rep' '' \
         'ctrstat --sweep cb' ox \
         'ctrstat --domain user,hy' pervisor \
         'ctrstat -o rep' ort-file \

@@ -250,6 +250,20 @@ in_passes() {
         '.counts[4] | .status == "not-counted" and (.reason | mentions("too short"))'
 }
 
+@test "a pinned watchpoint stays exact while the others take turns" {
+    watch
+    can_rotate
+    count --multiplex user --slice 1 -e "$five,${W[7]}:D" work variables 500
+    check '.counts[5] | .status == "counted" and .value == 4000 and (has("note") | not)'
+}
+
+@test "a register is not lent to a watchpoint of another domain" {
+    watch
+    need kernel
+    count --slice 1 -e "${five%,*},${W[4]%:u}" work spin 20
+    check '.counts[4] | .status == "not-counted" and (.reason | mentions("register is taken.*passes"))'
+}
+
 @test "a watchpoint that the kernel refuses in its turn has no value" {
     watch
     can_rotate
