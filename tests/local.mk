@@ -25,6 +25,7 @@ cli_tests = \
 	tests/cli/completions.bats \
 	tests/cli/counting.bats \
 	tests/cli/destinations.bats \
+	tests/cli/fitting.bats \
 	tests/cli/formats.bats \
 	tests/cli/formulas.bats \
 	tests/cli/list-codes.bats \

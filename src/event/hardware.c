@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <fnmatch.h>
+#include <linux/perf_event.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -146,4 +147,14 @@ uint32_t hardware_counters(const struct table *table, uint64_t config)
             return constraints[i].counters;
     }
     return 0;
+}
+
+uint32_t hardware_generic_counters(const struct table *table, uint32_t id)
+{
+    static const uint8_t power9_pmc[PERF_COUNT_HW_MAX] = {
+        [PERF_COUNT_HW_CACHE_REFERENCES] = 1,        [PERF_COUNT_HW_CACHE_MISSES] = 2,
+        [PERF_COUNT_HW_BRANCH_INSTRUCTIONS] = 4,     [PERF_COUNT_HW_BRANCH_MISSES] = 4,
+        [PERF_COUNT_HW_STALLED_CYCLES_FRONTEND] = 1, [PERF_COUNT_HW_STALLED_CYCLES_BACKEND] = 1,
+    };
+    return id < LENGTH(power9_pmc) && is(table, "power9") ? 1U << power9_pmc[id] >> 1 : 0;
 }

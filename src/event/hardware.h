@@ -9,6 +9,8 @@ void hardware_classify(struct table *table);
 void hardware_uncore_config(const struct table *table, uint64_t words[NATIVE_WORDS]);
 /* The counters that can count a config, or 0 if any can or nothing is known. */
 uint32_t hardware_counters(const struct table *table, uint64_t config);
+/* The same for one of the kernel's generic events, PERF_COUNT_HW_*. */
+uint32_t hardware_generic_counters(const struct table *table, uint32_t id);
 /* What PMC5 and PMC6 count has a second code, which the tables leave out: that code, or 0. */
 uint64_t hardware_fixed_twin(const struct table *table, uint64_t config);
 /* Whether the kernel would refuse the config on every counter. */

@@ -119,6 +119,8 @@ static const char *turn_text(struct arena *arena, const struct plan *plan,
     const char *word = plan_rotates(plan) ? "set" : "pass";
     if (plan->sets == 1)
         return "";
+    if (plan->crowded_passes && plan_opens_in(plan, group, 1) && group->set == EVERY_SET)
+        return arena_printf(arena, ", in passes 0-%d", plan->sets - plan->crowded_passes - 1);
     if (group->set == EVERY_SET && (plan_rotates(plan) || plan_opens_in(plan, group, 1)))
         return arena_printf(arena, ", in every %s", word);
     return arena_printf(arena, ", in %s %d", word, group->set == EVERY_SET ? 0 : group->set);

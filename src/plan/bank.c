@@ -86,8 +86,12 @@ uint32_t bank_allows(struct catalog *catalog, const struct encoding *encoding, b
         return encoding->counters;
     const char *vendor = catalog_cpu(catalog)->vendor;
     const bool is_code = encoding->type == PERF_TYPE_RAW || encoding_is_uncore(encoding);
-    const struct table *table = is_code ? table_of(catalog, encoding) : NULL;
-    const uint32_t constrained = table ? hardware_counters(table, encoding->config[0]) : 0;
+    const bool is_generic = encoding->type == PERF_TYPE_HARDWARE && same_word(vendor, "power");
+    const struct table *table = is_code || is_generic ? table_of(catalog, encoding) : NULL;
+    const uint32_t constrained =
+        !table       ? 0
+        : is_generic ? hardware_generic_counters(table, (uint32_t)encoding->config[0])
+                     : hardware_counters(table, encoding->config[0]);
     if (constrained)
         return constrained;
     /* POWER's PMC5 and PMC6 take one code each, so there "any" always means the first four. */

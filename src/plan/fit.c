@@ -1,5 +1,6 @@
 /* Whether items fit on the counters together, and on which. */
 #include "base/text.h"
+#include "event/domain.h"
 #include "event/hardware.h"
 #include "plan/bank.h"
 #include "plan/match.h"
@@ -115,9 +116,21 @@ static bool choose_among(const struct planner *planner, struct contest *contest,
     return false;
 }
 
+/* POWER has one switch for each privilege level, which freezes all of a core's counters. */
+static bool domains_clash(const struct planner *planner, const struct item *a, const struct item *b)
+{
+    return ((domain_excluded(a->term) ^ domain_excluded(b->term)) &
+            (DOMAIN_USER | DOMAIN_KERNEL)) &&
+           encoding_is_core(a->asked) &&
+           same_word(catalog_cpu(planner->plan->request.catalog)->vendor, "power");
+}
+
 /* The codes as typed come first; an alternative is taken only when it is needed. */
 static bool choose(const struct planner *planner, struct contest *contest)
 {
+    for (size_t i = 1; i < contest->count; i++)
+        if (domains_clash(planner, contest->items[0], contest->items[i]))
+            return false;
     return choose_among(planner, contest, true) || choose_among(planner, contest, false);
 }
 
@@ -252,8 +265,12 @@ const char *fit_explain(struct planner *planner, const struct item *item, const 
     EACH (other, *others) {
         if (*other == item || !items_compete(item, *other) || count++ >= MOST_NAMED)
             continue;
-        const bool is_plain =
-            !item->asked->counters && wish_of(planner, (*other)->asked).allowed == wanted;
+        if (domains_clash(planner, item, *other))
+            return arena_printf(arena,
+                                "%s and %s differ in domain, and POWER's counters all share one",
+                                item->term->name, (*other)->term->name);
+        const bool is_plain = !item->asked->counters && __builtin_popcount(wanted) > 1 &&
+                              wish_of(planner, (*other)->asked).allowed == wanted;
         APPEND(arena, rivals, is_plain ? (*other)->term->name : wish_text(planner, *other));
     }
     return arena_printf(arena, "%s, and none is left after %zu other%s: %s%s",

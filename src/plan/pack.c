@@ -30,9 +30,14 @@ static bool has_choice(const struct item *item)
     return item->asked->counters || item->asked->alternative_count;
 }
 
+static bool has_alternatives(const struct item *item)
+{
+    return item->asked->alternative_count > 0;
+}
+
 static bool is_tied(const struct item *item)
 {
-    return __builtin_popcount(item->asked->counters) == 1 && !item->asked->alternative_count;
+    return __builtin_popcount(item->asked->counters) == 1 && !has_alternatives(item);
 }
 
 static bool needs_selector(const struct item *item)
@@ -129,7 +134,7 @@ static int hardest_first(const void *a, const void *b)
 static void reserve_counters(struct packing *self, const bundle_list *bundles)
 {
     item_list singles = {0};
-    bool has_alternatives = false;
+    bool any_alternatives = false;
     bool all_tied = true;
     EACH (bundle, *bundles) {
         struct item *item = (*bundle)->items.items[0];
@@ -137,11 +142,11 @@ static void reserve_counters(struct packing *self, const bundle_list *bundles)
         if ((*bundle)->items.count > 1 || item->part_count > 1 || !encoding_is_core(item->asked) ||
             item->asked->on_one_core_type)
             continue;
-        has_alternatives |= item->asked->alternative_count > 0;
+        any_alternatives |= has_alternatives(item);
         all_tied &= item->asked->counters != 0;
         APPEND(self->planner->arena, singles, item);
     }
-    if (has_alternatives || all_tied)
+    if (any_alternatives || all_tied)
         self->least = fit_reserve(self->planner, &singles, &self->riders);
 }
 
@@ -243,6 +248,34 @@ static void clear_sets(const struct planner *planner)
         (*bundle)->set = EVERY_SET;
 }
 
+/* A count must be exact, so what does not fit beside the reference gets passes without it. */
+static size_t pack_passes(struct planner *planner, const bundle_list *bundles, item_list riders)
+{
+    bundle_list roomy = {0};
+    bundle_list crowded = {0};
+    item_list items = {0};
+    EACH (bundle, *bundles) {
+        items.count = 0;
+        (*bundle)->items.items[0]->reserved = 0;
+        add_items(planner->arena, &items, &riders);
+        add_items(planner->arena, &items, &(*bundle)->items);
+        bundle_list *list = fit_items(planner, &items, FIT_RUNS) ? &roomy : &crowded;
+        APPEND(planner->arena, *list, *bundle);
+    }
+    size_t first = pack(planner, roomy, riders);
+    if (!first && planner->reference->order != NOWHERE) {
+        first = 1;
+    } else if (!first) {
+        planner->reference->items.count = 0;
+        planner->reference = NULL;
+    }
+    const size_t last = pack(planner, crowded, (item_list){0});
+    EACH (bundle, crowded)
+        (*bundle)->set += (int)first;
+    planner->plan->crowded_passes = (int)last;
+    return first + last;
+}
+
 /* The reference, and in a rotation what is pinned, is on a counter in every set. */
 static size_t pack_with_riders(struct planner *planner, const bundle_list *bundles, bool rotates)
 {
@@ -257,7 +290,8 @@ static size_t pack_with_riders(struct planner *planner, const bundle_list *bundl
         else if (*bundle != planner->reference)
             APPEND(planner->arena, rest, *bundle);
     }
-    return pack(planner, rest, riders);
+    return rotates || !planner->reference ? pack(planner, rest, riders)
+                                          : pack_passes(planner, &rest, riders);
 }
 
 void pack_sets(struct planner *planner)
@@ -267,7 +301,9 @@ void pack_sets(struct planner *planner)
     size_t sets = 1;
     if (mode == MULTIPLEX_KERNEL) {
         /* The kernel rotates counters, but chooses no alternatives and rotates no watchpoints. */
-        pack(planner, select_bundles(planner, has_choice), (item_list){0});
+        const bool must_choose = select_bundles(planner, has_alternatives).count > 0;
+        pack(planner, select_bundles(planner, must_choose ? item_needs_counter : has_choice),
+             (item_list){0});
         share_selectors(planner);
         clear_sets(planner);
         sets = pack(planner, select_bundles(planner, is_watchpoint), (item_list){0});

@@ -191,6 +191,10 @@ static void describe_sets(struct planner *planner)
                        "the %s don't fit at once, so ctrstat rotates %d sets and scales by %s",
                        plan->request.multiplex == MULTIPLEX_KERNEL ? "watchpoints" : "events",
                        plan->sets, reference);
+    else if (plan->crowded_passes)
+        planner_decide(planner,
+                       "the events need %d passes, and %s, which compares them, has no room in %d",
+                       plan->sets, plan->request.reference->name, plan->crowded_passes);
     else if (plan->sets > 1)
         planner_decide(planner, "the events need %d passes, and %s rides in each to compare them",
                        plan->sets, reference);

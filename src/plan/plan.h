@@ -73,6 +73,7 @@ struct plan {
     struct event_plan *events;
     int sets;             /* 1 when all is counted at once */
     size_t reference;     /* the group that the reference leads, or NOWHERE */
+    int crowded_passes;   /* the last ones, which have no room for the reference */
     size_t counter_slots; /* the tool clocks' slots follow these */
     string_list decisions;
 };
@@ -105,7 +106,8 @@ static inline int plan_pass_of(const struct plan *plan, const struct group *grou
 static inline bool plan_opens_in(const struct plan *plan, const struct group *group, int pass)
 {
     return plan_pass_of(plan, group) == pass ||
-           (size_t)(group - plan->groups.items) == plan->reference;
+           ((size_t)(group - plan->groups.items) == plan->reference &&
+            pass < plan->sets - plan->crowded_passes);
 }
 
 static inline size_t plan_slot(const struct group *group, size_t site, size_t member)

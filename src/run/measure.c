@@ -99,7 +99,7 @@ static void note_reference(const struct measurement *self, struct run *run)
     if (plan_passes(plan) == 1 || plan->reference == NOWHERE)
         return;
     const struct group *group = &plan->groups.items[plan->reference];
-    run->has_reference = true;
+    run->has_reference = plan_opens_in(plan, group, run->pass);
     for (size_t site = 0; site < group->sites.count; site++) {
         const struct reading *reading = &self->execution.snapshot[plan_slot(group, site, 0)];
         run->has_reference &=

@@ -56,6 +56,12 @@ count conflict -e '{PM_1PLUS_PPC_CMPL,PM_ANY_THRD_RUN_CYC,PM_CYC}' exact-loop
 count blocks -e '{PM_L2_LD,PM_L3_CO_MEM}' exact-loop
 count cache --strict -e PM_CYC,PM_L2_LD,PM_L2_LD_MISS exact-loop
 count none --multiplex none -e PM_1PLUS_PPC_CMPL,PM_ANY_THRD_RUN_CYC,PM_INST_CMPL exact-loop
+count generic --strict -e PM_CYC,cache-references,PM_INST_CMPL,cache-misses exact-loop
+count crowded --strict --multiplex passes \
+    -e '{PM_RUN_INST_CMPL,PM_RUN_PURR},PM_1PLUS_PPC_CMPL,PM_ANY_THRD_RUN_CYC,PM_INST_CMPL:u' exact-loop
+count domains -e '{PM_CYC:u,PM_INST_CMPL:k}' exact-loop
+record generic-codes sh -c 'cd /sys/bus/event_source/devices/cpu/events &&
+    cat cache-references cache-misses branch-instructions branch-misses stalled-cycles-frontend stalled-cycles-backend'
 count sample -e "$(paste -sd, groups)" true
 # The emulator stops counting for good after 2^31 cycles, so each pass must be short.
 count survey -e 'PM_*' --multiplex passes --cutoff 1000 true
@@ -133,6 +139,26 @@ accepted() {
     recorded none
     ran PM_INST_CMPL 10000000
     holds 'row("PM_ANY_THRD_RUN_CYC") | lacks_value("not-counted") and (.reason | test("PM_1PLUS_PPC_CMPL"))'
+}
+
+@test "an alternative makes room for a generic event, whose counter is the one that the kernel names" {
+    recorded generic
+    ran PM_CYC 40000000
+    ran PM_INST_CMPL 10000000
+    recorded generic-codes
+    [[ $(cut -c9 <<<"$output" | paste -sd '') == 124411 ]]
+}
+
+@test "what can't be counted beside the reference is exact in passes without it" {
+    recorded crowded
+    holds '[.runs[] | has("reference")] == [true, true, false, false]' '.passes.spread_percent < 1'
+    ran PM_RUN_INST_CMPL 10000000
+    ran PM_INST_CMPL:u 10000000
+}
+
+@test "a group of two domains is explained" {
+    recorded domains
+    holds 'row("PM_INST_CMPL:k") | lacks_value("not-counted") and (.reason | test("differ in domain"))'
 }
 
 @test "a survey of every event shows those above the cutoff" {
