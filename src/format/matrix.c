@@ -81,7 +81,7 @@ static struct column make_column(const struct matrix *self, const struct scope *
 {
     struct column column = {0};
     struct balance *boxes = NEW(self->arena, struct balance, self->boxes.count);
-    if (!boxes)
+    if (!boxes || !self->boxes.count)
         return column;
     EACH (row, self->event->rows) {
         const struct scope own = balance_place(row);

@@ -1,5 +1,7 @@
 #include "run/job.h"
 
+#include <sys/param.h>
+
 #include "base/text.h"
 #include "counter/trial.h"
 #include "event/derive.h"
@@ -71,7 +73,8 @@ static bool choose_events(const struct resolver *resolver, struct job *job, stru
         return false;
 
     string_list more = {0};
-    for (size_t i = 0; i < request->definitions.count; i++)
+    const size_t typed = MIN(request->definitions.count, resolver->definitions.count);
+    for (size_t i = 0; i < typed; i++)
         if (is_idle(resolver, &resolver->definitions.items[i], &specs, &metrics))
             APPEND(arena, more, resolver->definitions.items[i].name);
     const bool has_none = !specs.specs.count && !metrics.specs.count && !more.count;

@@ -21,8 +21,8 @@ struct request {
     long double cutoff;
 
     char *const *command; /* NULL for none */
-    bool no_inherit;
     bool system_wide;
+    bool no_inherit;
     uint32_t splits;      /* a bit for each enum scope_key that rows are split by */
     const char *cpu_list; /* NULL for every online CPU */
     const char *sweep;    /* a family of uncore boxes, as typed; or NULL */
