@@ -14,8 +14,7 @@ count passes --multiplex passes --strict -e "$twenty" exact-loop
 count passes-forks --multiplex passes -e "$twenty" exact-forks
 count passes-cycles --multiplex passes -e "$(copies 6 instructions:u),cycles:u" exact-loop
 count kernel --multiplex kernel -e "$twenty" exact-long
-count user --multiplex user -e "$twenty" exact-long
-count user-child --multiplex user --slice 3 -e "$twenty" sh -c 'exact-long; true'
+count user --multiplex user -e "$twenty" sh -c 'exact-long; true'
 count user-cpu --multiplex user -a -e "$twenty" exact-long
 count user-fits --multiplex user --strict -e "$(copies 6 instructions:u)" exact-loop
 count user-short --multiplex user --slice 5000 -e "$twenty" exact-loop
@@ -23,7 +22,7 @@ count none --multiplex none -e "$twenty" exact-loop
 count survey --multiplex passes --cutoff 1000 --all-user -e 'arm_n1::*' exact-loop
 
 for mode in kernel user; do
-    count $mode-subtracts --multiplex $mode --define 'nothing=instructions:u - r8:u' \
+    count $mode-subtracts --multiplex $mode --slice 3 --define 'nothing=instructions:u - r8:u' \
         --define 'debt=instructions:u - 2 * r8:u' \
         -e "$(copies 5 instructions:u),nothing,debt,$(copies 6 instructions:u)" exact-long
 done
@@ -39,8 +38,7 @@ count free-group -e "{$six}" exact-loop
 # As the NMI watchdog does, a pinned event holds a counter of the CPU for as long as these run.
 via='ctrstat -o /dev/null -a -e instructions:D'
 count held-group -e "{$six},page-faults" exact-loop
-count held-weak -e "{$six}:W" exact-long
-count held-formula --define "sum=$sum" -e sum exact-long
+count held-split --define "sum=$sum" -e "{$six}:W,sum" exact-long
 for mode in passes none; do
     count held-$mode --multiplex $mode -e "$six" exact-loop
 done
@@ -77,8 +75,8 @@ estimated() {
     estimated 20
 }
 
-@test "twenty events that ctrstat rotates are within 1%, in a child and on a whole CPU too" {
-    for name in user user-child user-cpu; do
+@test "twenty events that ctrstat rotates are within 1%, in a child and on a whole CPU" {
+    for name in user user-cpu; do
         recorded "$name"
         estimated 20
     done
@@ -145,9 +143,9 @@ estimated() {
 }
 
 @test "with a counter held, a formula's group and a weak group are split, and count" {
-    recorded held-formula
+    recorded held-split
     holds 'row("sum") | .status == "scaled" and (.value | within(1; 3000000000))'
-    recorded held-weak
+    output=$(jq 'del(.counts[6])' <<<"$output")
     estimated 6
 }
 
