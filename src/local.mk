@@ -78,6 +78,7 @@ libcore_a_SOURCES = \
 	src/format/escape.h \
 	src/format/format.c \
 	src/format/format.h \
+	src/format/gnuplot.c \
 	src/format/grid.c \
 	src/format/grid.h \
 	src/format/json.c \
@@ -93,6 +94,8 @@ libcore_a_SOURCES = \
 	src/format/output.h \
 	src/format/page.c \
 	src/format/page.h \
+	src/format/sparkline.c \
+	src/format/sparkline.h \
 	src/format/table.c \
 	src/list/answer.c \
 	src/list/answer.h \
@@ -151,15 +154,20 @@ libcore_a_SOURCES = \
 	src/result/cutoff.h \
 	src/result/ratios.c \
 	src/result/ratios.h \
+	src/result/report.c \
 	src/result/report.h \
 	src/result/scope.c \
 	src/result/scope.h \
+	src/result/series.c \
+	src/result/series.h \
 	src/result/spread.c \
 	src/result/spread.h \
 	src/result/tally.c \
 	src/result/tally.h \
 	src/run/await.c \
 	src/run/await.h \
+	src/run/control.c \
+	src/run/control.h \
 	src/run/execution.c \
 	src/run/execution.h \
 	src/run/input.c \
@@ -176,6 +184,9 @@ libcore_a_SOURCES = \
 	src/run/surroundings.h \
 	src/run/target.c \
 	src/run/target.h \
+	src/run/ticker.h \
+	src/run/window.c \
+	src/run/window.h \
 	src/sys/file.c \
 	src/sys/file.h \
 	src/sys/perf.c \
@@ -204,6 +215,10 @@ ctrstat_SOURCES = \
 	src/cmd/ctrstat.c \
 	src/cmd/ctrstat_options.c \
 	src/cmd/ctrstat_options.h \
+	src/cmd/ctrstat_report.c \
+	src/cmd/ctrstat_what.c \
+	src/cmd/ctrstat_when.c \
+	src/cmd/ctrstat_where.c \
 	src/cmd/options.c \
 	src/cmd/options.h
 

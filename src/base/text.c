@@ -66,6 +66,14 @@ const char *text_join(struct arena *arena, const char *const *words, size_t coun
     return joined;
 }
 
+const char *text_replace(struct arena *arena, const char *text, const char *those, char with)
+{
+    char *copy = NEW(arena, char, strlen(text) + 1);
+    for (size_t i = 0; copy && text[i]; i++)
+        copy[i] = (char)(strchr(those, text[i]) ? with : text[i]);
+    return copy ? copy : "";
+}
+
 bool list_has(const string_list *list, const char *text)
 {
     EACH (item, *list)

@@ -16,6 +16,8 @@ const char *text_trim(struct arena *arena, const char *text, size_t length);
 string_list text_split(struct arena *arena, const char *text, const char *separators);
 const char *text_join(struct arena *arena, const char *const *words, size_t count,
                       const char *separator);
+/* A copy with one character in the place of each of those. */
+const char *text_replace(struct arena *arena, const char *text, const char *those, char with);
 bool list_has(const string_list *list, const char *text);
 
 /* The whole text as a decimal number, or as a hexadecimal one after "0x". */

@@ -9,12 +9,19 @@
 #include "result/cutoff.h"
 #include "run/measure.h"
 
+/* One of the places that the report goes to. */
+struct sheet {
+    const struct format *format; /* NULL when it is not wanted */
+    struct output output;
+    bool has_failed;
+};
+
 struct program {
     struct arena arena;
     struct options options;
     struct surroundings surroundings;
     struct job job;
-    struct output output, saved;
+    struct sheet shown, saved;
     struct report report;
     struct error error;
 };
@@ -38,10 +45,10 @@ static int status_of(struct ending ending)
 static int dry_run(struct program *self)
 {
     if (self->options.format == &json_format)
-        explain_plan_json(&self->output.page, &self->job);
+        explain_plan_json(&self->shown.output.page, &self->job);
     else
-        explain_plan_text(&self->output.page, &self->job, NULL);
-    if (!output_deliver(&self->output, &self->error))
+        explain_plan_text(&self->shown.output.page, &self->job, NULL);
+    if (!output_deliver(&self->shown.output, &self->error))
         return failure(self);
     if (self->options.request.strict)
         EACH (event, self->job.events)
@@ -54,8 +61,9 @@ static int dry_run(struct program *self)
 
 static void show_opens(void *context, const struct counters *counters)
 {
+    const struct program *self = context;
     SCOPED_ARENA arena = {0};
-    explain_plan_text(&(struct page){.file = stderr, .arena = &arena}, context, counters);
+    explain_plan_text(&(struct page){.file = stderr, .arena = &arena}, &self->job, counters);
 }
 
 /* A line each: one that was rewritten in place would be mixed up with the command's output. */
@@ -66,23 +74,39 @@ static void show_progress(void *context, int done, int total)
     (void)fflush(stderr);
 }
 
-static bool write_report(struct program *self, const struct format *format, struct output *output)
+/* Writes one interval or, given none, the rest. If one file fails, the other is still written. */
+static bool write_to(struct program *self, struct sheet *sheet, const struct interval *interval)
 {
-    if (format->names_machine && !self->report.machine.host)
+    struct error error;
+    if (!sheet->format || sheet->has_failed)
+        return false;
+    if (sheet->format->names_machine && !self->report.machine.host)
         measure_identify(&self->job, &self->report);
-    format->write(&output->page, &self->report);
-    if (arena_ok(&self->arena, &self->error) && output_deliver(output, &self->error))
-        return true;
-    failure(self);
-    return false;
+    if (interval)
+        format_interval(sheet->format, &sheet->output.page, &self->report, interval);
+    else
+        sheet->format->write(&sheet->output.page, &self->report);
+    sheet->has_failed = !arena_ok(&self->arena, &error) ||
+                        !(interval ? output_flush : output_deliver)(&sheet->output, &error);
+    if (sheet->has_failed)
+        message_error(program_invocation_short_name, &error);
+    return !sheet->has_failed;
+}
+
+static bool write_sheets(void *context, const struct interval *interval)
+{
+    struct program *self = context;
+    const bool saved = write_to(self, &self->saved, interval);
+    return write_to(self, &self->shown, interval) || saved;
 }
 
 static int count(struct program *self)
 {
     const struct options *options = &self->options;
     const struct observer observer = {
-        &self->job, options->verbose ? show_opens : NULL,
-        plan_passes(&self->job.plan) > 1 && isatty(STDERR_FILENO) ? show_progress : NULL};
+        self, options->verbose ? show_opens : NULL,
+        plan_passes(&self->job.plan) > 1 && isatty(STDERR_FILENO) ? show_progress : NULL,
+        write_sheets};
     const bool finished =
         measure(&self->job, &self->surroundings, &observer, &self->report, &self->error);
     const int failed = finished ? 0 : failure(self);
@@ -91,14 +115,12 @@ static int count(struct program *self)
 
     struct error inexact;
     const bool exact = !options->request.strict || rows_are_exact(&self->report.counts, &inexact);
-    self->report.sweep = self->job.sweep.family;
     if (self->report.sweep)
         balance_add_metrics(&self->arena, &self->report);
     if (options->request.has_cutoff)
         cutoff_apply(&self->arena, &self->report, options->request.cutoff);
-    /* If one of the two can't be written, the other still is. */
-    const bool saved = !options->save_path || write_report(self, &json_format, &self->saved);
-    if (!write_report(self, options->format, &self->output) || !saved)
+    write_sheets(self, NULL);
+    if (self->shown.has_failed || self->saved.has_failed)
         return EXIT_OWN_FAILURE;
     if (failed)
         return failed;
@@ -114,13 +136,17 @@ static int count(struct program *self)
 static int run(struct program *self)
 {
     const struct options *options = &self->options;
-    const struct destination save = {.path = options->request.dry_run ? NULL : options->save_path};
+    const struct destination save = {.path = options->request.dry_run ? NULL : options->save_path,
+                                     .whole = true};
     /* Opening a FIFO waits for its reader, so that comes before signals are held back. */
     if (!job_prepare(&self->job, &self->arena, &options->request, &self->error) ||
-        !output_open(&self->output, &self->arena, options->destination, &self->error) ||
-        (save.path && !output_open(&self->saved, &self->arena, save, &self->error)) ||
+        !output_open(&self->shown.output, &self->arena, options->destination, &self->error) ||
+        (save.path && !output_open(&self->saved.output, &self->arena, save, &self->error)) ||
         !surroundings_enter(&self->surroundings, &self->error))
         return failure(self);
+    self->shown.format = options->format;
+    self->shown.output.page.style = options->style;
+    self->saved.format = save.path ? &json_format : NULL;
     /* A report on standard error carries the warnings itself. */
     if (options->destination.path || options->destination.fd != STDERR_FILENO)
         EACH (warning, self->job.warnings)
@@ -134,8 +160,8 @@ int main(int argc, char **argv)
     surroundings_hold_streams();
     ctrstat_options(&self.arena, argc, argv, &self.options);
     const int status = run(&self);
-    output_close(&self.output);
-    output_close(&self.saved);
+    output_close(&self.shown.output);
+    output_close(&self.saved.output);
     arena_free(&self.arena);
     return status;
 }

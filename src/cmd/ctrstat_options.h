@@ -1,6 +1,7 @@
 /* ctrstat's command line. */
 #pragma once
 
+#include "cmd/options.h"
 #include "format/format.h"
 #include "format/output.h"
 #include "run/job.h"
@@ -13,13 +14,19 @@ enum {
     EXIT_SIGNAL_BASE = 128,
 };
 
+#define LONGEST_MS (1000ULL * 3600 * 24 * 3650)
+
 struct options {
     struct arena *arena;
     struct request request;
     const struct format *format;
+    struct style style;
     struct destination destination;
     const char *save_path;
     bool verbose;
 };
+
+/* Its parts, a file each. Their input is the struct options. */
+extern const struct argp what_options, where_options, when_options, report_options;
 
 void ctrstat_options(struct arena *arena, int argc, char **argv, struct options *options);

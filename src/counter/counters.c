@@ -176,11 +176,11 @@ static void switch_group(const struct counters *counters, const struct group *gr
     }
 }
 
-void counters_switch_cpus(const struct counters *counters, bool on)
+void counters_switch(const struct counters *counters, enum switching which, bool on)
 {
     EACH (group, counters->plan->groups)
         if (counters_are_on(counters, group) && group->sites.count &&
-            group->sites.items[0].task == NO_TASK)
+            (which == SWITCH_ALL || group->sites.items[0].task == NO_TASK))
             switch_group(counters, group, on);
 }
 

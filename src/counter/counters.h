@@ -34,8 +34,12 @@ static inline bool counters_are_on(const struct counters *counters, const struct
                                         : plan_opens_in(counters->plan, group, counters->set);
 }
 
-/* Starts or stops the counters that do not start by themselves at the target's exec. */
-void counters_switch_cpus(const struct counters *counters, bool on);
+enum switching {
+    SWITCH_CPUS, /* those that do not start by themselves at the target's exec */
+    SWITCH_ALL,
+};
+
+void counters_switch(const struct counters *counters, enum switching which, bool on);
 /* Ends a rotation's turn, leaves the counts at its end in snapshot, and starts the next. */
 void counters_turn(struct counters *counters, struct reading *snapshot);
 /* Fills snapshot's slots of the groups that are on, and allocates nothing. */

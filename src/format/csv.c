@@ -28,7 +28,8 @@ static void write_number(const struct page *page, bool present, amount value)
     page_printf(page, ",%s", present ? number_exact(page->arena, value) : "");
 }
 
-static void write_row(const struct page *page, const struct row *row)
+static void write_row(const struct page *page, const struct row *row,
+                      const struct interval *interval)
 {
     const bool has_value = status_has_value(row->verdict.status);
     write_text(page, "", row->event);
@@ -49,19 +50,35 @@ static void write_row(const struct page *page, const struct row *row)
         else
             write_number(page, present, row->scope.values[key].number);
     }
+    write_number(page, interval != NULL, interval ? interval->time_ns : 0);
     page_printf(page, "\n");
+}
+
+static void write_rows(const struct page *page, const row_list *rows,
+                       const struct interval *interval)
+{
+    if (!page->continues && !page->stream->intervals) {
+        page_printf(page, "%s", header);
+        for (enum scope_key key = 0; key < SCOPE_KEYS; key++)
+            page_printf(page, ",%s", scope_columns[key].name);
+        page_printf(page, ",time_ns\n");
+    }
+    EACH (row, *rows)
+        write_row(page, row, interval);
 }
 
 static void write_csv(const struct page *page, const struct report *report)
 {
-    if (!page->continues) {
-        page_printf(page, "%s", header);
-        for (enum scope_key key = 0; key < SCOPE_KEYS; key++)
-            page_printf(page, ",%s", scope_columns[key].name);
-        page_printf(page, "\n");
-    }
-    EACH (row, report->counts)
-        write_row(page, row);
+    if (!page->stream->intervals || page->style.summary)
+        write_rows(page, &report->counts, NULL);
 }
 
-const struct format csv_format = {.name = "csv", .write = write_csv};
+static void write_interval(const struct page *page, const struct report *report,
+                           const struct interval *interval)
+{
+    (void)report;
+    write_rows(page, &interval->counts, interval);
+}
+
+const struct format csv_format = {
+    .name = "csv", .write = write_csv, .write_interval = write_interval};

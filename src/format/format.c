@@ -4,7 +4,8 @@
 
 #include "base/text.h"
 
-static const struct format *const formats[] = {&table_format, &json_format, &csv_format};
+static const struct format *const formats[] = {&table_format, &json_format, &csv_format,
+                                               &gnuplot_format};
 
 const struct format *format_named(const char *name, struct error *error)
 {
@@ -18,4 +19,11 @@ const struct format *format_named(const char *name, struct error *error)
     (void)fail(error, ERROR_INVALID, "unknown format '%s'", name);
     error_hint(error, "the formats are %s", text_join(&arena, names, LENGTH(names), ", "));
     return NULL;
+}
+
+void format_interval(const struct format *format, const struct page *page,
+                     const struct report *report, const struct interval *interval)
+{
+    format->write_interval(page, report, interval);
+    page->stream->intervals++;
 }

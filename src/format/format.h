@@ -7,9 +7,15 @@
 struct format {
     const char *name;
     bool names_machine; /* it shows report->machine */
+    /* The whole report or, after intervals, the rest of it. */
     void (*write)(const struct page *page, const struct report *report);
+    /* As each ends. Only the report's heading is known by then. */
+    void (*write_interval)(const struct page *page, const struct report *report,
+                           const struct interval *interval);
 };
 
-extern const struct format table_format, json_format, csv_format;
+extern const struct format table_format, json_format, csv_format, gnuplot_format;
 
 const struct format *format_named(const char *name, struct error *error);
+void format_interval(const struct format *format, const struct page *page,
+                     const struct report *report, const struct interval *interval);

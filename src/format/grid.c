@@ -8,7 +8,9 @@
 #include "format/escape.h"
 #include "format/number.h"
 
-enum column { SCOPE, VALUE, UNIT, EVENT, RATIO, RATIO_UNIT, STATUS, COLUMNS };
+enum column { TIME, SCOPE, VALUE, UNIT, EVENT, RATIO, RATIO_UNIT, STATUS, COLUMNS };
+
+_Static_assert(sizeof(struct grid_widths) == sizeof(int[COLUMNS]), "a width for each column");
 
 struct line {
     const char *cells[COLUMNS];
@@ -83,8 +85,8 @@ static struct line make_line(struct arena *arena, const struct row *row, uint64_
                              string_list *notes)
 {
     const enum status status = row->verdict.status;
-    struct line line = {.cells = {grid_scope(arena, &row->scope), status_name(status), "", "", "",
-                                  "", status_text(arena, row)},
+    struct line line = {.cells = {"", grid_scope(arena, &row->scope), status_name(status), "", "",
+                                  "", "", status_text(arena, row)},
                         .ink = status == STATUS_COUNTED   ? INK_STRONG
                                : status_has_value(status) ? INK_CAUTION
                                                           : INK_FAINT};
@@ -115,6 +117,10 @@ static void measure_columns(const struct line *lines, size_t count, int widths[C
     for (const struct line *line = lines; line < lines + count; line++)
         for (enum column column = 0; column < COLUMNS; column++)
             widths[column] = MAX(widths[column], text_width(line->cells[column]));
+}
+
+static void fit_columns(int widths[COLUMNS])
+{
     const int excess = total_width(widths) - PAGE_WIDTH;
     if (excess > 0)
         widths[EVENT] = MAX(widths[EVENT] - excess, MIN(widths[EVENT], 12));
@@ -132,7 +138,7 @@ static void write_line(const struct page *page, const struct line *line, const i
         if (!widths[column])
             continue;
         const int gap = column == UNIT || column == RATIO_UNIT ? 1 : 2;
-        const bool right = column == VALUE || column == RATIO;
+        const bool right = column == TIME || column == VALUE || column == RATIO;
         const enum ink ink =
             column == VALUE || column == STATUS || line->ink == INK_FAINT ? line->ink : INK_PLAIN;
         /* A name too long for its column has the line to itself. */
@@ -150,16 +156,19 @@ static void write_line(const struct page *page, const struct line *line, const i
     page_printf(page, "\n");
 }
 
-void grid_write(const struct page *page, const row_list *rows, const metric_list *metrics,
-                uint64_t elapsed_ns, string_list *notes)
+static void write_lines(const struct page *page, const char *time, const struct interval *interval,
+                        struct grid_widths *least, string_list *notes)
 {
     struct arena *arena = page->arena;
+    const row_list *rows = &interval->counts;
     struct line *lines = NEW(arena, struct line, rows->count);
     if (!lines)
         return;
-    for (size_t i = 0; i < rows->count; i++)
-        lines[i] = make_line(arena, &rows->items[i], elapsed_ns, notes);
-    EACH (metric, *metrics) {
+    for (size_t i = 0; i < rows->count; i++) {
+        lines[i] = make_line(arena, &rows->items[i], interval->elapsed_ns, notes);
+        lines[i].cells[TIME] = time;
+    }
+    EACH (metric, interval->metrics) {
         const char **cells = lines[metric->row].cells;
         cells[RATIO] =
             arena_printf(arena, "%s%s", metric->verdict.reason ? "~" : "",
@@ -170,11 +179,27 @@ void grid_write(const struct page *page, const row_list *rows, const metric_list
         for (enum column column = 0; column < COLUMNS; column++)
             lines[i].cells[column] = escape(arena, lines[i].cells[column], ESCAPE_CONTROLS);
 
-    int widths[COLUMNS] = {0};
-    measure_columns(lines, rows->count, widths);
+    measure_columns(lines, rows->count, least->columns);
+    struct grid_widths widths = *least;
+    fit_columns(widths.columns);
     for (size_t i = 0; i < rows->count; i++) {
-        if (i && rows->items[i].is_metric != rows->items[i - 1].is_metric)
+        if (i && !*time && rows->items[i].is_metric != rows->items[i - 1].is_metric)
             page_printf(page, "\n");
-        write_line(page, &lines[i], widths);
+        write_line(page, &lines[i], widths.columns);
     }
+}
+
+void grid_write(const struct page *page, const row_list *rows, const metric_list *metrics,
+                uint64_t elapsed_ns, string_list *notes)
+{
+    const struct interval whole = {.elapsed_ns = elapsed_ns, .counts = *rows, .metrics = *metrics};
+    write_lines(page, "", &whole, &(struct grid_widths){0}, notes);
+}
+
+void grid_write_interval(const struct page *page, const struct interval *interval,
+                         struct grid_widths *widths, string_list *notes)
+{
+    widths->columns[TIME] = MAX(widths->columns[TIME], (int)strlen("999.999"));
+    widths->columns[RATIO] = MAX(widths->columns[RATIO], (int)strlen("999.9"));
+    write_lines(page, number_seconds(page->arena, interval->time_ns, 3), interval, widths, notes);
 }

@@ -7,6 +7,13 @@
 /* Lines refer to notes by number; each new one is added to notes. */
 void grid_write(const struct page *page, const row_list *rows, const metric_list *metrics,
                 uint64_t elapsed_ns, string_list *notes);
+/* The same behind the interval's time. Columns never get narrower than they were before. */
+struct grid_widths {
+    int columns[8];
+};
+
+void grid_write_interval(const struct page *page, const struct interval *interval,
+                         struct grid_widths *widths, string_list *notes);
 /* A scope as the table spells it: "S0 D1". */
 const char *grid_scope(struct arena *arena, const struct scope *scope);
 /* " [N]" for a note, which is added to notes if it is new; "" for NULL. */

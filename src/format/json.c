@@ -79,6 +79,8 @@ static json_t *run_json(struct arena *arena, const struct report *report, const 
     const struct ending ending = run->ending;
     json_t *object = json_object();
     json_put(&object, "elapsed_ns", json_amount(run->elapsed_ns));
+    if (run->paused_ns)
+        json_put(&object, "paused_ns", json_amount(run->paused_ns));
     if (report->command.count) {
         json_put(&object, "user_ns", json_amount(run->user_ns));
         json_put(&object, "system_ns", json_amount(run->system_ns));
@@ -128,6 +130,8 @@ static json_t *heading_json(struct arena *arena, const struct report *report)
     json_put_text(arena, &document, "started", started);
     json_put(&document, "labels", json_object());
     json_put(&document, "machine", machine);
+    if (report->interval_ns)
+        json_put(&document, "interval_ns", json_amount(report->interval_ns));
     return document;
 }
 
@@ -138,14 +142,44 @@ static void write_json(const struct page *page, const struct report *report)
     EACH (run, report->runs)
         json_push(&runs, run_json(arena, report, run));
 
-    json_t *document = heading_json(arena, report);
+    const bool is_begun = page->stream->intervals > 0;
+    json_t *document = is_begun ? json_object() : heading_json(arena, report);
+    if (report->interval_ns)
+        json_put(&document, "missed_ticks", json_amount(report->missed_ticks));
     json_put(&document, "counts", rows_json(arena, &report->counts));
     json_put(&document, "metrics", metrics_json(arena, &report->counts, &report->metrics));
     if (report->passes > 1)
         json_put(&document, "passes", passes_json(arena, report));
     json_put(&document, "runs", runs);
     json_put(&document, "warnings", json_texts(arena, &report->warnings));
-    json_write(page, document);
+    if (!is_begun) {
+        json_write(page, document);
+        return;
+    }
+    page_printf(page, "  ],");
+    json_write_part(page, document, JSON_INDENT(2) | JSON_EMBED);
+    page_printf(page, "}\n");
 }
 
-const struct format json_format = {.name = "json", .names_machine = true, .write = write_json};
+/* Each has a line of its own, ended at once, so that a reader of the stream need not wait. */
+static void write_interval(const struct page *page, const struct report *report,
+                           const struct interval *interval)
+{
+    struct arena *arena = page->arena;
+    if (!page->stream->intervals) {
+        page_printf(page, "{");
+        json_write_part(page, heading_json(arena, report), JSON_INDENT(2) | JSON_EMBED);
+        page_printf(page, "  , \"intervals\": [\n");
+    }
+    json_t *object = json_object();
+    json_put(&object, "time_ns", json_amount(interval->time_ns));
+    json_put(&object, "elapsed_ns", json_amount(interval->elapsed_ns));
+    json_put(&object, "counts", rows_json(arena, &interval->counts));
+    json_put(&object, "metrics", metrics_json(arena, &interval->counts, &interval->metrics));
+    page_printf(page, "  %c ", page->stream->intervals ? ',' : ' ');
+    json_write_part(page, object, JSON_COMPACT);
+    page_printf(page, "\n");
+}
+
+const struct format json_format = {
+    .name = "json", .names_machine = true, .write = write_json, .write_interval = write_interval};

@@ -60,12 +60,17 @@ void json_put_text(struct arena *arena, json_t **object, const char *key, const 
         json_put(object, key, json_text(arena, text));
 }
 
-void json_write(const struct page *page, json_t *document)
+void json_write_part(const struct page *page, json_t *value, size_t flags)
 {
     /* Plain ASCII, so that no character can steer a terminal or trip a reader's encoding. */
-    const size_t flags = JSON_INDENT(2) | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(15);
-    if (!document || json_dumpf(document, page->file, flags) != 0)
+    flags |= JSON_ENSURE_ASCII | JSON_REAL_PRECISION(15);
+    if (!value || json_dumpf(value, page->file, flags) != 0)
         page->arena->failed = true;
+    json_decref(value);
+}
+
+void json_write(const struct page *page, json_t *document)
+{
+    json_write_part(page, document, JSON_INDENT(2));
     page_printf(page, "\n");
-    json_decref(document);
 }

@@ -26,3 +26,5 @@ void json_put_text(struct arena *arena, json_t **object, const char *key, const 
 
 /* Writes a whole document, and releases it. */
 void json_write(const struct page *page, json_t *document);
+/* The same for one value of a stream, laid out by jansson's flags. */
+void json_write_part(const struct page *page, json_t *value, size_t flags);

@@ -1,5 +1,6 @@
 #include "format/number.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 const char *number_exact(struct arena *arena, amount value)
@@ -28,6 +29,15 @@ const char *number_grouped(struct arena *arena, amount value, int decimals)
     }
     memcpy(end, plain, strlen(plain) + 1);
     return grouped;
+}
+
+const char *number_seconds(struct arena *arena, uint64_t nanoseconds, int decimals)
+{
+    uint64_t fraction = nanoseconds % NS_PER_SECOND;
+    for (int digits = 9; digits > decimals; digits--)
+        fraction /= 10;
+    return arena_printf(arena, "%" PRIu64 ".%0*" PRIu64, nanoseconds / NS_PER_SECOND, decimals,
+                        fraction);
 }
 
 const char *number_prefix(amount *value)

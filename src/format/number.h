@@ -7,6 +7,8 @@
 const char *number_exact(struct arena *arena, amount value);
 /* For people: 1,234,567.89 */
 const char *number_grouped(struct arena *arena, amount value, int decimals);
+/* Nanoseconds as seconds, cut to 1 to 9 decimals. */
+const char *number_seconds(struct arena *arena, uint64_t nanoseconds, int decimals);
 /* Divides value by a power of 1000, and gives that power's letter: "", "K", "M"... */
 const char *number_prefix(amount *value);
 /* How many decimals show two to four significant digits. */

@@ -6,6 +6,7 @@
 #include <poll.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -66,12 +67,11 @@ static bool check_descriptor(int fd)
     return flags >= 0 && (flags & O_ACCMODE) != O_RDONLY;
 }
 
-static bool wants_colour(int fd)
+static bool wants_colour(void)
 {
     const char *no_colour = getenv("NO_COLOR");
     const char *terminal = getenv("TERM");
-    return !(no_colour && *no_colour) && !(terminal && same_word(terminal, "dumb")) && fd >= 0 &&
-           isatty(fd);
+    return !(no_colour && *no_colour) && !(terminal && same_word(terminal, "dumb"));
 }
 
 bool output_open(struct output *output, struct arena *arena, struct destination destination,
@@ -80,7 +80,7 @@ bool output_open(struct output *output, struct arena *arena, struct destination 
     if (destination.path && strcmp(destination.path, "-") == 0)
         destination = (struct destination){.fd = STDOUT_FILENO};
     const int fd = destination.path ? -1 : destination.fd;
-    *output = (struct output){.fd = fd, .append = destination.append};
+    *output = (struct output){.fd = fd, .append = destination.append, .whole = destination.whole};
     output->name = destination.path      ? arena_printf(arena, "'%s'", destination.path)
                    : fd == STDOUT_FILENO ? "standard output"
                    : fd == STDERR_FILENO ? "standard error"
@@ -89,7 +89,9 @@ bool output_open(struct output *output, struct arena *arena, struct destination 
     if (destination.path ? !open_path(output, arena, destination.path)
                          : fd != STDERR_FILENO && !check_descriptor(fd))
         return cannot_write(output, error);
-    output->page.colour = wants_colour(output->fd);
+    output->page.terminal = output->fd >= 0 && isatty(output->fd);
+    output->page.colour = output->page.terminal && wants_colour();
+    output->page.stream = &output->stream;
     output->page.arena = &output->text_arena;
     output->page.file = open_memstream(&output->text, &output->length);
     return output->page.file ? arena_ok(arena, error) : fail_memory(error);
@@ -111,10 +113,9 @@ static bool write_all(int fd, const char *text, size_t length)
     return true;
 }
 
-static bool write_in_place(struct output *output)
+static bool open_in_place(struct output *output)
 {
-    return open_file(output, output->replaces, O_CREAT | (output->append ? O_APPEND : O_TRUNC)) &&
-           write_all(output->fd, output->text, output->length);
+    return open_file(output, output->replaces, O_CREAT | (output->append ? O_APPEND : O_TRUNC));
 }
 
 static void copy_permissions(const char *from, int to)
@@ -131,39 +132,85 @@ static void copy_permissions(const char *from, int to)
     fchmod(to, old.st_mode & 0777);
 }
 
-static bool replace_file(struct output *output)
+static void drop_temporary(struct output *output, bool remove)
 {
-    char temporary[PATH_MAX];
-    (void)snprintf(temporary, sizeof temporary, "%s.ctrstat-XXXXXX",
-                   folder_of(output->page.arena, output->replaces));
-    const int fd = output->append ? -1 : mkostemp(temporary, O_CLOEXEC);
-    /* A file may be writable in a folder that is not. */
-    if (fd < 0)
-        return (output->append || errno == EACCES || errno == EROFS) && write_in_place(output);
-    copy_permissions(output->replaces, fd);
-    bool whole = write_all(fd, output->text, output->length);
-    whole = close(fd) == 0 && whole;
-    if (whole && rename(temporary, output->replaces) == 0)
-        return true;
     const int cause = errno;
-    unlink(temporary);
+    if (output->temporary && remove)
+        unlink(output->temporary);
+    free(output->temporary);
+    output->temporary = NULL;
     errno = cause;
-    /* A file that is a mount point, or another's in a sticky folder, can't be renamed over. */
-    return whole && (cause == EBUSY || cause == EPERM) && write_in_place(output);
 }
 
-bool output_deliver(struct output *output, struct error *error)
+static bool open_temporary(struct output *output)
+{
+    output->temporary = strdup(arena_printf(output->page.arena, "%s.ctrstat-XXXXXX",
+                                            folder_of(output->page.arena, output->replaces)));
+    output->fd = output->temporary ? mkostemp(output->temporary, O_CLOEXEC) : -1;
+    output->owns_fd = output->fd >= 0;
+    if (output->owns_fd) {
+        copy_permissions(output->replaces, output->fd);
+        return true;
+    }
+    drop_temporary(output, false);
+    /* A file may be writable in a folder that is not. */
+    return (errno == EACCES || errno == EROFS) && open_in_place(output);
+}
+
+static bool close_file(struct output *output)
+{
+    const int fd = output->fd;
+    output->fd = -1;
+    output->owns_fd = false;
+    return close(fd) == 0;
+}
+
+static bool copy_in_place(struct output *output)
+{
+    const int from = open(output->temporary, O_RDONLY | O_CLOEXEC);
+    if (from < 0)
+        return false;
+    ssize_t sent = open_in_place(output) ? 1 : -1;
+    while (sent > 0)
+        sent = sendfile(output->fd, from, NULL, INT_MAX);
+    close(from);
+    return sent == 0 && close_file(output);
+}
+
+static bool replace_file(struct output *output)
+{
+    const bool whole = close_file(output);
+    const bool renamed = whole && rename(output->temporary, output->replaces) == 0;
+    /* A file that is a mount point, or another's in a sticky folder, can't be renamed over. */
+    const bool replaced =
+        renamed || (whole && (errno == EBUSY || errno == EPERM) && copy_in_place(output));
+    drop_temporary(output, !renamed);
+    return replaced;
+}
+
+static bool send_text(struct output *output, bool whole, struct error *error)
 {
     FILE *file = output->page.file;
-    if (fflush(file) != 0 || ferror(file) || output->text_arena.failed)
+    if (fflush(file) != 0 || ferror(file) || output->text_arena.failed ||
+        output->stream.arena.failed)
         return fail_memory(error);
-    const bool sent =
-        output->fd < 0 ? replace_file(output) : write_all(output->fd, output->text, output->length);
-    if (!sent)
+    if ((output->fd < 0 && !(whole && !output->append ? open_temporary : open_in_place)(output)) ||
+        !write_all(output->fd, output->text, output->length))
         return cannot_write(output, error);
     rewind(file);
     arena_free(&output->text_arena);
     return true;
+}
+
+bool output_flush(struct output *output, struct error *error)
+{
+    return send_text(output, output->whole, error);
+}
+
+bool output_deliver(struct output *output, struct error *error)
+{
+    return send_text(output, true, error) &&
+           (!output->temporary || replace_file(output) || cannot_write(output, error));
 }
 
 void output_close(struct output *output)
@@ -172,7 +219,9 @@ void output_close(struct output *output)
         (void)fclose(output->page.file);
     if (output->owns_fd)
         close(output->fd);
+    drop_temporary(output, true);
     free(output->text);
     arena_free(&output->text_arena);
+    arena_free(&output->stream.arena);
     *output = (struct output){0};
 }

@@ -49,3 +49,11 @@ void page_wrap(const struct page *page, int indent, int width, const char *text)
     }
     page_printf(page, "\n");
 }
+
+void *page_state(const struct page *page, size_t size)
+{
+    struct stream *stream = page->stream;
+    if (!stream->state)
+        stream->state = arena_alloc(&stream->arena, 1, size);
+    return stream->state;
+}

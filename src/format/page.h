@@ -1,15 +1,31 @@
 /* What every format writes to, and the few ways of laying out text that they share. */
 #pragma once
 
+#include <stdint.h>
 #include <stdio.h>
 
 #include "base/arena.h"
 
 enum { PAGE_WIDTH = 80 };
 
+/* The user's choices of how a report looks. */
+struct style {
+    bool summary; /* follow intervals with their total */
+};
+
+/* What a format remembers from one interval to the next. */
+struct stream {
+    uint64_t intervals; /* written so far */
+    struct arena arena;
+    void *state; /* the format's own, in that arena */
+};
+
 struct page {
     FILE *file;
     struct arena *arena; /* for text in the making; a failure there is a failure to write */
+    struct style style;
+    struct stream *stream;
+    bool terminal;
     bool colour;
     bool continues; /* it is appended to a file that already has text */
 };
@@ -22,3 +38,5 @@ void page_printf(const struct page *page, const char *format, ...)
 void page_cell(const struct page *page, enum ink ink, int width, const char *text);
 /* Any text, broken at spaces. The cursor is at column indent, and ends on a new line. */
 void page_wrap(const struct page *page, int indent, int width, const char *text);
+/* The format's state for this stream, zeroed at first; NULL fails the page. */
+void *page_state(const struct page *page, size_t size);

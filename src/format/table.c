@@ -7,7 +7,14 @@
 #include "format/grid.h"
 #include "format/matrix.h"
 #include "format/number.h"
+#include "format/sparkline.h"
 #include "result/spread.h"
+
+struct table_stream {
+    struct grid_widths widths;
+    string_list notes;
+    struct sparklines sparklines;
+};
 
 static void write_title(const struct page *page, const struct report *report)
 {
@@ -17,6 +24,9 @@ static void write_title(const struct page *page, const struct report *report)
     if (report->cpus)
         title = arena_printf(arena, "%s %s%s%s", strpbrk(report->cpus, ",-") ? "CPUs" : "CPU",
                              report->cpus, *command ? " during " : "", command);
+    if (report->interval_ns)
+        title = arena_printf(arena, "%s, every %s ms", title,
+                             number_grouped(arena, (amount)report->interval_ns / NS_PER_MS, 0));
     page_printf(page, "\n Counts for ");
     page_wrap(page, (int)strlen(" Counts for "), PAGE_WIDTH, title);
     page_printf(page, "\n");
@@ -43,6 +53,8 @@ static void write_run(const struct page *page, const struct report *report, cons
 {
     struct arena *arena = page->arena;
     page_printf(page, "\n %s s elapsed", seconds(arena, run->elapsed_ns));
+    if (run->paused_ns)
+        page_printf(page, ", %s s not counting", seconds(arena, run->paused_ns));
     if (report->command.count)
         page_printf(page, ", %s s user, %s s system", seconds(arena, run->user_ns),
                     seconds(arena, run->system_ns));
@@ -62,15 +74,20 @@ static void write_run(const struct page *page, const struct report *report, cons
     page_printf(page, "\n");
 }
 
-static void write_notes(const struct page *page, const struct report *report,
-                        const string_list *notes)
+static void write_notes(const struct page *page, const string_list *notes, size_t first)
 {
-    const char *gap = "\n";
-    for (size_t i = 0; i < notes->count; i++, gap = "") {
+    for (size_t i = first; i < notes->count; i++) {
         const char *mark = arena_printf(page->arena, " [%zu] ", i + 1);
-        page_printf(page, "%s%s", gap, mark);
+        page_printf(page, "%s%s", i == first ? "\n" : "", mark);
         page_wrap(page, (int)strlen(mark), PAGE_WIDTH, notes->items[i]);
     }
+}
+
+static void write_foot(const struct page *page, const struct report *report,
+                       const string_list *notes)
+{
+    const char *gap = notes->count ? "" : "\n";
+    write_notes(page, notes, 0);
     EACH (warning, report->warnings) {
         if (list_has(notes, *warning))
             continue;
@@ -84,16 +101,45 @@ static void write_notes(const struct page *page, const struct report *report,
 static void write_table(const struct page *page, const struct report *report)
 {
     const struct run typical = spread_mean_run(report);
-    const struct run *run = &typical;
-    string_list notes = {0};
-    write_title(page, report);
-    if (report->sweep)
+    const struct table_stream *stream = page->stream->state;
+    const bool has_total = !stream || page->style.summary || page->terminal;
+    string_list notes = stream ? stream->notes : (string_list){0};
+    if (!stream)
+        write_title(page, report);
+    else if (has_total)
+        page_printf(page, "\n In total\n\n");
+    if (has_total && report->sweep)
         matrix_write(page, &report->counts, &notes);
-    else
-        grid_write(page, &report->counts, &report->metrics, run->elapsed_ns, &notes);
-    write_run(page, report, run);
-    write_notes(page, report, &notes);
+    else if (has_total)
+        grid_write(page, &report->counts, &report->metrics, typical.elapsed_ns, &notes);
+    if (stream)
+        sparklines_write(page, &stream->sparklines, report->interval_ns);
+    write_run(page, report, &typical);
+    write_foot(page, report, &notes);
     page_printf(page, "\n");
 }
 
-const struct format table_format = {.name = "table", .write = write_table};
+/* A note is shown when it first applies, as the foot may be hours away. */
+static void write_interval(const struct page *page, const struct report *report,
+                           const struct interval *interval)
+{
+    struct table_stream *stream = page_state(page, sizeof *stream);
+    struct arena *lasting = &page->stream->arena;
+    if (!stream)
+        return;
+    if (!page->stream->intervals)
+        write_title(page, report);
+    string_list notes = stream->notes;
+    grid_write_interval(page, interval, &stream->widths, &notes);
+    if (notes.count > stream->notes.count) {
+        write_notes(page, &notes, stream->notes.count);
+        page_printf(page, "\n");
+    }
+    for (size_t i = stream->notes.count; i < notes.count; i++)
+        APPEND(lasting, stream->notes, arena_copy(lasting, notes.items[i]));
+    if (page->terminal)
+        sparklines_add(&stream->sparklines, lasting, report->interval_ns, interval);
+}
+
+const struct format table_format = {
+    .name = "table", .write = write_table, .write_interval = write_interval};

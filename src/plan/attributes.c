@@ -39,7 +39,7 @@ union perf_attr plan_attributes(const struct plan *plan, const struct group *gro
     if (!leads)
         return attr;
     attr.fields.disabled = 1;
-    attr.fields.enable_on_exec = follows_task && !waits_its_turn;
+    attr.fields.enable_on_exec = follows_task && !waits_its_turn && !plan->request.starts_later;
     /* The kernel takes these two from the leader alone, for the whole group. */
     EACH (other, group->members) {
         attr.fields.pinned |= other->term->modifiers.pinned;

@@ -92,6 +92,30 @@ static void lead_with_selector(struct planner *planner, const struct bundle *bun
                    needy->term->name, term->name);
 }
 
+/* Such an event is always running, in a group or not. */
+static bool is_free_to_group(const struct bundle *bundle)
+{
+    const struct item *item = bundle->items.count == 1 ? bundle->items.items[0] : NULL;
+    if (!item || item->verdict.reason || item->part_count != 1 || bundle->set != EVERY_SET)
+        return false;
+    const uint32_t type = item->parts->encoding.type;
+    return (type == PERF_TYPE_SOFTWARE || type == PERF_TYPE_TRACEPOINT) &&
+           !item->term->modifiers.pinned && !item->term->modifiers.exclusive;
+}
+
+/* The first group that the bundle's members may join, which is most often a new one. */
+static size_t first_group_for(struct planner *planner, struct bundle *bundle, size_t *shared)
+{
+    const size_t largest = 256; /* the kernel refuses a group whose read would pass 16 KiB */
+    const struct plan *plan = planner->plan;
+    if (!plan->request.reads_often || bundle == planner->reference || !is_free_to_group(bundle))
+        return plan->groups.count;
+    bundle->is_ours = true;
+    if (*shared >= plan->groups.count || plan->groups.items[*shared].members.count == largest)
+        *shared = plan->groups.count;
+    return *shared;
+}
+
 static bool is_used(const struct planner *planner, const struct bundle *bundle)
 {
     return bundle != planner->reference || planner->plan->sets > 1 || bundle->order != NOWHERE;
@@ -110,8 +134,9 @@ static bool make_groups(struct planner *planner, struct error *error)
     if (planner->bundles.count > 1)
         qsort(planner->bundles.items, planner->bundles.count, sizeof(struct bundle *),
               in_typed_order);
+    size_t shared = NOWHERE;
     EACH (bundle, planner->bundles) {
-        const size_t first_group = plan->groups.count;
+        const size_t first_group = first_group_for(planner, *bundle, &shared);
         if (*bundle == planner->reference && plan->sets > 1)
             plan->reference = first_group;
         lead_with_selector(planner, *bundle);

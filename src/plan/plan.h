@@ -61,6 +61,8 @@ struct plan_request {
     struct catalog *catalog;   /* and through it the machine */
     const struct cpuset *cpus; /* to count those CPUs, or NULL to count the target */
     bool inherit;
+    bool starts_later; /* at a word from us, and not at the target's exec */
+    bool reads_often;  /* so events that need no counter share a group, and one read */
     enum multiplex multiplex;
     const struct term *reference; /* to ride in every set of a user rotation or of passes */
     /* Asks the kernel whether members of one PMU fit together. Without it, tables decide. */

@@ -33,24 +33,15 @@ struct scope balance_place(const struct row *row)
     return place;
 }
 
-/* An event that was typed twice starts its scopes again. */
-static bool continues(const struct row *row, const struct row *previous)
-{
-    return strcmp(row->event, previous->event) == 0 && row->is_metric == previous->is_metric &&
-           scope_has(&previous->scope, SCOPE_BOX) &&
-           scope_compare(&previous->scope, &row->scope) < 0;
-}
-
 struct box_rows balance_next(struct arena *arena, const row_list *rows, size_t *next)
 {
-    struct box_rows event = {.rows.items = &rows->items[*next]};
-    do {
-        const struct scope place = balance_place(&rows->items[*next]);
+    struct box_rows event = {.rows = rows_next_event(rows, next)};
+    EACH (row, event.rows) {
+        const struct scope place = balance_place(row);
         if (!event.places.count ||
             scope_compare(&event.places.items[event.places.count - 1], &place) != 0)
             APPEND(arena, event.places, place);
-        event.rows.count++;
-    } while (++*next < rows->count && continues(&rows->items[*next], &rows->items[*next - 1]));
+    }
     return event;
 }
 

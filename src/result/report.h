@@ -42,6 +42,14 @@ struct metric {
 typedef ARRAY(struct row) row_list;
 typedef ARRAY(struct metric) metric_list;
 
+/* The part of a run between two ticks of -I. */
+struct interval {
+    uint64_t time_ns;    /* of its end, since the first began */
+    uint64_t elapsed_ns; /* how long counting was on in it */
+    row_list counts;
+    metric_list metrics;
+};
+
 /* How the target ended. */
 struct ending {
     int code; /* when signal is 0 */
@@ -50,7 +58,8 @@ struct ending {
 };
 
 struct run {
-    uint64_t elapsed_ns;
+    uint64_t elapsed_ns;         /* while counting was on */
+    uint64_t paused_ns;          /* and while it was off, by -D, --control or --interval-count */
     uint64_t user_ns, system_ns; /* with a command only */
     struct ending ending;
     int pass;
@@ -73,6 +82,8 @@ struct report {
     int passes;             /* as planned; 1 without --multiplex passes */
     const char *reference;  /* the event that was counted in every pass, or NULL */
     int interruption;       /* a signal that ended the series between two runs, or 0 */
+    uint64_t interval_ns;   /* 0 without -I. The intervals are written as they come, and not kept */
+    uint64_t missed_ticks;
     string_list warnings;
 };
 
@@ -81,3 +92,6 @@ static inline bool amount_is_whole(amount value)
 {
     return value >= INT64_MIN && value <= INT64_MAX && value == (amount)(int64_t)value;
 }
+
+/* The rows from *next on that are one event in its several scopes. *next moves past them. */
+row_list rows_next_event(const row_list *rows, size_t *next);

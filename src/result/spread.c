@@ -24,12 +24,14 @@ struct run spread_mean_run(const struct report *report)
     struct run mean = {0};
     EACH (run, report->runs) {
         mean.elapsed_ns += run->elapsed_ns;
+        mean.paused_ns += run->paused_ns;
         mean.user_ns += run->user_ns;
         mean.system_ns += run->system_ns;
         mean.ending = run->ending;
     }
     const size_t count = MAX(report->runs.count, 1);
     mean.elapsed_ns /= count;
+    mean.paused_ns /= count;
     mean.user_ns /= count;
     mean.system_ns /= count;
     return mean;

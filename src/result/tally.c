@@ -202,6 +202,22 @@ void tally_rows(const struct tally *tally, const struct reading *before,
         *rows++ = make_row(recipe, (struct span){before, after});
 }
 
+amount tally_estimate(const struct reading *before, const struct reading *after, size_t slot)
+{
+    const struct reading reading = difference(before, after, slot);
+    return estimate(&reading);
+}
+
+void tally_mark_off(const row_list *rows)
+{
+    static const struct verdict off = {
+        STATUS_NOT_COUNTED,
+        "counting was off all this time: -D delays it, and --control turns it on and off"};
+    EACH (row, *rows)
+        if (row->verdict.status <= STATUS_NOT_COUNTED)
+            row->verdict = off;
+}
+
 size_t tally_metrics(const struct tally *tally, const struct row *rows, uint64_t elapsed_ns,
                      struct metric *metrics)
 {

@@ -48,3 +48,7 @@ void tally_rows(const struct tally *tally, const struct reading *before,
 /* Fills metrics, which has room for every ratio, with those that have a value; returns how many. */
 size_t tally_metrics(const struct tally *tally, const struct row *rows, uint64_t elapsed_ns,
                      struct metric *metrics);
+/* One slot's count between two snapshots, scaled up to the whole time if it shared a counter. */
+amount tally_estimate(const struct reading *before, const struct reading *after, size_t slot);
+/* For rows of a time in which counting was never on, and whose zeros are no measurement. */
+void tally_mark_off(const row_list *rows);

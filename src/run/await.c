@@ -31,6 +31,9 @@ static bool take_signals(struct waiter *waiter)
     waiter->has_waited = true;
     while (read(waiter->surroundings->signals, &info, sizeof info) == sizeof info) {
         const int number = (int)info.ssi_signo;
+        /* A write of our own has failed, and its error tells us so. */
+        if ((number == SIGPIPE || number == SIGXFSZ) && (pid_t)info.ssi_pid == getpid())
+            continue;
         if (asks_to_end(waiter->surroundings, number))
             waiter->interruption = number;
         if (!target) {

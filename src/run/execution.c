@@ -14,7 +14,7 @@ static struct target *target_of(struct execution *self)
 /*
  * Inherited counters can be opened on ourselves, stopped, and start in the target at its exec. A
  * pinned one can't: its failure to find a counter shows only in the task it was opened on. Nor can
- * one that we start later, which would count us too.
+ * one that we start later, which would count us too, or stop, which each exec would start again.
  */
 static bool needs_pid(const struct job *job)
 {
@@ -22,31 +22,37 @@ static bool needs_pid(const struct job *job)
         EACH (member, group->members)
             if (member->term->modifiers.pinned)
                 return true;
-    return job->request->no_inherit || plan_rotates(&job->plan);
+    const struct request *request = job->request;
+    return request->no_inherit || plan_rotates(&job->plan) || request->delay_ms ||
+           request->control || request->interval_count;
 }
 
-static void read_clocks(struct execution *self)
+static struct verdict cpu_time_verdict(struct execution *self)
+{
+    if (!target_of(self))
+        return (struct verdict){STATUS_UNSUPPORTED,
+                                "it is the CPU time of a launched command; name one"};
+    if (self->run.paused_ns || (self->ticker.deadline && self->target.pid))
+        return (struct verdict){
+            STATUS_NOT_COUNTED,
+            "the kernel tells it only for the whole of a command; task-clock counts a part"};
+    return (struct verdict){0};
+}
+
+static void take_snapshot(struct execution *self)
 {
     const uint64_t times[TOOL_CLOCKS] = {
         [TOOL_ELAPSED] = self->run.elapsed_ns,
         [TOOL_USER] = self->run.user_ns,
         [TOOL_SYSTEM] = self->run.system_ns,
     };
-    for (enum tool_clock clock = 0; clock < TOOL_CLOCKS; clock++) {
-        struct reading *reading = &self->snapshot[plan_clock_slot(&self->job->plan, 0, clock)];
-        *reading = (struct reading){.value = times[clock],
-                                    .enabled_ns = times[TOOL_ELAPSED],
-                                    .running_ns = times[TOOL_ELAPSED]};
-        if (clock != TOOL_ELAPSED && !target_of(self))
-            reading->verdict = (struct verdict){
-                STATUS_UNSUPPORTED, "it is the CPU time of a launched command; name one"};
-    }
-}
-
-static void take_snapshot(struct execution *self)
-{
     rotation_read(&self->rotation, self->snapshot);
-    read_clocks(self);
+    for (enum tool_clock clock = 0; clock < TOOL_CLOCKS; clock++)
+        self->snapshot[plan_clock_slot(&self->job->plan, 0, clock)] = (struct reading){
+            .value = times[clock],
+            .enabled_ns = times[TOOL_ELAPSED],
+            .running_ns = times[TOOL_ELAPSED],
+            .verdict = clock == TOOL_ELAPSED ? (struct verdict){0} : cpu_time_verdict(self)};
 }
 
 bool execution_open(struct execution *execution, int pass, struct error *error)
@@ -58,6 +64,10 @@ bool execution_open(struct execution *execution, int pass, struct error *error)
         return fail_memory(error);
     memset(execution->snapshot, 0, size * sizeof *execution->snapshot);
     execution->run = (struct run){.pass = pass};
+    execution->window = (struct window){.counters = &execution->counters};
+    execution->ticker = (struct ticker){.period_ns = job->request->interval_ms * NS_PER_MS};
+    execution->ticked_ns = execution->read_ns = 0;
+    execution->has_finished = false;
     if (!input_begin(execution->input, error))
         return false;
     execution->target = (struct target){.arena = arena,
@@ -75,25 +85,95 @@ bool execution_open(struct execution *execution, int pass, struct error *error)
     return true;
 }
 
-static void wait_for_end(struct execution *self)
+static void read_counts(struct execution *self, uint64_t now, bool is_last)
+{
+    const uint64_t span_ns = window_least_ns(&self->window, now) - self->read_ns;
+    self->run.elapsed_ns = window_most_ns(&self->window, now);
+    take_snapshot(self);
+    self->read_ns = window_least_ns(&self->window, sys_now_ns());
+    losses_mark_offline(&self->counters, &self->job->machine, span_ns,
+                        self->series ? self->series->before : NULL, self->snapshot, is_last);
+}
+
+static bool end_interval(struct execution *self, uint64_t now)
+{
+    series_add(self->series, self->snapshot, now - self->ticker.origin,
+               self->run.elapsed_ns - self->ticked_ns);
+    self->ticked_ns = self->run.elapsed_ns;
+    return self->observer->interval(self->observer->context, &self->series->interval);
+}
+
+/* The last tick stops the counters before it reads them, so that the total is the intervals' sum.
+ */
+static void tick(struct execution *self, uint64_t now)
+{
+    ticker_advance(&self->ticker, now);
+    const bool is_last = self->ticker.ticks == self->job->request->interval_count;
+    if (is_last)
+        window_close(&self->window, SWITCH_ALL);
+    read_counts(self, now, is_last);
+    self->has_finished = !end_interval(self, now) || is_last;
+    if (self->has_finished)
+        self->ticker.deadline = 0;
+}
+
+/* Tells whether it has started or stopped the counting. */
+static bool obey(struct execution *self)
+{
+    bool has_switched = false;
+    control_receive(self->control);
+    for (enum order order; (order = control_next(self->control)) != ORDER_NONE;) {
+        if (order == ORDER_ENABLE && !self->has_finished)
+            window_open(&self->window, SWITCH_ALL);
+        if (order == ORDER_DISABLE)
+            window_close(&self->window, SWITCH_ALL);
+        has_switched |= order == ORDER_ENABLE || order == ORDER_DISABLE;
+        control_acknowledge(self->control);
+    }
+    return has_switched;
+}
+
+static bool is_due(uint64_t deadline, uint64_t now)
+{
+    return deadline && deadline <= now;
+}
+
+static void wait_for_end(struct execution *self, uint64_t start)
 {
     const struct request *request = self->job->request;
     const uint64_t slice_ns = plan_rotates(&self->job->plan) ? request->slice_ms * NS_PER_MS : 0;
-    const uint64_t start = sys_now_ns();
-    struct waiter waiter = {.surroundings = self->surroundings,
-                            .target = target_of(self),
-                            .timeout =
-                                request->timeout_ms ? start + request->timeout_ms * NS_PER_MS : 0};
+    struct waiter waiter = {
+        .surroundings = self->surroundings,
+        .target = target_of(self),
+        .timeout = request->timeout_ms ? sys_now_ns() + request->timeout_ms * NS_PER_MS : 0};
     uint64_t turn = slice_ns ? start + slice_ns : 0;
-    for (;;) {
-        struct pollfd fds[] = {{0}, input_awaits(self->input)};
-        const enum wake wake = await_next(&waiter, turn, fds, LENGTH(fds));
-        if (wake == WAKE_END)
+    uint64_t delay = request->delay_ms && request->delay_ms != UNTIL_ORDERED
+                         ? start + request->delay_ms * NS_PER_MS
+                         : 0;
+    if (!delay)
+        ticker_start(&self->ticker, start);
+    while (!self->has_finished || waiter.target) {
+        enum { SIGNALS, INPUT, CONTROL };
+        struct pollfd fds[] = {
+            [INPUT] = input_awaits(self->input), [CONTROL] = control_awaits(self->control)};
+        const uint64_t alarm = await_earlier(await_earlier(turn, delay), self->ticker.deadline);
+        if (await_next(&waiter, alarm, fds, LENGTH(fds)) == WAKE_END)
             break;
-        if (fds[1].revents)
+        if (fds[INPUT].revents)
             input_pump(self->input);
-        if (wake == WAKE_TIME) {
-            rotation_turn(&self->rotation);
+        const bool is_ordered = fds[CONTROL].revents && obey(self);
+        const uint64_t now = sys_now_ns();
+        if (is_due(delay, now) || (delay && is_ordered)) {
+            if (!is_ordered)
+                window_open(&self->window, SWITCH_ALL);
+            ticker_start(&self->ticker, now);
+            delay = 0;
+        }
+        if (is_due(self->ticker.deadline, now))
+            tick(self, now);
+        if (is_due(turn, now)) {
+            if (self->window.is_open)
+                rotation_turn(&self->rotation);
             turn = sys_now_ns() + slice_ns;
         }
     }
@@ -103,28 +183,38 @@ static void wait_for_end(struct execution *self)
 bool execution_run(struct execution *execution, struct error *error)
 {
     struct target *target = target_of(execution);
+    struct run *run = &execution->run;
     if (execution->observer->opened)
         execution->observer->opened(execution->observer->context, &execution->counters);
     const uint64_t start = sys_now_ns();
-    counters_switch_cpus(&execution->counters, true);
-    const uint64_t all_started = sys_now_ns();
+    if (!execution->job->request->delay_ms)
+        window_open(&execution->window, SWITCH_CPUS);
     if (target && !target_start(target, error))
         return false;
-    wait_for_end(execution);
-    const uint64_t all_running_ns = sys_now_ns() - all_started;
-    counters_switch_cpus(&execution->counters, false);
-    execution->run.elapsed_ns = sys_now_ns() - start;
+    wait_for_end(execution, start);
+    const bool has_paused = !execution->window.is_open || execution->window.most_ns ||
+                            execution->job->request->delay_ms;
+    window_close(&execution->window, SWITCH_CPUS);
+    const uint64_t end = sys_now_ns();
+    run->paused_ns = has_paused && (target || !execution->has_finished)
+                         ? end - start - execution->window.most_ns
+                         : 0;
 
     if (target) {
-        execution->run.user_ns = target->user_ns;
-        execution->run.system_ns = target->system_ns;
-        execution->run.ending = target->ending;
+        run->user_ns = target->user_ns;
+        run->system_ns = target->system_ns;
+        run->ending = target->ending;
     }
-    take_snapshot(execution);
+    read_counts(execution, end, true);
     if (target)
-        losses_mark(&execution->counters, target, execution->snapshot);
-    losses_mark_offline(&execution->counters, &execution->job->machine, all_running_ns,
-                        execution->snapshot);
+        losses_mark(&execution->counters, target, has_paused, execution->snapshot);
+    if (execution->series && !execution->has_finished) {
+        if (!execution->ticker.deadline) /* it ended during the delay */
+            ticker_start(&execution->ticker, end);
+        end_interval(execution, end);
+    }
+    if (execution->series)
+        series_settle(execution->series, execution->snapshot);
     return input_end(execution->input, error);
 }
 

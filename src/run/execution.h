@@ -2,10 +2,13 @@
 #pragma once
 
 #include "counter/rotation.h"
-#include "result/report.h"
+#include "result/series.h"
+#include "run/control.h"
 #include "run/input.h"
 #include "run/job.h"
 #include "run/target.h"
+#include "run/ticker.h"
+#include "run/window.h"
 
 /* What the caller is told along the way. Each function may be NULL. */
 struct observer {
@@ -14,18 +17,27 @@ struct observer {
     void (*opened)(void *context, const struct counters *counters);
     /* Before each run. */
     void (*progress)(void *context, int done, int total);
+    /* At each tick of -I. False when it wants no more. */
+    bool (*interval)(void *context, const struct interval *interval);
 };
 
-/* Set the first four and leave the rest zero. It may be opened, run and closed many times. */
+/* Set the first six and leave the rest zero. It may be opened, run and closed many times. */
 struct execution {
     struct job *job;
     const struct surroundings *surroundings;
     const struct observer *observer;
     struct input *input;
+    struct control *control;
+    struct series *series; /* NULL without -I */
 
     struct counters counters;
     struct rotation rotation;
     struct target target;
+    struct window window;
+    struct ticker ticker;
+    uint64_t ticked_ns; /* how long counting had been on at the last tick: at most, */
+    uint64_t read_ns;   /* and at least, once its read was over */
+    bool has_finished;  /* counting, though the target may run on */
     struct reading
         *snapshot;    /* its pass's counters, with its own clocks in the place of pass 0's */
     struct run run;   /* without counts */

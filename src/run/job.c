@@ -221,6 +221,8 @@ bool job_prepare(struct job *job, struct arena *arena, const struct request *req
     struct plan_request wanted = {.events = &job->events,
                                   .catalog = &job->catalog,
                                   .inherit = !request->no_inherit,
+                                  .starts_later = request->delay_ms != 0,
+                                  .reads_often = request->interval_ms != 0,
                                   .multiplex = request->multiplex,
                                   .try_group = request->dry_run ? NULL : trial_group};
     if (!read_definitions(arena, request, &resolver.definitions, error) ||

@@ -6,6 +6,8 @@
 #include "plan/plan.h"
 #include "result/scope.h"
 
+#define UNTIL_ORDERED UINT64_MAX
+
 struct request {
     string_list event_lists;
     string_list metric_lists;
@@ -26,7 +28,12 @@ struct request {
     uint32_t splits;      /* a bit for each enum scope_key that rows are split by */
     const char *cpu_list; /* NULL for every online CPU */
     const char *sweep;    /* a family of uncore boxes, as typed; or NULL */
-    uint64_t timeout_ms;  /* 0 for none */
+
+    uint64_t timeout_ms;     /* 0 for none */
+    uint64_t interval_ms;    /* likewise */
+    uint64_t interval_count; /* likewise */
+    uint64_t delay_ms;       /* before counting begins, or UNTIL_ORDERED */
+    const char *control;     /* as control_open() takes it */
 
     bool dry_run;
     const char *sysroot; /* NULL for this machine */

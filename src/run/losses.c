@@ -13,7 +13,7 @@ static uint64_t time_seen(const struct plan *plan, const struct reading *snapsho
 }
 
 static const char *find_escape(const struct plan *plan, const struct target *target,
-                               const struct reading *snapshot)
+                               bool has_paused, const struct reading *snapshot)
 {
     char program[COMM_SIZE];
     if (witness_saw_escape(&target->witness, program))
@@ -31,7 +31,7 @@ static const char *find_escape(const struct plan *plan, const struct target *tar
     const uint64_t seen = time_seen(plan, snapshot);
     const uint64_t used = target->user_ns + target->system_ns;
     const uint64_t slack = 20 * (uint64_t)NS_PER_MS;
-    if (!plan->request.inherit || seen == 0 || used <= 2 * seen + slack)
+    if (!plan->request.inherit || has_paused || seen == 0 || used <= 2 * seen + slack)
         return NULL;
     return arena_printf(target->arena,
                         "a lower bound: the counters saw %.0f of the %.0f ms of CPU time used. The "
@@ -47,7 +47,7 @@ static void mark(struct reading *reading, const char *reason)
             verdict_weaker(reading->verdict, (struct verdict){STATUS_PARTIAL, reason});
 }
 
-void losses_mark(const struct counters *counters, const struct target *target,
+void losses_mark(const struct counters *counters, const struct target *target, bool has_paused,
                  struct reading *snapshot)
 {
     const struct plan *plan = counters->plan;
@@ -60,7 +60,7 @@ void losses_mark(const struct counters *counters, const struct target *target,
     mark(&snapshot[plan_clock_slot(plan, 0, TOOL_USER)], survivor);
     mark(&snapshot[plan_clock_slot(plan, 0, TOOL_SYSTEM)], survivor);
 
-    const char *reason = find_escape(plan, target, snapshot);
+    const char *reason = find_escape(plan, target, has_paused, snapshot);
     if (!reason && plan->request.inherit)
         reason = survivor;
     EACH (group, plan->groups)
@@ -75,25 +75,28 @@ void losses_mark(const struct counters *counters, const struct target *target,
  * driver hands its own to another CPU of the die, if there is one, and they miss the time between.
  */
 void losses_mark_offline(const struct counters *counters, struct machine *machine, uint64_t span_ns,
-                         struct reading *snapshot)
+                         const struct reading *before, struct reading *snapshot, bool is_last)
 {
     /* The counters' clock and ours run at slightly different rates. */
-    const uint64_t slack = span_ns / 200 + NS_PER_MS;
+    const uint64_t slack = span_ns / 200 + NS_PER_MS / 2;
     const struct cpuset *online = NULL;
     EACH (group, counters->plan->groups) {
         if (!group->sites.count || group->sites.items[0].task != NO_TASK ||
             (!plan_rotates(counters->plan) && !counters_are_on(counters, group)))
             continue;
-        online = online ? online : machine_online_now(machine);
+        online = online || !is_last ? online : machine_online_now(machine);
         for (size_t slot = group->first_slot; slot < plan_group_end(group); slot++) {
             const int cpu =
                 group->sites.items[(slot - group->first_slot) / group->members.count].cpu;
-            const bool is_short = snapshot[slot].enabled_ns + slack < span_ns;
-            if (status_has_value(snapshot[slot].verdict.status) &&
-                (is_short || (online && !cpuset_has(online, cpu))))
-                mark(&snapshot[slot],
-                     arena_printf(machine->arena,
-                                  "a lower bound: CPU %d went offline during the run", cpu));
+            const uint64_t enabled =
+                snapshot[slot].enabled_ns - (before ? before[slot].enabled_ns : 0);
+            if (snapshot[slot].verdict.status >= STATUS_PARTIAL ||
+                (enabled + slack >= span_ns && (!online || cpuset_has(online, cpu))))
+                continue;
+            mark(&snapshot[slot],
+                 arena_printf(machine->arena, "a lower bound: CPU %d went offline during the run",
+                              cpu));
+            counters->slots[slot].verdict = snapshot[slot].verdict;
         }
     }
 }

@@ -5,8 +5,11 @@
 #include "run/target.h"
 
 /* Marks as partial each reading in snapshot that follows the ended target and missed some. */
-void losses_mark(const struct counters *counters, const struct target *target,
+void losses_mark(const struct counters *counters, const struct target *target, bool has_paused,
                  struct reading *snapshot);
-/* Likewise those of CPUs that went offline, given that all were to count for at least span_ns. */
+/*
+ * Likewise those of CPUs that went offline, given that all were to count for at least span_ns since
+ * before, which is NULL for the start. They stay partial in later snapshots.
+ */
 void losses_mark_offline(const struct counters *counters, struct machine *machine, uint64_t span_ns,
-                         struct reading *snapshot);
+                         const struct reading *before, struct reading *snapshot, bool is_last);

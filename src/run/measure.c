@@ -1,5 +1,6 @@
 #include "run/measure.h"
 
+#include <inttypes.h>
 #include <string.h>
 #include <sys/utsname.h>
 
@@ -12,6 +13,7 @@ struct measurement {
     struct job *job;
     struct report *report;
     struct tally tally;
+    struct series series;
     struct execution execution;
     struct reading *combined; /* each slot as its own pass left it */
 };
@@ -221,19 +223,48 @@ static void judge_ending(const struct measurement *self)
                           differs ? "did not end as the first did" : "was interrupted"));
 }
 
-static bool make_report(const struct measurement *self, struct error *error)
+static void judge_timing(const struct measurement *self)
 {
-    const struct job *job = self->job;
-    struct report *report = self->report;
+    struct arena *arena = self->job->machine.arena;
+    const struct ticker *ticker = &self->execution.ticker;
+    self->report->missed_ticks = ticker->missed;
+    if (ticker->missed)
+        warn(arena, self->report,
+             arena_printf(arena,
+                          "%" PRIu64 " of %" PRIu64
+                          " ticks were missed, as the machine was busy or "
+                          "the output slow; their counts are in the next interval",
+                          ticker->missed, ticker->missed + ticker->ticks));
+    if (*self->execution.control->unknown)
+        warn(arena, self->report,
+             arena_printf(arena, "--control ignored '%s'; it knows enable, disable and ping",
+                          self->execution.control->unknown));
+}
+
+/* What is known before the run, and so can head a stream of intervals. */
+static void begin_report(const struct job *job, struct report *report)
+{
     struct arena *arena = job->machine.arena;
+    *report = (struct report){.started = time(NULL),
+                              .passes = plan_passes(&job->plan),
+                              .sweep = job->sweep.family,
+                              .interval_ns = job->request->interval_ms * NS_PER_MS};
     for (char *const *word = job->request->command; word && *word; word++)
         APPEND(arena, report->command, *word);
     if (job->plan.request.cpus)
         report->cpus = cpuset_text(job->plan.request.cpus, arena);
     if (report->passes > 1 && job->plan.reference != NOWHERE)
         report->reference = job->plan.request.reference->name;
+}
 
+static bool make_report(const struct measurement *self, struct error *error)
+{
+    const struct job *job = self->job;
+    struct report *report = self->report;
+    struct arena *arena = job->machine.arena;
     tally_rows(&self->tally, NULL, self->combined, report->counts.items);
+    if (!report->runs.items[0].elapsed_ns)
+        tally_mark_off(&report->counts);
     if (report->passes == 1)
         report->runs.items[0].counts = report->counts;
     for (size_t i = 0; report->passes > 1 && i < report->counts.count; i++) {
@@ -249,6 +280,7 @@ static bool make_report(const struct measurement *self, struct error *error)
     gather_warnings(job, report);
     judge_ending(self);
     judge_spread(job, report);
+    judge_timing(self);
     return arena_ok(arena, error);
 }
 
@@ -258,27 +290,40 @@ bool measure(struct job *job, const struct surroundings *surroundings,
     struct arena *arena = job->machine.arena;
     const struct request *request = job->request;
     struct input input = {0};
-    struct measurement self = {
-        .job = job,
-        .report = report,
-        .execution = {
-            .job = job, .surroundings = surroundings, .observer = observer, .input = &input}};
-    *report = (struct report){.started = time(NULL), .passes = plan_passes(&job->plan)};
+    struct control control = {0};
+    struct measurement self = {.job = job,
+                               .report = report,
+                               .execution = {.job = job,
+                                             .surroundings = surroundings,
+                                             .observer = observer,
+                                             .input = &input,
+                                             .control = &control,
+                                             .series = request->interval_ms ? &self.series : NULL}};
+    begin_report(job, report);
     if (report->passes > 1 && !request->command && !request->timeout_ms)
         return fail(error, ERROR_INVALID, "these events need %d passes, and nothing would end one",
                     report->passes) ||
                with_hint(error, "name a command, or give --timeout");
+    if (report->passes > 1 && request->interval_ms)
+        return fail(error, ERROR_INVALID, "-I follows one run, and these events need %d passes",
+                    report->passes) ||
+               with_hint(error, "name fewer events, or choose another mode of --multiplex");
     if (!layout_rows(job, &self.tally, error))
         return false;
     report->counts.count = self.tally.recipes.count;
     report->counts.items = NEW(arena, struct row, report->counts.count);
     if (report->passes > 1)
         self.combined = NEW(arena, struct reading, plan_snapshot_size(&job->plan));
+    if (request->interval_ms)
+        series_open(&self.series, arena, &self.tally, plan_snapshot_size(&job->plan));
 
-    const bool counted = arena_ok(arena, error) && (!request->strict || try_passes(&self, error)) &&
+    const bool counted = arena_ok(arena, error) &&
+                         control_open(&control, arena, request->control, error) &&
+                         (!request->strict || try_passes(&self, error)) &&
                          (report->passes == 1 || !request->command || input_open(&input, error)) &&
                          run_passes(&self, error);
     input_close(&input);
+    control_close(&control);
     return report->runs.count && make_report(&self, error) && counted;
 }
 

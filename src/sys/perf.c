@@ -17,7 +17,13 @@ int sys_perf_open(const union perf_attr *attr, pid_t pid, int cpu, int leader)
 
 ssize_t sys_perf_read(int fd, uint64_t *words, size_t count)
 {
-    const ssize_t bytes = read(fd, words, count * sizeof *words);
+    /* An inherited group gives ECHILD for the moment in which a child's copy is being taken apart.
+     */
+    ssize_t bytes = read(fd, words, count * sizeof *words);
+    for (int tries = 0; bytes < 0 && errno == ECHILD && tries < 1000; tries++) {
+        usleep(50);
+        bytes = read(fd, words, count * sizeof *words);
+    }
     return bytes < 0 ? -errno : bytes / (ssize_t)sizeof *words;
 }
 

@@ -1,15 +1,17 @@
 # `make bench` runs every benchmark, and `make bench BENCH=cycles ROUNDS=2000` just one.
-bench_programs = tests/bench/compare tests/bench/minimal
+bench_programs = tests/bench/compare tests/bench/minimal tests/bench/timer
 
 EXTRA_PROGRAMS = $(bench_programs)
 tests_bench_compare_SOURCES = tests/bench/compare.c
 tests_bench_compare_LDADD =
 tests_bench_minimal_SOURCES = tests/bench/minimal.c
 tests_bench_minimal_LDADD =
+tests_bench_timer_SOURCES = tests/bench/timer.c
+tests_bench_timer_LDADD =
 
 .PHONY: bench
 bench: all $(bench_programs)
 	@ROUNDS='$(ROUNDS)' $(srcdir)/tests/bench/run $(BENCH)
 
 CLEANFILES += $(bench_programs)
-EXTRA_DIST += tests/bench/run
+EXTRA_DIST += tests/bench/run tests/bench/ticks

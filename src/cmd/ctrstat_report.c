@@ -1,0 +1,133 @@
+/* ctrstat's options for the report, and for the plan in its place. */
+#include <limits.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "cmd/ctrstat_options.h"
+
+enum key {
+    KEY_CUTOFF = UCHAR_MAX + 1,
+    KEY_FORMAT,
+    KEY_JSON,
+    KEY_CSV,
+    KEY_SUMMARY,
+    KEY_APPEND,
+    KEY_LOG_FD,
+    KEY_SAVE,
+    KEY_DRY_RUN,
+    KEY_SYSROOT,
+    KEY_PMU,
+};
+
+static const struct argp_option table[] = {
+    {0, 0, 0, 0, "The report:", 6},
+    {"cutoff", KEY_CUTOFF, "N", 0, "Show only the counts above N", 0},
+    {"format", KEY_FORMAT, "FORMAT", 0, "table (the default), json, csv or gnuplot", 0},
+    {"json", KEY_JSON, 0, 0, "Same as --format json", 0},
+    {"csv", KEY_CSV, 0, 0, "Same as --format csv", 0},
+    {"summary", KEY_SUMMARY, 0, 0, "Follow the intervals with their total", 0},
+    {"output", 'o', "FILE", 0, "Write to FILE, not to standard error; - is standard output", 0},
+    {"append", KEY_APPEND, 0, 0, "Add to the end of the -o file", 0},
+    {"log-fd", KEY_LOG_FD, "N", 0, "Write to descriptor N", 0},
+    {"save", KEY_SAVE, "FILE", 0, "Also write the JSON document to FILE", 0},
+
+    {0, 0, 0, 0, "Looking at the plan:", 7},
+    {"dry-run", KEY_DRY_RUN, 0, 0, "Print what would be opened; open and run nothing", 0},
+    {"sysroot", KEY_SYSROOT, "DIR", 0, "With --dry-run: plan for the machine in DIR/sys, DIR/proc",
+     0},
+    {"pmu", KEY_PMU, "NAME", 0, "With --dry-run: plan for that CPU, such as power9", 0},
+    {"verbose", 'v', 0, 0, "Show each counter's attributes and the kernel's answer", 0},
+    {0},
+};
+
+static void set_format(struct options *options, const char *name)
+{
+    struct error error;
+    const struct format *format = format_named(name, &error);
+    if (!format)
+        options_fail(&error);
+    if (options->format && options->format != format)
+        options_refuse("choose one format, not %s and %s; --save adds JSON beside any format",
+                       options->format->name, format->name);
+    options->format = format;
+}
+
+static void finish(struct options *options)
+{
+    const struct request *request = &options->request;
+    struct destination *destination = &options->destination;
+    if ((request->sysroot || request->pmu) && !request->dry_run)
+        options_refuse("%s describes another machine, so it needs --dry-run",
+                       request->pmu ? "--pmu" : "--sysroot");
+    if (request->sweep && request->has_cutoff)
+        options_refuse("--cutoff would leave holes in the totals of --sweep; use --per-box");
+    if (destination->path && destination->fd >= 0)
+        options_refuse("give -o or --log-fd, not both");
+    if (destination->append && !destination->path && destination->fd < 0)
+        options_refuse("--append needs -o FILE");
+    if (destination->path && options->save_path &&
+        strcmp(destination->path, options->save_path) == 0)
+        options_refuse("-o and --save name the same file, '%s'", options->save_path);
+    if (destination->fd < 0)
+        destination->fd = request->dry_run ? STDOUT_FILENO : STDERR_FILENO;
+    if (!options->format)
+        options->format = &table_format;
+    if (request->dry_run && options->format != &table_format && options->format != &json_format)
+        options_refuse("--dry-run prints text or --json, not %s", options->format->name);
+}
+
+static error_t parse(int key, char *arg, struct argp_state *state)
+{
+    struct options *options = state->input;
+    struct request *request = &options->request;
+    switch (key) {
+    case KEY_CUTOFF:
+        request->has_cutoff = true;
+        request->cutoff = options_real("--cutoff", arg);
+        break;
+    case KEY_FORMAT:
+        set_format(options, arg);
+        break;
+    case KEY_JSON:
+        set_format(options, "json");
+        break;
+    case KEY_CSV:
+        set_format(options, "csv");
+        break;
+    case 'o':
+        options->destination.path = arg;
+        break;
+    case KEY_APPEND:
+        options->destination.append = true;
+        break;
+    case KEY_LOG_FD:
+        options->destination.fd = (int)options_number("--log-fd", arg, 0, INT_MAX);
+        break;
+    case KEY_SAVE:
+        options->save_path = arg;
+        break;
+    case KEY_DRY_RUN:
+        request->dry_run = true;
+        break;
+    case KEY_SYSROOT:
+        request->sysroot = arg;
+        break;
+    case KEY_PMU:
+        request->pmu = arg;
+        break;
+    case 'v':
+        options->verbose = true;
+        break;
+    case KEY_SUMMARY:
+        options->style.summary = true;
+        break;
+    case ARGP_KEY_END:
+        finish(options);
+        break;
+    default:
+        return ARGP_ERR_UNKNOWN;
+    }
+    return 0;
+}
+
+const struct argp report_options = {.options = table, .parser = parse};

@@ -1,0 +1,98 @@
+/* ctrstat's options for what to count, and how to fit it on the counters. */
+#include <limits.h>
+
+#include "cmd/ctrstat_options.h"
+
+enum key {
+    KEY_DOMAIN = UCHAR_MAX + 1,
+    KEY_ALL_USER,
+    KEY_ALL_KERNEL,
+    KEY_DEFINE,
+    KEY_EVENTS_FILE,
+    KEY_SKIP_UNKNOWN,
+    KEY_STRICT,
+    KEY_MULTIPLEX,
+    KEY_SLICE,
+};
+
+static const struct argp_option table[] = {
+    {0, 0, 0, 0, "What to count:", 1},
+    {"event", 'e', "LIST", 0, "Events, separated by commas; may be repeated", 0},
+    {"metrics", 'M', "LIST", 0, "Metrics, such as ipc or flops; see ctrlist --metrics", 0},
+    {"define", KEY_DEFINE, "NAME=FORMULA", 0, "An event of your own, made from others", 0},
+    {"events-file", KEY_EVENTS_FILE, "FILE", 0, "Read definitions in PAPI's format", 0},
+    {"detailed", 'd', 0, 0, "Add cache events; up to three times", 0},
+    {"domain", KEY_DOMAIN, "LIST", 0,
+     "Default for events with no modifier: user, kernel, hypervisor or all", 0},
+    {"all-user", KEY_ALL_USER, 0, 0, "Same as --domain user", 0},
+    {"all-kernel", KEY_ALL_KERNEL, 0, 0, "Same as --domain kernel", 0},
+    {"skip-unknown", KEY_SKIP_UNKNOWN, 0, 0, "Warn of an unknown event and count the rest", 0},
+    {"strict", KEY_STRICT, 0, 0, "Exit 125 unless every count is exact", 0},
+
+    {0, 0, 0, 0, "When the events don't fit on the counters:", 4},
+    {"multiplex", KEY_MULTIPLEX, "MODE", 0, "kernel (the default), user, passes or none", 0},
+    {"slice", KEY_SLICE, "MS", 0, "How long each set counts when ctrstat rotates them (10)", 0},
+    {0},
+};
+
+static void set_domain(struct request *request, const char *names)
+{
+    struct error error;
+    unsigned domain = 0;
+    if (!domain_parse((struct place){"--domain", names, 0}, &domain, &error))
+        options_fail(&error);
+    if (request->domain && request->domain != domain)
+        options_refuse("give one of --all-user, --all-kernel and --domain; for a mix, write "
+                       "--domain user,kernel");
+    request->domain = domain;
+}
+
+static error_t parse(int key, char *arg, struct argp_state *state)
+{
+    struct options *options = state->input;
+    struct request *request = &options->request;
+    switch (key) {
+    case 'e':
+        APPEND(options->arena, request->event_lists, arg);
+        break;
+    case 'M':
+        APPEND(options->arena, request->metric_lists, arg);
+        break;
+    case KEY_DEFINE:
+        APPEND(options->arena, request->definitions, arg);
+        break;
+    case KEY_EVENTS_FILE:
+        APPEND(options->arena, request->definition_files, arg);
+        break;
+    case 'd':
+        request->detail++;
+        break;
+    case KEY_DOMAIN:
+        set_domain(request, arg);
+        break;
+    case KEY_ALL_USER:
+        set_domain(request, "user");
+        break;
+    case KEY_ALL_KERNEL:
+        set_domain(request, "kernel");
+        break;
+    case KEY_SKIP_UNKNOWN:
+        request->skip_unknown = true;
+        break;
+    case KEY_STRICT:
+        request->strict = true;
+        break;
+    case KEY_MULTIPLEX:
+        request->multiplex =
+            (enum multiplex)options_choice("--multiplex", arg, "kernel user passes none");
+        break;
+    case KEY_SLICE:
+        request->slice_ms = options_number("--slice", arg, 1, LONGEST_MS);
+        break;
+    default:
+        return ARGP_ERR_UNKNOWN;
+    }
+    return 0;
+}
+
+const struct argp what_options = {.options = table, .parser = parse};
