@@ -23,11 +23,13 @@ cli_tests = \
 	tests/cli/access.bats \
 	tests/cli/catalog.bats \
 	tests/cli/completions.bats \
+	tests/cli/control.bats \
 	tests/cli/counting.bats \
 	tests/cli/destinations.bats \
 	tests/cli/fitting.bats \
 	tests/cli/formats.bats \
 	tests/cli/formulas.bats \
+	tests/cli/intervals.bats \
 	tests/cli/list-codes.bats \
 	tests/cli/list.bats \
 	tests/cli/multiplex.bats \

@@ -8,6 +8,7 @@ unit_programs = \
 	tests/unit/fitting \
 	tests/unit/number \
 	tests/unit/spec \
+	tests/unit/stream \
 	tests/unit/tally \
 	tests/unit/table \
 	tests/unit/text

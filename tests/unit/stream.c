@@ -1,0 +1,83 @@
+/* Intervals, from snapshots to a file, over a run much longer than a command-line test could be. */
+#include "unit.h"
+
+#include <malloc.h>
+
+#include "format/format.h"
+#include "format/output.h"
+#include "result/series.h"
+
+static size_t heap_in_use(void)
+{
+    const struct mallinfo2 heap = mallinfo2();
+    return heap.uordblks + heap.hblkhd;
+}
+
+/* The heap's growth from the 1,000th interval to the last. */
+static ptrdiff_t growth(const struct format *format, uint64_t ticks)
+{
+    size_t slot = 0;
+    struct sum sum = {.slots = {.items = &slot, .count = 1}};
+    struct recipe recipe = {.row = {.event = "e", .unit = "", .note = "a note"}, .sums = &sum};
+    const struct tally tally = {.recipes = {.items = &recipe, .count = 1}};
+    const struct report report = {.interval_ns = NS_PER_MS};
+    struct series series;
+    struct output output;
+    struct error error;
+    struct reading reading = {0};
+    size_t early = 0;
+    series_open(&series, &memory, &tally, 1);
+    assert_true(output_open(&output, &memory, (struct destination){.path = "/dev/null"}, &error));
+    output.page.terminal = true;
+    for (uint64_t tick = 1; tick <= ticks; tick++) {
+        reading.value += tick % 7;
+        reading.enabled_ns = reading.running_ns = tick * NS_PER_MS;
+        series_add(&series, &reading, reading.enabled_ns, NS_PER_MS);
+        format_interval(format, &output.page, &report, &series.interval);
+        assert_true(output_flush(&output, &error));
+        early = tick == 1000 ? heap_in_use() : early;
+    }
+    const size_t late = heap_in_use();
+    output_close(&output);
+    return (ptrdiff_t)(late - early);
+}
+
+TEST(memory_after_100000_intervals_is_what_it_was_after_1000)
+{
+    static const struct format *const formats[] = {&table_format, &json_format, &csv_format,
+                                                   &gnuplot_format};
+    if (heap_in_use() == 0)
+        skip(); /* a sanitizer's allocator keeps no such figure */
+    /* Longer numbers may put one more small size in malloc's cache of freed blocks. */
+    EACH (format, ROWS(formats))
+        assert_in_range(growth(*format, 100000) + 512, 0, 1024);
+}
+
+TEST(a_scaled_total_is_the_sum_of_its_intervals)
+{
+    size_t slot = 0;
+    struct sum sum = {.slots = {.items = &slot, .count = 1}};
+    struct recipe recipe = {.sums = &sum};
+    const struct tally tally = {.recipes = {.items = &recipe, .count = 1}};
+    struct reading readings[] = {{.value = 100, .running_ns = 10, .enabled_ns = 100},
+                                 {.value = 190, .running_ns = 100, .enabled_ns = 200}};
+    struct series series;
+    struct row total;
+    series_open(&series, &memory, &tally, 1);
+    series_add(&series, &readings[0], 100, 100);
+    assert_int_equal((int64_t)series.interval.counts.items->value, 1000);
+    series_add(&series, &readings[1], 200, 100);
+    assert_int_equal((int64_t)series.interval.counts.items->value, 100);
+    series_settle(&series, &readings[1]);
+    tally_rows(&tally, NULL, &readings[1], &total);
+    assert_int_equal((int64_t)total.value, 1100); /* scaled as a whole, it would be 380 */
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_scaled_total_is_the_sum_of_its_intervals),
+        cmocka_unit_test(memory_after_100000_intervals_is_what_it_was_after_1000),
+    };
+    return cmocka_run_group_tests(tests, NULL, free_memory);
+}
