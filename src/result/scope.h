@@ -22,6 +22,8 @@ enum scope_key {
     SCOPE_KEYS
 };
 
+enum { SCOPE_TASK_KEYS = 1U << SCOPE_COMM | 1U << SCOPE_PID | 1U << SCOPE_TID };
+
 struct scope_column {
     const char *name;   /* in JSON and CSV */
     const char *prefix; /* in the table */
