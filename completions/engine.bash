@@ -124,7 +124,7 @@ complete_value() {
     local -r value=${current#"$2"}
     local -r earlier_items=$2${value%"${value##*[,\{ ]}"}
     case "$1 ${needs[$1]}" in
-    '--event '*) offer_events "$earlier_items" ;;
+    '--event '* | '--pfm-events '*) offer_events "$earlier_items" ;;
     '--metrics '*) offer "$earlier_items" "$(names --metrics)" ;;
     '--pmu '*) offer "$2" "$(names --pmus)" ;;
     *FORMULA) [[ $value != *=* ]] || offer_events "$2${value%"${value##*[=+*/( ]}"}" ;;

@@ -40,6 +40,8 @@ libcore_a_SOURCES = \
 	src/event/domain.h \
 	src/event/event.c \
 	src/event/event.h \
+	src/event/filter.c \
+	src/event/filter.h \
 	src/event/find.c \
 	src/event/find.h \
 	src/event/formula.c \
@@ -180,6 +182,8 @@ libcore_a_SOURCES = \
 	src/run/losses.h \
 	src/run/measure.c \
 	src/run/measure.h \
+	src/run/places.c \
+	src/run/places.h \
 	src/run/surroundings.c \
 	src/run/surroundings.h \
 	src/run/target.c \
@@ -215,6 +219,7 @@ ctrstat_SOURCES = \
 	src/cmd/ctrstat.c \
 	src/cmd/ctrstat_options.c \
 	src/cmd/ctrstat_options.h \
+	src/cmd/ctrstat_refused.c \
 	src/cmd/ctrstat_report.c \
 	src/cmd/ctrstat_what.c \
 	src/cmd/ctrstat_when.c \

@@ -27,6 +27,7 @@ cli_tests = \
 	tests/cli/counting.bats \
 	tests/cli/destinations.bats \
 	tests/cli/fitting.bats \
+	tests/cli/flags.bats \
 	tests/cli/formats.bats \
 	tests/cli/formulas.bats \
 	tests/cli/intervals.bats \

@@ -1,11 +1,8 @@
 #include "cmd/ctrstat_options.h"
 
 static const struct argp_child parts[] = {
-    {.argp = &what_options},
-    {.argp = &where_options},
-    {.argp = &when_options},
-    {.argp = &report_options},
-    {0},
+    {.argp = &what_options},   {.argp = &where_options},   {.argp = &when_options},
+    {.argp = &report_options}, {.argp = &refused_options}, {0},
 };
 
 // NOLINTNEXTLINE(readability-non-const-parameter): argp sets the type

@@ -27,6 +27,6 @@ struct options {
 };
 
 /* Its parts, a file each. Their input is the struct options. */
-extern const struct argp what_options, where_options, when_options, report_options;
+extern const struct argp what_options, where_options, when_options, report_options, refused_options;
 
 void ctrstat_options(struct arena *arena, int argc, char **argv, struct options *options);

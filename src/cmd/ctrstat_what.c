@@ -1,6 +1,8 @@
 /* ctrstat's options for what to count, and how to fit it on the counters. */
 #include <limits.h>
+#include <string.h>
 
+#include "base/text.h"
 #include "cmd/ctrstat_options.h"
 
 enum key {
@@ -13,11 +15,18 @@ enum key {
     KEY_STRICT,
     KEY_MULTIPLEX,
     KEY_SLICE,
+    KEY_FILTER,
+    KEY_PFM_EVENTS,
+    KEY_SCALE,
+    KEY_NO_SCALE,
 };
 
 static const struct argp_option table[] = {
     {0, 0, 0, 0, "What to count:", 1},
     {"event", 'e', "LIST", 0, "Events, separated by commas; may be repeated", 0},
+    {"pfm-events", KEY_PFM_EVENTS, "LIST", 0, "Same as -e", 0},
+    {"filter", KEY_FILTER, "EXPR", 0, "Count the last -e's tracepoints only where EXPR holds", 0},
+    {"null", 'n', 0, 0, "No default events: only time the command", 0},
     {"metrics", 'M', "LIST", 0, "Metrics, such as ipc or flops; see ctrlist --metrics", 0},
     {"define", KEY_DEFINE, "NAME=FORMULA", 0, "An event of your own, made from others", 0},
     {"events-file", KEY_EVENTS_FILE, "FILE", 0, "Read definitions in PAPI's format", 0},
@@ -31,6 +40,8 @@ static const struct argp_option table[] = {
 
     {0, 0, 0, 0, "When the events don't fit on the counters:", 4},
     {"multiplex", KEY_MULTIPLEX, "MODE", 0, "kernel (the default), user, passes or none", 0},
+    {"scale", KEY_SCALE, 0, 0, "Extrapolate what took turns (the default)", 0},
+    {"no-scale", KEY_NO_SCALE, 0, 0, "Leave it as read, and mark it partial", 0},
     {"slice", KEY_SLICE, "MS", 0, "How long each set counts when ctrstat rotates them (10)", 0},
     {0},
 };
@@ -47,13 +58,36 @@ static void set_domain(struct request *request, const char *names)
     request->domain = domain;
 }
 
+static void add_filter(struct options *options, const char *text)
+{
+    struct request *request = &options->request;
+    const char *filter = text_trim(options->arena, text, strlen(text));
+    if (!request->event_lists.count)
+        options_refuse("--filter must follow the -e that names its tracepoint");
+    if (!*filter)
+        options_refuse("--filter needs an expression, such as 'fd == 1'");
+    APPEND(options->arena, request->filters,
+           (struct filter){request->event_lists.count - 1, filter});
+}
+
 static error_t parse(int key, char *arg, struct argp_state *state)
 {
     struct options *options = state->input;
     struct request *request = &options->request;
     switch (key) {
     case 'e':
+    case KEY_PFM_EVENTS:
         APPEND(options->arena, request->event_lists, arg);
+        break;
+    case KEY_FILTER:
+        add_filter(options, arg);
+        break;
+    case 'n':
+        request->no_defaults = true;
+        break;
+    case KEY_SCALE:
+    case KEY_NO_SCALE:
+        request->no_scale = key == KEY_NO_SCALE;
         break;
     case 'M':
         APPEND(options->arena, request->metric_lists, arg);

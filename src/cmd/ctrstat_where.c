@@ -1,10 +1,18 @@
 /* ctrstat's options for where to count, and what to split the counts by. */
+#include <ctype.h>
 #include <limits.h>
+#include <string.h>
 
+#include "base/text.h"
 #include "cmd/ctrstat_options.h"
+#include "machine/topology.h"
 
 enum key {
     KEY_SWEEP = UCHAR_MAX + 1,
+    KEY_PER_CACHE,
+    KEY_NO_MERGE,
+    KEY_HYBRID_MERGE,
+    KEY_CPUTYPE,
     KEY_PER, /* and one more for each enum scope_key */
 };
 
@@ -12,15 +20,21 @@ static const struct argp_option table[] = {
     {0, 0, 0, 0, "Where:", 2},
     {"all-cpus", 'a', 0, 0, "Count all that runs on every CPU", 0},
     {"cpu", 'C', "CPUS", 0, "Count all that runs on these CPUs, such as 0,2-5", 0},
+    {"cputype", KEY_CPUTYPE, "TYPE", 0, "Count on one kind of core, such as atom", 0},
     {"no-inherit", 'i', 0, 0, "Count the first task only, not its threads and children", 0},
 
     {0, 0, 0, 0, "A row for each:", 5},
     {"no-aggr", 'A', 0, 0, "CPU", 0},
     {"per-core", KEY_PER + SCOPE_CORE, 0, 0, "Core", 0},
+    {"per-cluster", KEY_PER + SCOPE_CLUSTER, 0, 0, "Cluster of cores", 0},
+    {"per-cache", KEY_PER_CACHE, "LEVEL", OPTION_ARG_OPTIONAL,
+     "Last-level cache, or one such as L2", 0},
     {"per-die", KEY_PER + SCOPE_DIE, 0, 0, "Die", 0},
     {"per-socket", KEY_PER + SCOPE_SOCKET, 0, 0, "Socket", 0},
     {"per-node", KEY_PER + SCOPE_NODE, 0, 0, "NUMA node", 0},
     {"per-box", KEY_PER + SCOPE_BOX, 0, 0, "Uncore box", 0},
+    {"no-merge", KEY_NO_MERGE, 0, 0, "PMU: uncore box or kind of core", 0},
+    {"hybrid-merge", KEY_HYBRID_MERGE, 0, 0, "With --no-merge: add up the kinds of core", 0},
     {"per-command", KEY_PER + SCOPE_COMM, 0, 0, "Program, by its name", 0},
     {"per-process", KEY_PER + SCOPE_PID, 0, 0, "Process", 0},
     {"per-thread", KEY_PER + SCOPE_TID, 0, 0, "Thread", 0},
@@ -28,6 +42,15 @@ static const struct argp_option table[] = {
      "Socket and box, as a matrix: cbox, cha or imc; or another family in sysfs", 0},
     {0},
 };
+
+static int cache_level_of(struct arena *arena, const char *text)
+{
+    const char *word = text_trim(arena, text, strlen(text));
+    return 1 + (int)options_choice("--per-cache",
+                                   isdigit((unsigned char)*word) ? arena_printf(arena, "L%s", word)
+                                                                 : word,
+                                   "L1 L2 L3 L4");
+}
 
 static error_t parse(int key, char *arg, struct argp_state *state)
 {
@@ -50,6 +73,19 @@ static error_t parse(int key, char *arg, struct argp_state *state)
         break;
     case KEY_PER ... KEY_PER + SCOPE_KEYS - 1:
         request->splits |= 1U << (key - KEY_PER);
+        break;
+    case KEY_PER_CACHE:
+        request->splits |= 1U << SCOPE_CACHE;
+        request->cache_level = arg ? cache_level_of(options->arena, arg) : LAST_CACHE;
+        break;
+    case KEY_NO_MERGE:
+        request->no_merge = true;
+        break;
+    case KEY_HYBRID_MERGE:
+        request->hybrid_merge = true;
+        break;
+    case KEY_CPUTYPE:
+        request->core_type = text_trim(options->arena, arg, strlen(arg));
         break;
     case KEY_SWEEP:
         if (request->sweep)

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "counter/refusal.h"
+#include "event/filter.h"
 #include "sys/process.h"
 
 /* A group's read starts with its size, time enabled and time running. */
@@ -99,6 +100,10 @@ static bool open_site(const struct opener *opener, const struct group *group, si
         if (slot->fd == -EMFILE)
             return out_of_descriptors(opener->counters->plan, index, error);
         if (slot->fd >= 0) {
+            const int result =
+                member->term->filter ? sys_perf_filter(slot->fd, member->term->filter) : 0;
+            if (result < 0)
+                return filter_explain(opener->machine, member->term, -result, error);
             leader = leader ? leader : slot;
             slot->leader = (size_t)(leader - slots);
             continue;

@@ -79,10 +79,16 @@ static bool encodings_equal(const struct encoding *a, const struct encoding *b)
            memcmp(a->config, b->config, sizeof a->config) == 0;
 }
 
+bool terms_share_cpus(const struct term *a, const struct term *b)
+{
+    return a->cpus && b->cpus ? memcmp(a->cpus, b->cpus, sizeof *a->cpus) == 0 : a->cpus == b->cpus;
+}
+
 bool terms_equal(const struct term *a, const struct term *b)
 {
     if (a->parts.count != b->parts.count || a->is_tool_clock != b->is_tool_clock ||
         a->clock != b->clock || a->scale != b->scale || a->verdict.reason != b->verdict.reason ||
+        a->filter != b->filter || !terms_share_cpus(a, b) ||
         !modifiers_equal(&a->modifiers, &b->modifiers))
         return false;
     for (size_t i = 0; i < a->parts.count; i++)

@@ -47,6 +47,11 @@ struct term {
     bool open_as_user;          /* counts every level even when opened for user mode alone */
     struct verdict verdict;     /* what is known before anything is opened */
 
+    const char *filter;      /* of a tracepoint, in the kernel's language; or NULL */
+    const char *format_file; /* of a tracepoint: where tracefs lists its fields; or NULL */
+    struct cpuset *cpus;     /* those of its cpu terms, or NULL for all */
+    bool per_core;           /* -A adds up the threads of each core */
+
     bool per_package; /* each socket has one, however many CPUs own it */
     bool is_level;    /* a reading, such as a temperature, and not a running total */
     bool is_averaged; /* over its boxes: a clock, which adding up would make meaningless */
@@ -77,6 +82,7 @@ typedef ARRAY(struct event) event_list;
 term_list event_terms(const struct event *event);
 /* The same, but none when the event is known to have no value. */
 term_list event_counted_terms(const struct event *event);
+bool terms_share_cpus(const struct term *a, const struct term *b);
 /* Whether one set of counters would serve both. */
 bool terms_equal(const struct term *a, const struct term *b);
 

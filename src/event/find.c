@@ -108,6 +108,16 @@ static void spread_over_core_types(struct machine *machine, struct term *term)
     }
 }
 
+static void keep_core_type(const struct pmu *wanted, struct term *term)
+{
+    for (size_t i = 0; wanted && i < term->parts.count; i++) {
+        if (term->parts.items[i].pmu == wanted) {
+            term->parts.items[0] = term->parts.items[i];
+            term->parts.count = 1;
+        }
+    }
+}
+
 static bool is_unimplemented(struct machine *machine, const struct encoding *part)
 {
     if (!encoding_is_core(part) || (part->type != PERF_TYPE_RAW && !part->pmu) ||
@@ -156,6 +166,7 @@ bool find_terms(const struct resolver *resolver, const struct spec *spec, bool q
         recognise(term);
         average_clock(term, spec);
         spread_over_core_types(machine, term);
+        keep_core_type(resolver->core_type, term);
         drop_unimplemented(machine, term);
     }
     return match == MATCH_FOUND;

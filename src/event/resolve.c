@@ -7,6 +7,7 @@
 #include "event/builtin.h"
 #include "event/derive.h"
 #include "event/domain.h"
+#include "event/filter.h"
 #include "event/find.h"
 
 static bool add_event(const struct resolver *resolver, struct event event, event_list *events,
@@ -122,8 +123,12 @@ bool resolve_events(const struct resolver *resolver, const struct spec_list *spe
                     event_list *events, struct error *error)
 {
     EACH (spec, specs->specs) {
+        const size_t first = events->count;
         if (!resolve_matches(resolver, spec, BUILTIN_PRESET, events, error))
             return false;
+        for (size_t i = first; spec->filter && i < events->count; i++)
+            if (!filter_attach(resolver->machine->arena, &events->items[i], spec->filter, error))
+                return false;
         const struct term *term = &events->items[events->count - 1].term;
         const bool is_cycles = term_means(term, "cycles") || term_means(term, "ref-cycles");
         if (is_cycles && !machine_has_core_pmu(resolver->machine) &&

@@ -9,7 +9,7 @@
 /* Accepted, as perf does, though they mean nothing when counting. */
 static const char *const sampling_keys[] = {
     "period",    "freq", "time",      "branch_type",  "call-graph", "stack-size",
-    "max-stack", "nr",   "overwrite", "no-overwrite", "metric-id",  "percore",
+    "max-stack", "nr",   "overwrite", "no-overwrite", "metric-id",
 };
 
 struct builder {
@@ -98,6 +98,33 @@ static const char *read_entry(const struct builder *builder, const char *folder,
     return pmu_read(builder->lookup->machine, builder->encoding->pmu, folder, name, suffix);
 }
 
+/* A CPU, a range, or a kind of core. Several such terms add up. */
+static bool add_cpus(const struct builder *builder, const struct setting *setting)
+{
+    struct lookup *lookup = builder->lookup;
+    struct term *term = builder->term;
+    const char *text = setting->value.text;
+    if (!text)
+        return fail_at(lookup->error, setting->key.place, "'cpu' needs a value, such as cpu=2-5");
+    if (!term->cpus && !(term->cpus = NEW(lookup->arena, struct cpuset, 1)))
+        return fail_memory(lookup->error);
+    const struct cpuset *online = machine_online(lookup->machine, lookup->error);
+    const struct pmu *pmu = machine_pmu(lookup->machine, text);
+    if (online && pmu && pmu->is_core)
+        text = cpuset_text(pmu->cpus ? pmu->cpus : online, lookup->arena);
+    return online &&
+           cpuset_parse(term->cpus, (struct place){"cpu term", text, 0}, online, lookup->error);
+}
+
+static bool set_per_core(const struct builder *builder, const struct word *value)
+{
+    uint64_t number = 1;
+    if (value->text && (!parse_number(value->text, &number) || number > 1))
+        return fail_at(builder->lookup->error, value->place, "'percore' is 0 or 1");
+    builder->term->per_core = number;
+    return true;
+}
+
 /* A setting that is not the name of an event. */
 static enum match apply_field(const struct builder *builder, const struct setting *setting)
 {
@@ -118,6 +145,10 @@ static enum match apply_field(const struct builder *builder, const struct settin
     for (size_t i = 0; i < LENGTH(sampling_keys); i++)
         if (same_word(key, sampling_keys[i]))
             return MATCH_FOUND;
+    if (same_word(key, "cpu"))
+        return match_if(add_cpus(builder, setting));
+    if (same_word(key, "percore"))
+        return match_if(set_per_core(builder, &setting->value));
     if (same_word(key, "name") && setting->value.text) {
         builder->term->name = setting->value.text;
         return MATCH_FOUND;

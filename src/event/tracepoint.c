@@ -46,6 +46,9 @@ enum match tracepoint_find(struct lookup *lookup)
         const struct encoding encoding =
             encoding_of_type(lookup->machine, PERF_TYPE_TRACEPOINT, point->id);
         const struct term term = {.name = is_glob(spec) ? expanded_name(lookup, point) : NULL,
+                                  .format_file =
+                                      arena_printf(lookup->arena, "%s/%s/%s/format", events,
+                                                   point->subsystem, point->name),
                                   .kernel_only = !fires_in_user_mode(point->subsystem)};
         if (lookup_add(lookup, term, &encoding, 1) == MATCH_FAILED)
             return MATCH_FAILED;

@@ -39,6 +39,8 @@ static json_t *open_json(struct arena *arena, const struct plan *plan, const str
         json_put(&object, "alternative_to", json_hex(member->asked->config[0]));
     if (encoding->watch_access)
         json_put_text(arena, &object, "access", access_text(encoding->watch_access));
+    if (member->term->filter)
+        json_put_text(arena, &object, "filter", member->term->filter);
     json_put(&object, "cpu", json_integer(site.cpu));
     json_put(&object, "group", json_integer(group - plan->groups.items));
     json_put(&object, "pass", json_integer(pass));

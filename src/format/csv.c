@@ -8,6 +8,9 @@
 static const char header[] =
     "event,value,unit,status,reason,domain,raw,enabled_ns,running_ns,stands_in_for,note";
 
+/* Columns are only ever added at the end, so these keys come after time_ns. */
+enum { LATE_KEYS = 1U << SCOPE_CACHE_LEVEL | 1U << SCOPE_CACHE | 1U << SCOPE_CLUSTER };
+
 static void write_text(const struct page *page, const char *separator, const char *text)
 {
     text = escape(page->arena, text ? text : "", ESCAPE_BUT_NEWLINE);
@@ -28,6 +31,26 @@ static void write_number(const struct page *page, bool present, amount value)
     page_printf(page, ",%s", present ? number_exact(page->arena, value) : "");
 }
 
+static void write_scope(const struct page *page, const struct scope *scope, uint32_t keys)
+{
+    for (enum scope_key key = 0; key < SCOPE_KEYS; key++) {
+        const bool present = scope_has(scope, key);
+        if (!(keys >> key & 1))
+            continue;
+        if (scope_columns[key].is_text)
+            write_text(page, ",", present ? scope->values[key].text : NULL);
+        else
+            write_number(page, present, scope->values[key].number);
+    }
+}
+
+static void write_scope_names(const struct page *page, uint32_t keys)
+{
+    for (enum scope_key key = 0; key < SCOPE_KEYS; key++)
+        if (keys >> key & 1)
+            page_printf(page, ",%s", scope_columns[key].name);
+}
+
 static void write_row(const struct page *page, const struct row *row,
                       const struct interval *interval)
 {
@@ -43,14 +66,9 @@ static void write_row(const struct page *page, const struct row *row,
     write_number(page, true, row->running_ns);
     write_text(page, ",", row->stands_in_for);
     write_text(page, ",", row->note);
-    for (enum scope_key key = 0; key < SCOPE_KEYS; key++) {
-        const bool present = scope_has(&row->scope, key);
-        if (scope_columns[key].is_text)
-            write_text(page, ",", present ? row->scope.values[key].text : NULL);
-        else
-            write_number(page, present, row->scope.values[key].number);
-    }
+    write_scope(page, &row->scope, ~(uint32_t)LATE_KEYS);
     write_number(page, interval != NULL, interval ? interval->time_ns : 0);
+    write_scope(page, &row->scope, LATE_KEYS);
     page_printf(page, "\n");
 }
 
@@ -59,9 +77,10 @@ static void write_rows(const struct page *page, const row_list *rows,
 {
     if (!page->continues && !page->stream->intervals) {
         page_printf(page, "%s", header);
-        for (enum scope_key key = 0; key < SCOPE_KEYS; key++)
-            page_printf(page, ",%s", scope_columns[key].name);
-        page_printf(page, ",time_ns\n");
+        write_scope_names(page, ~(uint32_t)LATE_KEYS);
+        page_printf(page, ",time_ns");
+        write_scope_names(page, LATE_KEYS);
+        page_printf(page, "\n");
     }
     EACH (row, *rows)
         write_row(page, row, interval);

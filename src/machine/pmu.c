@@ -106,6 +106,27 @@ const struct pmu *machine_pmu(struct machine *machine, const char *name)
     return NULL;
 }
 
+const struct pmu *machine_core_type(struct machine *machine, const char *name, struct error *error)
+{
+    const struct pmu_list *list = machine_pmus(machine);
+    string_list known = {0};
+    EACH (pmu, list->all) {
+        if (!pmu->is_core)
+            continue;
+        const char *last = strrchr(pmu->name, '_');
+        if ((same_word(pmu->name, name) || (last && same_word(last + 1, name))) &&
+            pmu_load(machine, pmu))
+            return pmu;
+        APPEND(machine->arena, known, pmu->name);
+    }
+    (void)fail(error, ERROR_INVALID, "this machine has no kind of core called '%s'", name);
+    if (known.count > 1)
+        error_hint(error, "it has %s", text_join(machine->arena, known.items, known.count, ", "));
+    else
+        error_hint(error, "its CPU is not hybrid, so leave --cputype out");
+    return NULL;
+}
+
 const struct pmu *machine_pmu_of_type(struct machine *machine, uint32_t type)
 {
     const struct pmu_list *list = machine_pmus(machine);

@@ -22,6 +22,8 @@ struct pmu_list *machine_pmus(struct machine *machine);
 bool machine_has_core_pmu(struct machine *machine);
 /* More than one on a hybrid CPU. */
 size_t machine_core_types(struct machine *machine);
+/* One kind of core of a hybrid CPU, by its PMU's name or the end of it: "atom" gives cpu_atom. */
+const struct pmu *machine_core_type(struct machine *machine, const char *name, struct error *error);
 /* What to tell someone whose machine has none. */
 extern const char no_core_pmu_reason[];
 

@@ -12,6 +12,7 @@ struct topology {
     struct location locations[CPU_LIMIT];
     bool has_nodes;
     int nodes[CPU_LIMIT];
+    struct cache *caches[CPU_LIMIT]; /* by level, once read */
 };
 
 static struct topology *topology_of(struct machine *machine)
@@ -68,4 +69,40 @@ int machine_node(struct machine *machine, int cpu)
         read_nodes(machine, topology);
     topology->has_nodes = true;
     return topology->nodes[cpu];
+}
+
+int machine_cluster(const struct machine *machine, int cpu)
+{
+    return read_id(machine, cpu, "cluster_id", -1);
+}
+
+static void read_caches(const struct machine *machine, int cpu, struct cache *caches)
+{
+    SCOPED_ARENA scratch = {0};
+    const struct machine view = {.arena = &scratch, .root = machine->root};
+    for (int index = 0;; index++) {
+        const char *folder =
+            arena_printf(&scratch, "/sys/devices/system/cpu/cpu%d/cache/index%d", cpu, index);
+        const long level = sys_read_long(view.root, arena_printf(&scratch, "%s/level", folder), 0);
+        if (level < 1)
+            break;
+        const char *type = sys_read(&scratch, view.root, arena_printf(&scratch, "%s/type", folder));
+        if (level > CACHE_LEVELS || (type && same_word(type, "Instruction")))
+            continue;
+        const struct cpuset *sharers =
+            machine_read_cpus(&view, arena_printf(&scratch, "%s/shared_cpu_list", folder));
+        caches[level] = (struct cache){(int)level, sharers ? cpuset_next(sharers, 0) : cpu};
+        if (level > caches[LAST_CACHE].level)
+            caches[LAST_CACHE] = caches[level];
+    }
+    machine->arena->failed |= scratch.failed;
+}
+
+struct cache machine_cache(struct machine *machine, int cpu, int level)
+{
+    struct topology *topology = topology_of(machine);
+    if (topology && !topology->caches[cpu] &&
+        (topology->caches[cpu] = NEW(machine->arena, struct cache, CACHE_LEVELS + 1)))
+        read_caches(machine, cpu, topology->caches[cpu]);
+    return topology && topology->caches[cpu] ? topology->caches[cpu][level] : (struct cache){0};
 }

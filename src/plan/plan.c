@@ -26,6 +26,8 @@ static bool may_join(const struct plan *plan, const struct group *group,
     const struct member *first = group->members.items;
     const struct encoding *a = &first->encoding;
     const struct encoding *b = &member->encoding;
+    if (!terms_share_cpus(first->term, member->term))
+        return false;
     if (plan_rotates(plan) && (a->type == PERF_TYPE_BREAKPOINT || b->type == PERF_TYPE_BREAKPOINT))
         return false;
     if (encoding_is_uncore(a) || encoding_is_uncore(b) || a->on_one_core_type ||
@@ -96,7 +98,8 @@ static void lead_with_selector(struct planner *planner, const struct bundle *bun
 static bool is_free_to_group(const struct bundle *bundle)
 {
     const struct item *item = bundle->items.count == 1 ? bundle->items.items[0] : NULL;
-    if (!item || item->verdict.reason || item->part_count != 1 || bundle->set != EVERY_SET)
+    if (!item || item->verdict.reason || item->part_count != 1 || item->term->cpus ||
+        bundle->set != EVERY_SET)
         return false;
     const uint32_t type = item->parts->encoding.type;
     return (type == PERF_TYPE_SOFTWARE || type == PERF_TYPE_TRACEPOINT) &&

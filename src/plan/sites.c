@@ -30,12 +30,14 @@ site_list sites_for(struct arena *arena, const struct plan_request *request,
     if (encoding_is_uncore(encoding)) {
         EACH_CPU (cpu, encoding->pmu->owners)
             if (has_chosen_cpu(machine, request->cpus, cpu) &&
+                has_chosen_cpu(machine, member->term->cpus, cpu) &&
                 !(member->term->per_package && has_socket(machine, &sites, cpu)))
                 APPEND(arena, sites, (struct site){NO_TASK, cpu});
     } else if (request->cpus) {
         const struct cpuset *able = encoding->pmu ? encoding->pmu->cpus : NULL;
         EACH_CPU (cpu, request->cpus)
-            if (!able || cpuset_has(able, cpu))
+            if ((!able || cpuset_has(able, cpu)) &&
+                (!member->term->cpus || cpuset_has(member->term->cpus, cpu)))
                 APPEND(arena, sites, (struct site){NO_TASK, cpu});
     } else {
         APPEND(arena, sites, (struct site){0, ANY_CPU});

@@ -9,7 +9,8 @@ const struct scope_column scope_columns[SCOPE_KEYS] = {
     [SCOPE_CORE] = {"core", "C", false},     [SCOPE_CPU] = {"cpu", "CPU", false},
     [SCOPE_BOX] = {"box", "", true},         [SCOPE_COMM] = {"comm", "", true},
     [SCOPE_PID] = {"pid", "", false},        [SCOPE_TID] = {"tid", "", false},
-    [SCOPE_REGION] = {"region", "", true},
+    [SCOPE_REGION] = {"region", "", true},   [SCOPE_CACHE_LEVEL] = {"cache_level", "L", false},
+    [SCOPE_CACHE] = {"cache", "ID", false},  [SCOPE_CLUSTER] = {"cluster", "CLS", false},
 };
 
 void scope_set_number(struct scope *scope, enum scope_key key, int64_t number)

@@ -12,6 +12,9 @@ enum scope_key {
     SCOPE_NODE,
     SCOPE_SOCKET,
     SCOPE_DIE,
+    SCOPE_CACHE_LEVEL,
+    SCOPE_CACHE, /* the first CPU that shares it */
+    SCOPE_CLUSTER,
     SCOPE_CORE,
     SCOPE_CPU,
     SCOPE_BOX,

@@ -10,6 +10,10 @@ static const struct verdict never_ran = {
 static const struct verdict shared = {
     STATUS_SCALED, "an estimate: it took turns on a counter with other events, and was scaled up "
                    "to the whole time. '--multiplex passes' gives exact figures"};
+static const struct verdict unscaled = {
+    STATUS_PARTIAL,
+    "not the whole count: it took turns on a counter, and --no-scale leaves out the "
+    "time between them. '--multiplex passes' gives exact figures"};
 static const struct verdict other_cores = {
     STATUS_PARTIAL, "a lower bound: it counts on one kind of core, and the command also ran on "
                     "another or shared the counter. Bind it with taskset to count all of it"};
@@ -119,6 +123,11 @@ static struct figure add_each(const struct sum *sum, struct span span)
 static struct figure add_up(const struct sum *sum, struct span span)
 {
     struct figure total = sum->pool ? add_pooled(sum, span) : add_each(sum, span);
+    if (sum->is_unscaled) {
+        total.value = total.raw;
+        if (total.verdict.status == STATUS_SCALED)
+            total.verdict = unscaled;
+    }
     if (sum->scale > 0)
         total.value *= sum->scale;
     if (sum->is_averaged && sum->slots.count)

@@ -15,6 +15,7 @@ struct sum {
     size_t pool;
     bool misses_cores; /* there are kinds of core that no slot counts on */
     bool is_level;
+    bool is_unscaled; /* what took turns stays as it was read */
     bool is_averaged;
 };
 

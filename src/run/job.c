@@ -39,6 +39,26 @@ static bool parse_lists(struct arena *arena, const char *option, const string_li
     return arena_ok(arena, error);
 }
 
+/* As in perf, a filter is for every event of the list before it, and several must all hold. */
+static bool parse_events(struct arena *arena, const struct request *request,
+                         struct spec_list *specs, struct error *error)
+{
+    for (size_t list = 0; list < request->event_lists.count; list++) {
+        const size_t first = specs->specs.count;
+        if (!spec_parse(arena, (struct place){"-e", request->event_lists.items[list], 0}, specs,
+                        error))
+            return false;
+        const char *text = NULL;
+        EACH (filter, request->filters)
+            if (filter->list == list)
+                text =
+                    text ? arena_printf(arena, "(%s) && (%s)", text, filter->text) : filter->text;
+        for (size_t i = first; i < specs->specs.count; i++)
+            specs->specs.items[i].filter = text;
+    }
+    return true;
+}
+
 static bool names(const struct spec_list *list, const char *name)
 {
     EACH (spec, list->specs)
@@ -68,7 +88,7 @@ static bool choose_events(const struct resolver *resolver, struct job *job, stru
     struct arena *arena = resolver->machine->arena;
     struct spec_list specs = {0};
     struct spec_list metrics = {0};
-    if (!parse_lists(arena, "-e", &request->event_lists, &specs, error) ||
+    if (!parse_events(arena, request, &specs, error) ||
         !parse_lists(arena, "-M", &request->metric_lists, &metrics, error))
         return false;
 
@@ -81,11 +101,12 @@ static bool choose_events(const struct resolver *resolver, struct job *job, stru
     if (has_none && request->sweep) {
         if (!sweep_defaults(resolver, &job->sweep, &more, error))
             return false;
-    } else if (has_none) {
+    } else if (has_none && !request->no_defaults) {
         APPEND(arena, more, request->system_wide ? "cpu-clock" : "task-clock");
         APPEND(arena, more, default_events);
     }
-    for (size_t i = 0; i < (size_t)request->detail && i < LENGTH(detail_events); i++)
+    const size_t detail = request->no_defaults ? 0 : (size_t)request->detail;
+    for (size_t i = 0; i < detail && i < LENGTH(detail_events); i++)
         APPEND(arena, more, detail_events[i]);
     return parse_lists(arena, "-e", &more, &specs, error) &&
            resolve_events(resolver, &specs, events, error) &&
@@ -153,7 +174,8 @@ static bool has_uncore(const event_list *events)
 static bool check_splits(const struct job *job, struct error *error)
 {
     const struct request *request = job->request;
-    const uint32_t by_cpu = 1U << SCOPE_CPU | 1U << SCOPE_CORE;
+    const uint32_t by_cpu =
+        1U << SCOPE_CPU | 1U << SCOPE_CORE | 1U << SCOPE_CACHE | 1U << SCOPE_CLUSTER;
     if (request->system_wide || !request->splits ||
         (!(request->splits & by_cpu) && has_uncore(&job->events)))
         return true;
@@ -200,6 +222,26 @@ static bool choose_splits(struct job *job, struct error *error)
            check_splits(job, error);
 }
 
+static bool check_cpu_terms(const struct job *job, struct error *error)
+{
+    EACH (event, job->events) {
+        const term_list terms = event_counted_terms(event);
+        EACH (term, terms)
+            if (term->cpus && !job->request->system_wide &&
+                !(term->parts.count && encoding_is_uncore(term->parts.items)))
+                return fail(error, ERROR_INVALID,
+                            "the cpu term of '%s' chooses among whole CPUs, so it needs -a or -C",
+                            term->name);
+    }
+    return true;
+}
+
+static bool choose_core_type(struct job *job, struct resolver *resolver, struct error *error)
+{
+    const char *name = job->request->core_type;
+    return !name || (resolver->core_type = machine_core_type(&job->machine, name, error));
+}
+
 bool job_prepare(struct job *job, struct arena *arena, const struct request *request,
                  struct error *error)
 {
@@ -227,7 +269,8 @@ bool job_prepare(struct job *job, struct arena *arena, const struct request *req
                                   .try_group = request->dry_run ? NULL : trial_group};
     if (!read_definitions(arena, request, &resolver.definitions, error) ||
         !derive_check(&resolver, error) || !choose_sweep(job, error) ||
-        !choose_events(&resolver, job, error) || !choose_splits(job, error) ||
+        !choose_core_type(job, &resolver, error) || !choose_events(&resolver, job, error) ||
+        !check_cpu_terms(job, error) || !choose_splits(job, error) ||
         !choose_reference(job, resolver, &wanted.reference, error))
         return false;
     EACH (warning, job->catalog.warnings)

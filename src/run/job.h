@@ -8,14 +8,23 @@
 
 #define UNTIL_ORDERED UINT64_MAX
 
+struct filter {
+    size_t list; /* the one of the event_lists that it follows */
+    const char *text;
+};
+
 struct request {
     string_list event_lists;
+    ARRAY(struct filter) filters;
     string_list metric_lists;
     string_list definitions; /* NAME=FORMULA */
     string_list definition_files;
     int detail;      /* how many times -d was given */
     unsigned domain; /* 0 for all that is allowed */
     bool skip_unknown;
+    const char *core_type; /* --cputype, as typed; or NULL */
+    bool no_defaults;      /* -n */
+    bool no_scale;
     bool strict;
     bool has_cutoff;
     enum multiplex multiplex;
@@ -26,6 +35,9 @@ struct request {
     bool system_wide;
     bool no_inherit;
     uint32_t splits;      /* a bit for each enum scope_key that rows are split by */
+    int cache_level;      /* for SCOPE_CACHE, as machine_cache() takes it */
+    bool no_merge;        /* a row for each PMU of an event */
+    bool hybrid_merge;    /* but for the kinds of core */
     const char *cpu_list; /* NULL for every online CPU */
     const char *sweep;    /* a family of uncore boxes, as typed; or NULL */
 

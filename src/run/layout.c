@@ -4,8 +4,8 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "machine/topology.h"
 #include "result/ratios.h"
+#include "run/places.h"
 
 struct keyed_slot {
     struct scope scope;
@@ -22,28 +22,21 @@ static int by_scope(const void *a, const void *b)
                          &((const struct keyed_slot *)b)->scope);
 }
 
-static struct scope scope_of(struct job *job, const struct encoding *encoding, struct site site)
+static bool is_split_by_pmu(const struct job *job, const struct encoding *encoding)
 {
-    const bool uncore = encoding_is_uncore(encoding);
+    const struct request *request = job->request;
+    if (encoding_is_uncore(encoding))
+        return request->no_merge || job_splits(job, SCOPE_BOX);
+    return encoding->on_one_core_type && request->no_merge && !request->hybrid_merge;
+}
+
+static struct scope scope_of(struct job *job, const struct event *event,
+                             const struct encoding *encoding, struct site site)
+{
     struct scope scope = {0};
-    if (site.cpu == ANY_CPU)
-        return scope;
-    /* A core's number is unique only within its die, and a die's within its socket. */
-    const bool by_core = job_splits(job, SCOPE_CORE);
-    const bool by_die = by_core || job_splits(job, SCOPE_DIE);
-    if (by_die || job_splits(job, SCOPE_SOCKET)) {
-        const struct location location = machine_locate(&job->machine, site.cpu);
-        scope_set_number(&scope, SCOPE_SOCKET, location.socket);
-        if (by_die)
-            scope_set_number(&scope, SCOPE_DIE, location.die);
-        if (by_core && !uncore)
-            scope_set_number(&scope, SCOPE_CORE, location.core);
-    }
-    if (job_splits(job, SCOPE_NODE))
-        scope_set_number(&scope, SCOPE_NODE, machine_node(&job->machine, site.cpu));
-    if (job_splits(job, SCOPE_CPU))
-        scope_set_number(&scope, SCOPE_CPU, site.cpu);
-    if (job_splits(job, SCOPE_BOX) && uncore)
+    if (site.cpu != ANY_CPU)
+        places_locate(job, event, encoding, site.cpu, &scope);
+    if (is_split_by_pmu(job, encoding))
         scope_set_text(&scope, SCOPE_BOX, encoding->pmu_name);
     return scope;
 }
@@ -57,10 +50,10 @@ static keyed_list slots_of(struct arena *scratch, struct job *job, size_t event)
         const struct encoding *encoding = &group->members.items[placement->member].encoding;
         for (size_t i = 0; i < group->sites.count; i++)
             APPEND(scratch, keyed,
-                   (struct keyed_slot){scope_of(job, encoding, group->sites.items[i]),
-                                       placement->term, plan_slot(group, i, placement->member),
-                                       plan_pass_of(plan, group),
-                                       plan_rotates_watchpoint(plan, group)});
+                   (struct keyed_slot){
+                       scope_of(job, &job->events.items[event], encoding, group->sites.items[i]),
+                       placement->term, plan_slot(group, i, placement->member),
+                       plan_pass_of(plan, group), plan_rotates_watchpoint(plan, group)});
     }
     if (keyed.count > 1)
         qsort(keyed.items, keyed.count, sizeof *keyed.items, by_scope);
@@ -81,18 +74,20 @@ static void describe_sum(struct job *job, const struct term *term, struct sum *s
     const struct encoding *first = term->parts.items;
     sum->scale = term->scale;
     sum->is_level = term->is_level;
+    sum->is_unscaled = job->request->no_scale;
     sum->is_averaged = term->is_averaged;
     if (!sum->slots.count) {
         row->verdict = (struct verdict){
             STATUS_UNSUPPORTED,
             row->scope.keys
                 ? arena_printf(arena, "needs %s, which is not split in this way", term->name)
-                : "none of the chosen CPUs has this event's PMU"};
+            : term->cpus ? "its cpu term names none of the chosen CPUs that have its PMU"
+                         : "none of the chosen CPUs has this event's PMU"};
         return;
     }
     if (first && first->on_one_core_type && !job->request->system_wide) {
-        sum->pool = term->parts.count;
-        sum->misses_cores = term->parts.count < machine_core_types(&job->machine);
+        sum->pool = is_split_by_pmu(job, first) ? 1 : term->parts.count;
+        sum->misses_cores = sum->pool < machine_core_types(&job->machine);
     }
     if (first && encoding_is_uncore(first) && !job->request->system_wide)
         add_note(arena, row,
@@ -183,6 +178,8 @@ bool layout_rows(struct job *job, struct tally *tally, struct error *error)
     struct arena *arena = job->machine.arena;
     size_t *first_rows = NEW(arena, size_t, job->events.count + 1);
     *tally = (struct tally){0};
+    if (!places_check(job, error))
+        return false;
     if (!first_rows)
         return fail_memory(error);
     for (size_t i = 0; i < job->events.count; i++) {

@@ -54,6 +54,11 @@ int sys_perf_disable(int fd)
     return ioctl(fd, PERF_EVENT_IOC_DISABLE, 0) < 0 ? -errno : 0;
 }
 
+int sys_perf_filter(int fd, const char *filter)
+{
+    return ioctl(fd, PERF_EVENT_IOC_SET_FILTER, filter) < 0 ? -errno : 0;
+}
+
 int sys_perf_move(int fd, const union perf_attr *attr)
 {
     union perf_attr sized = *attr;

@@ -25,5 +25,7 @@ void sys_perf_unmap(struct perf_event_mmap_page *ring, size_t bytes);
 /* For a leader, these act on its whole group. */
 int sys_perf_enable(int fd);
 int sys_perf_disable(int fd);
+/* For a tracepoint, and the copies that tasks inherit of it. */
+int sys_perf_filter(int fd, const char *filter);
 /* Points a watchpoint at another address. No other attribute may differ, but for disabled. */
 int sys_perf_move(int fd, const union perf_attr *attr);

@@ -152,12 +152,6 @@ load helper
     check 'column(.status) == ["counted", "counted"]'
 }
 
-with_tracefs() {
-    need kernel
-    with_mounts 'mountpoint -q /sys/kernel/tracing || mount -t tracefs none /sys/kernel/tracing'
-    "${via[@]}" test -d /sys/kernel/tracing/events/syscalls || skip "no system call tracepoints"
-}
-
 @test "a tracepoint counts exactly, and none of ctrstat's own work is counted" {
     with_tracefs
     # The target's one exec begins before counting does, and it never opens a counter.

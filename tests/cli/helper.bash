@@ -102,6 +102,12 @@ with_mounts() {
     via=(unshare -m sh -ec "$1; exec \"\$@\"" sh)
 }
 
+with_tracefs() {
+    need kernel
+    with_mounts 'mountpoint -q /sys/kernel/tracing || mount -t tracefs none /sys/kernel/tracing'
+    "${via[@]}" test -d /sys/kernel/tracing/events/syscalls || skip "no system call tracepoints"
+}
+
 # --- Running. Standard output lands in the file "out", and standard error in "err".
 
 # exits STATUS COMMAND...

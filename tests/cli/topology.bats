@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# Rows by core, die, socket and node, and hybrid CPUs. The topology is made up, and the counts are
+# Rows by core, cluster, cache, die, socket and node, and hybrid CPUs. The topology is made up, and the counts are
 # real: a private mount namespace lays other sysfs files over those of CPUs 0 and 1.
 
 load helper
@@ -76,8 +76,86 @@ count_faults() {
     says '^ +N3 S1 D0 C9 CPU1 +[0-9,]+ +cs'
 }
 
+# cache CPU INDEX LEVEL TYPE SHARERS
+cache() {
+    mkdir -p "cache$1/index$2"
+    echo "$3" >"cache$1/index$2/level"
+    echo "$4" >"cache$1/index$2/type"
+    echo "$5" >"cache$1/index$2/shared_cpu_list"
+}
+
+@test "--per-cache adds up the CPUs that share a cache, which is known by the first of them" {
+    need_two_cpus
+    for cpu in 0 1; do
+        place $cpu 2 1 $cpu 0
+        cache $cpu 0 1 Data $cpu
+        cache $cpu 1 1 Instruction 0-1
+        cache $cpu 2 2 Unified $cpu
+        cache $cpu 3 3 Unified 0-1
+    done
+    with_mounts 'for n in 0 1; do
+        mount --bind cpu$n /sys/devices/system/cpu/cpu$n/topology
+        mount --bind cache$n /sys/devices/system/cpu/cpu$n/cache; done'
+    count_faults --per-cache -e faults
+    check 'column(.scope) == [{socket: 2, die: 1, cache_level: 3, cache: 0}]' 'value("faults") >= 33000'
+    for level in L1 ' l2' 2; do
+        count_faults "--per-cache=$level" -e faults
+        check "column(.scope | [.cache_level, .cache]) == [[${level: -1}, 0], [${level: -1}, 1]]" \
+            '.counts[0].value >= 3000 and .counts[1].value >= 30000'
+    done
+    table -C 1 --per-cache -e cs true
+    says '^ +S2 D1 L3 ID0 +[0-9,]+ +cs'
+    table -C 1 --per-cache=L2 --csv -e cs true
+    says ',region,time_ns,cache_level,cache,cluster'
+    says '^cs,.*,2,1,,,,,,,,,2,1,'
+    refused "one of L1, L2, L3, L4, not 'big'" -a --per-cache=big
+    if (($(nproc --all) == 2)); then
+        refused 'no L4 cache' -a --per-cache=L4
+    fi
+}
+
+@test "--per-cluster adds up the cores of a cluster" {
+    place 0 0 0 0 0
+    place 1 0 0 1 0
+    use_places
+    if (($(nproc --all) == 2)); then
+        refused 'per-cluster.*shows none' -a --per-cluster
+    fi
+    echo 56 | tee cpu{0,1}/cluster_id
+    count_faults --per-cluster -e faults
+    check 'column(.scope) == [{socket: 0, die: 0, cluster: 56}]' 'value("faults") >= 33000'
+    echo 8 >cpu1/cluster_id
+    count_faults --per-cluster -e faults
+    check 'column(.scope.cluster) == [8, 56]' '.counts[0].value >= 30000'
+}
+
+@test "with -A, the percore term adds up a core's threads for its own event alone" {
+    place 0 0 0 4 0
+    place 1 0 0 4 0
+    use_places
+    count_faults -A -e faults/percore/,faults/percore=0/
+    check 'column(.scope) == [{socket: 0, die: 0, core: 4}, {cpu: 0}, {cpu: 1}]' \
+        '.counts[0].value >= 33000'
+    refused '0 or 1' -a -e faults/percore=2/
+}
+
+@test "the cpu term counts an event on some of the chosen CPUs" {
+    need_two_cpus
+    local -r event=faults/cpu=1,name=one/
+    for often in 0 1000; do
+        count_faults -A -I $often -e "cs,$event,faults/cpu=0,cpu=1,name=both/"
+        check 'column([.event, .scope.cpu]) == [["cs", 0], ["cs", 1], ["one", 1], ["both", 0], ["both", 1]]' \
+            'value("one") >= 30000'
+    done
+    count -C 0 -e $event true
+    check '.counts[0] | .value == null and (.reason | mentions("cpu term"))'
+    refused 'cpu term.*needs -a or -C' -e $event
+    refused 8000 -a -e faults/cpu=8000/
+    refused 'needs a value' -a -e faults/cpu/
+}
+
 @test "a split of whole CPUs is refused for a command alone" {
-    for level in core die socket node; do
+    for level in core cluster cache die socket node; do
         refused "--per-$level .* needs -a or -C" "--per-$level" -e faults
     done
 }
@@ -109,7 +187,19 @@ plan_hybrid() {
         ["cpu_core", 7], ["cpu_core", 6], ["cpu_core", 7]]'
 }
 
-@test "hybrid: the kinds of core add up to one row" {
+@test "hybrid: --cputype keeps one kind of core, but for an event that names another" {
+    for type in atom ' CPU_Atom'; do
+        plan_hybrid --cputype "$type" -e cycles,r3c,cpu_core/slots/,cs true
+        check 'column(.pmu) == ["cpu_atom", "cpu_atom", "cpu_core", "software"]' \
+            '.opens[0].config == "0x800000000"'
+    done
+    refused "no kind of core called 'big'" --dry-run --sysroot hybrid --cputype big
+    says 'cpu_atom, cpu_core'
+    plan_hybrid -a -e cs/cpu=cpu_atom/
+    check 'column(.cpu) == [range(8; 16)]'
+}
+
+@test "hybrid: the kinds of core add up to one row, unless --no-merge parts them" {
     need_two_cpus
     # Both are the software PMU in truth, whose event 2 is the page fault.
     local -i cpu=0
@@ -124,4 +214,27 @@ plan_hybrid() {
         'column(.status) | unique == ["counted"]' \
         'value("r2") >= 33000 and .counts[1].value >= 3000 and .counts[2].value >= 30000' \
         '.counts[0].enabled_ns > 1.5 * .counts[1].enabled_ns'
+    count_faults --no-merge -e r2,cs
+    check 'column(.scope) == [{box: "cpu_atom"}, {box: "cpu_core"}, {}]' \
+        '.counts[0].value >= 30000 and .counts[1].value >= 3000'
+    count_faults --no-merge --hybrid-merge -e r2
+    check 'column(.scope) == [{}]' 'value("r2") >= 33000'
+}
+
+@test "uncore: --no-merge gives each box a row, and --per-cache fits only a box for each cache" {
+    need_two_cpus
+    # As above, these are the software PMU.
+    mkdir -p pmus/{uncore_imc_0,uncore_imc_1,amd_l3}
+    echo 1 | tee pmus/{uncore_imc_0,uncore_imc_1,amd_l3}/type
+    echo 0 | tee pmus/uncore_imc_{0,1}/cpumask
+    cp /sys/devices/system/cpu/online pmus/amd_l3/cpumask
+    cache 0 0 3 Unified 0
+    cache 1 0 3 Unified 1
+    with_mounts 'mount --bind pmus /sys/bus/event_source/devices
+        for n in 0 1; do mount --bind cache$n /sys/devices/system/cpu/cpu$n/cache; done'
+    count --no-merge --hybrid-merge -e uncore_imc/config=2/,faults taskset -c 0 work pages 3000
+    check 'column(.scope) == [{box: "uncore_imc_0"}, {box: "uncore_imc_1"}, {}]' \
+        'column(.value >= 3000) | all'
+    count -a --per-cache -e uncore_imc/config=2/,amd_l3/config=2/ true
+    check 'column(.scope.cache)[:3] == [null, 0, 1]'
 }
