@@ -217,6 +217,7 @@ ctrstat_CFLAGS = $(libcore_a_CFLAGS)
 ctrstat_LDADD = libcore.a $(JANSSON_LIBS)
 ctrstat_SOURCES = \
 	src/cmd/ctrstat.c \
+	src/cmd/ctrstat_hidden.c \
 	src/cmd/ctrstat_options.c \
 	src/cmd/ctrstat_options.h \
 	src/cmd/ctrstat_refused.c \

@@ -1,8 +1,11 @@
 #include "cmd/ctrstat_options.h"
 
 static const struct argp_child parts[] = {
-    {.argp = &what_options},   {.argp = &where_options},   {.argp = &when_options},
-    {.argp = &report_options}, {.argp = &refused_options}, {0},
+    {.argp = &what_options},
+    {.argp = &where_options},
+    {.argp = &when_options},
+    {.argp = &report_options},
+    {0},
 };
 
 // NOLINTNEXTLINE(readability-non-const-parameter): argp sets the type
@@ -46,5 +49,5 @@ void ctrstat_options(struct arena *arena, int argc, char **argv, struct options 
     argp_program_version = "ctrstat " PACKAGE_VERSION;
     argp_err_exit_status = EXIT_OWN_FAILURE;
     *options = (struct options){.arena = arena, .request.slice_ms = 10, .destination.fd = -1};
-    options_parse(&argp, argc, argv, options);
+    ctrstat_parse_with_hidden(&argp, argc, argv, options);
 }

@@ -27,6 +27,10 @@ struct options {
 };
 
 /* Its parts, a file each. Their input is the struct options. */
-extern const struct argp what_options, where_options, when_options, report_options, refused_options;
+extern const struct argp what_options, where_options, when_options, report_options;
+extern const struct argp refused_options;
 
 void ctrstat_options(struct arena *arena, int argc, char **argv, struct options *options);
+/* options_parse() for the visible options, with perf stat's abbreviations and the refusals. */
+void ctrstat_parse_with_hidden(const struct argp *visible, int argc, char **argv,
+                               struct options *options);

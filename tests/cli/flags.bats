@@ -84,3 +84,30 @@ WRITER=(sh -c 'for how in "bs=7 count=5" "bs=100 count=3"; do
     refused "-e '\\{cycles,instructions\\}'" -ag
     refused --topdown --topd
 }
+
+@test "a long option may be as short as in perf stat, though one of ctrstat's begins alike" {
+    plan --e cs --ev=faults --eve cs --even faults --events-f /dev/null true
+    check 'column(.event) == ["cs", "faults", "cs", "faults"]'
+    refused 'per-core .* needs -a' --per-co
+    table --ver -e faults true
+    says 'type=1 config=0x2'
+}
+
+@test "no start of a long option that is unique in perf stat is ambiguous" {
+    local -ra names=(all-{cpus,kernel,user} append big-num cgroup control cpu cputype delay detailed
+        event field-separator filter for-each-cgroup hybrid-merge interval-{clear,count,print} iostat
+        json-output log-fd metrics metric-{only,no-group,no-merge} no-{aggr,inherit,merge,csv-summary}
+        null output per-{cache,cluster,core,die,node,socket,thread} percore-show-thread pfm-events pid
+        quiet scale smi-cost summary td-level tid timeout topdown transaction verbose
+        bpf-{prog,counters,attr-map} affinity group help)
+    # As perf has these too, they take their share of the starts.
+    local -ra others=(post pre repeat sync table)
+    for start in $(printf '%s\n' "${names[@]}" "${others[@]}" |
+        awk '{ for (n = 1; n <= length; n++) print substr($0, 1, n), $0 }' |
+        awk -v skip=" ${others[*]} " '{ seen[$1]++; name[$1] = $2 }
+            END { for (s in seen) if (seen[s] == 1 && !index(skip, " " name[s] " ")) print s }'); do
+        ctrstat "--$start" --no-such-option --no-such-option 2>>err >/dev/null || true
+    done
+    says no-such-option
+    never_says ambiguous
+}

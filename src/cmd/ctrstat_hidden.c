@@ -1,0 +1,76 @@
+/* The options that --help leaves out, which join the parser only for a line that may have one. */
+#include <limits.h>
+#include <string.h>
+
+#include "cmd/ctrstat_options.h"
+
+#define MEANS(start, value, whole)                                         \
+    {                                                                      \
+        start, UCHAR_MAX + 1 + __COUNTER__, value, OPTION_HIDDEN, whole, 0 \
+    }
+
+/* Starts that are unique in perf stat, and that an option of ctrstat's own shares. */
+static const struct argp_option abbreviations[] = {
+    MEANS("e", "", "event"),
+    MEANS("ev", "", "event"),
+    MEANS("eve", "", "event"),
+    MEANS("even", "", "event"),
+    MEANS("fo", "", "for-each-cgroup"),
+    MEANS("for", "", "for-each-cgroup"),
+    MEANS("j", NULL, "json-output"),
+    MEANS("js", NULL, "json-output"),
+    MEANS("jso", NULL, "json-output"),
+    MEANS("no-a", NULL, "no-aggr"),
+    MEANS("per-co", NULL, "per-core"),
+    MEANS("v", NULL, "verbose"),
+    MEANS("ve", NULL, "verbose"),
+    MEANS("ver", NULL, "verbose"),
+    {0},
+};
+
+static error_t hand_over(const struct argp *argp, const char *name, char *arg,
+                         struct argp_state *state)
+{
+    for (const struct argp_option *option = argp->options;
+         option && (option->name || option->key || option->doc); option++)
+        if (option->name && strcmp(option->name, name) == 0)
+            return argp->parser(option->key, arg, state);
+    error_t result = ARGP_ERR_UNKNOWN;
+    for (const struct argp_child *child = argp->children;
+         child && child->argp && result == ARGP_ERR_UNKNOWN; child++)
+        result = hand_over(child->argp, name, arg, state);
+    return result;
+}
+
+static error_t parse(int key, char *arg, struct argp_state *state)
+{
+    if (key == ARGP_KEY_INIT)
+        state->child_inputs[0] = state->child_inputs[1] = state->input;
+    for (const struct argp_option *option = abbreviations; option->key; option++)
+        if (option->key == key)
+            return hand_over(state->root_argp, option->doc, arg, state);
+    return ARGP_ERR_UNKNOWN;
+}
+
+/* It errs towards yes, for a word that is in truth a value or the command's. */
+static bool may_name(const char *word, const struct argp_option *table)
+{
+    const size_t length = word[0] == '-' && word[1] == '-' ? strcspn(word + 2, "=") : 0;
+    for (const struct argp_option *option = table; word[0] == '-' && option->key; option++)
+        if (length ? option->name && strncmp(option->name, word + 2, length) == 0
+                   : option->key <= UCHAR_MAX && strchr(word, option->key))
+            return true;
+    return false;
+}
+
+/* The time that argp takes to start grows with the square of the number of options. */
+void ctrstat_parse_with_hidden(const struct argp *visible, int argc, char **argv,
+                               struct options *options)
+{
+    const struct argp_child children[] = {{.argp = visible}, {.argp = &refused_options}, {0}};
+    const struct argp all = {.options = abbreviations, .parser = parse, .children = children};
+    bool is_needed = false;
+    for (int i = 1; i < argc && !is_needed; i++)
+        is_needed = may_name(argv[i], abbreviations) || may_name(argv[i], refused_options.options);
+    options_parse(is_needed ? &all : visible, argc, argv, options);
+}
