@@ -142,6 +142,9 @@ static const char *attributes_text(struct arena *arena, const struct plan *plan,
                 arena_printf(arena, "%s %s=0x%" PRIx64, text, config_names[i], encoding->config[i]);
     if (encoding->watch_access)
         text = arena_printf(arena, "%s access=%s", text, access_text(encoding->watch_access));
+    if (member->term->filter)
+        text = arena_printf(arena, "%s filter='%s'", text,
+                            escape(arena, member->term->filter, ESCAPE_CONTROLS));
     return arena_printf(arena, "%s%s%s%s%s", text, excluded.count ? " exclude=" : "",
                         text_join(arena, excluded.items, excluded.count, ","),
                         attr.fields.pinned ? " pinned" : "",

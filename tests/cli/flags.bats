@@ -23,6 +23,8 @@ WRITER=(sh -c 'for how in "bs=7 count=5" "bs=100 count=3"; do
     check 'column(.value) == [10, 8]'
     plan -e $WRITE --filter 'fd == 1' -e cs true
     check 'column(.filter) == ["fd == 1", null]'
+    table --dry-run -e $WRITE --filter 'fd == 1' true
+    says "filter='fd == 1'" out
 }
 
 @test "a bad filter is explained before the launch" {
