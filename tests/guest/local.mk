@@ -21,6 +21,7 @@ EXTRA_DIST += \
 	tests/guest/arm.bats \
 	tests/guest/catalogs.bats \
 	tests/guest/helpers.bash \
+	tests/guest/hybrid.bats \
 	tests/guest/inside \
 	tests/guest/intel.bats \
 	tests/guest/lib \
