@@ -15,6 +15,8 @@ libcore_a_SOURCES = \
 	src/base/text.h \
 	src/counter/counters.c \
 	src/counter/counters.h \
+	src/counter/journal.c \
+	src/counter/journal.h \
 	src/counter/refusal.c \
 	src/counter/refusal.h \
 	src/counter/rotation.c \
@@ -99,6 +101,8 @@ libcore_a_SOURCES = \
 	src/format/sparkline.c \
 	src/format/sparkline.h \
 	src/format/table.c \
+	src/format/tree.c \
+	src/format/tree.h \
 	src/list/answer.c \
 	src/list/answer.h \
 	src/list/decode.c \
@@ -154,6 +158,8 @@ libcore_a_SOURCES = \
 	src/result/balance.h \
 	src/result/cutoff.c \
 	src/result/cutoff.h \
+	src/result/family.c \
+	src/result/family.h \
 	src/result/ratios.c \
 	src/result/ratios.h \
 	src/result/report.c \
@@ -168,6 +174,10 @@ libcore_a_SOURCES = \
 	src/result/tally.h \
 	src/run/await.c \
 	src/run/await.h \
+	src/run/breakdown.c \
+	src/run/breakdown.h \
+	src/run/census.c \
+	src/run/census.h \
 	src/run/control.c \
 	src/run/control.h \
 	src/run/execution.c \

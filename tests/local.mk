@@ -2,6 +2,7 @@
 
 workload_sources = \
 	tests/workloads/catch.c \
+	tests/workloads/family.c \
 	tests/workloads/probe.c \
 	tests/workloads/refuse.c \
 	tests/workloads/work.c

@@ -146,6 +146,7 @@ static int run(struct program *self)
         return failure(self);
     self->shown.format = options->format;
     self->shown.output.page.style = options->style;
+    self->shown.output.page.style.summary |= self->job.plan.request.by_task != NULL;
     self->saved.format = save.path ? &json_format : NULL;
     /* A report on standard error carries the warnings itself. */
     if (options->destination.path || options->destination.fd != STDERR_FILENO)

@@ -9,11 +9,13 @@ enum key {
     KEY_TIMEOUT = UCHAR_MAX + 1,
     KEY_INTERVAL_COUNT,
     KEY_CONTROL,
+    KEY_WAIT_ALL,
 };
 
 static const struct argp_option table[] = {
     {0, 0, 0, 0, "When:", 3},
     {"timeout", KEY_TIMEOUT, "MS", 0, "Stop after MS milliseconds", 0},
+    {"wait-all", KEY_WAIT_ALL, 0, 0, "Go on until all that the command started has ended", 0},
     {"interval-print", 'I', "MS", 0, "Report every MS milliseconds, down to 1", 0},
     {"interval-count", KEY_INTERVAL_COUNT, "N", 0, "Stop counting after N intervals", 0},
     {"delay", 'D', "MS", 0, "Start counting after MS milliseconds; -1 waits for --control", 0},
@@ -31,6 +33,8 @@ static uint64_t delay_of(struct arena *arena, const char *text)
 
 static void check(const struct request *request)
 {
+    if (request->wait_all && !request->command && !request->dry_run)
+        options_refuse("--wait-all waits for what a command starts, so it needs a command");
     if (request->interval_count && !request->interval_ms)
         options_refuse("--interval-count needs -I");
     if (request->delay_ms == UNTIL_ORDERED && !request->control)
@@ -46,6 +50,9 @@ static error_t parse(int key, char *arg, struct argp_state *state)
     switch (key) {
     case KEY_TIMEOUT:
         request->timeout_ms = options_number("--timeout", arg, 1, LONGEST_MS);
+        break;
+    case KEY_WAIT_ALL:
+        request->wait_all = true;
         break;
     case 'I':
         request->interval_ms = options_number("-I", arg, 0, LONGEST_MS);

@@ -28,14 +28,6 @@ void witness_open(struct witness *witness, pid_t pid)
     sys_perf_close(fd);
 }
 
-static void copy_out(const struct perf_event_mmap_page *ring, uint64_t position, void *to,
-                     size_t size)
-{
-    const char *data = (const char *)ring + ring->data_offset;
-    for (size_t i = 0; i < size; i++)
-        ((char *)to)[i] = data[(position + i) % ring->data_size];
-}
-
 bool witness_saw_escape(const struct witness *witness, char program[COMM_SIZE])
 {
     struct {
@@ -47,9 +39,9 @@ bool witness_saw_escape(const struct witness *witness, char program[COMM_SIZE])
     if (!ring)
         return false;
     const uint64_t newest = __atomic_load_n(&ring->data_head, __ATOMIC_ACQUIRE);
-    copy_out(ring, newest, &record, sizeof record);
+    sys_perf_copy(ring, newest, &record, sizeof record);
     if (record.header.type == PERF_RECORD_EXIT)
-        copy_out(ring, newest + record.header.size, &record, sizeof record);
+        sys_perf_copy(ring, newest + record.header.size, &record, sizeof record);
     memcpy(program, record.comm, COMM_SIZE);
     program[COMM_SIZE - 1] = '\0';
     return record.header.type == PERF_RECORD_COMM &&

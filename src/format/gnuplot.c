@@ -42,7 +42,10 @@ static void write_gnuplot(const struct page *page, const struct report *report)
     const uint64_t elapsed_ns = spread_mean_run(report).elapsed_ns;
     if (!page->stream->intervals || page->style.summary) {
         page_printf(page, "%s", page->stream->intervals ? "# total: " : "");
-        write_line(page, &report->counts, elapsed_ns);
+        write_line(page,
+                   page->stream->intervals && report->totals.count ? &report->totals
+                                                                   : &report->counts,
+                   elapsed_ns);
     }
     EACH (row, report->counts)
         if (row->verdict.reason)

@@ -21,11 +21,21 @@ static json_t *measured(struct verdict verdict, amount value)
     return status_has_value(verdict.status) ? json_amount(value) : json_null();
 }
 
+static void put_unless_zero(json_t **object, const char *key, uint32_t number)
+{
+    if (number)
+        json_put(object, key, json_integer(number));
+}
+
 static json_t *row_json(struct arena *arena, const struct row *row)
 {
     json_t *object = json_object();
     json_put_text(arena, &object, row->is_metric ? "name" : "event", row->event);
     json_put(&object, "scope", scope_json(arena, &row->scope));
+    put_unless_zero(&object, "serial", row->lineage.serial);
+    put_unless_zero(&object, "parent", row->lineage.parent);
+    put_unless_zero(&object, "ppid", row->lineage.ppid);
+    put_unless_zero(&object, "processes", row->lineage.processes);
     json_put(&object, "domain", json_domain(row->domain));
     json_put_text(arena, &object, "status", status_name(row->verdict.status));
     json_put_text(arena, &object, "reason", row->verdict.reason);
@@ -74,7 +84,9 @@ static json_t *metrics_json(struct arena *arena, const row_list *rows, const met
     return array;
 }
 
-static json_t *run_json(struct arena *arena, const struct report *report, const struct run *run)
+/* counts is the report's own array, which a lone run shares: a breakdown's can be large. */
+static json_t *run_json(struct arena *arena, const struct report *report, const struct run *run,
+                        json_t *counts)
 {
     const struct ending ending = run->ending;
     json_t *object = json_object();
@@ -94,7 +106,9 @@ static json_t *run_json(struct arena *arena, const struct report *report, const 
         json_put(&object, "pass", json_integer(run->pass));
     if (run->has_reference)
         json_put(&object, "reference", json_amount(run->reference));
-    json_put(&object, "counts", rows_json(arena, &run->counts));
+    json_put(&object, "counts",
+             run->counts.items == report->counts.items ? json_incref(counts)
+                                                       : rows_json(arena, &run->counts));
     return object;
 }
 
@@ -138,16 +152,21 @@ static json_t *heading_json(struct arena *arena, const struct report *report)
 static void write_json(const struct page *page, const struct report *report)
 {
     struct arena *arena = page->arena;
+    json_t *counts = rows_json(arena, &report->counts);
     json_t *runs = json_array();
     EACH (run, report->runs)
-        json_push(&runs, run_json(arena, report, run));
+        json_push(&runs, run_json(arena, report, run, counts));
 
     const bool is_begun = page->stream->intervals > 0;
     json_t *document = is_begun ? json_object() : heading_json(arena, report);
     if (report->interval_ns)
         json_put(&document, "missed_ticks", json_amount(report->missed_ticks));
-    json_put(&document, "counts", rows_json(arena, &report->counts));
+    json_put(&document, "counts", counts);
     json_put(&document, "metrics", metrics_json(arena, &report->counts, &report->metrics));
+    if (report->totals.count)
+        json_put(&document, "total",
+                 json_pack("{soso}", "counts", rows_json(arena, &report->totals), "metrics",
+                           metrics_json(arena, &report->totals, &report->total_metrics)));
     if (report->passes > 1)
         json_put(&document, "passes", passes_json(arena, report));
     json_put(&document, "runs", runs);

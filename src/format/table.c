@@ -8,6 +8,7 @@
 #include "format/matrix.h"
 #include "format/number.h"
 #include "format/sparkline.h"
+#include "format/tree.h"
 #include "result/spread.h"
 
 struct table_stream {
@@ -110,8 +111,12 @@ static void write_table(const struct page *page, const struct report *report)
         page_printf(page, "\n In total\n\n");
     if (has_total && report->sweep)
         matrix_write(page, &report->counts, &notes);
+    else if (report->totals.count)
+        grid_write(page, &report->totals, &report->total_metrics, typical.elapsed_ns, &notes);
     else if (has_total)
         grid_write(page, &report->counts, &report->metrics, typical.elapsed_ns, &notes);
+    if (report->totals.count)
+        tree_write(page, &report->counts, &notes);
     if (stream)
         sparklines_write(page, &stream->sparklines, report->interval_ns);
     write_run(page, report, &typical);

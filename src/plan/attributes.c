@@ -1,4 +1,6 @@
 /* From a place in a plan to the attributes that perf_event_open takes. */
+#include <time.h>
+
 #include "event/domain.h"
 #include "plan/plan.h"
 
@@ -26,13 +28,24 @@ union perf_attr member_attributes(const struct member *member)
     return attr;
 }
 
+void attributes_stamp(union perf_attr *attr)
+{
+    attr->fields.sample_type |= PERF_SAMPLE_TIME;
+    attr->fields.sample_id_all = attr->fields.use_clockid = 1;
+    attr->fields.clockid = CLOCK_MONOTONIC;
+}
+
 union perf_attr plan_attributes(const struct plan *plan, const struct group *group,
                                 const struct member *member, struct site site, bool leads)
 {
     const bool follows_task = site.task != NO_TASK;
     const bool waits_its_turn = plan_rotates(plan) && group->set > 0;
     union perf_attr attr = member_attributes(member);
-    if (group->members.count > 1)
+    attr.fields.inherit_stat = follows_task && plan->request.by_task;
+    if (attr.fields.inherit_stat)
+        attributes_stamp(&attr);
+    /* A member has left its group when its record is written, and a group's would lack it. */
+    if (group->members.count > 1 && (leads || !attr.fields.inherit_stat))
         attr.fields.read_format |= PERF_FORMAT_GROUP;
     attr.fields.inherit = follows_task && plan->request.inherit;
     /* Members stay enabled and follow their leader. */

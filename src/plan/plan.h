@@ -61,6 +61,11 @@ struct plan_request {
     struct catalog *catalog;   /* and through it the machine */
     const struct cpuset *cpus; /* to count those CPUs, or NULL to count the target */
     bool inherit;
+    /*
+     * The online CPUs, if each of the target's tasks is to leave a record of its counts; else NULL.
+     * The kernel gives an inherited counter a ring for them only if it is bound to a CPU.
+     */
+    const struct cpuset *by_task;
     bool starts_later; /* at a word from us, and not at the target's exec */
     bool reads_often;  /* so events that need no counter share a group, and one read */
     enum multiplex multiplex;
@@ -122,6 +127,14 @@ static inline size_t plan_group_end(const struct group *group)
     return plan_slot(group, group->sites.count, 0);
 }
 
+static inline bool plan_group_has_hardware(const struct group *group)
+{
+    EACH (member, group->members)
+        if (encoding_is_core(&member->encoding))
+            return true;
+    return false;
+}
+
 static inline size_t plan_clock_slot(const struct plan *plan, int pass, enum tool_clock clock)
 {
     return plan->counter_slots + (size_t)pass * TOOL_CLOCKS + clock;
@@ -137,3 +150,5 @@ union perf_attr member_attributes(const struct member *member);
 /* The attributes for one open. A group's first member to open is its leader. */
 union perf_attr plan_attributes(const struct plan *plan, const struct group *group,
                                 const struct member *member, struct site site, bool leads);
+/* Has each record of the event end with its time, on the clock of sys_now_ns(). */
+void attributes_stamp(union perf_attr *attr);

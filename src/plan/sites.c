@@ -39,6 +39,10 @@ site_list sites_for(struct arena *arena, const struct plan_request *request,
             if ((!able || cpuset_has(able, cpu)) &&
                 (!member->term->cpus || cpuset_has(member->term->cpus, cpu)))
                 APPEND(arena, sites, (struct site){NO_TASK, cpu});
+    } else if (request->by_task) {
+        EACH_CPU (cpu, request->by_task)
+            if (!encoding->on_one_core_type || cpuset_has(encoding->pmu->cpus, cpu))
+                APPEND(arena, sites, (struct site){0, cpu});
     } else {
         APPEND(arena, sites, (struct site){0, ANY_CPU});
     }

@@ -5,8 +5,11 @@
 /* An event that was typed twice starts its scopes again. */
 static bool continues(const struct row *row, const struct row *previous)
 {
-    return strcmp(row->event, previous->event) == 0 && row->is_metric == previous->is_metric &&
-           previous->scope.keys && scope_compare(&previous->scope, &row->scope) < 0;
+    if (strcmp(row->event, previous->event) != 0 || row->is_metric != previous->is_metric)
+        return false;
+    if (previous->lineage.serial)
+        return previous->lineage.serial < row->lineage.serial;
+    return previous->scope.keys && scope_compare(&previous->scope, &row->scope) < 0;
 }
 
 row_list rows_next_event(const row_list *rows, size_t *next)
@@ -16,4 +19,15 @@ row_list rows_next_event(const row_list *rows, size_t *next)
         event.count++;
     while (++*next < rows->count && continues(&rows->items[*next], &rows->items[*next - 1]));
     return event;
+}
+
+/* A comma is in min() and max(). */
+bool row_adds_up(const struct row *row)
+{
+    return !row->is_metric && !(row->formula && strpbrk(row->formula, "/,"));
+}
+
+bool row_is_rest(const struct row *row)
+{
+    return row->lineage.serial && strcmp(row->scope.values[SCOPE_COMM].text, ROW_REST_NAME) == 0;
 }

@@ -10,9 +10,21 @@
 /* Wide enough to hold any 64-bit count exactly, as well as fractions. */
 typedef long double amount;
 
+/* A row's place in the breakdown of a launched tree. Zeroed, it has none. */
+struct lineage {
+    uint32_t serial;    /* of its first task, from 1 in order of birth: a pid may be used twice */
+    uint32_t parent;    /* the serial of a process's parent or a thread's process, or 0 */
+    uint32_t ppid;      /* 0 in a command's row, or when it is not known */
+    uint32_t processes; /* in a command's row: how many had its name */
+};
+
+/* The comm of the row for what no task can be given. It is longer than a task's name can be. */
+#define ROW_REST_NAME "(not attributed)"
+
 struct row {
     const char *event;
     struct scope scope;
+    struct lineage lineage;
     unsigned domain;
     struct verdict verdict;
     const char *unit; /* "" for a plain count */
@@ -78,6 +90,8 @@ struct report {
     } machine;
     row_list counts;
     metric_list metrics;
+    row_list totals; /* when counts break a launched tree down: the same for the whole of it */
+    metric_list total_metrics;
     ARRAY(struct run) runs; /* one for each time that the command was run */
     int passes;             /* as planned; 1 without --multiplex passes */
     const char *reference;  /* the event that was counted in every pass, or NULL */
@@ -95,3 +109,6 @@ static inline bool amount_is_whole(amount value)
 
 /* The rows from *next on that are one event in its several scopes. *next moves past them. */
 row_list rows_next_event(const row_list *rows, size_t *next);
+/* Whether the values of an event's rows can be added, as those of a ratio can't. */
+bool row_adds_up(const struct row *row);
+bool row_is_rest(const struct row *row);

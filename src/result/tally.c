@@ -90,7 +90,8 @@ static struct figure add_pooled(const struct sum *sum, struct span span)
         total.running_ns += reading.running_ns;
     }
     total.enabled_ns /= sum->pool;
-    if (total.running_ns + (total.running_ns ? slack_ns : 0) >= total.enabled_ns)
+    if (sum->never_waits ||
+        total.running_ns + (total.running_ns ? slack_ns : 0) >= total.enabled_ns)
         total.running_ns = total.enabled_ns;
     struct figure figure = figure_of(&total);
     if (sum->misses_cores && total.running_ns < total.enabled_ns) {

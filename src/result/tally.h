@@ -9,10 +9,11 @@ struct sum {
     index_list slots;
     double scale; /* 0 for none */
     /*
-     * For a task on a hybrid CPU: how many slots share its time, each running only while it is on
+     * For a task: how many slots share its time, each running only while it is on their CPU or
      * their kind of core. They are added before any scaling. 0 when each slot stands alone.
      */
     size_t pool;
+    bool never_waits;  /* for a counter, so any time that a pool misses is that between its reads */
     bool misses_cores; /* there are kinds of core that no slot counts on */
     bool is_level;
     bool is_unscaled; /* what took turns stays as it was read */

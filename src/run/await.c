@@ -41,7 +41,11 @@ static bool take_signals(struct waiter *waiter)
                 return false;
         } else if (number == SIGCHLD) {
             target_reap(target);
-            if (!target->pid)
+            if (!target->pid &&
+                (!target->has_orphans || waiter->interruption || target->ending.timed_out))
+                return false;
+        } else if (!target->pid) { /* only its orphans are left, which get no signal from us */
+            if (waiter->interruption)
                 return false;
         } else if (may_predate_target || !target_has_it(&info, target->pid)) {
             kill(target->pid, number);
@@ -50,14 +54,18 @@ static bool take_signals(struct waiter *waiter)
     return true;
 }
 
-static void time_out(struct waiter *waiter)
+/* Tells whether to go on. */
+static bool time_out(struct waiter *waiter)
 {
     struct target *target = waiter->target;
     const bool was_warned = target->ending.timed_out;
     target->ending.timed_out = true;
+    if (!target->pid)
+        return false;
     kill(target->pid, was_warned ? SIGKILL : SIGTERM);
     kill(target->pid, SIGCONT);
     waiter->timeout = was_warned ? 0 : waiter->timeout + grace_ns;
+    return true;
 }
 
 uint64_t await_earlier(uint64_t a, uint64_t b)
@@ -84,9 +92,8 @@ enum wake await_next(struct waiter *waiter, uint64_t alarm, struct pollfd *fds, 
             continue;
         if (deadline != waiter->timeout)
             return WAKE_TIME;
-        if (!waiter->target)
+        if (!waiter->target || !time_out(waiter))
             return WAKE_END;
-        time_out(waiter);
     }
 }
 

@@ -32,7 +32,7 @@ static struct verdict cpu_time_verdict(struct execution *self)
     if (!target_of(self))
         return (struct verdict){STATUS_UNSUPPORTED,
                                 "it is the CPU time of a launched command; name one"};
-    if (self->run.paused_ns || (self->ticker.deadline && self->target.pid))
+    if (self->run.paused_ns || (self->ticker.deadline && target_is_awaited(&self->target)))
         return (struct verdict){
             STATUS_NOT_COUNTED,
             "the kernel tells it only for the whole of a command; task-clock counts a part"};
@@ -73,12 +73,16 @@ bool execution_open(struct execution *execution, int pass, struct error *error)
     execution->target = (struct target){.arena = arena,
                                         .surroundings = execution->surroundings,
                                         .argv = job->request->command,
-                                        .input = input_descriptor(execution->input)};
+                                        .input = input_descriptor(execution->input),
+                                        .waits_for_all = job->request->wait_all};
     if (target_of(execution) && needs_pid(job) && !target_hold(&execution->target, error))
         return false;
     if (!counters_open(&execution->counters, &job->machine, &job->plan, pass,
                        &execution->target.pid, error) ||
         !rotation_begin(&execution->rotation, arena, &execution->counters, error))
+        return false;
+    if (job->plan.request.by_task &&
+        !census_open(&execution->census, arena, &execution->counters, execution->target.pid, error))
         return false;
     if (job->request->strict)
         take_snapshot(execution);
@@ -153,11 +157,15 @@ static void wait_for_end(struct execution *self, uint64_t start)
     if (!delay)
         ticker_start(&self->ticker, start);
     while (!self->has_finished || waiter.target) {
-        enum { SIGNALS, INPUT, CONTROL };
-        struct pollfd fds[] = {
-            [INPUT] = input_awaits(self->input), [CONTROL] = control_awaits(self->control)};
+        enum { SIGNALS, INPUT, CONTROL, CENSUS };
+        struct pollfd fds[] = {[INPUT] = input_awaits(self->input),
+                               [CONTROL] = control_awaits(self->control),
+                               [CENSUS] = census_awaits(&self->census)};
         const uint64_t alarm = await_earlier(await_earlier(turn, delay), self->ticker.deadline);
-        if (await_next(&waiter, alarm, fds, LENGTH(fds)) == WAKE_END)
+        const enum wake wake = await_next(&waiter, alarm, fds, LENGTH(fds));
+        if (fds[CENSUS].revents || wake == WAKE_END)
+            census_update(&self->census);
+        if (wake == WAKE_END)
             break;
         if (fds[INPUT].revents)
             input_pump(self->input);
@@ -206,6 +214,7 @@ bool execution_run(struct execution *execution, struct error *error)
         run->ending = target->ending;
     }
     read_counts(execution, end, true);
+    census_settle(&execution->census, execution->snapshot);
     if (target)
         losses_mark(&execution->counters, target, has_paused, execution->snapshot);
     if (execution->series && !execution->has_finished) {
@@ -221,6 +230,7 @@ bool execution_run(struct execution *execution, struct error *error)
 void execution_close(struct execution *execution)
 {
     struct error ignored;
+    census_close(&execution->census);
     counters_close(&execution->counters);
     target_close(&execution->target);
     input_end(execution->input, &ignored);

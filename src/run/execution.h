@@ -3,6 +3,7 @@
 
 #include "counter/rotation.h"
 #include "result/series.h"
+#include "run/census.h"
 #include "run/control.h"
 #include "run/input.h"
 #include "run/job.h"
@@ -33,6 +34,7 @@ struct execution {
     struct counters counters;
     struct rotation rotation;
     struct target target;
+    struct census census; /* for a breakdown */
     struct window window;
     struct ticker ticker;
     uint64_t ticked_ns; /* how long counting had been on at the last tick: at most, */

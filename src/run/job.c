@@ -6,6 +6,7 @@
 #include "counter/trial.h"
 #include "event/derive.h"
 #include "machine/topology.h"
+#include "run/breakdown.h"
 #include "sys/file.h"
 
 /* perf stat's choices, so that its users find the same rows. */
@@ -176,6 +177,8 @@ static bool check_splits(const struct job *job, struct error *error)
     const struct request *request = job->request;
     const uint32_t by_cpu =
         1U << SCOPE_CPU | 1U << SCOPE_CORE | 1U << SCOPE_CACHE | 1U << SCOPE_CLUSTER;
+    if (request->splits & SCOPE_TASK_KEYS)
+        return breakdown_check(request, error);
     if (request->system_wide || !request->splits ||
         (!(request->splits & by_cpu) && has_uncore(&job->events)))
         return true;
@@ -263,6 +266,7 @@ bool job_prepare(struct job *job, struct arena *arena, const struct request *req
     struct plan_request wanted = {.events = &job->events,
                                   .catalog = &job->catalog,
                                   .inherit = !request->no_inherit,
+
                                   .starts_later = request->delay_ms != 0,
                                   .reads_often = request->interval_ms != 0,
                                   .multiplex = request->multiplex,
@@ -275,10 +279,12 @@ bool job_prepare(struct job *job, struct arena *arena, const struct request *req
         return false;
     EACH (warning, job->catalog.warnings)
         APPEND(arena, job->warnings, *warning);
+    if (job->splits & SCOPE_TASK_KEYS && !(wanted.by_task = machine_online(&job->machine, error)))
+        return false;
     if (request->system_wide) {
         wanted.cpus = choose_cpus(&job->machine, request->cpu_list, error);
         if (!wanted.cpus)
             return false;
     }
-    return plan_make(arena, &wanted, &job->plan, error);
+    return plan_make(arena, &wanted, &job->plan, error) && breakdown_check_plan(job, error);
 }

@@ -34,6 +34,7 @@ struct request {
     char *const *command; /* NULL for none */
     bool system_wide;
     bool no_inherit;
+    bool wait_all;
     uint32_t splits;      /* a bit for each enum scope_key that rows are split by */
     int cache_level;      /* for SCOPE_CACHE, as machine_cache() takes it */
     bool no_merge;        /* a row for each PMU of an event */

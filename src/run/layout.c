@@ -68,6 +68,14 @@ static void add_note(struct arena *arena, struct row *row, const char *note)
         row->note = arena_printf(arena, "%s; %s", row->note, note);
 }
 
+static bool is_grouped_with_hardware(const struct plan *plan, size_t slot)
+{
+    const struct group *group = plan->groups.items;
+    while (slot >= plan_group_end(group))
+        group++;
+    return plan_group_has_hardware(group);
+}
+
 static void describe_sum(struct job *job, const struct term *term, struct sum *sum, struct row *row)
 {
     struct arena *arena = job->machine.arena;
@@ -88,6 +96,10 @@ static void describe_sum(struct job *job, const struct term *term, struct sum *s
     if (first && first->on_one_core_type && !job->request->system_wide) {
         sum->pool = is_split_by_pmu(job, first) ? 1 : term->parts.count;
         sum->misses_cores = sum->pool < machine_core_types(&job->machine);
+    }
+    if (first && !encoding_is_uncore(first) && job->plan.request.by_task) {
+        sum->pool = sum->slots.count;
+        sum->never_waits = !is_grouped_with_hardware(&job->plan, sum->slots.items[0]);
     }
     if (first && encoding_is_uncore(first) && !job->request->system_wide)
         add_note(arena, row,

@@ -12,16 +12,21 @@ static uint64_t time_seen(const struct plan *plan, const struct reading *snapsho
     return longest;
 }
 
+const char *losses_escape(struct arena *arena, const char *program)
+{
+    return arena_printf(arena,
+                        "a lower bound: the kernel stopped counting at the exec of '%s', as it "
+                        "does for a setuid, setgid or unreadable (execute-only) program. Count "
+                        "a plain copy of it, or use -a",
+                        program);
+}
+
 static const char *find_escape(const struct plan *plan, const struct target *target,
                                bool has_paused, const struct reading *snapshot)
 {
     char program[COMM_SIZE];
     if (witness_saw_escape(&target->witness, program))
-        return arena_printf(target->arena,
-                            "a lower bound: the kernel stopped counting at the exec of '%s', as it "
-                            "does for a setuid, setgid or unreadable (execute-only) program. Count "
-                            "a plain copy of it, or use -a",
-                            program);
+        return losses_escape(target->arena, program);
 
     /*
      * Only the first process has a witness; a descendant's escape shows in the CPU time. Counters
@@ -55,7 +60,7 @@ void losses_mark(const struct counters *counters, const struct target *target, b
     if (survivor)
         survivor = arena_printf(target->arena,
                                 "a lower bound: a descendant (%s) was still running when the "
-                                "command ended. Make the command wait for it",
+                                "command ended. Use --wait-all to wait for it",
                                 survivor);
     mark(&snapshot[plan_clock_slot(plan, 0, TOOL_USER)], survivor);
     mark(&snapshot[plan_clock_slot(plan, 0, TOOL_SYSTEM)], survivor);

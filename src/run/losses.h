@@ -4,6 +4,8 @@
 #include "counter/counters.h"
 #include "run/target.h"
 
+/* The reason for a count that ends at the exec of that program. */
+const char *losses_escape(struct arena *arena, const char *program);
 /* Marks as partial each reading in snapshot that follows the ended target and missed some. */
 void losses_mark(const struct counters *counters, const struct target *target, bool has_paused,
                  struct reading *snapshot);

@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "result/spread.h"
 #include "run/await.h"
+#include "run/breakdown.h"
 #include "run/layout.h"
 
 struct measurement {
@@ -265,8 +266,6 @@ static bool make_report(const struct measurement *self, struct error *error)
     tally_rows(&self->tally, NULL, self->combined, report->counts.items);
     if (!report->runs.items[0].elapsed_ns)
         tally_mark_off(&report->counts);
-    if (report->passes == 1)
-        report->runs.items[0].counts = report->counts;
     for (size_t i = 0; report->passes > 1 && i < report->counts.count; i++) {
         const size_t pass = (size_t)self->tally.recipes.items[i].pass;
         if (pass < report->runs.count)
@@ -278,6 +277,10 @@ static bool make_report(const struct measurement *self, struct error *error)
             tally_metrics(&self->tally, report->counts.items, report->runs.items[0].elapsed_ns,
                           report->metrics.items);
     gather_warnings(job, report);
+    if (job->plan.request.by_task)
+        breakdown_apply(job, &self->execution.census, &self->tally, self->combined, report);
+    if (report->passes == 1)
+        report->runs.items[0].counts = report->counts;
     judge_ending(self);
     judge_spread(job, report);
     judge_timing(self);

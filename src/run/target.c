@@ -149,6 +149,9 @@ void target_reap(struct target *target)
         target->ending.signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
         target->ending.code = WIFEXITED(status) ? WEXITSTATUS(status) : 0;
     }
+    target->has_orphans =
+        target->waits_for_all && !target->pid &&
+        (target->strangers.count ? target_survivor(target) != NULL : has_children());
 }
 
 const char *target_survivor(const struct target *target)

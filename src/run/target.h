@@ -5,15 +5,17 @@
 #include "result/report.h"
 #include "run/surroundings.h"
 
-/* Set the first four and leave the rest zero. */
+/* Set the first five and leave the rest zero. */
 struct target {
     struct arena *arena;
     const struct surroundings *surroundings;
     char *const *argv;
-    int input; /* to become its standard input, or -1 */
+    int input;          /* to become its standard input, or -1 */
+    bool waits_for_all; /* its end is that of its last descendant */
 
-    pid_t pid; /* 0 before it exists, and once it is reaped */
-    bool held; /* it waits at the gate for target_start() */
+    pid_t pid;        /* 0 before it exists, and once it is reaped */
+    bool has_orphans; /* with waits_for_all: it is reaped, and some descendant is not */
+    bool held;        /* it waits at the gate for target_start() */
     int gate;
     int exec_error; /* the errno of a failed exec */
     struct witness witness;
@@ -31,6 +33,11 @@ bool target_hold(struct target *target, struct error *error);
 bool target_start(struct target *target, struct error *error);
 /* Reaps whatever has ended, without waiting. */
 void target_reap(struct target *target);
+static inline bool target_is_awaited(const struct target *target)
+{
+    return target->pid || target->has_orphans;
+}
+
 /* After the target has ended: the name of a descendant that still runs, or NULL. */
 const char *target_survivor(const struct target *target);
 /* Ends a target that is still held, and releases the rest. */

@@ -2,11 +2,12 @@
 # _start. tests/guest/run puts them on the guest's PATH.
 if ARCH_AARCH64
 guest_workload_folder = tests/guest/workloads/aarch64
+guest_own_workloads = exact-brood
 endif
 if ARCH_PPC64LE
 guest_workload_folder = tests/guest/workloads/powerpc64le
 endif
-guest_workloads = $(foreach name,exact-forks exact-long exact-loop,$(guest_workload_folder:=/$(name)))
+guest_workloads = $(foreach name,exact-forks exact-long exact-loop $(guest_own_workloads),$(guest_workload_folder:=/$(name)))
 
 $(guest_workloads): $(guest_workloads:=.S) $(guest_workload_folder:=/spin.inc)
 	@$(MKDIR_P) $(@D)

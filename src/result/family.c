@@ -1,0 +1,178 @@
+#include "result/family.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+struct node {
+    const struct row *name; /* NULL where no row has this serial */
+    struct node *parent;
+    amount weight, with_heirs;
+    size_t branch; /* its own, if it is kept */
+    size_t fold;   /* the one that it is in or, if it is kept, that its other children are in */
+    bool is_kept, has_fold;
+};
+
+/* Node 0 stands above the tasks that have no parent. */
+struct builder {
+    struct arena *arena;
+    struct family *family;
+    struct node *nodes;
+    size_t count;
+    ARRAY(struct node *) kept; /* from the largest */
+};
+
+static void find_columns(struct builder *self, const row_list *rows)
+{
+    struct family *family = self->family;
+    bool has_leading = false;
+    for (size_t next = 0; next < rows->count;) {
+        const row_list event = rows_next_event(rows, &next);
+        if (!event.items->lineage.serial)
+            continue;
+        amount sum = 0;
+        EACH (row, event) {
+            sum += status_has_value(row->verdict.status) ? row->value : 0;
+            if (row->lineage.serial >= self->count)
+                self->count = row->lineage.serial + (size_t)1;
+        }
+        if (!has_leading && sum > 0 && row_adds_up(event.items)) {
+            has_leading = true;
+            family->leading = family->columns.count;
+            family->weight = sum;
+        }
+        APPEND(self->arena, family->columns, event);
+    }
+}
+
+/* A parent is born before its children, so it has the lower serial. */
+static void link_nodes(const struct builder *self)
+{
+    const struct family *family = self->family;
+    EACH (column, family->columns)
+        EACH (row, *column) {
+            struct node *node = &self->nodes[row->lineage.serial];
+            node->name = row;
+            if (column == &family->columns.items[family->leading] &&
+                status_has_value(row->verdict.status))
+                node->weight = row->value;
+        }
+    for (size_t serial = self->count - 1; serial > 0; serial--) {
+        struct node *node = &self->nodes[serial];
+        const size_t parent = node->name ? node->name->lineage.parent : 0;
+        node->parent = &self->nodes[parent < serial && self->nodes[parent].name ? parent : 0];
+        node->with_heirs += node->weight;
+        node->parent->with_heirs += node->with_heirs;
+    }
+}
+
+static int largest_first(const void *a, const void *b)
+{
+    const struct node *first = *(struct node *const *)a;
+    const struct node *second = *(struct node *const *)b;
+    if (first->with_heirs != second->with_heirs)
+        return first->with_heirs < second->with_heirs ? 1 : -1;
+    return (first > second) - (first < second);
+}
+
+/* What no task could be given is never folded away, and nor is a tail of one. */
+static void keep_largest(struct builder *self, size_t most)
+{
+    for (struct node *node = self->nodes + 1; node < self->nodes + self->count; node++)
+        if (node->name)
+            APPEND(self->arena, self->kept, node);
+    if (self->kept.count > 1)
+        qsort(self->kept.items, self->kept.count, sizeof(struct node *), largest_first);
+    most += self->kept.count == most + 1;
+    self->nodes->is_kept = true;
+    size_t count = 0;
+    EACH (node, self->kept) {
+        (*node)->is_kept = (*node)->parent->is_kept && (count < most || row_is_rest((*node)->name));
+        if ((*node)->is_kept)
+            self->kept.items[count++] = *node;
+        else
+            (*node)->parent->has_fold = true;
+    }
+    self->kept.count = count;
+}
+
+static size_t add_branch(const struct builder *self, struct branch branch)
+{
+    branch.cells = NEW(self->arena, struct row, self->family->columns.count);
+    APPEND(self->arena, self->family->branches, branch);
+    return self->family->branches.count - 1;
+}
+
+static void add_children(const struct builder *self, struct node *parent, size_t depth)
+{
+    size_t last = SIZE_MAX;
+    EACH (each, self->kept) {
+        struct node *node = *each;
+        if (node->parent != parent)
+            continue;
+        last = node->branch = add_branch(
+            self,
+            (struct branch){.name = node->name, .depth = depth, .with_heirs = node->with_heirs});
+        add_children(self, node, depth + 1);
+    }
+    if (parent->has_fold)
+        last = parent->fold = add_branch(self, (struct branch){.depth = depth});
+    if (last < self->family->branches.count)
+        self->family->branches.items[last].is_last = true;
+}
+
+/* A sum that lacks a part is a lower bound. */
+static void add_to_fold(struct row *sum, const struct row *row)
+{
+    if (!row_adds_up(row))
+        return;
+    struct verdict verdict = row->verdict;
+    if (!status_has_value(verdict.status))
+        verdict.status = STATUS_PARTIAL;
+    *sum = (struct row){.event = row->event,
+                        .unit = row->unit,
+                        .verdict = verdict_weaker(sum->verdict, verdict),
+                        .value =
+                            sum->value + (status_has_value(row->verdict.status) ? row->value : 0)};
+}
+
+static void fill_branches(const struct builder *self)
+{
+    const struct family *family = self->family;
+    for (struct node *node = self->nodes + 1; node < self->nodes + self->count; node++) {
+        if (!node->name)
+            continue;
+        if (!node->is_kept)
+            node->branch = node->fold = node->parent->fold;
+        struct branch *branch = &family->branches.items[node->branch];
+        branch->weight += node->weight;
+        branch->folded += !node->is_kept;
+        branch->with_heirs += node->is_kept ? 0 : node->weight;
+    }
+    EACH (column, family->columns)
+        EACH (row, *column) {
+            const struct node *node = &self->nodes[row->lineage.serial];
+            struct row *cell =
+                &family->branches.items[node->branch].cells[column - family->columns.items];
+            if (node->is_kept)
+                *cell = *row;
+            else
+                add_to_fold(cell, row);
+        }
+}
+
+struct family family_of(struct arena *arena, const row_list *rows, size_t most)
+{
+    struct family family = {0};
+    struct builder self = {.arena = arena, .family = &family};
+    find_columns(&self, rows);
+    self.nodes = self.count ? NEW(arena, struct node, self.count) : NULL;
+    if (!self.nodes || arena->failed)
+        return (struct family){0};
+    link_nodes(&self);
+    keep_largest(&self, most);
+    add_children(&self, self.nodes, 0);
+    if (arena->failed)
+        return (struct family){0};
+    fill_branches(&self);
+    return family;
+}
