@@ -13,6 +13,8 @@ libcore_a_SOURCES = \
 	src/base/records.h \
 	src/base/text.c \
 	src/base/text.h \
+	src/counter/attach.c \
+	src/counter/attach.h \
 	src/counter/counters.c \
 	src/counter/counters.h \
 	src/counter/journal.c \
@@ -133,10 +135,14 @@ libcore_a_SOURCES = \
 	src/machine/access.h \
 	src/machine/arm.c \
 	src/machine/arm.h \
+	src/machine/cgroup.c \
+	src/machine/cgroup.h \
 	src/machine/machine.c \
 	src/machine/machine.h \
 	src/machine/pmu.c \
 	src/machine/pmu.h \
+	src/machine/tasks.c \
+	src/machine/tasks.h \
 	src/machine/topology.c \
 	src/machine/topology.h \
 	src/machine/tracefs.c \
@@ -172,12 +178,16 @@ libcore_a_SOURCES = \
 	src/result/spread.h \
 	src/result/tally.c \
 	src/result/tally.h \
+	src/run/attachment.c \
+	src/run/attachment.h \
 	src/run/await.c \
 	src/run/await.h \
 	src/run/breakdown.c \
 	src/run/breakdown.h \
 	src/run/census.c \
 	src/run/census.h \
+	src/run/cgroups.c \
+	src/run/cgroups.h \
 	src/run/control.c \
 	src/run/control.h \
 	src/run/execution.c \

@@ -3,6 +3,7 @@
 workload_sources = \
 	tests/workloads/catch.c \
 	tests/workloads/family.c \
+	tests/workloads/crowd.c \
 	tests/workloads/probe.c \
 	tests/workloads/refuse.c \
 	tests/workloads/work.c
@@ -22,7 +23,9 @@ CLEANFILES += $(workload_programs)
 
 cli_tests = \
 	tests/cli/access.bats \
+	tests/cli/attach.bats \
 	tests/cli/catalog.bats \
+	tests/cli/cgroups.bats \
 	tests/cli/completions.bats \
 	tests/cli/control.bats \
 	tests/cli/counting.bats \

@@ -24,7 +24,8 @@ static error_t parse(int key, char *arg, struct argp_state *state)
         state->next = state->argc;
         break;
     case ARGP_KEY_END:
-        request->system_wide |= !request->command && !request->dry_run;
+        request->system_wide |=
+            !request->command && !request->dry_run && !request_attaches(request);
         break;
     default:
         return ARGP_ERR_UNKNOWN;
@@ -38,7 +39,8 @@ void ctrstat_options(struct arena *arena, int argc, char **argv, struct options 
         .parser = parse,
         .children = parts,
         .args_doc = "[--] [COMMAND [ARG...]]",
-        .doc = "Count performance events for COMMAND and all it starts, or for whole CPUs."
+        .doc = "Count performance events for COMMAND and all it starts, for running tasks, or for "
+               "whole CPUs."
                "\vWith no COMMAND, counts every CPU until a signal or --timeout.\n\n"
                "Examples:\n"
                "  ctrstat -e PAPI_TOT_CYC,page-faults ./prog\n"

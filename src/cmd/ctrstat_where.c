@@ -1,10 +1,12 @@
 /* ctrstat's options for where to count, and what to split the counts by. */
 #include <ctype.h>
+#include <errno.h>
 #include <limits.h>
 #include <string.h>
 
 #include "base/text.h"
 #include "cmd/ctrstat_options.h"
+#include "format/message.h"
 #include "machine/topology.h"
 
 enum key {
@@ -13,6 +15,7 @@ enum key {
     KEY_NO_MERGE,
     KEY_HYBRID_MERGE,
     KEY_CPUTYPE,
+    KEY_EACH_CGROUP,
     KEY_PER, /* and one more for each enum scope_key */
 };
 
@@ -21,6 +24,11 @@ static const struct argp_option table[] = {
     {"all-cpus", 'a', 0, 0, "Count all that runs on every CPU", 0},
     {"cpu", 'C', "CPUS", 0, "Count all that runs on these CPUs, such as 0,2-5", 0},
     {"cputype", KEY_CPUTYPE, "TYPE", 0, "Count on one kind of core, such as atom", 0},
+    {"pid", 'p', "PIDS", 0, "Attach to running processes; COMMAND only sets the duration", 0},
+    {"tid", 't', "TIDS", 0, "Attach to running threads", 0},
+    {"cgroup", 'G', "NAMES", 0, "Count the events before it in these cgroups, in order", 0},
+    {"for-each-cgroup", KEY_EACH_CGROUP, "NAMES", 0,
+     "Count each event in each cgroup; names or regular expressions", 0},
     {"no-inherit", 'i', 0, 0, "Count the first task only, not its threads and children", 0},
 
     {0, 0, 0, 0, "A row for each:", 5},
@@ -52,6 +60,31 @@ static int cache_level_of(struct arena *arena, const char *text)
                                    "L1 L2 L3 L4");
 }
 
+static void add_ids(struct arena *arena, const char *option, const char *text, index_list *ids)
+{
+    const string_list words = text_split(arena, text, ", \t\r\n");
+    if (!words.count)
+        options_refuse("%s needs at least one id, and its list is empty", option);
+    EACH (word, words)
+        APPEND(arena, *ids, options_number(option, *word, 1, INT_MAX));
+}
+
+static void choose_target(struct request *request)
+{
+    const bool by_cgroup = request->cgroups.count || request->each_cgroup.count;
+    if (request->cgroups.count && request->each_cgroup.count)
+        options_refuse("give -G or --for-each-cgroup, not both");
+    if (by_cgroup && request_attaches(request))
+        options_refuse("count cgroups, or attach with -p or -t, but not both");
+    if (request->sysroot && request_attaches(request))
+        options_refuse("-p and -t name tasks of this machine, and --sysroot describes another");
+    if (request->system_wide && request_attaches(request))
+        message_warning(program_invocation_short_name, "-p and -t override -a and -C");
+    request->system_wide = (request->system_wide || by_cgroup) && !request_attaches(request);
+    if (!request->system_wide)
+        request->cpu_list = NULL;
+}
+
 static error_t parse(int key, char *arg, struct argp_state *state)
 {
     struct options *options = state->input;
@@ -64,6 +97,22 @@ static error_t parse(int key, char *arg, struct argp_state *state)
         break;
     case 'a':
         request->system_wide = true;
+        break;
+    case 'p':
+        add_ids(options->arena, "-p", arg, &request->pids);
+        break;
+    case 't':
+        add_ids(options->arena, "-t", arg, &request->tids);
+        break;
+    case 'G':
+        APPEND(options->arena, request->cgroups,
+               (struct cgroup_option){arg, request->event_lists.count});
+        break;
+    case KEY_EACH_CGROUP:
+        APPEND(options->arena, request->each_cgroup, arg);
+        break;
+    case ARGP_KEY_END:
+        choose_target(request);
         break;
     case 'i':
         request->no_inherit = true;

@@ -22,6 +22,8 @@ static int open_member(const struct opener *opener, const struct group *group,
 {
     const union perf_attr attr =
         plan_attributes(opener->counters->plan, group, member, site, leader < 0);
+    if (site.cgroup)
+        return sys_perf_open_cgroup(&attr, site.cgroup->path, site.cpu, leader);
     return sys_perf_open(&attr, site.task == NO_TASK ? -1 : opener->tasks[site.task], site.cpu,
                          leader);
 }
@@ -59,6 +61,8 @@ static bool borrow_register(const struct counters *counters, const struct group 
         return false;
     EACH (other, plan->groups) {
         if (!plan_rotates_watchpoint(plan, other) || other->set == group->set ||
+            !cgroups_are_same(other->members.items[0].term->cgroup,
+                              group->members.items[0].term->cgroup) ||
             !modifiers_equal(&other->members.items[0].term->modifiers,
                              &group->members.items[0].term->modifiers))
             continue;
@@ -77,6 +81,8 @@ static bool open_site(const struct opener *opener, const struct group *group, si
     struct slot *slots = opener->counters->slots;
     const struct site site = group->sites.items[site_index];
     const struct slot *leader = NULL;
+    if (site.task != NO_TASK && !opener->tasks)
+        return true;
     for (size_t i = 0; i < group->members.count; i++) {
         const struct member *member = &group->members.items[i];
         const size_t index = plan_slot(group, site_index, i);
@@ -183,10 +189,13 @@ static void switch_group(const struct counters *counters, const struct group *gr
 
 void counters_switch(const struct counters *counters, enum switching which, bool on)
 {
-    EACH (group, counters->plan->groups)
-        if (counters_are_on(counters, group) && group->sites.count &&
-            (which == SWITCH_ALL || group->sites.items[0].task == NO_TASK))
-            switch_group(counters, group, on);
+    /* A thread that is being born as its creator's counters start can be left with stopped ones. */
+    const struct plan_request *request = &counters->plan->request;
+    for (int times = request->attaches && request->inherit && on ? 2 : 1; times > 0; times--)
+        EACH (group, counters->plan->groups)
+            if (counters_are_on(counters, group) && group->sites.count &&
+                (which == SWITCH_ALL || request->attaches || group->sites.items[0].task == NO_TASK))
+                switch_group(counters, group, on);
 }
 
 static struct reading read_alone(const struct counters *counters, size_t slot, size_t members)

@@ -6,6 +6,7 @@
 
 #include "event/domain.h"
 #include "machine/access.h"
+#include "sys/file.h"
 
 static struct verdict unsupported(const char *reason)
 {
@@ -38,6 +39,8 @@ static const char *invalid(struct machine *machine, const struct member *member,
         return invalid_watchpoint(encoding);
     if (modifiers->no_idle || modifiers->guest || modifiers->host)
         return "the kernel refuses this event, or this PMU cannot apply :I, :G or :H";
+    if (site.cgroup && encoding->type == PERF_TYPE_SOFTWARE)
+        return "this kernel cannot count by cgroup; use one built with CONFIG_CGROUP_PERF";
     if (encoding_is_core(encoding))
         return "this CPU has no such event, or cannot count it with these settings";
     return arena_printf(machine->arena, "the %s PMU refuses this event or its settings%s",
@@ -51,6 +54,11 @@ struct verdict refusal_explain(struct machine *machine, const struct member *mem
     /* The kernel checks privilege first, and root would be no help here. */
     if (encoding_is_core(&member->encoding) && !machine_has_core_pmu(machine))
         return unsupported(no_core_pmu_reason);
+
+    if (site.cgroup && cause == ENOENT && !sys_exists("", site.cgroup->path))
+        return (struct verdict){STATUS_NOT_COUNTED, "its cgroup was removed before counting began"};
+    if (site.cgroup && cause == EBADF)
+        return unsupported("the perf_event controller is not in the mounted cgroup hierarchy");
 
     switch (cause) {
     case EACCES:

@@ -4,6 +4,7 @@
 #include "base/count.h"
 #include "event/formula.h"
 #include "event/modifiers.h"
+#include "machine/cgroup.h"
 #include "machine/pmu.h"
 
 enum { CONFIG_WORDS = 4 };
@@ -41,11 +42,12 @@ struct term {
     bool is_tool_clock;
     enum tool_clock clock;
 
-    struct modifiers modifiers; /* once resolved, domain is the one that will be counted */
-    bool kernel_only;           /* never happens in user mode */
-    const char *narrowed;       /* why it counts user mode alone, for lack of privilege; or NULL */
-    bool open_as_user;          /* counts every level even when opened for user mode alone */
-    struct verdict verdict;     /* what is known before anything is opened */
+    struct modifiers modifiers;  /* once resolved, domain is the one that will be counted */
+    const struct cgroup *cgroup; /* the one that it counts in, or NULL */
+    bool kernel_only;            /* never happens in user mode */
+    const char *narrowed;        /* why it counts user mode alone, for lack of privilege; or NULL */
+    bool open_as_user;           /* counts every level even when opened for user mode alone */
+    struct verdict verdict;      /* what is known before anything is opened */
 
     const char *filter;      /* of a tracepoint, in the kernel's language; or NULL */
     const char *format_file; /* of a tracepoint: where tracefs lists its fields; or NULL */

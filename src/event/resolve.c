@@ -119,6 +119,16 @@ static bool resolve_matches(const struct resolver *resolver, const struct spec *
     return events->count > before || resolve_spec(resolver, spec, events, error);
 }
 
+/* For the events from first on, which came of that spec. */
+static void tie_to_cgroup(const struct spec *spec, const event_list *events, size_t first)
+{
+    for (size_t i = first; spec->cgroup && i < events->count; i++) {
+        events->items[i].term.cgroup = spec->cgroup;
+        EACH (term, events->items[i].operands)
+            term->cgroup = spec->cgroup;
+    }
+}
+
 bool resolve_events(const struct resolver *resolver, const struct spec_list *specs,
                     event_list *events, struct error *error)
 {
@@ -134,6 +144,7 @@ bool resolve_events(const struct resolver *resolver, const struct spec_list *spe
         if (is_cycles && !machine_has_core_pmu(resolver->machine) &&
             !add_stand_in(resolver, events, error))
             return false;
+        tie_to_cgroup(spec, events, first);
     }
     return arena_ok(resolver->machine->arena, error);
 }
@@ -166,11 +177,13 @@ bool resolve_metrics(const struct resolver *resolver, const struct spec_list *sp
 {
     event_list metrics = {0};
     EACH (spec, specs->specs) {
+        const size_t first = metrics.count;
         const bool plausible = strpbrk(spec->head.text, "*?") || derive_knows(resolver, spec) ||
                                unknown_metric(resolver, spec, error);
         if (plausible ? !resolve_matches(resolver, spec, BUILTIN_METRIC, &metrics, error)
                       : !skip_unknown(resolver, spec, &metrics, error))
             return false;
+        tie_to_cgroup(spec, &metrics, first);
     }
     /* What a metric is made of is shown too, so that it can be checked. */
     EACH (metric, metrics) {

@@ -29,7 +29,8 @@ struct spec {
     setting_list settings;
     int group; /* shared by the members of one {group}, or NO_GROUP */
     struct word group_modifiers;
-    const char *filter; /* given beside its list, or NULL */
+    const struct cgroup *cgroup; /* the one that -G gives it, or NULL */
+    const char *filter;          /* given beside its list, or NULL */
 };
 
 struct spec_list {

@@ -42,6 +42,8 @@ static json_t *open_json(struct arena *arena, const struct plan *plan, const str
     if (member->term->filter)
         json_put_text(arena, &object, "filter", member->term->filter);
     json_put(&object, "cpu", json_integer(site.cpu));
+    if (site.cgroup)
+        json_put_text(arena, &object, "cgroup", site.cgroup->name);
     json_put(&object, "group", json_integer(group - plan->groups.items));
     json_put(&object, "pass", json_integer(pass));
     if (plan_rotates(plan) && group->set != EVERY_SET)
@@ -105,11 +107,22 @@ static const char *sites_text(struct arena *arena, const struct plan *plan,
                               const struct group *group)
 {
     struct cpuset cpus = {0};
+    string_list cgroups = {0};
     EACH (site, group->sites) {
+        if (site->task != NO_TASK && plan->request.attaches)
+            return plan->request.inherit ? "each attached thread and all it starts"
+                                         : "each attached thread";
+        if (site->cgroup && site->cpu == group->sites.items[0].cpu)
+            APPEND(arena, cgroups, escape(arena, site->cgroup->name, ESCAPE_CONTROLS));
         if (site->task != NO_TASK)
             return plan->request.inherit ? "the command and all it starts" : "the first task only";
         cpuset_add(&cpus, site->cpu);
     }
+    if (cgroups.count)
+        return arena_printf(arena, "CPU%s %s, in cgroup%s %s",
+                            group->sites.count > cgroups.count ? "s" : "",
+                            cpuset_text(&cpus, arena), cgroups.count > 1 ? "s" : "",
+                            text_join(arena, cgroups.items, cgroups.count, ", "));
     return group->sites.count ? arena_printf(arena, "CPU%s %s", group->sites.count > 1 ? "s" : "",
                                              cpuset_text(&cpus, arena))
                               : "no CPU";

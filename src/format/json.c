@@ -93,7 +93,7 @@ static json_t *run_json(struct arena *arena, const struct report *report, const 
     json_put(&object, "elapsed_ns", json_amount(run->elapsed_ns));
     if (run->paused_ns)
         json_put(&object, "paused_ns", json_amount(run->paused_ns));
-    if (report->command.count) {
+    if (report_has_cpu_times(report)) {
         json_put(&object, "user_ns", json_amount(run->user_ns));
         json_put(&object, "system_ns", json_amount(run->system_ns));
     }
@@ -140,6 +140,12 @@ static json_t *heading_json(struct arena *arena, const struct report *report)
     json_t *document = json_pack("{sssi}", "format", "ctrstat", "version", REPORT_VERSION);
     json_put(&document, "command", json_texts(arena, &report->command));
     json_put_text(arena, &document, "cpus", report->cpus);
+    if (report->attached.count) {
+        json_t *attached = json_array();
+        EACH (scope, report->attached)
+            json_push(&attached, scope_json(arena, scope));
+        json_put(&document, "attached", attached);
+    }
     json_put_text(arena, &document, "sweep", report->sweep);
     json_put_text(arena, &document, "started", started);
     json_put(&document, "labels", json_object());

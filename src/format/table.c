@@ -17,6 +17,19 @@ struct table_stream {
     struct sparklines sparklines;
 };
 
+static const char *attached_text(struct arena *arena, const struct report *report)
+{
+    string_list names = {0};
+    EACH (scope, report->attached) {
+        const bool is_thread = scope_has(scope, SCOPE_TID);
+        APPEND(arena, names,
+               arena_printf(arena, "%s %lld (%s)", is_thread ? "thread" : "process",
+                            (long long)scope->values[is_thread ? SCOPE_TID : SCOPE_PID].number,
+                            escape(arena, scope->values[SCOPE_COMM].text, ESCAPE_CONTROLS)));
+    }
+    return text_join(arena, names.items, names.count, ", ");
+}
+
 static void write_title(const struct page *page, const struct report *report)
 {
     struct arena *arena = page->arena;
@@ -25,6 +38,9 @@ static void write_title(const struct page *page, const struct report *report)
     if (report->cpus)
         title = arena_printf(arena, "%s %s%s%s", strpbrk(report->cpus, ",-") ? "CPUs" : "CPU",
                              report->cpus, *command ? " during " : "", command);
+    if (report->attached.count)
+        title = arena_printf(arena, "%s%s%s", attached_text(arena, report),
+                             *command ? " during " : "", command);
     if (report->interval_ns)
         title = arena_printf(arena, "%s, every %s ms", title,
                              number_grouped(arena, (amount)report->interval_ns / NS_PER_MS, 0));
@@ -56,7 +72,7 @@ static void write_run(const struct page *page, const struct report *report, cons
     page_printf(page, "\n %s s elapsed", seconds(arena, run->elapsed_ns));
     if (run->paused_ns)
         page_printf(page, ", %s s not counting", seconds(arena, run->paused_ns));
-    if (report->command.count)
+    if (report_has_cpu_times(report))
         page_printf(page, ", %s s user, %s s system", seconds(arena, run->user_ns),
                     seconds(arena, run->system_ns));
     page_printf(page, "%s\n", report->passes > 1 ? ", on average" : "");

@@ -30,6 +30,8 @@ static bool may_join(const struct plan *plan, const struct group *group,
         return false;
     if (plan_rotates(plan) && (a->type == PERF_TYPE_BREAKPOINT || b->type == PERF_TYPE_BREAKPOINT))
         return false;
+    if (!cgroups_are_same(first->term->cgroup, member->term->cgroup))
+        return false;
     if (encoding_is_uncore(a) || encoding_is_uncore(b) || a->on_one_core_type ||
         b->on_one_core_type)
         return a->pmu == b->pmu && first->term->per_package == member->term->per_package;
@@ -114,7 +116,8 @@ static size_t first_group_for(struct planner *planner, struct bundle *bundle, si
     if (!plan->request.reads_often || bundle == planner->reference || !is_free_to_group(bundle))
         return plan->groups.count;
     bundle->is_ours = true;
-    if (*shared >= plan->groups.count || plan->groups.items[*shared].members.count == largest)
+    if (*shared >= plan->groups.count || plan->groups.items[*shared].members.count == largest ||
+        !may_join(plan, &plan->groups.items[*shared], bundle->items.items[0]->parts))
         *shared = plan->groups.count;
     return *shared;
 }
@@ -228,6 +231,15 @@ static void describe_sets(struct planner *planner)
                        plan->sets, reference);
 }
 
+static void number_slots(struct plan *plan)
+{
+    plan->counter_slots = 0;
+    EACH (group, plan->groups) {
+        group->first_slot = plan->counter_slots;
+        plan->counter_slots = plan_group_end(group);
+    }
+}
+
 bool plan_make(struct arena *arena, const struct plan_request *request, struct plan *plan,
                struct error *error)
 {
@@ -254,10 +266,18 @@ bool plan_make(struct arena *arena, const struct plan_request *request, struct p
             plan->groups.items[i].set == EVERY_SET ? NOWHERE : clock_for(&planner, i, asked_for);
         plan->groups.items[i].clock = clock;
     }
-    plan->counter_slots = 0;
-    EACH (group, plan->groups) {
-        group->first_slot = plan->counter_slots;
-        plan->counter_slots = plan_group_end(group);
-    }
+    number_slots(plan);
+    return arena_ok(arena, error);
+}
+
+bool plan_spread(struct arena *arena, struct plan *plan, size_t tasks, struct error *error)
+{
+    site_list sites = {0};
+    for (size_t task = 0; task < tasks; task++)
+        APPEND(arena, sites, (struct site){.task = (int)task, .cpu = ANY_CPU});
+    EACH (group, plan->groups)
+        if (plan_follows_tasks(group))
+            group->sites = sites;
+    number_slots(plan);
     return arena_ok(arena, error);
 }

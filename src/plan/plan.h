@@ -19,6 +19,7 @@ enum multiplex { MULTIPLEX_KERNEL, MULTIPLEX_USER, MULTIPLEX_PASSES, MULTIPLEX_N
 struct site {
     int task; /* index into the tasks given when opening, or NO_TASK */
     int cpu;
+    const struct cgroup *cgroup; /* on a CPU: only while its tasks run there; or NULL */
 };
 
 struct member {
@@ -60,6 +61,8 @@ struct plan_request {
     const event_list *events;
     struct catalog *catalog;   /* and through it the machine */
     const struct cpuset *cpus; /* to count those CPUs, or NULL to count the target */
+    cgroup_list cgroups;       /* to count in each of those, on those CPUs */
+    bool attaches;             /* to tasks that already run */
     bool inherit;
     /*
      * The online CPUs, if each of the target's tasks is to leave a record of its counts; else NULL.
@@ -87,6 +90,14 @@ struct plan {
 
 bool plan_make(struct arena *arena, const struct plan_request *request, struct plan *plan,
                struct error *error);
+
+/* Makes a plan for one task into one for that many. */
+bool plan_spread(struct arena *arena, struct plan *plan, size_t tasks, struct error *error);
+
+static inline bool plan_follows_tasks(const struct group *group)
+{
+    return group->sites.count && group->sites.items[0].task != NO_TASK;
+}
 
 static inline int plan_passes(const struct plan *plan)
 {

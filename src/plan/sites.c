@@ -32,19 +32,23 @@ site_list sites_for(struct arena *arena, const struct plan_request *request,
             if (has_chosen_cpu(machine, request->cpus, cpu) &&
                 has_chosen_cpu(machine, member->term->cpus, cpu) &&
                 !(member->term->per_package && has_socket(machine, &sites, cpu)))
-                APPEND(arena, sites, (struct site){NO_TASK, cpu});
+                APPEND(arena, sites, (struct site){NO_TASK, cpu, NULL});
     } else if (request->cpus) {
         const struct cpuset *able = encoding->pmu ? encoding->pmu->cpus : NULL;
-        EACH_CPU (cpu, request->cpus)
-            if ((!able || cpuset_has(able, cpu)) &&
-                (!member->term->cpus || cpuset_has(member->term->cpus, cpu)))
-                APPEND(arena, sites, (struct site){NO_TASK, cpu});
+        const cgroup_list *each = &request->cgroups;
+        for (size_t i = 0; i < (each->count ? each->count : 1) && sites.count <= SLOT_LIMIT; i++)
+            EACH_CPU (cpu, request->cpus)
+                if ((!able || cpuset_has(able, cpu)) &&
+                    (!member->term->cpus || cpuset_has(member->term->cpus, cpu)))
+                    APPEND(arena, sites,
+                           (struct site){NO_TASK, cpu,
+                                         each->count ? &each->items[i] : member->term->cgroup});
     } else if (request->by_task) {
         EACH_CPU (cpu, request->by_task)
             if (!encoding->on_one_core_type || cpuset_has(encoding->pmu->cpus, cpu))
-                APPEND(arena, sites, (struct site){0, cpu});
+                APPEND(arena, sites, (struct site){0, cpu, NULL});
     } else {
-        APPEND(arena, sites, (struct site){0, ANY_CPU});
+        APPEND(arena, sites, (struct site){0, ANY_CPU, NULL});
     }
     return sites;
 }

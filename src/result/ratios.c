@@ -37,8 +37,8 @@ static const struct event *partner(const event_list *events, const struct event 
 {
     const struct event *found = NULL;
     EACH (other, *events) {
-        if (other->is_metric || !term_means(&other->term, meaning) ||
-            !terms_share_cpus(&other->term, &event->term) ||
+        if (other->is_metric || !cgroups_are_same(other->term.cgroup, event->term.cgroup) ||
+            !term_means(&other->term, meaning) || !terms_share_cpus(&other->term, &event->term) ||
             !modifiers_count_alike(&other->term.modifiers, &event->term.modifiers))
             continue;
         if (other->group == event->group)

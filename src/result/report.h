@@ -82,8 +82,9 @@ struct run {
 
 struct report {
     string_list command;
-    const char *cpus;  /* the CPU list, when whole CPUs were counted; else NULL */
-    const char *sweep; /* the family of uncore boxes that was swept, or NULL */
+    const char *cpus;             /* the CPU list, when whole CPUs were counted; else NULL */
+    const char *sweep;            /* the family of uncore boxes that was swept, or NULL */
+    ARRAY(struct scope) attached; /* the processes, and with a tid the threads, of -p and -t */
     time_t started;
     struct {
         const char *host, *kernel, *cpu;
@@ -100,6 +101,12 @@ struct report {
     uint64_t missed_ticks;
     string_list warnings;
 };
+
+/* Whether its runs have CPU times: a command beside attached tasks only sets the duration. */
+static inline bool report_has_cpu_times(const struct report *report)
+{
+    return report->command.count && !report->attached.count;
+}
 
 /* Whether it is a whole number that fits an int64_t. */
 static inline bool amount_is_whole(amount value)

@@ -11,6 +11,7 @@ struct sum {
     /*
      * For a task: how many slots share its time, each running only while it is on their CPU or
      * their kind of core. They are added before any scaling. 0 when each slot stands alone.
+     * 1 for attached threads, or a cgroup's CPUs, of which some may run too briefly for a turn.
      */
     size_t pool;
     bool never_waits;  /* for a counter, so any time that a pool misses is that between its reads */

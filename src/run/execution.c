@@ -11,6 +11,12 @@ static struct target *target_of(struct execution *self)
     return self->target.argv ? &self->target : NULL;
 }
 
+/* If so the counters are open already, and a command only sets the duration. */
+static bool is_attached(const struct execution *self)
+{
+    return self->job->attachment.is_open;
+}
+
 /*
  * Inherited counters can be opened on ourselves, stopped, and start in the target at its exec. A
  * pinned one can't: its failure to find a counter shows only in the task it was opened on. Nor can
@@ -29,6 +35,10 @@ static bool needs_pid(const struct job *job)
 
 static struct verdict cpu_time_verdict(struct execution *self)
 {
+    if (is_attached(self))
+        return (struct verdict){
+            STATUS_UNSUPPORTED,
+            "it is the CPU time of a launched command; for attached tasks, count task-clock"};
     if (!target_of(self))
         return (struct verdict){STATUS_UNSUPPORTED,
                                 "it is the CPU time of a launched command; name one"};
@@ -75,10 +85,11 @@ bool execution_open(struct execution *execution, int pass, struct error *error)
                                         .argv = job->request->command,
                                         .input = input_descriptor(execution->input),
                                         .waits_for_all = job->request->wait_all};
-    if (target_of(execution) && needs_pid(job) && !target_hold(&execution->target, error))
+    if (target_of(execution) && !is_attached(execution) && needs_pid(job) &&
+        !target_hold(&execution->target, error))
         return false;
-    if (!counters_open(&execution->counters, &job->machine, &job->plan, pass,
-                       &execution->target.pid, error) ||
+    if ((!is_attached(execution) && !counters_open(&execution->counters, &job->machine, &job->plan,
+                                                   pass, &execution->target.pid, error)) ||
         !rotation_begin(&execution->rotation, arena, &execution->counters, error))
         return false;
     if (job->plan.request.by_task &&
@@ -121,6 +132,20 @@ static void tick(struct execution *self, uint64_t now)
         self->ticker.deadline = 0;
 }
 
+/* For when what was attached to has ended before the command has. */
+static void finish_early(struct execution *self)
+{
+    window_close(&self->window, SWITCH_ALL);
+    const uint64_t now = sys_now_ns();
+    read_counts(self, now, true);
+    if (self->series && !self->ticker.deadline)
+        ticker_start(&self->ticker, now);
+    if (self->series)
+        end_interval(self, now);
+    self->has_finished = true;
+    self->ticker.deadline = 0;
+}
+
 /* Tells whether it has started or stopped the counting. */
 static bool obey(struct execution *self)
 {
@@ -146,6 +171,7 @@ static void wait_for_end(struct execution *self, uint64_t start)
 {
     const struct request *request = self->job->request;
     const uint64_t slice_ns = plan_rotates(&self->job->plan) ? request->slice_ms * NS_PER_MS : 0;
+    struct attachment *attachment = &self->job->attachment;
     struct waiter waiter = {
         .surroundings = self->surroundings,
         .target = target_of(self),
@@ -157,10 +183,13 @@ static void wait_for_end(struct execution *self, uint64_t start)
     if (!delay)
         ticker_start(&self->ticker, start);
     while (!self->has_finished || waiter.target) {
-        enum { SIGNALS, INPUT, CONTROL, CENSUS };
-        struct pollfd fds[] = {[INPUT] = input_awaits(self->input),
-                               [CONTROL] = control_awaits(self->control),
-                               [CENSUS] = census_awaits(&self->census)};
+        enum { SIGNALS, INPUT, CONTROL, CENSUS, ENDINGS };
+        struct pollfd fds[] = {
+            [INPUT] = input_awaits(self->input),
+            [CONTROL] = control_awaits(self->control),
+            [CENSUS] = census_awaits(&self->census),
+            [ENDINGS] = {.fd = is_attached(self) && !self->has_finished ? attachment->endings : -1,
+                         .events = POLLIN}};
         const uint64_t alarm = await_earlier(await_earlier(turn, delay), self->ticker.deadline);
         const enum wake wake = await_next(&waiter, alarm, fds, LENGTH(fds));
         if (fds[CENSUS].revents || wake == WAKE_END)
@@ -169,6 +198,12 @@ static void wait_for_end(struct execution *self, uint64_t start)
             break;
         if (fds[INPUT].revents)
             input_pump(self->input);
+        if (fds[ENDINGS].revents && attachment_has_ended(attachment)) {
+            if (!waiter.target)
+                break;
+            finish_early(self);
+            delay = 0;
+        }
         const bool is_ordered = fds[CONTROL].revents && obey(self);
         const uint64_t now = sys_now_ns();
         if (is_due(delay, now) || (delay && is_ordered)) {
@@ -215,7 +250,7 @@ bool execution_run(struct execution *execution, struct error *error)
     }
     read_counts(execution, end, true);
     census_settle(&execution->census, execution->snapshot);
-    if (target)
+    if (target && !is_attached(execution))
         losses_mark(&execution->counters, target, has_paused, execution->snapshot);
     if (execution->series && !execution->has_finished) {
         if (!execution->ticker.deadline) /* it ended during the delay */
@@ -231,7 +266,8 @@ void execution_close(struct execution *execution)
 {
     struct error ignored;
     census_close(&execution->census);
-    counters_close(&execution->counters);
+    if (!is_attached(execution))
+        counters_close(&execution->counters);
     target_close(&execution->target);
     input_end(execution->input, &ignored);
 }

@@ -110,6 +110,9 @@ static bool choose_events(const struct resolver *resolver, struct job *job, stru
     for (size_t i = 0; i < detail && i < LENGTH(detail_events); i++)
         APPEND(arena, more, detail_events[i]);
     return parse_lists(arena, "-e", &more, &specs, error) &&
+           (!request->cgroups.count ||
+            cgroups_assign(resolver->machine, &request->cgroups, &request->event_lists, &specs,
+                           &metrics, error)) &&
            resolve_events(resolver, &specs, events, error) &&
            resolve_metrics(resolver, &metrics, events, error);
 }
@@ -177,13 +180,14 @@ static bool check_splits(const struct job *job, struct error *error)
     const struct request *request = job->request;
     const uint32_t by_cpu =
         1U << SCOPE_CPU | 1U << SCOPE_CORE | 1U << SCOPE_CACHE | 1U << SCOPE_CLUSTER;
-    if (request->splits & SCOPE_TASK_KEYS)
+    if (request->splits & SCOPE_TASK_KEYS && !request_attaches(request))
         return breakdown_check(request, error);
-    if (request->system_wide || !request->splits ||
-        (!(request->splits & by_cpu) && has_uncore(&job->events)))
+    const uint32_t splits =
+        request->splits & ~(request_attaches(request) ? (uint32_t)SCOPE_TASK_KEYS : 0);
+    if (request->system_wide || !splits || (!(splits & by_cpu) && has_uncore(&job->events)))
         return true;
-    const enum scope_key key = (enum scope_key)__builtin_ctz(
-        request->splits & by_cpu ? request->splits & by_cpu : request->splits);
+    const enum scope_key key =
+        (enum scope_key)__builtin_ctz(splits & by_cpu ? splits & by_cpu : splits);
     return fail(error, ERROR_INVALID, "%s%s splits counts of %s, so it needs %s",
                 key == SCOPE_CPU ? "-A" : "--per-", key == SCOPE_CPU ? "" : scope_columns[key].name,
                 key == SCOPE_BOX ? "uncore boxes" : "whole CPUs",
@@ -266,8 +270,8 @@ bool job_prepare(struct job *job, struct arena *arena, const struct request *req
     struct plan_request wanted = {.events = &job->events,
                                   .catalog = &job->catalog,
                                   .inherit = !request->no_inherit,
-
-                                  .starts_later = request->delay_ms != 0,
+                                  .attaches = request_attaches(request),
+                                  .starts_later = request->delay_ms || request_attaches(request),
                                   .reads_often = request->interval_ms != 0,
                                   .multiplex = request->multiplex,
                                   .try_group = request->dry_run ? NULL : trial_group};
@@ -279,7 +283,12 @@ bool job_prepare(struct job *job, struct arena *arena, const struct request *req
         return false;
     EACH (warning, job->catalog.warnings)
         APPEND(arena, job->warnings, *warning);
-    if (job->splits & SCOPE_TASK_KEYS && !(wanted.by_task = machine_online(&job->machine, error)))
+    if (job->splits & SCOPE_TASK_KEYS && !wanted.attaches &&
+        !(wanted.by_task = machine_online(&job->machine, error)))
+        return false;
+    if ((request->each_cgroup.count &&
+         !cgroups_expand(&job->machine, &request->each_cgroup, &wanted.cgroups, error)) ||
+        !attachment_find(&job->attachment, arena, &request->pids, &request->tids, error))
         return false;
     if (request->system_wide) {
         wanted.cpus = choose_cpus(&job->machine, request->cpu_list, error);

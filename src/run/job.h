@@ -5,6 +5,8 @@
 #include "event/sweep.h"
 #include "plan/plan.h"
 #include "result/scope.h"
+#include "run/attachment.h"
+#include "run/cgroups.h"
 
 #define UNTIL_ORDERED UINT64_MAX
 
@@ -31,7 +33,10 @@ struct request {
     uint64_t slice_ms;
     long double cutoff;
 
-    char *const *command; /* NULL for none */
+    char *const *command;  /* NULL for none */
+    index_list pids, tids; /* to attach to */
+    cgroup_options cgroups;
+    string_list each_cgroup; /* the arguments of --for-each-cgroup */
     bool system_wide;
     bool no_inherit;
     bool wait_all;
@@ -62,8 +67,14 @@ struct job {
     uint32_t splits;    /* the request's, and those that a sweep adds */
     event_list events;
     struct plan plan;
+    struct attachment attachment;
     string_list warnings;
 };
+
+static inline bool request_attaches(const struct request *request)
+{
+    return request->pids.count || request->tids.count;
+}
 
 static inline bool job_splits(const struct job *job, enum scope_key key)
 {

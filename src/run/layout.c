@@ -34,6 +34,10 @@ static struct scope scope_of(struct job *job, const struct event *event,
                              const struct encoding *encoding, struct site site)
 {
     struct scope scope = {0};
+    if (site.task != NO_TASK && job->attachment.scopes.count)
+        scope = job->attachment.scopes.items[site.task];
+    if (site.cgroup)
+        scope_set_text(&scope, SCOPE_CGROUP, site.cgroup->name);
     if (site.cpu != ANY_CPU)
         places_locate(job, event, encoding, site.cpu, &scope);
     if (is_split_by_pmu(job, encoding))
@@ -101,7 +105,13 @@ static void describe_sum(struct job *job, const struct term *term, struct sum *s
         sum->pool = sum->slots.count;
         sum->never_waits = !is_grouped_with_hardware(&job->plan, sum->slots.items[0]);
     }
-    if (first && encoding_is_uncore(first) && !job->request->system_wide)
+    const bool by_cgroup = term->cgroup || job->plan.request.cgroups.count;
+    if (first && !encoding_is_uncore(first) && !sum->pool && !sum->is_level &&
+        (by_cgroup || job->plan.request.attaches))
+        sum->pool = 1;
+    if (first && encoding_is_uncore(first) && by_cgroup)
+        add_note(arena, row, "socket-wide: counts all that ran on the machine, not a cgroup alone");
+    else if (first && encoding_is_uncore(first) && !job->request->system_wide)
         add_note(arena, row,
                  "socket-wide: counts all that ran on the machine, not the command alone");
     else if (first && encoding_is_uncore(first) && job->request->cpu_list)
@@ -145,6 +155,8 @@ static struct recipe make_recipe(struct job *job, const struct event *event,
                             .formula = event->formula.count ? &event->formula : NULL};
     if (first != end)
         recipe.row.scope = first->scope;
+    else if (event->term.cgroup && !event->term.is_tool_clock)
+        scope_set_text(&recipe.row.scope, SCOPE_CGROUP, event->term.cgroup->name);
     recipe.row.is_averaged = scope_has(&recipe.row.scope, SCOPE_BOX) && has_no_sum(event);
     if (!status_has_value(recipe.row.verdict.status))
         return recipe;

@@ -91,12 +91,14 @@ void losses_mark_offline(const struct counters *counters, struct machine *machin
             continue;
         online = online || !is_last ? online : machine_online_now(machine);
         for (size_t slot = group->first_slot; slot < plan_group_end(group); slot++) {
-            const int cpu =
-                group->sites.items[(slot - group->first_slot) / group->members.count].cpu;
+            const struct site site =
+                group->sites.items[(slot - group->first_slot) / group->members.count];
+            const int cpu = site.cpu;
             const uint64_t enabled =
                 snapshot[slot].enabled_ns - (before ? before[slot].enabled_ns : 0);
             if (snapshot[slot].verdict.status >= STATUS_PARTIAL ||
-                (enabled + slack >= span_ns && (!online || cpuset_has(online, cpu))))
+                ((site.cgroup || enabled + slack >= span_ns) &&
+                 (!online || cpuset_has(online, cpu))))
                 continue;
             mark(&snapshot[slot],
                  arena_printf(machine->arena, "a lower bound: CPU %d went offline during the run",

@@ -252,6 +252,7 @@ static void begin_report(const struct job *job, struct report *report)
                               .interval_ns = job->request->interval_ms * NS_PER_MS};
     for (char *const *word = job->request->command; word && *word; word++)
         APPEND(arena, report->command, *word);
+    attachment_describe(&job->attachment, arena, report);
     if (job->plan.request.cpus)
         report->cpus = cpuset_text(job->plan.request.cpus, arena);
     if (report->passes > 1 && job->plan.reference != NOWHERE)
@@ -287,6 +288,27 @@ static bool make_report(const struct measurement *self, struct error *error)
     return arena_ok(arena, error);
 }
 
+static void detach(struct measurement *self)
+{
+    counters_close(&self->execution.counters);
+    attachment_close(&self->job->attachment);
+}
+
+/* The rows depend on which threads there are, so this comes before they are laid out. */
+static bool attach(struct measurement *self, struct error *error)
+{
+    struct job *job = self->job;
+    if (!job->plan.request.attaches)
+        return true;
+    if (self->report->passes > 1)
+        return fail(error, ERROR_INVALID,
+                    "a running task can't be run again, and these events need %d passes",
+                    self->report->passes) ||
+               with_hint(error, "name fewer events, or choose another mode of --multiplex");
+    return attachment_open(&job->attachment, &self->execution.counters, &job->machine, &job->plan,
+                           job->splits, error);
+}
+
 bool measure(struct job *job, const struct surroundings *surroundings,
              const struct observer *observer, struct report *report, struct error *error)
 {
@@ -303,7 +325,8 @@ bool measure(struct job *job, const struct surroundings *surroundings,
                                              .control = &control,
                                              .series = request->interval_ms ? &self.series : NULL}};
     begin_report(job, report);
-    if (report->passes > 1 && !request->command && !request->timeout_ms)
+    if (report->passes > 1 && !request->command && !request->timeout_ms &&
+        !request_attaches(request))
         return fail(error, ERROR_INVALID, "these events need %d passes, and nothing would end one",
                     report->passes) ||
                with_hint(error, "name a command, or give --timeout");
@@ -311,8 +334,10 @@ bool measure(struct job *job, const struct surroundings *surroundings,
         return fail(error, ERROR_INVALID, "-I follows one run, and these events need %d passes",
                     report->passes) ||
                with_hint(error, "name fewer events, or choose another mode of --multiplex");
-    if (!layout_rows(job, &self.tally, error))
+    if (!attach(&self, error) || !layout_rows(job, &self.tally, error)) {
+        detach(&self);
         return false;
+    }
     report->counts.count = self.tally.recipes.count;
     report->counts.items = NEW(arena, struct row, report->counts.count);
     if (report->passes > 1)
@@ -327,6 +352,7 @@ bool measure(struct job *job, const struct surroundings *surroundings,
                          run_passes(&self, error);
     input_close(&input);
     control_close(&control);
+    detach(&self);
     return report->runs.count && make_report(&self, error) && counted;
 }
 

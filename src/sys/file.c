@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/text.h"
@@ -98,6 +99,55 @@ bool sys_list(struct arena *arena, const char *root, const char *path, string_li
     if (names->count)
         qsort(names->items, names->count, sizeof *names->items, natural_order);
     return true;
+}
+
+static void add_folders(struct arena *arena, const void *entries, ssize_t length,
+                        string_list *names)
+{
+    for (const char *at = entries; at - (const char *)entries < length;) {
+        const struct dirent64 *entry = (const void *)at;
+        if (entry->d_type == DT_DIR && strcmp(entry->d_name, ".") != 0 &&
+            strcmp(entry->d_name, "..") != 0)
+            APPEND(arena, *names, arena_copy(arena, entry->d_name));
+        at += entry->d_reclen;
+    }
+}
+
+string_list sys_list_folders(struct arena *arena, const char *root, const char *path)
+{
+    string_list names = {0};
+    const int fd = open_under(root, path, O_RDONLY | O_DIRECTORY);
+    if (fd < 0)
+        return names;
+    struct dirent64 buffer[16];
+    for (ssize_t length = 0; (length = getdents64(fd, buffer, sizeof buffer)) > 0;)
+        add_folders(arena, buffer, length, &names);
+    close(fd);
+    return names;
+}
+
+/*
+ * The folder has a link for each thread. A second call would go on by position, and skip a living
+ * thread for each that had ended meanwhile.
+ */
+string_list sys_list_tasks(struct arena *arena, pid_t pid, bool from_last)
+{
+    enum { ENTRY_SIZE = 32, NEWCOMERS = 256 };
+    string_list names = {0};
+    struct stat status;
+    const int fd = open_under("", arena_printf(arena, "/proc/%d/task", pid), O_RDONLY);
+    if (fd < 0)
+        return names;
+    if (fstat(fd, &status) == 0 &&
+        (!from_last || lseek(fd, (off_t)status.st_nlink - 1, SEEK_SET) > 0)) {
+        const size_t size =
+            from_last ? sizeof(struct dirent64) : (status.st_nlink + NEWCOMERS) * ENTRY_SIZE;
+        void *buffer = arena_alloc(arena, size, 1);
+        const ssize_t length = buffer ? getdents64(fd, buffer, size) : 0;
+        add_folders(arena, buffer, length, &names);
+    }
+    close(fd);
+    return names;
 }
 
 const char *sys_read_text(struct arena *arena, const char *path, size_t limit, struct error *error)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdbool.h>
+#include <sys/types.h>
 
 #include "base/arena.h"
 
@@ -14,6 +15,10 @@ long sys_read_long(const char *root, const char *path, long fallback);
 bool sys_exists(const char *root, const char *path);
 /* A folder's entries in natural order (box_2 before box_10), without those that begin with '.'. */
 bool sys_list(struct arena *arena, const char *root, const char *path, string_list *names);
+/* The folders in a folder, in no order. */
+string_list sys_list_folders(struct arena *arena, const char *root, const char *path);
+/* The entries of /proc/PID/task in the kernel's order, or those from the last on, in one call. */
+string_list sys_list_tasks(struct arena *arena, pid_t pid, bool from_last);
 /* The whole of a file of the user's, which may be a pipe, as text of at most limit bytes; or NULL.
  */
 const char *sys_read_text(struct arena *arena, const char *path, size_t limit, struct error *error);

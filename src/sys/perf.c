@@ -1,18 +1,53 @@
 #include "sys/perf.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
-int sys_perf_open(const union perf_attr *attr, pid_t pid, int cpu, int leader)
+static int open_event(const union perf_attr *attr, int whom, int cpu, int leader,
+                      unsigned long flags)
 {
     /* An older kernel accepts a larger size as long as the bytes it doesn't know are zero. */
     union perf_attr sized = *attr;
     sized.fields.size = sizeof sized;
-    const long fd = syscall(SYS_perf_event_open, &sized, pid, cpu, leader, PERF_FLAG_FD_CLOEXEC);
+    const long fd =
+        syscall(SYS_perf_event_open, &sized, whom, cpu, leader, flags | PERF_FLAG_FD_CLOEXEC);
     return fd < 0 ? -errno : (int)fd;
+}
+
+int sys_perf_open(const union perf_attr *attr, pid_t pid, int cpu, int leader)
+{
+    return open_event(attr, pid, cpu, leader, 0);
+}
+
+int sys_perf_open_cgroup(const union perf_attr *attr, const char *path, int cpu, int leader)
+{
+    const int folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (folder < 0)
+        return -errno;
+    const int fd = open_event(attr, folder, cpu, leader, PERF_FLAG_PID_CGROUP);
+    close(folder);
+    return fd;
+}
+
+union perf_attr sys_perf_dummy(void)
+{
+    union perf_attr attr = {.words = {0}};
+    attr.fields = (struct perf_event_attr){.type = PERF_TYPE_SOFTWARE,
+                                           .config = PERF_COUNT_SW_DUMMY,
+                                           .read_format = PERF_FORMAT_TOTAL_TIME_ENABLED,
+                                           .exclude_kernel = 1,
+                                           .exclude_hv = 1};
+    return attr;
+}
+
+bool sys_perf_is_torn(int leader)
+{
+    uint64_t words[2048]; /* the most that a group reads as */
+    return read(leader, words, sizeof words) < 0 && errno == ECHILD;
 }
 
 ssize_t sys_perf_read(int fd, uint64_t *words, size_t count)

@@ -16,6 +16,12 @@ enum { PERF_ATTR_CONFIG3_WORD = 16 }; /* since Linux 6.3 */
 
 /* The descriptor closes on exec. */
 int sys_perf_open(const union perf_attr *attr, pid_t pid, int cpu, int leader);
+/* Likewise, for the tasks of the cgroup whose folder is at path. */
+int sys_perf_open_cgroup(const union perf_attr *attr, const char *path, int cpu, int leader);
+/* An event that anyone may open, which counts nothing and reads as 0 and its time enabled. */
+union perf_attr sys_perf_dummy(void);
+/* Whether a child holds only a part of the leader's group, which then can't be read. */
+bool sys_perf_is_torn(int leader);
 ssize_t sys_perf_read(int fd, uint64_t *words, size_t count);
 void sys_perf_close(int fd);
 /* Maps a ring of that many bytes with its header page, or gives NULL. It outlives the descriptor.

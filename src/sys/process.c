@@ -1,5 +1,6 @@
 #include "sys/process.h"
 
+#include <errno.h>
 #include <linux/capability.h>
 #include <stdio.h>
 #include <string.h>
@@ -45,11 +46,28 @@ uint64_t sys_descriptor_limit(void)
     return limit.rlim_cur;
 }
 
-uint64_t sys_now_ns(void)
+static uint64_t read_clock(clockid_t clock)
 {
     struct timespec now = {0};
-    clock_gettime(CLOCK_MONOTONIC, &now);
+    clock_gettime(clock, &now);
     return (uint64_t)now.tv_sec * NS_PER_SECOND + (uint64_t)now.tv_nsec;
+}
+
+uint64_t sys_now_ns(void)
+{
+    return read_clock(CLOCK_MONOTONIC);
+}
+
+uint64_t sys_process_time(pid_t pid)
+{
+    clockid_t clock = 0;
+    return clock_getcpuclockid(pid, &clock) == 0 ? read_clock(clock) : 0;
+}
+
+int sys_pidfd_open(pid_t pid)
+{
+    const long fd = syscall(SYS_pidfd_open, pid, 0);
+    return fd < 0 ? -errno : (int)fd;
 }
 
 bool sys_kernel_is_at_least(int major, int minor)

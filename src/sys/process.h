@@ -3,6 +3,7 @@
 
 #include <stdbool.h>
 #include <stdint.h>
+#include <sys/types.h>
 
 /* CAP_PERFMON or CAP_SYS_ADMIN, where it counts: in the initial user namespace. */
 bool sys_may_monitor(void);
@@ -10,3 +11,7 @@ bool sys_is_filtered(void); /* by seccomp */
 uint64_t sys_descriptor_limit(void);
 uint64_t sys_now_ns(void); /* monotonic */
 bool sys_kernel_is_at_least(int major, int minor);
+/* The CPU time that another process has used, or 0. */
+uint64_t sys_process_time(pid_t pid);
+/* A descriptor that is readable once the process has ended, or -errno. */
+int sys_pidfd_open(pid_t pid);

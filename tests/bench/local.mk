@@ -10,7 +10,7 @@ tests_bench_timer_SOURCES = tests/bench/timer.c
 tests_bench_timer_LDADD =
 
 .PHONY: bench
-bench: all $(bench_programs)
+bench: all workloads $(bench_programs)
 	@ROUNDS='$(ROUNDS)' $(srcdir)/tests/bench/run $(BENCH)
 
 CLEANFILES += $(bench_programs)

@@ -1,0 +1,345 @@
+/*
+ * A thread that is born while we attach may have inherited its creator's counters, some of them or
+ * none, and the kernel won't say which. So we attach in rounds, until one ends with no thread that
+ * it did not begin with. Between rounds we close the counters of each thread that has run, and so
+ * may have created one: that takes away every inherited copy, and the newcomers can be opened.
+ */
+#include "counter/attach.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "machine/tasks.h"
+#include "sys/process.h"
+
+enum {
+    PATIENCE_NS = NS_PER_SECOND, /* for a round in which no thread is born */
+    LEAST_ROUNDS = 8,
+    CLONE_NS = NS_PER_MS / 4,        /* CPU time in which the creation of a thread is surely over */
+    CLONE_WAIT_NS = 100 * NS_PER_MS, /* how long to wait for a thread to be given that time */
+    MANY_THREADS = 256,
+    SPARE_DESCRIPTORS = 16,
+};
+
+static const struct verdict unsettled = {
+    STATUS_PARTIAL, "a lower bound: the process started threads without pause while ctrstat "
+                    "attached, and some may have been missed. Attach again, or launch it"};
+
+/* One thread's counters. */
+struct hold {
+    struct thread thread;
+    struct counters counters;
+    int stopwatch;    /* an enabled event that tells how long it has run; or negative */
+    bool has_ended;   /* before its counters were open */
+    bool is_past;     /* any clone that it was making when they were opened */
+    uint64_t seen_ns; /* on the stopwatch, once they were */
+};
+
+typedef ARRAY(struct hold) hold_list;
+
+struct attacher {
+    struct machine *machine;
+    struct arena *scratch;
+    struct plan plan; /* for one thread, without what opens on CPUs */
+    size_t slots_each;
+    hold_list done;
+    hold_list holds; /* of the process at hand, in order of tid */
+    bool is_permitted;
+    struct error *error;
+};
+
+static int open_stopwatch(pid_t tid)
+{
+    const union perf_attr attr = sys_perf_dummy();
+    return sys_perf_open(&attr, tid, ANY_CPU, -1);
+}
+
+static uint64_t time_run(const struct hold *hold)
+{
+    uint64_t words[2] = {0};
+    return sys_perf_read(hold->stopwatch, words, LENGTH(words)) > 1 ? words[1] : UINT64_MAX;
+}
+
+static void drop_stopwatch(struct hold *hold)
+{
+    if (hold->stopwatch >= 0)
+        sys_perf_close(hold->stopwatch);
+    hold->stopwatch = -1;
+}
+
+static void release(struct hold *hold)
+{
+    counters_close(&hold->counters);
+    drop_stopwatch(hold);
+}
+
+static int try_task(pid_t tid)
+{
+    const int fd = open_stopwatch(tid);
+    if (fd >= 0)
+        sys_perf_close(fd);
+    return fd < 0 ? -fd : 0;
+}
+
+/* Where we may count nothing at all, that is each row's reason, and no fault of the task's. */
+static bool check_permission(struct attacher *self, pid_t tid)
+{
+    const int cause = self->is_permitted ? 0 : try_task(tid);
+    self->is_permitted = cause != ESRCH;
+    if ((cause != EACCES && cause != EPERM) || try_task(0))
+        return true;
+    const long user = task_user(tid);
+    if (user >= 0 && user != (long)getuid())
+        return fail(self->error, ERROR_SYSTEM, "cannot attach to %d: it belongs to user %ld", tid,
+                    user) ||
+               with_hint(self->error, "run ctrstat as that user, or as root");
+    return fail(self->error, ERROR_SYSTEM,
+                "cannot attach to %d: it is setuid, has capabilities or is not dumpable", tid) ||
+           with_hint(self->error, "run ctrstat as root");
+}
+
+static bool lacks_descriptors(const struct attacher *self, size_t threads)
+{
+    const uint64_t limit = sys_descriptor_limit();
+    const uint64_t least = (self->done.count + threads) * (self->slots_each + 1);
+    const uint64_t needed = (least > limit ? least : limit) + SPARE_DESCRIPTORS;
+    return fail(self->error, ERROR_SYSTEM,
+                "%zu counters on each of %zu threads need up to %" PRIu64
+                " open file descriptors, and the limit is %" PRIu64,
+                self->slots_each, self->done.count + threads, needed, limit) ||
+           with_hint(self->error, "raise it with 'ulimit -n %" PRIu64 "', or count fewer events",
+                     needed);
+}
+
+static bool has_cause(const struct hold *hold, int cause, enum status status)
+{
+    for (size_t i = 0; i < hold->counters.plan->counter_slots; i++)
+        if (hold->counters.slots[i].cause == cause &&
+            hold->counters.slots[i].verdict.status == status)
+            return true;
+    return false;
+}
+
+static bool take_hold(struct attacher *self, struct thread thread, bool is_timed, size_t threads)
+{
+    if (!check_permission(self, thread.tid))
+        return false;
+    struct hold *hold = APPEND(self->scratch, self->holds, (struct hold){thread, .stopwatch = -1});
+    if (!hold)
+        return fail_memory(self->error);
+    if (is_timed)
+        hold->stopwatch = open_stopwatch(thread.tid);
+    if (!counters_open(&hold->counters, self->machine, &self->plan, 0, &thread.tid, self->error))
+        return self->error->code != ERROR_MEMORY && lacks_descriptors(self, threads);
+    hold->has_ended = hold->is_past = has_cause(hold, ESRCH, STATUS_NOT_COUNTED);
+    if (hold->has_ended)
+        release(hold);
+    else if (is_timed)
+        hold->seen_ns = time_run(hold);
+    return true;
+}
+
+static int by_tid(const void *a, const void *b)
+{
+    return ((const struct hold *)a)->thread.tid - ((const struct hold *)b)->thread.tid;
+}
+
+static bool is_among(const struct hold *holds, size_t count, pid_t tid)
+{
+    return count && bsearch(&(struct hold){.thread.tid = tid}, holds, count, sizeof *holds, by_tid);
+}
+
+static void release_those_that_ran(struct attacher *self)
+{
+    size_t kept = 0;
+    EACH (hold, self->holds) {
+        if (hold->stopwatch >= 0 && time_run(hold) == 0)
+            self->holds.items[kept++] = *hold;
+        else
+            release(hold);
+    }
+    self->holds.count = kept;
+}
+
+static bool open_round(struct attacher *self, struct thread wanted, bool is_timed)
+{
+    SCOPED_ARENA arena = {0};
+    id_list ids = {&wanted.tid, 1, 1};
+    /* Closing is slow, so most is done before the list is taken; but only after it is it sure. */
+    release_those_that_ran(self);
+    if (!wanted.tid)
+        ids = process_threads(&arena, wanted.pid);
+    release_those_that_ran(self);
+    if (!arena_ok(&arena, self->error))
+        return false;
+    if ((self->done.count + ids.count) * self->slots_each + SPARE_DESCRIPTORS >
+        sys_descriptor_limit())
+        return lacks_descriptors(self, ids.count);
+    const size_t kept = self->holds.count;
+    EACH (tid, ids)
+        if (!is_among(self->holds.items, kept, *tid) &&
+            !take_hold(self, (struct thread){wanted.pid, *tid}, is_timed, ids.count))
+            return false;
+    if (self->holds.count > 1)
+        qsort(self->holds.items, self->holds.count, sizeof *self->holds.items, by_tid);
+    return true;
+}
+
+static bool has_stranger(const struct attacher *self, pid_t pid)
+{
+    const pid_t newest = process_newest_thread(pid);
+    return newest && !is_among(self->holds.items, self->holds.count, newest);
+}
+
+/*
+ * A clone copies its creator's counters some time before procfs shows the new thread. So that none
+ * is missed in between, each thread must be seen at rest, or to have run for longer than that
+ * takes.
+ */
+static bool all_are_past_clones(struct attacher *self)
+{
+    bool all = true;
+    EACH (hold, self->holds) {
+        hold->is_past = hold->is_past || task_is_at_rest(hold->thread.pid, hold->thread.tid);
+        if (!hold->is_past && hold->stopwatch < 0)
+            hold->is_past = (hold->stopwatch = open_stopwatch(hold->thread.tid)) < 0;
+        hold->is_past = hold->is_past || time_run(hold) - hold->seen_ns > CLONE_NS;
+        all &= hold->is_past;
+    }
+    return all;
+}
+
+static bool holds_all(struct attacher *self, pid_t pid, bool was_idle)
+{
+    const uint64_t deadline = sys_now_ns() + CLONE_WAIT_NS;
+    while (!was_idle && !has_stranger(self, pid) && !all_are_past_clones(self) &&
+           sys_now_ns() < deadline)
+        usleep(50);
+    return !has_stranger(self, pid);
+}
+
+/* A child that is born to half a group makes the kernel refuse the rest, or the group's reads. */
+static bool has_torn_group(const struct attacher *self)
+{
+    EACH (group, self->plan.groups) {
+        for (size_t i = 0; group->sites.count && group->members.count > 1 && i < self->holds.count;
+             i++) {
+            const struct hold *hold = &self->holds.items[i];
+            const int leader = hold->counters.slots[group->first_slot].fd;
+            if (leader >= 0 &&
+                (has_cause(hold, EINVAL, STATUS_NOT_COUNTED) || sys_perf_is_torn(leader)))
+                return true;
+        }
+    }
+    return false;
+}
+
+static void mark_unsettled(const struct attacher *self)
+{
+    EACH (hold, self->holds)
+        for (size_t i = 0; i < self->plan.counter_slots; i++)
+            hold->counters.slots[i].verdict =
+                verdict_weaker(hold->counters.slots[i].verdict, unsettled);
+}
+
+static bool settle(struct attacher *self, struct thread wanted)
+{
+    const uint64_t deadline = sys_now_ns() + PATIENCE_NS;
+    const uint64_t used = sys_process_time(wanted.pid);
+    for (int round = 0;; round++) {
+        if (!open_round(self, wanted, round > 0))
+            return false;
+        /* It takes long to open that many, and a process that was cloning would have run. */
+        const bool was_idle =
+            self->holds.count > MANY_THREADS && sys_process_time(wanted.pid) == used;
+        const bool is_whole = wanted.tid || holds_all(self, wanted.pid, was_idle);
+        if (is_whole && (was_idle || round >= LEAST_ROUNDS || !has_torn_group(self)))
+            return true;
+        if (round >= LEAST_ROUNDS && sys_now_ns() > deadline) {
+            mark_unsettled(self);
+            return true;
+        }
+        /* A stopwatch of the first round was started late, and so proves nothing. */
+        for (size_t i = 0; round == 0 && i < self->holds.count; i++)
+            drop_stopwatch(&self->holds.items[i]);
+    }
+}
+
+static bool attach_one(struct attacher *self, struct thread wanted)
+{
+    const size_t before = self->done.count;
+    self->is_permitted = false;
+    if (!settle(self, wanted))
+        return false;
+    EACH (hold, self->holds) {
+        drop_stopwatch(hold);
+        if (!hold->has_ended && !APPEND(self->scratch, self->done, *hold))
+            return fail_memory(self->error);
+    }
+    self->holds.count = 0;
+    return self->done.count > before ||
+           fail(self->error, ERROR_INVALID, "cannot attach to %s %d: it has already exited",
+                wanted.tid ? "thread" : "process", wanted.tid ? wanted.tid : wanted.pid);
+}
+
+/* Where a slot of the plan for one thread is in the plan for all. */
+static size_t moved(const struct plan *one, const struct plan *all, size_t task, size_t slot)
+{
+    size_t index = 0;
+    while (slot >= plan_group_end(&one->groups.items[index]))
+        index++;
+    return plan_slot(&all->groups.items[index], task, slot - one->groups.items[index].first_slot);
+}
+
+static void hand_over(struct attacher *self, size_t task, const struct counters *counters)
+{
+    struct slot *slots = self->done.items[task].counters.slots;
+    EACH (group, self->plan.groups) {
+        for (size_t i = group->first_slot; i < plan_group_end(group); i++) {
+            struct slot *slot = &counters->slots[moved(&self->plan, counters->plan, task, i)];
+            *slot = slots[i];
+            slot->carrier = moved(&self->plan, counters->plan, task, slot->carrier);
+            if (slot->fd >= 0)
+                slot->leader = moved(&self->plan, counters->plan, task, slot->leader);
+            slots[i].fd = -1;
+        }
+    }
+}
+
+static void plan_for_thread(struct attacher *self, const struct plan *plan)
+{
+    self->plan = *plan;
+    self->plan.groups = (__typeof__(plan->groups)){0};
+    EACH (group, plan->groups) {
+        struct group *copy = APPEND(self->scratch, self->plan.groups, *group);
+        if (copy && !plan_follows_tasks(copy))
+            copy->sites.count = 0;
+        else if (copy)
+            self->slots_each += copy->members.count;
+    }
+}
+
+bool attach_counters(struct counters *counters, struct machine *machine, struct plan *plan,
+                     const thread_list *wanted, thread_list *found, struct error *error)
+{
+    SCOPED_ARENA scratch = {0};
+    struct attacher self = {.machine = machine, .scratch = &scratch, .error = error};
+    plan_for_thread(&self, plan);
+    bool is_open = arena_ok(&scratch, error);
+    EACH (thread, *wanted)
+        is_open = is_open && attach_one(&self, *thread);
+    is_open = is_open && plan_spread(machine->arena, plan, self.done.count, error) &&
+              counters_open(counters, machine, plan, 0, NULL, error);
+    *found = (thread_list){0};
+    for (size_t i = 0; is_open && i < self.done.count; i++) {
+        hand_over(&self, i, counters);
+        APPEND(machine->arena, *found, self.done.items[i].thread);
+    }
+    EACH (hold, self.holds)
+        release(hold);
+    EACH (hold, self.done)
+        release(hold);
+    return is_open && arena_ok(machine->arena, error);
+}

@@ -1,0 +1,20 @@
+/* Opening a plan on tasks that already run: on each thread once, though threads come and go. */
+#pragma once
+
+#include "counter/counters.h"
+
+struct thread {
+    pid_t pid;
+    pid_t tid; /* in what to attach to, 0 for every thread of the process */
+};
+
+typedef ARRAY(struct thread) thread_list;
+
+/*
+ * Opens the plan, stopped, on the wanted threads, none of which may be named twice. The plan, made
+ * for one task and one pass, then has a task for each of the threads that were found. A thread that
+ * is born later counts in its creator's slots, if the plan inherits. Where some thread may have
+ * been missed, the slots of its process are partial.
+ */
+bool attach_counters(struct counters *counters, struct machine *machine, struct plan *plan,
+                     const thread_list *wanted, thread_list *found, struct error *error);

@@ -1,0 +1,131 @@
+#include "machine/cgroup.h"
+
+#include <errno.h>
+#include <mntent.h>
+#include <regex.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "sys/file.h"
+
+const char *cgroup_mount(const struct machine *machine, struct error *error)
+{
+    struct arena *arena = machine->arena;
+    const char *found = NULL;
+    FILE *mounts = setmntent(arena_printf(arena, "%s/proc/self/mounts", machine->root), "re");
+    for (const struct mntent *entry; mounts && (entry = getmntent(mounts));) {
+        /* The controller is in v2 only while no v1 hierarchy has claimed it. */
+        const bool is_v1 = same_word(entry->mnt_type, "cgroup") && hasmntopt(entry, "perf_event");
+        if (is_v1 || (!found && same_word(entry->mnt_type, "cgroup2")))
+            found = arena_copy(arena, entry->mnt_dir);
+        if (is_v1)
+            break;
+    }
+    if (mounts)
+        endmntent(mounts);
+    if (!found)
+        (void)(fail(error, ERROR_SYSTEM,
+                    "neither cgroup v2 nor v1's perf_event hierarchy is mounted") ||
+               with_hint(error, "run 'sudo mount -t cgroup2 none /sys/fs/cgroup'"));
+    return found;
+}
+
+/* Spelt in one way, so that one cgroup has one path; NULL if it would lead out of the mount. */
+static const char *path_of(struct arena *arena, const char *mount, const char *name)
+{
+    const size_t length = strlen(mount);
+    if (strncmp(name, mount, length) == 0 && (!name[length] || name[length] == '/'))
+        name += length;
+    const char *path = mount;
+    const string_list steps = text_split(arena, name, "/");
+    EACH (step, steps)
+        if (strcmp(*step, ".") != 0)
+            path = arena_printf(arena, "%s/%s", path, *step);
+    return list_has(&steps, "..") ? NULL : path;
+}
+
+static cgroup_list list_all(const struct machine *machine, const char *mount)
+{
+    struct arena *arena = machine->arena;
+    cgroup_list all = {0};
+    APPEND(arena, all, (struct cgroup){"/", mount});
+    for (size_t i = 0; i < all.count; i++) {
+        const char *parent = all.items[i].path;
+        const string_list names = sys_list_folders(arena, machine->root, parent);
+        EACH (name, names) {
+            const char *path = arena_printf(arena, "%s/%s", parent, *name);
+            if (*path)
+                APPEND(arena, all, (struct cgroup){path + strlen(mount) + 1, path});
+        }
+    }
+    return all;
+}
+
+static bool exists(const struct machine *machine, const char *path)
+{
+    errno = ENOENT;
+    return path && sys_exists(machine->root, arena_printf(machine->arena, "%s/.", path));
+}
+
+bool cgroup_find(const struct machine *machine, const char *mount, const char *name,
+                 struct cgroup *cgroup, struct error *error)
+{
+    *cgroup = (struct cgroup){name, path_of(machine->arena, mount, name)};
+    if (exists(machine, cgroup->path))
+        return true;
+    if (errno == EACCES)
+        return fail(error, ERROR_SYSTEM, "you may not look into cgroup '%s'; run as root", name);
+    struct suggestion suggestion = {.typed = name};
+    const cgroup_list all = list_all(machine, mount);
+    EACH (other, all)
+        suggestion_offer(&suggestion, other->name);
+    (void)fail(error, ERROR_INVALID, "there is no cgroup '%s' under %s", name, mount);
+    error_hint(error, "/proc/PID/cgroup names the one that a process is in");
+    suggestion_hint(&suggestion, error);
+    return false;
+}
+
+static bool add_once(struct arena *arena, cgroup_list *found, struct cgroup cgroup)
+{
+    EACH (other, *found)
+        if (strcmp(other->path, cgroup.path) == 0)
+            return true;
+    APPEND(arena, *found, cgroup);
+    return true;
+}
+
+bool cgroup_match(const struct machine *machine, const char *mount, const char *pattern,
+                  cgroup_list *found, struct error *error)
+{
+    struct arena *arena = machine->arena;
+    struct cgroup named;
+    if (!strpbrk(pattern, "{}[]()|*+?^$") || exists(machine, path_of(arena, mount, pattern)))
+        return cgroup_find(machine, mount, pattern, &named, error) && add_once(arena, found, named);
+
+    /* perf takes basic expressions, which are told by their \( and \|. */
+    const bool is_basic = strstr(pattern, "\\(") || strstr(pattern, "\\|") ||
+                          strstr(pattern, "\\+") || strstr(pattern, "\\{");
+    regex_t regex;
+    const int fault = regcomp(&regex, pattern, REG_NOSUB | (is_basic ? 0 : REG_EXTENDED));
+    if (fault) {
+        char cause[128];
+        regerror(fault, &regex, cause, sizeof cause);
+        return fail(error, ERROR_INVALID, "'%s' is neither a cgroup nor a regular expression: %s",
+                    pattern, cause);
+    }
+    bool has_matched = false;
+    const cgroup_list all = list_all(machine, mount);
+    EACH (cgroup, all)
+        if (regexec(&regex, cgroup->name, 0, NULL, 0) == 0)
+            has_matched = add_once(arena, found, *cgroup);
+    regfree(&regex);
+    return has_matched ||
+           fail(error, ERROR_INVALID, "no cgroup under %s matches '%s'", mount, pattern) ||
+           with_hint(error, "names are matched without a leading '/'");
+}
+
+bool cgroups_are_same(const struct cgroup *a, const struct cgroup *b)
+{
+    return a == b || (a && b && strcmp(a->path, b->path) == 0);
+}

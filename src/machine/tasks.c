@@ -1,0 +1,63 @@
+#include "machine/tasks.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "sys/file.h"
+
+/* A number on a line of /proc/TID/status, where the kernel escapes any line end in the name. */
+static long status_field(pid_t tid, const char *key, int column)
+{
+    SCOPED_ARENA arena = {0};
+    const char *text = sys_read(&arena, "", arena_printf(&arena, "/proc/%d/status", tid));
+    char *at = text ? strstr(text, key) : NULL;
+    long value = -1;
+    if (at)
+        for (at += strlen(key); column >= 0; column--)
+            value = strtol(at, &at, 10);
+    return value;
+}
+
+pid_t task_process(pid_t tid)
+{
+    const long pid = status_field(tid, "\nTgid:", 0);
+    return pid > 0 ? (pid_t)pid : 0;
+}
+
+long task_user(pid_t tid)
+{
+    return status_field(tid, "\nUid:", 1);
+}
+
+const char *task_name(struct arena *arena, pid_t pid, pid_t tid)
+{
+    const char *name = sys_read(arena, "", arena_printf(arena, "/proc/%d/task/%d/comm", pid, tid));
+    return name ? name : "";
+}
+
+bool task_is_at_rest(pid_t pid, pid_t tid)
+{
+    SCOPED_ARENA arena = {0};
+    const char *text =
+        sys_read(&arena, "", arena_printf(&arena, "/proc/%d/task/%d/stat", pid, tid));
+    const char *name_end = text ? strrchr(text, ')') : NULL;
+    return !name_end || (strncmp(name_end, ") R", 3) != 0 && strncmp(name_end, ") D", 3) != 0);
+}
+
+id_list process_threads(struct arena *arena, pid_t pid)
+{
+    id_list ids = {0};
+    const string_list names = sys_list_tasks(arena, pid, false);
+    EACH (name, names)
+        APPEND(arena, ids, (pid_t)strtol(*name, NULL, 10));
+    return ids;
+}
+
+pid_t process_newest_thread(pid_t pid)
+{
+    SCOPED_ARENA arena = {0};
+    const string_list names = sys_list_tasks(&arena, pid, true);
+    if (names.count)
+        return (pid_t)strtol(names.items[0], NULL, 10);
+    return task_process(pid) ? -1 : 0;
+}

@@ -1,0 +1,155 @@
+#include "run/attachment.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/epoll.h>
+#include <unistd.h>
+
+#include "machine/tasks.h"
+#include "sys/process.h"
+
+struct watch {
+    int fd;
+    struct perf_event_mmap_page *ring; /* for a thread; else NULL */
+};
+
+static bool is_covered(const thread_list *wanted, struct thread thread)
+{
+    EACH (other, *wanted)
+        if (other->pid == thread.pid && (!other->tid || other->tid == thread.tid))
+            return true;
+    return false;
+}
+
+static bool want(struct attachment *self, struct arena *arena, pid_t id, bool is_thread,
+                 struct error *error)
+{
+    const struct thread thread = {task_process(id), is_thread ? id : 0};
+    if (!thread.pid && (kill(id, 0) == 0 || errno == EPERM))
+        return fail(error, ERROR_SYSTEM, "cannot attach to %d: /proc does not show it to you",
+                    id) ||
+               with_hint(error, "run ctrstat as its user or as root, with /proc mounted");
+    if (!thread.pid)
+        return fail(error, ERROR_INVALID, "there is no %s %d", is_thread ? "thread" : "process",
+                    id);
+    if (thread.pid == getpid())
+        return fail(error, ERROR_INVALID, "cannot attach to %d: it is ctrstat itself", id);
+    if (!is_covered(&self->wanted, thread))
+        APPEND(arena, self->wanted, thread);
+    return true;
+}
+
+bool attachment_find(struct attachment *attachment, struct arena *arena, const index_list *pids,
+                     const index_list *tids, struct error *error)
+{
+    EACH (pid, *pids)
+        if (!want(attachment, arena, (pid_t)*pid, false, error))
+            return false;
+    EACH (tid, *tids)
+        if (!want(attachment, arena, (pid_t)*tid, true, error))
+            return false;
+    return arena_ok(arena, error);
+}
+
+/*
+ * A pidfd is for a whole process before Linux 6.9, and a leader's stays silent while other threads
+ * live. But an event that has a ring hangs up when its thread exits.
+ */
+static struct watch watch_thread(pid_t tid)
+{
+    const union perf_attr attr = sys_perf_dummy();
+    struct watch watch = {.fd = sys_perf_open(&attr, tid, ANY_CPU, -1)};
+    if (watch.fd >= 0 && !(watch.ring = sys_perf_map(watch.fd, 0, false))) {
+        const int cause = errno == EPERM ? ENOMEM : errno; /* the limit on locked memory */
+        sys_perf_close(watch.fd);
+        watch.fd = -cause;
+    }
+    return watch;
+}
+
+static bool watch_for_end(struct attachment *self, struct arena *arena, struct thread thread,
+                          struct error *error)
+{
+    struct watch watch = thread.tid ? watch_thread(thread.tid) : (struct watch){.fd = -ENOSYS};
+    /* A thread that may not be counted has no count to end, and its process's end will do. */
+    if (watch.fd == -ENOSYS || watch.fd == -EACCES || watch.fd == -EPERM)
+        watch.fd = sys_pidfd_open(thread.pid);
+    if (watch.fd == -ESRCH)
+        return true;
+    if (watch.fd >= 0 && !APPEND(arena, self->watches, watch))
+        return fail_memory(error);
+    struct epoll_event event = {.events = EPOLLIN | EPOLLONESHOT};
+    self->living++;
+    return (watch.fd >= 0 && epoll_ctl(self->endings, EPOLL_CTL_ADD, watch.fd, &event) == 0) ||
+           fail(error, ERROR_SYSTEM, "cannot wait for the end of %d: %s",
+                thread.tid ? thread.tid : thread.pid, strerror(watch.fd < 0 ? -watch.fd : errno));
+}
+
+static struct scope scope_of(struct arena *arena, struct thread thread, uint32_t splits)
+{
+    const bool by_thread = splits >> SCOPE_TID & 1;
+    struct scope scope = {0};
+    scope_set_text(&scope, SCOPE_COMM,
+                   task_name(arena, thread.pid, by_thread ? thread.tid : thread.pid));
+    if (by_thread || splits >> SCOPE_PID & 1)
+        scope_set_number(&scope, SCOPE_PID, thread.pid);
+    if (by_thread)
+        scope_set_number(&scope, SCOPE_TID, thread.tid);
+    return scope;
+}
+
+bool attachment_open(struct attachment *attachment, struct counters *counters,
+                     struct machine *machine, struct plan *plan, uint32_t splits,
+                     struct error *error)
+{
+    struct arena *arena = machine->arena;
+    attachment->endings = epoll_create1(EPOLL_CLOEXEC);
+    attachment->is_open = attachment->endings >= 0;
+    if (!attachment->is_open)
+        return fail(error, ERROR_SYSTEM, "cannot wait for tasks to end: %s", strerror(errno));
+    EACH (thread, attachment->wanted)
+        if (!watch_for_end(attachment, arena, *thread, error))
+            return false;
+    thread_list found;
+    if (!attach_counters(counters, machine, plan, &attachment->wanted, &found, error))
+        return false;
+    for (size_t i = 0; splits & SCOPE_TASK_KEYS && i < found.count; i++) {
+        /* A process is named once, or a rename would give it two rows. */
+        const bool is_same = i > 0 && attachment->scopes.count && !(splits >> SCOPE_TID & 1) &&
+                             found.items[i].pid == found.items[i - 1].pid;
+        const struct scope scope = is_same ? attachment->scopes.items[attachment->scopes.count - 1]
+                                           : scope_of(arena, found.items[i], splits);
+        APPEND(arena, attachment->scopes, scope);
+    }
+    return arena_ok(arena, error);
+}
+
+void attachment_describe(const struct attachment *attachment, struct arena *arena,
+                         struct report *report)
+{
+    EACH (thread, attachment->wanted)
+        APPEND(arena, report->attached,
+               scope_of(arena, *thread, 1U << (thread->tid ? SCOPE_TID : SCOPE_PID)));
+}
+
+bool attachment_has_ended(struct attachment *attachment)
+{
+    struct epoll_event event;
+    while (epoll_wait(attachment->endings, &event, 1, 0) == 1)
+        attachment->living--;
+    return !attachment->living;
+}
+
+void attachment_close(struct attachment *attachment)
+{
+    EACH (watch, attachment->watches) {
+        if (watch->ring)
+            sys_perf_unmap(watch->ring, 0);
+        close(watch->fd);
+    }
+    if (attachment->is_open)
+        close(attachment->endings);
+    attachment->watches.count = 0;
+    attachment->is_open = false;
+}

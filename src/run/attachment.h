@@ -1,0 +1,30 @@
+/* The running tasks that -p and -t name: finding them, attaching, and learning when all have ended.
+ */
+#pragma once
+
+#include "counter/attach.h"
+#include "result/report.h"
+
+/* Zeroed, it is attached to nothing. */
+struct attachment {
+    thread_list wanted;
+    ARRAY(struct scope) scopes; /* for each task of the plan, once open */
+
+    bool is_open;
+    int endings; /* an epoll descriptor, readable when one of the wanted has ended */
+    ARRAY(struct watch) watches; /* what it waits on */
+    size_t living;
+};
+
+/* Checks the ids, and leaves out those that another covers. */
+bool attachment_find(struct attachment *attachment, struct arena *arena, const index_list *pids,
+                     const index_list *tids, struct error *error);
+/* splits says which keys the scopes have. */
+bool attachment_open(struct attachment *attachment, struct counters *counters,
+                     struct machine *machine, struct plan *plan, uint32_t splits,
+                     struct error *error);
+void attachment_describe(const struct attachment *attachment, struct arena *arena,
+                         struct report *report);
+/* For when endings is readable: whether the last has ended. */
+bool attachment_has_ended(struct attachment *attachment);
+void attachment_close(struct attachment *attachment);
