@@ -24,6 +24,7 @@ CLEANFILES += $(workload_programs)
 cli_tests = \
 	tests/cli/access.bats \
 	tests/cli/attach.bats \
+	tests/cli/breakdown.bats \
 	tests/cli/catalog.bats \
 	tests/cli/cgroups.bats \
 	tests/cli/completions.bats \

@@ -88,7 +88,7 @@ drop_root() {
     has root || return 0
     need setpriv
     mkdir bin
-    cp "$BUILD/ctrstat" "$BUILD"/tests/workloads/{probe,work} bin
+    cp "$BUILD/ctrstat" "$BUILD"/tests/workloads/{family,probe,work} bin
     chmod 755 bin bin/*
     chown "$NOBODY" . || skip "there is no user $NOBODY to run as"
     PATH=$folder/bin:/usr/bin:/bin:$PATH
