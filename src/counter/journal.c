@@ -10,6 +10,7 @@
 #include <string.h>
 #include <sys/epoll.h>
 #include <sys/param.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "sys/process.h"
@@ -30,7 +31,7 @@ struct ring {
     struct perf_event_mmap_page *page;
 };
 
-/* The start of any record that we ask for. Each ends with its time. */
+/* The start of any record that we ask for. Each but a sample ends with its time. */
 struct record {
     struct perf_event_header header;
     union {
@@ -74,6 +75,36 @@ static union perf_attr tracker(void)
         attr.fields.sample_type = PERF_SAMPLE_READ | PERF_SAMPLE_TID;
     attributes_stamp(&attr);
     return attr;
+}
+
+static void run_empty_child(void)
+{
+    const pid_t child = fork();
+    if (child == 0)
+        _exit(0);
+    if (child > 0)
+        waitpid(child, NULL, 0);
+}
+
+/* Stable kernels may have the repair whatever their version, so only trying tells. */
+bool journal_gets_counts(int cpu)
+{
+    union perf_attr attr = idle_event();
+    const int anchor = sys_perf_open(&attr, 0, ANY_CPU, -1);
+    attr.fields.inherit = attr.fields.inherit_stat = 1;
+    const int fd = sys_perf_open(&attr, 0, cpu, -1);
+    struct perf_event_mmap_page *ring = sys_perf_map(fd, (size_t)getpagesize(), false);
+    bool gets_counts = true;
+    if (ring) {
+        run_empty_child();
+        gets_counts = __atomic_load_n(&ring->data_head, __ATOMIC_ACQUIRE) != 0;
+        sys_perf_unmap(ring, (size_t)getpagesize());
+    }
+    if (fd >= 0)
+        sys_perf_close(fd);
+    if (anchor >= 0)
+        sys_perf_close(anchor);
+    return gets_counts;
 }
 
 static bool cannot_follow(int cause, struct error *error)
@@ -152,6 +183,8 @@ bool journal_follows(const struct counters *counters, const struct group *group,
 {
     if (!group->sites.count || group->sites.items[0].task == NO_TASK ||
         plan_pass_of(counters->plan, group) != counters->set)
+        return false;
+    if (counters->plan->request.by_samples && !member_period(&group->members.items[member]))
         return false;
     for (size_t site = 0; site < group->sites.count; site++)
         if (counters->slots[plan_slot(group, site, member)].fd < 0)
@@ -238,6 +271,12 @@ static bool decode(const struct ring *ring, const struct record *record, struct 
         entry->count.share = (struct share){record->words[ring->is_group_read ? 3 : 0],
                                             record->words[1], record->words[2]};
         return true;
+    case PERF_RECORD_SAMPLE:
+        entry->kind = ENTRY_SAMPLE;
+        entry->time_ns = record->words[0];
+        entry->count.slot = ring->slot;
+        entry->count.share.value = record->words[1];
+        return true;
     default:
         return false;
     }
@@ -262,6 +301,7 @@ static bool drain(struct journal *journal, const struct ring *ring)
         at += record.header.size;
         sys_perf_copy(page, at - sizeof entry.time_ns, &entry.time_ns, sizeof entry.time_ns);
         has_lost |= record.header.type == PERF_RECORD_LOST;
+        journal->was_throttled |= record.header.type == PERF_RECORD_THROTTLE;
         if (decode(ring, &record, &entry))
             APPEND(journal->arena, journal->entries, entry);
     }

@@ -8,7 +8,8 @@ enum entry_kind {
     ENTRY_BIRTH,
     ENTRY_EXEC,
     ENTRY_RENAME,
-    ENTRY_LOAD, /* of code, which follows each exec that leaves the counters attached */
+    ENTRY_LOAD,   /* of code, which follows each exec that leaves the counters attached */
+    ENTRY_SAMPLE, /* a part of a count */
     ENTRY_END,
     ENTRY_COUNT,
 };
@@ -53,10 +54,11 @@ struct journal {
     size_t ring_bytes;
     ARRAY(int) descriptors; /* its own */
     ARRAY(struct entry) entries;
-    size_t taken;     /* of those, by the last journal_take() */
-    int ready;        /* with any ring: readable when it is time to take entries */
-    bool lost_counts; /* a ring was full, so entries of ENTRY_COUNT may be missing */
-    bool lost_lives;  /* likewise those of the other kinds */
+    size_t taken;       /* of those, by the last journal_take() */
+    int ready;          /* with any ring: readable when it is time to take entries */
+    bool lost_counts;   /* a ring was full, so counts or samples may be missing */
+    bool lost_lives;    /* likewise those of the other kinds */
+    bool was_throttled; /* the kernel stopped a counter for a while, as its samples came too fast */
 };
 
 /*
@@ -69,6 +71,8 @@ bool journal_open(struct journal *journal, struct arena *arena, const struct cou
 bool journal_follows(const struct counters *counters, const struct group *group, size_t member);
 /* The entries since the last call, each after those that led to it. They last until the next. */
 size_t journal_take(struct journal *journal, const struct entry **entries);
+/* Whether the kernel records a task's counts at its exit, as Linux 6.1 fails to. cpu is online. */
+bool journal_gets_counts(int cpu);
 /* Whether the kernel can be kept from trading counters between a task and the one it forked. */
 bool journal_keeps_tasks_apart(void);
 void journal_close(struct journal *journal);

@@ -28,6 +28,17 @@ union perf_attr member_attributes(const struct member *member)
     return attr;
 }
 
+uint64_t member_period(const struct member *member)
+{
+    const uint32_t type = member->encoding.type;
+    if (encoding_is_core(&member->encoding))
+        return 1000003; /* a prime, so as not to fall in step with a loop */
+    if (term_is_cpu_time(member->term))
+        return NS_PER_MS / 4;
+    return type == PERF_TYPE_SOFTWARE || type == PERF_TYPE_TRACEPOINT ||
+           type == PERF_TYPE_BREAKPOINT;
+}
+
 void attributes_stamp(union perf_attr *attr)
 {
     attr->fields.sample_type |= PERF_SAMPLE_TIME;
@@ -41,9 +52,14 @@ union perf_attr plan_attributes(const struct plan *plan, const struct group *gro
     const bool follows_task = site.task != NO_TASK;
     const bool waits_its_turn = plan_rotates(plan) && group->set > 0;
     union perf_attr attr = member_attributes(member);
-    attr.fields.inherit_stat = follows_task && plan->request.by_task;
-    if (attr.fields.inherit_stat)
+    if (follows_task && plan->request.by_task) {
         attributes_stamp(&attr);
+        attr.fields.inherit_stat = !plan->request.by_samples;
+        if (plan->request.by_samples) {
+            attr.fields.sample_period = member_period(member);
+            attr.fields.sample_type |= PERF_SAMPLE_TID | PERF_SAMPLE_PERIOD;
+        }
+    }
     /* A member has left its group when its record is written, and a group's would lack it. */
     if (group->members.count > 1 && (leads || !attr.fields.inherit_stat))
         attr.fields.read_format |= PERF_FORMAT_GROUP;

@@ -69,6 +69,7 @@ struct plan_request {
      * The kernel gives an inherited counter a ring for them only if it is bound to a CPU.
      */
     const struct cpuset *by_task;
+    bool by_samples;   /* the kernel leaves no such records, so samples stand in for them */
     bool starts_later; /* at a word from us, and not at the target's exec */
     bool reads_often;  /* so events that need no counter share a group, and one read */
     enum multiplex multiplex;
@@ -158,6 +159,9 @@ static inline size_t plan_snapshot_size(const struct plan *plan)
 
 /* The attributes that select a member's event and what it counts, and no others. */
 union perf_attr member_attributes(const struct member *member);
+/* How much of a member's count one sample stands for: 1 where that is exact, and 0 for no samples.
+ */
+uint64_t member_period(const struct member *member);
 /* The attributes for one open. A group's first member to open is its leader. */
 union perf_attr plan_attributes(const struct plan *plan, const struct group *group,
                                 const struct member *member, struct site site, bool leads);

@@ -11,13 +11,20 @@ static const char *const gap_reasons[GAPS] = {
                     "when the command ended. Use --wait-all",
     [GAP_LOST] = "the kernel dropped records of tasks, as they came faster than ctrstat could read "
                  "them. Raise 'ulimit -l' or kernel.perf_event_mlock_kb if they are low",
-    [GAP_SILENT] = "the kernel wrote no count at the exit of some tasks. Use a newer kernel",
+    [GAP_SILENT] = "the kernel wrote no count at the exit of some tasks",
 };
 static const char wrong_names[] =
     "the kernel dropped records of tasks, so some names and parents may be missing or wrong";
 static const char estimates_differ[] =
     "the estimate of the total, less those of the tasks: each is scaled by its own time on a "
     "counter, and a short task may get none. The raw counts add up";
+
+static const struct verdict sampled = {
+    STATUS_SCALED,
+    "an estimate from samples, one in a million events or a quarter of a millisecond: this kernel "
+    "does not record a task's count at its exit. What no sample stands for is not attributed"};
+static const char still_running[] =
+    "a lower bound: it was still running when the command ended. Use --wait-all";
 
 /* The tasks that one row stands for. */
 struct account {
@@ -133,6 +140,22 @@ static void make_accounts(struct splitter *self, struct arena *scratch)
         qsort(self->accounts.items, self->accounts.count, sizeof(struct account), by_birth);
 }
 
+/* Samples carry no times, so a task gets its part of the total's if the counter was shared. */
+static void judge_samples(const struct splitter *self, size_t column, struct holding *own)
+{
+    const struct census_column *counter = &self->census->columns.items[column];
+    const struct share total = census_total(self->census, column, self->total);
+    if (plan_group_has_hardware(counter->group) && total.value) {
+        const amount part = (amount)own->share.value / total.value;
+        own->share.enabled_ns = (uint64_t)(part * total.enabled_ns);
+        own->share.running_ns = (uint64_t)(part * total.running_ns);
+    }
+    if (member_period(&counter->group->members.items[counter->member]) == 1 || !total.value)
+        return;
+    own->verdict = verdict_weaker(own->verdict, sampled);
+    self->rests[column].verdict = sampled;
+}
+
 static struct holding take_account(const struct splitter *self, const struct account *account,
                                    size_t column)
 {
@@ -152,11 +175,17 @@ static struct holding take_account(const struct splitter *self, const struct acc
         }
         if (life->gap == GAP_ESCAPED && !own.verdict.reason)
             own.verdict = (struct verdict){STATUS_PARTIAL, losses_escape(self->arena, life->name)};
+        if (self->job->plan.request.by_samples &&
+            (life->gap == GAP_LOST || life->gap == GAP_RUNNING))
+            own.verdict = (struct verdict){
+                STATUS_PARTIAL, life->gap == GAP_LOST ? gap_reasons[GAP_LOST] : still_running};
         has_any = true;
         share_add(&own.share, life->counts[column].share);
     }
+    if (self->job->plan.request.by_samples)
+        judge_samples(self, column, &own);
     share_take(&rest->share, own.share);
-    if (!has_any && own.verdict.reason)
+    if (!has_any && own.verdict.status == STATUS_PARTIAL)
         own.verdict.status = STATUS_NOT_COUNTED;
     if (self->key != SCOPE_TID && census->has_lost_lives)
         own.verdict =
@@ -257,7 +286,7 @@ static bool settle_rest(const struct splitter *self, const struct row *total, st
         rest->value = total->value;
         for (const struct row *row = rest - self->accounts.count; row < rest; row++)
             rest->value -= status_has_value(row->verdict.status) ? row->value : 0;
-        if (rest->verdict.status != STATUS_PARTIAL)
+        if (rest->verdict.status != STATUS_PARTIAL && !self->job->plan.request.by_samples)
             rest->verdict = rest->value != 0 ? (struct verdict){STATUS_SCALED, estimates_differ}
                                              : (struct verdict){0};
     }
@@ -271,7 +300,11 @@ static void fill_rests(struct splitter *self, const struct block *blocks, struct
     for (size_t column = 0; column < self->census->columns.count; column++) {
         struct holding rest = self->rests[column];
         if (!rest.verdict.reason && rest.share.value)
-            rest.verdict = (struct verdict){STATUS_PARTIAL, gap_reasons[GAP_LOST]};
+            rest.verdict = (struct verdict){
+                STATUS_PARTIAL,
+                gap_reasons[self->census->has_lost_counts || self->census->has_lost_lives
+                                ? GAP_LOST
+                                : GAP_RUNNING]};
         if (self->census->is_followed[column])
             put(self, column, rest.verdict.reason ? rest : (struct holding){0});
     }

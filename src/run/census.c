@@ -69,7 +69,7 @@ static struct life *subject(struct census *census, const struct entry *entry)
     struct life *life = find(census, entry->pid, entry->tid);
     if (life && entry->kind == ENTRY_COUNT)
         life = census_knows(census, life, census->column_of[entry->count.slot]) ? NULL : life;
-    else if (life && life->has_ended)
+    else if (life && life->has_ended && entry->kind != ENTRY_SAMPLE)
         life =
             entry->kind == ENTRY_EXEC && !census->has_lost_lives ? find_heir(census, life) : NULL;
     census->has_lost_lives |= !life;
@@ -92,7 +92,7 @@ static void note(struct census *census, const struct entry *entry)
     if (entry->kind == ENTRY_EXEC || entry->kind == ENTRY_LOAD)
         life->is_loading = entry->kind == ENTRY_EXEC;
     life->has_ended |= entry->kind == ENTRY_END;
-    if (entry->kind == ENTRY_COUNT) {
+    if (entry->kind == ENTRY_COUNT || entry->kind == ENTRY_SAMPLE) {
         const size_t column = census->column_of[entry->count.slot];
         life->counts[column].records++;
         share_add(&life->counts[column].share, entry->count.share);
@@ -179,7 +179,7 @@ static void mark(const struct census *census, size_t column, struct verdict verd
 static void deduce_root(const struct census *census, size_t column, const struct reading *snapshot)
 {
     struct share rest = census_total(census, column, snapshot);
-    if (census->has_lost_counts)
+    if (census->has_lost_counts || census->counters->plan->request.by_samples)
         return;
     for (size_t i = census->first + 1; i < census->lives.count; i++) {
         if (!census_knows(census, census->lives.items[i], column))
@@ -197,6 +197,10 @@ static enum gap gap_of(const struct census *census, const struct life *life,
     bool is_whole = true;
     EACH (column, *columns)
         is_whole &= census_knows(census, life, *column);
+    if (census->counters->plan->request.by_samples && census->has_lost_counts)
+        return GAP_LOST;
+    if (census->counters->plan->request.by_samples && !life->has_ended && !census->has_lost_lives)
+        return GAP_RUNNING;
     if (is_whole)
         return life->is_loading && !census->has_lost_lives ? GAP_ESCAPED : GAP_NONE;
     if (census->has_lost_counts)
@@ -216,7 +220,8 @@ static void doubt_trades(const struct census *census, const index_list *columns,
         "the events took turns on the counters, and before Linux 6.12 the kernel then mixes up "
         "their counts by task. Name fewer events, or use --per-command with '--multiplex passes'"};
     const size_t forkless = census->root_is_owner ? 2 : 1;
-    if (journal_keeps_tasks_apart() || census->lives.count - census->first <= forkless)
+    if (journal_keeps_tasks_apart() || census->counters->plan->request.by_samples ||
+        census->lives.count - census->first <= forkless)
         return;
     bool took_turns = false;
     EACH (column, *columns) {
@@ -233,6 +238,9 @@ static void doubt_trades(const struct census *census, const index_list *columns,
 
 void census_settle(struct census *census, struct reading *snapshot)
 {
+    static const struct verdict throttled = {
+        STATUS_PARTIAL, "a lower bound: the kernel paused counters whose samples came too fast. "
+                        "Raise kernel.perf_event_max_sample_rate"};
     if (!census->journal.rings.count || census->lives.count == census->first)
         return;
     index_list columns = {0};
@@ -257,6 +265,9 @@ void census_settle(struct census *census, struct reading *snapshot)
             mark(census, *column,
                  (struct verdict){STATUS_PARTIAL, losses_escape(census->arena, escaped->name)},
                  snapshot);
+    EACH (column, columns)
+        if (census->journal.was_throttled)
+            mark(census, *column, throttled, snapshot);
     doubt_trades(census, &columns, snapshot);
     census->first = census->lives.count;
 }

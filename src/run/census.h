@@ -50,7 +50,8 @@ struct census {
 
 static inline bool census_knows(const struct census *census, const struct life *life, size_t column)
 {
-    return life->counts[column].records == census->columns.items[column].group->sites.count;
+    return census->counters->plan->request.by_samples ||
+           life->counts[column].records == census->columns.items[column].group->sites.count;
 }
 
 /* The sum of the column's slots in a snapshot. */

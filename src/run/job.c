@@ -1,5 +1,6 @@
 #include "run/job.h"
 
+#include <sched.h>
 #include <sys/param.h>
 
 #include "base/text.h"
@@ -290,6 +291,7 @@ bool job_prepare(struct job *job, struct arena *arena, const struct request *req
          !cgroups_expand(&job->machine, &request->each_cgroup, &wanted.cgroups, error)) ||
         !attachment_find(&job->attachment, arena, &request->pids, &request->tids, error))
         return false;
+    wanted.by_samples = wanted.by_task && !request->dry_run && !journal_gets_counts(sched_getcpu());
     if (request->system_wide) {
         wanted.cpus = choose_cpus(&job->machine, request->cpu_list, error);
         if (!wanted.cpus)
