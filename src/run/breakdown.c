@@ -23,6 +23,9 @@ static const struct verdict sampled = {
     STATUS_SCALED,
     "an estimate from samples, one in a million events or a quarter of a millisecond: this kernel "
     "does not record a task's count at its exit. What no sample stands for is not attributed"};
+static const struct verdict unsampled = {
+    STATUS_NOT_COUNTED, "too little for a sample, and this kernel does not record a task's count "
+                        "at its exit. It is in what is not attributed"};
 static const char still_running[] =
     "a lower bound: it was still running when the command ended. Use --wait-all";
 
@@ -152,7 +155,7 @@ static void judge_samples(const struct splitter *self, size_t column, struct hol
     }
     if (member_period(&counter->group->members.items[counter->member]) == 1 || !total.value)
         return;
-    own->verdict = verdict_weaker(own->verdict, sampled);
+    own->verdict = verdict_weaker(own->verdict, own->share.value ? sampled : unsampled);
     self->rests[column].verdict = sampled;
 }
 

@@ -35,10 +35,14 @@ count no-tracefs -e sched:sched_process_fork,instructions:u exact-forks
 record mounts cat /proc/mounts
 mount -t tracefs tracefs /sys/kernel/tracing
 count tracefs -e sched:sched_process_fork exact-forks
+count calls-by-process --per-process -e syscalls:sys_enter_getppid \
+    sh -c 'work getppid 300; work getppid 20 2 2; true'
 
 via=as-user
 echo 2 >/proc/sys/kernel/perf_event_paranoid
 count paranoid-2 -e instructions,PAPI_TOT_INS:u,instructions:k exact-loop
+count forks-by-process --per-process -e instructions:u exact-forks
+count brood --per-process -e instructions:u exact-brood
 count paranoid-2-cpu -a -e instructions exact-loop
 echo 3 >/proc/sys/kernel/perf_event_paranoid
 count paranoid-3 -e instructions:u,page-faults sh -c 'exit 7'
@@ -81,6 +85,27 @@ GUEST
 @test "forked children add up exactly" {
     recorded forks
     holds 'counted("PAPI_TOT_INS:u") == 31000000'
+}
+
+@test "a tracepoint is split by process exactly, whether or not the kernel records counts at exit" {
+    recorded calls-by-process
+    holds '[.counts[] | select(.scope.comm == "work").value] == [300, 40, 40]' \
+        'all(.counts[]; .status == "counted")'
+}
+
+@test "instructions by process are exact or within two samples, and add up" {
+    recorded forks-by-process
+    holds '([.counts[].value] | add) == 31000000 and .total.counts[0].value == 31000000' \
+        '[.counts[] | select(.parent == 1)] | length == 3 and all(
+            if .status == "counted" then .value == 10000000
+            else .status == "scaled" and (.value | within(20; 10000000)) end)'
+}
+
+@test "2,000 short children have their exact instructions, or none where there are only samples" {
+    recorded brood
+    holds '([.counts[].value] | add) == .total.counts[0].value' \
+        '[.counts[] | select(.parent == 1).value] |
+            . == [range(1; 2001) | 2 * . + 5] or . == [range(2000) | null]'
 }
 
 @test "-i leaves the children out exactly" {
