@@ -221,7 +221,7 @@ static bool holds_all(struct attacher *self, pid_t pid, bool was_idle)
 }
 
 /* A child that is born to half a group makes the kernel refuse the rest, or the group's reads. */
-static bool has_torn_group(const struct attacher *self)
+static bool has_torn_group(const struct attacher *self, int round)
 {
     EACH (group, self->plan.groups) {
         for (size_t i = 0; group->sites.count && group->members.count > 1 && i < self->holds.count;
@@ -229,7 +229,8 @@ static bool has_torn_group(const struct attacher *self)
             const struct hold *hold = &self->holds.items[i];
             const int leader = hold->counters.slots[group->first_slot].fd;
             if (leader >= 0 &&
-                (has_cause(hold, EINVAL, STATUS_NOT_COUNTED) || sys_perf_is_torn(leader)))
+                ((round < LEAST_ROUNDS && has_cause(hold, EINVAL, STATUS_NOT_COUNTED)) ||
+                 sys_perf_is_torn(leader)))
                 return true;
         }
     }
@@ -255,9 +256,11 @@ static bool settle(struct attacher *self, struct thread wanted)
         const bool was_idle =
             self->holds.count > MANY_THREADS && sys_process_time(wanted.pid) == used;
         const bool is_whole = wanted.tid || holds_all(self, wanted.pid, was_idle);
-        if (is_whole && (was_idle || round >= LEAST_ROUNDS || !has_torn_group(self)))
+        const bool is_late = round >= LEAST_ROUNDS && sys_now_ns() > deadline;
+        const bool is_torn = (is_whole || is_late) && !was_idle && has_torn_group(self, round);
+        if (is_whole && !is_torn)
             return true;
-        if (round >= LEAST_ROUNDS && sys_now_ns() > deadline) {
+        if (is_late && (!is_torn || sys_now_ns() > deadline + PATIENCE_NS)) {
             mark_unsettled(self);
             return true;
         }

@@ -48,6 +48,25 @@ static const char *invalid(struct machine *machine, const struct member *member,
                         site.task == NO_TASK ? "" : "; it may count only whole CPUs (-a)");
 }
 
+static bool takes_events(struct site site)
+{
+    const union perf_attr attr = sys_perf_dummy();
+    const int fd = sys_perf_open_cgroup(&attr, site.cgroup->path, site.cpu, -1);
+    if (fd >= 0)
+        sys_perf_close(fd);
+    return fd != -ENOENT && fd != -EBADF;
+}
+
+/* In v2 the kernel hands perf_event down only once some controller has been, as systemd sees to. */
+static struct verdict cgroup_refusal(const struct cgroup *cgroup)
+{
+    if (!sys_exists("", cgroup->path))
+        return (struct verdict){STATUS_NOT_COUNTED, "its cgroup was removed before counting began"};
+    return unsupported(
+        "the perf_event controller has not reached this cgroup. Enable any controller, as with "
+        "'+pids', in the root's cgroup.subtree_control; or mount v1's perf_event hierarchy");
+}
+
 struct verdict refusal_explain(struct machine *machine, const struct member *member,
                                struct site site, int cause)
 {
@@ -55,10 +74,8 @@ struct verdict refusal_explain(struct machine *machine, const struct member *mem
     if (encoding_is_core(&member->encoding) && !machine_has_core_pmu(machine))
         return unsupported(no_core_pmu_reason);
 
-    if (site.cgroup && cause == ENOENT && !sys_exists("", site.cgroup->path))
-        return (struct verdict){STATUS_NOT_COUNTED, "its cgroup was removed before counting began"};
-    if (site.cgroup && cause == EBADF)
-        return unsupported("the perf_event controller is not in the mounted cgroup hierarchy");
+    if (site.cgroup && (cause == ENOENT || cause == EBADF) && !takes_events(site))
+        return cgroup_refusal(site.cgroup);
 
     switch (cause) {
     case EACCES:

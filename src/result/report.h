@@ -91,7 +91,7 @@ struct report {
     } machine;
     row_list counts;
     metric_list metrics;
-    row_list totals; /* when counts break a launched tree down: the same for the whole of it */
+    row_list totals; /* when counts are split by task: the same for all tasks together */
     metric_list total_metrics;
     ARRAY(struct run) runs; /* one for each time that the command was run */
     int passes;             /* as planned; 1 without --multiplex passes */

@@ -80,7 +80,8 @@ static struct figure figure_of(const struct reading *reading)
 static struct figure add_pooled(const struct sum *sum, struct span span)
 {
     /* The slots are read one after another, while the task may run on. */
-    const uint64_t slack_ns = sum->pool > 1 || sum->misses_cores ? NS_PER_MS / 10 : 0;
+    const uint64_t slack_ns =
+        sum->pool > 1 || sum->misses_cores || sum->is_of_cgroup ? NS_PER_MS / 10 : 0;
     struct reading total = {0};
     EACH (slot, sum->slots) {
         const struct reading reading = difference(span.before, span.after, *slot);

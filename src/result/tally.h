@@ -16,6 +16,7 @@ struct sum {
     size_t pool;
     bool never_waits;  /* for a counter, so any time that a pool misses is that between its reads */
     bool misses_cores; /* there are kinds of core that no slot counts on */
+    bool is_of_cgroup; /* whose time running can lag its time enabled by some microseconds */
     bool is_level;
     bool is_unscaled; /* what took turns stays as it was read */
     bool is_averaged;

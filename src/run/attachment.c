@@ -35,8 +35,17 @@ static bool want(struct attachment *self, struct arena *arena, pid_t id, bool is
                     id);
     if (thread.pid == getpid())
         return fail(error, ERROR_INVALID, "cannot attach to %d: it is ctrstat itself", id);
-    if (!is_covered(&self->wanted, thread))
-        APPEND(arena, self->wanted, thread);
+    if (is_covered(&self->wanted, thread) || !APPEND(arena, self->wanted, thread))
+        return true;
+    /* The threads of a process are kept together. */
+    struct thread *last = &self->wanted.items[self->wanted.count - 1];
+    struct thread *at = last;
+    while (at > self->wanted.items && at[-1].pid != thread.pid)
+        at--;
+    if (at > self->wanted.items) {
+        memmove(at + 1, at, (size_t)(last - at) * sizeof *at);
+        *at = thread;
+    }
     return true;
 }
 
@@ -111,9 +120,14 @@ bool attachment_open(struct attachment *attachment, struct counters *counters,
     EACH (thread, attachment->wanted)
         if (!watch_for_end(attachment, arena, *thread, error))
             return false;
-    thread_list found;
-    if (!attach_counters(counters, machine, plan, &attachment->wanted, &found, error))
+    if (!attach_counters(counters, machine, plan, &attachment->wanted, &attachment->found, error))
         return false;
+    attachment->witnesses = NEW(arena, struct witness, attachment->wanted.count);
+    for (size_t i = 0; attachment->witnesses && i < attachment->wanted.count; i++) {
+        const struct thread thread = attachment->wanted.items[i];
+        witness_open(&attachment->witnesses[i], thread.tid ? thread.tid : thread.pid);
+    }
+    const thread_list found = attachment->found;
     for (size_t i = 0; splits & SCOPE_TASK_KEYS && i < found.count; i++) {
         /* A process is named once, or a rename would give it two rows. */
         const bool is_same = i > 0 && attachment->scopes.count && !(splits >> SCOPE_TID & 1) &&
@@ -133,6 +147,16 @@ void attachment_describe(const struct attachment *attachment, struct arena *aren
                scope_of(arena, *thread, 1U << (thread->tid ? SCOPE_TID : SCOPE_PID)));
 }
 
+uint32_t attachment_count_processes(const struct attachment *attachment, const struct scope *scope)
+{
+    const struct thread *found = attachment->found.items;
+    uint32_t count = 0;
+    for (size_t i = 0; i < attachment->scopes.count; i++)
+        count += (i == 0 || found[i].pid != found[i - 1].pid) &&
+                 scope_compare(&attachment->scopes.items[i], scope) == 0;
+    return count;
+}
+
 bool attachment_has_ended(struct attachment *attachment)
 {
     struct epoll_event event;
@@ -148,6 +172,8 @@ void attachment_close(struct attachment *attachment)
             sys_perf_unmap(watch->ring, 0);
         close(watch->fd);
     }
+    for (size_t i = 0; attachment->witnesses && i < attachment->wanted.count; i++)
+        witness_close(&attachment->witnesses[i]);
     if (attachment->is_open)
         close(attachment->endings);
     attachment->watches.count = 0;

@@ -3,12 +3,15 @@
 #pragma once
 
 #include "counter/attach.h"
+#include "counter/witness.h"
 #include "result/report.h"
 
 /* Zeroed, it is attached to nothing. */
 struct attachment {
     thread_list wanted;
-    ARRAY(struct scope) scopes; /* for each task of the plan, once open */
+    thread_list found;          /* a thread for each task of the plan, once open */
+    struct witness *witnesses;  /* for each of the wanted */
+    ARRAY(struct scope) scopes; /* for each of the found, if rows are split by task */
 
     bool is_open;
     int endings; /* an epoll descriptor, readable when one of the wanted has ended */
@@ -25,6 +28,8 @@ bool attachment_open(struct attachment *attachment, struct counters *counters,
                      struct error *error);
 void attachment_describe(const struct attachment *attachment, struct arena *arena,
                          struct report *report);
+/* How many processes the row of that scope stands for. */
+uint32_t attachment_count_processes(const struct attachment *attachment, const struct scope *scope);
 /* For when endings is readable: whether the last has ended. */
 bool attachment_has_ended(struct attachment *attachment);
 void attachment_close(struct attachment *attachment);

@@ -108,6 +108,9 @@ static void read_counts(struct execution *self, uint64_t now, bool is_last)
     self->read_ns = window_least_ns(&self->window, sys_now_ns());
     losses_mark_offline(&self->counters, &self->job->machine, span_ns,
                         self->series ? self->series->before : NULL, self->snapshot, is_last);
+    if (is_last && is_attached(self))
+        losses_mark_attached(&self->counters, &self->job->attachment, self->job->machine.arena,
+                             self->snapshot);
 }
 
 static bool end_interval(struct execution *self, uint64_t now)

@@ -273,7 +273,8 @@ bool job_prepare(struct job *job, struct arena *arena, const struct request *req
                                   .inherit = !request->no_inherit,
                                   .attaches = request_attaches(request),
                                   .starts_later = request->delay_ms || request_attaches(request),
-                                  .reads_often = request->interval_ms != 0,
+                                  .reads_often =
+                                      request->interval_ms != 0 || request_attaches(request),
                                   .multiplex = request->multiplex,
                                   .try_group = request->dry_run ? NULL : trial_group};
     if (!read_definitions(arena, request, &resolver.definitions, error) ||

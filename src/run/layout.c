@@ -107,8 +107,11 @@ static void describe_sum(struct job *job, const struct term *term, struct sum *s
     }
     const bool by_cgroup = term->cgroup || job->plan.request.cgroups.count;
     if (first && !encoding_is_uncore(first) && !sum->pool && !sum->is_level &&
-        (by_cgroup || job->plan.request.attaches))
+        (by_cgroup || job->plan.request.attaches)) {
         sum->pool = 1;
+        sum->is_of_cgroup = by_cgroup;
+        sum->never_waits = by_cgroup && !is_grouped_with_hardware(&job->plan, sum->slots.items[0]);
+    }
     if (first && encoding_is_uncore(first) && by_cgroup)
         add_note(arena, row, "socket-wide: counts all that ran on the machine, not a cgroup alone");
     else if (first && encoding_is_uncore(first) && !job->request->system_wide)
@@ -212,4 +215,42 @@ bool layout_rows(struct job *job, struct tally *tally, struct error *error)
     }
     ratios_add(arena, &job->events, first_rows, tally);
     return arena_ok(arena, error);
+}
+
+static void number_tasks(const struct job *job, const row_list *rows)
+{
+    for (size_t next = 0; next < rows->count;) {
+        const row_list event = rows_next_event(rows, &next);
+        EACH (row, event) {
+            if (!scope_has(&row->scope, SCOPE_COMM))
+                continue;
+            row->lineage.serial = (uint32_t)(row - event.items) + 1;
+            if (!scope_has(&row->scope, SCOPE_PID))
+                row->lineage.processes = attachment_count_processes(&job->attachment, &row->scope);
+        }
+    }
+}
+
+bool layout_attached_totals(const struct job *job, const struct reading *snapshot,
+                            struct report *report, struct error *error)
+{
+    struct arena *arena = job->machine.arena;
+    struct job whole = *job;
+    struct tally tally;
+    whole.attachment.scopes.count = 0;
+    if (!layout_rows(&whole, &tally, error))
+        return false;
+    struct row *rows = NEW(arena, struct row, tally.recipes.count);
+    struct metric *metrics = NEW(arena, struct metric, tally.ratios.count);
+    if (!arena_ok(arena, error))
+        return false;
+    const uint64_t elapsed_ns = report->runs.items[0].elapsed_ns;
+    tally_rows(&tally, NULL, snapshot, rows);
+    report->totals = (row_list){.items = rows, .count = tally.recipes.count};
+    if (!elapsed_ns)
+        tally_mark_off(&report->totals);
+    report->total_metrics =
+        (metric_list){.items = metrics, .count = tally_metrics(&tally, rows, elapsed_ns, metrics)};
+    number_tasks(job, &report->counts);
+    return true;
 }

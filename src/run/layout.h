@@ -5,3 +5,6 @@
 #include "run/job.h"
 
 bool layout_rows(struct job *job, struct tally *tally, struct error *error);
+/* For a report whose counts are split by attached task: numbers those, and adds the totals. */
+bool layout_attached_totals(const struct job *job, const struct reading *snapshot,
+                            struct report *report, struct error *error);

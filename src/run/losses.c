@@ -75,6 +75,22 @@ void losses_mark(const struct counters *counters, const struct target *target, b
                     mark(&snapshot[plan_slot(group, site, i)], reason);
 }
 
+void losses_mark_attached(const struct counters *counters, const struct attachment *attachment,
+                          struct arena *arena, struct reading *snapshot)
+{
+    char program[COMM_SIZE];
+    EACH (wanted, attachment->wanted) {
+        if (!witness_saw_escape(&attachment->witnesses[wanted - attachment->wanted.items], program))
+            continue;
+        const char *reason = losses_escape(arena, program);
+        EACH (group, counters->plan->groups)
+            for (size_t site = 0; plan_follows_tasks(group) && site < group->sites.count; site++)
+                for (size_t i = 0; i < group->members.count; i++)
+                    if (attachment->found.items[site].pid == wanted->pid)
+                        mark(&snapshot[plan_slot(group, site, i)], reason);
+    }
+}
+
 /*
  * The kernel stops a CPU's counters when it goes offline, and does not start them again. An uncore
  * driver hands its own to another CPU of the die, if there is one, and they miss the time between.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "counter/counters.h"
+#include "run/attachment.h"
 #include "run/target.h"
 
 /* The reason for a count that ends at the exec of that program. */
@@ -9,6 +10,9 @@ const char *losses_escape(struct arena *arena, const char *program);
 /* Marks as partial each reading in snapshot that follows the ended target and missed some. */
 void losses_mark(const struct counters *counters, const struct target *target, bool has_paused,
                  struct reading *snapshot);
+/* Likewise those of each attached process that lost its counters at an exec. */
+void losses_mark_attached(const struct counters *counters, const struct attachment *attachment,
+                          struct arena *arena, struct reading *snapshot);
 /*
  * Likewise those of CPUs that went offline, given that all were to count for at least span_ns since
  * before, which is NULL for the start. They stay partial in later snapshots.

@@ -280,6 +280,9 @@ static bool make_report(const struct measurement *self, struct error *error)
     gather_warnings(job, report);
     if (job->plan.request.by_task)
         breakdown_apply(job, &self->execution.census, &self->tally, self->combined, report);
+    if (job->attachment.scopes.count && !report->interval_ns &&
+        !layout_attached_totals(job, self->combined, report, error))
+        return false;
     if (report->passes == 1)
         report->runs.items[0].counts = report->counts;
     judge_ending(self);

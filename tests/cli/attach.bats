@@ -9,6 +9,7 @@ gather() {
     local -r said=crowd-${#started[@]}
     "${via[@]}" crowd "$@" >"$said" 3>&- &
     pid=$!
+    disown
     started+=("$pid")
     eventually test -s "$said"
     stores=mem:$(<"$said")/8:w:u
@@ -64,7 +65,7 @@ is_exactly() {
     gather still 4
     attach -p " $first , $pid $first," -p "$thread" -t "$thread" --per-process
     kill -USR1 "$first"
-    wait "$first"
+    eventually test ! -e "/proc/$first"
     order ping
     release USR1 "$pid"
     check '.attached | length == 2' \
@@ -79,7 +80,7 @@ is_exactly() {
     gather still 4
     attach -p "$first,$pid" --per-command
     release USR1 "$first" "$pid"
-    check 'column([.scope, .value]) == [[{comm: "crowd"}, 2016]]'
+    check 'column([.scope, .value, .processes]) == [[{comm: "crowd"}, 2016, 2]]'
 }
 
 @test "--per-thread names each thread, and one born later counts with its creator" {
@@ -89,7 +90,8 @@ is_exactly() {
     attach -p "$pid" --per-thread
     release USR1 "$pid"
     check 'column([.scope.comm, .value]) | sort == [["crowd", 1000], ["w1", 1], ["w2", 2], ["w3", 3]]' \
-        "any(.counts[]; .scope == {comm: \"w2\", pid: $pid, tid: $second})"
+        "any(.counts[]; .scope == {comm: \"w2\", pid: $pid, tid: $second})" \
+        '.totals.counts | map([.scope, .value]) == [[{}, 1006]]'
 }
 
 @test "-i leaves out threads to come" {
@@ -170,6 +172,17 @@ is_exactly() {
     kill -0 "$pid"
 }
 
+@test "a task that is running as the counters start is counted by each of them" {
+    need user
+    start sh -c 'while :; do work pages 50; done'
+    count -p "${started[0]}" -e page-faults,task-clock,minor-faults,cpu-clock \
+        sh -c 'sleep 0.05; read -r before </proc/$0/schedstat
+            while read -r now </proc/$0/schedstat; [ "${now##* }" -lt $((${before##* } + 9)) ]; do
+                sleep 0.01
+            done' "${started[0]}"
+    check 'all(.counts[]; .status == "counted" and .value >= 50)'
+}
+
 @test "a command only sets the duration and the exit status" {
     need user
     start sleep 600
@@ -202,6 +215,24 @@ is_exactly() {
     release USR1 "$pid"
     is_exactly 1009
     check '[.intervals[].counts[0].value] | add == 1009'
+}
+
+@test "an exec that loses the counters makes them partial, and another does not" {
+    need root
+    drop_root
+    need user
+    install -m 711 bin/work bin/sealed
+    mkfifo -m 666 gate
+    local program stores=page-faults status=partial
+    for program in sealed work; do
+        start "${via[@]}" sh -c "echo >$program; read -r _ <gate; exec $program pages 10"
+        eventually test -s "$program"
+        attach -p "${started[0]}"
+        echo >gate
+        wait "$counter"
+        check ".counts[0].status == \"$status\""
+        status=counted
+    done
 }
 
 @test "wrong ids and wrong company are refused" {

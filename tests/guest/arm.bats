@@ -61,6 +61,35 @@ GUEST
     boot arm --smp 2 <<'GUEST'
 count per-cpu -a -A -e instructions:u taskset 2 exact-loop
 count cpu1 -C 1 -A -e instructions:u taskset 2 exact-loop
+
+mkfifo gate
+sh -c 'read -r _ <gate; exact-forks; exit' &
+count attached -p $! -e instructions:u sh -c 'echo >gate; while [ -e /proc/$0/exe ]; do :; done' $!
+
+# Runs exact-loop on CPU 1 in a/deep, and exact-forks on CPU 0 in b.
+cat >jobs <<'END'
+taskset 2 sh -c 'echo $$ >/cg/a/deep/cgroup.procs; exec exact-loop'
+taskset 1 sh -c 'echo $$ >/cg/b/cgroup.procs; exec exact-forks'
+END
+mkdir /cg
+count no-cgroups -e cs -G a true
+mount -t cgroup2 none /cg
+mkdir -p /cg/a/deep /cg/b /cg/idle
+count v2-bare -e instructions:u -G a true
+echo +pids >/cg/cgroup.subtree_control
+count v2 -e instructions:u --for-each-cgroup a,b,idle sh jobs
+count cgroup-order -e instructions:u,instructions:u -G b,a/deep sh jobs
+count cgroup-cpus -a -A -e instructions:u --for-each-cgroup '^[ab]$' sh jobs
+count cgroup-socket -C 1 --per-socket -e instructions:u --for-each-cgroup a,b sh jobs
+count cgroup-intervals -I 10 -e instructions:u,page-faults -G b sh jobs
+
+# The controller can move to v1 only once the kernel has let go of v2's cgroups.
+rmdir /cg/a/deep /cg/a /cg/b /cg/idle
+mkdir /v2
+mount --move /cg /v2
+until mount -t cgroup -o perf_event none /cg 2>/dev/null; do sleep 0.1; done
+mkdir -p /cg/a/deep /cg/b /cg/idle
+count v1 -e instructions:u --for-each-cgroup a,b,idle sh jobs
 GUEST
 }
 
@@ -268,4 +297,42 @@ GUEST
 @test "paranoid 3: --strict fails before the target runs" {
     recorded paranoid-3-strict 125
     recorded ran 1
+}
+
+@test "an attached process's children are counted" {
+    recorded attached
+    holds 'counted("instructions:u") | . >= 31000000 and . < 31100000'
+}
+
+# The shell that joins a cgroup runs a few thousand instructions before its exec.
+in_cgroups() {
+    holds 'all(.counts[]; .status == "counted")' \
+        "[.counts[] | [.scope[], (.value / 100000 | floor / 10)]] == $1"
+}
+
+@test "a cgroup counts its tasks and those below it, and an idle one reads 0, in v1 and v2" {
+    local name
+    for name in v1 v2; do
+        recorded "$name"
+        in_cgroups '[["a", 10], ["b", 31], ["idle", 0]]'
+        holds '.counts[2].value == 0'
+    done
+    recorded v2-bare
+    holds '.counts[0] | lacks_value("unsupported") and (.reason | test("subtree_control"))'
+    recorded no-cgroups 125
+    [[ $stderr == *"neither cgroup v2 nor"* ]]
+}
+
+@test "cgroups go with -G's order, -A, -C, --per-socket and -I" {
+    recorded cgroup-order
+    in_cgroups '[["b", 31], ["a/deep", 10]]'
+    recorded cgroup-cpus
+    in_cgroups '[["a", 0, 0], ["a", 1, 10], ["b", 0, 31], ["b", 1, 0]]'
+    recorded cgroup-socket
+    holds '[.counts[] | [.scope.cgroup, (.scope | has("socket")), (.value / 1e6 | floor)]] ==
+        [["a", true, 10], ["b", true, 0]]'
+    recorded cgroup-intervals
+    holds '.intervals | length > 1' '([.intervals[].counts[0].value] | add) == .counts[0].value' \
+        'counted("instructions:u") | within(1; 31000000)' \
+        'all(.intervals[].counts[]; .status == "counted")'
 }
