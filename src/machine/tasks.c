@@ -32,7 +32,7 @@ long task_user(pid_t tid)
 const char *task_name(struct arena *arena, pid_t pid, pid_t tid)
 {
     const char *name = sys_read(arena, "", arena_printf(arena, "/proc/%d/task/%d/comm", pid, tid));
-    return name ? name : "";
+    return name ? name : tid != pid ? task_name(arena, pid, pid) : "";
 }
 
 bool task_is_at_rest(pid_t pid, pid_t tid)

@@ -11,7 +11,7 @@ typedef ARRAY(pid_t) id_list;
 pid_t task_process(pid_t tid);
 /* Its effective user, or -1. */
 long task_user(pid_t tid);
-/* "" once it is gone. */
+/* Once it is gone, its process's name; and "" after that. */
 const char *task_name(struct arena *arena, pid_t pid, pid_t tid);
 /* Whether it sleeps, is stopped or has ended, and so is not in the middle of creating a thread. */
 bool task_is_at_rest(pid_t pid, pid_t tid);

@@ -120,17 +120,19 @@ static void add_children(const struct builder *self, struct node *parent, size_t
         self->family->branches.items[last].is_last = true;
 }
 
-/* A sum that lacks a part is a lower bound. */
+/* A sum that lacks a part is a lower bound, and one that lacks all has no value. */
 static void add_to_fold(struct row *sum, const struct row *row)
 {
     if (!row_adds_up(row))
         return;
-    struct verdict verdict = row->verdict;
-    if (!status_has_value(verdict.status))
+    struct verdict verdict = verdict_weaker(sum->verdict, row->verdict);
+    if (!status_has_value(verdict.status) &&
+        (status_has_value(row->verdict.status) ||
+         (sum->event && status_has_value(sum->verdict.status))))
         verdict.status = STATUS_PARTIAL;
     *sum = (struct row){.event = row->event,
                         .unit = row->unit,
-                        .verdict = verdict_weaker(sum->verdict, verdict),
+                        .verdict = verdict,
                         .value =
                             sum->value + (status_has_value(row->verdict.status) ? row->value : 0)};
 }

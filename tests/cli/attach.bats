@@ -91,7 +91,16 @@ is_exactly() {
     release USR1 "$pid"
     check 'column([.scope.comm, .value]) | sort == [["crowd", 1000], ["w1", 1], ["w2", 2], ["w3", 3]]' \
         "any(.counts[]; .scope == {comm: \"w2\", pid: $pid, tid: $second})" \
-        '.totals.counts | map([.scope, .value]) == [[{}, 1006]]'
+        '.total.counts | map([.scope, .value]) == [[{}, 1006]]'
+}
+
+@test "the table folds the smallest threads, and what none of them counted stays no number" {
+    need user
+    gather still 40
+    table -p "$pid" --per-thread --skip-unknown -e page-faults,no-such-event --timeout 1
+    says '^ +0 +page-faults'
+    never_says 'more threads.* 0 \['
+    says 'more threads'
 }
 
 @test "-i leaves out threads to come" {
@@ -175,6 +184,7 @@ is_exactly() {
 @test "a task that is running as the counters start is counted by each of them" {
     need user
     start sh -c 'while :; do work pages 50; done'
+    disown
     count -p "${started[0]}" -e page-faults,task-clock,minor-faults,cpu-clock \
         sh -c 'sleep 0.05; read -r before </proc/$0/schedstat
             while read -r now </proc/$0/schedstat; [ "${now##* }" -lt $((${before##* } + 9)) ]; do
