@@ -105,8 +105,8 @@ static void note_reference(const struct measurement *self, struct run *run)
     run->has_reference = plan_opens_in(plan, group, run->pass);
     for (size_t site = 0; site < group->sites.count; site++) {
         const struct reading *reading = &self->execution.snapshot[plan_slot(group, site, 0)];
-        run->has_reference &=
-            status_has_value(reading->verdict.status) && reading->running_ns >= reading->enabled_ns;
+        run->has_reference &= status_has_value(reading->verdict.status) &&
+                              (plan->request.by_task || reading->running_ns >= reading->enabled_ns);
         run->reference += reading->value;
     }
 }

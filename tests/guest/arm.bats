@@ -122,12 +122,12 @@ GUEST
         'all(.counts[]; .status == "counted")'
 }
 
-@test "instructions by process are exact or within two samples, and add up" {
+@test "instructions by process are exact, or estimates from about ten samples, and add up" {
     recorded forks-by-process
     holds '([.counts[].value] | add) == 31000000 and .total.counts[0].value == 31000000' \
         '[.counts[] | select(.parent == 1)] | length == 3 and all(
             if .status == "counted" then .value == 10000000
-            else .status == "scaled" and (.value | within(20; 10000000)) end)'
+            else .status == "scaled" and (.value | within(50; 10000000)) end)'
 }
 
 @test "2,000 short children have their exact instructions, or none where there are only samples" {
