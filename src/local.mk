@@ -100,6 +100,12 @@ libcore_a_SOURCES = \
 	src/format/output.h \
 	src/format/page.c \
 	src/format/page.h \
+	src/format/perf_csv.c \
+	src/format/perf_json.c \
+	src/format/perf_lines.c \
+	src/format/perf_lines.h \
+	src/format/perf_metrics.c \
+	src/format/perf_table.c \
 	src/format/sparkline.c \
 	src/format/sparkline.h \
 	src/format/table.c \
@@ -240,6 +246,8 @@ ctrstat_SOURCES = \
 	src/cmd/ctrstat_hidden.c \
 	src/cmd/ctrstat_options.c \
 	src/cmd/ctrstat_options.h \
+	src/cmd/ctrstat_perf.c \
+	src/cmd/ctrstat_perf.h \
 	src/cmd/ctrstat_refused.c \
 	src/cmd/ctrstat_report.c \
 	src/cmd/ctrstat_what.c \
@@ -247,6 +255,20 @@ ctrstat_SOURCES = \
 	src/cmd/ctrstat_where.c \
 	src/cmd/options.c \
 	src/cmd/options.h
+
+# Under the name perf, ctrstat stands in for perf stat. The link has a folder to itself.
+all-local: libexec/perf
+libexec/perf:
+	$(AM_V_GEN)$(MKDIR_P) libexec && ln -sf ../ctrstat$(EXEEXT) $@
+CLEANFILES += libexec/perf
+
+install-exec-hook:
+	$(MKDIR_P) '$(DESTDIR)$(pkglibexecdir)'
+	ln -sfr '$(DESTDIR)$(bindir)'/"$$(echo ctrstat | sed '$(transform)')$(EXEEXT)" \
+		'$(DESTDIR)$(pkglibexecdir)/perf'
+
+uninstall-hook:
+	rm -f '$(DESTDIR)$(pkglibexecdir)/perf'
 
 ctrlist_CFLAGS = $(libcore_a_CFLAGS)
 ctrlist_LDADD = $(ctrstat_LDADD)

@@ -41,6 +41,7 @@ cli_tests = \
 	tests/cli/multiplex.bats \
 	tests/cli/native.bats \
 	tests/cli/no-pmu.bats \
+	tests/cli/perf-formats.bats \
 	tests/cli/plan.bats \
 	tests/cli/presets.bats \
 	tests/cli/signals.bats \

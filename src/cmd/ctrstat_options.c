@@ -1,5 +1,7 @@
 #include "cmd/ctrstat_options.h"
 
+#include "cmd/ctrstat_perf.h"
+
 static const struct argp_child parts[] = {
     {.argp = &what_options},
     {.argp = &where_options},
@@ -51,5 +53,9 @@ void ctrstat_options(struct arena *arena, int argc, char **argv, struct options 
     argp_program_version = "ctrstat " PACKAGE_VERSION;
     argp_err_exit_status = EXIT_OWN_FAILURE;
     *options = (struct options){.arena = arena, .request.slice_ms = 10, .destination.fd = -1};
-    ctrstat_parse_with_hidden(&argp, argc, argv, options);
+    const int stat = perf_find_stat(argc, argv);
+    options->is_perf = stat > 0;
+    ctrstat_parse_with_hidden(&argp, argc - stat, argv + stat, options);
+    if (stat)
+        perf_pass_on_recording(options->request.command, stat, argv);
 }

@@ -24,6 +24,8 @@ struct options {
     struct destination destination;
     const char *save_path;
     bool verbose;
+    bool is_perf; /* run as "perf stat" */
+    bool quiet, no_csv_summary;
 };
 
 /* Its parts, a file each. Their input is the struct options. */

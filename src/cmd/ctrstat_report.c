@@ -11,6 +11,10 @@ enum key {
     KEY_JSON,
     KEY_CSV,
     KEY_SUMMARY,
+    KEY_NO_CSV_SUMMARY,
+    KEY_METRIC_ONLY,
+    KEY_NO_BIG_NUM,
+    KEY_QUIET,
     KEY_APPEND,
     KEY_LOG_FD,
     KEY_SAVE,
@@ -26,6 +30,13 @@ static const struct argp_option table[] = {
     {"json", KEY_JSON, 0, 0, "Same as --format json", 0},
     {"csv", KEY_CSV, 0, 0, "Same as --format csv", 0},
     {"summary", KEY_SUMMARY, 0, 0, "Follow the intervals with their total", 0},
+    {"field-separator", 'x', "SEP", 0, "perf stat's columns, with SEP between them", 0},
+    {"json-output", 'j', 0, 0, "perf stat's JSON, an object on each line", 0},
+    {"no-csv-summary", KEY_NO_CSV_SUMMARY, 0, 0, "With -x: no word 'summary' before the total", 0},
+    {"metric-only", KEY_METRIC_ONLY, 0, 0, "Only metrics, a column each, as perf stat has them", 0},
+    {"big-num", 'B', 0, 0, "Group thousands in perf stat's table", 0},
+    {"no-big-num", KEY_NO_BIG_NUM, 0, 0, "perf stat's table, with thousands not grouped", 0},
+    {"quiet", KEY_QUIET, 0, 0, "Print no report; --save still writes one", 0},
     {"output", 'o', "FILE", 0, "Write to FILE, not to standard error; - is standard output", 0},
     {"append", KEY_APPEND, 0, 0, "Add to the end of the -o file", 0},
     {"log-fd", KEY_LOG_FD, "N", 0, "Write to descriptor N", 0},
@@ -40,16 +51,46 @@ static const struct argp_option table[] = {
     {0},
 };
 
+static void choose(struct options *options, const struct format *format)
+{
+    if (options->format && options->format != format)
+        options_refuse("choose one format, not %s and %s; --save adds JSON beside any format",
+                       options->format->name, format->name);
+    options->format = format;
+}
+
 static void set_format(struct options *options, const char *name)
 {
     struct error error;
     const struct format *format = format_named(name, &error);
     if (!format)
         options_fail(&error);
-    if (options->format && options->format != format)
-        options_refuse("choose one format, not %s and %s; --save adds JSON beside any format",
-                       options->format->name, format->name);
-    options->format = format;
+    choose(options, format);
+}
+
+static void settle_format(struct options *options)
+{
+    struct style *style = &options->style;
+    const char *path = options->destination.path;
+    const bool wants_perfs =
+        options->is_perf || style->metric_only || style->grouping == GROUPING_OFF;
+    if (!options->format)
+        options->format =
+            wants_perfs && !options->request.dry_run ? &perf_table_format : &table_format;
+    const struct format *format = options->format;
+    if (style->grouping == GROUPING_ON && format == &perf_csv_format)
+        options_refuse("-B can't be used with -x, whose numbers are for programs");
+    if (style->metric_only && !options->request.dry_run && format != &perf_table_format &&
+        format != &perf_csv_format && format != &perf_json_format)
+        options_refuse("--metric-only goes with -x, -j or perf's table, not with %s", format->name);
+    if (style->grouping == GROUPING_OFF && format == &table_format && !options->request.dry_run)
+        options_refuse(
+            "--no-big-num chooses perf's table, so it can't be used with --format table");
+    style->names_summary =
+        (style->summary || options->request.interval_ms) && !options->no_csv_summary;
+    style->is_dated = path && strcmp(path, "-") != 0;
+    if (options->quiet)
+        options->format = &quiet_format;
 }
 
 static void finish(struct options *options)
@@ -70,8 +111,7 @@ static void finish(struct options *options)
         options_refuse("-o and --save name the same file, '%s'", options->save_path);
     if (destination->fd < 0)
         destination->fd = request->dry_run ? STDOUT_FILENO : STDERR_FILENO;
-    if (!options->format)
-        options->format = &table_format;
+    settle_format(options);
     if (request->dry_run && options->format != &table_format && options->format != &json_format)
         options_refuse("--dry-run prints text or --json, not %s", options->format->name);
 }
@@ -89,7 +129,29 @@ static error_t parse(int key, char *arg, struct argp_state *state)
         set_format(options, arg);
         break;
     case KEY_JSON:
-        set_format(options, "json");
+        choose(options, options->is_perf ? &perf_json_format : &json_format);
+        break;
+    case 'j':
+        choose(options, &perf_json_format);
+        break;
+    case 'x':
+        if (!*arg || strchr(arg, '\n'))
+            options_refuse("-x needs a separator within a line, such as -x, or -x '\\t'");
+        options->style.separator = strcmp(arg, "\\t") == 0 ? "\t" : arg;
+        choose(options, &perf_csv_format);
+        break;
+    case KEY_NO_CSV_SUMMARY:
+        options->no_csv_summary = true;
+        break;
+    case KEY_METRIC_ONLY:
+        options->style.metric_only = true;
+        break;
+    case 'B':
+    case KEY_NO_BIG_NUM:
+        options->style.grouping = key == 'B' ? GROUPING_ON : GROUPING_OFF;
+        break;
+    case KEY_QUIET:
+        options->quiet = true;
         break;
     case KEY_CSV:
         set_format(options, "csv");

@@ -7,6 +7,22 @@
 static const struct format *const formats[] = {&table_format, &json_format, &csv_format,
                                                &gnuplot_format};
 
+static void write_nothing(const struct page *page, const struct report *report)
+{
+    (void)page;
+    (void)report;
+}
+
+static void write_no_interval(const struct page *page, const struct report *report,
+                              const struct interval *interval)
+{
+    (void)interval;
+    write_nothing(page, report);
+}
+
+const struct format quiet_format = {
+    .name = "--quiet", .write = write_nothing, .write_interval = write_no_interval};
+
 const struct format *format_named(const char *name, struct error *error)
 {
     SCOPED_ARENA arena = {0};

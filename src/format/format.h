@@ -15,6 +15,8 @@ struct format {
 };
 
 extern const struct format table_format, json_format, csv_format, gnuplot_format;
+/* These are chosen by perf stat's flags, and not by name. */
+extern const struct format perf_table_format, perf_csv_format, perf_json_format, quiet_format;
 
 const struct format *format_named(const char *name, struct error *error);
 void format_interval(const struct format *format, const struct page *page,

@@ -49,6 +49,11 @@ static json_t *row_json(struct arena *arena, const struct row *row)
     json_put_text(arena, &object, "note", row->note);
     if (row->is_averaged)
         json_put(&object, "averaged", json_true());
+    if (row->is_cpu_time)
+        json_put(&object, "cpu_time", json_true());
+    if (row->is_narrowed)
+        json_put(&object, "narrowed", json_true());
+    put_unless_zero(&object, "cpus", row->cpus);
     if (row->is_level)
         json_put(&object, "level", json_true());
     return object;
@@ -146,6 +151,10 @@ static json_t *heading_json(struct arena *arena, const struct report *report)
             json_push(&attached, scope_json(arena, scope));
         json_put(&document, "attached", attached);
     }
+    if (report->has_all_cpus)
+        json_put(&document, "all_cpus", json_true());
+    if (report->cgroups.count)
+        json_put(&document, "cgroups", json_texts(arena, &report->cgroups));
     json_put_text(arena, &document, "sweep", report->sweep);
     json_put_text(arena, &document, "started", started);
     json_put(&document, "labels", json_object());

@@ -8,9 +8,18 @@
 
 enum { PAGE_WIDTH = 80 };
 
+enum grouping { GROUPING_ON_TERMINAL, GROUPING_ON, GROUPING_OFF };
+
 /* The user's choices of how a report looks. */
 struct style {
     bool summary; /* follow intervals with their total */
+
+    /* For perf's formats. */
+    const char *separator;
+    bool names_summary; /* -x has the word in the place of a time */
+    bool is_dated;      /* a comment with the date comes first */
+    bool metric_only;
+    enum grouping grouping; /* of thousands */
 };
 
 /* What a format remembers from one interval to the next. */

@@ -131,6 +131,8 @@ static void add_to_fold(struct row *sum, const struct row *row)
          (sum->event && status_has_value(sum->verdict.status))))
         verdict.status = STATUS_PARTIAL;
     *sum = (struct row){.event = row->event,
+                        .is_cpu_time = row->is_cpu_time,
+                        .is_narrowed = row->is_narrowed,
                         .unit = row->unit,
                         .verdict = verdict,
                         .value =

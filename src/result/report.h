@@ -34,6 +34,9 @@ struct row {
     bool is_metric;      /* such rows come last, and formats set them apart from the counts */
     bool is_averaged; /* of one box: a clock or a ratio, which has a mean over boxes and no sum */
     bool is_level;    /* a reading at one moment, which has no rate */
+    bool is_cpu_time; /* task-clock or cpu-clock */
+    bool is_narrowed; /* to user mode, for lack of privilege */
+    uint32_t cpus;    /* how many were counted on, in a row of a core, a socket or the like; or 0 */
 
     /* These mean nothing unless the status has a value, except that the times may tell why not. */
     amount value;
@@ -85,6 +88,8 @@ struct report {
     const char *cpus;             /* the CPU list, when whole CPUs were counted; else NULL */
     const char *sweep;            /* the family of uncore boxes that was swept, or NULL */
     ARRAY(struct scope) attached; /* the processes, and with a tid the threads, of -p and -t */
+    bool has_all_cpus;            /* cpus is every online one, and was not chosen */
+    string_list cgroups;          /* those of --for-each-cgroup, in order */
     time_t started;
     struct {
         const char *host, *kernel, *cpu;

@@ -10,7 +10,7 @@
 struct keyed_slot {
     struct scope scope;
     size_t term, slot;
-    int pass;
+    int pass, cpu;
     bool is_rotated_watchpoint;
 };
 
@@ -57,7 +57,8 @@ static keyed_list slots_of(struct arena *scratch, struct job *job, size_t event)
                    (struct keyed_slot){
                        scope_of(job, &job->events.items[event], encoding, group->sites.items[i]),
                        placement->term, plan_slot(group, i, placement->member),
-                       plan_pass_of(plan, group), plan_rotates_watchpoint(plan, group)});
+                       plan_pass_of(plan, group), group->sites.items[i].cpu,
+                       plan_rotates_watchpoint(plan, group)});
     }
     if (keyed.count > 1)
         qsort(keyed.items, keyed.count, sizeof *keyed.items, by_scope);
@@ -140,6 +141,20 @@ static bool has_no_sum(const struct event *event)
     return event->term.is_averaged;
 }
 
+static uint32_t cpus_among(const struct keyed_slot *slot, const struct keyed_slot *end)
+{
+    const uint32_t shared_keys = (1U << SCOPE_CPU) - (1U << SCOPE_NODE);
+    if (slot == end || !(slot->scope.keys & shared_keys))
+        return 0;
+    struct cpuset seen = {0};
+    uint32_t count = 0;
+    for (; slot != end; slot++) {
+        count += !cpuset_has(&seen, slot->cpu);
+        cpuset_add(&seen, slot->cpu);
+    }
+    return count;
+}
+
 /* The recipe for the slots from first up to end, which have one scope. */
 static struct recipe make_recipe(struct job *job, const struct event *event,
                                  const struct keyed_slot *first, const struct keyed_slot *end)
@@ -160,6 +175,10 @@ static struct recipe make_recipe(struct job *job, const struct event *event,
         recipe.row.scope = first->scope;
     else if (event->term.cgroup && !event->term.is_tool_clock)
         scope_set_text(&recipe.row.scope, SCOPE_CGROUP, event->term.cgroup->name);
+    recipe.row.cpus = cpus_among(first, end);
+    recipe.row.is_cpu_time = !event->is_metric && !recipe.formula && term_is_cpu_time(&event->term);
+    EACH (term, terms)
+        recipe.row.is_narrowed |= term->narrowed != NULL;
     recipe.row.is_averaged = scope_has(&recipe.row.scope, SCOPE_BOX) && has_no_sum(event);
     if (!status_has_value(recipe.row.verdict.status))
         return recipe;

@@ -255,6 +255,9 @@ static void begin_report(const struct job *job, struct report *report)
     attachment_describe(&job->attachment, arena, report);
     if (job->plan.request.cpus)
         report->cpus = cpuset_text(job->plan.request.cpus, arena);
+    report->has_all_cpus = report->cpus && !job->request->cpu_list;
+    EACH (cgroup, job->plan.request.cgroups)
+        APPEND(arena, report->cgroups, cgroup->name);
     if (report->passes > 1 && job->plan.reference != NOWHERE)
         report->reference = job->plan.request.reference->name;
 }
