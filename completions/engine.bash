@@ -127,6 +127,8 @@ complete_value() {
     '--event '* | '--pfm-events '*) offer_events "$earlier_items" ;;
     '--metrics '*) offer "$earlier_items" "$(names --metrics)" ;;
     '--pmu '*) offer "$2" "$(names --pmus)" ;;
+    *PIDS) offer "$earlier_items" "$(set +f && cd /proc && printf '%s\n' [0-9]*)" ;;
+    *TIDS) offer "$earlier_items" "$(set +f && printf '%s\n' /proc/[0-9]*/task/* | cut -d/ -f5)" ;;
     *FORMULA) [[ $value != *=* ]] || offer_events "$2${value%"${value##*[=+*/( ]}"}" ;;
     *FILE) answer files "$2" ;;
     *DIR) answer folders "$2" ;;

@@ -31,6 +31,7 @@ static const struct verdict unsettled = {
 struct hold {
     struct thread thread;
     struct counters counters;
+    int round;        /* in which they were opened */
     int stopwatch;    /* an enabled event that tells how long it has run; or negative */
     bool has_ended;   /* before its counters were open */
     bool is_past;     /* any clone that it was making when they were opened */
@@ -122,11 +123,13 @@ static bool has_cause(const struct hold *hold, int cause, enum status status)
     return false;
 }
 
-static bool take_hold(struct attacher *self, struct thread thread, bool is_timed, size_t threads)
+static bool take_hold(struct attacher *self, struct thread thread, int round, size_t threads)
 {
+    const bool is_timed = round > 0;
     if (!check_permission(self, thread.tid))
         return false;
-    struct hold *hold = APPEND(self->scratch, self->holds, (struct hold){thread, .stopwatch = -1});
+    struct hold *hold =
+        APPEND(self->scratch, self->holds, (struct hold){thread, .round = round, .stopwatch = -1});
     if (!hold)
         return fail_memory(self->error);
     if (is_timed)
@@ -163,7 +166,17 @@ static void release_those_that_ran(struct attacher *self)
     self->holds.count = kept;
 }
 
-static bool open_round(struct attacher *self, struct thread wanted, bool is_timed)
+/* Whether a thread of an earlier round has run, so that a newcomer may have its counters twice. */
+static bool may_be_doubled(const struct attacher *self, int round)
+{
+    EACH (hold, self->holds)
+        if (hold->round < round && time_run(hold) != 0)
+            return true;
+    return false;
+}
+
+/* A hasty round is shorter, and so likelier to see no birth; it must ask may_be_doubled(). */
+static bool open_round(struct attacher *self, struct thread wanted, int round, bool is_hasty)
 {
     SCOPED_ARENA arena = {0};
     id_list ids = {&wanted.tid, 1, 1};
@@ -171,7 +184,8 @@ static bool open_round(struct attacher *self, struct thread wanted, bool is_time
     release_those_that_ran(self);
     if (!wanted.tid)
         ids = process_threads(&arena, wanted.pid);
-    release_those_that_ran(self);
+    if (!is_hasty)
+        release_those_that_ran(self);
     if (!arena_ok(&arena, self->error))
         return false;
     if ((self->done.count + ids.count) * self->slots_each + SPARE_DESCRIPTORS >
@@ -180,7 +194,7 @@ static bool open_round(struct attacher *self, struct thread wanted, bool is_time
     const size_t kept = self->holds.count;
     EACH (tid, ids)
         if (!is_among(self->holds.items, kept, *tid) &&
-            !take_hold(self, (struct thread){wanted.pid, *tid}, is_timed, ids.count))
+            !take_hold(self, (struct thread){wanted.pid, *tid}, round, ids.count))
             return false;
     if (self->holds.count > 1)
         qsort(self->holds.items, self->holds.count, sizeof *self->holds.items, by_tid);
@@ -250,13 +264,15 @@ static bool settle(struct attacher *self, struct thread wanted)
     const uint64_t deadline = sys_now_ns() + PATIENCE_NS;
     const uint64_t used = sys_process_time(wanted.pid);
     for (int round = 0;; round++) {
-        if (!open_round(self, wanted, round > 0))
+        const bool is_hasty = round > 1 && round % 4 && !wanted.tid;
+        if (!open_round(self, wanted, round, is_hasty))
             return false;
         /* It takes long to open that many, and a process that was cloning would have run. */
         const bool was_idle =
             self->holds.count > MANY_THREADS && sys_process_time(wanted.pid) == used;
-        const bool is_whole = wanted.tid || holds_all(self, wanted.pid, was_idle);
-        const bool is_late = round >= LEAST_ROUNDS && sys_now_ns() > deadline;
+        const bool is_whole = wanted.tid || (holds_all(self, wanted.pid, was_idle) &&
+                                             !(is_hasty && may_be_doubled(self, round)));
+        const bool is_late = round >= LEAST_ROUNDS && !is_hasty && sys_now_ns() > deadline;
         const bool is_torn = (is_whole || is_late) && !was_idle && has_torn_group(self, round);
         if (is_whole && !is_torn)
             return true;

@@ -184,3 +184,10 @@ hands_over() {
 @test "bash hands over to the command after the options" { hands_over bash; }
 @test "zsh hands over to the command after the options" { hands_over zsh; }
 @test "fish hands over to the command after the options" { hands_over fish; }
+
+@test "-p and -t offer the ids of running tasks" {
+    offered bash 'ctrstat -p 1,'
+    grep -qx "1,$$" offers
+    offered bash 'ctrstat --tid '
+    grep -qx "$$" offers
+}
