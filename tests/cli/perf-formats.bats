@@ -17,12 +17,18 @@ shape() {
             { gsub(/[0-9]+/, "N"); gsub(/ +/, " "); sub(/ $/, ""); gsub(/ +/, " ", exact); print $0 "|" exact }'
 }
 
+# Under -I, perf may miss the end of a short command: it prints no interval, or sleeps through one.
+perf_reports() {
+    timeout -s KILL 5 perf stat --log-fd 4 "$@" 4>theirs 3>&- || return
+    [[ " $* " != *' -I '* ]] || grep -Eq '^( +|\{"interval" : )[0-9]+\.[0-9]{9}(,| +[^ s])' theirs
+}
+
 # agree ARG...: in all three formats.
 agree() {
     local format
     need perf
     for format in '-x,' -j --no-big-num; do
-        perf stat "$format" --log-fd 4 "$@" 4>theirs 2>err 3>&- || fail "perf failed" "$(<err)"
+        eventually perf_reports "$format" "$@"
         ours "$format" --log-fd 4 "$@" 4>mine 3>&-
         says '[0-9]' mine
         diff <(shape theirs) <(shape mine) || fail "for $format $*" "$(cat theirs mine)"
@@ -56,8 +62,8 @@ need_perf_6_1() {
     done
     ! has no-pmu || agree -a -A -e cs,cycles true
     ! has no-pmu || agree -a --per-core -e cs,cycles true
-    agree -a --per-core -I 60000 --summary -e cpu-clock,cs true
-    agree -C 0 -A -I 60000 -e cs true
+    agree -a --per-core -I 60000 --summary -e cpu-clock,cs sleep 0.02
+    agree -C 0 -A -I 60000 -e cs sleep 0.02
 }
 
 @test "rows of attached threads are perf's" {
