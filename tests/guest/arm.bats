@@ -41,7 +41,8 @@ count calls-by-process --per-process -e syscalls:sys_enter_getppid \
 via=as-user
 echo 2 >/proc/sys/kernel/perf_event_paranoid
 count paranoid-2 -e instructions,PAPI_TOT_INS:u,instructions:k exact-loop
-count forks-by-process --per-process -e instructions:u exact-forks
+# With instructions alone, QEMU delivers only a third of the samples.
+count forks-by-process --per-process -e '{instructions,cycles}:u' exact-forks
 count brood --per-process -e instructions:u exact-brood
 count paranoid-2-cpu -a -e instructions exact-loop
 echo 3 >/proc/sys/kernel/perf_event_paranoid
@@ -124,10 +125,11 @@ GUEST
 
 @test "instructions by process are exact, or estimates from about ten samples, and add up" {
     recorded forks-by-process
-    holds '([.counts[].value] | add) == 31000000 and .total.counts[0].value == 31000000' \
-        '[.counts[] | select(.parent == 1)] | length == 3 and all(
+    holds '[.counts[] | select(.event | startswith("instr")).value] | add == 31000000' \
+        '.total.counts[0].value == 31000000' \
+        '[.counts[] | select(.parent == 1 and (.event | startswith("instr")))] | length == 3 and all(
             if .status == "counted" then .value == 10000000
-            else .status == "scaled" and (.value | within(50; 10000000)) end)'
+            else .status == "scaled" and (.value | within(35; 10000000)) end)'
 }
 
 @test "2,000 short children have their exact instructions, or none where there are only samples" {
