@@ -46,21 +46,36 @@ static const char *event_text(struct arena *arena, const struct row *row)
     return text;
 }
 
-/* To a second of CPU time, which is how long the row was enabled. */
-static void add_rate(struct arena *arena, struct perf_line *line)
+/*
+ * The CPU time that a row was counted in, or 0. That is how long it was enabled, except in a
+ * cgroup, where the kernel can overstate it. *next is where the search for a clock last ended.
+ */
+static amount cpu_time_of(const row_list *rows, const struct row *row, size_t *next)
+{
+    if (!scope_has(&row->scope, SCOPE_CGROUP))
+        return row->enabled_ns;
+    for (size_t tried = 0; tried < rows->count; tried++, *next = (*next + 1) % rows->count) {
+        const struct row *clock = &rows->items[*next];
+        if (clock->is_cpu_time && scope_compare(&clock->scope, &row->scope) == 0)
+            return status_has_value(clock->verdict.status) ? clock->value : 0;
+    }
+    return 0;
+}
+
+static void add_rate(struct arena *arena, struct perf_line *line, amount cpu_ns)
 {
     const struct row *row = line->row;
-    if (line->placeholder || !row->enabled_ns || row->is_level || strcmp(row->unit, "ns") == 0 ||
+    if (line->placeholder || row->is_level || strcmp(row->unit, "ns") == 0 ||
         (row->formula && strchr(row->formula, '/')))
         return;
-    amount rate = row->value * NS_PER_SECOND / row->enabled_ns;
+    amount rate = row->value * NS_PER_SECOND / cpu_ns;
     line->metric_unit = arena_printf(arena, "%s/sec", number_prefix(&rate));
     line->metric = (double)rate;
     line->has_metric = line->is_rate = true;
 }
 
 static struct perf_line line_of(struct arena *arena, const struct report *report,
-                                const struct row *row, const struct metric *ratio, bool has_clock)
+                                const struct row *row, const struct metric *ratio, amount cpu_ns)
 {
     const enum status status = row->verdict.status;
     struct perf_line line = {.row = row,
@@ -87,8 +102,8 @@ static struct perf_line line_of(struct arena *arena, const struct report *report
         line.metric_unit = ratio_unit(ratio);
         line.metric = (double)ratio->value;
         line.has_metric = true;
-    } else if (has_clock) {
-        add_rate(arena, &line);
+    } else if (cpu_ns > 0) {
+        add_rate(arena, &line, cpu_ns);
     }
     return line;
 }
@@ -189,6 +204,7 @@ struct perf_sheet perf_sheet(const struct page *page, const struct report *repor
     EACH (row, *rows)
         has_clock |= row->is_cpu_time && !row->stands_in_for;
     uint32_t keys = 0;
+    size_t clock = 0;
     const struct row *first = rows->items;
     EACH (row, *rows) {
         first = starts_event(row, first) ? row : first;
@@ -196,7 +212,8 @@ struct perf_sheet perf_sheet(const struct page *page, const struct report *repor
             continue;
         const size_t index = (size_t)(row - rows->items);
         struct perf_line *line = &sheet.lines.items[sheet.lines.count++];
-        *line = line_of(arena, report, row, ratios[index], has_clock);
+        *line = line_of(arena, report, row, ratios[index],
+                        has_clock ? cpu_time_of(rows, row, &clock) : 0);
         line->rank = index;
         line->event_rank = (size_t)(first - rows->items);
         keys |= row->scope.keys;

@@ -88,6 +88,12 @@ need_perf_6_1() {
         same "$(awk -F, '{ print NF, $(NF - 5), $(NF - 4) }' mine)" \
             "$(awk -F, '{ print NF, $(NF - 5), $(NF - 4) }' theirs)"
     done
+    ours -j -a -e cpu-clock,cs -G / sleep 0.01 2>mine
+    jq -s . mine >report.json
+    # shellcheck disable=SC2016
+    check 'map(.["counter-value"] | tonumber) as [$ms, $count] | .[1] |
+        .["metric-value"] * {"/sec": 1, "K/sec": 1e3, "M/sec": 1e6}[.["metric-unit"]] * $ms / 1000 - $count |
+        fabs < 0.5'
 }
 
 @test "a separator or a quote in a name shifts no column, and -j -o is JSON" {
