@@ -1,3 +1,4 @@
+ACLOCAL_AMFLAGS = -I build-aux
 AM_CPPFLAGS = -include config.h -I$(top_srcdir)/src $(JANSSON_CFLAGS)
 AM_CFLAGS = -std=gnu11 -Wall -Wextra
 AM_LDFLAGS = -Wl,-z,relro,-z,now
@@ -9,13 +10,17 @@ CLEANFILES =
 EXTRA_DIST = README.md docs scripts .clang-format
 
 include src/local.mk
+include src/self/local.mk
 include data/local.mk
 
 dist_man_MANS = man/ctrstat.1 man/ctrlist.1 man/ctrstat-events.7
 
+include man/local.mk
 include completions/local.mk
 
 dist_doc_DATA = README
+examplesdir = $(docdir)/examples
+dist_examples_DATA = examples/loop.c examples/watch.c
 schemadir = $(pkgdatadir)/schema
 schema_DATA = docs/schema/report.schema.json docs/schema/plan.schema.json \
 	docs/schema/catalog.schema.json \

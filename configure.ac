@@ -2,6 +2,7 @@ AC_PREREQ([2.69])
 AC_INIT([ctrstat], [0.1.0])
 AC_CONFIG_SRCDIR([src/cmd/ctrstat.c])
 AC_CONFIG_AUX_DIR([build-aux])
+AC_CONFIG_MACRO_DIRS([build-aux])
 AC_CONFIG_HEADERS([config.h])
 AC_REQUIRE_AUX_FILE([tap-driver.sh])
 AM_INIT_AUTOMAKE([1.13 foreign subdir-objects tar-ustar -Wall -Wno-portability])
@@ -13,7 +14,8 @@ AC_USE_SYSTEM_EXTENSIONS
 AC_SYS_LARGEFILE
 AM_PROG_AS
 AM_PROG_AR
-AC_PROG_RANLIB
+LT_INIT
+AC_CHECK_TOOL([OBJCOPY], [objcopy])
 AC_PROG_AWK
 AC_PROG_LN_S
 
@@ -23,7 +25,9 @@ dnl libpfm4 is loaded at run time, so only its header is needed here.
 AC_CHECK_HEADER([perfmon/pfmlib.h], [],
   [AC_MSG_ERROR([libpfm4's headers are missing: install libpfm4-dev or libpfm-devel])])
 AC_SEARCH_LIBS([dlopen], [dl])
+AC_SEARCH_LIBS([pthread_create], [pthread])
 PKG_CHECK_MODULES([JANSSON], [jansson >= 2.11])
+AC_SUBST([SHARED_JANSSON_LIBS], [$JANSSON_LIBS])
 dnl Loading one more shared library is a twentieth of a whole run of ctrstat.
 AC_ARG_ENABLE([static-jansson],
   [AS_HELP_STRING([--disable-static-jansson], [link jansson's shared library, at a cost in start-up time])])
@@ -62,5 +66,5 @@ AC_DEFINE_UNQUOTED([BIN_DIR], ["$bin_folder"], [Where the programs are installed
 AC_DEFINE_UNQUOTED([CATALOG_DIR], ["$data_folder/$PACKAGE/catalogs"],
   [Where catalogs are installed.])
 
-AC_CONFIG_FILES([Makefile])
+AC_CONFIG_FILES([Makefile ctrstat.pc:src/ctrstat.pc.in])
 AC_OUTPUT

@@ -1,5 +1,5 @@
 noinst_LIBRARIES = libcore.a
-libcore_a_CFLAGS = $(AM_CFLAGS) $(STRICT_CFLAGS)
+libcore_a_CFLAGS = $(AM_CFLAGS) $(STRICT_CFLAGS) -fPIC -fvisibility=hidden
 libcore_a_SOURCES = \
 	src/base/arena.c \
 	src/base/arena.h \
@@ -19,12 +19,16 @@ libcore_a_SOURCES = \
 	src/counter/counters.h \
 	src/counter/journal.c \
 	src/counter/journal.h \
+	src/counter/offline.c \
+	src/counter/offline.h \
 	src/counter/refusal.c \
 	src/counter/refusal.h \
 	src/counter/rotation.c \
 	src/counter/rotation.h \
 	src/counter/trial.c \
 	src/counter/trial.h \
+	src/counter/window.c \
+	src/counter/window.h \
 	src/counter/witness.c \
 	src/counter/witness.h \
 	src/event/builtin.c \
@@ -111,6 +115,18 @@ libcore_a_SOURCES = \
 	src/format/table.c \
 	src/format/tree.c \
 	src/format/tree.h \
+	src/job/attachment.c \
+	src/job/attachment.h \
+	src/job/cgroups.c \
+	src/job/cgroups.h \
+	src/job/job.c \
+	src/job/job.h \
+	src/job/layout.c \
+	src/job/layout.h \
+	src/job/places.c \
+	src/job/places.h \
+	src/job/splits.c \
+	src/job/splits.h \
 	src/list/answer.c \
 	src/list/answer.h \
 	src/list/decode.c \
@@ -184,39 +200,27 @@ libcore_a_SOURCES = \
 	src/result/spread.h \
 	src/result/tally.c \
 	src/result/tally.h \
-	src/run/attachment.c \
-	src/run/attachment.h \
 	src/run/await.c \
 	src/run/await.h \
 	src/run/breakdown.c \
 	src/run/breakdown.h \
 	src/run/census.c \
 	src/run/census.h \
-	src/run/cgroups.c \
-	src/run/cgroups.h \
 	src/run/control.c \
 	src/run/control.h \
 	src/run/execution.c \
 	src/run/execution.h \
 	src/run/input.c \
 	src/run/input.h \
-	src/run/job.c \
-	src/run/job.h \
-	src/run/layout.c \
-	src/run/layout.h \
 	src/run/losses.c \
 	src/run/losses.h \
 	src/run/measure.c \
 	src/run/measure.h \
-	src/run/places.c \
-	src/run/places.h \
 	src/run/surroundings.c \
 	src/run/surroundings.h \
 	src/run/target.c \
 	src/run/target.h \
 	src/run/ticker.h \
-	src/run/window.c \
-	src/run/window.h \
 	src/sys/file.c \
 	src/sys/file.h \
 	src/sys/perf.c \

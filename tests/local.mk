@@ -36,6 +36,7 @@ cli_tests = \
 	tests/cli/formats.bats \
 	tests/cli/formulas.bats \
 	tests/cli/intervals.bats \
+	tests/cli/library.bats \
 	tests/cli/list-codes.bats \
 	tests/cli/list.bats \
 	tests/cli/multiplex.bats \
@@ -58,7 +59,7 @@ BATS_LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/build-aux/tap-d
 BATS_LOG_COMPILER = env CTRSTAT_BUILD='$(abs_top_builddir)' $(SHELL) $(srcdir)/tests/cli/run-bats
 
 EXTRA_DIST += tests/cli/catalog-v1.json
-EXTRA_DIST += tests/cli/installed.bash
+EXTRA_DIST += tests/cli/installed.bash tests/cli/library.bash
 EXTRA_DIST += tests/cli/presets.py tests/cli/presets-differences.txt
 EXTRA_DIST += $(workload_sources) $(cli_tests) \
 	tests/cli/helper.bash tests/cli/list.bash tests/cli/run-bats tests/cli/validate.py

@@ -10,6 +10,8 @@ enum error_code {
     ERROR_UNKNOWN,    /* a well-formed name that nothing here knows */
     ERROR_NOT_FOUND,  /* the command to launch */
     ERROR_CANNOT_RUN, /* likewise */
+    ERROR_DENIED,
+    ERROR_DESCRIPTORS, /* too few */
     ERROR_SYSTEM,
     ERROR_MEMORY,
 };

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "cmd/ctrstat_options.h"
+#include "counter/journal.h"
 #include "explain/plan.h"
 #include "format/message.h"
 #include "result/balance.h"
@@ -138,6 +139,8 @@ static int run(struct program *self)
     const struct options *options = &self->options;
     const struct destination save = {.path = options->request.dry_run ? NULL : options->save_path,
                                      .whole = true};
+    self->options.request.kernel_records_counts =
+        options->request.dry_run ? NULL : journal_gets_counts;
     /* Opening a FIFO waits for its reader, so that comes before signals are held back. */
     if (!job_prepare(&self->job, &self->arena, &options->request, &self->error) ||
         !output_open(&self->shown.output, &self->arena, options->destination, &self->error) ||

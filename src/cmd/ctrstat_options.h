@@ -4,7 +4,7 @@
 #include "cmd/options.h"
 #include "format/format.h"
 #include "format/output.h"
-#include "run/job.h"
+#include "job/job.h"
 
 enum {
     EXIT_TIMED_OUT = 124,

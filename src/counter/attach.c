@@ -43,6 +43,7 @@ typedef ARRAY(struct hold) hold_list;
 struct attacher {
     struct machine *machine;
     struct arena *scratch;
+    struct adapter adapter;
     struct plan plan; /* for one thread, without what opens on CPUs */
     size_t slots_each;
     hold_list done;
@@ -93,10 +94,10 @@ static bool check_permission(struct attacher *self, pid_t tid)
         return true;
     const long user = task_user(tid);
     if (user >= 0 && user != (long)getuid())
-        return fail(self->error, ERROR_SYSTEM, "cannot attach to %d: it belongs to user %ld", tid,
+        return fail(self->error, ERROR_DENIED, "cannot attach to %d: it belongs to user %ld", tid,
                     user) ||
                with_hint(self->error, "run ctrstat as that user, or as root");
-    return fail(self->error, ERROR_SYSTEM,
+    return fail(self->error, ERROR_DENIED,
                 "cannot attach to %d: it is setuid, has capabilities or is not dumpable", tid) ||
            with_hint(self->error, "run ctrstat as root");
 }
@@ -106,7 +107,7 @@ static bool lacks_descriptors(const struct attacher *self, size_t threads)
     const uint64_t limit = sys_descriptor_limit();
     const uint64_t least = (self->done.count + threads) * (self->slots_each + 1);
     const uint64_t needed = (least > limit ? least : limit) + SPARE_DESCRIPTORS;
-    return fail(self->error, ERROR_SYSTEM,
+    return fail(self->error, ERROR_DESCRIPTORS,
                 "%zu counters on each of %zu threads need up to %" PRIu64
                 " open file descriptors, and the limit is %" PRIu64,
                 self->slots_each, self->done.count + threads, needed, limit) ||
@@ -128,8 +129,9 @@ static bool take_hold(struct attacher *self, struct thread thread, int round, si
     const bool is_timed = round > 0;
     if (!check_permission(self, thread.tid))
         return false;
-    struct hold *hold =
-        APPEND(self->scratch, self->holds, (struct hold){thread, .round = round, .stopwatch = -1});
+    struct hold *hold = APPEND(
+        self->scratch, self->holds,
+        (struct hold){thread, .counters.adapter = self->adapter, .round = round, .stopwatch = -1});
     if (!hold)
         return fail_memory(self->error);
     if (is_timed)
@@ -216,7 +218,8 @@ static bool all_are_past_clones(struct attacher *self)
 {
     bool all = true;
     EACH (hold, self->holds) {
-        hold->is_past = hold->is_past || task_is_at_rest(hold->thread.pid, hold->thread.tid);
+        hold->is_past = hold->is_past || hold->thread.tid == gettid() ||
+                        task_is_at_rest(hold->thread.pid, hold->thread.tid);
         if (!hold->is_past && hold->stopwatch < 0)
             hold->is_past = (hold->stopwatch = open_stopwatch(hold->thread.tid)) < 0;
         hold->is_past = hold->is_past || time_run(hold) - hold->seen_ns > CLONE_NS;
@@ -344,7 +347,8 @@ bool attach_counters(struct counters *counters, struct machine *machine, struct 
                      const thread_list *wanted, thread_list *found, struct error *error)
 {
     SCOPED_ARENA scratch = {0};
-    struct attacher self = {.machine = machine, .scratch = &scratch, .error = error};
+    struct attacher self = {
+        .machine = machine, .scratch = &scratch, .adapter = counters->adapter, .error = error};
     plan_for_thread(&self, plan);
     bool is_open = arena_ok(&scratch, error);
     EACH (thread, *wanted)

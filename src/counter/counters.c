@@ -8,20 +8,25 @@
 #include "event/filter.h"
 #include "sys/process.h"
 
-/* A group's read starts with its size, time enabled and time running. */
-enum { READ_HEADER = 3 };
-
 struct opener {
     struct counters *counters;
     struct machine *machine;
     const pid_t *tasks;
 };
 
+static union perf_attr attributes_for(const struct counters *counters, const struct group *group,
+                                      const struct member *member, struct site site, bool leads)
+{
+    union perf_attr attr = plan_attributes(counters->plan, group, member, site, leads);
+    if (counters->adapter.adapt)
+        counters->adapter.adapt(counters->adapter.context, member, &attr);
+    return attr;
+}
+
 static int open_member(const struct opener *opener, const struct group *group,
                        const struct member *member, struct site site, int leader)
 {
-    const union perf_attr attr =
-        plan_attributes(opener->counters->plan, group, member, site, leader < 0);
+    const union perf_attr attr = attributes_for(opener->counters, group, member, site, leader < 0);
     if (site.cgroup)
         return sys_perf_open_cgroup(&attr, site.cgroup->path, site.cpu, leader);
     return sys_perf_open(&attr, site.task == NO_TASK ? -1 : opener->tasks[site.task], site.cpu,
@@ -33,7 +38,7 @@ static bool out_of_descriptors(const struct plan *plan, size_t slot, struct erro
     const uint64_t limit = sys_descriptor_limit();
     const uint64_t spare = 4; /* for launching */
     const uint64_t needed = limit + (plan->counter_slots - slot) + spare;
-    return fail(error, ERROR_SYSTEM,
+    return fail(error, ERROR_DESCRIPTORS,
                 "%zu counters need %" PRIu64 " open file descriptors in all, and the limit is "
                 "%" PRIu64,
                 plan->counter_slots, needed, limit) ||
@@ -134,7 +139,8 @@ static bool allocate(struct counters *counters, struct arena *arena, const struc
     struct slot *slots = NEW(arena, struct slot, plan->counter_slots);
     uint64_t *buffer = NEW(arena, uint64_t, READ_HEADER + largest);
     if (slots && buffer)
-        *counters = (struct counters){.plan = plan, .slots = slots, .buffer = buffer};
+        *counters =
+            (struct counters){counters->adapter, .plan = plan, .slots = slots, .buffer = buffer};
     return slots && buffer;
 }
 
@@ -275,8 +281,8 @@ static void move_watchpoints(const struct counters *counters, const struct group
         const int fd = counters->slots[slot->carrier].fd;
         if (fd < 0)
             continue;
-        union perf_attr attr = plan_attributes(counters->plan, group, group->members.items,
-                                               group->sites.items[site], true);
+        union perf_attr attr =
+            attributes_for(counters, group, group->members.items, group->sites.items[site], true);
         attr.fields.disabled = 0;
         attr.fields.enable_on_exec = 0; /* the kernel cleared it at the exec */
         sys_perf_disable(fd);

@@ -3,6 +3,9 @@
 
 #include "plan/plan.h"
 
+/* A group's read starts with its size, time enabled and time running. */
+enum { READ_HEADER = 3 };
+
 struct slot {
     int fd;                 /* negative when not open */
     size_t leader;          /* the slot that leads its group, which may be itself */
@@ -11,7 +14,14 @@ struct slot {
     int cause;              /* the errno behind that */
 };
 
+/* Asks more of each counter than the plan does. Zeroed, it asks nothing. */
+struct adapter {
+    void (*adapt)(void *context, const struct member *member, union perf_attr *attr);
+    void *context;
+};
+
 struct counters {
+    struct adapter adapter; /* may be set before opening */
     const struct plan *plan;
     int set; /* the pass that is open, or the turn of a rotation that is on */
     struct slot *slots;

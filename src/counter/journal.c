@@ -6,6 +6,7 @@
 #include "counter/journal.h"
 
 #include <errno.h>
+#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/epoll.h>
@@ -87,8 +88,9 @@ static void run_empty_child(void)
 }
 
 /* Stable kernels may have the repair whatever their version, so only trying tells. */
-bool journal_gets_counts(int cpu)
+bool journal_gets_counts(void)
 {
+    const int cpu = sched_getcpu();
     union perf_attr attr = idle_event();
     const int anchor = sys_perf_open(&attr, 0, ANY_CPU, -1);
     attr.fields.inherit = attr.fields.inherit_stat = 1;

@@ -72,7 +72,7 @@ bool journal_follows(const struct counters *counters, const struct group *group,
 /* The entries since the last call, each after those that led to it. They last until the next. */
 size_t journal_take(struct journal *journal, const struct entry **entries);
 /* Whether the kernel records a task's counts at its exit, as Linux 6.1 fails to. cpu is online. */
-bool journal_gets_counts(int cpu);
+bool journal_gets_counts(void);
 /* Whether the kernel can be kept from trading counters between a task and the one it forked. */
 bool journal_keeps_tasks_apart(void);
 void journal_close(struct journal *journal);

@@ -35,6 +35,7 @@ struct perf_encode_arg {
 
 static struct {
     bool tried;
+    bool is_guest;
     const char *failure;
 #define POINTER(name) __typeof__(name) *(name);
     FUNCTIONS(POINTER)
@@ -60,10 +61,17 @@ static int initialize(void)
     static char disabled[] = "LIBPFM_DISABLED_PMUS=perf";
     char *options[] = {inactive, disabled, NULL};
     char **const users = environ;
+    if (pfm.is_guest)
+        return pfm.pfm_initialize();
     environ = options;
     const int result = pfm.pfm_initialize();
     environ = users;
     return result;
+}
+
+void libpfm_be_guest(void)
+{
+    pfm.is_guest = true;
 }
 
 const char *libpfm_load(void)

@@ -15,3 +15,5 @@ void libpfm_list_events(struct table *table);
 void libpfm_detail(const struct table *table, struct native *event);
 /* Sets code's name, config and domain, from its table and event. Returns NULL, or what is wrong. */
 const char *libpfm_encode(const char *attributes, struct native_code *code);
+/* In someone else's process, whose threads may be reading the environment or using libpfm4 too. */
+void libpfm_be_guest(void);

@@ -213,9 +213,12 @@ static void leave_out_the_rest(struct planner *planner, const bundle_list *bundl
         const struct item *blamed = NULL;
         EACH (item, (*bundle)->items)
             blamed = !blamed && item_needs_counter(*item) ? *item : blamed;
-        const char *reason = arena_printf(
-            planner->arena, "skipped for a conflict: %s. '--multiplex passes' would count it",
-            fit_explain(planner, blamed, &only->items));
+        const char *reason =
+            arena_printf(planner->arena,
+                         planner->plan->request.is_one_set
+                             ? "a conflict: %s. Use another set, or multiplex"
+                             : "skipped for a conflict: %s. '--multiplex passes' would count it",
+                         fit_explain(planner, blamed, &only->items));
         EACH (item, (*bundle)->items)
             if (item_needs_counter(*item))
                 (*item)->verdict = (struct verdict){STATUS_NOT_COUNTED, reason};

@@ -108,15 +108,26 @@ static bool is_free_to_group(const struct bundle *bundle)
            !item->term->modifiers.pinned && !item->term->modifiers.exclusive;
 }
 
+/* All that a plan without multiplexing counts is on the counters at once. */
+static bool may_be_in_one_group(const struct plan *plan, const struct bundle *bundle)
+{
+    EACH (item, bundle->items)
+        if ((*item)->term->modifiers.pinned || (*item)->term->modifiers.exclusive ||
+            (*item)->parts->encoding.selector)
+            return false;
+    return plan->request.is_one_set && plan->request.multiplex == MULTIPLEX_NONE;
+}
+
 /* The first group that the bundle's members may join, which is most often a new one. */
 static size_t first_group_for(struct planner *planner, struct bundle *bundle, size_t *shared)
 {
     const size_t largest = 256; /* the kernel refuses a group whose read would pass 16 KiB */
     const struct plan *plan = planner->plan;
-    if (!plan->request.reads_often || bundle == planner->reference || !is_free_to_group(bundle))
+    if (!plan->request.reads_often || bundle == planner->reference ||
+        !(is_free_to_group(bundle) || may_be_in_one_group(plan, bundle)))
         return plan->groups.count;
     bundle->is_ours = true;
-    if (*shared >= plan->groups.count || plan->groups.items[*shared].members.count == largest ||
+    if (*shared >= plan->groups.count || plan->groups.items[*shared].members.count >= largest ||
         !may_join(plan, &plan->groups.items[*shared], bundle->items.items[0]->parts))
         *shared = plan->groups.count;
     return *shared;
@@ -280,4 +291,13 @@ bool plan_spread(struct arena *arena, struct plan *plan, size_t tasks, struct er
             group->sites = sites;
     number_slots(plan);
     return arena_ok(arena, error);
+}
+
+bool plan_has_watchpoints(const struct plan *plan)
+{
+    EACH (group, plan->groups)
+        EACH (member, group->members)
+            if (member->encoding.type == PERF_TYPE_BREAKPOINT)
+                return true;
+    return false;
 }

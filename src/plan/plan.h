@@ -72,6 +72,7 @@ struct plan_request {
     bool by_samples;   /* the kernel leaves no such records, so samples stand in for them */
     bool starts_later; /* at a word from us, and not at the target's exec */
     bool reads_often;  /* so events that need no counter share a group, and one read */
+    bool is_one_set;   /* a library's, which with MULTIPLEX_NONE is all one group if it can be */
     enum multiplex multiplex;
     const struct term *reference; /* to ride in every set of a user rotation or of passes */
     /* Asks the kernel whether members of one PMU fit together. Without it, tables decide. */
@@ -92,6 +93,7 @@ struct plan {
 bool plan_make(struct arena *arena, const struct plan_request *request, struct plan *plan,
                struct error *error);
 
+bool plan_has_watchpoints(const struct plan *plan);
 /* Makes a plan for one task into one for that many. */
 bool plan_spread(struct arena *arena, struct plan *plan, size_t tasks, struct error *error);
 

@@ -49,6 +49,12 @@ static inline bool scope_has(const struct scope *scope, enum scope_key key)
     return scope->keys >> key & 1;
 }
 
+/* The innermost of the keys that tell tasks apart, of which keys has at least one. */
+static inline enum scope_key scope_finest_task(uint32_t keys)
+{
+    return keys >> SCOPE_TID & 1 ? SCOPE_TID : keys >> SCOPE_PID & 1 ? SCOPE_PID : SCOPE_COMM;
+}
+
 void scope_set_number(struct scope *scope, enum scope_key key, int64_t number);
 void scope_set_text(struct scope *scope, enum scope_key key, const char *text);
 int scope_compare(const struct scope *a, const struct scope *b);

@@ -25,8 +25,8 @@ static const char negative[] =
     "negative, which no count can be: its formula subtracts more than it has. The terms may count "
     "different things on this CPU, or be estimates";
 
-static struct reading difference(const struct reading *before, const struct reading *after,
-                                 size_t slot)
+struct reading tally_difference(const struct reading *before, const struct reading *after,
+                                size_t slot)
 {
     struct reading delta = after[slot];
     if (before) {
@@ -38,6 +38,16 @@ static struct reading difference(const struct reading *before, const struct read
         delta.verdict = verdict_weaker(delta.verdict, before[slot].verdict);
     }
     return delta;
+}
+
+struct reading tally_sum(struct reading a, struct reading b)
+{
+    return (struct reading){a.value + b.value,
+                            a.enabled_ns + b.enabled_ns,
+                            a.running_ns + b.running_ns,
+                            verdict_weaker(a.verdict, b.verdict),
+                            a.work + b.work,
+                            a.work_seen + b.work_seen};
 }
 
 /* A task's counter is enabled only while the task is on a CPU, so no time at all is a true 0. */
@@ -83,13 +93,9 @@ static struct figure add_pooled(const struct sum *sum, struct span span)
     const uint64_t slack_ns =
         sum->pool > 1 || sum->misses_cores || sum->is_of_cgroup ? NS_PER_MS / 10 : 0;
     struct reading total = {0};
-    EACH (slot, sum->slots) {
-        const struct reading reading = difference(span.before, span.after, *slot);
-        total.verdict = verdict_weaker(total.verdict, reading.verdict);
-        total.value += reading.value;
-        total.enabled_ns += reading.enabled_ns;
-        total.running_ns += reading.running_ns;
-    }
+    EACH (slot, sum->slots)
+        total = tally_sum(total, tally_difference(span.before, span.after, *slot));
+    total.work = 0; /* one kind of core's cycles say nothing of another's work */
     total.enabled_ns /= sum->pool;
     if (sum->never_waits ||
         total.running_ns + (total.running_ns ? slack_ns : 0) >= total.enabled_ns)
@@ -107,7 +113,7 @@ static struct figure add_each(const struct sum *sum, struct span span)
 {
     struct figure total = {0};
     EACH (slot, sum->slots) {
-        struct reading reading = difference(span.before, span.after, *slot);
+        struct reading reading = tally_difference(span.before, span.after, *slot);
         if (sum->is_level) {
             reading.value = span.after[*slot].value;
             reading.running_ns = reading.running_ns ? reading.enabled_ns : 0;
@@ -215,7 +221,7 @@ void tally_rows(const struct tally *tally, const struct reading *before,
 
 amount tally_estimate(const struct reading *before, const struct reading *after, size_t slot)
 {
-    const struct reading reading = difference(before, after, slot);
+    const struct reading reading = tally_difference(before, after, slot);
     return estimate(&reading);
 }
 

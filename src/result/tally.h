@@ -24,8 +24,9 @@ struct sum {
 
 /* How to make one row. */
 struct recipe {
-    struct row row;         /* all but the numbers */
-    struct sum *sums;       /* one, or one for each operand of the formula; NULL for no value */
+    struct row row;   /* all but the numbers */
+    struct sum *sums; /* one, or one for each operand of the formula; NULL for no value */
+    size_t sum_count;
     int pass;               /* the last that it needs */
     const formula *formula; /* or NULL */
 };
@@ -52,6 +53,10 @@ void tally_rows(const struct tally *tally, const struct reading *before,
 /* Fills metrics, which has room for every ratio, with those that have a value; returns how many. */
 size_t tally_metrics(const struct tally *tally, const struct row *rows, uint64_t elapsed_ns,
                      struct metric *metrics);
+/* One slot of after, less that of before, with the weaker of their verdicts. */
+struct reading tally_difference(const struct reading *before, const struct reading *after,
+                                size_t slot);
+struct reading tally_sum(struct reading a, struct reading b);
 /* One slot's count between two snapshots, scaled up to the whole time if it shared a counter. */
 amount tally_estimate(const struct reading *before, const struct reading *after, size_t slot);
 /* For rows of a time in which counting was never on, and whose zeros are no measurement. */

@@ -52,50 +52,6 @@ struct splitter {
     struct holding *rests;    /* for each column: the total, less the accounts so far */
 };
 
-static enum scope_key finest(uint32_t splits)
-{
-    return splits >> SCOPE_TID & 1 ? SCOPE_TID : splits >> SCOPE_PID & 1 ? SCOPE_PID : SCOPE_COMM;
-}
-
-static const char *flag_of(const struct request *request)
-{
-    const enum scope_key key = finest(request->splits);
-    return key == SCOPE_TID ? "--per-thread" : key == SCOPE_PID ? "--per-process" : "--per-command";
-}
-
-bool breakdown_check(const struct request *request, struct error *error)
-{
-    const char *flag = flag_of(request);
-    if (request->system_wide)
-        return fail(error, ERROR_INVALID, "%s splits counts of tasks, and not those of whole CPUs",
-                    flag) ||
-               with_hint(error, "name a command, or running processes with -p, without -a or -C");
-    if (request->splits & ~(uint32_t)SCOPE_TASK_KEYS)
-        return fail(error, ERROR_INVALID, "%s can't be combined with a split by CPU, socket or box",
-                    flag);
-    return !request->no_inherit ||
-           fail(error, ERROR_INVALID, "-i counts one task, so %s has nothing to split", flag);
-}
-
-bool breakdown_check_plan(const struct job *job, struct error *error)
-{
-    const struct plan *plan = &job->plan;
-    if (!plan->request.by_task)
-        return true;
-    if (plan_rotates(plan))
-        return fail(error, ERROR_INVALID,
-                    "%s can't tell a task's share of events that ctrstat rotates",
-                    flag_of(job->request)) ||
-               with_hint(error,
-                         "name fewer events, or use --per-command with '--multiplex passes'");
-    if (plan_passes(plan) > 1 && finest(job->splits) != SCOPE_COMM)
-        return fail(error, ERROR_INVALID,
-                    "%s follows one run, and these events need %d passes, each with new tasks",
-                    flag_of(job->request), plan_passes(plan)) ||
-               with_hint(error, "name fewer events, or use --per-command");
-    return true;
-}
-
 static const char *process_name(const struct life *life)
 {
     return (life->leader->heir ? life->leader->heir : life->leader)->name;
@@ -356,7 +312,7 @@ void breakdown_apply(const struct job *job, const struct census *census, const s
                             .tally = tally,
                             .total = snapshot,
                             .arena = arena,
-                            .key = finest(job->splits)};
+                            .key = scope_finest_task(job->splits)};
     prepare(&self, &scratch);
     struct block *blocks = NEW(&scratch, struct block, tally->recipes.count);
     size_t room = 0;

@@ -1,13 +1,10 @@
 /* Turning the counts of a whole tree into rows for each command, process or thread. */
 #pragma once
 
+#include "job/job.h"
 #include "result/tally.h"
 #include "run/census.h"
-#include "run/job.h"
 
-/* These refuse what a breakdown can't go with: in a request that asks for one, and in any plan. */
-bool breakdown_check(const struct request *request, struct error *error);
-bool breakdown_check_plan(const struct job *job, struct error *error);
 /*
  * The report's counts, made by tally from snapshot, become its totals. Their place is taken by rows
  * that add up to them, the last of which holds what no task can be given.

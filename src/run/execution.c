@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "counter/offline.h"
 #include "run/await.h"
 #include "run/losses.h"
 #include "sys/process.h"
@@ -106,8 +107,8 @@ static void read_counts(struct execution *self, uint64_t now, bool is_last)
     self->run.elapsed_ns = window_most_ns(&self->window, now);
     take_snapshot(self);
     self->read_ns = window_least_ns(&self->window, sys_now_ns());
-    losses_mark_offline(&self->counters, &self->job->machine, span_ns,
-                        self->series ? self->series->before : NULL, self->snapshot, is_last);
+    offline_mark(&self->counters, &self->job->machine, span_ns,
+                 self->series ? self->series->before : NULL, self->snapshot, is_last);
     if (is_last && is_attached(self))
         losses_mark_attached(&self->counters, &self->job->attachment, self->job->machine.arena,
                              self->snapshot);

@@ -2,14 +2,14 @@
 #pragma once
 
 #include "counter/rotation.h"
+#include "counter/window.h"
+#include "job/job.h"
 #include "result/series.h"
 #include "run/census.h"
 #include "run/control.h"
 #include "run/input.h"
-#include "run/job.h"
 #include "run/target.h"
 #include "run/ticker.h"
-#include "run/window.h"
 
 /* What the caller is told along the way. Each function may be NULL. */
 struct observer {

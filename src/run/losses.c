@@ -90,36 +90,3 @@ void losses_mark_attached(const struct counters *counters, const struct attachme
                         mark(&snapshot[plan_slot(group, site, i)], reason);
     }
 }
-
-/*
- * The kernel stops a CPU's counters when it goes offline, and does not start them again. An uncore
- * driver hands its own to another CPU of the die, if there is one, and they miss the time between.
- */
-void losses_mark_offline(const struct counters *counters, struct machine *machine, uint64_t span_ns,
-                         const struct reading *before, struct reading *snapshot, bool is_last)
-{
-    /* The counters' clock and ours run at slightly different rates. */
-    const uint64_t slack = span_ns / 200 + NS_PER_MS / 2;
-    const struct cpuset *online = NULL;
-    EACH (group, counters->plan->groups) {
-        if (!group->sites.count || group->sites.items[0].task != NO_TASK ||
-            (!plan_rotates(counters->plan) && !counters_are_on(counters, group)))
-            continue;
-        online = online || !is_last ? online : machine_online_now(machine);
-        for (size_t slot = group->first_slot; slot < plan_group_end(group); slot++) {
-            const struct site site =
-                group->sites.items[(slot - group->first_slot) / group->members.count];
-            const int cpu = site.cpu;
-            const uint64_t enabled =
-                snapshot[slot].enabled_ns - (before ? before[slot].enabled_ns : 0);
-            if (snapshot[slot].verdict.status >= STATUS_PARTIAL ||
-                ((site.cgroup || enabled + slack >= span_ns) &&
-                 (!online || cpuset_has(online, cpu))))
-                continue;
-            mark(&snapshot[slot],
-                 arena_printf(machine->arena, "a lower bound: CPU %d went offline during the run",
-                              cpu));
-            counters->slots[slot].verdict = snapshot[slot].verdict;
-        }
-    }
-}

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "counter/counters.h"
-#include "run/attachment.h"
+#include "job/attachment.h"
 #include "run/target.h"
 
 /* The reason for a count that ends at the exec of that program. */
@@ -13,9 +13,3 @@ void losses_mark(const struct counters *counters, const struct target *target, b
 /* Likewise those of each attached process that lost its counters at an exec. */
 void losses_mark_attached(const struct counters *counters, const struct attachment *attachment,
                           struct arena *arena, struct reading *snapshot);
-/*
- * Likewise those of CPUs that went offline, given that all were to count for at least span_ns since
- * before, which is NULL for the start. They stay partial in later snapshots.
- */
-void losses_mark_offline(const struct counters *counters, struct machine *machine, uint64_t span_ns,
-                         const struct reading *before, struct reading *snapshot, bool is_last);

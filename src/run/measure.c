@@ -5,10 +5,10 @@
 #include <sys/utsname.h>
 
 #include "base/text.h"
+#include "job/layout.h"
 #include "result/spread.h"
 #include "run/await.h"
 #include "run/breakdown.h"
-#include "run/layout.h"
 
 struct measurement {
     struct job *job;
@@ -182,15 +182,6 @@ static void gather_warnings(const struct job *job, struct report *report)
             warn(arena, report, row->verdict.reason);
 }
 
-static bool has_watchpoints(const struct plan *plan)
-{
-    EACH (group, plan->groups)
-        EACH (member, group->members)
-            if (member->encoding.type == PERF_TYPE_BREAKPOINT)
-                return true;
-    return false;
-}
-
 /* Time varies far more than instructions do, and so does any count of a very short run. */
 static void judge_spread(const struct job *job, struct report *report)
 {
@@ -205,7 +196,7 @@ static void judge_spread(const struct job *job, struct report *report)
                           "%s varied by %.0Lf%% between the passes. %s were not alike, and counts "
                           "from different passes may not belong together",
                           report->reference, spread.percent,
-                          has_watchpoints(&job->plan)
+                          plan_has_watchpoints(&job->plan)
                               ? "Either their watchpoints slowed them unequally, or they"
                               : "They"));
 }

@@ -145,11 +145,12 @@ has_lines() {
 @test "CSV has one header, a time on each row, and a total only with --summary" {
     need system
     exits 0 ctrstat -C 0 -I 1 --interval-count 3 --csv -e cs,faults
-    same "$(awk -F, '{ print $1, $NF ~ /^[0-9]+$/ ? "time" : $NF }' err | xargs)" \
-        "event time_ns cs time faults time cs time faults time cs time faults time"
+    local -r column=$(head -n 1 err | tr , '\n' | grep -nx time_ns | cut -d: -f1)
+    same "$(cut -d, -f "1,$column" err | sed -E 's/,[0-9]+$/,time/' | xargs)" \
+        "event,time_ns cs,time faults,time cs,time faults,time cs,time faults,time"
     exits 0 ctrstat -C 0 -I 1 --interval-count 3 --csv --summary -e cpu-clock
-    same "$(awk -F, 'NR > 1 && $NF != "" { sum += $2 } END { print NR, sum == $2, $NF == "" }' err)" \
-        "5 1 1"
+    same "$(cut -d, -f "2,$column" err |
+        awk -F, 'NR > 1 && $2 != "" { sum += $1 } END { print NR, sum == $1, $2 == "" }')" "5 1 1"
 }
 
 @test "gnuplot has a header, a column for each row, and NaN for what was not measured" {

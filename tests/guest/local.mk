@@ -13,11 +13,21 @@ $(guest_workloads): $(guest_workloads:=.S) $(guest_workload_folder:=/spin.inc)
 	@$(MKDIR_P) $(@D)
 	$(AM_V_GEN)$(CCAS) -nostdlib -static -o $@ $(srcdir)/$@.S
 
-.PHONY: guest-workloads
-guest-workloads: $(guest_workloads)
+# Programs that use the library, which the guest has installed.
+guest_library_users = \
+	tests/guest/workloads/self
 
-CLEANFILES += $(guest_workloads)
+$(guest_library_users): %: %.c libctrstat.la
+	@$(MKDIR_P) $(@D)
+	$(AM_V_CCLD)$(CC) -D_GNU_SOURCE -O2 -Wall -Wextra -pthread -I$(srcdir)/src -o $@ $< \
+		-L.libs -lctrstat -Wl,--allow-shlib-undefined -Wl,-z,now $(LDFLAGS) $(SHARED_JANSSON_LIBS)
+
+.PHONY: guest-workloads
+guest-workloads: $(guest_workloads) $(guest_library_users)
+
+CLEANFILES += $(guest_workloads) $(guest_library_users)
 EXTRA_DIST += \
+	tests/guest/arm-library.bats \
 	tests/guest/arm-multiplex.bats \
 	tests/guest/arm.bats \
 	tests/guest/catalogs.bats \

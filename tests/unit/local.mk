@@ -7,11 +7,13 @@ unit_programs = \
 	tests/unit/field \
 	tests/unit/fitting \
 	tests/unit/number \
+	tests/unit/set \
 	tests/unit/spec \
 	tests/unit/stream \
 	tests/unit/tally \
 	tests/unit/table \
-	tests/unit/text
+	tests/unit/text \
+	tests/unit/user_page
 
 check_PROGRAMS += $(unit_programs)
 TESTS += $(unit_programs)
@@ -19,7 +21,7 @@ endif
 
 # These are defaults: they also reach any other program that has no flags or libraries of its own.
 AM_CPPFLAGS += $(CMOCKA_CFLAGS)
-LDADD = libcore.a $(JANSSON_LIBS) $(CMOCKA_LIBS)
+LDADD = libself.a libcore.a $(JANSSON_LIBS) $(CMOCKA_LIBS)
 
 LOG_DRIVER = $(BATS_LOG_DRIVER)
 LOG_COMPILER = env CMOCKA_MESSAGE_OUTPUT=TAP

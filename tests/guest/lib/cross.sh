@@ -31,8 +31,9 @@ cross_install() {
         PKG_CONFIG_PATH= PKG_CONFIG_LIBDIR="sysroot/usr/lib/$triplet/pkgconfig" \
         CC="$triplet-gcc" CFLAGS=-O2 CPPFLAGS="-isystem sysroot/usr/include" \
         LDFLAGS="-Lsysroot/usr/lib/$triplet"
-    make_in "$folder" all workloads guest-workloads
-    make_in "$folder" install DESTDIR="$root"
+    make_in "$folder" all
+    make_in "$folder" workloads guest-workloads
+    logged "$folder/install.log" make_in "$folder" install DESTDIR="$root"
     find "$folder/tests" -path '*/workloads/*' -type f -executable \
         -exec install -t "$root/usr/bin" {} +
 }

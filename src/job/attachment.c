@@ -1,4 +1,4 @@
-#include "run/attachment.h"
+#include "job/attachment.h"
 
 #include <errno.h>
 #include <signal.h>

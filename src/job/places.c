@@ -1,4 +1,4 @@
-#include "run/places.h"
+#include "job/places.h"
 
 #include "machine/topology.h"
 

@@ -1,11 +1,11 @@
-#include "run/layout.h"
+#include "job/layout.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 
+#include "job/places.h"
 #include "result/ratios.h"
-#include "run/places.h"
 
 struct keyed_slot {
     struct scope scope;
@@ -183,6 +183,7 @@ static struct recipe make_recipe(struct job *job, const struct event *event,
     if (!status_has_value(recipe.row.verdict.status))
         return recipe;
     recipe.sums = NEW(arena, struct sum, terms.count);
+    recipe.sum_count = recipe.sums ? terms.count : 0;
     for (; recipe.sums && first != end; first++) {
         APPEND(arena, recipe.sums[first->term].slots, first->slot);
         recipe.pass = MAX(recipe.pass, first->pass);

@@ -1,4 +1,4 @@
-#include "run/window.h"
+#include "counter/window.h"
 
 #include "sys/process.h"
 

@@ -3,10 +3,10 @@
 
 #include "event/catalog.h"
 #include "event/sweep.h"
+#include "job/attachment.h"
+#include "job/cgroups.h"
 #include "plan/plan.h"
 #include "result/scope.h"
-#include "run/attachment.h"
-#include "run/cgroups.h"
 
 #define UNTIL_ORDERED UINT64_MAX
 
@@ -45,6 +45,7 @@ struct request {
     bool no_merge;        /* a row for each PMU of an event */
     bool hybrid_merge;    /* but for the kinds of core */
     const char *cpu_list; /* NULL for every online CPU */
+    const char *box;      /* the one uncore box to count, by the kernel's name; or NULL */
     const char *sweep;    /* a family of uncore boxes, as typed; or NULL */
 
     uint64_t timeout_ms;     /* 0 for none */
@@ -53,6 +54,9 @@ struct request {
     uint64_t delay_ms;       /* before counting begins, or UNTIL_ORDERED */
     const char *control;     /* as control_open() takes it */
 
+    /* Tries whether a task leaves its counts at its exit. Without it, the plan assumes so. */
+    bool (*kernel_records_counts)(void);
+    bool is_library;
     bool dry_run;
     const char *sysroot; /* NULL for this machine */
     const char *pmu;     /* likewise */

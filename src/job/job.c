@@ -1,13 +1,12 @@
-#include "run/job.h"
+#include "job/job.h"
 
-#include <sched.h>
 #include <sys/param.h>
 
 #include "base/text.h"
 #include "counter/trial.h"
 #include "event/derive.h"
+#include "job/splits.h"
 #include "machine/topology.h"
-#include "run/breakdown.h"
 #include "sys/file.h"
 
 /* perf stat's choices, so that its users find the same rows. */
@@ -164,51 +163,6 @@ static bool choose_reference(struct job *job, struct resolver resolver,
     return true;
 }
 
-static bool has_uncore(const event_list *events)
-{
-    EACH (event, *events) {
-        const term_list terms = event_terms(event);
-        EACH (term, terms)
-            if (term->verdict.reason ||
-                (term->parts.count && encoding_is_uncore(term->parts.items)))
-                return true;
-    }
-    return false;
-}
-
-static bool check_splits(const struct job *job, struct error *error)
-{
-    const struct request *request = job->request;
-    const uint32_t by_cpu =
-        1U << SCOPE_CPU | 1U << SCOPE_CORE | 1U << SCOPE_CACHE | 1U << SCOPE_CLUSTER;
-    if (request->splits & SCOPE_TASK_KEYS && !request_attaches(request))
-        return breakdown_check(request, error);
-    const uint32_t splits =
-        request->splits & ~(request_attaches(request) ? (uint32_t)SCOPE_TASK_KEYS : 0);
-    if (request->system_wide || !splits || (!(splits & by_cpu) && has_uncore(&job->events)))
-        return true;
-    const enum scope_key key =
-        (enum scope_key)__builtin_ctz(splits & by_cpu ? splits & by_cpu : splits);
-    return fail(error, ERROR_INVALID, "%s%s splits counts of %s, so it needs %s",
-                key == SCOPE_CPU ? "-A" : "--per-", key == SCOPE_CPU ? "" : scope_columns[key].name,
-                key == SCOPE_BOX ? "uncore boxes" : "whole CPUs",
-                key == SCOPE_BOX ? "an uncore event" : "-a or -C");
-}
-
-/* What tells a box's instances apart: the socket, the die, or as with AMD's L3 only the CPU. */
-static uint32_t sweep_splits(struct machine *machine, const struct cpuset *owners)
-{
-    uint32_t splits = 1U << SCOPE_SOCKET | 1U << SCOPE_BOX;
-    EACH_CPU (cpu, owners)
-        EACH_CPU (other, owners) {
-            const struct location a = machine_locate(machine, cpu);
-            const struct location b = machine_locate(machine, other);
-            if (cpu != other && a.socket == b.socket)
-                splits |= 1U << (a.die == b.die ? SCOPE_CPU : SCOPE_DIE);
-        }
-    return splits;
-}
-
 static bool choose_sweep(struct job *job, struct error *error)
 {
     const struct request *request = job->request;
@@ -218,16 +172,6 @@ static bool choose_sweep(struct job *job, struct error *error)
         error_hint(error, "--pmu shows only the boxes that libpfm4 has tables for; --sysroot shows "
                           "those of a copy of the machine's sysfs");
     return false;
-}
-
-static bool choose_splits(struct job *job, struct error *error)
-{
-    job->splits = job->request->splits;
-    if (!job->sweep.family)
-        return check_splits(job, error);
-    job->splits |= sweep_splits(&job->machine, job->sweep.boxes.items[0]->owners);
-    return sweep_check(job->machine.arena, &job->sweep, &job->events, error) &&
-           check_splits(job, error);
 }
 
 static bool check_cpu_terms(const struct job *job, struct error *error)
@@ -240,6 +184,32 @@ static bool check_cpu_terms(const struct job *job, struct error *error)
                 return fail(error, ERROR_INVALID,
                             "the cpu term of '%s' chooses among whole CPUs, so it needs -a or -C",
                             term->name);
+    }
+    return true;
+}
+
+static bool keep_to_box(const struct job *job, struct term *term, struct error *error)
+{
+    size_t kept = 0;
+    EACH (part, term->parts)
+        if (same_word(part->pmu_name, job->request->box))
+            term->parts.items[kept++] = *part;
+    const bool is_of_box = kept || !term->parts.count;
+    term->parts.count = kept;
+    return is_of_box || fail(error, ERROR_INVALID, "'%s' is no event of the box %s", term->name,
+                             job->request->box);
+}
+
+static bool choose_box(const struct job *job, struct error *error)
+{
+    if (!job->request->box)
+        return true;
+    EACH (event, job->events) {
+        if (!keep_to_box(job, &event->term, error))
+            return false;
+        EACH (operand, event->operands)
+            if (!keep_to_box(job, operand, error))
+                return false;
     }
     return true;
 }
@@ -273,14 +243,15 @@ bool job_prepare(struct job *job, struct arena *arena, const struct request *req
                                   .inherit = !request->no_inherit,
                                   .attaches = request_attaches(request),
                                   .starts_later = request->delay_ms || request_attaches(request),
-                                  .reads_often =
-                                      request->interval_ms != 0 || request_attaches(request),
+                                  .reads_often = request->interval_ms ||
+                                                 request_attaches(request) || request->is_library,
+                                  .is_one_set = request->is_library,
                                   .multiplex = request->multiplex,
                                   .try_group = request->dry_run ? NULL : trial_group};
     if (!read_definitions(arena, request, &resolver.definitions, error) ||
         !derive_check(&resolver, error) || !choose_sweep(job, error) ||
         !choose_core_type(job, &resolver, error) || !choose_events(&resolver, job, error) ||
-        !check_cpu_terms(job, error) || !choose_splits(job, error) ||
+        !check_cpu_terms(job, error) || !choose_box(job, error) || !splits_choose(job, error) ||
         !choose_reference(job, resolver, &wanted.reference, error))
         return false;
     EACH (warning, job->catalog.warnings)
@@ -292,11 +263,12 @@ bool job_prepare(struct job *job, struct arena *arena, const struct request *req
          !cgroups_expand(&job->machine, &request->each_cgroup, &wanted.cgroups, error)) ||
         !attachment_find(&job->attachment, arena, &request->pids, &request->tids, error))
         return false;
-    wanted.by_samples = wanted.by_task && !request->dry_run && !journal_gets_counts(sched_getcpu());
+    wanted.by_samples =
+        wanted.by_task && request->kernel_records_counts && !request->kernel_records_counts();
     if (request->system_wide) {
         wanted.cpus = choose_cpus(&job->machine, request->cpu_list, error);
         if (!wanted.cpus)
             return false;
     }
-    return plan_make(arena, &wanted, &job->plan, error) && breakdown_check_plan(job, error);
+    return plan_make(arena, &wanted, &job->plan, error) && splits_check_plan(job, error);
 }

@@ -1,7 +1,7 @@
 /* Where in the machine a counter is, as the scope of its row. */
 #pragma once
 
-#include "run/job.h"
+#include "job/job.h"
 
 /* Fails if sysfs does not show a level that the rows are to be split by. */
 bool places_check(struct job *job, struct error *error);

@@ -1,4 +1,4 @@
-#include "run/cgroups.h"
+#include "job/cgroups.h"
 
 #include <string.h>
 

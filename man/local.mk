@@ -1,0 +1,14 @@
+# The library's pages. Each function that a page's NAME line lists gets a link to it.
+dist_man3_MANS = \
+	man/ctr_create.3 \
+	man/ctr_read.3 \
+	man/libctrstat.3
+
+for_each_man_link = for page in $(notdir $(dist_man3_MANS)); do \
+	for name in $$(sed -n '/^\.SH NAME/{n; s/ \\-.*//; s/,//g; p}' $(srcdir)/man/$$page); do \
+	link='$(DESTDIR)$(man3dir)'/$$name.3; [ $$name.3 = $$page ] || $(1) || exit; done; done
+
+install-data-hook:
+	$(call for_each_man_link,ln -sf $$page "$$link")
+uninstall-local:
+	$(call for_each_man_link,rm -f "$$link")

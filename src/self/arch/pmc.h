@@ -1,0 +1,62 @@
+/* Reading a hardware counter's register from user space. Its index is its number plus one. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#if defined(__x86_64__)
+
+enum { PMC_IS_READABLE = true, PMC_CONFIG1_REQUEST = 0 };
+
+static inline uint64_t pmc_read(uint32_t index)
+{
+    uint32_t low = 0;
+    uint32_t high = 0;
+    __asm__ volatile("rdpmc" : "=a"(low), "=d"(high) : "c"(index - 1));
+    return (uint64_t)high << 32 | low;
+}
+
+#elif defined(__aarch64__)
+
+/* Arm's driver grants access only to an event that asks for it. */
+enum { PMC_IS_READABLE = true, PMC_CONFIG1_REQUEST = 2 };
+
+#ifdef __ARM_FEATURE_BTI_DEFAULT
+#define LANDING "hint #36; "
+#else
+#define LANDING ""
+#endif
+
+/*
+ * A register's number is part of the instruction, so this jumps into a table of them. 31 is the
+ * cycle counter, and 32 the instruction counter of Armv9.4.
+ */
+static inline uint64_t pmc_read(uint32_t index)
+{
+    uint64_t value = 0;
+    __asm__ volatile("adr %0, 1f - 16\n"
+                     "add %0, %0, %w1, uxtw #4\n"
+                     "br %0\n"
+                     ".balign 16\n"
+                     "1:\n"
+                     ".irp n,0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,"
+                     "26,27,28,29,30\n" LANDING "mrs %0, pmevcntr\\n\\()_el0; b 2f; .balign 16\n"
+                     ".endr\n" LANDING "mrs %0, pmccntr_el0; b 2f; .balign 16\n" LANDING
+                     "mrs %0, s3_3_c9_c4_0\n"
+                     "2:\n"
+                     : "=&r"(value)
+                     : "r"(index));
+    return value;
+}
+
+#else
+
+enum { PMC_IS_READABLE = false, PMC_CONFIG1_REQUEST = 0 };
+
+static inline uint64_t pmc_read(uint32_t index)
+{
+    (void)index;
+    __builtin_trap();
+}
+
+#endif

@@ -1,0 +1,8 @@
+/* How the library fails: with a negative errno, and a message that each thread has its own of. */
+#pragma once
+
+#include "base/error.h"
+
+/* Each returns -code, so that a function can end with "return failure(...)". */
+int failure(int code, const char *format, ...) __attribute__((format(printf, 2, 3), cold));
+int failure_from(const struct error *error) __attribute__((cold));

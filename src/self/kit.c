@@ -1,0 +1,342 @@
+#include "self/kit.h"
+
+#include <errno.h>
+#include <locale.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "counter/attach.h"
+#include "counter/offline.h"
+#include "event/libpfm.h"
+#include "job/layout.h"
+#include "machine/tasks.h"
+#include "self/arch/pmc.h"
+#include "self/failure.h"
+#include "sys/process.h"
+
+_Static_assert((int)CTR_USER == DOMAIN_USER && (int)CTR_KERNEL == DOMAIN_KERNEL &&
+                   (int)CTR_HYPERVISOR == DOMAIN_HYPERVISOR,
+               "the API's domains are the core's");
+
+static struct request request_for(struct arena *arena, const struct ctr_options *options,
+                                  const string_list *lists)
+{
+    static const enum multiplex modes[] = {[CTR_MULTIPLEX_NONE] = MULTIPLEX_NONE,
+                                           [CTR_MULTIPLEX_KERNEL] = MULTIPLEX_KERNEL,
+                                           [CTR_MULTIPLEX_SOFTWARE] = MULTIPLEX_USER};
+    const enum ctr_scope scope = options->scope;
+    struct request request = {.domain = options->domain,
+                              .multiplex = modes[options->multiplex],
+                              .no_inherit =
+                                  scope != CTR_SCOPE_PROCESS && !(options->flags & CTR_INHERIT),
+                              .system_wide = scope >= CTR_SCOPE_CPU,
+                              .box = options->box,
+                              .delay_ms = UNTIL_ORDERED,
+                              .is_library = true};
+    if (scope == CTR_SCOPE_CPU || (scope == CTR_SCOPE_BOX && options->id >= 0))
+        request.cpu_list = arena_printf(arena, "%d", options->id);
+    EACH (list, *lists)
+        APPEND(arena, request.event_lists, arena_copy(arena, *list));
+    return request;
+}
+
+/* The program's locale must not change what a name or a number means.
+ */
+static bool prepare(struct kit *kit, struct error *error)
+{
+    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    if (!plain)
+        return fail_memory(error);
+    locale_t programs = uselocale(plain);
+    libpfm_be_guest();
+    const bool prepared = job_prepare(&kit->job, &kit->arena, &kit->request, error);
+    uselocale(programs);
+    freelocale(plain);
+    return prepared;
+}
+
+/* The one slot that a row shows as it is, or NOWHERE. */
+static size_t plain_slot(const struct plan *plan, const struct recipe *recipe)
+{
+    const struct sum *sum = recipe->sums;
+    const bool is_plain = sum && !recipe->formula && !recipe->row.verdict.reason &&
+                          sum->slots.count == 1 && sum->slots.items[0] < plan->counter_slots &&
+                          !(sum->scale > 0) && !sum->pool && !sum->is_level;
+    return is_plain ? sum->slots.items[0] : NOWHERE;
+}
+
+/* For the plan as it stands, which attaching to a process changes. */
+static bool lay_out(struct kit *kit, struct error *error)
+{
+    if (!layout_rows(&kit->job, &kit->tally, error))
+        return false;
+    struct arena *arena = &kit->arena;
+    const size_t slots = plan_snapshot_size(&kit->job.plan);
+    kit->count = kit->tally.recipes.count;
+    kit->lanes = NEW(arena, struct lane, kit->count);
+    kit->rows = NEW(arena, struct row, kit->count);
+    kit->words = NEW(arena, uint64_t, READ_HEADER + slots);
+    kit->zero = NEW(arena, struct reading, slots);
+    kit->now = NEW(arena, struct reading, slots);
+    kit->previous = NEW(arena, struct reading, slots);
+    for (size_t i = 0; kit->lanes && i < kit->count; i++) {
+        const struct recipe *recipe = &kit->tally.recipes.items[i];
+        kit->lanes[i] = (struct lane){.counted = {.name = recipe->row.event,
+                                                  .unit = recipe->row.unit,
+                                                  .share = 1,
+                                                  .domain = (uint16_t)recipe->row.domain},
+                                      .slot = plain_slot(&kit->job.plan, recipe)};
+    }
+    return arena_ok(arena, error);
+}
+
+int kit_make(struct kit **kit, const struct ctr_options *options, const string_list *lists)
+{
+    struct error error;
+    struct kit *made = calloc(1, sizeof *made);
+    if (!made)
+        return failure(ENOMEM, "out of memory");
+    made->group = -1;
+    made->options = options;
+    made->request = request_for(&made->arena, options, lists);
+    if (!prepare(made, &error) || !lay_out(made, &error)) {
+        const int code = failure_from(&error);
+        kit_free(made);
+        return code;
+    }
+    *kit = made;
+    return 0;
+}
+
+static bool may_read_registers(const struct kit *kit)
+{
+    return PMC_IS_READABLE && kit->options->scope == CTR_SCOPE_THREAD &&
+           !(kit->options->flags & (CTR_INHERIT | CTR_SYSCALL_READS));
+}
+
+static void adapt(void *context, const struct member *member, union perf_attr *attr)
+{
+    const struct kit *kit = context;
+    if (may_read_registers(kit) && encoding_is_core(&member->encoding))
+        attr->fields.config1 |= PMC_CONFIG1_REQUEST;
+    attr->fields.inherit_thread = attr->fields.inherit && !(kit->options->flags & CTR_INHERIT);
+}
+
+static struct verdict verdict_on(const struct kit *kit, const struct recipe *recipe)
+{
+    struct verdict verdict = recipe->row.verdict;
+    for (size_t i = 0; i < recipe->sum_count; i++)
+        EACH (slot, recipe->sums[i].slots)
+            verdict = verdict_weaker(verdict, kit->now[*slot].verdict);
+    return verdict;
+}
+
+static int check_counters(struct kit *kit)
+{
+    EACH (recipe, kit->tally.recipes) {
+        const struct verdict verdict = verdict_on(kit, recipe);
+        if (!status_has_value(verdict.status))
+            return failure(verdict.status == STATUS_UNSUPPORTED ? EOPNOTSUPP
+                           : verdict.status == STATUS_DENIED    ? EACCES
+                                                                : ENOSPC,
+                           "%s: %s", recipe->row.event, verdict.reason);
+    }
+    return 0;
+}
+
+static bool is_one_plain_group(const struct kit *kit)
+{
+    const struct plan *plan = &kit->job.plan;
+    if (plan->groups.count != 1 || plan->groups.items->sites.count != 1 ||
+        plan->groups.items->sites.items->task == NO_TASK)
+        return false;
+    for (size_t slot = 0; slot < plan->counter_slots; slot++)
+        if (kit->counters.slots[slot].leader != 0)
+            return false;
+    for (size_t i = 0; i < kit->count; i++)
+        if (kit->lanes[i].slot == NOWHERE)
+            return false;
+    return true;
+}
+
+static void find_short_ways(struct kit *kit)
+{
+    if (!is_one_plain_group(kit))
+        return;
+    const struct group *group = kit->job.plan.groups.items;
+    kit->group = kit->counters.slots[0].fd;
+    kit->group_words = READ_HEADER + (group->members.count > 1 ? group->members.count : 0);
+    EACH (member, group->members)
+        if (!may_read_registers(kit) || !encoding_is_core(&member->encoding))
+            return;
+    for (struct lane *lane = kit->lanes; lane < kit->lanes + kit->count; lane++)
+        if (!(lane->page = sys_perf_map(kit->counters.slots[lane->slot].fd, 0, false)))
+            return;
+    kit->reader = this_thread();
+}
+
+static void align_lanes(const struct kit *kit)
+{
+    for (struct lane *lane = kit->lanes; lane < kit->lanes + kit->count; lane++) {
+        if (lane->slot == NOWHERE)
+            continue;
+        const struct reading *zero = &kit->zero[lane->slot];
+        lane->zero = zero->value;
+        lane->waited_ns = zero->enabled_ns - zero->running_ns;
+    }
+}
+
+static void release(struct kit *kit)
+{
+    for (size_t i = 0; i < kit->count && kit->lanes; i++) {
+        if (kit->lanes[i].page)
+            sys_perf_unmap(kit->lanes[i].page, 0);
+        kit->lanes[i].page = NULL;
+    }
+    counters_close(&kit->counters);
+    kit->reader = NULL;
+    kit->group = -1;
+    kit->is_open = false;
+}
+
+static size_t snapshot_bytes(const struct kit *kit)
+{
+    return plan_snapshot_size(&kit->job.plan) * sizeof(struct reading);
+}
+
+/* Its threads may not be those of the last time, so what they all counted goes to the first. */
+static bool attach_to_process(struct kit *kit, pid_t pid, struct error *error)
+{
+    struct plan *plan = &kit->job.plan;
+    struct thread process = {.pid = pid};
+    thread_list found;
+    SCOPED_ARENA scratch = {0};
+    ARRAY(struct reading) sums = {0};
+    EACH (group, plan->groups)
+        for (size_t member = 0; member < group->members.count; member++)
+            for (size_t site = 0; site < group->sites.count; site++) {
+                const struct reading *zero = &kit->zero[plan_slot(group, site, member)];
+                if (site && plan_follows_tasks(group) && sums.count)
+                    sums.items[sums.count - 1] = tally_sum(sums.items[sums.count - 1], *zero);
+                else
+                    APPEND(&scratch, sums, *zero);
+            }
+    const struct reading elapsed = kit->zero[plan_clock_slot(plan, 0, TOOL_ELAPSED)];
+    kit->counters.plan = NULL;
+    const bool attached = arena_ok(&scratch, error) && plan_spread(&kit->arena, plan, 1, error) &&
+                          attach_counters(&kit->counters, &kit->job.machine, plan,
+                                          &(thread_list){&process, 1, 1}, &found, error);
+    if (!lay_out(kit, error))
+        return false;
+    const struct reading *sum = sums.items;
+    EACH (group, plan->groups)
+        for (size_t member = 0; !scratch.failed && member < group->members.count; member++)
+            for (size_t site = 0; site < (plan_follows_tasks(group) ? 1 : group->sites.count);
+                 site++)
+                kit->zero[plan_slot(group, site, member)] = *sum++;
+    kit->zero[plan_clock_slot(plan, 0, TOOL_ELAPSED)] = elapsed;
+    kit->rotation = (struct rotation){0};
+    return attached;
+}
+
+static int open_counters(struct kit *kit)
+{
+    struct error error;
+    const enum ctr_scope scope = kit->options->scope;
+    const bool is_other = scope == CTR_SCOPE_PROCESS || scope == CTR_SCOPE_TASK;
+    const pid_t task = is_other && !kit->options->id ? getpid() : kit->options->id;
+    if (is_other && !task_process(task))
+        return failure(ESRCH, "there is no %s %d", scope == CTR_SCOPE_TASK ? "thread" : "process",
+                       task);
+    kit->job.plan.request.attaches = is_other;
+    kit->counters.adapter = (struct adapter){adapt, kit};
+    if (scope == CTR_SCOPE_PROCESS
+            ? attach_to_process(kit, task_process(task), &error)
+            : counters_open(&kit->counters, &kit->job.machine, &kit->job.plan, 0, &task, &error))
+        return 0;
+    counters_close(&kit->counters);
+    return failure_from(&error);
+}
+
+int kit_open(struct kit *kit)
+{
+    struct error error;
+    kit->window = (struct window){.counters = &kit->counters};
+    kit->read_ns = 0;
+    int result = open_counters(kit);
+    if (result < 0)
+        return result;
+    kit->is_open = true;
+    kit->opener = gettid();
+    result = rotation_begin(&kit->rotation, &kit->arena, &kit->counters, &error)
+                 ? 0
+                 : failure_from(&error);
+    if (result == 0) {
+        kit_read(kit);
+        result = check_counters(kit);
+    }
+    if (result < 0) {
+        release(kit);
+        memset(kit->now, 0, snapshot_bytes(kit));
+        return result;
+    }
+    find_short_ways(kit);
+    align_lanes(kit);
+    return 0;
+}
+
+void kit_read(struct kit *kit)
+{
+    static const struct verdict no_command = {STATUS_UNSUPPORTED,
+                                              "it is the CPU time of a command; use task-clock"};
+    const struct plan *plan = &kit->job.plan;
+    if (!kit->is_open)
+        return;
+    const uint64_t now = sys_now_ns();
+    const uint64_t span_ns = window_least_ns(&kit->window, now) - kit->read_ns;
+    const uint64_t elapsed_ns = window_most_ns(&kit->window, now);
+    memcpy(kit->previous, kit->now, snapshot_bytes(kit));
+    rotation_read(&kit->rotation, kit->now);
+    kit->read_ns = window_least_ns(&kit->window, sys_now_ns());
+    offline_mark(&kit->counters, &kit->job.machine, span_ns, kit->previous, kit->now, false);
+    for (enum tool_clock clock = 0; clock < TOOL_CLOCKS; clock++)
+        kit->now[plan_clock_slot(plan, 0, clock)] =
+            clock == TOOL_ELAPSED ? (struct reading){elapsed_ns, elapsed_ns, elapsed_ns, .work = 0}
+                                  : (struct reading){.verdict = no_command};
+}
+
+void kit_reset(struct kit *kit)
+{
+    kit_read(kit);
+    memcpy(kit->zero, kit->now, snapshot_bytes(kit));
+    align_lanes(kit);
+}
+
+void kit_close(struct kit *kit)
+{
+    kit_read(kit);
+    release(kit);
+    for (size_t slot = 0; slot < plan_snapshot_size(&kit->job.plan); slot++)
+        kit->zero[slot] = tally_difference(kit->now, kit->zero, slot);
+    memset(kit->now, 0, snapshot_bytes(kit));
+}
+
+void kit_disown(struct kit *kit)
+{
+    /* The kernel does not copy a counter's page to a child. */
+    for (size_t i = 0; i < kit->count; i++)
+        kit->lanes[i].page = NULL;
+    release(kit);
+    memset(kit->zero, 0, snapshot_bytes(kit));
+    memset(kit->now, 0, snapshot_bytes(kit));
+}
+
+void kit_free(struct kit *kit)
+{
+    if (!kit)
+        return;
+    release(kit);
+    arena_free(&kit->arena);
+    free(kit);
+}

@@ -1,0 +1,70 @@
+/*
+ * All that counts one list of events: its plan, its counters and their readings. Adding to a set
+ * makes a new kit, so the old one is still whole if that fails.
+ */
+#pragma once
+
+#include "counter/rotation.h"
+#include "counter/window.h"
+#include "ctrstat.h"
+#include "job/job.h"
+#include "result/tally.h"
+
+/* One value, and what the short ways of reading it need. */
+struct lane {
+    struct ctr_value counted; /* as it is when nothing is amiss, but for the numbers */
+    struct perf_event_mmap_page *page;
+    uint64_t zero;      /* the raw count that stands for 0 */
+    uint64_t waited_ns; /* time enabled less time running, at that moment */
+    size_t slot;
+};
+
+struct kit {
+    /* Where each value is one counter as it is, and all are one group; else NULL and -1. */
+    const void *reader; /* the thread that may read their registers */
+    int group;
+    size_t group_words;
+    uint64_t *words;
+
+    size_t count;
+    struct lane *lanes;
+
+    struct arena arena;
+    const struct ctr_options *options;
+    struct request request;
+    struct job job;
+    struct tally tally;
+    struct row *rows;
+
+    bool is_open;
+    pid_t opener; /* the thread that opened the counters */
+    struct counters counters;
+    struct rotation rotation;
+    struct window window;
+    /* Counts are now less zero. Closing takes now from both, so that new counters carry on. */
+    struct reading *zero, *now, *previous;
+    uint64_t read_ns; /* how long the window had been open at least, after the last read */
+};
+
+/*
+ * These return 0 or -errno, and need registry_lock(), as libpfm4 is for one thread at a time.
+ * lists are those of all ctr_add() calls, and are copied.
+ */
+int kit_make(struct kit **kit, const struct ctr_options *options, const string_list *lists);
+/* Opens the counters, stopped. Fails unless every value can be counted. */
+int kit_open(struct kit *kit);
+
+/* Reads every counter into now. */
+void kit_read(struct kit *kit);
+void kit_reset(struct kit *kit);
+/* Closes stopped counters, and keeps their counts. */
+void kit_close(struct kit *kit);
+/* In a forked child: lets go of the parent's counters, and of their counts. */
+void kit_disown(struct kit *kit);
+void kit_free(struct kit *kit);
+
+/* Tells the calling thread from every other that is alive, in one instruction. */
+static inline const void *this_thread(void)
+{
+    return __builtin_thread_pointer();
+}

@@ -1,0 +1,132 @@
+/* Reading a set: from the registers, by one group read, or else by the way that reports are made.
+ */
+#include <errno.h>
+#include <math.h>
+#include <string.h>
+
+#include "self/arch/pmc.h"
+#include "self/failure.h"
+#include "self/set.h"
+#include "self/user_page.h"
+
+static const char *reason_for(struct verdict verdict, const struct row *row)
+{
+    if (verdict.status == STATUS_SCALED)
+        return "an estimate: it took turns on a counter with other events, and was scaled up to "
+               "the whole time";
+    if (verdict.status == STATUS_NOT_COUNTED && row->enabled_ns && !row->running_ns)
+        return "never got a counter: another set or program may hold them, or the time was too "
+               "short for its turn";
+    return verdict.reason;
+}
+
+static struct ctr_value value_of(const struct lane *lane, const struct row *row, bool has_run)
+{
+    const struct verdict verdict =
+        has_run ? row->verdict
+                : (struct verdict){STATUS_NOT_COUNTED, "the set has not been started"};
+    const bool has_value = status_has_value(verdict.status);
+    const amount rounded = row->value + (row->value < 0 ? -0.5L : 0.5L);
+    struct ctr_value value = lane->counted;
+    value.count = !has_value             ? -1
+                  : rounded >= INT64_MAX ? INT64_MAX
+                  : rounded <= INT64_MIN ? INT64_MIN
+                                         : (int64_t)rounded;
+    value.value = has_value ? (double)row->value : (double)NAN;
+    value.reason = reason_for(verdict, row);
+    value.status = !has_value                        ? CTR_NOT_COUNTED
+                   : verdict.status == STATUS_SCALED ? CTR_SCALED
+                   : verdict.reason                  ? CTR_PARTIAL
+                                                     : CTR_COUNTED;
+    value.share = row->enabled_ns ? (float)((double)row->running_ns / (double)row->enabled_ns)
+                                  : (float)has_value;
+    return value;
+}
+
+static __attribute__((noinline)) int read_in_full(ctr_set *set, struct ctr_value *values)
+{
+    struct kit *kit = set->kit;
+    rotor_lock(&set->rotor);
+    kit_read(kit);
+    rotor_unlock(&set->rotor);
+    tally_rows(&kit->tally, kit->zero, kit->now, kit->rows);
+    for (size_t i = 0; i < kit->count; i++)
+        values[i] = value_of(&kit->lanes[i], &kit->rows[i], set->has_run);
+    return (int)kit->count;
+}
+
+static inline void set_counted(struct ctr_value *value, const struct lane *lane, uint64_t raw)
+{
+    const int64_t count = (int64_t)(raw - lane->zero);
+    const size_t numbers = offsetof(struct ctr_value, name);
+    memcpy((char *)value + numbers, (const char *)&lane->counted + numbers,
+           sizeof *value - numbers);
+    value->count = count;
+    value->value = (double)count;
+}
+
+static int read_by_syscall(ctr_set *set, struct ctr_value *values)
+{
+    const struct kit *kit = set->kit;
+    const uint64_t *words = kit->words;
+    if (kit->group < 0 || !set->has_run ||
+        sys_perf_read(kit->group, kit->words, kit->group_words) != (ssize_t)kit->group_words)
+        return read_in_full(set, values);
+    const uint64_t *counts = kit->group_words > READ_HEADER ? words + READ_HEADER : words;
+    for (size_t i = 0; i < kit->count; i++) {
+        const struct lane *lane = &kit->lanes[i];
+        if (words[1] - words[2] != lane->waited_ns)
+            return read_in_full(set, values);
+        set_counted(&values[i], lane, counts[lane->slot]);
+    }
+    return (int)kit->count;
+}
+
+static __attribute__((noinline)) int read_slowly(ctr_set *set, struct ctr_value *values,
+                                                 size_t capacity)
+{
+    if (!set || !set->kit)
+        return failure(EINVAL, "the set has no events");
+    if (capacity < set->kit->count)
+        return failure(ERANGE, "the set has %zu values, and there is room for %zu", set->kit->count,
+                       capacity);
+    return read_by_syscall(set, values);
+}
+
+static inline __attribute__((always_inline)) bool read_lane(const struct lane *lane,
+                                                            struct ctr_value *value)
+{
+    struct user_reading reading;
+    if (!user_page_read(lane->page, pmc_read, &reading) || reading.waited_ns != lane->waited_ns)
+        return false;
+    set_counted(value, lane, reading.value);
+    return true;
+}
+
+/* Every instruction here is in the caller's next count, so the first value is outside the loop. */
+int ctr_read(ctr_set *set, struct ctr_value *values, size_t capacity)
+{
+    const struct kit *kit = set ? set->kit : NULL;
+    if (!PMC_IS_READABLE || !kit || kit->reader != this_thread() || capacity < kit->count)
+        return read_slowly(set, values, capacity);
+    const size_t count = kit->count;
+    const struct lane *lanes = kit->lanes;
+    if (!read_lane(lanes, values))
+        return read_slowly(set, values, capacity);
+    for (size_t i = 1; __builtin_expect(i < count, 0); i++)
+        if (!read_lane(&lanes[i], &values[i]))
+            return read_slowly(set, values, capacity);
+    return (int)count;
+}
+
+enum ctr_path ctr_read_path(const ctr_set *set)
+{
+    const struct kit *kit = set ? set->kit : NULL;
+    if (!kit || kit->reader != this_thread())
+        return CTR_PATH_SYSCALL;
+    struct ctr_value value;
+    for (size_t i = 0; i < kit->count; i++)
+        if (!read_lane(&kit->lanes[i], &value))
+            return CTR_PATH_SYSCALL;
+    return CTR_PATH_USER;
+}

@@ -1,0 +1,61 @@
+#include "self/registry.h"
+
+#include <errno.h>
+#include <pthread.h>
+
+#include "self/failure.h"
+#include "self/set.h"
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static __thread unsigned depth;
+static ctr_set *sets;
+
+/* A recursive mutex would not do: its owner is a thread id, which a fork changes. */
+void registry_lock(void)
+{
+    if (depth++ == 0)
+        pthread_mutex_lock(&lock);
+}
+
+void registry_unlock(void)
+{
+    if (--depth == 0)
+        pthread_mutex_unlock(&lock);
+}
+
+static void in_child(void)
+{
+    for (ctr_set *set = sets; set; set = set->next)
+        set_disown(set);
+    registry_unlock();
+}
+
+static bool hears_forks;
+
+static void listen_for_forks(void)
+{
+    hears_forks = pthread_atfork(registry_lock, registry_unlock, in_child) == 0;
+}
+
+int registry_add(ctr_set *set)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, listen_for_forks);
+    if (!hears_forks)
+        return failure(ENOMEM, "out of memory");
+    registry_lock();
+    set->next = sets;
+    sets = set;
+    registry_unlock();
+    return 0;
+}
+
+void registry_remove(const ctr_set *set)
+{
+    registry_lock();
+    ctr_set **link = &sets;
+    while (*link != set)
+        link = &(*link)->next;
+    *link = set->next;
+    registry_unlock();
+}

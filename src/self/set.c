@@ -1,0 +1,189 @@
+/* The life of an event set: making it, adding to it, starting and stopping it. */
+#include "self/set.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/text.h"
+#include "self/failure.h"
+#include "self/options.h"
+#include "self/registry.h"
+
+int ctr_create(ctr_set **set, const struct ctr_options *options)
+{
+    struct ctr_options taken;
+    *set = NULL;
+    int result = options_take(&taken, options);
+    if (result < 0)
+        return result;
+    const size_t box_size = taken.box ? strlen(taken.box) + 1 : 0;
+    ctr_set *made = calloc(1, sizeof *made + box_size);
+    if (!made)
+        return failure(ENOMEM, "out of memory");
+    made->options = taken;
+    if (taken.box)
+        made->options.box = memcpy(made + 1, taken.box, box_size);
+    result = registry_add(made);
+    if (result < 0)
+        free(made);
+    else
+        *set = made;
+    return result;
+}
+
+void ctr_destroy(ctr_set *set)
+{
+    if (!set)
+        return;
+    rotor_destroy(&set->rotor);
+    registry_lock();
+    registry_remove(set);
+    kit_free(set->kit);
+    registry_unlock();
+    free(set);
+}
+
+void set_disown(ctr_set *set)
+{
+    set->is_running = set->has_run = false;
+    set->rotor = (struct rotor){0};
+    if (set->kit)
+        kit_disown(set->kit);
+}
+
+static int open_kit(ctr_set *set, struct kit *kit)
+{
+    const int result = plan_rotates(&kit->job.plan)
+                           ? rotor_create(&set->rotor, (uint64_t)set->options.slice_ms * NS_PER_MS)
+                           : 0;
+    return result < 0 ? result : kit_open(kit);
+}
+
+/*
+ * A watchpoint holds its debug register even while it is stopped, and another set may want it. One
+ * that children have inherited must stay open, or they would lose it.
+ */
+static void rest(struct kit *kit)
+{
+    if (!plan_has_watchpoints(&kit->job.plan) || !kit->request.no_inherit)
+        return;
+    registry_lock();
+    kit_close(kit);
+    registry_unlock();
+}
+
+static int replace_kit(ctr_set *set, const char *events)
+{
+    SCOPED_ARENA arena = {0};
+    string_list lists = {0};
+    struct kit *kit = NULL;
+    if (set->kit)
+        EACH (list, set->kit->request.event_lists)
+            APPEND(&arena, lists, *list);
+    APPEND(&arena, lists, events);
+    int result =
+        arena.failed ? failure(ENOMEM, "out of memory") : kit_make(&kit, &set->options, &lists);
+    if (kit && set->kit && set->kit->is_open && plan_has_watchpoints(&set->kit->job.plan))
+        kit_close(set->kit);
+    if (kit)
+        result = open_kit(set, kit);
+    if (!kit || result < 0) {
+        kit_free(kit);
+        return result;
+    }
+    kit_free(set->kit);
+    set->kit = kit;
+    set->has_run = false;
+    rest(kit);
+    return (int)kit->count;
+}
+
+int ctr_add(ctr_set *set, const char *events)
+{
+    if (!set || !events)
+        return failure(EINVAL, "the set or the events are NULL");
+    if (set->is_running)
+        return failure(EBUSY, "the set is running; stop it before adding to it");
+    registry_lock();
+    const int result = replace_kit(set, events);
+    registry_unlock();
+    return result;
+}
+
+int ctr_add_range(ctr_set *set, const volatile void *start, size_t length, const char *access)
+{
+    SCOPED_ARENA arena = {0};
+    const uintptr_t first = (uintptr_t)start;
+    if (!length || length - 1 > UINTPTR_MAX - first)
+        return failure(EINVAL, "the range is empty, or runs past the end of memory");
+    if (!access || (!same_word(access, "w") && !same_word(access, "rw")))
+        return failure(EINVAL, "a range's access is \"w\" or \"rw\"");
+    const char *event = arena_printf(&arena, "mem:0x%" PRIxPTR "-0x%" PRIxPTR ":%s", first,
+                                     first + length - 1, access);
+    return arena.failed ? failure(ENOMEM, "out of memory") : ctr_add(set, event);
+}
+
+int ctr_query(const char *events, const struct ctr_options *options)
+{
+    ctr_set *set = NULL;
+    int result = ctr_create(&set, options);
+    if (result == 0)
+        result = ctr_add(set, events);
+    ctr_destroy(set);
+    return result;
+}
+
+static int reopen(ctr_set *set)
+{
+    registry_lock();
+    if (set->kit->is_open)
+        kit_close(set->kit);
+    const int result = open_kit(set, set->kit);
+    registry_unlock();
+    return result;
+}
+
+int ctr_start(ctr_set *set)
+{
+    if (!set || !set->kit)
+        return failure(EINVAL, "the set has no events");
+    if (set->is_running)
+        return failure(EBUSY, "the set is running already");
+    struct kit *kit = set->kit;
+    const bool has_moved = set->options.scope == CTR_SCOPE_THREAD && kit->opener != gettid();
+    const int result = !kit->is_open || has_moved ? reopen(set) : 0;
+    if (result < 0)
+        return result;
+    set->is_running = set->has_run = true;
+    rotor_lock(&set->rotor);
+    rotor_drive(&set->rotor, plan_rotates(&kit->job.plan) ? &kit->rotation : NULL);
+    window_open(&kit->window, SWITCH_ALL);
+    rotor_unlock(&set->rotor);
+    return 0;
+}
+
+int ctr_stop(ctr_set *set, struct ctr_value *values, size_t capacity)
+{
+    if (!set || !set->is_running)
+        return failure(EINVAL, "the set is not running");
+    rotor_lock(&set->rotor);
+    window_close(&set->kit->window, SWITCH_ALL);
+    rotor_drive(&set->rotor, NULL);
+    rotor_unlock(&set->rotor);
+    set->is_running = false;
+    rest(set->kit);
+    return values ? ctr_read(set, values, capacity) : (int)set->kit->count;
+}
+
+int ctr_reset(ctr_set *set)
+{
+    if (!set || !set->kit)
+        return failure(EINVAL, "the set has no events");
+    rotor_lock(&set->rotor);
+    kit_reset(set->kit);
+    rotor_unlock(&set->rotor);
+    return 0;
+}

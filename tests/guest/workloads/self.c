@@ -1,0 +1,111 @@
+/*
+ * Uses libctrstat on a guest's PMU, and prints what it finds as lines of NAME VALUE.
+ *
+ * Usage: self reads | self count [kernel|software] EVENTS... | self box BOX CPU EVENTS
+ */
+#include <err.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "ctrstat.h"
+
+enum { MOST_VALUES = 32, TIMES = 1000 };
+
+static ctr_set *started(const char *events, struct ctr_options options)
+{
+    ctr_set *set = NULL;
+    options.size = sizeof options;
+    if (ctr_create(&set, &options) < 0 || ctr_add(set, events) < 0 || ctr_start(set) < 0)
+        errx(1, "%s", ctr_error());
+    return set;
+}
+
+static __attribute__((noinline)) void spin(long turns)
+{
+    for (long i = 0; i < turns; i++)
+        __asm__ volatile("");
+}
+
+/* The least that a set of instructions sees from one of its reads to the next: one whole read. */
+static void time_reads(const char *name, unsigned flags)
+{
+    ctr_set *set = started("instructions", (struct ctr_options){.flags = flags});
+    struct ctr_value first;
+    struct ctr_value second;
+    int64_t least = INT64_MAX;
+    for (int i = 0; i < TIMES; i++) {
+        ctr_read(set, &first, 1);
+        ctr_read(set, &second, 1);
+        least = second.count - first.count < least ? second.count - first.count : least;
+    }
+    printf("%s_cost %" PRId64 "\n%s_in_user_space %d\n", name, least, name,
+           ctr_read_path(set) == CTR_PATH_USER);
+    ctr_destroy(set);
+}
+
+/* How much more a longer loop counts, on every counter. */
+static void compare_paths(void)
+{
+    static const char events[] = "cycles,instructions,r8,r8,r8,r8,r8";
+    ctr_set *set = started(events, (struct ctr_options){.domain = CTR_USER});
+    struct ctr_value values[3][MOST_VALUES];
+    struct ctr_value stopped[MOST_VALUES];
+    int count = 0;
+    for (long i = 0; i < 3; i++) {
+        spin(1000 + 1000000 * (i / 2));
+        count = ctr_read(set, values[i], MOST_VALUES);
+    }
+    printf("all_in_user_space %d\n", ctr_read_path(set) == CTR_PATH_USER);
+    ctr_stop(set, stopped, MOST_VALUES);
+    for (int i = 1; i < count; i++)
+        printf("more_%d %" PRId64 "\nafter_stop_%d %" PRId64 "\n", i,
+               values[2][i].count - 2 * values[1][i].count + values[0][i].count, i,
+               stopped[i].count - values[2][i].count);
+    ctr_destroy(set);
+}
+
+static void print_values(ctr_set *set, int number)
+{
+    struct ctr_value values[MOST_VALUES];
+    const int count = ctr_stop(set, values, MOST_VALUES);
+    for (int i = 0; i < count; i++)
+        printf("set%d_value%d %" PRId64 "\nset%d_status%d %d\n", number, i, values[i].count, number,
+               i, values[i].status);
+    ctr_destroy(set);
+}
+
+static void count(int sets, char **lists, enum ctr_multiplex multiplex)
+{
+    ctr_set *running[MOST_VALUES];
+    for (int i = 0; i < sets; i++)
+        running[i] = started(lists[i], (struct ctr_options){.multiplex = multiplex, .slice_ms = 1});
+    spin(multiplex ? 30000000 : 1000000);
+    for (int i = 0; i < sets; i++)
+        print_values(running[i], i);
+}
+
+int main(int argc, char **argv)
+{
+    if (argc == 2 && strcmp(argv[1], "reads") == 0) {
+        time_reads("default", 0);
+        time_reads("syscall", CTR_SYSCALL_READS);
+        compare_paths();
+    } else if (argc == 5 && strcmp(argv[1], "box") == 0) {
+        print_values(started(argv[4], (struct ctr_options){.scope = CTR_SCOPE_BOX,
+                                                           .box = argv[2],
+                                                           .id = (int)strtol(argv[3], NULL, 10)}),
+                     0);
+    } else if (argc > 2 && argc < MOST_VALUES && strcmp(argv[1], "count") == 0) {
+        const enum ctr_multiplex multiplex = strcmp(argv[2], "kernel") == 0 ? CTR_MULTIPLEX_KERNEL
+                                             : strcmp(argv[2], "software") == 0
+                                                 ? CTR_MULTIPLEX_SOFTWARE
+                                                 : CTR_MULTIPLEX_NONE;
+        const int first = multiplex ? 3 : 2;
+        count(argc - first, argv + first, multiplex);
+    } else {
+        errx(2, "see the head of self.c for the usage");
+    }
+    return 0;
+}

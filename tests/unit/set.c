@@ -1,0 +1,360 @@
+/* Event sets through the public API, on this machine's kernel, with watchpoints as exact counts. */
+#include "unit.h"
+
+#include <errno.h>
+#include <math.h>
+#include <pthread.h>
+#include <sched.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "ctrstat.h"
+
+#define OPTIONS(...) (&(struct ctr_options){.size = sizeof(struct ctr_options), __VA_ARGS__})
+
+static volatile uint64_t variables[8] __attribute__((aligned(64)));
+
+static void write_to(size_t variable, int times)
+{
+    for (int i = 0; i < times; i++)
+        variables[variable] = 1;
+}
+
+static const char *watch(size_t variable)
+{
+    return TEXT("mem:%#jx/8:w:u", (uintmax_t)(uintptr_t)&variables[variable]);
+}
+
+static ctr_set *set_of(const char *events, const struct ctr_options *options)
+{
+    ctr_set *set = NULL;
+    if (ctr_query(watch(0), options) < 0)
+        skip();
+    assert_int_equal(ctr_create(&set, options), 0);
+    expect_text(events, ctr_add(set, events) > 0 ? "added" : ctr_error(), "added");
+    return set;
+}
+
+static struct ctr_value value_at(ctr_set *set, int index)
+{
+    struct ctr_value values[8];
+    assert_true(ctr_read(set, values, LENGTH(values)) > index);
+    return values[index];
+}
+
+static int64_t count_at(ctr_set *set, int index)
+{
+    const struct ctr_value value = value_at(set, index);
+    assert_int_equal(value.status, CTR_COUNTED);
+    assert_null(value.reason);
+    assert_true(value.value == (double)value.count && value.share == 1);
+    return value.count;
+}
+
+static void expect_failure(int result, int code, const char *words)
+{
+    assert_int_equal(result, -code);
+    expect_text(ctr_error(), strstr(ctr_error(), words) ? words : "", words);
+}
+
+TEST(a_set_counts_between_start_and_stop_and_goes_on_after_a_pause)
+{
+    ctr_set *set = set_of(TEXT("%s, %s", watch(0), watch(1)), NULL);
+    struct ctr_value values[2];
+    write_to(0, 1);
+    assert_int_equal(ctr_start(set), 0);
+    write_to(0, 20);
+    write_to(1, 7);
+    assert_int_equal(count_at(set, 0), 20);
+    write_to(0, 300);
+    assert_int_equal(ctr_stop(set, values, 2), 2);
+    assert_int_equal(values[0].count, 320);
+    assert_int_equal(values[1].count, 7);
+    assert_string_equal(values[1].name, watch(1));
+    assert_int_equal(values[1].domain, CTR_USER);
+    write_to(0, 50);
+    assert_int_equal(ctr_start(set), 0);
+    write_to(0, 4);
+    assert_int_equal(count_at(set, 0), 324);
+    assert_int_equal(ctr_reset(set), 0);
+    write_to(0, 5);
+    assert_int_equal(count_at(set, 0), 5);
+    assert_int_equal(ctr_stop(set, NULL, 0), 2);
+    assert_int_equal(count_at(set, 0), 5);
+    assert_int_equal(ctr_reset(set), 0);
+    assert_int_equal(count_at(set, 0), 0);
+    ctr_destroy(set);
+}
+
+TEST(a_set_that_never_ran_has_no_value)
+{
+    ctr_set *set = set_of("page-faults", NULL);
+    const struct ctr_value value = value_at(set, 0);
+    assert_int_equal(value.status, CTR_NOT_COUNTED);
+    assert_true(isnan(value.value) && value.count == -1 && value.reason);
+    ctr_destroy(set);
+}
+
+TEST(a_failed_add_says_why_and_leaves_the_set_as_it_was)
+{
+    ctr_set *set = set_of(watch(0), NULL);
+    ctr_start(set);
+    write_to(0, 9);
+    expect_failure(ctr_add(set, "faults"), EBUSY, "running");
+    ctr_stop(set, NULL, 0);
+    expect_failure(ctr_add(set, "faults,page-fault"), ENOENT, "did you mean 'page-faults'");
+    expect_failure(ctr_add(set, "{faults"), EINVAL, "{");
+    expect_failure(ctr_add(set, " "), EINVAL, "");
+    expect_failure(ctr_add(set, "user_time"), EOPNOTSUPP, "user_time");
+    expect_failure(ctr_add(set, "software/config=999/"), EOPNOTSUPP, "no such event");
+    expect_failure(ctr_add_range(set, variables, 0, "w"), EINVAL, "empty");
+    int result = 0;
+    ctr_set *full = set_of(watch(1), NULL);
+    for (int i = 0; i < 64 && result >= 0; i++)
+        result = ctr_add(full, watch(1));
+    expect_failure(result, ENOSPC, "mem:");
+    ctr_destroy(full);
+    ctr_start(set);
+    write_to(0, 1);
+    assert_int_equal(count_at(set, 0), 10);
+    expect_failure(ctr_read(set, NULL, 0), ERANGE, "1 values");
+    ctr_destroy(set);
+}
+
+TEST(options_may_be_older_or_newer_than_the_library)
+{
+    struct {
+        struct ctr_options known;
+        uint64_t added;
+    } newer = {{.size = sizeof newer}, 0};
+    const struct ctr_options older = {.size = offsetof(struct ctr_options, domain), .flags = ~0U};
+    ctr_set *set = NULL;
+    assert_int_equal(ctr_create(&set, &newer.known), 0);
+    ctr_destroy(set);
+    assert_int_equal(ctr_create(&set, &older), 0);
+    ctr_destroy(set);
+    newer.added = 1;
+    expect_failure(ctr_create(&set, &newer.known), E2BIG, "lacks");
+    expect_failure(ctr_create(&set, &(struct ctr_options){0}), EINVAL, "sizeof");
+    expect_failure(ctr_create(&set, OPTIONS(.flags = 1U << 30)), EINVAL, "flag");
+    expect_failure(ctr_create(&set, OPTIONS(.scope = CTR_SCOPE_BOX)), EINVAL, "box");
+    assert_null(set);
+}
+
+TEST(two_sets_that_each_need_every_register_can_be_switched)
+{
+    ctr_set *sets[2];
+    for (size_t i = 0; i < 2; i++) {
+        sets[i] = set_of("faults", NULL);
+        assert_int_equal(ctr_add_range(sets[i], &variables[4 * i], 32, "w"), 2);
+    }
+    for (size_t turn = 0; turn < 5; turn++) {
+        assert_int_equal(ctr_start(sets[turn % 2]), 0);
+        for (size_t i = 0; i < 8; i++)
+            write_to(i, 10);
+        ctr_stop(sets[turn % 2], NULL, 0);
+    }
+    assert_int_equal(count_at(sets[0], 1), 120);
+    assert_int_equal(count_at(sets[1], 1), 80);
+    ctr_destroy(sets[0]);
+    ctr_destroy(sets[1]);
+}
+
+static void *write_300(void *unused)
+{
+    write_to(0, 300);
+    return unused;
+}
+
+static void run_a_thread_and_a_child(void)
+{
+    pthread_t thread;
+    write_to(0, 1);
+    pthread_create(&thread, NULL, write_300, NULL);
+    pthread_join(thread, NULL);
+    const pid_t child = fork();
+    if (child == 0) {
+        write_to(0, 20);
+        _exit(0);
+    }
+    waitpid(child, NULL, 0);
+}
+
+TEST(scope_and_inheritance_decide_whose_work_counts)
+{
+    static const struct {
+        enum ctr_scope scope;
+        unsigned flags;
+        int64_t wanted;
+    } cases[] = {{CTR_SCOPE_THREAD, 0, 1},
+                 {CTR_SCOPE_THREAD, CTR_INHERIT, 321},
+                 {CTR_SCOPE_PROCESS, 0, 301},
+                 {CTR_SCOPE_PROCESS, CTR_INHERIT, 321}};
+    EACH (one, ROWS(cases)) {
+        ctr_set *set = set_of(watch(0), OPTIONS(.scope = one->scope, .flags = one->flags));
+        ctr_start(set);
+        run_a_thread_and_a_child();
+        assert_int_equal(count_at(set, 0), one->wanted);
+        ctr_destroy(set);
+    }
+}
+
+static pthread_barrier_t barrier;
+static pid_t waiting_thread;
+
+static void *write_when_told(void *unused)
+{
+    waiting_thread = gettid();
+    pthread_barrier_wait(&barrier);
+    pthread_barrier_wait(&barrier);
+    return write_300(unused);
+}
+
+TEST(a_thread_that_was_there_before_is_part_of_the_process_and_a_task_of_its_own)
+{
+    pthread_t thread;
+    ctr_destroy(set_of(watch(0), NULL));
+    pthread_barrier_init(&barrier, NULL, 2);
+    pthread_create(&thread, NULL, write_when_told, NULL);
+    pthread_barrier_wait(&barrier);
+    ctr_set *process = set_of(watch(0), OPTIONS(.scope = CTR_SCOPE_PROCESS));
+    ctr_set *task = set_of(watch(0), OPTIONS(.scope = CTR_SCOPE_TASK, .id = waiting_thread));
+    ctr_start(process);
+    ctr_start(task);
+    write_to(0, 1);
+    pthread_barrier_wait(&barrier);
+    pthread_join(thread, NULL);
+    assert_int_equal(count_at(process, 0), 301);
+    ctr_stop(process, NULL, 0);
+    expect_failure(ctr_add(process, "user_time"), EOPNOTSUPP, "user_time");
+    ctr_start(process);
+    write_to(0, 1);
+    assert_int_equal(count_at(process, 0), 302);
+    assert_int_equal(count_at(task, 0), 300);
+    ctr_destroy(process);
+    ctr_destroy(task);
+    expect_failure(ctr_query("faults", OPTIONS(.scope = CTR_SCOPE_TASK, .id = INT32_MAX)), ESRCH,
+                   "no ");
+}
+
+TEST(a_cpu_counts_what_runs_on_it)
+{
+    cpu_set_t allowed;
+    cpu_set_t one;
+    const int cpu = sched_getcpu();
+    ctr_set *sets[] = {set_of(watch(0), OPTIONS(.scope = CTR_SCOPE_CPU, .id = cpu)),
+                       set_of(watch(0), OPTIONS(.scope = CTR_SCOPE_ALL_CPUS))};
+    sched_getaffinity(0, sizeof allowed, &allowed);
+    CPU_ZERO(&one);
+    CPU_SET(cpu, &one);
+    sched_setaffinity(0, sizeof one, &one);
+    EACH (set, ROWS(sets))
+        ctr_start(*set);
+    run_a_thread_and_a_child();
+    sched_setaffinity(0, sizeof allowed, &allowed);
+    EACH (set, ROWS(sets)) {
+        assert_int_equal(count_at(*set, 0), 321);
+        ctr_destroy(*set);
+    }
+    expect_failure(ctr_query("faults", OPTIONS(.scope = CTR_SCOPE_CPU, .id = 8000)), EINVAL,
+                   "8000");
+}
+
+static void *count_300(void *set)
+{
+    ctr_start(set);
+    write_300(NULL);
+    ctr_stop(set, NULL, 0);
+    return NULL;
+}
+
+TEST(a_set_follows_the_thread_that_starts_it)
+{
+    ctr_set *set = set_of(watch(0), OPTIONS(.flags = CTR_INHERIT));
+    pthread_t thread;
+    count_300(set);
+    pthread_create(&thread, NULL, count_300, set);
+    pthread_join(thread, NULL);
+    assert_int_equal(count_at(set, 0), 600);
+    ctr_destroy(set);
+}
+
+TEST(a_forked_child_starts_afresh_and_leaves_its_parent_counting)
+{
+    ctr_set *set = set_of(watch(0), NULL);
+    int status = 0;
+    ctr_start(set);
+    write_to(0, 5);
+    const pid_t child = fork();
+    if (child == 0) {
+        struct ctr_value value;
+        const bool was_stopped = ctr_read(set, &value, 1) == 1 && value.status == CTR_NOT_COUNTED;
+        ctr_start(set);
+        write_to(0, 42);
+        ctr_stop(set, &value, 1);
+        _exit(was_stopped ? (int)value.count : 0);
+    }
+    waitpid(child, &status, 0);
+    write_to(0, 5);
+    assert_int_equal(WEXITSTATUS(status), 42);
+    assert_int_equal(count_at(set, 0), 10);
+    ctr_destroy(set);
+}
+
+TEST(multiplexed_values_say_that_they_are_estimates)
+{
+    static const enum ctr_multiplex ways[] = {CTR_MULTIPLEX_KERNEL, CTR_MULTIPLEX_SOFTWARE};
+    EACH (way, ROWS(ways)) {
+        ctr_set *set = set_of("faults", OPTIONS(.multiplex = *way, .slice_ms = 1));
+        struct ctr_value values[21];
+        for (size_t i = 1; i < LENGTH(values); i++)
+            assert_int_equal(ctr_add(set, watch(i % 8)), i + 1);
+        ctr_start(set);
+        for (size_t seen = 0; seen < LENGTH(values);) {
+            for (size_t i = 0; i < 8; i++)
+                write_to(i, 5);
+            ctr_read(set, values, LENGTH(values));
+            for (seen = 1; seen < LENGTH(values) && values[seen].count > 0; seen++)
+                ;
+        }
+        ctr_stop(set, values, LENGTH(values));
+        assert_int_equal(values[0].status, CTR_COUNTED);
+        for (size_t i = 1; i < LENGTH(values); i++)
+            assert_true(values[i].status == CTR_SCALED && values[i].share < 1 && values[i].reason);
+        ctr_destroy(set);
+    }
+}
+
+TEST(time_has_a_unit_and_stands_still_while_the_set_is_stopped)
+{
+    ctr_set *set = set_of("duration_time,task-clock", NULL);
+    ctr_start(set);
+    usleep(2000);
+    ctr_stop(set, NULL, 0);
+    const int64_t elapsed = count_at(set, 0);
+    assert_true(elapsed >= 2000000);
+    assert_string_equal(value_at(set, 1).unit, "ns");
+    assert_int_equal(count_at(set, 0), elapsed);
+    ctr_destroy(set);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_set_counts_between_start_and_stop_and_goes_on_after_a_pause),
+        cmocka_unit_test(a_set_that_never_ran_has_no_value),
+        cmocka_unit_test(a_failed_add_says_why_and_leaves_the_set_as_it_was),
+        cmocka_unit_test(options_may_be_older_or_newer_than_the_library),
+        cmocka_unit_test(two_sets_that_each_need_every_register_can_be_switched),
+        cmocka_unit_test(scope_and_inheritance_decide_whose_work_counts),
+        cmocka_unit_test(
+            a_thread_that_was_there_before_is_part_of_the_process_and_a_task_of_its_own),
+        cmocka_unit_test(a_cpu_counts_what_runs_on_it),
+        cmocka_unit_test(a_set_follows_the_thread_that_starts_it),
+        cmocka_unit_test(a_forked_child_starts_afresh_and_leaves_its_parent_counting),
+        cmocka_unit_test(multiplexed_values_say_that_they_are_estimates),
+        cmocka_unit_test(time_has_a_unit_and_stands_still_while_the_set_is_stopped),
+    };
+    return cmocka_run_group_tests(tests, NULL, free_memory);
+}
