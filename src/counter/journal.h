@@ -71,7 +71,7 @@ bool journal_open(struct journal *journal, struct arena *arena, const struct cou
 bool journal_follows(const struct counters *counters, const struct group *group, size_t member);
 /* The entries since the last call, each after those that led to it. They last until the next. */
 size_t journal_take(struct journal *journal, const struct entry **entries);
-/* Whether the kernel records a task's counts at its exit, as Linux 6.1 fails to. cpu is online. */
+/* Whether the kernel records a task's counts at its exit, as Linux 6.1 fails to. */
 bool journal_gets_counts(void);
 /* Whether the kernel can be kept from trading counters between a task and the one it forked. */
 bool journal_keeps_tasks_apart(void);
