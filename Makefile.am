@@ -24,6 +24,7 @@ dist_examples_DATA = examples/loop.c examples/watch.c
 schemadir = $(pkgdatadir)/schema
 schema_DATA = docs/schema/report.schema.json docs/schema/plan.schema.json \
 	docs/schema/catalog.schema.json \
+	docs/schema/comparison.schema.json \
 	docs/schema/list.schema.json
 
 include tests/local.mk

@@ -1,5 +1,5 @@
 noinst_LIBRARIES = libcore.a
-libcore_a_CFLAGS = $(AM_CFLAGS) $(STRICT_CFLAGS) -fPIC -fvisibility=hidden
+libcore_a_CFLAGS = $(AM_CFLAGS) $(STRICT_CFLAGS) -fPIC -fvisibility=hidden -fno-math-errno
 libcore_a_SOURCES = \
 	src/base/arena.c \
 	src/base/arena.h \
@@ -13,6 +13,8 @@ libcore_a_SOURCES = \
 	src/base/records.h \
 	src/base/text.c \
 	src/base/text.h \
+	src/base/words.c \
+	src/base/words.h \
 	src/counter/attach.c \
 	src/counter/attach.h \
 	src/counter/counters.c \
@@ -83,6 +85,10 @@ libcore_a_SOURCES = \
 	src/event/watch.c \
 	src/explain/plan.c \
 	src/explain/plan.h \
+	src/format/changes.c \
+	src/format/changes.h \
+	src/format/columns.c \
+	src/format/columns.h \
 	src/format/csv.c \
 	src/format/escape.c \
 	src/format/escape.h \
@@ -110,6 +116,8 @@ libcore_a_SOURCES = \
 	src/format/perf_lines.h \
 	src/format/perf_metrics.c \
 	src/format/perf_table.c \
+	src/format/scatter.c \
+	src/format/scatter.h \
 	src/format/sparkline.c \
 	src/format/sparkline.h \
 	src/format/table.c \
@@ -184,12 +192,16 @@ libcore_a_SOURCES = \
 	src/plan/sites.c \
 	src/result/balance.c \
 	src/result/balance.h \
+	src/result/comparison.c \
+	src/result/comparison.h \
 	src/result/cutoff.c \
 	src/result/cutoff.h \
 	src/result/family.c \
 	src/result/family.h \
 	src/result/ratios.c \
 	src/result/ratios.h \
+	src/result/repeats.c \
+	src/result/repeats.h \
 	src/result/report.c \
 	src/result/report.h \
 	src/result/scope.c \
@@ -198,6 +210,10 @@ libcore_a_SOURCES = \
 	src/result/series.h \
 	src/result/spread.c \
 	src/result/spread.h \
+	src/result/statistics.c \
+	src/result/statistics.h \
+	src/result/student.c \
+	src/result/student.h \
 	src/result/tally.c \
 	src/result/tally.h \
 	src/run/await.c \
@@ -206,10 +222,14 @@ libcore_a_SOURCES = \
 	src/run/breakdown.h \
 	src/run/census.c \
 	src/run/census.h \
+	src/run/chore.c \
+	src/run/chore.h \
 	src/run/control.c \
 	src/run/control.h \
 	src/run/execution.c \
 	src/run/execution.h \
+	src/run/experiment.c \
+	src/run/experiment.h \
 	src/run/input.c \
 	src/run/input.h \
 	src/run/losses.c \
@@ -221,6 +241,8 @@ libcore_a_SOURCES = \
 	src/run/target.c \
 	src/run/target.h \
 	src/run/ticker.h \
+	src/run/warnings.c \
+	src/run/warnings.h \
 	src/sys/file.c \
 	src/sys/file.h \
 	src/sys/perf.c \
@@ -253,10 +275,13 @@ ctrstat_SOURCES = \
 	src/cmd/ctrstat_perf.c \
 	src/cmd/ctrstat_perf.h \
 	src/cmd/ctrstat_refused.c \
+	src/cmd/ctrstat_repeat.c \
 	src/cmd/ctrstat_report.c \
 	src/cmd/ctrstat_what.c \
 	src/cmd/ctrstat_when.c \
 	src/cmd/ctrstat_where.c \
+	src/cmd/sheet.c \
+	src/cmd/sheet.h \
 	src/cmd/options.c \
 	src/cmd/options.h
 

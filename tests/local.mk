@@ -27,6 +27,7 @@ cli_tests = \
 	tests/cli/breakdown.bats \
 	tests/cli/catalog.bats \
 	tests/cli/cgroups.bats \
+	tests/cli/compare.bats \
 	tests/cli/completions.bats \
 	tests/cli/control.bats \
 	tests/cli/counting.bats \
@@ -45,6 +46,7 @@ cli_tests = \
 	tests/cli/perf-formats.bats \
 	tests/cli/plan.bats \
 	tests/cli/presets.bats \
+	tests/cli/repeats.bats \
 	tests/cli/signals.bats \
 	tests/cli/system-wide.bats \
 	tests/cli/table.bats \

@@ -3,9 +3,10 @@
 const char *status_name(enum status status)
 {
     static const char *const names[] = {
-        [STATUS_COUNTED] = "counted", [STATUS_SCALED] = "scaled",
-        [STATUS_PARTIAL] = "partial", [STATUS_NOT_COUNTED] = "not-counted",
-        [STATUS_DENIED] = "denied",   [STATUS_UNSUPPORTED] = "unsupported",
+        [STATUS_COUNTED] = "counted",         [STATUS_SCALED] = "scaled",
+        [STATUS_PARTIAL] = "partial",         [STATUS_SIMULATED] = "simulated",
+        [STATUS_NOT_COUNTED] = "not-counted", [STATUS_DENIED] = "denied",
+        [STATUS_UNSUPPORTED] = "unsupported",
     };
     return names[status];
 }

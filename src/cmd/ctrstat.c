@@ -1,29 +1,28 @@
 /* ctrstat: counts a command or whole CPUs. */
 #include <errno.h>
+#include <inttypes.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #include "cmd/ctrstat_options.h"
+#include "cmd/sheet.h"
 #include "counter/journal.h"
 #include "explain/plan.h"
+#include "format/escape.h"
 #include "format/message.h"
 #include "result/balance.h"
 #include "result/cutoff.h"
-#include "run/measure.h"
-
-/* One of the places that the report goes to. */
-struct sheet {
-    const struct format *format; /* NULL when it is not wanted */
-    struct output output;
-    bool has_failed;
-};
+#include "run/experiment.h"
+#include "sys/process.h"
 
 struct program {
     struct arena arena;
     struct options options;
     struct surroundings surroundings;
-    struct job job;
+    struct job *jobs; /* one for each command */
+    report_list reports;
     struct sheet shown, saved;
-    struct report report;
+    uint64_t progress_shown_ns;
     struct error error;
 };
 
@@ -46,15 +45,15 @@ static int status_of(struct ending ending)
 static int dry_run(struct program *self)
 {
     if (self->options.format == &json_format)
-        explain_plan_json(&self->shown.output.page, &self->job);
+        explain_plan_json(&self->shown.output.page, self->jobs);
     else
-        explain_plan_text(&self->shown.output.page, &self->job, NULL);
+        explain_plan_text(&self->shown.output.page, self->jobs, NULL);
     if (!output_deliver(&self->shown.output, &self->error))
         return failure(self);
     if (self->options.request.strict)
-        EACH (event, self->job.events)
+        EACH (event, self->jobs->events)
             if (!is_exact(event->name,
-                          self->job.plan.events[event - self->job.events.items].verdict,
+                          self->jobs->plan.events[event - self->jobs->events.items].verdict,
                           &self->error))
                 return failure(self);
     return 0;
@@ -64,74 +63,130 @@ static void show_opens(void *context, const struct counters *counters)
 {
     const struct program *self = context;
     SCOPED_ARENA arena = {0};
-    explain_plan_text(&(struct page){.file = stderr, .arena = &arena}, &self->job, counters);
+    explain_plan_text(&(struct page){.file = stderr, .arena = &arena}, self->jobs, counters);
 }
 
-/* A line each: one that was rewritten in place would be mixed up with the command's output. */
-static void show_progress(void *context, int done, int total)
-{
-    (void)context;
-    (void)fprintf(stderr, "%s: pass %d of %d\n", program_invocation_short_name, done + 1, total);
-    (void)fflush(stderr);
-}
-
-/* Writes one interval or, given none, the rest. If one file fails, the other is still written. */
-static bool write_to(struct program *self, struct sheet *sheet, const struct interval *interval)
-{
-    struct error error;
-    if (!sheet->format || sheet->has_failed)
-        return false;
-    if (sheet->format->names_machine && !self->report.machine.host)
-        measure_identify(&self->job, &self->report);
-    if (interval)
-        format_interval(sheet->format, &sheet->output.page, &self->report, interval);
-    else
-        sheet->format->write(&sheet->output.page, &self->report);
-    sheet->has_failed = !arena_ok(&self->arena, &error) ||
-                        !(interval ? output_flush : output_deliver)(&sheet->output, &error);
-    if (sheet->has_failed)
-        message_error(program_invocation_short_name, &error);
-    return !sheet->has_failed;
-}
-
-static bool write_sheets(void *context, const struct interval *interval)
+/* Whole lines, and few: one that was rewritten in place would be mixed up with the command's. */
+static void show_progress(void *context, const struct progress *progress)
 {
     struct program *self = context;
-    const bool saved = write_to(self, &self->saved, interval);
-    return write_to(self, &self->shown, interval) || saved;
+    const struct request *request = &self->options.request;
+    const bool is_series = request->repeats || request->warmups;
+    const uint64_t now = sys_now_ns();
+    const uint64_t seconds = (progress->left_ns + NS_PER_SECOND - 1) / NS_PER_SECOND;
+    if (is_series && progress->done > 1 && now - self->progress_shown_ns < NS_PER_SECOND)
+        return;
+    self->progress_shown_ns = now;
+    (void)fprintf(stderr, "%s: %s %" PRIu64, program_invocation_short_name,
+                  is_series ? "run" : "pass", progress->done + 1);
+    if (progress->total)
+        (void)fprintf(stderr, " of %" PRIu64, progress->total);
+    if (is_series && seconds)
+        (void)fprintf(stderr, ", about %" PRIu64 " %s left", seconds < 120 ? seconds : seconds / 60,
+                      seconds < 120 ? "s" : "min");
+    (void)fputc('\n', stderr);
+}
+
+static void identify(const struct program *self)
+{
+    EACH (report, self->reports)
+        if ((self->shown.format->names_machine || self->saved.format) && !report->machine.host)
+            measure_identify(self->jobs, report);
+}
+
+/* If one file fails, the other is still written. */
+static bool write_interval(void *context, const struct interval *interval)
+{
+    struct program *self = context;
+    identify(self);
+    const bool saved =
+        sheet_write_interval(&self->saved, &self->arena, self->reports.items, interval);
+    return sheet_write_interval(&self->shown, &self->arena, self->reports.items, interval) || saved;
+}
+
+static void write_reports(struct program *self)
+{
+    const struct request *request = &self->options.request;
+    struct arena *arena = &self->arena;
+    struct report *report = self->reports.items;
+    identify(self);
+    if (request->compares) {
+        struct comparison comparison;
+        comparison_make(arena, self->reports, &comparison);
+        sheet_write_comparison(&self->saved, arena, &comparison);
+        sheet_write_comparison(&self->shown, arena, &comparison);
+        return;
+    }
+    if (report->sweep)
+        balance_add_metrics(arena, report);
+    if (request->has_cutoff)
+        cutoff_apply(arena, report, request->cutoff);
+    sheet_write_report(&self->saved, arena, report);
+    sheet_write_report(&self->shown, arena, report);
+}
+
+/* For when a command failed before another had its first turn, so that nothing can be compared. */
+static void tell_of_failed_runs(struct program *self)
+{
+    EACH (report, self->reports) {
+        const struct run *run = report_failed_run(report);
+        if (run)
+            message_warning(program_invocation_short_name,
+                            arena_printf(&self->arena,
+                                         "%s failed with status %d, so nothing is compared",
+                                         escape_command(&self->arena, &report->command),
+                                         status_of(run->ending)));
+    }
 }
 
 static int count(struct program *self)
 {
     const struct options *options = &self->options;
-    const struct observer observer = {
-        self, options->verbose ? show_opens : NULL,
-        plan_passes(&self->job.plan) > 1 && isatty(STDERR_FILENO) ? show_progress : NULL,
-        write_sheets};
-    const bool finished =
-        measure(&self->job, &self->surroundings, &observer, &self->report, &self->error);
-    const int failed = finished ? 0 : failure(self);
-    if (!self->report.runs.count)
-        return failed;
-
-    struct error inexact;
-    const bool exact = !options->request.strict || rows_are_exact(&self->report.counts, &inexact);
-    if (self->report.sweep)
-        balance_add_metrics(&self->arena, &self->report);
-    if (options->request.has_cutoff)
-        cutoff_apply(&self->arena, &self->report, options->request.cutoff);
-    write_sheets(self, NULL);
+    const bool is_long =
+        plan_passes(&self->jobs->plan) > 1 || options->request.repeats || options->request.warmups;
+    const struct observer observer = {self, options->verbose ? show_opens : NULL,
+                                      is_long && isatty(STDERR_FILENO) ? show_progress : NULL,
+                                      write_interval};
+    int interruption = 0;
+    const bool finished = experiment_run(self->jobs, self->reports, &self->surroundings, &observer,
+                                         &interruption, &self->error);
+    int status = !finished ? failure(self) : interruption ? EXIT_SIGNAL_BASE + interruption : 0;
+    bool all_exact = true;
+    bool all_ran = true;
+    EACH (report, self->reports) {
+        all_ran &= report->runs.count > 0;
+        if (!status && report->runs.count)
+            status = status_of(report->runs.items[report->runs.count - 1].ending);
+        all_exact = all_exact &&
+                    (!options->request.strict || rows_are_exact(&report->counts, &self->error));
+    }
+    if (!all_ran) {
+        tell_of_failed_runs(self);
+        return status;
+    }
+    write_reports(self);
     if (self->shown.has_failed || self->saved.has_failed)
         return EXIT_OWN_FAILURE;
-    if (failed)
-        return failed;
-    if (!exact) {
-        self->error = inexact;
-        return failure(self);
+    return all_exact || !finished ? status : failure(self);
+}
+
+static bool prepare_jobs(struct program *self)
+{
+    const struct options *options = &self->options;
+    const size_t count = MAX(options->commands.count, 1);
+    struct request *requests = NEW(&self->arena, struct request, count);
+    self->jobs = NEW(&self->arena, struct job, count);
+    self->reports = (report_list){NEW(&self->arena, struct report, count), count, count};
+    if (!requests || !self->jobs || !self->reports.items)
+        return fail_memory(&self->error);
+    for (size_t i = 0; i < count; i++) {
+        requests[i] = options->request;
+        requests[i].command = i ? options->commands.items[i] : options->request.command;
+        requests[i].kernel_records_counts = options->request.dry_run ? NULL : journal_gets_counts;
+        if (!job_prepare(&self->jobs[i], &self->arena, &requests[i], &self->error))
+            return false;
     }
-    return self->report.interruption
-               ? EXIT_SIGNAL_BASE + self->report.interruption
-               : status_of(self->report.runs.items[self->report.runs.count - 1].ending);
+    return true;
 }
 
 static int run(struct program *self)
@@ -139,21 +194,21 @@ static int run(struct program *self)
     const struct options *options = &self->options;
     const struct destination save = {.path = options->request.dry_run ? NULL : options->save_path,
                                      .whole = true};
-    self->options.request.kernel_records_counts =
-        options->request.dry_run ? NULL : journal_gets_counts;
-    /* Opening a FIFO waits for its reader, so that comes before signals are held back. */
-    if (!job_prepare(&self->job, &self->arena, &options->request, &self->error) ||
-        !output_open(&self->shown.output, &self->arena, options->destination, &self->error) ||
-        (save.path && !output_open(&self->saved.output, &self->arena, save, &self->error)) ||
-        !surroundings_enter(&self->surroundings, &self->error))
+    if (!prepare_jobs(self))
         return failure(self);
-    self->shown.format = options->format;
-    self->shown.output.page.style = options->style;
-    self->shown.output.page.style.summary |= self->job.plan.request.by_task != NULL;
-    self->saved.format = save.path ? &json_format : NULL;
+    struct style style = options->style;
+    style.summary |= self->jobs->plan.request.by_task != NULL;
+    /* Opening a FIFO waits for its reader, so that comes before signals are held back. */
+    if (!sheet_open(&self->shown, &self->arena, options->format, style, options->destination,
+                    &self->error) ||
+        (save.path &&
+         !sheet_open(&self->saved, &self->arena, &json_format, style, save, &self->error)) ||
+        !surroundings_enter(&self->surroundings, &self->error) ||
+        (options->request.no_aslr && !surroundings_fix_addresses(&self->error)))
+        return failure(self);
     /* A report on standard error carries the warnings itself. */
     if (options->destination.path || options->destination.fd != STDERR_FILENO)
-        EACH (warning, self->job.warnings)
+        EACH (warning, self->jobs->warnings)
             message_warning(program_invocation_short_name, *warning);
     return options->request.dry_run ? dry_run(self) : count(self);
 }

@@ -22,6 +22,7 @@ static const struct argp_option abbreviations[] = {
     MEANS("jso", NULL, "json-output"),
     MEANS("no-a", NULL, "no-aggr"),
     MEANS("per-co", NULL, "per-core"),
+    MEANS("sy", NULL, "sync"),
     MEANS("v", NULL, "verbose"),
     MEANS("ve", NULL, "verbose"),
     MEANS("ver", NULL, "verbose"),

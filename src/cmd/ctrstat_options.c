@@ -1,27 +1,37 @@
 #include "cmd/ctrstat_options.h"
 
+#include "base/words.h"
 #include "cmd/ctrstat_perf.h"
 
 static const struct argp_child parts[] = {
-    {.argp = &what_options},
-    {.argp = &where_options},
-    {.argp = &when_options},
-    {.argp = &report_options},
-    {0},
+    {.argp = &what_options},   {.argp = &where_options},  {.argp = &when_options},
+    {.argp = &repeat_options}, {.argp = &report_options}, {0},
 };
 
-// NOLINTNEXTLINE(readability-non-const-parameter): argp sets the type
+static void add_command(struct options *options, const char *text)
+{
+    struct error error;
+    char **words = words_split(options->arena, (struct place){"--compare", text, 0}, &error);
+    if (!words)
+        options_fail(&error);
+    APPEND(options->arena, options->commands, words);
+    options->request.command = options->request.command ? options->request.command : words;
+}
+
 static error_t parse(int key, char *arg, struct argp_state *state)
 {
     struct options *options = state->input;
     struct request *request = &options->request;
-    (void)arg;
     switch (key) {
     case ARGP_KEY_INIT:
         for (size_t i = 0; parts[i].argp; i++)
             state->child_inputs[i] = options;
         break;
     case ARGP_KEY_ARG: /* the first word that is no option starts the command */
+        if (request->compares) {
+            add_command(options, arg);
+            break;
+        }
         request->command = &state->argv[state->next - 1];
         state->next = state->argc;
         break;
@@ -40,7 +50,7 @@ void ctrstat_options(struct arena *arena, int argc, char **argv, struct options 
     static const struct argp argp = {
         .parser = parse,
         .children = parts,
-        .args_doc = "[--] [COMMAND [ARG...]]",
+        .args_doc = "[--] [COMMAND [ARG...]]\n--compare 'CMD' 'CMD'...",
         .doc = "Count performance events for COMMAND and all it starts, for running tasks, or for "
                "whole CPUs."
                "\vWith no COMMAND, counts every CPU until a signal or --timeout.\n\n"

@@ -19,6 +19,7 @@ enum {
 struct options {
     struct arena *arena;
     struct request request;
+    ARRAY(char *const *) commands; /* of --compare; the request has the first */
     const struct format *format;
     struct style style;
     struct destination destination;
@@ -29,7 +30,7 @@ struct options {
 };
 
 /* Its parts, a file each. Their input is the struct options. */
-extern const struct argp what_options, where_options, when_options, report_options;
+extern const struct argp what_options, where_options, when_options, repeat_options, report_options;
 extern const struct argp refused_options;
 
 void ctrstat_options(struct arena *arena, int argc, char **argv, struct options *options);

@@ -24,7 +24,7 @@ enum key {
 };
 
 static const struct argp_option table[] = {
-    {0, 0, 0, 0, "The report:", 6},
+    {0, 0, 0, 0, "The report:", 7},
     {"cutoff", KEY_CUTOFF, "N", 0, "Show only the counts above N", 0},
     {"format", KEY_FORMAT, "FORMAT", 0, "table (the default), json, csv or gnuplot", 0},
     {"json", KEY_JSON, 0, 0, "Same as --format json", 0},
@@ -42,7 +42,7 @@ static const struct argp_option table[] = {
     {"log-fd", KEY_LOG_FD, "N", 0, "Write to descriptor N", 0},
     {"save", KEY_SAVE, "FILE", 0, "Also write the JSON document to FILE", 0},
 
-    {0, 0, 0, 0, "Looking at the plan:", 7},
+    {0, 0, 0, 0, "Looking at the plan:", 8},
     {"dry-run", KEY_DRY_RUN, 0, 0, "Print what would be opened; open and run nothing", 0},
     {"sysroot", KEY_SYSROOT, "DIR", 0, "With --dry-run: plan for the machine in DIR/sys, DIR/proc",
      0},
@@ -112,6 +112,8 @@ static void finish(struct options *options)
     if (destination->fd < 0)
         destination->fd = request->dry_run ? STDOUT_FILENO : STDERR_FILENO;
     settle_format(options);
+    if (request->compares && !options->format->write_comparison)
+        options_refuse("--compare has no %s format", options->format->name);
     if (request->dry_run && options->format != &table_format && options->format != &json_format)
         options_refuse("--dry-run prints text or --json, not %s", options->format->name);
 }

@@ -51,6 +51,18 @@ static void write_scope_names(const struct page *page, uint32_t keys)
             page_printf(page, ",%s", scope_columns[key].name);
 }
 
+static void write_stats(const struct page *page, const struct stats *given)
+{
+    const struct stats stats = given ? *given : (struct stats){0};
+    write_number(page, stats.n, stats.n);
+    write_number(page, stats.n, stats.min);
+    write_number(page, stats.n, stats.max);
+    write_number(page, stats.n, stats.median);
+    write_number(page, stats.n > 1, stats.stddev);
+    write_number(page, stats.n > 1, stats.low);
+    write_number(page, stats.n > 1, stats.high);
+}
+
 static void write_row(const struct page *page, const struct row *row,
                       const struct interval *interval)
 {
@@ -69,6 +81,7 @@ static void write_row(const struct page *page, const struct row *row,
     write_scope(page, &row->scope, ~(uint32_t)LATE_KEYS);
     write_number(page, interval != NULL, interval ? interval->time_ns : 0);
     write_scope(page, &row->scope, LATE_KEYS);
+    write_stats(page, row->stats);
     page_printf(page, "\n");
 }
 
@@ -80,7 +93,7 @@ static void write_rows(const struct page *page, const row_list *rows,
         write_scope_names(page, ~(uint32_t)LATE_KEYS);
         page_printf(page, ",time_ns");
         write_scope_names(page, LATE_KEYS);
-        page_printf(page, "\n");
+        page_printf(page, ",n,min,max,median,stddev,ci95_low,ci95_high\n");
     }
     EACH (row, *rows)
         write_row(page, row, interval);
@@ -99,5 +112,38 @@ static void write_interval(const struct page *page, const struct report *report,
     write_rows(page, &interval->counts, interval);
 }
 
-const struct format csv_format = {
-    .name = "csv", .write = write_csv, .write_interval = write_interval};
+static void write_value(const struct page *page, const struct row *row)
+{
+    write_number(page, row && status_has_value(row->verdict.status), row ? row->value : 0);
+    write_text(page, ",", row ? status_name(row->verdict.status) : NULL);
+}
+
+static void write_comparison(const struct page *page, const struct comparison *comparison)
+{
+    if (!page->continues) {
+        page_printf(page, "event,report,base,base_status,value,status,unit,percent,ci95_low,ci95_"
+                          "high,verdict,reason");
+        write_scope_names(page, UINT32_MAX);
+        page_printf(page, "\n");
+    }
+    EACH (change, comparison->changes) {
+        const struct row *row = change_subject(change);
+        write_text(page, "", row->event);
+        write_number(page, true, change->report);
+        write_value(page, change->base);
+        write_value(page, change->row);
+        write_text(page, ",", row->unit);
+        write_number(page, change->has_percent, change->percent);
+        write_number(page, change->has_interval, change->interval.low);
+        write_number(page, change->has_interval, change->interval.high);
+        write_text(page, ",", direction_name(change->direction));
+        write_text(page, ",", change->obstacle);
+        write_scope(page, &row->scope, UINT32_MAX);
+        page_printf(page, "\n");
+    }
+}
+
+const struct format csv_format = {.name = "csv",
+                                  .write = write_csv,
+                                  .write_interval = write_interval,
+                                  .write_comparison = write_comparison};

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "format/page.h"
-#include "result/report.h"
+#include "result/comparison.h"
 
 struct format {
     const char *name;
@@ -12,6 +12,8 @@ struct format {
     /* As each ends. Only the report's heading is known by then. */
     void (*write_interval)(const struct page *page, const struct report *report,
                            const struct interval *interval);
+    /* NULL where it has no such form. */
+    void (*write_comparison)(const struct page *page, const struct comparison *comparison);
 };
 
 extern const struct format table_format, json_format, csv_format, gnuplot_format;

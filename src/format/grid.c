@@ -8,7 +8,7 @@
 #include "format/escape.h"
 #include "format/number.h"
 
-enum column { TIME, SCOPE, VALUE, UNIT, EVENT, RATIO, RATIO_UNIT, STATUS, COLUMNS };
+enum column { TIME, SCOPE, VALUE, UNIT, EVENT, MARGIN, RATIO, RATIO_UNIT, STATUS, COLUMNS };
 
 _Static_assert(sizeof(struct grid_widths) == sizeof(int[COLUMNS]), "a width for each column");
 
@@ -55,6 +55,43 @@ static const char *status_text(struct arena *arena, const struct row *row)
                         (int)((amount)row->running_ns * 100 / row->enabled_ns));
 }
 
+static bool is_time(const struct row *row)
+{
+    return !row->is_metric && strcmp(row->unit, "ns") == 0;
+}
+
+const char *grid_unit(const struct row *row)
+{
+    return is_time(row) ? "msec" : row->unit;
+}
+
+/* The fraction of a large mean would only be noise. */
+const char *grid_figure(struct arena *arena, const struct row *row, amount value)
+{
+    if (is_time(row))
+        value /= NS_PER_MS;
+    if (row->is_metric || (row->stats && !*row->unit && !amount_is_whole(value)))
+        return number_grouped(arena, value, number_decimals(value));
+    return number_grouped(
+        arena, value, is_time(row) || !amount_is_whole(value) ? MAX(2, number_decimals(value)) : 0);
+}
+
+const char *grid_name(struct arena *arena, const struct row *row)
+{
+    const char *scope = grid_scope(arena, &row->scope);
+    const char *unit = grid_unit(row);
+    return arena_printf(arena, "%s%s%s%s%s%s", scope, *scope ? " " : "", row->event,
+                        *unit ? " (" : "", unit, *unit ? ")" : "");
+}
+
+static const char *margin_text(struct arena *arena, const struct row *row)
+{
+    const struct stats *stats = row->stats;
+    if (!stats || stats->n < 2 || stats->mean <= 0)
+        return "";
+    return arena_printf(arena, "+-%.2Lf%%", 50 * (stats->high - stats->low) / stats->mean);
+}
+
 static void set_value(struct arena *arena, struct line *line, const struct row *row,
                       uint64_t elapsed_ns)
 {
@@ -67,13 +104,10 @@ static void set_value(struct arena *arena, struct line *line, const struct row *
         line->cells[UNIT] = arena_printf(arena, "%s%s", prefix, row->unit);
         return;
     }
-    const bool is_time = strcmp(row->unit, "ns") == 0;
-    const amount value = is_time ? row->value / NS_PER_MS : row->value;
-    const bool fraction = is_time || !amount_is_whole(value);
-    line->cells[VALUE] =
-        number_grouped(arena, value, fraction ? MAX(2, number_decimals(value)) : 0);
-    line->cells[UNIT] = is_time ? "msec" : row->unit;
-    if (is_time || row->is_level || !elapsed_ns || (row->formula && strchr(row->formula, '/')))
+    const amount value = row->value;
+    line->cells[VALUE] = grid_figure(arena, row, value);
+    line->cells[UNIT] = grid_unit(row);
+    if (is_time(row) || row->is_level || !elapsed_ns || (row->formula && strchr(row->formula, '/')))
         return;
     amount rate = value * NS_PER_SECOND / elapsed_ns;
     const char *prefix = *row->unit ? "" : number_prefix(&rate);
@@ -86,7 +120,7 @@ static struct line make_line(struct arena *arena, const struct row *row, uint64_
 {
     const enum status status = row->verdict.status;
     struct line line = {.cells = {"", grid_scope(arena, &row->scope), status_name(status), "", "",
-                                  "", "", status_text(arena, row)},
+                                  margin_text(arena, row), "", "", status_text(arena, row)},
                         .ink = status == STATUS_COUNTED   ? INK_STRONG
                                : status_has_value(status) ? INK_CAUTION
                                                           : INK_FAINT};
@@ -138,7 +172,7 @@ static void write_line(const struct page *page, const struct line *line, const i
         if (!widths[column])
             continue;
         const int gap = column == UNIT || column == RATIO_UNIT ? 1 : 2;
-        const bool right = column == TIME || column == VALUE || column == RATIO;
+        const bool right = column == TIME || column == VALUE || column == MARGIN || column == RATIO;
         const enum ink ink =
             column == VALUE || column == STATUS || line->ink == INK_FAINT ? line->ink : INK_PLAIN;
         /* A name too long for its column has the line to itself. */

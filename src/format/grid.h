@@ -9,7 +9,7 @@ void grid_write(const struct page *page, const row_list *rows, const metric_list
                 uint64_t elapsed_ns, string_list *notes);
 /* The same behind the interval's time. Columns never get narrower than they were before. */
 struct grid_widths {
-    int columns[8];
+    int columns[9];
 };
 
 void grid_write_interval(const struct page *page, const struct interval *interval,
@@ -18,3 +18,9 @@ void grid_write_interval(const struct page *page, const struct interval *interva
 const char *grid_scope(struct arena *arena, const struct scope *scope);
 /* " [N]" for a note, which is added to notes if it is new; "" for NULL. */
 const char *grid_note_mark(struct arena *arena, string_list *notes, const char *note);
+/* A figure of the row's event, such as its mean, as people read it; and the unit that it is then
+ * in. */
+const char *grid_figure(struct arena *arena, const struct row *row, amount value);
+const char *grid_unit(const struct row *row);
+/* The event, behind its scope if it has one, and with its unit. */
+const char *grid_name(struct arena *arena, const struct row *row);

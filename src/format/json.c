@@ -1,9 +1,10 @@
 /* The report as one JSON document; docs/schema/report.schema.json describes it. */
+#include "format/escape.h"
 #include "format/format.h"
 #include "format/jsonkit.h"
 #include "result/spread.h"
 
-enum { REPORT_VERSION = 1 };
+enum { REPORT_VERSION = 1, COMPARISON_VERSION = 1 };
 
 static json_t *scope_json(struct arena *arena, const struct scope *scope)
 {
@@ -27,6 +28,19 @@ static void put_unless_zero(json_t **object, const char *key, uint32_t number)
         json_put(object, key, json_integer(number));
 }
 
+static json_t *range_json(bool is_known, amount low, amount high)
+{
+    return is_known ? json_pack("[oo]", json_amount(low), json_amount(high)) : json_null();
+}
+
+static json_t *stats_json(const struct stats *stats)
+{
+    return json_pack("{sosososososo}", "n", json_amount(stats->n), "min", json_amount(stats->min),
+                     "max", json_amount(stats->max), "median", json_amount(stats->median), "stddev",
+                     stats->n > 1 ? json_amount(stats->stddev) : json_null(), "ci95",
+                     range_json(stats->n > 1, stats->low, stats->high));
+}
+
 static json_t *row_json(struct arena *arena, const struct row *row)
 {
     json_t *object = json_object();
@@ -44,6 +58,8 @@ static json_t *row_json(struct arena *arena, const struct row *row)
     json_put(&object, "raw", measured(row->verdict, row->raw));
     json_put(&object, "enabled_ns", json_amount(row->enabled_ns));
     json_put(&object, "running_ns", json_amount(row->running_ns));
+    if (row->stats)
+        json_put(&object, "stats", stats_json(row->stats));
     json_put_text(arena, &object, "stands_in_for", row->stands_in_for);
     json_put_text(arena, &object, "formula", row->formula);
     json_put_text(arena, &object, "note", row->note);
@@ -109,6 +125,10 @@ static json_t *run_json(struct arena *arena, const struct report *report, const 
         json_put(&object, "timed_out", json_true());
     if (report->passes > 1)
         json_put(&object, "pass", json_integer(run->pass));
+    if (report->repeats)
+        json_put(&object, "repeat", json_amount(run->repeat));
+    if (run->is_left_out)
+        json_put(&object, "left_out", json_true());
     if (run->has_reference)
         json_put(&object, "reference", json_amount(run->reference));
     json_put(&object, "counts",
@@ -157,7 +177,12 @@ static json_t *heading_json(struct arena *arena, const struct report *report)
         json_put(&document, "cgroups", json_texts(arena, &report->cgroups));
     json_put_text(arena, &document, "sweep", report->sweep);
     json_put_text(arena, &document, "started", started);
-    json_put(&document, "labels", json_object());
+    json_t *labels = json_object();
+    EACH (label, report->labels)
+        json_put_text(arena, &labels, escape(arena, label->key, ESCAPE_INVALID), label->value);
+    json_put(&document, "labels", labels);
+    if (report->repeats)
+        json_put(&document, "repeats", json_amount(report->repeats));
     json_put(&document, "machine", machine);
     if (report->interval_ns)
         json_put(&document, "interval_ns", json_amount(report->interval_ns));
@@ -215,5 +240,42 @@ static void write_interval(const struct page *page, const struct report *report,
     page_printf(page, "\n");
 }
 
-const struct format json_format = {
-    .name = "json", .names_machine = true, .write = write_json, .write_interval = write_interval};
+static json_t *change_json(struct arena *arena, const struct change *change)
+{
+    json_t *object = json_object();
+    json_put_text(arena, &object, "event", change_subject(change)->event);
+    json_put(&object, "scope", scope_json(arena, &change_subject(change)->scope));
+    json_put(&object, "report", json_amount(change->report));
+    json_put(&object, "percent", change->has_percent ? json_amount(change->percent) : json_null());
+    json_put(&object, "ci95",
+             range_json(change->has_interval, change->interval.low, change->interval.high));
+    json_put_text(arena, &object, "verdict", direction_name(change->direction));
+    json_put_text(arena, &object, "reason", change->obstacle);
+    return object;
+}
+
+static void write_comparison(const struct page *page, const struct comparison *comparison)
+{
+    struct arena *arena = page->arena;
+    json_t *changes = json_array();
+    EACH (change, comparison->changes)
+        json_push(&changes, change_json(arena, change));
+    json_t *rest =
+        json_pack("{sssi}", "format", "ctrstat-comparison", "version", COMPARISON_VERSION);
+    json_put(&rest, "changes", changes);
+    json_put(&rest, "warnings", json_texts(arena, &comparison->warnings));
+    page_printf(page, "{");
+    json_write_part(page, rest, JSON_INDENT(2) | JSON_EMBED);
+    page_printf(page, "  , \"reports\": [\n");
+    EACH (report, comparison->reports) {
+        page_printf(page, "%s", report == comparison->reports.items ? "" : ",\n");
+        write_json(page, report);
+    }
+    page_printf(page, "  ]\n}\n");
+}
+
+const struct format json_format = {.name = "json",
+                                   .names_machine = true,
+                                   .write = write_json,
+                                   .write_interval = write_interval,
+                                   .write_comparison = write_comparison};

@@ -12,7 +12,8 @@ enum grouping { GROUPING_ON_TERMINAL, GROUPING_ON, GROUPING_OFF };
 
 /* The user's choices of how a report looks. */
 struct style {
-    bool summary; /* follow intervals with their total */
+    bool summary;    /* follow intervals with their total */
+    bool lists_runs; /* with each one's elapsed time */
 
     /* For perf's formats. */
     const char *separator;

@@ -52,12 +52,14 @@ static void write_line(const struct page *page, const struct perf_sheet *sheet,
     else if (perf_decimals(line))
         page_printf(page, "%.2f%s", (double)line->value, separator);
     else
-        page_printf(page, "%lld%s", (long long)line->value, separator);
+        page_printf(page, "%lld%s", (long long)(line->value + (line->value < 0 ? -0.5L : 0.5L)),
+                    separator);
     write_name(page, row->is_metric ? "" : line->unit, separator);
     write_name(page, row->is_metric ? "" : line->event, separator);
     if (sheet->has_cgroups)
         write_name(page, line->cgroup ? line->cgroup : "", separator);
-    /* The noise of repeated runs has its column here. */
+    if (sheet->has_noise)
+        page_printf(page, "%.2f%%%s", perf_noise(row->stats), separator);
     const unsigned running = perf_running(row);
     if (row->is_metric)
         page_printf(page, "%s%s", separator, separator);

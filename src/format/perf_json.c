@@ -64,7 +64,8 @@ static void write_line(const struct page *page, const struct perf_sheet *sheet,
         put_count(&object, line);
     if (sheet->has_cgroups)
         write_text(key(&object, "cgroup"), line->cgroup ? line->cgroup : "");
-    /* The noise of repeated runs goes here, as "variance". */
+    if (sheet->has_noise && !row->is_metric)
+        page_printf(key(&object, "variance"), "%.2f", perf_noise(row->stats));
     if (!row->is_metric) {
         const unsigned running = perf_running(row);
         page_printf(page, ", \"event-runtime\" : %" PRIu64 ", \"pcnt-running\" : %u.%02u",

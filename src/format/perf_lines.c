@@ -218,6 +218,7 @@ struct perf_sheet perf_sheet(const struct page *page, const struct report *repor
         line->event_rank = (size_t)(first - rows->items);
         keys |= row->scope.keys;
     }
+    sheet.has_noise = report->repeats > 1;
     sheet.has_cgroups = keys >> SCOPE_CGROUP & 1;
     if (keys & PLACE_KEYS) {
         sheet.split = (enum scope_key)(31 - __builtin_clz(keys & PLACE_KEYS));
@@ -264,7 +265,8 @@ unsigned perf_running(const struct row *row)
 
 int perf_decimals(const struct perf_line *line)
 {
-    return line->row->is_cpu_time || !amount_is_whole(line->value) ? 2 : 0;
+    const bool is_mean_count = line->row->stats && (!*line->unit || same_word(line->unit, "ns"));
+    return line->row->is_cpu_time || (!amount_is_whole(line->value) && !is_mean_count) ? 2 : 0;
 }
 
 void perf_write_start(const struct page *page, const struct report *report)
@@ -272,4 +274,11 @@ void perf_write_start(const struct page *page, const struct report *report)
     char date[32];
     if (page->style.is_dated && !page->stream->intervals && ctime_r(&report->started, date))
         page_printf(page, "# started on %s\n", date);
+}
+
+double perf_noise(const struct stats *stats)
+{
+    return stats && stats->mean > 0
+               ? 100 * (double)(stats->stddev / stats->mean) / __builtin_sqrt((double)stats->n)
+               : 0;
 }

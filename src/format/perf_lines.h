@@ -25,6 +25,7 @@ struct perf_sheet {
     ARRAY(struct perf_line) lines;
     enum scope_key split; /* the innermost key of the places, or SCOPE_KEYS */
     bool has_cgroups;
+    bool has_noise;   /* it is of repeats */
     const char *time; /* of an interval's end, or NULL */
 };
 
@@ -39,6 +40,8 @@ const char *perf_split_name(const struct perf_sheet *sheet);
 bool perf_counts_cpus(const struct perf_sheet *sheet);
 /* The share of its time that a row was running, in hundredths of a percent, rounded down. */
 unsigned perf_running(const struct row *row);
+/* The standard error of a mean, as a percentage of it; 0 for no mean. */
+double perf_noise(const struct stats *stats);
 /* How many decimals -x and the table give the value. */
 int perf_decimals(const struct perf_line *line);
 /* What perf begins a file with, if nothing has been written yet. */

@@ -8,6 +8,7 @@
 #include "format/format.h"
 #include "format/number.h"
 #include "format/perf_lines.h"
+#include "format/scatter.h"
 #include "result/spread.h"
 
 enum { METRIC_WIDTH = 20, ROWS_BETWEEN_HEADINGS = 25 };
@@ -74,10 +75,13 @@ static void write_line(const struct page *page, const struct perf_sheet *sheet,
         page_printf(page, " # %8.3f %-23s", line->metric, unit);
     else if (row->is_metric)
         page_printf(page, " # %s %s", line->placeholder, unit);
-    /* The noise of repeated runs goes here. */
+    int gap = line->metric_unit ? 0 : 35;
+    if (sheet->has_noise && row->stats) {
+        page_printf(page, "%*s  ( +-%6.2f%% )", gap, "", perf_noise(row->stats));
+        gap = 0;
+    }
     if (running < 10000)
-        page_printf(page, "%*s  (%u.%02u%%)", line->metric_unit ? 0 : 35, "", running / 100,
-                    running % 100);
+        page_printf(page, "%*s  (%u.%02u%%)", gap, "", running / 100, running % 100);
     page_printf(page, "\n");
 }
 
@@ -135,19 +139,40 @@ static void write_seconds(const struct page *page, uint64_t nanoseconds, const c
     page_printf(page, "%18s seconds %s\n", number_seconds(page->arena, nanoseconds, 9), what);
 }
 
+static void write_repeats(const struct page *page, const struct report *report)
+{
+    const struct stats elapsed = spread_of_elapsed(page->arena, report);
+    const double mean = (double)elapsed.mean / NS_PER_SECOND;
+    if (page->style.lists_runs) {
+        page_printf(page, "%10s# Table of individual measurements:\n", "");
+        EACH (run, report->runs)
+            page_printf(page, "%18.6f (%+.6f) %s\n", (double)run->elapsed_ns / NS_PER_SECOND,
+                        (double)run->elapsed_ns / NS_PER_SECOND - mean,
+                        scatter_bar(run->elapsed_ns, elapsed.max));
+        page_printf(page, "\n%10s# Final result:\n", "");
+    }
+    page_printf(page, "%18.6f +- %.6f seconds time elapsed  ( +-%6.2f%% )\n", mean,
+                mean * perf_noise(&elapsed) / 100, perf_noise(&elapsed));
+}
+
 static void write_table(const struct page *page, const struct report *report)
 {
     perf_write_start(page, report);
     if (!page->stream->intervals || page->style.summary) {
         const struct perf_sheet sheet = perf_sheet(page, report, NULL);
         const struct run run = spread_mean_run(report);
-        page_printf(page, "\n Performance counter stats for %s:\n\n",
-                    shown(page, subject(page->arena, report)));
+        page_printf(page, "\n Performance counter stats for %s%s:\n\n",
+                    shown(page, subject(page->arena, report)),
+                    sheet.has_noise ? arena_printf(page->arena, " (%zu runs)", report->repeats)
+                                    : "");
         write_lines(page, &sheet);
         page_printf(page, "\n");
-        write_seconds(page, run.elapsed_ns, "time elapsed");
+        if (sheet.has_noise)
+            write_repeats(page, report);
+        else
+            write_seconds(page, run.elapsed_ns, "time elapsed");
         page_printf(page, "\n");
-        if (report_has_cpu_times(report) && !report->cpus) {
+        if (report_has_cpu_times(report) && !report->cpus && !sheet.has_noise) {
             write_seconds(page, run.user_ns, "user");
             write_seconds(page, run.system_ns, "sys");
             page_printf(page, "\n\n");

@@ -2,11 +2,13 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "format/changes.h"
 #include "format/escape.h"
 #include "format/format.h"
 #include "format/grid.h"
 #include "format/matrix.h"
 #include "format/number.h"
+#include "format/scatter.h"
 #include "format/sparkline.h"
 #include "format/tree.h"
 #include "result/spread.h"
@@ -30,9 +32,8 @@ static const char *attached_text(struct arena *arena, const struct report *repor
     return text_join(arena, names.items, names.count, ", ");
 }
 
-static void write_title(const struct page *page, const struct report *report)
+static const char *title_of(struct arena *arena, const struct report *report)
 {
-    struct arena *arena = page->arena;
     const char *command = escape_command(arena, &report->command);
     const char *title = command;
     if (report->cpus)
@@ -44,8 +45,18 @@ static void write_title(const struct page *page, const struct report *report)
     if (report->interval_ns)
         title = arena_printf(arena, "%s, every %s ms", title,
                              number_grouped(arena, (amount)report->interval_ns / NS_PER_MS, 0));
+    if (report->repeats)
+        title = arena_printf(arena, report->repeats > 1 ? "%s, mean of %zu runs" : "%s, %zu run",
+                             title, report->repeats);
+    EACH (label, report->labels)
+        title = arena_printf(arena, "%s, %s=%s", title, label->key, label->value);
+    return title;
+}
+
+static void write_title(const struct page *page, const struct report *report)
+{
     page_printf(page, "\n Counts for ");
-    page_wrap(page, (int)strlen(" Counts for "), PAGE_WIDTH, title);
+    page_wrap(page, (int)strlen(" Counts for "), PAGE_WIDTH, title_of(page->arena, report));
     page_printf(page, "\n");
 }
 
@@ -75,7 +86,9 @@ static void write_run(const struct page *page, const struct report *report, cons
     if (report_has_cpu_times(report))
         page_printf(page, ", %s s user, %s s system", seconds(arena, run->user_ns),
                     seconds(arena, run->system_ns));
-    page_printf(page, "%s\n", report->passes > 1 ? ", on average" : "");
+    page_printf(page, "%s\n", report->runs.count > 1 || report->passes > 1 ? ", on average" : "");
+    if (report->repeats > 1)
+        page_printf(page, " +- gives the 95%% confidence interval of a mean\n");
     if (report->passes > 1)
         write_passes(page, report);
 
@@ -100,12 +113,12 @@ static void write_notes(const struct page *page, const string_list *notes, size_
     }
 }
 
-static void write_foot(const struct page *page, const struct report *report,
+static void write_foot(const struct page *page, const string_list *warnings,
                        const string_list *notes)
 {
     const char *gap = notes->count ? "" : "\n";
     write_notes(page, notes, 0);
-    EACH (warning, report->warnings) {
+    EACH (warning, *warnings) {
         if (list_has(notes, *warning))
             continue;
         page_printf(page, "%s", gap);
@@ -135,8 +148,12 @@ static void write_table(const struct page *page, const struct report *report)
         tree_write(page, &report->counts, &notes);
     if (stream)
         sparklines_write(page, &stream->sparklines, report->interval_ns);
+    if (report->repeats > 1)
+        scatter_write(page, report);
+    if (page->style.lists_runs)
+        scatter_write_runs(page, report);
     write_run(page, report, &typical);
-    write_foot(page, report, &notes);
+    write_foot(page, &report->warnings, &notes);
     page_printf(page, "\n");
 }
 
@@ -162,5 +179,28 @@ static void write_interval(const struct page *page, const struct report *report,
         sparklines_add(&stream->sparklines, lasting, report->interval_ns, interval);
 }
 
-const struct format table_format = {
-    .name = "table", .write = write_table, .write_interval = write_interval};
+static void write_comparison(const struct page *page, const struct comparison *comparison)
+{
+    struct arena *arena = page->arena;
+    string_list notes = {0};
+    page_printf(page, "\n");
+    EACH (report, comparison->reports) {
+        const char *number = arena_printf(arena, " #%td  ", report - comparison->reports.items + 1);
+        page_printf(page, "%s", number);
+        page_wrap(page, (int)strlen(number), PAGE_WIDTH, title_of(arena, report));
+    }
+    for (size_t report = 1; report < comparison->reports.count; report++) {
+        const struct columns columns = changes_columns(page, comparison, report, &notes);
+        page_printf(page, "\n");
+        columns_write(page, &columns);
+    }
+    page_printf(page, "\n ");
+    page_wrap(page, 1, PAGE_WIDTH, changes_legend(arena, comparison));
+    write_foot(page, &comparison->warnings, &notes);
+    page_printf(page, "\n");
+}
+
+const struct format table_format = {.name = "table",
+                                    .write = write_table,
+                                    .write_interval = write_interval,
+                                    .write_comparison = write_comparison};

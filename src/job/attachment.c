@@ -113,6 +113,7 @@ bool attachment_open(struct attachment *attachment, struct counters *counters,
                      struct error *error)
 {
     struct arena *arena = machine->arena;
+    attachment->living = attachment->scopes.count = 0;
     attachment->endings = epoll_create1(EPOLL_CLOEXEC);
     attachment->is_open = attachment->endings >= 0;
     if (!attachment->is_open)

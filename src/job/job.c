@@ -105,6 +105,8 @@ static bool choose_events(const struct resolver *resolver, struct job *job, stru
     } else if (has_none && !request->no_defaults) {
         APPEND(arena, more, request->system_wide ? "cpu-clock" : "task-clock");
         APPEND(arena, more, default_events);
+        if (request->compares)
+            APPEND(arena, more, "duration_time");
     }
     const size_t detail = request->no_defaults ? 0 : (size_t)request->detail;
     for (size_t i = 0; i < detail && i < LENGTH(detail_events); i++)

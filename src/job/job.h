@@ -9,6 +9,7 @@
 #include "result/scope.h"
 
 #define UNTIL_ORDERED UINT64_MAX
+#define ENDLESS UINT64_MAX
 
 struct filter {
     size_t list; /* the one of the event_lists that it follows */
@@ -53,6 +54,14 @@ struct request {
     uint64_t interval_count; /* likewise */
     uint64_t delay_ms;       /* before counting begins, or UNTIL_ORDERED */
     const char *control;     /* as control_open() takes it */
+
+    uint64_t repeats; /* 0 for one run with no statistics, or ENDLESS */
+    uint64_t warmups;
+    const char *pre, *post; /* shell commands, or NULL */
+    bool syncs;
+    bool no_aslr;
+    bool compares;
+    label_list labels;
 
     /* Tries whether a task leaves its counts at its exit. Without it, the plan assumes so. */
     bool (*kernel_records_counts)(void);

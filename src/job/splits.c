@@ -18,6 +18,10 @@ static bool check_breakdown(const struct request *request, struct error *error)
     if (request->splits & ~(uint32_t)SCOPE_TASK_KEYS)
         return fail(error, ERROR_INVALID, "%s can't be combined with a split by CPU, socket or box",
                     flag);
+    if (request->repeats && scope_finest_task(request->splits) != SCOPE_COMM)
+        return fail(error, ERROR_INVALID, "%s follows one run, and each repeat has new tasks",
+                    flag) ||
+               with_hint(error, "use --per-command");
     return !request->no_inherit ||
            fail(error, ERROR_INVALID, "-i counts one task, so %s has nothing to split", flag);
 }

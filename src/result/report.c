@@ -2,6 +2,22 @@
 
 #include <string.h>
 
+#include "base/text.h"
+
+void report_warn(struct arena *arena, struct report *report, const char *warning)
+{
+    if (!list_has(&report->warnings, warning))
+        APPEND(arena, report->warnings, warning);
+}
+
+const struct run *report_failed_run(const struct report *report)
+{
+    EACH (run, report->runs)
+        if (ending_is_failure(run->ending))
+            return run;
+    return NULL;
+}
+
 /* An event that was typed twice starts its scopes again. */
 static bool continues(const struct row *row, const struct row *previous)
 {

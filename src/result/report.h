@@ -21,6 +21,13 @@ struct lineage {
 /* The comm of the row for what no task can be given. It is longer than a task's name can be. */
 #define ROW_REST_NAME "(not attributed)"
 
+/* A figure over repeats. With one, there is no deviation and no interval. */
+struct stats {
+    size_t n;
+    amount mean, min, max, median, stddev;
+    amount low, high; /* the 95% confidence interval of the mean */
+};
+
 struct row {
     const char *event;
     struct scope scope;
@@ -43,6 +50,7 @@ struct row {
     amount raw;
     uint64_t enabled_ns;
     uint64_t running_ns;
+    const struct stats *stats; /* where those are means; else NULL */
 };
 
 struct metric {
@@ -78,10 +86,18 @@ struct run {
     uint64_t user_ns, system_ns; /* with a command only */
     struct ending ending;
     int pass;
-    row_list counts; /* those that its pass completed */
+    size_t repeat;    /* from 0 */
+    bool is_left_out; /* of the means, because its repeat failed */
+    row_list counts;  /* those that its pass completed */
     bool has_reference;
     amount reference;
 };
+
+struct label {
+    const char *key, *value;
+};
+
+typedef ARRAY(struct label) label_list;
 
 struct report {
     string_list command;
@@ -91,6 +107,7 @@ struct report {
     bool has_all_cpus;            /* cpus is every online one, and was not chosen */
     string_list cgroups;          /* those of --for-each-cgroup, in order */
     time_t started;
+    label_list labels;
     struct {
         const char *host, *kernel, *cpu;
     } machine;
@@ -99,6 +116,7 @@ struct report {
     row_list totals; /* when counts are split by task: the same for all tasks together */
     metric_list total_metrics;
     ARRAY(struct run) runs; /* one for each time that the command was run */
+    size_t repeats;         /* that the counts are the means of; 0 without -r */
     int passes;             /* as planned; 1 without --multiplex passes */
     const char *reference;  /* the event that was counted in every pass, or NULL */
     int interruption;       /* a signal that ended the series between two runs, or 0 */
@@ -106,6 +124,22 @@ struct report {
     uint64_t missed_ticks;
     string_list warnings;
 };
+
+static inline bool ending_is_failure(struct ending ending)
+{
+    return ending.code || ending.signal || ending.timed_out;
+}
+
+static inline bool endings_are_alike(struct ending a, struct ending b)
+{
+    return a.timed_out == b.timed_out &&
+           (a.timed_out || (a.code == b.code && a.signal == b.signal));
+}
+
+/* Adds a warning that it does not have yet. */
+void report_warn(struct arena *arena, struct report *report, const char *warning);
+/* The first run whose command did not exit with 0, or NULL. */
+const struct run *report_failed_run(const struct report *report);
 
 /* Whether its runs have CPU times: a command beside attached tasks only sets the duration. */
 static inline bool report_has_cpu_times(const struct report *report)

@@ -2,6 +2,8 @@
 
 #include <sys/param.h>
 
+#include "result/statistics.h"
+
 bool spread_of_reference(const struct report *report, struct spread *spread)
 {
     amount total = 0;
@@ -22,17 +24,30 @@ bool spread_of_reference(const struct report *report, struct spread *spread)
 struct run spread_mean_run(const struct report *report)
 {
     struct run mean = {0};
+    size_t count = 0;
     EACH (run, report->runs) {
+        mean.ending = run->ending;
+        if (run->is_left_out)
+            continue;
         mean.elapsed_ns += run->elapsed_ns;
         mean.paused_ns += run->paused_ns;
         mean.user_ns += run->user_ns;
         mean.system_ns += run->system_ns;
-        mean.ending = run->ending;
+        count++;
     }
-    const size_t count = MAX(report->runs.count, 1);
+    count = MAX(count, 1);
     mean.elapsed_ns /= count;
     mean.paused_ns /= count;
     mean.user_ns /= count;
     mean.system_ns /= count;
     return mean;
+}
+
+struct stats spread_of_elapsed(struct arena *arena, const struct report *report)
+{
+    ARRAY(amount) times = {0};
+    EACH (run, report->runs)
+        if (!run->is_left_out)
+            APPEND(arena, times, run->elapsed_ns);
+    return times.count ? statistics_of(times.items, times.count) : (struct stats){0};
 }

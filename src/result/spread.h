@@ -12,3 +12,4 @@ struct spread {
 bool spread_of_reference(const struct report *report, struct spread *spread);
 /* The mean of the runs' times, and the last one's ending. */
 struct run spread_mean_run(const struct report *report);
+struct stats spread_of_elapsed(struct arena *arena, const struct report *report);

@@ -275,3 +275,10 @@ void execution_close(struct execution *execution)
     target_close(&execution->target);
     input_end(execution->input, &ignored);
 }
+
+void execution_forget_plan(struct execution *execution)
+{
+    execution->counters = (struct counters){0};
+    execution->rotation = (struct rotation){0};
+    execution->snapshot = NULL;
+}

@@ -11,26 +11,32 @@
 #include "run/target.h"
 #include "run/ticker.h"
 
+/* Counted in runs of a command, so with warm-ups and passes. */
+struct progress {
+    uint64_t done, total; /* total is 0 when there is no end */
+    uint64_t left_ns;     /* 0 when it is not known */
+};
+
 /* What the caller is told along the way. Each function may be NULL. */
 struct observer {
     void *context;
     /* Once the counters are open, and before anything runs. */
     void (*opened)(void *context, const struct counters *counters);
     /* Before each run. */
-    void (*progress)(void *context, int done, int total);
+    void (*progress)(void *context, const struct progress *progress);
     /* At each tick of -I. False when it wants no more. */
     bool (*interval)(void *context, const struct interval *interval);
 };
 
-/* Set the first six and leave the rest zero. It may be opened, run and closed many times. */
+/* Set the first five and leave the rest zero. It may be opened, run and closed many times. */
 struct execution {
     struct job *job;
     const struct surroundings *surroundings;
     const struct observer *observer;
     struct input *input;
     struct control *control;
-    struct series *series; /* NULL without -I */
 
+    struct series *series; /* NULL without -I */
     struct counters counters;
     struct rotation rotation;
     struct target target;
@@ -50,3 +56,5 @@ struct execution {
 bool execution_open(struct execution *execution, int pass, struct error *error);
 bool execution_run(struct execution *execution, struct error *error);
 void execution_close(struct execution *execution);
+/* For when its job's plan is about to get other sites. */
+void execution_forget_plan(struct execution *execution);

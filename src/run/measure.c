@@ -1,27 +1,16 @@
 #include "run/measure.h"
 
-#include <inttypes.h>
 #include <string.h>
 #include <sys/utsname.h>
 
-#include "base/text.h"
 #include "job/layout.h"
-#include "result/spread.h"
 #include "run/await.h"
 #include "run/breakdown.h"
-
-struct measurement {
-    struct job *job;
-    struct report *report;
-    struct tally tally;
-    struct series series;
-    struct execution execution;
-    struct reading *combined; /* each slot as its own pass left it */
-};
+#include "run/warnings.h"
 
 bool is_exact(const char *event, struct verdict verdict, struct error *error)
 {
-    return verdict.status == STATUS_COUNTED ||
+    return verdict.status == STATUS_COUNTED || verdict.status == STATUS_SIMULATED ||
            fail(error, ERROR_SYSTEM, "--strict: '%s' is %s: %s", event, status_name(verdict.status),
                 verdict.reason);
 }
@@ -111,19 +100,13 @@ static void note_reference(const struct measurement *self, struct run *run)
     }
 }
 
-static bool ended_alike(struct ending a, struct ending b)
-{
-    return a.timed_out == b.timed_out &&
-           (a.timed_out || (a.code == b.code && a.signal == b.signal));
-}
-
 /* A command that always fails in the same way, as diff may, can still be counted in passes. */
 static bool may_go_on(struct measurement *self)
 {
     struct report *report = self->report;
     const struct ending first = report->runs.items[0].ending;
     const struct ending last = self->execution.run.ending;
-    if (!ended_alike(first, last) || (last.signal && !last.timed_out))
+    if (!endings_are_alike(first, last) || (last.signal && !last.timed_out))
         return false;
     report->interruption = self->execution.interruption;
     if (!report->interruption)
@@ -137,15 +120,13 @@ static bool run_passes(struct measurement *self, struct error *error)
         STATUS_NOT_COUNTED, "its pass was not run: the passes stop at a signal, or when the "
                             "command ends differently than it did the first time"};
     const struct plan *plan = &self->job->plan;
-    const struct observer *observer = self->execution.observer;
     const int passes = plan_passes(plan);
     bool counted = true;
     for (size_t slot = 0; passes > 1 && slot < plan_snapshot_size(plan); slot++)
         self->combined[slot] = (struct reading){.verdict = not_run};
     for (int pass = 0; counted && pass < passes && (pass == 0 || may_go_on(self)); pass++) {
-        if (observer->progress)
-            observer->progress(observer->context, pass, passes);
-        counted = open_pass(self, pass, error) && execution_run(&self->execution, error);
+        counted = self->around.before(self->around.context, error) &&
+                  open_pass(self, pass, error) && execution_run(&self->execution, error);
         execution_close(&self->execution);
         struct run *run =
             counted ? APPEND(self->job->machine.arena, self->report->runs, self->execution.run)
@@ -154,83 +135,10 @@ static bool run_passes(struct measurement *self, struct error *error)
         if (counted) {
             keep_pass(self, pass);
             note_reference(self, run);
+            counted = self->around.after(self->around.context, error);
         }
     }
     return counted;
-}
-
-static void warn(struct arena *arena, struct report *report, const char *warning)
-{
-    if (!list_has(&report->warnings, warning))
-        APPEND(arena, report->warnings, warning);
-}
-
-/* What bears on the whole run is said once more, for programs that look only there. */
-static void gather_warnings(const struct job *job, struct report *report)
-{
-    struct arena *arena = job->machine.arena;
-    EACH (warning, job->warnings)
-        warn(arena, report, *warning);
-    EACH (event, job->events) {
-        const term_list terms = event_counted_terms(event);
-        EACH (term, terms)
-            if (term->narrowed)
-                warn(arena, report, term->narrowed);
-    }
-    EACH (row, report->counts)
-        if (row->verdict.reason == no_core_pmu_reason || row->verdict.status == STATUS_PARTIAL)
-            warn(arena, report, row->verdict.reason);
-}
-
-/* Time varies far more than instructions do, and so does any count of a very short run. */
-static void judge_spread(const struct job *job, struct report *report)
-{
-    struct spread spread;
-    if (!spread_of_reference(report, &spread))
-        return;
-    const bool is_steady = same_word(report->reference, "instructions");
-    if (spread.percent > (is_steady ? 2 : 20) &&
-        spread.most - spread.least > (is_steady ? 1e5L : 2e7L))
-        warn(job->machine.arena, report,
-             arena_printf(job->machine.arena,
-                          "%s varied by %.0Lf%% between the passes. %s were not alike, and counts "
-                          "from different passes may not belong together",
-                          report->reference, spread.percent,
-                          plan_has_watchpoints(&job->plan)
-                              ? "Either their watchpoints slowed them unequally, or they"
-                              : "They"));
-}
-
-/* Only the last pass that ran can have ended differently. */
-static void judge_ending(const struct measurement *self)
-{
-    struct report *report = self->report;
-    struct arena *arena = self->job->machine.arena;
-    const struct run *last = &report->runs.items[report->runs.count - 1];
-    const bool differs = !ended_alike(report->runs.items[0].ending, last->ending);
-    if (last->pass > 0 && (differs || self->execution.interruption))
-        warn(arena, report,
-             arena_printf(arena, "pass %d of %d %s, so its counts may be of different work",
-                          last->pass + 1, report->passes,
-                          differs ? "did not end as the first did" : "was interrupted"));
-}
-
-static void judge_timing(const struct measurement *self)
-{
-    struct arena *arena = self->job->machine.arena;
-    const struct ticker *ticker = &self->execution.ticker;
-    self->report->missed_ticks = ticker->missed;
-    if (ticker->missed)
-        warn(arena, self->report,
-             arena_printf(arena,
-                          "%" PRIu64 " of %" PRIu64
-                          " ticks were missed, as the machine was busy or "
-                          "the output slow; their counts are in the next interval",
-                          ticker->missed, ticker->missed + ticker->ticks));
-    if (*self->execution.control->unknown)
-        warn(arena, self->report,
-             arena_printf(arena, "--control ignored '%s'; it knows enable, disable and ping",
-                          self->execution.control->unknown));
 }
 
 /* What is known before the run, and so can head a stream of intervals. */
@@ -238,6 +146,7 @@ static void begin_report(const struct job *job, struct report *report)
 {
     struct arena *arena = job->machine.arena;
     *report = (struct report){.started = time(NULL),
+                              .labels = job->request->labels,
                               .passes = plan_passes(&job->plan),
                               .sweep = job->sweep.family,
                               .interval_ns = job->request->interval_ms * NS_PER_MS};
@@ -271,7 +180,7 @@ static bool make_report(const struct measurement *self, struct error *error)
         report->metrics.count =
             tally_metrics(&self->tally, report->counts.items, report->runs.items[0].elapsed_ns,
                           report->metrics.items);
-    gather_warnings(job, report);
+    warnings_of_counts(job, report);
     if (job->plan.request.by_task)
         breakdown_apply(job, &self->execution.census, &self->tally, self->combined, report);
     if (job->attachment.scopes.count && !report->interval_ns &&
@@ -279,9 +188,7 @@ static bool make_report(const struct measurement *self, struct error *error)
         return false;
     if (report->passes == 1)
         report->runs.items[0].counts = report->counts;
-    judge_ending(self);
-    judge_spread(job, report);
-    judge_timing(self);
+    warnings_of_runs(&self->execution, report);
     return arena_ok(arena, error);
 }
 
@@ -291,66 +198,66 @@ static void detach(struct measurement *self)
     attachment_close(&self->job->attachment);
 }
 
-/* The rows depend on which threads there are, so this comes before they are laid out. */
-static bool attach(struct measurement *self, struct error *error)
+static bool check_passes(const struct job *job, struct error *error)
 {
-    struct job *job = self->job;
-    if (!job->plan.request.attaches)
+    const struct request *request = job->request;
+    const int passes = plan_passes(&job->plan);
+    if (passes == 1)
         return true;
-    if (self->report->passes > 1)
-        return fail(error, ERROR_INVALID,
-                    "a running task can't be run again, and these events need %d passes",
-                    self->report->passes) ||
+    if (request_attaches(request) || request->interval_ms)
+        return fail(error, ERROR_INVALID, "%s, and these events need %d passes",
+                    request->interval_ms ? "-I follows one run"
+                                         : "a running task can't be run again",
+                    passes) ||
                with_hint(error, "name fewer events, or choose another mode of --multiplex");
-    return attachment_open(&job->attachment, &self->execution.counters, &job->machine, &job->plan,
-                           job->splits, error);
+    return request->command || request->timeout_ms ||
+           fail(error, ERROR_INVALID, "these events need %d passes, and nothing would end one",
+                passes) ||
+           with_hint(error, "name a command, or give --timeout");
 }
 
-bool measure(struct job *job, const struct surroundings *surroundings,
-             const struct observer *observer, struct report *report, struct error *error)
+/* The rows depend on which threads there are, so each time of attaching lays them out anew. */
+static bool lay_out(struct measurement *self, struct error *error)
 {
+    struct job *job = self->job;
+    struct execution *execution = &self->execution;
     struct arena *arena = job->machine.arena;
-    const struct request *request = job->request;
-    struct input input = {0};
-    struct control control = {0};
-    struct measurement self = {.job = job,
-                               .report = report,
-                               .execution = {.job = job,
-                                             .surroundings = surroundings,
-                                             .observer = observer,
-                                             .input = &input,
-                                             .control = &control,
-                                             .series = request->interval_ms ? &self.series : NULL}};
-    begin_report(job, report);
-    if (report->passes > 1 && !request->command && !request->timeout_ms &&
-        !request_attaches(request))
-        return fail(error, ERROR_INVALID, "these events need %d passes, and nothing would end one",
-                    report->passes) ||
-               with_hint(error, "name a command, or give --timeout");
-    if (report->passes > 1 && request->interval_ms)
-        return fail(error, ERROR_INVALID, "-I follows one run, and these events need %d passes",
-                    report->passes) ||
-               with_hint(error, "name fewer events, or choose another mode of --multiplex");
-    if (!attach(&self, error) || !layout_rows(job, &self.tally, error)) {
-        detach(&self);
+    execution_forget_plan(execution);
+    if (!check_passes(job, error) ||
+        (job->plan.request.attaches &&
+         !(plan_spread(arena, &job->plan, 1, error) &&
+           attachment_open(&job->attachment, &execution->counters, &job->machine, &job->plan,
+                           job->splits, error))) ||
+        !layout_rows(job, &self->tally, error))
         return false;
+    const size_t slots = plan_snapshot_size(&job->plan);
+    self->combined = plan_passes(&job->plan) > 1 ? NEW(arena, struct reading, slots) : NULL;
+    if (job->request->interval_ms) {
+        series_open(&self->series, arena, &self->tally, slots);
+        execution->series = &self->series;
     }
-    report->counts.count = self.tally.recipes.count;
-    report->counts.items = NEW(arena, struct row, report->counts.count);
-    if (report->passes > 1)
-        self.combined = NEW(arena, struct reading, plan_snapshot_size(&job->plan));
-    if (request->interval_ms)
-        series_open(&self.series, arena, &self.tally, plan_snapshot_size(&job->plan));
+    return true;
+}
 
-    const bool counted = arena_ok(arena, error) &&
-                         control_open(&control, arena, request->control, error) &&
-                         (!request->strict || try_passes(&self, error)) &&
-                         (report->passes == 1 || !request->command || input_open(&input, error)) &&
-                         run_passes(&self, error);
-    input_close(&input);
-    control_close(&control);
-    detach(&self);
-    return report->runs.count && make_report(&self, error) && counted;
+bool measure(struct measurement *measurement, struct report *report, struct error *error)
+{
+    struct measurement *self = measurement;
+    struct job *job = self->job = self->execution.job;
+    struct arena *arena = job->machine.arena;
+    const bool is_first = !self->report;
+    self->report = report;
+    self->execution.census = (struct census){0};
+    begin_report(job, report);
+    bool counted = !(is_first || job->plan.request.attaches) || lay_out(self, error);
+    if (counted)
+        report->counts = (row_list){.items = NEW(arena, struct row, self->tally.recipes.count),
+                                    .count = self->tally.recipes.count};
+    counted = counted && arena_ok(arena, error) &&
+              (!(is_first && job->request->strict) || try_passes(self, error)) &&
+              run_passes(self, error);
+    self->has_lost_target = job->attachment.is_open && !job->attachment.living;
+    detach(self);
+    return report->runs.count && make_report(self, error) && counted;
 }
 
 void measure_identify(const struct job *job, struct report *report)

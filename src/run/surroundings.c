@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
+#include <sys/personality.h>
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
 #include <unistd.h>
@@ -54,6 +55,14 @@ bool surroundings_enter(struct surroundings *surroundings, struct error *error)
     surroundings->signals = signalfd(-1, &awaited, SFD_CLOEXEC | SFD_NONBLOCK);
     return surroundings->signals >= 0 ||
            fail(error, ERROR_SYSTEM, "cannot wait for signals: %s", strerror(errno));
+}
+
+bool surroundings_fix_addresses(struct error *error)
+{
+    const int persona = personality(0xffffffff);
+    return (persona >= 0 && personality((unsigned long)persona | ADDR_NO_RANDOMIZE) >= 0) ||
+           fail(error, ERROR_SYSTEM, "--no-aslr: personality(2) is refused: %s", strerror(errno)) ||
+           with_hint(error, "a container's seccomp profile does that; allow it, or drop --no-aslr");
 }
 
 void surroundings_restore(const struct surroundings *surroundings)

@@ -18,5 +18,7 @@ struct surroundings {
 /* Call first of all: keeps our own descriptors from taking the place of closed standard streams. */
 void surroundings_hold_streams(void);
 bool surroundings_enter(struct surroundings *surroundings, struct error *error);
+/* Turns address randomisation off for every program that we start. */
+bool surroundings_fix_addresses(struct error *error);
 /* For a child that is about to exec; safe after vfork. */
 void surroundings_restore(const struct surroundings *surroundings);

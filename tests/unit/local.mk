@@ -9,6 +9,7 @@ unit_programs = \
 	tests/unit/number \
 	tests/unit/set \
 	tests/unit/spec \
+	tests/unit/statistics \
 	tests/unit/stream \
 	tests/unit/tally \
 	tests/unit/table \

@@ -1,0 +1,8 @@
+/* Cutting a command into words as a shell would, by its spaces and quotes, and doing no more. */
+#pragma once
+
+#include "base/arena.h"
+
+/* Gives a list that ends in NULL and has a word; or NULL. What only a shell could do is an error.
+ */
+char **words_split(struct arena *arena, struct place place, struct error *error);

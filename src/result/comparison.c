@@ -1,0 +1,170 @@
+#include "result/comparison.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "base/text.h"
+
+const char *direction_name(enum direction direction)
+{
+    static const char names[][8] = {[CHANGE_UNCLEAR] = "unclear",
+                                    [CHANGE_SAME] = "same",
+                                    [CHANGE_HIGHER] = "higher",
+                                    [CHANGE_LOWER] = "lower"};
+    return names[direction];
+}
+
+struct candidate {
+    const struct row *row;
+    bool is_taken;
+};
+
+typedef ARRAY(struct candidate) candidate_list;
+
+static int compare_rows(const struct row *a, const struct row *b)
+{
+    const int order = strcasecmp(a->event, b->event);
+    return order ? order : scope_compare(&a->scope, &b->scope);
+}
+
+static int by_row(const void *first, const void *second)
+{
+    const struct row *a = ((const struct candidate *)first)->row;
+    const struct row *b = ((const struct candidate *)second)->row;
+    const int order = compare_rows(a, b);
+    return order ? order : (a > b) - (a < b);
+}
+
+/* An event that was typed twice is paired in order. */
+static const struct row *take_partner(const candidate_list *sorted, const struct row *row)
+{
+    size_t low = 0;
+    for (size_t high = sorted->count; low < high;) {
+        const size_t middle = low + (high - low) / 2;
+        const int order = compare_rows(sorted->items[middle].row, row);
+        if (order < 0 || (order == 0 && sorted->items[middle].is_taken))
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    if (low == sorted->count || compare_rows(sorted->items[low].row, row) != 0)
+        return NULL;
+    sorted->items[low].is_taken = true;
+    return sorted->items[low].row;
+}
+
+static void pair_rows(struct arena *arena, struct comparison *comparison, const row_list *base,
+                      const row_list *rows, size_t report)
+{
+    SCOPED_ARENA scratch = {0};
+    candidate_list sorted = {0};
+    EACH (row, *rows)
+        APPEND(&scratch, sorted, (struct candidate){row, false});
+    if (sorted.count)
+        qsort(sorted.items, sorted.count, sizeof *sorted.items, by_row);
+    EACH (row, *base)
+        APPEND(arena, comparison->changes,
+               (struct change){report, row, .row = take_partner(&sorted, row)});
+    EACH (candidate, sorted)
+        if (!candidate->is_taken)
+            APPEND(arena, comparison->changes, (struct change){report, .row = candidate->row});
+    arena->failed |= scratch.failed;
+}
+
+static const char *find_obstacle(struct arena *arena, const struct comparison *comparison,
+                                 const struct change *change)
+{
+    const struct row *const rows[] = {change->base, change->row};
+    if (report_failed_run(comparison->reports.items) ||
+        report_failed_run(&comparison->reports.items[change->report]))
+        return "a run failed";
+    if (!change->base || !change->row)
+        return "only one of the two has it";
+    for (size_t i = 0; i < LENGTH(rows); i++)
+        if (!status_has_value(rows[i]->verdict.status) || rows[i]->verdict.status == STATUS_PARTIAL)
+            return arena_printf(arena, "%s: %s", status_name(rows[i]->verdict.status),
+                                rows[i]->verdict.reason);
+    if ((rows[0]->verdict.status == STATUS_SIMULATED) !=
+        (rows[1]->verdict.status == STATUS_SIMULATED))
+        return "one count is simulated, and the other real";
+    if (rows[0]->domain != rows[1]->domain)
+        return arena_printf(arena, "one counts in %s mode, and the other in %s",
+                            domain_text(rows[0]->domain), domain_text(rows[1]->domain));
+    return strcmp(rows[0]->unit, rows[1]->unit) == 0 ? NULL : "their units differ";
+}
+
+static struct stats sample_of(const struct row *row)
+{
+    return row->stats ? *row->stats : (struct stats){.n = 1, .mean = row->value};
+}
+
+/* A simulator counts the same each time, so one run of it tells all that many would. */
+static bool knows_spread(const struct row *row)
+{
+    return sample_of(row).n > 1 || row->verdict.status == STATUS_SIMULATED;
+}
+
+static bool is_test(const struct change *change)
+{
+    return !change->obstacle && knows_spread(change->base) && knows_spread(change->row) &&
+           (sample_of(change->base).stddev > 0 || sample_of(change->row).stddev > 0);
+}
+
+static void judge(struct change *change, double chance)
+{
+    const struct stats base = sample_of(change->base);
+    const struct stats other = sample_of(change->row);
+    const amount size = base.mean < 0 ? -base.mean : base.mean;
+    const amount to_percent = size > 0 ? 100 / size : 0;
+    change->has_percent = size > 0 || other.mean == 0;
+    change->percent = (other.mean - base.mean) * to_percent;
+    if (!knows_spread(change->base) || !knows_spread(change->row))
+        return;
+    const struct range range = statistics_difference(&base, &other, chance);
+    const amount slack = size * SAME_WITHIN_PERCENT / 100;
+    change->has_interval = size > 0 || (range.low == 0 && range.high == 0);
+    change->interval = (struct range){range.low * to_percent, range.high * to_percent};
+    change->direction = range.low > 0                                ? CHANGE_HIGHER
+                        : range.high < 0                             ? CHANGE_LOWER
+                        : range.low >= -slack && range.high <= slack ? CHANGE_SAME
+                                                                     : CHANGE_UNCLEAR;
+}
+
+/* One that not all have says whose it is. Those that are some row's reason are shown with it. */
+static void gather_warnings(struct arena *arena, struct comparison *comparison)
+{
+    EACH (report, comparison->reports) {
+        EACH (warning, report->warnings) {
+            bool is_shared = true;
+            bool is_reason = false;
+            EACH (other, comparison->reports)
+                is_shared &= list_has(&other->warnings, *warning);
+            EACH (row, report->counts)
+                is_reason |= row->verdict.reason && strcmp(row->verdict.reason, *warning) == 0;
+            if (!is_reason && (!is_shared || report == comparison->reports.items))
+                APPEND(arena, comparison->warnings,
+                       is_shared ? *warning
+                                 : arena_printf(arena, "#%td: %s",
+                                                report - comparison->reports.items + 1, *warning));
+        }
+    }
+}
+
+void comparison_make(struct arena *arena, report_list reports, struct comparison *comparison)
+{
+    *comparison = (struct comparison){.reports = reports};
+    for (size_t i = 1; i < reports.count; i++) {
+        pair_rows(arena, comparison, &reports.items->totals, &reports.items[i].totals, i);
+        pair_rows(arena, comparison, &reports.items->counts, &reports.items[i].counts, i);
+    }
+    gather_warnings(arena, comparison);
+    EACH (change, comparison->changes) {
+        change->obstacle = find_obstacle(arena, comparison, change);
+        comparison->tests += is_test(change);
+    }
+    /* Bonferroni's way: of commands that are alike, any event differs in at most 5% of cases. */
+    EACH (change, comparison->changes)
+        if (!change->obstacle)
+            judge(change, 0.05 / (double)(comparison->tests ? comparison->tests : 1));
+}

@@ -1,0 +1,37 @@
+/* How the counts of reports differ from those of the first, and how sure that is. */
+#pragma once
+
+#include "result/repeats.h"
+#include "result/statistics.h"
+
+enum direction { CHANGE_UNCLEAR, CHANGE_SAME, CHANGE_HIGHER, CHANGE_LOWER };
+
+enum { SAME_WITHIN_PERCENT = 1 };
+
+struct change {
+    size_t report;
+    const struct row *base, *row; /* either is NULL where its report lacks it */
+    const char *obstacle;         /* why the two can't be compared at all, or NULL */
+
+    /* Percentages of the base, so there are none when that is 0 and the other is not. */
+    bool has_percent, has_interval;
+    amount percent;
+    struct range interval;
+    enum direction direction;
+};
+
+struct comparison {
+    report_list reports;
+    ARRAY(struct change) changes; /* by report, then as the first has its rows */
+    size_t tests;                 /* how many of them the intervals' 5% chance is shared among */
+    string_list warnings;         /* the reports' own, each once */
+};
+
+void comparison_make(struct arena *arena, report_list reports, struct comparison *comparison);
+const char *direction_name(enum direction direction);
+
+/* The one that names the change's event and scope. */
+static inline const struct row *change_subject(const struct change *change)
+{
+    return change->base ? change->base : change->row;
+}

@@ -1,0 +1,18 @@
+/* What a sample of runs says about the mean, and about the difference of two means. */
+#pragma once
+
+#include "result/report.h"
+
+/* Sorts the values, of which there is at least one. */
+struct stats statistics_of(amount *values, size_t count);
+/* The median distance of the values from their median. It overwrites them. */
+amount statistics_deviation(amount *values, const struct stats *stats);
+/* Whether one lies far outside the others. */
+bool statistics_is_outlier(amount value, const struct stats *stats, amount deviation);
+
+struct range {
+    amount low, high;
+};
+
+/* Welch's interval for b's mean less a's, which misses the truth with that chance. */
+struct range statistics_difference(const struct stats *a, const struct stats *b, double chance);

@@ -1,0 +1,81 @@
+#include "run/warnings.h"
+
+#include <inttypes.h>
+
+#include "base/text.h"
+#include "result/spread.h"
+
+/* What bears on the whole run is said once more, for programs that look only there. */
+void warnings_of_counts(const struct job *job, struct report *report)
+{
+    struct arena *arena = job->machine.arena;
+    EACH (warning, job->warnings)
+        report_warn(arena, report, *warning);
+    EACH (event, job->events) {
+        const term_list terms = event_counted_terms(event);
+        EACH (term, terms)
+            if (term->narrowed)
+                report_warn(arena, report, term->narrowed);
+    }
+    EACH (row, report->counts)
+        if (row->verdict.reason == no_core_pmu_reason || row->verdict.status == STATUS_PARTIAL)
+            report_warn(arena, report, row->verdict.reason);
+}
+
+/* Time varies far more than instructions do, and so does any count of a very short run. */
+static void judge_spread(const struct job *job, struct report *report)
+{
+    struct spread spread;
+    if (!spread_of_reference(report, &spread))
+        return;
+    const bool is_steady = same_word(report->reference, "instructions");
+    if (spread.percent > (is_steady ? 2 : 20) &&
+        spread.most - spread.least > (is_steady ? 1e5L : 2e7L))
+        report_warn(
+            job->machine.arena, report,
+            arena_printf(job->machine.arena,
+                         "%s varied by %.0Lf%% between the passes. %s were not alike, and counts "
+                         "from different passes may not belong together",
+                         report->reference, spread.percent,
+                         plan_has_watchpoints(&job->plan)
+                             ? "Either their watchpoints slowed them unequally, or they"
+                             : "They"));
+}
+
+/* Only the last pass that ran can have ended differently. */
+static void judge_ending(const struct execution *self, struct report *report)
+{
+    struct arena *arena = self->job->machine.arena;
+    const struct run *last = &report->runs.items[report->runs.count - 1];
+    const bool differs = !endings_are_alike(report->runs.items[0].ending, last->ending);
+    if (last->pass > 0 && (differs || self->interruption))
+        report_warn(arena, report,
+                    arena_printf(arena, "pass %d of %d %s, so its counts may be of different work",
+                                 last->pass + 1, report->passes,
+                                 differs ? "did not end as the first did" : "was interrupted"));
+}
+
+static void judge_timing(const struct execution *self, struct report *report)
+{
+    struct arena *arena = self->job->machine.arena;
+    const struct ticker *ticker = &self->ticker;
+    report->missed_ticks = ticker->missed;
+    if (ticker->missed)
+        report_warn(arena, report,
+                    arena_printf(arena,
+                                 "%" PRIu64 " of %" PRIu64
+                                 " ticks were missed, as the machine was busy or "
+                                 "the output slow; their counts are in the next interval",
+                                 ticker->missed, ticker->missed + ticker->ticks));
+    if (*self->control->unknown)
+        report_warn(arena, report,
+                    arena_printf(arena, "--control ignored '%s'; it knows enable, disable and ping",
+                                 self->control->unknown));
+}
+
+void warnings_of_runs(const struct execution *execution, struct report *report)
+{
+    judge_ending(execution, report);
+    judge_spread(execution->job, report);
+    judge_timing(execution, report);
+}

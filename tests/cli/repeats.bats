@@ -1,0 +1,176 @@
+#!/usr/bin/env bats
+# -r and its helpers.
+
+load helper
+
+# next WORD...: a script that runs its arguments with the next of those words in the place of %.
+next() {
+    printf '%s\n' "$@" >words
+    cat >next <<'END'
+#!/bin/bash
+read -r word <words
+sed -i 1d words
+exec "${@//%/$word}"
+END
+    chmod +x next
+}
+
+@test "the summary is the mean, and every run is kept" {
+    need user watchpoints
+    next 1000 2000 9000
+    count -r 3 -e "$(watchpoint)" ./next work writes %
+    check '[.runs[] | [.repeat, .counts[0].value]] == [[0, 1000], [1, 2000], [2, 9000]]' \
+        '.repeats == 3' '.counts[0] | .value == 4000 and .status == "counted"' \
+        '.counts[0].stats | [.n, .min, .median, .max] == [3, 1000, 2000, 9000]' \
+        '.counts[0].stats | [.stddev, .ci95[]] | map(round) == [4359, -6828, 14828]'
+}
+
+@test "runs of about 1,000, 2,000 and 9,000 faults report their true mean in every format" {
+    need user
+    next 1000 2000 9000
+    exits 0 ctrstat -r 3 -x, --save report.json -e faults:u ./next work pages %
+    check '.counts[0].value - ([.runs[].counts[0].value] | add / 3) | fabs < 1e-6' \
+        '[.runs[].counts[0].value] | .[2] - .[0] - 8000 | fabs < 100'
+    same "$(cut -d, -f1,3,4 err)" "$(jq -r '.counts[0] | "\(.value | round),faults:u,\(.stats.stddev /
+        .value / (3 | sqrt) * 1e4 | round / 100 + 0.001 | tostring[:5])%"' report.json)"
+}
+
+@test "the table, CSV and perf's formats show the spread" {
+    need user watchpoints
+    local -r event=$(watchpoint)
+    next 10 20 90 10 20 90 10 20 90 10 20 90
+    table -r 3 --table -e "$event" ./next work writes %
+    says 'mean of 3 runs'
+    says "^ +40 +$event +\+-270.70%"
+    says "^ +$event +10 +20 +90 +43.59$"
+    same "$(grep -cE '^  run [123] +[0-9.]+ s +[-+][0-9.]+ +#*' err)" 3
+    fits_80_columns
+    table -r 3 --csv -e "$event" ./next work writes %
+    says ',n,min,max,median,stddev,ci95_low,ci95_high'
+    says ',3,10,90,20,43.588[0-9]+,-68.28[0-9]+,148.28[0-9]+'
+    table -r 3 -j -e "$event" ./next work writes %
+    same "$(jq -c '[.["counter-value"], .variance]' err)" '["40.000000",62.92]'
+    exits 0 "$BUILD/libexec/perf" stat -r 3 -e "$event" ./next work writes %
+    says '\(3 runs\):'
+    says '^ +40 +mem:.*\( \+- 62.92% \)$'
+    says '^ +[0-9.]+ \+- [0-9.]+ seconds time elapsed  \( \+- *[0-9.]+% \)$'
+}
+
+@test "one run has no deviation, and that is not shown as 0" {
+    need user
+    count -r 1 -e faults true
+    check '.counts[0].stats | .n == 1 and .stddev == null and .ci95 == null'
+}
+
+@test "a failed run stops the series, sets the status and stays out of the mean" {
+    need user watchpoints
+    next 0 0 7 0 0
+    count 7 -r 5 -e "$(watchpoint)" ./next sh -c 'work writes $((10 + 100 * %)); exit %'
+    check '[.runs[] | [.exit.code, .left_out]] == [[0, null], [0, null], [7, true]]' \
+        '.counts[0] | .value == 10 and .stats.n == 2' 'any(.warnings[]; mentions("run 3 failed"))'
+    count 1 -r 5 --warmup 2 -e faults false
+    check '.runs | length == 1' 'any(.warnings[]; mentions("warm-up 1 failed"))'
+    count 139 -r 5 -e faults sh -c 'kill -SEGV $$'
+    check '.runs | length == 1'
+}
+
+@test "an interrupt reports the runs that finished, and ends -r 0" {
+    need user watchpoints
+    mkfifo gate
+    next true true 'touch waiting; read x <gate'
+    start ctrstat --json -o report.json -r 0 -e "$(watchpoint)" ./next sh -c 'work writes 5; %'
+    eventually test -e waiting
+    kill -INT "${started[0]}"
+    ends 130
+    check '.runs | length == 2' '.counts[0] | .value == 5 and .stats.n == 2' \
+        'any(.warnings[]; mentions("run 3 was interrupted"))'
+}
+
+@test "warm-ups, --pre and --post run in order, and are not counted" {
+    need user watchpoints
+    next 900 10 30
+    count -r 2 --warmup 1 -S --pre 'work writes 7; echo pre' --post 'echo post' \
+        -e "$(watchpoint)" ./next sh -c 'work writes %; echo run'
+    check '[.runs[].counts[0].value] == [10, 30]'
+    same "$(xargs <out)" "pre run post pre run post pre run post"
+}
+
+@test "a --pre or --post that fails stops the series with 125" {
+    need user
+    refused "--pre 'exit 3' exited with status 3" --pre 'exit 3' -e faults
+    next 0 4
+    count 125 -r 5 --post './next sh -c "exit %"' -e faults true
+    says 'exited with status 4'
+    check '.counts[0].stats.n == 2'
+}
+
+@test "every run reads the same standard input" {
+    need user
+    echo word | count -r 3 -e faults cat
+    same "$(xargs <out)" "word word word"
+}
+
+@test "--no-aslr gives each run the same addresses" {
+    need user
+    setarch -R true || skip "personality(2) is refused here"
+    count -r 4 --no-aslr -e faults grep -F '[stack]' /proc/self/maps
+    same "$(uniq -c out | awk '{ print $1 }')" 4
+}
+
+@test "an outlier is pointed out" {
+    need user watchpoints
+    next 500 501 502 900 500 501
+    count -r 6 -e "$(watchpoint)" ./next work writes %
+    check '[.warnings[] | select(mentions("outlier"))] | length == 1 and (.[0] | mentions("run 4 .* 900"))'
+}
+
+@test "repeats go with passes" {
+    need user watchpoints
+    local address list=
+    address=$(work address variables)
+    for i in {0..7}; do
+        list+=,mem:$((address + 8 * i))/8:w:u
+    done
+    count -r 3 --multiplex passes -e "${list#,}" work variables 10
+    check 'column([.value, .stats.n, .stats.stddev]) == [range(1; 9) | [10 * ., 3, 0]]' \
+        '(.runs | length) == 3 * (.passes.count // 1)'
+}
+
+@test "repeats go with rows by CPU, by command and of attached tasks" {
+    need system watchpoints
+    count -r 2 -a -A --timeout 5 -e cpu-clock
+    check '[.runs[].counts | map(.value)] as $runs |
+        [column(.value), ($runs | transpose | map(add / 2))] | transpose | all(.[0] == .[1])'
+    cp "$(command -v work)" rare
+    next 'true' './rare writes 90' 'true'
+    count -r 3 --per-command -e "$(watchpoint)" ./next sh -c 'work writes 20; %; true'
+    check 'column(select(.value > 0) | [.scope.comm, .value, .stats.min]) == [["rare", 30, 0], ["work", 20, 20]]' \
+        '.total.counts[0].value == 50'
+    start sleep 600
+    count -r 3 -p "${started[0]}" --per-thread -e "$(watchpoint)" true
+    check "column([.scope.tid, .value, .stats.n]) == [[${started[0]}, 0, 3]]"
+}
+
+@test "progress and the time left show on a terminal" {
+    need user script
+    script -qec 'ctrstat -r 3 -e faults -o report true' /dev/null >err
+    says 'run 1 of 3'
+    says 'run 2 of 3, about [0-9]+ s left'
+}
+
+@test "labels are recorded as text" {
+    need user
+    count --label ' build = a=b ' --label $'odd\xff="x"' -e faults true
+    check '.labels == {build: "a=b", "odd\\xff": "\"x\""}'
+    refused 'KEY=VALUE' --label build
+    refused 'given twice' --label a=1 --label a=2
+}
+
+@test "what can't be repeated is refused" {
+    refused '-r needs a whole number' -r -1
+    refused '-I follows one run' -r 2 -I 10
+    refused 'use --per-command' -r 2 --per-process
+    refused '--table lists' --table
+    exits 125 ctrstat -a -r 2
+    says 'nothing would end'
+}

@@ -1,0 +1,128 @@
+/* Means, intervals and comparisons, against published tables and in seeded simulations. */
+#include "unit.h"
+
+#include <stdlib.h>
+
+#include "result/comparison.h"
+#include "result/student.h"
+
+/* The two-sided critical values of NIST's Engineering Statistics Handbook, section 1.3.6.7.2. */
+TEST(critical_values_match_the_published_table)
+{
+    static const struct {
+        double freedom;
+        const char *at_10_5_and_1_percent;
+    } table[] = {{1, "6.314 12.706 63.657"}, {2, "2.920 4.303 9.925"},  {3, "2.353 3.182 5.841"},
+                 {4, "2.132 2.776 4.604"},   {5, "2.015 2.571 4.032"},  {9, "1.833 2.262 3.250"},
+                 {20, "1.725 2.086 2.845"},  {30, "1.697 2.042 2.750"}, {60, "1.671 2.000 2.660"},
+                 {100, "1.660 1.984 2.626"}, {1e9, "1.645 1.960 2.576"}};
+    EACH (row, ROWS(table))
+        expect_text(TEXT("%g", row->freedom),
+                    TEXT("%.3f %.3f %.3f", student_critical(0.1, row->freedom),
+                         student_critical(0.05, row->freedom),
+                         student_critical(0.01, row->freedom)),
+                    row->at_10_5_and_1_percent);
+}
+
+static const char *described(struct stats stats)
+{
+    return TEXT("%.6Lg [%.6Lg %.6Lg %.6Lg] s=%.5Lg %.5Lg..%.5Lg", stats.mean, stats.min,
+                stats.median, stats.max, stats.stddev, stats.low, stats.high);
+}
+
+TEST(a_sample_has_its_true_mean_and_interval)
+{
+    assert_string_equal(described(statistics_of((amount[]){9000, 1000, 2000}, 3)),
+                        "4000 [1000 2000 9000] s=4358.9 -6828.1..14828");
+    assert_string_equal(described(statistics_of((amount[]){4, 1, 3, 2}, 4)),
+                        "2.5 [1 2.5 4] s=1.291 0.44574..4.5543");
+    const struct stats large = statistics_of((amount[]){0x1p62L + 1, 0x1p62L + 1, 0x1p62L + 1}, 3);
+    assert_true(large.mean == 0x1p62L + 1 && large.stddev == 0 && large.low == large.high);
+}
+
+/* Student's sleep data of 1908, for which Welch's test has 17.776 degrees of freedom. */
+TEST(welchs_interval_matches_the_published_one)
+{
+    const struct stats a =
+        statistics_of((amount[]){0.7, -1.6, -0.2, -1.2, -0.1, 3.4, 3.7, 0.8, 0.0, 2.0}, 10);
+    const struct stats b =
+        statistics_of((amount[]){1.9, 0.8, 1.1, 0.1, -0.1, 4.4, 5.5, 1.6, 4.6, 3.4}, 10);
+    const struct range range = statistics_difference(&b, &a, 0.05);
+    assert_string_equal(TEXT("%.6Lf %.6Lf", range.low, range.high), "-3.365483 0.205483");
+}
+
+enum { EVENTS = 8, RUNS = 10 };
+
+struct command {
+    struct row rows[EVENTS];
+    struct stats stats[EVENTS];
+};
+
+/* The sum of twelve uniform numbers, less six, is close to normal. */
+static amount noise(unsigned short seed[3])
+{
+    amount sum = -6;
+    for (int i = 0; i < 12; i++)
+        sum += erand48(seed);
+    return sum;
+}
+
+static struct report simulate(struct command *command, size_t events, amount mean, amount deviation,
+                              unsigned short seed[3])
+{
+    static const char *const names[EVENTS] = {"a", "b", "c", "d", "e", "f", "g", "h"};
+    for (size_t event = 0; event < events; event++) {
+        amount values[RUNS];
+        for (size_t run = 0; run < RUNS; run++)
+            values[run] = mean + deviation * noise(seed);
+        command->stats[event] = statistics_of(values, RUNS);
+        command->rows[event] = (struct row){.event = names[event],
+                                            .unit = "",
+                                            .value = command->stats[event].mean,
+                                            .stats = &command->stats[event]};
+    }
+    return (struct report){.counts = {command->rows, events, events}};
+}
+
+/* In how many of 2,000 comparisons any event is called higher or lower. */
+static int differences(size_t events, amount second_mean, amount second_deviation)
+{
+    unsigned short seed[3] = {1, 2, 3};
+    int found = 0;
+    for (int trial = 0; trial < 2000; trial++) {
+        SCOPED_ARENA arena = {0};
+        struct command commands[2];
+        struct report reports[] = {
+            simulate(&commands[0], events, 1000, 10, seed),
+            simulate(&commands[1], events, second_mean, second_deviation, seed)};
+        struct comparison comparison;
+        bool differs = false;
+        comparison_make(&arena, (report_list){reports, 2, 2}, &comparison);
+        EACH (change, comparison.changes)
+            differs |= change->direction == CHANGE_HIGHER || change->direction == CHANGE_LOWER;
+        found += differs;
+    }
+    return found;
+}
+
+/* 5% of 2,000 is 100, give or take 10. */
+TEST(like_commands_are_called_different_one_time_in_twenty_however_many_events)
+{
+    const int found[] = {differences(1, 1000, 10), differences(EVENTS, 1000, 10),
+                         differences(1, 1000, 50)};
+    print_message("called different in %d, %d and %d of 2000\n", found[0], found[1], found[2]);
+    EACH (count, ROWS(found))
+        assert_in_range(*count, 70, 125);
+    assert_in_range(differences(1, 1020, 10), 1940, 2000);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(critical_values_match_the_published_table),
+        cmocka_unit_test(a_sample_has_its_true_mean_and_interval),
+        cmocka_unit_test(welchs_interval_matches_the_published_one),
+        cmocka_unit_test(like_commands_are_called_different_one_time_in_twenty_however_many_events),
+    };
+    return cmocka_run_group_tests(tests, NULL, free_memory);
+}
