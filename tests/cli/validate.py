@@ -6,22 +6,21 @@ from pathlib import Path
 
 from jsonschema import Draft202012Validator
 
-KINDS = {"ctrstat-plan": "plan", "ctrlist": "list", "ctrstat-catalog": "catalog"}
-
 
 def load(path: Path) -> dict:
     return json.loads(path.read_bytes().decode("utf-8"))
 
 
 def main(folder: str, *documents: str) -> int:
+    schemas = [load(path) for path in Path(folder).glob("*.schema.json")]
+    validators = {s["properties"]["format"]["const"]: Draft202012Validator(s) for s in schemas}
     failed = False
     for name in documents:
-        document = load(Path(name))
-        kind = KINDS.get(document.get("format"), "report")
-        validator = Draft202012Validator(load(Path(folder, f"{kind}.schema.json")))
-        for error in validator.iter_errors(document):
-            print(f"{Path(name).name}: {list(error.absolute_path)}: {error.message}")
-            failed = True
+        whole = load(Path(name))
+        for document in [whole, *whole.get("reports", [])]:
+            for error in validators[document["format"]].iter_errors(document):
+                print(f"{Path(name).name}: {list(error.absolute_path)}: {error.message}")
+                failed = True
     return int(failed)
 
 
