@@ -11,6 +11,7 @@
 
 /* Starts that are unique in perf stat, and that an option of ctrstat's own shares. */
 static const struct argp_option abbreviations[] = {
+    MEANS("co", "", "control"),
     MEANS("e", "", "event"),
     MEANS("ev", "", "event"),
     MEANS("eve", "", "event"),
@@ -20,6 +21,7 @@ static const struct argp_option abbreviations[] = {
     MEANS("j", NULL, "json-output"),
     MEANS("js", NULL, "json-output"),
     MEANS("jso", NULL, "json-output"),
+    MEANS("l", "", "log-fd"),
     MEANS("no-a", NULL, "no-aggr"),
     MEANS("per-co", NULL, "per-core"),
     MEANS("sy", NULL, "sync"),
