@@ -11,6 +11,7 @@ EXTRA_DIST = README.md docs scripts .clang-format
 
 include src/local.mk
 include src/self/local.mk
+include src/check/local.mk
 include data/local.mk
 
 dist_man_MANS = man/ctrstat.1 man/ctrlist.1 man/ctrstat-events.7

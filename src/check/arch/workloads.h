@@ -1,0 +1,32 @@
+/* Loops in assembly whose counts are known exactly. */
+#pragma once
+
+#include <stdint.h>
+
+/* Each turn adds the counts below to those of a call with no turns. */
+typedef void workload(uint64_t turns);
+
+enum {
+    PAIR_INSTRUCTIONS = 2,
+    BLOCK_INSTRUCTIONS = 32, /* one is a branch */
+
+    FLDCW_INSTRUCTIONS = 9,
+    FLDCW_LOADS = 2,
+    REP_INSTRUCTIONS = 6, /* one copies REP_BYTES */
+    REP_BYTES = 16384,
+
+    /* In the last turn, one that is otherwise taken falls through. */
+    BRANCHES_TAKEN = 2,
+    BRANCHES_NOT_TAKEN = 3,
+    BRANCHES_UNCONDITIONAL = 4,
+
+    /* Half are additions and half multiplications. A vector is two doubles. */
+    SCALAR_DOUBLES = 4,
+    SCALAR_SINGLES = 2,
+    VECTOR_DOUBLES = 4,
+};
+
+/* NULL where this architecture has none. */
+extern const struct workloads {
+    workload *pair, *block, *fldcw, *rep, *branches, *scalar, *vector;
+} workloads;

@@ -1,0 +1,27 @@
+#include "check/checks.h"
+
+#include "base/text.h"
+
+const struct check checks[] = {
+    {"million", "A loop of 1,000,000 instructions", check_million},
+    {"fldcw", "x86: a loop that holds fldcw", check_fldcw},
+    {"rep", "x86: string instructions with rep count once", check_rep},
+    {"calibrated", "2^20 to 2^30 instructions, to one in a million", check_calibrated},
+    {0},
+};
+
+const struct check *check_find(const char *name, struct error *error)
+{
+    struct suggestion suggestion = {.typed = name};
+    for (const struct check *check = checks; check->name; check++) {
+        if (same_word(check->name, name))
+            return check;
+        suggestion_offer(&suggestion, check->name);
+    }
+    suggestion_offer(&suggestion, "overhead");
+    suggestion_offer(&suggestion, "doctor");
+    error_set(error, ERROR_UNKNOWN, (struct place){0}, "unknown check '%s'", name);
+    error_hint(error, "ctrcheck --help lists them");
+    suggestion_hint(&suggestion, error);
+    return NULL;
+}

@@ -1,0 +1,21 @@
+/* The checks. Each adds at least one line to its inquiry, and counts through ctrstat.h alone. */
+#pragma once
+
+#include "check/finding.h"
+
+struct check {
+    const char *name;
+    const char *summary; /* for --help */
+    void (*run)(struct inquiry *inquiry);
+};
+
+/* In the order that they run in. The last has no name. */
+extern const struct check checks[];
+
+/* By its name in any case, or NULL. */
+const struct check *check_find(const char *name, struct error *error);
+
+void check_million(struct inquiry *inquiry);
+void check_fldcw(struct inquiry *inquiry);
+void check_rep(struct inquiry *inquiry);
+void check_calibrated(struct inquiry *inquiry);
