@@ -98,6 +98,7 @@ libcore_a_SOURCES = \
 	src/format/grid.c \
 	src/format/grid.h \
 	src/format/json.c \
+	src/format/json.h \
 	src/format/jsonkit.c \
 	src/format/jsonkit.h \
 	src/format/matrix.c \

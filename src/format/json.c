@@ -1,4 +1,6 @@
 /* The report as one JSON document; docs/schema/report.schema.json describes it. */
+#include "format/json.h"
+
 #include "format/escape.h"
 #include "format/format.h"
 #include "format/jsonkit.h"
@@ -75,34 +77,42 @@ static json_t *row_json(struct arena *arena, const struct row *row)
     return object;
 }
 
+static json_t *metric_json(struct arena *arena, const struct metric *metric)
+{
+    json_t *object = json_object();
+    json_put_text(arena, &object, "name", metric->name);
+    json_put(&object, "scope", scope_json(arena, &metric->scope));
+    json_put_text(arena, &object, "status", status_name(metric->verdict.status));
+    json_put_text(arena, &object, "reason", metric->verdict.reason);
+    json_put(&object, "value", measured(metric->verdict, metric->value));
+    json_put_text(arena, &object, "unit", metric->unit);
+    json_put(&object, "row", json_amount(metric->row));
+    return object;
+}
+
+static void add_rows(struct json_sink *sink, const row_list *rows, const metric_list *metrics)
+{
+    EACH (row, *rows)
+        if (row->is_metric == (metrics != NULL))
+            json_sink_add(sink, row_json(sink->arena, row));
+    if (metrics)
+        EACH (metric, *metrics)
+            json_sink_add(sink, metric_json(sink->arena, metric));
+}
+
 static json_t *rows_json(struct arena *arena, const row_list *rows)
 {
-    json_t *array = json_array();
-    EACH (row, *rows)
-        if (!row->is_metric)
-            json_push(&array, row_json(arena, row));
-    return array;
+    struct json_sink sink = {.arena = arena, .array = json_array()};
+    add_rows(&sink, rows, NULL);
+    return sink.array;
 }
 
 /* Those that were asked for, and then the ratios that stand beside counts. */
 static json_t *metrics_json(struct arena *arena, const row_list *rows, const metric_list *metrics)
 {
-    json_t *array = json_array();
-    EACH (row, *rows)
-        if (row->is_metric)
-            json_push(&array, row_json(arena, row));
-    EACH (metric, *metrics) {
-        json_t *object = json_object();
-        json_put_text(arena, &object, "name", metric->name);
-        json_put(&object, "scope", scope_json(arena, &metric->scope));
-        json_put_text(arena, &object, "status", status_name(metric->verdict.status));
-        json_put_text(arena, &object, "reason", metric->verdict.reason);
-        json_put(&object, "value", measured(metric->verdict, metric->value));
-        json_put_text(arena, &object, "unit", metric->unit);
-        json_put(&object, "row", json_amount(metric->row));
-        json_push(&array, object);
-    }
-    return array;
+    struct json_sink sink = {.arena = arena, .array = json_array()};
+    add_rows(&sink, rows, metrics);
+    return sink.array;
 }
 
 /* counts is the report's own array, which a lone run shares: a breakdown's can be large. */
@@ -189,20 +199,18 @@ static json_t *heading_json(struct arena *arena, const struct report *report)
     return document;
 }
 
-static void write_json(const struct page *page, const struct report *report)
+/* Adds all that follows the heading. It takes over the three values. */
+static json_t *with_results(struct arena *arena, const struct report *report, json_t *document,
+                            json_t *counts, json_t *metrics)
 {
-    struct arena *arena = page->arena;
-    json_t *counts = rows_json(arena, &report->counts);
     json_t *runs = json_array();
     EACH (run, report->runs)
         json_push(&runs, run_json(arena, report, run, counts));
 
-    const bool is_begun = page->stream->intervals > 0;
-    json_t *document = is_begun ? json_object() : heading_json(arena, report);
     if (report->interval_ns)
         json_put(&document, "missed_ticks", json_amount(report->missed_ticks));
     json_put(&document, "counts", counts);
-    json_put(&document, "metrics", metrics_json(arena, &report->counts, &report->metrics));
+    json_put(&document, "metrics", metrics);
     if (report->totals.count)
         json_put(&document, "total",
                  json_pack("{soso}", "counts", rows_json(arena, &report->totals), "metrics",
@@ -211,13 +219,33 @@ static void write_json(const struct page *page, const struct report *report)
         json_put(&document, "passes", passes_json(arena, report));
     json_put(&document, "runs", runs);
     json_put(&document, "warnings", json_texts(arena, &report->warnings));
-    if (!is_begun) {
-        json_write(page, document);
-        return;
-    }
-    page_printf(page, "  ],");
-    json_write_part(page, document, JSON_INDENT(2) | JSON_EMBED);
-    page_printf(page, "}\n");
+    return document;
+}
+
+json_t *json_report(struct arena *arena, const struct report *report)
+{
+    return with_results(arena, report, heading_json(arena, report),
+                        rows_json(arena, &report->counts),
+                        metrics_json(arena, &report->counts, &report->metrics));
+}
+
+enum { GAP_FOR_COUNTS, GAP_FOR_METRICS };
+
+static void fill_gap(struct json_sink *sink, int gap, const void *context)
+{
+    const struct report *report = context;
+    add_rows(sink, &report->counts, gap == GAP_FOR_METRICS ? &report->metrics : NULL);
+}
+
+static void write_json(const struct page *page, const struct report *report)
+{
+    const bool is_begun = page->stream->intervals > 0;
+    json_t *document = with_results(page->arena, report,
+                                    is_begun ? json_object() : heading_json(page->arena, report),
+                                    json_gap(GAP_FOR_COUNTS), json_gap(GAP_FOR_METRICS));
+    page_printf(page, "%s", is_begun ? "  ]," : "");
+    json_write_gapped(page, document, is_begun ? JSON_EMBED : 0, fill_gap, report);
+    page_printf(page, "%s\n", is_begun ? "}" : "");
 }
 
 /* Each has a line of its own, ended at once, so that a reader of the stream need not wait. */

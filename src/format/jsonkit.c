@@ -1,8 +1,13 @@
 #include "format/jsonkit.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
 
 #include "format/escape.h"
+
+/* Plain ASCII, so that no character can steer a terminal or trip a reader's encoding. */
+enum { EVERY_DUMP = JSON_ENSURE_ASCII | JSON_REAL_PRECISION(15) };
 
 json_t *json_text(struct arena *arena, const char *text)
 {
@@ -62,9 +67,7 @@ void json_put_text(struct arena *arena, json_t **object, const char *key, const 
 
 void json_write_part(const struct page *page, json_t *value, size_t flags)
 {
-    /* Plain ASCII, so that no character can steer a terminal or trip a reader's encoding. */
-    flags |= JSON_ENSURE_ASCII | JSON_REAL_PRECISION(15);
-    if (!value || json_dumpf(value, page->file, flags) != 0)
+    if (!value || json_dumpf(value, page->file, flags | EVERY_DUMP) != 0)
         page->arena->failed = true;
     json_decref(value);
 }
@@ -73,4 +76,52 @@ void json_write(const struct page *page, json_t *document)
 {
     json_write_part(page, document, JSON_INDENT(2));
     page_printf(page, "\n");
+}
+
+/* Releases value. The text is the caller's to free, and NULL has failed the page. */
+static char *indented(const struct page *page, json_t *value, size_t flags)
+{
+    char *text = value ? json_dumps(value, flags | JSON_INDENT(2) | EVERY_DUMP) : NULL;
+    page->arena->failed |= !text;
+    json_decref(value);
+    return text;
+}
+
+void json_sink_add(struct json_sink *sink, json_t *value)
+{
+    if (!sink->page) {
+        json_push(&sink->array, value);
+        return;
+    }
+    char *text = indented(sink->page, value, 0);
+    page_printf(sink->page, "%s", sink->count++ ? "," : "");
+    for (char *rest = text; rest;)
+        page_printf(sink->page, "\n%*s%s", sink->indent + 2, "", strsep(&rest, "\n"));
+    free(text);
+}
+
+/* No other string holds a NUL, as all come from C strings. */
+json_t *json_gap(int number)
+{
+    return json_stringn((const char[]){'\0', (char)('0' + number)}, 2);
+}
+
+void json_write_gapped(const struct page *page, json_t *document, size_t flags,
+                       void (*fill)(struct json_sink *sink, int gap, const void *context),
+                       const void *context)
+{
+    static const char mark[] = "\"\\u0000";
+    char *text = indented(page, document, flags);
+    const char *rest = text ? text : "";
+    for (char *gap; (gap = strstr(rest, mark)); rest = gap + strlen(mark) + strlen("0\"")) {
+        *gap = '\0';
+        struct json_sink sink = {.arena = page->arena,
+                                 .page = page,
+                                 .indent = (int)strspn(strrchr(rest, '\n') + 1, " ")};
+        page_printf(page, "%s[", rest);
+        fill(&sink, gap[strlen(mark)] - '0', context);
+        page_printf(page, "%s%*s]", sink.count ? "\n" : "", sink.count ? sink.indent : 0, "");
+    }
+    page_printf(page, "%s", rest);
+    free(text);
 }

@@ -28,3 +28,21 @@ void json_put_text(struct arena *arena, json_t **object, const char *key, const 
 void json_write(const struct page *page, json_t *document);
 /* The same for one value of a stream, laid out by jansson's flags. */
 void json_write_part(const struct page *page, json_t *value, size_t flags);
+
+/* Where the elements of an array go: into array, or to page if there is one. */
+struct json_sink {
+    struct arena *arena;
+    json_t *array;
+    const struct page *page;
+    int indent;
+    size_t count;
+};
+
+/* Takes over value. */
+void json_sink_add(struct json_sink *sink, json_t *value);
+/* Stands for an array that is too long to hold in memory. Gaps are numbered from 0 to 9. */
+json_t *json_gap(int number);
+/* Writes and releases an indented document, calling fill for the elements of each gap. */
+void json_write_gapped(const struct page *page, json_t *document, size_t flags,
+                       void (*fill)(struct json_sink *sink, int gap, const void *context),
+                       const void *context);
