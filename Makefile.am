@@ -26,6 +26,8 @@ schemadir = $(pkgdatadir)/schema
 schema_DATA = docs/schema/report.schema.json docs/schema/plan.schema.json \
 	docs/schema/catalog.schema.json \
 	docs/schema/comparison.schema.json \
+	docs/schema/doctor.schema.json \
+	docs/schema/overhead.schema.json \
 	docs/schema/list.schema.json
 
 include tests/local.mk

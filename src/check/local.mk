@@ -27,3 +27,29 @@ ctrcheck_SOURCES = \
 	src/cmd/ctrcheck_options.h \
 	src/cmd/options.c \
 	src/cmd/options.h
+
+# overhead and doctor
+ctrcheck_SOURCES += \
+	src/check/arch/cpuid.c \
+	src/check/arch/cpuid.h \
+	src/check/arch/probes.c \
+	src/check/cause.h \
+	src/check/doctor/access.c \
+	src/check/doctor/counters.c \
+	src/check/doctor/doctor.c \
+	src/check/doctor/doctor.h \
+	src/check/doctor/limits.c \
+	src/check/doctor/machine.c \
+	src/check/doctor/show.c \
+	src/check/overhead/entries.c \
+	src/check/overhead/entries.h \
+	src/check/overhead/json.c \
+	src/check/overhead/overhead.h \
+	src/check/overhead/probe.c \
+	src/check/overhead/probe.h \
+	src/check/overhead/sweep.c \
+	src/check/overhead/text.c \
+	src/check/overhead/trials.c \
+	src/check/overhead/trials.h \
+	src/check/registers.c \
+	src/check/registers.h

@@ -1,6 +1,8 @@
 /* ctrcheck: finds out whether this machine counts correctly. */
 #include <errno.h>
 
+#include "check/doctor/doctor.h"
+#include "check/overhead/overhead.h"
 #include "check/suite.h"
 #include "cmd/ctrcheck_options.h"
 #include "format/message.h"
@@ -10,11 +12,12 @@ static int run(struct arena *arena, const struct check_request *request, struct 
                struct error *error)
 {
     switch (request->mode) {
-    case MODE_CHECKS:
-        return suite_run(arena, request, output, error);
+    case MODE_OVERHEAD:
+        return overhead_run(request, &output->page, error);
+    case MODE_DOCTOR:
+        return doctor_run(request, &output->page);
     default:
-        error_set(error, ERROR_INVALID, (struct place){0}, "this build lacks that command");
-        return EXIT_CHECK_ERROR;
+        return suite_run(arena, request, output, error);
     }
 }
 

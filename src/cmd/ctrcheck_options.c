@@ -92,7 +92,7 @@ static error_t parse(int key, char *arg, struct argp_state *state)
         break;
     case KEY_TRIALS:
         parser->overhead_option = "--trials";
-        request->trials = (unsigned)options_number("--trials", arg, 1, 10000000);
+        request->trials = (unsigned)options_number("--trials", arg, 1, 1000000);
         break;
     case KEY_CUTOFF:
         parser->overhead_option = "--cutoff";

@@ -1,0 +1,119 @@
+/* What this user may count. Each permission is tried, as settings alone don't tell. */
+#include <errno.h>
+
+#include "check/cause.h"
+#include "check/doctor/doctor.h"
+#include "ctrstat.h"
+#include "machine/access.h"
+#include "machine/cgroup.h"
+#include "machine/tracefs.h"
+#include "sys/file.h"
+#include "sys/perf.h"
+#include "sys/process.h"
+
+static void examine_paranoia(struct examination *examination)
+{
+    struct machine *machine = examination->machine;
+    const bool permits = machine_permits(machine, PERMIT_USER);
+    const struct access *access = &machine->access;
+    if (!sys_exists(machine->root, "/proc/sys/kernel/perf_event_paranoid")) {
+        symptom_flag(symptom_add(examination, "paranoid", "Paranoid level", "unknown"), HEALTH_NOTE,
+                     "there is no kernel.perf_event_paranoid: mount /proc, or use a kernel built "
+                     "with CONFIG_PERF_EVENTS");
+        return;
+    }
+    const char *allowed = access->paranoid <= PERMIT_CPUS     ? "anything"
+                          : access->paranoid == PERMIT_KERNEL ? "their own programs"
+                          : access->paranoid == PERMIT_USER   ? "their own programs' user mode"
+                                                              : "nothing";
+    struct symptom *symptom = symptom_add(
+        examination, "paranoid", "Paranoid level",
+        arena_printf(examination->arena, "%ld: ordinary users may count %s%s", access->paranoid,
+                     allowed, access->privileged ? "; you are privileged" : ""));
+    symptom_count(symptom, access->paranoid);
+    if (!permits)
+        symptom_flag(symptom, HEALTH_PROBLEM, permission_advice(machine, PERMIT_USER));
+}
+
+static void examine_seccomp(struct examination *examination)
+{
+    if (!sys_is_filtered()) {
+        symptom_add(examination, "seccomp", "Seccomp", "no filter");
+        return;
+    }
+    const union perf_attr attr = sys_perf_dummy();
+    const int fd = sys_perf_open(&attr, 0, -1, -1);
+    if (fd >= 0)
+        sys_perf_close(fd);
+    const bool is_paranoia = fd == -EACCES && !machine_permits(examination->machine, PERMIT_USER);
+    const bool blocks = !is_paranoia && (fd == -EPERM || fd == -ENOSYS || fd == -EACCES);
+    struct symptom *symptom = symptom_add(examination, "seccomp", "Seccomp",
+                                          blocks ? "a filter, which blocks perf_event_open"
+                                                 : "a filter, which lets perf_event_open through");
+    if (blocks)
+        symptom_flag(symptom, HEALTH_PROBLEM,
+                     machine_explain_denial(examination->machine, PERMIT_USER, -fd));
+}
+
+static void examine_permissions(struct examination *examination)
+{
+    static const struct {
+        const char *name, *title, *event;
+        enum ctr_scope scope;
+        enum health if_denied;
+    } permissions[] = {
+        {"user-mode", "User mode", "page-faults:u", CTR_SCOPE_THREAD, HEALTH_PROBLEM},
+        {"kernel-mode", "Kernel mode", "page-faults:k", CTR_SCOPE_THREAD, HEALTH_NOTE},
+        {"whole-cpus", "Whole CPUs", "page-faults", CTR_SCOPE_CPU, HEALTH_NOTE},
+    };
+    const struct cpuset *online = machine_online_now(examination->machine);
+    for (size_t i = 0; i < LENGTH(permissions); i++) {
+        struct ctr_options options = {.size = sizeof options, .scope = permissions[i].scope};
+        if (options.scope == CTR_SCOPE_CPU && online)
+            options.id = cpuset_next(online, 0);
+        const bool opens = ctr_query(permissions[i].event, &options) > 0;
+        struct symptom *symptom =
+            symptom_add(examination, permissions[i].name, permissions[i].title,
+                        opens ? "can be counted" : "can't be counted");
+        if (!opens)
+            symptom_flag(symptom, permissions[i].if_denied, library_cause(examination->arena));
+    }
+}
+
+static void examine_tracefs(struct examination *examination)
+{
+    struct verdict verdict = {0};
+    const char *events = tracefs_events(examination->machine, &verdict);
+    if (events)
+        tracefs_match(examination->machine, events, "sched", "sched_switch", &verdict);
+    struct symptom *symptom =
+        symptom_add(examination, "tracefs", "Tracepoints",
+                    !verdict.reason ? arena_printf(examination->arena, "listed in %s", events)
+                    : verdict.status == STATUS_DENIED ? "not readable"
+                                                      : "not mounted");
+    if (verdict.reason)
+        symptom_flag(symptom, HEALTH_NOTE, verdict.reason);
+}
+
+static void examine_cgroups(struct examination *examination)
+{
+    struct error error = {0};
+    struct arena *arena = examination->arena;
+    const char *mount = cgroup_mount(examination->machine, &error);
+    struct symptom *symptom =
+        symptom_add(examination, "cgroups", "Cgroups",
+                    mount ? arena_printf(arena, "mounted at %s", mount) : "not mounted");
+    if (!mount)
+        symptom_flag(
+            symptom, HEALTH_NOTE,
+            arena_printf(arena, "%s%s%s", error.message, *error.hint ? "; " : "", error.hint));
+}
+
+void examine_access(struct examination *examination)
+{
+    examine_paranoia(examination);
+    examine_seccomp(examination);
+    examine_permissions(examination);
+    examine_tracefs(examination);
+    examine_cgroups(examination);
+}

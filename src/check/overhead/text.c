@@ -1,0 +1,187 @@
+/* The costs for people: a table for each event, and then what was left out. */
+#include <math.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "check/overhead/overhead.h"
+#include "format/number.h"
+
+enum { TITLE_WIDTH = 21, PATH_WIDTH = 8, FIGURE_WIDTH = 8, COLUMNS = 8 };
+
+static const char *figure_text(struct arena *arena, amount value, bool may_be_whole)
+{
+    if (isnan(value))
+        return "-";
+    if (__builtin_fabsl(value) >= 99999.5L) {
+        const char *prefix = number_prefix(&value);
+        return arena_printf(arena, "%.1Lf%s", value, prefix);
+    }
+    const bool is_whole =
+        (may_be_whole && amount_is_whole(value)) || __builtin_fabsl(value) >= 999.995L;
+    return number_grouped(arena, __builtin_fabsl(value) < 0.005L ? 0 : value, is_whole ? 0 : 2);
+}
+
+static void write_line(const struct page *page, enum ink ink, const char *const cells[COLUMNS])
+{
+    page_printf(page, "  ");
+    page_cell(page, ink, -TITLE_WIDTH, cells[0]);
+    page_cell(page, ink, -PATH_WIDTH, cells[1]);
+    for (int i = 2; i < COLUMNS; i++)
+        page_cell(page, ink, FIGURE_WIDTH, cells[i]);
+    page_printf(page, "\n");
+}
+
+static void write_cost(const struct page *page, const struct overhead *overhead,
+                       const struct cost *cost)
+{
+    struct arena *arena = page->arena;
+    const struct stats *stats = &cost->stats;
+    const bool is_bare = cost->probe == overhead->probes.items;
+    const char *cells[COLUMNS] = {
+        cost->probe->title, path_name(cost->path), "-", "-", "-", "-", "-", "-"};
+    if (stats->n) {
+        cells[2] = figure_text(arena, stats->min, true);
+        cells[3] = figure_text(arena, stats->median, true);
+        cells[4] = figure_text(arena, stats->mean, false);
+        cells[5] = figure_text(arena, stats->max, true);
+        cells[6] = figure_text(arena, stats->n > 1 ? stats->stddev : NAN, false);
+        cells[7] = figure_text(arena, is_bare ? NAN : cost->net, true);
+    }
+    write_line(page, INK_PLAIN, cells);
+    if (stats->n == overhead->request->trials)
+        return;
+    page_printf(page, "    ");
+    page_wrap(page, 4, PAGE_WIDTH,
+              stats->n
+                  ? arena_printf(arena, "of the %zu trials in which it kept its counter", stats->n)
+                  : LOST_COUNTER);
+}
+
+/* Returns how many of its lines the cutoff hid. */
+static size_t write_event(const struct page *page, const struct overhead *overhead,
+                          const struct event_costs *event)
+{
+    size_t hidden = 0;
+    EACH (cost, event->costs)
+        hidden += cost_is_hidden(overhead, cost);
+    if (hidden == event->costs.count)
+        return hidden;
+    page_printf(page, "\n");
+    page_wrap(page, 0, PAGE_WIDTH,
+              arena_printf(page->arena, "%s (%s%s%s)", event->name, event->unit,
+                           *event->unit ? "; " : "", domain_text(event->domain)));
+    write_line(
+        page, INK_FAINT,
+        (const char *const[]){"probe", "read by", "min", "median", "mean", "max", "stddev", "net"});
+    EACH (cost, event->costs)
+        if (!cost_is_hidden(overhead, cost))
+            write_cost(page, overhead, cost);
+    return hidden;
+}
+
+static void write_paragraph(const struct page *page, const char *text)
+{
+    page_printf(page, "\n");
+    page_wrap(page, 0, PAGE_WIDTH, text);
+}
+
+static void write_batch_heading(const struct page *page, const struct overhead *overhead,
+                                const struct batch *batch)
+{
+    struct arena *arena = page->arena;
+    string_list names = {0};
+    EACH (event, batch->events)
+        APPEND(arena, names, event->name);
+    write_paragraph(page, arena_printf(arena, "Set %td of %zu: %s",
+                                       batch - overhead->batches.items + 1, overhead->batches.count,
+                                       text_join(arena, names.items, names.count, ", ")));
+    const struct read_time *slow = &batch->reads[CTR_PATH_SYSCALL];
+    const struct read_time *quick = &batch->reads[CTR_PATH_USER];
+    page_printf(page, "A read takes %s ns by system call", number_grouped(arena, slow->ns, 0));
+    if (!quick->obstacle && quick->ns > 0)
+        page_printf(page, ", and %s ns in user space: %.1f to 1",
+                    number_grouped(arena, quick->ns, 0), slow->ns / quick->ns);
+    page_printf(page, ".\n");
+}
+
+/* Names that share a reason share a paragraph. */
+static void write_omissions(const struct page *page, const char *heading,
+                            const omission_list *omissions)
+{
+    enum { MOST_NAMED = 12 };
+    struct arena *arena = page->arena;
+    string_list said = {0};
+    EACH (omission, *omissions) {
+        if (list_has(&said, omission->reason))
+            continue;
+        APPEND(arena, said, omission->reason);
+        string_list names = {0};
+        EACH (other, *omissions)
+            if (strcmp(other->reason, omission->reason) == 0)
+                APPEND(arena, names, other->name);
+        const size_t more = names.count > MOST_NAMED ? names.count - MOST_NAMED : 0;
+        write_paragraph(page, arena_printf(arena, "%s %s%s: %s.", heading,
+                                           text_join(arena, names.items, names.count - more, ", "),
+                                           more ? arena_printf(arena, " and %zu more", more) : "",
+                                           omission->reason));
+    }
+}
+
+static void write_skips(const struct page *page, const struct overhead *overhead)
+{
+    struct arena *arena = page->arena;
+    omission_list skips = {0};
+    EACH (batch, overhead->batches)
+        if (batch->reads[CTR_PATH_USER].obstacle)
+            APPEND(
+                arena, skips,
+                (struct omission){arena_printf(arena, "%td", batch - overhead->batches.items + 1),
+                                  batch->reads[CTR_PATH_USER].obstacle});
+    write_omissions(page, "No user-space read of set", &skips);
+    skips.count = 0;
+    EACH (probe, overhead->probes)
+        if (probe->obstacle)
+            APPEND(arena, skips, (struct omission){probe->name, probe->obstacle});
+    write_omissions(page, "Skipped", &skips);
+}
+
+static void write_costs(const struct page *page, const struct overhead *overhead)
+{
+    struct arena *arena = page->arena;
+    const uint64_t trials = overhead->request->trials;
+    page_wrap(
+        page, 0, PAGE_WIDTH,
+        arena_printf(arena,
+                     "What each probe counts from the read before it to the read after it, in "
+                     "%s trial%s%s. Net is the median less that of two bare reads.",
+                     number_grouped(arena, trials, 0), trials == 1 ? "" : "s",
+                     overhead->cpu < 0 ? "" : arena_printf(arena, " on CPU %d", overhead->cpu)));
+    size_t hidden = 0;
+    EACH (batch, overhead->batches) {
+        write_batch_heading(page, overhead, batch);
+        EACH (event, batch->events)
+            hidden += write_event(page, overhead, event);
+    }
+    if (hidden)
+        write_paragraph(
+            page, arena_printf(arena, "Hidden: %zu mean%s under %g, which '--cutoff 0' shows.",
+                               hidden, hidden == 1 ? "" : "s", overhead->request->cutoff));
+    write_paragraph(page,
+                    overhead->regions_are_counted
+                        ? "The region was counted by ctrstat, so its cost includes reading "
+                          "ctrstat's events at both ends."
+                        : "The region was idle, as in a program that runs alone. For one that "
+                          "is counted, run 'ctrstat --regions -e LIST ctrcheck overhead'.");
+    write_skips(page, overhead);
+}
+
+void overhead_write_text(const struct page *page, const struct overhead *overhead)
+{
+    if (overhead->batches.count)
+        write_costs(page, overhead);
+    else
+        page_printf(page, "Nothing was measured, as none of the events can be counted here.\n");
+    write_omissions(page, "Not counted:", &overhead->skipped_events);
+    EACH (warning, overhead->warnings)
+        write_paragraph(page, arena_printf(page->arena, "Warning: %s", *warning));
+}

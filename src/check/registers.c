@@ -1,0 +1,51 @@
+#include "check/registers.h"
+
+#include "base/text.h"
+#include "check/cause.h"
+#include "machine/pmu.h"
+#include "sys/file.h"
+
+static const char *forbidding_setting(struct machine *machine)
+{
+    if (sys_read_long(machine->root, "/proc/sys/kernel/perf_user_access", 1) == 0)
+        return "kernel.perf_user_access is 0. To read counters with no system call, set "
+               "'sudo sysctl kernel.perf_user_access=1'";
+    const struct pmu *core = machine_pmu(machine, "cpu");
+    const char *path = core ? arena_printf(machine->arena, "%s/rdpmc", core->folder) : NULL;
+    if (path && sys_read_long(machine->root, path, 1) == 0)
+        return arena_printf(machine->arena,
+                            "rdpmc is turned off. To read counters with no system call, run "
+                            "'echo 1 | sudo tee %s'",
+                            path);
+    return NULL;
+}
+
+static const char *lasting_obstacle(struct machine *machine)
+{
+    if (same_word(machine_cpu_id(machine).vendor, "power"))
+        return "on POWER an event set is read by a system call";
+    if (machine_core_types(machine) > 1)
+        return "on a hybrid CPU an event has a counter on each kind of core, and a system call "
+               "reads those";
+    return "the kernel does not offer it (arm64 needs Linux 5.17), or no counter is free";
+}
+
+struct registers registers_try(struct machine *machine)
+{
+    struct registers registers = {0};
+    if (!machine_has_core_pmu(machine))
+        return (struct registers){.obstacle = "this machine has no hardware PMU"};
+    if (ctr_create(&registers.key, NULL) < 0 || ctr_add(registers.key, "instructions:u") < 0 ||
+        ctr_start(registers.key) < 0) {
+        registers.obstacle = library_cause(machine->arena);
+        return registers;
+    }
+    const enum ctr_path path = ctr_read_path(registers.key);
+    ctr_stop(registers.key, NULL, 0);
+    if (path == CTR_PATH_USER)
+        return registers;
+    const char *setting = forbidding_setting(machine);
+    registers.obstacle = setting ? setting : lasting_obstacle(machine);
+    registers.has_remedy = setting != NULL;
+    return registers;
+}
