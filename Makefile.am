@@ -14,7 +14,7 @@ include src/self/local.mk
 include src/check/local.mk
 include data/local.mk
 
-dist_man_MANS = man/ctrstat.1 man/ctrlist.1 man/ctrstat-events.7
+dist_man_MANS = man/ctrstat.1 man/ctrlist.1 man/ctrcheck.1 man/ctrstat-events.7
 
 include man/local.mk
 include completions/local.mk
@@ -25,6 +25,7 @@ dist_examples_DATA = examples/loop.c examples/watch.c
 schemadir = $(pkgdatadir)/schema
 schema_DATA = docs/schema/report.schema.json docs/schema/plan.schema.json \
 	docs/schema/catalog.schema.json \
+	docs/schema/check.schema.json \
 	docs/schema/comparison.schema.json \
 	docs/schema/doctor.schema.json \
 	docs/schema/overhead.schema.json \

@@ -7,6 +7,14 @@ const struct check checks[] = {
     {"fldcw", "x86: a loop that holds fldcw", check_fldcw},
     {"rep", "x86: string instructions with rep count once", check_rep},
     {"calibrated", "2^20 to 2^30 instructions, to one in a million", check_calibrated},
+    {"inherit", "A child's work shows in its parent's count", check_inherit},
+    {"domains", "User and kernel mode are told apart, and each scope counts", check_domains},
+    {"multiplex", "Estimates for events that take turns on the counters", check_multiplex},
+    {"branches", "PAPI's presets for branches", check_branches},
+    {"flops", "PAPI's presets for floating-point operations", check_flops},
+    {"faults", "Page faults, exactly; needs no PMU", check_faults},
+    {"watchpoint", "Accesses to a variable, exactly; needs no PMU", check_watchpoint},
+    {"uncore", "Each uncore box counts beside a core event", check_uncore},
     {0},
 };
 

@@ -48,8 +48,14 @@ static const char *fault_of(const struct finding *finding)
     if (-over > allowed && finding->relation != RELATION_AT_MOST)
         return sample->sum ? "the count is too low" : "the event opens, and counts nothing";
     /* Where no error is allowed, errors must not cancel out. */
-    if (finding->relation == RELATION_EQUAL && !(allowed > 0) && sample->lowest != sample->highest)
-        return "the count differs from run to run";
+    if (!finding->holds_for_each && (finding->relation != RELATION_EQUAL || allowed > 0))
+        return NULL;
+    if (finding->relation != RELATION_AT_LEAST &&
+        (double)(sample->highest - finding->expected) > allowed / sample->runs)
+        return "the highest count is too high";
+    if (finding->relation != RELATION_AT_MOST &&
+        (double)(finding->expected - sample->lowest) > allowed / sample->runs)
+        return "the lowest count is too low";
     return NULL;
 }
 
@@ -100,11 +106,22 @@ void inquiry_remark(struct inquiry *inquiry, const char *format, ...)
         last->reason ? arena_printf(inquiry->arena, "%s; %s", last->reason, remark) : remark;
 }
 
+/* How near a line that passed came to failing, for those that have a tolerance; else 0. */
+static double strain(const struct finding *finding)
+{
+    double error = 0;
+    if (finding->outcome != OUTCOME_PASS || finding->relation != RELATION_EQUAL ||
+        !finding_error(finding, &error) || !(finding->tolerance_percent > 0))
+        return 0;
+    return (error < 0 ? -error : error) / finding->tolerance_percent;
+}
+
 const struct finding *inquiry_summary(const struct inquiry *inquiry)
 {
     const struct finding *summary = inquiry->findings.items;
     EACH (finding, inquiry->findings)
-        if (finding->outcome > summary->outcome)
+        if (finding->outcome > summary->outcome ||
+            (finding->outcome == summary->outcome && strain(finding) > strain(summary)))
             summary = finding;
     return summary;
 }

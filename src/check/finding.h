@@ -25,6 +25,7 @@ struct finding {
     int64_t expected;
     enum relation relation;
     double tolerance_percent;
+    bool holds_for_each;  /* count of the sample, and not only for their mean */
     struct sample sample; /* its mean is what was measured; no runs when nothing was */
     enum outcome outcome;
     const char *reason; /* why it failed or was skipped; for a pass, a remark or NULL */
@@ -55,7 +56,7 @@ void inquiry_fail(struct inquiry *inquiry, const char *label, const char *format
 void inquiry_remark(struct inquiry *inquiry, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 
-/* The line that speaks for the check: its first of the highest outcome. It needs one line. */
+/* The line that speaks for the check: the first that failed, else the worst that passed. */
 const struct finding *inquiry_summary(const struct inquiry *inquiry);
 const char *outcome_name(enum outcome outcome);
 

@@ -1,15 +1,25 @@
 #include "check/gauge.h"
 
+#include <string.h>
+
 void gauge_close(struct gauge *gauge)
 {
     ctr_destroy(gauge->set);
     gauge->set = NULL;
 }
 
+/* The library puts the event first. The line has its own name, and many lines share a cause. */
+static const char *cause_of_failure(void)
+{
+    const char *message = ctr_error();
+    const char *space = strchr(message, ' ');
+    return space && space > message && space[-1] == ':' ? space + 1 : message;
+}
+
 bool gauge_accepts(const struct gauge *gauge, int result)
 {
     if (result < 0)
-        inquiry_skip(gauge->inquiry, gauge->label, "%s", ctr_error());
+        inquiry_skip(gauge->inquiry, gauge->label, "%s", cause_of_failure());
     return result >= 0;
 }
 
@@ -57,24 +67,34 @@ __attribute__((noinline)) bool gauge_run(struct gauge *gauge, workload *work, ui
     return gauge_stop(gauge);
 }
 
-static bool take_sample(struct gauge *gauge, const struct trial *trial, int64_t floor,
-                        struct sample *sample)
+bool gauge_least(struct gauge *gauge, workload *work, uint64_t turns, unsigned runs, int64_t *least)
 {
-    while (sample->runs < trial->runs) {
-        if (!gauge_run(gauge, trial->work, trial->turns))
+    struct sample sample = {0};
+    while (sample.runs < runs) {
+        if (!gauge_run(gauge, work, turns))
             return false;
-        sample_add(sample, gauge->counts[0] - floor);
+        sample_add(&sample, gauge->counts[0]);
     }
+    *least = sample.lowest;
     return true;
 }
 
 bool gauge_floor(struct gauge *gauge, workload *work, int64_t *floor)
 {
-    struct sample sample = {0};
     work(1); /* Its code and data are paged in here, and not while they are counted. */
-    const bool taken = take_sample(gauge, &(struct trial){.work = work, .runs = 100}, 0, &sample);
-    *floor = sample.lowest;
-    return taken;
+    return gauge_least(gauge, work, 0, 100, floor);
+}
+
+static bool take_sample(struct gauge *gauge, const struct trial *trial, int64_t floor,
+                        struct sample *sample)
+{
+    while (sample->runs < trial->runs) {
+        int64_t count = 0;
+        if (!gauge_least(gauge, trial->work, trial->turns, 1 + trial->retries, &count))
+            return false;
+        sample_add(sample, count - floor);
+    }
+    return true;
 }
 
 bool gauge_judge(struct gauge *gauge, const struct trial *trial, int64_t floor)

@@ -31,6 +31,9 @@ bool gauge_stop(struct gauge *gauge);
 /* Both, around the workload. */
 bool gauge_run(struct gauge *gauge, workload *work, uint64_t turns);
 
+/* The smallest count of that many runs. */
+bool gauge_least(struct gauge *gauge, workload *work, uint64_t turns, unsigned runs,
+                 int64_t *least);
 /* The smallest count of 100 runs of no turns, which is what measuring itself adds. */
 bool gauge_floor(struct gauge *gauge, workload *work, int64_t *floor);
 
@@ -42,6 +45,7 @@ struct trial {
     uint64_t turns;
     int64_t per_turn;
     unsigned runs;
+    unsigned retries; /* each run is made this many more times, and the least count is kept */
     double tolerance_percent;
 };
 

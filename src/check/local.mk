@@ -4,36 +4,17 @@ ctrcheck_CFLAGS = $(libcore_a_CFLAGS)
 ctrcheck_LDADD = libself.a $(ctrstat_LDADD)
 ctrcheck_SOURCES = \
 	src/check/arch/aarch64.S \
+	src/check/arch/cpuid.c \
+	src/check/arch/cpuid.h \
 	src/check/arch/ppc64le.S \
+	src/check/arch/probes.c \
 	src/check/arch/workloads.c \
 	src/check/arch/workloads.h \
 	src/check/arch/x86_64.S \
 	src/check/calibrated.c \
+	src/check/cause.h \
 	src/check/checks.c \
 	src/check/checks.h \
-	src/check/finding.c \
-	src/check/finding.h \
-	src/check/gauge.c \
-	src/check/gauge.h \
-	src/check/loops.c \
-	src/check/request.h \
-	src/check/show.h \
-	src/check/show_json.c \
-	src/check/show_table.c \
-	src/check/suite.c \
-	src/check/suite.h \
-	src/cmd/ctrcheck.c \
-	src/cmd/ctrcheck_options.c \
-	src/cmd/ctrcheck_options.h \
-	src/cmd/options.c \
-	src/cmd/options.h
-
-# overhead and doctor
-ctrcheck_SOURCES += \
-	src/check/arch/cpuid.c \
-	src/check/arch/cpuid.h \
-	src/check/arch/probes.c \
-	src/check/cause.h \
 	src/check/doctor/access.c \
 	src/check/doctor/counters.c \
 	src/check/doctor/doctor.c \
@@ -41,6 +22,15 @@ ctrcheck_SOURCES += \
 	src/check/doctor/limits.c \
 	src/check/doctor/machine.c \
 	src/check/doctor/show.c \
+	src/check/domains.c \
+	src/check/faults.c \
+	src/check/finding.c \
+	src/check/finding.h \
+	src/check/gauge.c \
+	src/check/gauge.h \
+	src/check/inherit.c \
+	src/check/loops.c \
+	src/check/multiplex.c \
 	src/check/overhead/entries.c \
 	src/check/overhead/entries.h \
 	src/check/overhead/json.c \
@@ -51,5 +41,21 @@ ctrcheck_SOURCES += \
 	src/check/overhead/text.c \
 	src/check/overhead/trials.c \
 	src/check/overhead/trials.h \
+	src/check/presets.c \
 	src/check/registers.c \
-	src/check/registers.h
+	src/check/registers.h \
+	src/check/request.h \
+	src/check/show.h \
+	src/check/show_json.c \
+	src/check/show_table.c \
+	src/check/suite.c \
+	src/check/suite.h \
+	src/check/tasks.c \
+	src/check/tasks.h \
+	src/check/uncore.c \
+	src/check/watchpoint.c \
+	src/cmd/ctrcheck.c \
+	src/cmd/ctrcheck_options.c \
+	src/cmd/ctrcheck_options.h \
+	src/cmd/options.c \
+	src/cmd/options.h

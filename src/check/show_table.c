@@ -5,15 +5,25 @@
 #include "format/grid.h"
 #include "format/number.h"
 
-enum { LABEL_WIDTH = 18, NUMBER_WIDTH = 15 };
+enum {
+    LABEL_WIDTH = 18,
+    NUMBER_WIDTH = 15,
+    ERROR_WIDTH = 9,
+    LIMIT_WIDTH = 7,
+    VERDICT_COLUMN = 2 + LABEL_WIDTH + 2 * NUMBER_WIDTH + ERROR_WIDTH + LIMIT_WIDTH + 5,
+};
 
+/* A label that is too long for its column has a line to itself. */
 static void write_row(const struct page *page, enum ink ink, const char *const cells[5])
 {
+    const char *label = escape(page->arena, cells[0], ESCAPE_CONTROLS);
     page_printf(page, "  ");
-    page_cell(page, ink, -LABEL_WIDTH, escape(page->arena, cells[0], ESCAPE_CONTROLS));
+    page_cell(page, ink, -LABEL_WIDTH, label);
+    if (text_width(label) > LABEL_WIDTH)
+        page_printf(page, "\n  %*s", LABEL_WIDTH, "");
     for (int i = 1; i < 5; i++) {
         page_printf(page, " ");
-        page_cell(page, ink, i < 3 ? NUMBER_WIDTH : i == 3 ? 9 : 7, cells[i]);
+        page_cell(page, ink, i < 3 ? NUMBER_WIDTH : i == 3 ? ERROR_WIDTH : LIMIT_WIDTH, cells[i]);
     }
 }
 
@@ -78,31 +88,60 @@ static void write_finding(const struct page *page, const struct finding *finding
     if (sample->runs < 2)
         return;
     page_cell(page, INK_FAINT, 0,
-              arena_printf(page->arena, "    %u runs: lowest %s, highest %s", sample->runs,
-                           whole(page->arena, sample->lowest),
-                           whole(page->arena, sample->highest)));
+              arena_printf(page->arena, "    lowest %s, highest %s, of %u",
+                           whole(page->arena, sample->lowest), whole(page->arena, sample->highest),
+                           sample->runs));
     page_printf(page, "\n");
+}
+
+static bool has_one_excuse(const struct inquiry *inquiry)
+{
+    EACH (finding, inquiry->findings)
+        if (finding->outcome != OUTCOME_SKIP ||
+            strcmp(finding->reason, inquiry->findings.items->reason) != 0)
+            return false;
+    return true;
 }
 
 void show_lines(const struct page *page, const struct inquiry *inquiry, string_list *notes)
 {
+    if (has_one_excuse(inquiry)) {
+        page_cell(page, INK_FAINT, -VERDICT_COLUMN, inquiry->name);
+        page_cell(page, INK_FAINT, 0, outcome_name(OUTCOME_SKIP));
+        page_printf(page, "%s\n",
+                    grid_note_mark(page->arena, notes, inquiry_summary(inquiry)->reason));
+        return;
+    }
     page_cell(page, INK_STRONG, 0, inquiry->name);
     page_printf(page, "\n");
     EACH (finding, inquiry->findings)
         write_finding(page, finding, notes);
 }
 
+static bool has_skip(const struct inquiry *inquiry)
+{
+    EACH (finding, inquiry->findings)
+        if (finding->outcome == OUTCOME_SKIP)
+            return true;
+    return false;
+}
+
 void show_ending(const struct page *page, const inquiry_list *inquiries, const string_list *notes)
 {
     unsigned totals[OUTCOME_FAIL + 1] = {0};
-    EACH (inquiry, *inquiries)
-        totals[inquiry_summary(inquiry)->outcome]++;
+    unsigned in_part = 0;
+    EACH (inquiry, *inquiries) {
+        const enum outcome outcome = inquiry_summary(inquiry)->outcome;
+        totals[outcome]++;
+        in_part += outcome == OUTCOME_PASS && has_skip(inquiry);
+    }
     page_printf(page, "%s", notes->count ? "\n" : "");
     for (size_t i = 0; i < notes->count; i++) {
         const char *mark = arena_printf(page->arena, "[%zu] ", i + 1);
         page_printf(page, "%s", mark);
         page_wrap(page, (int)strlen(mark), PAGE_WIDTH, notes->items[i]);
     }
-    page_printf(page, "\n%u passed, %u failed, %u skipped\n", totals[OUTCOME_PASS],
+    page_printf(page, "\n%u passed%s, %u failed, %u skipped\n", totals[OUTCOME_PASS],
+                in_part ? arena_printf(page->arena, " (%u with lines skipped)", in_part) : "",
                 totals[OUTCOME_FAIL], totals[OUTCOME_SKIP]);
 }
