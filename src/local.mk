@@ -9,6 +9,8 @@ libcore_a_SOURCES = \
 	src/base/cpuset.h \
 	src/base/error.c \
 	src/base/error.h \
+	src/base/json_file.c \
+	src/base/json_file.h \
 	src/base/records.c \
 	src/base/records.h \
 	src/base/text.c \
@@ -92,6 +94,8 @@ libcore_a_SOURCES = \
 	src/format/csv.c \
 	src/format/escape.c \
 	src/format/escape.h \
+	src/format/fields.c \
+	src/format/fields.h \
 	src/format/format.c \
 	src/format/format.h \
 	src/format/gnuplot.c \
@@ -101,6 +105,7 @@ libcore_a_SOURCES = \
 	src/format/json.h \
 	src/format/jsonkit.c \
 	src/format/jsonkit.h \
+	src/format/markdown.c \
 	src/format/matrix.c \
 	src/format/matrix.h \
 	src/format/message.c \
@@ -117,10 +122,16 @@ libcore_a_SOURCES = \
 	src/format/perf_lines.h \
 	src/format/perf_metrics.c \
 	src/format/perf_table.c \
+	src/format/saved.c \
+	src/format/saved.h \
+	src/format/saved_rows.c \
+	src/format/saved_rows.h \
 	src/format/scatter.c \
 	src/format/scatter.h \
 	src/format/sparkline.c \
 	src/format/sparkline.h \
+	src/format/summary.c \
+	src/format/summary.h \
 	src/format/table.c \
 	src/format/tree.c \
 	src/format/tree.h \
@@ -199,6 +210,8 @@ libcore_a_SOURCES = \
 	src/result/cutoff.h \
 	src/result/family.c \
 	src/result/family.h \
+	src/result/gate.c \
+	src/result/gate.h \
 	src/result/ratios.c \
 	src/result/ratios.h \
 	src/result/repeats.c \
@@ -281,6 +294,8 @@ ctrstat_SOURCES = \
 	src/cmd/ctrstat_what.c \
 	src/cmd/ctrstat_when.c \
 	src/cmd/ctrstat_where.c \
+	src/cmd/format_options.c \
+	src/cmd/format_options.h \
 	src/cmd/sheet.c \
 	src/cmd/sheet.h \
 	src/cmd/options.c \
@@ -308,3 +323,17 @@ ctrlist_SOURCES = \
 	src/cmd/ctrlist_options.h \
 	src/cmd/options.c \
 	src/cmd/options.h
+
+bin_PROGRAMS += ctrreport
+ctrreport_CFLAGS = $(libcore_a_CFLAGS)
+ctrreport_LDADD = $(ctrstat_LDADD)
+ctrreport_SOURCES = \
+	src/cmd/ctrreport.c \
+	src/cmd/ctrreport_options.c \
+	src/cmd/ctrreport_options.h \
+	src/cmd/format_options.c \
+	src/cmd/format_options.h \
+	src/cmd/options.c \
+	src/cmd/options.h \
+	src/cmd/sheet.c \
+	src/cmd/sheet.h

@@ -36,6 +36,7 @@ cli_tests = \
 	tests/cli/flags.bats \
 	tests/cli/formats.bats \
 	tests/cli/formulas.bats \
+	tests/cli/gate.bats \
 	tests/cli/intervals.bats \
 	tests/cli/library.bats \
 	tests/cli/list-codes.bats \
@@ -47,6 +48,7 @@ cli_tests = \
 	tests/cli/plan.bats \
 	tests/cli/presets.bats \
 	tests/cli/repeats.bats \
+	tests/cli/show.bats \
 	tests/cli/signals.bats \
 	tests/cli/system-wide.bats \
 	tests/cli/table.bats \
@@ -65,4 +67,5 @@ EXTRA_DIST += tests/cli/installed.bash tests/cli/library.bash
 EXTRA_DIST += tests/cli/presets.py tests/cli/presets-differences.txt
 EXTRA_DIST += $(workload_sources) $(cli_tests) \
 	tests/cli/helper.bash tests/cli/list.bash tests/cli/run-bats tests/cli/validate.py
+EXTRA_DIST += tests/cli/samples
 EXTRA_DIST += tests/machines/make

@@ -48,6 +48,7 @@ static void add_label(struct options *options, const char *text)
 static void finish(struct options *options)
 {
     struct request *request = &options->request;
+    labels_sort(&request->labels);
     if (request->compares && options->commands.count < 2)
         options_refuse("--compare needs two commands or more, each in quotes, after it");
     if (request->compares && (request_attaches(request) || request->has_cutoff))

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "cmd/ctrstat_options.h"
+#include "cmd/format_options.h"
 
 enum key {
     KEY_CUTOFF = UCHAR_MAX + 1,
@@ -26,7 +27,7 @@ enum key {
 static const struct argp_option table[] = {
     {0, 0, 0, 0, "The report:", 7},
     {"cutoff", KEY_CUTOFF, "N", 0, "Show only the counts above N", 0},
-    {"format", KEY_FORMAT, "FORMAT", 0, "table (the default), json, csv or gnuplot", 0},
+    {"format", KEY_FORMAT, "FORMAT", 0, FORMAT_CHOICES, 0},
     {"json", KEY_JSON, 0, 0, "Same as --format json", 0},
     {"csv", KEY_CSV, 0, 0, "Same as --format csv", 0},
     {"summary", KEY_SUMMARY, 0, 0, "Follow the intervals with their total", 0},
@@ -50,23 +51,6 @@ static const struct argp_option table[] = {
     {"verbose", 'v', 0, 0, "Show each counter's attributes and the kernel's answer", 0},
     {0},
 };
-
-static void choose(struct options *options, const struct format *format)
-{
-    if (options->format && options->format != format)
-        options_refuse("choose one format, not %s and %s; --save adds JSON beside any format",
-                       options->format->name, format->name);
-    options->format = format;
-}
-
-static void set_format(struct options *options, const char *name)
-{
-    struct error error;
-    const struct format *format = format_named(name, &error);
-    if (!format)
-        options_fail(&error);
-    choose(options, format);
-}
 
 static void settle_format(struct options *options)
 {
@@ -128,19 +112,18 @@ static error_t parse(int key, char *arg, struct argp_state *state)
         request->cutoff = options_real("--cutoff", arg);
         break;
     case KEY_FORMAT:
-        set_format(options, arg);
+        options_name_format(&options->format, arg);
         break;
     case KEY_JSON:
-        choose(options, options->is_perf ? &perf_json_format : &json_format);
+        options_choose_format(&options->format,
+                              options->is_perf ? &perf_json_format : &json_format);
         break;
     case 'j':
-        choose(options, &perf_json_format);
+        options_choose_format(&options->format, &perf_json_format);
         break;
     case 'x':
-        if (!*arg || strchr(arg, '\n'))
-            options_refuse("-x needs a separator within a line, such as -x, or -x '\\t'");
-        options->style.separator = strcmp(arg, "\\t") == 0 ? "\t" : arg;
-        choose(options, &perf_csv_format);
+        options->style.separator = options_separator(arg);
+        options_choose_format(&options->format, &perf_csv_format);
         break;
     case KEY_NO_CSV_SUMMARY:
         options->no_csv_summary = true;
@@ -156,7 +139,7 @@ static error_t parse(int key, char *arg, struct argp_state *state)
         options->quiet = true;
         break;
     case KEY_CSV:
-        set_format(options, "csv");
+        options_name_format(&options->format, "csv");
         break;
     case 'o':
         options->destination.path = arg;

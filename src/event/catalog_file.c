@@ -9,6 +9,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "base/json_file.h"
 #include "base/text.h"
 #include "event/model.h"
 #include "sys/file.h"
@@ -193,49 +194,12 @@ static bool read_root(struct reader *reader, const json_t *root, table_list *tab
     return !reader->failed && arena_ok(reader->arena, reader->error);
 }
 
-struct input {
-    FILE *stream;
-    size_t size;
-    int cause;
-};
-
-/* Feeds jansson, which takes no byte-order mark. A pipe's size is known only as it is read. */
-static size_t feed(void *buffer, size_t room, void *context)
-{
-    struct input *input = context;
-    const size_t length = input->size > SIZE_LIMIT ? 0 : fread(buffer, 1, room, input->stream);
-    if (ferror(input->stream))
-        input->cause = errno;
-    if (input->size == 0 && length >= 3)
-        memset(buffer, ' ', (size_t)(skip_bom(buffer) - (const char *)buffer));
-    input->size += length;
-    return length;
-}
-
 bool catalog_file_read(struct arena *arena, const char *path, table_list *tables,
                        struct error *error)
 {
-    struct input input = {.stream = fopen(path, "re")};
-    if (!input.stream)
-        return fail(error, ERROR_INVALID, "cannot read catalog %s: %s", path, strerror(errno));
-    struct stat status;
-    if (fstat(fileno(input.stream), &status) == 0 && status.st_size > SIZE_LIMIT)
-        input.size = SIZE_LIMIT + 1;
-    json_error_t syntax;
-    json_auto_t *root = json_load_callback(feed, &input, JSON_REJECT_DUPLICATES, &syntax);
-    (void)fclose(input.stream);
-
-    if (input.cause)
-        return fail(error, ERROR_INVALID, "cannot read catalog %s: %s", path,
-                    strerror(input.cause));
-    if (input.size > SIZE_LIMIT)
-        return fail(error, ERROR_INVALID, "catalog %s is larger than the limit of %d MiB", path,
-                    SIZE_LIMIT / MIB);
-    if (!input.size)
-        return fail(error, ERROR_INVALID, "catalog %s is empty", path);
+    json_auto_t *root = json_file_load("catalog", path, SIZE_LIMIT, error);
     if (!root)
-        return fail(error, ERROR_INVALID, "catalog %s is not JSON in UTF-8: line %d: %s", path,
-                    syntax.line, syntax.text);
+        return false;
     struct reader reader = {arena, arena_copy(arena, path), "", "", false, error};
     *tables = (table_list){0};
     return read_root(&reader, root, tables);

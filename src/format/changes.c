@@ -73,11 +73,21 @@ struct columns changes_columns(const struct page *page, const struct comparison 
 const char *changes_legend(struct arena *arena, const struct comparison *comparison)
 {
     return arena_printf(
-        arena, "%s'same' is within %d%%; 'unclear' needs more runs.",
+        arena, "%s'same' is within %d%%; 'unclear' needs %s.",
         comparison->tests > 1
             ? arena_printf(arena,
                            "The intervals are widened to hold for all %zu varying counts at once. ",
                            comparison->tests)
             : "",
-        SAME_WITHIN_PERCENT);
+        SAME_WITHIN_PERCENT, comparison->reports.items->repeats > 1 ? "more runs" : "repeats (-r)");
+}
+
+const char *ruling_text(struct arena *arena, const struct ruling *ruling)
+{
+    static const char *const words[] = {[OUTCOME_WITHIN] = "Within the limit",
+                                        [OUTCOME_REGRESSION] = "REGRESSION, past the limit",
+                                        [OUTCOME_UNJUDGED] = "CANNOT BE JUDGED"};
+    return arena_printf(arena, "%s%s%s%s: %s", words[ruling->outcome],
+                        ruling->limit && ruling->outcome == OUTCOME_UNJUDGED ? "," : "",
+                        ruling->limit ? " " : "", ruling->limit ? ruling->limit : "", ruling->why);
 }

@@ -13,3 +13,5 @@ struct columns changes_columns(const struct page *page, const struct comparison 
                                size_t report, string_list *notes);
 /* A sentence on how to read the intervals and the verdicts. */
 const char *changes_legend(struct arena *arena, const struct comparison *comparison);
+/* A sentence for one of a gate's rulings. */
+const char *ruling_text(struct arena *arena, const struct ruling *ruling);

@@ -92,6 +92,6 @@ const char *escape_command(struct arena *arena, const string_list *words)
 {
     string_list quoted = {0};
     EACH (word, *words)
-        APPEND(arena, quoted, shell_word(arena, *word));
+        APPEND(arena, quoted, shell_word(arena, escape(arena, *word, ESCAPE_INVALID)));
     return escape(arena, text_join(arena, quoted.items, quoted.count, " "), ESCAPE_CONTROLS);
 }

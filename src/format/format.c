@@ -5,7 +5,7 @@
 #include "base/text.h"
 
 static const struct format *const formats[] = {&table_format, &json_format, &csv_format,
-                                               &gnuplot_format};
+                                               &gnuplot_format, &markdown_format};
 
 static void write_nothing(const struct page *page, const struct report *report)
 {
@@ -20,8 +20,15 @@ static void write_no_interval(const struct page *page, const struct report *repo
     write_nothing(page, report);
 }
 
-const struct format quiet_format = {
-    .name = "--quiet", .write = write_nothing, .write_interval = write_no_interval};
+static void write_no_comparison(const struct page *page, const struct comparison *comparison)
+{
+    write_nothing(page, comparison->reports.items);
+}
+
+const struct format quiet_format = {.name = "--quiet",
+                                    .write = write_nothing,
+                                    .write_interval = write_no_interval,
+                                    .write_comparison = write_no_comparison};
 
 const struct format *format_named(const char *name, struct error *error)
 {

@@ -4,6 +4,9 @@
 #include "format/page.h"
 #include "result/comparison.h"
 
+/* Of the JSON documents. */
+enum { REPORT_VERSION = 1, COMPARISON_VERSION = 1 };
+
 struct format {
     const char *name;
     bool names_machine; /* it shows report->machine */
@@ -16,7 +19,7 @@ struct format {
     void (*write_comparison)(const struct page *page, const struct comparison *comparison);
 };
 
-extern const struct format table_format, json_format, csv_format, gnuplot_format;
+extern const struct format table_format, json_format, csv_format, gnuplot_format, markdown_format;
 /* These are chosen by perf stat's flags, and not by name. */
 extern const struct format perf_table_format, perf_csv_format, perf_json_format, quiet_format;
 

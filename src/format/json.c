@@ -6,8 +6,6 @@
 #include "format/jsonkit.h"
 #include "result/spread.h"
 
-enum { REPORT_VERSION = 1, COMPARISON_VERSION = 1 };
-
 static json_t *scope_json(struct arena *arena, const struct scope *scope)
 {
     json_t *object = json_object();
@@ -282,6 +280,15 @@ static json_t *change_json(struct arena *arena, const struct change *change)
     return object;
 }
 
+static json_t *ruling_json(struct arena *arena, const struct ruling *ruling)
+{
+    json_t *object = json_object();
+    json_put_text(arena, &object, "limit", ruling->limit);
+    json_put_text(arena, &object, "outcome", outcome_name(ruling->outcome));
+    json_put_text(arena, &object, "reason", ruling->why);
+    return object;
+}
+
 static void write_comparison(const struct page *page, const struct comparison *comparison)
 {
     struct arena *arena = page->arena;
@@ -291,6 +298,12 @@ static void write_comparison(const struct page *page, const struct comparison *c
     json_t *rest =
         json_pack("{sssi}", "format", "ctrstat-comparison", "version", COMPARISON_VERSION);
     json_put(&rest, "changes", changes);
+    if (comparison->rulings.count) {
+        json_t *rulings = json_array();
+        EACH (ruling, comparison->rulings)
+            json_push(&rulings, ruling_json(arena, ruling));
+        json_put(&rest, "limits", rulings);
+    }
     json_put(&rest, "warnings", json_texts(arena, &comparison->warnings));
     page_printf(page, "{");
     json_write_part(page, rest, JSON_INDENT(2) | JSON_EMBED);

@@ -10,6 +10,7 @@
 #include "format/number.h"
 #include "format/scatter.h"
 #include "format/sparkline.h"
+#include "format/summary.h"
 #include "format/tree.h"
 #include "result/spread.h"
 
@@ -19,50 +20,11 @@ struct table_stream {
     struct sparklines sparklines;
 };
 
-static const char *attached_text(struct arena *arena, const struct report *report)
-{
-    string_list names = {0};
-    EACH (scope, report->attached) {
-        const bool is_thread = scope_has(scope, SCOPE_TID);
-        APPEND(arena, names,
-               arena_printf(arena, "%s %lld (%s)", is_thread ? "thread" : "process",
-                            (long long)scope->values[is_thread ? SCOPE_TID : SCOPE_PID].number,
-                            escape(arena, scope->values[SCOPE_COMM].text, ESCAPE_CONTROLS)));
-    }
-    return text_join(arena, names.items, names.count, ", ");
-}
-
-static const char *title_of(struct arena *arena, const struct report *report)
-{
-    const char *command = escape_command(arena, &report->command);
-    const char *title = command;
-    if (report->cpus)
-        title = arena_printf(arena, "%s %s%s%s", strpbrk(report->cpus, ",-") ? "CPUs" : "CPU",
-                             report->cpus, *command ? " during " : "", command);
-    if (report->attached.count)
-        title = arena_printf(arena, "%s%s%s", attached_text(arena, report),
-                             *command ? " during " : "", command);
-    if (report->interval_ns)
-        title = arena_printf(arena, "%s, every %s ms", title,
-                             number_grouped(arena, (amount)report->interval_ns / NS_PER_MS, 0));
-    if (report->repeats)
-        title = arena_printf(arena, report->repeats > 1 ? "%s, mean of %zu runs" : "%s, %zu run",
-                             title, report->repeats);
-    EACH (label, report->labels)
-        title = arena_printf(arena, "%s, %s=%s", title, label->key, label->value);
-    return title;
-}
-
 static void write_title(const struct page *page, const struct report *report)
 {
     page_printf(page, "\n Counts for ");
-    page_wrap(page, (int)strlen(" Counts for "), PAGE_WIDTH, title_of(page->arena, report));
+    page_wrap(page, (int)strlen(" Counts for "), PAGE_WIDTH, summary_title(page->arena, report));
     page_printf(page, "\n");
-}
-
-static const char *seconds(struct arena *arena, uint64_t nanoseconds)
-{
-    return number_grouped(arena, (amount)nanoseconds / NS_PER_SECOND, 6);
 }
 
 static void write_passes(const struct page *page, const struct report *report)
@@ -72,36 +34,24 @@ static void write_passes(const struct page *page, const struct report *report)
         page_printf(page, " %zu of", report->runs.count);
     page_printf(page, " %d passes", report->passes);
     if (spread_of_reference(report, &spread))
-        page_printf(page, ", between which %s varied by %s%%", report->reference,
+        page_printf(page, ", between which %s varied by %s%%",
+                    escape(page->arena, report->reference, ESCAPE_CONTROLS),
                     number_grouped(page->arena, spread.percent, 2));
     page_printf(page, "\n");
 }
 
-static void write_run(const struct page *page, const struct report *report, const struct run *run)
+static void write_run(const struct page *page, const struct report *report)
 {
-    struct arena *arena = page->arena;
-    page_printf(page, "\n %s s elapsed", seconds(arena, run->elapsed_ns));
-    if (run->paused_ns)
-        page_printf(page, ", %s s not counting", seconds(arena, run->paused_ns));
-    if (report_has_cpu_times(report))
-        page_printf(page, ", %s s user, %s s system", seconds(arena, run->user_ns),
-                    seconds(arena, run->system_ns));
-    page_printf(page, "%s\n", report->runs.count > 1 || report->passes > 1 ? ", on average" : "");
+    const char *failure = summary_failure(page->arena, report);
+    page_printf(page, "\n %s\n", summary_times(page->arena, report));
     if (report->repeats > 1)
         page_printf(page, " +- gives the 95%% confidence interval of a mean\n");
     if (report->passes > 1)
         write_passes(page, report);
-
-    const struct ending ending = run->ending;
-    if (!ending.timed_out && !ending.signal && !ending.code)
-        return;
-    const char *how = ending.signal ? arena_printf(arena, "was ended by signal %d (%s)",
-                                                   ending.signal, strsignal(ending.signal))
-                                    : arena_printf(arena, "exited with status %d", ending.code);
-    page_cell(
-        page, INK_CAUTION, 0,
-        arena_printf(arena, " The command %s%s.", ending.timed_out ? "timed out and " : "", how));
-    page_printf(page, "\n");
+    if (failure) {
+        page_cell(page, INK_CAUTION, 0, arena_printf(page->arena, " %s", failure));
+        page_printf(page, "\n");
+    }
 }
 
 static void write_notes(const struct page *page, const string_list *notes, size_t first)
@@ -152,7 +102,7 @@ static void write_table(const struct page *page, const struct report *report)
         scatter_write(page, report);
     if (page->style.lists_runs)
         scatter_write_runs(page, report);
-    write_run(page, report, &typical);
+    write_run(page, report);
     write_foot(page, &report->warnings, &notes);
     page_printf(page, "\n");
 }
@@ -187,7 +137,7 @@ static void write_comparison(const struct page *page, const struct comparison *c
     EACH (report, comparison->reports) {
         const char *number = arena_printf(arena, " #%td  ", report - comparison->reports.items + 1);
         page_printf(page, "%s", number);
-        page_wrap(page, (int)strlen(number), PAGE_WIDTH, title_of(arena, report));
+        page_wrap(page, (int)strlen(number), PAGE_WIDTH, summary_title(arena, report));
     }
     for (size_t report = 1; report < comparison->reports.count; report++) {
         const struct columns columns = changes_columns(page, comparison, report, &notes);
@@ -197,6 +147,10 @@ static void write_comparison(const struct page *page, const struct comparison *c
     page_printf(page, "\n ");
     page_wrap(page, 1, PAGE_WIDTH, changes_legend(arena, comparison));
     write_foot(page, &comparison->warnings, &notes);
+    EACH (ruling, comparison->rulings) {
+        page_printf(page, "%s ", ruling == comparison->rulings.items ? "\n" : "");
+        page_wrap(page, 1, PAGE_WIDTH, ruling_text(arena, ruling));
+    }
     page_printf(page, "\n");
 }
 

@@ -15,6 +15,14 @@ const char *direction_name(enum direction direction)
     return names[direction];
 }
 
+const char *outcome_name(enum outcome outcome)
+{
+    static const char names[][12] = {[OUTCOME_WITHIN] = "within",
+                                     [OUTCOME_REGRESSION] = "regression",
+                                     [OUTCOME_UNJUDGED] = "unjudged"};
+    return names[outcome];
+}
+
 struct candidate {
     const struct row *row;
     bool is_taken;
@@ -151,12 +159,43 @@ static void gather_warnings(struct arena *arena, struct comparison *comparison)
     }
 }
 
+static void warn_of_machines(struct arena *arena, struct comparison *comparison,
+                             const struct report *a, const struct report *b)
+{
+    const char *const facts[][3] = {{"CPU", a->machine.cpu, b->machine.cpu},
+                                    {"kernel", a->machine.kernel, b->machine.kernel},
+                                    {"host", a->machine.host, b->machine.host}};
+    string_list differences = {0};
+    for (size_t i = 0; i < LENGTH(facts); i++)
+        if (facts[i][1] && facts[i][2] && strcmp(facts[i][1], facts[i][2]) != 0)
+            APPEND(arena, differences,
+                   arena_printf(arena, "%s '%s' and '%s'", facts[i][0], facts[i][1], facts[i][2]));
+    if (differences.count)
+        APPEND(arena, comparison->warnings,
+               arena_printf(arena, "the machines differ, which can change counts: %s",
+                            text_join(arena, differences.items, differences.count, "; ")));
+}
+
+/* The totals, and the rows that could be in another run too, as those of a process could not. */
+static row_list lasting_rows(struct arena *arena, const struct report *report)
+{
+    row_list rows = {0};
+    EACH (row, report->totals)
+        APPEND(arena, rows, *row);
+    EACH (row, report->counts)
+        if (!report->totals.count || (row->scope.keys && !scope_has(&row->scope, SCOPE_PID)))
+            APPEND(arena, rows, *row);
+    return rows;
+}
+
 void comparison_make(struct arena *arena, report_list reports, struct comparison *comparison)
 {
     *comparison = (struct comparison){.reports = reports};
     for (size_t i = 1; i < reports.count; i++) {
-        pair_rows(arena, comparison, &reports.items->totals, &reports.items[i].totals, i);
-        pair_rows(arena, comparison, &reports.items->counts, &reports.items[i].counts, i);
+        const row_list base = lasting_rows(arena, reports.items);
+        const row_list rows = lasting_rows(arena, &reports.items[i]);
+        pair_rows(arena, comparison, &base, &rows, i);
+        warn_of_machines(arena, comparison, reports.items, &reports.items[i]);
     }
     gather_warnings(arena, comparison);
     EACH (change, comparison->changes) {

@@ -20,14 +20,25 @@ struct change {
     enum direction direction;
 };
 
+/* From the best to the worst, and each the exit status of a gate. */
+enum outcome { OUTCOME_WITHIN, OUTCOME_REGRESSION, OUTCOME_UNJUDGED };
+
+struct ruling {
+    const char *limit; /* as typed; NULL for one on the reports as a whole */
+    enum outcome outcome;
+    const char *why;
+};
+
 struct comparison {
     report_list reports;
     ARRAY(struct change) changes; /* by report, then as the first has its rows */
     size_t tests;                 /* how many of them the intervals' 5% chance is shared among */
     string_list warnings;         /* the reports' own, each once */
+    ARRAY(struct ruling) rulings; /* of a gate */
 };
 
 void comparison_make(struct arena *arena, report_list reports, struct comparison *comparison);
+const char *outcome_name(enum outcome outcome);
 const char *direction_name(enum direction direction);
 
 /* The one that names the change's event and scope. */

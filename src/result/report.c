@@ -1,8 +1,20 @@
 #include "result/report.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/text.h"
+
+static int by_key(const void *a, const void *b)
+{
+    return strcmp(((const struct label *)a)->key, ((const struct label *)b)->key);
+}
+
+void labels_sort(const label_list *labels)
+{
+    if (labels->count)
+        qsort(labels->items, labels->count, sizeof *labels->items, by_key);
+}
 
 void report_warn(struct arena *arena, struct report *report, const char *warning)
 {

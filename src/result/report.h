@@ -136,6 +136,8 @@ static inline bool endings_are_alike(struct ending a, struct ending b)
            (a.timed_out || (a.code == b.code && a.signal == b.signal));
 }
 
+/* By their keys, since a JSON object may be rewritten in any order. */
+void labels_sort(const label_list *labels);
 /* Adds a warning that it does not have yet. */
 void report_warn(struct arena *arena, struct report *report, const char *warning);
 /* The first run whose command did not exit with 0, or NULL. */

@@ -1,0 +1,75 @@
+#include "base/json_file.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "base/text.h"
+
+struct input {
+    FILE *stream;
+    size_t size, limit;
+    int cause;
+};
+
+/* Feeds jansson, which takes no byte-order mark. A pipe's size is known only as it is read. */
+static size_t feed(void *buffer, size_t room, void *context)
+{
+    struct input *input = context;
+    const size_t length = input->size > input->limit ? 0 : fread(buffer, 1, room, input->stream);
+    if (ferror(input->stream))
+        input->cause = errno;
+    if (input->size == 0 && length >= 3)
+        memset(buffer, ' ', (size_t)(skip_bom(buffer) - (const char *)buffer));
+    input->size += length;
+    return length;
+}
+
+static bool explain(const char *kind, const char *path, const json_error_t *syntax,
+                    struct error *error)
+{
+    switch (json_error_code(syntax)) {
+    case json_error_out_of_memory:
+    case json_error_unknown: /* jansson says nothing at all of most failed allocations */
+        return fail(error, ERROR_MEMORY, "%s %s needs more memory than there is", kind, path);
+    case json_error_premature_end_of_input:
+        return fail(error, ERROR_INVALID, "%s %s is not JSON: it is truncated at line %d", kind,
+                    path, syntax->line);
+    case json_error_end_of_input_expected:
+        return fail(error, ERROR_INVALID,
+                    "%s %s is not one JSON document: more follows it at line %d", kind, path,
+                    syntax->line);
+    default:
+        return fail(error, ERROR_INVALID, "%s %s is not JSON in UTF-8: line %d: %s", kind, path,
+                    syntax->line, syntax->text);
+    }
+}
+
+json_t *json_file_load(const char *kind, const char *path, size_t limit, struct error *error)
+{
+    struct input input = {.stream = fopen(path, "re"), .limit = limit};
+    struct stat status;
+    json_error_t syntax = {0};
+    json_t *root = NULL;
+    if (!input.stream) {
+        input.cause = errno;
+    } else {
+        if (fstat(fileno(input.stream), &status) == 0 && (size_t)status.st_size > limit)
+            input.size = limit + 1;
+        root = json_load_callback(feed, &input, JSON_REJECT_DUPLICATES, &syntax);
+        (void)fclose(input.stream);
+    }
+    if (input.cause)
+        (void)fail(error, ERROR_INVALID, "cannot read %s %s: %s", kind, path,
+                   strerror(input.cause));
+    else if (input.size > limit)
+        (void)fail(error, ERROR_INVALID, "%s %s is larger than the limit of %zu MiB", kind, path,
+                   limit >> 20);
+    else if (!input.size)
+        (void)fail(error, ERROR_INVALID, "%s %s is empty", kind, path);
+    else if (root || explain(kind, path, &syntax, error))
+        return root;
+    json_decref(root);
+    return NULL;
+}

@@ -1,0 +1,114 @@
+/* ctrreport: shows and compares saved reports. */
+#include <errno.h>
+#include <signal.h>
+#include <sys/stat.h>
+
+#include "cmd/ctrreport_options.h"
+#include "cmd/sheet.h"
+#include "format/message.h"
+#include "format/saved.h"
+
+struct program {
+    struct arena arena;
+    struct report_request request;
+    struct sheet sheet;
+    struct saved files[2];
+    struct error error;
+};
+
+static int failure(const struct program *self)
+{
+    message_error(program_invocation_short_name, &self->error);
+    return EXIT_ERROR;
+}
+
+static bool spares_inputs(struct program *self)
+{
+    const char *path = self->request.destination.path;
+    struct stat output;
+    struct stat input;
+    if (!path || stat(path, &output) != 0 || !S_ISREG(output.st_mode))
+        return true;
+    EACH (other, self->request.paths)
+        if (stat(*other, &input) == 0 && input.st_dev == output.st_dev &&
+            input.st_ino == output.st_ino)
+            return fail(&self->error, ERROR_INVALID, "-o would replace %s, which is being read",
+                        *other);
+    return true;
+}
+
+static int compare(struct program *self, report_list reports, bool is_gate)
+{
+    struct comparison comparison;
+    if (!self->request.format->write_comparison) {
+        (void)fail(&self->error, ERROR_INVALID, "a comparison has no %s format",
+                   self->request.format->name);
+        return failure(self);
+    }
+    comparison_make(&self->arena, reports, &comparison);
+    const enum outcome outcome =
+        is_gate ? gate_apply(&self->arena, &comparison, &self->request.limits) : OUTCOME_WITHIN;
+    return sheet_write_comparison(&self->sheet, &self->arena, &comparison) ? (int)outcome
+                                                                           : EXIT_ERROR;
+}
+
+static int show(struct program *self)
+{
+    struct saved *saved = self->files;
+    if (!saved_read(saved, &self->arena, self->request.paths.items[0], &self->error))
+        return failure(self);
+    if (saved->reports.count > 1)
+        return compare(self, saved->reports, false);
+    const struct report *report = saved->reports.items;
+    /* A launched tree's breakdown is known only at its end. */
+    struct style *style = &self->sheet.output.page.style;
+    style->names_summary = style->summary || saved->interval_count;
+    style->summary |= report->totals.count && !report->attached.count;
+    for (size_t i = 0; i < saved->interval_count; i++) {
+        SCOPED_ARENA scratch = {0};
+        struct interval interval;
+        if (!saved_interval(saved, i, &scratch, &interval, &self->error))
+            return failure(self);
+        if (!sheet_write_interval(&self->sheet, &scratch, report, &interval))
+            return EXIT_ERROR;
+    }
+    return sheet_write_report(&self->sheet, &self->arena, report) ? 0 : EXIT_ERROR;
+}
+
+static int diff(struct program *self)
+{
+    struct report reports[LENGTH(self->files)];
+    for (size_t i = 0; i < LENGTH(reports); i++) {
+        struct saved *saved = &self->files[i];
+        if (!saved_read(saved, &self->arena, self->request.paths.items[i], &self->error))
+            return failure(self);
+        if (saved->reports.count > 1) {
+            (void)fail(&self->error, ERROR_INVALID,
+                       "%s is a comparison already; ctrreport show prints it", saved->path);
+            return failure(self);
+        }
+        reports[i] = saved->reports.items[0];
+        reports[i].interval_ns = 0;
+        saved_close(saved);
+    }
+    return compare(self, (report_list){reports, LENGTH(reports), LENGTH(reports)}, true);
+}
+
+int main(int argc, char **argv)
+{
+    struct program self = {0};
+    const struct report_request *request = &self.request;
+    (void)signal(SIGXFSZ, SIG_IGN);
+    ctrreport_options(&self.arena, argc, argv, &self.request);
+    const bool is_ready = arena_ok(&self.arena, &self.error) && spares_inputs(&self) &&
+                          sheet_open(&self.sheet, &self.arena, request->format, request->style,
+                                     request->destination, &self.error);
+    const int status = !is_ready                        ? failure(&self)
+                       : request->action == ACTION_SHOW ? show(&self)
+                                                        : diff(&self);
+    for (size_t i = 0; i < LENGTH(self.files); i++)
+        saved_close(&self.files[i]);
+    output_close(&self.sheet.output);
+    arena_free(&self.arena);
+    return status;
+}

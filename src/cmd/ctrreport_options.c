@@ -1,0 +1,109 @@
+#include "cmd/ctrreport_options.h"
+
+#include <limits.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "cmd/format_options.h"
+#include "cmd/options.h"
+
+enum key { KEY_LIMIT = UCHAR_MAX + 1, KEY_FORMAT, KEY_JSON, KEY_CSV, KEY_SUMMARY, KEY_TABLE };
+
+static const struct argp_option table[] = {
+    {"limit", KEY_LIMIT, "EVENT=+N%", 0,
+     "With diff: how far EVENT may rise; -N% is how far it may fall", 0},
+    {"format", KEY_FORMAT, "FORMAT", 0, FORMAT_CHOICES, 0},
+    {"json", KEY_JSON, 0, 0, "Same as --format json", 0},
+    {"csv", KEY_CSV, 0, 0, "Same as --format csv", 0},
+    {"field-separator", 'x', "SEP", 0, "perf stat's columns, with SEP between them", 0},
+    {"json-output", 'j', 0, 0, "perf stat's JSON, an object on each line", 0},
+    {"summary", KEY_SUMMARY, 0, 0, "Follow the intervals with their total", 0},
+    {"table", KEY_TABLE, 0, 0, "List each run's elapsed time", 0},
+    {"output", 'o', "FILE", 0, "Write to FILE, not to standard output", 0},
+    {0},
+};
+
+static void finish(struct report_request *request)
+{
+    const size_t count = request->paths.count;
+    if (request->action == ACTION_SHOW && count != 1)
+        options_refuse("show takes one file, not %zu", count);
+    if (request->action == ACTION_DIFF && count != 2)
+        options_refuse("diff takes two files, the base and the new one, not %zu", count);
+    if (request->limits.count && request->action != ACTION_DIFF)
+        options_refuse("--limit goes with diff");
+    if (!request->format)
+        request->format = &table_format;
+}
+
+static error_t parse(int key, char *arg, struct argp_state *state)
+{
+    struct report_request *request = state->input;
+    struct error error;
+    struct limit limit;
+    switch (key) {
+    case KEY_LIMIT:
+        if (!limit_parse(request->arena, arg, &limit, &error))
+            options_fail(&error);
+        APPEND(request->arena, request->limits, limit);
+        break;
+    case KEY_FORMAT:
+        options_name_format(&request->format, arg);
+        break;
+    case KEY_JSON:
+    case KEY_CSV:
+        options_choose_format(&request->format, key == KEY_JSON ? &json_format : &csv_format);
+        break;
+    case 'x':
+        request->style.separator = options_separator(arg);
+        options_choose_format(&request->format, &perf_csv_format);
+        break;
+    case 'j':
+        options_choose_format(&request->format, &perf_json_format);
+        break;
+    case KEY_SUMMARY:
+        request->style.summary = true;
+        break;
+    case KEY_TABLE:
+        request->style.lists_runs = true;
+        break;
+    case 'o':
+        request->destination.path = arg;
+        break;
+    case ARGP_KEY_ARG:
+        if (state->arg_num == 0)
+            request->action = (enum action)options_choice("the first word", arg, "show diff");
+        else
+            APPEND(request->arena, request->paths, strcmp(arg, "-") == 0 ? "/dev/stdin" : arg);
+        break;
+    case ARGP_KEY_NO_ARGS:
+        argp_usage(state);
+        break;
+    case ARGP_KEY_END:
+        finish(request);
+        break;
+    default:
+        return ARGP_ERR_UNKNOWN;
+    }
+    return 0;
+}
+
+void ctrreport_options(struct arena *arena, int argc, char **argv, struct report_request *request)
+{
+    static const struct argp argp = {
+        .options = table,
+        .parser = parse,
+        .args_doc = "show FILE\ndiff [--limit EVENT=+N%]... BASE NEW",
+        .doc = "Show and compare the reports that ctrstat --save writes."
+               "\vExamples:\n"
+               "  ctrreport show --format markdown run.json\n"
+               "  ctrreport diff --limit instructions=+1% base.json new.json\n\n"
+               "The exit status is 0, 1 when diff finds a regression, or 2 on an error and when "
+               "diff cannot judge. See ctrreport(1).",
+    };
+    argp_program_version = "ctrreport " PACKAGE_VERSION;
+    argp_err_exit_status = EXIT_ERROR;
+    *request = (struct report_request){.arena = arena,
+                                       .destination = {.fd = STDOUT_FILENO, .whole = true}};
+    options_parse(&argp, argc, argv, request);
+}

@@ -1,0 +1,11 @@
+/* Choosing a report's format, as ctrstat and ctrreport both do. Each exits on a mistake. */
+#pragma once
+
+#include "format/format.h"
+
+#define FORMAT_CHOICES "table (the default), json, csv, gnuplot or markdown"
+
+void options_choose_format(const struct format **chosen, const struct format *format);
+void options_name_format(const struct format **chosen, const char *name);
+/* The argument of -x, as perf reads it. */
+const char *options_separator(const char *text);

@@ -1,0 +1,8 @@
+/* The rows of a saved report, as json.c writes them. */
+#pragma once
+
+#include "format/fields.h"
+
+struct scope saved_scope(struct fields *fields, json_t *object);
+/* Reads the "counts" of an object and, given somewhere to put them, its "metrics". */
+void saved_rows(struct fields *fields, const json_t *object, row_list *rows, metric_list *metrics);

@@ -1,0 +1,106 @@
+#!/usr/bin/env bats
+# ctrreport diff.
+
+load helper
+
+# save FILE WRITES [ARG...]
+save() {
+    ctrstat --quiet --save "$1" -e "$(watchpoint)" "${@:3}" work writes "$2"
+    sed -i 's/"mem:[^"]*"/"writes"/' "$1"
+}
+
+# gate STATUS LIMIT [JQ_FILTER]: compares base.json with new.json, as the filter leaves that.
+gate() {
+    jq "${3:-.}" new.json >changed.json
+    exits "$1" ctrreport diff --limit "$2" base.json changed.json
+}
+
+@test "the gate passes what is within the limit, and fails what is past it" {
+    need user watchpoints
+    save base.json 1000
+    save new.json 1010
+    gate 0 writes=+1%
+    says 'Within the limit writes=\+1%: \+1%' out
+    gate 1 writes=+0.99%
+    says 'REGRESSION.*writes=\+0.99%: \+1%' out
+    gate 0 writes=-0%
+    gate 1 writes=-5% '.counts[0].value = 949'
+    gate 0 ' Writes = + 1 % '
+    gate 1 writes=0%
+    exits 0 ctrreport diff base.json new.json
+    exits 0 ctrreport diff --limit writes=+0% base.json base.json
+    save base.json 0
+    gate 1 writes=+1000%
+}
+
+@test "what was not measured never passes" {
+    need user watchpoints
+    save base.json 1000
+    save new.json 1000
+    gate 2 instructions=+1%
+    says 'CANNOT BE JUDGED.*neither report has it; they have' out
+    gate 2 writes=+1% '.counts[0].event = "other"'
+    says 'only one of the two' out
+    for status in not-counted unsupported denied partial simulated; do
+        gate 2 writes=+1% ".counts[0] += {status: \"$status\", reason: \"why\"}"
+        says "$status" out
+    done
+    gate 2 writes=+1% '.counts[0].domain += ["kernel"]'
+    gate 2 writes=+1% '.runs[0].exit = {signal: 11}'
+    says 'a run of #2 failed' out
+    exits 2 ctrreport diff base.json changed.json
+    jq '.counts[0].value = 2000' new.json >changed.json
+    exits 2 ctrreport diff --limit writes=+1% --limit absent=+1% base.json changed.json
+    exits 2 ctrreport diff --limit writes=+1% base.json absent.json
+}
+
+@test "a change that may be noise is no regression, and no pass" {
+    need user watchpoints
+    save base.json 1000 -r 5
+    save new.json 1020 -r 5
+    gate 1 writes=+1%
+    gate 2 writes=+1% '.counts[0].stats.stddev = 100'
+    says 'the runs vary' out
+}
+
+@test "a breakdown is held to its total" {
+    need user watchpoints
+    save base.json 1000 --per-process
+    save new.json 1020 --per-command
+    gate 1 writes=+1%
+    gate 0 writes=+2%
+}
+
+@test "a warning says when the machines differ" {
+    need user watchpoints
+    save base.json 10
+    save new.json 10
+    gate 0 writes=+1%
+    never_says 'machines differ' out
+    gate 0 writes=+1% '.machine.cpu = "Other"'
+    says "machines differ" out
+}
+
+@test "the rulings are in Markdown and in JSON" {
+    need user watchpoints
+    save base.json 1000
+    save new.json 1020
+    exits 1 ctrreport diff --format markdown --limit writes=+1% base.json new.json
+    says '^- REGRESSION' out
+    says '^\| writes \| 1,000 \| 1,020 \| \+2.00% \|' out
+    exits 1 ctrreport diff --json -o report.json --limit writes=+1% base.json new.json
+    keep report.json
+    check '.limits == [{limit: "writes=+1%", outcome: "regression", reason: "+2%"}]' \
+        '.changes[0].percent == 2'
+}
+
+@test "a limit that could be misread is refused" {
+    for limit in writes writes=1 writes=1,5% =1% writes=% writes=1e3% writes=--1% writes=1.2.3%; do
+        exits 2 ctrreport diff --limit "$limit" a b
+        says 'a limit is an event'
+    done
+    exits 2 ctrreport diff a
+    says 'two files'
+    exits 2 ctrreport shwo a
+    says 'one of show, diff'
+}

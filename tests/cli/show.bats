@@ -1,0 +1,120 @@
+#!/usr/bin/env bats
+# ctrreport show, and reading saved reports.
+
+load helper
+
+# replays [--summary] ARG...: in each format, showing the saved report gives what the run printed.
+replays() {
+    local format style=()
+    [[ $1 != --summary && $1 != --table ]] || style=("$1")
+    for format in ${FORMATS:---format=table --json --csv --format=gnuplot --format=markdown -x, -j}; do
+        ctrstat "$format" -o - --save saved.json "$@" >live 2>/dev/null || true
+        exits 0 ctrreport show "$format" "${style[@]}" saved.json
+        [[ -s live ]] && diff live out || fail "$format differs for: $*"
+    done
+    keep saved.json
+}
+
+@test "a plain run, with what could not be counted, metrics, labels and a failure" {
+    need user
+    replays -e task-clock,cycles,faults:u --define 'half=faults/2' -M half --label 'a=b c' \
+        sh -c 'exit 3' $'odd \xff\e"name'
+}
+
+@test "intervals, by CPU" {
+    need system
+    replays -a -A -I 1 --interval-count 3 -e cs,cpu-clock
+    replays --summary -a --per-core -I 1 -D 1 --interval-count 2 -e cs
+}
+
+@test "repeats and passes" {
+    need user watchpoints
+    replays --table -r 3 -e faults,task-clock work pages 10
+    replays -r 2 --multiplex passes -e "mem:$(work address bytes)-$(($(work address bytes) + 63)):w" \
+        work bytes 3
+}
+
+@test "a breakdown, and attached tasks" {
+    need user
+    replays --per-thread -e faults,task-clock work pages 10 3 2
+    replays --per-command -I 5 -e faults sh -c 'work pages 10; true'
+    start sleep 600
+    replays -p "${started[0]}" --per-thread -e faults true
+}
+
+@test "a comparison" {
+    need user
+    FORMATS='--format=table --format=markdown' replays --compare -r 3 -e faults,cycles true 'work pages 9'
+}
+
+@test "the sample of each format version opens" {
+    for sample in "$SOURCE"/tests/cli/samples/report-v*.json; do
+        exits 0 ctrreport show --json "$sample"
+        same "$(jq -S . out)" "$(jq -S . "$sample")"
+    done
+    exits 0 ctrreport show "$SOURCE/tests/cli/samples/comparison-v1.json"
+    says '1,000 +1,020 +\+2.00% .*higher' out
+}
+
+@test "a file that was reformatted, or saved on Windows, reads the same" {
+    local -r sample=$SOURCE/tests/cli/samples/report-v1-intervals.json
+    ctrreport show --summary "$sample" >wanted
+    jq -cS '.later = {key: 1} | .counts[0].later = 2' "$sample" >sorted.json
+    { printf '\xef\xbb\xbf' && sed -E 's/$/\r/; s/("value": ?[0-9]+),/\1.0,/' "$sample" && echo; } >windows.json
+    for file in sorted.json windows.json; do
+        exits 0 ctrreport show --summary "$file"
+        diff wanted out
+    done
+    ctrreport show --summary - <"$sample" | diff wanted -
+}
+
+# spoilt PATTERN JQ_FILTER
+spoilt() {
+    jq "$2" "$SOURCE/tests/cli/samples/report-v1-intervals.json" >bad.json
+    unreadable "$1"
+}
+
+unreadable() {
+    echo kept >result
+    exits 2 ctrreport show -o result bad.json
+    says "bad.json.*$1"
+    same "$(<result)" kept
+}
+
+@test "a damaged, truncated, foreign or too new file is named, with the cause" {
+    local -r sample=$SOURCE/tests/cli/samples/report-v1-intervals.json
+    unreadable 'No such file'
+    : >bad.json
+    unreadable 'is empty'
+    head -c 500 "$sample" >bad.json
+    unreadable 'is truncated'
+    cat "$sample" "$sample" >bad.json
+    unreadable 'not one JSON document'
+    iconv -t UTF-16 "$sample" >bad.json
+    unreadable 'not JSON in UTF-8'
+    truncate -s 600M bad.json
+    unreadable 'larger than the limit'
+    spoilt 'some other JSON' '[1]'
+    spoilt "its format is 'ctrstat-plan'" '.format = "ctrstat-plan"'
+    spoilt "too new.*version '2'" '.version = 2 | del(.counts)'
+    spoilt "too new.*status 'guessed'" '.counts[0].status = "guessed"'
+    spoilt "too new.*scope 'planet'" '.counts[0].scope.planet = 3'
+    spoilt 'damaged: counts\[1\].value is not a number' '.counts[1].value = null'
+    spoilt 'damaged: runs is empty' '.runs = []'
+    spoilt 'damaged: metrics\[0\].row' '.metrics[0].row = 99'
+    spoilt 'damaged: intervals\[1\].time_ns' '.intervals[1].time_ns = -1'
+    spoilt 'damaged: intervals\[1\].counts has other rows' '.intervals[1] |= (.counts += .counts)'
+}
+
+@test "-o never replaces the file that is read" {
+    cp "$SOURCE/tests/cli/samples/report-v1-intervals.json" run.json
+    exits 2 ctrreport show -o ./run.json run.json
+    says 'would replace run.json'
+}
+
+@test "in Markdown a name stays text" {
+    need user
+    exits 0 ctrstat --format markdown -e "faults/name='a|*b*<i>@x'/" true '[x](y)'
+    says '^\| a\\\|\\\*b\\\*\\<i\\>@&#8203;x \| [0-9]+ \| counted'
+    says '\\\[x\\\]'
+}
