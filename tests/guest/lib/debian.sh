@@ -45,9 +45,20 @@ update_lists() {
     fi
 }
 
-# apt_open ARCH: sets up the current folder for the functions below.
+# suite_source SUITE: prints an apt source for SUITE on the mirror of the host's own release.
+suite_source() {
+    local mirror
+    # shellcheck disable=SC2016 # apt expands it.
+    mirror=$(apt-get indextargets --no-release-info --format '$(REPO_URI)' \
+        "Release: $(os_release VERSION_CODENAME)" 'Component: main' | sed -n 1p)
+    [[ -n $mirror ]] || die "the host's apt sources name no mirror of its Debian release"
+    echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror $1 main"
+}
+
+# apt_open ARCH [SUITE]: sets up the current folder for the functions below, with SUITE in place of
+# the host's sources.
 apt_open() {
-    lists=$cache/lists-$1
+    lists=$cache/lists-$1${2:+-$2}
     mkdir -p "$lists/partial" archives/partial
     # The host's hooks act on the host's own lists and archives.
     cat >apt.conf <<CONF
@@ -68,6 +79,10 @@ Dir::State::Lists "$lists";
 Dir::State::extended_states "$PWD/extended_states";
 Dir::State::status "/dev/null";
 CONF
+    if [[ -n ${2-} ]]; then
+        suite_source "$2" >sources.list
+        echo "Dir::Etc::SourceList \"$PWD/sources.list\"; Dir::Etc::SourceParts \"-\";" >>apt.conf
+    fi
     progress "downloading $1 packages into $cache"
     locked "$lists.lock" update_lists "$lists"
 }
@@ -86,12 +101,15 @@ apt_unpack() {
 
 # apt_kernel METAPACKAGE FILE: saves the kernel image that METAPACKAGE stands for.
 apt_kernel() {
-    local package
+    local package binary
     package=$(apt-cache -c apt.conf depends "$1" | sed -n 's/^ *Depends: \(linux-image-\)/\1/p')
     [[ -n $package ]] || die "apt does not know $1; see $lists.log"
+    # Newer releases keep the image in a package of its own.
+    binary=$(apt-cache -c apt.conf depends "$package" | sed -n 's/^ *Depends: \(linux-binary-\)/\1/p')
+    package=${binary:-$package}
     logged "$PWD/download.log" apt-get -c apt.conf download "$package"
     # tar stops at the image, ahead of the modules that are most of the package.
-    tar -xO --occurrence --wildcards './boot/vmlinu[xz]-*' >"$2" \
+    tar -xO --occurrence --wildcards './*/vmlinu[xz]*' >"$2" \
         < <(dpkg-deb --fsys-tarfile "$package"_*.deb 2>/dev/null)
 }
 

@@ -53,3 +53,13 @@ guest_image() {
     cached "guest-$1" "$2 ${guest_packages[*]} ${guest_programs[*]} ${guest_libraries[*]}" \
         fetch_image "$@"
 }
+
+fetch_kernel() {
+    apt_open "$1" "$3"
+    apt_kernel "$2" entry/kernel
+}
+
+# suite_kernel ARCH KERNEL_PACKAGE SUITE: sets $entry to a folder with that suite's `kernel`.
+suite_kernel() {
+    cached "kernel-$1-$3" "$2" fetch_kernel "$@"
+}
