@@ -29,6 +29,8 @@ libcore_a_SOURCES = \
 	src/counter/refusal.h \
 	src/counter/rotation.c \
 	src/counter/rotation.h \
+	src/counter/timekeeper.c \
+	src/counter/timekeeper.h \
 	src/counter/trial.c \
 	src/counter/trial.h \
 	src/counter/window.c \
@@ -192,6 +194,7 @@ libcore_a_SOURCES = \
 	src/plan/attributes.c \
 	src/plan/bank.c \
 	src/plan/bank.h \
+	src/plan/clocks.c \
 	src/plan/fewest.c \
 	src/plan/fit.c \
 	src/plan/gather.c \

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "counter/refusal.h"
+#include "counter/timekeeper.h"
 #include "event/filter.h"
 #include "sys/process.h"
 
@@ -80,13 +81,30 @@ static bool borrow_register(const struct counters *counters, const struct group 
     return false;
 }
 
+/* A timekeeper of our own is not opened where no counter was, as on a machine without a PMU. */
+static bool is_needless(const struct counters *counters, const struct group *keeper, size_t site)
+{
+    const struct plan *plan = counters->plan;
+    site = plan->request.by_task ? 0 : site;
+    if (!keeper->is_stopwatch || !keeper->keeps_time || plan_rotates(plan))
+        return false;
+    EACH (group, plan->groups)
+        if (group->timekeeper == (size_t)(keeper - plan->groups.items))
+            for (size_t i = 0; i < group->members.count; i++)
+                if (encoding_is_core(&group->members.items[i].encoding) &&
+                    counters->slots[plan_slot(group, site, i)].fd >= 0)
+                    return false;
+    return true;
+}
+
 static bool open_site(const struct opener *opener, const struct group *group, size_t site_index,
                       struct error *error)
 {
     struct slot *slots = opener->counters->slots;
     const struct site site = group->sites.items[site_index];
     const struct slot *leader = NULL;
-    if (site.task != NO_TASK && !opener->tasks)
+    if ((site.task != NO_TASK && !opener->tasks) ||
+        is_needless(opener->counters, group, site_index))
         return true;
     for (size_t i = 0; i < group->members.count; i++) {
         const struct member *member = &group->members.items[i];
@@ -193,15 +211,23 @@ static void switch_group(const struct counters *counters, const struct group *gr
     }
 }
 
-void counters_switch(const struct counters *counters, enum switching which, bool on)
+static void switch_some(const struct counters *counters, enum switching which, bool on,
+                        bool timekeepers)
 {
     /* A thread that is being born as its creator's counters start can be left with stopped ones. */
     const struct plan_request *request = &counters->plan->request;
     for (int times = request->attaches && request->inherit && on ? 2 : 1; times > 0; times--)
         EACH (group, counters->plan->groups)
-            if (counters_are_on(counters, group) && group->sites.count &&
+            if (group->keeps_time == timekeepers && counters_are_on(counters, group) &&
+                group->sites.count &&
                 (which == SWITCH_ALL || request->attaches || group->sites.items[0].task == NO_TASK))
                 switch_group(counters, group, on);
+}
+
+void counters_switch(const struct counters *counters, enum switching which, bool on)
+{
+    switch_some(counters, which, on, !on);
+    switch_some(counters, which, on, on);
 }
 
 static struct reading read_alone(const struct counters *counters, size_t slot, size_t members)
@@ -250,9 +276,11 @@ static void read_group(const struct counters *counters, size_t first, size_t end
     }
 }
 
-void counters_read(const struct counters *counters, struct reading *snapshot)
+static void read_some(const struct counters *counters, bool timekeepers, struct reading *snapshot)
 {
     EACH (group, counters->plan->groups) {
+        if (group->keeps_time != timekeepers)
+            continue;
         for (size_t site = 0; counters_are_on(counters, group) && site < group->sites.count;
              site++) {
             const size_t end = plan_slot(group, site + 1, 0);
@@ -267,6 +295,13 @@ void counters_read(const struct counters *counters, struct reading *snapshot)
             }
         }
     }
+}
+
+void counters_read(const struct counters *counters, struct reading *snapshot)
+{
+    read_some(counters, true, snapshot);
+    read_some(counters, false, snapshot);
+    timekeeper_restore(counters, snapshot);
 }
 
 /*

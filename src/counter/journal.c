@@ -183,7 +183,7 @@ static bool watch_rings(struct journal *journal, struct error *error)
 
 bool journal_follows(const struct counters *counters, const struct group *group, size_t member)
 {
-    if (!group->sites.count || group->sites.items[0].task == NO_TASK ||
+    if (!plan_follows_tasks(group) || group->is_stopwatch ||
         plan_pass_of(counters->plan, group) != counters->set)
         return false;
     if (counters->plan->request.by_samples && !member_period(&group->members.items[member]))

@@ -1,6 +1,8 @@
 /* What the kernel records of the tasks of a launched tree: births, names, ends and last counts. */
 #pragma once
 
+#include <sys/param.h>
+
 #include "counter/counters.h"
 #include "counter/witness.h"
 
@@ -27,7 +29,9 @@ static inline void share_add(struct share *sum, struct share part)
 
 static inline void share_take(struct share *sum, struct share part)
 {
-    *sum = (struct share){sum->value - part.value, sum->enabled_ns - part.enabled_ns,
+    /* A total's time may come from its timekeeper, which is started a little later. */
+    *sum = (struct share){sum->value - part.value,
+                          sum->enabled_ns - MIN(sum->enabled_ns, part.enabled_ns),
                           sum->running_ns - part.running_ns};
 }
 

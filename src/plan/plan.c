@@ -7,9 +7,6 @@
 #include "base/text.h"
 #include "plan/planner.h"
 
-/* It counts nothing, and its time enabled is that of a whole rotation. */
-static const struct term stopwatch = {.name = "dummy", .modifiers.domain = DOMAIN_USER};
-
 void planner_decide(struct planner *planner, const char *format, ...)
 {
     va_list args;
@@ -50,7 +47,8 @@ static struct placement add_member(struct planner *planner, const struct bundle 
                 (struct group){.sites = sites_for(planner->arena, &plan->request, member),
                                .may_split = bundle->is_ours,
                                .set = bundle->set,
-                               .clock = NOWHERE}))
+                               .clock = NOWHERE,
+                               .timekeeper = NOWHERE}))
         return (struct placement){0};
     struct group *group = &plan->groups.items[index];
     APPEND(planner->arena, group->members, *member);
@@ -170,33 +168,6 @@ static bool make_groups(struct planner *planner, struct error *error)
     return arena_ok(planner->arena, error);
 }
 
-static bool has_same_sites(const struct group *a, const struct group *b)
-{
-    return a->sites.count == b->sites.count &&
-           (!a->sites.count ||
-            memcmp(a->sites.items, b->sites.items, a->sites.count * sizeof(struct site)) == 0);
-}
-
-/* Cycles say nothing of an uncore box's work, so it is scaled by time. */
-static size_t clock_for(struct planner *planner, size_t index, size_t first_stopwatch)
-{
-    static const struct encoding dummy = {
-        .pmu_name = "software", .type = PERF_TYPE_SOFTWARE, .config = {PERF_COUNT_SW_DUMMY}};
-    struct plan *plan = planner->plan;
-    const struct group group = plan->groups.items[index];
-    if (plan->reference != NOWHERE && !encoding_is_uncore(&group.members.items[0].encoding) &&
-        has_same_sites(&group, &plan->groups.items[plan->reference]))
-        return plan->reference;
-    for (size_t i = first_stopwatch; i < plan->groups.count; i++)
-        if (has_same_sites(&group, &plan->groups.items[i]))
-            return i;
-    struct group clock = {.sites = group.sites, .set = EVERY_SET, .clock = NOWHERE};
-    APPEND(planner->arena, clock.members,
-           (struct member){&stopwatch, dummy, &dummy, "rotation clock"});
-    APPEND(planner->arena, plan->groups, clock);
-    return plan->groups.count - 1;
-}
-
 static void place_events(const struct planner *planner)
 {
     for (size_t i = 0; i < planner->plan->request.events->count; i++) {
@@ -270,13 +241,7 @@ bool plan_make(struct arena *arena, const struct plan_request *request, struct p
         return false;
     place_events(&planner);
     describe_sets(&planner);
-
-    const size_t asked_for = plan->groups.count;
-    for (size_t i = 0; i < asked_for && plan_rotates(plan); i++) {
-        const size_t clock =
-            plan->groups.items[i].set == EVERY_SET ? NOWHERE : clock_for(&planner, i, asked_for);
-        plan->groups.items[i].clock = clock;
-    }
+    add_clocks(&planner);
     number_slots(plan);
     return arena_ok(arena, error);
 }

@@ -42,6 +42,10 @@ struct group {
     bool may_split; /* if the kernel won't have it whole */
     int set;        /* its pass, or its turn in a rotation, or EVERY_SET */
     size_t clock;   /* in a rotation: the group, on the same sites, that counts through all turns */
+    /* The group that tells this one's time; see counter/timekeeper.h. Or NOWHERE. */
+    size_t timekeeper;
+    bool keeps_time;   /* for another group */
+    bool is_stopwatch; /* it is there for its time alone */
 };
 
 /* Where one part of one of an event's terms is counted. */

@@ -81,3 +81,6 @@ size_t fewest_sets(struct planner *planner, const bundle_list *bundles, const it
 /* sites.c */
 site_list sites_for(struct arena *arena, const struct plan_request *request,
                     const struct member *member);
+
+/* Sets each group's clock and timekeeper, adding groups where none will serve. */
+void add_clocks(struct planner *planner);

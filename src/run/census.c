@@ -1,7 +1,6 @@
 #include "run/census.h"
 
 #include <string.h>
-#include <sys/param.h>
 #include <unistd.h>
 
 #include "run/losses.h"
@@ -176,40 +175,6 @@ static void mark(const struct census *census, size_t column, struct verdict verd
     reading->verdict = verdict_weaker(reading->verdict, verdict);
 }
 
-/*
- * A kernel may add to the total only the time that a task's counter had when it last ran, while the
- * task's record has all of it. A shared counter would then pass for one that ran throughout.
- */
-static void restore_time(const struct census *census, size_t column, struct reading *snapshot)
-{
-    const struct census_column *own = &census->columns.items[column];
-    const struct share total = census_total(census, column, snapshot);
-    struct share recorded = {0};
-    for (size_t i = census->first; i < census->lives.count; i++)
-        if (census_knows(census, census->lives.items[i], column))
-            share_add(&recorded, census->lives.items[i]->counts[column].share);
-    struct reading *reading = &snapshot[plan_slot(own->group, 0, own->member)];
-    reading->enabled_ns += MAX(recorded.enabled_ns, total.enabled_ns) - total.enabled_ns;
-    reading->running_ns += MAX(recorded.running_ns, total.running_ns) - total.running_ns;
-}
-
-/* What is left for a deduced task lacks that time too. It ran as long as any of its counters did.
- */
-static void restore_root_time(const struct census *census, const index_list *columns,
-                              struct reading *snapshot)
-{
-    struct life *root = census->lives.items[census->first];
-    uint64_t longest = 0;
-    EACH (column, *columns)
-        longest = MAX(longest, root->counts[*column].share.running_ns);
-    EACH (column, *columns) {
-        struct share *share = &root->counts[*column].share;
-        share->enabled_ns =
-            MAX(share->enabled_ns, longest * census->columns.items[*column].group->sites.count);
-        restore_time(census, *column, snapshot);
-    }
-}
-
 /* The first task has what the others leave of the total, if all of them are known. */
 static void deduce_root(const struct census *census, size_t column, const struct reading *snapshot)
 {
@@ -282,13 +247,9 @@ void census_settle(struct census *census, struct reading *snapshot)
     for (size_t column = 0; column < census->columns.count; column++)
         if (follows_now(census, column))
             APPEND(census->arena, columns, column);
-    EACH (column, columns) {
-        restore_time(census, *column, snapshot);
+    EACH (column, columns)
         if (census->root_is_owner)
             deduce_root(census, *column, snapshot);
-    }
-    if (census->root_is_owner)
-        restore_root_time(census, &columns, snapshot);
     const struct life *escaped = NULL;
     struct life *root = census->lives.items[census->first];
     for (size_t i = census->first; i < census->lives.count; i++) {

@@ -220,7 +220,7 @@ daemon='(until [ -e go ]; do sleep 0.01; done; exec family named late 7) >/dev/n
 }
 
 @test "rows that are written one at a time are laid out as the rest, beside any text" {
-    run -0 ctrstat --json -o report.json --per-process -e task-clock,page-faults true '"\u00000"' '\u00001'
+    ctrstat --json -o report.json --per-process -e task-clock,page-faults true '"\u00000"' '\u00001'
     jq -e '.command[1:] == ["\"\\u00000\"", "\\u00001"] and .counts == .runs[0].counts and
         (.counts | length) == 2 and (.metrics | length) == 1' report.json
     diff <(grep -o '^ *' report.json) <(jq . report.json | grep -o '^ *')

@@ -29,6 +29,7 @@ CLEANFILES += $(guest_workloads) $(guest_library_users)
 EXTRA_DIST += \
 	tests/guest/arm-library.bats \
 	tests/guest/arm-multiplex.bats \
+	tests/guest/arm-new-kernel.bats \
 	tests/guest/arm.bats \
 	tests/guest/catalogs.bats \
 	tests/guest/helpers.bash \

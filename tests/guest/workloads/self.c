@@ -1,13 +1,17 @@
 /*
  * Uses libctrstat on a guest's PMU, and prints what it finds as lines of NAME VALUE.
  *
- * Usage: self reads | self count [kernel|software] EVENTS... | self box BOX CPU EVENTS
+ * Usage: self reads | self count [kernel|software] EVENTS... | self box BOX CPU EVENTS |
+ *        self inherit EVENTS PROGRAM
  */
 #include <err.h>
 #include <inttypes.h>
+#include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include "ctrstat.h"
 
@@ -86,12 +90,25 @@ static void count(int sets, char **lists, enum ctr_multiplex multiplex)
         print_values(running[i], i);
 }
 
+static void count_child(const char *events, char **command)
+{
+    ctr_set *set = started(
+        events, (struct ctr_options){.flags = CTR_INHERIT, .multiplex = CTR_MULTIPLEX_KERNEL});
+    pid_t child = 0;
+    if (posix_spawnp(&child, command[0], NULL, NULL, command, environ) != 0)
+        errx(1, "cannot run %s", command[0]);
+    waitpid(child, NULL, 0);
+    print_values(set, 0);
+}
+
 int main(int argc, char **argv)
 {
     if (argc == 2 && strcmp(argv[1], "reads") == 0) {
         time_reads("default", 0);
         time_reads("syscall", CTR_SYSCALL_READS);
         compare_paths();
+    } else if (argc == 4 && strcmp(argv[1], "inherit") == 0) {
+        count_child(argv[2], argv + 3);
     } else if (argc == 5 && strcmp(argv[1], "box") == 0) {
         print_values(started(argv[4], (struct ctr_options){.scope = CTR_SCOPE_BOX,
                                                            .box = argv[2],
