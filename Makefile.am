@@ -15,7 +15,6 @@ include src/check/local.mk
 include data/local.mk
 
 dist_man_MANS = man/ctrstat.1 man/ctrlist.1 man/ctrcheck.1 man/ctrstat-events.7
-dist_man_MANS = man/ctrstat.1 man/ctrlist.1 man/ctrstat-events.7
 dist_man_MANS += man/ctrreport.1
 
 include man/local.mk
