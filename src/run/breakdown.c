@@ -23,6 +23,14 @@ static const struct verdict sampled = {
     STATUS_SCALED,
     "an estimate from samples, one in a million events or a quarter of a millisecond: this kernel "
     "does not record a task's count at its exit. What no sample stands for is not attributed"};
+static const struct verdict undersampled = {
+    STATUS_PARTIAL,
+    "a lower bound: this kernel does not record a task's count at its exit, and gave fewer samples "
+    "than the total calls for. What no sample stands for is not attributed"};
+static const struct verdict lost_samples = {
+    STATUS_NOT_COUNTED,
+    "it has no sample: this kernel does not record a task's count at its exit, and gave fewer "
+    "samples than the total calls for. It is in what is not attributed"};
 static const struct verdict unsampled = {
     STATUS_NOT_COUNTED, "too little for a sample, and this kernel does not record a task's count "
                         "at its exit. It is in what is not attributed"};
@@ -50,6 +58,7 @@ struct splitter {
     ARRAY(struct account) accounts;
     struct reading *snapshot; /* of one account, with each column in its first slot */
     struct holding *rests;    /* for each column: the total, less the accounts so far */
+    bool *lacks_samples;      /* for each column */
 };
 
 static const char *process_name(const struct life *life)
@@ -111,7 +120,9 @@ static void judge_samples(const struct splitter *self, size_t column, struct hol
     }
     if (member_period(&counter->group->members.items[counter->member]) == 1 || !total.value)
         return;
-    own->verdict = verdict_weaker(own->verdict, own->share.value ? sampled : unsampled);
+    const struct verdict some = self->lacks_samples[column] ? undersampled : sampled;
+    const struct verdict none = self->lacks_samples[column] ? lost_samples : unsampled;
+    own->verdict = verdict_weaker(own->verdict, own->share.value ? some : none);
     self->rests[column].verdict = sampled;
 }
 
@@ -287,19 +298,35 @@ static void fill_rests(struct splitter *self, const struct block *blocks, struct
         metric->row = moved_to[metric->row];
 }
 
+/* Each task can leave less than a period on each CPU that no sample stands for, and no more. */
+static bool lacks_samples(const struct splitter *self, size_t column)
+{
+    const struct census_column *counter = &self->census->columns.items[column];
+    const uint64_t most_left = counter->group->sites.count *
+                               member_period(&counter->group->members.items[counter->member]);
+    uint64_t explained = 0;
+    EACH (life, self->census->lives)
+        if ((*life)->pass == plan_pass_of(&self->job->plan, counter->group))
+            explained += (*life)->counts[column].share.value + most_left;
+    return explained < census_total(self->census, column, self->total).value;
+}
+
 static void prepare(struct splitter *self, struct arena *scratch)
 {
     const struct plan *plan = &self->job->plan;
     const size_t size = plan_snapshot_size(plan);
     self->snapshot = NEW(scratch, struct reading, size);
     self->rests = NEW(scratch, struct holding, self->census->columns.count);
+    self->lacks_samples = NEW(scratch, bool, self->census->columns.count);
     make_accounts(self, scratch);
     if (scratch->failed)
         return;
     for (size_t slot = plan->counter_slots; slot < size; slot++)
         self->snapshot[slot] = self->total[slot];
-    for (size_t column = 0; column < self->census->columns.count; column++)
+    for (size_t column = 0; column < self->census->columns.count; column++) {
         self->rests[column].share = census_total(self->census, column, self->total);
+        self->lacks_samples[column] = plan->request.by_samples && lacks_samples(self, column);
+    }
 }
 
 void breakdown_apply(const struct job *job, const struct census *census, const struct tally *tally,
