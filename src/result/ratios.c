@@ -48,6 +48,13 @@ static const struct event *partner(const event_list *events, const struct event 
     return found;
 }
 
+/* A cgroup's time enabled can be more than its time on a CPU, so only a clock event will do. */
+static const struct event *clock_partner(const event_list *events, const struct event *event)
+{
+    const struct event *clock = partner(events, event, "cpu-clock");
+    return clock ? clock : partner(events, event, "task-clock");
+}
+
 void ratios_add(struct arena *arena, const event_list *events, const size_t *first_rows,
                 struct tally *tally)
 {
@@ -57,8 +64,13 @@ void ratios_add(struct arena *arena, const event_list *events, const size_t *fir
         const struct rule *rule = rule_for(event);
         if (!rule)
             continue;
-        const bool by_time = rule->denominator == elapsed || rule->denominator == own_time;
-        const struct event *other = by_time ? NULL : partner(events, event, rule->denominator);
+        const bool by_clock = rule->denominator == own_time && first_rows[i] < first_rows[i + 1] &&
+                              scope_has(&recipes[first_rows[i]].row.scope, SCOPE_CGROUP);
+        const bool by_time =
+            !by_clock && (rule->denominator == elapsed || rule->denominator == own_time);
+        const struct event *other = by_time    ? NULL
+                                    : by_clock ? clock_partner(events, event)
+                                               : partner(events, event, rule->denominator);
         /* Cycles of one mode over the time in all modes would be no frequency. */
         if ((!by_time && !other) ||
             (rule->denominator == own_time && event->term.modifiers.domain != DOMAIN_ALL))

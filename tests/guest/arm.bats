@@ -26,6 +26,11 @@ count kernel-domain --domain kernel -e instructions,instructions:k,instructions:
 count group -e '{instructions,cycles}:u' exact-loop
 count multiplexed -e "$(copies 12 instructions:u)" exact-long
 count strict-multiplexed --strict -e "$(copies 12 instructions:u)" exact-forks
+count multiplexed-forks -e "$(copies 8 instructions:u)" exact-forks
+shared="cycles,instructions,$(copies 8 instructions:u)"
+record as-perf-x ctrstat -x , -e "$shared" exact-long
+record as-perf-j ctrstat -j -e "$shared" exact-long
+record as-perf-table /usr/libexec/ctrstat/perf stat -e "$shared" exact-long
 count group-of-7 -e "{$(copies 7 instructions:u)},page-faults" exact-loop
 count group-of-9 -e "{$(copies 9 instructions:u)},page-faults" exact-loop
 count other-cpu -e arm_ac57::INST_RETIRED,instructions:u exact-loop
@@ -43,6 +48,7 @@ echo 2 >/proc/sys/kernel/perf_event_paranoid
 count paranoid-2 -e instructions,PAPI_TOT_INS:u,instructions:k exact-loop
 # With instructions alone, QEMU delivers only a third of the samples.
 count forks-by-process --per-process -e '{instructions,cycles}:u' exact-forks
+count few-samples --per-process -e instructions:u exact-forks
 count brood --per-process -e instructions:u exact-brood
 count paranoid-2-cpu -a -e instructions exact-loop
 echo 3 >/proc/sys/kernel/perf_event_paranoid
@@ -79,6 +85,8 @@ mkdir -p /cg/a/deep /cg/b /cg/idle
 count v2-bare -e instructions:u -G a true
 echo +pids >/cg/cgroup.subtree_control
 count v2 -e instructions:u --for-each-cgroup a,b,idle sh jobs
+count cgroup-frequency -e cycles,cpu-clock --for-each-cgroup a,b sh jobs
+count cgroup-no-clock -e cycles -G a sh jobs
 count cgroup-order -e instructions:u,instructions:u -G b,a/deep sh jobs
 count cgroup-cpus -a -A -e instructions:u --for-each-cgroup '^[ab]$' sh jobs
 count cgroup-socket -C 1 --per-socket -e instructions:u --for-each-cgroup a,b sh jobs
@@ -92,6 +100,13 @@ until mount -t cgroup -o perf_event none /cg 2>/dev/null; do sleep 0.1; done
 mkdir -p /cg/a/deep /cg/b /cg/idle
 count v1 -e instructions:u --for-each-cgroup a,b,idle sh jobs
 GUEST
+}
+
+# Of rows in $output that are [event, value, percent running, ratio, its unit].
+scaled_with_ratios() {
+    holds 'length == 10 and all((.[1] | within(2; 500000000)) and .[2] > 30 and .[2] < 100)' \
+        '.[:2] | map([.[0], .[4]]) == [["cycles", "GHz"], ["instructions", "insn per cycle"]] and
+            all(.[3] | within(2; 1))'
 }
 
 @test "perf confirms the workloads' instruction counts" {
@@ -130,6 +145,42 @@ GUEST
         '[.counts[] | select(.parent == 1 and (.event | startswith("instr")))] | length == 3 and all(
             if .status == "counted" then .value == 10000000
             else .status == "scaled" and (.value | within(35; 10000000)) end)'
+}
+
+@test "rows that lack samples are lower bounds, and not estimates" {
+    recorded few-samples
+    holds '([.counts[].value] | add) == 31000000' \
+        '[.counts[] | select(.parent == 1)] | length == 3 and all(
+            if .status == "partial" then .value < 10000000 and (.reason | test("fewer samples"))
+            else .value | within(35; 10000000) end)'
+}
+
+@test "counters that took turns in children are scaled to the children's whole time" {
+    recorded multiplexed-forks
+    holds 'any(.counts[]; .status == "scaled")' 'all(.counts[]; .value | within(10; 31000000))' \
+        '[.counts[].enabled_ns] | min as $least | max | within(2; $least)'
+}
+
+@test "perf's formats give a scaled row its estimate, its share of the time and its ratio" {
+    recorded as-perf-x
+    output=$(jq -R 'split(",") | [.[2], (.[0, 4] | tonumber), (.[5] | tonumber? // 0), .[6]]' <<<"$stderr" | jq -s .)
+    scaled_with_ratios
+    recorded as-perf-j
+    output=$(jq -s 'map([.event, (."counter-value" | tonumber), ."pcnt-running", ."metric-value",
+        ."metric-unit"])' <<<"$stderr")
+    scaled_with_ratios
+    recorded as-perf-table
+    grep -E '^ +(49|50)[0-9]{7} +cycles +# +[01]\.[0-9]{3} GHz +\([0-9]{2}\.[0-9]{2}%\)$' <<<"$stderr"
+    grep -E '^ +(49|50)[0-9]{7} +instructions +# +[01]\.[0-9]+ +insn per cycle +\([0-9.]{5}%\)$' <<<"$stderr"
+}
+
+@test "a cgroup's frequency is its cycles over its clock, and needs one" {
+    recorded cgroup-frequency
+    holds '. as $report | [.metrics[] | select(.name == "frequency")] | length == 2 and all(
+        . as $ratio | [$report.counts[] | select(.scope == $ratio.scope).value] as [$cycles, $ns] |
+        .value | within(0.0001; $cycles / $ns))'
+    recorded cgroup-no-clock
+    holds 'counted("cycles") > 10000000' '.metrics == []'
 }
 
 @test "2,000 short children have their exact instructions, or none where there are only samples" {

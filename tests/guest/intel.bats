@@ -21,6 +21,11 @@ count rate --sweep imc --define 'rate=[uncore_imc/event=4/]/duration_time' true
 count blend --define 'each=[uncore_imc/event=4/]/page-faults' -e each,page-faults true
 count sums -e uncore_cbox/event=0x34/,uncore_cbox_2/event=0x34/,hswep_unc_cbo3::UNC_C_LLC_LOOKUP:ANY \
     -e hswep_unc_cbo9::UNC_C_LLC_LOOKUP:ANY true
+boxed='-a --per-socket -e uncore_cbox/event=0x34/,uncore_imc/cas_count_read/ true'
+record boxed-perf perf stat -x, $boxed
+record boxed-x ctrstat -x, $boxed
+record boxed-j ctrstat -j $boxed
+record boxed-table /usr/libexec/ctrstat/perf stat $boxed
 count boxes --per-box -e uncore_cbox/event=0x34/ true
 count everywhere -a -e uncore_cbox/event=0x34/ true
 count chosen -C 3 -e uncore_cbox/event=0x34/ true
@@ -231,4 +236,18 @@ shows() {
     planted UNC_C_LLC_LOOKUP:DATA_READ 0x34
     recorded heir
     planted UNC_C_LLC_LOOKUP:DATA_READ 0x34
+}
+
+@test "perf's formats give uncore rows as perf does" {
+    recorded boxed-perf
+    local -r rows=$(cut -d, -f1-5 <<<"$stderr")
+    [[ $rows == S0,1,4006208,,uncore_cbox/*S1,1,244.20,MiB,uncore_imc/* ]]
+    recorded boxed-x
+    [[ $(cut -d, -f1-5 <<<"$stderr") == "$rows" ]]
+    recorded boxed-table
+    [[ $(grep '^S' <<<"$stderr" | xargs) == "$(tr , ' ' <<<"$rows" | xargs)" ]]
+    recorded boxed-j
+    output=$(jq -s . <<<"$stderr")
+    holds 'map([.socket, (."counter-value" | tonumber | floor), .unit]) ==
+        [["S0", 4006208, ""], ["S0", 122, "MiB"], ["S1", 8006208, ""], ["S1", 244, "MiB"]]'
 }
