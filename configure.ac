@@ -26,6 +26,7 @@ AC_CHECK_HEADER([perfmon/pfmlib.h], [],
   [AC_MSG_ERROR([libpfm4's headers are missing: install libpfm4-dev or libpfm-devel])])
 AC_SEARCH_LIBS([dlopen], [dl])
 AC_SEARCH_LIBS([pthread_create], [pthread])
+AC_SEARCH_LIBS([timer_create], [rt])
 PKG_CHECK_MODULES([JANSSON], [jansson >= 2.11])
 AC_SUBST([SHARED_JANSSON_LIBS], [$JANSSON_LIBS])
 dnl Loading one more shared library is a twentieth of a whole run of ctrstat.

@@ -1,6 +1,8 @@
 # The library's pages. Each function that a page's NAME line lists gets a link to it.
 dist_man3_MANS = \
 	man/ctr_create.3 \
+	man/ctr_ebb_branches.3 \
+	man/ctr_on_overflow.3 \
 	man/ctr_read.3 \
 	man/libctrstat.3
 

@@ -47,8 +47,9 @@ enum ctr_multiplex {
 
 /* Flags, to be joined with |. */
 enum {
-    CTR_INHERIT = 1,      /* also count the threads and processes that are started later */
-    CTR_SYSCALL_READS = 2 /* never read a counter from user space */
+    CTR_INHERIT = 1,       /* also count the threads and processes that are started later */
+    CTR_SYSCALL_READS = 2, /* never read a counter from user space */
+    CTR_EBB = 4            /* POWER: take the whole PMU, with event-based branches */
 };
 
 /* Set size to sizeof(struct ctr_options), so that fields can be added. 0 is each one's default. */
@@ -60,7 +61,7 @@ struct ctr_options {
     unsigned domain; /* for events with no modifier; by default, all that this user may count */
     unsigned flags;
     enum ctr_multiplex multiplex;
-    unsigned slice_ms; /* 10 by default */
+    unsigned slice_ms; /* also the tick of an overflow's timer; 10 by default */
 };
 
 /* How a value was obtained. From CTR_NOT_COUNTED on, there is none. */
@@ -117,6 +118,38 @@ enum ctr_path {
 
 /* How ctr_read() would read the set at this moment, in this thread. */
 enum ctr_path ctr_read_path(const ctr_set *set);
+
+/* What notices that a period has ended. */
+enum ctr_trigger {
+    CTR_INTERRUPT,       /* the counter itself: exactly count / period calls */
+    CTR_PROFILING_TIMER, /* a look every slice_ms of the thread's CPU time: one call at most */
+    CTR_VIRTUAL_TIMER,   /* likewise, of its time in user mode */
+    CTR_REAL_TIMER       /* likewise, of real time */
+};
+
+/* What a callback is told. Fields may be added. */
+struct ctr_overflow {
+    ctr_set *set;
+    size_t index;
+    int64_t count;       /* of that value, at this moment */
+    const void *address; /* where the thread was; NULL in a call from ctr_stop() or ctr_reset() */
+    void *context;       /* the signal's ucontext_t; NULL likewise, and with CTR_EBB */
+    void *data;
+};
+
+/* It interrupts the counted thread, so it may call only async-signal-safe functions: none of ours.
+ */
+typedef void ctr_callback(const struct ctr_overflow *overflow);
+
+/*
+ * Has callback called for every period events of the value at index, in place of any earlier one,
+ * or with NULL none. The set must be stopped, and of one thread. Its counts are set to zero.
+ */
+int ctr_on_overflow(ctr_set *set, size_t index, uint64_t period, enum ctr_trigger trigger,
+                    ctr_callback *callback, void *data);
+
+/* How many branches a set with CTR_EBB has taken, and how many of those found no overflow. */
+int ctr_ebb_branches(const ctr_set *set, uint64_t *taken, uint64_t *spurious);
 
 /* Why this thread's last call that failed did so. It lasts until the thread's next failure. */
 const char *ctr_error(void);

@@ -9,6 +9,7 @@ const struct check checks[] = {
     {"calibrated", "2^20 to 2^30 instructions, to one in a million", check_calibrated},
     {"inherit", "A child's work shows in its parent's count", check_inherit},
     {"domains", "User and kernel mode are told apart, and each scope counts", check_domains},
+    {"overflow", "Callbacks by interrupt and on each timer", check_overflow},
     {"multiplex", "Estimates for events that take turns on the counters", check_multiplex},
     {"branches", "PAPI's presets for branches", check_branches},
     {"flops", "PAPI's presets for floating-point operations", check_flops},

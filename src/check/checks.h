@@ -19,6 +19,7 @@ void check_million(struct inquiry *inquiry);
 void check_fldcw(struct inquiry *inquiry);
 void check_rep(struct inquiry *inquiry);
 void check_calibrated(struct inquiry *inquiry);
+void check_overflow(struct inquiry *inquiry);
 void check_inherit(struct inquiry *inquiry);
 void check_domains(struct inquiry *inquiry);
 void check_multiplex(struct inquiry *inquiry);

@@ -44,6 +44,7 @@ ctrcheck_SOURCES = \
 	src/check/presets.c \
 	src/check/registers.c \
 	src/check/registers.h \
+	src/check/overflow.c \
 	src/check/request.h \
 	src/check/show.h \
 	src/check/show_json.c \

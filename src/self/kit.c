@@ -80,6 +80,8 @@ static bool lay_out(struct kit *kit, struct error *error)
     kit->zero = NEW(arena, struct reading, slots);
     kit->now = NEW(arena, struct reading, slots);
     kit->previous = NEW(arena, struct reading, slots);
+    kit->glanced = NEW(arena, struct reading, slots);
+    kit->glanced_words = NEW(arena, uint64_t, READ_HEADER + slots);
     for (size_t i = 0; kit->lanes && i < kit->count; i++) {
         const struct recipe *recipe = &kit->tally.recipes.items[i];
         kit->lanes[i] = (struct lane){.counted = {.name = recipe->row.event,
@@ -121,6 +123,14 @@ static void adapt(void *context, const struct member *member, union perf_attr *a
     if (may_read_registers(kit) && encoding_is_core(&member->encoding))
         attr->fields.config1 |= PMC_CONFIG1_REQUEST;
     attr->fields.inherit_thread = attr->fields.inherit && !(kit->options->flags & CTR_INHERIT);
+    if (member == kit->sampled)
+        attr->fields.sample_period = kit->period;
+    if (kit->ebb_codes) {
+        const ptrdiff_t slot = member - kit->job.plan.groups.items->members.items;
+        attr->fields.type = PERF_TYPE_RAW;
+        attr->fields.config = kit->ebb_codes[slot];
+        attr->fields.pinned = attr->fields.exclusive = slot == 0;
+    }
 }
 
 static struct verdict verdict_on(const struct kit *kit, const struct recipe *recipe)
@@ -132,7 +142,7 @@ static struct verdict verdict_on(const struct kit *kit, const struct recipe *rec
     return verdict;
 }
 
-static int check_counters(struct kit *kit)
+int kit_check(const struct kit *kit)
 {
     EACH (recipe, kit->tally.recipes) {
         const struct verdict verdict = verdict_on(kit, recipe);
@@ -274,7 +284,7 @@ int kit_open(struct kit *kit)
                  : failure_from(&error);
     if (result == 0) {
         kit_read(kit);
-        result = check_counters(kit);
+        result = kit_check(kit);
     }
     if (result < 0) {
         release(kit);
@@ -304,6 +314,15 @@ void kit_read(struct kit *kit)
         kit->now[plan_clock_slot(plan, 0, clock)] =
             clock == TOOL_ELAPSED ? (struct reading){elapsed_ns, elapsed_ns, elapsed_ns, .work = 0}
                                   : (struct reading){.verdict = no_command};
+}
+
+uint64_t kit_glance(const struct kit *kit, size_t lane)
+{
+    struct counters counters = kit->counters;
+    counters.buffer = kit->glanced_words;
+    counters_read(&counters, kit->glanced);
+    const struct reading *reading = &kit->glanced[kit->lanes[lane].slot];
+    return status_has_value(reading->verdict.status) ? reading->value - kit->lanes[lane].zero : 0;
 }
 
 void kit_reset(struct kit *kit)

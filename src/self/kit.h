@@ -9,6 +9,7 @@
 #include "ctrstat.h"
 #include "job/job.h"
 #include "result/tally.h"
+#include "self/arch/thread.h"
 
 /* One value, and what the short ways of reading it need. */
 struct lane {
@@ -36,6 +37,11 @@ struct kit {
     struct tally tally;
     struct row *rows;
 
+    /* What to ask of the counters beyond the plan. Set these before opening. */
+    const struct member *sampled; /* the one that interrupts after each period, or NULL */
+    uint64_t period;
+    uint64_t *ebb_codes; /* by slot, with event-based branches; else NULL */
+
     bool is_open;
     pid_t opener; /* the thread that opened the counters */
     struct counters counters;
@@ -43,6 +49,8 @@ struct kit {
     struct window window;
     /* Counts are now less zero. Closing takes now from both, so that new counters carry on. */
     struct reading *zero, *now, *previous;
+    struct reading *glanced; /* kit_glance() has room of its own, as it may interrupt a read */
+    uint64_t *glanced_words;
     uint64_t read_ns; /* how long the window had been open at least, after the last read */
 };
 
@@ -51,20 +59,18 @@ struct kit {
  * lists are those of all ctr_add() calls, and are copied.
  */
 int kit_make(struct kit **kit, const struct ctr_options *options, const string_list *lists);
+/* Fails if a value is known not to be countable. */
+int kit_check(const struct kit *kit);
 /* Opens the counters, stopped. Fails unless every value can be counted. */
 int kit_open(struct kit *kit);
 
 /* Reads every counter into now. */
 void kit_read(struct kit *kit);
+/* The count of an open lane that has a slot, or 0 if it can't be read. It is async-signal-safe. */
+uint64_t kit_glance(const struct kit *kit, size_t lane);
 void kit_reset(struct kit *kit);
 /* Closes stopped counters, and keeps their counts. */
 void kit_close(struct kit *kit);
 /* In a forked child: lets go of the parent's counters, and of their counts. */
 void kit_disown(struct kit *kit);
 void kit_free(struct kit *kit);
-
-/* Tells the calling thread from every other that is alive, in one instruction. */
-static inline const void *this_thread(void)
-{
-    return __builtin_thread_pointer();
-}

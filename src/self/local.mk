@@ -3,13 +3,24 @@
 noinst_LIBRARIES += libself.a
 libself_a_CFLAGS = $(libcore_a_CFLAGS)
 libself_a_SOURCES = \
+	src/self/alarm.c \
+	src/self/alarm.h \
+	src/self/arch/context.h \
 	src/self/arch/pmc.h \
+	src/self/arch/power.h \
+	src/self/arch/thread.h \
+	src/self/ebb.c \
+	src/self/ebb.h \
 	src/self/failure.c \
 	src/self/failure.h \
 	src/self/kit.c \
 	src/self/kit.h \
 	src/self/options.c \
 	src/self/options.h \
+	src/self/overflow.c \
+	src/self/overflow.h \
+	src/self/post.c \
+	src/self/post.h \
 	src/self/read.c \
 	src/self/registry.c \
 	src/self/registry.h \
@@ -18,6 +29,9 @@ libself_a_SOURCES = \
 	src/self/set.c \
 	src/self/set.h \
 	src/self/user_page.h
+if ARCH_PPC64LE
+libself_a_SOURCES += src/self/arch/ebb_entry.S
+endif
 
 api.lo: libself.a libcore.a
 	$(AM_V_GEN)$(LD) -r -o api.o --whole-archive libself.a --no-whole-archive libcore.a

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "self/ebb.h"
 #include "self/failure.h"
 
 static int check(const struct ctr_options *options)
@@ -12,7 +13,7 @@ static int check(const struct ctr_options *options)
     const int lowest_id = scope == CTR_SCOPE_BOX ? -1 : scope == CTR_SCOPE_TASK;
     if ((unsigned)scope > CTR_SCOPE_BOX || (unsigned)options->multiplex > CTR_MULTIPLEX_SOFTWARE ||
         options->domain & ~(unsigned)(CTR_USER | CTR_KERNEL | CTR_HYPERVISOR) ||
-        options->flags & ~(unsigned)(CTR_INHERIT | CTR_SYSCALL_READS))
+        options->flags & ~(unsigned)(CTR_INHERIT | CTR_SYSCALL_READS | CTR_EBB))
         return failure(EINVAL, "a scope, domain, flag or way to multiplex is none that this "
                                "version of the library knows");
     if (options->id < lowest_id ||
@@ -22,7 +23,7 @@ static int check(const struct ctr_options *options)
         return failure(EINVAL, "CTR_SCOPE_BOX and the name of a box go together");
     if (options->flags & CTR_INHERIT && scope >= CTR_SCOPE_CPU)
         return failure(EINVAL, "CTR_INHERIT is for a thread, a process or a task");
-    return 0;
+    return options->flags & CTR_EBB ? ebb_check(options) : 0;
 }
 
 int options_take(struct ctr_options *options, const struct ctr_options *given)

@@ -90,7 +90,7 @@ static __attribute__((noinline)) int read_slowly(ctr_set *set, struct ctr_value 
     if (capacity < set->kit->count)
         return failure(ERANGE, "the set has %zu values, and there is room for %zu", set->kit->count,
                        capacity);
-    return read_by_syscall(set, values);
+    return set_uses_ebb(set) && set->has_run ? ebb_read(set, values) : read_by_syscall(set, values);
 }
 
 static inline __attribute__((always_inline)) bool read_lane(const struct lane *lane,
@@ -122,6 +122,8 @@ int ctr_read(ctr_set *set, struct ctr_value *values, size_t capacity)
 enum ctr_path ctr_read_path(const ctr_set *set)
 {
     const struct kit *kit = set ? set->kit : NULL;
+    if (kit && set_uses_ebb(set) && set->has_run)
+        return CTR_PATH_USER;
     if (!kit || kit->reader != this_thread())
         return CTR_PATH_SYSCALL;
     struct ctr_value value;

@@ -38,17 +38,30 @@ void ctr_destroy(ctr_set *set)
 {
     if (!set)
         return;
+    if (set->is_running)
+        (set_uses_ebb(set) ? ebb_cancel : alarm_stop)(set);
     rotor_destroy(&set->rotor);
     registry_lock();
+    post_give_back(set->post);
     registry_remove(set);
     kit_free(set->kit);
     registry_unlock();
     free(set);
 }
 
+static void forget_counts(ctr_set *set)
+{
+    set->has_run = false;
+    set->overflow.periods = 0;
+    set->ebb = (struct ebb){0};
+}
+
 void set_disown(ctr_set *set)
 {
-    set->is_running = set->has_run = false;
+    set->is_running = false;
+    forget_counts(set);
+    if (set->post)
+        post_disown(set->post);
     set->rotor = (struct rotor){0};
     if (set->kit)
         kit_disown(set->kit);
@@ -75,6 +88,21 @@ static void rest(struct kit *kit)
     registry_unlock();
 }
 
+/* Opens a new kit, with what the set's callback and CTR_EBB ask of it. */
+static int fit_and_open(ctr_set *set, struct kit *kit)
+{
+    if (!set->overflow.callback && !set_uses_ebb(set))
+        return open_kit(set, kit);
+    if (!set->post && !(set->post = post_take(set)))
+        return failure(ENOMEM, "out of memory");
+    int result = kit_check(kit);
+    if (result == 0)
+        result = overflow_fit(set, kit);
+    if (result == 0 && set_uses_ebb(set))
+        result = ebb_fit(kit);
+    return result < 0 ? result : open_kit(set, kit);
+}
+
 static int replace_kit(ctr_set *set, const char *events)
 {
     SCOPED_ARENA arena = {0};
@@ -83,22 +111,34 @@ static int replace_kit(ctr_set *set, const char *events)
     if (set->kit)
         EACH (list, set->kit->request.event_lists)
             APPEND(&arena, lists, *list);
-    APPEND(&arena, lists, events);
+    if (events)
+        APPEND(&arena, lists, events);
     int result =
         arena.failed ? failure(ENOMEM, "out of memory") : kit_make(&kit, &set->options, &lists);
     if (kit && set->kit && set->kit->is_open && plan_has_watchpoints(&set->kit->job.plan))
         kit_close(set->kit);
     if (kit)
-        result = open_kit(set, kit);
+        result = fit_and_open(set, kit);
+    if (kit && kit->sampled && !events && result == -EOPNOTSUPP)
+        failure(EOPNOTSUPP, "%s cannot interrupt on this machine; a timer can watch it",
+                kit->lanes[set->overflow.index].counted.name);
     if (!kit || result < 0) {
         kit_free(kit);
         return result;
     }
     kit_free(set->kit);
     set->kit = kit;
-    set->has_run = false;
+    forget_counts(set);
     rest(kit);
     return (int)kit->count;
+}
+
+int set_remake(ctr_set *set, const char *events)
+{
+    registry_lock();
+    const int result = replace_kit(set, events);
+    registry_unlock();
+    return result;
 }
 
 int ctr_add(ctr_set *set, const char *events)
@@ -107,10 +147,7 @@ int ctr_add(ctr_set *set, const char *events)
         return failure(EINVAL, "the set or the events are NULL");
     if (set->is_running)
         return failure(EBUSY, "the set is running; stop it before adding to it");
-    registry_lock();
-    const int result = replace_kit(set, events);
-    registry_unlock();
-    return result;
+    return set_remake(set, events);
 }
 
 int ctr_add_range(ctr_set *set, const volatile void *start, size_t length, const char *access)
@@ -154,9 +191,16 @@ int ctr_start(ctr_set *set)
         return failure(EBUSY, "the set is running already");
     struct kit *kit = set->kit;
     const bool has_moved = set->options.scope == CTR_SCOPE_THREAD && kit->opener != gettid();
-    const int result = !kit->is_open || has_moved ? reopen(set) : 0;
+    int result = !kit->is_open || has_moved ? reopen(set) : 0;
     if (result < 0)
         return result;
+    if (set_uses_ebb(set))
+        return ebb_start(set);
+    result = alarm_start(set);
+    if (result < 0) {
+        rest(kit);
+        return result;
+    }
     set->is_running = set->has_run = true;
     rotor_lock(&set->rotor);
     rotor_drive(&set->rotor, plan_rotates(&kit->job.plan) ? &kit->rotation : NULL);
@@ -165,16 +209,26 @@ int ctr_start(ctr_set *set)
     return 0;
 }
 
-int ctr_stop(ctr_set *set, struct ctr_value *values, size_t capacity)
+static int stop_counters(ctr_set *set)
 {
-    if (!set || !set->is_running)
-        return failure(EINVAL, "the set is not running");
+    alarm_stop(set);
     rotor_lock(&set->rotor);
     window_close(&set->kit->window, SWITCH_ALL);
     rotor_drive(&set->rotor, NULL);
     rotor_unlock(&set->rotor);
     set->is_running = false;
+    alarm_catch_up(set);
     rest(set->kit);
+    return 0;
+}
+
+int ctr_stop(ctr_set *set, struct ctr_value *values, size_t capacity)
+{
+    if (!set || !set->is_running)
+        return failure(EINVAL, "the set is not running");
+    const int result = set_uses_ebb(set) ? ebb_stop(set) : stop_counters(set);
+    if (result < 0)
+        return result;
     return values ? ctr_read(set, values, capacity) : (int)set->kit->count;
 }
 
@@ -182,8 +236,13 @@ int ctr_reset(ctr_set *set)
 {
     if (!set || !set->kit)
         return failure(EINVAL, "the set has no events");
+    if (set_uses_ebb(set))
+        return ebb_reset(set);
     rotor_lock(&set->rotor);
-    kit_reset(set->kit);
+    if (set->overflow.callback)
+        alarm_reset(set);
+    else
+        kit_reset(set->kit);
     rotor_unlock(&set->rotor);
     return 0;
 }

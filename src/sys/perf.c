@@ -97,6 +97,20 @@ int sys_perf_disable(int fd)
     return ioctl(fd, PERF_EVENT_IOC_DISABLE, 0) < 0 ? -errno : 0;
 }
 
+int sys_perf_period(int fd, uint64_t period)
+{
+    return ioctl(fd, PERF_EVENT_IOC_PERIOD, &period) < 0 ? -errno : 0;
+}
+
+int sys_perf_signal(int fd, pid_t thread, int signal)
+{
+    const struct f_owner_ex owner = {F_OWNER_TID, thread};
+    return fcntl(fd, F_SETOWN_EX, &owner) < 0 || fcntl(fd, F_SETSIG, signal) < 0 ||
+                   fcntl(fd, F_SETFL, O_ASYNC) < 0
+               ? -errno
+               : 0;
+}
+
 int sys_perf_filter(int fd, const char *filter)
 {
     return ioctl(fd, PERF_EVENT_IOC_SET_FILTER, filter) < 0 ? -errno : 0;

@@ -34,6 +34,10 @@ void sys_perf_copy(const struct perf_event_mmap_page *ring, uint64_t position, v
 /* For a leader, these act on its whole group. */
 int sys_perf_enable(int fd);
 int sys_perf_disable(int fd);
+/* For a sampling event: starts a period of that length now. */
+int sys_perf_period(int fd, uint64_t period);
+/* Has each of its overflows send the signal to the thread. */
+int sys_perf_signal(int fd, pid_t thread, int signal);
 /* For a tracepoint, and the copies that tasks inherit of it. */
 int sys_perf_filter(int fd, const char *filter);
 /* Points a watchpoint at another address. No other attribute may differ, but for disabled. */

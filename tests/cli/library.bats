@@ -61,3 +61,12 @@ declared() {
     exits 0 "${via[@]}" ./watch
     same "$(<out)" "1000 writes"
 }
+
+@test "the sample example gets a call for every 100 writes, without root" {
+    need user watchpoints
+    LINK=static build_against_library sample "$SOURCE/examples/sample.c"
+    drop_root
+    need user
+    exits 0 "${via[@]}" ./sample
+    same "$(<out)" "3 samples in the first phase, 7 in the second"
+}

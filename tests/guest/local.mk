@@ -17,9 +17,14 @@ $(guest_workloads): $(guest_workloads:=.S) $(guest_workload_folder:=/spin.inc)
 guest_library_users = \
 	tests/guest/workloads/self
 
+if ARCH_PPC64LE
+guest_library_users += tests/guest/workloads/ebb
+endif
+tests/guest/workloads/ebb: tests/guest/workloads/powerpc64le/registers.S
+
 $(guest_library_users): %: %.c libctrstat.la
 	@$(MKDIR_P) $(@D)
-	$(AM_V_CCLD)$(CC) -D_GNU_SOURCE -O2 -Wall -Wextra -pthread -I$(srcdir)/src -o $@ $< \
+	$(AM_V_CCLD)$(CC) -D_GNU_SOURCE -O2 -Wall -Wextra -pthread -I$(srcdir)/src -o $@ $(filter %.c %.S,$^) \
 		-L.libs -lctrstat -Wl,--allow-shlib-undefined -Wl,-z,now $(LDFLAGS) $(SHARED_JANSSON_LIBS)
 
 .PHONY: guest-workloads

@@ -7,6 +7,7 @@ unit_programs = \
 	tests/unit/field \
 	tests/unit/fitting \
 	tests/unit/number \
+	tests/unit/overflow \
 	tests/unit/set \
 	tests/unit/spec \
 	tests/unit/statistics \
@@ -27,4 +28,4 @@ LDADD = libself.a libcore.a $(JANSSON_LIBS) $(CMOCKA_LIBS)
 LOG_DRIVER = $(BATS_LOG_DRIVER)
 LOG_COMPILER = env CMOCKA_MESSAGE_OUTPUT=TAP
 
-EXTRA_DIST += tests/unit/unit.h
+EXTRA_DIST += tests/unit/library.h tests/unit/unit.h

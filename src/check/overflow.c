@@ -1,0 +1,85 @@
+/* The check that callbacks come as often as the count says they must. */
+#include <signal.h>
+
+#include "check/checks.h"
+#include "check/gauge.h"
+
+/* A spell of work ends half way through a period, well clear of the last interrupt. */
+enum {
+    HALF_PERIODS = 41,
+    INSTRUCTION_PERIOD = 1000000,
+    WRITE_PERIOD = 20,
+    ENOUGH_TICKS = 3,
+    MOST_SPELLS = 200
+};
+
+struct listener {
+    int64_t period;
+    volatile sig_atomic_t calls;
+    int64_t periods; /* at the last of them */
+};
+
+static volatile uint64_t watched;
+
+/* The library makes up for lost interrupts with more calls, which must not hide the loss. */
+static void hear(const struct ctr_overflow *overflow)
+{
+    struct listener *listener = overflow->data;
+    const int64_t periods = overflow->count / listener->period;
+    listener->calls += overflow->context && periods != listener->periods;
+    listener->periods = periods;
+}
+
+static void work_a_spell(void)
+{
+    for (int i = 0; i < WRITE_PERIOD / 2 * HALF_PERIODS; i++)
+        watched = 1;
+    workloads.block(INSTRUCTION_PERIOD / 2 * HALF_PERIODS / BLOCK_INSTRUCTIONS);
+}
+
+static void judge(struct gauge *gauge, int64_t period, enum ctr_trigger trigger)
+{
+    struct listener listener = {.period = period};
+    const bool is_timer = trigger != CTR_INTERRUPT;
+    if (!gauge_accepts(
+            gauge, ctr_on_overflow(gauge->set, 0, (uint64_t)period, trigger, hear, &listener)) ||
+        !gauge_start(gauge))
+        return;
+    int spells = 0;
+    do
+        work_a_spell();
+    while (is_timer && listener.calls < ENOUGH_TICKS && ++spells < MOST_SPELLS);
+    if (!gauge_stop(gauge))
+        return;
+    if (!listener.calls)
+        inquiry_fail(gauge->inquiry, gauge->label, "no callback came in %jd periods",
+                     (intmax_t)(gauge->counts[0] / period));
+    else
+        inquiry_judge(gauge->inquiry,
+                      (struct finding){.label = gauge->label,
+                                       .expected = gauge->counts[0] / period,
+                                       .relation = is_timer ? RELATION_AT_MOST : RELATION_EQUAL,
+                                       .sample = sample_of(listener.calls)});
+}
+
+void check_overflow(struct inquiry *inquiry)
+{
+    static const char *const labels[] = {[CTR_INTERRUPT] = "interrupt",
+                                         [CTR_PROFILING_TIMER] = "profiling timer",
+                                         [CTR_VIRTUAL_TIMER] = "virtual timer",
+                                         [CTR_REAL_TIMER] = "real-time timer"};
+    const struct ctr_options options = {.size = sizeof options, .domain = CTR_USER, .slice_ms = 1};
+    const bool has_pmu = ctr_query("instructions", &options) > 0;
+    SCOPED_GAUGE gauge = {.inquiry = inquiry, .label = labels[CTR_INTERRUPT]};
+    if (!gauge_has(&gauge, workloads.block) ||
+        !gauge_open(&gauge, has_pmu ? "instructions" : NULL, options) ||
+        (!has_pmu &&
+         !gauge_accepts(&gauge, ctr_add_range(gauge.set, &watched, sizeof watched, "w"))))
+        return;
+    for (enum ctr_trigger trigger = CTR_INTERRUPT; trigger <= CTR_REAL_TIMER; trigger++) {
+        gauge.label = labels[trigger];
+        judge(&gauge, has_pmu ? INSTRUCTION_PERIOD : WRITE_PERIOD, trigger);
+        if (!has_pmu)
+            inquiry_remark(inquiry, "on a watchpoint, as instructions can't be counted here");
+    }
+}
