@@ -1,6 +1,7 @@
 #include "counter/rotation.h"
 
 #include <string.h>
+#include <sys/param.h>
 
 bool rotation_begin(struct rotation *rotation, struct arena *arena, struct counters *counters,
                     struct error *error)
@@ -36,6 +37,7 @@ static void bank_slot(const struct rotation *rotation, size_t slot, size_t clock
     const uint64_t work = rotation->raw[clock].value - rotation->seen[clock].value;
     banked->value += now->value - rotation->seen[source].value;
     banked->running_ns += ran;
+    banked->enabled_ns += passed;
     /* The turn's work, less the moments of changing over. */
     banked->work_seen += ran < passed ? (uint64_t)((long double)work * ran / passed) : work;
 }
@@ -77,6 +79,9 @@ void rotation_read(struct rotation *rotation, struct reading *snapshot)
             *reading = rotation->banked[slot];
             reading->verdict = verdict_weaker(reading->verdict, counters->slots[slot].verdict);
             reading->verdict = verdict_weaker(reading->verdict, clock->verdict);
+            /* It may start before the clock and stop after it, which must not hide a missed turn.
+             */
+            reading->running_ns = MIN(reading->running_ns, reading->enabled_ns);
             reading->enabled_ns = clock->enabled_ns;
             reading->work = clock->running_ns >= clock->enabled_ns ? clock->value : 0;
         }

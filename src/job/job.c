@@ -202,10 +202,14 @@ static bool keep_to_box(const struct job *job, struct term *term, struct error *
                              job->request->box);
 }
 
-static bool choose_box(const struct job *job, struct error *error)
+static bool choose_box(struct job *job, struct error *error)
 {
     if (!job->request->box)
         return true;
+    if (!machine_pmu(&job->machine, job->request->box))
+        return fail(error, ERROR_UNKNOWN, "this machine has no box called '%s'",
+                    job->request->box) ||
+               with_hint(error, "they are listed in /sys/bus/event_source/devices");
     EACH (event, job->events) {
         if (!keep_to_box(job, &event->term, error))
             return false;

@@ -90,6 +90,8 @@ static __attribute__((noinline)) int read_slowly(ctr_set *set, struct ctr_value 
     if (capacity < set->kit->count)
         return failure(ERANGE, "the set has %zu values, and there is room for %zu", set->kit->count,
                        capacity);
+    if (!values)
+        return failure(EINVAL, "the values are NULL");
     return set_uses_ebb(set) && set->has_run ? ebb_read(set, values) : read_by_syscall(set, values);
 }
 

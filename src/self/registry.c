@@ -8,19 +8,25 @@
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static __thread unsigned depth;
+static __thread int cancel_state;
 static ctr_set *sets;
 
 /* A recursive mutex would not do: its owner is a thread id, which a fork changes. */
 void registry_lock(void)
 {
-    if (depth++ == 0)
-        pthread_mutex_lock(&lock);
+    if (depth++ > 0)
+        return;
+    /* A thread that was cancelled in an open() or a read() would keep the lock for good. */
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+    pthread_mutex_lock(&lock);
 }
 
 void registry_unlock(void)
 {
-    if (--depth == 0)
-        pthread_mutex_unlock(&lock);
+    if (--depth > 0)
+        return;
+    pthread_mutex_unlock(&lock);
+    pthread_setcancelstate(cancel_state, NULL);
 }
 
 static void in_child(void)

@@ -15,6 +15,8 @@
 int ctr_create(ctr_set **set, const struct ctr_options *options)
 {
     struct ctr_options taken;
+    if (!set)
+        return failure(EINVAL, "the place for the set is NULL");
     *set = NULL;
     int result = options_take(&taken, options);
     if (result < 0)

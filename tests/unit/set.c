@@ -277,6 +277,56 @@ TEST(multiplexed_values_say_that_they_are_estimates)
     }
 }
 
+TEST(a_missed_turn_shows_however_often_the_set_is_started)
+{
+    struct ctr_value values[17];
+    const char *events = watch(0);
+    for (size_t i = 1; i < LENGTH(values); i++)
+        events = TEXT("%s,%s", events, watch(i % LENGTH(variables)));
+    ctr_set *set = set_of(events, OPTIONS(.multiplex = CTR_MULTIPLEX_SOFTWARE, .slice_ms = 100));
+    int64_t writes = 0;
+    do {
+        assert_int_equal(ctr_start(set), 0);
+        write_to(0, 1);
+        writes++;
+        ctr_stop(set, values, LENGTH(values));
+    } while (values[0].status == CTR_COUNTED && values[0].count == writes);
+    assert_int_not_equal(values[0].status, CTR_COUNTED);
+    ctr_destroy(set);
+}
+
+static void *add_while_cancelled(void *set)
+{
+    pthread_cancel(pthread_self());
+    ctr_add(set, "page-faults");
+    pthread_testcancel();
+    return NULL;
+}
+
+TEST(a_cancelled_thread_leaves_the_library_usable)
+{
+    ctr_set *set = set_of("task-clock", NULL);
+    pthread_t thread;
+    void *ending = NULL;
+    assert_int_equal(pthread_create(&thread, NULL, add_while_cancelled, set), 0);
+    pthread_join(thread, &ending);
+    assert_ptr_equal(ending, PTHREAD_CANCELED);
+    assert_int_equal(ctr_start(set), 0);
+    assert_int_equal(ctr_stop(set, NULL, 0), 2);
+    ctr_destroy(set);
+}
+
+TEST(null_pointers_and_absent_boxes_are_errors)
+{
+    ctr_set *set = set_of("page-faults", NULL);
+    expect_failure(ctr_create(NULL, NULL), EINVAL, "NULL");
+    expect_failure(ctr_read(set, NULL, 1), EINVAL, "NULL");
+    expect_failure(
+        ctr_query("page-faults", OPTIONS(.scope = CTR_SCOPE_BOX, .id = -1, .box = "nope_3")),
+        ENOENT, "no box called 'nope_3'");
+    ctr_destroy(set);
+}
+
 TEST(time_has_a_unit_and_stands_still_while_the_set_is_stopped)
 {
     ctr_set *set = set_of("duration_time,task-clock", NULL);
@@ -305,6 +355,9 @@ int main(void)
         cmocka_unit_test(a_set_follows_the_thread_that_starts_it),
         cmocka_unit_test(a_forked_child_starts_afresh_and_leaves_its_parent_counting),
         cmocka_unit_test(multiplexed_values_say_that_they_are_estimates),
+        cmocka_unit_test(a_missed_turn_shows_however_often_the_set_is_started),
+        cmocka_unit_test(a_cancelled_thread_leaves_the_library_usable),
+        cmocka_unit_test(null_pointers_and_absent_boxes_are_errors),
         cmocka_unit_test(time_has_a_unit_and_stands_still_while_the_set_is_stopped),
     };
     return cmocka_run_group_tests(tests, NULL, free_memory);
