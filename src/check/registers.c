@@ -38,6 +38,7 @@ struct registers registers_try(struct machine *machine)
     if (ctr_create(&registers.key, NULL) < 0 || ctr_add(registers.key, "instructions:u") < 0 ||
         ctr_start(registers.key) < 0) {
         registers.obstacle = library_cause(machine->arena);
+        registers.has_remedy = true;
         return registers;
     }
     const enum ctr_path path = ctr_read_path(registers.key);

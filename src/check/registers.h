@@ -7,7 +7,7 @@
 struct registers {
     ctr_set *key;         /* stopped, or NULL. x86 allows rdpmc for as long as it exists */
     const char *obstacle; /* NULL when they can be read */
-    bool has_remedy;      /* the obstacle is a setting */
+    bool has_remedy;      /* the obstacle says what to do */
 };
 
 /* The caller destroys the key. */

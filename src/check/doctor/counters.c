@@ -22,16 +22,6 @@ static int count_working(ctr_set *set, int count)
     return working;
 }
 
-static const char *table_counters(struct examination *examination)
-{
-    const table_list tables = catalog_cpu_tables(examination->catalog);
-    const struct table *core = tables.count ? tables.items[0] : NULL;
-    if (!core || !core->is_core || !core->general_counters || catalog_gap(examination->catalog))
-        return "";
-    return arena_printf(examination->arena, "; this CPU's table lists %d general and %d fixed",
-                        core->general_counters, core->fixed_counters);
-}
-
 static void examine_core_counters(struct examination *examination)
 {
     static const char event[] = "instructions:u";
@@ -41,13 +31,16 @@ static void examine_core_counters(struct examination *examination)
         while (count < MOST_TRIED && ctr_add(set, event) > 0)
             count++;
     const char *cause = library_cause(examination->arena);
+    const int alike = count;
+    /* Cycles often have a counter of their own. */
+    count += count && count < MOST_TRIED && ctr_add(set, "cycles:u") > 0;
     const int working = count ? count_working(set, count) : 0;
     ctr_destroy(set);
 
-    const char *summary = !count
-                              ? "none can be opened"
-                              : arena_printf(examination->arena, "%d count instructions at once%s",
-                                             working, table_counters(examination));
+    const char *summary =
+        !count ? "none can be opened"
+               : arena_printf(examination->arena, "%d at once%s", working,
+                              working > alike ? ", of which one counts only cycles" : "");
     struct symptom *symptom =
         symptom_count(symptom_add(examination, "counters", "Counters", summary), working);
     if (!count)
