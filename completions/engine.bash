@@ -23,6 +23,7 @@ read_help() {
     local line forms form name value
     while IFS= read -r line; do
         [[ $line != Usage:* && $line != '  or: '* ]] || operands+=$line
+        [[ ! $line =~ ^\ \ ([a-z]+)\ \  ]] || listed+=${BASH_REMATCH[1]}$'\n'
         [[ $line =~ $option ]] || continue
         forms=${BASH_REMATCH[1]}
         name=${forms##*, }
@@ -137,10 +138,25 @@ complete_value() {
     offer "$2" "$(choices "$1")"
 }
 
+# The words that --help lists. One with a usage line of its own is a subcommand, and stands alone.
+listed_operands() {
+    local word typed=''
+    for word in $listed; do
+        [[ " ${words[*]:1:${#words[@]}-2} " != *" $word "* ]] || typed+=" $word"
+    done
+    for word in $typed; do
+        [[ $operands != *"] $word"* ]] || return
+    done
+    for word in $listed; do
+        [[ -n $typed && ("$typed " == *" $word "* || $operands == *"] $word"*) ]] || echo "$word"
+    done
+}
+
 complete_operand() {
     local mode
     case $operands in
     *COMMAND*) answer command $((${#words[@]} - 1)) ;;
+    *CHECK*) offer '' "$(listed_operands)" ;;
     *PATTERN*)
         for mode in --presets --metrics --pmus; do
             [[ -z ${given[$mode]} ]] || offer '' "$(names "$mode")"
@@ -161,7 +177,7 @@ complete_option() {
 
 set -f
 exec 2>/dev/null </dev/null
-operands='' option='' options_ended=''
+operands='' listed='' option='' options_ended=''
 read_help
 
 for ((n = 1; n < ${#words[@]} - 1; n++)); do

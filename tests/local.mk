@@ -32,6 +32,7 @@ cli_tests = \
 	tests/cli/control.bats \
 	tests/cli/counting.bats \
 	tests/cli/destinations.bats \
+	tests/cli/doctor.bats \
 	tests/cli/fitting.bats \
 	tests/cli/flags.bats \
 	tests/cli/formats.bats \

@@ -191,3 +191,10 @@ hands_over() {
     offered bash 'ctrstat --tid '
     grep -qx "$$" offers
 }
+
+@test "ctrcheck's checks and subcommands are offered where they may stand" {
+    completes bash 'ctrcheck doc' tor 'ctrcheck --json overh' ead 'ctrcheck million cali' brated \
+        'ctrcheck million doc' '' 'ctrcheck doctor mill' '' 'ctrcheck overhead -e cs,page-f' aults
+    completes zsh 'ctrcheck doc' tor
+    completes fish 'ctrcheck doc' tor
+}
