@@ -151,6 +151,14 @@ int ctr_on_overflow(ctr_set *set, size_t index, uint64_t period, enum ctr_trigge
 /* How many branches a set with CTR_EBB has taken, and how many of those found no overflow. */
 int ctr_ebb_branches(const ctr_set *set, uint64_t *taken, uint64_t *spurious);
 
+/*
+ * Mark a part of the calling thread's work, for ctrstat --regions to count. Regions nest: an end
+ * must name the innermost one, or it fails with -EINVAL and changes nothing. Run without ctrstat,
+ * both return 0 at once.
+ */
+int ctr_region_begin(const char *name);
+int ctr_region_end(const char *name);
+
 /* Why this thread's last call that failed did so. It lasts until the thread's next failure. */
 const char *ctr_error(void);
 

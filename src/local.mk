@@ -11,6 +11,7 @@ libcore_a_SOURCES = \
 	src/base/error.h \
 	src/base/json_file.c \
 	src/base/json_file.h \
+	src/base/moments.h \
 	src/base/records.c \
 	src/base/records.h \
 	src/base/text.c \
@@ -89,6 +90,8 @@ libcore_a_SOURCES = \
 	src/event/watch.c \
 	src/explain/plan.c \
 	src/explain/plan.h \
+	src/format/calls.c \
+	src/format/calls.h \
 	src/format/changes.c \
 	src/format/changes.h \
 	src/format/columns.c \
@@ -139,6 +142,7 @@ libcore_a_SOURCES = \
 	src/format/tree.h \
 	src/job/attachment.c \
 	src/job/attachment.h \
+	src/job/board.h \
 	src/job/cgroups.c \
 	src/job/cgroups.h \
 	src/job/job.c \
@@ -247,12 +251,18 @@ libcore_a_SOURCES = \
 	src/run/execution.h \
 	src/run/experiment.c \
 	src/run/experiment.h \
+	src/run/harvest.c \
+	src/run/harvest.h \
 	src/run/input.c \
 	src/run/input.h \
 	src/run/losses.c \
 	src/run/losses.h \
 	src/run/measure.c \
 	src/run/measure.h \
+	src/run/posting.c \
+	src/run/posting.h \
+	src/run/regions.c \
+	src/run/regions.h \
 	src/run/surroundings.c \
 	src/run/surroundings.h \
 	src/run/target.c \
@@ -260,6 +270,8 @@ libcore_a_SOURCES = \
 	src/run/ticker.h \
 	src/run/warnings.c \
 	src/run/warnings.h \
+	src/run/yielding.c \
+	src/run/yielding.h \
 	src/sys/file.c \
 	src/sys/file.h \
 	src/sys/perf.c \

@@ -50,6 +50,7 @@ cli_tests = \
 	tests/cli/presets.bats \
 	tests/cli/repeats.bats \
 	tests/cli/show.bats \
+	tests/cli/regions.bats \
 	tests/cli/signals.bats \
 	tests/cli/system-wide.bats \
 	tests/cli/table.bats \
@@ -70,3 +71,18 @@ EXTRA_DIST += $(workload_sources) $(cli_tests) \
 	tests/cli/helper.bash tests/cli/list.bash tests/cli/run-bats tests/cli/validate.py
 EXTRA_DIST += tests/cli/samples
 EXTRA_DIST += tests/machines/make
+EXTRA_DIST += tests/workloads/marked.c
+
+# The library under ThreadSanitizer, unoptimised so that it builds quickly.
+tsan_objects = $(patsubst src/%.c,tests/tsan/%.o,$(filter %.c,$(libself_a_SOURCES) $(libcore_a_SOURCES)))
+tsan_library_objects = $(filter-out $(foreach layer,explain format list run,tests/tsan/$(layer)/%),$(tsan_objects))
+
+$(tsan_objects): tests/tsan/%.o: src/%.c api.lo
+	@$(MKDIR_P) $(@D)
+	$(AM_V_CC)$(CC) $(DEFS) $(DEFAULT_INCLUDES) $(AM_CPPFLAGS) $(CPPFLAGS) -std=gnu11 -w \
+		-fsanitize=thread -c -o $@ $<
+
+tests/tsan/libctrstat.a: $(tsan_library_objects) libcore.a
+	$(AM_V_GEN)$(LD) -r -o tests/tsan/api.o $^ && rm -f $@ && $(AR) rcs $@ tests/tsan/api.o
+
+CLEANFILES += $(tsan_objects) tests/tsan/api.o tests/tsan/libctrstat.a

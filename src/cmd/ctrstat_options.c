@@ -45,6 +45,26 @@ static error_t parse(int key, char *arg, struct argp_state *state)
     return 0;
 }
 
+static void check_regions(const struct options *options)
+{
+    const struct request *request = &options->request;
+    const struct format *format = options->format;
+    const char *const other =
+        request_attaches(request)                ? "-p or -t"
+        : !request->command && !request->dry_run ? "no command"
+        : request->system_wide || request->sweep ? "whole CPUs or cgroups"
+        : request->splits || request->no_merge   ? "another way of splitting the rows"
+        : request->interval_ms                   ? "-I"
+        : request->delay_ms || request->control  ? "-D or --control"
+        : request->no_scale                      ? "--no-scale"
+        : format == &perf_table_format || format == &perf_csv_format || format == &perf_json_format
+            ? "perf's formats, which have no place for one; use --csv or --json"
+            : NULL;
+    if (other)
+        options_refuse("--regions counts the regions of a command, and can't be used with %s",
+                       other);
+}
+
 void ctrstat_options(struct arena *arena, int argc, char **argv, struct options *options)
 {
     static const struct argp argp = {
@@ -66,6 +86,8 @@ void ctrstat_options(struct arena *arena, int argc, char **argv, struct options 
     const int stat = perf_find_stat(argc, argv);
     options->is_perf = stat > 0;
     ctrstat_parse_with_hidden(&argp, argc - stat, argv + stat, options);
+    if (options->request.regions)
+        check_regions(options);
     if (stat)
         perf_pass_on_recording(options->request.command, stat, argv);
 }

@@ -16,6 +16,7 @@ enum key {
     KEY_HYBRID_MERGE,
     KEY_CPUTYPE,
     KEY_EACH_CGROUP,
+    KEY_REGIONS,
     KEY_PER, /* and one more for each enum scope_key */
 };
 
@@ -46,6 +47,7 @@ static const struct argp_option table[] = {
     {"per-command", KEY_PER + SCOPE_COMM, 0, 0, "Program, by its name", 0},
     {"per-process", KEY_PER + SCOPE_PID, 0, 0, "Process", 0},
     {"per-thread", KEY_PER + SCOPE_TID, 0, 0, "Thread", 0},
+    {"regions", KEY_REGIONS, 0, 0, "Region that COMMAND marks with ctr_region_begin()", 0},
     {"sweep", KEY_SWEEP, "UNIT", 0,
      "Socket and box, as a matrix: cbox, cha or imc; or another family in sysfs", 0},
     {0},
@@ -126,6 +128,9 @@ static error_t parse(int key, char *arg, struct argp_state *state)
     case KEY_PER_CACHE:
         request->splits |= 1U << SCOPE_CACHE;
         request->cache_level = arg ? cache_level_of(options->arena, arg) : LAST_CACHE;
+        break;
+    case KEY_REGIONS:
+        request->regions = true;
         break;
     case KEY_NO_MERGE:
         request->no_merge = true;

@@ -63,6 +63,16 @@ static void write_stats(const struct page *page, const struct stats *given)
     write_number(page, stats.n > 1, stats.high);
 }
 
+static void write_calls(const struct page *page, const struct row *row)
+{
+    const struct moments each = row_per_call(row);
+    write_number(page, row->calls, row->calls ? row->calls->finished : 0);
+    write_number(page, each.count > 0, each.min);
+    write_number(page, each.count > 0, each.mean);
+    write_number(page, each.count > 0, each.max);
+    write_number(page, each.count > 1, each.count > 1 ? moments_deviation(each) : 0);
+}
+
 static void write_row(const struct page *page, const struct row *row,
                       const struct interval *interval)
 {
@@ -82,6 +92,7 @@ static void write_row(const struct page *page, const struct row *row,
     write_number(page, interval != NULL, interval ? interval->time_ns : 0);
     write_scope(page, &row->scope, LATE_KEYS);
     write_stats(page, row->stats);
+    write_calls(page, row);
     page_printf(page, "\n");
 }
 
@@ -93,7 +104,8 @@ static void write_rows(const struct page *page, const row_list *rows,
         write_scope_names(page, ~(uint32_t)LATE_KEYS);
         page_printf(page, ",time_ns");
         write_scope_names(page, LATE_KEYS);
-        page_printf(page, ",n,min,max,median,stddev,ci95_low,ci95_high\n");
+        page_printf(page, ",n,min,max,median,stddev,ci95_low,ci95_high");
+        page_printf(page, ",calls,call_min,call_mean,call_max,call_stddev\n");
     }
     EACH (row, *rows)
         write_row(page, row, interval);

@@ -41,6 +41,20 @@ static json_t *stats_json(const struct stats *stats)
                      range_json(stats->n > 1, stats->low, stats->high));
 }
 
+static void put_calls(json_t **object, const struct row *row)
+{
+    const struct moments each = row_per_call(row);
+    json_put(object, "calls", json_amount(row->calls->finished));
+    if (row->calls->open > 0)
+        json_put(object, "open_calls", json_amount(row->calls->open));
+    if (each.count > 0)
+        json_put(object, "per_call",
+                 json_pack("{sososososo}", "n", json_amount(each.count), "min",
+                           json_amount(each.min), "mean", json_amount(each.mean), "max",
+                           json_amount(each.max), "stddev",
+                           each.count > 1 ? json_amount(moments_deviation(each)) : json_null()));
+}
+
 static json_t *row_json(struct arena *arena, const struct row *row)
 {
     json_t *object = json_object();
@@ -58,6 +72,8 @@ static json_t *row_json(struct arena *arena, const struct row *row)
     json_put(&object, "raw", measured(row->verdict, row->raw));
     json_put(&object, "enabled_ns", json_amount(row->enabled_ns));
     json_put(&object, "running_ns", json_amount(row->running_ns));
+    if (row->calls)
+        put_calls(&object, row);
     if (row->stats)
         json_put(&object, "stats", stats_json(row->stats));
     json_put_text(arena, &object, "stands_in_for", row->stands_in_for);

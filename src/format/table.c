@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "format/calls.h"
 #include "format/changes.h"
 #include "format/escape.h"
 #include "format/format.h"
@@ -78,8 +79,10 @@ static void write_foot(const struct page *page, const string_list *warnings,
     }
 }
 
-static void write_table(const struct page *page, const struct report *report)
+static void write_table(const struct page *page, const struct report *with_regions)
 {
+    const struct report whole = calls_left_out(page->arena, with_regions);
+    const struct report *report = &whole;
     const struct run typical = spread_mean_run(report);
     const struct table_stream *stream = page->stream->state;
     const bool has_total = !stream || page->style.summary || page->terminal;
@@ -96,10 +99,11 @@ static void write_table(const struct page *page, const struct report *report)
         grid_write(page, &report->counts, &report->metrics, typical.elapsed_ns, &notes);
     if (report->totals.count)
         tree_write(page, &report->counts, &notes);
+    calls_write(page, with_regions, &notes);
     if (stream)
         sparklines_write(page, &stream->sparklines, report->interval_ns);
     if (report->repeats > 1)
-        scatter_write(page, report);
+        scatter_write(page, with_regions);
     if (page->style.lists_runs)
         scatter_write_runs(page, report);
     write_run(page, report);

@@ -249,7 +249,7 @@ bool job_prepare(struct job *job, struct arena *arena, const struct request *req
                                   .inherit = !request->no_inherit,
                                   .attaches = request_attaches(request),
                                   .starts_later = request->delay_ms || request_attaches(request),
-                                  .reads_often = request->interval_ms ||
+                                  .reads_often = request->interval_ms || request->regions ||
                                                  request_attaches(request) || request->is_library,
                                   .is_one_set = request->is_library,
                                   .multiplex = request->multiplex,

@@ -41,6 +41,7 @@ struct request {
     bool system_wide;
     bool no_inherit;
     bool wait_all;
+    bool regions;
     uint32_t splits;      /* a bit for each enum scope_key that rows are split by */
     int cache_level;      /* for SCOPE_CACHE, as machine_cache() takes it */
     bool no_merge;        /* a row for each PMU of an event */

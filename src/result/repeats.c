@@ -67,10 +67,13 @@ static const struct stats *stats_of(struct combiner *self, const struct sample *
     struct stats *stats = NEW(self->arena, struct stats, 1);
     if (!stats)
         return NULL;
+    /* A region that was not entered counted nothing, but has no ratio. */
+    const bool has_zero =
+        !first->row->calls || row_adds_up(first->row) || (size_t)(end - first) >= self->count;
     memset(self->values, 0, self->count * sizeof *self->values);
     for (const struct sample *sample = first; sample < end; sample++)
-        self->values[sample->repeat] += sample->row->value;
-    *stats = statistics_of(self->values, self->count);
+        self->values[has_zero ? sample->repeat : (size_t)(sample - first)] += sample->row->value;
+    *stats = statistics_of(self->values, has_zero ? self->count : (size_t)(end - first));
     /* Among many scopes some would always stand out, and so would the rarest of events. */
     if (first->row->scope.keys || stats->median < 100)
         return stats;
@@ -80,6 +83,22 @@ static const struct stats *stats_of(struct combiner *self, const struct sample *
             note_outlier(self, sample->repeat, first->row->event, sample->row->value,
                          stats->median);
     return stats;
+}
+
+static const struct calls *pooled_calls(const struct combiner *self, const struct sample *first,
+                                        const struct sample *end)
+{
+    struct calls *calls = NEW(self->arena, struct calls, 1);
+    if (!calls)
+        return NULL;
+    for (const struct sample *sample = first; sample < end; sample++)
+        if (sample->row->calls)
+            *calls = (struct calls){calls->finished + sample->row->calls->finished,
+                                    calls->open + sample->row->calls->open,
+                                    moments_merged(calls->each, sample->row->calls->each)};
+    calls->finished /= self->count;
+    calls->open /= self->count;
+    return calls;
 }
 
 static struct row mean_row(struct combiner *self, const struct sample *first,
@@ -98,6 +117,7 @@ static struct row mean_row(struct combiner *self, const struct sample *first,
         running_ns += sample->row->running_ns;
         processes += sample->row->lineage.processes;
     }
+    mean.calls = mean.calls ? pooled_calls(self, first, end) : NULL;
     mean.raw = raw / self->count;
     mean.enabled_ns = (uint64_t)(enabled_ns / self->count);
     mean.running_ns = (uint64_t)(running_ns / self->count);

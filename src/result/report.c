@@ -37,7 +37,7 @@ static bool continues(const struct row *row, const struct row *previous)
         return false;
     if (previous->lineage.serial)
         return previous->lineage.serial < row->lineage.serial;
-    return previous->scope.keys && scope_compare(&previous->scope, &row->scope) < 0;
+    return (previous->scope.keys || row->calls) && scope_compare(&previous->scope, &row->scope) < 0;
 }
 
 row_list rows_next_event(const row_list *rows, size_t *next)
@@ -53,6 +53,12 @@ row_list rows_next_event(const row_list *rows, size_t *next)
 bool row_adds_up(const struct row *row)
 {
     return !row->is_metric && !(row->formula && strpbrk(row->formula, "/,"));
+}
+
+struct moments row_per_call(const struct row *row)
+{
+    return row->calls && status_has_value(row->verdict.status) ? row->calls->each
+                                                               : (struct moments){0};
 }
 
 bool row_is_rest(const struct row *row)

@@ -5,6 +5,7 @@
 
 #include "base/arena.h"
 #include "base/count.h"
+#include "base/moments.h"
 #include "result/scope.h"
 
 /* Wide enough to hold any 64-bit count exactly, as well as fractions. */
@@ -26,6 +27,12 @@ struct stats {
     size_t n;
     amount mean, min, max, median, stddev;
     amount low, high; /* the 95% confidence interval of the mean */
+};
+
+/* The calls of a region that a row is the total of. Over repeats the two counts are means. */
+struct calls {
+    amount finished, open;
+    struct moments each; /* of those in which the row had a value */
 };
 
 struct row {
@@ -51,6 +58,7 @@ struct row {
     uint64_t enabled_ns;
     uint64_t running_ns;
     const struct stats *stats; /* where those are means; else NULL */
+    const struct calls *calls; /* in a region's row; else NULL */
 };
 
 struct metric {
@@ -159,4 +167,6 @@ static inline bool amount_is_whole(amount value)
 row_list rows_next_event(const row_list *rows, size_t *next);
 /* Whether the values of an event's rows can be added, as those of a ratio can't. */
 bool row_adds_up(const struct row *row);
+/* The row's figures for each call of its region; their count is 0 when it has none. */
+struct moments row_per_call(const struct row *row);
 bool row_is_rest(const struct row *row);

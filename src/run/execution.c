@@ -79,7 +79,8 @@ bool execution_open(struct execution *execution, int pass, struct error *error)
     execution->ticker = (struct ticker){.period_ns = job->request->interval_ms * NS_PER_MS};
     execution->ticked_ns = execution->read_ns = 0;
     execution->has_finished = false;
-    if (!input_begin(execution->input, error))
+    if (!input_begin(execution->input, error) ||
+        (job->request->regions && !regions_open(&execution->regions, job, error)))
         return false;
     execution->target = (struct target){.arena = arena,
                                         .surroundings = execution->surroundings,
@@ -233,6 +234,10 @@ bool execution_run(struct execution *execution, struct error *error)
     struct run *run = &execution->run;
     if (execution->observer->opened)
         execution->observer->opened(execution->observer->context, &execution->counters);
+    const bool has_regions = execution->job->request->regions;
+    if (has_regions && !regions_begin(&execution->regions, execution->job, &execution->counters,
+                                      execution->target.pid, error))
+        return false;
     const uint64_t start = sys_now_ns();
     if (!execution->job->request->delay_ms)
         window_open(&execution->window, SWITCH_CPUS);
@@ -256,6 +261,8 @@ bool execution_run(struct execution *execution, struct error *error)
     census_settle(&execution->census, execution->snapshot);
     if (target && !is_attached(execution))
         losses_mark(&execution->counters, target, has_paused, execution->snapshot);
+    if (has_regions)
+        regions_end(&execution->regions, execution->job, &execution->target, execution->snapshot);
     if (execution->series && !execution->has_finished) {
         if (!execution->ticker.deadline) /* it ended during the delay */
             ticker_start(&execution->ticker, end);
@@ -269,6 +276,7 @@ bool execution_run(struct execution *execution, struct error *error)
 void execution_close(struct execution *execution)
 {
     struct error ignored;
+    regions_close(&execution->regions);
     census_close(&execution->census);
     if (!is_attached(execution))
         counters_close(&execution->counters);

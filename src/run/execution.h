@@ -8,6 +8,7 @@
 #include "run/census.h"
 #include "run/control.h"
 #include "run/input.h"
+#include "run/regions.h"
 #include "run/target.h"
 #include "run/ticker.h"
 
@@ -41,6 +42,7 @@ struct execution {
     struct rotation rotation;
     struct target target;
     struct census census; /* for a breakdown */
+    struct regions regions;
     struct window window;
     struct ticker ticker;
     uint64_t ticked_ns; /* how long counting had been on at the last tick: at most, */

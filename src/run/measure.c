@@ -7,6 +7,7 @@
 #include "run/await.h"
 #include "run/breakdown.h"
 #include "run/warnings.h"
+#include "run/yielding.h"
 
 bool is_exact(const char *event, struct verdict verdict, struct error *error)
 {
@@ -18,7 +19,8 @@ bool is_exact(const char *event, struct verdict verdict, struct error *error)
 bool rows_are_exact(const row_list *rows, struct error *error)
 {
     EACH (row, *rows)
-        if (!row->stands_in_for && !is_exact(row->event, row->verdict, error))
+        if (!row->stands_in_for && row->verdict.reason != yielded_reason &&
+            !is_exact(row->event, row->verdict, error))
             return false;
     return true;
 }
@@ -162,7 +164,7 @@ static void begin_report(const struct job *job, struct report *report)
         report->reference = job->plan.request.reference->name;
 }
 
-static bool make_report(const struct measurement *self, struct error *error)
+static bool make_report(struct measurement *self, struct error *error)
 {
     const struct job *job = self->job;
     struct report *report = self->report;
@@ -186,6 +188,8 @@ static bool make_report(const struct measurement *self, struct error *error)
     if (job->attachment.scopes.count && !report->interval_ns &&
         !layout_attached_totals(job, self->combined, report, error))
         return false;
+    if (job->request->regions)
+        regions_report(&self->execution.regions, job, report);
     if (report->passes == 1)
         report->runs.items[0].counts = report->counts;
     warnings_of_runs(&self->execution, report);

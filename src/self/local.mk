@@ -15,6 +15,13 @@ libself_a_SOURCES = \
 	src/self/failure.h \
 	src/self/kit.c \
 	src/self/kit.h \
+	src/self/ledger.c \
+	src/self/ledger.h \
+	src/self/meter.c \
+	src/self/meter.h \
+	src/self/notice.c \
+	src/self/notice.h \
+	src/self/region.c \
 	src/self/options.c \
 	src/self/options.h \
 	src/self/overflow.c \

@@ -36,3 +36,25 @@ user_page_read(const struct perf_event_mmap_page *page, uint64_t (*read_register
     } while (__builtin_expect(page->lock != lock, 0));
     return true;
 }
+
+/* How long an event that is on a counter has been enabled, if the kernel shares its clock. */
+static inline __attribute__((always_inline)) bool
+user_page_time(const struct perf_event_mmap_page *page, uint64_t (*read_timer)(void),
+               uint64_t *enabled_ns)
+{
+    uint32_t lock = 0;
+    do {
+        lock = page->lock;
+        __atomic_signal_fence(__ATOMIC_SEQ_CST);
+        if (__builtin_expect(!page->cap_user_time, 0))
+            return false;
+        uint64_t ticks = read_timer();
+        if (page->cap_user_time_short)
+            ticks = page->time_cycles + ((ticks - page->time_cycles) & page->time_mask);
+        *enabled_ns =
+            page->time_enabled + page->time_offset +
+            (uint64_t)((unsigned __int128)ticks * page->time_mult >> (page->time_shift & 63));
+        __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    } while (__builtin_expect(page->lock != lock, 0));
+    return true;
+}

@@ -15,6 +15,7 @@ $(guest_workloads): $(guest_workloads:=.S) $(guest_workload_folder:=/spin.inc)
 
 # Programs that use the library, which the guest has installed.
 guest_library_users = \
+	tests/guest/workloads/regions \
 	tests/guest/workloads/self
 
 if ARCH_PPC64LE

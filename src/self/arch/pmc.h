@@ -16,6 +16,12 @@ static inline uint64_t pmc_read(uint32_t index)
     return (uint64_t)high << 32 | low;
 }
 
+/* The timer that a counter's page converts to nanoseconds. */
+static inline uint64_t pmc_timer(void)
+{
+    return __builtin_ia32_rdtsc();
+}
+
 #elif defined(__aarch64__)
 
 /* Arm's driver grants access only to an event that asks for it. */
@@ -49,7 +55,19 @@ static inline uint64_t pmc_read(uint32_t index)
     return value;
 }
 
+static inline uint64_t pmc_timer(void)
+{
+    uint64_t ticks = 0;
+    __asm__ volatile("mrs %0, cntvct_el0" : "=r"(ticks));
+    return ticks;
+}
+
 #else
+
+static inline uint64_t pmc_timer(void)
+{
+    __builtin_trap();
+}
 
 enum { PMC_IS_READABLE = false, PMC_CONFIG1_REQUEST = 0 };
 

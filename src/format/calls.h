@@ -1,0 +1,10 @@
+/* The table's part on regions: a block for each, with a line for each event. */
+#pragma once
+
+#include "format/page.h"
+#include "result/report.h"
+
+/* The report without its regions' rows. */
+struct report calls_left_out(struct arena *arena, const struct report *report);
+/* Lines refer to notes by number; each new one is added to notes. */
+void calls_write(const struct page *page, const struct report *report, string_list *notes);

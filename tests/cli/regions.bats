@@ -1,0 +1,228 @@
+#!/usr/bin/env bats
+# ctrstat --regions, on programs that are built outside the tree against the installed library.
+# shellcheck disable=SC2016
+
+load helper
+load installed
+load library
+
+MARKED=$BATS_FILE_TMPDIR/marked
+
+setup_file() {
+    LINK=static build_against_library "$MARKED" -D_GNU_SOURCE "$SOURCE/tests/workloads/marked.c" \
+        -fno-pie -no-pie -Wl,-z,now
+}
+
+# watch PROGRAM VARIABLE [INDEX]
+watch() {
+    printf 'mem:%#x/8:w:u' $((0x$(nm "$1" | awk -v name="$2" '$3 == name { print $1 }') + 8 * ${3:-0}))
+}
+
+# cells N: watchpoints on the first N of the cells that marked writes to.
+cells() {
+    for ((i = 0; i < $1; i++)); do
+        watch "$MARKED" cells "$i" && echo
+    done | paste -sd,
+}
+
+# marks [STATUS] WORD...: counts the writes to one cell.
+marks() {
+    need user watchpoints
+    if [[ $1 == [0-9]*[0-9] ]]; then
+        count "$1" --regions -e "$(cells 1)" "$MARKED" "${@:2}"
+    else
+        count --regions -e "$(cells 1)" "$MARKED" "$@"
+    fi
+}
+
+# region NAME FILTER: the filter is true of each of the region's rows, and there is one.
+region() {
+    check "[.counts[] | select(.scope.region == \"$1\") | $2] | unique == [true]"
+}
+
+# exactly NAME CALLS TOTAL
+exactly() {
+    region "$1" "[.status, .calls, .value] == [\"counted\", $2, $3]"
+}
+
+example_is_exact() {
+    count --regions --strict -e "$(watch "$1" updates)" "./$1"
+    same "$(cat out err)" "220 updates"
+    check 'column(.scope.region) == [null, "step", "thread"]' '.counts[0].value == 220' '.warnings == []'
+    exactly step 40 220
+    exactly thread 4 220
+    region step '.per_call | [.n, .min, .mean, .max] == [40, 1, 5.5, 10]
+        and (.stddev - (330 / 39 | sqrt) | fabs) < 1e-9'
+    region thread '.per_call == {n: 4, min: 55, mean: 55, max: 55, stddev: 0}'
+}
+
+@test "the example gets exact counts from four threads, and runs alone too" {
+    need user watchpoints
+    build_against_library example "$SOURCE/examples/regions.c" -fno-pie -no-pie
+    example_is_exact example
+    exits 0 ./example
+    same "$(cat out err)" "220 updates"
+    exits 0 "$MARKED" -a + +b
+    same "$(<out)" ""
+}
+
+@test "regions and event sets are clean under ThreadSanitizer, and still exact" {
+    need user watchpoints
+    ! grep -q '^CFLAGS = .*-fsanitize' "$BUILD/Makefile" || skip "the plain build runs this"
+    local -ra sanitize=(-fsanitize=thread -g -fno-pie -no-pie -Wno-error)
+    if ! gcc "${sanitize[@]}" -x c - <<<'int main(void) { return 0; }' || ! setarch -R ./a.out; then
+        skip "ThreadSanitizer does not run here"
+    fi
+    MAKEFLAGS='' make -s -j2 -C "$BUILD" tests/tsan/libctrstat.a
+    cp "$BUILD/tests/tsan/libctrstat.a" "$INSTALLED/lib/"
+    LINK=static build_against_library example "$SOURCE/examples/regions.c" "${sanitize[@]}"
+    LINK=static build_against_library marked -D_GNU_SOURCE "$SOURCE/tests/workloads/marked.c" "${sanitize[@]}"
+    nm -u "$INSTALLED/lib/libctrstat.a" | grep -q __tsan_read8
+    via=(setarch -R)
+    example_is_exact example
+    count --regions -e "$(watch marked cells)" --define 'twice=2*page-faults' ./marked \
+        '4t[' '3[' +a set +b w2 -b -a ']' names40 -stray ']'
+    same "$(<err)" ""
+    check '[.counts[] | select(.scope.region == "a")][0] | [.calls, .value] == [12, 84]'
+}
+
+@test "regions nest, and a recursive call is part of the one around it" {
+    marks +outer w1 '3[' +inner w10 -inner ']' +again w1 +other +again w2 -again -other -again -outer w100
+    exactly outer 1 34
+    exactly inner 3 30
+    exactly again 1 3
+    exactly other 1 2
+    region outer '.per_call.stddev == null'
+    check '.counts[0].value == 134'
+}
+
+@test "a region is not charged with the faults of the library's own records" {
+    need user
+    ! grep -q '^CFLAGS = .*-fsanitize' "$BUILD/Makefile" || skip "a sanitizer has faults of its own"
+    count --regions -e page-faults:u "$MARKED" +warm p1 names1 -warm +outer names300 '5[' +in p7 -in ']' -outer
+    exactly in 5 35
+    exactly outer 1 35
+    check '[.counts[].scope.region | strings] | length == 303 and .[2:5] == ["r0", "r1", "r2"]'
+}
+
+@test "children count, forked or run, and behind a wrapper that closes descriptors" {
+    marks +parent w1 'f[' +child w5 -child -parent ']' w1 -parent
+    exactly parent 1 2
+    exactly child 1 5
+    says '^EINVAL .*in no region' out
+    count --regions -e "$(cells 1)" sh -c '"$0" +a w1 -a; "$0" close +a w2 -a' "$MARKED"
+    exactly a 2 3
+    count --regions -e "$(cells 1)" "$MARKED" +a w1 -a close +a w1 -a
+    region a '.status == "partial" and .value == 1 and (.reason | mentions("closed its descriptor"))'
+}
+
+@test "a child of another user counts through the descriptor" {
+    need root user watchpoints setpriv paranoid-2
+    cp "$MARKED" . && chmod 755 . marked
+    count --regions -e "$(cells 1)" setpriv --reuid="$NOBODY" ./marked +a w3 -a
+    exactly a 1 3
+    count --regions -e page-faults setpriv --reuid="$NOBODY" ./marked +a -a
+    region a '.status == "denied" and .value == null'
+}
+
+@test "finished calls survive a crash, and open ones are reported" {
+    marks 137 +done w3 -done +some w4 -some +some +never w50 kill
+    exactly 'done' 1 3
+    region some '[.status, .calls, .open_calls, .value] == ["partial", 1, 1, 4]'
+    region never '[.status, .calls, .open_calls, .value, .per_call] == ["not-counted", 0, 1, null, null]'
+    check '.warnings | any(mentions("never. was left open"))'
+}
+
+@test "an unbalanced end is an error that changes no number" {
+    marks -first +a w1 +b w1 -a w1 -b w1 -a -a
+    same "$(cut -d ' ' -f 1 out | xargs)" "EINVAL EINVAL EINVAL"
+    says "'a' can't end, as this thread's innermost region is 'b'" out
+    exactly a 1 4
+    exactly b 1 2
+    check '.warnings | any(mentions("unbalanced.*3 calls were refused, first for .first"))'
+}
+
+@test "limits on names and depth are kept and reported" {
+    local -r longest=$(printf 'x%.0s' {1..127})
+    marks + "+$longest" w1 "-$longest" "+${longest}x" deep257 '300[' +self ']' w2 '300[' -self ']'
+    same "$(cut -d ' ' -f 1 out | xargs)" "EINVAL ENAMETOOLONG EOVERFLOW EINVAL"
+    exactly "$longest" 1 1
+    exactly r255 1 0
+    exactly self 1 2
+    region r256 '.status == "not-counted" and (.reason | mentions("too deep"))'
+    check '.warnings | any(mentions("1 to 127 bytes: 2 calls")) and any(mentions("256 deep"))'
+}
+
+@test "what the command overwrites is never shown as counted" {
+    for bytes in 0:8 8:4 0:100000 0:3000000; do
+        marks +a w1 -a "scribble$bytes"
+        check '[.counts[1:][] | select(.status == "counted" and .value != 1)] == []'
+    done
+    check '.warnings | any(mentions("overwrote"))' '.counts | length == 1'
+    marks scribble24:8 scribble600:64 +a -a
+    says '^ENOTCONN .*overwritten' out
+}
+
+@test "formulas, metrics, clocks and missing events each have their own status" {
+    need user watchpoints
+    count --regions --skip-unknown -e "$(cells 1),duration_time,user_time,nonesuch" \
+        --define "more=[$(cells 1)]*3+1" --define "inverse=6/[$(cells 1)]" -M inverse \
+        "$MARKED" +a w1 -a +a w3 -a +a -a
+    check '.counts | map(select(.scope.region)) | map(.status) ==
+            ["counted", "counted", "unsupported", "unsupported", "counted"]
+        and .[1].per_call.min > 0 and .[2].per_call == null
+        and (.[4].per_call | [.n, .min, .max] == [3, 1, 10])' \
+        '.metrics[1] | .scope.region == "a" and .value == 1.5 and .calls == 3
+        and (.per_call | [.n, .min, .mean, .max] == [2, 2, 4, 6])'
+}
+
+@test "the regions get the debug registers when there are too few for both" {
+    need user watchpoints
+    [[ $(uname -m) == x86_64 ]] || skip "needs exactly four debug registers"
+    count --regions -e "$(cells 2)" "$MARKED" +a w3 -a w1
+    check 'column(.value) == [4, 3, 4, 3]'
+    count --regions --strict -e "$(cells 4),page-faults:u" "$MARKED" +a w3 -a w1
+    check 'column(.value)[:8] == [null, 3, null, 3, null, 3, null, 3]' '.counts[8].value > 0' \
+        '.counts[0].reason | mentions("regions have the counters")'
+    count --regions --multiplex passes -e "$(cells 6)" "$MARKED" '2[' +a w3 -a ']'
+    exactly a 2 6
+    check '[.runs[] | [.counts[] | select(.calls)] | length] | add == 6 and length == 2'
+    refused 'multiplex passes' --regions -e "$(cells 6)"
+}
+
+@test "repeats give the mean total and pool the calls, also of a region that one run lacks" {
+    need user watchpoints
+    count -r 2 --regions -e "$(cells 1)" sh -c \
+        'if [ -e ran ]; then "$0" +a w6 -a +a w6 -a +b w2 -b; else "$0" +a w3 -a; fi; : >ran' "$MARKED"
+    exactly a 1.5 7.5
+    exactly b 0.5 1
+    region a '(.per_call | [.n, .min, .mean, .max]) == [3, 3, 5, 6] and [.stats.min, .stats.max] == [3, 12]'
+}
+
+@test "the table and CSV show the figures for each call, and names stay text" {
+    need user watchpoints
+    local -ra run=(--regions --define "w=[$(cells 1)]" "$MARKED" $'+=a\e' w1 $'-=a\e' $'+=a\e' w3 $'-=a\e' +z)
+    table "${run[@]}"
+    says '^ Region =a\\x1b: 2 calls$'
+    says '^  w +4 +1 +2 +3 +1\.41$'
+    says '^ Region z: 0 calls, and 1 left open$'
+    fits_80_columns
+    table --csv "${run[@]}"
+    says ',calls,call_min,call_mean,call_max,call_stddev$'
+    says "^w,4,.*,'=a\\\\x1b,.*,2,1,2,3,1\\.41421"
+}
+
+@test "only --regions adds a variable, and it refuses what it can't follow" {
+    need user
+    table -e task-clock env
+    grep -v '^_=' out >plain
+    never_says CTRSTAT_REGIONS plain
+    count --regions -e task-clock env
+    same "$(grep -v '^_=' out | diff plain - | grep '^[<>]' | cut -d = -f 1)" "> CTRSTAT_REGIONS"
+    check '.warnings | any(mentions("entered no region"))'
+    exits 0 env "$(grep ^CTRSTAT_REGIONS out)" "$MARKED" +a
+    says '^ENOTCONN' out
+    for other in -a -I100 -D10 --per-thread '-x,' "-p$$"; do
+        refused "regions.*can't be used with" --regions "$other"
+    done
+}

@@ -1,0 +1,162 @@
+/*
+ * Marks regions as its arguments say, around work whose counts are known. Tests build it against
+ * the installed library. A call that fails prints its errno and message.
+ *
+ *   +NAME  -NAME   begin and end; every name is in the same buffer
+ *   wN  pN  sN     write N times to each of the cells; touch N new pages; spin N turns
+ *   N[ ... ]       repeat          Nt[ ... ]  in N threads        f[ ... ]  in a forked child
+ *   namesN  deepN  enter N regions in turn, or within each other
+ *   set            count 5 writes in an event set      close  close all descriptors above 2
+ *   kill           die by SIGKILL                      killN  likewise, in N microseconds
+ *   scribbleN:M    overwrite M bytes from offset N of the memory shared with ctrstat
+ */
+#include <ctrstat.h>
+#include <err.h>
+#include <errno.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { CELLS = 6, MOST_THREADS = 64 };
+
+static long cells[CELLS];
+
+static char **play(char **words);
+
+static void call(int (*function)(const char *name), const char *name)
+{
+    errno = ENOTTY;
+    const int result = function(name);
+    if (errno != ENOTTY)
+        errx(1, "errno was changed");
+    if (result)
+        dprintf(STDOUT_FILENO, "%s %s\n", strerrorname_np(-result), ctr_error());
+}
+
+static void write_cells(long times)
+{
+    for (long i = 0; i < times * CELLS; i++)
+        __atomic_store_n(&cells[i % CELLS], i, __ATOMIC_RELAXED);
+}
+
+static __attribute__((no_sanitize("address"))) void touch(long pages)
+{
+    const long size = getpagesize();
+    volatile char *memory =
+        mmap(NULL, pages * size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    for (long i = 0; i < pages; i++)
+        memory[i * size] = 1;
+}
+
+static void use_set(void)
+{
+    ctr_set *set = NULL;
+    struct ctr_value value;
+    if (ctr_create(&set, NULL) < 0 || ctr_add_range(set, &cells[1], sizeof *cells, "w") < 0 ||
+        ctr_start(set) < 0)
+        errx(1, "%s", ctr_error());
+    write_cells(5);
+    if (ctr_stop(set, &value, 1) != 1 || value.count != 5)
+        errx(1, "the set did not count 5 writes");
+    ctr_destroy(set);
+}
+
+static void scribble(const char *text)
+{
+    char *rest = NULL;
+    const long offset = strtol(text, &rest, 10);
+    const long length = strtol(rest + 1, NULL, 10);
+    const int fd = (int)strtol(strchr(getenv("CTRSTAT_REGIONS"), ':') + 1, NULL, 10);
+    unsigned char *bytes = mmap(NULL, offset + length, PROT_WRITE, MAP_SHARED, fd, 0);
+    if (bytes == MAP_FAILED || ftruncate(fd, 0) == 0)
+        errx(1, "the shared memory can't be mapped, or can be shrunk");
+    for (long i = 0; i < length; i++)
+        bytes[offset + i] = (unsigned char)((i * i * 2654435761U + offset) >> 7 | 1);
+}
+
+static void enter_many(long count, int nests)
+{
+    char name[32];
+    for (long i = 0; i < count; i++) {
+        (void)snprintf(name, sizeof name, "r%ld", i);
+        call(ctr_region_begin, name);
+        if (!nests)
+            call(ctr_region_end, name);
+    }
+    for (long i = count - 1; nests && i >= 0; i--) {
+        (void)snprintf(name, sizeof name, "r%ld", i);
+        call(ctr_region_end, name);
+    }
+}
+
+static void *in_thread(void *words)
+{
+    return play(words);
+}
+
+static char **play_block(char **words)
+{
+    const long times = strtol(*words, NULL, 10);
+    pthread_t threads[MOST_THREADS];
+    if (**words == 'f' && fork() == 0) {
+        play(words + 1);
+        _exit(0);
+    }
+    if (**words == 'f')
+        wait(NULL);
+    for (long i = 0; i < times; i++)
+        if (strchr(*words, 't'))
+            pthread_create(&threads[i], NULL, in_thread, words + 1);
+        else
+            play(words + 1);
+    for (long i = 0; strchr(*words, 't') && i < times; i++)
+        pthread_join(threads[i], NULL);
+    for (int depth = 1; depth; depth += !!strchr(*words, '[') - (**words == ']'))
+        words++;
+    return words;
+}
+
+static char **play(char **words)
+{
+    char name[256];
+    for (; *words && **words != ']'; words++) {
+        const char *word = *words;
+        const long number = strtol(word + strcspn(word, "0123456789"), NULL, 10);
+        (void)snprintf(name, sizeof name, "%s", word + 1);
+        if (*word == '+' || *word == '-')
+            call(*word == '+' ? ctr_region_begin : ctr_region_end, name);
+        else if (strchr(word, '['))
+            words = play_block(words);
+        else if (strcmp(word, "set") == 0)
+            use_set();
+        else if (strcmp(word, "close") == 0)
+            closefrom(3);
+        else if (strncmp(word, "scribble", 8) == 0)
+            scribble(word + 8);
+        else if (*word == 'k')
+            usleep(number), kill(getpid(), SIGKILL);
+        else if (*word == 'n' || *word == 'd')
+            enter_many(number, *word == 'd');
+        else if (*word == 'w')
+            write_cells(number);
+        else if (*word == 'p')
+            touch(number);
+        else
+            for (long i = 0; i < number; i++)
+                __asm__ volatile("");
+    }
+    return words;
+}
+
+int main(int argc, char **argv)
+{
+    if (argc < 2)
+        errx(2, "see the head of marked.c for the usage");
+    play(argv + 1);
+    return 0;
+}
