@@ -106,6 +106,8 @@ libcore_a_SOURCES = \
 	src/format/gnuplot.c \
 	src/format/grid.c \
 	src/format/grid.h \
+	src/format/imbalance.c \
+	src/format/imbalance.h \
 	src/format/json.c \
 	src/format/json.h \
 	src/format/jsonkit.c \
@@ -219,6 +221,12 @@ libcore_a_SOURCES = \
 	src/result/family.h \
 	src/result/gate.c \
 	src/result/gate.h \
+	src/result/merge.c \
+	src/result/merge.h \
+	src/result/merge_choose.c \
+	src/result/merge_totals.c \
+	src/result/ranks.c \
+	src/result/ranks.h \
 	src/result/ratios.c \
 	src/result/ratios.h \
 	src/result/repeats.c \
@@ -255,6 +263,8 @@ libcore_a_SOURCES = \
 	src/run/harvest.h \
 	src/run/input.c \
 	src/run/input.h \
+	src/run/launcher.c \
+	src/run/launcher.h \
 	src/run/losses.c \
 	src/run/losses.h \
 	src/run/measure.c \

@@ -4,6 +4,9 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+/* For a comparison function: -1, 0 or 1. */
+#define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
+
 /* From strongest to weakest. A value made of several parts takes the weakest. */
 enum status {
     STATUS_COUNTED,

@@ -1,4 +1,4 @@
-/* ctrreport: shows and compares saved reports. */
+/* ctrreport: shows, compares and merges saved reports. */
 #include <errno.h>
 #include <signal.h>
 #include <sys/stat.h>
@@ -7,6 +7,7 @@
 #include "cmd/sheet.h"
 #include "format/message.h"
 #include "format/saved.h"
+#include "result/merge.h"
 
 struct program {
     struct arena arena;
@@ -94,6 +95,34 @@ static int diff(struct program *self)
     return compare(self, (report_list){reports, LENGTH(reports), LENGTH(reports)}, true);
 }
 
+static bool add_member(struct program *self, member_list *members, const char *path)
+{
+    SCOPED_ARENA scratch = {0};
+    struct saved *saved = self->files;
+    const bool is_added =
+        saved_read(saved, &scratch, path, &self->error) &&
+        (saved->reports.count == 1 ||
+         fail(&self->error, ERROR_INVALID, "%s is a comparison, which can't be merged", path)) &&
+        merge_add(&self->arena, members, path, saved->reports.items, &self->error);
+    saved_close(saved);
+    return is_added;
+}
+
+static int merge(struct program *self)
+{
+    member_list members = {0};
+    struct report report;
+    EACH (path, self->request.paths)
+        if (!add_member(self, &members, *path))
+            return failure(self);
+    merge_make(&self->arena, members, &report);
+    /* A table on standard output carries the warnings itself. */
+    if (self->request.destination.path || self->request.format != &table_format)
+        EACH (warning, report.warnings)
+            message_warning(program_invocation_short_name, *warning);
+    return sheet_write_report(&self->sheet, &self->arena, &report) ? 0 : EXIT_ERROR;
+}
+
 int main(int argc, char **argv)
 {
     struct program self = {0};
@@ -105,7 +134,8 @@ int main(int argc, char **argv)
                                      request->destination, &self.error);
     const int status = !is_ready                        ? failure(&self)
                        : request->action == ACTION_SHOW ? show(&self)
-                                                        : diff(&self);
+                       : request->action == ACTION_DIFF ? diff(&self)
+                                                        : merge(&self);
     for (size_t i = 0; i < LENGTH(self.files); i++)
         saved_close(&self.files[i]);
     output_close(&self.sheet.output);

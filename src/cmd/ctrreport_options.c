@@ -30,6 +30,8 @@ static void finish(struct report_request *request)
         options_refuse("show takes one file, not %zu", count);
     if (request->action == ACTION_DIFF && count != 2)
         options_refuse("diff takes two files, the base and the new one, not %zu", count);
+    if (request->action == ACTION_MERGE && !count)
+        options_refuse("merge takes the files of the ranks or hosts");
     if (request->limits.count && request->action != ACTION_DIFF)
         options_refuse("--limit goes with diff");
     if (!request->format)
@@ -72,7 +74,7 @@ static error_t parse(int key, char *arg, struct argp_state *state)
         break;
     case ARGP_KEY_ARG:
         if (state->arg_num == 0)
-            request->action = (enum action)options_choice("the first word", arg, "show diff");
+            request->action = (enum action)options_choice("the first word", arg, "show diff merge");
         else
             APPEND(request->arena, request->paths, strcmp(arg, "-") == 0 ? "/dev/stdin" : arg);
         break;
@@ -93,11 +95,12 @@ void ctrreport_options(struct arena *arena, int argc, char **argv, struct report
     static const struct argp argp = {
         .options = table,
         .parser = parse,
-        .args_doc = "show FILE\ndiff [--limit EVENT=+N%]... BASE NEW",
-        .doc = "Show and compare the reports that ctrstat --save writes."
+        .args_doc = "show FILE\ndiff [--limit EVENT=+N%]... BASE NEW\nmerge FILE...",
+        .doc = "Show, compare and merge the reports that ctrstat --save writes."
                "\vExamples:\n"
                "  ctrreport show --format markdown run.json\n"
-               "  ctrreport diff --limit instructions=+1% base.json new.json\n\n"
+               "  ctrreport diff --limit instructions=+1% base.json new.json\n"
+               "  ctrreport merge --json -o job.json run.*.json\n\n"
                "The exit status is 0, 1 when diff finds a regression, or 2 on an error and when "
                "diff cannot judge. See ctrreport(1).",
     };

@@ -7,7 +7,7 @@
 
 enum { EXIT_ERROR = OUTCOME_UNJUDGED };
 
-enum action { ACTION_SHOW, ACTION_DIFF };
+enum action { ACTION_SHOW, ACTION_DIFF, ACTION_MERGE };
 
 struct report_request {
     struct arena *arena;

@@ -13,6 +13,7 @@
 #include "result/balance.h"
 #include "result/cutoff.h"
 #include "run/experiment.h"
+#include "run/launcher.h"
 #include "sys/process.h"
 
 struct program {
@@ -189,6 +190,22 @@ static bool prepare_jobs(struct program *self)
     return true;
 }
 
+/* Ranks may share what is appended to or is no regular file, as nothing there is replaced. */
+static bool open_sheet(struct program *self, struct sheet *sheet, const struct format *format,
+                       struct style style, struct destination destination)
+{
+    const struct place name = {sheet == &self->saved ? "--save" : "-o", destination.path, 0};
+    /* perf stat takes a name as it stands. */
+    if (name.text && !self->options.is_perf) {
+        destination.path = launcher_fill_name(&self->arena, name, &self->error);
+        if (!destination.path)
+            return false;
+    }
+    return sheet_open(sheet, &self->arena, format, style, destination, &self->error) &&
+           (!sheet->output.replaces || destination.append || self->options.is_perf ||
+            launcher_check_name(name, &self->error));
+}
+
 static int run(struct program *self)
 {
     const struct options *options = &self->options;
@@ -199,10 +216,8 @@ static int run(struct program *self)
     struct style style = options->style;
     style.summary |= self->jobs->plan.request.by_task != NULL;
     /* Opening a FIFO waits for its reader, so that comes before signals are held back. */
-    if (!sheet_open(&self->shown, &self->arena, options->format, style, options->destination,
-                    &self->error) ||
-        (save.path &&
-         !sheet_open(&self->saved, &self->arena, &json_format, style, save, &self->error)) ||
+    if (!open_sheet(self, &self->shown, options->format, style, options->destination) ||
+        (save.path && !open_sheet(self, &self->saved, &json_format, style, save)) ||
         !surroundings_enter(&self->surroundings, &self->error) ||
         (options->request.no_aslr && !surroundings_fix_addresses(&self->error)))
         return failure(self);

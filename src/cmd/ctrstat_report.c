@@ -41,7 +41,10 @@ static const struct argp_option table[] = {
     {"output", 'o', "FILE", 0, "Write to FILE, not to standard error; - is standard output", 0},
     {"append", KEY_APPEND, 0, 0, "Add to the end of the -o file", 0},
     {"log-fd", KEY_LOG_FD, "N", 0, "Write to descriptor N", 0},
-    {"save", KEY_SAVE, "FILE", 0, "Also write the JSON document to FILE", 0},
+    {"save", KEY_SAVE, "FILE", 0,
+     "Also write the JSON document to FILE. There and in -o, %h is the host, %p the pid, %r the "
+     "rank and %j the job",
+     0},
 
     {0, 0, 0, 0, "Looking at the plan:", 8},
     {"dry-run", KEY_DRY_RUN, 0, 0, "Print what would be opened; open and run nothing", 0},

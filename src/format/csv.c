@@ -115,6 +115,9 @@ static void write_csv(const struct page *page, const struct report *report)
 {
     if (!page->stream->intervals || page->style.summary)
         write_rows(page, &report->counts, NULL);
+    for (size_t i = 0; report_is_merged(report) && i < report->runs.count; i++)
+        EACH (row, report->runs.items[i].counts)
+            write_row(page, row, NULL);
 }
 
 static void write_interval(const struct page *page, const struct report *report,

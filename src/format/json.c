@@ -4,6 +4,7 @@
 #include "format/escape.h"
 #include "format/format.h"
 #include "format/jsonkit.h"
+#include "result/ranks.h"
 #include "result/spread.h"
 
 static json_t *scope_json(struct arena *arena, const struct scope *scope)
@@ -55,6 +56,13 @@ static void put_calls(json_t **object, const struct row *row)
                            each.count > 1 ? json_amount(moments_deviation(each)) : json_null()));
 }
 
+static json_t *over_ranks_json(struct arena *arena, const struct over_ranks *over)
+{
+    return json_pack("{sosososososo}", "n", json_amount(over->n), "min", json_amount(over->min),
+                     "mean", json_amount(over->mean), "max", json_amount(over->max), "min_at",
+                     scope_json(arena, &over->min_at), "max_at", scope_json(arena, &over->max_at));
+}
+
 static json_t *row_json(struct arena *arena, const struct row *row)
 {
     json_t *object = json_object();
@@ -76,6 +84,8 @@ static json_t *row_json(struct arena *arena, const struct row *row)
         put_calls(&object, row);
     if (row->stats)
         json_put(&object, "stats", stats_json(row->stats));
+    if (row->over_ranks)
+        json_put(&object, "over_ranks", over_ranks_json(arena, row->over_ranks));
     json_put_text(arena, &object, "stands_in_for", row->stands_in_for);
     json_put_text(arena, &object, "formula", row->formula);
     json_put_text(arena, &object, "note", row->note);
@@ -83,6 +93,8 @@ static json_t *row_json(struct arena *arena, const struct row *row)
         json_put(&object, "averaged", json_true());
     if (row->is_cpu_time)
         json_put(&object, "cpu_time", json_true());
+    if (row->is_socket_wide)
+        json_put(&object, "socket_wide", json_true());
     if (row->is_narrowed)
         json_put(&object, "narrowed", json_true());
     put_unless_zero(&object, "cpus", row->cpus);
@@ -135,6 +147,8 @@ static json_t *run_json(struct arena *arena, const struct report *report, const 
 {
     const struct ending ending = run->ending;
     json_t *object = json_object();
+    if (run->scope.keys)
+        json_put(&object, "scope", scope_json(arena, &run->scope));
     json_put(&object, "elapsed_ns", json_amount(run->elapsed_ns));
     if (run->paused_ns)
         json_put(&object, "paused_ns", json_amount(run->paused_ns));
@@ -156,8 +170,10 @@ static json_t *run_json(struct arena *arena, const struct report *report, const 
     if (run->has_reference)
         json_put(&object, "reference", json_amount(run->reference));
     json_put(&object, "counts",
-             run->counts.items == report->counts.items ? json_incref(counts)
-                                                       : rows_json(arena, &run->counts));
+             counts && run->counts.items == report->counts.items ? json_incref(counts)
+                                                                 : rows_json(arena, &run->counts));
+    if (run->scope.keys)
+        json_put(&object, "metrics", metrics_json(arena, &run->counts, &run->metrics));
     return object;
 }
 
@@ -171,6 +187,17 @@ static json_t *passes_json(struct arena *arena, const struct report *report)
         json_put(&object, "max", json_amount(spread.most));
         json_put(&object, "spread_percent", json_amount(spread.percent));
     }
+    return object;
+}
+
+static json_t *launch_json(struct arena *arena, const struct launch *launch)
+{
+    json_t *object = json_object();
+    if (launch->has_rank)
+        json_put(&object, "rank", json_integer(launch->rank));
+    put_unless_zero(&object, "size", launch->size);
+    json_put_text(arena, &object, "job", launch->job);
+    json_put_text(arena, &object, "step", launch->step);
     return object;
 }
 
@@ -208,18 +235,23 @@ static json_t *heading_json(struct arena *arena, const struct report *report)
     if (report->repeats)
         json_put(&document, "repeats", json_amount(report->repeats));
     json_put(&document, "machine", machine);
+    if (report->launch.has_rank || report->launch.size || report->launch.job)
+        json_put(&document, "launch", launch_json(arena, &report->launch));
     if (report->interval_ns)
         json_put(&document, "interval_ns", json_amount(report->interval_ns));
     return document;
 }
 
+enum { GAP_FOR_COUNTS, GAP_FOR_METRICS, GAP_FOR_RANKS };
+
 /* Adds all that follows the heading. It takes over the three values. */
 static json_t *with_results(struct arena *arena, const struct report *report, json_t *document,
                             json_t *counts, json_t *metrics)
 {
-    json_t *runs = json_array();
-    EACH (run, report->runs)
-        json_push(&runs, run_json(arena, report, run, counts));
+    const bool leaves_gap = report_is_merged(report) && !json_is_array(counts);
+    json_t *runs = leaves_gap ? json_gap(GAP_FOR_RANKS) : json_array();
+    for (size_t i = 0; !leaves_gap && i < report->runs.count; i++)
+        json_push(&runs, run_json(arena, report, &report->runs.items[i], counts));
 
     if (report->interval_ns)
         json_put(&document, "missed_ticks", json_amount(report->missed_ticks));
@@ -231,6 +263,8 @@ static json_t *with_results(struct arena *arena, const struct report *report, js
                            metrics_json(arena, &report->totals, &report->total_metrics)));
     if (report->passes > 1)
         json_put(&document, "passes", passes_json(arena, report));
+    if (report_is_merged(report))
+        json_put(&document, "slowest", scope_json(arena, &ranks_slowest(report)->scope));
     json_put(&document, "runs", runs);
     json_put(&document, "warnings", json_texts(arena, &report->warnings));
     return document;
@@ -243,11 +277,15 @@ json_t *json_report(struct arena *arena, const struct report *report)
                         metrics_json(arena, &report->counts, &report->metrics));
 }
 
-enum { GAP_FOR_COUNTS, GAP_FOR_METRICS };
-
 static void fill_gap(struct json_sink *sink, int gap, const void *context)
 {
     const struct report *report = context;
+    if (gap == GAP_FOR_RANKS) {
+        sink->is_compact = true;
+        EACH (run, report->runs)
+            json_sink_add(sink, run_json(sink->arena, report, run, NULL));
+        return;
+    }
     add_rows(sink, &report->counts, gap == GAP_FOR_METRICS ? &report->metrics : NULL);
 }
 

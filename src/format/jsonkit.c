@@ -93,6 +93,11 @@ void json_sink_add(struct json_sink *sink, json_t *value)
         json_push(&sink->array, value);
         return;
     }
+    if (sink->is_compact) {
+        page_printf(sink->page, "%s\n%*s", sink->count++ ? "," : "", sink->indent + 2, "");
+        json_write_part(sink->page, value, JSON_COMPACT);
+        return;
+    }
     char *text = indented(sink->page, value, 0);
     page_printf(sink->page, "%s", sink->count++ ? "," : "");
     for (char *rest = text; rest;)

@@ -35,6 +35,7 @@ struct json_sink {
     json_t *array;
     const struct page *page;
     int indent;
+    bool is_compact; /* on a page: a line for each element */
     size_t count;
 };
 

@@ -6,6 +6,7 @@
 #include "format/escape.h"
 #include "format/format.h"
 #include "format/grid.h"
+#include "format/imbalance.h"
 #include "format/number.h"
 #include "format/summary.h"
 
@@ -105,6 +106,12 @@ static void write_markdown(const struct page *page, const struct report *report)
     if (report->totals.count)
         write_rows(page, report, &report->totals, &report->total_metrics, &notes);
     write_rows(page, report, &report->counts, &report->metrics, &notes);
+    if (report_is_merged(report)) {
+        const struct columns columns = imbalance_columns(page, report);
+        page_printf(page, "\n");
+        write_columns(page, &columns, true);
+        write_line(page, "\n", imbalance_slowest(page->arena, report));
+    }
     write_line(page, "\n", summary_times(page->arena, report));
     if (failure)
         write_line(page, "\n", failure);

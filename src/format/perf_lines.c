@@ -108,8 +108,6 @@ static struct perf_line line_of(struct arena *arena, const struct report *report
     return line;
 }
 
-#define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
-
 static int by_event(const void *left, const void *right)
 {
     const struct perf_line *a = left;

@@ -18,7 +18,7 @@ static struct ending read_ending(struct fields *fields, const json_t *run)
                            signal, field_flag(fields, run, "timed_out")};
 }
 
-static struct run read_run(struct fields *fields, const json_t *object)
+static struct run read_run(struct fields *fields, const json_t *object, bool is_rank)
 {
     struct run run = {.elapsed_ns =
                           field_whole(fields, object, "elapsed_ns", REQUIRED, UINT64_MAX)};
@@ -31,7 +31,9 @@ static struct run read_run(struct fields *fields, const json_t *object)
     run.is_left_out = field_flag(fields, object, "left_out");
     run.has_reference = json_object_get(object, "reference") != NULL;
     run.reference = field_amount(fields, object, "reference", OPTIONAL);
-    saved_rows(fields, object, &run.counts, NULL);
+    if (is_rank)
+        run.scope = saved_rank(fields, object, "scope");
+    saved_rows(fields, object, &run.counts, is_rank ? &run.metrics : NULL);
     return run;
 }
 
@@ -59,6 +61,13 @@ static void read_heading(struct fields *fields, const json_t *document, struct r
     report->machine.host = field_text(fields, machine, "host", REQUIRED);
     report->machine.kernel = field_text(fields, machine, "kernel", REQUIRED);
     report->machine.cpu = field_text(fields, machine, "cpu", REQUIRED);
+
+    const json_t *launch = field_object(fields, document, "launch", OPTIONAL);
+    report->launch.has_rank = json_is_number(json_object_get(launch, "rank"));
+    report->launch.rank = (uint32_t)field_whole(fields, launch, "rank", OPTIONAL, INT32_MAX);
+    report->launch.size = (uint32_t)field_whole(fields, launch, "size", OPTIONAL, INT32_MAX);
+    report->launch.job = field_text(fields, launch, "job", OPTIONAL);
+    report->launch.step = field_text(fields, launch, "step", OPTIONAL);
 
     json_t *labels = field_object(fields, document, "labels", OPTIONAL);
     for (void *at = json_object_iter(labels); at; at = json_object_iter_next(labels, at)) {
@@ -108,10 +117,12 @@ static struct report read_report(struct fields *fields, const json_t *document)
     report.warnings = field_texts(fields, document, "warnings", OPTIONAL);
 
     const json_t *runs = field_array(fields, document, "runs", REQUIRED);
+    const bool is_merged = json_object_get(json_array_get(runs, 0), "scope") != NULL;
     if (!json_array_size(runs))
         fields_refuse(fields, "runs", "is empty");
     for (size_t i = 0; !fields->has_failed && i < json_array_size(runs); i++)
-        APPEND(fields->arena, report.runs, read_run(fields, field_item(fields, runs, "runs", i)));
+        APPEND(fields->arena, report.runs,
+               read_run(fields, field_item(fields, runs, "runs", i), is_merged));
     return report;
 }
 

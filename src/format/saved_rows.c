@@ -22,6 +22,30 @@ struct scope saved_scope(struct fields *fields, json_t *object)
     return scope;
 }
 
+struct scope saved_rank(struct fields *fields, const json_t *object, const char *key)
+{
+    const struct scope scope = saved_scope(fields, field_object(fields, object, key, REQUIRED));
+    if (!scope_has(&scope, SCOPE_HOST))
+        fields_refuse(fields, key, "does not name a host");
+    return scope;
+}
+
+static const struct over_ranks *read_over_ranks(struct fields *fields, const json_t *row)
+{
+    const json_t *object = field_object(fields, row, "over_ranks", OPTIONAL);
+    struct over_ranks *over = object ? NEW(fields->arena, struct over_ranks, 1) : NULL;
+    if (!over)
+        return NULL;
+    over->n = field_whole(fields, object, "n", REQUIRED, SIZE_MAX);
+    over->min = field_amount(fields, object, "min", REQUIRED);
+    over->mean = field_amount(fields, object, "mean", REQUIRED);
+    over->max = field_amount(fields, object, "max", REQUIRED);
+    over->sum = over->mean * over->n;
+    over->min_at = saved_rank(fields, object, "min_at");
+    over->max_at = saved_rank(fields, object, "max_at");
+    return over;
+}
+
 static struct verdict read_verdict(struct fields *fields, const json_t *object)
 {
     const char *name = field_text(fields, object, "status", REQUIRED);
@@ -95,6 +119,7 @@ static struct row read_row(struct fields *fields, const json_t *object, bool is_
     row.is_averaged = field_flag(fields, object, "averaged");
     row.is_level = field_flag(fields, object, "level");
     row.is_cpu_time = field_flag(fields, object, "cpu_time");
+    row.is_socket_wide = field_flag(fields, object, "socket_wide");
     row.is_narrowed = field_flag(fields, object, "narrowed");
     row.cpus = small(fields, object, "cpus");
     row.enabled_ns = field_whole(fields, object, "enabled_ns", OPTIONAL, UINT64_MAX);
@@ -102,6 +127,7 @@ static struct row read_row(struct fields *fields, const json_t *object, bool is_
     if (status_has_value(row.verdict.status)) {
         row.value = field_amount(fields, object, "value", REQUIRED);
         row.raw = field_amount(fields, object, "raw", REQUIRED);
+        row.over_ranks = read_over_ranks(fields, object);
         row.stats = read_stats(fields, object, row.value);
     }
     if (row.lineage.serial && !scope_has(&row.scope, SCOPE_COMM))

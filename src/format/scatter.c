@@ -6,6 +6,7 @@
 #include "format/columns.h"
 #include "format/grid.h"
 #include "format/number.h"
+#include "result/ranks.h"
 #include "result/spread.h"
 
 static void add_row(const struct page *page, struct columns *columns, const struct row *row)
@@ -47,7 +48,8 @@ void scatter_write_runs(const struct page *page, const struct report *report)
     struct columns columns = {.alignment = "lrrl"};
     EACH (run, report->runs) {
         columns_add(page, &columns, INK_PLAIN,
-                    report->passes > 1
+                    run->scope.keys ? ranks_name(arena, &run->scope)
+                    : report->passes > 1
                         ? arena_printf(arena, "run %zu, pass %d", run->repeat + 1, run->pass + 1)
                         : arena_printf(arena, "run %zu", run->repeat + 1));
         columns_add(page, &columns, INK_PLAIN,

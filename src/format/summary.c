@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "format/escape.h"
 #include "format/number.h"
+#include "result/ranks.h"
 #include "result/spread.h"
 
 static const char *attached_text(struct arena *arena, const struct report *report)
@@ -20,6 +21,16 @@ static const char *attached_text(struct arena *arena, const struct report *repor
     return text_join(arena, names.items, names.count, ", ");
 }
 
+static const char *ranks_text(struct arena *arena, const struct report *report)
+{
+    const size_t count = report->runs.count;
+    const size_t hosts = ranks_count_hosts(arena, report);
+    const size_t size = report->launch.size > count ? report->launch.size : count;
+    return arena_printf(arena, "%zu%s %s%s on %zu host%s", count,
+                        size > count ? arena_printf(arena, " of %zu", size) : "",
+                        ranks_noun(report), size > 1 ? "s" : "", hosts, hosts > 1 ? "s" : "");
+}
+
 const char *summary_title(struct arena *arena, const struct report *report)
 {
     const char *command = escape_command(arena, &report->command);
@@ -30,6 +41,10 @@ const char *summary_title(struct arena *arena, const struct report *report)
     if (report->attached.count)
         title = arena_printf(arena, "%s%s%s", attached_text(arena, report),
                              *command ? " during " : "", command);
+    if (report_is_merged(report))
+        title = arena_printf(arena, "%s%s%s", title, *title ? ", " : "", ranks_text(arena, report));
+    else if (launch_is_parallel(&report->launch))
+        title = arena_printf(arena, "%s, rank %u", title, (unsigned)report->launch.rank);
     if (report->interval_ns)
         title = arena_printf(arena, "%s, every %s ms", title,
                              number_grouped(arena, (amount)report->interval_ns / NS_PER_MS, 0));
@@ -62,11 +77,15 @@ const char *summary_times(struct arena *arena, const struct report *report)
 
 const char *summary_failure(struct arena *arena, const struct report *report)
 {
-    const struct ending ending = spread_mean_run(report).ending;
+    const struct run *rank = report_is_merged(report) ? report_failed_run(report) : NULL;
+    const struct ending ending = rank ? rank->ending : spread_mean_run(report).ending;
     if (!ending_is_failure(ending))
         return NULL;
     const char *how = ending.signal ? arena_printf(arena, "was ended by signal %d (%s)",
                                                    ending.signal, strsignal(ending.signal))
                                     : arena_printf(arena, "exited with status %d", ending.code);
-    return arena_printf(arena, "The command %s%s.", ending.timed_out ? "timed out and " : "", how);
+    return arena_printf(arena, "The command %s%s%s%s.", ending.timed_out ? "timed out and " : "",
+                        how, rank ? " in " : "",
+                        rank ? escape(arena, ranks_name(arena, &rank->scope), ESCAPE_CONTROLS)
+                             : "");
 }

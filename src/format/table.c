@@ -7,6 +7,7 @@
 #include "format/escape.h"
 #include "format/format.h"
 #include "format/grid.h"
+#include "format/imbalance.h"
 #include "format/matrix.h"
 #include "format/number.h"
 #include "format/scatter.h"
@@ -39,6 +40,15 @@ static void write_passes(const struct page *page, const struct report *report)
                     escape(page->arena, report->reference, ESCAPE_CONTROLS),
                     number_grouped(page->arena, spread.percent, 2));
     page_printf(page, "\n");
+}
+
+static void write_ranks(const struct page *page, const struct report *report)
+{
+    const struct columns columns = imbalance_columns(page, report);
+    page_printf(page, "\n");
+    columns_write(page, &columns);
+    page_printf(page, "\n ");
+    page_wrap(page, 1, PAGE_WIDTH, imbalance_slowest(page->arena, report));
 }
 
 static void write_run(const struct page *page, const struct report *report)
@@ -104,6 +114,8 @@ static void write_table(const struct page *page, const struct report *with_regio
         sparklines_write(page, &stream->sparklines, report->interval_ns);
     if (report->repeats > 1)
         scatter_write(page, with_regions);
+    if (report_is_merged(report))
+        write_ranks(page, report);
     if (page->style.lists_runs)
         scatter_write_runs(page, report);
     write_run(page, report);

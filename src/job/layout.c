@@ -177,9 +177,14 @@ static struct recipe make_recipe(struct job *job, const struct event *event,
         scope_set_text(&recipe.row.scope, SCOPE_CGROUP, event->term.cgroup->name);
     recipe.row.cpus = cpus_among(first, end);
     recipe.row.is_cpu_time = !event->is_metric && !recipe.formula && term_is_cpu_time(&event->term);
-    EACH (term, terms)
+    EACH (term, terms) {
         recipe.row.is_narrowed |= term->narrowed != NULL;
-    recipe.row.is_averaged = scope_has(&recipe.row.scope, SCOPE_BOX) && has_no_sum(event);
+        recipe.row.is_socket_wide |= term->parts.count && encoding_is_uncore(term->parts.items);
+    }
+    recipe.row.is_averaged = scope_has(&recipe.row.scope, SCOPE_BOX)
+                                 ? has_no_sum(event)
+                                 : event->term.is_averaged || (event->term.is_tool_clock &&
+                                                               event->term.clock == TOOL_ELAPSED);
     if (!status_has_value(recipe.row.verdict.status))
         return recipe;
     recipe.sums = NEW(arena, struct sum, terms.count);

@@ -176,6 +176,17 @@ static void warn_of_machines(struct arena *arena, struct comparison *comparison,
                             text_join(arena, differences.items, differences.count, "; ")));
 }
 
+static void warn_of_ranks(struct arena *arena, struct comparison *comparison,
+                          const struct report *a, const struct report *b)
+{
+    const size_t counts[] = {report_is_merged(a) ? a->runs.count : 1,
+                             report_is_merged(b) ? b->runs.count : 1};
+    if (counts[0] != counts[1])
+        APPEND(arena, comparison->warnings,
+               arena_printf(arena, "the totals are over different numbers of ranks: %zu and %zu",
+                            counts[0], counts[1]));
+}
+
 /* The totals, and the rows that could be in another run too, as those of a process could not. */
 static row_list lasting_rows(struct arena *arena, const struct report *report)
 {
@@ -196,6 +207,7 @@ void comparison_make(struct arena *arena, report_list reports, struct comparison
         const row_list rows = lasting_rows(arena, &reports.items[i]);
         pair_rows(arena, comparison, &base, &rows, i);
         warn_of_machines(arena, comparison, reports.items, &reports.items[i]);
+        warn_of_ranks(arena, comparison, reports.items, &reports.items[i]);
     }
     gather_warnings(arena, comparison);
     EACH (change, comparison->changes) {

@@ -35,6 +35,13 @@ struct calls {
     struct moments each; /* of those in which the row had a value */
 };
 
+/* A figure over the ranks of a merged report. The scopes are those of its runs. */
+struct over_ranks {
+    size_t n;
+    amount sum, min, mean, max;
+    struct scope min_at, max_at;
+};
+
 struct row {
     const char *event;
     struct scope scope;
@@ -46,19 +53,21 @@ struct row {
     const char *stands_in_for;
     const char *formula; /* what its name stands for, or NULL */
     bool is_metric;      /* such rows come last, and formats set them apart from the counts */
-    bool is_averaged; /* of one box: a clock or a ratio, which has a mean over boxes and no sum */
-    bool is_level;    /* a reading at one moment, which has no rate */
-    bool is_cpu_time; /* task-clock or cpu-clock */
-    bool is_narrowed; /* to user mode, for lack of privilege */
-    uint32_t cpus;    /* how many were counted on, in a row of a core, a socket or the like; or 0 */
+    bool is_averaged;    /* a clock or a ratio, which has a mean over boxes or ranks and no sum */
+    bool is_level;       /* a reading at one moment, which has no rate */
+    bool is_cpu_time;    /* task-clock or cpu-clock */
+    bool is_socket_wide; /* of the uncore, which counts all that runs on a socket */
+    bool is_narrowed;    /* to user mode, for lack of privilege */
+    uint32_t cpus; /* how many were counted on, in a row of a core, a socket or the like; or 0 */
 
     /* These mean nothing unless the status has a value, except that the times may tell why not. */
     amount value;
     amount raw;
     uint64_t enabled_ns;
     uint64_t running_ns;
-    const struct stats *stats; /* where those are means; else NULL */
-    const struct calls *calls; /* in a region's row; else NULL */
+    const struct over_ranks *over_ranks; /* of a total in a merged report; else NULL */
+    const struct stats *stats;           /* where those are means; else NULL */
+    const struct calls *calls;           /* in a region's row; else NULL */
 };
 
 struct metric {
@@ -99,6 +108,10 @@ struct run {
     row_list counts;  /* those that its pass completed */
     bool has_reference;
     amount reference;
+
+    /* In a merged report, where each run is one of the reports that it was made from. */
+    struct scope scope; /* its host, and its rank if it has one */
+    metric_list metrics;
 };
 
 struct label {
@@ -106,6 +119,14 @@ struct label {
 };
 
 typedef ARRAY(struct label) label_list;
+
+/* A place in a parallel job. Zeroed, it is none. */
+struct launch {
+    bool has_rank;
+    uint32_t rank;
+    uint32_t size;          /* 0 when it is not known */
+    const char *job, *step; /* or NULL. A step is one mpirun or srun of the job */
+};
 
 struct report {
     string_list command;
@@ -115,6 +136,7 @@ struct report {
     bool has_all_cpus;            /* cpus is every online one, and was not chosen */
     string_list cgroups;          /* those of --for-each-cgroup, in order */
     time_t started;
+    struct launch launch;
     label_list labels;
     struct {
         const char *host, *kernel, *cpu;
@@ -132,6 +154,16 @@ struct report {
     uint64_t missed_ticks;
     string_list warnings;
 };
+
+static inline bool launch_is_parallel(const struct launch *launch)
+{
+    return launch->rank > 0 || launch->size > 1;
+}
+
+static inline bool report_is_merged(const struct report *report)
+{
+    return report->runs.count && report->runs.items->scope.keys;
+}
 
 static inline bool ending_is_failure(struct ending ending)
 {

@@ -6,6 +6,7 @@
 #include "job/layout.h"
 #include "run/await.h"
 #include "run/breakdown.h"
+#include "run/launcher.h"
 #include "run/warnings.h"
 #include "run/yielding.h"
 
@@ -149,6 +150,7 @@ static void begin_report(const struct job *job, struct report *report)
     struct arena *arena = job->machine.arena;
     *report = (struct report){.started = time(NULL),
                               .labels = job->request->labels,
+                              .launch = launcher_find().launch,
                               .passes = plan_passes(&job->plan),
                               .sweep = job->sweep.family,
                               .interval_ns = job->request->interval_ms * NS_PER_MS};

@@ -1,0 +1,222 @@
+#include "result/merge.h"
+
+#include <string.h>
+
+#include "base/text.h"
+#include "result/ranks.h"
+#include "result/spread.h"
+
+enum { MOST_WARNINGS = 10 }; /* of the members' own: one that names a process is new in each */
+
+static bool texts_match(const char *a, const char *b)
+{
+    return a && b ? strcmp(a, b) == 0 : a == b;
+}
+
+/* Most of a rank's text is that of the rank before it, and is then stored once. */
+static const char *keep(struct arena *arena, const char *text, const char *earlier)
+{
+    return texts_match(text, earlier) ? earlier : text ? arena_copy(arena, text) : NULL;
+}
+
+static string_list keep_list(struct arena *arena, const string_list *texts,
+                             const string_list *earlier)
+{
+    string_list kept = {0};
+    for (size_t i = 0; i < texts->count; i++)
+        APPEND(arena, kept,
+               keep(arena, texts->items[i], i < earlier->count ? earlier->items[i] : NULL));
+    return kept;
+}
+
+static void *keep_bytes(struct arena *arena, const void *bytes, size_t size)
+{
+    void *kept = bytes ? arena_alloc(arena, 1, size) : NULL;
+    return kept ? memcpy(kept, bytes, size) : NULL;
+}
+
+static struct row keep_row(struct arena *arena, struct row row, const struct row *earlier)
+{
+    row.event = keep(arena, row.event, earlier->event);
+    row.verdict.reason = keep(arena, row.verdict.reason, earlier->verdict.reason);
+    row.unit = keep(arena, row.unit, earlier->unit);
+    row.note = keep(arena, row.note, earlier->note);
+    row.stands_in_for = keep(arena, row.stands_in_for, earlier->stands_in_for);
+    row.formula = keep(arena, row.formula, earlier->formula);
+    row.stats = keep_bytes(arena, row.stats, sizeof *row.stats);
+    for (enum scope_key key = 0; key < SCOPE_KEYS; key++)
+        if (scope_has(&row.scope, key) && scope_columns[key].is_text)
+            row.scope.values[key].text = arena_copy(arena, row.scope.values[key].text);
+    return row;
+}
+
+/* A breakdown by task gives way to its totals. */
+static void keep_rows(struct arena *arena, const struct report *report, const struct run *earlier,
+                      struct run *run)
+{
+    static const struct row none;
+    const row_list *rows = report->totals.count ? &report->totals : &report->counts;
+    const metric_list *ratios = report->totals.count ? &report->total_metrics : &report->metrics;
+    run->counts = (row_list){NEW(arena, struct row, rows->count), 0, rows->count};
+    run->metrics = (metric_list){NEW(arena, struct metric, ratios->count), 0, ratios->count};
+    if (!run->counts.items || !run->metrics.items)
+        return;
+    for (size_t i = 0; i < rows->count; i++)
+        run->counts.items[run->counts.count++] = keep_row(
+            arena, rows->items[i], i < earlier->counts.count ? &earlier->counts.items[i] : &none);
+    EACH (ratio, *ratios)
+        run->metrics.items[run->metrics.count++] = (struct metric){
+            arena_copy(arena, ratio->name),
+            .verdict = {ratio->verdict.status, keep(arena, ratio->verdict.reason, NULL)},
+            .unit = arena_copy(arena, ratio->unit), .value = ratio->value, .row = ratio->row};
+}
+
+bool merge_add(struct arena *arena, member_list *members, const char *path,
+               const struct report *report, struct error *error)
+{
+    static const struct member none;
+    if (report_is_merged(report))
+        return fail(error, ERROR_INVALID, "%s is a merged report already", path) ||
+               with_hint(error, "name only the reports that ctrstat saved");
+    const struct member *earlier = members->count ? &members->items[members->count - 1] : &none;
+    const struct run *failed = report_failed_run(report);
+    struct member member = {.path = path,
+                            .launch = report->launch,
+                            .started = report->started,
+                            .kernel = keep(arena, report->machine.kernel, earlier->kernel),
+                            .cpu = keep(arena, report->machine.cpu, earlier->cpu),
+                            .cpus = keep(arena, report->cpus, earlier->cpus),
+                            .command = keep_list(arena, &report->command, &earlier->command),
+                            .warnings = keep_list(arena, &report->warnings, &earlier->warnings),
+                            .run = spread_mean_run(report)};
+    member.launch.job = keep(arena, report->launch.job, earlier->launch.job);
+    member.launch.step = keep(arena, report->launch.step, earlier->launch.step);
+    EACH (label, report->labels)
+        APPEND(arena, member.labels,
+               (struct label){arena_copy(arena, label->key), arena_copy(arena, label->value)});
+    member.run.ending = failed ? failed->ending : member.run.ending;
+    scope_set_text(&member.run.scope, SCOPE_HOST, arena_copy(arena, report->machine.host));
+    keep_rows(arena, report, &earlier->run, &member.run);
+    APPEND(arena, *members, member);
+    return arena_ok(arena, error);
+}
+
+static bool has_label(const struct member *member, const struct label *wanted)
+{
+    EACH (label, member->labels)
+        if (texts_match(label->key, wanted->key))
+            return texts_match(label->value, wanted->value);
+    return false;
+}
+
+static void share_labels(struct arena *arena, const member_list *members, struct report *report)
+{
+    EACH (label, members->items->labels) {
+        bool is_shared = true;
+        EACH (member, *members)
+            is_shared &= has_label(member, label);
+        if (is_shared)
+            APPEND(arena, report->labels, *label);
+    }
+}
+
+static const char *program_of(const struct member *member)
+{
+    return member->command.count ? member->command.items[0] : NULL;
+}
+
+static void warn_of(struct arena *arena, struct report *report, const char *what,
+                    const struct roll *roll)
+{
+    if (roll->count)
+        report_warn(arena, report, arena_printf(arena, "%s %s", what, roll_text(arena, roll)));
+}
+
+static void warn_of_odd_ones(struct arena *arena, const member_list *members, struct report *report)
+{
+    const struct member *first = members->items;
+    struct roll failed = {0};
+    struct roll programs = {0};
+    struct roll cpus = {0};
+    EACH (member, *members) {
+        if (ending_is_failure(member->run.ending))
+            roll_add_run(arena, &failed, &member->run);
+        if (!texts_match(program_of(member), program_of(first)))
+            roll_add_run(arena, &programs, &member->run);
+        if (!texts_match(member->cpu, first->cpu))
+            roll_add_run(arena, &cpus, &member->run);
+    }
+    warn_of(arena, report, "the command failed in", &failed);
+    warn_of(arena, report, "another program than the one named was counted in", &programs);
+    warn_of(arena, report, arena_printf(arena, "the CPU is not '%s' in", first->cpu), &cpus);
+}
+
+static bool is_a_reason(const struct member *member, const char *warning)
+{
+    EACH (row, member->run.counts)
+        if (texts_match(row->verdict.reason, warning))
+            return true;
+    return false;
+}
+
+/* One that not all have says whose it is, unless it is shown as some row's reason. */
+static void gather_warnings(struct arena *arena, const member_list *members, struct report *report)
+{
+    string_list seen = {0};
+    EACH (member, *members) {
+        EACH (warning, member->warnings) {
+            if (list_has(&seen, *warning))
+                continue;
+            if (seen.count == MOST_WARNINGS) {
+                report_warn(arena, report, "there are more warnings in the separate reports");
+                return;
+            }
+            APPEND(arena, seen, *warning);
+            struct roll roll = {0};
+            EACH (other, *members)
+                if (list_has(&other->warnings, *warning))
+                    roll_add_run(arena, &roll, &other->run);
+            report_warn(arena, report,
+                        roll.count == members->count || is_a_reason(member, *warning)
+                            ? *warning
+                            : arena_printf(arena, "%s: %s", roll_text(arena, &roll), *warning));
+        }
+    }
+}
+
+static void name_rows(const struct run *run)
+{
+    EACH (row, run->counts) {
+        scope_set_text(&row->scope, SCOPE_HOST, run->scope.values[SCOPE_HOST].text);
+        if (scope_has(&run->scope, SCOPE_RANK))
+            scope_set_number(&row->scope, SCOPE_RANK, run->scope.values[SCOPE_RANK].number);
+    }
+    EACH (ratio, run->metrics)
+        ratio->scope = run->counts.items[ratio->row].scope;
+}
+
+void merge_make(struct arena *arena, member_list members, struct report *report)
+{
+    *report = (struct report){.passes = 1};
+    const char *shortfall = merge_choose(arena, &members, report);
+    const struct member *first = members.items;
+    report->command = first->command;
+    report->cpus = first->cpus;
+    report->started = first->started;
+    report->machine.host = first->run.scope.values[SCOPE_HOST].text;
+    report->machine.kernel = first->kernel;
+    report->machine.cpu = first->cpu;
+    share_labels(arena, &members, report);
+    EACH (member, members) {
+        report->started = member->started < report->started ? member->started : report->started;
+        report->cpus = texts_match(member->cpus, report->cpus) ? report->cpus : NULL;
+        APPEND(arena, report->runs, member->run);
+    }
+    if (arena->failed)
+        return;
+    warn_of_odd_ones(arena, &members, report);
+    merge_add_up(arena, &members, shortfall, report);
+    gather_warnings(arena, &members, report);
+    EACH (run, report->runs)
+        name_rows(run);
+}

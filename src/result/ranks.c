@@ -1,0 +1,115 @@
+#include "result/ranks.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/text.h"
+
+enum { MOST_ITEMS = 8 };
+
+const char *ranks_noun(const struct report *report)
+{
+    return scope_has(&report->runs.items->scope, SCOPE_RANK) ? "rank" : "report";
+}
+
+const char *ranks_name(struct arena *arena, const struct scope *scope)
+{
+    const char *host = scope->values[SCOPE_HOST].text;
+    return scope_has(scope, SCOPE_RANK) ? arena_printf(arena, "rank %" PRId64 " on %s",
+                                                       scope->values[SCOPE_RANK].number, host)
+                                        : host;
+}
+
+static int by_text(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+size_t ranks_count_hosts(struct arena *arena, const struct report *report)
+{
+    string_list hosts = {0};
+    size_t count = 0;
+    EACH (run, report->runs)
+        APPEND(arena, hosts, run->scope.values[SCOPE_HOST].text);
+    if (hosts.count)
+        qsort(hosts.items, hosts.count, sizeof *hosts.items, by_text);
+    EACH (host, hosts)
+        count += host == hosts.items || by_text(host, host - 1);
+    return count;
+}
+
+const struct run *ranks_slowest(const struct report *report)
+{
+    const struct run *slowest = report->runs.items;
+    EACH (run, report->runs)
+        if (run->elapsed_ns > slowest->elapsed_ns)
+            slowest = run;
+    return slowest;
+}
+
+void ranks_add_figure(struct over_ranks *figures, const struct scope *who, amount value)
+{
+    if (!figures->n || value < figures->min) {
+        figures->min = value;
+        figures->min_at = *who;
+    }
+    if (!figures->n || value > figures->max) {
+        figures->max = value;
+        figures->max_at = *who;
+    }
+    figures->sum += value;
+    figures->mean = figures->sum / ++figures->n;
+}
+
+struct over_ranks ranks_elapsed(const struct report *report)
+{
+    struct over_ranks figures = {0};
+    EACH (run, report->runs)
+        ranks_add_figure(&figures, &run->scope, run->elapsed_ns);
+    return figures;
+}
+
+void roll_add_name(struct arena *arena, struct roll *roll, const char *name)
+{
+    roll->count++;
+    if (roll->items.count < MOST_ITEMS && APPEND(arena, roll->items, name))
+        roll->shown++;
+}
+
+void roll_add_ranks(struct arena *arena, struct roll *roll, int64_t first, int64_t last)
+{
+    const size_t count = (size_t)(last - first + 1);
+    const bool joins = roll->items.count && roll->shown == roll->count && first == roll->last + 1;
+    roll->has_ranks = true;
+    roll->count += count;
+    if (!joins && (roll->items.count == MOST_ITEMS || !APPEND(arena, roll->items, "")))
+        return;
+    roll->shown += count;
+    roll->first = joins ? roll->first : first;
+    roll->last = last;
+    roll->items.items[roll->items.count - 1] =
+        roll->first == last ? arena_printf(arena, "%" PRId64, last)
+                            : arena_printf(arena, "%" PRId64 "-%" PRId64, roll->first, last);
+}
+
+void roll_add_run(struct arena *arena, struct roll *roll, const struct run *run)
+{
+    const int64_t rank = run->scope.values[SCOPE_RANK].number;
+    if (scope_has(&run->scope, SCOPE_RANK))
+        roll_add_ranks(arena, roll, rank, rank);
+    else
+        roll_add_name(arena, roll, run->scope.values[SCOPE_HOST].text);
+}
+
+const char *roll_text(struct arena *arena, const struct roll *roll)
+{
+    return arena_printf(arena, "%s%s%s",
+                        !roll->has_ranks  ? ""
+                        : roll->count > 1 ? "ranks "
+                                          : "rank ",
+                        text_join(arena, roll->items.items, roll->items.count, ", "),
+                        roll->shown < roll->count
+                            ? arena_printf(arena, " and %zu more", roll->count - roll->shown)
+                            : "");
+}

@@ -1,0 +1,34 @@
+/* The ranks of a merged report: each is one of its runs, whose scope names it. */
+#pragma once
+
+#include "result/report.h"
+
+/* Whether a run is a rank or, of reports without ranks, a host's. */
+const char *ranks_noun(const struct report *report);
+/* "rank 3 on node7", or the host alone. */
+const char *ranks_name(struct arena *arena, const struct scope *scope);
+size_t ranks_count_hosts(struct arena *arena, const struct report *report);
+/* The first of those with the longest elapsed time. */
+const struct run *ranks_slowest(const struct report *report);
+/* Their elapsed times. */
+struct over_ranks ranks_elapsed(const struct report *report);
+
+/* Takes in one more figure. Of equal ones, the first stays the least or the greatest. */
+void ranks_add_figure(struct over_ranks *figures, const struct scope *who, amount value);
+
+/* A list for a message, such as "ranks 1, 4-6", which is cut short when long. Zeroed, it is empty.
+ */
+struct roll {
+    size_t count; /* of ranks or names */
+    string_list items;
+    size_t shown;        /* how many of them the items hold */
+    int64_t first, last; /* of the last item */
+    bool has_ranks;
+};
+
+/* In rising order. */
+void roll_add_ranks(struct arena *arena, struct roll *roll, int64_t first, int64_t last);
+void roll_add_name(struct arena *arena, struct roll *roll, const char *name);
+/* By its rank or, without one, its host. */
+void roll_add_run(struct arena *arena, struct roll *roll, const struct run *run);
+const char *roll_text(struct arena *arena, const struct roll *roll);
