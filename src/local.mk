@@ -108,6 +108,23 @@ libcore_a_SOURCES = \
 	src/format/grid.h \
 	src/format/imbalance.c \
 	src/format/imbalance.h \
+	src/format/html/axis.c \
+	src/format/html/axis.h \
+	src/format/html/boxes.c \
+	src/format/html/changes.c \
+	src/format/html/counts.c \
+	src/format/html/html.c \
+	src/format/html/markup.c \
+	src/format/html/markup.h \
+	src/format/html/parts.h \
+	src/format/html/plot.c \
+	src/format/html/plot.h \
+	src/format/html/runs.c \
+	src/format/html/scopes.c \
+	src/format/html/style.c \
+	src/format/html/style.h \
+	src/format/html/tasks.c \
+	src/format/html/timeline.c \
 	src/format/json.c \
 	src/format/json.h \
 	src/format/jsonkit.c \
@@ -217,6 +234,8 @@ libcore_a_SOURCES = \
 	src/result/comparison.h \
 	src/result/cutoff.c \
 	src/result/cutoff.h \
+	src/result/envelope.c \
+	src/result/envelope.h \
 	src/result/family.c \
 	src/result/family.h \
 	src/result/gate.c \
@@ -227,6 +246,8 @@ libcore_a_SOURCES = \
 	src/result/merge_totals.c \
 	src/result/ranks.c \
 	src/result/ranks.h \
+	src/result/overall.c \
+	src/result/overall.h \
 	src/result/ratios.c \
 	src/result/ratios.h \
 	src/result/repeats.c \

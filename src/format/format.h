@@ -19,7 +19,8 @@ struct format {
     void (*write_comparison)(const struct page *page, const struct comparison *comparison);
 };
 
-extern const struct format table_format, json_format, csv_format, gnuplot_format, markdown_format;
+extern const struct format table_format, json_format, csv_format, gnuplot_format, markdown_format,
+    html_format;
 /* These are chosen by perf stat's flags, and not by name. */
 extern const struct format perf_table_format, perf_csv_format, perf_json_format, quiet_format;
 

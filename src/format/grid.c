@@ -138,6 +138,25 @@ static struct line make_line(struct arena *arena, const struct row *row, uint64_
     return line;
 }
 
+static void set_ratio(struct arena *arena, struct line *line, const struct metric *metric)
+{
+    line->cells[RATIO] =
+        arena_printf(arena, "%s%s", metric->verdict.reason ? "~" : "",
+                     number_grouped(arena, metric->value, number_decimals(metric->value)));
+    line->cells[RATIO_UNIT] = metric->unit;
+}
+
+struct grid_words grid_words(struct arena *arena, const struct row *row,
+                             const struct metric *beside, uint64_t elapsed_ns, string_list *notes)
+{
+    struct line line = make_line(arena, row, elapsed_ns, notes);
+    const char *const *cells = line.cells;
+    if (beside)
+        set_ratio(arena, &line, beside);
+    return (struct grid_words){cells[EVENT], cells[VALUE],      cells[UNIT],  cells[MARGIN],
+                               cells[RATIO], cells[RATIO_UNIT], cells[STATUS]};
+}
+
 static int total_width(const int widths[COLUMNS])
 {
     int total = 0;
@@ -202,13 +221,8 @@ static void write_lines(const struct page *page, const char *time, const struct 
         lines[i] = make_line(arena, &rows->items[i], interval->elapsed_ns, notes);
         lines[i].cells[TIME] = time;
     }
-    EACH (metric, interval->metrics) {
-        const char **cells = lines[metric->row].cells;
-        cells[RATIO] =
-            arena_printf(arena, "%s%s", metric->verdict.reason ? "~" : "",
-                         number_grouped(arena, metric->value, number_decimals(metric->value)));
-        cells[RATIO_UNIT] = metric->unit;
-    }
+    EACH (metric, interval->metrics)
+        set_ratio(arena, &lines[metric->row], metric);
     for (size_t i = 0; i < rows->count; i++)
         for (enum column column = 0; column < COLUMNS; column++)
             lines[i].cells[column] = escape(arena, lines[i].cells[column], ESCAPE_CONTROLS);

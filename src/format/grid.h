@@ -24,3 +24,12 @@ const char *grid_figure(struct arena *arena, const struct row *row, amount value
 const char *grid_unit(const struct row *row);
 /* The event, behind its scope if it has one, and with its unit. */
 const char *grid_name(struct arena *arena, const struct row *row);
+
+/* What a row's line says, not yet escaped. status is "" for one that was counted or has no value.
+ */
+struct grid_words {
+    const char *event, *value, *unit, *margin, *ratio, *ratio_unit, *status;
+};
+
+struct grid_words grid_words(struct arena *arena, const struct row *row,
+                             const struct metric *beside, uint64_t elapsed_ns, string_list *notes);

@@ -12,16 +12,6 @@
 
 enum { GAP = 2 };
 
-struct cell {
-    const char *text;
-    enum ink ink;
-};
-
-struct column {
-    ARRAY(struct cell) cells;
-    int width;
-};
-
 struct matrix {
     struct arena *arena;
     const struct box_rows *event;
@@ -29,15 +19,16 @@ struct matrix {
     int decimals;
 };
 
-static void add_cell(struct arena *arena, struct column *column, enum ink ink, const char *text)
+static void add_cell(struct arena *arena, struct matrix_column *column, enum ink ink,
+                     const char *text)
 {
     text = escape(arena, text, ESCAPE_CONTROLS);
     column->width = MAX(column->width, text_width(text));
-    APPEND(arena, column->cells, (struct cell){text, ink});
+    APPEND(arena, column->cells, (struct matrix_cell){.text = text, .ink = ink});
 }
 
-static void add_number(struct arena *arena, struct column *column, enum status status, enum ink ink,
-                       const char *number)
+static void add_number(struct arena *arena, struct matrix_column *column, enum status status,
+                       enum ink ink, const char *number)
 {
     if (!status_has_value(status))
         add_cell(arena, column, INK_FAINT, status_name(status));
@@ -48,8 +39,8 @@ static void add_number(struct arena *arena, struct column *column, enum status s
                  arena_printf(arena, "%s%s", status == STATUS_PARTIAL ? ">" : "~", number));
 }
 
-static void add_total(const struct matrix *self, struct column *column, struct balance balance,
-                      enum ink ink)
+static void add_total(const struct matrix *self, struct matrix_column *column,
+                      struct balance balance, enum ink ink)
 {
     if (!balance.boxes) {
         add_cell(self->arena, column, INK_FAINT, "-");
@@ -60,7 +51,7 @@ static void add_total(const struct matrix *self, struct column *column, struct b
                number_grouped(self->arena, total, self->decimals));
 }
 
-static void add_imbalance(struct arena *arena, struct column *column, struct balance balance)
+static void add_imbalance(struct arena *arena, struct matrix_column *column, struct balance balance)
 {
     struct verdict verdict;
     const amount percent = balance_imbalance(&balance, &verdict);
@@ -77,9 +68,9 @@ static int by_number(const void *a, const void *b)
 }
 
 /* The column of one place, or for NULL that of all places together. */
-static struct column make_column(const struct matrix *self, const struct scope *place)
+static struct matrix_column make_column(const struct matrix *self, const struct scope *place)
 {
-    struct column column = {0};
+    struct matrix_column column = {0};
     struct balance *boxes = NEW(self->arena, struct balance, self->boxes.count);
     if (!boxes || !self->boxes.count)
         return column;
@@ -94,16 +85,19 @@ static struct column make_column(const struct matrix *self, const struct scope *
     }
     const struct balance whole = balance_at(self->event, place);
     add_cell(self->arena, &column, INK_PLAIN, place ? grid_scope(self->arena, place) : "all");
-    for (size_t i = 0; i < self->boxes.count; i++)
+    for (size_t i = 0; i < self->boxes.count; i++) {
         add_total(self, &column, boxes[i], INK_PLAIN);
+        if (place && !self->arena->failed)
+            column.cells.items[i + 1].box = &boxes[i];
+    }
     add_total(self, &column, whole, INK_STRONG);
     add_imbalance(self->arena, &column, whole);
     return column;
 }
 
-static struct column make_labels(const struct matrix *self)
+static struct matrix_column make_labels(const struct matrix *self)
 {
-    struct column column = {0};
+    struct matrix_column column = {0};
     add_cell(self->arena, &column, INK_PLAIN, "");
     EACH (box, self->boxes)
         add_cell(self->arena, &column, INK_PLAIN, *box);
@@ -128,9 +122,8 @@ static struct matrix make_matrix(struct arena *arena, const struct box_rows *eve
     return self;
 }
 
-static void write_title(const struct page *page, const row_list *rows, string_list *notes)
+const char *matrix_marks(struct arena *arena, const row_list *rows, string_list *notes)
 {
-    struct arena *arena = page->arena;
     string_list marks = {0};
     EACH (row, *rows) {
         const char *const texts[] = {row->verdict.reason, row->note};
@@ -140,47 +133,56 @@ static void write_title(const struct page *page, const row_list *rows, string_li
                 APPEND(arena, marks, mark);
         }
     }
+    return text_join(arena, marks.items, marks.count, "");
+}
+
+static void write_title(const struct page *page, const row_list *rows, string_list *notes)
+{
+    struct arena *arena = page->arena;
     const struct row *first = rows->items;
     page_printf(page, " ");
     page_wrap(page, 1, PAGE_WIDTH,
               arena_printf(arena, "%s%s%s%s", first->event, *first->unit ? ", in " : "",
-                           first->unit, text_join(arena, marks.items, marks.count, "")));
+                           first->unit, matrix_marks(arena, rows, notes)));
 }
 
-static void write_panel(const struct page *page, const struct column *labels,
-                        const struct column *first, const struct column *end)
+static void write_panel(const struct page *page, const struct matrix_column *labels,
+                        const struct matrix_column *first, const struct matrix_column *end)
 {
     for (size_t line = 0; line < labels->cells.count; line++) {
         page_printf(page, "%*s", GAP, "");
         page_cell(page, INK_PLAIN, -labels->width, labels->cells.items[line].text);
-        for (const struct column *column = first; column != end; column++) {
-            const struct cell *cell = &column->cells.items[line];
+        for (const struct matrix_column *column = first; column != end; column++) {
+            const struct matrix_cell *cell = &column->cells.items[line];
             page_cell(page, cell->ink, GAP + column->width, cell->text);
         }
         page_printf(page, "\n");
     }
 }
 
-/* Columns that don't fit beside the others go on below them. */
-static void write_matrix(const struct page *page, const struct box_rows *event)
+matrix_column_list matrix_columns(struct arena *arena, const struct box_rows *event)
 {
-    struct arena *arena = page->arena;
     const struct matrix self = make_matrix(arena, event);
-    const struct column labels = make_labels(&self);
-    ARRAY(struct column) columns = {0};
+    matrix_column_list columns = {0};
+    APPEND(arena, columns, make_labels(&self));
     EACH (place, event->places)
         APPEND(arena, columns, make_column(&self, place));
     if (event->places.count > 1)
         APPEND(arena, columns, make_column(&self, NULL));
-    if (arena->failed)
-        return;
-    for (size_t first = 0, end = 0; first < columns.count; first = end) {
-        int width = GAP + labels.width;
+    return arena->failed ? (matrix_column_list){0} : columns;
+}
+
+/* Columns that don't fit beside the others go on below them. */
+static void write_matrix(const struct page *page, const struct box_rows *event)
+{
+    const matrix_column_list columns = matrix_columns(page->arena, event);
+    for (size_t first = 1, end = 1; first < columns.count; first = end) {
+        int width = GAP + columns.items->width;
         do
             width += GAP + columns.items[end++].width;
         while (end < columns.count && width + GAP + columns.items[end].width <= PAGE_WIDTH);
-        page_printf(page, "%s", first ? "\n" : "");
-        write_panel(page, &labels, columns.items + first, columns.items + end);
+        page_printf(page, "%s", first > 1 ? "\n" : "");
+        write_panel(page, columns.items, columns.items + first, columns.items + end);
     }
 }
 

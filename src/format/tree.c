@@ -22,6 +22,7 @@ struct drawing {
     const struct family *family;
     string_list *notes;
     enum scope_key key;
+    bool has_rails;
     ARRAY(struct strip) strips; /* the first has the names */
 };
 
@@ -65,7 +66,7 @@ static void add_names(struct drawing *self)
                                                                  : "command");
     char rails[2 * MOST_INDENTS + 1] = "";
     EACH (branch, self->family->branches) {
-        const size_t indents = MIN(branch->depth, (size_t)MOST_INDENTS);
+        const size_t indents = self->has_rails ? MIN(branch->depth, (size_t)MOST_INDENTS) : 0;
         const char *joint = branch->depth > indents
                                 ? arena_printf(self->arena, "+%zu ", branch->depth)
                             : branch->is_last ? "`-"
@@ -175,14 +176,15 @@ static void write_blocks(const struct page *page, const struct drawing *self)
     }
 }
 
-void tree_write(const struct page *page, const row_list *rows, string_list *notes)
+static struct drawing draw(struct arena *arena, const struct family *family, bool has_rails,
+                           string_list *notes)
 {
-    const struct family family = family_of(page->arena, rows, MOST_TASKS);
-    struct drawing self = {
-        .arena = page->arena, .family = &family, .notes = notes, .key = SCOPE_COMM};
-    if (!family.columns.count)
-        return;
-    EACH (branch, family.branches)
+    struct drawing self = {.arena = arena,
+                           .family = family,
+                           .notes = notes,
+                           .key = SCOPE_COMM,
+                           .has_rails = has_rails};
+    EACH (branch, family->branches)
         if (branch->name && scope_has(&branch->name->scope, SCOPE_PID))
             self.key = scope_has(&branch->name->scope, SCOPE_TID) ? SCOPE_TID : SCOPE_PID;
     add_names(&self);
@@ -191,10 +193,34 @@ void tree_write(const struct page *page, const row_list *rows, string_list *note
     else
         add_shares(&self, "tree", true);
     add_shares(&self, self.key == SCOPE_COMM ? "share" : "self", false);
-    add_values(&self, family.leading);
-    for (size_t column = 0; column < family.columns.count; column++)
-        if (column != family.leading)
+    add_values(&self, family->leading);
+    for (size_t column = 0; column < family->columns.count; column++)
+        if (column != family->leading)
             add_values(&self, column);
+    return self;
+}
+
+void tree_write(const struct page *page, const row_list *rows, string_list *notes)
+{
+    const struct family family = family_of(page->arena, rows, MOST_TASKS);
+    if (!family.columns.count)
+        return;
+    const struct drawing self = draw(page->arena, &family, true, notes);
     if (!page->arena->failed)
         write_blocks(page, &self);
+}
+
+struct columns tree_columns(const struct page *page, const struct family *family,
+                            string_list *notes)
+{
+    const struct drawing self = draw(page->arena, family, false, notes);
+    char *alignment = NEW(page->arena, char, self.strips.count + 1);
+    if (!alignment || page->arena->failed)
+        return (struct columns){.alignment = "l"};
+    struct columns columns = {.alignment = memset(alignment, 'r', self.strips.count)};
+    *alignment = 'l';
+    for (size_t line = 0; line <= family->branches.count; line++)
+        EACH (strip, self.strips)
+            columns_add(page, &columns, INK_PLAIN, strip->cells[line]);
+    return columns;
 }

@@ -1,0 +1,27 @@
+/* A scale with round ticks. */
+#pragma once
+
+#include "result/envelope.h"
+
+struct axis {
+    amount low, high, step;
+};
+
+/* From a tick to a tick, around all of the extent. No step is less than finest, which may be 0. */
+struct axis axis_around(struct extent extent, amount finest);
+/* The same for bars and rates, whose lengths mean something only from 0. */
+struct axis axis_from_zero(struct extent extent, amount finest);
+/* From low to high exactly, with ticks between. */
+struct axis axis_between(amount low, amount high, amount finest);
+/* How far along it a value lies, in percent: from 0 to 100. */
+double axis_place(const struct axis *axis, amount value);
+
+struct axis_tick {
+    double place;
+    const char *label;
+    bool is_zero;
+};
+
+typedef ARRAY(struct axis_tick) tick_list;
+
+tick_list axis_ticks(struct arena *arena, const struct axis *axis);

@@ -1,0 +1,45 @@
+/* The pieces that every part of the HTML page is made of. */
+#pragma once
+
+#include "format/columns.h"
+
+/* Any bytes as text, safe in an element or in a quoted attribute. */
+const char *html_text(const struct page *page, const char *text);
+/* The same for text that is yet to be formatted. */
+const char *html_textf(const struct page *page, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+/* "1,234 runs" */
+const char *html_many(const struct page *page, uint64_t count, const char *noun);
+
+void html_begin(const struct page *page, const char *kind, const char *title);
+void html_end(const struct page *page);
+
+/* One part of the page. Its heading is written with its first content, so an empty one is not. */
+struct section {
+    const struct page *page;
+    const char *id, *heading;
+    const char *guide; /* markup that says how to read it, or NULL */
+    string_list notes;
+    bool is_open;
+};
+
+void section_open(struct section *section);
+void section_close(struct section *section);
+
+/* What a line of a table has beside its cells. */
+struct trimming {
+    size_t indent;
+    const char *picture; /* markup, for a column after the first */
+};
+
+/* The first line is the heading. trimmings is NULL, or has one for each line. */
+void html_table(const struct page *page, const char *name, const struct columns *columns,
+                const struct trimming *trimmings);
+/* Around a table, which scrolls by itself on a narrow screen. */
+void html_table_begin(const struct page *page, const char *name, const char *class);
+void html_table_end(const struct page *page);
+const char *html_ink(enum ink ink);
+
+enum tone { TONE_GOOD, TONE_CAUTION, TONE_BAD };
+
+void html_banner(const struct page *page, enum tone tone, const char *text);

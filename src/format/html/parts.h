@@ -1,0 +1,19 @@
+/* The sections of the HTML page. Each writes nothing for a report that lacks its subject. */
+#pragma once
+
+#include "format/page.h"
+#include "result/comparison.h"
+#include "result/envelope.h"
+
+/* A line for each event, with its status. Gives the notes that it showed. */
+string_list html_counts(const struct page *page, const struct report *report);
+void html_timeline(const struct page *page, const struct envelope *envelope);
+/* The repeats of one report, or of several side by side. */
+void html_runs(const struct page *page, const struct report *reports, size_t count);
+void html_boxes(const struct page *page, const struct report *report);
+/* Whether html_boxes() has a map of that event. */
+bool html_boxes_show(const row_list *event);
+void html_tasks(const struct page *page, const struct report *report);
+/* Events that are split in any other way: by CPU, socket, cgroup, rank or region. */
+void html_scopes(const struct page *page, const struct report *report);
+void html_changes(const struct page *page, const struct comparison *comparison);

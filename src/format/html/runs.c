@@ -1,0 +1,215 @@
+/* The page's charts of how repeats differed, in the order that they ran. */
+#include <strings.h>
+#include <sys/param.h>
+
+#include "format/grid.h"
+#include "format/html/parts.h"
+#include "format/html/plot.h"
+#include "result/overall.h"
+#include "result/statistics.h"
+
+enum { MOST_CHARTS = 48, MOST_DOTS = 200 };
+
+struct dot {
+    amount value;
+    size_t repeat;
+    bool is_left_out;
+};
+
+/* One event in one report. */
+struct sample {
+    ARRAY(struct dot) dots;
+    size_t repeats;
+    struct stats stats; /* of those that are not left out */
+    enum status status;
+};
+
+/* A run in passes has only some of the events. */
+static bool find_row(const struct run *run, const struct row *subject, bool is_elapsed,
+                     struct row *found)
+{
+    *found = (struct row){.value = run->elapsed_ns};
+    for (size_t next = 0; !is_elapsed && next < run->counts.count;) {
+        const row_list event = rows_next_event(&run->counts, &next);
+        if (strcasecmp(event.items->event, subject->event) == 0) {
+            *found = overall_row(&event);
+            return status_has_value(found->verdict.status) &&
+                   strcasecmp(found->unit, subject->unit) == 0;
+        }
+    }
+    return is_elapsed;
+}
+
+static struct sample gather(struct arena *arena, const struct report *report,
+                            const struct row *subject, bool is_elapsed)
+{
+    struct sample sample = {0};
+    ARRAY(amount) kept = {0};
+    EACH (run, report->runs) {
+        struct row row;
+        sample.repeats = MAX(sample.repeats, run->repeat + 1);
+        if (!find_row(run, subject, is_elapsed, &row))
+            continue;
+        APPEND(arena, sample.dots, (struct dot){row.value, run->repeat, run->is_left_out});
+        if (!run->is_left_out) {
+            APPEND(arena, kept, row.value);
+            sample.status = MAX(sample.status, row.verdict.status);
+        }
+    }
+    if (kept.count)
+        sample.stats = statistics_of(kept.items, kept.count);
+    return sample;
+}
+
+static const char *stats_text(struct arena *arena, const struct row *subject,
+                              const struct sample *sample, bool is_brief)
+{
+    const struct stats *stats = &sample->stats;
+    struct row row = *subject;
+    row.stats = stats;
+    if (!stats->n)
+        return "no value";
+    const char *text = grid_figure(arena, &row, stats->mean);
+    if (stats->n > 1)
+        text = arena_printf(arena, "mean %s ± %s", text,
+                            grid_figure(arena, &row, (stats->high - stats->low) / 2));
+    if (stats->n > 1 && !is_brief)
+        text = arena_printf(
+            arena, "%s; min %s, median %s, max %s, std. dev. %s", text,
+            grid_figure(arena, &row, stats->min), grid_figure(arena, &row, stats->median),
+            grid_figure(arena, &row, stats->max), grid_figure(arena, &row, stats->stddev));
+    return sample->status == STATUS_COUNTED
+               ? text
+               : arena_printf(arena, "%s (%s)", text, status_name(sample->status));
+}
+
+/* The part of a chart that one report has. */
+struct panel {
+    const struct page *page;
+    const struct row *subject;
+    const struct axis *y;
+    double left, right;
+};
+
+static double up(const struct panel *self, amount value)
+{
+    return axis_place(self->y, plot_value(self->subject, value));
+}
+
+/* Where there are too many for a dot each, neighbours share a stroke between their extremes. */
+static void write_dots(const struct panel *self, const struct sample *sample)
+{
+    const struct axis x = axis_between(0.5L, sample->repeats + 0.5L, 1);
+    const size_t group = howmany(sample->dots.count, MOST_DOTS);
+    struct extent extent = {0};
+    EACH (dot, sample->dots) {
+        const double at =
+            self->left + axis_place(&x, dot->repeat + 1) * (self->right - self->left) / 100;
+        const bool is_last =
+            dot == &sample->dots.items[sample->dots.count - 1] || dot[1].is_left_out;
+        if (dot->is_left_out) {
+            page_printf(self->page, "<text class=failed x=%.2f%% y=%.2f%% dy=4>✗</text>", at,
+                        100 - up(self, dot->value));
+            continue;
+        }
+        extent_add(&extent, dot->value);
+        if (extent.count < group && !is_last)
+            continue;
+        if (group == 1)
+            page_printf(self->page, "<circle class=data cx=%.2f%% cy=%.2f%% r=%d />", at,
+                        100 - up(self, dot->value), sample->dots.count > 50 ? 2 : 3);
+        else
+            plot_box(self->page, "data", at - 0.15, at + 0.15, up(self, extent.least) - 0.8,
+                     up(self, extent.most) + 0.8);
+        extent = (struct extent){0};
+    }
+}
+
+static void write_sample(const struct panel *self, const struct sample *sample)
+{
+    const struct stats *stats = &sample->stats;
+    if (!sample->dots.count)
+        plot_box(self->page, "gap", self->left, self->right, 0, 100);
+    if (stats->n > 1) {
+        plot_box(self->page, "band", self->left, self->right, up(self, stats->low),
+                 up(self, stats->high));
+        plot_level(self->page, "mean", self->left, self->right, up(self, stats->mean));
+    }
+    write_dots(self, sample);
+}
+
+static void write_chart(const struct page *page, const struct report *reports, size_t count,
+                        const struct row *subject, bool is_elapsed)
+{
+    struct arena *arena = page->arena;
+    SCOPED_ARENA scratch = {0};
+    struct sample *samples = NEW(&scratch, struct sample, count);
+    struct plot plot = {.x_title = count > 1 ? "each one's runs, in order" : "run",
+                        .y_title = plot_unit(subject)};
+    struct extent extent = {0};
+    const char *caption = "";
+    const double width = 100 / (double)count;
+    for (size_t i = 0; samples && i < count; i++) {
+        const struct sample *sample = &samples[i];
+        const char *number = count > 1 ? arena_printf(arena, "#%zu", i + 1) : "";
+        samples[i] = gather(&scratch, &reports[i], subject, is_elapsed);
+        EACH (dot, sample->dots)
+            extent_add(&extent, plot_value(subject, dot->value));
+        if (sample->stats.n > 1) {
+            extent_add(&extent,
+                       plot_value(subject, sample->stats.min < 0 ? sample->stats.low
+                                                                 : MAX(sample->stats.low, 0)));
+            extent_add(&extent, plot_value(subject, sample->stats.high));
+        }
+        caption = arena_printf(arena, "%s%s%s%s%s", caption, i ? "; " : "", number,
+                               *number ? " " : "", stats_text(arena, subject, sample, count > 1));
+        APPEND(arena, plot.x_ticks, (struct axis_tick){width * ((double)i + 0.5), number, false});
+    }
+    arena->failed |= scratch.failed;
+    if (!samples || !extent.count)
+        return;
+    const struct axis x = axis_between(0.5L, samples->repeats + 0.5L, 1);
+    const struct axis y = axis_around(extent, plot_finest(subject));
+    const double gutter = count > 1 ? width / 12 : 0;
+    if (count == 1)
+        plot.x_ticks = axis_ticks(arena, &x);
+    plot.y_ticks = axis_ticks(arena, &y);
+    plot.description = arena_printf(arena, "%s in each run: %s", subject->event, caption);
+    figure_begin(page, "", grid_name(arena, subject), caption);
+    plot_begin(page, &plot);
+    for (size_t i = 0; i < count; i++)
+        write_sample(&(struct panel){page, subject, &y, width * (double)i + gutter,
+                                     width * (double)(i + 1) - gutter},
+                     &samples[i]);
+    plot_end(page);
+    figure_end(page);
+}
+
+void html_runs(const struct page *page, const struct report *reports, size_t count)
+{
+    const row_list *rows = reports->totals.count ? &reports->totals : &reports->counts;
+    struct section section = {
+        page, "runs", "Runs",
+        .guide =
+            "A dot is a run, and ✗ one that failed and is left out. The dashed line is the "
+            "mean, and the band and ± its 95% confidence interval. The axes need not start at 0."};
+    size_t charts = 0;
+    for (size_t i = 0; i < count; i++)
+        if (reports[i].repeats > 1 && reports[i].runs.count > 1)
+            section_open(&section);
+    if (!section.is_open)
+        return;
+    page_printf(page, "<div class=charts>\n");
+    for (size_t next = 0; next < rows->count;) {
+        const row_list event = rows_next_event(rows, &next);
+        const struct row whole = overall_row(&event);
+        if (status_has_value(whole.verdict.status) && charts++ < MOST_CHARTS)
+            write_chart(page, reports, count, &whole, false);
+    }
+    write_chart(page, reports, count, &(struct row){.event = "elapsed", .unit = "ns"}, true);
+    page_printf(page, "</div>\n");
+    if (charts > MOST_CHARTS)
+        page_printf(page, "<p class=guide>Only the first %d of %zu events are drawn.</p>\n",
+                    MOST_CHARTS, charts);
+    section_close(&section);
+}
