@@ -6,19 +6,19 @@ load helpers
 setup_file() {
     boot arm <<'GUEST'
 record closed self reads
+record doctor-closed ctrcheck doctor --json
+record doctor-user as-user ctrcheck doctor --json
+record overhead-closed ctrcheck overhead --json --trials 20
 echo 1 >/proc/sys/kernel/perf_user_access
+record doctor ctrcheck doctor --json
+record overhead ctrcheck overhead --json -e instructions
+record overhead-sweep ctrcheck overhead --json --trials 5 -e 'r8,r8,r8,r8,r8,{r8,r8}:uk,INST_*'
 record open self reads
 record sets self count instructions:u,cycles:u PAPI_TOT_INS:u
 record full self count r8,r8,r8,r8,r8,r8,r8
 record absent self count L1-dcache-load-misses
 record denied as-user self count instructions
 GUEST
-}
-
-# found FILTER...: as holds, for the lines of NAME VALUE that self prints.
-found() {
-    output=$(jq -Rn '[inputs / " " | {(.[0]): .[1] | tonumber}] | add' <<<"$output")
-    holds "$@"
 }
 
 @test "counters are read from user space once the kernel allows it, and count the same" {
@@ -43,4 +43,42 @@ found() {
     [[ $stderr == *"no such event"* ]]
     recorded denied 1
     [[ $stderr == *perf_event_paranoid* ]]
+}
+
+@test "overhead: a read costs the same instructions every time, and fewer in user space" {
+    recorded overhead
+    # shellcheck disable=SC2016
+    local -r cost='def cost($probe; $path): .costs[] | select(.probe == $probe and .path == $path);'
+    holds '.costs | all(.n == 1000 and .min == .max and .stddev == 0 and .domain == ["user"])' \
+        "$cost"'cost("read"; "user").mean | . > 20 and . <= 65' \
+        "$cost"'cost("read"; "user").mean < cost("read"; "syscall").mean' \
+        "$cost"'cost("read"; "user").mean - cost("nested-read"; "user").net | fabs <= 4' \
+        "$cost"'cost("region"; "user").net | . > 0 and . < 30' \
+        '.sets[0].reads | .syscall.ns > 10 * .user.ns' \
+        '[.skipped[].probe] == ["cpuid", "rdtsc", "rdpmc", "rdtsc-rdpmc", "rdtsc-rdpmc-rdpmc"]'
+    recorded overhead-closed
+    holds '[.costs[].path] | unique == ["syscall"]' \
+        '.sets[0].reads.user | .ns == null and (.reason | contains("perf_user_access=1"))'
+}
+
+@test "overhead: a long list is swept set by set, and a group stays whole" {
+    recorded overhead-sweep
+    holds '[.sets[].events] == [["r8", "r8", "r8", "r8", "r8"], ["r8", "r8", "INST_RETIRED"]]' \
+        '.costs | all(.status == "counted" and .n == 5)' \
+        '[.costs[] | select(.set == 1 and .probe == "read" and .path == "syscall").min] |
+            .[0] > 5 * .[2]' \
+        '[.skipped[].event // empty] == ["INST_SPEC"]'
+}
+
+@test "doctor: counts the counters, and names the setting that is in the way" {
+    recorded doctor
+    holds '.findings | all(.verdict != "problem")' 'finding("counters").value == 7' \
+        'finding("user-reads").verdict == "ok"' 'finding("hypervisor").summary == "QEMU"' \
+        'finding("libpfm4").summary | contains("arm_n1")' 'finding("watchpoints").value == 4'
+    recorded doctor-closed
+    holds 'finding("user-reads").fix | contains("kernel.perf_user_access=1")'
+    recorded doctor-user
+    holds 'finding("paranoid") | .value == 3 and .verdict == "problem"' \
+        '[finding("counters", "user-mode").fix] | all(contains("perf_event_paranoid=2"))' \
+        'finding("whole-cpus").fix | contains("perf_event_paranoid=0")'
 }

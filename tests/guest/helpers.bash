@@ -45,6 +45,7 @@ holds() {
         def counted($name): row($name) | select(.status == "counted").value
             // error("\($name) was not counted");
         def within($percent; $expected): (. - $expected | fabs) <= $expected * $percent / 100;
+        def finding($name): first(.findings[] | select(.name == $name)) // error("no \($name)");
         def lacks_value($status): .status == $status and .value == null and .reason != null;
         def explanations: [.counts[].reason // empty] + .warnings | join("\n");'
     local filter
@@ -54,4 +55,10 @@ holds() {
             return 1
         fi
     done
+}
+
+# found FILTER...: as holds, for the lines of NAME VALUE that self prints.
+found() {
+    output=$(jq -Rn '[inputs / " " | {(.[0]): .[1] | tonumber}] | add' <<<"$output")
+    holds "$@"
 }

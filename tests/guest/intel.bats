@@ -31,6 +31,12 @@ count everywhere -a -e uncore_cbox/event=0x34/ true
 count chosen -C 3 -e uncore_cbox/event=0x34/ true
 count clocks -e UNC_C_CLOCKTICKS,uncore_cbox/event=0/,uncore_cbox/event=0xff/,uncore_imc/clockticks/ true
 count mixed -e PAPI_TOT_CYC,page-faults,UNC_C_CLOCKTICKS true
+record box self box uncore_cbox_2 3 UNC_C_LLC_LOOKUP:ANY
+record box-everywhere self box uncore_cbox_2 -1 uncore_cbox/event=0x34/
+record box-absent self box uncore_cbox_9 0 uncore_cbox/event=0x34/
+record box-other self box uncore_cbox_1 0 uncore_imc/event=4/
+record together self count task-clock uncore_cbox/event=0x34/ task-clock,uncore_cbox_1/event=0x35/
+record doctor ctrcheck doctor --json
 record level ctrstat -o - -e uncore_pcu/level/ true
 five=$(for code in 1 2 3 4 5; do printf 'uncore_cbox/event=%s,steady=1/,' $code; done)
 count turns -e "${five%,}" sleep 0.5
@@ -250,4 +256,29 @@ shows() {
     output=$(jq -s . <<<"$stderr")
     holds 'map([.socket, (."counter-value" | tonumber | floor), .unit]) ==
         [["S0", 4006208, ""], ["S0", 122, "MiB"], ["S1", 8006208, ""], ["S1", 244, "MiB"]]'
+}
+
+@test "the library counts one box, on one socket or on all" {
+    recorded box
+    found '. == {set0_value0: 2002052, set0_status0: 0}'
+    recorded box-everywhere
+    found '. == {set0_value0: (1002052 + 2002052), set0_status0: 0}'
+    recorded box-absent 1
+    [[ $stderr == *"no box called 'uncore_cbox_9'"* ]]
+    recorded box-other 1
+    [[ $stderr == *"no event of the box uncore_cbox_1"* ]]
+}
+
+@test "the library runs a thread's set, an uncore set and a mixed one together" {
+    recorded together
+    found '[.set0_status0, .set1_status0, .set2_status0, .set2_status1] == [0, 0, 0, 0]' \
+        '.set1_value0 == 4 * 3000000 + 2 * 6000 + 8 * 52' '.set2_value1 == 1001053 + 2001053' \
+        '.set0_value0 > 0 and .set2_value0 > 0'
+}
+
+@test "doctor lists the boxes, and knows the emulator" {
+    recorded doctor
+    holds 'finding("uncore-pmus") | .summary == "uncore_cbox (4), uncore_imc (2), uncore_pcu" and .value == 7' \
+        'finding("hypervisor").summary == "QEMU, emulating"' \
+        'finding("libpfm4").summary | contains("hswep_unc_cbo")'
 }
