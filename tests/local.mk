@@ -45,6 +45,7 @@ cli_tests = \
 	tests/cli/multiplex.bats \
 	tests/cli/native.bats \
 	tests/cli/no-pmu.bats \
+	tests/cli/overhead.bats \
 	tests/cli/perf-formats.bats \
 	tests/cli/plan.bats \
 	tests/cli/presets.bats \

@@ -8,6 +8,7 @@ unit_programs = \
 	tests/unit/fitting \
 	tests/unit/number \
 	tests/unit/overflow \
+	tests/unit/probes \
 	tests/unit/set \
 	tests/unit/spec \
 	tests/unit/statistics \
