@@ -12,6 +12,7 @@ record overhead-closed ctrcheck overhead --json --trials 20
 echo 1 >/proc/sys/kernel/perf_user_access
 record doctor ctrcheck doctor --json
 record overhead ctrcheck overhead --json -e instructions
+record overhead-regions ctrstat --regions -e instructions:u,cycles:u ctrcheck overhead --json -e instructions
 record overhead-sweep ctrcheck overhead --json --trials 5 -e 'r8,r8,r8,r8,r8,{r8,r8}:uk,INST_*'
 record open self reads
 record sets self count instructions:u,cycles:u PAPI_TOT_INS:u
@@ -56,6 +57,9 @@ GUEST
         "$cost"'cost("region"; "user").net | . > 0 and . < 30' \
         '.sets[0].reads | .syscall.ns > 10 * .user.ns' \
         '[.skipped[].probe] == ["cpuid", "rdtsc", "rdpmc", "rdtsc-rdpmc", "rdtsc-rdpmc-rdpmc"]'
+    holds '.regions_counted == false'
+    recorded overhead-regions
+    holds .regions_counted "$cost"'cost("region"; "user").net > 100'
     recorded overhead-closed
     holds '[.costs[].path] | unique == ["syscall"]' \
         '.sets[0].reads.user | .ns == null and (.reason | contains("perf_user_access=1"))'
