@@ -22,8 +22,7 @@ include completions/local.mk
 
 dist_doc_DATA = README
 examplesdir = $(docdir)/examples
-dist_examples_DATA = examples/loop.c examples/sample.c examples/watch.c
-dist_examples_DATA = examples/loop.c examples/regions.c examples/watch.c
+dist_examples_DATA = examples/loop.c examples/regions.c examples/sample.c examples/watch.c
 schemadir = $(pkgdatadir)/schema
 schema_DATA = docs/schema/report.schema.json docs/schema/plan.schema.json \
 	docs/schema/catalog.schema.json \
