@@ -28,6 +28,7 @@ cli_tests = \
 	tests/cli/catalog.bats \
 	tests/cli/cgroups.bats \
 	tests/cli/compare.bats \
+	tests/cli/check.bats \
 	tests/cli/completions.bats \
 	tests/cli/control.bats \
 	tests/cli/counting.bats \
@@ -65,6 +66,7 @@ TEST_EXTENSIONS = .bats
 BATS_LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/build-aux/tap-driver.sh
 BATS_LOG_COMPILER = env CTRSTAT_BUILD='$(abs_top_builddir)' $(SHELL) $(srcdir)/tests/cli/run-bats
 
+EXTRA_DIST += tests/cli/miscount.c
 EXTRA_DIST += tests/cli/catalog-v1.json
 EXTRA_DIST += tests/cli/installed.bash tests/cli/library.bash
 EXTRA_DIST += tests/cli/presets.py tests/cli/presets-differences.txt

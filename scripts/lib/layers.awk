@@ -17,6 +17,14 @@ function layer(path) {
     return path ~ /\// ? substr(path, 1, index(path, "/") - 1) : ""
 }
 
+# Whether a header offers a way to count.
+function counts(header, to) {
+    # The doctor asks if the system call is allowed at all; the probe needs a variable's name.
+    if ((FILENAME " " header) ~ /(doctor\/access\.c sys\/perf|overhead\/probe\.c job\/board)\.h$/)
+        return 0
+    return to ~ /^(run|self|job|counter|plan)$/ || header == "sys/perf.h"
+}
+
 FNR == 1 {
     from = layer(substr(FILENAME, length("src/") + 1))
     if (from != "" && !(from in depth))
@@ -27,6 +35,8 @@ FNR == 1 {
     split($0, parts, /["<>]/)
     header = parts[2]
     to = layer(header)
+    if (from == "check" && header == "linux/perf_event.h")
+        refuse("src/check counts through ctrstat.h alone, so it may not include " header)
     # The system has a sys/ folder too.
     if ($0 ~ /include[ \t]*</ && (!(to in depth) || system("test -e 'src/" header "'") != 0))
         next
@@ -36,6 +46,8 @@ FNR == 1 {
         refuse("write this include as \"folder/file.h\", from src/")
     else if (from == "" || (from in depth && depth[to] < depth[from]))
         refuse("src/" from " may not include " to "/, which is above it")
+    else if (from == "check" && counts(header, to))
+        refuse("src/check counts through ctrstat.h alone, so it may not include " header)
     else if (from ~ /^(result|format)$/ && to ~ /^(sys|counter|plan)$/)
         refuse("src/" from " works on saved reports too, so it may not include " to "/")
 }

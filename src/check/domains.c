@@ -8,7 +8,7 @@
 #include "check/checks.h"
 #include "check/tasks.h"
 
-enum { INSTRUCTIONS = 1000000, SYSTEM_CALLS = 400, FEWEST_IN_A_CALL = 10, RUNS = 10 };
+enum { INSTRUCTIONS = 1000000, SYSTEM_CALLS = 200, FEWEST_IN_A_CALL = 10, RUNS = 10 };
 
 /* The calls take under 1% as many instructions as the loop in user mode, and more in the kernel. */
 static void loop_and_call(uint64_t turns)

@@ -1,6 +1,6 @@
 #include "check/gauge.h"
 
-#include <string.h>
+#include "check/cause.h"
 
 void gauge_close(struct gauge *gauge)
 {
@@ -8,18 +8,10 @@ void gauge_close(struct gauge *gauge)
     gauge->set = NULL;
 }
 
-/* The library puts the event first. The line has its own name, and many lines share a cause. */
-static const char *cause_of_failure(void)
-{
-    const char *message = ctr_error();
-    const char *space = strchr(message, ' ');
-    return space && space > message && space[-1] == ':' ? space + 1 : message;
-}
-
 bool gauge_accepts(const struct gauge *gauge, int result)
 {
     if (result < 0)
-        inquiry_skip(gauge->inquiry, gauge->label, "%s", cause_of_failure());
+        inquiry_skip(gauge->inquiry, gauge->label, "%s", library_cause(gauge->inquiry->arena));
     return result >= 0;
 }
 

@@ -19,6 +19,9 @@ record sets self count instructions:u,cycles:u PAPI_TOT_INS:u
 record full self count r8,r8,r8,r8,r8,r8,r8
 record absent self count L1-dcache-load-misses
 record denied as-user self count instructions
+record checks ctrcheck --json million calibrated inherit domains multiplex faults watchpoint
+record unmodelled ctrcheck --json fldcw rep branches flops
+record checks-denied as-user ctrcheck --json million faults
 GUEST
 }
 
@@ -85,4 +88,22 @@ GUEST
     holds 'finding("paranoid") | .value == 3 and .verdict == "problem"' \
         '[finding("counters", "user-mode").fix] | all(contains("perf_event_paranoid=2"))' \
         'finding("whole-cpus").fix | contains("perf_event_paranoid=0")'
+}
+
+@test "ctrcheck passes what the emulator counts, and skips no line of it" {
+    recorded checks
+    holds '[.checks[].lines[].verdict] | unique == ["pass"]' \
+        '[.checks[].lines | length] == [1, 11, 4, 13, 2, 2, 2]' \
+        '.checks[0] | [.lowest, .highest, .runs] == [1000000, 1000000, 100]' \
+        '[.checks[1].lines[].measured] == [pow(2; range(20; 31))]' \
+        '[.checks[2].lines[].measured] == [10000000, 10000000, 10000000, 0]' \
+        '.checks[4].lines | all(.runs == 12 and .highest < 1.01 * .lowest)'
+}
+
+@test "ctrcheck fails an event that opens and reads 0, and skips what is absent or denied" {
+    recorded unmodelled 1
+    holds '[.checks[].verdict] == ["skip", "skip", "skip", "fail"]' \
+        '.checks[3] | [.label, .expected, .measured] == ["PAPI_FP_INS", 600000, 0]'
+    recorded checks-denied 77
+    holds '.checks | all(.reason | test("perf_event_paranoid"))'
 }

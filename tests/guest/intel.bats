@@ -37,6 +37,7 @@ record box-absent self box uncore_cbox_9 0 uncore_cbox/event=0x34/
 record box-other self box uncore_cbox_1 0 uncore_imc/event=4/
 record together self count task-clock uncore_cbox/event=0x34/ task-clock,uncore_cbox_1/event=0x35/
 record doctor ctrcheck doctor --json
+record check ctrcheck --json uncore
 record level ctrstat -o - -e uncore_pcu/level/ true
 five=$(for code in 1 2 3 4 5; do printf 'uncore_cbox/event=%s,steady=1/,' $code; done)
 count turns -e "${five%,}" sleep 0.5
@@ -47,6 +48,7 @@ via=as-user
 count user -e page-faults,uncore_cbox/event=0x34/ true
 record user-matrix as-user ctrstat -o - --sweep cbox true
 count user-strict --strict --sweep cbox echo ran
+record user-check as-user ctrcheck --json uncore
 via=
 
 cpus=/sys/devices/system/cpu
@@ -281,4 +283,15 @@ shows() {
     holds 'finding("uncore-pmus") | .summary == "uncore_cbox (4), uncore_imc (2), uncore_pcu" and .value == 7' \
         'finding("hypervisor").summary == "QEMU, emulating"' \
         'finding("libpfm4").summary | contains("hswep_unc_cbo")'
+}
+
+@test "ctrcheck reads each box on each socket, beside a core event" {
+    recorded check
+    holds '[.checks[0].lines[].verdict] | unique == ["pass"]' \
+        '[.checks[0].lines[:6][] | [.label, .lowest, .highest]] ==
+            [(range(4) | ["uncore_cbox_\(.)", 1000000 + 1000 * ., 2000000 + 1000 * .]),
+             (range(2) | ["uncore_imc_\(.)", 1000255 + 1000 * ., 2000255 + 1000 * .])]' \
+        '[.checks[0].lines[6:][].label] == ["uncore_pcu", "task-clock"]'
+    recorded user-check 77
+    holds '.checks[0].lines | length == 7 and all(.reason | test("perf_event_paranoid"))'
 }

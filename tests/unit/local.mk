@@ -5,6 +5,7 @@ unit_programs = \
 	tests/unit/cpuset \
 	tests/unit/escape \
 	tests/unit/field \
+	tests/unit/finding \
 	tests/unit/fitting \
 	tests/unit/number \
 	tests/unit/overflow \
@@ -16,7 +17,14 @@ unit_programs = \
 	tests/unit/tally \
 	tests/unit/table \
 	tests/unit/text \
-	tests/unit/user_page
+	tests/unit/user_page \
+	tests/unit/workloads
+
+check_workloads = src/check/arch/workloads.c src/check/arch/aarch64.S src/check/arch/ppc64le.S \
+	src/check/arch/x86_64.S
+tests_unit_finding_SOURCES = tests/unit/finding.c src/check/finding.c src/check/loops.c \
+	$(check_workloads)
+tests_unit_workloads_SOURCES = tests/unit/workloads.c $(check_workloads)
 
 check_PROGRAMS += $(unit_programs)
 TESTS += $(unit_programs)
