@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # libctrstat on Arm's PMU driver.
+# shellcheck disable=SC2154
 
 load helpers
 
