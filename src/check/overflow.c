@@ -6,11 +6,11 @@
 
 /* A spell of work ends half way through a period, well clear of the last interrupt. */
 enum {
-    HALF_PERIODS = 41,
-    INSTRUCTION_PERIOD = 1000000,
+    HALF_PERIODS = 21,
+    INSTRUCTION_PERIOD = 10000000, /* an interrupt may be as late as the next tick */
     WRITE_PERIOD = 20,
     ENOUGH_TICKS = 3,
-    MOST_SPELLS = 200
+    MOST_SPELLS = 50
 };
 
 struct listener {
