@@ -20,12 +20,10 @@ declare -A given
 
 read_help() {
     local -r option='^ {2,6}(-[^ ]+( [^ ]+)*) *(.*)'
-    local -r listed='^  ([a-z]+)  +([^ ].*)'
     local line forms form name value
     while IFS= read -r line; do
         [[ $line != Usage:* && $line != '  or: '* ]] || operands+=$line
         [[ ! $line =~ ^\ \ ([a-z]+)\ \  ]] || listed+=${BASH_REMATCH[1]}$'\n'
-        [[ ! $line =~ $listed ]] || listed_words+=${BASH_REMATCH[1]}$'\t'${BASH_REMATCH[2]}$'\n'
         [[ $line =~ $option ]] || continue
         forms=${BASH_REMATCH[1]}
         name=${forms##*, }
@@ -165,7 +163,6 @@ complete_operand() {
         done
         [[ -n ${given[--decode]} ]] || offer_events ''
         ;;
-    *CHECK*) offer '' "$listed_words" ;;
     *FILE*) answer files '' ;;
     esac
     answer words ''
@@ -180,7 +177,7 @@ complete_option() {
 
 set -f
 exec 2>/dev/null </dev/null
-operands='' listed_words='' listed='' option='' options_ended=''
+operands='' listed='' option='' options_ended=''
 read_help
 
 for ((n = 1; n < ${#words[@]} - 1; n++)); do

@@ -1,4 +1,5 @@
 #!/usr/bin/env bats
+# shellcheck disable=SC2154 # helpers.bash sets variables.
 # libctrstat on Arm's PMU driver.
 # shellcheck disable=SC2154
 
