@@ -77,6 +77,8 @@ libcore_a_SOURCES = \
 	src/event/resolve.h \
 	src/event/settings.c \
 	src/event/settings.h \
+	src/event/simulated.c \
+	src/event/simulated.h \
 	src/event/source.c \
 	src/event/source.h \
 	src/event/spec.c \
@@ -106,8 +108,6 @@ libcore_a_SOURCES = \
 	src/format/gnuplot.c \
 	src/format/grid.c \
 	src/format/grid.h \
-	src/format/imbalance.c \
-	src/format/imbalance.h \
 	src/format/html/axis.c \
 	src/format/html/axis.h \
 	src/format/html/boxes.c \
@@ -125,6 +125,8 @@ libcore_a_SOURCES = \
 	src/format/html/style.h \
 	src/format/html/tasks.c \
 	src/format/html/timeline.c \
+	src/format/imbalance.c \
+	src/format/imbalance.h \
 	src/format/json.c \
 	src/format/json.h \
 	src/format/jsonkit.c \
@@ -244,10 +246,10 @@ libcore_a_SOURCES = \
 	src/result/merge.h \
 	src/result/merge_choose.c \
 	src/result/merge_totals.c \
-	src/result/ranks.c \
-	src/result/ranks.h \
 	src/result/overall.c \
 	src/result/overall.h \
+	src/result/ranks.c \
+	src/result/ranks.h \
 	src/result/ratios.c \
 	src/result/ratios.h \
 	src/result/repeats.c \
@@ -294,6 +296,8 @@ libcore_a_SOURCES = \
 	src/run/posting.h \
 	src/run/regions.c \
 	src/run/regions.h \
+	src/run/simulation.c \
+	src/run/simulation.h \
 	src/run/surroundings.c \
 	src/run/surroundings.h \
 	src/run/target.c \
@@ -303,6 +307,16 @@ libcore_a_SOURCES = \
 	src/run/warnings.h \
 	src/run/yielding.c \
 	src/run/yielding.h \
+	src/simulate/folder.c \
+	src/simulate/folder.h \
+	src/simulate/log.c \
+	src/simulate/log.h \
+	src/simulate/outcome.c \
+	src/simulate/outcome.h \
+	src/simulate/profile.c \
+	src/simulate/profile.h \
+	src/simulate/valgrind.c \
+	src/simulate/valgrind.h \
 	src/sys/file.c \
 	src/sys/file.h \
 	src/sys/perf.c \
@@ -314,6 +328,7 @@ libcore_a_SOURCES = \
 preset_tables = \
 	src/event/tables/amd.txt \
 	src/event/tables/arm.txt \
+	src/event/tables/cachegrind.txt \
 	src/event/tables/intel.txt \
 	src/event/tables/metrics.txt \
 	src/event/tables/power.txt \

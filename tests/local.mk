@@ -54,6 +54,7 @@ cli_tests = \
 	tests/cli/show.bats \
 	tests/cli/regions.bats \
 	tests/cli/signals.bats \
+	tests/cli/simulate.bats \
 	tests/cli/system-wide.bats \
 	tests/cli/table.bats \
 	tests/cli/target.bats \
@@ -73,6 +74,7 @@ EXTRA_DIST += tests/cli/presets.py tests/cli/presets-differences.txt
 EXTRA_DIST += $(workload_sources) $(cli_tests) \
 	tests/cli/helper.bash tests/cli/list.bash tests/cli/run-bats tests/cli/validate.py
 EXTRA_DIST += tests/cli/samples
+EXTRA_DIST += tests/workloads/loop.S tests/workloads/tree.S
 EXTRA_DIST += tests/machines/make
 EXTRA_DIST += tests/workloads/marked.c
 

@@ -214,7 +214,8 @@ static int run(struct program *self)
     if (!prepare_jobs(self))
         return failure(self);
     struct style style = options->style;
-    style.summary |= self->jobs->plan.request.by_task != NULL;
+    style.summary |=
+        self->jobs->plan.request.by_task || (options->request.simulates && options->request.splits);
     /* Opening a FIFO waits for its reader, so that comes before signals are held back. */
     if (!open_sheet(self, &self->shown, options->format, style, options->destination) ||
         (save.path && !open_sheet(self, &self->saved, &json_format, style, save)) ||

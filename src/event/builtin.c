@@ -23,6 +23,7 @@ TABLE(intel);
 TABLE(amd);
 TABLE(power);
 TABLE(arm);
+TABLE(cachegrind);
 TABLE_IN("/uncore/", sweeps);
 
 static const char *next_line(const char *line)
@@ -116,8 +117,8 @@ static void add_definitions(struct arena *arena, const char *table, const char *
 
 definition_list builtin_definitions(struct arena *arena, const char *name)
 {
-    const char *const tables[] = {presets_table, metrics_table, intel_table,
-                                  amd_table,     power_table,   arm_table};
+    const char *const tables[] = {presets_table, metrics_table, intel_table,     amd_table,
+                                  power_table,   arm_table,     cachegrind_table};
     definition_list list = {0};
     for (size_t i = 0; i < LENGTH(tables); i++)
         add_definitions(arena, tables[i], name, &list);

@@ -8,6 +8,7 @@
 #include "event/domain.h"
 #include "event/find.h"
 #include "event/generic.h"
+#include "event/simulated.h"
 
 /* What has been built so far. Its arrays only grow, so a copy is a point to go back to. */
 struct product {
@@ -63,6 +64,11 @@ bool definition_holds(const struct resolver *resolver, const struct definition *
     EACH (name, definition->cpus) {
         if (same_word(*name, "*"))
             return true;
+        if (resolver->machine->is_simulated) {
+            if (same_word(*name, SIMULATOR_NAME))
+                return true;
+            continue;
+        }
         const struct cpu *cpu = catalog_cpu(resolver->catalog);
         if (same_word(*name, cpu->vendor) ||
             (cpu->table && fnmatch(*name, cpu->table, FNM_CASEFOLD) == 0))
@@ -196,6 +202,8 @@ static bool expand_definition(struct expansion *self, const struct definition *d
 
 static struct verdict undefined_here(const struct expansion *self, bool by_user)
 {
+    if (!by_user && self->resolver->machine->is_simulated)
+        return (struct verdict){STATUS_UNSUPPORTED, not_simulated_reason};
     if (!by_user && !machine_has_core_pmu(self->resolver->machine))
         return (struct verdict){STATUS_UNSUPPORTED, no_core_pmu_reason};
     return (struct verdict){

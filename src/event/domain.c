@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "event/simulated.h"
 #include "machine/access.h"
 
 bool domain_is_open(struct machine *machine)
@@ -25,6 +26,10 @@ static void refuse(struct term *term, enum status status, const char *reason)
 
 void domain_settle(struct machine *machine, struct term *term, unsigned preferred, bool system_wide)
 {
+    if (machine->is_simulated) {
+        simulated_settle(term, preferred);
+        return;
+    }
     const struct modifiers typed = term->modifiers;
     const unsigned asked = typed.domain ? typed.domain : preferred;
     const bool restricted = asked && asked != DOMAIN_ALL;

@@ -87,9 +87,10 @@ bool terms_share_cpus(const struct term *a, const struct term *b)
 bool terms_equal(const struct term *a, const struct term *b)
 {
     if (a->parts.count != b->parts.count || a->is_tool_clock != b->is_tool_clock ||
-        a->clock != b->clock || a->scale != b->scale || a->verdict.reason != b->verdict.reason ||
-        a->filter != b->filter || !terms_share_cpus(a, b) ||
-        !cgroups_are_same(a->cgroup, b->cgroup) || !modifiers_equal(&a->modifiers, &b->modifiers))
+        a->clock != b->clock || a->simulated != b->simulated || a->scale != b->scale ||
+        a->verdict.reason != b->verdict.reason || a->filter != b->filter ||
+        !terms_share_cpus(a, b) || !cgroups_are_same(a->cgroup, b->cgroup) ||
+        !modifiers_equal(&a->modifiers, &b->modifiers))
         return false;
     for (size_t i = 0; i < a->parts.count; i++)
         if (!encodings_equal(&a->parts.items[i], &b->parts.items[i]))

@@ -41,6 +41,7 @@ struct term {
     ARRAY(struct encoding) parts; /* empty for a tool clock, or when verdict has no value */
     bool is_tool_clock;
     enum tool_clock clock;
+    unsigned simulated; /* a bit for each enum sim_count that it adds up, in place of parts */
 
     struct modifiers modifiers;  /* once resolved, domain is the one that will be counted */
     const struct cgroup *cgroup; /* the one that it counts in, or NULL */

@@ -10,8 +10,8 @@
 
 /* Cheapest first: only the last two load libpfm4 or can't be sure. */
 static enum match (*const sources[])(struct lookup *) = {
-    generic_find,    code_find,   watch_find,        sysfs_find,
-    tracepoint_find, native_find, tracepoint_assume,
+    generic_find, simulated_find,  code_find,   watch_find,
+    sysfs_find,   tracepoint_find, native_find, tracepoint_assume,
 };
 
 static void suggest_defined(const struct resolver *resolver, struct suggestion *suggestion)

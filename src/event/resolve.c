@@ -141,8 +141,8 @@ bool resolve_events(const struct resolver *resolver, const struct spec_list *spe
                 return false;
         const struct term *term = &events->items[events->count - 1].term;
         const bool is_cycles = term_means(term, "cycles") || term_means(term, "ref-cycles");
-        if (is_cycles && !machine_has_core_pmu(resolver->machine) &&
-            !add_stand_in(resolver, events, error))
+        if (is_cycles && !resolver->machine->is_simulated &&
+            !machine_has_core_pmu(resolver->machine) && !add_stand_in(resolver, events, error))
             return false;
         tie_to_cgroup(spec, events, first);
     }

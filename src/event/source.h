@@ -20,6 +20,7 @@ struct lookup {
 };
 
 enum match generic_find(struct lookup *lookup);
+enum match simulated_find(struct lookup *lookup);
 enum match code_find(struct lookup *lookup);
 enum match watch_find(struct lookup *lookup);
 enum match sysfs_find(struct lookup *lookup);

@@ -28,7 +28,7 @@ static void write_line(const struct page *page, const row_list *rows, uint64_t t
             page_printf(page, " %s", column_name(arena, row));
         page_printf(page, "\n");
     }
-    page_printf(page, "%s", number_seconds(arena, time_ns, 9));
+    page_printf(page, "%s", time_ns ? number_seconds(arena, time_ns, 9) : "NaN");
     EACH (row, *rows)
         page_printf(page, " %s",
                     status_has_value(row->verdict.status) ? number_exact(arena, row->value)
@@ -39,7 +39,7 @@ static void write_line(const struct page *page, const row_list *rows, uint64_t t
 static void write_gnuplot(const struct page *page, const struct report *report)
 {
     struct arena *arena = page->arena;
-    const uint64_t elapsed_ns = spread_mean_run(report).elapsed_ns;
+    const uint64_t elapsed_ns = spread_rate_time(report);
     if (!page->stream->intervals || page->style.summary) {
         page_printf(page, "%s", page->stream->intervals ? "# total: " : "");
         write_line(page,

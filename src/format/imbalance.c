@@ -33,13 +33,16 @@ struct columns imbalance_columns(const struct page *page, const struct report *r
         columns_add(page, &columns, INK_FAINT, headings[i]);
     EACH (row, report->counts)
         add_row(page, &columns, row);
-    add_row(page, &columns,
-            &(struct row){.event = "elapsed", .unit = "ns", .over_ranks = &elapsed});
+    if (!report->simulator.name)
+        add_row(page, &columns,
+                &(struct row){.event = "elapsed", .unit = "ns", .over_ranks = &elapsed});
     return columns;
 }
 
 const char *imbalance_slowest(struct arena *arena, const struct report *report)
 {
+    if (report->simulator.name)
+        return "None is named the slowest, as the times are the simulator's.";
     const struct over_ranks elapsed = ranks_elapsed(report);
     return arena_printf(
         arena, "The slowest is %s: %s s, %s%% above the mean.", ranks_name(arena, &elapsed.max_at),

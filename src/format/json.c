@@ -237,6 +237,11 @@ static json_t *heading_json(struct arena *arena, const struct report *report)
     json_put(&document, "machine", machine);
     if (report->launch.has_rank || report->launch.size || report->launch.job)
         json_put(&document, "launch", launch_json(arena, &report->launch));
+    if (report->simulator.name)
+        json_put(&document, "simulator",
+                 json_pack("{sososo}", "name", json_text(arena, report->simulator.name), "version",
+                           json_text(arena, report->simulator.version), "caches",
+                           json_text(arena, report->simulator.caches)));
     if (report->interval_ns)
         json_put(&document, "interval_ns", json_amount(report->interval_ns));
     return document;
@@ -263,7 +268,7 @@ static json_t *with_results(struct arena *arena, const struct report *report, js
                            metrics_json(arena, &report->totals, &report->total_metrics)));
     if (report->passes > 1)
         json_put(&document, "passes", passes_json(arena, report));
-    if (report_is_merged(report))
+    if (report_is_merged(report) && !report->simulator.name)
         json_put(&document, "slowest", scope_json(arena, &ranks_slowest(report)->scope));
     json_put(&document, "runs", runs);
     json_put(&document, "warnings", json_texts(arena, &report->warnings));

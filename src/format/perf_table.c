@@ -9,6 +9,7 @@
 #include "format/number.h"
 #include "format/perf_lines.h"
 #include "format/scatter.h"
+#include "format/summary.h"
 #include "result/spread.h"
 
 enum { METRIC_WIDTH = 20, ROWS_BETWEEN_HEADINGS = 25 };
@@ -167,7 +168,9 @@ static void write_table(const struct page *page, const struct report *report)
                                     : "");
         write_lines(page, &sheet);
         page_printf(page, "\n");
-        if (sheet.has_noise)
+        if (report->simulator.name)
+            page_printf(page, "# %s\n", summary_times(page->arena, report));
+        else if (sheet.has_noise)
             write_repeats(page, report);
         else
             write_seconds(page, run.elapsed_ns, "time elapsed");

@@ -68,6 +68,12 @@ static void read_heading(struct fields *fields, const json_t *document, struct r
     report->launch.size = (uint32_t)field_whole(fields, launch, "size", OPTIONAL, INT32_MAX);
     report->launch.job = field_text(fields, launch, "job", OPTIONAL);
     report->launch.step = field_text(fields, launch, "step", OPTIONAL);
+    const json_t *simulator = field_object(fields, document, "simulator", OPTIONAL);
+    if (simulator) {
+        report->simulator.name = field_text(fields, simulator, "name", REQUIRED);
+        report->simulator.version = field_text(fields, simulator, "version", REQUIRED);
+        report->simulator.caches = field_text(fields, simulator, "caches", REQUIRED);
+    }
 
     json_t *labels = field_object(fields, document, "labels", OPTIONAL);
     for (void *at = json_object_iter(labels); at; at = json_object_iter_next(labels, at)) {

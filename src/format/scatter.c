@@ -29,7 +29,8 @@ void scatter_write(const struct page *page, const struct report *report)
         columns_add(page, &columns, INK_FAINT, headings[i]);
     EACH (row, report->totals.count ? report->totals : report->counts)
         add_row(page, &columns, row);
-    add_row(page, &columns, &(struct row){.event = "elapsed", .unit = "ns", .stats = &elapsed});
+    if (!report->simulator.name)
+        add_row(page, &columns, &(struct row){.event = "elapsed", .unit = "ns", .stats = &elapsed});
     page_printf(page, "\n");
     columns_write(page, &columns);
 }

@@ -63,6 +63,12 @@ static const char *seconds(struct arena *arena, uint64_t nanoseconds)
 
 const char *summary_times(struct arena *arena, const struct report *report)
 {
+    const struct simulator *simulator = &report->simulator;
+    if (simulator->name)
+        return escape(arena,
+                      arena_printf(arena, "Not timed: %s %s, %s", simulator->name,
+                                   simulator->version, simulator->caches),
+                      ESCAPE_CONTROLS);
     const struct run run = spread_mean_run(report);
     const char *text = arena_printf(arena, "%s s elapsed", seconds(arena, run.elapsed_ns));
     if (run.paused_ns)

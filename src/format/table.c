@@ -93,7 +93,7 @@ static void write_table(const struct page *page, const struct report *with_regio
 {
     const struct report whole = calls_left_out(page->arena, with_regions);
     const struct report *report = &whole;
-    const struct run typical = spread_mean_run(report);
+    const uint64_t elapsed_ns = spread_rate_time(report);
     const struct table_stream *stream = page->stream->state;
     const bool has_total = !stream || page->style.summary || page->terminal;
     string_list notes = stream ? stream->notes : (string_list){0};
@@ -104,9 +104,9 @@ static void write_table(const struct page *page, const struct report *with_regio
     if (has_total && report->sweep)
         matrix_write(page, &report->counts, &notes);
     else if (report->totals.count)
-        grid_write(page, &report->totals, &report->total_metrics, typical.elapsed_ns, &notes);
+        grid_write(page, &report->totals, &report->total_metrics, elapsed_ns, &notes);
     else if (has_total)
-        grid_write(page, &report->counts, &report->metrics, typical.elapsed_ns, &notes);
+        grid_write(page, &report->counts, &report->metrics, elapsed_ns, &notes);
     if (report->totals.count)
         tree_write(page, &report->counts, &notes);
     calls_write(page, with_regions, &notes);

@@ -12,6 +12,8 @@
 /* perf stat's choices, so that its users find the same rows. */
 static const char default_events[] =
     "context-switches,cpu-migrations,page-faults,cycles,instructions,branches,branch-misses";
+static const char simulated_events[] =
+    "instructions,branches,branch-misses,cache-references,cache-misses,L1-dcache-stores";
 static const char *const detail_events[] = {
     "L1-dcache-loads,L1-dcache-load-misses,LLC-loads,LLC-load-misses",
     "L1-icache-loads,L1-icache-load-misses,dTLB-loads,dTLB-load-misses,iTLB-loads,"
@@ -102,6 +104,10 @@ static bool choose_events(const struct resolver *resolver, struct job *job, stru
     if (has_none && request->sweep) {
         if (!sweep_defaults(resolver, &job->sweep, &more, error))
             return false;
+    } else if (has_none && request->simulates) {
+        APPEND(arena, more, simulated_events);
+        if (!request->detail)
+            APPEND(arena, more, "L1-dcache-loads,L1-dcache-load-misses");
     } else if (has_none && !request->no_defaults) {
         APPEND(arena, more, request->system_wide ? "cpu-clock" : "task-clock");
         APPEND(arena, more, default_events);
@@ -235,6 +241,7 @@ bool job_prepare(struct job *job, struct arena *arena, const struct request *req
     if (request->sysroot && !sys_exists(request->sysroot, "/sys"))
         return fail(error, ERROR_INVALID, "--sysroot: there is no folder %s/sys", request->sysroot);
 
+    job->machine.is_simulated = request->simulates;
     job->catalog = (struct catalog){.machine = &job->machine, .pmu = request->pmu};
     if (!catalog_choose(&job->catalog, error))
         return false;
@@ -247,6 +254,7 @@ bool job_prepare(struct job *job, struct arena *arena, const struct request *req
     struct plan_request wanted = {.events = &job->events,
                                   .catalog = &job->catalog,
                                   .inherit = !request->no_inherit,
+                                  .simulates = request->simulates,
                                   .attaches = request_attaches(request),
                                   .starts_later = request->delay_ms || request_attaches(request),
                                   .reads_often = request->interval_ms || request->regions ||
@@ -262,7 +270,7 @@ bool job_prepare(struct job *job, struct arena *arena, const struct request *req
         return false;
     EACH (warning, job->catalog.warnings)
         APPEND(arena, job->warnings, *warning);
-    if (job->splits & SCOPE_TASK_KEYS && !wanted.attaches &&
+    if (job->splits & SCOPE_TASK_KEYS && !wanted.attaches && !wanted.simulates &&
         !(wanted.by_task = machine_online(&job->machine, error)))
         return false;
     if ((request->each_cgroup.count &&

@@ -62,6 +62,7 @@ struct request {
     bool syncs;
     bool no_aslr;
     bool compares;
+    bool simulates;
     label_list labels;
 
     /* Tries whether a task leaves its counts at its exit. Without it, the plan assumes so. */

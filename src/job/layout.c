@@ -203,6 +203,9 @@ static struct recipe make_recipe(struct job *job, const struct event *event,
         if (term->is_tool_clock)
             APPEND(arena, recipe.sums[i].slots,
                    plan_clock_slot(&job->plan, recipe.pass, term->clock));
+        for (enum sim_count count = 0; term->simulated >> count; count++)
+            if (term->simulated >> count & 1)
+                APPEND(arena, recipe.sums[i].slots, plan_simulated_slot(&job->plan, count));
         describe_sum(job, term, &recipe.sums[i], &recipe.row);
     }
     return recipe;

@@ -19,7 +19,8 @@ struct access {
 /* Set arena and root, and leave the rest zero. */
 struct machine {
     struct arena *arena;
-    const char *root; /* "" for the machine we run on */
+    const char *root;  /* "" for the machine we run on */
+    bool is_simulated; /* its events are those of --simulate */
 
     const struct cpuset *online;
     struct pmu_list pmus;

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "event/catalog.h"
-#include "event/event.h"
+#include "event/simulated.h"
 #include "sys/perf.h"
 
 enum { ANY_CPU = -1, NO_TASK = -1, EVERY_SET = -1, SLOT_LIMIT = 1 << 22 };
@@ -68,6 +68,7 @@ struct plan_request {
     cgroup_list cgroups;       /* to count in each of those, on those CPUs */
     bool attaches;             /* to tasks that already run */
     bool inherit;
+    bool simulates; /* so a snapshot ends with the simulator's counts */
     /*
      * The online CPUs, if each of the target's tasks is to leave a record of its counts; else NULL.
      * The kernel gives an inherited counter a ring for them only if it is bound to a CPU.
@@ -158,9 +159,14 @@ static inline size_t plan_clock_slot(const struct plan *plan, int pass, enum too
     return plan->counter_slots + (size_t)pass * TOOL_CLOCKS + clock;
 }
 
+static inline size_t plan_simulated_slot(const struct plan *plan, enum sim_count count)
+{
+    return plan_clock_slot(plan, plan_passes(plan), 0) + count;
+}
+
 static inline size_t plan_snapshot_size(const struct plan *plan)
 {
-    return plan_clock_slot(plan, plan_passes(plan), 0);
+    return plan_simulated_slot(plan, plan->request.simulates ? SIM_COUNTS : 0);
 }
 
 /* The attributes that select a member's event and what it counts, and no others. */

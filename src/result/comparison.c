@@ -162,9 +162,12 @@ static void gather_warnings(struct arena *arena, struct comparison *comparison)
 static void warn_of_machines(struct arena *arena, struct comparison *comparison,
                              const struct report *a, const struct report *b)
 {
-    const char *const facts[][3] = {{"CPU", a->machine.cpu, b->machine.cpu},
-                                    {"kernel", a->machine.kernel, b->machine.kernel},
-                                    {"host", a->machine.host, b->machine.host}};
+    const char *const facts[][3] = {
+        {"CPU", a->machine.cpu, b->machine.cpu},
+        {"kernel", a->machine.kernel, b->machine.kernel},
+        {"host", a->machine.host, b->machine.host},
+        {"simulator version", a->simulator.version, b->simulator.version},
+        {"simulated caches", a->simulator.caches, b->simulator.caches}};
     string_list differences = {0};
     for (size_t i = 0; i < LENGTH(facts); i++)
         if (facts[i][1] && facts[i][2] && strcmp(facts[i][1], facts[i][2]) != 0)

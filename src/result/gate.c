@@ -88,7 +88,7 @@ static bool is_simulated(const struct report *report)
     EACH (row, report->counts)
         if (row->verdict.status == STATUS_SIMULATED)
             return true;
-    return false;
+    return report->simulator.name != NULL;
 }
 
 static const char *flaw_of(struct arena *arena, const report_list *reports)
@@ -99,6 +99,10 @@ static const char *flaw_of(struct arena *arena, const report_list *reports)
             return arena_printf(arena, "a run of #%td failed", number);
         if (is_simulated(report) != is_simulated(reports->items))
             return "one report is simulated, and the other real";
+        const char *caches[] = {reports->items->simulator.caches, report->simulator.caches};
+        if (caches[0] && caches[1] && strcmp(caches[0], caches[1]) != 0)
+            return arena_printf(arena, "the simulated caches differ: '%s' and '%s'", caches[0],
+                                caches[1]);
     }
     return NULL;
 }

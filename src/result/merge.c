@@ -89,6 +89,15 @@ bool merge_add(struct arena *arena, member_list *members, const char *path,
                             .command = keep_list(arena, &report->command, &earlier->command),
                             .warnings = keep_list(arena, &report->warnings, &earlier->warnings),
                             .run = spread_mean_run(report)};
+    member.simulator =
+        (struct simulator){keep(arena, report->simulator.name, earlier->simulator.name),
+                           keep(arena, report->simulator.version, earlier->simulator.version),
+                           keep(arena, report->simulator.caches, earlier->simulator.caches)};
+    if (members->count && !texts_match(member.simulator.caches, earlier->simulator.caches))
+        return fail(error, ERROR_INVALID, "%s and %s can't be added up: %s", earlier->path, path,
+                    member.simulator.name && earlier->simulator.name
+                        ? "their simulated caches differ"
+                        : "one is simulated, and the other real");
     member.launch.job = keep(arena, report->launch.job, earlier->launch.job);
     member.launch.step = keep(arena, report->launch.step, earlier->launch.step);
     EACH (label, report->labels)
@@ -206,6 +215,7 @@ void merge_make(struct arena *arena, member_list members, struct report *report)
     report->machine.host = first->run.scope.values[SCOPE_HOST].text;
     report->machine.kernel = first->kernel;
     report->machine.cpu = first->cpu;
+    report->simulator = first->simulator;
     share_labels(arena, &members, report);
     EACH (member, members) {
         report->started = member->started < report->started ? member->started : report->started;

@@ -10,6 +10,7 @@ struct member {
     time_t started;
     const char *kernel, *cpu;
     const char *cpus; /* or NULL */
+    struct simulator simulator;
     string_list command, warnings;
     label_list labels;
     struct run run; /* its mean run, with its rows; their scopes don't name it yet */

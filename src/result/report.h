@@ -128,6 +128,12 @@ struct launch {
     const char *job, *step; /* or NULL. A step is one mpirun or srun of the job */
 };
 
+/* What made the counts, when the machine did not. The runs' times are then its own. */
+struct simulator {
+    const char *name; /* NULL for none */
+    const char *version, *caches;
+};
+
 struct report {
     string_list command;
     const char *cpus;             /* the CPU list, when whole CPUs were counted; else NULL */
@@ -141,6 +147,7 @@ struct report {
     struct {
         const char *host, *kernel, *cpu;
     } machine;
+    struct simulator simulator;
     row_list counts;
     metric_list metrics;
     row_list totals; /* when counts are split by task: the same for all tasks together */
@@ -186,7 +193,7 @@ const struct run *report_failed_run(const struct report *report);
 /* Whether its runs have CPU times: a command beside attached tasks only sets the duration. */
 static inline bool report_has_cpu_times(const struct report *report)
 {
-    return report->command.count && !report->attached.count;
+    return report->command.count && !report->attached.count && !report->simulator.name;
 }
 
 /* Whether it is a whole number that fits an int64_t. */

@@ -43,6 +43,11 @@ struct run spread_mean_run(const struct report *report)
     return mean;
 }
 
+uint64_t spread_rate_time(const struct report *report)
+{
+    return report->simulator.name ? 0 : spread_mean_run(report).elapsed_ns;
+}
+
 struct stats spread_of_elapsed(struct arena *arena, const struct report *report)
 {
     ARRAY(amount) times = {0};

@@ -87,6 +87,9 @@ bool execution_open(struct execution *execution, int pass, struct error *error)
                                         .argv = job->request->command,
                                         .input = input_descriptor(execution->input),
                                         .waits_for_all = job->request->wait_all};
+    if (job->request->simulates &&
+        !simulation_open(&execution->simulation, &execution->target, error))
+        return false;
     if (target_of(execution) && !is_attached(execution) && needs_pid(job) &&
         !target_hold(&execution->target, error))
         return false;
@@ -188,11 +191,12 @@ static void wait_for_end(struct execution *self, uint64_t start)
     if (!delay)
         ticker_start(&self->ticker, start);
     while (!self->has_finished || waiter.target) {
-        enum { SIGNALS, INPUT, CONTROL, CENSUS, ENDINGS };
+        enum { SIGNALS, INPUT, CONTROL, CENSUS, SIMULATION, ENDINGS };
         struct pollfd fds[] = {
             [INPUT] = input_awaits(self->input),
             [CONTROL] = control_awaits(self->control),
             [CENSUS] = census_awaits(&self->census),
+            [SIMULATION] = simulation_awaits(&self->simulation),
             [ENDINGS] = {.fd = is_attached(self) && !self->has_finished ? attachment->endings : -1,
                          .events = POLLIN}};
         const uint64_t alarm = await_earlier(await_earlier(turn, delay), self->ticker.deadline);
@@ -201,6 +205,8 @@ static void wait_for_end(struct execution *self, uint64_t start)
             census_update(&self->census);
         if (wake == WAKE_END)
             break;
+        if (fds[SIMULATION].revents)
+            folder_update(&self->simulation.folder);
         if (fds[INPUT].revents)
             input_pump(self->input);
         if (fds[ENDINGS].revents && attachment_has_ended(attachment)) {
@@ -263,6 +269,10 @@ bool execution_run(struct execution *execution, struct error *error)
         losses_mark(&execution->counters, target, has_paused, execution->snapshot);
     if (has_regions)
         regions_end(&execution->regions, execution->job, &execution->target, execution->snapshot);
+    if (execution->job->request->simulates &&
+        !simulation_read(&execution->simulation, execution->job, &execution->target,
+                         execution->snapshot, error))
+        return false;
     if (execution->series && !execution->has_finished) {
         if (!execution->ticker.deadline) /* it ended during the delay */
             ticker_start(&execution->ticker, end);
@@ -281,6 +291,8 @@ void execution_close(struct execution *execution)
     if (!is_attached(execution))
         counters_close(&execution->counters);
     target_close(&execution->target);
+    if (execution->job->request->simulates)
+        simulation_close(&execution->simulation);
     input_end(execution->input, &ignored);
 }
 

@@ -9,6 +9,7 @@
 #include "run/control.h"
 #include "run/input.h"
 #include "run/regions.h"
+#include "run/simulation.h"
 #include "run/target.h"
 #include "run/ticker.h"
 
@@ -43,6 +44,7 @@ struct execution {
     struct target target;
     struct census census; /* for a breakdown */
     struct regions regions;
+    struct simulation simulation;
     struct window window;
     struct ticker ticker;
     uint64_t ticked_ns; /* how long counting had been on at the last tick: at most, */

@@ -185,6 +185,8 @@ static bool make_report(struct measurement *self, struct error *error)
             tally_metrics(&self->tally, report->counts.items, report->runs.items[0].elapsed_ns,
                           report->metrics.items);
     warnings_of_counts(job, report);
+    if (job->request->simulates)
+        simulation_describe(&self->execution.simulation, job, &self->tally, report);
     if (job->plan.request.by_task)
         breakdown_apply(job, &self->execution.census, &self->tally, self->combined, report);
     if (job->attachment.scopes.count && !report->interval_ns &&

@@ -33,7 +33,7 @@ static int exec_command(const struct target *target)
     surroundings_restore(target->surroundings);
     if (target->input >= 0)
         dup2(target->input, STDIN_FILENO);
-    execvp(target->argv[0], target->argv);
+    execvpe(target->argv[0], target->argv, target->environment ? target->environment : environ);
     return errno;
 }
 
@@ -115,10 +115,13 @@ bool target_start(struct target *target, struct error *error)
 
     waitpid(target->pid, NULL, 0);
     target->pid = 0;
-    const char *name = target->argv[0];
-    if (target->exec_error != ENOENT)
-        return fail(error, ERROR_CANNOT_RUN, "cannot run '%s': %s", name,
-                    strerror(target->exec_error));
+    return target_explain(target->argv[0], target->exec_error, error);
+}
+
+bool target_explain(const char *name, int cause, struct error *error)
+{
+    if (cause != ENOENT)
+        return fail(error, ERROR_CANNOT_RUN, "cannot run '%s': %s", name, strerror(cause));
     if (access(name, F_OK) != 0)
         return fail(error, ERROR_NOT_FOUND, "cannot run '%s': command not found", name);
     if (strchr(name, '/'))

@@ -13,6 +13,8 @@ struct target {
     int input;          /* to become its standard input, or -1 */
     bool waits_for_all; /* its end is that of its last descendant */
 
+    char *const *environment; /* may be set too; NULL for our own */
+
     pid_t pid;        /* 0 before it exists, and once it is reaped */
     bool has_orphans; /* with waits_for_all: it is reaped, and some descendant is not */
     bool held;        /* it waits at the gate for target_start() */
@@ -31,6 +33,8 @@ struct target {
 bool target_hold(struct target *target, struct error *error);
 /* Returns once the exec has succeeded or failed. */
 bool target_start(struct target *target, struct error *error);
+/* Fails with the message for an exec of name that gave that errno. */
+bool target_explain(const char *name, int cause, struct error *error);
 /* Reaps whatever has ended, without waiting. */
 void target_reap(struct target *target);
 static inline bool target_is_awaited(const struct target *target)

@@ -60,7 +60,7 @@ string_list html_counts(const struct page *page, const struct report *report)
     const bool has_totals = report->totals.count > 0;
     const row_list *rows = has_totals ? &report->totals : &report->counts;
     const metric_list *metrics = has_totals ? &report->total_metrics : &report->metrics;
-    const uint64_t elapsed_ns = spread_mean_run(report).elapsed_ns;
+    const uint64_t elapsed_ns = spread_rate_time(report);
     struct section section = {
         page, "counts", "Counts",
         .guide = report->repeats > 1 ? "± gives the 95% confidence interval of a mean." : NULL};

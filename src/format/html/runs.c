@@ -206,7 +206,8 @@ void html_runs(const struct page *page, const struct report *reports, size_t cou
         if (status_has_value(whole.verdict.status) && charts++ < MOST_CHARTS)
             write_chart(page, reports, count, &whole, false);
     }
-    write_chart(page, reports, count, &(struct row){.event = "elapsed", .unit = "ns"}, true);
+    if (!reports->simulator.name)
+        write_chart(page, reports, count, &(struct row){.event = "elapsed", .unit = "ns"}, true);
     page_printf(page, "</div>\n");
     if (charts > MOST_CHARTS)
         page_printf(page, "<p class=guide>Only the first %d of %zu events are drawn.</p>\n",

@@ -1,0 +1,82 @@
+#include "event/simulated.h"
+
+#include "event/source.h"
+
+const char sim_count_names[SIM_COUNTS][5] = {"Ir",   "I1mr", "ILmr", "Dr",  "D1mr", "DLmr", "Dw",
+                                             "D1mw", "DLmw", "Bc",   "Bcm", "Bi",   "Bim"};
+
+const char not_simulated_reason[] =
+    "the simulator counts only instructions, branches, loads, stores, and misses in level 1 and "
+    "in the last level, which PAPI's names call L3";
+
+#define OF(count) (1U << SIM_##count)
+
+static const struct {
+    char generic[24];
+    uint16_t counts;
+} sums[] = {
+    {"instructions", OF(FETCHES)},
+    {"branches", OF(CONDITIONALS) | OF(INDIRECTS)},
+    {"branch-misses", OF(CONDITIONAL_MISSES) | OF(INDIRECT_MISSES)},
+    {"branch-loads", OF(CONDITIONALS) | OF(INDIRECTS)},
+    {"branch-load-misses", OF(CONDITIONAL_MISSES) | OF(INDIRECT_MISSES)},
+    {"cache-references", OF(FETCH_L1_MISSES) | OF(LOAD_L1_MISSES) | OF(STORE_L1_MISSES)},
+    {"cache-misses", OF(FETCH_LL_MISSES) | OF(LOAD_LL_MISSES) | OF(STORE_LL_MISSES)},
+    {"L1-dcache-loads", OF(LOADS)},
+    {"L1-dcache-load-misses", OF(LOAD_L1_MISSES)},
+    {"L1-dcache-stores", OF(STORES)},
+    {"L1-dcache-store-misses", OF(STORE_L1_MISSES)},
+    {"L1-icache-loads", OF(FETCHES)},
+    {"L1-icache-load-misses", OF(FETCH_L1_MISSES)},
+    {"LLC-loads", OF(LOAD_L1_MISSES)},
+    {"LLC-load-misses", OF(LOAD_LL_MISSES)},
+    {"LLC-stores", OF(STORE_L1_MISSES)},
+    {"LLC-store-misses", OF(STORE_LL_MISSES)},
+};
+
+enum match simulated_find(struct lookup *lookup)
+{
+    const struct spec *spec = lookup->spec;
+    if (!spec->table.text || !same_word(spec->table.text, SIMULATOR_NAME))
+        return MATCH_NONE;
+    for (enum sim_count count = 0; count < SIM_COUNTS; count++) {
+        if (!same_word(spec->head.text, sim_count_names[count]))
+            continue;
+        if (!lookup->machine->is_simulated)
+            return lookup_refuse(lookup,
+                                 (struct verdict){STATUS_UNSUPPORTED, "it needs --simulate"});
+        return lookup_add(lookup, (struct term){.simulated = 1U << count}, NULL, 0);
+    }
+    return MATCH_NONE;
+}
+
+static const char *obstacle_to(const struct term *term)
+{
+    const struct modifiers *modifiers = &term->modifiers;
+    if (term_means(term, "cycles") || term_means(term, "ref-cycles"))
+        return "the simulator has no model of time, so it gives no cycles";
+    if (term->is_tool_clock || (term->parts.count && !encoding_is_core(term->parts.items)))
+        return "under --simulate this would measure Valgrind, and not the command; count it in a "
+               "run of its own";
+    if (!term->simulated)
+        return not_simulated_reason;
+    if (modifiers->domain != DOMAIN_USER || modifiers->guest)
+        return "the simulator sees user mode alone; ask for that, or for no mode";
+    return NULL;
+}
+
+void simulated_settle(struct term *term, unsigned preferred_domain)
+{
+    if (!term->modifiers.domain)
+        term->modifiers.domain = preferred_domain ? preferred_domain : DOMAIN_USER;
+    for (size_t i = 0; i < LENGTH(sums); i++)
+        if (term_means(term, sums[i].generic))
+            term->simulated = sums[i].counts;
+    const char *obstacle = obstacle_to(term);
+    term->verdict = (struct verdict){obstacle ? STATUS_UNSUPPORTED : STATUS_COUNTED, obstacle};
+    term->note = !obstacle && term->simulated == (OF(CONDITIONALS) | OF(INDIRECTS))
+                     ? "conditional and indirect branches: no direct jumps or calls, nor returns"
+                     : NULL;
+    term->parts.count = 0;
+    term->is_tool_clock = false;
+}

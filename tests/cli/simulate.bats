@@ -1,0 +1,231 @@
+#!/usr/bin/env bats
+# --simulate, and the gate over it. The workloads are static, which Valgrind starts far faster.
+
+load helper
+
+# assemble NAME SOURCE [FLAG...]. Valgrind's files then go to tmp/.
+assemble() {
+    local flags=("${@:3}")
+    need valgrind gcc
+    [[ $(uname -m) == x86_64 ]] || skip "the workloads are x86-64 programs"
+    mkdir -p tmp "$(dirname "$1")"
+    export TMPDIR=$folder/tmp
+    gcc -nostdlib -static -g -DLENGTH=1000000 "${flags[@]//$'\n'/ }" -o "$1" "$SOURCE/tests/workloads/$2.S"
+}
+
+is_tidy() {
+    [[ -z $(ls -A "$TMPDIR") ]]
+}
+
+@test "a loop of a million instructions, by generic and PAPI names and in formulas" {
+    assemble loop loop
+    echo --no-such-option >.valgrindrc
+    mkdir '100%p' && TMPDIR='100%p'
+    VALGRIND_OPTS=--cache-sim=no count --simulate --strict --define 'pairs=instructions/2' \
+        -e PAPI_TOT_INS,branches:u,PAPI_BR_CN,PAPI_LST_INS,PAPI_L1_ICM,cache-misses,pairs \
+        -M l1i_mpki ./loop
+    check 'column(.value)[:7] == [1000000, 499998, 499998, 0, 1, 1, 500000]' \
+        'column([.status, .domain]) | unique == [["simulated", ["user"]]]' \
+        '.metrics[0] | .value == 0.001 and .status == "simulated"' \
+        '.simulator.caches == "I1=32768,8,64 D1=32768,8,64 LL=8388608,16,64"' \
+        '.simulator.version | test("^[0-9]+[.][0-9]+")'
+    same "$(cat out err)" ''
+    is_tidy
+}
+
+@test "loads, stores and their misses are those of the recorded caches" {
+    # Twice over 1 MiB, which misses L1 each time and the last level once; then 3 stores to a line.
+    assemble walk loop -DEXTRA='.lcomm area, 1 << 21; .rept 2; mov $1 << 20, %ecx;
+        2: mov area(%rcx), %al; sub $64, %ecx; jnz 2b; .endr; .rept 3; mov %al, area; .endr'
+    count --simulate -e PAPI_LD_INS,PAPI_L1_LDM,LLC-loads,PAPI_L3_LDM,PAPI_SR_INS,PAPI_L1_STM \
+        -e LLC-store-misses,PAPI_L3_DCH ./walk
+    check 'column(.value) == [32768, 32768, 32768, 16384, 3, 1, 1, 16384]'
+}
+
+@test "no cycles are invented, and Valgrind's time and faults are not the command's" {
+    assemble loop loop
+    table --simulate -r 2 --save report.json -M ipc \
+        -e instructions,cycles,task-clock,faults,duration_time,instructions:k,PAPI_L2_TCM ./loop
+    keep report.json
+    check 'column(.value) == [1000000, null, null, null, null, null, null]' \
+        '.metrics[0].value == null' 'row("instructions").stats.stddev == 0' \
+        '.runs[0] | has("user_ns") | not' 'row("faults").reason | mentions("Valgrind")'
+    says '1,000,000 .*instructions'
+    never_says 'elapsed|/s\b|stand-in'
+    fits_80_columns
+    mv err live
+    exits 0 ctrreport show report.json
+    diff live out
+    table --simulate -x, -e instructions ./loop
+    says '^1000000,,instructions,'
+    refused 'cycles.* is unsupported' --simulate --strict -e cycles
+}
+
+@test "a forked child does not repeat its parent's work" {
+    assemble tree tree
+    count --simulate -e instructions ./tree
+    check 'row("instructions") | .value >= 1200000 and .value < 1200030 and .status == "partial"' \
+        'row("instructions").reason | mentions("forked without an exec")'
+    exits 125 ctrstat --simulate --strict ./tree
+}
+
+@test "a child that execs is counted, and has its own row with --per-command" {
+    assemble tree tree
+    assemble 'a loop' loop -ULENGTH -DLENGTH=3000
+    table --simulate --per-command --save report.json -e instructions,branch-misses,branches \
+        ./tree './a loop'
+    keep report.json
+    check '.total.counts[0] | .value == 1003015 and .status == "simulated"' \
+        'column([.scope.comm, .value])[:2] == [["tree", 1000015], ["a loop", 3000]]' \
+        '.warnings[0] | mentions("between fork and exec")'
+    mv err live
+    exits 0 ctrreport show report.json
+    diff live out
+}
+
+@test "a program lost to an exec makes a lower bound" {
+    assemble loop loop
+    assemble wrapper loop -DEXTRA='mov $59, %eax; mov 16(%rsp), %rdi; lea 16(%rsp), %rsi;
+        xor %edx, %edx; syscall'
+    count --simulate -e instructions ./wrapper ./loop
+    check 'row("instructions") | .value == 1000000 and .status == "partial"' \
+        'row("instructions").reason | mentions("replaced itself")'
+}
+
+@test "a child ended by SIGKILL makes a lower bound" {
+    assemble tree tree -DKILL=9
+    count --simulate -e instructions ./tree
+    check 'row("instructions") | .value >= 1000000 and .status == "partial"'
+    is_tidy
+}
+
+@test "threads are all counted" {
+    assemble threads loop -DEXTRA='mov $56, %eax; mov $0x10f00, %edi; lea -4096(%rsp), %rsi;
+        syscall; mov $250000, %ecx; 2: dec %ecx; jnz 2b'
+    count --simulate -e instructions ./threads
+    check 'row("instructions") | .value == 2000009 and .status == "simulated"'
+}
+
+@test "a daemon makes a lower bound, and the files go when it ends" {
+    # The child reads standard input to its end.
+    assemble daemon loop -DEXTRA='mov $57, %eax; syscall; test %eax, %eax; jnz 2f;
+        xor %edi, %edi; mov %rsp, %rsi; mov $1, %edx; syscall; 2:'
+    mkfifo hold
+    exec 5<>hold
+    count --simulate -e instructions ./daemon <hold 5>&-
+    check 'row("instructions") | .value == 1000004 and .status == "partial"' \
+        'row("instructions").reason | mentions("--wait-all")'
+    exec 5>&-
+    eventually is_tidy
+    count --simulate --wait-all -e instructions ./daemon </dev/null
+    check 'value("instructions") > 1000004' 'row("instructions").reason | mentions("forked")'
+}
+
+@test "exit statuses are as without it, and nothing is left behind" {
+    assemble fails loop -DEXTRA='mov $60, %eax; mov $127, %edi; syscall'
+    count 127 --simulate -e instructions ./fails
+    check 'value("instructions") == 1000000'
+    assemble crashes loop -DEXTRA='mov %al, 0'
+    count 139 --simulate -e instructions ./crashes
+    check '.runs[0].exit.signal == 11' 'value("instructions") > 999990'
+    same "$(cat out err)" ''
+    assemble waits loop -DEXTRA='mov $1, %eax; mov $1, %edi; mov %rsp, %rsi; mov $1, %edx; syscall;
+        mov $34, %eax; syscall'
+    count 124 --simulate --timeout 100 ./waits
+    start ctrstat --simulate --json -o report.json -e instructions ./waits >ready
+    eventually test -s ready
+    kill -TERM "${started[0]}"
+    ends 143
+    check 'row("instructions") | .value >= 1000000 and .status == "simulated"'
+
+    exits 127 ctrstat --simulate no-such-command
+    says "^ctrstat: cannot run 'no-such-command': command not found"
+    printf '#!/no/such/shell\n' >script
+    exits 126 ctrstat --simulate ./script
+    chmod +x script
+    exits 127 ctrstat --simulate ./script
+    says 'its interpreter was not found'
+    chmod u+s fails
+    exits 126 ctrstat --simulate ./fails
+    says setuid
+    is_tidy
+}
+
+@test "a missing Valgrind, a missing TMPDIR and an instruction that it can't run are errors" {
+    assemble wide loop -DEXTRA='vpxord %zmm0, %zmm0, %zmm0'
+    exits 125 ctrstat --simulate --save report.json ./wide
+    says "Valgrind cannot run an instruction of 'wide', at 0x"
+    [[ ! -e report.json ]]
+    exits 125 env PATH=/nowhere "$BUILD/ctrstat" --simulate ./wide
+    says 'needs Valgrind'
+    is_tidy
+    TMPDIR=/nowhere refused 'cannot make a folder in /nowhere' --simulate
+    assemble traps loop -DEXTRA=ud2
+    count 132 --simulate ./traps
+}
+
+@test "what can't go with it is refused by name" {
+    local options
+    for options in -a '-C 0' '-p 1' -i '-I 10' '-D 5' '--control fd:0' '-G /' --dry-run -n \
+        '--multiplex passes' '--table -r 2' '--sweep imc' --regions; do
+        # shellcheck disable=SC2086
+        refused "can't be used with .*${options%% *}" --simulate $options
+    done
+    refused 'only --per-command' --simulate --per-thread
+    exits 125 ctrstat --simulate
+    says 'needs a command'
+}
+
+@test "the working folder does not move the stack" {
+    # Its count is the stack's place in a page.
+    assemble stack loop -DEXTRA='mov %esp, %ecx; and $4095, %ecx; inc %ecx; 2: dec %ecx; jnz 2b'
+    mkdir a-folder-with-a-name-that-is-a-good-deal-longer
+    count --simulate -e instructions "$folder/stack"
+    cd a-folder-*
+    count --simulate -e instructions "$folder/stack"
+    check "value(\"instructions\") == $(jq '.counts[0].value' ../report.json)"
+}
+
+@test "--compare tells 2% from no change" {
+    assemble old loop
+    assemble new loop -ULENGTH -DLENGTH=1020000
+    count --simulate -e instructions --compare ./old ./new ./old
+    check '[.changes[] | [.percent, .verdict]] == [[2, "higher"], [0, "same"]]'
+}
+
+@test "the guide's gate passes an unchanged build, and catches a 2% regression" {
+    assemble old/prog loop
+    assemble new/prog loop
+    sed -n 's/^    //p' "$SOURCE/docs/ci.md" >guide
+    exits 0 sh -e guide
+    says 'instructions.*1,000,000.*1,000,000' summary.md
+
+    jq '.simulator.version = "3.0"' old.json >other.json
+    exits 0 ctrreport diff --limit instructions=+1% old.json other.json
+    says "'3.0'" out
+    jq '.simulator.caches = "LL=65536,8,64"' old.json >other.json
+    exits 2 ctrreport diff --limit instructions=+1% old.json other.json
+    says 'simulated caches differ' out
+
+    assemble new/prog loop -ULENGTH -DLENGTH=1020000
+    exits 1 sh -e guide
+    says 'instructions.*1,000,000 .*1,020,000' out
+}
+
+@test "merged ranks stay simulated and untimed, and don't mix with real ones" {
+    assemble loop loop
+    OMPI_COMM_WORLD_RANK=0 table --simulate -e instructions --save 0.json ./loop
+    jq '.launch.rank = 1' 0.json >1.json
+    exits 0 ctrreport merge 0.json 1.json
+    says '2,000,000 .*instructions' out
+    never_says 'elapsed|slowest is' out
+    jq 'del(.simulator)' 1.json >real.json
+    exits 2 ctrreport merge 0.json real.json
+    says 'one is simulated'
+}
+
+@test "the diagnosis of a missing PMU suggests it" {
+    need no-pmu
+    count -e instructions true
+    check 'row("instructions").reason | mentions("--simulate")'
+}
