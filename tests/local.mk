@@ -87,7 +87,7 @@ $(tsan_objects): tests/tsan/%.o: src/%.c api.lo
 	$(AM_V_CC)$(CC) $(DEFS) $(DEFAULT_INCLUDES) $(AM_CPPFLAGS) $(CPPFLAGS) -std=gnu11 -w \
 		-fsanitize=thread -c -o $@ $<
 
-tests/tsan/libctrstat.a: $(tsan_library_objects) libcore.a
+tests/tsan/libctrstat.a: $(tsan_library_objects) libself.a libcore.a
 	$(AM_V_GEN)$(LD) -r -o tests/tsan/api.o $^ && rm -f $@ && $(AR) rcs $@ tests/tsan/api.o
 
 CLEANFILES += $(tsan_objects) tests/tsan/api.o tests/tsan/libctrstat.a

@@ -72,13 +72,25 @@ static struct board_counter *add_counter(struct posting *posting, size_t slot, s
     return NULL;
 }
 
-static bool post_group(struct posting *posting, const struct counters *counters,
-                       const struct group *group, struct error *error)
+/* A plan has counters of its own as well, and every read would be charged to the regions. */
+static bool is_needed(const struct tally *tally, size_t wanted)
 {
+    EACH (recipe, tally->recipes)
+        for (size_t i = 0; i < recipe->sum_count; i++)
+            EACH (slot, recipe->sums[i].slots)
+                if (*slot == wanted)
+                    return true;
+    return false;
+}
+
+static bool post_group(struct posting *posting, const struct counters *counters,
+                       const struct tally *tally, const struct group *group, struct error *error)
+{
+    size_t leader = NOWHERE;
     EACH (member, group->members) {
         const size_t slot = plan_slot(group, 0, (size_t)(member - group->members.items));
         const char *filter = member->term->filter ? member->term->filter : "";
-        if (counters->slots[slot].fd < 0)
+        if (counters->slots[slot].fd < 0 || !is_needed(tally, slot))
             continue;
         struct board_counter *counter = add_counter(posting, slot, error);
         if (!counter)
@@ -87,7 +99,8 @@ static bool post_group(struct posting *posting, const struct counters *counters,
             return fail(error, ERROR_INVALID, "with --regions, a filter has at most %d bytes",
                         BOARD_FILTER_SIZE - 1);
         memcpy(counter->filter, filter, strlen(filter) + 1);
-        counter->leads = counters->slots[slot].leader == slot;
+        counter->leads = counters->slots[slot].leader != leader;
+        leader = counters->slots[slot].leader;
         counter->is_core = encoding_is_core(&member->encoding);
         counter->attr =
             plan_attributes(counters->plan, group, member, group->sites.items[0], counter->leads);
@@ -97,19 +110,12 @@ static bool post_group(struct posting *posting, const struct counters *counters,
     return true;
 }
 
-/* Reading the clock has a cost, so it is posted only for a row that needs it. */
-static bool post_clock(struct posting *posting, const struct tally *tally, size_t clock,
-                       struct error *error)
+static bool post_clock(struct posting *posting, size_t slot, struct error *error)
 {
-    EACH (recipe, tally->recipes)
-        for (size_t i = 0; i < recipe->sum_count; i++)
-            EACH (slot, recipe->sums[i].slots) {
-                if (*slot != clock)
-                    continue;
-                struct board_counter *counter = add_counter(posting, clock, error);
-                return counter && (counter->is_clock = counter->leads = true);
-            }
-    return true;
+    struct board_counter *counter = add_counter(posting, slot, error);
+    if (counter)
+        counter->is_clock = counter->leads = true;
+    return counter != NULL;
 }
 
 static size_t counter_of(const struct posting *posting, size_t slot)
@@ -167,9 +173,10 @@ bool posting_fill(struct posting *posting, struct arena *arena, const struct cou
     struct board_orders *orders = &posting->board->orders;
     EACH (group, plan->groups)
         if (plan_pass_of(plan, group) == counters->set && plan_follows_tasks(group) &&
-            !post_group(posting, counters, group, error))
+            !post_group(posting, counters, tally, group, error))
             return false;
-    if (!post_clock(posting, tally, plan_clock_slot(plan, counters->set, TOOL_ELAPSED), error))
+    const size_t clock = plan_clock_slot(plan, counters->set, TOOL_ELAPSED);
+    if (is_needed(tally, clock) && !post_clock(posting, clock, error))
         return false;
     if (!(posting->sources = NEW(arena, struct source, tally->recipes.count)))
         return fail_memory(error);

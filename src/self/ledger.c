@@ -34,7 +34,7 @@ struct ledger *ledger_make(const struct notice *notice)
     for (size_t i = 0; i < LEDGER_RECENT; i++)
         ledger->recent[i] = &stranger;
     meter_open(&ledger->meter, notice->orders);
-    ledger->is_plain = ledger->meter.paged && ledger->meter.paged == notice->columns;
+    ledger->plain = ledger->meter.paged == notice->columns ? notice->columns : 0;
     meter_read(&ledger->meter, ledger->now); /* brings its code and the counters' pages in */
     return ledger;
 }

@@ -19,8 +19,8 @@ struct region {
 
 struct ledger {
     struct meter meter;
-    bool is_plain;                        /* every column is a counter with a page */
-    struct region **top;                  /* in stack, whose first is no region */
+    size_t plain;        /* how many columns there are if each is a counter with a page; else 0 */
+    struct region **top; /* in stack, whose first is no region */
     struct region *recent[LEDGER_RECENT]; /* by the address of the name */
     struct region *stack[1 + REGION_DEPTH];
     size_t excess; /* calls of the top region from itself, for which the stack had no room */
@@ -58,23 +58,27 @@ static inline void ledger_commit(struct region *region)
     ledger_publish(region);
 }
 
-/* The same as ledger_settle() for a plain ledger, unless a counter has waited for its turn. */
-static inline __attribute__((always_inline)) bool ledger_settle_plain(const struct ledger *ledger,
-                                                                      struct region *region)
+/*
+ * Ends a call in a plain ledger of count columns, with now as room for their marks. False if a
+ * counter can't be read from user space, or has waited for its turn.
+ */
+static inline __attribute__((always_inline)) bool
+ledger_end_plain(const struct ledger *ledger, struct region *region, size_t count, struct mark *now)
 {
+    if (!meter_read_registers(&ledger->meter, count, now))
+        return false;
     const struct board_column *from = region->current;
     struct board_column *to = region->idle;
     const struct mark *start = region->start;
-    const struct mark *now = ledger->now;
-    const struct mark *end = now + ledger->meter.count;
-    do {
-        const uint64_t value = now->value - start->value;
-        if (__builtin_expect(now->waited_ns != start->waited_ns, 0))
+#pragma GCC unroll 2
+    for (size_t i = 0; i < count; i++) {
+        const uint64_t value = now[i].value - start[i].value;
+        if (__builtin_expect(now[i].waited_ns != start[i].waited_ns, 0))
             return false;
-        *to = (struct board_column){from->value + value,
-                                    from->enabled_ns + (now->enabled_ns - start->enabled_ns),
-                                    from->waited_ns, moments_with(from->per_call, (double)value)};
-    } while (from++, to++, start++, ++now != end);
+        to[i] = (struct board_column){
+            from[i].value + value, from[i].enabled_ns + (now[i].enabled_ns - start[i].enabled_ns),
+            from[i].waited_ns, moments_with(from[i].per_call, (double)value)};
+    }
     ledger_commit(region);
     return true;
 }

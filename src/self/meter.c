@@ -97,7 +97,7 @@ static void read_group(struct meter *meter, size_t first, struct mark *marks)
 
 void meter_read(struct meter *meter, struct mark *marks)
 {
-    if (!meter->paged || !meter_read_registers(meter, marks))
+    if (!meter->paged || !meter_read_registers(meter, meter->paged, marks))
         for (size_t i = 0; i < meter->count; i++)
             if (meter->leads[i])
                 read_group(meter, i, marks);

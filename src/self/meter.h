@@ -26,20 +26,20 @@ void meter_open(struct meter *meter, const struct board_orders *orders);
 void meter_close(struct meter *meter, bool has_pages);
 void meter_read(struct meter *meter, struct mark *marks);
 
-/* Fills the first meter->paged marks, of which there is at least one, if they are on counters. */
-static inline __attribute__((always_inline)) bool meter_read_registers(const struct meter *meter,
-                                                                       struct mark *marks)
+/* False unless all are on counters. count is meter->paged, and not 0; a constant unrolls this. */
+static inline __attribute__((always_inline)) bool
+meter_read_registers(const struct meter *meter, size_t count, struct mark *marks)
 {
     /* All of a thread's counters are enabled for the same time. */
     uint64_t enabled_ns = 0;
     if (!PMC_IS_READABLE || !user_page_time(meter->pages[0], pmc_timer, &enabled_ns))
         return false;
-    struct perf_event_mmap_page *const *page = meter->pages;
-    do {
+#pragma GCC unroll 2
+    for (size_t i = 0; i < count; i++) {
         struct user_reading reading;
-        if (!user_page_read(*page, pmc_read, &reading))
+        if (!user_page_read(meter->pages[i], pmc_read, &reading))
             return false;
-        *marks++ = (struct mark){reading.value, reading.waited_ns, enabled_ns};
-    } while (*++page);
+        marks[i] = (struct mark){reading.value, reading.waited_ns, enabled_ns};
+    }
     return true;
 }

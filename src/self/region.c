@@ -210,17 +210,23 @@ static __attribute__((noinline)) int region_begin(const char *name)
     *++ledger->top = region;
     region->depth = 1;
     ledger_publish(region);
-    return ledger->is_plain && meter_read_registers(&ledger->meter, region->start)
-               ? 0
-               : start_slowly(ledger, region);
+    const struct meter *meter = &ledger->meter;
+    const size_t count = ledger->plain;
+    const bool has_read = count == 2 ? meter_read_registers(meter, 2, region->start)
+                                     : count && meter_read_registers(meter, count, region->start);
+    return has_read ? 0 : start_slowly(ledger, region);
 }
 
 static __attribute__((noinline)) int region_end(const char *name)
 {
     struct ledger *ledger = own;
     struct region *region = ledger ? *ledger->top : NULL;
-    if (!ledger || region->literal != name || region->depth != 1 || !ledger->is_plain ||
-        !meter_read_registers(&ledger->meter, ledger->now) || !ledger_settle_plain(ledger, region))
+    if (!ledger || region->literal != name || region->depth != 1)
+        return slowly(name, end_by_name);
+    struct mark pair[2]; /* the most common case stays in registers */
+    const size_t count = ledger->plain;
+    if (!(count == 2 ? ledger_end_plain(ledger, region, 2, pair)
+                     : count && ledger_end_plain(ledger, region, count, ledger->now)))
         return slowly(name, end_by_name);
     region->depth = 0;
     ledger->top--;

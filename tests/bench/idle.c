@@ -1,4 +1,5 @@
-/* The cost of a region in a program that ctrstat is not running. Exits 1 if the target is missed. */
+/* The cost of a region in a program that ctrstat is not running. Exits 1 if the target is missed.
+ */
 #include "config.h"
 
 #include <stdio.h>
@@ -27,7 +28,7 @@ int main(void)
         const double each = (cpu_ns() - start) / REGIONS;
         least = round == 0 || each < least ? each : least;
     }
-    printf("A region outside ctrstat, through the shared library\n\n  time < 5 ns  %.2f  %s\n", least,
-           least < 5 ? "met" : "MISSED");
+    printf("A region outside ctrstat, through the shared library\n\n  time < 5 ns  %.2f  %s\n",
+           least, least < 5 ? "met" : "MISSED");
     return least >= 5;
 }

@@ -69,7 +69,7 @@ example_is_exact() {
 @test "regions and event sets are clean under ThreadSanitizer, and still exact" {
     need user watchpoints
     ! grep -q '^CFLAGS = .*-fsanitize' "$BUILD/Makefile" || skip "the plain build runs this"
-    local -ra sanitize=(-fsanitize=thread -g -fno-pie -no-pie -Wno-error)
+    local -ra sanitize=(-fsanitize=thread -g -fno-pie -no-pie -Wno-error "-Wl,--no-as-needed" -lm)
     if ! gcc "${sanitize[@]}" -x c - <<<'int main(void) { return 0; }' || ! setarch -R ./a.out; then
         skip "ThreadSanitizer does not run here"
     fi

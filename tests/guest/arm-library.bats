@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # shellcheck disable=SC2154 # helpers.bash sets variables.
+# shellcheck disable=SC2016
 # libctrstat on Arm's PMU driver.
 # shellcheck disable=SC2154
 
@@ -17,6 +18,8 @@ record overhead ctrcheck overhead --json -e instructions
 record overhead-regions ctrstat --regions -e instructions:u,cycles:u ctrcheck overhead --json -e instructions
 record overhead-sweep ctrcheck overhead --json --trials 5 -e 'r8,r8,r8,r8,r8,{r8,r8}:uk,INST_*'
 record open self reads
+count regions --regions -e instructions,cycles -M ipc regions
+count regions-turns --regions -e r8,r8,r8,r8,r8,r8,r8,r8 regions 5000000 1
 record sets self count instructions:u,cycles:u PAPI_TOT_INS:u
 record full self count r8,r8,r8,r8,r8,r8,r8
 record absent self count L1-dcache-load-misses
@@ -108,4 +111,17 @@ GUEST
         '.checks[3] | [.label, .expected, .measured] == ["PAPI_FP_INS", 600000, 0]'
     recorded checks-denied 77
     holds '.checks | all(.reason | test("perf_event_paranoid"))'
+}
+
+@test "regions are exact with no system call, and estimates say so" {
+    local -r of='def of($name): [.counts[] | select(.scope.region == $name)];'
+    recorded regions
+    holds '.counts | all(.status == "counted")' \
+        "$of"'of("long")[0].per_call.min - of("loop")[0].per_call.min | within(1; 3000000)' \
+        "$of"'of("empty")[0] | .calls == 3000 and .per_call.min < 1000' \
+        "$of"'of("long")[0] | .enabled_ns as $time | .value | within(2; $time)' \
+        '.metrics[] | select(.scope.region == "long" and .per_call) | .per_call.mean | within(1; 1)'
+    recorded regions-turns
+    holds "$of"'of("long") | length == 8 and all(.status == "scaled" and (.value | within(5; 45000000)))' \
+        '.counts[0] | lacks_value("not-counted")'
 }
