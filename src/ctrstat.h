@@ -156,8 +156,14 @@ int ctr_ebb_branches(const ctr_set *set, uint64_t *taken, uint64_t *spurious);
  * must name the innermost one, or it fails with -EINVAL and changes nothing. Run without ctrstat,
  * both return 0 at once.
  */
-int ctr_region_begin(const char *name);
-int ctr_region_end(const char *name);
+#if defined(__GNUC__) && !defined(__clang__)
+#define CTR_DIRECT __attribute__((noplt))
+#else
+#define CTR_DIRECT
+#endif
+CTR_DIRECT int ctr_region_begin(const char *name);
+CTR_DIRECT int ctr_region_end(const char *name);
+#undef CTR_DIRECT
 
 /* Why this thread's last call that failed did so. It lasts until the thread's next failure. */
 const char *ctr_error(void);

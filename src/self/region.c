@@ -13,7 +13,7 @@ static bool is_alone; /* known not to be run by ctrstat --regions */
 static const char *obstacle;
 static struct notice notice;
 static pthread_key_t ending;
-static __thread struct ledger *own;
+static __thread struct ledger *own __attribute__((tls_model("initial-exec"))); /* with no call */
 
 static void end_thread(void *ledger)
 {
@@ -200,12 +200,13 @@ static __attribute__((noinline)) int start_slowly(struct ledger *ledger, struct 
 }
 
 /* The short ways are for a literal that was seen before, and counters that user space can read. */
-static __attribute__((noinline)) int region_begin(const char *name)
+int ctr_region_begin(const char *name)
 {
     struct ledger *ledger = own;
-    struct region *region = ledger ? *recent(ledger, name) : NULL;
-    if (!ledger || region->literal != name || region->depth ||
-        ledger->top == &ledger->stack[REGION_DEPTH])
+    if (!ledger)
+        return __atomic_load_n(&is_alone, __ATOMIC_RELAXED) ? 0 : slowly(name, begin_by_name);
+    struct region *region = *recent(ledger, name);
+    if (region->literal != name || region->depth || ledger->top == &ledger->stack[REGION_DEPTH])
         return slowly(name, begin_by_name);
     *++ledger->top = region;
     region->depth = 1;
@@ -217,11 +218,13 @@ static __attribute__((noinline)) int region_begin(const char *name)
     return has_read ? 0 : start_slowly(ledger, region);
 }
 
-static __attribute__((noinline)) int region_end(const char *name)
+int ctr_region_end(const char *name)
 {
     struct ledger *ledger = own;
-    struct region *region = ledger ? *ledger->top : NULL;
-    if (!ledger || region->literal != name || region->depth != 1)
+    if (!ledger)
+        return __atomic_load_n(&is_alone, __ATOMIC_RELAXED) ? 0 : slowly(name, end_by_name);
+    struct region *region = *ledger->top;
+    if (region->literal != name || region->depth != 1)
         return slowly(name, end_by_name);
     struct mark pair[2]; /* the most common case stays in registers */
     const size_t count = ledger->plain;
@@ -231,18 +234,4 @@ static __attribute__((noinline)) int region_end(const char *name)
     region->depth = 0;
     ledger->top--;
     return 0;
-}
-
-int ctr_region_begin(const char *name)
-{
-    if (__builtin_expect(__atomic_load_n(&is_alone, __ATOMIC_RELAXED), 1))
-        return 0;
-    return region_begin(name);
-}
-
-int ctr_region_end(const char *name)
-{
-    if (__builtin_expect(__atomic_load_n(&is_alone, __ATOMIC_RELAXED), 1))
-        return 0;
-    return region_end(name);
 }

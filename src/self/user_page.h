@@ -51,9 +51,11 @@ user_page_time(const struct perf_event_mmap_page *page, uint64_t (*read_timer)(v
         uint64_t ticks = read_timer();
         if (page->cap_user_time_short)
             ticks = page->time_cycles + ((ticks - page->time_cycles) & page->time_mask);
+        const unsigned __int128 product = (unsigned __int128)ticks * page->time_mult;
+        const uint64_t shift = page->time_shift; /* if it is 0, so is the product's upper half */
         *enabled_ns =
             page->time_enabled + page->time_offset +
-            (uint64_t)((unsigned __int128)ticks * page->time_mult >> (page->time_shift & 63));
+            ((uint64_t)product >> (shift & 63) | (uint64_t)(product >> 64) << (-shift & 63));
         __atomic_signal_fence(__ATOMIC_SEQ_CST);
     } while (__builtin_expect(page->lock != lock, 0));
     return true;
