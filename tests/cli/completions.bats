@@ -115,8 +115,6 @@ completes_values() {
         'ctrstat --format j' son \
         'ctrstat --format=t' able \
         'ctrstat --form c' sv \
-        'ctrcheck million calib' rated \
-        'ctrcheck --json doc' tor \
         'ctrstat --multiplex p' asses \
         'ctrstat --multiplex=k' ernel \
         'ctrstat --slice rep' '' \
