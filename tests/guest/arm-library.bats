@@ -25,6 +25,7 @@ record full self count r8,r8,r8,r8,r8,r8,r8
 record absent self count L1-dcache-load-misses
 record denied as-user self count instructions
 record checks ctrcheck --json million calibrated inherit domains multiplex faults watchpoint
+record overflow ctrcheck --json overflow
 record unmodelled ctrcheck --json fldcw rep branches flops
 record checks-denied as-user ctrcheck --json million faults
 GUEST
@@ -124,4 +125,10 @@ GUEST
     recorded regions-turns
     holds "$of"'of("long") | length == 8 and all(.status == "scaled" and (.value | within(5; 45000000)))' \
         '.counts[0] | lacks_value("not-counted")'
+}
+
+@test "each period of instructions has its interrupt, and all three timers fire" {
+    recorded overflow
+    holds '[.checks[0].lines[].verdict] == ["pass", "pass", "pass", "pass"]' \
+        '.checks[0].lines[0] | [.expected, .measured, .reason] == [10, 10, null]'
 }
