@@ -182,7 +182,6 @@ static void note_ebb(ctr_set *set, void *is_found)
 
 int ebb_start(ctr_set *set)
 {
-    struct kit *kit = set->kit;
     /* The kernel would give the PMU to the older set, and not to the one that is running. */
     bool has_other = false;
     posts_visit(note_ebb, &has_other);
@@ -191,6 +190,7 @@ int ebb_start(ctr_set *set)
     const uint64_t handler = SPR_READ(SPR_EBBHR);
     if (handler && handler != EBB_ENTRY)
         return failure(EBUSY, "this thread has a handler of its own for event-based branches");
+    struct kit *kit = set->kit;
     /* A pinned group that did not get the PMU reads as empty. Its registers would give SIGILL. */
     window_open(&kit->window, SWITCH_ALL);
     if (sys_perf_read(kit->counters.slots[0].fd, kit->words, READ_HEADER + slots_of(set)) <= 0) {
