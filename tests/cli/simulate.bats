@@ -13,6 +13,14 @@ assemble() {
     gcc -nostdlib -static -g -DLENGTH=1000000 "${flags[@]//$'\n'/ }" -o "$1" "$SOURCE/tests/workloads/$2.S"
 }
 
+# Writes a byte, and sleeps until a signal.
+# shellcheck disable=SC2016
+WAITS='mov $1, %eax; mov $1, %edi; mov %rsp, %rsi; mov $1, %edx; syscall; mov $34, %eax; syscall'
+
+child_of() {
+    tr -d ' ' <"/proc/$1/task/$1/children"
+}
+
 is_tidy() {
     [[ -z $(ls -A "$TMPDIR") ]]
 }
@@ -92,10 +100,21 @@ is_tidy() {
         'row("instructions").reason | mentions("replaced itself")'
 }
 
-@test "a child ended by SIGKILL makes a lower bound" {
-    assemble tree tree -DKILL=9
-    count --simulate -e instructions ./tree
-    check 'row("instructions") | .value >= 1000000 and .status == "partial"'
+@test "SIGKILL makes a lower bound of a child, and no count of the command itself" {
+    assemble tree tree
+    assemble waits loop -DEXTRA="$WAITS"
+    start ctrstat --simulate --json -o report.json -e instructions ./tree ./waits >ready
+    eventually test -s ready
+    kill -KILL "$(child_of "$(child_of "${started[0]}")")"
+    ends 0
+    check 'row("instructions") | .value == 1000015 and .status == "partial"' \
+        'row("instructions").reason | mentions("waits. left no counts")'
+
+    start ctrstat --simulate --json -o report.json -e instructions ./waits >alone
+    eventually test -s alone
+    kill -KILL "$(child_of "${started[0]}")"
+    ends 137
+    check 'row("instructions") | .value == null and .status == "not-counted"'
     is_tidy
 }
 
@@ -129,8 +148,7 @@ is_tidy() {
     count 139 --simulate -e instructions ./crashes
     check '.runs[0].exit.signal == 11' 'value("instructions") > 999990'
     same "$(cat out err)" ''
-    assemble waits loop -DEXTRA='mov $1, %eax; mov $1, %edi; mov %rsp, %rsi; mov $1, %edx; syscall;
-        mov $34, %eax; syscall'
+    assemble waits loop -DEXTRA="$WAITS"
     count 124 --simulate --timeout 100 ./waits
     start ctrstat --simulate --json -o report.json -e instructions ./waits >ready
     eventually test -s ready
