@@ -163,6 +163,10 @@ complete_operand() {
         done
         [[ -n ${given[--decode]} ]] || offer_events ''
         ;;
+    *'] show FILE'*)
+        [[ -n $has_operand ]] || offer '' "$(grep -Eo '\] [a-z]+' <<<"$operands" | cut -c 3-)"
+        answer files ''
+        ;;
     *FILE*) answer files '' ;;
     esac
     answer words ''
@@ -177,7 +181,7 @@ complete_option() {
 
 set -f
 exec 2>/dev/null </dev/null
-operands='' listed='' option='' options_ended=''
+operands='' has_operand='' listed='' option='' options_ended=''
 read_help
 
 for ((n = 1; n < ${#words[@]} - 1; n++)); do
@@ -186,6 +190,7 @@ for ((n = 1; n < ${#words[@]} - 1; n++)); do
         given[$option]+=$word$'\n' option=
     elif [[ -n $options_ended || $word != -?* ]]; then
         [[ $operands != *COMMAND* ]] || answer command "$n"
+        has_operand=yes
     elif [[ $word == -- ]]; then
         options_ended=yes
     else

@@ -101,6 +101,8 @@ libcore_a_SOURCES = \
 	src/format/csv.c \
 	src/format/escape.c \
 	src/format/escape.h \
+	src/format/exposition.c \
+	src/format/exposition.h \
 	src/format/fields.c \
 	src/format/fields.h \
 	src/format/format.c \
@@ -148,6 +150,7 @@ libcore_a_SOURCES = \
 	src/format/perf_lines.h \
 	src/format/perf_metrics.c \
 	src/format/perf_table.c \
+	src/format/prometheus.c \
 	src/format/saved.c \
 	src/format/saved.h \
 	src/format/saved_rows.c \
@@ -244,6 +247,8 @@ libcore_a_SOURCES = \
 	src/result/gate.h \
 	src/result/merge.c \
 	src/result/merge.h \
+	src/result/merge_cell.c \
+	src/result/merge_cell.h \
 	src/result/merge_choose.c \
 	src/result/merge_totals.c \
 	src/result/overall.c \

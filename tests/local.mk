@@ -27,6 +27,7 @@ cli_tests = \
 	tests/cli/breakdown.bats \
 	tests/cli/catalog.bats \
 	tests/cli/cgroups.bats \
+	tests/cli/clusters.bats \
 	tests/cli/compare.bats \
 	tests/cli/check.bats \
 	tests/cli/completions.bats \
@@ -43,6 +44,7 @@ cli_tests = \
 	tests/cli/library.bats \
 	tests/cli/list-codes.bats \
 	tests/cli/list.bats \
+	tests/cli/merge.bats \
 	tests/cli/multiplex.bats \
 	tests/cli/native.bats \
 	tests/cli/no-pmu.bats \
@@ -50,6 +52,7 @@ cli_tests = \
 	tests/cli/perf-formats.bats \
 	tests/cli/plan.bats \
 	tests/cli/presets.bats \
+	tests/cli/prometheus.bats \
 	tests/cli/repeats.bats \
 	tests/cli/show.bats \
 	tests/cli/regions.bats \
@@ -73,6 +76,7 @@ EXTRA_DIST += tests/cli/installed.bash tests/cli/library.bash
 EXTRA_DIST += tests/cli/presets.py tests/cli/presets-differences.txt
 EXTRA_DIST += $(workload_sources) $(cli_tests) \
 	tests/cli/helper.bash tests/cli/list.bash tests/cli/run-bats tests/cli/validate.py
+EXTRA_DIST += tests/cli/fetch-promtool
 EXTRA_DIST += tests/cli/samples
 EXTRA_DIST += tests/workloads/loop.S tests/workloads/tree.S
 EXTRA_DIST += tests/machines/make

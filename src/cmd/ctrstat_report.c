@@ -99,6 +99,8 @@ static void finish(struct options *options)
     if (destination->fd < 0)
         destination->fd = request->dry_run ? STDOUT_FILENO : STDERR_FILENO;
     settle_format(options);
+    if (destination->append && options->format->is_snapshot)
+        options_refuse("--append would repeat every series of --format %s", options->format->name);
     if (request->compares && !options->format->write_comparison)
         options_refuse("--compare has no %s format", options->format->name);
     if (request->dry_run && options->format != &table_format && options->format != &json_format)

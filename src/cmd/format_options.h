@@ -3,7 +3,7 @@
 
 #include "format/format.h"
 
-#define FORMAT_CHOICES "table (the default), json, csv, gnuplot, html or markdown"
+#define FORMAT_CHOICES "table (the default), json, csv, gnuplot, html, markdown or prometheus"
 
 void options_choose_format(const struct format **chosen, const struct format *format);
 void options_name_format(const struct format **chosen, const char *name);

@@ -35,7 +35,8 @@ bool sheet_write_interval(struct sheet *sheet, const struct arena *arena,
     if (!is_wanted(sheet))
         return false;
     format_interval(sheet->format, &sheet->output.page, report, interval);
-    return send_on(sheet, arena, output_flush);
+    const bool replaces = sheet->format->is_snapshot && sheet->output.page.is_rewritten;
+    return send_on(sheet, arena, replaces ? output_deliver : output_flush);
 }
 
 bool sheet_write_report(struct sheet *sheet, const struct arena *arena, const struct report *report)

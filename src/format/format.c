@@ -4,8 +4,9 @@
 
 #include "base/text.h"
 
-static const struct format *const formats[] = {&table_format,   &json_format,     &csv_format,
-                                               &gnuplot_format, &markdown_format, &html_format};
+static const struct format *const formats[] = {&table_format,     &json_format,     &csv_format,
+                                               &gnuplot_format,   &markdown_format, &html_format,
+                                               &prometheus_format};
 
 static void write_nothing(const struct page *page, const struct report *report)
 {

@@ -10,6 +10,7 @@ enum { REPORT_VERSION = 1, COMPARISON_VERSION = 1 };
 struct format {
     const char *name;
     bool names_machine; /* it shows report->machine */
+    bool is_snapshot;   /* each writing is the whole state so far, and replaces the one before */
     /* The whole report or, after intervals, the rest of it. */
     void (*write)(const struct page *page, const struct report *report);
     /* As each ends. Only the report's heading is known by then. */
@@ -20,7 +21,7 @@ struct format {
 };
 
 extern const struct format table_format, json_format, csv_format, gnuplot_format, markdown_format,
-    html_format;
+    html_format, prometheus_format;
 /* These are chosen by perf stat's flags, and not by name. */
 extern const struct format perf_table_format, perf_csv_format, perf_json_format, quiet_format;
 

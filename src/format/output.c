@@ -91,6 +91,7 @@ bool output_open(struct output *output, struct arena *arena, struct destination 
         return cannot_write(output, error);
     output->page.terminal = output->fd >= 0 && isatty(output->fd);
     output->page.colour = output->page.terminal && wants_colour();
+    output->page.is_rewritten = output->replaces && !output->append && !output->whole;
     output->page.stream = &output->stream;
     output->page.arena = &output->text_arena;
     output->page.file = open_memstream(&output->text, &output->length);
@@ -210,7 +211,8 @@ bool output_flush(struct output *output, struct error *error)
 bool output_deliver(struct output *output, struct error *error)
 {
     return send_text(output, true, error) &&
-           (!output->temporary || replace_file(output) || cannot_write(output, error));
+           (!output->replaces || (output->temporary ? replace_file : close_file)(output) ||
+            cannot_write(output, error));
 }
 
 void output_close(struct output *output)

@@ -32,7 +32,8 @@ struct output {
 /* Finds out now, before anything is measured, whether the destination can be written. */
 bool output_open(struct output *output, struct arena *arena, struct destination destination,
                  struct error *error);
-/* Each sends what has been written to output->page so far. More follows a flush. */
+/* Each sends what has been written to output->page so far. A flush is added to, and a delivery
+ * is replaced by the next. */
 bool output_flush(struct output *output, struct error *error);
 bool output_deliver(struct output *output, struct error *error);
 /* Safe on a zeroed output. */

@@ -37,7 +37,8 @@ struct page {
     struct stream *stream;
     bool terminal;
     bool colour;
-    bool continues; /* it is appended to a file that already has text */
+    bool is_rewritten; /* it is a file that is watched, and can be replaced at each interval */
+    bool continues;    /* it is appended to a file that already has text */
 };
 
 enum ink { INK_PLAIN, INK_STRONG, INK_FAINT, INK_CAUTION };

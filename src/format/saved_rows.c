@@ -97,6 +97,26 @@ static const struct stats *read_stats(struct fields *fields, const json_t *row, 
     return stats;
 }
 
+static const struct calls *read_calls(struct fields *fields, const json_t *row)
+{
+    struct calls *calls =
+        json_object_get(row, "calls") ? NEW(fields->arena, struct calls, 1) : NULL;
+    if (!calls)
+        return NULL;
+    calls->finished = field_amount(fields, row, "calls", REQUIRED);
+    calls->open = field_amount(fields, row, "open_calls", OPTIONAL);
+    const json_t *each = field_object(fields, row, "per_call", OPTIONAL);
+    if (!each)
+        return calls;
+    const double count = (double)field_whole(fields, each, "n", REQUIRED, UINT64_MAX);
+    const double deviation = (double)field_amount(fields, each, "stddev", OPTIONAL);
+    calls->each = (struct moments){count, (double)field_amount(fields, each, "mean", REQUIRED),
+                                   deviation * deviation * (count - 1),
+                                   (double)field_amount(fields, each, "min", REQUIRED),
+                                   (double)field_amount(fields, each, "max", REQUIRED)};
+    return calls;
+}
+
 static uint32_t small(struct fields *fields, const json_t *object, const char *key)
 {
     return (uint32_t)field_whole(fields, object, key, OPTIONAL, UINT32_MAX);
@@ -121,6 +141,7 @@ static struct row read_row(struct fields *fields, const json_t *object, bool is_
     row.is_cpu_time = field_flag(fields, object, "cpu_time");
     row.is_socket_wide = field_flag(fields, object, "socket_wide");
     row.is_narrowed = field_flag(fields, object, "narrowed");
+    row.calls = read_calls(fields, object);
     row.cpus = small(fields, object, "cpus");
     row.enabled_ns = field_whole(fields, object, "enabled_ns", OPTIONAL, UINT64_MAX);
     row.running_ns = field_whole(fields, object, "running_ns", OPTIONAL, UINT64_MAX);

@@ -43,6 +43,8 @@ static struct row keep_row(struct arena *arena, struct row row, const struct row
     row.note = keep(arena, row.note, earlier->note);
     row.stands_in_for = keep(arena, row.stands_in_for, earlier->stands_in_for);
     row.formula = keep(arena, row.formula, earlier->formula);
+    row.calls = keep_bytes(arena, row.calls, sizeof *row.calls);
+    row.over_ranks = NULL;
     row.stats = keep_bytes(arena, row.stats, sizeof *row.stats);
     for (enum scope_key key = 0; key < SCOPE_KEYS; key++)
         if (scope_has(&row.scope, key) && scope_columns[key].is_text)

@@ -3,28 +3,11 @@
 #include <string.h>
 #include <strings.h>
 
-#include "base/cpuset.h"
-#include "result/merge.h"
+#include "result/merge_cell.h"
 #include "result/ranks.h"
 
 /* These mean the same on every host, as the number of a CPU or a process does not. */
 enum { LASTING_KEYS = 1U << SCOPE_CGROUP | 1U << SCOPE_REGION };
-
-/* One row of one member. */
-struct sample {
-    const struct member *member;
-    const struct row *row;
-    const struct metric *beside; /* or NULL */
-    uint32_t copy;               /* from 0, for an event that was typed twice */
-    bool is_covered;             /* by another member's count of the same CPUs or sockets */
-};
-
-/* The samples of one total. */
-struct cell {
-    struct sample *items;
-    size_t count;
-    struct sample first; /* by member, and then as typed */
-};
 
 struct adder {
     struct arena *arena;
@@ -40,33 +23,20 @@ static struct scope lasting_scope(const struct row *row)
     return scope;
 }
 
-static int compare_events(const struct row *a, const struct row *b)
+static int compare_events(const struct sample *a, const struct sample *b)
 {
-    int order = a->event == b->event ? 0 : strcasecmp(a->event, b->event);
-    order = order ? order : ORDER(a->is_metric, b->is_metric);
-    if (order || !((a->scope.keys | b->scope.keys) & LASTING_KEYS))
-        return order;
-    const struct scope scopes[] = {lasting_scope(a), lasting_scope(b)};
-    return scope_compare(&scopes[0], &scopes[1]);
-}
-
-static int compare_places(const struct sample *a, const struct sample *b)
-{
-    return a->row->scope.keys | b->row->scope.keys ? scope_compare(&a->row->scope, &b->row->scope)
-                                                   : 0;
-}
-
-static int by_position(const void *first, const void *second)
-{
-    const struct sample *a = first;
-    const struct sample *b = second;
-    return a->member != b->member ? ORDER(a->member, b->member) : ORDER(a->row, b->row);
+    int order = a->row->event == b->row->event ? 0 : strcasecmp(a->row->event, b->row->event);
+    order = order ? order : ORDER(a->row->is_metric, b->row->is_metric);
+    return order ? order : ORDER(a->copy, b->copy);
 }
 
 static int compare_cells(const struct sample *a, const struct sample *b)
 {
-    const int order = compare_events(a->row, b->row);
-    return order ? order : ORDER(a->copy, b->copy);
+    const int order = compare_events(a, b);
+    if (order || !((a->row->scope.keys | b->row->scope.keys) & LASTING_KEYS))
+        return order;
+    const struct scope scopes[] = {lasting_scope(a->row), lasting_scope(b->row)};
+    return scope_compare(&scopes[0], &scopes[1]);
 }
 
 static int by_cell(const void *a, const void *b)
@@ -74,108 +44,17 @@ static int by_cell(const void *a, const void *b)
     int order = compare_cells(a, b);
     order = order ? order
                   : ORDER(((const struct sample *)a)->member, ((const struct sample *)b)->member);
-    order = order ? order : compare_places(a, b);
-    return order ? order : by_position(a, b);
+    order = order ? order : samples_compare_places(a, b);
+    return order ? order : samples_by_position(a, b);
 }
 
-static int by_first(const void *first, const void *second)
+static int by_event_as_typed(const void *first, const void *second)
 {
-    const struct sample *a = &((const struct cell *)first)->first;
-    const struct sample *b = &((const struct cell *)second)->first;
-    const int order = ORDER(a->row->is_metric, b->row->is_metric);
-    return order ? order : by_position(a, b);
-}
-
-/* Whether it counts all that ran on some CPUs or sockets, and not only the member's own tasks. */
-static bool is_of_host(const struct sample *sample)
-{
-    return sample->row->is_socket_wide || sample->member->cpus;
-}
-
-static int compare_sites(const struct sample *a, const struct sample *b)
-{
-    int order = ORDER(is_of_host(a), is_of_host(b));
-    order = order ? order
-                  : strcmp(a->member->run.scope.values[SCOPE_HOST].text,
-                           b->member->run.scope.values[SCOPE_HOST].text);
-    return order ? order : compare_places(a, b);
-}
-
-/* At a site, the one that has a value and ran the longest saw the most. */
-static int by_site(const void *first, const void *second)
-{
-    const struct sample *a = first;
-    const struct sample *b = second;
-    int order = compare_sites(a, b);
-    order = order ? order
-                  : ORDER(status_has_value(b->row->verdict.status),
-                          status_has_value(a->row->verdict.status));
-    order = order ? order : ORDER(b->member->run.elapsed_ns, a->member->run.elapsed_ns);
-    return order ? order : by_position(a, b);
-}
-
-/* Starts are known to the second, rounded down. */
-static bool ended_before(const struct member *a, const struct member *b)
-{
-    return a->started + 2 + (time_t)((a->run.elapsed_ns + a->run.paused_ns) / NS_PER_SECOND) <=
-           b->started;
-}
-
-/* Marks it if taken has some of its CPUs, and else adds them. False if it has some but not all. */
-static bool cover_cpus(struct sample *sample, struct cpuset *taken)
-{
-    struct cpuset own = {0};
-    struct error error;
-    int shared = 0;
-    const bool is_known =
-        cpuset_parse(&own, (struct place){.text = sample->member->cpus}, NULL, &error);
-    EACH_CPU (cpu, &own)
-        shared += cpuset_has(taken, cpu);
-    sample->is_covered = shared > 0;
-    if (!shared)
-        EACH_CPU (cpu, &own)
-            cpuset_add(taken, cpu);
-    return is_known && (!shared || shared == cpuset_count(&own));
-}
-
-/* Marks the samples of one site that another covers. False if they hold counts that it lacks. */
-static bool cover_site(struct sample *first, const struct sample *end)
-{
-    const struct row *row = first->row;
-    const char *cpus = first->member->cpus;
-    const bool is_one_place = row->is_socket_wide ? scope_has(&row->scope, SCOPE_SOCKET)
-                                                  : scope_has(&row->scope, SCOPE_CPU);
-    struct cpuset taken = {0};
-    bool is_whole = !cpus || cover_cpus(first, &taken);
-    for (struct sample *sample = first + 1; sample < end; sample++) {
-        const char *own = sample->member->cpus;
-        sample->is_covered = true;
-        if (!is_one_place && cpus && (!own || strcmp(own, cpus) != 0))
-            is_whole &= own && !row->is_socket_wide && cover_cpus(sample, &taken);
-        is_whole &= !sample->is_covered || !(ended_before(sample->member, first->member) ||
-                                             ended_before(first->member, sample->member));
-    }
-    return is_whole;
-}
-
-static bool cover(const struct cell *cell)
-{
-    bool has_any = false;
-    bool is_whole = true;
-    EACH (sample, *cell)
-        has_any |= is_of_host(sample);
-    if (!has_any)
-        return true;
-    const struct sample *last = cell->items + cell->count;
-    qsort(cell->items, cell->count, sizeof *cell->items, by_site);
-    for (struct sample *first = cell->items, *end = first; first < last; first = end) {
-        while (end < last && !compare_sites(first, end))
-            end++;
-        if (is_of_host(first) && end - first > 1)
-            is_whole &= cover_site(first, end);
-    }
-    qsort(cell->items, cell->count, sizeof *cell->items, by_position);
-    return is_whole;
+    const struct cell *a = first;
+    const struct cell *b = second;
+    int order = ORDER(a->first.row->is_metric, b->first.row->is_metric);
+    order = order ? order : samples_by_position(a->earliest, b->earliest);
+    return order ? order : ORDER(a->items, b->items);
 }
 
 static void add_note(struct arena *arena, struct row *row, const char *note)
@@ -285,11 +164,23 @@ static struct over_ranks add_members(const struct cell *cell, struct row *total)
     return figures;
 }
 
+static const struct calls *add_calls(struct arena *arena, const struct cell *cell)
+{
+    struct calls *all = cell->first.row->calls ? NEW(arena, struct calls, 1) : NULL;
+    EACH (sample, *cell) {
+        const struct calls *calls = sample->row->calls;
+        if (all && calls)
+            *all = (struct calls){all->finished + calls->finished, all->open + calls->open,
+                                  moments_merged(all->each, calls->each)};
+    }
+    return all;
+}
+
 static struct row make_total(const struct adder *self, const struct cell *cell)
 {
     struct arena *arena = self->arena;
     const struct row *model = cell->first.row;
-    const bool is_whole = cover(cell);
+    const bool is_whole = cell_cover(cell);
     struct row total = {.event = model->event,
                         .scope = lasting_scope(model),
                         .verdict = judge(self, cell),
@@ -300,6 +191,7 @@ static struct row make_total(const struct adder *self, const struct cell *cell)
                         .is_averaged = model->is_averaged,
                         .is_level = model->is_level,
                         .is_cpu_time = model->is_cpu_time,
+                        .calls = add_calls(arena, cell),
                         .is_socket_wide = model->is_socket_wide};
     const struct over_ranks figures = add_members(cell, &total);
     bool has_covered = false;
@@ -378,7 +270,8 @@ static struct cell gather_samples(struct arena *scratch, const member_list *memb
             own[ratio->row].beside = ratio;
         qsort(own, member->run.counts.count, sizeof *own, by_cell);
         for (struct sample *at = own + 1; at < all.items + all.count; at++)
-            if (!compare_events(at->row, at[-1].row) && !compare_places(at, at - 1))
+            if (!compare_events(&(struct sample){.row = at[-1].row}, at) &&
+                !samples_compare_places(at, at - 1))
                 at->copy = at[-1].copy + 1;
     }
     qsort(all.items, all.count, sizeof *all.items, by_cell);
@@ -395,10 +288,19 @@ void merge_add_up(struct arena *arena, const member_list *members, const char *s
     for (size_t first = 0, end = 0; first < all.count; first = end) {
         while (end < all.count && !compare_cells(&all.items[first], &all.items[end]))
             end++;
-        APPEND(&scratch, cells, (struct cell){all.items + first, end - first, all.items[first]});
+        APPEND(&scratch, cells,
+               (struct cell){all.items + first, end - first, .first = all.items[first]});
+    }
+    for (size_t first = 0, end = 0; first < cells.count; first = end) {
+        const struct sample *earliest = cells.items[first].items;
+        for (; end < cells.count && !compare_events(cells.items[end].items, earliest); end++)
+            if (samples_by_position(cells.items[end].items, earliest) < 0)
+                earliest = cells.items[end].items;
+        for (size_t i = first; i < end; i++)
+            cells.items[i].earliest = earliest;
     }
     if (cells.count)
-        qsort(cells.items, cells.count, sizeof *cells.items, by_first);
+        qsort(cells.items, cells.count, sizeof *cells.items, by_event_as_typed);
     EACH (cell, cells) {
         const struct row total = make_total(&self, cell);
         add_ratio(&self, cell, &total);

@@ -192,6 +192,14 @@ hands_over() {
     grep -qx "$$" offers
 }
 
+@test "ctrreport's subcommands are offered first, and then files" {
+    touch merged-run.json
+    for shell in bash zsh fish; do
+        completes "$shell" 'ctrreport mer' ge 'ctrreport --format json di' ff \
+            'ctrreport show mer' ged-run.json 'ctrreport merge --format pro' metheus
+    done
+}
+
 @test "ctrcheck's checks and subcommands are offered where they may stand" {
     completes bash 'ctrcheck doc' tor 'ctrcheck --json overh' ead 'ctrcheck million cali' brated \
         'ctrcheck million doc' '' 'ctrcheck doctor mill' '' 'ctrcheck overhead -e cs,page-f' aults

@@ -12,6 +12,8 @@ export ASAN_OPTIONS=exitcode=99:disable_coredump=0${ASAN_OPTIONS:+:$ASAN_OPTIONS
 export UBSAN_OPTIONS=exitcode=99:halt_on_error=1${UBSAN_OPTIONS:+:$UBSAN_OPTIONS}
 export LC_ALL=C
 unset NO_COLOR
+# The suite may itself run in a batch job.
+unset "${!OMPI_@}" "${!PMI_@}" "${!PMIX_@}" "${!SLURM_@}"
 
 setup() {
     if [[ ! -x $BUILD/ctrstat || ! -x $BUILD/tests/workloads/probe ]]; then

@@ -1,0 +1,276 @@
+/* The counts so far as Prometheus metrics, for node_exporter's textfile collector. */
+#include <ctype.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include "format/exposition.h"
+#include "format/format.h"
+#include "format/number.h"
+#include "result/spread.h"
+
+enum kind { EVENTS, SECONDS, BYTES, JOULES, GAUGE, STATUS, RUNNING, ELAPSED, STARTED, FAILED };
+
+/* node_exporter drops a family whose help differs from file to file. */
+static const struct {
+    char name[24], help[88];
+} texts[] = {
+    [EVENTS] = {"events_total", "Events counted."},
+    [SECONDS] = {"event_seconds_total", "Events that measure time."},
+    [BYTES] = {"event_bytes_total", "Events that measure data."},
+    [JOULES] = {"event_joules_total", "Events that measure energy."},
+    [GAUGE] = {"value", "Metrics, ratios, differences and levels, which can fall."},
+    [STATUS] = {"event_status", "1 for how the event's value was obtained, or why it has none."},
+    [RUNNING] = {"event_running_ratio", "The share of the time for which the event had a counter."},
+    [ELAPSED] = {"elapsed_seconds_total", "How long counting has been on."},
+    [STARTED] = {"start_time_seconds", "When counting began, since the Unix epoch."},
+    [FAILED] = {"failed_runs", "Runs or ranks whose command failed."},
+};
+
+static const struct unit {
+    char name[12], base[20];
+    enum kind kind;
+    amount factor;
+} units[] = {
+    {"ns", "seconds", SECONDS, 1e-9L},     {"us", "seconds", SECONDS, 1e-6L},
+    {"ms", "seconds", SECONDS, 1e-3L},     {"msec", "seconds", SECONDS, 1e-3L},
+    {"s", "seconds", SECONDS, 1},          {"B", "bytes", BYTES, 1},
+    {"bytes", "bytes", BYTES, 1},          {"Bytes", "bytes", BYTES, 1},
+    {"KiB", "bytes", BYTES, 0x1p10L},      {"MiB", "bytes", BYTES, 0x1p20L},
+    {"GiB", "bytes", BYTES, 0x1p30L},      {"MB", "bytes", BYTES, 1e6L},
+    {"GB", "bytes", BYTES, 1e9L},          {"Joules", "joules", JOULES, 1},
+    {"mJ", "joules", JOULES, 1e-3L},       {"MHz", "hertz", GAUGE, 1e6L},
+    {"GHz", "hertz", GAUGE, 1e9L},         {"B/s", "bytes/second", GAUGE, 1},
+    {"bytes/s", "bytes/second", GAUGE, 1}, {"MiB/s", "bytes/second", GAUGE, 0x1p20L},
+    {"MB/s", "bytes/second", GAUGE, 1e6L}, {"GB/s", "bytes/second", GAUGE, 1e9L},
+    {"%", "ratio", GAUGE, 1e-2L},
+};
+
+/* One row, over the intervals so far. */
+struct running_total {
+    amount sum;
+    amount most; /* that sum has been, which is what a counter shows */
+    uint64_t enabled_ns, running_ns;
+    enum status status; /* the weakest of those with a value */
+    bool has_value;
+};
+
+struct prometheus_stream {
+    struct running_total *totals;
+    size_t count;
+    uint64_t elapsed_ns;
+};
+
+struct scrape {
+    struct arena *arena;
+    struct series_family families[LENGTH(texts)];
+    const char *prefix;
+    const char *labels; /* that every sample has */
+    exposition samples;
+};
+
+/* NULL for one that is kept as it is. */
+static const struct unit *find_unit(const char *name)
+{
+    for (const struct unit *unit = units; unit < units + LENGTH(units); unit++)
+        if (strcmp(unit->name, *name == '%' ? "%" : name) == 0)
+            return unit;
+    return NULL;
+}
+
+/* Within a name, as in page-faults, it is a hyphen. */
+static bool subtracts(const char *formula)
+{
+    for (const char *sign = formula; sign && (sign = strchr(sign, '-')); sign++)
+        if (sign == formula || !isalnum((unsigned char)sign[-1]) ||
+            !isalnum((unsigned char)sign[1]))
+            return true;
+    return false;
+}
+
+static bool accumulates(const struct row *row)
+{
+    return row_adds_up(row) && !row->is_level;
+}
+
+static enum kind kind_of(const struct row *row)
+{
+    const struct unit *unit = find_unit(row->unit);
+    return !accumulates(row) || subtracts(row->formula) || row->value < 0 ? GAUGE
+           : unit                                                         ? unit->kind
+                                                                          : EVENTS;
+}
+
+static void add(struct scrape *self, enum kind kind, const char *labels, amount value)
+{
+    APPEND(self->arena, self->samples,
+           (struct exposed){self->prefix, &self->families[kind], labels, value});
+}
+
+static const char *scope_labels(const struct scrape *self, const struct scope *scope)
+{
+    const char *labels = self->labels;
+    for (enum scope_key key = 0; key < SCOPE_KEYS; key++)
+        if (scope_has(scope, key))
+            labels = exposition_label(self->arena, labels, scope_columns[key].name,
+                                      scope_columns[key].is_text
+                                          ? scope->values[key].text
+                                          : number_exact(self->arena, scope->values[key].number));
+    return labels;
+}
+
+/* The status is a series of its own: as a label of the count, a change would break the series. */
+static void add_row(struct scrape *self, const struct row *row, bool has_value)
+{
+    struct arena *arena = self->arena;
+    const struct unit *unit = find_unit(row->unit);
+    const enum kind kind = kind_of(row);
+    const char *labels =
+        exposition_label(arena, scope_labels(self, &row->scope), "event", row->event);
+    labels = exposition_label(arena, labels, "stands_in_for", row->stands_in_for);
+    const char *unit_name = !unit ? row->unit : kind == GAUGE ? unit->base : NULL;
+    if (has_value)
+        add(self, kind, exposition_label(arena, labels, "unit", unit_name),
+            row->value * (unit ? unit->factor : 1));
+    if (row->enabled_ns)
+        add(self, RUNNING, labels, (amount)row->running_ns / row->enabled_ns);
+    labels = exposition_label(arena, labels, "domain", domain_text(row->domain));
+    add(self, STATUS, exposition_label(arena, labels, "status", status_name(row->verdict.status)),
+        1);
+}
+
+static void add_ratios(struct scrape *self, const metric_list *ratios)
+{
+    EACH (ratio, *ratios)
+        add_row(self,
+                &(struct row){.event = ratio->name,
+                              .scope = ratio->scope,
+                              .verdict = ratio->verdict,
+                              .unit = ratio->unit,
+                              .is_metric = true,
+                              .value = ratio->value},
+                status_has_value(ratio->verdict.status));
+}
+
+static void add_rows(struct scrape *self, const row_list *rows, const metric_list *ratios)
+{
+    EACH (row, *rows)
+        add_row(self, row, status_has_value(row->verdict.status));
+    add_ratios(self, ratios);
+}
+
+static void begin(struct scrape *self, struct arena *arena, const struct report *report)
+{
+    static const char own[][16] = {"event", "stands_in_for", "unit", "domain", "status"};
+    string_list reserved = {0};
+    *self = (struct scrape){.arena = arena, .prefix = "ctrstat_"};
+    for (size_t i = 0; i < LENGTH(texts); i++)
+        self->families[i] = (struct series_family){texts[i].name, texts[i].help};
+    for (size_t i = 0; i < LENGTH(own); i++)
+        APPEND(arena, reserved, own[i]);
+    for (enum scope_key key = 0; key < SCOPE_KEYS; key++)
+        APPEND(arena, reserved, scope_columns[key].name);
+    self->labels = exposition_user_labels(arena, &report->labels, reserved);
+    /* The collector joins the files of a host's ranks, and refuses a series that two have. */
+    if (launch_is_parallel(&report->launch) && !report_is_merged(report))
+        self->labels =
+            exposition_label(arena, self->labels, "rank", number_exact(arena, report->launch.rank));
+    add(self, STARTED, self->labels, report->started);
+}
+
+static void take_interval(struct running_total *total, const struct row *row)
+{
+    total->enabled_ns += row->enabled_ns;
+    total->running_ns += row->running_ns;
+    if (!status_has_value(row->verdict.status))
+        return;
+    total->has_value = true;
+    total->status = MAX(total->status, row->verdict.status);
+    total->sum += row->value;
+    total->most = MAX(total->most, total->sum);
+}
+
+/* Through an interval without a value, a counter stands still and the status says why. */
+static void add_so_far(struct scrape *self, struct row row, const struct running_total *total)
+{
+    const bool is_measured = status_has_value(row.verdict.status);
+    if (accumulates(&row)) {
+        row.value = total->sum;
+        row.value = kind_of(&row) == GAUGE ? total->sum : total->most;
+        row.verdict.status = is_measured ? total->status : row.verdict.status;
+        row.enabled_ns = total->enabled_ns;
+        row.running_ns = total->running_ns;
+    }
+    add_row(self, &row, accumulates(&row) ? total->has_value : is_measured);
+}
+
+static void write_interval(const struct page *page, const struct report *report,
+                           const struct interval *interval)
+{
+    struct prometheus_stream *stream = page_state(page, sizeof *stream);
+    const row_list *rows = &interval->counts;
+    if (!stream)
+        return;
+    if (!stream->totals) {
+        stream->totals = NEW(&page->stream->arena, struct running_total, rows->count);
+        stream->count = stream->totals ? rows->count : 0;
+    }
+    stream->elapsed_ns += interval->elapsed_ns;
+    for (size_t i = 0; i < stream->count; i++)
+        take_interval(&stream->totals[i], &rows->items[i]);
+    if (!page->is_rewritten)
+        return;
+    struct scrape scrape;
+    begin(&scrape, page->arena, report);
+    add(&scrape, ELAPSED, scrape.labels, (amount)stream->elapsed_ns / NS_PER_SECOND);
+    for (size_t i = 0; i < stream->count; i++)
+        add_so_far(&scrape, rows->items[i], &stream->totals[i]);
+    add_ratios(&scrape, &interval->metrics);
+    exposition_write(page, &scrape.samples);
+}
+
+/* The whole run's estimate may be a little below the intervals', and a fall reads as a restart. */
+static void add_totals(struct scrape *self, const row_list *rows,
+                       const struct prometheus_stream *stream)
+{
+    for (size_t i = 0; i < rows->count; i++) {
+        struct row row = rows->items[i];
+        if (stream && stream->count == rows->count && kind_of(&row) != GAUGE)
+            row.value = MAX(row.value, stream->totals[i].most);
+        add_row(self, &row, status_has_value(row.verdict.status));
+    }
+}
+
+/* Ranks and tasks have families of their own, so that a sum() does not take them with the totals.
+ */
+static void write_prometheus(const struct page *page, const struct report *report)
+{
+    const struct prometheus_stream *stream = page->stream->state;
+    const bool is_by_task = report->totals.count > 0;
+    const uint64_t elapsed_ns = spread_mean_run(report).elapsed_ns;
+    struct scrape scrape;
+    size_t failed = 0;
+    begin(&scrape, page->arena, report);
+    EACH (run, report->runs)
+        failed += ending_is_failure(run->ending);
+    add(&scrape, FAILED, scrape.labels, failed);
+    add(&scrape, ELAPSED, scrape.labels,
+        (amount)MAX(elapsed_ns, stream ? stream->elapsed_ns : 0) / NS_PER_SECOND);
+    add_totals(&scrape, is_by_task ? &report->totals : &report->counts, stream);
+    add_ratios(&scrape, is_by_task ? &report->total_metrics : &report->metrics);
+    scrape.prefix = "ctrstat_task_";
+    if (is_by_task)
+        add_rows(&scrape, &report->counts, &report->metrics);
+    scrape.prefix = "ctrstat_rank_";
+    for (size_t i = 0; report_is_merged(report) && i < report->runs.count; i++) {
+        const struct run *run = &report->runs.items[i];
+        add(&scrape, ELAPSED, scope_labels(&scrape, &run->scope),
+            (amount)run->elapsed_ns / NS_PER_SECOND);
+        add_rows(&scrape, &run->counts, &run->metrics);
+    }
+    exposition_write(page, &scrape.samples);
+}
+
+const struct format prometheus_format = {.name = "prometheus",
+                                         .is_snapshot = true,
+                                         .write = write_prometheus,
+                                         .write_interval = write_interval};

@@ -1,0 +1,111 @@
+#include "result/merge_cell.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/cpuset.h"
+
+int samples_compare_places(const struct sample *a, const struct sample *b)
+{
+    return a->row->scope.keys | b->row->scope.keys ? scope_compare(&a->row->scope, &b->row->scope)
+                                                   : 0;
+}
+
+int samples_by_position(const void *first, const void *second)
+{
+    const struct sample *a = first;
+    const struct sample *b = second;
+    return a->member != b->member ? ORDER(a->member, b->member) : ORDER(a->row, b->row);
+}
+
+/* Whether it counts all that ran on some CPUs or sockets, and not only the member's own tasks. */
+static bool is_of_host(const struct sample *sample)
+{
+    return sample->row->is_socket_wide || (sample->member->cpus && !sample->row->calls);
+}
+
+static int compare_sites(const struct sample *a, const struct sample *b)
+{
+    int order = ORDER(is_of_host(a), is_of_host(b));
+    order = order ? order
+                  : strcmp(a->member->run.scope.values[SCOPE_HOST].text,
+                           b->member->run.scope.values[SCOPE_HOST].text);
+    return order ? order : samples_compare_places(a, b);
+}
+
+/* At a site, the one that has a value and ran the longest saw the most. */
+static int by_site(const void *first, const void *second)
+{
+    const struct sample *a = first;
+    const struct sample *b = second;
+    int order = compare_sites(a, b);
+    order = order ? order
+                  : ORDER(status_has_value(b->row->verdict.status),
+                          status_has_value(a->row->verdict.status));
+    order = order ? order : ORDER(b->member->run.elapsed_ns, a->member->run.elapsed_ns);
+    return order ? order : samples_by_position(a, b);
+}
+
+/* Starts are known to the second, rounded down. */
+static bool ended_before(const struct member *a, const struct member *b)
+{
+    return a->started + 2 + (time_t)((a->run.elapsed_ns + a->run.paused_ns) / NS_PER_SECOND) <=
+           b->started;
+}
+
+/* Marks it if taken has some of its CPUs, and else adds them. False if it has some but not all. */
+static bool cover_cpus(struct sample *sample, struct cpuset *taken)
+{
+    struct cpuset own = {0};
+    struct error error;
+    int shared = 0;
+    const bool is_known =
+        cpuset_parse(&own, (struct place){.text = sample->member->cpus}, NULL, &error);
+    EACH_CPU (cpu, &own)
+        shared += cpuset_has(taken, cpu);
+    sample->is_covered = shared > 0;
+    if (!shared)
+        EACH_CPU (cpu, &own)
+            cpuset_add(taken, cpu);
+    return is_known && (!shared || shared == cpuset_count(&own));
+}
+
+/* Marks the samples of one site that another covers. False if they hold counts that it lacks. */
+static bool cover_site(struct sample *first, const struct sample *end)
+{
+    const struct row *row = first->row;
+    const char *cpus = first->member->cpus;
+    const bool is_one_place = row->is_socket_wide ? scope_has(&row->scope, SCOPE_SOCKET)
+                                                  : scope_has(&row->scope, SCOPE_CPU);
+    struct cpuset taken = {0};
+    bool is_whole = !cpus || cover_cpus(first, &taken);
+    for (struct sample *sample = first + 1; sample < end; sample++) {
+        const char *own = sample->member->cpus;
+        sample->is_covered = true;
+        if (!is_one_place && cpus && (!own || strcmp(own, cpus) != 0))
+            is_whole &= own && !row->is_socket_wide && cover_cpus(sample, &taken);
+        is_whole &= !sample->is_covered || !(ended_before(sample->member, first->member) ||
+                                             ended_before(first->member, sample->member));
+    }
+    return is_whole;
+}
+
+bool cell_cover(const struct cell *cell)
+{
+    bool has_any = false;
+    bool is_whole = true;
+    EACH (sample, *cell)
+        has_any |= is_of_host(sample);
+    if (!has_any)
+        return true;
+    const struct sample *last = cell->items + cell->count;
+    qsort(cell->items, cell->count, sizeof *cell->items, by_site);
+    for (struct sample *first = cell->items, *end = first; first < last; first = end) {
+        while (end < last && !compare_sites(first, end))
+            end++;
+        if (is_of_host(first) && end - first > 1)
+            is_whole &= cover_site(first, end);
+    }
+    qsort(cell->items, cell->count, sizeof *cell->items, samples_by_position);
+    return is_whole;
+}

@@ -1,0 +1,93 @@
+#!/usr/bin/env bats
+# shellcheck disable=SC2016 # The ranks' shells expand these.
+# ctrstat under a launcher: ranks, file names, and docs/clusters.md with a real Open MPI.
+
+load helper
+
+# Four ranks on this host, whose runtime uses the loopback interface alone.
+local_mpi() {
+    PATH+=:/usr/lib64/openmpi/bin
+    need user mpirun
+    export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 TMPDIR=$PWD
+    export OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
+    export OMPI_MCA_oob_tcp_if_include=lo PRTE_MCA_oob_tcp_if_include=lo OMPI_MCA_btl=self
+    export PMIX_MCA_ptl_tcp_if_include=lo OMPI_MCA_plm_rsh_agent=false
+    export HWLOC_COMPONENTS=-gl,-opencl
+}
+
+@test "four Open MPI ranks give a merged report with exact totals" {
+    need watchpoints
+    local_mpi
+    exits 0 mpirun -n 4 ctrstat --quiet --save 'run.%h.%r.json' -e "$(watchpoint)" \
+        sh -c 'exec work writes $((100 * (OMPI_COMM_WORLD_RANK + 1)))'
+    exits 0 ctrreport merge --json -o report.json run."$(uname -n)".{0,1,2,3}.json
+    keep report.json
+    check '.counts[0] | .value == 1000 and .status == "counted" and .scope == {}' \
+        '.counts[0].over_ranks | [.n, .min, .mean, .max, .max_at.rank] == [4, 100, 250, 400, 3]' \
+        '[.runs[] | [.scope.rank, .counts[0].value]] == [[0, 100], [1, 200], [2, 300], [3, 400]]' \
+        '.launch.size == 4' '.launch.job | length > 0' '.warnings == []'
+}
+
+@test "the commands of the guide" {
+    local_mpi
+    printf '#!/bin/sh\nexec work pages 5000\n' >app
+    chmod +x app
+    awk '/^```/ { on = !on; next } on' "$SOURCE/docs/clusters.md" |
+        sed '/^ctrreport diff/i cp job.json base.json' >guide
+    exits 0 sh -e guide
+    says '4 ranks on 1 host' out
+    says 'The slowest is rank [0-3]' out
+    says 'within' out
+    says '^ctrstat_events_total\{event="page-faults"\} 2[0-9]{4}$' job.prom
+    says '^ctrstat_events_total\{app="solver",event="page-faults"\} 5[0-9]{3}$' app.prom
+    says 'page-faults' job.html
+}
+
+# launched NAME LAUNCH VARIABLE=VALUE...
+launched() {
+    exits 0 env "${@:3}" ctrstat --quiet -e faults --save '%j.%r' true
+    same "$(jq -c .launch "$1")" "$2"
+    keep "$1"
+}
+
+@test "each launcher's variables give the rank, the size and the job" {
+    need user
+    launched 77.3 '{"rank":3,"size":8,"job":"77","step":"2"}' \
+        SLURM_PROCID=3 SLURM_STEP_NUM_TASKS=8 SLURM_NTASKS=64 SLURM_JOB_ID=77 SLURM_STEP_ID=2
+    launched 78.5 '{"rank":5,"size":6,"job":"78","step":"n"}' SLURM_PROCID=1 SLURM_NTASKS=2 \
+        SLURM_JOB_ID=78 OMPI_COMM_WORLD_RANK=5 OMPI_COMM_WORLD_SIZE=6 PMIX_NAMESPACE=n
+    launched 9.1 '{"rank":1,"size":2,"job":"9","step":"9"}' 'PMI_RANK= 1 ' PMI_SIZE=2 PMI_JOBID=9
+    launched a_b.2 '{"rank":2,"job":"a/b","step":"a/b"}' PMIX_RANK=2 PMIX_NAMESPACE=a/b
+    count -e faults true
+    check 'has("launch") | not'
+}
+
+@test "a name takes the host, the pid and a percent sign, and nothing unknown" {
+    need user
+    exits 0 ctrstat -e faults -o '%h-%p-%%r' sh -c 'echo $PPID'
+    says faults "$(uname -n)-$(<out)-%r"
+    refused '%r needs a rank' -o 'run.%r'
+    refused '%j needs a job' --save 'run.%j'
+    refused 'write %% for a percent sign' -o '100%'
+    via=(env PMI_RANK=first)
+    refused '%r needs a rank' -o 'run.%r'
+}
+
+@test "a name that ranks would share is refused" {
+    need user
+    via=(env OMPI_COMM_WORLD_RANK=7 OMPI_COMM_WORLD_SIZE=8 OMPI_COMM_WORLD_LOCAL_SIZE=4)
+    for name in run 'run.%h' 'run.%p' 'run.%%r'; do
+        refused 'other ranks would write the same file' -o "$name"
+    done
+    refused 'put %r in the name' --save run
+    for name in 'run.%r' 'run.%h.%p' run.007 /dev/null -; do
+        table -e faults -o "$name" true
+    done
+    table -e faults --append -o run true
+    says 'true, rank 7' run
+    via=(env SLURM_PROCID=0 SLURM_STEP_NUM_TASKS=2 SLURM_STEP_NUM_NODES=2)
+    refused 'same file' -o run
+    table -e faults -o 'run.%h' true
+    via=(env SLURM_PROCID=0 SLURM_NTASKS=64) # A batch script runs alone.
+    table -e faults -o run true
+}

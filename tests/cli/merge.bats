@@ -1,0 +1,155 @@
+#!/usr/bin/env bats
+# shellcheck disable=SC2016 # jq expands these.
+# ctrreport merge, on reports with chosen numbers.
+
+load helper
+
+# ranks COUNT [FILTER]: writes 0.json and on, two ranks to a host. Rank $r counts 100 * ($r + 1).
+ranks() {
+    rm -f ./?.json
+    jq -nc --argjson size "$1" '
+        def row($event; $value): {event: $event, scope: {}, domain: ["user"], status: "counted",
+            value: $value, raw: $value, unit: "", enabled_ns: 10, running_ns: 10};
+        range($size) as $r | {format: "ctrstat", version: 1, command: ["./app"], labels: {},
+            started: "2026-01-31T12:00:00Z", machine: {host: "n\($r / 2 | floor)", kernel: "6", cpu: "c"},
+            launch: {rank: $r, size: $size, job: "1"}, counts: [row("a"; 100 * ($r + 1))], metrics: [],
+            runs: [{elapsed_ns: (1e9 * ($r + 1)), exit: {code: 0}, counts: []}], warnings: []} | '"${2:-.}" |
+        awk '{ print > (NR - 1 ".json") }'
+}
+
+merged() {
+    (($# > 0)) || set -- ./?.json
+    exits 0 ctrreport merge --json -o report.json "$@"
+    keep report.json
+}
+
+@test "totals, spread and the slowest, whatever the order of the files" {
+    ranks 4 '.counts += [row("a"; 9007199254740001 + 2 * $r)] | .labels = {all: "x", own: "\($r)"}'
+    merged
+    says '"value": 36028797018960016,' report.json
+    check '.counts[0] | .value == 1000 and .status == "counted"' '.labels == {all: "x"}' \
+        '.counts[0].over_ranks | [.min, .mean, .max, .min_at.rank] == [100, 250, 400, 0]' \
+        '.slowest == {host: "n1", rank: 3}' '.runs[2].counts[0] | .value == 300 and .scope.rank == 2'
+    ctrreport merge --json {2,0,3,1}.json | diff - report.json
+    for format in --format={table,json,csv,gnuplot,markdown,html,prometheus} -j --table; do
+        diff <(ctrreport merge "$format" ./?.json) <(ctrreport show "$format" report.json)
+    done
+    exits 0 ctrreport merge ./?.json
+    says '4 ranks on 2 hosts' out
+    says 'a +100 +250 +400 +rank 3' out
+    says 'slowest is rank 3 on n1: 4.000000 s, 60.0% above' out
+}
+
+@test "sockets and whole CPUs are taken once for each host" {
+    ranks 4 '.counts += [row("uncore"; 10 + $r) | .socket_wide = true]'
+    merged
+    check 'value("a") == 1000' 'row("uncore") | .value == 24 and .over_ranks.n == 2' \
+        'row("uncore") | .status == "counted" and (.note | mentions("once for each host"))'
+    ranks 4 '.cpus = "0-3"'
+    merged
+    check 'value("a") == 600'
+    ranks 4 '.cpus = "\($r)"'
+    merged
+    check 'row("a") | .value == 1000 and .status == "counted"'
+    ranks 2 '.cpus = "\($r)-\($r + 1)"'
+    merged
+    check 'row("a") | .value == 200 and .status == "partial"'
+    ranks 2 '.cpus = "\($r)-\($r + 1)" | .counts = [row("a"; 5) | .scope.cpu = ($r, $r + 1)]'
+    merged
+    check 'row("a") | .value == 15 and .status == "counted"'
+    ranks 2 '.cpus = "0" | .started = "2026-01-31T1\($r):00:00Z"'
+    merged
+    check 'row("a").status == "partial"'
+}
+
+@test "live ranks that count one CPU give that CPU's time once" {
+    need system
+    for rank in 0 1; do
+        PMI_RANK=$rank PMI_SIZE=2 ctrstat --quiet --save %r.json -a -e cpu-clock,duration_time true
+    done
+    merged
+    check '.counts[0].value == (.runs | max_by(.elapsed_ns).counts[0].value)' '.counts[1].averaged'
+}
+
+@test "ratios and metrics are never summed" {
+    ranks 2 '.counts += [row("f"; 3 + $r) | .formula = "a/b"]
+        | .metrics = [(row("m"; 1 + $r) | .name = "m" | del(.event)),
+            {name: "ipc", scope: {}, status: "counted", value: [1, 4][$r], unit: "", row: 0}]'
+    merged
+    check 'value("f") == 3.5' '[.metrics[] | [.name, .value]] == [["m", 1.5], ["ipc", 2]]' \
+        '.runs[1].metrics[1].value == 4'
+}
+
+@test "regions are added by name, with their calls" {
+    ranks 2 '.counts += [row("a"; 7) | .scope.region = ("both", "only\($r)") | .calls = 2
+        | .per_call = {n: 2, min: (3 - $r), mean: 3.5, max: (4 + $r), stddev: 1}] + [row("b"; 1)]'
+    merged
+    check '[.counts[] | [.scope.region, .value, .calls]] == [[null, 300, null], ["both", 14, 4],
+        ["only0", 7, 2], ["only1", 7, 2], [null, 2, null]]' '.warnings == []' \
+        '.counts[1].per_call | [.n, .min, .mean, .max] == [4, 2, 3.5, 5]'
+    exits 0 ctrreport show report.json
+    says only1 out
+}
+
+@test "the weakest status wins, and says whose it is" {
+    ranks 3 '.counts += [row("b"; 1), row("c"; 1), row("d"; 1), row("e"; 1)] | if $r == 1 then
+        .counts[0] += {status: "scaled", reason: "turns"} | .counts[1] += {status: "denied", reason: "no"}
+        | .counts[2].domain += ["kernel"] | .counts[3] += {status: "simulated", reason: "s"}
+        | del(.counts[4]) else . end'
+    merged
+    check '[.counts[] | [.status, .value]] == [["scaled", 600], ["denied", null], ["partial", 3],
+        ["not-counted", null], ["partial", 2]]' 'row("a").reason == "rank 1: turns"'
+    says "event lists differ: 'e' is not in rank 1"
+}
+
+@test "missing, duplicate and failed ranks and other jobs are reported, and a gate does not pass" {
+    ranks 8
+    merged
+    mv report.json base
+    exits 0 ctrreport diff --limit a=+1% base base
+    merged {1,2,5}.json
+    says 'ranks 0, 3-4, 6-7 are missing'
+    check 'row("a") | .value == 1100 and .status == "partial"'
+    exits 2 ctrreport diff --limit a=+1% base report.json
+
+    jq '.started = "2026-01-31T11:00:00Z" | .counts[0].value = 1' 3.json >earlier
+    jq '.launch.job = "0"' earlier >stale
+    merged earlier stale ./?.json
+    says 'duplicate reports of rank 3: the latest is used, and not earlier'
+    says 'not of the latest job, 1: stale'
+    check 'value("a") == 3600'
+
+    ranks 8 '.counts[0].value *= 1.02'
+    merged
+    exits 1 ctrreport diff --limit a=+1% base report.json
+    ranks 8 'if $r == 2 then .runs[0].exit = {signal: 11} | .command = ["./other"] else . end'
+    merged
+    says 'command failed in rank 2'
+    says 'another program .* rank 2'
+    exits 2 ctrreport diff --limit a=+1% base report.json
+    exits 0 ctrreport show report.json
+    says 'signal 11 .* in rank 2 on n1' out
+}
+
+@test "plain reports of hosts merge, and so do the jobs of an array" {
+    for filter in 'del(.launch)' '.launch = {rank: 0, job: "\($r)"}'; do
+        ranks 3 "$filter"
+        merged ./?.json 1.json
+        says 'duplicate of another report'
+        check 'value("a") == 600' '[.runs[].scope] == [{host: "n0"}, {host: "n0"}, {host: "n1"}]'
+    done
+}
+
+@test "what can't be merged is named, and nothing is written" {
+    ranks 2
+    merged
+    echo '{' >cut.json
+    for bad in 'report.json:merged report already' 'cut.json:truncated' \
+        "$SOURCE/tests/cli/samples/comparison-v1.json:is a comparison"; do
+        exits 2 ctrreport merge -o result 0.json "${bad%:*}"
+        says "${bad#*:}"
+        [[ ! -e result ]]
+    done
+    exits 2 ctrreport merge
+    says 'merge takes the files'
+}
