@@ -13,6 +13,7 @@ os_release() {
 probe() {
     local -r name=${1#*:}
     case $1 in
+    cmd:mpirun) PATH=$PATH:/usr/lib64/openmpi/bin command -v mpirun ;; # Where Fedora keeps it.
     cmd:*) command -v "$name" ;;
     pc:*) pkg-config --exists "$name" ;;
     header:*) gcc -E -x c -include "$name" /dev/null ;;

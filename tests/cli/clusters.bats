@@ -4,10 +4,13 @@
 
 load helper
 
-# Four ranks on this host, whose runtime uses the loopback interface alone.
+# mpirun listens on every address whatever it is told, so it gets a network with only loopback.
 local_mpi() {
-    PATH+=:/usr/lib64/openmpi/bin
-    need user mpirun
+    PATH+=:/usr/lib64/openmpi/bin:/usr/sbin
+    need user mpirun ip
+    via=(unshare -n sh -ec 'ip link set lo up; exec "$@"' sh)
+    has root || via=(unshare -r "${via[@]:1}")
+    "${via[@]}" true || skip "this user may not make a network namespace"
     export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 TMPDIR=$PWD
     export OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
     export OMPI_MCA_oob_tcp_if_include=lo PRTE_MCA_oob_tcp_if_include=lo OMPI_MCA_btl=self
@@ -18,7 +21,7 @@ local_mpi() {
 @test "four Open MPI ranks give a merged report with exact totals" {
     need watchpoints
     local_mpi
-    exits 0 mpirun -n 4 ctrstat --quiet --save 'run.%h.%r.json' -e "$(watchpoint)" \
+    exits 0 "${via[@]}" mpirun -n 4 ctrstat --quiet --save 'run.%h.%r.json' -e "$(watchpoint)" \
         sh -c 'exec work writes $((100 * (OMPI_COMM_WORLD_RANK + 1)))'
     exits 0 ctrreport merge --json -o report.json run."$(uname -n)".{0,1,2,3}.json
     keep report.json
@@ -34,7 +37,7 @@ local_mpi() {
     chmod +x app
     awk '/^```/ { on = !on; next } on' "$SOURCE/docs/clusters.md" |
         sed '/^ctrreport diff/i cp job.json base.json' >guide
-    exits 0 sh -e guide
+    exits 0 "${via[@]}" sh -e guide
     says '4 ranks on 1 host' out
     says 'The slowest is rank [0-3]' out
     says 'within' out

@@ -131,6 +131,13 @@ merged() {
     says 'signal 11 .* in rank 2 on n1' out
 }
 
+@test "a region's calls are read back" {
+    ranks 1 '.counts += [row("a"; 7) | .scope.region = "r" | .calls = 2 | .open_calls = 1
+        | .per_call = {n: 2, min: 3, mean: 3.5, max: 4, stddev: 0.5}]'
+    exits 0 ctrreport show --json 0.json
+    same "$(jq -S '.counts' out)" "$(jq -S '.counts' 0.json)"
+}
+
 @test "plain reports of hosts merge, and so do the jobs of an array" {
     for filter in 'del(.launch)' '.launch = {rank: 0, job: "\($r)"}'; do
         ranks 3 "$filter"
