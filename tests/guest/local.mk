@@ -45,6 +45,7 @@ EXTRA_DIST += \
 	tests/guest/lib \
 	tests/guest/machines \
 	tests/guest/module \
+	tests/guest/power9-ebb.bats \
 	tests/guest/power9-fitting.bats \
 	tests/guest/power9.bats \
 	tests/guest/presets.bats \

@@ -1,14 +1,16 @@
 /*
  * Uses POWER's event-based branches, and prints what it finds as lines of NAME VALUE.
  *
- * Usage: ebb ten|registers|wide|spurious|stall|rules | ebb add EVENTS
+ * Usage: ebb ten|registers|reads|wide|spurious|stall|rules | ebb add EVENTS
  */
 #include <err.h>
 #include <errno.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "ctrstat.h"
@@ -140,6 +142,23 @@ static void registers(void)
     finish(set);
 }
 
+/* The least that two reads are apart, with nothing between them and with a cheap system call. */
+static void reads(void)
+{
+    ctr_set *set = started("cycles", 0);
+    int64_t least[2] = {INT64_MAX, INT64_MAX};
+    for (int i = 0; i < 200; i++) {
+        const int64_t before = count_of(set);
+        if (i % 2)
+            getppid();
+        const int64_t apart = count_of(set) - before;
+        least[i % 2] = MIN(least[i % 2], apart);
+    }
+    show("read_cycles", least[0]);
+    show("syscall_cycles", least[1] - least[0]);
+    finish(set);
+}
+
 static int64_t now_ns(void)
 {
     struct timespec now;
@@ -212,8 +231,8 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         void (*run)(void);
-    } parts[] = {{"ten", ten},           {"registers", registers}, {"wide", wide},
-                 {"spurious", spurious}, {"stall", stall},         {"rules", rules}};
+    } parts[] = {{"ten", ten},           {"reads", reads}, {"registers", registers}, {"wide", wide},
+                 {"spurious", spurious}, {"stall", stall}, {"rules", rules}};
     if (argc == 3 && strcmp(argv[1], "add") == 0) {
         finish(started(argv[2], 0));
         return 0;
