@@ -6,7 +6,7 @@
         .text
         .globl  workload_\name
         .type   workload_\name, @function
-        .balign 16
+        .balign 256 /* QEMU does not count a loop that crosses a page. */
 workload_\name:
         .cfi_startproc
         .endm
