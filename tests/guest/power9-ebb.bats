@@ -17,7 +17,7 @@ GUEST
     # The kernel still visits the CPU now and then, which QEMU counts, and that run rightly fails.
     boot power9 --smp 2 --icount off \
         --kernel-args 'nohz_full=1 isolcpus=1 irqaffinity=0 nowatchdog sysctl.vm.stat_interval=3600' <<'GUEST'
-for try in $(seq 20); do
+for try in $(seq 12); do
     record calibrated taskset 2 ctrcheck --json calibrated
     if grep -qx 0 /recordings/calibrated.status; then break; fi
 done
