@@ -139,14 +139,14 @@ struct ctr_overflow {
 
 /* It interrupts the counted thread, so it may call only async-signal-safe functions: none of ours.
  */
-typedef void ctr_callback(const struct ctr_overflow *overflow);
+typedef void (*ctr_callback)(const struct ctr_overflow *overflow);
 
 /*
  * Has callback called for every period events of the value at index, in place of any earlier one,
  * or with NULL none. The set must be stopped, and of one thread. Its counts are set to zero.
  */
 int ctr_on_overflow(ctr_set *set, size_t index, uint64_t period, enum ctr_trigger trigger,
-                    ctr_callback *callback, void *data);
+                    ctr_callback callback, void *data);
 
 /* How many branches a set with CTR_EBB has taken, and how many of those found no overflow. */
 int ctr_ebb_branches(const ctr_set *set, uint64_t *taken, uint64_t *spurious);

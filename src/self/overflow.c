@@ -71,7 +71,7 @@ static int check(const ctr_set *set, const struct overflow *overflow)
 }
 
 int ctr_on_overflow(ctr_set *set, size_t index, uint64_t period, enum ctr_trigger trigger,
-                    ctr_callback *callback, void *data)
+                    ctr_callback callback, void *data)
 {
     if (!set || !set->kit)
         return failure(EINVAL, "the set has no events");

@@ -4,7 +4,7 @@
 #include "self/kit.h"
 
 struct overflow {
-    ctr_callback *callback; /* NULL for none */
+    ctr_callback callback; /* NULL for none */
     void *data;
     size_t index;
     uint64_t period;

@@ -1,4 +1,5 @@
 #!/usr/bin/env bats
+# shellcheck disable=SC2154 # helpers.bash sets variables.
 # Event-based branches. QEMU makes them only for cycles and under --icount, and counts instructions
 # exactly only without it, on a CPU that the kernel leaves alone. So there are two boots.
 
