@@ -36,3 +36,5 @@ include tests/local.mk
 include tests/unit/local.mk
 include tests/guest/local.mk
 include tests/bench/local.mk
+include tests/faults/local.mk
+include tests/fuzz/local.mk

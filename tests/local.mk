@@ -37,6 +37,7 @@ cli_tests = \
 	tests/cli/doctor.bats \
 	tests/cli/fitting.bats \
 	tests/cli/flags.bats \
+	tests/cli/faults.bats \
 	tests/cli/formats.bats \
 	tests/cli/formulas.bats \
 	tests/cli/gate.bats \

@@ -18,6 +18,7 @@ probe() {
     pc:*) pkg-config --exists "$name" ;;
     header:*) gcc -E -x c -include "$name" /dev/null ;;
     runtime:*) gcc -fsanitize="$name" -x c -o /dev/null - <<<'int main(void) { return 0; }' ;;
+    libfuzzer:*) clang -fsanitize=fuzzer -x c -o /dev/null - <<<"int $name() { return 0; }" ;;
     python:*) /usr/bin/python3 -c "import $name" ;;
     file:*) [[ -e $name ]] ;;
     *) return 1 ;;

@@ -31,6 +31,11 @@ const struct format quiet_format = {.name = "--quiet",
                                     .write_interval = write_no_interval,
                                     .write_comparison = write_no_comparison};
 
+const struct format *format_at(size_t index)
+{
+    return index < LENGTH(formats) ? formats[index] : NULL;
+}
+
 const struct format *format_named(const char *name, struct error *error)
 {
     SCOPED_ARENA arena = {0};

@@ -25,6 +25,8 @@ extern const struct format table_format, json_format, csv_format, gnuplot_format
 /* These are chosen by perf stat's flags, and not by name. */
 extern const struct format perf_table_format, perf_csv_format, perf_json_format, quiet_format;
 
+/* Those that have a name for --format, and then NULL. */
+const struct format *format_at(size_t index);
 const struct format *format_named(const char *name, struct error *error);
 void format_interval(const struct format *format, const struct page *page,
                      const struct report *report, const struct interval *interval);

@@ -2,6 +2,7 @@
 
 if HAVE_CMOCKA
 unit_programs = \
+	tests/unit/corpus \
 	tests/unit/cpuset \
 	tests/unit/escape \
 	tests/unit/field \
@@ -25,6 +26,8 @@ check_workloads = src/check/arch/workloads.c src/check/arch/aarch64.S src/check/
 tests_unit_finding_SOURCES = tests/unit/finding.c src/check/finding.c src/check/loops.c \
 	$(check_workloads)
 tests_unit_workloads_SOURCES = tests/unit/workloads.c $(check_workloads)
+
+tests_unit_corpus_SOURCES = tests/unit/corpus.c tests/fuzz/targets.c tests/fuzz/targets.h
 
 check_PROGRAMS += $(unit_programs)
 TESTS += $(unit_programs)

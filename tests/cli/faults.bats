@@ -1,0 +1,68 @@
+#!/usr/bin/env bats
+# Failures of allocations and system calls, and signals at any moment.
+
+load helper
+
+# Under ASan every allocation of an arena is a call of its own, so only some are tried unless
+# FAULT_STEP=1 asks for all.
+each_fault() {
+    local step=${FAULT_STEP:-1} count
+    [[ -n ${FAULT_STEP-} ]] || ! grep -q __asan_init "$BUILD/ctrstat" || step=37
+    count=$("$PYTHON" -B "$SOURCE/tests/faults/each.py" "$step" "$BUILD/tests/faults/$1" "${@:2}" 3>&-)
+    echo "# $count faults" >&3
+}
+
+# writes N: a watchpoint that must count N.
+writes() {
+    echo "mem:$(work address writes)/8:w:u/name=is_$1/"
+}
+
+counts_each_fault() {
+    need user watchpoints
+    each_fault ctrstat --save out.json "$@"
+}
+
+@test "faults: a launch, with a group and a formula" {
+    counts_each_fault -e "{$(writes 20),faults},cycles" --define 'twice=faults*2' work writes 10 2
+}
+
+@test "faults: intervals" {
+    counts_each_fault -I 60000 -i --csv -e "$(writes 10)" work writes 10
+}
+
+@test "faults: a breakdown" {
+    counts_each_fault --per-process -e "$(writes 20)" work writes 10 2
+}
+
+@test "faults: a comparison in passes" {
+    counts_each_fault --compare -r 2 --multiplex passes -e "$(repeated 5 "$(writes 10)")" \
+        'work writes 10' 'work writes 5 2'
+}
+
+@test "faults: attached" {
+    start sleep 600
+    counts_each_fault -p "${started[0]}" --per-thread -x, -e "$(writes 0)" true
+}
+
+@test "faults: the library" {
+    need user watchpoints
+    each_fault watch
+}
+
+@test "faults: showing and gating saved reports" {
+    local -r samples=$SOURCE/tests/cli/samples
+    jq -c 'del(.runs[].counts[], .intervals[1])' "$samples/report-v1-intervals.json" >a.json
+    FAULT_STEP=${FAULT_STEP:-11} each_fault ctrreport show --json a.json
+    FAULT_STEP=${FAULT_STEP:-11} each_fault ctrreport diff --limit cpu-clock=+1% a.json a.json
+}
+
+@test "faults: listing a catalog" {
+    FAULT_STEP=${FAULT_STEP:-7} each_fault ctrlist --catalog "$SOURCE/tests/cli/catalog-v1.json" --json
+}
+
+@test "a signal at any moment gives the right status, and a whole report or none" {
+    need user
+    local outcomes
+    outcomes=$("$PYTHON" -B "$SOURCE/tests/faults/signals.py" "${SIGNAL_RUNS:-100}" 3>&-)
+    echo "# $outcomes" >&3
+}

@@ -1,0 +1,20 @@
+/* libFuzzer's entry. CTRSTAT_FUZZ names the target. */
+#include <err.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "targets.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    const char *name = getenv("CTRSTAT_FUZZ");
+    for (size_t i = 0; name && i < target_count; i++) {
+        if (strcmp(targets[i].name, name) == 0) {
+            target_feed(&targets[i], data, size);
+            return 0;
+        }
+    }
+    errx(2, "CTRSTAT_FUZZ names no target");
+}

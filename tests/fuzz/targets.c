@@ -1,0 +1,298 @@
+#include "targets.h"
+
+#include <err.h>
+#include <ftw.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/text.h"
+#include "base/words.h"
+#include "event/catalog_file.h"
+#include "event/derive.h"
+#include "explain/plan.h"
+#include "format/format.h"
+#include "format/saved.h"
+#include "job/layout.h"
+#include "result/gate.h"
+
+#define PMUS "/sys/bus/event_source/devices/"
+
+static char root[] = "/tmp/ctrstat-fuzz.XXXXXX";
+static FILE *sink;
+
+static void require(bool holds, const char *rule)
+{
+    if (holds)
+        return;
+    warnx("broken rule: %s", rule);
+    abort();
+}
+
+/* Writes a file of the made-up machine, and gives its whole path. */
+static const char *put_file(const char *name, const char *text, size_t size)
+{
+    static char path[256];
+    (void)snprintf(path, sizeof path, "%s%s", root, name);
+    FILE *file = fopen(path, "we");
+    for (char *slash = path + strlen(root); !file && (slash = strchr(slash + 1, '/'));) {
+        *slash = '\0';
+        mkdir(path, 0700);
+        *slash = '/';
+        file = fopen(path, "we");
+    }
+    if (!file || fwrite(text, 1, size, file) != size || fclose(file) != 0)
+        err(2, "%s", path);
+    return path;
+}
+
+static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk)
+{
+    (void)status, (void)type, (void)walk;
+    return remove(path);
+}
+
+static void remove_machine(void)
+{
+    nftw(root, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+}
+
+static void make_machine(void)
+{
+    static const char *const files[][2] = {
+        {"/proc/cpuinfo", "vendor_id : GenuineIntel\ncpu family : 6\nmodel : 63\n"},
+        {"/proc/sys/kernel/perf_event_paranoid", "-1"},
+        {"/sys/devices/system/cpu/online", "0-3"},
+        {PMUS "cpu/type", "4"},
+        {PMUS "cpu/format/event", "config:0-7"},
+        {PMUS "cpu/format/umask", "config:8-15"},
+        {PMUS "cpu/events/ticks", "event=0x3c"},
+        {PMUS "uncore_cbox_0/type", "11"},
+        {PMUS "uncore_cbox_0/cpumask", "0,2"},
+        {PMUS "uncore_cbox_0/format/event", "config:0-7"},
+        {PMUS "box/type", "12"},
+    };
+    if (!mkdtemp(root) || atexit(remove_machine) != 0 || !(sink = fopen("/dev/null", "we")))
+        err(2, "%s", root);
+    for (size_t i = 0; i < LENGTH(files); i++)
+        put_file(files[i][0], files[i][1], strlen(files[i][1]));
+}
+
+static bool is_explained(bool is_taken, const struct error *error)
+{
+    require(is_taken || *error->message, "a refusal has a message");
+    require(is_taken || !error->place.text || error->place.offset <= strlen(error->place.text),
+            "a caret stands inside the text");
+    return is_taken;
+}
+
+/* Reading the vendors' tables takes far longer than a parse, so many inputs share one machine. */
+static struct job *lasting_job(void)
+{
+    static struct arena arena;
+    static struct job job;
+    static const struct request request = {.dry_run = true};
+    static unsigned uses;
+    if (uses++ % 512 == 0) {
+        arena_free(&arena);
+        job = (struct job){.request = &request, .machine = {.arena = &arena, .root = root}};
+        job.catalog.machine = &job.machine;
+    }
+    job.events = (event_list){0};
+    job.warnings = (string_list){0};
+    return &job;
+}
+
+static bool plan_events(struct job *job, definition_list definitions, const char *text,
+                        struct error *error)
+{
+    struct arena *arena = job->machine.arena;
+    const struct resolver resolver = {&job->machine, &job->catalog, definitions,
+                                      .warnings = &job->warnings};
+    const struct plan_request wanted = {&job->events, &job->catalog,
+                                        .multiplex = (enum multiplex)(strlen(text) % 4)};
+    const struct page page = {.file = sink, .arena = arena};
+    struct spec_list specs = {0};
+    struct tally tally;
+    if (!derive_check(&resolver, error) ||
+        !spec_parse(arena, (struct place){"-e", arena_copy(arena, text), 0}, &specs, error) ||
+        !resolve_events(&resolver, &specs, &job->events, error))
+        return false;
+    /* Planning hundreds of events is slow, and is no parsing. */
+    if (job->events.count > 32)
+        return true;
+    if (!plan_make(arena, &wanted, &job->plan, error) || !layout_rows(job, &tally, error))
+        return false;
+    explain_plan_text(&page, job, NULL);
+    struct reading *snapshot = NEW(arena, struct reading, plan_snapshot_size(&job->plan));
+    for (size_t slot = 0; slot < plan_snapshot_size(&job->plan); slot++)
+        snapshot[slot] = (struct reading){slot * 7, 2, .running_ns = 1 + slot % 2};
+    tally_rows(&tally, NULL, snapshot, NEW(arena, struct row, tally.recipes.count));
+    return true;
+}
+
+static bool run_events(const char *text, size_t size)
+{
+    struct error error = {0};
+    (void)size;
+    return is_explained(plan_events(lasting_job(), (definition_list){0}, text, &error), &error);
+}
+
+static bool plan_definitions(struct job *job, definition_list definitions, struct error *error)
+{
+    return !definitions.count ||
+           plan_events(job, definitions, definitions.items[definitions.count - 1].name, error);
+}
+
+/* A line for each --define. */
+static bool run_formulas(const char *text, size_t size)
+{
+    struct error error = {0};
+    struct job *job = lasting_job();
+    const string_list lines = text_split(job->machine.arena, text, "\n");
+    definition_list definitions = {0};
+    bool is_taken = size > 0;
+    EACH (line, lines)
+        is_taken = is_taken && definition_parse(job->machine.arena, *line, &definitions, &error);
+    return size > 0 && is_explained(is_taken && plan_definitions(job, definitions, &error), &error);
+}
+
+static bool run_event_files(const char *text, size_t size)
+{
+    struct error error = {0};
+    struct job *job = lasting_job();
+    definition_list definitions = {0};
+    return is_explained(definitions_read(job->machine.arena, put_file("/input", text, size),
+                                         &definitions, &error) &&
+                            plan_definitions(job, definitions, &error),
+                        &error);
+}
+
+static bool run_cpus(const char *text, size_t size)
+{
+    SCOPED_ARENA arena = {0};
+    struct error error = {0};
+    struct cpuset set = {0};
+    struct cpuset again = {0};
+    (void)size;
+    if (!is_explained(cpuset_parse(&set, (struct place){"-C", text, 0}, NULL, &error), &error))
+        return false;
+    require(
+        cpuset_parse(&again, (struct place){"-C", cpuset_text(&set, &arena), 0}, NULL, &error) &&
+            memcmp(&set, &again, sizeof set) == 0,
+        "a CPU list reads back as itself");
+    return true;
+}
+
+/* A line for each of a PMU's files. */
+static bool run_sysfs(const char *text, size_t size)
+{
+    static const char *const names[] = {PMUS "box/format/a",      PMUS "box/format/b",
+                                        PMUS "box/events/e",      PMUS "box/events/e.scale",
+                                        PMUS "box/events/e.unit", PMUS "box/cpumask",
+                                        PMUS "box/type"};
+    SCOPED_ARENA arena = {0};
+    struct error error = {0};
+    static const struct request request = {.dry_run = true};
+    struct job job = {.request = &request, .machine = {.arena = &arena, .root = root}};
+    job.catalog.machine = &job.machine;
+    const char *end = text + size;
+    for (size_t i = 0; i < LENGTH(names); i++) {
+        const char *next = memchr(text, '\n', (size_t)(end - text));
+        put_file(names[i], text, (size_t)((next ? next : end) - text));
+        text = next ? next + 1 : end;
+    }
+    return is_explained(plan_events(&job, (definition_list){0}, "box/e/,box/a=3,b=1/", &error),
+                        &error);
+}
+
+static bool run_catalogs(const char *text, size_t size)
+{
+    SCOPED_ARENA arena = {0};
+    struct error error = {0};
+    table_list tables;
+    if (!is_explained(catalog_file_read(&arena, put_file("/input", text, size), &tables, &error),
+                      &error))
+        return false;
+    EACH (table, tables) {
+        EACH (event, *table_events(*table))
+            table_variants(*table, native_detail(*table, event));
+        table_decode(*table, 0x1d1);
+    }
+    require(catalog_write(tables, false, sink, &error), "a catalog that was read can be written");
+    return true;
+}
+
+static void show(const struct format *format, const struct saved *saved, struct arena *arena)
+{
+    struct stream stream = {0};
+    struct error error;
+    const struct page page = {sink, arena,
+                              .style = {.summary = true, .lists_runs = true, .separator = ","},
+                              .stream = &stream, .terminal = true};
+    struct report pair[] = {saved->reports.items[0],
+                            saved->reports.items[saved->reports.count - 1]};
+    for (size_t i = 0; i < saved->interval_count; i++) {
+        struct interval interval;
+        require(saved_interval(saved, i, arena, &interval, &error), "intervals were checked");
+        format_interval(format, &page, pair, &interval);
+    }
+    format->write(&page, pair);
+    arena_free(&stream.arena);
+    stream = (struct stream){0};
+
+    struct comparison comparison;
+    struct limit limit = {"faults=+1%", "faults", .percent = 1};
+    comparison_make(arena, (report_list){pair, 2, 2}, &comparison);
+    gate_apply(arena, &comparison, &(limit_list){&limit, 1, 1});
+    if (format->write_comparison)
+        format->write_comparison(&page, &comparison);
+    arena_free(&stream.arena);
+}
+
+static bool run_reports(const char *text, size_t size)
+{
+    static const struct format *const perfs[] = {&perf_table_format, &perf_csv_format,
+                                                 &perf_json_format};
+    SCOPED_ARENA arena = {0};
+    struct error error = {0};
+    struct saved saved;
+    const bool is_taken = saved_read(&saved, &arena, put_file("/input", text, size), &error);
+    for (size_t i = 0; is_taken && format_at(i); i++)
+        show(format_at(i), &saved, &arena);
+    for (size_t i = 0; is_taken && i < LENGTH(perfs); i++)
+        show(perfs[i], &saved, &arena);
+    saved_close(&saved);
+    return is_explained(is_taken, &error);
+}
+
+/* The commands of --compare, and the limits of a gate. */
+static bool run_words(const char *text, size_t size)
+{
+    SCOPED_ARENA arena = {0};
+    struct error error = {0};
+    struct limit limit;
+    (void)size;
+    const bool is_limit = is_explained(limit_parse(&arena, text, &limit, &error), &error);
+    return is_explained(words_split(&arena, (struct place){"", text, 0}, &error), &error) ||
+           is_limit;
+}
+
+const struct target targets[] = {
+    {"catalogs", run_catalogs}, {"cpus", run_cpus},         {"event-files", run_event_files},
+    {"events", run_events},     {"formulas", run_formulas}, {"reports", run_reports},
+    {"sysfs", run_sysfs},       {"words", run_words}};
+const size_t target_count = LENGTH(targets);
+
+bool target_feed(const struct target *target, const uint8_t *data, size_t size)
+{
+    if (!sink)
+        make_machine();
+    char *text = calloc(size + 1, 1);
+    if (!text)
+        err(2, "input");
+    const bool is_taken = target->run(size ? memcpy(text, data, size) : text, size);
+    free(text);
+    return is_taken;
+}

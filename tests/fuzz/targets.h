@@ -1,0 +1,18 @@
+/* One entry for each parser of ours, for libFuzzer and for replaying the corpus. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+struct target {
+    const char *name; /* also that of its folder in corpus/ */
+    /* text is the input with a zero byte after it. True if the parser took it. */
+    bool (*run)(const char *text, size_t size);
+};
+
+extern const struct target targets[];
+extern const size_t target_count;
+
+/* Aborts if what the parser made of the input breaks one of its own rules. */
+bool target_feed(const struct target *target, const uint8_t *data, size_t size);
