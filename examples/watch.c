@@ -44,7 +44,10 @@ int main(void)
 
     struct ctr_value writes;
     ctr_stop(set, &writes, 1);
-    printf("%" PRId64 " writes\n", writes.count);
+    if (writes.status == CTR_COUNTED)
+        printf("%" PRId64 " writes\n", writes.count);
+    else
+        fprintf(stderr, "%s\n", writes.reason);
     ctr_destroy(set);
-    return 0;
+    return writes.status != CTR_COUNTED;
 }

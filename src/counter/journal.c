@@ -7,6 +7,7 @@
 
 #include <errno.h>
 #include <sched.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/epoll.h>
@@ -78,13 +79,19 @@ static union perf_attr tracker(void)
     return attr;
 }
 
+/* A signal must wait, or it would make the child an orphan. */
 static void run_empty_child(void)
 {
+    sigset_t all;
+    sigset_t mask;
+    sigfillset(&all);
+    sigprocmask(SIG_SETMASK, &all, &mask);
     const pid_t child = fork();
     if (child == 0)
         _exit(0);
     if (child > 0)
         waitpid(child, NULL, 0);
+    sigprocmask(SIG_SETMASK, &mask, NULL);
 }
 
 /* Stable kernels may have the repair whatever their version, so only trying tells. */

@@ -296,6 +296,16 @@ int kit_open(struct kit *kit)
     return 0;
 }
 
+void kit_switch(struct kit *kit, bool on)
+{
+    (on ? window_open : window_close)(&kit->window, SWITCH_ALL);
+    /* The short ways of reading would not see that the kernel has refused. */
+    if (kit->group >= 0 && kit->counters.slots[0].verdict.reason) {
+        kit->group = -1;
+        kit->reader = NULL;
+    }
+}
+
 void kit_read(struct kit *kit)
 {
     static const struct verdict no_command = {STATUS_UNSUPPORTED,

@@ -64,6 +64,8 @@ int kit_check(const struct kit *kit);
 /* Opens the counters, stopped. Fails unless every value can be counted. */
 int kit_open(struct kit *kit);
 
+/* Starts or stops the counters. */
+void kit_switch(struct kit *kit, bool on);
 /* Reads every counter into now. */
 void kit_read(struct kit *kit);
 /* The count of an open lane that has a slot, or 0 if it can't be read. It is async-signal-safe. */

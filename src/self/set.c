@@ -206,7 +206,7 @@ int ctr_start(ctr_set *set)
     set->is_running = set->has_run = true;
     rotor_lock(&set->rotor);
     rotor_drive(&set->rotor, plan_rotates(&kit->job.plan) ? &kit->rotation : NULL);
-    window_open(&kit->window, SWITCH_ALL);
+    kit_switch(kit, true);
     rotor_unlock(&set->rotor);
     return 0;
 }
@@ -215,7 +215,7 @@ static int stop_counters(ctr_set *set)
 {
     alarm_stop(set);
     rotor_lock(&set->rotor);
-    window_close(&set->kit->window, SWITCH_ALL);
+    kit_switch(set->kit, false);
     rotor_drive(&set->rotor, NULL);
     rotor_unlock(&set->rotor);
     set->is_running = false;

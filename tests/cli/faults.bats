@@ -12,36 +12,32 @@ each_fault() {
     echo "# $count faults" >&3
 }
 
-# writes N: a watchpoint that must count N.
-writes() {
-    echo "mem:$(work address writes)/8:w:u/name=is_$1/"
-}
-
+# counts_each_fault WRITES ARG...
 counts_each_fault() {
     need user watchpoints
-    each_fault ctrstat --save out.json "$@"
+    WRITES=$1 each_fault ctrstat --save out.json "${@:2}"
 }
 
 @test "faults: a launch, with a group and a formula" {
-    counts_each_fault -e "{$(writes 20),faults},cycles" --define 'twice=faults*2' work writes 10 2
+    counts_each_fault 20 -e "{$(watchpoint),faults},cycles" --define 'twice=faults*2' work writes 10 2
 }
 
 @test "faults: intervals" {
-    counts_each_fault -I 60000 -i --csv -e "$(writes 10)" work writes 10
+    counts_each_fault 10 -I 60000 -i --csv -e "$(watchpoint)" work writes 10
 }
 
 @test "faults: a breakdown" {
-    counts_each_fault --per-process -e "$(writes 20)" work writes 10 2
+    counts_each_fault 20 --per-process -e "$(watchpoint)" work writes 10 2
 }
 
 @test "faults: a comparison in passes" {
-    counts_each_fault --compare -r 2 --multiplex passes -e "$(repeated 5 "$(writes 10)")" \
+    counts_each_fault 10 --compare -r 2 --multiplex passes -e "$(repeated 5 "$(watchpoint)")" \
         'work writes 10' 'work writes 5 2'
 }
 
 @test "faults: attached" {
     start sleep 600
-    counts_each_fault -p "${started[0]}" --per-thread -x, -e "$(writes 0)" true
+    counts_each_fault 0 -p "${started[0]}" --per-thread -x, -e "$(watchpoint)" true
 }
 
 @test "faults: the library" {

@@ -2,8 +2,8 @@
 
 Runs a faulty program with every STEPth of its allocations and system calls failing in turn, and
 prints how many that was. A run may fail, with a message. It may not crash, hang, leak, leave a
-process or a file behind, leave half of out.json, or call a wrong number counted: each event named
-is_N must count N in every run. A program that writes no JSON must print what it does without faults.
+process or a file behind, leave half of out.json, or call a wrong number counted: each watchpoint
+must count $WRITES in every run. A program that writes no JSON must print what it does without faults.
 """
 
 import ctypes
@@ -22,12 +22,12 @@ def rows_of(document):
     if "reports" in document:
         return [row for report in document["reports"] for row in rows_of(report)]
     whole = document.get("total", document)["counts"]
-    return [row for row in whole if row["event"].startswith("is_")]
+    return [row for row in whole if row["event"].startswith("mem:")]
 
 
 def check_report():
     for row in rows_of(json.loads(REPORT.read_text())):
-        wanted = int(row["event"].split("_")[1])
+        wanted = int(os.environ["WRITES"])
         assert row["status"] != "counted" or row["value"] == wanted, f"wrong count: {row}"
         assert row["status"] != "partial" or row["value"] <= wanted, f"no lower bound: {row}"
 
