@@ -81,7 +81,17 @@ void json_write(const struct page *page, json_t *document)
 /* Releases value. The text is the caller's to free, and NULL has failed the page. */
 static char *indented(const struct page *page, json_t *value, size_t flags)
 {
-    char *text = value ? json_dumps(value, flags | JSON_INDENT(2) | EVERY_DUMP) : NULL;
+    char *text = NULL;
+    size_t length = 0;
+    /* Not json_dumps(): jansson carries on when memory runs out in the middle of a key. */
+    FILE *file = value ? open_memstream(&text, &length) : NULL;
+    bool is_whole =
+        file && json_dumpf(value, file, flags | JSON_INDENT(2) | EVERY_DUMP) == 0 && !ferror(file);
+    is_whole = file && fclose(file) == 0 && is_whole;
+    if (!is_whole) {
+        free(text);
+        text = NULL;
+    }
     page->arena->failed |= !text;
     json_decref(value);
     return text;

@@ -1,5 +1,8 @@
 #include "run/losses.h"
 
+#include <sys/param.h>
+#include <time.h>
+
 static uint64_t time_seen(const struct plan *plan, const struct reading *snapshot)
 {
     uint64_t longest = 0;
@@ -37,6 +40,9 @@ static const char *find_escape(const struct plan *plan, const struct target *tar
     const uint64_t used = target->user_ns + target->system_ns;
     const uint64_t slack = 20 * (uint64_t)NS_PER_MS;
     if (!plan->request.inherit || has_paused || seen == 0 || used <= 2 * seen + slack)
+        return NULL;
+    /* How long our own start took tells whether this is a machine, or an emulator, that is slow. */
+    if (used <= 2 * seen + MIN(10 * slack, slack + 2 * (uint64_t)clock() * 1000))
         return NULL;
     return arena_printf(target->arena,
                         "a lower bound: the counters saw %.0f of the %.0f ms of CPU time used. The "

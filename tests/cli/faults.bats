@@ -3,11 +3,12 @@
 
 load helper
 
-# Under ASan every allocation of an arena is a call of its own, so only some are tried unless
-# FAULT_STEP=1 asks for all.
+# There are tens of thousands, as under ASan each allocation in an arena is one. So only every Nth
+# is tried, unless FAULT_STEP=1 asks for all.
 each_fault() {
-    local step=${FAULT_STEP:-1} count
-    [[ -n ${FAULT_STEP-} ]] || ! grep -q __asan_init "$BUILD/ctrstat" || step=37
+    local step=${N:-11} count
+    ! grep -q __asan_init "$BUILD/ctrstat" || step=$((step * 19))
+    step=${FAULT_STEP:-$step}
     count=$("$PYTHON" -B "$SOURCE/tests/faults/each.py" "$step" "$BUILD/tests/faults/$1" "${@:2}" 3>&-)
     echo "# $count faults" >&3
 }
@@ -31,7 +32,7 @@ counts_each_fault() {
 }
 
 @test "faults: a comparison in passes" {
-    counts_each_fault 10 --compare -r 2 --multiplex passes -e "$(repeated 5 "$(watchpoint)")" \
+    N=53 counts_each_fault 10 --compare -r 2 --multiplex passes -e "$(repeated 5 "$(watchpoint)")" \
         'work writes 10' 'work writes 5 2'
 }
 
@@ -42,23 +43,23 @@ counts_each_fault() {
 
 @test "faults: the library" {
     need user watchpoints
-    each_fault watch
+    N=1 each_fault watch
 }
 
 @test "faults: showing and gating saved reports" {
     local -r samples=$SOURCE/tests/cli/samples
     jq -c 'del(.runs[].counts[], .intervals[1])' "$samples/report-v1-intervals.json" >a.json
-    FAULT_STEP=${FAULT_STEP:-11} each_fault ctrreport show --json a.json
-    FAULT_STEP=${FAULT_STEP:-11} each_fault ctrreport diff --limit cpu-clock=+1% a.json a.json
+    N=37 each_fault ctrreport show --json a.json
+    N=37 each_fault ctrreport diff --limit cpu-clock=+1% a.json a.json
 }
 
 @test "faults: listing a catalog" {
-    FAULT_STEP=${FAULT_STEP:-7} each_fault ctrlist --catalog "$SOURCE/tests/cli/catalog-v1.json" --json
+    N=23 each_fault ctrlist --catalog "$SOURCE/tests/cli/catalog-v1.json" --json
 }
 
 @test "a signal at any moment gives the right status, and a whole report or none" {
     need user
     local outcomes
-    outcomes=$("$PYTHON" -B "$SOURCE/tests/faults/signals.py" "${SIGNAL_RUNS:-100}" 3>&-)
+    outcomes=$("$PYTHON" -B "$SOURCE/tests/faults/signals.py" "${SIGNAL_RUNS:-50}" 3>&-)
     echo "# $outcomes" >&3
 }

@@ -6,6 +6,14 @@
 #include "targets.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+void *__wrap_dlopen(const char *name, int flags);
+
+/* Each unknown name would be sought in all of libpfm4's tables. A small catalog stands in. */
+void *__wrap_dlopen(const char *name, int flags)
+{
+    (void)name, (void)flags;
+    return NULL;
+}
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

@@ -2,7 +2,7 @@
 EXTRA_PROGRAMS += tests/fuzz/fuzz
 tests_fuzz_fuzz_SOURCES = tests/fuzz/fuzz.c tests/fuzz/targets.c tests/fuzz/targets.h
 tests_fuzz_fuzz_LDADD = libcore.a $(JANSSON_LIBS)
-tests_fuzz_fuzz_LDFLAGS = -Xcompiler -fsanitize=fuzzer
+tests_fuzz_fuzz_LDFLAGS = -Xcompiler -fsanitize=fuzzer -Wl,--wrap=dlopen
 
 .PHONY: fuzz
 fuzz:

@@ -72,6 +72,11 @@ static void make_machine(void)
         {PMUS "uncore_cbox_0/cpumask", "0,2"},
         {PMUS "uncore_cbox_0/format/event", "config:0-7"},
         {PMUS "box/type", "12"},
+        {"/catalog",
+         "{\"format\": \"ctrstat-catalog\", \"version\": 1, \"tables\": [{\"name\": \"hsw_ep\","
+         "\"vendor\": \"intel\", \"core\": true, \"family\": \"cpu\", \"general_counters\": 4,"
+         "\"events\": [{\"name\": \"LOADS\", \"code\": \"0xd1\", \"config\": null, \"umasks\": ["
+         "{\"name\": \"NEAR\", \"code\": \"0x1\", \"config\": [\"0x1d1\"]}]}]}]}"},
     };
     if (!mkdtemp(root) || atexit(remove_machine) != 0 || !(sink = fopen("/dev/null", "we")))
         err(2, "%s", root);
@@ -98,6 +103,10 @@ static struct job *lasting_job(void)
         arena_free(&arena);
         job = (struct job){.request = &request, .machine = {.arena = &arena, .root = root}};
         job.catalog.machine = &job.machine;
+        table_list tables;
+        struct error error;
+        require(catalog_read(&job.catalog, arena_printf(&arena, "%s/catalog", root), &tables, &error),
+                "the catalog is valid");
     }
     job.events = (event_list){0};
     job.warnings = (string_list){0};
