@@ -130,7 +130,6 @@ libcore_a_SOURCES = \
 	src/format/imbalance.c \
 	src/format/imbalance.h \
 	src/format/json.c \
-	src/format/json.h \
 	src/format/jsonkit.c \
 	src/format/jsonkit.h \
 	src/format/markdown.c \

@@ -1,6 +1,4 @@
 /* The report as one JSON document; docs/schema/report.schema.json describes it. */
-#include "format/json.h"
-
 #include "format/escape.h"
 #include "format/format.h"
 #include "format/jsonkit.h"
@@ -141,7 +139,7 @@ static json_t *metrics_json(struct arena *arena, const row_list *rows, const met
     return sink.array;
 }
 
-/* counts is the report's own array, which a lone run shares: a breakdown's can be large. */
+/* counts is the gap for the report's own rows, which a lone run shares; or NULL. */
 static json_t *run_json(struct arena *arena, const struct report *report, const struct run *run,
                         json_t *counts)
 {
@@ -273,13 +271,6 @@ static json_t *with_results(struct arena *arena, const struct report *report, js
     json_put(&document, "runs", runs);
     json_put(&document, "warnings", json_texts(arena, &report->warnings));
     return document;
-}
-
-json_t *json_report(struct arena *arena, const struct report *report)
-{
-    return with_results(arena, report, heading_json(arena, report),
-                        rows_json(arena, &report->counts),
-                        metrics_json(arena, &report->counts, &report->metrics));
 }
 
 static void fill_gap(struct json_sink *sink, int gap, const void *context)

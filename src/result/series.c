@@ -16,7 +16,8 @@ void series_open(struct series *series, struct arena *arena, const struct tally 
         .slots = slots,
         .before = NEW(arena, struct reading, slots),
         .estimates = NEW(arena, struct estimates, slots),
-        .interval = {.counts = {.items = NEW(arena, struct row, tally->recipes.count), .count = tally->recipes.count},
+        .interval = {.counts = {.items = NEW(arena, struct row, tally->recipes.count),
+                                .count = tally->recipes.count},
                      .metrics.items = NEW(arena, struct metric, tally->ratios.count)}};
 }
 

@@ -226,3 +226,13 @@ example_is_exact() {
         refused "regions.*can't be used with" --regions "$other"
     done
 }
+
+@test "a saved report shows its regions as the run did" {
+    need user watchpoints
+    build_against_library example "$SOURCE/examples/regions.c"
+    for format in table json csv; do
+        ctrstat --regions -r 2 --format "$format" -o live --save saved.json -e task-clock ./example
+        says step live
+        ctrreport show --format "$format" saved.json | diff live -
+    done
+}

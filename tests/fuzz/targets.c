@@ -105,8 +105,9 @@ static struct job *lasting_job(void)
         job.catalog.machine = &job.machine;
         table_list tables;
         struct error error;
-        require(catalog_read(&job.catalog, arena_printf(&arena, "%s/catalog", root), &tables, &error),
-                "the catalog is valid");
+        require(
+            catalog_read(&job.catalog, arena_printf(&arena, "%s/catalog", root), &tables, &error),
+            "the catalog is valid");
     }
     job.events = (event_list){0};
     job.warnings = (string_list){0};
