@@ -121,8 +121,11 @@ libcore_a_SOURCES = \
 	src/format/html/parts.h \
 	src/format/html/plot.c \
 	src/format/html/plot.h \
+	src/format/html/ranks.c \
 	src/format/html/runs.c \
 	src/format/html/scopes.c \
+	src/format/html/split.c \
+	src/format/html/split.h \
 	src/format/html/style.c \
 	src/format/html/style.h \
 	src/format/html/tasks.c \

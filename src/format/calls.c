@@ -127,23 +127,20 @@ static void add_ratio(const struct page *page, struct columns *columns, const st
 }
 
 /* The calls have a column only where the passes differed in them. */
-static void write_region(const struct page *page, const struct line *first, const struct line *end,
-                         string_list *notes)
+static struct call_block make_block(const struct page *page, const struct line *first,
+                                    const struct line *end, string_list *notes)
 {
     struct arena *arena = page->arena;
     const struct calls *calls = first->row->calls;
     bool differ = false;
     for (const struct line *line = first; line < end; line++)
         differ |= line->row->calls->finished != calls->finished;
-    page_printf(page, "\n Region ");
-    page_cell(page, INK_STRONG, 0,
-              escape(arena, first->row->scope.values[SCOPE_REGION].text, ESCAPE_CONTROLS));
-    if (!differ)
-        page_printf(page, ": %s call%s", count_text(arena, calls->finished),
-                    calls->finished == 1 ? "" : "s");
+    const char *count = differ
+                            ? ""
+                            : arena_printf(arena, "%s call%s", count_text(arena, calls->finished),
+                                           calls->finished == 1 ? "" : "s");
     if (!differ && calls->open > 0)
-        page_printf(page, ", and %s left open", count_text(arena, calls->open));
-    page_printf(page, "\n");
+        count = arena_printf(arena, "%s, and %s left open", count, count_text(arena, calls->open));
 
     struct columns columns = {.alignment = "lrrrrrr"};
     for (size_t i = 0; i < LENGTH(headings); i++)
@@ -154,15 +151,17 @@ static void write_region(const struct page *page, const struct line *first, cons
         if (line->beside)
             add_ratio(page, &columns, line->beside);
     }
-    columns_write(page, &columns);
+    return (struct call_block){first->row->scope.values[SCOPE_REGION].text, count, columns};
 }
 
-void calls_write(const struct page *page, const struct report *report, string_list *notes)
+call_block_list calls_blocks(const struct page *page, const struct report *report,
+                             string_list *notes)
 {
+    call_block_list blocks = {0};
     struct line *lines =
         has_regions(report) ? NEW(page->arena, struct line, report->counts.count) : NULL;
     if (!lines)
-        return;
+        return blocks;
     EACH (metric, report->metrics)
         lines[metric->row].beside = metric;
     size_t count = 0;
@@ -173,6 +172,18 @@ void calls_write(const struct page *page, const struct report *report, string_li
     for (size_t first = 0, end = 0; first < count; first = end) {
         while (end < count && !scope_compare(&lines[first].row->scope, &lines[end].row->scope))
             end++;
-        write_region(page, lines + first, lines + end, notes);
+        APPEND(page->arena, blocks, make_block(page, lines + first, lines + end, notes));
+    }
+    return blocks;
+}
+
+void calls_write(const struct page *page, const struct report *report, string_list *notes)
+{
+    const call_block_list blocks = calls_blocks(page, report, notes);
+    EACH (block, blocks) {
+        page_printf(page, "\n Region ");
+        page_cell(page, INK_STRONG, 0, escape(page->arena, block->region, ESCAPE_CONTROLS));
+        page_printf(page, "%s%s\n", *block->calls ? ": " : "", block->calls);
+        columns_write(page, &block->columns);
     }
 }

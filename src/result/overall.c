@@ -1,5 +1,9 @@
 #include "result/overall.h"
 
+#include <string.h>
+
+#include "base/text.h"
+
 struct row overall_row(const row_list *event)
 {
     const struct row *first = event->items;
@@ -22,4 +26,17 @@ struct row overall_row(const row_list *event)
     if (measured && overall_is_mean(first))
         whole.value /= measured;
     return whole;
+}
+
+bool overall_find(const row_list *rows, const struct row *subject, struct row *found)
+{
+    for (size_t next = 0; next < rows->count;) {
+        const row_list event = rows_next_event(rows, &next);
+        if (same_word(event.items->event, subject->event) &&
+            strcmp(event.items->unit, subject->unit) == 0) {
+            *found = overall_row(&event);
+            return true;
+        }
+    }
+    return false;
 }

@@ -17,3 +17,5 @@ static inline bool overall_is_given(const row_list *event)
 
 /* The sum or the mean of the rows that have a value. It is partial if some have none. */
 struct row overall_row(const row_list *event);
+/* The same for the first event of rows with the subject's name and unit; false if there is none. */
+bool overall_find(const row_list *rows, const struct row *subject, struct row *found);

@@ -76,9 +76,7 @@ static void write_chart(const struct page *page, const struct comparison *compar
     }
     if (!arena->failed)
         html_table(page, "Changes", &columns, lines.items);
-    if (count > MOST_DRAWN)
-        page_printf(page, "<p class=guide>Only the first %d of %zu changes are drawn.</p>\n",
-                    MOST_DRAWN, count);
+    html_tell_of_limit(page, MOST_DRAWN, count, "change");
 }
 
 void html_changes(const struct page *page, const struct comparison *comparison)

@@ -58,6 +58,8 @@ static void write_report(const struct page *page, const struct report *report)
     if (page->stream->state)
         html_timeline(page, page->stream->state);
     html_runs(page, report, 1);
+    html_ranks(page, report);
+    html_regions(page, report);
     html_boxes(page, report);
     html_tasks(page, report);
     html_scopes(page, report);
@@ -101,6 +103,7 @@ static void write_comparison(const struct page *page, const struct comparison *c
 
 const struct format html_format = {.name = "html",
                                    .names_machine = true,
+                                   .is_one_piece = true,
                                    .write = write_report,
                                    .write_interval = keep_interval,
                                    .write_comparison = write_comparison};

@@ -42,6 +42,13 @@ const char *html_many(const struct page *page, uint64_t count, const char *noun)
                                                                   : "s");
 }
 
+void html_tell_of_limit(const struct page *page, size_t shown, size_t all, const char *noun)
+{
+    if (all > shown)
+        page_printf(page, "<p class=guide>Only the first %zu of %s are drawn.</p>\n", shown,
+                    html_many(page, all, noun));
+}
+
 /* The policy has the browser itself refuse scripts and every fetch. */
 void html_begin(const struct page *page, const char *kind, const char *title)
 {
@@ -63,6 +70,8 @@ void html_end(const struct page *page)
 
 void section_open(struct section *section)
 {
+    page_printf(section->page, "%s", section->is_in_charts ? "</div>\n" : "");
+    section->is_in_charts = false;
     if (section->is_open)
         return;
     section->is_open = true;
@@ -72,11 +81,21 @@ void section_open(struct section *section)
         page_printf(section->page, "<p class=guide>%s</p>\n", section->guide);
 }
 
+void section_open_charts(struct section *section)
+{
+    if (section->is_in_charts)
+        return;
+    section_open(section);
+    page_printf(section->page, "<div class=charts>\n");
+    section->is_in_charts = true;
+}
+
 void section_close(struct section *section)
 {
     const struct page *page = section->page;
     if (!section->is_open)
         return;
+    section_open(section);
     for (size_t i = 0; i < section->notes.count; i++)
         page_printf(page, "<p class=note>[%zu] %s</p>\n", i + 1,
                     html_text(page, section->notes.items[i]));

@@ -11,6 +11,9 @@ const char *html_textf(const struct page *page, const char *format, ...)
 /* "1,234 runs" */
 const char *html_many(const struct page *page, uint64_t count, const char *noun);
 
+/* Says so if only the first of them were shown. */
+void html_tell_of_limit(const struct page *page, size_t shown, size_t all, const char *noun);
+
 void html_begin(const struct page *page, const char *kind, const char *title);
 void html_end(const struct page *page);
 
@@ -20,10 +23,12 @@ struct section {
     const char *id, *heading;
     const char *guide; /* markup that says how to read it, or NULL */
     string_list notes;
-    bool is_open;
+    bool is_open, is_in_charts;
 };
 
+/* Call one before each piece of content: charts stand side by side, and the rest does not. */
 void section_open(struct section *section);
+void section_open_charts(struct section *section);
 void section_close(struct section *section);
 
 /* What a line of a table has beside its cells. */

@@ -14,6 +14,8 @@ void html_boxes(const struct page *page, const struct report *report);
 /* Whether html_boxes() has a map of that event. */
 bool html_boxes_show(const row_list *event);
 void html_tasks(const struct page *page, const struct report *report);
-/* Events that are split in any other way: by CPU, socket, cgroup, rank or region. */
+/* Events that are split in any other way: by CPU, socket, cgroup and the like. */
 void html_scopes(const struct page *page, const struct report *report);
+void html_regions(const struct page *page, const struct report *report);
+void html_ranks(const struct page *page, const struct report *report);
 void html_changes(const struct page *page, const struct comparison *comparison);

@@ -1,5 +1,4 @@
 /* The page's charts of how repeats differed, in the order that they ran. */
-#include <strings.h>
 #include <sys/param.h>
 
 #include "format/grid.h"
@@ -24,31 +23,19 @@ struct sample {
     enum status status;
 };
 
-/* A run in passes has only some of the events. */
-static bool find_row(const struct run *run, const struct row *subject, bool is_elapsed,
-                     struct row *found)
-{
-    *found = (struct row){.value = run->elapsed_ns};
-    for (size_t next = 0; !is_elapsed && next < run->counts.count;) {
-        const row_list event = rows_next_event(&run->counts, &next);
-        if (strcasecmp(event.items->event, subject->event) == 0) {
-            *found = overall_row(&event);
-            return status_has_value(found->verdict.status) &&
-                   strcasecmp(found->unit, subject->unit) == 0;
-        }
-    }
-    return is_elapsed;
-}
-
 static struct sample gather(struct arena *arena, const struct report *report,
                             const struct row *subject, bool is_elapsed)
 {
     struct sample sample = {0};
     ARRAY(amount) kept = {0};
+    if (report_is_merged(report))
+        return sample;
     EACH (run, report->runs) {
-        struct row row;
+        struct row row = {.value = run->elapsed_ns};
         sample.repeats = MAX(sample.repeats, run->repeat + 1);
-        if (!find_row(run, subject, is_elapsed, &row))
+        /* A run in passes has only some of the events. */
+        if (!is_elapsed &&
+            !(overall_find(&run->counts, subject, &row) && status_has_value(row.verdict.status)))
             continue;
         APPEND(arena, sample.dots, (struct dot){row.value, run->repeat, run->is_left_out});
         if (!run->is_left_out) {
@@ -195,11 +182,12 @@ void html_runs(const struct page *page, const struct report *reports, size_t cou
             "mean, and the band and ± its 95% confidence interval. The axes need not start at 0."};
     size_t charts = 0;
     for (size_t i = 0; i < count; i++)
-        if (reports[i].repeats > 1 && reports[i].runs.count > 1)
+        if (reports[i].repeats && reports[i].runs.count > (size_t)reports[i].passes &&
+            !report_is_merged(&reports[i]))
             section_open(&section);
     if (!section.is_open)
         return;
-    page_printf(page, "<div class=charts>\n");
+    section_open_charts(&section);
     for (size_t next = 0; next < rows->count;) {
         const row_list event = rows_next_event(rows, &next);
         const struct row whole = overall_row(&event);
@@ -208,9 +196,7 @@ void html_runs(const struct page *page, const struct report *reports, size_t cou
     }
     if (!reports->simulator.name)
         write_chart(page, reports, count, &(struct row){.event = "elapsed", .unit = "ns"}, true);
-    page_printf(page, "</div>\n");
-    if (charts > MOST_CHARTS)
-        page_printf(page, "<p class=guide>Only the first %d of %zu events are drawn.</p>\n",
-                    MOST_CHARTS, charts);
+    section_open(&section);
+    html_tell_of_limit(page, MOST_CHARTS, charts, "event");
     section_close(&section);
 }

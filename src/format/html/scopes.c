@@ -1,254 +1,18 @@
-/* The page's charts of how an event is shared among CPUs, sockets, cgroups, ranks or regions. */
-#include <stdlib.h>
-#include <sys/param.h>
-
-#include "format/grid.h"
+/* The page's sections on events that are split by place, and by region. */
+#include "format/calls.h"
 #include "format/html/parts.h"
 #include "format/html/plot.h"
-#include "format/number.h"
+#include "format/html/split.h"
 #include "result/balance.h"
 #include "result/overall.h"
 
-enum { MOST_BARS = 16, MOST_COLUMNS = 256, MOST_LISTED = 128 };
+enum { MOST_OPEN_REGIONS = 8, MOST_REGIONS = 256 };
 
-/* One event's rows. */
-struct split {
-    struct section *section;
-    row_list rows;
-    const struct metric *const *beside; /* for each, or NULL */
-    enum scope_key key;
-    const struct row *least, *most; /* of those with a value */
-    struct balance balance;
-    struct axis axis;
-};
-
-/* The key that tells the rows apart, or SCOPE_KEYS. */
-static enum scope_key key_of(const struct scope *scope)
+static void write_splits(struct section *section, const struct report *report, bool of_regions)
 {
-    enum scope_key found = SCOPE_KEYS;
-    for (enum scope_key key = 0; key < SCOPE_KEYS; key++)
-        if (scope_has(scope, key))
-            found = key;
-    return found;
-}
-
-static const char *noun_of(enum scope_key key)
-{
-    return key == SCOPE_CPU    ? "CPU"
-           : key == SCOPE_TID  ? "thread"
-           : key == SCOPE_PID  ? "process"
-           : key == SCOPE_COMM ? "command"
-                               : scope_columns[key].name;
-}
-
-static double place_of(const struct split *self, amount value)
-{
-    return axis_place(&self->axis, plot_value(self->rows.items, value));
-}
-
-static void survey(struct split *self)
-{
-    struct extent extent = {0};
-    EACH (row, self->rows) {
-        if (!status_has_value(row->verdict.status))
-            continue;
-        balance_add(&self->balance, row);
-        extent_add(&extent, plot_value(row, row->value));
-        self->least = self->least && self->least->value <= row->value ? self->least : row;
-        self->most = self->most && self->most->value >= row->value ? self->most : row;
-    }
-    self->axis = axis_from_zero(extent, plot_finest(self->rows.items));
-}
-
-static const char *extreme_text(struct arena *arena, const struct row *row)
-{
-    return arena_printf(arena, "%s (%s)", grid_figure(arena, row, row->value),
-                        grid_scope(arena, &row->scope));
-}
-
-/* Regions are different work, and may nest, so nothing is expected of their balance. */
-static const char *caption_text(const struct split *self)
-{
-    const struct page *page = self->section->page;
-    struct arena *arena = page->arena;
-    const size_t missing = self->rows.count - self->balance.boxes;
-    const char *text = html_many(page, self->rows.count, noun_of(self->key));
-    struct verdict verdict;
-    const amount imbalance = balance_imbalance(&self->balance, &verdict);
-    if (missing)
-        text = arena_printf(arena, "%s, of which %zu with no value", text, missing);
-    if (self->key == SCOPE_REGION || self->balance.boxes < 2)
-        return text;
-    text =
-        arena_printf(arena, "%s: min %s, mean %s, max %s", text, extreme_text(arena, self->least),
-                     grid_figure(arena, self->most, self->balance.sum / self->balance.boxes),
-                     extreme_text(arena, self->most));
-    return status_has_value(verdict.status)
-               ? arena_printf(arena, "%s; imbalance %s%s%%", text,
-                              missing || verdict.status != STATUS_COUNTED ? "~" : "",
-                              number_grouped(arena, imbalance, 1))
-               : text;
-}
-
-static void add_line(const struct split *self, struct columns *columns, const struct row *row)
-{
-    const struct page *page = self->section->page;
-    struct arena *arena = page->arena;
-    struct row bare = *row;
-    bare.event = "";
-    const struct grid_words words =
-        grid_words(arena, &bare, self->beside[row - self->rows.items], 0, &self->section->notes);
-    const bool is_plain = row->verdict.status == STATUS_COUNTED;
-    columns_add(page, columns, INK_PLAIN, grid_scope(arena, &row->scope));
-    columns_add(page, columns, is_plain ? INK_PLAIN : INK_CAUTION,
-                arena_printf(arena, "%s %s %s", words.value, words.unit, words.margin));
-    columns_add(page, columns, is_plain ? INK_FAINT : INK_CAUTION,
-                arena_printf(arena, "%s %s %s%s", words.ratio, words.ratio_unit, words.status,
-                             words.event));
-}
-
-static struct columns begin_columns(const struct split *self)
-{
-    struct columns columns = {.alignment = "lrl"};
-    columns_add(self->section->page, &columns, INK_PLAIN, noun_of(self->key));
-    columns_add(self->section->page, &columns, INK_PLAIN, "value");
-    columns_add(self->section->page, &columns, INK_PLAIN, "");
-    return columns;
-}
-
-static void write_bars(const struct split *self)
-{
-    const struct page *page = self->section->page;
-    const tick_list ticks = axis_ticks(page->arena, &self->axis);
-    struct columns columns = begin_columns(self);
-    struct trimming lines[MOST_BARS + 1] = {
-        {0, track_heading(page, &ticks, plot_unit(self->rows.items))}};
-    EACH (row, self->rows) {
-        add_line(self, &columns, row);
-        lines[row - self->rows.items + 1].picture = track_picture(
-            page, &ticks,
-            !status_has_value(row->verdict.status)
-                ? track_bar(page, "gap", 0, 100)
-                : track_bar(page, row->verdict.status == STATUS_COUNTED ? "data" : "hollow",
-                            place_of(self, 0), place_of(self, row->value)));
-    }
-    html_table(page, self->rows.items->event, &columns, lines);
-}
-
-/* Neighbours that share a column: solid up to the least of them, and pale up to the greatest. */
-static void write_column(const struct split *self, size_t first, size_t end)
-{
-    const struct page *page = self->section->page;
-    const double width = 100 / (double)self->rows.count;
-    const double gutter = self->rows.count > MOST_COLUMNS / 2 ? 0 : width / 10;
-    const double left = width * (double)first + gutter;
-    const double right = width * (double)end - gutter;
-    struct extent extent = {0};
-    bool is_inexact = false;
-    for (const struct row *row = self->rows.items + first; row < self->rows.items + end; row++)
-        if (status_has_value(row->verdict.status)) {
-            extent_add(&extent, row->value);
-            is_inexact |= row->verdict.status != STATUS_COUNTED;
-        }
-    if (extent.count < end - first)
-        plot_box(page, "gap", left, right, 0, 100);
-    if (is_inexact)
-        plot_box(page, "inexact", left, right, 102, 105);
-    if (extent.count)
-        plot_box(page, "column", left, right, place_of(self, 0), place_of(self, extent.least));
-    if (extent.most > extent.least)
-        plot_box(page, "reach", left, right, place_of(self, extent.least),
-                 place_of(self, extent.most));
-}
-
-static void write_columns(const struct split *self, const char *caption)
-{
-    const struct page *page = self->section->page;
-    struct arena *arena = page->arena;
-    const size_t count = self->rows.count;
-    const size_t group = howmany(count, MOST_COLUMNS);
-    struct plot plot = {arena_printf(arena, "%s in %s", self->rows.items->event, caption),
-                        group > 1 ? arena_printf(arena, "%s, %zu to a column: least to greatest",
-                                                 noun_of(self->key), group)
-                                  : noun_of(self->key),
-                        plot_unit(self->rows.items), .y_ticks = axis_ticks(arena, &self->axis)};
-    for (size_t i = 0; !scope_columns[self->key].is_text && i <= 4; i++) {
-        const size_t index = MIN(count * i / 4, count - 1);
-        APPEND(arena, plot.x_ticks,
-               (struct axis_tick){
-                   100 * ((double)index + 0.5) / (double)count,
-                   number_exact(arena, self->rows.items[index].scope.values[self->key].number),
-                   false});
-    }
-    plot_begin(page, &plot);
-    for (size_t first = 0; first < count; first += group)
-        write_column(self, first, MIN(first + group, count));
-    plot_level(page, "mean", 0, 100, place_of(self, self->balance.sum / self->balance.boxes));
-    plot_end(page);
-}
-
-/* Those with no value come first, since they may be the largest of all. */
-static int largest_first(const void *first, const void *second)
-{
-    const struct row *a = *(const struct row *const *)first;
-    const struct row *b = *(const struct row *const *)second;
-    const int order = status_has_value(a->verdict.status) - status_has_value(b->verdict.status);
-    return order                  ? order
-           : a->value != b->value ? (a->value < b->value ? 1 : -1)
-                                  : (a > b) - (a < b);
-}
-
-static void write_list(const struct split *self)
-{
-    const struct page *page = self->section->page;
-    struct columns columns = begin_columns(self);
-    ARRAY(const struct row *) sorted = {0};
-    EACH (row, self->rows)
-        APPEND(page->arena, sorted, row);
-    if (!sorted.count)
-        return;
-    qsort(sorted.items, sorted.count, sizeof(const struct row *), largest_first);
-    for (size_t i = 0; i < MIN(sorted.count, MOST_LISTED); i++)
-        add_line(self, &columns, sorted.items[i]);
-    if (sorted.count > MOST_LISTED)
-        page_printf(page, "<details><summary>The %d largest</summary>\n", MOST_LISTED);
-    else
-        page_printf(page, "<details><summary>All, from the largest</summary>\n");
-    html_table(page, self->rows.items->event, &columns, NULL);
-    page_printf(page, "</details>\n");
-}
-
-static void write_split(struct split *self)
-{
-    struct section *section = self->section;
-    const struct page *page = section->page;
-    survey(self);
-    if (!self->least || !self->most)
-        return;
-    if (!section->is_open) {
-        section->heading = arena_printf(page->arena, "By %s", noun_of(self->key));
-        if (self->key != SCOPE_REGION)
-            section->guide = "Imbalance is how far the greatest is above the mean. Hatching marks "
-                             "what was not measured.";
-        section_open(section);
-        page_printf(page, "<div class=charts>\n");
-    }
-    const char *caption = caption_text(self);
-    figure_begin(page, "", self->rows.items->event, caption);
-    if (self->rows.count <= MOST_BARS) {
-        write_bars(self);
-    } else {
-        write_columns(self, caption);
-        write_list(self);
-    }
-    figure_end(page);
-}
-
-void html_scopes(const struct page *page, const struct report *report)
-{
+    struct arena *arena = section->page->arena;
     const row_list *rows = &report->counts;
-    const struct metric **beside = NEW(page->arena, const struct metric *, rows->count);
-    struct section section = {page, .id = "scopes"};
+    const struct metric **beside = NEW(arena, const struct metric *, rows->count);
     if (!beside)
         return;
     EACH (metric, report->metrics)
@@ -260,11 +24,40 @@ void html_scopes(const struct page *page, const struct report *report)
             continue;
         if (overall_is_given(&event))
             event = (row_list){.items = event.items + 1, .count = event.count - 1};
-        const enum scope_key key = key_of(&event.items->scope);
-        if (key != SCOPE_KEYS)
-            write_split(
-                &(struct split){&section, event, beside + (event.items - rows->items), .key = key});
+        if (!split_noun(&event) || scope_has(&event.items->scope, SCOPE_REGION) != of_regions)
+            continue;
+        if (!section->is_open)
+            section->heading = arena_printf(arena, "By %s", split_noun(&event));
+        split_write(section, &event, beside + (event.items - rows->items));
     }
-    page_printf(page, "%s", section.is_open ? "</div>\n" : "");
+}
+
+void html_scopes(const struct page *page, const struct report *report)
+{
+    struct section section = {page, "scopes", .guide = SPLIT_GUIDE};
+    write_splits(&section, report, false);
+    section_close(&section);
+}
+
+void html_regions(const struct page *page, const struct report *report)
+{
+    struct section section = {page, "regions", .heading = "By region"};
+    const call_block_list blocks = calls_blocks(page, report, &section.notes);
+    const bool is_folded = blocks.count > MOST_OPEN_REGIONS;
+    write_splits(&section, report, true);
+    if (blocks.count) {
+        section_open(&section);
+        page_printf(
+            page,
+            "<details%s><summary>Each region's total, and its figures for one call</summary>\n",
+            is_folded ? "" : " open");
+        for (size_t i = 0; i < blocks.count && i < MOST_REGIONS; i++) {
+            figure_begin(page, "", blocks.items[i].region, blocks.items[i].calls);
+            html_table(page, blocks.items[i].region, &blocks.items[i].columns, NULL);
+            figure_end(page);
+        }
+        html_tell_of_limit(page, MOST_REGIONS, blocks.count, "region");
+        page_printf(page, "</details>\n");
+    }
     section_close(&section);
 }

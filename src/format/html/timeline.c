@@ -265,12 +265,11 @@ void html_timeline(const struct page *page, const struct envelope *envelope)
     if (!chart.points)
         return;
     chart.x = axis_between(0, (amount)envelope->spans[chart.points - 1].end_ns / NS_PER_SECOND, 0);
-    section_open(&section);
-    page_printf(page, "<div class=charts>\n");
+    section_open_charts(&section);
     for (size_t i = 0; i < LENGTH(envelope->courses); i++)
         if ((chart.course = envelope->courses[i]) != NULL && chart.course->measured)
             write_course(&chart, &section.notes);
-    page_printf(page, "</div>\n");
+    section_open(&section);
     for (size_t i = 0; i < LENGTH(envelope->courses); i++) {
         const struct course *course = envelope->courses[i];
         if (course && !course->measured)
@@ -278,8 +277,6 @@ void html_timeline(const struct page *page, const struct envelope *envelope)
                         html_text(page, course->subject.event),
                         status_name(course->subject.verdict.status));
     }
-    if (envelope->events > ENVELOPE_EVENTS)
-        page_printf(page, "<p class=guide>Only the first %d of %zu events are drawn.</p>\n",
-                    ENVELOPE_EVENTS, envelope->events);
+    html_tell_of_limit(page, ENVELOPE_EVENTS, envelope->events, "event");
     section_close(&section);
 }

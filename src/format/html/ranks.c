@@ -1,0 +1,51 @@
+/* The page's section on how the ranks of a merged report differed. */
+#include "result/ranks.h"
+
+#include "format/html/parts.h"
+#include "format/html/split.h"
+#include "format/imbalance.h"
+#include "result/overall.h"
+
+enum { MOST_CHARTS = 48 };
+
+/* A row for each rank. With no subject it is of the elapsed time. */
+static void write_chart(struct section *section, const struct report *report,
+                        const struct row *subject, struct row *rows)
+{
+    EACH (run, report->runs) {
+        struct row *row = &rows[run - report->runs.items];
+        if (!subject)
+            *row = (struct row){.event = "elapsed", .unit = "ns", .value = run->elapsed_ns};
+        else if (!overall_find(&run->counts, subject, row))
+            *row = (struct row){.event = subject->event,
+                                .unit = subject->unit,
+                                .verdict = {STATUS_NOT_COUNTED, "its report lacks the event"}};
+        row->scope = run->scope;
+    }
+    split_write(section, &(row_list){.items = rows, .count = report->runs.count}, NULL);
+}
+
+void html_ranks(const struct page *page, const struct report *report)
+{
+    struct row *rows =
+        report_is_merged(report) ? NEW(page->arena, struct row, report->runs.count) : NULL;
+    if (!rows)
+        return;
+    struct section section = {page, "ranks", arena_printf(page->arena, "By %s", ranks_noun(report)),
+                              .guide = SPLIT_GUIDE};
+    const struct columns columns = imbalance_columns(page, report);
+    size_t charts = 0;
+    section_open(&section);
+    page_printf(page, "<p>%s</p>\n", html_text(page, imbalance_slowest(page->arena, report)));
+    html_table(page, section.heading, &columns, NULL);
+    write_chart(&section, report, NULL, rows);
+    for (size_t next = 0; next < report->counts.count;) {
+        const row_list event = rows_next_event(&report->counts, &next);
+        /* A socket's count is no rank's own. */
+        if (!event.items->is_socket_wide && charts++ < MOST_CHARTS)
+            write_chart(&section, report, event.items, rows);
+    }
+    section_open(&section);
+    html_tell_of_limit(page, MOST_CHARTS, charts, "event");
+    section_close(&section);
+}

@@ -1,0 +1,255 @@
+#include "format/html/split.h"
+
+#include <stdlib.h>
+#include <sys/param.h>
+
+#include "format/grid.h"
+#include "format/html/plot.h"
+#include "format/number.h"
+#include "result/balance.h"
+
+enum { MOST_BARS = 16, MOST_COLUMNS = 256, MOST_LISTED = 128 };
+
+typedef ARRAY(const struct row *) row_choice;
+
+/* One event's rows. */
+struct split {
+    struct section *section;
+    row_list rows;
+    const struct metric *const *beside;
+    enum scope_key key;
+    const struct row *least, *most; /* of those with a value */
+    struct balance balance;
+    struct axis axis;
+};
+
+/* The key that tells the rows apart, or SCOPE_KEYS. */
+static enum scope_key key_of(const struct scope *scope)
+{
+    enum scope_key found = SCOPE_KEYS;
+    for (enum scope_key key = 0; key < SCOPE_KEYS; key++)
+        if (scope_has(scope, key))
+            found = key;
+    return found;
+}
+
+static const char *noun_of(enum scope_key key)
+{
+    return key == SCOPE_CPU    ? "CPU"
+           : key == SCOPE_TID  ? "thread"
+           : key == SCOPE_PID  ? "process"
+           : key == SCOPE_COMM ? "command"
+                               : scope_columns[key].name;
+}
+
+static double place_of(const struct split *self, amount value)
+{
+    return axis_place(&self->axis, plot_value(self->rows.items, value));
+}
+
+static void survey(struct split *self)
+{
+    struct extent extent = {0};
+    EACH (row, self->rows) {
+        if (!status_has_value(row->verdict.status))
+            continue;
+        balance_add(&self->balance, row);
+        extent_add(&extent, plot_value(row, row->value));
+        self->least = self->least && self->least->value <= row->value ? self->least : row;
+        self->most = self->most && self->most->value >= row->value ? self->most : row;
+    }
+    self->axis = axis_from_zero(extent, plot_finest(self->rows.items));
+}
+
+static const char *extreme_text(struct arena *arena, const struct row *row)
+{
+    return arena_printf(arena, "%s (%s)", grid_figure(arena, row, row->value),
+                        grid_scope(arena, &row->scope));
+}
+
+/* Regions are different work, and may nest, so nothing is expected of their balance. */
+static const char *caption_text(const struct split *self)
+{
+    const struct page *page = self->section->page;
+    struct arena *arena = page->arena;
+    const size_t missing = self->rows.count - self->balance.boxes;
+    const char *text = html_many(page, self->rows.count, noun_of(self->key));
+    struct verdict verdict;
+    const amount imbalance = balance_imbalance(&self->balance, &verdict);
+    if (missing)
+        text = arena_printf(arena, "%s, of which %zu with no value", text, missing);
+    if (self->key == SCOPE_REGION || self->balance.boxes < 2)
+        return text;
+    text =
+        arena_printf(arena, "%s: min %s, mean %s, max %s", text, extreme_text(arena, self->least),
+                     grid_figure(arena, self->most, self->balance.sum / self->balance.boxes),
+                     extreme_text(arena, self->most));
+    return status_has_value(verdict.status)
+               ? arena_printf(arena, "%s; imbalance %s%s%%", text,
+                              missing || verdict.status != STATUS_COUNTED ? "~" : "",
+                              number_grouped(arena, imbalance, 1))
+               : text;
+}
+
+static void add_line(const struct split *self, struct columns *columns, const struct row *row)
+{
+    const struct page *page = self->section->page;
+    struct arena *arena = page->arena;
+    struct row bare = *row;
+    bare.event = "";
+    const struct grid_words words =
+        grid_words(arena, &bare, self->beside ? self->beside[row - self->rows.items] : NULL, 0,
+                   &self->section->notes);
+    const bool is_plain = row->verdict.status == STATUS_COUNTED;
+    columns_add(page, columns, INK_PLAIN, grid_scope(arena, &row->scope));
+    columns_add(page, columns, is_plain ? INK_PLAIN : INK_CAUTION,
+                arena_printf(arena, "%s %s %s", words.value, words.unit, words.margin));
+    columns_add(page, columns, is_plain ? INK_FAINT : INK_CAUTION,
+                arena_printf(arena, "%s %s %s%s", words.ratio, words.ratio_unit, words.status,
+                             words.event));
+}
+
+static struct columns begin_columns(const struct split *self)
+{
+    struct columns columns = {.alignment = "lrl"};
+    columns_add(self->section->page, &columns, INK_PLAIN, noun_of(self->key));
+    columns_add(self->section->page, &columns, INK_PLAIN, "value");
+    columns_add(self->section->page, &columns, INK_PLAIN, "");
+    return columns;
+}
+
+/* Those with no value come first, since they may be the largest of all. */
+static int largest_first(const void *first, const void *second)
+{
+    const struct row *a = *(const struct row *const *)first;
+    const struct row *b = *(const struct row *const *)second;
+    const int order = status_has_value(a->verdict.status) - status_has_value(b->verdict.status);
+    return order                  ? order
+           : a->value != b->value ? (a->value < b->value ? 1 : -1)
+                                  : (a > b) - (a < b);
+}
+
+/* All of them in their own order if they are few, and otherwise the largest. */
+static row_choice choose(const struct split *self, size_t most)
+{
+    row_choice chosen = {0};
+    EACH (row, self->rows)
+        APPEND(self->section->page->arena, chosen, row);
+    if (chosen.count > MOST_BARS)
+        qsort(chosen.items, chosen.count, sizeof(const struct row *), largest_first);
+    chosen.count = MIN(chosen.count, most);
+    return chosen;
+}
+
+static void write_bars(const struct split *self)
+{
+    const struct page *page = self->section->page;
+    const tick_list ticks = axis_ticks(page->arena, &self->axis);
+    struct columns columns = begin_columns(self);
+    struct trimming lines[MOST_BARS + 1] = {
+        {0, track_heading(page, &ticks, plot_unit(self->rows.items))}};
+    const row_choice chosen = choose(self, MOST_BARS);
+    EACH (each, chosen) {
+        const struct row *row = *each;
+        add_line(self, &columns, row);
+        lines[each - chosen.items + 1].picture = track_picture(
+            page, &ticks,
+            !status_has_value(row->verdict.status)
+                ? track_bar(page, "gap", 0, 100)
+                : track_bar(page, row->verdict.status == STATUS_COUNTED ? "data" : "hollow",
+                            place_of(self, 0), place_of(self, row->value)));
+    }
+    html_table(page, self->rows.items->event, &columns, lines);
+}
+
+/* Neighbours that share a column: solid up to the least of them, and pale up to the greatest. */
+static void write_column(const struct split *self, size_t first, size_t end)
+{
+    const struct page *page = self->section->page;
+    const double width = 100 / (double)self->rows.count;
+    const double gutter = self->rows.count > MOST_COLUMNS / 2 ? 0 : width / 10;
+    const double left = width * (double)first + gutter;
+    const double right = width * (double)end - gutter;
+    struct extent extent = {0};
+    bool is_inexact = false;
+    for (const struct row *row = self->rows.items + first; row < self->rows.items + end; row++)
+        if (status_has_value(row->verdict.status)) {
+            extent_add(&extent, row->value);
+            is_inexact |= row->verdict.status != STATUS_COUNTED;
+        }
+    if (extent.count < end - first)
+        plot_box(page, "gap", left, right, 0, 100);
+    if (is_inexact)
+        plot_box(page, "inexact", left, right, 102, 105);
+    if (extent.count)
+        plot_box(page, "column", left, right, place_of(self, 0), place_of(self, extent.least));
+    if (extent.most > extent.least)
+        plot_box(page, "reach", left, right, place_of(self, extent.least),
+                 place_of(self, extent.most));
+}
+
+static void write_columns(const struct split *self, const char *caption)
+{
+    const struct page *page = self->section->page;
+    struct arena *arena = page->arena;
+    const size_t count = self->rows.count;
+    const size_t group = howmany(count, MOST_COLUMNS);
+    struct plot plot = {arena_printf(arena, "%s in %s", self->rows.items->event, caption),
+                        group > 1 ? arena_printf(arena, "%s, %zu to a column: least to greatest",
+                                                 noun_of(self->key), group)
+                                  : noun_of(self->key),
+                        plot_unit(self->rows.items), .y_ticks = axis_ticks(arena, &self->axis)};
+    for (size_t i = 0; !scope_columns[self->key].is_text && i <= 4; i++) {
+        const size_t index = MIN(count * i / 4, count - 1);
+        APPEND(arena, plot.x_ticks,
+               (struct axis_tick){
+                   100 * ((double)index + 0.5) / (double)count,
+                   number_exact(arena, self->rows.items[index].scope.values[self->key].number),
+                   false});
+    }
+    plot_begin(page, &plot);
+    for (size_t first = 0; first < count; first += group)
+        write_column(self, first, MIN(first + group, count));
+    plot_level(page, "mean", 0, 100, place_of(self, self->balance.sum / self->balance.boxes));
+    plot_end(page);
+}
+
+static void write_list(const struct split *self)
+{
+    const struct page *page = self->section->page;
+    struct columns columns = begin_columns(self);
+    const row_choice chosen = choose(self, MOST_LISTED);
+    EACH (row, chosen)
+        add_line(self, &columns, *row);
+    if (self->rows.count > MOST_LISTED)
+        page_printf(page, "<details><summary>The %d largest</summary>\n", MOST_LISTED);
+    else
+        page_printf(page, "<details><summary>All, from the largest</summary>\n");
+    html_table(page, self->rows.items->event, &columns, NULL);
+    page_printf(page, "</details>\n");
+}
+
+const char *split_noun(const row_list *rows)
+{
+    const enum scope_key key = key_of(&rows->items->scope);
+    return key == SCOPE_KEYS ? NULL : noun_of(key);
+}
+
+void split_write(struct section *section, const row_list *rows, const struct metric *const *beside)
+{
+    const struct page *page = section->page;
+    struct split self = {section, *rows, beside, .key = key_of(&rows->items->scope)};
+    survey(&self);
+    if (!self.least || !self.most || self.key == SCOPE_KEYS)
+        return;
+    const char *caption = caption_text(&self);
+    section_open_charts(section);
+    figure_begin(page, "", rows->items->event, caption);
+    if (rows->count <= MOST_BARS || self.key == SCOPE_REGION || self.key == SCOPE_CGROUP)
+        write_bars(&self);
+    else
+        write_columns(&self, caption);
+    if (rows->count > MOST_BARS)
+        write_list(&self);
+    figure_end(page);
+}

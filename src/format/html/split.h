@@ -1,0 +1,13 @@
+/* A chart of how one event is shared among CPUs, sockets, cgroups, ranks or regions. */
+#pragma once
+
+#include "format/html/markup.h"
+#include "result/report.h"
+
+#define SPLIT_GUIDE \
+    "Imbalance is how far the greatest is above the mean. Hatching marks what was not measured."
+
+/* What each row is of, such as "CPU"; NULL if they are not split. */
+const char *split_noun(const row_list *rows);
+/* Writes nothing if no row has a value. beside is NULL, or has a ratio or NULL for each row. */
+void split_write(struct section *section, const row_list *rows, const struct metric *const *beside);
