@@ -41,6 +41,7 @@ cli_tests = \
 	tests/cli/formats.bats \
 	tests/cli/formulas.bats \
 	tests/cli/gate.bats \
+	tests/cli/html.bats \
 	tests/cli/intervals.bats \
 	tests/cli/library.bats \
 	tests/cli/list-codes.bats \
@@ -78,6 +79,7 @@ EXTRA_DIST += tests/cli/presets.py tests/cli/presets-differences.txt
 EXTRA_DIST += $(workload_sources) $(cli_tests) \
 	tests/cli/helper.bash tests/cli/list.bash tests/cli/run-bats tests/cli/validate.py
 EXTRA_DIST += tests/cli/fetch-promtool
+EXTRA_DIST += tests/cli/html_probe.js tests/cli/html_reports.py
 EXTRA_DIST += tests/cli/samples
 EXTRA_DIST += tests/workloads/loop.S tests/workloads/tree.S
 EXTRA_DIST += tests/machines/make

@@ -7,7 +7,7 @@ load helper
 replays() {
     local format style=()
     [[ $1 != --summary && $1 != --table ]] || style=("$1")
-    for format in ${FORMATS:---format=table --json --csv --format=gnuplot --format=markdown -x, -j}; do
+    for format in ${FORMATS:---format=table --json --csv --format=gnuplot --format=markdown --format=html -x, -j}; do
         ctrstat "$format" -o - --save saved.json "$@" >live 2>/dev/null || true
         exits 0 ctrreport show "$format" "${style[@]}" saved.json
         [[ -s live ]] && diff live out || fail "$format differs for: $*"
@@ -44,7 +44,7 @@ replays() {
 
 @test "a comparison" {
     need user
-    FORMATS='--format=table --format=markdown' replays --compare -r 3 -e faults,cycles true 'work pages 9'
+    FORMATS='--format=table --format=markdown --format=html' replays --compare -r 3 -e faults,cycles true 'work pages 9'
 }
 
 @test "the sample of each format version opens" {

@@ -4,6 +4,7 @@ if HAVE_CMOCKA
 unit_programs = \
 	tests/unit/corpus \
 	tests/unit/cpuset \
+	tests/unit/envelope \
 	tests/unit/escape \
 	tests/unit/field \
 	tests/unit/finding \

@@ -79,12 +79,13 @@ static void write_chart(const struct page *page, const struct comparison *compar
     html_tell_of_limit(page, MOST_DRAWN, count, "change");
 }
 
-void html_changes(const struct page *page, const struct comparison *comparison)
+string_list html_changes(const struct page *page, const struct comparison *comparison)
 {
     struct arena *arena = page->arena;
     const char *guide =
         html_textf(page, "A dot is a change, hollow if unclear, and a bar its 95%% interval. %s",
                    changes_legend(arena, comparison));
+    string_list notes = {0};
     for (size_t report = 1; report < comparison->reports.count; report++) {
         struct section section = {page, arena_printf(arena, "changes-%zu", report + 1),
                                   arena_printf(arena, "#%zu against #1", report + 1),
@@ -94,5 +95,7 @@ void html_changes(const struct page *page, const struct comparison *comparison)
         write_chart(page, comparison, report);
         html_table(page, "Figures", &columns, NULL);
         section_close(&section);
+        notes = report == 1 ? section.notes : notes;
     }
+    return notes;
 }

@@ -2,6 +2,7 @@
 #include "format/grid.h"
 #include "format/html/markup.h"
 #include "format/html/parts.h"
+#include "format/html/split.h"
 #include "result/balance.h"
 #include "result/overall.h"
 #include "result/spread.h"
@@ -24,9 +25,14 @@ static const char *extent_text(const struct page *page, const row_list *event,
                                                                          : "";
     if (!status_has_value(whole->verdict.status))
         return scope;
+    size_t measured = 0;
+    EACH (row, *event)
+        measured += status_has_value(row->verdict.status);
     if (!overall_is_given(event))
-        scope = arena_printf(page->arena, "%s of %s", overall_is_mean(whole) ? "mean" : "sum",
-                             html_many(page, event->count, "row"));
+        scope = arena_printf(
+            page->arena, "%s of %s%s", overall_is_mean(whole) ? "mean" : "sum",
+            measured < event->count ? arena_printf(page->arena, "%zu of ", measured) : "",
+            html_many(page, event->count, split_noun(&event->items->scope)));
     return arena_printf(page->arena, "%s%s%s", scope, *scope && *mode ? ", " : "", mode);
 }
 
@@ -43,8 +49,7 @@ static void write_line(struct section *section, const row_list *event, const str
                 html_text(page, extent_text(page, event, &whole)));
     if (has_value)
         page_printf(page, "<td class=r><b>%s</b> %s <small>%s</small>", words.value,
-                    html_text(page, words.unit),
-                    *words.margin ? html_textf(page, "±%s", words.margin + 2) : "");
+                    html_text(page, words.unit), html_margin(page, words.margin));
     else
         page_printf(page, "<td class='r faint'>no value");
     page_printf(page, "<td class=%s>%s<td class=r>%s %s\n",

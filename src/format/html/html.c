@@ -95,8 +95,8 @@ static void write_comparison(const struct page *page, const struct comparison *c
         if (failure)
             html_banner(page, TONE_BAD, arena_printf(arena, "#%td: %s", number, failure));
     }
-    write_warnings(page, &comparison->warnings, &(string_list){0});
-    html_changes(page, comparison);
+    const string_list notes = html_changes(page, comparison);
+    write_warnings(page, &comparison->warnings, &notes);
     html_runs(page, reports->items, reports->count);
     html_end(page);
 }

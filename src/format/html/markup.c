@@ -4,6 +4,7 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "base/text.h"
 #include "format/escape.h"
 #include "format/html/style.h"
 #include "format/number.h"
@@ -32,6 +33,11 @@ const char *html_textf(const struct page *page, const char *format, ...)
     const char *text = arena_vprintf(page->arena, format, args);
     va_end(args);
     return html_text(page, text);
+}
+
+const char *html_margin(const struct page *page, const char *text)
+{
+    return starts_with(text, "+-") ? arena_printf(page->arena, "±%s", text + 2) : text;
 }
 
 const char *html_many(const struct page *page, uint64_t count, const char *noun)
@@ -130,7 +136,7 @@ static void write_cell(const struct page *page, const struct cell *cell, const c
     if (indent)
         page_printf(page, " style='padding-left:%.1fem'", 0.8 * (double)MIN(indent, MOST_INDENTS));
     page_printf(page, ">%s%s", indent ? "<span class=faint aria-hidden=true>└&nbsp;</span>" : "",
-                html_text(page, cell->text));
+                html_text(page, is_right ? html_margin(page, cell->text) : cell->text));
 }
 
 void html_table(const struct page *page, const char *name, const struct columns *columns,

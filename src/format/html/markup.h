@@ -8,6 +8,8 @@ const char *html_text(const struct page *page, const char *text);
 /* The same for text that is yet to be formatted. */
 const char *html_textf(const struct page *page, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
+/* A margin such as "+-1%" with its proper sign; any other text as it is. */
+const char *html_margin(const struct page *page, const char *text);
 /* "1,234 runs" */
 const char *html_many(const struct page *page, uint64_t count, const char *noun);
 

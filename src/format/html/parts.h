@@ -18,4 +18,5 @@ void html_tasks(const struct page *page, const struct report *report);
 void html_scopes(const struct page *page, const struct report *report);
 void html_regions(const struct page *page, const struct report *report);
 void html_ranks(const struct page *page, const struct report *report);
-void html_changes(const struct page *page, const struct comparison *comparison);
+/* Gives the notes of its first table. */
+string_list html_changes(const struct page *page, const struct comparison *comparison);

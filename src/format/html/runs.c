@@ -117,12 +117,12 @@ static void write_sample(const struct panel *self, const struct sample *sample)
     const struct stats *stats = &sample->stats;
     if (!sample->dots.count)
         plot_box(self->page, "gap", self->left, self->right, 0, 100);
-    if (stats->n > 1) {
+    if (stats->n > 1)
         plot_box(self->page, "band", self->left, self->right, up(self, stats->low),
                  up(self, stats->high));
-        plot_level(self->page, "mean", self->left, self->right, up(self, stats->mean));
-    }
     write_dots(self, sample);
+    if (stats->n > 1)
+        plot_level(self->page, "mean", self->left, self->right, up(self, stats->mean));
 }
 
 static void write_chart(const struct page *page, const struct report *reports, size_t count,
@@ -178,7 +178,7 @@ void html_runs(const struct page *page, const struct report *reports, size_t cou
     struct section section = {
         page, "runs", "Runs",
         .guide =
-            "A dot is a run, and ✗ one that failed and is left out. The dashed line is the "
+            "A dot is a run, a stroke the range of several, and ✗ one that failed and is left out. The dashed line is the "
             "mean, and the band and ± its 95% confidence interval. The axes need not start at 0."};
     size_t charts = 0;
     for (size_t i = 0; i < count; i++)

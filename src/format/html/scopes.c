@@ -24,10 +24,10 @@ static void write_splits(struct section *section, const struct report *report, b
             continue;
         if (overall_is_given(&event))
             event = (row_list){.items = event.items + 1, .count = event.count - 1};
-        if (!split_noun(&event) || scope_has(&event.items->scope, SCOPE_REGION) != of_regions)
+        if (scope_has(&event.items->scope, SCOPE_REGION) != of_regions)
             continue;
         if (!section->is_open)
-            section->heading = arena_printf(arena, "By %s", split_noun(&event));
+            section->heading = arena_printf(arena, "By %s", split_noun(&event.items->scope));
         split_write(section, &event, beside + (event.items - rows->items));
     }
 }
@@ -52,7 +52,7 @@ void html_regions(const struct page *page, const struct report *report)
             "<details%s><summary>Each region's total, and its figures for one call</summary>\n",
             is_folded ? "" : " open");
         for (size_t i = 0; i < blocks.count && i < MOST_REGIONS; i++) {
-            figure_begin(page, "", blocks.items[i].region, blocks.items[i].calls);
+            figure_begin(page, "map", blocks.items[i].region, blocks.items[i].calls);
             html_table(page, blocks.items[i].region, &blocks.items[i].columns, NULL);
             figure_end(page);
         }

@@ -18,6 +18,7 @@ struct split {
     row_list rows;
     const struct metric *const *beside;
     enum scope_key key;
+    const char *noun;
     const struct row *least, *most; /* of those with a value */
     struct balance balance;
     struct axis axis;
@@ -33,8 +34,11 @@ static enum scope_key key_of(const struct scope *scope)
     return found;
 }
 
-static const char *noun_of(enum scope_key key)
+const char *split_noun(const struct scope *scope)
 {
+    const enum scope_key key = key_of(scope);
+    if (key == SCOPE_KEYS || (scope_has(scope, SCOPE_CGROUP) && key != SCOPE_CGROUP))
+        return "row";
     return key == SCOPE_CPU    ? "CPU"
            : key == SCOPE_TID  ? "thread"
            : key == SCOPE_PID  ? "process"
@@ -73,7 +77,7 @@ static const char *caption_text(const struct split *self)
     const struct page *page = self->section->page;
     struct arena *arena = page->arena;
     const size_t missing = self->rows.count - self->balance.boxes;
-    const char *text = html_many(page, self->rows.count, noun_of(self->key));
+    const char *text = html_many(page, self->rows.count, self->noun);
     struct verdict verdict;
     const amount imbalance = balance_imbalance(&self->balance, &verdict);
     if (missing)
@@ -102,8 +106,9 @@ static void add_line(const struct split *self, struct columns *columns, const st
                    &self->section->notes);
     const bool is_plain = row->verdict.status == STATUS_COUNTED;
     columns_add(page, columns, INK_PLAIN, grid_scope(arena, &row->scope));
-    columns_add(page, columns, is_plain ? INK_PLAIN : INK_CAUTION,
-                arena_printf(arena, "%s %s %s", words.value, words.unit, words.margin));
+    columns_add(
+        page, columns, is_plain ? INK_PLAIN : INK_CAUTION,
+        arena_printf(arena, "%s %s %s", words.value, words.unit, html_margin(page, words.margin)));
     columns_add(page, columns, is_plain ? INK_FAINT : INK_CAUTION,
                 arena_printf(arena, "%s %s %s%s", words.ratio, words.ratio_unit, words.status,
                              words.event));
@@ -112,7 +117,7 @@ static void add_line(const struct split *self, struct columns *columns, const st
 static struct columns begin_columns(const struct split *self)
 {
     struct columns columns = {.alignment = "lrl"};
-    columns_add(self->section->page, &columns, INK_PLAIN, noun_of(self->key));
+    columns_add(self->section->page, &columns, INK_PLAIN, self->noun);
     columns_add(self->section->page, &columns, INK_PLAIN, "value");
     columns_add(self->section->page, &columns, INK_PLAIN, "");
     return columns;
@@ -162,7 +167,7 @@ static void write_bars(const struct split *self)
     html_table(page, self->rows.items->event, &columns, lines);
 }
 
-/* Neighbours that share a column: solid up to the least of them, and pale up to the greatest. */
+/* Neighbours that share a column: pale up to the least of them, and strong from there to the greatest. */
 static void write_column(const struct split *self, size_t first, size_t end)
 {
     const struct page *page = self->section->page;
@@ -194,11 +199,11 @@ static void write_columns(const struct split *self, const char *caption)
     struct arena *arena = page->arena;
     const size_t count = self->rows.count;
     const size_t group = howmany(count, MOST_COLUMNS);
-    struct plot plot = {arena_printf(arena, "%s in %s", self->rows.items->event, caption),
-                        group > 1 ? arena_printf(arena, "%s, %zu to a column: least to greatest",
-                                                 noun_of(self->key), group)
-                                  : noun_of(self->key),
-                        plot_unit(self->rows.items), .y_ticks = axis_ticks(arena, &self->axis)};
+    struct plot plot = {
+        arena_printf(arena, "%s in %s", self->rows.items->event, caption),
+        group > 1 ? arena_printf(arena, "%s, %zu to a column: least to greatest", self->noun, group)
+                  : self->noun,
+        plot_unit(self->rows.items), .y_ticks = axis_ticks(arena, &self->axis)};
     for (size_t i = 0; !scope_columns[self->key].is_text && i <= 4; i++) {
         const size_t index = MIN(count * i / 4, count - 1);
         APPEND(arena, plot.x_ticks,
@@ -229,18 +234,13 @@ static void write_list(const struct split *self)
     page_printf(page, "</details>\n");
 }
 
-const char *split_noun(const row_list *rows)
-{
-    const enum scope_key key = key_of(&rows->items->scope);
-    return key == SCOPE_KEYS ? NULL : noun_of(key);
-}
-
 void split_write(struct section *section, const row_list *rows, const struct metric *const *beside)
 {
     const struct page *page = section->page;
-    struct split self = {section, *rows, beside, .key = key_of(&rows->items->scope)};
+    struct split self = {section, *rows, beside, .key = key_of(&rows->items->scope),
+                         .noun = split_noun(&rows->items->scope)};
     survey(&self);
-    if (!self.least || !self.most || self.key == SCOPE_KEYS)
+    if (!self.least || !self.most || !rows->items->scope.keys)
         return;
     const char *caption = caption_text(&self);
     section_open_charts(section);

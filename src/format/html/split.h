@@ -7,7 +7,7 @@
 #define SPLIT_GUIDE \
     "Imbalance is how far the greatest is above the mean. Hatching marks what was not measured."
 
-/* What each row is of, such as "CPU"; NULL if they are not split. */
-const char *split_noun(const row_list *rows);
+/* What rows with such a scope are of, such as "CPU". */
+const char *split_noun(const struct scope *scope);
 /* Writes nothing if no row has a value. beside is NULL, or has a ratio or NULL for each row. */
 void split_write(struct section *section, const row_list *rows, const struct metric *const *beside);

@@ -7,6 +7,7 @@
 #include "format/grid.h"
 #include "format/html/parts.h"
 #include "format/html/plot.h"
+#include "format/html/split.h"
 #include "format/html/style.h"
 #include "format/number.h"
 
@@ -144,6 +145,11 @@ static const char *lane_name(struct arena *arena, const struct lane *lane)
                         scope_compare(&lane->first, &lane->last) ? "+" : "");
 }
 
+static const char *noun_of(const struct course *course)
+{
+    return course->lanes.count ? split_noun(&course->lanes.items->first) : "row";
+}
+
 static void write_lanes(const struct chart *self, struct plot plot)
 {
     const struct page *page = self->page;
@@ -160,15 +166,22 @@ static void write_lanes(const struct chart *self, struct plot plot)
             most = lane->peaks[i] > most ? lane->peaks[i] : most;
     }
     plot.height = (int)count * LANE_HEIGHT;
-    plot.y_title = count < course->scopes ? "the busiest of each row and those after it" : "each";
-    plot.description = arena_printf(page->arena, "%s over time, for each of %zu rows",
-                                    course->subject.event, course->scopes);
+    plot.y_title =
+        count < course->scopes
+            ? arena_printf(page->arena, "the busiest of each %s%s",
+                           course->scopes % count ? "up to " : "",
+                           html_many(page, howmany(course->scopes, count), noun_of(course)))
+            : arena_printf(page->arena, "each %s", noun_of(course));
+    plot.description =
+        arena_printf(page->arena, "%s over time, for %s", course->subject.event, plot.y_title);
     plot_begin(page, &plot);
     plot_box(page, "gap", 0, 100, 0, 100);
     begin_paths(self, count);
     for (int shade = 0; shade < HTML_SHADES; shade++)
         write_shade(self, shade, most);
     page_printf(page, "</svg>");
+    for (size_t i = 1; i < count; i++)
+        plot_level(page, "seam", 0, 100, 100 * (double)i / (double)count);
     plot_end(page);
     page_printf(
         page, "<p class=guide>%s</p>\n",
@@ -202,7 +215,7 @@ static const char *caption_text(const struct chart *self, string_list *notes)
         figure_text(self, course->peak), self->unit, number_seconds(arena, course->peak_ns, 3));
     if (course->scopes > 1)
         text = arena_printf(arena, "%s of %s: %s", course->subject.is_averaged ? "mean" : "sum",
-                            html_many(self->page, course->scopes, "row"), text);
+                            html_many(self->page, course->scopes, noun_of(course)), text);
     if (missing)
         text = arena_printf(arena, "%s; no value in %s", text,
                             html_many(self->page, missing, "interval"));
