@@ -7,7 +7,8 @@ static void add(struct envelope *envelope, struct arena *arena, uint64_t time_ns
 {
     row.event = "faults";
     row.unit = "";
-    envelope_add(envelope, arena, NS_PER_MS, &(struct interval){time_ns, elapsed_ns, .counts = {&row, 1, 1}});
+    envelope_add(envelope, arena, NS_PER_MS,
+                 &(struct interval){time_ns, elapsed_ns, .counts = {&row, 1, 1}});
 }
 
 static void extremes_survive_in_constant_memory(void **state)
@@ -21,7 +22,9 @@ static void extremes_survive_in_constant_memory(void **state)
     const struct arena_block *blocks = arena.blocks;
     for (uint64_t i = 1; i < INTERVALS; i++)
         add(&envelope, &arena, (i + 1) * NS_PER_MS, NS_PER_MS,
-            (struct row){.value = i == SPIKE ? 500 : i == DIP ? 1 : 10});
+            (struct row){.value = i == SPIKE ? 500
+                                  : i == DIP ? 1
+                                             : 10});
     assert_ptr_equal(arena.blocks, blocks);
     assert_int_equal(envelope_points(&envelope), 391);
     assert_int_equal(envelope.spans[390].end_ns, (uint64_t)INTERVALS * NS_PER_MS);
@@ -49,7 +52,8 @@ static void no_value_is_not_zero(void **state)
     SCOPED_ARENA arena = {0};
     static struct envelope envelope;
     (void)state;
-    add(&envelope, &arena, NS_PER_MS, NS_PER_MS, (struct row){.verdict = {STATUS_NOT_COUNTED, "why"}});
+    add(&envelope, &arena, NS_PER_MS, NS_PER_MS,
+        (struct row){.verdict = {STATUS_NOT_COUNTED, "why"}});
     add(&envelope, &arena, 2 * (uint64_t)NS_PER_MS, NS_PER_MS, (struct row){.value = 0});
     assert_int_equal(envelope.courses[0]->points[0].extent.count, 0);
     assert_int_equal(envelope.courses[0]->points[1].extent.count, 1);

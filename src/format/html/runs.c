@@ -178,7 +178,8 @@ void html_runs(const struct page *page, const struct report *reports, size_t cou
     struct section section = {
         page, "runs", "Runs",
         .guide =
-            "A dot is a run, a stroke the range of several, and ✗ one that failed and is left out. The dashed line is the "
+            "A dot is a run, a stroke the range of several, and ✗ one that failed and is left out. "
+            "The dashed line is the "
             "mean, and the band and ± its 95% confidence interval. The axes need not start at 0."};
     size_t charts = 0;
     for (size_t i = 0; i < count; i++)

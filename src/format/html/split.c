@@ -167,7 +167,8 @@ static void write_bars(const struct split *self)
     html_table(page, self->rows.items->event, &columns, lines);
 }
 
-/* Neighbours that share a column: pale up to the least of them, and strong from there to the greatest. */
+/* Neighbours that share a column: pale up to the least of them, and strong from there to the
+ * greatest. */
 static void write_column(const struct split *self, size_t first, size_t end)
 {
     const struct page *page = self->section->page;
