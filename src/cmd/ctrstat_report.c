@@ -99,6 +99,8 @@ static void finish(struct options *options)
     if (destination->fd < 0)
         destination->fd = request->dry_run ? STDOUT_FILENO : STDERR_FILENO;
     settle_format(options);
+    if (destination->append && options->format->is_one_piece)
+        options_refuse("--append can't add to a file in the %s format", options->format->name);
     if (destination->append && options->format->is_snapshot)
         options_refuse("--append would repeat every series of --format %s", options->format->name);
     if (request->compares && !options->format->write_comparison)

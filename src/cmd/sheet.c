@@ -7,9 +7,6 @@
 bool sheet_open(struct sheet *sheet, struct arena *arena, const struct format *format,
                 struct style style, struct destination destination, struct error *error)
 {
-    if (format->is_one_piece && destination.append)
-        return fail(error, ERROR_INVALID, "--append can't add to a file in the %s format",
-                    format->name);
     destination.whole |= format->is_one_piece;
     if (!output_open(&sheet->output, arena, destination, error))
         return false;

@@ -11,7 +11,7 @@ struct format {
     const char *name;
     bool names_machine; /* it shows report->machine */
     bool is_snapshot;   /* each writing is the whole state so far, and replaces the one before */
-    bool is_one_piece; /* a file of it is of no use until its end, and can't be added to */
+    bool is_one_piece;  /* a file of it is of no use until its end, and can't be added to */
     /* The whole report or, after intervals, the rest of it. */
     void (*write)(const struct page *page, const struct report *report);
     /* As each ends. Only the report's heading is known by then. */

@@ -36,7 +36,6 @@ const char html_style[] =
     "th{font-weight:400}th[scope=col]{color:var(--faint);font-size:.8rem;vertical-align:bottom}\n"
     "th:first-child{padding-left:0;white-space:normal;overflow-wrap:break-word;max-width:min(26rem,"
     "42vw)}\n"
-    "th[scope=col]{white-space:normal;overflow-wrap:normal}\n"
     ".r{text-align:right}\n"
     ".drawn{width:100%}.drawn th:first-child{min-width:min(9rem,26vw)}\n"
     ".picture{width:50%;min-width:8.5rem;padding:0 1.1rem}\n"
