@@ -11,9 +11,15 @@ struct tick {
     struct arena *arena;
     const struct interval *interval;
     size_t point;
-    uint64_t shortest_ns;
-    bool is_stub;
+    uint64_t elapsed_ns;
+    uint64_t shortest_ns; /* that is no stub */
+    bool is_of_cpus;
 };
+
+static bool is_stub(const struct tick *tick)
+{
+    return tick->elapsed_ns < tick->shortest_ns;
+}
 
 void extent_merge(struct extent *extent, const struct extent *other)
 {
@@ -108,10 +114,9 @@ static struct course *begin_course(struct arena *arena, const row_list *event)
 static bool find_figure(const struct tick *tick, const struct course *course, const struct row *row,
                         amount *figure)
 {
-    if (!status_has_value(row->verdict.status) || !tick->interval->elapsed_ns)
+    if (!status_has_value(row->verdict.status) || !tick->elapsed_ns)
         return false;
-    *figure =
-        course->is_rate ? row->value * NS_PER_SECOND / tick->interval->elapsed_ns : row->value;
+    *figure = course->is_rate ? row->value * NS_PER_SECOND / tick->elapsed_ns : row->value;
     return true;
 }
 
@@ -122,8 +127,8 @@ static bool find_figure(const struct tick *tick, const struct course *course, co
 static void add_figure(const struct tick *tick, struct course *course, amount figure)
 {
     struct envelope_point *point = &course->points[tick->point];
-    const amount own_ns = tick->interval->elapsed_ns;
-    const amount lent_ns = tick->is_stub && course->is_rate ? course->previous_ns : 0;
+    const amount own_ns = tick->elapsed_ns;
+    const amount lent_ns = is_stub(tick) && course->is_rate ? course->previous_ns : 0;
     const amount steadied =
         lent_ns > 0 ? (course->previous * lent_ns + figure * own_ns) / (lent_ns + own_ns) : figure;
     point->area += figure * own_ns;
@@ -137,13 +142,40 @@ static void add_figure(const struct tick *tick, struct course *course, amount fi
     course->previous_ns = lent_ns + own_ns;
 }
 
-static void add_event(const struct tick *tick, struct course **slot, const row_list *event)
+/*
+ * On a busy machine a counter may be read long after the tick's time was taken, which would make a
+ * false spike and a false dip. Those of whole CPUs are always enabled, so their own time is the
+ * true one. A row has the sum of its counters' times, and the run so far tells how many they are.
+ */
+static struct tick own_tick(const struct tick *tick, struct course *course, const row_list *event)
 {
-    struct course *course = *slot = *slot ? *slot : begin_course(tick->arena, event);
+    struct tick own = *tick;
+    amount enabled_ns = 0;
+    if (!tick->is_of_cpus || !tick->elapsed_ns)
+        return own;
+    EACH (row, *event) {
+        if (row->verdict.status > STATUS_SCALED || !row->enabled_ns ||
+            scope_has(&row->scope, SCOPE_CGROUP))
+            return own;
+        enabled_ns += row->enabled_ns;
+    }
+    course->enabled_ns += enabled_ns;
+    course->elapsed_ns += tick->elapsed_ns;
+    const amount counters = course->enabled_ns / course->elapsed_ns + 0.5L;
+    if (counters >= 1 && counters < UINT32_MAX)
+        own.elapsed_ns = (uint64_t)MIN(enabled_ns / (uint32_t)counters, INT64_MAX);
+    return own;
+}
+
+static void add_event(const struct tick *common, struct course **slot, const row_list *event)
+{
+    struct course *course = *slot = *slot ? *slot : begin_course(common->arena, event);
     const struct row whole = overall_row(event);
     amount figure = 0;
     if (!course)
         return;
+    const struct tick own = own_tick(common, course, event);
+    const struct tick *tick = &own;
     if (whole.verdict.status > course->subject.verdict.status)
         course->subject.verdict = (struct verdict){
             whole.verdict.status,
@@ -155,9 +187,8 @@ static void add_event(const struct tick *tick, struct course **slot, const row_l
         course->previous_ns = 0;
     }
     /* In a lane, a stub's events are spread over the shortest interval that is no stub. */
-    const amount share = tick->is_stub && course->is_rate
-                             ? (amount)tick->interval->elapsed_ns / tick->shortest_ns
-                             : 1;
+    const amount share =
+        is_stub(tick) && course->is_rate ? (amount)tick->elapsed_ns / tick->shortest_ns : 1;
     for (size_t i = 0; course->lanes.count && i < event->count; i++) {
         struct lane *lane = &course->lanes.items[i * course->lanes.count / event->count];
         if (find_figure(tick, course, &event->items[i], &figure))
@@ -182,14 +213,17 @@ static void add_ratio(const struct tick *tick, struct course **slot, const row_l
         }
 }
 
-void envelope_add(struct envelope *envelope, struct arena *arena, uint64_t period_ns,
+void envelope_add(struct envelope *envelope, struct arena *arena, const struct report *report,
                   const struct interval *interval)
 {
     if (envelope->intervals >> envelope->halvings == ENVELOPE_POINTS)
         halve(envelope);
-    const struct tick tick = {arena, interval,
-                              (size_t)(envelope->intervals++ >> envelope->halvings), period_ns / 4,
-                              interval->elapsed_ns < period_ns / 4};
+    const struct tick tick = {.arena = arena,
+                              .interval = interval,
+                              .point = (size_t)(envelope->intervals++ >> envelope->halvings),
+                              .elapsed_ns = interval->elapsed_ns,
+                              .shortest_ns = report->interval_ns / 4,
+                              .is_of_cpus = report->cpus != NULL};
     envelope->spans[tick.point].end_ns = interval->time_ns;
     envelope->spans[tick.point].intervals++;
     size_t index = 0;

@@ -42,6 +42,7 @@ struct course {
     amount peak;
     uint64_t peak_ns, measured; /* when the peak's interval ended; how many had a value */
     amount previous, previous_ns;
+    amount enabled_ns, elapsed_ns; /* so far, of its counters and of the intervals */
 };
 
 /* Zeroed, it has seen no interval. */
@@ -57,6 +58,6 @@ struct envelope {
 };
 
 /* It keeps nothing of the interval's memory. */
-void envelope_add(struct envelope *envelope, struct arena *arena, uint64_t period_ns,
+void envelope_add(struct envelope *envelope, struct arena *arena, const struct report *report,
                   const struct interval *interval);
 size_t envelope_points(const struct envelope *envelope);

@@ -7,7 +7,7 @@ static void add(struct envelope *envelope, struct arena *arena, uint64_t time_ns
 {
     row.event = "faults";
     row.unit = "";
-    envelope_add(envelope, arena, NS_PER_MS,
+    envelope_add(envelope, arena, &(struct report){.interval_ns = NS_PER_MS, .cpus = "0-1"},
                  &(struct interval){time_ns, elapsed_ns, .counts = {&row, 1, 1}});
 }
 
@@ -47,6 +47,24 @@ static void a_stub_makes_no_false_spike(void **state)
     assert_int_equal((int)(envelope.courses[0]->peak + 0.5L), 15000);
 }
 
+static void a_late_read_of_whole_cpus_makes_no_false_spike(void **state)
+{
+    static const struct {
+        uint64_t by_clock_ms, by_counter_ms;
+    } ticks[] = {{100, 100}, {1, 20}, {20, 1}};
+    SCOPED_ARENA arena = {0};
+    static struct envelope envelope;
+    uint64_t time_ns = 0;
+    (void)state;
+    for (size_t i = 0; i < LENGTH(ticks); i++) {
+        time_ns += ticks[i].by_clock_ms * NS_PER_MS;
+        add(&envelope, &arena, time_ns, ticks[i].by_clock_ms * NS_PER_MS,
+            (struct row){.value = 7 * ticks[i].by_counter_ms,
+                         .enabled_ns = 2 * ticks[i].by_counter_ms * NS_PER_MS});
+        assert_true(envelope.courses[0]->points[i].extent.most == 7000);
+    }
+}
+
 static void no_value_is_not_zero(void **state)
 {
     SCOPED_ARENA arena = {0};
@@ -64,6 +82,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(extremes_survive_in_constant_memory),
         cmocka_unit_test(a_stub_makes_no_false_spike),
+        cmocka_unit_test(a_late_read_of_whole_cpus_makes_no_false_spike),
         cmocka_unit_test(no_value_is_not_zero),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

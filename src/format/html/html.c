@@ -72,7 +72,7 @@ static void keep_interval(const struct page *page, const struct report *report,
 {
     struct envelope *envelope = page_state(page, sizeof *envelope);
     if (envelope)
-        envelope_add(envelope, &page->stream->arena, report->interval_ns, interval);
+        envelope_add(envelope, &page->stream->arena, report, interval);
 }
 
 static void write_comparison(const struct page *page, const struct comparison *comparison)

@@ -50,9 +50,9 @@ void plot_begin(const struct page *page, const struct plot *plot)
     }
     EACH (tick, plot->x_ticks)
         page_printf(page,
-                    "<line class=zero x1=%.2f%% x2=%.2f%% y1=100%% y2=103%% />"
+                    "<rect class=tick x=%.2f%% y=100%% width=1 height=4 />"
                     "<text x=%.2f%% y=100%% dy=17>%s</text>",
-                    tick->place, tick->place, tick->place, html_text(page, tick->label));
+                    tick->place, tick->place, html_text(page, tick->label));
     page_printf(page, "<text class=unit x=50%% y=100%% dy=33>%s</text>\n",
                 html_text(page, plot->x_title));
 }
@@ -71,14 +71,15 @@ const char *track_picture(const struct page *page, const tick_list *ticks, const
     return arena_printf(page->arena, "<svg aria-hidden=true>%s%s</svg>", rules, shapes);
 }
 
-/* A phone has room for three labels. */
+/* A phone has room only for the labels of 0 and of the ends. */
 const char *track_heading(const struct page *page, const tick_list *ticks, const char *title)
 {
     const char *labels = "";
     EACH (tick, *ticks) {
-        const size_t before = (size_t)(tick - ticks->items);
-        const size_t after = ticks->count - 1 - before;
-        const bool is_main = !before || !after || (tick->is_zero && before > 1 && after > 1);
+        const bool is_first = tick == ticks->items;
+        const bool is_last = tick == &ticks->items[ticks->count - 1];
+        const bool is_main = tick->is_zero || ticks->count < 3 || (is_first && !tick[1].is_zero) ||
+                             (is_last && !tick[-1].is_zero);
         labels = arena_printf(page->arena, "%s<text%s x=%.4g%% y=70%%>%s</text>", labels,
                               is_main ? "" : " class=minor", tick->place, tick->label);
     }

@@ -38,7 +38,8 @@ void html_ranks(const struct page *page, const struct report *report)
     section_open(&section);
     page_printf(page, "<p>%s</p>\n", html_text(page, imbalance_slowest(page->arena, report)));
     html_table(page, section.heading, &columns, NULL);
-    write_chart(&section, report, NULL, rows);
+    if (!report->simulator.name)
+        write_chart(&section, report, NULL, rows);
     for (size_t next = 0; next < report->counts.count;) {
         const row_list event = rows_next_event(&report->counts, &next);
         /* A socket's count is no rank's own. */

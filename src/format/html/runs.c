@@ -28,7 +28,7 @@ static struct sample gather(struct arena *arena, const struct report *report,
 {
     struct sample sample = {0};
     ARRAY(amount) kept = {0};
-    if (report_is_merged(report))
+    if (report_is_merged(report) || (is_elapsed && report->simulator.name))
         return sample;
     EACH (run, report->runs) {
         struct row row = {.value = run->elapsed_ns};
@@ -195,8 +195,7 @@ void html_runs(const struct page *page, const struct report *reports, size_t cou
         if (status_has_value(whole.verdict.status) && charts++ < MOST_CHARTS)
             write_chart(page, reports, count, &whole, false);
     }
-    if (!reports->simulator.name)
-        write_chart(page, reports, count, &(struct row){.event = "elapsed", .unit = "ns"}, true);
+    write_chart(page, reports, count, &(struct row){.event = "elapsed", .unit = "ns"}, true);
     section_open(&section);
     html_tell_of_limit(page, MOST_CHARTS, charts, "event");
     section_close(&section);
