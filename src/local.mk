@@ -92,24 +92,12 @@ libcore_a_SOURCES = \
 	src/event/watch.c \
 	src/explain/plan.c \
 	src/explain/plan.h \
-	src/format/calls.c \
-	src/format/calls.h \
-	src/format/changes.c \
-	src/format/changes.h \
-	src/format/columns.c \
-	src/format/columns.h \
 	src/format/csv.c \
-	src/format/escape.c \
-	src/format/escape.h \
 	src/format/exposition.c \
 	src/format/exposition.h \
-	src/format/fields.c \
-	src/format/fields.h \
 	src/format/format.c \
 	src/format/format.h \
 	src/format/gnuplot.c \
-	src/format/grid.c \
-	src/format/grid.h \
 	src/format/html/axis.c \
 	src/format/html/axis.h \
 	src/format/html/boxes.c \
@@ -130,42 +118,40 @@ libcore_a_SOURCES = \
 	src/format/html/style.h \
 	src/format/html/tasks.c \
 	src/format/html/timeline.c \
-	src/format/imbalance.c \
-	src/format/imbalance.h \
 	src/format/json.c \
-	src/format/jsonkit.c \
-	src/format/jsonkit.h \
 	src/format/markdown.c \
-	src/format/matrix.c \
-	src/format/matrix.h \
-	src/format/message.c \
-	src/format/message.h \
-	src/format/number.c \
-	src/format/number.h \
-	src/format/output.c \
-	src/format/output.h \
-	src/format/page.c \
-	src/format/page.h \
-	src/format/perf_csv.c \
-	src/format/perf_json.c \
-	src/format/perf_lines.c \
-	src/format/perf_lines.h \
-	src/format/perf_metrics.c \
-	src/format/perf_table.c \
+	src/format/parts/calls.c \
+	src/format/parts/calls.h \
+	src/format/parts/changes.c \
+	src/format/parts/changes.h \
+	src/format/parts/grid.c \
+	src/format/parts/grid.h \
+	src/format/parts/imbalance.c \
+	src/format/parts/imbalance.h \
+	src/format/parts/matrix.c \
+	src/format/parts/matrix.h \
+	src/format/parts/scatter.c \
+	src/format/parts/scatter.h \
+	src/format/parts/sparkline.c \
+	src/format/parts/sparkline.h \
+	src/format/parts/summary.c \
+	src/format/parts/summary.h \
+	src/format/parts/tree.c \
+	src/format/parts/tree.h \
+	src/format/perf/csv.c \
+	src/format/perf/json.c \
+	src/format/perf/lines.c \
+	src/format/perf/lines.h \
+	src/format/perf/metrics.c \
+	src/format/perf/table.c \
 	src/format/prometheus.c \
-	src/format/saved.c \
-	src/format/saved.h \
-	src/format/saved_rows.c \
-	src/format/saved_rows.h \
-	src/format/scatter.c \
-	src/format/scatter.h \
-	src/format/sparkline.c \
-	src/format/sparkline.h \
-	src/format/summary.c \
-	src/format/summary.h \
+	src/format/saved/fields.c \
+	src/format/saved/fields.h \
+	src/format/saved/rows.c \
+	src/format/saved/rows.h \
+	src/format/saved/saved.c \
+	src/format/saved/saved.h \
 	src/format/table.c \
-	src/format/tree.c \
-	src/format/tree.h \
 	src/job/attachment.c \
 	src/job/attachment.h \
 	src/job/board.h \
@@ -177,6 +163,8 @@ libcore_a_SOURCES = \
 	src/job/layout.h \
 	src/job/places.c \
 	src/job/places.h \
+	src/job/ratios.c \
+	src/job/ratios.h \
 	src/job/splits.c \
 	src/job/splits.h \
 	src/list/answer.c \
@@ -235,6 +223,22 @@ libcore_a_SOURCES = \
 	src/plan/plan.h \
 	src/plan/planner.h \
 	src/plan/sites.c \
+	src/print/columns.c \
+	src/print/columns.h \
+	src/print/escape.c \
+	src/print/escape.h \
+	src/print/jsonkit.c \
+	src/print/jsonkit.h \
+	src/print/message.c \
+	src/print/message.h \
+	src/print/notes.c \
+	src/print/notes.h \
+	src/print/number.c \
+	src/print/number.h \
+	src/print/output.c \
+	src/print/output.h \
+	src/print/page.c \
+	src/print/page.h \
 	src/result/balance.c \
 	src/result/balance.h \
 	src/result/comparison.c \
@@ -257,8 +261,6 @@ libcore_a_SOURCES = \
 	src/result/overall.h \
 	src/result/ranks.c \
 	src/result/ranks.h \
-	src/result/ratios.c \
-	src/result/ratios.h \
 	src/result/repeats.c \
 	src/result/repeats.h \
 	src/result/report.c \
@@ -277,10 +279,6 @@ libcore_a_SOURCES = \
 	src/result/tally.h \
 	src/run/await.c \
 	src/run/await.h \
-	src/run/breakdown.c \
-	src/run/breakdown.h \
-	src/run/census.c \
-	src/run/census.h \
 	src/run/chore.c \
 	src/run/chore.h \
 	src/run/control.c \
@@ -289,8 +287,6 @@ libcore_a_SOURCES = \
 	src/run/execution.h \
 	src/run/experiment.c \
 	src/run/experiment.h \
-	src/run/harvest.c \
-	src/run/harvest.h \
 	src/run/input.c \
 	src/run/input.h \
 	src/run/launcher.c \
@@ -299,21 +295,27 @@ libcore_a_SOURCES = \
 	src/run/losses.h \
 	src/run/measure.c \
 	src/run/measure.h \
-	src/run/posting.c \
-	src/run/posting.h \
-	src/run/regions.c \
-	src/run/regions.h \
+	src/run/regions/harvest.c \
+	src/run/regions/harvest.h \
+	src/run/regions/posting.c \
+	src/run/regions/posting.h \
+	src/run/regions/regions.c \
+	src/run/regions/regions.h \
+	src/run/regions/yielding.c \
+	src/run/regions/yielding.h \
 	src/run/simulation.c \
 	src/run/simulation.h \
 	src/run/surroundings.c \
 	src/run/surroundings.h \
 	src/run/target.c \
 	src/run/target.h \
+	src/run/tasks/breakdown.c \
+	src/run/tasks/breakdown.h \
+	src/run/tasks/census.c \
+	src/run/tasks/census.h \
 	src/run/ticker.h \
 	src/run/warnings.c \
 	src/run/warnings.h \
-	src/run/yielding.c \
-	src/run/yielding.h \
 	src/simulate/folder.c \
 	src/simulate/folder.h \
 	src/simulate/log.c \

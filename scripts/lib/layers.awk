@@ -1,7 +1,7 @@
 # Checks that includes run one way between the folders of src/. Takes paths that begin "src/".
 
 BEGIN {
-    count = split("cmd check list explain format run simulate self job result counter plan event machine sys base",
+    count = split("cmd check list explain format print run simulate self job result counter plan event machine sys base",
                   order, " ")
     for (i = 1; i <= count; i++)
         depth[order[i]] = i

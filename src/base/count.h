@@ -7,6 +7,15 @@
 /* For a comparison function: -1, 0 or 1. */
 #define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
 
+/* Wide enough to hold any 64-bit count exactly, as well as fractions. */
+typedef long double amount;
+
+/* Whether it is a whole number that fits an int64_t. */
+static inline bool amount_is_whole(amount value)
+{
+    return value >= INT64_MIN && value <= INT64_MAX && value == (amount)(int64_t)value;
+}
+
 /* From strongest to weakest. A value made of several parts takes the weakest. */
 enum status {
     STATUS_COUNTED,

@@ -1,5 +1,5 @@
 #include "check/show.h"
-#include "format/jsonkit.h"
+#include "print/jsonkit.h"
 
 enum { CHECK_VERSION = 1 };
 

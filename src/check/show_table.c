@@ -1,9 +1,9 @@
 #include <string.h>
 
 #include "check/show.h"
-#include "format/escape.h"
-#include "format/grid.h"
-#include "format/number.h"
+#include "print/escape.h"
+#include "print/notes.h"
+#include "print/number.h"
 
 enum {
     LABEL_WIDTH = 18,
@@ -84,7 +84,7 @@ static void write_finding(const struct page *page, const struct finding *finding
               : sample->runs ? INK_PLAIN
                              : INK_FAINT,
               0, failed ? "FAIL" : outcome_name(finding->outcome));
-    page_printf(page, "%s\n", grid_note_mark(page->arena, notes, finding->reason));
+    page_printf(page, "%s\n", notes_mark(page->arena, notes, finding->reason));
     if (sample->runs < 2)
         return;
     page_cell(page, INK_FAINT, 0,
@@ -108,8 +108,7 @@ void show_lines(const struct page *page, const struct inquiry *inquiry, string_l
     if (has_one_excuse(inquiry)) {
         page_cell(page, INK_FAINT, -VERDICT_COLUMN, inquiry->name);
         page_cell(page, INK_FAINT, 0, outcome_name(OUTCOME_SKIP));
-        page_printf(page, "%s\n",
-                    grid_note_mark(page->arena, notes, inquiry_summary(inquiry)->reason));
+        page_printf(page, "%s\n", notes_mark(page->arena, notes, inquiry_summary(inquiry)->reason));
         return;
     }
     page_cell(page, INK_STRONG, 0, inquiry->name);
@@ -135,12 +134,7 @@ void show_ending(const struct page *page, const inquiry_list *inquiries, const s
         totals[outcome]++;
         in_part += outcome == OUTCOME_PASS && has_skip(inquiry);
     }
-    page_printf(page, "%s", notes->count ? "\n" : "");
-    for (size_t i = 0; i < notes->count; i++) {
-        const char *mark = arena_printf(page->arena, "[%zu] ", i + 1);
-        page_printf(page, "%s", mark);
-        page_wrap(page, (int)strlen(mark), PAGE_WIDTH, notes->items[i]);
-    }
+    notes_write(page, 0, notes, 0);
     page_printf(page, "\n%u passed%s, %u failed, %u skipped\n", totals[OUTCOME_PASS],
                 in_part ? arena_printf(page->arena, " (%u with lines skipped)", in_part) : "",
                 totals[OUTCOME_FAIL], totals[OUTCOME_SKIP]);

@@ -5,7 +5,7 @@
 #include "check/overhead/overhead.h"
 #include "check/suite.h"
 #include "cmd/ctrcheck_options.h"
-#include "format/message.h"
+#include "print/message.h"
 
 /* Writes to output, and returns the exit status. With EXIT_CHECK_ERROR, error says why. */
 static int run(struct arena *arena, const struct check_request *request, struct output *output,

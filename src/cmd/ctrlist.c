@@ -7,9 +7,9 @@
 #include <unistd.h>
 
 #include "cmd/ctrlist_options.h"
-#include "format/message.h"
-#include "format/output.h"
 #include "list/answer.h"
+#include "print/message.h"
+#include "print/output.h"
 
 /* 0 for what is no terminal. A serial line reports no size. */
 static int terminal_width(int fd)

@@ -5,8 +5,8 @@
 
 #include "cmd/ctrreport_options.h"
 #include "cmd/sheet.h"
-#include "format/message.h"
-#include "format/saved.h"
+#include "format/saved/saved.h"
+#include "print/message.h"
 #include "result/merge.h"
 
 struct program {

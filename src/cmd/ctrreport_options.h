@@ -2,7 +2,7 @@
 #pragma once
 
 #include "format/format.h"
-#include "format/output.h"
+#include "print/output.h"
 #include "result/gate.h"
 
 enum { EXIT_ERROR = OUTCOME_UNJUDGED };

@@ -3,8 +3,8 @@
 
 #include "cmd/options.h"
 #include "format/format.h"
-#include "format/output.h"
 #include "job/job.h"
+#include "print/output.h"
 
 enum {
     EXIT_TIMED_OUT = 124,

@@ -6,8 +6,8 @@
 
 #include "base/text.h"
 #include "cmd/ctrstat_options.h"
-#include "format/message.h"
 #include "machine/topology.h"
+#include "print/message.h"
 
 enum key {
     KEY_SWEEP = UCHAR_MAX + 1,

@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "base/text.h"
-#include "format/message.h"
+#include "print/message.h"
 
 void options_fail(const struct error *error)
 {

@@ -2,7 +2,7 @@
 
 #include <errno.h>
 
-#include "format/message.h"
+#include "print/message.h"
 
 bool sheet_open(struct sheet *sheet, struct arena *arena, const struct format *format,
                 struct style style, struct destination destination, struct error *error)

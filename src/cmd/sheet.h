@@ -3,7 +3,7 @@
 #pragma once
 
 #include "format/format.h"
-#include "format/output.h"
+#include "print/output.h"
 
 struct sheet {
     const struct format *format; /* NULL when it is not wanted */

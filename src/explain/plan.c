@@ -6,8 +6,8 @@
 
 #include "base/text.h"
 #include "event/domain.h"
-#include "format/escape.h"
-#include "format/jsonkit.h"
+#include "print/escape.h"
+#include "print/jsonkit.h"
 
 enum { PLAN_VERSION = 1 };
 

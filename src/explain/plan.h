@@ -2,8 +2,8 @@
 #pragma once
 
 #include "counter/counters.h"
-#include "format/page.h"
 #include "job/job.h"
+#include "print/page.h"
 
 void explain_plan_json(const struct page *page, const struct job *job);
 /* counters may be NULL; with them, each line ends with the kernel's answer. */

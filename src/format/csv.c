@@ -1,9 +1,9 @@
 /* The counts as CSV: one header, RFC 4180 quoting, and the same columns in every mode. */
 #include <string.h>
 
-#include "format/escape.h"
 #include "format/format.h"
-#include "format/number.h"
+#include "print/escape.h"
+#include "print/number.h"
 
 static const char header[] =
     "event,value,unit,status,reason,domain,raw,enabled_ns,running_ns,stands_in_for,note";

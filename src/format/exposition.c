@@ -5,8 +5,8 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "format/escape.h"
-#include "format/number.h"
+#include "print/escape.h"
+#include "print/number.h"
 
 const char *exposition_label(struct arena *arena, const char *labels, const char *name,
                              const char *value)

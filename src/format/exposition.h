@@ -1,7 +1,7 @@
 /* Prometheus's text format: samples are gathered in any order, and written by family. */
 #pragma once
 
-#include "format/page.h"
+#include "print/page.h"
 #include "result/report.h"
 
 struct series_family {

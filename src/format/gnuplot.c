@@ -1,9 +1,9 @@
 /* A column for each row of the report and a line for each interval, as plotting programs read. */
 #include "base/text.h"
-#include "format/escape.h"
 #include "format/format.h"
-#include "format/grid.h"
-#include "format/number.h"
+#include "format/parts/grid.h"
+#include "print/escape.h"
+#include "print/number.h"
 #include "result/spread.h"
 
 /* One word, so that the header has as many as a line of numbers. */

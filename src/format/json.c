@@ -1,7 +1,7 @@
 /* The report as one JSON document; docs/schema/report.schema.json describes it. */
-#include "format/escape.h"
 #include "format/format.h"
-#include "format/jsonkit.h"
+#include "print/escape.h"
+#include "print/jsonkit.h"
 #include "result/ranks.h"
 #include "result/spread.h"
 

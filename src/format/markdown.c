@@ -2,13 +2,14 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "format/changes.h"
-#include "format/escape.h"
 #include "format/format.h"
-#include "format/grid.h"
-#include "format/imbalance.h"
-#include "format/number.h"
-#include "format/summary.h"
+#include "format/parts/changes.h"
+#include "format/parts/grid.h"
+#include "format/parts/imbalance.h"
+#include "format/parts/summary.h"
+#include "print/escape.h"
+#include "print/notes.h"
+#include "print/number.h"
 
 /* No character of it can start markup, a link or a mention. */
 static void write_text(const struct page *page, const char *text)
@@ -81,13 +82,13 @@ static void write_rows(const struct page *page, const struct report *report, con
     EACH (row, *rows) {
         const struct stats stats = row->stats ? *row->stats : (struct stats){0};
         const amount figures[] = {stats.min, stats.max, stats.stddev};
-        const char *reason = grid_note_mark(arena, notes, row->verdict.reason);
+        const char *reason = notes_mark(arena, notes, row->verdict.reason);
         columns_add(page, &columns, INK_PLAIN, grid_name(arena, row));
         columns_add(page, &columns, INK_PLAIN, value_text(arena, row));
         columns_add(page, &columns, INK_PLAIN,
                     arena_printf(arena, "%s%s%s%s", status_name(row->verdict.status),
                                  row->stands_in_for ? ", a stand-in" : "", reason,
-                                 grid_note_mark(arena, notes, row->note)));
+                                 notes_mark(arena, notes, row->note)));
         columns_add(page, &columns, INK_PLAIN, ratios[row - rows->items]);
         for (size_t i = 0; report->repeats > 1 && i < LENGTH(figures); i++)
             columns_add(page, &columns, INK_PLAIN,

@@ -2,18 +2,19 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "format/calls.h"
-#include "format/changes.h"
-#include "format/escape.h"
 #include "format/format.h"
-#include "format/grid.h"
-#include "format/imbalance.h"
-#include "format/matrix.h"
-#include "format/number.h"
-#include "format/scatter.h"
-#include "format/sparkline.h"
-#include "format/summary.h"
-#include "format/tree.h"
+#include "format/parts/calls.h"
+#include "format/parts/changes.h"
+#include "format/parts/grid.h"
+#include "format/parts/imbalance.h"
+#include "format/parts/matrix.h"
+#include "format/parts/scatter.h"
+#include "format/parts/sparkline.h"
+#include "format/parts/summary.h"
+#include "format/parts/tree.h"
+#include "print/escape.h"
+#include "print/notes.h"
+#include "print/number.h"
 #include "result/spread.h"
 
 struct table_stream {
@@ -65,20 +66,11 @@ static void write_run(const struct page *page, const struct report *report)
     }
 }
 
-static void write_notes(const struct page *page, const string_list *notes, size_t first)
-{
-    for (size_t i = first; i < notes->count; i++) {
-        const char *mark = arena_printf(page->arena, " [%zu] ", i + 1);
-        page_printf(page, "%s%s", i == first ? "\n" : "", mark);
-        page_wrap(page, (int)strlen(mark), PAGE_WIDTH, notes->items[i]);
-    }
-}
-
 static void write_foot(const struct page *page, const string_list *warnings,
                        const string_list *notes)
 {
     const char *gap = notes->count ? "" : "\n";
-    write_notes(page, notes, 0);
+    notes_write(page, 1, notes, 0);
     EACH (warning, *warnings) {
         if (list_has(notes, *warning))
             continue;
@@ -136,7 +128,7 @@ static void write_interval(const struct page *page, const struct report *report,
     string_list notes = stream->notes;
     grid_write_interval(page, interval, &stream->widths, &notes);
     if (notes.count > stream->notes.count) {
-        write_notes(page, &notes, stream->notes.count);
+        notes_write(page, 1, &notes, stream->notes.count);
         page_printf(page, "\n");
     }
     for (size_t i = stream->notes.count; i < notes.count; i++)

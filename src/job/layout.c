@@ -5,7 +5,7 @@
 #include <sys/param.h>
 
 #include "job/places.h"
-#include "result/ratios.h"
+#include "job/ratios.h"
 
 struct keyed_slot {
     struct scope scope;

@@ -1,8 +1,8 @@
 /* Answering a request of ctrlist's: one function for each mode, and what they all fill in. */
 #pragma once
 
-#include "format/page.h"
 #include "list/view.h"
+#include "print/page.h"
 
 /* Set the first four, and leave the rest zero. */
 struct answer {

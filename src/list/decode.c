@@ -2,9 +2,9 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "format/jsonkit.h"
 #include "list/sheet.h"
 #include "list/show.h"
+#include "print/jsonkit.h"
 
 struct decoded {
     const char *typed;

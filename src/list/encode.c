@@ -4,10 +4,10 @@
 
 #include "base/text.h"
 #include "event/domain.h"
-#include "format/escape.h"
-#include "format/jsonkit.h"
 #include "list/show.h"
 #include "list/syntax.h"
+#include "print/escape.h"
+#include "print/jsonkit.h"
 
 /* One kernel counter, or a run of boxes that all take the same words. */
 struct form {

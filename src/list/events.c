@@ -2,10 +2,10 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "format/escape.h"
 #include "list/gather.h"
 #include "list/probe.h"
 #include "list/show.h"
+#include "print/escape.h"
 
 enum { PLACES_NAMED = 8 };
 

@@ -1,9 +1,9 @@
 /* The choices for --pmu. */
 #include "base/text.h"
-#include "format/jsonkit.h"
 #include "list/pattern.h"
 #include "list/sheet.h"
 #include "list/show.h"
+#include "print/jsonkit.h"
 
 struct choice {
     const char *name;

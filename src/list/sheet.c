@@ -4,7 +4,7 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "format/escape.h"
+#include "print/escape.h"
 
 enum {
     GAP = 2,

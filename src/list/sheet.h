@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "format/page.h"
+#include "print/page.h"
 
 enum { SHEET_CELLS = 4 };
 

@@ -1,5 +1,5 @@
-#include "format/jsonkit.h"
 #include "list/show.h"
+#include "print/jsonkit.h"
 
 enum { LIST_VERSION = 1 };
 

@@ -2,10 +2,10 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "format/escape.h"
 #include "list/sheet.h"
 #include "list/show.h"
 #include "machine/pmu.h"
+#include "print/escape.h"
 
 struct writer {
     struct sheet sheet;

@@ -8,9 +8,6 @@
 #include "base/moments.h"
 #include "result/scope.h"
 
-/* Wide enough to hold any 64-bit count exactly, as well as fractions. */
-typedef long double amount;
-
 /* A row's place in the breakdown of a launched tree. Zeroed, it has none. */
 struct lineage {
     uint32_t serial;    /* of its first task, from 1 in order of birth: a pid may be used twice */
@@ -194,12 +191,6 @@ const struct run *report_failed_run(const struct report *report);
 static inline bool report_has_cpu_times(const struct report *report)
 {
     return report->command.count && !report->attached.count && !report->simulator.name;
-}
-
-/* Whether it is a whole number that fits an int64_t. */
-static inline bool amount_is_whole(amount value)
-{
-    return value >= INT64_MIN && value <= INT64_MAX && value == (amount)(int64_t)value;
 }
 
 /* The rows from *next on that are one event in its several scopes. *next moves past them. */

@@ -5,12 +5,12 @@
 #include "counter/window.h"
 #include "job/job.h"
 #include "result/series.h"
-#include "run/census.h"
 #include "run/control.h"
 #include "run/input.h"
-#include "run/regions.h"
+#include "run/regions/regions.h"
 #include "run/simulation.h"
 #include "run/target.h"
+#include "run/tasks/census.h"
 #include "run/ticker.h"
 
 /* Counted in runs of a command, so with warm-ups and passes. */

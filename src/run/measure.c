@@ -5,10 +5,10 @@
 
 #include "job/layout.h"
 #include "run/await.h"
-#include "run/breakdown.h"
 #include "run/launcher.h"
+#include "run/regions/yielding.h"
+#include "run/tasks/breakdown.h"
 #include "run/warnings.h"
-#include "run/yielding.h"
 
 bool is_exact(const char *event, struct verdict verdict, struct error *error)
 {

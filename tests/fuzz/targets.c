@@ -13,7 +13,7 @@
 #include "event/derive.h"
 #include "explain/plan.h"
 #include "format/format.h"
-#include "format/saved.h"
+#include "format/saved/saved.h"
 #include "job/layout.h"
 #include "result/gate.h"
 

@@ -1,7 +1,7 @@
 /* Making any bytes safe to show. */
 #include "unit.h"
 
-#include "format/escape.h"
+#include "print/escape.h"
 
 TEST(each_mode_escapes_only_its_own)
 {

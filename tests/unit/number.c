@@ -1,7 +1,7 @@
 /* Numbers as text. */
 #include "unit.h"
 
-#include "format/number.h"
+#include "print/number.h"
 
 TEST(numbers_keep_their_digits)
 {

@@ -4,7 +4,7 @@
 #include <malloc.h>
 
 #include "format/format.h"
-#include "format/output.h"
+#include "print/output.h"
 #include "result/series.h"
 
 static size_t heap_in_use(void)

@@ -3,7 +3,7 @@
 
 #include "check/request.h"
 #include "event/catalog.h"
-#include "format/page.h"
+#include "print/page.h"
 
 enum health {
     HEALTH_OK,

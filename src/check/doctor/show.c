@@ -1,7 +1,7 @@
 /* The symptoms for people, with each fix said once; and as a document. */
 #include "check/doctor/doctor.h"
-#include "format/grid.h"
-#include "format/jsonkit.h"
+#include "print/jsonkit.h"
+#include "print/notes.h"
 
 enum { HEALTH_WIDTH = 9, TITLE_WIDTH = 18, MARK_WIDTH = 5 };
 
@@ -17,9 +17,9 @@ void doctor_write_text(const struct page *page, const symptom_list *symptoms)
     EACH (symptom, *symptoms) {
         page_cell(page, inks[symptom->health], -HEALTH_WIDTH, health_names[symptom->health]);
         page_cell(page, INK_STRONG, -TITLE_WIDTH, symptom->title);
-        page_wrap(page, HEALTH_WIDTH + TITLE_WIDTH, PAGE_WIDTH,
-                  arena_printf(arena, "%s%s", symptom->summary,
-                               grid_note_mark(arena, &fixes, symptom->fix)));
+        page_wrap(
+            page, HEALTH_WIDTH + TITLE_WIDTH, PAGE_WIDTH,
+            arena_printf(arena, "%s%s", symptom->summary, notes_mark(arena, &fixes, symptom->fix)));
     }
     if (fixes.count)
         page_printf(page, "\n");

@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "check/overhead/overhead.h"
-#include "format/jsonkit.h"
+#include "print/jsonkit.h"
 
 static json_t *figure(const struct cost *cost, amount value)
 {

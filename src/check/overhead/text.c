@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 #include "check/overhead/overhead.h"
-#include "format/number.h"
+#include "print/number.h"
 
 enum { TITLE_WIDTH = 21, PATH_WIDTH = 8, FIGURE_WIDTH = 8, COLUMNS = 8 };
 

@@ -2,7 +2,7 @@
 
 #include <sys/param.h>
 
-#include "format/number.h"
+#include "print/number.h"
 
 enum { MOST_STEPS = 4, MOST_DECADES = 400, MOST_DECIMALS = 12 };
 

@@ -1,7 +1,7 @@
 /* The page's heat maps of uncore boxes by socket. */
 #include "format/html/parts.h"
 #include "format/html/plot.h"
-#include "format/matrix.h"
+#include "format/parts/matrix.h"
 
 enum { MOST_ROWS = 2048 };
 

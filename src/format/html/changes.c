@@ -1,11 +1,11 @@
 /* The page's comparison: each change with its interval, and then the figures behind it. */
-#include "format/changes.h"
+#include "format/parts/changes.h"
 
 #include <sys/param.h>
 
-#include "format/grid.h"
 #include "format/html/parts.h"
 #include "format/html/plot.h"
+#include "format/parts/grid.h"
 
 enum { MOST_DRAWN = 100, REACH = 3 };
 

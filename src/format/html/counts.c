@@ -1,8 +1,8 @@
 /* The page's summary: each event's value, and how it was obtained. */
-#include "format/grid.h"
 #include "format/html/markup.h"
 #include "format/html/parts.h"
 #include "format/html/split.h"
+#include "format/parts/grid.h"
 #include "result/balance.h"
 #include "result/overall.h"
 #include "result/spread.h"

@@ -1,11 +1,11 @@
 /* One page that needs no script, no network and no other file. */
 #include "base/text.h"
-#include "format/changes.h"
 #include "format/format.h"
 #include "format/html/markup.h"
 #include "format/html/parts.h"
-#include "format/number.h"
-#include "format/summary.h"
+#include "format/parts/changes.h"
+#include "format/parts/summary.h"
+#include "print/number.h"
 #include "result/spread.h"
 
 static const char *origin_text(struct arena *arena, const struct report *report)

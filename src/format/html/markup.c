@@ -5,9 +5,9 @@
 #include <sys/param.h>
 
 #include "base/text.h"
-#include "format/escape.h"
 #include "format/html/style.h"
-#include "format/number.h"
+#include "print/escape.h"
+#include "print/number.h"
 
 enum { MOST_INDENTS = 8 };
 

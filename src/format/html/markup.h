@@ -1,7 +1,7 @@
 /* The pieces that every part of the HTML page is made of. */
 #pragma once
 
-#include "format/columns.h"
+#include "print/columns.h"
 
 /* Any bytes as text, safe in an element or in a quoted attribute. */
 const char *html_text(const struct page *page, const char *text);

@@ -1,7 +1,7 @@
 /* The sections of the HTML page. Each writes nothing for a report that lacks its subject. */
 #pragma once
 
-#include "format/page.h"
+#include "print/page.h"
 #include "result/comparison.h"
 #include "result/envelope.h"
 

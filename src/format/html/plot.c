@@ -3,9 +3,9 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "format/escape.h"
-#include "format/grid.h"
 #include "format/html/style.h"
+#include "format/parts/grid.h"
+#include "print/escape.h"
 
 enum { HEIGHT = 120, LEAST_MARGIN = 5 };
 

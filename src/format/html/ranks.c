@@ -3,7 +3,7 @@
 
 #include "format/html/parts.h"
 #include "format/html/split.h"
-#include "format/imbalance.h"
+#include "format/parts/imbalance.h"
 #include "result/overall.h"
 
 enum { MOST_CHARTS = 48 };

@@ -1,9 +1,9 @@
 /* The page's charts of how repeats differed, in the order that they ran. */
 #include <sys/param.h>
 
-#include "format/grid.h"
 #include "format/html/parts.h"
 #include "format/html/plot.h"
+#include "format/parts/grid.h"
 #include "result/overall.h"
 #include "result/statistics.h"
 

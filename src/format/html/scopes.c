@@ -1,8 +1,8 @@
 /* The page's sections on events that are split by place, and by region. */
-#include "format/calls.h"
 #include "format/html/parts.h"
 #include "format/html/plot.h"
 #include "format/html/split.h"
+#include "format/parts/calls.h"
 #include "result/balance.h"
 #include "result/overall.h"
 

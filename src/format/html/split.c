@@ -3,9 +3,9 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-#include "format/grid.h"
 #include "format/html/plot.h"
-#include "format/number.h"
+#include "format/parts/grid.h"
+#include "print/number.h"
 #include "result/balance.h"
 
 enum { MOST_BARS = 16, MOST_COLUMNS = 256, MOST_LISTED = 128 };

@@ -1,7 +1,7 @@
 /* The page's tree of processes, threads or commands. */
 #include "format/html/parts.h"
 #include "format/html/plot.h"
-#include "format/tree.h"
+#include "format/parts/tree.h"
 
 enum { MOST_TASKS = 60 };
 

@@ -3,13 +3,14 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "format/escape.h"
-#include "format/grid.h"
 #include "format/html/parts.h"
 #include "format/html/plot.h"
 #include "format/html/split.h"
 #include "format/html/style.h"
-#include "format/number.h"
+#include "format/parts/grid.h"
+#include "print/escape.h"
+#include "print/notes.h"
+#include "print/number.h"
 
 /* Paths are drawn in a box of this many units each way, which is stretched to fit. */
 enum { UNITS = 2000, LANE_HEIGHT = 14, MOST_TILES = 128, LONGEST_LANE_NAME = 16 };
@@ -221,7 +222,7 @@ static const char *caption_text(const struct chart *self, string_list *notes)
                             html_many(self->page, missing, "interval"));
     else if (verdict.status != STATUS_COUNTED)
         text = arena_printf(arena, "%s; %s", text, status_name(verdict.status));
-    return arena_printf(arena, "%s%s", text, grid_note_mark(arena, notes, verdict.reason));
+    return arena_printf(arena, "%s%s", text, notes_mark(arena, notes, verdict.reason));
 }
 
 static void write_course(struct chart *self, string_list *notes)

@@ -1,0 +1,10 @@
+/* How a merged report's counts are spread over its ranks. */
+#pragma once
+
+#include "print/columns.h"
+#include "result/report.h"
+
+/* With a line of headings. */
+struct columns imbalance_columns(const struct page *page, const struct report *report);
+/* The sentence that names the slowest. */
+const char *imbalance_slowest(struct arena *arena, const struct report *report);

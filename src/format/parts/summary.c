@@ -1,0 +1,97 @@
+#include "format/parts/summary.h"
+
+#include <string.h>
+
+#include "base/text.h"
+#include "print/escape.h"
+#include "print/number.h"
+#include "result/ranks.h"
+#include "result/spread.h"
+
+static const char *attached_text(struct arena *arena, const struct report *report)
+{
+    string_list names = {0};
+    EACH (scope, report->attached) {
+        const bool is_thread = scope_has(scope, SCOPE_TID);
+        APPEND(arena, names,
+               arena_printf(arena, "%s %lld (%s)", is_thread ? "thread" : "process",
+                            (long long)scope->values[is_thread ? SCOPE_TID : SCOPE_PID].number,
+                            escape(arena, scope->values[SCOPE_COMM].text, ESCAPE_CONTROLS)));
+    }
+    return text_join(arena, names.items, names.count, ", ");
+}
+
+static const char *ranks_text(struct arena *arena, const struct report *report)
+{
+    const size_t count = report->runs.count;
+    const size_t hosts = ranks_count_hosts(arena, report);
+    const size_t size = report->launch.size > count ? report->launch.size : count;
+    return arena_printf(arena, "%zu%s %s%s on %zu host%s", count,
+                        size > count ? arena_printf(arena, " of %zu", size) : "",
+                        ranks_noun(report), size > 1 ? "s" : "", hosts, hosts > 1 ? "s" : "");
+}
+
+const char *summary_title(struct arena *arena, const struct report *report)
+{
+    const char *command = escape_command(arena, &report->command);
+    const char *title = command;
+    if (report->cpus)
+        title = arena_printf(arena, "%s %s%s%s", strpbrk(report->cpus, ",-") ? "CPUs" : "CPU",
+                             report->cpus, *command ? " during " : "", command);
+    if (report->attached.count)
+        title = arena_printf(arena, "%s%s%s", attached_text(arena, report),
+                             *command ? " during " : "", command);
+    if (report_is_merged(report))
+        title = arena_printf(arena, "%s%s%s", title, *title ? ", " : "", ranks_text(arena, report));
+    else if (launch_is_parallel(&report->launch))
+        title = arena_printf(arena, "%s, rank %u", title, (unsigned)report->launch.rank);
+    if (report->interval_ns)
+        title = arena_printf(arena, "%s, every %s ms", title,
+                             number_grouped(arena, (amount)report->interval_ns / NS_PER_MS, 0));
+    if (report->repeats)
+        title = arena_printf(arena, report->repeats > 1 ? "%s, mean of %zu runs" : "%s, %zu run",
+                             title, report->repeats);
+    EACH (label, report->labels)
+        title = arena_printf(arena, "%s, %s=%s", title, label->key, label->value);
+    return title;
+}
+
+static const char *seconds(struct arena *arena, uint64_t nanoseconds)
+{
+    return number_grouped(arena, (amount)nanoseconds / NS_PER_SECOND, 6);
+}
+
+const char *summary_times(struct arena *arena, const struct report *report)
+{
+    const struct simulator *simulator = &report->simulator;
+    if (simulator->name)
+        return escape(arena,
+                      arena_printf(arena, "Not timed: %s %s, %s", simulator->name,
+                                   simulator->version, simulator->caches),
+                      ESCAPE_CONTROLS);
+    const struct run run = spread_mean_run(report);
+    const char *text = arena_printf(arena, "%s s elapsed", seconds(arena, run.elapsed_ns));
+    if (run.paused_ns)
+        text = arena_printf(arena, "%s, %s s not counting", text, seconds(arena, run.paused_ns));
+    if (report_has_cpu_times(report))
+        text = arena_printf(arena, "%s, %s s user, %s s system", text, seconds(arena, run.user_ns),
+                            seconds(arena, run.system_ns));
+    return report->runs.count > 1 || report->passes > 1
+               ? arena_printf(arena, "%s, on average", text)
+               : text;
+}
+
+const char *summary_failure(struct arena *arena, const struct report *report)
+{
+    const struct run *rank = report_is_merged(report) ? report_failed_run(report) : NULL;
+    const struct ending ending = rank ? rank->ending : spread_mean_run(report).ending;
+    if (!ending_is_failure(ending))
+        return NULL;
+    const char *how = ending.signal ? arena_printf(arena, "was ended by signal %d (%s)",
+                                                   ending.signal, strsignal(ending.signal))
+                                    : arena_printf(arena, "exited with status %d", ending.code);
+    return arena_printf(arena, "The command %s%s%s%s.", ending.timed_out ? "timed out and " : "",
+                        how, rank ? " in " : "",
+                        rank ? escape(arena, ranks_name(arena, &rank->scope), ESCAPE_CONTROLS)
+                             : "");
+}

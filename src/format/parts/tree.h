@@ -1,0 +1,12 @@
+/* The table's part on who did the work: a line for each task or command, a column for each event.
+ */
+#pragma once
+
+#include "print/columns.h"
+#include "result/family.h"
+
+/* Lines refer to notes by number; each new one is added to notes. */
+void tree_write(const struct page *page, const row_list *rows, string_list *notes);
+/* A heading and a line for each branch, whose name is not indented. The family has a column. */
+struct columns tree_columns(const struct page *page, const struct family *family,
+                            string_list *notes);

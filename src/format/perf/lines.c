@@ -1,0 +1,282 @@
+#include "format/perf/lines.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "print/number.h"
+
+enum {
+    CPU_KEYS = (1U << (SCOPE_CPU + 1)) - (1U << SCOPE_NODE),
+    PLACE_KEYS = CPU_KEYS | SCOPE_TASK_KEYS,
+};
+
+static const char not_counted[] = "<not counted>";
+
+static const char *ratio_unit(const struct metric *metric)
+{
+    static const struct {
+        char ours[20], perfs[32];
+    } units[] = {
+        {"cpus_utilized", "CPUs utilized"},
+        {"ipc", "insn per cycle"},
+        {"frontend_stall_rate", "frontend cycles idle"},
+        {"backend_stall_rate", "backend cycles idle"},
+        {"branch_miss_rate", "of all branches"},
+        {"cache_miss_rate", "of all cache refs"},
+        {"l1d_load_miss_rate", "of all L1-dcache accesses"},
+        {"l1i_load_miss_rate", "of all L1-icache accesses"},
+        {"llc_load_miss_rate", "of all LL-cache accesses"},
+        {"dtlb_load_miss_rate", "of all dTLB cache accesses"},
+        {"itlb_load_miss_rate", "of all iTLB cache accesses"},
+    };
+    for (size_t i = 0; i < LENGTH(units); i++)
+        if (strcmp(metric->name, units[i].ours) == 0)
+            return units[i].perfs;
+    return metric->unit;
+}
+
+static const char *event_text(struct arena *arena, const struct row *row)
+{
+    const char *text = row->event;
+    if (row->is_narrowed && !row->is_metric)
+        text = arena_printf(arena, "%s%su", text, strpbrk(text, ":/") ? "" : ":");
+    if (scope_has(&row->scope, SCOPE_BOX))
+        text = arena_printf(arena, "%s [%s]", text, row->scope.values[SCOPE_BOX].text);
+    return text;
+}
+
+/*
+ * The CPU time that a row was counted in, or 0. That is how long it was enabled, except in a
+ * cgroup, where the kernel can overstate it. *next is where the search for a clock last ended.
+ */
+static amount cpu_time_of(const row_list *rows, const struct row *row, size_t *next)
+{
+    if (!scope_has(&row->scope, SCOPE_CGROUP))
+        return row->enabled_ns;
+    for (size_t tried = 0; tried < rows->count; tried++, *next = (*next + 1) % rows->count) {
+        const struct row *clock = &rows->items[*next];
+        if (clock->is_cpu_time && scope_compare(&clock->scope, &row->scope) == 0)
+            return status_has_value(clock->verdict.status) ? clock->value : 0;
+    }
+    return 0;
+}
+
+static void add_rate(struct arena *arena, struct perf_line *line, amount cpu_ns)
+{
+    const struct row *row = line->row;
+    if (line->placeholder || row->is_level || strcmp(row->unit, "ns") == 0 ||
+        (row->formula && strchr(row->formula, '/')))
+        return;
+    amount rate = row->value * NS_PER_SECOND / cpu_ns;
+    line->metric_unit = arena_printf(arena, "%s/sec", number_prefix(&rate));
+    line->metric = (double)rate;
+    line->has_metric = line->is_rate = true;
+}
+
+static struct perf_line line_of(struct arena *arena, const struct report *report,
+                                const struct row *row, const struct metric *ratio, amount cpu_ns)
+{
+    const enum status status = row->verdict.status;
+    struct perf_line line = {.row = row,
+                             .place = row->scope,
+                             .event = event_text(arena, row),
+                             .cpus = row->cpus,
+                             .value = row->is_cpu_time ? row->value / NS_PER_MS : row->value,
+                             .unit = row->is_cpu_time ? "msec" : row->unit};
+    line.place.keys &= PLACE_KEYS;
+    if (!status_has_value(status))
+        line.placeholder = status == STATUS_NOT_COUNTED ? not_counted : "<not supported>";
+    if (scope_has(&row->scope, SCOPE_CGROUP))
+        line.cgroup = row->scope.values[SCOPE_CGROUP].text;
+    while (line.cgroup && line.cgroup_rank < report->cgroups.count &&
+           strcmp(report->cgroups.items[line.cgroup_rank], line.cgroup) != 0)
+        line.cgroup_rank++;
+
+    if (row->is_metric) {
+        line.metric_unit =
+            arena_printf(arena, "%s%s%s", row->unit, *row->unit ? "  " : "", line.event);
+        line.metric = (double)row->value;
+        line.has_metric = !line.placeholder;
+    } else if (ratio) {
+        line.metric_unit = ratio_unit(ratio);
+        line.metric = (double)ratio->value;
+        line.has_metric = true;
+    } else if (cpu_ns > 0) {
+        add_rate(arena, &line, cpu_ns);
+    }
+    return line;
+}
+
+static int by_event(const void *left, const void *right)
+{
+    const struct perf_line *a = left;
+    const struct perf_line *b = right;
+    int order = ORDER(a->cgroup_rank, b->cgroup_rank);
+    order = order ? order : ORDER(a->event_rank, b->event_rank);
+    if (!order && a->place.keys & b->place.keys & SCOPE_TASK_KEYS)
+        order = ORDER(b->placeholder ? -1 : b->value, a->placeholder ? -1 : a->value);
+    return order ? order : ORDER(a->rank, b->rank);
+}
+
+static int by_place(const void *left, const void *right)
+{
+    const struct perf_line *a = left;
+    const struct perf_line *b = right;
+    const int order = scope_compare(&a->place, &b->place);
+    return order ? order : by_event(a, b);
+}
+
+static void sort(struct perf_sheet *sheet, int (*compare)(const void *, const void *))
+{
+    if (sheet->lines.count > 1)
+        qsort(sheet->lines.items, sheet->lines.count, sizeof *sheet->lines.items, compare);
+}
+
+/*
+ * A row of the whole run, among rows of places, needs the same columns as they have. Its value goes
+ * to the first place; the lack of one is repeated for each, as parsers match lines by position.
+ */
+static void place_the_rest(struct arena *arena, struct perf_sheet *sheet)
+{
+    ARRAY(struct perf_line) homeless = {0};
+    struct perf_sheet placed = *sheet;
+    EACH (line, sheet->lines)
+        if (!line->place.keys)
+            APPEND(arena, homeless, *line);
+    if (!homeless.count)
+        return;
+    sort(sheet, by_place);
+    placed.lines.items = NULL;
+    placed.lines.count = placed.lines.capacity = 0;
+    const struct perf_line *previous = NULL;
+    EACH (line, sheet->lines) {
+        if (!line->place.keys)
+            continue;
+        const bool is_new = !previous || scope_compare(&previous->place, &line->place) != 0;
+        for (size_t i = 0; is_new && i < homeless.count; i++) {
+            struct perf_line copy = homeless.items[i];
+            copy.place = line->place;
+            copy.cpus = copy.placeholder ? line->cpus : !previous;
+            copy.rank = placed.lines.count;
+            if (previous && !copy.placeholder) {
+                if (!perf_counts_cpus(sheet))
+                    continue;
+                copy.placeholder = not_counted;
+                copy.has_metric = false;
+            }
+            APPEND(arena, placed.lines, copy);
+        }
+        APPEND(arena, placed.lines, *line);
+        previous = line;
+    }
+    *sheet = placed;
+}
+
+/* An event that was typed twice comes back to the scope that it began with. */
+static bool starts_event(const struct row *row, const struct row *first)
+{
+    return strcmp(row->event, first->event) != 0 || row->is_metric != first->is_metric ||
+           (row->lineage.serial == first->lineage.serial &&
+            scope_compare(&row->scope, &first->scope) == 0);
+}
+
+struct perf_sheet perf_sheet(const struct page *page, const struct report *report,
+                             const struct interval *interval)
+{
+    struct arena *arena = page->arena;
+    const row_list *rows = interval ? &interval->counts : &report->counts;
+    const metric_list *metrics = interval ? &interval->metrics : &report->metrics;
+    struct perf_sheet sheet = {.split = SCOPE_KEYS};
+    const struct metric **ratios = NEW(arena, const struct metric *, rows->count + 1);
+    sheet.lines.items = NEW(arena, struct perf_line, rows->count + 1);
+    if (!ratios || !sheet.lines.items)
+        return sheet;
+    sheet.lines.capacity = rows->count + 1;
+    sheet.time = interval ? number_seconds(arena, interval->time_ns, 9) : NULL;
+    EACH (metric, *metrics)
+        if (metric->row < rows->count && status_has_value(metric->verdict.status))
+            ratios[metric->row] = metric;
+
+    bool has_clock = false;
+    EACH (row, *rows)
+        has_clock |= row->is_cpu_time && !row->stands_in_for;
+    uint32_t keys = 0;
+    size_t clock = 0;
+    const struct row *first = rows->items;
+    EACH (row, *rows) {
+        first = starts_event(row, first) ? row : first;
+        if (row->stands_in_for)
+            continue;
+        const size_t index = (size_t)(row - rows->items);
+        struct perf_line *line = &sheet.lines.items[sheet.lines.count++];
+        *line = line_of(arena, report, row, ratios[index],
+                        has_clock ? cpu_time_of(rows, row, &clock) : 0);
+        line->rank = index;
+        line->event_rank = (size_t)(first - rows->items);
+        keys |= row->scope.keys;
+    }
+    sheet.has_noise = report->repeats > 1;
+    sheet.has_cgroups = keys >> SCOPE_CGROUP & 1;
+    if (keys & PLACE_KEYS) {
+        sheet.split = (enum scope_key)(31 - __builtin_clz(keys & PLACE_KEYS));
+        place_the_rest(arena, &sheet);
+    }
+    sort(&sheet, perf_counts_cpus(&sheet) || page->style.metric_only ? by_place : by_event);
+    return sheet;
+}
+
+const char *perf_place(struct arena *arena, const struct perf_line *line)
+{
+    const struct scope *place = &line->place;
+    const enum scope_key task = scope_has(place, SCOPE_TID) ? SCOPE_TID : SCOPE_PID;
+    if (scope_has(place, SCOPE_COMM))
+        return scope_has(place, task)
+                   ? arena_printf(arena, "%s-%lld", place->values[SCOPE_COMM].text,
+                                  (long long)place->values[task].number)
+                   : place->values[SCOPE_COMM].text;
+    const char *text = "";
+    for (enum scope_key key = scope_has(place, SCOPE_CPU) ? SCOPE_CPU : SCOPE_NODE;
+         key <= SCOPE_CPU; key++)
+        if (scope_has(place, key))
+            text = arena_printf(arena, "%s%s%s%lld", text, *text ? "-" : "",
+                                scope_columns[key].prefix, (long long)place->values[key].number);
+    return text;
+}
+
+const char *perf_split_name(const struct perf_sheet *sheet)
+{
+    return sheet->split > SCOPE_CPU ? "thread" : scope_columns[sheet->split].name;
+}
+
+bool perf_counts_cpus(const struct perf_sheet *sheet)
+{
+    return sheet->split < SCOPE_CPU;
+}
+
+unsigned perf_running(const struct row *row)
+{
+    return row->running_ns >= row->enabled_ns
+               ? 10000
+               : (unsigned)((amount)row->running_ns * 10000 / row->enabled_ns);
+}
+
+int perf_decimals(const struct perf_line *line)
+{
+    const bool is_mean_count = line->row->stats && (!*line->unit || same_word(line->unit, "ns"));
+    return line->row->is_cpu_time || (!amount_is_whole(line->value) && !is_mean_count) ? 2 : 0;
+}
+
+void perf_write_start(const struct page *page, const struct report *report)
+{
+    char date[32];
+    if (page->style.is_dated && !page->stream->intervals && ctime_r(&report->started, date))
+        page_printf(page, "# started on %s\n", date);
+}
+
+double perf_noise(const struct stats *stats)
+{
+    return stats && stats->mean > 0
+               ? 100 * (double)(stats->stddev / stats->mean) / __builtin_sqrt((double)stats->n)
+               : 0;
+}

@@ -1,0 +1,20 @@
+/* Lines of cells, aligned in columns. */
+#pragma once
+
+#include "print/page.h"
+
+struct cell {
+    const char *text; /* any text, or NULL for none */
+    enum ink ink;
+};
+
+/* Set alignment and leave the rest zero. */
+struct columns {
+    const char *alignment; /* a letter for each column: l or r */
+    ARRAY(struct cell) cells;
+};
+
+/* Adds the next cell; a line ends when it has one for each column. */
+void columns_add(const struct page *page, struct columns *columns, enum ink ink, const char *text);
+/* A column with no text takes no room. */
+void columns_write(const struct page *page, const struct columns *columns);

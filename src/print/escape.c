@@ -1,0 +1,97 @@
+#include "print/escape.h"
+
+#include <locale.h>
+#include <stdio.h>
+#include <string.h>
+#include <wchar.h>
+
+#include "base/text.h"
+
+struct character {
+    size_t length;
+    int width; /* negative for a control character */
+    bool valid;
+};
+
+/* Our text is UTF-8 whatever the user's locale is. */
+static struct character next_character(const char *text)
+{
+    static locale_t utf8;
+    if ((unsigned char)*text < 0x80)
+        return (struct character){1, *text < ' ' || *text == 0x7f ? -1 : 1, true};
+    if (!utf8)
+        utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
+    locale_t previous = uselocale(utf8);
+    wchar_t code = 0;
+    const size_t length = mbrtowc(&code, text, strnlen(text, 4), &(mbstate_t){0});
+    const int width = wcwidth(code);
+    uselocale(previous);
+    if (length > 4 || code > 0x10ffff)
+        return (struct character){1, -1, false};
+    /* Those that reverse the direction of writing could make a row read as another. */
+    const bool reorders = (code >= 0x202a && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
+    return (struct character){length, reorders ? -1 : width, true};
+}
+
+static bool is_kept(const char *text, struct character character, enum escape_mode mode)
+{
+    return character.valid && (character.width >= 0 || mode == ESCAPE_INVALID ||
+                               (mode == ESCAPE_BUT_NEWLINE && *text == '\n'));
+}
+
+const char *escape(struct arena *arena, const char *text, enum escape_mode mode)
+{
+    char *copy = NULL;
+    char *end = NULL;
+    for (const char *at = text; *at;) {
+        const struct character character = next_character(at);
+        const bool kept = is_kept(at, character, mode);
+        if (!kept && !copy) {
+            copy = arena_alloc(arena, strlen(text) + 1, strlen("\\xNN"));
+            if (!copy)
+                return "";
+            end = mempcpy(copy, text, (size_t)(at - text));
+        }
+        for (size_t i = 0; copy && i < character.length; i++) {
+            if (kept)
+                *end++ = at[i];
+            else
+                end += snprintf(end, sizeof "\\xNN", "\\x%02x", (unsigned char)at[i]);
+        }
+        at += character.length;
+    }
+    return copy ? copy : text;
+}
+
+int text_width(const char *text)
+{
+    int width = 0;
+    while (*text) {
+        const struct character character = next_character(text);
+        width += character.width > 0 ? character.width : 0;
+        text += character.length;
+    }
+    return width;
+}
+
+static const char *shell_word(struct arena *arena, const char *word)
+{
+    if (*word && !strpbrk(word, " \t\n'\"\\$`!*?[](){}<>|&;#~"))
+        return word;
+    string_list pieces = {0};
+    for (bool more = true; more;) {
+        const char *end = strchrnul(word, '\'');
+        APPEND(arena, pieces, arena_slice(arena, word, (size_t)(end - word)));
+        more = *end != '\0';
+        word = end + more;
+    }
+    return arena_printf(arena, "'%s'", text_join(arena, pieces.items, pieces.count, "'\\''"));
+}
+
+const char *escape_command(struct arena *arena, const string_list *words)
+{
+    string_list quoted = {0};
+    EACH (word, *words)
+        APPEND(arena, quoted, shell_word(arena, escape(arena, *word, ESCAPE_INVALID)));
+    return escape(arena, text_join(arena, quoted.items, quoted.count, " "), ESCAPE_CONTROLS);
+}

@@ -1,0 +1,56 @@
+#include "print/message.h"
+
+#include <string.h>
+
+#include "print/escape.h"
+#include "print/page.h"
+
+enum { CONTEXT_BYTES = 48 }; /* of a long text, on either side of the caret */
+
+static bool inside_character(char byte)
+{
+    return ((unsigned char)byte & 0xc0) == 0x80;
+}
+
+/* Writes the excerpt, and returns the column of the spot. */
+static int write_excerpt(const struct page *page, struct place place)
+{
+    struct arena *arena = page->arena;
+    const char *spot = place.text + place.offset;
+    const char *start = place.offset > CONTEXT_BYTES ? spot - CONTEXT_BYTES : place.text;
+    const char *end = spot + strnlen(spot, CONTEXT_BYTES);
+    while (start > place.text && inside_character(*start))
+        start--;
+    while (inside_character(*end))
+        end++;
+    const char *before = escape(
+        arena,
+        arena_printf(arena, "  %s%s%s%.*s", place.label ? place.label : "", place.label ? " " : "",
+                     start > place.text ? "..." : "", (int)(spot - start), start),
+        ESCAPE_CONTROLS);
+    page_printf(page, "%s%s%s\n", before,
+                escape(arena, arena_slice(arena, spot, (size_t)(end - spot)), ESCAPE_CONTROLS),
+                *end ? "..." : "");
+    return text_width(before);
+}
+
+void message_error(const char *program, const struct error *error)
+{
+    SCOPED_ARENA arena = {0};
+    const struct page page = {.file = stderr, .arena = &arena};
+    page_printf(&page, "%s: %s\n", program, escape(&arena, error->message, ESCAPE_CONTROLS));
+    const char *hint = escape(&arena, error->hint, ESCAPE_CONTROLS);
+    if (error->place.text) {
+        const int column = write_excerpt(&page, error->place);
+        page_printf(&page, "%*s^%s%s\n", column, "", *hint ? " " : "", hint);
+    } else if (*hint) {
+        page_printf(&page, "  %s\n", hint);
+    }
+}
+
+void message_warning(const char *program, const char *warning)
+{
+    SCOPED_ARENA arena = {0};
+    const struct page page = {.file = stderr, .arena = &arena};
+    page_printf(&page, "%s: warning: %s\n", program, escape(&arena, warning, ESCAPE_CONTROLS));
+}

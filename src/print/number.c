@@ -1,0 +1,61 @@
+#include "print/number.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+const char *number_exact(struct arena *arena, amount value)
+{
+    if (amount_is_whole(value))
+        return arena_printf(arena, "%lld", (long long)value);
+    return value >= 0x1p63L && value < 0x1p64L ? arena_printf(arena, "%.0Lf", value)
+                                               : arena_printf(arena, "%.15g", (double)value);
+}
+
+const char *number_grouped(struct arena *arena, amount value, int decimals)
+{
+    const char *plain = decimals == 0 && amount_is_whole(value)
+                            ? number_exact(arena, value)
+                            : arena_printf(arena, "%.*Lf", decimals, value);
+    char *grouped = arena_alloc(arena, strlen(plain) + 1, 2);
+    if (!grouped)
+        return "";
+    char *end = grouped;
+    if (*plain == '-')
+        *end++ = *plain++;
+    for (size_t left = strspn(plain, "0123456789"); left; left--) {
+        *end++ = *plain++;
+        if (left > 1 && left % 3 == 1)
+            *end++ = ',';
+    }
+    memcpy(end, plain, strlen(plain) + 1);
+    return grouped;
+}
+
+const char *number_seconds(struct arena *arena, uint64_t nanoseconds, int decimals)
+{
+    uint64_t fraction = nanoseconds % NS_PER_SECOND;
+    for (int digits = 9; digits > decimals; digits--)
+        fraction /= 10;
+    return arena_printf(arena, "%" PRIu64 ".%0*" PRIu64, nanoseconds / NS_PER_SECOND, decimals,
+                        fraction);
+}
+
+const char *number_prefix(amount *value)
+{
+    static const char *const prefixes[] = {"", "K", "M", "G", "T", "P"};
+    size_t power = 0;
+    for (; power + 1 < LENGTH(prefixes) && (*value >= 999.95L || *value <= -999.95L); power++)
+        *value /= 1000;
+    return prefixes[power];
+}
+
+int number_decimals(amount value)
+{
+    const amount size = value < 0 ? -value : value;
+    if (size >= 0.9995L || size == 0)
+        return size >= 1000 || size == 0 ? 0 : size >= 100 ? 1 : 2;
+    int decimals = 3;
+    for (int64_t unit = 1000; size * unit < 10 && decimals < 9; unit *= 10)
+        decimals++;
+    return decimals;
+}

@@ -1,0 +1,15 @@
+/* Numbers as text. None of it depends on the locale. */
+#pragma once
+#include "base/arena.h"
+#include "base/count.h"
+
+/* For programs: all the digits of a whole number, and 15 of any other. */
+const char *number_exact(struct arena *arena, amount value);
+/* For people: 1,234,567.89 */
+const char *number_grouped(struct arena *arena, amount value, int decimals);
+/* Nanoseconds as seconds, cut to 1 to 9 decimals. */
+const char *number_seconds(struct arena *arena, uint64_t nanoseconds, int decimals);
+/* Divides value by a power of 1000, and gives that power's letter: "", "K", "M"... */
+const char *number_prefix(amount *value);
+/* How many decimals show two to four significant digits. */
+int number_decimals(amount value);
