@@ -87,7 +87,7 @@ need() {
     esac
     local -a packages
     read -ra packages < <(missing_packages "$family" "$@")
-    install_packages "$family" "${packages[@]}"
+    locked "$top/build/packages.lock" install_packages "$family" "${packages[@]}"
     missing=$(missing_packages "$family" "$@")
     [[ -z $missing ]] || die "installed, but still not found: $missing"
 }

@@ -26,7 +26,9 @@ static string_list take_fields(struct records *records)
     string_list fields = {0};
     const char *after_key = records->at + strcspn(records->at, ",;\t\r\n");
     const char *next = after_key + strspn(after_key, " \t");
-    const char separator = *next == ',' || *next == ';' ? *next : *after_key == '\t' ? '\t' : ',';
+    const char separator = (char)(*next == ',' || *next == ';' ? *next
+                                  : *after_key == '\t'         ? '\t'
+                                                               : ',');
     const char stops[] = {separator, '\r', '\n', '\0'};
     for (;; records->at++) {
         records->at += strspn(records->at, separator == '\t' ? " " : " \t");

@@ -58,7 +58,10 @@ def evaluate(formula, value_of):
 
 def plan(cpu, events):
     command = ["ctrstat", "--dry-run", "--pmu", cpu, "--json", "-o", "-", "-e", ",".join(events)]
-    return json.loads(output(*command))["opens"]
+    document = json.loads(output(*command))
+    # POWER9's L2 events are led by an extra one, which selects their block and is in no result.
+    selectors = re.findall(r"so (r[0-9a-f]+) leads it", "\n".join(document["decisions"]))
+    return [entry for entry in document["opens"] if entry.get("term") not in selectors]
 
 
 def encoding(entry):

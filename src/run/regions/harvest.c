@@ -150,8 +150,7 @@ static void note_troubles(struct arena *arena, const struct board *board, struct
     static const char *const texts[TROUBLES] = {
         [TROUBLE_NAME] = "a region's name must have 1 to 127 bytes",
         [TROUBLE_UNBALANCED] =
-            "an unbalanced ctr_region_end() did not name the innermost region of "
-            "its thread",
+            "an unbalanced ctr_region_end() did not name the innermost region of its thread",
         [TROUBLE_DEPTH] = "regions nest at most 256 deep",
         [TROUBLE_ROOM] = "there was no room for more regions",
     };
