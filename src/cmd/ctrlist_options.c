@@ -35,7 +35,7 @@ static const struct argp_option table[] = {
 
     {0, 0, 0, 0, "In place of events:", 2},
     {"presets", KEY_MODE + LIST_PRESETS, 0, 0, "List the PAPI presets, with their formulas", 0},
-    {"metrics", KEY_MODE + LIST_METRICS, 0, 0, "List the metrics of ctrstat -M, likewise", 0},
+    {"metrics", KEY_MODE + LIST_METRICS, 0, 0, "List the metrics of ctrstat -M, with formulas", 0},
     {"pmus", KEY_MODE + LIST_PMUS, 0, 0, "List the choices for --pmu", 0},
     {"encode", KEY_MODE + LIST_ENCODE, 0, 0,
      "Show each EVENT as libpfm4 name, perf syntax and raw attributes", 0},

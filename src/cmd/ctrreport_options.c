@@ -4,6 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/text.h"
 #include "cmd/format_options.h"
 #include "cmd/options.h"
 
@@ -38,16 +39,29 @@ static void finish(struct report_request *request)
         request->format = &table_format;
 }
 
+/* An event's name may hold a comma, so only one after a percent sign parts two limits. */
+static void add_limits(struct report_request *request, const char *text)
+{
+    for (const char *rest = text; rest;) {
+        const char *end = strchr(rest, '%');
+        while (end && *skip_space(end + 1) != ',')
+            end = strchr(end + 1, '%');
+        const char *one = end ? text_trim(request->arena, rest, (size_t)(end + 1 - rest)) : rest;
+        struct error error;
+        struct limit limit;
+        if (!limit_parse(request->arena, one, &limit, &error))
+            options_fail(&error);
+        APPEND(request->arena, request->limits, limit);
+        rest = end ? skip_space(end + 1) + 1 : NULL;
+    }
+}
+
 static error_t parse(int key, char *arg, struct argp_state *state)
 {
     struct report_request *request = state->input;
-    struct error error;
-    struct limit limit;
     switch (key) {
     case KEY_LIMIT:
-        if (!limit_parse(request->arena, arg, &limit, &error))
-            options_fail(&error);
-        APPEND(request->arena, request->limits, limit);
+        add_limits(request, arg);
         break;
     case KEY_FORMAT:
         options_name_format(&request->format, arg);

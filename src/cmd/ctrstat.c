@@ -60,11 +60,17 @@ static int dry_run(struct program *self)
     return 0;
 }
 
-static void show_opens(void *context, const struct counters *counters)
+static void show_start(void *context, const struct counters *counters)
 {
     const struct program *self = context;
+    const struct request *request = &self->options.request;
     SCOPED_ARENA arena = {0};
-    explain_plan_text(&(struct page){.file = stderr, .arena = &arena}, self->jobs, counters);
+    if (self->options.verbose)
+        explain_plan_text(&(struct page){.file = stderr, .arena = &arena}, self->jobs, counters);
+    /* A bare "ctrstat" would seem to hang. */
+    if (request_awaits_signal(request) && !request->interval_ms && isatty(STDERR_FILENO))
+        (void)fprintf(stderr, "%s: no command, so counting whole CPUs until Ctrl-C\n",
+                      program_invocation_short_name);
 }
 
 /* Whole lines, and few: one that was rewritten in place would be mixed up with the command's. */
@@ -145,9 +151,8 @@ static int count(struct program *self)
     const struct options *options = &self->options;
     const bool is_long =
         plan_passes(&self->jobs->plan) > 1 || options->request.repeats || options->request.warmups;
-    const struct observer observer = {self, options->verbose ? show_opens : NULL,
-                                      is_long && isatty(STDERR_FILENO) ? show_progress : NULL,
-                                      write_interval};
+    const struct observer observer = {
+        self, show_start, is_long && isatty(STDERR_FILENO) ? show_progress : NULL, write_interval};
     int interruption = 0;
     const bool finished = experiment_run(self->jobs, self->reports, &self->surroundings, &observer,
                                          &interruption, &self->error);

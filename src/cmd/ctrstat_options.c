@@ -49,9 +49,10 @@ static void check_regions(const struct options *options)
 {
     const struct request *request = &options->request;
     const struct format *format = options->format;
+    if (!request->command && !request->dry_run && !request_attaches(request))
+        options_refuse("--regions counts the regions of a command, so it needs one");
     const char *const other =
         request_attaches(request)                ? "-p or -t"
-        : !request->command && !request->dry_run ? "no command"
         : request->system_wide || request->sweep ? "whole CPUs or cgroups"
         : request->splits || request->no_merge   ? "another way of splitting the rows"
         : request->interval_ms                   ? "-I"
@@ -77,6 +78,7 @@ void ctrstat_options(struct arena *arena, int argc, char **argv, struct options 
                "Examples:\n"
                "  ctrstat -e PAPI_TOT_CYC,page-faults ./prog\n"
                "  ctrstat -a -C 0 --timeout 1000\n\n"
+               "ctrlist lists the events, and ctrcheck doctor says what can be counted here.\n\n"
                "The exit status is COMMAND's, or 128+N after signal N, 124 after --timeout, 125 if "
                "ctrstat failed, 126 or 127 if COMMAND could not be run. See ctrstat(1).",
     };

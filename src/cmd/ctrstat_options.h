@@ -14,8 +14,6 @@ enum {
     EXIT_SIGNAL_BASE = 128,
 };
 
-#define LONGEST_MS (1000ULL * 3600 * 24 * 3650)
-
 struct options {
     struct arena *arena;
     struct request request;

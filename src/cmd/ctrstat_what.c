@@ -41,7 +41,7 @@ static const struct argp_option table[] = {
     {0, 0, 0, 0, "When the events don't fit on the counters:", 4},
     {"multiplex", KEY_MULTIPLEX, "MODE", 0, "kernel (the default), user, passes or none", 0},
     {"scale", KEY_SCALE, 0, 0, "Extrapolate what took turns (the default)", 0},
-    {"no-scale", KEY_NO_SCALE, 0, 0, "Leave it as read, and mark it partial", 0},
+    {"no-scale", KEY_NO_SCALE, 0, 0, "Leave what took turns as read, marked partial", 0},
     {"slice", KEY_SLICE, "MS", 0, "How long each set counts when ctrstat rotates them (10)", 0},
     {0},
 };
@@ -121,7 +121,7 @@ static error_t parse(int key, char *arg, struct argp_state *state)
             (enum multiplex)options_choice("--multiplex", arg, "kernel user passes none");
         break;
     case KEY_SLICE:
-        request->slice_ms = options_number("--slice", arg, 1, LONGEST_MS);
+        request->slice_ms = options_milliseconds("--slice", arg, 1);
         break;
     default:
         return ARGP_ERR_UNKNOWN;

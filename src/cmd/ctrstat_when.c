@@ -28,7 +28,7 @@ static uint64_t delay_of(struct arena *arena, const char *text)
 {
     return same_word(text_trim(arena, text, strlen(text)), "-1")
                ? UNTIL_ORDERED
-               : options_number("-D", text, 0, LONGEST_MS);
+               : options_milliseconds("-D", text, 0);
 }
 
 static void check(const struct request *request)
@@ -49,13 +49,13 @@ static error_t parse(int key, char *arg, struct argp_state *state)
     struct request *request = &options->request;
     switch (key) {
     case KEY_TIMEOUT:
-        request->timeout_ms = options_number("--timeout", arg, 1, LONGEST_MS);
+        request->timeout_ms = options_milliseconds("--timeout", arg, 1);
         break;
     case KEY_WAIT_ALL:
         request->wait_all = true;
         break;
     case 'I':
-        request->interval_ms = options_number("-I", arg, 0, LONGEST_MS);
+        request->interval_ms = options_milliseconds("-I", arg, 0);
         break;
     case KEY_INTERVAL_COUNT:
         request->interval_count = options_number("--interval-count", arg, 1, INT64_MAX);

@@ -26,16 +26,28 @@ void options_refuse(const char *format, ...)
     options_fail(&error);
 }
 
-uint64_t options_number(const char *option, const char *text, uint64_t lowest, uint64_t highest)
+static uint64_t number_of(const char *what, const char *option, const char *text, uint64_t lowest,
+                          uint64_t highest)
 {
     struct arena arena = {0};
     uint64_t value = 0;
     const bool valid = parse_number(text_trim(&arena, text, strlen(text)), &value);
     arena_free(&arena);
     if (!valid || value < lowest || value > highest)
-        options_refuse("%s needs a whole number from %" PRIu64 " to %" PRIu64 ", not '%s'", option,
+        options_refuse("%s needs %s from %" PRIu64 " to %" PRIu64 ", not '%s'", option, what,
                        lowest, highest, text);
     return value;
+}
+
+uint64_t options_number(const char *option, const char *text, uint64_t lowest, uint64_t highest)
+{
+    return number_of("a whole number", option, text, lowest, highest);
+}
+
+uint64_t options_milliseconds(const char *option, const char *text, uint64_t lowest)
+{
+    const uint64_t ten_years = 1000ULL * 3600 * 24 * 3650;
+    return number_of("a whole number of milliseconds", option, text, lowest, ten_years);
 }
 
 long double options_real(const char *option, const char *text)
@@ -81,6 +93,9 @@ void options_parse(const struct argp *argp, int argc, char **argv, void *input)
     /* A message is made in pieces, and should reach a shared terminal or log a line at a time. */
     (void)setvbuf(stderr, NULL, _IOLBF, 0);
     argv[0] = program_invocation_short_name; /* which getopt's messages begin with */
+    /* argp has -? alone, and people try -h. */
+    if (argc > 1 && strcmp(argv[1], "-h") == 0)
+        argv[1][1] = '?';
     const error_t result = argp_parse(argp, argc, argv, ARGP_IN_ORDER, NULL, input);
     if (result)
         options_refuse("cannot read the options: %s", strerror(result));

@@ -91,7 +91,7 @@ static bool add_stand_in(const struct resolver *resolver, event_list *events, st
     event->term.note = arena_printf(
         machine->arena, "not cycles: %s, %s",
         use_tsc ? "ticks at a fixed rate whatever the CPU's speed"
-                : "time whatever the CPU's speed",
+                : "time, which passes alike at any CPU speed",
         resolver->system_wide ? "idle time included" : "while on a CPU in user or kernel mode");
     return true;
 }
@@ -167,7 +167,7 @@ static bool unknown_metric(const struct resolver *resolver, const struct spec *s
     EACH (definition, resolver->definitions)
         suggestion_offer(&suggestion, definition->name);
     (void)fail_unknown(error, spec->whole.place, "unknown metric '%s'", spec->head.text);
-    error_hint(error, "'ctrlist --metrics' lists them");
+    error_hint(error, "'ctrlist --metrics' lists them; an event goes after -e");
     suggestion_hint(&suggestion, error);
     return false;
 }

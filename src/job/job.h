@@ -91,6 +91,13 @@ static inline bool request_attaches(const struct request *request)
     return request->pids.count || request->tids.count;
 }
 
+/* Whether nothing but a signal would end the count. */
+static inline bool request_awaits_signal(const struct request *request)
+{
+    return !request->command && !request_attaches(request) && !request->timeout_ms &&
+           !request->interval_count;
+}
+
 static inline bool job_splits(const struct job *job, enum scope_key key)
 {
     return job->splits >> key & 1;

@@ -85,8 +85,11 @@ static const char *near_miss(struct view *view, const char *pattern)
     EACH (section, all.listing.sections)
         EACH (entry, section->entries)
             suggestion_offer(&suggestion, entry->name);
+    const char *colon = strchr(pattern, ':');
     return suggestion.best[0] ? arena_printf(view->arena, "Did you mean '%s'?", suggestion.best)
-                              : "No other table has it either";
+           : colon && colon[1] != ':' ? "No other table has it either. Tracepoints are not listed: "
+                                        "they are the folders under /sys/kernel/tracing/events"
+                                      : "No other table has it either";
 }
 
 static void note_compact(struct answer *answer, struct view *view)

@@ -25,7 +25,14 @@ void cutoff_apply(struct arena *arena, struct report *report, amount cutoff)
             report->metrics.items[count++] = *metric;
     }
     report->metrics.count = count;
-    if (low || valueless)
+    if (!low && valueless)
+        APPEND(
+            arena, report->warnings,
+            arena_printf(
+                arena,
+                "--cutoff hides %zu event%s that could not be counted; run without it to see why",
+                valueless, valueless == 1 ? "" : "s"));
+    if (low)
         APPEND(arena, report->warnings,
                arena_printf(
                    arena, "--cutoff hides %zu count%s of %.15Lg or less%s", low,

@@ -45,8 +45,8 @@ static int by_cell(const void *first, const void *second)
     return order ? order : (a->repeat > b->repeat) - (a->repeat < b->repeat);
 }
 
-static void note_outlier(struct combiner *self, size_t repeat, const char *what, amount value,
-                         amount median)
+static void note_outlier(struct combiner *self, size_t repeat, const char *what, const char *unit,
+                         amount value, amount median)
 {
     if (self->is_outlier[repeat])
         return;
@@ -55,9 +55,9 @@ static void note_outlier(struct combiner *self, size_t repeat, const char *what,
         report_warn(
             self->arena, self->report,
             arena_printf(self->arena,
-                         "run %zu is an outlier: its %s was %.12Lg, and the median %.12Lg%s",
-                         repeat + 1, what, value, median,
-                         repeat == 0 && value > median ? ". --warmup 1 may help" : ""));
+                         "run %zu is an outlier: its %s was %.12Lg%s%s, and the median %.12Lg%s",
+                         repeat + 1, what, value, unit && *unit ? " " : "", unit ? unit : "",
+                         median, repeat == 0 && value > median ? ". --warmup 1 may help" : ""));
 }
 
 /* Those without a sample are tasks that did not run in that repeat. */
@@ -80,8 +80,8 @@ static const struct stats *stats_of(struct combiner *self, const struct sample *
     const amount deviation = statistics_deviation(self->values, stats);
     for (const struct sample *sample = first; sample < end; sample++)
         if (statistics_is_outlier(sample->row->value, stats, deviation))
-            note_outlier(self, sample->repeat, first->row->event, sample->row->value,
-                         stats->median);
+            note_outlier(self, sample->repeat, first->row->event, first->row->unit,
+                         sample->row->value, stats->median);
     return stats;
 }
 

@@ -100,7 +100,7 @@ bool execution_open(struct execution *execution, int pass, struct error *error)
     if (job->plan.request.by_task &&
         !census_open(&execution->census, arena, &execution->counters, execution->target.pid, error))
         return false;
-    if (job->request->strict)
+    if (job->request->strict || request_awaits_signal(job->request))
         take_snapshot(execution);
     return true;
 }

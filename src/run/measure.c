@@ -88,6 +88,23 @@ static bool try_passes(struct measurement *self, struct error *error)
     return nothing_rotates(self->job, error);
 }
 
+/* Nobody should wait for a Ctrl-C, only to learn that the kernel had refused every event. */
+static bool is_worth_waiting(struct measurement *self, struct error *error)
+{
+    const row_list *rows = &self->report->counts;
+    if (!request_awaits_signal(self->job->request) || !rows->count)
+        return true;
+    tally_rows(&self->tally, NULL, self->combined, rows->items);
+    const struct row *best = rows->items;
+    EACH (row, *rows)
+        if (row->verdict.status < best->verdict.status)
+            best = row;
+    return best->verdict.status < STATUS_DENIED ||
+           fail(error, ERROR_SYSTEM, "no event can be counted, so there is nothing to wait for") ||
+           with_hint(error, "'%s' is %s: %s", best->event, status_name(best->verdict.status),
+                     best->verdict.reason);
+}
+
 static void note_reference(const struct measurement *self, struct run *run)
 {
     const struct plan *plan = &self->job->plan;
@@ -129,7 +146,8 @@ static bool run_passes(struct measurement *self, struct error *error)
         self->combined[slot] = (struct reading){.verdict = not_run};
     for (int pass = 0; counted && pass < passes && (pass == 0 || may_go_on(self)); pass++) {
         counted = self->around.before(self->around.context, error) &&
-                  open_pass(self, pass, error) && execution_run(&self->execution, error);
+                  open_pass(self, pass, error) && is_worth_waiting(self, error) &&
+                  execution_run(&self->execution, error);
         execution_close(&self->execution);
         struct run *run =
             counted ? APPEND(self->job->machine.arena, self->report->runs, self->execution.run)

@@ -123,7 +123,10 @@ bool target_explain(const char *name, int cause, struct error *error)
     if (cause != ENOENT)
         return fail(error, ERROR_CANNOT_RUN, "cannot run '%s': %s", name, strerror(cause));
     if (access(name, F_OK) != 0)
-        return fail(error, ERROR_NOT_FOUND, "cannot run '%s': command not found", name);
+        return fail(error, ERROR_NOT_FOUND, "cannot run '%s': command not found", name) ||
+               (strchr(name, ' ') &&
+                with_hint(error, "leave out the quotes around a command and its arguments, or put "
+                                 "sh -c before them"));
     if (strchr(name, '/'))
         return fail(error, ERROR_NOT_FOUND, "cannot run '%s': its interpreter was not found", name);
     return fail(error, ERROR_NOT_FOUND, "cannot run '%s': command not found", name) ||

@@ -27,6 +27,10 @@ gate() {
     gate 1 writes=-5% '.counts[0].value = 949'
     gate 0 ' Writes = + 1 % '
     gate 1 writes=0%
+    gate 0 'writes=+1% , writes=-1%'
+    gate 1 writes=-1%,writes=+0.5%
+    sed 's/"writes"/"a,b"/' new.json >comma.json
+    exits 0 ctrreport diff --limit a,b=+1%,a,b=-1% comma.json comma.json
     exits 0 ctrreport diff base.json new.json
     exits 0 ctrreport diff --limit writes=+0% base.json base.json
     save base.json 0

@@ -319,6 +319,8 @@ in_passes() {
     table --cutoff 1e6 -e "${W[0]}" work variables 10
     says 'hides 1 count of'
     never_says mem:
+    table --cutoff 1 -e mem:0x1001/8:w:u true
+    says 'hides 1 event that could not be counted'
 }
 
 @test "--cutoff hides nothing from --strict" {

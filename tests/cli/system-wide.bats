@@ -68,6 +68,25 @@ is_counting() {
     done
 }
 
+@test "with no command, a terminal is told what ends the count" {
+    need system script
+    SHELL=/bin/sh start script -qfec 'echo $$ >pid; exec ctrstat -e cpu-clock' screen </dev/null >/dev/null
+    eventually grep -qs 'counting whole CPUs until Ctrl-C' screen
+    kill -INT "$(<pid)"
+    ends 0
+}
+
+@test "with no command and no event that can be counted, ctrstat does not wait" {
+    need paranoid-2
+    drop_root
+    for mode in -a '-x, -I 10'; do
+        # shellcheck disable=SC2086
+        exits 125 timeout 30 "${via[@]}" ctrstat $mode
+        says "nothing to wait for"
+        says "'cpu-clock' is denied.*perf_event_paranoid"
+    done
+}
+
 @test "another process's work is counted" {
     need system
     mkfifo go finished

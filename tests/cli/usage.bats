@@ -23,6 +23,27 @@ points_at() {
     says '^ctrstat .*[0-9]+\.[0-9]+' out
 }
 
+@test "-h is --help in every program" {
+    for program in ctrstat ctrlist ctrcheck ctrreport; do
+        exits 0 "$program" -h
+        same "$(<out)" "$("$program" --help)"
+    done
+}
+
+@test "a first try that goes wrong is told the way" {
+    refused 'milliseconds.*1s' --timeout 1s
+    refused 'an event goes after -e' -M cycles
+    exits 127 ctrstat -e faults 'ls -l'
+    says 'leave out the quotes'
+    exits 125 ctrstat --regions
+    says 'so it needs one'
+    table -o table.json -e faults true
+    exits 2 ctrreport show table.json
+    says 'with --save FILE'
+    exits 1 ctrlist sched:sched_switch
+    says 'Tracepoints are not listed'
+}
+
 @test "each installed program has a man page that names every long option" {
     install_all
     for program in $(installed_programs); do

@@ -163,7 +163,8 @@ bool saved_read(struct saved *saved, struct arena *arena, const char *path, stru
     *saved = (struct saved){.path = path};
     json_auto_t *document = json_file_load("report", path, SIZE_LIMIT, error);
     if (!document)
-        return false;
+        return error->code == ERROR_INVALID &&
+               with_hint(error, "ctrstat writes a report with --save FILE, or --json -o FILE");
     if (is_ours(&fields, document, "ctrstat-comparison", COMPARISON_VERSION)) {
         read_comparison(&fields, document, &saved->reports);
     } else if (is_ours(&fields, document, "ctrstat", REPORT_VERSION)) {
