@@ -55,6 +55,11 @@ points_at() {
     done
 }
 
+@test "the README's table lists each page of docs once" {
+    same "$(sed -n 's/^| \[\(docs.*\.md\)\].*/\1/p' "$SOURCE/README" | sort)" \
+        "$(cd "$SOURCE" && printf '%s\n' docs/*.md)"
+}
+
 @test "-v says more, and changes no count" {
     need watchpoints
     count -e "$(watchpoint)" work writes 10
