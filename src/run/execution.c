@@ -126,15 +126,30 @@ static bool end_interval(struct execution *self, uint64_t now)
     return self->observer->interval(self->observer->context, &self->series->interval);
 }
 
-/* The last tick stops the counters before it reads them, so that the total is the intervals' sum.
+/*
+ * Gives the time of the read. If we lost the CPU in between, the counts would be of a later moment
+ * and the interval's rates too high, so a read that took far longer than the last is made again.
  */
+static uint64_t read_in_time(struct execution *self, uint64_t now, bool is_last)
+{
+    const uint64_t usual_ns = 4 * self->read_took_ns + NS_PER_MS / 4;
+    for (int tries = 1;; tries++) {
+        read_counts(self, now, is_last);
+        self->read_took_ns = sys_now_ns() - now;
+        if (self->read_took_ns <= usual_ns || !self->window.is_open || tries == 3)
+            return now;
+        now = sys_now_ns();
+    }
+}
+
+/* The last tick stops the counters first, so that the total is the intervals' sum. */
 static void tick(struct execution *self, uint64_t now)
 {
-    ticker_advance(&self->ticker, now);
-    const bool is_last = self->ticker.ticks == self->job->request->interval_count;
+    const bool is_last = self->ticker.ticks + 1 == self->job->request->interval_count;
     if (is_last)
         window_close(&self->window, SWITCH_ALL);
-    read_counts(self, now, is_last);
+    now = read_in_time(self, now, is_last);
+    ticker_advance(&self->ticker, now);
     self->has_finished = !end_interval(self, now) || is_last;
     if (self->has_finished)
         self->ticker.deadline = 0;

@@ -49,7 +49,8 @@ struct execution {
     struct ticker ticker;
     uint64_t ticked_ns; /* how long counting had been on at the last tick: at most, */
     uint64_t read_ns;   /* and at least, once its read was over */
-    bool has_finished;  /* counting, though the target may run on */
+    uint64_t read_took_ns;
+    bool has_finished; /* counting, though the target may run on */
     struct reading
         *snapshot;    /* its pass's counters, with its own clocks in the place of pass 0's */
     struct run run;   /* without counts */
