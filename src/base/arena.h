@@ -4,6 +4,7 @@
 #include <stdarg.h>
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdlib.h>
 
 #include "base/error.h"
 
@@ -60,6 +61,15 @@ void *arena_grow(struct arena *arena, void *items, size_t count, size_t *capacit
 #define EACH(item, array)                                                                      \
     for (__auto_type(item) = (array).items; (item) && (item) != (array).items + (array).count; \
          (item)++)
+
+/* For a comparison function: -1, 0 or 1. */
+#define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
+
+/* An empty array has no memory, which qsort() may not be given. */
+#define SORT(array, compare)                                                                \
+    ((array).count > 1                                                                      \
+         ? qsort((array).items, (array).count, sizeof(__typeof__(*(array).items)), compare) \
+         : (void)0)
 
 typedef ARRAY(const char *) string_list;
 typedef ARRAY(size_t) index_list;

@@ -4,9 +4,6 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* For a comparison function: -1, 0 or 1. */
-#define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
-
 /* Wide enough to hold any 64-bit count exactly, as well as fractions. */
 typedef long double amount;
 

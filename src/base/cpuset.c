@@ -108,5 +108,5 @@ const char *cpuset_text(const struct cpuset *set, struct arena *arena)
                             : arena_printf(arena, "%d", first));
         first = cpuset_next(set, last + 1);
     }
-    return text_join(arena, ranges.items, ranges.count, ",");
+    return list_join(arena, ranges, ",");
 }

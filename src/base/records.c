@@ -17,7 +17,7 @@ static const char *take_quoted(struct records *records)
         records->unclosed = !start[length];
         records->at = start + length + !records->unclosed;
     } while (*records->at == *quote);
-    return text_join(records->arena, pieces.items, pieces.count, quote);
+    return list_join(records->arena, pieces, quote);
 }
 
 static string_list take_fields(struct records *records)
@@ -35,7 +35,7 @@ static string_list take_fields(struct records *records)
         const char *quoted = *records->at == '"' ? take_quoted(records) : "";
         const size_t length = strcspn(records->at, stops);
         const char *whole = arena_printf(arena, "%s%.*s", quoted, (int)length, records->at);
-        const char *field = text_trim(arena, whole, strlen(whole));
+        const char *field = text_trimmed(arena, whole);
         records->at += length;
         if (*field)
             APPEND(arena, fields, field);

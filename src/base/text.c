@@ -38,6 +38,11 @@ const char *text_trim(struct arena *arena, const char *text, size_t length)
     return arena_slice(arena, text, length);
 }
 
+const char *text_trimmed(struct arena *arena, const char *text)
+{
+    return text_trim(arena, text, strlen(text));
+}
+
 string_list text_split(struct arena *arena, const char *text, const char *separators)
 {
     string_list pieces = {0};
@@ -74,12 +79,48 @@ const char *text_replace(struct arena *arena, const char *text, const char *thos
     return copy ? copy : "";
 }
 
+size_t text_stem_length(const char *text)
+{
+    size_t length = strlen(text);
+    while (length && isdigit((unsigned char)text[length - 1]))
+        length--;
+    return length;
+}
+
+bool text_is_glob(const char *text)
+{
+    return strpbrk(text, "*?[") != NULL;
+}
+
 bool list_has(const string_list *list, const char *text)
 {
     EACH (item, *list)
         if (strcmp(*item, text) == 0)
             return true;
     return false;
+}
+
+bool list_add_once(struct arena *arena, string_list *list, const char *text)
+{
+    if (list_has(list, text))
+        return false;
+    APPEND(arena, *list, text);
+    return true;
+}
+
+const char *list_join(struct arena *arena, string_list list, const char *separator)
+{
+    return text_join(arena, list.items, list.count, separator);
+}
+
+int list_order(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+int list_natural_order(const void *a, const void *b)
+{
+    return strverscmp(*(const char *const *)a, *(const char *const *)b);
 }
 
 static bool parse_in_base(const char *text, int base, uint64_t *value)

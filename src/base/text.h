@@ -11,14 +11,26 @@ const char *skip_bom(const char *text);
 bool same_word(const char *a, const char *b);          /* equal, in any case */
 bool starts_with(const char *text, const char *start); /* in any case */
 
+/* A copy without the spaces at its ends: of that many bytes, or of the whole. */
 const char *text_trim(struct arena *arena, const char *text, size_t length);
+const char *text_trimmed(struct arena *arena, const char *text);
 /* The trimmed pieces between any of the separators; empty ones are left out. */
 string_list text_split(struct arena *arena, const char *text, const char *separators);
 const char *text_join(struct arena *arena, const char *const *words, size_t count,
                       const char *separator);
 /* A copy with one character in the place of each of those. */
 const char *text_replace(struct arena *arena, const char *text, const char *those, char with);
+/* Without the number that it ends in: 7 for "uncore_12". */
+size_t text_stem_length(const char *text);
+bool text_is_glob(const char *text);
+
 bool list_has(const string_list *list, const char *text);
+/* Adds the text unless the list has it, and tells whether it was new. */
+bool list_add_once(struct arena *arena, string_list *list, const char *text);
+const char *list_join(struct arena *arena, string_list list, const char *separator);
+/* For sorting a string_list: by bytes, or with box_2 before box_10. */
+int list_order(const void *a, const void *b);
+int list_natural_order(const void *a, const void *b);
 
 /* The whole text as a decimal number, or as a hexadecimal one after "0x". */
 bool parse_number(const char *text, uint64_t *value);

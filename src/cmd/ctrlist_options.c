@@ -71,7 +71,7 @@ static void set_mode(struct list_request *request, enum list_mode mode)
 static const char *cleaned(struct arena *arena, const char *text)
 {
     text = skip_bom(text);
-    return text_trim(arena, text, strlen(text));
+    return text_trimmed(arena, text);
 }
 
 static void set_pmu(struct list_request *request, const char *name)

@@ -43,8 +43,7 @@ static void add_label(struct options *options, const char *text)
     EACH (label, options->request.labels)
         if (strcmp(label->key, key) == 0)
             options_refuse("--label '%s' is given twice", key);
-    APPEND(arena, options->request.labels,
-           (struct label){key, text_trim(arena, equals + 1, strlen(equals + 1))});
+    APPEND(arena, options->request.labels, (struct label){key, text_trimmed(arena, equals + 1)});
 }
 
 static void check_simulation(const struct options *options)

@@ -61,7 +61,7 @@ static void set_domain(struct request *request, const char *names)
 static void add_filter(struct options *options, const char *text)
 {
     struct request *request = &options->request;
-    const char *filter = text_trim(options->arena, text, strlen(text));
+    const char *filter = text_trimmed(options->arena, text);
     if (!request->event_lists.count)
         options_refuse("--filter must follow the -e that names its tracepoint");
     if (!*filter)

@@ -55,7 +55,7 @@ static const struct argp_option table[] = {
 
 static int cache_level_of(struct arena *arena, const char *text)
 {
-    const char *word = text_trim(arena, text, strlen(text));
+    const char *word = text_trimmed(arena, text);
     return 1 + (int)options_choice("--per-cache",
                                    isdigit((unsigned char)*word) ? arena_printf(arena, "L%s", word)
                                                                  : word,
@@ -139,7 +139,7 @@ static error_t parse(int key, char *arg, struct argp_state *state)
         request->hybrid_merge = true;
         break;
     case KEY_CPUTYPE:
-        request->core_type = text_trim(options->arena, arg, strlen(arg));
+        request->core_type = text_trimmed(options->arena, arg);
         break;
     case KEY_SWEEP:
         if (request->sweep)

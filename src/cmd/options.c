@@ -31,7 +31,7 @@ static uint64_t number_of(const char *what, const char *option, const char *text
 {
     struct arena arena = {0};
     uint64_t value = 0;
-    const bool valid = parse_number(text_trim(&arena, text, strlen(text)), &value);
+    const bool valid = parse_number(text_trimmed(&arena, text), &value);
     arena_free(&arena);
     if (!valid || value < lowest || value > highest)
         options_refuse("%s needs %s from %" PRIu64 " to %" PRIu64 ", not '%s'", option, what,
@@ -64,12 +64,12 @@ size_t options_choice(const char *option, const char *text, const char *words)
     struct error error;
     struct arena arena = {0};
     const string_list choices = text_split(&arena, words, " ");
-    const char *word = text_trim(&arena, text, strlen(text));
+    const char *word = text_trimmed(&arena, text);
     size_t index = 0;
     while (index < choices.count && !same_word(choices.items[index], word))
         index++;
     (void)fail(&error, ERROR_INVALID, "%s takes one of %s, not '%s'", option,
-               text_join(&arena, choices.items, choices.count, ", "), text);
+               list_join(&arena, choices, ", "), text);
     arena_free(&arena);
     if (index == choices.count)
         options_fail(&error);

@@ -198,8 +198,7 @@ static bool open_round(struct attacher *self, struct thread wanted, int round, b
         if (!is_among(self->holds.items, kept, *tid) &&
             !take_hold(self, (struct thread){wanted.pid, *tid}, round, ids.count))
             return false;
-    if (self->holds.count > 1)
-        qsort(self->holds.items, self->holds.count, sizeof *self->holds.items, by_tid);
+    SORT(self->holds, by_tid);
     return true;
 }
 

@@ -344,8 +344,7 @@ size_t journal_take(struct journal *journal, const struct entry **entries)
     const uint64_t now = sys_now_ns();
     EACH (ring, journal->rings)
         *(ring->has_counts ? &journal->lost_counts : &journal->lost_lives) |= drain(journal, ring);
-    if (journal->entries.count > 1)
-        qsort(journal->entries.items, journal->entries.count, sizeof **entries, in_time_order);
+    SORT(journal->entries, in_time_order);
     journal->taken = journal->entries.count;
     while (journal->taken && journal->entries.items[journal->taken - 1].time_ns > now)
         journal->taken--;

@@ -52,7 +52,7 @@ static const char *whole_entry(struct arena *arena, const char *start)
         end = next_line(end);
     const string_list lines =
         text_split(arena, arena_slice(arena, start, (size_t)(end - start)), "\n");
-    return text_join(arena, lines.items, lines.count, " ");
+    return list_join(arena, lines, " ");
 }
 
 /* With a name, only that one. */

@@ -107,9 +107,8 @@ table_list tables_once(struct arena *arena, table_list tables)
     string_list stems = {0};
     EACH (table, tables) {
         const char *stem = table_stem(*table);
-        if (list_has(&stems, stem))
+        if (!list_add_once(arena, &stems, stem))
             continue;
-        APPEND(arena, stems, stem);
         APPEND(arena, once, *table);
     }
     return once;
@@ -173,7 +172,7 @@ static struct table *table_named(struct catalog *catalog, const char *name)
 static bool fail_unknown_name(struct catalog *catalog, const char *name, struct error *error)
 {
     struct arena *arena = catalog->machine->arena;
-    struct suggestion suggestion = {.typed = text_trim(arena, name, strlen(name))};
+    struct suggestion suggestion = {.typed = text_trimmed(arena, name)};
     for (const struct model *model = models; model < models + model_count; model++) {
         suggestion_offer(&suggestion, model->table);
         suggestion_offer(&suggestion, model->vendor);

@@ -79,8 +79,8 @@ bool definition_holds(const struct resolver *resolver, const struct definition *
 
 static void add_note(struct expansion *self, const char *note)
 {
-    if (note && !list_has(&self->product.notes, note))
-        APPEND(self->arena, self->product.notes, note);
+    if (note)
+        list_add_once(self->arena, &self->product.notes, note);
 }
 
 static bool add_step(struct expansion *self, struct step step)
@@ -307,6 +307,6 @@ bool derive_event(const struct resolver *resolver, const struct spec *spec, stru
     if (*builtin.unit)
         event->term.unit = builtin.unit;
     if (product->notes.count)
-        event->term.note = text_join(arena, product->notes.items, product->notes.count, "; ");
+        event->term.note = list_join(arena, product->notes, "; ");
     return arena_ok(arena, error);
 }

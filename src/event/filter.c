@@ -88,7 +88,7 @@ bool filter_explain(const struct machine *machine, const struct term *term, int 
         if (!starts_with(*field, "common_") && !starts_with(*field, "__"))
             APPEND(arena, shown, *field);
     APPEND(arena, shown, "common_pid");
-    const char *names = text_join(arena, shown.items, shown.count, ", ");
+    const char *names = list_join(arena, shown, ", ");
 
     for (const char *at = next_field(term->filter, true); at && fields.count;
          at = next_field(at, false)) {

@@ -29,9 +29,7 @@ static const char *vendor_of(const struct table *table)
 /* CPU_unc_UNITn is the kernel's uncore_UNIT_n, but for three units that it spells with an x. */
 static void classify_intel_box(struct table *table, const char *unit)
 {
-    size_t length = strlen(unit);
-    while (length && isdigit((unsigned char)unit[length - 1]))
-        length--;
+    const size_t length = text_stem_length(unit);
     if (unit[length])
         table->box = (int)strtol(unit + length, NULL, 10);
     table->family = arena_printf(table->arena, "uncore_%.*s%s", (int)length, unit,

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/text.h"
 #include "event/hardware.h"
 #include "event/model.h"
 #include "event/source.h"
@@ -73,8 +74,7 @@ static bool encode(const struct query *query, struct table *table, struct native
             modifiers_add(&letters, &(struct word){.text = *word}, query->lookup->error);
     }
     respell(arena, event, &words);
-    const char *cause =
-        table_encode(table, event, text_join(arena, words.items, words.count, ":"), code);
+    const char *cause = table_encode(table, event, list_join(arena, words, ":"), code);
     if (cause && !miss->table)
         *miss = (struct miss){table, event, cause};
     if (!cause) {
@@ -183,14 +183,9 @@ static enum match add_event(const struct query *query, table_list tables, struct
     return lookup_add(query->lookup, term, NULL, query->lookup->spec->parts.count);
 }
 
-static bool is_glob(const char *text)
-{
-    return strpbrk(text, "*?[") != NULL;
-}
-
 static bool has_umask_glob(const struct query *query)
 {
-    return query->words.count && is_glob(query->words.items[0]);
+    return query->words.count && text_is_glob(query->words.items[0]);
 }
 
 /* The query for one match of a glob, with umask in the place of its own if that is a glob. */
@@ -204,8 +199,7 @@ static struct query narrow(const struct query *query, const char *event, const c
     for (size_t i = has_umask_glob(query); i < query->words.count; i++)
         APPEND(arena, one.words, query->words.items[i]);
     one.label = arena_printf(arena, "%s%s%s%s%s", prefix ? prefix : "", prefix ? "::" : "", event,
-                             one.words.count ? ":" : "",
-                             text_join(arena, one.words.items, one.words.count, ":"));
+                             one.words.count ? ":" : "", list_join(arena, one.words, ":"));
     return one;
 }
 
@@ -234,7 +228,7 @@ static query_list expand(const struct query *query, struct table *table)
         native_detail(table, event);
         EACH (umask, event->umasks)
             if (by_umask ? fnmatch(query->words.items[0], umask->name, FNM_CASEFOLD) == 0
-                         : is_glob(query->event))
+                         : text_is_glob(query->event))
                 keep_if_valid(narrow(query, event->name, umask->name), table, &matches);
     }
     return matches;
@@ -281,7 +275,7 @@ static enum match explain_miss(const struct query *query, const struct miss *mis
         error_hint(lookup->error, "did you mean '%s:%s'?", name, suggestion.best);
     else if (umasks.count)
         error_hint(lookup->error, "the unit masks of %s are %s", name,
-                   text_join(lookup->arena, umasks.items, umasks.count, ", "));
+                   list_join(lookup->arena, umasks, ", "));
     return MATCH_FAILED;
 }
 
@@ -306,7 +300,7 @@ static enum match find_foreign(const struct query *query, table_list tables, str
         const struct model *model = model_owning(table->name);
         struct native_code code;
         struct modifiers modifiers;
-        if (is_glob(query->event) || has_umask_glob(query)
+        if (text_is_glob(query->event) || has_umask_glob(query)
                 ? expand(query, table).count > 0
                 : encode(query, table, &code, &modifiers, miss))
             APPEND(arena, owners,
@@ -317,7 +311,7 @@ static enum match find_foreign(const struct query *query, table_list tables, str
     }
     if (!owners.count)
         return MATCH_NONE;
-    return refuse_foreign(query->lookup, text_join(arena, owners.items, owners.count, " and "));
+    return refuse_foreign(query->lookup, list_join(arena, owners, " and "));
 }
 
 /* The table that a prefix names. A box's number may be past those that have a table. */
@@ -330,9 +324,7 @@ static struct table *prefix_table(struct query *query, const char *prefix)
         query->box = same_word(table->name, prefix) ? table->box : NO_BOX;
         return table;
     }
-    size_t length = strlen(prefix);
-    while (length && strchr("0123456789", prefix[length - 1]))
-        length--;
+    const size_t length = text_stem_length(prefix);
     table = catalog_table(catalog, arena_slice(query->lookup->arena, prefix, length));
     if (!table || table->box == NO_BOX || strlen(prefix + length) > 4)
         return NULL;
@@ -397,7 +389,7 @@ enum match native_find(struct lookup *lookup)
     }
 
     struct miss miss = {0};
-    enum match match = is_glob(query.event) || has_umask_glob(&query)
+    enum match match = text_is_glob(query.event) || has_umask_glob(&query)
                            ? add_matches(&query, own)
                            : add_event(&query, own, &miss);
     if (match == MATCH_NONE && !miss.table)

@@ -62,7 +62,7 @@ static const char *from_infix(const struct reader *reader, const char *text,
         APPEND(reader->arena, pieces, spaced ? arena_printf(reader->arena, " %s ", piece) : piece);
         text += length;
     }
-    return text_join(reader->arena, pieces.items, pieces.count, "");
+    return list_join(reader->arena, pieces, "");
 }
 
 static const char *from_postfix(const struct reader *reader, const char *text,

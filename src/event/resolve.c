@@ -26,8 +26,7 @@ static bool skip_unknown(const struct resolver *resolver, const struct spec *spe
         return false;
     const char *reason =
         arena_printf(arena, "%s%s%s", error->message, error->hint[0] ? "; " : "", error->hint);
-    if (!list_has(resolver->warnings, reason))
-        APPEND(arena, *resolver->warnings, reason);
+    list_add_once(arena, resolver->warnings, reason);
     const struct term term = {.name = spec->whole.text,
                               .modifiers.domain = resolver->domain ? resolver->domain : DOMAIN_ALL,
                               .verdict = {STATUS_UNSUPPORTED, reason}};

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/text.h"
 #include "event/generic.h"
 
 /* Accepted, as perf does, though they mean nothing when counting. */
@@ -80,8 +81,7 @@ static bool unknown_key(const struct builder *builder, const struct word *key)
     EACH (name, events)
         suggestion_offer(&suggestion, *name);
     if (formats.count)
-        error_hint(lookup->error, "its terms are %s",
-                   text_join(lookup->arena, formats.items, formats.count, ", "));
+        error_hint(lookup->error, "its terms are %s", list_join(lookup->arena, formats, ", "));
     suggestion_hint(&suggestion, lookup->error);
     return false;
 }

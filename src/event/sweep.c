@@ -44,13 +44,13 @@ static bool unknown_family(struct machine *machine, const char *unit, struct err
                                 "intel_uncore or amd_uncore");
     return fail(error, ERROR_INVALID, "--sweep: this machine has no uncore boxes called '%s'",
                 unit) ||
-           with_hint(error, "it has %s", text_join(arena, families.items, families.count, ", "));
+           with_hint(error, "it has %s", list_join(arena, families, ", "));
 }
 
 bool sweep_find(struct machine *machine, const char *unit, struct sweep *sweep, struct error *error)
 {
     struct arena *arena = machine->arena;
-    unit = text_trim(arena, unit, strlen(unit));
+    unit = text_trimmed(arena, unit);
     const bool is_cache = is_cache_unit(short_name(unit));
     pmu_family boxes = boxes_named(machine, is_cache ? "uncore_cbox" : unit);
     if (is_cache && !boxes.count)

@@ -67,9 +67,7 @@ const char *table_stem(const struct table *table)
 {
     if (table->box == NO_BOX)
         return table->name;
-    size_t length = strlen(table->name);
-    while (length && strchr("0123456789", table->name[length - 1]))
-        length--;
+    const size_t length = text_stem_length(table->name);
     return arena_slice(table->arena, table->name, length);
 }
 

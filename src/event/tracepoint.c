@@ -2,6 +2,7 @@
 #include <linux/perf_event.h>
 #include <string.h>
 
+#include "base/text.h"
 #include "event/source.h"
 #include "machine/tracefs.h"
 
@@ -12,7 +13,7 @@ static bool has_shape(const struct spec *spec)
 
 static bool is_glob(const struct spec *spec)
 {
-    return strpbrk(spec->head.text, "*?[") || strpbrk(spec->parts.items[0].text, "*?[");
+    return text_is_glob(spec->head.text) || text_is_glob(spec->parts.items[0].text);
 }
 
 /* The kernel reports these with the user's registers, so they count in user mode. */

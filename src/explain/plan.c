@@ -122,7 +122,7 @@ static const char *sites_text(struct arena *arena, const struct plan *plan,
         return arena_printf(arena, "CPU%s %s, in cgroup%s %s",
                             group->sites.count > cgroups.count ? "s" : "",
                             cpuset_text(&cpus, arena), cgroups.count > 1 ? "s" : "",
-                            text_join(arena, cgroups.items, cgroups.count, ", "));
+                            list_join(arena, cgroups, ", "));
     return group->sites.count ? arena_printf(arena, "CPU%s %s", group->sites.count > 1 ? "s" : "",
                                              cpuset_text(&cpus, arena))
                               : "no CPU";
@@ -159,8 +159,7 @@ static const char *attributes_text(struct arena *arena, const struct plan *plan,
         text = arena_printf(arena, "%s filter='%s'", text,
                             escape(arena, member->term->filter, ESCAPE_CONTROLS));
     return arena_printf(arena, "%s%s%s%s%s", text, excluded.count ? " exclude=" : "",
-                        text_join(arena, excluded.items, excluded.count, ","),
-                        attr.fields.pinned ? " pinned" : "",
+                        list_join(arena, excluded, ","), attr.fields.pinned ? " pinned" : "",
                         attr.fields.exclusive ? " exclusive" : "");
 }
 

@@ -79,8 +79,7 @@ void exposition_write(const struct page *page, const exposition *samples)
     ARRAY(const struct exposed *) sorted = {0};
     EACH (sample, *samples)
         APPEND(arena, sorted, sample);
-    if (sorted.count)
-        qsort(sorted.items, sorted.count, sizeof(const struct exposed *), by_series);
+    SORT(sorted, by_series);
     for (size_t i = 0, copy = 1; i < sorted.count; i++) {
         const struct exposed *sample = sorted.items[i];
         const bool is_first = !i || compare_families(sample, sorted.items[i - 1]);

@@ -42,7 +42,7 @@ const struct format *format_named(const char *name, struct error *error)
     const char *names[LENGTH(formats)];
     for (size_t i = 0; i < LENGTH(formats); i++) {
         names[i] = formats[i]->name;
-        if (same_word(text_trim(&arena, name, strlen(name)), names[i]))
+        if (same_word(text_trimmed(&arena, name), names[i]))
             return formats[i];
     }
     (void)fail(error, ERROR_INVALID, "unknown format '%s'", name);

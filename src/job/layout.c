@@ -60,8 +60,7 @@ static keyed_list slots_of(struct arena *scratch, struct job *job, size_t event)
                        plan_pass_of(plan, group), group->sites.items[i].cpu,
                        plan_rotates_watchpoint(plan, group)});
     }
-    if (keyed.count > 1)
-        qsort(keyed.items, keyed.count, sizeof *keyed.items, by_scope);
+    SORT(keyed, by_scope);
     return keyed;
 }
 

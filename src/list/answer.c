@@ -4,8 +4,7 @@
 
 void answer_note(struct answer *answer, const char *note)
 {
-    if (!list_has(&answer->notes, note))
-        APPEND(answer->arena, answer->notes, note);
+    list_add_once(answer->arena, &answer->notes, note);
 }
 
 void answer_warnings(struct answer *answer, const struct view *view)

@@ -78,8 +78,7 @@ static void write_text(const struct answer *answer, const decoded_list *found)
                 alternate_names(arena, native_detail(code->table, code->event));
             sheet_detail(&sheet, &row, "counters",
                          counters_text(arena, code->table, code->counters));
-            sheet_detail(&sheet, &row, "alternates",
-                         text_join(arena, others.items, others.count, ", "));
+            sheet_detail(&sheet, &row, "alternates", list_join(arena, others, ", "));
         }
         sheet_add(&sheet, &row);
     }

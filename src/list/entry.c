@@ -45,7 +45,7 @@ const char *counters_text(struct arena *arena, const struct table *table, uint32
     string_list words = {0};
     EACH (number, numbers)
         APPEND(arena, words, arena_printf(arena, "%d", *number));
-    return words.count ? text_join(arena, words.items, words.count, ", ") : "no known limit";
+    return words.count ? list_join(arena, words, ", ") : "no known limit";
 }
 
 string_list alternate_names(struct arena *arena, const struct native *event)

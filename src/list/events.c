@@ -40,7 +40,7 @@ static const char *places_text(struct arena *arena, const struct listing *listin
     EACH (section, listing->sections)
         if (names.count < PLACES_NAMED)
             APPEND(arena, names, section->pmu);
-    const char *text = text_join(arena, names.items, names.count, ", ");
+    const char *text = list_join(arena, names, ", ");
     const size_t more = listing->sections.count - names.count;
     return more ? arena_printf(arena, "%s and %zu more", text, more) : text;
 }

@@ -122,9 +122,8 @@ static void add_sysfs_events(struct gathering *gathering, struct section *sectio
     const struct machine *machine = &gathering->view->machine;
     const string_list names = pmu_entries(machine, pmu, "events");
     EACH (name, names) {
-        if (list_has(seen, *name))
+        if (!list_add_once(arena, seen, *name))
             continue;
-        APPEND(arena, *seen, *name);
         const char *settings = pmu_read(machine, pmu, "events", *name, "");
         struct entry entry = {.name = arena_printf(arena, "%s/%s/", section->pmu, *name),
                               .description = settings ? settings : "",
@@ -160,8 +159,7 @@ void gather_sysfs(struct gathering *gathering)
     string_list families = {0};
     EACH (pmu, pmus->all) {
         const char *name = pmu->is_core ? pmu->name : pmu_family_name(view->arena, pmu->name);
-        if (!list_has(&families, name))
-            APPEND(view->arena, families, name);
+        list_add_once(view->arena, &families, name);
     }
     EACH (name, families)
         add_sysfs_family(gathering, *name);

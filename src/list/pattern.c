@@ -5,14 +5,6 @@
 
 #include "base/text.h"
 
-static const char *dots_as_colons(struct arena *arena, const char *text)
-{
-    char *copy = arena_alloc(arena, strlen(text) + 1, 1);
-    for (size_t i = 0; copy && text[i]; i++)
-        copy[i] = (char)(text[i] == '.' ? ':' : text[i]);
-    return copy ? copy : text;
-}
-
 pattern_list patterns_make(struct arena *arena, const string_list *words)
 {
     pattern_list patterns = {0};
@@ -24,8 +16,8 @@ pattern_list patterns_make(struct arena *arena, const string_list *words)
                    .typed = *word,
                    .table = colons ? arena_slice(arena, *word, (size_t)(colons - *word)) : NULL,
                    .text = text,
-                   .as_umask = dots_as_colons(arena, text),
-                   .is_glob = strpbrk(text, "*?[") != NULL});
+                   .as_umask = text_replace(arena, text, ".", ':'),
+                   .is_glob = text_is_glob(text)});
     }
     return patterns;
 }

@@ -82,7 +82,7 @@ static void add_choice(const struct answer *answer, struct sheet *sheet,
 {
     struct arena *arena = answer->arena;
     const struct table *table = choice->table;
-    const char *aliases = text_join(arena, choice->aliases.items, choice->aliases.count, ", ");
+    const char *aliases = list_join(arena, choice->aliases, ", ");
     struct sheet_row row = {
         .cells = {choice->name, arena_printf(arena, "%zu", table->event_count),
                   entry_state_name(choice->state)},

@@ -58,8 +58,8 @@ static bool probe_entry(struct view *view, const struct section *section, struct
         return true;
     }
     entry->state = STATE_OPENABLE;
-    if (term->narrowed && !list_has(notes, term->narrowed))
-        APPEND(view->arena, *notes, term->narrowed);
+    if (term->narrowed)
+        list_add_once(view->arena, notes, term->narrowed);
     return true;
 }
 

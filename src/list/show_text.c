@@ -14,11 +14,6 @@ struct writer {
     bool shows_state;
 };
 
-static const char *listed(struct arena *arena, const string_list *words)
-{
-    return text_join(arena, words->items, words->count, ", ");
-}
-
 /* Outside a terminal there is no heading, so each line has every column. */
 static struct sheet_row row_for(const struct writer *writer, const struct section *section,
                                 const struct entry *entry)
@@ -66,8 +61,8 @@ static void add_native_details(struct writer *writer, struct sheet_row *row, str
         APPEND(arena, modifiers,
                arena_printf(arena, "%s%s", modifier->name, modifier->is_flag ? "" : "=N"));
     sheet_detail(&writer->sheet, row, "counters", counters_text(arena, table, event->counters));
-    sheet_detail(&writer->sheet, row, "alternates", listed(arena, &alternates));
-    sheet_detail(&writer->sheet, row, "modifiers", listed(arena, &modifiers));
+    sheet_detail(&writer->sheet, row, "alternates", list_join(arena, alternates, ", "));
+    sheet_detail(&writer->sheet, row, "modifiers", list_join(arena, modifiers, ", "));
 }
 
 /* The tables' own numbers for unit masks are in no one format, so the whole encoding is shown. */
@@ -105,8 +100,9 @@ static void add_entry(struct writer *writer, const struct section *section,
     add_remark(writer, &row, "caveat", entry->caveat);
     add_remark(writer, &row, status_name(entry->verdict.status), reason_to_show(writer, entry));
     if (detailed) {
-        sheet_detail(&writer->sheet, &row, "counts", listed(writer->arena, &entry->terms));
-        sheet_detail(&writer->sheet, &row, "also called", listed(writer->arena, &entry->aliases));
+        sheet_detail(&writer->sheet, &row, "counts", list_join(writer->arena, entry->terms, ", "));
+        sheet_detail(&writer->sheet, &row, "also called",
+                     list_join(writer->arena, entry->aliases, ", "));
         sheet_detail(&writer->sheet, &row, "unit", entry->unit);
         sheet_detail(&writer->sheet, &row, "scale", entry->scale);
     }
@@ -167,15 +163,9 @@ void show_text(const struct answer *answer, const struct listing *listing)
     }
 }
 
-static int by_name(const void *a, const void *b)
-{
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 void show_name_list(const struct page *page, string_list names)
 {
-    if (names.count)
-        qsort(names.items, names.count, sizeof *names.items, by_name);
+    SORT(names, list_order);
     for (size_t i = 0; i < names.count; i++)
         if (i == 0 || strcmp(names.items[i - 1], names.items[i]) != 0)
             page_printf(page, "%s\n", escape(page->arena, names.items[i], ESCAPE_CONTROLS));

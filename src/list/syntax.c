@@ -97,8 +97,8 @@ const char *syntax_for_perf(struct machine *machine, const struct term *term,
         if (encoding->type == PERF_TYPE_RAW && settings.count == 1)
             return arena_printf(arena, "r%" PRIx64 "%s%s", encoding->config[0], colon, suffix);
     }
-    return arena_printf(arena, "%s/%s/%s", encoding->pmu_name,
-                        text_join(arena, settings.items, settings.count, ","), suffix);
+    return arena_printf(arena, "%s/%s/%s", encoding->pmu_name, list_join(arena, settings, ","),
+                        suffix);
 }
 
 const char *syntax_attributes(struct arena *arena, const struct term *term,
@@ -110,6 +110,5 @@ const char *syntax_attributes(struct arena *arena, const struct term *term,
     const string_list excluded = domain_exclusions(arena, term);
     EACH (name, excluded)
         APPEND(arena, words, arena_printf(arena, "exclude_%s=1", *name));
-    return arena_printf(arena, "type=%" PRIu32 " %s", encoding->type,
-                        text_join(arena, words.items, words.count, " "));
+    return arena_printf(arena, "type=%" PRIu32 " %s", encoding->type, list_join(arena, words, " "));
 }

@@ -39,7 +39,7 @@ static const char *cpuinfo_field(struct arena *arena, const string_list *lines, 
             continue;
         const char *rest = skip_space(*line + strlen(key));
         if (*rest == ':')
-            return text_trim(arena, rest + 1, strlen(rest + 1));
+            return text_trimmed(arena, rest + 1);
     }
     return NULL;
 }

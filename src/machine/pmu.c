@@ -122,7 +122,7 @@ const struct pmu *machine_core_type(struct machine *machine, const char *name, s
     }
     (void)fail(error, ERROR_INVALID, "this machine has no kind of core called '%s'", name);
     if (known.count > 1)
-        error_hint(error, "it has %s", text_join(machine->arena, known.items, known.count, ", "));
+        error_hint(error, "it has %s", list_join(machine->arena, known, ", "));
     else
         error_hint(error, "its CPU is not hybrid, so leave --cputype out");
     return NULL;

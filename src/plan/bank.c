@@ -117,5 +117,5 @@ const char *bank_describe(struct catalog *catalog, const struct encoding *encodi
         if (general >> bit & 1)
             APPEND(arena, names,
                    arena_printf(arena, "%s%d", is_power ? "PMC" : "counter ", bit + is_power));
-    return text_join(arena, names.items, names.count, " or ");
+    return list_join(arena, names, " or ");
 }

@@ -275,6 +275,5 @@ const char *fit_explain(struct planner *planner, const struct item *item, const 
     }
     return arena_printf(arena, "%s, and none is left after %zu other%s: %s%s",
                         wish_text(planner, item), count, count == 1 ? "" : "s",
-                        text_join(arena, rivals.items, rivals.count, ", "),
-                        count > MOST_NAMED ? "..." : "");
+                        list_join(arena, rivals, ", "), count > MOST_NAMED ? "..." : "");
 }

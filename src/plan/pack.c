@@ -125,9 +125,8 @@ static int hardest_first(const void *a, const void *b)
 {
     const struct bundle *first = *(struct bundle *const *)a;
     const struct bundle *second = *(struct bundle *const *)b;
-    return rank(first) != rank(second)
-               ? rank(second) - rank(first)
-               : (first->order > second->order) - (first->order < second->order);
+    return rank(first) != rank(second) ? rank(second) - rank(first)
+                                       : ORDER(first->order, second->order);
 }
 
 /* Where events are tied to counters, as on POWER, the busiest counter sets the number of sets. */
@@ -174,8 +173,7 @@ static void restore_codes(struct planner *planner, const struct set *set)
 static size_t pack(struct planner *planner, bundle_list bundles, item_list riders)
 {
     struct packing packing = {.planner = planner, .riders = riders};
-    if (bundles.count > 1)
-        qsort(bundles.items, bundles.count, sizeof(struct bundle *), hardest_first);
+    SORT(bundles, hardest_first);
     reserve_counters(&packing, &bundles);
     EACH (bundle, bundles)
         place(&packing, *bundle);

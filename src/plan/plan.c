@@ -140,15 +140,13 @@ static int in_typed_order(const void *a, const void *b)
 {
     const struct bundle *first = *(struct bundle *const *)a;
     const struct bundle *second = *(struct bundle *const *)b;
-    return (first->order > second->order) - (first->order < second->order);
+    return ORDER(first->order, second->order);
 }
 
 static bool make_groups(struct planner *planner, struct error *error)
 {
     struct plan *plan = planner->plan;
-    if (planner->bundles.count > 1)
-        qsort(planner->bundles.items, planner->bundles.count, sizeof(struct bundle *),
-              in_typed_order);
+    SORT(planner->bundles, in_typed_order);
     size_t shared = NOWHERE;
     EACH (bundle, planner->bundles) {
         const size_t first_group = first_group_for(planner, *bundle, &shared);

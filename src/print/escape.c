@@ -85,7 +85,7 @@ static const char *shell_word(struct arena *arena, const char *word)
         more = *end != '\0';
         word = end + more;
     }
-    return arena_printf(arena, "'%s'", text_join(arena, pieces.items, pieces.count, "'\\''"));
+    return arena_printf(arena, "'%s'", list_join(arena, pieces, "'\\''"));
 }
 
 const char *escape_command(struct arena *arena, const string_list *words)
@@ -93,5 +93,5 @@ const char *escape_command(struct arena *arena, const string_list *words)
     string_list quoted = {0};
     EACH (word, *words)
         APPEND(arena, quoted, shell_word(arena, escape(arena, *word, ESCAPE_INVALID)));
-    return escape(arena, text_join(arena, quoted.items, quoted.count, " "), ESCAPE_CONTROLS);
+    return escape(arena, list_join(arena, quoted, " "), ESCAPE_CONTROLS);
 }

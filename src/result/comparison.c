@@ -41,7 +41,7 @@ static int by_row(const void *first, const void *second)
     const struct row *a = ((const struct candidate *)first)->row;
     const struct row *b = ((const struct candidate *)second)->row;
     const int order = compare_rows(a, b);
-    return order ? order : (a > b) - (a < b);
+    return order ? order : ORDER(a, b);
 }
 
 /* An event that was typed twice is paired in order. */
@@ -69,8 +69,7 @@ static void pair_rows(struct arena *arena, struct comparison *comparison, const 
     candidate_list sorted = {0};
     EACH (row, *rows)
         APPEND(&scratch, sorted, (struct candidate){row, false});
-    if (sorted.count)
-        qsort(sorted.items, sorted.count, sizeof *sorted.items, by_row);
+    SORT(sorted, by_row);
     EACH (row, *base)
         APPEND(arena, comparison->changes,
                (struct change){report, row, .row = take_partner(&sorted, row)});
@@ -176,7 +175,7 @@ static void warn_of_machines(struct arena *arena, struct comparison *comparison,
     if (differences.count)
         APPEND(arena, comparison->warnings,
                arena_printf(arena, "the machines differ, which can change counts: %s",
-                            text_join(arena, differences.items, differences.count, "; ")));
+                            list_join(arena, differences, "; ")));
 }
 
 static void warn_of_ranks(struct arena *arena, struct comparison *comparison,

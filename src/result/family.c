@@ -71,7 +71,7 @@ static int largest_first(const void *a, const void *b)
     const struct node *second = *(struct node *const *)b;
     if (first->with_heirs != second->with_heirs)
         return first->with_heirs < second->with_heirs ? 1 : -1;
-    return (first > second) - (first < second);
+    return ORDER(first, second);
 }
 
 /* What no task could be given is never folded away, and nor is a tail of one. */
@@ -80,8 +80,7 @@ static void keep_largest(struct builder *self, size_t most)
     for (struct node *node = self->nodes + 1; node < self->nodes + self->count; node++)
         if (node->name)
             APPEND(self->arena, self->kept, node);
-    if (self->kept.count > 1)
-        qsort(self->kept.items, self->kept.count, sizeof(struct node *), largest_first);
+    SORT(self->kept, largest_first);
     most += self->kept.count == most + 1;
     self->nodes->is_kept = true;
     size_t count = 0;

@@ -12,7 +12,7 @@ bool limit_parse(struct arena *arena, const char *text, struct limit *limit, str
     const char *digits = skip_space(sign + (*sign == '+' || *sign == '-'));
     const char *end = digits + strspn(digits, "0123456789.");
     char *parsed = NULL;
-    *limit = (struct limit){.text = text_trim(arena, text, strlen(text)),
+    *limit = (struct limit){.text = text_trimmed(arena, text),
                             .event = text_trim(arena, text, equals ? (size_t)(equals - text) : 0),
                             .percent = strtold(digits, &parsed),
                             .is_floor = *sign == '-'};
@@ -52,7 +52,7 @@ static const char *event_names(struct arena *arena, const struct comparison *com
     EACH (change, comparison->changes)
         if (names.count < 12 && !list_has(&names, change_subject(change)->event))
             APPEND(arena, names, change_subject(change)->event);
-    return text_join(arena, names.items, names.count, ", ");
+    return list_join(arena, names, ", ");
 }
 
 /* The total, if the event has one. Otherwise each of its scopes must be within the limit. */

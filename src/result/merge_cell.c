@@ -99,13 +99,13 @@ bool cell_cover(const struct cell *cell)
     if (!has_any)
         return true;
     const struct sample *last = cell->items + cell->count;
-    qsort(cell->items, cell->count, sizeof *cell->items, by_site);
+    SORT(*cell, by_site);
     for (struct sample *first = cell->items, *end = first; first < last; first = end) {
         while (end < last && !compare_sites(first, end))
             end++;
         if (is_of_host(first) && end - first > 1)
             is_whole &= cover_site(first, end);
     }
-    qsort(cell->items, cell->count, sizeof *cell->items, samples_by_position);
+    SORT(*cell, samples_by_position);
     return is_whole;
 }

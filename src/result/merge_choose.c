@@ -145,7 +145,7 @@ static const char *find_missing(struct arena *arena, const member_list *members,
 const char *merge_choose(struct arena *arena, member_list *members, struct report *report)
 {
     const bool has_ranks = are_ranks(members);
-    qsort(members->items, members->count, sizeof *members->items, has_ranks ? by_rank : by_host);
+    SORT(*members, has_ranks ? by_rank : by_host);
     if (has_ranks)
         keep_one_job(arena, members, report);
     drop_duplicates(arena, members, has_ranks, report);

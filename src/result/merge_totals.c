@@ -274,7 +274,7 @@ static struct cell gather_samples(struct arena *scratch, const member_list *memb
                 !samples_compare_places(at, at - 1))
                 at->copy = at[-1].copy + 1;
     }
-    qsort(all.items, all.count, sizeof *all.items, by_cell);
+    SORT(all, by_cell);
     return all;
 }
 
@@ -299,8 +299,7 @@ void merge_add_up(struct arena *arena, const member_list *members, const char *s
         for (size_t i = first; i < end; i++)
             cells.items[i].earliest = earliest;
     }
-    if (cells.count)
-        qsort(cells.items, cells.count, sizeof *cells.items, by_event_as_typed);
+    SORT(cells, by_event_as_typed);
     EACH (cell, cells) {
         const struct row total = make_total(&self, cell);
         add_ratio(&self, cell, &total);

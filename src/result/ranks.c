@@ -21,21 +21,15 @@ const char *ranks_name(struct arena *arena, const struct scope *scope)
                                         : host;
 }
 
-static int by_text(const void *a, const void *b)
-{
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 size_t ranks_count_hosts(struct arena *arena, const struct report *report)
 {
     string_list hosts = {0};
     size_t count = 0;
     EACH (run, report->runs)
         APPEND(arena, hosts, run->scope.values[SCOPE_HOST].text);
-    if (hosts.count)
-        qsort(hosts.items, hosts.count, sizeof *hosts.items, by_text);
+    SORT(hosts, list_order);
     EACH (host, hosts)
-        count += host == hosts.items || by_text(host, host - 1);
+        count += host == hosts.items || list_order(host, host - 1);
     return count;
 }
 
@@ -108,7 +102,7 @@ const char *roll_text(struct arena *arena, const struct roll *roll)
                         !roll->has_ranks  ? ""
                         : roll->count > 1 ? "ranks "
                                           : "rank ",
-                        text_join(arena, roll->items.items, roll->items.count, ", "),
+                        list_join(arena, roll->items, ", "),
                         roll->shown < roll->count
                             ? arena_printf(arena, " and %zu more", roll->count - roll->shown)
                             : "");

@@ -33,8 +33,7 @@ static int compare_places(const struct row *a, const struct row *b)
 
 static int compare_cells(const struct sample *a, const struct sample *b)
 {
-    return a->event != b->event ? (a->event > b->event) - (a->event < b->event)
-                                : compare_places(a->row, b->row);
+    return a->event != b->event ? ORDER(a->event, b->event) : compare_places(a->row, b->row);
 }
 
 static int by_cell(const void *first, const void *second)
@@ -42,7 +41,7 @@ static int by_cell(const void *first, const void *second)
     const struct sample *a = first;
     const struct sample *b = second;
     const int order = compare_cells(a, b);
-    return order ? order : (a->repeat > b->repeat) - (a->repeat < b->repeat);
+    return order ? order : ORDER(a->repeat, b->repeat);
 }
 
 static void note_outlier(struct combiner *self, size_t repeat, const char *what, const char *unit,
@@ -159,8 +158,7 @@ static void average(struct combiner *self, bool of_totals, row_list *rows, metri
             if (start + metric->row < samples.count)
                 samples.items[start + metric->row].beside = metric;
     }
-    if (samples.count)
-        qsort(samples.items, samples.count, sizeof *samples.items, by_cell);
+    SORT(samples, by_cell);
     *rows = (row_list){0};
     *metrics = (metric_list){0};
     for (size_t first = 0, end = 0; first < samples.count; first = end) {
@@ -183,8 +181,7 @@ static void renumber(struct arena *scratch, const row_list *rows)
     EACH (row, *rows)
         if (row->lineage.serial)
             APPEND(scratch, numbered, row);
-    if (numbered.count)
-        qsort(numbered.items, numbered.count, sizeof(struct row *), by_place);
+    SORT(numbered, by_place);
     uint32_t serial = 0;
     EACH (row, numbered) {
         serial += row == numbered.items || by_place(row, row - 1);

@@ -12,14 +12,12 @@ static int by_key(const void *a, const void *b)
 
 void labels_sort(const label_list *labels)
 {
-    if (labels->count)
-        qsort(labels->items, labels->count, sizeof *labels->items, by_key);
+    SORT(*labels, by_key);
 }
 
 void report_warn(struct arena *arena, struct report *report, const char *warning)
 {
-    if (!list_has(&report->warnings, warning))
-        APPEND(arena, report->warnings, warning);
+    list_add_once(arena, &report->warnings, warning);
 }
 
 const struct run *report_failed_run(const struct report *report)

@@ -32,8 +32,7 @@ int scope_compare(const struct scope *a, const struct scope *b)
         if (order == 0 && scope_has(a, key))
             order = scope_columns[key].is_text
                         ? strverscmp(a->values[key].text, b->values[key].text)
-                        : (a->values[key].number > b->values[key].number) -
-                              (a->values[key].number < b->values[key].number);
+                        : ORDER(a->values[key].number, b->values[key].number);
         if (order)
             return order;
     }

@@ -1,6 +1,7 @@
 /* What a row is split by: any mix of CPU, socket, task, cgroup and so on. */
 #pragma once
 
+#include "base/arena.h"
 #include <stdbool.h>
 #include <stdint.h>
 

@@ -6,7 +6,7 @@
 
 static int ascending(const void *a, const void *b)
 {
-    return (*(const amount *)a > *(const amount *)b) - (*(const amount *)a < *(const amount *)b);
+    return ORDER(*(const amount *)a, *(const amount *)b);
 }
 
 static amount sort_for_median(amount *values, size_t count)

@@ -94,12 +94,6 @@ static struct sim_share *share_of(struct arena *arena, struct sim_outcome *outco
                   (struct sim_share){.program = arena_copy(arena, program)});
 }
 
-static void warn(struct arena *arena, struct sim_outcome *outcome, const char *warning)
-{
-    if (!list_has(&outcome->warnings, warning))
-        APPEND(arena, outcome->warnings, warning);
-}
-
 static void add_record(struct arena *arena, const record_list *records, const struct record *record,
                        bool may_live, struct sim_outcome *outcome)
 {
@@ -114,11 +108,13 @@ static void add_record(struct arena *arena, const record_list *records, const st
     if (!outcome->version && record->log.version)
         outcome->version = arena_copy(arena, record->log.version);
     if (record->process->fork_log && !is_copy(record))
-        warn(arena, outcome, "the simulator leaves out what a child does between fork and exec");
+        list_add_once(arena, &outcome->warnings,
+                      "the simulator leaves out what a child does between fork and exec");
     if (record->log.refused_call)
-        warn(arena, outcome,
-             arena_printf(arena, "Valgrind does not know system call %s, so it failed in '%s'",
-                          record->log.refused_call, record->log.program));
+        list_add_once(arena, &outcome->warnings,
+                      arena_printf(arena,
+                                   "Valgrind does not know system call %s, so it failed in '%s'",
+                                   record->log.refused_call, record->log.program));
 }
 
 bool sim_outcome_gather(struct arena *arena, const struct folder *folder, bool has_survivor,

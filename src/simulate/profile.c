@@ -56,7 +56,7 @@ static int by_key(const void *first, const void *second)
 {
     const struct source_line *a = first;
     const struct source_line *b = second;
-    return (a->key > b->key) - (a->key < b->key);
+    return ORDER(a->key, b->key);
 }
 
 bool profile_read(struct arena *arena, const char *path, bool with_lines, struct profile *profile)
@@ -88,8 +88,7 @@ bool profile_read(struct arena *arena, const char *path, bool with_lines, struct
     }
     free(line);
     (void)fclose(file);
-    if (profile->lines.count)
-        qsort(profile->lines.items, profile->lines.count, sizeof *profile->lines.items, by_key);
+    SORT(profile->lines, by_key);
     return is_whole && self.known == (1U << SIM_COUNTS) - 1;
 }
 

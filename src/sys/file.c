@@ -75,11 +75,6 @@ bool sys_exists(const char *root, const char *path)
     return fd >= 0 && close(fd) == 0;
 }
 
-static int natural_order(const void *a, const void *b)
-{
-    return strverscmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 bool sys_list(struct arena *arena, const char *root, const char *path, string_list *names)
 {
     *names = (string_list){0};
@@ -96,8 +91,7 @@ bool sys_list(struct arena *arena, const char *root, const char *path, string_li
         }
     }
     close(fd);
-    if (names->count)
-        qsort(names->items, names->count, sizeof *names->items, natural_order);
+    SORT(*names, list_natural_order);
     return true;
 }
 

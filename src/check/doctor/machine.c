@@ -98,14 +98,13 @@ static const char *list_pmus(struct machine *machine, bool core, bool uncore, in
             continue;
         ++*count;
         const char *family = uncore ? pmu_family_name(arena, pmu->name) : pmu->name;
-        if (list_has(&families, family))
+        if (!list_add_once(arena, &families, family))
             continue;
-        APPEND(arena, families, family);
         const size_t boxes = machine_family(machine, family).count;
         APPEND(arena, words,
                boxes > 1 ? arena_printf(arena, "%s (%zu)", family, boxes) : pmu->name);
     }
-    return words.count ? text_join(arena, words.items, words.count, ", ") : "none";
+    return words.count ? list_join(arena, words, ", ") : "none";
 }
 
 static void examine_pmus(struct examination *examination)
@@ -138,7 +137,7 @@ static void examine_tables(struct examination *examination)
     }
     const char *summary =
         words.count ? arena_printf(arena, "%s%zu events: %s", gap ? "not this CPU's own, but " : "",
-                                   events, text_join(arena, words.items, words.count, ", "))
+                                   events, list_join(arena, words, ", "))
         : libpfm_load() ? "not usable"
                         : "no table for this CPU";
     struct symptom *symptom =

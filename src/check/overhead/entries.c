@@ -10,7 +10,7 @@
 
 static bool is_glob(const struct spec *spec)
 {
-    return !spec->has_settings && strpbrk(spec->whole.text, "*?[");
+    return !spec->has_settings && text_is_glob(spec->whole.text);
 }
 
 /* The resolver's globs are over presets, a vendor's events and tracepoints, and not these. */
@@ -39,7 +39,7 @@ static bool add_glob(const struct resolver *resolver, struct spec *spec, string_
     if (!resolve_events(resolver, &(struct spec_list){.specs = {spec, 1, 1}}, &events, error))
         return generic.count && error->code != ERROR_MEMORY;
     EACH (event, events)
-        if (!event->stands_in_for && (!generic.count || !strpbrk(event->name, "*?[")))
+        if (!event->stands_in_for && (!generic.count || !text_is_glob(event->name)))
             APPEND(arena, *entries, event->name);
     return true;
 }
@@ -50,8 +50,8 @@ static const char *group_text(struct arena *arena, const struct spec_list *group
     EACH (spec, group->specs)
         APPEND(arena, members, spec->whole.text);
     const char *modifiers = group->specs.items->group_modifiers.text;
-    return arena_printf(arena, "{%s}%s%s", text_join(arena, members.items, members.count, ","),
-                        modifiers ? ":" : "", modifiers ? modifiers : "");
+    return arena_printf(arena, "{%s}%s%s", list_join(arena, members, ","), modifiers ? ":" : "",
+                        modifiers ? modifiers : "");
 }
 
 bool entries_add(struct catalog *catalog, const char *list, string_list *entries,

@@ -58,10 +58,9 @@ static bool measure_by_syscall(const struct sweep *sweep, const string_list *tak
                                struct batch *batch)
 {
     ctr_set *set = NULL;
-    const bool started =
-        create(&set, CTR_SYSCALL_READS) == 0 &&
-        ctr_add(set, text_join(sweep->arena, taken->items, taken->count, ",")) == (int)count &&
-        ctr_start(set) == 0;
+    const bool started = create(&set, CTR_SYSCALL_READS) == 0 &&
+                         ctr_add(set, list_join(sweep->arena, *taken, ",")) == (int)count &&
+                         ctr_start(set) == 0;
     if (started)
         trials_run(sweep->arena, sweep->overhead, set, count, false, batch);
     ctr_destroy(set);

@@ -92,9 +92,9 @@ static void write_batch_heading(const struct page *page, const struct overhead *
     string_list names = {0};
     EACH (event, batch->events)
         APPEND(arena, names, event->name);
-    write_paragraph(page, arena_printf(arena, "Set %td of %zu: %s",
-                                       batch - overhead->batches.items + 1, overhead->batches.count,
-                                       text_join(arena, names.items, names.count, ", ")));
+    write_paragraph(page,
+                    arena_printf(arena, "Set %td of %zu: %s", batch - overhead->batches.items + 1,
+                                 overhead->batches.count, list_join(arena, names, ", ")));
     const struct read_time *slow = &batch->reads[CTR_PATH_SYSCALL];
     const struct read_time *quick = &batch->reads[CTR_PATH_USER];
     page_printf(page, "A read takes %s ns by system call", number_grouped(arena, slow->ns, 0));
@@ -112,9 +112,8 @@ static void write_omissions(const struct page *page, const char *heading,
     struct arena *arena = page->arena;
     string_list said = {0};
     EACH (omission, *omissions) {
-        if (list_has(&said, omission->reason))
+        if (!list_add_once(arena, &said, omission->reason))
             continue;
-        APPEND(arena, said, omission->reason);
         string_list names = {0};
         EACH (other, *omissions)
             if (strcmp(other->reason, omission->reason) == 0)

@@ -19,7 +19,7 @@ static const char *origin_text(struct arena *arena, const struct report *report)
             APPEND(arena, known, facts[i]);
     if (gmtime_r(&report->started, &moment) && strftime(date, sizeof date, "%F %T UTC", &moment))
         APPEND(arena, known, date);
-    return text_join(arena, known.items, known.count, " · ");
+    return list_join(arena, known, " · ");
 }
 
 static void write_passes(const struct page *page, const struct report *report)

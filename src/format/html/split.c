@@ -129,9 +129,7 @@ static int largest_first(const void *first, const void *second)
     const struct row *a = *(const struct row *const *)first;
     const struct row *b = *(const struct row *const *)second;
     const int order = status_has_value(a->verdict.status) - status_has_value(b->verdict.status);
-    return order                  ? order
-           : a->value != b->value ? (a->value < b->value ? 1 : -1)
-                                  : (a > b) - (a < b);
+    return order ? order : a->value != b->value ? (a->value < b->value ? 1 : -1) : ORDER(a, b);
 }
 
 /* All of them in their own order if they are few, and otherwise the largest. */
@@ -141,7 +139,7 @@ static row_choice choose(const struct split *self, size_t most)
     EACH (row, self->rows)
         APPEND(self->section->page->arena, chosen, row);
     if (chosen.count > MOST_BARS)
-        qsort(chosen.items, chosen.count, sizeof(const struct row *), largest_first);
+        SORT(chosen, largest_first);
     chosen.count = MIN(chosen.count, most);
     return chosen;
 }

@@ -56,7 +56,7 @@ static int by_region(const void *a, const void *b)
     const struct row *first = ((const struct line *)a)->row;
     const struct row *second = ((const struct line *)b)->row;
     const int order = scope_compare(&first->scope, &second->scope);
-    return order ? order : (first > second) - (first < second);
+    return order ? order : ORDER(first, second);
 }
 
 static const char *count_text(struct arena *arena, amount count)

@@ -63,11 +63,6 @@ static void add_imbalance(struct arena *arena, struct matrix_column *column, str
                    arena_printf(arena, "%s%%", number_grouped(arena, percent, 2)));
 }
 
-static int by_number(const void *a, const void *b)
-{
-    return strverscmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 /* The column of one place, or for NULL that of all places together. */
 static struct matrix_column make_column(const struct matrix *self, const struct scope *place)
 {
@@ -80,7 +75,7 @@ static struct matrix_column make_column(const struct matrix *self, const struct 
         if (place && scope_compare(&own, place) != 0)
             continue;
         const char *const *box = bsearch(&row->scope.values[SCOPE_BOX].text, self->boxes.items,
-                                         self->boxes.count, sizeof *box, by_number);
+                                         self->boxes.count, sizeof *box, list_natural_order);
         if (box)
             balance_add(&boxes[box - self->boxes.items], row);
     }
@@ -113,12 +108,10 @@ static struct matrix make_matrix(struct arena *arena, const struct box_rows *eve
     struct matrix self = {.arena = arena, .event = event};
     bool is_whole = true;
     EACH (row, event->rows) {
-        if (!list_has(&self.boxes, row->scope.values[SCOPE_BOX].text))
-            APPEND(arena, self.boxes, row->scope.values[SCOPE_BOX].text);
+        list_add_once(arena, &self.boxes, row->scope.values[SCOPE_BOX].text);
         is_whole &= !status_has_value(row->verdict.status) || amount_is_whole(row->value);
     }
-    if (self.boxes.count)
-        qsort(self.boxes.items, self.boxes.count, sizeof *self.boxes.items, by_number);
+    SORT(self.boxes, list_natural_order);
     self.decimals = is_whole ? 0 : MAX(2, number_decimals(balance_at(event, NULL).most));
     return self;
 }
@@ -130,11 +123,10 @@ const char *matrix_marks(struct arena *arena, const row_list *rows, string_list 
         const char *const texts[] = {row->verdict.reason, row->note};
         for (size_t i = 0; i < LENGTH(texts); i++) {
             const char *mark = notes_mark(arena, notes, texts[i]);
-            if (!list_has(&marks, mark))
-                APPEND(arena, marks, mark);
+            list_add_once(arena, &marks, mark);
         }
     }
-    return text_join(arena, marks.items, marks.count, "");
+    return list_join(arena, marks, "");
 }
 
 static void write_title(const struct page *page, const row_list *rows, string_list *notes)

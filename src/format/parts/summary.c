@@ -18,7 +18,7 @@ static const char *attached_text(struct arena *arena, const struct report *repor
                             (long long)scope->values[is_thread ? SCOPE_TID : SCOPE_PID].number,
                             escape(arena, scope->values[SCOPE_COMM].text, ESCAPE_CONTROLS)));
     }
-    return text_join(arena, names.items, names.count, ", ");
+    return list_join(arena, names, ", ");
 }
 
 static const char *ranks_text(struct arena *arena, const struct report *report)

@@ -127,12 +127,6 @@ static int by_place(const void *left, const void *right)
     return order ? order : by_event(a, b);
 }
 
-static void sort(struct perf_sheet *sheet, int (*compare)(const void *, const void *))
-{
-    if (sheet->lines.count > 1)
-        qsort(sheet->lines.items, sheet->lines.count, sizeof *sheet->lines.items, compare);
-}
-
 /*
  * A row of the whole run, among rows of places, needs the same columns as they have. Its value goes
  * to the first place; the lack of one is repeated for each, as parsers match lines by position.
@@ -146,7 +140,7 @@ static void place_the_rest(struct arena *arena, struct perf_sheet *sheet)
             APPEND(arena, homeless, *line);
     if (!homeless.count)
         return;
-    sort(sheet, by_place);
+    SORT(sheet->lines, by_place);
     placed.lines.items = NULL;
     placed.lines.count = placed.lines.capacity = 0;
     const struct perf_line *previous = NULL;
@@ -222,7 +216,7 @@ struct perf_sheet perf_sheet(const struct page *page, const struct report *repor
         sheet.split = (enum scope_key)(31 - __builtin_clz(keys & PLACE_KEYS));
         place_the_rest(arena, &sheet);
     }
-    sort(&sheet, perf_counts_cpus(&sheet) || page->style.metric_only ? by_place : by_event);
+    SORT(sheet.lines, perf_counts_cpus(&sheet) || page->style.metric_only ? by_place : by_event);
     return sheet;
 }
 

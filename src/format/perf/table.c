@@ -127,12 +127,11 @@ static const char *subject(struct arena *arena, const struct report *report)
     }
     if (ids.count)
         return arena_printf(arena, "%s id '%s'", has_threads ? "thread" : "process",
-                            text_join(arena, ids.items, ids.count, ","));
+                            list_join(arena, ids, ","));
     if (report->cpus)
         return report->has_all_cpus ? "'system wide'"
                                     : arena_printf(arena, "'CPU(s) %s'", report->cpus);
-    return arena_printf(arena, "'%s'",
-                        text_join(arena, report->command.items, report->command.count, " "));
+    return arena_printf(arena, "'%s'", list_join(arena, report->command, " "));
 }
 
 static void write_seconds(const struct page *page, uint64_t nanoseconds, const char *what)

@@ -189,7 +189,6 @@ struct harvest harvest_take(struct arena *arena, const struct posting *posting)
     tdestroy(self.tree, leave);
     EACH (crop, self.crops)
         APPEND(arena, harvest.crops, **crop);
-    if (harvest.crops.count)
-        qsort(harvest.crops.items, harvest.crops.count, sizeof *harvest.crops.items, by_name);
+    SORT(harvest.crops, by_name);
     return harvest;
 }

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/text.h"
 #include "job/layout.h"
 #include "run/regions/yielding.h"
 
@@ -79,11 +80,6 @@ void regions_close(struct regions *regions)
     posting_close(&regions->posting);
 }
 
-static int by_text(const void *a, const void *b)
-{
-    return strverscmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 static string_list names_of(struct arena *arena, const struct regions *regions)
 {
     string_list names = {0};
@@ -92,7 +88,7 @@ static string_list names_of(struct arena *arena, const struct regions *regions)
             APPEND(arena, names, crop->name);
     if (!names.count)
         return names;
-    qsort(names.items, names.count, sizeof *names.items, by_text);
+    SORT(names, list_natural_order);
     size_t count = 1;
     EACH (name, names)
         if (strcmp(*name, names.items[count - 1]) != 0)
@@ -107,7 +103,7 @@ static const struct crop *find_crop(const struct region_pass *pass, const char *
 {
     const struct harvest *harvest = &pass->harvest;
     return harvest->crops.count ? bsearch(&name, harvest->crops.items, harvest->crops.count,
-                                          sizeof *harvest->crops.items, by_text)
+                                          sizeof *harvest->crops.items, list_natural_order)
                                 : NULL;
 }
 

@@ -74,7 +74,7 @@ static int compare_owners(const struct life *a, const struct life *b, enum scope
         a = a->leader;
         b = b->leader;
     }
-    return (a->serial > b->serial) - (a->serial < b->serial);
+    return ORDER(a->serial, b->serial);
 }
 
 static int by_owner(const void *a, const void *b, void *key)
@@ -104,8 +104,7 @@ static void make_accounts(struct splitter *self, struct arena *scratch)
             end++;
         APPEND(scratch, self->accounts, (struct account){sorted + first, end - first});
     }
-    if (self->accounts.count)
-        qsort(self->accounts.items, self->accounts.count, sizeof(struct account), by_birth);
+    SORT(self->accounts, by_birth);
 }
 
 /* Samples carry no times, so a task gets its part of the total's if the counter was shared. */
