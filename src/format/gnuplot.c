@@ -42,9 +42,7 @@ static void write_gnuplot(const struct page *page, const struct report *report)
     const uint64_t elapsed_ns = spread_rate_time(report);
     if (!page->stream->intervals || page->style.summary) {
         page_printf(page, "%s", page->stream->intervals ? "# total: " : "");
-        write_line(page,
-                   page->stream->intervals && report->totals.count ? &report->totals
-                                                                   : &report->counts,
+        write_line(page, page->stream->intervals ? report_whole_counts(report) : &report->counts,
                    elapsed_ns);
     }
     EACH (row, report->counts)

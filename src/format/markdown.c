@@ -63,6 +63,11 @@ static const char *value_text(struct arena *arena, const struct row *row)
     return status_has_value(row->verdict.status) ? grid_figure(arena, row, row->value) : "";
 }
 
+static const char *ratio_text(struct arena *arena, const struct metric *ratio)
+{
+    return ratio ? arena_printf(arena, "%s %s", grid_ratio(arena, ratio), ratio->unit) : NULL;
+}
+
 static void write_rows(const struct page *page, const struct report *report, const row_list *rows,
                        const metric_list *metrics, string_list *notes)
 {
@@ -70,13 +75,9 @@ static void write_rows(const struct page *page, const struct report *report, con
                                            "min",   "max",   "std. dev."};
     struct arena *arena = page->arena;
     struct columns columns = {.alignment = report->repeats > 1 ? "lrllrrr" : "lrll"};
-    const char **ratios = NEW(arena, const char *, rows->count);
-    if (!ratios)
+    const struct metric **beside = rows_beside(arena, rows, metrics);
+    if (!beside)
         return;
-    EACH (metric, *metrics)
-        ratios[metric->row] = arena_printf(
-            arena, "%s%s %s", metric->verdict.reason ? "~" : "",
-            number_grouped(arena, metric->value, number_decimals(metric->value)), metric->unit);
     for (size_t i = 0; i < strlen(columns.alignment); i++)
         columns_add(page, &columns, INK_PLAIN, headings[i]);
     EACH (row, *rows) {
@@ -89,7 +90,7 @@ static void write_rows(const struct page *page, const struct report *report, con
                     arena_printf(arena, "%s%s%s%s", status_name(row->verdict.status),
                                  row->stands_in_for ? ", a stand-in" : "", reason,
                                  notes_mark(arena, notes, row->note)));
-        columns_add(page, &columns, INK_PLAIN, ratios[row - rows->items]);
+        columns_add(page, &columns, INK_PLAIN, ratio_text(arena, beside[row - rows->items]));
         for (size_t i = 0; report->repeats > 1 && i < LENGTH(figures); i++)
             columns_add(page, &columns, INK_PLAIN,
                         stats.n ? grid_figure(arena, row, figures[i]) : NULL);

@@ -255,8 +255,8 @@ static void write_prometheus(const struct page *page, const struct report *repor
     add(&scrape, FAILED, scrape.labels, failed);
     add(&scrape, ELAPSED, scrape.labels,
         (amount)MAX(elapsed_ns, stream ? stream->elapsed_ns : 0) / NS_PER_SECOND);
-    add_totals(&scrape, is_by_task ? &report->totals : &report->counts, stream);
-    add_ratios(&scrape, is_by_task ? &report->total_metrics : &report->metrics);
+    add_totals(&scrape, report_whole_counts(report), stream);
+    add_ratios(&scrape, report_whole_metrics(report));
     scrape.prefix = "ctrstat_task_";
     if (is_by_task)
         add_rows(&scrape, &report->counts, &report->metrics);

@@ -64,14 +64,6 @@ static keyed_list slots_of(struct arena *scratch, struct job *job, size_t event)
     return keyed;
 }
 
-static void add_note(struct arena *arena, struct row *row, const char *note)
-{
-    if (!row->note)
-        row->note = note;
-    else if (!strstr(row->note, note))
-        row->note = arena_printf(arena, "%s; %s", row->note, note);
-}
-
 static bool is_grouped_with_hardware(const struct plan *plan, size_t slot)
 {
     const struct group *group = plan->groups.items;
@@ -113,18 +105,20 @@ static void describe_sum(struct job *job, const struct term *term, struct sum *s
         sum->never_waits = by_cgroup && !is_grouped_with_hardware(&job->plan, sum->slots.items[0]);
     }
     if (first && encoding_is_uncore(first) && by_cgroup)
-        add_note(arena, row, "socket-wide: counts all that ran on the machine, not a cgroup alone");
+        row_add_note(arena, row,
+                     "socket-wide: counts all that ran on the machine, not a cgroup alone");
     else if (first && encoding_is_uncore(first) && !job->request->system_wide)
-        add_note(arena, row,
-                 "socket-wide: counts all that ran on the machine, not the command alone");
+        row_add_note(arena, row,
+                     "socket-wide: counts all that ran on the machine, not the command alone");
     else if (first && encoding_is_uncore(first) && job->request->cpu_list)
-        add_note(arena, row, "socket-wide: counts all that ran on the chosen CPUs' sockets");
+        row_add_note(arena, row, "socket-wide: counts all that ran on the chosen CPUs' sockets");
     if (term->is_level)
-        add_note(arena, row, "a level, as read at the end, and not a count over the run");
+        row_add_note(arena, row, "a level, as read at the end, and not a count over the run");
     if (term->is_averaged && sum->slots.count > 1)
-        add_note(arena, row,
-                 arena_printf(arena, "a clock, so the average of its %zu boxes and not their sum",
-                              sum->slots.count));
+        row_add_note(arena, row,
+                     arena_printf(arena,
+                                  "a clock, so the average of its %zu boxes and not their sum",
+                                  sum->slots.count));
 }
 
 /* A rate adds up over boxes, and a ratio of counts does not. step[-1] ends the divisor. */
@@ -192,7 +186,7 @@ static struct recipe make_recipe(struct job *job, const struct event *event,
         APPEND(arena, recipe.sums[first->term].slots, first->slot);
         recipe.pass = MAX(recipe.pass, first->pass);
         if (first->is_rotated_watchpoint)
-            add_note(
+            row_add_note(
                 arena, &recipe.row,
                 "a watchpoint slows each access that it sees a thousandfold, so an estimate made "
                 "from turns can be far off");

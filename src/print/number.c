@@ -59,3 +59,8 @@ int number_decimals(amount value)
         decimals++;
     return decimals;
 }
+
+const char *number_brief(struct arena *arena, amount value)
+{
+    return number_grouped(arena, value, number_decimals(value));
+}

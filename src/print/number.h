@@ -13,3 +13,5 @@ const char *number_seconds(struct arena *arena, uint64_t nanoseconds, int decima
 const char *number_prefix(amount *value);
 /* How many decimals show two to four significant digits. */
 int number_decimals(amount value);
+/* For people, with that many. */
+const char *number_brief(struct arena *arena, amount value);

@@ -144,12 +144,11 @@ static void gather_warnings(struct arena *arena, struct comparison *comparison)
     EACH (report, comparison->reports) {
         EACH (warning, report->warnings) {
             bool is_shared = true;
-            bool is_reason = false;
+
             EACH (other, comparison->reports)
                 is_shared &= list_has(&other->warnings, *warning);
-            EACH (row, report->counts)
-                is_reason |= row->verdict.reason && strcmp(row->verdict.reason, *warning) == 0;
-            if (!is_reason && (!is_shared || report == comparison->reports.items))
+            if (!rows_give_reason(&report->counts, *warning) &&
+                (!is_shared || report == comparison->reports.items))
                 APPEND(arena, comparison->warnings,
                        is_shared ? *warning
                                  : arena_printf(arena, "#%td: %s",

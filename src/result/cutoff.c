@@ -1,30 +1,26 @@
 #include "result/cutoff.h"
 
+struct sieve {
+    amount cutoff;
+    size_t low, valueless; /* how many it has held back */
+};
+
+static bool passes(const struct row *row, void *context)
+{
+    struct sieve *sieve = context;
+    const bool has_value = status_has_value(row->verdict.status);
+    if (row->is_metric || (has_value && row->value > sieve->cutoff))
+        return true;
+    ++*(has_value ? &sieve->low : &sieve->valueless);
+    return false;
+}
+
 void cutoff_apply(struct arena *arena, struct report *report, amount cutoff)
 {
-    const row_list all = report->counts;
-    size_t *moved_to = NEW(arena, size_t, all.count);
-    size_t low = 0;
-    size_t valueless = 0;
-    if (!moved_to)
-        return;
-    report->counts = (row_list){0};
-    EACH (row, all) {
-        const bool has_value = status_has_value(row->verdict.status);
-        const bool kept = row->is_metric || (has_value && row->value > cutoff);
-        moved_to[row - all.items] = kept ? report->counts.count : SIZE_MAX;
-        if (kept)
-            APPEND(arena, report->counts, *row);
-        else
-            ++*(has_value ? &low : &valueless);
-    }
-    size_t count = 0;
-    EACH (metric, report->metrics) {
-        metric->row = metric->row < all.count ? moved_to[metric->row] : SIZE_MAX;
-        if (metric->row != SIZE_MAX)
-            report->metrics.items[count++] = *metric;
-    }
-    report->metrics.count = count;
+    struct sieve sieve = {.cutoff = cutoff};
+    report_keep(arena, report, passes, &sieve);
+    const size_t low = sieve.low;
+    const size_t valueless = sieve.valueless;
     if (!low && valueless)
         APPEND(
             arena, report->warnings,

@@ -73,14 +73,6 @@ static void halve(struct envelope *self)
     self->halvings++;
 }
 
-static struct scope copy_scope(struct arena *arena, struct scope scope)
-{
-    for (enum scope_key key = 0; key < SCOPE_KEYS; key++)
-        if (scope_has(&scope, key) && scope_columns[key].is_text)
-            scope.values[key].text = arena_copy(arena, scope.values[key].text);
-    return scope;
-}
-
 static struct course *begin_course(struct arena *arena, const row_list *event)
 {
     const struct row *row = event->items;
@@ -102,7 +94,7 @@ static struct course *begin_course(struct arena *arena, const row_list *event)
             lane->peaks[i] = NAN;
     for (size_t i = 0, next = 0; course->lanes.count && i < event->count; i++) {
         struct lane *lane = &course->lanes.items[i * lanes / event->count];
-        lane->last = copy_scope(arena, row[i].scope);
+        lane->last = scope_copy(arena, row[i].scope);
         if (lane == &course->lanes.items[next]) {
             lane->first = lane->last;
             next++;

@@ -46,9 +46,7 @@ static struct row keep_row(struct arena *arena, struct row row, const struct row
     row.calls = keep_bytes(arena, row.calls, sizeof *row.calls);
     row.over_ranks = NULL;
     row.stats = keep_bytes(arena, row.stats, sizeof *row.stats);
-    for (enum scope_key key = 0; key < SCOPE_KEYS; key++)
-        if (scope_has(&row.scope, key) && scope_columns[key].is_text)
-            row.scope.values[key].text = arena_copy(arena, row.scope.values[key].text);
+    row.scope = scope_copy(arena, row.scope);
     return row;
 }
 
@@ -57,8 +55,8 @@ static void keep_rows(struct arena *arena, const struct report *report, const st
                       struct run *run)
 {
     static const struct row none;
-    const row_list *rows = report->totals.count ? &report->totals : &report->counts;
-    const metric_list *ratios = report->totals.count ? &report->total_metrics : &report->metrics;
+    const row_list *rows = report_whole_counts(report);
+    const metric_list *ratios = report_whole_metrics(report);
     run->counts = (row_list){NEW(arena, struct row, rows->count), 0, rows->count};
     run->metrics = (metric_list){NEW(arena, struct metric, ratios->count), 0, ratios->count};
     if (!run->counts.items || !run->metrics.items)
@@ -162,14 +160,6 @@ static void warn_of_odd_ones(struct arena *arena, const member_list *members, st
     warn_of(arena, report, arena_printf(arena, "the CPU is not '%s' in", first->cpu), &cpus);
 }
 
-static bool is_a_reason(const struct member *member, const char *warning)
-{
-    EACH (row, member->run.counts)
-        if (texts_match(row->verdict.reason, warning))
-            return true;
-    return false;
-}
-
 /* One that not all have says whose it is, unless it is shown as some row's reason. */
 static void gather_warnings(struct arena *arena, const member_list *members, struct report *report)
 {
@@ -188,7 +178,8 @@ static void gather_warnings(struct arena *arena, const member_list *members, str
                 if (list_has(&other->warnings, *warning))
                     roll_add_run(arena, &roll, &other->run);
             report_warn(arena, report,
-                        roll.count == members->count || is_a_reason(member, *warning)
+                        roll.count == members->count ||
+                                rows_give_reason(&member->run.counts, *warning)
                             ? *warning
                             : arena_printf(arena, "%s: %s", roll_text(arena, &roll), *warning));
         }

@@ -57,11 +57,6 @@ static int by_event_as_typed(const void *first, const void *second)
     return order ? order : ORDER(a->items, b->items);
 }
 
-static void add_note(struct arena *arena, struct row *row, const char *note)
-{
-    row->note = row->note ? arena_printf(arena, "%s; %s", row->note, note) : note;
-}
-
 /* Even a simulated count is no longer that, since a gate would take it for the whole. */
 static void mark_partial(struct row *total, const char *reason)
 {
@@ -170,8 +165,7 @@ static const struct calls *add_calls(struct arena *arena, const struct cell *cel
     EACH (sample, *cell) {
         const struct calls *calls = sample->row->calls;
         if (all && calls)
-            *all = (struct calls){all->finished + calls->finished, all->open + calls->open,
-                                  moments_merged(all->each, calls->each)};
+            *all = calls_merged(*all, *calls);
     }
     return all;
 }
@@ -208,9 +202,10 @@ static struct row make_total(const struct adder *self, const struct cell *cell)
         mark_partial(&total, "a lower bound: reports from one host count other CPUs, sockets or "
                              "times, which may overlap. -A or --per-socket tells places apart");
     if (has_covered)
-        add_note(arena, &total, "taken once for each host, from the report that ran the longest");
+        row_add_note(arena, &total,
+                     "taken once for each host, from the report that ran the longest");
     if (!has_sum(&total))
-        add_note(
+        row_add_note(
             arena, &total,
             arena_printf(arena, "the mean over %ss, as it has no sum", ranks_noun(self->report)));
     struct over_ranks *kept = NEW(arena, struct over_ranks, 1);

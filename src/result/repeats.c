@@ -92,9 +92,7 @@ static const struct calls *pooled_calls(const struct combiner *self, const struc
         return NULL;
     for (const struct sample *sample = first; sample < end; sample++)
         if (sample->row->calls)
-            *calls = (struct calls){calls->finished + sample->row->calls->finished,
-                                    calls->open + sample->row->calls->open,
-                                    moments_merged(calls->each, sample->row->calls->each)};
+            *calls = calls_merged(*calls, *sample->row->calls);
     calls->finished /= self->count;
     calls->open /= self->count;
     return calls;

@@ -28,6 +28,46 @@ const struct run *report_failed_run(const struct report *report)
     return NULL;
 }
 
+void report_keep(struct arena *arena, struct report *report,
+                 bool (*test)(const struct row *row, void *context), void *context)
+{
+    const row_list rows = report->counts;
+    const metric_list metrics = report->metrics;
+    size_t *moved_to = NEW(arena, size_t, rows.count);
+    if (!moved_to)
+        return;
+    report->counts = (row_list){0};
+    report->metrics = (metric_list){0};
+    EACH (row, rows)
+        moved_to[row - rows.items] = test(row, context) && APPEND(arena, report->counts, *row)
+                                         ? report->counts.count - 1
+                                         : SIZE_MAX;
+    EACH (metric, metrics) {
+        struct metric moved = *metric;
+        moved.row = moved_to[metric->row];
+        if (moved.row != SIZE_MAX)
+            APPEND(arena, report->metrics, moved);
+    }
+}
+
+const struct metric **rows_beside(struct arena *arena, const row_list *rows,
+                                  const metric_list *metrics)
+{
+    const struct metric **beside = NEW(arena, const struct metric *, rows->count);
+    if (beside)
+        EACH (metric, *metrics)
+            beside[metric->row] = metric;
+    return beside;
+}
+
+bool rows_give_reason(const row_list *rows, const char *text)
+{
+    EACH (row, *rows)
+        if (row->verdict.reason && strcmp(row->verdict.reason, text) == 0)
+            return true;
+    return false;
+}
+
 /* An event that was typed twice starts its scopes again. */
 static bool continues(const struct row *row, const struct row *previous)
 {
@@ -62,4 +102,17 @@ struct moments row_per_call(const struct row *row)
 bool row_is_rest(const struct row *row)
 {
     return row->lineage.serial && strcmp(row->scope.values[SCOPE_COMM].text, ROW_REST_NAME) == 0;
+}
+
+bool row_is_time(const struct row *row)
+{
+    return !row->is_metric && strcmp(row->unit, "ns") == 0;
+}
+
+void row_add_note(struct arena *arena, struct row *row, const char *note)
+{
+    if (!row->note)
+        row->note = note;
+    else if (!strstr(row->note, note))
+        row->note = arena_printf(arena, "%s; %s", row->note, note);
 }

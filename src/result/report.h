@@ -193,6 +193,26 @@ static inline bool report_has_cpu_times(const struct report *report)
     return report->command.count && !report->attached.count && !report->simulator.name;
 }
 
+/* Those of the whole: where the counts are split by task, their totals. */
+static inline const row_list *report_whole_counts(const struct report *report)
+{
+    return report->totals.count ? &report->totals : &report->counts;
+}
+
+static inline const metric_list *report_whole_metrics(const struct report *report)
+{
+    return report->totals.count ? &report->total_metrics : &report->metrics;
+}
+
+/* Leaves the counts that pass the test and the ratios beside them, in lists of their own. */
+void report_keep(struct arena *arena, struct report *report,
+                 bool (*test)(const struct row *row, void *context), void *context);
+
+/* For each row, the ratio that stands beside it or NULL. NULL without memory. */
+const struct metric **rows_beside(struct arena *arena, const row_list *rows,
+                                  const metric_list *metrics);
+/* Whether that text is the reason of one of them. */
+bool rows_give_reason(const row_list *rows, const char *text);
 /* The rows from *next on that are one event in its several scopes. *next moves past them. */
 row_list rows_next_event(const row_list *rows, size_t *next);
 /* Whether the values of an event's rows can be added, as those of a ratio can't. */
@@ -200,3 +220,12 @@ bool row_adds_up(const struct row *row);
 /* The row's figures for each call of its region; their count is 0 when it has none. */
 struct moments row_per_call(const struct row *row);
 bool row_is_rest(const struct row *row);
+/* Whether it is in nanoseconds, which people are shown in larger units. */
+bool row_is_time(const struct row *row);
+/* Unless it says so already. */
+void row_add_note(struct arena *arena, struct row *row, const char *note);
+
+static inline struct calls calls_merged(struct calls a, struct calls b)
+{
+    return (struct calls){a.finished + b.finished, a.open + b.open, moments_merged(a.each, b.each)};
+}

@@ -38,3 +38,11 @@ int scope_compare(const struct scope *a, const struct scope *b)
     }
     return 0;
 }
+
+struct scope scope_copy(struct arena *arena, struct scope scope)
+{
+    for (enum scope_key key = 0; key < SCOPE_KEYS; key++)
+        if (scope_has(&scope, key) && scope_columns[key].is_text)
+            scope.values[key].text = arena_copy(arena, scope.values[key].text);
+    return scope;
+}

@@ -62,9 +62,9 @@ static void write_line(struct section *section, const row_list *event, const str
 
 string_list html_counts(const struct page *page, const struct report *report)
 {
-    const bool has_totals = report->totals.count > 0;
-    const row_list *rows = has_totals ? &report->totals : &report->counts;
-    const metric_list *metrics = has_totals ? &report->total_metrics : &report->metrics;
+
+    const row_list *rows = report_whole_counts(report);
+    const metric_list *metrics = report_whole_metrics(report);
     const uint64_t elapsed_ns = spread_rate_time(report);
     struct section section = {
         page, "counts", "Counts",

@@ -95,7 +95,7 @@ const char *track_bar(const struct page *page, const char *class, double from, d
 
 amount plot_value(const struct row *row, amount value)
 {
-    return strcmp(grid_unit(row), row->unit) == 0 ? value : value / NS_PER_MS;
+    return row_is_time(row) ? value / NS_PER_MS : value;
 }
 
 const char *plot_unit(const struct row *row)

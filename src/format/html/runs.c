@@ -174,7 +174,7 @@ static void write_chart(const struct page *page, const struct report *reports, s
 
 void html_runs(const struct page *page, const struct report *reports, size_t count)
 {
-    const row_list *rows = reports->totals.count ? &reports->totals : &reports->counts;
+    const row_list *rows = report_whole_counts(reports);
     struct section section = {
         page, "runs", "Runs",
         .guide =

@@ -12,11 +12,9 @@ static void write_splits(struct section *section, const struct report *report, b
 {
     struct arena *arena = section->page->arena;
     const row_list *rows = &report->counts;
-    const struct metric **beside = NEW(arena, const struct metric *, rows->count);
+    const struct metric **beside = rows_beside(arena, rows, &report->metrics);
     if (!beside)
         return;
-    EACH (metric, report->metrics)
-        beside[metric->row] = metric;
     for (size_t next = 0; next < rows->count;) {
         row_list event = rows_next_event(rows, &next);
         if (event.count == 1 || event.items->lineage.serial || html_boxes_show(&event) ||

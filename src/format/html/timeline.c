@@ -47,8 +47,7 @@ static const char *figure_text(const struct chart *self, amount figure)
 {
     amount value = figure * self->factor;
     const char *prefix = value >= 1e4L ? number_prefix(&value) : "";
-    return arena_printf(self->page->arena, "%s%s",
-                        number_grouped(self->page->arena, value, number_decimals(value)), prefix);
+    return arena_printf(self->page->arena, "%s%s", number_brief(self->page->arena, value), prefix);
 }
 
 static void begin_paths(const struct chart *self, size_t height)

@@ -29,25 +29,17 @@ static bool has_regions(const struct report *report)
     return false;
 }
 
+static bool is_of_whole(const struct row *row, void *unused)
+{
+    (void)unused;
+    return !is_of_region(row);
+}
+
 struct report calls_left_out(struct arena *arena, const struct report *report)
 {
     struct report whole = *report;
-    size_t *moved_to = has_regions(report) ? NEW(arena, size_t, report->counts.count) : NULL;
-    if (!moved_to)
-        return whole;
-    whole.counts = (row_list){0};
-    whole.metrics = (metric_list){0};
-    EACH (row, report->counts) {
-        moved_to[row - report->counts.items] = whole.counts.count;
-        if (!is_of_region(row))
-            APPEND(arena, whole.counts, *row);
-    }
-    EACH (metric, report->metrics) {
-        struct metric moved = *metric;
-        moved.row = moved_to[metric->row];
-        if (!is_of_region(&report->counts.items[metric->row]) && !arena->failed)
-            APPEND(arena, whole.metrics, moved);
-    }
+    if (has_regions(report))
+        report_keep(arena, &whole, is_of_whole, NULL);
     return whole;
 }
 
@@ -67,7 +59,7 @@ static const char *count_text(struct arena *arena, amount count)
 /* A call is often far shorter than the milliseconds that a total is given in. */
 static const char *figure(struct arena *arena, const struct row *row, amount value)
 {
-    if (row->is_metric || strcmp(row->unit, "ns") != 0)
+    if (!row_is_time(row))
         return number_grouped(
             arena, value, amount_is_whole(value) && !row->is_metric ? 0 : number_decimals(value));
     static const char *const units[] = {"ns", "us", "ms", "s"};
@@ -102,7 +94,7 @@ static void add_row(const struct page *page, struct columns *columns, const stru
     struct arena *arena = page->arena;
     const struct moments each = row_per_call(row);
     const bool has_value = status_has_value(row->verdict.status);
-    const bool shows_unit = *row->unit && (row->is_metric || strcmp(row->unit, "ns") != 0);
+    const bool shows_unit = *row->unit && !row_is_time(row);
     const char *reason = notes_mark(arena, notes, row->verdict.reason);
     const char *label = arena_printf(
         arena, "%s%s%s%s", row->event, shows_unit ? arena_printf(arena, " (%s)", row->unit) : "",
@@ -119,8 +111,7 @@ static void add_row(const struct page *page, struct columns *columns, const stru
 
 static void add_ratio(const struct page *page, struct columns *columns, const struct metric *ratio)
 {
-    const char *const figures[LENGTH(headings)] = {
-        number_grouped(page->arena, ratio->value, number_decimals(ratio->value))};
+    const char *const figures[LENGTH(headings)] = {number_brief(page->arena, ratio->value)};
     /* A ratio of lower bounds is no lower bound. */
     const struct verdict verdict = {
         .status = ratio->verdict.status == STATUS_PARTIAL ? STATUS_SCALED : ratio->verdict.status};
@@ -159,17 +150,17 @@ call_block_list calls_blocks(const struct page *page, const struct report *repor
                              string_list *notes)
 {
     call_block_list blocks = {0};
-    struct line *lines =
-        has_regions(report) ? NEW(page->arena, struct line, report->counts.count) : NULL;
-    if (!lines)
+    ARRAY(struct line) sorted = {0};
+    const struct metric **beside =
+        has_regions(report) ? rows_beside(page->arena, &report->counts, &report->metrics) : NULL;
+    if (!beside)
         return blocks;
-    EACH (metric, report->metrics)
-        lines[metric->row].beside = metric;
-    size_t count = 0;
     EACH (row, report->counts)
         if (is_of_region(row))
-            lines[count++] = (struct line){row, lines[row - report->counts.items].beside};
-    qsort(lines, count, sizeof *lines, by_region);
+            APPEND(page->arena, sorted, (struct line){row, beside[row - report->counts.items]});
+    SORT(sorted, by_region);
+    const struct line *lines = sorted.items;
+    const size_t count = sorted.count;
     for (size_t first = 0, end = 0; first < count; first = end) {
         while (end < count && !scope_compare(&lines[first].row->scope, &lines[end].row->scope))
             end++;

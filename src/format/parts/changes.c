@@ -19,7 +19,7 @@ const char *change_percent(struct arena *arena, const struct change *change)
                : "";
 }
 
-const char *change_interval(struct arena *arena, const struct change *change)
+static const char *change_interval(struct arena *arena, const struct change *change)
 {
     return change->has_interval
                ? percent_text(arena, "+-", (change->interval.high - change->interval.low) / 2)

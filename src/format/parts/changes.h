@@ -6,8 +6,7 @@
 
 /* "+1.25%", or "" where there is none. */
 const char *change_percent(struct arena *arena, const struct change *change);
-/* "+-0.75%", or "". */
-const char *change_interval(struct arena *arena, const struct change *change);
+
 /* A heading, and a line for each change of one report. Each new obstacle is added to notes. */
 struct columns changes_columns(const struct page *page, const struct comparison *comparison,
                                size_t report, string_list *notes);

@@ -44,25 +44,21 @@ static const char *status_text(struct arena *arena, const struct row *row)
                         (int)((amount)row->running_ns * 100 / row->enabled_ns));
 }
 
-static bool is_time(const struct row *row)
-{
-    return !row->is_metric && strcmp(row->unit, "ns") == 0;
-}
-
 const char *grid_unit(const struct row *row)
 {
-    return is_time(row) ? "msec" : row->unit;
+    return row_is_time(row) ? "msec" : row->unit;
 }
 
 /* The fraction of a large mean would only be noise. */
 const char *grid_figure(struct arena *arena, const struct row *row, amount value)
 {
-    if (is_time(row))
+    if (row_is_time(row))
         value /= NS_PER_MS;
     if (row->is_metric || (row->stats && !*row->unit && !amount_is_whole(value)))
-        return number_grouped(arena, value, number_decimals(value));
+        return number_brief(arena, value);
     return number_grouped(
-        arena, value, is_time(row) || !amount_is_whole(value) ? MAX(2, number_decimals(value)) : 0);
+        arena, value,
+        row_is_time(row) || !amount_is_whole(value) ? MAX(2, number_decimals(value)) : 0);
 }
 
 const char *grid_name(struct arena *arena, const struct row *row)
@@ -89,18 +85,19 @@ static void set_value(struct arena *arena, struct line *line, const struct row *
         const char *prefix = value >= 1e4L && strstr(row->unit, "/s") && !strchr("KMG", *row->unit)
                                  ? number_prefix(&value)
                                  : "";
-        line->cells[VALUE] = number_grouped(arena, value, number_decimals(value));
+        line->cells[VALUE] = number_brief(arena, value);
         line->cells[UNIT] = arena_printf(arena, "%s%s", prefix, row->unit);
         return;
     }
     const amount value = row->value;
     line->cells[VALUE] = grid_figure(arena, row, value);
     line->cells[UNIT] = grid_unit(row);
-    if (is_time(row) || row->is_level || !elapsed_ns || (row->formula && strchr(row->formula, '/')))
+    if (row_is_time(row) || row->is_level || !elapsed_ns ||
+        (row->formula && strchr(row->formula, '/')))
         return;
     amount rate = value * NS_PER_SECOND / elapsed_ns;
     const char *prefix = *row->unit ? "" : number_prefix(&rate);
-    line->cells[RATIO] = number_grouped(arena, rate, number_decimals(rate));
+    line->cells[RATIO] = number_brief(arena, rate);
     line->cells[RATIO_UNIT] = arena_printf(arena, "%s%s/s", prefix, row->unit);
 }
 
@@ -127,11 +124,15 @@ static struct line make_line(struct arena *arena, const struct row *row, uint64_
     return line;
 }
 
+const char *grid_ratio(struct arena *arena, const struct metric *ratio)
+{
+    return arena_printf(arena, "%s%s", ratio->verdict.reason ? "~" : "",
+                        number_brief(arena, ratio->value));
+}
+
 static void set_ratio(struct arena *arena, struct line *line, const struct metric *metric)
 {
-    line->cells[RATIO] =
-        arena_printf(arena, "%s%s", metric->verdict.reason ? "~" : "",
-                     number_grouped(arena, metric->value, number_decimals(metric->value)));
+    line->cells[RATIO] = grid_ratio(arena, metric);
     line->cells[RATIO_UNIT] = metric->unit;
 }
 

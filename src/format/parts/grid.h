@@ -21,6 +21,8 @@ const char *grid_scope(struct arena *arena, const struct scope *scope);
  * in. */
 const char *grid_figure(struct arena *arena, const struct row *row, amount value);
 const char *grid_unit(const struct row *row);
+/* A ratio's figure, with ~ before one that is not of exact counts. */
+const char *grid_ratio(struct arena *arena, const struct metric *ratio);
 /* The event, behind its scope if it has one, and with its unit. */
 const char *grid_name(struct arena *arena, const struct row *row);
 

@@ -6,12 +6,10 @@
 
 #include "base/text.h"
 #include "format/parts/grid.h"
-#include "print/escape.h"
+#include "print/columns.h"
 #include "print/notes.h"
 #include "print/number.h"
 #include "result/balance.h"
-
-enum { GAP = 2 };
 
 struct matrix {
     struct arena *arena;
@@ -23,8 +21,7 @@ struct matrix {
 static void add_cell(struct arena *arena, struct matrix_column *column, enum ink ink,
                      const char *text)
 {
-    text = escape(arena, text, ESCAPE_CONTROLS);
-    column->width = MAX(column->width, text_width(text));
+
     APPEND(arena, column->cells, (struct matrix_cell){.text = text, .ink = ink});
 }
 
@@ -139,20 +136,6 @@ static void write_title(const struct page *page, const row_list *rows, string_li
                            first->unit, matrix_marks(arena, rows, notes)));
 }
 
-static void write_panel(const struct page *page, const struct matrix_column *labels,
-                        const struct matrix_column *first, const struct matrix_column *end)
-{
-    for (size_t line = 0; line < labels->cells.count; line++) {
-        page_printf(page, "%*s", GAP, "");
-        page_cell(page, INK_PLAIN, -labels->width, labels->cells.items[line].text);
-        for (const struct matrix_column *column = first; column != end; column++) {
-            const struct matrix_cell *cell = &column->cells.items[line];
-            page_cell(page, cell->ink, GAP + column->width, cell->text);
-        }
-        page_printf(page, "\n");
-    }
-}
-
 matrix_column_list matrix_columns(struct arena *arena, const struct box_rows *event)
 {
     const struct matrix self = make_matrix(arena, event);
@@ -165,18 +148,15 @@ matrix_column_list matrix_columns(struct arena *arena, const struct box_rows *ev
     return arena->failed ? (matrix_column_list){0} : columns;
 }
 
-/* Columns that don't fit beside the others go on below them. */
 static void write_matrix(const struct page *page, const struct box_rows *event)
 {
-    const matrix_column_list columns = matrix_columns(page->arena, event);
-    for (size_t first = 1, end = 1; first < columns.count; first = end) {
-        int width = GAP + columns.items->width;
-        do
-            width += GAP + columns.items[end++].width;
-        while (end < columns.count && width + GAP + columns.items[end].width <= PAGE_WIDTH);
-        page_printf(page, "%s", first > 1 ? "\n" : "");
-        write_panel(page, columns.items, columns.items + first, columns.items + end);
-    }
+    const matrix_column_list matrix = matrix_columns(page->arena, event);
+    struct columns columns = columns_of_figures(page, matrix.count);
+    for (size_t line = 0; matrix.count && line < matrix.items->cells.count; line++)
+        EACH (column, matrix)
+            columns_add(page, &columns, column->cells.items[line].ink,
+                        column->cells.items[line].text);
+    columns_write_folded(page, &columns);
 }
 
 static bool has_any_value(const row_list *rows)

@@ -5,14 +5,13 @@
 #include "result/balance.h"
 
 struct matrix_cell {
-    const char *text; /* escaped for a terminal */
+    const char *text;
     enum ink ink;
     const struct balance *box; /* where it is of one box at one place; else NULL */
 };
 
 struct matrix_column {
     ARRAY(struct matrix_cell) cells; /* a heading, the boxes, their total and their imbalance */
-    int width;
 };
 
 typedef ARRAY(struct matrix_column) matrix_column_list;

@@ -27,7 +27,7 @@ void scatter_write(const struct page *page, const struct report *report)
     struct columns columns = {.alignment = "lrrrr"};
     for (size_t i = 0; i < LENGTH(headings); i++)
         columns_add(page, &columns, INK_FAINT, headings[i]);
-    EACH (row, report->totals.count ? report->totals : report->counts)
+    EACH (row, *report_whole_counts(report))
         add_row(page, &columns, row);
     if (!report->simulator.name)
         add_row(page, &columns, &(struct row){.event = "elapsed", .unit = "ns", .stats = &elapsed});

@@ -83,8 +83,7 @@ static void write_line(const struct page *page, const struct sparkline *line, si
     peak /= is_time ? NS_PER_MS : 1;
     const char *prefix = *line->unit ? "" : number_prefix(&peak);
     page_printf(page, "  %s, peak %s%s%s%s\n", escape(page->arena, line->event, ESCAPE_CONTROLS),
-                number_grouped(page->arena, peak, number_decimals(peak)),
-                *prefix || *line->unit ? " " : "", prefix,
+                number_brief(page->arena, peak), *prefix || *line->unit ? " " : "", prefix,
                 is_time ? "msec" : escape(page->arena, line->unit, ESCAPE_CONTROLS));
 }
 

@@ -5,17 +5,15 @@
 #include <sys/param.h>
 
 #include "format/parts/grid.h"
-#include "print/escape.h"
 #include "print/notes.h"
 #include "print/number.h"
 #include "result/family.h"
 
-enum { MOST_TASKS = 24, MOST_INDENTS = 8, GAP = 2 };
+enum { MOST_TASKS = 24, MOST_INDENTS = 8 };
 
 /* Its first cell is the heading, and the others are the branches'. */
 struct strip {
     const char **cells;
-    int width;
 };
 
 struct drawing {
@@ -54,7 +52,7 @@ static const char *name_text(const struct drawing *self, const struct branch *br
 static const char **add_strip(struct drawing *self, const char *heading)
 {
     const char **cells = NEW(self->arena, const char *, self->family->branches.count + 1);
-    if (!cells || !APPEND(self->arena, self->strips, (struct strip){cells, 0}))
+    if (!cells || !APPEND(self->arena, self->strips, (struct strip){cells}))
         return NULL;
     cells[0] = heading;
     return cells + 1;
@@ -108,18 +106,13 @@ static void add_shares(struct drawing *self, const char *heading, bool with_heir
     }
 }
 
-static bool is_time(const struct row *row)
-{
-    return !row->is_metric && strcmp(row->unit, "ns") == 0;
-}
-
 static const char *value_text(const struct drawing *self, const struct row *row)
 {
     if (!row->event)
         return "";
     const enum status status = row->verdict.status;
-    const amount value = is_time(row) ? row->value / NS_PER_MS : row->value;
-    const int decimals = is_time(row) ? 2 : amount_is_whole(value) ? 0 : number_decimals(value);
+    const amount value = row_is_time(row) ? row->value / NS_PER_MS : row->value;
+    const int decimals = row_is_time(row) ? 2 : amount_is_whole(value) ? 0 : number_decimals(value);
     return arena_printf(self->arena, "%s%s%s", status == STATUS_SCALED ? "~" : "",
                         status_has_value(status) ? number_grouped(self->arena, value, decimals)
                                                  : status_name(status),
@@ -129,7 +122,7 @@ static const char *value_text(const struct drawing *self, const struct row *row)
 static void add_values(struct drawing *self, size_t column)
 {
     const struct row *first = self->family->columns.items[column].items;
-    const char *unit = is_time(first) ? "msec" : first->unit;
+    const char *unit = grid_unit(first);
     const char *box =
         scope_has(&first->scope, SCOPE_BOX) ? first->scope.values[SCOPE_BOX].text : "";
     const char **cell =
@@ -138,43 +131,6 @@ static void add_values(struct drawing *self, size_t column)
     EACH (branch, self->family->branches)
         if (cell)
             *cell++ = value_text(self, &branch->cells[column]);
-}
-
-static void write_strips(const struct page *page, const struct drawing *self, size_t first,
-                         size_t end)
-{
-    const struct strip *strips = self->strips.items;
-    page_printf(page, "\n");
-    for (size_t line = 0; line <= self->family->branches.count; line++) {
-        size_t last = end;
-        while (last > first && !*strips[last - 1].cells[line])
-            last--;
-        const enum ink ink = line ? INK_PLAIN : INK_STRONG;
-        page_printf(page, "%*s", GAP, "");
-        page_cell(page, ink, last > first ? -strips->width : 0, strips->cells[line]);
-        for (const struct strip *strip = strips + first; strip < strips + last; strip++)
-            page_cell(page, line && strchr(strip->cells[line], '[') ? INK_CAUTION : ink,
-                      GAP + strip->width, strip->cells[line]);
-        page_printf(page, "\n");
-    }
-}
-
-/* Columns that don't fit beside the others go in a block below, with the names again. */
-static void write_blocks(const struct page *page, const struct drawing *self)
-{
-    EACH (strip, self->strips)
-        for (size_t line = 0; line <= self->family->branches.count; line++) {
-            strip->cells[line] = escape(self->arena, strip->cells[line], ESCAPE_CONTROLS);
-            strip->width = MAX(strip->width, text_width(strip->cells[line]));
-        }
-    const struct strip *strips = self->strips.items;
-    for (size_t first = 1, end = 1; first < self->strips.count; first = end) {
-        int width = GAP + strips->width;
-        do
-            width += GAP + strips[end++].width;
-        while (end < self->strips.count && width + GAP + strips[end].width <= PAGE_WIDTH);
-        write_strips(page, self, first, end);
-    }
 }
 
 static struct drawing draw(struct arena *arena, const struct family *family, bool has_rails,
@@ -201,27 +157,34 @@ static struct drawing draw(struct arena *arena, const struct family *family, boo
     return self;
 }
 
+/* On a terminal the headings stand out, and so does a figure that has a note. */
+static struct columns columns_of(const struct page *page, const struct drawing *self)
+{
+    struct columns columns = columns_of_figures(page, self->strips.count);
+    for (size_t line = 0; !page->arena->failed && line <= self->family->branches.count; line++)
+        EACH (strip, self->strips) {
+            const char *text = strip->cells[line];
+            const bool has_note = strip != self->strips.items && strchr(text, '[');
+            const enum ink ink = !line ? INK_STRONG : has_note ? INK_CAUTION : INK_PLAIN;
+            columns_add(page, &columns, self->has_rails ? ink : INK_PLAIN, text);
+        }
+    return columns;
+}
+
 void tree_write(const struct page *page, const row_list *rows, string_list *notes)
 {
     const struct family family = family_of(page->arena, rows, MOST_TASKS);
     if (!family.columns.count)
         return;
     const struct drawing self = draw(page->arena, &family, true, notes);
-    if (!page->arena->failed)
-        write_blocks(page, &self);
+    const struct columns columns = columns_of(page, &self);
+    page_printf(page, "\n");
+    columns_write_folded(page, &columns);
 }
 
 struct columns tree_columns(const struct page *page, const struct family *family,
                             string_list *notes)
 {
     const struct drawing self = draw(page->arena, family, false, notes);
-    char *alignment = NEW(page->arena, char, self.strips.count + 1);
-    if (!alignment || page->arena->failed)
-        return (struct columns){.alignment = "l"};
-    struct columns columns = {.alignment = memset(alignment, 'r', self.strips.count)};
-    *alignment = 'l';
-    for (size_t line = 0; line <= family->branches.count; line++)
-        EACH (strip, self.strips)
-            columns_add(page, &columns, INK_PLAIN, strip->cells[line]);
-    return columns;
+    return columns_of(page, &self);
 }
