@@ -7,7 +7,7 @@ ARFLAGS = cr
 check_PROGRAMS =
 TESTS =
 CLEANFILES =
-EXTRA_DIST = README.md docs scripts .clang-format
+EXTRA_DIST = README.md docs scripts .ci .clang-format .clang-tidy
 
 include src/local.mk
 include src/self/local.mk
@@ -19,6 +19,7 @@ dist_man_MANS += man/ctrreport.1
 
 include man/local.mk
 include completions/local.mk
+include debian/local.mk
 
 dist_doc_DATA = README
 examplesdir = $(docdir)/examples
@@ -31,6 +32,13 @@ schema_DATA = docs/schema/report.schema.json docs/schema/plan.schema.json \
 	docs/schema/doctor.schema.json \
 	docs/schema/overhead.schema.json \
 	docs/schema/list.schema.json
+
+# The folders that only ctrstat uses go too, unless someone has put files of their own there.
+uninstall-hook: uninstall-man-links uninstall-perf-link
+	for folder in '$(catalogdir)' '$(schemadir)' '$(pkgdatadir)' '$(examplesdir)' '$(docdir)' \
+	    '$(pkglibexecdir)'; do \
+	  test ! -d '$(DESTDIR)'"$$folder" || rmdir --ignore-fail-on-non-empty '$(DESTDIR)'"$$folder" || exit; \
+	done
 
 include tests/local.mk
 include tests/unit/local.mk

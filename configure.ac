@@ -54,6 +54,15 @@ STRICT_CFLAGS="-Wconversion -Wsign-conversion -Wshadow -Wcast-qual -Wwrite-strin
 AS_IF([test "$enable_werror" = yes], [STRICT_CFLAGS="$STRICT_CFLAGS -Werror"])
 AC_SUBST([STRICT_CFLAGS])
 
+dnl Every build is hardened as a package's is, so that tests and benchmarks see the code that ships.
+AH_VERBATIM([_FORTIFY_SOURCE], [/* Bounds checks in glibc. They need optimisation, and would hide calls from ASan. */
+#if !defined _FORTIFY_SOURCE && defined __OPTIMIZE__ && !defined __SANITIZE_ADDRESS__
+# define _FORTIFY_SOURCE 2
+#endif])
+
+dnl objcopy hides the library's inner names, which it cannot do in the compiler's intermediate code.
+AS_CASE([$CFLAGS], [*-flto*], [CFLAGS="$CFLAGS -fno-lto"])
+
 dnl The programs look for catalogs beside themselves first, so an install can still be moved.
 expand_folder() (
   test "$prefix" != NONE || prefix=$ac_default_prefix

@@ -13,7 +13,6 @@ for_each_man_link = for page in $(notdir $(dist_man3_MANS)); do \
 
 install-data-hook:
 	$(call for_each_man_link,ln -sf $$page "$$link")
-uninstall-hook: uninstall-man-links
 .PHONY: uninstall-man-links
 uninstall-man-links:
 	$(call for_each_man_link,rm -f "$$link")

@@ -1,5 +1,6 @@
 noinst_LIBRARIES = libcore.a
-libcore_a_CFLAGS = $(AM_CFLAGS) $(STRICT_CFLAGS) -fPIC -fvisibility=hidden -fno-math-errno
+libcore_a_CFLAGS = $(AM_CFLAGS) $(STRICT_CFLAGS) -fPIC -fvisibility=hidden -fno-math-errno \
+	-fstack-protector-strong -fstack-clash-protection
 libcore_a_SOURCES = \
 	src/base/arena.c \
 	src/base/arena.h \
@@ -382,7 +383,8 @@ install-exec-hook:
 	ln -sfr '$(DESTDIR)$(bindir)'/"$$(echo ctrstat | sed '$(transform)')$(EXEEXT)" \
 		'$(DESTDIR)$(pkglibexecdir)/perf'
 
-uninstall-hook:
+.PHONY: uninstall-perf-link
+uninstall-perf-link:
 	rm -f '$(DESTDIR)$(pkglibexecdir)/perf'
 
 ctrlist_CFLAGS = $(libcore_a_CFLAGS)

@@ -22,6 +22,7 @@ check_DATA = $(workload_programs)
 CLEANFILES += $(workload_programs)
 
 cli_tests = \
+	tests/cli/abi.bats \
 	tests/cli/access.bats \
 	tests/cli/attach.bats \
 	tests/cli/breakdown.bats \
@@ -51,6 +52,7 @@ cli_tests = \
 	tests/cli/native.bats \
 	tests/cli/no-pmu.bats \
 	tests/cli/overhead.bats \
+	tests/cli/package.bats \
 	tests/cli/perf-formats.bats \
 	tests/cli/plan.bats \
 	tests/cli/presets.bats \
@@ -72,7 +74,7 @@ TEST_EXTENSIONS = .bats
 BATS_LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/build-aux/tap-driver.sh
 BATS_LOG_COMPILER = env CTRSTAT_BUILD='$(abs_top_builddir)' $(SHELL) $(srcdir)/tests/cli/run-bats
 
-EXTRA_DIST += tests/cli/miscount.c
+EXTRA_DIST += tests/cli/abi.c tests/cli/miscount.c
 EXTRA_DIST += tests/cli/catalog-v1.json
 EXTRA_DIST += tests/cli/installed.bash tests/cli/library.bash
 EXTRA_DIST += tests/cli/presets.py tests/cli/presets-differences.txt
