@@ -80,7 +80,7 @@ EXTRA_DIST += tests/cli/installed.bash tests/cli/library.bash
 EXTRA_DIST += tests/cli/presets.py tests/cli/presets-differences.txt
 EXTRA_DIST += $(workload_sources) $(cli_tests) \
 	tests/cli/helper.bash tests/cli/list.bash tests/cli/run-bats tests/cli/validate.py
-EXTRA_DIST += tests/cli/fetch-promtool
+EXTRA_DIST += tests/cli/.shellcheckrc tests/cli/fetch-promtool
 EXTRA_DIST += tests/cli/html_probe.js tests/cli/html_reports.py
 EXTRA_DIST += tests/cli/samples
 EXTRA_DIST += tests/workloads/loop.S tests/workloads/tree.S

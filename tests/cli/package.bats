@@ -13,7 +13,7 @@ make_in_build() {
     make_in_build distdir "distdir=$PWD/tarball"
     find tarball ! -type d -printf '%P\n' | sort >shipped
     git -C "$SOURCE" ls-files -z | tr '\0' '\n' | sort >tracked
-    same "$(comm -13 shipped tracked)" .gitignore
+    same "$(comm -13 shipped tracked | sed '/\.gitignore$/d')" ''
     # A file that is yet to be committed is no stray.
     git -C "$SOURCE" ls-files --others --exclude-standard | sort -o tracked - tracked
     same "$(comm -23 shipped tracked | sed 's|^build-aux/.*|build-aux|' | uniq | xargs)" \

@@ -95,3 +95,11 @@ int __wrap_open(const char *path, int flags, mode_t mode)
 {
     return fails("open", ENFILE) ? -1 : __real_open(path, flags, mode);
 }
+
+/* What _FORTIFY_SOURCE makes of an open() with no mode, and flags that are not constant. */
+int __wrap___open_2(const char *path, int flags);
+
+int __wrap___open_2(const char *path, int flags)
+{
+    return __wrap_open(path, flags, 0);
+}

@@ -1,6 +1,6 @@
 # Copies of the programs in which any one allocation or system call can be made to fail.
 faulty_calls = malloc calloc realloc strdup open_memstream mmap fopen opendir mkostemp rename read \
-	write fork pipe2 socketpair signalfd epoll_create1 epoll_ctl syscall ioctl open
+	write fork pipe2 socketpair signalfd epoll_create1 epoll_ctl syscall ioctl open __open_2
 faulty_flags = $(faulty_calls:%=-Wl,--wrap=%)
 faulty_programs = tests/faults/ctrlist tests/faults/ctrreport tests/faults/ctrstat tests/faults/watch
 check_PROGRAMS += $(faulty_programs)
