@@ -1,4 +1,4 @@
-# The library's pages. Each function that a page's NAME line lists gets a link to it.
+# The library's pages. Each function that a page's NAME section lists gets a link to it.
 dist_man3_MANS = \
 	man/ctr_create.3 \
 	man/ctr_ebb_branches.3 \
@@ -8,7 +8,8 @@ dist_man3_MANS = \
 	man/libctrstat.3
 
 for_each_man_link = for page in $(notdir $(dist_man3_MANS)); do \
-	for name in $$(sed -n '/^\.SH NAME/{n; s/ \\-.*//; s/,//g; p}' $(srcdir)/man/$$page); do \
+	for name in $$(sed -n '/^\.SH NAME/,/ \\-/{/^\./d; s/ \\-.*//; s/,//g; p}' \
+	$(srcdir)/man/$$page); do \
 	link='$(DESTDIR)$(man3dir)'/$$name.3; [ $$name.3 = $$page ] || $(1) || exit; done; done
 
 install-data-hook:

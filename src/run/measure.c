@@ -142,7 +142,7 @@ static bool run_passes(struct measurement *self, struct error *error)
     const struct plan *plan = &self->job->plan;
     const int passes = plan_passes(plan);
     bool counted = true;
-    for (size_t slot = 0; passes > 1 && slot < plan_snapshot_size(plan); slot++)
+    for (size_t slot = 0; passes > 1 && self->combined && slot < plan_snapshot_size(plan); slot++)
         self->combined[slot] = (struct reading){.verdict = not_run};
     for (int pass = 0; counted && pass < passes && (pass == 0 || may_go_on(self)); pass++) {
         counted = self->around.before(self->around.context, error) &&
