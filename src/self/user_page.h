@@ -5,6 +5,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "self/arch/pmc.h"
+
 struct user_reading {
     uint64_t value;
     uint64_t waited_ns; /* enabled and not running, which stands still while it is on a counter */
@@ -23,7 +25,7 @@ user_page_read(const struct perf_event_mmap_page *page, uint64_t (*read_register
         lock = page->lock;
         __atomic_signal_fence(__ATOMIC_SEQ_CST);
         const uint32_t index = *(const volatile uint32_t *)&page->index;
-        if (__builtin_expect(!index, 0))
+        if (__builtin_expect(!index || index & PMC_NOT_A_COUNT, 0))
             return false;
         __atomic_signal_fence(__ATOMIC_SEQ_CST);
         if (__builtin_expect(!page->cap_user_rdpmc, 0))

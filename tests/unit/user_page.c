@@ -10,7 +10,7 @@ static int interruptions;
 /* An interruption moves the event to the next counter just after its register is read. */
 static uint64_t read_register(uint32_t index)
 {
-    const uint64_t value = registers[index - 1];
+    const uint64_t value = registers[(index - 1) % LENGTH(registers)];
     if (interruptions > 0) {
         interruptions--;
         page.lock += 2;
@@ -63,11 +63,21 @@ TEST(an_event_that_is_on_no_counter_needs_the_kernel)
     assert_string_equal(read_page(4, 48, 100, true), "syscall");
 }
 
+TEST(the_register_of_intels_top_down_shares_is_no_count)
+{
+    if (!PMC_NOT_A_COUNT)
+        skip();
+    registers[0] = 5;
+    assert_string_equal(read_page((1 << 30) + 1, 48, 100, true), "105 waited 0");
+    assert_string_equal(read_page((1 << 29) + 1, 48, 100, true), "syscall");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_register_is_sign_extended_and_added_to_the_offset),
         cmocka_unit_test(a_read_that_was_interrupted_is_made_again),
+        cmocka_unit_test(the_register_of_intels_top_down_shares_is_no_count),
         cmocka_unit_test(an_event_that_is_on_no_counter_needs_the_kernel),
     };
     return cmocka_run_group_tests(tests, NULL, free_memory);

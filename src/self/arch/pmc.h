@@ -6,7 +6,9 @@
 
 #if defined(__x86_64__)
 
-enum { PMC_IS_READABLE = true, PMC_CONFIG1_REQUEST = 0 };
+/* Intel's top-down events have that bit in their index: their register holds shares, not a count.
+ */
+enum { PMC_IS_READABLE = true, PMC_CONFIG1_REQUEST = 0, PMC_NOT_A_COUNT = 1 << 29 };
 
 static inline uint64_t pmc_read(uint32_t index)
 {
@@ -25,7 +27,7 @@ static inline uint64_t pmc_timer(void)
 #elif defined(__aarch64__)
 
 /* Arm's driver grants access only to an event that asks for it. */
-enum { PMC_IS_READABLE = true, PMC_CONFIG1_REQUEST = 2 };
+enum { PMC_IS_READABLE = true, PMC_CONFIG1_REQUEST = 2, PMC_NOT_A_COUNT = 0 };
 
 #ifdef __ARM_FEATURE_BTI_DEFAULT
 #define LANDING "hint #36; "
@@ -69,7 +71,7 @@ static inline uint64_t pmc_timer(void)
     __builtin_trap();
 }
 
-enum { PMC_IS_READABLE = false, PMC_CONFIG1_REQUEST = 0 };
+enum { PMC_IS_READABLE = false, PMC_CONFIG1_REQUEST = 0, PMC_NOT_A_COUNT = 0 };
 
 static inline uint64_t pmc_read(uint32_t index)
 {
