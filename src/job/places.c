@@ -83,7 +83,7 @@ void places_locate(struct job *job, const struct event *event, const struct enco
         if (by_die)
             scope_set_number(scope, SCOPE_DIE, location.die);
         if (by_core && !uncore)
-            scope_set_number(scope, SCOPE_CORE, location.core);
+            scope_set_number(scope, SCOPE_CORE, machine_core(&job->machine, cpu));
     }
     locate_shared(job, encoding, cpu, scope);
     if (job_splits(job, SCOPE_NODE))

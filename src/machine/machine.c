@@ -11,14 +11,15 @@ struct cpuset *machine_read_cpus(const struct machine *machine, const char *path
     struct error ignored;
     const struct place list = {.text = sys_read(machine->arena, machine->root, path)};
     struct cpuset *set = list.text ? NEW(machine->arena, struct cpuset, 1) : NULL;
-    return set && cpuset_parse(set, list, NULL, &ignored) ? set : NULL;
+    return set && (!*list.text || cpuset_parse(set, list, NULL, &ignored)) ? set : NULL;
 }
 
 static const char online_path[] = "/sys/devices/system/cpu/online";
 
 const struct cpuset *machine_online_now(const struct machine *machine)
 {
-    return machine_read_cpus(machine, online_path);
+    const struct cpuset *online = machine_read_cpus(machine, online_path);
+    return online && cpuset_count(online) ? online : NULL;
 }
 
 const struct cpuset *machine_online(struct machine *machine, struct error *error)

@@ -40,5 +40,6 @@ const struct cpuset *machine_online(struct machine *machine, struct error *error
 const struct cpuset *machine_online_now(const struct machine *machine);
 /* The CPU's model, for people to read. */
 const char *machine_cpu_name(const struct machine *machine);
-/* A file that holds a CPU list, or NULL if it is absent, empty or malformed. */
+/* A file that holds a CPU list, or NULL if it is absent or malformed. Offline CPUs leave it empty.
+ */
 struct cpuset *machine_read_cpus(const struct machine *machine, const char *path);

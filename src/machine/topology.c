@@ -10,6 +10,7 @@
 struct topology {
     bool located[CPU_LIMIT];
     struct location locations[CPU_LIMIT];
+    bool has_cores, core_ids_repeat;
     bool has_nodes;
     int nodes[CPU_LIMIT];
     struct cache *caches[CPU_LIMIT]; /* by level, once read */
@@ -41,6 +42,61 @@ struct location machine_locate(struct machine *machine, int cpu)
             read_id(machine, cpu, "core_id", cpu)};
     topology->located[cpu] = true;
     return topology->locations[cpu];
+}
+
+/* The lowest CPU of the list in a file, or fallback. */
+static int first_sharer(const struct machine *machine, const char *path, int fallback)
+{
+    const struct cpuset *sharers = machine_read_cpus(machine, path);
+    const int first = sharers ? cpuset_next(sharers, 0) : -1;
+    return first < 0 ? fallback : first;
+}
+
+static int first_thread(const struct machine *machine, int cpu, int fallback)
+{
+    SCOPED_ARENA scratch = {0};
+    const struct machine view = {.arena = &scratch, .root = machine->root};
+    const int first = first_sharer(
+        &view,
+        arena_printf(&scratch, "/sys/devices/system/cpu/cpu%d/topology/thread_siblings_list", cpu),
+        fallback);
+    machine->arena->failed |= scratch.failed;
+    return first;
+}
+
+static int by_bytes(const void *a, const void *b)
+{
+    return memcmp(a, b, sizeof(struct location));
+}
+
+/* Under a device tree, core_id starts again in each cluster. */
+static bool core_ids_repeat(struct machine *machine)
+{
+    struct error ignored;
+    const struct cpuset *online = machine_online(machine, &ignored);
+    ARRAY(struct location) cores = {0};
+    if (online)
+        EACH_CPU (cpu, online)
+            if (first_thread(machine, cpu, -1) == cpu)
+                APPEND(machine->arena, cores, machine_locate(machine, cpu));
+    if (cores.count > 1)
+        qsort(cores.items, cores.count, sizeof *cores.items, by_bytes);
+    for (size_t i = 1; i < cores.count; i++)
+        if (by_bytes(&cores.items[i - 1], &cores.items[i]) == 0)
+            return true;
+    return false;
+}
+
+int machine_core(struct machine *machine, int cpu)
+{
+    struct topology *topology = topology_of(machine);
+    if (!topology)
+        return 0;
+    if (!topology->has_cores)
+        topology->core_ids_repeat = core_ids_repeat(machine);
+    topology->has_cores = true;
+    return topology->core_ids_repeat ? first_thread(machine, cpu, cpu)
+                                     : machine_locate(machine, cpu).core;
 }
 
 static void read_nodes(const struct machine *machine, struct topology *topology)
@@ -89,9 +145,9 @@ static void read_caches(const struct machine *machine, int cpu, struct cache *ca
         const char *type = sys_read(&scratch, view.root, arena_printf(&scratch, "%s/type", folder));
         if (level > CACHE_LEVELS || (type && same_word(type, "Instruction")))
             continue;
-        const struct cpuset *sharers =
-            machine_read_cpus(&view, arena_printf(&scratch, "%s/shared_cpu_list", folder));
-        caches[level] = (struct cache){(int)level, sharers ? cpuset_next(sharers, 0) : cpu};
+        caches[level] = (struct cache){
+            (int)level,
+            first_sharer(&view, arena_printf(&scratch, "%s/shared_cpu_list", folder), cpu)};
         if (level > caches[LAST_CACHE].level)
             caches[LAST_CACHE] = caches[level];
     }

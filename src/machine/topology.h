@@ -9,6 +9,8 @@ struct location {
 
 /* A level that sysfs does not show is 0, but for the core, which is then the CPU itself. */
 struct location machine_locate(struct machine *machine, int cpu);
+/* A number that no other core of the die has: its core_id or, where those repeat, its first CPU. */
+int machine_core(struct machine *machine, int cpu);
 int machine_node(struct machine *machine, int cpu);
 /* The kernel's cluster_id, or -1 where it shows none. */
 int machine_cluster(const struct machine *machine, int cpu);

@@ -58,6 +58,19 @@ count_faults() {
     check 'column(.scope) == [(1, 2) | {socket: ., die: 0, core: 4}]'
 }
 
+@test "cores are told apart where core_id starts again in each cluster" {
+    for cpu in 0 1; do
+        place $cpu 0 "" 7 0
+        echo $cpu >cpu$cpu/thread_siblings_list
+    done
+    use_places
+    count_faults --per-core -e faults
+    check 'column(.scope.core) == [0, 1]' '.counts[1].value >= 30000'
+    echo 0-1 | tee cpu{0,1}/thread_siblings_list
+    count_faults --per-core -e faults
+    check 'column(.scope.core) == [7]' 'value("faults") >= 33000'
+}
+
 @test "a formula and a ratio are worked out within each scope" {
     place 0 0 0 0 0
     place 1 1 0 0 1
@@ -185,6 +198,16 @@ plan_hybrid() {
     plan_hybrid -C 6-9 -e cycles,cpu_core/slots/
     check 'column([.pmu, .cpu]) == [["cpu_atom", 8], ["cpu_atom", 9], ["cpu_core", 6],
         ["cpu_core", 7], ["cpu_core", 6], ["cpu_core", 7]]'
+}
+
+@test "hybrid: a kind of core whose CPUs are all offline is opened on none" {
+    "$SOURCE/tests/machines/make" hybrid hybrid
+    echo >hybrid/sys/bus/event_source/devices/cpu_atom/cpus
+    echo 0-1 >hybrid/sys/devices/system/cpu/online
+    for split in -a --per-process; do
+        plan_hybrid $split -e cycles true
+        check 'column([.pmu, .cpu]) == [["cpu_core", 0], ["cpu_core", 1]]'
+    done
 }
 
 @test "hybrid: --cputype keeps one kind of core, but for an event that names another" {
