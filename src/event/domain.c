@@ -1,5 +1,6 @@
 #include "event/domain.h"
 
+#include <linux/perf_event.h>
 #include <string.h>
 
 #include "base/text.h"
@@ -22,6 +23,22 @@ static void refuse(struct term *term, enum status status, const char *reason)
 {
     term->verdict = (struct verdict){status, reason};
     term->parts.count = 0;
+}
+
+/* The kernel takes these exclusions and then ignores them, but for :G on a CPU's own counters. */
+static void settle_ignored(struct arena *arena, struct term *term, bool system_wide)
+{
+    static const char with_idle[] = "idle time is included: the kernel applies :I only to samples";
+    const struct modifiers *typed = &term->modifiers;
+    if (!term->parts.count)
+        return;
+    if (typed->guest && !typed->host && term->parts.items->type < PERF_TYPE_MAX &&
+        !encoding_is_core(term->parts.items))
+        refuse(term, STATUS_UNSUPPORTED,
+               "the kernel can't count this event in guests, and would give the host's count; "
+               "leave out :G");
+    else if (typed->no_idle && system_wide)
+        term->note = term->note ? arena_printf(arena, "%s; %s", term->note, with_idle) : with_idle;
 }
 
 void domain_settle(struct machine *machine, struct term *term, unsigned preferred, bool system_wide)
@@ -67,6 +84,7 @@ void domain_settle(struct machine *machine, struct term *term, unsigned preferre
     } else if (restricted && !typed.domain) {
         term->note = arena_printf(machine->arena, "%s mode only", domain_text(asked));
     }
+    settle_ignored(machine->arena, term, system_wide);
 }
 
 unsigned domain_excluded(const struct term *term)

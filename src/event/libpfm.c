@@ -1,6 +1,7 @@
 #include "event/libpfm.h"
 
 #include <dlfcn.h>
+#include <fnmatch.h>
 #include <linux/perf_event.h>
 #include <perfmon/pfmlib.h>
 #include <stdlib.h>
@@ -179,7 +180,19 @@ void libpfm_detail(const struct table *table, struct native *event)
     }
 }
 
-static int encode_core(const char *text, char **full_name, struct native_code *code)
+/* libpfm4 takes these for perf's attributes, which are ours to set. */
+static bool has_perf_attribute(const char *text)
+{
+    return fnmatch("*:@(mg|mh|h=*)?([:=]*)", strstr(text, "::") + 2, FNM_EXTMATCH | FNM_CASEFOLD) ==
+           0;
+}
+
+static const char *complaint(int result)
+{
+    return result == PFM_SUCCESS ? NULL : pfm.pfm_strerror(result);
+}
+
+static const char *encode_core(const char *text, char **full_name, struct native_code *code)
 {
     struct perf_event_attr attr = {.size = sizeof attr};
     struct perf_encode_arg arg = {.attr = &attr, .fstr = full_name, .size = sizeof arg};
@@ -190,11 +203,15 @@ static int encode_core(const char *text, char **full_name, struct native_code *c
     code->config[2] = attr.config2;
     if (attr.exclude_user != attr.exclude_kernel)
         code->domain = attr.exclude_user ? DOMAIN_KERNEL : DOMAIN_USER;
-    return result;
+    if (has_perf_attribute(text))
+        return "write :G for mg, :H for mh and :h for h=1";
+    if (attr.exclude_user && attr.exclude_kernel)
+        return "u= and k= leave no mode to count in; write :u or :k";
+    return complaint(result);
 }
 
 /* The encoder for perf would look for each box at a fixed path, and fail if it is not there. */
-static int encode_uncore(const char *text, char **full_name, struct native_code *code)
+static const char *encode_uncore(const char *text, char **full_name, struct native_code *code)
 {
     uint64_t images[8] = {0};
     pfm_pmu_encode_arg_t arg = {
@@ -202,7 +219,7 @@ static int encode_uncore(const char *text, char **full_name, struct native_code 
     const int result = pfm.pfm_get_os_event_encoding(text, PFM_PLM0 | PFM_PLM3, PFM_OS_NONE, &arg);
     memcpy(code->config, images, sizeof code->config);
     hardware_uncore_config(code->table, code->config);
-    return result;
+    return complaint(result);
 }
 
 /* libpfm4's full name spells out every setting. Those that are off, and the levels, are dropped. */
@@ -228,9 +245,9 @@ const char *libpfm_encode(const char *attributes, struct native_code *code)
     const char *text = arena_printf(table->arena, "%s::%s%s%s", table->name, code->event->name,
                                     *attributes ? ":" : "", attributes);
     char *full_name = NULL;
-    const int result = table->is_core ? encode_core(text, &full_name, code)
-                                      : encode_uncore(text, &full_name, code);
+    const char *fault = table->is_core ? encode_core(text, &full_name, code)
+                                       : encode_uncore(text, &full_name, code);
     code->name = full_name ? short_name(table->arena, full_name) : text;
     free(full_name);
-    return result == PFM_SUCCESS ? NULL : pfm.pfm_strerror(result);
+    return fault;
 }

@@ -184,3 +184,13 @@ END
     exits 0 strace -o trace -e trace=%file ctrstat --dry-run -e power9::PM_CYC
     says libpfm trace
 }
+
+@test "libpfm4's own words for guests and modes are refused, and not dropped" {
+    need_x86_tables
+    for words in mg mg=1 MH=1:c=1; do
+        refused 'write :G for mg' --dry-run --pmu skx -e "INST_RETIRED:ANY_P:$words"
+    done
+    refused 'no mode to count in' --dry-run --pmu skx -e INST_RETIRED:ANY_P:k=0
+    plan --pmu skx -e INST_RETIRED:ANY_P:u=1:k=0 true
+    check 'column(.exclude) == [["kernel", "hv"]]'
+}

@@ -56,6 +56,13 @@ is_counting() {
     check '.command == []' 'value("cpu-clock") > 0' 'column(.status) == ["counted", "counted"]'
 }
 
+@test "exclusions that the kernel takes and ignores are not passed off as applied" {
+    need system
+    count -C 0 -e cpu-clock:I,faults:G,faults:H true
+    check 'row("cpu-clock:I").note | mentions("idle time is included")' \
+        'column(.status) == ["counted", "unsupported", "counted"]'
+}
+
 @test "with no command, a signal ends the count normally" {
     need system
     for signal in INT TERM HUP QUIT; do
