@@ -45,6 +45,7 @@ cli_tests = \
 	tests/cli/html.bats \
 	tests/cli/intervals.bats \
 	tests/cli/library.bats \
+	tests/cli/limits.bats \
 	tests/cli/list-codes.bats \
 	tests/cli/list.bats \
 	tests/cli/merge.bats \

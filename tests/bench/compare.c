@@ -5,7 +5,8 @@
  *
  * COMMAND is split into words as a shell would, and then run without one. A TARGET bounds a ratio
  * of medians, as in 'time ours / theirs <= 1.25' or 'memory theirs / ours >= 4', or one median in
- * milliseconds or KiB, as in 'time ours <= 50'. Exits 1 if a target is missed, and 2 on an error.
+ * milliseconds or KiB, as in 'time ours <= 50'. 'cpu' is user and system time. Exits 1 if a target
+ * is missed, and 2 on an error.
  */
 #include "config.h"
 
@@ -26,14 +27,14 @@
 enum { EXIT_MISSED = 1, EXIT_ERROR = 2 };
 enum { MAX_COMMANDS = 16, MAX_TARGETS = 32, MAX_ROUNDS = 100000, MAX_MEMORY_ROUNDS = 21 };
 
-enum measure { TIME, MEMORY, MEASURES };
+enum measure { TIME, MEMORY, CPU, MEASURES };
 
-static const char *const measure_names[MEASURES] = {"time", "memory"};
+static const char *const measure_names[MEASURES] = {"time", "memory", "cpu"};
 
 struct command {
     const char *name;
     wordexp_t words;
-    double *samples[MEASURES]; /* milliseconds; KiB */
+    double *samples[MEASURES]; /* milliseconds; KiB; milliseconds */
 };
 
 struct target {
@@ -97,18 +98,20 @@ static void add_target(struct benchmark *bench, const char *text)
     struct target *target = &bench->targets[bench->target_count++];
     *target = (struct target){
         .text = text,
-        .measure = strcmp(measure, measure_names[TIME]) == 0 ? TIME : MEMORY,
+        .measure = strcmp(measure, measure_names[TIME]) == 0  ? TIME
+                   : strcmp(measure, measure_names[CPU]) == 0 ? CPU
+                                                              : MEMORY,
         .subject = find_command(bench, subject),
         .peer = ratio ? find_command(bench, peer) : NULL,
         .at_most = sign[0] == '<',
         .bound = strtod(bound, &end),
     };
     if (*end != '\0' || strcmp(measure, measure_names[target->measure]) != 0)
-        errx(EXIT_ERROR, "'%s' must begin with time or memory, and end with a number", text);
+        errx(EXIT_ERROR, "'%s' must begin with time, cpu or memory, and end with a number", text);
 }
 
-/* Returns the command's peak memory in KiB. A command that failed has measured nothing. */
-static double reap(const struct command *command, pid_t pid)
+/* A command that failed has measured nothing. */
+static struct rusage reap(const struct command *command, pid_t pid)
 {
     int status;
     struct rusage usage;
@@ -116,7 +119,7 @@ static double reap(const struct command *command, pid_t pid)
         err(EXIT_ERROR, "%s", command->name);
     if (status != 0)
         errx(EXIT_ERROR, "%s failed; run it alone to see why", command->name);
-    return (double)usage.ru_maxrss;
+    return usage;
 }
 
 static double now_ms(void)
@@ -127,7 +130,7 @@ static double now_ms(void)
 }
 
 /* posix_spawn is the cheapest start, and any cost common to all pulls the ratios towards 1. */
-static double sample_time(const struct command *command, int null_fd)
+static void sample_times(const struct command *command, int null_fd, size_t round)
 {
     char *const *argv = command->words.we_wordv;
     posix_spawn_file_actions_t actions;
@@ -140,17 +143,18 @@ static double sample_time(const struct command *command, int null_fd)
     errno = posix_spawnp(&pid, argv[0], &actions, NULL, argv, environ);
     if (errno != 0)
         err(EXIT_ERROR, "%s", argv[0]);
-    reap(command, pid);
-    const double elapsed = now_ms() - start;
+    const struct rusage usage = reap(command, pid);
+    command->samples[TIME][round] = now_ms() - start;
+    command->samples[CPU][round] = (double)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) * 1e3 +
+                                   (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / 1e3;
     posix_spawn_file_actions_destroy(&actions);
-    return elapsed;
 }
 
 /*
  * ru_maxrss includes the address space that a process had before its exec. After posix_spawn that
  * is all of this program's; after fork it is only the few pages that this program has written.
  */
-static double sample_memory(const struct command *command, int null_fd)
+static void sample_memory(const struct command *command, int null_fd, size_t round)
 {
     const pid_t pid = fork();
     if (pid == 0) {
@@ -159,7 +163,7 @@ static double sample_memory(const struct command *command, int null_fd)
         execvp(command->words.we_wordv[0], command->words.we_wordv);
         _exit(127);
     }
-    return reap(command, pid);
+    command->samples[MEMORY][round] = (double)reap(command, pid).ru_maxrss;
 }
 
 static int compare_samples(const void *a, const void *b)
@@ -169,8 +173,8 @@ static int compare_samples(const void *a, const void *b)
 }
 
 /*
- * Fills and sorts the samples of one measure. Each round runs every command once, in a new order,
- * so that none always finds the caches as the same neighbour left them.
+ * Fills the samples of MEMORY, or of TIME and CPU. Each round runs every command once, in a new
+ * order, so that none always finds the caches as the same neighbour left them.
  */
 static void run_rounds(struct benchmark *bench, enum measure measure)
 {
@@ -178,26 +182,33 @@ static void run_rounds(struct benchmark *bench, enum measure measure)
     const size_t warmups = measure == TIME ? bench->warmups : 0;
     unsigned short seed[3] = {1, 2, 3};
     struct command *order[MAX_COMMANDS];
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < count; i++)
         order[i] = &bench->commands[i];
-        order[i]->samples[measure] = calloc(rounds, sizeof(double));
-        if (!order[i]->samples[measure])
-            err(EXIT_ERROR, "calloc");
-    }
     for (size_t round = 0; round < warmups + rounds; round++) {
         for (size_t left = count; left > 0; left--) {
             const size_t pick = (size_t)nrand48(seed) % left;
             struct command *command = order[pick];
             order[pick] = order[left - 1];
             order[left - 1] = command;
-            const double sample =
-                (measure == TIME ? sample_time : sample_memory)(command, bench->null_fd);
-            if (round >= warmups)
-                command->samples[measure][round - warmups] = sample;
+            (measure == TIME ? sample_times : sample_memory)(command, bench->null_fd,
+                                                             round < warmups ? 0 : round - warmups);
         }
     }
-    for (size_t i = 0; i < count; i++)
-        qsort(order[i]->samples[measure], rounds, sizeof(double), compare_samples);
+}
+
+static void take_samples(struct benchmark *bench)
+{
+    const struct command *end = bench->commands + bench->command_count;
+    for (struct command *command = bench->commands; command < end; command++)
+        for (enum measure measure = 0; measure < MEASURES; measure++)
+            if (!(command->samples[measure] = calloc(bench->rounds[measure], sizeof(double))))
+                err(EXIT_ERROR, "calloc");
+    run_rounds(bench, TIME);
+    run_rounds(bench, MEMORY);
+    for (struct command *command = bench->commands; command < end; command++)
+        for (enum measure measure = 0; measure < MEASURES; measure++)
+            qsort(command->samples[measure], bench->rounds[measure], sizeof(double),
+                  compare_samples);
 }
 
 static double percentile(const struct benchmark *bench, const struct command *command,
@@ -208,12 +219,14 @@ static double percentile(const struct benchmark *bench, const struct command *co
 
 static void print_samples(const struct benchmark *bench)
 {
-    printf("  %-16s %10s %10s %10s %10s\n", "", "median ms", "least ms", "90% ms", "peak KiB");
+    printf("  %-16s %10s %10s %10s %10s %10s\n", "", "median ms", "least ms", "90% ms", "CPU ms",
+           "peak KiB");
     for (size_t i = 0; i < bench->command_count; i++) {
         const struct command *command = &bench->commands[i];
-        printf("  %-16s %10.3f %10.3f %10.3f %10.0f\n", command->name,
+        printf("  %-16s %10.3f %10.3f %10.3f %10.3f %10.0f\n", command->name,
                percentile(bench, command, TIME, 50), percentile(bench, command, TIME, 0),
-               percentile(bench, command, TIME, 90), percentile(bench, command, MEMORY, 50));
+               percentile(bench, command, TIME, 90), percentile(bench, command, CPU, 50),
+               percentile(bench, command, MEMORY, 50));
     }
     putchar('\n');
 }
@@ -246,14 +259,14 @@ int main(int argc, char **argv)
     if (bench.command_count == 0 || optind < argc)
         errx(EXIT_ERROR,
              "usage: compare [-n ROUNDS] [-w WARMUPS] -c NAME=COMMAND... [-t TARGET]...");
+    bench.rounds[CPU] = bench.rounds[TIME];
     bench.rounds[MEMORY] =
         bench.rounds[TIME] < MAX_MEMORY_ROUNDS ? bench.rounds[TIME] : MAX_MEMORY_ROUNDS;
     bench.null_fd = open("/dev/null", O_RDWR | O_CLOEXEC);
     if (bench.null_fd < 0)
         err(EXIT_ERROR, "/dev/null");
 
-    run_rounds(&bench, TIME);
-    run_rounds(&bench, MEMORY);
+    take_samples(&bench);
     print_samples(&bench);
     bool all_met = true;
     for (size_t i = 0; i < bench.target_count; i++)
