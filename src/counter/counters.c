@@ -58,12 +58,12 @@ static bool is_lent(const struct counters *counters, size_t carrier, int set)
 
 /*
  * A watchpoint holds its debug register even while disabled, so those of later turns use the
- * descriptors of earlier ones. Before Linux 5.13, moving one left its children's copies behind.
+ * descriptors of earlier ones.
  */
 static bool borrow_register(const struct counters *counters, const struct group *group, size_t site)
 {
     const struct plan *plan = counters->plan;
-    if (!plan_rotates_watchpoint(plan, group) || !sys_kernel_is_at_least(5, 13))
+    if (!plan_rotates_watchpoint(plan, group) || !sys_perf_moves_copies())
         return false;
     EACH (other, plan->groups) {
         if (!plan_rotates_watchpoint(plan, other) || other->set == group->set ||
@@ -86,7 +86,7 @@ static bool is_needless(const struct counters *counters, const struct group *kee
 {
     const struct plan *plan = counters->plan;
     site = plan->request.by_task ? 0 : site;
-    if (!keeper->is_stopwatch || !keeper->keeps_time || plan_rotates(plan))
+    if (plan_rotates(plan) || !plan_is_timekeeper(plan, keeper))
         return false;
     EACH (group, plan->groups)
         if (group->timekeeper == (size_t)(keeper - plan->groups.items))

@@ -29,10 +29,10 @@ struct counters {
 };
 
 /*
- * Opens all of a pass, stopped. A counter that the kernel refuses gets a verdict; only a lack of
- * descriptors or memory, or a bad filter, is an error. tasks maps the plan's task numbers to ids,
- * with 0 for the caller; if it is NULL, the tasks' slots are left for the caller to fill. Counters
- * that were closed may be opened again, and keep their memory.
+ * Opens all of a pass, or a rotation at that turn, stopped. A counter that the kernel refuses gets
+ * a verdict; only a lack of descriptors or memory, or a bad filter, is an error. tasks maps the
+ * plan's task numbers to ids, with 0 for the caller; if it is NULL, the tasks' slots are left for
+ * the caller to fill. Counters that were closed may be opened again, and keep their memory.
  */
 bool counters_open(struct counters *counters, struct machine *machine, const struct plan *plan,
                    int pass, const pid_t *tasks, struct error *error);

@@ -4,9 +4,11 @@
 #include <linux/hw_breakpoint.h>
 #include <string.h>
 
+#include "base/text.h"
 #include "event/domain.h"
 #include "machine/access.h"
 #include "sys/file.h"
+#include "sys/process.h"
 
 static struct verdict unsupported(const char *reason)
 {
@@ -20,6 +22,29 @@ static struct verdict denial(struct machine *machine, const struct member *membe
                                    : domain_excluded(member->term) & DOMAIN_KERNEL ? PERMIT_USER
                                                                                    : PERMIT_KERNEL;
     return (struct verdict){STATUS_DENIED, machine_explain_denial(machine, needed, cause)};
+}
+
+static const char *absent(const struct encoding *encoding)
+{
+    const bool is_generic =
+        encoding->type == PERF_TYPE_HARDWARE || encoding->type == PERF_TYPE_HW_CACHE;
+    if (is_generic && encoding->on_one_core_type && !starts_with(encoding->pmu_name, "cpu_") &&
+        !sys_kernel_is_at_least(6, 6))
+        return "on an Arm CPU with several kinds of core, generic names need Linux 6.6; use Arm's "
+               "own, such as cpu_cycles and inst_retired";
+    return encoding_is_core(encoding)
+               ? "this CPU has no such event, or its kernel driver maps none to it"
+               : "this kernel has no such event";
+}
+
+static const char *no_room(const struct encoding *encoding)
+{
+    if (encoding->type != PERF_TYPE_BREAKPOINT)
+        return "no counter is free for it; name fewer events";
+    return sys_perf_moves_copies()
+               ? "every debug register is taken; use '--multiplex passes', or fewer watchpoints"
+               : "every debug register is taken, and taking turns needs Linux 5.13; use "
+                 "'--multiplex passes', or fewer watchpoints";
 }
 
 static const char *invalid_watchpoint(const struct encoding *encoding)
@@ -83,9 +108,7 @@ struct verdict refusal_explain(struct machine *machine, const struct member *mem
     case ENOSYS:
         return denial(machine, member, site, cause);
     case ENOENT:
-        return unsupported(encoding_is_core(&member->encoding)
-                               ? "this CPU has no such event, or its kernel driver maps none to it"
-                               : "this kernel has no such event");
+        return unsupported(absent(&member->encoding));
     case EINVAL:
     case EOPNOTSUPP:
         return unsupported(invalid(machine, member, site));
@@ -97,11 +120,7 @@ struct verdict refusal_explain(struct machine *machine, const struct member *mem
     case E2BIG:
         return unsupported("this kernel is too old for one of the event's terms");
     case ENOSPC:
-        return (struct verdict){
-            STATUS_NOT_COUNTED,
-            member->encoding.type == PERF_TYPE_BREAKPOINT
-                ? "every debug register is taken; use '--multiplex passes', or fewer watchpoints"
-                : "no counter is free for it; name fewer events"};
+        return (struct verdict){STATUS_NOT_COUNTED, no_room(&member->encoding)};
     case EBUSY:
         return (struct verdict){STATUS_NOT_COUNTED,
                                 "another program has sole use of this PMU; stop that one first"};

@@ -63,13 +63,15 @@ void explain_plan_json(const struct page *page, const struct job *job)
 {
     struct arena *arena = page->arena;
     json_t *opens = json_array();
+    json_t *timekeepers = json_array();
     for (int pass = 0; pass < plan_passes(&job->plan); pass++)
         EACH (group, job->plan.groups)
             for (size_t i = 0; plan_opens_in(&job->plan, group, pass) && i < group->sites.count;
                  i++)
                 EACH (member, group->members)
-                    json_push(&opens, open_json(arena, &job->plan, group, member,
-                                                group->sites.items[i], pass));
+                    json_push(
+                        plan_is_timekeeper(&job->plan, group) ? &timekeepers : &opens,
+                        open_json(arena, &job->plan, group, member, group->sites.items[i], pass));
 
     json_t *skipped = json_array();
     EACH (event, job->events) {
@@ -96,6 +98,7 @@ void explain_plan_json(const struct page *page, const struct job *job)
 
     json_t *document = json_pack("{sssi}", "format", "ctrstat-plan", "version", PLAN_VERSION);
     json_put(&document, "opens", opens);
+    json_put(&document, "timekeepers", timekeepers);
     json_put(&document, "formulas", formulas);
     json_put(&document, "decisions", json_texts(arena, &job->plan.decisions));
     json_put(&document, "skipped", skipped);

@@ -86,6 +86,11 @@ static bool watch_for_end(struct attachment *self, struct arena *arena, struct t
         watch.fd = sys_pidfd_open(thread.pid);
     if (watch.fd == -ESRCH)
         return true;
+    if (watch.fd == -ENOSYS || watch.fd == -EPERM) {
+        self->misses_ends = true;
+        self->living++;
+        return true;
+    }
     if (watch.fd >= 0 && !APPEND(arena, self->watches, watch))
         return fail_memory(error);
     struct epoll_event event = {.events = EPOLLIN | EPOLLONESHOT};

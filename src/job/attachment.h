@@ -17,6 +17,7 @@ struct attachment {
     int endings; /* an epoll descriptor, readable when one of the wanted has ended */
     ARRAY(struct watch) watches; /* what it waits on */
     size_t living;
+    bool misses_ends; /* there is no pidfd, so a process counts as living for good */
 };
 
 /* Checks the ids, and leaves out those that another covers. */

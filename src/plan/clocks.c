@@ -71,11 +71,11 @@ void add_clocks(struct planner *planner)
         const size_t clock = group->set == EVERY_SET ? NOWHERE : clock_for(planner, group);
         plan->groups.items[i].clock = clock;
     }
-    /* A timekeeper makes up for the running kernel, and is no part of a plan that is only shown. */
-    for (size_t i = 0; i < asked_for && plan->request.inherit && plan->request.try_group; i++) {
+    for (size_t i = 0; i < asked_for && plan->request.inherit; i++) {
         const struct group *group = &plan->groups.items[i];
         if (!plan_follows_tasks(group) || group->clock != NOWHERE ||
-            !plan_group_has_hardware(group))
+            !plan_group_has_hardware(group) ||
+            (!plan->request.try_group && !machine_has_core_pmu(plan->request.catalog->machine)))
             continue;
         const size_t keeper = timekeeper_for(planner, group);
         plan->groups.items[i].timekeeper = keeper;

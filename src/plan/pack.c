@@ -4,6 +4,8 @@
 
 #include "plan/planner.h"
 
+#include "sys/perf.h"
+
 /* Asking the kernel takes time, so a set that has refused this often counts as full. */
 enum { MOST_REFUSALS = 12 };
 
@@ -308,6 +310,9 @@ void pack_sets(struct planner *planner)
         share_selectors(planner);
         clear_sets(planner);
         sets = pack(planner, select_bundles(planner, is_watchpoint), (item_list){0});
+        /* Where later turns would get no register, the first had better count all the time. */
+        if (sets > 1 && plan->request.try_group && !sys_perf_moves_copies())
+            sets = 1;
     } else {
         const bundle_list bundles = select_bundles(planner, item_needs_counter);
         if (mode == MULTIPLEX_NONE)

@@ -117,6 +117,17 @@ static inline bool plan_rotates(const struct plan *plan)
     return plan->sets > plan_passes(plan);
 }
 
+/* Whether the group is opened only to tell the time of others, and not as a rotation's clock. */
+static inline bool plan_is_timekeeper(const struct plan *plan, const struct group *group)
+{
+    if (!group->is_stopwatch || !group->keeps_time)
+        return false;
+    EACH (other, plan->groups)
+        if (other->clock == (size_t)(group - plan->groups.items))
+            return false;
+    return true;
+}
+
 static inline bool plan_rotates_watchpoint(const struct plan *plan, const struct group *group)
 {
     return plan_rotates(plan) && group->set != EVERY_SET &&

@@ -11,6 +11,10 @@ void warnings_of_counts(const struct job *job, struct report *report)
     struct arena *arena = job->machine.arena;
     EACH (warning, job->warnings)
         report_warn(arena, report, *warning);
+    if (job->attachment.misses_ends)
+        report_warn(arena, report,
+                    "a process's exit could not end the counting: that takes pidfd_open, which "
+                    "came with Linux 5.3 and which a seccomp filter may block");
     EACH (event, job->events) {
         const term_list terms = event_counted_terms(event);
         EACH (term, terms)

@@ -1,19 +1,53 @@
 #include "self/failure.h"
 
 #include <errno.h>
+#include <pthread.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 #include "ctrstat.h"
 
-static __thread char message[512];
+enum { MESSAGE_SIZE = 512 };
+
+/* The text is on the heap, as dlopen() has little room for this library's thread-local storage. */
+static pthread_key_t message_key;
+static bool has_key;
+static __thread bool has_failed;
+
+static void make_key(void)
+{
+    has_key = pthread_key_create(&message_key, free) == 0;
+}
+
+static char *own_message(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, make_key);
+    return has_key ? pthread_getspecific(message_key) : NULL;
+}
+
+static char *new_message(void)
+{
+    char *message = has_key ? malloc(MESSAGE_SIZE) : NULL;
+    if (message && pthread_setspecific(message_key, message) == 0)
+        return message;
+    free(message);
+    return NULL;
+}
 
 int failure(int code, const char *format, ...)
 {
+    const int programs_errno = errno;
+    char *message = own_message();
+    message = message ? message : new_message();
     va_list args;
     va_start(args, format);
-    (void)vsnprintf(message, sizeof message, format, args);
+    if (message)
+        (void)vsnprintf(message, MESSAGE_SIZE, format, args);
     va_end(args);
+    has_failed = true;
+    errno = programs_errno;
     return -code;
 }
 
@@ -30,5 +64,6 @@ int failure_from(const struct error *error)
 
 const char *ctr_error(void)
 {
-    return message;
+    const char *message = has_failed ? own_message() : "";
+    return message ? message : "out of memory";
 }

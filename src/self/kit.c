@@ -259,11 +259,16 @@ static int open_counters(struct kit *kit)
     if (is_other && !task_process(task))
         return failure(ESRCH, "there is no %s %d", scope == CTR_SCOPE_TASK ? "thread" : "process",
                        task);
+    if (scope == CTR_SCOPE_PROCESS && !(kit->options->flags & CTR_INHERIT) &&
+        !sys_kernel_is_at_least(5, 13))
+        return failure(EOPNOTSUPP, "before Linux 5.13 the kernel can't count a process's new "
+                                   "threads without its children; add CTR_INHERIT to count both");
     kit->job.plan.request.attaches = is_other;
     kit->counters.adapter = (struct adapter){adapt, kit};
     if (scope == CTR_SCOPE_PROCESS
             ? attach_to_process(kit, task_process(task), &error)
-            : counters_open(&kit->counters, &kit->job.machine, &kit->job.plan, 0, &task, &error))
+            : counters_open(&kit->counters, &kit->job.machine, &kit->job.plan, kit->counters.set,
+                            &task, &error))
         return 0;
     counters_close(&kit->counters);
     return failure_from(&error);

@@ -7,6 +7,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "sys/process.h"
+
 static int open_event(const union perf_attr *attr, int whom, int cpu, int leader,
                       unsigned long flags)
 {
@@ -121,4 +123,9 @@ int sys_perf_move(int fd, const union perf_attr *attr)
     union perf_attr sized = *attr;
     sized.fields.size = sizeof sized;
     return ioctl(fd, PERF_EVENT_IOC_MODIFY_ATTRIBUTES, &sized) < 0 ? -errno : 0;
+}
+
+bool sys_perf_moves_copies(void)
+{
+    return sys_kernel_is_at_least(5, 13);
 }

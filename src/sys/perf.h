@@ -42,3 +42,5 @@ int sys_perf_signal(int fd, pid_t thread, int signal);
 int sys_perf_filter(int fd, const char *filter);
 /* Points a watchpoint at another address. No other attribute may differ, but for disabled. */
 int sys_perf_move(int fd, const union perf_attr *attr);
+/* Whether that also moves the copies that tasks have inherited, as it does from Linux 5.13. */
+bool sys_perf_moves_copies(void);

@@ -274,3 +274,15 @@ is_exactly() {
     via=(prlimit "--nofile=$(grep -o 'ulimit -n [0-9]*' err | cut -d' ' -f3)")
     count -p "$pid" -e page-faults,task-clock true
 }
+
+@test "without pidfd_open, a process is counted all the same, with a warning" {
+    need user watchpoints
+    gather still 3
+    via=(refuse PIDFD)
+    attach -p "$pid"
+    kill -USR1 "$pid"
+    eventually grep -qx '[0-9]*' crowd-0
+    release INT "$counter"
+    is_exactly "$(tail -n 1 crowd-0)"
+    check 'any(.warnings[]; mentions("pidfd_open.*5.3"))'
+}

@@ -28,6 +28,28 @@ declared() {
     never_says ' (_?exit|abort|perror|err|errx|puts|(__)?printf(_chk)?|std(out|err))$' needs
 }
 
+@test "the library takes little of the thread-local storage that dlopen has to spare" {
+    bytes=$(readelf -lW "$INSTALLED/lib/libctrstat.so" | awk '$1 == "TLS" { print $6 }')
+    ((bytes > 0 && bytes <= 64)) || fail "$((bytes)) bytes"
+}
+
+@test "before Linux 5.13, a set of a whole process says what it needs" {
+    need user
+    build_against_library query -x c - <<'END'
+#include <ctrstat.h>
+#include <stdio.h>
+int main(void)
+{
+    struct ctr_options options = {.size = sizeof options, .scope = CTR_SCOPE_PROCESS};
+    const int alone = ctr_query("faults", &options);
+    options.flags = CTR_INHERIT;
+    printf("%d %d %s\n", alone, ctr_query("faults", &options), ctr_error());
+}
+END
+    exits 0 setarch --uname-2.6 ./query
+    says '^-95 1 before Linux 5.13.*CTR_INHERIT' out
+}
+
 @test "each function has a man page that shows it" {
     for function in $(declared); do
         page=$INSTALLED/share/man/man3/$function.3

@@ -337,3 +337,11 @@ in_passes() {
     refused 'cutoff' --cutoff nan
     plan --multiplex PASSES -e page-faults:u
 }
+
+@test "before Linux 5.13, the watchpoints that fit count all the time and the rest say why not" {
+    watch
+    via=(setarch --uname-2.6)
+    count -e "$five" work variables 100
+    check 'column(.value) == [100, 200, 300, 400, null]' 'column(.status)[:4] | unique == ["counted"]' \
+        '.counts[4].reason | mentions("needs Linux 5.13")'
+}

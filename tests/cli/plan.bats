@@ -162,3 +162,12 @@ encodes() {
     refused dry-run --sysroot "$BATS_FILE_TMPDIR/machine"
     refused nowhere --dry-run --sysroot nowhere -a
 }
+
+@test "a timekeeper is listed where a run would open one" {
+    plan --pmu skx -e cycles true
+    check 'column(.event) == ["cycles"]' '[.timekeepers[] | .type, .config] == [1, "0x9"]'
+    plan --pmu skx -e cycles,task-clock true
+    check '.timekeepers == []'
+    plan --pmu skx -i -e cycles true
+    check '.timekeepers == []'
+}

@@ -295,6 +295,26 @@ TEST(a_missed_turn_shows_however_often_the_set_is_started)
     ctr_destroy(set);
 }
 
+TEST(a_rotation_goes_on_from_one_start_to_the_next)
+{
+    struct ctr_value values[40];
+    const struct ctr_value *last = &values[LENGTH(values) - 1];
+    const char *events = watch(0);
+    for (size_t i = 1; i < LENGTH(values); i++)
+        events = TEXT("%s,%s", events, watch(0));
+    ctr_set *set = set_of(events, OPTIONS(.multiplex = CTR_MULTIPLEX_SOFTWARE, .slice_ms = 20));
+    const time_t patience = time(NULL) + 60;
+    do {
+        assert_int_equal(ctr_start(set), 0);
+        write_to(0, 1);
+        usleep(1000);
+        write_to(0, 1);
+        ctr_stop(set, values, LENGTH(values));
+    } while (last->count <= 0 && time(NULL) < patience);
+    assert_int_equal(last->status, CTR_SCALED);
+    ctr_destroy(set);
+}
+
 static void *add_while_cancelled(void *set)
 {
     pthread_cancel(pthread_self());
@@ -356,6 +376,7 @@ int main(void)
         cmocka_unit_test(a_forked_child_starts_afresh_and_leaves_its_parent_counting),
         cmocka_unit_test(multiplexed_values_say_that_they_are_estimates),
         cmocka_unit_test(a_missed_turn_shows_however_often_the_set_is_started),
+        cmocka_unit_test(a_rotation_goes_on_from_one_start_to_the_next),
         cmocka_unit_test(a_cancelled_thread_leaves_the_library_usable),
         cmocka_unit_test(null_pointers_and_absent_boxes_are_errors),
         cmocka_unit_test(time_has_a_unit_and_stands_still_while_the_set_is_stopped),

@@ -2,6 +2,7 @@
  * Runs a command with perf_event_open refused by seccomp, as container runtimes do.
  *
  *   refuse EPERM|ENOSYS COMMAND [ARG...]
+ *   refuse PIDFD COMMAND [ARG...]          pidfd_open gives ENOSYS instead, as before Linux 5.3
  */
 #include <err.h>
 #include <errno.h>
@@ -16,11 +17,12 @@
 int main(int argc, char **argv)
 {
     if (argc < 3)
-        errx(2, "usage: refuse EPERM|ENOSYS COMMAND [ARG...]");
-    const unsigned error = strcmp(argv[1], "ENOSYS") == 0 ? ENOSYS : EPERM;
+        errx(2, "usage: refuse EPERM|ENOSYS|PIDFD COMMAND [ARG...]");
+    const unsigned error = strcmp(argv[1], "EPERM") == 0 ? EPERM : ENOSYS;
+    const unsigned call = strcmp(argv[1], "PIDFD") == 0 ? SYS_pidfd_open : SYS_perf_event_open;
     struct sock_filter filter[] = {
         BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
-        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_perf_event_open, 0, 1),
+        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, call, 0, 1),
         BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | error),
         BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
     };
