@@ -133,7 +133,7 @@ FILE
     tr '\n' '\r' <plain >classic
     { echo 'sep=;' && sed -E '/^#/s/.*/"&"/; /^"/!s/,([^ ]| [TdW])/;\1/g; s/$/;;;\r/' plain; } >semicolons
     sed -E '/^#/s/.*/"&"/; s/$/,,,/' plain >padded
-    sed -E 's/,([^ ]| [TdW])/\t\1/g' plain >tabs
+    sed -E 's/,([^ ]| [TdW])/\t\1/g' plain >./tabs
     for file in plain windows classic semicolons padded tabs; do
         count --events-file "$file" -e w,TWICE,NONE,POST,IN,FIRST,ELSEWHERE work writes 10
         check 'column(.value) == [10, 20, 0, 35, 41, 20, null]' \

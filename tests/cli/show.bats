@@ -10,7 +10,8 @@ replays() {
     for format in ${FORMATS:---format=table --json --csv --format=gnuplot --format=markdown --format=html -x, -j}; do
         ctrstat "$format" -o - --save saved.json "$@" >live 2>/dev/null || true
         exits 0 ctrreport show "$format" "${style[@]}" saved.json
-        [[ -s live ]] && diff live out || fail "$format differs for: $*"
+        says . live
+        diff live out || fail "$format differs for: $*"
     done
     keep saved.json
 }

@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# shellcheck disable=SC2154 # helpers.bash sets variables.
+# shellcheck disable=SC2154,SC2016 # helpers.bash sets variables, and jq has its own.
 # Hardware counts from the kernel's armv8_pmuv3 driver. exact-loop runs 10,000,000 user instructions
 # and exact-long 500,000,000; exact-forks runs 1,000,000, and 10,000,000 in each of three children.
 

@@ -71,7 +71,8 @@ static void scribble(const char *text)
     char *rest = NULL;
     const long offset = strtol(text, &rest, 10);
     const long length = strtol(rest + 1, NULL, 10);
-    const int fd = (int)strtol(strchr(getenv("CTRSTAT_REGIONS"), ':') + 1, NULL, 10);
+    const char *board = getenv("CTRSTAT_REGIONS");
+    const int fd = board ? (int)strtol(strchr(board, ':') + 1, NULL, 10) : -1;
     unsigned char *bytes = mmap(NULL, offset + length, PROT_WRITE, MAP_SHARED, fd, 0);
     if (bytes == MAP_FAILED || ftruncate(fd, 0) == 0)
         errx(1, "the shared memory can't be mapped, or can be shrunk");
@@ -109,12 +110,13 @@ static char **play_block(char **words)
     }
     if (**words == 'f')
         wait(NULL);
+    const int is_threaded = strchr(*words, 't') != NULL;
     for (long i = 0; i < times; i++)
-        if (strchr(*words, 't'))
+        if (is_threaded)
             pthread_create(&threads[i], NULL, in_thread, words + 1);
         else
             play(words + 1);
-    for (long i = 0; strchr(*words, 't') && i < times; i++)
+    for (long i = 0; is_threaded && i < times; i++)
         pthread_join(threads[i], NULL);
     for (int depth = 1; depth; depth += !!strchr(*words, '[') - (**words == ']'))
         words++;

@@ -178,7 +178,7 @@ void saved_rows(struct fields *fields, const json_t *object, row_list *rows, met
     for (size_t i = 0; rows->items && !fields->has_failed && i < count; i++)
         rows->items[rows->count++] =
             read_row(fields, field_item(fields, counts, "counts", i), false);
-    for (size_t i = 0; rows->items && !fields->has_failed && i < json_array_size(derived); i++) {
+    for (size_t i = 0; metrics && !fields->has_failed && i < json_array_size(derived); i++) {
         const json_t *item = field_item(fields, derived, "metrics", i);
         if (json_object_get(item, "row"))
             APPEND(fields->arena, *metrics, read_ratio(fields, item, count));
