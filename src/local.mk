@@ -8,8 +8,11 @@ libcore_a_SOURCES = \
 	src/base/count.h \
 	src/base/cpuset.c \
 	src/base/cpuset.h \
+	src/base/environment.c \
+	src/base/environment.h \
 	src/base/error.c \
 	src/base/error.h \
+	src/base/hash.h \
 	src/base/json_file.c \
 	src/base/json_file.h \
 	src/base/moments.h \
@@ -43,7 +46,6 @@ libcore_a_SOURCES = \
 	src/event/builtin.h \
 	src/event/catalog.c \
 	src/event/catalog.h \
-	src/event/catalog_export.c \
 	src/event/catalog_file.c \
 	src/event/catalog_file.h \
 	src/event/circles.c \
@@ -73,6 +75,8 @@ libcore_a_SOURCES = \
 	src/event/modifiers.c \
 	src/event/modifiers.h \
 	src/event/native.c \
+	src/event/native_refusal.c \
+	src/event/native_refusal.h \
 	src/event/papi_file.c \
 	src/event/resolve.c \
 	src/event/resolve.h \
@@ -177,6 +181,8 @@ libcore_a_SOURCES = \
 	src/list/entry.c \
 	src/list/entry.h \
 	src/list/events.c \
+	src/list/export.c \
+	src/list/export.h \
 	src/list/gather.c \
 	src/list/gather.h \
 	src/list/pattern.c \
@@ -367,8 +373,8 @@ ctrstat_SOURCES = \
 	src/cmd/ctrstat_where.c \
 	src/cmd/format_options.c \
 	src/cmd/format_options.h \
-	src/cmd/sheet.c \
-	src/cmd/sheet.h \
+	src/cmd/outlet.c \
+	src/cmd/outlet.h \
 	src/cmd/options.c \
 	src/cmd/options.h
 
@@ -407,5 +413,5 @@ ctrreport_SOURCES = \
 	src/cmd/format_options.h \
 	src/cmd/options.c \
 	src/cmd/options.h \
-	src/cmd/sheet.c \
-	src/cmd/sheet.h
+	src/cmd/outlet.c \
+	src/cmd/outlet.h

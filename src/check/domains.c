@@ -7,6 +7,7 @@
 #include "base/cpuset.h"
 #include "check/checks.h"
 #include "check/tasks.h"
+#include "sys/process.h"
 
 enum { INSTRUCTIONS = 1000000, SYSTEM_CALLS = 200, FEWEST_IN_A_CALL = 10, RUNS = 10 };
 
@@ -78,11 +79,8 @@ static void judge_scope(struct inquiry *inquiry, const char *label, enum ctr_sco
 static void judge_bound_scopes(struct inquiry *inquiry)
 {
     cpu_set_t allowed[CPU_LIMIT / CPU_SETSIZE];
-    cpu_set_t one[LENGTH(allowed)] = {0};
-    const int cpu = sched_getcpu();
-    CPU_SET_S((size_t)cpu, sizeof one, one);
-    if (cpu < 0 || sched_getaffinity(0, sizeof allowed, allowed) != 0 ||
-        sched_setaffinity(0, sizeof one, one) != 0) {
+    const int cpu = sched_getaffinity(0, sizeof allowed, allowed) == 0 ? sys_stay_on_cpu() : -1;
+    if (cpu < 0) {
         inquiry_skip(inquiry, "bound", "cannot bind to a CPU: %s", strerror(errno));
         return;
     }

@@ -126,7 +126,7 @@ const struct finding *inquiry_summary(const struct inquiry *inquiry)
     return summary;
 }
 
-const char *outcome_name(enum outcome outcome)
+const char *finding_outcome_name(enum outcome outcome)
 {
     return outcome == OUTCOME_PASS ? "pass" : outcome == OUTCOME_FAIL ? "fail" : "skip";
 }

@@ -58,6 +58,6 @@ void inquiry_remark(struct inquiry *inquiry, const char *format, ...)
 
 /* The line that speaks for the check: the first that failed, else the worst that passed. */
 const struct finding *inquiry_summary(const struct inquiry *inquiry);
-const char *outcome_name(enum outcome outcome);
+const char *finding_outcome_name(enum outcome outcome);
 
 typedef ARRAY(struct inquiry) inquiry_list;

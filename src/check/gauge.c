@@ -51,7 +51,7 @@ bool gauge_stop(struct gauge *gauge)
 }
 
 /* One copy, so that empty and full runs take the same way. */
-__attribute__((noinline)) bool gauge_run(struct gauge *gauge, workload *work, uint64_t turns)
+static __attribute__((noinline)) bool gauge_run(struct gauge *gauge, workload *work, uint64_t turns)
 {
     if (!gauge_start(gauge))
         return false;

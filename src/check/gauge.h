@@ -28,8 +28,6 @@ bool gauge_open(struct gauge *gauge, const char *events, struct ctr_options opti
 bool gauge_start(struct gauge *gauge);
 /* An estimate is no count: it skips the line. */
 bool gauge_stop(struct gauge *gauge);
-/* Both, around the workload. */
-bool gauge_run(struct gauge *gauge, workload *work, uint64_t turns);
 
 /* The smallest count of that many runs. */
 bool gauge_least(struct gauge *gauge, workload *work, uint64_t turns, unsigned runs,

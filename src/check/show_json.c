@@ -12,7 +12,7 @@ static void put_finding(struct arena *arena, json_t **object, const struct findi
     const bool ran = sample->runs > 0;
     double error = 0;
     json_put_text(arena, object, "label", finding->label);
-    json_put_text(arena, object, "verdict", outcome_name(finding->outcome));
+    json_put_text(arena, object, "verdict", finding_outcome_name(finding->outcome));
     json_put(object, "relation", ran ? json_string(relations[finding->relation]) : json_null());
     json_put(object, "expected", ran ? json_integer(finding->expected) : json_null());
     json_put(object, "measured", ran ? json_amount(sample_mean(sample)) : json_null());

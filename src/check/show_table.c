@@ -83,7 +83,7 @@ static void write_finding(const struct page *page, const struct finding *finding
               failed         ? INK_CAUTION
               : sample->runs ? INK_PLAIN
                              : INK_FAINT,
-              0, failed ? "FAIL" : outcome_name(finding->outcome));
+              0, failed ? "FAIL" : finding_outcome_name(finding->outcome));
     page_printf(page, "%s\n", notes_mark(page->arena, notes, finding->reason));
     if (sample->runs < 2)
         return;
@@ -107,7 +107,7 @@ void show_lines(const struct page *page, const struct inquiry *inquiry, string_l
 {
     if (has_one_excuse(inquiry)) {
         page_cell(page, INK_FAINT, -VERDICT_COLUMN, inquiry->name);
-        page_cell(page, INK_FAINT, 0, outcome_name(OUTCOME_SKIP));
+        page_cell(page, INK_FAINT, 0, finding_outcome_name(OUTCOME_SKIP));
         page_printf(page, "%s\n", notes_mark(page->arena, notes, inquiry_summary(inquiry)->reason));
         return;
     }

@@ -4,7 +4,7 @@
 #include <sys/stat.h>
 
 #include "cmd/ctrreport_options.h"
-#include "cmd/sheet.h"
+#include "cmd/outlet.h"
 #include "format/saved/saved.h"
 #include "print/message.h"
 #include "result/merge.h"
@@ -12,7 +12,7 @@
 struct program {
     struct arena arena;
     struct report_request request;
-    struct sheet sheet;
+    struct outlet outlet;
     struct saved files[2];
     struct error error;
 };
@@ -49,8 +49,8 @@ static int compare(struct program *self, report_list reports, bool is_gate)
     comparison_make(&self->arena, reports, &comparison);
     const enum outcome outcome =
         is_gate ? gate_apply(&self->arena, &comparison, &self->request.limits) : OUTCOME_WITHIN;
-    return sheet_write_comparison(&self->sheet, &self->arena, &comparison) ? (int)outcome
-                                                                           : EXIT_ERROR;
+    return outlet_write_comparison(&self->outlet, &self->arena, &comparison) ? (int)outcome
+                                                                             : EXIT_ERROR;
 }
 
 static int show(struct program *self)
@@ -62,7 +62,7 @@ static int show(struct program *self)
         return compare(self, saved->reports, false);
     const struct report *report = saved->reports.items;
     /* A launched tree's breakdown is known only at its end. */
-    struct style *style = &self->sheet.output.page.style;
+    struct style *style = &self->outlet.output.page.style;
     style->names_summary = style->summary || saved->interval_count;
     style->summary |= report->totals.count && !report->attached.count;
     for (size_t i = 0; i < saved->interval_count; i++) {
@@ -70,10 +70,10 @@ static int show(struct program *self)
         struct interval interval;
         if (!saved_interval(saved, i, &scratch, &interval, &self->error))
             return failure(self);
-        if (!sheet_write_interval(&self->sheet, &scratch, report, &interval))
+        if (!outlet_write_interval(&self->outlet, &scratch, report, &interval))
             return EXIT_ERROR;
     }
-    return sheet_write_report(&self->sheet, &self->arena, report) ? 0 : EXIT_ERROR;
+    return outlet_write_report(&self->outlet, &self->arena, report) ? 0 : EXIT_ERROR;
 }
 
 static int diff(struct program *self)
@@ -120,7 +120,7 @@ static int merge(struct program *self)
     if (self->request.destination.path || self->request.format != &table_format)
         EACH (warning, report.warnings)
             message_warning(program_invocation_short_name, *warning);
-    return sheet_write_report(&self->sheet, &self->arena, &report) ? 0 : EXIT_ERROR;
+    return outlet_write_report(&self->outlet, &self->arena, &report) ? 0 : EXIT_ERROR;
 }
 
 int main(int argc, char **argv)
@@ -130,15 +130,15 @@ int main(int argc, char **argv)
     (void)signal(SIGXFSZ, SIG_IGN);
     ctrreport_options(&self.arena, argc, argv, &self.request);
     const bool is_ready = arena_ok(&self.arena, &self.error) && spares_inputs(&self) &&
-                          sheet_open(&self.sheet, &self.arena, request->format, request->style,
-                                     request->destination, &self.error);
+                          outlet_open(&self.outlet, &self.arena, request->format, request->style,
+                                      request->destination, &self.error);
     const int status = !is_ready                        ? failure(&self)
                        : request->action == ACTION_SHOW ? show(&self)
                        : request->action == ACTION_DIFF ? diff(&self)
                                                         : merge(&self);
     for (size_t i = 0; i < LENGTH(self.files); i++)
         saved_close(&self.files[i]);
-    output_close(&self.sheet.output);
+    output_close(&self.outlet.output);
     arena_free(&self.arena);
     return status;
 }

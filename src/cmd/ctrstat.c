@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "cmd/ctrstat_options.h"
-#include "cmd/sheet.h"
+#include "cmd/outlet.h"
 #include "counter/journal.h"
 #include "explain/plan.h"
 #include "print/escape.h"
@@ -22,7 +22,7 @@ struct program {
     struct surroundings surroundings;
     struct job *jobs; /* one for each command */
     report_list reports;
-    struct sheet shown, saved;
+    struct outlet shown, saved;
     uint64_t progress_shown_ns;
     struct error error;
 };
@@ -107,8 +107,9 @@ static bool write_interval(void *context, const struct interval *interval)
     struct program *self = context;
     identify(self);
     const bool saved =
-        sheet_write_interval(&self->saved, &self->arena, self->reports.items, interval);
-    return sheet_write_interval(&self->shown, &self->arena, self->reports.items, interval) || saved;
+        outlet_write_interval(&self->saved, &self->arena, self->reports.items, interval);
+    return outlet_write_interval(&self->shown, &self->arena, self->reports.items, interval) ||
+           saved;
 }
 
 static void write_reports(struct program *self)
@@ -120,16 +121,16 @@ static void write_reports(struct program *self)
     if (request->compares) {
         struct comparison comparison;
         comparison_make(arena, self->reports, &comparison);
-        sheet_write_comparison(&self->saved, arena, &comparison);
-        sheet_write_comparison(&self->shown, arena, &comparison);
+        outlet_write_comparison(&self->saved, arena, &comparison);
+        outlet_write_comparison(&self->shown, arena, &comparison);
         return;
     }
     if (report->sweep)
         balance_add_metrics(arena, report);
     if (request->has_cutoff)
         cutoff_apply(arena, report, request->cutoff);
-    sheet_write_report(&self->saved, arena, report);
-    sheet_write_report(&self->shown, arena, report);
+    outlet_write_report(&self->saved, arena, report);
+    outlet_write_report(&self->shown, arena, report);
 }
 
 /* For when a command failed before another had its first turn, so that nothing can be compared. */
@@ -196,18 +197,18 @@ static bool prepare_jobs(struct program *self)
 }
 
 /* Ranks may share what is appended to or is no regular file, as nothing there is replaced. */
-static bool open_sheet(struct program *self, struct sheet *sheet, const struct format *format,
-                       struct style style, struct destination destination)
+static bool open_outlet(struct program *self, struct outlet *outlet, const struct format *format,
+                        struct style style, struct destination destination)
 {
-    const struct place name = {sheet == &self->saved ? "--save" : "-o", destination.path, 0};
+    const struct place name = {outlet == &self->saved ? "--save" : "-o", destination.path, 0};
     /* perf stat takes a name as it stands. */
     if (name.text && !self->options.is_perf) {
         destination.path = launcher_fill_name(&self->arena, name, &self->error);
         if (!destination.path)
             return false;
     }
-    return sheet_open(sheet, &self->arena, format, style, destination, &self->error) &&
-           (!sheet->output.replaces || destination.append || self->options.is_perf ||
+    return outlet_open(outlet, &self->arena, format, style, destination, &self->error) &&
+           (!outlet->output.replaces || destination.append || self->options.is_perf ||
             launcher_check_name(name, &self->error));
 }
 
@@ -222,8 +223,8 @@ static int run(struct program *self)
     style.summary |=
         self->jobs->plan.request.by_task || (options->request.simulates && options->request.splits);
     /* Opening a FIFO waits for its reader, so that comes before signals are held back. */
-    if (!open_sheet(self, &self->shown, options->format, style, options->destination) ||
-        (save.path && !open_sheet(self, &self->saved, &json_format, style, save)) ||
+    if (!open_outlet(self, &self->shown, options->format, style, options->destination) ||
+        (save.path && !open_outlet(self, &self->saved, &json_format, style, save)) ||
         !surroundings_enter(&self->surroundings, &self->error) ||
         (options->request.no_aslr && !surroundings_fix_addresses(&self->error)))
         return failure(self);

@@ -58,9 +58,8 @@ static void check_regions(const struct options *options)
         : request->interval_ms                   ? "-I"
         : request->delay_ms || request->control  ? "-D or --control"
         : request->no_scale                      ? "--no-scale"
-        : format == &perf_table_format || format == &perf_csv_format || format == &perf_json_format
-            ? "perf's formats, which have no place for one; use --csv or --json"
-            : NULL;
+        : format->is_perfs ? "perf's formats, which have no place for one; use --csv or --json"
+                           : NULL;
     if (other)
         options_refuse("--regions counts the regions of a command, and can't be used with %s",
                        other);

@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/environment.h"
 #include "cmd/ctrstat_options.h"
 
 static char own_name[] = "ctrstat";
@@ -32,12 +33,10 @@ static const char *find_real_perf(struct arena *arena)
 {
     const char *ahead = NULL;
     bool is_past = false;
-    const char *folder = getenv("PATH");
-    for (folder = folder ? folder : "/bin:/usr/bin"; folder;) {
-        const int length = (int)strcspn(folder, ":");
-        const char *path = arena_printf(arena, "%.*s%s/perf", length, folder, length ? "" : ".");
+    const string_list candidates = environment_search_path(arena, "perf");
+    EACH (candidate, candidates) {
+        const char *path = *candidate;
         struct stat file;
-        folder = folder[length] ? folder + length + 1 : NULL;
         if (stat(path, &file) != 0 || !S_ISREG(file.st_mode) || access(path, X_OK) != 0)
             continue;
         if (is_ctrstat(path, &file))

@@ -67,8 +67,7 @@ static void settle_format(struct options *options)
     const struct format *format = options->format;
     if (style->grouping == GROUPING_ON && format == &perf_csv_format)
         options_refuse("-B can't be used with -x, whose numbers are for programs");
-    if (style->metric_only && !options->request.dry_run && format != &perf_table_format &&
-        format != &perf_csv_format && format != &perf_json_format)
+    if (style->metric_only && !options->request.dry_run && !format->is_perfs)
         options_refuse("--metric-only goes with -x, -j or perf's table, not with %s", format->name);
     if (style->grouping == GROUPING_OFF && format == &table_format && !options->request.dry_run)
         options_refuse(

@@ -77,20 +77,12 @@ static void release(struct hold *hold)
     drop_stopwatch(hold);
 }
 
-static int try_task(pid_t tid)
-{
-    const int fd = open_stopwatch(tid);
-    if (fd >= 0)
-        sys_perf_close(fd);
-    return fd < 0 ? -fd : 0;
-}
-
 /* Where we may count nothing at all, that is each row's reason, and no fault of the task's. */
 static bool check_permission(struct attacher *self, pid_t tid)
 {
-    const int cause = self->is_permitted ? 0 : try_task(tid);
+    const int cause = self->is_permitted ? 0 : -sys_perf_try_task(tid);
     self->is_permitted = cause != ESRCH;
-    if ((cause != EACCES && cause != EPERM) || try_task(0))
+    if ((cause != EACCES && cause != EPERM) || sys_perf_try_task(0) < 0)
         return true;
     const long user = task_user(tid);
     if (user >= 0 && user != (long)getuid())
@@ -308,10 +300,8 @@ static bool attach_one(struct attacher *self, struct thread wanted)
 /* Where a slot of the plan for one thread is in the plan for all. */
 static size_t moved(const struct plan *one, const struct plan *all, size_t task, size_t slot)
 {
-    size_t index = 0;
-    while (slot >= plan_group_end(&one->groups.items[index]))
-        index++;
-    return plan_slot(&all->groups.items[index], task, slot - one->groups.items[index].first_slot);
+    const struct group *group = plan_group_of(one, slot);
+    return plan_slot(&all->groups.items[group - one->groups.items], task, slot - group->first_slot);
 }
 
 static void hand_over(struct attacher *self, size_t task, const struct counters *counters)

@@ -55,19 +55,9 @@ bool journal_keeps_tasks_apart(void)
     return sys_kernel_is_at_least(6, 12);
 }
 
-static union perf_attr idle_event(void)
-{
-    union perf_attr attr = {.words = {0}};
-    attr.fields = (struct perf_event_attr){.type = PERF_TYPE_SOFTWARE,
-                                           .config = PERF_COUNT_SW_DUMMY,
-                                           .exclude_kernel = 1,
-                                           .exclude_hv = 1};
-    return attr;
-}
-
 static union perf_attr tracker(void)
 {
-    union perf_attr attr = idle_event();
+    union perf_attr attr = sys_perf_dummy();
     attr.fields.inherit = attr.fields.task = attr.fields.mmap = 1;
     attr.fields.comm = attr.fields.comm_exec = 1;
     attr.fields.watermark = 1;
@@ -98,7 +88,7 @@ static void run_empty_child(void)
 bool journal_gets_counts(void)
 {
     const int cpu = sched_getcpu();
-    union perf_attr attr = idle_event();
+    union perf_attr attr = sys_perf_dummy();
     const int anchor = sys_perf_open(&attr, 0, ANY_CPU, -1);
     attr.fields.inherit = attr.fields.inherit_stat = 1;
     const int fd = sys_perf_open(&attr, 0, cpu, -1);
@@ -242,7 +232,7 @@ bool journal_open(struct journal *journal, struct arena *arena, const struct cou
     const struct member *hardware = add_counter_rings(journal, counters);
     if (!journal->rings.count)
         return true;
-    if (!anchor(journal, idle_event(), task, error) ||
+    if (!anchor(journal, sys_perf_dummy(), task, error) ||
         (hardware && !anchor(journal, member_attributes(hardware), task, error)))
         return false;
     EACH_CPU (cpu, counters->plan->request.by_task) {

@@ -10,17 +10,9 @@
  */
 void witness_open(struct witness *witness, pid_t pid)
 {
-    union perf_attr attr = {.words = {0}};
-    attr.fields = (struct perf_event_attr){
-        .type = PERF_TYPE_SOFTWARE,
-        .config = PERF_COUNT_SW_DUMMY,
-        .exclude_kernel = 1,
-        .exclude_hv = 1,
-        .comm = 1,
-        .comm_exec = 1,
-        .mmap = 1,
-        .write_backward = 1,
-    };
+    union perf_attr attr = sys_perf_dummy();
+    attr.fields.comm = attr.fields.comm_exec = attr.fields.mmap = 1;
+    attr.fields.write_backward = 1;
     const int fd = sys_perf_open(&attr, pid, -1, -1);
     if (fd < 0)
         return;

@@ -5,8 +5,6 @@
  */
 #pragma once
 
-#include <stdio.h>
-
 #include "event/table.h"
 #include "machine/machine.h"
 
@@ -63,5 +61,3 @@ string_list catalog_aliases(struct arena *arena, const struct table *table);
 /* Adds a catalog file's tables, and gives them in tables. Call it before the functions above. */
 bool catalog_read(struct catalog *catalog, const char *path, table_list *tables,
                   struct error *error);
-/* Writes a catalog file; a compact one has no descriptions. The caller checks the stream. */
-bool catalog_write(table_list tables, bool compact, FILE *stream, struct error *error);

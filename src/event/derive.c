@@ -104,9 +104,8 @@ static bool add_gap(struct expansion *self, const char *name, struct verdict ver
 static bool add_operand(struct expansion *self, struct term term, const struct context *context)
 {
     const struct resolver *resolver = self->resolver;
-    const bool takes_modifiers =
-        !term.is_tool_clock && !term_is_cpu_time(&term) &&
-        !(context->is_builtin && term.parts.count && encoding_is_uncore(term.parts.items));
+    const bool takes_modifiers = !term.is_tool_clock && !term_is_cpu_time(&term) &&
+                                 !(context->is_builtin && term_is_uncore(&term));
     if (takes_modifiers && !term.modifiers.domain)
         term.name = arena_printf(self->arena, "%s%s", term.name, context->suffix);
     if (takes_modifiers)

@@ -48,6 +48,11 @@ struct encoding encoding_of_type(struct machine *machine, uint32_t type, uint64_
     return encoding;
 }
 
+bool term_is_uncore(const struct term *term)
+{
+    return term->parts.count && encoding_is_uncore(term->parts.items);
+}
+
 bool term_means(const struct term *term, const char *generic_name)
 {
     return term->meaning && strcmp(term->meaning, generic_name) == 0;

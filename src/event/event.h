@@ -97,6 +97,7 @@ bool encoding_is_uncore(const struct encoding *encoding);
 struct encoding encoding_of_type(struct machine *machine, uint32_t type, uint64_t config);
 struct encoding encoding_on_pmu(const struct pmu *pmu);
 
+bool term_is_uncore(const struct term *term);
 bool term_means(const struct term *term, const char *generic_name);
 /* task-clock or cpu-clock. */
 bool term_is_cpu_time(const struct term *term);

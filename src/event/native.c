@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "event/hardware.h"
 #include "event/model.h"
+#include "event/native_refusal.h"
 #include "event/source.h"
 
 /* A name, cut into its words. Intel's manuals and perf put a dot where libpfm4 puts a colon. */
@@ -16,13 +17,6 @@ struct query {
     const char *event;
     string_list words; /* unit masks, the hardware's modifiers, and perf's */
     int box;           /* the one that the table's name chose, or NO_BOX for all */
-};
-
-/* Why the first table that has the event could not encode it. */
-struct miss {
-    struct table *table;
-    const struct native *event;
-    const char *cause;
 };
 
 static bool is_table_word(const struct native *event, const char *word)
@@ -254,41 +248,6 @@ static enum match add_matches(const struct query *query, table_list tables)
     return query->lookup->found.count ? MATCH_FOUND : MATCH_NONE;
 }
 
-static enum match explain_miss(const struct query *query, const struct miss *miss)
-{
-    struct lookup *lookup = query->lookup;
-    const struct spec *spec = lookup->spec;
-    const char *name = miss->event->name;
-    struct suggestion suggestion = {.typed = query->words.count ? query->words.items[0] : ""};
-    string_list umasks = {0};
-    EACH (umask, miss->event->umasks) {
-        APPEND(lookup->arena, umasks, umask->name);
-        suggestion_offer(&suggestion, umask->name);
-    }
-    const struct word *at = spec->parts.count ? &spec->parts.items[0] : &spec->head;
-    (void)fail_unknown(lookup->error, at->place, "cannot encode '%s' for %s: %s", spec->whole.text,
-                       miss->table->name, miss->cause);
-    if (same_word(name, "CPU_CLK_UNHALTED") && same_word(suggestion.typed, "REF_TSC"))
-        error_hint(lookup->error, "did you mean 'UNHALTED_REFERENCE_CYCLES'?");
-    else if (suggestion.best[0] && suggestion.distance <= 2 &&
-             !native_umask(miss->event, suggestion.typed))
-        error_hint(lookup->error, "did you mean '%s:%s'?", name, suggestion.best);
-    else if (umasks.count)
-        error_hint(lookup->error, "the unit masks of %s are %s", name,
-                   list_join(lookup->arena, umasks, ", "));
-    return MATCH_FAILED;
-}
-
-static enum match refuse_foreign(struct lookup *lookup, const char *owners)
-{
-    const char *gap = catalog_gap(lookup->catalog);
-    const char *reason =
-        gap ? arena_printf(lookup->arena, "an event of %s. %s", owners, gap)
-            : arena_printf(lookup->arena, "an event of %s, which this machine is not: it is %s",
-                           owners, catalog_cpu(lookup->catalog)->title);
-    return lookup_refuse(lookup, (struct verdict){STATUS_UNSUPPORTED, reason});
-}
-
 /* Names the CPUs that have it. The newest tables come last, and are the likeliest to be meant. */
 static enum match find_foreign(const struct query *query, table_list tables, struct miss *miss)
 {
@@ -311,7 +270,7 @@ static enum match find_foreign(const struct query *query, table_list tables, str
     }
     if (!owners.count)
         return MATCH_NONE;
-    return refuse_foreign(query->lookup, list_join(arena, owners, " and "));
+    return native_refuse_foreign(query->lookup, list_join(arena, owners, " and "));
 }
 
 /* The table that a prefix names. A box's number may be past those that have a table. */
@@ -330,31 +289,6 @@ static struct table *prefix_table(struct query *query, const char *prefix)
         return NULL;
     query->box = (int)strtol(prefix + length, NULL, 10);
     return table;
-}
-
-/* A distribution's libpfm4 holds its own architecture's tables only, and not the newest. */
-static enum match refuse_missing_table(struct lookup *lookup, const char *prefix)
-{
-    const struct model *model = model_named(prefix) ? model_named(prefix) : model_owning(prefix);
-    if (!model)
-        return MATCH_NONE;
-    const table_list tables = catalog_tables(lookup->catalog);
-    EACH (table, tables)
-        if ((*table)->box != NO_BOX && model_has(model, (*table)->name))
-            return MATCH_NONE; /* its uncore is known, so the prefix is mistyped */
-    if (model != lookup->catalog->model)
-        return refuse_foreign(lookup, arena_printf(lookup->arena, "%s (%s)", model->title, prefix));
-    const char *reason =
-        arena_printf(lookup->arena, "libpfm4 has no table %s: install a newer libpfm4", prefix);
-    return lookup_refuse(lookup, (struct verdict){STATUS_UNSUPPORTED, reason});
-}
-
-static bool is_among(const struct table *table, table_list tables)
-{
-    EACH (other, tables)
-        if (strcmp(table_stem(*other), table_stem(table)) == 0)
-            return true;
-    return false;
 }
 
 static struct query query_of(struct lookup *lookup)
@@ -383,9 +317,9 @@ enum match native_find(struct lookup *lookup)
     if (prefix) {
         struct table *table = prefix_table(&query, prefix);
         if (!table)
-            return refuse_missing_table(lookup, prefix);
+            return native_refuse_missing_table(lookup, prefix);
         APPEND(lookup->arena, named, table);
-        own = is_among(table, own) ? named : (table_list){0};
+        own = tables_have_family(own, table) ? named : (table_list){0};
     }
 
     struct miss miss = {0};
@@ -396,21 +330,7 @@ enum match native_find(struct lookup *lookup)
         match = find_foreign(
             &query, prefix ? named : tables_once(lookup->arena, catalog_tables(lookup->catalog)),
             &miss);
-    return match == MATCH_NONE && miss.table ? explain_miss(&query, &miss) : match;
-}
-
-void native_suggest(struct catalog *catalog, struct suggestion *suggestion)
-{
-    struct arena *arena = catalog->machine->arena;
-    const char *typed = suggestion->typed;
-    const size_t length = strcspn(typed, ".");
-    const table_list tables = catalog_gap(catalog) ? tables_once(arena, catalog_tables(catalog))
-                                                   : catalog_cpu_tables(catalog);
-    EACH (table, tables) {
-        const native_list *events = table_events(*table);
-        EACH (event, *events)
-            suggestion_offer(
-                suggestion, typed[length] ? arena_printf(arena, "%s%s", event->name, typed + length)
-                                          : event->name);
-    }
+    if (match != MATCH_NONE || !miss.table)
+        return match;
+    return native_explain_miss(lookup, query.words.count ? query.words.items[0] : "", &miss);
 }

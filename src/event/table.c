@@ -71,6 +71,15 @@ const char *table_stem(const struct table *table)
     return arena_slice(table->arena, table->name, length);
 }
 
+bool tables_have_family(table_list tables, const struct table *table)
+{
+    const char *stem = table_stem(table);
+    EACH (other, tables)
+        if (strcmp(table_stem(*other), stem) == 0)
+            return true;
+    return false;
+}
+
 const struct umask *native_umask(const struct native *event, const char *name)
 {
     EACH (umask, event->umasks)

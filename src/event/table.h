@@ -95,6 +95,9 @@ int native_counter(const struct table *table, int bit);
 /* The name that a family's boxes share: skx_unc_cha for skx_unc_cha3. */
 const char *table_stem(const struct table *table);
 
+/* Whether one of them is that table, or is of another box of its family. */
+bool tables_have_family(table_list tables, const struct table *table);
+
 /* Encodes an event with attributes such as "ANY_P:c=1", or "". Returns NULL, or what is wrong. */
 const char *table_encode(struct table *table, struct native *event, const char *attributes,
                          struct native_code *code);

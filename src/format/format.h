@@ -9,6 +9,7 @@ enum { REPORT_VERSION = 1, COMPARISON_VERSION = 1 };
 
 struct format {
     const char *name;
+    bool is_perfs;      /* one of perf stat's, with its options and its limits */
     bool names_machine; /* it shows report->machine */
     bool is_snapshot;   /* each writing is the whole state so far, and replaces the one before */
     bool is_one_piece;  /* a file of it is of no use until its end, and can't be added to */

@@ -1,16 +1,16 @@
 /*
  * The memory that ctrstat --regions shares with its target. ctrstat posts the counters to open, and
  * each thread keeps a record there for each region that it enters, so no crash loses one.
+ * BOARD_VARIABLE is "PID:FD:NONCE": ctrstat holds the board as FD, which the target also inherits.
  */
 #pragma once
 
 #include <stddef.h>
 
+#include "base/environment.h"
+#include "base/hash.h"
 #include "base/moments.h"
 #include "sys/perf.h"
-
-/* Its value is "PID:FD:NONCE": ctrstat holds the board as FD, which the target also inherits. */
-#define BOARD_VARIABLE "CTRSTAT_REGIONS"
 
 enum {
     BOARD_VERSION = 1,
@@ -121,24 +121,15 @@ static inline struct board_record *board_record(struct board *board, size_t colu
                     index * board_record_size(columns));
 }
 
-/* FNV-1a. */
-static inline uint64_t board_hash(const void *bytes, size_t count)
-{
-    uint64_t hash = 0xcbf29ce484222325;
-    for (size_t i = 0; i < count; i++)
-        hash = (hash ^ ((const unsigned char *)bytes)[i]) * 0x100000001b3;
-    return hash;
-}
-
 static inline uint64_t board_seal(const struct board_record *record)
 {
-    return board_hash(record->name, sizeof record->name) | 1;
+    return hash_of(record->name, sizeof record->name) | 1;
 }
 
 /* The counts must be within their limits. */
 static inline uint64_t board_checksum(const struct board_orders *orders)
 {
-    return board_hash(orders, offsetof(struct board_orders, counters) +
-                                  orders->counter_count * sizeof *orders->counters) +
-           board_hash(orders->formulas, orders->formula_count * sizeof *orders->formulas);
+    return hash_of(orders, offsetof(struct board_orders, counters) +
+                               orders->counter_count * sizeof *orders->counters) +
+           hash_of(orders->formulas, orders->formula_count * sizeof *orders->formulas);
 }

@@ -7,7 +7,6 @@
 #include "event/derive.h"
 #include "job/splits.h"
 #include "machine/topology.h"
-#include "sys/file.h"
 
 /* perf stat's choices, so that its users find the same rows. */
 static const char default_events[] =
@@ -187,8 +186,7 @@ static bool check_cpu_terms(const struct job *job, struct error *error)
     EACH (event, job->events) {
         const term_list terms = event_counted_terms(event);
         EACH (term, terms)
-            if (term->cpus && !job->request->system_wide &&
-                !(term->parts.count && encoding_is_uncore(term->parts.items)))
+            if (term->cpus && !job->request->system_wide && !term_is_uncore(term))
                 return fail(error, ERROR_INVALID,
                             "the cpu term of '%s' chooses among whole CPUs, so it needs -a or -C",
                             term->name);
@@ -235,11 +233,9 @@ static bool choose_core_type(struct job *job, struct resolver *resolver, struct 
 bool job_prepare(struct job *job, struct arena *arena, const struct request *request,
                  struct error *error)
 {
-    *job =
-        (struct job){.request = request,
-                     .machine = {.arena = arena, .root = request->sysroot ? request->sysroot : ""}};
-    if (request->sysroot && !sys_exists(request->sysroot, "/sys"))
-        return fail(error, ERROR_INVALID, "--sysroot: there is no folder %s/sys", request->sysroot);
+    *job = (struct job){.request = request};
+    if (!machine_open(&job->machine, arena, request->sysroot, error))
+        return false;
 
     job->machine.is_simulated = request->simulates;
     job->catalog = (struct catalog){.machine = &job->machine, .pmu = request->pmu};

@@ -66,10 +66,7 @@ static keyed_list slots_of(struct arena *scratch, struct job *job, size_t event)
 
 static bool is_grouped_with_hardware(const struct plan *plan, size_t slot)
 {
-    const struct group *group = plan->groups.items;
-    while (slot >= plan_group_end(group))
-        group++;
-    return plan_group_has_hardware(group);
+    return plan_group_has_hardware(plan_group_of(plan, slot));
 }
 
 static void describe_sum(struct job *job, const struct term *term, struct sum *sum, struct row *row)
@@ -104,13 +101,13 @@ static void describe_sum(struct job *job, const struct term *term, struct sum *s
         sum->is_of_cgroup = by_cgroup;
         sum->never_waits = by_cgroup && !is_grouped_with_hardware(&job->plan, sum->slots.items[0]);
     }
-    if (first && encoding_is_uncore(first) && by_cgroup)
+    if (term_is_uncore(term) && by_cgroup)
         row_add_note(arena, row,
                      "socket-wide: counts all that ran on the machine, not a cgroup alone");
-    else if (first && encoding_is_uncore(first) && !job->request->system_wide)
+    else if (term_is_uncore(term) && !job->request->system_wide)
         row_add_note(arena, row,
                      "socket-wide: counts all that ran on the machine, not the command alone");
-    else if (first && encoding_is_uncore(first) && job->request->cpu_list)
+    else if (term_is_uncore(term) && job->request->cpu_list)
         row_add_note(arena, row, "socket-wide: counts all that ran on the chosen CPUs' sockets");
     if (term->is_level)
         row_add_note(arena, row, "a level, as read at the end, and not a count over the run");
@@ -172,7 +169,7 @@ static struct recipe make_recipe(struct job *job, const struct event *event,
     recipe.row.is_cpu_time = !event->is_metric && !recipe.formula && term_is_cpu_time(&event->term);
     EACH (term, terms) {
         recipe.row.is_narrowed |= term->narrowed != NULL;
-        recipe.row.is_socket_wide |= term->parts.count && encoding_is_uncore(term->parts.items);
+        recipe.row.is_socket_wide |= term_is_uncore(term);
     }
     recipe.row.is_averaged = scope_has(&recipe.row.scope, SCOPE_BOX)
                                  ? has_no_sum(event)

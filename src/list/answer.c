@@ -1,6 +1,7 @@
 #include "list/answer.h"
 
 #include "base/text.h"
+#include "list/export.h"
 
 void answer_note(struct answer *answer, const char *note)
 {

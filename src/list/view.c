@@ -2,18 +2,16 @@
 
 #include <string.h>
 
-#include "sys/file.h"
-
 static bool read_catalogs(struct view *view, struct arena *arena,
                           const struct list_request *request, struct error *error)
 {
-    const char *root = request->sysroot;
+
     *view = (struct view){.request = request,
                           .arena = arena,
-                          .machine = {.arena = arena, .root = root ? root : ""},
+
                           .catalog = {.machine = &view->machine}};
-    if (root && !sys_exists(root, "/sys"))
-        return fail(error, ERROR_INVALID, "--sysroot: there is no folder %s/sys", root);
+    if (!machine_open(&view->machine, arena, request->sysroot, error))
+        return false;
     EACH (path, request->catalogs) {
         table_list tables = {0};
         if (!catalog_read(&view->catalog, *path, &tables, error))
@@ -79,11 +77,7 @@ bool view_has_table(struct view *view, const struct table *table)
     if (table->is_core ? !machine_has_core_pmu(&view->machine)
                        : !machine_family(&view->machine, table->family).count)
         return false;
-    const table_list own = catalog_cpu_tables(&view->catalog);
-    EACH (other, own)
-        if (strcmp(table_stem(*other), table_stem(table)) == 0)
-            return true;
-    return false;
+    return tables_have_family(catalog_cpu_tables(&view->catalog), table);
 }
 
 bool view_resolve(struct view *view, const char *text, unsigned domain, event_list *events,

@@ -3,6 +3,7 @@
 #include <errno.h>
 
 #include "sys/file.h"
+#include "sys/perf.h"
 #include "sys/process.h"
 
 static const struct access *machine_access(struct machine *machine)
@@ -56,4 +57,12 @@ const char *machine_explain_denial(struct machine *machine, enum permission perm
     return access->privileged ? "the kernel refused it although you are privileged; look for a "
                                 "denial by SELinux, AppArmor or lockdown in the system log"
                               : "the kernel keeps this event for privileged users; run as root";
+}
+
+int machine_filter_refusal(struct machine *machine)
+{
+    const int cause = sys_is_filtered() ? -sys_perf_try_task(0) : 0;
+    const bool is_filter = cause == EPERM || cause == ENOSYS ||
+                           (cause == EACCES && machine_permits(machine, PERMIT_USER));
+    return is_filter ? cause : 0;
 }

@@ -15,3 +15,5 @@ bool machine_permits(struct machine *machine, enum permission permission);
 const char *permission_advice(struct machine *machine, enum permission permission);
 /* Why perf_event_open gave EACCES, EPERM or ENOSYS for a request that needs the permission. */
 const char *machine_explain_denial(struct machine *machine, enum permission permission, int cause);
+/* The errno with which a seccomp filter answers perf_event_open, or 0 if none does. */
+int machine_filter_refusal(struct machine *machine);

@@ -6,6 +6,14 @@
 #include "base/text.h"
 #include "sys/file.h"
 
+bool machine_open(struct machine *machine, struct arena *arena, const char *sysroot,
+                  struct error *error)
+{
+    *machine = (struct machine){.arena = arena, .root = sysroot ? sysroot : ""};
+    return !sysroot || sys_exists(sysroot, "/sys") ||
+           fail(error, ERROR_INVALID, "--sysroot: there is no folder %s/sys", sysroot);
+}
+
 struct cpuset *machine_read_cpus(const struct machine *machine, const char *path)
 {
     struct error ignored;

@@ -34,6 +34,10 @@ struct cpu_id {
     long family, model, stepping;
 };
 
+/* The one that --sysroot names or, for NULL, the one we run on. */
+bool machine_open(struct machine *machine, struct arena *arena, const char *sysroot,
+                  struct error *error);
+
 struct cpu_id machine_cpu_id(const struct machine *machine);
 const struct cpuset *machine_online(struct machine *machine, struct error *error);
 /* The same, read anew; NULL if it can't be. */

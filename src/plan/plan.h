@@ -157,6 +157,14 @@ static inline size_t plan_group_end(const struct group *group)
     return plan_slot(group, group->sites.count, 0);
 }
 
+static inline const struct group *plan_group_of(const struct plan *plan, size_t slot)
+{
+    const struct group *group = plan->groups.items;
+    while (slot >= plan_group_end(group))
+        group++;
+    return group;
+}
+
 static inline bool plan_group_has_hardware(const struct group *group)
 {
     EACH (member, group->members)

@@ -257,3 +257,15 @@ size_t tally_metrics(const struct tally *tally, const struct row *rows, uint64_t
     }
     return count;
 }
+
+void tally_interleave(struct arena *arena, const struct tally *tally, const struct row *rows,
+                      struct metric *ratios, size_t stride, size_t place, struct report *report)
+{
+    for (size_t i = 0; i < tally->recipes.count; i++)
+        report->counts.items[i * stride + place] = rows[i];
+    const size_t count = tally_metrics(tally, rows, 0, ratios);
+    for (size_t i = 0; i < count; i++) {
+        ratios[i].row = ratios[i].row * stride + place;
+        APPEND(arena, report->metrics, ratios[i]);
+    }
+}

@@ -53,6 +53,12 @@ void tally_rows(const struct tally *tally, const struct reading *before,
 /* Fills metrics, which has room for every ratio, with those that have a value; returns how many. */
 size_t tally_metrics(const struct tally *tally, const struct row *rows, uint64_t elapsed_ns,
                      struct metric *metrics);
+/*
+ * For a report that has stride rows for each recipe: puts those of one part, such as a region, in
+ * that place among them, and adds its ratios. ratios is room for tally_metrics().
+ */
+void tally_interleave(struct arena *arena, const struct tally *tally, const struct row *rows,
+                      struct metric *ratios, size_t stride, size_t place, struct report *report);
 /* One slot of after, less that of before, with the weaker of their verdicts. */
 struct reading tally_difference(const struct reading *before, const struct reading *after,
                                 size_t slot);

@@ -1,4 +1,5 @@
 #include "run/input.h"
+#include "base/environment.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -28,9 +29,9 @@ bool input_open(struct input *input, struct error *error)
                                        : INPUT_FILE;
     if (input->kind != INPUT_PIPE)
         return true;
-    const char *folder = getenv("TMPDIR");
+
     char path[PATH_MAX];
-    (void)snprintf(path, sizeof path, "%s/ctrstat.XXXXXX", folder && *folder ? folder : P_tmpdir);
+    (void)snprintf(path, sizeof path, "%s/ctrstat.XXXXXX", environment_temporary_folder());
     input->recording = mkostemp(path, O_CLOEXEC);
     if (input->recording >= 0)
         unlink(path);

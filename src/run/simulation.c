@@ -73,13 +73,8 @@ static void split_by_program(const struct sim_outcome *outcome, const struct job
             scope_set_text(&own[event].scope, SCOPE_COMM, share->program);
             own[event].lineage =
                 (struct lineage){.serial = (uint32_t)i + 1, .processes = share->processes};
-            rows[event * programs + i] = own[event];
         }
-        const metric_list found = {ratios, tally_metrics(tally, own, 0, ratios), 0};
-        EACH (ratio, found) {
-            ratio->row = ratio->row * programs + i;
-            APPEND(arena, report->metrics, *ratio);
-        }
+        tally_interleave(arena, tally, own, ratios, programs, i, report);
     }
 }
 

@@ -48,7 +48,7 @@ void ledger_free(struct ledger *ledger, bool has_pages)
 
 struct region *ledger_find(const struct ledger *ledger, const char *name)
 {
-    const uint64_t hash = board_hash(name, strnlen(name, REGION_NAME_SIZE));
+    const uint64_t hash = hash_of(name, strnlen(name, REGION_NAME_SIZE));
     struct region *region = ledger->buckets ? ledger->buckets[hash % ledger->bucket_count] : NULL;
     while (region && (region->hash != hash || strcmp(region->name, name) != 0))
         region = region->next;
@@ -95,7 +95,7 @@ static struct region *make_region(struct ledger *ledger, const char *name)
                               .record = record,
                               .current = record->columns,
                               .idle = record->columns + ledger->notice->columns,
-                              .hash = board_hash(name, length)};
+                              .hash = hash_of(name, length)};
     memcpy(region->name, name, length + 1);
     link_region(ledger, region);
     ledger->region_count++;

@@ -12,14 +12,14 @@
 #include <sys/inotify.h>
 #include <unistd.h>
 
+#include "base/environment.h"
 #include "base/text.h"
 #include "sys/file.h"
 #include "sys/process.h"
 
 bool folder_open(struct folder *folder, struct arena *arena, struct error *error)
 {
-    const char *parent = getenv("TMPDIR");
-    parent = parent && *parent ? parent : "/tmp";
+    const char *parent = environment_temporary_folder();
     char *path = NEW(arena, char, PATH_MAX + sizeof "/ctrstat-XXXXXX");
     *folder = (struct folder){.arena = arena};
     if (!path)

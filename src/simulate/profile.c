@@ -6,6 +6,7 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "base/hash.h"
 #include "base/text.h"
 
 enum { MOST_COLUMNS = 32 };
@@ -17,14 +18,6 @@ struct reader {
     unsigned known; /* a bit for each count that has a column */
     uint64_t file, function;
 };
-
-/* FNV-1a. */
-static uint64_t hash(uint64_t state, const char *text, size_t length)
-{
-    for (size_t i = 0; i < length; i++)
-        state = (state ^ (unsigned char)text[i]) * 0x100000001b3;
-    return state;
-}
 
 static void read_columns(struct reader *self, const char *text)
 {
@@ -76,13 +69,13 @@ bool profile_read(struct arena *arena, const char *path, bool with_lines, struct
             profile->total = read_counts(&self, strchr(line, ':') + 1);
             is_whole = line[length - 1] == '\n';
         } else if (starts_with(line, "fl=")) {
-            self.file = hash(0xcbf29ce484222325, line, (size_t)length);
+            self.file = hash_of(line, (size_t)length);
         } else if (starts_with(line, "fn=")) {
-            self.function = hash(self.file, line, (size_t)length);
+            self.function = hash_more(self.file, line, (size_t)length);
         } else if (with_lines && isdigit((unsigned char)*line)) {
             const size_t digits = strcspn(line, " ");
             APPEND(arena, profile->lines,
-                   (struct source_line){hash(self.function, line, digits),
+                   (struct source_line){hash_more(self.function, line, digits),
                                         read_counts(&self, line + digits)});
         }
     }

@@ -46,6 +46,15 @@ union perf_attr sys_perf_dummy(void)
     return attr;
 }
 
+int sys_perf_try_task(pid_t tid)
+{
+    const union perf_attr attr = sys_perf_dummy();
+    const int fd = sys_perf_open(&attr, tid, -1, -1);
+    if (fd >= 0)
+        sys_perf_close(fd);
+    return fd < 0 ? fd : 0;
+}
+
 bool sys_perf_is_torn(int leader)
 {
     uint64_t words[2048]; /* the most that a group reads as */

@@ -20,6 +20,8 @@ int sys_perf_open(const union perf_attr *attr, pid_t pid, int cpu, int leader);
 int sys_perf_open_cgroup(const union perf_attr *attr, const char *path, int cpu, int leader);
 /* An event that anyone may open, which counts nothing and reads as 0 and its time enabled. */
 union perf_attr sys_perf_dummy(void);
+/* Opens such an event on the task and closes it again. Gives 0 if it opened. */
+int sys_perf_try_task(pid_t tid);
 /* Whether a child holds only a part of the leader's group, which then can't be read. */
 bool sys_perf_is_torn(int leader);
 ssize_t sys_perf_read(int fd, uint64_t *words, size_t count);

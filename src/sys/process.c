@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <linux/capability.h>
+#include <sched.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/prctl.h>
@@ -13,6 +14,7 @@
 #include <unistd.h>
 
 #include "base/count.h"
+#include "base/cpuset.h"
 
 enum { CAPABILITY_PERFMON = 38 }; /* absent from headers before Linux 5.8 */
 
@@ -77,4 +79,14 @@ bool sys_kernel_is_at_least(int major, int minor)
     uname(&names);
     (void)snprintf(wanted, sizeof wanted, "%d.%d", major, minor);
     return strverscmp(names.release, wanted) >= 0;
+}
+
+int sys_stay_on_cpu(void)
+{
+    const int cpu = sched_getcpu();
+    cpu_set_t only[CPU_LIMIT / CPU_SETSIZE] = {0};
+    if (cpu < 0)
+        return -1;
+    CPU_SET_S((size_t)cpu, sizeof only, only);
+    return sched_setaffinity(0, sizeof only, only) == 0 ? cpu : -1;
 }

@@ -15,3 +15,5 @@ bool sys_kernel_is_at_least(int major, int minor);
 uint64_t sys_process_time(pid_t pid);
 /* A descriptor that is readable once the process has ended, or -errno. */
 int sys_pidfd_open(pid_t pid);
+/* Binds the calling thread to the CPU that it is on. Gives that, or -1 with errno set. */
+int sys_stay_on_cpu(void);

@@ -15,6 +15,7 @@
 #include "format/format.h"
 #include "format/saved/saved.h"
 #include "job/layout.h"
+#include "list/export.h"
 #include "result/gate.h"
 
 #define PMUS "/sys/bus/event_source/devices/"

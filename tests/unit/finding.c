@@ -17,8 +17,8 @@ const struct finding *trial_judge(struct inquiry *inquiry, const struct trial *t
 static const char *said(const struct inquiry *inquiry)
 {
     const struct finding *line = inquiry_summary(inquiry);
-    return line->reason ? TEXT("%s: %s", outcome_name(line->outcome), line->reason)
-                        : outcome_name(line->outcome);
+    return line->reason ? TEXT("%s: %s", finding_outcome_name(line->outcome), line->reason)
+                        : finding_outcome_name(line->outcome);
 }
 
 static const char *verdict_of(void (*check)(struct inquiry *), int64_t count)

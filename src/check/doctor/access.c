@@ -1,14 +1,12 @@
 /* What this user may count. Each permission is tried, as settings alone don't tell. */
-#include <errno.h>
 
+#include "machine/access.h"
 #include "check/cause.h"
 #include "check/doctor/doctor.h"
 #include "ctrstat.h"
-#include "machine/access.h"
 #include "machine/cgroup.h"
 #include "machine/tracefs.h"
 #include "sys/file.h"
-#include "sys/perf.h"
 #include "sys/process.h"
 
 static void examine_paranoia(struct examination *examination)
@@ -41,18 +39,13 @@ static void examine_seccomp(struct examination *examination)
         symptom_add(examination, "seccomp", "Seccomp", "no filter");
         return;
     }
-    const union perf_attr attr = sys_perf_dummy();
-    const int fd = sys_perf_open(&attr, 0, -1, -1);
-    if (fd >= 0)
-        sys_perf_close(fd);
-    const bool is_paranoia = fd == -EACCES && !machine_permits(examination->machine, PERMIT_USER);
-    const bool blocks = !is_paranoia && (fd == -EPERM || fd == -ENOSYS || fd == -EACCES);
+    const int cause = machine_filter_refusal(examination->machine);
     struct symptom *symptom = symptom_add(examination, "seccomp", "Seccomp",
-                                          blocks ? "a filter, which blocks perf_event_open"
-                                                 : "a filter, which lets perf_event_open through");
-    if (blocks)
+                                          cause ? "a filter, which blocks perf_event_open"
+                                                : "a filter, which lets perf_event_open through");
+    if (cause)
         symptom_flag(symptom, HEALTH_PROBLEM,
-                     machine_explain_denial(examination->machine, PERMIT_USER, -fd));
+                     machine_explain_denial(examination->machine, PERMIT_USER, cause));
 }
 
 static void examine_permissions(struct examination *examination)

@@ -1,8 +1,7 @@
 #include "check/overhead/probe.h"
+#include "base/environment.h"
 
 #include <stdlib.h>
-
-#include "job/board.h"
 
 static const char region_name[] = "ctrcheck-overhead";
 

@@ -1,6 +1,5 @@
 /* Cutting a list of events into sets that fit the counters, and measuring each in turn. */
 #include <errno.h>
-#include <sched.h>
 #include <stdlib.h>
 
 #include "base/text.h"
@@ -10,6 +9,7 @@
 #include "check/registers.h"
 #include "event/libpfm.h"
 #include "machine/pmu.h"
+#include "sys/process.h"
 
 /* Software events never run out of counters, and each one makes a read dearer. */
 enum { FULL_SET = 16 };
@@ -93,17 +93,6 @@ static bool measure_next(struct sweep *sweep)
     return arena_ok(sweep->arena, sweep->error);
 }
 
-/* Moving would add its own cost, and a hybrid CPU's other cores have other counters. */
-static int stay_on_cpu(void)
-{
-    const int cpu = sched_getcpu();
-    cpu_set_t only[CPU_LIMIT / CPU_SETSIZE] = {0};
-    if (cpu < 0)
-        return -1;
-    CPU_SET_S((size_t)cpu, sizeof only, only);
-    return sched_setaffinity(0, sizeof only, only) == 0 ? cpu : -1;
-}
-
 static bool measure(struct arena *arena, const struct check_request *request,
                     struct overhead *overhead, struct error *error)
 {
@@ -121,7 +110,8 @@ static bool measure(struct arena *arena, const struct check_request *request,
             arena,
             machine_has_core_pmu(&machine) ? "instructions cycles" : "task-clock page-faults", " ");
 
-    overhead->cpu = stay_on_cpu();
+    /* Moving would add its own cost, and a hybrid CPU's other cores have other counters. */
+    overhead->cpu = sys_stay_on_cpu();
     const struct registers registers = registers_try(&machine);
     sweep.no_registers = registers.obstacle;
     overhead->probes = probes_list(arena, registers.obstacle);

@@ -128,4 +128,4 @@ static void write_csv(const struct page *page, const struct report *report)
 }
 
 const struct format perf_csv_format = {
-    .name = "-x", .write = write_csv, .write_interval = write_interval};
+    .name = "-x", .is_perfs = true, .write = write_csv, .write_interval = write_interval};

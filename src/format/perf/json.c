@@ -121,4 +121,4 @@ static void write_json(const struct page *page, const struct report *report)
 }
 
 const struct format perf_json_format = {
-    .name = "-j", .write = write_json, .write_interval = write_interval};
+    .name = "-j", .is_perfs = true, .write = write_json, .write_interval = write_interval};

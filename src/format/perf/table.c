@@ -202,5 +202,7 @@ static void write_interval(const struct page *page, const struct report *report,
     write_lines(page, &sheet);
 }
 
-const struct format perf_table_format = {
-    .name = "perf's table", .write = write_table, .write_interval = write_interval};
+const struct format perf_table_format = {.name = "perf's table",
+                                         .is_perfs = true,
+                                         .write = write_table,
+                                         .write_interval = write_interval};

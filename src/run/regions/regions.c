@@ -216,22 +216,17 @@ static void add_rows(const struct regions *regions, const struct job *job, const
         metric->row *= stride;
         APPEND(arena, metrics, *metric);
     }
-    for (size_t place = 1; place < stride; place++) {
-        make_rows(regions, job, names->items[place - 1], snapshot, made);
-        for (size_t i = 0; i < events; i++) {
-            const size_t pass = (size_t)regions->tally.recipes.items[i].pass;
-            rows[i * stride + place] = made[i];
-            if (report->passes > 1 && pass < report->runs.count)
-                APPEND(arena, report->runs.items[pass].counts, made[i]);
-        }
-        const size_t count = tally_metrics(&regions->tally, made, 0, ratios);
-        for (struct metric *ratio = ratios; ratio < ratios + count; ratio++) {
-            ratio->row = ratio->row * stride + place;
-            APPEND(arena, metrics, *ratio);
-        }
-    }
     report->counts = (row_list){rows, events * stride, events * stride};
     report->metrics = metrics;
+    for (size_t place = 1; place < stride; place++) {
+        make_rows(regions, job, names->items[place - 1], snapshot, made);
+        tally_interleave(arena, &regions->tally, made, ratios, stride, place, report);
+        for (size_t i = 0; report->passes > 1 && i < events; i++) {
+            const size_t pass = (size_t)regions->tally.recipes.items[i].pass;
+            if (pass < report->runs.count)
+                APPEND(arena, report->runs.items[pass].counts, made[i]);
+        }
+    }
 }
 
 void regions_report(struct regions *regions, const struct job *job, struct report *report)

@@ -1,0 +1,25 @@
+#include "base/environment.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+const char *environment_temporary_folder(void)
+{
+    const char *folder = getenv("TMPDIR");
+    return folder && *folder ? folder : P_tmpdir;
+}
+
+string_list environment_search_path(struct arena *arena, const char *name)
+{
+    string_list paths = {0};
+    const char *at = getenv("PATH");
+    for (at = at ? at : "/bin:/usr/bin";; at++) {
+        const int length = (int)strcspn(at, ":");
+        /* An empty entry is the working folder. */
+        APPEND(arena, paths, arena_printf(arena, "%.*s%s/%s", length, at, length ? "" : ".", name));
+        at += length;
+        if (!*at)
+            return paths;
+    }
+}

@@ -1,0 +1,11 @@
+/* The variables of the environment that more than one layer goes by. */
+#pragma once
+
+#include "base/arena.h"
+
+/* ctrstat --regions sets it for its target; job/board.h gives its form. */
+#define BOARD_VARIABLE "CTRSTAT_REGIONS"
+
+const char *environment_temporary_folder(void);
+/* The paths that execvp() would try for a name without a slash, in order. */
+string_list environment_search_path(struct arena *arena, const char *name);

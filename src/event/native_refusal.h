@@ -1,0 +1,19 @@
+/* What to say of a vendor's event name that can't be counted here. */
+#pragma once
+
+#include "event/source.h"
+
+/* Why the first table that has the event could not encode it. */
+struct miss {
+    struct table *table;
+    const struct native *event;
+    const char *cause;
+};
+
+/* Fails, and suggests unit masks. umask_typed is "" for none. */
+enum match native_explain_miss(struct lookup *lookup, const char *umask_typed,
+                               const struct miss *miss);
+/* Adds an unsupported term, for an event of the CPUs that owners names. */
+enum match native_refuse_foreign(struct lookup *lookup, const char *owners);
+/* The same for a table that we know of and don't have; MATCH_NONE for any other prefix. */
+enum match native_refuse_missing_table(struct lookup *lookup, const char *prefix);

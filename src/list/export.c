@@ -1,0 +1,120 @@
+#include "list/export.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "event/catalog_file.h"
+#include "print/jsonkit.h"
+
+/* A few of libpfm4's descriptions hold stray bytes that are not UTF-8. */
+static json_t *prose(const char *text)
+{
+    json_t *value = json_string(text);
+    char *plain = value ? NULL : strdup(text);
+    for (char *at = plain; at && *at; at++)
+        if (!isascii(*at))
+            *at = '?';
+    if (plain)
+        value = json_string(plain);
+    free(plain);
+    return value;
+}
+
+static json_t *write_named(bool compact, const char *name, const char *description)
+{
+    json_t *object = json_pack("{s:s}", "name", name);
+    if (!compact && *description)
+        json_put(&object, "description", prose(description));
+    return object;
+}
+
+static json_t *write_config(const struct native_code *code)
+{
+    size_t count = NATIVE_WORDS;
+    while (count > 1 && !code->config[count - 1])
+        count--;
+    json_t *words = json_array();
+    for (size_t i = 0; i < count; i++)
+        json_push(&words, json_hex(code->config[i]));
+    return words;
+}
+
+static json_t *write_umasks(bool compact, struct table *table, struct native *event)
+{
+    json_t *list = json_array();
+    EACH (umask, event->umasks) {
+        struct native_code code;
+        json_t *object = write_named(compact, umask->name, umask->description);
+        json_put(&object, "code", json_hex(umask->code));
+        if (umask->is_default)
+            json_put(&object, "default", json_true());
+        json_put(&object, "config",
+                 table_encode(table, event, umask->name, &code) ? json_null()
+                                                                : write_config(&code));
+        json_push(&list, object);
+    }
+    return list;
+}
+
+static json_t *write_modifiers(bool compact, const struct native *event)
+{
+    json_t *list = json_array();
+    EACH (modifier, event->modifiers) {
+        json_t *object = write_named(compact, modifier->name, modifier->description);
+        json_put(&object, "flag", json_boolean(modifier->is_flag));
+        json_push(&list, object);
+    }
+    return list;
+}
+
+static json_t *write_event(bool compact, struct table *table, struct native *event)
+{
+    struct native_code code;
+    json_t *object = write_named(compact, event->name, event->description);
+    json_put(&object, "code", json_hex(event->code));
+    if (table_encode(table, event, "", &code))
+        json_put(&object, "config", json_null());
+    else if (code.config[0] != event->code || code.config[1] || code.config[2])
+        json_put(&object, "config", write_config(&code));
+    if (event->umasks.count)
+        json_put(&object, "umasks", write_umasks(compact, table, event));
+    if (event->modifiers.count)
+        json_put(&object, "modifiers", write_modifiers(compact, event));
+    return object;
+}
+
+static json_t *write_table(bool compact, struct table *table)
+{
+    json_t *object =
+        json_pack("{s:s, s:o, s:s, s:b, s:s, s:i, s:i, s:b}", "name", table->name, "description",
+                  prose(table->description), "vendor", table->vendor, "core", table->is_core,
+                  "family", table->family, "general_counters", table->general_counters,
+                  "fixed_counters", table->fixed_counters, "compact", compact || table->is_compact);
+    if (table->box != NO_BOX) {
+        json_put(&object, "box", json_integer(table->box));
+        json_put(&object, "box_count", json_integer(table->box_count));
+    }
+    json_t *list = json_array();
+    const native_list *events = table_events(table);
+    EACH (event, *events)
+        json_push(&list, write_event(compact, table, event));
+    json_put(&object, "events", list);
+    if (!table->arena->failed)
+        return object;
+    json_decref(object);
+    return NULL;
+}
+
+bool catalog_write(table_list tables, bool compact, FILE *stream, struct error *error)
+{
+
+    json_t *list = json_array();
+    EACH (table, tables)
+        json_push(&list, write_table(compact, *table));
+    json_t *root = json_pack("{s:s, s:i}", "format", CATALOG_FORMAT, "version", CATALOG_VERSION);
+    json_put(&root, "tables", list);
+    const bool is_whole = root && (json_dumpf(root, stream, JSON_INDENT(1)) == 0 || ferror(stream));
+    json_decref(root);
+    return is_whole ? (fputc('\n', stream), true) : fail_memory(error);
+}
