@@ -1,9 +1,7 @@
 #include "machine/cgroup.h"
 
 #include <errno.h>
-#include <mntent.h>
 #include <regex.h>
-#include <stdio.h>
 #include <string.h>
 
 #include "base/text.h"
@@ -11,19 +9,15 @@
 
 const char *cgroup_mount(const struct machine *machine, struct error *error)
 {
-    struct arena *arena = machine->arena;
     const char *found = NULL;
-    FILE *mounts = setmntent(arena_printf(arena, "%s/proc/self/mounts", machine->root), "re");
-    for (const struct mntent *entry; mounts && (entry = getmntent(mounts));) {
+    const mount_list mounts = sys_mounts(machine->arena, machine->root, "cgroup");
+    EACH (mount, mounts) {
         /* The controller is in v2 only while no v1 hierarchy has claimed it. */
-        const bool is_v1 = same_word(entry->mnt_type, "cgroup") && hasmntopt(entry, "perf_event");
-        if (is_v1 || (!found && same_word(entry->mnt_type, "cgroup2")))
-            found = arena_copy(arena, entry->mnt_dir);
-        if (is_v1)
-            break;
+        if (same_word(mount->type, "cgroup") && list_has(&mount->options, "perf_event"))
+            return mount->folder;
+        if (!found && same_word(mount->type, "cgroup2"))
+            found = mount->folder;
     }
-    if (mounts)
-        endmntent(mounts);
     if (!found)
         (void)(fail(error, ERROR_SYSTEM,
                     "neither cgroup v2 nor v1's perf_event hierarchy is mounted") ||

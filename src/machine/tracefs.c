@@ -12,13 +12,9 @@ static const struct verdict unreadable = {
 static const char *find_mount(const struct machine *machine)
 {
     struct arena *arena = machine->arena;
-    const char *mounts = sys_read(arena, machine->root, "/proc/self/mounts");
-    const string_list lines = text_split(arena, mounts ? mounts : "", "\n");
-    EACH (line, lines) {
-        const string_list fields = text_split(arena, *line, " ");
-        if (fields.count < 3 || !same_word(fields.items[2], "tracefs"))
-            continue;
-        const char *events = arena_printf(arena, "%s/events", fields.items[1]);
+    const mount_list mounts = sys_mounts(arena, machine->root, "tracefs");
+    EACH (mount, mounts) {
+        const char *events = arena_printf(arena, "%s/events", mount->folder);
         if (sys_exists(machine->root, events))
             return events;
     }

@@ -3,6 +3,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <mntent.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -165,4 +166,20 @@ const char *sys_read_text(struct arena *arena, const char *path, size_t limit, s
     if (file)
         (void)fclose(file);
     return result && arena_ok(arena, error) ? result : NULL;
+}
+
+mount_list sys_mounts(struct arena *arena, const char *root, const char *type)
+{
+    mount_list mounts = {0};
+    FILE *table = setmntent(arena_printf(arena, "%s/proc/self/mounts", root), "re");
+    if (!table)
+        return mounts;
+    for (const struct mntent *entry; (entry = getmntent(table));)
+        if (starts_with(entry->mnt_type, type))
+            APPEND(arena, mounts,
+                   (struct mount){arena_copy(arena, entry->mnt_dir),
+                                  arena_copy(arena, entry->mnt_type),
+                                  text_split(arena, entry->mnt_opts, ",")});
+    endmntent(table);
+    return mounts;
 }

@@ -22,3 +22,13 @@ string_list sys_list_tasks(struct arena *arena, pid_t pid, bool from_last);
 /* The whole of a file of the user's, which may be a pipe, as text of at most limit bytes; or NULL.
  */
 const char *sys_read_text(struct arena *arena, const char *path, size_t limit, struct error *error);
+
+struct mount {
+    const char *folder, *type;
+    string_list options;
+};
+
+typedef ARRAY(struct mount) mount_list;
+
+/* Those whose type begins so, in the order of mounting. */
+mount_list sys_mounts(struct arena *arena, const char *root, const char *type);

@@ -171,3 +171,15 @@ encodes() {
     plan --pmu skx -i -e cycles true
     check '.timekeepers == []'
 }
+
+@test "tracefs is found at a path with a space, and behind thousands of other mounts" {
+    mkdir -p m/proc/self m/sys 'm/my trace/events/sched/sched_switch'
+    echo 301 >'m/my trace/events/sched/sched_switch/id'
+    local others
+    for others in 1 5000; do
+        seq -f 'overlay /var/lib/containers/%g overlay rw 0 0' "$others" >m/proc/self/mounts
+        printf '%s\n' 'nodev /my\040trace tracefs rw 0 0' >>m/proc/self/mounts
+        plan --sysroot m -e sched:sched_switch:k true
+        check '[.opens[] | [.type, .config]] == [[2, "0x12d"]]'
+    done
+}
