@@ -44,6 +44,7 @@ cli_tests = \
 	tests/cli/gate.bats \
 	tests/cli/html.bats \
 	tests/cli/intervals.bats \
+	tests/cli/layers.bats \
 	tests/cli/library.bats \
 	tests/cli/limits.bats \
 	tests/cli/list-codes.bats \

@@ -19,10 +19,12 @@ function layer(path) {
 
 # Whether a header offers a way to count.
 function counts(header, to) {
-    # The doctor asks if the system call is allowed at all; the probe needs a variable's name.
-    if ((FILENAME " " header) ~ /(doctor\/access\.c sys\/perf|overhead\/probe\.c job\/board)\.h$/)
-        return 0
-    return to ~ /^(run|self|job|counter|plan)$/ || header == "sys/perf.h"
+    return to ~ /^(run|simulate|self|job|counter|plan)$/ || header == "sys/perf.h"
+}
+
+# Whether a header can be used with no machine to count on.
+function is_pure(header, to) {
+    return to ~ /^(format|print|result|base)$/ || header == "event/formula.h"
 }
 
 FNR == 1 {
@@ -37,6 +39,8 @@ FNR == 1 {
     to = layer(header)
     if (from == "check" && header == "linux/perf_event.h")
         refuse("src/check counts through ctrstat.h alone, so it may not include " header)
+    if (to == "perfmon" && FILENAME != "src/event/libpfm.c")
+        refuse("only src/event/libpfm.c may include libpfm4")
     # The system has a sys/ folder too.
     if ($0 ~ /include[ \t]*</ && (!(to in depth) || system("test -e 'src/" header "'") != 0))
         next
@@ -48,8 +52,13 @@ FNR == 1 {
         refuse("src/" from " may not include " to "/, which is above it")
     else if (from == "check" && counts(header, to))
         refuse("src/check counts through ctrstat.h alone, so it may not include " header)
-    else if (from ~ /^(result|format)$/ && to ~ /^(sys|counter|plan)$/)
-        refuse("src/" from " works on saved reports too, so it may not include " to "/")
+    else if (from ~ /^(format|print|result)$/ && !is_pure(header, to))
+        refuse("src/" from " works on saved reports too, so it may not include " header)
+}
+
+/^[ \t]*#[ \t]*(if|elif).*(__x86_64__|__i386__|__aarch64__|__powerpc|__s390|__riscv)/ {
+    if (FILENAME !~ /\/arch\//)
+        refuse("code for one architecture belongs in an arch/ folder")
 }
 
 END { exit refused }
