@@ -106,3 +106,20 @@ print(json.dumps({"counts": [dict(zip(header, row)) for row in rows]}))' >report
     csv -e task-clock,faults work pages 2000
     check 'column(.value | test("^[0-9]{4,}$")) == [true, true]'
 }
+
+@test "every kind of JSON document has a schema, which describes each of its keys" {
+    need user jsonschema
+    ctrstat --save report.json --quiet -e faults true
+    ctrstat --dry-run --json -e faults true >plan.json
+    ctrreport diff --json --limit faults=+1% report.json report.json >comparison.json
+    ctrlist --json page-faults >list.json
+    ctrlist --pmu power8 --export --compact | jq '.tables[].events |= .[:5]' >catalog.json
+    ctrcheck --json faults >check.json
+    ctrcheck doctor --json >doctor.json
+    ctrcheck overhead --json --trials 2 -e faults >overhead.json
+    same "$(printf '%s\n' *.json)" "$(cd "$SOURCE/docs/schema" && printf '%s\n' * | sed 's/\.schema//')"
+    validate ./*.json
+    jq '.counts[0].planted = 1' report.json >planted.json
+    exits 1 validate planted.json
+    says "key 'planted'" out
+}

@@ -134,3 +134,30 @@ points_at() {
     refused no-such-event --skip-unknown --strict -e no-such-event,faults
     refused '\^' --skip-unknown -e '{cs'
 }
+
+# entries PROGRAM: the options that head a paragraph of its man page.
+entries() {
+    sed -n '/^\.T[PQ]/{n;s/\\-/-/g;s/\\f[BIRP]/ /g;p}' "$SOURCE/man/$1.1" |
+        grep -Eo -- '[ "]--?[a-zA-Z][a-z0-9-]*' | cut -c 2- | sort -u
+}
+
+@test "each option, long or short, has an entry in the man page, and no entry is stale" {
+    for program in ctrstat ctrlist ctrcheck ctrreport; do
+        "$program" --help | grep -Eo -- '^ {2,6}-[^ ]+( -[^ ]+)*' |
+            grep -Eo -- ' --?[a-zA-Z][a-z0-9-]*' | cut -c 2- >options
+        echo -h >>options
+        says '^--version$' options
+        same "$program: $(entries "$program" | xargs)" "$program: $(sort -u options | xargs)"
+    done
+}
+
+@test "--help offers exactly the formats that there are" {
+    for program in ctrstat ctrreport; do
+        "$program" --format none 2>&1 | sed -n 's/.*the formats are //p' | tr -s ', ' '\n' >known
+        says '^json$' known
+        ARGP_HELP_FMT=rmargin=500 "$program" --help |
+            sed -n 's/ (the default)//; s/ or /, /; s/^ *--format=FORMAT *//p' |
+            tr -s ', ' '\n' >offered
+        same "$(sort offered)" "$(sort known)"
+    done
+}
