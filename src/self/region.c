@@ -218,7 +218,8 @@ int ctr_region_begin(const char *name)
     return has_read ? 0 : start_slowly(ledger, region);
 }
 
-int ctr_region_end(const char *name)
+/* Its one array is never indexed by the caller, and a canary would cost every call, idle or not. */
+__attribute__((no_stack_protector)) int ctr_region_end(const char *name)
 {
     struct ledger *ledger = own;
     if (!ledger)

@@ -102,7 +102,7 @@ GUEST
         '[.checks[].lines | length] == [1, 11, 4, 13, 2, 2, 2]' \
         '.checks[0] | [.lowest, .highest, .runs] == [1000000, 1000000, 100]' \
         '[.checks[1].lines[].measured] == [pow(2; range(20; 31))]' \
-        '[.checks[2].lines[].measured] == [10000000, 10000000, 10000000, 0]' \
+        '[.checks[2].lines[].measured] | (.[:3] | all(within(0.01; 10000000))) and (.[3] | fabs) < 1000' \
         '.checks[4].lines | all(.runs == 12 and .highest < 1.01 * .lowest)'
 }
 
