@@ -256,7 +256,8 @@ static void mark_unsettled(const struct attacher *self)
 static bool settle(struct attacher *self, struct thread wanted)
 {
     const uint64_t deadline = sys_now_ns() + PATIENCE_NS;
-    const uint64_t used = sys_process_time(wanted.pid);
+    /* The kernel goes through every thread to tell this, so it is not asked for each of them. */
+    const uint64_t used = wanted.tid ? 0 : sys_process_time(wanted.pid);
     for (int round = 0;; round++) {
         const bool is_hasty = round > 1 && round % 4 && !wanted.tid;
         if (!open_round(self, wanted, round, is_hasty))
