@@ -241,8 +241,7 @@ static bool attach_to_process(struct kit *kit, pid_t pid, struct error *error)
         return false;
     const struct reading *sum = sums.items;
     EACH (group, plan->groups)
-        for (size_t member = 0; sum && sum && !scratch.failed && member < group->members.count;
-             member++)
+        for (size_t member = 0; sum && !scratch.failed && member < group->members.count; member++)
             for (size_t site = 0; site < (plan_follows_tasks(group) ? 1 : group->sites.count);
                  site++)
                 kit->zero[plan_slot(group, site, member)] = *sum++;
