@@ -26,13 +26,32 @@ static size_t feed(void *buffer, size_t room, void *context)
     return length;
 }
 
+static json_malloc_t usual_malloc;
+static __thread bool has_run_out;
+
+static void *watched_malloc(size_t size)
+{
+    void *memory = usual_malloc(size);
+    has_run_out |= !memory;
+    return memory;
+}
+
+/* jansson's lexer drops the characters that it has no memory for, and reads on. */
+static json_t *load(struct input *input, json_error_t *syntax)
+{
+    json_free_t usual_free = NULL;
+    json_get_alloc_funcs(&usual_malloc, &usual_free);
+    json_set_alloc_funcs(watched_malloc, usual_free);
+    has_run_out = false;
+    json_t *root = json_load_callback(feed, input, JSON_REJECT_DUPLICATES, syntax);
+    json_set_alloc_funcs(usual_malloc, usual_free);
+    return root;
+}
+
 static bool explain(const char *kind, const char *path, const json_error_t *syntax,
                     struct error *error)
 {
     switch (json_error_code(syntax)) {
-    case json_error_out_of_memory:
-    case json_error_unknown: /* jansson says nothing at all of most failed allocations */
-        return fail(error, ERROR_MEMORY, "%s %s needs more memory than there is", kind, path);
     case json_error_premature_end_of_input:
         return fail(error, ERROR_INVALID, "%s %s is not JSON: it is truncated at line %d", kind,
                     path, syntax->line);
@@ -57,7 +76,7 @@ json_t *json_file_load(const char *kind, const char *path, size_t limit, struct 
     } else {
         if (fstat(fileno(input.stream), &status) == 0 && (size_t)status.st_size > limit)
             input.size = limit + 1;
-        root = json_load_callback(feed, &input, JSON_REJECT_DUPLICATES, &syntax);
+        root = load(&input, &syntax);
         (void)fclose(input.stream);
     }
     if (input.cause)
@@ -66,6 +85,8 @@ json_t *json_file_load(const char *kind, const char *path, size_t limit, struct 
     else if (input.size > limit)
         (void)fail(error, ERROR_INVALID, "%s %s is larger than the limit of %zu MiB", kind, path,
                    limit >> 20);
+    else if (has_run_out)
+        (void)fail(error, ERROR_MEMORY, "%s %s needs more memory than there is", kind, path);
     else if (!input.size)
         (void)fail(error, ERROR_INVALID, "%s %s is empty", kind, path);
     else if (root || explain(kind, path, &syntax, error))

@@ -53,6 +53,15 @@ static bool is_believed(const struct counters *counters, const struct reading *s
     return sys_kernel_is_at_least(6, 2);
 }
 
+/* Its count is never scaled, so drift can at worst make it a lower bound when it is all there is.
+ */
+static bool misses_cores(const struct plan *plan, const struct group *group)
+{
+    const struct member *first = group->members.items;
+    return first->encoding.on_one_core_type &&
+           first->term->parts.count < machine_core_types(plan->request.catalog->machine);
+}
+
 static void restore(const struct plan *plan, const struct group *group, const struct group *keeper,
                     struct reading *snapshot)
 {
@@ -78,8 +87,8 @@ void timekeeper_restore(const struct counters *counters, struct reading *snapsho
             counters_are_on(counters, group) && !plan_group_has_hardware(group))
             restore(plan, group, group, snapshot);
     }
-    if (has_keeper && is_believed(counters, snapshot))
-        EACH (group, plan->groups)
-            if (is_kept(counters, group))
-                restore(plan, group, &plan->groups.items[group->timekeeper], snapshot);
+    const bool believed = has_keeper && is_believed(counters, snapshot);
+    EACH (group, plan->groups)
+        if (has_keeper && is_kept(counters, group) && (believed || misses_cores(plan, group)))
+            restore(plan, group, &plan->groups.items[group->timekeeper], snapshot);
 }

@@ -54,7 +54,7 @@ counts_each_fault() {
 }
 
 @test "faults: listing a catalog" {
-    N=23 each_fault ctrlist --catalog "$SOURCE/tests/cli/catalog-v1.json" --json
+    N=23 each_fault ctrlist --catalog "$SOURCE/tests/cli/catalog-v1.json" --pmu toy --export
 }
 
 @test "a signal at any moment gives the right status, and a whole report or none" {
