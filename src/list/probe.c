@@ -22,7 +22,7 @@ static bool open_events(struct view *view, const event_list *events, struct verd
 {
     const pid_t self = 0;
     struct plan plan;
-    struct counters counters;
+    struct counters counters = {0};
     if (!plan_make(view->arena,
                    &(struct plan_request){
                        .events = events, .catalog = &view->catalog, .try_group = trial_group},

@@ -77,7 +77,8 @@ static void scribble(const char *text)
     if (bytes == MAP_FAILED || ftruncate(fd, 0) == 0)
         errx(1, "the shared memory can't be mapped, or can be shrunk");
     for (long i = 0; i < length; i++)
-        bytes[offset + i] = (unsigned char)((i * i * 2654435761U + offset) >> 7 | 1);
+        bytes[offset + i] =
+            (unsigned char)(((unsigned long)(i * i) * 2654435761U + offset) >> 7 | 1);
 }
 
 static void enter_many(long count, int nests)
