@@ -9,7 +9,7 @@
 #include "self/failure.h"
 #include "self/ledger.h"
 
-static bool is_alone; /* known not to be run by ctrstat --regions */
+static int is_alone; /* known not to be run by ctrstat --regions */
 static const char *obstacle;
 static struct notice notice;
 static pthread_key_t ending;
@@ -202,9 +202,11 @@ static __attribute__((noinline)) int start_slowly(struct ledger *ledger, struct 
 /* The short ways are for a literal that was seen before, and counters that user space can read. */
 int ctr_region_begin(const char *name)
 {
+    if (__atomic_load_n(&is_alone, __ATOMIC_RELAXED))
+        return 0;
     struct ledger *ledger = own;
     if (!ledger)
-        return __atomic_load_n(&is_alone, __ATOMIC_RELAXED) ? 0 : slowly(name, begin_by_name);
+        return slowly(name, begin_by_name);
     struct region *region = *recent(ledger, name);
     if (region->literal != name || region->depth || ledger->top == &ledger->stack[REGION_DEPTH])
         return slowly(name, begin_by_name);
@@ -221,9 +223,11 @@ int ctr_region_begin(const char *name)
 /* Its one array is never indexed by the caller, and a canary would cost every call, idle or not. */
 __attribute__((no_stack_protector)) int ctr_region_end(const char *name)
 {
+    if (__atomic_load_n(&is_alone, __ATOMIC_RELAXED))
+        return 0;
     struct ledger *ledger = own;
     if (!ledger)
-        return __atomic_load_n(&is_alone, __ATOMIC_RELAXED) ? 0 : slowly(name, end_by_name);
+        return slowly(name, end_by_name);
     struct region *region = *ledger->top;
     if (region->literal != name || region->depth != 1)
         return slowly(name, end_by_name);

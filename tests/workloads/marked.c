@@ -119,7 +119,7 @@ static char **play_block(char **words)
             play(words + 1);
     for (long i = 0; is_threaded && i < times; i++)
         pthread_join(threads[i], NULL);
-    for (int depth = 1; depth; depth += !!strchr(*words, '[') - (**words == ']'))
+    for (int depth = 1; depth && words[1]; depth += !!strchr(*words, '[') - (**words == ']'))
         words++;
     return words;
 }
