@@ -165,6 +165,17 @@ CTR_DIRECT int ctr_region_begin(const char *name);
 CTR_DIRECT int ctr_region_end(const char *name);
 #undef CTR_DIRECT
 
+/* Set by the library once it knows that it runs alone, after which a mark is not even a call. */
+extern int ctr_regions_idle;
+#ifdef __GNUC__
+#define ctr_region_begin(name)                                                \
+    (__atomic_load_n(&ctr_regions_idle, __ATOMIC_RELAXED) ? ((void)(name), 0) \
+                                                          : ctr_region_begin(name))
+#define ctr_region_end(name)                                                  \
+    (__atomic_load_n(&ctr_regions_idle, __ATOMIC_RELAXED) ? ((void)(name), 0) \
+                                                          : ctr_region_end(name))
+#endif
+
 /* Why this thread's last call that failed did so. It lasts until the thread's next failure. */
 const char *ctr_error(void);
 

@@ -9,7 +9,10 @@
 #include "self/failure.h"
 #include "self/ledger.h"
 
-static int is_alone; /* known not to be run by ctrstat --regions */
+#undef ctr_region_begin
+#undef ctr_region_end
+
+int ctr_regions_idle;
 static const char *obstacle;
 static struct notice notice;
 static pthread_key_t ending;
@@ -34,7 +37,7 @@ static void look_for_ctrstat(void)
 {
     const char *address = secure_getenv(BOARD_VARIABLE);
     if (!address || !*address) {
-        __atomic_store_n(&is_alone, true, __ATOMIC_RELAXED);
+        __atomic_store_n(&ctr_regions_idle, true, __ATOMIC_RELAXED);
         return;
     }
     obstacle = notice_find(&notice, address);
@@ -54,7 +57,7 @@ static int check_call(const char *name)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, look_for_ctrstat);
-    if (__atomic_load_n(&is_alone, __ATOMIC_RELAXED))
+    if (__atomic_load_n(&ctr_regions_idle, __ATOMIC_RELAXED))
         return 0;
     if (obstacle)
         return failure(ENOTCONN, "regions can't be counted: %s", obstacle);
@@ -202,11 +205,10 @@ static __attribute__((noinline)) int start_slowly(struct ledger *ledger, struct 
 /* The short ways are for a literal that was seen before, and counters that user space can read. */
 int ctr_region_begin(const char *name)
 {
-    if (__atomic_load_n(&is_alone, __ATOMIC_RELAXED))
-        return 0;
     struct ledger *ledger = own;
     if (!ledger)
-        return slowly(name, begin_by_name);
+        return __atomic_load_n(&ctr_regions_idle, __ATOMIC_RELAXED) ? 0
+                                                                    : slowly(name, begin_by_name);
     struct region *region = *recent(ledger, name);
     if (region->literal != name || region->depth || ledger->top == &ledger->stack[REGION_DEPTH])
         return slowly(name, begin_by_name);
@@ -223,11 +225,9 @@ int ctr_region_begin(const char *name)
 /* Its one array is never indexed by the caller, and a canary would cost every call, idle or not. */
 __attribute__((no_stack_protector)) int ctr_region_end(const char *name)
 {
-    if (__atomic_load_n(&is_alone, __ATOMIC_RELAXED))
-        return 0;
     struct ledger *ledger = own;
     if (!ledger)
-        return slowly(name, end_by_name);
+        return __atomic_load_n(&ctr_regions_idle, __ATOMIC_RELAXED) ? 0 : slowly(name, end_by_name);
     struct region *region = *ledger->top;
     if (region->literal != name || region->depth != 1)
         return slowly(name, end_by_name);

@@ -6,6 +6,7 @@ load helper
 @test "the shared library has exactly these symbols, versions and soname" {
     local -r library=$BUILD/.libs/libctrstat.so
     same "$(nm -D --defined-only "$library" | awk '{ print $2, $3 }' | sort)" "A CTRSTAT_1
+B ctr_regions_idle@@CTRSTAT_1
 T ctr_add@@CTRSTAT_1
 T ctr_add_range@@CTRSTAT_1
 T ctr_create@@CTRSTAT_1

@@ -63,7 +63,7 @@ GUEST
         "$cost"'cost("read"; "user").mean | . > 20 and . <= 65' \
         "$cost"'cost("read"; "user").mean < cost("read"; "syscall").mean' \
         "$cost"'cost("read"; "user").mean - cost("nested-read"; "user").net | fabs <= 4' \
-        "$cost"'cost("region"; "user").net | . > 0 and . < 30' \
+        "$cost"'cost("region"; "user").net | . > 0 and . < 15' \
         '.sets[0].reads | .syscall.ns > 10 * .user.ns' \
         '[.skipped[].probe] == ["cpuid", "rdtsc", "rdpmc", "rdtsc-rdpmc", "rdtsc-rdpmc-rdpmc"]'
     holds '.regions_counted == false'
