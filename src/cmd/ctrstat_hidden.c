@@ -66,14 +66,50 @@ static bool may_name(const char *word, const struct argp_option *table)
     return false;
 }
 
-/* The time that argp takes to start grows with the square of the number of options. */
+/* A copy that knows each short option by its letter alone, and no other option. */
+static const struct argp *shortened(struct arena *arena, const struct argp *argp)
+{
+    ARRAY(struct argp_option) letters = {0};
+    ARRAY(struct argp_child) children = {0};
+    for (const struct argp_option *option = argp->options;
+         option && (option->name || option->key || option->doc); option++)
+        if (option->key > 0 && option->key <= UCHAR_MAX)
+            APPEND(arena, letters,
+                   (struct argp_option){
+                       .key = option->key, .arg = option->arg, .flags = option->flags});
+    for (const struct argp_child *child = argp->children; child && child->argp; child++)
+        APPEND(arena, children, (struct argp_child){.argp = shortened(arena, child->argp)});
+    APPEND(arena, letters, (struct argp_option){0});
+    APPEND(arena, children, (struct argp_child){0});
+    struct argp *copy = NEW(arena, struct argp, 1);
+    if (!copy || arena->failed)
+        return argp;
+    *copy = *argp;
+    copy->options = letters.items;
+    copy->children = children.items;
+    return copy;
+}
+
+/* Help needs the long options too. */
+static bool may_need_names(const char *word)
+{
+    return word[0] == '-' && (word[1] == '-' ? word[2] != '\0' : strpbrk(word, "?h") != NULL);
+}
+
+/* The time that argp takes to start grows with the square of the number of long options. */
 void ctrstat_parse_with_hidden(const struct argp *visible, int argc, char **argv,
                                struct options *options)
 {
     const struct argp_child children[] = {{.argp = visible}, {.argp = &refused_options}, {0}};
     const struct argp all = {.options = abbreviations, .parser = parse, .children = children};
     bool is_needed = false;
-    for (int i = 1; i < argc && !is_needed; i++)
+    bool needs_names = false;
+    for (int i = 1; i < argc && !is_needed; i++) {
         is_needed = may_name(argv[i], abbreviations) || may_name(argv[i], refused_options.options);
-    options_parse(is_needed ? &all : visible, argc, argv, options);
+        needs_names |= may_need_names(argv[i]);
+    }
+    options_parse(is_needed     ? &all
+                  : needs_names ? visible
+                                : shortened(options->arena, visible),
+                  argc, argv, options);
 }

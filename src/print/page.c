@@ -43,7 +43,9 @@ void page_wrap(const struct page *page, int indent, int width, const char *text)
             page_printf(page, "\n%*s", indent, "");
             column = indent;
         }
-        page_printf(page, "%s%s", column > indent ? " " : "", word);
+        if (column > indent)
+            (void)fputc(' ', page->file);
+        (void)fputs(word, page->file);
         column += (column > indent) + text_width(word);
         text += length;
     }
