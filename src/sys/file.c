@@ -72,8 +72,13 @@ long sys_read_long(const char *root, const char *path, long fallback)
 
 bool sys_exists(const char *root, const char *path)
 {
-    const int fd = open_under(root, path, O_PATH);
-    return fd >= 0 && close(fd) == 0;
+    struct stat status;
+    char *full = NULL;
+    if (*root && asprintf(&full, "%s%s", root, path) < 0)
+        return false;
+    const bool exists = stat(full ? full : path, &status) == 0;
+    free(full);
+    return exists;
 }
 
 bool sys_list(struct arena *arena, const char *root, const char *path, string_list *names)
