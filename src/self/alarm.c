@@ -29,7 +29,7 @@ static bool has_timer(const ctr_set *set)
 
 static int sampled_fd(const ctr_set *set)
 {
-    return set->kit->counters.slots[set->kit->lanes[set->overflow.index].slot].fd;
+    return set->kit->counters.slots[set->kit->sampled_slot].fd;
 }
 
 /* Has the next interrupt come at a multiple of the period, after a reset or on a new counter. */
@@ -59,6 +59,7 @@ static void look(ctr_set *set, void *context)
         arrival->info->si_code == SI_TIMER && arrival->info->si_value.sival_ptr == set;
     if (set_uses_ebb(set) || (has_timer(set) && !is_its_tick))
         return;
+    throttle_check(&set->kit->throttle);
     const uint64_t count = kit_glance(set->kit, set->overflow.index);
     if (overflow_call(set, count, context_address(arrival->context), arrival->context) &&
         !has_timer(set) && set->alarm.period != set->overflow.period)

@@ -41,8 +41,7 @@ static struct request request_for(struct arena *arena, const struct ctr_options 
     return request;
 }
 
-/* The program's locale must not change what a name or a number means.
- */
+/* The program's locale must not change what a name or a number means. */
 static bool prepare(struct kit *kit, struct error *error)
 {
     locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
@@ -172,7 +171,7 @@ static bool is_one_plain_group(const struct kit *kit)
 
 static void find_short_ways(struct kit *kit)
 {
-    if (!is_one_plain_group(kit))
+    if (kit->throttle.ring || !is_one_plain_group(kit))
         return;
     const struct group *group = kit->job.plan.groups.items;
     kit->group = kit->counters.slots[0].fd;
@@ -204,6 +203,7 @@ static void release(struct kit *kit)
             sys_perf_unmap(kit->lanes[i].page, 0);
         kit->lanes[i].page = NULL;
     }
+    throttle_close(&kit->throttle);
     counters_close(&kit->counters);
     kit->reader = NULL;
     kit->group = -1;
@@ -274,6 +274,29 @@ static int open_counters(struct kit *kit)
     return failure_from(&error);
 }
 
+static int watch_throttling(struct kit *kit)
+{
+    if (!kit->sampled || !throttle_applies(kit->sampled))
+        return 0;
+    const struct slot *slots = kit->counters.slots;
+    const struct slot *sampled = &slots[kit->sampled_slot];
+    const int result = throttle_watch(&kit->throttle, sampled->fd, slots[sampled->leader].fd);
+    return result < 0 ? failure(ENOMEM,
+                                "cannot map the ring of a counter that interrupts: %s; see "
+                                "'ulimit -l' and kernel.perf_event_mlock_kb",
+                                strerror(-result))
+                      : 0;
+}
+
+static void mark_throttled(struct kit *kit)
+{
+    const struct slot *slots = kit->counters.slots;
+    const struct verdict verdict = throttle_check(&kit->throttle);
+    for (size_t slot = 0; verdict.reason && slot < kit->job.plan.counter_slots; slot++)
+        if (slots[slot].leader == slots[kit->sampled_slot].leader)
+            kit->now[slot].verdict = verdict_weaker(kit->now[slot].verdict, verdict);
+}
+
 int kit_open(struct kit *kit)
 {
     struct error error;
@@ -291,6 +314,8 @@ int kit_open(struct kit *kit)
         kit_read(kit);
         result = kit_check(kit);
     }
+    if (result == 0)
+        result = watch_throttling(kit);
     if (result < 0) {
         release(kit);
         memset(kit->now, 0, snapshot_bytes(kit));
@@ -325,6 +350,7 @@ void kit_read(struct kit *kit)
     rotation_read(&kit->rotation, kit->now);
     kit->read_ns = window_least_ns(&kit->window, sys_now_ns());
     offline_mark(&kit->counters, &kit->job.machine, span_ns, kit->previous, kit->now, false);
+    mark_throttled(kit);
     for (enum tool_clock clock = 0; clock < TOOL_CLOCKS; clock++)
         kit->now[plan_clock_slot(plan, 0, clock)] =
             clock == TOOL_ELAPSED ? (struct reading){elapsed_ns, elapsed_ns, elapsed_ns, .work = 0}
@@ -342,6 +368,7 @@ uint64_t kit_glance(const struct kit *kit, size_t lane)
 
 void kit_reset(struct kit *kit)
 {
+    throttle_forget(&kit->throttle, kit->window.is_open);
     kit_read(kit);
     memcpy(kit->zero, kit->now, snapshot_bytes(kit));
     align_lanes(kit);
@@ -361,6 +388,7 @@ void kit_disown(struct kit *kit)
     /* The kernel does not copy a counter's page to a child. */
     for (size_t i = 0; i < kit->count; i++)
         kit->lanes[i].page = NULL;
+    kit->throttle.ring = NULL;
     release(kit);
     memset(kit->zero, 0, snapshot_bytes(kit));
     memset(kit->now, 0, snapshot_bytes(kit));

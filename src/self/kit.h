@@ -10,6 +10,7 @@
 #include "job/job.h"
 #include "result/tally.h"
 #include "self/arch/thread.h"
+#include "self/throttle.h"
 
 /* One value, and what the short ways of reading it need. */
 struct lane {
@@ -39,6 +40,7 @@ struct kit {
 
     /* What to ask of the counters beyond the plan. Set these before opening. */
     const struct member *sampled; /* the one that interrupts after each period, or NULL */
+    size_t sampled_slot;
     uint64_t period;
     uint64_t *ebb_codes; /* by slot, with event-based branches; else NULL */
 
@@ -47,6 +49,7 @@ struct kit {
     struct counters counters;
     struct rotation rotation;
     struct window window;
+    struct throttle throttle;
     /* Counts are now less zero. Closing takes now from both, so that new counters carry on. */
     struct reading *zero, *now, *previous;
     struct reading *glanced; /* kit_glance() has room of its own, as it may interrupt a read */

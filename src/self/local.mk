@@ -35,6 +35,8 @@ libself_a_SOURCES = \
 	src/self/rotor.h \
 	src/self/set.c \
 	src/self/set.h \
+	src/self/throttle.c \
+	src/self/throttle.h \
 	src/self/user_page.h
 if ARCH_PPC64LE
 libself_a_SOURCES += src/self/arch/ebb_entry.S

@@ -17,6 +17,7 @@ int overflow_fit(const ctr_set *set, struct kit *kit)
             continue;
         if (overflow->trigger == CTR_INTERRUPT && !set_uses_ebb(set)) {
             kit->sampled = &group->members.items[lane->slot - group->first_slot];
+            kit->sampled_slot = lane->slot;
             kit->period = overflow->period;
         }
         return 0;

@@ -90,6 +90,11 @@ void sys_perf_unmap(struct perf_event_mmap_page *ring, size_t bytes)
     munmap(ring, bytes + (size_t)getpagesize());
 }
 
+int sys_perf_share_ring(int fd, int owner)
+{
+    return ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, owner) < 0 ? -errno : 0;
+}
+
 void sys_perf_copy(const struct perf_event_mmap_page *ring, uint64_t position, void *to,
                    size_t size)
 {

@@ -28,6 +28,12 @@ record checks ctrcheck --json million calibrated inherit domains multiplex fault
 record overflow ctrcheck --json overflow
 record unmodelled ctrcheck --json fldcw rep branches flops
 record checks-denied as-user ctrcheck --json million faults
+echo 0 >/proc/sys/kernel/perf_cpu_time_max_percent
+record unthrottled self overflow instructions,cycles 1 100000
+record unanswered self overflow cycles 0 12000 blocked
+echo 25 >/proc/sys/kernel/perf_cpu_time_max_percent
+echo 2000 >/proc/sys/kernel/perf_event_max_sample_rate
+record throttled self overflow instructions,cycles 1 100000
 GUEST
 }
 
@@ -131,4 +137,13 @@ GUEST
     recorded overflow
     holds '[.checks[0].lines[].verdict] == ["pass", "pass", "pass", "pass"]' \
         '.checks[0].lines[0] | [.expected, .measured, .reason] == [10, 10, null]'
+}
+
+@test "counts are partial once the kernel has paused an overflowing counter, until a reset" {
+    recorded unthrottled
+    found '.set0_status0 == 0 and .set0_status1 == 0' '.set0_value1 | within(2; 60000000)'
+    recorded throttled
+    found '.set0_value1 < 30000000 and .set0_status1 == 2' '.set1_status1 == 0 and .set1_value1 > 0'
+    recorded unanswered
+    found '.set0_value0 >= 60000000 and .set0_status0 == 2' '.set1_status0 == 0'
 }

@@ -33,6 +33,8 @@ record shared-library self inherit "$eight" exact-forks
 record fits-library self inherit "$six" exact-forks
 via="ctrstat -o /dev/null -a -e $(copies 6 instructions:D)"
 count starved -e instructions:u exact-forks
+echo 2000 >/proc/sys/kernel/perf_event_max_sample_rate
+record throttled self overflow instructions,cycles 1 100000
 GUEST
 }
 
@@ -72,4 +74,9 @@ GUEST
 @test "a lone event that another program keeps off the counters is not a count of 0" {
     recorded starved
     holds '.counts[0] | lacks_value("not-counted")'
+}
+
+@test "a pause of an overflowing counter makes its whole group partial" {
+    recorded throttled
+    found '.set0_value0 < 30000000 and .set0_status0 == 2 and .set0_status1 == 2' '.set1_status0 == 0'
 }

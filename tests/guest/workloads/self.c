@@ -2,11 +2,13 @@
  * Uses libctrstat on a guest's PMU, and prints what it finds as lines of NAME VALUE.
  *
  * Usage: self reads | self count [kernel|software] EVENTS... | self box BOX CPU EVENTS |
- *        self inherit EVENTS PROGRAM
+ *        self inherit EVENTS PROGRAM | self overflow EVENTS INDEX PERIOD [blocked]
  */
 #include <err.h>
 #include <inttypes.h>
+#include <signal.h>
 #include <spawn.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -77,7 +79,6 @@ static void print_values(ctr_set *set, int number)
     for (int i = 0; i < count; i++)
         printf("set%d_value%d %" PRId64 "\nset%d_status%d %d\n", number, i, values[i].count, number,
                i, values[i].status);
-    ctr_destroy(set);
 }
 
 static void count(int sets, char **lists, enum ctr_multiplex multiplex)
@@ -101,6 +102,29 @@ static void count_child(const char *events, char **command)
     print_values(set, 0);
 }
 
+static void ignore(const struct ctr_overflow *overflow)
+{
+    (void)overflow;
+}
+
+/* Set 0 is a long run with that period. Set 1 is the same set after a reset, with no interrupt. */
+static void overflow(const char *events, size_t index, uint64_t period, bool is_blocked)
+{
+    ctr_set *set = started(events, (struct ctr_options){.domain = CTR_USER});
+    sigset_t all;
+    sigfillset(&all);
+    ctr_stop(set, NULL, 0);
+    if (ctr_on_overflow(set, index, period, CTR_INTERRUPT, ignore, NULL) < 0 || ctr_start(set) < 0)
+        errx(1, "%s", ctr_error());
+    sigprocmask(is_blocked ? SIG_BLOCK : SIG_UNBLOCK, &all, NULL);
+    spin(20000000);
+    print_values(set, 0);
+    sigprocmask(SIG_UNBLOCK, &all, NULL);
+    ctr_reset(set);
+    ctr_start(set);
+    print_values(set, 1);
+}
+
 int main(int argc, char **argv)
 {
     if (argc == 2 && strcmp(argv[1], "reads") == 0) {
@@ -109,6 +133,8 @@ int main(int argc, char **argv)
         compare_paths();
     } else if (argc == 4 && strcmp(argv[1], "inherit") == 0) {
         count_child(argv[2], argv + 3);
+    } else if (argc >= 5 && strcmp(argv[1], "overflow") == 0) {
+        overflow(argv[2], strtoul(argv[3], NULL, 10), strtoul(argv[4], NULL, 10), argc > 5);
     } else if (argc == 5 && strcmp(argv[1], "box") == 0) {
         print_values(started(argv[4], (struct ctr_options){.scope = CTR_SCOPE_BOX,
                                                            .box = argv[2],
