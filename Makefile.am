@@ -33,8 +33,10 @@ schema_DATA = docs/schema/report.schema.json docs/schema/plan.schema.json \
 	docs/schema/overhead.schema.json \
 	docs/schema/list.schema.json
 
+install-data-hook: install-man-links install-pc
+
 # The folders that only ctrstat uses go too, unless someone has put files of their own there.
-uninstall-hook: uninstall-man-links uninstall-perf-link
+uninstall-hook: uninstall-man-links uninstall-pc uninstall-perf-link
 	for folder in '$(catalogdir)' '$(schemadir)' '$(pkgdatadir)' '$(examplesdir)' '$(docdir)' \
 	    '$(pkglibexecdir)'; do \
 	  test ! -d '$(DESTDIR)'"$$folder" || rmdir --ignore-fail-on-non-empty '$(DESTDIR)'"$$folder" || exit; \

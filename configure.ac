@@ -79,5 +79,5 @@ AC_DEFINE_UNQUOTED([BIN_DIR], ["$bin_folder"], [Where the programs are installed
 AC_DEFINE_UNQUOTED([CATALOG_DIR], ["$data_folder/$PACKAGE/catalogs"],
   [Where catalogs are installed.])
 
-AC_CONFIG_FILES([Makefile ctrstat.pc:src/ctrstat.pc.in])
+AC_CONFIG_FILES([Makefile])
 AC_OUTPUT

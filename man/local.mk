@@ -12,8 +12,8 @@ for_each_man_link = for page in $(notdir $(dist_man3_MANS)); do \
 	$(srcdir)/man/$$page); do \
 	link='$(DESTDIR)$(man3dir)'/$$name.3; [ $$name.3 = $$page ] || $(1) || exit; done; done
 
-install-data-hook:
+.PHONY: install-man-links uninstall-man-links
+install-man-links:
 	$(call for_each_man_link,ln -sf $$page "$$link")
-.PHONY: uninstall-man-links
 uninstall-man-links:
 	$(call for_each_man_link,rm -f "$$link")

@@ -57,5 +57,19 @@ EXTRA_libctrstat_la_DEPENDENCIES = $(srcdir)/src/ctrstat.map
 EXTRA_DIST += src/ctrstat.map
 
 include_HEADERS = src/ctrstat.h
+
+# ctrstat.pc is written as it is installed, since `make install` may be given other folders.
 pkgconfigdir = $(libdir)/pkgconfig
-pkgconfig_DATA = ctrstat.pc
+installed_pc = $(DESTDIR)$(pkgconfigdir)/ctrstat.pc
+under_prefix = $(patsubst $(prefix)/%,$${prefix}/%,$(1))
+EXTRA_DIST += src/ctrstat.pc.in
+
+.PHONY: install-pc uninstall-pc
+install-pc:
+	$(MKDIR_P) '$(DESTDIR)$(pkgconfigdir)' && rm -f '$(installed_pc)'
+	{ printf '%s\n' 'prefix=$(prefix)' 'libdir=$(call under_prefix,$(libdir))' \
+	    'includedir=$(call under_prefix,$(includedir))' '' && \
+	  sed 's|%VERSION%|$(VERSION)|; s|%LIBS%|$(LIBS)|' $(srcdir)/src/ctrstat.pc.in; } >'$(installed_pc)'
+	chmod 644 '$(installed_pc)'
+uninstall-pc:
+	rm -f '$(installed_pc)'

@@ -35,6 +35,16 @@ make_in_build() {
     done
 }
 
+@test "ctrstat.pc names the folders given at the install, and can be read whatever the umask" {
+    umask 077
+    make_in_build install-pc "DESTDIR=$PWD" prefix=/opt/a libdir=/opt/a/lib64 includedir=/opt/b
+    export PKG_CONFIG_PATH=$PWD/opt/a/lib64/pkgconfig
+    same "$(pkg-config --cflags --libs ctrstat | xargs)" '-I/opt/b -L/opt/a/lib64 -lctrstat'
+    same "$(pkg-config --define-variable=prefix=/moved --variable=libdir ctrstat)" /moved/lib64
+    same "ctrstat $(pkg-config --modversion ctrstat)" "$(ctrstat --version)"
+    same "$(stat -c %a "$PKG_CONFIG_PATH/ctrstat.pc")" 644
+}
+
 @test "uninstall leaves no file and none of ctrstat's folders, but keeps a user's catalog" {
     local -ra folders=("DESTDIR=$PWD/root" prefix=/usr datadir=/usr/share)
     make_in_build install "${folders[@]}"
