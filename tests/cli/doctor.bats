@@ -54,6 +54,18 @@ as_nobody() {
         '."whole-cpus" | .verdict == "note" and (.fix | contains("perf_event_paranoid=0"))'
 }
 
+@test "a paranoid level that this kernel takes for 2 is no problem" {
+    need paranoid-2 user
+    as_nobody
+    local -ra user=("${via[@]}")
+    echo 3 >level
+    chmod a+r level
+    with_mounts "mount --bind $PWD/level /proc/sys/kernel/perf_event_paranoid"
+    via+=("${user[@]}")
+    doctor
+    check '.paranoid | .value == 3 and .verdict == "ok" and (.summary | endswith("user mode"))'
+}
+
 @test "a seccomp filter is blamed, and not the paranoid level" {
     need user
     doctor

@@ -7,12 +7,14 @@
 #include "machine/cgroup.h"
 #include "machine/tracefs.h"
 #include "sys/file.h"
+#include "sys/perf.h"
 #include "sys/process.h"
 
 static void examine_paranoia(struct examination *examination)
 {
     struct machine *machine = examination->machine;
-    const bool permits = machine_permits(machine, PERMIT_USER);
+    /* Levels above 2 are a distribution's own, and other kernels take them for 2. */
+    const bool permits = machine_permits(machine, PERMIT_USER) || sys_perf_try_task(0) == 0;
     const struct access *access = &machine->access;
     if (!sys_exists(machine->root, "/proc/sys/kernel/perf_event_paranoid")) {
         symptom_flag(symptom_add(examination, "paranoid", "Paranoid level", "unknown"), HEALTH_NOTE,
@@ -22,8 +24,10 @@ static void examine_paranoia(struct examination *examination)
     }
     const char *allowed = access->paranoid <= PERMIT_CPUS     ? "anything"
                           : access->paranoid == PERMIT_KERNEL ? "their own programs"
-                          : access->paranoid == PERMIT_USER   ? "their own programs' user mode"
-                                                              : "nothing";
+                          : !permits                          ? "nothing"
+                          : access->paranoid > PERMIT_USER && access->privileged
+                              ? "at most their own programs' user mode"
+                              : "their own programs' user mode";
     struct symptom *symptom = symptom_add(
         examination, "paranoid", "Paranoid level",
         arena_printf(examination->arena, "%ld: ordinary users may count %s%s", access->paranoid,

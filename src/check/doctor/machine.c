@@ -142,10 +142,8 @@ static void examine_tables(struct examination *examination)
                         : "no table for this CPU";
     struct symptom *symptom =
         symptom_count(symptom_add(examination, "libpfm4", "libpfm4", summary), (int64_t)events);
-    if (gap)
-        symptom_flag(symptom,
-                     machine_has_core_pmu(examination->machine) ? HEALTH_PROBLEM : HEALTH_NOTE,
-                     gap);
+    if (gap) /* Generic, sysfs and raw events still count. */
+        symptom_flag(symptom, HEALTH_NOTE, gap);
 }
 
 void examine_machine(struct examination *examination)

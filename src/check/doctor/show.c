@@ -3,7 +3,7 @@
 #include "print/jsonkit.h"
 #include "print/notes.h"
 
-enum { HEALTH_WIDTH = 9, TITLE_WIDTH = 18, MARK_WIDTH = 5 };
+enum { HEALTH_WIDTH = 9, TITLE_WIDTH = 18 };
 
 static const char *const health_names[] = {
     [HEALTH_OK] = "ok", [HEALTH_NOTE] = "note", [HEALTH_PROBLEM] = "problem"};
@@ -21,12 +21,7 @@ void doctor_write_text(const struct page *page, const symptom_list *symptoms)
             page, HEALTH_WIDTH + TITLE_WIDTH, PAGE_WIDTH,
             arena_printf(arena, "%s%s", symptom->summary, notes_mark(arena, &fixes, symptom->fix)));
     }
-    if (fixes.count)
-        page_printf(page, "\n");
-    for (size_t i = 0; i < fixes.count; i++) {
-        page_cell(page, INK_PLAIN, -MARK_WIDTH, arena_printf(arena, "[%zu]", i + 1));
-        page_wrap(page, MARK_WIDTH, PAGE_WIDTH, fixes.items[i]);
-    }
+    notes_write(page, 0, &fixes, 0);
 }
 
 void doctor_write_json(const struct page *page, const symptom_list *symptoms)
