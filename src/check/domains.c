@@ -53,6 +53,8 @@ static void judge_levels(struct inquiry *inquiry)
                      user + (int64_t)SYSTEM_CALLS * FEWEST_IN_A_CALL, 0))
         inquiry_remark(inquiry, "counting the kernel too adds nothing for %d system calls",
                        SYSTEM_CALLS);
+    if (!both) /* Zeros would agree with it. */
+        return;
     if (count_in(inquiry, "each alone, added", CTR_KERNEL, &other))
         judge_count(inquiry, "each alone, added", user + other, RELATION_EQUAL, both, 1);
     if (count_in(inquiry, "all", CTR_USER | CTR_KERNEL | CTR_HYPERVISOR, &other))

@@ -37,17 +37,16 @@ bool gauge_start(struct gauge *gauge)
 
 bool gauge_stop(struct gauge *gauge)
 {
-    struct ctr_value values[GAUGE_VALUES];
-    const int count = ctr_stop(gauge->set, values, LENGTH(values));
-    for (int i = 0; i < count; i++) {
-        if (values[i].status != CTR_COUNTED) {
-            inquiry_skip(gauge->inquiry, gauge->label, "%s has no exact count: %s", values[i].name,
-                         values[i].reason);
-            return false;
-        }
-        gauge->counts[i] = values[i].count;
+    struct ctr_value value;
+    if (!gauge_accepts(gauge, ctr_stop(gauge->set, &value, 1)))
+        return false;
+    if (value.status != CTR_COUNTED) {
+        inquiry_skip(gauge->inquiry, gauge->label, "%s has no exact count: %s", value.name,
+                     value.reason);
+        return false;
     }
-    return gauge_accepts(gauge, count);
+    gauge->count = value.count;
+    return true;
 }
 
 /* One copy, so that empty and full runs take the same way. */
@@ -65,7 +64,7 @@ bool gauge_least(struct gauge *gauge, workload *work, uint64_t turns, unsigned r
     while (sample.runs < runs) {
         if (!gauge_run(gauge, work, turns))
             return false;
-        sample_add(&sample, gauge->counts[0]);
+        sample_add(&sample, gauge->count);
     }
     *least = sample.lowest;
     return true;
@@ -89,14 +88,14 @@ static bool take_sample(struct gauge *gauge, const struct trial *trial, int64_t 
     return true;
 }
 
-bool gauge_judge(struct gauge *gauge, const struct trial *trial, int64_t floor)
+void gauge_judge(struct gauge *gauge, const struct trial *trial, int64_t floor)
 {
     struct finding finding = {.label = trial->label,
                               .expected = (int64_t)trial->turns * trial->per_turn,
                               .tolerance_percent = trial->tolerance_percent};
     gauge->label = trial->label;
-    return take_sample(gauge, trial, floor, &finding.sample) &&
-           inquiry_judge(gauge->inquiry, finding);
+    if (take_sample(gauge, trial, floor, &finding.sample))
+        inquiry_judge(gauge->inquiry, finding);
 }
 
 const struct finding *trial_judge(struct inquiry *inquiry, const struct trial *trial)

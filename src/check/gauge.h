@@ -5,14 +5,12 @@
 #include "check/finding.h"
 #include "ctrstat.h"
 
-enum { GAUGE_VALUES = 4 };
-
 /* Set inquiry and label. A function that returns false has added a line that says why. */
 struct gauge {
     struct inquiry *inquiry;
     const char *label;
     ctr_set *set;
-    int64_t counts[GAUGE_VALUES]; /* at the last stop */
+    int64_t count; /* at the last stop */
 };
 
 void gauge_close(struct gauge *gauge);
@@ -26,7 +24,7 @@ bool gauge_has(const struct gauge *gauge, workload *work);
 bool gauge_open(struct gauge *gauge, const char *events, struct ctr_options options);
 /* From zero. */
 bool gauge_start(struct gauge *gauge);
-/* An estimate is no count: it skips the line. */
+/* For a set of one value. An estimate is no count: it skips the line. */
 bool gauge_stop(struct gauge *gauge);
 
 /* The smallest count of that many runs. */
@@ -48,6 +46,6 @@ struct trial {
 };
 
 /* Adds the trial's line, for runs of an open gauge less its floor. */
-bool gauge_judge(struct gauge *gauge, const struct trial *trial, int64_t floor);
+void gauge_judge(struct gauge *gauge, const struct trial *trial, int64_t floor);
 /* All of the above. Returns the line, which lasts until the next is added; NULL without memory. */
 const struct finding *trial_judge(struct inquiry *inquiry, const struct trial *trial);

@@ -4,7 +4,8 @@
 
 enum { INSTRUCTIONS = 10000000 };
 
-static void judge_heir(struct inquiry *inquiry, const char *label, enum runner runner,
+/* Returns whether the line passed. */
+static bool judge_heir(struct inquiry *inquiry, const char *label, enum runner runner,
                        unsigned flags)
 {
     SCOPED_GAUGE gauge = {.inquiry = inquiry, .label = label};
@@ -12,16 +13,18 @@ static void judge_heir(struct inquiry *inquiry, const char *label, enum runner r
     if (!(flags & CTR_INHERIT))
         line = (struct finding){
             .label = label, .expected = INSTRUCTIONS / 100, .relation = RELATION_AT_MOST};
-    if (gauge_open(&gauge, "instructions",
-                   (struct ctr_options){.domain = CTR_USER, .flags = flags}) &&
-        tasks_sample(&gauge, runner, INSTRUCTIONS, true, &line.sample))
-        inquiry_judge(inquiry, line);
+    return gauge_open(&gauge, "instructions",
+                      (struct ctr_options){.domain = CTR_USER, .flags = flags}) &&
+           tasks_sample(&gauge, runner, INSTRUCTIONS, true, &line.sample) &&
+           inquiry_judge(inquiry, line);
 }
 
 void check_inherit(struct inquiry *inquiry)
 {
     judge_heir(inquiry, "thread", RUNNER_THREAD, CTR_INHERIT);
-    judge_heir(inquiry, "child", RUNNER_CHILD, CTR_INHERIT);
+    const bool child_shows = judge_heir(inquiry, "child", RUNNER_CHILD, CTR_INHERIT);
     judge_heir(inquiry, "grandchild", RUNNER_GRANDCHILD, CTR_INHERIT);
-    judge_heir(inquiry, "child, left out", RUNNER_CHILD, 0);
+    /* A counter that sees nothing would pass this. */
+    if (child_shows)
+        judge_heir(inquiry, "child, left out", RUNNER_CHILD, 0);
 }

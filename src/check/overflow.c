@@ -16,7 +16,8 @@ enum {
 struct listener {
     int64_t period;
     volatile sig_atomic_t calls;
-    int64_t periods; /* at the last of them */
+    volatile sig_atomic_t timely; /* those that a signal brought, each for a new period */
+    int64_t periods;              /* at the last call */
 };
 
 static volatile uint64_t watched;
@@ -26,7 +27,8 @@ static void hear(const struct ctr_overflow *overflow)
 {
     struct listener *listener = overflow->data;
     const int64_t periods = overflow->count / listener->period;
-    listener->calls += overflow->context && periods != listener->periods;
+    listener->calls++;
+    listener->timely += overflow->context && periods != listener->periods;
     listener->periods = periods;
 }
 
@@ -48,18 +50,21 @@ static void judge(struct gauge *gauge, int64_t period, enum ctr_trigger trigger)
     int spells = 0;
     do
         work_a_spell();
-    while (is_timer && listener.calls < ENOUGH_TICKS && ++spells < MOST_SPELLS);
+    while (is_timer && listener.timely < ENOUGH_TICKS && ++spells < MOST_SPELLS);
     if (!gauge_stop(gauge))
         return;
-    if (!listener.calls)
+    const int64_t periods = gauge->count / period;
+    /* Every call counts towards too many, and only a timely one towards enough. */
+    const int64_t calls = listener.calls > periods ? listener.calls : listener.timely;
+    if (!calls)
         inquiry_fail(gauge->inquiry, gauge->label, "no callback came in %jd periods",
-                     (intmax_t)(gauge->counts[0] / period));
+                     (intmax_t)periods);
     else
         inquiry_judge(gauge->inquiry,
                       (struct finding){.label = gauge->label,
-                                       .expected = gauge->counts[0] / period,
+                                       .expected = periods,
                                        .relation = is_timer ? RELATION_AT_MOST : RELATION_EQUAL,
-                                       .sample = sample_of(listener.calls)});
+                                       .sample = sample_of(calls)});
 }
 
 void check_overflow(struct inquiry *inquiry)

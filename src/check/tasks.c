@@ -68,7 +68,7 @@ static bool take_runs(struct gauge *gauge, enum runner runner, uint64_t turns, i
                          strerror(cause));
             return false;
         }
-        sample_add(sample, gauge->counts[0] - floor);
+        sample_add(sample, gauge->count - floor);
     }
     return true;
 }

@@ -141,5 +141,5 @@ void check_uncore(struct inquiry *inquiry)
         inquiry_judge(inquiry, (struct finding){.label = event,
                                                 .expected = 1,
                                                 .relation = RELATION_AT_LEAST,
-                                                .sample = sample_of(core.counts[0])});
+                                                .sample = sample_of(core.count)});
 }

@@ -2,6 +2,7 @@
 
 if HAVE_CMOCKA
 unit_programs = \
+	tests/unit/checks \
 	tests/unit/corpus \
 	tests/unit/cpuset \
 	tests/unit/envelope \
@@ -24,6 +25,8 @@ unit_programs = \
 
 check_workloads = src/check/arch/workloads.c src/check/arch/aarch64.S src/check/arch/ppc64le.S \
 	src/check/arch/x86_64.S
+tests_unit_checks_SOURCES = tests/unit/checks.c src/check/domains.c src/check/finding.c \
+	src/check/gauge.c src/check/inherit.c src/check/overflow.c src/check/tasks.c $(check_workloads)
 tests_unit_finding_SOURCES = tests/unit/finding.c src/check/finding.c src/check/loops.c \
 	$(check_workloads)
 tests_unit_workloads_SOURCES = tests/unit/workloads.c $(check_workloads)
