@@ -85,7 +85,7 @@ static int diff(struct program *self)
             return failure(self);
         if (saved->reports.count > 1) {
             (void)fail(&self->error, ERROR_INVALID,
-                       "%s is a comparison already; ctrreport show prints it", saved->path);
+                       "%s is a comparison already; ctrreport show prints it", saved->file.path);
             return failure(self);
         }
         reports[i] = saved->reports.items[0];

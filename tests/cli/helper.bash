@@ -104,6 +104,12 @@ with_mounts() {
     via=(unshare -m sh -ec "$1; exec \"\$@\"" sh)
 }
 
+# cap_memory [BYTES], unless under a sanitizer, which reserves far more address space.
+cap_memory() {
+    need prlimit
+    grep -q '^CFLAGS = .*-fsanitize' "$BUILD/Makefile" || via=(prlimit "--as=${1:-256000000}")
+}
+
 with_tracefs() {
     need kernel
     with_mounts 'mountpoint -q /sys/kernel/tracing || mount -t tracefs none /sys/kernel/tracing'

@@ -3,12 +3,6 @@
 
 load helper
 
-# A sanitizer reserves far more address space than that.
-cap_memory() {
-    need prlimit
-    grep -q '^CFLAGS = .*-fsanitize' "$BUILD/Makefile" || via=(prlimit --as=256000000)
-}
-
 @test "events" {
     cap_memory
     table --dry-run -e "$(repeated 16384 cs)" true

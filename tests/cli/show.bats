@@ -67,6 +67,37 @@ replays() {
         diff wanted out
     done
     ctrreport show --summary - <"$sample" | diff wanted -
+    for layout in -c -S --tab; do
+        jq "$layout" '{intervals, n: 1, t: true} + .' "$sample" | ctrreport show --summary - | diff wanted -
+    done
+}
+
+@test "intervals are not held in memory, from a file or from a pipe" {
+    cap_memory 24000000
+    jq -c '.intervals |= [.[0] | del(.metrics) | .time_ns = range(1; 3001)]' \
+        "$SOURCE/tests/cli/samples/report-v1-intervals.json" >long.json
+    exits 0 "${via[@]}" ctrreport show --format gnuplot long.json
+    same "$(grep -vc '^#' out) $(grep -v '^#' out | tail -n 1 | cut -d' ' -f1)" '3000 0.000003000'
+    "${via[@]}" ctrreport show --format gnuplot <(cat long.json) | diff out -
+}
+
+# malformed PATTERN TEXT
+malformed() {
+    printf '%b' "$2" >bad.json
+    unreadable "$1"
+}
+
+@test "a slip between the keys or the intervals is refused, with its line" {
+    malformed "line 2: ',' or '\}'" '{"a": 1\n"b": 2}'
+    malformed "line 3: a key" '{"a": 1\n,\n}'
+    malformed "line 1: ':'" '{"a" 1}'
+    malformed 'line 2: duplicate' '{"intervals": [],\n"intervals": []}'
+    malformed "line 2: ',' or ']'" '{"intervals": [{}\n{}]}'
+    malformed 'line 2: unexpected' '{"intervals": [{},\n]}'
+    malformed 'line 4: invalid' '{"a": 1,\r\n"intervals":\r\n[{\r\n"b": x}]}'
+    malformed 'truncated at line 2' '{"intervals": [{},\n{}'
+    malformed "not JSON.*line 1: '\{'" '1025,,page-faults\n'
+    malformed 'more follows it at line 3' '{}\n\n,'
 }
 
 # spoilt PATTERN JQ_FILTER
@@ -105,6 +136,9 @@ unreadable() {
     spoilt 'damaged: metrics\[0\].row' '.metrics[0].row = 99'
     spoilt 'damaged: intervals\[1\].time_ns' '.intervals[1].time_ns = -1'
     spoilt 'damaged: intervals\[1\].counts has other rows' '.intervals[1] |= (.counts += .counts)'
+    spoilt 'damaged: intervals\[1\].counts has other rows' '.intervals[0] |= (.metrics = [.counts[0] | .name = "m"])'
+    spoilt 'damaged: intervals is not an array' '.intervals = 3'
+    spoilt "too new.*version '2'" '.version = 2 | .intervals = [3]'
 }
 
 @test "-o never replaces the file that is read" {

@@ -97,12 +97,17 @@ string_list field_texts(struct fields *fields, const json_t *object, const char 
     return texts;
 }
 
-json_t *field_item(struct fields *fields, const json_t *array, const char *list, size_t index)
+void fields_enter(struct fields *fields, const json_t *item, const char *list, size_t index)
 {
-    json_t *item = json_array_get(array, index);
     fields->list = list;
     fields->index = index;
     if (!json_is_object(item))
         fields_refuse(fields, "", "is not an object");
+}
+
+json_t *field_item(struct fields *fields, const json_t *array, const char *list, size_t index)
+{
+    json_t *item = json_array_get(array, index);
+    fields_enter(fields, item, list, index);
     return item;
 }

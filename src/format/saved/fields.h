@@ -41,5 +41,7 @@ json_t *field_array(struct fields *fields, const json_t *object, const char *key
                     enum presence presence);
 string_list field_texts(struct fields *fields, const json_t *object, const char *key,
                         enum presence presence);
-/* The index-th of an array, which must be an object. It is then what messages speak of. */
+/* Has messages speak of the index-th item of a list, which must be an object. */
+void fields_enter(struct fields *fields, const json_t *item, const char *list, size_t index);
+/* Enters the index-th of an array. */
 json_t *field_item(struct fields *fields, const json_t *array, const char *list, size_t index);

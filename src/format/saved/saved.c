@@ -4,7 +4,6 @@
 #include <signal.h>
 #include <string.h>
 
-#include "base/json_file.h"
 #include "format/format.h"
 #include "format/saved/rows.h"
 
@@ -157,50 +156,73 @@ static bool refuse_foreign(const char *path, const json_t *document, struct erro
     return with_hint(error, "ctrstat --save FILE writes one");
 }
 
-bool saved_read(struct saved *saved, struct arena *arena, const char *path, struct error *error)
+static bool read_interval(struct saved *saved, const json_t *object, size_t index,
+                          struct arena *arena, struct interval *interval, struct error *error)
 {
-    struct fields fields = {arena, path, .error = error};
-    *saved = (struct saved){.path = path};
-    json_auto_t *document = json_file_load("report", path, SIZE_LIMIT, error);
-    if (!document)
-        return error->code == ERROR_INVALID &&
-               with_hint(error, "ctrstat writes a report with --save FILE, or --json -o FILE");
-    if (is_ours(&fields, document, "ctrstat-comparison", COMPARISON_VERSION)) {
-        read_comparison(&fields, document, &saved->reports);
-    } else if (is_ours(&fields, document, "ctrstat", REPORT_VERSION)) {
-        APPEND(arena, saved->reports, read_report(&fields, document));
-        saved->intervals = json_incref(field_array(&fields, document, "intervals", OPTIONAL));
-        saved->interval_count = json_array_size(saved->intervals);
-    } else {
-        return refuse_foreign(path, document, error);
-    }
-    bool is_whole = fields_ok(&fields);
-    for (size_t i = 0; is_whole && i < saved->interval_count; i++) {
-        SCOPED_ARENA scratch = {0};
-        struct interval interval;
-        is_whole = saved_interval(saved, i, &scratch, &interval, error);
-    }
-    return is_whole;
-}
-
-bool saved_interval(const struct saved *saved, size_t index, struct arena *arena,
-                    struct interval *interval, struct error *error)
-{
-    struct fields fields = {arena, saved->path, .error = error};
-    const json_t *object = field_item(&fields, saved->intervals, "intervals", index);
+    struct fields fields = {arena, saved->file.path, .error = error};
+    fields_enter(&fields, object, "intervals", index);
     *interval = (struct interval){
         .time_ns = field_whole(&fields, object, "time_ns", REQUIRED, UINT64_MAX),
         .elapsed_ns = field_whole(&fields, object, "elapsed_ns", REQUIRED, UINT64_MAX)};
     saved_rows(&fields, object, &interval->counts, &interval->metrics);
-    const json_t *first = json_object_get(json_array_get(saved->intervals, 0), "counts");
-    field_item(&fields, saved->intervals, "intervals", index);
-    if (json_array_size(json_object_get(object, "counts")) != json_array_size(first))
+    fields_enter(&fields, object, "intervals", index);
+    if (index == 0)
+        saved->interval_rows = interval->counts.count;
+    if (interval->counts.count != saved->interval_rows)
         fields_refuse(&fields, "counts", "has other rows than the first interval");
     return fields_ok(&fields);
 }
 
+/* A fault in the intervals is told last: in a foreign or newer document it may be none. */
+struct interval_check {
+    struct saved *saved;
+    bool has_failed;
+    struct error error;
+};
+
+static void check_interval(const json_t *object, void *context)
+{
+    SCOPED_ARENA scratch = {0};
+    struct interval_check *check = context;
+    struct interval interval;
+    if (!check->has_failed)
+        check->has_failed = !read_interval(check->saved, object, check->saved->interval_count++,
+                                           &scratch, &interval, &check->error);
+}
+
+bool saved_read(struct saved *saved, struct arena *arena, const char *path, struct error *error)
+{
+    struct fields fields = {arena, path, .error = error};
+    struct interval_check check = {.saved = saved};
+    *saved = (struct saved){
+        .file = {"report", path, SIZE_LIMIT, "intervals", check_interval, .context = &check}};
+    json_auto_t *document = json_file_open(&saved->file, error);
+    saved->file.context = NULL;
+    if (!document)
+        return error->code == ERROR_INVALID &&
+               with_hint(error, "ctrstat writes a report with --save FILE, or --json -o FILE");
+    if (is_ours(&fields, document, "ctrstat-comparison", COMPARISON_VERSION))
+        read_comparison(&fields, document, &saved->reports);
+    else if (is_ours(&fields, document, "ctrstat", REPORT_VERSION))
+        APPEND(arena, saved->reports, read_report(&fields, document));
+    else
+        return refuse_foreign(path, document, error);
+    (void)field_array(&fields, document, "intervals", OPTIONAL);
+    if (!fields_ok(&fields))
+        return false;
+    if (check.has_failed)
+        *error = check.error;
+    return !check.has_failed;
+}
+
+bool saved_interval(struct saved *saved, size_t index, struct arena *arena,
+                    struct interval *interval, struct error *error)
+{
+    json_auto_t *object = json_file_element(&saved->file, index, error);
+    return object && read_interval(saved, object, index, arena, interval, error);
+}
+
 void saved_close(struct saved *saved)
 {
-    json_decref(saved->intervals);
-    saved->intervals = NULL;
+    json_file_close(&saved->file);
 }
