@@ -12,8 +12,6 @@
 #include "event/catalog_file.h"
 #include "event/derive.h"
 #include "explain/plan.h"
-#include "format/format.h"
-#include "format/saved/saved.h"
 #include "job/layout.h"
 #include "list/export.h"
 #include "result/gate.h"
@@ -21,9 +19,9 @@
 #define PMUS "/sys/bus/event_source/devices/"
 
 static char root[] = "/tmp/ctrstat-fuzz.XXXXXX";
-static FILE *sink;
+FILE *sink;
 
-static void require(bool holds, const char *rule)
+void require(bool holds, const char *rule)
 {
     if (holds)
         return;
@@ -31,8 +29,7 @@ static void require(bool holds, const char *rule)
     abort();
 }
 
-/* Writes a file of the made-up machine, and gives its whole path. */
-static const char *put_file(const char *name, const char *text, size_t size)
+const char *put_file(const char *name, const char *text, size_t size)
 {
     static char path[256];
     (void)snprintf(path, sizeof path, "%s%s", root, name);
@@ -85,7 +82,7 @@ static void make_machine(void)
         put_file(files[i][0], files[i][1], strlen(files[i][1]));
 }
 
-static bool is_explained(bool is_taken, const struct error *error)
+bool is_explained(bool is_taken, const struct error *error)
 {
     require(is_taken || *error->message, "a refusal has a message");
     require(is_taken || !error->place.text || error->place.offset <= strlen(error->place.text),
@@ -235,49 +232,6 @@ static bool run_catalogs(const char *text, size_t size)
     return true;
 }
 
-static void show(const struct format *format, const struct saved *saved, struct arena *arena)
-{
-    struct stream stream = {0};
-    struct error error;
-    const struct page page = {sink, arena,
-                              .style = {.summary = true, .lists_runs = true, .separator = ","},
-                              .stream = &stream, .terminal = true};
-    struct report pair[] = {saved->reports.items[0],
-                            saved->reports.items[saved->reports.count - 1]};
-    for (size_t i = 0; i < saved->interval_count; i++) {
-        struct interval interval;
-        require(saved_interval(saved, i, arena, &interval, &error), "intervals were checked");
-        format_interval(format, &page, pair, &interval);
-    }
-    format->write(&page, pair);
-    arena_free(&stream.arena);
-    stream = (struct stream){0};
-
-    struct comparison comparison;
-    struct limit limit = {"faults=+1%", "faults", .percent = 1};
-    comparison_make(arena, (report_list){pair, 2, 2}, &comparison);
-    gate_apply(arena, &comparison, &(limit_list){&limit, 1, 1});
-    if (format->write_comparison)
-        format->write_comparison(&page, &comparison);
-    arena_free(&stream.arena);
-}
-
-static bool run_reports(const char *text, size_t size)
-{
-    static const struct format *const perfs[] = {&perf_table_format, &perf_csv_format,
-                                                 &perf_json_format};
-    SCOPED_ARENA arena = {0};
-    struct error error = {0};
-    struct saved saved;
-    const bool is_taken = saved_read(&saved, &arena, put_file("/input", text, size), &error);
-    for (size_t i = 0; is_taken && format_at(i); i++)
-        show(format_at(i), &saved, &arena);
-    for (size_t i = 0; is_taken && i < LENGTH(perfs); i++)
-        show(perfs[i], &saved, &arena);
-    saved_close(&saved);
-    return is_explained(is_taken, &error);
-}
-
 /* The commands of --compare, and the limits of a gate. */
 static bool run_words(const char *text, size_t size)
 {
@@ -293,7 +247,7 @@ static bool run_words(const char *text, size_t size)
 const struct target targets[] = {
     {"catalogs", run_catalogs}, {"cpus", run_cpus},         {"event-files", run_event_files},
     {"events", run_events},     {"formulas", run_formulas}, {"reports", run_reports},
-    {"sysfs", run_sysfs},       {"words", run_words}};
+    {"merges", run_merges},     {"sysfs", run_sysfs},       {"words", run_words}};
 const size_t target_count = LENGTH(targets);
 
 bool target_feed(const struct target *target, const uint8_t *data, size_t size)

@@ -4,6 +4,9 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdio.h>
+
+#include "base/error.h"
 
 struct target {
     const char *name; /* also that of its folder in corpus/ */
@@ -16,3 +19,14 @@ extern const size_t target_count;
 
 /* Aborts if what the parser made of the input breaks one of its own rules. */
 bool target_feed(const struct target *target, const uint8_t *data, size_t size);
+
+/* What the targets share. */
+extern FILE *sink;
+void require(bool holds, const char *rule);
+/* Writes a file of the made-up machine, and gives its whole path. */
+const char *put_file(const char *name, const char *text, size_t size);
+bool is_explained(bool is_taken, const struct error *error);
+
+/* Those of ctrreport. */
+bool run_reports(const char *text, size_t size);
+bool run_merges(const char *text, size_t size);

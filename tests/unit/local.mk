@@ -31,7 +31,7 @@ tests_unit_finding_SOURCES = tests/unit/finding.c src/check/finding.c src/check/
 	$(check_workloads)
 tests_unit_workloads_SOURCES = tests/unit/workloads.c $(check_workloads)
 
-tests_unit_corpus_SOURCES = tests/unit/corpus.c tests/fuzz/targets.c tests/fuzz/targets.h
+tests_unit_corpus_SOURCES = tests/unit/corpus.c tests/fuzz/reports.c tests/fuzz/targets.c tests/fuzz/targets.h
 
 check_PROGRAMS += $(unit_programs)
 TESTS += $(unit_programs)

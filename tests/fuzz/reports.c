@@ -1,0 +1,152 @@
+/* Saved reports, through all that ctrreport does with them. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "format/format.h"
+#include "format/saved/saved.h"
+#include "result/gate.h"
+#include "result/merge.h"
+#include "targets.h"
+
+enum { MOST_MEMBERS = 8 };
+
+static const struct format *any_format(size_t index)
+{
+    static const struct format *const perfs[] = {&perf_table_format, &perf_csv_format,
+                                                 &perf_json_format};
+    return index < LENGTH(perfs) ? perfs[index] : format_at(index - LENGTH(perfs));
+}
+
+static struct page page_to(FILE *file, struct arena *arena, struct stream *stream)
+{
+    return (struct page){file, arena,
+                         .style = {.summary = true, .lists_runs = true, .separator = ","},
+                         .stream = stream, .terminal = true};
+}
+
+/* saved has the report's intervals, or is NULL. */
+static void show(const struct report *report, struct saved *saved)
+{
+    for (size_t i = 0; any_format(i); i++) {
+        SCOPED_ARENA arena = {0};
+        struct stream stream = {0};
+        const struct page page = page_to(sink, &arena, &stream);
+        for (size_t tick = 0; saved && tick < saved->interval_count; tick++) {
+            struct interval interval;
+            struct error error;
+            require(saved_interval(saved, tick, &arena, &interval, &error),
+                    "intervals were checked");
+            format_interval(any_format(i), &page, report, &interval);
+        }
+        any_format(i)->write(&page, report);
+        arena_free(&stream.arena);
+    }
+}
+
+/* With a limit each way on the first event. */
+static void diff(report_list reports)
+{
+    SCOPED_ARENA arena = {0};
+    const row_list *rows = &reports.items->counts;
+    const char *event = rows->count ? rows->items->event : "faults";
+    struct limit limits[] = {{"up", event, .percent = 1}, {"down", event, 1, .is_floor = true}};
+    struct comparison comparison;
+    comparison_make(&arena, reports, &comparison);
+    const enum outcome outcome =
+        gate_apply(&arena, &comparison, &(limit_list){limits, LENGTH(limits), LENGTH(limits)});
+    bool is_measured = false;
+    EACH (row, *rows)
+        is_measured |= status_has_value(row->verdict.status);
+    require(outcome == OUTCOME_UNJUDGED || is_measured || reports.items->totals.count,
+            "what was not measured is not judged");
+    for (size_t i = 0; any_format(i); i++) {
+        struct stream stream = {0};
+        const struct page page = page_to(sink, &arena, &stream);
+        if (any_format(i)->write_comparison)
+            any_format(i)->write_comparison(&page, &comparison);
+        arena_free(&stream.arena);
+    }
+}
+
+bool run_reports(const char *text, size_t size)
+{
+    SCOPED_ARENA arena = {0};
+    struct error error = {0};
+    struct saved saved;
+    const bool is_taken = saved_read(&saved, &arena, put_file("/input", text, size), &error);
+    if (is_taken) {
+        show(saved.reports.items, &saved);
+        if (saved.reports.count > 1 || APPEND(&arena, saved.reports, saved.reports.items[0]))
+            diff(saved.reports);
+    }
+    saved_close(&saved);
+    return is_explained(is_taken, &error);
+}
+
+static bool merge(struct arena *arena, report_list reports, bool is_backwards,
+                  struct report *merged, struct error *error)
+{
+    member_list members = {0};
+    for (size_t i = 0; i < reports.count; i++) {
+        const size_t index = is_backwards ? reports.count - 1 - i : i;
+        if (!merge_add(arena, &members, arena_printf(arena, "%zu.json", index),
+                       &reports.items[index], error))
+            return false;
+    }
+    merge_make(arena, members, merged);
+    return true;
+}
+
+static const char *as_csv(struct arena *arena, const struct report *report)
+{
+    char *text = NULL;
+    size_t length = 0;
+    struct stream stream = {0};
+    const struct page page = page_to(open_memstream(&text, &length), arena, &stream);
+    require(page.file, "there is memory");
+    csv_format.write(&page, report);
+    require(fclose(page.file) == 0, "there is memory");
+    const char *copy = arena_copy(arena, text);
+    free(text);
+    return copy;
+}
+
+static bool read_lines(struct arena *arena, const char *text, report_list *reports,
+                       struct error *error)
+{
+    const string_list lines = text_split(arena, text, "\n");
+    for (size_t i = 0; i < lines.count && i < MOST_MEMBERS; i++) {
+        struct saved saved;
+        const char *path = put_file("/input", lines.items[i], strlen(lines.items[i]));
+        const bool is_taken = saved_read(&saved, arena, path, error);
+        saved_close(&saved);
+        if (!is_taken)
+            return false;
+        APPEND(arena, *reports, saved.reports.items[0]);
+    }
+    return reports->count || fail(error, ERROR_INVALID, "there is no report");
+}
+
+/* A report on each line. */
+bool run_merges(const char *text, size_t size)
+{
+    SCOPED_ARENA arena = {0};
+    struct error error = {0};
+    report_list reports = {0};
+    struct report merged[2];
+    (void)size;
+    if (!is_explained(read_lines(&arena, text, &reports, &error), &error))
+        return false;
+    if (reports.count > 1)
+        diff(reports);
+    if (!is_explained(merge(&arena, reports, false, &merged[0], &error), &error))
+        return false;
+    require(merge(&arena, reports, true, &merged[1], &error) &&
+                strcmp(as_csv(&arena, &merged[0]), as_csv(&arena, &merged[1])) == 0,
+            "the order of a merge's files makes no difference");
+    show(merged, NULL);
+    merged[1] = reports.items[0];
+    diff((report_list){merged, LENGTH(merged), LENGTH(merged)});
+    return true;
+}
