@@ -40,9 +40,9 @@ enum { CTR_USER = 1, CTR_KERNEL = 2, CTR_HYPERVISOR = 4 };
 
 /* What to do with more events than there are counters. */
 enum ctr_multiplex {
-    CTR_MULTIPLEX_NONE,    /* refuse them */
-    CTR_MULTIPLEX_KERNEL,  /* the kernel rotates them */
-    CTR_MULTIPLEX_SOFTWARE /* a thread of the library does, every slice_ms */
+    CTR_MULTIPLEX_NONE,   /* refuse them */
+    CTR_MULTIPLEX_KERNEL, /* the kernel rotates them */
+    CTR_MULTIPLEX_USER    /* a thread of the library does, every slice_ms */
 };
 
 /* Flags, to be joined with |. */

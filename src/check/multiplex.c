@@ -78,5 +78,5 @@ void check_multiplex(struct inquiry *inquiry)
     for (size_t i = 1; i < 2 * counters; i++)
         events = arena_printf(inquiry->arena, "%s,instructions", events);
     judge_estimates(inquiry, "kernel", CTR_MULTIPLEX_KERNEL, events);
-    judge_estimates(inquiry, "software", CTR_MULTIPLEX_SOFTWARE, events);
+    judge_estimates(inquiry, "software", CTR_MULTIPLEX_USER, events);
 }

@@ -24,7 +24,7 @@ static struct request request_for(struct arena *arena, const struct ctr_options 
 {
     static const enum multiplex modes[] = {[CTR_MULTIPLEX_NONE] = MULTIPLEX_NONE,
                                            [CTR_MULTIPLEX_KERNEL] = MULTIPLEX_KERNEL,
-                                           [CTR_MULTIPLEX_SOFTWARE] = MULTIPLEX_USER};
+                                           [CTR_MULTIPLEX_USER] = MULTIPLEX_USER};
     const enum ctr_scope scope = options->scope;
     struct request request = {.domain = options->domain,
                               .multiplex = modes[options->multiplex],

@@ -11,7 +11,7 @@ static int check(const struct ctr_options *options)
 {
     const enum ctr_scope scope = options->scope;
     const int lowest_id = scope == CTR_SCOPE_BOX ? -1 : scope == CTR_SCOPE_TASK;
-    if ((unsigned)scope > CTR_SCOPE_BOX || (unsigned)options->multiplex > CTR_MULTIPLEX_SOFTWARE ||
+    if ((unsigned)scope > CTR_SCOPE_BOX || (unsigned)options->multiplex > CTR_MULTIPLEX_USER ||
         options->domain & ~(unsigned)(CTR_USER | CTR_KERNEL | CTR_HYPERVISOR) ||
         options->flags & ~(unsigned)(CTR_INHERIT | CTR_SYSCALL_READS | CTR_EBB))
         return failure(EINVAL, "a scope, domain, flag or way to multiplex is none that this "

@@ -255,7 +255,7 @@ TEST(a_forked_child_starts_afresh_and_leaves_its_parent_counting)
 
 TEST(multiplexed_values_say_that_they_are_estimates)
 {
-    static const enum ctr_multiplex ways[] = {CTR_MULTIPLEX_KERNEL, CTR_MULTIPLEX_SOFTWARE};
+    static const enum ctr_multiplex ways[] = {CTR_MULTIPLEX_KERNEL, CTR_MULTIPLEX_USER};
     EACH (way, ROWS(ways)) {
         ctr_set *set = set_of("faults", OPTIONS(.multiplex = *way, .slice_ms = 1));
         struct ctr_value values[21];
@@ -283,7 +283,7 @@ TEST(a_missed_turn_shows_however_often_the_set_is_started)
     const char *events = watch(0);
     for (size_t i = 1; i < LENGTH(values); i++)
         events = TEXT("%s,%s", events, watch(i % LENGTH(variables)));
-    ctr_set *set = set_of(events, OPTIONS(.multiplex = CTR_MULTIPLEX_SOFTWARE, .slice_ms = 100));
+    ctr_set *set = set_of(events, OPTIONS(.multiplex = CTR_MULTIPLEX_USER, .slice_ms = 100));
     int64_t writes = 0;
     do {
         assert_int_equal(ctr_start(set), 0);
@@ -302,7 +302,7 @@ TEST(a_rotation_goes_on_from_one_start_to_the_next)
     const char *events = watch(0);
     for (size_t i = 1; i < LENGTH(values); i++)
         events = TEXT("%s,%s", events, watch(0));
-    ctr_set *set = set_of(events, OPTIONS(.multiplex = CTR_MULTIPLEX_SOFTWARE, .slice_ms = 20));
+    ctr_set *set = set_of(events, OPTIONS(.multiplex = CTR_MULTIPLEX_USER, .slice_ms = 20));
     const time_t patience = time(NULL) + 60;
     do {
         assert_int_equal(ctr_start(set), 0);

@@ -143,7 +143,7 @@ int main(int argc, char **argv)
     } else if (argc > 2 && argc < MOST_VALUES && strcmp(argv[1], "count") == 0) {
         const enum ctr_multiplex multiplex = strcmp(argv[2], "kernel") == 0 ? CTR_MULTIPLEX_KERNEL
                                              : strcmp(argv[2], "software") == 0
-                                                 ? CTR_MULTIPLEX_SOFTWARE
+                                                 ? CTR_MULTIPLEX_USER
                                                  : CTR_MULTIPLEX_NONE;
         const int first = multiplex ? 3 : 2;
         count(argc - first, argv + first, multiplex);
