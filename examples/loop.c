@@ -9,7 +9,7 @@
 
 enum { PAGES = 1000, PAGE_SIZE = 4096, MOST_VALUES = 16 };
 
-static volatile char memory[PAGES][PAGE_SIZE];
+static volatile char memory[PAGES][PAGE_SIZE] __attribute__((aligned(PAGE_SIZE)));
 
 int main(int argc, char **argv)
 {
