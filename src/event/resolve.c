@@ -74,15 +74,25 @@ bool resolve_text(const struct resolver *resolver, const char *text, event_list 
     return true;
 }
 
+/* Every msr PMU has it as event 0. Finding it by name in sysfs would take a twentieth of a run. */
+static bool add_tsc(const struct resolver *resolver, const struct pmu *msr, event_list *events,
+                    struct error *error)
+{
+    struct term term = {.name = "msr/tsc/", .modifiers.domain = DOMAIN_ALL};
+    APPEND(resolver->machine->arena, term.parts, encoding_on_pmu(msr));
+    return add_event(resolver, (struct event){.name = term.name, .group = NO_GROUP, .term = term},
+                     events, error);
+}
+
 /* Something that grows with cycles and needs no PMU. It is never shown under their name. */
 static bool add_stand_in(const struct resolver *resolver, event_list *events, struct error *error)
 {
     struct machine *machine = resolver->machine;
     const char *wanted = events->items[events->count - 1].name;
     const struct pmu *msr = machine_pmu(machine, "msr");
-    const bool use_tsc =
-        msr && pmu_find_entry(machine, msr, "events", "tsc") && domain_is_open(machine);
-    if (!resolve_text(resolver, use_tsc ? "msr/tsc/" : "task-clock", events, error))
+    const bool use_tsc = msr && domain_is_open(machine);
+    if (use_tsc ? !add_tsc(resolver, msr, events, error)
+                : !resolve_text(resolver, "task-clock", events, error))
         return false;
 
     struct event *event = &events->items[events->count - 1];

@@ -16,10 +16,12 @@ const char no_core_pmu_reason[] =
 /* x86 and POWER call theirs "cpu" and s390 "cpum_cf"; Arm's and hybrid ones list their CPUs. */
 static bool is_core(const struct machine *machine, const struct pmu *pmu)
 {
-    static const char *const never[] = {"software", "tracepoint", "breakpoint",
-                                        "kprobe",   "uprobe",     "msr"};
+    /* A server has hundreds of these, and a look into each would cost as much as a whole run. */
+    static const char never[][11] = {"software", "tracepoint", "breakpoint", "kprobe", "uprobe",
+                                     "msr",      "uncore_",    "amd_",       "intel_", "cstate_",
+                                     "power",    "nest_",      "hv_",        "hisi_"};
     for (size_t i = 0; i < LENGTH(never); i++)
-        if (strcmp(pmu->name, never[i]) == 0)
+        if (starts_with(pmu->name, never[i]))
             return false;
     return strcmp(pmu->name, "cpu") == 0 || strcmp(pmu->name, "cpum_cf") == 0 ||
            sys_exists(machine->root, arena_printf(machine->arena, "%s/cpus", pmu->folder));

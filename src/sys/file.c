@@ -13,14 +13,17 @@
 #include "base/text.h"
 
 /* Buffers here are small: on the launch path, each page of stack that is touched costs a fault. */
+
+/* With no memory it gives "", which no file is called. */
+static const char *under(struct arena *scratch, const char *root, const char *path)
+{
+    return *root ? arena_printf(scratch, "%s%s", root, path) : path;
+}
+
 static int open_under(const char *root, const char *path, int flags)
 {
-    char *full = NULL;
-    if (*root && asprintf(&full, "%s%s", root, path) < 0)
-        return -1;
-    const int fd = open(full ? full : path, flags | O_CLOEXEC | O_NONBLOCK);
-    free(full);
-    return fd;
+    SCOPED_ARENA scratch = {0};
+    return open(under(&scratch, root, path), flags | O_CLOEXEC | O_NONBLOCK);
 }
 
 static void close_quietly(int fd)
@@ -72,13 +75,9 @@ long sys_read_long(const char *root, const char *path, long fallback)
 
 bool sys_exists(const char *root, const char *path)
 {
+    SCOPED_ARENA scratch = {0};
     struct stat status;
-    char *full = NULL;
-    if (*root && asprintf(&full, "%s%s", root, path) < 0)
-        return false;
-    const bool exists = stat(full ? full : path, &status) == 0;
-    free(full);
-    return exists;
+    return stat(under(&scratch, root, path), &status) == 0;
 }
 
 bool sys_list(struct arena *arena, const char *root, const char *path, string_list *names)
@@ -176,7 +175,7 @@ const char *sys_read_text(struct arena *arena, const char *path, size_t limit, s
 mount_list sys_mounts(struct arena *arena, const char *root, const char *type)
 {
     mount_list mounts = {0};
-    FILE *table = setmntent(arena_printf(arena, "%s/proc/self/mounts", root), "re");
+    FILE *table = setmntent(under(arena, root, "/proc/self/mounts"), "re");
     if (!table)
         return mounts;
     for (const struct mntent *entry; (entry = getmntent(table));)
