@@ -56,6 +56,8 @@ libcore_a_SOURCES = \
 	src/event/derive.h \
 	src/event/domain.c \
 	src/event/domain.h \
+	src/event/errata.c \
+	src/event/errata.h \
 	src/event/event.c \
 	src/event/event.h \
 	src/event/filter.c \

@@ -11,6 +11,7 @@
 
 #include "base/count.h"
 #include "base/text.h"
+#include "event/errata.h"
 #include "event/hardware.h"
 
 /* A newer library has more tables than the header we were built with says. */
@@ -249,5 +250,5 @@ const char *libpfm_encode(const char *attributes, struct native_code *code)
                                        : encode_uncore(text, &full_name, code);
     code->name = full_name ? short_name(table->arena, full_name) : text;
     free(full_name);
-    return fault;
+    return fault ? fault : errata_apply(code);
 }

@@ -56,8 +56,47 @@ zen3 RETIRED_SSE_AVX_FLOPS:ANY cpu 0xf03 0x0
 zen4 RETIRED_SSE_AVX_FLOPS:ANY cpu 0x1f03 0x0
 zen4 OP_CACHE_HIT_MISS:OC_MISS cpu 0x20000048f 0x0
 END
-    plan --pmu spr -e INST_RETIRED:ANY # libpfm4 changed it after 4.13
-    check '.opens[0] | .type == 4 and (.config | IN("0x1c0", "0x100"))'
+}
+
+@test "names that libpfm4 encodes wrongly have Intel's codes" {
+    need_x86_tables
+    plan --pmu spr -e inst_retired.any,cpu_clk_unhalted.thread,CPU_CLK_UNHALTED:THREAD:c=1 \
+        -e topdown.slots,uops_retired.ms,int_misc.unknown_branch_cycles
+    check 'column([.config, .config1]) == [["0xc0", "0x0"], ["0x3c", "0x0"], ["0x100003c", "0x0"],
+        ["0x400", "0x0"], ["0x4c2", "0x8"], ["0x40ad", "0x7"]]'
+    encodes <<'END'
+icx inst_retired.any cpu 0xc0 0x0
+icx inst_retired.prec_dist cpu 0x100 0x0
+icx mem_load_misc_retired.uc cpu 0x4d4 0x0
+icl topdown.backend_bound_slots cpu 0x2a4 0x0
+ivb move_elimination.int_eliminated cpu 0x158 0x0
+ivb move_elimination.int_not_eliminated cpu 0x458 0x0
+glm CPU_CLK_UNHALTED cpu 0x3c 0x0
+END
+    plan --pmu spr -e topdown.bad_spec_slots # later versions take it from the top-down metrics
+    check '.opens[-1].config | IN("0x4a4", "0x8100")'
+}
+
+@test "an opcode that the box would ignore is refused" {
+    need_x86_tables
+    local cpu
+    for cpu in ivb_ep hsw_ep bdw_ep; do
+        refused 'ignore the opcode' --dry-run --pmu "$cpu" -e UNC_C_TOR_INSERTS:OPC_DRD
+    done
+    refused 'ignore the opcode' --dry-run --pmu snb_ep -e UNC_C_TOR_OCCUPANCY:OPC_RFO:MISS_ALL
+    encodes <<<'hsw_ep UNC_C_TOR_INSERTS:MISS_OPCODE:OPC_DRD uncore_cbox_0 0x335 0x1820000000000000'
+}
+
+@test "each uncore encoding of a catalog is the one that libpfm4 gives perf" {
+    need_x86_tables
+    need gcc
+    gcc -o peer "$SOURCE/tests/cli/libpfm_peer.c" -lpfm
+    ctrlist --pmu all --export --compact | jq -r '.tables[] | select(.core | not) | .name as $table |
+        .events[] | "\($table)::\(.name)" as $event |
+        [$event, if has("config") then .config else [.code] end], (.umasks[]? | ["\($event):\(.name)", .config]) |
+        select(.[1]) | [.[0]] + (.[1] + ["0x0", "0x0"])[:3] | join(" ")' >ours
+    (($(wc -l <ours) > 8000))
+    cut -d' ' -f1 ours | LIBPFM_ENCODE_INACTIVE=1 LIBPFM_DISABLED_PMUS=perf ./peer | diff ours -
 }
 
 @test "uncore events have their known encodings, with no sysfs to help" {
