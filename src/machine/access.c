@@ -6,22 +6,28 @@
 #include "sys/perf.h"
 #include "sys/process.h"
 
-static const struct access *machine_access(struct machine *machine)
+long machine_paranoid(struct machine *machine)
 {
     struct access *access = &machine->access;
-    if (!access->known) {
-        /* Without the file, assume the best and let the kernel answer. */
+    /* Without the file, assume the best and let the kernel answer. */
+    if (!access->knows_paranoid)
         access->paranoid = sys_read_long(machine->root, "/proc/sys/kernel/perf_event_paranoid", -1);
+    access->knows_paranoid = true;
+    return access->paranoid;
+}
+
+bool machine_is_privileged(struct machine *machine)
+{
+    struct access *access = &machine->access;
+    if (!access->knows_privilege)
         access->privileged = sys_may_monitor();
-        access->known = true;
-    }
-    return access;
+    access->knows_privilege = true;
+    return access->privileged;
 }
 
 bool machine_permits(struct machine *machine, enum permission permission)
 {
-    const struct access *access = machine_access(machine);
-    return access->privileged || access->paranoid <= (long)permission;
+    return machine_is_privileged(machine) || machine_paranoid(machine) <= (long)permission;
 }
 
 const char *permission_advice(struct machine *machine, enum permission permission)
@@ -34,12 +40,11 @@ const char *permission_advice(struct machine *machine, enum permission permissio
     return arena_printf(machine->arena,
                         "kernel.perf_event_paranoid is %ld. To count %s, run as root or set "
                         "'sudo sysctl kernel.perf_event_paranoid=%d'",
-                        machine_access(machine)->paranoid, purposes[permission], (int)permission);
+                        machine_paranoid(machine), purposes[permission], (int)permission);
 }
 
 const char *machine_explain_denial(struct machine *machine, enum permission permission, int cause)
 {
-    const struct access *access = machine_access(machine);
     if (cause == EACCES && !machine_permits(machine, permission))
         return permission_advice(machine, permission);
     if (sys_is_filtered())
@@ -52,11 +57,12 @@ const char *machine_explain_denial(struct machine *machine, enum permission perm
     if (cause == ENOSYS)
         return "this kernel has no perf_event_open; use one built with CONFIG_PERF_EVENTS";
     /* Above 2 the setting is a distribution's own, and CAP_PERFMON may not lift it. */
-    if (cause == EACCES && access->paranoid > PERMIT_USER)
+    if (cause == EACCES && machine_paranoid(machine) > PERMIT_USER)
         return permission_advice(machine, permission);
-    return access->privileged ? "the kernel refused it although you are privileged; look for a "
-                                "denial by SELinux, AppArmor or lockdown in the system log"
-                              : "the kernel keeps this event for privileged users; run as root";
+    if (machine_is_privileged(machine))
+        return "the kernel refused it although you are privileged; look for a denial by SELinux, "
+               "AppArmor or lockdown in the system log";
+    return "the kernel keeps this event for privileged users; run as root";
 }
 
 int machine_filter_refusal(struct machine *machine)

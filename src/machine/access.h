@@ -10,6 +10,8 @@ enum permission {
     PERMIT_USER = 2,   /* user mode of one's own tasks */
 };
 
+long machine_paranoid(struct machine *machine);
+bool machine_is_privileged(struct machine *machine);
 bool machine_permits(struct machine *machine, enum permission permission);
 /* Why the permission is lacking and how to get it. */
 const char *permission_advice(struct machine *machine, enum permission permission);

@@ -11,7 +11,7 @@ struct pmu_list {
 };
 
 struct access {
-    bool known;
+    bool knows_privilege, knows_paranoid;
     bool privileged;
     long paranoid; /* kernel.perf_event_paranoid */
 };

@@ -49,7 +49,8 @@ struct pmu_list *machine_pmus(struct machine *machine)
 void machine_imagine(struct machine *machine)
 {
     machine->pmus = (struct pmu_list){.listed = true};
-    machine->access = (struct access){.known = true, .privileged = true};
+    machine->access =
+        (struct access){.knows_privilege = true, .knows_paranoid = true, .privileged = true};
 }
 
 void machine_imagine_pmu(struct machine *machine, const char *name, bool core)

@@ -39,14 +39,15 @@ void page_wrap(const struct page *page, int indent, int width, const char *text)
     for (text = escape(page->arena, text, ESCAPE_CONTROLS); *text; text += strspn(text, " ")) {
         const size_t length = word_length(text, width - indent - 2);
         const char *word = arena_slice(page->arena, text, length);
-        if (column > indent && column + 1 + text_width(word) > width) {
+        const int word_width = text_width(word);
+        if (column > indent && column + 1 + word_width > width) {
             page_printf(page, "\n%*s", indent, "");
             column = indent;
         }
         if (column > indent)
             (void)fputc(' ', page->file);
         (void)fputs(word, page->file);
-        column += (column > indent) + text_width(word);
+        column += (column > indent) + word_width;
         text += length;
     }
     page_printf(page, "\n");

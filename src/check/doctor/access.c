@@ -15,24 +15,25 @@ static void examine_paranoia(struct examination *examination)
     struct machine *machine = examination->machine;
     /* Levels above 2 are a distribution's own, and other kernels take them for 2. */
     const bool permits = machine_permits(machine, PERMIT_USER) || sys_perf_try_task(0) == 0;
-    const struct access *access = &machine->access;
+    const bool is_privileged = machine_is_privileged(machine);
+    const long level = machine_paranoid(machine);
     if (!sys_exists(machine->root, "/proc/sys/kernel/perf_event_paranoid")) {
         symptom_flag(symptom_add(examination, "paranoid", "Paranoid level", "unknown"), HEALTH_NOTE,
                      "there is no kernel.perf_event_paranoid: mount /proc, or use a kernel built "
                      "with CONFIG_PERF_EVENTS");
         return;
     }
-    const char *allowed = access->paranoid <= PERMIT_CPUS     ? "anything"
-                          : access->paranoid == PERMIT_KERNEL ? "their own programs"
-                          : !permits                          ? "nothing"
-                          : access->paranoid > PERMIT_USER && access->privileged
+    const char *allowed = level <= PERMIT_CPUS     ? "anything"
+                          : level == PERMIT_KERNEL ? "their own programs"
+                          : !permits               ? "nothing"
+                          : level > PERMIT_USER && is_privileged
                               ? "at most their own programs' user mode"
                               : "their own programs' user mode";
-    struct symptom *symptom = symptom_add(
-        examination, "paranoid", "Paranoid level",
-        arena_printf(examination->arena, "%ld: ordinary users may count %s%s", access->paranoid,
-                     allowed, access->privileged ? "; you are privileged" : ""));
-    symptom_count(symptom, access->paranoid);
+    struct symptom *symptom =
+        symptom_add(examination, "paranoid", "Paranoid level",
+                    arena_printf(examination->arena, "%ld: ordinary users may count %s%s", level,
+                                 allowed, is_privileged ? "; you are privileged" : ""));
+    symptom_count(symptom, level);
     if (!permits)
         symptom_flag(symptom, HEALTH_PROBLEM, permission_advice(machine, PERMIT_USER));
 }

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "check/doctor/doctor.h"
+#include "machine/access.h"
 #include "sys/file.h"
 
 /* As many events as ctrstat -ddd counts, and a few descriptors for the rest. */
@@ -57,7 +58,7 @@ static void examine_locked_memory(struct examination *examination, rlim_t cpus)
                                      allowance, ulimit));
     const bool is_short = allowance >= 0 && allowance < USUAL_ALLOWANCE_KB &&
                           limit.rlim_cur / 1024 / cpus < (rlim_t)(USUAL_ALLOWANCE_KB - allowance);
-    if (is_short && geteuid() != 0 && machine->access.paranoid >= 0)
+    if (is_short && geteuid() != 0 && machine_paranoid(machine) >= 0)
         symptom_flag(symptom, HEALTH_NOTE,
                      "with so little, --per-process may lose records or fail, and reads may need a "
                      "system call. Set 'sudo sysctl kernel.perf_event_mlock_kb=516', or raise "
