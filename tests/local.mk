@@ -51,6 +51,7 @@ cli_tests = \
 	tests/cli/list.bats \
 	tests/cli/merge.bats \
 	tests/cli/multiplex.bats \
+	tests/cli/names.bats \
 	tests/cli/native.bats \
 	tests/cli/no-pmu.bats \
 	tests/cli/overhead.bats \

@@ -1,6 +1,4 @@
 /* Which of the user's definitions use which, to refuse those that go round in a circle. */
-#include <string.h>
-
 #include "base/text.h"
 #include "event/derive.h"
 
@@ -12,16 +10,20 @@ struct search {
     struct error *error;
 };
 
-/* The names in a formula, without their modifiers. It was parsed before, so it has no fault. */
+/* The names in a formula that may be defined ones. Its faults are for others to report. */
 static string_list names_in(struct arena *arena, const struct definition *definition)
 {
-    string_list names = {0};
     formula steps = {0};
+    struct spec_list list = {0};
     struct error ignored;
     formula_parse(arena, definition->formula, &steps, &ignored);
     EACH (step, steps)
         if (step->operation == OP_EVENT)
-            APPEND(arena, names, text_trim(arena, step->name.text, strcspn(step->name.text, ":")));
+            spec_parse(arena, (struct place){.text = step->name.text}, &list, &ignored);
+    string_list names = {0};
+    EACH (spec, list.specs)
+        if (derive_could_know(spec))
+            APPEND(arena, names, spec->head.text);
     return names;
 }
 

@@ -34,9 +34,11 @@ struct context {
     bool is_builtin;
 };
 
-static bool is_plain(const struct spec *spec)
+/* power:cpu_idle is a tracepoint, and not the metric of that name with a mistyped modifier. */
+bool derive_could_know(const struct spec *spec)
 {
-    return !spec->table.text && !spec->has_settings;
+    const char *part = spec->parts.count ? spec->parts.items[0].text : "";
+    return !spec->table.text && !spec->has_settings && !strchr(part, '_') && !text_is_glob(part);
 }
 
 static bool is_users(const struct resolver *resolver, const char *name)
@@ -55,7 +57,7 @@ static bool is_builtin(const struct resolver *resolver, const char *name, struct
 bool derive_knows(const struct resolver *resolver, const struct spec *spec)
 {
     struct builtin builtin;
-    return is_plain(spec) &&
+    return derive_could_know(spec) &&
            (is_users(resolver, spec->head.text) || is_builtin(resolver, spec->head.text, &builtin));
 }
 
@@ -160,9 +162,10 @@ static bool expand_word(struct expansion *self, const struct word *word,
         /* The user's definitions don't reach into ours, whose meaning is fixed. */
         struct builtin builtin;
         const struct spec *spec = list.specs.items;
-        const bool defined = context->is_builtin
-                                 ? is_plain(spec) && is_builtin(resolver, spec->head.text, &builtin)
-                                 : derive_knows(resolver, spec);
+        const bool defined =
+            context->is_builtin
+                ? derive_could_know(spec) && is_builtin(resolver, spec->head.text, &builtin)
+                : derive_knows(resolver, spec);
         valid = defined ? expand_name(self, spec, context) : expand_event(self, spec, context);
     }
     struct place *place = &self->error->place;

@@ -3,6 +3,8 @@
 
 #include "event/resolve.h"
 
+/* Whether spec has the form of a defined name, with or without modifiers. */
+bool derive_could_know(const struct spec *spec);
 /* Whether spec names a definition of the user's, a preset or a metric. */
 bool derive_knows(const struct resolver *resolver, const struct spec *spec);
 bool derive_event(const struct resolver *resolver, const struct spec *spec, struct event *event,

@@ -1,0 +1,24 @@
+# Names as users of perf and PAPI write them.
+
+load helper
+load list
+
+# fake_tracepoints SUBSYSTEM/NAME...: adds them to ./root, numbered from 300.
+fake_tracepoints() {
+    local point id=300
+    for point; do
+        mkdir -p "root/sys/kernel/tracing/events/$point"
+        echo $((id++)) >"root/sys/kernel/tracing/events/$point/id"
+    done
+}
+
+@test "a metric or a definition does not hide the tracepoints of its name" {
+    fake_skylake
+    fake_tracepoints power/cpu_frequency power/cpu_idle sched/sched_switch
+    plan --sysroot root -e 'power:cpu_idle,power:*'
+    check 'column([.event, .config]) == [["power:cpu_idle", "0x12d"],
+        ["power:cpu_frequency", "0x12c"], ["power:cpu_idle", "0x12d"]]'
+    plan --sysroot root --define 'sched = 2 * sched:sched_switch' -e sched
+    check 'column(.config) == ["0x12e"]'
+    refused 'unknown modifier' --dry-run --sysroot root -e ipc:user
+}
