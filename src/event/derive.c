@@ -246,7 +246,8 @@ static bool expand_name(struct expansion *self, const struct spec *spec,
     const char *name = spec->head.text;
     struct context context = {.suffix = spec->parts.count ? strchr(spec->whole.text, ':')
                                                           : outer->suffix};
-    if (!modifiers_add_parts(&context.modifiers, spec, 0, self->error))
+    if (!modifiers_add_parts(&context.modifiers, spec, 0, self->error) ||
+        !modifiers_add(&context.modifiers, &spec->group_modifiers, self->error))
         return false;
     modifiers_inherit(&context.modifiers, &outer->modifiers);
 
@@ -254,7 +255,7 @@ static bool expand_name(struct expansion *self, const struct spec *spec,
     if (own)
         return expand_definition(self, own, &context);
     if (generic_named(name))
-        return expand_event(self, spec, outer);
+        return expand_event(self, spec, &(struct context){context.modifiers, outer->suffix, false});
     struct builtin builtin;
     context.is_builtin = is_builtin(self->resolver, name, &builtin);
     return context.is_builtin ? expand_builtin(self, builtin.name, &context)
@@ -284,9 +285,7 @@ bool derive_event(const struct resolver *resolver, const struct spec *spec, stru
 {
     struct arena *arena = resolver->machine->arena;
     struct expansion self = {.resolver = resolver, .arena = arena, .error = error};
-    struct context context = {.suffix = ""};
-    if (!modifiers_add(&context.modifiers, &spec->group_modifiers, error) ||
-        !expand_name(&self, spec, &context))
+    if (!expand_name(&self, spec, &(struct context){.suffix = ""}))
         return false;
 
     const struct product *product = &self.product;

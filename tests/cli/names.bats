@@ -22,3 +22,8 @@ fake_tracepoints() {
     check 'column(.config) == ["0x12e"]'
     refused 'unknown modifier' --dry-run --sysroot root -e ipc:user
 }
+
+@test "a group's modifiers add to a preset's, as to an event's" {
+    plan --pmu power9 -e '{PAPI_TOT_INS:k,PAPI_BR_INS:k}:u'
+    check 'column(.exclude) == [["hv"], ["hv"]]'
+}
