@@ -70,7 +70,7 @@ static void average_clock(struct term *term, const struct spec *spec)
     const struct encoding *first = term->parts.items;
     if (!first || !encoding_is_uncore(first))
         return;
-    const char *name = strpbrk(spec->whole.text, "*?") ? term->name : spec->whole.text;
+    const char *name = text_is_glob(spec->whole.text) ? term->name : spec->whole.text;
     /* Client CPUs have one uncore clock, which the kernel shows on the first box alone. */
     if (strcmp(first->pmu_name, "uncore_cbox_0") == 0 && first->config[0] == 0xff)
         term->parts.count = 1;

@@ -62,6 +62,29 @@ static bool resolve_spec(const struct resolver *resolver, const struct spec *spe
     return arena_ok(resolver->machine->arena, error);
 }
 
+/* Resolves spec once for each preset or metric that its glob matches, or else as it stands. */
+static bool resolve_matches(const struct resolver *resolver, const struct spec *spec,
+                            enum builtin_kind kind, event_list *events, struct error *error)
+{
+    struct arena *arena = resolver->machine->arena;
+    const char *glob = spec->head.text;
+    const size_t before = events->count;
+    if (text_is_glob(glob) && (kind == BUILTIN_METRIC || starts_with(glob, "PAPI_"))) {
+        const builtin_list names = builtin_declarations(arena, kind);
+        EACH (builtin, names) {
+            if (fnmatch(glob, builtin->name, FNM_CASEFOLD) != 0)
+                continue;
+            struct spec match = *spec;
+            match.head.text = builtin->name;
+            match.whole.text =
+                arena_printf(arena, "%s%s", builtin->name, spec->whole.text + strlen(glob));
+            if (!resolve_spec(resolver, &match, events, error))
+                return false;
+        }
+    }
+    return events->count > before || resolve_spec(resolver, spec, events, error);
+}
+
 bool resolve_text(const struct resolver *resolver, const char *text, event_list *events,
                   struct error *error)
 {
@@ -69,7 +92,7 @@ bool resolve_text(const struct resolver *resolver, const char *text, event_list 
     if (!spec_parse(resolver->machine->arena, (struct place){.text = text}, &list, error))
         return false;
     EACH (spec, list.specs)
-        if (!resolve_spec(resolver, spec, events, error))
+        if (!resolve_matches(resolver, spec, BUILTIN_PRESET, events, error))
             return false;
     return true;
 }
@@ -103,29 +126,6 @@ static bool add_stand_in(const struct resolver *resolver, event_list *events, st
                 : "time, which passes alike at any CPU speed",
         resolver->system_wide ? "idle time included" : "while on a CPU in user or kernel mode");
     return true;
-}
-
-/* Resolves spec once for each preset or metric that its glob matches, or else as it stands. */
-static bool resolve_matches(const struct resolver *resolver, const struct spec *spec,
-                            enum builtin_kind kind, event_list *events, struct error *error)
-{
-    struct arena *arena = resolver->machine->arena;
-    const char *glob = spec->head.text;
-    const size_t before = events->count;
-    if (strpbrk(glob, "*?") && (kind == BUILTIN_METRIC || starts_with(glob, "PAPI_"))) {
-        const builtin_list names = builtin_declarations(arena, kind);
-        EACH (builtin, names) {
-            if (fnmatch(glob, builtin->name, FNM_CASEFOLD) != 0)
-                continue;
-            struct spec match = *spec;
-            match.head.text = builtin->name;
-            match.whole.text =
-                arena_printf(arena, "%s%s", builtin->name, spec->whole.text + strlen(glob));
-            if (!resolve_spec(resolver, &match, events, error))
-                return false;
-        }
-    }
-    return events->count > before || resolve_spec(resolver, spec, events, error);
 }
 
 /* For the events from first on, which came of that spec. */
@@ -187,7 +187,7 @@ bool resolve_metrics(const struct resolver *resolver, const struct spec_list *sp
     event_list metrics = {0};
     EACH (spec, specs->specs) {
         const size_t first = metrics.count;
-        const bool plausible = strpbrk(spec->head.text, "*?") || derive_knows(resolver, spec) ||
+        const bool plausible = text_is_glob(spec->head.text) || derive_knows(resolver, spec) ||
                                unknown_metric(resolver, spec, error);
         if (plausible ? !resolve_matches(resolver, spec, BUILTIN_METRIC, &metrics, error)
                       : !skip_unknown(resolver, spec, &metrics, error))

@@ -27,3 +27,10 @@ fake_tracepoints() {
     plan --pmu power9 -e '{PAPI_TOT_INS:k,PAPI_BR_INS:k}:u'
     check 'column(.exclude) == [["hv"], ["hv"]]'
 }
+
+@test "a glob of presets may have brackets, and ctrlist encodes it too" {
+    plan --pmu power9 -e 'PAPI_L[12]_DCM'
+    check '[.formulas[].event] == ["PAPI_L1_DCM", "PAPI_L2_DCM"]'
+    document --pmu power9 --encode 'PAPI_L1_?CM'
+    check '[.events[].name] == ["PAPI_L1_DCM", "PAPI_L1_ICM", "PAPI_L1_TCM"]'
+}
