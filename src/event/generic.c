@@ -1,6 +1,7 @@
 #include "event/generic.h"
 
 #include <linux/perf_event.h>
+#include <string.h>
 
 #include "event/settings.h"
 #include "event/source.h"
@@ -11,14 +12,15 @@
     (PERF_COUNT_HW_CACHE_##cache | PERF_COUNT_HW_CACHE_OP_##op << 8 | \
      PERF_COUNT_HW_CACHE_RESULT_##result << 16)
 // clang-format off
-#define CACHE_OP(name, cache, one, many, op)                                                  \
+#define CACHE_OP(name, cache, one, many, op, alias)                                           \
     {name "-" many, {name "-" one}, PERF_TYPE_HW_CACHE, CACHE_CODE(cache, op, ACCESS)},       \
-    {name "-" one "-misses", {name "-" many "-misses"}, PERF_TYPE_HW_CACHE,                   \
+    {name "-" one "-misses", {name "-" many "-misses", alias}, PERF_TYPE_HW_CACHE,            \
      CACHE_CODE(cache, op, MISS)}
-#define CACHE(name, cache)                                   \
-    CACHE_OP(name, cache, "load", "loads", READ),            \
-    CACHE_OP(name, cache, "store", "stores", WRITE),         \
-    CACHE_OP(name, cache, "prefetch", "prefetches", PREFETCH)
+/* In perf, misses that name no operation are those of loads. */
+#define CACHE(name, cache, misses)                           \
+    CACHE_OP(name, cache, "load", "loads", READ, misses),    \
+    CACHE_OP(name, cache, "store", "stores", WRITE, NULL),   \
+    CACHE_OP(name, cache, "prefetch", "prefetches", PREFETCH, NULL)
 // clang-format on
 
 enum { SOFTWARE_CGROUP_SWITCHES = 11 }; /* absent from headers before Linux 5.13 */
@@ -52,13 +54,13 @@ const struct generic generic_events[] = {
     {"user_time", {0}, GENERIC_TOOL, TOOL_USER},
     {"system_time", {0}, GENERIC_TOOL, TOOL_SYSTEM},
 
-    CACHE("L1-dcache", L1D),
-    CACHE("L1-icache", L1I),
-    CACHE("LLC", LL),
-    CACHE("dTLB", DTLB),
-    CACHE("iTLB", ITLB),
-    CACHE("branch", BPU),
-    CACHE("node", NODE),
+    CACHE("L1-dcache", L1D, "L1-dcache-misses"),
+    CACHE("L1-icache", L1I, "L1-icache-misses"),
+    CACHE("LLC", LL, "LLC-misses"),
+    CACHE("dTLB", DTLB, "dTLB-misses"),
+    CACHE("iTLB", ITLB, "iTLB-misses"),
+    CACHE("branch", BPU, NULL),
+    CACHE("node", NODE, "node-misses"),
 };
 
 const size_t generic_event_count = LENGTH(generic_events);
@@ -84,22 +86,40 @@ const struct generic *generic_encoded(uint32_t type, uint64_t config)
     return NULL;
 }
 
+/* PAPI lists libpfm4's names: perf::CYCLES, and the kernel's own, as in PERF_COUNT_SW_PAGE_FAULTS.
+ */
+static const struct generic *generic_of(struct arena *arena, const struct spec *spec)
+{
+    static const char unlike[][2][16] = {{"REF_CPU_CYCLES", "ref-cycles"},
+                                         {"PAGE_FAULTS_MIN", "minor-faults"},
+                                         {"PAGE_FAULTS_MAJ", "major-faults"}};
+    const char *name = spec->head.text;
+    if (spec->table.text && !same_word(spec->table.text, "perf"))
+        return NULL;
+    if (!starts_with(name, "PERF_COUNT_HW_") && !starts_with(name, "PERF_COUNT_SW_"))
+        return generic_named(name);
+    name += strlen("PERF_COUNT_HW_");
+    for (size_t i = 0; i < LENGTH(unlike); i++)
+        if (same_word(name, unlike[i][0]))
+            return generic_named(unlike[i][1]);
+    return generic_named(text_replace(arena, name, "_", '-'));
+}
+
 enum match generic_find(struct lookup *lookup)
 {
-    const struct spec *spec = lookup->spec;
-    const struct generic *event = spec->table.text ? NULL : generic_named(spec->head.text);
+    const struct generic *event = generic_of(lookup->arena, lookup->spec);
     if (!event)
         return MATCH_NONE;
-    if (event->type == GENERIC_TOOL) {
-        const struct term term = {
-            .is_tool_clock = true, .clock = (enum tool_clock)event->config, .unit = "ns"};
-        return lookup_add(lookup, term, NULL, 0);
-    }
     struct term term = {0};
-    struct encoding encoding = encoding_of_type(lookup->machine, event->type, event->config);
-    if (!settings_apply(lookup, &spec->settings, &term, &encoding))
+    struct encoding encoding = {0};
+    if (event->type == GENERIC_TOOL)
+        term = (struct term){
+            .is_tool_clock = true, .clock = (enum tool_clock)event->config, .unit = "ns"};
+    else
+        encoding = encoding_of_type(lookup->machine, event->type, event->config);
+    if (!settings_apply(lookup, &lookup->spec->settings, &term, &encoding))
         return MATCH_FAILED;
-    return lookup_add(lookup, term, &encoding, 0);
+    return lookup_add(lookup, term, term.is_tool_clock ? NULL : &encoding, 0);
 }
 
 void generic_suggest(struct suggestion *suggestion)

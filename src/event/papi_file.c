@@ -5,14 +5,13 @@
  *     EVENT,NAME,KIND,[FORMULA,]OPERAND...[,SDESC,TEXT][,LDESC,TEXT][,NOTE,TEXT]
  */
 #include <ctype.h>
-#include <errno.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/records.h"
 #include "base/text.h"
 #include "event/definition.h"
 #include "event/formula.h"
+#include "event/model.h"
 #include "sys/file.h"
 
 enum { FILE_LIMIT = 4 << 20, DEFINITION_LIMIT = 5000, TEXT_LIMIT = 64 * 1024 };
@@ -172,8 +171,9 @@ static bool read_record(struct reader *reader, const string_list *fields)
         if (!reader->in_cpu_lines)
             reader->cpus = (string_list){0};
         reader->in_cpu_lines = true;
-        APPEND(reader->arena, reader->cpus,
-               spaced_cpu ? skip_space(key + strlen("CPU")) : fields->items[1]);
+        const char *name = spaced_cpu ? skip_space(key + strlen("CPU")) : fields->items[1];
+        const struct model *model = model_named(name);
+        APPEND(reader->arena, reader->cpus, model ? model->table : name);
         return true;
     }
     reader->in_cpu_lines = false;

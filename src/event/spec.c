@@ -122,6 +122,10 @@ static bool take_event(struct parser *parser, int group, struct spec_list *list)
         return false;
     if (take(parser, "::")) {
         spec.table = spec.head;
+        if (*parser->at == ':')
+            return fail_at(parser->error, spec.head.place, "ctrstat has no PAPI component '%s'",
+                           spec.head.text) ||
+                   with_hint(parser->error, "name the event without it, as ctrlist shows it");
         if (!take_word(parser, ":/", "an event name after '::'", &spec.head))
             return false;
     }

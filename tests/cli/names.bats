@@ -34,3 +34,23 @@ fake_tracepoints() {
     document --pmu power9 --encode 'PAPI_L1_?CM'
     check '[.events[].name] == ["PAPI_L1_DCM", "PAPI_L1_ICM", "PAPI_L1_TCM"]'
 }
+
+@test "generic events go by perf's short names and by PAPI's" {
+    plan --pmu power9 -e L1-dcache-misses,LLC-misses,branch-misses,perf::CYCLES:u \
+        -e perf::PERF_COUNT_HW_BRANCH_INSTRUCTIONS,perf_count_sw_page_faults_maj,PERF_COUNT_SW_TASK_CLOCK
+    check 'column([.type, .config]) == [[3, "0x10000"], [3, "0x10002"], [0, "0x5"], [0, "0x0"],
+        [0, "0x4"], [1, "0x6"], [1, "0x1"]]'
+    refused "no PAPI component 'rapl'" -e rapl:::PACKAGE_ENERGY:PACKAGE0
+}
+
+@test "a time of ctrstat's own takes a name, and no unknown term" {
+    count -e duration_time/name=wall/ true
+    check 'column(.event) == ["wall"]'
+    refused "no term or event 'nmae'" -e duration_time/nmae=wall/
+}
+
+@test "an events file names a CPU as --pmu does" {
+    printf '%s\n' 'CPU,IBM POWER9' EVENT,mine,NOT_DERIVED,PM_CYC >events.csv
+    plan --pmu p9 --events-file events.csv -e mine
+    check 'column(.config) == ["0x1001e"]'
+}
