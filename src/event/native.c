@@ -17,6 +17,7 @@ struct query {
     const char *event;
     string_list words; /* unit masks, the hardware's modifiers, and perf's */
     int box;           /* the one that the table's name chose, or NO_BOX for all */
+    bool is_dotted;    /* so its first word can only be a unit mask */
 };
 
 static bool is_table_word(const struct native *event, const char *word)
@@ -52,6 +53,21 @@ static void respell(struct arena *arena, const struct native *event, string_list
     }
 }
 
+/* Where L2_LINES_IN has no unit mask E, L2_LINES_IN.E must not pass for its default and a flag. */
+static bool lacks_umask(const struct query *query, const struct native *event)
+{
+    return query->is_dotted && event->umasks.count && is_modifier_text(query->words.items[0]) &&
+           !native_umask(event, query->words.items[0]);
+}
+
+static const char *first_stranger(const struct native *event, const string_list *words)
+{
+    EACH (word, *words)
+        if (!native_umask(event, *word) && !native_modifier(event, *word))
+            return *word;
+    return "";
+}
+
 static bool encode(const struct query *query, struct table *table, struct native_code *code,
                    struct modifiers *modifiers, struct miss *miss)
 {
@@ -69,8 +85,12 @@ static bool encode(const struct query *query, struct table *table, struct native
     }
     respell(arena, event, &words);
     const char *cause = table_encode(table, event, list_join(arena, words, ":"), code);
+    if (lacks_umask(query, event))
+        cause = "invalid event attribute";
     if (cause && !miss->table)
-        *miss = (struct miss){table, event, cause};
+        *miss = (struct miss){table, event, cause,
+                              lacks_umask(query, event) ? query->words.items[0]
+                                                        : first_stranger(event, &words)};
     if (!cause) {
         letters.domain |= code->domain;
         *modifiers = letters;
@@ -296,8 +316,12 @@ static struct query query_of(struct lookup *lookup)
     const struct spec *spec = lookup->spec;
     const char *head = spec->head.text;
     const size_t length = strcspn(head, ".");
-    struct query query = {lookup, spec->whole.text, arena_slice(lookup->arena, head, length),
-                          text_split(lookup->arena, head + length, "."), NO_BOX};
+    struct query query = {.lookup = lookup,
+                          .label = spec->whole.text,
+                          .event = arena_slice(lookup->arena, head, length),
+                          .words = text_split(lookup->arena, head + length, "."),
+                          .box = NO_BOX};
+    query.is_dotted = query.words.count > 0;
     EACH (part, spec->parts) {
         const string_list words = text_split(lookup->arena, part->text, ".");
         EACH (word, words)
@@ -332,5 +356,5 @@ enum match native_find(struct lookup *lookup)
             &miss);
     if (match != MATCH_NONE || !miss.table)
         return match;
-    return native_explain_miss(lookup, query.words.count ? query.words.items[0] : "", &miss);
+    return native_explain_miss(lookup, &miss);
 }

@@ -4,28 +4,40 @@
 
 #include "event/model.h"
 
-enum match native_explain_miss(struct lookup *lookup, const char *umask_typed,
-                               const struct miss *miss)
+static void hint_umasks(struct lookup *lookup, const struct miss *miss)
 {
-    const struct spec *spec = lookup->spec;
     const char *name = miss->event->name;
-    struct suggestion suggestion = {.typed = umask_typed};
+    struct suggestion suggestion = {.typed = miss->stranger};
     string_list umasks = {0};
     EACH (umask, miss->event->umasks) {
         APPEND(lookup->arena, umasks, umask->name);
         suggestion_offer(&suggestion, umask->name);
     }
-    const struct word *at = spec->parts.count ? &spec->parts.items[0] : &spec->head;
-    (void)fail_unknown(lookup->error, at->place, "cannot encode '%s' for %s: %s", spec->whole.text,
-                       miss->table->name, miss->cause);
-    if (same_word(name, "CPU_CLK_UNHALTED") && same_word(suggestion.typed, "REF_TSC"))
+    if (same_word(name, "CPU_CLK_UNHALTED") && same_word(miss->stranger, "REF_TSC"))
         error_hint(lookup->error, "did you mean 'UNHALTED_REFERENCE_CYCLES'?");
-    else if (suggestion.best[0] && suggestion.distance <= 2 &&
-             !native_umask(miss->event, suggestion.typed))
+    else if (suggestion.best[0] && suggestion.distance <= 2)
         error_hint(lookup->error, "did you mean '%s:%s'?", name, suggestion.best);
     else if (umasks.count)
         error_hint(lookup->error, "the unit masks of %s are %s", name,
                    list_join(lookup->arena, umasks, ", "));
+}
+
+enum match native_explain_miss(struct lookup *lookup, const struct miss *miss)
+{
+    const struct spec *spec = lookup->spec;
+    const struct word *at = &spec->head;
+    EACH (part, spec->parts)
+        if (part == spec->parts.items || same_word(part->text, miss->stranger))
+            at = part;
+    (void)fail_unknown(lookup->error, at->place, "cannot encode '%s' for %s: %s", spec->whole.text,
+                       miss->table->name, miss->cause);
+    if (starts_with(miss->stranger, "cpu="))
+        error_hint(lookup->error, "leave out PAPI's cpu=, and choose CPUs with -C");
+    else if (strchr(miss->stranger, '=') && miss->event->modifiers.count)
+        error_hint(lookup->error, "the modifiers of %s are %s", miss->event->name,
+                   native_modifiers_text(lookup->arena, miss->event));
+    else
+        hint_umasks(lookup, miss);
     return MATCH_FAILED;
 }
 

@@ -8,11 +8,11 @@ struct miss {
     struct table *table;
     const struct native *event;
     const char *cause;
+    const char *stranger; /* the first word that the event does not have, or "" */
 };
 
-/* Fails, and suggests unit masks. umask_typed is "" for none. */
-enum match native_explain_miss(struct lookup *lookup, const char *umask_typed,
-                               const struct miss *miss);
+/* Fails, with the unit masks or modifiers that there are. */
+enum match native_explain_miss(struct lookup *lookup, const struct miss *miss);
 /* Adds an unsupported term, for an event of the CPUs that owners names. */
 enum match native_refuse_foreign(struct lookup *lookup, const char *owners);
 /* The same for a table that we know of and don't have; MATCH_NONE for any other prefix. */

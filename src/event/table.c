@@ -88,12 +88,22 @@ const struct umask *native_umask(const struct native *event, const char *name)
     return NULL;
 }
 
-static bool is_modifier_of(const struct native *event, const char *word)
+const struct native_modifier *native_modifier(const struct native *event, const char *word)
 {
+    const size_t length = strcspn(word, "=");
     EACH (modifier, event->modifiers)
-        if (same_word(modifier->name, word))
-            return true;
-    return strchr(word, '=') != NULL;
+        if (strlen(modifier->name) == length && starts_with(word, modifier->name))
+            return modifier;
+    return NULL;
+}
+
+const char *native_modifiers_text(struct arena *arena, const struct native *event)
+{
+    string_list forms = {0};
+    EACH (modifier, event->modifiers)
+        APPEND(arena, forms,
+               arena_printf(arena, "%s%s", modifier->name, modifier->is_flag ? "" : "=N"));
+    return list_join(arena, forms, ", ");
 }
 
 /* The rules that combine unit masks and modifiers are libpfm4's code, and no catalog has them. */
@@ -104,7 +114,7 @@ static const char *encode_stored(const char *attributes, struct native_code *cod
     const struct umask *umask = NULL;
     EACH (word, words) {
         umask = native_umask(code->event, *word);
-        if (!umask && !is_modifier_of(code->event, *word))
+        if (!umask && !native_modifier(code->event, *word) && !strchr(*word, '='))
             return "invalid event attribute";
     }
     const struct stored_config *stored = umask ? &umask->stored : &code->event->stored;

@@ -90,6 +90,10 @@ struct native *table_event(struct table *table, const char *name);
 struct native *native_detail(struct table *table, struct native *event);
 /* The unit mask of that name, in any case, or NULL. */
 const struct umask *native_umask(const struct native *event, const char *name);
+/* Likewise for a modifier, which may have its value: "c=1". */
+const struct native_modifier *native_modifier(const struct native *event, const char *word);
+/* Its modifiers as they are typed: "e, i, c=N". */
+const char *native_modifiers_text(struct arena *arena, const struct native *event);
 /* The vendor's number for the counter at a bit of a set: POWER's begin at 1, the others' at 0. */
 int native_counter(const struct table *table, int bit);
 /* The name that a family's boxes share: skx_unc_cha for skx_unc_cha3. */

@@ -56,13 +56,9 @@ static void add_native_details(struct writer *writer, struct sheet_row *row, str
     EACH (other, event->alternates)
         APPEND(arena, alternates,
                arena_printf(arena, "%s (%s)", (*other)->name, code_text(arena, (*other)->code)));
-    string_list modifiers = {0};
-    EACH (modifier, event->modifiers)
-        APPEND(arena, modifiers,
-               arena_printf(arena, "%s%s", modifier->name, modifier->is_flag ? "" : "=N"));
     sheet_detail(&writer->sheet, row, "counters", counters_text(arena, table, event->counters));
     sheet_detail(&writer->sheet, row, "alternates", list_join(arena, alternates, ", "));
-    sheet_detail(&writer->sheet, row, "modifiers", list_join(arena, modifiers, ", "));
+    sheet_detail(&writer->sheet, row, "modifiers", native_modifiers_text(arena, event));
 }
 
 /* The tables' own numbers for unit masks are in no one format, so the whole encoding is shown. */

@@ -233,3 +233,19 @@ END
     plan --pmu skx -e INST_RETIRED:ANY_P:u=1:k=0 true
     check 'column(.exclude) == [["kernel", "hv"]]'
 }
+
+@test "a dotted unit mask that the CPU lacks is not taken for a modifier" {
+    need_x86_tables
+    local event
+    for event in L2_LINES_IN.{E,S,I,e,i}; do
+        refused 'unit masks of L2_LINES_IN' --dry-run --pmu skx -e "$event"
+    done
+    encodes <<<'hsw l2_lines_in.e cpu 0x4f1 0x0'
+}
+
+@test "a wrong setting gets the right ones, and not the unit masks" {
+    need_x86_tables
+    refused 'modifiers of INST_RETIRED are .*c=N' --dry-run --pmu skx -e INST_RETIRED:ANY_P:cmask=1
+    refused "leave out PAPI's cpu=" --dry-run --pmu skx -e skx_unc_imc0::UNC_M_CAS_COUNT:RD:cpu=0
+    refused "mean 'FP_ARITH:SCALAR_DOUBLE'" --dry-run --pmu skx -e FP_ARITH:SCALAR_SINGLE:SCALAR_DUOBLE
+}
