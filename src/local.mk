@@ -79,6 +79,7 @@ libcore_a_SOURCES = \
 	src/event/native.c \
 	src/event/native_refusal.c \
 	src/event/native_refusal.h \
+	src/event/native_slashed.c \
 	src/event/papi_file.c \
 	src/event/resolve.c \
 	src/event/resolve.h \

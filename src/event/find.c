@@ -157,6 +157,9 @@ bool find_terms(const struct resolver *resolver, const struct spec *spec, bool q
     enum match match = MATCH_NONE;
     for (size_t i = 0; i < LENGTH(sources) && match == MATCH_NONE; i++)
         match = sources[i](&lookup);
+    if (match == MATCH_FAILED && spec->has_settings && error->code == ERROR_UNKNOWN &&
+        native_find_slashed(&lookup) == MATCH_FOUND)
+        match = MATCH_FOUND;
     if (match == MATCH_NONE && quiet)
         return fail_unknown(error, spec->whole.place, "unknown event '%s'", spec->whole.text);
     if (match == MATCH_NONE)

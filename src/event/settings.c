@@ -82,6 +82,9 @@ static bool unknown_key(const struct builder *builder, const struct word *key)
         suggestion_offer(&suggestion, *name);
     if (formats.count)
         error_hint(lookup->error, "its terms are %s", list_join(lookup->arena, formats, ", "));
+    else if (lookup->catalog->pmu)
+        error_hint(lookup->error, "a PMU's terms are in its machine's sysfs, which --pmu lacks; "
+                                  "write config=N, or add --sysroot");
     suggestion_hint(&suggestion, lookup->error);
     return false;
 }

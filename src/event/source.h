@@ -26,6 +26,8 @@ enum match watch_find(struct lookup *lookup);
 enum match sysfs_find(struct lookup *lookup);
 enum match tracepoint_find(struct lookup *lookup);
 enum match native_find(struct lookup *lookup);
+/* For when the error points at an unknown word before or between slashes. MATCH_NONE leaves it. */
+enum match native_find_slashed(struct lookup *lookup);
 /* For when nothing else knows the name: takes it for a tracepoint if tracefs can't be asked. */
 enum match tracepoint_assume(struct lookup *lookup);
 

@@ -54,3 +54,19 @@ fake_tracepoints() {
     plan --pmu p9 --events-file events.csv -e mine
     check 'column(.config) == ["0x1001e"]'
 }
+
+@test "a vendor's name may stand between slashes, or before them" {
+    need_x86_tables
+    fake_skylake
+    plan --sysroot root -e cpu/cmask=1,inst_retired.any,inv/u,mem_load_retired.l3_miss/cmask=2,name=far/
+    check 'column([.event, .type, .config, .exclude]) == [
+        ["cpu/cmask=1,inst_retired.any,inv/u", 4, "0x18000c0", ["kernel", "hv"]], ["far", 4, "0x20020d1", []]]'
+    plan --sysroot root -e uncore_imc/unc_m_cas_count.wr/,uncore_imc_1/unc_m_cas_count.rd/
+    check 'column([.type, .config]) == [[30, "0xc04"], [31, "0xc04"], [31, "0x304"]]'
+    plan --sysroot root -e cpu/PM_CYC/
+    check '.skipped[0].reason | mentions("POWER")'
+    refused 'event of uncore_imc, not of cpu' --dry-run --sysroot root -e cpu/unc_m_cas_count.rd/
+    refused "mean 'cmask'" --dry-run --sysroot root -e cpu/inst_retired.any,cmsak=1/
+    refused "mean 'cmask'" --dry-run --sysroot root -e cpu/cycles,cmsak=1/
+    refused 'add --sysroot' --dry-run --pmu skx -e cpu/event=0x3c/
+}
