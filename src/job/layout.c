@@ -151,16 +151,18 @@ static struct recipe make_recipe(struct job *job, const struct event *event,
 {
     struct arena *arena = job->machine.arena;
     const term_list terms = event_terms(event);
-    struct recipe recipe = {.row = {.event = event->name,
-                                    .domain = event->term.modifiers.domain,
-                                    .verdict = job->plan.events[event - job->events.items].verdict,
-                                    .unit = event->term.unit ? event->term.unit : "",
-                                    .note = event->term.note,
-                                    .stands_in_for = event->stands_in_for,
-                                    .formula = event->definition,
-                                    .is_metric = event->is_metric,
-                                    .is_level = event->term.is_level},
-                            .formula = event->formula.count ? &event->formula : NULL};
+    struct recipe recipe = {
+        .row = {.event = event->name,
+                .domain = event->term.modifiers.domain,
+                .verdict = job->plan.events[event - job->events.items].verdict,
+                .unit = event->term.unit ? event->term.unit : "",
+                .note = event->term.note,
+                .stands_in_for = event->stands_in_for,
+                .formula = event->definition,
+                .is_metric = event->is_metric,
+                .is_ratio = !event->is_metric && tally_is_ratio(&event->formula),
+                .is_level = event->term.is_level},
+        .formula = event->formula.count ? &event->formula : NULL};
     if (first != end)
         recipe.row.scope = first->scope;
     else if (event->term.cgroup && !event->term.is_tool_clock)

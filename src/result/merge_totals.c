@@ -82,8 +82,7 @@ static struct verdict judge(const struct adder *self, const struct cell *cell)
         model = model ? model : row;
         const bool is_mixed = (row->verdict.status == STATUS_SIMULATED) !=
                               (model->verdict.status == STATUS_SIMULATED);
-        if (is_mixed || strcmp(row->unit, model->unit) != 0 ||
-            (row->formula && model->formula && has_sum(row) != has_sum(model)))
+        if (is_mixed || strcmp(row->unit, model->unit) != 0 || row->is_ratio != model->is_ratio)
             return (struct verdict){STATUS_NOT_COUNTED,
                                     is_mixed ? "some of its counts are simulated, and others real"
                                              : "the name means different things in the reports"};
@@ -182,6 +181,7 @@ static struct row make_total(const struct adder *self, const struct cell *cell)
                         .stands_in_for = model->stands_in_for,
                         .formula = model->formula,
                         .is_metric = model->is_metric,
+                        .is_ratio = model->is_ratio,
                         .is_averaged = model->is_averaged,
                         .is_level = model->is_level,
                         .is_cpu_time = model->is_cpu_time,

@@ -87,10 +87,9 @@ row_list rows_next_event(const row_list *rows, size_t *next)
     return event;
 }
 
-/* A comma is in min() and max(). */
 bool row_adds_up(const struct row *row)
 {
-    return !row->is_metric && !(row->formula && strpbrk(row->formula, "/,"));
+    return !row->is_metric && !row->is_ratio;
 }
 
 struct moments row_per_call(const struct row *row)

@@ -50,6 +50,7 @@ struct row {
     const char *stands_in_for;
     const char *formula; /* what its name stands for, or NULL */
     bool is_metric;      /* such rows come last, and formats set them apart from the counts */
+    bool is_ratio;       /* its formula has no sum over places or times: see tally_is_ratio() */
     bool is_averaged;    /* a clock or a ratio, which has a mean over boxes or ranks and no sum */
     bool is_level;       /* a reading at one moment, which has no rate */
     bool is_cpu_time;    /* task-clock or cpu-clock */

@@ -193,6 +193,36 @@ static struct figure evaluate(const struct step **end, const struct sum *sums, s
     return result;
 }
 
+enum shape { SHAPE_NUMBER, SHAPE_SUM, SHAPE_RATIO };
+
+/* Likewise, their shape. */
+static enum shape shape_of(const struct step **end)
+{
+    const enum operation operation = (--*end)->operation;
+    if (operation == OP_NUMBER || operation == OP_EVENT)
+        return operation == OP_NUMBER ? SHAPE_NUMBER : SHAPE_SUM;
+    const enum shape b = shape_of(end);
+    const enum shape a = operation == OP_NEGATE ? SHAPE_NUMBER : shape_of(end);
+    const enum shape wider = MAX(a, b);
+    switch (operation) {
+    case OP_MULTIPLY:
+        return MIN(a, b) == SHAPE_NUMBER ? wider : SHAPE_RATIO;
+    case OP_DIVIDE:
+        return b == SHAPE_NUMBER ? a : SHAPE_RATIO;
+    case OP_MIN:
+    case OP_MAX:
+        return wider == SHAPE_NUMBER ? wider : SHAPE_RATIO;
+    default:
+        return wider;
+    }
+}
+
+bool tally_is_ratio(const formula *steps)
+{
+    const struct step *end = steps->count ? steps->items + steps->count : NULL;
+    return end && shape_of(&end) == SHAPE_RATIO;
+}
+
 static struct row make_row(const struct recipe *recipe, struct span span)
 {
     struct row row = recipe->row;

@@ -47,6 +47,11 @@ struct tally {
     ARRAY(struct ratio) ratios;
 };
 
+/*
+ * Whether a formula's values over parts don't add up to its value over the whole: it divides by a
+ * count, multiplies two, or chooses between them. A sum of counts in another unit does add up.
+ */
+bool tally_is_ratio(const formula *steps);
 /* before may be NULL, for counters that started at zero. rows has room for every recipe. */
 void tally_rows(const struct tally *tally, const struct reading *before,
                 const struct reading *after, struct row *rows);

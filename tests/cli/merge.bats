@@ -72,12 +72,24 @@ merged() {
 }
 
 @test "ratios and metrics are never summed" {
-    ranks 2 '.counts += [row("f"; 3 + $r) | .formula = "a/b"]
+    ranks 2 '.counts += [row("f"; 3 + $r) | .formula = "a/b" | .ratio = true]
         | .metrics = [(row("m"; 1 + $r) | .name = "m" | del(.event)),
             {name: "ipc", scope: {}, status: "counted", value: [1, 4][$r], unit: "", row: 0}]'
     merged
     check 'value("f") == 3.5' '[.metrics[] | [.name, .value]] == [["m", 1.5], ["ipc", 2]]' \
         '.runs[1].metrics[1].value == 4'
+}
+
+@test "whether a formula is summed follows from what it does, and not from how it is spelt" {
+    need user watchpoints
+    for rank in 0 1; do
+        PMI_RANK=$rank PMI_SIZE=2 ctrstat --quiet --save %r.json --define "w=[$(watchpoint)]" \
+            --define 'half=-w/-(1+1)' --define 'inverse=1000/w' --define 'nested=2*inverse' \
+            --define 'square=w*w' --define 'least=min(w,1000)' work writes $((100 + 300 * rank))
+    done
+    merged
+    check 'value("w") == 500' 'value("half") == 250' 'value("inverse") == 6.25' \
+        'value("nested") == 12.5' 'value("square") == 85000' 'value("least") == 250'
 }
 
 @test "regions are added by name, with their calls" {

@@ -29,7 +29,7 @@ accepted() {
         {event: "t", unit: "ns", value: 1500000000}, {event: "m", unit: "MiB", value: 2},
         {event: "e", unit: "Joules", value: 0.5}, {event: "d", unit: "", value: 3, formula: "a - b"},
         {event: "s", unit: "", value: 4, formula: "page-faults + cs"},
-        {event: "r", unit: "% of loads", value: 25, formula: "a/b"}) | .scope = {}]' "$SAMPLE" >run.json
+        {event: "r", unit: "% of loads", value: 25, formula: "a/b", ratio: true}) | .scope = {}]' "$SAMPLE" >run.json
     exits 0 ctrreport show --format prometheus run.json
     for line in 'event_seconds_total{event="t"} 1.5' 'event_bytes_total{event="m"} 2097152' \
         'event_joules_total{event="e"} 0.5' 'value{event="d"} 3' 'events_total{event="s"} 4' \

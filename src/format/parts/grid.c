@@ -92,8 +92,7 @@ static void set_value(struct arena *arena, struct line *line, const struct row *
     const amount value = row->value;
     line->cells[VALUE] = grid_figure(arena, row, value);
     line->cells[UNIT] = grid_unit(row);
-    if (row_is_time(row) || row->is_level || !elapsed_ns ||
-        (row->formula && strchr(row->formula, '/')))
+    if (row_is_time(row) || row->is_level || row->is_ratio || !elapsed_ns)
         return;
     amount rate = value * NS_PER_SECOND / elapsed_ns;
     const char *prefix = *row->unit ? "" : number_prefix(&rate);

@@ -65,8 +65,7 @@ static amount cpu_time_of(const row_list *rows, const struct row *row, size_t *n
 static void add_rate(struct arena *arena, struct perf_line *line, amount cpu_ns)
 {
     const struct row *row = line->row;
-    if (line->placeholder || row->is_level || strcmp(row->unit, "ns") == 0 ||
-        (row->formula && strchr(row->formula, '/')))
+    if (line->placeholder || row->is_level || row->is_ratio || row_is_time(row))
         return;
     amount rate = row->value * NS_PER_SECOND / cpu_ns;
     line->metric_unit = arena_printf(arena, "%s/sec", number_prefix(&rate));
