@@ -3,6 +3,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "result/balance.h"
 #include "result/merge_cell.h"
 #include "result/ranks.h"
 
@@ -259,11 +260,14 @@ static struct cell gather_samples(struct arena *scratch, const member_list *memb
         return all;
     EACH (member, *members) {
         struct sample *own = all.items + all.count;
-        EACH (row, member->run.counts)
-            all.items[all.count++] = (struct sample){member, .row = row};
-        EACH (ratio, member->run.metrics)
-            own[ratio->row].beside = ratio;
-        qsort(own, member->run.counts.count, sizeof *own, by_cell);
+        const row_list *rows = &member->run.counts;
+        const struct metric **beside = rows_beside(scratch, rows, &member->run.metrics);
+        /* A machine's imbalance is given, and is not the mean of its sockets'. */
+        EACH (row, *rows)
+            if (beside && !(balance_is_metric(row) && row->scope.keys))
+                all.items[all.count++] =
+                    (struct sample){member, row, .beside = beside[row - rows->items]};
+        qsort(own, (size_t)(all.items + all.count - own), sizeof *own, by_cell);
         for (struct sample *at = own + 1; at < all.items + all.count; at++)
             if (!compare_events(&(struct sample){.row = at[-1].row}, at) &&
                 !samples_compare_places(at, at - 1))

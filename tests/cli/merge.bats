@@ -92,6 +92,13 @@ merged() {
         'value("nested") == 12.5' 'value("square") == 85000' 'value("least") == 250'
 }
 
+@test "the imbalance of sweeps is the mean of the machines' own" {
+    ranks 2 '.metrics = [row("imbalance(a)"; 0) | .name = .event | del(.event)
+        | (.scope.socket = (0, 1)), .value = 30 + 20 * $r]'
+    merged
+    check '[.metrics[] | [.name, .value]] == [["imbalance(a)", 40]]'
+}
+
 @test "regions are added by name, with their calls" {
     ranks 2 '.counts += [row("a"; 7) | .scope.region = ("both", "only\($r)") | .calls = 2
         | .per_call = {n: 2, min: (3 - $r), mean: 3.5, max: (4 + $r), stddev: 1}] + [row("b"; 1)]'
