@@ -5,6 +5,7 @@
 
 #include "cmd/ctrreport_options.h"
 #include "cmd/outlet.h"
+#include "format/parts/changes.h"
 #include "format/saved/saved.h"
 #include "print/message.h"
 #include "result/merge.h"
@@ -13,7 +14,7 @@ struct program {
     struct arena arena;
     struct report_request request;
     struct outlet outlet;
-    struct saved files[2];
+    struct saved shown;
     struct error error;
 };
 
@@ -38,28 +39,42 @@ static bool spares_inputs(struct program *self)
     return true;
 }
 
-static int compare(struct program *self, report_list reports, bool is_gate)
+/* Unless a table on standard output carries them itself. */
+static void tell_aside(struct program *self, const string_list *warnings, ruling_list rulings)
+{
+    if (!self->request.destination.path && self->request.format == &table_format)
+        return;
+    EACH (warning, *warnings)
+        message_warning(program_invocation_short_name, *warning);
+    EACH (ruling, rulings)
+        if (ruling->outcome != OUTCOME_WITHIN)
+            message_warning(program_invocation_short_name, ruling_text(&self->arena, ruling));
+}
+
+static bool can_compare(struct program *self)
+{
+    const struct format *format = self->request.format;
+    return format->write_comparison ||
+           fail(&self->error, ERROR_INVALID, "a comparison has no %s format", format->name);
+}
+
+static int show_comparison(struct program *self, const struct saved *saved)
 {
     struct comparison comparison;
-    if (!self->request.format->write_comparison) {
-        (void)fail(&self->error, ERROR_INVALID, "a comparison has no %s format",
-                   self->request.format->name);
+    if (!can_compare(self))
         return failure(self);
-    }
-    comparison_make(&self->arena, reports, &comparison);
-    const enum outcome outcome =
-        is_gate ? gate_apply(&self->arena, &comparison, &self->request.limits) : OUTCOME_WITHIN;
-    return outlet_write_comparison(&self->outlet, &self->arena, &comparison) ? (int)outcome
-                                                                             : EXIT_ERROR;
+    comparison_make(&self->arena, saved->reports, &comparison);
+    comparison.rulings = saved->rulings;
+    return outlet_write_comparison(&self->outlet, &self->arena, &comparison) ? 0 : EXIT_ERROR;
 }
 
 static int show(struct program *self)
 {
-    struct saved *saved = self->files;
+    struct saved *saved = &self->shown;
     if (!saved_read(saved, &self->arena, self->request.paths.items[0], &self->error))
         return failure(self);
     if (saved->reports.count > 1)
-        return compare(self, saved->reports, false);
+        return show_comparison(self, saved);
     const struct report *report = saved->reports.items;
     /* A launched tree's breakdown is known only at its end. */
     struct style *style = &self->outlet.output.page.style;
@@ -76,50 +91,53 @@ static int show(struct program *self)
     return outlet_write_report(&self->outlet, &self->arena, report) ? 0 : EXIT_ERROR;
 }
 
-static int diff(struct program *self)
+/* A report without its intervals. */
+static bool read_one(struct arena *arena, const char *path, struct report *report,
+                     struct error *error)
 {
-    struct report reports[LENGTH(self->files)];
-    for (size_t i = 0; i < LENGTH(reports); i++) {
-        struct saved *saved = &self->files[i];
-        if (!saved_read(saved, &self->arena, self->request.paths.items[i], &self->error))
-            return failure(self);
-        if (saved->reports.count > 1) {
-            (void)fail(&self->error, ERROR_INVALID,
-                       "%s is a comparison already; ctrreport show prints it", saved->file.path);
-            return failure(self);
-        }
-        reports[i] = saved->reports.items[0];
-        reports[i].interval_ns = 0;
-        saved_close(saved);
-    }
-    return compare(self, (report_list){reports, LENGTH(reports), LENGTH(reports)}, true);
+    struct saved saved;
+    const bool is_read = saved_read(&saved, arena, path, error);
+    saved_close(&saved);
+    if (!is_read)
+        return false;
+    *report = saved.reports.items[0];
+    return saved.reports.count == 1 ||
+           fail(error, ERROR_INVALID, "%s is a comparison, not a report; ctrreport show prints it",
+                path);
 }
 
-static bool add_member(struct program *self, member_list *members, const char *path)
+static int diff(struct program *self)
 {
-    SCOPED_ARENA scratch = {0};
-    struct saved *saved = self->files;
-    const bool is_added =
-        saved_read(saved, &scratch, path, &self->error) &&
-        (saved->reports.count == 1 ||
-         fail(&self->error, ERROR_INVALID, "%s is a comparison, which can't be merged", path)) &&
-        merge_add(&self->arena, members, path, saved->reports.items, &self->error);
-    saved_close(saved);
-    return is_added;
+    report_list reports = {0};
+    struct comparison comparison;
+    EACH (path, self->request.paths) {
+        struct report report;
+        if (!read_one(&self->arena, *path, &report, &self->error))
+            return failure(self);
+        report.interval_ns = 0;
+        APPEND(&self->arena, reports, report);
+    }
+    if (!can_compare(self) || !arena_ok(&self->arena, &self->error))
+        return failure(self);
+    comparison_make(&self->arena, reports, &comparison);
+    const enum outcome outcome = gate_apply(&self->arena, &comparison, &self->request.limits);
+    tell_aside(self, &comparison.warnings, comparison.rulings);
+    return outlet_write_comparison(&self->outlet, &self->arena, &comparison) ? (int)outcome
+                                                                             : EXIT_ERROR;
 }
 
 static int merge(struct program *self)
 {
     member_list members = {0};
     struct report report;
-    EACH (path, self->request.paths)
-        if (!add_member(self, &members, *path))
+    EACH (path, self->request.paths) {
+        SCOPED_ARENA scratch = {0};
+        if (!read_one(&scratch, *path, &report, &self->error) ||
+            !merge_add(&self->arena, &members, *path, &report, &self->error))
             return failure(self);
+    }
     merge_make(&self->arena, members, &report);
-    /* A table on standard output carries the warnings itself. */
-    if (self->request.destination.path || self->request.format != &table_format)
-        EACH (warning, report.warnings)
-            message_warning(program_invocation_short_name, *warning);
+    tell_aside(self, &report.warnings, (ruling_list){0});
     return outlet_write_report(&self->outlet, &self->arena, &report) ? 0 : EXIT_ERROR;
 }
 
@@ -136,8 +154,7 @@ int main(int argc, char **argv)
                        : request->action == ACTION_SHOW ? show(&self)
                        : request->action == ACTION_DIFF ? diff(&self)
                                                         : merge(&self);
-    for (size_t i = 0; i < LENGTH(self.files); i++)
-        saved_close(&self.files[i]);
+    saved_close(&self.shown);
     output_close(&self.outlet.output);
     arena_free(&self.arena);
     return status;

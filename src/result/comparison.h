@@ -29,12 +29,14 @@ struct ruling {
     const char *why;
 };
 
+typedef ARRAY(struct ruling) ruling_list;
+
 struct comparison {
     report_list reports;
     ARRAY(struct change) changes; /* by report, then as the first has its rows */
     size_t tests;                 /* how many of them the intervals' 5% chance is shared among */
     string_list warnings;         /* the reports' own, each once */
-    ARRAY(struct ruling) rulings; /* of a gate */
+    ruling_list rulings;          /* of a gate */
 };
 
 void comparison_make(struct arena *arena, report_list reports, struct comparison *comparison);

@@ -96,6 +96,24 @@ gate() {
     keep report.json
     check '.limits == [{limit: "writes=+1%", outcome: "regression", reason: "+2%"}]' \
         '.changes[0].percent == 2'
+    for format in table json markdown html; do
+        exits 0 ctrreport show --format $format report.json
+        ctrreport diff --format $format --limit writes=+1% base.json new.json | diff - out
+    done
+}
+
+@test "standard error says why a gate failed, where no table does" {
+    need user watchpoints
+    save base.json 1000
+    save new.json 1020
+    gate 1 writes=+1% '.machine.cpu = "Other"'
+    never_says .
+    for way in --csv -ofile; do
+        exits 1 ctrreport diff $way --limit writes=+1%,writes=+5% base.json changed.json
+        says 'REGRESSION.*writes=\+1%: \+2%'
+        says 'machines differ'
+        never_says Within
+    done
 }
 
 @test "a limit that could be misread is refused" {

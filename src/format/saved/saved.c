@@ -131,8 +131,25 @@ static struct report read_report(struct fields *fields, const json_t *document)
     return report;
 }
 
-static void read_comparison(struct fields *fields, const json_t *document, report_list *reports)
+static struct ruling read_ruling(struct fields *fields, const json_t *object)
 {
+    const char *name = field_text(fields, object, "outcome", REQUIRED);
+    struct ruling ruling = {field_text(fields, object, "limit", OPTIONAL), OUTCOME_WITHIN,
+                            field_text(fields, object, "reason", REQUIRED)};
+    while (ruling.outcome < OUTCOME_UNJUDGED && strcmp(outcome_name(ruling.outcome), name) != 0)
+        ruling.outcome++;
+    if (strcmp(outcome_name(ruling.outcome), name) != 0)
+        fields_refuse_newer(fields, "outcome", name);
+    return ruling;
+}
+
+static void read_comparison(struct fields *fields, const json_t *document, struct saved *saved)
+{
+    const json_t *limits = field_array(fields, document, "limits", OPTIONAL);
+    for (size_t i = 0; !fields->has_failed && i < json_array_size(limits); i++)
+        APPEND(fields->arena, saved->rulings,
+               read_ruling(fields, field_item(fields, limits, "limits", i)));
+    fields->list = NULL;
     const json_t *array = field_array(fields, document, "reports", REQUIRED);
     if (json_array_size(array) < 2)
         fields_refuse(fields, "reports", "has fewer than two");
@@ -141,7 +158,7 @@ static void read_comparison(struct fields *fields, const json_t *document, repor
         if (!is_ours(fields, item, "ctrstat", REPORT_VERSION))
             fields_refuse(fields, "", "is not a report");
         fields->list = NULL;
-        APPEND(fields->arena, *reports, read_report(fields, item));
+        APPEND(fields->arena, saved->reports, read_report(fields, item));
     }
 }
 
@@ -202,7 +219,7 @@ bool saved_read(struct saved *saved, struct arena *arena, const char *path, stru
         return error->code == ERROR_INVALID &&
                with_hint(error, "ctrstat writes a report with --save FILE, or --json -o FILE");
     if (is_ours(&fields, document, "ctrstat-comparison", COMPARISON_VERSION))
-        read_comparison(&fields, document, &saved->reports);
+        read_comparison(&fields, document, saved);
     else if (is_ours(&fields, document, "ctrstat", REPORT_VERSION))
         APPEND(arena, saved->reports, read_report(&fields, document));
     else

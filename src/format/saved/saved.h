@@ -2,10 +2,11 @@
 #pragma once
 
 #include "base/json_file.h"
-#include "result/repeats.h"
+#include "result/comparison.h"
 
 struct saved {
     report_list reports; /* one, or those of a comparison */
+    ruling_list rulings; /* of a gate's comparison */
     /* The intervals of the one may be many, so they stay in the file until they are asked for. */
     struct json_file file;
     size_t interval_count;
