@@ -50,7 +50,7 @@ struct running_total {
     amount sum;
     amount most; /* that sum has been, which is what a counter shows */
     uint64_t enabled_ns, running_ns;
-    enum status status; /* the weakest of those with a value */
+    enum status status; /* of that sum */
     bool has_value;
 };
 
@@ -181,8 +181,11 @@ static void take_interval(struct running_total *total, const struct row *row)
 {
     total->enabled_ns += row->enabled_ns;
     total->running_ns += row->running_ns;
-    if (!status_has_value(row->verdict.status))
+    if (!status_has_value(row->verdict.status)) {
+        /* It waited for a counter all that time, so the sum lacks those events. */
+        total->status = row->enabled_ns ? STATUS_PARTIAL : total->status;
         return;
+    }
     total->has_value = true;
     total->status = MAX(total->status, row->verdict.status);
     total->sum += row->value;
@@ -194,7 +197,7 @@ static void add_so_far(struct scrape *self, struct row row, const struct running
 {
     const bool is_measured = status_has_value(row.verdict.status);
     if (accumulates(&row)) {
-        row.value = total->sum;
+        row.value = total->sum; /* whose sign decides the kind */
         row.value = kind_of(&row) == GAUGE ? total->sum : total->most;
         row.verdict.status = is_measured ? total->status : row.verdict.status;
         row.enabled_ns = total->enabled_ns;
@@ -240,12 +243,12 @@ static void add_totals(struct scrape *self, const row_list *rows,
     }
 }
 
-/* Ranks and tasks have families of their own, so that a sum() does not take them with the totals.
- */
+/* Ranks and tasks have families of their own, so that no sum() takes them with the totals. */
 static void write_prometheus(const struct page *page, const struct report *report)
 {
     const struct prometheus_stream *stream = page->stream->state;
     const bool is_by_task = report->totals.count > 0;
+    const bool is_timed = !report->simulator.name;
     const uint64_t elapsed_ns = spread_mean_run(report).elapsed_ns;
     struct scrape scrape;
     size_t failed = 0;
@@ -253,8 +256,9 @@ static void write_prometheus(const struct page *page, const struct report *repor
     EACH (run, report->runs)
         failed += ending_is_failure(run->ending);
     add(&scrape, FAILED, scrape.labels, failed);
-    add(&scrape, ELAPSED, scrape.labels,
-        (amount)MAX(elapsed_ns, stream ? stream->elapsed_ns : 0) / NS_PER_SECOND);
+    if (is_timed)
+        add(&scrape, ELAPSED, scrape.labels,
+            (amount)MAX(elapsed_ns, stream ? stream->elapsed_ns : 0) / NS_PER_SECOND);
     add_totals(&scrape, report_whole_counts(report), stream);
     add_ratios(&scrape, report_whole_metrics(report));
     scrape.prefix = "ctrstat_task_";
@@ -263,8 +267,9 @@ static void write_prometheus(const struct page *page, const struct report *repor
     scrape.prefix = "ctrstat_rank_";
     for (size_t i = 0; report_is_merged(report) && i < report->runs.count; i++) {
         const struct run *run = &report->runs.items[i];
-        add(&scrape, ELAPSED, scope_labels(&scrape, &run->scope),
-            (amount)run->elapsed_ns / NS_PER_SECOND);
+        if (is_timed)
+            add(&scrape, ELAPSED, scope_labels(&scrape, &run->scope),
+                (amount)run->elapsed_ns / NS_PER_SECOND);
         add_rows(&scrape, &run->counts, &run->metrics);
     }
     exposition_write(page, &scrape.samples);

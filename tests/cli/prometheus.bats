@@ -39,6 +39,15 @@ accepted() {
     accepted out
 }
 
+@test "a simulator's time is not given as the command's" {
+    jq 'del(.intervals) | .simulator = {name: "n", version: "1", caches: "c"}' "$SAMPLE" >run.json
+    for action in show merge; do
+        exits 0 ctrreport $action --format prometheus run.json
+        says '^ctrstat_start_time' out
+        never_says elapsed out
+    done
+}
+
 @test "users' text stays text" {
     need user
     exits 0 ctrstat --format prometheus -o - -e faults --label $'a b=q"\\\n} 1\xff' --label a.b=2 \

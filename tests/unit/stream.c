@@ -2,6 +2,7 @@
 #include "unit.h"
 
 #include <malloc.h>
+#include <string.h>
 
 #include "format/format.h"
 #include "print/output.h"
@@ -73,10 +74,54 @@ TEST(a_scaled_total_is_the_sum_of_its_intervals)
     assert_int_equal((int64_t)total.value, 1100); /* scaled as a whole, it would be 380 */
 }
 
+/* The text of the last tick, for a row that has these statuses in turn. */
+static const char *last_tick(const struct format *format, struct row row, size_t scopes,
+                             const enum status statuses[3], bool has_end)
+{
+    const struct report report = {.interval_ns = NS_PER_MS};
+    struct row *rows = NEW(&memory, struct row, scopes);
+    struct stream stream = {0};
+    char *text = NULL;
+    size_t length = 0;
+    const struct page page = {open_memstream(&text, &length), &memory, .stream = &stream,
+                              .terminal = true, .is_rewritten = true};
+    for (uint64_t tick = 0; tick < 3; tick++) {
+        row.verdict = (struct verdict){statuses[tick], statuses[tick] ? "why" : NULL};
+        for (size_t cpu = 0; cpu < scopes; cpu++) {
+            scope_set_number(&row.scope, SCOPE_CPU, (int64_t)cpu);
+            rows[cpu] = row;
+        }
+        rewind(page.file);
+        format_interval(format, &page, &report,
+                        &(struct interval){(tick + 1) * NS_PER_MS, NS_PER_MS,
+                                           .counts = {rows, scopes, scopes}});
+    }
+    if (has_end)
+        format->write(&page, &report);
+    assert_int_equal(fclose(page.file), 0);
+    const char *copy = arena_slice(&memory, text, length);
+    free(text);
+    arena_free(&stream.arena);
+    return copy;
+}
+
+TEST(a_running_total_that_lacks_an_interval_is_partial)
+{
+    const enum status gap[3] = {[1] = STATUS_NOT_COUNTED};
+    struct row row = {.event = "e", .unit = "", .value = 10, .enabled_ns = NS_PER_MS};
+    const char *waited = last_tick(&prometheus_format, row, 1, gap, false);
+    assert_non_null(strstr(waited, "ctrstat_events_total{cpu=\"0\",event=\"e\"} 20\n"));
+    assert_non_null(strstr(waited, "status=\"partial\""));
+    row.enabled_ns = 0; /* counting was off */
+    assert_non_null(
+        strstr(last_tick(&prometheus_format, row, 1, gap, false), "status=\"counted\""));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_scaled_total_is_the_sum_of_its_intervals),
+        cmocka_unit_test(a_running_total_that_lacks_an_interval_is_partial),
         cmocka_unit_test(memory_after_100000_intervals_is_what_it_was_after_1000),
     };
     return cmocka_run_group_tests(tests, NULL, free_memory);
