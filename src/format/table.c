@@ -20,7 +20,7 @@
 struct table_stream {
     struct grid_widths widths;
     string_list notes;
-    struct sparklines sparklines;
+    struct envelope envelope; /* on a terminal */
 };
 
 static void write_title(const struct page *page, const struct report *report)
@@ -103,7 +103,7 @@ static void write_table(const struct page *page, const struct report *with_regio
         tree_write(page, &report->counts, &notes);
     calls_write(page, with_regions, &notes);
     if (stream)
-        sparklines_write(page, &stream->sparklines, report->interval_ns);
+        sparklines_write(page, &stream->envelope, report->interval_ns);
     if (report->repeats > 1)
         scatter_write(page, with_regions);
     if (report_is_merged(report))
@@ -134,7 +134,7 @@ static void write_interval(const struct page *page, const struct report *report,
     for (size_t i = stream->notes.count; i < notes.count; i++)
         APPEND(lasting, stream->notes, arena_copy(lasting, notes.items[i]));
     if (page->terminal)
-        sparklines_add(&stream->sparklines, lasting, report->interval_ns, interval);
+        envelope_add(&stream->envelope, lasting, report, interval);
 }
 
 static void write_comparison(const struct page *page, const struct comparison *comparison)

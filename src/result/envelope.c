@@ -21,7 +21,7 @@ static bool is_stub(const struct tick *tick)
     return tick->elapsed_ns < tick->shortest_ns;
 }
 
-void extent_merge(struct extent *extent, const struct extent *other)
+static void extent_merge(struct extent *extent, const struct extent *other)
 {
     if (!other->count)
         return;
@@ -35,6 +35,19 @@ void extent_add(struct extent *extent, amount value)
     extent_merge(extent, &(struct extent){value, value, 1});
 }
 
+void envelope_point_merge(struct envelope_point *point, const struct envelope_point *other)
+{
+    extent_merge(&point->extent, &other->extent);
+    point->area += other->area;
+    point->time_ns += other->time_ns;
+    point->is_inexact |= other->is_inexact;
+}
+
+amount envelope_point_mean(const struct envelope_point *point)
+{
+    return MIN(MAX(point->area / point->time_ns, point->extent.least), point->extent.most);
+}
+
 static void raise_peak(float *peak, float figure)
 {
     if (isnan(*peak) || figure > *peak)
@@ -45,12 +58,8 @@ static void halve_course(struct course *course)
 {
     for (size_t i = 0; i < ENVELOPE_POINTS; i++) {
         const struct envelope_point from = course->points[i];
-        struct envelope_point *to = &course->points[i / 2];
         course->points[i] = (struct envelope_point){0};
-        extent_merge(&to->extent, &from.extent);
-        to->area += from.area;
-        to->time_ns += from.time_ns;
-        to->is_inexact |= from.is_inexact;
+        envelope_point_merge(&course->points[i / 2], &from);
     }
     EACH (lane, course->lanes)
         for (size_t i = 0; i < ENVELOPE_POINTS; i++) {

@@ -19,13 +19,17 @@ struct extent {
 };
 
 void extent_add(struct extent *extent, amount value);
-void extent_merge(struct extent *extent, const struct extent *other);
 
 struct envelope_point {
     struct extent extent; /* of the intervals that had a value */
     amount area, time_ns; /* their mean is one over the other */
     bool is_inexact;      /* one of them was not simply counted */
 };
+
+void envelope_point_merge(struct envelope_point *point, const struct envelope_point *other);
+/* Of one that has a value. It stays within the extent, in which a stub of an interval is no spike.
+ */
+amount envelope_point_mean(const struct envelope_point *point);
 
 /* One scope of an event that has several, or a few neighbouring ones. */
 struct lane {

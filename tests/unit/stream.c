@@ -117,11 +117,21 @@ TEST(a_running_total_that_lacks_an_interval_is_partial)
         strstr(last_tick(&prometheus_format, row, 1, gap, false), "status=\"counted\""));
 }
 
+TEST(a_sparkline_adds_the_scopes_of_a_count_and_not_those_of_a_ratio)
+{
+    const enum status gap[3] = {[1] = STATUS_NOT_COUNTED};
+    struct row row = {.event = "e", .unit = "", .value = 3};
+    assert_non_null(strstr(last_tick(&table_format, row, 4, gap, true), "█ █  e, peak 12.00\n"));
+    row.is_ratio = true;
+    assert_non_null(strstr(last_tick(&table_format, row, 4, gap, true), "█ █  e, peak 3.00\n"));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_scaled_total_is_the_sum_of_its_intervals),
         cmocka_unit_test(a_running_total_that_lacks_an_interval_is_partial),
+        cmocka_unit_test(a_sparkline_adds_the_scopes_of_a_count_and_not_those_of_a_ratio),
         cmocka_unit_test(memory_after_100000_intervals_is_what_it_was_after_1000),
     };
     return cmocka_run_group_tests(tests, NULL, free_memory);

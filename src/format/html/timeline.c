@@ -96,13 +96,11 @@ static void write_means(const struct chart *self)
         const struct envelope_point *point = &self->course->points[i];
         if (!point->extent.count)
             continue;
-        const amount mean = point->area / point->time_ns;
         if (i && point[-1].extent.count)
             page_printf(self->page, "V");
         else
             page_printf(self->page, "M%d ", across(self, i));
-        page_printf(self->page, "%dH%d",
-                    down(self, MIN(MAX(mean, point->extent.least), point->extent.most)),
+        page_printf(self->page, "%dH%d", down(self, envelope_point_mean(point)),
                     across(self, i + 1));
     }
     page_printf(self->page, "' />");
@@ -198,21 +196,15 @@ static void choose_unit(struct chart *self)
                                         self->course->is_rate ? "/s" : "");
 }
 
-static const char *caption_text(const struct chart *self, string_list *notes)
+static const char *caption_text(const struct chart *self, amount mean, string_list *notes)
 {
     struct arena *arena = self->page->arena;
     const struct course *course = self->course;
     const struct verdict verdict = course->subject.verdict;
     const uint64_t missing = self->envelope->intervals - course->measured;
-    amount area = 0;
-    amount time_ns = 0;
-    for (size_t i = 0; i < self->points; i++) {
-        area += course->points[i].area;
-        time_ns += course->points[i].time_ns;
-    }
-    const char *text = arena_printf(
-        arena, "mean %s, peak %s %s at %s s", figure_text(self, area / time_ns),
-        figure_text(self, course->peak), self->unit, number_seconds(arena, course->peak_ns, 3));
+    const char *text = arena_printf(arena, "mean %s, peak %s %s at %s s", figure_text(self, mean),
+                                    figure_text(self, course->peak), self->unit,
+                                    number_seconds(arena, course->peak_ns, 3));
     if (course->scopes > 1)
         text = arena_printf(arena, "%s of %s: %s", course->subject.is_averaged ? "mean" : "sum",
                             html_many(self->page, course->scopes, noun_of(course)), text);
@@ -228,14 +220,15 @@ static void write_course(struct chart *self, string_list *notes)
 {
     const struct page *page = self->page;
     const struct course *course = self->course;
-    struct extent all = {0};
+    struct envelope_point whole = {0};
     choose_unit(self);
     for (size_t i = 0; i < self->points; i++)
-        extent_merge(&all, &course->points[i].extent);
+        envelope_point_merge(&whole, &course->points[i]);
+    struct extent all = whole.extent;
     all.least *= self->factor;
     all.most *= self->factor;
     self->y = axis_from_zero(all, 0);
-    const char *caption = caption_text(self, notes);
+    const char *caption = caption_text(self, whole.area / whole.time_ns, notes);
     struct plot plot = {
         arena_printf(page->arena, "%s over time: %s", course->subject.event, caption), "time (s)",
         self->unit, axis_ticks(page->arena, &self->x),

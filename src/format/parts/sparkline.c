@@ -1,99 +1,61 @@
 #include "format/parts/sparkline.h"
 
-#include <string.h>
 #include <sys/param.h>
 
+#include "format/parts/grid.h"
 #include "print/escape.h"
 #include "print/number.h"
 
-enum { POINTS = 32 };
+enum { MOST_BLOCKS = 32 };
 
-struct point {
-    amount total;
-    uint64_t elapsed_ns; /* 0 where nothing was measured */
-};
-
-struct sparkline {
-    const char *event, *unit;
-    struct point points[POINTS];
-};
-
-static void halve(struct sparklines *sparklines)
+/* The mean for one interval over some points, or -1 where nothing was measured. */
+static amount height_of(const struct course *course, size_t first, size_t count, uint64_t period_ns)
 {
-    EACH (line, sparklines->events) {
-        struct point *points = line->points;
-        for (size_t i = 0; i < POINTS / 2; i++)
-            points[i] = (struct point){points[2 * i].total + points[2 * i + 1].total,
-                                       points[2 * i].elapsed_ns + points[2 * i + 1].elapsed_ns};
-        memset(points + POINTS / 2, 0, sizeof *points * POINTS / 2);
-    }
-    sparklines->halvings++;
+    struct envelope_point sum = {0};
+    for (size_t i = first; i < first + count; i++)
+        envelope_point_merge(&sum, &course->points[i]);
+    if (!sum.extent.count)
+        return -1;
+    const amount mean = MAX(envelope_point_mean(&sum), 0);
+    return course->is_rate ? mean * period_ns / NS_PER_SECOND : mean;
 }
 
-void sparklines_add(struct sparklines *sparklines, struct arena *arena, uint64_t period_ns,
-                    const struct interval *interval)
-{
-    /* The stub of an interval that ends a run would show as a spike. */
-    if (interval->elapsed_ns && interval->elapsed_ns < period_ns / 4)
-        return;
-    if (sparklines->intervals >> sparklines->halvings == POINTS)
-        halve(sparklines);
-    const size_t point = (size_t)(sparklines->intervals++ >> sparklines->halvings);
-    const row_list *rows = &interval->counts;
-    for (size_t next = 0, index = 0; next < rows->count && !rows->items[next].is_metric; index++) {
-        const row_list event = rows_next_event(rows, &next);
-        if (index == sparklines->events.count &&
-            !APPEND(arena, sparklines->events,
-                    (struct sparkline){.event = arena_copy(arena, event.items->event),
-                                       .unit = arena_copy(arena, event.items->unit)}))
-            return;
-        struct point *to = &sparklines->events.items[index].points[point];
-        amount total = 0;
-        bool has_value = true;
-        EACH (row, event) {
-            has_value &= status_has_value(row->verdict.status);
-            total += row->value;
-        }
-        if (has_value)
-            *to = (struct point){to->total + total, to->elapsed_ns + interval->elapsed_ns};
-    }
-}
-
-static amount height(const struct point *point, uint64_t period_ns)
-{
-    return point->elapsed_ns ? MAX(point->total, 0) * period_ns / point->elapsed_ns : -1;
-}
-
-static void write_line(const struct page *page, const struct sparkline *line, size_t points,
+static void write_line(const struct page *page, const struct course *course, size_t points,
                        uint64_t period_ns)
 {
     static const char blocks[][4] = {"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
-    amount peak = -1;
-    for (size_t i = 0; i < points; i++)
-        peak = MAX(peak, height(&line->points[i], period_ns));
-    if (peak < 0)
-        return;
-    page_printf(page, "  ");
-    for (size_t i = 0; i < points; i++) {
-        const amount value = height(&line->points[i], period_ns);
-        page_printf(page, "%s",
-                    value < 0 ? " " : blocks[value > 0 ? (size_t)(value / peak * 7 + 0.5L) : 0]);
+    const struct row *subject = &course->subject;
+    amount heights[MOST_BLOCKS];
+    amount peak = 0;
+    size_t count = 0;
+    size_t group = 1;
+    while (group * MOST_BLOCKS < points)
+        group *= 2;
+    for (; count * group < points; count++) {
+        heights[count] = height_of(course, count * group, group, period_ns);
+        peak = MAX(peak, heights[count]);
     }
-    const bool is_time = strcmp(line->unit, "ns") == 0;
-    peak /= is_time ? NS_PER_MS : 1;
-    const char *prefix = *line->unit ? "" : number_prefix(&peak);
-    page_printf(page, "  %s, peak %s%s%s%s\n", escape(page->arena, line->event, ESCAPE_CONTROLS),
-                number_brief(page->arena, peak), *prefix || *line->unit ? " " : "", prefix,
-                is_time ? "msec" : escape(page->arena, line->unit, ESCAPE_CONTROLS));
+    page_printf(page, "  ");
+    for (size_t i = 0; i < count; i++)
+        page_printf(page, "%s",
+                    heights[i] < 0
+                        ? " "
+                        : blocks[heights[i] > 0 ? (size_t)(heights[i] / peak * 7 + 0.5L) : 0]);
+    peak /= row_is_time(subject) ? NS_PER_MS : 1;
+    const char *unit = *subject->unit ? grid_unit(subject) : number_prefix(&peak);
+    page_printf(page, "  %s, peak %s%s%s\n", escape(page->arena, subject->event, ESCAPE_CONTROLS),
+                number_brief(page->arena, peak), *unit ? " " : "",
+                escape(page->arena, unit, ESCAPE_CONTROLS));
 }
 
-void sparklines_write(const struct page *page, const struct sparklines *sparklines,
-                      uint64_t period_ns)
+void sparklines_write(const struct page *page, const struct envelope *envelope, uint64_t period_ns)
 {
-    if (sparklines->intervals < 2)
+    if (envelope->intervals < 2)
         return;
     page_printf(page, "\n");
-    EACH (line, sparklines->events)
-        write_line(page, line, (size_t)((sparklines->intervals - 1) >> sparklines->halvings) + 1,
-                   period_ns);
+    for (size_t event = 0; event < ENVELOPE_EVENTS; event++) {
+        const struct course *course = envelope->courses[2 * event];
+        if (course && course->measured)
+            write_line(page, course, envelope_points(envelope), period_ns);
+    }
 }
