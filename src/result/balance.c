@@ -26,6 +26,14 @@ amount balance_imbalance(const struct balance *balance, struct verdict *verdict)
     return excess > balance->sum * 1e-15L ? 100 * excess / balance->sum : 0;
 }
 
+bool balance_has_boxes(const row_list *rows)
+{
+    EACH (row, *rows)
+        if (!scope_has(&row->scope, SCOPE_BOX))
+            return false;
+    return true;
+}
+
 struct scope balance_place(const struct row *row)
 {
     struct scope place = row->scope;
@@ -76,7 +84,7 @@ void balance_add_metrics(struct arena *arena, struct report *report)
     const row_list rows = report->counts;
     for (size_t next = 0; next < rows.count;) {
         const struct box_rows event = balance_next(arena, &rows, &next);
-        if (!scope_has(&event.rows.items->scope, SCOPE_BOX))
+        if (!balance_has_boxes(&event.rows))
             continue;
         EACH (place, event.places)
             APPEND(arena, report->counts, metric_at(arena, &event, place));

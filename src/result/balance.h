@@ -20,6 +20,8 @@ struct box_rows {
     ARRAY(struct scope) places;
 };
 
+/* Whether each of them is of one box. */
+bool balance_has_boxes(const row_list *rows);
 struct scope balance_place(const struct row *row);
 /* The rows from *next on that belong to one event; moves *next past them. */
 struct box_rows balance_next(struct arena *arena, const row_list *rows, size_t *next);

@@ -4,7 +4,8 @@
 #include <string.h>
 
 struct node {
-    const struct row *name; /* NULL where no row has this serial */
+    uint32_t serial;        /* first, so that a node compares as its serial does */
+    const struct row *name; /* any of its rows */
     struct node *parent;
     amount weight, with_heirs;
     size_t branch; /* its own, if it is kept */
@@ -12,12 +13,11 @@ struct node {
     bool is_kept, has_fold;
 };
 
-/* Node 0 stands above the tasks that have no parent. */
+/* Node 0 stands above the tasks that have no parent. The others are in order of serial. */
 struct builder {
     struct arena *arena;
     struct family *family;
-    struct node *nodes;
-    size_t count;
+    ARRAY(struct node) nodes;
     ARRAY(struct node *) kept; /* from the largest */
 };
 
@@ -30,11 +30,8 @@ static void find_columns(struct builder *self, const row_list *rows)
         if (!event.items->lineage.serial)
             continue;
         amount sum = 0;
-        EACH (row, event) {
+        EACH (row, event)
             sum += status_has_value(row->verdict.status) ? row->value : 0;
-            if (row->lineage.serial >= self->count)
-                self->count = row->lineage.serial + (size_t)1;
-        }
         if (!has_leading && sum > 0 && row_adds_up(event.items)) {
             has_leading = true;
             family->leading = family->columns.count;
@@ -44,22 +41,52 @@ static void find_columns(struct builder *self, const row_list *rows)
     }
 }
 
+static int by_serial(const void *a, const void *b)
+{
+    return ORDER(*(const uint32_t *)a, *(const uint32_t *)b);
+}
+
+/* Serials have gaps, as that of a command is the number of its first process. */
+static bool make_nodes(struct builder *self)
+{
+    SCOPED_ARENA scratch = {0};
+    ARRAY(uint32_t) all = {0};
+    APPEND(&scratch, all, 0);
+    EACH (column, self->family->columns)
+        EACH (row, *column)
+            APPEND(&scratch, all, row->lineage.serial);
+    SORT(all, by_serial);
+    EACH (serial, all)
+        if (serial == all.items || *serial != serial[-1])
+            APPEND(self->arena, self->nodes, (struct node){.serial = *serial});
+    self->arena->failed |= scratch.failed;
+    return !self->arena->failed;
+}
+
+/* Node 0 for a serial that no row has. */
+static struct node *node_of(const struct builder *self, uint32_t serial)
+{
+    struct node *node =
+        bsearch(&serial, self->nodes.items, self->nodes.count, sizeof *node, by_serial);
+    return node ? node : self->nodes.items;
+}
+
 /* A parent is born before its children, so it has the lower serial. */
 static void link_nodes(const struct builder *self)
 {
     const struct family *family = self->family;
     EACH (column, family->columns)
         EACH (row, *column) {
-            struct node *node = &self->nodes[row->lineage.serial];
+            struct node *node = node_of(self, row->lineage.serial);
             node->name = row;
             if (column == &family->columns.items[family->leading] &&
                 status_has_value(row->verdict.status))
                 node->weight = row->value;
         }
-    for (size_t serial = self->count - 1; serial > 0; serial--) {
-        struct node *node = &self->nodes[serial];
-        const size_t parent = node->name ? node->name->lineage.parent : 0;
-        node->parent = &self->nodes[parent < serial && self->nodes[parent].name ? parent : 0];
+    for (size_t i = self->nodes.count - 1; i > 0; i--) {
+        struct node *node = &self->nodes.items[i];
+        const uint32_t parent = node->name->lineage.parent;
+        node->parent = node_of(self, parent < node->serial ? parent : 0);
         node->with_heirs += node->weight;
         node->parent->with_heirs += node->with_heirs;
     }
@@ -77,12 +104,12 @@ static int largest_first(const void *a, const void *b)
 /* What no task could be given is never folded away, and nor is a tail of one. */
 static void keep_largest(struct builder *self, size_t most)
 {
-    for (struct node *node = self->nodes + 1; node < self->nodes + self->count; node++)
+    EACH (node, self->nodes)
         if (node->name)
             APPEND(self->arena, self->kept, node);
     SORT(self->kept, largest_first);
     most += self->kept.count == most + 1;
-    self->nodes->is_kept = true;
+    self->nodes.items->is_kept = true;
     size_t count = 0;
     EACH (node, self->kept) {
         (*node)->is_kept = (*node)->parent->is_kept && (count < most || row_is_rest((*node)->name));
@@ -141,7 +168,7 @@ static void add_to_fold(struct row *sum, const struct row *row)
 static void fill_branches(const struct builder *self)
 {
     const struct family *family = self->family;
-    for (struct node *node = self->nodes + 1; node < self->nodes + self->count; node++) {
+    EACH (node, self->nodes) {
         if (!node->name)
             continue;
         if (!node->is_kept)
@@ -153,7 +180,7 @@ static void fill_branches(const struct builder *self)
     }
     EACH (column, family->columns)
         EACH (row, *column) {
-            const struct node *node = &self->nodes[row->lineage.serial];
+            const struct node *node = node_of(self, row->lineage.serial);
             struct row *cell =
                 &family->branches.items[node->branch].cells[column - family->columns.items];
             if (node->is_kept)
@@ -168,12 +195,11 @@ struct family family_of(struct arena *arena, const row_list *rows, size_t most)
     struct family family = {0};
     struct builder self = {.arena = arena, .family = &family};
     find_columns(&self, rows);
-    self.nodes = self.count ? NEW(arena, struct node, self.count) : NULL;
-    if (!self.nodes || arena->failed)
+    if (!family.columns.count || !make_nodes(&self))
         return (struct family){0};
     link_nodes(&self);
     keep_largest(&self, most);
-    add_children(&self, self.nodes, 0);
+    add_children(&self, self.nodes.items, 0);
     if (arena->failed)
         return (struct family){0};
     fill_branches(&self);

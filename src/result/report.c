@@ -98,6 +98,13 @@ struct moments row_per_call(const struct row *row)
                                                                : (struct moments){0};
 }
 
+unsigned row_running(const struct row *row)
+{
+    return row->running_ns >= row->enabled_ns
+               ? 10000
+               : (unsigned)((amount)row->running_ns * 10000 / row->enabled_ns);
+}
+
 bool row_is_rest(const struct row *row)
 {
     return row->lineage.serial && strcmp(row->scope.values[SCOPE_COMM].text, ROW_REST_NAME) == 0;

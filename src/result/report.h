@@ -220,6 +220,8 @@ row_list rows_next_event(const row_list *rows, size_t *next);
 bool row_adds_up(const struct row *row);
 /* The row's figures for each call of its region; their count is 0 when it has none. */
 struct moments row_per_call(const struct row *row);
+/* The share of its time that it was running, in hundredths of a percent, rounded down. */
+unsigned row_running(const struct row *row);
 bool row_is_rest(const struct row *row);
 /* Whether it is in nanoseconds, which people are shown in larger units. */
 bool row_is_time(const struct row *row);

@@ -141,6 +141,24 @@ unreadable() {
     spoilt "too new.*version '2'" '.version = 2 | .intervals = [3]'
 }
 
+@test "a start that was rewritten in another time zone is the same moment" {
+    jq '.started = "2026-01-31T17:30:00+05:30"' "$SOURCE/tests/cli/samples/report-v1-repeats.json" >a.json
+    exits 0 ctrreport show --json a.json
+    same "$(jq -r .started out)" 2026-01-31T12:00:00Z
+}
+
+@test "rows that were edited by hand are still shown" {
+    local -r corpus=$SOURCE/tests/fuzz/corpus/reports
+    cap_memory
+    jq '.counts[] |= (.serial += 4000000000 | if .parent then .parent += 4000000000 else . end)' \
+        "$corpus/good-tree" >far.json
+    exits 0 "${via[@]}" ctrreport show far.json
+    ctrreport show "$corpus/good-tree" | diff - out
+    jq 'del(.counts[1].scope.box)' "$corpus/good-sweep" >boxless.json
+    exits 0 ctrreport show boxless.json
+    says '6.51 msec +cpu-clock' out
+}
+
 @test "-o never replaces the file that is read" {
     cp "$SOURCE/tests/cli/samples/report-v1-intervals.json" run.json
     exits 2 ctrreport show -o ./run.json run.json

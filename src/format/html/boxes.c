@@ -7,10 +7,7 @@ enum { MOST_ROWS = 2048 };
 
 bool html_boxes_show(const row_list *event)
 {
-    EACH (row, *event)
-        if (!scope_has(&row->scope, SCOPE_BOX) || row->lineage.serial)
-            return false;
-    return event->count <= MOST_ROWS;
+    return balance_has_boxes(event) && !event->items->lineage.serial && event->count <= MOST_ROWS;
 }
 
 static bool is_measured(const struct balance *box)

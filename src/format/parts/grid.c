@@ -40,8 +40,7 @@ static const char *status_text(struct arena *arena, const struct row *row)
     if (status != STATUS_SCALED || !row->enabled_ns)
         return status_name(status);
     /* Rounded down, so that an estimate never claims to have run all the time. */
-    return arena_printf(arena, "scaled, ran %d%%",
-                        (int)((amount)row->running_ns * 100 / row->enabled_ns));
+    return arena_printf(arena, "scaled, ran %u%%", row_running(row) / 100);
 }
 
 const char *grid_unit(const struct row *row)

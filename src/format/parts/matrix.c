@@ -21,7 +21,6 @@ struct matrix {
 static void add_cell(struct arena *arena, struct matrix_column *column, enum ink ink,
                      const char *text)
 {
-
     APPEND(arena, column->cells, (struct matrix_cell){.text = text, .ink = ink});
 }
 
@@ -177,9 +176,11 @@ void matrix_write(const struct page *page, const row_list *rows, string_list *no
             continue;
         page_printf(page, "%s", gap);
         gap = "\n";
-        if (scope_has(&first.scope, SCOPE_BOX) && has_any_value(&event.rows)) {
+        if (balance_has_boxes(&event.rows) && has_any_value(&event.rows)) {
             write_title(page, &event.rows, notes);
             write_matrix(page, &event);
+        } else if (has_any_value(&event.rows) && event.rows.count > 1) {
+            grid_write(page, &event.rows, &(metric_list){0}, 0, notes);
         } else { /* one line says as much as a matrix of "denied" would */
             first.scope = (struct scope){0};
             grid_write(page, &(row_list){&first, 1, 1}, &(metric_list){0}, 0, notes);

@@ -49,7 +49,7 @@ static void write_line(const struct page *page, const struct perf_sheet *sheet,
     write_lead(page, sheet, line);
     if (row->is_metric || line->placeholder)
         page_printf(page, "%s%s", row->is_metric ? "" : line->placeholder, separator);
-    else if (perf_decimals(line))
+    else if (perf_decimals(line) || !(line->value > INT64_MIN && line->value < INT64_MAX))
         page_printf(page, "%.2f%s", (double)line->value, separator);
     else
         page_printf(page, "%lld%s", (long long)(line->value + (line->value < 0 ? -0.5L : 0.5L)),
@@ -60,7 +60,7 @@ static void write_line(const struct page *page, const struct perf_sheet *sheet,
         write_name(page, line->cgroup ? line->cgroup : "", separator);
     if (sheet->has_noise)
         page_printf(page, "%.2f%%%s", perf_noise(row->stats), separator);
-    const unsigned running = perf_running(row);
+    const unsigned running = row_running(row);
     if (row->is_metric)
         page_printf(page, "%s%s", separator, separator);
     else

@@ -67,7 +67,7 @@ static void write_line(const struct page *page, const struct perf_sheet *sheet,
     if (sheet->has_noise && !row->is_metric)
         page_printf(key(&object, "variance"), "%.2f", perf_noise(row->stats));
     if (!row->is_metric) {
-        const unsigned running = perf_running(row);
+        const unsigned running = row_running(row);
         page_printf(page, ", \"event-runtime\" : %" PRIu64 ", \"pcnt-running\" : %u.%02u",
                     line->placeholder ? 0 : row->running_ns, running / 100, running % 100);
     }

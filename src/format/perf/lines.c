@@ -247,13 +247,6 @@ bool perf_counts_cpus(const struct perf_sheet *sheet)
     return sheet->split < SCOPE_CPU;
 }
 
-unsigned perf_running(const struct row *row)
-{
-    return row->running_ns >= row->enabled_ns
-               ? 10000
-               : (unsigned)((amount)row->running_ns * 10000 / row->enabled_ns);
-}
-
 int perf_decimals(const struct perf_line *line)
 {
     const bool is_mean_count = line->row->stats && (!*line->unit || same_word(line->unit, "ns"));

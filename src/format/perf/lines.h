@@ -38,8 +38,6 @@ const char *perf_place(struct arena *arena, const struct perf_line *line);
 const char *perf_split_name(const struct perf_sheet *sheet);
 /* Whether the place is followed by its number of CPUs. */
 bool perf_counts_cpus(const struct perf_sheet *sheet);
-/* The share of its time that a row was running, in hundredths of a percent, rounded down. */
-unsigned perf_running(const struct row *row);
 /* The standard error of a mean, as a percentage of it; 0 for no mean. */
 double perf_noise(const struct stats *stats);
 /* How many decimals -x and the table give the value. */

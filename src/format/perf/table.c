@@ -58,7 +58,7 @@ static void write_line(const struct page *page, const struct perf_sheet *sheet,
                        const struct perf_line *line)
 {
     const struct row *row = line->row;
-    const unsigned running = perf_running(row);
+    const unsigned running = row_running(row);
     const char *text = arena_printf(page->arena, "%18s %-4s %-32s", "", "", "");
     if (!row->is_metric)
         text = arena_printf(page->arena, "%18s %-4s %-*s%s%s", value_text(page, line),

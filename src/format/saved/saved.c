@@ -38,11 +38,13 @@ static struct run read_run(struct fields *fields, const json_t *object, bool is_
 
 static time_t read_start(struct fields *fields, const json_t *document)
 {
-    struct tm utc = {0};
-    const char *end = strptime(field_text(fields, document, "started", REQUIRED), "%FT%TZ", &utc);
+    struct tm moment = {0};
+    const char *end =
+        strptime(field_text(fields, document, "started", REQUIRED), "%FT%T%z", &moment);
     if (!end || *end)
         fields_refuse(fields, "started", "is not a time such as 2026-01-31T12:00:00Z");
-    return timegm(&utc);
+    const long offset = moment.tm_gmtoff; /* which timegm() clears */
+    return timegm(&moment) - offset;
 }
 
 static void read_heading(struct fields *fields, const json_t *document, struct report *report)
