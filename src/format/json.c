@@ -116,6 +116,7 @@ static json_t *metric_json(struct arena *arena, const struct metric *metric)
     return object;
 }
 
+/* The counts or, given the ratios beside them, the metrics that were asked for and then those. */
 static void add_rows(struct json_sink *sink, const row_list *rows, const metric_list *metrics)
 {
     EACH (row, *rows)
@@ -126,24 +127,16 @@ static void add_rows(struct json_sink *sink, const row_list *rows, const metric_
             json_sink_add(sink, metric_json(sink->arena, metric));
 }
 
-static json_t *rows_json(struct arena *arena, const row_list *rows)
-{
-    struct json_sink sink = {.arena = arena, .array = json_array()};
-    add_rows(&sink, rows, NULL);
-    return sink.array;
-}
-
-/* Those that were asked for, and then the ratios that stand beside counts. */
-static json_t *metrics_json(struct arena *arena, const row_list *rows, const metric_list *metrics)
+static json_t *rows_json(struct arena *arena, const row_list *rows, const metric_list *metrics)
 {
     struct json_sink sink = {.arena = arena, .array = json_array()};
     add_rows(&sink, rows, metrics);
     return sink.array;
 }
 
-/* counts is the gap for the report's own rows, which a lone run shares; or NULL. */
-static json_t *run_json(struct arena *arena, const struct report *report, const struct run *run,
-                        json_t *counts)
+enum { GAP_FOR_COUNTS, GAP_FOR_METRICS, GAP_FOR_RANKS };
+
+static json_t *run_json(struct arena *arena, const struct report *report, const struct run *run)
 {
     const struct ending ending = run->ending;
     json_t *object = json_object();
@@ -169,11 +162,11 @@ static json_t *run_json(struct arena *arena, const struct report *report, const 
         json_put(&object, "left_out", json_true());
     if (run->has_reference)
         json_put(&object, "reference", json_amount(run->reference));
+    const bool is_lone = !report_is_merged(report) && run->counts.items == report->counts.items;
     json_put(&object, "counts",
-             counts && run->counts.items == report->counts.items ? json_incref(counts)
-                                                                 : rows_json(arena, &run->counts));
+             is_lone ? json_gap(GAP_FOR_COUNTS) : rows_json(arena, &run->counts, NULL));
     if (run->scope.keys)
-        json_put(&object, "metrics", metrics_json(arena, &run->counts, &run->metrics));
+        json_put(&object, "metrics", rows_json(arena, &run->counts, &run->metrics));
     return object;
 }
 
@@ -247,25 +240,22 @@ static json_t *heading_json(struct arena *arena, const struct report *report)
     return document;
 }
 
-enum { GAP_FOR_COUNTS, GAP_FOR_METRICS, GAP_FOR_RANKS };
-
-/* Adds all that follows the heading. It takes over the three values. */
-static json_t *with_results(struct arena *arena, const struct report *report, json_t *document,
-                            json_t *counts, json_t *metrics)
+/* Adds all that follows the heading, with gaps for the long arrays. */
+static json_t *with_results(struct arena *arena, const struct report *report, json_t *document)
 {
-    const bool leaves_gap = report_is_merged(report) && !json_is_array(counts);
+    const bool leaves_gap = report_is_merged(report);
     json_t *runs = leaves_gap ? json_gap(GAP_FOR_RANKS) : json_array();
     for (size_t i = 0; !leaves_gap && i < report->runs.count; i++)
-        json_push(&runs, run_json(arena, report, &report->runs.items[i], counts));
+        json_push(&runs, run_json(arena, report, &report->runs.items[i]));
 
     if (report->interval_ns)
         json_put(&document, "missed_ticks", json_amount(report->missed_ticks));
-    json_put(&document, "counts", counts);
-    json_put(&document, "metrics", metrics);
+    json_put(&document, "counts", json_gap(GAP_FOR_COUNTS));
+    json_put(&document, "metrics", json_gap(GAP_FOR_METRICS));
     if (report->totals.count)
         json_put(&document, "total",
-                 json_pack("{soso}", "counts", rows_json(arena, &report->totals), "metrics",
-                           metrics_json(arena, &report->totals, &report->total_metrics)));
+                 json_pack("{soso}", "counts", rows_json(arena, &report->totals, NULL), "metrics",
+                           rows_json(arena, &report->totals, &report->total_metrics)));
     if (report->passes > 1)
         json_put(&document, "passes", passes_json(arena, report));
     if (report_is_merged(report) && !report->simulator.name)
@@ -281,7 +271,7 @@ static void fill_gap(struct json_sink *sink, int gap, const void *context)
     if (gap == GAP_FOR_RANKS) {
         sink->is_compact = true;
         EACH (run, report->runs)
-            json_sink_add(sink, run_json(sink->arena, report, run, NULL));
+            json_sink_add(sink, run_json(sink->arena, report, run));
         return;
     }
     add_rows(sink, &report->counts, gap == GAP_FOR_METRICS ? &report->metrics : NULL);
@@ -291,8 +281,7 @@ static void write_json(const struct page *page, const struct report *report)
 {
     const bool is_begun = page->stream->intervals > 0;
     json_t *document = with_results(page->arena, report,
-                                    is_begun ? json_object() : heading_json(page->arena, report),
-                                    json_gap(GAP_FOR_COUNTS), json_gap(GAP_FOR_METRICS));
+                                    is_begun ? json_object() : heading_json(page->arena, report));
     page_printf(page, "%s", is_begun ? "  ]," : "");
     json_write_gapped(page, document, is_begun ? JSON_EMBED : 0, fill_gap, report);
     page_printf(page, "%s\n", is_begun ? "}" : "");
@@ -311,8 +300,8 @@ static void write_interval(const struct page *page, const struct report *report,
     json_t *object = json_object();
     json_put(&object, "time_ns", json_amount(interval->time_ns));
     json_put(&object, "elapsed_ns", json_amount(interval->elapsed_ns));
-    json_put(&object, "counts", rows_json(arena, &interval->counts));
-    json_put(&object, "metrics", metrics_json(arena, &interval->counts, &interval->metrics));
+    json_put(&object, "counts", rows_json(arena, &interval->counts, NULL));
+    json_put(&object, "metrics", rows_json(arena, &interval->counts, &interval->metrics));
     page_printf(page, "  %c ", page->stream->intervals ? ',' : ' ');
     json_write_part(page, object, JSON_COMPACT);
     page_printf(page, "\n");

@@ -13,6 +13,15 @@ const struct scope_column scope_columns[SCOPE_KEYS] = {
     [SCOPE_CACHE] = {"cache", "ID", false},  [SCOPE_CLUSTER] = {"cluster", "CLS", false},
 };
 
+const char *scope_noun(enum scope_key key)
+{
+    return key == SCOPE_CPU    ? "CPU"
+           : key == SCOPE_TID  ? "thread"
+           : key == SCOPE_PID  ? "process"
+           : key == SCOPE_COMM ? "command"
+                               : scope_columns[key].name;
+}
+
 void scope_set_number(struct scope *scope, enum scope_key key, int64_t number)
 {
     scope->keys |= 1U << key;

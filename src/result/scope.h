@@ -1,9 +1,10 @@
 /* What a row is split by: any mix of CPU, socket, task, cgroup and so on. */
 #pragma once
 
-#include "base/arena.h"
 #include <stdbool.h>
 #include <stdint.h>
+
+#include "base/arena.h"
 
 /* From the outermost to the innermost, which is also the order that rows sort in. */
 enum scope_key {
@@ -56,6 +57,8 @@ static inline enum scope_key scope_finest_task(uint32_t keys)
     return keys >> SCOPE_TID & 1 ? SCOPE_TID : keys >> SCOPE_PID & 1 ? SCOPE_PID : SCOPE_COMM;
 }
 
+/* What a row is of, for people, when that is its innermost key. */
+const char *scope_noun(enum scope_key key);
 void scope_set_number(struct scope *scope, enum scope_key key, int64_t number);
 void scope_set_text(struct scope *scope, enum scope_key key, const char *text);
 int scope_compare(const struct scope *a, const struct scope *b);

@@ -7,14 +7,6 @@
 #include "result/overall.h"
 #include "result/spread.h"
 
-static const struct metric *find_beside(const metric_list *metrics, size_t row)
-{
-    EACH (metric, *metrics)
-        if (metric->row == row)
-            return metric;
-    return NULL;
-}
-
 /* What the value is of, where that is not simply everything. */
 static const char *extent_text(const struct page *page, const row_list *event,
                                const struct row *whole)
@@ -62,9 +54,8 @@ static void write_line(struct section *section, const row_list *event, const str
 
 string_list html_counts(const struct page *page, const struct report *report)
 {
-
     const row_list *rows = report_whole_counts(report);
-    const metric_list *metrics = report_whole_metrics(report);
+    const struct metric **beside = rows_beside(page->arena, rows, report_whole_metrics(report));
     const uint64_t elapsed_ns = spread_rate_time(report);
     struct section section = {
         page, "counts", "Counts",
@@ -77,8 +68,8 @@ string_list html_counts(const struct page *page, const struct report *report)
         const size_t first = next;
         const row_list event = rows_next_event(rows, &next);
         if (!balance_is_metric(event.items))
-            write_line(&section, &event,
-                       overall_is_given(&event) ? find_beside(metrics, first) : NULL, elapsed_ns);
+            write_line(&section, &event, beside && overall_is_given(&event) ? beside[first] : NULL,
+                       elapsed_ns);
     }
     html_table_end(page);
     section_close(&section);

@@ -39,11 +39,7 @@ const char *split_noun(const struct scope *scope)
     const enum scope_key key = key_of(scope);
     if (key == SCOPE_KEYS || (scope_has(scope, SCOPE_CGROUP) && key != SCOPE_CGROUP))
         return "row";
-    return key == SCOPE_CPU    ? "CPU"
-           : key == SCOPE_TID  ? "thread"
-           : key == SCOPE_PID  ? "process"
-           : key == SCOPE_COMM ? "command"
-                               : scope_columns[key].name;
+    return scope_noun(key);
 }
 
 static double place_of(const struct split *self, amount value)

@@ -27,12 +27,9 @@ struct drawing {
 
 static const char *fold_text(const struct drawing *self, size_t count)
 {
-    const char *noun = self->key == SCOPE_TID   ? "thread"
-                       : self->key == SCOPE_PID ? "process"
-                                                : "command";
     const char *plural = self->key == SCOPE_PID ? "es" : "s";
-    return arena_printf(self->arena, "(%s more %s%s)", number_grouped(self->arena, count, 0), noun,
-                        count == 1 ? "" : plural);
+    return arena_printf(self->arena, "(%s more %s%s)", number_grouped(self->arena, count, 0),
+                        scope_noun(self->key), count == 1 ? "" : plural);
 }
 
 static const char *name_text(const struct drawing *self, const struct branch *branch)
@@ -60,9 +57,7 @@ static const char **add_strip(struct drawing *self, const char *heading)
 
 static void add_names(struct drawing *self)
 {
-    const char **cell = add_strip(self, self->key == SCOPE_TID   ? "thread"
-                                        : self->key == SCOPE_PID ? "process"
-                                                                 : "command");
+    const char **cell = add_strip(self, scope_noun(self->key));
     char rails[2 * MOST_INDENTS + 1] = "";
     EACH (branch, self->family->branches) {
         const size_t indents = self->has_rails ? MIN(branch->depth, (size_t)MOST_INDENTS) : 0;

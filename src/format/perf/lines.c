@@ -181,15 +181,12 @@ struct perf_sheet perf_sheet(const struct page *page, const struct report *repor
     const row_list *rows = interval ? &interval->counts : &report->counts;
     const metric_list *metrics = interval ? &interval->metrics : &report->metrics;
     struct perf_sheet sheet = {.split = SCOPE_KEYS};
-    const struct metric **ratios = NEW(arena, const struct metric *, rows->count + 1);
+    const struct metric **ratios = rows_beside(arena, rows, metrics);
     sheet.lines.items = NEW(arena, struct perf_line, rows->count + 1);
     if (!ratios || !sheet.lines.items)
         return sheet;
     sheet.lines.capacity = rows->count + 1;
     sheet.time = interval ? number_seconds(arena, interval->time_ns, 9) : NULL;
-    EACH (metric, *metrics)
-        if (metric->row < rows->count && status_has_value(metric->verdict.status))
-            ratios[metric->row] = metric;
 
     bool has_clock = false;
     EACH (row, *rows)

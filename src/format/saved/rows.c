@@ -165,6 +165,8 @@ static struct metric read_ratio(struct fields *fields, const json_t *object, siz
     metric.unit = field_text(fields, object, "unit", REQUIRED);
     metric.value = field_amount(fields, object, "value", REQUIRED);
     metric.row = field_whole(fields, object, "row", REQUIRED, SIZE_MAX);
+    if (!status_has_value(metric.verdict.status))
+        fields_refuse(fields, "status", "is that of a ratio with no value");
     if (metric.row >= rows)
         fields_refuse(fields, "row", "is not the index of a count");
     return metric;
