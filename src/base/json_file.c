@@ -69,16 +69,18 @@ static bool lack_memory(const struct json_file *file, struct error *error)
                 file->path);
 }
 
-/* A byte at a time, since jansson would keep what it was given beyond the value's end. */
+/* No further than where the value may end, since jansson would keep what lies beyond. */
 static size_t feed(void *buffer, size_t room, void *context)
 {
     struct json_file *file = context;
-    const int byte = room ? take_byte(file) : EOF;
-    if (byte == EOF)
-        return 0;
-    *(char *)buffer = (char)byte;
-    file->fed++;
-    return 1;
+    size_t count = 0;
+    for (int byte = 0; count < room && (byte = take_byte(file)) != EOF;) {
+        ((char *)buffer)[count++] = (char)byte;
+        if (!file->closer || byte == file->closer)
+            break;
+    }
+    file->fed += count;
+    return count;
 }
 
 static json_malloc_t usual_malloc;
@@ -96,8 +98,9 @@ static json_t *read_value(struct json_file *file, struct error *error)
 {
     json_error_t syntax = {0};
     json_free_t usual_free = NULL;
-    (void)peek(file);
+    const int first = peek(file);
     const int first_line = file->line;
+    file->closer = first == '{' ? '}' : first == '[' ? ']' : 0;
     file->fed = 0;
     has_run_out = false;
     json_get_alloc_funcs(&usual_malloc, &usual_free);

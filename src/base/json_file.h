@@ -26,6 +26,7 @@ struct json_file {
     off_t list_start; /* in that, or else in stream */
     size_t size;      /* read so far */
     size_t fed;       /* to jansson, of the latest value */
+    int closer;       /* the bracket that it ends in, or 0 */
     int line;
     int byte;     /* the latest, or EOF */
     bool is_held; /* it is to be taken again */

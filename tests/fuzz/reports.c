@@ -136,12 +136,12 @@ bool run_merges(const char *text, size_t size)
     report_list reports = {0};
     struct report merged[2];
     (void)size;
-    if (!is_explained(read_lines(&arena, text, &reports, &error), &error))
-        return false;
+    if (!read_lines(&arena, text, &reports, &error))
+        return is_explained(false, &error);
     if (reports.count > 1)
         diff(reports);
-    if (!is_explained(merge(&arena, reports, false, &merged[0], &error), &error))
-        return false;
+    if (!merge(&arena, reports, false, &merged[0], &error))
+        return is_explained(false, &error);
     require(merge(&arena, reports, true, &merged[1], &error) &&
                 strcmp(as_csv(&arena, &merged[0]), as_csv(&arena, &merged[1])) == 0,
             "the order of a merge's files makes no difference");
