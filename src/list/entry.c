@@ -7,8 +7,9 @@
 const char *entry_kind_name(enum entry_kind kind)
 {
     static const char *const names[] = {
-        [ENTRY_PRESET] = "preset",   [ENTRY_METRIC] = "metric", [ENTRY_USER] = "user",
-        [ENTRY_GENERIC] = "generic", [ENTRY_SYSFS] = "sysfs",   [ENTRY_NATIVE] = "native"};
+        [ENTRY_PRESET] = "preset",        [ENTRY_METRIC] = "metric", [ENTRY_USER] = "user",
+        [ENTRY_GENERIC] = "generic",      [ENTRY_SYSFS] = "sysfs",   [ENTRY_NATIVE] = "native",
+        [ENTRY_TRACEPOINT] = "tracepoint"};
     return names[kind];
 }
 

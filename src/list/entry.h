@@ -10,6 +10,7 @@ enum entry_kind {
     ENTRY_USER,
     ENTRY_GENERIC,
     ENTRY_SYSFS,
+    ENTRY_TRACEPOINT,
     ENTRY_NATIVE
 };
 

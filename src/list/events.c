@@ -29,6 +29,7 @@ static bool gather_events(struct gathering *gathering, struct error *error)
         gather_builtins(gathering, BUILTIN_PRESET);
         gather_generic(gathering);
         gather_sysfs(gathering);
+        gather_tracepoints(gathering);
     }
     gather_natives(gathering, &tables);
     return true;
@@ -85,11 +86,8 @@ static const char *near_miss(struct view *view, const char *pattern)
     EACH (section, all.listing.sections)
         EACH (entry, section->entries)
             suggestion_offer(&suggestion, entry->name);
-    const char *colon = strchr(pattern, ':');
     return suggestion.best[0] ? arena_printf(view->arena, "Did you mean '%s'?", suggestion.best)
-           : colon && colon[1] != ':' ? "No other table has it either. Tracepoints are not listed: "
-                                        "they are the folders under /sys/kernel/tracing/events"
-                                      : "No other table has it either";
+                              : "No other table has it either";
 }
 
 static void note_compact(struct answer *answer, struct view *view)
@@ -118,6 +116,8 @@ static void note_unused(struct answer *answer, const struct gathering *gathering
         const char *advice = elsewhere(view, pattern->typed);
         answer_note(answer, arena_printf(view->arena, "nothing matches '%s' %s. %s", pattern->typed,
                                          where, advice ? advice : near_miss(view, pattern->typed)));
+        if (pattern->asks_for_tracepoints && gathering->why_no_tracepoints && !advice)
+            answer_note(answer, gathering->why_no_tracepoints);
         if (request->mode == LIST_EVENTS)
             note_compact(answer, view);
     }

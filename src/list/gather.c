@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "list/describe.h"
+#include "machine/tracefs.h"
 
 static void add_section(struct gathering *gathering, const struct section *section)
 {
@@ -163,6 +164,38 @@ void gather_sysfs(struct gathering *gathering)
     }
     EACH (name, families)
         add_sysfs_family(gathering, *name);
+}
+
+static bool match_tracepoint(pattern_list *patterns, const char *name)
+{
+    bool any = false;
+    EACH (pattern, *patterns)
+        any |= pattern->asks_for_tracepoints &&
+               patterns_match(&(pattern_list){pattern, 1, 1}, NULL, name, "tracepoints");
+    return any;
+}
+
+void gather_tracepoints(struct gathering *gathering)
+{
+    struct view *view = gathering->view;
+    bool wanted = false;
+    EACH (pattern, gathering->patterns)
+        wanted |= pattern->asks_for_tracepoints;
+    struct verdict verdict = {0};
+    const char *events = wanted ? tracefs_events(&view->machine, &verdict) : NULL;
+    const tracepoint_list points =
+        events ? tracefs_match(&view->machine, events, "*", "*", &verdict) : (tracepoint_list){0};
+    gathering->why_no_tracepoints = verdict.reason;
+
+    struct section section = {
+        .kind = ENTRY_TRACEPOINT, .pmu = "tracepoint", .title = "Tracepoints"};
+    EACH (point, points) {
+        const char *name = arena_printf(view->arena, "%s:%s", point->subsystem, point->name);
+        if (match_tracepoint(&gathering->patterns, name))
+            APPEND(view->arena, section.entries,
+                   (struct entry){.name = name, .description = "", .state = STATE_PRESENT});
+    }
+    add_section(gathering, &section);
 }
 
 static bool all_used(const pattern_list *patterns)

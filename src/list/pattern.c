@@ -17,7 +17,9 @@ pattern_list patterns_make(struct arena *arena, const string_list *words)
                    .table = colons ? arena_slice(arena, *word, (size_t)(colons - *word)) : NULL,
                    .text = text,
                    .as_umask = text_replace(arena, text, ".", ':'),
-                   .is_glob = text_is_glob(text)});
+                   .is_glob = text_is_glob(text),
+                   .asks_for_tracepoints =
+                       !colons && (strchr(text, ':') || starts_with(text, "tracepoint"))});
     }
     return patterns;
 }

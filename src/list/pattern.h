@@ -9,7 +9,8 @@ struct pattern {
     const char *text;     /* the rest */
     const char *as_umask; /* the same with Intel's dots as colons */
     bool is_glob;
-    bool used; /* it has matched something */
+    bool asks_for_tracepoints; /* it has a colon, or is perf list's word for them all */
+    bool used;                 /* it has matched something */
 };
 
 typedef ARRAY(struct pattern) pattern_list;

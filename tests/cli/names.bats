@@ -70,3 +70,16 @@ fake_tracepoints() {
     refused "mean 'cmask'" --dry-run --sysroot root -e cpu/cycles,cmsak=1/
     refused 'add --sysroot' --dry-run --pmu skx -e cpu/event=0x3c/
 }
+
+@test "ctrlist shows tracepoints to a pattern that asks for them" {
+    fake_pmu software 1
+    lists 1 --sysroot root sched:
+    says 'tracefs, which is not mounted'
+    fake_tracepoints power/cpu_idle sched/sched_switch sched/sched_wakeup
+    document --sysroot root 'SCHED:*'
+    check '.events | map([.name, .kind]) == [["sched:sched_switch", "tracepoint"], ["sched:sched_wakeup", "tracepoint"]]'
+    lists --sysroot root tracepoint
+    same "$(names)" 'power:cpu_idle sched:sched_switch sched:sched_wakeup'
+    lists --sysroot root --names
+    never_says sched: out
+}
