@@ -185,6 +185,9 @@ static bool fail_unknown_name(struct catalog *catalog, const char *name, struct 
     (void)fail(error, ERROR_INVALID, "unknown PMU '%s'", name);
     error_hint(error, "ctrlist --pmus lists the choices");
     suggestion_hint(&suggestion, error);
+    if (machine_family(catalog->machine, name).count)
+        error_hint(error, "--pmu takes a CPU, and that is a PMU of the kernel's; see: ctrlist %s/",
+                   name);
     return false;
 }
 

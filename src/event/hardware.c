@@ -1,6 +1,5 @@
 #include "event/hardware.h"
 
-#include <ctype.h>
 #include <fnmatch.h>
 #include <linux/perf_event.h>
 #include <stdlib.h>
@@ -57,10 +56,10 @@ void hardware_classify(struct table *table)
 
 void hardware_uncore_config(const struct table *table, uint64_t words[NATIVE_WORDS])
 {
-    /* Units with a core-like control register: the kernel sets enable, interrupt and level bits. */
-    enum { KERNELS_BITS = 0x530000, NEHALEM_BITS = 0x500000 };
+    /* Units with a core-like control register; Intel's has no levels. */
+    enum { NEHALEM_BITS = 0x500000 };
     if (is(table, "amd64_*"))
-        words[0] &= ~(uint64_t)KERNELS_BITS;
+        words[0] &= ~(uint64_t)X86_KERNELS_BITS;
     else if (is(table, "@(nhm|wsm|snb|ivb)_unc*"))
         words[0] &= ~(uint64_t)NEHALEM_BITS;
 

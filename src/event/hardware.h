@@ -3,6 +3,9 @@
 
 #include "event/table.h"
 
+/* In an x86 control register: enable, interrupt and the levels, which the kernel sets itself. */
+enum { X86_KERNELS_BITS = 0x530000 };
+
 /* Sets the vendor, family and box from the name, the description and is_core. */
 void hardware_classify(struct table *table);
 /* Turns the register images of an uncore event into the kernel's config words. */

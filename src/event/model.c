@@ -105,6 +105,12 @@ const struct model *model_named(const char *name)
     return NULL;
 }
 
+const char *model_table(const char *name)
+{
+    const struct model *model = model_named(name);
+    return model ? model->table : name;
+}
+
 static bool has_id(const struct model *model, const struct cpu_id *id)
 {
     char *at = NULL;

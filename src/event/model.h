@@ -26,3 +26,5 @@ const struct model *model_identify(const struct cpu_id *id);
 /* The first that has the table, as its core or among its others. */
 const struct model *model_owning(const char *table);
 bool model_has(const struct model *model, const char *table);
+/* skx for skylake-sp; a name that is no CPU's is given back. */
+const char *model_table(const char *name);

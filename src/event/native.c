@@ -297,8 +297,7 @@ static enum match find_foreign(const struct query *query, table_list tables, str
 static struct table *prefix_table(struct query *query, const char *prefix)
 {
     struct catalog *catalog = query->lookup->catalog;
-    const struct model *model = model_named(prefix);
-    struct table *table = catalog_table(catalog, model ? model->table : prefix);
+    struct table *table = catalog_table(catalog, model_table(prefix));
     if (table) {
         query->box = same_word(table->name, prefix) ? table->box : NO_BOX;
         return table;

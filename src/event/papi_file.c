@@ -172,8 +172,7 @@ static bool read_record(struct reader *reader, const string_list *fields)
             reader->cpus = (string_list){0};
         reader->in_cpu_lines = true;
         const char *name = spaced_cpu ? skip_space(key + strlen("CPU")) : fields->items[1];
-        const struct model *model = model_named(name);
-        APPEND(reader->arena, reader->cpus, model ? model->table : name);
+        APPEND(reader->arena, reader->cpus, model_table(name));
         return true;
     }
     reader->in_cpu_lines = false;

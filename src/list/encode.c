@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "event/domain.h"
+#include "event/model.h"
 #include "list/show.h"
 #include "list/syntax.h"
 #include "print/escape.h"
@@ -120,7 +121,7 @@ static struct encoded encode_event(struct view *view, const struct event *event)
 static struct view *view_for(struct answer *answer, struct view *usual, const struct spec *spec)
 {
     const struct table *table =
-        spec->table.text ? catalog_table(&usual->catalog, spec->table.text) : NULL;
+        spec->table.text ? catalog_table(&usual->catalog, model_table(spec->table.text)) : NULL;
     if (!table || usual->catalog.pmu || view_has_table(usual, table))
         return usual;
     struct view *view = NEW(answer->arena, struct view, 1);

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "event/model.h"
 #include "list/gather.h"
 #include "list/probe.h"
 #include "list/show.h"
@@ -55,6 +56,8 @@ static const char *elsewhere(struct view *view, const char *pattern)
     struct gathering other = {.view = view, .patterns = patterns_make(arena, &words), .bare = true};
     const struct listing *found = &other.listing;
 
+    if (model_named(pattern))
+        return arena_printf(arena, "It is a CPU; see: ctrlist --pmu %s", model_table(pattern));
     const table_list tables = tables_once(arena, catalog_tables(&view->catalog));
     gather_natives(&other, &tables);
     if (found->sections.count)
@@ -63,9 +66,11 @@ static const char *elsewhere(struct view *view, const char *pattern)
                             found->sections.count > 1 ? "all" : found->sections.items->pmu, quoted);
     gather_builtins(&other, BUILTIN_PRESET);
     gather_builtins(&other, BUILTIN_METRIC);
+    const struct model *cpu = view->request->pmu ? model_named(view->request->pmu) : NULL;
     if (found->sections.count)
-        return arena_printf(arena, "It is found among the %ss; see: ctrlist --%ss %s",
-                            found->sections.items->pmu, found->sections.items->pmu, quoted);
+        return arena_printf(arena, "It is found among the %ss; see: ctrlist%s%s --%ss %s",
+                            found->sections.items->pmu, cpu ? " --pmu " : "", cpu ? cpu->table : "",
+                            found->sections.items->pmu, quoted);
     gather_generic(&other);
     return found->sections.count
                ? arena_printf(arena, "It is found among the generic events; see: ctrlist %s",

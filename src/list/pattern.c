@@ -4,6 +4,16 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "event/model.h"
+
+/* Intel's OCR.DEMAND_DATA_RD.L3_MISS is libpfm4's OCR:DEMAND_DATA_RD_L3_MISS. */
+static const char *respelt(struct arena *arena, const char *text)
+{
+    const size_t length = strcspn(text, ".:");
+    return text[length] ? arena_printf(arena, "%.*s:%s", (int)length, text,
+                                       text_replace(arena, text + length + 1, ".", '_'))
+                        : text;
+}
 
 pattern_list patterns_make(struct arena *arena, const string_list *words)
 {
@@ -14,9 +24,11 @@ pattern_list patterns_make(struct arena *arena, const string_list *words)
         APPEND(arena, patterns,
                (struct pattern){
                    .typed = *word,
-                   .table = colons ? arena_slice(arena, *word, (size_t)(colons - *word)) : NULL,
+                   .table = colons
+                                ? model_table(arena_slice(arena, *word, (size_t)(colons - *word)))
+                                : NULL,
                    .text = text,
-                   .as_umask = text_replace(arena, text, ".", ':'),
+                   .as_umask = respelt(arena, text),
                    .is_glob = text_is_glob(text),
                    .asks_for_tracepoints =
                        !colons && (strchr(text, ':') || starts_with(text, "tracepoint"))});

@@ -7,7 +7,7 @@ struct pattern {
     const char *typed;
     const char *table;    /* what came before "::", or NULL */
     const char *text;     /* the rest */
-    const char *as_umask; /* the same with Intel's dots as colons */
+    const char *as_umask; /* the same without Intel's dots */
     bool is_glob;
     bool asks_for_tracepoints; /* it has a colon, or is perf list's word for them all */
     bool used;                 /* it has matched something */

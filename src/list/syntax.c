@@ -79,7 +79,12 @@ const char *syntax_for_perf(struct machine *machine, const struct term *term,
     struct arena *arena = machine->arena;
     const char *suffix = letters(arena, term);
     const char *colon = *suffix ? ":" : "";
-    const struct generic *generic = generic_encoded(encoding->type, encoding->config[0]);
+    /* On a hybrid CPU, the upper half of a generic event's config names the PMU. */
+    const uint64_t config =
+        encoding->on_one_core_type ? (uint32_t)encoding->config[0] : encoding->config[0];
+    const struct generic *generic = generic_encoded(encoding->type, config);
+    if (generic && encoding->on_one_core_type)
+        return arena_printf(arena, "%s/%s/%s", encoding->pmu_name, generic->name, suffix);
     if (generic)
         return arena_printf(arena, "%s%s%s", generic->name, colon, suffix);
     if (encoding->type == PERF_TYPE_TRACEPOINT || encoding->type == PERF_TYPE_BREAKPOINT)

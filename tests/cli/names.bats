@@ -83,3 +83,31 @@ fake_tracepoints() {
     lists --sysroot root --names
     never_says sched: out
 }
+
+@test "ctrlist finds a name however ctrstat takes it" {
+    need_x86_tables
+    lists --pmu icx ocr.demand_data_rd.l3_miss_local
+    same "$(names)" OCR:DEMAND_DATA_RD_L3_MISS_LOCAL
+    lists --pmu all skylake-sp::mem_load_retired.l3_miss
+    same "$(awk '{ print $2 }' out)" skx
+    document --encode p9::PM_CYC
+    check '.events[0].encodings[0].config == "0x1001e"'
+    lists --pmu skx --decode r5320d1
+    says '^skx::MEM_LOAD_RETIRED:L3_MISS +0x20d1 ' out
+}
+
+@test "ctrlist points from a CPU, a preset or a kernel PMU in the wrong place to the right one" {
+    lists 1 --pmu p9 PAPI_L1_DCM power8
+    says 'ctrlist --pmu power9 --presets PAPI_L1_DCM'
+    says 'ctrlist --pmu power8'
+    fake_skylake
+    lists 2 --sysroot root --pmu uncore_imc
+    says 'ctrlist uncore_imc/'
+}
+
+@test "a hybrid CPU's generic event is spelt for perf by its kind of core" {
+    fake_pmu cpu_core 4 cpus=0
+    fake_pmu cpu_atom 8 cpus=1
+    document --sysroot root --encode cycles:u
+    check '[.events[0].encodings[].perf] == ["cpu_atom/cycles/u", "cpu_core/cycles/u"]'
+}
