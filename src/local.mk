@@ -98,6 +98,8 @@ libcore_a_SOURCES = \
 	src/event/table.h \
 	src/event/tracepoint.c \
 	src/event/watch.c \
+	src/explain/encoding.c \
+	src/explain/encoding.h \
 	src/explain/plan.c \
 	src/explain/plan.h \
 	src/format/csv.c \

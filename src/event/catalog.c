@@ -105,12 +105,9 @@ table_list tables_once(struct arena *arena, table_list tables)
 {
     table_list once = {0};
     string_list stems = {0};
-    EACH (table, tables) {
-        const char *stem = table_stem(*table);
-        if (!list_add_once(arena, &stems, stem))
-            continue;
-        APPEND(arena, once, *table);
-    }
+    EACH (table, tables)
+        if (list_add_once(arena, &stems, table_stem(*table)))
+            APPEND(arena, once, *table);
     return once;
 }
 
@@ -138,6 +135,16 @@ string_list catalog_aliases(struct arena *arena, const struct table *table)
     return text_split(arena, model ? model->aliases : "", " ");
 }
 
+static table_list cores_first(struct arena *arena, table_list tables)
+{
+    table_list sorted = {0};
+    for (int cores = 1; cores >= 0; cores--)
+        EACH (table, tables)
+            if ((*table)->is_core == cores)
+                APPEND(arena, sorted, *table);
+    return sorted;
+}
+
 /* Nothing, unless it has its core table: the uncore alone would pass for the whole CPU. */
 static table_list model_tables(struct catalog *catalog, const struct model *model)
 {
@@ -147,11 +154,10 @@ static table_list model_tables(struct catalog *catalog, const struct model *mode
     if (!core)
         return tables;
     APPEND(arena, tables, core);
-    for (int cores = 1; cores >= 0; cores--)
-        EACH (table, catalog->tables)
-            if ((*table)->is_core == cores && model_has(model, (*table)->name))
-                APPEND(arena, tables, *table);
-    return tables_once(arena, tables);
+    EACH (table, catalog->tables)
+        if (model_has(model, (*table)->name))
+            APPEND(arena, tables, *table);
+    return cores_first(arena, tables_once(arena, tables));
 }
 
 /* A vendor, "" for all of them, or NULL. */
@@ -321,11 +327,7 @@ table_list catalog_cpu_tables(struct catalog *catalog)
         EACH (table, catalog->tables)
             if ((*table)->detected)
                 APPEND(arena, tables, *table);
-    tables = tables_once(arena, tables);
-    for (int cores = 1; cores >= 0; cores--)
-        EACH (table, tables)
-            if ((*table)->is_core == cores)
-                APPEND(arena, catalog->cpu_tables, *table);
+    catalog->cpu_tables = cores_first(arena, tables_once(arena, tables));
     return catalog->cpu_tables;
 }
 

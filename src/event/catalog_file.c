@@ -1,13 +1,11 @@
 #include "event/catalog_file.h"
 
 #include <ctype.h>
-#include <errno.h>
 #include <fnmatch.h>
 #include <jansson.h>
 #include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "base/json_file.h"
 #include "base/text.h"

@@ -96,13 +96,20 @@ string_list domain_exclusions(struct arena *arena, const struct term *term)
 {
     const struct modifiers *modifiers = &term->modifiers;
     const unsigned excluded = domain_excluded(term);
-    return text_split(arena,
-                      arena_printf(arena, "%s,%s,%s,%s,%s", excluded & DOMAIN_USER ? "user" : "",
-                                   excluded & DOMAIN_KERNEL ? "kernel" : "",
-                                   excluded & DOMAIN_HYPERVISOR ? "hv" : "",
-                                   modifiers->no_idle ? "idle" : "",
-                                   modifiers->guest == modifiers->host ? ""
-                                   : modifiers->guest                  ? "host"
-                                                                       : "guest"),
-                      ",");
+    const struct {
+        const char *name;
+        bool holds;
+    } all[] = {
+        {"user", excluded & DOMAIN_USER},
+        {"kernel", excluded & DOMAIN_KERNEL},
+        {"hv", excluded & DOMAIN_HYPERVISOR},
+        {"idle", modifiers->no_idle},
+        {"host", modifiers->guest && !modifiers->host},
+        {"guest", modifiers->host && !modifiers->guest},
+    };
+    string_list names = {0};
+    for (size_t i = 0; i < LENGTH(all); i++)
+        if (all[i].holds)
+            APPEND(arena, names, all[i].name);
+    return names;
 }

@@ -81,8 +81,7 @@ static void average_clock(struct term *term, const struct spec *spec)
         has_clock_code || strcasestr(name, "clockticks") || strcasestr(name, "dclk");
 }
 
-/* Each kind of core has a PMU of its own, which a generic event names in its config's upper half.
- */
+/* Each kind of core has its own PMU, which a generic event names in its config's upper half. */
 static void spread_over_core_types(struct machine *machine, struct term *term)
 {
     if (!term->parts.count || !encoding_is_core(term->parts.items) ||

@@ -1,5 +1,4 @@
-/* From one spec to terms, by asking each source of names in turn. Definitions are not among them.
- */
+/* From one spec to terms, by asking each source of names in turn. Definitions are not one. */
 #pragma once
 
 #include "event/resolve.h"

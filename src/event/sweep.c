@@ -34,8 +34,8 @@ static bool unknown_family(struct machine *machine, const char *unit, struct err
     string_list families = {0};
     EACH (pmu, list->all) {
         const char *name = short_name(pmu_family_name(arena, pmu->name));
-        if (pmu_load(machine, pmu) && pmu->owners && !list_has(&families, name))
-            APPEND(arena, families, name);
+        if (pmu_load(machine, pmu) && pmu->owners)
+            list_add_once(arena, &families, name);
     }
     if (!families.count)
         return fail(error, ERROR_INVALID,

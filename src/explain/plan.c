@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "event/domain.h"
+#include "explain/encoding.h"
 #include "print/escape.h"
 #include "print/jsonkit.h"
 
@@ -30,11 +31,7 @@ static json_t *open_json(struct arena *arena, const struct plan *plan, const str
     json_put_text(arena, &object, "event", member->owner);
     if (strcmp(member->owner, member->term->name) != 0)
         json_put_text(arena, &object, "term", member->term->name);
-    json_put_text(arena, &object, "pmu", encoding->pmu_name);
-    json_put(&object, "type", json_integer(encoding->type));
-    for (size_t i = 0; i < CONFIG_WORDS; i++)
-        if (i < 2 || encoding->config[i])
-            json_put(&object, config_names[i], json_hex(encoding->config[i]));
+    json_put_encoding(arena, &object, encoding);
     if (encoding->config[0] != member->asked->config[0])
         json_put(&object, "alternative_to", json_hex(member->asked->config[0]));
     if (encoding->watch_access)
@@ -151,11 +148,9 @@ static const char *attributes_text(struct arena *arena, const struct plan *plan,
     const union perf_attr attr =
         plan_attributes(plan, group, member, (struct site){0}, member == group->members.items);
     const string_list excluded = domain_exclusions(arena, member->term);
-    const char *text = arena_printf(arena, "%s type=%" PRIu32, encoding->pmu_name, encoding->type);
-    for (size_t i = 0; i < CONFIG_WORDS; i++)
-        if (i == 0 || encoding->config[i])
-            text =
-                arena_printf(arena, "%s %s=0x%" PRIx64, text, config_names[i], encoding->config[i]);
+    const char *text =
+        arena_printf(arena, "%s type=%" PRIu32 " %s", encoding->pmu_name, encoding->type,
+                     list_join(arena, encoding_words(arena, encoding), " "));
     if (encoding->watch_access)
         text = arena_printf(arena, "%s access=%s", text, access_text(encoding->watch_access));
     if (member->term->filter)

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "event/domain.h"
 #include "event/model.h"
+#include "explain/encoding.h"
 #include "list/show.h"
 #include "list/syntax.h"
 #include "print/escape.h"
@@ -163,11 +164,7 @@ static json_t *form_json(struct arena *arena, const struct form *form)
     json_put_text(arena, &object, "term", form->name);
     json_put(&object, "libpfm4", native->name ? json_text(arena, native->name) : json_null());
     json_put_text(arena, &object, "perf", form->perf);
-    json_put_text(arena, &object, "pmu", encoding->pmu_name);
-    json_put(&object, "type", json_integer(encoding->type));
-    for (size_t i = 0; i < CONFIG_WORDS; i++)
-        if (i < 2 || encoding->config[i])
-            json_put(&object, config_names[i], json_hex(encoding->config[i]));
+    json_put_encoding(arena, &object, encoding);
     if (encoding->watch_access)
         json_put(&object, "bp_type", json_integer(encoding->watch_access));
     json_put(&object, "exclude", json_texts(arena, &excluded));

@@ -1,31 +1,14 @@
 #include "list/export.h"
 
-#include <ctype.h>
-#include <stdlib.h>
-#include <string.h>
-
 #include "event/catalog_file.h"
 #include "print/jsonkit.h"
 
-/* A few of libpfm4's descriptions hold stray bytes that are not UTF-8. */
-static json_t *prose(const char *text)
-{
-    json_t *value = json_string(text);
-    char *plain = value ? NULL : strdup(text);
-    for (char *at = plain; at && *at; at++)
-        if (!isascii(*at))
-            *at = '?';
-    if (plain)
-        value = json_string(plain);
-    free(plain);
-    return value;
-}
-
-static json_t *write_named(bool compact, const char *name, const char *description)
+static json_t *write_named(struct arena *arena, bool compact, const char *name,
+                           const char *description)
 {
     json_t *object = json_pack("{s:s}", "name", name);
     if (!compact && *description)
-        json_put(&object, "description", prose(description));
+        json_put_text(arena, &object, "description", description);
     return object;
 }
 
@@ -45,7 +28,7 @@ static json_t *write_umasks(bool compact, struct table *table, struct native *ev
     json_t *list = json_array();
     EACH (umask, event->umasks) {
         struct native_code code;
-        json_t *object = write_named(compact, umask->name, umask->description);
+        json_t *object = write_named(table->arena, compact, umask->name, umask->description);
         json_put(&object, "code", json_hex(umask->code));
         if (umask->is_default)
             json_put(&object, "default", json_true());
@@ -57,11 +40,11 @@ static json_t *write_umasks(bool compact, struct table *table, struct native *ev
     return list;
 }
 
-static json_t *write_modifiers(bool compact, const struct native *event)
+static json_t *write_modifiers(struct arena *arena, bool compact, const struct native *event)
 {
     json_t *list = json_array();
     EACH (modifier, event->modifiers) {
-        json_t *object = write_named(compact, modifier->name, modifier->description);
+        json_t *object = write_named(arena, compact, modifier->name, modifier->description);
         json_put(&object, "flag", json_boolean(modifier->is_flag));
         json_push(&list, object);
     }
@@ -71,7 +54,7 @@ static json_t *write_modifiers(bool compact, const struct native *event)
 static json_t *write_event(bool compact, struct table *table, struct native *event)
 {
     struct native_code code;
-    json_t *object = write_named(compact, event->name, event->description);
+    json_t *object = write_named(table->arena, compact, event->name, event->description);
     json_put(&object, "code", json_hex(event->code));
     if (table_encode(table, event, "", &code))
         json_put(&object, "config", json_null());
@@ -80,17 +63,17 @@ static json_t *write_event(bool compact, struct table *table, struct native *eve
     if (event->umasks.count)
         json_put(&object, "umasks", write_umasks(compact, table, event));
     if (event->modifiers.count)
-        json_put(&object, "modifiers", write_modifiers(compact, event));
+        json_put(&object, "modifiers", write_modifiers(table->arena, compact, event));
     return object;
 }
 
 static json_t *write_table(bool compact, struct table *table)
 {
-    json_t *object =
-        json_pack("{s:s, s:o, s:s, s:b, s:s, s:i, s:i, s:b}", "name", table->name, "description",
-                  prose(table->description), "vendor", table->vendor, "core", table->is_core,
-                  "family", table->family, "general_counters", table->general_counters,
-                  "fixed_counters", table->fixed_counters, "compact", compact || table->is_compact);
+    json_t *object = json_pack("{s:s, s:o, s:s, s:b, s:s, s:i, s:i, s:b}", "name", table->name,
+                               "description", json_text(table->arena, table->description), "vendor",
+                               table->vendor, "core", table->is_core, "family", table->family,
+                               "general_counters", table->general_counters, "fixed_counters",
+                               table->fixed_counters, "compact", compact || table->is_compact);
     if (table->box != NO_BOX) {
         json_put(&object, "box", json_integer(table->box));
         json_put(&object, "box_count", json_integer(table->box_count));
@@ -108,7 +91,6 @@ static json_t *write_table(bool compact, struct table *table)
 
 bool catalog_write(table_list tables, bool compact, FILE *stream, struct error *error)
 {
-
     json_t *list = json_array();
     EACH (table, tables)
         json_push(&list, write_table(compact, *table));

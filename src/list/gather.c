@@ -72,10 +72,9 @@ void gather_users(struct gathering *gathering, struct view *view)
     string_list seen = {0};
     EACH (definition, view->resolver.definitions) {
         struct entry entry = {.name = definition->name, .description = ""};
-        if (list_has(&seen, entry.name) ||
+        if (!list_add_once(view->arena, &seen, entry.name) ||
             !patterns_match(&gathering->patterns, NULL, entry.name, ""))
             continue;
-        APPEND(view->arena, seen, entry.name);
         if (!gathering->bare)
             look_up_formula(view, &entry);
         gathering->listing.states_differ = true;

@@ -120,9 +120,8 @@ static void write_modifiers(struct writer *writer, const struct section *section
     string_list seen = {0};
     EACH (entry, section->entries) {
         EACH (modifier, entry->native->modifiers) {
-            if (list_has(&seen, modifier->name) || !*modifier->description)
+            if (!*modifier->description || !list_add_once(writer->arena, &seen, modifier->name))
                 continue;
-            APPEND(writer->arena, seen, modifier->name);
             const char *name =
                 arena_printf(writer->arena, ":%s%s", modifier->name, modifier->is_flag ? "" : "=N");
             sheet_add(&writer->sheet,

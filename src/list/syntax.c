@@ -8,19 +8,11 @@
 #include "event/domain.h"
 #include "event/generic.h"
 #include "event/settings.h"
+#include "explain/encoding.h"
 
 static const char *setting(struct arena *arena, const char *key, uint64_t value)
 {
     return arena_printf(arena, "%s=0x%" PRIx64, key, value);
-}
-
-static string_list whole_words(struct arena *arena, const struct encoding *encoding)
-{
-    string_list settings = {0};
-    for (size_t i = 0; i < CONFIG_WORDS; i++)
-        if (i == 0 || encoding->config[i])
-            APPEND(arena, settings, setting(arena, config_names[i], encoding->config[i]));
-    return settings;
 }
 
 /* The reverse of field_store(). */
@@ -97,7 +89,7 @@ const char *syntax_for_perf(struct machine *machine, const struct term *term,
         encoding->pmu ? encoding->pmu : machine_pmu(machine, encoding->pmu_name);
     string_list settings = pmu ? named_fields(machine, pmu, encoding) : (string_list){0};
     if (!settings.count) {
-        settings = whole_words(arena, encoding);
+        settings = encoding_words(arena, encoding);
         /* A raw code needs no PMU name, which differs among Arm machines. */
         if (encoding->type == PERF_TYPE_RAW && settings.count == 1)
             return arena_printf(arena, "r%" PRIx64 "%s%s", encoding->config[0], colon, suffix);
@@ -109,7 +101,7 @@ const char *syntax_for_perf(struct machine *machine, const struct term *term,
 const char *syntax_attributes(struct arena *arena, const struct term *term,
                               const struct encoding *encoding)
 {
-    string_list words = whole_words(arena, encoding);
+    string_list words = encoding_words(arena, encoding);
     if (encoding->watch_access)
         APPEND(arena, words, setting(arena, "bp_type", encoding->watch_access));
     const string_list excluded = domain_exclusions(arena, term);

@@ -1,15 +1,10 @@
 #include "list/view.h"
 
-#include <string.h>
-
 static bool read_catalogs(struct view *view, struct arena *arena,
                           const struct list_request *request, struct error *error)
 {
-
-    *view = (struct view){.request = request,
-                          .arena = arena,
-
-                          .catalog = {.machine = &view->machine}};
+    *view =
+        (struct view){.request = request, .arena = arena, .catalog = {.machine = &view->machine}};
     if (!machine_open(&view->machine, arena, request->sysroot, error))
         return false;
     EACH (path, request->catalogs) {
