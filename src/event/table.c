@@ -201,12 +201,11 @@ static native_code_list find_config(struct table *table, uint64_t config, const 
 
 native_code_list table_decode(struct table *table, uint64_t config)
 {
-    const bool is_x86 = same_word(table->vendor, "intel") || same_word(table->vendor, "amd");
-    if (is_x86 && table->is_core)
-        config &= ~(uint64_t)X86_KERNELS_BITS;
     const native_code_list plain = find_config(table, config, "");
-    if (plain.count || !is_x86)
+    if (plain.count || !(same_word(table->vendor, "intel") || same_word(table->vendor, "amd")))
         return plain;
+    if (table->is_core && (config & X86_KERNELS_BITS))
+        return table_decode(table, config & ~(uint64_t)X86_KERNELS_BITS);
     const char *modifiers = spell_modifiers(table, config);
     return *modifiers ? find_config(table, config, modifiers) : plain;
 }

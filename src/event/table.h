@@ -109,6 +109,6 @@ const char *table_encode(struct table *table, struct native *event, const char *
 native_code_list table_variants(struct table *table, struct native *event);
 /*
  * The events, alone or with one unit mask, whose first config word is the given one. Failing that,
- * on x86, those that have it once modifiers (c=, i, e, t) are added.
+ * on x86, those that have it without the kernel's bits and once modifiers (c=, i, e, t) are added.
  */
 native_code_list table_decode(struct table *table, uint64_t config);

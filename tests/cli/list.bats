@@ -70,7 +70,7 @@ in_terminal() {
     same "$(<out)" ""
     says "nothing matches 'PM_BR_2PATH_ALT' on this machine.*power9.*ctrlist --pmu"
     lists 1 --pmu power9 PAPI_TOT_CYC
-    says 'ctrlist --presets PAPI_TOT_CYC'
+    says 'ctrlist --pmu power9 --presets PAPI_TOT_CYC'
     lists 1 --pmu power9 PM_RUN_CCY
     says "did you mean 'PM_RUN_CYC'"
     lists --pmu power9 PM_CYC_ALT3 no-such-thing
