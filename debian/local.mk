@@ -10,4 +10,5 @@ clean-local:
 	rm -rf deb
 CLEANFILES += $(PACKAGE)*_$(VERSION)_*.deb
 
-EXTRA_DIST += debian/changelog debian/control debian/copyright debian/rules debian/source/format
+EXTRA_DIST += debian/changelog debian/control debian/copyright debian/ctrstat.docs \
+	debian/ctrstat.lintian-overrides debian/rules debian/source/format
