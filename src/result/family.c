@@ -60,7 +60,7 @@ static bool make_nodes(struct builder *self)
         if (serial == all.items || *serial != serial[-1])
             APPEND(self->arena, self->nodes, (struct node){.serial = *serial});
     self->arena->failed |= scratch.failed;
-    return !self->arena->failed;
+    return self->nodes.items && !self->arena->failed;
 }
 
 /* Node 0 for a serial that no row has. */
