@@ -7,14 +7,14 @@
 #include "machine/cgroup.h"
 #include "machine/tracefs.h"
 #include "sys/file.h"
-#include "sys/perf.h"
 #include "sys/process.h"
 
 static void examine_paranoia(struct examination *examination)
 {
     struct machine *machine = examination->machine;
     /* Levels above 2 are a distribution's own, and other kernels take them for 2. */
-    const bool permits = machine_permits(machine, PERMIT_USER) || sys_perf_try_task(0) == 0;
+    const bool permits =
+        machine_permits(machine, PERMIT_USER) || ctr_query("page-faults:u", NULL) > 0;
     const bool is_privileged = machine_is_privileged(machine);
     const long level = machine_paranoid(machine);
     if (!sys_exists(machine->root, "/proc/sys/kernel/perf_event_paranoid")) {
