@@ -19,6 +19,8 @@ struct arena_block {
     alignas(max_align_t) char bytes[];
 };
 
+static __thread bool any_failed;
+
 static struct arena_block *add_block(struct arena *arena, size_t needed)
 {
     const size_t size = needed > BLOCK_SIZE ? needed : BLOCK_SIZE;
@@ -45,7 +47,7 @@ void *arena_alloc(struct arena *arena, size_t count, size_t size)
             block = add_block(arena, bytes);
     }
     if (!block) {
-        arena->failed = true;
+        arena_fail(arena);
         return NULL;
     }
     char *start = block->bytes + block->used;
@@ -63,9 +65,21 @@ void arena_free(struct arena *arena)
     arena->failed = false;
 }
 
+void arena_fail(struct arena *arena)
+{
+    arena->failed = any_failed = true;
+}
+
 bool arena_ok(const struct arena *arena, struct error *error)
 {
     return !arena->failed || fail_memory(error);
+}
+
+bool arenas_have_failed(void)
+{
+    const bool answer = any_failed;
+    any_failed = false;
+    return answer;
 }
 
 const char *arena_slice(struct arena *arena, const char *text, size_t length)

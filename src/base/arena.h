@@ -20,7 +20,14 @@ struct arena {
 /* Zeroed room for count items, or NULL. */
 void *arena_alloc(struct arena *arena, size_t count, size_t size);
 void arena_free(struct arena *arena);
+/* For when other memory has run out, which the arena's user needed. */
+void arena_fail(struct arena *arena);
 bool arena_ok(const struct arena *arena, struct error *error);
+/*
+ * Whether any arena has failed in this thread since the last call. Who reports an error asks, as a
+ * string that came out empty for that reason is easily blamed on the user.
+ */
+bool arenas_have_failed(void);
 
 /* These give "" when memory runs out, never NULL. */
 const char *arena_copy(struct arena *arena, const char *text);

@@ -68,7 +68,7 @@ void json_put_text(struct arena *arena, json_t **object, const char *key, const 
 void json_write_part(const struct page *page, json_t *value, size_t flags)
 {
     if (!value || json_dumpf(value, page->file, flags | EVERY_DUMP) != 0)
-        page->arena->failed = true;
+        arena_fail(page->arena);
     json_decref(value);
 }
 

@@ -38,6 +38,10 @@ void message_error(const char *program, const struct error *error)
 {
     SCOPED_ARENA arena = {0};
     const struct page page = {.file = stderr, .arena = &arena};
+    if (arenas_have_failed() && error->code != ERROR_MEMORY) {
+        page_printf(&page, "%s: out of memory\n", program);
+        return;
+    }
     page_printf(&page, "%s: %s\n", program, escape(&arena, error->message, ESCAPE_CONTROLS));
     const char *hint = escape(&arena, error->hint, ESCAPE_CONTROLS);
     if (error->place.text) {

@@ -5,10 +5,14 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
+#include "base/arena.h"
 #include "ctrstat.h"
 
 enum { MESSAGE_SIZE = 512 };
+
+static const char no_memory[] = "out of memory";
 
 /* The text is on the heap, as dlopen() has little room for this library's thread-local storage. */
 static pthread_key_t message_key;
@@ -41,14 +45,17 @@ int failure(int code, const char *format, ...)
     const int programs_errno = errno;
     char *message = own_message();
     message = message ? message : new_message();
+    const bool lacks_memory = arenas_have_failed();
     va_list args;
     va_start(args, format);
-    if (message)
+    if (message && lacks_memory)
+        memcpy(message, no_memory, sizeof no_memory);
+    else if (message)
         (void)vsnprintf(message, MESSAGE_SIZE, format, args);
     va_end(args);
     has_failed = true;
     errno = programs_errno;
-    return -code;
+    return lacks_memory ? -ENOMEM : -code;
 }
 
 int failure_from(const struct error *error)
@@ -65,5 +72,5 @@ int failure_from(const struct error *error)
 const char *ctr_error(void)
 {
     const char *message = has_failed ? own_message() : "";
-    return message ? message : "out of memory";
+    return message ? message : no_memory;
 }

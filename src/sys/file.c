@@ -48,7 +48,8 @@ const char *sys_read(struct arena *arena, const char *root, const char *path)
             length += more;
     }
     close_quietly(fd);
-    arena->failed |= !text;
+    if (!text)
+        arena_fail(arena);
     const char *result = length < 0 || !text ? NULL : text_trim(arena, text, (size_t)length);
     if (text != start)
         free(text);

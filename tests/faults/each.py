@@ -1,8 +1,9 @@
 """Usage: each.py STEP COMMAND...
 
 Runs a faulty program with every STEPth of its allocations and system calls failing in turn, and
-prints how many that was. A run may fail, with a message. It may not crash, hang, leak, leave a
-process or a file behind, leave half of out.json, or call a wrong number counted: each watchpoint
+prints how many that was. A run may fail, with a message that names a lack of memory if that was the
+cause. It may not crash, hang, leak, leave a process or a file behind,
+ leave half of out.json, or call a wrong number counted: each watchpoint
 must count $WRITES in every run. A program that writes no JSON must print what it does without faults.
 """
 
@@ -55,6 +56,7 @@ def check(command, result, clean, files):
     else:
         assert result.returncode in ERROR_STATUSES[Path(command[0]).name], "wrong status"
         assert result.stderr.strip(), "no message"
+        assert "alloc" not in LOG.read_text() or b"memory" in result.stderr, "blames something else"
         if REPORT.exists():
             check_report()
     assert not has_orphan(), "an orphan"

@@ -82,7 +82,7 @@ void trials_run(struct arena *arena, const struct overhead *overhead, ctr_set *s
     amount *samples = NEW(&scratch, amount, count * trials);
     size_t *kept = NEW(&scratch, size_t, count);
     if (!values || !samples || !kept) {
-        arena->failed = true;
+        arena_fail(arena);
         return;
     }
     const struct runner runner = {
