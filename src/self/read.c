@@ -109,7 +109,8 @@ static inline __attribute__((always_inline)) bool read_lane(const struct lane *l
 int ctr_read(ctr_set *set, struct ctr_value *values, size_t capacity)
 {
     const struct kit *kit = set ? set->kit : NULL;
-    if (!PMC_IS_READABLE || !kit || kit->reader != this_thread() || capacity < kit->count)
+    if (!PMC_IS_READABLE || !kit || kit->reader != this_thread() || capacity < kit->count ||
+        !values)
         return read_slowly(set, values, capacity);
     const size_t count = kit->count;
     const struct lane *lanes = kit->lanes;
