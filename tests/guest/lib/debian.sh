@@ -60,6 +60,7 @@ suite_source() {
 apt_open() {
     lists=$cache/lists-$1${2:+-$2}
     mkdir -p "$lists/partial" archives/partial
+    : >status
     # The host's hooks act on the host's own lists and archives.
     cat >apt.conf <<CONF
 #clear APT::Architectures;
@@ -77,7 +78,7 @@ Dir::Cache "$PWD";
 Dir::Cache::pkgcache "pkgcache.bin";
 Dir::State::Lists "$lists";
 Dir::State::extended_states "$PWD/extended_states";
-Dir::State::status "/dev/null";
+Dir::State::status "$PWD/status";
 CONF
     if [[ -n ${2-} ]]; then
         suite_source "$2" >sources.list
