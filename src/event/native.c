@@ -15,9 +15,9 @@ struct query {
     struct lookup *lookup;
     const char *label; /* the term's name */
     const char *event;
-    string_list words; /* unit masks, the hardware's modifiers, and perf's */
-    int box;           /* the one that the table's name chose, or NO_BOX for all */
-    bool is_dotted;    /* so its first word can only be a unit mask */
+    string_list words;  /* unit masks, the hardware's modifiers, and perf's */
+    int box;            /* the one that the table's name chose, or NO_BOX for all */
+    const char *dotted; /* the word after its first dot, which can only be a unit mask; or NULL */
 };
 
 static bool is_table_word(const struct native *event, const char *word)
@@ -56,8 +56,8 @@ static void respell(struct arena *arena, const struct native *event, string_list
 /* Where L2_LINES_IN has no unit mask E, L2_LINES_IN.E must not pass for its default and a flag. */
 static bool lacks_umask(const struct query *query, const struct native *event)
 {
-    return query->is_dotted && event->umasks.count && is_modifier_text(query->words.items[0]) &&
-           !native_umask(event, query->words.items[0]);
+    return query->dotted && event->umasks.count && is_modifier_text(query->dotted) &&
+           !native_umask(event, query->dotted);
 }
 
 static const char *first_stranger(const struct native *event, const string_list *words)
@@ -89,7 +89,7 @@ static bool encode(const struct query *query, struct table *table, struct native
         cause = "invalid event attribute";
     if (cause && !miss->table)
         *miss = (struct miss){table, event, cause,
-                              lacks_umask(query, event) ? query->words.items[0]
+                              lacks_umask(query, event) ? query->dotted
                                                         : first_stranger(event, &words)};
     if (!cause) {
         letters.domain |= code->domain;
@@ -320,7 +320,7 @@ static struct query query_of(struct lookup *lookup)
                           .event = arena_slice(lookup->arena, head, length),
                           .words = text_split(lookup->arena, head + length, "."),
                           .box = NO_BOX};
-    query.is_dotted = query.words.count > 0;
+    query.dotted = query.words.count ? query.words.items[0] : NULL;
     EACH (part, spec->parts) {
         const string_list words = text_split(lookup->arena, part->text, ".");
         EACH (word, words)

@@ -4,10 +4,10 @@
 #include <string.h>
 
 /* libpfm4 encodes an uncore event only if it can read its box's type in sysfs. */
-FILE *fopen(const char *path, const char *mode)
+FILE *fopen(const char *filename, const char *modes)
 {
     static char type[] = "42";
-    return strstr(path, "/type") ? fmemopen(type, strlen(type), mode) : NULL;
+    return strstr(filename, "/type") ? fmemopen(type, strlen(type), modes) : NULL;
 }
 
 int main(void)
