@@ -15,6 +15,8 @@ libcore_a_SOURCES = \
 	src/base/hash.h \
 	src/base/json_file.c \
 	src/base/json_file.h \
+	src/base/json_memory.c \
+	src/base/json_memory.h \
 	src/base/moments.h \
 	src/base/records.c \
 	src/base/records.h \

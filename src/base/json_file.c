@@ -6,6 +6,8 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "base/json_memory.h"
+
 static int take_byte(struct json_file *file)
 {
     if (file->is_held) {
@@ -74,7 +76,7 @@ static size_t feed(void *buffer, size_t room, void *context)
 {
     struct json_file *file = context;
     size_t count = 0;
-    for (int byte = 0; count < room && (byte = take_byte(file)) != EOF;) {
+    for (int byte = 0; count < room && !json_memory_is_out() && (byte = take_byte(file)) != EOF;) {
         ((char *)buffer)[count++] = (char)byte;
         if (!file->closer || byte == file->closer)
             break;
@@ -83,37 +85,23 @@ static size_t feed(void *buffer, size_t room, void *context)
     return count;
 }
 
-static json_malloc_t usual_malloc;
-static __thread bool has_run_out;
-
-/* jansson's lexer drops the characters that it has no memory for, and reads on. */
-static void *watched_malloc(size_t size)
-{
-    void *memory = usual_malloc(size);
-    has_run_out |= !memory;
-    return memory;
-}
-
 static json_t *read_value(struct json_file *file, struct error *error)
 {
     json_error_t syntax = {0};
-    json_free_t usual_free = NULL;
     const int first = peek(file);
     const int first_line = file->line;
     file->closer = first == '{' ? '}' : first == '[' ? ']' : 0;
     file->fed = 0;
-    has_run_out = false;
-    json_get_alloc_funcs(&usual_malloc, &usual_free);
-    json_set_alloc_funcs(watched_malloc, usual_free);
-    json_auto_t *value = json_load_callback(
+    json_memory_watch();
+    json_t *value = json_load_callback(
         feed, file, JSON_REJECT_DUPLICATES | JSON_DECODE_ANY | JSON_DISABLE_EOF_CHECK, &syntax);
-    json_set_alloc_funcs(usual_malloc, usual_free);
     /* A number is seen to end only by the byte after it. */
     file->is_held = file->fed > (size_t)syntax.position;
     const bool is_read =
-        has_run_out ? lack_memory(file, error)
-                    : value || refuse(file, first_line + syntax.line - 1, syntax.text, error);
-    return is_read ? json_incref(value) : NULL;
+        json_memory_settle(value)
+            ? value || refuse(file, first_line + syntax.line - 1, syntax.text, error)
+            : lack_memory(file, error);
+    return is_read ? value : NULL;
 }
 
 static bool expect(struct json_file *file, int mark, const char *fault, struct error *error)
