@@ -141,11 +141,32 @@ static int merge(struct program *self)
     return outlet_write_report(&self->outlet, &self->arena, &report) ? 0 : EXIT_ERROR;
 }
 
+static const struct output *unfinished;
+
+static void end_by_signal(int number)
+{
+    output_abandon(unfinished);
+    (void)raise(number);
+}
+
+/* A long report is written to a temporary file, which Ctrl-C must not leave behind. */
+static void tidy_up_on_signals(const struct output *output)
+{
+    static const int endings[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM};
+    const struct sigaction action = {.sa_handler = end_by_signal, .sa_flags = (int)SA_RESETHAND};
+    struct sigaction present;
+    unfinished = output;
+    for (size_t i = 0; i < LENGTH(endings); i++)
+        if (sigaction(endings[i], NULL, &present) == 0 && present.sa_handler != SIG_IGN)
+            sigaction(endings[i], &action, NULL);
+}
+
 int main(int argc, char **argv)
 {
-    struct program self = {0};
+    static struct program self;
     const struct report_request *request = &self.request;
     (void)signal(SIGXFSZ, SIG_IGN);
+    tidy_up_on_signals(&self.outlet.output);
     ctrreport_options(&self.arena, argc, argv, &self.request);
     const bool is_ready = arena_ok(&self.arena, &self.error) && spares_inputs(&self) &&
                           outlet_open(&self.outlet, &self.arena, request->format, request->style,

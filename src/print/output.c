@@ -133,13 +133,20 @@ static void copy_permissions(const char *from, int to)
     fchmod(to, old.st_mode & 0777);
 }
 
+void output_abandon(const struct output *output)
+{
+    if (output->temporary)
+        unlink(output->temporary);
+}
+
 static void drop_temporary(struct output *output, bool remove)
 {
     const int cause = errno;
-    if (output->temporary && remove)
-        unlink(output->temporary);
-    free(output->temporary);
+    char *const name = output->temporary;
+    if (remove)
+        output_abandon(output);
     output->temporary = NULL;
+    free(name);
     errno = cause;
 }
 

@@ -37,4 +37,6 @@ bool output_open(struct output *output, struct arena *arena, struct destination 
 bool output_flush(struct output *output, struct error *error);
 bool output_deliver(struct output *output, struct error *error);
 /* Safe on a zeroed output. */
+/* Removes a file that is half written. It is async-signal-safe. */
+void output_abandon(const struct output *output);
 void output_close(struct output *output);

@@ -81,6 +81,16 @@ replays() {
     "${via[@]}" ctrreport show --format gnuplot <(cat long.json) | diff out -
 }
 
+@test "a signal leaves the old output file, and nothing beside it" {
+    need strace
+    mkdir shown
+    echo old >shown/run.json
+    exits 143 strace -o trace -e inject=write:signal=TERM:when=2 \
+        ctrreport show --json -o shown/run.json "$SOURCE/tests/cli/samples/report-v1-intervals.json"
+    says 'unlink.*shown/.ctrstat-' trace
+    same "$(ls -A shown) $(<shown/run.json)" 'run.json old'
+}
+
 # malformed PATTERN TEXT
 malformed() {
     printf '%b' "$2" >bad.json
