@@ -74,6 +74,13 @@ static struct launch latest_job(const member_list *members)
                            .step = latest->launch.step};
 }
 
+static const char *job_text(struct arena *arena, const struct launch *launch)
+{
+    return !launch->job   ? ""
+           : launch->step ? arena_printf(arena, " step, %s.%s", launch->job, launch->step)
+                          : arena_printf(arena, ", %s", launch->job);
+}
+
 static void keep_one_job(struct arena *arena, member_list *members, struct report *report)
 {
     struct launch job = latest_job(members);
@@ -92,9 +99,8 @@ static void keep_one_job(struct arena *arena, member_list *members, struct repor
     report->launch = (struct launch){.size = job.size, .job = job.job, .step = job.step};
     if (others.count)
         report_warn(arena, report,
-                    arena_printf(arena, "left out, as not of the latest job%s%s: %s",
-                                 job.job ? ", " : "", job.job ? job.job : "",
-                                 roll_text(arena, &others)));
+                    arena_printf(arena, "left out, as not of the latest job%s: %s",
+                                 job_text(arena, &job), roll_text(arena, &others)));
 }
 
 static void drop_duplicates(struct arena *arena, member_list *members, bool has_ranks,

@@ -137,6 +137,10 @@ merged() {
     says 'duplicate reports of rank 3: the latest is used, and not earlier'
     says 'not of the latest job, 1: stale'
     check 'value("a") == 3600'
+    ranks 2 '.launch.step = "1"'
+    jq '.launch.step = "0"' 0.json >stale
+    merged stale 0.json 1.json
+    says 'not of the latest job step, 1\.1: stale'
 
     ranks 8 '.counts[0].value *= 1.02'
     merged
