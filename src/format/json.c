@@ -87,6 +87,8 @@ static json_t *row_json(struct arena *arena, const struct row *row)
     json_put_text(arena, &object, "stands_in_for", row->stands_in_for);
     json_put_text(arena, &object, "formula", row->formula);
     json_put_text(arena, &object, "note", row->note);
+    if (row->subtracts)
+        json_put(&object, "subtracts", json_true());
     if (row->is_ratio)
         json_put(&object, "ratio", json_true());
     if (row->is_averaged)

@@ -1,5 +1,4 @@
 /* The counts so far as Prometheus metrics, for node_exporter's textfile collector. */
-#include <ctype.h>
 #include <string.h>
 #include <sys/param.h>
 
@@ -77,16 +76,6 @@ static const struct unit *find_unit(const char *name)
     return NULL;
 }
 
-/* Within a name, as in page-faults, it is a hyphen. */
-static bool subtracts(const char *formula)
-{
-    for (const char *sign = formula; sign && (sign = strchr(sign, '-')); sign++)
-        if (sign == formula || !isalnum((unsigned char)sign[-1]) ||
-            !isalnum((unsigned char)sign[1]))
-            return true;
-    return false;
-}
-
 static bool accumulates(const struct row *row)
 {
     return row_adds_up(row) && !row->is_level;
@@ -95,9 +84,9 @@ static bool accumulates(const struct row *row)
 static enum kind kind_of(const struct row *row)
 {
     const struct unit *unit = find_unit(row->unit);
-    return !accumulates(row) || subtracts(row->formula) || row->value < 0 ? GAUGE
-           : unit                                                         ? unit->kind
-                                                                          : EVENTS;
+    return !accumulates(row) || row->subtracts || row->value < 0 ? GAUGE
+           : unit                                                ? unit->kind
+                                                                 : EVENTS;
 }
 
 static void add(struct scrape *self, enum kind kind, const char *labels, amount value)
@@ -127,6 +116,9 @@ static void add_row(struct scrape *self, const struct row *row, bool has_value)
     const char *labels =
         exposition_label(arena, scope_labels(self, &row->scope), "event", row->event);
     labels = exposition_label(arena, labels, "stands_in_for", row->stands_in_for);
+    const char *prefix = self->prefix;
+    if (scope_has(&row->scope, SCOPE_REGION))
+        self->prefix = arena_printf(arena, "%sregion_", prefix);
     const char *unit_name = !unit ? row->unit : kind == GAUGE ? unit->base : NULL;
     if (has_value)
         add(self, kind, exposition_label(arena, labels, "unit", unit_name),
@@ -136,6 +128,7 @@ static void add_row(struct scrape *self, const struct row *row, bool has_value)
     labels = exposition_label(arena, labels, "domain", domain_text(row->domain));
     add(self, STATUS, exposition_label(arena, labels, "status", status_name(row->verdict.status)),
         1);
+    self->prefix = prefix;
 }
 
 static void add_ratios(struct scrape *self, const metric_list *ratios)
@@ -243,7 +236,7 @@ static void add_totals(struct scrape *self, const row_list *rows,
     }
 }
 
-/* Ranks and tasks have families of their own, so that no sum() takes them with the totals. */
+/* Ranks, tasks and regions have families of their own, so that no sum() adds them to totals. */
 static void write_prometheus(const struct page *page, const struct report *report)
 {
     const struct prometheus_stream *stream = page->stream->state;

@@ -160,6 +160,7 @@ static struct recipe make_recipe(struct job *job, const struct event *event,
                 .stands_in_for = event->stands_in_for,
                 .formula = event->definition,
                 .is_metric = event->is_metric,
+                .subtracts = !event->is_metric && tally_subtracts(&event->formula),
                 .is_ratio = !event->is_metric && tally_is_ratio(&event->formula),
                 .is_level = event->term.is_level},
         .formula = event->formula.count ? &event->formula : NULL};

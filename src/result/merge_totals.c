@@ -183,6 +183,7 @@ static struct row make_total(const struct adder *self, const struct cell *cell)
                         .formula = model->formula,
                         .is_metric = model->is_metric,
                         .is_ratio = model->is_ratio,
+                        .subtracts = model->subtracts,
                         .is_averaged = model->is_averaged,
                         .is_level = model->is_level,
                         .is_cpu_time = model->is_cpu_time,

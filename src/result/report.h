@@ -51,6 +51,7 @@ struct row {
     const char *formula; /* what its name stands for, or NULL */
     bool is_metric;      /* such rows come last, and formats set them apart from the counts */
     bool is_ratio;       /* its formula has no sum over places or times: see tally_is_ratio() */
+    bool subtracts;      /* its formula does, so the value can fall as the run goes on */
     bool is_averaged;    /* a clock or a ratio, which has a mean over boxes or ranks and no sum */
     bool is_level;       /* a reading at one moment, which has no rate */
     bool is_cpu_time;    /* task-clock or cpu-clock */

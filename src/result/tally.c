@@ -223,6 +223,14 @@ bool tally_is_ratio(const formula *steps)
     return end && shape_of(&end) == SHAPE_RATIO;
 }
 
+bool tally_subtracts(const formula *steps)
+{
+    EACH (step, *steps)
+        if (step->operation == OP_SUBTRACT || step->operation == OP_NEGATE)
+            return true;
+    return false;
+}
+
 static struct row make_row(const struct recipe *recipe, struct span span)
 {
     struct row row = recipe->row;

@@ -52,6 +52,7 @@ struct tally {
  * count, multiplies two, or chooses between them. A sum of counts in another unit does add up.
  */
 bool tally_is_ratio(const formula *steps);
+bool tally_subtracts(const formula *steps);
 /* before may be NULL, for counters that started at zero. rows has room for every recipe. */
 void tally_rows(const struct tally *tally, const struct reading *before,
                 const struct reading *after, struct row *rows);

@@ -27,7 +27,7 @@ accepted() {
 @test "units are base units, and what can fall is a gauge" {
     jq 'del(.intervals) | .labels = {} | .metrics = [] | .counts[0] as $row | .counts = [$row + (
         {event: "t", unit: "ns", value: 1500000000}, {event: "m", unit: "MiB", value: 2},
-        {event: "e", unit: "Joules", value: 0.5}, {event: "d", unit: "", value: 3, formula: "a - b"},
+        {event: "e", unit: "Joules", value: 0.5}, {event: "d", unit: "", value: 3, formula: "a - b", subtracts: true},
         {event: "s", unit: "", value: 4, formula: "page-faults + cs"},
         {event: "r", unit: "% of loads", value: 25, formula: "a/b", ratio: true}) | .scope = {}]' "$SAMPLE" >run.json
     exits 0 ctrreport show --format prometheus run.json
@@ -36,6 +36,24 @@ accepted() {
         'value{event="r",unit="ratio"} 0.25'; do
         grep -Fx "ctrstat_$line" out || fail "no $line in:" "$(<out)"
     done
+    accepted out
+}
+
+@test "a difference is a gauge, however deep it lies in a formula" {
+    need user watchpoints
+    exits 0 ctrstat --format prometheus -o run.prom --define "w=[$(watchpoint)]" --define 'd=3*w-w' \
+        --define 'outer=2*d' -e w,outer work writes 10
+    says '^ctrstat_events_total\{event="w"\} 10$' run.prom
+    says '^ctrstat_value\{event="outer"\} 40$' run.prom
+}
+
+@test "regions are kept out of the totals' families" {
+    jq 'del(.intervals) | .labels = {} | .metrics = [] | .counts[0] as $row
+        | .counts = [$row + ({value: 9, scope: {}}, {value: 4, scope: {region: "r"}, calls: 1})
+            | .event = "e" | .unit = ""]' "$SAMPLE" >run.json
+    exits 0 ctrreport show --format prometheus run.json
+    same "$(grep '^ctrstat.*events_total' out)" 'ctrstat_events_total{event="e"} 9
+ctrstat_region_events_total{region="r",event="e"} 4'
     accepted out
 }
 

@@ -136,6 +136,7 @@ static struct row read_row(struct fields *fields, const json_t *object, bool is_
     row.note = field_text(fields, object, "note", OPTIONAL);
     row.stands_in_for = field_text(fields, object, "stands_in_for", OPTIONAL);
     row.formula = field_text(fields, object, "formula", OPTIONAL);
+    row.subtracts = field_flag(fields, object, "subtracts");
     row.is_ratio = field_flag(fields, object, "ratio");
     row.is_averaged = field_flag(fields, object, "averaged");
     row.is_level = field_flag(fields, object, "level");
