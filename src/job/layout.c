@@ -64,9 +64,17 @@ static keyed_list slots_of(struct arena *scratch, struct job *job, size_t event)
     return keyed;
 }
 
-static bool is_grouped_with_hardware(const struct plan *plan, size_t slot)
+/* For a counter, or for its turn in a rotation of ours. */
+static bool may_wait(const struct plan *plan, const struct sum *sum)
 {
-    return plan_group_has_hardware(plan_group_of(plan, slot));
+    const struct group *group = NULL;
+    EACH (slot, sum->slots) {
+        if (!group || *slot < group->first_slot || *slot >= plan_group_end(group))
+            group = plan_group_of(plan, *slot);
+        if (plan_group_has_hardware(group) || (plan_rotates(plan) && group->set != EVERY_SET))
+            return true;
+    }
+    return false;
 }
 
 static void describe_sum(struct job *job, const struct term *term, struct sum *sum, struct row *row)
@@ -92,14 +100,14 @@ static void describe_sum(struct job *job, const struct term *term, struct sum *s
     }
     if (first && !encoding_is_uncore(first) && job->plan.request.by_task) {
         sum->pool = sum->slots.count;
-        sum->never_waits = !is_grouped_with_hardware(&job->plan, sum->slots.items[0]);
+        sum->never_waits = !may_wait(&job->plan, sum);
     }
     const bool by_cgroup = term->cgroup || job->plan.request.cgroups.count;
     if (first && !encoding_is_uncore(first) && !sum->pool && !sum->is_level &&
         (by_cgroup || job->plan.request.attaches)) {
         sum->pool = 1;
         sum->is_of_cgroup = by_cgroup;
-        sum->never_waits = by_cgroup && !is_grouped_with_hardware(&job->plan, sum->slots.items[0]);
+        sum->never_waits = by_cgroup && !may_wait(&job->plan, sum);
     }
     if (term_is_uncore(term) && by_cgroup)
         row_add_note(arena, row,

@@ -250,6 +250,17 @@ in_passes() {
         '.counts[4] | .status == "not-counted" and (.reason | mentions("too short"))'
 }
 
+@test "watchpoints that take turns in a cgroup are estimates too" {
+    watch
+    can_rotate
+    need system
+    ctrstat --strict -e "${W[0]}" -G / true 2>/dev/null || skip "cannot count in the root cgroup"
+    count --slice 600000 -e "$eight" -G / work variables 10
+    check 'column(.status)[4:] | unique == ["not-counted"]'
+    count --slice 1 -e "$eight" -G / work spin 100
+    check 'column(.status) | unique == ["scaled"]'
+}
+
 @test "a pinned watchpoint stays exact while the others take turns" {
     watch
     can_rotate
