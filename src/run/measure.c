@@ -184,14 +184,32 @@ static void begin_report(const struct job *job, struct report *report)
         report->reference = job->plan.request.reference->name;
 }
 
+static bool was_off_in(const struct report *report, int pass)
+{
+    return (size_t)pass < report->runs.count && !report->runs.items[pass].elapsed_ns;
+}
+
+/* Whether the row needs a pass that ended before -D or --control had let it count. */
+static bool was_off_for(const struct measurement *self, const struct recipe *recipe)
+{
+    const struct plan *plan = &self->job->plan;
+    for (size_t i = 0; recipe->pass > 0 && i < recipe->sum_count; i++)
+        EACH (slot, recipe->sums[i].slots)
+            if (*slot < plan->counter_slots &&
+                was_off_in(self->report, plan_pass_of(plan, plan_group_of(plan, *slot))))
+                return true;
+    return was_off_in(self->report, recipe->pass);
+}
+
 static bool make_report(struct measurement *self, struct error *error)
 {
     const struct job *job = self->job;
     struct report *report = self->report;
     struct arena *arena = job->machine.arena;
     tally_rows(&self->tally, NULL, self->combined, report->counts.items);
-    if (!report->runs.items[0].elapsed_ns)
-        tally_mark_off(&report->counts);
+    EACH (row, report->counts)
+        if (was_off_for(self, &self->tally.recipes.items[row - report->counts.items]))
+            tally_mark_off(&(row_list){row, 1, 1});
     for (size_t i = 0; report->passes > 1 && i < report->counts.count; i++) {
         const size_t pass = (size_t)self->tally.recipes.items[i].pass;
         if (pass < report->runs.count)

@@ -3,7 +3,6 @@
 
 #include "run/execution.h"
 
-/* If it fails after some passes have run, the report has their runs and counts. */
 /* What to do just before and after each run of the command. False ends the measurement. */
 struct around {
     void *context;

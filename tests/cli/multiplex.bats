@@ -134,6 +134,21 @@ in_passes() {
     check '[.runs[].timed_out] == [true, true]' 'all(.counts[]; .status == "counted")'
 }
 
+@test "a pass in which counting was never on has no values, and the others keep theirs" {
+    watch
+    mkfifo ctl ack
+    local -r pass='echo >>passes; [ "$(wc -l <passes)" != "$0" ] || { echo enable >ctl; head -c 5 ack; }
+        work variables 10'
+    count -D -1 --control fifo:ctl,ack --multiplex passes -e "$five" sh -c "$pass" 1
+    check 'column(.value) == [10, 20, 30, 40, null]' '.counts[4].reason | mentions("was off")'
+    rm passes
+    count -D -1 --control fifo:ctl,ack --multiplex passes -e "$five,$(range 0 63)" sh -c "$pass" 2
+    check 'row("'"$(range 0 63)"'").status == "not-counted"'
+    rm passes
+    count -D -1 --control fifo:ctl,ack --multiplex passes -e "$five" sh -c "$pass" 2
+    check 'column(.value) == [null, null, null, null, 50]'
+}
+
 @test "the passes that ran are reported when the next cannot start" {
     watch
     printf '#!/bin/sh\nrm "$0"; work variables 10\n' >once
