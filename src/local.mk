@@ -297,6 +297,8 @@ libcore_a_SOURCES = \
 	src/run/chore.h \
 	src/run/control.c \
 	src/run/control.h \
+	src/run/escapes.c \
+	src/run/escapes.h \
 	src/run/execution.c \
 	src/run/execution.h \
 	src/run/experiment.c \

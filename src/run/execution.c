@@ -4,6 +4,7 @@
 
 #include "counter/offline.h"
 #include "run/await.h"
+#include "run/escapes.h"
 #include "run/losses.h"
 #include "sys/process.h"
 
@@ -149,6 +150,7 @@ static void tick(struct execution *self, uint64_t now)
     if (is_last)
         window_close(&self->window, SWITCH_ALL);
     now = read_in_time(self, now, is_last);
+    escapes_mark(self);
     ticker_advance(&self->ticker, now);
     self->has_finished = !end_interval(self, now) || is_last;
     if (self->has_finished)

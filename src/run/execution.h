@@ -50,6 +50,7 @@ struct execution {
     uint64_t ticked_ns; /* how long counting had been on at the last tick: at most, */
     uint64_t read_ns;   /* and at least, once its read was over */
     uint64_t read_took_ns;
+    size_t escapes;    /* that the ticks have seen */
     bool has_finished; /* counting, though the target may run on */
     struct reading
         *snapshot;    /* its pass's counters, with its own clocks in the place of pass 0's */

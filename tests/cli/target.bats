@@ -145,6 +145,33 @@ is_partial() {
     is_partial set-?uid sh -c 'exec ./hidden pages 100'
 }
 
+@test "the intervals after a setuid exec are partial, and not idle" {
+    make_setuid_work
+    local -r later='[.intervals[].counts[0].status] | .[-3:] == ["partial", "partial", "partial"]'
+    install -o "$NOBODY" -m 4755 "$(command -v cat)" hidden
+    mkfifo hold go
+    has_partials() {
+        [[ -e report.json ]] && (($(grep -c partial report.json) >= 3))
+    }
+    start ctrstat -I 5 --json -o report.json -e page-faults ./hidden hold
+    eventually has_partials
+    : >hold
+    ends 0
+    check "$later"
+
+    rm report.json
+    sh -c 'read -r _ <go; exec ./hidden hold' 3>&- &
+    local -r pid=$!
+    start ctrstat -I 5 --json -o report.json -e page-faults -p "$pid"
+    started+=("$pid")
+    eventually grep -qs time_ns report.json
+    echo >go
+    eventually has_partials
+    : >hold
+    ends 0
+    check "$later" '.intervals[0].counts[0].status == "counted"'
+}
+
 @test "a setuid descendant that does most of the work makes the counts partial" {
     make_setuid_work
     is_partial set-?uid sh -c './hidden spin 200; :'
