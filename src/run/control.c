@@ -5,6 +5,7 @@
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -134,4 +135,18 @@ void control_acknowledge(const struct control *control)
     /* A client that reads no answers must not hold us up. */
     if (poll(&room, 1, 0) == 1 && room.revents == POLLOUT)
         (void)!write(control->answers, answer, sizeof answer);
+}
+
+void control_discard(struct control *control)
+{
+    int waiting = 0;
+    if (control->orders < 0 || ioctl(control->orders, FIONREAD, &waiting) != 0)
+        return;
+    while (waiting > 0) {
+        const size_t before = control->length;
+        control_receive(control);
+        waiting = control->length > before ? waiting - (int)(control->length - before) : 0;
+        while (control_next(control) != ORDER_NONE)
+            control_acknowledge(control);
+    }
 }

@@ -271,6 +271,7 @@ bool execution_run(struct execution *execution, struct error *error)
                             execution->job->request->delay_ms;
     window_close(&execution->window, SWITCH_CPUS);
     const uint64_t end = sys_now_ns();
+    control_discard(execution->control);
     run->paused_ns = has_paused && (target || !execution->has_finished)
                          ? end - start - execution->window.most_ns
                          : 0;

@@ -33,6 +33,23 @@ END
     check 'column(.value) == [7]'
 }
 
+@test "an order that comes as a run ends is not left for the next" {
+    need user watchpoints
+    mkfifo ctl
+    # ctrstat is held until the order and the exit have both come.
+    cat >late <<'END'
+#!/bin/sh
+work writes 500
+kill -STOP $PPID
+until grep -q '^State:.T' /proc/$PPID/status; do :; done
+echo disable >ctl
+(while grep -q '^State:.[^Z]' /proc/$$/status; do :; done; kill -CONT $PPID) &
+END
+    chmod +x late
+    count -r 3 --control fifo:ctl -e "$(watchpoint)" ./late
+    check '[.runs[].counts[0].value] == [500, 500, 500]'
+}
+
 @test "whole CPUs obey too, and an interval with counting off has no value" {
     need system
     write_driver
