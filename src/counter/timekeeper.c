@@ -53,8 +53,7 @@ static bool is_believed(const struct counters *counters, const struct reading *s
     return sys_kernel_is_at_least(6, 2);
 }
 
-/* Its count is never scaled, so drift can at worst make it a lower bound when it is all there is.
- */
+/* Such a count is never scaled, so drift can at worst make a whole one a lower bound. */
 static bool misses_cores(const struct plan *plan, const struct group *group)
 {
     const struct member *first = group->members.items;
@@ -80,8 +79,8 @@ void timekeeper_restore(const struct counters *counters, struct reading *snapsho
     const struct plan *plan = counters->plan;
     bool has_keeper = false;
     EACH (group, plan->groups) {
-        has_keeper |= is_kept(counters, group) && time_run(&plan->groups.items[group->timekeeper],
-                                                           0, group->sites.count, snapshot) > 0;
+        has_keeper |= group->keeps_time && counters_are_on(counters, group) &&
+                      time_run(group, 0, group->sites.count, snapshot) > 0;
         /* Such a group waits only for the task to come to its CPU, so it keeps its own time. */
         if (plan->request.by_task && plan_follows_tasks(group) &&
             counters_are_on(counters, group) && !plan_group_has_hardware(group))
