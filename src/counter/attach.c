@@ -129,7 +129,7 @@ static bool take_hold(struct attacher *self, struct thread thread, int round, si
     if (is_timed)
         hold->stopwatch = open_stopwatch(thread.tid);
     if (!counters_open(&hold->counters, self->machine, &self->plan, 0, &thread.tid, self->error))
-        return self->error->code != ERROR_MEMORY && lacks_descriptors(self, threads);
+        return self->error->code == ERROR_DESCRIPTORS && lacks_descriptors(self, threads);
     hold->has_ended = hold->is_past = has_cause(hold, ESRCH, STATUS_NOT_COUNTED);
     if (hold->has_ended)
         release(hold);

@@ -286,3 +286,10 @@ is_exactly() {
     is_exactly "$(tail -n 1 crowd-0)"
     check 'any(.warnings[]; mentions("pidfd_open.*5.3"))'
 }
+
+@test "a bad filter is named as it is for a command" {
+    with_tracefs
+    refused 'filter' -p $$ \
+        -e syscalls:sys_enter_write --filter 'fd == == 1'
+    never_says descriptors
+}
