@@ -67,10 +67,7 @@ static bool borrow_register(const struct counters *counters, const struct group 
         return false;
     EACH (other, plan->groups) {
         if (!plan_rotates_watchpoint(plan, other) || other->set == group->set ||
-            !cgroups_are_same(other->members.items[0].term->cgroup,
-                              group->members.items[0].term->cgroup) ||
-            !modifiers_equal(&other->members.items[0].term->modifiers,
-                             &group->members.items[0].term->modifiers))
+            !watchpoints_are_alike(other->members.items[0].term, group->members.items[0].term))
             continue;
         const size_t carrier = plan_slot(other, site, 0);
         if (counters->slots[carrier].fd >= 0 && !is_lent(counters, carrier, group->set)) {

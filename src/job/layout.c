@@ -197,7 +197,7 @@ static struct recipe make_recipe(struct job *job, const struct event *event,
             row_add_note(
                 arena, &recipe.row,
                 "a watchpoint slows each access that it sees a thousandfold, so an estimate made "
-                "from turns can be far off");
+                "from turns can be far off, however long the run. Use '--multiplex passes'");
     }
     for (size_t i = 0; recipe.sums && i < terms.count; i++) {
         const struct term *term = &terms.items[i];

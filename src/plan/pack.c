@@ -1,10 +1,7 @@
 /* Packs bundles into as few sets as it can, each of which fits on the counters at once. */
-#include <linux/perf_event.h>
 #include <stdlib.h>
 
 #include "plan/planner.h"
-
-#include "sys/perf.h"
 
 /* Asking the kernel takes time, so a set that has refused this often counts as full. */
 enum { MOST_REFUSALS = 12 };
@@ -21,11 +18,6 @@ struct packing {
     ARRAY(struct set) sets;
     size_t least; /* the sets that the reservations need, or 0 without any */
 };
-
-static bool is_watchpoint(const struct item *item)
-{
-    return item->asked->type == PERF_TYPE_BREAKPOINT;
-}
 
 static bool has_choice(const struct item *item)
 {
@@ -156,7 +148,7 @@ static bool is_worth_a_search(const struct packing *self, const bundle_list *bun
 {
     bool all_alike = true;
     EACH (bundle, *bundles)
-        all_alike &= (*bundle)->items.count == 1 && is_watchpoint((*bundle)->items.items[0]);
+        all_alike &= (*bundle)->items.count == 1 && item_is_watchpoint((*bundle)->items.items[0]);
     return !all_alike && bundles->count <= SEARCH_LIMIT && self->sets.count > (self->least ? 1 : 2);
 }
 
@@ -235,16 +227,6 @@ static bundle_list select_bundles(const struct planner *planner, bool (*test)(co
     return chosen;
 }
 
-static bool competes_with_later_set(const struct planner *planner, const struct bundle *bundle)
-{
-    EACH (other, planner->bundles)
-        for (size_t i = 0; i < (*other)->items.count && (*other)->set > 0; i++)
-            EACH (item, bundle->items)
-                if (items_compete(*item, (*other)->items.items[i]))
-                    return true;
-    return false;
-}
-
 static void clear_sets(const struct planner *planner)
 {
     EACH (bundle, planner->bundles)
@@ -308,8 +290,8 @@ void pack_sets(struct planner *planner)
         pack(planner, select_bundles(planner, must_choose ? item_needs_counter : has_choice),
              (item_list){0});
         share_selectors(planner);
-        clear_sets(planner);
-        sets = pack(planner, select_bundles(planner, is_watchpoint), (item_list){0});
+        const bundle_list watchpoints = select_bundles(planner, item_is_watchpoint);
+        sets = pack_with_riders(planner, &watchpoints, true);
         /* Where later turns would get no register, the first had better count all the time. */
         if (sets > 1 && plan->request.try_group && !sys_perf_moves_copies())
             sets = 1;
@@ -325,7 +307,5 @@ void pack_sets(struct planner *planner)
     if (plan->sets == 1)
         clear_sets(planner);
     if (plan_rotates(plan))
-        EACH (bundle, planner->bundles)
-            if ((*bundle)->set == 0 && !competes_with_later_set(planner, *bundle))
-                (*bundle)->set = EVERY_SET;
+        spare_from_turns(planner);
 }

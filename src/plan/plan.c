@@ -256,6 +256,11 @@ bool plan_spread(struct arena *arena, struct plan *plan, size_t tasks, struct er
     return arena_ok(arena, error);
 }
 
+bool watchpoints_are_alike(const struct term *a, const struct term *b)
+{
+    return cgroups_are_same(a->cgroup, b->cgroup) && modifiers_equal(&a->modifiers, &b->modifiers);
+}
+
 bool plan_has_watchpoints(const struct plan *plan)
 {
     EACH (group, plan->groups)

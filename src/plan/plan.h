@@ -98,6 +98,8 @@ struct plan {
 bool plan_make(struct arena *arena, const struct plan_request *request, struct plan *plan,
                struct error *error);
 
+/* Whether two watchpoints can take turns on a register: moving one changes its address alone. */
+bool watchpoints_are_alike(const struct term *a, const struct term *b);
 bool plan_has_watchpoints(const struct plan *plan);
 /* Makes a plan for one task into one for that many. */
 bool plan_spread(struct arena *arena, struct plan *plan, size_t tasks, struct error *error);

@@ -45,6 +45,11 @@ struct planner {
     struct bundle *reference; /* or NULL */
 };
 
+static inline bool item_is_watchpoint(const struct item *item)
+{
+    return item->asked->type == PERF_TYPE_BREAKPOINT;
+}
+
 void planner_decide(struct planner *planner, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 
@@ -53,6 +58,9 @@ void gather_bundles(struct planner *planner);
 
 /* pack.c: gives each bundle its set, and the plan their number. */
 void pack_sets(struct planner *planner);
+
+/* turns.c: in a rotation, takes out of the sets what can as well count all the time. */
+void spare_from_turns(const struct planner *planner);
 
 /* fit.c */
 /* Whether there are only so many counters for it, and whether two compete for the same ones. */

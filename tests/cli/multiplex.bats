@@ -234,23 +234,32 @@ in_passes() {
 
 # --- Rotation. Writes that nothing watches take no time, so it takes many to last several turns.
 
-@test "five watchpoints take turns on four registers, in children too" {
+@test "of five watchpoints, three are exact and two take turns, in children too" {
     watch
     can_rotate
     for mode in kernel user; do
         count --multiplex "$mode" --slice 2 -e "$five,page-faults:u" \
             sh -c 'for _ in $(seq 20); do work variables 20; done'
         check '.runs | length == 1' '.counts[5].status == "counted"' \
-            '.counts[:5] | all(.status == "scaled" and .running_ns < .enabled_ns and .value >= .raw)' \
+            'column([.status, .value])[:3] == [(400, 800, 1200) | ["counted", .]]' \
+            '.counts[3:5] | all(.status == "scaled" and .running_ns < .enabled_ns and .value >= .raw)' \
             '.counts[:5] | to_entries | all(.value.raw <= 400 * (.key + 1))' \
-            '.counts[4].note | mentions("far off")'
+            '.counts[4].note | mentions("far off.*--multiplex passes")'
+    done
+}
+
+@test "as few registers move as the turns allow, and each turn arms about as many" {
+    local entry
+    for entry in 5:3,1,1 6:2,2,2 7:1,3,3 8:4,4 9:1,3,3,2 17:4,3,4,3,3; do
+        plan --pmu skl -e "$(seq -f 'mem:%g/8:w:u' 4096 8 $((4088 + 8 * ${entry%:*})) | paste -sd,)" true
+        check "[.opens | map(select(.type == 5)) | group_by(.turn)[] | length] == [${entry#*:}]"
     done
 }
 
 @test "a register that moves counts for the watchpoint whose turn it is" {
     watch
     can_rotate
-    for order in "$(watchpoint),$eight" "$eight,$(watchpoint)"; do
+    for order in "${W[0]},$(watchpoint),${eight#*,}" "$eight,$(watchpoint)"; do
         count --slice 1 -e "$order" sh -c 'work writes 300000000; true'
         check "row(\"$(watchpoint)\").raw > 0" \
             '[.counts[] | select(.raw == 0 and .value == 0)] | length == 8'
@@ -279,15 +288,18 @@ in_passes() {
 @test "a pinned watchpoint stays exact while the others take turns" {
     watch
     can_rotate
-    count --multiplex user --slice 1 -e "$five,${W[7]}:D" work variables 500
-    check '.counts[5] | .status == "counted" and .value == 4000 and (has("note") | not)'
+    for mode in kernel user; do
+        count --multiplex "$mode" --slice 1 -e "$five,${W[7]}:D" work variables 500
+        check '.counts[5] | .status == "counted" and .value == 4000 and (has("note") | not)'
+    done
 }
 
 @test "a register is not lent to a watchpoint of another domain" {
     watch
     need kernel
     count --slice 1 -e "${five%,*},${W[4]%:u}" work spin 20
-    check '.counts[4] | .status == "not-counted" and (.reason | mentions("register is taken.*passes"))'
+    check '.counts[4] | .status == "not-counted" and (.reason | mentions("register is taken.*passes"))' \
+        'column(.status)[:4] | unique == ["counted"]'
 }
 
 @test "a watchpoint that the kernel refuses in its turn has no value" {
