@@ -83,6 +83,16 @@ static bool is_idle(const struct resolver *resolver, const struct definition *de
     return true;
 }
 
+/* The default events begin with a clock, which such a stand-in would only repeat. */
+static void drop_clock_stand_ins(event_list *events)
+{
+    size_t kept = 0;
+    EACH (event, *events)
+        if (!event->stands_in_for || !term_is_cpu_time(&event->term))
+            events->items[kept++] = *event;
+    events->count = kept;
+}
+
 static bool choose_events(const struct resolver *resolver, struct job *job, struct error *error)
 {
     const struct request *request = job->request;
@@ -116,12 +126,15 @@ static bool choose_events(const struct resolver *resolver, struct job *job, stru
     const size_t detail = request->no_defaults ? 0 : (size_t)request->detail;
     for (size_t i = 0; i < detail && i < LENGTH(detail_events); i++)
         APPEND(arena, more, detail_events[i]);
-    return parse_lists(arena, "-e", &more, &specs, error) &&
-           (!request->cgroups.count ||
-            cgroups_assign(resolver->machine, &request->cgroups, &request->event_lists, &specs,
-                           &metrics, error)) &&
-           resolve_events(resolver, &specs, events, error) &&
-           resolve_metrics(resolver, &metrics, events, error);
+    if (!parse_lists(arena, "-e", &more, &specs, error) ||
+        (request->cgroups.count &&
+         !cgroups_assign(resolver->machine, &request->cgroups, &request->event_lists, &specs,
+                         &metrics, error)) ||
+        !resolve_events(resolver, &specs, events, error))
+        return false;
+    if (has_none)
+        drop_clock_stand_ins(events);
+    return resolve_metrics(resolver, &metrics, events, error);
 }
 
 static const struct cpuset *choose_cpus(struct machine *machine, const char *list,

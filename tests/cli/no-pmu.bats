@@ -41,6 +41,9 @@ load helper
     ! has kernel || skip "this user may count kernel work"
     count -e PAPI_TOT_CYC true
     check '.counts[1] | .event == "task-clock" and .unit == "ns" and .value > 0'
+    count true
+    check 'column(select(.event == "task-clock") | .stands_in_for) == [null]' \
+        'row("cycles").status == "unsupported"'
 }
 
 @test "the table gives one diagnosis, explains the stand-in, and prints no number as cycles" {
