@@ -148,26 +148,26 @@ is_partial() {
 @test "the intervals after a setuid exec are partial, and not idle" {
     make_setuid_work
     local -r later='[.intervals[].counts[0].status] | .[-3:] == ["partial", "partial", "partial"]'
-    install -o "$NOBODY" -m 4755 "$(command -v cat)" hidden
-    mkfifo hold go
+    install -o "$NOBODY" -m 4755 "$(command -v sleep)" hidden
+    mkfifo go
     has_partials() {
         [[ -e report.json ]] && (($(grep -c partial report.json) >= 3))
     }
-    start ctrstat -I 5 --json -o report.json -e page-faults ./hidden hold
+    start ctrstat -I 5 --json -o report.json -e page-faults ./hidden 100
     eventually has_partials
-    : >hold
-    ends 0
+    kill "${started[0]}"
+    ends 143
     check "$later"
 
     rm report.json
-    sh -c 'read -r _ <go; exec ./hidden hold' 3>&- &
+    sh -c 'read -r _ <go; exec ./hidden 100' 3>&- &
     local -r pid=$!
     start ctrstat -I 5 --json -o report.json -e page-faults -p "$pid"
     started+=("$pid")
     eventually grep -qs time_ns report.json
     echo >go
     eventually has_partials
-    : >hold
+    kill "$pid"
     ends 0
     check "$later" '.intervals[0].counts[0].status == "counted"'
 }
