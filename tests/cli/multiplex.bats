@@ -252,7 +252,7 @@ in_passes() {
     local entry
     for entry in 5:3,1,1 6:2,2,2 7:1,3,3 8:4,4 9:1,3,3,2 17:4,3,4,3,3; do
         plan --pmu skl -e "$(seq -f 'mem:%g/8:w:u' 4096 8 $((4088 + 8 * ${entry%:*})) | paste -sd,)" true
-        check "[.opens | map(select(.type == 5)) | group_by(.turn)[] | length] == [${entry#*:}]"
+        check "[.opens | map(select(.type == 5)) | group_by(.set)[] | length] == [${entry#*:}]"
     done
 }
 
