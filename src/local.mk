@@ -237,6 +237,7 @@ libcore_a_SOURCES = \
 	src/plan/plan.h \
 	src/plan/planner.h \
 	src/plan/sites.c \
+	src/plan/topdown.c \
 	src/plan/turns.c \
 	src/print/columns.c \
 	src/print/columns.h \

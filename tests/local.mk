@@ -68,6 +68,7 @@ cli_tests = \
 	tests/cli/system-wide.bats \
 	tests/cli/table.bats \
 	tests/cli/target.bats \
+	tests/cli/topdown.bats \
 	tests/cli/topology.bats \
 	tests/cli/uncore.bats \
 	tests/cli/usage.bats

@@ -85,6 +85,9 @@ uint32_t bank_allows(struct catalog *catalog, const struct encoding *encoding, b
     if (encoding->counters)
         return encoding->counters;
     const char *vendor = catalog_cpu(catalog)->vendor;
+    if (encoding->type == PERF_TYPE_RAW && encoding->config[0] == INTEL_SLOTS &&
+        same_word(vendor, "intel"))
+        return 8U << FIRST_FIXED;
     const bool is_code = encoding->type == PERF_TYPE_RAW || encoding_is_uncore(encoding);
     const bool is_generic = encoding->type == PERF_TYPE_HARDWARE && same_word(vendor, "power");
     const struct table *table = is_code || is_generic ? table_of(catalog, encoding) : NULL;
@@ -110,6 +113,8 @@ const char *bank_describe(struct catalog *catalog, const struct encoding *encodi
         return "any counter";
     const bool is_power = same_word(catalog_cpu(catalog)->vendor, "power");
     const uint32_t general = counters & ((1U << FIRST_FIXED) - 1);
+    if (!general)
+        return "its fixed counter";
     if (!is_power && __builtin_popcount(general) > 2)
         return arena_printf(arena, "any of %d counters", __builtin_popcount(counters));
     string_list names = {0};

@@ -4,6 +4,8 @@
 #include "event/catalog.h"
 #include "event/event.h"
 
+enum { INTEL_SLOTS = 0x400 }; /* the code of the event that leads the top-down ones */
+
 /* Whether its PMU has only so many counters. */
 bool bank_is_limited(const struct encoding *encoding);
 bool bank_is_shared(const struct encoding *a, const struct encoding *b);

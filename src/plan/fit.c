@@ -22,7 +22,7 @@ bool item_needs_counter(const struct item *item)
 static struct member *part_on(const struct item *item, const struct encoding *bank)
 {
     for (size_t i = 0; i < item->part_count && !item->verdict.reason; i++)
-        if (bank_is_shared(bank, &item->asked[i]))
+        if (&item->asked[i] != item->topdown && bank_is_shared(bank, &item->asked[i]))
             return &item->parts[i];
     return NULL;
 }

@@ -18,6 +18,16 @@ static struct item *new_item(struct planner *planner, const struct term *term, s
     return item;
 }
 
+static void add_leader(struct planner *planner, const struct item *led, use_list *uses)
+{
+    const struct term *term = topdown_leader(planner, led->term, led->topdown);
+    struct item *item = term ? new_item(planner, term, 0, 1, led->parts->owner) : NULL;
+    if (item) {
+        item->is_added = true;
+        APPEND(planner->arena, *uses, (struct use){NOWHERE, item});
+    }
+}
+
 /* New items for all that an event counts; the pieces of a range compete with each other. */
 static use_list wanted_by(struct planner *planner, const struct event *event)
 {
@@ -28,11 +38,25 @@ static use_list wanted_by(struct planner *planner, const struct event *event)
         const size_t step = parts && term->parts.items[0].type == PERF_TYPE_BREAKPOINT ? 1 : parts;
         for (size_t first = 0; first < parts; first += step) {
             struct item *item = new_item(planner, term, first, step, event->name);
-            if (item)
-                APPEND(planner->arena, uses, (struct use){(size_t)(term - terms.items), item});
+            if (!item)
+                return uses;
+            if ((item->topdown = topdown_part(planner, term)))
+                add_leader(planner, item, &uses);
+            APPEND(planner->arena, uses, (struct use){(size_t)(term - terms.items), item});
         }
     }
     return uses;
+}
+
+/* Any slots event that counts the same will do for a leader, pinned or not. */
+static bool may_serve_as(const struct term *term, const struct item *wanted)
+{
+    struct term same = *wanted->term;
+    if (wanted->is_added) {
+        same.modifiers.pinned = term->modifiers.pinned;
+        same.modifiers.exclusive = term->modifiers.exclusive;
+    }
+    return terms_equal(term, &same);
 }
 
 static struct item *twin_in(const struct bundle *bundle, const struct item *wanted, bool unclaimed)
@@ -41,7 +65,7 @@ static struct item *twin_in(const struct bundle *bundle, const struct item *want
         if (!(unclaimed && (*item)->claimed) && !(*item)->verdict.reason &&
             (*item)->asked->config[0] == wanted->asked->config[0] &&
             (*item)->asked->config[1] == wanted->asked->config[1] &&
-            terms_equal((*item)->term, wanted->term))
+            may_serve_as((*item)->term, wanted))
             return *item;
     return NULL;
 }
@@ -137,7 +161,8 @@ static void gather_formula(struct planner *planner, size_t index)
     planner_decide(planner, "%s needs more counters than there are, so its terms are counted apart",
                    planner->plan->request.events->items[index].name);
     EACH (use, *uses) {
-        struct bundle *holder = holder_of(planner, use->item, false);
+        /* The use before a top-down event's is that of its leader. */
+        struct bundle *holder = holder_of(planner, use[use->item->topdown ? -1 : 0].item, false);
         if (!holder && try_join(planner, piece, use, 1, FIT_RUNS))
             continue;
         if (!holder)
@@ -167,6 +192,7 @@ static enum fit fit_needed(const struct item *item)
 /* Keeps what fits, in the order typed. The rest is left out or, with :W, starts another group. */
 static void check_typed(struct planner *planner, struct bundle *bundle)
 {
+    topdown_order(bundle);
     if (!bundle->items.count || fit_items(planner, &bundle->items,
                                           fit_needed(bundle->items.items[bundle->items.count - 1])))
         return;
@@ -210,7 +236,7 @@ static void gather_typed(struct planner *planner)
         if (!bundle)
             return;
         EACH (use, planner->uses[i])
-            join(planner, bundle, use, !event->operands.count);
+            join(planner, bundle, use, !event->operands.count && !use->item->is_added);
     }
     if (bundle)
         check_typed(planner, bundle);
@@ -230,6 +256,8 @@ void gather_bundles(struct planner *planner)
     const event_list *events = request->events;
     for (size_t i = 0; i < events->count; i++)
         planner->uses[i] = wanted_by(planner, &events->items[i]);
+    if (planner->arena->failed)
+        return;
     if (request->reference)
         gather_reference(planner, request->reference);
     gather_typed(planner);

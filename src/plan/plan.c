@@ -94,6 +94,14 @@ static void lead_with_selector(struct planner *planner, const struct bundle *bun
                    needy->term->name, term->name);
 }
 
+static void lead_with_slots(struct planner *planner, const struct bundle *bundle)
+{
+    const struct item *leader = topdown_order(bundle) ? bundle->items.items[0] : NULL;
+    if (leader && leader->is_added && !leader->claimed && !leader->verdict.reason)
+        planner_decide(planner, "%s counts only in a group that slots leads, so that is added",
+                       leader->parts->owner);
+}
+
 /* Such an event is always running, in a group or not. */
 static bool is_free_to_group(const struct bundle *bundle)
 {
@@ -111,7 +119,7 @@ static bool may_be_in_one_group(const struct plan *plan, const struct bundle *bu
 {
     EACH (item, bundle->items)
         if ((*item)->term->modifiers.pinned || (*item)->term->modifiers.exclusive ||
-            (*item)->parts->encoding.selector)
+            (*item)->parts->encoding.selector || (*item)->topdown)
             return false;
     return plan->request.is_one_set && plan->request.multiplex == MULTIPLEX_NONE;
 }
@@ -153,6 +161,7 @@ static bool make_groups(struct planner *planner, struct error *error)
         if (*bundle == planner->reference && plan->sets > 1)
             plan->reference = first_group;
         lead_with_selector(planner, *bundle);
+        lead_with_slots(planner, *bundle);
         EACH (item, (*bundle)->items) {
             const bool wanted = !(*item)->verdict.reason && is_used(planner, *bundle);
             for (size_t i = 0; wanted && i < (*item)->part_count && !planner->arena->failed; i++)
@@ -173,8 +182,9 @@ static void place_events(const struct planner *planner)
         event->verdict = planner->plan->request.events->items[i].term.verdict;
         EACH (use, planner->uses[i]) {
             event->verdict = verdict_weaker(event->verdict, use->item->verdict);
-            for (size_t part = 0; part < use->item->part_count && !use->item->verdict.reason;
-                 part++) {
+            if (use->term == NOWHERE || use->item->verdict.reason)
+                continue;
+            for (size_t part = 0; part < use->item->part_count; part++) {
                 struct placement placement = use->item->placements[part];
                 placement.term = use->term;
                 APPEND(planner->arena, event->placements, placement);

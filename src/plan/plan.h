@@ -192,8 +192,7 @@ static inline size_t plan_snapshot_size(const struct plan *plan)
 
 /* The attributes that select a member's event and what it counts, and no others. */
 union perf_attr member_attributes(const struct member *member);
-/* How much of a member's count one sample stands for: 1 where that is exact, and 0 for no samples.
- */
+/* How much of a member's count a sample stands for: 1 where that is exact, 0 for no samples. */
 uint64_t member_period(const struct member *member);
 /* The attributes for one open. A group's first member to open is its leader. */
 union perf_attr plan_attributes(const struct plan *plan, const struct group *group,

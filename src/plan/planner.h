@@ -16,6 +16,8 @@ struct item {
     uint32_t reserved;      /* the one counter that packing wants it on, or 0 */
     struct verdict verdict; /* with no value when it is left out */
     struct placement *placements;
+    const struct encoding *topdown; /* the part that is a share of slots, or NULL */
+    bool is_added;                  /* to lead such a part, for no term of the user's */
 };
 
 typedef ARRAY(struct item *) item_list;
@@ -31,7 +33,7 @@ struct bundle {
 typedef ARRAY(struct bundle *) bundle_list;
 
 struct use {
-    size_t term;
+    size_t term; /* NOWHERE for an item that was added */
     struct item *item;
 };
 
@@ -55,6 +57,15 @@ void planner_decide(struct planner *planner, const char *format, ...)
 
 /* gather.c */
 void gather_bundles(struct planner *planner);
+
+/* topdown.c */
+/* The term's part that counts only in a group that Intel's slots event leads, or NULL. */
+const struct encoding *topdown_part(const struct planner *planner, const struct term *term);
+/* The slots event for that part, or NULL without memory. */
+const struct term *topdown_leader(const struct planner *planner, const struct term *term,
+                                  const struct encoding *part);
+/* Puts slots first and its shares next, and tells whether the bundle has any. */
+bool topdown_order(const struct bundle *bundle);
 
 /* pack.c: gives each bundle its set, and the plan their number. */
 void pack_sets(struct planner *planner);

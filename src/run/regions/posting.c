@@ -90,7 +90,9 @@ static bool post_group(struct posting *posting, const struct counters *counters,
     EACH (member, group->members) {
         const size_t slot = plan_slot(group, 0, (size_t)(member - group->members.items));
         const char *filter = member->term->filter ? member->term->filter : "";
-        if (counters->slots[slot].fd < 0 || !is_needed(tally, slot))
+        /* A leader that has no row is there because the others can't do without it. */
+        const bool is_leader = slot == group->first_slot && group->members.count > 1;
+        if (counters->slots[slot].fd < 0 || !(is_leader || is_needed(tally, slot)))
             continue;
         struct board_counter *counter = add_counter(posting, slot, error);
         if (!counter)
