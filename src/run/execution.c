@@ -197,14 +197,13 @@ static void wait_for_end(struct execution *self, uint64_t start)
     const struct request *request = self->job->request;
     const uint64_t slice_ns = plan_rotates(&self->job->plan) ? request->slice_ms * NS_PER_MS : 0;
     struct attachment *attachment = &self->job->attachment;
-    struct waiter waiter = {
-        .surroundings = self->surroundings,
-        .target = target_of(self),
-        .timeout = request->timeout_ms ? sys_now_ns() + request->timeout_ms * NS_PER_MS : 0};
+    struct waiter waiter = {.surroundings = self->surroundings, .target = target_of(self)};
     uint64_t turn = slice_ns ? start + slice_ns : 0;
     uint64_t delay = request->delay_ms && request->delay_ms != UNTIL_ORDERED
                          ? start + request->delay_ms * NS_PER_MS
                          : 0;
+    if (request->timeout_ms)
+        waiter.timeout = (delay ? delay : sys_now_ns()) + request->timeout_ms * NS_PER_MS;
     if (!delay)
         ticker_start(&self->ticker, start);
     while (!self->has_finished || waiter.target) {

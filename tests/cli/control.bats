@@ -50,6 +50,12 @@ END
     check '[.runs[].counts[0].value] == [500, 500, 500]'
 }
 
+@test "--timeout runs from the end of the delay, as in perf" {
+    need user
+    count 124 -D 100 --timeout 50 -e page-faults sleep 100
+    check '.runs[0] | .elapsed_ns + .paused_ns >= 150e6'
+}
+
 @test "whole CPUs obey too, and an interval with counting off has no value" {
     need system
     write_driver
