@@ -79,8 +79,7 @@ void rotation_read(struct rotation *rotation, struct reading *snapshot)
             *reading = rotation->banked[slot];
             reading->verdict = verdict_weaker(reading->verdict, counters->slots[slot].verdict);
             reading->verdict = verdict_weaker(reading->verdict, clock->verdict);
-            /* It may start before the clock and stop after it, which must not hide a missed turn.
-             */
+            /* It may outrun the clock at either end, which must not hide a missed turn. */
             reading->running_ns = MIN(reading->running_ns, reading->enabled_ns);
             reading->enabled_ns = clock->enabled_ns;
             reading->work = clock->running_ns >= clock->enabled_ns ? clock->value : 0;

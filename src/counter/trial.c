@@ -4,8 +4,7 @@
 
 #include "plan/match.h"
 
-/* On ourselves where possible. The leader is enabled, as Arm's driver leaves out one that is not.
- */
+/* On ourselves where possible, and enabled: Arm's driver leaves out a leader that is not. */
 static int open_trial(const struct member *member, int leader)
 {
     const union perf_attr attr = member_attributes(member);

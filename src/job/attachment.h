@@ -1,5 +1,4 @@
-/* The running tasks that -p and -t name: finding them, attaching, and learning when all have ended.
- */
+/* The running tasks that -p and -t name: finding them, attaching, and learning of their end. */
 #pragma once
 
 #include "counter/attach.h"

@@ -50,7 +50,7 @@ static bool has_uncore(const event_list *events)
     EACH (event, *events) {
         const term_list terms = event_terms(event);
         EACH (term, terms)
-            if (term->verdict.reason || (term_is_uncore(term)))
+            if (term->verdict.reason || term_is_uncore(term))
                 return true;
     }
     return false;

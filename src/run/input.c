@@ -1,5 +1,4 @@
 #include "run/input.h"
-#include "base/environment.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -8,6 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+
+#include "base/environment.h"
 
 static bool cannot_replay(int cause, struct error *error)
 {

@@ -40,8 +40,7 @@ static void ask_slurm(struct launcher *self)
 {
     const int64_t nodes = number_in("SLURM_STEP_NUM_NODES");
     int64_t size = number_in("SLURM_STEP_NUM_TASKS");
-    /* A batch script is task 0 and sees the job's size, though it runs alone; so does srun --pty.
-     */
+    /* A batch script or srun --pty is task 0 and sees the job's size, though it runs alone. */
     if (size < 0 && (self->launch.rank || variable("SLURM_STEP_ID")))
         size = number_in("SLURM_NTASKS");
     if (!self->launch.size && size > self->launch.rank && !variable("SLURM_PTY_PORT"))

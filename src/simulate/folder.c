@@ -7,6 +7,7 @@
 #include <errno.h>
 #include <limits.h>
 #include <poll.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/inotify.h>
@@ -120,11 +121,13 @@ static void remove_all(const struct folder *folder)
     rmdir(folder->path);
 }
 
-/* Valgrind ends a process that can't open its log, so a daemon needs the folder in order to fork.
- */
+/* Valgrind ends a process that can't open its log, so a daemon needs the folder to fork. */
 static _Noreturn void remove_later(const struct folder *folder)
 {
+    sigset_t none;
+    sigemptyset(&none);
     setsid();
+    sigprocmask(SIG_SETMASK, &none, NULL);
     closefrom(0);
     (void)!chdir("/");
     for (size_t before = SIZE_MAX, now = 0; now != before;) {

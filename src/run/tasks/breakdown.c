@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <sys/param.h>
 
 #include "run/losses.h"
 
@@ -197,14 +196,10 @@ static bool can_split(const struct splitter *self, const struct recipe *recipe,
                       const struct row *total)
 {
     const struct plan *plan = &self->job->plan;
-    size_t sums = 1;
     bool has_own = false;
     if (!status_has_value(total->verdict.status))
         return false;
-    for (size_t i = 0; recipe->formula && i < recipe->formula->count; i++)
-        if (recipe->formula->items[i].operation == OP_EVENT)
-            sums = MAX(sums, recipe->formula->items[i].operand + 1);
-    for (size_t i = 0; i < sums; i++)
+    for (size_t i = 0; i < recipe->sum_count; i++)
         EACH (slot, recipe->sums[i].slots) {
             const bool is_own = *slot < plan->counter_slots &&
                                 self->census->is_followed[self->census->column_of[*slot]];
