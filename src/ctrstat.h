@@ -137,8 +137,7 @@ struct ctr_overflow {
     void *data;
 };
 
-/* It interrupts the counted thread, so it may call only async-signal-safe functions: none of ours.
- */
+/* It interrupts the counted thread, so may call only async-signal-safe functions: none of ours. */
 typedef void (*ctr_callback)(const struct ctr_overflow *overflow);
 
 /*

@@ -1,5 +1,4 @@
-/* jansson reads every key and value. Only the marks that part them, at two levels, are seen here.
- */
+/* jansson reads every key and value. Only the marks between them, at two levels, are read here. */
 #include "base/json_file.h"
 
 #include <errno.h>

@@ -3,6 +3,5 @@
 
 #include "base/arena.h"
 
-/* Gives a list that ends in NULL and has a word; or NULL. What only a shell could do is an error.
- */
+/* Gives a list that ends in NULL and has a word; or NULL. What needs a shell is an error. */
 char **words_split(struct arena *arena, struct place place, struct error *error);

@@ -1,5 +1,4 @@
-/* Why the library refused an event, in words that are the same for each event that it applies to.
- */
+/* Why the library refused an event, in the same words for each event that it applies to. */
 #pragma once
 
 #include <string.h>

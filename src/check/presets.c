@@ -1,5 +1,4 @@
-/* The checks of PAPI's presets against known numbers of branches and of floating-point operations.
- */
+/* The checks of PAPI's presets against known numbers of branches and floating-point operations. */
 #include "check/checks.h"
 #include "check/gauge.h"
 

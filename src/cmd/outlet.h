@@ -1,5 +1,4 @@
-/* One of the places that a report goes to. A failure is told at once, and ends all writing there.
- */
+/* One of the places that a report goes to. A failure is told at once, and ends writing there. */
 #pragma once
 
 #include "format/format.h"

@@ -86,8 +86,7 @@ const struct generic *generic_encoded(uint32_t type, uint64_t config)
     return NULL;
 }
 
-/* PAPI lists libpfm4's names: perf::CYCLES, and the kernel's own, as in PERF_COUNT_SW_PAGE_FAULTS.
- */
+/* PAPI lists libpfm4's names: perf::CYCLES, and the kernel's, as in PERF_COUNT_SW_PAGE_FAULTS. */
 static const struct generic *generic_of(struct arena *arena, const struct spec *spec)
 {
     static const char unlike[][2][16] = {{"REF_CPU_CYCLES", "ref-cycles"},

@@ -44,6 +44,5 @@ const struct cpuset *machine_online(struct machine *machine, struct error *error
 const struct cpuset *machine_online_now(const struct machine *machine);
 /* The CPU's model, for people to read. */
 const char *machine_cpu_name(const struct machine *machine);
-/* A file that holds a CPU list, or NULL if it is absent or malformed. Offline CPUs leave it empty.
- */
+/* A file's list of CPUs, or NULL if it is absent or malformed. Offline CPUs leave it empty. */
 struct cpuset *machine_read_cpus(const struct machine *machine, const char *path);

@@ -27,8 +27,7 @@ struct envelope_point {
 };
 
 void envelope_point_merge(struct envelope_point *point, const struct envelope_point *other);
-/* Of one that has a value. It stays within the extent, in which a stub of an interval is no spike.
- */
+/* Of one that has a value. It stays within the extent, where a stub of an interval is no spike. */
 amount envelope_point_mean(const struct envelope_point *point);
 
 /* One scope of an event that has several, or a few neighbouring ones. */

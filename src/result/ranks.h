@@ -16,8 +16,7 @@ struct over_ranks ranks_elapsed(const struct report *report);
 /* Takes in one more figure. Of equal ones, the first stays the least or the greatest. */
 void ranks_add_figure(struct over_ranks *figures, const struct scope *who, amount value);
 
-/* A list for a message, such as "ranks 1, 4-6", which is cut short when long. Zeroed, it is empty.
- */
+/* A list for a message, such as "ranks 1, 4-6", cut short when long. Zeroed, it is empty. */
 struct roll {
     size_t count; /* of ranks or names */
     string_list items;

@@ -16,6 +16,5 @@ void series_open(struct series *series, struct arena *arena, const struct tally 
 /* Makes the interval that ends at time_ns with snapshot, and in which counting was on that long. */
 void series_add(struct series *series, const struct reading *snapshot, uint64_t time_ns,
                 uint64_t elapsed_ns);
-/* Has each count of the last snapshot that is scaled come to the sum of its intervals' estimates.
- */
+/* Makes each scaled count of the last snapshot the sum of its intervals' estimates. */
 void series_settle(const struct series *series, struct reading *snapshot);

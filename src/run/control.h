@@ -27,6 +27,5 @@ void control_receive(struct control *control);
 /* The next whole order that was received. Acknowledge each once it has been carried out. */
 enum order control_next(struct control *control);
 void control_acknowledge(const struct control *control);
-/* Answers and forgets the orders that came too late for a run, so that the next does not obey them.
- */
+/* Answers and forgets the orders that came too late for a run, so that the next ignores them. */
 void control_discard(struct control *control);

@@ -13,8 +13,7 @@
 #include "self/failure.h"
 #include "self/set.h"
 
-/* SIGURG is first because it is ignored by default, so one that is pending at an exec is harmless.
- */
+/* SIGURG is first because it is ignored by default, so one left pending at an exec is harmless. */
 static const int signals[] = {SIGURG, SIGPWR, SIGIO};
 
 struct arrival {

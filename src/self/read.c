@@ -1,5 +1,4 @@
-/* Reading a set: from the registers, by one group read, or else by the way that reports are made.
- */
+/* Reading a set: from the registers, by one group read, or else as reports are made. */
 #include <errno.h>
 #include <math.h>
 #include <string.h>

@@ -7,7 +7,6 @@
 int registry_add(ctr_set *set);
 void registry_remove(const ctr_set *set);
 
-/* For all that the library shares between threads. No fork happens while it is held; it may nest.
- */
+/* For all that the library shares between threads. No fork happens while it is held. It nests. */
 void registry_lock(void);
 void registry_unlock(void);

@@ -19,8 +19,7 @@ bool sys_list(struct arena *arena, const char *root, const char *path, string_li
 string_list sys_list_folders(struct arena *arena, const char *root, const char *path);
 /* The entries of /proc/PID/task in the kernel's order, or those from the last on, in one call. */
 string_list sys_list_tasks(struct arena *arena, pid_t pid, bool from_last);
-/* The whole of a file of the user's, which may be a pipe, as text of at most limit bytes; or NULL.
- */
+/* The whole of a user's file, which may be a pipe, as text of at most limit bytes; or NULL. */
 const char *sys_read_text(struct arena *arena, const char *path, size_t limit, struct error *error);
 
 struct mount {

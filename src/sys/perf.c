@@ -63,8 +63,7 @@ bool sys_perf_is_torn(int leader)
 
 ssize_t sys_perf_read(int fd, uint64_t *words, size_t count)
 {
-    /* An inherited group gives ECHILD for the moment in which a child's copy is being taken apart.
-     */
+    /* An inherited group gives ECHILD while a child's copy is being taken apart. */
     ssize_t bytes = read(fd, words, count * sizeof *words);
     for (int tries = 0; bytes < 0 && errno == ECHILD && tries < 1000; tries++) {
         usleep(50);

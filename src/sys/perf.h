@@ -26,8 +26,7 @@ int sys_perf_try_task(pid_t tid);
 bool sys_perf_is_torn(int leader);
 ssize_t sys_perf_read(int fd, uint64_t *words, size_t count);
 void sys_perf_close(int fd);
-/* Maps a ring of that many bytes with its header page, or gives NULL. It outlives the descriptor.
- */
+/* Maps a ring of that many bytes and its header page, or gives NULL. It outlives the descriptor. */
 struct perf_event_mmap_page *sys_perf_map(int fd, size_t bytes, bool writable);
 void sys_perf_unmap(struct perf_event_mmap_page *ring, size_t bytes);
 /* Sends the records of fd to the ring of owner, an event of the same task. */

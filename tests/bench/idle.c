@@ -1,5 +1,4 @@
-/* The cost of a region in a program that ctrstat is not running. Exits 1 if the target is missed.
- */
+/* The cost of a region in a program that ctrstat is not running. Exits 1 on a missed target. */
 #include "config.h"
 
 #include <stdio.h>

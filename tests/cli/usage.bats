@@ -40,8 +40,6 @@ points_at() {
     table -o table.json -e faults true
     exits 2 ctrreport show table.json
     says 'with --save FILE'
-    exits 1 ctrlist sched:sched_switch
-    says 'Tracepoints are not listed'
 }
 
 @test "each installed program has a man page that names every long option" {

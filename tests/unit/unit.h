@@ -1,5 +1,4 @@
-/* What every unit test shares: cmocka, an arena, and a comparison that names the row that failed.
- */
+/* What every unit test shares: cmocka, an arena, and a comparison that names the failing row. */
 #pragma once
 
 #include <setjmp.h>

@@ -1,5 +1,4 @@
-/* ctrcheck's x86 workloads, against a count made by stepping through them and decoding each step.
- */
+/* ctrcheck's x86 workloads, against a count made by single-stepping and decoding them. */
 #include "unit.h"
 
 #include "check/arch/workloads.h"

@@ -26,8 +26,7 @@ const char *grid_ratio(struct arena *arena, const struct metric *ratio);
 /* The event, behind its scope if it has one, and with its unit. */
 const char *grid_name(struct arena *arena, const struct row *row);
 
-/* What a row's line says, not yet escaped. status is "" for one that was counted or has no value.
- */
+/* What a row's line says, not yet escaped. status is "" if it was counted or has no value. */
 struct grid_words {
     const char *event, *value, *unit, *margin, *ratio, *ratio_unit, *status;
 };

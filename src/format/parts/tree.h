@@ -1,5 +1,4 @@
-/* The table's part on who did the work: a line for each task or command, a column for each event.
- */
+/* The table's part on who did the work: a line per task or command, and a column per event. */
 #pragma once
 
 #include "print/columns.h"

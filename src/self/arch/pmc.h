@@ -6,8 +6,7 @@
 
 #if defined(__x86_64__)
 
-/* Intel's top-down events have that bit in their index: their register holds shares, not a count.
- */
+/* Intel's top-down events have that bit in their index: their register holds shares, not counts. */
 enum { PMC_IS_READABLE = true, PMC_CONFIG1_REQUEST = 0, PMC_NOT_A_COUNT = 1 << 29 };
 
 static inline uint64_t pmc_read(uint32_t index)

@@ -1,5 +1,4 @@
-/* A kernel module for the intel guest alone: PMUs that keep Intel's rules and count known values.
- */
+/* A kernel module for the intel guest: PMUs that keep Intel's rules and count known values. */
 #pragma once
 
 #include <linux/device.h>
