@@ -5,7 +5,7 @@
 
 /*
  * An ordinary exec writes a COMM record and then an MMAP for the new program's code. One that
- * detaches counters writes the COMM and at most an EXIT. Only the newest records matter, so the
+ * detaches counters writes the COMM and then an EXIT. Only the newest records matter, so the
  * ring is written backwards and overwritten, and needs no attention while the target runs.
  */
 void witness_open(struct witness *witness, pid_t pid)
@@ -32,8 +32,9 @@ bool witness_saw_escape(const struct witness *witness, char program[COMM_SIZE])
         return false;
     const uint64_t newest = __atomic_load_n(&ring->data_head, __ATOMIC_ACQUIRE);
     sys_perf_copy(ring, newest, &record, sizeof record);
-    if (record.header.type == PERF_RECORD_EXIT)
-        sys_perf_copy(ring, newest + record.header.size, &record, sizeof record);
+    if (record.header.type != PERF_RECORD_EXIT)
+        return false;
+    sys_perf_copy(ring, newest + record.header.size, &record, sizeof record);
     memcpy(program, record.comm, COMM_SIZE);
     program[COMM_SIZE - 1] = '\0';
     return record.header.type == PERF_RECORD_COMM &&

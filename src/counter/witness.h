@@ -16,6 +16,6 @@ enum { COMM_SIZE = 16 };
 
 /* Safe in the child of a vfork, where pid is 0. */
 void witness_open(struct witness *witness, pid_t pid);
-/* Once the process has ended: whether it lost its counters, and to which program. */
+/* Whether it has lost its counters, and to which program. An exec under way has not. */
 bool witness_saw_escape(const struct witness *witness, char program[COMM_SIZE]);
 void witness_close(struct witness *witness);

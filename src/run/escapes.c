@@ -2,24 +2,15 @@
 
 #include "run/losses.h"
 
-/* An ordinary exec looks the same until it maps its code, but only an escape ends with an EXIT. */
-static bool has_escaped(const struct witness *witness, char program[COMM_SIZE])
-{
-    struct perf_event_header newest = {0};
-    if (witness->ring)
-        sys_perf_copy(witness->ring, __atomic_load_n(&witness->ring->data_head, __ATOMIC_ACQUIRE),
-                      &newest, sizeof newest);
-    return newest.type == PERF_RECORD_EXIT && witness_saw_escape(witness, program);
-}
-
 void escapes_mark(struct execution *execution)
 {
     const struct attachment *attachment = &execution->job->attachment;
     struct arena *arena = execution->job->machine.arena;
     char program[COMM_SIZE];
-    size_t escapes = !attachment->is_open && has_escaped(&execution->target.witness, program);
+    size_t escapes =
+        !attachment->is_open && witness_saw_escape(&execution->target.witness, program);
     for (size_t i = 0; attachment->is_open && i < attachment->wanted.count; i++)
-        escapes += has_escaped(&attachment->witnesses[i], program);
+        escapes += witness_saw_escape(&attachment->witnesses[i], program);
     if (escapes == execution->escapes)
         return;
     execution->escapes = escapes;

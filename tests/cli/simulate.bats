@@ -21,6 +21,16 @@ child_of() {
     tr -d ' ' <"/proc/$1/task/$1/children"
 }
 
+# The copy of ctrstat that stays to remove the files has the test's folder among its arguments.
+sweeper_takes_signals() {
+    local line
+    for line in /proc/[0-9]*/cmdline; do
+        grep -qszxF -- "$folder" "$line" && grep -qszx -- --simulate "$line" &&
+            grep -Eqsx 'SigBlk:.0+' "${line%/*}/status" && return
+    done
+    false
+}
+
 is_tidy() {
     [[ -z $(ls -A "$TMPDIR") ]]
 }
@@ -131,9 +141,10 @@ is_tidy() {
         xor %edi, %edi; mov %rsp, %rsi; mov $1, %edx; syscall; 2:'
     mkfifo hold
     exec 5<>hold
-    count --simulate -e instructions ./daemon <hold 5>&-
+    count --simulate -e instructions ./daemon "$folder" <hold 5>&-
     check 'row("instructions") | .value == 1000004 and .status == "partial"' \
         'row("instructions").reason | mentions("--wait-all")'
+    eventually sweeper_takes_signals
     exec 5>&-
     eventually is_tidy
     count --simulate --wait-all -e instructions ./daemon </dev/null

@@ -35,6 +35,10 @@ count group-of-7 -e "{$(copies 7 instructions:u)},page-faults" exact-loop
 count group-of-9 -e "{$(copies 9 instructions:u)},page-faults" exact-loop
 count other-cpu -e arm_ac57::INST_RETIRED,instructions:u exact-loop
 count unmodelled -e branch-misses,instructions:u exact-loop
+cp "$(which exact-loop)" hidden
+chown 65534 hidden
+chmod u+s hidden
+count setuid -e instructions:u ./hidden
 
 count no-tracefs -e sched:sched_process_fork,instructions:u exact-forks
 record mounts cat /proc/mounts
@@ -350,6 +354,11 @@ scaled_with_ratios() {
 @test "paranoid 3: --strict fails before the target runs" {
     recorded paranoid-3-strict 125
     recorded ran 1
+}
+
+@test "the kernel drops hardware counters at a setuid exec, and the count says so" {
+    recorded setuid
+    holds 'row("instructions:u") | .status == "partial" and .value == 0 and (.reason | test("hidden"))'
 }
 
 @test "an attached process's children are counted" {

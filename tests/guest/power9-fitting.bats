@@ -55,6 +55,7 @@ count ungrouped --strict -e PM_CYC,PM_INST_CMPL exact-loop
 count conflict -e '{PM_1PLUS_PPC_CMPL,PM_ANY_THRD_RUN_CYC,PM_CYC}' exact-loop
 count blocks -e '{PM_L2_LD,PM_L3_CO_MEM}' exact-loop
 count cache --strict -e PM_CYC,PM_L2_LD,PM_L2_LD_MISS exact-loop
+count cache-region --regions -e PM_L2_LD regions 1000 1
 count none --multiplex none -e PM_1PLUS_PPC_CMPL,PM_ANY_THRD_RUN_CYC,PM_INST_CMPL exact-loop
 count generic --strict -e PM_CYC,cache-references,PM_INST_CMPL,cache-misses exact-loop
 count crowded --strict --multiplex passes \
@@ -133,6 +134,8 @@ accepted() {
 @test "L2 events get the selector that they need, and it has no row" {
     recorded cache
     holds '[.counts[] | [.event, .status]] == [("PM_CYC", "PM_L2_LD", "PM_L2_LD_MISS") | [., "counted"]]'
+    recorded cache-region
+    holds '[.counts[] | select(.scope.region) | [.event, .status]] == [range(4) | ["PM_L2_LD", "counted"]]'
 }
 
 @test "--multiplex none moves what it can and names the conflict of the rest" {
