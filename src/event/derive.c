@@ -127,23 +127,35 @@ static bool add_operand(struct expansion *self, struct term term, const struct c
     return add_step(self, (struct step){.operation = OP_EVENT, .operand = index});
 }
 
+/* Why nothing that the CPU counts can be had, whichever tables there are; else NULL. */
+static const char *lack_of_counters(struct machine *machine)
+{
+    return machine->is_simulated           ? not_simulated_reason
+           : machine_has_core_pmu(machine) ? NULL
+                                           : no_core_pmu_reason;
+}
+
 /* A glob stands for the sum of its matches. */
 static bool expand_event(struct expansion *self, const struct spec *spec,
                          const struct context *context)
 {
+    struct term absent = {
+        .name = spec->whole.text,
+        .verdict = {STATUS_UNSUPPORTED, "neither libpfm4 nor the kernel knows it here"}};
     term_list terms;
     if (!find_terms(self->resolver, spec, context->is_builtin, &terms, self->error)) {
         if (!context->is_builtin || self->error->code != ERROR_UNKNOWN)
             return false;
-        const struct term absent = {
-            .name = spec->whole.text,
-            .verdict = {STATUS_UNSUPPORTED, "neither libpfm4 nor the kernel knows it here"}};
-        return add_operand(self, absent, context);
+        terms = (term_list){&absent, 1, 1};
     }
-    EACH (term, terms)
+    EACH (term, terms) {
+        if (context->is_builtin && !spec->has_settings &&
+            term->verdict.status == STATUS_UNSUPPORTED && lack_of_counters(self->resolver->machine))
+            term->verdict.reason = lack_of_counters(self->resolver->machine);
         if (!add_operand(self, *term, context) ||
             (term != terms.items && !add_step(self, (struct step){.operation = OP_ADD})))
             return false;
+    }
     return true;
 }
 
@@ -204,10 +216,9 @@ static bool expand_definition(struct expansion *self, const struct definition *d
 
 static struct verdict undefined_here(const struct expansion *self, bool by_user)
 {
-    if (!by_user && self->resolver->machine->is_simulated)
-        return (struct verdict){STATUS_UNSUPPORTED, not_simulated_reason};
-    if (!by_user && !machine_has_core_pmu(self->resolver->machine))
-        return (struct verdict){STATUS_UNSUPPORTED, no_core_pmu_reason};
+    const char *lack = by_user ? NULL : lack_of_counters(self->resolver->machine);
+    if (lack)
+        return (struct verdict){STATUS_UNSUPPORTED, lack};
     return (struct verdict){
         STATUS_UNSUPPORTED,
         arena_printf(self->arena, "not defined for this CPU, %s%s",

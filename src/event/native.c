@@ -290,7 +290,11 @@ static enum match find_foreign(const struct query *query, table_list tables, str
     }
     if (!owners.count)
         return MATCH_NONE;
-    return native_refuse_foreign(query->lookup, list_join(arena, owners, " and "));
+    const char *last = owners.items[--owners.count];
+    return native_refuse_foreign(
+        query->lookup, owners.count
+                           ? arena_printf(arena, "%s and %s", list_join(arena, owners, ", "), last)
+                           : last);
 }
 
 /* The table that a prefix names. A box's number may be past those that have a table. */

@@ -45,7 +45,8 @@ enum match native_refuse_foreign(struct lookup *lookup, const char *owners)
 {
     const char *gap = catalog_gap(lookup->catalog);
     const char *reason =
-        gap ? arena_printf(lookup->arena, "an event of %s. %s", owners, gap)
+        gap && machine_has_core_pmu(lookup->machine)
+            ? arena_printf(lookup->arena, "an event of %s. %s", owners, gap)
             : arena_printf(lookup->arena, "an event of %s, which this machine is not: it is %s",
                            owners, catalog_cpu(lookup->catalog)->title);
     return lookup_refuse(lookup, (struct verdict){STATUS_UNSUPPORTED, reason});

@@ -215,6 +215,15 @@ Neoverse V2|CPU implementer\t: 0x41\nCPU part\t: 0xd4f
 END
 }
 
+@test "with no PMU, nobody is sent for a table that would not help" {
+    tree "$(x86 AuthenticAMD 26 2)"
+    rm -r tree/sys/bus/event_source/devices/cpu
+    plan --sysroot tree -e PAPI_FP_OPS,PAPI_DP_OPS,PAPI_L2_DCM -M flops
+    check '[.skipped[].reason] | length >= 3 and all(startswith("this machine has no hardware PMU"))'
+    plan --sysroot tree -e BR_INST_RETIRED:ALL_BRANCHES
+    check '.skipped[0].reason | test("^an event of [^,]+, [^,]+, [^,]+ and others, which .* Zen 5$")'
+}
+
 @test "generic and raw names load neither libpfm4 nor a catalog" {
     need strace
     export ASAN_OPTIONS=$ASAN_OPTIONS:detect_leaks=0 # the leak checker can't run under ptrace
