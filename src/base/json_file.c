@@ -2,8 +2,10 @@
 #include "base/json_file.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/json_memory.h"
 
@@ -166,12 +168,24 @@ static json_t *read_object(struct json_file *file, struct error *error)
     return is_read ? json_incref(object) : NULL;
 }
 
+/* Opening standard input anew fails for a socket or another user's pipe, and rewinds a file. */
+static FILE *open_stream(const char *path)
+{
+    if (strcmp(path, JSON_STANDARD_INPUT) != 0)
+        return fopen(path, "re");
+    const int fd = fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    FILE *stream = fd < 0 ? NULL : fdopen(fd, "r");
+    if (fd >= 0 && !stream)
+        close(fd);
+    return stream;
+}
+
 /* A pipe's size is known only as it is read. jansson takes no byte-order mark. */
 static bool begin(struct json_file *file, struct error *error)
 {
     struct stat status;
     file->line = 1;
-    file->stream = fopen(file->path, "re");
+    file->stream = open_stream(file->path);
     if (!file->stream) {
         file->cause = errno;
         return is_readable(file, error);

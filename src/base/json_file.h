@@ -7,6 +7,8 @@
 
 #include "base/error.h"
 
+#define JSON_STANDARD_INPUT "/dev/stdin"
+
 /* NULL on failure, with a message that begins with kind, such as "catalog", and the path. */
 json_t *json_file_load(const char *kind, const char *path, size_t limit, struct error *error);
 

@@ -58,6 +58,15 @@ static bool can_compare(struct program *self)
            fail(&self->error, ERROR_INVALID, "a comparison has no %s format", format->name);
 }
 
+static bool can_show(struct program *self, const struct report *report)
+{
+    EACH (row, report->counts)
+        if (self->request.format->is_perfs && scope_has(&row->scope, SCOPE_REGION))
+            return fail(&self->error, ERROR_INVALID, "perf's formats have no place for regions") ||
+                   with_hint(&self->error, "use --csv or --json");
+    return true;
+}
+
 static int show_comparison(struct program *self, const struct saved *saved)
 {
     struct comparison comparison;
@@ -76,6 +85,8 @@ static int show(struct program *self)
     if (saved->reports.count > 1)
         return show_comparison(self, saved);
     const struct report *report = saved->reports.items;
+    if (!can_show(self, report))
+        return failure(self);
     /* A launched tree's breakdown is known only at its end. */
     struct style *style = &self->outlet.output.page.style;
     style->names_summary = style->summary || saved->interval_count;
@@ -137,6 +148,8 @@ static int merge(struct program *self)
             return failure(self);
     }
     merge_make(&self->arena, members, &report);
+    if (!can_show(self, &report))
+        return failure(self);
     tell_aside(self, &report.warnings, (ruling_list){0});
     return outlet_write_report(&self->outlet, &self->arena, &report) ? 0 : EXIT_ERROR;
 }

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/json_file.h"
 #include "base/text.h"
 #include "cmd/format_options.h"
 #include "cmd/options.h"
@@ -90,7 +91,8 @@ static error_t parse(int key, char *arg, struct argp_state *state)
         if (state->arg_num == 0)
             request->action = (enum action)options_choice("the first word", arg, "show diff merge");
         else
-            APPEND(request->arena, request->paths, strcmp(arg, "-") == 0 ? "/dev/stdin" : arg);
+            APPEND(request->arena, request->paths,
+                   strcmp(arg, "-") == 0 ? JSON_STANDARD_INPUT : arg);
         break;
     case ARGP_KEY_NO_ARGS:
         argp_usage(state);

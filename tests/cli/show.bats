@@ -72,6 +72,31 @@ replays() {
     done
 }
 
+@test "standard input is read as it stands: a socket, or a file from its middle" {
+    local -r sample=$SOURCE/tests/cli/samples/report-v1-intervals.json
+    ctrreport show "$sample" >wanted
+    python3 -c 'import socket, subprocess, sys
+ours, theirs = socket.socketpair()
+child = subprocess.Popen(["ctrreport", "show", "-"], stdin=theirs)
+ours.sendall(sys.stdin.buffer.read())
+ours.close()
+child.wait()' <"$sample" | diff wanted -
+    { echo title && cat "$sample"; } >titled
+    { read -r && ctrreport show -; } <titled | diff wanted -
+}
+
+@test "perf's formats are refused for regions, which they could not name" {
+    jq 'del(.intervals, .interval_ns) | .counts += [.counts[0] | .scope = {region: "r"} | .calls = 1]' \
+        "$SOURCE/tests/cli/samples/report-v1-intervals.json" >regions.json
+    for action in show merge; do
+        for format in '-x,' -j; do
+            exits 2 ctrreport "$action" "$format" regions.json
+            says 'no place for regions'
+            same "$(<out)" ''
+        done
+    done
+}
+
 @test "intervals are not held in memory, from a file or from a pipe" {
     cap_memory 24000000
     jq -c '.intervals |= [.[0] | del(.metrics) | .time_ns = range(1; 3001)]' \
