@@ -79,12 +79,59 @@ static void pair_rows(struct arena *arena, struct comparison *comparison, const 
     arena->failed |= scratch.failed;
 }
 
+/* Where the row was counted, in words that are the same wherever two counts can be compared. */
+static const char *subject_of(struct arena *arena, const struct report *report,
+                              const struct row *row)
+{
+    if (scope_has(&row->scope, SCOPE_CPU))
+        return "its CPU";
+    if (report->cpus && !report->has_all_cpus)
+        return arena_printf(arena, "the CPUs %s", report->cpus);
+    return report->cpus || row->is_socket_wide ? "all CPUs" : "tasks";
+}
+
+static bool was_paused(const struct report *report)
+{
+    EACH (run, report->runs)
+        if (run->paused_ns)
+            return true;
+    return false;
+}
+
+/* Why two counts of one name are not of the same thing, or NULL. */
+static const char *find_mismatch(struct arena *arena, const struct report *const reports[2],
+                                 const struct row *const rows[2])
+{
+    if ((rows[0]->verdict.status == STATUS_SIMULATED) !=
+        (rows[1]->verdict.status == STATUS_SIMULATED))
+        return "one count is simulated, and the other real";
+    if (rows[0]->domain != rows[1]->domain)
+        return arena_printf(arena, "one counts in %s mode, and the other in %s",
+                            domain_text(rows[0]->domain), domain_text(rows[1]->domain));
+    if (strcmp(rows[0]->unit, rows[1]->unit) != 0)
+        return "their units differ";
+    /* A preset has another formula on each CPU. */
+    if (!rows_share_formula(rows[0], rows[1]) &&
+        strcmp(reports[0]->machine.cpu, reports[1]->machine.cpu) == 0)
+        return "their formulas differ";
+    const char *const subjects[] = {subject_of(arena, reports[0], rows[0]),
+                                    subject_of(arena, reports[1], rows[1])};
+    const bool shares_cpus =
+        reports[0]->cpus && reports[1]->cpus && strcmp(reports[0]->cpus, reports[1]->cpus) == 0;
+    if (!shares_cpus && strcmp(subjects[0], subjects[1]) != 0)
+        return arena_printf(arena, "one counts %s, and the other %s", subjects[0], subjects[1]);
+    if (was_paused(reports[0]) != was_paused(reports[1]))
+        return "one counts a whole run, and the other a part, by -D, --control or --interval-count";
+    return NULL;
+}
+
 static const char *find_obstacle(struct arena *arena, const struct comparison *comparison,
                                  const struct change *change)
 {
     const struct row *const rows[] = {change->base, change->row};
-    if (report_failed_run(comparison->reports.items) ||
-        report_failed_run(&comparison->reports.items[change->report]))
+    const struct report *const reports[] = {comparison->reports.items,
+                                            &comparison->reports.items[change->report]};
+    if (report_failed_run(reports[0]) || report_failed_run(reports[1]))
         return "a run failed";
     if (!change->base || !change->row)
         return "only one of the two has it";
@@ -92,13 +139,7 @@ static const char *find_obstacle(struct arena *arena, const struct comparison *c
         if (!status_has_value(rows[i]->verdict.status) || rows[i]->verdict.status == STATUS_PARTIAL)
             return arena_printf(arena, "%s: %s", status_name(rows[i]->verdict.status),
                                 rows[i]->verdict.reason);
-    if ((rows[0]->verdict.status == STATUS_SIMULATED) !=
-        (rows[1]->verdict.status == STATUS_SIMULATED))
-        return "one count is simulated, and the other real";
-    if (rows[0]->domain != rows[1]->domain)
-        return arena_printf(arena, "one counts in %s mode, and the other in %s",
-                            domain_text(rows[0]->domain), domain_text(rows[1]->domain));
-    return strcmp(rows[0]->unit, rows[1]->unit) == 0 ? NULL : "their units differ";
+    return find_mismatch(arena, reports, rows);
 }
 
 static struct stats sample_of(const struct row *row)

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 #include "base/text.h"
 
@@ -85,6 +86,18 @@ row_list rows_next_event(const row_list *rows, size_t *next)
         event.count++;
     while (++*next < rows->count && continues(&rows->items[*next], &rows->items[*next - 1]));
     return event;
+}
+
+bool rows_share_formula(const struct row *a, const struct row *b)
+{
+    const char *one = a->formula ? a->formula : "";
+    const char *other = b->formula ? b->formula : "";
+    for (;; one++, other++) {
+        one = skip_space(one);
+        other = skip_space(other);
+        if (!*one || strncasecmp(one, other, 1) != 0)
+            return !*one && !*other;
+    }
 }
 
 bool row_adds_up(const struct row *row)

@@ -217,6 +217,8 @@ const struct metric **rows_beside(struct arena *arena, const row_list *rows,
 bool rows_give_reason(const row_list *rows, const char *text);
 /* The rows from *next on that are one event in its several scopes. *next moves past them. */
 row_list rows_next_event(const row_list *rows, size_t *next);
+/* Whether they have the same formula, but for spaces and case, or neither has one. */
+bool rows_share_formula(const struct row *a, const struct row *b);
 /* Whether the values of an event's rows can be added, as those of a ratio can't. */
 bool row_adds_up(const struct row *row);
 /* The row's figures for each call of its region; their count is 0 when it has none. */

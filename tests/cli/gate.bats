@@ -58,6 +58,23 @@ gate() {
     exits 2 ctrreport diff --limit writes=+1% base.json absent.json
 }
 
+@test "counts of different things are not judged" {
+    need user watchpoints
+    save base.json 1000
+    save new.json 1000
+    gate 2 writes=+1% '.cpus = "0-1" | .all_cpus = true'
+    says 'one counts tasks, and the other all CPUs' out
+    gate 2 writes=+1% '.runs[0].paused_ns = 5'
+    says 'a whole run' out
+    gate 2 writes=+1% '.counts[0].formula = "x / 2"'
+    says 'formulas differ' out
+    gate 0 writes=+1% '.counts[0].formula = "x / 2" | .machine.cpu = "another"'
+    jq '.cpus = "0-1" | .all_cpus = true' new.json >base.json
+    gate 0 writes=+1% '.cpus = "0-1"'
+    gate 0 writes=+1% '.cpus = "0-7" | .all_cpus = true'
+    gate 2 writes=+1% '.cpus = "0"'
+}
+
 @test "a change that may be noise is no regression, and no pass" {
     need user watchpoints
     save base.json 1000 -r 5
