@@ -24,21 +24,23 @@ static bool is_of_host(const struct sample *sample)
     return sample->row->is_socket_wide || (sample->member->cpus && !sample->row->calls);
 }
 
+static int compare_hosts(const struct sample *a, const struct sample *b)
+{
+    return strcmp(a->member->run.scope.values[SCOPE_HOST].text,
+                  b->member->run.scope.values[SCOPE_HOST].text);
+}
+
 static int compare_sites(const struct sample *a, const struct sample *b)
 {
-    int order = ORDER(is_of_host(a), is_of_host(b));
-    order = order ? order
-                  : strcmp(a->member->run.scope.values[SCOPE_HOST].text,
-                           b->member->run.scope.values[SCOPE_HOST].text);
+    int order = compare_hosts(a, b);
+    order = order ? order : ORDER(is_of_host(a), is_of_host(b));
     return order ? order : samples_compare_places(a, b);
 }
 
-/* At a site, the one that has a value and ran the longest saw the most. */
-static int by_site(const void *first, const void *second)
+/* First the one that saw the most: it is of the host, has a value and ran the longest. */
+static int compare_reach(const struct sample *a, const struct sample *b)
 {
-    const struct sample *a = first;
-    const struct sample *b = second;
-    int order = compare_sites(a, b);
+    int order = ORDER(is_of_host(b), is_of_host(a));
     order = order ? order
                   : ORDER(status_has_value(b->row->verdict.status),
                           status_has_value(a->row->verdict.status));
@@ -46,11 +48,22 @@ static int by_site(const void *first, const void *second)
     return order ? order : samples_by_position(a, b);
 }
 
+static int by_site(const void *a, const void *b)
+{
+    const int order = compare_sites(a, b);
+    return order ? order : compare_reach(a, b);
+}
+
 /* Starts are known to the second, rounded down. */
 static bool ended_before(const struct member *a, const struct member *b)
 {
     return a->started + 2 + (time_t)((a->run.elapsed_ns + a->run.paused_ns) / NS_PER_SECOND) <=
            b->started;
+}
+
+static bool ran_together(const struct member *a, const struct member *b)
+{
+    return !ended_before(a, b) && !ended_before(b, a);
 }
 
 /* Marks it if taken has some of its CPUs, and else adds them. False if it has some but not all. */
@@ -84,8 +97,39 @@ static bool cover_site(struct sample *first, const struct sample *end)
         sample->is_covered = true;
         if (!is_one_place && cpus && (!own || strcmp(own, cpus) != 0))
             is_whole &= own && !row->is_socket_wide && cover_cpus(sample, &taken);
-        is_whole &= !sample->is_covered || !(ended_before(sample->member, first->member) ||
-                                             ended_before(first->member, sample->member));
+        is_whole &= !sample->is_covered || ran_together(sample->member, first->member);
+    }
+    return is_whole;
+}
+
+/* Marks samples that are split otherwise than the leader's, or are of tasks. False likewise. */
+static bool cover_others(struct sample *first, const struct sample *end,
+                         const struct member *leader)
+{
+    bool is_whole = true;
+    for (struct sample *sample = first; sample < end; sample++) {
+        const char *own = sample->member->cpus;
+        sample->is_covered = sample->member != leader;
+        is_whole &= is_of_host(sample) && ran_together(sample->member, leader) &&
+                    (own && leader->cpus ? strcmp(own, leader->cpus) == 0 : own == leader->cpus);
+    }
+    return is_whole;
+}
+
+/* Only rows that are split alike can be seen not to overlap, so one way of splitting is kept. */
+static bool cover_host(struct sample *first, const struct sample *last)
+{
+    const struct sample *leader = first;
+    bool is_whole = true;
+    for (const struct sample *sample = first; sample < last; sample++)
+        leader = compare_reach(sample, leader) < 0 ? sample : leader;
+    for (struct sample *end = first; is_of_host(leader) && first < last; first = end) {
+        while (end < last && !compare_sites(first, end))
+            end++;
+        if (!is_of_host(first) || first->row->scope.keys != leader->row->scope.keys)
+            is_whole &= cover_others(first, end, leader->member);
+        else if (end - first > 1)
+            is_whole &= cover_site(first, end);
     }
     return is_whole;
 }
@@ -101,10 +145,9 @@ bool cell_cover(const struct cell *cell)
     const struct sample *last = cell->items + cell->count;
     SORT(*cell, by_site);
     for (struct sample *first = cell->items, *end = first; first < last; first = end) {
-        while (end < last && !compare_sites(first, end))
+        while (end < last && !compare_hosts(first, end))
             end++;
-        if (is_of_host(first) && end - first > 1)
-            is_whole &= cover_site(first, end);
+        is_whole &= cover_host(first, end);
     }
     SORT(*cell, samples_by_position);
     return is_whole;

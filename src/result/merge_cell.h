@@ -18,6 +18,7 @@ struct cell {
     size_t count;
     struct sample first;           /* by position */
     const struct sample *earliest; /* likewise, of its event in any scope */
+    bool is_event_in_all;          /* every member has that event, in some scope */
 };
 
 int samples_compare_places(const struct sample *a, const struct sample *b);

@@ -4,6 +4,7 @@
 #include <strings.h>
 
 #include "result/balance.h"
+#include "result/cutoff.h"
 #include "result/merge_cell.h"
 #include "result/ranks.h"
 
@@ -15,6 +16,7 @@ struct adder {
     const member_list *members;
     const char *shortfall;
     struct report *report;
+    bool has_cutoff; /* some member was saved without its small counts */
 };
 
 static struct scope lasting_scope(const struct row *row)
@@ -70,20 +72,27 @@ static bool has_sum(const struct row *row)
     return row_adds_up(row) && !row->is_averaged && !row->is_level;
 }
 
+/* A preset has another formula on each CPU. */
+static bool mean_the_same(const struct sample *a, const struct sample *b)
+{
+    return strcmp(a->row->unit, b->row->unit) == 0 && a->row->is_ratio == b->row->is_ratio &&
+           (rows_share_formula(a->row, b->row) || strcmp(a->member->cpu, b->member->cpu) != 0);
+}
+
 /* The weakest status, and whose it is. What can't be added has no total. */
 static struct verdict judge(const struct adder *self, const struct cell *cell)
 {
-    const struct row *model = NULL;
+    const struct sample *model = NULL;
     struct verdict verdict = {0};
     EACH (sample, *cell) {
         const struct row *row = sample->row;
         verdict = sample->is_covered ? verdict : verdict_weaker(verdict, row->verdict);
         if (!status_has_value(row->verdict.status))
             continue;
-        model = model ? model : row;
+        model = model ? model : sample;
         const bool is_mixed = (row->verdict.status == STATUS_SIMULATED) !=
-                              (model->verdict.status == STATUS_SIMULATED);
-        if (is_mixed || strcmp(row->unit, model->unit) != 0 || row->is_ratio != model->is_ratio)
+                              (model->row->verdict.status == STATUS_SIMULATED);
+        if (is_mixed || !mean_the_same(sample, model))
             return (struct verdict){STATUS_NOT_COUNTED,
                                     is_mixed ? "some of its counts are simulated, and others real"
                                              : "the name means different things in the reports"};
@@ -103,14 +112,39 @@ static struct verdict judge(const struct adder *self, const struct cell *cell)
     return verdict;
 }
 
+static size_t count_members(const struct cell *cell)
+{
+    size_t count = 0;
+    EACH (sample, *cell)
+        count += sample == cell->items || sample->member != sample[-1].member;
+    return count;
+}
+
+/* The report does not say which rows are hidden, so any part of a split count may be. */
+static void mark_hidden(const struct adder *self, const struct cell *cell, struct row *total)
+{
+    bool may_lack =
+        scope_has(&total->scope, SCOPE_REGION) && count_members(cell) < self->members->count;
+    EACH (sample, *cell)
+        may_lack |= sample->row->scope.keys != total->scope.keys &&
+                    cutoff_hid_counts(&sample->member->warnings);
+    if (may_lack)
+        mark_partial(total, "a lower bound: --cutoff may have hidden some of its parts");
+}
+
 /* A region that a rank never entered leaves no hole in the total. */
 static void mark_absences(const struct adder *self, const struct cell *cell, struct row *total)
 {
     struct arena *arena = self->arena;
     const struct sample *sample = cell->items;
     struct roll absent = {0};
-    if (scope_has(&total->scope, SCOPE_REGION))
+    if (scope_has(&total->scope, SCOPE_REGION)) {
+        if (!cell->is_event_in_all)
+            mark_partial(total,
+                         arena_printf(arena, "the event lists differ: '%s' is not in every %s",
+                                      total->event, ranks_noun(self->report)));
         return;
+    }
     EACH (member, *self->members) {
         if (sample == cell->items + cell->count || sample->member != member)
             roll_add_run(arena, &absent, &member->run);
@@ -198,11 +232,14 @@ static struct row make_total(const struct adder *self, const struct cell *cell)
             mark_partial(&total, "the reports count it at different privilege levels");
     }
     mark_absences(self, cell, &total);
+    if (self->has_cutoff)
+        mark_hidden(self, cell, &total);
     if (self->shortfall)
         mark_partial(&total, self->shortfall);
     if (!is_whole)
-        mark_partial(&total, "a lower bound: reports from one host count other CPUs, sockets or "
-                             "times, which may overlap. -A or --per-socket tells places apart");
+        mark_partial(&total,
+                     "a lower bound: reports from one host count other CPUs, sockets, "
+                     "tasks or times, which may overlap. -A or --per-socket tells places apart");
     if (has_covered)
         row_add_note(arena, &total,
                      "taken once for each host, from the report that ran the longest");
@@ -282,7 +319,9 @@ void merge_add_up(struct arena *arena, const member_list *members, const char *s
                   struct report *report)
 {
     SCOPED_ARENA scratch = {0};
-    const struct adder self = {arena, members, shortfall, report};
+    struct adder self = {arena, members, shortfall, report, false};
+    EACH (member, *members)
+        self.has_cutoff |= cutoff_hid_counts(&member->warnings);
     const struct cell all = gather_samples(&scratch, members);
     ARRAY(struct cell) cells = {0};
     for (size_t first = 0, end = 0; first < all.count; first = end) {
@@ -293,11 +332,16 @@ void merge_add_up(struct arena *arena, const member_list *members, const char *s
     }
     for (size_t first = 0, end = 0; first < cells.count; first = end) {
         const struct sample *earliest = cells.items[first].items;
-        for (; end < cells.count && !compare_events(cells.items[end].items, earliest); end++)
+        bool is_in_all = false;
+        for (; end < cells.count && !compare_events(cells.items[end].items, earliest); end++) {
             if (samples_by_position(cells.items[end].items, earliest) < 0)
                 earliest = cells.items[end].items;
-        for (size_t i = first; i < end; i++)
+            is_in_all |= count_members(&cells.items[end]) == members->count;
+        }
+        for (size_t i = first; i < end; i++) {
             cells.items[i].earliest = earliest;
+            cells.items[i].is_event_in_all = is_in_all;
+        }
     }
     SORT(cells, by_event_as_typed);
     EACH (cell, cells) {

@@ -62,6 +62,46 @@ merged() {
     check 'row("a").status == "partial"'
 }
 
+@test "a host is not counted twice when its reports are split in different ways, or count tasks" {
+    ranks 2 '.cpus = "0-1" | if $r == 1 then .counts = [row("a"; 5) | .scope.cpu = (0, 1)] else . end'
+    merged
+    check 'row("a") | .value == 10 and .status == "counted"'
+    ranks 2 '.counts[0].socket_wide = true | if $r == 0 then .counts[0].scope.socket = 0 else . end'
+    merged
+    check 'row("a") | .value == 200 and .status == "counted"'
+    ranks 2 '.cpus = "0-\($r + 1)" | if $r == 0 then .counts[0].scope.cpu = 0 else . end'
+    merged
+    check 'row("a") | .value == 200 and .status == "partial"'
+    ranks 4 'if $r == 0 then .cpus = "0" else . end'
+    merged
+    check 'row("a") | .value == 800 and .status == "partial"'
+}
+
+@test "a total is partial where a rank lacks the region's event, or --cutoff may have hidden a part" {
+    ranks 2 '.counts += [row("b"; 1) | select($r == 0)]
+        | .counts += [.counts[] | .scope.region = "r" | .calls = 1]'
+    merged
+    check '[.counts[].status] == ["counted", "counted", "partial", "partial"]'
+    ctrstat --quiet --save cut.json --cutoff 1e18 -e duration_time true
+    local -r cut=".warnings = $(jq -c .warnings cut.json)"
+    ranks 2 "$cut"' | .counts += [(row("a"; 7) | .scope.region = ("both", "only\($r)") | .calls = 1),
+        (row("b"; 7) | .scope.cpu = $r)]'
+    merged
+    check '[.counts[].status] == ["counted", "counted", "partial", "partial", "partial"]'
+}
+
+@test "a name with two formulas has no total, unless the CPUs differ" {
+    ranks 2 '.counts[0].formula = ["2*x", "2 * X"][$r]'
+    merged
+    check 'value("a") == 300'
+    ranks 2 '.counts[0].formula = "\($r + 2) * x"'
+    merged
+    check 'row("a").status == "not-counted"'
+    ranks 2 '.counts[0].formula = "\($r + 2) * x" | .machine.cpu = "\($r)"'
+    merged
+    check 'value("a") == 300'
+}
+
 @test "live ranks that count one CPU give that CPU's time once" {
     need system
     for rank in 0 1; do
