@@ -81,15 +81,15 @@ load helper
     build=(make -s -B -j2)
     unset MAKEFLAGS MFLAGS CC CFLAGS LDFLAGS
     "${build[@]}" # Fills the page cache for both.
-    # A fault that has to wait for a busy page is taken again, so compare the least of a few runs.
-    for _ in 1 2 3 4 5; do
+    # Faults vary with busy pages and with what the page cache holds, so take the median of pairs.
+    for _ in {1..9}; do
         perf stat -x, -e page-faults -- "${build[@]}" 2>&1 | cut -d, -f1 >>theirs
         table --save report.json -- "${build[@]}"
         jq '.counts[] | select(.event == "page-faults").value' report.json >>ours
     done
     says '[0-9],[0-9]{3} +page-faults'
-    theirs=$(sort -n theirs | head -n 1) ours=$(sort -n ours | head -n 1)
-    check "$theirs > 1000" "$ours / $theirs - 1 | fabs < 0.01" 'row("page-faults").status == "counted"'
+    check "[$(paste -sd, theirs)] | min > 1000" 'row("page-faults").status == "counted"' \
+        "[$(paste -d/ ours theirs | paste -sd,)] | sort[4] - 1 | fabs < 0.01"
 }
 
 @test "user and kernel faults add up to all faults" {
