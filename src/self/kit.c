@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <locale.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -171,7 +172,7 @@ static bool is_one_plain_group(const struct kit *kit)
 
 static void find_short_ways(struct kit *kit)
 {
-    if (kit->throttle.ring || !is_one_plain_group(kit))
+    if (kit->throttle.ring || kit->witness.ring || kit->loss || !is_one_plain_group(kit))
         return;
     const struct group *group = kit->job.plan.groups.items;
     kit->group = kit->counters.slots[0].fd;
@@ -204,6 +205,7 @@ static void release(struct kit *kit)
         kit->lanes[i].page = NULL;
     }
     throttle_close(&kit->throttle);
+    witness_close(&kit->witness);
     counters_close(&kit->counters);
     kit->reader = NULL;
     kit->group = -1;
@@ -268,10 +270,52 @@ static int open_counters(struct kit *kit)
     if (scope == CTR_SCOPE_PROCESS
             ? attach_to_process(kit, task_process(task), &error)
             : counters_open(&kit->counters, &kit->job.machine, &kit->job.plan, kit->counters.set,
-                            &task, &error))
+                            &task, &error)) {
+        if (is_other && task_process(task) != getpid())
+            witness_open(&kit->witness, task);
         return 0;
+    }
     counters_close(&kit->counters);
     return failure_from(&error);
+}
+
+/* An ordinary exec looks the same until it maps its code, but only an escape ends with an EXIT. */
+static bool has_escaped(const struct witness *witness)
+{
+    struct perf_event_header newest = {0};
+    char program[COMM_SIZE];
+    if (witness->ring)
+        sys_perf_copy(witness->ring, __atomic_load_n(&witness->ring->data_head, __ATOMIC_ACQUIRE),
+                      &newest, sizeof newest);
+    return newest.type == PERF_RECORD_EXIT && witness_saw_escape(witness, program);
+}
+
+static void mark_losses(struct kit *kit)
+{
+    const struct verdict verdict = {
+        STATUS_PARTIAL, has_escaped(&kit->witness)
+                            ? "a lower bound: the kernel stopped counting the task at its exec of "
+                              "a setuid, setgid or unreadable program"
+                            : kit->loss};
+    EACH (group, kit->job.plan.groups)
+        for (size_t slot = group->first_slot;
+             verdict.reason && plan_follows_tasks(group) && slot < plan_group_end(group); slot++)
+            kit->now[slot].verdict = verdict_weaker(kit->now[slot].verdict, verdict);
+}
+
+/* The id alone would not do, as that of a thread that has ended is given to another. */
+static uint64_t caller(void)
+{
+    static atomic_uint threads;
+    static __thread uint32_t serial;
+    while (!serial)
+        serial = ++threads;
+    return (uint64_t)serial << 32 | (uint32_t)gettid();
+}
+
+bool kit_was_opened_here(const struct kit *kit)
+{
+    return kit->opener == caller();
 }
 
 static int watch_throttling(struct kit *kit)
@@ -306,7 +350,7 @@ int kit_open(struct kit *kit)
     if (result < 0)
         return result;
     kit->is_open = true;
-    kit->opener = gettid();
+    kit->opener = caller();
     result = rotation_begin(&kit->rotation, &kit->arena, &kit->counters, &error)
                  ? 0
                  : failure_from(&error);
@@ -351,6 +395,7 @@ void kit_read(struct kit *kit)
     kit->read_ns = window_least_ns(&kit->window, sys_now_ns());
     offline_mark(&kit->counters, &kit->job.machine, span_ns, kit->previous, kit->now, false);
     mark_throttled(kit);
+    mark_losses(kit);
     for (enum tool_clock clock = 0; clock < TOOL_CLOCKS; clock++)
         kit->now[plan_clock_slot(plan, 0, clock)] =
             clock == TOOL_ELAPSED ? (struct reading){elapsed_ns, elapsed_ns, elapsed_ns, .work = 0}
@@ -389,6 +434,8 @@ void kit_disown(struct kit *kit)
     for (size_t i = 0; i < kit->count; i++)
         kit->lanes[i].page = NULL;
     kit->throttle.ring = NULL;
+    kit->witness.ring = NULL;
+    kit->loss = NULL;
     release(kit);
     memset(kit->zero, 0, snapshot_bytes(kit));
     memset(kit->now, 0, snapshot_bytes(kit));

@@ -6,6 +6,7 @@
 
 #include "counter/rotation.h"
 #include "counter/window.h"
+#include "counter/witness.h"
 #include "ctrstat.h"
 #include "job/job.h"
 #include "result/tally.h"
@@ -45,7 +46,9 @@ struct kit {
     uint64_t *ebb_codes; /* by slot, with event-based branches; else NULL */
 
     bool is_open;
-    pid_t opener; /* the thread that opened the counters */
+    uint64_t opener;        /* the thread that opened the counters */
+    struct witness witness; /* of the task, if it is in another process */
+    const char *loss;       /* why some tasks are no longer counted, or NULL */
     struct counters counters;
     struct rotation rotation;
     struct window window;
@@ -67,6 +70,8 @@ int kit_check(const struct kit *kit);
 /* Opens the counters, stopped. Fails unless every value can be counted. */
 int kit_open(struct kit *kit);
 
+/* Whether the calling thread is the one that opened them. */
+bool kit_was_opened_here(const struct kit *kit);
 /* Starts or stops the counters. */
 void kit_switch(struct kit *kit, bool on);
 /* Reads every counter into now. */

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/text.h"
 #include "self/arch/pmc.h"
 #include "self/failure.h"
 #include "self/set.h"
@@ -13,7 +14,8 @@ static const char *reason_for(struct verdict verdict, const struct row *row)
     if (verdict.status == STATUS_SCALED)
         return "an estimate: it took turns on a counter with other events, and was scaled up to "
                "the whole time";
-    if (verdict.status == STATUS_NOT_COUNTED && row->enabled_ns && !row->running_ns)
+    if (verdict.status == STATUS_NOT_COUNTED && row->running_ns < row->enabled_ns &&
+        (!row->running_ns || starts_with(verdict.reason, "never got a counter")))
         return "never got a counter: another set or program may hold them, or the time was too "
                "short for its turn";
     return verdict.reason;

@@ -5,7 +5,6 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "base/text.h"
 #include "self/failure.h"
@@ -105,6 +104,28 @@ static int fit_and_open(ctr_set *set, struct kit *kit)
     return result < 0 ? result : open_kit(set, kit);
 }
 
+/*
+ * Frees the set's debug registers for its next kit. The tasks that inherited them lose them for
+ * good, so the new events are first tried on their own.
+ */
+static int make_room(ctr_set *set, const char *events)
+{
+    struct kit *kit = set->kit;
+    if (!kit || !kit->is_open || !plan_has_watchpoints(&kit->job.plan))
+        return 0;
+    if (set->options.flags & CTR_INHERIT) {
+        struct ctr_options options = set->options;
+        options.size = sizeof options;
+        const int result = events ? ctr_query(events, &options) : 0;
+        if (result < 0 && (result != -ENOSPC || options.multiplex == CTR_MULTIPLEX_NONE))
+            return result;
+        kit->loss = "a lower bound: a failed ctr_add() took the counters from the threads and "
+                    "processes that had inherited them";
+    }
+    kit_close(kit);
+    return 0;
+}
+
 static int replace_kit(ctr_set *set, const char *events)
 {
     SCOPED_ARENA arena = {0};
@@ -117,9 +138,9 @@ static int replace_kit(ctr_set *set, const char *events)
         APPEND(&arena, lists, events);
     int result =
         arena.failed ? failure(ENOMEM, "out of memory") : kit_make(&kit, &set->options, &lists);
-    if (kit && set->kit && set->kit->is_open && plan_has_watchpoints(&set->kit->job.plan))
-        kit_close(set->kit);
     if (kit)
+        result = make_room(set, events);
+    if (kit && result == 0)
         result = fit_and_open(set, kit);
     if (kit && kit->sampled && !events && result == -EOPNOTSUPP)
         failure(EOPNOTSUPP, "%s cannot interrupt on this machine; a timer can watch it",
@@ -192,7 +213,7 @@ int ctr_start(ctr_set *set)
     if (set->is_running)
         return failure(EBUSY, "the set is running already");
     struct kit *kit = set->kit;
-    const bool has_moved = set->options.scope == CTR_SCOPE_THREAD && kit->opener != gettid();
+    const bool has_moved = set->options.scope == CTR_SCOPE_THREAD && !kit_was_opened_here(kit);
     int result = !kit->is_open || has_moved ? reopen(set) : 0;
     if (result < 0)
         return result;

@@ -5,7 +5,10 @@
 #include <math.h>
 #include <pthread.h>
 #include <sched.h>
+#include <signal.h>
+#include <stdio.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -189,6 +192,71 @@ TEST(a_thread_that_was_there_before_is_part_of_the_process_and_a_task_of_its_own
                    "no ");
 }
 
+TEST(a_failed_add_leaves_heirs_their_watchpoint_or_says_that_it_did_not)
+{
+    pthread_t thread;
+    ctr_set *set = set_of(watch(0), OPTIONS(.flags = CTR_INHERIT));
+    pthread_barrier_init(&barrier, NULL, 2);
+    pthread_create(&thread, NULL, write_when_told, NULL);
+    pthread_barrier_wait(&barrier);
+    expect_failure(ctr_add(set, "software/config=999/"), EOPNOTSUPP, "no such event");
+    ctr_start(set);
+    pthread_barrier_wait(&barrier);
+    pthread_join(thread, NULL);
+    assert_int_equal(count_at(set, 0), 300);
+    ctr_destroy(set);
+
+    /* There are descriptors enough to try one more event, and too few to open all six. */
+    int spares[4];
+    struct rlimit limit;
+    for (size_t i = 0; i < LENGTH(spares); i++)
+        spares[i] = dup(STDERR_FILENO);
+    set = set_of(TEXT("%s,faults,faults,faults,faults", watch(0)), OPTIONS(.flags = CTR_INHERIT));
+    for (size_t i = 0; i < LENGTH(spares); i++)
+        close(spares[i]);
+    getrlimit(RLIMIT_NOFILE, &limit);
+    setrlimit(RLIMIT_NOFILE, &(struct rlimit){(rlim_t)spares[3] + 1, limit.rlim_max});
+    const int result = ctr_add(set, "faults");
+    setrlimit(RLIMIT_NOFILE, &limit);
+    assert_int_equal(result, -EMFILE);
+    assert_int_equal(ctr_start(set), 0);
+    assert_int_equal(value_at(set, 0).status, CTR_PARTIAL);
+    ctr_destroy(set);
+}
+
+/* An exec with an effective user other than the real one is treated as that of a setuid program. */
+static enum ctr_status status_after_exec(enum ctr_scope scope, uid_t user)
+{
+    int gate[2];
+    assert_int_equal(pipe(gate), 0);
+    const pid_t child = fork();
+    if (child == 0) {
+        close(gate[1]);
+        if (read(gate[0], &(char){0}, 1) == 1 && seteuid(user) == 0)
+            execlp("true", "true", NULL);
+        _exit(1);
+    }
+    int status = -1;
+    ctr_set *set = set_of("faults", OPTIONS(.scope = scope, .id = child));
+    ctr_start(set);
+    assert_int_equal(write(gate[1], "", 1), 1);
+    waitpid(child, &status, 0);
+    close(gate[0]);
+    close(gate[1]);
+    const struct ctr_value value = value_at(set, 0);
+    ctr_destroy(set);
+    if (status != 0)
+        skip();
+    return value.status;
+}
+
+TEST(a_task_that_the_kernel_stops_counting_at_an_exec_is_partial)
+{
+    assert_int_equal(status_after_exec(CTR_SCOPE_TASK, getuid()), CTR_COUNTED);
+    assert_int_equal(status_after_exec(CTR_SCOPE_TASK, getuid() + 1), CTR_PARTIAL);
+    assert_int_equal(status_after_exec(CTR_SCOPE_PROCESS, getuid() + 1), CTR_PARTIAL);
+}
+
 TEST(a_cpu_counts_what_runs_on_it)
 {
     cpu_set_t allowed;
@@ -229,6 +297,41 @@ TEST(a_set_follows_the_thread_that_starts_it)
     pthread_join(thread, NULL);
     assert_int_equal(count_at(set, 0), 600);
     ctr_destroy(set);
+}
+
+/* In a PID namespace of its own, where the next id can be chosen. 77 if it can't. */
+static int count_in_two_threads_of_one_id(ctr_set *set)
+{
+    struct ctr_value value;
+    for (int i = 0; i < 2; i++) {
+        pthread_t thread;
+        while (tgkill(getpid(), 100, 0) == 0)
+            sched_yield();
+        FILE *last = fopen("/proc/sys/kernel/ns_last_pid", "we");
+        if (!last || fputs("99", last) < 0 || fclose(last) != 0)
+            return 77;
+        pthread_create(&thread, NULL, count_300, set);
+        pthread_join(thread, NULL);
+    }
+    return ctr_read(set, &value, 1) != 1 || value.count != 600;
+}
+
+TEST(a_thread_with_the_id_of_one_that_ended_is_another_thread)
+{
+    ctr_set *set = set_of(watch(0), OPTIONS(.flags = CTR_INHERIT));
+    int status = 0;
+    if (fork() == 0) {
+        if (unshare(CLONE_NEWPID) != 0)
+            _exit(77);
+        if (fork() == 0)
+            _exit(count_in_two_threads_of_one_id(set));
+        _exit(wait(&status) > 0 && WIFEXITED(status) ? WEXITSTATUS(status) : 1);
+    }
+    wait(&status);
+    ctr_destroy(set);
+    if (WEXITSTATUS(status) == 77)
+        skip();
+    assert_int_equal(status, 0);
 }
 
 TEST(a_forked_child_starts_afresh_and_leaves_its_parent_counting)
@@ -275,6 +378,18 @@ TEST(multiplexed_values_say_that_they_are_estimates)
             assert_true(values[i].status == CTR_SCALED && values[i].share < 1 && values[i].reason);
         ctr_destroy(set);
     }
+}
+
+TEST(a_range_with_a_piece_that_had_no_turn_gives_no_advice_meant_for_ctrstat)
+{
+    static volatile uint64_t range[32];
+    ctr_set *set = set_of("faults", OPTIONS(.multiplex = CTR_MULTIPLEX_USER, .slice_ms = 1000000));
+    assert_int_equal(ctr_add_range(set, range, sizeof range, "w"), 2);
+    ctr_start(set);
+    ctr_stop(set, NULL, 0);
+    assert_int_equal(value_at(set, 1).status, CTR_NOT_COUNTED);
+    assert_null(strstr(value_at(set, 1).reason, "--"));
+    ctr_destroy(set);
 }
 
 TEST(a_missed_turn_shows_however_often_the_set_is_started)
@@ -371,10 +486,14 @@ int main(void)
         cmocka_unit_test(scope_and_inheritance_decide_whose_work_counts),
         cmocka_unit_test(
             a_thread_that_was_there_before_is_part_of_the_process_and_a_task_of_its_own),
+        cmocka_unit_test(a_failed_add_leaves_heirs_their_watchpoint_or_says_that_it_did_not),
+        cmocka_unit_test(a_task_that_the_kernel_stops_counting_at_an_exec_is_partial),
         cmocka_unit_test(a_cpu_counts_what_runs_on_it),
         cmocka_unit_test(a_set_follows_the_thread_that_starts_it),
+        cmocka_unit_test(a_thread_with_the_id_of_one_that_ended_is_another_thread),
         cmocka_unit_test(a_forked_child_starts_afresh_and_leaves_its_parent_counting),
         cmocka_unit_test(multiplexed_values_say_that_they_are_estimates),
+        cmocka_unit_test(a_range_with_a_piece_that_had_no_turn_gives_no_advice_meant_for_ctrstat),
         cmocka_unit_test(a_missed_turn_shows_however_often_the_set_is_started),
         cmocka_unit_test(a_rotation_goes_on_from_one_start_to_the_next),
         cmocka_unit_test(a_cancelled_thread_leaves_the_library_usable),
