@@ -89,7 +89,7 @@ static void read_group(struct meter *meter, size_t first, struct mark *marks)
             continue;
         }
         /* A pinned group that found no counter reads as nothing. The number may be ours no more. */
-        lose(meter, i, length < 0 ? (int)-length : EBUSY);
+        lose(meter, i, length < 0 ? (int)-length : length ? EBADF : EBUSY);
         meter->fds[i] = -1;
     }
     meter->leads[first] = meter->fds[first] >= 0;

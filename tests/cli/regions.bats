@@ -114,6 +114,8 @@ example_is_exact() {
     exactly a 2 3
     count --regions -e "$(cells 1)" "$MARKED" +a w1 -a close +a w1 -a
     region a '.status == "partial" and .value == 1 and (.reason | mentions("closed its descriptor"))'
+    count --regions -e "$(cells 1)" "$MARKED" +a w1 -a close '32[' open ']' +a w1 -a
+    region a '.status == "partial" and .value == 1 and (.reason | mentions("closed its descriptor"))'
 }
 
 @test "a child of another user counts through the descriptor" {

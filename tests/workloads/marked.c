@@ -7,12 +7,14 @@
  *   N[ ... ]       repeat          Nt[ ... ]  in N threads        f[ ... ]  in a forked child
  *   namesN  deepN  enter N regions in turn, or within each other
  *   set            count 5 writes in an event set      close  close all descriptors above 2
+ *   open           open /dev/zero
  *   kill           die by SIGKILL                      killN  likewise, in N microseconds
  *   scribbleN:M    overwrite M bytes from offset N of the memory shared with ctrstat
  */
 #include <ctrstat.h>
 #include <err.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
@@ -139,6 +141,8 @@ static char **play(char **words)
             use_set();
         else if (strcmp(word, "close") == 0)
             closefrom(3);
+        else if (strcmp(word, "open") == 0)
+            (void)open("/dev/zero", O_RDONLY | O_CLOEXEC);
         else if (strncmp(word, "scribble", 8) == 0)
             scribble(word + 8);
         else if (*word == 'k')
