@@ -106,6 +106,12 @@ bool execution_open(struct execution *execution, int pass, struct error *error)
     return true;
 }
 
+static bool has_all_intervals(const struct execution *self)
+{
+    const uint64_t wanted = self->job->request->interval_count;
+    return wanted && self->ticker.ticks >= wanted;
+}
+
 static void read_counts(struct execution *self, uint64_t now, bool is_last)
 {
     const uint64_t span_ns = window_least_ns(&self->window, now) - self->read_ns;
@@ -114,7 +120,7 @@ static void read_counts(struct execution *self, uint64_t now, bool is_last)
     self->read_ns = window_least_ns(&self->window, sys_now_ns());
     offline_mark(&self->counters, &self->job->machine, span_ns,
                  self->series ? self->series->before : NULL, self->snapshot, is_last);
-    if (is_last && is_attached(self))
+    if (is_last && is_attached(self) && !has_all_intervals(self))
         losses_mark_attached(&self->counters, &self->job->attachment, self->job->machine.arena,
                              self->snapshot);
 }
@@ -283,7 +289,9 @@ bool execution_run(struct execution *execution, struct error *error)
     read_counts(execution, end, true);
     census_settle(&execution->census, execution->snapshot);
     if (target && !is_attached(execution))
-        losses_mark(&execution->counters, target, has_paused, execution->snapshot);
+        losses_mark(&execution->counters, target,
+                    (struct coverage){run->paused_ns, has_all_intervals(execution)},
+                    execution->snapshot);
     if (has_regions)
         regions_end(&execution->regions, execution->job, &execution->target, execution->snapshot);
     if (execution->job->request->simulates &&

@@ -2,6 +2,7 @@
 
 #include <sys/param.h>
 #include <time.h>
+#include <unistd.h>
 
 static uint64_t time_seen(const struct plan *plan, const struct reading *snapshot)
 {
@@ -24,11 +25,19 @@ const char *losses_escape(struct arena *arena, const char *program)
                         program);
 }
 
+/* The least CPU time used while counting was on: the command may have filled every pause. */
+static uint64_t time_used(const struct target *target, uint64_t paused_ns)
+{
+    const uint64_t all = target->user_ns + target->system_ns;
+    const uint64_t cpus = paused_ns ? (uint64_t)sysconf(_SC_NPROCESSORS_CONF) : 0;
+    return all - MIN(all, cpus * paused_ns);
+}
+
 static const char *find_escape(const struct plan *plan, const struct target *target,
-                               bool has_paused, const struct reading *snapshot)
+                               struct coverage coverage, const struct reading *snapshot)
 {
     char program[COMM_SIZE];
-    if (witness_saw_escape(&target->witness, program))
+    if (!coverage.ended_early && witness_saw_escape(&target->witness, program))
         return losses_escape(target->arena, program);
 
     /*
@@ -37,9 +46,9 @@ static const char *find_escape(const struct plan *plan, const struct target *tar
      * building up did.
      */
     const uint64_t seen = time_seen(plan, snapshot);
-    const uint64_t used = target->user_ns + target->system_ns;
+    const uint64_t used = time_used(target, coverage.paused_ns);
     const uint64_t slack = 20 * (uint64_t)NS_PER_MS;
-    if (!plan->request.inherit || has_paused || seen == 0 || used <= 2 * seen + slack)
+    if (!plan->request.inherit || seen == 0 || used <= 2 * seen + slack)
         return NULL;
     /* How long our own start took tells whether this is a machine, or an emulator, that is slow. */
     if (used <= 2 * seen + MIN(10 * slack, slack + 2 * (uint64_t)clock() * 1000))
@@ -58,8 +67,8 @@ static void mark(struct reading *reading, const char *reason)
             verdict_weaker(reading->verdict, (struct verdict){STATUS_PARTIAL, reason});
 }
 
-void losses_mark(const struct counters *counters, const struct target *target, bool has_paused,
-                 struct reading *snapshot)
+void losses_mark(const struct counters *counters, const struct target *target,
+                 struct coverage coverage, struct reading *snapshot)
 {
     const struct plan *plan = counters->plan;
     const char *survivor = target_survivor(target);
@@ -71,8 +80,8 @@ void losses_mark(const struct counters *counters, const struct target *target, b
     mark(&snapshot[plan_clock_slot(plan, 0, TOOL_USER)], survivor);
     mark(&snapshot[plan_clock_slot(plan, 0, TOOL_SYSTEM)], survivor);
 
-    const char *reason = find_escape(plan, target, has_paused, snapshot);
-    if (!reason && plan->request.inherit)
+    const char *reason = find_escape(plan, target, coverage, snapshot);
+    if (!reason && plan->request.inherit && !coverage.ended_early)
         reason = survivor;
     EACH (group, plan->groups)
         for (size_t site = 0; site < group->sites.count; site++)

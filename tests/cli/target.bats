@@ -177,6 +177,23 @@ is_partial() {
     is_partial set-?uid sh -c './hidden spin 200; :'
 }
 
+@test "so does one that works after a delay" {
+    make_setuid_work
+    (($(nproc --all) <= 16)) || skip "so many CPUs could have done that work during the delay"
+    mkfifo ctl ack
+    is_partial set-?uid -D -1 --control fifo:ctl,ack sh -c '
+        echo enable >ctl; head -c 5 ack >/dev/null; ./hidden spin 1000; :'
+}
+
+@test "what follows the last of --interval-count is no loss" {
+    make_setuid_work
+    local -r after='until grep -q time_ns report.json; do sleep 0.01; done 2>/dev/null'
+    count --strict -I 1 --interval-count 1 -e page-faults sh -c "$after; exec ./hidden pages 1"
+    count --strict -I 1 --interval-count 1 -e page-faults sh -c "$after
+        sleep 60 >/dev/null 2>&1 & echo \$! >orphan"
+    started=("$(<orphan)")
+}
+
 @test "a setuid bit that changes no identity loses nothing" {
     need user
     install -m 4700 "$(command -v work)" own
