@@ -17,9 +17,12 @@ bool chore_run(const struct surroundings *surroundings, const char *option, cons
     struct target target = {&arena, surroundings, argv, .input = -1};
     struct waiter waiter = {.surroundings = surroundings, .target = &target};
     struct pollfd signals;
+    /* What it leaves running must not come to us later, and pass for the command's. */
+    surroundings_adopt_orphans(false);
     const bool started = target_start(&target, error);
     if (started)
         await_next(&waiter, 0, &signals, 1);
+    surroundings_adopt_orphans(true);
     target_close(&target);
     *interruption = waiter.interruption;
     if (!started || !ending_is_failure(target.ending))

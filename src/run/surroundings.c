@@ -36,6 +36,11 @@ static sigset_t awaited_signals(void)
     return set;
 }
 
+void surroundings_adopt_orphans(bool adopts)
+{
+    prctl(PR_SET_CHILD_SUBREAPER, (unsigned long)adopts);
+}
+
 bool surroundings_enter(struct surroundings *surroundings, struct error *error)
 {
     getrlimit(RLIMIT_NOFILE, &surroundings->original_descriptors);
@@ -46,8 +51,7 @@ bool surroundings_enter(struct surroundings *surroundings, struct error *error)
     surroundings->ignored_sigchld = signal(SIGCHLD, SIG_DFL) == SIG_IGN;
     surroundings->ignores_hangup = is_ignored(SIGHUP);
 
-    /* Orphans of the target come to us, which is how we learn that some outlive it. */
-    prctl(PR_SET_CHILD_SUBREAPER, 1);
+    surroundings_adopt_orphans(true);
 
     /* Blocked, SIGPIPE and SIGXFSZ leave a failed write to return its error. */
     const sigset_t awaited = awaited_signals();

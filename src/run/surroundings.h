@@ -18,6 +18,8 @@ struct surroundings {
 /* Call first of all: keeps our own descriptors from taking the place of closed standard streams. */
 void surroundings_hold_streams(void);
 bool surroundings_enter(struct surroundings *surroundings, struct error *error);
+/* On from the entry: the target's orphans come to us, and so we learn that some outlive it. */
+void surroundings_adopt_orphans(bool adopts);
 /* Turns address randomisation off for every program that we start. */
 bool surroundings_fix_addresses(struct error *error);
 /* For a child that is about to exec; safe after vfork. */

@@ -95,6 +95,17 @@ END
     same "$(xargs <out)" "pre run post pre run post pre run post"
 }
 
+@test "a daemon that --pre starts is no descendant of the command" {
+    need user
+    mkfifo go
+    count -e faults --pre '
+        (read -r _ <go; sleep 60 & echo $! >daemon) >/dev/null 2>&1 & echo $! >starter' sh -c '
+        echo >go
+        while grep -qs "^State:.[RSD]" "/proc/$(cat starter)/status"; do sleep 0.01; done'
+    started=("$(<daemon)")
+    check '.counts[0].status == "counted"'
+}
+
 @test "a --pre or --post that fails stops the series with 125" {
     need user
     refused "--pre 'exit 3' exited with status 3" --pre 'exit 3' -e faults
