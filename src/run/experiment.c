@@ -170,7 +170,8 @@ bool experiment_run(struct job *jobs, report_list reports, const struct surround
     }
     const bool finished =
         control_open(&control, arena, request->control, error) &&
-        (self.progress.total == 1 || !request->command || input_open(&input, error)) &&
+        (self.progress.total == 1 || !request->command ||
+         input_open(&input, control.orders == STDIN_FILENO, error)) &&
         (is_series ? take_turns(&self, error) : run_once(&self, reports.items, error));
     input_close(&input);
     control_close(&control);

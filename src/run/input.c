@@ -18,16 +18,16 @@ static bool cannot_replay(int cause, struct error *error)
                      "redirect it from a file or /dev/null, or set TMPDIR to a folder with room");
 }
 
-bool input_open(struct input *input, struct error *error)
+bool input_open(struct input *input, bool is_ours, struct error *error)
 {
     *input = (struct input){.recording = -1, .feed = -1, .given = -1};
     const int flags = fcntl(STDIN_FILENO, F_GETFL);
     if (flags < 0 || (flags & O_PATH) || (flags & O_ACCMODE) == O_WRONLY)
         return true;
     input->start = lseek(STDIN_FILENO, 0, SEEK_CUR);
-    input->kind = isatty(STDIN_FILENO) ? INPUT_TERMINAL
-                  : input->start < 0   ? INPUT_PIPE
-                                       : INPUT_FILE;
+    input->kind = is_ours || isatty(STDIN_FILENO) ? INPUT_NONE
+                  : input->start < 0              ? INPUT_PIPE
+                                                  : INPUT_FILE;
     if (input->kind != INPUT_PIPE)
         return true;
 
@@ -67,7 +67,7 @@ bool input_begin(struct input *input, struct error *error)
     switch (input->kind) {
     case INPUT_FILE:
         return lseek(STDIN_FILENO, input->start, SEEK_SET) >= 0 || cannot_replay(errno, error);
-    case INPUT_TERMINAL:
+    case INPUT_NONE:
         input->given = open("/dev/null", O_RDONLY | O_CLOEXEC);
         return input->given >= 0 || cannot_replay(errno, error);
     case INPUT_PIPE:

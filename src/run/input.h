@@ -9,7 +9,7 @@
 
 #include "base/error.h"
 
-enum input_kind { INPUT_AS_IS, INPUT_FILE, INPUT_PIPE, INPUT_TERMINAL };
+enum input_kind { INPUT_AS_IS, INPUT_FILE, INPUT_PIPE, INPUT_NONE };
 
 /* Zeroed, it leaves standard input alone. */
 struct input {
@@ -23,7 +23,8 @@ struct input {
     int cause; /* the errno that spoilt the recording, or 0 */
 };
 
-bool input_open(struct input *input, struct error *error);
+/* If we read it ourselves, it is left out as a terminal is. */
+bool input_open(struct input *input, bool is_ours, struct error *error);
 void input_close(struct input *input);
 
 /* Around each run. input_descriptor() is what to make its standard input, or -1. */

@@ -119,3 +119,13 @@ END
     refused 'two different FIFOs' --control fifo:ctl,ctl
     refused 'descriptor 77 is not open' --control fd:77
 }
+
+@test "orders on standard input are not replayed to a repeated command" {
+    need user watchpoints
+    mkfifo ctl ack
+    exec 5<>ctl 6<>ack
+    via=(timeout -s KILL 20)
+    count -r 2 -D -1 --control fd:0,6 -e "$(watchpoint)" sh -c '
+        cat; work writes 1; echo enable >ctl; head -c 5 ack >/dev/null; work writes 20' <&5
+    check '[.runs[].counts[0].value] == [20, 20]'
+}
