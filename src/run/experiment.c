@@ -68,6 +68,16 @@ static const char *name_of_round(const struct experiment *self, uint64_t round)
                            : arena_printf(self->arena, "run %" PRIu64, round - warmups + 1);
 }
 
+/* Every compared command's report says why the series stopped, so it has to say whose run did. */
+static const char *name_of_turn(const struct experiment *self, const struct subject *subject,
+                                uint64_t round)
+{
+    const char *name = name_of_round(self, round);
+    return self->count == 1
+               ? name
+               : arena_printf(self->arena, "%s of #%td", name, subject - self->subjects + 1);
+}
+
 /* A repeat that was cut short is kept only if it failed by itself, or if there is no other. */
 static bool take_turn(struct experiment *self, struct subject *subject, uint64_t round,
                       struct error *error)
@@ -83,7 +93,7 @@ static bool take_turn(struct experiment *self, struct subject *subject, uint64_t
     const bool has_failed = !self->interruption && report_failed_run(&report);
     self->has_stopped = !measured || is_cut || has_failed;
     if (self->has_stopped)
-        self->why = arena_printf(self->arena, "%s %s", name_of_round(self, round),
+        self->why = arena_printf(self->arena, "%s %s", name_of_turn(self, subject, round),
                                  self->interruption             ? "was interrupted"
                                  : has_failed                   ? "failed"
                                  : measurement->has_lost_target ? "outlasted the attached tasks"

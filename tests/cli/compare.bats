@@ -55,7 +55,8 @@ load helper
     count --compare -r 2 --skip-unknown -e nothing true true
     check '.changes[0] | .verdict == "unclear" and .percent == null and (.reason | mentions("unsupported"))'
     count 1 --compare -e faults true false
-    check '.changes[0] | .verdict == "unclear" and .reason == "a run failed"'
+    check '.changes[0] | .verdict == "unclear" and .reason == "a run failed"' \
+        '.reports[0].warnings | any(startswith("run 1 of #2 failed"))'
     exits 1 ctrstat --compare -e faults false true
     says 'false failed with status 1'
     exits 127 ctrstat --compare -e faults true no-such-command
