@@ -21,13 +21,22 @@ struct builder {
     ARRAY(struct node *) kept; /* from the largest */
 };
 
+static bool has_any_value(const row_list *rows)
+{
+    EACH (row, *rows)
+        if (status_has_value(row->verdict.status))
+            return true;
+    return false;
+}
+
+/* An event with no value for any task gets none, as its total already says why. */
 static void find_columns(struct builder *self, const row_list *rows)
 {
     struct family *family = self->family;
     bool has_leading = false;
     for (size_t next = 0; next < rows->count;) {
         const row_list event = rows_next_event(rows, &next);
-        if (!event.items->lineage.serial)
+        if (!event.items->lineage.serial || !has_any_value(&event))
             continue;
         amount sum = 0;
         EACH (row, event)

@@ -94,12 +94,12 @@ is_exactly() {
         '.total.counts | map([.scope, .value]) == [[{}, 1006]]'
 }
 
-@test "the table folds the smallest threads, and what none of them counted stays no number" {
+@test "the table folds the smallest threads, and has no column for what none of them counted" {
     need user
     gather still 40
     table -p "$pid" --per-thread --skip-unknown -e page-faults,no-such-event --timeout 1
     says '^ +0 +page-faults'
-    never_says 'more threads.* 0 \['
+    says_once 'unsupported'
     says 'more threads'
 }
 
