@@ -243,6 +243,18 @@ static bool choose_core_type(struct job *job, struct resolver *resolver, struct 
     return !name || (resolver->core_type = machine_core_type(&job->machine, name, error));
 }
 
+static bool check_passes(const struct job *job, struct error *error)
+{
+    const struct request *request = job->request;
+    const int passes = plan_passes(&job->plan);
+    if (passes == 1 || !(request_attaches(request) || request->interval_ms))
+        return true;
+    return fail(error, ERROR_INVALID, "%s, and these events need %d passes",
+                request->interval_ms ? "-I follows one run" : "a running task can't be run again",
+                passes) ||
+           with_hint(error, "name fewer events, or choose another mode of --multiplex");
+}
+
 bool job_prepare(struct job *job, struct arena *arena, const struct request *request,
                  struct error *error)
 {
@@ -293,5 +305,6 @@ bool job_prepare(struct job *job, struct arena *arena, const struct request *req
         if (!wanted.cpus)
             return false;
     }
-    return plan_make(arena, &wanted, &job->plan, error) && splits_check_plan(job, error);
+    return plan_make(arena, &wanted, &job->plan, error) && splits_check_plan(job, error) &&
+           check_passes(job, error);
 }

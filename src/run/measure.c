@@ -242,19 +242,11 @@ static void detach(struct measurement *self)
     attachment_close(&self->job->attachment);
 }
 
-static bool check_passes(const struct job *job, struct error *error)
+static bool passes_can_end(const struct job *job, struct error *error)
 {
     const struct request *request = job->request;
     const int passes = plan_passes(&job->plan);
-    if (passes == 1)
-        return true;
-    if (request_attaches(request) || request->interval_ms)
-        return fail(error, ERROR_INVALID, "%s, and these events need %d passes",
-                    request->interval_ms ? "-I follows one run"
-                                         : "a running task can't be run again",
-                    passes) ||
-               with_hint(error, "name fewer events, or choose another mode of --multiplex");
-    return request->command || request->timeout_ms ||
+    return passes == 1 || request->command || request->timeout_ms ||
            fail(error, ERROR_INVALID, "these events need %d passes, and nothing would end one",
                 passes) ||
            with_hint(error, "name a command, or give --timeout");
@@ -267,7 +259,7 @@ static bool lay_out(struct measurement *self, struct error *error)
     struct execution *execution = &self->execution;
     struct arena *arena = job->machine.arena;
     execution_forget_plan(execution);
-    if (!check_passes(job, error) ||
+    if (!passes_can_end(job, error) ||
         (job->plan.request.attaches &&
          !(plan_spread(arena, &job->plan, 1, error) &&
            attachment_open(&job->attachment, &execution->counters, &job->machine, &job->plan,

@@ -191,4 +191,6 @@ has_lines() {
     refused 'cutoff .* -I' -I 10 --cutoff 5
     need watchpoints
     refused '-I follows one run' -I 10 --multiplex passes -e "mem:0x1000-0x10ff:w"
+    refused '-I follows one run' --dry-run -I 10 --multiplex passes -e "mem:0x1000-0x10ff:w"
+    refused "can't be run again" --dry-run -p $$ --multiplex passes -e "mem:0x1000-0x10ff:w"
 }
