@@ -212,8 +212,10 @@ static enum shape shape_of(const struct step **end)
     case OP_MIN:
     case OP_MAX:
         return wider == SHAPE_NUMBER ? wider : SHAPE_RATIO;
-    default:
-        return wider;
+    case OP_NEGATE:
+        return b;
+    default: /* a number that is added would be added again for each part */
+        return a == b ? a : SHAPE_RATIO;
     }
 }
 

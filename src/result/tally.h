@@ -49,7 +49,8 @@ struct tally {
 
 /*
  * Whether a formula's values over parts don't add up to its value over the whole: it divides by a
- * count, multiplies two, or chooses between them. A sum of counts in another unit does add up.
+ * count, multiplies two, chooses between them, or adds a number to one. A sum of counts in another
+ * unit does add up.
  */
 bool tally_is_ratio(const formula *steps);
 bool tally_subtracts(const formula *steps);

@@ -154,3 +154,9 @@ FILE
     refused 'absent.*No such file' --events-file absent
     refused 'larger than' --events-file <(yes)
 }
+
+@test "a formula that adds a number to a count has no sum over parts" {
+    need user
+    count --define 'a=faults-40' --define 'b=2*(1+faults)' --define 'c=-faults*(1+2)+faults' true
+    check 'column(.ratio) == [true, true, null]'
+}
