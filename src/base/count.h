@@ -30,6 +30,9 @@ struct verdict {
     const char *reason;
 };
 
+/* Ends each reason that blames a surviving descendant, whether or not --wait-all was given. */
+#define WAIT_ALL_ADVICE "--wait-all waits for descendants, until a signal or --timeout"
+
 const char *status_name(enum status status);
 
 static inline bool status_has_value(enum status status)

@@ -42,13 +42,16 @@ static const char *no_room(const struct encoding *encoding)
     if (encoding->type != PERF_TYPE_BREAKPOINT)
         return "no counter is free for it; name fewer events";
     return sys_perf_moves_copies()
-               ? "every debug register is taken; use '--multiplex passes', or fewer watchpoints"
+               ? "every debug register is taken, by these events or by another program such as a "
+                 "debugger; use '--multiplex passes', or fewer watchpoints"
                : "every debug register is taken, and taking turns needs Linux 5.13; use "
                  "'--multiplex passes', or fewer watchpoints";
 }
 
 static const char *invalid_watchpoint(const struct encoding *encoding)
 {
+    if (encoding->config[2] & (encoding->config[2] - 1))
+        return "this CPU cannot watch that length there; use 1, 2, 4 or 8 bytes, or mem:START-END";
     if (encoding->watch_access != HW_BREAKPOINT_X && encoding->config[1] % encoding->config[2])
         return "a watchpoint's address must be a multiple of its length";
     if (encoding->watch_access == HW_BREAKPOINT_R)

@@ -80,11 +80,15 @@ static bool unknown_key(const struct builder *builder, const struct word *key)
         suggestion_offer(&suggestion, *name);
     EACH (name, events)
         suggestion_offer(&suggestion, *name);
-    if (formats.count)
+    if (formats.count) {
         error_hint(lookup->error, "its terms are %s", list_join(lookup->arena, formats, ", "));
-    else if (lookup->catalog->pmu)
-        error_hint(lookup->error, "a PMU's terms are in its machine's sysfs, which --pmu lacks; "
-                                  "write config=N, or add --sysroot");
+    } else if (lookup->catalog->pmu) {
+        (void)fail_unknown(lookup->error, key->place,
+                           "cannot look up '%s': the terms of '%s' are in its machine's sysfs, and "
+                           "--pmu gives only event tables",
+                           key->text, lookup->spec->head.text);
+        error_hint(lookup->error, "write config=N or an event's name, or add --sysroot");
+    }
     suggestion_hint(&suggestion, lookup->error);
     return false;
 }

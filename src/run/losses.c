@@ -75,7 +75,7 @@ void losses_mark(const struct counters *counters, const struct target *target,
     if (survivor)
         survivor = arena_printf(target->arena,
                                 "a lower bound: a descendant (%s) was still running when the "
-                                "command ended. Use --wait-all to wait for it",
+                                "command ended. " WAIT_ALL_ADVICE,
                                 survivor);
     mark(&snapshot[plan_clock_slot(plan, 0, TOOL_USER)], survivor);
     mark(&snapshot[plan_clock_slot(plan, 0, TOOL_SYSTEM)], survivor);

@@ -134,8 +134,7 @@ bool sim_outcome_gather(struct arena *arena, const struct folder *folder, bool h
                                            has_copies(&records, record), &record->profile);
     const char *unseen = NULL; /* a loss that may be of any program */
     if (has_survivor)
-        unseen = "a descendant was still running when the command ended. Use "
-                 "--wait-all to wait for it";
+        unseen = "a descendant was still running when the command ended. " WAIT_ALL_ADVICE;
     else if (folder->has_missed_some)
         unseen = "there were too many processes to follow them all";
     EACH (record, records)

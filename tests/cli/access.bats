@@ -101,6 +101,9 @@ hide_tracefs() {
     count -e knc::CPU_CLK_UNHALTED,faults true
     check '.counts[0] | .status == "unsupported" and (.reason | mentions("knc|Knights Corner"))' \
         'value("faults") > 0'
+    exits 0 ctrstat --dry-run --pmu power9 -e INST_RETIRED:ANY_P
+    tr -s ' \n' ' ' <out >line
+    says 'an event of [^,]+\), [^,]+\), [^,]+\) and others' line
 }
 
 @test "without tracefs a tracepoint says what to run, and nothing is mounted" {

@@ -159,7 +159,7 @@ daemon='(until [ -e go ]; do sleep 0.01; done; exec family named late 7) >/dev/n
     check '.counts[0].status == "partial"'
     count 124 --wait-all --timeout 300 -e page-faults sh -c "$script"
     started=("$(<orphan)")
-    check '.runs[0].timed_out'
+    check '.runs[0].timed_out' '.counts[0].reason | mentions("until a signal or --timeout")'
 }
 
 @test "a child that runs an unreadable program is named, and partial" {

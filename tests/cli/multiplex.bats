@@ -383,3 +383,10 @@ in_passes() {
     check 'column(.value) == [100, 200, 300, 400, null]' 'column(.status)[:4] | unique == ["counted"]' \
         '.counts[4].reason | mentions("needs Linux 5.13")'
 }
+
+@test "a length that no debug register has is blamed, and not the address" {
+    need user watchpoints
+    [[ $(uname -m) == x86_64 ]] || skip "other CPUs watch any length"
+    count -e mem:0x1000/3:w:u true
+    check '.counts[0] | .status == "unsupported" and (.reason | mentions("1, 2, 4 or 8 bytes"))'
+}

@@ -69,6 +69,7 @@ fake_tracepoints() {
     refused "mean 'cmask'" --dry-run --sysroot root -e cpu/inst_retired.any,cmsak=1/
     refused "mean 'cmask'" --dry-run --sysroot root -e cpu/cycles,cmsak=1/
     refused 'add --sysroot' --dry-run --pmu skx -e cpu/event=0x3c/
+    says "cannot look up 'event'.* sysfs"
 }
 
 @test "ctrlist shows tracepoints to a pattern that asks for them" {

@@ -62,7 +62,7 @@ void regions_end(struct regions *regions, const struct job *job, const struct ta
 {
     static const struct verdict outlived = {STATUS_PARTIAL,
                                             "calls may be missing: a descendant was still running "
-                                            "when the command ended. Use --wait-all"};
+                                            "when the command ended. " WAIT_ALL_ADVICE};
     struct arena *arena = job->machine.arena;
     for (size_t slot = 0; slot < job->plan.counter_slots; slot++)
         if (regions->yielded[slot].reason)

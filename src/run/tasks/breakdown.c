@@ -7,7 +7,7 @@
 
 static const char *const gap_reasons[GAPS] = {
     [GAP_RUNNING] = "the kernel tells a task's count only at its exit, and some were still running "
-                    "when the command ended. Use --wait-all",
+                    "when the command ended. " WAIT_ALL_ADVICE,
     [GAP_LOST] = "the kernel dropped records of tasks, as they came faster than ctrstat could read "
                  "them. Raise 'ulimit -l' or kernel.perf_event_mlock_kb if they are low",
     [GAP_SILENT] = "the kernel wrote no count at the exit of some tasks",
@@ -34,7 +34,7 @@ static const struct verdict unsampled = {
     STATUS_NOT_COUNTED, "too little for a sample, and this kernel does not record a task's count "
                         "at its exit. It is in what is not attributed"};
 static const char still_running[] =
-    "a lower bound: it was still running when the command ended. Use --wait-all";
+    "a lower bound: it was still running when the command ended. " WAIT_ALL_ADVICE;
 
 /* The tasks that one row stands for. */
 struct account {
