@@ -103,7 +103,8 @@ static void finish(struct options *options)
     if (destination->append && options->format->is_snapshot)
         options_refuse("--append would repeat every series of --format %s", options->format->name);
     if (request->compares && !options->format->write_comparison)
-        options_refuse("--compare has no %s format", options->format->name);
+        options_refuse("a comparison can't be written as %s; use --format table or --json",
+                       options->format->name);
     if (request->dry_run && options->format != &table_format && options->format != &json_format)
         options_refuse("--dry-run prints text or --json, not %s", options->format->name);
 }

@@ -71,5 +71,5 @@ load helper
     table --compare -r 2 --csv -e "$(watchpoint)" 'work writes 1000' 'work writes 1020'
     says '^mem:[^,]*,1,1000,counted,1020,counted,,2,2,2,higher,'
     exits 125 ctrstat --compare -x, true true
-    says 'has no -x format'
+    says "can't be written as -x; use --format table"
 }
