@@ -78,20 +78,25 @@ static void release(struct hold *hold)
 }
 
 /* Where we may count nothing at all, that is each row's reason, and no fault of the task's. */
-static bool check_permission(struct attacher *self, pid_t tid)
+bool attach_is_permitted(pid_t tid, int cause, struct error *error)
 {
-    const int cause = self->is_permitted ? 0 : -sys_perf_try_task(tid);
-    self->is_permitted = cause != ESRCH;
     if ((cause != EACCES && cause != EPERM) || sys_perf_try_task(0) < 0)
         return true;
     const long user = task_user(tid);
     if (user >= 0 && user != (long)getuid())
-        return fail(self->error, ERROR_DENIED, "cannot attach to %d: it belongs to user %ld", tid,
+        return fail(error, ERROR_DENIED, "cannot attach to %d: it belongs to user %ld", tid,
                     user) ||
-               with_hint(self->error, "run ctrstat as that user, or as root");
-    return fail(self->error, ERROR_DENIED,
+               with_hint(error, "count it as that user, or as root");
+    return fail(error, ERROR_DENIED,
                 "cannot attach to %d: it is setuid, has capabilities or is not dumpable", tid) ||
-           with_hint(self->error, "run ctrstat as root");
+           with_hint(error, "count it as root");
+}
+
+static bool check_permission(struct attacher *self, pid_t tid)
+{
+    const int cause = self->is_permitted ? 0 : -sys_perf_try_task(tid);
+    self->is_permitted = cause != ESRCH;
+    return attach_is_permitted(tid, cause, self->error);
 }
 
 static bool lacks_descriptors(const struct attacher *self, size_t threads)

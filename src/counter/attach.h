@@ -18,3 +18,6 @@ typedef ARRAY(struct thread) thread_list;
  */
 bool attach_counters(struct counters *counters, struct machine *machine, struct plan *plan,
                      const thread_list *wanted, thread_list *found, struct error *error);
+/* Fails if cause, the errno of sys_perf_try_task() or 0, shows that the thread is not ours to
+ * count. */
+bool attach_is_permitted(pid_t tid, int cause, struct error *error);

@@ -42,8 +42,8 @@ static const char *substitute(const struct reader *reader, const char *token,
         return token;
     if (index < operands->count)
         return operands->items[index];
-    (void)fail_here(reader, "the formula uses %s, and the line has %zu operands from N0 on", token,
-                    operands->count);
+    (void)fail_here(reader, "the formula uses %s, and the line's operands end at N%zu", token,
+                    operands->count - 1);
     return NULL;
 }
 

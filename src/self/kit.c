@@ -265,6 +265,8 @@ static int open_counters(struct kit *kit)
         !sys_kernel_is_at_least(5, 13))
         return failure(EOPNOTSUPP, "before Linux 5.13 the kernel can't count a process's new "
                                    "threads without its children; add CTR_INHERIT to count both");
+    if (scope == CTR_SCOPE_TASK && !attach_is_permitted(task, -sys_perf_try_task(task), &error))
+        return failure_from(&error);
     kit->job.plan.request.attaches = is_other;
     kit->counters.adapter = (struct adapter){adapt, kit};
     if (scope == CTR_SCOPE_PROCESS
@@ -279,21 +281,11 @@ static int open_counters(struct kit *kit)
     return failure_from(&error);
 }
 
-/* An ordinary exec looks the same until it maps its code, but only an escape ends with an EXIT. */
-static bool has_escaped(const struct witness *witness)
-{
-    struct perf_event_header newest = {0};
-    char program[COMM_SIZE];
-    if (witness->ring)
-        sys_perf_copy(witness->ring, __atomic_load_n(&witness->ring->data_head, __ATOMIC_ACQUIRE),
-                      &newest, sizeof newest);
-    return newest.type == PERF_RECORD_EXIT && witness_saw_escape(witness, program);
-}
-
 static void mark_losses(struct kit *kit)
 {
+    char program[COMM_SIZE];
     const struct verdict verdict = {
-        STATUS_PARTIAL, has_escaped(&kit->witness)
+        STATUS_PARTIAL, witness_saw_escape(&kit->witness, program)
                             ? "a lower bound: the kernel stopped counting the task at its exec of "
                               "a setuid, setgid or unreadable program"
                             : kit->loss};

@@ -257,6 +257,30 @@ TEST(a_task_that_the_kernel_stops_counting_at_an_exec_is_partial)
     assert_int_equal(status_after_exec(CTR_SCOPE_PROCESS, getuid() + 1), CTR_PARTIAL);
 }
 
+static int ask_for_parent(void)
+{
+    if (setuid(65534) < 0 || ctr_query("faults", NULL) < 0)
+        return 77;
+    static const enum ctr_scope scopes[] = {CTR_SCOPE_TASK, CTR_SCOPE_PROCESS};
+    EACH (scope, ROWS(scopes))
+        if (ctr_query("faults", OPTIONS(.scope = *scope, .id = getppid())) != -EACCES ||
+            !strstr(ctr_error(), "belongs to user 0"))
+            return 1;
+    return 0;
+}
+
+TEST(the_task_of_another_user_is_refused_for_that_reason)
+{
+    int status = -1;
+    const pid_t child = fork();
+    if (child == 0)
+        _exit(ask_for_parent());
+    waitpid(child, &status, 0);
+    if (WEXITSTATUS(status) == 77)
+        skip();
+    assert_int_equal(status, 0);
+}
+
 TEST(a_cpu_counts_what_runs_on_it)
 {
     cpu_set_t allowed;
@@ -488,6 +512,7 @@ int main(void)
             a_thread_that_was_there_before_is_part_of_the_process_and_a_task_of_its_own),
         cmocka_unit_test(a_failed_add_leaves_heirs_their_watchpoint_or_says_that_it_did_not),
         cmocka_unit_test(a_task_that_the_kernel_stops_counting_at_an_exec_is_partial),
+        cmocka_unit_test(the_task_of_another_user_is_refused_for_that_reason),
         cmocka_unit_test(a_cpu_counts_what_runs_on_it),
         cmocka_unit_test(a_set_follows_the_thread_that_starts_it),
         cmocka_unit_test(a_thread_with_the_id_of_one_that_ended_is_another_thread),
