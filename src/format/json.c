@@ -219,6 +219,10 @@ static json_t *heading_json(struct arena *arena, const struct report *report)
     }
     if (report->has_all_cpus)
         json_put(&document, "all_cpus", json_true());
+    if (report->lacks_children)
+        json_put(&document, "no_inherit", json_true());
+    if (report->hidden)
+        json_put(&document, "hidden", json_amount(report->hidden));
     if (report->cgroups.count)
         json_put(&document, "cgroups", json_texts(arena, &report->cgroups));
     json_put_text(arena, &document, "sweep", report->sweep);

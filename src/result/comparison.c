@@ -87,7 +87,9 @@ static const char *subject_of(struct arena *arena, const struct report *report,
         return "its CPU";
     if (report->cpus && !report->has_all_cpus)
         return arena_printf(arena, "the CPUs %s", report->cpus);
-    return report->cpus || row->is_socket_wide ? "all CPUs" : "tasks";
+    if (report->cpus || row->is_socket_wide)
+        return "all CPUs";
+    return report->lacks_children ? "tasks without their children" : "tasks";
 }
 
 static bool was_paused(const struct report *report)

@@ -1,9 +1,5 @@
 #include "result/cutoff.h"
 
-#include "base/text.h"
-
-#define HIDES "--cutoff hides "
-
 struct sieve {
     amount cutoff;
     size_t low, valueless; /* how many it has held back */
@@ -25,23 +21,19 @@ void cutoff_apply(struct arena *arena, struct report *report, amount cutoff)
     report_keep(arena, report, passes, &sieve);
     const size_t low = sieve.low;
     const size_t valueless = sieve.valueless;
+    report->hidden = low + valueless;
     if (!low && valueless)
-        APPEND(arena, report->warnings,
-               arena_printf(
-                   arena, HIDES "%zu event%s that could not be counted; run without it to see why",
-                   valueless, valueless == 1 ? "" : "s"));
+        APPEND(
+            arena, report->warnings,
+            arena_printf(
+                arena,
+                "--cutoff hides %zu event%s that could not be counted; run without it to see why",
+                valueless, valueless == 1 ? "" : "s"));
     if (low)
         APPEND(arena, report->warnings,
                arena_printf(
-                   arena, HIDES "%zu count%s of %.15Lg or less%s", low, low == 1 ? "" : "s", cutoff,
+                   arena, "--cutoff hides %zu count%s of %.15Lg or less%s", low,
+                   low == 1 ? "" : "s", cutoff,
                    valueless ? arena_printf(arena, ", and %zu that could not be counted", valueless)
                              : ""));
-}
-
-bool cutoff_hid_counts(const string_list *warnings)
-{
-    EACH (warning, *warnings)
-        if (starts_with(*warning, HIDES))
-            return true;
-    return false;
 }

@@ -5,5 +5,3 @@
 
 /* Keeps the summary's counts that are above cutoff, and says in a warning how many were not. */
 void cutoff_apply(struct arena *arena, struct report *report, amount cutoff);
-/* Whether a report with those warnings, which may have been saved, lacks rows for that reason. */
-bool cutoff_hid_counts(const string_list *warnings);

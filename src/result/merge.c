@@ -86,6 +86,8 @@ bool merge_add(struct arena *arena, member_list *members, const char *path,
                             .kernel = keep(arena, report->machine.kernel, earlier->kernel),
                             .cpu = keep(arena, report->machine.cpu, earlier->cpu),
                             .cpus = keep(arena, report->cpus, earlier->cpus),
+                            .lacks_children = report->lacks_children,
+                            .hidden = report->hidden,
                             .command = keep_list(arena, &report->command, &earlier->command),
                             .warnings = keep_list(arena, &report->warnings, &earlier->warnings),
                             .run = spread_mean_run(report)};
@@ -147,6 +149,7 @@ static void warn_of_odd_ones(struct arena *arena, const member_list *members, st
     struct roll failed = {0};
     struct roll programs = {0};
     struct roll cpus = {0};
+    struct roll childless = {0};
     EACH (member, *members) {
         if (ending_is_failure(member->run.ending))
             roll_add_run(arena, &failed, &member->run);
@@ -154,7 +157,11 @@ static void warn_of_odd_ones(struct arena *arena, const member_list *members, st
             roll_add_run(arena, &programs, &member->run);
         if (!texts_match(member->cpu, first->cpu))
             roll_add_run(arena, &cpus, &member->run);
+        if (member->lacks_children)
+            roll_add_run(arena, &childless, &member->run);
     }
+    if (childless.count < members->count)
+        warn_of(arena, report, "-i left out threads and children in", &childless);
     warn_of(arena, report, "the command failed in", &failed);
     warn_of(arena, report, "another program than the one named was counted in", &programs);
     warn_of(arena, report, arena_printf(arena, "the CPU is not '%s' in", first->cpu), &cpus);
@@ -213,6 +220,8 @@ void merge_make(struct arena *arena, member_list members, struct report *report)
     EACH (member, members) {
         report->started = member->started < report->started ? member->started : report->started;
         report->cpus = texts_match(member->cpus, report->cpus) ? report->cpus : NULL;
+        report->lacks_children |= member->lacks_children;
+        report->hidden = member->hidden > report->hidden ? member->hidden : report->hidden;
         APPEND(arena, report->runs, member->run);
     }
     if (arena->failed)

@@ -10,6 +10,8 @@ struct member {
     time_t started;
     const char *kernel, *cpu;
     const char *cpus; /* or NULL */
+    bool lacks_children;
+    size_t hidden;
     struct simulator simulator;
     string_list command, warnings;
     label_list labels;

@@ -4,7 +4,6 @@
 #include <strings.h>
 
 #include "result/balance.h"
-#include "result/cutoff.h"
 #include "result/merge_cell.h"
 #include "result/ranks.h"
 
@@ -16,7 +15,6 @@ struct adder {
     const member_list *members;
     const char *shortfall;
     struct report *report;
-    bool has_cutoff; /* some member was saved without its small counts */
 };
 
 static struct scope lasting_scope(const struct row *row)
@@ -126,8 +124,7 @@ static void mark_hidden(const struct adder *self, const struct cell *cell, struc
     bool may_lack =
         scope_has(&total->scope, SCOPE_REGION) && count_members(cell) < self->members->count;
     EACH (sample, *cell)
-        may_lack |= sample->row->scope.keys != total->scope.keys &&
-                    cutoff_hid_counts(&sample->member->warnings);
+        may_lack |= sample->row->scope.keys != total->scope.keys && sample->member->hidden;
     if (may_lack)
         mark_partial(total, "a lower bound: --cutoff may have hidden some of its parts");
 }
@@ -232,7 +229,7 @@ static struct row make_total(const struct adder *self, const struct cell *cell)
             mark_partial(&total, "the reports count it at different privilege levels");
     }
     mark_absences(self, cell, &total);
-    if (self->has_cutoff)
+    if (self->report->hidden)
         mark_hidden(self, cell, &total);
     if (self->shortfall)
         mark_partial(&total, self->shortfall);
@@ -319,9 +316,7 @@ void merge_add_up(struct arena *arena, const member_list *members, const char *s
                   struct report *report)
 {
     SCOPED_ARENA scratch = {0};
-    struct adder self = {arena, members, shortfall, report, false};
-    EACH (member, *members)
-        self.has_cutoff |= cutoff_hid_counts(&member->warnings);
+    struct adder self = {arena, members, shortfall, report};
     const struct cell all = gather_samples(&scratch, members);
     ARRAY(struct cell) cells = {0};
     for (size_t first = 0, end = 0; first < all.count; first = end) {

@@ -139,6 +139,7 @@ struct report {
     const char *sweep;            /* the family of uncore boxes that was swept, or NULL */
     ARRAY(struct scope) attached; /* the processes, and with a tid the threads, of -p and -t */
     bool has_all_cpus;            /* cpus is every online one, and was not chosen */
+    bool lacks_children;          /* by -i: tasks were counted without those that they started */
     string_list cgroups;          /* those of --for-each-cgroup, in order */
     time_t started;
     struct launch launch;
@@ -158,6 +159,7 @@ struct report {
     int interruption;       /* a signal that ended the series between two runs, or 0 */
     uint64_t interval_ns;   /* 0 without -I. The intervals are written as they come, and not kept */
     uint64_t missed_ticks;
+    size_t hidden; /* how many rows --cutoff took out of counts */
     string_list warnings;
 };
 

@@ -178,6 +178,7 @@ static void begin_report(const struct job *job, struct report *report)
     if (job->plan.request.cpus)
         report->cpus = cpuset_text(job->plan.request.cpus, arena);
     report->has_all_cpus = report->cpus && !job->request->cpu_list;
+    report->lacks_children = !report->cpus && job->request->no_inherit;
     EACH (cgroup, job->plan.request.cgroups)
         APPEND(arena, report->cgroups, cgroup->name);
     if (report->passes > 1 && job->plan.reference != NOWHERE)

@@ -64,6 +64,10 @@ gate() {
     save new.json 1000
     gate 2 writes=+1% '.cpus = "0-1" | .all_cpus = true'
     says 'one counts tasks, and the other all CPUs' out
+    save alone.json 1000 -i
+    exits 2 ctrreport diff --limit writes=+1% base.json alone.json
+    says 'without their children' out
+    exits 0 ctrreport diff --limit writes=+1% alone.json alone.json
     gate 2 writes=+1% '.runs[0].paused_ns = 5'
     says 'a whole run' out
     gate 2 writes=+1% '.counts[0].formula = "x / 2"'

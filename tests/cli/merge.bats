@@ -83,11 +83,20 @@ merged() {
     merged
     check '[.counts[].status] == ["counted", "counted", "partial", "partial"]'
     ctrstat --quiet --save cut.json --cutoff 1e18 -e duration_time true
-    local -r cut=".warnings = $(jq -c .warnings cut.json)"
+    local -r cut=".hidden = $(jq .hidden cut.json)"
     ranks 2 "$cut"' | .counts += [(row("a"; 7) | .scope.region = ("both", "only\($r)") | .calls = 1),
         (row("b"; 7) | .scope.cpu = $r)]'
     merged
-    check '[.counts[].status] == ["counted", "counted", "partial", "partial", "partial"]'
+    check '[.counts[].status] == ["counted", "counted", "partial", "partial", "partial"]' '.hidden == 1'
+}
+
+@test "ranks that left out their children are named, unless all did" {
+    ranks 3 'if $r == 1 then .no_inherit = true else . end'
+    merged
+    check '.no_inherit' '.warnings == ["-i left out threads and children in rank 1"]'
+    ranks 3 '.no_inherit = true'
+    merged
+    check '.no_inherit' '.warnings == []'
 }
 
 @test "a name with two formulas has no total, unless the CPUs differ" {

@@ -52,6 +52,8 @@ static void read_heading(struct fields *fields, const json_t *document, struct r
     report->command = field_texts(fields, document, "command", REQUIRED);
     report->cpus = field_text(fields, document, "cpus", OPTIONAL);
     report->has_all_cpus = field_flag(fields, document, "all_cpus");
+    report->lacks_children = field_flag(fields, document, "no_inherit");
+    report->hidden = field_whole(fields, document, "hidden", OPTIONAL, INT_MAX);
     report->cgroups = field_texts(fields, document, "cgroups", OPTIONAL);
     report->sweep = field_text(fields, document, "sweep", OPTIONAL);
     report->started = read_start(fields, document);
