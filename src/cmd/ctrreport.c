@@ -55,7 +55,8 @@ static bool can_compare(struct program *self)
 {
     const struct format *format = self->request.format;
     return format->write_comparison ||
-           fail(&self->error, ERROR_INVALID, "a comparison has no %s format", format->name);
+           fail(&self->error, ERROR_INVALID, "a comparison can't be written as %s", format->name) ||
+           with_hint(&self->error, "use --format table or --json");
 }
 
 static bool can_show(struct program *self, const struct report *report)
