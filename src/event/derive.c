@@ -94,13 +94,19 @@ static bool add_step(struct expansion *self, struct step step)
     return APPEND(self->arena, self->product.steps, step) || fail_memory(self->error);
 }
 
-/* Stands in the formula for a name that has no value here. */
-static bool add_gap(struct expansion *self, const char *name, struct verdict verdict)
+/* Passes on why a name has no value here. */
+static void add_lack(struct expansion *self, const char *name, struct verdict verdict)
 {
     if (name && self->depth > 0 && verdict.reason != no_core_pmu_reason)
         verdict.reason = arena_printf(self->arena, "needs %s: %s", name, verdict.reason);
     self->product.verdict = verdict_weaker(self->product.verdict, verdict);
-    return true;
+}
+
+/* The step keeps the formula whole, so that each operation still finds its operands. */
+static bool add_gap(struct expansion *self, const char *name, struct verdict verdict)
+{
+    add_lack(self, name, verdict);
+    return add_step(self, (struct step){.operation = OP_UNDEFINED});
 }
 
 static bool add_operand(struct expansion *self, struct term term, const struct context *context)
@@ -115,7 +121,7 @@ static bool add_operand(struct expansion *self, struct term term, const struct c
     domain_settle(resolver->machine, &term, resolver->domain, resolver->system_wide);
     add_note(self, term.note);
     if (!status_has_value(term.verdict.status))
-        add_gap(self, term.name, term.verdict);
+        add_lack(self, term.name, term.verdict);
 
     term_list *operands = &self->product.operands;
     size_t index = 0;
@@ -311,8 +317,9 @@ bool derive_event(const struct resolver *resolver, const struct spec *spec, stru
                             .formula = product->steps,
                             .operands = product->operands};
     /* Another name for one event is that event. */
-    if (product->steps.count == 1 && product->operands.count == 1) {
-        event->term = product->operands.items[0];
+    if (product->steps.count == 1 && product->steps.items[0].operation != OP_NUMBER) {
+        if (product->operands.count)
+            event->term = product->operands.items[0];
         event->formula.count = 0;
     }
     event->term.verdict = product->verdict;

@@ -8,6 +8,7 @@ enum { FORMULA_NESTING_LIMIT = 64, FORMULA_STEP_LIMIT = 2048 };
 enum operation {
     OP_NUMBER,
     OP_EVENT,
+    OP_UNDEFINED, /* in place of an OP_EVENT whose name has no definition for this CPU */
     OP_NEGATE,
     OP_ADD,
     OP_SUBTRACT,

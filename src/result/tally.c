@@ -167,7 +167,10 @@ static bool ran_less(const struct figure *a, const struct figure *b)
            (amount)a->running_ns * b->enabled_ns < (amount)b->running_ns * a->enabled_ns;
 }
 
-/* The value of the steps that end before *end, which moves to their start. */
+/*
+ * The value of the steps that end before *end, which moves to their start. None is OP_UNDEFINED:
+ * such a recipe has no sums.
+ */
 static struct figure evaluate(const struct step **end, const struct sum *sums, struct span span)
 {
     const struct step *step = --*end;
@@ -199,7 +202,7 @@ enum shape { SHAPE_NUMBER, SHAPE_SUM, SHAPE_RATIO };
 static enum shape shape_of(const struct step **end)
 {
     const enum operation operation = (--*end)->operation;
-    if (operation == OP_NUMBER || operation == OP_EVENT)
+    if (operation == OP_NUMBER || operation == OP_EVENT || operation == OP_UNDEFINED)
         return operation == OP_NUMBER ? SHAPE_NUMBER : SHAPE_SUM;
     const enum shape b = shape_of(end);
     const enum shape a = operation == OP_NEGATE ? SHAPE_NUMBER : shape_of(end);

@@ -160,3 +160,16 @@ FILE
     count --define 'a=faults-40' --define 'b=2*(1+faults)' --define 'c=-faults*(1+2)+faults' true
     check 'column(.ratio) == [true, true, null]'
 }
+
+@test "a name with no definition for this CPU keeps its place in a formula" {
+    need user
+    printf 'CPU,no_such_cpu\nEVENT,X,NOT_DERIVED,faults\n' >elsewhere
+    local -a definitions=()
+    for formula in X faults-X X+faults -X X+X X/X 'min(X,faults)' X+1; do
+        definitions+=(--define "f${#definitions[@]}=$formula")
+    done
+    count --events-file elsewhere "${definitions[@]}" true
+    check 'column(.ratio) == [null, null, null, null, null, true, true, true]' \
+        'column(.status) | unique == ["unsupported"]' \
+        'column(.reason) | all(mentions("needs X: not defined for this CPU"))'
+}
