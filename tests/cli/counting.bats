@@ -78,18 +78,23 @@ load helper
     done
     echo 'int main(void) { return 0; }' >main.c
     printf 'main: main.o a.o b.o c.o\n' >Makefile
-    build=(make -s -B -j2)
     unset MAKEFLAGS MFLAGS CC CFLAGS LDFLAGS
-    "${build[@]}" # Fills the page cache for both.
-    # Faults vary with busy pages and with what the page cache holds, so take the median of pairs.
-    for _ in {1..9}; do
-        perf stat -x, -e page-faults -- "${build[@]}" 2>&1 | cut -d, -f1 >>theirs
-        table --save report.json -- "${build[@]}"
-        jq '.counts[] | select(.event == "page-faults").value' report.json >>ours
-    done
+    # Two runs differ by more than 1%, so perf attaches to the one that ctrstat launches.
+    # It misses only the start of the shell, which waits for it.
+    mkfifo pid go built
+    {
+        read -r shell <pid
+        exec perf stat -x, -o theirs -e page-faults -p "$shell" -- sh -c 'echo >go; read _ <built'
+    } 3>&- &
+    started+=($!)
+    # shellcheck disable=SC2016
+    table --timeout 120000 --save report.json -- sh -ec \
+        'echo $$ >pid; read _ <go; for _ in 1 2 3 4 5; do make -s -B -j2; done; echo >built'
+    wait "${started[0]}"
     says '[0-9],[0-9]{3} +page-faults'
-    check "[$(paste -sd, theirs)] | min > 1000" 'row("page-faults").status == "counted"' \
-        "[$(paste -d/ ours theirs | paste -sd,)] | sort[4] - 1 | fabs < 0.01"
+    theirs=$(awk -F, '/page-faults/ { print $1 }' theirs)
+    check "$theirs > 1000" 'row("page-faults").status == "counted"' \
+        "value(\"page-faults\") / $theirs - 1 | fabs < 0.01"
 }
 
 @test "user and kernel faults add up to all faults" {
