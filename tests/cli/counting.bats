@@ -82,15 +82,13 @@ load helper
     # Two runs differ by more than 1%, so perf attaches to the one that ctrstat launches.
     # It misses only the start of the shell, which waits for it.
     mkfifo pid go built
-    {
-        read -r shell <pid
-        exec perf stat -x, -o theirs -e page-faults -p "$shell" -- sh -c 'echo >go; read _ <built'
-    } 3>&- &
-    started+=($!)
+    # shellcheck disable=SC2016
+    start sh -c 'exec perf stat -x, -o theirs -e page-faults -p "$(cat pid)" -- "$@"' sh \
+        sh -c 'echo >go; read _ <built'
     # shellcheck disable=SC2016
     table --timeout 120000 --save report.json -- sh -ec \
         'echo $$ >pid; read _ <go; for _ in 1 2 3 4 5; do make -s -B -j2; done; echo >built'
-    wait "${started[0]}"
+    ends 0
     says '[0-9],[0-9]{3} +page-faults'
     theirs=$(awk -F, '/page-faults/ { print $1 }' theirs)
     check "$theirs > 1000" 'row("page-faults").status == "counted"' \
