@@ -4,12 +4,16 @@ if ARCH_AARCH64
 guest_workload_folder = tests/guest/workloads/aarch64
 guest_own_workloads = exact-brood
 endif
+if ARCH_X86_64
+guest_workload_folder = tests/guest/workloads/x86_64
+guest_own_workloads = exact-halves exact-hops exact-pulse pulse-at-syscalls
+endif
 if ARCH_PPC64LE
 guest_workload_folder = tests/guest/workloads/powerpc64le
 endif
 guest_workloads = $(foreach name,exact-forks exact-long exact-loop $(guest_own_workloads),$(guest_workload_folder:=/$(name)))
 
-$(guest_workloads): $(guest_workloads:=.S) $(guest_workload_folder:=/spin.inc)
+$(guest_workloads): $(guest_workloads:=.S) $(guest_workload_folder:=/spin.inc) tests/guest/plugin/planted.h
 	@$(MKDIR_P) $(@D)
 	$(AM_V_GEN)$(CCAS) -nostdlib -static -o $@ $(srcdir)/$@.S
 
@@ -28,10 +32,16 @@ $(guest_library_users): %: %.c libctrstat.la
 	$(AM_V_CCLD)$(CC) -D_GNU_SOURCE -O2 -Wall -Wextra -pthread -I$(srcdir)/src -o $@ $(filter %.c %.S,$^) \
 		-L.libs -lctrstat -Wl,--allow-shlib-undefined -Wl,-z,now $(LDFLAGS) $(SHARED_JANSSON_LIBS)
 
-.PHONY: guest-workloads
-guest-workloads: $(guest_workloads) $(guest_library_users)
+guest_preloads = tests/guest/workloads/host-only.so
 
-CLEANFILES += $(guest_workloads) $(guest_library_users)
+$(guest_preloads): %.so: %.c
+	@$(MKDIR_P) $(@D)
+	$(AM_V_CCLD)$(CC) -D_GNU_SOURCE -O2 -Wall -Wextra -shared -fPIC -o $@ $<
+
+.PHONY: guest-workloads
+guest-workloads: $(guest_workloads) $(guest_library_users) $(guest_preloads)
+
+CLEANFILES += $(guest_workloads) $(guest_library_users) $(guest_preloads)
 EXTRA_DIST += \
 	tests/guest/arm-library.bats \
 	tests/guest/arm-multiplex.bats \
@@ -39,16 +49,19 @@ EXTRA_DIST += \
 	tests/guest/arm.bats \
 	tests/guest/catalogs.bats \
 	tests/guest/helpers.bash \
-	tests/guest/hybrid.bats \
 	tests/guest/inside \
-	tests/guest/intel.bats \
 	tests/guest/lib \
 	tests/guest/machines \
-	tests/guest/module \
+	tests/guest/plugin \
 	tests/guest/power9-ebb.bats \
 	tests/guest/power9-fitting.bats \
 	tests/guest/power9.bats \
 	tests/guest/presets.bats \
 	tests/guest/run \
 	tests/guest/runner.bats \
-	tests/guest/workloads
+	tests/guest/workloads \
+	tests/guest/x86-amd.bats \
+	tests/guest/x86-hybrid.bats \
+	tests/guest/x86-intel.bats \
+	tests/guest/x86-uncore.bats \
+	tests/guest/x86.bash

@@ -100,30 +100,35 @@ apt_unpack() {
     done
 }
 
-# apt_kernel METAPACKAGE FILE: saves the kernel image that METAPACKAGE stands for.
-apt_kernel() {
-    local package binary
+# apt_kernel_part METAPACKAGE binary|modules: downloads the package with that part of the kernel
+# that METAPACKAGE stands for, and prints its file's name. Older releases have one package for both.
+apt_kernel_part() {
+    local package part
     package=$(apt-cache -c apt.conf depends "$1" | sed -n 's/^ *Depends: \(linux-image-\)/\1/p')
     [[ -n $package ]] || die "apt does not know $1; see $lists.log"
-    # Newer releases keep the image in a package of its own.
-    binary=$(apt-cache -c apt.conf depends "$package" | sed -n 's/^ *Depends: \(linux-binary-\)/\1/p')
-    package=${binary:-$package}
+    part=$(apt-cache -c apt.conf depends "$package" | sed -n "s/^ *Depends: \(linux-$2-\)/\1/p")
+    package=${part:-$package}
     logged "$PWD/download.log" apt-get -c apt.conf download "$package"
-    # tar stops at the image, ahead of the modules that are most of the package.
-    tar -xO --occurrence --wildcards './*/vmlinu[xz]*' >"$2" \
-        < <(dpkg-deb --fsys-tarfile "$package"_*.deb 2>/dev/null)
+    echo "$package"_*.deb
 }
 
-# apt_headers METAPACKAGE FILE: saves, as a tar archive, what building a module for that kernel needs.
-apt_headers() {
-    local -r pattern='s/^ *Depends: \(linux-\(headers\|kbuild\)-\)/\1/p'
-    local -a packages
-    local package
-    mapfile -t packages < <(apt-cache -c apt.conf depends "${1/image/headers}" | sed -n "$pattern")
-    mapfile -t -O 1 packages < <(apt-cache -c apt.conf depends "${packages[0]}" | sed -n "$pattern")
-    logged "$PWD/download.log" apt-get -c apt.conf download "${packages[@]}"
-    for package in "${packages[@]}"; do
-        dpkg-deb -x "$package"_*.deb headers
+# apt_kernel METAPACKAGE FILE: saves the kernel's image.
+apt_kernel() {
+    local deb
+    deb=$(apt_kernel_part "$1" binary)
+    # tar stops at the image, ahead of the modules that are most of the package.
+    tar -xO --occurrence --wildcards './*/vmlinu[xz]*' >"$2" \
+        < <(dpkg-deb --fsys-tarfile "$deb" 2>/dev/null)
+}
+
+# apt_modules METAPACKAGE FOLDER NAME...: saves those of the drivers that the kernel has as modules.
+apt_modules() {
+    local -r folder=$2
+    local deb name
+    deb=$(apt_kernel_part "$1" modules)
+    dpkg-deb -x "$deb" modules
+    for name in "${@:3}"; do
+        find modules \( -name "$name.ko" -o -name "$name.ko.xz" \) -exec cp -t "$folder" {} +
     done
-    tar -C headers -cf "$2" usr
+    find "$folder" -name '*.xz' -exec unxz {} +
 }

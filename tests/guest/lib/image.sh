@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Makes the part of a guest that no checkout changes: its kernel, and an archive of its userland.
+# Makes the part of a guest that no checkout changes: its kernel, and archives of its files.
 
 # shellcheck source=tests/guest/lib/cross.sh
 source "$(dirname "${BASH_SOURCE[0]}")/cross.sh"
@@ -28,11 +28,9 @@ take() {
     done
 }
 
-fetch_image() {
+fetch_userland() {
     local name
     apt_open "$1"
-    apt_kernel "$2" entry/kernel
-    [[ -z ${has_module-} ]] || apt_headers "$2" entry/headers.tar
     apt_unpack unpacked "${guest_packages[@]}"
     mkdir -p root/usr/{bin,lib}
     ln -s usr/bin root/bin
@@ -47,19 +45,37 @@ fetch_image() {
     pack root >entry/userland.cpio
 }
 
-# guest_image ARCH KERNEL_PACKAGE: sets $entry to a folder with `kernel` and `userland.cpio`, and
-# with `headers.tar` if $has_module is set.
-guest_image() {
-    cached "guest-$1" "$2 ${guest_packages[*]} ${guest_programs[*]} ${guest_libraries[*]}" \
-        fetch_image "$@"
+# guest_userland ARCH: sets $entry to a folder with `userland.cpio`.
+guest_userland() {
+    cached "userland-$1" "${guest_packages[*]} ${guest_programs[*]} ${guest_libraries[*]}" \
+        fetch_userland "$1"
 }
 
 fetch_kernel() {
     apt_open "$1" "$3"
     apt_kernel "$2" entry/kernel
+    mkdir -p root/modules
+    (($# == 3)) || apt_modules "$2" root/modules "${@:4}"
+    pack root >entry/modules.cpio
 }
 
-# suite_kernel ARCH KERNEL_PACKAGE SUITE: sets $entry to a folder with that suite's `kernel`.
-suite_kernel() {
-    cached "kernel-$1-$3" "$2" fetch_kernel "$@"
+# guest_kernel ARCH KERNEL_PACKAGE SUITE [MODULE...]: sets $entry to a folder with `kernel` and
+# `modules.cpio`. An empty SUITE is the host's own release.
+guest_kernel() {
+    cached "kernel-$1${3:+-$3}" "$*" fetch_kernel "$@"
+}
+
+# The suite's C library comes along, as its libpfm4 may need it. Older programs run on it too.
+fetch_libpfm() {
+    apt_open "$1" "$2"
+    apt_unpack unpacked libpfm4
+    mkdir -p root/usr/lib
+    take libpfm.so.4 root/usr/lib
+    take libm.so.6 root/usr/lib
+    pack root >entry/libpfm.cpio
+}
+
+# suite_libpfm ARCH SUITE: sets $entry to a folder with `libpfm.cpio`.
+suite_libpfm() {
+    cached "libpfm-$1-$2" libpfm4 fetch_libpfm "$@"
 }

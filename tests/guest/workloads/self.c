@@ -1,11 +1,13 @@
 /*
  * Uses libctrstat on a guest's PMU, and prints what it finds as lines of NAME VALUE.
  *
- * Usage: self reads | self count [kernel|software] EVENTS... | self box BOX CPU EVENTS |
- *        self inherit EVENTS PROGRAM | self overflow EVENTS INDEX PERIOD [blocked]
+ * Usage: self costs | self reads | self paths | self hop | self count [kernel|software] EVENTS... |
+ * self box BOX CPU EVENTS PROGRAM | self inherit EVENTS PROGRAM | self overflow EVENTS INDEX PERIOD
+ * [blocked]
  */
 #include <err.h>
 #include <inttypes.h>
+#include <sched.h>
 #include <signal.h>
 #include <spawn.h>
 #include <stdbool.h>
@@ -72,6 +74,75 @@ static void compare_paths(void)
     ctr_destroy(set);
 }
 
+/*
+ * How much more a longer loop counts by one way of reading. Intel gives the first two events fixed
+ * counters, and the third a general one.
+ */
+static void count_loop(const char *name, unsigned flags)
+{
+    ctr_set *set = started("cycles,instructions,instructions",
+                           (struct ctr_options){.domain = CTR_USER, .flags = flags});
+    struct ctr_value values[4][MOST_VALUES];
+    int count = 0;
+    for (long i = 0; i < 4; i++) {
+        spin(1000 + 1000000 * (i / 3));
+        count = ctr_read(set, values[i], MOST_VALUES);
+    }
+    printf("%s_in_user_space %d\n", name, ctr_read_path(set) == CTR_PATH_USER);
+    for (int i = 0; i < count; i++)
+        printf("%s_%d %" PRId64 "\n", name, i,
+               values[3][i].count - 2 * values[2][i].count + values[1][i].count);
+
+    /* A stopped set is read by system call, which must go on from the last read. */
+    ctr_read(set, values[0], MOST_VALUES);
+    ctr_stop(set, values[1], MOST_VALUES);
+    printf("stopped_less_%s %" PRId64 "\n", name, values[1][1].count - values[0][1].count);
+    ctr_destroy(set);
+}
+
+static void move_to_cpu(int cpu)
+{
+    cpu_set_t cpus;
+    CPU_ZERO(&cpus);
+    CPU_SET(cpu, &cpus);
+    if (sched_setaffinity(0, sizeof cpus, &cpus) != 0)
+        err(1, "cannot move to CPU %d", cpu);
+}
+
+static volatile int calls;
+
+static void count_call(const struct ctr_overflow *overflow)
+{
+    (void)overflow;
+    calls++;
+}
+
+/* Runs the same loop on CPUs 0 and 1 in turn, under a set that is read and one that overflows. */
+static void hop(void)
+{
+    const struct ctr_options options = {.domain = CTR_USER};
+    ctr_set *set = started("instructions", options);
+    struct ctr_value value;
+    for (int i = 0; i < 4; i++) {
+        move_to_cpu(i % 2);
+        spin(1000000);
+        ctr_read(set, &value, 1);
+        printf("count_%d %" PRId64 "\nstatus_%d %d\nin_user_space_%d %d\n", i, value.count, i,
+               value.status, i, ctr_read_path(set) == CTR_PATH_USER);
+    }
+    ctr_stop(set, NULL, 0);
+    if (ctr_on_overflow(set, 0, 1000000, CTR_INTERRUPT, count_call, NULL) < 0 || ctr_start(set) < 0)
+        errx(1, "%s", ctr_error());
+    for (int i = 0; i < 4; i++) {
+        move_to_cpu(i % 2);
+        spin(875000);
+    }
+    const int calls_while_running = calls;
+    ctr_stop(set, &value, 1);
+    printf("overflowed %" PRId64 "\ncalls_while_running %d\ncalls %d\n", value.count,
+           calls_while_running, calls);
+}
+
 static void print_values(ctr_set *set, int number)
 {
     struct ctr_value values[MOST_VALUES];
@@ -91,10 +162,9 @@ static void count(int sets, char **lists, enum ctr_multiplex multiplex)
         print_values(running[i], i);
 }
 
-static void count_child(const char *events, char **command)
+static void count_child(const char *events, struct ctr_options options, char **command)
 {
-    ctr_set *set = started(
-        events, (struct ctr_options){.flags = CTR_INHERIT, .multiplex = CTR_MULTIPLEX_KERNEL});
+    ctr_set *set = started(events, options);
     pid_t child = 0;
     if (posix_spawnp(&child, command[0], NULL, NULL, command, environ) != 0)
         errx(1, "cannot run %s", command[0]);
@@ -127,19 +197,27 @@ static void overflow(const char *events, size_t index, uint64_t period, bool is_
 
 int main(int argc, char **argv)
 {
-    if (argc == 2 && strcmp(argv[1], "reads") == 0) {
+    if (argc == 2 && (strcmp(argv[1], "costs") == 0 || strcmp(argv[1], "reads") == 0)) {
         time_reads("default", 0);
         time_reads("syscall", CTR_SYSCALL_READS);
-        compare_paths();
+        if (strcmp(argv[1], "reads") == 0)
+            compare_paths();
+    } else if (argc == 2 && strcmp(argv[1], "paths") == 0) {
+        count_loop("rdpmc", 0);
+        count_loop("syscall", CTR_SYSCALL_READS);
+    } else if (argc == 2 && strcmp(argv[1], "hop") == 0) {
+        hop();
     } else if (argc == 4 && strcmp(argv[1], "inherit") == 0) {
-        count_child(argv[2], argv + 3);
+        count_child(argv[2],
+                    (struct ctr_options){.flags = CTR_INHERIT, .multiplex = CTR_MULTIPLEX_KERNEL},
+                    argv + 3);
     } else if (argc >= 5 && strcmp(argv[1], "overflow") == 0) {
         overflow(argv[2], strtoul(argv[3], NULL, 10), strtoul(argv[4], NULL, 10), argc > 5);
-    } else if (argc == 5 && strcmp(argv[1], "box") == 0) {
-        print_values(started(argv[4], (struct ctr_options){.scope = CTR_SCOPE_BOX,
-                                                           .box = argv[2],
-                                                           .id = (int)strtol(argv[3], NULL, 10)}),
-                     0);
+    } else if (argc == 6 && strcmp(argv[1], "box") == 0) {
+        const int cpu = (int)strtol(argv[3], NULL, 10);
+        count_child(argv[4],
+                    (struct ctr_options){.scope = CTR_SCOPE_BOX, .box = argv[2], .id = cpu},
+                    argv + 5);
     } else if (argc > 2 && argc < MOST_VALUES && strcmp(argv[1], "count") == 0) {
         const enum ctr_multiplex multiplex = strcmp(argv[2], "kernel") == 0 ? CTR_MULTIPLEX_KERNEL
                                              : strcmp(argv[2], "software") == 0

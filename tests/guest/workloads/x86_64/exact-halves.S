@@ -1,0 +1,22 @@
+// Forks 400 children, one after another. Each runs exactly 100,000 user-mode instructions, and the
+// parent runs as many before each fork, so the parent has half of the work.
+
+#include "spin.inc"
+
+#define CHILDREN 400
+#define EACH 100000
+
+.text
+.globl _start
+_start:
+    mov $CHILDREN, %ebx
+next:
+    spin (EACH - FORK_INSTRUCTIONS - WAIT_INSTRUCTIONS - 2)
+    fork_to child
+    wait_for_child
+    dec %ebx
+    jnz next
+    spin_and_exit 9
+
+child:
+    spin_and_exit (EACH - CHILD_INSTRUCTIONS)
