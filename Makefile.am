@@ -21,7 +21,7 @@ include man/local.mk
 include completions/local.mk
 include debian/local.mk
 
-dist_doc_DATA = README
+dist_doc_DATA = NEWS README
 examplesdir = $(docdir)/examples
 dist_examples_DATA = examples/loop.c examples/regions.c examples/sample.c examples/watch.c
 schemadir = $(pkgdatadir)/schema

@@ -32,6 +32,8 @@ libcore_a_SOURCES = \
 	src/counter/journal.h \
 	src/counter/offline.c \
 	src/counter/offline.h \
+	src/counter/open.c \
+	src/counter/open.h \
 	src/counter/refusal.c \
 	src/counter/refusal.h \
 	src/counter/rotation.c \
@@ -52,6 +54,8 @@ libcore_a_SOURCES = \
 	src/event/catalog_file.h \
 	src/event/circles.c \
 	src/event/code.c \
+	src/event/constraints.c \
+	src/event/constraints.h \
 	src/event/definition.c \
 	src/event/definition.h \
 	src/event/derive.c \
@@ -169,6 +173,8 @@ libcore_a_SOURCES = \
 	src/job/board.h \
 	src/job/cgroups.c \
 	src/job/cgroups.h \
+	src/job/core_types.c \
+	src/job/core_types.h \
 	src/job/job.c \
 	src/job/job.h \
 	src/job/layout.c \
@@ -217,6 +223,8 @@ libcore_a_SOURCES = \
 	src/machine/machine.h \
 	src/machine/pmu.c \
 	src/machine/pmu.h \
+	src/machine/reach.c \
+	src/machine/reach.h \
 	src/machine/tasks.c \
 	src/machine/tasks.h \
 	src/machine/topology.c \
@@ -227,6 +235,9 @@ libcore_a_SOURCES = \
 	src/plan/bank.c \
 	src/plan/bank.h \
 	src/plan/clocks.c \
+	src/plan/conflict.c \
+	src/plan/contest.c \
+	src/plan/contest.h \
 	src/plan/fewest.c \
 	src/plan/fit.c \
 	src/plan/gather.c \
@@ -344,6 +355,7 @@ libcore_a_SOURCES = \
 	src/simulate/profile.h \
 	src/simulate/valgrind.c \
 	src/simulate/valgrind.h \
+	src/sys/arch/counters.h \
 	src/sys/file.c \
 	src/sys/file.h \
 	src/sys/perf.c \

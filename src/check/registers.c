@@ -10,7 +10,10 @@ static const char *forbidding_setting(struct machine *machine)
     if (sys_read_long(machine->root, "/proc/sys/kernel/perf_user_access", 1) == 0)
         return "kernel.perf_user_access is 0. To read counters with no system call, set "
                "'sudo sysctl kernel.perf_user_access=1'";
+    /* A hybrid CPU's PMUs each show the one setting. */
     const struct pmu *core = machine_pmu(machine, "cpu");
+    if (!core)
+        core = machine_pmu(machine, "cpu_core");
     const char *path = core ? arena_printf(machine->arena, "%s/rdpmc", core->folder) : NULL;
     if (path && sys_read_long(machine->root, path, 1) == 0)
         return arena_printf(machine->arena,
@@ -24,9 +27,8 @@ static const char *lasting_obstacle(struct machine *machine)
 {
     if (same_word(machine_cpu_id(machine).vendor, "power"))
         return "on POWER an event set is read by a system call";
-    if (machine_core_types(machine) > 1)
-        return "on a hybrid CPU an event has a counter on each kind of core, and a system call "
-               "reads those";
+    if (machine_core_types(machine) > 1 && same_word(machine_cpu_id(machine).vendor, "arm"))
+        return "on an Arm CPU with several kinds of core, a system call reads the counter of each";
     return "the kernel does not offer it (arm64 needs Linux 5.17), or no counter is free";
 }
 

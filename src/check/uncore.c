@@ -6,6 +6,7 @@
 #include "check/checks.h"
 #include "check/gauge.h"
 #include "machine/pmu.h"
+#include "result/balance.h"
 
 struct box {
     const struct pmu *pmu;
@@ -65,7 +66,8 @@ static void keep_busy(void)
         ;
 }
 
-/* Adds the count on that CPU's socket to the sample. Returns false with a line added. */
+/* Adds the count on that CPU's socket, or on all for -1, to the sample. Returns false with a line
+ * added. */
 static bool count_box(struct inquiry *inquiry, const struct box *box, int cpu,
                       struct sample *sample)
 {
@@ -92,7 +94,22 @@ static bool count_box(struct inquiry *inquiry, const struct box *box, int cpu,
     return true;
 }
 
-static void judge_box(struct inquiry *inquiry, const struct box *box)
+/* Whether the clock of any box of its family ticks, on any socket. */
+static bool family_ticks(struct machine *machine, const struct pmu *member)
+{
+    struct inquiry unreported = {.arena = machine->arena};
+    const pmu_family family =
+        machine_family(machine, pmu_family_name(machine->arena, member->name));
+    EACH (pmu, family) {
+        const struct box box = choose_event(machine, *pmu);
+        struct sample sample = {0};
+        if (box.is_clock && count_box(&unreported, &box, -1, &sample) && sample.highest > 0)
+            return true;
+    }
+    return false;
+}
+
+static void judge_box(struct inquiry *inquiry, struct machine *machine, const struct box *box)
 {
     struct finding line = {.label = box->pmu->name,
                            .expected = 1,
@@ -109,9 +126,13 @@ static void judge_box(struct inquiry *inquiry, const struct box *box)
         inquiry_skip(inquiry, line.label,
                      "it opens, but has no known clock event, and the one that was tried may "
                      "rightly have counted nothing");
+    else if (!line.sample.lowest && box_may_be_unused(box->pmu->name) &&
+             family_ticks(machine, box->pmu))
+        inquiry_skip(inquiry, line.label,
+                     "its clock stands still while others of its family tick, as in a box that is "
+                     "not in use: an empty memory channel's, or every third on Ice Lake-SP");
     else if (!inquiry_judge(inquiry, line))
-        inquiry_remark(inquiry, "the clock stands still in a box that is powered down, such as "
-                                "that of an empty memory channel");
+        inquiry_remark(inquiry, "the clock stands still in a box that is powered down");
 }
 
 void check_uncore(struct inquiry *inquiry)
@@ -133,7 +154,7 @@ void check_uncore(struct inquiry *inquiry)
         return;
     EACH (pmu, boxes) {
         const struct box box = choose_event(&machine, *pmu);
-        judge_box(inquiry, &box);
+        judge_box(inquiry, &machine, &box);
     }
     /* Alone, the core event proves nothing of the boxes. */
     if (!inquiry->arena->failed && inquiry_summary(inquiry)->outcome != OUTCOME_SKIP &&

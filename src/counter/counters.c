@@ -4,6 +4,8 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "base/hash.h"
+#include "counter/open.h"
 #include "counter/refusal.h"
 #include "counter/timekeeper.h"
 #include "event/filter.h"
@@ -19,19 +21,26 @@ static union perf_attr attributes_for(const struct counters *counters, const str
                                       const struct member *member, struct site site, bool leads)
 {
     union perf_attr attr = plan_attributes(counters->plan, group, member, site, leads);
+    attr.fields.sample_period = period_drawn(attr.fields.sample_period, counters->chance);
     if (counters->adapter.adapt)
         counters->adapter.adapt(counters->adapter.context, member, &attr);
     return attr;
 }
 
+/* Gives a descriptor or -errno, and notes in the slot whether guests had to be left out. */
 static int open_member(const struct opener *opener, const struct group *group,
-                       const struct member *member, struct site site, int leader)
+                       const struct member *member, struct site site, int leader, struct slot *slot)
 {
-    const union perf_attr attr = attributes_for(opener->counters, group, member, site, leader < 0);
-    if (site.cgroup)
-        return sys_perf_open_cgroup(&attr, site.cgroup->path, site.cpu, leader);
-    return sys_perf_open(&attr, site.task == NO_TASK ? -1 : opener->tasks[site.task], site.cpu,
-                         leader);
+    union perf_attr attr = attributes_for(opener->counters, group, member, site, leader < 0);
+    const bool wants_guests = !attr.fields.exclude_guest;
+    const int fd = counter_open(
+        &attr,
+        (struct open_target){.task = site.task == NO_TASK ? EVERY_TASK : opener->tasks[site.task],
+                             .cpu = site.cpu,
+                             .leader = leader,
+                             .cgroup_path = site.cgroup ? site.cgroup->path : NULL});
+    slot->lacks_guests = wants_guests && attr.fields.exclude_guest;
+    return fd;
 }
 
 static bool out_of_descriptors(const struct plan *plan, size_t slot, struct error *error)
@@ -109,12 +118,12 @@ static bool open_site(const struct opener *opener, const struct group *group, si
         struct slot *slot = &slots[index];
         if (borrow_register(opener->counters, group, site_index))
             continue;
-        slot->fd = open_member(opener, group, member, site, leader ? leader->fd : -1);
+        slot->fd = open_member(opener, group, member, site, leader ? leader->fd : -1, slot);
 
         /* If it opens by itself, the fault lies with the group. */
         bool conflict = false;
         if (leader && slot->fd < 0 && slot->fd != -EMFILE) {
-            const int alone = open_member(opener, group, member, site, -1);
+            const int alone = open_member(opener, group, member, site, -1, slot);
             conflict = alone >= 0;
             if (conflict && !member->term->modifiers.weak && !group->may_split) {
                 sys_perf_close(alone);
@@ -165,6 +174,10 @@ bool counters_open(struct counters *counters, struct machine *machine, const str
     if (counters->plan != plan && !allocate(counters, machine->arena, plan))
         return fail_memory(error);
     counters->set = pass;
+    if (plan->request.by_samples) {
+        const uint64_t now = sys_now_ns();
+        counters->chance = hash_of(&now, sizeof now);
+    }
     for (size_t i = 0; i < plan->counter_slots; i++)
         counters->slots[i] = (struct slot){.fd = -1, .carrier = i};
 

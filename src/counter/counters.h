@@ -12,6 +12,7 @@ struct slot {
     size_t carrier;         /* itself, or the watchpoint whose descriptor it borrows in its turns */
     struct verdict verdict; /* why it is not open */
     int cause;              /* the errno behind that */
+    bool lacks_guests;      /* the PMU would count only without virtual machines */
 };
 
 /* Asks more of each counter than the plan does. Zeroed, it asks nothing. */
@@ -23,7 +24,8 @@ struct adapter {
 struct counters {
     struct adapter adapter; /* may be set before opening */
     const struct plan *plan;
-    int set; /* the pass that is open, or the turn of a rotation that is on */
+    int set;         /* the pass that is open, or the turn of a rotation that is on */
+    uint64_t chance; /* chooses the periods of this opening's samples */
     struct slot *slots;
     uint64_t *buffer; /* for one group's read */
 };

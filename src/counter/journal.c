@@ -15,6 +15,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "counter/open.h"
 #include "sys/process.h"
 
 enum {
@@ -55,13 +56,13 @@ bool journal_keeps_tasks_apart(void)
     return sys_kernel_is_at_least(6, 12);
 }
 
-static union perf_attr tracker(void)
+static union perf_attr tracker(const struct journal *journal)
 {
     union perf_attr attr = sys_perf_dummy();
     attr.fields.inherit = attr.fields.task = attr.fields.mmap = 1;
     attr.fields.comm = attr.fields.comm_exec = 1;
     attr.fields.watermark = 1;
-    attr.fields.wakeup_watermark = WAKE_BYTES;
+    attr.fields.wakeup_watermark = journal->anchors_parents ? 1 : WAKE_BYTES;
     /* Nothing is sampled, but asking for this ends the trading of counters at a context switch. */
     if (journal_keeps_tasks_apart())
         attr.fields.sample_type = PERF_SAMPLE_READ | PERF_SAMPLE_TID;
@@ -117,7 +118,8 @@ static bool cannot_follow(int cause, struct error *error)
 static int open_own(struct journal *journal, union perf_attr attr, pid_t task, int cpu,
                     struct error *error)
 {
-    const int fd = sys_perf_open(&attr, task, cpu, -1);
+    const int fd =
+        counter_open(&attr, (struct open_target){.task = task, .cpu = cpu, .leader = -1});
     if (fd < 0) {
         cannot_follow(-fd, error);
     } else if (!APPEND(journal->arena, journal->descriptors, fd)) {
@@ -158,11 +160,15 @@ static bool map_rings(struct journal *journal, struct error *error)
             map_all(journal))
             return true;
     }
+    /* The least for a ring is a page of records and one of header. */
+    const size_t needed_kib = journal->rings.count * 2 * page >> 10;
     return fail(error, ERROR_SYSTEM,
                 "following the command's tasks needs %zu KiB of locked memory, and less is left",
-                journal->rings.count * 2 * page >> 10) ||
+                needed_kib) ||
            with_hint(error,
-                     "raise 'ulimit -l' or kernel.perf_event_mlock_kb, or name fewer events");
+                     "raise the limit with 'ulimit -l %zu', or raise kernel.perf_event_mlock_kb, "
+                     "or name fewer events",
+                     needed_kib);
 }
 
 /* By edge, as a descriptor whose task has gone stays ready for good. */
@@ -180,7 +186,7 @@ static bool watch_rings(struct journal *journal, struct error *error)
 
 bool journal_follows(const struct counters *counters, const struct group *group, size_t member)
 {
-    if (!plan_follows_tasks(group) || group->is_stopwatch ||
+    if (!plan_counts_tasks(group) || group->is_stopwatch ||
         plan_pass_of(counters->plan, group) != counters->set)
         return false;
     if (counters->plan->request.by_samples && !member_period(&group->members.items[member]))
@@ -191,17 +197,15 @@ bool journal_follows(const struct counters *counters, const struct group *group,
     return true;
 }
 
-/* Gives a member that needs one of the CPU's own counters, or NULL. */
-static const struct member *add_counter_rings(struct journal *journal,
-                                              const struct counters *counters)
+static void add_counter_rings(struct journal *journal, const struct counters *counters)
 {
-    const struct member *hardware = NULL;
     EACH (group, counters->plan->groups)
         for (size_t i = 0; i < group->members.count; i++) {
             if (!journal_follows(counters, group, i))
                 continue;
-            if (encoding_is_core(&group->members.items[i].encoding))
-                hardware = &group->members.items[i];
+            journal->anchors_parents |= counters->plan->request.by_samples &&
+                                        member_period(&group->members.items[i]) > 1 &&
+                                        !journal_keeps_tasks_apart();
             for (size_t site = 0; site < group->sites.count; site++) {
                 const size_t slot = plan_slot(group, site, i);
                 APPEND(journal->arena, journal->rings,
@@ -212,31 +216,58 @@ static const struct member *add_counter_rings(struct journal *journal,
                                      .slot = plan_slot(group, 0, i)});
             }
         }
-    return hardware;
 }
 
-/*
- * A child that traded counters with the task would leave no counts. An event that is not inherited
- * prevents it; before Linux 6.2, one for hardware and one for software events.
- */
-static bool anchor(struct journal *journal, union perf_attr attr, pid_t task, struct error *error)
+/* The first that opened, which will open alone too: an event that needs a leader is never first. */
+static const struct member *first_hardware_member(const struct counters *counters)
+{
+    EACH (group, counters->plan->groups)
+        for (size_t i = 0; plan_follows_tasks(group) && i < group->members.count; i++)
+            if (encoding_is_core(&group->members.items[i].encoding) &&
+                counters->slots[plan_slot(group, 0, i)].fd >= 0)
+                return &group->members.items[i];
+    return NULL;
+}
+
+static int open_anchor(union perf_attr attr, pid_t task)
 {
     attr.fields.disabled = 1;
-    return open_own(journal, attr, task, ANY_CPU, error) >= 0;
+    return counter_open(&attr, (struct open_target){.task = task, .cpu = ANY_CPU, .leader = -1});
+}
+
+int journal_anchor(const struct journal *journal, pid_t task, struct anchor *anchor)
+{
+    *anchor = (struct anchor){.is_open = true, .software = -1, .hardware = -1};
+    anchor->software = open_anchor(sys_perf_dummy(), task);
+    if (anchor->software < 0 || !journal->hardware)
+        return MIN(anchor->software, 0);
+    anchor->hardware = open_anchor(member_attributes(journal->hardware), task);
+    return MIN(anchor->hardware, 0);
+}
+
+void anchor_close(struct anchor *anchor)
+{
+    if (anchor->is_open && anchor->software >= 0)
+        sys_perf_close(anchor->software);
+    if (anchor->is_open && anchor->hardware >= 0)
+        sys_perf_close(anchor->hardware);
+    anchor->is_open = false;
 }
 
 bool journal_open(struct journal *journal, struct arena *arena, const struct counters *counters,
                   pid_t task, struct error *error)
 {
     *journal = (struct journal){.arena = arena, .ready = -1};
-    const struct member *hardware = add_counter_rings(journal, counters);
+    add_counter_rings(journal, counters);
     if (!journal->rings.count)
         return true;
-    if (!anchor(journal, sys_perf_dummy(), task, error) ||
-        (hardware && !anchor(journal, member_attributes(hardware), task, error)))
-        return false;
+    if (!sys_kernel_is_at_least(6, 2))
+        journal->hardware = first_hardware_member(counters);
+    const int result = journal_anchor(journal, task, &journal->anchor);
+    if (result < 0)
+        return cannot_follow(-result, error);
     EACH_CPU (cpu, counters->plan->request.by_task) {
-        const int fd = open_own(journal, tracker(), task, cpu, error);
+        const int fd = open_own(journal, tracker(journal), task, cpu, error);
         if (fd < 0)
             return false;
         APPEND(journal->arena, journal->rings, (struct ring){.fd = fd});
@@ -345,6 +376,7 @@ size_t journal_take(struct journal *journal, const struct entry **entries)
 void journal_close(struct journal *journal)
 {
     unmap_rings(journal);
+    anchor_close(&journal->anchor);
     EACH (fd, journal->descriptors)
         sys_perf_close(*fd);
     if (journal->arena && journal->ready >= 0)

@@ -51,12 +51,26 @@ struct entry {
     };
 };
 
+/*
+ * When the kernel switches between a task and one that it forked, it trades their counters, which
+ * is faster than reloading them. The child then leaves no counts at its exit, or takes along its
+ * parent's progress towards the next sample. An anchor prevents that: it is an event on the parent
+ * that is not inherited. Zeroed, it is closed.
+ */
+struct anchor {
+    bool is_open;
+    int software, hardware; /* before Linux 6.2, a task's events of each kind are traded apart */
+};
+
 /* Zeroed, it is closed. */
 struct journal {
     struct arena *arena;
     ARRAY(struct ring) rings;
     size_t ring_bytes;
-    ARRAY(int) descriptors; /* its own */
+    ARRAY(int) descriptors;        /* its own */
+    struct anchor anchor;          /* on the task that the counters were opened on */
+    const struct member *hardware; /* the event for an anchor's hardware side, or NULL for none */
+    bool anchors_parents;          /* each task needs an anchor once it forks, for fair samples */
     ARRAY(struct entry) entries;
     size_t taken;       /* of those, by the last journal_take() */
     int ready;          /* with any ring: readable when it is time to take entries */
@@ -71,6 +85,9 @@ struct journal {
  */
 bool journal_open(struct journal *journal, struct arena *arena, const struct counters *counters,
                   pid_t task, struct error *error);
+/* Gives 0 or -errno. The anchor must be closed either way. */
+int journal_anchor(const struct journal *journal, pid_t task, struct anchor *anchor);
+void anchor_close(struct anchor *anchor);
 /* Whether it follows that member of the group. */
 bool journal_follows(const struct counters *counters, const struct group *group, size_t member);
 /* The entries since the last call, each after those that led to it. They last until the next. */

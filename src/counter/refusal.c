@@ -26,10 +26,8 @@ static struct verdict denial(struct machine *machine, const struct member *membe
 
 static const char *absent(const struct encoding *encoding)
 {
-    const bool is_generic =
-        encoding->type == PERF_TYPE_HARDWARE || encoding->type == PERF_TYPE_HW_CACHE;
-    if (is_generic && encoding->on_one_core_type && !starts_with(encoding->pmu_name, "cpu_") &&
-        !sys_kernel_is_at_least(6, 6))
+    if (encoding_is_generic(encoding) && encoding->on_one_core_type &&
+        !starts_with(encoding->pmu_name, "cpu_") && !sys_kernel_is_at_least(6, 6))
         return "on an Arm CPU with several kinds of core, generic names need Linux 6.6; use Arm's "
                "own, such as cpu_cycles and inst_retired";
     return encoding_is_core(encoding)

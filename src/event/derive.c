@@ -94,7 +94,7 @@ static bool add_step(struct expansion *self, struct step step)
     return APPEND(self->arena, self->product.steps, step) || fail_memory(self->error);
 }
 
-/* Passes on why a name has no value here. */
+/* Passes on why a name has no value here, or only a part of it. */
 static void add_lack(struct expansion *self, const char *name, struct verdict verdict)
 {
     if (name && self->depth > 0 && verdict.reason != no_core_pmu_reason)
@@ -120,7 +120,7 @@ static bool add_operand(struct expansion *self, struct term term, const struct c
         modifiers_inherit(&term.modifiers, &context->modifiers);
     domain_settle(resolver->machine, &term, resolver->domain, resolver->system_wide);
     add_note(self, term.note);
-    if (!status_has_value(term.verdict.status))
+    if (term.verdict.reason)
         add_lack(self, term.name, term.verdict);
 
     term_list *operands = &self->product.operands;

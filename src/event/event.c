@@ -5,10 +5,15 @@
 
 const char *const config_names[CONFIG_WORDS] = {"config", "config1", "config2", "config3"};
 
+bool encoding_is_generic(const struct encoding *encoding)
+{
+    return encoding->type == PERF_TYPE_HARDWARE || encoding->type == PERF_TYPE_HW_CACHE;
+}
+
 bool encoding_is_core(const struct encoding *encoding)
 {
-    return encoding->type == PERF_TYPE_HARDWARE || encoding->type == PERF_TYPE_HW_CACHE ||
-           encoding->type == PERF_TYPE_RAW || (encoding->pmu && encoding->pmu->is_core);
+    return encoding_is_generic(encoding) || encoding->type == PERF_TYPE_RAW ||
+           (encoding->pmu && encoding->pmu->is_core);
 }
 
 bool encoding_is_uncore(const struct encoding *encoding)
@@ -51,6 +56,11 @@ struct encoding encoding_of_type(struct machine *machine, uint32_t type, uint64_
 bool term_is_uncore(const struct term *term)
 {
     return term->parts.count && encoding_is_uncore(term->parts.items);
+}
+
+enum reach term_reach(struct machine *machine, const struct term *term, const struct pmu *pmu)
+{
+    return term->per_package ? REACH_SOCKET : pmu_reach(machine, pmu);
 }
 
 bool term_means(const struct term *term, const char *generic_name)

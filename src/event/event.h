@@ -5,7 +5,7 @@
 #include "event/formula.h"
 #include "event/modifiers.h"
 #include "machine/cgroup.h"
-#include "machine/pmu.h"
+#include "machine/reach.h"
 
 enum { CONFIG_WORDS = 4 };
 
@@ -54,10 +54,11 @@ struct term {
     const char *format_file; /* of a tracepoint: where tracefs lists its fields; or NULL */
     struct cpuset *cpus;     /* those of its cpu terms, or NULL for all */
     bool per_core;           /* -A adds up the threads of each core */
+    bool names_core_type; /* the user chose a kind of core, and so expects no count from others */
 
     bool per_package; /* each socket has one, however many CPUs own it */
     bool is_level;    /* a reading, such as a temperature, and not a running total */
-    bool is_averaged; /* over its boxes: a clock, which adding up would make meaningless */
+    bool is_averaged; /* over its boxes or CPUs, as a sum of clocks or levels means nothing */
     double scale;     /* 0 for none */
     const char *unit;
     const char *meaning; /* the generic event that it equals, or NULL */
@@ -91,6 +92,8 @@ bool terms_equal(const struct term *a, const struct term *b);
 
 /* Whether it needs one of the CPU's own counters. */
 bool encoding_is_core(const struct encoding *encoding);
+/* Whether it is one of the kernel's names for a core event, such as cycles or LLC-loads. */
+bool encoding_is_generic(const struct encoding *encoding);
 /* Whether it counts a part of the machine that no task can be told apart in. */
 bool encoding_is_uncore(const struct encoding *encoding);
 /* The encoding for a type number, with its PMU's name and sysfs entry filled in. */
@@ -98,6 +101,8 @@ struct encoding encoding_of_type(struct machine *machine, uint32_t type, uint64_
 struct encoding encoding_on_pmu(const struct pmu *pmu);
 
 bool term_is_uncore(const struct term *term);
+/* How much of the machine one of its counters on that uncore PMU counts for. */
+enum reach term_reach(struct machine *machine, const struct term *term, const struct pmu *pmu);
 bool term_means(const struct term *term, const char *generic_name);
 /* task-clock or cpu-clock. */
 bool term_is_cpu_time(const struct term *term);

@@ -102,7 +102,7 @@ static void spread_over_core_types(struct machine *machine, struct term *term)
     }
     EACH (part, term->parts) {
         part->on_one_core_type = true;
-        if (part->type == PERF_TYPE_HARDWARE || part->type == PERF_TYPE_HW_CACHE)
+        if (encoding_is_generic(part))
             part->config[0] |= (uint64_t)part->pmu->type << 32;
     }
 }
@@ -120,7 +120,7 @@ static void keep_core_type(const struct pmu *wanted, struct term *term)
 static bool is_unimplemented(struct machine *machine, const struct encoding *part)
 {
     if (!encoding_is_core(part) || (part->type != PERF_TYPE_RAW && !part->pmu) ||
-        part->type == PERF_TYPE_HARDWARE || part->type == PERF_TYPE_HW_CACHE)
+        encoding_is_generic(part))
         return false;
     const struct pmu_list *list = machine_pmus(machine);
     EACH (pmu, list->all)
@@ -166,6 +166,8 @@ bool find_terms(const struct resolver *resolver, const struct spec *spec, bool q
     *terms = lookup.found;
     EACH (term, *terms) {
         recognise(term);
+        term->names_core_type = resolver->core_type || spec->table.text ||
+                                (spec->has_settings && machine_pmu(machine, spec->head.text));
         average_clock(term, spec);
         spread_over_core_types(machine, term);
         keep_core_type(resolver->core_type, term);

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "event/constraints.h"
 
 static bool is(const struct table *table, const char *glob)
 {
@@ -106,44 +107,11 @@ bool hardware_refuses(const struct table *table, uint64_t config)
            config != PMC6_CODE;
 }
 
-/* The constraints of the kernel's drivers that matter most; the kernel has the last word. */
-static const struct {
-    char tables[44];
-    uint16_t mask, first, last;
-    uint8_t counters;
-} constraints[] = {
-    {"snb?(_ep)", 0xff, 0x48, 0x48, 0x4},
-    {"@(ivb|hsw|bdw)?(_ep)", 0xffff, 0x148, 0x148, 0x4},
-    {"@(snb|ivb|hsw|bdw)?(_ep)", 0xff, 0xcd, 0xcd, 0x8},
-    {"@(@(snb|ivb|hsw)?(_ep)|skl|skx|clx)", 0xffff, 0x1c0, 0x1c0, 0x2},
-    {"snb?(_ep)", 0xffff, 0x2a3, 0x2a3, 0x4},
-    {"snb?(_ep)", 0xffff, 0x6a3, 0x6a3, 0x4},
-    {"@(ivb|hsw|bdw)?(_ep)", 0xffff, 0x8a3, 0x8a3, 0x4},
-    {"@(ivb|hsw|bdw)?(_ep)", 0xffff, 0xca3, 0xca3, 0x4},
-    {"@(*ep_unc_cbo|bdx_unc_cbo|skx_unc_cha)*", 0xff, 0x11, 0x11, 0x1},
-    {"@(*ep_unc_cbo|bdx_unc_cbo|skx_unc_cha)*", 0xff, 0x36, 0x36, 0x1},
-    {"@(snb|ivb)ep_unc_cbo*", 0xff, 0x01, 0x01, 0x1},
-    {"@(snb|ivb)ep_unc_cbo*", 0xff, 0x02, 0x09, 0x3},
-    {"@(snb|ivb)ep_unc_cbo*", 0xff, 0x1f, 0x1f, 0xe},
-    {"@(snb|ivb)ep_unc_cbo*", 0xff, 0x21, 0x23, 0x3},
-    {"@(snb|ivb)ep_unc_cbo*", 0xff, 0x3b, 0x3b, 0x1},
-    {"@(snb|ivb)ep_unc_cbo*", 0xff, 0x12, 0x13, 0x3},
-    {"@(snb|ivb)ep_unc_cbo*", 0xff, 0x1b, 0x1e, 0xc},
-    {"@(snb|ivb)ep_unc_cbo*", 0xff, 0x31, 0x35, 0x3},
-    {"@(snb|ivb)ep_unc_cbo*", 0xff, 0x37, 0x39, 0x3},
-};
-
 uint32_t hardware_counters(const struct table *table, uint64_t config)
 {
     if (has_pmc_field(table))
         return power_pmc(config) ? 1U << (power_pmc(config) - 1) : 0xf;
-    for (size_t i = 0; i < LENGTH(constraints); i++) {
-        const uint64_t code = config & constraints[i].mask;
-        if (code >= constraints[i].first && code <= constraints[i].last &&
-            is(table, constraints[i].tables))
-            return constraints[i].counters;
-    }
-    return 0;
+    return constraints_counters(table->name, config);
 }
 
 uint32_t hardware_generic_counters(const struct table *table, uint32_t id)

@@ -11,7 +11,6 @@
 
 #include "base/count.h"
 #include "base/text.h"
-#include "event/errata.h"
 #include "event/hardware.h"
 
 /* A newer library has more tables than the header we were built with says. */
@@ -52,19 +51,41 @@ static bool bind_functions(void)
     return whole;
 }
 
+/* Without it, libpfm4 encodes only for the CPUs that it detects, and it misses many. */
+static char encode_inactive[] = "LIBPFM_ENCODE_INACTIVE=1";
+
 /*
- * The library takes its options from the environment. It gets one of its own, so that the target
- * inherits nothing and a stray LIBPFM_FORCE_PMU can't pass another CPU's events off as this one's.
- * Its "perf" table would scan every tracepoint at start-up.
+ * The program's own environment with that setting added, or NULL without memory. It is never freed,
+ * as another of the program's threads may be reading it.
+ */
+static char **guest_environment(void)
+{
+    static char **copy;
+    size_t count = 0;
+    while (environ && environ[count])
+        count++;
+    copy = calloc(count + 2, sizeof *copy);
+    if (!copy)
+        return NULL;
+    if (count)
+        memcpy(copy, environ, count * sizeof *copy);
+    copy[count] = encode_inactive;
+    return copy;
+}
+
+/*
+ * libpfm4 takes its options from the environment, once. In our programs it gets one of its own, so
+ * that the target inherits nothing and a stray LIBPFM_FORCE_PMU can't pass another CPU's events off
+ * as this one's. Its "perf" table would scan every tracepoint at start-up.
  */
 static int initialize(void)
 {
-    static char inactive[] = "LIBPFM_ENCODE_INACTIVE=1";
     static char disabled[] = "LIBPFM_DISABLED_PMUS=perf";
-    char *options[] = {inactive, disabled, NULL};
+    char *own[] = {encode_inactive, disabled, NULL};
+    char **const options = pfm.is_guest ? guest_environment() : own;
     char **const users = environ;
-    if (pfm.is_guest)
-        return pfm.pfm_initialize();
+    if (!options)
+        return PFM_ERR_NOMEM;
     environ = options;
     const int result = pfm.pfm_initialize();
     environ = users;
@@ -188,8 +209,11 @@ static bool has_perf_attribute(const char *text)
            0;
 }
 
-static const char *complaint(int result)
+static const char *complaint(const struct table *table, int result)
 {
+    if (result == PFM_ERR_NOTFOUND && pfm.is_guest && !table->detected)
+        return "libpfm4 does not detect that CPU here, and the program had started it before; set "
+               "LIBPFM_ENCODE_INACTIVE=1";
     return result == PFM_SUCCESS ? NULL : pfm.pfm_strerror(result);
 }
 
@@ -208,7 +232,7 @@ static const char *encode_core(const char *text, char **full_name, struct native
         return "write :G for mg, :H for mh and :h for h=1";
     if (attr.exclude_user && attr.exclude_kernel)
         return "u= and k= leave no mode to count in; write :u or :k";
-    return complaint(result);
+    return complaint(code->table, result);
 }
 
 /* The encoder for perf would look for each box at a fixed path, and fail if it is not there. */
@@ -220,7 +244,7 @@ static const char *encode_uncore(const char *text, char **full_name, struct nati
     const int result = pfm.pfm_get_os_event_encoding(text, PFM_PLM0 | PFM_PLM3, PFM_OS_NONE, &arg);
     memcpy(code->config, images, sizeof code->config);
     hardware_uncore_config(code->table, code->config);
-    return complaint(result);
+    return complaint(code->table, result);
 }
 
 /* libpfm4's full name spells out every setting. Those that are off, and the levels, are dropped. */
@@ -250,5 +274,5 @@ const char *libpfm_encode(const char *attributes, struct native_code *code)
                                        : encode_uncore(text, &full_name, code);
     code->name = full_name ? short_name(table->arena, full_name) : text;
     free(full_name);
-    return fault ? fault : errata_apply(code);
+    return fault;
 }

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "event/errata.h"
 #include "event/generic.h"
 
 /* Accepted, as perf does, though they mean nothing when counting. */
@@ -213,9 +214,13 @@ static enum match apply_event(const struct builder *builder, const struct word *
         const char *scale = read_entry(builder, "events", alias, ".scale");
         builder->term->scale = scale ? strtod(scale, NULL) : 0;
         builder->term->unit = read_entry(builder, "events", alias, ".unit");
+        builder->term->is_level = is_set(read_entry(builder, "events", alias, ".snapshot"));
         if (encoding_is_uncore(encoding)) {
             builder->term->per_package = is_set(read_entry(builder, "events", alias, ".per-pkg"));
-            builder->term->is_level = is_set(read_entry(builder, "events", alias, ".snapshot"));
+            builder->term->verdict =
+                errata_of_alias(builder->lookup->catalog, encoding->pmu, alias);
+        } else {
+            builder->term->is_averaged = builder->term->is_level;
         }
         const struct generic *same = encoding->pmu->is_core ? generic_named(alias) : NULL;
         builder->term->meaning = same ? same->name : NULL;

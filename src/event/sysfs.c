@@ -76,6 +76,20 @@ static bool are_kin(struct arena *arena, const struct pmu *a, const struct pmu *
                       : same_word(pmu_family_name(arena, a->name), pmu_family_name(arena, b->name));
 }
 
+/* The first core PMU, or other PMU, that has the spec's name, and its kin that have it too. */
+static pmu_family pmus_with_alias(const struct lookup *lookup, bool is_core)
+{
+    pmu_family pmus = {0};
+    const struct pmu_list *list = machine_pmus(lookup->machine);
+    EACH (pmu, list->all)
+        if (pmu->is_core == is_core &&
+            (!pmus.count || are_kin(lookup->arena, pmus.items[0], pmu)) &&
+            pmu_find_entry(lookup->machine, pmu, "events", lookup->spec->head.text) &&
+            pmu_load(lookup->machine, pmu))
+            APPEND(lookup->arena, pmus, pmu);
+    return pmus;
+}
+
 static enum match find_alias(struct lookup *lookup)
 {
     const struct spec *spec = lookup->spec;
@@ -83,13 +97,10 @@ static enum match find_alias(struct lookup *lookup)
         if (!is_modifier_text(part->text))
             return MATCH_NONE;
 
-    pmu_family pmus = {0};
-    const struct pmu_list *list = machine_pmus(lookup->machine);
-    EACH (pmu, list->all)
-        if ((!pmus.count || are_kin(lookup->arena, pmus.items[0], pmu)) &&
-            pmu_find_entry(lookup->machine, pmu, "events", spec->head.text) &&
-            pmu_load(lookup->machine, pmu))
-            APPEND(lookup->arena, pmus, pmu);
+    /* An Arm cluster's PMU has some of the core's names, such as bus_access. */
+    pmu_family pmus = pmus_with_alias(lookup, true);
+    if (!pmus.count)
+        pmus = pmus_with_alias(lookup, false);
     if (!pmus.count)
         return MATCH_NONE;
     setting_list settings = {0};

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "event/errata.h"
 #include "event/hardware.h"
 #include "event/libpfm.h"
 
@@ -136,6 +137,9 @@ const char *table_encode(struct table *table, struct native *event, const char *
 {
     *code = (struct native_code){.name = "", .table = table, .event = native_detail(table, event)};
     const char *failure = (table->file ? encode_stored : libpfm_encode)(attributes, code);
+    /* A catalog may have been exported before an erratum was known. */
+    if (!failure)
+        failure = errata_apply(code);
     code->counters = failure ? 0 : hardware_counters(table, code->config[0]);
     return failure;
 }

@@ -217,7 +217,7 @@ void explain_plan_text(const struct page *page, const struct job *job,
     heading = "not opened\n";
     EACH (event, job->events) {
         const struct verdict verdict = job->plan.events[event - job->events.items].verdict;
-        if (!verdict.reason && !event->term.is_tool_clock)
+        if (status_has_value(verdict.status) && !event->term.is_tool_clock)
             continue;
         page_printf(page, "%s", heading);
         heading = "";

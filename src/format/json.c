@@ -97,6 +97,8 @@ static json_t *row_json(struct arena *arena, const struct row *row)
         json_put(&object, "cpu_time", json_true());
     if (row->is_socket_wide)
         json_put(&object, "socket_wide", json_true());
+    if (row->is_part_of_socket)
+        json_put(&object, "part_of_socket", json_true());
     if (row->is_narrowed)
         json_put(&object, "narrowed", json_true());
     put_unless_zero(&object, "cpus", row->cpus);

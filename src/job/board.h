@@ -13,7 +13,7 @@
 #include "sys/perf.h"
 
 enum {
-    BOARD_VERSION = 1,
+    BOARD_VERSION = 2,
     BOARD_BYTES = 256 << 20, /* only the pages in use take memory */
     BOARD_COUNTERS = 64,
     BOARD_FORMULAS = 32,
@@ -26,9 +26,10 @@ enum {
 
 struct board_counter {
     union perf_attr attr;
-    bool leads;    /* a group, of which the counters after it are the members */
-    bool is_core;  /* it may be readable from user space */
-    bool is_clock; /* the elapsed time, and no counter at all. It comes last */
+    bool leads;            /* a group, of which the counters after it are the members */
+    bool is_core;          /* it may be readable from user space */
+    bool on_one_core_type; /* of a hybrid CPU, so it is off the counters on the other kinds */
+    bool is_clock;         /* the elapsed time, and no counter at all. It comes last */
     char filter[BOARD_FILTER_SIZE];
 };
 
@@ -36,10 +37,10 @@ struct board_counter {
 struct board_formula {
     uint32_t sum_count, step_count;
     struct board_sum {
-        uint64_t counters; /* a bit for each */
+        uint64_t counters, other_core_types; /* a bit for each */
         double scale;
         uint32_t pool;
-        bool misses_cores;
+        bool pools_core_types, misses_cores;
     } sums[BOARD_OPERANDS];
     struct board_step {
         uint32_t operation, operand;

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "counter/trial.h"
 #include "event/derive.h"
+#include "job/core_types.h"
 #include "job/splits.h"
 #include "machine/topology.h"
 
@@ -170,7 +171,7 @@ static bool choose_reference(struct job *job, struct resolver resolver,
     const enum multiplex mode = job->request->multiplex;
     if (mode != MULTIPLEX_USER && mode != MULTIPLEX_PASSES)
         return true;
-    /* POWER won't run events of different domains at once, so it takes that of the others. */
+    /* It compares the work that the other events count, so it takes their domain. */
     EACH (event, job->events)
         if (!resolver.domain && event->term.parts.count &&
             encoding_is_core(event->term.parts.items))
@@ -289,6 +290,7 @@ bool job_prepare(struct job *job, struct arena *arena, const struct request *req
         !check_cpu_terms(job, error) || !choose_box(job, error) || !splits_choose(job, error) ||
         !choose_reference(job, resolver, &wanted.reference, error))
         return false;
+    core_types_drop_lacking(job);
     EACH (warning, job->catalog.warnings)
         APPEND(arena, job->warnings, *warning);
     if (job->splits & SCOPE_TASK_KEYS && !wanted.attaches && !wanted.simulates &&

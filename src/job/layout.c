@@ -10,6 +10,8 @@
 struct keyed_slot {
     struct scope scope;
     size_t term, slot;
+    size_t site; /* its index among its group's */
+    const struct member *member;
     int pass, cpu;
     bool is_rotated_watchpoint;
 };
@@ -22,6 +24,14 @@ static int by_scope(const void *a, const void *b)
                          &((const struct keyed_slot *)b)->scope);
 }
 
+static int by_scope_and_slot(const void *a, const void *b)
+{
+    const int order = by_scope(a, b);
+    return order
+               ? order
+               : ORDER(((const struct keyed_slot *)a)->slot, ((const struct keyed_slot *)b)->slot);
+}
+
 static bool is_split_by_pmu(const struct job *job, const struct encoding *encoding)
 {
     const struct request *request = job->request;
@@ -31,15 +41,16 @@ static bool is_split_by_pmu(const struct job *job, const struct encoding *encodi
 }
 
 static struct scope scope_of(struct job *job, const struct event *event,
-                             const struct encoding *encoding, struct site site)
+                             const struct member *member, struct site site)
 {
+    const struct encoding *encoding = &member->encoding;
     struct scope scope = {0};
     if (site.task != NO_TASK && job->attachment.scopes.count)
         scope = job->attachment.scopes.items[site.task];
     if (site.cgroup)
         scope_set_text(&scope, SCOPE_CGROUP, site.cgroup->name);
     if (site.cpu != ANY_CPU)
-        places_locate(job, event, encoding, site.cpu, &scope);
+        places_locate(job, event, member, site.cpu, &scope);
     if (is_split_by_pmu(job, encoding))
         scope_set_text(&scope, SCOPE_BOX, encoding->pmu_name);
     return scope;
@@ -51,16 +62,21 @@ static keyed_list slots_of(struct arena *scratch, struct job *job, size_t event)
     keyed_list keyed = {0};
     EACH (placement, plan->events[event].placements) {
         const struct group *group = &plan->groups.items[placement->group];
-        const struct encoding *encoding = &group->members.items[placement->member].encoding;
+        const struct member *member = &group->members.items[placement->member];
         for (size_t i = 0; i < group->sites.count; i++)
-            APPEND(scratch, keyed,
-                   (struct keyed_slot){
-                       scope_of(job, &job->events.items[event], encoding, group->sites.items[i]),
-                       placement->term, plan_slot(group, i, placement->member),
-                       plan_pass_of(plan, group), group->sites.items[i].cpu,
-                       plan_rotates_watchpoint(plan, group)});
+            APPEND(
+                scratch, keyed,
+                (struct keyed_slot){.scope = scope_of(job, &job->events.items[event], member,
+                                                      group->sites.items[i]),
+                                    .term = placement->term,
+                                    .slot = plan_slot(group, i, placement->member),
+                                    .site = i,
+                                    .member = member,
+                                    .pass = plan_pass_of(plan, group),
+                                    .cpu = group->sites.items[i].cpu,
+                                    .is_rotated_watchpoint = plan_rotates_watchpoint(plan, group)});
     }
-    SORT(keyed, by_scope);
+    SORT(keyed, by_scope_and_slot);
     return keyed;
 }
 
@@ -77,53 +93,161 @@ static bool may_wait(const struct plan *plan, const struct sum *sum)
     return false;
 }
 
-static void describe_sum(struct job *job, const struct term *term, struct sum *sum, struct row *row)
+static void add_uncore_notes(struct job *job, const struct term *term, struct row *row)
 {
     struct arena *arena = job->machine.arena;
-    const struct encoding *first = term->parts.items;
+    const struct request *request = job->request;
+    if (term->cgroup || job->plan.request.cgroups.count) {
+        row_add_note(arena, row,
+                     "socket-wide: counts all that ran on the machine, not a cgroup alone");
+    } else if (!request->system_wide) {
+        row_add_note(arena, row,
+                     "socket-wide: counts all that ran on the machine, not the command alone");
+    } else if (request->cpu_list || (job_splits(job, SCOPE_CPU) && !job->sweep.family)) {
+        const char *noun = reach_noun(term_reach(&job->machine, term, term->parts.items->pmu));
+        row_add_note(arena, row,
+                     arena_printf(arena, "%s-wide: counts all that ran on %s %s%s", noun,
+                                  request->cpu_list ? "the chosen CPUs'" : "that CPU's", noun,
+                                  request->cpu_list ? "s" : ""));
+    }
+    if (job_splits(job, SCOPE_NODE) && !scope_has(&row->scope, SCOPE_NODE))
+        row_add_note(arena, row, "not split by node, as several NUMA nodes share its counters");
+}
+
+static void add_notes(struct job *job, const struct term *term, size_t slots, struct row *row)
+{
+    struct arena *arena = job->machine.arena;
+    if (term_is_uncore(term))
+        add_uncore_notes(job, term, row);
+    if (term->is_level)
+        row_add_note(arena, row, "a level, as read at the end, and not a count over the run");
+    if (term->is_averaged && slots > 1)
+        row_add_note(arena, row,
+                     term->is_level ? "the mean of its readings, and not their sum"
+                                    : "a clock, so the average of the boxes in which it ticks, and "
+                                      "not their sum");
+}
+
+/* Says which of a term's slots share a task's or a cgroup's time: see struct sum. */
+static void pool_slots(struct job *job, const struct term *term, struct sum *sum)
+{
+    const struct plan *plan = &job->plan;
+    if (!term->parts.count || term_is_uncore(term) || term->is_level)
+        return;
+    if (term->parts.items->on_one_core_type && !job->request->system_wide) {
+        sum->pool = term->parts.count;
+        sum->pools_core_types = !plan->request.by_task;
+        sum->misses_cores = sum->pool < machine_core_types(&job->machine);
+    }
+    const bool by_cgroup = term->cgroup || plan->request.cgroups.count;
+    if (plan->request.by_task) {
+        sum->pool = sum->slots.count + sum->other_core_types.count;
+        sum->never_waits = !may_wait(plan, sum);
+    } else if (!sum->pool && (by_cgroup || plan->request.attaches)) {
+        sum->pool = 1;
+        sum->is_of_cgroup = by_cgroup;
+        sum->never_waits = by_cgroup && !may_wait(plan, sum);
+    }
+}
+
+static void describe_sum(struct job *job, const struct term *term, struct sum *sum, struct row *row)
+{
+    const enum multiplex mode = job->request->multiplex;
     sum->scale = term->scale;
     sum->is_level = term->is_level;
     sum->is_unscaled = job->request->no_scale;
     sum->is_averaged = term->is_averaged;
+    sum->should_fit = mode == MULTIPLEX_PASSES || mode == MULTIPLEX_NONE;
     if (!sum->slots.count) {
         row->verdict = (struct verdict){
             STATUS_UNSUPPORTED,
-            row->scope.keys
-                ? arena_printf(arena, "needs %s, which is not split in this way", term->name)
-            : term->cpus ? "its cpu term names none of the chosen CPUs that have its PMU"
-                         : "none of the chosen CPUs has this event's PMU"};
+            row->scope.keys ? arena_printf(job->machine.arena,
+                                           "needs %s, which is not split in this way", term->name)
+            : term->cpus    ? "its cpu term names none of the chosen CPUs that have its PMU"
+                            : "none of the chosen CPUs has this event's PMU"};
         return;
     }
-    if (first && first->on_one_core_type && !job->request->system_wide) {
-        sum->pool = is_split_by_pmu(job, first) ? 1 : term->parts.count;
-        sum->misses_cores = sum->pool < machine_core_types(&job->machine);
+    pool_slots(job, term, sum);
+    add_notes(job, term, sum->slots.count, row);
+}
+
+/* For a task's row of one kind of core: adds the slots that count the task on the other kinds. */
+static void add_other_core_types(struct job *job, const struct event *event,
+                                 const struct keyed_slot *own, struct sum *sum)
+{
+    const struct plan *plan = &job->plan;
+    if (!own->member->encoding.on_one_core_type || job->request->system_wide ||
+        !scope_has(&own->scope, SCOPE_BOX) || (plan->request.by_task && own->site > 0))
+        return;
+    EACH (placement, plan->events[event - job->events.items].placements) {
+        const struct group *group = &plan->groups.items[placement->group];
+        if (placement->term != own->term || &group->members.items[placement->member] == own->member)
+            continue;
+        const size_t end = plan->request.by_task ? group->sites.count : own->site + 1;
+        for (size_t site = own->site; site < end; site++)
+            APPEND(job->machine.arena, sum->other_core_types,
+                   plan_slot(group, site, placement->member));
     }
-    if (first && !encoding_is_uncore(first) && job->plan.request.by_task) {
-        sum->pool = sum->slots.count;
-        sum->never_waits = !may_wait(&job->plan, sum);
+}
+
+/* Whether a count from that CPU, were there one, would be in the same row as the slot's. */
+static bool would_share_row(struct job *job, const struct event *event,
+                            const struct keyed_slot *slot, int cpu)
+{
+    struct site site = plan_group_of(&job->plan, slot->slot)->sites.items[slot->site];
+    site.cpu = cpu;
+    const struct scope scope = scope_of(job, event, slot->member, site);
+    return scope_compare(&scope, &slot->scope) == 0;
+}
+
+/* Whether the row is of chosen CPUs of which some are of a kind that lacks the slot's event. */
+static bool lacks_core_type(struct job *job, const struct event *event,
+                            const struct keyed_slot *slot)
+{
+    const struct term *term = slot->member->term;
+    if (!job->request->system_wide || !slot->member->encoding.on_one_core_type ||
+        term->names_core_type || scope_has(&slot->scope, SCOPE_BOX) ||
+        term->parts.count == machine_core_types(&job->machine))
+        return false;
+    EACH_CPU (cpu, job->plan.request.cpus) {
+        bool is_counted = term->cpus && !cpuset_has(term->cpus, cpu);
+        EACH (part, term->parts)
+            is_counted |= !part->pmu->cpus || cpuset_has(part->pmu->cpus, cpu);
+        if (!is_counted && would_share_row(job, event, slot, cpu))
+            return true;
     }
-    const bool by_cgroup = term->cgroup || job->plan.request.cgroups.count;
-    if (first && !encoding_is_uncore(first) && !sum->pool && !sum->is_level &&
-        (by_cgroup || job->plan.request.attaches)) {
-        sum->pool = 1;
-        sum->is_of_cgroup = by_cgroup;
-        sum->never_waits = by_cgroup && !may_wait(&job->plan, sum);
-    }
-    if (term_is_uncore(term) && by_cgroup)
-        row_add_note(arena, row,
-                     "socket-wide: counts all that ran on the machine, not a cgroup alone");
-    else if (term_is_uncore(term) && !job->request->system_wide)
-        row_add_note(arena, row,
-                     "socket-wide: counts all that ran on the machine, not the command alone");
-    else if (term_is_uncore(term) && job->request->cpu_list)
-        row_add_note(arena, row, "socket-wide: counts all that ran on the chosen CPUs' sockets");
-    if (term->is_level)
-        row_add_note(arena, row, "a level, as read at the end, and not a count over the run");
-    if (term->is_averaged && sum->slots.count > 1)
-        row_add_note(arena, row,
-                     arena_printf(arena,
-                                  "a clock, so the average of its %zu boxes and not their sum",
-                                  sum->slots.count));
+    return false;
+}
+
+/* Whether the row's socket has instances of the slot's uncore PMU that -C has left out. */
+static bool lacks_instance(struct job *job, const struct event *event,
+                           const struct keyed_slot *slot)
+{
+    const struct pmu *pmu = slot->member->encoding.pmu;
+    if (!job->request->cpu_list || !encoding_is_uncore(&slot->member->encoding) ||
+        !scope_has(&slot->scope, SCOPE_SOCKET) ||
+        term_reach(&job->machine, slot->member->term, pmu) == REACH_SOCKET)
+        return false;
+    struct cpuset opened = {0};
+    EACH (site, plan_group_of(&job->plan, slot->slot)->sites)
+        cpuset_add(&opened, site->cpu);
+    EACH_CPU (owner, pmu->owners)
+        if (!cpuset_has(&opened, owner) && would_share_row(job, event, slot, owner))
+            return true;
+    return false;
+}
+
+/* Marks a row whose slot, the first of its term, stands for less than its scope does. */
+static void judge_coverage(struct job *job, const struct event *event,
+                           const struct keyed_slot *slot, struct row *row)
+{
+    static const struct verdict one_kind = {
+        STATUS_PARTIAL,
+        "a lower bound: only one kind of core has this event, so the other CPUs are "
+        "left out. --cputype or --no-merge counts one kind alone"};
+    if (lacks_core_type(job, event, slot))
+        row->verdict = verdict_weaker(row->verdict, one_kind);
+    row->is_part_of_socket |= lacks_instance(job, event, slot);
 }
 
 /* A rate adds up over boxes, and a ratio of counts does not. step[-1] ends the divisor. */
@@ -191,7 +315,11 @@ static struct recipe make_recipe(struct job *job, const struct event *event,
     recipe.sums = NEW(arena, struct sum, terms.count);
     recipe.sum_count = recipe.sums ? terms.count : 0;
     for (; recipe.sums && first != end; first++) {
-        APPEND(arena, recipe.sums[first->term].slots, first->slot);
+        struct sum *sum = &recipe.sums[first->term];
+        if (!sum->slots.count)
+            judge_coverage(job, event, first, &recipe.row);
+        APPEND(arena, sum->slots, first->slot);
+        add_other_core_types(job, event, first, sum);
         recipe.pass = MAX(recipe.pass, first->pass);
         if (first->is_rotated_watchpoint)
             row_add_note(
@@ -242,7 +370,7 @@ bool layout_rows(struct job *job, struct tally *tally, struct error *error)
         add_rows(job, i, tally);
         first_rows[i + 1] = tally->recipes.count;
     }
-    ratios_add(arena, &job->events, first_rows, tally);
+    ratios_add(&job->catalog, &job->events, first_rows, tally);
     return arena_ok(arena, error);
 }
 

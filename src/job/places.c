@@ -31,18 +31,6 @@ bool places_check(struct job *job, struct error *error)
     return true;
 }
 
-/* As with AMD's L3 boxes. Any other box serves more than the cache of the CPU that reads it. */
-static bool has_one_in_each_cache(struct job *job, const struct cpuset *owners)
-{
-    struct cpuset owned = {0};
-    EACH_CPU (cpu, owners)
-        cpuset_add(&owned, cache_of(job, cpu).first_cpu);
-    EACH_CPU (cpu, job->machine.online)
-        if (!cpuset_has(&owned, cache_of(job, cpu).first_cpu))
-            return false;
-    return true;
-}
-
 static bool is_per_core(const struct event *event)
 {
     const term_list terms = event_terms(event);
@@ -52,42 +40,76 @@ static bool is_per_core(const struct event *event)
     return false;
 }
 
-static void locate_shared(struct job *job, const struct encoding *encoding, int cpu,
-                          struct scope *scope)
+/* The CPU's number for that key, which is unique within its die. */
+static int64_t number_of(struct job *job, enum scope_key key, int cpu)
 {
-    const bool uncore = encoding_is_uncore(encoding);
-    const struct cache cache =
-        job_splits(job, SCOPE_CACHE) ? cache_of(job, cpu) : (struct cache){0};
-    if (cache.level && (!uncore || has_one_in_each_cache(job, encoding->pmu->owners))) {
-        scope_set_number(scope, SCOPE_CACHE_LEVEL, cache.level);
-        scope_set_number(scope, SCOPE_CACHE, cache.first_cpu);
-    }
-    const int cluster =
-        job_splits(job, SCOPE_CLUSTER) && !uncore ? machine_cluster(&job->machine, cpu) : -1;
-    if (cluster >= 0)
-        scope_set_number(scope, SCOPE_CLUSTER, cluster);
+    struct machine *machine = &job->machine;
+    if (key == SCOPE_NODE)
+        return machine_node(machine, cpu);
+    if (key == SCOPE_DIE)
+        return machine_locate(machine, cpu).die;
+    if (key == SCOPE_CACHE)
+        return cache_of(job, cpu).first_cpu;
+    if (key == SCOPE_CLUSTER)
+        return machine_cluster(machine, cpu);
+    return machine_core(machine, cpu);
 }
 
-void places_locate(struct job *job, const struct event *event, const struct encoding *encoding,
-                   int cpu, struct scope *scope)
+/* Whether the counter that is read on that CPU counts for CPUs with another number for the key. */
+static bool spans_several(struct job *job, const struct member *member, int owner,
+                          enum scope_key key)
 {
-    const bool uncore = encoding_is_uncore(encoding);
-    const bool joins_threads = job_splits(job, SCOPE_CPU) && !uncore && is_per_core(event);
-    /* A core's number is unique only within its die, and a die's within its socket. */
+    struct error ignored;
+    if (!encoding_is_uncore(&member->encoding))
+        return false;
+    const struct pmu *pmu = member->encoding.pmu;
+    const enum reach reach = term_reach(&job->machine, member->term, pmu);
+    const struct cpuset *online = machine_online(&job->machine, &ignored);
+    const int64_t own = number_of(job, key, owner);
+    if (online)
+        EACH_CPU (cpu, online)
+            if (reach_includes(&job->machine, pmu, reach, owner, cpu) &&
+                number_of(job, key, cpu) != own)
+                return true;
+    return false;
+}
+
+/* Tells whether the count has a place under that key. */
+static bool set_key(struct job *job, const struct member *member, int cpu, enum scope_key key,
+                    struct scope *scope)
+{
+    const int64_t number = number_of(job, key, cpu);
+    if (number < 0 || spans_several(job, member, cpu, key))
+        return false;
+    scope_set_number(scope, key, number);
+    return true;
+}
+
+void places_locate(struct job *job, const struct event *event, const struct member *member, int cpu,
+                   struct scope *scope)
+{
+    const bool is_uncore = encoding_is_uncore(&member->encoding);
+    const bool joins_threads = job_splits(job, SCOPE_CPU) && !is_uncore && is_per_core(event);
     const bool by_core = joins_threads || job_splits(job, SCOPE_CORE);
-    const bool by_die = by_core || job_splits(job, SCOPE_DIE) || job_splits(job, SCOPE_CACHE) ||
-                        job_splits(job, SCOPE_CLUSTER);
-    if (by_die || job_splits(job, SCOPE_SOCKET)) {
-        const struct location location = machine_locate(&job->machine, cpu);
-        scope_set_number(scope, SCOPE_SOCKET, location.socket);
-        if (by_die)
-            scope_set_number(scope, SCOPE_DIE, location.die);
-        if (by_core && !uncore)
-            scope_set_number(scope, SCOPE_CORE, machine_core(&job->machine, cpu));
+    /* A core's number is unique only within its die, and a die's within its socket. */
+    bool by_die = by_core || job_splits(job, SCOPE_DIE) || job_splits(job, SCOPE_CACHE) ||
+                  job_splits(job, SCOPE_CLUSTER);
+    bool by_socket = by_die || job_splits(job, SCOPE_SOCKET);
+    if (job_splits(job, SCOPE_NODE) && !set_key(job, member, cpu, SCOPE_NODE, scope)) {
+        by_socket = true;
+        by_die |= term_reach(&job->machine, member->term, member->encoding.pmu) != REACH_SOCKET;
     }
-    locate_shared(job, encoding, cpu, scope);
-    if (job_splits(job, SCOPE_NODE))
-        scope_set_number(scope, SCOPE_NODE, machine_node(&job->machine, cpu));
+    if (by_socket)
+        scope_set_number(scope, SCOPE_SOCKET, machine_locate(&job->machine, cpu).socket);
+    if (by_die && set_key(job, member, cpu, SCOPE_DIE, scope)) {
+        if (job_splits(job, SCOPE_CACHE) && cache_of(job, cpu).level &&
+            set_key(job, member, cpu, SCOPE_CACHE, scope))
+            scope_set_number(scope, SCOPE_CACHE_LEVEL, cache_of(job, cpu).level);
+        if (job_splits(job, SCOPE_CLUSTER))
+            set_key(job, member, cpu, SCOPE_CLUSTER, scope);
+        if (by_core)
+            set_key(job, member, cpu, SCOPE_CORE, scope);
+    }
     if (job_splits(job, SCOPE_CPU) && !joins_threads)
         scope_set_number(scope, SCOPE_CPU, cpu);
 }

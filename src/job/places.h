@@ -1,10 +1,13 @@
-/* Where in the machine a counter is, as the scope of its row. */
+/* The socket, core, cache and so on that a count from one CPU is shown under. */
 #pragma once
 
 #include "job/job.h"
 
-/* Fails if sysfs does not show a level that the rows are to be split by. */
+/* Refuses a split by something that the machine does not show. */
 bool places_check(struct job *job, struct error *error);
-/* Sets the keys, from node to CPU, that the job and the event's own terms ask for. */
-void places_locate(struct job *job, const struct event *event, const struct encoding *encoding,
-                   int cpu, struct scope *scope);
+/*
+ * Sets the keys that the job splits by. An uncore count gets only those that are the same for all
+ * the CPUs that it is of: a socket's count is not shown as that of one of its cores or nodes.
+ */
+void places_locate(struct job *job, const struct event *event, const struct member *member, int cpu,
+                   struct scope *scope);

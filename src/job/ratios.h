@@ -1,9 +1,10 @@
 /* The ratios that stand beside counts: IPC, frequency, miss rates. */
 #pragma once
 
+#include "event/catalog.h"
 #include "event/event.h"
 #include "result/tally.h"
 
 /* The rows of events->items[i] are recipes first_rows[i] up to first_rows[i + 1]. */
-void ratios_add(struct arena *arena, const event_list *events, const size_t *first_rows,
+void ratios_add(struct catalog *catalog, const event_list *events, const size_t *first_rows,
                 struct tally *tally);

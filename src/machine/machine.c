@@ -40,6 +40,24 @@ const struct cpuset *machine_online(struct machine *machine, struct error *error
     return machine->online;
 }
 
+static bool is_on(const struct machine *machine, enum setting_state *state, const char *path,
+                  bool fallback)
+{
+    if (*state == SETTING_UNREAD)
+        *state = sys_read_long(machine->root, path, fallback) > 0 ? SETTING_ON : SETTING_OFF;
+    return *state == SETTING_ON;
+}
+
+bool machine_has_smt(struct machine *machine)
+{
+    return is_on(machine, &machine->smt, "/sys/devices/system/cpu/smt/active", true);
+}
+
+bool machine_has_nmi_watchdog(struct machine *machine)
+{
+    return is_on(machine, &machine->nmi_watchdog, "/proc/sys/kernel/nmi_watchdog", false);
+}
+
 /* The value of the first "key : value" line with that key. */
 static const char *cpuinfo_field(struct arena *arena, const string_list *lines, const char *key)
 {

@@ -16,6 +16,8 @@ struct access {
     long paranoid; /* kernel.perf_event_paranoid */
 };
 
+enum setting_state { SETTING_UNREAD, SETTING_OFF, SETTING_ON };
+
 /* Set arena and root, and leave the rest zero. */
 struct machine {
     struct arena *arena;
@@ -26,6 +28,7 @@ struct machine {
     struct pmu_list pmus;
     struct access access;
     struct topology *topology;
+    enum setting_state smt, nmi_watchdog;
 };
 
 /* For POWER the family is the generation; for Arm, family and model are implementer and part. */
@@ -42,6 +45,9 @@ struct cpu_id machine_cpu_id(const struct machine *machine);
 const struct cpuset *machine_online(struct machine *machine, struct error *error);
 /* The same, read anew; NULL if it can't be. */
 const struct cpuset *machine_online_now(const struct machine *machine);
+/* Whether a core runs several threads. It is taken to, where the kernel does not say. */
+bool machine_has_smt(struct machine *machine);
+bool machine_has_nmi_watchdog(struct machine *machine);
 /* The CPU's model, for people to read. */
 const char *machine_cpu_name(const struct machine *machine);
 /* A file's list of CPUs, or NULL if it is absent or malformed. Offline CPUs leave it empty. */

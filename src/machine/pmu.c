@@ -97,6 +97,9 @@ const struct pmu *pmu_load(struct machine *machine, struct pmu *pmu)
         pmu->cpus = machine_read_cpus(machine, arena_printf(arena, "%s/cpus", pmu->folder));
     else
         pmu->owners = machine_read_cpus(machine, arena_printf(arena, "%s/cpumask", pmu->folder));
+    if (pmu->owners && !starts_with(pmu->name, "uncore_") && cpuset_count(pmu->owners) == 1)
+        pmu->cpus =
+            machine_read_cpus(machine, arena_printf(arena, "%s/associated_cpus", pmu->folder));
     pmu->loaded = true;
     return pmu;
 }
@@ -140,11 +143,22 @@ const struct pmu *machine_pmu_of_type(struct machine *machine, uint32_t type)
     return NULL;
 }
 
-const char *pmu_family_name(struct arena *arena, const char *name)
+static size_t family_length(const char *name)
 {
     const char *last = strrchr(name, '_');
     const bool numbered = last && last[1] && !last[1 + strspn(last + 1, "0123456789")];
-    return numbered ? arena_slice(arena, name, (size_t)(last - name)) : name;
+    return numbered ? (size_t)(last - name) : strlen(name);
+}
+
+const char *pmu_family_name(struct arena *arena, const char *name)
+{
+    const size_t length = family_length(name);
+    return name[length] ? arena_slice(arena, name, length) : name;
+}
+
+bool pmu_is_of_family(const char *name, const char *family)
+{
+    return starts_with(name, family) && strlen(family) == family_length(name);
 }
 
 pmu_family machine_family(struct machine *machine, const char *name)

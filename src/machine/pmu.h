@@ -12,7 +12,12 @@ struct pmu {
     bool loaded;
     uint32_t type;
     const struct cpuset *owners; /* uncore: one CPU for each instance; else NULL */
-    const struct cpuset *cpus;   /* core: the CPUs that have it, or NULL for all */
+    /* Core: the CPUs that have it, or NULL for all. Uncore: those that it says it serves, or NULL.
+     */
+    const struct cpuset *cpus;
+
+    bool knows_reach;
+    unsigned reach; /* reach.c's enum reach */
 
     uint64_t common_events[2]; /* arm.c's, once it has read them */
 };
@@ -46,6 +51,8 @@ typedef ARRAY(const struct pmu *) pmu_family;
 pmu_family machine_family(struct machine *machine, const char *name);
 /* A box's name without its number. */
 const char *pmu_family_name(struct arena *arena, const char *name);
+/* Whether that is the family, in any case. */
+bool pmu_is_of_family(const char *name, const char *family);
 
 /* The names in a PMU's "events" or "format" folder, without sidecars such as NAME.scale. */
 string_list pmu_entries(const struct machine *machine, const struct pmu *pmu, const char *folder);

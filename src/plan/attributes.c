@@ -31,12 +31,25 @@ union perf_attr member_attributes(const struct member *member)
 uint64_t member_period(const struct member *member)
 {
     const uint32_t type = member->encoding.type;
+    if (member->refuses_sampling)
+        return 0;
     if (encoding_is_core(&member->encoding))
-        return 1000003; /* a prime, so as not to fall in step with a loop */
+        return 1000000;
     if (term_is_cpu_time(member->term))
         return NS_PER_MS / 4;
     return type == PERF_TYPE_SOFTWARE || type == PERF_TYPE_TRACEPOINT ||
            type == PERF_TYPE_BREAKPOINT;
+}
+
+/* Any fixed period, even a prime, falls in step with some loops, and so with their tasks' turns. */
+uint64_t period_drawn(uint64_t middle, uint64_t chance)
+{
+    return middle > 1 ? middle - middle / 4 + chance % (middle / 2) : middle;
+}
+
+uint64_t period_at_most(uint64_t middle)
+{
+    return middle + middle / 4;
 }
 
 void attributes_stamp(union perf_attr *attr)
@@ -52,7 +65,7 @@ union perf_attr plan_attributes(const struct plan *plan, const struct group *gro
     const bool follows_task = site.task != NO_TASK;
     const bool waits_its_turn = plan_rotates(plan) && group->set > 0;
     union perf_attr attr = member_attributes(member);
-    if (follows_task && plan->request.by_task) {
+    if (follows_task && plan->request.by_task && !member->term->is_level) {
         attributes_stamp(&attr);
         attr.fields.inherit_stat = !plan->request.by_samples;
         if (plan->request.by_samples) {
@@ -63,7 +76,8 @@ union perf_attr plan_attributes(const struct plan *plan, const struct group *gro
     /* A member has left its group when its record is written, and a group's would lack it. */
     if (group->members.count > 1 && (leads || !attr.fields.inherit_stat))
         attr.fields.read_format |= PERF_FORMAT_GROUP;
-    attr.fields.inherit = follows_task && plan->request.inherit;
+    /* The kernel would add up the levels of all the tasks that had inherited one. */
+    attr.fields.inherit = follows_task && plan->request.inherit && !member->term->is_level;
     /* Members stay enabled and follow their leader. */
     if (!leads)
         return attr;

@@ -5,18 +5,22 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "event/generic.h"
 #include "event/hardware.h"
-#include "sys/file.h"
+#include "sys/arch/counters.h"
 
-enum { USUAL_COUNTERS = 4, FIRST_FIXED = 28 };
+enum { USUAL_COUNTERS = 4 };
+
+/* These PMUs read registers or memory that count all the time, so any number of events fit. */
+static const char unlimited_pmus[] =
+    "@(*free_running*|power|power_core|cstate_*|i915*|xe_*|*_imc|hv_*|nmem*|vpa_*)";
 
 bool bank_is_limited(const struct encoding *encoding)
 {
-    const char *name = encoding->pmu_name;
-    if (encoding_is_uncore(encoding))
-        return (starts_with(name, "uncore_") && !strstr(name, "free_running")) ||
-               starts_with(name, "amd_") || starts_with(name, "arm_") || starts_with(name, "hisi_");
-    return encoding->type == PERF_TYPE_BREAKPOINT || encoding_is_core(encoding);
+    if (!encoding_is_uncore(encoding))
+        return encoding->type == PERF_TYPE_BREAKPOINT || encoding_is_core(encoding);
+    return same_word(encoding->pmu_name, "uncore_imc") ||
+           fnmatch(unlimited_pmus, encoding->pmu_name, FNM_EXTMATCH) != 0;
 }
 
 bool bank_is_shared(const struct encoding *a, const struct encoding *b)
@@ -28,79 +32,183 @@ bool bank_is_shared(const struct encoding *a, const struct encoding *b)
     return encoding_is_core(a) && encoding_is_core(b) && !b->on_one_core_type;
 }
 
+static bool is_vendor(struct catalog *catalog, const char *vendor)
+{
+    return same_word(catalog_cpu(catalog)->vendor, vendor);
+}
+
 static const struct table *table_of(struct catalog *catalog, const struct encoding *encoding)
 {
     const bool by_name = encoding_is_uncore(encoding) || encoding->on_one_core_type;
-    const char *family = pmu_family_name(catalog->machine->arena, encoding->pmu_name);
     const table_list tables = catalog_cpu_tables(catalog);
     EACH (table, tables)
-        if (by_name ? same_word((*table)->family, family) : (*table)->is_core)
+        if (by_name ? pmu_is_of_family(encoding->pmu_name, (*table)->family) : (*table)->is_core)
             return *table;
     return NULL;
 }
 
-/* Before Ice Lake, two threads split a core's eight counters. */
-static bool is_halved(const struct catalog *catalog, const struct table *table)
+/* The PMU's name in event/constraints.h, or "" if it has none. */
+static const char *constraints_name(struct catalog *catalog, const struct encoding *encoding)
 {
-    return table->is_core &&
-           fnmatch("@(snb|ivb|hsw|bdw|skl|skx|clx)*", table->name, FNM_EXTMATCH) == 0 &&
-           (catalog->pmu ||
-            sys_read_long(catalog->machine->root, "/sys/devices/system/cpu/smt/active", 1) != 0);
+    const char *core = catalog_cpu(catalog)->table;
+    if (encoding_is_uncore(encoding)) {
+        const struct table *table = table_of(catalog, encoding);
+        if (table)
+            return table->name;
+        if (pmu_is_of_family(encoding->pmu_name, "uncore_cha"))
+            return "spr_unc_cha"; /* CPUs that are newer than libpfm4 have kept its rules */
+        return same_word(encoding->pmu_name, "amd_l3") ? "amd64_zen_l3" : "_unc";
+    }
+    if (!core || !encoding_is_core(encoding))
+        return "";
+    return same_word(core, "adl_glc") && same_word(encoding->pmu_name, "cpu_atom") ? "adl_grt"
+                                                                                   : core;
 }
 
-static int general_counters(struct catalog *catalog, const struct encoding *encoding)
+static struct raw_event raw_event_of(struct catalog *catalog, const struct encoding *encoding)
 {
-    const char *vendor = catalog_cpu(catalog)->vendor;
+    if (!encoding_is_generic(encoding))
+        return (struct raw_event){encoding->config[0], encoding->config[1]};
+    if (!is_vendor(catalog, "intel"))
+        return (struct raw_event){0};
+    return constraints_intel_generic(constraints_name(catalog, encoding), encoding->type,
+                                     (uint32_t)encoding->config[0]);
+}
+
+static bool is_this_machine(const struct catalog *catalog)
+{
+    return !catalog->pmu && !*catalog->machine->root;
+}
+
+/* Whether the machine's own files are there to read, as they are not under --pmu alone. */
+static bool has_machine_files(const struct catalog *catalog)
+{
+    return !catalog->pmu || *catalog->machine->root;
+}
+
+/* SMT is on unless the machine says otherwise. */
+static bool has_smt(struct catalog *catalog)
+{
+    return catalog->pmu || machine_has_smt(catalog->machine);
+}
+
+static int count_general_counters(struct catalog *catalog, const struct encoding *encoding)
+{
     if (encoding->type == PERF_TYPE_BREAKPOINT)
-        return same_word(vendor, "power") ? 1 : USUAL_COUNTERS;
-    const struct table *table = table_of(catalog, encoding);
-    if (same_word(vendor, "power") || (table && is_halved(catalog, table)))
+        return is_vendor(catalog, "power") ? 1 : USUAL_COUNTERS;
+    if (is_vendor(catalog, "power"))
         return USUAL_COUNTERS;
-    if (table && table->general_counters > 0 && table->general_counters < FIRST_FIXED)
+    const int known =
+        constraints_general_counters(constraints_name(catalog, encoding), has_smt(catalog));
+
+    /* The firmware and a hypervisor have a say in the number, so the CPU's own word is the best. */
+    static int told = -1;
+    if (is_this_machine(catalog) && encoding_is_core(encoding) &&
+        !(known && encoding->on_one_core_type)) {
+        if (told < 0)
+            told = (int)sys_intel_counters().general;
+        if (told > 0 && told < FIRST_FIXED_COUNTER)
+            return told;
+    }
+    if (known)
+        return known;
+    const struct table *table = table_of(catalog, encoding);
+    if (table && table->general_counters > 0 && table->general_counters < FIRST_FIXED_COUNTER)
         return table->general_counters;
-    const bool has_six = same_word(vendor, "amd") || same_word(vendor, "arm");
+    const bool has_six = is_vendor(catalog, "amd") || is_vendor(catalog, "arm");
     return has_six && encoding_is_core(encoding) ? 6 : USUAL_COUNTERS;
 }
 
-static uint32_t fixed_counter(const char *vendor, const struct encoding *encoding)
+uint32_t bank_general_counters(struct catalog *catalog, const struct encoding *encoding)
 {
-    const bool generic = encoding->type == PERF_TYPE_HARDWARE;
-    const uint64_t code = generic ? (uint32_t)encoding->config[0] : encoding->config[0];
+    return (1U << count_general_counters(catalog, encoding)) - 1;
+}
+
+static uint32_t fixed_counter(struct catalog *catalog, const struct encoding *encoding)
+{
+    enum { UNCORE_CLOCK = 0xff, ARM_CYCLES = 0x11 };
+    const uint32_t first = 1U << FIRST_FIXED_COUNTER;
     if (encoding_is_uncore(encoding))
-        return code == 0xff ? 1U << FIRST_FIXED : 0;
-    if (encoding->type == PERF_TYPE_HW_CACHE || !encoding_is_core(encoding))
+        return encoding->config[0] == UNCORE_CLOCK ? first : 0;
+    if (!encoding_is_core(encoding))
         return 0;
-    if (same_word(vendor, "arm"))
-        return code == (generic ? PERF_COUNT_HW_CPU_CYCLES : 0x11) ? 1U << FIRST_FIXED : 0;
-    if (!same_word(vendor, "intel"))
-        return 0;
-    return code == (generic ? PERF_COUNT_HW_CPU_CYCLES : 0x3c)        ? 1U << FIRST_FIXED
-           : code == (generic ? PERF_COUNT_HW_INSTRUCTIONS : 0xc0)    ? 2U << FIRST_FIXED
-           : code == (generic ? PERF_COUNT_HW_REF_CPU_CYCLES : 0x300) ? 4U << FIRST_FIXED
-                                                                      : 0;
+    if (is_vendor(catalog, "intel"))
+        return constraints_fixed_counter(constraints_name(catalog, encoding),
+                                         raw_event_of(catalog, encoding).config);
+    const bool is_arm_cycles =
+        encoding->type == PERF_TYPE_HARDWARE
+            ? (uint32_t)encoding->config[0] == PERF_COUNT_HW_CPU_CYCLES
+            : !encoding_is_generic(encoding) && encoding->config[0] == ARM_CYCLES;
+    return is_arm_cycles && is_vendor(catalog, "arm") ? first : 0;
+}
+
+static uint32_t power_counters(struct catalog *catalog, const struct encoding *encoding)
+{
+    const bool has_rules = encoding->type == PERF_TYPE_RAW || encoding->type == PERF_TYPE_HARDWARE;
+    const struct table *table = has_rules ? table_of(catalog, encoding) : NULL;
+    uint32_t counters = 0;
+    if (table && encoding->type == PERF_TYPE_HARDWARE)
+        counters = hardware_generic_counters(table, (uint32_t)encoding->config[0]);
+    else if (table)
+        counters = hardware_counters(table, encoding->config[0]);
+    /* PMC5 and PMC6 take one code each, so "any" always means the first four. */
+    return counters ? counters : bank_general_counters(catalog, encoding);
 }
 
 uint32_t bank_allows(struct catalog *catalog, const struct encoding *encoding, bool exact)
 {
     if (encoding->counters)
         return encoding->counters;
-    const char *vendor = catalog_cpu(catalog)->vendor;
-    if (encoding->type == PERF_TYPE_RAW && encoding->config[0] == INTEL_SLOTS &&
-        same_word(vendor, "intel"))
-        return 8U << FIRST_FIXED;
-    const bool is_code = encoding->type == PERF_TYPE_RAW || encoding_is_uncore(encoding);
-    const bool is_generic = encoding->type == PERF_TYPE_HARDWARE && same_word(vendor, "power");
-    const struct table *table = is_code || is_generic ? table_of(catalog, encoding) : NULL;
-    const uint32_t constrained =
-        !table       ? 0
-        : is_generic ? hardware_generic_counters(table, (uint32_t)encoding->config[0])
-                     : hardware_counters(table, encoding->config[0]);
-    if (constrained)
-        return constrained;
-    /* POWER's PMC5 and PMC6 take one code each, so there "any" always means the first four. */
-    if (!exact && !same_word(vendor, "power"))
+    if (is_vendor(catalog, "power"))
+        return power_counters(catalog, encoding);
+    const uint64_t config = raw_event_of(catalog, encoding).config;
+    const uint32_t only = constraints_counters(constraints_name(catalog, encoding), config);
+    if (only)
+        return only;
+    if (!exact)
         return UINT32_MAX;
-    return ((1U << general_counters(catalog, encoding)) - 1) | fixed_counter(vendor, encoding);
+    const uint32_t fixed = fixed_counter(catalog, encoding);
+    if (fixed && encoding_is_core(encoding) && is_vendor(catalog, "intel") &&
+        constraints_needs_fixed_counter(config))
+        return fixed;
+    return bank_general_counters(catalog, encoding) | fixed;
+}
+
+/* On x86 the watchdog is a pinned event of cycles. POWER's takes no counter, and Arm's seldom. */
+uint32_t bank_watchdog_counters(struct catalog *catalog, const struct encoding *encoding)
+{
+    if (!encoding_is_core(encoding) || !has_machine_files(catalog) ||
+        !machine_has_nmi_watchdog(catalog->machine) ||
+        !(is_vendor(catalog, "intel") || is_vendor(catalog, "amd")))
+        return 0;
+    const struct encoding cycles = {.pmu_name = encoding->pmu_name,
+                                    .pmu = encoding->pmu,
+                                    .on_one_core_type = encoding->on_one_core_type,
+                                    .type = PERF_TYPE_HARDWARE,
+                                    .config = {PERF_COUNT_HW_CPU_CYCLES}};
+    return bank_allows(catalog, &cycles, true);
+}
+
+struct demands bank_demands(struct catalog *catalog, const struct encoding *encoding)
+{
+    const char *pmu = constraints_name(catalog, encoding);
+    const struct raw_event event = raw_event_of(catalog, encoding);
+    struct demands demands = {.takes_pair = constraints_takes_pair(pmu, event.config),
+                              .halves_counters = constraints_halves_counters(pmu, event.config) &&
+                                                 has_smt(catalog)};
+    if (is_vendor(catalog, "intel") && encoding->type != PERF_TYPE_BREAKPOINT)
+        demands.register_count = constraints_shared_registers(pmu, event, demands.registers);
+    return demands;
+}
+
+bool bank_lacks(struct catalog *catalog, const struct encoding *encoding)
+{
+    const struct generic *generic =
+        encoding_is_generic(encoding)
+            ? generic_encoded(encoding->type, (uint32_t)encoding->config[0])
+            : NULL;
+    return generic && (is_vendor(catalog, "intel") || is_vendor(catalog, "amd")) &&
+           constraints_lacks_generic(constraints_name(catalog, encoding), generic->name);
 }
 
 const char *bank_describe(struct catalog *catalog, const struct encoding *encoding,
@@ -109,16 +217,17 @@ const char *bank_describe(struct catalog *catalog, const struct encoding *encodi
     struct arena *arena = catalog->machine->arena;
     if (encoding->type == PERF_TYPE_BREAKPOINT)
         return "a debug register";
-    if (counters == UINT32_MAX)
-        return "any counter";
-    const bool is_power = same_word(catalog_cpu(catalog)->vendor, "power");
-    const uint32_t general = counters & ((1U << FIRST_FIXED) - 1);
+    const bool is_power = is_vendor(catalog, "power");
+    const uint32_t general = counters & GENERAL_COUNTERS;
     if (!general)
         return "its fixed counter";
-    if (!is_power && __builtin_popcount(general) > 2)
+    if (!is_power && general == bank_general_counters(catalog, encoding))
         return arena_printf(arena, "any of %d counters", __builtin_popcount(counters));
+    if (!is_power && __builtin_popcount(general) > 2)
+        return arena_printf(arena, "one of counters %s",
+                            cpuset_text(&(struct cpuset){.words = {general}}, arena));
     string_list names = {0};
-    for (int bit = 0; bit < FIRST_FIXED; bit++)
+    for (int bit = 0; bit < FIRST_FIXED_COUNTER; bit++)
         if (general >> bit & 1)
             APPEND(arena, names,
                    arena_printf(arena, "%s%d", is_power ? "PMC" : "counter ", bit + is_power));

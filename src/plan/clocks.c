@@ -16,7 +16,8 @@ static size_t add_stopwatch(struct planner *planner, site_list sites, int set, c
     static const struct term term = {.name = "dummy", .modifiers.domain = DOMAIN_USER};
     static const struct encoding dummy = {
         .pmu_name = "software", .type = PERF_TYPE_SOFTWARE, .config = {PERF_COUNT_SW_DUMMY}};
-    const struct member member = {&term, dummy, &dummy, purpose};
+    const struct member member = {
+        .term = &term, .encoding = dummy, .asked = &dummy, .owner = purpose};
     /* In a breakdown, a task's time is that on all CPUs, and a hybrid PMU has only some. */
     if (planner->plan->request.by_task && sites.count && sites.items[0].task != NO_TASK)
         sites = sites_for(planner->arena, &planner->plan->request, &member);

@@ -13,7 +13,8 @@ static struct item *new_item(struct planner *planner, const struct term *term, s
         return NULL;
     const struct encoding *asked = &term->parts.items[first];
     for (size_t i = 0; i < count; i++)
-        parts[i] = (struct member){term, asked[i], &asked[i], owner};
+        parts[i] =
+            (struct member){.term = term, .encoding = asked[i], .asked = &asked[i], .owner = owner};
     *item = (struct item){term, asked, parts, count, .placements = placements};
     return item;
 }
@@ -40,8 +41,11 @@ static use_list wanted_by(struct planner *planner, const struct event *event)
             struct item *item = new_item(planner, term, first, step, event->name);
             if (!item)
                 return uses;
-            if ((item->topdown = topdown_part(planner, term)))
+            item->topdown = topdown_part(planner, term);
+            if (item->topdown) {
+                item->parts[item->topdown - item->asked].refuses_sampling = true;
                 add_leader(planner, item, &uses);
+            }
             APPEND(planner->arena, uses, (struct use){(size_t)(term - terms.items), item});
         }
     }
@@ -131,13 +135,18 @@ static struct bundle *holder_of(const struct planner *planner, const struct item
 /* Part of a formula or range is no use, and would take counters from events that do fit. */
 static void leave_out(struct planner *planner, const use_list *uses)
 {
+    item_list items = {0};
     size_t needed = 0;
-    EACH (use, *uses)
+    EACH (use, *uses) {
+        if (!twin_in(&(struct bundle){.items = items}, use->item, false))
+            APPEND(planner->arena, items, use->item);
         needed += item_needs_counter(use->item);
-    const char *reason = arena_printf(planner->arena,
-                                      "skipped for a conflict: its own %zu parts don't fit on the "
-                                      "counters at once. '--multiplex passes' would count it",
-                                      needed);
+    }
+    const char *reason =
+        arena_printf(planner->arena,
+                     "skipped for a conflict: its own %zu parts don't fit on the counters at once: "
+                     "%s. '--multiplex passes' would count it",
+                     needed, conflict_explain(planner, &items, &(item_list){0}));
     EACH (use, *uses)
         use->item->verdict = (struct verdict){STATUS_NOT_COUNTED, reason};
 }
@@ -209,7 +218,7 @@ static void check_typed(struct planner *planner, struct bundle *bundle)
                 arena_printf(planner->arena,
                              "conflicts with the rest of its group: %s. Split the group, or add :W "
                              "to let it be split",
-                             fit_explain(planner, *item, &bundle->items))};
+                             conflict_explain(planner, &(item_list){item, 1, 1}, &bundle->items))};
             continue;
         }
         planner_decide(planner, "a weak group is split before %s", (*item)->term->name);

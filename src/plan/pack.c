@@ -202,15 +202,12 @@ static void leave_out_the_rest(struct planner *planner, const bundle_list *bundl
     EACH (bundle, *bundles) {
         if (!only || try_set(&packing, only, *bundle))
             continue;
-        const struct item *blamed = NULL;
-        EACH (item, (*bundle)->items)
-            blamed = !blamed && item_needs_counter(*item) ? *item : blamed;
         const char *reason =
             arena_printf(planner->arena,
                          planner->plan->request.is_one_set
                              ? "a conflict: %s. Use another set, or multiplex"
                              : "skipped for a conflict: %s. '--multiplex passes' would count it",
-                         fit_explain(planner, blamed, &only->items));
+                         conflict_explain(planner, &(*bundle)->items, &only->items));
         EACH (item, (*bundle)->items)
             if (item_needs_counter(*item))
                 (*item)->verdict = (struct verdict){STATUS_NOT_COUNTED, reason};

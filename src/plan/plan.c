@@ -25,6 +25,8 @@ static bool may_join(const struct plan *plan, const struct group *group,
     const struct encoding *b = &member->encoding;
     if (!terms_share_cpus(first->term, member->term))
         return false;
+    if (first->term->is_level != member->term->is_level && !encoding_is_uncore(a))
+        return false;
     if (plan_rotates(plan) && (a->type == PERF_TYPE_BREAKPOINT || b->type == PERF_TYPE_BREAKPOINT))
         return false;
     if (!cgroups_are_same(first->term->cgroup, member->term->cgroup))
@@ -51,7 +53,8 @@ static struct placement add_member(struct planner *planner, const struct bundle 
                                .timekeeper = NOWHERE}))
         return (struct placement){0};
     struct group *group = &plan->groups.items[index];
-    APPEND(planner->arena, group->members, *member);
+    if (APPEND(planner->arena, group->members, *member))
+        group->members.items[0].refuses_sampling |= member->refuses_sampling;
     plan->counter_slots += group->sites.count;
     if (member->encoding.config[0] != member->asked->config[0])
         planner_decide(planner,
@@ -175,11 +178,14 @@ static bool make_groups(struct planner *planner, struct error *error)
     return arena_ok(planner->arena, error);
 }
 
-static void place_events(const struct planner *planner)
+static void place_events(struct planner *planner)
 {
     for (size_t i = 0; i < planner->plan->request.events->count; i++) {
         struct event_plan *event = &planner->plan->events[i];
         event->verdict = planner->plan->request.events->items[i].term.verdict;
+        if (event->verdict.status == STATUS_PARTIAL)
+            planner_decide(planner, "%s will be partial: %s",
+                           planner->plan->request.events->items[i].name, event->verdict.reason);
         EACH (use, planner->uses[i]) {
             event->verdict = verdict_weaker(event->verdict, use->item->verdict);
             if (use->term == NOWHERE || use->item->verdict.reason)

@@ -27,6 +27,7 @@ struct member {
     struct encoding encoding;
     const struct encoding *asked; /* the term's own, where the encoding may be an alternative */
     const char *owner;            /* the name of an event that it is counted for */
+    bool refuses_sampling;        /* as a top-down event does, and the slots event that leads one */
 };
 
 typedef ARRAY(struct site) site_list;
@@ -107,6 +108,13 @@ bool plan_spread(struct arena *arena, struct plan *plan, size_t tasks, struct er
 static inline bool plan_follows_tasks(const struct group *group)
 {
     return group->sites.count && group->sites.items[0].task != NO_TASK;
+}
+
+/* A level follows a task too, but is no count of its work, and has no share for a child or region.
+ */
+static inline bool plan_counts_tasks(const struct group *group)
+{
+    return plan_follows_tasks(group) && !group->members.items[0].term->is_level;
 }
 
 static inline int plan_passes(const struct plan *plan)
@@ -192,8 +200,14 @@ static inline size_t plan_snapshot_size(const struct plan *plan)
 
 /* The attributes that select a member's event and what it counts, and no others. */
 union perf_attr member_attributes(const struct member *member);
-/* How much of a member's count a sample stands for: 1 where that is exact, 0 for no samples. */
+/*
+ * How much of a member's count a sample stands for: 1 where that is exact, 0 for no samples. Any
+ * other is the middle of the range from which each run draws its period.
+ */
 uint64_t member_period(const struct member *member);
+/* Up to a quarter less or more than that middle, as chance has it. */
+uint64_t period_drawn(uint64_t middle, uint64_t chance);
+uint64_t period_at_most(uint64_t middle);
 /* The attributes for one open. A group's first member to open is its leader. */
 union perf_attr plan_attributes(const struct plan *plan, const struct group *group,
                                 const struct member *member, struct site site, bool leads);

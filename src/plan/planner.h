@@ -81,12 +81,18 @@ bool items_compete(const struct item *a, const struct item *b);
 bool fit_items(struct planner *planner, const item_list *items, enum fit needed);
 /* Reserves a counter for each so that the busiest has the fewest, and returns that number. */
 size_t fit_reserve(struct planner *planner, const item_list *items, const item_list *riders);
-/* "A wants PMC1, B wants PMC1", for item and those of the others that compete with it. */
-const char *fit_explain(struct planner *planner, const struct item *item, const item_list *others);
+/* Asks the kernel about the group as it would be opened: with its selector first. */
+struct contest;
+enum fit fit_ask_kernel(const struct plan_request *request, const struct contest *contest);
 
 /* Whether it selects its own block, and what would select it otherwise: see hardware_selector(). */
 bool member_is_selector(const struct member *member);
 struct member selector_for(const struct member *member);
+
+/* conflict.c: why the losers don't all fit beside the others, for the first of them that does not.
+ */
+const char *conflict_explain(const struct planner *planner, const item_list *losers,
+                             const item_list *others);
 
 /* fewest.c */
 enum { SEARCH_LIMIT = 10 };

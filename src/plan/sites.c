@@ -2,12 +2,16 @@
 #include "machine/topology.h"
 #include "plan/planner.h"
 
-static bool has_chosen_cpu(struct machine *machine, const struct cpuset *chosen, int owner)
+/* Whether the instance that owner reads counts for any of the chosen CPUs. NULL chooses all. */
+static bool serves_any(struct machine *machine, const struct member *member, int owner,
+                       const struct cpuset *chosen)
 {
     if (!chosen || cpuset_has(chosen, owner))
         return true;
+    const struct pmu *pmu = member->encoding.pmu;
+    const enum reach reach = term_reach(machine, member->term, pmu);
     EACH_CPU (cpu, chosen)
-        if (machine_locate(machine, cpu).socket == machine_locate(machine, owner).socket)
+        if (reach_includes(machine, pmu, reach, owner, cpu))
             return true;
     return false;
 }
@@ -29,8 +33,8 @@ site_list sites_for(struct arena *arena, const struct plan_request *request,
     /* An uncore driver moves any CPU to its owner, so opening on more would count twice. */
     if (encoding_is_uncore(encoding)) {
         EACH_CPU (cpu, encoding->pmu->owners)
-            if (has_chosen_cpu(machine, request->cpus, cpu) &&
-                has_chosen_cpu(machine, member->term->cpus, cpu) &&
+            if (serves_any(machine, member, cpu, request->cpus) &&
+                serves_any(machine, member, cpu, member->term->cpus) &&
                 !(member->term->per_package && has_socket(machine, &sites, cpu)))
                 APPEND(arena, sites, (struct site){NO_TASK, cpu, NULL});
     } else if (request->cpus) {
@@ -43,7 +47,7 @@ site_list sites_for(struct arena *arena, const struct plan_request *request,
                     APPEND(arena, sites,
                            (struct site){NO_TASK, cpu,
                                          each->count ? &each->items[i] : member->term->cgroup});
-    } else if (request->by_task) {
+    } else if (request->by_task && !member->term->is_level) {
         EACH_CPU (cpu, request->by_task)
             if (!encoding->on_one_core_type || cpuset_has(encoding->pmu->cpus, cpu))
                 APPEND(arena, sites, (struct site){0, cpu, NULL});

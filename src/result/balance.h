@@ -6,11 +6,20 @@
 /* Rows of one event, taken together. Zeroed, it holds none. */
 struct balance {
     size_t boxes;
+    size_t unused; /* of those: boxes that are not in use, and so are no part of a mean */
     amount sum, most;
     struct verdict verdict;
 };
 
+/*
+ * The kernel lists some boxes that are not in use, such as those of empty memory channels, and they
+ * count nothing. A slice of the last-level cache is never one of them.
+ */
+bool box_may_be_unused(const char *name);
+
 void balance_add(struct balance *balance, const struct row *row);
+/* Over the boxes in use. */
+amount balance_mean(const struct balance *balance);
 /* How far the busiest box is above the mean, in percent. It has a value if *verdict says so. */
 amount balance_imbalance(const struct balance *balance, struct verdict *verdict);
 
@@ -18,6 +27,7 @@ amount balance_imbalance(const struct balance *balance, struct verdict *verdict)
 struct box_rows {
     row_list rows;
     ARRAY(struct scope) places;
+    bool *is_unused; /* for each row: its box counted nothing of any event. NULL without memory */
 };
 
 /* Whether each of them is of one box. */

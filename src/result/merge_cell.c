@@ -88,8 +88,9 @@ static bool cover_site(struct sample *first, const struct sample *end)
 {
     const struct row *row = first->row;
     const char *cpus = first->member->cpus;
-    const bool is_one_place = row->is_socket_wide ? scope_has(&row->scope, SCOPE_SOCKET)
-                                                  : scope_has(&row->scope, SCOPE_CPU);
+    const bool is_one_place = row->is_socket_wide
+                                  ? scope_has(&row->scope, SCOPE_SOCKET) && !row->is_part_of_socket
+                                  : scope_has(&row->scope, SCOPE_CPU);
     struct cpuset taken = {0};
     bool is_whole = !cpus || cover_cpus(first, &taken);
     for (struct sample *sample = first + 1; sample < end; sample++) {

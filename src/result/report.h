@@ -56,7 +56,8 @@ struct row {
     bool is_level;       /* a reading at one moment, which has no rate */
     bool is_cpu_time;    /* task-clock or cpu-clock */
     bool is_socket_wide; /* of the uncore, which counts all that runs on a socket */
-    bool is_narrowed;    /* to user mode, for lack of privilege */
+    bool is_part_of_socket; /* of only some of its socket's cores or caches, as -C chose them */
+    bool is_narrowed;       /* to user mode, for lack of privilege */
     uint32_t cpus; /* how many were counted on, in a row of a core, a socket or the like; or 0 */
 
     /* These mean nothing unless the status has a value, except that the times may tell why not. */

@@ -6,10 +6,19 @@
 static const struct verdict never_ran = {
     STATUS_NOT_COUNTED,
     "never got a counter: its group may be too big, the NMI watchdog or another program may hold "
-    "one, or the run was too short for its turn. Try '--multiplex passes'"};
+    "one, or the run was too short for its turn. Add :W to a group, or try '--multiplex passes'"};
 static const struct verdict shared = {
     STATUS_SCALED, "an estimate: it took turns on a counter with other events, and was scaled up "
                    "to the whole time. '--multiplex passes' gives exact figures"};
+static const struct verdict crowded_out = {
+    STATUS_NOT_COUNTED,
+    "never got a counter: another program or a watchdog holds one that it needs. Stop that, or "
+    "add :W to a group of your own to let it be split"};
+static const struct verdict crowded = {
+    STATUS_SCALED, "an estimate: another program took counters during the run, so it took turns "
+                   "with that program's events, and was scaled up to the whole time"};
+static const struct verdict no_level = {
+    STATUS_NOT_COUNTED, "it has no reading: the sensor gave none, or the task was never on a CPU"};
 static const struct verdict unscaled = {
     STATUS_PARTIAL,
     "not the whole count: it took turns on a counter, and --no-scale leaves out the "
@@ -87,20 +96,73 @@ static struct figure figure_of(const struct reading *reading)
                            reading->running_ns, judge(reading)};
 }
 
+static size_t pool_slot(const struct sum *sum, size_t index)
+{
+    return index < sum->slots.count ? sum->slots.items[index]
+                                    : sum->other_core_types.items[index - sum->slots.count];
+}
+
+/*
+ * The time for which one task was counted on a hybrid CPU. The kinds of core are started, stopped
+ * and read one after another, so their times enabled differ a little. The task missed nothing if it
+ * was on a counter for the least of those times, or for all the time of the one kind that it ran
+ * on.
+ */
+static uint64_t task_time_on_core_types(const struct sum *sum, struct span span, size_t task,
+                                        size_t tasks)
+{
+    const uint64_t most_skew_ns = 10 * (uint64_t)NS_PER_MS;
+    uint64_t least_ns = UINT64_MAX;
+    uint64_t most_ns = 0;
+    uint64_t running_ns = 0;
+    struct reading busiest = {0};
+    for (size_t kind = 0; kind < sum->pool; kind++) {
+        const struct reading reading =
+            tally_difference(span.before, span.after, pool_slot(sum, kind * tasks + task));
+        least_ns = MIN(least_ns, reading.enabled_ns);
+        most_ns = MAX(most_ns, reading.enabled_ns);
+        running_ns += reading.running_ns;
+        if (reading.running_ns > busiest.running_ns)
+            busiest = reading;
+    }
+    const bool has_stayed = running_ns && running_ns == busiest.running_ns;
+    const uint64_t needed_ns = has_stayed ? busiest.enabled_ns : least_ns;
+    const bool is_whole =
+        needed_ns && running_ns >= needed_ns && running_ns + most_skew_ns >= most_ns;
+    return is_whole ? running_ns : most_ns;
+}
+
+static uint64_t time_on_core_types(const struct sum *sum, struct span span)
+{
+    const size_t tasks = (sum->slots.count + sum->other_core_types.count) / sum->pool;
+    uint64_t enabled_ns = 0;
+    for (size_t task = 0; task < tasks; task++)
+        enabled_ns += task_time_on_core_types(sum, span, task, tasks);
+    return enabled_ns;
+}
+
 static struct figure add_pooled(const struct sum *sum, struct span span)
 {
     /* The slots are read one after another, while the task may run on. */
     const uint64_t slack_ns =
-        sum->pool > 1 || sum->misses_cores || sum->is_of_cgroup ? NS_PER_MS / 10 : 0;
+        sum->pool > 1 || sum->misses_cores || sum->is_of_cgroup ? POOL_SLACK_NS : 0;
     struct reading total = {0};
     EACH (slot, sum->slots)
         total = tally_sum(total, tally_difference(span.before, span.after, *slot));
+    EACH (slot, sum->other_core_types) {
+        const struct reading other = tally_difference(span.before, span.after, *slot);
+        total.enabled_ns += other.enabled_ns;
+        total.running_ns += other.running_ns;
+    }
     total.work = 0; /* one kind of core's cycles say nothing of another's work */
-    total.enabled_ns /= sum->pool;
+    total.enabled_ns =
+        sum->pools_core_types ? time_on_core_types(sum, span) : total.enabled_ns / sum->pool;
     if (sum->never_waits ||
         total.running_ns + (total.running_ns ? slack_ns : 0) >= total.enabled_ns)
         total.running_ns = total.enabled_ns;
     struct figure figure = figure_of(&total);
+    if (sum->is_unscaled)
+        figure.value = figure.raw;
     if (sum->misses_cores && total.running_ns < total.enabled_ns) {
         figure.value = figure.raw;
         figure.verdict =
@@ -109,37 +171,48 @@ static struct figure add_pooled(const struct sum *sum, struct span span)
     return figure;
 }
 
+/* A mean leaves out the boxes whose clock stands still, and the levels that were never read. */
 static struct figure add_each(const struct sum *sum, struct span span)
 {
     struct figure total = {0};
+    size_t readings = 0;
     EACH (slot, sum->slots) {
         struct reading reading = tally_difference(span.before, span.after, *slot);
         if (sum->is_level) {
-            reading.value = span.after[*slot].value;
+            /* The msr driver gives -1 for a sensor that has no valid reading. */
+            const struct reading *last = &span.after[*slot];
+            const bool has_level = last->running_ns && last->value != UINT64_MAX;
+            reading.value = has_level ? last->value : 0;
             reading.running_ns = reading.running_ns ? reading.enabled_ns : 0;
+            readings += has_level;
+        } else {
+            readings += reading.value > 0;
         }
         const struct figure figure = figure_of(&reading);
         total.verdict = verdict_weaker(total.verdict, figure.verdict);
-        total.value += figure.value;
+        total.value += sum->is_unscaled ? figure.raw : figure.value;
         total.raw += figure.raw;
         total.enabled_ns += figure.enabled_ns;
         total.running_ns += figure.running_ns;
     }
+    if (sum->is_level && !readings)
+        total.verdict = verdict_weaker(total.verdict, no_level);
+    if (sum->is_averaged && readings)
+        total.value /= readings;
     return total;
 }
 
 static struct figure add_up(const struct sum *sum, struct span span)
 {
     struct figure total = sum->pool ? add_pooled(sum, span) : add_each(sum, span);
-    if (sum->is_unscaled) {
-        total.value = total.raw;
-        if (total.verdict.status == STATUS_SCALED)
-            total.verdict = unscaled;
-    }
+    if (sum->should_fit && total.verdict.reason == never_ran.reason)
+        total.verdict = crowded_out;
+    if (sum->should_fit && total.verdict.reason == shared.reason)
+        total.verdict = crowded;
+    if (sum->is_unscaled && total.verdict.status == STATUS_SCALED)
+        total.verdict = unscaled;
     if (sum->scale > 0)
         total.value *= sum->scale;
-    if (sum->is_averaged && sum->slots.count)
-        total.value /= sum->slots.count;
     return total;
 }
 
@@ -288,7 +361,7 @@ size_t tally_metrics(const struct tally *tally, const struct row *rows, uint64_t
         amount divisor = ratio->denominator == RATIO_ELAPSED ? elapsed_ns : row->enabled_ns;
         if (ratio->denominator < RATIO_OWN_TIME) {
             verdict = verdict_weaker(verdict, rows[ratio->denominator].verdict);
-            divisor = rows[ratio->denominator].value;
+            divisor = rows[ratio->denominator].value + (ratio->is_over_both ? row->value : 0);
         }
         if (status_has_value(verdict.status) && divisor > 0)
             metrics[count++] = (struct metric){.name = ratio->name,

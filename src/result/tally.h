@@ -4,6 +4,9 @@
 #include "event/formula.h"
 #include "result/report.h"
 
+/* How far a pool's time running may fall short of its time enabled, and still be the whole. */
+enum { POOL_SLACK_NS = NS_PER_MS / 10 };
+
 /* Counters to add up. */
 struct sum {
     index_list slots;
@@ -14,6 +17,11 @@ struct sum {
      * 1 for attached threads, or a cgroup's CPUs, of which some may run too briefly for a turn.
      */
     size_t pool;
+    bool pools_core_types; /* the pool is one slot for each kind of core, and each kind's are in a
+                              run */
+    /* In a row of one kind of core: the rest of the pool, which adds its time and not its count. */
+    index_list other_core_types;
+    bool should_fit;   /* the plan left room for it, so only something else can have made it wait */
     bool never_waits;  /* for a counter, so any time that a pool misses is that between its reads */
     bool misses_cores; /* there are kinds of core that no slot counts on */
     bool is_of_cgroup; /* whose time running can lag its time enabled by some microseconds */
@@ -37,6 +45,7 @@ struct ratio {
     double factor;
     size_t numerator;
     size_t denominator; /* or RATIO_ELAPSED, or RATIO_OWN_TIME */
+    bool is_over_both;  /* it divides by the sum of the two rows, as for misses and hits */
 };
 
 #define RATIO_ELAPSED SIZE_MAX

@@ -23,12 +23,14 @@ static bool is_attached(const struct execution *self)
  * Inherited counters can be opened on ourselves, stopped, and start in the target at its exec. A
  * pinned one can't: its failure to find a counter shows only in the task it was opened on. Nor can
  * one that we start later, which would count us too, or stop, which each exec would start again.
+ * A level is not inherited at all.
  */
 static bool needs_pid(const struct job *job)
 {
     EACH (group, job->plan.groups)
         EACH (member, group->members)
-            if (member->term->modifiers.pinned)
+            if (member->term->modifiers.pinned ||
+                (member->term->is_level && plan_follows_tasks(group)))
                 return true;
     const struct request *request = job->request;
     return request->no_inherit || plan_rotates(&job->plan) || request->delay_ms ||

@@ -17,6 +17,10 @@ static const struct dialect {
      "OMPI_COMM_WORLD_LOCAL_SIZE", "PMIX_NAMESPACE"},
     {"PMI_RANK", "PMI_SIZE", "MPI_LOCALRANKID", "MPI_LOCALNRANKS", "PMI_JOBID"},
     {"PMIX_RANK", "", "", "", "PMIX_NAMESPACE"},
+    {"MV2_COMM_WORLD_RANK", "MV2_COMM_WORLD_SIZE", "MV2_COMM_WORLD_LOCAL_RANK",
+     "MV2_COMM_WORLD_LOCAL_SIZE", ""},
+    {"PALS_RANKID", "", "PALS_LOCAL_RANKID", "PALS_LOCAL_SIZE", "PALS_APID"},
+    {"FLUX_TASK_RANK", "FLUX_JOB_SIZE", "FLUX_TASK_LOCAL_ID", "", "FLUX_JOB_ID"},
     {"SLURM_PROCID", "", "", "", "SLURM_STEP_ID"},
 };
 
@@ -64,13 +68,14 @@ struct launcher launcher_find(void)
                                       .size = size > rank ? (uint32_t)size : 0,
                                       .step = variable(dialect->step)};
         self.shares_host = local_size > 1 || number_in(dialect->local_rank) > 0;
-        self.spans_hosts = local_size > 0 && local_size < size;
+        self.spans_hosts = local_size > 0 && (local_size < size || local_size <= rank);
+        self.spans_hosts |= number_in("FLUX_JOB_NNODES") > 1;
         if (local_size < 0 && number_in("SLURM_PROCID") == rank)
             ask_slurm(&self);
         break;
     }
     static const char jobs[][24] = {"SLURM_JOB_ID", "PMIX_NAMESPACE", "OMPI_MCA_ess_base_jobid",
-                                    "PMI_JOBID"};
+                                    "PMI_JOBID",    "PALS_APID",      "FLUX_JOB_ID"};
     for (size_t i = 0; !self.launch.job && i < LENGTH(jobs); i++)
         self.launch.job = variable(jobs[i]);
     return self;
@@ -92,17 +97,18 @@ static const char *field_value(struct arena *arena, struct place place, struct e
     case 'r':
         if (launch.has_rank)
             return arena_printf(arena, "%" PRIu32, launch.rank);
-        (void)fail_at(error, place,
-                      "%%r needs a rank, and there is none in OMPI_COMM_WORLD_RANK, PMI_RANK, "
-                      "PMIX_RANK or SLURM_PROCID");
+        (void)fail_at(
+            error, place,
+            "%%r needs a rank, and there is none in OMPI_COMM_WORLD_RANK, PMI_RANK, "
+            "PMIX_RANK, MV2_COMM_WORLD_RANK, PALS_RANKID, FLUX_TASK_RANK or SLURM_PROCID");
         error_hint(error, "start ctrstat with mpirun or srun, or use %%h.%%p");
         return NULL;
     case 'j':
         if (launch.job)
             return launch.job;
         (void)fail_at(error, place,
-                      "%%j needs a job, and there is none in SLURM_JOB_ID, PMIX_NAMESPACE or "
-                      "PMI_JOBID");
+                      "%%j needs a job, and there is none in SLURM_JOB_ID, PMIX_NAMESPACE, "
+                      "PMI_JOBID, PALS_APID or FLUX_JOB_ID");
         return NULL;
     default:
         (void)fail_at(error, place, "in a file's name, %% goes before h, p, r or j");

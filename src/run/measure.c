@@ -43,10 +43,23 @@ static void keep_pass(const struct measurement *self, int pass)
     copy_slots(self, plan_clock_slot(plan, pass, 0), plan_clock_slot(plan, 0, 0), TOOL_CLOCKS);
 }
 
+static void note_missing_guests(struct measurement *self)
+{
+    const struct counters *counters = &self->execution.counters;
+    EACH (recipe, self->tally.recipes)
+        for (size_t i = 0; i < recipe->sum_count; i++)
+            EACH (slot, recipe->sums[i].slots)
+                if (*slot < counters->plan->counter_slots && counters->slots[*slot].lacks_guests)
+                    row_add_note(self->job->machine.arena, &recipe->row,
+                                 "leaves out the time in virtual machines, as with :H: this PMU "
+                                 "will not count otherwise");
+}
+
 static bool open_pass(struct measurement *self, int pass, struct error *error)
 {
     if (!execution_open(&self->execution, pass, error))
         return false;
+    note_missing_guests(self);
     if (!self->combined)
         self->combined = self->execution.snapshot;
     return true;

@@ -15,10 +15,13 @@ void warnings_of_counts(const struct job *job, struct report *report)
         report_warn(arena, report,
                     "a process's exit could not end the counting: that takes pidfd_open, which "
                     "came with Linux 5.3 and which a seccomp filter may block");
+    bool has_narrowed_row = false;
+    EACH (row, report->counts)
+        has_narrowed_row |= row->is_narrowed && row->verdict.status < STATUS_DENIED;
     EACH (event, job->events) {
         const term_list terms = event_counted_terms(event);
         EACH (term, terms)
-            if (term->narrowed)
+            if (term->narrowed && has_narrowed_row)
                 report_warn(arena, report, term->narrowed);
     }
     EACH (row, report->counts)

@@ -26,16 +26,24 @@ static bool has_timer(const ctr_set *set)
     return set->overflow.trigger != CTR_INTERRUPT;
 }
 
-static int sampled_fd(const ctr_set *set)
+static int fd_of(const ctr_set *set, size_t slot)
 {
-    return set->kit->counters.slots[set->kit->sampled_slot].fd;
+    return set->kit->counters.slots[slot].fd;
 }
 
 /* Has the next interrupt come at a multiple of the period, after a reset or on a new counter. */
 static void aim(ctr_set *set, uint64_t count)
 {
     set->alarm.period = overflow_distance(&set->overflow, count);
-    sys_perf_period(sampled_fd(set), set->alarm.period);
+    EACH (slot, *set->kit->sampled_slots)
+        sys_perf_period(fd_of(set, *slot), set->alarm.period);
+}
+
+/* On a hybrid CPU the counters of the other kinds of core stopped somewhere within their periods.
+ */
+static bool is_aimed(const ctr_set *set)
+{
+    return set->alarm.period == set->overflow.period && set->kit->sampled_slots->count == 1;
 }
 
 /* A running software event or watchpoint would first go through one more of its old periods. */
@@ -44,11 +52,12 @@ static void aim_while_running(ctr_set *set, uint64_t count)
     const struct member *member = set->kit->sampled;
     const bool needs_pause =
         !encoding_is_core(&member->encoding) && !term_is_cpu_time(member->term);
+    const int fd = fd_of(set, set->kit->sampled_slots->items[0]);
     if (needs_pause)
-        sys_perf_disable(sampled_fd(set));
+        sys_perf_disable(fd);
     aim(set, count);
     if (needs_pause)
-        sys_perf_enable(sampled_fd(set));
+        sys_perf_enable(fd);
 }
 
 static void look(ctr_set *set, void *context)
@@ -61,7 +70,7 @@ static void look(ctr_set *set, void *context)
     throttle_check(&set->kit->throttle);
     const uint64_t count = kit_glance(set->kit, set->overflow.index);
     if (overflow_call(set, count, context_address(arrival->context), arrival->context) &&
-        !has_timer(set) && set->alarm.period != set->overflow.period)
+        !has_timer(set) && !is_aimed(set))
         aim_while_running(set, count);
 }
 
@@ -112,9 +121,11 @@ static int start_timer(ctr_set *set, int signal)
 
 static int start_interrupts(ctr_set *set, int signal)
 {
-    const int result = sys_perf_signal(sampled_fd(set), gettid(), signal);
-    if (result < 0)
-        return failure(-result, "cannot have the counter send a signal: %s", strerror(-result));
+    EACH (slot, *set->kit->sampled_slots) {
+        const int result = sys_perf_signal(fd_of(set, *slot), gettid(), signal);
+        if (result < 0)
+            return failure(-result, "cannot have the counter send a signal: %s", strerror(-result));
+    }
     aim(set, kit_glance(set->kit, set->overflow.index));
     return 0;
 }

@@ -13,6 +13,7 @@
 #include "job/layout.h"
 #include "machine/tasks.h"
 #include "self/arch/pmc.h"
+#include "self/core_types.h"
 #include "self/failure.h"
 #include "sys/process.h"
 
@@ -56,14 +57,16 @@ static bool prepare(struct kit *kit, struct error *error)
     return prepared;
 }
 
-/* The one slot that a row shows as it is, or NOWHERE. */
-static size_t plain_slot(const struct plan *plan, const struct recipe *recipe)
+/* The slots whose sum a row shows as it is: one, or one for each kind of core. Else NULL. */
+static const index_list *plain_slots(const struct plan *plan, const struct recipe *recipe)
 {
     const struct sum *sum = recipe->sums;
-    const bool is_plain = sum && !recipe->formula && !recipe->row.verdict.reason &&
-                          sum->slots.count == 1 && sum->slots.items[0] < plan->counter_slots &&
-                          !(sum->scale > 0) && !sum->pool && !sum->is_level;
-    return is_plain ? sum->slots.items[0] : NOWHERE;
+    if (!sum || recipe->formula || recipe->row.verdict.reason || sum->scale > 0 || sum->is_level)
+        return NULL;
+    const size_t expected = sum->pools_core_types ? sum->pool : !sum->pool;
+    const bool is_plain =
+        expected && sum->slots.count == expected && sum->slots.items[0] < plan->counter_slots;
+    return is_plain ? &sum->slots : NULL;
 }
 
 /* For the plan as it stands, which attaching to a process changes. */
@@ -80,15 +83,19 @@ static bool lay_out(struct kit *kit, struct error *error)
     kit->zero = NEW(arena, struct reading, slots);
     kit->now = NEW(arena, struct reading, slots);
     kit->previous = NEW(arena, struct reading, slots);
+    kit->pages = NEW(arena, struct perf_event_mmap_page *, slots);
     kit->glanced = NEW(arena, struct reading, slots);
     kit->glanced_words = NEW(arena, uint64_t, READ_HEADER + slots);
     for (size_t i = 0; kit->lanes && i < kit->count; i++) {
         const struct recipe *recipe = &kit->tally.recipes.items[i];
+        const index_list *summed = plain_slots(&kit->job.plan, recipe);
+        const bool is_one_counter = summed && !recipe->sums->pool;
         kit->lanes[i] = (struct lane){.counted = {.name = recipe->row.event,
                                                   .unit = recipe->row.unit,
                                                   .share = 1,
                                                   .domain = (uint16_t)recipe->row.domain},
-                                      .slot = plain_slot(&kit->job.plan, recipe)};
+                                      .slot = is_one_counter ? summed->items[0] : NOWHERE,
+                                      .slots = summed};
     }
     return arena_ok(arena, error);
 }
@@ -123,7 +130,7 @@ static void adapt(void *context, const struct member *member, union perf_attr *a
     if (may_read_registers(kit) && encoding_is_core(&member->encoding))
         attr->fields.config1 |= PMC_CONFIG1_REQUEST;
     attr->fields.inherit_thread = attr->fields.inherit && !(kit->options->flags & CTR_INHERIT);
-    if (member == kit->sampled)
+    if (kit->sampled && member->term == kit->sampled->term)
         attr->fields.sample_period = kit->period;
     if (kit->ebb_codes) {
         const ptrdiff_t slot = member - kit->job.plan.groups.items->members.items;
@@ -170,10 +177,34 @@ static bool is_one_plain_group(const struct kit *kit)
     return true;
 }
 
+static void map_core_types(struct kit *kit)
+{
+    if (!may_read_registers(kit) || plan_rotates(&kit->job.plan))
+        return;
+    for (size_t i = 0; i < kit->count; i++)
+        if (!kit->lanes[i].slots || !kit->tally.recipes.items[i].sums->pools_core_types)
+            return;
+    if (!core_types_are_readable())
+        return;
+    for (size_t i = 0; i < kit->count; i++) {
+        EACH (slot, *kit->lanes[i].slots) {
+            if (!kit->pages[*slot])
+                kit->pages[*slot] = sys_perf_map(kit->counters.slots[*slot].fd, 0, false);
+            if (!kit->pages[*slot])
+                return;
+        }
+    }
+    kit->core_type_reader = this_thread();
+}
+
 static void find_short_ways(struct kit *kit)
 {
-    if (kit->throttle.ring || kit->witness.ring || kit->loss || !is_one_plain_group(kit))
+    if (kit->throttle.ring || kit->witness.ring || kit->loss)
         return;
+    if (!is_one_plain_group(kit)) {
+        map_core_types(kit);
+        return;
+    }
     const struct group *group = kit->job.plan.groups.items;
     kit->group = kit->counters.slots[0].fd;
     kit->group_words = READ_HEADER + (group->members.count > 1 ? group->members.count : 0);
@@ -189,6 +220,7 @@ static void find_short_ways(struct kit *kit)
 static void align_lanes(const struct kit *kit)
 {
     for (struct lane *lane = kit->lanes; lane < kit->lanes + kit->count; lane++) {
+        lane->skew_ns = 0;
         if (lane->slot == NOWHERE)
             continue;
         const struct reading *zero = &kit->zero[lane->slot];
@@ -204,10 +236,15 @@ static void release(struct kit *kit)
             sys_perf_unmap(kit->lanes[i].page, 0);
         kit->lanes[i].page = NULL;
     }
+    for (size_t slot = 0; kit->pages && slot < kit->job.plan.counter_slots; slot++) {
+        if (kit->pages[slot])
+            sys_perf_unmap(kit->pages[slot], 0);
+        kit->pages[slot] = NULL;
+    }
     throttle_close(&kit->throttle);
     witness_close(&kit->witness);
     counters_close(&kit->counters);
-    kit->reader = NULL;
+    kit->reader = kit->core_type_reader = NULL;
     kit->group = -1;
     kit->is_open = false;
 }
@@ -236,6 +273,7 @@ static bool attach_to_process(struct kit *kit, pid_t pid, struct error *error)
             }
     const struct reading elapsed = kit->zero[plan_clock_slot(plan, 0, TOOL_ELAPSED)];
     kit->counters.plan = NULL;
+    kit->pages = NULL; /* it has room for the old slots only */
     const bool attached = arena_ok(&scratch, error) && plan_spread(&kit->arena, plan, 1, error) &&
                           attach_counters(&kit->counters, &kit->job.machine, plan,
                                           &(thread_list){&process, 1, 1}, &found, error);
@@ -315,8 +353,10 @@ static int watch_throttling(struct kit *kit)
     if (!kit->sampled || !throttle_applies(kit->sampled))
         return 0;
     const struct slot *slots = kit->counters.slots;
-    const struct slot *sampled = &slots[kit->sampled_slot];
-    const int result = throttle_watch(&kit->throttle, sampled->fd, slots[sampled->leader].fd);
+    int result = 0;
+    EACH (slot, *kit->sampled_slots)
+        if (result == 0)
+            result = throttle_watch(&kit->throttle, slots[*slot].fd, slots[slots[*slot].leader].fd);
     return result < 0 ? failure(ENOMEM,
                                 "cannot map the ring of a counter that interrupts: %s; see "
                                 "'ulimit -l' and kernel.perf_event_mlock_kb",
@@ -329,8 +369,9 @@ static void mark_throttled(struct kit *kit)
     const struct slot *slots = kit->counters.slots;
     const struct verdict verdict = throttle_check(&kit->throttle);
     for (size_t slot = 0; verdict.reason && slot < kit->job.plan.counter_slots; slot++)
-        if (slots[slot].leader == slots[kit->sampled_slot].leader)
-            kit->now[slot].verdict = verdict_weaker(kit->now[slot].verdict, verdict);
+        EACH (sampled, *kit->sampled_slots)
+            if (slots[slot].leader == slots[*sampled].leader)
+                kit->now[slot].verdict = verdict_weaker(kit->now[slot].verdict, verdict);
 }
 
 int kit_open(struct kit *kit)
@@ -370,6 +411,9 @@ void kit_switch(struct kit *kit, bool on)
         kit->group = -1;
         kit->reader = NULL;
     }
+    for (size_t slot = 0; kit->core_type_reader && slot < kit->job.plan.counter_slots; slot++)
+        if (kit->counters.slots[slot].verdict.reason)
+            kit->core_type_reader = NULL;
 }
 
 void kit_read(struct kit *kit)
@@ -399,8 +443,13 @@ uint64_t kit_glance(const struct kit *kit, size_t lane)
     struct counters counters = kit->counters;
     counters.buffer = kit->glanced_words;
     counters_read(&counters, kit->glanced);
-    const struct reading *reading = &kit->glanced[kit->lanes[lane].slot];
-    return status_has_value(reading->verdict.status) ? reading->value - kit->lanes[lane].zero : 0;
+    uint64_t count = 0;
+    EACH (slot, *kit->lanes[lane].slots) {
+        if (!status_has_value(kit->glanced[*slot].verdict.status))
+            return 0;
+        count += kit->glanced[*slot].value - kit->zero[*slot].value;
+    }
+    return count;
 }
 
 void kit_reset(struct kit *kit)
@@ -425,6 +474,8 @@ void kit_disown(struct kit *kit)
     /* The kernel does not copy a counter's page to a child. */
     for (size_t i = 0; i < kit->count; i++)
         kit->lanes[i].page = NULL;
+    for (size_t slot = 0; kit->pages && slot < kit->job.plan.counter_slots; slot++)
+        kit->pages[slot] = NULL;
     kit->throttle.ring = NULL;
     kit->witness.ring = NULL;
     kit->loss = NULL;

@@ -19,7 +19,11 @@ struct lane {
     struct perf_event_mmap_page *page;
     uint64_t zero;      /* the raw count that stands for 0 */
     uint64_t waited_ns; /* time enabled less time running, at that moment */
-    size_t slot;
+    int64_t
+        skew_ns; /* on a hybrid CPU: the most time off every counter that is known to be no wait */
+    size_t slot; /* the one counter that it is, or NOWHERE */
+    /* The counters that it is the plain sum of: that one, or one for each kind of core; or NULL. */
+    const index_list *slots;
 };
 
 struct kit {
@@ -32,6 +36,10 @@ struct kit {
     size_t count;
     struct lane *lanes;
 
+    /* On a hybrid CPU, where each value is a plain sum over the kinds of core; else NULL. */
+    const void *core_type_reader;        /* the thread that may read their registers */
+    struct perf_event_mmap_page **pages; /* by slot */
+
     struct arena arena;
     const struct ctr_options *options;
     struct request request;
@@ -40,8 +48,8 @@ struct kit {
     struct row *rows;
 
     /* What to ask of the counters beyond the plan. Set these before opening. */
-    const struct member *sampled; /* the one that interrupts after each period, or NULL */
-    size_t sampled_slot;
+    const struct member *sampled;    /* the one that interrupts after each period, or NULL */
+    const index_list *sampled_slots; /* its slot, or one for each kind of core */
     uint64_t period;
     uint64_t *ebb_codes; /* by slot, with event-based branches; else NULL */
 
@@ -76,7 +84,7 @@ bool kit_was_opened_here(const struct kit *kit);
 void kit_switch(struct kit *kit, bool on);
 /* Reads every counter into now. */
 void kit_read(struct kit *kit);
-/* The count of an open lane that has a slot, or 0 if it can't be read. It is async-signal-safe. */
+/* The count of an open lane that has slots, or 0 if it can't be read. It is async-signal-safe. */
 uint64_t kit_glance(const struct kit *kit, size_t lane);
 void kit_reset(struct kit *kit);
 /* Closes stopped counters, and keeps their counts. */

@@ -133,7 +133,7 @@ static struct reading call_of(const struct mark *start, const struct mark *now, 
     if (is_missing)
         return (struct reading){.verdict.status = STATUS_NOT_COUNTED};
     /* A time from the counter's page and one from a system call can differ by a little. */
-    const uint64_t waited = now->waited_ns - start->waited_ns;
+    const uint64_t waited = (uint64_t)MAX((int64_t)(now->waited_ns - start->waited_ns), 0);
     const uint64_t enabled =
         (uint64_t)MAX((int64_t)(now->enabled_ns - start->enabled_ns), (int64_t)waited);
     return (struct reading){

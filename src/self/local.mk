@@ -9,6 +9,8 @@ libself_a_SOURCES = \
 	src/self/arch/pmc.h \
 	src/self/arch/power.h \
 	src/self/arch/thread.h \
+	src/self/core_types.c \
+	src/self/core_types.h \
 	src/self/ebb.c \
 	src/self/ebb.h \
 	src/self/failure.c \

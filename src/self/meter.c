@@ -3,6 +3,8 @@
 #include <errno.h>
 
 #include "counter/counters.h"
+#include "counter/open.h"
+#include "self/core_types.h"
 #include "sys/process.h"
 
 static void lose(struct meter *meter, size_t counter, int cause)
@@ -11,13 +13,13 @@ static void lose(struct meter *meter, size_t counter, int cause)
     meter->cause = cause;
 }
 
-static int open_counter(const struct board_counter *counter, int leader)
+static int open_posted(const struct board_counter *counter, int leader)
 {
     union perf_attr attr = counter->attr;
     attr.fields.disabled = leader < 0;
     if (counter->is_core)
         attr.fields.config1 |= PMC_CONFIG1_REQUEST;
-    const int fd = sys_perf_open(&attr, 0, ANY_CPU, leader);
+    const int fd = counter_open(&attr, (struct open_target){.cpu = ANY_CPU, .leader = leader});
     const int result = fd >= 0 && *counter->filter ? sys_perf_filter(fd, counter->filter) : 0;
     if (result < 0)
         sys_perf_close(fd);
@@ -30,7 +32,7 @@ static void unmap_pages(struct meter *meter)
         sys_perf_unmap(meter->pages[i], 0);
         meter->pages[i] = NULL;
     }
-    meter->paged = 0;
+    meter->paged = meter->paged_by_core_type = 0;
 }
 
 static void map_pages(struct meter *meter, const struct board_orders *orders)
@@ -43,6 +45,14 @@ static void map_pages(struct meter *meter, const struct board_orders *orders)
             return;
         }
     }
+    if (!meter->paged || !orders->counters[0].on_one_core_type)
+        return;
+    if (core_types_are_readable()) {
+        meter->paged_by_core_type = meter->paged;
+        meter->paged = 0;
+    } else {
+        unmap_pages(meter);
+    }
 }
 
 void meter_open(struct meter *meter, const struct board_orders *orders)
@@ -53,7 +63,7 @@ void meter_open(struct meter *meter, const struct board_orders *orders)
         const struct board_counter *counter = &orders->counters[i];
         meter->has_clock = counter->is_clock;
         leader = counter->leads ? -1 : leader;
-        meter->fds[i] = counter->is_clock ? -1 : open_counter(counter, leader);
+        meter->fds[i] = counter->is_clock ? -1 : open_posted(counter, leader);
         meter->leads[i] = leader < 0 && meter->fds[i] >= 0;
         leader = meter->leads[i] ? meter->fds[i] : leader;
         if (meter->fds[i] < 0 && !counter->is_clock)
@@ -95,9 +105,41 @@ static void read_group(struct meter *meter, size_t first, struct mark *marks)
     meter->leads[first] = meter->fds[first] >= 0;
 }
 
+/* Only the page of an event that is on a counter has a clock that is up to date. */
+static bool read_core_types(const struct meter *meter, struct mark *marks)
+{
+    const struct perf_event_mmap_page *clock = NULL;
+    uint32_t lock = 0;
+    for (size_t i = 0; !clock && i < meter->paged_by_core_type; i++) {
+        lock = __atomic_load_n(&meter->pages[i]->lock, __ATOMIC_ACQUIRE);
+        if (meter->pages[i]->index)
+            clock = meter->pages[i];
+    }
+    uint64_t enabled_ns = 0;
+    if (!clock || !user_page_time(clock, pmc_timer, &enabled_ns))
+        return false;
+    for (size_t i = 0; i < meter->paged_by_core_type; i++) {
+        struct core_type_reading reading;
+        if (!core_type_read(meter->pages[i], &reading))
+            return false;
+        const uint64_t waited_ns =
+            reading.is_on_counter ? reading.waited_ns : enabled_ns - reading.running_ns;
+        marks[i] = (struct mark){reading.value, waited_ns, enabled_ns};
+    }
+    /* The lock has changed if the thread was switched out, and perhaps moved, meanwhile. */
+    return __atomic_load_n(&clock->lock, __ATOMIC_ACQUIRE) == lock;
+}
+
+static bool read_in_user_space(const struct meter *meter, struct mark *marks)
+{
+    if (meter->paged)
+        return meter_read_registers(meter, meter->paged, marks);
+    return meter->paged_by_core_type && read_core_types(meter, marks);
+}
+
 void meter_read(struct meter *meter, struct mark *marks)
 {
-    if (!meter->paged || !meter_read_registers(meter, meter->paged, marks))
+    if (!read_in_user_space(meter, marks))
         for (size_t i = 0; i < meter->count; i++)
             if (meter->leads[i])
                 read_group(meter, i, marks);

@@ -11,7 +11,8 @@ struct mark {
 };
 
 struct meter {
-    size_t paged; /* how many counters can be read from user space: all, or 0 */
+    size_t paged;              /* how many counters can be read from user space: all, or 0 */
+    size_t paged_by_core_type; /* the same on a hybrid CPU, where paged is 0 */
     struct perf_event_mmap_page *pages[BOARD_COUNTERS + 1]; /* up to a NULL */
     size_t count;                                           /* with the clock, if there is one */
     bool has_clock;

@@ -53,17 +53,27 @@ static struct board *reach(struct arena *arena, const char *address)
     return board;
 }
 
+static index_list counters_in(struct arena *arena, uint64_t bits)
+{
+    index_list counters = {0};
+    for (size_t counter = 0; counter < BOARD_COUNTERS; counter++)
+        if (bits >> counter & 1)
+            APPEND(arena, counters, counter);
+    return counters;
+}
+
 static struct recipe recipe_of(struct arena *arena, const struct board_formula *posted)
 {
     struct sum *sums = NEW(arena, struct sum, posted->sum_count);
     formula *steps = NEW(arena, formula, 1);
     for (size_t i = 0; sums && i < posted->sum_count; i++) {
         const struct board_sum *sum = &posted->sums[i];
-        sums[i] =
-            (struct sum){.scale = sum->scale, .pool = sum->pool, .misses_cores = sum->misses_cores};
-        for (size_t counter = 0; counter < BOARD_COUNTERS; counter++)
-            if (sum->counters >> counter & 1)
-                APPEND(arena, sums[i].slots, counter);
+        sums[i] = (struct sum){.slots = counters_in(arena, sum->counters),
+                               .scale = sum->scale,
+                               .pool = sum->pool,
+                               .pools_core_types = sum->pools_core_types,
+                               .other_core_types = counters_in(arena, sum->other_core_types),
+                               .misses_cores = sum->misses_cores};
     }
     for (size_t i = 0; steps && i < posted->step_count; i++)
         APPEND(arena, *steps,

@@ -11,13 +11,12 @@ int overflow_fit(const ctr_set *set, struct kit *kit)
     if (!overflow->callback)
         return 0;
     const struct lane *lane = &kit->lanes[overflow->index];
-    EACH (group, kit->job.plan.groups) {
-        if (lane->slot < group->first_slot || lane->slot >= plan_group_end(group) ||
-            !plan_follows_tasks(group))
-            continue;
+    const size_t slot = lane->slots ? lane->slots->items[0] : NOWHERE;
+    const struct group *group = lane->slots ? plan_group_of(&kit->job.plan, slot) : NULL;
+    if (group && plan_follows_tasks(group)) {
         if (overflow->trigger == CTR_INTERRUPT && !set_uses_ebb(set)) {
-            kit->sampled = &group->members.items[lane->slot - group->first_slot];
-            kit->sampled_slot = lane->slot;
+            kit->sampled = &group->members.items[slot - group->first_slot];
+            kit->sampled_slots = lane->slots;
             kit->period = overflow->period;
         }
         return 0;

@@ -2,9 +2,11 @@
 #include <errno.h>
 #include <math.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "base/text.h"
 #include "self/arch/pmc.h"
+#include "self/core_types.h"
 #include "self/failure.h"
 #include "self/set.h"
 #include "self/user_page.h"
@@ -44,6 +46,19 @@ static struct ctr_value value_of(const struct lane *lane, const struct row *row,
     return value;
 }
 
+/* For a count that is whole: what its kinds of core seem to have missed is only their skew. */
+static void learn_skew(const struct kit *kit, struct lane *lane)
+{
+    uint64_t most_enabled_ns = 0;
+    uint64_t running_ns = 0;
+    EACH (slot, *lane->slots) {
+        const struct reading reading = tally_difference(kit->zero, kit->now, *slot);
+        most_enabled_ns = MAX(most_enabled_ns, reading.enabled_ns);
+        running_ns += reading.running_ns;
+    }
+    lane->skew_ns = (int64_t)(most_enabled_ns - running_ns);
+}
+
 static __attribute__((noinline)) int read_in_full(ctr_set *set, struct ctr_value *values)
 {
     struct kit *kit = set->kit;
@@ -51,8 +66,11 @@ static __attribute__((noinline)) int read_in_full(ctr_set *set, struct ctr_value
     kit_read(kit);
     rotor_unlock(&set->rotor);
     tally_rows(&kit->tally, kit->zero, kit->now, kit->rows);
-    for (size_t i = 0; i < kit->count; i++)
+    for (size_t i = 0; i < kit->count; i++) {
         values[i] = value_of(&kit->lanes[i], &kit->rows[i], set->has_run);
+        if (kit->core_type_reader == this_thread() && values[i].status == CTR_COUNTED)
+            learn_skew(kit, &kit->lanes[i]);
+    }
     return (int)kit->count;
 }
 
@@ -83,6 +101,46 @@ static int read_by_syscall(ctr_set *set, struct ctr_value *values)
     return (int)kit->count;
 }
 
+/*
+ * The sum is exact if the counter of the present kind of core has waited only while the others ran.
+ * Otherwise it took turns with other events, and read_in_full() makes an estimate.
+ */
+static bool read_lane_on_core_types(const struct kit *kit, const struct lane *lane,
+                                    struct ctr_value *value)
+{
+    uint64_t count = 0;
+    int64_t missed_ns = 0;
+    int on_counters = 0;
+    EACH (slot, *lane->slots) {
+        const struct reading *zero = &kit->zero[*slot];
+        struct core_type_reading reading;
+        if (!core_type_read(kit->pages[*slot], &reading))
+            return false;
+        count += reading.value - zero->value;
+        on_counters += reading.is_on_counter;
+        if (reading.is_on_counter)
+            missed_ns += (int64_t)(reading.waited_ns - (zero->enabled_ns - zero->running_ns));
+        else
+            missed_ns -= (int64_t)(reading.running_ns - zero->running_ns);
+    }
+    if (on_counters != 1 || missed_ns > lane->skew_ns + POOL_SLACK_NS)
+        return false;
+    set_counted(value, lane, count);
+    return true;
+}
+
+/* values may be NULL, to learn only whether it would work. */
+static bool read_on_core_types(const struct kit *kit, struct ctr_value *values)
+{
+    struct ctr_value unused;
+    if (kit->core_type_reader != this_thread())
+        return false;
+    for (size_t i = 0; i < kit->count; i++)
+        if (!read_lane_on_core_types(kit, &kit->lanes[i], values ? &values[i] : &unused))
+            return false;
+    return true;
+}
+
 static __attribute__((noinline)) int read_slowly(ctr_set *set, struct ctr_value *values,
                                                  size_t capacity)
 {
@@ -93,6 +151,8 @@ static __attribute__((noinline)) int read_slowly(ctr_set *set, struct ctr_value 
                        capacity);
     if (!values)
         return failure(EINVAL, "the values are NULL");
+    if (set->kit->core_type_reader && read_on_core_types(set->kit, values))
+        return (int)set->kit->count;
     return set_uses_ebb(set) && set->has_run ? ebb_read(set, values) : read_by_syscall(set, values);
 }
 
@@ -127,6 +187,8 @@ enum ctr_path ctr_read_path(const ctr_set *set)
 {
     const struct kit *kit = set ? set->kit : NULL;
     if (kit && set_uses_ebb(set) && set->has_run)
+        return CTR_PATH_USER;
+    if (kit && read_on_core_types(kit, NULL))
         return CTR_PATH_USER;
     if (!kit || kit->reader != this_thread())
         return CTR_PATH_SYSCALL;

@@ -22,12 +22,16 @@ bool throttle_applies(const struct member *member)
 
 int throttle_watch(struct throttle *throttle, int fd, int leader)
 {
-    throttle->state = 0;
-    throttle->ring = sys_perf_map(fd, ring_bytes(), false);
+    if (!throttle->ring) {
+        throttle->state = 0;
+        throttle->owner = fd;
+        throttle->ring = sys_perf_map(fd, ring_bytes(), false);
+    }
     if (!throttle->ring)
         return -errno;
+    const int result = fd == throttle->owner ? 0 : sys_perf_share_ring(fd, throttle->owner);
     /* From Linux 6.16 the whole group is paused, and the record is its leader's. */
-    return leader == fd ? 0 : sys_perf_share_ring(leader, fd);
+    return result < 0 || leader == fd ? result : sys_perf_share_ring(leader, throttle->owner);
 }
 
 void throttle_close(struct throttle *throttle)

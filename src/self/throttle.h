@@ -13,13 +13,15 @@
 /* Zeroed, it watches nothing. */
 struct throttle {
     struct perf_event_mmap_page *ring;
+    int owner;              /* the descriptor that the ring is mapped from */
     _Atomic uint64_t state; /* how far the ring has been read, and in its low bits what was found */
 };
 
 /* A watchpoint, or a software event that goes up by one at a time, is never paused. */
 bool throttle_applies(const struct member *member);
 
-/* fd is the counter that interrupts, and leader that of its group. Returns 0 or -errno. */
+/* fd is a counter that interrupts, and leader that of its group. It may be called for several.
+ * Returns 0 or -errno. */
 int throttle_watch(struct throttle *throttle, int fd, int leader);
 void throttle_close(struct throttle *throttle);
 

@@ -2,7 +2,9 @@
 
 #include <errno.h>
 #include <linux/capability.h>
+#include <pthread.h>
 #include <sched.h>
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/prctl.h>
@@ -89,4 +91,22 @@ int sys_stay_on_cpu(void)
         return -1;
     CPU_SET_S((size_t)cpu, sizeof only, only);
     return sched_setaffinity(0, sizeof only, only) == 0 ? cpu : -1;
+}
+
+bool sys_call_on_cpus(const struct cpuset *cpus, void *(*function)(void *), void *argument)
+{
+    pthread_attr_t attributes;
+    pthread_t thread;
+    sigset_t all_signals;
+    sigfillset(&all_signals);
+    if (pthread_attr_init(&attributes) != 0)
+        return false;
+    const bool has_started = pthread_attr_setaffinity_np(&attributes, sizeof cpus->words,
+                                                         (const void *)cpus->words) == 0 &&
+                             pthread_attr_setsigmask_np(&attributes, &all_signals) == 0 &&
+                             pthread_create(&thread, &attributes, function, argument) == 0;
+    pthread_attr_destroy(&attributes);
+    if (has_started)
+        pthread_join(thread, NULL);
+    return has_started;
 }

@@ -37,9 +37,11 @@ static void examine_core_counters(struct examination *examination)
     const int working = count ? count_working(set, count) : 0;
     ctr_destroy(set);
 
+    const bool is_hybrid = machine_core_types(examination->machine) > 1;
     const char *summary =
         !count ? "none can be opened"
-               : arena_printf(examination->arena, "%d at once%s", working,
+               : arena_printf(examination->arena, "%d at once%s%s", working,
+                              is_hybrid ? " on every kind of core" : "",
                               working > alike ? ", of which one counts only cycles" : "");
     struct symptom *symptom =
         symptom_count(symptom_add(examination, "counters", "Counters", summary), working);

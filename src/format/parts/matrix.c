@@ -43,7 +43,8 @@ static void add_total(const struct matrix *self, struct matrix_column *column,
         add_cell(self->arena, column, INK_FAINT, "-");
         return;
     }
-    const amount total = balance.sum / (self->event->rows.items->is_averaged ? balance.boxes : 1);
+    const amount total =
+        self->event->rows.items->is_averaged ? balance_mean(&balance) : balance.sum;
     add_number(self->arena, column, balance.verdict.status, ink,
                number_grouped(self->arena, total, self->decimals));
 }

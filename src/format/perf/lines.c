@@ -30,6 +30,8 @@ static const char *ratio_unit(const struct metric *metric)
         {"dtlb_load_miss_rate", "of all dTLB cache accesses"},
         {"itlb_load_miss_rate", "of all iTLB cache accesses"},
     };
+    if (strcmp(metric->unit, "% of L1 TLB misses") == 0)
+        return "of all L1 TLB misses";
     for (size_t i = 0; i < LENGTH(units); i++)
         if (strcmp(metric->name, units[i].ours) == 0)
             return units[i].perfs;
@@ -192,6 +194,7 @@ struct perf_sheet perf_sheet(const struct page *page, const struct report *repor
     EACH (row, *rows)
         has_clock |= row->is_cpu_time && !row->stands_in_for;
     uint32_t keys = 0;
+    bool is_by_node = false; /* then a socket's uncore count stands in the nodes' column */
     size_t clock = 0;
     const struct row *first = rows->items;
     EACH (row, *rows) {
@@ -205,11 +208,13 @@ struct perf_sheet perf_sheet(const struct page *page, const struct report *repor
         line->rank = index;
         line->event_rank = (size_t)(first - rows->items);
         keys |= row->scope.keys;
+        is_by_node |= line->place.keys == 1U << SCOPE_NODE;
     }
     sheet.has_noise = report->repeats > 1;
     sheet.has_cgroups = keys >> SCOPE_CGROUP & 1;
     if (keys & PLACE_KEYS) {
-        sheet.split = (enum scope_key)(31 - __builtin_clz(keys & PLACE_KEYS));
+        sheet.split =
+            is_by_node ? SCOPE_NODE : (enum scope_key)(31 - __builtin_clz(keys & PLACE_KEYS));
         place_the_rest(arena, &sheet);
     }
     SORT(sheet.lines, perf_counts_cpus(&sheet) || page->style.metric_only ? by_place : by_event);
@@ -246,8 +251,12 @@ bool perf_counts_cpus(const struct perf_sheet *sheet)
 
 int perf_decimals(const struct perf_line *line)
 {
-    const bool is_mean_count = line->row->stats && (!*line->unit || same_word(line->unit, "ns"));
-    return line->row->is_cpu_time || (!amount_is_whole(line->value) && !is_mean_count) ? 2 : 0;
+    const struct row *row = line->row;
+    const bool is_count = !*line->unit || same_word(line->unit, "ns");
+    /* perf gives decimals to any event that sysfs scales, such as to joules, whatever its value. */
+    const bool is_scaled = !is_count && !row->is_level && !row->formula;
+    const bool is_mean_count = row->stats && is_count;
+    return is_scaled || (!amount_is_whole(line->value) && !is_mean_count) ? 2 : 0;
 }
 
 void perf_write_start(const struct page *page, const struct report *report)

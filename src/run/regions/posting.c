@@ -104,6 +104,7 @@ static bool post_group(struct posting *posting, const struct counters *counters,
         counter->leads = counters->slots[slot].leader != leader;
         leader = counters->slots[slot].leader;
         counter->is_core = encoding_is_core(&member->encoding);
+        counter->on_one_core_type = member->encoding.on_one_core_type;
         counter->attr =
             plan_attributes(counters->plan, group, member, group->sites.items[0], counter->leads);
         counter->attr.fields.read_format |= PERF_FORMAT_GROUP;
@@ -128,6 +129,18 @@ static size_t counter_of(const struct posting *posting, size_t slot)
     return NOWHERE;
 }
 
+/* Sets a bit for the counter of each slot. False if one has none. */
+static bool mark_counters(const struct posting *posting, const index_list *slots, uint64_t *bits)
+{
+    EACH (slot, *slots) {
+        const size_t counter = counter_of(posting, *slot);
+        if (counter == NOWHERE)
+            return false;
+        *bits |= (uint64_t)1 << counter;
+    }
+    return true;
+}
+
 static bool fill_formula(const struct posting *posting, const struct recipe *recipe,
                          struct board_formula *posted)
 {
@@ -138,13 +151,13 @@ static bool fill_formula(const struct posting *posting, const struct recipe *rec
     posted->step_count = (uint32_t)steps;
     for (size_t i = 0; i < recipe->sum_count; i++) {
         const struct sum *sum = &recipe->sums[i];
-        posted->sums[i] = (struct board_sum){0, sum->scale, (uint32_t)sum->pool, sum->misses_cores};
-        EACH (slot, sum->slots) {
-            const size_t counter = counter_of(posting, *slot);
-            if (counter == NOWHERE)
-                return false;
-            posted->sums[i].counters |= (uint64_t)1 << counter;
-        }
+        posted->sums[i] = (struct board_sum){.scale = sum->scale,
+                                             .pool = (uint32_t)sum->pool,
+                                             .pools_core_types = sum->pools_core_types,
+                                             .misses_cores = sum->misses_cores};
+        if (!mark_counters(posting, &sum->slots, &posted->sums[i].counters) ||
+            !mark_counters(posting, &sum->other_core_types, &posted->sums[i].other_core_types))
+            return false;
     }
     for (size_t i = 0; i < steps; i++) {
         const struct step *step = &recipe->formula->items[i];
@@ -174,7 +187,7 @@ bool posting_fill(struct posting *posting, struct arena *arena, const struct cou
     const struct plan *plan = counters->plan;
     struct board_orders *orders = &posting->board->orders;
     EACH (group, plan->groups)
-        if (plan_pass_of(plan, group) == counters->set && plan_follows_tasks(group) &&
+        if (plan_pass_of(plan, group) == counters->set && plan_counts_tasks(group) &&
             !post_group(posting, counters, tally, group, error))
             return false;
     const size_t clock = plan_clock_slot(plan, counters->set, TOOL_ELAPSED);

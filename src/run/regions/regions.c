@@ -49,7 +49,7 @@ bool regions_begin(struct regions *regions, struct job *job, struct counters *co
                 : not_of_thread;
     EACH (group, plan->groups)
         for (size_t slot = group->first_slot; slot < plan_group_end(group); slot++)
-            if (!plan_follows_tasks(group))
+            if (!plan_counts_tasks(group))
                 regions->refusals[slot] = not_of_thread;
             else if (plan_pass_of(plan, group) == counters->set && counters->slots[slot].fd < 0)
                 regions->refusals[slot] = counters->slots[slot].verdict;

@@ -20,7 +20,8 @@ static const char estimates_differ[] =
 
 static const struct verdict sampled = {
     STATUS_SCALED,
-    "an estimate from samples, one in a million events or a quarter of a millisecond: this kernel "
+    "an estimate from samples, one in about a million events or a quarter of a millisecond: this "
+    "kernel "
     "does not record a task's count at its exit. What no sample stands for is not attributed"};
 static const struct verdict undersampled = {
     STATUS_PARTIAL,
@@ -33,6 +34,9 @@ static const struct verdict lost_samples = {
 static const struct verdict unsampled = {
     STATUS_NOT_COUNTED, "too little for a sample, and this kernel does not record a task's count "
                         "at its exit. It is in what is not attributed"};
+static const char total_alone[] =
+    "not split by task: this kernel does not record a task's count at its exit, and this event "
+    "cannot be sampled";
 static const char still_running[] =
     "a lower bound: it was still running when the command ended. " WAIT_ALL_ADVICE;
 
@@ -47,6 +51,13 @@ struct holding {
     struct verdict verdict;
 };
 
+/* What the samples of one column are measured against. */
+struct sampling {
+    struct share total;
+    amount enabled_per_running; /* of its event, over all its CPUs and kinds of core */
+    bool lacks_samples;
+};
+
 struct splitter {
     const struct job *job;
     const struct census *census;
@@ -55,9 +66,9 @@ struct splitter {
     struct arena *arena;
     enum scope_key key; /* the finest that was asked for */
     ARRAY(struct account) accounts;
-    struct reading *snapshot; /* of one account, with each column in its first slot */
-    struct holding *rests;    /* for each column: the total, less the accounts so far */
-    bool *lacks_samples;      /* for each column */
+    struct reading *snapshot;   /* of one account, with each column in its first slot */
+    struct holding *rests;      /* for each column: the total, less the accounts so far */
+    struct sampling *samplings; /* for each column, where the tasks' counts come from samples */
 };
 
 static const char *process_name(const struct life *life)
@@ -106,21 +117,44 @@ static void make_accounts(struct splitter *self, struct arena *scratch)
     SORT(self->accounts, by_birth);
 }
 
-/* Samples carry no times, so a task gets its part of the total's if the counter was shared. */
-static void judge_samples(const struct splitter *self, size_t column, struct holding *own)
+/* Samples carry no times, so a share gets its part of the total's if the counter was shared. */
+static void apportion_time(const struct splitter *self, size_t column, struct share *share)
 {
-    const struct census_column *counter = &self->census->columns.items[column];
-    const struct share total = census_total(self->census, column, self->total);
-    if (plan_group_has_hardware(counter->group) && total.value) {
-        const amount part = (amount)own->share.value / total.value;
-        own->share.enabled_ns = (uint64_t)(part * total.enabled_ns);
-        own->share.running_ns = (uint64_t)(part * total.running_ns);
-    }
-    if (member_period(&counter->group->members.items[counter->member]) == 1 || !total.value)
+    const struct sampling *sampling = &self->samplings[column];
+    if (!plan_group_has_hardware(self->census->columns.items[column].group))
         return;
-    const struct verdict some = self->lacks_samples[column] ? undersampled : sampled;
-    const struct verdict none = self->lacks_samples[column] ? lost_samples : unsampled;
-    own->verdict = verdict_weaker(own->verdict, own->share.value ? some : none);
+    const amount part = sampling->total.value ? (amount)share->value / sampling->total.value : 0;
+    const amount running_ns = part * sampling->total.running_ns;
+    share->running_ns = (uint64_t)running_ns;
+    share->enabled_ns = (uint64_t)(running_ns * sampling->enabled_per_running);
+}
+
+/* On a hybrid CPU a task may have all its samples on one kind of core, and its row adds the kinds.
+ */
+static bool has_samples(const struct splitter *self, const struct account *account, size_t column)
+{
+    const struct census *census = self->census;
+    const struct request *request = self->job->request;
+    const bool adds_kinds = census_member(census, column)->encoding.on_one_core_type &&
+                            (!request->no_merge || request->hybrid_merge);
+    const size_t end = adds_kinds ? census->columns.count : column + 1;
+    for (size_t other = adds_kinds ? 0 : column; other < end; other++)
+        for (size_t i = 0; i < account->count && census_shares_event(census, column, other); i++)
+            if (account->lives[i]->counts[other].share.value)
+                return true;
+    return false;
+}
+
+static void judge_samples(const struct splitter *self, const struct account *account, size_t column,
+                          struct holding *own)
+{
+    const struct sampling *sampling = &self->samplings[column];
+    apportion_time(self, column, &own->share);
+    if (member_period(census_member(self->census, column)) == 1 || !sampling->total.value)
+        return;
+    const struct verdict some = sampling->lacks_samples ? undersampled : sampled;
+    const struct verdict none = sampling->lacks_samples ? lost_samples : unsampled;
+    own->verdict = verdict_weaker(own->verdict, has_samples(self, account, column) ? some : none);
     self->rests[column].verdict = sampled;
 }
 
@@ -151,7 +185,7 @@ static struct holding take_account(const struct splitter *self, const struct acc
         share_add(&own.share, life->counts[column].share);
     }
     if (self->job->plan.request.by_samples)
-        judge_samples(self, column, &own);
+        judge_samples(self, account, column, &own);
     share_take(&rest->share, own.share);
     if (!has_any && own.verdict.status == STATUS_PARTIAL)
         own.verdict.status = STATUS_NOT_COUNTED;
@@ -208,6 +242,18 @@ static bool can_split(const struct splitter *self, const struct recipe *recipe,
             has_own |= is_own;
         }
     return has_own;
+}
+
+/* Whether the row has a count of the command's tasks that samples can't split. */
+static bool is_unsampled(const struct splitter *self, const struct recipe *recipe)
+{
+    const struct plan *plan = &self->job->plan;
+    for (size_t i = 0; plan->request.by_samples && i < recipe->sum_count; i++)
+        EACH (slot, recipe->sums[i].slots)
+            if (*slot < plan->counter_slots && plan_counts_tasks(plan_group_of(plan, *slot)) &&
+                !member_period(census_member(self->census, self->census->column_of[*slot])))
+                return true;
+    return false;
 }
 
 /* The rows of one event: first the accounts', and then one for the rest if there is any. */
@@ -269,6 +315,8 @@ static void fill_rests(struct splitter *self, const struct block *blocks, struct
                 gap_reasons[self->census->has_lost_counts || self->census->has_lost_lives
                                 ? GAP_LOST
                                 : GAP_RUNNING]};
+        if (self->job->plan.request.by_samples)
+            apportion_time(self, column, &rest.share);
         if (self->census->is_followed[column])
             put(self, column, rest.verdict.reason ? rest : (struct holding){0});
     }
@@ -297,12 +345,22 @@ static bool lacks_samples(const struct splitter *self, size_t column)
 {
     const struct census_column *counter = &self->census->columns.items[column];
     const uint64_t most_left = counter->group->sites.count *
-                               member_period(&counter->group->members.items[counter->member]);
+                               period_at_most(member_period(census_member(self->census, column)));
     uint64_t explained = 0;
     EACH (life, self->census->lives)
         if ((*life)->pass == plan_pass_of(&self->job->plan, counter->group))
             explained += (*life)->counts[column].share.value + most_left;
     return explained < census_total(self->census, column, self->total).value;
+}
+
+static struct sampling sampling_of(const struct splitter *self, size_t column)
+{
+    size_t sites = 0;
+    const struct share event = census_event_total(self->census, column, self->total, &sites);
+    return (struct sampling){.total = census_total(self->census, column, self->total),
+                             .enabled_per_running =
+                                 event.running_ns ? (amount)event.enabled_ns / event.running_ns : 0,
+                             .lacks_samples = lacks_samples(self, column)};
 }
 
 static void prepare(struct splitter *self, struct arena *scratch)
@@ -311,7 +369,7 @@ static void prepare(struct splitter *self, struct arena *scratch)
     const size_t size = plan_snapshot_size(plan);
     self->snapshot = NEW(scratch, struct reading, size);
     self->rests = NEW(scratch, struct holding, self->census->columns.count);
-    self->lacks_samples = NEW(scratch, bool, self->census->columns.count);
+    self->samplings = NEW(scratch, struct sampling, self->census->columns.count);
     make_accounts(self, scratch);
     if (scratch->failed)
         return;
@@ -319,7 +377,8 @@ static void prepare(struct splitter *self, struct arena *scratch)
         self->snapshot[slot] = self->total[slot];
     for (size_t column = 0; column < self->census->columns.count; column++) {
         self->rests[column].share = census_total(self->census, column, self->total);
-        self->lacks_samples[column] = plan->request.by_samples && lacks_samples(self, column);
+        if (plan->request.by_samples)
+            self->samplings[column] = sampling_of(self, column);
     }
 }
 
@@ -340,6 +399,8 @@ void breakdown_apply(const struct job *job, const struct census *census, const s
     for (size_t i = 0; blocks && i < tally->recipes.count; i++) {
         blocks[i] = (struct block){
             can_split(&self, &tally->recipes.items[i], &report->counts.items[i]), room};
+        if (is_unsampled(&self, &tally->recipes.items[i]))
+            row_add_note(arena, &report->counts.items[i], total_alone);
         room += 1 + (blocks[i].is_split ? self.accounts.count : 0);
     }
     struct row *made = NEW(&scratch, struct row, tally->recipes.count);

@@ -42,7 +42,11 @@ static struct life *add(struct census *census, uint32_t pid, uint32_t tid)
 
 static void note_birth(struct census *census, const struct entry *entry)
 {
-    const struct life *creator = find(census, entry->parent.pid, entry->parent.tid);
+    struct life *creator = find(census, entry->parent.pid, entry->parent.tid);
+    /* This fails only for a task that has ended since, or that can no longer be counted. */
+    if (creator && census->journal.anchors_parents && !creator->anchor.is_open &&
+        !creator->has_ended)
+        journal_anchor(&census->journal, (pid_t)creator->tid, &creator->anchor);
     struct life *life = add(census, entry->pid, entry->tid);
     if (life && creator)
         memcpy(life->name, creator->name, COMM_SIZE);
@@ -91,7 +95,10 @@ static void note(struct census *census, const struct entry *entry)
         memcpy(life->name, entry->name, COMM_SIZE);
     if (entry->kind == ENTRY_EXEC || entry->kind == ENTRY_LOAD)
         life->is_loading = entry->kind == ENTRY_EXEC;
-    life->has_ended |= entry->kind == ENTRY_END;
+    if (entry->kind == ENTRY_END) {
+        life->has_ended = true;
+        anchor_close(&life->anchor);
+    }
     if (entry->kind == ENTRY_COUNT || entry->kind == ENTRY_SAMPLE) {
         const size_t column = census->column_of[entry->count.slot];
         life->counts[column].records++;
@@ -167,6 +174,27 @@ struct share census_total(const struct census *census, size_t column,
     return total;
 }
 
+bool census_shares_event(const struct census *census, size_t column, size_t other)
+{
+    const struct member *own = census_member(census, column);
+    return column == other ||
+           (own->encoding.on_one_core_type && own->term == census_member(census, other)->term);
+}
+
+struct share census_event_total(const struct census *census, size_t column,
+                                const struct reading *snapshot, size_t *sites)
+{
+    struct share total = {0};
+    *sites = 0;
+    for (size_t other = 0; other < census->columns.count; other++) {
+        if (census_shares_event(census, column, other)) {
+            share_add(&total, census_total(census, other, snapshot));
+            *sites += census->columns.items[other].group->sites.count;
+        }
+    }
+    return total;
+}
+
 static void mark(const struct census *census, size_t column, struct verdict verdict,
                  struct reading *snapshot)
 {
@@ -226,10 +254,12 @@ static void doubt_trades(const struct census *census, const index_list *columns,
     bool took_turns = false;
     EACH (column, *columns) {
         const struct group *group = census->columns.items[*column].group;
-        const struct share total = census_total(census, *column, snapshot);
-        took_turns |= plan_group_has_hardware(group) &&
-                      !group->members.items[0].encoding.on_one_core_type &&
-                      total.running_ns + NS_PER_MS < total.enabled_ns / group->sites.count;
+        size_t sites = 0;
+        const struct share total = census_event_total(census, *column, snapshot, &sites);
+        const bool is_on_every_cpu =
+            (int)sites == cpuset_count(census->counters->plan->request.by_task);
+        took_turns |= plan_group_has_hardware(group) && sites && is_on_every_cpu &&
+                      total.running_ns + NS_PER_MS < total.enabled_ns / sites;
     }
     EACH (column, *columns)
         if (took_turns && plan_group_has_hardware(census->columns.items[*column].group))
@@ -274,6 +304,9 @@ void census_settle(struct census *census, struct reading *snapshot)
 
 void census_close(struct census *census)
 {
+    if (census->journal.anchors_parents)
+        EACH (life, census->lives)
+            anchor_close(&(*life)->anchor);
     journal_close(&census->journal);
     census->lives.count = census->first;
 }

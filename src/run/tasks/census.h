@@ -19,6 +19,7 @@ struct life {
     bool has_ended;
     bool is_loading; /* it has begun an exec */
     enum gap gap;
+    struct anchor anchor;
     struct {
         uint32_t records; /* of which each site of the counter gives one */
         struct share share;
@@ -54,6 +55,17 @@ static inline bool census_knows(const struct census *census, const struct life *
            life->counts[column].records == census->columns.items[column].group->sites.count;
 }
 
+static inline const struct member *census_member(const struct census *census, size_t column)
+{
+    const struct census_column *own = &census->columns.items[column];
+    return &own->group->members.items[own->member];
+}
+
+/* Whether two columns count one event, as on a hybrid CPU those for its kinds of core do. */
+bool census_shares_event(const struct census *census, size_t column, size_t other);
+/* The sum over all the columns of that column's event, and the number of their sites. */
+struct share census_event_total(const struct census *census, size_t column,
+                                const struct reading *snapshot, size_t *sites);
 /* The sum of the column's slots in a snapshot. */
 struct share census_total(const struct census *census, size_t column,
                           const struct reading *snapshot);

@@ -4,6 +4,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "sys/arch/counters.h"
+
 #if defined(__x86_64__)
 
 /* Intel's top-down events have that bit in their index: their register holds shares, not counts. */
@@ -79,3 +81,10 @@ static inline uint64_t pmc_read(uint32_t index)
 }
 
 #endif
+
+/* Whether the index is that of one of so many of Intel's counters. */
+static inline bool pmc_is_among(uint32_t index, struct counter_counts counters)
+{
+    enum { INTEL_FIXED = 1 << 30 };
+    return index - 1 < counters.general || index - 1 - INTEL_FIXED < counters.fixed;
+}

@@ -1,0 +1,59 @@
+/*
+ * What limits the events that an x86 PMU counts at once, as Linux's drivers apply it. A real run
+ * asks the kernel, which has the last word; these rules serve --dry-run and name a conflict's
+ * cause.
+ *
+ * A PMU is named as libpfm4 names its table (spr, adl_grt, hswep_unc_cbo0), whether or not the
+ * installed libpfm4 has that table.
+ */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* In a set of counters, the general ones are the low bits and the fixed ones start here. */
+enum { FIRST_FIXED_COUNTER = 28, GENERAL_COUNTERS = (1U << FIRST_FIXED_COUNTER) - 1 };
+
+/* The codes of the events that Intel's fixed counters 0 to 3 count. */
+enum {
+    INTEL_INSTRUCTIONS = 0xc0,
+    INTEL_CYCLES = 0x3c,
+    INTEL_REFERENCE_CYCLES = 0x300,
+    INTEL_SLOTS = 0x400,
+};
+
+/* An event as the PMU sees it. */
+struct raw_event {
+    uint64_t config, config1;
+};
+
+/* A register beside the counters. Events share one only if they need the same value in it. */
+struct shared_register {
+    const char *name;
+    unsigned copies; /* how many of them the PMU has */
+    uint64_t value;
+};
+
+enum { MOST_SHARED_REGISTERS = 3 };
+
+/* The number of general counters that each thread has, or 0 if it is not known. */
+int constraints_general_counters(const char *pmu, bool has_smt);
+/* The only general counters that can count the event, or 0 if any can. */
+uint32_t constraints_counters(const char *pmu, uint64_t config);
+/* The Intel fixed counter that can count the event, as a set of one; or 0. */
+uint32_t constraints_fixed_counter(const char *pmu, uint64_t config);
+/* Whether no general counter can count that Intel event. */
+bool constraints_needs_fixed_counter(uint64_t config);
+/* Fills in the shared registers that an Intel event needs, and returns their number. */
+size_t constraints_shared_registers(const char *pmu, struct raw_event event,
+                                    struct shared_register registers[MOST_SHARED_REGISTERS]);
+/* Whether the event takes two counters, as Zen's count of floating-point operations does. */
+bool constraints_takes_pair(const char *pmu, uint64_t config);
+/* Whether, with SMT on, the event leaves its thread only half of the general counters. */
+bool constraints_halves_counters(const char *pmu, uint64_t config);
+
+/* An event with the limits of the one that Intel's driver maps a generic event to. */
+struct raw_event constraints_intel_generic(const char *pmu, uint32_t type, uint32_t config);
+/* Whether the driver is known to map nothing to the generic event of that name. */
+bool constraints_lacks_generic(const char *pmu, const char *name);

@@ -1,0 +1,181 @@
+/* Why an event does not fit beside others, in a user's words. */
+#include "base/text.h"
+#include "plan/contest.h"
+
+enum { MOST_NAMED = 8 };
+
+static struct arena *arena_of(const struct contest *contest)
+{
+    return contest->catalog->machine->arena;
+}
+
+static const char *name_of(const struct contest *contest, size_t index)
+{
+    return contest->items[index]->term->name;
+}
+
+static const char *join_names(struct arena *arena, string_list names)
+{
+    const bool is_cut = names.count > MOST_NAMED;
+    if (is_cut)
+        names.count = MOST_NAMED;
+    return arena_printf(arena, "%s%s", list_join(arena, names, ", "), is_cut ? "..." : "");
+}
+
+static const char *explain_register(const struct contest *contest,
+                                    struct register_shortage shortage)
+{
+    struct arena *arena = arena_of(contest);
+    string_list holders = {0};
+    uint64_t value = 0;
+    for (size_t i = 0; i < shortage.loser; i++)
+        if (contest_uses_register(contest, i, shortage.wanted.name, &value))
+            APPEND(arena, holders, name_of(contest, i));
+    const char *loser = name_of(contest, shortage.loser);
+    if (shortage.wanted.copies == 1)
+        return arena_printf(arena, "%s needs the %s, which is shared and has another value for %s",
+                            loser, shortage.wanted.name, join_names(arena, holders));
+    return arena_printf(arena, "%s needs an %s, and the %u that there are have other values for %s",
+                        loser, shortage.wanted.name, shortage.wanted.copies,
+                        join_names(arena, holders));
+}
+
+static uint32_t counters_for(const struct contest *contest, size_t index)
+{
+    return contest_wish(contest, contest->parts[index]->asked).allowed;
+}
+
+static const char *describe_wish(const struct contest *contest, size_t index)
+{
+    struct arena *arena = arena_of(contest);
+    const struct encoding *asked = contest->parts[index]->asked;
+    const char *text =
+        arena_printf(arena, "%s wants %s", name_of(contest, index),
+                     bank_describe(contest->catalog, asked, counters_for(contest, index)));
+    if (!asked->selector)
+        return text;
+    return arena_printf(arena, "%s (with L2/L3 block 0x%02x selected on PMC4)", text,
+                        asked->selector & 0xff);
+}
+
+/* "A wants PMC1, and none is left after 1 other: B wants PMC1", where A is the last event. */
+static const char *explain_counters(const struct contest *contest)
+{
+    struct arena *arena = arena_of(contest);
+    const size_t last = contest->count - 1;
+    const uint32_t wanted = counters_for(contest, last);
+
+    /* Where the events that have no other choice fill its counters, the rest are not to blame. */
+    int confined = 0;
+    for (size_t i = 0; i < last; i++)
+        confined += !(counters_for(contest, i) & ~wanted);
+    const bool blames_all = confined < __builtin_popcount(wanted);
+
+    const bool is_power = same_word(catalog_cpu(contest->catalog)->vendor, "power");
+    string_list rivals = {0};
+    for (size_t i = 0; i < last; i++) {
+        const uint32_t theirs = counters_for(contest, i);
+        const bool wants_the_same = theirs == wanted && __builtin_popcount(wanted) > 1 &&
+                                    !(is_power && contest->parts[last]->asked->counters);
+        if (blames_all || !(theirs & ~wanted))
+            APPEND(arena, rivals, wants_the_same ? name_of(contest, i) : describe_wish(contest, i));
+    }
+    return arena_printf(arena, "%s, and none is left after %zu other%s: %s",
+                        describe_wish(contest, last), rivals.count, rivals.count == 1 ? "" : "s",
+                        join_names(arena, rivals));
+}
+
+/* The sentence for a rule, with the events that bring it into force; "" if none does. */
+static const char *explain_rule(const struct contest *contest, enum contest_rule rule)
+{
+    struct arena *arena = arena_of(contest);
+    string_list names = {0};
+    for (size_t i = 0; i < contest->count; i++) {
+        const struct demands demands = bank_demands(contest->catalog, contest->parts[i]->asked);
+        if (rule == RULE_PAIRS ? demands.takes_pair : demands.halves_counters)
+            APPEND(arena, names, name_of(contest, i));
+    }
+    switch (rule) {
+    case RULE_PAIRS:
+        return !names.count
+                   ? ""
+                   : arena_printf(arena, ". On Zen, event 0x03 takes a pair of counters: %s",
+                                  join_names(arena, names));
+    case RULE_SMT:
+        return !names.count
+                   ? ""
+                   : arena_printf(arena,
+                                  ". With SMT on, this CPU gives a thread only half of its "
+                                  "counters while it counts %s",
+                                  join_names(arena, names));
+    case RULE_WATCHDOG:
+        return ". The NMI watchdog holds a counter, which 'sudo sysctl kernel.nmi_watchdog=0' "
+               "would "
+               "free";
+    }
+    return "";
+}
+
+/* The cause that the tables know of, or NULL. */
+static const char *explain_by_tables(struct contest *contest)
+{
+    struct arena *arena = arena_of(contest);
+    const struct item *other_domain = contest_domain_clash(contest);
+    if (other_domain)
+        return arena_printf(arena,
+                            "%s and %s differ in domain, and before POWER8 all counters share one",
+                            other_domain->term->name, name_of(contest, 0));
+    struct register_shortage shortage;
+    if (contest_lacks_register(contest, &shortage))
+        return explain_register(contest, shortage);
+
+    /* The rules are added one by one, until the events no longer fit. */
+    const char *rule_texts = "";
+    unsigned rules = 0;
+    for (unsigned next = RULE_PAIRS; contest_assign(contest, rules); next <<= 1) {
+        if (rules == EVERY_RULE)
+            return NULL;
+        rules |= next;
+        rule_texts = arena_printf(arena, "%s%s", rule_texts, explain_rule(contest, next));
+    }
+    return arena_printf(arena, "%s%s", explain_counters(contest), rule_texts);
+}
+
+static const char *explain_by_kernel(const struct plan_request *request,
+                                     const struct contest *contest)
+{
+    const enum fit fit = request->try_group ? fit_ask_kernel(request, contest) : FIT_RUNS;
+    if (fit == FIT_RUNS)
+        return NULL;
+    return arena_printf(arena_of(contest), "%s. %s", explain_counters(contest),
+                        fit == FIT_OPENS ? "Another program or a watchdog holds a counter"
+                                         : "The kernel refuses these events together");
+}
+
+const char *conflict_explain(const struct planner *planner, const item_list *losers,
+                             const item_list *others)
+{
+    const struct plan_request *request = &planner->plan->request;
+    item_list placed = {0};
+    EACH (other, *others)
+        APPEND(planner->arena, placed, *other);
+    EACH (loser, *losers) {
+        APPEND(planner->arena, placed, *loser);
+        for (size_t i = 0; i < (*loser)->part_count && item_needs_counter(*loser); i++) {
+            const struct encoding *bank = &(*loser)->asked[i];
+            struct contest contest;
+            contest_init(&contest, request->catalog, true);
+            if (!contest_add(&contest, &placed, bank) || contest.count < 2 ||
+                contest.items[contest.count - 1] != *loser)
+                continue;
+            const char *cause = explain_by_tables(&contest);
+            if (!cause)
+                cause = explain_by_kernel(request, &contest);
+            if (cause && bank->on_one_core_type)
+                return arena_printf(planner->arena, "on %s, %s", bank->pmu_name, cause);
+            if (cause)
+                return cause;
+        }
+    }
+    return "the events don't fit on the counters together";
+}
