@@ -10,12 +10,12 @@ static void must(int result, const char *what)
         errx(1, "%s: %s", what, PAPI_strerror(result));
 }
 
-static void time_reads(const char *name, int domain)
+static void time_reads(const char *name, const char *event, int domain)
 {
     int set = PAPI_NULL;
     must(PAPI_set_domain(domain), "PAPI_set_domain");
     must(PAPI_create_eventset(&set), "PAPI_create_eventset");
-    must(PAPI_add_named_event(set, "INST_RETIRED"), "PAPI_add_named_event");
+    must(PAPI_add_named_event(set, event), "PAPI_add_named_event");
     must(PAPI_start(set), "PAPI_start");
     long long least = LLONG_MAX;
     for (int i = 0; i < 1000; i++) {
@@ -29,11 +29,13 @@ static void time_reads(const char *name, int domain)
     must(PAPI_stop(set, &least), "PAPI_stop");
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
+    if (argc != 2)
+        errx(2, "usage: papi EVENT_FOR_INSTRUCTIONS");
     if (PAPI_library_init(PAPI_VER_CURRENT) != PAPI_VER_CURRENT)
         errx(1, "PAPI did not start");
-    time_reads("papi_cost", PAPI_DOM_USER | PAPI_DOM_KERNEL);
-    time_reads("papi_user_cost", PAPI_DOM_USER);
+    time_reads("papi_cost", argv[1], PAPI_DOM_USER | PAPI_DOM_KERNEL);
+    time_reads("papi_user_cost", argv[1], PAPI_DOM_USER);
     return 0;
 }

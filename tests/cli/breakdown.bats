@@ -198,6 +198,18 @@ daemon='(until [ -e go ]; do sleep 0.01; done; exec family named late 7) >/dev/n
     check '.counts | length == 18'
 }
 
+@test "where the smallest rings don't fit, the error names a limit that would do" {
+    drop_root
+    need user prlimit paranoid-2
+    local -ra user=("${via[@]}")
+    local -r events=$(repeated $(($(</proc/sys/kernel/perf_event_mlock_kb) * 1024 / $(getconf PAGESIZE))) page-faults)
+    via=(prlimit --memlock=0 "${user[@]}")
+    refused 'KiB of locked memory' --per-process -e "$events"
+    local -r kib=$(grep -oP "ulimit -l \K[0-9]+" err)
+    via=(prlimit "--memlock=$((kib * 1024))" "${user[@]}")
+    count --strict --per-process -e "$events" true
+}
+
 @test "the table draws the tree, largest first, and folds its tail" {
     watch_family
     table --per-process -e "$first" sh -c 'family named small 1; family children 40 100; true'

@@ -61,6 +61,9 @@ launched() {
         SLURM_JOB_ID=78 OMPI_COMM_WORLD_RANK=5 OMPI_COMM_WORLD_SIZE=6 PMIX_NAMESPACE=n
     launched 9.1 '{"rank":1,"size":2,"job":"9","step":"9"}' 'PMI_RANK= 1 ' PMI_SIZE=2 PMI_JOBID=9
     launched a_b.2 '{"rank":2,"job":"a/b","step":"a/b"}' PMIX_RANK=2 PMIX_NAMESPACE=a/b
+    launched 4.6 '{"rank":6,"size":8,"job":"4"}' MV2_COMM_WORLD_RANK=6 MV2_COMM_WORLD_SIZE=8 SLURM_JOB_ID=4
+    launched ab.7 '{"rank":7,"job":"ab","step":"ab"}' PALS_RANKID=7 PALS_LOCAL_RANKID=3 PALS_APID=ab
+    launched f1.2 '{"rank":2,"size":4,"job":"f1","step":"f1"}' FLUX_TASK_RANK=2 FLUX_JOB_SIZE=4 FLUX_JOB_ID=f1
     count -e faults true
     check 'has("launch") | not'
 }

@@ -47,28 +47,70 @@ spoilt() {
     check 'column(.group) == [0, 1]' '.skipped == []'
 }
 
-@test "POWER counts one domain at a time" {
-    passes power9 PM_CYC:u,PM_INST_CMPL:k,PM_RUN_PURR:u
-    check "$by_pass"' == ["PM_CYC:u PM_RUN_PURR:u instructions", "PM_INST_CMPL:k"]'
-    plan --pmu power9 -e '{PM_CYC:u,PM_INST_CMPL:k}' true
+@test "from POWER8 on, each counter has its own domain" {
+    local cpu
+    for cpu in power8 power9 power10; do
+        passes $cpu PM_CYC:u,PM_CYC:k
+        check "$by_pass"' == ["PM_CYC:u PM_CYC:k"]'
+        plan --pmu $cpu --multiplex none -e '{PM_CYC:u,PM_INST_CMPL:k}' true
+        check '.skipped == []'
+    done
+}
+
+@test "POWER7 counts one domain at a time" {
+    mkdir -p bin/catalogs
+    cp "$BUILD/ctrstat" bin
+    sed 's/"power8"/"power7"/' "$SOURCE/data/catalogs/power8.json" >bin/catalogs/power7.json
+    PATH=$PWD/bin:$PATH
+    plan --pmu power7 -e '{PM_CYC:u,PM_INST_CMPL:k}' true
     check '.skipped[0].reason | mentions("differ in domain")'
 }
 
+# passes_needed ARG...: prints the number of passes in the plan.
+passes_needed() {
+    plan --multiplex passes "$@" true
+    jq '[.opens[].pass] | max + 1' report.json
+}
+
+@test "a dry run knows counters 0 to 3, with or without libpfm4's table for the CPU" {
+    local cpu
+    for cpu in icx spr emr gnr; do
+        same "$cpu $(passes_needed --pmu $cpu -e r124,r224,r424,r824,r1024,r2124,r2224)" "$cpu 2"
+        same "$cpu $(passes_needed --pmu $cpu -e r1c4,r2c4,r4c4,r8c4,r10c4,r20c4,r40c4)" "$cpu 1"
+    done
+}
+
+@test "a dry run knows Zen's pairs, the offcore registers and the fixed counters" {
+    same "$(passes_needed --pmu zen4 -e r103,r203,r403)" 1
+    same "$(passes_needed --pmu zen4 -e r103,r203,r403,rc2)" 2
+    same "$(passes_needed --pmu skx -e LLC-loads,LLC-load-misses)" 1
+    same "$(passes_needed --pmu skx -e LLC-loads,LLC-load-misses,LLC-stores)" 2
+    same "$(passes_needed --pmu skx -e r20003c,r10e,r19c,r10d,r2c2)" 1
+    same "$(passes_needed --pmu skx -e ref-cycles:u,ref-cycles:k)" 2
+}
+
+@test "a dry run leaves a counter to the machine's NMI watchdog" {
+    "$SOURCE/tests/machines/make" amd m
+    same "$(passes_needed --sysroot m -e r1,r2,r4,r5,r6,r7)" 1
+    echo 1 >m/proc/sys/kernel/nmi_watchdog
+    same "$(passes_needed --sysroot m -e r1,r2,r4,r5,r6,r7)" 2
+}
+
 @test "three pairs and three triples fill three passes beside the reference" {
-    passes amd64_fam19h_zen3 '{r1,r2},{r3,r4},{r5,r6},{r7,r8,r9},{ra,rb,rc},{rd,re,rf}'
+    passes amd64_fam19h_zen3 '{r1,r2},{r13,r4},{r5,r6},{r7,r8,r9},{ra,rb,rc},{rd,re,rf}'
     check '[.opens | group_by(.pass)[] | length] == [6, 6, 6]' \
         '[.opens[] | select(.reference).pass] == [0, 1, 2]'
 }
 
 @test "a group that fills the counters gets a pass without the reference" {
-    local -r full='{r1,r2,r3,r4,r5,r6}'
+    local -r full='{r1,r2,r13,r4,r5,r6}'
     passes amd64_fam19h_zen3 "$full,r7"
-    check "$by_pass"' == ["r7 instructions", "r1 r2 r3 r4 r5 r6"]' \
+    check "$by_pass"' == ["r7 instructions", "r1 r2 r13 r4 r5 r6"]' \
         '.decisions[0] | mentions("2 passes.*instructions.*no room in 1")'
     passes amd64_fam19h_zen3 "$full,instructions"
-    check "$by_pass"' == ["instructions", "r1 r2 r3 r4 r5 r6"]'
+    check "$by_pass"' == ["instructions", "r1 r2 r13 r4 r5 r6"]'
     passes amd64_fam19h_zen3 "$full,$full"
-    check "$by_pass"' == [range(2) | "r1 r2 r3 r4 r5 r6"]'
+    check "$by_pass"' == [range(2) | "r1 r2 r13 r4 r5 r6"]'
 }
 
 @test "the plan's schema describes sets, the reference and decisions" {

@@ -68,6 +68,11 @@ END
 icx inst_retired.any cpu 0xc0 0x0
 icx inst_retired.prec_dist cpu 0x100 0x0
 icx mem_load_misc_retired.uc cpu 0x4d4 0x0
+icl mem_load_misc_retired.uc cpu 0x4d4 0x0
+spr arith.idiv_active cpu 0x10008b0 0x0
+hsw_ep l2_rqsts.demand_data_rd_hit cpu 0xc124 0x0
+skx UNC_UPI_RXL_BASIC_HDR_MATCH:RSPI uncore_upi_0 0x100002a05 0x0
+skx UNC_UPI_TXL_BASIC_HDR_MATCH:REQ_OPC_RDINV uncore_upi_0 0x10000c804 0x0
 icl topdown.backend_bound_slots cpu 0x2a4 0x0
 ivb move_elimination.int_eliminated cpu 0x158 0x0
 ivb move_elimination.int_not_eliminated cpu 0x458 0x0
@@ -75,6 +80,14 @@ glm CPU_CLK_UNHALTED cpu 0x3c 0x0
 END
     plan --pmu spr -e topdown.bad_spec_slots # later versions take it from the top-down metrics
     check '.opens[-1].config | IN("0x4a4", "0x8100")'
+}
+
+@test "a catalog that was exported with a wrong code gets the right one too" {
+    jq '.tables = [.tables[0] | .name = "emr" | .events = [{name: "CPU_CLK_UNHALTED", code: "0x3c",
+        config: null, umasks: [{name: "THREAD", code: "0x2", config: ["0x200"]}]}]]' \
+        "$BATS_TEST_DIRNAME/catalog-v1.json" >emr.json
+    exits 0 ctrlist --catalog emr.json --pmu emr --encode cpu_clk_unhalted.thread
+    says 'config=0x3c' out
 }
 
 @test "an opcode that the box would ignore is refused" {
@@ -87,15 +100,15 @@ END
     encodes <<<'hsw_ep UNC_C_TOR_INSERTS:MISS_OPCODE:OPC_DRD uncore_cbox_0 0x335 0x1820000000000000'
 }
 
-@test "each uncore encoding of a catalog is the one that libpfm4 gives perf" {
+@test "each uncore encoding of a catalog, but for the errata, is the one that libpfm4 gives perf" {
     need_x86_tables
     need gcc
     gcc -o peer "$SOURCE/tests/cli/libpfm_peer.c" -lpfm
     ctrlist --pmu all --export --compact | jq -r '.tables[] | select(.core | not) | .name as $table |
         .events[] | "\($table)::\(.name)" as $event |
         [$event, if has("config") then .config else [.code] end], (.umasks[]? | ["\($event):\(.name)", .config]) |
-        select(.[1]) | [.[0]] + (.[1] + ["0x0", "0x0"])[:3] | join(" ")' >ours
-    (($(wc -l <ours) > 8000))
+        select(.[1] and (.[0] | test("_unc_upi.*_HDR_MATCH:") | not)) | [.[0]] + (.[1] + ["0x0", "0x0"])[:3] | join(" ")' >ours
+    (($(wc -l <ours) > 7500))
     cut -d' ' -f1 ours | LIBPFM_ENCODE_INACTIVE=1 LIBPFM_DISABLED_PMUS=perf ./peer | diff ours -
 }
 

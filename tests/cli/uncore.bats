@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# Which boxes an uncore event or a sweep opens, on made-up machines. tests/guest/intel.bats counts.
+# Which boxes an uncore event or a sweep opens, on made-up machines. tests/guest/x86-uncore.bats counts.
 
 load helper
 
@@ -94,4 +94,63 @@ refused_on() {
 @test "--pmu says why it has no boxes to sweep" {
     need_x86_tables
     refused 'only the boxes that libpfm4 has tables for' --dry-run --pmu hsw --sweep cbox
+}
+
+# add_box MACHINE NAME CPUMASK [FILE=CONTENT...]: gives the made-up machine another uncore PMU.
+add_box() {
+    local -r box=$1/sys/bus/event_source/devices/$2
+    local entry
+    mkdir -p "$box"/{format,events}
+    for entry in "type=$((100 + ++boxes_added))" "cpumask=$3" format/event=config:0-7 "${@:4}"; do
+        echo "${entry#*=}" >"$box/${entry%%=*}"
+    done
+}
+
+@test "Granite Rapids and Sierra Forest count both halves of a memory channel on any kernel" {
+    local model
+    for model in 173 175; do
+        rm -rf m
+        cp -R "$BATS_FILE_TMPDIR/xeon" m
+        sed -i "s/^model\t: 85/model\t: $model/" m/proc/cpuinfo
+        plan --sysroot m -M memory_bandwidth true
+        check "$codes"' == ["0xcf05", "0xcf06", "0xf005", "0xf006"]'
+        plan --sysroot m --sweep imc true
+        check "$codes"' == ["0xcf05", "0xcf06", "0xf005", "0xf006"]'
+    done
+}
+
+@test "the kernel's event for half a channel of Granite Rapids is partial" {
+    cp -R "$BATS_FILE_TMPDIR/xeon" m
+    local -r events=(--define 'twice=2 * [uncore_imc/cas_count_read/]' -e uncore_imc/cas_count_read/ -e twice)
+    plan --sysroot m "${events[@]}" true
+    check '.decisions == []'
+    sed -i 's/^model\t: 85/model\t: 173/' m/proc/cpuinfo
+    plan --sysroot m "${events[@]}" true
+    check '.decisions | length == 2 and all(mentions("will be partial.*two sub-channels"))'
+}
+
+@test "a core's name for an event wins over an Arm cluster's, which counts for its own CPUs" {
+    cp -R "$BATS_FILE_TMPDIR/power9" m
+    local -r core=m/sys/bus/event_source/devices/armv8_pmuv3_0
+    mv m/sys/bus/event_source/devices/cpu $core
+    echo 0-15 >$core/cpus
+    echo event=0x19 >$core/events/bus_access
+    add_box m arm_dsu_0 0 associated_cpus=0-1 events/bus_access=event=0x19 events/cycles=event=0x11
+    add_box m arm_dsu_1 2 associated_cpus=2-3 events/bus_access=event=0x19 events/cycles=event=0x11
+    plan --sysroot m -e BUS_ACCESS:u true
+    check 'column([.pmu, .cpu]) == [["armv8_pmuv3_0", -1]]'
+    plan --sysroot m -C 3 -e arm_dsu/bus_access/ true
+    check 'column([.pmu, .cpu]) == [["arm_dsu_1", 2]]'
+}
+
+@test "any vendor's box has only so many counters, unlike a PMU that only reads registers" {
+    cp -R "$BATS_FILE_TMPDIR/xeon" m
+    local name
+    for name in nvidia_scf_pmu_0 ali_drw_21000 dwc_rootport_3018 smmuv3_pmcg_ff88840 cxl_pmu_mem0.0; do
+        add_box m $name 0
+        plan --sysroot m --multiplex passes -e "$(seq -f "$name/event=%g/" -s, 12)" true
+        check '[.opens[].pass] | max == 2'
+    done
+    plan --sysroot m --multiplex passes -e "$(seq -f power/event=%g/ -s, 12)" true
+    check '[.opens[].pass] | max == 0'
 }

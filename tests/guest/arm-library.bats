@@ -54,7 +54,7 @@ GUEST
 
 @test "a failed add tells a conflict from a missing event and from a lack of privilege" {
     recorded full 1
-    [[ $stderr == *"a conflict: r8 wants any counter"* ]]
+    [[ $stderr == *"a conflict: r8 wants any of 6 counters"* ]]
     recorded absent 1
     [[ $stderr == *"no such event"* ]]
     recorded denied 1

@@ -61,6 +61,9 @@ count generic --strict -e PM_CYC,cache-references,PM_INST_CMPL,cache-misses exac
 count crowded --strict --multiplex passes \
     -e '{PM_RUN_INST_CMPL,PM_RUN_PURR},PM_1PLUS_PPC_CMPL,PM_ANY_THRD_RUN_CYC,PM_INST_CMPL:u' exact-loop
 count domains -e '{PM_CYC:u,PM_INST_CMPL:k}' exact-loop
+count domains-in-passes --multiplex passes -e cycles:u,cycles:k exact-loop
+record domains-library self count PM_CYC:u,PM_CYC:k
+count cache-by-process --per-process -e PM_L2_LD exact-forks
 record generic-codes sh -c 'cd /sys/bus/event_source/devices/cpu/events &&
     cat cache-references cache-misses branch-instructions branch-misses stalled-cycles-frontend stalled-cycles-backend'
 count sample -e "$(paste -sd, groups)" true
@@ -154,14 +157,23 @@ accepted() {
 
 @test "what can't be counted beside the reference is exact in passes without it" {
     recorded crowded
-    holds '[.runs[] | has("reference")] == [true, true, false, false]' '.passes.spread_percent < 1'
+    holds '[.runs[] | has("reference")] == [true, true, false]' '.passes.spread_percent < 1'
     ran PM_RUN_INST_CMPL 10000000
     ran PM_INST_CMPL:u 10000000
 }
 
-@test "a group of two domains is explained" {
+@test "the driver takes two domains at once, though the emulator counts both alike" {
     recorded domains
-    holds 'row("PM_INST_CMPL:k") | lacks_value("not-counted") and (.reason | test("differ in domain"))'
+    holds '[.counts[].status] == ["counted", "counted"]'
+    recorded domains-in-passes
+    holds '[.counts[].status] == ["counted", "counted"]' '.runs | length == 1'
+    recorded domains-library
+    found '.set0_status0 == 0 and .set0_status1 == 0'
+}
+
+@test "an L2 event, which needs a leader, can be split by process" {
+    recorded cache-by-process
+    holds '.total.counts[0].status == "counted"' '[.counts[].scope.pid // empty] | length == 4'
 }
 
 @test "a survey of every event shows those above the cutoff" {

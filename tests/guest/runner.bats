@@ -51,3 +51,11 @@ load helpers
     run -125 "$guest_run" arm --add no-such-file -- true
     [[ $output == *"cannot copy 'no-such-file'"* ]]
 }
+
+@test "the x86 plugin names what a QEMU lacks, and a CPU that it has no PMU for" {
+    run -125 "$guest_run" x86 --cpu Nehalem -- true
+    [[ $output == *"has no PMU for family 6, model 26"* ]]
+    local -r plugin=$(find "${XDG_CACHE_HOME:-$HOME/.cache}/ctrstat" -path '*/plugin-*/x86-pmu.so' -print -quit)
+    run -1 qemu-system-aarch64 -M none -display none -plugin "$plugin"
+    [[ $output == *"calls x86_cpu_gdb_read_register(), which this QEMU does not export"* ]]
+}
