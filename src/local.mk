@@ -26,6 +26,8 @@ libcore_a_SOURCES = \
 	src/base/words.h \
 	src/counter/attach.c \
 	src/counter/attach.h \
+	src/counter/core_types.c \
+	src/counter/core_types.h \
 	src/counter/counters.c \
 	src/counter/counters.h \
 	src/counter/journal.c \
@@ -173,8 +175,6 @@ libcore_a_SOURCES = \
 	src/job/board.h \
 	src/job/cgroups.c \
 	src/job/cgroups.h \
-	src/job/core_types.c \
-	src/job/core_types.h \
 	src/job/job.c \
 	src/job/job.h \
 	src/job/layout.c \

@@ -3,9 +3,9 @@
 #include <sys/param.h>
 
 #include "base/text.h"
+#include "counter/core_types.h"
 #include "counter/trial.h"
 #include "event/derive.h"
-#include "job/core_types.h"
 #include "job/splits.h"
 #include "machine/topology.h"
 
@@ -290,7 +290,7 @@ bool job_prepare(struct job *job, struct arena *arena, const struct request *req
         !check_cpu_terms(job, error) || !choose_box(job, error) || !splits_choose(job, error) ||
         !choose_reference(job, resolver, &wanted.reference, error))
         return false;
-    core_types_drop_lacking(job);
+    core_types_drop_lacking(&job->catalog, &job->events, job->request->dry_run);
     EACH (warning, job->catalog.warnings)
         APPEND(arena, job->warnings, *warning);
     if (job->splits & SCOPE_TASK_KEYS && !wanted.attaches && !wanted.simulates &&

@@ -1,6 +1,7 @@
 #include "list/probe.h"
 
 #include "base/text.h"
+#include "counter/core_types.h"
 #include "counter/counters.h"
 #include "counter/trial.h"
 
@@ -48,6 +49,7 @@ static bool probe_entry(struct view *view, const struct section *section, struct
             (struct verdict){STATUS_UNSUPPORTED, arena_copy(view->arena, error->message)};
         return error->code != ERROR_MEMORY;
     }
+    core_types_drop_lacking(&view->catalog, &events, false);
     const struct term *term = &events.items[0].term;
     struct verdict verdict = term->verdict;
     if (status_has_value(verdict.status) && !open_events(view, &events, &verdict, error))

@@ -267,7 +267,8 @@ static size_t pack_with_riders(struct planner *planner, const bundle_list *bundl
     if (planner->reference)
         add_items(planner->arena, &riders, &planner->reference->items);
     EACH (bundle, *bundles) {
-        if (rotates && any_item(*bundle, is_pinned) && !any_item(*bundle, has_choice))
+        if (rotates && any_item(*bundle, is_pinned) && !any_item(*bundle, has_alternatives) &&
+            !any_item(*bundle, is_tied) && !any_item(*bundle, needs_selector))
             add_items(planner->arena, &riders, &(*bundle)->items);
         else if (*bundle != planner->reference)
             APPEND(planner->arena, rest, *bundle);
@@ -283,9 +284,10 @@ void pack_sets(struct planner *planner)
     size_t sets = 1;
     if (mode == MULTIPLEX_KERNEL) {
         /* The kernel rotates counters, but chooses no alternatives and rotates no watchpoints. */
-        const bool must_choose = select_bundles(planner, has_alternatives).count > 0;
-        pack(planner, select_bundles(planner, must_choose ? item_needs_counter : has_choice),
-             (item_list){0});
+        if (select_bundles(planner, has_alternatives).count)
+            pack(planner, select_bundles(planner, item_needs_counter), (item_list){0});
+        else if (select_bundles(planner, needs_selector).count)
+            pack(planner, select_bundles(planner, has_choice), (item_list){0});
         share_selectors(planner);
         const bundle_list watchpoints = select_bundles(planner, item_is_watchpoint);
         sets = pack_with_riders(planner, &watchpoints, true);

@@ -38,6 +38,7 @@ count lacking-cpus -a -e L1-dcache-load-misses:u,cpu_core/L1-dcache-load-misses/
 count lacking-by-cpu -a -A -e L1-dcache-load-misses:u exact-hops
 count lacking-plan --dry-run -e L1-dcache-load-misses true
 conflict group -e "{$seven}"
+record lacking-listed ctrlist --check --names L1-dcache-load-misses
 record overflow ctrcheck --json overflow
 GUEST
         boot_x86 --cpu adl --smp 2
@@ -119,6 +120,8 @@ GUEST
     holds '[.counts[] | [.scope.cpu, .status]] == [[0, "counted"]]'
     recorded lacking-plan
     holds '[.opens[].pmu] == ["cpu_core"]'
+    recorded lacking-listed
+    [[ $output == L1-dcache-load-misses ]]
 }
 
 @test "--no-merge gives a command's exact count on each kind of core" {
