@@ -10,7 +10,7 @@ CLEANFILES =
 EXTRA_DIST = README.md docs scripts .ci .clang-format .clang-tidy
 
 include src/local.mk
-include src/self/local.mk
+include src/lib/local.mk
 include src/check/local.mk
 include data/local.mk
 

@@ -8,6 +8,8 @@ libcore_a_SOURCES = \
 	src/base/count.h \
 	src/base/cpuset.c \
 	src/base/cpuset.h \
+	src/base/csv_reader.c \
+	src/base/csv_reader.h \
 	src/base/environment.c \
 	src/base/environment.h \
 	src/base/error.c \
@@ -17,99 +19,69 @@ libcore_a_SOURCES = \
 	src/base/json_file.h \
 	src/base/json_memory.c \
 	src/base/json_memory.h \
-	src/base/moments.h \
-	src/base/records.c \
-	src/base/records.h \
+	src/base/running_stats.h \
+	src/base/shell_split.c \
+	src/base/shell_split.h \
 	src/base/text.c \
 	src/base/text.h \
-	src/base/words.c \
-	src/base/words.h \
 	src/counter/attach.c \
 	src/counter/attach.h \
 	src/counter/core_types.c \
 	src/counter/core_types.h \
 	src/counter/counters.c \
 	src/counter/counters.h \
-	src/counter/journal.c \
-	src/counter/journal.h \
+	src/counter/enabled_time.c \
+	src/counter/enabled_time.h \
+	src/counter/exec_detach.c \
+	src/counter/exec_detach.h \
+	src/counter/multiplex.c \
+	src/counter/multiplex.h \
 	src/counter/offline.c \
 	src/counter/offline.h \
 	src/counter/open.c \
 	src/counter/open.h \
-	src/counter/refusal.c \
-	src/counter/refusal.h \
-	src/counter/rotation.c \
-	src/counter/rotation.h \
-	src/counter/timekeeper.c \
-	src/counter/timekeeper.h \
-	src/counter/trial.c \
-	src/counter/trial.h \
+	src/counter/open_error.c \
+	src/counter/open_error.h \
+	src/counter/probe.c \
+	src/counter/probe.h \
+	src/counter/sideband.c \
+	src/counter/sideband.h \
 	src/counter/window.c \
 	src/counter/window.h \
-	src/counter/witness.c \
-	src/counter/witness.h \
-	src/event/builtin.c \
-	src/event/builtin.h \
-	src/event/catalog.c \
-	src/event/catalog.h \
-	src/event/catalog_file.c \
-	src/event/catalog_file.h \
-	src/event/circles.c \
-	src/event/code.c \
-	src/event/constraints.c \
-	src/event/constraints.h \
-	src/event/definition.c \
-	src/event/definition.h \
-	src/event/derive.c \
-	src/event/derive.h \
+	src/event/breakpoint.c \
 	src/event/domain.c \
 	src/event/domain.h \
-	src/event/errata.c \
-	src/event/errata.h \
 	src/event/event.c \
 	src/event/event.h \
 	src/event/filter.c \
 	src/event/filter.h \
 	src/event/find.c \
 	src/event/find.h \
-	src/event/formula.c \
-	src/event/formula.h \
 	src/event/generic.c \
 	src/event/generic.h \
-	src/event/hardware.c \
-	src/event/hardware.h \
-	src/event/libpfm.c \
-	src/event/libpfm.h \
-	src/event/model.c \
-	src/event/model.h \
 	src/event/modifiers.c \
 	src/event/modifiers.h \
-	src/event/native.c \
-	src/event/native_refusal.c \
-	src/event/native_refusal.h \
-	src/event/native_slashed.c \
-	src/event/papi_file.c \
-	src/event/resolve.c \
-	src/event/resolve.h \
-	src/event/settings.c \
-	src/event/settings.h \
+	src/event/raw.c \
 	src/event/simulated.c \
 	src/event/simulated.h \
 	src/event/source.c \
 	src/event/source.h \
 	src/event/spec.c \
 	src/event/spec.h \
-	src/event/sweep.c \
-	src/event/sweep.h \
 	src/event/sysfs.c \
-	src/event/table.c \
-	src/event/table.h \
+	src/event/terms.c \
+	src/event/terms.h \
 	src/event/tracepoint.c \
-	src/event/watch.c \
+	src/event/vendor_errors.c \
+	src/event/vendor_errors.h \
+	src/event/vendor_names.c \
+	src/event/vendor_terms.c \
 	src/explain/encoding.c \
 	src/explain/encoding.h \
 	src/explain/plan.c \
 	src/explain/plan.h \
+	src/expr/parse.c \
+	src/expr/parse.h \
 	src/format/csv.c \
 	src/format/exposition.c \
 	src/format/exposition.h \
@@ -119,8 +91,8 @@ libcore_a_SOURCES = \
 	src/format/html/axis.c \
 	src/format/html/axis.h \
 	src/format/html/boxes.c \
-	src/format/html/changes.c \
 	src/format/html/counts.c \
+	src/format/html/diff.c \
 	src/format/html/html.c \
 	src/format/html/markup.c \
 	src/format/html/markup.h \
@@ -138,18 +110,18 @@ libcore_a_SOURCES = \
 	src/format/html/timeline.c \
 	src/format/json.c \
 	src/format/markdown.c \
-	src/format/parts/calls.c \
-	src/format/parts/calls.h \
-	src/format/parts/changes.c \
-	src/format/parts/changes.h \
-	src/format/parts/grid.c \
-	src/format/parts/grid.h \
-	src/format/parts/imbalance.c \
-	src/format/parts/imbalance.h \
+	src/format/parts/counts.c \
+	src/format/parts/counts.h \
+	src/format/parts/diff.c \
+	src/format/parts/diff.h \
 	src/format/parts/matrix.c \
 	src/format/parts/matrix.h \
-	src/format/parts/scatter.c \
-	src/format/parts/scatter.h \
+	src/format/parts/rank_stats.c \
+	src/format/parts/rank_stats.h \
+	src/format/parts/regions.c \
+	src/format/parts/regions.h \
+	src/format/parts/repeats.c \
+	src/format/parts/repeats.h \
 	src/format/parts/sparkline.c \
 	src/format/parts/sparkline.h \
 	src/format/parts/summary.c \
@@ -172,17 +144,17 @@ libcore_a_SOURCES = \
 	src/format/table.c \
 	src/job/attachment.c \
 	src/job/attachment.h \
-	src/job/board.h \
 	src/job/cgroups.c \
 	src/job/cgroups.h \
+	src/job/cpu_scope.c \
+	src/job/cpu_scope.h \
 	src/job/job.c \
 	src/job/job.h \
-	src/job/layout.c \
-	src/job/layout.h \
-	src/job/places.c \
-	src/job/places.h \
-	src/job/ratios.c \
-	src/job/ratios.h \
+	src/job/region_shm.h \
+	src/job/rows.c \
+	src/job/rows.h \
+	src/job/shadow_metrics.c \
+	src/job/shadow_metrics.h \
 	src/job/splits.c \
 	src/job/splits.h \
 	src/list/answer.c \
@@ -231,31 +203,43 @@ libcore_a_SOURCES = \
 	src/machine/topology.h \
 	src/machine/tracefs.c \
 	src/machine/tracefs.h \
+	src/metric/builtin.c \
+	src/metric/builtin.h \
+	src/metric/cycles.c \
+	src/metric/definition.c \
+	src/metric/definition.h \
+	src/metric/expand.c \
+	src/metric/expand.h \
+	src/metric/papi_file.c \
+	src/metric/resolve.c \
+	src/metric/resolve.h \
+	src/metric/sweep.c \
+	src/metric/sweep.h \
 	src/plan/attributes.c \
-	src/plan/bank.c \
-	src/plan/bank.h \
+	src/plan/candidates.c \
+	src/plan/candidates.h \
 	src/plan/clocks.c \
 	src/plan/conflict.c \
-	src/plan/contest.c \
-	src/plan/contest.h \
-	src/plan/fewest.c \
 	src/plan/fit.c \
-	src/plan/gather.c \
+	src/plan/grouping.c \
 	src/plan/match.c \
 	src/plan/match.h \
+	src/plan/min_passes.c \
 	src/plan/pack.c \
 	src/plan/plan.c \
 	src/plan/plan.h \
 	src/plan/planner.h \
-	src/plan/sites.c \
+	src/plan/pmu_counters.c \
+	src/plan/pmu_counters.h \
+	src/plan/targets.c \
 	src/plan/topdown.c \
 	src/plan/turns.c \
 	src/print/columns.c \
 	src/print/columns.h \
 	src/print/escape.c \
 	src/print/escape.h \
-	src/print/jsonkit.c \
-	src/print/jsonkit.h \
+	src/print/json_util.c \
+	src/print/json_util.h \
 	src/print/message.c \
 	src/print/message.h \
 	src/print/notes.c \
@@ -264,117 +248,133 @@ libcore_a_SOURCES = \
 	src/print/number.h \
 	src/print/output.c \
 	src/print/output.h \
-	src/print/page.c \
-	src/print/page.h \
-	src/result/balance.c \
-	src/result/balance.h \
+	src/print/writer.c \
+	src/print/writer.h \
+	src/result/aggregate.c \
+	src/result/aggregate.h \
+	src/result/box_imbalance.c \
+	src/result/box_imbalance.h \
 	src/result/comparison.c \
 	src/result/comparison.h \
 	src/result/cutoff.c \
 	src/result/cutoff.h \
-	src/result/envelope.c \
-	src/result/envelope.h \
-	src/result/family.c \
-	src/result/family.h \
+	src/result/downsample.c \
+	src/result/downsample.h \
 	src/result/gate.c \
 	src/result/gate.h \
+	src/result/intervals.c \
+	src/result/intervals.h \
 	src/result/merge.c \
 	src/result/merge.h \
 	src/result/merge_cell.c \
 	src/result/merge_cell.h \
 	src/result/merge_choose.c \
 	src/result/merge_totals.c \
-	src/result/overall.c \
-	src/result/overall.h \
 	src/result/ranks.c \
 	src/result/ranks.h \
 	src/result/repeats.c \
 	src/result/repeats.h \
 	src/result/report.c \
 	src/result/report.h \
+	src/result/run_stats.c \
+	src/result/run_stats.h \
 	src/result/scope.c \
 	src/result/scope.h \
-	src/result/series.c \
-	src/result/series.h \
-	src/result/spread.c \
-	src/result/spread.h \
 	src/result/statistics.c \
 	src/result/statistics.h \
 	src/result/student.c \
 	src/result/student.h \
-	src/result/tally.c \
-	src/result/tally.h \
-	src/run/await.c \
-	src/run/await.h \
-	src/run/chore.c \
-	src/run/chore.h \
+	src/result/task_tree.c \
+	src/result/task_tree.h \
+	src/result/total.c \
+	src/result/total.h \
 	src/run/control.c \
 	src/run/control.h \
 	src/run/escapes.c \
 	src/run/escapes.h \
 	src/run/execution.c \
 	src/run/execution.h \
-	src/run/experiment.c \
-	src/run/experiment.h \
-	src/run/input.c \
-	src/run/input.h \
-	src/run/launcher.c \
-	src/run/launcher.h \
+	src/run/hooks.c \
+	src/run/hooks.h \
 	src/run/losses.c \
 	src/run/losses.h \
-	src/run/measure.c \
-	src/run/measure.h \
-	src/run/regions/harvest.c \
-	src/run/regions/harvest.h \
-	src/run/regions/posting.c \
-	src/run/regions/posting.h \
+	src/run/measurement.c \
+	src/run/measurement.h \
+	src/run/mpi_env.c \
+	src/run/mpi_env.h \
+	src/run/process_state.c \
+	src/run/process_state.h \
+	src/run/regions/contention.c \
+	src/run/regions/contention.h \
 	src/run/regions/regions.c \
 	src/run/regions/regions.h \
-	src/run/regions/yielding.c \
-	src/run/regions/yielding.h \
-	src/run/simulation.c \
-	src/run/simulation.h \
-	src/run/surroundings.c \
-	src/run/surroundings.h \
-	src/run/target.c \
-	src/run/target.h \
+	src/run/regions/shm_collect.c \
+	src/run/regions/shm_collect.h \
+	src/run/regions/shm_create.c \
+	src/run/regions/shm_create.h \
+	src/run/repeat.c \
+	src/run/repeat.h \
+	src/run/stdin_replay.c \
+	src/run/stdin_replay.h \
 	src/run/tasks/breakdown.c \
 	src/run/tasks/breakdown.h \
-	src/run/tasks/census.c \
-	src/run/tasks/census.h \
+	src/run/tasks/task_table.c \
+	src/run/tasks/task_table.h \
 	src/run/ticker.h \
+	src/run/valgrind/command.c \
+	src/run/valgrind/command.h \
+	src/run/valgrind/log.c \
+	src/run/valgrind/log.h \
+	src/run/valgrind/profile.c \
+	src/run/valgrind/profile.h \
+	src/run/valgrind/simulation.c \
+	src/run/valgrind/simulation.h \
+	src/run/valgrind/tmpdir.c \
+	src/run/valgrind/tmpdir.h \
+	src/run/valgrind/totals.c \
+	src/run/valgrind/totals.h \
+	src/run/wait.c \
+	src/run/wait.h \
 	src/run/warnings.c \
 	src/run/warnings.h \
-	src/simulate/folder.c \
-	src/simulate/folder.h \
-	src/simulate/log.c \
-	src/simulate/log.h \
-	src/simulate/outcome.c \
-	src/simulate/outcome.h \
-	src/simulate/profile.c \
-	src/simulate/profile.h \
-	src/simulate/valgrind.c \
-	src/simulate/valgrind.h \
+	src/run/workload.c \
+	src/run/workload.h \
 	src/sys/arch/counters.h \
 	src/sys/file.c \
 	src/sys/file.h \
 	src/sys/perf.c \
 	src/sys/perf.h \
 	src/sys/process.c \
-	src/sys/process.h
+	src/sys/process.h \
+	src/vendor/catalog.c \
+	src/vendor/catalog.h \
+	src/vendor/catalog_file.c \
+	src/vendor/catalog_file.h \
+	src/vendor/cpu_models.c \
+	src/vendor/cpu_models.h \
+	src/vendor/errata.c \
+	src/vendor/errata.h \
+	src/vendor/event_table.c \
+	src/vendor/event_table.h \
+	src/vendor/libpfm.c \
+	src/vendor/libpfm.h \
+	src/vendor/pmu_rules.c \
+	src/vendor/pmu_rules.h \
+	src/vendor/x86_constraints.c \
+	src/vendor/x86_constraints.h
 
 # The assembler includes these, which the compiler's dependency lists don't show.
 preset_tables = \
-	src/event/tables/amd.txt \
-	src/event/tables/arm.txt \
-	src/event/tables/cachegrind.txt \
-	src/event/tables/intel.txt \
-	src/event/tables/metrics.txt \
-	src/event/tables/power.txt \
-	src/event/tables/presets.txt \
-	src/event/tables/uncore/sweeps.txt
-AM_CPPFLAGS += -DTABLES_FOLDER='"$(top_srcdir)/src/event/tables"'
-src/event/libcore_a-builtin.$(OBJEXT): $(preset_tables)
+	src/metric/tables/amd.txt \
+	src/metric/tables/arm.txt \
+	src/metric/tables/cachegrind.txt \
+	src/metric/tables/intel.txt \
+	src/metric/tables/metrics.txt \
+	src/metric/tables/power.txt \
+	src/metric/tables/presets.txt \
+	src/metric/tables/uncore/sweeps.txt
+AM_CPPFLAGS += -DTABLES_DIRECTORY='"$(top_srcdir)/src/metric/tables"'
+src/metric/libcore_a-builtin.$(OBJEXT): $(preset_tables)
 EXTRA_DIST += $(preset_tables)
 
 bin_PROGRAMS = ctrstat ctrlist
@@ -396,8 +396,8 @@ ctrstat_SOURCES = \
 	src/cmd/ctrstat_where.c \
 	src/cmd/format_options.c \
 	src/cmd/format_options.h \
-	src/cmd/outlet.c \
-	src/cmd/outlet.h \
+	src/cmd/sink.c \
+	src/cmd/sink.h \
 	src/cmd/options.c \
 	src/cmd/options.h
 
@@ -436,5 +436,5 @@ ctrreport_SOURCES = \
 	src/cmd/format_options.h \
 	src/cmd/options.c \
 	src/cmd/options.h \
-	src/cmd/outlet.c \
-	src/cmd/outlet.h
+	src/cmd/sink.c \
+	src/cmd/sink.h

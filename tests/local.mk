@@ -92,7 +92,7 @@ EXTRA_DIST += tests/machines/make
 EXTRA_DIST += tests/workloads/marked.c
 
 # The library under ThreadSanitizer, unoptimised so that it builds quickly.
-tsan_objects = $(patsubst src/%.c,tests/tsan/%.o,$(filter %.c,$(libself_a_SOURCES) $(libcore_a_SOURCES)))
+tsan_objects = $(patsubst src/%.c,tests/tsan/%.o,$(filter %.c,$(libapi_a_SOURCES) $(libcore_a_SOURCES)))
 tsan_library_objects = $(filter-out $(foreach layer,explain format list run,tests/tsan/$(layer)/%),$(tsan_objects))
 
 $(tsan_objects): tests/tsan/%.o: src/%.c api.lo
@@ -100,7 +100,7 @@ $(tsan_objects): tests/tsan/%.o: src/%.c api.lo
 	$(AM_V_CC)$(CC) $(DEFS) $(DEFAULT_INCLUDES) $(AM_CPPFLAGS) $(CPPFLAGS) -std=gnu11 -w \
 		-fsanitize=thread -c -o $@ $<
 
-tests/tsan/libctrstat.a: $(tsan_library_objects) libself.a libcore.a
+tests/tsan/libctrstat.a: $(tsan_library_objects) libapi.a libcore.a
 	$(AM_V_GEN)$(LD) -r -o tests/tsan/api.o $^ && rm -f $@ && $(AR) rcs $@ tests/tsan/api.o
 
 CLEANFILES += $(tsan_objects) tests/tsan/api.o tests/tsan/libctrstat.a

@@ -1,7 +1,7 @@
 # Checks that includes run one way between the folders of src/. Takes paths that begin "src/".
 
 BEGIN {
-    count = split("cmd check list explain format print run simulate self job result counter plan event machine sys base",
+    count = split("cmd check list explain format print run lib job result counter plan metric event vendor machine sys expr base",
                   order, " ")
     for (i = 1; i <= count; i++)
         depth[order[i]] = i
@@ -19,12 +19,12 @@ function layer(path) {
 
 # Whether a header offers a way to count.
 function counts(header, to) {
-    return to ~ /^(run|simulate|self|job|counter|plan)$/ || header == "sys/perf.h"
+    return to ~ /^(run|lib|job|counter|plan)$/ || header == "sys/perf.h"
 }
 
 # Whether a header can be used with no machine to count on.
 function is_pure(header, to) {
-    return to ~ /^(format|print|result|base)$/ || header == "event/formula.h"
+    return to ~ /^(format|print|result|expr|base)$/
 }
 
 FNR == 1 {
@@ -39,8 +39,8 @@ FNR == 1 {
     to = layer(header)
     if (from == "check" && header == "linux/perf_event.h")
         refuse("src/check counts through ctrstat.h alone, so it may not include " header)
-    if (to == "perfmon" && FILENAME != "src/event/libpfm.c")
-        refuse("only src/event/libpfm.c may include libpfm4")
+    if (to == "perfmon" && FILENAME != "src/vendor/libpfm.c")
+        refuse("only src/vendor/libpfm.c may include libpfm4")
     # The system has a sys/ folder too.
     if ($0 ~ /include[ \t]*</ && (!(to in depth) || system("test -e 'src/" header "'") != 0))
         next

@@ -3,7 +3,7 @@
 
 #include "base/arena.h"
 
-/* ctrstat --regions sets it for its target; job/board.h gives its form. */
+/* ctrstat --regions sets it for its target; job/region_shm.h gives its form. */
 #define BOARD_VARIABLE "CTRSTAT_REGIONS"
 
 const char *environment_temporary_folder(void);

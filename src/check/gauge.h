@@ -1,7 +1,7 @@
 /* What the checks share: a set that reports its own troubles, and counting a workload with it. */
 #pragma once
 
-#include "check/arch/workloads.h"
+#include "check/arch/known_loops.h"
 #include "check/finding.h"
 #include "ctrstat.h"
 

@@ -1,15 +1,15 @@
 # ctrcheck. It has the library linked in, so that it can be copied to the machine in doubt.
 bin_PROGRAMS += ctrcheck
 ctrcheck_CFLAGS = $(libcore_a_CFLAGS)
-ctrcheck_LDADD = libself.a $(ctrstat_LDADD)
+ctrcheck_LDADD = libapi.a $(ctrstat_LDADD)
 ctrcheck_SOURCES = \
 	src/check/arch/aarch64.S \
 	src/check/arch/cpuid.c \
 	src/check/arch/cpuid.h \
+	src/check/arch/known_loops.c \
+	src/check/arch/known_loops.h \
 	src/check/arch/ppc64le.S \
 	src/check/arch/probes.c \
-	src/check/arch/workloads.c \
-	src/check/arch/workloads.h \
 	src/check/arch/x86_64.S \
 	src/check/calibrated.c \
 	src/check/cause.h \
@@ -31,6 +31,7 @@ ctrcheck_SOURCES = \
 	src/check/inherit.c \
 	src/check/loops.c \
 	src/check/multiplex.c \
+	src/check/overflow.c \
 	src/check/overhead/entries.c \
 	src/check/overhead/entries.h \
 	src/check/overhead/json.c \
@@ -44,7 +45,6 @@ ctrcheck_SOURCES = \
 	src/check/presets.c \
 	src/check/registers.c \
 	src/check/registers.h \
-	src/check/overflow.c \
 	src/check/request.h \
 	src/check/show.h \
 	src/check/show_json.c \

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "check/finding.h"
-#include "print/page.h"
+#include "print/writer.h"
 
 /* The table is written a check at a time. Lines refer to notes, which its end lists. */
 void show_heading(const struct page *page);

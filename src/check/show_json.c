@@ -1,5 +1,5 @@
 #include "check/show.h"
-#include "print/jsonkit.h"
+#include "print/json_util.h"
 
 enum { CHECK_VERSION = 1 };
 

@@ -6,7 +6,7 @@
 #include "check/checks.h"
 #include "check/gauge.h"
 #include "machine/pmu.h"
-#include "result/balance.h"
+#include "result/box_imbalance.h"
 
 struct box {
     const struct pmu *pmu;

@@ -4,8 +4,8 @@
 #include <sys/stat.h>
 
 #include "cmd/ctrreport_options.h"
-#include "cmd/outlet.h"
-#include "format/parts/changes.h"
+#include "cmd/sink.h"
+#include "format/parts/diff.h"
 #include "format/saved/saved.h"
 #include "print/message.h"
 #include "result/merge.h"

@@ -5,15 +5,15 @@
 #include <unistd.h>
 
 #include "cmd/ctrstat_options.h"
-#include "cmd/outlet.h"
-#include "counter/journal.h"
+#include "cmd/sink.h"
+#include "counter/sideband.h"
 #include "explain/plan.h"
 #include "print/escape.h"
 #include "print/message.h"
-#include "result/balance.h"
+#include "result/box_imbalance.h"
 #include "result/cutoff.h"
-#include "run/experiment.h"
-#include "run/launcher.h"
+#include "run/repeat.h"
+#include "run/mpi_env.h"
 #include "sys/process.h"
 
 struct program {

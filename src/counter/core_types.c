@@ -2,8 +2,8 @@
 
 #include <errno.h>
 
-#include "counter/trial.h"
-#include "plan/bank.h"
+#include "counter/probe.h"
+#include "plan/pmu_counters.h"
 
 /* The driver answers ENOENT or EINVAL, by how its table marks the gap. */
 static bool is_lacking(struct catalog *catalog, const struct term *term,

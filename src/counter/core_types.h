@@ -1,7 +1,7 @@
 /* Generic events that only some of a hybrid CPU's kinds of core have. */
 #pragma once
 
-#include "event/catalog.h"
+#include "vendor/catalog.h"
 #include "event/event.h"
 
 /* Leaves each event on the kinds of core that can count it, if there are any. The kernel is asked,

@@ -6,8 +6,8 @@
 
 #include "base/hash.h"
 #include "counter/open.h"
-#include "counter/refusal.h"
-#include "counter/timekeeper.h"
+#include "counter/open_error.h"
+#include "counter/enabled_time.h"
 #include "event/filter.h"
 #include "sys/process.h"
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/count.h"
-#include "event/formula.h"
+#include "expr/parse.h"
 #include "event/modifiers.h"
 #include "machine/cgroup.h"
 #include "machine/reach.h"

@@ -3,7 +3,7 @@
 #include <linux/perf_event.h>
 #include <string.h>
 
-#include "event/builtin.h"
+#include "metric/builtin.h"
 #include "event/generic.h"
 #include "event/source.h"
 #include "machine/arm.h"

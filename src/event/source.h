@@ -5,7 +5,7 @@
 #pragma once
 
 #include "base/text.h"
-#include "event/catalog.h"
+#include "vendor/catalog.h"
 #include "event/event.h"
 
 enum match { MATCH_FAILED, MATCH_FOUND, MATCH_NONE };

@@ -1,7 +1,7 @@
 /* Events of the PMUs in sysfs: "pmu/terms/", and the bare name of a file in some events folder. */
 #include <fnmatch.h>
 
-#include "event/settings.h"
+#include "event/terms.h"
 
 /* PMUs that other machines have, so that naming one is no typing error. */
 static const char *const core_pmus[] = {"cpu", "cpu_core", "cpu_atom", "armv[789]_*", "cpum_cf"};

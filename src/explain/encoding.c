@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "print/jsonkit.h"
+#include "print/json_util.h"
 
 string_list encoding_words(struct arena *arena, const struct encoding *encoding)
 {

@@ -8,7 +8,7 @@
 #include "event/domain.h"
 #include "explain/encoding.h"
 #include "print/escape.h"
-#include "print/jsonkit.h"
+#include "print/json_util.h"
 
 enum { PLAN_VERSION = 1 };
 

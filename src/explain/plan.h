@@ -3,7 +3,7 @@
 
 #include "counter/counters.h"
 #include "job/job.h"
-#include "print/page.h"
+#include "print/writer.h"
 
 void explain_plan_json(const struct page *page, const struct job *job);
 /* counters may be NULL; with them, each line ends with the kernel's answer. */

@@ -1,7 +1,7 @@
 /* Prometheus's text format: samples are gathered in any order, and written by family. */
 #pragma once
 
-#include "print/page.h"
+#include "print/writer.h"
 #include "result/report.h"
 
 struct series_family {

@@ -1,7 +1,7 @@
 /* The formats that a report can be written in. */
 #pragma once
 
-#include "print/page.h"
+#include "print/writer.h"
 #include "result/comparison.h"
 
 /* Of the JSON documents. */

@@ -1,10 +1,10 @@
 /* A column for each row of the report and a line for each interval, as plotting programs read. */
 #include "base/text.h"
 #include "format/format.h"
-#include "format/parts/grid.h"
+#include "format/parts/counts.h"
 #include "print/escape.h"
 #include "print/number.h"
-#include "result/spread.h"
+#include "result/run_stats.h"
 
 /* One word, so that the header has as many as a line of numbers. */
 static const char *column_name(struct arena *arena, const struct row *row)

@@ -1,9 +1,9 @@
 /* The report as one JSON document; docs/schema/report.schema.json describes it. */
 #include "format/format.h"
 #include "print/escape.h"
-#include "print/jsonkit.h"
+#include "print/json_util.h"
 #include "result/ranks.h"
-#include "result/spread.h"
+#include "result/run_stats.h"
 
 static json_t *scope_json(struct arena *arena, const struct scope *scope)
 {

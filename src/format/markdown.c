@@ -3,9 +3,9 @@
 
 #include "base/text.h"
 #include "format/format.h"
-#include "format/parts/changes.h"
-#include "format/parts/grid.h"
-#include "format/parts/imbalance.h"
+#include "format/parts/diff.h"
+#include "format/parts/counts.h"
+#include "format/parts/rank_stats.h"
 #include "format/parts/summary.h"
 #include "print/escape.h"
 #include "print/notes.h"

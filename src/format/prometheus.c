@@ -5,7 +5,7 @@
 #include "format/exposition.h"
 #include "format/format.h"
 #include "print/number.h"
-#include "result/spread.h"
+#include "result/run_stats.h"
 
 enum kind { EVENTS, SECONDS, BYTES, JOULES, GAUGE, STATUS, RUNNING, ELAPSED, STARTED, FAILED };
 

@@ -3,19 +3,19 @@
 
 #include "base/text.h"
 #include "format/format.h"
-#include "format/parts/calls.h"
-#include "format/parts/changes.h"
-#include "format/parts/grid.h"
-#include "format/parts/imbalance.h"
+#include "format/parts/regions.h"
+#include "format/parts/diff.h"
+#include "format/parts/counts.h"
+#include "format/parts/rank_stats.h"
 #include "format/parts/matrix.h"
-#include "format/parts/scatter.h"
+#include "format/parts/repeats.h"
 #include "format/parts/sparkline.h"
 #include "format/parts/summary.h"
 #include "format/parts/tree.h"
 #include "print/escape.h"
 #include "print/notes.h"
 #include "print/number.h"
-#include "result/spread.h"
+#include "result/run_stats.h"
 
 struct table_stream {
     struct grid_widths widths;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "counter/attach.h"
-#include "counter/witness.h"
+#include "counter/exec_detach.h"
 #include "result/report.h"
 
 /* Zeroed, it is attached to nothing. */

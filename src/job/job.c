@@ -4,8 +4,8 @@
 
 #include "base/text.h"
 #include "counter/core_types.h"
-#include "counter/trial.h"
-#include "event/derive.h"
+#include "counter/probe.h"
+#include "metric/expand.h"
 #include "job/splits.h"
 #include "machine/topology.h"
 

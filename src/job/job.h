@@ -1,8 +1,8 @@
 /* What the user asked for, and the plan that it comes to on a machine. */
 #pragma once
 
-#include "event/catalog.h"
-#include "event/sweep.h"
+#include "vendor/catalog.h"
+#include "metric/sweep.h"
 #include "job/attachment.h"
 #include "job/cgroups.h"
 #include "plan/plan.h"

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "list/view.h"
-#include "print/page.h"
+#include "print/writer.h"
 
 /* Set the first four, and leave the rest zero. */
 struct answer {

@@ -4,7 +4,7 @@
 #include "base/text.h"
 #include "list/sheet.h"
 #include "list/show.h"
-#include "print/jsonkit.h"
+#include "print/json_util.h"
 
 struct decoded {
     const char *typed;

@@ -4,12 +4,12 @@
 
 #include "base/text.h"
 #include "event/domain.h"
-#include "event/model.h"
+#include "vendor/cpu_models.h"
 #include "explain/encoding.h"
 #include "list/show.h"
 #include "list/syntax.h"
 #include "print/escape.h"
-#include "print/jsonkit.h"
+#include "print/json_util.h"
 
 /* One kernel counter, or a run of boxes that all take the same words. */
 struct form {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/count.h"
-#include "event/table.h"
+#include "vendor/event_table.h"
 
 enum entry_kind {
     ENTRY_PRESET,

@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "event/model.h"
+#include "vendor/cpu_models.h"
 #include "list/gather.h"
 #include "list/probe.h"
 #include "list/show.h"

@@ -1,7 +1,7 @@
 #include "list/export.h"
 
-#include "event/catalog_file.h"
-#include "print/jsonkit.h"
+#include "vendor/catalog_file.h"
+#include "print/json_util.h"
 
 static json_t *write_named(struct arena *arena, bool compact, const char *name,
                            const char *description)

@@ -1,9 +1,9 @@
-/* Writing tables as a catalog file, which event/catalog_file.h reads. */
+/* Writing tables as a catalog file, which vendor/catalog_file.h reads. */
 #pragma once
 
 #include <stdio.h>
 
-#include "event/table.h"
+#include "vendor/event_table.h"
 
 /* A compact one has no descriptions. The caller checks the stream. */
 bool catalog_write(table_list tables, bool compact, FILE *stream, struct error *error);

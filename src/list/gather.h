@@ -1,7 +1,7 @@
 /* Filling a listing with what the patterns match, from each source of names. */
 #pragma once
 
-#include "event/builtin.h"
+#include "metric/builtin.h"
 #include "list/entry.h"
 #include "list/pattern.h"
 #include "list/view.h"

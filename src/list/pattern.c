@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "event/model.h"
+#include "vendor/cpu_models.h"
 
 /* Intel's OCR.DEMAND_DATA_RD.L3_MISS is libpfm4's OCR:DEMAND_DATA_RD_L3_MISS. */
 static const char *respelt(struct arena *arena, const char *text)

@@ -3,7 +3,7 @@
 #include "list/pattern.h"
 #include "list/sheet.h"
 #include "list/show.h"
-#include "print/jsonkit.h"
+#include "print/json_util.h"
 
 struct choice {
     const char *name;

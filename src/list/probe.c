@@ -3,7 +3,7 @@
 #include "base/text.h"
 #include "counter/core_types.h"
 #include "counter/counters.h"
-#include "counter/trial.h"
+#include "counter/probe.h"
 
 /* An event that needs a unit mask is tried with the first that will do. */
 static const char *countable_name(const struct section *section, const struct entry *entry)

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "print/page.h"
+#include "print/writer.h"
 
 enum { SHEET_CELLS = 4 };
 

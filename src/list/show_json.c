@@ -1,5 +1,5 @@
 #include "list/show.h"
-#include "print/jsonkit.h"
+#include "print/json_util.h"
 
 enum { LIST_VERSION = 1 };
 

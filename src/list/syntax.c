@@ -7,7 +7,7 @@
 #include "base/text.h"
 #include "event/domain.h"
 #include "event/generic.h"
-#include "event/settings.h"
+#include "event/terms.h"
 #include "explain/encoding.h"
 
 static const char *setting(struct arena *arena, const char *key, uint64_t value)

@@ -1,7 +1,7 @@
 /* A machine and its tables, as a request sees them: our own, another's tree, or a named CPU. */
 #pragma once
 
-#include "event/resolve.h"
+#include "metric/resolve.h"
 #include "list/request.h"
 
 struct view {

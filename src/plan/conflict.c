@@ -1,6 +1,6 @@
 /* Why an event does not fit beside others, in a user's words. */
 #include "base/text.h"
-#include "plan/contest.h"
+#include "plan/candidates.h"
 
 enum { MOST_NAMED = 8 };
 

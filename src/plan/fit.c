@@ -1,6 +1,6 @@
 /* Whether items fit on the counters together, and on which. */
-#include "event/hardware.h"
-#include "plan/contest.h"
+#include "vendor/pmu_rules.h"
+#include "plan/candidates.h"
 
 bool item_needs_counter(const struct item *item)
 {

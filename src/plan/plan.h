@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "event/catalog.h"
+#include "vendor/catalog.h"
 #include "event/simulated.h"
 #include "sys/perf.h"
 
@@ -43,7 +43,7 @@ struct group {
     bool may_split; /* if the kernel won't have it whole */
     int set;        /* its pass, or its turn in a rotation, or EVERY_SET */
     size_t clock;   /* in a rotation: the group, on the same sites, that counts through all turns */
-    /* The group that tells this one's time; see counter/timekeeper.h. Or NOWHERE. */
+    /* The group that tells this one's time; see counter/enabled_time.h. Or NOWHERE. */
     size_t timekeeper;
     bool keeps_time;   /* for another group */
     bool is_stopwatch; /* it is there for its time alone */

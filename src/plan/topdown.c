@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "event/constraints.h"
+#include "vendor/x86_constraints.h"
 #include "plan/planner.h"
 
 /* The codes are event 0 with unit masks 0x80 to 0x87. A small core has ordinary events instead. */

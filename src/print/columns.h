@@ -1,7 +1,7 @@
 /* Lines of cells, aligned in columns. */
 #pragma once
 
-#include "print/page.h"
+#include "print/writer.h"
 
 struct cell {
     const char *text; /* any text, or NULL for none */

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "print/escape.h"
-#include "print/page.h"
+#include "print/writer.h"
 
 enum { CONTEXT_BYTES = 48 }; /* of a long text, on either side of the caret */
 

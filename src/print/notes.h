@@ -1,7 +1,7 @@
 /* Notes that lines refer to by number, and that are listed once below them. */
 #pragma once
 
-#include "print/page.h"
+#include "print/writer.h"
 
 /* " [N]" for a note, which is added to notes if it is new; "" for NULL. */
 const char *notes_mark(struct arena *arena, string_list *notes, const char *note);

@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "print/page.h"
+#include "print/writer.h"
 
 struct destination {
     const char *path; /* NULL for the descriptor; "-" for standard output */

@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 #include "result/ranks.h"
-#include "result/spread.h"
+#include "result/run_stats.h"
 
 enum { MOST_WARNINGS = 10 }; /* of the members' own: one that names a process is new in each */
 

@@ -3,7 +3,7 @@
 #include <string.h>
 #include <strings.h>
 
-#include "result/balance.h"
+#include "result/box_imbalance.h"
 #include "result/merge_cell.h"
 #include "result/ranks.h"
 

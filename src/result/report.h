@@ -5,7 +5,7 @@
 
 #include "base/arena.h"
 #include "base/count.h"
-#include "base/moments.h"
+#include "base/running_stats.h"
 #include "result/scope.h"
 
 /* A row's place in the breakdown of a launched tree. Zeroed, it has none. */

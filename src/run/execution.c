@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "counter/offline.h"
-#include "run/await.h"
+#include "run/wait.h"
 #include "run/escapes.h"
 #include "run/losses.h"
 #include "sys/process.h"

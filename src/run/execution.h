@@ -1,16 +1,16 @@
 /* One run of the target: open, launch, wait, read. */
 #pragma once
 
-#include "counter/rotation.h"
+#include "counter/multiplex.h"
 #include "counter/window.h"
 #include "job/job.h"
-#include "result/series.h"
+#include "result/intervals.h"
 #include "run/control.h"
-#include "run/input.h"
+#include "run/stdin_replay.h"
 #include "run/regions/regions.h"
-#include "run/simulation.h"
-#include "run/target.h"
-#include "run/tasks/census.h"
+#include "run/valgrind/simulation.h"
+#include "run/workload.h"
+#include "run/tasks/task_table.h"
 #include "run/ticker.h"
 
 /* Counted in runs of a command, so with warm-ups and passes. */

@@ -3,7 +3,7 @@
 
 #include "counter/counters.h"
 #include "job/attachment.h"
-#include "run/target.h"
+#include "run/workload.h"
 
 /* How much of a run the counters were meant to see. */
 struct coverage {

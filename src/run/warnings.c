@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "base/text.h"
-#include "result/spread.h"
+#include "result/run_stats.h"
 
 /* What bears on the whole run is said once more, for programs that look only there. */
 void warnings_of_counts(const struct job *job, struct report *report)

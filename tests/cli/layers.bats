@@ -24,14 +24,14 @@ planted() {
 }
 
 @test "each rule refuses what breaks it" {
-    planted plan/a.c '#include "run/target.h"' 'above it'
+    planted plan/a.c '#include "run/workload.h"' 'above it'
     planted print/a.c '#include "format/format.h"' 'above it'
     planted format/html/a.c '#include "machine/pmu.h"' 'saved reports'
     planted result/a.c '#include "event/event.h"' 'saved reports'
     planted check/doctor/a.c '#include "sys/perf.h"' 'ctrstat.h alone'
     planted check/a.c '#include <linux/perf_event.h>' 'ctrstat.h alone'
-    planted event/a.c '#include <perfmon/pfmlib.h>' libpfm4
+    planted vendor/a.c '#include <perfmon/pfmlib.h>' libpfm4
     planted event/a.c '#include "../run/target.h"' 'from src/'
-    planted self/a.c '#if defined(__aarch64__)' arch/
+    planted lib/a.c '#if defined(__aarch64__)' arch/
     planted extra/a.c '' 'no place'
 }

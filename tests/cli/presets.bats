@@ -51,7 +51,7 @@ weighs() {
 }
 
 @test "every name that the tables define or use is declared" {
-    local -r tables=$SOURCE/src/event/tables
+    local -r tables=$SOURCE/src/metric/tables
     { ctrlist --pmu power9 --presets --json && ctrlist --pmu power9 --metrics --json; } |
         jq -r '.events[].name' | sort >declared
     grep -ohP '^\w+(?= =)|PAPI_\w+' "$tables"/*.txt | sort -u >used

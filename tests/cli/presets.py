@@ -18,7 +18,7 @@ from functools import cache
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
-TABLES = HERE.parent.parent / "src/event/tables"
+TABLES = HERE.parent.parent / "src/metric/tables"
 NAME = re.compile(r"\b[A-Za-z](?:[\w:=]|-(?=\w))*")
 
 # Events of the hardware that libpfm4 4.13 has no name for, and one that Zen 2 lacks.

@@ -8,11 +8,11 @@
 #include <unistd.h>
 
 #include "base/text.h"
-#include "base/words.h"
-#include "event/catalog_file.h"
-#include "event/derive.h"
+#include "base/shell_split.h"
+#include "vendor/catalog_file.h"
+#include "metric/expand.h"
 #include "explain/plan.h"
-#include "job/layout.h"
+#include "job/rows.h"
 #include "list/export.h"
 #include "result/gate.h"
 

@@ -3,7 +3,7 @@
 
 #include <inttypes.h>
 
-#include "event/settings.h"
+#include "event/terms.h"
 
 static const char *parsed(const char *text)
 {

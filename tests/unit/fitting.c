@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-#include "event/resolve.h"
+#include "metric/resolve.h"
 #include "plan/match.h"
 #include "plan/plan.h"
 

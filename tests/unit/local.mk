@@ -5,7 +5,7 @@ unit_programs = \
 	tests/unit/checks \
 	tests/unit/corpus \
 	tests/unit/cpuset \
-	tests/unit/envelope \
+	tests/unit/downsample \
 	tests/unit/escape \
 	tests/unit/field \
 	tests/unit/finding \
@@ -17,19 +17,19 @@ unit_programs = \
 	tests/unit/spec \
 	tests/unit/statistics \
 	tests/unit/stream \
-	tests/unit/tally \
+	tests/unit/aggregate \
 	tests/unit/table \
 	tests/unit/text \
 	tests/unit/user_page \
-	tests/unit/workloads
+	tests/unit/known_loops
 
-check_workloads = src/check/arch/workloads.c src/check/arch/aarch64.S src/check/arch/ppc64le.S \
+known_loops = src/check/arch/known_loops.c src/check/arch/aarch64.S src/check/arch/ppc64le.S \
 	src/check/arch/x86_64.S
 tests_unit_checks_SOURCES = tests/unit/checks.c src/check/domains.c src/check/finding.c \
-	src/check/gauge.c src/check/inherit.c src/check/overflow.c src/check/tasks.c $(check_workloads)
+	src/check/gauge.c src/check/inherit.c src/check/overflow.c src/check/tasks.c $(known_loops)
 tests_unit_finding_SOURCES = tests/unit/finding.c src/check/finding.c src/check/loops.c \
-	$(check_workloads)
-tests_unit_workloads_SOURCES = tests/unit/workloads.c $(check_workloads)
+	$(known_loops)
+tests_unit_known_loops_SOURCES = tests/unit/known_loops.c $(known_loops)
 
 tests_unit_corpus_SOURCES = tests/unit/corpus.c tests/fuzz/reports.c tests/fuzz/targets.c tests/fuzz/targets.h
 
@@ -39,7 +39,7 @@ endif
 
 # These are defaults: they also reach any other program that has no flags or libraries of its own.
 AM_CPPFLAGS += $(CMOCKA_CFLAGS)
-LDADD = libself.a libcore.a $(JANSSON_LIBS) $(CMOCKA_LIBS)
+LDADD = libapi.a libcore.a $(JANSSON_LIBS) $(CMOCKA_LIBS)
 
 LOG_DRIVER = $(BATS_LOG_DRIVER)
 LOG_COMPILER = env CMOCKA_MESSAGE_OUTPUT=TAP

@@ -6,7 +6,7 @@
 
 #include "format/format.h"
 #include "print/output.h"
-#include "result/series.h"
+#include "result/intervals.h"
 
 static size_t heap_in_use(void)
 {

@@ -4,7 +4,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "event/resolve.h"
+#include "metric/resolve.h"
 
 static struct machine machine = {.arena = &memory, .root = ""};
 

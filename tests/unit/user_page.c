@@ -1,7 +1,7 @@
 /* The protocol for reading a counter from user space, against a page that the test scripts. */
 #include "unit.h"
 
-#include "self/user_page.h"
+#include "lib/user_page.h"
 
 static struct perf_event_mmap_page page;
 static uint64_t registers[4];

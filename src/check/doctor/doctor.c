@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "event/libpfm.h"
+#include "vendor/libpfm.h"
 
 struct symptom *symptom_add(struct examination *examination, const char *name, const char *title,
                             const char *summary)

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "check/request.h"
-#include "event/catalog.h"
-#include "print/page.h"
+#include "vendor/catalog.h"
+#include "print/writer.h"
 
 enum health {
     HEALTH_OK,

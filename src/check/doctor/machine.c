@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "check/arch/cpuid.h"
 #include "check/doctor/doctor.h"
-#include "event/libpfm.h"
+#include "vendor/libpfm.h"
 #include "machine/pmu.h"
 #include "sys/file.h"
 

@@ -1,6 +1,6 @@
 /* The symptoms for people, with each fix said once; and as a document. */
 #include "check/doctor/doctor.h"
-#include "print/jsonkit.h"
+#include "print/json_util.h"
 #include "print/notes.h"
 
 enum { HEALTH_WIDTH = 9, TITLE_WIDTH = 18 };

@@ -5,7 +5,7 @@
 
 #include "base/text.h"
 #include "event/generic.h"
-#include "event/resolve.h"
+#include "metric/resolve.h"
 #include "event/spec.h"
 
 static bool is_glob(const struct spec *spec)

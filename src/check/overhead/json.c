@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "check/overhead/overhead.h"
-#include "print/jsonkit.h"
+#include "print/json_util.h"
 
 static json_t *figure(const struct cost *cost, amount value)
 {

@@ -3,7 +3,7 @@
 
 #include "check/overhead/probe.h"
 #include "check/request.h"
-#include "print/page.h"
+#include "print/writer.h"
 #include "result/report.h"
 
 enum { PATHS = CTR_PATH_USER + 1 };

@@ -7,7 +7,7 @@
 #include "check/overhead/entries.h"
 #include "check/overhead/trials.h"
 #include "check/registers.h"
-#include "event/libpfm.h"
+#include "vendor/libpfm.h"
 #include "machine/pmu.h"
 #include "sys/process.h"
 

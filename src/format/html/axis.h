@@ -1,7 +1,7 @@
 /* A scale with round ticks. */
 #pragma once
 
-#include "result/envelope.h"
+#include "result/downsample.h"
 
 struct axis {
     amount low, high, step;

@@ -2,10 +2,10 @@
 #include "format/html/markup.h"
 #include "format/html/parts.h"
 #include "format/html/split.h"
-#include "format/parts/grid.h"
-#include "result/balance.h"
-#include "result/overall.h"
-#include "result/spread.h"
+#include "format/parts/counts.h"
+#include "result/box_imbalance.h"
+#include "result/total.h"
+#include "result/run_stats.h"
 
 /* What the value is of, where that is not simply everything. */
 static const char *extent_text(const struct page *page, const row_list *event,

@@ -3,10 +3,10 @@
 #include "format/format.h"
 #include "format/html/markup.h"
 #include "format/html/parts.h"
-#include "format/parts/changes.h"
+#include "format/parts/diff.h"
 #include "format/parts/summary.h"
 #include "print/number.h"
-#include "result/spread.h"
+#include "result/run_stats.h"
 
 static const char *origin_text(struct arena *arena, const struct report *report)
 {

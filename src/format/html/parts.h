@@ -1,9 +1,9 @@
 /* The sections of the HTML page. Each writes nothing for a report that lacks its subject. */
 #pragma once
 
-#include "print/page.h"
+#include "print/writer.h"
 #include "result/comparison.h"
-#include "result/envelope.h"
+#include "result/downsample.h"
 
 /* A line for each event, with its status. Gives the notes that it showed. */
 string_list html_counts(const struct page *page, const struct report *report);

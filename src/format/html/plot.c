@@ -4,7 +4,7 @@
 #include <sys/param.h>
 
 #include "format/html/style.h"
-#include "format/parts/grid.h"
+#include "format/parts/counts.h"
 #include "print/escape.h"
 
 enum { HEIGHT = 120, LEAST_MARGIN = 5 };

@@ -3,8 +3,8 @@
 
 #include "format/html/parts.h"
 #include "format/html/split.h"
-#include "format/parts/imbalance.h"
-#include "result/overall.h"
+#include "format/parts/rank_stats.h"
+#include "result/total.h"
 
 enum { MOST_CHARTS = 48 };
 

@@ -3,8 +3,8 @@
 
 #include "format/html/parts.h"
 #include "format/html/plot.h"
-#include "format/parts/grid.h"
-#include "result/overall.h"
+#include "format/parts/counts.h"
+#include "result/total.h"
 #include "result/statistics.h"
 
 enum { MOST_CHARTS = 48, MOST_DOTS = 200 };

@@ -2,9 +2,9 @@
 #include "format/html/parts.h"
 #include "format/html/plot.h"
 #include "format/html/split.h"
-#include "format/parts/calls.h"
-#include "result/balance.h"
-#include "result/overall.h"
+#include "format/parts/regions.h"
+#include "result/box_imbalance.h"
+#include "result/total.h"
 
 enum { MOST_OPEN_REGIONS = 8, MOST_REGIONS = 256 };
 

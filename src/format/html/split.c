@@ -4,9 +4,9 @@
 #include <sys/param.h>
 
 #include "format/html/plot.h"
-#include "format/parts/grid.h"
+#include "format/parts/counts.h"
 #include "print/number.h"
-#include "result/balance.h"
+#include "result/box_imbalance.h"
 
 enum { MOST_BARS = 16, MOST_COLUMNS = 256, MOST_LISTED = 128 };
 

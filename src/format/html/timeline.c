@@ -7,7 +7,7 @@
 #include "format/html/plot.h"
 #include "format/html/split.h"
 #include "format/html/style.h"
-#include "format/parts/grid.h"
+#include "format/parts/counts.h"
 #include "print/escape.h"
 #include "print/notes.h"
 #include "print/number.h"

@@ -5,11 +5,11 @@
 #include <sys/param.h>
 
 #include "base/text.h"
-#include "format/parts/grid.h"
+#include "format/parts/counts.h"
 #include "print/columns.h"
 #include "print/notes.h"
 #include "print/number.h"
-#include "result/balance.h"
+#include "result/box_imbalance.h"
 
 struct matrix {
     struct arena *arena;

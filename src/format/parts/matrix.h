@@ -1,8 +1,8 @@
 /* A sweep for people: for each event, a line for each box and a column for each socket or die. */
 #pragma once
 
-#include "print/page.h"
-#include "result/balance.h"
+#include "print/writer.h"
+#include "result/box_imbalance.h"
 
 struct matrix_cell {
     const char *text;

@@ -2,7 +2,7 @@
 
 #include <sys/param.h>
 
-#include "format/parts/grid.h"
+#include "format/parts/counts.h"
 #include "print/escape.h"
 #include "print/number.h"
 

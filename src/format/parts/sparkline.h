@@ -1,7 +1,7 @@
 /* The shape of each event over a run of any length, in a few characters. */
 #pragma once
 
-#include "print/page.h"
-#include "result/envelope.h"
+#include "print/writer.h"
+#include "result/downsample.h"
 
 void sparklines_write(const struct page *page, const struct envelope *envelope, uint64_t period_ns);

@@ -6,7 +6,7 @@
 #include "print/escape.h"
 #include "print/number.h"
 #include "result/ranks.h"
-#include "result/spread.h"
+#include "result/run_stats.h"
 
 static const char *attached_text(struct arena *arena, const struct report *report)
 {

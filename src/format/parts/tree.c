@@ -4,10 +4,10 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "format/parts/grid.h"
+#include "format/parts/counts.h"
 #include "print/notes.h"
 #include "print/number.h"
-#include "result/family.h"
+#include "result/task_tree.h"
 
 enum { MOST_TASKS = 24, MOST_INDENTS = 8 };
 

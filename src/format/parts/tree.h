@@ -2,7 +2,7 @@
 #pragma once
 
 #include "print/columns.h"
-#include "result/family.h"
+#include "result/task_tree.h"
 
 /* Lines refer to notes by number; each new one is added to notes. */
 void tree_write(const struct page *page, const row_list *rows, string_list *notes);

@@ -6,7 +6,7 @@
 
 #include "format/format.h"
 #include "format/perf/lines.h"
-#include "print/jsonkit.h"
+#include "print/json_util.h"
 
 struct object {
     const struct page *page;

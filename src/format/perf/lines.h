@@ -1,7 +1,7 @@
 /* Rows as the lines that perf stat has for them, in its order. Its three formats share this. */
 #pragma once
 
-#include "print/page.h"
+#include "print/writer.h"
 #include "result/report.h"
 
 struct perf_line {

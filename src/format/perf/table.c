@@ -5,12 +5,12 @@
 
 #include "base/text.h"
 #include "format/format.h"
-#include "format/parts/scatter.h"
+#include "format/parts/repeats.h"
 #include "format/parts/summary.h"
 #include "format/perf/lines.h"
 #include "print/escape.h"
 #include "print/number.h"
-#include "result/spread.h"
+#include "result/run_stats.h"
 
 enum { METRIC_WIDTH = 20, ROWS_BETWEEN_HEADINGS = 25 };
 

@@ -6,8 +6,8 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "job/layout.h"
-#include "run/regions/yielding.h"
+#include "job/rows.h"
+#include "run/regions/contention.h"
 
 static const struct verdict not_of_thread = {
     STATUS_UNSUPPORTED,

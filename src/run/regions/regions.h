@@ -2,8 +2,8 @@
 #pragma once
 
 #include "job/job.h"
-#include "run/regions/harvest.h"
-#include "run/target.h"
+#include "run/regions/shm_collect.h"
+#include "run/workload.h"
 
 /* What is kept of one run. */
 struct region_pass {

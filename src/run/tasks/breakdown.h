@@ -2,8 +2,8 @@
 #pragma once
 
 #include "job/job.h"
-#include "result/tally.h"
-#include "run/tasks/census.h"
+#include "result/aggregate.h"
+#include "run/tasks/task_table.h"
 
 /*
  * The report's counts, made by tally from snapshot, become its totals. Their place is taken by rows

@@ -1,0 +1,76 @@
+#include "base/shell_split.h"
+
+#include <ctype.h>
+#include <string.h>
+
+#include "base/text.h"
+
+struct splitter {
+    struct place place;
+    const char *at;
+    char *end; /* of the words so far */
+    struct error *error;
+};
+
+static bool refuse(struct splitter *self, const char *spot, const char *why)
+{
+    self->place.offset = (size_t)(spot - self->place.text);
+    return fail_at(self->error, self->place, "%s", why);
+}
+
+static bool needs_shell(struct splitter *self)
+{
+    return refuse(self, self->at, "this needs a shell, and commands are run without one") ||
+           with_hint(self->error, "quote it, or write \"sh -c '...'\"");
+}
+
+static bool take_quoted(struct splitter *self)
+{
+    const char *opening = self->at++;
+    for (; *self->at != *opening; self->at++) {
+        if (!*self->at)
+            return refuse(self, opening, "this quote is never closed");
+        if (*opening == '"' && *self->at == '\\' && self->at[1] && strchr("\"\\$`", self->at[1]))
+            self->at++;
+        *self->end++ = *self->at;
+    }
+    return true;
+}
+
+static bool take_word(struct splitter *self)
+{
+    for (; *self->at && !isspace((unsigned char)*self->at); self->at++) {
+        if (strchr("|&;<>()`$", *self->at))
+            return needs_shell(self);
+        if (*self->at == '\'' || *self->at == '"') {
+            if (!take_quoted(self))
+                return false;
+            continue;
+        }
+        self->at += *self->at == '\\' && self->at[1];
+        *self->end++ = *self->at;
+    }
+    *self->end++ = '\0';
+    return true;
+}
+
+char **words_split(struct arena *arena, struct place place, struct error *error)
+{
+    const size_t length = strlen(place.text);
+    struct splitter self = {place, skip_space(place.text), NEW(arena, char, length + 1), error};
+    char **words = NEW(arena, char *, length / 2 + 2);
+    if (!words || !self.end) {
+        (void)fail_memory(error);
+        return NULL;
+    }
+    if (!*self.at) {
+        refuse(&self, self.at, "a command is empty");
+        return NULL;
+    }
+    for (char **word = words; *self.at; self.at = skip_space(self.at)) {
+        *word++ = self.end;
+        if (!take_word(&self))
+            return NULL;
+    }
+    return words;
+}

@@ -1,0 +1,93 @@
+#include "counter/enabled_time.h"
+
+#include <sys/param.h>
+
+#include "sys/process.h"
+
+/* A breakdown has a site for each CPU, and each is enabled wherever the task runs. */
+static size_t sites_of_a_task(const struct plan *plan, const struct group *group)
+{
+    return plan->request.by_task ? group->sites.count : 1;
+}
+
+static uint64_t time_run(const struct group *group, size_t first_site, size_t sites,
+                         const struct reading *snapshot)
+{
+    uint64_t running_ns = 0;
+    for (size_t site = first_site; site < first_site + sites; site++)
+        running_ns += snapshot[plan_slot(group, site, 0)].running_ns;
+    return running_ns;
+}
+
+static bool is_kept(const struct counters *counters, const struct group *group)
+{
+    return group->timekeeper != NOWHERE && counters_are_on(counters, group) &&
+           counters_are_on(counters, &counters->plan->groups.items[group->timekeeper]);
+}
+
+static bool has_waited(const struct plan *plan, const struct group *group,
+                       const struct reading *snapshot)
+{
+    const size_t sites = sites_of_a_task(plan, group);
+    for (size_t first = 0; first < group->sites.count; first += sites) {
+        const struct reading *own = &snapshot[plan_slot(group, first, 0)];
+        const uint64_t ran = time_run(group, first, sites, snapshot);
+        if (status_has_value(own->verdict.status) &&
+            (ran ? ran < own->enabled_ns
+                 : time_run(&plan->groups.items[group->timekeeper], first, sites, snapshot) > 0))
+            return true;
+    }
+    return false;
+}
+
+/*
+ * Before Linux 6.2 a task's software and hardware events have a clock each, and the two drift apart
+ * at every switch. There the timekeeper is believed only once some counter is seen to have waited.
+ */
+static bool is_believed(const struct counters *counters, const struct reading *snapshot)
+{
+    EACH (group, counters->plan->groups)
+        if (is_kept(counters, group) && !group->members.items[0].encoding.on_one_core_type &&
+            has_waited(counters->plan, group, snapshot))
+            return true;
+    return sys_kernel_is_at_least(6, 2);
+}
+
+/* Such a count is never scaled, so drift can at worst make a whole one a lower bound. */
+static bool misses_cores(const struct plan *plan, const struct group *group)
+{
+    const struct member *first = group->members.items;
+    return first->encoding.on_one_core_type &&
+           first->term->parts.count < machine_core_types(plan->request.catalog->machine);
+}
+
+static void restore(const struct plan *plan, const struct group *group, const struct group *keeper,
+                    struct reading *snapshot)
+{
+    const size_t sites = sites_of_a_task(plan, group);
+    for (size_t first = 0; first < group->sites.count; first += sites) {
+        const uint64_t whole_ns = time_run(keeper, first, sites_of_a_task(plan, keeper), snapshot);
+        for (size_t slot = plan_slot(group, first, 0); slot < plan_slot(group, first + sites, 0);
+             slot++)
+            if (status_has_value(snapshot[slot].verdict.status))
+                snapshot[slot].enabled_ns = MAX(snapshot[slot].enabled_ns, whole_ns);
+    }
+}
+
+void timekeeper_restore(const struct counters *counters, struct reading *snapshot)
+{
+    const struct plan *plan = counters->plan;
+    bool has_keeper = false;
+    EACH (group, plan->groups) {
+        has_keeper |= group->keeps_time && counters_are_on(counters, group) &&
+                      time_run(group, 0, group->sites.count, snapshot) > 0;
+        /* Such a group waits only for the task to come to its CPU, so it keeps its own time. */
+        if (plan->request.by_task && plan_follows_tasks(group) &&
+            counters_are_on(counters, group) && !plan_group_has_hardware(group))
+            restore(plan, group, group, snapshot);
+    }
+    const bool believed = has_keeper && is_believed(counters, snapshot);
+    EACH (group, plan->groups)
+        if (has_keeper && is_kept(counters, group) && (believed || misses_cores(plan, group)))
+            restore(plan, group, &plan->groups.items[group->timekeeper], snapshot);
+}

@@ -1,0 +1,49 @@
+#include "counter/exec_detach.h"
+
+#include <string.h>
+#include <unistd.h>
+
+/*
+ * An ordinary exec writes a COMM record and then an MMAP for the new program's code. One that
+ * detaches counters writes the COMM and then an EXIT. Only the newest records matter, so the
+ * ring is written backwards and overwritten, and needs no attention while the target runs.
+ */
+void witness_open(struct witness *witness, pid_t pid)
+{
+    union perf_attr attr = sys_perf_dummy();
+    attr.fields.comm = attr.fields.comm_exec = attr.fields.mmap = 1;
+    attr.fields.write_backward = 1;
+    const int fd = sys_perf_open(&attr, pid, -1, -1);
+    if (fd < 0)
+        return;
+    witness->ring = sys_perf_map(fd, (size_t)getpagesize(), false);
+    sys_perf_close(fd);
+}
+
+bool witness_saw_escape(const struct witness *witness, char program[COMM_SIZE])
+{
+    struct {
+        struct perf_event_header header;
+        uint32_t pid, tid;
+        char comm[COMM_SIZE];
+    } record = {0};
+    const struct perf_event_mmap_page *ring = witness->ring;
+    if (!ring)
+        return false;
+    const uint64_t newest = __atomic_load_n(&ring->data_head, __ATOMIC_ACQUIRE);
+    sys_perf_copy(ring, newest, &record, sizeof record);
+    if (record.header.type != PERF_RECORD_EXIT)
+        return false;
+    sys_perf_copy(ring, newest + record.header.size, &record, sizeof record);
+    memcpy(program, record.comm, COMM_SIZE);
+    program[COMM_SIZE - 1] = '\0';
+    return record.header.type == PERF_RECORD_COMM &&
+           (record.header.misc & PERF_RECORD_MISC_COMM_EXEC);
+}
+
+void witness_close(struct witness *witness)
+{
+    if (witness->ring)
+        sys_perf_unmap(witness->ring, (size_t)getpagesize());
+    witness->ring = NULL;
+}

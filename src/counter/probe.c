@@ -1,0 +1,83 @@
+#include "counter/probe.h"
+
+#include <errno.h>
+
+#include "counter/open.h"
+#include "plan/match.h"
+#include "sys/process.h"
+
+/* On ourselves where possible, and enabled: Arm's driver leaves out a leader that is not. */
+static int open_trial(const struct member *member, int leader)
+{
+    union perf_attr attr = member_attributes(member);
+    struct open_target target = {.task = 0, .cpu = ANY_CPU, .leader = leader};
+    if (encoding_is_uncore(&member->encoding)) {
+        target.task = EVERY_TASK;
+        target.cpu = cpuset_next(member->encoding.pmu->owners, 0);
+    }
+    return counter_open(&attr, target);
+}
+
+/* A group may be valid and still never run, as when the NMI watchdog holds a counter. */
+static bool runs(int leader)
+{
+    uint64_t before[3] = {0};
+    uint64_t after[3] = {0};
+    sys_perf_disable(leader);
+    sys_perf_read(leader, before, LENGTH(before));
+    sys_perf_enable(leader);
+    sys_perf_read(leader, after, LENGTH(after));
+    return after[2] > before[2] || after[1] == before[1];
+}
+
+struct trial {
+    const struct member *members;
+    size_t count;
+    bool can_run_here; /* the calling thread is on a CPU that has the members' PMU */
+    enum fit fit;
+};
+
+static void *run_trial(void *argument)
+{
+    struct trial *trial = argument;
+    int fds[COUNTER_LIMIT];
+    size_t opened = 0;
+    trial->fit = FIT_RUNS;
+    for (size_t i = 0; i < trial->count && i < LENGTH(fds) && trial->fit == FIT_RUNS; i++) {
+        const int fd = open_trial(&trial->members[i], opened ? fds[0] : -1);
+        if (fd >= 0)
+            fds[opened++] = fd;
+        else if (opened && (fd == -ENOSPC || trial_open(&trial->members[i]) == 0))
+            trial->fit = FIT_REFUSED;
+    }
+    if (trial->fit == FIT_RUNS && opened > 1 && trial->can_run_here && !runs(fds[0]))
+        trial->fit = FIT_OPENS;
+    while (opened)
+        sys_perf_close(fds[--opened]);
+    return NULL;
+}
+
+/*
+ * On a hybrid CPU a group runs only on its own kind of core. Where no thread can be started there,
+ * as when a cpuset has none of that kind, the kernel is only asked to open the group.
+ */
+enum fit trial_group(const struct member *members, size_t count)
+{
+    const struct encoding *first = &members[0].encoding;
+    struct trial trial = {.members = members, .count = count, .can_run_here = true};
+    if (first->on_one_core_type) {
+        if (first->pmu->cpus && sys_call_on_cpus(first->pmu->cpus, run_trial, &trial))
+            return trial.fit;
+        trial.can_run_here = false;
+    }
+    run_trial(&trial);
+    return trial.fit;
+}
+
+int trial_open(const struct member *member)
+{
+    const int fd = open_trial(member, -1);
+    if (fd >= 0)
+        sys_perf_close(fd);
+    return fd < 0 ? fd : 0;
+}

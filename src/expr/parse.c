@@ -1,0 +1,190 @@
+#include "expr/parse.h"
+
+#include <ctype.h>
+#include <float.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "event/generic.h"
+
+struct parser {
+    struct arena *arena;
+    struct place source;
+    const char *at;
+    int depth;
+    formula *steps;
+    struct error *error;
+};
+
+static struct place here(const struct parser *parser)
+{
+    struct place place = parser->source;
+    place.offset = (size_t)(parser->at - place.text);
+    return place;
+}
+
+static bool take(struct parser *parser, char token)
+{
+    if (*parser->at != token)
+        return false;
+    parser->at = skip_space(parser->at + 1);
+    return true;
+}
+
+static bool expect(struct parser *parser, char token)
+{
+    return take(parser, token) || fail_at(parser->error, here(parser), "expected '%c'", token);
+}
+
+static bool emit(struct parser *parser, struct step step)
+{
+    if (parser->steps->count >= FORMULA_STEP_LIMIT)
+        return fail_at(parser->error, here(parser),
+                       "a formula has at most %d names, numbers and operators", FORMULA_STEP_LIMIT);
+    return APPEND(parser->arena, *parser->steps, step) || fail_memory(parser->error);
+}
+
+static bool starts_name(char c)
+{
+    return isalpha((unsigned char)c) || c == '_';
+}
+
+static size_t span(const char *text, const char *punctuation)
+{
+    size_t length = 0;
+    while (isalnum((unsigned char)text[length]) ||
+           (text[length] && strchr(punctuation, text[length])))
+        length++;
+    return length;
+}
+
+/* A hyphen is a minus, except inside the name of a generic event such as page-faults. */
+static size_t name_length(struct arena *arena, const char *text)
+{
+    enum { LONGEST_GENERIC = 32 };
+    size_t length = 0;
+    for (size_t end = span(text, "_"); end < LONGEST_GENERIC && text[end] == '-';) {
+        end += 1 + span(text + end + 1, "_");
+        if (generic_named(arena_slice(arena, text, end)))
+            length = end;
+    }
+    return length + span(text + length, "_.:=");
+}
+
+static bool take_quoted_name(struct parser *parser)
+{
+    const char *end = strchr(parser->at + 1, *parser->at == '[' ? ']' : *parser->at);
+    if (!end)
+        return fail_at(parser->error, here(parser), "this %c is never closed", *parser->at);
+    parser->at++;
+    const struct word name = {arena_slice(parser->arena, parser->at, (size_t)(end - parser->at)),
+                              here(parser)};
+    parser->at = skip_space(end + 1);
+    return emit(parser, (struct step){.operation = OP_EVENT, .name = name});
+}
+
+static bool take_number(struct parser *parser)
+{
+    char *end = NULL;
+    const long double number = strtold(parser->at, &end);
+    if (end == parser->at || span(end, "_.") || number > DBL_MAX)
+        return fail_at(parser->error, here(parser), "this is not a number that we can use") ||
+               with_hint(parser->error, "write numbers like 64, 0.5 or 1e9");
+    parser->at = skip_space(end);
+    return emit(parser, (struct step){.operation = OP_NUMBER, .number = number});
+}
+
+static bool take_sum(struct parser *parser);
+
+static bool take_name_or_call(struct parser *parser)
+{
+    const size_t length = name_length(parser->arena, parser->at);
+    const struct word name = {arena_slice(parser->arena, parser->at, length), here(parser)};
+    parser->at = skip_space(parser->at + length);
+    if (!take(parser, '('))
+        return emit(parser, (struct step){.operation = OP_EVENT, .name = name});
+    if (!same_word(name.text, "min") && !same_word(name.text, "max"))
+        return fail_at(parser->error, name.place, "unknown function '%s'", name.text) ||
+               with_hint(parser->error, "there are min(a, b) and max(a, b)");
+    return take_sum(parser) && expect(parser, ',') && take_sum(parser) && expect(parser, ')') &&
+           emit(parser, (struct step){.operation = same_word(name.text, "min") ? OP_MIN : OP_MAX});
+}
+
+static bool take_factor(struct parser *parser)
+{
+    if (++parser->depth > FORMULA_NESTING_LIMIT)
+        return fail_at(parser->error, here(parser), "a formula nests at most %d deep",
+                       FORMULA_NESTING_LIMIT);
+    const char first = *parser->at;
+    bool valid = false;
+    if (take(parser, '-'))
+        valid = take_factor(parser) && emit(parser, (struct step){.operation = OP_NEGATE});
+    else if (take(parser, '('))
+        valid = take_sum(parser) && expect(parser, ')');
+    else if (first && strchr("['\"", first))
+        valid = take_quoted_name(parser);
+    else if (isdigit((unsigned char)first) || first == '.')
+        valid = take_number(parser);
+    else if (starts_name(first))
+        valid = take_name_or_call(parser);
+    else if (!fail_at(parser->error, here(parser), "expected an event, a number or '('") &&
+             strchr(parser->source.text, '/'))
+        error_hint(parser->error, "a name with '/' goes in brackets: [msr/tsc/]");
+    parser->depth--;
+    return valid;
+}
+
+static bool take_product(struct parser *parser)
+{
+    if (!take_factor(parser))
+        return false;
+    for (char sign = 0; sign = *parser->at, take(parser, '*') || take(parser, '/');) {
+        const char *start = parser->at;
+        struct step step = {.operation = sign == '*' ? OP_MULTIPLY : OP_DIVIDE};
+        if (!take_factor(parser))
+            return false;
+        if (sign == '/')
+            step.on_zero =
+                arena_printf(parser->arena, "division by zero: %s is 0",
+                             text_trim(parser->arena, start, (size_t)(parser->at - start)));
+        if (!emit(parser, step))
+            return false;
+    }
+    return true;
+}
+
+static bool take_sum(struct parser *parser)
+{
+    if (!take_product(parser))
+        return false;
+    for (char sign = 0; sign = *parser->at, take(parser, '+') || take(parser, '-');)
+        if (!take_product(parser) ||
+            !emit(parser, (struct step){.operation = sign == '+' ? OP_ADD : OP_SUBTRACT}))
+            return false;
+    return true;
+}
+
+bool formula_parse(struct arena *arena, struct place source, formula *steps, struct error *error)
+{
+    struct parser parser = {arena, source, skip_space(source.text + source.offset),
+                            0,     steps,  error};
+    *steps = (formula){0};
+    if (!take_sum(&parser))
+        return false;
+    if (*parser.at)
+        return fail_at(error, here(&parser), "expected an operator: + - * or /") ||
+               with_hint(error, "a name with punctuation goes in brackets: [cpu/event=0x3c/]");
+    return arena_ok(arena, error);
+}
+
+const char *formula_quote(struct arena *arena, const char *name)
+{
+    const bool bare = starts_name(*name) && !name[name_length(arena, name)];
+    return bare ? name : arena_printf(arena, "[%s]", name);
+}
+
+bool formula_is_identifier(const char *name)
+{
+    return starts_name(*name) && !name[span(name, "_.")];
+}

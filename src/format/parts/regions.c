@@ -1,0 +1,181 @@
+#include "format/parts/regions.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "format/parts/counts.h"
+#include "print/columns.h"
+#include "print/escape.h"
+#include "print/notes.h"
+#include "print/number.h"
+
+static const char *const headings[] = {"", "total", "min", "mean", "max", "std. dev.", "calls"};
+
+struct line {
+    const struct row *row;
+    const struct metric *beside; /* or NULL */
+};
+
+static bool is_of_region(const struct row *row)
+{
+    return row->calls && scope_has(&row->scope, SCOPE_REGION);
+}
+
+static bool has_regions(const struct report *report)
+{
+    EACH (row, report->counts)
+        if (is_of_region(row))
+            return true;
+    return false;
+}
+
+static bool is_of_whole(const struct row *row, void *unused)
+{
+    (void)unused;
+    return !is_of_region(row);
+}
+
+struct report calls_left_out(struct arena *arena, const struct report *report)
+{
+    struct report whole = *report;
+    if (has_regions(report))
+        report_keep(arena, &whole, is_of_whole, NULL);
+    return whole;
+}
+
+static int by_region(const void *a, const void *b)
+{
+    const struct row *first = ((const struct line *)a)->row;
+    const struct row *second = ((const struct line *)b)->row;
+    const int order = scope_compare(&first->scope, &second->scope);
+    return order ? order : ORDER(first, second);
+}
+
+static const char *count_text(struct arena *arena, amount count)
+{
+    return number_grouped(arena, count, amount_is_whole(count) ? 0 : 1);
+}
+
+/* A call is often far shorter than the milliseconds that a total is given in. */
+static const char *figure(struct arena *arena, const struct row *row, amount value)
+{
+    if (!row_is_time(row))
+        return number_grouped(
+            arena, value, amount_is_whole(value) && !row->is_metric ? 0 : number_decimals(value));
+    static const char *const units[] = {"ns", "us", "ms", "s"};
+    size_t unit = 0;
+    for (; unit + 1 < LENGTH(units) && (value >= 1000 || value <= -1000); unit++)
+        value /= 1000;
+    return arena_printf(arena, "%s %s",
+                        number_grouped(arena, value, unit ? number_decimals(value) : 0),
+                        units[unit]);
+}
+
+static void add_line(const struct page *page, struct columns *columns, const char *label,
+                     struct verdict verdict, const char *const figures[])
+{
+    const enum status status = verdict.status;
+    const bool has_value = status_has_value(status);
+    const char *mark = status == STATUS_PARTIAL ? ">" : status == STATUS_SCALED ? "~" : "";
+    columns_add(page, columns, has_value ? INK_PLAIN : INK_FAINT, label);
+    columns_add(page, columns,
+                !has_value ? INK_FAINT
+                : *mark    ? INK_CAUTION
+                           : INK_STRONG,
+                has_value ? arena_printf(page->arena, "%s%s", mark, figures[0])
+                          : status_name(status));
+    for (size_t i = 1; i + 1 < LENGTH(headings); i++)
+        columns_add(page, columns, INK_PLAIN, figures[i]);
+}
+
+static void add_row(const struct page *page, struct columns *columns, const struct row *row,
+                    bool shows_calls, string_list *notes)
+{
+    struct arena *arena = page->arena;
+    const struct moments each = row_per_call(row);
+    const bool has_value = status_has_value(row->verdict.status);
+    const bool shows_unit = *row->unit && !row_is_time(row);
+    const char *reason = notes_mark(arena, notes, row->verdict.reason);
+    const char *label = arena_printf(
+        arena, "%s%s%s%s", row->event, shows_unit ? arena_printf(arena, " (%s)", row->unit) : "",
+        reason, notes_mark(arena, notes, has_value && !row->stands_in_for ? row->note : NULL));
+    add_line(
+        page, columns, label, row->verdict,
+        (const char *const[]){has_value ? figure(arena, row, row->value) : NULL,
+                              each.count > 0 ? figure(arena, row, each.min) : NULL,
+                              each.count > 0 ? figure(arena, row, each.mean) : NULL,
+                              each.count > 0 ? figure(arena, row, each.max) : NULL,
+                              each.count > 1 ? figure(arena, row, moments_deviation(each)) : NULL,
+                              shows_calls ? count_text(arena, row->calls->finished) : NULL});
+}
+
+static void add_ratio(const struct page *page, struct columns *columns, const struct metric *ratio)
+{
+    const char *const figures[LENGTH(headings)] = {number_brief(page->arena, ratio->value)};
+    /* A ratio of lower bounds is no lower bound. */
+    const struct verdict verdict = {
+        .status = ratio->verdict.status == STATUS_PARTIAL ? STATUS_SCALED : ratio->verdict.status};
+    add_line(page, columns, arena_printf(page->arena, "  %s", ratio->unit), verdict, figures);
+}
+
+/* The calls have a column only where the passes differed in them. */
+static struct call_block make_block(const struct page *page, const struct line *first,
+                                    const struct line *end, string_list *notes)
+{
+    struct arena *arena = page->arena;
+    const struct calls *calls = first->row->calls;
+    bool differ = false;
+    for (const struct line *line = first; line < end; line++)
+        differ |= line->row->calls->finished != calls->finished;
+    const char *count = differ
+                            ? ""
+                            : arena_printf(arena, "%s call%s", count_text(arena, calls->finished),
+                                           calls->finished == 1 ? "" : "s");
+    if (!differ && calls->open > 0)
+        count = arena_printf(arena, "%s, and %s left open", count, count_text(arena, calls->open));
+
+    struct columns columns = {.alignment = "lrrrrrr"};
+    for (size_t i = 0; i < LENGTH(headings); i++)
+        columns_add(page, &columns, INK_FAINT,
+                    differ || i + 1 < LENGTH(headings) ? headings[i] : NULL);
+    for (const struct line *line = first; line < end; line++) {
+        add_row(page, &columns, line->row, differ, notes);
+        if (line->beside)
+            add_ratio(page, &columns, line->beside);
+    }
+    return (struct call_block){first->row->scope.values[SCOPE_REGION].text, count, columns};
+}
+
+call_block_list calls_blocks(const struct page *page, const struct report *report,
+                             string_list *notes)
+{
+    call_block_list blocks = {0};
+    ARRAY(struct line) sorted = {0};
+    const struct metric **beside =
+        has_regions(report) ? rows_beside(page->arena, &report->counts, &report->metrics) : NULL;
+    if (!beside)
+        return blocks;
+    EACH (row, report->counts)
+        if (is_of_region(row))
+            APPEND(page->arena, sorted, (struct line){row, beside[row - report->counts.items]});
+    SORT(sorted, by_region);
+    const struct line *lines = sorted.items;
+    const size_t count = sorted.count;
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        while (end < count && !scope_compare(&lines[first].row->scope, &lines[end].row->scope))
+            end++;
+        APPEND(page->arena, blocks, make_block(page, lines + first, lines + end, notes));
+    }
+    return blocks;
+}
+
+void calls_write(const struct page *page, const struct report *report, string_list *notes)
+{
+    const call_block_list blocks = calls_blocks(page, report, notes);
+    EACH (block, blocks) {
+        page_printf(page, "\n Region ");
+        page_cell(page, INK_STRONG, 0, escape(page->arena, block->region, ESCAPE_CONTROLS));
+        page_printf(page, "%s%s\n", *block->calls ? ": " : "", block->calls);
+        columns_write(page, &block->columns);
+    }
+}

@@ -1,0 +1,94 @@
+/*
+ * All that counts one list of events: its plan, its counters and their readings. Adding to a set
+ * makes a new kit, so the old one is still whole if that fails.
+ */
+#pragma once
+
+#include "counter/multiplex.h"
+#include "counter/window.h"
+#include "counter/exec_detach.h"
+#include "ctrstat.h"
+#include "job/job.h"
+#include "result/aggregate.h"
+#include "lib/arch/thread.h"
+#include "lib/throttle.h"
+
+/* One value, and what the short ways of reading it need. */
+struct lane {
+    struct ctr_value counted; /* as it is when nothing is amiss, but for the numbers */
+    struct perf_event_mmap_page *page;
+    uint64_t zero;      /* the raw count that stands for 0 */
+    uint64_t waited_ns; /* time enabled less time running, at that moment */
+    int64_t
+        skew_ns; /* on a hybrid CPU: the most time off every counter that is known to be no wait */
+    size_t slot; /* the one counter that it is, or NOWHERE */
+    /* The counters that it is the plain sum of: that one, or one for each kind of core; or NULL. */
+    const index_list *slots;
+};
+
+struct kit {
+    /* Where each value is one counter as it is, and all are one group; else NULL and -1. */
+    const void *reader; /* the thread that may read their registers */
+    int group;
+    size_t group_words;
+    uint64_t *words;
+
+    size_t count;
+    struct lane *lanes;
+
+    /* On a hybrid CPU, where each value is a plain sum over the kinds of core; else NULL. */
+    const void *core_type_reader;        /* the thread that may read their registers */
+    struct perf_event_mmap_page **pages; /* by slot */
+
+    struct arena arena;
+    const struct ctr_options *options;
+    struct request request;
+    struct job job;
+    struct tally tally;
+    struct row *rows;
+
+    /* What to ask of the counters beyond the plan. Set these before opening. */
+    const struct member *sampled;    /* the one that interrupts after each period, or NULL */
+    const index_list *sampled_slots; /* its slot, or one for each kind of core */
+    uint64_t period;
+    uint64_t *ebb_codes; /* by slot, with event-based branches; else NULL */
+
+    bool is_open;
+    uint64_t opener;        /* the thread that opened the counters */
+    struct witness witness; /* of the task, if it is in another process */
+    const char *loss;       /* why some tasks are no longer counted, or NULL */
+    struct counters counters;
+    struct rotation rotation;
+    struct window window;
+    struct throttle throttle;
+    /* Counts are now less zero. Closing takes now from both, so that new counters carry on. */
+    struct reading *zero, *now, *previous;
+    struct reading *glanced; /* kit_glance() has room of its own, as it may interrupt a read */
+    uint64_t *glanced_words;
+    uint64_t read_ns; /* how long the window had been open at least, after the last read */
+};
+
+/*
+ * These return 0 or -errno, and need registry_lock(), as libpfm4 is for one thread at a time.
+ * lists are those of all ctr_add() calls, and are copied.
+ */
+int kit_make(struct kit **kit, const struct ctr_options *options, const string_list *lists);
+/* Fails if a value is known not to be countable. */
+int kit_check(const struct kit *kit);
+/* Opens the counters, stopped. Fails unless every value can be counted. */
+int kit_open(struct kit *kit);
+
+/* Whether the calling thread is the one that opened them. */
+bool kit_was_opened_here(const struct kit *kit);
+/* Starts or stops the counters. */
+void kit_switch(struct kit *kit, bool on);
+/* Reads every counter into now. */
+void kit_read(struct kit *kit);
+/* The count of an open lane that has slots, or 0 if it can't be read. It is async-signal-safe. */
+uint64_t kit_glance(const struct kit *kit, size_t lane);
+void kit_reset(struct kit *kit);
+/* Closes stopped counters, and keeps their counts. */
+void kit_close(struct kit *kit);
+/* In a forked child: lets go of the parent's counters, and of their counts. */
+void kit_disown(struct kit *kit);
+void kit_free(struct kit *kit);

@@ -1,0 +1,76 @@
+#include "lib/last_error.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/arena.h"
+#include "ctrstat.h"
+
+enum { MESSAGE_SIZE = 512 };
+
+static const char no_memory[] = "out of memory";
+
+/* The text is on the heap, as dlopen() has little room for this library's thread-local storage. */
+static pthread_key_t message_key;
+static bool has_key;
+static __thread bool has_failed;
+
+static void make_key(void)
+{
+    has_key = pthread_key_create(&message_key, free) == 0;
+}
+
+static char *own_message(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, make_key);
+    return has_key ? pthread_getspecific(message_key) : NULL;
+}
+
+static char *new_message(void)
+{
+    char *message = has_key ? malloc(MESSAGE_SIZE) : NULL;
+    if (message && pthread_setspecific(message_key, message) == 0)
+        return message;
+    free(message);
+    return NULL;
+}
+
+int failure(int code, const char *format, ...)
+{
+    const int programs_errno = errno;
+    char *message = own_message();
+    message = message ? message : new_message();
+    const bool lacks_memory = arenas_have_failed();
+    va_list args;
+    va_start(args, format);
+    if (message && lacks_memory)
+        memcpy(message, no_memory, sizeof no_memory);
+    else if (message)
+        (void)vsnprintf(message, MESSAGE_SIZE, format, args);
+    va_end(args);
+    has_failed = true;
+    errno = programs_errno;
+    return lacks_memory ? -ENOMEM : -code;
+}
+
+int failure_from(const struct error *error)
+{
+    const int code = error->code == ERROR_UNKNOWN       ? ENOENT
+                     : error->code == ERROR_MEMORY      ? ENOMEM
+                     : error->code == ERROR_DENIED      ? EACCES
+                     : error->code == ERROR_DESCRIPTORS ? EMFILE
+                     : error->code == ERROR_SYSTEM      ? EIO
+                                                        : EINVAL;
+    return failure(code, "%s%s%s", error->message, *error->hint ? "; " : "", error->hint);
+}
+
+const char *ctr_error(void)
+{
+    const char *message = has_failed ? own_message() : "";
+    return message ? message : no_memory;
+}

@@ -1,0 +1,171 @@
+/*
+ * A signal only says that it is time to look: the count decides which calls are due. So signals may
+ * merge, and need no real-time queue, whose overrun would end the program with SIGIO.
+ */
+#include "lib/overflow_signal.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "lib/arch/context.h"
+#include "lib/last_error.h"
+#include "lib/set.h"
+
+/* SIGURG is first because it is ignored by default, so one left pending at an exec is harmless. */
+static const int signals[] = {SIGURG, SIGPWR, SIGIO};
+
+struct arrival {
+    const siginfo_t *info;
+    void *context;
+};
+
+static bool has_timer(const ctr_set *set)
+{
+    return set->overflow.trigger != CTR_INTERRUPT;
+}
+
+static int fd_of(const ctr_set *set, size_t slot)
+{
+    return set->kit->counters.slots[slot].fd;
+}
+
+/* Has the next interrupt come at a multiple of the period, after a reset or on a new counter. */
+static void aim(ctr_set *set, uint64_t count)
+{
+    set->alarm.period = overflow_distance(&set->overflow, count);
+    EACH (slot, *set->kit->sampled_slots)
+        sys_perf_period(fd_of(set, *slot), set->alarm.period);
+}
+
+/* On a hybrid CPU the counters of the other kinds of core stopped somewhere within their periods.
+ */
+static bool is_aimed(const ctr_set *set)
+{
+    return set->alarm.period == set->overflow.period && set->kit->sampled_slots->count == 1;
+}
+
+/* A running software event or watchpoint would first go through one more of its old periods. */
+static void aim_while_running(ctr_set *set, uint64_t count)
+{
+    const struct member *member = set->kit->sampled;
+    const bool needs_pause =
+        !encoding_is_core(&member->encoding) && !term_is_cpu_time(member->term);
+    const int fd = fd_of(set, set->kit->sampled_slots->items[0]);
+    if (needs_pause)
+        sys_perf_disable(fd);
+    aim(set, count);
+    if (needs_pause)
+        sys_perf_enable(fd);
+}
+
+static void look(ctr_set *set, void *context)
+{
+    const struct arrival *arrival = context;
+    const bool is_its_tick =
+        arrival->info->si_code == SI_TIMER && arrival->info->si_value.sival_ptr == set;
+    if (set_uses_ebb(set) || (has_timer(set) && !is_its_tick))
+        return;
+    throttle_check(&set->kit->throttle);
+    const uint64_t count = kit_glance(set->kit, set->overflow.index);
+    if (overflow_call(set, count, context_address(arrival->context), arrival->context) &&
+        !has_timer(set) && !is_aimed(set))
+        aim_while_running(set, count);
+}
+
+static void on_signal(int number, siginfo_t *info, void *context)
+{
+    (void)number;
+    const int programs_errno = errno;
+    posts_visit(look, &(struct arrival){info, context});
+    errno = programs_errno;
+}
+
+/* A signal that can reach this thread, and that the program has no use for; or -errno. */
+static int claim_signal(void)
+{
+    struct sigaction ours = {.sa_sigaction = on_signal, .sa_flags = SA_SIGINFO | SA_RESTART};
+    sigset_t blocked;
+    pthread_sigmask(SIG_BLOCK, NULL, &blocked);
+    sigemptyset(&ours.sa_mask);
+    for (size_t i = 0; i < LENGTH(signals); i++)
+        sigaddset(&ours.sa_mask, signals[i]);
+    for (size_t i = 0; i < LENGTH(signals); i++) {
+        struct sigaction present;
+        if (sigismember(&blocked, signals[i]) || sigaction(signals[i], NULL, &present) < 0)
+            continue;
+        if (present.sa_sigaction == on_signal ||
+            (present.sa_handler == SIG_DFL && sigaction(signals[i], &ours, NULL) == 0))
+            return signals[i];
+    }
+    return failure(EBUSY, "a callback needs SIGURG, SIGPWR or SIGIO, and the program handles, "
+                          "ignores or blocks each of them");
+}
+
+static int start_timer(ctr_set *set, int signal)
+{
+    /* The kernel's clocks of the calling thread, as ITIMER_PROF and ITIMER_VIRTUAL measure time. */
+    static const clockid_t clocks[] = {
+        [CTR_PROFILING_TIMER] = -4, [CTR_VIRTUAL_TIMER] = -3, [CTR_REAL_TIMER] = CLOCK_MONOTONIC};
+    struct sigevent event = {
+        .sigev_notify = SIGEV_THREAD_ID, .sigev_signo = signal, .sigev_value.sival_ptr = set};
+    event._sigev_un._tid = gettid();
+    if (timer_create(clocks[set->overflow.trigger], &event, &set->alarm.timer) < 0)
+        return failure(errno, "cannot make a timer: %s", strerror(errno));
+    const unsigned ms = set->options.slice_ms;
+    const struct timespec tick = {ms / 1000, (long)(ms % 1000) * NS_PER_MS};
+    timer_settime(set->alarm.timer, 0, &(struct itimerspec){tick, tick}, NULL);
+    return 0;
+}
+
+static int start_interrupts(ctr_set *set, int signal)
+{
+    EACH (slot, *set->kit->sampled_slots) {
+        const int result = sys_perf_signal(fd_of(set, *slot), gettid(), signal);
+        if (result < 0)
+            return failure(-result, "cannot have the counter send a signal: %s", strerror(-result));
+    }
+    aim(set, kit_glance(set->kit, set->overflow.index));
+    return 0;
+}
+
+int alarm_start(ctr_set *set)
+{
+    if (!set->overflow.callback)
+        return 0;
+    const int signal = claim_signal();
+    const int result = signal < 0       ? signal
+                       : has_timer(set) ? start_timer(set, signal)
+                                        : start_interrupts(set, signal);
+    if (result == 0)
+        post_open(set->post, this_thread());
+    return result;
+}
+
+void alarm_stop(ctr_set *set)
+{
+    if (!set->overflow.callback)
+        return;
+    post_close(set->post);
+    if (has_timer(set))
+        timer_delete(set->alarm.timer);
+}
+
+void alarm_catch_up(ctr_set *set)
+{
+    if (set->overflow.callback && !has_timer(set))
+        overflow_call(set, kit_glance(set->kit, set->overflow.index), NULL, NULL);
+}
+
+void alarm_reset(ctr_set *set)
+{
+    const void *thread = set->is_running ? post_close(set->post) : NULL;
+    if (thread)
+        alarm_catch_up(set);
+    kit_reset(set->kit);
+    set->overflow.periods = 0;
+    if (thread && !has_timer(set))
+        aim_while_running(set, 0);
+    post_open(set->post, thread);
+}

@@ -1,0 +1,33 @@
+/* An event set, as the files of the library see it. */
+#pragma once
+
+#include "lib/overflow_signal.h"
+#include "lib/ebb.h"
+#include "lib/evlist.h"
+#include "lib/overflow.h"
+#include "lib/handler_slot.h"
+#include "lib/multiplex_thread.h"
+
+struct ctr_set {
+    struct kit *kit; /* NULL while it is empty */
+    struct ctr_options options;
+    bool is_running;
+    bool has_run; /* since it was last added to */
+    struct rotor rotor;
+    struct overflow overflow;
+    struct post *post; /* once it has had a callback or CTR_EBB; else NULL */
+    struct alarm alarm;
+    struct ebb ebb;
+    ctr_set *next;
+};
+
+static inline bool set_uses_ebb(const ctr_set *set)
+{
+    return set->options.flags & CTR_EBB;
+}
+
+/* Gives a stopped set new counters, with more events unless that is NULL. Returns as ctr_add(). */
+int set_remake(ctr_set *set, const char *events);
+
+/* In a forked child: leaves the set stopped, with its events and no counts. */
+void set_disown(ctr_set *set);

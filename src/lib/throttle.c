@@ -1,0 +1,93 @@
+#include "lib/throttle.h"
+
+#include <errno.h>
+#include <sys/param.h>
+#include <unistd.h>
+
+/* Records are multiples of 8 bytes, which leaves a position's low bits free for these. */
+enum { IS_PAUSED = 1, WAS_PAUSED = 2, WAS_OVERRUN = 4, FINDINGS = 7 };
+
+/* Each interrupt leaves a record of 8 bytes, so this has room for 4,096 that get no answer. */
+static size_t ring_bytes(void)
+{
+    return MAX((size_t)32 << 10, (size_t)getpagesize());
+}
+
+bool throttle_applies(const struct member *member)
+{
+    return member->encoding.type == PERF_TYPE_SOFTWARE
+               ? term_is_cpu_time(member->term)
+               : member->encoding.type != PERF_TYPE_BREAKPOINT;
+}
+
+int throttle_watch(struct throttle *throttle, int fd, int leader)
+{
+    if (!throttle->ring) {
+        throttle->state = 0;
+        throttle->owner = fd;
+        throttle->ring = sys_perf_map(fd, ring_bytes(), false);
+    }
+    if (!throttle->ring)
+        return -errno;
+    const int result = fd == throttle->owner ? 0 : sys_perf_share_ring(fd, throttle->owner);
+    /* From Linux 6.16 the whole group is paused, and the record is its leader's. */
+    return result < 0 || leader == fd ? result : sys_perf_share_ring(leader, throttle->owner);
+}
+
+void throttle_close(struct throttle *throttle)
+{
+    if (throttle->ring)
+        sys_perf_unmap(throttle->ring, ring_bytes());
+    throttle->ring = NULL;
+}
+
+static uint64_t head_of(const struct perf_event_mmap_page *ring)
+{
+    return __atomic_load_n(&ring->data_head, __ATOMIC_ACQUIRE);
+}
+
+/* The state that follows from reading on to the ring's head. */
+static uint64_t read_on(const struct perf_event_mmap_page *ring, uint64_t state)
+{
+    const uint64_t start = state & ~(uint64_t)FINDINGS;
+    const uint64_t head = head_of(ring);
+    uint64_t found = state & FINDINGS;
+    for (uint64_t at = start; at < head && head - start < ring->data_size;) {
+        struct perf_event_header header;
+        sys_perf_copy(ring, at, &header, sizeof header);
+        if (header.type == PERF_RECORD_THROTTLE)
+            found |= IS_PAUSED | WAS_PAUSED;
+        if (header.type == PERF_RECORD_UNTHROTTLE)
+            found &= ~(uint64_t)IS_PAUSED;
+        at += MAX(header.size, sizeof header);
+    }
+    const bool is_overrun = head_of(ring) - start >= ring->data_size;
+    return head | (is_overrun ? (state & FINDINGS) | WAS_OVERRUN : found);
+}
+
+struct verdict throttle_check(struct throttle *throttle)
+{
+    uint64_t state = throttle->state;
+    uint64_t next = 0;
+    while (throttle->ring && !atomic_compare_exchange_weak(&throttle->state, &state,
+                                                           next = read_on(throttle->ring, state)))
+        ;
+    if (next & WAS_PAUSED)
+        return (struct verdict){STATUS_PARTIAL,
+                                "the kernel paused its counter, as there were more interrupts than "
+                                "kernel.perf_event_max_sample_rate allows; use a longer period"};
+    if (next & WAS_OVERRUN)
+        return (struct verdict){STATUS_PARTIAL,
+                                "the kernel may have paused its counter unnoticed, as thousands of "
+                                "interrupts came while their signal was held up"};
+    return (struct verdict){0};
+}
+
+void throttle_forget(struct throttle *throttle, bool is_running)
+{
+    if (!throttle->ring)
+        return;
+    const uint64_t state = read_on(throttle->ring, throttle->state);
+    throttle->state = (state & ~(uint64_t)FINDINGS) |
+                      (is_running && state & IS_PAUSED ? IS_PAUSED | WAS_PAUSED : 0);
+}

@@ -1,0 +1,64 @@
+/* The protocol for reading one's own counter through the page that the kernel keeps for it. */
+#pragma once
+
+#include <linux/perf_event.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "lib/arch/pmc.h"
+
+struct user_reading {
+    uint64_t value;
+    uint64_t waited_ns; /* enabled and not running, which stands still while it is on a counter */
+};
+
+/*
+ * False when the event is not on a counter that we may read. The kernel writes the page only while
+ * this thread is interrupted, so the compiler's order is all the ordering that it needs.
+ */
+static inline __attribute__((always_inline)) bool
+user_page_read(const struct perf_event_mmap_page *page, uint64_t (*read_register)(uint32_t index),
+               struct user_reading *reading)
+{
+    uint32_t lock = 0;
+    do {
+        lock = page->lock;
+        __atomic_signal_fence(__ATOMIC_SEQ_CST);
+        const uint32_t index = *(const volatile uint32_t *)&page->index;
+        if (__builtin_expect(!index || index & PMC_NOT_A_COUNT, 0))
+            return false;
+        __atomic_signal_fence(__ATOMIC_SEQ_CST);
+        if (__builtin_expect(!page->cap_user_rdpmc, 0))
+            return false;
+        const uint64_t spare_bits = -(uint64_t)page->pmc_width;
+        const uint64_t at_top = read_register(index) << (spare_bits & 63);
+        reading->value = (uint64_t)page->offset + (uint64_t)((int64_t)at_top >> (spare_bits & 63));
+        reading->waited_ns = page->time_enabled - page->time_running;
+        __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    } while (__builtin_expect(page->lock != lock, 0));
+    return true;
+}
+
+/* How long an event that is on a counter has been enabled, if the kernel shares its clock. */
+static inline __attribute__((always_inline)) bool
+user_page_time(const struct perf_event_mmap_page *page, uint64_t (*read_timer)(void),
+               uint64_t *enabled_ns)
+{
+    uint32_t lock = 0;
+    do {
+        lock = page->lock;
+        __atomic_signal_fence(__ATOMIC_SEQ_CST);
+        if (__builtin_expect(!page->cap_user_time, 0))
+            return false;
+        uint64_t ticks = read_timer();
+        if (page->cap_user_time_short)
+            ticks = page->time_cycles + ((ticks - page->time_cycles) & page->time_mask);
+        const unsigned __int128 product = (unsigned __int128)ticks * page->time_mult;
+        const uint64_t shift = page->time_shift; /* if it is 0, so is the product's upper half */
+        *enabled_ns =
+            page->time_enabled + page->time_offset +
+            ((uint64_t)product >> (shift & 63) | (uint64_t)(product >> 64) << (-shift & 63));
+        __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    } while (__builtin_expect(page->lock != lock, 0));
+    return true;
+}

@@ -1,0 +1,199 @@
+/*
+ * PAPI's format for user-defined events, turned into formulas of ours:
+ *
+ *     CPU,NAME
+ *     EVENT,NAME,KIND,[FORMULA,]OPERAND...[,SDESC,TEXT][,LDESC,TEXT][,NOTE,TEXT]
+ */
+#include <ctype.h>
+#include <string.h>
+
+#include "base/csv_reader.h"
+#include "base/text.h"
+#include "metric/definition.h"
+#include "expr/parse.h"
+#include "vendor/cpu_models.h"
+#include "sys/file.h"
+
+enum { FILE_LIMIT = 4 << 20, DEFINITION_LIMIT = 5000, TEXT_LIMIT = 64 * 1024 };
+
+/* PAPI's '#' and its per-second kinds use the CPU's nominal clock; we use the measured one. */
+static const char hertz[] = "(1e9 * cycles / task-clock)";
+
+struct reader {
+    struct arena *arena;
+    const char *where; /* file:line: */
+    struct error *error;
+    string_list cpus;
+    bool in_cpu_lines;
+    definition_list *definitions;
+};
+
+#define fail_here(reader, format, ...) \
+    fail((reader)->error, ERROR_INVALID, "%s " format, (reader)->where, ##__VA_ARGS__)
+
+/* What N0, N1... or '#' stands for, or NULL after an error. Any other token is itself. */
+static const char *substitute(const struct reader *reader, const char *token,
+                              const string_list *operands)
+{
+    uint64_t index = 0;
+    if (*token == '#')
+        return hertz;
+    if (toupper((unsigned char)*token) != 'N' || !parse_number(token + 1, &index))
+        return token;
+    if (index < operands->count)
+        return operands->items[index];
+    (void)fail_here(reader, "the formula uses %s, and the line's operands end at N%zu", token,
+                    operands->count - 1);
+    return NULL;
+}
+
+static const char *from_infix(const struct reader *reader, const char *text,
+                              const string_list *operands)
+{
+    string_list pieces = {0};
+    while (*text) {
+        const size_t word = strcspn(text, " \t()+-*/,#");
+        const size_t length = word ? word : 1;
+        const char *piece = substitute(reader, arena_slice(reader->arena, text, length), operands);
+        if (!piece)
+            return NULL;
+        const bool spaced = !word && strchr("+-*/", *text);
+        APPEND(reader->arena, pieces, spaced ? arena_printf(reader->arena, " %s ", piece) : piece);
+        text += length;
+    }
+    return list_join(reader->arena, pieces, "");
+}
+
+static const char *from_postfix(const struct reader *reader, const char *text,
+                                const string_list *operands)
+{
+    struct arena *arena = reader->arena;
+    const string_list tokens = text_split(arena, text, "|");
+    string_list stack = {0};
+    bool valid = true;
+    EACH (token, tokens) {
+        if ((*token)[1] || !strchr("+-*/", **token)) {
+            const char *value = substitute(reader, *token, operands);
+            if (!value)
+                return NULL;
+            APPEND(arena, stack, value);
+        } else if ((valid = valid && stack.count >= 2)) {
+            const char **top = &stack.items[--stack.count];
+            valid = strlen(top[-1]) + strlen(top[0]) < TEXT_LIMIT;
+            top[-1] = arena_printf(arena, "(%s %s %s)", top[-1], *token, top[0]);
+        }
+    }
+    if (valid && stack.count == 1)
+        return stack.items[0];
+    (void)fail_here(reader, "the postfix formula '%s' does not come to one value", text);
+    return NULL;
+}
+
+/* The formula for a kind that has none of its own, or NULL. */
+static const char *from_kind(const struct reader *reader, const char *kind,
+                             const string_list *operands)
+{
+    struct arena *arena = reader->arena;
+    const char *const *names = operands->items;
+    const bool per_second = same_word(kind, "DERIVED_PS") || same_word(kind, "DERIVED_ADD_PS");
+    if (same_word(kind, "DERIVED_CMPD") || (same_word(kind, "NOT_DERIVED") && operands->count == 1))
+        return names[0];
+    if (same_word(kind, "DERIVED_ADD"))
+        return text_join(arena, names, operands->count, " + ");
+    if (same_word(kind, "DERIVED_SUB"))
+        return text_join(arena, names, operands->count, " - ");
+    if (per_second && operands->count > 1)
+        return arena_printf(arena, "(%s) * %s / %s",
+                            text_join(arena, names + 1, operands->count - 1, " + "), hertz,
+                            names[0]);
+    if (per_second || same_word(kind, "NOT_DERIVED"))
+        (void)fail_here(reader, "%s takes %s", kind,
+                        per_second ? "cycles and then at least one event" : "one event");
+    else if (!fail_here(reader, "unknown kind '%s'", kind))
+        error_hint(reader->error, "the kinds are NOT_DERIVED and DERIVED_ADD, _SUB, _POSTFIX, "
+                                  "_INFIX, _PS, _ADD_PS and _CMPD");
+    return NULL;
+}
+
+static bool is_text_key(const char *field)
+{
+    return same_word(field, "SDESC") || same_word(field, "LDESC") || same_word(field, "NOTE");
+}
+
+static const char *find_note(struct arena *arena, const string_list *fields, size_t from)
+{
+    while (from < fields->count && !same_word(fields->items[from], "NOTE"))
+        from++;
+    size_t end = ++from;
+    while (end < fields->count && !is_text_key(fields->items[end]))
+        end++;
+    return end > from ? text_join(arena, fields->items + from, end - from, ", ") : NULL;
+}
+
+static bool read_event(const struct reader *reader, const string_list *fields)
+{
+    struct arena *arena = reader->arena;
+    const char *kind = fields->count > 2 ? fields->items[2] : "";
+    const bool infix = same_word(kind, "DERIVED_INFIX");
+    const bool postfix = same_word(kind, "DERIVED_POSTFIX");
+    size_t next = infix || postfix ? 4 : 3;
+    string_list operands = {0};
+    for (; next < fields->count && !is_text_key(fields->items[next]); next++)
+        APPEND(arena, operands, formula_quote(arena, fields->items[next]));
+    if (!operands.count)
+        return fail_here(reader, "expected EVENT,NAME,KIND,%sEVENT...",
+                         infix || postfix ? "FORMULA," : "");
+    if (reader->definitions->count >= DEFINITION_LIMIT)
+        return fail_here(reader, "more than %d definitions", DEFINITION_LIMIT);
+    const char *name = fields->items[1];
+    if (name[strcspn(name, " \t\n:/{},[]")])
+        return fail_here(reader, "'%s' cannot be an event's name", name);
+
+    const char *text = infix     ? from_infix(reader, fields->items[3], &operands)
+                       : postfix ? from_postfix(reader, fields->items[3], &operands)
+                                 : from_kind(reader, kind, &operands);
+    const struct definition definition = {
+        name, reader->cpus, {reader->where, text, 0}, find_note(arena, fields, next)};
+    SCOPED_ARENA scratch = {0};
+    formula steps;
+    return text && formula_parse(&scratch, definition.formula, &steps, reader->error) &&
+           (APPEND(arena, *reader->definitions, definition) || fail_memory(reader->error));
+}
+
+static bool read_record(struct reader *reader, const string_list *fields)
+{
+    const char *key = fields->items[0];
+    const bool spaced_cpu = starts_with(key, "CPU ");
+    if (spaced_cpu || same_word(key, "CPU")) {
+        if (!spaced_cpu && fields->count < 2)
+            return fail_here(reader, "expected a name after CPU");
+        /* CPU lines that follow each other share the events after them. */
+        if (!reader->in_cpu_lines)
+            reader->cpus = (string_list){0};
+        reader->in_cpu_lines = true;
+        const char *name = spaced_cpu ? skip_space(key + strlen("CPU")) : fields->items[1];
+        APPEND(reader->arena, reader->cpus, model_table(name));
+        return true;
+    }
+    reader->in_cpu_lines = false;
+    if (same_word(key, "EVENT") || same_word(key, "PRESET"))
+        return read_event(reader, fields);
+    return fail_here(reader, "expected CPU, EVENT or PRESET, not '%.40s'", key);
+}
+
+bool definitions_read(struct arena *arena, const char *path, definition_list *definitions,
+                      struct error *error)
+{
+    struct records records = {.arena = arena, .at = sys_read_text(arena, path, FILE_LIMIT, error)};
+    struct reader reader = {.arena = arena, .error = error, .definitions = definitions};
+    if (!records.at)
+        return false;
+    for (string_list fields; records_next(&records, &fields);) {
+        reader.where = arena_printf(arena, "%s:%zu:", path, records.line);
+        if (records.unclosed)
+            return fail_here(&reader, "a quote is never closed");
+        if (!read_record(&reader, &fields))
+            return false;
+    }
+    return arena_ok(arena, error);
+}

@@ -1,0 +1,214 @@
+#include "metric/resolve.h"
+
+#include <fnmatch.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "metric/builtin.h"
+#include "metric/expand.h"
+#include "event/domain.h"
+#include "event/filter.h"
+#include "event/find.h"
+
+static bool add_event(const struct resolver *resolver, struct event event, event_list *events,
+                      struct error *error)
+{
+    if (events->count >= EVENT_LIMIT)
+        return fail(error, ERROR_INVALID, "more than %d events", EVENT_LIMIT);
+    return APPEND(resolver->machine->arena, *events, event) || fail_memory(error);
+}
+
+static bool skip_unknown(const struct resolver *resolver, const struct spec *spec,
+                         event_list *events, struct error *error)
+{
+    struct arena *arena = resolver->machine->arena;
+    if (!resolver->skip_unknown || error->code != ERROR_UNKNOWN)
+        return false;
+    const char *reason =
+        arena_printf(arena, "%s%s%s", error->message, error->hint[0] ? "; " : "", error->hint);
+    list_add_once(arena, resolver->warnings, reason);
+    const struct term term = {.name = spec->whole.text,
+                              .modifiers.domain = resolver->domain ? resolver->domain : DOMAIN_ALL,
+                              .verdict = {STATUS_UNSUPPORTED, reason}};
+    return add_event(resolver,
+                     (struct event){.name = term.name, .group = spec->group, .term = term}, events,
+                     error);
+}
+
+static bool resolve_spec(const struct resolver *resolver, const struct spec *spec,
+                         event_list *events, struct error *error)
+{
+    if (derive_knows(resolver, spec)) {
+        struct event event;
+        return derive_event(resolver, spec, &event, error)
+                   ? add_event(resolver, event, events, error)
+                   : skip_unknown(resolver, spec, events, error);
+    }
+    term_list terms;
+    if (!find_terms(resolver, spec, false, &terms, error))
+        return skip_unknown(resolver, spec, events, error);
+    EACH (term, terms) {
+        if (!modifiers_add(&term->modifiers, &spec->group_modifiers, error))
+            return false;
+        domain_settle(resolver->machine, term, resolver->domain, resolver->system_wide);
+        const struct event event = {
+            .name = term->name,
+            .group = spec->group,
+            .term = *term,
+            .definition = starts_with(spec->head.text, "PAPI_") ? term->meaning : NULL};
+        if (!add_event(resolver, event, events, error))
+            return false;
+    }
+    return arena_ok(resolver->machine->arena, error);
+}
+
+/* Resolves spec once for each preset or metric that its glob matches, or else as it stands. */
+static bool resolve_matches(const struct resolver *resolver, const struct spec *spec,
+                            enum builtin_kind kind, event_list *events, struct error *error)
+{
+    struct arena *arena = resolver->machine->arena;
+    const char *glob = spec->head.text;
+    const size_t before = events->count;
+    if (text_is_glob(glob) && (kind == BUILTIN_METRIC || starts_with(glob, "PAPI_"))) {
+        const builtin_list names = builtin_declarations(arena, kind);
+        EACH (builtin, names) {
+            if (fnmatch(glob, builtin->name, FNM_CASEFOLD) != 0)
+                continue;
+            struct spec match = *spec;
+            match.head.text = builtin->name;
+            match.whole.text =
+                arena_printf(arena, "%s%s", builtin->name, spec->whole.text + strlen(glob));
+            if (!resolve_spec(resolver, &match, events, error))
+                return false;
+        }
+    }
+    return events->count > before || resolve_spec(resolver, spec, events, error);
+}
+
+bool resolve_text(const struct resolver *resolver, const char *text, event_list *events,
+                  struct error *error)
+{
+    struct spec_list list = {0};
+    if (!spec_parse(resolver->machine->arena, (struct place){.text = text}, &list, error))
+        return false;
+    EACH (spec, list.specs)
+        if (!resolve_matches(resolver, spec, BUILTIN_PRESET, events, error))
+            return false;
+    return true;
+}
+
+/* Every msr PMU has it as event 0. Finding it by name in sysfs would take a twentieth of a run. */
+static bool add_tsc(const struct resolver *resolver, const struct pmu *msr, event_list *events,
+                    struct error *error)
+{
+    struct term term = {.name = "msr/tsc/", .modifiers.domain = DOMAIN_ALL};
+    APPEND(resolver->machine->arena, term.parts, encoding_on_pmu(msr));
+    return add_event(resolver, (struct event){.name = term.name, .group = NO_GROUP, .term = term},
+                     events, error);
+}
+
+/* Something that grows with cycles and needs no PMU. It is never shown under their name. */
+static bool add_stand_in(const struct resolver *resolver, event_list *events, struct error *error)
+{
+    struct machine *machine = resolver->machine;
+    const char *wanted = events->items[events->count - 1].name;
+    const struct pmu *msr = machine_pmu(machine, "msr");
+    const bool use_tsc = msr && domain_is_open(machine);
+    if (use_tsc ? !add_tsc(resolver, msr, events, error)
+                : !resolve_text(resolver, "task-clock", events, error))
+        return false;
+
+    struct event *event = &events->items[events->count - 1];
+    event->stands_in_for = wanted;
+    event->term.note = arena_printf(
+        machine->arena, "not cycles: %s, %s",
+        use_tsc ? "ticks at a fixed rate whatever the CPU's speed"
+                : "time, which passes alike at any CPU speed",
+        resolver->system_wide ? "idle time included" : "while on a CPU in user or kernel mode");
+    return true;
+}
+
+/* For the events from first on, which came of that spec. */
+static void tie_to_cgroup(const struct spec *spec, const event_list *events, size_t first)
+{
+    for (size_t i = first; spec->cgroup && i < events->count; i++) {
+        events->items[i].term.cgroup = spec->cgroup;
+        EACH (term, events->items[i].operands)
+            term->cgroup = spec->cgroup;
+    }
+}
+
+bool resolve_events(const struct resolver *resolver, const struct spec_list *specs,
+                    event_list *events, struct error *error)
+{
+    EACH (spec, specs->specs) {
+        const size_t first = events->count;
+        if (!resolve_matches(resolver, spec, BUILTIN_PRESET, events, error))
+            return false;
+        for (size_t i = first; spec->filter && i < events->count; i++)
+            if (!filter_attach(resolver->machine->arena, &events->items[i], spec->filter, error))
+                return false;
+        const struct term *term = &events->items[events->count - 1].term;
+        const bool is_cycles = term_means(term, "cycles") || term_means(term, "ref-cycles");
+        if (is_cycles && !resolver->machine->is_simulated &&
+            !machine_has_core_pmu(resolver->machine) && !add_stand_in(resolver, events, error))
+            return false;
+        tie_to_cgroup(spec, events, first);
+    }
+    return arena_ok(resolver->machine->arena, error);
+}
+
+static bool has_row(const event_list *events, const struct term *term)
+{
+    EACH (event, *events)
+        if (!event->formula.count && !event->is_metric && terms_equal(&event->term, term))
+            return true;
+    return false;
+}
+
+static bool unknown_metric(const struct resolver *resolver, const struct spec *spec,
+                           struct error *error)
+{
+    const builtin_list names = builtin_declarations(resolver->machine->arena, BUILTIN_METRIC);
+    struct suggestion suggestion = {.typed = spec->head.text};
+    EACH (builtin, names)
+        suggestion_offer(&suggestion, builtin->name);
+    EACH (definition, resolver->definitions)
+        suggestion_offer(&suggestion, definition->name);
+    (void)fail_unknown(error, spec->whole.place, "unknown metric '%s'", spec->head.text);
+    error_hint(error, "'ctrlist --metrics' lists them; an event goes after -e");
+    suggestion_hint(&suggestion, error);
+    return false;
+}
+
+bool resolve_metrics(const struct resolver *resolver, const struct spec_list *specs,
+                     event_list *events, struct error *error)
+{
+    event_list metrics = {0};
+    EACH (spec, specs->specs) {
+        const size_t first = metrics.count;
+        const bool plausible = text_is_glob(spec->head.text) || derive_knows(resolver, spec) ||
+                               unknown_metric(resolver, spec, error);
+        if (plausible ? !resolve_matches(resolver, spec, BUILTIN_METRIC, &metrics, error)
+                      : !skip_unknown(resolver, spec, &metrics, error))
+            return false;
+        tie_to_cgroup(spec, &metrics, first);
+    }
+    /* What a metric is made of is shown too, so that it can be checked. */
+    EACH (metric, metrics) {
+        const term_list terms = event_counted_terms(metric);
+        EACH (term, terms) {
+            const struct event event = {.name = term->name, .group = NO_GROUP, .term = *term};
+            if (!term->is_tool_clock && !has_row(events, term) &&
+                !add_event(resolver, event, events, error))
+                return false;
+        }
+    }
+    EACH (metric, metrics) {
+        metric->is_metric = true;
+        metric->group = NO_GROUP;
+        if (!add_event(resolver, *metric, events, error))
+            return false;
+    }
+    return true;
+}

@@ -1,0 +1,235 @@
+#include "plan/pmu_counters.h"
+
+#include <fnmatch.h>
+#include <linux/perf_event.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "event/generic.h"
+#include "vendor/pmu_rules.h"
+#include "sys/arch/counters.h"
+
+enum { USUAL_COUNTERS = 4 };
+
+/* These PMUs read registers or memory that count all the time, so any number of events fit. */
+static const char unlimited_pmus[] =
+    "@(*free_running*|power|power_core|cstate_*|i915*|xe_*|*_imc|hv_*|nmem*|vpa_*)";
+
+bool bank_is_limited(const struct encoding *encoding)
+{
+    if (!encoding_is_uncore(encoding))
+        return encoding->type == PERF_TYPE_BREAKPOINT || encoding_is_core(encoding);
+    return same_word(encoding->pmu_name, "uncore_imc") ||
+           fnmatch(unlimited_pmus, encoding->pmu_name, FNM_EXTMATCH) != 0;
+}
+
+bool bank_is_shared(const struct encoding *a, const struct encoding *b)
+{
+    if (encoding_is_uncore(a) || a->on_one_core_type)
+        return a->pmu == b->pmu;
+    if (a->type == PERF_TYPE_BREAKPOINT)
+        return b->type == PERF_TYPE_BREAKPOINT;
+    return encoding_is_core(a) && encoding_is_core(b) && !b->on_one_core_type;
+}
+
+static bool is_vendor(struct catalog *catalog, const char *vendor)
+{
+    return same_word(catalog_cpu(catalog)->vendor, vendor);
+}
+
+static const struct table *table_of(struct catalog *catalog, const struct encoding *encoding)
+{
+    const bool by_name = encoding_is_uncore(encoding) || encoding->on_one_core_type;
+    const table_list tables = catalog_cpu_tables(catalog);
+    EACH (table, tables)
+        if (by_name ? pmu_is_of_family(encoding->pmu_name, (*table)->family) : (*table)->is_core)
+            return *table;
+    return NULL;
+}
+
+/* The PMU's name in vendor/x86_constraints.h, or "" if it has none. */
+static const char *constraints_name(struct catalog *catalog, const struct encoding *encoding)
+{
+    const char *core = catalog_cpu(catalog)->table;
+    if (encoding_is_uncore(encoding)) {
+        const struct table *table = table_of(catalog, encoding);
+        if (table)
+            return table->name;
+        if (pmu_is_of_family(encoding->pmu_name, "uncore_cha"))
+            return "spr_unc_cha"; /* CPUs that are newer than libpfm4 have kept its rules */
+        return same_word(encoding->pmu_name, "amd_l3") ? "amd64_zen_l3" : "_unc";
+    }
+    if (!core || !encoding_is_core(encoding))
+        return "";
+    return same_word(core, "adl_glc") && same_word(encoding->pmu_name, "cpu_atom") ? "adl_grt"
+                                                                                   : core;
+}
+
+static struct raw_event raw_event_of(struct catalog *catalog, const struct encoding *encoding)
+{
+    if (!encoding_is_generic(encoding))
+        return (struct raw_event){encoding->config[0], encoding->config[1]};
+    if (!is_vendor(catalog, "intel"))
+        return (struct raw_event){0};
+    return constraints_intel_generic(constraints_name(catalog, encoding), encoding->type,
+                                     (uint32_t)encoding->config[0]);
+}
+
+static bool is_this_machine(const struct catalog *catalog)
+{
+    return !catalog->pmu && !*catalog->machine->root;
+}
+
+/* Whether the machine's own files are there to read, as they are not under --pmu alone. */
+static bool has_machine_files(const struct catalog *catalog)
+{
+    return !catalog->pmu || *catalog->machine->root;
+}
+
+/* SMT is on unless the machine says otherwise. */
+static bool has_smt(struct catalog *catalog)
+{
+    return catalog->pmu || machine_has_smt(catalog->machine);
+}
+
+static int count_general_counters(struct catalog *catalog, const struct encoding *encoding)
+{
+    if (encoding->type == PERF_TYPE_BREAKPOINT)
+        return is_vendor(catalog, "power") ? 1 : USUAL_COUNTERS;
+    if (is_vendor(catalog, "power"))
+        return USUAL_COUNTERS;
+    const int known =
+        constraints_general_counters(constraints_name(catalog, encoding), has_smt(catalog));
+
+    /* The firmware and a hypervisor have a say in the number, so the CPU's own word is the best. */
+    static int told = -1;
+    if (is_this_machine(catalog) && encoding_is_core(encoding) &&
+        !(known && encoding->on_one_core_type)) {
+        if (told < 0)
+            told = (int)sys_intel_counters().general;
+        if (told > 0 && told < FIRST_FIXED_COUNTER)
+            return told;
+    }
+    if (known)
+        return known;
+    const struct table *table = table_of(catalog, encoding);
+    if (table && table->general_counters > 0 && table->general_counters < FIRST_FIXED_COUNTER)
+        return table->general_counters;
+    const bool has_six = is_vendor(catalog, "amd") || is_vendor(catalog, "arm");
+    return has_six && encoding_is_core(encoding) ? 6 : USUAL_COUNTERS;
+}
+
+uint32_t bank_general_counters(struct catalog *catalog, const struct encoding *encoding)
+{
+    return (1U << count_general_counters(catalog, encoding)) - 1;
+}
+
+static uint32_t fixed_counter(struct catalog *catalog, const struct encoding *encoding)
+{
+    enum { UNCORE_CLOCK = 0xff, ARM_CYCLES = 0x11 };
+    const uint32_t first = 1U << FIRST_FIXED_COUNTER;
+    if (encoding_is_uncore(encoding))
+        return encoding->config[0] == UNCORE_CLOCK ? first : 0;
+    if (!encoding_is_core(encoding))
+        return 0;
+    if (is_vendor(catalog, "intel"))
+        return constraints_fixed_counter(constraints_name(catalog, encoding),
+                                         raw_event_of(catalog, encoding).config);
+    const bool is_arm_cycles =
+        encoding->type == PERF_TYPE_HARDWARE
+            ? (uint32_t)encoding->config[0] == PERF_COUNT_HW_CPU_CYCLES
+            : !encoding_is_generic(encoding) && encoding->config[0] == ARM_CYCLES;
+    return is_arm_cycles && is_vendor(catalog, "arm") ? first : 0;
+}
+
+static uint32_t power_counters(struct catalog *catalog, const struct encoding *encoding)
+{
+    const bool has_rules = encoding->type == PERF_TYPE_RAW || encoding->type == PERF_TYPE_HARDWARE;
+    const struct table *table = has_rules ? table_of(catalog, encoding) : NULL;
+    uint32_t counters = 0;
+    if (table && encoding->type == PERF_TYPE_HARDWARE)
+        counters = hardware_generic_counters(table, (uint32_t)encoding->config[0]);
+    else if (table)
+        counters = hardware_counters(table, encoding->config[0]);
+    /* PMC5 and PMC6 take one code each, so "any" always means the first four. */
+    return counters ? counters : bank_general_counters(catalog, encoding);
+}
+
+uint32_t bank_allows(struct catalog *catalog, const struct encoding *encoding, bool exact)
+{
+    if (encoding->counters)
+        return encoding->counters;
+    if (is_vendor(catalog, "power"))
+        return power_counters(catalog, encoding);
+    const uint64_t config = raw_event_of(catalog, encoding).config;
+    const uint32_t only = constraints_counters(constraints_name(catalog, encoding), config);
+    if (only)
+        return only;
+    if (!exact)
+        return UINT32_MAX;
+    const uint32_t fixed = fixed_counter(catalog, encoding);
+    if (fixed && encoding_is_core(encoding) && is_vendor(catalog, "intel") &&
+        constraints_needs_fixed_counter(config))
+        return fixed;
+    return bank_general_counters(catalog, encoding) | fixed;
+}
+
+/* On x86 the watchdog is a pinned event of cycles. POWER's takes no counter, and Arm's seldom. */
+uint32_t bank_watchdog_counters(struct catalog *catalog, const struct encoding *encoding)
+{
+    if (!encoding_is_core(encoding) || !has_machine_files(catalog) ||
+        !machine_has_nmi_watchdog(catalog->machine) ||
+        !(is_vendor(catalog, "intel") || is_vendor(catalog, "amd")))
+        return 0;
+    const struct encoding cycles = {.pmu_name = encoding->pmu_name,
+                                    .pmu = encoding->pmu,
+                                    .on_one_core_type = encoding->on_one_core_type,
+                                    .type = PERF_TYPE_HARDWARE,
+                                    .config = {PERF_COUNT_HW_CPU_CYCLES}};
+    return bank_allows(catalog, &cycles, true);
+}
+
+struct demands bank_demands(struct catalog *catalog, const struct encoding *encoding)
+{
+    const char *pmu = constraints_name(catalog, encoding);
+    const struct raw_event event = raw_event_of(catalog, encoding);
+    struct demands demands = {.takes_pair = constraints_takes_pair(pmu, event.config),
+                              .halves_counters = constraints_halves_counters(pmu, event.config) &&
+                                                 has_smt(catalog)};
+    if (is_vendor(catalog, "intel") && encoding->type != PERF_TYPE_BREAKPOINT)
+        demands.register_count = constraints_shared_registers(pmu, event, demands.registers);
+    return demands;
+}
+
+bool bank_lacks(struct catalog *catalog, const struct encoding *encoding)
+{
+    const struct generic *generic =
+        encoding_is_generic(encoding)
+            ? generic_encoded(encoding->type, (uint32_t)encoding->config[0])
+            : NULL;
+    return generic && (is_vendor(catalog, "intel") || is_vendor(catalog, "amd")) &&
+           constraints_lacks_generic(constraints_name(catalog, encoding), generic->name);
+}
+
+const char *bank_describe(struct catalog *catalog, const struct encoding *encoding,
+                          uint32_t counters)
+{
+    struct arena *arena = catalog->machine->arena;
+    if (encoding->type == PERF_TYPE_BREAKPOINT)
+        return "a debug register";
+    const bool is_power = is_vendor(catalog, "power");
+    const uint32_t general = counters & GENERAL_COUNTERS;
+    if (!general)
+        return "its fixed counter";
+    if (!is_power && general == bank_general_counters(catalog, encoding))
+        return arena_printf(arena, "any of %d counters", __builtin_popcount(counters));
+    if (!is_power && __builtin_popcount(general) > 2)
+        return arena_printf(arena, "one of counters %s",
+                            cpuset_text(&(struct cpuset){.words = {general}}, arena));
+    string_list names = {0};
+    for (int bit = 0; bit < FIRST_FIXED_COUNTER; bit++)
+        if (general >> bit & 1)
+            APPEND(arena, names,
+                   arena_printf(arena, "%s%d", is_power ? "PMC" : "counter ", bit + is_power));
+    return list_join(arena, names, " or ");
+}

@@ -1,0 +1,58 @@
+#include "result/run_stats.h"
+
+#include <sys/param.h>
+
+#include "result/statistics.h"
+
+bool spread_of_reference(const struct report *report, struct spread *spread)
+{
+    amount total = 0;
+    size_t count = 0;
+    *spread = (struct spread){0};
+    EACH (run, report->runs) {
+        if (!run->has_reference)
+            continue;
+        spread->least = count++ ? MIN(spread->least, run->reference) : run->reference;
+        spread->most = MAX(spread->most, run->reference);
+        total += run->reference;
+    }
+    if (total > 0)
+        spread->percent = 100 * (spread->most - spread->least) * count / total;
+    return count > 1 && total > 0;
+}
+
+struct run spread_mean_run(const struct report *report)
+{
+    struct run mean = {0};
+    size_t count = 0;
+    EACH (run, report->runs) {
+        mean.ending = run->ending;
+        if (run->is_left_out)
+            continue;
+        mean.elapsed_ns += run->elapsed_ns;
+        mean.paused_ns += run->paused_ns;
+        mean.user_ns += run->user_ns;
+        mean.system_ns += run->system_ns;
+        count++;
+    }
+    count = MAX(count, 1);
+    mean.elapsed_ns /= count;
+    mean.paused_ns /= count;
+    mean.user_ns /= count;
+    mean.system_ns /= count;
+    return mean;
+}
+
+uint64_t spread_rate_time(const struct report *report)
+{
+    return report->simulator.name ? 0 : spread_mean_run(report).elapsed_ns;
+}
+
+struct stats spread_of_elapsed(struct arena *arena, const struct report *report)
+{
+    ARRAY(amount) times = {0};
+    EACH (run, report->runs)
+        if (!run->is_left_out)
+            APPEND(arena, times, run->elapsed_ns);
+    return times.count ? statistics_of(times.items, times.count) : (struct stats){0};
+}

@@ -1,0 +1,320 @@
+#include "run/measurement.h"
+
+#include <string.h>
+#include <sys/utsname.h>
+
+#include "job/rows.h"
+#include "run/wait.h"
+#include "run/mpi_env.h"
+#include "run/regions/contention.h"
+#include "run/tasks/breakdown.h"
+#include "run/warnings.h"
+
+bool is_exact(const char *event, struct verdict verdict, struct error *error)
+{
+    return verdict.status == STATUS_COUNTED || verdict.status == STATUS_SIMULATED ||
+           fail(error, ERROR_SYSTEM, "--strict: '%s' is %s: %s", event, status_name(verdict.status),
+                verdict.reason);
+}
+
+bool rows_are_exact(const row_list *rows, struct error *error)
+{
+    EACH (row, *rows)
+        if (!row->stands_in_for && row->verdict.reason != yielded_reason &&
+            !is_exact(row->event, row->verdict, error))
+            return false;
+    return true;
+}
+
+static void copy_slots(const struct measurement *self, size_t to, size_t from, size_t count)
+{
+    memcpy(self->combined + to, self->execution.snapshot + from, count * sizeof *self->combined);
+}
+
+static void keep_pass(const struct measurement *self, int pass)
+{
+    const struct plan *plan = &self->job->plan;
+    if (self->combined == self->execution.snapshot)
+        return;
+    EACH (group, plan->groups)
+        if (plan_pass_of(plan, group) == pass)
+            copy_slots(self, group->first_slot, group->first_slot,
+                       plan_group_end(group) - group->first_slot);
+    copy_slots(self, plan_clock_slot(plan, pass, 0), plan_clock_slot(plan, 0, 0), TOOL_CLOCKS);
+}
+
+static void note_missing_guests(struct measurement *self)
+{
+    const struct counters *counters = &self->execution.counters;
+    EACH (recipe, self->tally.recipes)
+        for (size_t i = 0; i < recipe->sum_count; i++)
+            EACH (slot, recipe->sums[i].slots)
+                if (*slot < counters->plan->counter_slots && counters->slots[*slot].lacks_guests)
+                    row_add_note(self->job->machine.arena, &recipe->row,
+                                 "leaves out the time in virtual machines, as with :H: this PMU "
+                                 "will not count otherwise");
+}
+
+static bool open_pass(struct measurement *self, int pass, struct error *error)
+{
+    if (!execution_open(&self->execution, pass, error))
+        return false;
+    note_missing_guests(self);
+    if (!self->combined)
+        self->combined = self->execution.snapshot;
+    return true;
+}
+
+/* For --strict: what takes turns can only be estimated. */
+static bool nothing_rotates(const struct job *job, struct error *error)
+{
+    static const struct verdict rotated = {
+        STATUS_SCALED, "the events don't fit at once, so it would take turns with others. "
+                       "'--multiplex passes' gives exact figures"};
+    const struct plan *plan = &job->plan;
+    for (size_t i = 0; plan_rotates(plan) && i < job->events.count; i++)
+        EACH (placement, plan->events[i].placements)
+            if (plan->groups.items[placement->group].set != EVERY_SET)
+                return is_exact(job->events.items[i].name, rotated, error);
+    return true;
+}
+
+/* For --strict: opens every pass for a moment, so that a refusal is known before any launch. */
+static bool try_passes(struct measurement *self, struct error *error)
+{
+    for (int pass = 0; pass < plan_passes(&self->job->plan); pass++) {
+        const bool opened = open_pass(self, pass, error);
+        execution_close(&self->execution);
+        if (!opened)
+            return false;
+        keep_pass(self, pass);
+    }
+    const row_list *rows = &self->report->counts;
+    tally_rows(&self->tally, NULL, self->combined, rows->items);
+    EACH (row, *rows) {
+        /* A formula may well divide by zero before anything is counted. */
+        const bool is_settled = row->verdict.status != STATUS_NOT_COUNTED ||
+                                !self->tally.recipes.items[row - rows->items].formula;
+        if (is_settled && !rows_are_exact(&(row_list){row, 1, 1}, error))
+            return false;
+    }
+    return nothing_rotates(self->job, error);
+}
+
+/* Nobody should wait for a Ctrl-C, only to learn that the kernel had refused every event. */
+static bool is_worth_waiting(struct measurement *self, struct error *error)
+{
+    const row_list *rows = &self->report->counts;
+    if (!request_awaits_signal(self->job->request) || !rows->count)
+        return true;
+    tally_rows(&self->tally, NULL, self->combined, rows->items);
+    const struct row *best = rows->items;
+    EACH (row, *rows)
+        if (row->verdict.status < best->verdict.status)
+            best = row;
+    return best->verdict.status < STATUS_DENIED ||
+           fail(error, ERROR_SYSTEM, "no event can be counted, so there is nothing to wait for") ||
+           with_hint(error, "'%s' is %s: %s", best->event, status_name(best->verdict.status),
+                     best->verdict.reason);
+}
+
+static void note_reference(const struct measurement *self, struct run *run)
+{
+    const struct plan *plan = &self->job->plan;
+    if (plan_passes(plan) == 1 || plan->reference == NOWHERE)
+        return;
+    const struct group *group = &plan->groups.items[plan->reference];
+    run->has_reference = plan_opens_in(plan, group, run->pass);
+    for (size_t site = 0; site < group->sites.count; site++) {
+        const struct reading *reading = &self->execution.snapshot[plan_slot(group, site, 0)];
+        run->has_reference &= status_has_value(reading->verdict.status) &&
+                              (plan->request.by_task || reading->running_ns >= reading->enabled_ns);
+        run->reference += reading->value;
+    }
+}
+
+/* A command that always fails in the same way, as diff may, can still be counted in passes. */
+static bool may_go_on(struct measurement *self)
+{
+    struct report *report = self->report;
+    const struct ending first = report->runs.items[0].ending;
+    const struct ending last = self->execution.run.ending;
+    if (!endings_are_alike(first, last) || (last.signal && !last.timed_out))
+        return false;
+    report->interruption = self->execution.interruption;
+    if (!report->interruption)
+        report->interruption = await_interruption(self->execution.surroundings);
+    return !report->interruption;
+}
+
+static bool run_passes(struct measurement *self, struct error *error)
+{
+    static const struct verdict not_run = {
+        STATUS_NOT_COUNTED, "its pass was not run: the passes stop at a signal, or when the "
+                            "command ends differently than it did the first time"};
+    const struct plan *plan = &self->job->plan;
+    const int passes = plan_passes(plan);
+    bool counted = true;
+    for (size_t slot = 0; passes > 1 && self->combined && slot < plan_snapshot_size(plan); slot++)
+        self->combined[slot] = (struct reading){.verdict = not_run};
+    for (int pass = 0; counted && pass < passes && (pass == 0 || may_go_on(self)); pass++) {
+        counted = self->around.before(self->around.context, error) &&
+                  open_pass(self, pass, error) && is_worth_waiting(self, error) &&
+                  execution_run(&self->execution, error);
+        execution_close(&self->execution);
+        struct run *run =
+            counted ? APPEND(self->job->machine.arena, self->report->runs, self->execution.run)
+                    : NULL;
+        counted = counted && (run || fail_memory(error));
+        if (counted) {
+            keep_pass(self, pass);
+            note_reference(self, run);
+            counted = self->around.after(self->around.context, error);
+        }
+    }
+    return counted;
+}
+
+/* What is known before the run, and so can head a stream of intervals. */
+static void begin_report(const struct job *job, struct report *report)
+{
+    struct arena *arena = job->machine.arena;
+    *report = (struct report){.started = time(NULL),
+                              .labels = job->request->labels,
+                              .launch = launcher_find().launch,
+                              .passes = plan_passes(&job->plan),
+                              .sweep = job->sweep.family,
+                              .interval_ns = job->request->interval_ms * NS_PER_MS};
+    for (char *const *word = job->request->command; word && *word; word++)
+        APPEND(arena, report->command, *word);
+    attachment_describe(&job->attachment, arena, report);
+    if (job->plan.request.cpus)
+        report->cpus = cpuset_text(job->plan.request.cpus, arena);
+    report->has_all_cpus = report->cpus && !job->request->cpu_list;
+    report->lacks_children = !report->cpus && job->request->no_inherit;
+    EACH (cgroup, job->plan.request.cgroups)
+        APPEND(arena, report->cgroups, cgroup->name);
+    if (report->passes > 1 && job->plan.reference != NOWHERE)
+        report->reference = job->plan.request.reference->name;
+}
+
+static bool was_off_in(const struct report *report, int pass)
+{
+    return (size_t)pass < report->runs.count && !report->runs.items[pass].elapsed_ns;
+}
+
+/* Whether the row needs a pass that ended before -D or --control had let it count. */
+static bool was_off_for(const struct measurement *self, const struct recipe *recipe)
+{
+    const struct plan *plan = &self->job->plan;
+    for (size_t i = 0; recipe->pass > 0 && i < recipe->sum_count; i++)
+        EACH (slot, recipe->sums[i].slots)
+            if (*slot < plan->counter_slots &&
+                was_off_in(self->report, plan_pass_of(plan, plan_group_of(plan, *slot))))
+                return true;
+    return was_off_in(self->report, recipe->pass);
+}
+
+static bool make_report(struct measurement *self, struct error *error)
+{
+    const struct job *job = self->job;
+    struct report *report = self->report;
+    struct arena *arena = job->machine.arena;
+    tally_rows(&self->tally, NULL, self->combined, report->counts.items);
+    EACH (row, report->counts)
+        if (was_off_for(self, &self->tally.recipes.items[row - report->counts.items]))
+            tally_mark_off(&(row_list){row, 1, 1});
+    for (size_t i = 0; report->passes > 1 && i < report->counts.count; i++) {
+        const size_t pass = (size_t)self->tally.recipes.items[i].pass;
+        if (pass < report->runs.count)
+            APPEND(arena, report->runs.items[pass].counts, report->counts.items[i]);
+    }
+    report->metrics.items = NEW(arena, struct metric, self->tally.ratios.count);
+    if (report->metrics.items)
+        report->metrics.count =
+            tally_metrics(&self->tally, report->counts.items, report->runs.items[0].elapsed_ns,
+                          report->metrics.items);
+    warnings_of_counts(job, report);
+    if (job->request->simulates)
+        simulation_describe(&self->execution.simulation, job, &self->tally, report);
+    if (job->plan.request.by_task)
+        breakdown_apply(job, &self->execution.census, &self->tally, self->combined, report);
+    if (job->attachment.scopes.count && !report->interval_ns &&
+        !layout_attached_totals(job, self->combined, report, error))
+        return false;
+    if (job->request->regions)
+        regions_report(&self->execution.regions, job, report);
+    if (report->passes == 1)
+        report->runs.items[0].counts = report->counts;
+    warnings_of_runs(&self->execution, report);
+    return arena_ok(arena, error);
+}
+
+static void detach(struct measurement *self)
+{
+    counters_close(&self->execution.counters);
+    attachment_close(&self->job->attachment);
+}
+
+static bool passes_can_end(const struct job *job, struct error *error)
+{
+    const struct request *request = job->request;
+    const int passes = plan_passes(&job->plan);
+    return passes == 1 || request->command || request->timeout_ms ||
+           fail(error, ERROR_INVALID, "these events need %d passes, and nothing would end one",
+                passes) ||
+           with_hint(error, "name a command, or give --timeout");
+}
+
+/* The rows depend on which threads there are, so each time of attaching lays them out anew. */
+static bool lay_out(struct measurement *self, struct error *error)
+{
+    struct job *job = self->job;
+    struct execution *execution = &self->execution;
+    struct arena *arena = job->machine.arena;
+    execution_forget_plan(execution);
+    if (!passes_can_end(job, error) ||
+        (job->plan.request.attaches &&
+         !(plan_spread(arena, &job->plan, 1, error) &&
+           attachment_open(&job->attachment, &execution->counters, &job->machine, &job->plan,
+                           job->splits, error))) ||
+        !layout_rows(job, &self->tally, error))
+        return false;
+    const size_t slots = plan_snapshot_size(&job->plan);
+    self->combined = plan_passes(&job->plan) > 1 ? NEW(arena, struct reading, slots) : NULL;
+    if (job->request->interval_ms) {
+        series_open(&self->series, arena, &self->tally, slots);
+        execution->series = &self->series;
+    }
+    return true;
+}
+
+bool measure(struct measurement *measurement, struct report *report, struct error *error)
+{
+    struct measurement *self = measurement;
+    struct job *job = self->job = self->execution.job;
+    struct arena *arena = job->machine.arena;
+    const bool is_first = !self->report;
+    self->report = report;
+    self->execution.census = (struct census){0};
+    begin_report(job, report);
+    bool counted = !(is_first || job->plan.request.attaches) || lay_out(self, error);
+    if (counted)
+        report->counts = (row_list){.items = NEW(arena, struct row, self->tally.recipes.count),
+                                    .count = self->tally.recipes.count};
+    counted = counted && arena_ok(arena, error) &&
+              (!(is_first && job->request->strict) || try_passes(self, error)) &&
+              run_passes(self, error);
+    self->has_lost_target = job->attachment.is_open && !job->attachment.living;
+    detach(self);
+    return report->runs.count && make_report(self, error) && counted;
+}
+
+void measure_identify(const struct job *job, struct report *report)
+{
+    struct utsname names = {0};
+    uname(&names);
+    report->machine.host = arena_copy(job->machine.arena, names.nodename);
+    report->machine.kernel = arena_copy(job->machine.arena, names.release);
+    report->machine.cpu = machine_cpu_name(&job->machine);
+}

@@ -1,0 +1,78 @@
+#include "run/process_state.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/personality.h>
+#include <sys/prctl.h>
+#include <sys/signalfd.h>
+#include <unistd.h>
+
+#include "base/arena.h"
+
+void surroundings_hold_streams(void)
+{
+    /* An O_PATH descriptor can't be written to, and this one is gone again after an exec. */
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+        if (fcntl(fd, F_GETFD) < 0)
+            (void)open("/", O_PATH | O_CLOEXEC);
+}
+
+static bool is_ignored(int number)
+{
+    struct sigaction action;
+    return sigaction(number, NULL, &action) == 0 && action.sa_handler == SIG_IGN;
+}
+
+static sigset_t awaited_signals(void)
+{
+    /* Job control works as usual, and a fault of our own is still a crash. */
+    static const int left_alone[] = {SIGTSTP, SIGTTIN, SIGTTOU, SIGCONT, SIGWINCH, SIGURG,
+                                     SIGSEGV, SIGBUS,  SIGFPE,  SIGILL,  SIGTRAP,  SIGSYS};
+    sigset_t set;
+    sigfillset(&set);
+    for (size_t i = 0; i < LENGTH(left_alone); i++)
+        sigdelset(&set, left_alone[i]);
+    return set;
+}
+
+void surroundings_adopt_orphans(bool adopts)
+{
+    prctl(PR_SET_CHILD_SUBREAPER, (unsigned long)adopts);
+}
+
+bool surroundings_enter(struct surroundings *surroundings, struct error *error)
+{
+    getrlimit(RLIMIT_NOFILE, &surroundings->original_descriptors);
+    const rlim_t most = surroundings->original_descriptors.rlim_max;
+    setrlimit(RLIMIT_NOFILE, &(struct rlimit){most, most});
+
+    /* With SIGCHLD ignored the kernel would reap the target, exit status and all. */
+    surroundings->ignored_sigchld = signal(SIGCHLD, SIG_DFL) == SIG_IGN;
+    surroundings->ignores_hangup = is_ignored(SIGHUP);
+
+    surroundings_adopt_orphans(true);
+
+    /* Blocked, SIGPIPE and SIGXFSZ leave a failed write to return its error. */
+    const sigset_t awaited = awaited_signals();
+    sigprocmask(SIG_BLOCK, &awaited, &surroundings->original_mask);
+    surroundings->signals = signalfd(-1, &awaited, SFD_CLOEXEC | SFD_NONBLOCK);
+    return surroundings->signals >= 0 ||
+           fail(error, ERROR_SYSTEM, "cannot wait for signals: %s", strerror(errno));
+}
+
+bool surroundings_fix_addresses(struct error *error)
+{
+    const int persona = personality(0xffffffff);
+    return (persona >= 0 && personality((unsigned long)persona | ADDR_NO_RANDOMIZE) >= 0) ||
+           fail(error, ERROR_SYSTEM, "--no-aslr: personality(2) is refused: %s", strerror(errno)) ||
+           with_hint(error, "a container's seccomp profile does that; allow it, or drop --no-aslr");
+}
+
+void surroundings_restore(const struct surroundings *surroundings)
+{
+    setrlimit(RLIMIT_NOFILE, &surroundings->original_descriptors);
+    if (surroundings->ignored_sigchld)
+        (void)signal(SIGCHLD, SIG_IGN);
+    sigprocmask(SIG_SETMASK, &surroundings->original_mask, NULL);
+}

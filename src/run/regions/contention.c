@@ -1,0 +1,117 @@
+#include "run/regions/contention.h"
+
+#include <errno.h>
+
+#include "counter/probe.h"
+
+const char yielded_reason[] =
+    "the regions have the counters: there are too few to count these events for the whole command "
+    "as well. Name fewer events, or put a region around all of the work";
+
+struct claim {
+    const struct member *member;
+    size_t slot;
+};
+
+typedef ARRAY(struct claim) claim_list;
+
+struct shortage {
+    bool of_counters, of_registers;
+};
+
+static bool is_watchpoint(const struct member *member)
+{
+    return member->encoding.type == PERF_TYPE_BREAKPOINT;
+}
+
+static bool share_a_pmu(const struct encoding *a, const struct encoding *b)
+{
+    return encoding_is_core(a) && encoding_is_core(b) &&
+           (!a->on_one_core_type || !b->on_one_core_type || a->pmu == b->pmu);
+}
+
+static bool counters_fit_twice(struct arena *scratch, const claim_list *claims)
+{
+    EACH (claim, *claims) {
+        ARRAY(struct member) twice = {0};
+        bool is_first = true;
+        EACH (other, *claims) {
+            if (!share_a_pmu(&claim->member->encoding, &other->member->encoding))
+                continue;
+            is_first &= other >= claim;
+            APPEND(scratch, twice, *other->member);
+            APPEND(scratch, twice, *other->member);
+        }
+        if (is_first && twice.count && trial_group(twice.items, twice.count) != FIT_RUNS)
+            return false;
+    }
+    return true;
+}
+
+/* The first of each is open already. */
+static bool watchpoints_fit_twice(struct arena *scratch, const claim_list *claims, pid_t task)
+{
+    ARRAY(int) fds = {0};
+    bool fits = true;
+    EACH (claim, *claims) {
+        if (!is_watchpoint(claim->member))
+            continue;
+        union perf_attr attr = member_attributes(claim->member);
+        attr.fields.disabled = 1;
+        const int fd = sys_perf_open(&attr, task, ANY_CPU, -1);
+        fits &= fd != -ENOSPC;
+        if (fd >= 0 && !APPEND(scratch, fds, fd))
+            sys_perf_close(fd);
+    }
+    EACH (fd, fds)
+        sys_perf_close(*fd);
+    return fits;
+}
+
+static bool gives_way(const struct shortage *shortage, const struct member *member)
+{
+    return is_watchpoint(member) ? shortage->of_registers
+                                 : shortage->of_counters && encoding_is_core(&member->encoding);
+}
+
+static void make_dummy(void *shortage, const struct member *member, union perf_attr *attr)
+{
+    if (!gives_way(shortage, member))
+        return;
+    attr->fields.type = PERF_TYPE_SOFTWARE;
+    attr->fields.config = PERF_COUNT_SW_DUMMY;
+    attr->fields.config1 = attr->fields.config2 = attr->words[PERF_ATTR_CONFIG3_WORD] = 0;
+    attr->fields.bp_type = 0;
+}
+
+bool yield_to_regions(struct counters *counters, struct machine *machine, pid_t task,
+                      struct verdict *verdicts, struct error *error)
+{
+    SCOPED_ARENA scratch = {0};
+    claim_list wanted = {0};
+    claim_list claims = {0};
+    EACH (group, counters->plan->groups)
+        for (size_t i = 0; counters_are_on(counters, group) && plan_follows_tasks(group) &&
+                           i < group->members.count;
+             i++)
+            APPEND(&scratch, wanted,
+                   (struct claim){&group->members.items[i], plan_slot(group, 0, i)});
+    EACH (claim, wanted)
+        if (counters->slots[claim->slot].fd >= 0)
+            APPEND(&scratch, claims, *claim);
+    struct shortage shortage = {!counters_fit_twice(&scratch, &claims),
+                                !watchpoints_fit_twice(&scratch, &claims, task)};
+    if (!shortage.of_counters && !shortage.of_registers)
+        return arena_ok(&scratch, error);
+    EACH (claim, wanted)
+        if (gives_way(&shortage, claim->member))
+            verdicts[claim->slot] = counters->slots[claim->slot].fd >= 0
+                                        ? (struct verdict){STATUS_NOT_COUNTED, yielded_reason}
+                                        : counters->slots[claim->slot].verdict;
+    counters_close(counters);
+    counters->adapter = (struct adapter){make_dummy, &shortage};
+    const bool opened =
+        counters_open(counters, machine, counters->plan, counters->set, &task, error);
+    counters->adapter = (struct adapter){0};
+    return opened && arena_ok(&scratch, error);
+}

@@ -1,0 +1,192 @@
+#include "run/repeat.h"
+
+#include <inttypes.h>
+#include <unistd.h>
+
+#include "run/wait.h"
+#include "run/hooks.h"
+#include "sys/process.h"
+
+struct subject {
+    struct measurement measurement;
+    report_list repeats;
+    size_t whole; /* how many of them ran to a good end */
+};
+
+struct experiment {
+    struct arena *arena;
+    const struct request *request;
+    const struct surroundings *surroundings;
+    const struct observer *observer;
+    struct subject *subjects;
+    size_t count;
+    struct progress progress;
+    uint64_t start_ns;
+    int interruption;
+    bool has_stopped;
+    const char *why; /* it stopped early, for a warning; or NULL */
+};
+
+static bool do_chore(struct experiment *self, const char *option, const char *command,
+                     struct error *error)
+{
+    int interruption = 0;
+    const bool done =
+        !command || chore_run(self->surroundings, option, command, &interruption, error);
+    self->interruption = self->interruption ? self->interruption : interruption;
+    return done && !interruption;
+}
+
+static bool before_run(void *context, struct error *error)
+{
+    struct experiment *self = context;
+    struct progress *progress = &self->progress;
+    if (self->observer->progress && progress->total != 1) {
+        const uint64_t now = sys_now_ns();
+        self->start_ns = progress->done ? self->start_ns : now;
+        if (progress->done && progress->total)
+            progress->left_ns =
+                (now - self->start_ns) / progress->done * (progress->total - progress->done);
+        self->observer->progress(self->observer->context, progress);
+    }
+    progress->done++;
+    if (self->request->syncs)
+        sync();
+    return do_chore(self, "--pre", self->request->pre, error);
+}
+
+static bool after_run(void *context, struct error *error)
+{
+    struct experiment *self = context;
+    return do_chore(self, "--post", self->request->post, error);
+}
+
+static const char *name_of_round(const struct experiment *self, uint64_t round)
+{
+    const uint64_t warmups = self->request->warmups;
+    return round < warmups ? arena_printf(self->arena, "warm-up %" PRIu64, round + 1)
+                           : arena_printf(self->arena, "run %" PRIu64, round - warmups + 1);
+}
+
+/* Every compared command's report says why the series stopped, so it has to say whose run did. */
+static const char *name_of_turn(const struct experiment *self, const struct subject *subject,
+                                uint64_t round)
+{
+    const char *name = name_of_round(self, round);
+    return self->count == 1
+               ? name
+               : arena_printf(self->arena, "%s of #%td", name, subject - self->subjects + 1);
+}
+
+/* A repeat that was cut short is kept only if it failed by itself, or if there is no other. */
+static bool take_turn(struct experiment *self, struct subject *subject, uint64_t round,
+                      struct error *error)
+{
+    struct report report;
+    const struct measurement *measurement = &subject->measurement;
+    const bool measured = measure(&subject->measurement, &report, error);
+    if (!self->interruption)
+        self->interruption =
+            report.interruption ? report.interruption : measurement->execution.interruption;
+    const bool is_cut = self->interruption || measurement->has_lost_target ||
+                        report.runs.count < (size_t)report.passes;
+    const bool has_failed = !self->interruption && report_failed_run(&report);
+    self->has_stopped = !measured || is_cut || has_failed;
+    if (self->has_stopped)
+        self->why = arena_printf(self->arena, "%s %s", name_of_turn(self, subject, round),
+                                 self->interruption             ? "was interrupted"
+                                 : has_failed                   ? "failed"
+                                 : measurement->has_lost_target ? "outlasted the attached tasks"
+                                                                : "could not be completed");
+    const bool is_whole = !is_cut && !has_failed && round >= self->request->warmups;
+    if (report.runs.count && (is_whole || has_failed || (is_cut && !subject->whole)))
+        APPEND(self->arena, subject->repeats, report);
+    subject->whole += is_whole;
+    return (measured || self->interruption) && arena_ok(self->arena, error);
+}
+
+static bool take_turns(struct experiment *self, struct error *error)
+{
+    const struct request *request = self->request;
+    const uint64_t rounds = request->repeats == ENDLESS
+                                ? UINT64_MAX
+                                : request->warmups + (request->repeats ? request->repeats : 1);
+    for (uint64_t round = 0; round < rounds && !self->has_stopped; round++) {
+        /* Every other round goes backwards, so that a drift favours no command. */
+        for (size_t i = 0; i < self->count && !self->has_stopped; i++) {
+            if (self->progress.done &&
+                (self->interruption = await_interruption(self->surroundings))) {
+                self->why = arena_printf(self->arena, "a signal came before %s",
+                                         name_of_round(self, round));
+                return true;
+            }
+            if (!take_turn(self, &self->subjects[round % 2 ? self->count - 1 - i : i], round,
+                           error))
+                return false;
+        }
+    }
+    return true;
+}
+
+static void conclude(const struct experiment *self, const struct subject *subject,
+                     struct report *report)
+{
+    if (!subject->repeats.count)
+        return;
+    if (self->request->repeats)
+        repeats_combine(self->arena, &subject->repeats, subject->whole ? subject->whole : 1,
+                        report);
+    else
+        *report = subject->repeats.items[0];
+    if (self->why)
+        report_warn(
+            self->arena, report,
+            subject->whole
+                ? arena_printf(self->arena,
+                               "%s, so the series stopped; the figures are of the %zu whole "
+                               "run%s before",
+                               self->why, subject->whole, subject->whole == 1 ? "" : "s")
+                : arena_printf(self->arena, "%s, so the figures are of no whole run", self->why));
+}
+
+/* The report is the caller's own from the start, as intervals are written under its heading. */
+static bool run_once(struct experiment *self, struct report *report, struct error *error)
+{
+    const bool measured = measure(&self->subjects->measurement, report, error);
+    self->interruption = self->interruption ? self->interruption : report->interruption;
+    return measured || self->interruption;
+}
+
+bool experiment_run(struct job *jobs, report_list reports, const struct surroundings *surroundings,
+                    const struct observer *observer, int *interruption, struct error *error)
+{
+    const struct request *request = jobs->request;
+    const size_t count = reports.count;
+    struct arena *arena = jobs->machine.arena;
+    struct experiment self = {
+        arena, request, surroundings, observer, NEW(arena, struct subject, count), .count = count};
+    struct input input = {0};
+    struct control control = {0};
+    const bool is_series = request->repeats || request->warmups;
+    if (!self.subjects)
+        return fail_memory(error);
+    for (size_t i = 0; i < count; i++) {
+        self.subjects[i].measurement = (struct measurement){
+            .around = {&self, before_run, after_run},
+            .execution = {&jobs[i], surroundings, observer, &input, .control = &control}};
+        if (request->repeats != ENDLESS)
+            self.progress.total += (uint64_t)plan_passes(&jobs[i].plan) *
+                                   (request->warmups + (request->repeats ? request->repeats : 1));
+    }
+    const bool finished =
+        control_open(&control, arena, request->control, error) &&
+        (self.progress.total == 1 || !request->command ||
+         input_open(&input, control.orders == STDIN_FILENO, error)) &&
+        (is_series ? take_turns(&self, error) : run_once(&self, reports.items, error));
+    input_close(&input);
+    control_close(&control);
+    for (size_t i = 0; is_series && i < count; i++)
+        conclude(&self, &self.subjects[i], &reports.items[i]);
+    *interruption = self.interruption;
+    return finished && arena_ok(arena, error);
+}

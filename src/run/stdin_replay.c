@@ -1,0 +1,129 @@
+#include "run/stdin_replay.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/environment.h"
+
+static bool cannot_replay(int cause, struct error *error)
+{
+    return fail(error, ERROR_SYSTEM, "cannot keep standard input for the next run: %s",
+                strerror(cause)) ||
+           with_hint(error,
+                     "redirect it from a file or /dev/null, or set TMPDIR to a folder with room");
+}
+
+bool input_open(struct input *input, bool is_ours, struct error *error)
+{
+    *input = (struct input){.recording = -1, .feed = -1, .given = -1};
+    const int flags = fcntl(STDIN_FILENO, F_GETFL);
+    if (flags < 0 || (flags & O_PATH) || (flags & O_ACCMODE) == O_WRONLY)
+        return true;
+    input->start = lseek(STDIN_FILENO, 0, SEEK_CUR);
+    input->kind = is_ours || isatty(STDIN_FILENO) ? INPUT_NONE
+                  : input->start < 0              ? INPUT_PIPE
+                                                  : INPUT_FILE;
+    if (input->kind != INPUT_PIPE)
+        return true;
+
+    char path[PATH_MAX];
+    (void)snprintf(path, sizeof path, "%s/ctrstat.XXXXXX", environment_temporary_folder());
+    input->recording = mkostemp(path, O_CLOEXEC);
+    if (input->recording >= 0)
+        unlink(path);
+    return input->recording >= 0 || cannot_replay(errno, error);
+}
+
+static void drop(int *fd)
+{
+    if (*fd >= 0)
+        close(*fd);
+    *fd = -1;
+}
+
+void input_close(struct input *input)
+{
+    if (input->kind == INPUT_AS_IS)
+        return;
+    drop(&input->feed);
+    drop(&input->given);
+    drop(&input->recording);
+}
+
+static void end_if_played(struct input *input)
+{
+    if (input->cause || (input->exhausted && input->played == input->recorded))
+        drop(&input->feed);
+}
+
+bool input_begin(struct input *input, struct error *error)
+{
+    int ends[2];
+    switch (input->kind) {
+    case INPUT_FILE:
+        return lseek(STDIN_FILENO, input->start, SEEK_SET) >= 0 || cannot_replay(errno, error);
+    case INPUT_NONE:
+        input->given = open("/dev/null", O_RDONLY | O_CLOEXEC);
+        return input->given >= 0 || cannot_replay(errno, error);
+    case INPUT_PIPE:
+        if (pipe2(ends, O_CLOEXEC) != 0)
+            return cannot_replay(errno, error);
+        /* We keep its reading end open too, so that a write never raises SIGPIPE. */
+        input->given = ends[0];
+        input->feed = ends[1];
+        input->played = 0;
+        end_if_played(input);
+        return true;
+    default:
+        return true;
+    }
+}
+
+int input_descriptor(const struct input *input)
+{
+    return input->kind == INPUT_AS_IS ? -1 : input->given;
+}
+
+bool input_end(struct input *input, struct error *error)
+{
+    if (input->kind == INPUT_AS_IS)
+        return true;
+    drop(&input->feed);
+    drop(&input->given);
+    return !input->cause || cannot_replay(input->cause, error);
+}
+
+struct pollfd input_awaits(const struct input *input)
+{
+    if (input->kind != INPUT_PIPE || input->feed < 0)
+        return (struct pollfd){.fd = -1};
+    return input->played < input->recorded ? (struct pollfd){.fd = input->feed, .events = POLLOUT}
+                                           : (struct pollfd){.fd = STDIN_FILENO, .events = POLLIN};
+}
+
+void input_pump(struct input *input)
+{
+    char buffer[PIPE_BUF]; /* what a writable pipe takes without blocking */
+    if (input->played < input->recorded) {
+        const ssize_t length = pread(input->recording, buffer, sizeof buffer, input->played);
+        if (length > 0 && write(input->feed, buffer, (size_t)length) == length)
+            input->played += length;
+        else
+            input->cause = errno;
+    } else {
+        const ssize_t length = read(STDIN_FILENO, buffer, sizeof buffer);
+        errno = length < 0 ? errno : ENOSPC; /* for a short write */
+        input->exhausted = length == 0;
+        if (length >= 0 &&
+            pwrite(input->recording, buffer, (size_t)length, input->recorded) == length)
+            input->recorded += length;
+        else if (errno != EAGAIN)
+            input->cause = errno;
+    }
+    end_if_played(input);
+}

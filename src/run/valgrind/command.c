@@ -1,0 +1,130 @@
+#include "run/valgrind/command.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/environment.h"
+#include "base/text.h"
+#include "sys/file.h"
+
+/* Nothing is left to a default: those change with the version, the CPU and ~/.valgrindrc. */
+static const char fixed_options[] =
+    "--tool=cachegrind --command-line-only=yes --cache-sim=yes --branch-sim=yes "
+    "--trace-children=yes --vgdb=no --fair-sched=try --max-threads=2000 "
+    /* Translating across a branch can count instructions that it skips. */
+    "--vex-guest-chase=no";
+
+typedef ARRAY(char *) word_list;
+
+static int try_file(const char *path)
+{
+    struct stat status;
+    if (stat(path, &status) != 0 || access(path, X_OK) != 0)
+        return errno;
+    return S_ISREG(status.st_mode) ? 0 : EACCES;
+}
+
+/* As execvp() searches. Gives 0 or an errno. */
+static int find_program(struct arena *arena, const char *name, const char **path)
+{
+    *path = name;
+    if (!*name || strchr(name, '/'))
+        return try_file(name);
+    const string_list candidates = environment_search_path(arena, name);
+    int cause = ENOENT;
+    EACH (candidate, candidates) {
+        const int result = try_file(*path = *candidate);
+        if (!result)
+            return 0;
+        cause = result == EACCES ? EACCES : cause;
+    }
+    return cause;
+}
+
+int valgrind_foresee_exec(struct arena *arena, const char *name)
+{
+    const char *path = NULL;
+    const int cause = find_program(arena, name, &path);
+    const char *start = cause ? NULL : sys_read(arena, "", path);
+    if (!start || !starts_with(start, "#!"))
+        return cause;
+    start += 2 + strspn(start + 2, " \t");
+    const size_t length = strcspn(start, " \t\n");
+    return length ? try_file(arena_slice(arena, start, length)) : 0;
+}
+
+static bool check_loadable(struct arena *arena, const char *name, struct error *error)
+{
+    const char *path = NULL;
+    struct stat status;
+    if (find_program(arena, name, &path) != 0 || stat(path, &status) != 0)
+        return true;
+    return (access(path, R_OK) == 0 && !(status.st_mode & (S_ISUID | S_ISGID))) ||
+           fail(error, ERROR_CANNOT_RUN,
+                "cannot simulate '%s': Valgrind can't run a setuid, setgid or unreadable program",
+                name) ||
+           with_hint(error, "name a plain copy of it");
+}
+
+static void add_word(struct arena *arena, word_list *words, const char *word)
+{
+    char *copy = NEW(arena, char, strlen(word) + 1);
+    if (copy)
+        APPEND(arena, *words, memcpy(copy, word, strlen(word) + 1));
+}
+
+char *const *valgrind_command(const struct folder *folder, char *const *command,
+                              struct error *error)
+{
+    struct arena *arena = folder->arena;
+    const char *valgrind = NULL;
+    if (find_program(arena, "valgrind", &valgrind) != 0) {
+        (void)fail(error, ERROR_SYSTEM, "--simulate needs Valgrind, and there is none on PATH");
+        error_hint(error, "install the package valgrind");
+        return NULL;
+    }
+    if (!check_loadable(arena, *command, error))
+        return NULL;
+    /* Debian's is a script around this one, which changes the command's libraries. */
+    const char *unwrapped = arena_printf(arena, "%s.bin", valgrind);
+    const string_list options = text_split(arena, fixed_options, " ");
+    const string_list caches = text_split(arena, SIMULATED_CACHES, " ");
+    word_list words = {0};
+    add_word(arena, &words, try_file(unwrapped) == 0 ? unwrapped : valgrind);
+    EACH (option, options)
+        add_word(arena, &words, *option);
+    EACH (cache, caches)
+        add_word(arena, &words, arena_printf(arena, "--%s", *cache));
+    add_word(arena, &words, folder_log_option(folder));
+    add_word(arena, &words, folder_profile_option(folder));
+    add_word(arena, &words, "--");
+    for (; *command; command++)
+        APPEND(arena, words, *command);
+    APPEND(arena, words, NULL);
+    return arena_ok(arena, error) ? words.items : NULL;
+}
+
+/*
+ * The stack begins below the environment, so a longer PWD would move every local variable to
+ * another cache set, and every string to another alignment. Padding to a whole way undoes that.
+ */
+char *const *valgrind_environment(struct arena *arena)
+{
+    enum { WAY_SIZE = 4096 };
+    static const char pad[] = "CTRSTAT_PADDING=";
+    word_list words = {0};
+    size_t size = 0;
+    for (char **variable = environ; variable && *variable; variable++) {
+        if (strncmp(*variable, pad, strlen(pad)) == 0)
+            continue;
+        APPEND(arena, words, *variable);
+        size += strlen(*variable) + 1 + sizeof *variable;
+    }
+    add_word(arena, &words,
+             arena_printf(arena, "%s%0*d", pad, (int)(WAY_SIZE - size % WAY_SIZE), 0));
+    APPEND(arena, words, NULL);
+    return arena->failed ? NULL : words.items;
+}

@@ -1,0 +1,164 @@
+/*
+ * Valgrind opens log.PID.1 at each exec, and log.PID.N with a greater N at a fork. A second exec
+ * overwrites the log of the first, so only a watch on the folder can tell that there were two.
+ */
+#include "run/valgrind/tmpdir.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/inotify.h>
+#include <unistd.h>
+
+#include "base/environment.h"
+#include "base/text.h"
+#include "sys/file.h"
+#include "sys/process.h"
+
+bool folder_open(struct folder *folder, struct arena *arena, struct error *error)
+{
+    const char *parent = environment_temporary_folder();
+    char *path = NEW(arena, char, PATH_MAX + sizeof "/ctrstat-XXXXXX");
+    *folder = (struct folder){.arena = arena};
+    if (!path)
+        return fail_memory(error);
+    /* Absolute, as the command may change its working folder. */
+    if (!realpath(parent, path) ||
+        !memcpy(strchr(path, '\0'), "/ctrstat-XXXXXX", sizeof "/ctrstat-XXXXXX") || !mkdtemp(path))
+        return fail(error, ERROR_SYSTEM, "--simulate cannot make a folder in %s: %s", parent,
+                    strerror(errno)) ||
+               with_hint(error, "set TMPDIR to one that you may write to");
+    folder->path = path;
+    folder->watch = inotify_init1(IN_CLOEXEC | IN_NONBLOCK);
+    /* The closes keep two opens of one file apart, which the kernel would merge. */
+    return (folder->watch >= 0 &&
+            inotify_add_watch(folder->watch, path, IN_OPEN | IN_CLOSE_WRITE) >= 0) ||
+           fail(error, ERROR_SYSTEM, "--simulate cannot watch %s: %s", path, strerror(errno)) ||
+           with_hint(error, "see the limits in /proc/sys/fs/inotify");
+}
+
+static const char *option(const struct folder *folder, const char *name, const char *pattern)
+{
+    const char *text = arena_printf(folder->arena, "--%s=", name);
+    for (const char *at = folder->path; *at; at++)
+        text = arena_printf(folder->arena, "%s%s%c", text, *at == '%' ? "%" : "", *at);
+    return arena_printf(folder->arena, "%s/%s", text, pattern);
+}
+
+const char *folder_log_option(const struct folder *folder)
+{
+    return option(folder, "log-file", "log.%p.%n");
+}
+
+const char *folder_profile_option(const struct folder *folder)
+{
+    return option(folder, "cachegrind-out-file", "out.%p");
+}
+
+const char *folder_log(const struct folder *folder, const struct sim_process *process)
+{
+    return arena_printf(folder->arena, "%s/log.%d.%u", folder->path, process->pid,
+                        process->programs ? 1 : process->fork_log);
+}
+
+const char *folder_profile(const struct folder *folder, const struct sim_process *process)
+{
+    return arena_printf(folder->arena, "%s/out.%d", folder->path, process->pid);
+}
+
+static void note_open(struct folder *folder, const char *name)
+{
+    if (!starts_with(name, "log."))
+        return;
+    char *end = NULL;
+    const pid_t pid = (pid_t)strtol(name + strlen("log."), &end, 10);
+    const unsigned number = *end == '.' ? (unsigned)strtoul(end + 1, &end, 10) : 0;
+    if (!number || *end) /* a core dump is named after the log */
+        return;
+    struct sim_process *process = NULL;
+    for (size_t i = folder->processes.count; !process && i-- > 0;)
+        if (folder->processes.items[i].pid == pid)
+            process = &folder->processes.items[i];
+    folder->has_missed_some |= process && number > 1; /* its pid is used again */
+    if (!process &&
+        !(process = APPEND(folder->arena, folder->processes, (struct sim_process){.pid = pid})))
+        return;
+    if (number > 1)
+        *process = (struct sim_process){pid, number, 0};
+    else
+        process->programs++;
+}
+
+void folder_update(struct folder *folder)
+{
+    _Alignas(struct inotify_event) char buffer[4096];
+    for (ssize_t length = 0; (length = read(folder->watch, buffer, sizeof buffer)) > 0;) {
+        for (const char *at = buffer; at < buffer + length;) {
+            const struct inotify_event *event = (const void *)at;
+            folder->has_missed_some |= (event->mask & IN_Q_OVERFLOW) != 0;
+            if (event->mask & IN_OPEN && event->len)
+                note_open(folder, event->name);
+            at += sizeof *event + event->len;
+        }
+    }
+}
+
+static string_list list_files(const struct folder *folder, struct arena *arena)
+{
+    string_list names = {0};
+    sys_list(arena, "", folder->path, &names);
+    return names;
+}
+
+static void remove_all(const struct folder *folder)
+{
+    const string_list names = list_files(folder, folder->arena);
+    EACH (name, names)
+        unlink(arena_printf(folder->arena, "%s/%s", folder->path, *name));
+    rmdir(folder->path);
+}
+
+/* Valgrind ends a process that can't open its log, so a daemon needs the folder to fork. */
+static _Noreturn void remove_later(const struct folder *folder)
+{
+    sigset_t none;
+    sigemptyset(&none);
+    setsid();
+    sigprocmask(SIG_SETMASK, &none, NULL);
+    closefrom(0);
+    (void)!chdir("/");
+    for (size_t before = SIZE_MAX, now = 0; now != before;) {
+        SCOPED_ARENA scratch = {0};
+        const string_list names = list_files(folder, &scratch);
+        before = now;
+        now = names.count;
+        EACH (name, names) {
+            const char *dot = strchr(*name, '.');
+            const int ending = dot ? sys_pidfd_open((pid_t)strtol(dot + 1, NULL, 10)) : -1;
+            if (ending < 0)
+                continue;
+            poll(&(struct pollfd){ending, POLLIN, 0}, 1, -1);
+            close(ending);
+        }
+        usleep(100 * 1000); /* for a child that was just born to open its log */
+    }
+    remove_all(folder);
+    _exit(0);
+}
+
+void folder_close(struct folder *folder, bool is_in_use)
+{
+    if (!folder->path)
+        return;
+    if (folder->watch >= 0)
+        close(folder->watch);
+    const pid_t sweeper = is_in_use ? fork() : -1;
+    if (sweeper == 0)
+        remove_later(folder);
+    if (sweeper < 0)
+        remove_all(folder);
+    folder->path = NULL;
+}

@@ -1,0 +1,123 @@
+/* Subtracting, scaling and adding readings, and the status that the result has. */
+#include "unit.h"
+
+#include "result/aggregate.h"
+
+enum { SLOTS = 2 };
+
+struct addition {
+    const char *what;
+    const char *wanted;
+    struct reading after[SLOTS];
+    const struct reading *before;
+    double scale;
+    size_t pool;
+    bool misses_cores;
+};
+
+#define READING(count, running, enabled)                                   \
+    {                                                                      \
+        .value = (count), .running_ns = (running), .enabled_ns = (enabled) \
+    }
+#define FLAWED(status)                 \
+    {                                  \
+        .verdict = { status, #status } \
+    }
+
+static struct row add_up(const struct addition *sum)
+{
+    size_t slots[SLOTS] = {0, 1};
+    struct sum only = {.slots = {.items = slots, .count = SLOTS},
+                       .scale = sum->scale,
+                       .pool = sum->pool,
+                       .misses_cores = sum->misses_cores};
+    struct recipe recipe = {.sums = &only};
+    const struct tally tally = {.recipes = {.items = &recipe, .count = 1}};
+    struct row row;
+    tally_rows(&tally, sum->before, sum->after, &row);
+    return row;
+}
+
+/* Wanted: the status, the value, the raw value and running/enabled. */
+static void expect_sum(const struct addition *sum)
+{
+    const struct row row = add_up(sum);
+    const char *got = status_name(row.verdict.status);
+    if (status_has_value(row.verdict.status))
+        got = TEXT("%s %.20Lg %.20Lg %ju/%ju", got, row.value, row.raw, (uintmax_t)row.running_ns,
+                   (uintmax_t)row.enabled_ns);
+    expect_text(sum->what, got, sum->wanted);
+    assert_int_equal(row.verdict.reason == NULL, row.verdict.status == STATUS_COUNTED);
+}
+
+TEST(readings_are_subtracted_then_scaled_then_added)
+{
+    static const struct reading earlier[SLOTS] = {READING(100, 10, 40)};
+    static const struct reading nearly_full[SLOTS] = {READING(UINT64_MAX - 1, 1, 1)};
+    static const struct addition sums[] = {
+        {"two CPUs", "counted 12 12 30/30", .after = {READING(5, 10, 10), READING(7, 20, 20)}},
+        {"a sleeping task", "counted 0 0 0/0", .after = {READING(0, 0, 0)}},
+        {"rounded up", "scaled 2 1 3/5", .after = {READING(1, 3, 5)}},
+        {"rounded down", "scaled 1 1 3/4", .after = {READING(1, 3, 4)}},
+        {"each by its own time", "scaled 410 110 50/80",
+         .after = {READING(100, 10, 40), READING(10, 40, 40)}},
+        {"an unshared interval", "counted 50 50 10/10", {READING(150, 20, 50)}, .before = earlier},
+        {"a shared interval", "scaled 100 50 5/10", {READING(150, 15, 50)}, .before = earlier},
+        {"no turn in the interval", "not-counted", {READING(100, 10, 50)}, .before = earlier},
+        {"no turn on one CPU", "not-counted", .after = {READING(5, 9, 9), READING(0, 0, 9)}},
+        {"wrapped", "counted 5 5 1/1", {READING(3, 2, 2)}, .before = nearly_full},
+        {"a unit", "counted 2.5 10 1/1", {READING(10, 1, 1)}, .scale = 0.25},
+        {"2^53 + 1", "counted 9007199254740993 9007199254740993 1/1",
+         .after = {READING(9007199254740993, 1, 1)}},
+        {"a product past 64 bits", "scaled 3000000000000 1000000000000 1000000000/3000000000",
+         .after = {READING(1000000000000, 1000000000, 3000000000)}},
+    };
+    EACH (sum, ROWS(sums))
+        expect_sum(sum);
+}
+
+/* A task's counter on each kind of core is enabled all its time, and runs for a part of it. */
+TEST(a_hybrid_cpu_adds_raw_counts_before_scaling)
+{
+    static const struct addition sums[] = {
+        {"both kinds", "counted 1100 1100 40000000/40000000", .pool = 2,
+         .after = {READING(100, 10000000, 40000000), READING(1000, 30000000, 40000000)}},
+        {"small cores alone", "counted 100 100 40000000/40000000", .pool = 2,
+         .after = {READING(100, 40000000, 40000000), READING(0, 0, 40000000)}},
+        {"multiplexed too", "scaled 2200 1100 20000000/40000000", .pool = 2,
+         .after = {READING(100, 5000000, 40000000), READING(1000, 15000000, 40000000)}},
+        {"an event of one kind", "partial 100 100 10000000/40000000", .pool = 1,
+         .misses_cores = true, .after = {READING(100, 10000000, 40000000)}},
+        {"never on that kind", "not-counted", .pool = 1, .misses_cores = true,
+         .after = {READING(0, 0, 40000000)}},
+    };
+    EACH (sum, ROWS(sums))
+        expect_sum(sum);
+}
+
+TEST(the_weakest_status_wins_with_its_reason)
+{
+    static const struct reading partial[SLOTS] = {FLAWED(STATUS_PARTIAL)};
+    static const struct addition sums[] = {
+        {"partial", "STATUS_PARTIAL", .after = {READING(1, 1, 2), FLAWED(STATUS_PARTIAL)}},
+        {"partial", "STATUS_PARTIAL", {READING(1, 1, 1)}, .before = partial},
+        {"denied", "STATUS_DENIED", .after = {FLAWED(STATUS_DENIED), READING(0, 0, 2)}},
+        {"unsupported", "STATUS_UNSUPPORTED",
+         .after = {FLAWED(STATUS_DENIED), FLAWED(STATUS_UNSUPPORTED)}},
+    };
+    EACH (sum, ROWS(sums)) {
+        const struct verdict verdict = add_up(sum).verdict;
+        assert_string_equal(status_name(verdict.status), sum->what);
+        assert_string_equal(verdict.reason, sum->wanted);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(readings_are_subtracted_then_scaled_then_added),
+        cmocka_unit_test(a_hybrid_cpu_adds_raw_counts_before_scaling),
+        cmocka_unit_test(the_weakest_status_wins_with_its_reason),
+    };
+    return cmocka_run_group_tests(tests, NULL, free_memory);
+}

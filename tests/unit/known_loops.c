@@ -1,0 +1,134 @@
+/* ctrcheck's x86 workloads, against a count made by single-stepping and decoding them. */
+#include "unit.h"
+
+#include "check/arch/known_loops.h"
+
+#ifdef __x86_64__
+#include <signal.h>
+#include <ucontext.h>
+
+enum { TRAP_FLAG = 0x100 };
+
+struct tally {
+    long instructions, taken, not_taken, unconditional, fldcw, repeats, doubles, singles, lanes;
+};
+
+static struct tally tally;
+static workload *stepped;
+static const unsigned char *previous; /* the instruction that has just run, inside the workload */
+static greg_t entry_stack;
+
+static bool is_arithmetic(const unsigned char *code, unsigned char prefix)
+{
+    return code[0] == prefix && code[1] == 0x0f && (code[2] == 0x58 || code[2] == 0x59);
+}
+
+static void decode(const unsigned char *code, const unsigned char *next)
+{
+    const bool is_rep_movsb = code[0] == 0xf3 && code[1] == 0xa4;
+    tally.repeats += is_rep_movsb;
+    if (is_rep_movsb && next == code)
+        return;
+    const int conditional_length = (code[0] & 0xf0) == 0x70                      ? 2
+                                   : code[0] == 0x0f && (code[1] & 0xf0) == 0x80 ? 6
+                                                                                 : 0;
+    tally.instructions++;
+    tally.taken += conditional_length && next != code + conditional_length;
+    tally.not_taken += conditional_length && next == code + conditional_length;
+    tally.unconditional += code[0] == 0xeb || code[0] == 0xe9;
+    tally.fldcw += code[0] == 0xd9 && code[1] < 0xc0 && (code[1] >> 3 & 7) == 5;
+    tally.doubles += is_arithmetic(code, 0xf2);
+    tally.singles += is_arithmetic(code, 0xf3);
+    tally.lanes += 2L * is_arithmetic(code, 0x66);
+}
+
+static void on_step(int number, siginfo_t *info, void *context)
+{
+    (void)number, (void)info;
+    greg_t *registers = ((ucontext_t *)context)->uc_mcontext.gregs;
+    const unsigned char *next = NULL;
+    memcpy(&next, &registers[REG_RIP], sizeof next);
+    registers[REG_EFL] |= TRAP_FLAG;
+    if (previous)
+        decode(previous, next);
+    else if ((uintptr_t)next == (uintptr_t)stepped)
+        entry_stack = registers[REG_RSP];
+    else
+        return;
+    previous = registers[REG_RSP] > entry_stack ? NULL : next;
+    if (!previous)
+        registers[REG_EFL] &= ~TRAP_FLAG;
+}
+
+static struct tally step_through(workload *work, uint64_t turns)
+{
+    const struct sigaction action = {.sa_sigaction = on_step, .sa_flags = SA_SIGINFO};
+    tally = (struct tally){0};
+    stepped = work;
+    assert_int_equal(sigaction(SIGTRAP, &action, NULL), 0);
+    __asm__ volatile("int3" : : : "memory");
+    work(turns);
+    return tally;
+}
+
+/* What that many turns add to none. */
+#define ADDED(work, turns, field) (step_through(work, turns).field - step_through(work, 0).field)
+
+TEST(each_turn_has_the_stated_instructions)
+{
+    for (long turns = 1; turns <= 1000; turns *= 10) {
+        assert_int_equal(ADDED(workloads.pair, turns, instructions), turns * PAIR_INSTRUCTIONS);
+        assert_int_equal(ADDED(workloads.block, turns, instructions), turns * BLOCK_INSTRUCTIONS);
+        assert_int_equal(ADDED(workloads.fldcw, turns, instructions), turns * FLDCW_INSTRUCTIONS);
+        assert_int_equal(ADDED(workloads.fldcw, turns, fldcw), turns * FLDCW_LOADS);
+    }
+}
+
+TEST(a_repeated_copy_is_one_instruction)
+{
+    const struct tally none = step_through(workloads.rep, 0);
+    const struct tally two = step_through(workloads.rep, 2);
+    assert_int_equal(two.instructions - none.instructions, 2 * REP_INSTRUCTIONS);
+    /* With fast strings, one step may copy many bytes. */
+    assert_in_range(two.repeats, 2, 2 * REP_BYTES);
+}
+
+TEST(each_turn_has_the_stated_branches)
+{
+    const struct tally one = step_through(workloads.branches, 1);
+    const struct tally more = step_through(workloads.branches, 101);
+    assert_int_equal(more.taken - one.taken, 100 * BRANCHES_TAKEN);
+    assert_int_equal(more.not_taken - one.not_taken, 100 * BRANCHES_NOT_TAKEN);
+    assert_int_equal(more.unconditional - one.unconditional, 100 * BRANCHES_UNCONDITIONAL);
+}
+
+TEST(each_turn_has_the_stated_arithmetic)
+{
+    const struct tally scalar = step_through(workloads.scalar, 100);
+    const struct tally vector = step_through(workloads.vector, 100);
+    assert_int_equal(scalar.doubles, 100 * SCALAR_DOUBLES);
+    assert_int_equal(scalar.singles, 100 * SCALAR_SINGLES);
+    assert_int_equal(vector.lanes, 100 * VECTOR_DOUBLES);
+    assert_int_equal(scalar.lanes + vector.doubles + vector.singles, 0);
+}
+#else
+TEST(stepping_needs_x86_64)
+{
+    skip();
+}
+#endif
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+#ifdef __x86_64__
+        cmocka_unit_test(each_turn_has_the_stated_instructions),
+        cmocka_unit_test(a_repeated_copy_is_one_instruction),
+        cmocka_unit_test(each_turn_has_the_stated_branches),
+        cmocka_unit_test(each_turn_has_the_stated_arithmetic),
+#else
+        cmocka_unit_test(stepping_needs_x86_64),
+#endif
+    };
+    return cmocka_run_group_tests(tests, NULL, free_memory);
+}
