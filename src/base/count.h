@@ -5,12 +5,12 @@
 #include <stdint.h>
 
 /* Wide enough to hold any 64-bit count exactly, as well as fractions. */
-typedef long double amount;
+typedef long double value_t;
 
 /* Whether it is a whole number that fits an int64_t. */
-static inline bool amount_is_whole(amount value)
+static inline bool value_is_whole(value_t value)
 {
-    return value >= INT64_MIN && value <= INT64_MAX && value == (amount)(int64_t)value;
+    return value >= INT64_MIN && value <= INT64_MAX && value == (value_t)(int64_t)value;
 }
 
 /* From strongest to weakest. A value made of several parts takes the weakest. */
@@ -24,14 +24,37 @@ enum status {
     STATUS_UNSUPPORTED,
 };
 
-/* A status with its reason, which is NULL only for STATUS_COUNTED. Zeroed, it means counted. */
-struct verdict {
-    enum status status;
-    const char *reason;
+/* Why a count has its status, for the cases that code acts on. Code never reads the sentence. */
+enum cause {
+    CAUSE_OTHER,
+    CAUSE_NEVER_SCHEDULED, /* the event was enabled and never got a counter */
+    CAUSE_MULTIPLEXED,     /* the event shared a counter */
+    CAUSE_NO_CORE_PMU,
+    CAUSE_NOT_SIMULATED,      /* Cachegrind has no such count */
+    CAUSE_YIELDED_TO_REGIONS, /* the whole command's counter made room for those of its regions */
+    CAUSE_SURVIVING_DESCENDANT,
+};
+
+/* How far a count can be trusted. A zeroed status means that it was counted exactly. */
+struct count_status {
+    enum status code;
+    enum cause cause;
+    const char *reason; /* a sentence for the user; NULL only with STATUS_COUNTED */
 };
 
 /* Ends each reason that blames a surviving descendant, whether or not --wait-all was given. */
 #define WAIT_ALL_ADVICE "--wait-all waits for descendants, until a signal or --timeout"
+
+static inline struct count_status status_new(enum status code, const char *reason)
+{
+    return (struct count_status){.code = code, .reason = reason};
+}
+
+static inline struct count_status status_with_cause(enum status code, enum cause cause,
+                                                    const char *reason)
+{
+    return (struct count_status){.code = code, .cause = cause, .reason = reason};
+}
 
 const char *status_name(enum status status);
 
@@ -40,9 +63,9 @@ static inline bool status_has_value(enum status status)
     return status < STATUS_NOT_COUNTED;
 }
 
-static inline struct verdict verdict_weaker(struct verdict a, struct verdict b)
+static inline struct count_status status_weaker(struct count_status a, struct count_status b)
 {
-    return b.status > a.status ? b : a;
+    return b.code > a.code ? b : a;
 }
 
 /* Privilege levels, as a set of bits. */
@@ -61,7 +84,7 @@ struct reading {
     uint64_t value;
     uint64_t enabled_ns;
     uint64_t running_ns;
-    struct verdict verdict; /* what is known to be wrong with it */
+    struct count_status status; /* what is known to be wrong with it */
     /* In a rotation of ours: the cycles that passed in all, and while it was running. Else 0. */
     uint64_t work, work_seen;
 };

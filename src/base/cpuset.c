@@ -46,15 +46,15 @@ static bool take_number(const char **at, unsigned long *number)
 }
 
 /* One "N" or "N-M" at place. */
-static bool add_range(struct cpuset *set, struct place place, const struct cpuset *online,
-                      struct error *error)
+static bool add_range(struct cpuset *set, struct source_location location,
+                      const struct cpuset *online, struct error *error)
 {
-    const char *const start = place.text + place.offset;
+    const char *const start = location.text + location.offset;
     const int length = (int)strcspn(start, ",");
     const char *at = start;
     unsigned long first = 0;
     if (length == 0)
-        return fail_at(error, place, "the CPU list has an empty part");
+        return fail_at(error, location, "the CPU list has an empty part");
     bool valid = take_number(&at, &first);
     unsigned long last = first;
     if (valid && *at == '-') {
@@ -62,33 +62,33 @@ static bool add_range(struct cpuset *set, struct place place, const struct cpuse
         valid = take_number(&at, &last);
     }
     if (!valid || at != start + length)
-        return fail_at(error, place, "'%.*s' is not a CPU number or range", length, start) ||
+        return fail_at(error, location, "'%.*s' is not a CPU number or range", length, start) ||
                with_hint(error, "write a list such as 0,2-5");
     if (last < first)
-        return fail_at(error, place, "the CPU range '%.*s' runs backwards", length, start);
+        return fail_at(error, location, "the CPU range '%.*s' runs backwards", length, start);
 
     for (unsigned long cpu = first; cpu <= last; cpu++) {
         if (online && (cpu >= CPU_LIMIT || !cpuset_has(online, (int)cpu))) {
             SCOPED_ARENA arena = {0};
-            return fail_at(error, place, "CPU %lu of '%.*s' is offline or does not exist", cpu,
+            return fail_at(error, location, "CPU %lu of '%.*s' is offline or does not exist", cpu,
                            length, start) ||
                    with_hint(error, "the online CPUs are %s", cpuset_text(online, &arena));
         }
         if (cpu >= CPU_LIMIT)
-            return fail_at(error, place, "'%.*s' is past the highest CPU number, %d", length, start,
-                           CPU_LIMIT - 1);
+            return fail_at(error, location, "'%.*s' is past the highest CPU number, %d", length,
+                           start, CPU_LIMIT - 1);
         cpuset_add(set, (int)cpu);
     }
     return true;
 }
 
-bool cpuset_parse(struct cpuset *set, struct place place, const struct cpuset *online,
+bool cpuset_parse(struct cpuset *set, struct source_location location, const struct cpuset *online,
                   struct error *error)
 {
-    for (const char *at = skip_bom(place.text);; at++) {
+    for (const char *at = skip_bom(location.text);; at++) {
         at = skip_space(at);
-        place.offset = (size_t)(at - place.text);
-        if (!add_range(set, place, online, error))
+        location.offset = (size_t)(at - location.text);
+        if (!add_range(set, location, online, error))
             return false;
         at = strchr(at, ',');
         if (!at)

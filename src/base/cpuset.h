@@ -19,7 +19,7 @@ int cpuset_count(const struct cpuset *set);
 int cpuset_next(const struct cpuset *set, int from);
 
 /* Adds the list at place to set. With online given, a CPU outside it is an error. */
-bool cpuset_parse(struct cpuset *set, struct place place, const struct cpuset *online,
+bool cpuset_parse(struct cpuset *set, struct source_location location, const struct cpuset *online,
                   struct error *error);
 const char *cpuset_text(const struct cpuset *set, struct arena *arena);
 

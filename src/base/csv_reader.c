@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 
-static const char *take_quoted(struct records *records)
+static const char *take_quoted(struct csv_reader *records)
 {
     const char quote[] = {*records->at, '\0'};
     string_list pieces = {0};
@@ -20,7 +20,7 @@ static const char *take_quoted(struct records *records)
     return list_join(records->arena, pieces, quote);
 }
 
-static string_list take_fields(struct records *records)
+static string_list take_fields(struct csv_reader *records)
 {
     struct arena *arena = records->arena;
     string_list fields = {0};
@@ -44,17 +44,17 @@ static string_list take_fields(struct records *records)
     }
 }
 
-bool records_next(struct records *records, string_list *fields)
+bool csv_read_record(struct csv_reader *records, string_list *fields)
 {
     while (*records->at) {
         records->line = ++records->lines_passed;
         records->at = skip_bom(records->at);
         records->at += strspn(records->at, " \t");
         /* Excel heads a file with "sep=;" to name its separator. */
-        const bool ignored = *records->at == '#' || starts_with(records->at, "sep=");
+        const bool ignored = *records->at == '#' || text_starts_with_nocase(records->at, "sep=");
         *fields = ignored ? (string_list){0} : take_fields(records);
         records->at += strcspn(records->at, "\r\n");
-        records->at += starts_with(records->at, "\r\n") ? 2 : *records->at != '\0';
+        records->at += text_starts_with_nocase(records->at, "\r\n") ? 2 : *records->at != '\0';
         if (fields->count && (records->unclosed || *fields->items[0] != '#'))
             return true;
     }

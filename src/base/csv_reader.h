@@ -4,7 +4,7 @@
 #include "base/arena.h"
 
 /* Set arena and at, and leave the rest zero. */
-struct records {
+struct csv_reader {
     struct arena *arena;
     const char *at;
 
@@ -18,4 +18,4 @@ struct records {
  * lines and '#' comments are passed over. A record's first comma, semicolon or tab is its
  * separator.
  */
-bool records_next(struct records *records, string_list *fields);
+bool csv_read_record(struct csv_reader *records, string_list *fields);

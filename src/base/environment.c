@@ -4,10 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-const char *environment_temporary_folder(void)
+const char *environment_temporary_directory(void)
 {
-    const char *folder = getenv("TMPDIR");
-    return folder && *folder ? folder : P_tmpdir;
+    const char *directory = getenv("TMPDIR");
+    return directory && *directory ? directory : P_tmpdir;
 }
 
 string_list environment_search_path(struct arena *arena, const char *name)

@@ -3,15 +3,15 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-void error_set(struct error *error, enum error_code code, struct place place, const char *format,
-               ...)
+void error_set(struct error *error, enum error_code code, struct source_location location,
+               const char *format, ...)
 {
     va_list args;
     va_start(args, format);
     (void)vsnprintf(error->message, sizeof error->message, format, args);
     va_end(args);
     error->code = code;
-    error->place = place;
+    error->location = location;
     error->hint[0] = '\0';
 }
 

@@ -17,7 +17,7 @@ enum error_code {
 };
 
 /* A spot in something the user typed. The strings are borrowed. */
-struct place {
+struct source_location {
     const char *label; /* such as "-e" */
     const char *text;
     size_t offset;
@@ -25,18 +25,21 @@ struct place {
 
 struct error {
     enum error_code code;
-    struct place place; /* its text is NULL when there is nothing to point at */
+    struct source_location location; /* its text is NULL when there is nothing to point at */
     char message[1024];
     char hint[512];
 };
 
-void error_set(struct error *error, enum error_code code, struct place place, const char *format,
-               ...) __attribute__((format(printf, 4, 5)));
+void error_set(struct error *error, enum error_code code, struct source_location location,
+               const char *format, ...) __attribute__((format(printf, 4, 5)));
 void error_hint(struct error *error, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
 /* Each yields false, so that a function can end with "return fail(...)". */
-#define fail(error, code, ...) (error_set(error, code, (struct place){0}, __VA_ARGS__), false)
-#define fail_at(error, place, ...) (error_set(error, ERROR_INVALID, place, __VA_ARGS__), false)
-#define fail_unknown(error, place, ...) (error_set(error, ERROR_UNKNOWN, place, __VA_ARGS__), false)
+#define fail(error, code, ...) \
+    (error_set(error, code, (struct source_location){0}, __VA_ARGS__), false)
+#define fail_at(error, location, ...) \
+    (error_set(error, ERROR_INVALID, location, __VA_ARGS__), false)
+#define fail_unknown(error, location, ...) \
+    (error_set(error, ERROR_UNKNOWN, location, __VA_ARGS__), false)
 #define fail_memory(error) fail(error, ERROR_MEMORY, "out of memory")
 #define with_hint(error, ...) (error_hint(error, __VA_ARGS__), false)

@@ -2,36 +2,38 @@
 #pragma once
 
 /* Zeroed, it has none. */
-struct moments {
+struct running_stats {
     double count, mean;
     double squares; /* the sum of the squared distances from the mean */
     double min, max;
 };
 
 /* Welford's update, by which equal values leave no spread at all. */
-static inline struct moments moments_with(struct moments old, double value)
+static inline struct running_stats running_stats_add(struct running_stats old, double value)
 {
     if (__builtin_expect(old.count == 0, 0))
-        return (struct moments){1, value, 0, value, value};
+        return (struct running_stats){1, value, 0, value, value};
     const double count = old.count + 1;
     const double mean = old.mean + (value - old.mean) / count;
-    return (struct moments){count, mean, old.squares + (value - old.mean) * (value - mean),
-                            value < old.min ? value : old.min, value > old.max ? value : old.max};
+    return (struct running_stats){count, mean, old.squares + (value - old.mean) * (value - mean),
+                                  value < old.min ? value : old.min,
+                                  value > old.max ? value : old.max};
 }
 
-static inline struct moments moments_merged(struct moments a, struct moments b)
+static inline struct running_stats running_stats_merge(struct running_stats a,
+                                                       struct running_stats b)
 {
     if (a.count == 0 || b.count == 0)
         return a.count == 0 ? b : a;
     const double count = a.count + b.count;
     const double step = b.mean - a.mean;
-    return (struct moments){count, a.mean + step * b.count / count,
-                            a.squares + b.squares + step * step * a.count * b.count / count,
-                            a.min < b.min ? a.min : b.min, a.max > b.max ? a.max : b.max};
+    return (struct running_stats){count, a.mean + step * b.count / count,
+                                  a.squares + b.squares + step * step * a.count * b.count / count,
+                                  a.min < b.min ? a.min : b.min, a.max > b.max ? a.max : b.max};
 }
 
 /* The sample's standard deviation, which takes two values. */
-static inline double moments_deviation(struct moments moments)
+static inline double running_stats_stddev(struct running_stats moments)
 {
     return __builtin_sqrt(moments.squares / (moments.count - 1));
 }

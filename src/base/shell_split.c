@@ -6,7 +6,7 @@
 #include "base/text.h"
 
 struct splitter {
-    struct place place;
+    struct source_location location;
     const char *at;
     char *end; /* of the words so far */
     struct error *error;
@@ -14,8 +14,8 @@ struct splitter {
 
 static bool refuse(struct splitter *self, const char *spot, const char *why)
 {
-    self->place.offset = (size_t)(spot - self->place.text);
-    return fail_at(self->error, self->place, "%s", why);
+    self->location.offset = (size_t)(spot - self->location.text);
+    return fail_at(self->error, self->location, "%s", why);
 }
 
 static bool needs_shell(struct splitter *self)
@@ -54,10 +54,11 @@ static bool take_word(struct splitter *self)
     return true;
 }
 
-char **words_split(struct arena *arena, struct place place, struct error *error)
+char **shell_split(struct arena *arena, struct source_location location, struct error *error)
 {
-    const size_t length = strlen(place.text);
-    struct splitter self = {place, skip_space(place.text), NEW(arena, char, length + 1), error};
+    const size_t length = strlen(location.text);
+    struct splitter self = {location, skip_space(location.text), NEW(arena, char, length + 1),
+                            error};
     char **words = NEW(arena, char *, length / 2 + 2);
     if (!words || !self.end) {
         (void)fail_memory(error);

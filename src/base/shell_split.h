@@ -4,4 +4,4 @@
 #include "base/arena.h"
 
 /* Gives a list that ends in NULL and has a word; or NULL. What needs a shell is an error. */
-char **words_split(struct arena *arena, struct place place, struct error *error);
+char **shell_split(struct arena *arena, struct source_location location, struct error *error);

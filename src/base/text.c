@@ -19,12 +19,12 @@ const char *skip_bom(const char *text)
     return strncmp(text, "\xef\xbb\xbf", 3) == 0 ? text + 3 : text;
 }
 
-bool same_word(const char *a, const char *b)
+bool text_equal_nocase(const char *a, const char *b)
 {
     return strcasecmp(a, b) == 0;
 }
 
-bool starts_with(const char *text, const char *start)
+bool text_starts_with_nocase(const char *text, const char *start)
 {
     return strncasecmp(text, start, strlen(start)) == 0;
 }
@@ -135,7 +135,7 @@ static bool parse_in_base(const char *text, int base, uint64_t *value)
 
 bool parse_number(const char *text, uint64_t *value)
 {
-    return parse_in_base(text, starts_with(text, "0x") ? 16 : 10, value);
+    return parse_in_base(text, text_starts_with_nocase(text, "0x") ? 16 : 10, value);
 }
 
 bool parse_hex(const char *text, uint64_t *value)

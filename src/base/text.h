@@ -8,8 +8,8 @@
 
 const char *skip_space(const char *text);
 const char *skip_bom(const char *text);
-bool same_word(const char *a, const char *b);          /* equal, in any case */
-bool starts_with(const char *text, const char *start); /* in any case */
+bool text_equal_nocase(const char *a, const char *b);              /* equal, in any case */
+bool text_starts_with_nocase(const char *text, const char *start); /* in any case */
 
 /* A copy without the spaces at its ends: of that many bytes, or of the whole. */
 const char *text_trim(struct arena *arena, const char *text, size_t length);

@@ -10,7 +10,7 @@ enum { SHORTEST = 20, LONGEST = 30, LONGEST_WHEN_ASKED = 37 };
 static struct trial trial_at(struct arena *arena, int power)
 {
     return (struct trial){.label = arena_printf(arena, "2^%d", power),
-                          .work = workloads.block,
+                          .work = known_loops.block,
                           .turns = (UINT64_C(1) << power) / BLOCK_INSTRUCTIONS,
                           .per_turn = BLOCK_INSTRUCTIONS,
                           /* One stray instruction is all that the shortest may be off by. */
@@ -44,9 +44,9 @@ void check_calibrated(struct inquiry *inquiry)
     const bool has_ebb = ctr_query(run_instructions, &options) != -EOPNOTSUPP;
     options.flags = has_ebb ? CTR_EBB : 0;
     int64_t floor = 0;
-    if (!gauge_has(&gauge, workloads.block) ||
+    if (!gauge_has(&gauge, known_loops.block) ||
         !gauge_open(&gauge, has_ebb ? run_instructions : "instructions", options) ||
-        !gauge_floor(&gauge, workloads.block, &floor))
+        !gauge_floor(&gauge, known_loops.block, &floor))
         return;
     for (int power = SHORTEST; power <= (inquiry->is_long ? LONGEST_WHEN_ASKED : LONGEST);
          power++) {

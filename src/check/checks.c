@@ -23,13 +23,13 @@ const struct check *check_find(const char *name, struct error *error)
 {
     struct suggestion suggestion = {.typed = name};
     for (const struct check *check = checks; check->name; check++) {
-        if (same_word(check->name, name))
+        if (text_equal_nocase(check->name, name))
             return check;
         suggestion_offer(&suggestion, check->name);
     }
     suggestion_offer(&suggestion, "overhead");
     suggestion_offer(&suggestion, "doctor");
-    error_set(error, ERROR_UNKNOWN, (struct place){0}, "unknown check '%s'", name);
+    error_set(error, ERROR_UNKNOWN, (struct source_location){0}, "unknown check '%s'", name);
     error_hint(error, "ctrcheck --help lists them");
     suggestion_hint(&suggestion, error);
     return NULL;

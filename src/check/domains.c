@@ -14,7 +14,7 @@ enum { INSTRUCTIONS = 1000000, SYSTEM_CALLS = 200, FEWEST_IN_A_CALL = 10, RUNS =
 /* The calls take under 1% as many instructions as the loop in user mode, and more in the kernel. */
 static void loop_and_call(uint64_t turns)
 {
-    workloads.pair(turns);
+    known_loops.pair(turns);
     for (int i = 0; i < SYSTEM_CALLS; i++)
         (void)getppid();
 }
@@ -23,7 +23,7 @@ static void loop_and_call(uint64_t turns)
 static bool count_in(struct inquiry *inquiry, const char *label, unsigned domain, int64_t *count)
 {
     SCOPED_GAUGE gauge = {.inquiry = inquiry, .label = label};
-    return gauge_has(&gauge, workloads.pair) &&
+    return gauge_has(&gauge, known_loops.pair) &&
            gauge_open(&gauge, "instructions", (struct ctr_options){.domain = domain}) &&
            gauge_least(&gauge, loop_and_call, INSTRUCTIONS / PAIR_INSTRUCTIONS, RUNS, count);
 }

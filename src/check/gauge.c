@@ -15,7 +15,7 @@ bool gauge_accepts(const struct gauge *gauge, int result)
     return result >= 0;
 }
 
-bool gauge_has(const struct gauge *gauge, workload *work)
+bool gauge_has(const struct gauge *gauge, known_loop *work)
 {
     if (!work)
         inquiry_skip(gauge->inquiry, gauge->label, "its workload is for another architecture");
@@ -50,7 +50,8 @@ bool gauge_stop(struct gauge *gauge)
 }
 
 /* One copy, so that empty and full runs take the same way. */
-static __attribute__((noinline)) bool gauge_run(struct gauge *gauge, workload *work, uint64_t turns)
+static __attribute__((noinline)) bool gauge_run(struct gauge *gauge, known_loop *work,
+                                                uint64_t turns)
 {
     if (!gauge_start(gauge))
         return false;
@@ -58,7 +59,8 @@ static __attribute__((noinline)) bool gauge_run(struct gauge *gauge, workload *w
     return gauge_stop(gauge);
 }
 
-bool gauge_least(struct gauge *gauge, workload *work, uint64_t turns, unsigned runs, int64_t *least)
+bool gauge_least(struct gauge *gauge, known_loop *work, uint64_t turns, unsigned runs,
+                 int64_t *least)
 {
     struct sample sample = {0};
     while (sample.runs < runs) {
@@ -70,7 +72,7 @@ bool gauge_least(struct gauge *gauge, workload *work, uint64_t turns, unsigned r
     return true;
 }
 
-bool gauge_floor(struct gauge *gauge, workload *work, int64_t *floor)
+bool gauge_floor(struct gauge *gauge, known_loop *work, int64_t *floor)
 {
     work(1); /* Its code and data are paged in here, and not while they are counted. */
     return gauge_least(gauge, work, 0, 100, floor);

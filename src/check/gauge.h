@@ -19,7 +19,7 @@ void gauge_close(struct gauge *gauge);
 /* Takes the result of a call to the library. A refusal to count skips the line. */
 bool gauge_accepts(const struct gauge *gauge, int result);
 /* A workload that this architecture lacks skips the line. */
-bool gauge_has(const struct gauge *gauge, workload *work);
+bool gauge_has(const struct gauge *gauge, known_loop *work);
 /* options needs no size. events may be NULL, for a set to add to. */
 bool gauge_open(struct gauge *gauge, const char *events, struct ctr_options options);
 /* From zero. */
@@ -28,16 +28,16 @@ bool gauge_start(struct gauge *gauge);
 bool gauge_stop(struct gauge *gauge);
 
 /* The smallest count of that many runs. */
-bool gauge_least(struct gauge *gauge, workload *work, uint64_t turns, unsigned runs,
+bool gauge_least(struct gauge *gauge, known_loop *work, uint64_t turns, unsigned runs,
                  int64_t *least);
 /* The smallest count of 100 runs of no turns, which is what measuring itself adds. */
-bool gauge_floor(struct gauge *gauge, workload *work, int64_t *floor);
+bool gauge_floor(struct gauge *gauge, known_loop *work, int64_t *floor);
 
 /* A workload, and the count that it must give. */
 struct trial {
     const char *label;
     const char *event; /* counted in user mode */
-    workload *work;
+    known_loop *work;
     uint64_t turns;
     int64_t per_turn;
     unsigned runs;

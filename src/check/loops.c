@@ -2,7 +2,7 @@
 #include "check/checks.h"
 #include "check/gauge.h"
 
-static const struct finding *judge_loop(struct inquiry *inquiry, workload *work, int64_t per_turn,
+static const struct finding *judge_loop(struct inquiry *inquiry, known_loop *work, int64_t per_turn,
                                         int64_t instructions, double tolerance_percent)
 {
     return trial_judge(inquiry, &(struct trial){.label = "instructions",
@@ -16,13 +16,13 @@ static const struct finding *judge_loop(struct inquiry *inquiry, workload *work,
 
 void check_million(struct inquiry *inquiry)
 {
-    judge_loop(inquiry, workloads.pair, PAIR_INSTRUCTIONS, 1000000, 1);
+    judge_loop(inquiry, known_loops.pair, PAIR_INSTRUCTIONS, 1000000, 1);
 }
 
 void check_fldcw(struct inquiry *inquiry)
 {
     const struct finding *line =
-        judge_loop(inquiry, workloads.fldcw, FLDCW_INSTRUCTIONS, 900000, 1);
+        judge_loop(inquiry, known_loops.fldcw, FLDCW_INSTRUCTIONS, 900000, 1);
     const double doubled_percent = 100.0 * FLDCW_LOADS / FLDCW_INSTRUCTIONS;
     double error = 0;
     if (line && finding_error(line, &error) && error > doubled_percent - 1 &&
@@ -33,7 +33,7 @@ void check_fldcw(struct inquiry *inquiry)
 
 void check_rep(struct inquiry *inquiry)
 {
-    const struct finding *line = judge_loop(inquiry, workloads.rep, REP_INSTRUCTIONS, 6000, 10);
+    const struct finding *line = judge_loop(inquiry, known_loops.rep, REP_INSTRUCTIONS, 6000, 10);
     if (line && line->sample.lowest > 2 * line->expected)
         inquiry_remark(inquiry, "the repeats of a rep prefix seem to count as instructions, as "
                                 "they do in some emulators");

@@ -11,7 +11,7 @@ enum { MOST_COUNTERS = 64, SLICE_MS = 4, RUN_MS = 400, TURNS_AT_A_TIME = 1 << 18
 static size_t count_counters(struct inquiry *inquiry)
 {
     SCOPED_GAUGE gauge = {.inquiry = inquiry, .label = "instructions"};
-    if (!gauge_has(&gauge, workloads.block) ||
+    if (!gauge_has(&gauge, known_loops.block) ||
         !gauge_open(&gauge, "instructions", (struct ctr_options){.domain = CTR_USER}))
         return 0;
     for (size_t count = 1; count <= MOST_COUNTERS; count++) {
@@ -32,7 +32,7 @@ static int64_t work_steadily(void)
     const clock_t end = clock() + (clock_t)RUN_MS * CLOCKS_PER_SEC / 1000;
     int64_t instructions = 0;
     do {
-        workloads.block(TURNS_AT_A_TIME);
+        known_loops.block(TURNS_AT_A_TIME);
         instructions += (int64_t)TURNS_AT_A_TIME * BLOCK_INSTRUCTIONS;
     } while (clock() < end);
     return instructions;

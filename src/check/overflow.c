@@ -36,7 +36,7 @@ static void work_a_spell(void)
 {
     for (int i = 0; i < WRITE_PERIOD / 2 * HALF_PERIODS; i++)
         watched = 1;
-    workloads.block(INSTRUCTION_PERIOD / 2 * HALF_PERIODS / BLOCK_INSTRUCTIONS);
+    known_loops.block(INSTRUCTION_PERIOD / 2 * HALF_PERIODS / BLOCK_INSTRUCTIONS);
 }
 
 static void judge(struct gauge *gauge, int64_t period, enum ctr_trigger trigger)
@@ -76,7 +76,7 @@ void check_overflow(struct inquiry *inquiry)
     const struct ctr_options options = {.size = sizeof options, .domain = CTR_USER, .slice_ms = 1};
     const bool has_pmu = ctr_query("instructions", &options) > 0;
     SCOPED_GAUGE gauge = {.inquiry = inquiry, .label = labels[CTR_INTERRUPT]};
-    if (!gauge_has(&gauge, workloads.block) ||
+    if (!gauge_has(&gauge, known_loops.block) ||
         !gauge_open(&gauge, has_pmu ? "instructions" : NULL, options) ||
         (!has_pmu &&
          !gauge_accepts(&gauge, ctr_add_range(gauge.set, &watched, sizeof watched, "w"))))

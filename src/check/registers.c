@@ -14,7 +14,7 @@ static const char *forbidding_setting(struct machine *machine)
     const struct pmu *core = machine_pmu(machine, "cpu");
     if (!core)
         core = machine_pmu(machine, "cpu_core");
-    const char *path = core ? arena_printf(machine->arena, "%s/rdpmc", core->folder) : NULL;
+    const char *path = core ? arena_printf(machine->arena, "%s/rdpmc", core->directory) : NULL;
     if (path && sys_read_long(machine->root, path, 1) == 0)
         return arena_printf(machine->arena,
                             "rdpmc is turned off. To read counters with no system call, run "
@@ -25,9 +25,9 @@ static const char *forbidding_setting(struct machine *machine)
 
 static const char *lasting_obstacle(struct machine *machine)
 {
-    if (same_word(machine_cpu_id(machine).vendor, "power"))
+    if (text_equal_nocase(machine_cpu_id(machine).vendor, "power"))
         return "on POWER an event set is read by a system call";
-    if (machine_core_types(machine) > 1 && same_word(machine_cpu_id(machine).vendor, "arm"))
+    if (machine_core_types(machine) > 1 && text_equal_nocase(machine_cpu_id(machine).vendor, "arm"))
         return "on an Arm CPU with several kinds of core, a system call reads the counter of each";
     return "the kernel does not offer it (arm64 needs Linux 5.17), or no counter is free";
 }

@@ -5,8 +5,9 @@
 #include "print/writer.h"
 
 /* The table is written a check at a time. Lines refer to notes, which its end lists. */
-void show_heading(const struct page *page);
-void show_lines(const struct page *page, const struct inquiry *inquiry, string_list *notes);
-void show_ending(const struct page *page, const inquiry_list *inquiries, const string_list *notes);
+void show_heading(const struct writer *writer);
+void show_lines(const struct writer *writer, const struct inquiry *inquiry, string_list *notes);
+void show_ending(const struct writer *writer, const inquiry_list *inquiries,
+                 const string_list *notes);
 
-void show_findings_json(const struct page *page, const inquiry_list *inquiries);
+void show_findings_json(const struct writer *writer, const inquiry_list *inquiries);

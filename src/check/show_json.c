@@ -15,7 +15,7 @@ static void put_finding(struct arena *arena, json_t **object, const struct findi
     json_put_text(arena, object, "verdict", finding_outcome_name(finding->outcome));
     json_put(object, "relation", ran ? json_string(relations[finding->relation]) : json_null());
     json_put(object, "expected", ran ? json_integer(finding->expected) : json_null());
-    json_put(object, "measured", ran ? json_amount(sample_mean(sample)) : json_null());
+    json_put(object, "measured", ran ? json_from_value(sample_mean(sample)) : json_null());
     json_put(object, "lowest", ran ? json_integer(sample->lowest) : json_null());
     json_put(object, "highest", ran ? json_integer(sample->highest) : json_null());
     json_put(object, "runs", json_integer(sample->runs));
@@ -40,12 +40,12 @@ static json_t *inquiry_json(struct arena *arena, const struct inquiry *inquiry)
     return object;
 }
 
-void show_findings_json(const struct page *page, const inquiry_list *inquiries)
+void show_findings_json(const struct writer *writer, const inquiry_list *inquiries)
 {
     json_t *document = json_pack("{sssi}", "format", "ctrcheck", "version", CHECK_VERSION);
     json_t *items = json_array();
     EACH (inquiry, *inquiries)
-        json_push(&items, inquiry_json(page->arena, inquiry));
+        json_push(&items, inquiry_json(writer->arena, inquiry));
     json_put(&document, "checks", items);
-    json_write(page, document);
+    json_write(writer, document);
 }

@@ -14,28 +14,32 @@ enum {
 };
 
 /* A label that is too long for its column has a line to itself. */
-static void write_row(const struct page *page, enum ink ink, const char *const cells[5])
+static void write_row(const struct writer *writer, enum color color, const char *const cells[5])
 {
-    const char *label = escape(page->arena, cells[0], ESCAPE_CONTROLS);
-    page_printf(page, "  ");
-    page_cell(page, ink, -LABEL_WIDTH, label);
+    const char *label = escape(writer->arena, cells[0], ESCAPE_CONTROLS);
+    writer_printf(writer, "  ");
+    writer_cell(writer, color, -LABEL_WIDTH, label);
     if (text_width(label) > LABEL_WIDTH)
-        page_printf(page, "\n  %*s", LABEL_WIDTH, "");
+        writer_printf(writer, "\n  %*s", LABEL_WIDTH, "");
     for (int i = 1; i < 5; i++) {
-        page_printf(page, " ");
-        page_cell(page, ink, i < 3 ? NUMBER_WIDTH : i == 3 ? ERROR_WIDTH : LIMIT_WIDTH, cells[i]);
+        writer_printf(writer, " ");
+        writer_cell(writer, color,
+                    i < 3    ? NUMBER_WIDTH
+                    : i == 3 ? ERROR_WIDTH
+                             : LIMIT_WIDTH,
+                    cells[i]);
     }
 }
 
-void show_heading(const struct page *page)
+void show_heading(const struct writer *writer)
 {
-    write_row(page, INK_FAINT, (const char *[]){"", "expected", "measured", "error", "limit"});
-    page_printf(page, "\n");
+    write_row(writer, COLOR_FAINT, (const char *[]){"", "expected", "measured", "error", "limit"});
+    writer_printf(writer, "\n");
 }
 
 static const char *whole(struct arena *arena, int64_t number)
 {
-    return number_grouped(arena, (amount)number, 0);
+    return number_grouped(arena, (value_t)number, 0);
 }
 
 /* A bound has no error while it holds. */
@@ -51,14 +55,14 @@ static const char *error_text(struct arena *arena, const struct finding *finding
     return arena_printf(arena, "%+.*f%%", size < 0.01 ? 5 : size < 1000 ? 2 : 0, error);
 }
 
-static void write_numbers(const struct page *page, const struct finding *finding)
+static void write_numbers(const struct writer *writer, const struct finding *finding)
 {
     static const char *const signs[] = {
         [RELATION_EQUAL] = "", [RELATION_AT_MOST] = "<= ", [RELATION_AT_LEAST] = ">= "};
-    struct arena *arena = page->arena;
+    struct arena *arena = writer->arena;
     const struct sample *sample = &finding->sample;
     write_row(
-        page, INK_PLAIN,
+        writer, COLOR_PLAIN,
         (const char *[]){
             finding->label,
             arena_printf(arena, "%s%s", signs[finding->relation], whole(arena, finding->expected)),
@@ -69,29 +73,29 @@ static void write_numbers(const struct page *page, const struct finding *finding
                                                   : ""});
 }
 
-static void write_finding(const struct page *page, const struct finding *finding,
+static void write_finding(const struct writer *writer, const struct finding *finding,
                           string_list *notes)
 {
     const struct sample *sample = &finding->sample;
     const bool failed = finding->outcome == OUTCOME_FAIL;
     if (sample->runs)
-        write_numbers(page, finding);
+        write_numbers(writer, finding);
     else
-        write_row(page, INK_FAINT, (const char *[]){finding->label, "", "", "", ""});
-    page_printf(page, " ");
-    page_cell(page,
-              failed         ? INK_CAUTION
-              : sample->runs ? INK_PLAIN
-                             : INK_FAINT,
-              0, failed ? "FAIL" : finding_outcome_name(finding->outcome));
-    page_printf(page, "%s\n", notes_mark(page->arena, notes, finding->reason));
+        write_row(writer, COLOR_FAINT, (const char *[]){finding->label, "", "", "", ""});
+    writer_printf(writer, " ");
+    writer_cell(writer,
+                failed         ? COLOR_CAUTION
+                : sample->runs ? COLOR_PLAIN
+                               : COLOR_FAINT,
+                0, failed ? "FAIL" : finding_outcome_name(finding->outcome));
+    writer_printf(writer, "%s\n", notes_mark(writer->arena, notes, finding->reason));
     if (sample->runs < 2)
         return;
-    page_cell(page, INK_FAINT, 0,
-              arena_printf(page->arena, "    lowest %s, highest %s, of %u",
-                           whole(page->arena, sample->lowest), whole(page->arena, sample->highest),
-                           sample->runs));
-    page_printf(page, "\n");
+    writer_cell(writer, COLOR_FAINT, 0,
+                arena_printf(writer->arena, "    lowest %s, highest %s, of %u",
+                             whole(writer->arena, sample->lowest),
+                             whole(writer->arena, sample->highest), sample->runs));
+    writer_printf(writer, "\n");
 }
 
 static bool has_one_excuse(const struct inquiry *inquiry)
@@ -103,18 +107,19 @@ static bool has_one_excuse(const struct inquiry *inquiry)
     return true;
 }
 
-void show_lines(const struct page *page, const struct inquiry *inquiry, string_list *notes)
+void show_lines(const struct writer *writer, const struct inquiry *inquiry, string_list *notes)
 {
     if (has_one_excuse(inquiry)) {
-        page_cell(page, INK_FAINT, -VERDICT_COLUMN, inquiry->name);
-        page_cell(page, INK_FAINT, 0, finding_outcome_name(OUTCOME_SKIP));
-        page_printf(page, "%s\n", notes_mark(page->arena, notes, inquiry_summary(inquiry)->reason));
+        writer_cell(writer, COLOR_FAINT, -VERDICT_COLUMN, inquiry->name);
+        writer_cell(writer, COLOR_FAINT, 0, finding_outcome_name(OUTCOME_SKIP));
+        writer_printf(writer, "%s\n",
+                      notes_mark(writer->arena, notes, inquiry_summary(inquiry)->reason));
         return;
     }
-    page_cell(page, INK_STRONG, 0, inquiry->name);
-    page_printf(page, "\n");
+    writer_cell(writer, COLOR_STRONG, 0, inquiry->name);
+    writer_printf(writer, "\n");
     EACH (finding, inquiry->findings)
-        write_finding(page, finding, notes);
+        write_finding(writer, finding, notes);
 }
 
 static bool has_skip(const struct inquiry *inquiry)
@@ -125,7 +130,8 @@ static bool has_skip(const struct inquiry *inquiry)
     return false;
 }
 
-void show_ending(const struct page *page, const inquiry_list *inquiries, const string_list *notes)
+void show_ending(const struct writer *writer, const inquiry_list *inquiries,
+                 const string_list *notes)
 {
     unsigned totals[OUTCOME_FAIL + 1] = {0};
     unsigned in_part = 0;
@@ -134,8 +140,8 @@ void show_ending(const struct page *page, const inquiry_list *inquiries, const s
         totals[outcome]++;
         in_part += outcome == OUTCOME_PASS && has_skip(inquiry);
     }
-    notes_write(page, 0, notes, 0);
-    page_printf(page, "\n%u passed%s, %u failed, %u skipped\n", totals[OUTCOME_PASS],
-                in_part ? arena_printf(page->arena, " (%u with lines skipped)", in_part) : "",
-                totals[OUTCOME_FAIL], totals[OUTCOME_SKIP]);
+    notes_write(writer, 0, notes, 0);
+    writer_printf(writer, "\n%u passed%s, %u failed, %u skipped\n", totals[OUTCOME_PASS],
+                  in_part ? arena_printf(writer->arena, " (%u with lines skipped)", in_part) : "",
+                  totals[OUTCOME_FAIL], totals[OUTCOME_SKIP]);
 }

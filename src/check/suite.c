@@ -9,14 +9,14 @@
 int suite_run(struct arena *arena, const struct check_request *request, struct output *output,
               struct error *error)
 {
-    const struct page *page = &output->page;
-    struct page lasting = *page; /* The notes outlast each flush. */
+    const struct writer *writer = &output->writer;
+    struct writer lasting = *writer; /* The notes outlast each flush. */
     inquiry_list inquiries = {0};
     string_list notes = {0};
     enum outcome outcome = OUTCOME_SKIP;
     lasting.arena = arena;
     if (!request->json)
-        show_heading(page);
+        show_heading(writer);
     EACH (check, request->checks) {
         struct inquiry inquiry = {
             .arena = arena, .name = (*check)->name, .is_long = request->is_long};
@@ -32,9 +32,9 @@ int suite_run(struct arena *arena, const struct check_request *request, struct o
             return EXIT_CHECK_ERROR;
     }
     if (request->json)
-        show_findings_json(page, &inquiries);
+        show_findings_json(writer, &inquiries);
     else
-        show_ending(page, &inquiries, &notes);
+        show_ending(writer, &inquiries, &notes);
     return outcome == OUTCOME_PASS   ? EXIT_SUCCESS
            : outcome == OUTCOME_FAIL ? EXIT_CHECK_FAILED
                                      : EXIT_ALL_SKIPPED;

@@ -11,7 +11,7 @@ enum { RUNS = 3 };
 
 static void *spin(void *turns)
 {
-    workloads.pair(*(const uint64_t *)turns);
+    known_loops.pair(*(const uint64_t *)turns);
     return NULL;
 }
 
@@ -40,14 +40,14 @@ static int in_descendant(uint64_t turns, int generations)
     while (--generations)
         if ((child = fork()) != 0)
             _exit(wait_for(child));
-    workloads.pair(turns);
+    known_loops.pair(turns);
     _exit(0);
 }
 
 static int run_in(enum runner runner, uint64_t turns)
 {
     if (runner == RUNNER_SELF) {
-        workloads.pair(turns);
+        known_loops.pair(turns);
         return 0;
     }
     return runner == RUNNER_THREAD ? in_thread(turns)
@@ -77,7 +77,7 @@ bool tasks_sample(struct gauge *gauge, enum runner runner, int64_t instructions,
                   struct sample *sample)
 {
     struct sample empty = {0};
-    return gauge_has(gauge, workloads.pair) &&
+    return gauge_has(gauge, known_loops.pair) &&
            (!with_floor || take_runs(gauge, runner, 0, 0, &empty)) &&
            take_runs(gauge, runner, (uint64_t)instructions / PAIR_INSTRUCTIONS, empty.lowest,
                      sample);

@@ -49,8 +49,8 @@ static struct box choose_event(struct machine *machine, const struct pmu *pmu)
         return (struct box){pmu, clock_event, true};
     const string_list names = pmu_entries(machine, pmu, "events");
     EACH (name, names) {
-        const char *terms = pmu_read(machine, pmu, "events", *name, "");
-        if (terms && !strchr(terms, '?')) /* which stands for a value that the user must give */
+        const char *evsels = pmu_read(machine, pmu, "events", *name, "");
+        if (evsels && !strchr(evsels, '?')) /* which stands for a value that the user must give */
             return (struct box){pmu, arena_printf(machine->arena, "%s/%s/", pmu->name, *name),
                                 false};
     }

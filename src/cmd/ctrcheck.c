@@ -13,9 +13,9 @@ static int run(struct arena *arena, const struct check_request *request, struct 
 {
     switch (request->mode) {
     case MODE_OVERHEAD:
-        return overhead_run(request, &output->page, error);
+        return overhead_run(request, &output->writer, error);
     case MODE_DOCTOR:
-        return doctor_run(request, &output->page);
+        return doctor_run(request, &output->writer);
     default:
         return suite_run(arena, request, output, error);
     }

@@ -30,9 +30,9 @@ static const struct argp_option table[] = {
 static void add_word(struct parser *parser, const char *word)
 {
     struct check_request *request = parser->request;
-    const enum check_mode mode = same_word(word, "overhead") ? MODE_OVERHEAD
-                                 : same_word(word, "doctor") ? MODE_DOCTOR
-                                                             : MODE_CHECKS;
+    const enum check_mode mode = text_equal_nocase(word, "overhead") ? MODE_OVERHEAD
+                                 : text_equal_nocase(word, "doctor") ? MODE_DOCTOR
+                                                                     : MODE_CHECKS;
     if (parser->command || (mode != MODE_CHECKS && request->checks.count))
         options_refuse("give %s or '%s', not both",
                        parser->command ? parser->command : request->checks.items[0]->name, word);

@@ -15,16 +15,16 @@
 static int terminal_width(int fd)
 {
     struct winsize size = {0};
-    return ioctl(fd, TIOCGWINSZ, &size) != 0 ? 0 : size.ws_col ? size.ws_col : PAGE_WIDTH;
+    return ioctl(fd, TIOCGWINSZ, &size) != 0 ? 0 : size.ws_col ? size.ws_col : LINE_WIDTH;
 }
 
 static void show_notes(const struct answer *answer)
 {
-    const struct page page = {.file = stderr, .arena = answer->arena};
+    const struct writer writer = {.file = stderr, .arena = answer->arena};
     const int width = terminal_width(STDERR_FILENO);
     EACH (note, answer->notes)
-        page_wrap(&page, 0, width ? width : INT_MAX,
-                  arena_printf(page.arena, "%s: %s", program_invocation_short_name, *note));
+        writer_wrap(&writer, 0, width ? width : INT_MAX,
+                    arena_printf(writer.arena, "%s: %s", program_invocation_short_name, *note));
 }
 
 int main(int argc, char **argv)
@@ -38,7 +38,7 @@ int main(int argc, char **argv)
     struct output output = {0};
     struct answer answer = {.request = &request,
                             .arena = &arena,
-                            .page = &output.page,
+                            .writer = &output.writer,
                             .width = terminal_width(STDOUT_FILENO)};
     const bool done =
         output_open(&output, &arena, (struct destination){.fd = STDOUT_FILENO}, &answer.error) &&

@@ -78,7 +78,7 @@ static void set_pmu(struct list_request *request, const char *name)
 {
     if (!*name)
         options_refuse("--pmu needs a name; --pmus lists the choices");
-    if (request->pmu && !same_word(request->pmu, name))
+    if (request->pmu && !text_equal_nocase(request->pmu, name))
         options_refuse("give one --pmu, not '%s' and '%s'; --pmu all covers every table",
                        request->pmu, name);
     request->pmu = name;

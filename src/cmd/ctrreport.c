@@ -13,7 +13,7 @@
 struct program {
     struct arena arena;
     struct report_request request;
-    struct outlet outlet;
+    struct sink sink;
     struct saved shown;
     struct error error;
 };
@@ -40,15 +40,17 @@ static bool spares_inputs(struct program *self)
 }
 
 /* Unless a table on standard output carries them itself. */
-static void tell_aside(struct program *self, const string_list *warnings, ruling_list rulings)
+static void tell_aside(struct program *self, const string_list *warnings,
+                       limit_result_list limit_results)
 {
     if (!self->request.destination.path && self->request.format == &table_format)
         return;
     EACH (warning, *warnings)
         message_warning(program_invocation_short_name, *warning);
-    EACH (ruling, rulings)
-        if (ruling->outcome != OUTCOME_WITHIN)
-            message_warning(program_invocation_short_name, ruling_text(&self->arena, ruling));
+    EACH (limit_result, limit_results)
+        if (limit_result->outcome != OUTCOME_WITHIN)
+            message_warning(program_invocation_short_name,
+                            limit_result_text(&self->arena, limit_result));
 }
 
 static bool can_compare(struct program *self)
@@ -74,8 +76,8 @@ static int show_comparison(struct program *self, const struct saved *saved)
     if (!can_compare(self))
         return failure(self);
     comparison_make(&self->arena, saved->reports, &comparison);
-    comparison.rulings = saved->rulings;
-    return outlet_write_comparison(&self->outlet, &self->arena, &comparison) ? 0 : EXIT_ERROR;
+    comparison.limit_results = saved->limit_results;
+    return sink_write_comparison(&self->sink, &self->arena, &comparison) ? 0 : EXIT_ERROR;
 }
 
 static int show(struct program *self)
@@ -89,7 +91,7 @@ static int show(struct program *self)
     if (!can_show(self, report))
         return failure(self);
     /* A launched tree's breakdown is known only at its end. */
-    struct style *style = &self->outlet.output.page.style;
+    struct style *style = &self->sink.output.writer.style;
     style->names_summary = style->summary || saved->interval_count;
     style->summary |= report->totals.count && !report->attached.count;
     for (size_t i = 0; i < saved->interval_count; i++) {
@@ -97,10 +99,10 @@ static int show(struct program *self)
         struct interval interval;
         if (!saved_interval(saved, i, &scratch, &interval, &self->error))
             return failure(self);
-        if (!outlet_write_interval(&self->outlet, &scratch, report, &interval))
+        if (!sink_write_interval(&self->sink, &scratch, report, &interval))
             return EXIT_ERROR;
     }
-    return outlet_write_report(&self->outlet, &self->arena, report) ? 0 : EXIT_ERROR;
+    return sink_write_report(&self->sink, &self->arena, report) ? 0 : EXIT_ERROR;
 }
 
 /* A report without its intervals. */
@@ -133,14 +135,14 @@ static int diff(struct program *self)
         return failure(self);
     comparison_make(&self->arena, reports, &comparison);
     const enum outcome outcome = gate_apply(&self->arena, &comparison, &self->request.limits);
-    tell_aside(self, &comparison.warnings, comparison.rulings);
-    return outlet_write_comparison(&self->outlet, &self->arena, &comparison) ? (int)outcome
-                                                                             : EXIT_ERROR;
+    tell_aside(self, &comparison.warnings, comparison.limit_results);
+    return sink_write_comparison(&self->sink, &self->arena, &comparison) ? (int)outcome
+                                                                         : EXIT_ERROR;
 }
 
 static int merge(struct program *self)
 {
-    member_list members = {0};
+    rank_report_list members = {0};
     struct report report;
     EACH (path, self->request.paths) {
         SCOPED_ARENA scratch = {0};
@@ -151,8 +153,8 @@ static int merge(struct program *self)
     merge_make(&self->arena, members, &report);
     if (!can_show(self, &report))
         return failure(self);
-    tell_aside(self, &report.warnings, (ruling_list){0});
-    return outlet_write_report(&self->outlet, &self->arena, &report) ? 0 : EXIT_ERROR;
+    tell_aside(self, &report.warnings, (limit_result_list){0});
+    return sink_write_report(&self->sink, &self->arena, &report) ? 0 : EXIT_ERROR;
 }
 
 static const struct output *unfinished;
@@ -180,17 +182,17 @@ int main(int argc, char **argv)
     static struct program self;
     const struct report_request *request = &self.request;
     (void)signal(SIGXFSZ, SIG_IGN);
-    tidy_up_on_signals(&self.outlet.output);
+    tidy_up_on_signals(&self.sink.output);
     ctrreport_options(&self.arena, argc, argv, &self.request);
     const bool is_ready = arena_ok(&self.arena, &self.error) && spares_inputs(&self) &&
-                          outlet_open(&self.outlet, &self.arena, request->format, request->style,
-                                      request->destination, &self.error);
+                          sink_open(&self.sink, &self.arena, request->format, request->style,
+                                    request->destination, &self.error);
     const int status = !is_ready                        ? failure(&self)
                        : request->action == ACTION_SHOW ? show(&self)
                        : request->action == ACTION_DIFF ? diff(&self)
                                                         : merge(&self);
     saved_close(&self.shown);
-    output_close(&self.outlet.output);
+    output_close(&self.sink.output);
     arena_free(&self.arena);
     return status;
 }

@@ -12,17 +12,17 @@
 #include "print/message.h"
 #include "result/box_imbalance.h"
 #include "result/cutoff.h"
-#include "run/repeat.h"
 #include "run/mpi_env.h"
+#include "run/repeat.h"
 #include "sys/process.h"
 
 struct program {
     struct arena arena;
     struct options options;
-    struct surroundings surroundings;
+    struct process_state process_state;
     struct job *jobs; /* one for each command */
     report_list reports;
-    struct outlet shown, saved;
+    struct sink shown, saved;
     uint64_t progress_shown_ns;
     struct error error;
 };
@@ -36,25 +36,25 @@ static int failure(const struct program *self)
                                       : EXIT_OWN_FAILURE;
 }
 
-static int status_of(struct ending ending)
+static int status_of(struct exit_status exit_status)
 {
-    return ending.timed_out ? EXIT_TIMED_OUT
-           : ending.signal  ? EXIT_SIGNAL_BASE + ending.signal
-                            : ending.code;
+    return exit_status.timed_out ? EXIT_TIMED_OUT
+           : exit_status.signal  ? EXIT_SIGNAL_BASE + exit_status.signal
+                                 : exit_status.code;
 }
 
 static int dry_run(struct program *self)
 {
     if (self->options.format == &json_format)
-        explain_plan_json(&self->shown.output.page, self->jobs);
+        explain_plan_json(&self->shown.output.writer, self->jobs);
     else
-        explain_plan_text(&self->shown.output.page, self->jobs, NULL);
+        explain_plan_text(&self->shown.output.writer, self->jobs, NULL);
     if (!output_deliver(&self->shown.output, &self->error))
         return failure(self);
     if (self->options.request.strict)
         EACH (event, self->jobs->events)
             if (!is_exact(event->name,
-                          self->jobs->plan.events[event - self->jobs->events.items].verdict,
+                          self->jobs->plan.events[event - self->jobs->events.items].status,
                           &self->error))
                 return failure(self);
     return 0;
@@ -66,7 +66,7 @@ static void show_start(void *context, const struct counters *counters)
     const struct request *request = &self->options.request;
     SCOPED_ARENA arena = {0};
     if (self->options.verbose)
-        explain_plan_text(&(struct page){.file = stderr, .arena = &arena}, self->jobs, counters);
+        explain_plan_text(&(struct writer){.file = stderr, .arena = &arena}, self->jobs, counters);
     /* A bare "ctrstat" would seem to hang. */
     if (request_awaits_signal(request) && !request->interval_ms && isatty(STDERR_FILENO))
         (void)fprintf(stderr, "%s: no command, so counting whole CPUs until Ctrl-C\n",
@@ -107,9 +107,8 @@ static bool write_interval(void *context, const struct interval *interval)
     struct program *self = context;
     identify(self);
     const bool saved =
-        outlet_write_interval(&self->saved, &self->arena, self->reports.items, interval);
-    return outlet_write_interval(&self->shown, &self->arena, self->reports.items, interval) ||
-           saved;
+        sink_write_interval(&self->saved, &self->arena, self->reports.items, interval);
+    return sink_write_interval(&self->shown, &self->arena, self->reports.items, interval) || saved;
 }
 
 static void write_reports(struct program *self)
@@ -121,16 +120,16 @@ static void write_reports(struct program *self)
     if (request->compares) {
         struct comparison comparison;
         comparison_make(arena, self->reports, &comparison);
-        outlet_write_comparison(&self->saved, arena, &comparison);
-        outlet_write_comparison(&self->shown, arena, &comparison);
+        sink_write_comparison(&self->saved, arena, &comparison);
+        sink_write_comparison(&self->shown, arena, &comparison);
         return;
     }
     if (report->sweep)
-        balance_add_metrics(arena, report);
+        box_imbalance_add_metrics(arena, report);
     if (request->has_cutoff)
         cutoff_apply(arena, report, request->cutoff);
-    outlet_write_report(&self->saved, arena, report);
-    outlet_write_report(&self->shown, arena, report);
+    sink_write_report(&self->saved, arena, report);
+    sink_write_report(&self->shown, arena, report);
 }
 
 /* For when a command failed before another had its first turn, so that nothing can be compared. */
@@ -143,7 +142,7 @@ static void tell_of_failed_runs(struct program *self)
                             arena_printf(&self->arena,
                                          "%s failed with status %d, so nothing is compared",
                                          escape_command(&self->arena, &report->command),
-                                         status_of(run->ending)));
+                                         status_of(run->exit_status)));
     }
 }
 
@@ -155,15 +154,15 @@ static int count(struct program *self)
     const struct observer observer = {
         self, show_start, is_long && isatty(STDERR_FILENO) ? show_progress : NULL, write_interval};
     int interruption = 0;
-    const bool finished = experiment_run(self->jobs, self->reports, &self->surroundings, &observer,
-                                         &interruption, &self->error);
+    const bool finished = repeat_run(self->jobs, self->reports, &self->process_state, &observer,
+                                     &interruption, &self->error);
     int status = !finished ? failure(self) : interruption ? EXIT_SIGNAL_BASE + interruption : 0;
     bool all_exact = true;
     bool all_ran = true;
     EACH (report, self->reports) {
         all_ran &= report->runs.count > 0;
         if (!status && report->runs.count)
-            status = status_of(report->runs.items[report->runs.count - 1].ending);
+            status = status_of(report->runs.items[report->runs.count - 1].exit_status);
         all_exact = all_exact &&
                     (!options->request.strict || rows_are_exact(&report->counts, &self->error));
     }
@@ -189,7 +188,7 @@ static bool prepare_jobs(struct program *self)
     for (size_t i = 0; i < count; i++) {
         requests[i] = options->request;
         requests[i].command = i ? options->commands.items[i] : options->request.command;
-        requests[i].kernel_records_counts = options->request.dry_run ? NULL : journal_gets_counts;
+        requests[i].kernel_records_counts = options->request.dry_run ? NULL : sideband_gets_counts;
         if (!job_prepare(&self->jobs[i], &self->arena, &requests[i], &self->error))
             return false;
     }
@@ -197,19 +196,20 @@ static bool prepare_jobs(struct program *self)
 }
 
 /* Ranks may share what is appended to or is no regular file, as nothing there is replaced. */
-static bool open_outlet(struct program *self, struct outlet *outlet, const struct format *format,
-                        struct style style, struct destination destination)
+static bool open_sink(struct program *self, struct sink *sink, const struct format *format,
+                      struct style style, struct destination destination)
 {
-    const struct place name = {outlet == &self->saved ? "--save" : "-o", destination.path, 0};
+    const struct source_location name = {sink == &self->saved ? "--save" : "-o", destination.path,
+                                         0};
     /* perf stat takes a name as it stands. */
     if (name.text && !self->options.is_perf) {
-        destination.path = launcher_fill_name(&self->arena, name, &self->error);
+        destination.path = mpi_env_expand_name(&self->arena, name, &self->error);
         if (!destination.path)
             return false;
     }
-    return outlet_open(outlet, &self->arena, format, style, destination, &self->error) &&
-           (!outlet->output.replaces || destination.append || self->options.is_perf ||
-            launcher_check_name(name, &self->error));
+    return sink_open(sink, &self->arena, format, style, destination, &self->error) &&
+           (!sink->output.replaces || destination.append || self->options.is_perf ||
+            mpi_env_check_name(name, &self->error));
 }
 
 static int run(struct program *self)
@@ -223,10 +223,10 @@ static int run(struct program *self)
     style.summary |=
         self->jobs->plan.request.by_task || (options->request.simulates && options->request.splits);
     /* Opening a FIFO waits for its reader, so that comes before signals are held back. */
-    if (!open_outlet(self, &self->shown, options->format, style, options->destination) ||
-        (save.path && !open_outlet(self, &self->saved, &json_format, style, save)) ||
-        !surroundings_enter(&self->surroundings, &self->error) ||
-        (options->request.no_aslr && !surroundings_fix_addresses(&self->error)))
+    if (!open_sink(self, &self->shown, options->format, style, options->destination) ||
+        (save.path && !open_sink(self, &self->saved, &json_format, style, save)) ||
+        !process_state_enter(&self->process_state, &self->error) ||
+        (options->request.no_aslr && !process_disable_aslr(&self->error)))
         return failure(self);
     /* A report on standard error carries the warnings itself. */
     if (options->destination.path || options->destination.fd != STDERR_FILENO)
@@ -238,7 +238,7 @@ static int run(struct program *self)
 int main(int argc, char **argv)
 {
     struct program self = {0};
-    surroundings_hold_streams();
+    reserve_standard_streams();
     ctrstat_options(&self.arena, argc, argv, &self.options);
     const int status = run(&self);
     output_close(&self.shown.output);

@@ -11,7 +11,8 @@ static const struct argp_child parts[] = {
 static void add_command(struct options *options, const char *text)
 {
     struct error error;
-    char **words = words_split(options->arena, (struct place){"--compare", text, 0}, &error);
+    char **words =
+        shell_split(options->arena, (struct source_location){"--compare", text, 0}, &error);
     if (!words)
         options_fail(&error);
     APPEND(options->arena, options->commands, words);

@@ -50,7 +50,7 @@ static void set_domain(struct request *request, const char *names)
 {
     struct error error;
     unsigned domain = 0;
-    if (!domain_parse((struct place){"--domain", names, 0}, &domain, &error))
+    if (!domain_parse((struct source_location){"--domain", names, 0}, &domain, &error))
         options_fail(&error);
     if (request->domain && request->domain != domain)
         options_refuse("give one of --all-user, --all-kernel and --domain; for a mix, write "
@@ -118,7 +118,7 @@ static error_t parse(int key, char *arg, struct argp_state *state)
         break;
     case KEY_MULTIPLEX:
         request->multiplex =
-            (enum multiplex)options_choice("--multiplex", arg, "kernel user passes none");
+            (enum multiplex_mode)options_choice("--multiplex", arg, "kernel user passes none");
         break;
     case KEY_SLICE:
         request->slice_ms = options_milliseconds("--slice", arg, 1);

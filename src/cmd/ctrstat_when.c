@@ -26,8 +26,8 @@ static const struct argp_option table[] = {
 
 static uint64_t delay_of(struct arena *arena, const char *text)
 {
-    return same_word(text_trimmed(arena, text), "-1") ? UNTIL_ORDERED
-                                                      : options_milliseconds("-D", text, 0);
+    return text_equal_nocase(text_trimmed(arena, text), "-1") ? UNTIL_ORDERED
+                                                              : options_milliseconds("-D", text, 0);
 }
 
 static void check(const struct request *request)

@@ -66,7 +66,7 @@ size_t options_choice(const char *option, const char *text, const char *words)
     const string_list choices = text_split(&arena, words, " ");
     const char *word = text_trimmed(&arena, text);
     size_t index = 0;
-    while (index < choices.count && !same_word(choices.items[index], word))
+    while (index < choices.count && !text_equal_nocase(choices.items[index], word))
         index++;
     (void)fail(&error, ERROR_INVALID, "%s takes one of %s, not '%s'", option,
                list_join(&arena, choices, ", "), text);

@@ -4,56 +4,55 @@
 
 #include "print/message.h"
 
-bool outlet_open(struct outlet *outlet, struct arena *arena, const struct format *format,
-                 struct style style, struct destination destination, struct error *error)
+bool sink_open(struct sink *sink, struct arena *arena, const struct format *format,
+               struct style style, struct destination destination, struct error *error)
 {
     destination.whole |= format->is_one_piece;
-    if (!output_open(&outlet->output, arena, destination, error))
+    if (!output_open(&sink->output, arena, destination, error))
         return false;
-    outlet->format = format;
-    outlet->output.page.style = style;
+    sink->format = format;
+    sink->output.writer.style = style;
     return true;
 }
 
-static bool is_wanted(const struct outlet *outlet)
+static bool is_wanted(const struct sink *sink)
 {
-    return outlet->format && !outlet->has_failed;
+    return sink->format && !sink->has_failed;
 }
 
-static bool send_on(struct outlet *outlet, const struct arena *arena,
+static bool send_on(struct sink *sink, const struct arena *arena,
                     bool (*send)(struct output *, struct error *))
 {
     struct error error;
-    outlet->has_failed = !arena_ok(arena, &error) || !send(&outlet->output, &error);
-    if (outlet->has_failed)
+    sink->has_failed = !arena_ok(arena, &error) || !send(&sink->output, &error);
+    if (sink->has_failed)
         message_error(program_invocation_short_name, &error);
-    return !outlet->has_failed;
+    return !sink->has_failed;
 }
 
-bool outlet_write_interval(struct outlet *outlet, const struct arena *arena,
-                           const struct report *report, const struct interval *interval)
+bool sink_write_interval(struct sink *sink, const struct arena *arena, const struct report *report,
+                         const struct interval *interval)
 {
-    if (!is_wanted(outlet))
+    if (!is_wanted(sink))
         return false;
-    format_interval(outlet->format, &outlet->output.page, report, interval);
-    const bool replaces = outlet->format->is_snapshot && outlet->output.page.is_rewritten;
-    return send_on(outlet, arena, replaces ? output_deliver : output_flush);
+    format_interval(sink->format, &sink->output.writer, report, interval);
+    const bool replaces = sink->format->is_snapshot && sink->output.writer.is_rewritten;
+    return send_on(sink, arena, replaces ? output_deliver : output_flush);
 }
 
-bool outlet_write_report(struct outlet *outlet, const struct arena *arena,
-                         const struct report *report)
+bool sink_write_report(struct sink *sink, const struct arena *arena, const struct report *report)
 {
-    if (!is_wanted(outlet))
+    if (!is_wanted(sink))
         return false;
-    outlet->format->write(&outlet->output.page, report);
-    return send_on(outlet, arena, output_deliver);
+    sink->format->write(&sink->output.writer, report);
+    return send_on(sink, arena, output_deliver);
 }
 
-bool outlet_write_comparison(struct outlet *outlet, const struct arena *arena,
-                             const struct comparison *comparison)
+bool sink_write_comparison(struct sink *sink, const struct arena *arena,
+                           const struct comparison *comparison)
 {
-    if (!is_wanted(outlet))
+    if (!is_wanted(sink))
         return false;
-    outlet->format->write_comparison(&outlet->output.page, comparison);
-    return send_on(outlet, arena, output_deliver);
+    sink->format->write_comparison(&sink->output.writer, comparison);
+    return send_on(sink, arena, output_deliver);
 }

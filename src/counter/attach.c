@@ -23,9 +23,10 @@ enum {
     SPARE_DESCRIPTORS = 16,
 };
 
-static const struct verdict unsettled = {
-    STATUS_PARTIAL, "a lower bound: the process started threads without pause while ctrstat "
-                    "attached, and some may have been missed. Attach again, or launch it"};
+static const struct count_status unsettled = {
+    .code = STATUS_PARTIAL,
+    .reason = "a lower bound: the process started threads without pause while ctrstat "
+              "attached, and some may have been missed. Attach again, or launch it"};
 
 /* One thread's counters. */
 struct hold {
@@ -115,8 +116,7 @@ static bool lacks_descriptors(const struct attacher *self, size_t threads)
 static bool has_cause(const struct hold *hold, int cause, enum status status)
 {
     for (size_t i = 0; i < hold->counters.plan->counter_slots; i++)
-        if (hold->counters.slots[i].cause == cause &&
-            hold->counters.slots[i].verdict.status == status)
+        if (hold->counters.slots[i].cause == cause && hold->counters.slots[i].status.code == status)
             return true;
     return false;
 }
@@ -237,8 +237,8 @@ static bool holds_all(struct attacher *self, pid_t pid, bool was_idle)
 static bool has_torn_group(const struct attacher *self, int round)
 {
     EACH (group, self->plan.groups) {
-        for (size_t i = 0; group->sites.count && group->members.count > 1 && i < self->holds.count;
-             i++) {
+        for (size_t i = 0;
+             group->targets.count && group->members.count > 1 && i < self->holds.count; i++) {
             const struct hold *hold = &self->holds.items[i];
             const int leader = hold->counters.slots[group->first_slot].fd;
             if (leader >= 0 &&
@@ -254,8 +254,8 @@ static void mark_unsettled(const struct attacher *self)
 {
     EACH (hold, self->holds)
         for (size_t i = 0; i < self->plan.counter_slots; i++)
-            hold->counters.slots[i].verdict =
-                verdict_weaker(hold->counters.slots[i].verdict, unsettled);
+            hold->counters.slots[i].status =
+                status_weaker(hold->counters.slots[i].status, unsettled);
 }
 
 static bool settle(struct attacher *self, struct thread wanted)
@@ -332,7 +332,7 @@ static void plan_for_thread(struct attacher *self, const struct plan *plan)
     EACH (group, plan->groups) {
         struct group *copy = APPEND(self->scratch, self->plan.groups, *group);
         if (copy && !plan_follows_tasks(copy))
-            copy->sites.count = 0;
+            copy->targets.count = 0;
         else if (copy)
             self->slots_each += copy->members.count;
     }

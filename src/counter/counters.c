@@ -5,9 +5,9 @@
 #include <string.h>
 
 #include "base/hash.h"
+#include "counter/enabled_time.h"
 #include "counter/open.h"
 #include "counter/open_error.h"
-#include "counter/enabled_time.h"
 #include "event/filter.h"
 #include "sys/process.h"
 
@@ -18,9 +18,10 @@ struct opener {
 };
 
 static union perf_attr attributes_for(const struct counters *counters, const struct group *group,
-                                      const struct member *member, struct site site, bool leads)
+                                      const struct group_member *member,
+                                      struct counter_target target, bool leads)
 {
-    union perf_attr attr = plan_attributes(counters->plan, group, member, site, leads);
+    union perf_attr attr = plan_attributes(counters->plan, group, member, target, leads);
     attr.fields.sample_period = period_drawn(attr.fields.sample_period, counters->chance);
     if (counters->adapter.adapt)
         counters->adapter.adapt(counters->adapter.context, member, &attr);
@@ -29,16 +30,17 @@ static union perf_attr attributes_for(const struct counters *counters, const str
 
 /* Gives a descriptor or -errno, and notes in the slot whether guests had to be left out. */
 static int open_member(const struct opener *opener, const struct group *group,
-                       const struct member *member, struct site site, int leader, struct slot *slot)
+                       const struct group_member *member, struct counter_target target, int leader,
+                       struct slot *slot)
 {
-    union perf_attr attr = attributes_for(opener->counters, group, member, site, leader < 0);
+    union perf_attr attr = attributes_for(opener->counters, group, member, target, leader < 0);
     const bool wants_guests = !attr.fields.exclude_guest;
     const int fd = counter_open(
-        &attr,
-        (struct open_target){.task = site.task == NO_TASK ? EVERY_TASK : opener->tasks[site.task],
-                             .cpu = site.cpu,
-                             .leader = leader,
-                             .cgroup_path = site.cgroup ? site.cgroup->path : NULL});
+        &attr, (struct open_target){.task = target.task == NO_TASK ? EVERY_TASK
+                                                                   : opener->tasks[target.task],
+                                    .cpu = target.cpu,
+                                    .leader = leader,
+                                    .cgroup_path = target.cgroup ? target.cgroup->path : NULL});
     slot->lacks_guests = wants_guests && attr.fields.exclude_guest;
     return fd;
 }
@@ -69,18 +71,19 @@ static bool is_lent(const struct counters *counters, size_t carrier, int set)
  * A watchpoint holds its debug register even while disabled, so those of later turns use the
  * descriptors of earlier ones.
  */
-static bool borrow_register(const struct counters *counters, const struct group *group, size_t site)
+static bool borrow_register(const struct counters *counters, const struct group *group,
+                            size_t target)
 {
     const struct plan *plan = counters->plan;
-    if (!plan_rotates_watchpoint(plan, group) || !sys_perf_moves_copies())
+    if (!plan_time_slices_watchpoint(plan, group) || !sys_perf_moves_copies())
         return false;
     EACH (other, plan->groups) {
-        if (!plan_rotates_watchpoint(plan, other) || other->set == group->set ||
-            !watchpoints_are_alike(other->members.items[0].term, group->members.items[0].term))
+        if (!plan_time_slices_watchpoint(plan, other) || other->set == group->set ||
+            !watchpoints_are_alike(other->members.items[0].evsel, group->members.items[0].evsel))
             continue;
-        const size_t carrier = plan_slot(other, site, 0);
+        const size_t carrier = plan_slot(other, target, 0);
         if (counters->slots[carrier].fd >= 0 && !is_lent(counters, carrier, group->set)) {
-            counters->slots[plan_slot(group, site, 0)].carrier = carrier;
+            counters->slots[plan_slot(group, target, 0)].carrier = carrier;
             return true;
         }
     }
@@ -88,44 +91,44 @@ static bool borrow_register(const struct counters *counters, const struct group 
 }
 
 /* A timekeeper of our own is not opened where no counter was, as on a machine without a PMU. */
-static bool is_needless(const struct counters *counters, const struct group *keeper, size_t site)
+static bool is_needless(const struct counters *counters, const struct group *keeper, size_t target)
 {
     const struct plan *plan = counters->plan;
-    site = plan->request.by_task ? 0 : site;
-    if (plan_rotates(plan) || !plan_is_timekeeper(plan, keeper))
+    target = plan->request.by_task ? 0 : target;
+    if (plan_is_time_sliced(plan) || !plan_is_timekeeper(plan, keeper))
         return false;
     EACH (group, plan->groups)
         if (group->timekeeper == (size_t)(keeper - plan->groups.items))
             for (size_t i = 0; i < group->members.count; i++)
                 if (encoding_is_core(&group->members.items[i].encoding) &&
-                    counters->slots[plan_slot(group, site, i)].fd >= 0)
+                    counters->slots[plan_slot(group, target, i)].fd >= 0)
                     return false;
     return true;
 }
 
-static bool open_site(const struct opener *opener, const struct group *group, size_t site_index,
-                      struct error *error)
+static bool open_target(const struct opener *opener, const struct group *group, size_t target_index,
+                        struct error *error)
 {
     struct slot *slots = opener->counters->slots;
-    const struct site site = group->sites.items[site_index];
+    const struct counter_target target = group->targets.items[target_index];
     const struct slot *leader = NULL;
-    if ((site.task != NO_TASK && !opener->tasks) ||
-        is_needless(opener->counters, group, site_index))
+    if ((target.task != NO_TASK && !opener->tasks) ||
+        is_needless(opener->counters, group, target_index))
         return true;
     for (size_t i = 0; i < group->members.count; i++) {
-        const struct member *member = &group->members.items[i];
-        const size_t index = plan_slot(group, site_index, i);
+        const struct group_member *member = &group->members.items[i];
+        const size_t index = plan_slot(group, target_index, i);
         struct slot *slot = &slots[index];
-        if (borrow_register(opener->counters, group, site_index))
+        if (borrow_register(opener->counters, group, target_index))
             continue;
-        slot->fd = open_member(opener, group, member, site, leader ? leader->fd : -1, slot);
+        slot->fd = open_member(opener, group, member, target, leader ? leader->fd : -1, slot);
 
         /* If it opens by itself, the fault lies with the group. */
         bool conflict = false;
         if (leader && slot->fd < 0 && slot->fd != -EMFILE) {
-            const int alone = open_member(opener, group, member, site, -1, slot);
+            const int alone = open_member(opener, group, member, target, -1, slot);
             conflict = alone >= 0;
-            if (conflict && !member->term->modifiers.weak && !group->may_split) {
+            if (conflict && !member->evsel->modifiers.weak && !group->may_split) {
                 sys_perf_close(alone);
             } else {
                 slot->fd = alone;
@@ -136,21 +139,21 @@ static bool open_site(const struct opener *opener, const struct group *group, si
             return out_of_descriptors(opener->counters->plan, index, error);
         if (slot->fd >= 0) {
             const int result =
-                member->term->filter ? sys_perf_filter(slot->fd, member->term->filter) : 0;
+                member->evsel->filter ? sys_perf_filter(slot->fd, member->evsel->filter) : 0;
             if (result < 0)
-                return filter_explain(opener->machine, member->term, -result, error);
+                return filter_explain(opener->machine, member->evsel, -result, error);
             leader = leader ? leader : slot;
             slot->leader = (size_t)(leader - slots);
             continue;
         }
         slot->cause = -slot->fd;
-        const struct slot *above = site_index ? slot - group->members.count : NULL;
+        const struct slot *above = target_index ? slot - group->members.count : NULL;
         if (conflict)
-            slot->verdict = refusal_in_group();
+            slot->status = open_error_in_group();
         else if (above && above->cause == slot->cause && slot->cause != ENODEV)
-            slot->verdict = above->verdict;
+            slot->status = above->status;
         else
-            slot->verdict = refusal_explain(opener->machine, member, site, slot->cause);
+            slot->status = open_error_explain(opener->machine, member, target, slot->cause);
     }
     return true;
 }
@@ -183,11 +186,12 @@ bool counters_open(struct counters *counters, struct machine *machine, const str
 
     /* The first turn of a rotation goes first, so that its watchpoints get the registers. */
     const struct opener opener = {counters, machine, tasks};
-    for (int later = 0; later <= plan_rotates(plan); later++) {
+    for (int later = 0; later <= plan_is_time_sliced(plan); later++) {
         EACH (group, plan->groups) {
-            for (size_t site = 0;
-                 counters_are_on(counters, group) != later && site < group->sites.count; site++) {
-                if (!open_site(&opener, group, site, error)) {
+            for (size_t target = 0;
+                 counters_are_on(counters, group) != later && target < group->targets.count;
+                 target++) {
+                if (!open_target(&opener, group, target, error)) {
                     counters_close(counters);
                     return false;
                 }
@@ -217,7 +221,7 @@ static void switch_group(const struct counters *counters, const struct group *gr
         struct slot *slot = &counters->slots[index];
         if (leads(counters, slot->carrier) &&
             (on ? sys_perf_enable : sys_perf_disable)(counters->slots[slot->carrier].fd) < 0)
-            slot->verdict = refusal_to_switch(false);
+            slot->status = enable_error_explain(false);
     }
 }
 
@@ -229,8 +233,9 @@ static void switch_some(const struct counters *counters, enum switching which, b
     for (int times = request->attaches && request->inherit && on ? 2 : 1; times > 0; times--)
         EACH (group, counters->plan->groups)
             if (group->keeps_time == timekeepers && counters_are_on(counters, group) &&
-                group->sites.count &&
-                (which == SWITCH_ALL || request->attaches || group->sites.items[0].task == NO_TASK))
+                group->targets.count &&
+                (which == SWITCH_ALL || request->attaches ||
+                 group->targets.items[0].task == NO_TASK))
                 switch_group(counters, group, on);
 }
 
@@ -247,11 +252,11 @@ static struct reading read_alone(const struct counters *counters, size_t slot, s
     const ssize_t length =
         sys_perf_read(counters->slots[slot].fd, counters->buffer, READ_HEADER + members);
     if (length != READ_HEADER + (members > 1))
-        return (struct reading){.verdict = refusal_to_read(length)};
+        return (struct reading){.status = read_error_explain(length)};
     return (struct reading){.value = words[members > 1 ? READ_HEADER : 0],
                             .enabled_ns = words[1],
                             .running_ns = words[2],
-                            .verdict = counters->slots[slot].verdict};
+                            .status = counters->slots[slot].status};
 }
 
 static bool follows(const struct counters *counters, size_t slot, size_t leader)
@@ -278,11 +283,11 @@ static void read_group(const struct counters *counters, size_t first, size_t end
             snapshot[slot] = (struct reading){.value = words[next++],
                                               .enabled_ns = words[1],
                                               .running_ns = words[2],
-                                              .verdict = counters->slots[first].verdict};
+                                              .status = counters->slots[first].status};
         else if (length > 0) /* alone, or the kernel broke the group up when its CPU went offline */
             snapshot[slot] = read_alone(counters, slot, members);
         else
-            snapshot[slot] = (struct reading){.verdict = refusal_to_read(length)};
+            snapshot[slot] = (struct reading){.status = read_error_explain(length)};
     }
 }
 
@@ -291,17 +296,17 @@ static void read_some(const struct counters *counters, bool timekeepers, struct 
     EACH (group, counters->plan->groups) {
         if (group->keeps_time != timekeepers)
             continue;
-        for (size_t site = 0; counters_are_on(counters, group) && site < group->sites.count;
-             site++) {
-            const size_t end = plan_slot(group, site + 1, 0);
-            for (size_t slot = plan_slot(group, site, 0); slot < end; slot++) {
+        for (size_t target = 0; counters_are_on(counters, group) && target < group->targets.count;
+             target++) {
+            const size_t end = plan_slot(group, target + 1, 0);
+            for (size_t slot = plan_slot(group, target, 0); slot < end; slot++) {
                 const size_t carrier = counters->slots[slot].carrier;
                 if (carrier != slot)
                     snapshot[carrier] = read_alone(counters, carrier, 1);
                 else if (leads(counters, slot))
                     read_group(counters, slot, end, group->members.count, snapshot);
                 else if (counters->slots[slot].fd < 0)
-                    snapshot[slot] = (struct reading){.verdict = counters->slots[slot].verdict};
+                    snapshot[slot] = (struct reading){.status = counters->slots[slot].status};
             }
         }
     }
@@ -311,7 +316,7 @@ void counters_read(const struct counters *counters, struct reading *snapshot)
 {
     read_some(counters, true, snapshot);
     read_some(counters, false, snapshot);
-    timekeeper_restore(counters, snapshot);
+    enabled_time_restore(counters, snapshot);
 }
 
 /*
@@ -321,35 +326,35 @@ void counters_read(const struct counters *counters, struct reading *snapshot)
 static void move_watchpoints(const struct counters *counters, const struct group *group,
                              struct reading *snapshot)
 {
-    for (size_t site = 0; site < group->sites.count; site++) {
-        struct slot *slot = &counters->slots[plan_slot(group, site, 0)];
+    for (size_t target = 0; target < group->targets.count; target++) {
+        struct slot *slot = &counters->slots[plan_slot(group, target, 0)];
         const int fd = counters->slots[slot->carrier].fd;
         if (fd < 0)
             continue;
-        union perf_attr attr =
-            attributes_for(counters, group, group->members.items, group->sites.items[site], true);
+        union perf_attr attr = attributes_for(counters, group, group->members.items,
+                                              group->targets.items[target], true);
         attr.fields.disabled = 0;
         attr.fields.enable_on_exec = 0; /* the kernel cleared it at the exec */
         sys_perf_disable(fd);
         snapshot[slot->carrier] = read_alone(counters, slot->carrier, 1);
         if (sys_perf_move(fd, &attr) < 0)
-            slot->verdict = refusal_to_switch(true);
+            slot->status = enable_error_explain(true);
     }
 }
 
-void counters_turn(struct counters *counters, struct reading *snapshot)
+void counters_next_slice(struct counters *counters, struct reading *snapshot)
 {
     const struct plan *plan = counters->plan;
     const int next = (counters->set + 1) % plan->sets;
     EACH (group, plan->groups)
         if (group->set == counters->set &&
-            !(plan_rotates_watchpoint(plan, group) && group->sites.count &&
+            !(plan_time_slices_watchpoint(plan, group) && group->targets.count &&
               is_lent(counters, counters->slots[group->first_slot].carrier, next)))
             switch_group(counters, group, false);
     counters_read(counters, snapshot);
     counters->set = next;
     EACH (group, plan->groups) {
-        if (group->set == next && plan_rotates_watchpoint(plan, group))
+        if (group->set == next && plan_time_slices_watchpoint(plan, group))
             move_watchpoints(counters, group, snapshot);
         else if (group->set == next)
             switch_group(counters, group, true);

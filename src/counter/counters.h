@@ -7,17 +7,17 @@
 enum { READ_HEADER = 3 };
 
 struct slot {
-    int fd;                 /* negative when not open */
-    size_t leader;          /* the slot that leads its group, which may be itself */
-    size_t carrier;         /* itself, or the watchpoint whose descriptor it borrows in its turns */
-    struct verdict verdict; /* why it is not open */
-    int cause;              /* the errno behind that */
-    bool lacks_guests;      /* the PMU would count only without virtual machines */
+    int fd;         /* negative when not open */
+    size_t leader;  /* the slot that leads its group, which may be itself */
+    size_t carrier; /* itself, or the watchpoint whose descriptor it borrows in its turns */
+    struct count_status status; /* why it is not open */
+    int cause;                  /* the errno behind that */
+    bool lacks_guests;          /* the PMU would count only without virtual machines */
 };
 
 /* Asks more of each counter than the plan does. Zeroed, it asks nothing. */
 struct adapter {
-    void (*adapt)(void *context, const struct member *member, union perf_attr *attr);
+    void (*adapt)(void *context, const struct group_member *member, union perf_attr *attr);
     void *context;
 };
 
@@ -43,8 +43,9 @@ void counters_close(struct counters *counters);
 /* Whether the group counts in the current pass or turn. */
 static inline bool counters_are_on(const struct counters *counters, const struct group *group)
 {
-    return plan_rotates(counters->plan) ? group->set == EVERY_SET || group->set == counters->set
-                                        : plan_opens_in(counters->plan, group, counters->set);
+    return plan_is_time_sliced(counters->plan)
+               ? group->set == EVERY_SET || group->set == counters->set
+               : plan_opens_in(counters->plan, group, counters->set);
 }
 
 enum switching {
@@ -54,6 +55,6 @@ enum switching {
 
 void counters_switch(const struct counters *counters, enum switching which, bool on);
 /* Ends a rotation's turn, leaves the counts at its end in snapshot, and starts the next. */
-void counters_turn(struct counters *counters, struct reading *snapshot);
+void counters_next_slice(struct counters *counters, struct reading *snapshot);
 /* Fills snapshot's slots of the groups that are on, and allocates nothing. */
 void counters_read(const struct counters *counters, struct reading *snapshot);

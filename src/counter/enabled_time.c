@@ -5,17 +5,17 @@
 #include "sys/process.h"
 
 /* A breakdown has a site for each CPU, and each is enabled wherever the task runs. */
-static size_t sites_of_a_task(const struct plan *plan, const struct group *group)
+static size_t targets_of_a_task(const struct plan *plan, const struct group *group)
 {
-    return plan->request.by_task ? group->sites.count : 1;
+    return plan->request.by_task ? group->targets.count : 1;
 }
 
-static uint64_t time_run(const struct group *group, size_t first_site, size_t sites,
+static uint64_t time_run(const struct group *group, size_t first_target, size_t targets,
                          const struct reading *snapshot)
 {
     uint64_t running_ns = 0;
-    for (size_t site = first_site; site < first_site + sites; site++)
-        running_ns += snapshot[plan_slot(group, site, 0)].running_ns;
+    for (size_t target = first_target; target < first_target + targets; target++)
+        running_ns += snapshot[plan_slot(group, target, 0)].running_ns;
     return running_ns;
 }
 
@@ -28,13 +28,13 @@ static bool is_kept(const struct counters *counters, const struct group *group)
 static bool has_waited(const struct plan *plan, const struct group *group,
                        const struct reading *snapshot)
 {
-    const size_t sites = sites_of_a_task(plan, group);
-    for (size_t first = 0; first < group->sites.count; first += sites) {
+    const size_t targets = targets_of_a_task(plan, group);
+    for (size_t first = 0; first < group->targets.count; first += targets) {
         const struct reading *own = &snapshot[plan_slot(group, first, 0)];
-        const uint64_t ran = time_run(group, first, sites, snapshot);
-        if (status_has_value(own->verdict.status) &&
+        const uint64_t ran = time_run(group, first, targets, snapshot);
+        if (status_has_value(own->status.code) &&
             (ran ? ran < own->enabled_ns
-                 : time_run(&plan->groups.items[group->timekeeper], first, sites, snapshot) > 0))
+                 : time_run(&plan->groups.items[group->timekeeper], first, targets, snapshot) > 0))
             return true;
     }
     return false;
@@ -56,31 +56,32 @@ static bool is_believed(const struct counters *counters, const struct reading *s
 /* Such a count is never scaled, so drift can at worst make a whole one a lower bound. */
 static bool misses_cores(const struct plan *plan, const struct group *group)
 {
-    const struct member *first = group->members.items;
+    const struct group_member *first = group->members.items;
     return first->encoding.on_one_core_type &&
-           first->term->parts.count < machine_core_types(plan->request.catalog->machine);
+           first->evsel->parts.count < machine_core_types(plan->request.catalog->machine);
 }
 
 static void restore(const struct plan *plan, const struct group *group, const struct group *keeper,
                     struct reading *snapshot)
 {
-    const size_t sites = sites_of_a_task(plan, group);
-    for (size_t first = 0; first < group->sites.count; first += sites) {
-        const uint64_t whole_ns = time_run(keeper, first, sites_of_a_task(plan, keeper), snapshot);
-        for (size_t slot = plan_slot(group, first, 0); slot < plan_slot(group, first + sites, 0);
+    const size_t targets = targets_of_a_task(plan, group);
+    for (size_t first = 0; first < group->targets.count; first += targets) {
+        const uint64_t whole_ns =
+            time_run(keeper, first, targets_of_a_task(plan, keeper), snapshot);
+        for (size_t slot = plan_slot(group, first, 0); slot < plan_slot(group, first + targets, 0);
              slot++)
-            if (status_has_value(snapshot[slot].verdict.status))
+            if (status_has_value(snapshot[slot].status.code))
                 snapshot[slot].enabled_ns = MAX(snapshot[slot].enabled_ns, whole_ns);
     }
 }
 
-void timekeeper_restore(const struct counters *counters, struct reading *snapshot)
+void enabled_time_restore(const struct counters *counters, struct reading *snapshot)
 {
     const struct plan *plan = counters->plan;
     bool has_keeper = false;
     EACH (group, plan->groups) {
         has_keeper |= group->keeps_time && counters_are_on(counters, group) &&
-                      time_run(group, 0, group->sites.count, snapshot) > 0;
+                      time_run(group, 0, group->targets.count, snapshot) > 0;
         /* Such a group waits only for the task to come to its CPU, so it keeps its own time. */
         if (plan->request.by_task && plan_follows_tasks(group) &&
             counters_are_on(counters, group) && !plan_group_has_hardware(group))

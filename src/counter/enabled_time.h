@@ -13,4 +13,4 @@
 #include "counter/counters.h"
 
 /* Puts the lost time back into a snapshot that has just been read. */
-void timekeeper_restore(const struct counters *counters, struct reading *snapshot);
+void enabled_time_restore(const struct counters *counters, struct reading *snapshot);

@@ -8,7 +8,7 @@
  * detaches counters writes the COMM and then an EXIT. Only the newest records matter, so the
  * ring is written backwards and overwritten, and needs no attention while the target runs.
  */
-void witness_open(struct witness *witness, pid_t pid)
+void exec_watch_open(struct exec_watch *watch, pid_t pid)
 {
     union perf_attr attr = sys_perf_dummy();
     attr.fields.comm = attr.fields.comm_exec = attr.fields.mmap = 1;
@@ -16,18 +16,18 @@ void witness_open(struct witness *witness, pid_t pid)
     const int fd = sys_perf_open(&attr, pid, -1, -1);
     if (fd < 0)
         return;
-    witness->ring = sys_perf_map(fd, (size_t)getpagesize(), false);
+    watch->ring = sys_perf_map(fd, (size_t)getpagesize(), false);
     sys_perf_close(fd);
 }
 
-bool witness_saw_escape(const struct witness *witness, char program[COMM_SIZE])
+bool exec_watch_saw_detach(const struct exec_watch *watch, char program[COMM_SIZE])
 {
     struct {
         struct perf_event_header header;
         uint32_t pid, tid;
         char comm[COMM_SIZE];
     } record = {0};
-    const struct perf_event_mmap_page *ring = witness->ring;
+    const struct perf_event_mmap_page *ring = watch->ring;
     if (!ring)
         return false;
     const uint64_t newest = __atomic_load_n(&ring->data_head, __ATOMIC_ACQUIRE);
@@ -41,9 +41,9 @@ bool witness_saw_escape(const struct witness *witness, char program[COMM_SIZE])
            (record.header.misc & PERF_RECORD_MISC_COMM_EXEC);
 }
 
-void witness_close(struct witness *witness)
+void exec_watch_close(struct exec_watch *watch)
 {
-    if (witness->ring)
-        sys_perf_unmap(witness->ring, (size_t)getpagesize());
-    witness->ring = NULL;
+    if (watch->ring)
+        sys_perf_unmap(watch->ring, (size_t)getpagesize());
+    watch->ring = NULL;
 }

@@ -8,14 +8,14 @@
 
 #include "sys/perf.h"
 
-struct witness {
+struct exec_watch {
     struct perf_event_mmap_page *ring; /* NULL where counting is not allowed */
 };
 
 enum { COMM_SIZE = 16 };
 
 /* Safe in the child of a vfork, where pid is 0. */
-void witness_open(struct witness *witness, pid_t pid);
+void exec_watch_open(struct exec_watch *watch, pid_t pid);
 /* Whether it has lost its counters, and to which program. An exec under way has not. */
-bool witness_saw_escape(const struct witness *witness, char program[COMM_SIZE]);
-void witness_close(struct witness *witness);
+bool exec_watch_saw_detach(const struct exec_watch *watch, char program[COMM_SIZE]);
+void exec_watch_close(struct exec_watch *watch);

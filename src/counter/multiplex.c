@@ -3,39 +3,40 @@
 #include <string.h>
 #include <sys/param.h>
 
-bool rotation_begin(struct rotation *rotation, struct arena *arena, struct counters *counters,
-                    struct error *error)
+bool multiplexer_begin(struct multiplexer *multiplexer, struct arena *arena,
+                       struct counters *counters, struct error *error)
 {
     const size_t slots = counters->plan->counter_slots;
-    rotation->counters = counters;
-    if (!plan_rotates(counters->plan))
+    multiplexer->counters = counters;
+    if (!plan_is_time_sliced(counters->plan))
         return true;
-    if (!rotation->raw && !(rotation->raw = NEW(arena, struct reading, 3 * slots)))
+    if (!multiplexer->raw && !(multiplexer->raw = NEW(arena, struct reading, 3 * slots)))
         return fail_memory(error);
-    memset(rotation->raw, 0, 3 * slots * sizeof *rotation->raw);
-    rotation->seen = rotation->raw + slots;
-    rotation->banked = rotation->seen + slots;
+    memset(multiplexer->raw, 0, 3 * slots * sizeof *multiplexer->raw);
+    multiplexer->seen = multiplexer->raw + slots;
+    multiplexer->banked = multiplexer->seen + slots;
     return true;
 }
 
 static size_t clock_slot(const struct plan *plan, const struct group *group, size_t slot)
 {
-    const size_t site = (slot - group->first_slot) / group->members.count;
-    return plan_slot(&plan->groups.items[group->clock], site, 0);
+    const size_t target = (slot - group->first_slot) / group->members.count;
+    return plan_slot(&plan->groups.items[group->clock], target, 0);
 }
 
-static void bank_slot(const struct rotation *rotation, size_t slot, size_t clock)
+static void bank_slot(const struct multiplexer *multiplexer, size_t slot, size_t clock)
 {
-    const size_t source = rotation->counters->slots[slot].carrier;
-    const struct reading *now = &rotation->raw[source];
-    struct reading *banked = &rotation->banked[slot];
-    banked->verdict = verdict_weaker(banked->verdict, now->verdict);
-    if (!status_has_value(now->verdict.status))
+    const size_t source = multiplexer->counters->slots[slot].carrier;
+    const struct reading *now = &multiplexer->raw[source];
+    struct reading *banked = &multiplexer->banked[slot];
+    banked->status = status_weaker(banked->status, now->status);
+    if (!status_has_value(now->status.code))
         return;
-    const uint64_t ran = now->running_ns - rotation->seen[source].running_ns;
-    const uint64_t passed = rotation->raw[clock].enabled_ns - rotation->seen[clock].enabled_ns;
-    const uint64_t work = rotation->raw[clock].value - rotation->seen[clock].value;
-    banked->value += now->value - rotation->seen[source].value;
+    const uint64_t ran = now->running_ns - multiplexer->seen[source].running_ns;
+    const uint64_t passed =
+        multiplexer->raw[clock].enabled_ns - multiplexer->seen[clock].enabled_ns;
+    const uint64_t work = multiplexer->raw[clock].value - multiplexer->seen[clock].value;
+    banked->value += now->value - multiplexer->seen[source].value;
     banked->running_ns += ran;
     banked->enabled_ns += passed;
     /* The turn's work, less the moments of changing over. */
@@ -43,42 +44,42 @@ static void bank_slot(const struct rotation *rotation, size_t slot, size_t clock
 }
 
 /* Adds to a set what it has counted between seen and raw. */
-static void settle(const struct rotation *rotation, int set)
+static void settle(const struct multiplexer *multiplexer, int set)
 {
-    const struct plan *plan = rotation->counters->plan;
+    const struct plan *plan = multiplexer->counters->plan;
     EACH (group, plan->groups)
         if (group->set == set)
             for (size_t slot = group->first_slot; slot < plan_group_end(group); slot++)
-                bank_slot(rotation, slot, clock_slot(plan, group, slot));
-    memcpy(rotation->seen, rotation->raw, plan->counter_slots * sizeof *rotation->seen);
+                bank_slot(multiplexer, slot, clock_slot(plan, group, slot));
+    memcpy(multiplexer->seen, multiplexer->raw, plan->counter_slots * sizeof *multiplexer->seen);
 }
 
-void rotation_turn(struct rotation *rotation)
+void multiplexer_next_slice(struct multiplexer *multiplexer)
 {
-    const int set = rotation->counters->set;
-    counters_turn(rotation->counters, rotation->raw);
-    settle(rotation, set);
+    const int set = multiplexer->counters->set;
+    counters_next_slice(multiplexer->counters, multiplexer->raw);
+    settle(multiplexer, set);
 }
 
-void rotation_read(struct rotation *rotation, struct reading *snapshot)
+void multiplexer_read(struct multiplexer *multiplexer, struct reading *snapshot)
 {
-    const struct counters *counters = rotation->counters;
+    const struct counters *counters = multiplexer->counters;
     const struct plan *plan = counters->plan;
-    if (!rotation->raw) {
+    if (!multiplexer->raw) {
         counters_read(counters, snapshot);
         return;
     }
-    counters_read(counters, rotation->raw);
-    settle(rotation, counters->set);
-    memcpy(snapshot, rotation->raw, plan->counter_slots * sizeof *snapshot);
+    counters_read(counters, multiplexer->raw);
+    settle(multiplexer, counters->set);
+    memcpy(snapshot, multiplexer->raw, plan->counter_slots * sizeof *snapshot);
     EACH (group, plan->groups) {
         for (size_t slot = group->first_slot;
              group->set != EVERY_SET && slot < plan_group_end(group); slot++) {
-            const struct reading *clock = &rotation->raw[clock_slot(plan, group, slot)];
+            const struct reading *clock = &multiplexer->raw[clock_slot(plan, group, slot)];
             struct reading *reading = &snapshot[slot];
-            *reading = rotation->banked[slot];
-            reading->verdict = verdict_weaker(reading->verdict, counters->slots[slot].verdict);
-            reading->verdict = verdict_weaker(reading->verdict, clock->verdict);
+            *reading = multiplexer->banked[slot];
+            reading->status = status_weaker(reading->status, counters->slots[slot].status);
+            reading->status = status_weaker(reading->status, clock->status);
             /* It may outrun the clock at either end, which must not hide a missed turn. */
             reading->running_ns = MIN(reading->running_ns, reading->enabled_ns);
             reading->enabled_ns = clock->enabled_ns;

@@ -3,7 +3,7 @@
 
 #include "counter/counters.h"
 
-struct rotation {
+struct multiplexer {
     struct counters *counters;
     struct reading *raw;    /* as last read from the kernel */
     struct reading *seen;   /* raw, as it was when last added to banked */
@@ -11,9 +11,9 @@ struct rotation {
 };
 
 /* For counters that were just opened, and a rotation that is zeroed or was used for them before. */
-bool rotation_begin(struct rotation *rotation, struct arena *arena, struct counters *counters,
-                    struct error *error);
+bool multiplexer_begin(struct multiplexer *multiplexer, struct arena *arena,
+                       struct counters *counters, struct error *error);
 /* Gives the counters to the next set. */
-void rotation_turn(struct rotation *rotation);
+void multiplexer_next_slice(struct multiplexer *multiplexer);
 /* Reads every counter, rotated or not, as if each had been enabled all along. */
-void rotation_read(struct rotation *rotation, struct reading *snapshot);
+void multiplexer_read(struct multiplexer *multiplexer, struct reading *snapshot);

@@ -11,24 +11,24 @@ void offline_mark(const struct counters *counters, struct machine *machine, uint
     const uint64_t slack = span_ns / 200 + NS_PER_MS / 2;
     const struct cpuset *online = NULL;
     EACH (group, counters->plan->groups) {
-        if (!group->sites.count || group->sites.items[0].task != NO_TASK ||
-            (!plan_rotates(counters->plan) && !counters_are_on(counters, group)))
+        if (!group->targets.count || group->targets.items[0].task != NO_TASK ||
+            (!plan_is_time_sliced(counters->plan) && !counters_are_on(counters, group)))
             continue;
         online = online || !is_last ? online : machine_online_now(machine);
         for (size_t slot = group->first_slot; slot < plan_group_end(group); slot++) {
-            const struct site site =
-                group->sites.items[(slot - group->first_slot) / group->members.count];
-            const int cpu = site.cpu;
+            const struct counter_target target =
+                group->targets.items[(slot - group->first_slot) / group->members.count];
+            const int cpu = target.cpu;
             const uint64_t enabled =
                 snapshot[slot].enabled_ns - (before ? before[slot].enabled_ns : 0);
-            if (snapshot[slot].verdict.status >= STATUS_PARTIAL ||
-                ((site.cgroup || enabled + slack >= span_ns) &&
+            if (snapshot[slot].status.code >= STATUS_PARTIAL ||
+                ((target.cgroup || enabled + slack >= span_ns) &&
                  (!online || cpuset_has(online, cpu))))
                 continue;
-            counters->slots[slot].verdict = snapshot[slot].verdict = (struct verdict){
-                STATUS_PARTIAL,
-                arena_printf(machine->arena, "a lower bound: CPU %d went offline during the run",
-                             cpu)};
+            counters->slots[slot].status = snapshot[slot].status =
+                status_new(STATUS_PARTIAL,
+                           arena_printf(machine->arena,
+                                        "a lower bound: CPU %d went offline during the run", cpu));
         }
     }
 }

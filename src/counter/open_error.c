@@ -10,24 +10,24 @@
 #include "sys/file.h"
 #include "sys/process.h"
 
-static struct verdict unsupported(const char *reason)
+static struct count_status unsupported(const char *reason)
 {
-    return (struct verdict){STATUS_UNSUPPORTED, reason};
+    return status_new(STATUS_UNSUPPORTED, reason);
 }
 
-static struct verdict denial(struct machine *machine, const struct member *member, struct site site,
-                             int cause)
+static struct count_status denial(struct machine *machine, const struct group_member *member,
+                                  struct counter_target target, int cause)
 {
-    const enum permission needed = site.task == NO_TASK                            ? PERMIT_CPUS
-                                   : domain_excluded(member->term) & DOMAIN_KERNEL ? PERMIT_USER
-                                                                                   : PERMIT_KERNEL;
-    return (struct verdict){STATUS_DENIED, machine_explain_denial(machine, needed, cause)};
+    const enum permission needed = target.task == NO_TASK                           ? PERMIT_CPUS
+                                   : domain_excluded(member->evsel) & DOMAIN_KERNEL ? PERMIT_USER
+                                                                                    : PERMIT_KERNEL;
+    return status_new(STATUS_DENIED, machine_explain_denial(machine, needed, cause));
 }
 
 static const char *absent(const struct encoding *encoding)
 {
     if (encoding_is_generic(encoding) && encoding->on_one_core_type &&
-        !starts_with(encoding->pmu_name, "cpu_") && !sys_kernel_is_at_least(6, 6))
+        !text_starts_with_nocase(encoding->pmu_name, "cpu_") && !sys_kernel_is_at_least(6, 6))
         return "on an Arm CPU with several kinds of core, generic names need Linux 6.6; use Arm's "
                "own, such as cpu_cycles and inst_retired";
     return encoding_is_core(encoding)
@@ -57,100 +57,101 @@ static const char *invalid_watchpoint(const struct encoding *encoding)
     return "this CPU cannot watch that address with that length and kind of access";
 }
 
-static const char *invalid(struct machine *machine, const struct member *member, struct site site)
+static const char *invalid(struct machine *machine, const struct group_member *member,
+                           struct counter_target target)
 {
     const struct encoding *encoding = &member->encoding;
-    const struct modifiers *modifiers = &member->term->modifiers;
+    const struct modifiers *modifiers = &member->evsel->modifiers;
     if (encoding->type == PERF_TYPE_BREAKPOINT && encoding->config[2])
         return invalid_watchpoint(encoding);
     if (modifiers->no_idle || modifiers->guest || modifiers->host)
         return "the kernel refuses this event, or this PMU cannot apply :I, :G or :H";
-    if (site.cgroup && encoding->type == PERF_TYPE_SOFTWARE)
+    if (target.cgroup && encoding->type == PERF_TYPE_SOFTWARE)
         return "this kernel cannot count by cgroup; use one built with CONFIG_CGROUP_PERF";
     if (encoding_is_core(encoding))
         return "this CPU has no such event, or cannot count it with these settings";
     return arena_printf(machine->arena, "the %s PMU refuses this event or its settings%s",
                         encoding->pmu_name,
-                        site.task == NO_TASK ? "" : "; it may count only whole CPUs (-a)");
+                        target.task == NO_TASK ? "" : "; it may count only whole CPUs (-a)");
 }
 
-static bool takes_events(struct site site)
+static bool takes_events(struct counter_target target)
 {
     const union perf_attr attr = sys_perf_dummy();
-    const int fd = sys_perf_open_cgroup(&attr, site.cgroup->path, site.cpu, -1);
+    const int fd = sys_perf_open_cgroup(&attr, target.cgroup->path, target.cpu, -1);
     if (fd >= 0)
         sys_perf_close(fd);
     return fd != -ENOENT && fd != -EBADF;
 }
 
 /* In v2 the kernel hands perf_event down only once some controller has been, as systemd sees to. */
-static struct verdict cgroup_refusal(const struct cgroup *cgroup)
+static struct count_status cgroup_refusal(const struct cgroup *cgroup)
 {
     if (!sys_exists("", cgroup->path))
-        return (struct verdict){STATUS_NOT_COUNTED, "its cgroup was removed before counting began"};
+        return status_new(STATUS_NOT_COUNTED, "its cgroup was removed before counting began");
     return unsupported(
         "the perf_event controller has not reached this cgroup. Enable any controller, as with "
         "'+pids', in the root's cgroup.subtree_control; or mount v1's perf_event hierarchy");
 }
 
-struct verdict refusal_explain(struct machine *machine, const struct member *member,
-                               struct site site, int cause)
+struct count_status open_error_explain(struct machine *machine, const struct group_member *member,
+                                       struct counter_target target, int cause)
 {
     /* The kernel checks privilege first, and root would be no help here. */
     if (encoding_is_core(&member->encoding) && !machine_has_core_pmu(machine))
         return unsupported(no_core_pmu_reason);
 
-    if (site.cgroup && (cause == ENOENT || cause == EBADF) && !takes_events(site))
-        return cgroup_refusal(site.cgroup);
+    if (target.cgroup && (cause == ENOENT || cause == EBADF) && !takes_events(target))
+        return cgroup_refusal(target.cgroup);
 
     switch (cause) {
     case EACCES:
     case EPERM:
     case ENOSYS:
-        return denial(machine, member, site, cause);
+        return denial(machine, member, target, cause);
     case ENOENT:
         return unsupported(absent(&member->encoding));
     case EINVAL:
     case EOPNOTSUPP:
-        return unsupported(invalid(machine, member, site));
+        return unsupported(invalid(machine, member, target));
     case ENODEV:
-        return unsupported(
-            site.cpu == ANY_CPU
-                ? "this CPU lacks the feature that the event needs"
-                : arena_printf(machine->arena, "CPU %d is offline or lacks this event", site.cpu));
+        return unsupported(target.cpu == ANY_CPU
+                               ? "this CPU lacks the feature that the event needs"
+                               : arena_printf(machine->arena,
+                                              "CPU %d is offline or lacks this event", target.cpu));
     case E2BIG:
         return unsupported("this kernel is too old for one of the event's terms");
     case ENOSPC:
-        return (struct verdict){STATUS_NOT_COUNTED, no_room(&member->encoding)};
+        return status_new(STATUS_NOT_COUNTED, no_room(&member->encoding));
     case EBUSY:
-        return (struct verdict){STATUS_NOT_COUNTED,
-                                "another program has sole use of this PMU; stop that one first"};
+        return status_new(STATUS_NOT_COUNTED,
+                          "another program has sole use of this PMU; stop that one first");
     default:
-        return (struct verdict){
+        return status_new(
             STATUS_NOT_COUNTED,
-            arena_printf(machine->arena, "perf_event_open failed: %s", strerror(cause))};
+            arena_printf(machine->arena, "perf_event_open failed: %s", strerror(cause)));
     }
 }
 
-struct verdict refusal_in_group(void)
+struct count_status open_error_in_group(void)
 {
-    return (struct verdict){STATUS_NOT_COUNTED,
-                            "conflicts with the rest of its group: they don't fit on the counters "
-                            "together. Split the group, or add :W to let it be split"};
+    return status_new(STATUS_NOT_COUNTED,
+                      "conflicts with the rest of its group: they don't fit on the counters "
+                      "together. Split the group, or add :W to let it be split");
 }
 
-struct verdict refusal_to_read(ssize_t result)
+struct count_status read_error_explain(ssize_t result)
 {
     /* A pinned event that finds no counter goes into an error state, and reads as end of file. */
-    return (struct verdict){STATUS_NOT_COUNTED,
-                            result == 0 ? "pinned (:D), and no counter was free; pin fewer events"
-                                        : "the kernel would not let it be read"};
+    return status_new(STATUS_NOT_COUNTED,
+                      result == 0 ? "pinned (:D), and no counter was free; pin fewer events"
+                                  : "the kernel would not let it be read");
 }
 
-struct verdict refusal_to_switch(bool moving)
+struct count_status enable_error_explain(bool moving)
 {
-    return (struct verdict){STATUS_NOT_COUNTED,
-                            moving ? "the kernel would not point a debug register at it; check its "
-                                     "address and length, or use '--multiplex passes'"
-                                   : "the kernel would not start or stop it"};
+    return status_new(STATUS_NOT_COUNTED,
+                      moving ? "the kernel would not point a debug register at it; check its "
+                               "address and length, or use '--multiplex passes'"
+                             : "the kernel would not start or stop it");
 }

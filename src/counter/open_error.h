@@ -3,11 +3,11 @@
 
 #include "plan/plan.h"
 
-struct verdict refusal_explain(struct machine *machine, const struct member *member,
-                               struct site site, int cause);
+struct count_status open_error_explain(struct machine *machine, const struct group_member *member,
+                                       struct counter_target target, int cause);
 /* For a member that opens alone and not in its group. */
-struct verdict refusal_in_group(void);
+struct count_status open_error_in_group(void);
 /* For a read that gave too few words, or -errno. */
-struct verdict refusal_to_read(ssize_t result);
+struct count_status read_error_explain(ssize_t result);
 /* For a counter that would not start or stop, or a watchpoint that would not move in its turn. */
-struct verdict refusal_to_switch(bool moving);
+struct count_status enable_error_explain(bool moving);

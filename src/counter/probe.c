@@ -7,7 +7,7 @@
 #include "sys/process.h"
 
 /* On ourselves where possible, and enabled: Arm's driver leaves out a leader that is not. */
-static int open_trial(const struct member *member, int leader)
+static int open_trial(const struct group_member *member, int leader)
 {
     union perf_attr attr = member_attributes(member);
     struct open_target target = {.task = 0, .cpu = ANY_CPU, .leader = leader};
@@ -31,7 +31,7 @@ static bool runs(int leader)
 }
 
 struct trial {
-    const struct member *members;
+    const struct group_member *members;
     size_t count;
     bool can_run_here; /* the calling thread is on a CPU that has the members' PMU */
     enum fit fit;
@@ -47,7 +47,7 @@ static void *run_trial(void *argument)
         const int fd = open_trial(&trial->members[i], opened ? fds[0] : -1);
         if (fd >= 0)
             fds[opened++] = fd;
-        else if (opened && (fd == -ENOSPC || trial_open(&trial->members[i]) == 0))
+        else if (opened && (fd == -ENOSPC || probe_open(&trial->members[i]) == 0))
             trial->fit = FIT_REFUSED;
     }
     if (trial->fit == FIT_RUNS && opened > 1 && trial->can_run_here && !runs(fds[0]))
@@ -61,7 +61,7 @@ static void *run_trial(void *argument)
  * On a hybrid CPU a group runs only on its own kind of core. Where no thread can be started there,
  * as when a cpuset has none of that kind, the kernel is only asked to open the group.
  */
-enum fit trial_group(const struct member *members, size_t count)
+enum fit probe_group(const struct group_member *members, size_t count)
 {
     const struct encoding *first = &members[0].encoding;
     struct trial trial = {.members = members, .count = count, .can_run_here = true};
@@ -74,7 +74,7 @@ enum fit trial_group(const struct member *members, size_t count)
     return trial.fit;
 }
 
-int trial_open(const struct member *member)
+int probe_open(const struct group_member *member)
 {
     const int fd = open_trial(member, -1);
     if (fd >= 0)

@@ -4,6 +4,6 @@
 #include "plan/plan.h"
 
 /* For plan_request.try_group. An event that won't open at all takes no counter, so it fits. */
-enum fit trial_group(const struct member *members, size_t count);
+enum fit probe_group(const struct group_member *members, size_t count);
 /* Opens the member alone and closes it again. Gives 0, or -errno. */
-int trial_open(const struct member *member);
+int probe_open(const struct group_member *member);

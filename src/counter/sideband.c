@@ -40,7 +40,7 @@ struct record {
     union {
         struct {
             uint32_t pid, ppid, tid, ptid;
-        } life;
+        } task;
         struct {
             uint32_t pid, tid;
             union {
@@ -51,20 +51,20 @@ struct record {
     };
 };
 
-bool journal_keeps_tasks_apart(void)
+bool sideband_keeps_tasks_apart(void)
 {
     return sys_kernel_is_at_least(6, 12);
 }
 
-static union perf_attr tracker(const struct journal *journal)
+static union perf_attr tracker(const struct sideband *sideband)
 {
     union perf_attr attr = sys_perf_dummy();
     attr.fields.inherit = attr.fields.task = attr.fields.mmap = 1;
     attr.fields.comm = attr.fields.comm_exec = 1;
     attr.fields.watermark = 1;
-    attr.fields.wakeup_watermark = journal->anchors_parents ? 1 : WAKE_BYTES;
+    attr.fields.wakeup_watermark = sideband->guards_parents ? 1 : WAKE_BYTES;
     /* Nothing is sampled, but asking for this ends the trading of counters at a context switch. */
-    if (journal_keeps_tasks_apart())
+    if (sideband_keeps_tasks_apart())
         attr.fields.sample_type = PERF_SAMPLE_READ | PERF_SAMPLE_TID;
     attributes_stamp(&attr);
     return attr;
@@ -86,11 +86,11 @@ static void run_empty_child(void)
 }
 
 /* Stable kernels may have the repair whatever their version, so only trying tells. */
-bool journal_gets_counts(void)
+bool sideband_gets_counts(void)
 {
     const int cpu = sched_getcpu();
     union perf_attr attr = sys_perf_dummy();
-    const int anchor = sys_perf_open(&attr, 0, ANY_CPU, -1);
+    const int swap_guard = sys_perf_open(&attr, 0, ANY_CPU, -1);
     attr.fields.inherit = attr.fields.inherit_stat = 1;
     const int fd = sys_perf_open(&attr, 0, cpu, -1);
     struct perf_event_mmap_page *ring = sys_perf_map(fd, (size_t)getpagesize(), false);
@@ -102,8 +102,8 @@ bool journal_gets_counts(void)
     }
     if (fd >= 0)
         sys_perf_close(fd);
-    if (anchor >= 0)
-        sys_perf_close(anchor);
+    if (swap_guard >= 0)
+        sys_perf_close(swap_guard);
     return gets_counts;
 }
 
@@ -115,35 +115,35 @@ static bool cannot_follow(int cause, struct error *error)
 }
 
 /* Gives the descriptor, which the journal will close, or a negative number. */
-static int open_own(struct journal *journal, union perf_attr attr, pid_t task, int cpu,
+static int open_own(struct sideband *sideband, union perf_attr attr, pid_t task, int cpu,
                     struct error *error)
 {
     const int fd =
         counter_open(&attr, (struct open_target){.task = task, .cpu = cpu, .leader = -1});
     if (fd < 0) {
         cannot_follow(-fd, error);
-    } else if (!APPEND(journal->arena, journal->descriptors, fd)) {
+    } else if (!APPEND(sideband->arena, sideband->descriptors, fd)) {
         sys_perf_close(fd);
-        return arena_ok(journal->arena, error) - 1;
+        return arena_ok(sideband->arena, error) - 1;
     }
     return fd;
 }
 
-static void unmap_rings(const struct journal *journal)
+static void unmap_rings(const struct sideband *sideband)
 {
-    EACH (ring, journal->rings) {
+    EACH (ring, sideband->rings) {
         if (ring->page)
-            sys_perf_unmap(ring->page, journal->ring_bytes);
+            sys_perf_unmap(ring->page, sideband->ring_bytes);
         ring->page = NULL;
     }
 }
 
-static bool map_all(const struct journal *journal)
+static bool map_all(const struct sideband *sideband)
 {
-    EACH (ring, journal->rings) {
-        ring->page = sys_perf_map(ring->fd, journal->ring_bytes, true);
+    EACH (ring, sideband->rings) {
+        ring->page = sys_perf_map(ring->fd, sideband->ring_bytes, true);
         if (!ring->page) {
-            unmap_rings(journal);
+            unmap_rings(sideband);
             return false;
         }
     }
@@ -151,17 +151,17 @@ static bool map_all(const struct journal *journal)
 }
 
 /* The user's other processes draw on the same allowance of locked memory, so only trying tells. */
-static bool map_rings(struct journal *journal, struct error *error)
+static bool map_rings(struct sideband *sideband, struct error *error)
 {
     const size_t page = (size_t)getpagesize();
     for (size_t bytes = LARGEST_RING; bytes >= page; bytes /= 2) {
-        journal->ring_bytes = bytes;
-        if ((bytes <= MAX(MODEST_RING, page) || bytes * journal->rings.count <= ALL_RINGS_BYTES) &&
-            map_all(journal))
+        sideband->ring_bytes = bytes;
+        if ((bytes <= MAX(MODEST_RING, page) || bytes * sideband->rings.count <= ALL_RINGS_BYTES) &&
+            map_all(sideband))
             return true;
     }
     /* The least for a ring is a page of records and one of header. */
-    const size_t needed_kib = journal->rings.count * 2 * page >> 10;
+    const size_t needed_kib = sideband->rings.count * 2 * page >> 10;
     return fail(error, ERROR_SYSTEM,
                 "following the command's tasks needs %zu KiB of locked memory, and less is left",
                 needed_kib) ||
@@ -172,43 +172,43 @@ static bool map_rings(struct journal *journal, struct error *error)
 }
 
 /* By edge, as a descriptor whose task has gone stays ready for good. */
-static bool watch_rings(struct journal *journal, struct error *error)
+static bool watch_rings(struct sideband *sideband, struct error *error)
 {
-    journal->ready = epoll_create1(EPOLL_CLOEXEC);
-    if (journal->ready < 0)
+    sideband->ready = epoll_create1(EPOLL_CLOEXEC);
+    if (sideband->ready < 0)
         return cannot_follow(errno, error);
-    EACH (ring, journal->rings)
-        if (epoll_ctl(journal->ready, EPOLL_CTL_ADD, ring->fd,
+    EACH (ring, sideband->rings)
+        if (epoll_ctl(sideband->ready, EPOLL_CTL_ADD, ring->fd,
                       &(struct epoll_event){.events = EPOLLIN | EPOLLET}) != 0)
             return cannot_follow(errno, error);
     return true;
 }
 
-bool journal_follows(const struct counters *counters, const struct group *group, size_t member)
+bool sideband_follows(const struct counters *counters, const struct group *group, size_t member)
 {
     if (!plan_counts_tasks(group) || group->is_stopwatch ||
         plan_pass_of(counters->plan, group) != counters->set)
         return false;
     if (counters->plan->request.by_samples && !member_period(&group->members.items[member]))
         return false;
-    for (size_t site = 0; site < group->sites.count; site++)
-        if (counters->slots[plan_slot(group, site, member)].fd < 0)
+    for (size_t target = 0; target < group->targets.count; target++)
+        if (counters->slots[plan_slot(group, target, member)].fd < 0)
             return false;
     return true;
 }
 
-static void add_counter_rings(struct journal *journal, const struct counters *counters)
+static void add_counter_rings(struct sideband *sideband, const struct counters *counters)
 {
     EACH (group, counters->plan->groups)
         for (size_t i = 0; i < group->members.count; i++) {
-            if (!journal_follows(counters, group, i))
+            if (!sideband_follows(counters, group, i))
                 continue;
-            journal->anchors_parents |= counters->plan->request.by_samples &&
+            sideband->guards_parents |= counters->plan->request.by_samples &&
                                         member_period(&group->members.items[i]) > 1 &&
-                                        !journal_keeps_tasks_apart();
-            for (size_t site = 0; site < group->sites.count; site++) {
-                const size_t slot = plan_slot(group, site, i);
-                APPEND(journal->arena, journal->rings,
+                                        !sideband_keeps_tasks_apart();
+            for (size_t target = 0; target < group->targets.count; target++) {
+                const size_t slot = plan_slot(group, target, i);
+                APPEND(sideband->arena, sideband->rings,
                        (struct ring){.fd = counters->slots[slot].fd,
                                      .has_counts = true,
                                      .is_group_read = group->members.count > 1 &&
@@ -219,7 +219,7 @@ static void add_counter_rings(struct journal *journal, const struct counters *co
 }
 
 /* The first that opened, which will open alone too: an event that needs a leader is never first. */
-static const struct member *first_hardware_member(const struct counters *counters)
+static const struct group_member *first_hardware_member(const struct counters *counters)
 {
     EACH (group, counters->plan->groups)
         for (size_t i = 0; plan_follows_tasks(group) && i < group->members.count; i++)
@@ -229,83 +229,84 @@ static const struct member *first_hardware_member(const struct counters *counter
     return NULL;
 }
 
-static int open_anchor(union perf_attr attr, pid_t task)
+static int open_swap_guard(union perf_attr attr, pid_t task)
 {
     attr.fields.disabled = 1;
     return counter_open(&attr, (struct open_target){.task = task, .cpu = ANY_CPU, .leader = -1});
 }
 
-int journal_anchor(const struct journal *journal, pid_t task, struct anchor *anchor)
+int sideband_swap_guard(const struct sideband *sideband, pid_t task, struct swap_guard *swap_guard)
 {
-    *anchor = (struct anchor){.is_open = true, .software = -1, .hardware = -1};
-    anchor->software = open_anchor(sys_perf_dummy(), task);
-    if (anchor->software < 0 || !journal->hardware)
-        return MIN(anchor->software, 0);
-    anchor->hardware = open_anchor(member_attributes(journal->hardware), task);
-    return MIN(anchor->hardware, 0);
+    *swap_guard = (struct swap_guard){.is_open = true, .software = -1, .hardware = -1};
+    swap_guard->software = open_swap_guard(sys_perf_dummy(), task);
+    if (swap_guard->software < 0 || !sideband->hardware)
+        return MIN(swap_guard->software, 0);
+    swap_guard->hardware = open_swap_guard(member_attributes(sideband->hardware), task);
+    return MIN(swap_guard->hardware, 0);
 }
 
-void anchor_close(struct anchor *anchor)
+void swap_guard_close(struct swap_guard *swap_guard)
 {
-    if (anchor->is_open && anchor->software >= 0)
-        sys_perf_close(anchor->software);
-    if (anchor->is_open && anchor->hardware >= 0)
-        sys_perf_close(anchor->hardware);
-    anchor->is_open = false;
+    if (swap_guard->is_open && swap_guard->software >= 0)
+        sys_perf_close(swap_guard->software);
+    if (swap_guard->is_open && swap_guard->hardware >= 0)
+        sys_perf_close(swap_guard->hardware);
+    swap_guard->is_open = false;
 }
 
-bool journal_open(struct journal *journal, struct arena *arena, const struct counters *counters,
-                  pid_t task, struct error *error)
+bool sideband_open(struct sideband *sideband, struct arena *arena, const struct counters *counters,
+                   pid_t task, struct error *error)
 {
-    *journal = (struct journal){.arena = arena, .ready = -1};
-    add_counter_rings(journal, counters);
-    if (!journal->rings.count)
+    *sideband = (struct sideband){.arena = arena, .ready = -1};
+    add_counter_rings(sideband, counters);
+    if (!sideband->rings.count)
         return true;
     if (!sys_kernel_is_at_least(6, 2))
-        journal->hardware = first_hardware_member(counters);
-    const int result = journal_anchor(journal, task, &journal->anchor);
+        sideband->hardware = first_hardware_member(counters);
+    const int result = sideband_swap_guard(sideband, task, &sideband->swap_guard);
     if (result < 0)
         return cannot_follow(-result, error);
     EACH_CPU (cpu, counters->plan->request.by_task) {
-        const int fd = open_own(journal, tracker(journal), task, cpu, error);
+        const int fd = open_own(sideband, tracker(sideband), task, cpu, error);
         if (fd < 0)
             return false;
-        APPEND(journal->arena, journal->rings, (struct ring){.fd = fd});
+        APPEND(sideband->arena, sideband->rings, (struct ring){.fd = fd});
     }
-    return arena_ok(journal->arena, error) && map_rings(journal, error) &&
-           watch_rings(journal, error);
+    return arena_ok(sideband->arena, error) && map_rings(sideband, error) &&
+           watch_rings(sideband, error);
 }
 
-static bool decode(const struct ring *ring, const struct record *record, struct entry *entry)
+static bool decode(const struct ring *ring, const struct record *raw,
+                   struct sideband_record *record)
 {
-    entry->pid = record->pid;
-    entry->tid = record->tid;
-    switch (record->header.type) {
+    record->pid = raw->pid;
+    record->tid = raw->tid;
+    switch (raw->header.type) {
     case PERF_RECORD_FORK:
     case PERF_RECORD_EXIT:
-        entry->kind = record->header.type == PERF_RECORD_FORK ? ENTRY_BIRTH : ENTRY_END;
-        entry->tid = record->life.tid;
-        entry->parent.pid = record->life.ppid;
-        entry->parent.tid = record->life.ptid;
+        record->kind = raw->header.type == PERF_RECORD_FORK ? RECORD_FORK : RECORD_EXIT;
+        record->tid = raw->task.tid;
+        record->parent.pid = raw->task.ppid;
+        record->parent.tid = raw->task.ptid;
         return true;
     case PERF_RECORD_COMM:
-        entry->kind = record->header.misc & PERF_RECORD_MISC_COMM_EXEC ? ENTRY_EXEC : ENTRY_RENAME;
-        memcpy(entry->name, record->name, strnlen(record->name, COMM_SIZE - 1));
+        record->kind = raw->header.misc & PERF_RECORD_MISC_COMM_EXEC ? RECORD_EXEC : RECORD_COMM;
+        memcpy(record->name, raw->name, strnlen(raw->name, COMM_SIZE - 1));
         return true;
     case PERF_RECORD_MMAP:
-        entry->kind = ENTRY_LOAD;
+        record->kind = RECORD_MMAP;
         return true;
     case PERF_RECORD_READ:
-        entry->kind = ENTRY_COUNT;
-        entry->count.slot = ring->slot;
-        entry->count.share = (struct share){record->words[ring->is_group_read ? 3 : 0],
-                                            record->words[1], record->words[2]};
+        record->kind = RECORD_READ;
+        record->count.slot = ring->slot;
+        record->count.counts = (struct task_counts){raw->words[ring->is_group_read ? 3 : 0],
+                                                    raw->words[1], raw->words[2]};
         return true;
     case PERF_RECORD_SAMPLE:
-        entry->kind = ENTRY_SAMPLE;
-        entry->time_ns = record->words[0];
-        entry->count.slot = ring->slot;
-        entry->count.share.value = record->words[1];
+        record->kind = RECORD_SAMPLE;
+        record->time_ns = raw->words[0];
+        record->count.slot = ring->slot;
+        record->count.counts.value = raw->words[1];
         return true;
     default:
         return false;
@@ -313,73 +314,74 @@ static bool decode(const struct ring *ring, const struct record *record, struct 
 }
 
 /* Tells whether records may have been lost. The kernel says so only once there is room again. */
-static bool drain(struct journal *journal, const struct ring *ring)
+static bool drain(struct sideband *sideband, const struct ring *ring)
 {
     struct perf_event_mmap_page *page = ring->page;
     const uint64_t head = __atomic_load_n(&page->data_head, __ATOMIC_ACQUIRE);
     const uint64_t tail = page->data_tail;
     bool has_lost = false;
     for (uint64_t at = tail; at < head;) {
-        struct record record;
-        struct entry entry;
-        memset(&entry, 0, sizeof entry);
-        sys_perf_copy(page, at, &record, sizeof record);
-        if (record.header.size < sizeof record.header + sizeof entry.time_ns) {
+        struct record raw;
+        struct sideband_record record;
+        memset(&record, 0, sizeof record);
+        sys_perf_copy(page, at, &raw, sizeof raw);
+        if (raw.header.size < sizeof raw.header + sizeof record.time_ns) {
             has_lost = true;
             break;
         }
-        at += record.header.size;
-        sys_perf_copy(page, at - sizeof entry.time_ns, &entry.time_ns, sizeof entry.time_ns);
-        has_lost |= record.header.type == PERF_RECORD_LOST;
-        journal->was_throttled |= record.header.type == PERF_RECORD_THROTTLE;
-        if (decode(ring, &record, &entry))
-            APPEND(journal->arena, journal->entries, entry);
+        at += raw.header.size;
+        sys_perf_copy(page, at - sizeof record.time_ns, &record.time_ns, sizeof record.time_ns);
+        has_lost |= raw.header.type == PERF_RECORD_LOST;
+        sideband->was_throttled |= raw.header.type == PERF_RECORD_THROTTLE;
+        if (decode(ring, &raw, &record))
+            APPEND(sideband->arena, sideband->records, record);
     }
     __atomic_store_n(&page->data_tail, head, __ATOMIC_SEQ_CST);
     return has_lost || __atomic_load_n(&page->data_head, __ATOMIC_ACQUIRE) - tail >
-                           journal->ring_bytes - NEARLY_FULL;
+                           sideband->ring_bytes - NEARLY_FULL;
 }
 
 static int in_time_order(const void *a, const void *b)
 {
-    const struct entry *first = a;
-    const struct entry *second = b;
+    const struct sideband_record *first = a;
+    const struct sideband_record *second = b;
     if (first->time_ns != second->time_ns)
         return first->time_ns < second->time_ns ? -1 : 1;
     return (int)first->kind - (int)second->kind;
 }
 
-size_t journal_take(struct journal *journal, const struct entry **entries)
+size_t sideband_take(struct sideband *sideband, const struct sideband_record **records)
 {
-    if (!journal->rings.count)
+    if (!sideband->rings.count)
         return 0;
-    journal->entries.count -= journal->taken;
-    if (journal->taken)
-        memmove(journal->entries.items, journal->entries.items + journal->taken,
-                journal->entries.count * sizeof **entries);
+    sideband->records.count -= sideband->taken;
+    if (sideband->taken)
+        memmove(sideband->records.items, sideband->records.items + sideband->taken,
+                sideband->records.count * sizeof **records);
     struct epoll_event edges[64];
-    while (epoll_wait(journal->ready, edges, LENGTH(edges), 0) == LENGTH(edges))
+    while (epoll_wait(sideband->ready, edges, LENGTH(edges), 0) == LENGTH(edges))
         continue;
 
     /* What led to an entry from before now is in its ring by now. Later ones wait for next time. */
     const uint64_t now = sys_now_ns();
-    EACH (ring, journal->rings)
-        *(ring->has_counts ? &journal->lost_counts : &journal->lost_lives) |= drain(journal, ring);
-    SORT(journal->entries, in_time_order);
-    journal->taken = journal->entries.count;
-    while (journal->taken && journal->entries.items[journal->taken - 1].time_ns > now)
-        journal->taken--;
-    *entries = journal->entries.items;
-    return journal->taken;
+    EACH (ring, sideband->rings)
+        *(ring->has_counts ? &sideband->lost_counts : &sideband->lost_tasks) |=
+            drain(sideband, ring);
+    SORT(sideband->records, in_time_order);
+    sideband->taken = sideband->records.count;
+    while (sideband->taken && sideband->records.items[sideband->taken - 1].time_ns > now)
+        sideband->taken--;
+    *records = sideband->records.items;
+    return sideband->taken;
 }
 
-void journal_close(struct journal *journal)
+void sideband_close(struct sideband *sideband)
 {
-    unmap_rings(journal);
-    anchor_close(&journal->anchor);
-    EACH (fd, journal->descriptors)
+    unmap_rings(sideband);
+    swap_guard_close(&sideband->swap_guard);
+    EACH (fd, sideband->descriptors)
         sys_perf_close(*fd);
-    if (journal->arena && journal->ready >= 0)
-        close(journal->ready);
-    *journal = (struct journal){0};
+    if (sideband->arena && sideband->ready >= 0)
+        close(sideband->ready);
+    *sideband = (struct sideband){0};
 }

@@ -6,38 +6,38 @@
 #include "counter/counters.h"
 #include "counter/exec_detach.h"
 
-enum entry_kind {
-    ENTRY_BIRTH,
-    ENTRY_EXEC,
-    ENTRY_RENAME,
-    ENTRY_LOAD,   /* of code, which follows each exec that leaves the counters attached */
-    ENTRY_SAMPLE, /* a part of a count */
-    ENTRY_END,
-    ENTRY_COUNT,
+enum record_kind {
+    RECORD_FORK,
+    RECORD_EXEC,
+    RECORD_COMM,
+    RECORD_MMAP,   /* of code, which follows each exec that leaves the counters attached */
+    RECORD_SAMPLE, /* a part of a count */
+    RECORD_EXIT,
+    RECORD_READ,
 };
 
 /* What one task came to on one counter. */
-struct share {
+struct task_counts {
     uint64_t value, enabled_ns, running_ns;
 };
 
-static inline void share_add(struct share *sum, struct share part)
+static inline void task_counts_add(struct task_counts *sum, struct task_counts part)
 {
-    *sum = (struct share){sum->value + part.value, sum->enabled_ns + part.enabled_ns,
-                          sum->running_ns + part.running_ns};
+    *sum = (struct task_counts){sum->value + part.value, sum->enabled_ns + part.enabled_ns,
+                                sum->running_ns + part.running_ns};
 }
 
-static inline void share_take(struct share *sum, struct share part)
+static inline void task_counts_subtract(struct task_counts *sum, struct task_counts part)
 {
     /* A total's time may come from its timekeeper, which is started a little later. */
-    *sum = (struct share){sum->value - part.value,
-                          sum->enabled_ns - MIN(sum->enabled_ns, part.enabled_ns),
-                          sum->running_ns - part.running_ns};
+    *sum = (struct task_counts){sum->value - part.value,
+                                sum->enabled_ns - MIN(sum->enabled_ns, part.enabled_ns),
+                                sum->running_ns - part.running_ns};
 }
 
-struct entry {
+struct sideband_record {
     uint64_t time_ns;
-    enum entry_kind kind;
+    enum record_kind kind;
     uint32_t pid, tid;
     union {
         struct {
@@ -46,7 +46,7 @@ struct entry {
         char name[COMM_SIZE];
         struct {
             size_t slot; /* of the first site; each site gives an entry */
-            struct share share;
+            struct task_counts counts;
         } count;
     };
 };
@@ -57,25 +57,26 @@ struct entry {
  * parent's progress towards the next sample. An anchor prevents that: it is an event on the parent
  * that is not inherited. Zeroed, it is closed.
  */
-struct anchor {
+struct swap_guard {
     bool is_open;
     int software, hardware; /* before Linux 6.2, a task's events of each kind are traded apart */
 };
 
 /* Zeroed, it is closed. */
-struct journal {
+struct sideband {
     struct arena *arena;
     ARRAY(struct ring) rings;
     size_t ring_bytes;
-    ARRAY(int) descriptors;        /* its own */
-    struct anchor anchor;          /* on the task that the counters were opened on */
-    const struct member *hardware; /* the event for an anchor's hardware side, or NULL for none */
-    bool anchors_parents;          /* each task needs an anchor once it forks, for fair samples */
-    ARRAY(struct entry) entries;
-    size_t taken;       /* of those, by the last journal_take() */
+    ARRAY(int) descriptors;       /* its own */
+    struct swap_guard swap_guard; /* on the task that the counters were opened on */
+    const struct group_member
+        *hardware;       /* the event for an anchor's hardware side, or NULL for none */
+    bool guards_parents; /* each task needs an anchor once it forks, for fair samples */
+    ARRAY(struct sideband_record) records;
+    size_t taken;       /* of those, by the last sideband_take() */
     int ready;          /* with any ring: readable when it is time to take entries */
     bool lost_counts;   /* a ring was full, so counts or samples may be missing */
-    bool lost_lives;    /* likewise those of the other kinds */
+    bool lost_tasks;    /* likewise those of the other kinds */
     bool was_throttled; /* the kernel stopped a counter for a while, as its samples came too fast */
 };
 
@@ -83,17 +84,17 @@ struct journal {
  * For counters that were opened on task, with 0 for the caller. It follows those that the pass is
  * to report. The task itself leaves no counts: only its descendants do.
  */
-bool journal_open(struct journal *journal, struct arena *arena, const struct counters *counters,
-                  pid_t task, struct error *error);
+bool sideband_open(struct sideband *sideband, struct arena *arena, const struct counters *counters,
+                   pid_t task, struct error *error);
 /* Gives 0 or -errno. The anchor must be closed either way. */
-int journal_anchor(const struct journal *journal, pid_t task, struct anchor *anchor);
-void anchor_close(struct anchor *anchor);
+int sideband_swap_guard(const struct sideband *sideband, pid_t task, struct swap_guard *swap_guard);
+void swap_guard_close(struct swap_guard *swap_guard);
 /* Whether it follows that member of the group. */
-bool journal_follows(const struct counters *counters, const struct group *group, size_t member);
+bool sideband_follows(const struct counters *counters, const struct group *group, size_t member);
 /* The entries since the last call, each after those that led to it. They last until the next. */
-size_t journal_take(struct journal *journal, const struct entry **entries);
+size_t sideband_take(struct sideband *sideband, const struct sideband_record **records);
 /* Whether the kernel records a task's counts at its exit, as Linux 6.1 fails to. */
-bool journal_gets_counts(void);
+bool sideband_gets_counts(void);
 /* Whether the kernel can be kept from trading counters between a task and the one it forked. */
-bool journal_keeps_tasks_apart(void);
-void journal_close(struct journal *journal);
+bool sideband_keeps_tasks_apart(void);
+void sideband_close(struct sideband *sideband);

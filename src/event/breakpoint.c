@@ -21,54 +21,54 @@ static uint32_t access_bits(const char *text)
     return bits;
 }
 
-static bool parse_address(const struct lookup *lookup, struct place place, const char *digits,
-                          uint64_t *address)
+static bool parse_address(const struct lookup *lookup, struct source_location location,
+                          const char *digits, uint64_t *address)
 {
     /* nm pads hexadecimal addresses with zeros and no 0x; decimal would watch the wrong place. */
     return (digits[0] == '0' ? parse_hex(digits, address) : parse_number(digits, address)) ||
-           fail_at(lookup->error, place, "'%s' is not an address", digits) ||
+           fail_at(lookup->error, location, "'%s' is not an address", digits) ||
            with_hint(lookup->error, "write mem:0xADDRESS[/LENGTH][:rwx] or mem:0xSTART-0xEND[:rw]");
 }
 
-struct location {
+struct cpu_location {
     uint64_t address;
     uint64_t length; /* 0 when not given */
     bool is_range;
 };
 
 static bool parse_location(const struct lookup *lookup, const struct word *word,
-                           struct location *location)
+                           struct cpu_location *range_text)
 {
     const size_t split = strcspn(word->text, "/-");
-    if (!parse_address(lookup, word->place, arena_slice(lookup->arena, word->text, split),
-                       &location->address))
+    if (!parse_address(lookup, word->location, arena_slice(lookup->arena, word->text, split),
+                       &range_text->address))
         return false;
     if (!word->text[split])
         return true;
     const char *rest = word->text + split + 1;
-    struct place place = word->place;
-    place.offset += split + 1;
-    location->is_range = word->text[split] == '-';
-    if (!location->is_range)
-        return (parse_number(rest, &location->length) && location->length &&
-                location->length <= REGISTER_BYTES) ||
-               fail_at(lookup->error, place, "a watchpoint's length is 1 to 8 bytes") ||
+    struct source_location location = word->location;
+    location.offset += split + 1;
+    range_text->is_range = word->text[split] == '-';
+    if (!range_text->is_range)
+        return (parse_number(rest, &range_text->length) && range_text->length &&
+                range_text->length <= REGISTER_BYTES) ||
+               fail_at(lookup->error, location, "a watchpoint's length is 1 to 8 bytes") ||
                with_hint(lookup->error, "for more, write mem:START-END");
 
     uint64_t last = 0;
-    if (!parse_address(lookup, place, rest, &last))
+    if (!parse_address(lookup, location, rest, &last))
         return false;
-    if (last < location->address)
-        return fail_at(lookup->error, place, "the range ends before it starts");
-    location->length = last - location->address + 1;
-    return last - location->address < RANGE_LIMIT ||
-           fail_at(lookup->error, place, "a watched range has at most %d bytes", RANGE_LIMIT) ||
+    if (last < range_text->address)
+        return fail_at(lookup->error, location, "the range ends before it starts");
+    range_text->length = last - range_text->address + 1;
+    return last - range_text->address < RANGE_LIMIT ||
+           fail_at(lookup->error, location, "a watched range has at most %d bytes", RANGE_LIMIT) ||
            with_hint(lookup->error, "it takes a debug register for every 8");
 }
 
 /* A register watches 1, 2, 4 or 8 bytes, at a multiple of that length. */
-static void add_range(struct arena *arena, struct term *term, struct encoding encoding,
-                      struct location range)
+static void add_range(struct arena *arena, struct evsel *evsel, struct encoding encoding,
+                      struct cpu_location range)
 {
     while (range.length) {
         uint64_t length = REGISTER_BYTES;
@@ -76,41 +76,41 @@ static void add_range(struct arena *arena, struct term *term, struct encoding en
             length /= 2;
         encoding.config[1] = range.address;
         encoding.config[2] = length;
-        APPEND(arena, term->parts, encoding);
+        APPEND(arena, evsel->parts, encoding);
         range.address += length;
         range.length -= length;
     }
-    if (term->parts.count > 1)
-        term->note =
+    if (evsel->parts.count > 1)
+        evsel->note =
             arena_printf(arena,
                          "the sum of %zu watchpoints: an access that spans several of them "
                          "counts once in each",
-                         term->parts.count);
+                         evsel->parts.count);
 }
 
-enum match watch_find(struct lookup *lookup)
+enum match breakpoint_find(struct lookup *lookup)
 {
     const struct spec *spec = lookup->spec;
-    if (spec->table.text || !same_word(spec->head.text, "mem") || !spec->parts.count)
+    if (spec->table.text || !text_equal_nocase(spec->head.text, "mem") || !spec->parts.count)
         return MATCH_NONE;
-    struct location location = {0};
-    if (!parse_location(lookup, &spec->parts.items[0], &location))
+    struct cpu_location range_text = {0};
+    if (!parse_location(lookup, &spec->parts.items[0], &range_text))
         return MATCH_FAILED;
 
     const uint32_t access = spec->parts.count > 1 ? access_bits(spec->parts.items[1].text) : 0;
-    if ((access & HW_BREAKPOINT_X) && (access != HW_BREAKPOINT_X || location.is_range))
-        return match_if(fail_at(lookup->error, spec->parts.items[1].place,
-                                location.is_range
+    if ((access & HW_BREAKPOINT_X) && (access != HW_BREAKPOINT_X || range_text.is_range))
+        return match_if(fail_at(lookup->error, spec->parts.items[1].location,
+                                range_text.is_range
                                     ? "a range is for data (r, w), not for code (x)"
                                     : "a watchpoint is for data (r, w) or for code (x), not both"));
-    struct term term = {0};
+    struct evsel evsel = {0};
     struct encoding encoding = encoding_of_type(lookup->machine, PERF_TYPE_BREAKPOINT, 0);
     encoding.watch_access = access ? access : HW_BREAKPOINT_RW;
-    encoding.config[1] = location.address;
-    encoding.config[2] = location.length             ? location.length
+    encoding.config[1] = range_text.address;
+    encoding.config[2] = range_text.length           ? range_text.length
                          : access == HW_BREAKPOINT_X ? sizeof(long)
                                                      : 4;
-    if (location.is_range)
-        add_range(lookup->arena, &term, encoding, location);
-    return lookup_add(lookup, term, location.is_range ? NULL : &encoding, access ? 2 : 1);
+    if (range_text.is_range)
+        add_range(lookup->arena, &evsel, encoding, range_text);
+    return lookup_add(lookup, evsel, range_text.is_range ? NULL : &encoding, access ? 2 : 1);
 }

@@ -7,10 +7,10 @@
 bool domain_is_open(struct machine *machine);
 
 /* Sets term's domain, with a note or a refusal where its name would lead one to expect another. */
-void domain_settle(struct machine *machine, struct term *term, unsigned preferred,
+void domain_settle(struct machine *machine, struct evsel *evsel, unsigned preferred,
                    bool system_wide);
 
 /* The levels to exclude when opening; some counters take no exclusion, or ignore it. */
-unsigned domain_excluded(const struct term *term);
+unsigned domain_excluded(const struct evsel *evsel);
 /* All that it leaves out, by the names of the exclude_ attributes: "kernel", "hv", "idle"... */
-string_list domain_exclusions(struct arena *arena, const struct term *term);
+string_list domain_exclusions(struct arena *arena, const struct evsel *evsel);

@@ -53,39 +53,39 @@ struct encoding encoding_of_type(struct machine *machine, uint32_t type, uint64_
     return encoding;
 }
 
-bool term_is_uncore(const struct term *term)
+bool evsel_is_uncore(const struct evsel *evsel)
 {
-    return term->parts.count && encoding_is_uncore(term->parts.items);
+    return evsel->parts.count && encoding_is_uncore(evsel->parts.items);
 }
 
-enum reach term_reach(struct machine *machine, const struct term *term, const struct pmu *pmu)
+enum reach evsel_reach(struct machine *machine, const struct evsel *evsel, const struct pmu *pmu)
 {
-    return term->per_package ? REACH_SOCKET : pmu_reach(machine, pmu);
+    return evsel->per_package ? REACH_SOCKET : pmu_reach(machine, pmu);
 }
 
-bool term_means(const struct term *term, const char *generic_name)
+bool evsel_means(const struct evsel *evsel, const char *generic_name)
 {
-    return term->meaning && strcmp(term->meaning, generic_name) == 0;
+    return evsel->meaning && strcmp(evsel->meaning, generic_name) == 0;
 }
 
-bool term_is_cpu_time(const struct term *term)
+bool evsel_is_cpu_time(const struct evsel *evsel)
 {
-    return term_means(term, "task-clock") || term_means(term, "cpu-clock");
+    return evsel_means(evsel, "task-clock") || evsel_means(evsel, "cpu-clock");
 }
 
-term_list event_terms(const struct event *event)
+evsel_list event_evsels(const struct event *event)
 {
     /* The list is only read, though its type can't say so. */
     const union {
-        const struct term *given;
-        struct term *listed;
-    } only = {&event->term};
-    return event->formula.count ? event->operands : (term_list){only.listed, 1, 1};
+        const struct evsel *given;
+        struct evsel *listed;
+    } only = {&event->evsel};
+    return event->formula.count ? event->operands : (evsel_list){only.listed, 1, 1};
 }
 
-term_list event_counted_terms(const struct event *event)
+evsel_list event_counted_evsels(const struct event *event)
 {
-    return status_has_value(event->term.verdict.status) ? event_terms(event) : (term_list){0};
+    return status_has_value(event->evsel.status.code) ? event_evsels(event) : (evsel_list){0};
 }
 
 static bool encodings_equal(const struct encoding *a, const struct encoding *b)
@@ -94,17 +94,17 @@ static bool encodings_equal(const struct encoding *a, const struct encoding *b)
            memcmp(a->config, b->config, sizeof a->config) == 0;
 }
 
-bool terms_share_cpus(const struct term *a, const struct term *b)
+bool evsels_share_cpus(const struct evsel *a, const struct evsel *b)
 {
     return a->cpus && b->cpus ? memcmp(a->cpus, b->cpus, sizeof *a->cpus) == 0 : a->cpus == b->cpus;
 }
 
-bool terms_equal(const struct term *a, const struct term *b)
+bool evsels_equal(const struct evsel *a, const struct evsel *b)
 {
     if (a->parts.count != b->parts.count || a->is_tool_clock != b->is_tool_clock ||
         a->clock != b->clock || a->simulated != b->simulated || a->scale != b->scale ||
-        a->verdict.reason != b->verdict.reason || a->filter != b->filter ||
-        !terms_share_cpus(a, b) || !cgroups_are_same(a->cgroup, b->cgroup) ||
+        a->status.reason != b->status.reason || a->filter != b->filter ||
+        !evsels_share_cpus(a, b) || !cgroups_are_same(a->cgroup, b->cgroup) ||
         !modifiers_equal(&a->modifiers, &b->modifiers))
         return false;
     for (size_t i = 0; i < a->parts.count; i++)

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/count.h"
-#include "expr/parse.h"
 #include "event/modifiers.h"
+#include "expr/parse.h"
 #include "machine/cgroup.h"
 #include "machine/reach.h"
 
@@ -27,7 +27,7 @@ struct encoding {
     uint32_t watch_access;         /* HW_BREAKPOINT_* */
     uint64_t config[CONFIG_WORDS]; /* a watchpoint's address is in [1] and its length in [2] */
     uint32_t counters; /* those that can count it: bit 0 is POWER's PMC1, others' 0; 0 for any */
-    uint32_t selector; /* see hardware_selector() */
+    uint32_t selector; /* see pmu_rules_selector() */
     const struct alternative *alternatives; /* for config[0], counters and selector */
     size_t alternative_count;
 };
@@ -36,7 +36,7 @@ struct encoding {
 enum tool_clock { TOOL_ELAPSED, TOOL_USER, TOOL_SYSTEM, TOOL_CLOCKS };
 
 /* One quantity: the sum of its parts' counters, or a clock of our own. */
-struct term {
+struct evsel {
     const char *name;
     ARRAY(struct encoding) parts; /* empty for a tool clock, or when verdict has no value */
     bool is_tool_clock;
@@ -48,7 +48,7 @@ struct term {
     bool kernel_only;            /* never happens in user mode */
     const char *narrowed;        /* why it counts user mode alone, for lack of privilege; or NULL */
     bool open_as_user;           /* counts every level even when opened for user mode alone */
-    struct verdict verdict;      /* what is known before anything is opened */
+    struct count_status status;  /* what is known before anything is opened */
 
     const char *filter;      /* of a tracepoint, in the kernel's language; or NULL */
     const char *format_file; /* of a tracepoint: where tracefs lists its fields; or NULL */
@@ -65,30 +65,30 @@ struct term {
     const char *note;    /* a caveat to show beside the count, or NULL */
 };
 
-typedef ARRAY(struct term) term_list;
+typedef ARRAY(struct evsel) evsel_list;
 
 /* One line of the user's request. */
 struct event {
     const char *name;
     int group;
-    struct term term; /* for a formula: its domain, unit, note and verdict, with no parts */
+    struct evsel evsel; /* for a formula: its domain, unit, note and verdict, with no parts */
     const char *stands_in_for;
 
     const char *definition; /* the formula that its name stands for, as written; else NULL */
     formula formula;        /* empty when it is one term as it is */
-    term_list operands;
+    evsel_list operands;
     bool is_metric;
 };
 
 typedef ARRAY(struct event) event_list;
 
 /* The formula's operands, or else the one term. */
-term_list event_terms(const struct event *event);
+evsel_list event_evsels(const struct event *event);
 /* The same, but none when the event is known to have no value. */
-term_list event_counted_terms(const struct event *event);
-bool terms_share_cpus(const struct term *a, const struct term *b);
+evsel_list event_counted_evsels(const struct event *event);
+bool evsels_share_cpus(const struct evsel *a, const struct evsel *b);
 /* Whether one set of counters would serve both. */
-bool terms_equal(const struct term *a, const struct term *b);
+bool evsels_equal(const struct evsel *a, const struct evsel *b);
 
 /* Whether it needs one of the CPU's own counters. */
 bool encoding_is_core(const struct encoding *encoding);
@@ -100,9 +100,9 @@ bool encoding_is_uncore(const struct encoding *encoding);
 struct encoding encoding_of_type(struct machine *machine, uint32_t type, uint64_t config);
 struct encoding encoding_on_pmu(const struct pmu *pmu);
 
-bool term_is_uncore(const struct term *term);
+bool evsel_is_uncore(const struct evsel *evsel);
 /* How much of the machine one of its counters on that uncore PMU counts for. */
-enum reach term_reach(struct machine *machine, const struct term *term, const struct pmu *pmu);
-bool term_means(const struct term *term, const char *generic_name);
+enum reach evsel_reach(struct machine *machine, const struct evsel *evsel, const struct pmu *pmu);
+bool evsel_means(const struct evsel *evsel, const char *generic_name);
 /* task-clock or cpu-clock. */
-bool term_is_cpu_time(const struct term *term);
+bool evsel_is_cpu_time(const struct evsel *evsel);

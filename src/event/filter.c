@@ -8,27 +8,28 @@
 #include "base/text.h"
 #include "sys/file.h"
 
-static bool attach(struct term *term, const char *filter, struct error *error)
+static bool attach(struct evsel *evsel, const char *filter, struct error *error)
 {
-    if (term->parts.count ? term->parts.items[0].type != PERF_TYPE_TRACEPOINT : term->is_tool_clock)
+    if (evsel->parts.count ? evsel->parts.items[0].type != PERF_TYPE_TRACEPOINT
+                           : evsel->is_tool_clock)
         return fail(error, ERROR_INVALID, "--filter is for tracepoints, and '%s' is not one",
-                    term->name) ||
+                    evsel->name) ||
                with_hint(error, "it applies to all of the -e before it; give '%s' an -e of its own",
-                         term->name);
-    term->filter = filter;
+                         evsel->name);
+    evsel->filter = filter;
     return true;
 }
 
 bool filter_attach(struct arena *arena, struct event *event, const char *filter,
                    struct error *error)
 {
-    EACH (term, event->operands)
-        if (!term->is_tool_clock && !attach(term, filter, error))
+    EACH (evsel, event->operands)
+        if (!evsel->is_tool_clock && !attach(evsel, filter, error))
             return false;
-    const char *note = event->term.note;
-    event->term.note =
+    const char *note = event->evsel.note;
+    event->evsel.note =
         arena_printf(arena, "%s%sonly where %s", note ? note : "", note ? "; " : "", filter);
-    return attach(&event->term, filter, error);
+    return attach(&event->evsel, filter, error);
 }
 
 static bool is_name_character(char character)
@@ -37,11 +38,11 @@ static bool is_name_character(char character)
 }
 
 /* From lines such as "field:char comm[16];	offset:8;". */
-static string_list fields_of(const struct machine *machine, const struct term *term)
+static string_list fields_of(const struct machine *machine, const struct evsel *evsel)
 {
     string_list fields = {0};
     const char *text =
-        term->format_file ? sys_read(machine->arena, machine->root, term->format_file) : NULL;
+        evsel->format_file ? sys_read(machine->arena, machine->root, evsel->format_file) : NULL;
     while (text && (text = strstr(text, "\tfield:"))) {
         const char *end = text + strcspn(text, ";");
         if (end[-1] == ']')
@@ -72,37 +73,37 @@ static const char *next_field(const char *at, bool expected)
     return NULL;
 }
 
-bool filter_explain(const struct machine *machine, const struct term *term, int cause,
+bool filter_explain(const struct machine *machine, const struct evsel *evsel, int cause,
                     struct error *error)
 {
     struct arena *arena = machine->arena;
-    struct place place = {"--filter", term->filter, 0};
+    struct source_location location = {"--filter", evsel->filter, 0};
     if (cause != EINVAL)
-        return fail(error, ERROR_SYSTEM, "cannot set the filter of '%s': %s", term->name,
+        return fail(error, ERROR_SYSTEM, "cannot set the filter of '%s': %s", evsel->name,
                     strerror(cause));
 
-    const string_list fields = fields_of(machine, term);
+    const string_list fields = fields_of(machine, evsel);
     const string_list everywhere = text_split(arena, "comm COMM cpu CPU common_cpu", " ");
     string_list shown = {0};
     EACH (field, fields)
-        if (!starts_with(*field, "common_") && !starts_with(*field, "__"))
+        if (!text_starts_with_nocase(*field, "common_") && !text_starts_with_nocase(*field, "__"))
             APPEND(arena, shown, *field);
     APPEND(arena, shown, "common_pid");
     const char *names = list_join(arena, shown, ", ");
 
-    for (const char *at = next_field(term->filter, true); at && fields.count;
+    for (const char *at = next_field(evsel->filter, true); at && fields.count;
          at = next_field(at, false)) {
         size_t length = 0;
         while (is_name_character(at[length]))
             length++;
         const char *name = arena_slice(arena, at, length);
-        place.offset = (size_t)(at - term->filter);
+        location.offset = (size_t)(at - evsel->filter);
         if (!list_has(&fields, name) && !list_has(&everywhere, name))
-            return fail_at(error, place, "'%s' has no field '%s'", term->name, name) ||
+            return fail_at(error, location, "'%s' has no field '%s'", evsel->name, name) ||
                    with_hint(error, "its fields are %s", names);
     }
-    return fail(error, ERROR_INVALID, "the kernel refuses the filter '%s' for '%s'", term->filter,
-                term->name) ||
+    return fail(error, ERROR_INVALID, "the kernel refuses the filter '%s' for '%s'", evsel->filter,
+                evsel->name) ||
            with_hint(error,
                      "compare a number with == != < <= > >= or &, and text in quotes with == != or "
                      "~; join with && or ||%s%s",

@@ -7,5 +7,5 @@
 bool filter_attach(struct arena *arena, struct event *event, const char *filter,
                    struct error *error);
 /* Fills error for a filter that the kernel refused with that errno, and yields false. */
-bool filter_explain(const struct machine *machine, const struct term *term, int cause,
+bool filter_explain(const struct machine *machine, const struct evsel *evsel, int cause,
                     struct error *error);

@@ -3,15 +3,15 @@
 #include <linux/perf_event.h>
 #include <string.h>
 
-#include "metric/builtin.h"
 #include "event/generic.h"
 #include "event/source.h"
 #include "machine/arm.h"
+#include "metric/builtin.h"
 
 /* Cheapest first: only the last two load libpfm4 or can't be sure. */
 static enum match (*const sources[])(struct lookup *) = {
-    generic_find, simulated_find,  code_find,   watch_find,
-    sysfs_find,   tracepoint_find, native_find, tracepoint_assume,
+    generic_find, simulated_find,  raw_find,    breakpoint_find,
+    sysfs_find,   tracepoint_find, vendor_find, tracepoint_assume,
 };
 
 static void suggest_defined(const struct resolver *resolver, struct suggestion *suggestion)
@@ -34,7 +34,7 @@ static void explain_unknown(const struct resolver *resolver, const struct lookup
     suggest_defined(resolver, &suggestion);
     generic_suggest(&suggestion);
     sysfs_suggest(lookup->machine, &suggestion);
-    native_suggest(lookup->catalog, &suggestion);
+    vendor_suggest(lookup->catalog, &suggestion);
     if (two_words) {
         name = arena_printf(lookup->arena, "%s:%s", name, spec->parts.items[0].text);
         struct suggestion tracepoint = {.typed = name};
@@ -44,75 +44,76 @@ static void explain_unknown(const struct resolver *resolver, const struct lookup
     }
     if (spec->table.text)
         name = arena_printf(lookup->arena, "%s::%s", spec->table.text, name);
-    (void)fail_unknown(lookup->error, spec->whole.place, "unknown event '%s'", name);
+    (void)fail_unknown(lookup->error, spec->whole.location, "unknown event '%s'", name);
     const char *gap = catalog_gap(lookup->catalog);
-    if (gap && !spec->has_settings && (strchr(spec->head.text, '_') || spec->table.text))
+    if (gap && !spec->has_terms && (strchr(spec->head.text, '_') || spec->table.text))
         error_hint(lookup->error, "%s", gap);
-    if (!spec->table.text || !same_word(suggestion.best, spec->head.text))
+    if (!spec->table.text || !text_equal_nocase(suggestion.best, spec->head.text))
         suggestion_hint(&suggestion, lookup->error);
 }
 
 /* However it was spelt, a generic event is known by its encoding. */
-static void recognise(struct term *term)
+static void recognise(struct evsel *evsel)
 {
-    const struct encoding *first = term->parts.items;
+    const struct encoding *first = evsel->parts.items;
     const struct generic *generic = first ? generic_encoded(first->type, first->config[0]) : NULL;
     if (generic)
-        term->meaning = generic->name;
-    if (term_is_cpu_time(term))
-        term->unit = "ns";
-    term->kernel_only |= term_means(term, "context-switches") ||
-                         term_means(term, "cpu-migrations") || term_means(term, "cgroup-switches");
+        evsel->meaning = generic->name;
+    if (evsel_is_cpu_time(evsel))
+        evsel->unit = "ns";
+    evsel->kernel_only |= evsel_means(evsel, "context-switches") ||
+                          evsel_means(evsel, "cpu-migrations") ||
+                          evsel_means(evsel, "cgroup-switches");
 }
 
-static void average_clock(struct term *term, const struct spec *spec)
+static void average_clock(struct evsel *evsel, const struct spec *spec)
 {
-    const struct encoding *first = term->parts.items;
+    const struct encoding *first = evsel->parts.items;
     if (!first || !encoding_is_uncore(first))
         return;
-    const char *name = text_is_glob(spec->whole.text) ? term->name : spec->whole.text;
+    const char *name = text_is_glob(spec->whole.text) ? evsel->name : spec->whole.text;
     /* Client CPUs have one uncore clock, which the kernel shows on the first box alone. */
     if (strcmp(first->pmu_name, "uncore_cbox_0") == 0 && first->config[0] == 0xff)
-        term->parts.count = 1;
+        evsel->parts.count = 1;
     /* On Intel's boxes 0xff is the fixed clock, and 0 is the programmable one or nothing. */
-    const bool has_clock_code = starts_with(first->pmu_name, "uncore_") &&
+    const bool has_clock_code = text_starts_with_nocase(first->pmu_name, "uncore_") &&
                                 (first->config[0] == 0xff || first->config[0] == 0);
-    term->is_averaged =
+    evsel->is_averaged =
         has_clock_code || strcasestr(name, "clockticks") || strcasestr(name, "dclk");
 }
 
 /* Each kind of core has its own PMU, which a generic event names in its config's upper half. */
-static void spread_over_core_types(struct machine *machine, struct term *term)
+static void spread_over_core_types(struct machine *machine, struct evsel *evsel)
 {
-    if (!term->parts.count || !encoding_is_core(term->parts.items) ||
+    if (!evsel->parts.count || !encoding_is_core(evsel->parts.items) ||
         machine_core_types(machine) < 2)
         return;
     const struct pmu_list *list = machine_pmus(machine);
-    const struct encoding first = term->parts.items[0];
+    const struct encoding first = evsel->parts.items[0];
     if (!first.pmu) {
-        term->parts.count = 0;
+        evsel->parts.count = 0;
         EACH (pmu, list->all) {
             struct encoding part = first;
             if (!pmu->is_core || !(part.pmu = pmu_load(machine, pmu)))
                 continue;
             part.pmu_name = pmu->name;
             part.type = first.type == PERF_TYPE_RAW ? pmu->type : first.type;
-            APPEND(machine->arena, term->parts, part);
+            APPEND(machine->arena, evsel->parts, part);
         }
     }
-    EACH (part, term->parts) {
+    EACH (part, evsel->parts) {
         part->on_one_core_type = true;
         if (encoding_is_generic(part))
             part->config[0] |= (uint64_t)part->pmu->type << 32;
     }
 }
 
-static void keep_core_type(const struct pmu *wanted, struct term *term)
+static void keep_core_type(const struct pmu *wanted, struct evsel *evsel)
 {
-    for (size_t i = 0; wanted && i < term->parts.count; i++) {
-        if (term->parts.items[i].pmu == wanted) {
-            term->parts.items[0] = term->parts.items[i];
-            term->parts.count = 1;
+    for (size_t i = 0; wanted && i < evsel->parts.count; i++) {
+        if (evsel->parts.items[i].pmu == wanted) {
+            evsel->parts.items[0] = evsel->parts.items[i];
+            evsel->parts.count = 1;
         }
     }
 }
@@ -129,49 +130,49 @@ static bool is_unimplemented(struct machine *machine, const struct encoding *par
     return false;
 }
 
-static void drop_unimplemented(struct machine *machine, struct term *term)
+static void drop_unimplemented(struct machine *machine, struct evsel *evsel)
 {
     size_t kept = 0;
-    EACH (part, term->parts)
+    EACH (part, evsel->parts)
         if (!is_unimplemented(machine, part))
-            term->parts.items[kept++] = *part;
-    if (term->parts.count && !kept) {
-        term->verdict = (struct verdict){
+            evsel->parts.items[kept++] = *part;
+    if (evsel->parts.count && !kept) {
+        evsel->status = status_new(
             STATUS_UNSUPPORTED,
             arena_printf(machine->arena,
                          "this CPU does not implement that Arm event, which would always read 0. "
                          "/sys/bus/event_source/devices/%s/events lists those that it does",
-                         term->parts.items[0].pmu_name)};
-        term->parts.items = NULL;
-        term->parts.capacity = 0;
+                         evsel->parts.items[0].pmu_name));
+        evsel->parts.items = NULL;
+        evsel->parts.capacity = 0;
     }
-    term->parts.count = kept;
+    evsel->parts.count = kept;
 }
 
-bool find_terms(const struct resolver *resolver, const struct spec *spec, bool quiet,
-                term_list *terms, struct error *error)
+bool find_evsels(const struct resolver *resolver, const struct spec *spec, bool quiet,
+                 evsel_list *evsels, struct error *error)
 {
     struct machine *machine = resolver->machine;
     struct lookup lookup = {machine->arena, machine, resolver->catalog, spec, error, {0}};
     enum match match = MATCH_NONE;
     for (size_t i = 0; i < LENGTH(sources) && match == MATCH_NONE; i++)
         match = sources[i](&lookup);
-    if (match == MATCH_FAILED && spec->has_settings && error->code == ERROR_UNKNOWN &&
-        native_find_slashed(&lookup) == MATCH_FOUND)
+    if (match == MATCH_FAILED && spec->has_terms && error->code == ERROR_UNKNOWN &&
+        vendor_find_with_terms(&lookup) == MATCH_FOUND)
         match = MATCH_FOUND;
     if (match == MATCH_NONE && quiet)
-        return fail_unknown(error, spec->whole.place, "unknown event '%s'", spec->whole.text);
+        return fail_unknown(error, spec->whole.location, "unknown event '%s'", spec->whole.text);
     if (match == MATCH_NONE)
         explain_unknown(resolver, &lookup);
-    *terms = lookup.found;
-    EACH (term, *terms) {
-        recognise(term);
-        term->names_core_type = resolver->core_type || spec->table.text ||
-                                (spec->has_settings && machine_pmu(machine, spec->head.text));
-        average_clock(term, spec);
-        spread_over_core_types(machine, term);
-        keep_core_type(resolver->core_type, term);
-        drop_unimplemented(machine, term);
+    *evsels = lookup.found;
+    EACH (evsel, *evsels) {
+        recognise(evsel);
+        evsel->names_core_type = resolver->core_type || spec->table.text ||
+                                 (spec->has_terms && machine_pmu(machine, spec->head.text));
+        average_clock(evsel, spec);
+        spread_over_core_types(machine, evsel);
+        keep_core_type(resolver->core_type, evsel);
+        drop_unimplemented(machine, evsel);
     }
     return match == MATCH_FOUND;
 }

@@ -4,5 +4,5 @@
 #include "metric/resolve.h"
 
 /* An unknown name is an ERROR_UNKNOWN, with a suggestion unless quiet. */
-bool find_terms(const struct resolver *resolver, const struct spec *spec, bool quiet,
-                term_list *terms, struct error *error);
+bool find_evsels(const struct resolver *resolver, const struct spec *spec, bool quiet,
+                 evsel_list *evsels, struct error *error);

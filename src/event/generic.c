@@ -3,8 +3,8 @@
 #include <linux/perf_event.h>
 #include <string.h>
 
-#include "event/terms.h"
 #include "event/source.h"
+#include "event/terms.h"
 
 #define HARDWARE(id) PERF_TYPE_HARDWARE, PERF_COUNT_HW_##id
 #define SOFTWARE(id) PERF_TYPE_SOFTWARE, PERF_COUNT_SW_##id
@@ -69,10 +69,10 @@ const struct generic *generic_named(const char *name)
 {
     for (const struct generic *event = generic_events; event < generic_events + generic_event_count;
          event++) {
-        if (same_word(name, event->name))
+        if (text_equal_nocase(name, event->name))
             return event;
         for (const char *const *alias = event->aliases; *alias; alias++)
-            if (same_word(name, *alias))
+            if (text_equal_nocase(name, *alias))
                 return event;
     }
     return NULL;
@@ -93,13 +93,14 @@ static const struct generic *generic_of(struct arena *arena, const struct spec *
                                          {"PAGE_FAULTS_MIN", "minor-faults"},
                                          {"PAGE_FAULTS_MAJ", "major-faults"}};
     const char *name = spec->head.text;
-    if (spec->table.text && !same_word(spec->table.text, "perf"))
+    if (spec->table.text && !text_equal_nocase(spec->table.text, "perf"))
         return NULL;
-    if (!starts_with(name, "PERF_COUNT_HW_") && !starts_with(name, "PERF_COUNT_SW_"))
+    if (!text_starts_with_nocase(name, "PERF_COUNT_HW_") &&
+        !text_starts_with_nocase(name, "PERF_COUNT_SW_"))
         return generic_named(name);
     name += strlen("PERF_COUNT_HW_");
     for (size_t i = 0; i < LENGTH(unlike); i++)
-        if (same_word(name, unlike[i][0]))
+        if (text_equal_nocase(name, unlike[i][0]))
             return generic_named(unlike[i][1]);
     return generic_named(text_replace(arena, name, "_", '-'));
 }
@@ -109,16 +110,16 @@ enum match generic_find(struct lookup *lookup)
     const struct generic *event = generic_of(lookup->arena, lookup->spec);
     if (!event)
         return MATCH_NONE;
-    struct term term = {0};
+    struct evsel evsel = {0};
     struct encoding encoding = {0};
     if (event->type == GENERIC_TOOL)
-        term = (struct term){
+        evsel = (struct evsel){
             .is_tool_clock = true, .clock = (enum tool_clock)event->config, .unit = "ns"};
     else
         encoding = encoding_of_type(lookup->machine, event->type, event->config);
-    if (!settings_apply(lookup, &lookup->spec->settings, &term, &encoding))
+    if (!terms_apply(lookup, &lookup->spec->terms, &evsel, &encoding))
         return MATCH_FAILED;
-    return lookup_add(lookup, term, term.is_tool_clock ? NULL : &encoding, 0);
+    return lookup_add(lookup, evsel, evsel.is_tool_clock ? NULL : &encoding, 0);
 }
 
 void generic_suggest(struct suggestion *suggestion)

@@ -49,9 +49,9 @@ bool modifiers_add(struct modifiers *modifiers, const struct word *word, struct 
     for (size_t i = 0; word->text && word->text[i]; i++) {
         if (add_letter(modifiers, word->text[i]))
             continue;
-        struct place place = word->place;
-        place.offset += i;
-        return fail_at(error, place, "unknown modifier in '%s'", word->text) ||
+        struct source_location location = word->location;
+        location.offset += i;
+        return fail_at(error, location, "unknown modifier in '%s'", word->text) ||
                with_hint(error, "the modifiers are u k h I G H D e W");
     }
     return true;
@@ -69,12 +69,14 @@ bool modifiers_add_parts(struct modifiers *modifiers, const struct spec *spec, s
 static unsigned domain_named(const char *name)
 {
     for (unsigned bit = DOMAIN_USER; bit & DOMAIN_ALL; bit <<= 1)
-        if (same_word(name, domain_text(bit)))
+        if (text_equal_nocase(name, domain_text(bit)))
             return bit;
-    return same_word(name, "all") ? DOMAIN_ALL : same_word(name, "hv") ? DOMAIN_HYPERVISOR : 0;
+    return text_equal_nocase(name, "all")  ? DOMAIN_ALL
+           : text_equal_nocase(name, "hv") ? DOMAIN_HYPERVISOR
+                                           : 0;
 }
 
-bool domain_parse(struct place source, unsigned *domain, struct error *error)
+bool domain_parse(struct source_location source, unsigned *domain, struct error *error)
 {
     SCOPED_ARENA arena = {0};
     const string_list names = text_split(&arena, source.text, ",+");

@@ -18,7 +18,7 @@ bool modifiers_add(struct modifiers *modifiers, const struct word *word, struct 
 bool modifiers_add_parts(struct modifiers *modifiers, const struct spec *spec, size_t first,
                          struct error *error);
 /* Reads a list of names such as "user,kernel" or "all". */
-bool domain_parse(struct place source, unsigned *domain, struct error *error);
+bool domain_parse(struct source_location source, unsigned *domain, struct error *error);
 /* Adds those of the name that a term is part of. A domain of the term's own stays. */
 void modifiers_inherit(struct modifiers *modifiers, const struct modifiers *outer);
 /* Whether both count under the same conditions, however they are scheduled. */

@@ -3,7 +3,7 @@
 
 #include "event/terms.h"
 
-enum match code_find(struct lookup *lookup)
+enum match raw_find(struct lookup *lookup)
 {
     const struct spec *spec = lookup->spec;
     const char *head = spec->head.text;
@@ -15,12 +15,12 @@ enum match code_find(struct lookup *lookup)
     if (spec->parts.count && parse_number(head, &type) && type <= UINT32_MAX &&
         parse_number(spec->parts.items[0].text, &config))
         first_modifier = 1;
-    else if (!starts_with(head, "r") || !parse_hex(head + 1, &config))
+    else if (!text_starts_with_nocase(head, "r") || !parse_hex(head + 1, &config))
         return MATCH_NONE;
 
-    struct term term = {0};
+    struct evsel evsel = {0};
     struct encoding encoding = encoding_of_type(lookup->machine, (uint32_t)type, config);
-    if (!settings_apply(lookup, &spec->settings, &term, &encoding))
+    if (!terms_apply(lookup, &spec->terms, &evsel, &encoding))
         return MATCH_FAILED;
-    return lookup_add(lookup, term, &encoding, first_modifier);
+    return lookup_add(lookup, evsel, &encoding, first_modifier);
 }

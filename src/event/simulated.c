@@ -37,46 +37,45 @@ static const struct {
 enum match simulated_find(struct lookup *lookup)
 {
     const struct spec *spec = lookup->spec;
-    if (!spec->table.text || !same_word(spec->table.text, SIMULATOR_NAME))
+    if (!spec->table.text || !text_equal_nocase(spec->table.text, SIMULATOR_NAME))
         return MATCH_NONE;
     for (enum sim_count count = 0; count < SIM_COUNTS; count++) {
-        if (!same_word(spec->head.text, sim_count_names[count]))
+        if (!text_equal_nocase(spec->head.text, sim_count_names[count]))
             continue;
         if (!lookup->machine->is_simulated)
-            return lookup_refuse(lookup,
-                                 (struct verdict){STATUS_UNSUPPORTED, "it needs --simulate"});
-        return lookup_add(lookup, (struct term){.simulated = 1U << count}, NULL, 0);
+            return lookup_refuse(lookup, status_new(STATUS_UNSUPPORTED, "it needs --simulate"));
+        return lookup_add(lookup, (struct evsel){.simulated = 1U << count}, NULL, 0);
     }
     return MATCH_NONE;
 }
 
-static const char *obstacle_to(const struct term *term)
+static const char *obstacle_to(const struct evsel *evsel)
 {
-    const struct modifiers *modifiers = &term->modifiers;
-    if (term_means(term, "cycles") || term_means(term, "ref-cycles"))
+    const struct modifiers *modifiers = &evsel->modifiers;
+    if (evsel_means(evsel, "cycles") || evsel_means(evsel, "ref-cycles"))
         return "the simulator has no model of time, so it gives no cycles";
-    if (term->is_tool_clock || (term->parts.count && !encoding_is_core(term->parts.items)))
+    if (evsel->is_tool_clock || (evsel->parts.count && !encoding_is_core(evsel->parts.items)))
         return "under --simulate this would measure Valgrind, and not the command; count it in a "
                "run of its own";
-    if (!term->simulated)
+    if (!evsel->simulated)
         return not_simulated_reason;
     if (modifiers->domain != DOMAIN_USER || modifiers->guest)
         return "the simulator sees user mode alone; ask for that, or for no mode";
     return NULL;
 }
 
-void simulated_settle(struct term *term, unsigned preferred_domain)
+void simulated_settle(struct evsel *evsel, unsigned preferred_domain)
 {
-    if (!term->modifiers.domain)
-        term->modifiers.domain = preferred_domain ? preferred_domain : DOMAIN_USER;
+    if (!evsel->modifiers.domain)
+        evsel->modifiers.domain = preferred_domain ? preferred_domain : DOMAIN_USER;
     for (size_t i = 0; i < LENGTH(sums); i++)
-        if (term_means(term, sums[i].generic))
-            term->simulated = sums[i].counts;
-    const char *obstacle = obstacle_to(term);
-    term->verdict = (struct verdict){obstacle ? STATUS_UNSUPPORTED : STATUS_COUNTED, obstacle};
-    term->note = !obstacle && term->simulated == (OF(CONDITIONALS) | OF(INDIRECTS))
-                     ? "conditional and indirect branches: no direct jumps or calls, nor returns"
-                     : NULL;
-    term->parts.count = 0;
-    term->is_tool_clock = false;
+        if (evsel_means(evsel, sums[i].generic))
+            evsel->simulated = sums[i].counts;
+    const char *obstacle = obstacle_to(evsel);
+    evsel->status = status_new(obstacle ? STATUS_UNSUPPORTED : STATUS_COUNTED, obstacle);
+    evsel->note = !obstacle && evsel->simulated == (OF(CONDITIONALS) | OF(INDIRECTS))
+                      ? "conditional and indirect branches: no direct jumps or calls, nor returns"
+                      : NULL;
+    evsel->parts.count = 0;
+    evsel->is_tool_clock = false;
 }

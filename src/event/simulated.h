@@ -27,4 +27,4 @@ extern const char sim_count_names[SIM_COUNTS][5];
 extern const char not_simulated_reason[];
 
 /* Makes a term one that the simulator counts, or an unsupported one. It is left with no parts. */
-void simulated_settle(struct term *term, unsigned preferred_domain);
+void simulated_settle(struct evsel *evsel, unsigned preferred_domain);

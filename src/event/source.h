@@ -5,8 +5,8 @@
 #pragma once
 
 #include "base/text.h"
-#include "vendor/catalog.h"
 #include "event/event.h"
+#include "vendor/catalog.h"
 
 enum match { MATCH_FAILED, MATCH_FOUND, MATCH_NONE };
 
@@ -16,31 +16,31 @@ struct lookup {
     struct catalog *catalog;
     const struct spec *spec;
     struct error *error;
-    term_list found;
+    evsel_list found;
 };
 
 enum match generic_find(struct lookup *lookup);
 enum match simulated_find(struct lookup *lookup);
-enum match code_find(struct lookup *lookup);
-enum match watch_find(struct lookup *lookup);
+enum match raw_find(struct lookup *lookup);
+enum match breakpoint_find(struct lookup *lookup);
 enum match sysfs_find(struct lookup *lookup);
 enum match tracepoint_find(struct lookup *lookup);
-enum match native_find(struct lookup *lookup);
+enum match vendor_find(struct lookup *lookup);
 /* For when the error points at an unknown word before or between slashes. MATCH_NONE leaves it. */
-enum match native_find_slashed(struct lookup *lookup);
+enum match vendor_find_with_terms(struct lookup *lookup);
 /* For when nothing else knows the name: takes it for a tracepoint if tracefs can't be asked. */
 enum match tracepoint_assume(struct lookup *lookup);
 
 void generic_suggest(struct suggestion *suggestion);
 void sysfs_suggest(struct machine *machine, struct suggestion *suggestion);
 void tracepoint_suggest(struct machine *machine, struct suggestion *suggestion);
-void native_suggest(struct catalog *catalog, struct suggestion *suggestion);
+void vendor_suggest(struct catalog *catalog, struct suggestion *suggestion);
 
 /* Adds term with one encoding, or none; the spec's parts from first_modifier on are modifiers. */
-enum match lookup_add(struct lookup *lookup, struct term term, const struct encoding *encoding,
+enum match lookup_add(struct lookup *lookup, struct evsel evsel, const struct encoding *encoding,
                       size_t first_modifier);
 /* Adds a term for a real event that can't be counted here. */
-enum match lookup_refuse(struct lookup *lookup, struct verdict verdict);
+enum match lookup_refuse(struct lookup *lookup, struct count_status status);
 
 static inline enum match match_if(bool succeeded)
 {

@@ -7,20 +7,20 @@
 
 struct parser {
     struct arena *arena;
-    struct place source;
+    struct source_location source;
     const char *at;
     const char *taken; /* the end of the last thing taken, before any spaces */
     struct error *error;
 };
 
-static struct place place_of(const struct parser *parser, const char *at)
+static struct source_location place_of(const struct parser *parser, const char *at)
 {
-    struct place place = parser->source;
-    place.offset = (size_t)(at - place.text);
-    return place;
+    struct source_location location = parser->source;
+    location.offset = (size_t)(at - location.text);
+    return location;
 }
 
-static struct place here(const struct parser *parser)
+static struct source_location here(const struct parser *parser)
 {
     return place_of(parser, parser->at);
 }
@@ -34,7 +34,7 @@ static void advance(struct parser *parser, size_t length)
 
 static bool take(struct parser *parser, const char *token)
 {
-    if (!starts_with(parser->at, token))
+    if (!text_starts_with_nocase(parser->at, token))
         return false;
     advance(parser, strlen(token));
     return true;
@@ -74,15 +74,15 @@ static bool take_value(struct parser *parser, struct word *value)
     return true;
 }
 
-static bool take_settings(struct parser *parser, setting_list *settings)
+static bool take_terms(struct parser *parser, term_list *terms)
 {
     do {
-        struct setting setting = {0};
+        struct term term = {0};
         parser->at = skip_space(parser->at);
-        if (!take_word(parser, "/=", "a term, such as event=0x3c", &setting.key) ||
-            (take(parser, "=") && !take_value(parser, &setting.value)))
+        if (!take_word(parser, "/=", "a term, such as event=0x3c", &term.key) ||
+            (take(parser, "=") && !take_value(parser, &term.value)))
             return false;
-        APPEND(parser->arena, *settings, setting);
+        APPEND(parser->arena, *terms, term);
     } while (take(parser, ","));
     return true;
 }
@@ -97,10 +97,10 @@ static bool take_part(struct parser *parser, const char *stops, struct spec *spe
 }
 
 /* What follows the first slash of head/settings/modifiers. */
-static bool take_slashed(struct parser *parser, struct place slash, struct spec *spec)
+static bool take_slashed(struct parser *parser, struct source_location slash, struct spec *spec)
 {
-    spec->has_settings = true;
-    if (*parser->at && *parser->at != '/' && !take_settings(parser, &spec->settings))
+    spec->has_terms = true;
+    if (*parser->at && *parser->at != '/' && !take_terms(parser, &spec->terms))
         return false;
     parser->at = skip_space(parser->at);
     const size_t rest = strcspn(parser->at, "/,}");
@@ -123,19 +123,19 @@ static bool take_event(struct parser *parser, int group, struct spec_list *list)
     if (take(parser, "::")) {
         spec.table = spec.head;
         if (*parser->at == ':')
-            return fail_at(parser->error, spec.head.place, "ctrstat has no PAPI component '%s'",
+            return fail_at(parser->error, spec.head.location, "ctrstat has no PAPI component '%s'",
                            spec.head.text) ||
                    with_hint(parser->error, "name the event without it, as ctrlist shows it");
         if (!take_word(parser, ":/", "an event name after '::'", &spec.head))
             return false;
     }
-    const struct place slash = here(parser);
+    const struct source_location slash = here(parser);
     if (take(parser, "/")) {
         if (!take_slashed(parser, slash, &spec))
             return false;
     } else {
         /* In mem:ADDRESS/LENGTH the slash opens nothing. */
-        const char *stops = same_word(spec.head.text, "mem") ? ":" : ":/";
+        const char *stops = text_equal_nocase(spec.head.text, "mem") ? ":" : ":/";
         while (take(parser, ":"))
             if (!take_part(parser, stops, &spec))
                 return false;
@@ -159,7 +159,7 @@ static bool take_separator(struct parser *parser)
 
 static bool take_group(struct parser *parser, struct spec_list *list)
 {
-    const struct place brace = here(parser);
+    const struct source_location brace = here(parser);
     const size_t first = list->specs.count;
     const int group = list->groups++;
     parser->at = skip_space(parser->at + 1);
@@ -193,7 +193,7 @@ static bool take_item(struct parser *parser, struct spec_list *list)
     return take_group(parser, list);
 }
 
-bool spec_parse(struct arena *arena, struct place source, struct spec_list *list,
+bool spec_parse(struct arena *arena, struct source_location source, struct spec_list *list,
                 struct error *error)
 {
     struct parser parser = {
@@ -210,11 +210,11 @@ bool spec_parse(struct arena *arena, struct place source, struct spec_list *list
     return *parser.at ? unexpected(&parser, "a comma between events") : arena_ok(arena, error);
 }
 
-bool spec_parse_settings(struct arena *arena, struct place source, setting_list *settings,
-                         struct error *error)
+bool spec_parse_terms(struct arena *arena, struct source_location source, term_list *terms,
+                      struct error *error)
 {
     struct parser parser = {.arena = arena, .source = source, .at = source.text, .error = error};
-    if (!take_settings(&parser, settings))
+    if (!take_terms(&parser, terms))
         return false;
     return *parser.at ? unexpected(&parser, "a comma between terms") : arena_ok(arena, error);
 }

@@ -7,17 +7,17 @@ enum { EVENT_LIMIT = 16384, NO_GROUP = -1 };
 
 struct word {
     const char *text; /* NULL when absent */
-    struct place place;
+    struct source_location location;
 };
 
 /* One "key" or "key=value" between slashes. */
-struct setting {
+struct term {
     struct word key;
     struct word value;
 };
 
 typedef ARRAY(struct word) word_list;
-typedef ARRAY(struct setting) setting_list;
+typedef ARRAY(struct term) term_list;
 
 /* [table::]head[:part...]   or   head/settings/[part] */
 struct spec {
@@ -25,8 +25,8 @@ struct spec {
     struct word table;
     struct word head;
     word_list parts; /* unit masks, a tracepoint's name or modifiers: only resolving can tell */
-    bool has_settings;
-    setting_list settings;
+    bool has_terms;
+    term_list terms;
     int group; /* shared by the members of one {group}, or NO_GROUP */
     struct word group_modifiers;
     const struct cgroup *cgroup; /* the one that -G gives it, or NULL */
@@ -39,8 +39,8 @@ struct spec_list {
 };
 
 /* Adds the events of one list, such as the argument of -e. */
-bool spec_parse(struct arena *arena, struct place source, struct spec_list *list,
+bool spec_parse(struct arena *arena, struct source_location source, struct spec_list *list,
                 struct error *error);
 /* Parses "key=value,..." alone, as sysfs describes an event. */
-bool spec_parse_settings(struct arena *arena, struct place source, setting_list *settings,
-                         struct error *error);
+bool spec_parse_terms(struct arena *arena, struct source_location source, term_list *terms,
+                      struct error *error);

@@ -23,46 +23,45 @@ static enum match find_absent_pmu(struct lookup *lookup)
     const struct word *head = &lookup->spec->head;
     const bool is_core = matches_any(head->text, core_pmus, LENGTH(core_pmus));
     if (is_core && !machine_has_core_pmu(lookup->machine))
-        return lookup_refuse(lookup, (struct verdict){STATUS_UNSUPPORTED, no_core_pmu_reason});
+        return lookup_refuse(lookup, status_new(STATUS_UNSUPPORTED, no_core_pmu_reason));
     if (is_core || matches_any(head->text, other_pmus, LENGTH(other_pmus)))
-        return lookup_refuse(lookup,
-                             (struct verdict){STATUS_UNSUPPORTED,
-                                              arena_printf(lookup->arena,
-                                                           "this machine has no PMU called '%s' in "
-                                                           "/sys/bus/event_source/devices",
-                                                           head->text)});
+        return lookup_refuse(
+            lookup,
+            status_new(STATUS_UNSUPPORTED, arena_printf(lookup->arena,
+                                                        "this machine has no PMU called '%s' in "
+                                                        "/sys/bus/event_source/devices",
+                                                        head->text)));
 
     struct suggestion suggestion = {.typed = head->text};
     const struct pmu_list *list = machine_pmus(lookup->machine);
     EACH (pmu, list->all)
         suggestion_offer(&suggestion, pmu->name);
-    (void)fail_unknown(lookup->error, head->place, "unknown PMU '%s'", head->text);
+    (void)fail_unknown(lookup->error, head->location, "unknown PMU '%s'", head->text);
     suggestion_hint(&suggestion, lookup->error);
     return MATCH_FAILED;
 }
 
 /* One term, with a part on each of the PMUs. */
-static enum match add_on_pmus(struct lookup *lookup, const pmu_family *pmus,
-                              const setting_list *settings)
+static enum match add_on_pmus(struct lookup *lookup, const pmu_family *pmus, const term_list *terms)
 {
-    struct term term = {0};
+    struct evsel evsel = {0};
     EACH (pmu, *pmus) {
         struct encoding encoding = encoding_on_pmu(*pmu);
-        if (!settings_apply(lookup, settings, &term, &encoding))
+        if (!terms_apply(lookup, terms, &evsel, &encoding))
             return MATCH_FAILED;
-        APPEND(lookup->arena, term.parts, encoding);
+        APPEND(lookup->arena, evsel.parts, encoding);
     }
-    return lookup_add(lookup, term, NULL, 0);
+    return lookup_add(lookup, evsel, NULL, 0);
 }
 
 /* Those that have the first event among the settings, as only box 0 may have a clock. */
 static pmu_family keep_able(const struct lookup *lookup, const pmu_family *pmus,
-                            const setting_list *settings)
+                            const term_list *terms)
 {
     pmu_family able = {0};
-    EACH (setting, *settings) {
-        for (size_t i = 0; i < pmus->count && !setting->value.text; i++)
-            if (pmu_find_entry(lookup->machine, pmus->items[i], "events", setting->key.text))
+    EACH (term, *terms) {
+        for (size_t i = 0; i < pmus->count && !term->value.text; i++)
+            if (pmu_find_entry(lookup->machine, pmus->items[i], "events", term->key.text))
                 APPEND(lookup->arena, able, pmus->items[i]);
         if (able.count)
             return able;
@@ -73,7 +72,8 @@ static pmu_family keep_able(const struct lookup *lookup, const pmu_family *pmus,
 static bool are_kin(struct arena *arena, const struct pmu *a, const struct pmu *b)
 {
     return a->is_core ? b->is_core
-                      : same_word(pmu_family_name(arena, a->name), pmu_family_name(arena, b->name));
+                      : text_equal_nocase(pmu_family_name(arena, a->name),
+                                          pmu_family_name(arena, b->name));
 }
 
 /* The first core PMU, or other PMU, that has the spec's name, and its kin that have it too. */
@@ -103,11 +103,11 @@ static enum match find_alias(struct lookup *lookup)
         pmus = pmus_with_alias(lookup, false);
     if (!pmus.count)
         return MATCH_NONE;
-    setting_list settings = {0};
-    APPEND(lookup->arena, settings, (struct setting){.key = spec->head});
-    EACH (setting, spec->settings)
-        APPEND(lookup->arena, settings, *setting);
-    return add_on_pmus(lookup, &pmus, &settings);
+    term_list terms = {0};
+    APPEND(lookup->arena, terms, (struct term){.key = spec->head});
+    EACH (term, spec->terms)
+        APPEND(lookup->arena, terms, *term);
+    return add_on_pmus(lookup, &pmus, &terms);
 }
 
 enum match sysfs_find(struct lookup *lookup)
@@ -116,13 +116,13 @@ enum match sysfs_find(struct lookup *lookup)
     if (spec->table.text)
         return MATCH_NONE;
     pmu_family pmus =
-        spec->has_settings ? machine_family(lookup->machine, spec->head.text) : (pmu_family){0};
+        spec->has_terms ? machine_family(lookup->machine, spec->head.text) : (pmu_family){0};
     if (pmus.count > 1)
-        pmus = keep_able(lookup, &pmus, &spec->settings);
+        pmus = keep_able(lookup, &pmus, &spec->terms);
     if (pmus.count)
-        return add_on_pmus(lookup, &pmus, &spec->settings);
+        return add_on_pmus(lookup, &pmus, &spec->terms);
     const enum match match = find_alias(lookup);
-    return match == MATCH_NONE && spec->has_settings ? find_absent_pmu(lookup) : match;
+    return match == MATCH_NONE && spec->has_terms ? find_absent_pmu(lookup) : match;
 }
 
 void sysfs_suggest(struct machine *machine, struct suggestion *suggestion)

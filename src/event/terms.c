@@ -5,8 +5,8 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "vendor/errata.h"
 #include "event/generic.h"
+#include "vendor/errata.h"
 
 /* Accepted, as perf does, though they mean nothing when counting. */
 static const char *const sampling_keys[] = {
@@ -16,8 +16,8 @@ static const char *const sampling_keys[] = {
 
 struct builder {
     struct lookup *lookup;
-    const setting_list *typed;
-    struct term *term;
+    const term_list *typed;
+    struct evsel *evsel;
     struct encoding *encoding;
 };
 
@@ -28,11 +28,12 @@ bool field_parse(const char *text, struct field *field)
     struct error ignored;
     const size_t length = strcspn(text, ":");
     if (!text[length] ||
-        !cpuset_parse(&bits, (struct place){.text = text + length + 1}, NULL, &ignored) ||
+        !cpuset_parse(&bits, (struct source_location){.text = text + length + 1}, NULL, &ignored) ||
         cpuset_next(&bits, 64) >= 0)
         return false;
     for (size_t word = 0; word < CONFIG_WORDS; word++) {
-        if (strlen(config_names[word]) == length && starts_with(text, config_names[word])) {
+        if (strlen(config_names[word]) == length &&
+            text_starts_with_nocase(text, config_names[word])) {
             *field = (struct field){word, bits.words[0]};
             return true;
         }
@@ -50,19 +51,18 @@ bool field_store(struct field field, uint64_t value, uint64_t config[CONFIG_WORD
     return value == 0;
 }
 
-static bool store_value(const struct builder *builder, const struct setting *setting,
-                        struct field field)
+static bool store_value(const struct builder *builder, const struct term *term, struct field field)
 {
     struct error *error = builder->lookup->error;
-    const struct word *value = &setting->value;
+    const struct word *value = &term->value;
     uint64_t number = 1;
     if (value->text && !parse_number(value->text, &number))
-        return fail_at(error, value->place, "'%s' is not a number of at most 64 bits",
+        return fail_at(error, value->location, "'%s' is not a number of at most 64 bits",
                        value->text) ||
                with_hint(error, "write it in decimal, or in hexadecimal after 0x");
     if (!field_store(field, number, builder->encoding->config))
-        return fail_at(error, value->place, "%s does not fit in the %d bits of '%s'", value->text,
-                       __builtin_popcountll(field.mask), setting->key.text);
+        return fail_at(error, value->location, "%s does not fit in the %d bits of '%s'",
+                       value->text, __builtin_popcountll(field.mask), term->key.text);
     return true;
 }
 
@@ -70,7 +70,7 @@ static bool unknown_key(const struct builder *builder, const struct word *key)
 {
     const struct lookup *lookup = builder->lookup;
     const struct pmu *pmu = builder->encoding->pmu;
-    (void)fail_unknown(lookup->error, key->place, "'%s' has no term or event '%s'",
+    (void)fail_unknown(lookup->error, key->location, "'%s' has no term or event '%s'",
                        lookup->spec->head.text, key->text);
     if (!pmu)
         return false;
@@ -84,7 +84,7 @@ static bool unknown_key(const struct builder *builder, const struct word *key)
     if (formats.count) {
         error_hint(lookup->error, "its terms are %s", list_join(lookup->arena, formats, ", "));
     } else if (lookup->catalog->pmu) {
-        (void)fail_unknown(lookup->error, key->place,
+        (void)fail_unknown(lookup->error, key->location,
                            "cannot look up '%s': the terms of '%s' are in its machine's sysfs, and "
                            "--pmu gives only event tables",
                            key->text, lookup->spec->head.text);
@@ -94,71 +94,72 @@ static bool unknown_key(const struct builder *builder, const struct word *key)
     return false;
 }
 
-static const char *entry_named(const struct builder *builder, const char *folder, const char *key)
+static const char *entry_named(const struct builder *builder, const char *directory,
+                               const char *key)
 {
     const struct pmu *pmu = builder->encoding->pmu;
-    return pmu ? pmu_find_entry(builder->lookup->machine, pmu, folder, key) : NULL;
+    return pmu ? pmu_find_entry(builder->lookup->machine, pmu, directory, key) : NULL;
 }
 
-static const char *read_entry(const struct builder *builder, const char *folder, const char *name,
-                              const char *suffix)
+static const char *read_entry(const struct builder *builder, const char *directory,
+                              const char *name, const char *suffix)
 {
-    return pmu_read(builder->lookup->machine, builder->encoding->pmu, folder, name, suffix);
+    return pmu_read(builder->lookup->machine, builder->encoding->pmu, directory, name, suffix);
 }
 
 /* A CPU, a range, or a kind of core. Several such terms add up. */
-static bool add_cpus(const struct builder *builder, const struct setting *setting)
+static bool add_cpus(const struct builder *builder, const struct term *term)
 {
     struct lookup *lookup = builder->lookup;
-    struct term *term = builder->term;
-    const char *text = setting->value.text;
+    struct evsel *evsel = builder->evsel;
+    const char *text = term->value.text;
     if (!text)
-        return fail_at(lookup->error, setting->key.place, "'cpu' needs a value, such as cpu=2-5");
-    if (!term->cpus && !(term->cpus = NEW(lookup->arena, struct cpuset, 1)))
+        return fail_at(lookup->error, term->key.location, "'cpu' needs a value, such as cpu=2-5");
+    if (!evsel->cpus && !(evsel->cpus = NEW(lookup->arena, struct cpuset, 1)))
         return fail_memory(lookup->error);
     const struct cpuset *online = machine_online(lookup->machine, lookup->error);
     const struct pmu *pmu = machine_pmu(lookup->machine, text);
     if (online && pmu && pmu->is_core)
         text = cpuset_text(pmu->cpus ? pmu->cpus : online, lookup->arena);
-    return online &&
-           cpuset_parse(term->cpus, (struct place){"cpu term", text, 0}, online, lookup->error);
+    return online && cpuset_parse(evsel->cpus, (struct source_location){"cpu term", text, 0},
+                                  online, lookup->error);
 }
 
 static bool set_per_core(const struct builder *builder, const struct word *value)
 {
     uint64_t number = 1;
     if (value->text && (!parse_number(value->text, &number) || number > 1))
-        return fail_at(builder->lookup->error, value->place, "'percore' is 0 or 1");
-    builder->term->per_core = number;
+        return fail_at(builder->lookup->error, value->location, "'percore' is 0 or 1");
+    builder->evsel->per_core = number;
     return true;
 }
 
 /* A setting that is not the name of an event. */
-static enum match apply_field(const struct builder *builder, const struct setting *setting)
+static enum match apply_field(const struct builder *builder, const struct term *term)
 {
-    const char *key = setting->key.text;
+    const char *key = term->key.text;
     const char *format = entry_named(builder, "format", key);
     if (format) {
         struct field field;
         const char *text = read_entry(builder, "format", format, "");
         if (!text || !field_parse(text, &field))
-            return match_if(fail_at(builder->lookup->error, setting->key.place,
+            return match_if(fail_at(builder->lookup->error, term->key.location,
                                     "cannot make sense of %s/format/%s",
-                                    builder->encoding->pmu->folder, format));
-        return match_if(store_value(builder, setting, field));
+                                    builder->encoding->pmu->directory, format));
+        return match_if(store_value(builder, term, field));
     }
     for (size_t word = 0; word < CONFIG_WORDS; word++)
-        if (same_word(key, config_names[word]))
-            return match_if(store_value(builder, setting, (struct field){word, UINT64_MAX}));
+        if (text_equal_nocase(key, config_names[word]))
+            return match_if(store_value(builder, term, (struct field){word, UINT64_MAX}));
     for (size_t i = 0; i < LENGTH(sampling_keys); i++)
-        if (same_word(key, sampling_keys[i]))
+        if (text_equal_nocase(key, sampling_keys[i]))
             return MATCH_FOUND;
-    if (same_word(key, "cpu"))
-        return match_if(add_cpus(builder, setting));
-    if (same_word(key, "percore"))
-        return match_if(set_per_core(builder, &setting->value));
-    if (same_word(key, "name") && setting->value.text) {
-        builder->term->name = setting->value.text;
+    if (text_equal_nocase(key, "cpu"))
+        return match_if(add_cpus(builder, term));
+    if (text_equal_nocase(key, "percore"))
+        return match_if(set_per_core(builder, &term->value));
+    if (text_equal_nocase(key, "name") && term->value.text) {
+        builder->evsel->name = term->value.text;
         return MATCH_FOUND;
     }
     return MATCH_NONE;
@@ -166,8 +167,8 @@ static enum match apply_field(const struct builder *builder, const struct settin
 
 static bool was_typed(const struct builder *builder, const char *key)
 {
-    EACH (setting, *builder->typed)
-        if (same_word(setting->key.text, key))
+    EACH (term, *builder->typed)
+        if (text_equal_nocase(term->key.text, key))
             return true;
     return false;
 }
@@ -177,25 +178,25 @@ static bool apply_definition(const struct builder *builder, const struct word *k
 {
     struct lookup *lookup = builder->lookup;
     const char *text = read_entry(builder, "events", alias, "");
-    const struct place source = {
-        arena_printf(lookup->arena, "%s/events/%s:", builder->encoding->pmu->folder, alias),
+    const struct source_location source = {
+        arena_printf(lookup->arena, "%s/events/%s:", builder->encoding->pmu->directory, alias),
         text ? text : "", 0};
-    setting_list definition = {0};
-    if (!spec_parse_settings(lookup->arena, source, &definition, lookup->error))
+    term_list definition = {0};
+    if (!spec_parse_terms(lookup->arena, source, &definition, lookup->error))
         return false;
-    EACH (setting, definition) {
+    EACH (term, definition) {
         /* A '?' is a blank for the user to fill in. */
-        if (setting->value.text && strcmp(setting->value.text, "?") == 0) {
-            if (!was_typed(builder, setting->key.text))
-                return fail_at(lookup->error, key->place, "'%s' needs a value for '%s'", alias,
-                               setting->key.text) ||
+        if (term->value.text && strcmp(term->value.text, "?") == 0) {
+            if (!was_typed(builder, term->key.text))
+                return fail_at(lookup->error, key->location, "'%s' needs a value for '%s'", alias,
+                               term->key.text) ||
                        with_hint(lookup->error, "write %s/%s,%s=N/", builder->encoding->pmu_name,
-                                 alias, setting->key.text);
+                                 alias, term->key.text);
             continue;
         }
-        const enum match match = apply_field(builder, setting);
+        const enum match match = apply_field(builder, term);
         if (match != MATCH_FOUND)
-            return match == MATCH_NONE && unknown_key(builder, &setting->key);
+            return match == MATCH_NONE && unknown_key(builder, &term->key);
     }
     return true;
 }
@@ -212,24 +213,24 @@ static enum match apply_event(const struct builder *builder, const struct word *
     const char *alias = entry_named(builder, "events", key->text);
     if (alias) {
         const char *scale = read_entry(builder, "events", alias, ".scale");
-        builder->term->scale = scale ? strtod(scale, NULL) : 0;
-        builder->term->unit = read_entry(builder, "events", alias, ".unit");
-        builder->term->is_level = is_set(read_entry(builder, "events", alias, ".snapshot"));
+        builder->evsel->scale = scale ? strtod(scale, NULL) : 0;
+        builder->evsel->unit = read_entry(builder, "events", alias, ".unit");
+        builder->evsel->is_level = is_set(read_entry(builder, "events", alias, ".snapshot"));
         if (encoding_is_uncore(encoding)) {
-            builder->term->per_package = is_set(read_entry(builder, "events", alias, ".per-pkg"));
-            builder->term->verdict =
+            builder->evsel->per_package = is_set(read_entry(builder, "events", alias, ".per-pkg"));
+            builder->evsel->status =
                 errata_of_alias(builder->lookup->catalog, encoding->pmu, alias);
         } else {
-            builder->term->is_averaged = builder->term->is_level;
+            builder->evsel->is_averaged = builder->evsel->is_level;
         }
         const struct generic *same = encoding->pmu->is_core ? generic_named(alias) : NULL;
-        builder->term->meaning = same ? same->name : NULL;
+        builder->evsel->meaning = same ? same->name : NULL;
         return match_if(apply_definition(builder, key, alias));
     }
     if (!encoding->pmu || entry_named(builder, "format", key->text))
         return MATCH_NONE;
     uint64_t code = 0;
-    if (starts_with(key->text, "r") && parse_hex(key->text + 1, &code)) {
+    if (text_starts_with_nocase(key->text, "r") && parse_hex(key->text + 1, &code)) {
         encoding->config[0] = code;
         return MATCH_FOUND;
     }
@@ -241,33 +242,32 @@ static enum match apply_event(const struct builder *builder, const struct word *
     return MATCH_FOUND;
 }
 
-bool settings_apply(struct lookup *lookup, const setting_list *settings, struct term *term,
-                    struct encoding *encoding)
+bool terms_apply(struct lookup *lookup, const term_list *terms, struct evsel *evsel,
+                 struct encoding *encoding)
 {
-    const struct builder builder = {lookup, settings, term, encoding};
+    const struct builder builder = {lookup, terms, evsel, encoding};
 
     /* The event goes first wherever it stands, so that the fields typed beside it win. */
-    const struct setting *event = NULL;
-    EACH (setting, *settings) {
-        const enum match match =
-            setting->value.text ? MATCH_NONE : apply_event(&builder, &setting->key);
+    const struct term *event = NULL;
+    EACH (term, *terms) {
+        const enum match match = term->value.text ? MATCH_NONE : apply_event(&builder, &term->key);
         if (match == MATCH_FAILED)
             return false;
         if (match == MATCH_FOUND && event)
-            return fail_at(lookup->error, setting->key.place,
+            return fail_at(lookup->error, term->key.location,
                            "'%s' and '%s' are two events; give each its own slashes",
-                           event->key.text, setting->key.text);
+                           event->key.text, term->key.text);
         if (match == MATCH_FOUND)
-            event = setting;
+            event = term;
     }
     uint64_t named[CONFIG_WORDS];
     memcpy(named, encoding->config, sizeof named);
-    EACH (setting, *settings) {
-        const enum match match = setting == event ? MATCH_FOUND : apply_field(&builder, setting);
+    EACH (term, *terms) {
+        const enum match match = term == event ? MATCH_FOUND : apply_field(&builder, term);
         if (match != MATCH_FOUND)
-            return match == MATCH_NONE && unknown_key(&builder, &setting->key);
+            return match == MATCH_NONE && unknown_key(&builder, &term->key);
     }
     if (memcmp(named, encoding->config, sizeof named) != 0)
-        term->meaning = NULL;
+        evsel->meaning = NULL;
     return true;
 }

@@ -14,5 +14,5 @@ bool field_parse(const char *text, struct field *field);
 bool field_store(struct field field, uint64_t value, uint64_t config[CONFIG_WORDS]);
 
 /* Keys are perf's own (name, config...), and the formats and events of encoding->pmu, if set. */
-bool settings_apply(struct lookup *lookup, const setting_list *settings, struct term *term,
-                    struct encoding *encoding);
+bool terms_apply(struct lookup *lookup, const term_list *terms, struct evsel *evsel,
+                 struct encoding *encoding);

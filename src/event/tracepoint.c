@@ -8,7 +8,7 @@
 
 static bool has_shape(const struct spec *spec)
 {
-    return !spec->table.text && !spec->has_settings && spec->parts.count > 0;
+    return !spec->table.text && !spec->has_terms && spec->parts.count > 0;
 }
 
 static bool is_glob(const struct spec *spec)
@@ -19,8 +19,9 @@ static bool is_glob(const struct spec *spec)
 /* The kernel reports these with the user's registers, so they count in user mode. */
 static bool fires_in_user_mode(const char *subsystem)
 {
-    return same_word(subsystem, "syscalls") || same_word(subsystem, "uprobes") ||
-           starts_with(subsystem, "probe_") || starts_with(subsystem, "sdt_");
+    return text_equal_nocase(subsystem, "syscalls") || text_equal_nocase(subsystem, "uprobes") ||
+           text_starts_with_nocase(subsystem, "probe_") ||
+           text_starts_with_nocase(subsystem, "sdt_");
 }
 
 static const char *expanded_name(const struct lookup *lookup, const struct tracepoint *point)
@@ -35,23 +36,23 @@ static const char *expanded_name(const struct lookup *lookup, const struct trace
 enum match tracepoint_find(struct lookup *lookup)
 {
     const struct spec *spec = lookup->spec;
-    struct verdict verdict = {0};
-    const char *events = has_shape(spec) ? tracefs_events(lookup->machine, &verdict) : NULL;
+    struct count_status status = {0};
+    const char *events = has_shape(spec) ? tracefs_events(lookup->machine, &status) : NULL;
     if (!events)
         return MATCH_NONE;
-    const tracepoint_list points = tracefs_match(lookup->machine, events, spec->head.text,
-                                                 spec->parts.items[0].text, &verdict);
-    if (verdict.reason)
-        return lookup_refuse(lookup, verdict);
+    const tracepoint_list points =
+        tracefs_match(lookup->machine, events, spec->head.text, spec->parts.items[0].text, &status);
+    if (status.reason)
+        return lookup_refuse(lookup, status);
     EACH (point, points) {
         const struct encoding encoding =
             encoding_of_type(lookup->machine, PERF_TYPE_TRACEPOINT, point->id);
-        const struct term term = {.name = is_glob(spec) ? expanded_name(lookup, point) : NULL,
-                                  .format_file =
-                                      arena_printf(lookup->arena, "%s/%s/%s/format", events,
-                                                   point->subsystem, point->name),
-                                  .kernel_only = !fires_in_user_mode(point->subsystem)};
-        if (lookup_add(lookup, term, &encoding, 1) == MATCH_FAILED)
+        const struct evsel evsel = {.name = is_glob(spec) ? expanded_name(lookup, point) : NULL,
+                                    .format_file =
+                                        arena_printf(lookup->arena, "%s/%s/%s/format", events,
+                                                     point->subsystem, point->name),
+                                    .kernel_only = !fires_in_user_mode(point->subsystem)};
+        if (lookup_add(lookup, evsel, &encoding, 1) == MATCH_FAILED)
             return MATCH_FAILED;
     }
     return points.count ? MATCH_FOUND : MATCH_NONE;
@@ -60,25 +61,25 @@ enum match tracepoint_find(struct lookup *lookup)
 enum match tracepoint_assume(struct lookup *lookup)
 {
     const struct spec *spec = lookup->spec;
-    struct verdict verdict = {0};
+    struct count_status status = {0};
     /* "cycels:u" is a typing error, and "EVENT_NAME:MASK" is in a vendor's style. */
     if (!has_shape(spec) || is_modifier_text(spec->parts.items[0].text) ||
         (strchr(spec->head.text, '_') && strpbrk(spec->head.text, "ABCDEFGHIJKLMNOPQRSTUVWXYZ")) ||
-        tracefs_events(lookup->machine, &verdict))
+        tracefs_events(lookup->machine, &status))
         return MATCH_NONE;
-    return lookup_refuse(lookup, verdict);
+    return lookup_refuse(lookup, status);
 }
 
 void tracepoint_suggest(struct machine *machine, struct suggestion *suggestion)
 {
-    struct verdict ignored;
+    struct count_status ignored;
     const char *events = tracefs_events(machine, &ignored);
     if (!events)
         return;
     const string_list subsystems = tracefs_names(machine, events, "*");
     EACH (subsystem, subsystems) {
-        const char *folder = arena_printf(machine->arena, "%s/%s", events, *subsystem);
-        const string_list names = tracefs_names(machine, folder, "*");
+        const char *directory = arena_printf(machine->arena, "%s/%s", events, *subsystem);
+        const string_list names = tracefs_names(machine, directory, "*");
         EACH (name, names)
             suggestion_offer(suggestion, arena_printf(machine->arena, "%s:%s", *subsystem, *name));
     }

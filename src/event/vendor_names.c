@@ -5,10 +5,10 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "vendor/pmu_rules.h"
-#include "vendor/cpu_models.h"
-#include "event/vendor_errors.h"
 #include "event/source.h"
+#include "event/vendor_errors.h"
+#include "vendor/cpu_models.h"
+#include "vendor/pmu_rules.h"
 
 /* A name, cut into its words. Intel's manuals and perf put a dot where libpfm4 puts a colon. */
 struct query {
@@ -20,10 +20,10 @@ struct query {
     const char *dotted; /* the word after its first dot, which can only be a unit mask; or NULL */
 };
 
-static bool is_table_word(const struct native *event, const char *word)
+static bool is_table_word(const struct pmu_event *event, const char *word)
 {
     /* Unit masks such as I and E, and Intel's i (invert) and e (edge), look like perf's letters. */
-    if (!is_modifier_text(word) || native_umask(event, word))
+    if (!is_modifier_text(word) || pmu_event_umask(event, word))
         return true;
     EACH (modifier, event->modifiers)
         if (strcmp(modifier->name, word) == 0 && !strchr("ukh", *word))
@@ -35,15 +35,15 @@ static bool is_table_word(const struct native *event, const char *word)
  * Intel's OCR.DEMAND_DATA_RD.L3_MISS is one unit mask to libpfm4. And where Intel has X for a fixed
  * counter and X_P for the others, libpfm4 has only X_P, which the kernel may put on either.
  */
-static void respell(struct arena *arena, const struct native *event, string_list *words)
+static void respell(struct arena *arena, const struct pmu_event *event, string_list *words)
 {
-    if (!words->count || native_umask(event, words->items[0]))
+    if (!words->count || pmu_event_umask(event, words->items[0]))
         return;
     for (size_t count = words->count; count > 0; count--) {
         const char *joined = text_join(arena, words->items, count, "_");
-        const struct umask *umask = native_umask(event, joined);
+        const struct umask *umask = pmu_event_umask(event, joined);
         if (!umask)
-            umask = native_umask(event, arena_printf(arena, "%s_P", joined));
+            umask = pmu_event_umask(event, arena_printf(arena, "%s_P", joined));
         if (umask) {
             words->items += count - 1;
             words->count -= count - 1;
@@ -54,25 +54,25 @@ static void respell(struct arena *arena, const struct native *event, string_list
 }
 
 /* Where L2_LINES_IN has no unit mask E, L2_LINES_IN.E must not pass for its default and a flag. */
-static bool lacks_umask(const struct query *query, const struct native *event)
+static bool lacks_umask(const struct query *query, const struct pmu_event *event)
 {
     return query->dotted && event->umasks.count && is_modifier_text(query->dotted) &&
-           !native_umask(event, query->dotted);
+           !pmu_event_umask(event, query->dotted);
 }
 
-static const char *first_stranger(const struct native *event, const string_list *words)
+static const char *first_stranger(const struct pmu_event *event, const string_list *words)
 {
     EACH (word, *words)
-        if (!native_umask(event, *word) && !native_modifier(event, *word))
+        if (!pmu_event_umask(event, *word) && !pmu_event_modifier(event, *word))
             return *word;
     return "";
 }
 
-static bool encode(const struct query *query, struct table *table, struct native_code *code,
-                   struct modifiers *modifiers, struct miss *miss)
+static bool encode(const struct query *query, struct event_table *table,
+                   struct pmu_event_code *code, struct modifiers *modifiers, struct miss *miss)
 {
     struct arena *arena = query->lookup->arena;
-    struct native *event = table_event(table, query->event);
+    struct pmu_event *event = table_event(table, query->event);
     if (!event)
         return false;
     string_list words = {0};
@@ -98,24 +98,24 @@ static bool encode(const struct query *query, struct table *table, struct native
     return !cause;
 }
 
-static void add_part(struct arena *arena, struct term *term, struct encoding encoding,
-                     const struct native_code *code)
+static void add_part(struct arena *arena, struct evsel *evsel, struct encoding encoding,
+                     const struct pmu_event_code *code)
 {
     ARRAY(struct alternative) others = {0};
     EACH (other, code->event->alternates)
         if ((*other)->code != code->config[0])
             APPEND(arena, others,
                    (struct alternative){(*other)->code, (*other)->counters,
-                                        hardware_selector(code->table, (*other)->code)});
-    const uint64_t twin = hardware_fixed_twin(code->table, code->config[0]);
+                                        pmu_rules_selector(code->table, (*other)->code)});
+    const uint64_t twin = pmu_rules_fixed_twin(code->table, code->config[0]);
     if (twin)
-        APPEND(arena, others, (struct alternative){twin, hardware_counters(code->table, twin), 0});
+        APPEND(arena, others, (struct alternative){twin, pmu_rules_counters(code->table, twin), 0});
     memcpy(encoding.config, code->config, sizeof code->config);
     encoding.counters = code->counters;
-    encoding.selector = hardware_selector(code->table, code->config[0]);
+    encoding.selector = pmu_rules_selector(code->table, code->config[0]);
     encoding.alternatives = others.items;
     encoding.alternative_count = others.count;
-    APPEND(arena, term->parts, encoding);
+    APPEND(arena, evsel->parts, encoding);
 }
 
 /* A lone box has no number in sysfs. */
@@ -125,76 +125,79 @@ static bool is_box(const struct pmu *pmu, const char *family, int box)
     return box == NO_BOX || box == (*suffix ? strtol(suffix + 1, NULL, 10) : 0);
 }
 
-static void add_boxes(const struct query *query, struct term *term, const struct native_code *code)
+static void add_boxes(const struct query *query, struct evsel *evsel,
+                      const struct pmu_event_code *code)
 {
     const struct lookup *lookup = query->lookup;
-    const struct table *table = code->table;
+    const struct event_table *table = code->table;
     const int box = query->box;
     const pmu_family family = machine_family(lookup->machine, table->family);
     EACH (pmu, family)
-        if (starts_with((*pmu)->name, table->family) && is_box(*pmu, table->family, box))
-            add_part(lookup->arena, term, encoding_on_pmu(*pmu), code);
+        if (text_starts_with_nocase((*pmu)->name, table->family) &&
+            is_box(*pmu, table->family, box))
+            add_part(lookup->arena, evsel, encoding_on_pmu(*pmu), code);
 
-    if (same_word(table->family, "power")) {
-        term->scale = 0x1p-32; /* the kernel's unit for RAPL, on every CPU */
-        term->unit = "Joules";
+    if (text_equal_nocase(table->family, "power")) {
+        evsel->scale = 0x1p-32; /* the kernel's unit for RAPL, on every CPU */
+        evsel->unit = "Joules";
     }
-    if (!term->parts.count)
-        term->verdict =
-            (struct verdict){STATUS_UNSUPPORTED,
-                             arena_printf(lookup->arena,
-                                          "the kernel offers no PMU for %s: there is no %s%s in "
-                                          "/sys/bus/event_source/devices",
-                                          table_stem(table), table->family,
-                                          box > 0 ? arena_printf(lookup->arena, "_%d", box) : "")};
+    if (!evsel->parts.count)
+        evsel->status =
+            status_new(STATUS_UNSUPPORTED,
+                       arena_printf(lookup->arena,
+                                    "the kernel offers no PMU for %s: there is no %s%s in "
+                                    "/sys/bus/event_source/devices",
+                                    table_stem(table), table->family,
+                                    box > 0 ? arena_printf(lookup->arena, "_%d", box) : ""));
 }
 
-static bool is_hybrid(const struct table *table)
+static bool is_hybrid(const struct event_table *table)
 {
-    return table->is_core && !same_word(table->family, "cpu");
+    return table->is_core && !text_equal_nocase(table->family, "cpu");
 }
 
-static void add_core(const struct query *query, struct term *term, const struct native_code *code)
+static void add_core(const struct query *query, struct evsel *evsel,
+                     const struct pmu_event_code *code)
 {
     struct machine *machine = query->lookup->machine;
     const char *family = code->table->family;
     const struct pmu *pmu = is_hybrid(code->table) ? machine_pmu(machine, family) : NULL;
     /* With its small cores turned off, a hybrid CPU has the one usual PMU. */
     if (pmu)
-        add_part(machine->arena, term, encoding_on_pmu(pmu), code);
-    else if (!same_word(family, "cpu_atom"))
-        add_part(machine->arena, term, encoding_of_type(machine, PERF_TYPE_RAW, 0), code);
+        add_part(machine->arena, evsel, encoding_on_pmu(pmu), code);
+    else if (!text_equal_nocase(family, "cpu_atom"))
+        add_part(machine->arena, evsel, encoding_of_type(machine, PERF_TYPE_RAW, 0), code);
 }
 
-static void settle_hybrid(struct machine *machine, struct term *term)
+static void settle_hybrid(struct machine *machine, struct evsel *evsel)
 {
-    if (!term->parts.count)
-        term->verdict =
-            (struct verdict){STATUS_UNSUPPORTED,
-                             "an event of the small cores, and this machine has no cpu_atom PMU"};
-    else if (term->parts.count == 1 && machine_pmu(machine, "cpu_atom"))
-        term->note = arena_printf(machine->arena, "counts only while on a %s CPU",
-                                  term->parts.items[0].pmu_name);
+    if (!evsel->parts.count)
+        evsel->status =
+            status_new(STATUS_UNSUPPORTED,
+                       "an event of the small cores, and this machine has no cpu_atom PMU");
+    else if (evsel->parts.count == 1 && machine_pmu(machine, "cpu_atom"))
+        evsel->note = arena_printf(machine->arena, "counts only while on a %s CPU",
+                                   evsel->parts.items[0].pmu_name);
 }
 
 /* The first table that can encode it gives the term; a hybrid CPU's two give a part each. */
 static enum match add_event(const struct query *query, table_list tables, struct miss *miss)
 {
-    struct term term = {.name = query->label};
-    const struct table *first = NULL;
+    struct evsel evsel = {.name = query->label};
+    const struct event_table *first = NULL;
     EACH (table, tables) {
-        struct native_code code;
+        struct pmu_event_code code;
         if ((first && !(is_hybrid(first) && is_hybrid(*table))) ||
-            !encode(query, *table, &code, &term.modifiers, miss))
+            !encode(query, *table, &code, &evsel.modifiers, miss))
             continue;
         first = *table;
-        (first->is_core ? add_core : add_boxes)(query, &term, &code);
+        (first->is_core ? add_core : add_boxes)(query, &evsel, &code);
     }
     if (!first)
         return MATCH_NONE;
     if (is_hybrid(first))
-        settle_hybrid(query->lookup->machine, &term);
-    return lookup_add(query->lookup, term, NULL, query->lookup->spec->parts.count);
+        settle_hybrid(query->lookup->machine, &evsel);
+    return lookup_add(query->lookup, evsel, NULL, query->lookup->spec->parts.count);
 }
 
 static bool has_umask_glob(const struct query *query)
@@ -219,9 +222,9 @@ static struct query narrow(const struct query *query, const char *event, const c
 
 typedef ARRAY(struct query) query_list;
 
-static bool keep_if_valid(struct query one, struct table *table, query_list *matches)
+static bool keep_if_valid(struct query one, struct event_table *table, query_list *matches)
 {
-    struct native_code code;
+    struct pmu_event_code code;
     struct modifiers modifiers;
     const bool valid = encode(&one, table, &code, &modifiers, &(struct miss){0});
     if (valid)
@@ -230,16 +233,16 @@ static bool keep_if_valid(struct query one, struct table *table, query_list *mat
 }
 
 /* The names in one table that a query stands for: itself, unless it has a glob. */
-static query_list expand(const struct query *query, struct table *table)
+static query_list expand(const struct query *query, struct event_table *table)
 {
     query_list matches = {0};
     const bool by_umask = has_umask_glob(query);
-    const native_list *events = table_events(table);
+    const pmu_event_list *events = table_events(table);
     EACH (event, *events) {
         if (fnmatch(query->event, event->name, FNM_CASEFOLD) != 0 ||
             (!by_umask && keep_if_valid(narrow(query, event->name, NULL), table, &matches)))
             continue;
-        native_detail(table, event);
+        pmu_event_load_details(table, event);
         EACH (umask, event->umasks)
             if (by_umask ? fnmatch(query->words.items[0], umask->name, FNM_CASEFOLD) == 0
                          : text_is_glob(query->event))
@@ -250,8 +253,8 @@ static query_list expand(const struct query *query, struct table *table)
 
 static bool is_found(const struct lookup *lookup, const char *label)
 {
-    EACH (term, lookup->found)
-        if (same_word(term->name, label))
+    EACH (evsel, lookup->found)
+        if (text_equal_nocase(evsel->name, label))
             return true;
     return false;
 }
@@ -275,9 +278,9 @@ static enum match find_foreign(const struct query *query, table_list tables, str
     struct arena *arena = query->lookup->arena;
     string_list owners = {0};
     for (size_t i = tables.count; i-- > 0 && owners.count <= MOST_NAMED;) {
-        struct table *table = tables.items[i];
-        const struct model *model = model_owning(table->name);
-        struct native_code code;
+        struct event_table *table = tables.items[i];
+        const struct cpu_model *model = cpu_model_owning(table->name);
+        struct pmu_event_code code;
         struct modifiers modifiers;
         if (text_is_glob(query->event) || has_umask_glob(query)
                 ? expand(query, table).count > 0
@@ -291,19 +294,19 @@ static enum match find_foreign(const struct query *query, table_list tables, str
     if (!owners.count)
         return MATCH_NONE;
     const char *last = owners.items[--owners.count];
-    return native_refuse_foreign(
+    return vendor_refuse_foreign(
         query->lookup, owners.count
                            ? arena_printf(arena, "%s and %s", list_join(arena, owners, ", "), last)
                            : last);
 }
 
 /* The table that a prefix names. A box's number may be past those that have a table. */
-static struct table *prefix_table(struct query *query, const char *prefix)
+static struct event_table *prefix_table(struct query *query, const char *prefix)
 {
     struct catalog *catalog = query->lookup->catalog;
-    struct table *table = catalog_table(catalog, model_table(prefix));
+    struct event_table *table = catalog_table(catalog, cpu_model_table(prefix));
     if (table) {
-        query->box = same_word(table->name, prefix) ? table->box : NO_BOX;
+        query->box = text_equal_nocase(table->name, prefix) ? table->box : NO_BOX;
         return table;
     }
     const size_t length = text_stem_length(prefix);
@@ -333,18 +336,18 @@ static struct query query_of(struct lookup *lookup)
     return query;
 }
 
-enum match native_find(struct lookup *lookup)
+enum match vendor_find(struct lookup *lookup)
 {
     const char *prefix = lookup->spec->table.text;
-    if (lookup->spec->has_settings)
+    if (lookup->spec->has_terms)
         return MATCH_NONE;
     struct query query = query_of(lookup);
     table_list own = catalog_cpu_tables(lookup->catalog);
     table_list named = {0};
     if (prefix) {
-        struct table *table = prefix_table(&query, prefix);
+        struct event_table *table = prefix_table(&query, prefix);
         if (!table)
-            return native_refuse_missing_table(lookup, prefix);
+            return vendor_refuse_missing_table(lookup, prefix);
         APPEND(lookup->arena, named, table);
         own = tables_have_family(own, table) ? named : (table_list){0};
     }
@@ -359,5 +362,5 @@ enum match native_find(struct lookup *lookup)
             &miss);
     if (match != MATCH_NONE || !miss.table)
         return match;
-    return native_explain_miss(lookup, &miss);
+    return vendor_explain_miss(lookup, &miss);
 }

@@ -3,7 +3,8 @@
 
 static bool is_at(const struct word *word, const struct error *error)
 {
-    return word->place.text == error->place.text && word->place.offset == error->place.offset;
+    return word->location.text == error->location.text &&
+           word->location.offset == error->location.offset;
 }
 
 /* A raw code is for any core PMU, until one is named. */
@@ -20,28 +21,28 @@ static bool move_to(const pmu_family *pmus, struct encoding *part)
     return false;
 }
 
-static bool keep_on(struct lookup *lookup, const struct word *name, struct term *term)
+static bool keep_on(struct lookup *lookup, const struct word *name, struct evsel *evsel)
 {
     const struct word *head = &lookup->spec->head;
     const pmu_family pmus = machine_family(lookup->machine, head->text);
     size_t kept = 0;
-    EACH (part, term->parts)
+    EACH (part, evsel->parts)
         if (move_to(&pmus, part))
-            term->parts.items[kept++] = *part;
-    if (term->parts.count && !kept)
-        return fail_unknown(lookup->error, name->place, "'%s' is an event of %s, not of %s",
-                            name->text, pmu_family_name(lookup->arena, term->parts.items->pmu_name),
-                            head->text);
-    term->parts.count = kept;
+            evsel->parts.items[kept++] = *part;
+    if (evsel->parts.count && !kept)
+        return fail_unknown(
+            lookup->error, name->location, "'%s' is an event of %s, not of %s", name->text,
+            pmu_family_name(lookup->arena, evsel->parts.items->pmu_name), head->text);
+    evsel->parts.count = kept;
     return true;
 }
 
-static bool apply(struct lookup *lookup, const setting_list *settings, struct term *term,
+static bool apply(struct lookup *lookup, const term_list *terms, struct evsel *evsel,
                   struct encoding *part)
 {
     const struct encoding before = *part;
     part->pmu = machine_pmu(lookup->machine, part->pmu_name); /* for its formats */
-    if (!settings_apply(lookup, settings, term, part))
+    if (!terms_apply(lookup, terms, evsel, part))
         return false;
     part->pmu = before.pmu;
     if (part->config[0] != before.config[0])
@@ -49,32 +50,32 @@ static bool apply(struct lookup *lookup, const setting_list *settings, struct te
     return true;
 }
 
-enum match native_find_slashed(struct lookup *lookup)
+enum match vendor_find_with_terms(struct lookup *lookup)
 {
     const struct spec *spec = lookup->spec;
     const struct word *name = is_at(&spec->head, lookup->error) ? &spec->head : NULL;
-    setting_list others = {0};
-    EACH (setting, spec->settings) {
-        if (!setting->value.text && is_at(&setting->key, lookup->error))
-            name = &setting->key;
+    term_list others = {0};
+    EACH (term, spec->terms) {
+        if (!term->value.text && is_at(&term->key, lookup->error))
+            name = &term->key;
         else
-            APPEND(lookup->arena, others, *setting);
+            APPEND(lookup->arena, others, *term);
     }
     if (!name)
         return MATCH_NONE;
 
     struct lookup bare = *lookup;
     bare.spec = &(struct spec){.whole = spec->whole, .head = *name};
-    const enum match match = native_find(&bare);
+    const enum match match = vendor_find(&bare);
     if (match != MATCH_FOUND)
         return match;
-    EACH (term, bare.found) {
-        if (name != &spec->head && !keep_on(lookup, name, term))
+    EACH (evsel, bare.found) {
+        if (name != &spec->head && !keep_on(lookup, name, evsel))
             return MATCH_FAILED;
-        EACH (part, term->parts)
-            if (!apply(lookup, &others, term, part))
+        EACH (part, evsel->parts)
+            if (!apply(lookup, &others, evsel, part))
                 return MATCH_FAILED;
-        if (lookup_add(lookup, *term, NULL, 0) == MATCH_FAILED)
+        if (lookup_add(lookup, *evsel, NULL, 0) == MATCH_FAILED)
             return MATCH_FAILED;
     }
     return MATCH_FOUND;

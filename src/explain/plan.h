@@ -5,7 +5,7 @@
 #include "job/job.h"
 #include "print/writer.h"
 
-void explain_plan_json(const struct page *page, const struct job *job);
+void explain_plan_json(const struct writer *writer, const struct job *job);
 /* counters may be NULL; with them, each line ends with the kernel's answer. */
-void explain_plan_text(const struct page *page, const struct job *job,
+void explain_plan_text(const struct writer *writer, const struct job *job,
                        const struct counters *counters);

@@ -10,18 +10,18 @@
 
 struct parser {
     struct arena *arena;
-    struct place source;
+    struct source_location source;
     const char *at;
     int depth;
     formula *steps;
     struct error *error;
 };
 
-static struct place here(const struct parser *parser)
+static struct source_location here(const struct parser *parser)
 {
-    struct place place = parser->source;
-    place.offset = (size_t)(parser->at - place.text);
-    return place;
+    struct source_location location = parser->source;
+    location.offset = (size_t)(parser->at - location.text);
+    return location;
 }
 
 static bool take(struct parser *parser, char token)
@@ -104,11 +104,12 @@ static bool take_name_or_call(struct parser *parser)
     parser->at = skip_space(parser->at + length);
     if (!take(parser, '('))
         return emit(parser, (struct step){.operation = OP_EVENT, .name = name});
-    if (!same_word(name.text, "min") && !same_word(name.text, "max"))
-        return fail_at(parser->error, name.place, "unknown function '%s'", name.text) ||
+    if (!text_equal_nocase(name.text, "min") && !text_equal_nocase(name.text, "max"))
+        return fail_at(parser->error, name.location, "unknown function '%s'", name.text) ||
                with_hint(parser->error, "there are min(a, b) and max(a, b)");
     return take_sum(parser) && expect(parser, ',') && take_sum(parser) && expect(parser, ')') &&
-           emit(parser, (struct step){.operation = same_word(name.text, "min") ? OP_MIN : OP_MAX});
+           emit(parser,
+                (struct step){.operation = text_equal_nocase(name.text, "min") ? OP_MIN : OP_MAX});
 }
 
 static bool take_factor(struct parser *parser)
@@ -165,7 +166,8 @@ static bool take_sum(struct parser *parser)
     return true;
 }
 
-bool formula_parse(struct arena *arena, struct place source, formula *steps, struct error *error)
+bool formula_parse(struct arena *arena, struct source_location source, formula *steps,
+                   struct error *error)
 {
     struct parser parser = {arena, source, skip_space(source.text + source.offset),
                             0,     steps,  error};

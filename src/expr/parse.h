@@ -30,7 +30,8 @@ struct step {
 typedef ARRAY(struct step) formula;
 
 /* Parses the text from source's offset on. */
-bool formula_parse(struct arena *arena, struct place source, formula *steps, struct error *error);
+bool formula_parse(struct arena *arena, struct source_location source, formula *steps,
+                   struct error *error);
 /* An event's name as a formula must spell it: in brackets, if it could be taken for more. */
 const char *formula_quote(struct arena *arena, const char *name);
 /* Whether a definition may have this name: a letter or '_', then those, digits and dots. */

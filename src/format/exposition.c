@@ -64,18 +64,18 @@ static int by_series(const void *first, const void *second)
     return order ? order : ORDER(a, b);
 }
 
-static void write_family(const struct page *page, const struct exposed *sample)
+static void write_family(const struct writer *writer, const struct exposed *sample)
 {
     const char *name = sample->family->name;
     const char *suffix = strrchr(name, '_');
-    page_printf(page, "# HELP %s%s %s\n# TYPE %s%s %s\n", sample->prefix, name,
-                sample->family->help, sample->prefix, name,
-                suffix && strcmp(suffix, "_total") == 0 ? "counter" : "gauge");
+    writer_printf(writer, "# HELP %s%s %s\n# TYPE %s%s %s\n", sample->prefix, name,
+                  sample->family->help, sample->prefix, name,
+                  suffix && strcmp(suffix, "_total") == 0 ? "counter" : "gauge");
 }
 
-void exposition_write(const struct page *page, const exposition *samples)
+void exposition_write(const struct writer *writer, const exposition *samples)
 {
-    struct arena *arena = page->arena;
+    struct arena *arena = writer->arena;
     ARRAY(const struct exposed *) sorted = {0};
     EACH (sample, *samples)
         APPEND(arena, sorted, sample);
@@ -87,9 +87,9 @@ void exposition_write(const struct page *page, const exposition *samples)
         const char *labels = exposition_label(arena, sample->labels, "copy",
                                               copy > 1 ? number_exact(arena, copy) : NULL);
         if (is_first)
-            write_family(page, sample);
-        page_printf(page, "%s%s%s%s%s %s\n", sample->prefix, sample->family->name,
-                    *labels ? "{" : "", labels, *labels ? "}" : "",
-                    number_exact(arena, sample->value));
+            write_family(writer, sample);
+        writer_printf(writer, "%s%s%s%s%s %s\n", sample->prefix, sample->family->name,
+                      *labels ? "{" : "", labels, *labels ? "}" : "",
+                      number_exact(arena, sample->value));
     }
 }

@@ -13,7 +13,7 @@ struct exposed {
     const char *prefix;
     const struct series_family *family;
     const char *labels; /* as exposition_label() makes them */
-    amount value;
+    value_t value;
 };
 
 typedef ARRAY(struct exposed) exposition;
@@ -25,4 +25,4 @@ const char *exposition_label(struct arena *arena, const char *labels, const char
 const char *exposition_user_labels(struct arena *arena, const label_list *labels,
                                    string_list reserved);
 /* Samples that would be one series are told apart by a label "copy", from the second on. */
-void exposition_write(const struct page *page, const exposition *samples);
+void exposition_write(const struct writer *writer, const exposition *samples);

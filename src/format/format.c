@@ -8,22 +8,22 @@ static const struct format *const formats[] = {&table_format,     &json_format, 
                                                &gnuplot_format,   &markdown_format, &html_format,
                                                &prometheus_format};
 
-static void write_nothing(const struct page *page, const struct report *report)
+static void write_nothing(const struct writer *writer, const struct report *report)
 {
-    (void)page;
+    (void)writer;
     (void)report;
 }
 
-static void write_no_interval(const struct page *page, const struct report *report,
+static void write_no_interval(const struct writer *writer, const struct report *report,
                               const struct interval *interval)
 {
     (void)interval;
-    write_nothing(page, report);
+    write_nothing(writer, report);
 }
 
-static void write_no_comparison(const struct page *page, const struct comparison *comparison)
+static void write_no_comparison(const struct writer *writer, const struct comparison *comparison)
 {
-    write_nothing(page, comparison->reports.items);
+    write_nothing(writer, comparison->reports.items);
 }
 
 const struct format quiet_format = {.name = "--quiet",
@@ -42,7 +42,7 @@ const struct format *format_named(const char *name, struct error *error)
     const char *names[LENGTH(formats)];
     for (size_t i = 0; i < LENGTH(formats); i++) {
         names[i] = formats[i]->name;
-        if (same_word(text_trimmed(&arena, name), names[i]))
+        if (text_equal_nocase(text_trimmed(&arena, name), names[i]))
             return formats[i];
     }
     (void)fail(error, ERROR_INVALID, "unknown format '%s'", name);
@@ -50,9 +50,9 @@ const struct format *format_named(const char *name, struct error *error)
     return NULL;
 }
 
-void format_interval(const struct format *format, const struct page *page,
+void format_interval(const struct format *format, const struct writer *writer,
                      const struct report *report, const struct interval *interval)
 {
-    format->write_interval(page, report, interval);
-    page->stream->intervals++;
+    format->write_interval(writer, report, interval);
+    writer->stream->intervals++;
 }

@@ -9,7 +9,7 @@
 /* One word, so that the header has as many as a line of numbers. */
 static const char *column_name(struct arena *arena, const struct row *row)
 {
-    const char *scope = grid_scope(arena, &row->scope);
+    const char *scope = counts_scope(arena, &row->scope);
     const char *name =
         escape(arena,
                arena_printf(arena, "%s%s%s%s%s%s", row->event, *scope ? "@" : "", scope,
@@ -18,47 +18,47 @@ static const char *column_name(struct arena *arena, const struct row *row)
     return text_replace(arena, name, " \"", '_');
 }
 
-static void write_line(const struct page *page, const row_list *rows, uint64_t time_ns)
+static void write_line(const struct writer *writer, const row_list *rows, uint64_t time_ns)
 {
-    struct arena *arena = page->arena;
-    if (!page->stream->intervals) {
+    struct arena *arena = writer->arena;
+    if (!writer->stream->intervals) {
         /* Two blank lines begin a new data set. */
-        page_printf(page, "%s# time[s]", page->continues ? "\n\n" : "");
+        writer_printf(writer, "%s# time[s]", writer->continues ? "\n\n" : "");
         EACH (row, *rows)
-            page_printf(page, " %s", column_name(arena, row));
-        page_printf(page, "\n");
+            writer_printf(writer, " %s", column_name(arena, row));
+        writer_printf(writer, "\n");
     }
-    page_printf(page, "%s", time_ns ? number_seconds(arena, time_ns, 9) : "NaN");
+    writer_printf(writer, "%s", time_ns ? number_seconds(arena, time_ns, 9) : "NaN");
     EACH (row, *rows)
-        page_printf(page, " %s",
-                    status_has_value(row->verdict.status) ? number_exact(arena, row->value)
-                                                          : "NaN");
-    page_printf(page, "\n");
+        writer_printf(writer, " %s",
+                      status_has_value(row->status.code) ? number_exact(arena, row->value) : "NaN");
+    writer_printf(writer, "\n");
 }
 
-static void write_gnuplot(const struct page *page, const struct report *report)
+static void write_gnuplot(const struct writer *writer, const struct report *report)
 {
-    struct arena *arena = page->arena;
-    const uint64_t elapsed_ns = spread_rate_time(report);
-    if (!page->stream->intervals || page->style.summary) {
-        page_printf(page, "%s", page->stream->intervals ? "# total: " : "");
-        write_line(page, page->stream->intervals ? report_whole_counts(report) : &report->counts,
+    struct arena *arena = writer->arena;
+    const uint64_t elapsed_ns = run_stats_rate_time(report);
+    if (!writer->stream->intervals || writer->style.summary) {
+        writer_printf(writer, "%s", writer->stream->intervals ? "# total: " : "");
+        write_line(writer,
+                   writer->stream->intervals ? report_whole_counts(report) : &report->counts,
                    elapsed_ns);
     }
     EACH (row, report->counts)
-        if (row->verdict.reason)
-            page_printf(page, "# %s is %s: %s\n", column_name(arena, row),
-                        status_name(row->verdict.status),
-                        escape(arena, row->verdict.reason, ESCAPE_CONTROLS));
+        if (row->status.reason)
+            writer_printf(writer, "# %s is %s: %s\n", column_name(arena, row),
+                          status_name(row->status.code),
+                          escape(arena, row->status.reason, ESCAPE_CONTROLS));
     EACH (warning, report->warnings)
-        page_printf(page, "# warning: %s\n", escape(arena, *warning, ESCAPE_CONTROLS));
+        writer_printf(writer, "# warning: %s\n", escape(arena, *warning, ESCAPE_CONTROLS));
 }
 
-static void write_interval(const struct page *page, const struct report *report,
+static void write_interval(const struct writer *writer, const struct report *report,
                            const struct interval *interval)
 {
     (void)report;
-    write_line(page, &interval->counts, interval->time_ns);
+    write_line(writer, &interval->counts, interval->time_ns);
 }
 
 const struct format gnuplot_format = {

@@ -16,9 +16,9 @@ static json_t *scope_json(struct arena *arena, const struct scope *scope)
     return object;
 }
 
-static json_t *measured(struct verdict verdict, amount value)
+static json_t *measured(struct count_status status, value_t value)
 {
-    return status_has_value(verdict.status) ? json_amount(value) : json_null();
+    return status_has_value(status.code) ? json_from_value(value) : json_null();
 }
 
 static void put_unless_zero(json_t **object, const char *key, uint32_t number)
@@ -27,38 +27,41 @@ static void put_unless_zero(json_t **object, const char *key, uint32_t number)
         json_put(object, key, json_integer(number));
 }
 
-static json_t *range_json(bool is_known, amount low, amount high)
+static json_t *range_json(bool is_known, value_t low, value_t high)
 {
-    return is_known ? json_pack("[oo]", json_amount(low), json_amount(high)) : json_null();
+    return is_known ? json_pack("[oo]", json_from_value(low), json_from_value(high)) : json_null();
 }
 
 static json_t *stats_json(const struct stats *stats)
 {
-    return json_pack("{sosososososo}", "n", json_amount(stats->n), "min", json_amount(stats->min),
-                     "max", json_amount(stats->max), "median", json_amount(stats->median), "stddev",
-                     stats->n > 1 ? json_amount(stats->stddev) : json_null(), "ci95",
+    return json_pack("{sosososososo}", "n", json_from_value(stats->n), "min",
+                     json_from_value(stats->min), "max", json_from_value(stats->max), "median",
+                     json_from_value(stats->median), "stddev",
+                     stats->n > 1 ? json_from_value(stats->stddev) : json_null(), "ci95",
                      range_json(stats->n > 1, stats->low, stats->high));
 }
 
 static void put_calls(json_t **object, const struct row *row)
 {
-    const struct moments each = row_per_call(row);
-    json_put(object, "calls", json_amount(row->calls->finished));
+    const struct running_stats each = row_per_call(row);
+    json_put(object, "calls", json_from_value(row->calls->finished));
     if (row->calls->open > 0)
-        json_put(object, "open_calls", json_amount(row->calls->open));
+        json_put(object, "open_calls", json_from_value(row->calls->open));
     if (each.count > 0)
-        json_put(object, "per_call",
-                 json_pack("{sososososo}", "n", json_amount(each.count), "min",
-                           json_amount(each.min), "mean", json_amount(each.mean), "max",
-                           json_amount(each.max), "stddev",
-                           each.count > 1 ? json_amount(moments_deviation(each)) : json_null()));
+        json_put(
+            object, "per_call",
+            json_pack("{sososososo}", "n", json_from_value(each.count), "min",
+                      json_from_value(each.min), "mean", json_from_value(each.mean), "max",
+                      json_from_value(each.max), "stddev",
+                      each.count > 1 ? json_from_value(running_stats_stddev(each)) : json_null()));
 }
 
 static json_t *over_ranks_json(struct arena *arena, const struct over_ranks *over)
 {
-    return json_pack("{sosososososo}", "n", json_amount(over->n), "min", json_amount(over->min),
-                     "mean", json_amount(over->mean), "max", json_amount(over->max), "min_at",
-                     scope_json(arena, &over->min_at), "max_at", scope_json(arena, &over->max_at));
+    return json_pack("{sosososososo}", "n", json_from_value(over->n), "min",
+                     json_from_value(over->min), "mean", json_from_value(over->mean), "max",
+                     json_from_value(over->max), "min_at", scope_json(arena, &over->min_at),
+                     "max_at", scope_json(arena, &over->max_at));
 }
 
 static json_t *row_json(struct arena *arena, const struct row *row)
@@ -66,18 +69,18 @@ static json_t *row_json(struct arena *arena, const struct row *row)
     json_t *object = json_object();
     json_put_text(arena, &object, row->is_metric ? "name" : "event", row->event);
     json_put(&object, "scope", scope_json(arena, &row->scope));
-    put_unless_zero(&object, "serial", row->lineage.serial);
-    put_unless_zero(&object, "parent", row->lineage.parent);
-    put_unless_zero(&object, "ppid", row->lineage.ppid);
-    put_unless_zero(&object, "processes", row->lineage.processes);
+    put_unless_zero(&object, "serial", row->ancestry.serial);
+    put_unless_zero(&object, "parent", row->ancestry.parent);
+    put_unless_zero(&object, "ppid", row->ancestry.ppid);
+    put_unless_zero(&object, "processes", row->ancestry.processes);
     json_put(&object, "domain", json_domain(row->domain));
-    json_put_text(arena, &object, "status", status_name(row->verdict.status));
-    json_put_text(arena, &object, "reason", row->verdict.reason);
-    json_put(&object, "value", measured(row->verdict, row->value));
+    json_put_text(arena, &object, "status", status_name(row->status.code));
+    json_put_text(arena, &object, "reason", row->status.reason);
+    json_put(&object, "value", measured(row->status, row->value));
     json_put_text(arena, &object, "unit", row->unit);
-    json_put(&object, "raw", measured(row->verdict, row->raw));
-    json_put(&object, "enabled_ns", json_amount(row->enabled_ns));
-    json_put(&object, "running_ns", json_amount(row->running_ns));
+    json_put(&object, "raw", measured(row->status, row->raw));
+    json_put(&object, "enabled_ns", json_from_value(row->enabled_ns));
+    json_put(&object, "running_ns", json_from_value(row->running_ns));
     if (row->calls)
         put_calls(&object, row);
     if (row->stats)
@@ -107,21 +110,22 @@ static json_t *row_json(struct arena *arena, const struct row *row)
     return object;
 }
 
-static json_t *metric_json(struct arena *arena, const struct metric *metric)
+static json_t *metric_json(struct arena *arena, const struct shadow_metric *metric)
 {
     json_t *object = json_object();
     json_put_text(arena, &object, "name", metric->name);
     json_put(&object, "scope", scope_json(arena, &metric->scope));
-    json_put_text(arena, &object, "status", status_name(metric->verdict.status));
-    json_put_text(arena, &object, "reason", metric->verdict.reason);
-    json_put(&object, "value", measured(metric->verdict, metric->value));
+    json_put_text(arena, &object, "status", status_name(metric->status.code));
+    json_put_text(arena, &object, "reason", metric->status.reason);
+    json_put(&object, "value", measured(metric->status, metric->value));
     json_put_text(arena, &object, "unit", metric->unit);
-    json_put(&object, "row", json_amount(metric->row));
+    json_put(&object, "row", json_from_value(metric->row));
     return object;
 }
 
 /* The counts or, given the ratios beside them, the metrics that were asked for and then those. */
-static void add_rows(struct json_sink *sink, const row_list *rows, const metric_list *metrics)
+static void add_rows(struct json_sink *sink, const row_list *rows,
+                     const shadow_metric_list *metrics)
 {
     EACH (row, *rows)
         if (row->is_metric == (metrics != NULL))
@@ -131,44 +135,45 @@ static void add_rows(struct json_sink *sink, const row_list *rows, const metric_
             json_sink_add(sink, metric_json(sink->arena, metric));
 }
 
-static json_t *rows_json(struct arena *arena, const row_list *rows, const metric_list *metrics)
+static json_t *rows_json(struct arena *arena, const row_list *rows,
+                         const shadow_metric_list *metrics)
 {
     struct json_sink sink = {.arena = arena, .array = json_array()};
     add_rows(&sink, rows, metrics);
     return sink.array;
 }
 
-enum { GAP_FOR_COUNTS, GAP_FOR_METRICS, GAP_FOR_RANKS };
+enum { LOSS_FOR_COUNTS, LOSS_FOR_METRICS, LOSS_FOR_RANKS };
 
 static json_t *run_json(struct arena *arena, const struct report *report, const struct run *run)
 {
-    const struct ending ending = run->ending;
+    const struct exit_status exit_status = run->exit_status;
     json_t *object = json_object();
     if (run->scope.keys)
         json_put(&object, "scope", scope_json(arena, &run->scope));
-    json_put(&object, "elapsed_ns", json_amount(run->elapsed_ns));
+    json_put(&object, "elapsed_ns", json_from_value(run->elapsed_ns));
     if (run->paused_ns)
-        json_put(&object, "paused_ns", json_amount(run->paused_ns));
+        json_put(&object, "paused_ns", json_from_value(run->paused_ns));
     if (report_has_cpu_times(report)) {
-        json_put(&object, "user_ns", json_amount(run->user_ns));
-        json_put(&object, "system_ns", json_amount(run->system_ns));
+        json_put(&object, "user_ns", json_from_value(run->user_ns));
+        json_put(&object, "system_ns", json_from_value(run->system_ns));
     }
     json_put(&object, "exit",
-             ending.signal ? json_pack("{si}", "signal", ending.signal)
-                           : json_pack("{si}", "code", ending.code));
-    if (ending.timed_out)
+             exit_status.signal ? json_pack("{si}", "signal", exit_status.signal)
+                                : json_pack("{si}", "code", exit_status.code));
+    if (exit_status.timed_out)
         json_put(&object, "timed_out", json_true());
     if (report->passes > 1)
         json_put(&object, "pass", json_integer(run->pass));
     if (report->repeats)
-        json_put(&object, "repeat", json_amount(run->repeat));
+        json_put(&object, "repeat", json_from_value(run->repeat));
     if (run->is_left_out)
         json_put(&object, "left_out", json_true());
     if (run->has_reference)
-        json_put(&object, "reference", json_amount(run->reference));
+        json_put(&object, "reference", json_from_value(run->reference));
     const bool is_lone = !report_is_merged(report) && run->counts.items == report->counts.items;
     json_put(&object, "counts",
-             is_lone ? json_gap(GAP_FOR_COUNTS) : rows_json(arena, &run->counts, NULL));
+             is_lone ? json_gap(LOSS_FOR_COUNTS) : rows_json(arena, &run->counts, NULL));
     if (run->scope.keys)
         json_put(&object, "metrics", rows_json(arena, &run->counts, &run->metrics));
     return object;
@@ -176,25 +181,25 @@ static json_t *run_json(struct arena *arena, const struct report *report, const 
 
 static json_t *passes_json(struct arena *arena, const struct report *report)
 {
-    struct spread spread;
+    struct reference_spread spread;
     json_t *object = json_pack("{si}", "count", report->passes);
-    if (spread_of_reference(report, &spread)) {
+    if (run_stats_reference(report, &spread)) {
         json_put_text(arena, &object, "reference", report->reference);
-        json_put(&object, "min", json_amount(spread.least));
-        json_put(&object, "max", json_amount(spread.most));
-        json_put(&object, "spread_percent", json_amount(spread.percent));
+        json_put(&object, "min", json_from_value(spread.least));
+        json_put(&object, "max", json_from_value(spread.most));
+        json_put(&object, "spread_percent", json_from_value(spread.percent));
     }
     return object;
 }
 
-static json_t *launch_json(struct arena *arena, const struct launch *launch)
+static json_t *launch_json(struct arena *arena, const struct rank_info *rank_info)
 {
     json_t *object = json_object();
-    if (launch->has_rank)
-        json_put(&object, "rank", json_integer(launch->rank));
-    put_unless_zero(&object, "size", launch->size);
-    json_put_text(arena, &object, "job", launch->job);
-    json_put_text(arena, &object, "step", launch->step);
+    if (rank_info->has_rank)
+        json_put(&object, "rank", json_integer(rank_info->rank));
+    put_unless_zero(&object, "size", rank_info->size);
+    json_put_text(arena, &object, "job", rank_info->job);
+    json_put_text(arena, &object, "step", rank_info->step);
     return object;
 }
 
@@ -224,7 +229,7 @@ static json_t *heading_json(struct arena *arena, const struct report *report)
     if (report->lacks_children)
         json_put(&document, "no_inherit", json_true());
     if (report->hidden)
-        json_put(&document, "hidden", json_amount(report->hidden));
+        json_put(&document, "hidden", json_from_value(report->hidden));
     if (report->cgroups.count)
         json_put(&document, "cgroups", json_texts(arena, &report->cgroups));
     json_put_text(arena, &document, "sweep", report->sweep);
@@ -234,17 +239,17 @@ static json_t *heading_json(struct arena *arena, const struct report *report)
         json_put_text(arena, &labels, escape(arena, label->key, ESCAPE_INVALID), label->value);
     json_put(&document, "labels", labels);
     if (report->repeats)
-        json_put(&document, "repeats", json_amount(report->repeats));
+        json_put(&document, "repeats", json_from_value(report->repeats));
     json_put(&document, "machine", machine);
-    if (report->launch.has_rank || report->launch.size || report->launch.job)
-        json_put(&document, "launch", launch_json(arena, &report->launch));
+    if (report->rank_info.has_rank || report->rank_info.size || report->rank_info.job)
+        json_put(&document, "launch", launch_json(arena, &report->rank_info));
     if (report->simulator.name)
         json_put(&document, "simulator",
                  json_pack("{sososo}", "name", json_text(arena, report->simulator.name), "version",
                            json_text(arena, report->simulator.version), "caches",
                            json_text(arena, report->simulator.caches)));
     if (report->interval_ns)
-        json_put(&document, "interval_ns", json_amount(report->interval_ns));
+        json_put(&document, "interval_ns", json_from_value(report->interval_ns));
     return document;
 }
 
@@ -252,14 +257,14 @@ static json_t *heading_json(struct arena *arena, const struct report *report)
 static json_t *with_results(struct arena *arena, const struct report *report, json_t *document)
 {
     const bool leaves_gap = report_is_merged(report);
-    json_t *runs = leaves_gap ? json_gap(GAP_FOR_RANKS) : json_array();
+    json_t *runs = leaves_gap ? json_gap(LOSS_FOR_RANKS) : json_array();
     for (size_t i = 0; !leaves_gap && i < report->runs.count; i++)
         json_push(&runs, run_json(arena, report, &report->runs.items[i]));
 
     if (report->interval_ns)
-        json_put(&document, "missed_ticks", json_amount(report->missed_ticks));
-    json_put(&document, "counts", json_gap(GAP_FOR_COUNTS));
-    json_put(&document, "metrics", json_gap(GAP_FOR_METRICS));
+        json_put(&document, "missed_ticks", json_from_value(report->missed_ticks));
+    json_put(&document, "counts", json_gap(LOSS_FOR_COUNTS));
+    json_put(&document, "metrics", json_gap(LOSS_FOR_METRICS));
     if (report->totals.count)
         json_put(&document, "total",
                  json_pack("{soso}", "counts", rows_json(arena, &report->totals, NULL), "metrics",
@@ -276,43 +281,43 @@ static json_t *with_results(struct arena *arena, const struct report *report, js
 static void fill_gap(struct json_sink *sink, int gap, const void *context)
 {
     const struct report *report = context;
-    if (gap == GAP_FOR_RANKS) {
+    if (gap == LOSS_FOR_RANKS) {
         sink->is_compact = true;
         EACH (run, report->runs)
             json_sink_add(sink, run_json(sink->arena, report, run));
         return;
     }
-    add_rows(sink, &report->counts, gap == GAP_FOR_METRICS ? &report->metrics : NULL);
+    add_rows(sink, &report->counts, gap == LOSS_FOR_METRICS ? &report->metrics : NULL);
 }
 
-static void write_json(const struct page *page, const struct report *report)
+static void write_json(const struct writer *writer, const struct report *report)
 {
-    const bool is_begun = page->stream->intervals > 0;
-    json_t *document = with_results(page->arena, report,
-                                    is_begun ? json_object() : heading_json(page->arena, report));
-    page_printf(page, "%s", is_begun ? "  ]," : "");
-    json_write_gapped(page, document, is_begun ? JSON_EMBED : 0, fill_gap, report);
-    page_printf(page, "%s\n", is_begun ? "}" : "");
+    const bool is_begun = writer->stream->intervals > 0;
+    json_t *document = with_results(writer->arena, report,
+                                    is_begun ? json_object() : heading_json(writer->arena, report));
+    writer_printf(writer, "%s", is_begun ? "  ]," : "");
+    json_write_gapped(writer, document, is_begun ? JSON_EMBED : 0, fill_gap, report);
+    writer_printf(writer, "%s\n", is_begun ? "}" : "");
 }
 
 /* Each has a line of its own, ended at once, so that a reader of the stream need not wait. */
-static void write_interval(const struct page *page, const struct report *report,
+static void write_interval(const struct writer *writer, const struct report *report,
                            const struct interval *interval)
 {
-    struct arena *arena = page->arena;
-    if (!page->stream->intervals) {
-        page_printf(page, "{");
-        json_write_part(page, heading_json(arena, report), JSON_INDENT(2) | JSON_EMBED);
-        page_printf(page, "  , \"intervals\": [\n");
+    struct arena *arena = writer->arena;
+    if (!writer->stream->intervals) {
+        writer_printf(writer, "{");
+        json_write_part(writer, heading_json(arena, report), JSON_INDENT(2) | JSON_EMBED);
+        writer_printf(writer, "  , \"intervals\": [\n");
     }
     json_t *object = json_object();
-    json_put(&object, "time_ns", json_amount(interval->time_ns));
-    json_put(&object, "elapsed_ns", json_amount(interval->elapsed_ns));
+    json_put(&object, "time_ns", json_from_value(interval->time_ns));
+    json_put(&object, "elapsed_ns", json_from_value(interval->elapsed_ns));
     json_put(&object, "counts", rows_json(arena, &interval->counts, NULL));
     json_put(&object, "metrics", rows_json(arena, &interval->counts, &interval->metrics));
-    page_printf(page, "  %c ", page->stream->intervals ? ',' : ' ');
-    json_write_part(page, object, JSON_COMPACT);
-    page_printf(page, "\n");
+    writer_printf(writer, "  %c ", writer->stream->intervals ? ',' : ' ');
+    json_write_part(writer, object, JSON_COMPACT);
+    writer_printf(writer, "\n");
 }
 
 static json_t *change_json(struct arena *arena, const struct change *change)
@@ -320,8 +325,9 @@ static json_t *change_json(struct arena *arena, const struct change *change)
     json_t *object = json_object();
     json_put_text(arena, &object, "event", change_subject(change)->event);
     json_put(&object, "scope", scope_json(arena, &change_subject(change)->scope));
-    json_put(&object, "report", json_amount(change->report));
-    json_put(&object, "percent", change->has_percent ? json_amount(change->percent) : json_null());
+    json_put(&object, "report", json_from_value(change->report));
+    json_put(&object, "percent",
+             change->has_percent ? json_from_value(change->percent) : json_null());
     json_put(&object, "ci95",
              range_json(change->has_interval, change->interval.low, change->interval.high));
     json_put_text(arena, &object, "verdict", direction_name(change->direction));
@@ -329,39 +335,39 @@ static json_t *change_json(struct arena *arena, const struct change *change)
     return object;
 }
 
-static json_t *ruling_json(struct arena *arena, const struct ruling *ruling)
+static json_t *ruling_json(struct arena *arena, const struct limit_result *limit_result)
 {
     json_t *object = json_object();
-    json_put_text(arena, &object, "limit", ruling->limit);
-    json_put_text(arena, &object, "outcome", outcome_name(ruling->outcome));
-    json_put_text(arena, &object, "reason", ruling->why);
+    json_put_text(arena, &object, "limit", limit_result->limit);
+    json_put_text(arena, &object, "outcome", outcome_name(limit_result->outcome));
+    json_put_text(arena, &object, "reason", limit_result->why);
     return object;
 }
 
-static void write_comparison(const struct page *page, const struct comparison *comparison)
+static void write_comparison(const struct writer *writer, const struct comparison *comparison)
 {
-    struct arena *arena = page->arena;
+    struct arena *arena = writer->arena;
     json_t *changes = json_array();
     EACH (change, comparison->changes)
         json_push(&changes, change_json(arena, change));
     json_t *rest =
         json_pack("{sssi}", "format", "ctrstat-comparison", "version", COMPARISON_VERSION);
     json_put(&rest, "changes", changes);
-    if (comparison->rulings.count) {
-        json_t *rulings = json_array();
-        EACH (ruling, comparison->rulings)
-            json_push(&rulings, ruling_json(arena, ruling));
-        json_put(&rest, "limits", rulings);
+    if (comparison->limit_results.count) {
+        json_t *limit_results = json_array();
+        EACH (limit_result, comparison->limit_results)
+            json_push(&limit_results, ruling_json(arena, limit_result));
+        json_put(&rest, "limits", limit_results);
     }
     json_put(&rest, "warnings", json_texts(arena, &comparison->warnings));
-    page_printf(page, "{");
-    json_write_part(page, rest, JSON_INDENT(2) | JSON_EMBED);
-    page_printf(page, "  , \"reports\": [\n");
+    writer_printf(writer, "{");
+    json_write_part(writer, rest, JSON_INDENT(2) | JSON_EMBED);
+    writer_printf(writer, "  , \"reports\": [\n");
     EACH (report, comparison->reports) {
-        page_printf(page, "%s", report == comparison->reports.items ? "" : ",\n");
-        write_json(page, report);
+        writer_printf(writer, "%s", report == comparison->reports.items ? "" : ",\n");
+        write_json(writer, report);
     }
-    page_printf(page, "  ]\n}\n");
+    writer_printf(writer, "  ]\n}\n");
 }
 
 const struct format json_format = {.name = "json",

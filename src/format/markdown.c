@@ -3,8 +3,8 @@
 
 #include "base/text.h"
 #include "format/format.h"
-#include "format/parts/diff.h"
 #include "format/parts/counts.h"
+#include "format/parts/diff.h"
 #include "format/parts/rank_stats.h"
 #include "format/parts/summary.h"
 #include "print/escape.h"
@@ -12,157 +12,158 @@
 #include "print/number.h"
 
 /* No character of it can start markup, a link or a mention. */
-static void write_text(const struct page *page, const char *text)
+static void write_text(const struct writer *writer, const char *text)
 {
-    for (text = escape(page->arena, text, ESCAPE_CONTROLS); *text;) {
+    for (text = escape(writer->arena, text, ESCAPE_CONTROLS); *text;) {
         const int plain = (int)strcspn(text, "\\`*_[]<>|~&$!@#");
-        page_printf(page, "%.*s", plain, text);
+        writer_printf(writer, "%.*s", plain, text);
         text += plain;
         if (*text == '@' || *text == '#')
-            page_printf(page, "%c&#8203;", *text++);
+            writer_printf(writer, "%c&#8203;", *text++);
         else if (*text)
-            page_printf(page, "\\%c", *text++);
+            writer_printf(writer, "\\%c", *text++);
     }
 }
 
-static void write_line(const struct page *page, const char *lead, const char *text)
+static void write_line(const struct writer *writer, const char *lead, const char *text)
 {
-    page_printf(page, "%s", lead);
-    write_text(page, text);
-    page_printf(page, "\n");
+    writer_printf(writer, "%s", lead);
+    write_text(writer, text);
+    writer_printf(writer, "\n");
 }
 
-static void write_columns(const struct page *page, const struct columns *columns, bool has_heading)
+static void write_columns(const struct writer *writer, const struct columns *columns,
+                          bool has_heading)
 {
     const size_t count = strlen(columns->alignment);
     for (size_t i = 0; i < columns->cells.count; i++) {
         const struct cell *cell = &columns->cells.items[i];
-        const char *mark = cell->ink == INK_STRONG && *cell->text ? "**" : "";
-        page_printf(page, "| %s", mark);
-        write_text(page, cell->text);
-        page_printf(page, "%s %s", mark, i % count == count - 1 ? "|\n" : "");
+        const char *mark = cell->color == COLOR_STRONG && *cell->text ? "**" : "";
+        writer_printf(writer, "| %s", mark);
+        write_text(writer, cell->text);
+        writer_printf(writer, "%s %s", mark, i % count == count - 1 ? "|\n" : "");
         for (size_t column = 0; has_heading && i == count - 1 && column < count; column++)
-            page_printf(page, "|%s%s", columns->alignment[column] == 'r' ? "--:" : "---",
-                        column == count - 1 ? "|\n" : "");
+            writer_printf(writer, "|%s%s", columns->alignment[column] == 'r' ? "--:" : "---",
+                          column == count - 1 ? "|\n" : "");
     }
 }
 
-static void write_foot(const struct page *page, const string_list *notes,
+static void write_foot(const struct writer *writer, const string_list *notes,
                        const string_list *warnings)
 {
-    page_printf(page, "%s", notes->count || warnings->count ? "\n" : "");
+    writer_printf(writer, "%s", notes->count || warnings->count ? "\n" : "");
     for (size_t i = 0; i < notes->count; i++)
-        write_line(page, arena_printf(page->arena, "- \\[%zu\\] ", i + 1), notes->items[i]);
+        write_line(writer, arena_printf(writer->arena, "- \\[%zu\\] ", i + 1), notes->items[i]);
     EACH (warning, *warnings)
         if (!list_has(notes, *warning))
-            write_line(page, "- **Warning:** ", *warning);
+            write_line(writer, "- **Warning:** ", *warning);
 }
 
 static const char *value_text(struct arena *arena, const struct row *row)
 {
-    return status_has_value(row->verdict.status) ? grid_figure(arena, row, row->value) : "";
+    return status_has_value(row->status.code) ? counts_figure(arena, row, row->value) : "";
 }
 
-static const char *ratio_text(struct arena *arena, const struct metric *ratio)
+static const char *ratio_text(struct arena *arena, const struct shadow_metric *ratio)
 {
-    return ratio ? arena_printf(arena, "%s %s", grid_ratio(arena, ratio), ratio->unit) : NULL;
+    return ratio ? arena_printf(arena, "%s %s", counts_ratio(arena, ratio), ratio->unit) : NULL;
 }
 
-static void write_rows(const struct page *page, const struct report *report, const row_list *rows,
-                       const metric_list *metrics, string_list *notes)
+static void write_rows(const struct writer *writer, const struct report *report,
+                       const row_list *rows, const shadow_metric_list *metrics, string_list *notes)
 {
     static const char *const headings[] = {"event", "value", "status",   "ratio",
                                            "min",   "max",   "std. dev."};
-    struct arena *arena = page->arena;
+    struct arena *arena = writer->arena;
     struct columns columns = {.alignment = report->repeats > 1 ? "lrllrrr" : "lrll"};
-    const struct metric **beside = rows_beside(arena, rows, metrics);
+    const struct shadow_metric **beside = rows_beside(arena, rows, metrics);
     if (!beside)
         return;
     for (size_t i = 0; i < strlen(columns.alignment); i++)
-        columns_add(page, &columns, INK_PLAIN, headings[i]);
+        columns_add(writer, &columns, COLOR_PLAIN, headings[i]);
     EACH (row, *rows) {
         const struct stats stats = row->stats ? *row->stats : (struct stats){0};
-        const amount figures[] = {stats.min, stats.max, stats.stddev};
-        const char *reason = notes_mark(arena, notes, row->verdict.reason);
-        columns_add(page, &columns, INK_PLAIN, grid_name(arena, row));
-        columns_add(page, &columns, INK_PLAIN, value_text(arena, row));
-        columns_add(page, &columns, INK_PLAIN,
-                    arena_printf(arena, "%s%s%s%s", status_name(row->verdict.status),
+        const value_t figures[] = {stats.min, stats.max, stats.stddev};
+        const char *reason = notes_mark(arena, notes, row->status.reason);
+        columns_add(writer, &columns, COLOR_PLAIN, counts_name(arena, row));
+        columns_add(writer, &columns, COLOR_PLAIN, value_text(arena, row));
+        columns_add(writer, &columns, COLOR_PLAIN,
+                    arena_printf(arena, "%s%s%s%s", status_name(row->status.code),
                                  row->stands_in_for ? ", a stand-in" : "", reason,
                                  notes_mark(arena, notes, row->note)));
-        columns_add(page, &columns, INK_PLAIN, ratio_text(arena, beside[row - rows->items]));
+        columns_add(writer, &columns, COLOR_PLAIN, ratio_text(arena, beside[row - rows->items]));
         for (size_t i = 0; report->repeats > 1 && i < LENGTH(figures); i++)
-            columns_add(page, &columns, INK_PLAIN,
-                        stats.n ? grid_figure(arena, row, figures[i]) : NULL);
+            columns_add(writer, &columns, COLOR_PLAIN,
+                        stats.n ? counts_figure(arena, row, figures[i]) : NULL);
     }
-    page_printf(page, "\n");
-    write_columns(page, &columns, true);
+    writer_printf(writer, "\n");
+    write_columns(writer, &columns, true);
 }
 
-static void write_markdown(const struct page *page, const struct report *report)
+static void write_markdown(const struct writer *writer, const struct report *report)
 {
-    const char *failure = summary_failure(page->arena, report);
+    const char *failure = summary_failure(writer->arena, report);
     string_list notes = {0};
-    if (!page->stream->intervals)
-        write_line(page, "### Counts for ", summary_title(page->arena, report));
+    if (!writer->stream->intervals)
+        write_line(writer, "### Counts for ", summary_title(writer->arena, report));
     if (report->totals.count)
-        write_rows(page, report, &report->totals, &report->total_metrics, &notes);
-    write_rows(page, report, &report->counts, &report->metrics, &notes);
+        write_rows(writer, report, &report->totals, &report->total_metrics, &notes);
+    write_rows(writer, report, &report->counts, &report->metrics, &notes);
     if (report_is_merged(report)) {
-        const struct columns columns = imbalance_columns(page, report);
-        page_printf(page, "\n");
-        write_columns(page, &columns, true);
-        write_line(page, "\n", imbalance_slowest(page->arena, report));
+        const struct columns columns = rank_stats_columns(writer, report);
+        writer_printf(writer, "\n");
+        write_columns(writer, &columns, true);
+        write_line(writer, "\n", rank_stats_slowest(writer->arena, report));
     }
-    write_line(page, "\n", summary_times(page->arena, report));
+    write_line(writer, "\n", summary_times(writer->arena, report));
     if (failure)
-        write_line(page, "\n", failure);
-    write_foot(page, &notes, &report->warnings);
+        write_line(writer, "\n", failure);
+    write_foot(writer, &notes, &report->warnings);
 }
 
-static void write_interval(const struct page *page, const struct report *report,
+static void write_interval(const struct writer *writer, const struct report *report,
                            const struct interval *interval)
 {
-    struct arena *arena = page->arena;
-    const bool is_first = !page->stream->intervals;
+    struct arena *arena = writer->arena;
+    const bool is_first = !writer->stream->intervals;
     char *alignment = NEW(arena, char, interval->counts.count + 2);
     if (!alignment)
         return;
     struct columns columns = {.alignment = memset(alignment, 'r', interval->counts.count + 1)};
     if (is_first) {
-        write_line(page, "### Counts for ", summary_title(arena, report));
-        page_printf(page, "\n");
-        columns_add(page, &columns, INK_PLAIN, "time (s)");
+        write_line(writer, "### Counts for ", summary_title(arena, report));
+        writer_printf(writer, "\n");
+        columns_add(writer, &columns, COLOR_PLAIN, "time (s)");
         EACH (row, interval->counts)
-            columns_add(page, &columns, INK_PLAIN, grid_name(arena, row));
+            columns_add(writer, &columns, COLOR_PLAIN, counts_name(arena, row));
     }
-    columns_add(page, &columns, INK_PLAIN, number_seconds(arena, interval->time_ns, 3));
+    columns_add(writer, &columns, COLOR_PLAIN, number_seconds(arena, interval->time_ns, 3));
     EACH (row, interval->counts)
-        columns_add(page, &columns, INK_PLAIN,
-                    row->verdict.reason ? arena_printf(arena, "%s (%s)", value_text(arena, row),
-                                                       status_name(row->verdict.status))
-                                        : value_text(arena, row));
-    write_columns(page, &columns, is_first);
+        columns_add(writer, &columns, COLOR_PLAIN,
+                    row->status.reason ? arena_printf(arena, "%s (%s)", value_text(arena, row),
+                                                      status_name(row->status.code))
+                                       : value_text(arena, row));
+    write_columns(writer, &columns, is_first);
 }
 
-static void write_comparison(const struct page *page, const struct comparison *comparison)
+static void write_comparison(const struct writer *writer, const struct comparison *comparison)
 {
-    struct arena *arena = page->arena;
+    struct arena *arena = writer->arena;
     string_list notes = {0};
-    page_printf(page, "### Comparison\n\n");
-    EACH (ruling, comparison->rulings)
-        write_line(page, "- ", ruling_text(arena, ruling));
-    page_printf(page, "%s", comparison->rulings.count ? "\n" : "");
+    writer_printf(writer, "### Comparison\n\n");
+    EACH (limit_result, comparison->limit_results)
+        write_line(writer, "- ", limit_result_text(arena, limit_result));
+    writer_printf(writer, "%s", comparison->limit_results.count ? "\n" : "");
     EACH (report, comparison->reports)
-        write_line(page, arena_printf(arena, "%td. ", report - comparison->reports.items + 1),
+        write_line(writer, arena_printf(arena, "%td. ", report - comparison->reports.items + 1),
                    summary_title(arena, report));
     for (size_t report = 1; report < comparison->reports.count; report++) {
-        const struct columns columns = changes_columns(page, comparison, report, &notes);
-        page_printf(page, "\n");
-        write_columns(page, &columns, true);
+        const struct columns columns = diff_columns(writer, comparison, report, &notes);
+        writer_printf(writer, "\n");
+        write_columns(writer, &columns, true);
     }
-    write_line(page, "\n", changes_legend(arena, comparison));
-    write_foot(page, &notes, &comparison->warnings);
+    write_line(writer, "\n", diff_legend(arena, comparison));
+    write_foot(writer, &notes, &comparison->warnings);
 }
 
 const struct format markdown_format = {.name = "markdown",

@@ -28,7 +28,7 @@ static const struct {
 static const struct unit {
     char name[12], base[20];
     enum kind kind;
-    amount factor;
+    value_t factor;
 } units[] = {
     {"ns", "seconds", SECONDS, 1e-9L},     {"us", "seconds", SECONDS, 1e-6L},
     {"ms", "seconds", SECONDS, 1e-3L},     {"msec", "seconds", SECONDS, 1e-3L},
@@ -46,8 +46,8 @@ static const struct unit {
 
 /* One row, over the intervals so far. */
 struct running_total {
-    amount sum;
-    amount most; /* that sum has been, which is what a counter shows */
+    value_t sum;
+    value_t most; /* that sum has been, which is what a counter shows */
     uint64_t enabled_ns, running_ns;
     enum status status; /* of that sum */
     bool has_value;
@@ -89,7 +89,7 @@ static enum kind kind_of(const struct row *row)
                                                                  : EVENTS;
 }
 
-static void add(struct scrape *self, enum kind kind, const char *labels, amount value)
+static void add(struct scrape *self, enum kind kind, const char *labels, value_t value)
 {
     APPEND(self->arena, self->samples,
            (struct exposed){self->prefix, &self->families[kind], labels, value});
@@ -124,30 +124,29 @@ static void add_row(struct scrape *self, const struct row *row, bool has_value)
         add(self, kind, exposition_label(arena, labels, "unit", unit_name),
             row->value * (unit ? unit->factor : 1));
     if (row->enabled_ns)
-        add(self, RUNNING, labels, (amount)row->running_ns / row->enabled_ns);
+        add(self, RUNNING, labels, (value_t)row->running_ns / row->enabled_ns);
     labels = exposition_label(arena, labels, "domain", domain_text(row->domain));
-    add(self, STATUS, exposition_label(arena, labels, "status", status_name(row->verdict.status)),
-        1);
+    add(self, STATUS, exposition_label(arena, labels, "status", status_name(row->status.code)), 1);
     self->prefix = prefix;
 }
 
-static void add_ratios(struct scrape *self, const metric_list *ratios)
+static void add_ratios(struct scrape *self, const shadow_metric_list *ratios)
 {
     EACH (ratio, *ratios)
         add_row(self,
                 &(struct row){.event = ratio->name,
                               .scope = ratio->scope,
-                              .verdict = ratio->verdict,
+                              .status = ratio->status,
                               .unit = ratio->unit,
                               .is_metric = true,
                               .value = ratio->value},
-                status_has_value(ratio->verdict.status));
+                status_has_value(ratio->status.code));
 }
 
-static void add_rows(struct scrape *self, const row_list *rows, const metric_list *ratios)
+static void add_rows(struct scrape *self, const row_list *rows, const shadow_metric_list *ratios)
 {
     EACH (row, *rows)
-        add_row(self, row, status_has_value(row->verdict.status));
+        add_row(self, row, status_has_value(row->status.code));
     add_ratios(self, ratios);
 }
 
@@ -164,9 +163,9 @@ static void begin(struct scrape *self, struct arena *arena, const struct report 
         APPEND(arena, reserved, scope_columns[key].name);
     self->labels = exposition_user_labels(arena, &report->labels, reserved);
     /* The collector joins the files of a host's ranks, and refuses a series that two have. */
-    if (launch_is_parallel(&report->launch) && !report_is_merged(report))
-        self->labels =
-            exposition_label(arena, self->labels, "rank", number_exact(arena, report->launch.rank));
+    if (rank_is_parallel(&report->rank_info) && !report_is_merged(report))
+        self->labels = exposition_label(arena, self->labels, "rank",
+                                        number_exact(arena, report->rank_info.rank));
     add(self, STARTED, self->labels, report->started);
 }
 
@@ -174,13 +173,13 @@ static void take_interval(struct running_total *total, const struct row *row)
 {
     total->enabled_ns += row->enabled_ns;
     total->running_ns += row->running_ns;
-    if (!status_has_value(row->verdict.status)) {
+    if (!status_has_value(row->status.code)) {
         /* It waited for a counter all that time, so the sum lacks those events. */
         total->status = row->enabled_ns ? STATUS_PARTIAL : total->status;
         return;
     }
     total->has_value = true;
-    total->status = MAX(total->status, row->verdict.status);
+    total->status = MAX(total->status, row->status.code);
     total->sum += row->value;
     total->most = MAX(total->most, total->sum);
 }
@@ -188,40 +187,40 @@ static void take_interval(struct running_total *total, const struct row *row)
 /* Through an interval without a value, a counter stands still and the status says why. */
 static void add_so_far(struct scrape *self, struct row row, const struct running_total *total)
 {
-    const bool is_measured = status_has_value(row.verdict.status);
+    const bool is_measured = status_has_value(row.status.code);
     if (accumulates(&row)) {
         row.value = total->sum; /* whose sign decides the kind */
         row.value = kind_of(&row) == GAUGE ? total->sum : total->most;
-        row.verdict.status = is_measured ? total->status : row.verdict.status;
+        row.status.code = is_measured ? total->status : row.status.code;
         row.enabled_ns = total->enabled_ns;
         row.running_ns = total->running_ns;
     }
     add_row(self, &row, accumulates(&row) ? total->has_value : is_measured);
 }
 
-static void write_interval(const struct page *page, const struct report *report,
+static void write_interval(const struct writer *writer, const struct report *report,
                            const struct interval *interval)
 {
-    struct prometheus_stream *stream = page_state(page, sizeof *stream);
+    struct prometheus_stream *stream = writer_state(writer, sizeof *stream);
     const row_list *rows = &interval->counts;
     if (!stream)
         return;
     if (!stream->totals) {
-        stream->totals = NEW(&page->stream->arena, struct running_total, rows->count);
+        stream->totals = NEW(&writer->stream->arena, struct running_total, rows->count);
         stream->count = stream->totals ? rows->count : 0;
     }
     stream->elapsed_ns += interval->elapsed_ns;
     for (size_t i = 0; i < stream->count; i++)
         take_interval(&stream->totals[i], &rows->items[i]);
-    if (!page->is_rewritten)
+    if (!writer->is_rewritten)
         return;
     struct scrape scrape;
-    begin(&scrape, page->arena, report);
-    add(&scrape, ELAPSED, scrape.labels, (amount)stream->elapsed_ns / NS_PER_SECOND);
+    begin(&scrape, writer->arena, report);
+    add(&scrape, ELAPSED, scrape.labels, (value_t)stream->elapsed_ns / NS_PER_SECOND);
     for (size_t i = 0; i < stream->count; i++)
         add_so_far(&scrape, rows->items[i], &stream->totals[i]);
     add_ratios(&scrape, &interval->metrics);
-    exposition_write(page, &scrape.samples);
+    exposition_write(writer, &scrape.samples);
 }
 
 /* The whole run's estimate may be a little below the intervals', and a fall reads as a restart. */
@@ -232,26 +231,26 @@ static void add_totals(struct scrape *self, const row_list *rows,
         struct row row = rows->items[i];
         if (stream && stream->count == rows->count && kind_of(&row) != GAUGE)
             row.value = MAX(row.value, stream->totals[i].most);
-        add_row(self, &row, status_has_value(row.verdict.status));
+        add_row(self, &row, status_has_value(row.status.code));
     }
 }
 
 /* Ranks, tasks and regions have families of their own, so that no sum() adds them to totals. */
-static void write_prometheus(const struct page *page, const struct report *report)
+static void write_prometheus(const struct writer *writer, const struct report *report)
 {
-    const struct prometheus_stream *stream = page->stream->state;
+    const struct prometheus_stream *stream = writer->stream->state;
     const bool is_by_task = report->totals.count > 0;
     const bool is_timed = !report->simulator.name;
-    const uint64_t elapsed_ns = spread_mean_run(report).elapsed_ns;
+    const uint64_t elapsed_ns = run_stats_mean(report).elapsed_ns;
     struct scrape scrape;
     size_t failed = 0;
-    begin(&scrape, page->arena, report);
+    begin(&scrape, writer->arena, report);
     EACH (run, report->runs)
-        failed += ending_is_failure(run->ending);
+        failed += exit_status_is_failure(run->exit_status);
     add(&scrape, FAILED, scrape.labels, failed);
     if (is_timed)
         add(&scrape, ELAPSED, scrape.labels,
-            (amount)MAX(elapsed_ns, stream ? stream->elapsed_ns : 0) / NS_PER_SECOND);
+            (value_t)MAX(elapsed_ns, stream ? stream->elapsed_ns : 0) / NS_PER_SECOND);
     add_totals(&scrape, report_whole_counts(report), stream);
     add_ratios(&scrape, report_whole_metrics(report));
     scrape.prefix = "ctrstat_task_";
@@ -262,10 +261,10 @@ static void write_prometheus(const struct page *page, const struct report *repor
         const struct run *run = &report->runs.items[i];
         if (is_timed)
             add(&scrape, ELAPSED, scope_labels(&scrape, &run->scope),
-                (amount)run->elapsed_ns / NS_PER_SECOND);
+                (value_t)run->elapsed_ns / NS_PER_SECOND);
         add_rows(&scrape, &run->counts, &run->metrics);
     }
-    exposition_write(page, &scrape.samples);
+    exposition_write(writer, &scrape.samples);
 }
 
 const struct format prometheus_format = {.name = "prometheus",

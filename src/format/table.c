@@ -3,11 +3,11 @@
 
 #include "base/text.h"
 #include "format/format.h"
-#include "format/parts/regions.h"
-#include "format/parts/diff.h"
 #include "format/parts/counts.h"
-#include "format/parts/rank_stats.h"
+#include "format/parts/diff.h"
 #include "format/parts/matrix.h"
+#include "format/parts/rank_stats.h"
+#include "format/parts/regions.h"
 #include "format/parts/repeats.h"
 #include "format/parts/sparkline.h"
 #include "format/parts/summary.h"
@@ -18,148 +18,149 @@
 #include "result/run_stats.h"
 
 struct table_stream {
-    struct grid_widths widths;
+    struct counts_widths widths;
     string_list notes;
-    struct envelope envelope; /* on a terminal */
+    struct downsampler downsampler; /* on a terminal */
 };
 
-static void write_title(const struct page *page, const struct report *report)
+static void write_title(const struct writer *writer, const struct report *report)
 {
-    page_printf(page, "\n Counts for ");
-    page_wrap(page, (int)strlen(" Counts for "), PAGE_WIDTH, summary_title(page->arena, report));
-    page_printf(page, "\n");
+    writer_printf(writer, "\n Counts for ");
+    writer_wrap(writer, (int)strlen(" Counts for "), LINE_WIDTH,
+                summary_title(writer->arena, report));
+    writer_printf(writer, "\n");
 }
 
-static void write_passes(const struct page *page, const struct report *report)
+static void write_passes(const struct writer *writer, const struct report *report)
 {
-    struct spread spread;
+    struct reference_spread spread;
     if (report->runs.count < (size_t)report->passes)
-        page_printf(page, " %zu of", report->runs.count);
-    page_printf(page, " %d passes", report->passes);
-    if (spread_of_reference(report, &spread))
-        page_printf(page, ", between which %s varied by %s%%",
-                    escape(page->arena, report->reference, ESCAPE_CONTROLS),
-                    number_grouped(page->arena, spread.percent, 2));
-    page_printf(page, "\n");
+        writer_printf(writer, " %zu of", report->runs.count);
+    writer_printf(writer, " %d passes", report->passes);
+    if (run_stats_reference(report, &spread))
+        writer_printf(writer, ", between which %s varied by %s%%",
+                      escape(writer->arena, report->reference, ESCAPE_CONTROLS),
+                      number_grouped(writer->arena, spread.percent, 2));
+    writer_printf(writer, "\n");
 }
 
-static void write_ranks(const struct page *page, const struct report *report)
+static void write_ranks(const struct writer *writer, const struct report *report)
 {
-    const struct columns columns = imbalance_columns(page, report);
-    page_printf(page, "\n");
-    columns_write(page, &columns);
-    page_printf(page, "\n ");
-    page_wrap(page, 1, PAGE_WIDTH, imbalance_slowest(page->arena, report));
+    const struct columns columns = rank_stats_columns(writer, report);
+    writer_printf(writer, "\n");
+    columns_write(writer, &columns);
+    writer_printf(writer, "\n ");
+    writer_wrap(writer, 1, LINE_WIDTH, rank_stats_slowest(writer->arena, report));
 }
 
-static void write_run(const struct page *page, const struct report *report)
+static void write_run(const struct writer *writer, const struct report *report)
 {
-    const char *failure = summary_failure(page->arena, report);
-    page_printf(page, "\n %s\n", summary_times(page->arena, report));
+    const char *failure = summary_failure(writer->arena, report);
+    writer_printf(writer, "\n %s\n", summary_times(writer->arena, report));
     if (report->repeats > 1)
-        page_printf(page, " +- gives the 95%% confidence interval of a mean\n");
+        writer_printf(writer, " +- gives the 95%% confidence interval of a mean\n");
     if (report->passes > 1)
-        write_passes(page, report);
+        write_passes(writer, report);
     if (failure) {
-        page_cell(page, INK_CAUTION, 0, arena_printf(page->arena, " %s", failure));
-        page_printf(page, "\n");
+        writer_cell(writer, COLOR_CAUTION, 0, arena_printf(writer->arena, " %s", failure));
+        writer_printf(writer, "\n");
     }
 }
 
-static void write_foot(const struct page *page, const string_list *warnings,
+static void write_foot(const struct writer *writer, const string_list *warnings,
                        const string_list *notes)
 {
     const char *gap = notes->count ? "" : "\n";
-    notes_write(page, 1, notes, 0);
+    notes_write(writer, 1, notes, 0);
     EACH (warning, *warnings) {
         if (list_has(notes, *warning))
             continue;
-        page_printf(page, "%s", gap);
-        page_cell(page, INK_CAUTION, 0, " Warning: ");
-        page_wrap(page, (int)strlen(" Warning: "), PAGE_WIDTH, *warning);
+        writer_printf(writer, "%s", gap);
+        writer_cell(writer, COLOR_CAUTION, 0, " Warning: ");
+        writer_wrap(writer, (int)strlen(" Warning: "), LINE_WIDTH, *warning);
         gap = "";
     }
 }
 
-static void write_table(const struct page *page, const struct report *with_regions)
+static void write_table(const struct writer *writer, const struct report *with_regions)
 {
-    const struct report whole = calls_left_out(page->arena, with_regions);
+    const struct report whole = regions_left_out(writer->arena, with_regions);
     const struct report *report = &whole;
-    const uint64_t elapsed_ns = spread_rate_time(report);
-    const struct table_stream *stream = page->stream->state;
-    const bool has_total = !stream || page->style.summary || page->terminal;
+    const uint64_t elapsed_ns = run_stats_rate_time(report);
+    const struct table_stream *stream = writer->stream->state;
+    const bool has_total = !stream || writer->style.summary || writer->terminal;
     string_list notes = stream ? stream->notes : (string_list){0};
     if (!stream)
-        write_title(page, report);
+        write_title(writer, report);
     else if (has_total)
-        page_printf(page, "\n In total\n\n");
+        writer_printf(writer, "\n In total\n\n");
     if (has_total && report->sweep)
-        matrix_write(page, &report->counts, &notes);
+        matrix_write(writer, &report->counts, &notes);
     else if (report->totals.count)
-        grid_write(page, &report->totals, &report->total_metrics, elapsed_ns, &notes);
+        counts_write(writer, &report->totals, &report->total_metrics, elapsed_ns, &notes);
     else if (has_total)
-        grid_write(page, &report->counts, &report->metrics, elapsed_ns, &notes);
+        counts_write(writer, &report->counts, &report->metrics, elapsed_ns, &notes);
     if (report->totals.count)
-        tree_write(page, &report->counts, &notes);
-    calls_write(page, with_regions, &notes);
+        tree_write(writer, &report->counts, &notes);
+    regions_write(writer, with_regions, &notes);
     if (stream)
-        sparklines_write(page, &stream->envelope, report->interval_ns);
+        sparklines_write(writer, &stream->downsampler, report->interval_ns);
     if (report->repeats > 1)
-        scatter_write(page, with_regions);
+        repeats_write(writer, with_regions);
     if (report_is_merged(report))
-        write_ranks(page, report);
-    if (page->style.lists_runs)
-        scatter_write_runs(page, report);
-    write_run(page, report);
-    write_foot(page, &report->warnings, &notes);
-    page_printf(page, "\n");
+        write_ranks(writer, report);
+    if (writer->style.lists_runs)
+        repeats_write_runs(writer, report);
+    write_run(writer, report);
+    write_foot(writer, &report->warnings, &notes);
+    writer_printf(writer, "\n");
 }
 
 /* A note is shown when it first applies, as the foot may be hours away. */
-static void write_interval(const struct page *page, const struct report *report,
+static void write_interval(const struct writer *writer, const struct report *report,
                            const struct interval *interval)
 {
-    struct table_stream *stream = page_state(page, sizeof *stream);
-    struct arena *lasting = &page->stream->arena;
+    struct table_stream *stream = writer_state(writer, sizeof *stream);
+    struct arena *lasting = &writer->stream->arena;
     if (!stream)
         return;
-    if (!page->stream->intervals)
-        write_title(page, report);
+    if (!writer->stream->intervals)
+        write_title(writer, report);
     string_list notes = stream->notes;
-    grid_write_interval(page, interval, &stream->widths, &notes);
+    counts_write_interval(writer, interval, &stream->widths, &notes);
     if (notes.count > stream->notes.count) {
-        notes_write(page, 1, &notes, stream->notes.count);
-        page_printf(page, "\n");
+        notes_write(writer, 1, &notes, stream->notes.count);
+        writer_printf(writer, "\n");
     }
     for (size_t i = stream->notes.count; i < notes.count; i++)
         APPEND(lasting, stream->notes, arena_copy(lasting, notes.items[i]));
-    if (page->terminal)
-        envelope_add(&stream->envelope, lasting, report, interval);
+    if (writer->terminal)
+        downsampler_add(&stream->downsampler, lasting, report, interval);
 }
 
-static void write_comparison(const struct page *page, const struct comparison *comparison)
+static void write_comparison(const struct writer *writer, const struct comparison *comparison)
 {
-    struct arena *arena = page->arena;
+    struct arena *arena = writer->arena;
     string_list notes = {0};
-    page_printf(page, "\n");
+    writer_printf(writer, "\n");
     EACH (report, comparison->reports) {
         const char *number = arena_printf(arena, " #%td  ", report - comparison->reports.items + 1);
-        page_printf(page, "%s", number);
-        page_wrap(page, (int)strlen(number), PAGE_WIDTH, summary_title(arena, report));
+        writer_printf(writer, "%s", number);
+        writer_wrap(writer, (int)strlen(number), LINE_WIDTH, summary_title(arena, report));
     }
     for (size_t report = 1; report < comparison->reports.count; report++) {
-        const struct columns columns = changes_columns(page, comparison, report, &notes);
-        page_printf(page, "\n");
-        columns_write(page, &columns);
+        const struct columns columns = diff_columns(writer, comparison, report, &notes);
+        writer_printf(writer, "\n");
+        columns_write(writer, &columns);
     }
-    page_printf(page, "\n ");
-    page_wrap(page, 1, PAGE_WIDTH, changes_legend(arena, comparison));
-    write_foot(page, &comparison->warnings, &notes);
-    EACH (ruling, comparison->rulings) {
-        page_printf(page, "%s ", ruling == comparison->rulings.items ? "\n" : "");
-        page_wrap(page, 1, PAGE_WIDTH, ruling_text(arena, ruling));
+    writer_printf(writer, "\n ");
+    writer_wrap(writer, 1, LINE_WIDTH, diff_legend(arena, comparison));
+    write_foot(writer, &comparison->warnings, &notes);
+    EACH (limit_result, comparison->limit_results) {
+        writer_printf(writer, "%s ", limit_result == comparison->limit_results.items ? "\n" : "");
+        writer_wrap(writer, 1, LINE_WIDTH, limit_result_text(arena, limit_result));
     }
-    page_printf(page, "\n");
+    writer_printf(writer, "\n");
 }
 
 const struct format table_format = {.name = "table",

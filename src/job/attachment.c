@@ -9,7 +9,7 @@
 #include "machine/tasks.h"
 #include "sys/process.h"
 
-struct watch {
+struct exit_watch {
     int fd;
     struct perf_event_mmap_page *ring; /* for a thread; else NULL */
 };
@@ -65,10 +65,10 @@ bool attachment_find(struct attachment *attachment, struct arena *arena, const i
  * A pidfd is for a whole process before Linux 6.9, and a leader's stays silent while other threads
  * live. But an event that has a ring hangs up when its thread exits.
  */
-static struct watch watch_thread(pid_t tid)
+static struct exit_watch watch_thread(pid_t tid)
 {
     const union perf_attr attr = sys_perf_dummy();
-    struct watch watch = {.fd = sys_perf_open(&attr, tid, ANY_CPU, -1)};
+    struct exit_watch watch = {.fd = sys_perf_open(&attr, tid, ANY_CPU, -1)};
     if (watch.fd >= 0 && !(watch.ring = sys_perf_map(watch.fd, 0, false))) {
         const int cause = errno == EPERM ? ENOMEM : errno; /* the limit on locked memory */
         sys_perf_close(watch.fd);
@@ -80,7 +80,8 @@ static struct watch watch_thread(pid_t tid)
 static bool watch_for_end(struct attachment *self, struct arena *arena, struct thread thread,
                           struct error *error)
 {
-    struct watch watch = thread.tid ? watch_thread(thread.tid) : (struct watch){.fd = -ENOSYS};
+    struct exit_watch watch =
+        thread.tid ? watch_thread(thread.tid) : (struct exit_watch){.fd = -ENOSYS};
     /* A thread that may not be counted has no count to end, and its process's end will do. */
     if (watch.fd == -ENOSYS || watch.fd == -EACCES || watch.fd == -EPERM)
         watch.fd = sys_pidfd_open(thread.pid);
@@ -128,10 +129,10 @@ bool attachment_open(struct attachment *attachment, struct counters *counters,
             return false;
     if (!attach_counters(counters, machine, plan, &attachment->wanted, &attachment->found, error))
         return false;
-    attachment->witnesses = NEW(arena, struct witness, attachment->wanted.count);
-    for (size_t i = 0; attachment->witnesses && i < attachment->wanted.count; i++) {
+    attachment->exec_watches = NEW(arena, struct exec_watch, attachment->wanted.count);
+    for (size_t i = 0; attachment->exec_watches && i < attachment->wanted.count; i++) {
         const struct thread thread = attachment->wanted.items[i];
-        witness_open(&attachment->witnesses[i], thread.tid ? thread.tid : thread.pid);
+        exec_watch_open(&attachment->exec_watches[i], thread.tid ? thread.tid : thread.pid);
     }
     const thread_list found = attachment->found;
     for (size_t i = 0; splits & SCOPE_TASK_KEYS && i < found.count; i++) {
@@ -178,8 +179,8 @@ void attachment_close(struct attachment *attachment)
             sys_perf_unmap(watch->ring, 0);
         close(watch->fd);
     }
-    for (size_t i = 0; attachment->witnesses && i < attachment->wanted.count; i++)
-        witness_close(&attachment->witnesses[i]);
+    for (size_t i = 0; attachment->exec_watches && i < attachment->wanted.count; i++)
+        exec_watch_close(&attachment->exec_watches[i]);
     if (attachment->is_open)
         close(attachment->endings);
     attachment->watches.count = 0;

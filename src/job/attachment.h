@@ -8,13 +8,13 @@
 /* Zeroed, it is attached to nothing. */
 struct attachment {
     thread_list wanted;
-    thread_list found;          /* a thread for each task of the plan, once open */
-    struct witness *witnesses;  /* for each of the wanted */
-    ARRAY(struct scope) scopes; /* for each of the found, if rows are split by task */
+    thread_list found;               /* a thread for each task of the plan, once open */
+    struct exec_watch *exec_watches; /* for each of the wanted */
+    ARRAY(struct scope) scopes;      /* for each of the found, if rows are split by task */
 
     bool is_open;
     int endings; /* an epoll descriptor, readable when one of the wanted has ended */
-    ARRAY(struct watch) watches; /* what it waits on */
+    ARRAY(struct exit_watch) watches; /* what it waits on */
     size_t living;
     bool misses_ends; /* there is no pidfd, so a process counts as living for good */
 };

@@ -27,7 +27,7 @@ static size_t typed_before(const string_list *lists, size_t count)
     struct spec_list typed = {0};
     struct error ignored; /* they have been parsed once */
     for (size_t i = 0; i < count; i++)
-        spec_parse(&arena, (struct place){.text = lists->items[i]}, &typed, &ignored);
+        spec_parse(&arena, (struct source_location){.text = lists->items[i]}, &typed, &ignored);
     return typed.specs.count;
 }
 
@@ -50,7 +50,7 @@ static bool groups_agree(const struct spec_list *list, struct error *error)
         const struct spec *spec = &list->specs.items[i];
         if (spec->group != NO_GROUP && spec->group == spec[-1].group &&
             !cgroups_are_same(spec->cgroup, spec[-1].cgroup))
-            return fail_at(error, spec->whole.place,
+            return fail_at(error, spec->whole.location,
                            "-G gives the members of one group different cgroups");
     }
     return true;

@@ -7,7 +7,7 @@ static struct cache cache_of(struct job *job, int cpu)
     return machine_cache(&job->machine, cpu, job->request->cache_level);
 }
 
-bool places_check(struct job *job, struct error *error)
+bool cpu_scope_check(struct job *job, struct error *error)
 {
     bool lacks_cache = job_splits(job, SCOPE_CACHE);
     bool lacks_cluster = job_splits(job, SCOPE_CLUSTER);
@@ -33,9 +33,9 @@ bool places_check(struct job *job, struct error *error)
 
 static bool is_per_core(const struct event *event)
 {
-    const term_list terms = event_terms(event);
-    EACH (term, terms)
-        if (term->per_core)
+    const evsel_list evsels = event_evsels(event);
+    EACH (evsel, evsels)
+        if (evsel->per_core)
             return true;
     return false;
 }
@@ -56,14 +56,14 @@ static int64_t number_of(struct job *job, enum scope_key key, int cpu)
 }
 
 /* Whether the counter that is read on that CPU counts for CPUs with another number for the key. */
-static bool spans_several(struct job *job, const struct member *member, int owner,
+static bool spans_several(struct job *job, const struct group_member *member, int owner,
                           enum scope_key key)
 {
     struct error ignored;
     if (!encoding_is_uncore(&member->encoding))
         return false;
     const struct pmu *pmu = member->encoding.pmu;
-    const enum reach reach = term_reach(&job->machine, member->term, pmu);
+    const enum reach reach = evsel_reach(&job->machine, member->evsel, pmu);
     const struct cpuset *online = machine_online(&job->machine, &ignored);
     const int64_t own = number_of(job, key, owner);
     if (online)
@@ -75,7 +75,7 @@ static bool spans_several(struct job *job, const struct member *member, int owne
 }
 
 /* Tells whether the count has a place under that key. */
-static bool set_key(struct job *job, const struct member *member, int cpu, enum scope_key key,
+static bool set_key(struct job *job, const struct group_member *member, int cpu, enum scope_key key,
                     struct scope *scope)
 {
     const int64_t number = number_of(job, key, cpu);
@@ -85,8 +85,8 @@ static bool set_key(struct job *job, const struct member *member, int cpu, enum 
     return true;
 }
 
-void places_locate(struct job *job, const struct event *event, const struct member *member, int cpu,
-                   struct scope *scope)
+void cpu_scope_set(struct job *job, const struct event *event, const struct group_member *member,
+                   int cpu, struct scope *scope)
 {
     const bool is_uncore = encoding_is_uncore(&member->encoding);
     const bool joins_threads = job_splits(job, SCOPE_CPU) && !is_uncore && is_per_core(event);
@@ -97,7 +97,7 @@ void places_locate(struct job *job, const struct event *event, const struct memb
     bool by_socket = by_die || job_splits(job, SCOPE_SOCKET);
     if (job_splits(job, SCOPE_NODE) && !set_key(job, member, cpu, SCOPE_NODE, scope)) {
         by_socket = true;
-        by_die |= term_reach(&job->machine, member->term, member->encoding.pmu) != REACH_SOCKET;
+        by_die |= evsel_reach(&job->machine, member->evsel, member->encoding.pmu) != REACH_SOCKET;
     }
     if (by_socket)
         scope_set_number(scope, SCOPE_SOCKET, machine_locate(&job->machine, cpu).socket);

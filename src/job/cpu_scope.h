@@ -4,10 +4,10 @@
 #include "job/job.h"
 
 /* Refuses a split by something that the machine does not show. */
-bool places_check(struct job *job, struct error *error);
+bool cpu_scope_check(struct job *job, struct error *error);
 /*
  * Sets the keys that the job splits by. An uncore count gets only those that are the same for all
  * the CPUs that it is of: a socket's count is not shown as that of one of its cores or nodes.
  */
-void places_locate(struct job *job, const struct event *event, const struct member *member, int cpu,
-                   struct scope *scope);
+void cpu_scope_set(struct job *job, const struct event *event, const struct group_member *member,
+                   int cpu, struct scope *scope);

@@ -5,9 +5,9 @@
 #include "base/text.h"
 #include "counter/core_types.h"
 #include "counter/probe.h"
-#include "metric/expand.h"
 #include "job/splits.h"
 #include "machine/topology.h"
+#include "metric/expand.h"
 
 /* perf stat's choices, so that its users find the same rows. */
 static const char default_events[] =
@@ -37,7 +37,7 @@ static bool parse_lists(struct arena *arena, const char *option, const string_li
                         struct spec_list *specs, struct error *error)
 {
     EACH (list, *lists)
-        if (!spec_parse(arena, (struct place){option, *list, 0}, specs, error))
+        if (!spec_parse(arena, (struct source_location){option, *list, 0}, specs, error))
             return false;
     return arena_ok(arena, error);
 }
@@ -48,8 +48,8 @@ static bool parse_events(struct arena *arena, const struct request *request,
 {
     for (size_t list = 0; list < request->event_lists.count; list++) {
         const size_t first = specs->specs.count;
-        if (!spec_parse(arena, (struct place){"-e", request->event_lists.items[list], 0}, specs,
-                        error))
+        if (!spec_parse(arena, (struct source_location){"-e", request->event_lists.items[list], 0},
+                        specs, error))
             return false;
         const char *text = NULL;
         EACH (filter, request->filters)
@@ -65,7 +65,7 @@ static bool parse_events(struct arena *arena, const struct request *request,
 static bool names(const struct spec_list *list, const char *name)
 {
     EACH (spec, list->specs)
-        if (same_word(spec->head.text, name))
+        if (text_equal_nocase(spec->head.text, name))
             return true;
     return false;
 }
@@ -79,7 +79,7 @@ static bool is_idle(const struct resolver *resolver, const struct definition *de
     if (names(events, definition->name) || names(metrics, definition->name))
         return false;
     EACH (other, resolver->definitions)
-        if (other != definition && derive_mentions(other, definition->name))
+        if (other != definition && expand_mentions(other, definition->name))
             return false;
     return true;
 }
@@ -89,7 +89,7 @@ static void drop_clock_stand_ins(event_list *events)
 {
     size_t kept = 0;
     EACH (event, *events)
-        if (!event->stands_in_for || !term_is_cpu_time(&event->term))
+        if (!event->stands_in_for || !evsel_is_cpu_time(&event->evsel))
             events->items[kept++] = *event;
     events->count = kept;
 }
@@ -145,8 +145,9 @@ static const struct cpuset *choose_cpus(struct machine *machine, const char *lis
     if (!online || !list)
         return online;
     struct cpuset *chosen = NEW(machine->arena, struct cpuset, 1);
-    const bool valid = chosen ? cpuset_parse(chosen, (struct place){"-C", list, 0}, online, error)
-                              : fail_memory(error);
+    const bool valid =
+        chosen ? cpuset_parse(chosen, (struct source_location){"-C", list, 0}, online, error)
+               : fail_memory(error);
     return valid ? chosen : NULL;
 }
 
@@ -160,27 +161,27 @@ static const char *reference_name(struct job *job)
     if (!machine_has_core_pmu(&job->machine) || machine_core_types(&job->machine) > 1)
         return job->request->system_wide ? "cpu-clock" : "task-clock";
     const char *vendor = catalog_cpu(&job->catalog)->vendor;
-    if (same_word(vendor, "power"))
+    if (text_equal_nocase(vendor, "power"))
         return by_passes ? "r500fa/name=instructions/" : "r600f4/name=cycles/";
-    return by_passes && !same_word(vendor, "arm") ? "instructions" : "cycles";
+    return by_passes && !text_equal_nocase(vendor, "arm") ? "instructions" : "cycles";
 }
 
 static bool choose_reference(struct job *job, struct resolver resolver,
-                             const struct term **reference, struct error *error)
+                             const struct evsel **reference, struct error *error)
 {
-    const enum multiplex mode = job->request->multiplex;
+    const enum multiplex_mode mode = job->request->multiplex;
     if (mode != MULTIPLEX_USER && mode != MULTIPLEX_PASSES)
         return true;
     /* It compares the work that the other events count, so it takes their domain. */
     EACH (event, job->events)
-        if (!resolver.domain && event->term.parts.count &&
-            encoding_is_core(event->term.parts.items))
-            resolver.domain = event->term.modifiers.domain;
+        if (!resolver.domain && event->evsel.parts.count &&
+            encoding_is_core(event->evsel.parts.items))
+            resolver.domain = event->evsel.modifiers.domain;
     resolver.definitions.count = 0;
     event_list found = {0};
     if (!resolve_text(&resolver, reference_name(job), &found, error))
         return false;
-    *reference = found.items[0].term.parts.count ? &found.items[0].term : NULL;
+    *reference = found.items[0].evsel.parts.count ? &found.items[0].evsel : NULL;
     return true;
 }
 
@@ -198,25 +199,25 @@ static bool choose_sweep(struct job *job, struct error *error)
 static bool check_cpu_terms(const struct job *job, struct error *error)
 {
     EACH (event, job->events) {
-        const term_list terms = event_counted_terms(event);
-        EACH (term, terms)
-            if (term->cpus && !job->request->system_wide && !term_is_uncore(term))
+        const evsel_list evsels = event_counted_evsels(event);
+        EACH (evsel, evsels)
+            if (evsel->cpus && !job->request->system_wide && !evsel_is_uncore(evsel))
                 return fail(error, ERROR_INVALID,
                             "the cpu term of '%s' chooses among whole CPUs, so it needs -a or -C",
-                            term->name);
+                            evsel->name);
     }
     return true;
 }
 
-static bool keep_to_box(const struct job *job, struct term *term, struct error *error)
+static bool keep_to_box(const struct job *job, struct evsel *evsel, struct error *error)
 {
     size_t kept = 0;
-    EACH (part, term->parts)
-        if (same_word(part->pmu_name, job->request->box))
-            term->parts.items[kept++] = *part;
-    const bool is_of_box = kept || !term->parts.count;
-    term->parts.count = kept;
-    return is_of_box || fail(error, ERROR_INVALID, "'%s' is no event of the box %s", term->name,
+    EACH (part, evsel->parts)
+        if (text_equal_nocase(part->pmu_name, job->request->box))
+            evsel->parts.items[kept++] = *part;
+    const bool is_of_box = kept || !evsel->parts.count;
+    evsel->parts.count = kept;
+    return is_of_box || fail(error, ERROR_INVALID, "'%s' is no event of the box %s", evsel->name,
                              job->request->box);
 }
 
@@ -229,7 +230,7 @@ static bool choose_box(struct job *job, struct error *error)
                     job->request->box) ||
                with_hint(error, "they are listed in /sys/bus/event_source/devices");
     EACH (event, job->events) {
-        if (!keep_to_box(job, &event->term, error))
+        if (!keep_to_box(job, &event->evsel, error))
             return false;
         EACH (operand, event->operands)
             if (!keep_to_box(job, operand, error))
@@ -283,9 +284,9 @@ bool job_prepare(struct job *job, struct arena *arena, const struct request *req
                                                  request_attaches(request) || request->is_library,
                                   .is_one_set = request->is_library,
                                   .multiplex = request->multiplex,
-                                  .try_group = request->dry_run ? NULL : trial_group};
+                                  .try_group = request->dry_run ? NULL : probe_group};
     if (!read_definitions(arena, request, &resolver.definitions, error) ||
-        !derive_check(&resolver, error) || !choose_sweep(job, error) ||
+        !expand_check(&resolver, error) || !choose_sweep(job, error) ||
         !choose_core_type(job, &resolver, error) || !choose_events(&resolver, job, error) ||
         !check_cpu_terms(job, error) || !choose_box(job, error) || !splits_choose(job, error) ||
         !choose_reference(job, resolver, &wanted.reference, error))

@@ -1,12 +1,12 @@
 /* What the user asked for, and the plan that it comes to on a machine. */
 #pragma once
 
-#include "vendor/catalog.h"
-#include "metric/sweep.h"
 #include "job/attachment.h"
 #include "job/cgroups.h"
+#include "metric/sweep.h"
 #include "plan/plan.h"
 #include "result/scope.h"
+#include "vendor/catalog.h"
 
 #define UNTIL_ORDERED UINT64_MAX
 #define ENDLESS UINT64_MAX
@@ -30,7 +30,7 @@ struct request {
     bool no_scale;
     bool strict;
     bool has_cutoff;
-    enum multiplex multiplex;
+    enum multiplex_mode multiplex;
     uint64_t slice_ms;
     long double cutoff;
 

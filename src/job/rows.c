@@ -9,9 +9,9 @@
 
 struct keyed_slot {
     struct scope scope;
-    size_t term, slot;
-    size_t site; /* its index among its group's */
-    const struct member *member;
+    size_t evsel, slot;
+    size_t target; /* its index among its group's */
+    const struct group_member *member;
     int pass, cpu;
     bool is_rotated_watchpoint;
 };
@@ -41,16 +41,16 @@ static bool is_split_by_pmu(const struct job *job, const struct encoding *encodi
 }
 
 static struct scope scope_of(struct job *job, const struct event *event,
-                             const struct member *member, struct site site)
+                             const struct group_member *member, struct counter_target target)
 {
     const struct encoding *encoding = &member->encoding;
     struct scope scope = {0};
-    if (site.task != NO_TASK && job->attachment.scopes.count)
-        scope = job->attachment.scopes.items[site.task];
-    if (site.cgroup)
-        scope_set_text(&scope, SCOPE_CGROUP, site.cgroup->name);
-    if (site.cpu != ANY_CPU)
-        places_locate(job, event, member, site.cpu, &scope);
+    if (target.task != NO_TASK && job->attachment.scopes.count)
+        scope = job->attachment.scopes.items[target.task];
+    if (target.cgroup)
+        scope_set_text(&scope, SCOPE_CGROUP, target.cgroup->name);
+    if (target.cpu != ANY_CPU)
+        cpu_scope_set(job, event, member, target.cpu, &scope);
     if (is_split_by_pmu(job, encoding))
         scope_set_text(&scope, SCOPE_BOX, encoding->pmu_name);
     return scope;
@@ -62,49 +62,50 @@ static keyed_list slots_of(struct arena *scratch, struct job *job, size_t event)
     keyed_list keyed = {0};
     EACH (placement, plan->events[event].placements) {
         const struct group *group = &plan->groups.items[placement->group];
-        const struct member *member = &group->members.items[placement->member];
-        for (size_t i = 0; i < group->sites.count; i++)
-            APPEND(
-                scratch, keyed,
-                (struct keyed_slot){.scope = scope_of(job, &job->events.items[event], member,
-                                                      group->sites.items[i]),
-                                    .term = placement->term,
-                                    .slot = plan_slot(group, i, placement->member),
-                                    .site = i,
-                                    .member = member,
-                                    .pass = plan_pass_of(plan, group),
-                                    .cpu = group->sites.items[i].cpu,
-                                    .is_rotated_watchpoint = plan_rotates_watchpoint(plan, group)});
+        const struct group_member *member = &group->members.items[placement->member];
+        for (size_t i = 0; i < group->targets.count; i++)
+            APPEND(scratch, keyed,
+                   (struct keyed_slot){.scope = scope_of(job, &job->events.items[event], member,
+                                                         group->targets.items[i]),
+                                       .evsel = placement->evsel,
+                                       .slot = plan_slot(group, i, placement->member),
+                                       .target = i,
+                                       .member = member,
+                                       .pass = plan_pass_of(plan, group),
+                                       .cpu = group->targets.items[i].cpu,
+                                       .is_rotated_watchpoint =
+                                           plan_time_slices_watchpoint(plan, group)});
     }
     SORT(keyed, by_scope_and_slot);
     return keyed;
 }
 
 /* For a counter, or for its turn in a rotation of ours. */
-static bool may_wait(const struct plan *plan, const struct sum *sum)
+static bool may_wait(const struct plan *plan, const struct slot_sum *sum)
 {
     const struct group *group = NULL;
     EACH (slot, sum->slots) {
         if (!group || *slot < group->first_slot || *slot >= plan_group_end(group))
             group = plan_group_of(plan, *slot);
-        if (plan_group_has_hardware(group) || (plan_rotates(plan) && group->set != EVERY_SET))
+        if (plan_group_has_hardware(group) ||
+            (plan_is_time_sliced(plan) && group->set != EVERY_SET))
             return true;
     }
     return false;
 }
 
-static void add_uncore_notes(struct job *job, const struct term *term, struct row *row)
+static void add_uncore_notes(struct job *job, const struct evsel *evsel, struct row *row)
 {
     struct arena *arena = job->machine.arena;
     const struct request *request = job->request;
-    if (term->cgroup || job->plan.request.cgroups.count) {
+    if (evsel->cgroup || job->plan.request.cgroups.count) {
         row_add_note(arena, row,
                      "socket-wide: counts all that ran on the machine, not a cgroup alone");
     } else if (!request->system_wide) {
         row_add_note(arena, row,
                      "socket-wide: counts all that ran on the machine, not the command alone");
     } else if (request->cpu_list || (job_splits(job, SCOPE_CPU) && !job->sweep.family)) {
-        const char *noun = reach_noun(term_reach(&job->machine, term, term->parts.items->pmu));
+        const char *noun = reach_noun(evsel_reach(&job->machine, evsel, evsel->parts.items->pmu));
         row_add_note(arena, row,
                      arena_printf(arena, "%s-wide: counts all that ran on %s %s%s", noun,
                                   request->cpu_list ? "the chosen CPUs'" : "that CPU's", noun,
@@ -114,32 +115,33 @@ static void add_uncore_notes(struct job *job, const struct term *term, struct ro
         row_add_note(arena, row, "not split by node, as several NUMA nodes share its counters");
 }
 
-static void add_notes(struct job *job, const struct term *term, size_t slots, struct row *row)
+static void add_notes(struct job *job, const struct evsel *evsel, size_t slots, struct row *row)
 {
     struct arena *arena = job->machine.arena;
-    if (term_is_uncore(term))
-        add_uncore_notes(job, term, row);
-    if (term->is_level)
+    if (evsel_is_uncore(evsel))
+        add_uncore_notes(job, evsel, row);
+    if (evsel->is_level)
         row_add_note(arena, row, "a level, as read at the end, and not a count over the run");
-    if (term->is_averaged && slots > 1)
+    if (evsel->is_averaged && slots > 1)
         row_add_note(arena, row,
-                     term->is_level ? "the mean of its readings, and not their sum"
-                                    : "a clock, so the average of the boxes in which it ticks, and "
-                                      "not their sum");
+                     evsel->is_level
+                         ? "the mean of its readings, and not their sum"
+                         : "a clock, so the average of the boxes in which it ticks, and "
+                           "not their sum");
 }
 
-/* Says which of a term's slots share a task's or a cgroup's time: see struct sum. */
-static void pool_slots(struct job *job, const struct term *term, struct sum *sum)
+/* Says which of a term's slots share a task's or a cgroup's time: see struct slot_sum. */
+static void pool_slots(struct job *job, const struct evsel *evsel, struct slot_sum *sum)
 {
     const struct plan *plan = &job->plan;
-    if (!term->parts.count || term_is_uncore(term) || term->is_level)
+    if (!evsel->parts.count || evsel_is_uncore(evsel) || evsel->is_level)
         return;
-    if (term->parts.items->on_one_core_type && !job->request->system_wide) {
-        sum->pool = term->parts.count;
+    if (evsel->parts.items->on_one_core_type && !job->request->system_wide) {
+        sum->pool = evsel->parts.count;
         sum->pools_core_types = !plan->request.by_task;
         sum->misses_cores = sum->pool < machine_core_types(&job->machine);
     }
-    const bool by_cgroup = term->cgroup || plan->request.cgroups.count;
+    const bool by_cgroup = evsel->cgroup || plan->request.cgroups.count;
     if (plan->request.by_task) {
         sum->pool = sum->slots.count + sum->other_core_types.count;
         sum->never_waits = !may_wait(plan, sum);
@@ -150,43 +152,45 @@ static void pool_slots(struct job *job, const struct term *term, struct sum *sum
     }
 }
 
-static void describe_sum(struct job *job, const struct term *term, struct sum *sum, struct row *row)
+static void describe_sum(struct job *job, const struct evsel *evsel, struct slot_sum *sum,
+                         struct row *row)
 {
-    const enum multiplex mode = job->request->multiplex;
-    sum->scale = term->scale;
-    sum->is_level = term->is_level;
+    const enum multiplex_mode mode = job->request->multiplex;
+    sum->scale = evsel->scale;
+    sum->is_level = evsel->is_level;
     sum->is_unscaled = job->request->no_scale;
-    sum->is_averaged = term->is_averaged;
+    sum->is_averaged = evsel->is_averaged;
     sum->should_fit = mode == MULTIPLEX_PASSES || mode == MULTIPLEX_NONE;
     if (!sum->slots.count) {
-        row->verdict = (struct verdict){
+        row->status = status_new(
             STATUS_UNSUPPORTED,
             row->scope.keys ? arena_printf(job->machine.arena,
-                                           "needs %s, which is not split in this way", term->name)
-            : term->cpus    ? "its cpu term names none of the chosen CPUs that have its PMU"
-                            : "none of the chosen CPUs has this event's PMU"};
+                                           "needs %s, which is not split in this way", evsel->name)
+            : evsel->cpus   ? "its cpu term names none of the chosen CPUs that have its PMU"
+                            : "none of the chosen CPUs has this event's PMU");
         return;
     }
-    pool_slots(job, term, sum);
-    add_notes(job, term, sum->slots.count, row);
+    pool_slots(job, evsel, sum);
+    add_notes(job, evsel, sum->slots.count, row);
 }
 
 /* For a task's row of one kind of core: adds the slots that count the task on the other kinds. */
 static void add_other_core_types(struct job *job, const struct event *event,
-                                 const struct keyed_slot *own, struct sum *sum)
+                                 const struct keyed_slot *own, struct slot_sum *sum)
 {
     const struct plan *plan = &job->plan;
     if (!own->member->encoding.on_one_core_type || job->request->system_wide ||
-        !scope_has(&own->scope, SCOPE_BOX) || (plan->request.by_task && own->site > 0))
+        !scope_has(&own->scope, SCOPE_BOX) || (plan->request.by_task && own->target > 0))
         return;
     EACH (placement, plan->events[event - job->events.items].placements) {
         const struct group *group = &plan->groups.items[placement->group];
-        if (placement->term != own->term || &group->members.items[placement->member] == own->member)
+        if (placement->evsel != own->evsel ||
+            &group->members.items[placement->member] == own->member)
             continue;
-        const size_t end = plan->request.by_task ? group->sites.count : own->site + 1;
-        for (size_t site = own->site; site < end; site++)
+        const size_t end = plan->request.by_task ? group->targets.count : own->target + 1;
+        for (size_t target = own->target; target < end; target++)
             APPEND(job->machine.arena, sum->other_core_types,
-                   plan_slot(group, site, placement->member));
+                   plan_slot(group, target, placement->member));
     }
 }
 
@@ -194,9 +198,10 @@ static void add_other_core_types(struct job *job, const struct event *event,
 static bool would_share_row(struct job *job, const struct event *event,
                             const struct keyed_slot *slot, int cpu)
 {
-    struct site site = plan_group_of(&job->plan, slot->slot)->sites.items[slot->site];
-    site.cpu = cpu;
-    const struct scope scope = scope_of(job, event, slot->member, site);
+    struct counter_target target =
+        plan_group_of(&job->plan, slot->slot)->targets.items[slot->target];
+    target.cpu = cpu;
+    const struct scope scope = scope_of(job, event, slot->member, target);
     return scope_compare(&scope, &slot->scope) == 0;
 }
 
@@ -204,14 +209,14 @@ static bool would_share_row(struct job *job, const struct event *event,
 static bool lacks_core_type(struct job *job, const struct event *event,
                             const struct keyed_slot *slot)
 {
-    const struct term *term = slot->member->term;
+    const struct evsel *evsel = slot->member->evsel;
     if (!job->request->system_wide || !slot->member->encoding.on_one_core_type ||
-        term->names_core_type || scope_has(&slot->scope, SCOPE_BOX) ||
-        term->parts.count == machine_core_types(&job->machine))
+        evsel->names_core_type || scope_has(&slot->scope, SCOPE_BOX) ||
+        evsel->parts.count == machine_core_types(&job->machine))
         return false;
     EACH_CPU (cpu, job->plan.request.cpus) {
-        bool is_counted = term->cpus && !cpuset_has(term->cpus, cpu);
-        EACH (part, term->parts)
+        bool is_counted = evsel->cpus && !cpuset_has(evsel->cpus, cpu);
+        EACH (part, evsel->parts)
             is_counted |= !part->pmu->cpus || cpuset_has(part->pmu->cpus, cpu);
         if (!is_counted && would_share_row(job, event, slot, cpu))
             return true;
@@ -226,11 +231,11 @@ static bool lacks_instance(struct job *job, const struct event *event,
     const struct pmu *pmu = slot->member->encoding.pmu;
     if (!job->request->cpu_list || !encoding_is_uncore(&slot->member->encoding) ||
         !scope_has(&slot->scope, SCOPE_SOCKET) ||
-        term_reach(&job->machine, slot->member->term, pmu) == REACH_SOCKET)
+        evsel_reach(&job->machine, slot->member->evsel, pmu) == REACH_SOCKET)
         return false;
     struct cpuset opened = {0};
-    EACH (site, plan_group_of(&job->plan, slot->slot)->sites)
-        cpuset_add(&opened, site->cpu);
+    EACH (target, plan_group_of(&job->plan, slot->slot)->targets)
+        cpuset_add(&opened, target->cpu);
     EACH_CPU (owner, pmu->owners)
         if (!cpuset_has(&opened, owner) && would_share_row(job, event, slot, owner))
             return true;
@@ -241,12 +246,12 @@ static bool lacks_instance(struct job *job, const struct event *event,
 static void judge_coverage(struct job *job, const struct event *event,
                            const struct keyed_slot *slot, struct row *row)
 {
-    static const struct verdict one_kind = {
-        STATUS_PARTIAL,
-        "a lower bound: only one kind of core has this event, so the other CPUs are "
-        "left out. --cputype or --no-merge counts one kind alone"};
+    static const struct count_status one_kind = {
+        .code = STATUS_PARTIAL,
+        .reason = "a lower bound: only one kind of core has this event, so the other CPUs are "
+                  "left out. --cputype or --no-merge counts one kind alone"};
     if (lacks_core_type(job, event, slot))
-        row->verdict = verdict_weaker(row->verdict, one_kind);
+        row->status = status_weaker(row->status, one_kind);
     row->is_part_of_socket |= lacks_instance(job, event, slot);
 }
 
@@ -260,7 +265,7 @@ static bool has_no_sum(const struct event *event)
             !event->operands.items[step[-1].operand].is_tool_clock)
             return true;
     }
-    return event->term.is_averaged;
+    return event->evsel.is_averaged;
 }
 
 static uint32_t cpus_among(const struct keyed_slot *slot, const struct keyed_slot *end)
@@ -278,99 +283,101 @@ static uint32_t cpus_among(const struct keyed_slot *slot, const struct keyed_slo
 }
 
 /* The recipe for the slots from first up to end, which have one scope. */
-static struct recipe make_recipe(struct job *job, const struct event *event,
-                                 const struct keyed_slot *first, const struct keyed_slot *end)
+static struct row_spec make_row_spec(struct job *job, const struct event *event,
+                                     const struct keyed_slot *first, const struct keyed_slot *end)
 {
     struct arena *arena = job->machine.arena;
-    const term_list terms = event_terms(event);
-    struct recipe recipe = {
+    const evsel_list evsels = event_evsels(event);
+    struct row_spec row_spec = {
         .row = {.event = event->name,
-                .domain = event->term.modifiers.domain,
-                .verdict = job->plan.events[event - job->events.items].verdict,
-                .unit = event->term.unit ? event->term.unit : "",
-                .note = event->term.note,
+                .domain = event->evsel.modifiers.domain,
+                .status = job->plan.events[event - job->events.items].status,
+                .unit = event->evsel.unit ? event->evsel.unit : "",
+                .note = event->evsel.note,
                 .stands_in_for = event->stands_in_for,
                 .formula = event->definition,
                 .is_metric = event->is_metric,
-                .subtracts = !event->is_metric && tally_subtracts(&event->formula),
-                .is_ratio = !event->is_metric && tally_is_ratio(&event->formula),
-                .is_level = event->term.is_level},
+                .subtracts = !event->is_metric && aggregate_subtracts(&event->formula),
+                .is_ratio = !event->is_metric && aggregate_is_ratio(&event->formula),
+                .is_level = event->evsel.is_level},
         .formula = event->formula.count ? &event->formula : NULL};
     if (first != end)
-        recipe.row.scope = first->scope;
-    else if (event->term.cgroup && !event->term.is_tool_clock)
-        scope_set_text(&recipe.row.scope, SCOPE_CGROUP, event->term.cgroup->name);
-    recipe.row.cpus = cpus_among(first, end);
-    recipe.row.is_cpu_time = !event->is_metric && !recipe.formula && term_is_cpu_time(&event->term);
-    EACH (term, terms) {
-        recipe.row.is_narrowed |= term->narrowed != NULL;
-        recipe.row.is_socket_wide |= term_is_uncore(term);
+        row_spec.row.scope = first->scope;
+    else if (event->evsel.cgroup && !event->evsel.is_tool_clock)
+        scope_set_text(&row_spec.row.scope, SCOPE_CGROUP, event->evsel.cgroup->name);
+    row_spec.row.cpus = cpus_among(first, end);
+    row_spec.row.is_cpu_time =
+        !event->is_metric && !row_spec.formula && evsel_is_cpu_time(&event->evsel);
+    EACH (evsel, evsels) {
+        row_spec.row.is_narrowed |= evsel->narrowed != NULL;
+        row_spec.row.is_socket_wide |= evsel_is_uncore(evsel);
     }
-    recipe.row.is_averaged = scope_has(&recipe.row.scope, SCOPE_BOX)
-                                 ? has_no_sum(event)
-                                 : event->term.is_averaged || (event->term.is_tool_clock &&
-                                                               event->term.clock == TOOL_ELAPSED);
-    if (!status_has_value(recipe.row.verdict.status))
-        return recipe;
-    recipe.sums = NEW(arena, struct sum, terms.count);
-    recipe.sum_count = recipe.sums ? terms.count : 0;
-    for (; recipe.sums && first != end; first++) {
-        struct sum *sum = &recipe.sums[first->term];
+    row_spec.row.is_averaged =
+        scope_has(&row_spec.row.scope, SCOPE_BOX)
+            ? has_no_sum(event)
+            : event->evsel.is_averaged ||
+                  (event->evsel.is_tool_clock && event->evsel.clock == TOOL_ELAPSED);
+    if (!status_has_value(row_spec.row.status.code))
+        return row_spec;
+    row_spec.sums = NEW(arena, struct slot_sum, evsels.count);
+    row_spec.sum_count = row_spec.sums ? evsels.count : 0;
+    for (; row_spec.sums && first != end; first++) {
+        struct slot_sum *sum = &row_spec.sums[first->evsel];
         if (!sum->slots.count)
-            judge_coverage(job, event, first, &recipe.row);
+            judge_coverage(job, event, first, &row_spec.row);
         APPEND(arena, sum->slots, first->slot);
         add_other_core_types(job, event, first, sum);
-        recipe.pass = MAX(recipe.pass, first->pass);
+        row_spec.pass = MAX(row_spec.pass, first->pass);
         if (first->is_rotated_watchpoint)
             row_add_note(
-                arena, &recipe.row,
+                arena, &row_spec.row,
                 "a watchpoint slows each access that it sees a thousandfold, so an estimate made "
                 "from turns can be far off, however long the run. Use '--multiplex passes'");
     }
-    for (size_t i = 0; recipe.sums && i < terms.count; i++) {
-        const struct term *term = &terms.items[i];
-        if (term->is_tool_clock)
-            APPEND(arena, recipe.sums[i].slots,
-                   plan_clock_slot(&job->plan, recipe.pass, term->clock));
-        for (enum sim_count count = 0; term->simulated >> count; count++)
-            if (term->simulated >> count & 1)
-                APPEND(arena, recipe.sums[i].slots, plan_simulated_slot(&job->plan, count));
-        describe_sum(job, term, &recipe.sums[i], &recipe.row);
+    for (size_t i = 0; row_spec.sums && i < evsels.count; i++) {
+        const struct evsel *evsel = &evsels.items[i];
+        if (evsel->is_tool_clock)
+            APPEND(arena, row_spec.sums[i].slots,
+                   plan_clock_slot(&job->plan, row_spec.pass, evsel->clock));
+        for (enum sim_count count = 0; evsel->simulated >> count; count++)
+            if (evsel->simulated >> count & 1)
+                APPEND(arena, row_spec.sums[i].slots, plan_simulated_slot(&job->plan, count));
+        describe_sum(job, evsel, &row_spec.sums[i], &row_spec.row);
     }
-    return recipe;
+    return row_spec;
 }
 
-static void add_rows(struct job *job, size_t index, struct tally *tally)
+static void add_rows(struct job *job, size_t index, struct aggregation *aggregation)
 {
     struct arena *arena = job->machine.arena;
     const struct event *event = &job->events.items[index];
     SCOPED_ARENA scratch = {0};
     const keyed_list keyed = slots_of(&scratch, job, index);
     if (!keyed.count)
-        APPEND(arena, tally->recipes, make_recipe(job, event, NULL, NULL));
+        APPEND(arena, aggregation->row_specs, make_row_spec(job, event, NULL, NULL));
     for (size_t first = 0, end = 0; first < keyed.count; first = end) {
         while (end < keyed.count && by_scope(&keyed.items[first], &keyed.items[end]) == 0)
             end++;
-        APPEND(arena, tally->recipes,
-               make_recipe(job, event, keyed.items + first, keyed.items + end));
+        APPEND(arena, aggregation->row_specs,
+               make_row_spec(job, event, keyed.items + first, keyed.items + end));
     }
     arena->failed |= scratch.failed;
 }
 
-bool layout_rows(struct job *job, struct tally *tally, struct error *error)
+bool rows_specify(struct job *job, struct aggregation *aggregation, struct error *error)
 {
     struct arena *arena = job->machine.arena;
     size_t *first_rows = NEW(arena, size_t, job->events.count + 1);
-    *tally = (struct tally){0};
-    if (!places_check(job, error))
+    *aggregation = (struct aggregation){0};
+    if (!cpu_scope_check(job, error))
         return false;
     if (!first_rows)
         return fail_memory(error);
     for (size_t i = 0; i < job->events.count; i++) {
-        add_rows(job, i, tally);
-        first_rows[i + 1] = tally->recipes.count;
+        add_rows(job, i, aggregation);
+        first_rows[i + 1] = aggregation->row_specs.count;
     }
-    ratios_add(&job->catalog, &job->events, first_rows, tally);
+    shadow_metrics_add(&job->catalog, &job->events, first_rows, aggregation);
     return arena_ok(arena, error);
 }
 
@@ -381,9 +388,9 @@ static void number_tasks(const struct job *job, const row_list *rows)
         EACH (row, event) {
             if (!scope_has(&row->scope, SCOPE_COMM))
                 continue;
-            row->lineage.serial = (uint32_t)(row - event.items) + 1;
+            row->ancestry.serial = (uint32_t)(row - event.items) + 1;
             if (!scope_has(&row->scope, SCOPE_PID))
-                row->lineage.processes = attachment_count_processes(&job->attachment, &row->scope);
+                row->ancestry.processes = attachment_count_processes(&job->attachment, &row->scope);
         }
     }
 }
@@ -393,21 +400,21 @@ bool layout_attached_totals(const struct job *job, const struct reading *snapsho
 {
     struct arena *arena = job->machine.arena;
     struct job whole = *job;
-    struct tally tally;
+    struct aggregation aggregation;
     whole.attachment.scopes.count = 0;
-    if (!layout_rows(&whole, &tally, error))
+    if (!rows_specify(&whole, &aggregation, error))
         return false;
-    struct row *rows = NEW(arena, struct row, tally.recipes.count);
-    struct metric *metrics = NEW(arena, struct metric, tally.ratios.count);
+    struct row *rows = NEW(arena, struct row, aggregation.row_specs.count);
+    struct shadow_metric *metrics = NEW(arena, struct shadow_metric, aggregation.ratios.count);
     if (!arena_ok(arena, error))
         return false;
     const uint64_t elapsed_ns = report->runs.items[0].elapsed_ns;
-    tally_rows(&tally, NULL, snapshot, rows);
-    report->totals = (row_list){.items = rows, .count = tally.recipes.count};
+    aggregate_rows(&aggregation, NULL, snapshot, rows);
+    report->totals = (row_list){.items = rows, .count = aggregation.row_specs.count};
     if (!elapsed_ns)
-        tally_mark_off(&report->totals);
-    report->total_metrics =
-        (metric_list){.items = metrics, .count = tally_metrics(&tally, rows, elapsed_ns, metrics)};
+        aggregate_mark_off(&report->totals);
+    report->total_metrics = (shadow_metric_list){
+        .items = metrics, .count = aggregate_metrics(&aggregation, rows, elapsed_ns, metrics)};
     number_tasks(job, &report->counts);
     return true;
 }

@@ -53,11 +53,11 @@ static const struct rule *rule_for(struct catalog *catalog, const struct event *
     if (event->stands_in_for || event->is_metric)
         return NULL;
     for (size_t i = 0; i < LENGTH(cpu_rules); i++)
-        if (term_means(&event->term, cpu_rules[i].rule.numerator) &&
+        if (evsel_means(&event->evsel, cpu_rules[i].rule.numerator) &&
             is_cpu(catalog, cpu_rules[i].cpus))
             return &cpu_rules[i].rule;
     for (size_t i = 0; i < LENGTH(rules); i++)
-        if (term_means(&event->term, rules[i].numerator))
+        if (evsel_means(&event->evsel, rules[i].numerator))
             return &rules[i];
     return NULL;
 }
@@ -68,9 +68,10 @@ static const struct event *partner(const event_list *events, const struct event 
 {
     const struct event *found = NULL;
     EACH (other, *events) {
-        if (other->is_metric || !cgroups_are_same(other->term.cgroup, event->term.cgroup) ||
-            !term_means(&other->term, meaning) || !terms_share_cpus(&other->term, &event->term) ||
-            !modifiers_count_alike(&other->term.modifiers, &event->term.modifiers))
+        if (other->is_metric || !cgroups_are_same(other->evsel.cgroup, event->evsel.cgroup) ||
+            !evsel_means(&other->evsel, meaning) ||
+            !evsels_share_cpus(&other->evsel, &event->evsel) ||
+            !modifiers_count_alike(&other->evsel.modifiers, &event->evsel.modifiers))
             continue;
         if (other->group == event->group)
             return other;
@@ -86,17 +87,17 @@ static const struct event *clock_partner(const event_list *events, const struct 
     return clock ? clock : partner(events, event, "task-clock");
 }
 
-void ratios_add(struct catalog *catalog, const event_list *events, const size_t *first_rows,
-                struct tally *tally)
+void shadow_metrics_add(struct catalog *catalog, const event_list *events, const size_t *first_rows,
+                        struct aggregation *aggregation)
 {
-    const struct recipe *recipes = tally->recipes.items;
+    const struct row_spec *row_specs = aggregation->row_specs.items;
     for (size_t i = 0; i < events->count; i++) {
         const struct event *event = &events->items[i];
         const struct rule *rule = rule_for(catalog, event);
         if (!rule)
             continue;
         const bool by_clock = rule->denominator == own_time && first_rows[i] < first_rows[i + 1] &&
-                              scope_has(&recipes[first_rows[i]].row.scope, SCOPE_CGROUP);
+                              scope_has(&row_specs[first_rows[i]].row.scope, SCOPE_CGROUP);
         const bool by_time =
             !by_clock && (rule->denominator == elapsed || rule->denominator == own_time);
         const struct event *other = by_time    ? NULL
@@ -104,7 +105,7 @@ void ratios_add(struct catalog *catalog, const event_list *events, const size_t 
                                                : partner(events, event, rule->denominator);
         /* Cycles of one mode over the time in all modes would be no frequency. */
         if ((!by_time && !other) ||
-            (rule->denominator == own_time && event->term.modifiers.domain != DOMAIN_ALL))
+            (rule->denominator == own_time && event->evsel.modifiers.domain != DOMAIN_ALL))
             continue;
 
         for (size_t row = first_rows[i]; row < first_rows[i + 1]; row++) {
@@ -113,12 +114,13 @@ void ratios_add(struct catalog *catalog, const event_list *events, const size_t 
                 const size_t *range = &first_rows[other - events->items];
                 denominator = range[0] + (row - first_rows[i]);
                 if (denominator >= range[1] ||
-                    scope_compare(&recipes[row].row.scope, &recipes[denominator].row.scope) != 0)
+                    scope_compare(&row_specs[row].row.scope, &row_specs[denominator].row.scope) !=
+                        0)
                     continue;
             }
-            APPEND(catalog->machine->arena, tally->ratios,
-                   (struct ratio){rule->name, rule->unit, rule->factor, row, denominator,
-                                  rule->is_over_both});
+            APPEND(catalog->machine->arena, aggregation->ratios,
+                   (struct shadow_spec){rule->name, rule->unit, rule->factor, row, denominator,
+                                        rule->is_over_both});
         }
     }
 }

@@ -31,7 +31,7 @@ bool splits_check_plan(const struct job *job, struct error *error)
     const struct plan *plan = &job->plan;
     if (!plan->request.by_task)
         return true;
-    if (plan_rotates(plan))
+    if (plan_is_time_sliced(plan))
         return fail(error, ERROR_INVALID,
                     "%s can't tell a task's share of events that ctrstat rotates",
                     flag_of(job->request)) ||
@@ -48,9 +48,9 @@ bool splits_check_plan(const struct job *job, struct error *error)
 static bool has_uncore(const event_list *events)
 {
     EACH (event, *events) {
-        const term_list terms = event_terms(event);
-        EACH (term, terms)
-            if (term->verdict.reason || term_is_uncore(term))
+        const evsel_list evsels = event_evsels(event);
+        EACH (evsel, evsels)
+            if (evsel->status.reason || evsel_is_uncore(evsel))
                 return true;
     }
     return false;
@@ -81,8 +81,8 @@ static uint32_t sweep_splits(struct machine *machine, const struct cpuset *owner
     uint32_t splits = 1U << SCOPE_SOCKET | 1U << SCOPE_BOX;
     EACH_CPU (cpu, owners)
         EACH_CPU (other, owners) {
-            const struct location a = machine_locate(machine, cpu);
-            const struct location b = machine_locate(machine, other);
+            const struct cpu_location a = machine_locate(machine, cpu);
+            const struct cpu_location b = machine_locate(machine, other);
             if (cpu != other && a.socket == b.socket)
                 splits |= 1U << (a.die == b.die ? SCOPE_CPU : SCOPE_DIE);
         }

@@ -36,15 +36,16 @@ static uint64_t code_for(const struct encoding *encoding)
                                                                : 0;
 }
 
-int ebb_fit(struct kit *kit)
+int ebb_fit(struct evlist *evlist)
 {
-    const struct plan *plan = &kit->job.plan;
+    const struct plan *plan = &evlist->job.plan;
     unsigned used = 0;
-    for (const struct lane *lane = kit->lanes; lane < kit->lanes + kit->count; lane++)
-        if (lane->slot == NOWHERE)
+    for (const struct evlist_entry *entry = evlist->entries;
+         entry < evlist->entries + evlist->count; entry++)
+        if (entry->slot == NOWHERE)
             return failure(EOPNOTSUPP,
                            "%s: with CTR_EBB each value must be one of the CPU's counters",
-                           lane->counted.name);
+                           entry->counted.name);
     EACH (group, plan->groups) {
         EACH (member, group->members) {
             if (!code_for(&member->encoding))
@@ -58,35 +59,35 @@ int ebb_fit(struct kit *kit)
     if (plan->groups.count != 1 || plan->counter_slots > EBB_COUNTERS)
         return failure(ENOSPC, "with CTR_EBB the events must be one group, of %d at most",
                        EBB_COUNTERS);
-    kit->ebb_codes = NEW(&kit->arena, uint64_t, plan->counter_slots);
-    if (!kit->ebb_codes)
+    evlist->ebb_codes = NEW(&evlist->arena, uint64_t, plan->counter_slots);
+    if (!evlist->ebb_codes)
         return failure(ENOMEM, "out of memory");
     for (size_t slot = 0; slot < plan->counter_slots; slot++) {
-        const struct member *member = &plan->groups.items->members.items[slot];
+        const struct group_member *member = &plan->groups.items->members.items[slot];
         uint64_t code = code_for(&member->encoding);
         for (unsigned pmc = 1; !pmc_in(code) && pmc <= GENERAL_COUNTERS; pmc++)
             code |= used >> pmc & 1 ? 0 : pmc << PMC_SHIFT;
         if (!pmc_in(code))
             return failure(ENOSPC, "%s: no counter is left for it", member->owner);
         used |= 1U << pmc_in(code);
-        kit->ebb_codes[slot] = code | UINT64_C(1) << 63;
+        evlist->ebb_codes[slot] = code | UINT64_C(1) << 63;
     }
     return 0;
 }
 
 static size_t slots_of(const ctr_set *set)
 {
-    return set->kit->job.plan.counter_slots;
+    return set->evlist->job.plan.counter_slots;
 }
 
 static uint32_t read_slot(const ctr_set *set, size_t slot)
 {
-    return power_pmc_read(pmc_in(set->kit->ebb_codes[slot]));
+    return power_pmc_read(pmc_in(set->evlist->ebb_codes[slot]));
 }
 
 static size_t watched_slot(const ctr_set *set)
 {
-    return set->overflow.callback ? set->kit->lanes[set->overflow.index].slot : NOWHERE;
+    return set->overflow.callback ? set->evlist->entries[set->overflow.index].slot : NOWHERE;
 }
 
 /* Adds frozen counters to the 64-bit counts, and returns whether one had overflowed. */
@@ -109,7 +110,7 @@ static void load(ctr_set *set)
                                       ? overflow_distance(&set->overflow, set->ebb.banked[slot])
                                       : PMC_OVERFLOW;
         set->ebb.loaded[slot] = PMC_OVERFLOW - (uint32_t)MIN(distance, PMC_OVERFLOW);
-        power_pmc_write(pmc_in(set->kit->ebb_codes[slot]), set->ebb.loaded[slot]);
+        power_pmc_write(pmc_in(set->evlist->ebb_codes[slot]), set->ebb.loaded[slot]);
     }
 }
 
@@ -143,7 +144,7 @@ static void take_branch(ctr_set *set, void *context)
 void ebb_handle(const void *address)
 {
     SPR_WRITE(SPR_BESCR, 0);
-    posts_visit(take_branch, (void *)&address);
+    handler_slots_visit(take_branch, (void *)&address);
 }
 
 static void resume(ctr_set *set)
@@ -156,7 +157,7 @@ static void resume(ctr_set *set)
 }
 
 /* A branch follows its alert within a few instructions. */
-static void notice_stall(ctr_set *set)
+static void shm_client_stall(ctr_set *set)
 {
     const uint64_t waiting = MMCR0_FROZEN | MMCR0_ALERTED;
     for (int tries = 0; tries < 1000; tries++)
@@ -168,7 +169,7 @@ static void notice_stall(ctr_set *set)
 /* Branches go off first, so that no handler can undo the freeze. */
 static void halt(ctr_set *set)
 {
-    notice_stall(set);
+    shm_client_stall(set);
     SPR_WRITE(SPR_BESCR, 0);
     SPR_WRITE(SPR_MMCR0, MMCR0_FROZEN);
     SPR_WRITE(SPR_EBBHR, 0);
@@ -184,29 +185,30 @@ int ebb_start(ctr_set *set)
 {
     /* The kernel would give the PMU to the older set, and not to the one that is running. */
     bool has_other = false;
-    posts_visit(note_ebb, &has_other);
+    handler_slots_visit(note_ebb, &has_other);
     if (has_other)
         return failure(EBUSY, "this thread is running another set with CTR_EBB");
     const uint64_t handler = SPR_READ(SPR_EBBHR);
     if (handler && handler != EBB_ENTRY)
         return failure(EBUSY, "this thread has a handler of its own for event-based branches");
-    struct kit *kit = set->kit;
+    struct evlist *evlist = set->evlist;
     /* A pinned group that did not get the PMU reads as empty. Its registers would give SIGILL. */
-    window_open(&kit->window, SWITCH_ALL);
-    if (sys_perf_read(kit->counters.slots[0].fd, kit->words, READ_HEADER + slots_of(set)) <= 0) {
-        window_close(&kit->window, SWITCH_ALL);
+    window_open(&evlist->window, SWITCH_ALL);
+    if (sys_perf_read(evlist->counters.slots[0].fd, evlist->words, READ_HEADER + slots_of(set)) <=
+        0) {
+        window_close(&evlist->window, SWITCH_ALL);
         return failure(EBUSY, "CTR_EBB needs the whole PMU, and a pinned event holds it, such as "
                               "another program's or the NMI watchdog");
     }
     set->is_running = set->has_run = true;
-    post_open(set->post, this_thread());
+    handler_slot_open(set->handler_slot, this_thread());
     resume(set);
     return 0;
 }
 
 static int check_thread(const ctr_set *set)
 {
-    return !set->is_running || post_is_mine(set->post)
+    return !set->is_running || handler_slot_is_mine(set->handler_slot)
                ? 0
                : failure(EPERM, "a running set with CTR_EBB is in the registers of the thread that "
                                 "started it, and no other can use it");
@@ -214,9 +216,9 @@ static int check_thread(const ctr_set *set)
 
 void ebb_cancel(ctr_set *set)
 {
-    if (post_is_mine(set->post))
+    if (handler_slot_is_mine(set->handler_slot))
         halt(set);
-    post_close(set->post);
+    handler_slot_close(set->handler_slot);
 }
 
 int ebb_stop(ctr_set *set)
@@ -225,7 +227,7 @@ int ebb_stop(ctr_set *set)
     if (result < 0)
         return result;
     ebb_cancel(set);
-    window_close(&set->kit->window, SWITCH_ALL);
+    window_close(&set->evlist->window, SWITCH_ALL);
     set->is_running = false;
     call_back(set, NULL);
     return 0;
@@ -262,22 +264,22 @@ static uint64_t count_in(const ctr_set *set, size_t slot)
 
 int ebb_read(ctr_set *set, struct ctr_value *values)
 {
-    const struct kit *kit = set->kit;
+    const struct evlist *evlist = set->evlist;
     const int result = check_thread(set);
     if (result < 0)
         return result;
     if (set->is_running)
-        notice_stall(set);
-    for (size_t i = 0; i < kit->count; i++) {
-        values[i] = kit->lanes[i].counted;
-        values[i].count = (int64_t)count_in(set, kit->lanes[i].slot);
+        shm_client_stall(set);
+    for (size_t i = 0; i < evlist->count; i++) {
+        values[i] = evlist->entries[i].counted;
+        values[i].count = (int64_t)count_in(set, evlist->entries[i].slot);
         values[i].value = (double)values[i].count;
         if (set->ebb.has_stalled) {
             values[i].status = CTR_PARTIAL;
             values[i].reason = "an overflow froze the counters, and its branch never came";
         }
     }
-    return (int)kit->count;
+    return (int)evlist->count;
 }
 
 int ctr_ebb_branches(const ctr_set *set, uint64_t *taken, uint64_t *spurious)

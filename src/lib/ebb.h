@@ -19,7 +19,7 @@ struct ebb {
 /* Checks the options of a set with CTR_EBB, and the machine. These return 0 or -errno. */
 int ebb_check(const struct ctr_options *options);
 /* Gives each event of a kit that is yet to be opened a counter, and asks for branches. */
-int ebb_fit(struct kit *kit);
+int ebb_fit(struct evlist *evlist);
 
 int ebb_start(ctr_set *set);
 int ebb_stop(ctr_set *set);

@@ -9,13 +9,13 @@
 
 #include "counter/attach.h"
 #include "counter/offline.h"
-#include "vendor/libpfm.h"
 #include "job/rows.h"
-#include "machine/tasks.h"
 #include "lib/arch/pmc.h"
 #include "lib/hybrid_read.h"
 #include "lib/last_error.h"
+#include "machine/tasks.h"
 #include "sys/process.h"
+#include "vendor/libpfm.h"
 
 _Static_assert((int)CTR_USER == DOMAIN_USER && (int)CTR_KERNEL == DOMAIN_KERNEL &&
                    (int)CTR_HYPERVISOR == DOMAIN_HYPERVISOR,
@@ -24,9 +24,9 @@ _Static_assert((int)CTR_USER == DOMAIN_USER && (int)CTR_KERNEL == DOMAIN_KERNEL 
 static struct request request_for(struct arena *arena, const struct ctr_options *options,
                                   const string_list *lists)
 {
-    static const enum multiplex modes[] = {[CTR_MULTIPLEX_NONE] = MULTIPLEX_NONE,
-                                           [CTR_MULTIPLEX_KERNEL] = MULTIPLEX_KERNEL,
-                                           [CTR_MULTIPLEX_USER] = MULTIPLEX_USER};
+    static const enum multiplex_mode modes[] = {[CTR_MULTIPLEX_NONE] = MULTIPLEX_NONE,
+                                                [CTR_MULTIPLEX_KERNEL] = MULTIPLEX_KERNEL,
+                                                [CTR_MULTIPLEX_USER] = MULTIPLEX_USER};
     const enum ctr_scope scope = options->scope;
     struct request request = {.domain = options->domain,
                               .multiplex = modes[options->multiplex],
@@ -44,24 +44,24 @@ static struct request request_for(struct arena *arena, const struct ctr_options 
 }
 
 /* The program's locale must not change what a name or a number means. */
-static bool prepare(struct kit *kit, struct error *error)
+static bool prepare(struct evlist *evlist, struct error *error)
 {
     locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
     if (!plain)
         return fail_memory(error);
     locale_t programs = uselocale(plain);
     libpfm_be_guest();
-    const bool prepared = job_prepare(&kit->job, &kit->arena, &kit->request, error);
+    const bool prepared = job_prepare(&evlist->job, &evlist->arena, &evlist->request, error);
     uselocale(programs);
     freelocale(plain);
     return prepared;
 }
 
 /* The slots whose sum a row shows as it is: one, or one for each kind of core. Else NULL. */
-static const index_list *plain_slots(const struct plan *plan, const struct recipe *recipe)
+static const index_list *plain_slots(const struct plan *plan, const struct row_spec *row_spec)
 {
-    const struct sum *sum = recipe->sums;
-    if (!sum || recipe->formula || recipe->row.verdict.reason || sum->scale > 0 || sum->is_level)
+    const struct slot_sum *sum = row_spec->sums;
+    if (!sum || row_spec->formula || row_spec->row.status.reason || sum->scale > 0 || sum->is_level)
         return NULL;
     const size_t expected = sum->pools_core_types ? sum->pool : !sum->pool;
     const bool is_plain =
@@ -70,40 +70,41 @@ static const index_list *plain_slots(const struct plan *plan, const struct recip
 }
 
 /* For the plan as it stands, which attaching to a process changes. */
-static bool lay_out(struct kit *kit, struct error *error)
+static bool lay_out(struct evlist *evlist, struct error *error)
 {
-    if (!layout_rows(&kit->job, &kit->tally, error))
+    if (!rows_specify(&evlist->job, &evlist->aggregation, error))
         return false;
-    struct arena *arena = &kit->arena;
-    const size_t slots = plan_snapshot_size(&kit->job.plan);
-    kit->count = kit->tally.recipes.count;
-    kit->lanes = NEW(arena, struct lane, kit->count);
-    kit->rows = NEW(arena, struct row, kit->count);
-    kit->words = NEW(arena, uint64_t, READ_HEADER + slots);
-    kit->zero = NEW(arena, struct reading, slots);
-    kit->now = NEW(arena, struct reading, slots);
-    kit->previous = NEW(arena, struct reading, slots);
-    kit->pages = NEW(arena, struct perf_event_mmap_page *, slots);
-    kit->glanced = NEW(arena, struct reading, slots);
-    kit->glanced_words = NEW(arena, uint64_t, READ_HEADER + slots);
-    for (size_t i = 0; kit->lanes && i < kit->count; i++) {
-        const struct recipe *recipe = &kit->tally.recipes.items[i];
-        const index_list *summed = plain_slots(&kit->job.plan, recipe);
-        const bool is_one_counter = summed && !recipe->sums->pool;
-        kit->lanes[i] = (struct lane){.counted = {.name = recipe->row.event,
-                                                  .unit = recipe->row.unit,
-                                                  .share = 1,
-                                                  .domain = (uint16_t)recipe->row.domain},
-                                      .slot = is_one_counter ? summed->items[0] : NOWHERE,
-                                      .slots = summed};
+    struct arena *arena = &evlist->arena;
+    const size_t slots = plan_snapshot_size(&evlist->job.plan);
+    evlist->count = evlist->aggregation.row_specs.count;
+    evlist->entries = NEW(arena, struct evlist_entry, evlist->count);
+    evlist->rows = NEW(arena, struct row, evlist->count);
+    evlist->words = NEW(arena, uint64_t, READ_HEADER + slots);
+    evlist->zero = NEW(arena, struct reading, slots);
+    evlist->now = NEW(arena, struct reading, slots);
+    evlist->previous = NEW(arena, struct reading, slots);
+    evlist->pages = NEW(arena, struct perf_event_mmap_page *, slots);
+    evlist->peeked = NEW(arena, struct reading, slots);
+    evlist->peeked_words = NEW(arena, uint64_t, READ_HEADER + slots);
+    for (size_t i = 0; evlist->entries && i < evlist->count; i++) {
+        const struct row_spec *row_spec = &evlist->aggregation.row_specs.items[i];
+        const index_list *summed = plain_slots(&evlist->job.plan, row_spec);
+        const bool is_one_counter = summed && !row_spec->sums->pool;
+        evlist->entries[i] =
+            (struct evlist_entry){.counted = {.name = row_spec->row.event,
+                                              .unit = row_spec->row.unit,
+                                              .share = 1,
+                                              .domain = (uint16_t)row_spec->row.domain},
+                                  .slot = is_one_counter ? summed->items[0] : NOWHERE,
+                                  .slots = summed};
     }
     return arena_ok(arena, error);
 }
 
-int kit_make(struct kit **kit, const struct ctr_options *options, const string_list *lists)
+int evlist_make(struct evlist **evlist, const struct ctr_options *options, const string_list *lists)
 {
     struct error error;
-    struct kit *made = calloc(1, sizeof *made);
+    struct evlist *made = calloc(1, sizeof *made);
     if (!made)
         return failure(ENOMEM, "out of memory");
     made->group = -1;
@@ -111,226 +112,230 @@ int kit_make(struct kit **kit, const struct ctr_options *options, const string_l
     made->request = request_for(&made->arena, options, lists);
     if (!prepare(made, &error) || !lay_out(made, &error)) {
         const int code = failure_from(&error);
-        kit_free(made);
+        evlist_free(made);
         return code;
     }
-    *kit = made;
+    *evlist = made;
     return 0;
 }
 
-static bool may_read_registers(const struct kit *kit)
+static bool may_read_registers(const struct evlist *evlist)
 {
-    return PMC_IS_READABLE && kit->options->scope == CTR_SCOPE_THREAD &&
-           !(kit->options->flags & (CTR_INHERIT | CTR_SYSCALL_READS));
+    return PMC_IS_READABLE && evlist->options->scope == CTR_SCOPE_THREAD &&
+           !(evlist->options->flags & (CTR_INHERIT | CTR_SYSCALL_READS));
 }
 
-static void adapt(void *context, const struct member *member, union perf_attr *attr)
+static void adapt(void *context, const struct group_member *member, union perf_attr *attr)
 {
-    const struct kit *kit = context;
-    if (may_read_registers(kit) && encoding_is_core(&member->encoding))
+    const struct evlist *evlist = context;
+    if (may_read_registers(evlist) && encoding_is_core(&member->encoding))
         attr->fields.config1 |= PMC_CONFIG1_REQUEST;
-    attr->fields.inherit_thread = attr->fields.inherit && !(kit->options->flags & CTR_INHERIT);
-    if (kit->sampled && member->term == kit->sampled->term)
-        attr->fields.sample_period = kit->period;
-    if (kit->ebb_codes) {
-        const ptrdiff_t slot = member - kit->job.plan.groups.items->members.items;
+    attr->fields.inherit_thread = attr->fields.inherit && !(evlist->options->flags & CTR_INHERIT);
+    if (evlist->sampled && member->evsel == evlist->sampled->evsel)
+        attr->fields.sample_period = evlist->period;
+    if (evlist->ebb_codes) {
+        const ptrdiff_t slot = member - evlist->job.plan.groups.items->members.items;
         attr->fields.type = PERF_TYPE_RAW;
-        attr->fields.config = kit->ebb_codes[slot];
+        attr->fields.config = evlist->ebb_codes[slot];
         attr->fields.pinned = attr->fields.exclusive = slot == 0;
     }
 }
 
-static struct verdict verdict_on(const struct kit *kit, const struct recipe *recipe)
+static struct count_status status_on(const struct evlist *evlist, const struct row_spec *row_spec)
 {
-    struct verdict verdict = recipe->row.verdict;
-    for (size_t i = 0; i < recipe->sum_count; i++)
-        EACH (slot, recipe->sums[i].slots)
-            verdict = verdict_weaker(verdict, kit->now[*slot].verdict);
-    return verdict;
+    struct count_status status = row_spec->row.status;
+    for (size_t i = 0; i < row_spec->sum_count; i++)
+        EACH (slot, row_spec->sums[i].slots)
+            status = status_weaker(status, evlist->now[*slot].status);
+    return status;
 }
 
-int kit_check(const struct kit *kit)
+int evlist_check(const struct evlist *evlist)
 {
-    EACH (recipe, kit->tally.recipes) {
-        const struct verdict verdict = verdict_on(kit, recipe);
-        if (!status_has_value(verdict.status))
-            return failure(verdict.status == STATUS_UNSUPPORTED ? EOPNOTSUPP
-                           : verdict.status == STATUS_DENIED    ? EACCES
-                                                                : ENOSPC,
-                           "%s: %s", recipe->row.event, verdict.reason);
+    EACH (row_spec, evlist->aggregation.row_specs) {
+        const struct count_status status = status_on(evlist, row_spec);
+        if (!status_has_value(status.code))
+            return failure(status.code == STATUS_UNSUPPORTED ? EOPNOTSUPP
+                           : status.code == STATUS_DENIED    ? EACCES
+                                                             : ENOSPC,
+                           "%s: %s", row_spec->row.event, status.reason);
     }
     return 0;
 }
 
-static bool is_one_plain_group(const struct kit *kit)
+static bool is_one_plain_group(const struct evlist *evlist)
 {
-    const struct plan *plan = &kit->job.plan;
-    if (plan->groups.count != 1 || plan->groups.items->sites.count != 1 ||
-        plan->groups.items->sites.items->task == NO_TASK)
+    const struct plan *plan = &evlist->job.plan;
+    if (plan->groups.count != 1 || plan->groups.items->targets.count != 1 ||
+        plan->groups.items->targets.items->task == NO_TASK)
         return false;
     for (size_t slot = 0; slot < plan->counter_slots; slot++)
-        if (kit->counters.slots[slot].leader != 0)
+        if (evlist->counters.slots[slot].leader != 0)
             return false;
-    for (size_t i = 0; i < kit->count; i++)
-        if (kit->lanes[i].slot == NOWHERE)
+    for (size_t i = 0; i < evlist->count; i++)
+        if (evlist->entries[i].slot == NOWHERE)
             return false;
     return true;
 }
 
-static void map_core_types(struct kit *kit)
+static void map_core_types(struct evlist *evlist)
 {
-    if (!may_read_registers(kit) || plan_rotates(&kit->job.plan))
+    if (!may_read_registers(evlist) || plan_is_time_sliced(&evlist->job.plan))
         return;
-    for (size_t i = 0; i < kit->count; i++)
-        if (!kit->lanes[i].slots || !kit->tally.recipes.items[i].sums->pools_core_types)
+    for (size_t i = 0; i < evlist->count; i++)
+        if (!evlist->entries[i].slots ||
+            !evlist->aggregation.row_specs.items[i].sums->pools_core_types)
             return;
-    if (!core_types_are_readable())
+    if (!hybrid_counters_are_readable())
         return;
-    for (size_t i = 0; i < kit->count; i++) {
-        EACH (slot, *kit->lanes[i].slots) {
-            if (!kit->pages[*slot])
-                kit->pages[*slot] = sys_perf_map(kit->counters.slots[*slot].fd, 0, false);
-            if (!kit->pages[*slot])
+    for (size_t i = 0; i < evlist->count; i++) {
+        EACH (slot, *evlist->entries[i].slots) {
+            if (!evlist->pages[*slot])
+                evlist->pages[*slot] = sys_perf_map(evlist->counters.slots[*slot].fd, 0, false);
+            if (!evlist->pages[*slot])
                 return;
         }
     }
-    kit->core_type_reader = this_thread();
+    evlist->core_type_reader = this_thread();
 }
 
-static void find_short_ways(struct kit *kit)
+static void choose_fast_paths(struct evlist *evlist)
 {
-    if (kit->throttle.ring || kit->witness.ring || kit->loss)
+    if (evlist->throttle.ring || evlist->exec_watch.ring || evlist->loss)
         return;
-    if (!is_one_plain_group(kit)) {
-        map_core_types(kit);
+    if (!is_one_plain_group(evlist)) {
+        map_core_types(evlist);
         return;
     }
-    const struct group *group = kit->job.plan.groups.items;
-    kit->group = kit->counters.slots[0].fd;
-    kit->group_words = READ_HEADER + (group->members.count > 1 ? group->members.count : 0);
+    const struct group *group = evlist->job.plan.groups.items;
+    evlist->group = evlist->counters.slots[0].fd;
+    evlist->group_words = READ_HEADER + (group->members.count > 1 ? group->members.count : 0);
     EACH (member, group->members)
-        if (!may_read_registers(kit) || !encoding_is_core(&member->encoding))
+        if (!may_read_registers(evlist) || !encoding_is_core(&member->encoding))
             return;
-    for (struct lane *lane = kit->lanes; lane < kit->lanes + kit->count; lane++)
-        if (!(lane->page = sys_perf_map(kit->counters.slots[lane->slot].fd, 0, false)))
+    for (struct evlist_entry *entry = evlist->entries; entry < evlist->entries + evlist->count;
+         entry++)
+        if (!(entry->page = sys_perf_map(evlist->counters.slots[entry->slot].fd, 0, false)))
             return;
-    kit->reader = this_thread();
+    evlist->reader = this_thread();
 }
 
-static void align_lanes(const struct kit *kit)
+static void align_entries(const struct evlist *evlist)
 {
-    for (struct lane *lane = kit->lanes; lane < kit->lanes + kit->count; lane++) {
-        lane->skew_ns = 0;
-        if (lane->slot == NOWHERE)
+    for (struct evlist_entry *entry = evlist->entries; entry < evlist->entries + evlist->count;
+         entry++) {
+        entry->skew_ns = 0;
+        if (entry->slot == NOWHERE)
             continue;
-        const struct reading *zero = &kit->zero[lane->slot];
-        lane->zero = zero->value;
-        lane->waited_ns = zero->enabled_ns - zero->running_ns;
+        const struct reading *zero = &evlist->zero[entry->slot];
+        entry->zero = zero->value;
+        entry->waited_ns = zero->enabled_ns - zero->running_ns;
     }
 }
 
-static void release(struct kit *kit)
+static void release(struct evlist *evlist)
 {
-    for (size_t i = 0; i < kit->count && kit->lanes; i++) {
-        if (kit->lanes[i].page)
-            sys_perf_unmap(kit->lanes[i].page, 0);
-        kit->lanes[i].page = NULL;
+    for (size_t i = 0; i < evlist->count && evlist->entries; i++) {
+        if (evlist->entries[i].page)
+            sys_perf_unmap(evlist->entries[i].page, 0);
+        evlist->entries[i].page = NULL;
     }
-    for (size_t slot = 0; kit->pages && slot < kit->job.plan.counter_slots; slot++) {
-        if (kit->pages[slot])
-            sys_perf_unmap(kit->pages[slot], 0);
-        kit->pages[slot] = NULL;
+    for (size_t slot = 0; evlist->pages && slot < evlist->job.plan.counter_slots; slot++) {
+        if (evlist->pages[slot])
+            sys_perf_unmap(evlist->pages[slot], 0);
+        evlist->pages[slot] = NULL;
     }
-    throttle_close(&kit->throttle);
-    witness_close(&kit->witness);
-    counters_close(&kit->counters);
-    kit->reader = kit->core_type_reader = NULL;
-    kit->group = -1;
-    kit->is_open = false;
+    throttle_close(&evlist->throttle);
+    exec_watch_close(&evlist->exec_watch);
+    counters_close(&evlist->counters);
+    evlist->reader = evlist->core_type_reader = NULL;
+    evlist->group = -1;
+    evlist->is_open = false;
 }
 
-static size_t snapshot_bytes(const struct kit *kit)
+static size_t snapshot_bytes(const struct evlist *evlist)
 {
-    return plan_snapshot_size(&kit->job.plan) * sizeof(struct reading);
+    return plan_snapshot_size(&evlist->job.plan) * sizeof(struct reading);
 }
 
 /* Its threads may not be those of the last time, so what they all counted goes to the first. */
-static bool attach_to_process(struct kit *kit, pid_t pid, struct error *error)
+static bool attach_to_process(struct evlist *evlist, pid_t pid, struct error *error)
 {
-    struct plan *plan = &kit->job.plan;
+    struct plan *plan = &evlist->job.plan;
     struct thread process = {.pid = pid};
     thread_list found;
     SCOPED_ARENA scratch = {0};
     ARRAY(struct reading) sums = {0};
     EACH (group, plan->groups)
         for (size_t member = 0; member < group->members.count; member++)
-            for (size_t site = 0; site < group->sites.count; site++) {
-                const struct reading *zero = &kit->zero[plan_slot(group, site, member)];
-                if (site && plan_follows_tasks(group) && sums.count)
-                    sums.items[sums.count - 1] = tally_sum(sums.items[sums.count - 1], *zero);
+            for (size_t target = 0; target < group->targets.count; target++) {
+                const struct reading *zero = &evlist->zero[plan_slot(group, target, member)];
+                if (target && plan_follows_tasks(group) && sums.count)
+                    sums.items[sums.count - 1] = aggregate_sum(sums.items[sums.count - 1], *zero);
                 else
                     APPEND(&scratch, sums, *zero);
             }
-    const struct reading elapsed = kit->zero[plan_clock_slot(plan, 0, TOOL_ELAPSED)];
-    kit->counters.plan = NULL;
-    kit->pages = NULL; /* it has room for the old slots only */
-    const bool attached = arena_ok(&scratch, error) && plan_spread(&kit->arena, plan, 1, error) &&
-                          attach_counters(&kit->counters, &kit->job.machine, plan,
+    const struct reading elapsed = evlist->zero[plan_clock_slot(plan, 0, TOOL_ELAPSED)];
+    evlist->counters.plan = NULL;
+    evlist->pages = NULL; /* it has room for the old slots only */
+    const bool attached = arena_ok(&scratch, error) &&
+                          plan_spread(&evlist->arena, plan, 1, error) &&
+                          attach_counters(&evlist->counters, &evlist->job.machine, plan,
                                           &(thread_list){&process, 1, 1}, &found, error);
-    if (!lay_out(kit, error))
+    if (!lay_out(evlist, error))
         return false;
     const struct reading *sum = sums.items;
     EACH (group, plan->groups)
         for (size_t member = 0; sum && !scratch.failed && member < group->members.count; member++)
-            for (size_t site = 0; site < (plan_follows_tasks(group) ? 1 : group->sites.count);
-                 site++)
-                kit->zero[plan_slot(group, site, member)] = *sum++;
-    kit->zero[plan_clock_slot(plan, 0, TOOL_ELAPSED)] = elapsed;
-    kit->rotation = (struct rotation){0};
+            for (size_t target = 0; target < (plan_follows_tasks(group) ? 1 : group->targets.count);
+                 target++)
+                evlist->zero[plan_slot(group, target, member)] = *sum++;
+    evlist->zero[plan_clock_slot(plan, 0, TOOL_ELAPSED)] = elapsed;
+    evlist->multiplexer = (struct multiplexer){0};
     return attached;
 }
 
-static int open_counters(struct kit *kit)
+static int open_counters(struct evlist *evlist)
 {
     struct error error;
-    const enum ctr_scope scope = kit->options->scope;
+    const enum ctr_scope scope = evlist->options->scope;
     const bool is_other = scope == CTR_SCOPE_PROCESS || scope == CTR_SCOPE_TASK;
-    const pid_t task = is_other && !kit->options->id ? getpid() : kit->options->id;
+    const pid_t task = is_other && !evlist->options->id ? getpid() : evlist->options->id;
     if (is_other && !task_process(task))
         return failure(ESRCH, "there is no %s %d", scope == CTR_SCOPE_TASK ? "thread" : "process",
                        task);
-    if (scope == CTR_SCOPE_PROCESS && !(kit->options->flags & CTR_INHERIT) &&
+    if (scope == CTR_SCOPE_PROCESS && !(evlist->options->flags & CTR_INHERIT) &&
         !sys_kernel_is_at_least(5, 13))
         return failure(EOPNOTSUPP, "before Linux 5.13 the kernel can't count a process's new "
                                    "threads without its children; add CTR_INHERIT to count both");
     if (scope == CTR_SCOPE_TASK && !attach_is_permitted(task, -sys_perf_try_task(task), &error))
         return failure_from(&error);
-    kit->job.plan.request.attaches = is_other;
-    kit->counters.adapter = (struct adapter){adapt, kit};
+    evlist->job.plan.request.attaches = is_other;
+    evlist->counters.adapter = (struct adapter){adapt, evlist};
     if (scope == CTR_SCOPE_PROCESS
-            ? attach_to_process(kit, task_process(task), &error)
-            : counters_open(&kit->counters, &kit->job.machine, &kit->job.plan, kit->counters.set,
-                            &task, &error)) {
+            ? attach_to_process(evlist, task_process(task), &error)
+            : counters_open(&evlist->counters, &evlist->job.machine, &evlist->job.plan,
+                            evlist->counters.set, &task, &error)) {
         if (is_other && task_process(task) != getpid())
-            witness_open(&kit->witness, task);
+            exec_watch_open(&evlist->exec_watch, task);
         return 0;
     }
-    counters_close(&kit->counters);
+    counters_close(&evlist->counters);
     return failure_from(&error);
 }
 
-static void mark_losses(struct kit *kit)
+static void mark_losses(struct evlist *evlist)
 {
     char program[COMM_SIZE];
-    const struct verdict verdict = {
-        STATUS_PARTIAL, witness_saw_escape(&kit->witness, program)
+    const struct count_status status = status_new(
+        STATUS_PARTIAL, exec_watch_saw_detach(&evlist->exec_watch, program)
                             ? "a lower bound: the kernel stopped counting the task at its exec of "
                               "a setuid, setgid or unreadable program"
-                            : kit->loss};
-    EACH (group, kit->job.plan.groups)
+                            : evlist->loss);
+    EACH (group, evlist->job.plan.groups)
         for (size_t slot = group->first_slot;
-             verdict.reason && plan_follows_tasks(group) && slot < plan_group_end(group); slot++)
-            kit->now[slot].verdict = verdict_weaker(kit->now[slot].verdict, verdict);
+             status.reason && plan_follows_tasks(group) && slot < plan_group_end(group); slot++)
+            evlist->now[slot].status = status_weaker(evlist->now[slot].status, status);
 }
 
 /* The id alone would not do, as that of a thread that has ended is given to another. */
@@ -343,20 +348,21 @@ static uint64_t caller(void)
     return (uint64_t)serial << 32 | (uint32_t)gettid();
 }
 
-bool kit_was_opened_here(const struct kit *kit)
+bool evlist_was_opened_here(const struct evlist *evlist)
 {
-    return kit->opener == caller();
+    return evlist->opener == caller();
 }
 
-static int watch_throttling(struct kit *kit)
+static int watch_throttling(struct evlist *evlist)
 {
-    if (!kit->sampled || !throttle_applies(kit->sampled))
+    if (!evlist->sampled || !throttle_applies(evlist->sampled))
         return 0;
-    const struct slot *slots = kit->counters.slots;
+    const struct slot *slots = evlist->counters.slots;
     int result = 0;
-    EACH (slot, *kit->sampled_slots)
+    EACH (slot, *evlist->sampled_slots)
         if (result == 0)
-            result = throttle_watch(&kit->throttle, slots[*slot].fd, slots[slots[*slot].leader].fd);
+            result =
+                throttle_watch(&evlist->throttle, slots[*slot].fd, slots[slots[*slot].leader].fd);
     return result < 0 ? failure(ENOMEM,
                                 "cannot map the ring of a counter that interrupts: %s; see "
                                 "'ulimit -l' and kernel.perf_event_mlock_kb",
@@ -364,131 +370,132 @@ static int watch_throttling(struct kit *kit)
                       : 0;
 }
 
-static void mark_throttled(struct kit *kit)
+static void mark_throttled(struct evlist *evlist)
 {
-    const struct slot *slots = kit->counters.slots;
-    const struct verdict verdict = throttle_check(&kit->throttle);
-    for (size_t slot = 0; verdict.reason && slot < kit->job.plan.counter_slots; slot++)
-        EACH (sampled, *kit->sampled_slots)
+    const struct slot *slots = evlist->counters.slots;
+    const struct count_status status = throttle_check(&evlist->throttle);
+    for (size_t slot = 0; status.reason && slot < evlist->job.plan.counter_slots; slot++)
+        EACH (sampled, *evlist->sampled_slots)
             if (slots[slot].leader == slots[*sampled].leader)
-                kit->now[slot].verdict = verdict_weaker(kit->now[slot].verdict, verdict);
+                evlist->now[slot].status = status_weaker(evlist->now[slot].status, status);
 }
 
-int kit_open(struct kit *kit)
+int evlist_open(struct evlist *evlist)
 {
     struct error error;
-    kit->window = (struct window){.counters = &kit->counters};
-    kit->read_ns = 0;
-    int result = open_counters(kit);
+    evlist->window = (struct window){.counters = &evlist->counters};
+    evlist->read_ns = 0;
+    int result = open_counters(evlist);
     if (result < 0)
         return result;
-    kit->is_open = true;
-    kit->opener = caller();
-    result = rotation_begin(&kit->rotation, &kit->arena, &kit->counters, &error)
+    evlist->is_open = true;
+    evlist->opener = caller();
+    result = multiplexer_begin(&evlist->multiplexer, &evlist->arena, &evlist->counters, &error)
                  ? 0
                  : failure_from(&error);
     if (result == 0) {
-        kit_read(kit);
-        result = kit_check(kit);
+        evlist_read(evlist);
+        result = evlist_check(evlist);
     }
     if (result == 0)
-        result = watch_throttling(kit);
+        result = watch_throttling(evlist);
     if (result < 0) {
-        release(kit);
-        memset(kit->now, 0, snapshot_bytes(kit));
+        release(evlist);
+        memset(evlist->now, 0, snapshot_bytes(evlist));
         return result;
     }
-    find_short_ways(kit);
-    align_lanes(kit);
+    choose_fast_paths(evlist);
+    align_entries(evlist);
     return 0;
 }
 
-void kit_switch(struct kit *kit, bool on)
+void evlist_switch(struct evlist *evlist, bool on)
 {
-    (on ? window_open : window_close)(&kit->window, SWITCH_ALL);
+    (on ? window_open : window_close)(&evlist->window, SWITCH_ALL);
     /* The short ways of reading would not see that the kernel has refused. */
-    if (kit->group >= 0 && kit->counters.slots[0].verdict.reason) {
-        kit->group = -1;
-        kit->reader = NULL;
+    if (evlist->group >= 0 && evlist->counters.slots[0].status.reason) {
+        evlist->group = -1;
+        evlist->reader = NULL;
     }
-    for (size_t slot = 0; kit->core_type_reader && slot < kit->job.plan.counter_slots; slot++)
-        if (kit->counters.slots[slot].verdict.reason)
-            kit->core_type_reader = NULL;
+    for (size_t slot = 0; evlist->core_type_reader && slot < evlist->job.plan.counter_slots; slot++)
+        if (evlist->counters.slots[slot].status.reason)
+            evlist->core_type_reader = NULL;
 }
 
-void kit_read(struct kit *kit)
+void evlist_read(struct evlist *evlist)
 {
-    static const struct verdict no_command = {STATUS_UNSUPPORTED,
-                                              "it is the CPU time of a command; use task-clock"};
-    const struct plan *plan = &kit->job.plan;
-    if (!kit->is_open)
+    static const struct count_status no_command = {
+        .code = STATUS_UNSUPPORTED, .reason = "it is the CPU time of a command; use task-clock"};
+    const struct plan *plan = &evlist->job.plan;
+    if (!evlist->is_open)
         return;
     const uint64_t now = sys_now_ns();
-    const uint64_t span_ns = window_least_ns(&kit->window, now) - kit->read_ns;
-    const uint64_t elapsed_ns = window_most_ns(&kit->window, now);
-    memcpy(kit->previous, kit->now, snapshot_bytes(kit));
-    rotation_read(&kit->rotation, kit->now);
-    kit->read_ns = window_least_ns(&kit->window, sys_now_ns());
-    offline_mark(&kit->counters, &kit->job.machine, span_ns, kit->previous, kit->now, false);
-    mark_throttled(kit);
-    mark_losses(kit);
+    const uint64_t span_ns = window_least_ns(&evlist->window, now) - evlist->read_ns;
+    const uint64_t elapsed_ns = window_most_ns(&evlist->window, now);
+    memcpy(evlist->previous, evlist->now, snapshot_bytes(evlist));
+    multiplexer_read(&evlist->multiplexer, evlist->now);
+    evlist->read_ns = window_least_ns(&evlist->window, sys_now_ns());
+    offline_mark(&evlist->counters, &evlist->job.machine, span_ns, evlist->previous, evlist->now,
+                 false);
+    mark_throttled(evlist);
+    mark_losses(evlist);
     for (enum tool_clock clock = 0; clock < TOOL_CLOCKS; clock++)
-        kit->now[plan_clock_slot(plan, 0, clock)] =
+        evlist->now[plan_clock_slot(plan, 0, clock)] =
             clock == TOOL_ELAPSED ? (struct reading){elapsed_ns, elapsed_ns, elapsed_ns, .work = 0}
-                                  : (struct reading){.verdict = no_command};
+                                  : (struct reading){.status = no_command};
 }
 
-uint64_t kit_glance(const struct kit *kit, size_t lane)
+uint64_t evlist_peek(const struct evlist *evlist, size_t entry)
 {
-    struct counters counters = kit->counters;
-    counters.buffer = kit->glanced_words;
-    counters_read(&counters, kit->glanced);
+    struct counters counters = evlist->counters;
+    counters.buffer = evlist->peeked_words;
+    counters_read(&counters, evlist->peeked);
     uint64_t count = 0;
-    EACH (slot, *kit->lanes[lane].slots) {
-        if (!status_has_value(kit->glanced[*slot].verdict.status))
+    EACH (slot, *evlist->entries[entry].slots) {
+        if (!status_has_value(evlist->peeked[*slot].status.code))
             return 0;
-        count += kit->glanced[*slot].value - kit->zero[*slot].value;
+        count += evlist->peeked[*slot].value - evlist->zero[*slot].value;
     }
     return count;
 }
 
-void kit_reset(struct kit *kit)
+void evlist_reset(struct evlist *evlist)
 {
-    throttle_forget(&kit->throttle, kit->window.is_open);
-    kit_read(kit);
-    memcpy(kit->zero, kit->now, snapshot_bytes(kit));
-    align_lanes(kit);
+    throttle_forget(&evlist->throttle, evlist->window.is_open);
+    evlist_read(evlist);
+    memcpy(evlist->zero, evlist->now, snapshot_bytes(evlist));
+    align_entries(evlist);
 }
 
-void kit_close(struct kit *kit)
+void evlist_close(struct evlist *evlist)
 {
-    kit_read(kit);
-    release(kit);
-    for (size_t slot = 0; slot < plan_snapshot_size(&kit->job.plan); slot++)
-        kit->zero[slot] = tally_difference(kit->now, kit->zero, slot);
-    memset(kit->now, 0, snapshot_bytes(kit));
+    evlist_read(evlist);
+    release(evlist);
+    for (size_t slot = 0; slot < plan_snapshot_size(&evlist->job.plan); slot++)
+        evlist->zero[slot] = aggregate_difference(evlist->now, evlist->zero, slot);
+    memset(evlist->now, 0, snapshot_bytes(evlist));
 }
 
-void kit_disown(struct kit *kit)
+void evlist_disown(struct evlist *evlist)
 {
     /* The kernel does not copy a counter's page to a child. */
-    for (size_t i = 0; i < kit->count; i++)
-        kit->lanes[i].page = NULL;
-    for (size_t slot = 0; kit->pages && slot < kit->job.plan.counter_slots; slot++)
-        kit->pages[slot] = NULL;
-    kit->throttle.ring = NULL;
-    kit->witness.ring = NULL;
-    kit->loss = NULL;
-    release(kit);
-    memset(kit->zero, 0, snapshot_bytes(kit));
-    memset(kit->now, 0, snapshot_bytes(kit));
+    for (size_t i = 0; i < evlist->count; i++)
+        evlist->entries[i].page = NULL;
+    for (size_t slot = 0; evlist->pages && slot < evlist->job.plan.counter_slots; slot++)
+        evlist->pages[slot] = NULL;
+    evlist->throttle.ring = NULL;
+    evlist->exec_watch.ring = NULL;
+    evlist->loss = NULL;
+    release(evlist);
+    memset(evlist->zero, 0, snapshot_bytes(evlist));
+    memset(evlist->now, 0, snapshot_bytes(evlist));
 }
 
-void kit_free(struct kit *kit)
+void evlist_free(struct evlist *evlist)
 {
-    if (!kit)
+    if (!evlist)
         return;
-    release(kit);
-    arena_free(&kit->arena);
-    free(kit);
+    release(evlist);
+    arena_free(&evlist->arena);
+    free(evlist);
 }

@@ -4,17 +4,17 @@
  */
 #pragma once
 
+#include "counter/exec_detach.h"
 #include "counter/multiplex.h"
 #include "counter/window.h"
-#include "counter/exec_detach.h"
 #include "ctrstat.h"
 #include "job/job.h"
-#include "result/aggregate.h"
 #include "lib/arch/thread.h"
 #include "lib/throttle.h"
+#include "result/aggregate.h"
 
 /* One value, and what the short ways of reading it need. */
-struct lane {
+struct evlist_entry {
     struct ctr_value counted; /* as it is when nothing is amiss, but for the numbers */
     struct perf_event_mmap_page *page;
     uint64_t zero;      /* the raw count that stands for 0 */
@@ -26,7 +26,7 @@ struct lane {
     const index_list *slots;
 };
 
-struct kit {
+struct evlist {
     /* Where each value is one counter as it is, and all are one group; else NULL and -1. */
     const void *reader; /* the thread that may read their registers */
     int group;
@@ -34,7 +34,7 @@ struct kit {
     uint64_t *words;
 
     size_t count;
-    struct lane *lanes;
+    struct evlist_entry *entries;
 
     /* On a hybrid CPU, where each value is a plain sum over the kinds of core; else NULL. */
     const void *core_type_reader;        /* the thread that may read their registers */
@@ -44,27 +44,27 @@ struct kit {
     const struct ctr_options *options;
     struct request request;
     struct job job;
-    struct tally tally;
+    struct aggregation aggregation;
     struct row *rows;
 
     /* What to ask of the counters beyond the plan. Set these before opening. */
-    const struct member *sampled;    /* the one that interrupts after each period, or NULL */
-    const index_list *sampled_slots; /* its slot, or one for each kind of core */
+    const struct group_member *sampled; /* the one that interrupts after each period, or NULL */
+    const index_list *sampled_slots;    /* its slot, or one for each kind of core */
     uint64_t period;
     uint64_t *ebb_codes; /* by slot, with event-based branches; else NULL */
 
     bool is_open;
-    uint64_t opener;        /* the thread that opened the counters */
-    struct witness witness; /* of the task, if it is in another process */
-    const char *loss;       /* why some tasks are no longer counted, or NULL */
+    uint64_t opener;              /* the thread that opened the counters */
+    struct exec_watch exec_watch; /* of the task, if it is in another process */
+    const char *loss;             /* why some tasks are no longer counted, or NULL */
     struct counters counters;
-    struct rotation rotation;
+    struct multiplexer multiplexer;
     struct window window;
     struct throttle throttle;
     /* Counts are now less zero. Closing takes now from both, so that new counters carry on. */
     struct reading *zero, *now, *previous;
-    struct reading *glanced; /* kit_glance() has room of its own, as it may interrupt a read */
-    uint64_t *glanced_words;
+    struct reading *peeked; /* evlist_peek() has room of its own, as it may interrupt a read */
+    uint64_t *peeked_words;
     uint64_t read_ns; /* how long the window had been open at least, after the last read */
 };
 
@@ -72,23 +72,24 @@ struct kit {
  * These return 0 or -errno, and need registry_lock(), as libpfm4 is for one thread at a time.
  * lists are those of all ctr_add() calls, and are copied.
  */
-int kit_make(struct kit **kit, const struct ctr_options *options, const string_list *lists);
+int evlist_make(struct evlist **evlist, const struct ctr_options *options,
+                const string_list *lists);
 /* Fails if a value is known not to be countable. */
-int kit_check(const struct kit *kit);
+int evlist_check(const struct evlist *evlist);
 /* Opens the counters, stopped. Fails unless every value can be counted. */
-int kit_open(struct kit *kit);
+int evlist_open(struct evlist *evlist);
 
 /* Whether the calling thread is the one that opened them. */
-bool kit_was_opened_here(const struct kit *kit);
+bool evlist_was_opened_here(const struct evlist *evlist);
 /* Starts or stops the counters. */
-void kit_switch(struct kit *kit, bool on);
+void evlist_switch(struct evlist *evlist, bool on);
 /* Reads every counter into now. */
-void kit_read(struct kit *kit);
+void evlist_read(struct evlist *evlist);
 /* The count of an open lane that has slots, or 0 if it can't be read. It is async-signal-safe. */
-uint64_t kit_glance(const struct kit *kit, size_t lane);
-void kit_reset(struct kit *kit);
+uint64_t evlist_peek(const struct evlist *evlist, size_t entry);
+void evlist_reset(struct evlist *evlist);
 /* Closes stopped counters, and keeps their counts. */
-void kit_close(struct kit *kit);
+void evlist_close(struct evlist *evlist);
 /* In a forked child: lets go of the parent's counters, and of their counts. */
-void kit_disown(struct kit *kit);
-void kit_free(struct kit *kit);
+void evlist_disown(struct evlist *evlist);
+void evlist_free(struct evlist *evlist);

@@ -7,71 +7,72 @@
 #include "lib/arch/thread.h"
 #include "lib/registry.h"
 
-struct post {
-    struct post *next;
+struct handler_slot {
+    struct handler_slot *next;
     ctr_set *set;                 /* NULL while it is free */
     _Atomic(const void *) thread; /* NULL while it is closed */
     atomic_int visits;            /* under way */
 };
 
-static _Atomic(struct post *) posts;
+static _Atomic(struct handler_slot *) posts;
 
-struct post *post_take(ctr_set *set)
+struct handler_slot *handler_slot_acquire(ctr_set *set)
 {
     registry_lock();
-    struct post *post = posts;
-    while (post && post->set)
-        post = post->next;
-    if (!post && (post = calloc(1, sizeof *post))) {
-        post->next = posts;
-        posts = post;
+    struct handler_slot *handler_slot = posts;
+    while (handler_slot && handler_slot->set)
+        handler_slot = handler_slot->next;
+    if (!handler_slot && (handler_slot = calloc(1, sizeof *handler_slot))) {
+        handler_slot->next = posts;
+        posts = handler_slot;
     }
-    if (post)
-        post->set = set;
+    if (handler_slot)
+        handler_slot->set = set;
     registry_unlock();
-    return post;
+    return handler_slot;
 }
 
-void post_give_back(struct post *post)
+void handler_slot_release(struct handler_slot *handler_slot)
 {
     registry_lock();
-    if (post)
-        post->set = NULL;
+    if (handler_slot)
+        handler_slot->set = NULL;
     registry_unlock();
 }
 
-void post_open(struct post *post, const void *thread)
+void handler_slot_open(struct handler_slot *handler_slot, const void *thread)
 {
-    post->thread = thread;
+    handler_slot->thread = thread;
 }
 
-const void *post_close(struct post *post)
+const void *handler_slot_close(struct handler_slot *handler_slot)
 {
-    const void *thread = atomic_exchange(&post->thread, NULL);
-    while (thread != this_thread() && post->visits > 0)
+    const void *thread = atomic_exchange(&handler_slot->thread, NULL);
+    while (thread != this_thread() && handler_slot->visits > 0)
         sched_yield();
     return thread;
 }
 
-void post_disown(struct post *post)
+void handler_slot_disown(struct handler_slot *handler_slot)
 {
-    post->thread = NULL;
-    post->visits = 0;
+    handler_slot->thread = NULL;
+    handler_slot->visits = 0;
 }
 
-bool post_is_mine(const struct post *post)
+bool handler_slot_is_mine(const struct handler_slot *handler_slot)
 {
-    return post->thread == this_thread();
+    return handler_slot->thread == this_thread();
 }
 
-void posts_visit(void (*visit)(ctr_set *set, void *context), void *context)
+void handler_slots_visit(void (*visit)(ctr_set *set, void *context), void *context)
 {
-    for (struct post *post = posts; post; post = post->next) {
-        if (!post_is_mine(post))
+    for (struct handler_slot *handler_slot = posts; handler_slot;
+         handler_slot = handler_slot->next) {
+        if (!handler_slot_is_mine(handler_slot))
             continue;
-        post->visits++;
-        if (post_is_mine(post))
-            visit(post->set, context);
-        post->visits--;
+        handler_slot->visits++;
+        if (handler_slot_is_mine(handler_slot))
+            visit(handler_slot->set, context);
+        handler_slot->visits--;
     }
 }

@@ -8,20 +8,20 @@
 
 #include "ctrstat.h"
 
-struct post;
+struct handler_slot;
 
 /* Gives a closed post for the set, or NULL for lack of memory. */
-struct post *post_take(ctr_set *set);
+struct handler_slot *handler_slot_acquire(ctr_set *set);
 /* post must be closed, or NULL. */
-void post_give_back(struct post *post);
+void handler_slot_release(struct handler_slot *handler_slot);
 
 /* thread is as this_thread() gives it. */
-void post_open(struct post *post, const void *thread);
+void handler_slot_open(struct handler_slot *handler_slot, const void *thread);
 /* Waits for a visit that another thread is making. Returns the thread that it was open to. */
-const void *post_close(struct post *post);
+const void *handler_slot_close(struct handler_slot *handler_slot);
 /* In a forked child, where no other thread will end its visit. */
-void post_disown(struct post *post);
-bool post_is_mine(const struct post *post);
+void handler_slot_disown(struct handler_slot *handler_slot);
+bool handler_slot_is_mine(const struct handler_slot *handler_slot);
 
 /* Visits each set whose post is open to this thread. It is async-signal-safe. */
-void posts_visit(void (*visit)(ctr_set *set, void *context), void *context);
+void handler_slots_visit(void (*visit)(ctr_set *set, void *context), void *context);

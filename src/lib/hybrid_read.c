@@ -12,7 +12,7 @@ static void find_common_counters(void)
     common = sys_intel_counters();
 }
 
-bool core_types_are_readable(void)
+bool hybrid_counters_are_readable(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, find_common_counters);
@@ -28,7 +28,7 @@ static uint64_t read_if_common(uint32_t index)
     return pmc_is_among(index, common) ? pmc_read(index) : 0;
 }
 
-bool core_type_read(const struct perf_event_mmap_page *page, struct core_type_reading *reading)
+bool hybrid_read(const struct perf_event_mmap_page *page, struct hybrid_reading *reading)
 {
     uint32_t lock = 0;
     bool is_read = false;
@@ -39,10 +39,10 @@ bool core_type_read(const struct perf_event_mmap_page *page, struct core_type_re
         struct user_reading live = {.value = (uint64_t)page->offset};
         is_read =
             !index || (pmc_is_among(index, common) && user_page_read(page, read_if_common, &live));
-        *reading = (struct core_type_reading){.is_on_counter = index != 0,
-                                              .value = live.value,
-                                              .waited_ns = live.waited_ns,
-                                              .running_ns = page->time_running};
+        *reading = (struct hybrid_reading){.is_on_counter = index != 0,
+                                           .value = live.value,
+                                           .waited_ns = live.waited_ns,
+                                           .running_ns = page->time_running};
         __atomic_signal_fence(__ATOMIC_SEQ_CST);
     } while (page->lock != lock);
     return is_read;

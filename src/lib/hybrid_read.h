@@ -8,14 +8,14 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-struct core_type_reading {
+struct hybrid_reading {
     bool is_on_counter;
     uint64_t value;
     uint64_t waited_ns;  /* if it is on a counter: its time enabled less its time running */
     uint64_t running_ns; /* if it is not */
 };
 
-/* Whether this CPU's counters can be read so. Call it before core_type_read(). */
-bool core_types_are_readable(void);
+/* Whether this CPU's counters can be read so. Call it before hybrid_read(). */
+bool hybrid_counters_are_readable(void);
 /* False if the count takes a system call. */
-bool core_type_read(const struct perf_event_mmap_page *page, struct core_type_reading *reading);
+bool hybrid_read(const struct perf_event_mmap_page *page, struct hybrid_reading *reading);

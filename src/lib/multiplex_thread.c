@@ -9,71 +9,72 @@
 
 static void *turn(void *context)
 {
-    struct rotor *rotor = context;
-    pthread_mutex_lock(&rotor->lock);
-    while (!rotor->ends) {
-        const uint64_t due = sys_now_ns() + rotor->slice_ns;
+    struct multiplex_thread *thread = context;
+    pthread_mutex_lock(&thread->lock);
+    while (!thread->ends) {
+        const uint64_t due = sys_now_ns() + thread->slice_ns;
         const struct timespec deadline = {(time_t)(due / NS_PER_SECOND),
                                           (long)(due % NS_PER_SECOND)};
         /* A set that is started and stopped often must not put off its turns for ever. */
-        while (!rotor->ends && pthread_cond_clockwait(&rotor->changed, &rotor->lock,
-                                                      CLOCK_MONOTONIC, &deadline) == 0)
+        while (!thread->ends && pthread_cond_clockwait(&thread->changed, &thread->lock,
+                                                       CLOCK_MONOTONIC, &deadline) == 0)
             ;
-        while (!rotor->ends && !rotor->rotation)
-            pthread_cond_wait(&rotor->changed, &rotor->lock);
-        if (rotor->rotation)
-            rotation_turn(rotor->rotation);
+        while (!thread->ends && !thread->multiplexer)
+            pthread_cond_wait(&thread->changed, &thread->lock);
+        if (thread->multiplexer)
+            multiplexer_next_slice(thread->multiplexer);
     }
-    pthread_mutex_unlock(&rotor->lock);
+    pthread_mutex_unlock(&thread->lock);
     return NULL;
 }
 
-int rotor_create(struct rotor *rotor, uint64_t slice_ns)
+int multiplex_thread_create(struct multiplex_thread *thread, uint64_t slice_ns)
 {
-    if (rotor->exists)
+    if (thread->exists)
         return 0;
-    *rotor = (struct rotor){.lock = PTHREAD_MUTEX_INITIALIZER,
-                            .changed = PTHREAD_COND_INITIALIZER,
-                            .slice_ns = slice_ns};
+    *thread = (struct multiplex_thread){.lock = PTHREAD_MUTEX_INITIALIZER,
+                                        .changed = PTHREAD_COND_INITIALIZER,
+                                        .slice_ns = slice_ns};
     /* The program's signals are for its own threads. */
     sigset_t all;
     sigset_t mask;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &mask);
-    const int cause = pthread_create(&rotor->thread, NULL, turn, rotor);
+    const int cause = pthread_create(&thread->thread, NULL, turn, thread);
     pthread_sigmask(SIG_SETMASK, &mask, NULL);
-    rotor->exists = cause == 0;
+    thread->exists = cause == 0;
     return cause ? failure(cause, "cannot start a thread to multiplex: %s", strerror(cause)) : 0;
 }
 
-void rotor_destroy(struct rotor *rotor)
+void multiplex_thread_destroy(struct multiplex_thread *thread)
 {
-    if (!rotor->exists)
+    if (!thread->exists)
         return;
-    rotor_lock(rotor);
-    rotor->ends = true;
-    rotor_drive(rotor, NULL);
-    rotor_unlock(rotor);
-    pthread_join(rotor->thread, NULL);
-    rotor->exists = false;
+    multiplex_thread_lock(thread);
+    thread->ends = true;
+    multiplex_thread_set_multiplexer(thread, NULL);
+    multiplex_thread_unlock(thread);
+    pthread_join(thread->thread, NULL);
+    thread->exists = false;
 }
 
-void rotor_lock(struct rotor *rotor)
+void multiplex_thread_lock(struct multiplex_thread *thread)
 {
-    if (rotor->exists)
-        pthread_mutex_lock(&rotor->lock);
+    if (thread->exists)
+        pthread_mutex_lock(&thread->lock);
 }
 
-void rotor_unlock(struct rotor *rotor)
+void multiplex_thread_unlock(struct multiplex_thread *thread)
 {
-    if (rotor->exists)
-        pthread_mutex_unlock(&rotor->lock);
+    if (thread->exists)
+        pthread_mutex_unlock(&thread->lock);
 }
 
-void rotor_drive(struct rotor *rotor, struct rotation *rotation)
+void multiplex_thread_set_multiplexer(struct multiplex_thread *thread,
+                                      struct multiplexer *multiplexer)
 {
-    if (!rotor->exists)
+    if (!thread->exists)
         return;
-    rotor->rotation = rotation;
-    pthread_cond_signal(&rotor->changed);
+    thread->multiplexer = multiplexer;
+    pthread_cond_signal(&thread->changed);
 }

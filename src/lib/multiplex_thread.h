@@ -6,22 +6,23 @@
 #include "counter/multiplex.h"
 
 /* Zeroed, it has no thread, and locking it costs nothing. */
-struct rotor {
+struct multiplex_thread {
     bool exists;
     pthread_t thread;
     pthread_mutex_t lock;
     pthread_cond_t changed;
     uint64_t slice_ns;
-    struct rotation *rotation; /* NULL while the set is stopped */
+    struct multiplexer *multiplexer; /* NULL while the set is stopped */
     bool ends;
 };
 
 /* Call before the counters are opened, or the thread would inherit them. Returns 0 or -errno. */
-int rotor_create(struct rotor *rotor, uint64_t slice_ns);
-void rotor_destroy(struct rotor *rotor);
+int multiplex_thread_create(struct multiplex_thread *thread, uint64_t slice_ns);
+void multiplex_thread_destroy(struct multiplex_thread *thread);
 
 /* No turn happens between these. */
-void rotor_lock(struct rotor *rotor);
-void rotor_unlock(struct rotor *rotor);
+void multiplex_thread_lock(struct multiplex_thread *thread);
+void multiplex_thread_unlock(struct multiplex_thread *thread);
 /* With the lock held: what to turn from now on, or NULL. */
-void rotor_drive(struct rotor *rotor, struct rotation *rotation);
+void multiplex_thread_set_multiplexer(struct multiplex_thread *thread,
+                                      struct multiplexer *multiplexer);

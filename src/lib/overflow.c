@@ -5,26 +5,26 @@
 #include "lib/last_error.h"
 #include "lib/set.h"
 
-int overflow_fit(const ctr_set *set, struct kit *kit)
+int overflow_fit(const ctr_set *set, struct evlist *evlist)
 {
     const struct overflow *overflow = &set->overflow;
     if (!overflow->callback)
         return 0;
-    const struct lane *lane = &kit->lanes[overflow->index];
-    const size_t slot = lane->slots ? lane->slots->items[0] : NOWHERE;
-    const struct group *group = lane->slots ? plan_group_of(&kit->job.plan, slot) : NULL;
+    const struct evlist_entry *entry = &evlist->entries[overflow->index];
+    const size_t slot = entry->slots ? entry->slots->items[0] : NOWHERE;
+    const struct group *group = entry->slots ? plan_group_of(&evlist->job.plan, slot) : NULL;
     if (group && plan_follows_tasks(group)) {
         if (overflow->trigger == CTR_INTERRUPT && !set_uses_ebb(set)) {
-            kit->sampled = &group->members.items[slot - group->first_slot];
-            kit->sampled_slots = lane->slots;
-            kit->period = overflow->period;
+            evlist->sampled = &group->members.items[slot - group->first_slot];
+            evlist->sampled_slots = entry->slots;
+            evlist->period = overflow->period;
         }
         return 0;
     }
     return failure(EOPNOTSUPP,
                    "%s cannot overflow: it is not one counter of this thread, but a formula, a "
                    "sum, a scaled or uncore event, or a time that the library takes",
-                   lane->counted.name);
+                   entry->counted.name);
 }
 
 bool overflow_call(ctr_set *set, uint64_t count, const void *address, void *context)
@@ -52,9 +52,9 @@ bool overflow_call(ctr_set *set, uint64_t count, const void *address, void *cont
 static int check(const ctr_set *set, const struct overflow *overflow)
 {
     const struct ctr_options *options = &set->options;
-    if (overflow->index >= set->kit->count)
+    if (overflow->index >= set->evlist->count)
         return failure(EINVAL, "the set has no value %zu; its last is %zu", overflow->index,
-                       set->kit->count - 1);
+                       set->evlist->count - 1);
     if (!overflow->period || overflow->period > INT64_MAX)
         return failure(EINVAL, "the period must be from 1 to 2^63 - 1");
     if ((unsigned)overflow->trigger > CTR_REAL_TIMER)
@@ -73,7 +73,7 @@ static int check(const ctr_set *set, const struct overflow *overflow)
 int ctr_on_overflow(ctr_set *set, size_t index, uint64_t period, enum ctr_trigger trigger,
                     ctr_callback callback, void *data)
 {
-    if (!set || !set->kit)
+    if (!set || !set->evlist)
         return failure(EINVAL, "the set has no events");
     if (set->is_running)
         return failure(EBUSY, "the set is running; stop it before changing its callback");

@@ -13,7 +13,7 @@ struct overflow {
 };
 
 /* Checks that the set's overflow can be had from a kit that is yet to be opened, and tells it. */
-int overflow_fit(const ctr_set *set, struct kit *kit);
+int overflow_fit(const ctr_set *set, struct evlist *evlist);
 
 /* Makes the calls that are due at that count, and returns whether there were any. */
 bool overflow_call(ctr_set *set, uint64_t count, const void *address, void *context);

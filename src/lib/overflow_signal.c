@@ -28,31 +28,32 @@ static bool has_timer(const ctr_set *set)
 
 static int fd_of(const ctr_set *set, size_t slot)
 {
-    return set->kit->counters.slots[slot].fd;
+    return set->evlist->counters.slots[slot].fd;
 }
 
 /* Has the next interrupt come at a multiple of the period, after a reset or on a new counter. */
 static void aim(ctr_set *set, uint64_t count)
 {
-    set->alarm.period = overflow_distance(&set->overflow, count);
-    EACH (slot, *set->kit->sampled_slots)
-        sys_perf_period(fd_of(set, *slot), set->alarm.period);
+    set->signal_state.period = overflow_distance(&set->overflow, count);
+    EACH (slot, *set->evlist->sampled_slots)
+        sys_perf_period(fd_of(set, *slot), set->signal_state.period);
 }
 
 /* On a hybrid CPU the counters of the other kinds of core stopped somewhere within their periods.
  */
 static bool is_aimed(const ctr_set *set)
 {
-    return set->alarm.period == set->overflow.period && set->kit->sampled_slots->count == 1;
+    return set->signal_state.period == set->overflow.period &&
+           set->evlist->sampled_slots->count == 1;
 }
 
 /* A running software event or watchpoint would first go through one more of its old periods. */
 static void aim_while_running(ctr_set *set, uint64_t count)
 {
-    const struct member *member = set->kit->sampled;
+    const struct group_member *member = set->evlist->sampled;
     const bool needs_pause =
-        !encoding_is_core(&member->encoding) && !term_is_cpu_time(member->term);
-    const int fd = fd_of(set, set->kit->sampled_slots->items[0]);
+        !encoding_is_core(&member->encoding) && !evsel_is_cpu_time(member->evsel);
+    const int fd = fd_of(set, set->evlist->sampled_slots->items[0]);
     if (needs_pause)
         sys_perf_disable(fd);
     aim(set, count);
@@ -67,8 +68,8 @@ static void look(ctr_set *set, void *context)
         arrival->info->si_code == SI_TIMER && arrival->info->si_value.sival_ptr == set;
     if (set_uses_ebb(set) || (has_timer(set) && !is_its_tick))
         return;
-    throttle_check(&set->kit->throttle);
-    const uint64_t count = kit_glance(set->kit, set->overflow.index);
+    throttle_check(&set->evlist->throttle);
+    const uint64_t count = evlist_peek(set->evlist, set->overflow.index);
     if (overflow_call(set, count, context_address(arrival->context), arrival->context) &&
         !has_timer(set) && !is_aimed(set))
         aim_while_running(set, count);
@@ -78,7 +79,7 @@ static void on_signal(int number, siginfo_t *info, void *context)
 {
     (void)number;
     const int programs_errno = errno;
-    posts_visit(look, &(struct arrival){info, context});
+    handler_slots_visit(look, &(struct arrival){info, context});
     errno = programs_errno;
 }
 
@@ -111,26 +112,26 @@ static int start_timer(ctr_set *set, int signal)
     struct sigevent event = {
         .sigev_notify = SIGEV_THREAD_ID, .sigev_signo = signal, .sigev_value.sival_ptr = set};
     event._sigev_un._tid = gettid();
-    if (timer_create(clocks[set->overflow.trigger], &event, &set->alarm.timer) < 0)
+    if (timer_create(clocks[set->overflow.trigger], &event, &set->signal_state.timer) < 0)
         return failure(errno, "cannot make a timer: %s", strerror(errno));
     const unsigned ms = set->options.slice_ms;
     const struct timespec tick = {ms / 1000, (long)(ms % 1000) * NS_PER_MS};
-    timer_settime(set->alarm.timer, 0, &(struct itimerspec){tick, tick}, NULL);
+    timer_settime(set->signal_state.timer, 0, &(struct itimerspec){tick, tick}, NULL);
     return 0;
 }
 
 static int start_interrupts(ctr_set *set, int signal)
 {
-    EACH (slot, *set->kit->sampled_slots) {
+    EACH (slot, *set->evlist->sampled_slots) {
         const int result = sys_perf_signal(fd_of(set, *slot), gettid(), signal);
         if (result < 0)
             return failure(-result, "cannot have the counter send a signal: %s", strerror(-result));
     }
-    aim(set, kit_glance(set->kit, set->overflow.index));
+    aim(set, evlist_peek(set->evlist, set->overflow.index));
     return 0;
 }
 
-int alarm_start(ctr_set *set)
+int overflow_signal_start(ctr_set *set)
 {
     if (!set->overflow.callback)
         return 0;
@@ -139,33 +140,33 @@ int alarm_start(ctr_set *set)
                        : has_timer(set) ? start_timer(set, signal)
                                         : start_interrupts(set, signal);
     if (result == 0)
-        post_open(set->post, this_thread());
+        handler_slot_open(set->handler_slot, this_thread());
     return result;
 }
 
-void alarm_stop(ctr_set *set)
+void overflow_signal_stop(ctr_set *set)
 {
     if (!set->overflow.callback)
         return;
-    post_close(set->post);
+    handler_slot_close(set->handler_slot);
     if (has_timer(set))
-        timer_delete(set->alarm.timer);
+        timer_delete(set->signal_state.timer);
 }
 
-void alarm_catch_up(ctr_set *set)
+void overflow_signal_catch_up(ctr_set *set)
 {
     if (set->overflow.callback && !has_timer(set))
-        overflow_call(set, kit_glance(set->kit, set->overflow.index), NULL, NULL);
+        overflow_call(set, evlist_peek(set->evlist, set->overflow.index), NULL, NULL);
 }
 
-void alarm_reset(ctr_set *set)
+void overflow_signal_reset(ctr_set *set)
 {
-    const void *thread = set->is_running ? post_close(set->post) : NULL;
+    const void *thread = set->is_running ? handler_slot_close(set->handler_slot) : NULL;
     if (thread)
-        alarm_catch_up(set);
-    kit_reset(set->kit);
+        overflow_signal_catch_up(set);
+    evlist_reset(set->evlist);
     set->overflow.periods = 0;
     if (thread && !has_timer(set))
         aim_while_running(set, 0);
-    post_open(set->post, thread);
+    handler_slot_open(set->handler_slot, thread);
 }

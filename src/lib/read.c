@@ -11,74 +11,75 @@
 #include "lib/set.h"
 #include "lib/user_page.h"
 
-static const char *reason_for(struct verdict verdict, const struct row *row)
+static const char *reason_for(struct count_status status, const struct row *row)
 {
-    if (verdict.status == STATUS_SCALED)
+    if (status.code == STATUS_SCALED)
         return "an estimate: it took turns on a counter with other events, and was scaled up to "
                "the whole time";
-    if (verdict.status == STATUS_NOT_COUNTED && row->running_ns < row->enabled_ns &&
-        (!row->running_ns || starts_with(verdict.reason, "never got a counter")))
+    if (status.code == STATUS_NOT_COUNTED && row->running_ns < row->enabled_ns &&
+        (!row->running_ns || text_starts_with_nocase(status.reason, "never got a counter")))
         return "never got a counter: another set or program may hold them, or the time was too "
                "short for its turn";
-    return verdict.reason;
+    return status.reason;
 }
 
-static struct ctr_value value_of(const struct lane *lane, const struct row *row, bool has_run)
+static struct ctr_value value_of(const struct evlist_entry *entry, const struct row *row,
+                                 bool has_run)
 {
-    const struct verdict verdict =
-        has_run ? row->verdict
-                : (struct verdict){STATUS_NOT_COUNTED, "the set has not been started"};
-    const bool has_value = status_has_value(verdict.status);
-    const amount rounded = row->value + (row->value < 0 ? -0.5L : 0.5L);
-    struct ctr_value value = lane->counted;
+    const struct count_status status =
+        has_run ? row->status : status_new(STATUS_NOT_COUNTED, "the set has not been started");
+    const bool has_value = status_has_value(status.code);
+    const value_t rounded = row->value + (row->value < 0 ? -0.5L : 0.5L);
+    struct ctr_value value = entry->counted;
     value.count = !has_value             ? -1
                   : rounded >= INT64_MAX ? INT64_MAX
                   : rounded <= INT64_MIN ? INT64_MIN
                                          : (int64_t)rounded;
     value.value = has_value ? (double)row->value : (double)NAN;
-    value.reason = reason_for(verdict, row);
-    value.status = !has_value                        ? CTR_NOT_COUNTED
-                   : verdict.status == STATUS_SCALED ? CTR_SCALED
-                   : verdict.reason                  ? CTR_PARTIAL
-                                                     : CTR_COUNTED;
+    value.reason = reason_for(status, row);
+    value.status = !has_value                     ? CTR_NOT_COUNTED
+                   : status.code == STATUS_SCALED ? CTR_SCALED
+                   : status.reason                ? CTR_PARTIAL
+                                                  : CTR_COUNTED;
     value.share = row->enabled_ns ? (float)((double)row->running_ns / (double)row->enabled_ns)
                                   : (float)has_value;
     return value;
 }
 
 /* For a count that is whole: what its kinds of core seem to have missed is only their skew. */
-static void learn_skew(const struct kit *kit, struct lane *lane)
+static void learn_skew(const struct evlist *evlist, struct evlist_entry *entry)
 {
     uint64_t most_enabled_ns = 0;
     uint64_t running_ns = 0;
-    EACH (slot, *lane->slots) {
-        const struct reading reading = tally_difference(kit->zero, kit->now, *slot);
+    EACH (slot, *entry->slots) {
+        const struct reading reading = aggregate_difference(evlist->zero, evlist->now, *slot);
         most_enabled_ns = MAX(most_enabled_ns, reading.enabled_ns);
         running_ns += reading.running_ns;
     }
-    lane->skew_ns = (int64_t)(most_enabled_ns - running_ns);
+    entry->skew_ns = (int64_t)(most_enabled_ns - running_ns);
 }
 
 static __attribute__((noinline)) int read_in_full(ctr_set *set, struct ctr_value *values)
 {
-    struct kit *kit = set->kit;
-    rotor_lock(&set->rotor);
-    kit_read(kit);
-    rotor_unlock(&set->rotor);
-    tally_rows(&kit->tally, kit->zero, kit->now, kit->rows);
-    for (size_t i = 0; i < kit->count; i++) {
-        values[i] = value_of(&kit->lanes[i], &kit->rows[i], set->has_run);
-        if (kit->core_type_reader == this_thread() && values[i].status == CTR_COUNTED)
-            learn_skew(kit, &kit->lanes[i]);
+    struct evlist *evlist = set->evlist;
+    multiplex_thread_lock(&set->multiplex_thread);
+    evlist_read(evlist);
+    multiplex_thread_unlock(&set->multiplex_thread);
+    aggregate_rows(&evlist->aggregation, evlist->zero, evlist->now, evlist->rows);
+    for (size_t i = 0; i < evlist->count; i++) {
+        values[i] = value_of(&evlist->entries[i], &evlist->rows[i], set->has_run);
+        if (evlist->core_type_reader == this_thread() && values[i].status == CTR_COUNTED)
+            learn_skew(evlist, &evlist->entries[i]);
     }
-    return (int)kit->count;
+    return (int)evlist->count;
 }
 
-static inline void set_counted(struct ctr_value *value, const struct lane *lane, uint64_t raw)
+static inline void set_counted(struct ctr_value *value, const struct evlist_entry *entry,
+                               uint64_t raw)
 {
-    const int64_t count = (int64_t)(raw - lane->zero);
+    const int64_t count = (int64_t)(raw - entry->zero);
     const size_t numbers = offsetof(struct ctr_value, name);
-    memcpy((char *)value + numbers, (const char *)&lane->counted + numbers,
+    memcpy((char *)value + numbers, (const char *)&entry->counted + numbers,
            sizeof *value - numbers);
     value->count = count;
     value->value = (double)count;
@@ -86,35 +87,36 @@ static inline void set_counted(struct ctr_value *value, const struct lane *lane,
 
 static int read_by_syscall(ctr_set *set, struct ctr_value *values)
 {
-    const struct kit *kit = set->kit;
-    const uint64_t *words = kit->words;
-    if (kit->group < 0 || !set->has_run ||
-        sys_perf_read(kit->group, kit->words, kit->group_words) != (ssize_t)kit->group_words)
+    const struct evlist *evlist = set->evlist;
+    const uint64_t *words = evlist->words;
+    if (evlist->group < 0 || !set->has_run ||
+        sys_perf_read(evlist->group, evlist->words, evlist->group_words) !=
+            (ssize_t)evlist->group_words)
         return read_in_full(set, values);
-    const uint64_t *counts = kit->group_words > READ_HEADER ? words + READ_HEADER : words;
-    for (size_t i = 0; i < kit->count; i++) {
-        const struct lane *lane = &kit->lanes[i];
-        if (words[1] - words[2] != lane->waited_ns)
+    const uint64_t *counts = evlist->group_words > READ_HEADER ? words + READ_HEADER : words;
+    for (size_t i = 0; i < evlist->count; i++) {
+        const struct evlist_entry *entry = &evlist->entries[i];
+        if (words[1] - words[2] != entry->waited_ns)
             return read_in_full(set, values);
-        set_counted(&values[i], lane, counts[lane->slot]);
+        set_counted(&values[i], entry, counts[entry->slot]);
     }
-    return (int)kit->count;
+    return (int)evlist->count;
 }
 
 /*
  * The sum is exact if the counter of the present kind of core has waited only while the others ran.
  * Otherwise it took turns with other events, and read_in_full() makes an estimate.
  */
-static bool read_lane_on_core_types(const struct kit *kit, const struct lane *lane,
-                                    struct ctr_value *value)
+static bool read_entry_on_core_types(const struct evlist *evlist, const struct evlist_entry *entry,
+                                     struct ctr_value *value)
 {
     uint64_t count = 0;
     int64_t missed_ns = 0;
     int on_counters = 0;
-    EACH (slot, *lane->slots) {
-        const struct reading *zero = &kit->zero[*slot];
-        struct core_type_reading reading;
-        if (!core_type_read(kit->pages[*slot], &reading))
+    EACH (slot, *entry->slots) {
+        const struct reading *zero = &evlist->zero[*slot];
+        struct hybrid_reading reading;
+        if (!hybrid_read(evlist->pages[*slot], &reading))
             return false;
         count += reading.value - zero->value;
         on_counters += reading.is_on_counter;
@@ -123,20 +125,20 @@ static bool read_lane_on_core_types(const struct kit *kit, const struct lane *la
         else
             missed_ns -= (int64_t)(reading.running_ns - zero->running_ns);
     }
-    if (on_counters != 1 || missed_ns > lane->skew_ns + POOL_SLACK_NS)
+    if (on_counters != 1 || missed_ns > entry->skew_ns + POOL_SLACK_NS)
         return false;
-    set_counted(value, lane, count);
+    set_counted(value, entry, count);
     return true;
 }
 
 /* values may be NULL, to learn only whether it would work. */
-static bool read_on_core_types(const struct kit *kit, struct ctr_value *values)
+static bool read_on_core_types(const struct evlist *evlist, struct ctr_value *values)
 {
     struct ctr_value unused;
-    if (kit->core_type_reader != this_thread())
+    if (evlist->core_type_reader != this_thread())
         return false;
-    for (size_t i = 0; i < kit->count; i++)
-        if (!read_lane_on_core_types(kit, &kit->lanes[i], values ? &values[i] : &unused))
+    for (size_t i = 0; i < evlist->count; i++)
+        if (!read_entry_on_core_types(evlist, &evlist->entries[i], values ? &values[i] : &unused))
             return false;
     return true;
 }
@@ -144,57 +146,57 @@ static bool read_on_core_types(const struct kit *kit, struct ctr_value *values)
 static __attribute__((noinline)) int read_slowly(ctr_set *set, struct ctr_value *values,
                                                  size_t capacity)
 {
-    if (!set || !set->kit)
+    if (!set || !set->evlist)
         return failure(EINVAL, "the set has no events");
-    if (capacity < set->kit->count)
-        return failure(ERANGE, "the set has %zu values, and there is room for %zu", set->kit->count,
-                       capacity);
+    if (capacity < set->evlist->count)
+        return failure(ERANGE, "the set has %zu values, and there is room for %zu",
+                       set->evlist->count, capacity);
     if (!values)
         return failure(EINVAL, "the values are NULL");
-    if (set->kit->core_type_reader && read_on_core_types(set->kit, values))
-        return (int)set->kit->count;
+    if (set->evlist->core_type_reader && read_on_core_types(set->evlist, values))
+        return (int)set->evlist->count;
     return set_uses_ebb(set) && set->has_run ? ebb_read(set, values) : read_by_syscall(set, values);
 }
 
-static inline __attribute__((always_inline)) bool read_lane(const struct lane *lane,
-                                                            struct ctr_value *value)
+static inline __attribute__((always_inline)) bool read_entry(const struct evlist_entry *entry,
+                                                             struct ctr_value *value)
 {
     struct user_reading reading;
-    if (!user_page_read(lane->page, pmc_read, &reading) || reading.waited_ns != lane->waited_ns)
+    if (!user_page_read(entry->page, pmc_read, &reading) || reading.waited_ns != entry->waited_ns)
         return false;
-    set_counted(value, lane, reading.value);
+    set_counted(value, entry, reading.value);
     return true;
 }
 
 /* Every instruction here is in the caller's next count, so the first value is outside the loop. */
 int ctr_read(ctr_set *set, struct ctr_value *values, size_t capacity)
 {
-    const struct kit *kit = set ? set->kit : NULL;
-    if (!PMC_IS_READABLE || !kit || kit->reader != this_thread() || capacity < kit->count ||
-        !values)
+    const struct evlist *evlist = set ? set->evlist : NULL;
+    if (!PMC_IS_READABLE || !evlist || evlist->reader != this_thread() ||
+        capacity < evlist->count || !values)
         return read_slowly(set, values, capacity);
-    const size_t count = kit->count;
-    const struct lane *lanes = kit->lanes;
-    if (!read_lane(lanes, values))
+    const size_t count = evlist->count;
+    const struct evlist_entry *entries = evlist->entries;
+    if (!read_entry(entries, values))
         return read_slowly(set, values, capacity);
     for (size_t i = 1; __builtin_expect(i < count, 0); i++)
-        if (!read_lane(&lanes[i], &values[i]))
+        if (!read_entry(&entries[i], &values[i]))
             return read_slowly(set, values, capacity);
     return (int)count;
 }
 
 enum ctr_path ctr_read_path(const ctr_set *set)
 {
-    const struct kit *kit = set ? set->kit : NULL;
-    if (kit && set_uses_ebb(set) && set->has_run)
+    const struct evlist *evlist = set ? set->evlist : NULL;
+    if (evlist && set_uses_ebb(set) && set->has_run)
         return CTR_PATH_USER;
-    if (kit && read_on_core_types(kit, NULL))
+    if (evlist && read_on_core_types(evlist, NULL))
         return CTR_PATH_USER;
-    if (!kit || kit->reader != this_thread())
+    if (!evlist || evlist->reader != this_thread())
         return CTR_PATH_SYSCALL;
     struct ctr_value value;
-    for (size_t i = 0; i < kit->count; i++)
-        if (!read_lane(&kit->lanes[i], &value))
+    for (size_t i = 0; i < evlist->count; i++)
+        if (!read_entry(&evlist->entries[i], &value))
             return CTR_PATH_SYSCALL;
     return CTR_PATH_USER;
 }

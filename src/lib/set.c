@@ -40,12 +40,12 @@ void ctr_destroy(ctr_set *set)
     if (!set)
         return;
     if (set->is_running)
-        (set_uses_ebb(set) ? ebb_cancel : alarm_stop)(set);
-    rotor_destroy(&set->rotor);
+        (set_uses_ebb(set) ? ebb_cancel : overflow_signal_stop)(set);
+    multiplex_thread_destroy(&set->multiplex_thread);
     registry_lock();
-    post_give_back(set->post);
+    handler_slot_release(set->handler_slot);
     registry_remove(set);
-    kit_free(set->kit);
+    evlist_free(set->evlist);
     registry_unlock();
     free(set);
 }
@@ -61,47 +61,48 @@ void set_disown(ctr_set *set)
 {
     set->is_running = false;
     forget_counts(set);
-    if (set->post)
-        post_disown(set->post);
-    set->rotor = (struct rotor){0};
-    if (set->kit)
-        kit_disown(set->kit);
+    if (set->handler_slot)
+        handler_slot_disown(set->handler_slot);
+    set->multiplex_thread = (struct multiplex_thread){0};
+    if (set->evlist)
+        evlist_disown(set->evlist);
 }
 
-static int open_kit(ctr_set *set, struct kit *kit)
+static int open_evlist(ctr_set *set, struct evlist *evlist)
 {
-    const int result = plan_rotates(&kit->job.plan)
-                           ? rotor_create(&set->rotor, (uint64_t)set->options.slice_ms * NS_PER_MS)
+    const int result = plan_is_time_sliced(&evlist->job.plan)
+                           ? multiplex_thread_create(&set->multiplex_thread,
+                                                     (uint64_t)set->options.slice_ms * NS_PER_MS)
                            : 0;
-    return result < 0 ? result : kit_open(kit);
+    return result < 0 ? result : evlist_open(evlist);
 }
 
 /*
  * A watchpoint holds its debug register even while it is stopped, and another set may want it. One
  * that children have inherited must stay open, or they would lose it.
  */
-static void rest(struct kit *kit)
+static void rest(struct evlist *evlist)
 {
-    if (!plan_has_watchpoints(&kit->job.plan) || !kit->request.no_inherit)
+    if (!plan_has_watchpoints(&evlist->job.plan) || !evlist->request.no_inherit)
         return;
     registry_lock();
-    kit_close(kit);
+    evlist_close(evlist);
     registry_unlock();
 }
 
 /* Opens a new kit, with what the set's callback and CTR_EBB ask of it. */
-static int fit_and_open(ctr_set *set, struct kit *kit)
+static int fit_and_open(ctr_set *set, struct evlist *evlist)
 {
     if (!set->overflow.callback && !set_uses_ebb(set))
-        return open_kit(set, kit);
-    if (!set->post && !(set->post = post_take(set)))
+        return open_evlist(set, evlist);
+    if (!set->handler_slot && !(set->handler_slot = handler_slot_acquire(set)))
         return failure(ENOMEM, "out of memory");
-    int result = kit_check(kit);
+    int result = evlist_check(evlist);
     if (result == 0)
-        result = overflow_fit(set, kit);
+        result = overflow_fit(set, evlist);
     if (result == 0 && set_uses_ebb(set))
-        result = ebb_fit(kit);
-    return result < 0 ? result : open_kit(set, kit);
+        result = ebb_fit(evlist);
+    return result < 0 ? result : open_evlist(set, evlist);
 }
 
 /*
@@ -110,8 +111,8 @@ static int fit_and_open(ctr_set *set, struct kit *kit)
  */
 static int make_room(ctr_set *set, const char *events)
 {
-    struct kit *kit = set->kit;
-    if (!kit || !kit->is_open || !plan_has_watchpoints(&kit->job.plan))
+    struct evlist *evlist = set->evlist;
+    if (!evlist || !evlist->is_open || !plan_has_watchpoints(&evlist->job.plan))
         return 0;
     if (set->options.flags & CTR_INHERIT) {
         struct ctr_options options = set->options;
@@ -119,47 +120,47 @@ static int make_room(ctr_set *set, const char *events)
         const int result = events ? ctr_query(events, &options) : 0;
         if (result < 0 && (result != -ENOSPC || options.multiplex == CTR_MULTIPLEX_NONE))
             return result;
-        kit->loss = "a lower bound: a failed ctr_add() took the counters from the threads and "
-                    "processes that had inherited them";
+        evlist->loss = "a lower bound: a failed ctr_add() took the counters from the threads and "
+                       "processes that had inherited them";
     }
-    kit_close(kit);
+    evlist_close(evlist);
     return 0;
 }
 
-static int replace_kit(ctr_set *set, const char *events)
+static int replace_evlist(ctr_set *set, const char *events)
 {
     SCOPED_ARENA arena = {0};
     string_list lists = {0};
-    struct kit *kit = NULL;
-    if (set->kit)
-        EACH (list, set->kit->request.event_lists)
+    struct evlist *evlist = NULL;
+    if (set->evlist)
+        EACH (list, set->evlist->request.event_lists)
             APPEND(&arena, lists, *list);
     if (events)
         APPEND(&arena, lists, events);
-    int result =
-        arena.failed ? failure(ENOMEM, "out of memory") : kit_make(&kit, &set->options, &lists);
-    if (kit)
+    int result = arena.failed ? failure(ENOMEM, "out of memory")
+                              : evlist_make(&evlist, &set->options, &lists);
+    if (evlist)
         result = make_room(set, events);
-    if (kit && result == 0)
-        result = fit_and_open(set, kit);
-    if (kit && kit->sampled && !events && result == -EOPNOTSUPP)
+    if (evlist && result == 0)
+        result = fit_and_open(set, evlist);
+    if (evlist && evlist->sampled && !events && result == -EOPNOTSUPP)
         failure(EOPNOTSUPP, "%s cannot interrupt on this machine; a timer can watch it",
-                kit->lanes[set->overflow.index].counted.name);
-    if (!kit || result < 0) {
-        kit_free(kit);
+                evlist->entries[set->overflow.index].counted.name);
+    if (!evlist || result < 0) {
+        evlist_free(evlist);
         return result;
     }
-    kit_free(set->kit);
-    set->kit = kit;
+    evlist_free(set->evlist);
+    set->evlist = evlist;
     forget_counts(set);
-    rest(kit);
-    return (int)kit->count;
+    rest(evlist);
+    return (int)evlist->count;
 }
 
 int set_remake(ctr_set *set, const char *events)
 {
     registry_lock();
-    const int result = replace_kit(set, events);
+    const int result = replace_evlist(set, events);
     registry_unlock();
     return result;
 }
@@ -179,7 +180,7 @@ int ctr_add_range(ctr_set *set, const volatile void *start, size_t length, const
     const uintptr_t first = (uintptr_t)start;
     if (!length || length - 1 > UINTPTR_MAX - first)
         return failure(EINVAL, "the range is empty, or runs past the end of memory");
-    if (!access || (!same_word(access, "w") && !same_word(access, "rw")))
+    if (!access || (!text_equal_nocase(access, "w") && !text_equal_nocase(access, "rw")))
         return failure(EINVAL, "a range's access is \"w\" or \"rw\"");
     const char *event = arena_printf(&arena, "mem:0x%" PRIxPTR "-0x%" PRIxPTR ":%s", first,
                                      first + length - 1, access);
@@ -199,49 +200,52 @@ int ctr_query(const char *events, const struct ctr_options *options)
 static int reopen(ctr_set *set)
 {
     registry_lock();
-    if (set->kit->is_open)
-        kit_close(set->kit);
-    const int result = open_kit(set, set->kit);
+    if (set->evlist->is_open)
+        evlist_close(set->evlist);
+    const int result = open_evlist(set, set->evlist);
     registry_unlock();
     return result;
 }
 
 int ctr_start(ctr_set *set)
 {
-    if (!set || !set->kit)
+    if (!set || !set->evlist)
         return failure(EINVAL, "the set has no events");
     if (set->is_running)
         return failure(EBUSY, "the set is running already");
-    struct kit *kit = set->kit;
-    const bool has_moved = set->options.scope == CTR_SCOPE_THREAD && !kit_was_opened_here(kit);
-    int result = !kit->is_open || has_moved ? reopen(set) : 0;
+    struct evlist *evlist = set->evlist;
+    const bool has_moved =
+        set->options.scope == CTR_SCOPE_THREAD && !evlist_was_opened_here(evlist);
+    int result = !evlist->is_open || has_moved ? reopen(set) : 0;
     if (result < 0)
         return result;
     if (set_uses_ebb(set))
         return ebb_start(set);
-    result = alarm_start(set);
+    result = overflow_signal_start(set);
     if (result < 0) {
-        rest(kit);
+        rest(evlist);
         return result;
     }
     set->is_running = set->has_run = true;
-    rotor_lock(&set->rotor);
-    rotor_drive(&set->rotor, plan_rotates(&kit->job.plan) ? &kit->rotation : NULL);
-    kit_switch(kit, true);
-    rotor_unlock(&set->rotor);
+    multiplex_thread_lock(&set->multiplex_thread);
+    multiplex_thread_set_multiplexer(&set->multiplex_thread, plan_is_time_sliced(&evlist->job.plan)
+                                                                 ? &evlist->multiplexer
+                                                                 : NULL);
+    evlist_switch(evlist, true);
+    multiplex_thread_unlock(&set->multiplex_thread);
     return 0;
 }
 
 static int stop_counters(ctr_set *set)
 {
-    alarm_stop(set);
-    rotor_lock(&set->rotor);
-    kit_switch(set->kit, false);
-    rotor_drive(&set->rotor, NULL);
-    rotor_unlock(&set->rotor);
+    overflow_signal_stop(set);
+    multiplex_thread_lock(&set->multiplex_thread);
+    evlist_switch(set->evlist, false);
+    multiplex_thread_set_multiplexer(&set->multiplex_thread, NULL);
+    multiplex_thread_unlock(&set->multiplex_thread);
     set->is_running = false;
-    alarm_catch_up(set);
-    rest(set->kit);
+    overflow_signal_catch_up(set);
+    rest(set->evlist);
     return 0;
 }
 
@@ -252,20 +256,20 @@ int ctr_stop(ctr_set *set, struct ctr_value *values, size_t capacity)
     const int result = set_uses_ebb(set) ? ebb_stop(set) : stop_counters(set);
     if (result < 0)
         return result;
-    return values ? ctr_read(set, values, capacity) : (int)set->kit->count;
+    return values ? ctr_read(set, values, capacity) : (int)set->evlist->count;
 }
 
 int ctr_reset(ctr_set *set)
 {
-    if (!set || !set->kit)
+    if (!set || !set->evlist)
         return failure(EINVAL, "the set has no events");
     if (set_uses_ebb(set))
         return ebb_reset(set);
-    rotor_lock(&set->rotor);
+    multiplex_thread_lock(&set->multiplex_thread);
     if (set->overflow.callback)
-        alarm_reset(set);
+        overflow_signal_reset(set);
     else
-        kit_reset(set->kit);
-    rotor_unlock(&set->rotor);
+        evlist_reset(set->evlist);
+    multiplex_thread_unlock(&set->multiplex_thread);
     return 0;
 }

@@ -1,22 +1,22 @@
 /* An event set, as the files of the library see it. */
 #pragma once
 
-#include "lib/overflow_signal.h"
 #include "lib/ebb.h"
 #include "lib/evlist.h"
-#include "lib/overflow.h"
 #include "lib/handler_slot.h"
 #include "lib/multiplex_thread.h"
+#include "lib/overflow.h"
+#include "lib/overflow_signal.h"
 
 struct ctr_set {
-    struct kit *kit; /* NULL while it is empty */
+    struct evlist *evlist; /* NULL while it is empty */
     struct ctr_options options;
     bool is_running;
     bool has_run; /* since it was last added to */
-    struct rotor rotor;
+    struct multiplex_thread multiplex_thread;
     struct overflow overflow;
-    struct post *post; /* once it has had a callback or CTR_EBB; else NULL */
-    struct alarm alarm;
+    struct handler_slot *handler_slot; /* once it has had a callback or CTR_EBB; else NULL */
+    struct overflow_signal signal_state;
     struct ebb ebb;
     ctr_set *next;
 };

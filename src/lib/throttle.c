@@ -13,10 +13,10 @@ static size_t ring_bytes(void)
     return MAX((size_t)32 << 10, (size_t)getpagesize());
 }
 
-bool throttle_applies(const struct member *member)
+bool throttle_applies(const struct group_member *member)
 {
     return member->encoding.type == PERF_TYPE_SOFTWARE
-               ? term_is_cpu_time(member->term)
+               ? evsel_is_cpu_time(member->evsel)
                : member->encoding.type != PERF_TYPE_BREAKPOINT;
 }
 
@@ -65,7 +65,7 @@ static uint64_t read_on(const struct perf_event_mmap_page *ring, uint64_t state)
     return head | (is_overrun ? (state & FINDINGS) | WAS_OVERRUN : found);
 }
 
-struct verdict throttle_check(struct throttle *throttle)
+struct count_status throttle_check(struct throttle *throttle)
 {
     uint64_t state = throttle->state;
     uint64_t next = 0;
@@ -73,14 +73,14 @@ struct verdict throttle_check(struct throttle *throttle)
                                                            next = read_on(throttle->ring, state)))
         ;
     if (next & WAS_PAUSED)
-        return (struct verdict){STATUS_PARTIAL,
-                                "the kernel paused its counter, as there were more interrupts than "
-                                "kernel.perf_event_max_sample_rate allows; use a longer period"};
+        return status_new(STATUS_PARTIAL,
+                          "the kernel paused its counter, as there were more interrupts than "
+                          "kernel.perf_event_max_sample_rate allows; use a longer period");
     if (next & WAS_OVERRUN)
-        return (struct verdict){STATUS_PARTIAL,
-                                "the kernel may have paused its counter unnoticed, as thousands of "
-                                "interrupts came while their signal was held up"};
-    return (struct verdict){0};
+        return status_new(STATUS_PARTIAL,
+                          "the kernel may have paused its counter unnoticed, as thousands of "
+                          "interrupts came while their signal was held up");
+    return (struct count_status){0};
 }
 
 void throttle_forget(struct throttle *throttle, bool is_running)

@@ -18,7 +18,7 @@ struct throttle {
 };
 
 /* A watchpoint, or a software event that goes up by one at a time, is never paused. */
-bool throttle_applies(const struct member *member);
+bool throttle_applies(const struct group_member *member);
 
 /* fd is a counter that interrupts, and leader that of its group. It may be called for several.
  * Returns 0 or -errno. */
@@ -29,6 +29,6 @@ void throttle_close(struct throttle *throttle);
  * Reads the new records, which must happen before the kernel has gone round the ring, and gives
  * what they mean for the group's counts. It is async-signal-safe, and for any thread.
  */
-struct verdict throttle_check(struct throttle *throttle);
+struct count_status throttle_check(struct throttle *throttle);
 /* For counts that start anew. No throttle_check() may be under way. */
 void throttle_forget(struct throttle *throttle, bool is_running);

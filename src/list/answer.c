@@ -28,7 +28,7 @@ static bool answer_export(struct answer *answer)
                with_hint(&answer->error, "name one with --pmu; --pmus lists the choices");
     answer->found = true;
     answer_warnings(answer, &view);
-    return catalog_write(tables, answer->request->compact, answer->page->file, &answer->error);
+    return catalog_write(tables, answer->request->compact, answer->writer->file, &answer->error);
 }
 
 bool answer_request(struct answer *answer)

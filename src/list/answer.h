@@ -8,7 +8,7 @@
 struct answer {
     const struct list_request *request;
     struct arena *arena;
-    const struct page *page;
+    const struct writer *writer;
     int width; /* the terminal's columns, or 0 for a pipe or a file */
 
     bool found;

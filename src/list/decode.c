@@ -8,14 +8,14 @@
 
 struct decoded {
     const char *typed;
-    struct native_code code;
+    struct pmu_event_code code;
 };
 
 typedef ARRAY(struct decoded) decoded_list;
 
 static bool parse_code(const char *text, uint64_t *config, struct error *error)
 {
-    return parse_hex(text + starts_with(text, "r"), config) ||
+    return parse_hex(text + text_starts_with_nocase(text, "r"), config) ||
            fail(error, ERROR_INVALID, "'%s' is not an event code", text) ||
            with_hint(error, "give up to 16 hexadecimal digits, as in 0x2001e or r2001e");
 }
@@ -25,7 +25,7 @@ static size_t decode(struct arena *arena, const table_list *tables, const char *
 {
     const size_t before = found->count;
     EACH (table, *tables) {
-        const native_code_list codes = table_decode(*table, config);
+        const pmu_event_code_list codes = table_decode(*table, config);
         EACH (code, codes)
             APPEND(arena, *found, (struct decoded){typed, *code});
     }
@@ -46,10 +46,10 @@ static void write_json(const struct answer *answer, const decoded_list *found)
     struct arena *arena = answer->arena;
     json_t *array = json_array();
     EACH (item, *found) {
-        const struct native_code *code = &item->code;
+        const struct pmu_event_code *code = &item->code;
         const char *colons = strstr(code->name, "::");
         const string_list alternates =
-            alternate_names(arena, native_detail(code->table, code->event));
+            alternate_names(arena, pmu_event_load_details(code->table, code->event));
         json_t *object = json_object();
         json_put_text(arena, &object, "name", colons ? colons + 2 : code->name);
         json_put_text(arena, &object, "description", code->event->description);
@@ -68,14 +68,14 @@ static void write_json(const struct answer *answer, const decoded_list *found)
 static void write_text(const struct answer *answer, const decoded_list *found)
 {
     struct arena *arena = answer->arena;
-    struct sheet sheet = {.page = answer->page, .width = answer->width};
+    struct sheet sheet = {.writer = answer->writer, .width = answer->width};
     EACH (item, *found) {
-        const struct native_code *code = &item->code;
+        const struct pmu_event_code *code = &item->code;
         struct sheet_row row = {.cells = {code->name, code_text(arena, code->config[0])},
                                 .text = code->event->description};
         if (answer->request->detailed) {
             const string_list others =
-                alternate_names(arena, native_detail(code->table, code->event));
+                alternate_names(arena, pmu_event_load_details(code->table, code->event));
             sheet_detail(&sheet, &row, "counters",
                          counters_text(arena, code->table, code->counters));
             sheet_detail(&sheet, &row, "alternates", list_join(arena, others, ", "));
@@ -90,7 +90,7 @@ static void write_names(const struct answer *answer, const decoded_list *found)
     string_list names = {0};
     EACH (item, *found)
         APPEND(answer->arena, names, item->code.name);
-    show_name_list(answer->page, names);
+    show_name_list(answer->writer, names);
 }
 
 /* A raw code is the core's unless no core event has it. With no CPU named, any CPU's will do. */

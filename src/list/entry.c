@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 
-const char *entry_kind_name(enum entry_kind kind)
+const char *entry_kind_name(enum record_kind kind)
 {
     static const char *const names[] = {
         [ENTRY_PRESET] = "preset",        [ENTRY_METRIC] = "metric", [ENTRY_USER] = "user",
@@ -22,7 +22,8 @@ const char *entry_state_name(enum entry_state state)
     return names[state];
 }
 
-const char *umask_name(struct arena *arena, const struct native *event, const struct umask *umask)
+const char *umask_name(struct arena *arena, const struct pmu_event *event,
+                       const struct umask *umask)
 {
     return text_join(arena, (const char *[]){event->name, umask->name}, 2, ":");
 }
@@ -32,15 +33,16 @@ const char *code_text(struct arena *arena, uint64_t code)
     return arena_printf(arena, "0x%" PRIx64, code);
 }
 
-counter_list counter_numbers(struct arena *arena, const struct table *table, uint32_t counters)
+counter_list counter_numbers(struct arena *arena, const struct event_table *table,
+                             uint32_t counters)
 {
     counter_list numbers = {0};
     for (; counters; counters &= counters - 1)
-        APPEND(arena, numbers, native_counter(table, __builtin_ctz(counters)));
+        APPEND(arena, numbers, table_counter_number(table, __builtin_ctz(counters)));
     return numbers;
 }
 
-const char *counters_text(struct arena *arena, const struct table *table, uint32_t counters)
+const char *counters_text(struct arena *arena, const struct event_table *table, uint32_t counters)
 {
     const counter_list numbers = counter_numbers(arena, table, counters);
     string_list words = {0};
@@ -49,7 +51,7 @@ const char *counters_text(struct arena *arena, const struct table *table, uint32
     return words.count ? list_join(arena, words, ", ") : "no known limit";
 }
 
-string_list alternate_names(struct arena *arena, const struct native *event)
+string_list alternate_names(struct arena *arena, const struct pmu_event *event)
 {
     string_list names = {0};
     EACH (other, event->alternates)

@@ -4,7 +4,7 @@
 #include "base/count.h"
 #include "vendor/event_table.h"
 
-enum entry_kind {
+enum record_kind {
     ENTRY_PRESET,
     ENTRY_METRIC,
     ENTRY_USER,
@@ -33,23 +33,23 @@ struct entry {
     const char *scale;
 
     enum entry_state state;
-    struct verdict verdict; /* why it is only known, or was refused */
+    struct count_status status; /* why it is only known, or was refused */
 
     /* Presets, metrics and the user's own. */
     const char *formula;
-    string_list terms;
+    string_list evsels;
     const char *caveat;
 
-    struct native *native;
+    struct pmu_event *pmu_event;
     umask_list matched; /* the unit masks that a pattern found it by */
 };
 
 struct section {
-    enum entry_kind kind;
+    enum record_kind kind;
     const char *pmu;
     const char *title;
-    struct table *table; /* for native events */
-    string_list boxes;   /* the kernel's PMUs of a family */
+    struct event_table *table; /* for native events */
+    string_list boxes;         /* the kernel's PMUs of a family */
     ARRAY(struct entry) entries;
 };
 
@@ -58,16 +58,18 @@ struct listing {
     bool states_differ; /* false where all is merely known, so that saying so would be noise */
 };
 
-const char *entry_kind_name(enum entry_kind kind);
+const char *entry_kind_name(enum record_kind kind);
 const char *entry_state_name(enum entry_state state);
 /* EVENT:UMASK */
-const char *umask_name(struct arena *arena, const struct native *event, const struct umask *umask);
+const char *umask_name(struct arena *arena, const struct pmu_event *event,
+                       const struct umask *umask);
 const char *code_text(struct arena *arena, uint64_t code);
 
 typedef ARRAY(int) counter_list;
 
 /* The vendor's numbers for a set of a table's counters; none when any will do. */
-counter_list counter_numbers(struct arena *arena, const struct table *table, uint32_t counters);
+counter_list counter_numbers(struct arena *arena, const struct event_table *table,
+                             uint32_t counters);
 /* The same for people. */
-const char *counters_text(struct arena *arena, const struct table *table, uint32_t counters);
-string_list alternate_names(struct arena *arena, const struct native *event);
+const char *counters_text(struct arena *arena, const struct event_table *table, uint32_t counters);
+string_list alternate_names(struct arena *arena, const struct pmu_event *event);

@@ -2,11 +2,11 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "vendor/cpu_models.h"
 #include "list/gather.h"
 #include "list/probe.h"
 #include "list/show.h"
 #include "print/escape.h"
+#include "vendor/cpu_models.h"
 
 enum { PLACES_NAMED = 8 };
 
@@ -56,8 +56,8 @@ static const char *elsewhere(struct view *view, const char *pattern)
     struct gathering other = {.view = view, .patterns = patterns_make(arena, &words), .bare = true};
     const struct listing *found = &other.listing;
 
-    if (model_named(pattern))
-        return arena_printf(arena, "It is a CPU; see: ctrlist --pmu %s", model_table(pattern));
+    if (cpu_model_named(pattern))
+        return arena_printf(arena, "It is a CPU; see: ctrlist --pmu %s", cpu_model_table(pattern));
     const table_list tables = tables_once(arena, catalog_tables(&view->catalog));
     gather_natives(&other, &tables);
     if (found->sections.count)
@@ -66,7 +66,7 @@ static const char *elsewhere(struct view *view, const char *pattern)
                             found->sections.count > 1 ? "all" : found->sections.items->pmu, quoted);
     gather_builtins(&other, BUILTIN_PRESET);
     gather_builtins(&other, BUILTIN_METRIC);
-    const struct model *cpu = view->request->pmu ? model_named(view->request->pmu) : NULL;
+    const struct cpu_model *cpu = view->request->pmu ? cpu_model_named(view->request->pmu) : NULL;
     if (found->sections.count)
         return arena_printf(arena, "It is found among the %ss; see: ctrlist%s%s --%ss %s",
                             found->sections.items->pmu, cpu ? " --pmu " : "", cpu ? cpu->table : "",

@@ -1,7 +1,7 @@
 #include "list/export.h"
 
-#include "vendor/catalog_file.h"
 #include "print/json_util.h"
+#include "vendor/catalog_file.h"
 
 static json_t *write_named(struct arena *arena, bool compact, const char *name,
                            const char *description)
@@ -12,9 +12,9 @@ static json_t *write_named(struct arena *arena, bool compact, const char *name,
     return object;
 }
 
-static json_t *write_config(const struct native_code *code)
+static json_t *write_config(const struct pmu_event_code *code)
 {
-    size_t count = NATIVE_WORDS;
+    size_t count = PMU_EVENT_WORDS;
     while (count > 1 && !code->config[count - 1])
         count--;
     json_t *words = json_array();
@@ -23,11 +23,11 @@ static json_t *write_config(const struct native_code *code)
     return words;
 }
 
-static json_t *write_umasks(bool compact, struct table *table, struct native *event)
+static json_t *write_umasks(bool compact, struct event_table *table, struct pmu_event *event)
 {
     json_t *list = json_array();
     EACH (umask, event->umasks) {
-        struct native_code code;
+        struct pmu_event_code code;
         json_t *object = write_named(table->arena, compact, umask->name, umask->description);
         json_put(&object, "code", json_hex(umask->code));
         if (umask->is_default)
@@ -40,7 +40,7 @@ static json_t *write_umasks(bool compact, struct table *table, struct native *ev
     return list;
 }
 
-static json_t *write_modifiers(struct arena *arena, bool compact, const struct native *event)
+static json_t *write_modifiers(struct arena *arena, bool compact, const struct pmu_event *event)
 {
     json_t *list = json_array();
     EACH (modifier, event->modifiers) {
@@ -51,9 +51,9 @@ static json_t *write_modifiers(struct arena *arena, bool compact, const struct n
     return list;
 }
 
-static json_t *write_event(bool compact, struct table *table, struct native *event)
+static json_t *write_event(bool compact, struct event_table *table, struct pmu_event *event)
 {
-    struct native_code code;
+    struct pmu_event_code code;
     json_t *object = write_named(table->arena, compact, event->name, event->description);
     json_put(&object, "code", json_hex(event->code));
     if (table_encode(table, event, "", &code))
@@ -67,7 +67,7 @@ static json_t *write_event(bool compact, struct table *table, struct native *eve
     return object;
 }
 
-static json_t *write_table(bool compact, struct table *table)
+static json_t *write_table(bool compact, struct event_table *table)
 {
     json_t *object = json_pack("{s:s, s:o, s:s, s:b, s:s, s:i, s:i, s:b}", "name", table->name,
                                "description", json_text(table->arena, table->description), "vendor",
@@ -79,7 +79,7 @@ static json_t *write_table(bool compact, struct table *table)
         json_put(&object, "box_count", json_integer(table->box_count));
     }
     json_t *list = json_array();
-    const native_list *events = table_events(table);
+    const pmu_event_list *events = table_events(table);
     EACH (event, *events)
         json_push(&list, write_event(compact, table, event));
     json_put(&object, "events", list);

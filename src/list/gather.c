@@ -16,7 +16,7 @@ static void add_section(struct gathering *gathering, const struct section *secti
 static void set_absent(struct entry *entry, const char *reason)
 {
     entry->state = STATE_KNOWN;
-    entry->verdict = (struct verdict){STATUS_UNSUPPORTED, reason};
+    entry->status = status_new(STATUS_UNSUPPORTED, reason);
 }
 
 static void look_up_formula(struct view *view, struct entry *entry)
@@ -30,17 +30,17 @@ static void look_up_formula(struct view *view, struct entry *entry)
     const struct event *event = events.items;
     entry->state = STATE_PRESENT;
     entry->formula = event->definition;
-    entry->caveat = event->term.note;
-    const term_list terms = event_terms(event);
-    EACH (term, terms) {
+    entry->caveat = event->evsel.note;
+    const evsel_list evsels = event_evsels(event);
+    EACH (evsel, evsels) {
         if (entry->formula)
-            APPEND(view->arena, entry->terms, counted_name(event, term));
-        EACH (part, term->parts)
+            APPEND(view->arena, entry->evsels, counted_name(event, evsel));
+        EACH (part, evsel->parts)
             if (encoding_is_core(part) && !machine_has_core_pmu(&view->machine))
                 set_absent(entry, no_core_pmu_reason);
     }
-    if (event->term.verdict.status == STATUS_UNSUPPORTED)
-        set_absent(entry, event->term.verdict.reason);
+    if (event->evsel.status.code == STATUS_UNSUPPORTED)
+        set_absent(entry, event->evsel.status.reason);
 }
 
 void gather_builtins(struct gathering *gathering, enum builtin_kind kind)
@@ -124,9 +124,9 @@ static void add_sysfs_events(struct gathering *gathering, struct section *sectio
     EACH (name, names) {
         if (!list_add_once(arena, seen, *name))
             continue;
-        const char *settings = pmu_read(machine, pmu, "events", *name, "");
+        const char *terms = pmu_read(machine, pmu, "events", *name, "");
         struct entry entry = {.name = arena_printf(arena, "%s/%s/", section->pmu, *name),
-                              .description = settings ? settings : "",
+                              .description = terms ? terms : "",
                               .state = STATE_PRESENT};
         const bool by_own_name = patterns_match(&gathering->patterns, NULL, *name, "");
         if (!patterns_match(&gathering->patterns, NULL, entry.name, entry.description) &&
@@ -180,11 +180,11 @@ void gather_tracepoints(struct gathering *gathering)
     bool wanted = false;
     EACH (pattern, gathering->patterns)
         wanted |= pattern->asks_for_tracepoints;
-    struct verdict verdict = {0};
-    const char *events = wanted ? tracefs_events(&view->machine, &verdict) : NULL;
+    struct count_status status = {0};
+    const char *events = wanted ? tracefs_events(&view->machine, &status) : NULL;
     const tracepoint_list points =
-        events ? tracefs_match(&view->machine, events, "*", "*", &verdict) : (tracepoint_list){0};
-    gathering->why_no_tracepoints = verdict.reason;
+        events ? tracefs_match(&view->machine, events, "*", "*", &status) : (tracepoint_list){0};
+    gathering->why_no_tracepoints = status.reason;
 
     struct section section = {
         .kind = ENTRY_TRACEPOINT, .pmu = "tracepoint", .title = "Tracepoints"};
@@ -214,9 +214,10 @@ static bool match_native(struct gathering *gathering, const struct section *sect
     if (whole && all_used(patterns))
         return true;
     SCOPED_ARENA scratch = {0};
-    native_detail(section->table, entry->native);
-    EACH (umask, entry->native->umasks)
-        if (patterns_match_umask(patterns, section->pmu, umask_name(&scratch, entry->native, umask),
+    pmu_event_load_details(section->table, entry->pmu_event);
+    EACH (umask, entry->pmu_event->umasks)
+        if (patterns_match_umask(patterns, section->pmu,
+                                 umask_name(&scratch, entry->pmu_event, umask),
                                  umask->description) &&
             !whole)
             APPEND(gathering->view->arena, entry->matched, umask);
@@ -224,14 +225,14 @@ static bool match_native(struct gathering *gathering, const struct section *sect
     return whole || entry->matched.count;
 }
 
-static const char *why_absent(struct view *view, const struct table *table)
+static const char *why_absent(struct view *view, const struct event_table *table)
 {
     if (table->is_core && !machine_has_core_pmu(&view->machine))
         return no_core_pmu_reason;
     return arena_printf(view->arena, "this machine has no %s PMU", table_stem(table));
 }
 
-static void add_table(struct gathering *gathering, struct table *table)
+static void add_table(struct gathering *gathering, struct event_table *table)
 {
     struct view *view = gathering->view;
     struct section section = {.kind = ENTRY_NATIVE, .pmu = table_stem(table), .table = table};
@@ -244,12 +245,12 @@ static void add_table(struct gathering *gathering, struct table *table)
     }
     section.title = arena_printf(view->arena, "%s: %s", section.pmu, table->description);
 
-    const native_list *events = table_events(table);
+    const pmu_event_list *events = table_events(table);
     EACH (event, *events) {
         struct entry entry = blank;
         entry.name = event->name;
         entry.description = event->description;
-        entry.native = event;
+        entry.pmu_event = event;
         if (!match_native(gathering, &section, &entry))
             continue;
         entry.code = code_text(view->arena, event->code);

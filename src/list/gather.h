@@ -1,10 +1,10 @@
 /* Filling a listing with what the patterns match, from each source of names. */
 #pragma once
 
-#include "metric/builtin.h"
 #include "list/entry.h"
 #include "list/pattern.h"
 #include "list/view.h"
+#include "metric/builtin.h"
 
 struct gathering {
     struct view *view;

@@ -21,17 +21,18 @@ pattern_list patterns_make(struct arena *arena, const string_list *words)
     EACH (word, *words) {
         const char *colons = strstr(*word, "::");
         const char *text = colons ? colons + 2 : *word;
-        APPEND(arena, patterns,
-               (struct pattern){
-                   .typed = *word,
-                   .table = colons
-                                ? model_table(arena_slice(arena, *word, (size_t)(colons - *word)))
-                                : NULL,
-                   .text = text,
-                   .as_umask = respelt(arena, text),
-                   .is_glob = text_is_glob(text),
-                   .asks_for_tracepoints =
-                       !colons && (strchr(text, ':') || starts_with(text, "tracepoint"))});
+        APPEND(
+            arena, patterns,
+            (struct pattern){
+                .typed = *word,
+                .table = colons
+                             ? cpu_model_table(arena_slice(arena, *word, (size_t)(colons - *word)))
+                             : NULL,
+                .text = text,
+                .as_umask = respelt(arena, text),
+                .is_glob = text_is_glob(text),
+                .asks_for_tracepoints =
+                    !colons && (strchr(text, ':') || text_starts_with_nocase(text, "tracepoint"))});
     }
     return patterns;
 }
@@ -43,7 +44,8 @@ static bool covers_table(const struct pattern *pattern, const char *table)
         return !pattern->table;
     if (fnmatch(pattern->table, table, FNM_CASEFOLD) == 0)
         return true;
-    const char *rest = starts_with(pattern->table, table) ? pattern->table + strlen(table) : "";
+    const char *rest =
+        text_starts_with_nocase(pattern->table, table) ? pattern->table + strlen(table) : "";
     return strstr(table, "_unc_") && *rest && !rest[strspn(rest, "0123456789")];
 }
 

@@ -7,14 +7,14 @@
 
 struct choice {
     const char *name;
-    const struct table *table;
+    const struct event_table *table;
     string_list aliases;
     enum entry_state state;
 };
 
 typedef ARRAY(struct choice) choice_list;
 
-static const char *source_of(const struct table *table)
+static const char *source_of(const struct event_table *table)
 {
     return table->file ? table->file : "libpfm4";
 }
@@ -24,7 +24,7 @@ static choice_list gather_choices(struct view *view, const table_list *tables)
     pattern_list patterns = patterns_make(view->arena, &view->request->words);
     choice_list choices = {0};
     EACH (item, *tables) {
-        const struct table *table = *item;
+        const struct event_table *table = *item;
         const struct choice choice = {table_stem(table), table, catalog_aliases(view->arena, table),
                                       view_has_table(view, table) ? STATE_PRESENT : STATE_KNOWN};
         bool wanted = patterns_match(&patterns, NULL, choice.name, table->description) ||
@@ -51,7 +51,7 @@ static void write_names(const struct answer *answer, const choice_list *choices)
     }
     if (!narrowed)
         APPEND(arena, names, "all");
-    show_name_list(answer->page, names);
+    show_name_list(answer->writer, names);
 }
 
 static void write_json(const struct answer *answer, const choice_list *choices)
@@ -59,7 +59,7 @@ static void write_json(const struct answer *answer, const choice_list *choices)
     struct arena *arena = answer->arena;
     json_t *array = json_array();
     EACH (choice, *choices) {
-        const struct table *table = choice->table;
+        const struct event_table *table = choice->table;
         json_t *object = json_object();
         json_put_text(arena, &object, "name", choice->name);
         json_put_text(arena, &object, "description", table->description);
@@ -81,7 +81,7 @@ static void add_choice(const struct answer *answer, struct sheet *sheet,
                        const struct choice *choice)
 {
     struct arena *arena = answer->arena;
-    const struct table *table = choice->table;
+    const struct event_table *table = choice->table;
     const char *aliases = list_join(arena, choice->aliases, ", ");
     struct sheet_row row = {
         .cells = {choice->name, arena_printf(arena, "%zu", table->event_count),
@@ -101,7 +101,7 @@ static void add_choice(const struct answer *answer, struct sheet *sheet,
 
 static void write_text(const struct answer *answer, const choice_list *choices)
 {
-    struct sheet sheet = {.page = answer->page, .width = answer->width};
+    struct sheet sheet = {.writer = answer->writer, .width = answer->width};
     EACH (choice, *choices)
         if (choice->table->is_core)
             add_choice(answer, &sheet, choice);

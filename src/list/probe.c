@@ -8,17 +8,17 @@
 /* An event that needs a unit mask is tried with the first that will do. */
 static const char *countable_name(const struct section *section, const struct entry *entry)
 {
-    struct native_code code;
-    if (!entry->native)
+    struct pmu_event_code code;
+    if (!entry->pmu_event)
         return entry->name;
     if (entry->matched.count &&
-        !table_encode(section->table, entry->native, entry->matched.items[0]->name, &code))
+        !table_encode(section->table, entry->pmu_event, entry->matched.items[0]->name, &code))
         return code.name;
-    const native_code_list variants = table_variants(section->table, entry->native);
+    const pmu_event_code_list variants = table_variants(section->table, entry->pmu_event);
     return variants.count ? variants.items[0].name : NULL;
 }
 
-static bool open_events(struct view *view, const event_list *events, struct verdict *verdict,
+static bool open_events(struct view *view, const event_list *events, struct count_status *status,
                         struct error *error)
 {
     const pid_t self = 0;
@@ -26,12 +26,12 @@ static bool open_events(struct view *view, const event_list *events, struct verd
     struct counters counters = {0};
     if (!plan_make(view->arena,
                    &(struct plan_request){
-                       .events = events, .catalog = &view->catalog, .try_group = trial_group},
+                       .events = events, .catalog = &view->catalog, .try_group = probe_group},
                    &plan, error) ||
         !counters_open(&counters, &view->machine, &plan, 0, &self, error))
         return false;
     for (size_t i = 0; i < plan.counter_slots; i++)
-        *verdict = verdict_weaker(*verdict, counters.slots[i].verdict);
+        *status = status_weaker(*status, counters.slots[i].status);
     counters_close(&counters);
     return true;
 }
@@ -45,23 +45,22 @@ static bool probe_entry(struct view *view, const struct section *section, struct
         return true;
     if (!view_resolve(view, name, 0, &events, error)) {
         entry->state = STATE_REFUSED;
-        entry->verdict =
-            (struct verdict){STATUS_UNSUPPORTED, arena_copy(view->arena, error->message)};
+        entry->status = status_new(STATUS_UNSUPPORTED, arena_copy(view->arena, error->message));
         return error->code != ERROR_MEMORY;
     }
     core_types_drop_lacking(&view->catalog, &events, false);
-    const struct term *term = &events.items[0].term;
-    struct verdict verdict = term->verdict;
-    if (status_has_value(verdict.status) && !open_events(view, &events, &verdict, error))
+    const struct evsel *evsel = &events.items[0].evsel;
+    struct count_status status = evsel->status;
+    if (status_has_value(status.code) && !open_events(view, &events, &status, error))
         return false;
-    if (!status_has_value(verdict.status)) {
+    if (!status_has_value(status.code)) {
         entry->state = STATE_REFUSED;
-        entry->verdict = verdict;
+        entry->status = status;
         return true;
     }
     entry->state = STATE_OPENABLE;
-    if (term->narrowed)
-        list_add_once(view->arena, notes, term->narrowed);
+    if (evsel->narrowed)
+        list_add_once(view->arena, notes, evsel->narrowed);
     return true;
 }
 

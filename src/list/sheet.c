@@ -17,12 +17,12 @@ enum {
 void sheet_detail(struct sheet *sheet, struct sheet_row *row, const char *label, const char *text)
 {
     if (text && *text)
-        APPEND(sheet->page->arena, row->details, (struct detail){label, text});
+        APPEND(sheet->writer->arena, row->details, (struct detail){label, text});
 }
 
 void sheet_add(struct sheet *sheet, const struct sheet_row *row)
 {
-    struct arena *arena = sheet->page->arena;
+    struct arena *arena = sheet->writer->arena;
     struct sheet_row *added = APPEND(arena, sheet->rows, *row);
     for (size_t i = 0; added && i < SHEET_CELLS; i++)
         if (added->cells[i])
@@ -44,9 +44,9 @@ static void lay_out(const struct sheet *sheet, int starts[SHEET_CELLS + 1])
 }
 
 /* From one column to another, on the next line if that one is behind. */
-static int move(const struct page *page, int from, int to)
+static int move(const struct writer *writer, int from, int to)
 {
-    page_printf(page, "%s%*s", to < from ? "\n" : "", to < from ? to : to - from, "");
+    writer_printf(writer, "%s%*s", to < from ? "\n" : "", to < from ? to : to - from, "");
     return to;
 }
 
@@ -59,8 +59,8 @@ static int write_cells(const struct sheet *sheet, const struct sheet_row *row, c
         const int width = text_width(row->cells[i]);
         const int start = MAX(starts[i], column ? column + GAP : 0);
         const bool overflows = sheet->width && column > HANG && start + width > sheet->width;
-        column = move(sheet->page, column, overflows ? HANG : start) + width;
-        page_cell(sheet->page, row->faint ? INK_FAINT : INK_PLAIN, 0, row->cells[i]);
+        column = move(sheet->writer, column, overflows ? HANG : start) + width;
+        writer_cell(sheet->writer, row->faint ? COLOR_FAINT : COLOR_PLAIN, 0, row->cells[i]);
     }
     return column;
 }
@@ -84,42 +84,42 @@ static const char *with_breaks(struct arena *arena, const char *text, int room)
 static void write_text(const struct sheet *sheet, int indent, const char *text)
 {
     if (sheet->width)
-        page_wrap(sheet->page, indent, sheet->width,
-                  with_breaks(sheet->page->arena, text, sheet->width - indent));
+        writer_wrap(sheet->writer, indent, sheet->width,
+                    with_breaks(sheet->writer->arena, text, sheet->width - indent));
     else
-        page_printf(sheet->page, "%s\n", escape(sheet->page->arena, text, ESCAPE_CONTROLS));
+        writer_printf(sheet->writer, "%s\n", escape(sheet->writer->arena, text, ESCAPE_CONTROLS));
 }
 
 static void write_row(const struct sheet *sheet, const struct sheet_row *row, const int *starts)
 {
-    const struct page *page = sheet->page;
+    const struct writer *writer = sheet->writer;
     const int column = write_cells(sheet, row, starts);
     const int start = MAX(starts[SHEET_CELLS], column + GAP);
     if (!row->text || !*row->text) {
-        page_printf(page, "\n");
+        writer_printf(writer, "\n");
     } else if (!sheet->width || sheet->width - start >= NARROWEST_TEXT) {
-        write_text(sheet, move(page, column, start), row->text);
+        write_text(sheet, move(writer, column, start), row->text);
     } else {
-        write_text(sheet, move(page, INT_MAX, HANG), row->text);
+        write_text(sheet, move(writer, INT_MAX, HANG), row->text);
     }
     EACH (detail, row->details) {
-        page_printf(page, "%*s", HANG, "");
+        writer_printf(writer, "%*s", HANG, "");
         write_text(sheet, HANG + GAP,
-                   arena_printf(page->arena, "%s: %s", detail->label, detail->text));
+                   arena_printf(writer->arena, "%s: %s", detail->label, detail->text));
     }
 }
 
 void sheet_write(struct sheet *sheet, const char *heading)
 {
-    const struct page *page = sheet->page;
+    const struct writer *writer = sheet->writer;
     if (sheet->width && heading && sheet->rows.count) {
-        page_printf(page, "%s", sheet->written ? "\n" : "");
-        const char *shown = escape(page->arena, heading, ESCAPE_CONTROLS);
+        writer_printf(writer, "%s", sheet->written ? "\n" : "");
+        const char *shown = escape(writer->arena, heading, ESCAPE_CONTROLS);
         if (text_width(shown) <= sheet->width) {
-            page_cell(page, INK_STRONG, 0, shown);
-            page_printf(page, "\n");
+            writer_cell(writer, COLOR_STRONG, 0, shown);
+            writer_printf(writer, "\n");
         } else {
-            page_wrap(page, 0, sheet->width, heading);
+            writer_wrap(writer, 0, sheet->width, heading);
         }
     }
     int starts[SHEET_CELLS + 1];

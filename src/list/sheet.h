@@ -22,7 +22,7 @@ struct sheet_row {
 };
 
 struct sheet {
-    const struct page *page;
+    const struct writer *writer;
     int width; /* or 0 for no terminal */
     ARRAY(struct sheet_row) rows;
     bool written;

@@ -11,7 +11,7 @@ void show_names(const struct answer *answer, const struct listing *listing);
 void show_json(const struct answer *answer, const struct listing *listing);
 
 /* Writes the names in order, each once. */
-void show_name_list(const struct page *page, string_list names);
+void show_name_list(const struct writer *writer, string_list names);
 /* Writes ctrlist's document with the notes so far, and with items under key; releases items. */
 void show_document(const struct answer *answer, const char *key, json_t *items);
-json_t *json_counters(struct arena *arena, const struct table *table, uint32_t counters);
+json_t *json_counters(struct arena *arena, const struct event_table *table, uint32_t counters);

@@ -67,7 +67,7 @@ bool view_tables(struct view *view, table_list *tables, struct error *error)
     return true;
 }
 
-bool view_has_table(struct view *view, const struct table *table)
+bool view_has_table(struct view *view, const struct event_table *table)
 {
     if (table->is_core ? !machine_has_core_pmu(&view->machine)
                        : !machine_family(&view->machine, table->family).count)
@@ -83,7 +83,7 @@ bool view_resolve(struct view *view, const char *text, unsigned domain, event_li
     return resolve_text(&view->resolver, text, events, error);
 }
 
-const char *counted_name(const struct event *event, const struct term *term)
+const char *counted_name(const struct event *event, const struct evsel *evsel)
 {
-    return event->definition && !event->operands.count ? event->definition : term->name;
+    return event->definition && !event->operands.count ? event->definition : evsel->name;
 }

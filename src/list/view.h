@@ -1,8 +1,8 @@
 /* A machine and its tables, as a request sees them: our own, another's tree, or a named CPU. */
 #pragma once
 
-#include "metric/resolve.h"
 #include "list/request.h"
+#include "metric/resolve.h"
 
 struct view {
     const struct list_request *request;
@@ -25,9 +25,9 @@ bool view_is_named(const struct view *view);
 /* Those of --pmu, else those of --catalog, else the machine's; each box family once. */
 bool view_tables(struct view *view, table_list *tables, struct error *error);
 /* Whether the table describes the machine, and the kernel has a PMU for it. */
-bool view_has_table(struct view *view, const struct table *table);
+bool view_has_table(struct view *view, const struct event_table *table);
 /* What one of an event's terms counts. A preset that is one event has put its own name on it. */
-const char *counted_name(const struct event *event, const struct term *term);
+const char *counted_name(const struct event *event, const struct evsel *evsel);
 /* The events of a list as ctrstat takes it, without stand-ins. domain is as in struct resolver. */
 bool view_resolve(struct view *view, const char *text, unsigned domain, event_list *events,
                   struct error *error);

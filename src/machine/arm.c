@@ -33,7 +33,7 @@ static void read_listed(const struct machine *machine, struct pmu *pmu)
     const string_list names = pmu_entries(machine, pmu, "events");
     EACH (name, names) {
         const char *text = pmu_read(machine, pmu, "events", *name, "");
-        if (!text || !starts_with(text, key))
+        if (!text || !text_starts_with_nocase(text, key))
             continue;
         const uint64_t code = strtoull(text + strlen(key), NULL, 0);
         if ((code & ~(uint64_t)EXTENDED) < CODES_IN_WORD)

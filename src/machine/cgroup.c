@@ -13,10 +13,10 @@ const char *cgroup_mount(const struct machine *machine, struct error *error)
     const mount_list mounts = sys_mounts(machine->arena, machine->root, "cgroup");
     EACH (mount, mounts) {
         /* The controller is in v2 only while no v1 hierarchy has claimed it. */
-        if (same_word(mount->type, "cgroup") && list_has(&mount->options, "perf_event"))
-            return mount->folder;
-        if (!found && same_word(mount->type, "cgroup2"))
-            found = mount->folder;
+        if (text_equal_nocase(mount->type, "cgroup") && list_has(&mount->options, "perf_event"))
+            return mount->directory;
+        if (!found && text_equal_nocase(mount->type, "cgroup2"))
+            found = mount->directory;
     }
     if (!found)
         (void)(fail(error, ERROR_SYSTEM,
@@ -46,7 +46,7 @@ static cgroup_list list_all(const struct machine *machine, const char *mount)
     APPEND(arena, all, (struct cgroup){"/", mount});
     for (size_t i = 0; i < all.count; i++) {
         const char *parent = all.items[i].path;
-        const string_list names = sys_list_folders(arena, machine->root, parent);
+        const string_list names = sys_list_directories(arena, machine->root, parent);
         EACH (name, names) {
             const char *path = arena_printf(arena, "%s/%s", parent, *name);
             if (*path)

@@ -17,7 +17,7 @@ bool machine_open(struct machine *machine, struct arena *arena, const char *sysr
 struct cpuset *machine_read_cpus(const struct machine *machine, const char *path)
 {
     struct error ignored;
-    const struct place list = {.text = sys_read(machine->arena, machine->root, path)};
+    const struct source_location list = {.text = sys_read(machine->arena, machine->root, path)};
     struct cpuset *set = list.text ? NEW(machine->arena, struct cpuset, 1) : NULL;
     return set && (!*list.text || cpuset_parse(set, list, NULL, &ignored)) ? set : NULL;
 }
@@ -62,7 +62,7 @@ bool machine_has_nmi_watchdog(struct machine *machine)
 static const char *cpuinfo_field(struct arena *arena, const string_list *lines, const char *key)
 {
     EACH (line, *lines) {
-        if (!starts_with(*line, key))
+        if (!text_starts_with_nocase(*line, key))
             continue;
         const char *rest = skip_space(*line + strlen(key));
         if (*rest == ':')
@@ -88,8 +88,9 @@ struct cpu_id machine_cpu_id(const struct machine *machine)
     struct arena *arena = machine->arena;
     const string_list lines = cpuinfo_lines(machine);
     const char *maker = cpuinfo_field(arena, &lines, "vendor_id");
-    if (maker && (same_word(maker, "GenuineIntel") || same_word(maker, "AuthenticAMD")))
-        return (struct cpu_id){same_word(maker, "GenuineIntel") ? "intel" : "amd",
+    if (maker &&
+        (text_equal_nocase(maker, "GenuineIntel") || text_equal_nocase(maker, "AuthenticAMD")))
+        return (struct cpu_id){text_equal_nocase(maker, "GenuineIntel") ? "intel" : "amd",
                                cpuinfo_number(arena, &lines, "cpu family"),
                                cpuinfo_number(arena, &lines, "model"),
                                cpuinfo_number(arena, &lines, "stepping")};
@@ -97,7 +98,7 @@ struct cpu_id machine_cpu_id(const struct machine *machine)
         return (struct cpu_id){"arm", cpuinfo_number(arena, &lines, "CPU implementer"),
                                cpuinfo_number(arena, &lines, "CPU part"), 0};
     const char *name = cpuinfo_field(arena, &lines, "cpu");
-    if (name && starts_with(name, "POWER"))
+    if (name && text_starts_with_nocase(name, "POWER"))
         return (struct cpu_id){"power", strtol(name + strlen("POWER"), NULL, 10), 0, 0};
     return (struct cpu_id){.vendor = ""};
 }

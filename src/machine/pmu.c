@@ -21,10 +21,10 @@ static bool is_core(const struct machine *machine, const struct pmu *pmu)
                                      "msr",      "uncore_",    "amd_",       "intel_", "cstate_",
                                      "power",    "nest_",      "hv_",        "hisi_"};
     for (size_t i = 0; i < LENGTH(never); i++)
-        if (starts_with(pmu->name, never[i]))
+        if (text_starts_with_nocase(pmu->name, never[i]))
             return false;
     return strcmp(pmu->name, "cpu") == 0 || strcmp(pmu->name, "cpum_cf") == 0 ||
-           sys_exists(machine->root, arena_printf(machine->arena, "%s/cpus", pmu->folder));
+           sys_exists(machine->root, arena_printf(machine->arena, "%s/cpus", pmu->directory));
 }
 
 struct pmu_list *machine_pmus(struct machine *machine)
@@ -38,7 +38,7 @@ struct pmu_list *machine_pmus(struct machine *machine)
     list->has_core = !sys_list(machine->arena, machine->root, devices, &names);
     EACH (name, names) {
         struct pmu pmu = {.name = *name,
-                          .folder = arena_printf(machine->arena, "%s/%s", devices, *name)};
+                          .directory = arena_printf(machine->arena, "%s/%s", devices, *name)};
         pmu.is_core = is_core(machine, &pmu);
         list->has_core |= pmu.is_core;
         APPEND(machine->arena, list->all, pmu);
@@ -63,7 +63,7 @@ void machine_imagine_pmu(struct machine *machine, const char *name, bool core)
     list->has_core |= core;
     APPEND(machine->arena, list->all,
            (struct pmu){.name = name,
-                        .folder = "/dev/null", /* holds no events and no formats */
+                        .directory = "/dev/null", /* holds no events and no formats */
                         .is_core = core,
                         .loaded = true,
                         .type = is_raw ? PERF_TYPE_RAW : PERF_TYPE_MAX + (uint32_t)list->all.count,
@@ -89,17 +89,19 @@ const struct pmu *pmu_load(struct machine *machine, struct pmu *pmu)
     struct arena *arena = machine->arena;
     if (pmu->loaded)
         return pmu;
-    const long type = sys_read_long(machine->root, arena_printf(arena, "%s/type", pmu->folder), -1);
+    const long type =
+        sys_read_long(machine->root, arena_printf(arena, "%s/type", pmu->directory), -1);
     if (type < 0 || type > UINT32_MAX)
         return NULL;
     pmu->type = (uint32_t)type;
     if (pmu->is_core)
-        pmu->cpus = machine_read_cpus(machine, arena_printf(arena, "%s/cpus", pmu->folder));
+        pmu->cpus = machine_read_cpus(machine, arena_printf(arena, "%s/cpus", pmu->directory));
     else
-        pmu->owners = machine_read_cpus(machine, arena_printf(arena, "%s/cpumask", pmu->folder));
-    if (pmu->owners && !starts_with(pmu->name, "uncore_") && cpuset_count(pmu->owners) == 1)
+        pmu->owners = machine_read_cpus(machine, arena_printf(arena, "%s/cpumask", pmu->directory));
+    if (pmu->owners && !text_starts_with_nocase(pmu->name, "uncore_") &&
+        cpuset_count(pmu->owners) == 1)
         pmu->cpus =
-            machine_read_cpus(machine, arena_printf(arena, "%s/associated_cpus", pmu->folder));
+            machine_read_cpus(machine, arena_printf(arena, "%s/associated_cpus", pmu->directory));
     pmu->loaded = true;
     return pmu;
 }
@@ -108,7 +110,7 @@ const struct pmu *machine_pmu(struct machine *machine, const char *name)
 {
     const struct pmu_list *list = machine_pmus(machine);
     EACH (pmu, list->all)
-        if (same_word(pmu->name, name))
+        if (text_equal_nocase(pmu->name, name))
             return pmu_load(machine, pmu);
     return NULL;
 }
@@ -121,7 +123,7 @@ const struct pmu *machine_core_type(struct machine *machine, const char *name, s
         if (!pmu->is_core)
             continue;
         const char *last = strrchr(pmu->name, '_');
-        if ((same_word(pmu->name, name) || (last && same_word(last + 1, name))) &&
+        if ((text_equal_nocase(pmu->name, name) || (last && text_equal_nocase(last + 1, name))) &&
             pmu_load(machine, pmu))
             return pmu;
         APPEND(machine->arena, known, pmu->name);
@@ -158,7 +160,7 @@ const char *pmu_family_name(struct arena *arena, const char *name)
 
 bool pmu_is_of_family(const char *name, const char *family)
 {
-    return starts_with(name, family) && strlen(family) == family_length(name);
+    return text_starts_with_nocase(name, family) && strlen(family) == family_length(name);
 }
 
 pmu_family machine_family(struct machine *machine, const char *name)
@@ -173,9 +175,10 @@ pmu_family machine_family(struct machine *machine, const char *name)
     const struct pmu_list *list = machine_pmus(machine);
     EACH (pmu, list->all) {
         const char *stem = pmu_family_name(machine->arena, pmu->name);
-        const bool named = same_word(stem, name) || (starts_with(stem, prefix) &&
-                                                     (same_word(stem + strlen(prefix), name) ||
-                                                      same_word(pmu->name + strlen(prefix), name)));
+        const bool named = text_equal_nocase(stem, name) ||
+                           (text_starts_with_nocase(stem, prefix) &&
+                            (text_equal_nocase(stem + strlen(prefix), name) ||
+                             text_equal_nocase(pmu->name + strlen(prefix), name)));
         if (named && !pmu->is_core && pmu_load(machine, pmu))
             APPEND(machine->arena, family, pmu);
     }
@@ -192,11 +195,11 @@ static bool is_sidecar(const char *name)
     return false;
 }
 
-string_list pmu_entries(const struct machine *machine, const struct pmu *pmu, const char *folder)
+string_list pmu_entries(const struct machine *machine, const struct pmu *pmu, const char *directory)
 {
     string_list names;
     sys_list(machine->arena, machine->root,
-             arena_printf(machine->arena, "%s/%s", pmu->folder, folder), &names);
+             arena_printf(machine->arena, "%s/%s", pmu->directory, directory), &names);
     size_t kept = 0;
     EACH (name, names)
         if (!is_sidecar(*name))
@@ -205,26 +208,27 @@ string_list pmu_entries(const struct machine *machine, const struct pmu *pmu, co
     return names;
 }
 
-const char *pmu_find_entry(const struct machine *machine, const struct pmu *pmu, const char *folder,
-                           const char *name)
+const char *pmu_find_entry(const struct machine *machine, const struct pmu *pmu,
+                           const char *directory, const char *name)
 {
-    const char *path = arena_printf(machine->arena, "%s/%s/%s", pmu->folder, folder, name);
+    const char *path = arena_printf(machine->arena, "%s/%s/%s", pmu->directory, directory, name);
     if (name[0] != '.' && !is_sidecar(name) && sys_exists(machine->root, path))
         return name;
 
     SCOPED_ARENA scratch = {0};
     const struct machine view = {.arena = &scratch, .root = machine->root};
-    const string_list names = pmu_entries(&view, pmu, folder);
+    const string_list names = pmu_entries(&view, pmu, directory);
     machine->arena->failed |= scratch.failed;
     EACH (entry, names)
-        if (same_word(*entry, name))
+        if (text_equal_nocase(*entry, name))
             return arena_copy(machine->arena, *entry);
     return NULL;
 }
 
-const char *pmu_read(const struct machine *machine, const struct pmu *pmu, const char *folder,
+const char *pmu_read(const struct machine *machine, const struct pmu *pmu, const char *directory,
                      const char *name, const char *suffix)
 {
-    return sys_read(machine->arena, machine->root,
-                    arena_printf(machine->arena, "%s/%s/%s%s", pmu->folder, folder, name, suffix));
+    return sys_read(
+        machine->arena, machine->root,
+        arena_printf(machine->arena, "%s/%s/%s%s", pmu->directory, directory, name, suffix));
 }

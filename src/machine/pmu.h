@@ -5,7 +5,7 @@
 
 struct pmu {
     const char *name;
-    const char *folder;
+    const char *directory;
     bool is_core; /* the CPU's own counters */
 
     /* Valid once machine_pmu() or pmu_load() has returned it. */
@@ -55,10 +55,11 @@ const char *pmu_family_name(struct arena *arena, const char *name);
 bool pmu_is_of_family(const char *name, const char *family);
 
 /* The names in a PMU's "events" or "format" folder, without sidecars such as NAME.scale. */
-string_list pmu_entries(const struct machine *machine, const struct pmu *pmu, const char *folder);
+string_list pmu_entries(const struct machine *machine, const struct pmu *pmu,
+                        const char *directory);
 /* The entry's own spelling, found in any case, or NULL. */
-const char *pmu_find_entry(const struct machine *machine, const struct pmu *pmu, const char *folder,
-                           const char *name);
+const char *pmu_find_entry(const struct machine *machine, const struct pmu *pmu,
+                           const char *directory, const char *name);
 /* The text of folder/name followed by suffix, or NULL. */
-const char *pmu_read(const struct machine *machine, const struct pmu *pmu, const char *folder,
+const char *pmu_read(const struct machine *machine, const struct pmu *pmu, const char *directory,
                      const char *name, const char *suffix);

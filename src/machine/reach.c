@@ -5,7 +5,7 @@
 /* A number that is the same for two CPUs just if they share that part of the machine. */
 static int64_t unit_of(struct machine *machine, enum reach reach, int cpu)
 {
-    const struct location location = machine_locate(machine, cpu);
+    const struct cpu_location location = machine_locate(machine, cpu);
     const int64_t die = (int64_t)location.socket * CPU_LIMIT + location.die;
     switch (reach) {
     case REACH_SOCKET:

@@ -9,7 +9,7 @@
 
 struct topology {
     bool located[CPU_LIMIT];
-    struct location locations[CPU_LIMIT];
+    struct cpu_location locations[CPU_LIMIT];
     bool has_cores, core_ids_repeat;
     bool has_nodes;
     int nodes[CPU_LIMIT];
@@ -31,13 +31,13 @@ static int read_id(const struct machine *machine, int cpu, const char *name, int
     return id < 0 || id > INT32_MAX ? fallback : (int)id;
 }
 
-struct location machine_locate(struct machine *machine, int cpu)
+struct cpu_location machine_locate(struct machine *machine, int cpu)
 {
     struct topology *topology = topology_of(machine);
     if (!topology)
-        return (struct location){0};
+        return (struct cpu_location){0};
     if (!topology->located[cpu])
-        topology->locations[cpu] = (struct location){
+        topology->locations[cpu] = (struct cpu_location){
             read_id(machine, cpu, "physical_package_id", 0), read_id(machine, cpu, "die_id", 0),
             read_id(machine, cpu, "core_id", cpu)};
     topology->located[cpu] = true;
@@ -66,7 +66,7 @@ static int first_thread(const struct machine *machine, int cpu, int fallback)
 
 static int by_bytes(const void *a, const void *b)
 {
-    return memcmp(a, b, sizeof(struct location));
+    return memcmp(a, b, sizeof(struct cpu_location));
 }
 
 /* Under a device tree, core_id starts again in each cluster. */
@@ -74,7 +74,7 @@ static bool core_ids_repeat(struct machine *machine)
 {
     struct error ignored;
     const struct cpuset *online = machine_online(machine, &ignored);
-    ARRAY(struct location) cores = {0};
+    ARRAY(struct cpu_location) cores = {0};
     if (online)
         EACH_CPU (cpu, online)
             if (first_thread(machine, cpu, -1) == cpu)
@@ -101,15 +101,15 @@ int machine_core(struct machine *machine, int cpu)
 
 static void read_nodes(const struct machine *machine, struct topology *topology)
 {
-    static const char folder[] = "/sys/devices/system/node";
+    static const char directory[] = "/sys/devices/system/node";
     string_list names;
-    sys_list(machine->arena, machine->root, folder, &names);
+    sys_list(machine->arena, machine->root, directory, &names);
     EACH (name, names) {
         uint64_t node = 0;
-        if (!starts_with(*name, "node") || !parse_number(*name + strlen("node"), &node))
+        if (!text_starts_with_nocase(*name, "node") || !parse_number(*name + strlen("node"), &node))
             continue;
         const struct cpuset *cpus = machine_read_cpus(
-            machine, arena_printf(machine->arena, "%s/%s/cpulist", folder, *name));
+            machine, arena_printf(machine->arena, "%s/%s/cpulist", directory, *name));
         if (cpus)
             EACH_CPU (cpu, cpus)
                 topology->nodes[cpu] = (int)node;
@@ -137,17 +137,19 @@ static void read_caches(const struct machine *machine, int cpu, struct cache *ca
     SCOPED_ARENA scratch = {0};
     const struct machine view = {.arena = &scratch, .root = machine->root};
     for (int index = 0;; index++) {
-        const char *folder =
+        const char *directory =
             arena_printf(&scratch, "/sys/devices/system/cpu/cpu%d/cache/index%d", cpu, index);
-        const long level = sys_read_long(view.root, arena_printf(&scratch, "%s/level", folder), 0);
+        const long level =
+            sys_read_long(view.root, arena_printf(&scratch, "%s/level", directory), 0);
         if (level < 1)
             break;
-        const char *type = sys_read(&scratch, view.root, arena_printf(&scratch, "%s/type", folder));
-        if (level > CACHE_LEVELS || (type && same_word(type, "Instruction")))
+        const char *type =
+            sys_read(&scratch, view.root, arena_printf(&scratch, "%s/type", directory));
+        if (level > CACHE_LEVELS || (type && text_equal_nocase(type, "Instruction")))
             continue;
         caches[level] = (struct cache){
             (int)level,
-            first_sharer(&view, arena_printf(&scratch, "%s/shared_cpu_list", folder), cpu)};
+            first_sharer(&view, arena_printf(&scratch, "%s/shared_cpu_list", directory), cpu)};
         if (level > caches[LAST_CACHE].level)
             caches[LAST_CACHE] = caches[level];
     }

@@ -3,12 +3,12 @@
 
 #include "machine/machine.h"
 
-struct location {
+struct cpu_location {
     int socket, die, core;
 };
 
 /* A level that sysfs does not show is 0, but for the core, which is then the CPU itself. */
-struct location machine_locate(struct machine *machine, int cpu);
+struct cpu_location machine_locate(struct machine *machine, int cpu);
 /* A number that no other core of the die has: its core_id or, where those repeat, its first CPU. */
 int machine_core(struct machine *machine, int cpu);
 int machine_node(struct machine *machine, int cpu);

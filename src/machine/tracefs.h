@@ -13,9 +13,9 @@ struct tracepoint {
 typedef ARRAY(struct tracepoint) tracepoint_list;
 
 /* The "events" folder, or NULL with the reason in verdict. */
-const char *tracefs_events(const struct machine *machine, struct verdict *verdict);
+const char *tracefs_events(const struct machine *machine, struct count_status *status);
 /* The tracepoints that match two globs, in any case. One that can't be read sets verdict. */
 tracepoint_list tracefs_match(const struct machine *machine, const char *events,
-                              const char *subsystem, const char *name, struct verdict *verdict);
+                              const char *subsystem, const char *name, struct count_status *status);
 /* The entries of a folder under events that match a glob. */
-string_list tracefs_names(const struct machine *machine, const char *folder, const char *glob);
+string_list tracefs_names(const struct machine *machine, const char *directory, const char *glob);

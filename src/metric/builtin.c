@@ -11,9 +11,9 @@
 
 #include "base/text.h"
 
-#define TABLE_IN(folder, name)                                                             \
-    __asm__(".pushsection .rodata\n" #name "_table: .incbin \"" TABLES_DIRECTORY folder #name \
-            ".txt\"\n.byte 0\n.popsection");                                               \
+#define TABLE_IN(directory, name)                                                                \
+    __asm__(".pushsection .rodata\n" #name "_table: .incbin \"" TABLES_DIRECTORY directory #name \
+            ".txt\"\n.byte 0\n.popsection");                                                     \
     extern const char name##_table[] __attribute__((visibility("hidden")))
 #define TABLE(name) TABLE_IN("/", name)
 
@@ -35,7 +35,7 @@ static const char *next_line(const char *line)
 /* What follows the line's first word and any unit: ':' in a declaration, '=' in a definition. */
 static const char *after_name(const char *line, const char *name, size_t *length)
 {
-    if (name && !starts_with(line, name))
+    if (name && !text_starts_with_nocase(line, name))
         return "";
     *length = strcspn(line, " (:=#[\n");
     if (!*length || (name && *length != strlen(name)))
@@ -81,8 +81,8 @@ builtin_list builtin_declarations(struct arena *arena, enum builtin_kind kind)
 
 bool builtin_named(struct arena *arena, const char *name, struct builtin *found)
 {
-    const builtin_list list =
-        declarations(arena, starts_with(name, "PAPI_") ? BUILTIN_PRESET : BUILTIN_METRIC, name);
+    const builtin_list list = declarations(
+        arena, text_starts_with_nocase(name, "PAPI_") ? BUILTIN_PRESET : BUILTIN_METRIC, name);
     if (list.count)
         *found = list.items[0];
     return list.count > 0;
@@ -97,7 +97,7 @@ static struct definition read_definition(struct arena *arena, const char *name, 
     return (struct definition){
         .name = name,
         .cpus = text_split(arena, arena_slice(arena, section, strcspn(section, "]")), " \n"),
-        .formula = {name, same_word(formula, "none") ? NULL : formula, 0},
+        .formula = {name, text_equal_nocase(formula, "none") ? NULL : formula, 0},
         .note = text[length] ? skip_space(text + length + 1) : NULL};
 }
 

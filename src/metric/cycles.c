@@ -19,20 +19,20 @@ static string_list names_in(struct arena *arena, const struct definition *defini
     formula_parse(arena, definition->formula, &steps, &ignored);
     EACH (step, steps)
         if (step->operation == OP_EVENT)
-            spec_parse(arena, (struct place){.text = step->name.text}, &list, &ignored);
+            spec_parse(arena, (struct source_location){.text = step->name.text}, &list, &ignored);
     string_list names = {0};
     EACH (spec, list.specs)
-        if (derive_could_know(spec))
+        if (expand_could_know(spec))
             APPEND(arena, names, spec->head.text);
     return names;
 }
 
-bool derive_mentions(const struct definition *definition, const char *name)
+bool expand_mentions(const struct definition *definition, const char *name)
 {
     SCOPED_ARENA arena = {0};
     const string_list names = names_in(&arena, definition);
     EACH (used, names)
-        if (same_word(*used, name))
+        if (text_equal_nocase(*used, name))
             return true;
     return false;
 }
@@ -59,7 +59,7 @@ static bool visit(struct search *search, const struct definition *definition)
         return fail_memory(search->error);
     const string_list names = names_in(search->arena, definition);
     EACH (name, names) {
-        const struct definition *used = derive_users(search->resolver, *name);
+        const struct definition *used = expand_users(search->resolver, *name);
         if (used && !visit(search, used))
             return false;
     }
@@ -67,7 +67,7 @@ static bool visit(struct search *search, const struct definition *definition)
     return *cleared = true;
 }
 
-bool derive_check(const struct resolver *resolver, struct error *error)
+bool expand_check(const struct resolver *resolver, struct error *error)
 {
     const definition_list *definitions = &resolver->definitions;
     if (!definitions->count)

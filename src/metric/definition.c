@@ -11,14 +11,14 @@ bool definition_parse(struct arena *arena, const char *text, definition_list *de
     text = skip_bom(text);
     const size_t length = strcspn(text, "=");
     const char *name = text_trim(arena, text, length);
-    const struct place start = {"--define", text, 0};
+    const struct source_location start = {"--define", text, 0};
     if (!text[length])
         return fail_at(error, start, "a definition is NAME=FORMULA");
     if (!formula_is_identifier(name))
         return fail_at(error, start, "'%s' cannot be a definition's name", name) ||
                with_hint(error, "use letters, digits and '_', beginning with a letter");
     EACH (other, *definitions)
-        if (same_word(other->name, name))
+        if (text_equal_nocase(other->name, name))
             return fail_at(error, start, "'%s' is defined twice", name);
 
     const struct definition definition = {.name = name, .formula = {"--define", text, length + 1}};

@@ -5,8 +5,9 @@
 
 struct definition {
     const char *name;
-    string_list cpus;     /* tables, globs of them or vendors that it holds for; empty for all */
-    struct place formula; /* its text is NULL where the name has no meaning; note says why */
+    string_list cpus; /* tables, globs of them or vendors that it holds for; empty for all */
+    struct source_location
+        formula; /* its text is NULL where the name has no meaning; note says why */
     const char *note;
 };
 

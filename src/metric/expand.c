@@ -4,18 +4,18 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "metric/builtin.h"
 #include "event/domain.h"
 #include "event/find.h"
 #include "event/generic.h"
 #include "event/simulated.h"
+#include "metric/builtin.h"
 
 /* What has been built so far. Its arrays only grow, so a copy is a point to go back to. */
 struct product {
     formula steps;
-    term_list operands;
+    evsel_list operands;
     string_list notes;
-    struct verdict verdict;
+    struct count_status status;
     const char *definition;
 };
 
@@ -35,16 +35,16 @@ struct context {
 };
 
 /* power:cpu_idle is a tracepoint, and not the metric of that name with a mistyped modifier. */
-bool derive_could_know(const struct spec *spec)
+bool expand_could_know(const struct spec *spec)
 {
     const char *part = spec->parts.count ? spec->parts.items[0].text : "";
-    return !spec->table.text && !spec->has_settings && !strchr(part, '_') && !text_is_glob(part);
+    return !spec->table.text && !spec->has_terms && !strchr(part, '_') && !text_is_glob(part);
 }
 
 static bool is_users(const struct resolver *resolver, const char *name)
 {
     EACH (definition, resolver->definitions)
-        if (same_word(definition->name, name))
+        if (text_equal_nocase(definition->name, name))
             return true;
     return false;
 }
@@ -54,25 +54,25 @@ static bool is_builtin(const struct resolver *resolver, const char *name, struct
     return !generic_named(name) && builtin_named(resolver->machine->arena, name, builtin);
 }
 
-bool derive_knows(const struct resolver *resolver, const struct spec *spec)
+bool expand_knows(const struct resolver *resolver, const struct spec *spec)
 {
     struct builtin builtin;
-    return derive_could_know(spec) &&
+    return expand_could_know(spec) &&
            (is_users(resolver, spec->head.text) || is_builtin(resolver, spec->head.text, &builtin));
 }
 
 bool definition_holds(const struct resolver *resolver, const struct definition *definition)
 {
     EACH (name, definition->cpus) {
-        if (same_word(*name, "*"))
+        if (text_equal_nocase(*name, "*"))
             return true;
         if (resolver->machine->is_simulated) {
-            if (same_word(*name, SIMULATOR_NAME))
+            if (text_equal_nocase(*name, SIMULATOR_NAME))
                 return true;
             continue;
         }
         const struct cpu *cpu = catalog_cpu(resolver->catalog);
-        if (same_word(*name, cpu->vendor) ||
+        if (text_equal_nocase(*name, cpu->vendor) ||
             (cpu->table && fnmatch(*name, cpu->table, FNM_CASEFOLD) == 0))
             return true;
     }
@@ -95,41 +95,41 @@ static bool add_step(struct expansion *self, struct step step)
 }
 
 /* Passes on why a name has no value here, or only a part of it. */
-static void add_lack(struct expansion *self, const char *name, struct verdict verdict)
+static void add_lack(struct expansion *self, const char *name, struct count_status status)
 {
-    if (name && self->depth > 0 && verdict.reason != no_core_pmu_reason)
-        verdict.reason = arena_printf(self->arena, "needs %s: %s", name, verdict.reason);
-    self->product.verdict = verdict_weaker(self->product.verdict, verdict);
+    if (name && self->depth > 0 && status.reason != no_core_pmu_reason)
+        status.reason = arena_printf(self->arena, "needs %s: %s", name, status.reason);
+    self->product.status = status_weaker(self->product.status, status);
 }
 
 /* The step keeps the formula whole, so that each operation still finds its operands. */
-static bool add_gap(struct expansion *self, const char *name, struct verdict verdict)
+static bool add_gap(struct expansion *self, const char *name, struct count_status status)
 {
-    add_lack(self, name, verdict);
+    add_lack(self, name, status);
     return add_step(self, (struct step){.operation = OP_UNDEFINED});
 }
 
-static bool add_operand(struct expansion *self, struct term term, const struct context *context)
+static bool add_operand(struct expansion *self, struct evsel evsel, const struct context *context)
 {
     const struct resolver *resolver = self->resolver;
-    const bool takes_modifiers = !term.is_tool_clock && !term_is_cpu_time(&term) &&
-                                 !(context->is_builtin && term_is_uncore(&term));
-    if (takes_modifiers && !term.modifiers.domain)
-        term.name = arena_printf(self->arena, "%s%s", term.name, context->suffix);
+    const bool takes_modifiers = !evsel.is_tool_clock && !evsel_is_cpu_time(&evsel) &&
+                                 !(context->is_builtin && evsel_is_uncore(&evsel));
+    if (takes_modifiers && !evsel.modifiers.domain)
+        evsel.name = arena_printf(self->arena, "%s%s", evsel.name, context->suffix);
     if (takes_modifiers)
-        modifiers_inherit(&term.modifiers, &context->modifiers);
-    domain_settle(resolver->machine, &term, resolver->domain, resolver->system_wide);
-    add_note(self, term.note);
-    if (term.verdict.reason)
-        add_lack(self, term.name, term.verdict);
+        modifiers_inherit(&evsel.modifiers, &context->modifiers);
+    domain_settle(resolver->machine, &evsel, resolver->domain, resolver->system_wide);
+    add_note(self, evsel.note);
+    if (evsel.status.reason)
+        add_lack(self, evsel.name, evsel.status);
 
-    term_list *operands = &self->product.operands;
+    evsel_list *operands = &self->product.operands;
     size_t index = 0;
     while (index < operands->count &&
-           (term.verdict.reason || !terms_equal(&operands->items[index], &term)))
+           (evsel.status.reason || !evsels_equal(&operands->items[index], &evsel)))
         index++;
     if (index == operands->count)
-        APPEND(self->arena, *operands, term);
+        APPEND(self->arena, *operands, evsel);
     return add_step(self, (struct step){.operation = OP_EVENT, .operand = index});
 }
 
@@ -142,24 +142,24 @@ static const char *lack_of_counters(struct machine *machine)
 }
 
 /* A glob stands for the sum of its matches. */
-static bool expand_event(struct expansion *self, const struct spec *spec,
-                         const struct context *context)
+static bool expand_operand(struct expansion *self, const struct spec *spec,
+                           const struct context *context)
 {
-    struct term absent = {
+    struct evsel absent = {
         .name = spec->whole.text,
-        .verdict = {STATUS_UNSUPPORTED, "neither libpfm4 nor the kernel knows it here"}};
-    term_list terms;
-    if (!find_terms(self->resolver, spec, context->is_builtin, &terms, self->error)) {
+        .status = status_new(STATUS_UNSUPPORTED, "neither libpfm4 nor the kernel knows it here")};
+    evsel_list evsels;
+    if (!find_evsels(self->resolver, spec, context->is_builtin, &evsels, self->error)) {
         if (!context->is_builtin || self->error->code != ERROR_UNKNOWN)
             return false;
-        terms = (term_list){&absent, 1, 1};
+        evsels = (evsel_list){&absent, 1, 1};
     }
-    EACH (term, terms) {
-        if (context->is_builtin && !spec->has_settings &&
-            term->verdict.status == STATUS_UNSUPPORTED && lack_of_counters(self->resolver->machine))
-            term->verdict.reason = lack_of_counters(self->resolver->machine);
-        if (!add_operand(self, *term, context) ||
-            (term != terms.items && !add_step(self, (struct step){.operation = OP_ADD})))
+    EACH (evsel, evsels) {
+        if (context->is_builtin && !spec->has_terms && evsel->status.code == STATUS_UNSUPPORTED &&
+            lack_of_counters(self->resolver->machine))
+            evsel->status.reason = lack_of_counters(self->resolver->machine);
+        if (!add_operand(self, *evsel, context) ||
+            (evsel != evsels.items && !add_step(self, (struct step){.operation = OP_ADD})))
             return false;
     }
     return true;
@@ -173,35 +173,37 @@ static bool expand_word(struct expansion *self, const struct word *word,
 {
     const struct resolver *resolver = self->resolver;
     struct spec_list list = {0};
-    bool valid = spec_parse(self->arena, (struct place){.text = word->text}, &list, self->error);
+    bool valid =
+        spec_parse(self->arena, (struct source_location){.text = word->text}, &list, self->error);
     if (valid && (list.specs.count != 1 || list.groups))
-        return fail_at(self->error, word->place, "brackets hold one event, not a list or a group");
+        return fail_at(self->error, word->location,
+                       "brackets hold one event, not a list or a group");
     if (valid) {
         /* The user's definitions don't reach into ours, whose meaning is fixed. */
         struct builtin builtin;
         const struct spec *spec = list.specs.items;
         const bool defined =
             context->is_builtin
-                ? derive_could_know(spec) && is_builtin(resolver, spec->head.text, &builtin)
-                : derive_knows(resolver, spec);
-        valid = defined ? expand_name(self, spec, context) : expand_event(self, spec, context);
+                ? expand_could_know(spec) && is_builtin(resolver, spec->head.text, &builtin)
+                : expand_knows(resolver, spec);
+        valid = defined ? expand_name(self, spec, context) : expand_operand(self, spec, context);
     }
-    struct place *place = &self->error->place;
-    if (!valid && place->text == word->text)
-        *place =
-            (struct place){word->place.label, word->place.text, word->place.offset + place->offset};
+    struct source_location *location = &self->error->location;
+    if (!valid && location->text == word->text)
+        *location = (struct source_location){word->location.label, word->location.text,
+                                             word->location.offset + location->offset};
     return valid;
 }
 
 static bool expand_definition(struct expansion *self, const struct definition *definition,
                               const struct context *context)
 {
-    const struct place source = definition->formula;
+    const struct source_location source = definition->formula;
     if (!source.text)
         return add_gap(self, definition->name,
-                       (struct verdict){STATUS_UNSUPPORTED, definition->note
-                                                                ? definition->note
-                                                                : "this CPU cannot count it"});
+                       status_new(STATUS_UNSUPPORTED, definition->note
+                                                          ? definition->note
+                                                          : "this CPU cannot count it"));
     if (self->depth >= FORMULA_NESTING_LIMIT)
         return fail(self->error, ERROR_INVALID, "definitions nest more than %d deep at '%s'",
                     FORMULA_NESTING_LIMIT, definition->name);
@@ -220,16 +222,16 @@ static bool expand_definition(struct expansion *self, const struct definition *d
     return valid;
 }
 
-static struct verdict undefined_here(const struct expansion *self, bool by_user)
+static struct count_status undefined_here(const struct expansion *self, bool by_user)
 {
     const char *lack = by_user ? NULL : lack_of_counters(self->resolver->machine);
     if (lack)
-        return (struct verdict){STATUS_UNSUPPORTED, lack};
-    return (struct verdict){
+        return status_new(STATUS_UNSUPPORTED, lack);
+    return status_new(
         STATUS_UNSUPPORTED,
         arena_printf(self->arena, "not defined for this CPU, %s%s",
                      catalog_cpu(self->resolver->catalog)->title,
-                     by_user ? ", by its file" : "; 'ctrlist --presets' shows what is")};
+                     by_user ? ", by its file" : "; 'ctrlist --presets' shows what is"));
 }
 
 /* Takes the first definition whose terms all exist, or failing that the first of all. */
@@ -242,11 +244,11 @@ static bool expand_builtin(struct expansion *self, const char *name, const struc
         if (!definition_holds(self->resolver, definition))
             continue;
         first = first ? first : definition;
-        self->product.verdict = (struct verdict){0};
+        self->product.status = (struct count_status){0};
         if (!expand_definition(self, definition, context))
             return false;
-        if (self->product.verdict.status != STATUS_UNSUPPORTED) {
-            self->product.verdict = verdict_weaker(start.verdict, self->product.verdict);
+        if (self->product.status.code != STATUS_UNSUPPORTED) {
+            self->product.status = status_weaker(start.status, self->product.status);
             return true;
         }
         self->product = start;
@@ -268,36 +270,37 @@ static bool expand_name(struct expansion *self, const struct spec *spec,
         return false;
     modifiers_inherit(&context.modifiers, &outer->modifiers);
 
-    const struct definition *own = outer->is_builtin ? NULL : derive_users(self->resolver, name);
+    const struct definition *own = outer->is_builtin ? NULL : expand_users(self->resolver, name);
     if (own)
         return expand_definition(self, own, &context);
     if (generic_named(name))
-        return expand_event(self, spec, &(struct context){context.modifiers, outer->suffix, false});
+        return expand_operand(self, spec,
+                              &(struct context){context.modifiers, outer->suffix, false});
     struct builtin builtin;
     context.is_builtin = is_builtin(self->resolver, name, &builtin);
     return context.is_builtin ? expand_builtin(self, builtin.name, &context)
                               : add_gap(self, name, undefined_here(self, true));
 }
 
-const struct definition *derive_users(const struct resolver *resolver, const char *name)
+const struct definition *expand_users(const struct resolver *resolver, const char *name)
 {
     EACH (definition, resolver->definitions)
-        if (same_word(definition->name, name) && definition_holds(resolver, definition))
+        if (text_equal_nocase(definition->name, name) && definition_holds(resolver, definition))
             return definition;
     return NULL;
 }
 
 /* The levels that any of the counters count. */
-static unsigned domain_of(const struct resolver *resolver, const term_list *operands)
+static unsigned domain_of(const struct resolver *resolver, const evsel_list *operands)
 {
     unsigned domain = 0;
-    EACH (term, *operands)
-        if (!term->is_tool_clock && !term_is_cpu_time(term))
-            domain |= term->modifiers.domain;
+    EACH (evsel, *operands)
+        if (!evsel->is_tool_clock && !evsel_is_cpu_time(evsel))
+            domain |= evsel->modifiers.domain;
     return domain ? domain : resolver->domain && !operands->count ? resolver->domain : DOMAIN_ALL;
 }
 
-bool derive_event(const struct resolver *resolver, const struct spec *spec, struct event *event,
+bool expand_event(const struct resolver *resolver, const struct spec *spec, struct event *event,
                   struct error *error)
 {
     struct arena *arena = resolver->machine->arena;
@@ -307,25 +310,25 @@ bool derive_event(const struct resolver *resolver, const struct spec *spec, stru
 
     const struct product *product = &self.product;
     struct builtin builtin = {.unit = ""};
-    if (!derive_users(resolver, spec->head.text))
+    if (!expand_users(resolver, spec->head.text))
         is_builtin(resolver, spec->head.text, &builtin);
     *event = (struct event){.name = spec->whole.text,
                             .group = spec->group,
-                            .term = {.name = spec->whole.text,
-                                     .modifiers.domain = domain_of(resolver, &product->operands)},
+                            .evsel = {.name = spec->whole.text,
+                                      .modifiers.domain = domain_of(resolver, &product->operands)},
                             .definition = product->definition,
                             .formula = product->steps,
                             .operands = product->operands};
     /* Another name for one event is that event. */
     if (product->steps.count == 1 && product->steps.items[0].operation != OP_NUMBER) {
         if (product->operands.count)
-            event->term = product->operands.items[0];
+            event->evsel = product->operands.items[0];
         event->formula.count = 0;
     }
-    event->term.verdict = product->verdict;
+    event->evsel.status = product->status;
     if (*builtin.unit)
-        event->term.unit = builtin.unit;
+        event->evsel.unit = builtin.unit;
     if (product->notes.count)
-        event->term.note = list_join(arena, product->notes, "; ");
+        event->evsel.note = list_join(arena, product->notes, "; ");
     return arena_ok(arena, error);
 }

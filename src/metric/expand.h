@@ -4,17 +4,17 @@
 #include "metric/resolve.h"
 
 /* Whether spec has the form of a defined name, with or without modifiers. */
-bool derive_could_know(const struct spec *spec);
+bool expand_could_know(const struct spec *spec);
 /* Whether spec names a definition of the user's, a preset or a metric. */
-bool derive_knows(const struct resolver *resolver, const struct spec *spec);
-bool derive_event(const struct resolver *resolver, const struct spec *spec, struct event *event,
+bool expand_knows(const struct resolver *resolver, const struct spec *spec);
+bool expand_event(const struct resolver *resolver, const struct spec *spec, struct event *event,
                   struct error *error);
 
 /* Whether it is meant for the CPU that we count on. */
 bool definition_holds(const struct resolver *resolver, const struct definition *definition);
 /* The user's definition of that name for this CPU, or NULL. */
-const struct definition *derive_users(const struct resolver *resolver, const char *name);
+const struct definition *expand_users(const struct resolver *resolver, const char *name);
 /* Refuses the user's definitions if any that hold for this CPU go round in a circle. */
-bool derive_check(const struct resolver *resolver, struct error *error);
+bool expand_check(const struct resolver *resolver, struct error *error);
 /* Whether a definition's own formula has that name in it. */
-bool derive_mentions(const struct definition *definition, const char *name);
+bool expand_mentions(const struct definition *definition, const char *name);

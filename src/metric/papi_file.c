@@ -9,10 +9,10 @@
 
 #include "base/csv_reader.h"
 #include "base/text.h"
-#include "metric/definition.h"
 #include "expr/parse.h"
-#include "vendor/cpu_models.h"
+#include "metric/definition.h"
 #include "sys/file.h"
+#include "vendor/cpu_models.h"
 
 enum { FILE_LIMIT = 4 << 20, DEFINITION_LIMIT = 5000, TEXT_LIMIT = 64 * 1024 };
 
@@ -95,18 +95,20 @@ static const char *from_kind(const struct reader *reader, const char *kind,
 {
     struct arena *arena = reader->arena;
     const char *const *names = operands->items;
-    const bool per_second = same_word(kind, "DERIVED_PS") || same_word(kind, "DERIVED_ADD_PS");
-    if (same_word(kind, "DERIVED_CMPD") || (same_word(kind, "NOT_DERIVED") && operands->count == 1))
+    const bool per_second =
+        text_equal_nocase(kind, "DERIVED_PS") || text_equal_nocase(kind, "DERIVED_ADD_PS");
+    if (text_equal_nocase(kind, "DERIVED_CMPD") ||
+        (text_equal_nocase(kind, "NOT_DERIVED") && operands->count == 1))
         return names[0];
-    if (same_word(kind, "DERIVED_ADD"))
+    if (text_equal_nocase(kind, "DERIVED_ADD"))
         return text_join(arena, names, operands->count, " + ");
-    if (same_word(kind, "DERIVED_SUB"))
+    if (text_equal_nocase(kind, "DERIVED_SUB"))
         return text_join(arena, names, operands->count, " - ");
     if (per_second && operands->count > 1)
         return arena_printf(arena, "(%s) * %s / %s",
                             text_join(arena, names + 1, operands->count - 1, " + "), hertz,
                             names[0]);
-    if (per_second || same_word(kind, "NOT_DERIVED"))
+    if (per_second || text_equal_nocase(kind, "NOT_DERIVED"))
         (void)fail_here(reader, "%s takes %s", kind,
                         per_second ? "cycles and then at least one event" : "one event");
     else if (!fail_here(reader, "unknown kind '%s'", kind))
@@ -117,12 +119,13 @@ static const char *from_kind(const struct reader *reader, const char *kind,
 
 static bool is_text_key(const char *field)
 {
-    return same_word(field, "SDESC") || same_word(field, "LDESC") || same_word(field, "NOTE");
+    return text_equal_nocase(field, "SDESC") || text_equal_nocase(field, "LDESC") ||
+           text_equal_nocase(field, "NOTE");
 }
 
 static const char *find_note(struct arena *arena, const string_list *fields, size_t from)
 {
-    while (from < fields->count && !same_word(fields->items[from], "NOTE"))
+    while (from < fields->count && !text_equal_nocase(fields->items[from], "NOTE"))
         from++;
     size_t end = ++from;
     while (end < fields->count && !is_text_key(fields->items[end]))
@@ -134,8 +137,8 @@ static bool read_event(const struct reader *reader, const string_list *fields)
 {
     struct arena *arena = reader->arena;
     const char *kind = fields->count > 2 ? fields->items[2] : "";
-    const bool infix = same_word(kind, "DERIVED_INFIX");
-    const bool postfix = same_word(kind, "DERIVED_POSTFIX");
+    const bool infix = text_equal_nocase(kind, "DERIVED_INFIX");
+    const bool postfix = text_equal_nocase(kind, "DERIVED_POSTFIX");
     size_t next = infix || postfix ? 4 : 3;
     string_list operands = {0};
     for (; next < fields->count && !is_text_key(fields->items[next]); next++)
@@ -163,8 +166,8 @@ static bool read_event(const struct reader *reader, const string_list *fields)
 static bool read_record(struct reader *reader, const string_list *fields)
 {
     const char *key = fields->items[0];
-    const bool spaced_cpu = starts_with(key, "CPU ");
-    if (spaced_cpu || same_word(key, "CPU")) {
+    const bool spaced_cpu = text_starts_with_nocase(key, "CPU ");
+    if (spaced_cpu || text_equal_nocase(key, "CPU")) {
         if (!spaced_cpu && fields->count < 2)
             return fail_here(reader, "expected a name after CPU");
         /* CPU lines that follow each other share the events after them. */
@@ -172,11 +175,11 @@ static bool read_record(struct reader *reader, const string_list *fields)
             reader->cpus = (string_list){0};
         reader->in_cpu_lines = true;
         const char *name = spaced_cpu ? skip_space(key + strlen("CPU")) : fields->items[1];
-        APPEND(reader->arena, reader->cpus, model_table(name));
+        APPEND(reader->arena, reader->cpus, cpu_model_table(name));
         return true;
     }
     reader->in_cpu_lines = false;
-    if (same_word(key, "EVENT") || same_word(key, "PRESET"))
+    if (text_equal_nocase(key, "EVENT") || text_equal_nocase(key, "PRESET"))
         return read_event(reader, fields);
     return fail_here(reader, "expected CPU, EVENT or PRESET, not '%.40s'", key);
 }
@@ -184,11 +187,12 @@ static bool read_record(struct reader *reader, const string_list *fields)
 bool definitions_read(struct arena *arena, const char *path, definition_list *definitions,
                       struct error *error)
 {
-    struct records records = {.arena = arena, .at = sys_read_text(arena, path, FILE_LIMIT, error)};
+    struct csv_reader records = {.arena = arena,
+                                 .at = sys_read_text(arena, path, FILE_LIMIT, error)};
     struct reader reader = {.arena = arena, .error = error, .definitions = definitions};
     if (!records.at)
         return false;
-    for (string_list fields; records_next(&records, &fields);) {
+    for (string_list fields; csv_read_record(&records, &fields);) {
         reader.where = arena_printf(arena, "%s:%zu:", path, records.line);
         if (records.unclosed)
             return fail_here(&reader, "a quote is never closed");

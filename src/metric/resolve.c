@@ -4,11 +4,11 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "metric/builtin.h"
-#include "metric/expand.h"
 #include "event/domain.h"
 #include "event/filter.h"
 #include "event/find.h"
+#include "metric/builtin.h"
+#include "metric/expand.h"
 
 static bool add_event(const struct resolver *resolver, struct event event, event_list *events,
                       struct error *error)
@@ -27,35 +27,37 @@ static bool skip_unknown(const struct resolver *resolver, const struct spec *spe
     const char *reason =
         arena_printf(arena, "%s%s%s", error->message, error->hint[0] ? "; " : "", error->hint);
     list_add_once(arena, resolver->warnings, reason);
-    const struct term term = {.name = spec->whole.text,
-                              .modifiers.domain = resolver->domain ? resolver->domain : DOMAIN_ALL,
-                              .verdict = {STATUS_UNSUPPORTED, reason}};
+    const struct evsel evsel = {.name = spec->whole.text,
+                                .modifiers.domain =
+                                    resolver->domain ? resolver->domain : DOMAIN_ALL,
+                                .status = status_new(STATUS_UNSUPPORTED, reason)};
     return add_event(resolver,
-                     (struct event){.name = term.name, .group = spec->group, .term = term}, events,
-                     error);
+                     (struct event){.name = evsel.name, .group = spec->group, .evsel = evsel},
+                     events, error);
 }
 
 static bool resolve_spec(const struct resolver *resolver, const struct spec *spec,
                          event_list *events, struct error *error)
 {
-    if (derive_knows(resolver, spec)) {
+    if (expand_knows(resolver, spec)) {
         struct event event;
-        return derive_event(resolver, spec, &event, error)
+        return expand_event(resolver, spec, &event, error)
                    ? add_event(resolver, event, events, error)
                    : skip_unknown(resolver, spec, events, error);
     }
-    term_list terms;
-    if (!find_terms(resolver, spec, false, &terms, error))
+    evsel_list evsels;
+    if (!find_evsels(resolver, spec, false, &evsels, error))
         return skip_unknown(resolver, spec, events, error);
-    EACH (term, terms) {
-        if (!modifiers_add(&term->modifiers, &spec->group_modifiers, error))
+    EACH (evsel, evsels) {
+        if (!modifiers_add(&evsel->modifiers, &spec->group_modifiers, error))
             return false;
-        domain_settle(resolver->machine, term, resolver->domain, resolver->system_wide);
-        const struct event event = {
-            .name = term->name,
-            .group = spec->group,
-            .term = *term,
-            .definition = starts_with(spec->head.text, "PAPI_") ? term->meaning : NULL};
+        domain_settle(resolver->machine, evsel, resolver->domain, resolver->system_wide);
+        const struct event event = {.name = evsel->name,
+                                    .group = spec->group,
+                                    .evsel = *evsel,
+                                    .definition = text_starts_with_nocase(spec->head.text, "PAPI_")
+                                                      ? evsel->meaning
+                                                      : NULL};
         if (!add_event(resolver, event, events, error))
             return false;
     }
@@ -69,7 +71,7 @@ static bool resolve_matches(const struct resolver *resolver, const struct spec *
     struct arena *arena = resolver->machine->arena;
     const char *glob = spec->head.text;
     const size_t before = events->count;
-    if (text_is_glob(glob) && (kind == BUILTIN_METRIC || starts_with(glob, "PAPI_"))) {
+    if (text_is_glob(glob) && (kind == BUILTIN_METRIC || text_starts_with_nocase(glob, "PAPI_"))) {
         const builtin_list names = builtin_declarations(arena, kind);
         EACH (builtin, names) {
             if (fnmatch(glob, builtin->name, FNM_CASEFOLD) != 0)
@@ -89,7 +91,7 @@ bool resolve_text(const struct resolver *resolver, const char *text, event_list 
                   struct error *error)
 {
     struct spec_list list = {0};
-    if (!spec_parse(resolver->machine->arena, (struct place){.text = text}, &list, error))
+    if (!spec_parse(resolver->machine->arena, (struct source_location){.text = text}, &list, error))
         return false;
     EACH (spec, list.specs)
         if (!resolve_matches(resolver, spec, BUILTIN_PRESET, events, error))
@@ -101,10 +103,11 @@ bool resolve_text(const struct resolver *resolver, const char *text, event_list 
 static bool add_tsc(const struct resolver *resolver, const struct pmu *msr, event_list *events,
                     struct error *error)
 {
-    struct term term = {.name = "msr/tsc/", .modifiers.domain = DOMAIN_ALL};
-    APPEND(resolver->machine->arena, term.parts, encoding_on_pmu(msr));
-    return add_event(resolver, (struct event){.name = term.name, .group = NO_GROUP, .term = term},
-                     events, error);
+    struct evsel evsel = {.name = "msr/tsc/", .modifiers.domain = DOMAIN_ALL};
+    APPEND(resolver->machine->arena, evsel.parts, encoding_on_pmu(msr));
+    return add_event(resolver,
+                     (struct event){.name = evsel.name, .group = NO_GROUP, .evsel = evsel}, events,
+                     error);
 }
 
 /* Something that grows with cycles and needs no PMU. It is never shown under their name. */
@@ -120,7 +123,7 @@ static bool add_stand_in(const struct resolver *resolver, event_list *events, st
 
     struct event *event = &events->items[events->count - 1];
     event->stands_in_for = wanted;
-    event->term.note = arena_printf(
+    event->evsel.note = arena_printf(
         machine->arena, "not cycles: %s, %s",
         use_tsc ? "ticks at a fixed rate whatever the CPU's speed"
                 : "time, which passes alike at any CPU speed",
@@ -132,9 +135,9 @@ static bool add_stand_in(const struct resolver *resolver, event_list *events, st
 static void tie_to_cgroup(const struct spec *spec, const event_list *events, size_t first)
 {
     for (size_t i = first; spec->cgroup && i < events->count; i++) {
-        events->items[i].term.cgroup = spec->cgroup;
-        EACH (term, events->items[i].operands)
-            term->cgroup = spec->cgroup;
+        events->items[i].evsel.cgroup = spec->cgroup;
+        EACH (evsel, events->items[i].operands)
+            evsel->cgroup = spec->cgroup;
     }
 }
 
@@ -148,8 +151,8 @@ bool resolve_events(const struct resolver *resolver, const struct spec_list *spe
         for (size_t i = first; spec->filter && i < events->count; i++)
             if (!filter_attach(resolver->machine->arena, &events->items[i], spec->filter, error))
                 return false;
-        const struct term *term = &events->items[events->count - 1].term;
-        const bool is_cycles = term_means(term, "cycles") || term_means(term, "ref-cycles");
+        const struct evsel *evsel = &events->items[events->count - 1].evsel;
+        const bool is_cycles = evsel_means(evsel, "cycles") || evsel_means(evsel, "ref-cycles");
         if (is_cycles && !resolver->machine->is_simulated &&
             !machine_has_core_pmu(resolver->machine) && !add_stand_in(resolver, events, error))
             return false;
@@ -158,10 +161,10 @@ bool resolve_events(const struct resolver *resolver, const struct spec_list *spe
     return arena_ok(resolver->machine->arena, error);
 }
 
-static bool has_row(const event_list *events, const struct term *term)
+static bool has_row(const event_list *events, const struct evsel *evsel)
 {
     EACH (event, *events)
-        if (!event->formula.count && !event->is_metric && terms_equal(&event->term, term))
+        if (!event->formula.count && !event->is_metric && evsels_equal(&event->evsel, evsel))
             return true;
     return false;
 }
@@ -175,7 +178,7 @@ static bool unknown_metric(const struct resolver *resolver, const struct spec *s
         suggestion_offer(&suggestion, builtin->name);
     EACH (definition, resolver->definitions)
         suggestion_offer(&suggestion, definition->name);
-    (void)fail_unknown(error, spec->whole.place, "unknown metric '%s'", spec->head.text);
+    (void)fail_unknown(error, spec->whole.location, "unknown metric '%s'", spec->head.text);
     error_hint(error, "'ctrlist --metrics' lists them; an event goes after -e");
     suggestion_hint(&suggestion, error);
     return false;
@@ -187,7 +190,7 @@ bool resolve_metrics(const struct resolver *resolver, const struct spec_list *sp
     event_list metrics = {0};
     EACH (spec, specs->specs) {
         const size_t first = metrics.count;
-        const bool plausible = text_is_glob(spec->head.text) || derive_knows(resolver, spec) ||
+        const bool plausible = text_is_glob(spec->head.text) || expand_knows(resolver, spec) ||
                                unknown_metric(resolver, spec, error);
         if (plausible ? !resolve_matches(resolver, spec, BUILTIN_METRIC, &metrics, error)
                       : !skip_unknown(resolver, spec, &metrics, error))
@@ -196,10 +199,10 @@ bool resolve_metrics(const struct resolver *resolver, const struct spec_list *sp
     }
     /* What a metric is made of is shown too, so that it can be checked. */
     EACH (metric, metrics) {
-        const term_list terms = event_counted_terms(metric);
-        EACH (term, terms) {
-            const struct event event = {.name = term->name, .group = NO_GROUP, .term = *term};
-            if (!term->is_tool_clock && !has_row(events, term) &&
+        const evsel_list evsels = event_counted_evsels(metric);
+        EACH (evsel, evsels) {
+            const struct event event = {.name = evsel->name, .group = NO_GROUP, .evsel = *evsel};
+            if (!evsel->is_tool_clock && !has_row(events, evsel) &&
                 !add_event(resolver, event, events, error))
                 return false;
         }

@@ -1,9 +1,9 @@
 /* From specs to events: finds each name's source, and settles the domain that it will count in. */
 #pragma once
 
-#include "vendor/catalog.h"
-#include "metric/definition.h"
 #include "event/event.h"
+#include "metric/definition.h"
+#include "vendor/catalog.h"
 
 struct resolver {
     struct machine *machine; /* its arena holds the results */

@@ -9,12 +9,13 @@
 static const char *short_name(const char *name)
 {
     static const char prefix[] = "uncore_";
-    return starts_with(name, prefix) ? name + strlen(prefix) : name;
+    return text_starts_with_nocase(name, prefix) ? name + strlen(prefix) : name;
 }
 
 static bool is_cache_unit(const char *name)
 {
-    return same_word(name, "cbox") || same_word(name, "cbo") || same_word(name, "cha");
+    return text_equal_nocase(name, "cbox") || text_equal_nocase(name, "cbo") ||
+           text_equal_nocase(name, "cha");
 }
 
 static pmu_family boxes_named(struct machine *machine, const char *name)
@@ -73,7 +74,7 @@ static bool all_exist(const struct resolver *resolver, const char *list)
     if (!resolve_text(&trial, list, &events, &ignored))
         return false;
     EACH (event, events)
-        if (event->term.verdict.status == STATUS_UNSUPPORTED)
+        if (event->evsel.status.code == STATUS_UNSUPPORTED)
             return false;
     return true;
 }
@@ -108,13 +109,13 @@ bool sweep_defaults(const struct resolver *resolver, const struct sweep *sweep, 
 static const char *stray_pmu(struct arena *arena, const struct sweep *sweep,
                              const struct event *event)
 {
-    const term_list terms = event_terms(event);
-    bool has_box = event->term.verdict.reason != NULL;
-    EACH (term, terms) {
-        has_box |= !term->is_tool_clock;
-        EACH (part, term->parts) {
+    const evsel_list evsels = event_evsels(event);
+    bool has_box = event->evsel.status.reason != NULL;
+    EACH (evsel, evsels) {
+        has_box |= !evsel->is_tool_clock;
+        EACH (part, evsel->parts) {
             const char *family = pmu_family_name(arena, part->pmu_name);
-            if (!same_word(family, sweep->family))
+            if (!text_equal_nocase(family, sweep->family))
                 return encoding_is_uncore(part) ? family : "";
         }
     }

@@ -4,11 +4,11 @@
 #include "event/domain.h"
 #include "plan/plan.h"
 
-union perf_attr member_attributes(const struct member *member)
+union perf_attr member_attributes(const struct group_member *member)
 {
     const struct encoding *encoding = &member->encoding;
-    const struct modifiers *modifiers = &member->term->modifiers;
-    const unsigned excluded = domain_excluded(member->term);
+    const struct modifiers *modifiers = &member->evsel->modifiers;
+    const unsigned excluded = domain_excluded(member->evsel);
     union perf_attr attr = {.words = {0}};
     attr.fields = (struct perf_event_attr){
         .type = encoding->type,
@@ -28,14 +28,14 @@ union perf_attr member_attributes(const struct member *member)
     return attr;
 }
 
-uint64_t member_period(const struct member *member)
+uint64_t member_period(const struct group_member *member)
 {
     const uint32_t type = member->encoding.type;
     if (member->refuses_sampling)
         return 0;
     if (encoding_is_core(&member->encoding))
         return 1000000;
-    if (term_is_cpu_time(member->term))
+    if (evsel_is_cpu_time(member->evsel))
         return NS_PER_MS / 4;
     return type == PERF_TYPE_SOFTWARE || type == PERF_TYPE_TRACEPOINT ||
            type == PERF_TYPE_BREAKPOINT;
@@ -60,12 +60,13 @@ void attributes_stamp(union perf_attr *attr)
 }
 
 union perf_attr plan_attributes(const struct plan *plan, const struct group *group,
-                                const struct member *member, struct site site, bool leads)
+                                const struct group_member *member, struct counter_target target,
+                                bool leads)
 {
-    const bool follows_task = site.task != NO_TASK;
-    const bool waits_its_turn = plan_rotates(plan) && group->set > 0;
+    const bool follows_task = target.task != NO_TASK;
+    const bool waits_its_turn = plan_is_time_sliced(plan) && group->set > 0;
     union perf_attr attr = member_attributes(member);
-    if (follows_task && plan->request.by_task && !member->term->is_level) {
+    if (follows_task && plan->request.by_task && !member->evsel->is_level) {
         attributes_stamp(&attr);
         attr.fields.inherit_stat = !plan->request.by_samples;
         if (plan->request.by_samples) {
@@ -77,7 +78,7 @@ union perf_attr plan_attributes(const struct plan *plan, const struct group *gro
     if (group->members.count > 1 && (leads || !attr.fields.inherit_stat))
         attr.fields.read_format |= PERF_FORMAT_GROUP;
     /* The kernel would add up the levels of all the tasks that had inherited one. */
-    attr.fields.inherit = follows_task && plan->request.inherit && !member->term->is_level;
+    attr.fields.inherit = follows_task && plan->request.inherit && !member->evsel->is_level;
     /* Members stay enabled and follow their leader. */
     if (!leads)
         return attr;
@@ -85,8 +86,8 @@ union perf_attr plan_attributes(const struct plan *plan, const struct group *gro
     attr.fields.enable_on_exec = follows_task && !waits_its_turn && !plan->request.starts_later;
     /* The kernel takes these two from the leader alone, for the whole group. */
     EACH (other, group->members) {
-        attr.fields.pinned |= other->term->modifiers.pinned;
-        attr.fields.exclusive |= other->term->modifiers.exclusive;
+        attr.fields.pinned |= other->evsel->modifiers.pinned;
+        attr.fields.exclusive |= other->evsel->modifiers.exclusive;
     }
     return attr;
 }

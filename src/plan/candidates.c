@@ -8,32 +8,33 @@
 /* Each event may take a pair, the SMT erratum half of the counters, and the watchdog one. */
 enum { MOST_WISHES = 3 * COUNTER_LIMIT };
 
-struct member *item_part_on(const struct item *item, const struct encoding *bank)
+struct group_member *item_part_on(const struct plan_item *item, const struct encoding *bank)
 {
-    for (size_t i = 0; i < item->part_count && !item->verdict.reason; i++)
-        if (&item->asked[i] != item->topdown && bank_is_shared(bank, &item->asked[i]))
+    for (size_t i = 0; i < item->part_count && !item->status.reason; i++)
+        if (&item->asked[i] != item->topdown && pmu_counters_are_shared(bank, &item->asked[i]))
             return &item->parts[i];
     return NULL;
 }
 
-void contest_init(struct contest *contest, struct catalog *catalog, bool is_exact)
+void candidates_init(struct candidates *candidates, struct catalog *catalog, bool is_exact)
 {
-    contest->catalog = catalog;
-    contest->is_exact = is_exact;
-    contest->count = 0;
+    candidates->catalog = catalog;
+    candidates->is_exact = is_exact;
+    candidates->count = 0;
 }
 
-bool contest_add(struct contest *contest, const item_list *items, const struct encoding *bank)
+bool candidates_add(struct candidates *candidates, const item_list *items,
+                    const struct encoding *bank)
 {
     EACH (item, *items) {
-        struct member *part = item_part_on(*item, bank);
-        if (!part || (contest->is_exact && bank_lacks(contest->catalog, part->asked)))
+        struct group_member *part = item_part_on(*item, bank);
+        if (!part || (candidates->is_exact && pmu_lacks_event(candidates->catalog, part->asked)))
             continue;
-        if (contest->count == COUNTER_LIMIT)
+        if (candidates->count == COUNTER_LIMIT)
             return false;
-        contest->items[contest->count] = *item;
-        contest->parts[contest->count] = part;
-        contest->chosen[contest->count++] = *part;
+        candidates->items[candidates->count] = *item;
+        candidates->parts[candidates->count] = part;
+        candidates->chosen[candidates->count++] = *part;
     }
     return true;
 }
@@ -50,53 +51,56 @@ static struct encoding code_of(const struct encoding *asked, size_t index)
     return encoding;
 }
 
-static uint32_t allows(const struct contest *contest, const struct encoding *encoding)
+static uint32_t allows(const struct candidates *candidates, const struct encoding *encoding)
 {
-    return bank_allows(contest->catalog, encoding, contest->is_exact);
+    return pmu_counters_allowed(candidates->catalog, encoding, candidates->is_exact);
 }
 
-struct wish contest_wish(const struct contest *contest, const struct encoding *asked)
+struct counter_request candidates_counter_request(const struct candidates *candidates,
+                                                  const struct encoding *asked)
 {
-    struct wish wish = {.preferred = allows(contest, asked)};
-    wish.allowed = wish.preferred;
+    struct counter_request counter_request = {.preferred = allows(candidates, asked)};
+    counter_request.allowed = counter_request.preferred;
     for (size_t i = 1; i <= asked->alternative_count; i++) {
         const struct encoding other = code_of(asked, i);
-        wish.allowed |= allows(contest, &other);
+        counter_request.allowed |= allows(candidates, &other);
     }
-    return wish;
+    return counter_request;
 }
 
 /* The counters that a code may have while that selector, or none, is in force. */
-static uint32_t allows_under(const struct contest *contest, const struct encoding *code,
+static uint32_t allows_under(const struct candidates *candidates, const struct encoding *code,
                              uint32_t selector)
 {
     if (code->selector && code->selector != selector)
         return 0;
-    return allows(contest, code) & ~(code->selector == selector ? 0U : SELECTOR_COUNTER);
+    return allows(candidates, code) & ~(code->selector == selector ? 0U : SELECTOR_COUNTER);
 }
 
 /* Adds a wish for each counter that the rules take, and returns their number. */
-static size_t wish_for_rules(const struct contest *contest, unsigned rules, struct wish *wishes)
+static size_t counter_request_for_rules(const struct candidates *candidates, unsigned rules,
+                                        struct counter_request *counter_requests)
 {
-    if (!rules || !contest->count)
+    if (!rules || !candidates->count)
         return 0;
-    const struct encoding *bank = contest->parts[0]->asked;
-    const uint32_t general = bank_general_counters(contest->catalog, bank);
+    const struct encoding *bank = candidates->parts[0]->asked;
+    const uint32_t general = pmu_counters_general(candidates->catalog, bank);
     size_t taken = 0;
     bool is_halved = false;
-    for (size_t i = 0; i < contest->count; i++) {
-        const struct demands demands = bank_demands(contest->catalog, contest->parts[i]->asked);
+    for (size_t i = 0; i < candidates->count; i++) {
+        const struct demands demands =
+            pmu_counters_demands(candidates->catalog, candidates->parts[i]->asked);
         taken += rules & RULE_PAIRS && demands.takes_pair;
         is_halved |= rules & RULE_SMT && demands.halves_counters;
     }
     if (is_halved)
         taken += (size_t)__builtin_popcount(general) / 2;
     for (size_t i = 0; i < taken; i++)
-        wishes[i] = (struct wish){.allowed = general};
+        counter_requests[i] = (struct counter_request){.allowed = general};
     const uint32_t watchdog =
-        rules & RULE_WATCHDOG ? bank_watchdog_counters(contest->catalog, bank) : 0;
+        rules & RULE_WATCHDOG ? pmu_counters_of_watchdog(candidates->catalog, bank) : 0;
     if (watchdog)
-        wishes[taken++] = (struct wish){.allowed = watchdog};
+        counter_requests[taken++] = (struct counter_request){.allowed = watchdog};
     return taken;
 }
 
@@ -106,44 +110,46 @@ struct attempt {
     bool may_use_alternatives;
 };
 
-static bool try_assignment(struct contest *contest, struct attempt attempt)
+static bool try_assignment(struct candidates *candidates, struct attempt attempt)
 {
-    struct wish wishes[MOST_WISHES];
-    for (size_t i = 0; i < contest->count; i++) {
-        const struct encoding *asked = contest->parts[i]->asked;
-        const uint32_t own = allows_under(contest, asked, attempt.selector);
-        wishes[i] = (struct wish){.allowed = own, .preferred = own};
+    struct counter_request counter_requests[MOST_WISHES];
+    for (size_t i = 0; i < candidates->count; i++) {
+        const struct encoding *asked = candidates->parts[i]->asked;
+        const uint32_t own = allows_under(candidates, asked, attempt.selector);
+        counter_requests[i] = (struct counter_request){.allowed = own, .preferred = own};
         for (size_t k = 1; attempt.may_use_alternatives && k <= asked->alternative_count; k++) {
             const struct encoding code = code_of(asked, k);
-            wishes[i].allowed |= allows_under(contest, &code, attempt.selector);
+            counter_requests[i].allowed |= allows_under(candidates, &code, attempt.selector);
         }
-        if (contest->items[i]->reserved)
-            wishes[i].allowed &= contest->items[i]->reserved;
+        if (candidates->items[i]->reserved)
+            counter_requests[i].allowed &= candidates->items[i]->reserved;
     }
-    const size_t others = wish_for_rules(contest, attempt.rules, wishes + contest->count);
-    if (!match_counters(wishes, contest->count + others, 1))
+    const size_t others =
+        counter_request_for_rules(candidates, attempt.rules, counter_requests + candidates->count);
+    if (!match_counters(counter_requests, candidates->count + others, 1))
         return false;
-    for (size_t i = 0; i < contest->count; i++) {
-        struct encoding *code = &contest->chosen[i].encoding;
+    for (size_t i = 0; i < candidates->count; i++) {
+        struct encoding *code = &candidates->chosen[i].encoding;
         size_t k = 0;
         do
-            *code = code_of(contest->parts[i]->asked, k);
-        while (k++ < code->alternative_count &&
-               !(allows_under(contest, code, attempt.selector) >> wishes[i].counter & 1));
+            *code = code_of(candidates->parts[i]->asked, k);
+        while (
+            k++ < code->alternative_count &&
+            !(allows_under(candidates, code, attempt.selector) >> counter_requests[i].counter & 1));
     }
     return true;
 }
 
-static bool try_each_selector(struct contest *contest, struct attempt attempt)
+static bool try_each_selector(struct candidates *candidates, struct attempt attempt)
 {
-    if (try_assignment(contest, attempt))
+    if (try_assignment(candidates, attempt))
         return true;
-    for (size_t i = 0; i < contest->count; i++) {
-        const struct encoding *asked = contest->parts[i]->asked;
+    for (size_t i = 0; i < candidates->count; i++) {
+        const struct encoding *asked = candidates->parts[i]->asked;
         const size_t alternatives = attempt.may_use_alternatives ? asked->alternative_count : 0;
         for (size_t k = 0; k <= alternatives; k++) {
             attempt.selector = code_of(asked, k).selector;
-            if (attempt.selector && try_assignment(contest, attempt))
+            if (attempt.selector && try_assignment(candidates, attempt))
                 return true;
         }
     }
@@ -151,33 +157,34 @@ static bool try_each_selector(struct contest *contest, struct attempt attempt)
 }
 
 /* The codes as typed come first; an alternative is taken only when it is needed. */
-bool contest_assign(struct contest *contest, unsigned rules)
+bool candidates_assign(struct candidates *candidates, unsigned rules)
 {
-    return try_each_selector(contest, (struct attempt){.rules = rules}) ||
-           try_each_selector(contest,
+    return try_each_selector(candidates, (struct attempt){.rules = rules}) ||
+           try_each_selector(candidates,
                              (struct attempt){.rules = rules, .may_use_alternatives = true});
 }
 
 /* Before POWER8, one switch for each privilege level freezes all of a core's counters. */
-const struct item *contest_domain_clash(const struct contest *contest)
+const struct plan_item *candidates_domain_clash(const struct candidates *candidates)
 {
-    for (size_t i = 1; i < contest->count; i++) {
-        const unsigned difference =
-            domain_excluded(contest->items[0]->term) ^ domain_excluded(contest->items[i]->term);
+    for (size_t i = 1; i < candidates->count; i++) {
+        const unsigned difference = domain_excluded(candidates->items[0]->evsel) ^
+                                    domain_excluded(candidates->items[i]->evsel);
         if (!(difference & (DOMAIN_USER | DOMAIN_KERNEL)) ||
-            !encoding_is_core(contest->parts[i]->asked))
+            !encoding_is_core(candidates->parts[i]->asked))
             continue;
-        const char *cpu = catalog_cpu(contest->catalog)->table;
+        const char *cpu = catalog_cpu(candidates->catalog)->table;
         if (cpu && fnmatch("@(power[4-7]?([p+])|ppc*)", cpu, FNM_EXTMATCH) == 0)
-            return contest->items[i];
+            return candidates->items[i];
     }
     return NULL;
 }
 
-bool contest_uses_register(const struct contest *contest, size_t index, const char *name,
-                           uint64_t *value)
+bool candidates_uses_register(const struct candidates *candidates, size_t index, const char *name,
+                              uint64_t *value)
 {
-    const struct demands demands = bank_demands(contest->catalog, contest->parts[index]->asked);
+    const struct demands demands =
+        pmu_counters_demands(candidates->catalog, candidates->parts[index]->asked);
     for (size_t i = 0; i < demands.register_count; i++) {
         if (demands.registers[i].name == name) {
             *value = demands.registers[i].value;
@@ -187,12 +194,14 @@ bool contest_uses_register(const struct contest *contest, size_t index, const ch
     return false;
 }
 
-bool contest_lacks_register(const struct contest *contest, struct register_shortage *shortage)
+bool candidates_lacks_register(const struct candidates *candidates,
+                               struct register_shortage *shortage)
 {
     struct shared_register filled[COUNTER_LIMIT * MOST_SHARED_REGISTERS];
     size_t filled_count = 0;
-    for (size_t i = 0; i < contest->count; i++) {
-        const struct demands demands = bank_demands(contest->catalog, contest->parts[i]->asked);
+    for (size_t i = 0; i < candidates->count; i++) {
+        const struct demands demands =
+            pmu_counters_demands(candidates->catalog, candidates->parts[i]->asked);
         for (size_t k = 0; k < demands.register_count; k++) {
             const struct shared_register wanted = demands.registers[k];
             unsigned taken = 0;

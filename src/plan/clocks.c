@@ -3,26 +3,30 @@
 
 #include "plan/planner.h"
 
-static bool has_same_sites(const struct group *a, const struct group *b)
+static bool has_same_targets(const struct group *a, const struct group *b)
 {
-    return a->sites.count == b->sites.count &&
-           (!a->sites.count ||
-            memcmp(a->sites.items, b->sites.items, a->sites.count * sizeof(struct site)) == 0);
+    return a->targets.count == b->targets.count &&
+           (!a->targets.count || memcmp(a->targets.items, b->targets.items,
+                                        a->targets.count * sizeof(struct counter_target)) == 0);
 }
 
 /* It counts nothing, and never waits for a counter. */
-static size_t add_stopwatch(struct planner *planner, site_list sites, int set, const char *purpose)
+static size_t add_stopwatch(struct planner *planner, target_list targets, int set,
+                            const char *purpose)
 {
-    static const struct term term = {.name = "dummy", .modifiers.domain = DOMAIN_USER};
+    static const struct evsel evsel = {.name = "dummy", .modifiers.domain = DOMAIN_USER};
     static const struct encoding dummy = {
         .pmu_name = "software", .type = PERF_TYPE_SOFTWARE, .config = {PERF_COUNT_SW_DUMMY}};
-    const struct member member = {
-        .term = &term, .encoding = dummy, .asked = &dummy, .owner = purpose};
+    const struct group_member member = {
+        .evsel = &evsel, .encoding = dummy, .asked = &dummy, .owner = purpose};
     /* In a breakdown, a task's time is that on all CPUs, and a hybrid PMU has only some. */
-    if (planner->plan->request.by_task && sites.count && sites.items[0].task != NO_TASK)
-        sites = sites_for(planner->arena, &planner->plan->request, &member);
-    struct group group = {
-        .sites = sites, .set = set, .clock = NOWHERE, .timekeeper = NOWHERE, .is_stopwatch = true};
+    if (planner->plan->request.by_task && targets.count && targets.items[0].task != NO_TASK)
+        targets = targets_for(planner->arena, &planner->plan->request, &member);
+    struct group group = {.targets = targets,
+                          .set = set,
+                          .clock = NOWHERE,
+                          .timekeeper = NOWHERE,
+                          .is_stopwatch = true};
     if (APPEND(planner->arena, group.members, member))
         APPEND(planner->arena, planner->plan->groups, group);
     return planner->plan->groups.count - 1;
@@ -33,24 +37,24 @@ static size_t clock_for(struct planner *planner, const struct group *group)
 {
     const struct plan *plan = planner->plan;
     if (plan->reference != NOWHERE && !encoding_is_uncore(&group->members.items[0].encoding) &&
-        has_same_sites(group, &plan->groups.items[plan->reference]))
+        has_same_targets(group, &plan->groups.items[plan->reference]))
         return plan->reference;
     EACH (other, plan->groups)
-        if (other->is_stopwatch && has_same_sites(group, other))
+        if (other->is_stopwatch && has_same_targets(group, other))
             return (size_t)(other - plan->groups.items);
-    return add_stopwatch(planner, group->sites, EVERY_SET, "rotation clock");
+    return add_stopwatch(planner, group->targets, EVERY_SET, "rotation clock");
 }
 
 /* It must open wherever the group does, so it may need no more privilege. */
 static bool can_keep_time(const struct plan *plan, const struct group *keeper,
                           const struct group *group)
 {
-    const struct member *leader = keeper->members.items;
-    const unsigned allowed = group->members.items[0].term->modifiers.domain | DOMAIN_USER;
+    const struct group_member *leader = keeper->members.items;
+    const unsigned allowed = group->members.items[0].evsel->modifiers.domain | DOMAIN_USER;
     return leader->encoding.type == PERF_TYPE_SOFTWARE &&
            leader->encoding.config[0] <= PERF_COUNT_SW_DUMMY &&
-           !(leader->term->modifiers.domain & ~allowed) && !plan_group_has_hardware(keeper) &&
-           (keeper->set == EVERY_SET || !plan_rotates(plan)) &&
+           !(leader->evsel->modifiers.domain & ~allowed) && !plan_group_has_hardware(keeper) &&
+           (keeper->set == EVERY_SET || !plan_is_time_sliced(plan)) &&
            plan_pass_of(plan, keeper) == plan_pass_of(plan, group) && plan_follows_tasks(keeper);
 }
 
@@ -60,14 +64,14 @@ static size_t timekeeper_for(struct planner *planner, const struct group *group)
     EACH (other, plan->groups)
         if (can_keep_time(plan, other, group))
             return (size_t)(other - plan->groups.items);
-    return add_stopwatch(planner, group->sites, group->set, "timekeeper");
+    return add_stopwatch(planner, group->targets, group->set, "timekeeper");
 }
 
 void add_clocks(struct planner *planner)
 {
     struct plan *plan = planner->plan;
     const size_t asked_for = plan->groups.count;
-    for (size_t i = 0; i < asked_for && plan_rotates(plan); i++) {
+    for (size_t i = 0; i < asked_for && plan_is_time_sliced(plan); i++) {
         const struct group *group = &plan->groups.items[i];
         const size_t clock = group->set == EVERY_SET ? NOWHERE : clock_for(planner, group);
         plan->groups.items[i].clock = clock;

@@ -4,14 +4,14 @@
 
 enum { MOST_NAMED = 8 };
 
-static struct arena *arena_of(const struct contest *contest)
+static struct arena *arena_of(const struct candidates *candidates)
 {
-    return contest->catalog->machine->arena;
+    return candidates->catalog->machine->arena;
 }
 
-static const char *name_of(const struct contest *contest, size_t index)
+static const char *name_of(const struct candidates *candidates, size_t index)
 {
-    return contest->items[index]->term->name;
+    return candidates->items[index]->evsel->name;
 }
 
 static const char *join_names(struct arena *arena, string_list names)
@@ -22,16 +22,16 @@ static const char *join_names(struct arena *arena, string_list names)
     return arena_printf(arena, "%s%s", list_join(arena, names, ", "), is_cut ? "..." : "");
 }
 
-static const char *explain_register(const struct contest *contest,
+static const char *explain_register(const struct candidates *candidates,
                                     struct register_shortage shortage)
 {
-    struct arena *arena = arena_of(contest);
+    struct arena *arena = arena_of(candidates);
     string_list holders = {0};
     uint64_t value = 0;
     for (size_t i = 0; i < shortage.loser; i++)
-        if (contest_uses_register(contest, i, shortage.wanted.name, &value))
-            APPEND(arena, holders, name_of(contest, i));
-    const char *loser = name_of(contest, shortage.loser);
+        if (candidates_uses_register(candidates, i, shortage.wanted.name, &value))
+            APPEND(arena, holders, name_of(candidates, i));
+    const char *loser = name_of(candidates, shortage.loser);
     if (shortage.wanted.copies == 1)
         return arena_printf(arena, "%s needs the %s, which is shared and has another value for %s",
                             loser, shortage.wanted.name, join_names(arena, holders));
@@ -40,18 +40,18 @@ static const char *explain_register(const struct contest *contest,
                         join_names(arena, holders));
 }
 
-static uint32_t counters_for(const struct contest *contest, size_t index)
+static uint32_t counters_for(const struct candidates *candidates, size_t index)
 {
-    return contest_wish(contest, contest->parts[index]->asked).allowed;
+    return candidates_counter_request(candidates, candidates->parts[index]->asked).allowed;
 }
 
-static const char *describe_wish(const struct contest *contest, size_t index)
+static const char *describe_counter_request(const struct candidates *candidates, size_t index)
 {
-    struct arena *arena = arena_of(contest);
-    const struct encoding *asked = contest->parts[index]->asked;
-    const char *text =
-        arena_printf(arena, "%s wants %s", name_of(contest, index),
-                     bank_describe(contest->catalog, asked, counters_for(contest, index)));
+    struct arena *arena = arena_of(candidates);
+    const struct encoding *asked = candidates->parts[index]->asked;
+    const char *text = arena_printf(
+        arena, "%s wants %s", name_of(candidates, index),
+        pmu_counters_describe(candidates->catalog, asked, counters_for(candidates, index)));
     if (!asked->selector)
         return text;
     return arena_printf(arena, "%s (with L2/L3 block 0x%02x selected on PMC4)", text,
@@ -59,41 +59,44 @@ static const char *describe_wish(const struct contest *contest, size_t index)
 }
 
 /* "A wants PMC1, and none is left after 1 other: B wants PMC1", where A is the last event. */
-static const char *explain_counters(const struct contest *contest)
+static const char *explain_counters(const struct candidates *candidates)
 {
-    struct arena *arena = arena_of(contest);
-    const size_t last = contest->count - 1;
-    const uint32_t wanted = counters_for(contest, last);
+    struct arena *arena = arena_of(candidates);
+    const size_t last = candidates->count - 1;
+    const uint32_t wanted = counters_for(candidates, last);
 
     /* Where the events that have no other choice fill its counters, the rest are not to blame. */
     int confined = 0;
     for (size_t i = 0; i < last; i++)
-        confined += !(counters_for(contest, i) & ~wanted);
+        confined += !(counters_for(candidates, i) & ~wanted);
     const bool blames_all = confined < __builtin_popcount(wanted);
 
-    const bool is_power = same_word(catalog_cpu(contest->catalog)->vendor, "power");
+    const bool is_power = text_equal_nocase(catalog_cpu(candidates->catalog)->vendor, "power");
     string_list rivals = {0};
     for (size_t i = 0; i < last; i++) {
-        const uint32_t theirs = counters_for(contest, i);
+        const uint32_t theirs = counters_for(candidates, i);
         const bool wants_the_same = theirs == wanted && __builtin_popcount(wanted) > 1 &&
-                                    !(is_power && contest->parts[last]->asked->counters);
+                                    !(is_power && candidates->parts[last]->asked->counters);
         if (blames_all || !(theirs & ~wanted))
-            APPEND(arena, rivals, wants_the_same ? name_of(contest, i) : describe_wish(contest, i));
+            APPEND(arena, rivals,
+                   wants_the_same ? name_of(candidates, i)
+                                  : describe_counter_request(candidates, i));
     }
     return arena_printf(arena, "%s, and none is left after %zu other%s: %s",
-                        describe_wish(contest, last), rivals.count, rivals.count == 1 ? "" : "s",
-                        join_names(arena, rivals));
+                        describe_counter_request(candidates, last), rivals.count,
+                        rivals.count == 1 ? "" : "s", join_names(arena, rivals));
 }
 
 /* The sentence for a rule, with the events that bring it into force; "" if none does. */
-static const char *explain_rule(const struct contest *contest, enum contest_rule rule)
+static const char *explain_rule(const struct candidates *candidates, enum candidates_rule rule)
 {
-    struct arena *arena = arena_of(contest);
+    struct arena *arena = arena_of(candidates);
     string_list names = {0};
-    for (size_t i = 0; i < contest->count; i++) {
-        const struct demands demands = bank_demands(contest->catalog, contest->parts[i]->asked);
+    for (size_t i = 0; i < candidates->count; i++) {
+        const struct demands demands =
+            pmu_counters_demands(candidates->catalog, candidates->parts[i]->asked);
         if (rule == RULE_PAIRS ? demands.takes_pair : demands.halves_counters)
-            APPEND(arena, names, name_of(contest, i));
+            APPEND(arena, names, name_of(candidates, i));
     }
     switch (rule) {
     case RULE_PAIRS:
@@ -117,37 +120,37 @@ static const char *explain_rule(const struct contest *contest, enum contest_rule
 }
 
 /* The cause that the tables know of, or NULL. */
-static const char *explain_by_tables(struct contest *contest)
+static const char *explain_by_tables(struct candidates *candidates)
 {
-    struct arena *arena = arena_of(contest);
-    const struct item *other_domain = contest_domain_clash(contest);
+    struct arena *arena = arena_of(candidates);
+    const struct plan_item *other_domain = candidates_domain_clash(candidates);
     if (other_domain)
         return arena_printf(arena,
                             "%s and %s differ in domain, and before POWER8 all counters share one",
-                            other_domain->term->name, name_of(contest, 0));
+                            other_domain->evsel->name, name_of(candidates, 0));
     struct register_shortage shortage;
-    if (contest_lacks_register(contest, &shortage))
-        return explain_register(contest, shortage);
+    if (candidates_lacks_register(candidates, &shortage))
+        return explain_register(candidates, shortage);
 
     /* The rules are added one by one, until the events no longer fit. */
     const char *rule_texts = "";
     unsigned rules = 0;
-    for (unsigned next = RULE_PAIRS; contest_assign(contest, rules); next <<= 1) {
+    for (unsigned next = RULE_PAIRS; candidates_assign(candidates, rules); next <<= 1) {
         if (rules == EVERY_RULE)
             return NULL;
         rules |= next;
-        rule_texts = arena_printf(arena, "%s%s", rule_texts, explain_rule(contest, next));
+        rule_texts = arena_printf(arena, "%s%s", rule_texts, explain_rule(candidates, next));
     }
-    return arena_printf(arena, "%s%s", explain_counters(contest), rule_texts);
+    return arena_printf(arena, "%s%s", explain_counters(candidates), rule_texts);
 }
 
 static const char *explain_by_kernel(const struct plan_request *request,
-                                     const struct contest *contest)
+                                     const struct candidates *candidates)
 {
-    const enum fit fit = request->try_group ? fit_ask_kernel(request, contest) : FIT_RUNS;
+    const enum fit fit = request->try_group ? fit_ask_kernel(request, candidates) : FIT_RUNS;
     if (fit == FIT_RUNS)
         return NULL;
-    return arena_printf(arena_of(contest), "%s. %s", explain_counters(contest),
+    return arena_printf(arena_of(candidates), "%s. %s", explain_counters(candidates),
                         fit == FIT_OPENS ? "Another program or a watchdog holds a counter"
                                          : "The kernel refuses these events together");
 }
@@ -163,14 +166,14 @@ const char *conflict_explain(const struct planner *planner, const item_list *los
         APPEND(planner->arena, placed, *loser);
         for (size_t i = 0; i < (*loser)->part_count && item_needs_counter(*loser); i++) {
             const struct encoding *bank = &(*loser)->asked[i];
-            struct contest contest;
-            contest_init(&contest, request->catalog, true);
-            if (!contest_add(&contest, &placed, bank) || contest.count < 2 ||
-                contest.items[contest.count - 1] != *loser)
+            struct candidates candidates;
+            candidates_init(&candidates, request->catalog, true);
+            if (!candidates_add(&candidates, &placed, bank) || candidates.count < 2 ||
+                candidates.items[candidates.count - 1] != *loser)
                 continue;
-            const char *cause = explain_by_tables(&contest);
+            const char *cause = explain_by_tables(&candidates);
             if (!cause)
-                cause = explain_by_kernel(request, &contest);
+                cause = explain_by_kernel(request, &candidates);
             if (cause && bank->on_one_core_type)
                 return arena_printf(planner->arena, "on %s, %s", bank->pmu_name, cause);
             if (cause)

@@ -1,13 +1,13 @@
 /* Whether items fit on the counters together, and on which. */
-#include "vendor/pmu_rules.h"
 #include "plan/candidates.h"
+#include "vendor/pmu_rules.h"
 
-bool item_needs_counter(const struct item *item)
+bool item_needs_counter(const struct plan_item *item)
 {
-    return !item->verdict.reason && bank_is_limited(item->asked);
+    return !item->status.reason && pmu_counters_are_limited(item->asked);
 }
 
-bool items_compete(const struct item *a, const struct item *b)
+bool items_compete(const struct plan_item *a, const struct plan_item *b)
 {
     for (size_t i = 0; i < a->part_count && item_needs_counter(a); i++)
         if (item_part_on(b, &a->asked[i]))
@@ -15,70 +15,71 @@ bool items_compete(const struct item *a, const struct item *b)
     return false;
 }
 
-bool member_is_selector(const struct member *member)
+bool member_is_selector(const struct group_member *member)
 {
     return member->encoding.selector && member->encoding.counters == SELECTOR_COUNTER;
 }
 
-struct member selector_for(const struct member *member)
+struct group_member selector_for(const struct group_member *member)
 {
-    struct member selector = *member;
+    struct group_member selector = *member;
     selector.encoding.config[0] = member->encoding.selector;
     selector.encoding.counters = SELECTOR_COUNTER;
     return selector;
 }
 
-enum fit fit_ask_kernel(const struct plan_request *request, const struct contest *contest)
+enum fit fit_ask_kernel(const struct plan_request *request, const struct candidates *candidates)
 {
-    struct member members[COUNTER_LIMIT + 1];
+    struct group_member members[COUNTER_LIMIT + 1];
     size_t count = 0;
-    for (size_t i = 0; i < contest->count; i++) {
-        const struct member *member = &contest->chosen[i];
+    for (size_t i = 0; i < candidates->count; i++) {
+        const struct group_member *member = &candidates->chosen[i];
         if (member_is_selector(member) || (member->encoding.selector && !count)) {
             members[0] = member_is_selector(member) ? *member : selector_for(member);
             count = 1;
         }
     }
-    for (size_t i = 0; i < contest->count; i++)
-        if (!member_is_selector(&contest->chosen[i]))
-            members[count++] = contest->chosen[i];
+    for (size_t i = 0; i < candidates->count; i++)
+        if (!member_is_selector(&candidates->chosen[i]))
+            members[count++] = candidates->chosen[i];
     return request->try_group(members, count);
 }
 
-static bool has_choice_of_code(const struct contest *contest)
+static bool has_choice_of_code(const struct candidates *candidates)
 {
-    for (size_t i = 0; i < contest->count; i++)
-        if (contest->parts[i]->asked->counters || contest->parts[i]->asked->alternative_count)
+    for (size_t i = 0; i < candidates->count; i++)
+        if (candidates->parts[i]->asked->counters || candidates->parts[i]->asked->alternative_count)
             return true;
     return false;
 }
 
-static bool has_selector(const struct contest *contest)
+static bool has_selector(const struct candidates *candidates)
 {
-    for (size_t i = 0; i < contest->count; i++)
-        if (contest->parts[i]->asked->selector)
+    for (size_t i = 0; i < candidates->count; i++)
+        if (candidates->parts[i]->asked->selector)
             return true;
     return false;
 }
 
-static bool fits_by_tables(struct contest *contest)
+static bool fits_by_tables(struct candidates *candidates)
 {
     struct register_shortage shortage;
-    if (contest->count < 2)
-        return !has_choice_of_code(contest) || contest_assign(contest, 0);
-    return !contest_domain_clash(contest) && !contest_lacks_register(contest, &shortage) &&
-           contest_assign(contest, EVERY_RULE);
+    if (candidates->count < 2)
+        return !has_choice_of_code(candidates) || candidates_assign(candidates, 0);
+    return !candidates_domain_clash(candidates) &&
+           !candidates_lacks_register(candidates, &shortage) &&
+           candidates_assign(candidates, EVERY_RULE);
 }
 
 /*
  * A group that opens and does not run may only have to wait for another program's events to give
  * way. If the watchdog or an erratum is what leaves it no room, it will never run.
  */
-static bool will_never_run(const struct contest *contest)
+static bool will_never_run(const struct candidates *candidates)
 {
-    struct contest exact = *contest;
+    struct candidates exact = *candidates;
     exact.is_exact = true;
-    return contest_assign(&exact, 0) && !contest_assign(&exact, EVERY_RULE);
+    return candidates_assign(&exact, 0) && !candidates_assign(&exact, EVERY_RULE);
 }
 
 /*
@@ -86,37 +87,39 @@ static bool will_never_run(const struct contest *contest)
  * a user's group, unless a selector is needed: it refuses such events alone too, so its answer
  * would say nothing.
  */
-static bool fits_by_kernel(const struct plan_request *request, struct contest *contest,
+static bool fits_by_kernel(const struct plan_request *request, struct candidates *candidates,
                            enum fit needed)
 {
-    const bool may_overrule = contest->count > 1 && needed == FIT_OPENS && !has_selector(contest);
-    if (has_choice_of_code(contest) && !contest_assign(contest, 0) && !may_overrule)
+    const bool may_overrule =
+        candidates->count > 1 && needed == FIT_OPENS && !has_selector(candidates);
+    if (has_choice_of_code(candidates) && !candidates_assign(candidates, 0) && !may_overrule)
         return false;
-    if (contest->count < 2)
+    if (candidates->count < 2)
         return true;
-    const enum fit fit = fit_ask_kernel(request, contest);
-    return fit == FIT_RUNS || (fit >= needed && !will_never_run(contest));
+    const enum fit fit = fit_ask_kernel(request, candidates);
+    return fit == FIT_RUNS || (fit >= needed && !will_never_run(candidates));
 }
 
 static bool fits_bank(const struct planner *planner, const item_list *items,
                       const struct encoding *bank, enum fit needed)
 {
     const struct plan_request *request = &planner->plan->request;
-    struct contest contest;
-    contest_init(&contest, request->catalog, !request->try_group);
-    if (!contest_add(&contest, items, bank))
+    struct candidates candidates;
+    candidates_init(&candidates, request->catalog, !request->try_group);
+    if (!candidates_add(&candidates, items, bank))
         return false;
-    if (request->try_group ? !fits_by_kernel(request, &contest, needed) : !fits_by_tables(&contest))
+    if (request->try_group ? !fits_by_kernel(request, &candidates, needed)
+                           : !fits_by_tables(&candidates))
         return false;
-    for (size_t i = 0; i < contest.count; i++)
-        contest.parts[i]->encoding = contest.chosen[i].encoding;
+    for (size_t i = 0; i < candidates.count; i++)
+        candidates.parts[i]->encoding = candidates.chosen[i].encoding;
     return true;
 }
 
-static bool is_first_on(const item_list *items, struct item *const *item,
+static bool is_first_on(const item_list *items, struct plan_item *const *item,
                         const struct encoding *bank)
 {
-    for (struct item *const *other = items->items; other < item; other++)
+    for (struct plan_item *const *other = items->items; other < item; other++)
         if (item_part_on(*other, bank))
             return false;
     return true;
@@ -132,28 +135,29 @@ bool fit_items(struct planner *planner, const item_list *items, enum fit needed)
     return true;
 }
 
-size_t fit_reserve(struct planner *planner, const item_list *items, const item_list *riders)
+size_t fit_reserve(struct planner *planner, const item_list *items, const item_list *always_on)
 {
     struct catalog *catalog = planner->plan->request.catalog;
-    struct wish *wishes = NEW(planner->arena, struct wish, items->count);
-    if (!wishes || !items->count)
+    struct counter_request *counter_requests =
+        NEW(planner->arena, struct counter_request, items->count);
+    if (!counter_requests || !items->count)
         return 0;
     uint32_t taken = 0;
-    EACH (rider, *riders)
+    EACH (rider, *always_on)
         if (items_compete(*rider, items->items[0]) &&
-            __builtin_popcount(bank_allows(catalog, (*rider)->asked, true)) == 1)
-            taken |= bank_allows(catalog, (*rider)->asked, true);
-    struct contest contest;
-    contest_init(&contest, catalog, !planner->plan->request.try_group);
+            __builtin_popcount(pmu_counters_allowed(catalog, (*rider)->asked, true)) == 1)
+            taken |= pmu_counters_allowed(catalog, (*rider)->asked, true);
+    struct candidates candidates;
+    candidates_init(&candidates, catalog, !planner->plan->request.try_group);
     for (size_t i = 0; i < items->count; i++) {
-        wishes[i] = contest_wish(&contest, items->items[i]->asked);
+        counter_requests[i] = candidates_counter_request(&candidates, items->items[i]->asked);
         if (items->items[i]->asked->selector)
-            wishes[i].allowed = wishes[i].preferred;
-        if (wishes[i].allowed & ~taken)
-            wishes[i].allowed &= ~taken;
+            counter_requests[i].allowed = counter_requests[i].preferred;
+        if (counter_requests[i].allowed & ~taken)
+            counter_requests[i].allowed &= ~taken;
     }
-    const size_t depth = match_evenly(wishes, items->count);
+    const size_t depth = match_evenly(counter_requests, items->count);
     for (size_t i = 0; i < items->count; i++)
-        items->items[i]->reserved = 1U << wishes[i].counter;
+        items->items[i]->reserved = 1U << counter_requests[i].counter;
     return depth;
 }

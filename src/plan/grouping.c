@@ -3,26 +3,26 @@
 
 #include "plan/planner.h"
 
-static struct item *new_item(struct planner *planner, const struct term *term, size_t first,
-                             size_t count, const char *owner)
+static struct plan_item *new_item(struct planner *planner, const struct evsel *evsel, size_t first,
+                                  size_t count, const char *owner)
 {
-    struct item *item = NEW(planner->arena, struct item, 1);
-    struct member *parts = NEW(planner->arena, struct member, count);
+    struct plan_item *item = NEW(planner->arena, struct plan_item, 1);
+    struct group_member *parts = NEW(planner->arena, struct group_member, count);
     struct placement *placements = NEW(planner->arena, struct placement, count);
     if (!item || !parts || !placements)
         return NULL;
-    const struct encoding *asked = &term->parts.items[first];
+    const struct encoding *asked = &evsel->parts.items[first];
     for (size_t i = 0; i < count; i++)
-        parts[i] =
-            (struct member){.term = term, .encoding = asked[i], .asked = &asked[i], .owner = owner};
-    *item = (struct item){term, asked, parts, count, .placements = placements};
+        parts[i] = (struct group_member){
+            .evsel = evsel, .encoding = asked[i], .asked = &asked[i], .owner = owner};
+    *item = (struct plan_item){evsel, asked, parts, count, .placements = placements};
     return item;
 }
 
-static void add_leader(struct planner *planner, const struct item *led, use_list *uses)
+static void add_leader(struct planner *planner, const struct plan_item *led, use_list *uses)
 {
-    const struct term *term = topdown_leader(planner, led->term, led->topdown);
-    struct item *item = term ? new_item(planner, term, 0, 1, led->parts->owner) : NULL;
+    const struct evsel *evsel = topdown_leader(planner, led->evsel, led->topdown);
+    struct plan_item *item = evsel ? new_item(planner, evsel, 0, 1, led->parts->owner) : NULL;
     if (item) {
         item->is_added = true;
         APPEND(planner->arena, *uses, (struct use){NOWHERE, item});
@@ -33,102 +33,104 @@ static void add_leader(struct planner *planner, const struct item *led, use_list
 static use_list wanted_by(struct planner *planner, const struct event *event)
 {
     use_list uses = {0};
-    const term_list terms = event_counted_terms(event);
-    EACH (term, terms) {
-        const size_t parts = term->parts.count;
-        const size_t step = parts && term->parts.items[0].type == PERF_TYPE_BREAKPOINT ? 1 : parts;
+    const evsel_list evsels = event_counted_evsels(event);
+    EACH (evsel, evsels) {
+        const size_t parts = evsel->parts.count;
+        const size_t step = parts && evsel->parts.items[0].type == PERF_TYPE_BREAKPOINT ? 1 : parts;
         for (size_t first = 0; first < parts; first += step) {
-            struct item *item = new_item(planner, term, first, step, event->name);
+            struct plan_item *item = new_item(planner, evsel, first, step, event->name);
             if (!item)
                 return uses;
-            item->topdown = topdown_part(planner, term);
+            item->topdown = topdown_part(planner, evsel);
             if (item->topdown) {
                 item->parts[item->topdown - item->asked].refuses_sampling = true;
                 add_leader(planner, item, &uses);
             }
-            APPEND(planner->arena, uses, (struct use){(size_t)(term - terms.items), item});
+            APPEND(planner->arena, uses, (struct use){(size_t)(evsel - evsels.items), item});
         }
     }
     return uses;
 }
 
 /* Any slots event that counts the same will do for a leader, pinned or not. */
-static bool may_serve_as(const struct term *term, const struct item *wanted)
+static bool may_serve_as(const struct evsel *evsel, const struct plan_item *wanted)
 {
-    struct term same = *wanted->term;
+    struct evsel same = *wanted->evsel;
     if (wanted->is_added) {
-        same.modifiers.pinned = term->modifiers.pinned;
-        same.modifiers.exclusive = term->modifiers.exclusive;
+        same.modifiers.pinned = evsel->modifiers.pinned;
+        same.modifiers.exclusive = evsel->modifiers.exclusive;
     }
-    return terms_equal(term, &same);
+    return evsels_equal(evsel, &same);
 }
 
-static struct item *twin_in(const struct bundle *bundle, const struct item *wanted, bool unclaimed)
+static struct plan_item *twin_in(const struct sched_group *sched_group,
+                                 const struct plan_item *wanted, bool unclaimed)
 {
-    EACH (item, bundle->items)
-        if (!(unclaimed && (*item)->claimed) && !(*item)->verdict.reason &&
+    EACH (item, sched_group->items)
+        if (!(unclaimed && (*item)->claimed) && !(*item)->status.reason &&
             (*item)->asked->config[0] == wanted->asked->config[0] &&
             (*item)->asked->config[1] == wanted->asked->config[1] &&
-            may_serve_as((*item)->term, wanted))
+            may_serve_as((*item)->evsel, wanted))
             return *item;
     return NULL;
 }
 
-static struct bundle *new_bundle(struct planner *planner, struct bundle bundle)
+static struct sched_group *new_sched_group(struct planner *planner, struct sched_group sched_group)
 {
-    struct bundle *made = NEW(planner->arena, struct bundle, 1);
-    if (!made || !APPEND(planner->arena, planner->bundles, made))
+    struct sched_group *made = NEW(planner->arena, struct sched_group, 1);
+    if (!made || !APPEND(planner->arena, planner->sched_groups, made))
         return NULL;
-    *made = bundle;
+    *made = sched_group;
     made->set = EVERY_SET;
     return made;
 }
 
 /* An event typed twice is counted twice, so it shares a counter only with formulas. */
-static void join(struct planner *planner, struct bundle *bundle, struct use *use, bool claims)
+static void join(struct planner *planner, struct sched_group *sched_group, struct use *use,
+                 bool claims)
 {
-    struct item *twin = twin_in(bundle, use->item, claims);
+    struct plan_item *twin = twin_in(sched_group, use->item, claims);
     for (size_t i = 0; twin && claims && i < twin->part_count; i++)
         twin->parts[i].owner = use->item->parts[i].owner;
     if (twin)
         use->item = twin;
     else
-        APPEND(planner->arena, bundle->items, use->item);
+        APPEND(planner->arena, sched_group->items, use->item);
     use->item->claimed |= claims;
 }
 
 /* Adds those of the uses that the bundle lacks, if all then fit. */
-static bool try_join(struct planner *planner, struct bundle *bundle, struct use *uses, size_t count,
-                     enum fit needed)
+static bool try_join(struct planner *planner, struct sched_group *sched_group, struct use *uses,
+                     size_t count, enum fit needed)
 {
-    const size_t before = bundle->items.count;
+    const size_t before = sched_group->items.count;
     for (size_t i = 0; i < count; i++)
-        if (!twin_in(bundle, uses[i].item, false))
-            APPEND(planner->arena, bundle->items, uses[i].item);
-    const bool fits = bundle->items.count == before ||
-                      (bundle->is_ours && fit_items(planner, &bundle->items, needed));
+        if (!twin_in(sched_group, uses[i].item, false))
+            APPEND(planner->arena, sched_group->items, uses[i].item);
+    const bool fits = sched_group->items.count == before ||
+                      (sched_group->is_ours && fit_items(planner, &sched_group->items, needed));
     if (!fits)
-        bundle->items.count = before;
+        sched_group->items.count = before;
     for (size_t i = 0; fits && i < count; i++)
-        join(planner, bundle, &uses[i], false);
+        join(planner, sched_group, &uses[i], false);
     return fits;
 }
 
-static bool overlaps(const struct bundle *bundle, const use_list *uses)
+static bool overlaps(const struct sched_group *sched_group, const use_list *uses)
 {
     EACH (use, *uses)
-        if (twin_in(bundle, use->item, false))
+        if (twin_in(sched_group, use->item, false))
             return true;
     return false;
 }
 
-static struct bundle *holder_of(const struct planner *planner, const struct item *item,
-                                bool unclaimed)
+static struct sched_group *holder_of(const struct planner *planner, const struct plan_item *item,
+                                     bool unclaimed)
 {
-    EACH (bundle, planner->bundles)
-        if ((!unclaimed || (*bundle)->is_ours || *bundle == planner->reference) &&
-            twin_in(*bundle, item, unclaimed))
-            return *bundle;
+    EACH (sched_group, planner->sched_groups)
+        if ((!unclaimed || (*sched_group)->is_ours || *sched_group == planner->reference) &&
+            twin_in(*sched_group, item, unclaimed))
+            return *sched_group;
     return NULL;
 }
 
@@ -138,7 +140,7 @@ static void leave_out(struct planner *planner, const use_list *uses)
     item_list items = {0};
     size_t needed = 0;
     EACH (use, *uses) {
-        if (!twin_in(&(struct bundle){.items = items}, use->item, false))
+        if (!twin_in(&(struct sched_group){.items = items}, use->item, false))
             APPEND(planner->arena, items, use->item);
         needed += item_needs_counter(use->item);
     }
@@ -148,18 +150,18 @@ static void leave_out(struct planner *planner, const use_list *uses)
                      "%s. '--multiplex passes' would count it",
                      needed, conflict_explain(planner, &items, &(item_list){0}));
     EACH (use, *uses)
-        use->item->verdict = (struct verdict){STATUS_NOT_COUNTED, reason};
+        use->item->status = status_new(STATUS_NOT_COUNTED, reason);
 }
 
 static void gather_formula(struct planner *planner, size_t index)
 {
     const use_list *uses = &planner->uses[index];
-    EACH (bundle, planner->bundles)
-        if (overlaps(*bundle, uses) &&
-            try_join(planner, *bundle, uses->items, uses->count, FIT_RUNS))
+    EACH (sched_group, planner->sched_groups)
+        if (overlaps(*sched_group, uses) &&
+            try_join(planner, *sched_group, uses->items, uses->count, FIT_RUNS))
             return;
-    const struct bundle blank = {.typed_group = NO_GROUP, .is_ours = true, .order = index};
-    struct bundle *piece = new_bundle(planner, blank);
+    const struct sched_group blank = {.typed_group = NO_GROUP, .is_ours = true, .order = index};
+    struct sched_group *piece = new_sched_group(planner, blank);
     if (!piece || try_join(planner, piece, uses->items, uses->count, FIT_RUNS))
         return;
     if (planner->plan->request.multiplex == MULTIPLEX_NONE) {
@@ -171,11 +173,12 @@ static void gather_formula(struct planner *planner, size_t index)
                    planner->plan->request.events->items[index].name);
     EACH (use, *uses) {
         /* The use before a top-down event's is that of its leader. */
-        struct bundle *holder = holder_of(planner, use[use->item->topdown ? -1 : 0].item, false);
+        struct sched_group *holder =
+            holder_of(planner, use[use->item->topdown ? -1 : 0].item, false);
         if (!holder && try_join(planner, piece, use, 1, FIT_RUNS))
             continue;
         if (!holder)
-            holder = piece = new_bundle(planner, blank);
+            holder = piece = new_sched_group(planner, blank);
         if (!holder)
             return;
         join(planner, holder, use, false);
@@ -185,46 +188,49 @@ static void gather_formula(struct planner *planner, size_t index)
 static void gather_single(struct planner *planner, size_t index, bool may_share)
 {
     struct use *use = planner->uses[index].items;
-    struct bundle *bundle = may_share ? holder_of(planner, use->item, true) : NULL;
-    if (!bundle)
-        bundle = new_bundle(planner, (struct bundle){.typed_group = NO_GROUP, .order = index});
-    if (bundle)
-        join(planner, bundle, use, true);
+    struct sched_group *sched_group = may_share ? holder_of(planner, use->item, true) : NULL;
+    if (!sched_group)
+        sched_group =
+            new_sched_group(planner, (struct sched_group){.typed_group = NO_GROUP, .order = index});
+    if (sched_group)
+        join(planner, sched_group, use, true);
 }
 
 /* A weak group is split when it would open and never run, too. */
-static enum fit fit_needed(const struct item *item)
+static enum fit fit_needed(const struct plan_item *item)
 {
-    return item->term->modifiers.weak ? FIT_RUNS : FIT_OPENS;
+    return item->evsel->modifiers.weak ? FIT_RUNS : FIT_OPENS;
 }
 
 /* Keeps what fits, in the order typed. The rest is left out or, with :W, starts another group. */
-static void check_typed(struct planner *planner, struct bundle *bundle)
+static void check_typed(struct planner *planner, struct sched_group *sched_group)
 {
-    topdown_order(bundle);
-    if (!bundle->items.count || fit_items(planner, &bundle->items,
-                                          fit_needed(bundle->items.items[bundle->items.count - 1])))
+    topdown_order(sched_group);
+    if (!sched_group->items.count ||
+        fit_items(planner, &sched_group->items,
+                  fit_needed(sched_group->items.items[sched_group->items.count - 1])))
         return;
-    const item_list all = bundle->items;
-    bundle->items = (item_list){0};
+    const item_list all = sched_group->items;
+    sched_group->items = (item_list){0};
     EACH (item, all) {
-        if (!APPEND(planner->arena, bundle->items, *item) ||
-            fit_items(planner, &bundle->items, fit_needed(*item)))
+        if (!APPEND(planner->arena, sched_group->items, *item) ||
+            fit_items(planner, &sched_group->items, fit_needed(*item)))
             continue;
-        bundle->items.count--;
-        if (!(*item)->term->modifiers.weak) {
-            (*item)->verdict = (struct verdict){
+        sched_group->items.count--;
+        if (!(*item)->evsel->modifiers.weak) {
+            (*item)->status = status_new(
                 STATUS_NOT_COUNTED,
-                arena_printf(planner->arena,
-                             "conflicts with the rest of its group: %s. Split the group, or add :W "
-                             "to let it be split",
-                             conflict_explain(planner, &(item_list){item, 1, 1}, &bundle->items))};
+                arena_printf(
+                    planner->arena,
+                    "conflicts with the rest of its group: %s. Split the group, or add :W "
+                    "to let it be split",
+                    conflict_explain(planner, &(item_list){item, 1, 1}, &sched_group->items)));
             continue;
         }
-        planner_decide(planner, "a weak group is split before %s", (*item)->term->name);
-        bundle =
-            new_bundle(planner, (struct bundle){.typed_group = NO_GROUP, .order = bundle->order});
-        if (!bundle || !APPEND(planner->arena, bundle->items, *item))
+        planner_decide(planner, "a weak group is split before %s", (*item)->evsel->name);
+        sched_group = new_sched_group(
+            planner, (struct sched_group){.typed_group = NO_GROUP, .order = sched_group->order});
+        if (!sched_group || !APPEND(planner->arena, sched_group->items, *item))
             return;
     }
 }
@@ -233,33 +239,34 @@ static void check_typed(struct planner *planner, struct bundle *bundle)
 static void gather_typed(struct planner *planner)
 {
     const event_list *events = planner->plan->request.events;
-    struct bundle *bundle = NULL;
+    struct sched_group *sched_group = NULL;
     for (size_t i = 0; i < events->count; i++) {
         const struct event *event = &events->items[i];
         if (event->group == NO_GROUP)
             continue;
-        if (bundle && bundle->typed_group != event->group)
-            check_typed(planner, bundle);
-        if (!bundle || bundle->typed_group != event->group)
-            bundle = new_bundle(planner, (struct bundle){.typed_group = event->group, .order = i});
-        if (!bundle)
+        if (sched_group && sched_group->typed_group != event->group)
+            check_typed(planner, sched_group);
+        if (!sched_group || sched_group->typed_group != event->group)
+            sched_group = new_sched_group(
+                planner, (struct sched_group){.typed_group = event->group, .order = i});
+        if (!sched_group)
             return;
         EACH (use, planner->uses[i])
-            join(planner, bundle, use, !event->operands.count && !use->item->is_added);
+            join(planner, sched_group, use, !event->operands.count && !use->item->is_added);
     }
-    if (bundle)
-        check_typed(planner, bundle);
+    if (sched_group)
+        check_typed(planner, sched_group);
 }
 
-static void gather_reference(struct planner *planner, const struct term *term)
+static void gather_reference(struct planner *planner, const struct evsel *evsel)
 {
-    struct item *item = new_item(planner, term, 0, term->parts.count, term->name);
-    planner->reference = new_bundle(planner, (struct bundle){.typed_group = NO_GROUP});
+    struct plan_item *item = new_item(planner, evsel, 0, evsel->parts.count, evsel->name);
+    planner->reference = new_sched_group(planner, (struct sched_group){.typed_group = NO_GROUP});
     if (item && planner->reference)
         APPEND(planner->arena, planner->reference->items, item);
 }
 
-void gather_bundles(struct planner *planner)
+void make_sched_groups(struct planner *planner)
 {
     const struct plan_request *request = &planner->plan->request;
     const event_list *events = request->events;

@@ -5,8 +5,8 @@ enum { SUBSETS = 1 << SEARCH_LIMIT };
 
 struct search {
     struct planner *planner;
-    const bundle_list *bundles;
-    const item_list *riders;
+    const sched_group_list *sched_groups;
+    const item_list *always_on;
     item_list items;
     bool fits[SUBSETS];
     uint8_t sets[SUBSETS];   /* the fewest that hold the subset */
@@ -16,10 +16,10 @@ struct search {
 static bool try_subset(struct search *self, unsigned subset)
 {
     self->items.count = 0;
-    EACH (rider, *self->riders)
+    EACH (rider, *self->always_on)
         APPEND(self->planner->arena, self->items, *rider);
     for (; subset; subset &= subset - 1) {
-        EACH (item, self->bundles->items[__builtin_ctz(subset)]->items) {
+        EACH (item, self->sched_groups->items[__builtin_ctz(subset)]->items) {
             (*item)->reserved = 0;
             APPEND(self->planner->arena, self->items, *item);
         }
@@ -50,11 +50,11 @@ static void solve(struct search *self, unsigned subset)
     }
 }
 
-size_t fewest_sets(struct planner *planner, const bundle_list *bundles, const item_list *riders,
-                   size_t sets)
+size_t min_passes_search(struct planner *planner, const sched_group_list *sched_groups,
+                         const item_list *always_on, size_t sets)
 {
-    struct search search = {planner, bundles, riders, .fits = {true}};
-    const unsigned all = (1U << bundles->count) - 1;
+    struct search search = {planner, sched_groups, always_on, .fits = {true}};
+    const unsigned all = (1U << sched_groups->count) - 1;
     for (unsigned subset = 1; subset <= all; subset++)
         solve(&search, subset);
 
@@ -63,10 +63,10 @@ size_t fewest_sets(struct planner *planner, const bundle_list *bundles, const it
     unsigned left = all;
     for (int set = 0; left && (size_t)set < sets; set++) {
         unsigned subset = is_better ? search.first[left] : 0;
-        for (size_t i = 0; i < bundles->count; i++) {
+        for (size_t i = 0; i < sched_groups->count; i++) {
             if (subset >> i & 1)
-                bundles->items[i]->set = set;
-            else if (!is_better && bundles->items[i]->set == set)
+                sched_groups->items[i]->set = set;
+            else if (!is_better && sched_groups->items[i]->set == set)
                 subset |= 1U << i;
         }
         try_subset(&search, subset);

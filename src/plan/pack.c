@@ -14,39 +14,39 @@ struct set {
 
 struct packing {
     struct planner *planner;
-    item_list riders; /* in every set */
+    item_list always_on; /* in every set */
     ARRAY(struct set) sets;
     size_t least; /* the sets that the reservations need, or 0 without any */
 };
 
-static bool has_choice(const struct item *item)
+static bool has_choice(const struct plan_item *item)
 {
     return item->asked->counters || item->asked->alternative_count;
 }
 
-static bool has_alternatives(const struct item *item)
+static bool has_alternatives(const struct plan_item *item)
 {
     return item->asked->alternative_count > 0;
 }
 
-static bool is_tied(const struct item *item)
+static bool is_tied(const struct plan_item *item)
 {
     return __builtin_popcount(item->asked->counters) == 1 && !has_alternatives(item);
 }
 
-static bool needs_selector(const struct item *item)
+static bool needs_selector(const struct plan_item *item)
 {
-    return !item->verdict.reason && item->parts->encoding.selector != 0;
+    return !item->status.reason && item->parts->encoding.selector != 0;
 }
 
-static bool is_pinned(const struct item *item)
+static bool is_pinned(const struct plan_item *item)
 {
-    return item->term->modifiers.pinned;
+    return item->evsel->modifiers.pinned;
 }
 
-static bool any_item(const struct bundle *bundle, bool (*test)(const struct item *))
+static bool any_item(const struct sched_group *sched_group, bool (*test)(const struct plan_item *))
 {
-    EACH (item, bundle->items)
+    EACH (item, sched_group->items)
         if (test(*item))
             return true;
     return false;
@@ -58,27 +58,27 @@ static void add_items(struct arena *arena, item_list *items, const item_list *mo
         APPEND(arena, *items, *item);
 }
 
-static bool try_set(struct packing *self, struct set *set, struct bundle *bundle)
+static bool try_set(struct packing *self, struct set *set, struct sched_group *sched_group)
 {
-    const uint32_t reserved = bundle->items.items[0]->reserved;
+    const uint32_t reserved = sched_group->items.items[0]->reserved;
     const size_t before = set->items.count;
     if ((set->reserved & reserved) || set->refusals >= MOST_REFUSALS)
         return false;
-    add_items(self->planner->arena, &set->items, &bundle->items);
+    add_items(self->planner->arena, &set->items, &sched_group->items);
     if (!fit_items(self->planner, &set->items, FIT_RUNS)) {
         set->items.count = before;
         set->refusals += !reserved && self->sets.count > MOST_REFUSALS;
         return false;
     }
     set->reserved |= reserved;
-    bundle->set = (int)(set - self->sets.items);
+    sched_group->set = (int)(set - self->sets.items);
     return true;
 }
 
-static bool try_sets(struct packing *self, struct bundle *bundle)
+static bool try_sets(struct packing *self, struct sched_group *sched_group)
 {
     EACH (set, self->sets)
-        if (try_set(self, set, bundle))
+        if (try_set(self, set, sched_group))
             return true;
     return false;
 }
@@ -87,69 +87,71 @@ static struct set *open_set(struct packing *self)
 {
     struct set *set = APPEND(self->planner->arena, self->sets, (struct set){0});
     if (set)
-        add_items(self->planner->arena, &set->items, &self->riders);
+        add_items(self->planner->arena, &set->items, &self->always_on);
     return set;
 }
 
-static void place(struct packing *self, struct bundle *bundle)
+static void place(struct packing *self, struct sched_group *sched_group)
 {
-    uint32_t *reserved = &bundle->items.items[0]->reserved;
-    if (try_sets(self, bundle))
+    uint32_t *reserved = &sched_group->items.items[0]->reserved;
+    if (try_sets(self, sched_group))
         return;
     if (*reserved && self->sets.count >= self->least) {
         *reserved = 0;
-        if (try_sets(self, bundle))
+        if (try_sets(self, sched_group))
             return;
     }
     /* What does not fit even there gets the set to itself, and the kernel's own rotation. */
     struct set *set = open_set(self);
-    if (set && !try_set(self, set, bundle)) {
+    if (set && !try_set(self, set, sched_group)) {
         set->refusals = MOST_REFUSALS;
-        bundle->set = (int)self->sets.count - 1;
+        sched_group->set = (int)self->sets.count - 1;
     }
 }
 
-static int rank(const struct bundle *bundle)
+static int rank(const struct sched_group *sched_group)
 {
-    return 5 * (int)bundle->items.count + any_item(bundle, has_choice) + any_item(bundle, is_tied) +
-           2 * any_item(bundle, needs_selector);
+    return 5 * (int)sched_group->items.count + any_item(sched_group, has_choice) +
+           any_item(sched_group, is_tied) + 2 * any_item(sched_group, needs_selector);
 }
 
 static int hardest_first(const void *a, const void *b)
 {
-    const struct bundle *first = *(struct bundle *const *)a;
-    const struct bundle *second = *(struct bundle *const *)b;
+    const struct sched_group *first = *(struct sched_group *const *)a;
+    const struct sched_group *second = *(struct sched_group *const *)b;
     return rank(first) != rank(second) ? rank(second) - rank(first)
                                        : ORDER(first->order, second->order);
 }
 
 /* Where events are tied to counters, as on POWER, the busiest counter sets the number of sets. */
-static void reserve_counters(struct packing *self, const bundle_list *bundles)
+static void reserve_counters(struct packing *self, const sched_group_list *sched_groups)
 {
     item_list singles = {0};
     bool any_alternatives = false;
     bool all_tied = true;
-    EACH (bundle, *bundles) {
-        struct item *item = (*bundle)->items.items[0];
+    EACH (sched_group, *sched_groups) {
+        struct plan_item *item = (*sched_group)->items.items[0];
         item->reserved = 0;
-        if ((*bundle)->items.count > 1 || item->part_count > 1 || !encoding_is_core(item->asked) ||
-            item->asked->on_one_core_type)
+        if ((*sched_group)->items.count > 1 || item->part_count > 1 ||
+            !encoding_is_core(item->asked) || item->asked->on_one_core_type)
             continue;
         any_alternatives |= has_alternatives(item);
         all_tied &= item->asked->counters != 0;
         APPEND(self->planner->arena, singles, item);
     }
     if (any_alternatives || all_tied)
-        self->least = fit_reserve(self->planner, &singles, &self->riders);
+        self->least = fit_reserve(self->planner, &singles, &self->always_on);
 }
 
 /* First fit is best where all are alike. With nothing reserved, it finds one set if one will do. */
-static bool is_worth_a_search(const struct packing *self, const bundle_list *bundles)
+static bool is_worth_a_search(const struct packing *self, const sched_group_list *sched_groups)
 {
     bool all_alike = true;
-    EACH (bundle, *bundles)
-        all_alike &= (*bundle)->items.count == 1 && item_is_watchpoint((*bundle)->items.items[0]);
-    return !all_alike && bundles->count <= SEARCH_LIMIT && self->sets.count > (self->least ? 1 : 2);
+    EACH (sched_group, *sched_groups)
+        all_alike &=
+            (*sched_group)->items.count == 1 && item_is_watchpoint((*sched_group)->items.items[0]);
+    return !all_alike && sched_groups->count <= SEARCH_LIMIT &&
+           self->sets.count > (self->least ? 1 : 2);
 }
 
 /* A reservation may have cost an event its own code, though that would fit in the set it got. */
@@ -164,15 +166,15 @@ static void restore_codes(struct planner *planner, const struct set *set)
         fit_items(planner, &set->items, FIT_RUNS);
 }
 
-static size_t pack(struct planner *planner, bundle_list bundles, item_list riders)
+static size_t pack(struct planner *planner, sched_group_list sched_groups, item_list always_on)
 {
-    struct packing packing = {.planner = planner, .riders = riders};
-    SORT(bundles, hardest_first);
-    reserve_counters(&packing, &bundles);
-    EACH (bundle, bundles)
-        place(&packing, *bundle);
-    if (is_worth_a_search(&packing, &bundles))
-        return fewest_sets(planner, &bundles, &riders, packing.sets.count);
+    struct packing packing = {.planner = planner, .always_on = always_on};
+    SORT(sched_groups, hardest_first);
+    reserve_counters(&packing, &sched_groups);
+    EACH (sched_group, sched_groups)
+        place(&packing, *sched_group);
+    if (is_worth_a_search(&packing, &sched_groups))
+        return min_passes_search(planner, &sched_groups, &always_on, packing.sets.count);
     for (size_t i = 0; packing.least && i < packing.sets.count; i++)
         restore_codes(planner, &packing.sets.items[i]);
     return packing.sets.count;
@@ -181,70 +183,73 @@ static size_t pack(struct planner *planner, bundle_list bundles, item_list rider
 /* There is one counter for a selector, so all in a set that need it become one group. */
 static void share_selectors(struct planner *planner)
 {
-    const bundle_list bundles = planner->bundles;
-    EACH (bundle, bundles) {
-        if (!any_item(*bundle, needs_selector))
+    const sched_group_list sched_groups = planner->sched_groups;
+    EACH (sched_group, sched_groups) {
+        if (!any_item(*sched_group, needs_selector))
             continue;
-        (*bundle)->is_ours = false;
-        for (struct bundle **other = bundle + 1; other < bundles.items + bundles.count; other++) {
-            if ((*other)->set == (*bundle)->set && any_item(*other, needs_selector)) {
-                add_items(planner->arena, &(*bundle)->items, &(*other)->items);
+        (*sched_group)->is_ours = false;
+        for (struct sched_group **other = sched_group + 1;
+             other < sched_groups.items + sched_groups.count; other++) {
+            if ((*other)->set == (*sched_group)->set && any_item(*other, needs_selector)) {
+                add_items(planner->arena, &(*sched_group)->items, &(*other)->items);
                 (*other)->items.count = 0;
             }
         }
     }
 }
 
-static void leave_out_the_rest(struct planner *planner, const bundle_list *bundles)
+static void leave_out_the_rest(struct planner *planner, const sched_group_list *sched_groups)
 {
     struct packing packing = {.planner = planner};
     struct set *only = open_set(&packing);
-    EACH (bundle, *bundles) {
-        if (!only || try_set(&packing, only, *bundle))
+    EACH (sched_group, *sched_groups) {
+        if (!only || try_set(&packing, only, *sched_group))
             continue;
         const char *reason =
             arena_printf(planner->arena,
                          planner->plan->request.is_one_set
                              ? "a conflict: %s. Use another set, or multiplex"
                              : "skipped for a conflict: %s. '--multiplex passes' would count it",
-                         conflict_explain(planner, &(*bundle)->items, &only->items));
-        EACH (item, (*bundle)->items)
+                         conflict_explain(planner, &(*sched_group)->items, &only->items));
+        EACH (item, (*sched_group)->items)
             if (item_needs_counter(*item))
-                (*item)->verdict = (struct verdict){STATUS_NOT_COUNTED, reason};
+                (*item)->status = status_new(STATUS_NOT_COUNTED, reason);
     }
 }
 
-static bundle_list select_bundles(const struct planner *planner, bool (*test)(const struct item *))
+static sched_group_list select_sched_groups(const struct planner *planner,
+                                            bool (*test)(const struct plan_item *))
 {
-    bundle_list chosen = {0};
-    EACH (bundle, planner->bundles)
-        if (any_item(*bundle, test) &&
-            (*bundle != planner->reference || planner->reference->order != NOWHERE))
-            APPEND(planner->arena, chosen, *bundle);
+    sched_group_list chosen = {0};
+    EACH (sched_group, planner->sched_groups)
+        if (any_item(*sched_group, test) &&
+            (*sched_group != planner->reference || planner->reference->order != NOWHERE))
+            APPEND(planner->arena, chosen, *sched_group);
     return chosen;
 }
 
 static void clear_sets(const struct planner *planner)
 {
-    EACH (bundle, planner->bundles)
-        (*bundle)->set = EVERY_SET;
+    EACH (sched_group, planner->sched_groups)
+        (*sched_group)->set = EVERY_SET;
 }
 
 /* A count must be exact, so what does not fit beside the reference gets passes without it. */
-static size_t pack_passes(struct planner *planner, const bundle_list *bundles, item_list riders)
+static size_t pack_passes(struct planner *planner, const sched_group_list *sched_groups,
+                          item_list always_on)
 {
-    bundle_list roomy = {0};
-    bundle_list crowded = {0};
+    sched_group_list roomy = {0};
+    sched_group_list crowded = {0};
     item_list items = {0};
-    EACH (bundle, *bundles) {
+    EACH (sched_group, *sched_groups) {
         items.count = 0;
-        (*bundle)->items.items[0]->reserved = 0;
-        add_items(planner->arena, &items, &riders);
-        add_items(planner->arena, &items, &(*bundle)->items);
-        bundle_list *list = fit_items(planner, &items, FIT_RUNS) ? &roomy : &crowded;
-        APPEND(planner->arena, *list, *bundle);
+        (*sched_group)->items.items[0]->reserved = 0;
+        add_items(planner->arena, &items, &always_on);
+        add_items(planner->arena, &items, &(*sched_group)->items);
+        sched_group_list *list = fit_items(planner, &items, FIT_RUNS) ? &roomy : &crowded;
+        APPEND(planner->arena, *list, *sched_group);
     }
-    size_t first = pack(planner, roomy, riders);
+    size_t first = pack(planner, roomy, always_on);
     if (!first && planner->reference->order != NOWHERE) {
         first = 1;
     } else if (!first) {
@@ -252,59 +257,61 @@ static size_t pack_passes(struct planner *planner, const bundle_list *bundles, i
         planner->reference = NULL;
     }
     const size_t last = pack(planner, crowded, (item_list){0});
-    EACH (bundle, crowded)
-        (*bundle)->set += (int)first;
+    EACH (sched_group, crowded)
+        (*sched_group)->set += (int)first;
     planner->plan->crowded_passes = (int)last;
     return first + last;
 }
 
 /* The reference, and in a rotation what is pinned, is on a counter in every set. */
-static size_t pack_with_riders(struct planner *planner, const bundle_list *bundles, bool rotates)
+static size_t pack_with_riders(struct planner *planner, const sched_group_list *sched_groups,
+                               bool rotates)
 {
-    bundle_list rest = {0};
-    item_list riders = {0};
+    sched_group_list rest = {0};
+    item_list always_on = {0};
     clear_sets(planner);
     if (planner->reference)
-        add_items(planner->arena, &riders, &planner->reference->items);
-    EACH (bundle, *bundles) {
-        if (rotates && any_item(*bundle, is_pinned) && !any_item(*bundle, has_alternatives) &&
-            !any_item(*bundle, is_tied) && !any_item(*bundle, needs_selector))
-            add_items(planner->arena, &riders, &(*bundle)->items);
-        else if (*bundle != planner->reference)
-            APPEND(planner->arena, rest, *bundle);
+        add_items(planner->arena, &always_on, &planner->reference->items);
+    EACH (sched_group, *sched_groups) {
+        if (rotates && any_item(*sched_group, is_pinned) &&
+            !any_item(*sched_group, has_alternatives) && !any_item(*sched_group, is_tied) &&
+            !any_item(*sched_group, needs_selector))
+            add_items(planner->arena, &always_on, &(*sched_group)->items);
+        else if (*sched_group != planner->reference)
+            APPEND(planner->arena, rest, *sched_group);
     }
-    return rotates || !planner->reference ? pack(planner, rest, riders)
-                                          : pack_passes(planner, &rest, riders);
+    return rotates || !planner->reference ? pack(planner, rest, always_on)
+                                          : pack_passes(planner, &rest, always_on);
 }
 
 void pack_sets(struct planner *planner)
 {
     struct plan *plan = planner->plan;
-    const enum multiplex mode = plan->request.multiplex;
+    const enum multiplex_mode mode = plan->request.multiplex;
     size_t sets = 1;
     if (mode == MULTIPLEX_KERNEL) {
         /* The kernel rotates counters, but chooses no alternatives and rotates no watchpoints. */
-        if (select_bundles(planner, has_alternatives).count)
-            pack(planner, select_bundles(planner, item_needs_counter), (item_list){0});
-        else if (select_bundles(planner, needs_selector).count)
-            pack(planner, select_bundles(planner, has_choice), (item_list){0});
+        if (select_sched_groups(planner, has_alternatives).count)
+            pack(planner, select_sched_groups(planner, item_needs_counter), (item_list){0});
+        else if (select_sched_groups(planner, needs_selector).count)
+            pack(planner, select_sched_groups(planner, has_choice), (item_list){0});
         share_selectors(planner);
-        const bundle_list watchpoints = select_bundles(planner, item_is_watchpoint);
+        const sched_group_list watchpoints = select_sched_groups(planner, item_is_watchpoint);
         sets = pack_with_riders(planner, &watchpoints, true);
         /* Where later turns would get no register, the first had better count all the time. */
         if (sets > 1 && plan->request.try_group && !sys_perf_moves_copies())
             sets = 1;
     } else {
-        const bundle_list bundles = select_bundles(planner, item_needs_counter);
+        const sched_group_list sched_groups = select_sched_groups(planner, item_needs_counter);
         if (mode == MULTIPLEX_NONE)
-            leave_out_the_rest(planner, &bundles);
-        else if (pack(planner, bundles, (item_list){0}) > 1)
-            sets = pack_with_riders(planner, &bundles, mode == MULTIPLEX_USER);
+            leave_out_the_rest(planner, &sched_groups);
+        else if (pack(planner, sched_groups, (item_list){0}) > 1)
+            sets = pack_with_riders(planner, &sched_groups, mode == MULTIPLEX_USER);
         share_selectors(planner);
     }
     plan->sets = sets > 1 ? (int)sets : 1;
     if (plan->sets == 1)
         clear_sets(planner);
-    if (plan_rotates(plan))
-        spare_from_turns(planner);
+    if (plan_is_time_sliced(plan))
+        exempt_from_slices(planner);
 }

@@ -18,27 +18,28 @@ void planner_decide(struct planner *planner, const char *format, ...)
 
 /* A kernel group can't span sites or hardware PMUs, and a rotated watchpoint is moved by itself. */
 static bool may_join(const struct plan *plan, const struct group *group,
-                     const struct member *member)
+                     const struct group_member *member)
 {
-    const struct member *first = group->members.items;
+    const struct group_member *first = group->members.items;
     const struct encoding *a = &first->encoding;
     const struct encoding *b = &member->encoding;
-    if (!terms_share_cpus(first->term, member->term))
+    if (!evsels_share_cpus(first->evsel, member->evsel))
         return false;
-    if (first->term->is_level != member->term->is_level && !encoding_is_uncore(a))
+    if (first->evsel->is_level != member->evsel->is_level && !encoding_is_uncore(a))
         return false;
-    if (plan_rotates(plan) && (a->type == PERF_TYPE_BREAKPOINT || b->type == PERF_TYPE_BREAKPOINT))
+    if (plan_is_time_sliced(plan) &&
+        (a->type == PERF_TYPE_BREAKPOINT || b->type == PERF_TYPE_BREAKPOINT))
         return false;
-    if (!cgroups_are_same(first->term->cgroup, member->term->cgroup))
+    if (!cgroups_are_same(first->evsel->cgroup, member->evsel->cgroup))
         return false;
     if (encoding_is_uncore(a) || encoding_is_uncore(b) || a->on_one_core_type ||
         b->on_one_core_type)
-        return a->pmu == b->pmu && first->term->per_package == member->term->per_package;
+        return a->pmu == b->pmu && first->evsel->per_package == member->evsel->per_package;
     return true;
 }
 
-static struct placement add_member(struct planner *planner, const struct bundle *bundle,
-                                   size_t first_group, const struct member *member)
+static struct placement add_member(struct planner *planner, const struct sched_group *sched_group,
+                                   size_t first_group, const struct group_member *member)
 {
     struct plan *plan = planner->plan;
     size_t index = first_group;
@@ -46,130 +47,134 @@ static struct placement add_member(struct planner *planner, const struct bundle 
         index++;
     if (index == plan->groups.count &&
         !APPEND(planner->arena, plan->groups,
-                (struct group){.sites = sites_for(planner->arena, &plan->request, member),
-                               .may_split = bundle->is_ours,
-                               .set = bundle->set,
+                (struct group){.targets = targets_for(planner->arena, &plan->request, member),
+                               .may_split = sched_group->is_ours,
+                               .set = sched_group->set,
                                .clock = NOWHERE,
                                .timekeeper = NOWHERE}))
         return (struct placement){0};
     struct group *group = &plan->groups.items[index];
     if (APPEND(planner->arena, group->members, *member))
         group->members.items[0].refuses_sampling |= member->refuses_sampling;
-    plan->counter_slots += group->sites.count;
+    plan->counter_slots += group->targets.count;
     if (member->encoding.config[0] != member->asked->config[0])
         planner_decide(planner,
                        "%s is counted by its alternative code 0x%" PRIx64 ", since 0x%" PRIx64
                        " does not fit beside the other events",
-                       member->term->name, member->encoding.config[0], member->asked->config[0]);
+                       member->evsel->name, member->encoding.config[0], member->asked->config[0]);
     return (struct placement){.group = index, .member = group->members.count - 1};
 }
 
 /* If the bundle needs a selector, that leads its group: one of its own events, or an extra one. */
-static void lead_with_selector(struct planner *planner, const struct bundle *bundle)
+static void lead_with_selector(struct planner *planner, const struct sched_group *sched_group)
 {
-    const struct member *needy = NULL;
-    EACH (item, bundle->items) {
-        if ((*item)->verdict.reason || !(*item)->parts->encoding.selector)
+    const struct group_member *needy = NULL;
+    EACH (item, sched_group->items) {
+        if ((*item)->status.reason || !(*item)->parts->encoding.selector)
             continue;
         if (member_is_selector((*item)->parts)) {
-            struct item *leader = *item;
-            memmove(bundle->items.items + 1, bundle->items.items,
-                    (size_t)(item - bundle->items.items) * sizeof(struct item *));
-            bundle->items.items[0] = leader;
+            struct plan_item *leader = *item;
+            memmove(sched_group->items.items + 1, sched_group->items.items,
+                    (size_t)(item - sched_group->items.items) * sizeof(struct plan_item *));
+            sched_group->items.items[0] = leader;
             return;
         }
         needy = needy ? needy : (*item)->parts;
     }
-    struct term *term = needy ? NEW(planner->arena, struct term, 1) : NULL;
-    if (!term)
+    struct evsel *evsel = needy ? NEW(planner->arena, struct evsel, 1) : NULL;
+    if (!evsel)
         return;
-    struct member selector = selector_for(needy);
-    *term = *needy->term;
-    term->name = arena_printf(planner->arena, "r%" PRIx64, selector.encoding.config[0]);
-    term->parts.items = NULL;
-    term->parts.count = term->parts.capacity = 0;
-    selector.term = term;
-    selector.asked = APPEND(planner->arena, term->parts, selector.encoding);
+    struct group_member selector = selector_for(needy);
+    *evsel = *needy->evsel;
+    evsel->name = arena_printf(planner->arena, "r%" PRIx64, selector.encoding.config[0]);
+    evsel->parts.items = NULL;
+    evsel->parts.count = evsel->parts.capacity = 0;
+    selector.evsel = evsel;
+    selector.asked = APPEND(planner->arena, evsel->parts, selector.encoding);
     if (!selector.asked)
         return;
-    add_member(planner, bundle, planner->plan->groups.count, &selector);
+    add_member(planner, sched_group, planner->plan->groups.count, &selector);
     planner_decide(planner, "%s counts only while PMC4 selects its L2/L3 block, so %s leads it",
-                   needy->term->name, term->name);
+                   needy->evsel->name, evsel->name);
 }
 
-static void lead_with_slots(struct planner *planner, const struct bundle *bundle)
+static void lead_with_slots(struct planner *planner, const struct sched_group *sched_group)
 {
-    const struct item *leader = topdown_order(bundle) ? bundle->items.items[0] : NULL;
-    if (leader && leader->is_added && !leader->claimed && !leader->verdict.reason)
+    const struct plan_item *leader =
+        topdown_order(sched_group) ? sched_group->items.items[0] : NULL;
+    if (leader && leader->is_added && !leader->claimed && !leader->status.reason)
         planner_decide(planner, "%s counts only in a group that slots leads, so that is added",
                        leader->parts->owner);
 }
 
 /* Such an event is always running, in a group or not. */
-static bool is_free_to_group(const struct bundle *bundle)
+static bool is_free_to_group(const struct sched_group *sched_group)
 {
-    const struct item *item = bundle->items.count == 1 ? bundle->items.items[0] : NULL;
-    if (!item || item->verdict.reason || item->part_count != 1 || item->term->cpus ||
-        bundle->set != EVERY_SET)
+    const struct plan_item *item =
+        sched_group->items.count == 1 ? sched_group->items.items[0] : NULL;
+    if (!item || item->status.reason || item->part_count != 1 || item->evsel->cpus ||
+        sched_group->set != EVERY_SET)
         return false;
     const uint32_t type = item->parts->encoding.type;
     return (type == PERF_TYPE_SOFTWARE || type == PERF_TYPE_TRACEPOINT) &&
-           !item->term->modifiers.pinned && !item->term->modifiers.exclusive;
+           !item->evsel->modifiers.pinned && !item->evsel->modifiers.exclusive;
 }
 
 /* All that a plan without multiplexing counts is on the counters at once. */
-static bool may_be_in_one_group(const struct plan *plan, const struct bundle *bundle)
+static bool may_be_in_one_group(const struct plan *plan, const struct sched_group *sched_group)
 {
-    EACH (item, bundle->items)
-        if ((*item)->term->modifiers.pinned || (*item)->term->modifiers.exclusive ||
+    EACH (item, sched_group->items)
+        if ((*item)->evsel->modifiers.pinned || (*item)->evsel->modifiers.exclusive ||
             (*item)->parts->encoding.selector || (*item)->topdown)
             return false;
     return plan->request.is_one_set && plan->request.multiplex == MULTIPLEX_NONE;
 }
 
 /* The first group that the bundle's members may join, which is most often a new one. */
-static size_t first_group_for(struct planner *planner, struct bundle *bundle, size_t *shared)
+static size_t first_group_for(struct planner *planner, struct sched_group *sched_group,
+                              size_t *shared)
 {
     const size_t largest = 256; /* the kernel refuses a group whose read would pass 16 KiB */
     const struct plan *plan = planner->plan;
-    if (!plan->request.reads_often || bundle == planner->reference ||
-        !(is_free_to_group(bundle) || may_be_in_one_group(plan, bundle)))
+    if (!plan->request.reads_often || sched_group == planner->reference ||
+        !(is_free_to_group(sched_group) || may_be_in_one_group(plan, sched_group)))
         return plan->groups.count;
-    bundle->is_ours = true;
+    sched_group->is_ours = true;
     if (*shared >= plan->groups.count || plan->groups.items[*shared].members.count >= largest ||
-        !may_join(plan, &plan->groups.items[*shared], bundle->items.items[0]->parts))
+        !may_join(plan, &plan->groups.items[*shared], sched_group->items.items[0]->parts))
         *shared = plan->groups.count;
     return *shared;
 }
 
-static bool is_used(const struct planner *planner, const struct bundle *bundle)
+static bool is_used(const struct planner *planner, const struct sched_group *sched_group)
 {
-    return bundle != planner->reference || planner->plan->sets > 1 || bundle->order != NOWHERE;
+    return sched_group != planner->reference || planner->plan->sets > 1 ||
+           sched_group->order != NOWHERE;
 }
 
 static int in_typed_order(const void *a, const void *b)
 {
-    const struct bundle *first = *(struct bundle *const *)a;
-    const struct bundle *second = *(struct bundle *const *)b;
+    const struct sched_group *first = *(struct sched_group *const *)a;
+    const struct sched_group *second = *(struct sched_group *const *)b;
     return ORDER(first->order, second->order);
 }
 
 static bool make_groups(struct planner *planner, struct error *error)
 {
     struct plan *plan = planner->plan;
-    SORT(planner->bundles, in_typed_order);
+    SORT(planner->sched_groups, in_typed_order);
     size_t shared = NOWHERE;
-    EACH (bundle, planner->bundles) {
-        const size_t first_group = first_group_for(planner, *bundle, &shared);
-        if (*bundle == planner->reference && plan->sets > 1)
+    EACH (sched_group, planner->sched_groups) {
+        const size_t first_group = first_group_for(planner, *sched_group, &shared);
+        if (*sched_group == planner->reference && plan->sets > 1)
             plan->reference = first_group;
-        lead_with_selector(planner, *bundle);
-        lead_with_slots(planner, *bundle);
-        EACH (item, (*bundle)->items) {
-            const bool wanted = !(*item)->verdict.reason && is_used(planner, *bundle);
+        lead_with_selector(planner, *sched_group);
+        lead_with_slots(planner, *sched_group);
+        EACH (item, (*sched_group)->items) {
+            const bool wanted = !(*item)->status.reason && is_used(planner, *sched_group);
             for (size_t i = 0; wanted && i < (*item)->part_count && !planner->arena->failed; i++)
                 (*item)->placements[i] =
-                    add_member(planner, *bundle, first_group, &(*item)->parts[i]);
+                    add_member(planner, *sched_group, first_group, &(*item)->parts[i]);
         }
         if (plan->counter_slots > SLOT_LIMIT)
             return fail(error, ERROR_INVALID, "events times CPUs is more than %d counters",
@@ -182,17 +187,17 @@ static void place_events(struct planner *planner)
 {
     for (size_t i = 0; i < planner->plan->request.events->count; i++) {
         struct event_plan *event = &planner->plan->events[i];
-        event->verdict = planner->plan->request.events->items[i].term.verdict;
-        if (event->verdict.status == STATUS_PARTIAL)
+        event->status = planner->plan->request.events->items[i].evsel.status;
+        if (event->status.code == STATUS_PARTIAL)
             planner_decide(planner, "%s will be partial: %s",
-                           planner->plan->request.events->items[i].name, event->verdict.reason);
+                           planner->plan->request.events->items[i].name, event->status.reason);
         EACH (use, planner->uses[i]) {
-            event->verdict = verdict_weaker(event->verdict, use->item->verdict);
-            if (use->term == NOWHERE || use->item->verdict.reason)
+            event->status = status_weaker(event->status, use->item->status);
+            if (use->evsel == NOWHERE || use->item->status.reason)
                 continue;
             for (size_t part = 0; part < use->item->part_count; part++) {
                 struct placement placement = use->item->placements[part];
-                placement.term = use->term;
+                placement.evsel = use->evsel;
                 APPEND(planner->arena, event->placements, placement);
             }
         }
@@ -213,7 +218,7 @@ static void describe_sets(struct planner *planner)
 {
     const struct plan *plan = planner->plan;
     const char *reference = plan->reference == NOWHERE ? "time" : plan->request.reference->name;
-    if (plan_rotates(plan))
+    if (plan_is_time_sliced(plan))
         planner_decide(planner,
                        "the %s don't fit at once, so ctrstat rotates %d sets and scales by %s",
                        plan->request.multiplex == MULTIPLEX_KERNEL ? "watchpoints" : "events",
@@ -245,7 +250,7 @@ bool plan_make(struct arena *arena, const struct plan_request *request, struct p
     struct planner planner = {.arena = arena, .plan = plan, .uses = NEW(arena, use_list, count)};
     if (!arena_ok(arena, error))
         return false;
-    gather_bundles(&planner);
+    make_sched_groups(&planner);
     if (!arena_ok(arena, error))
         return false;
     if (planner.reference)
@@ -262,17 +267,17 @@ bool plan_make(struct arena *arena, const struct plan_request *request, struct p
 
 bool plan_spread(struct arena *arena, struct plan *plan, size_t tasks, struct error *error)
 {
-    site_list sites = {0};
+    target_list targets = {0};
     for (size_t task = 0; task < tasks; task++)
-        APPEND(arena, sites, (struct site){.task = (int)task, .cpu = ANY_CPU});
+        APPEND(arena, targets, (struct counter_target){.task = (int)task, .cpu = ANY_CPU});
     EACH (group, plan->groups)
         if (plan_follows_tasks(group))
-            group->sites = sites;
+            group->targets = targets;
     number_slots(plan);
     return arena_ok(arena, error);
 }
 
-bool watchpoints_are_alike(const struct term *a, const struct term *b)
+bool watchpoints_are_alike(const struct evsel *a, const struct evsel *b)
 {
     return cgroups_are_same(a->cgroup, b->cgroup) && modifiers_equal(&a->modifiers, &b->modifiers);
 }

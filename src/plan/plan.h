@@ -4,41 +4,41 @@
  */
 #pragma once
 
-#include "vendor/catalog.h"
 #include "event/simulated.h"
 #include "sys/perf.h"
+#include "vendor/catalog.h"
 
 enum { ANY_CPU = -1, NO_TASK = -1, EVERY_SET = -1, SLOT_LIMIT = 1 << 22 };
 
 #define NOWHERE SIZE_MAX
 
 /* What to do when the events don't fit on the counters. */
-enum multiplex { MULTIPLEX_KERNEL, MULTIPLEX_USER, MULTIPLEX_PASSES, MULTIPLEX_NONE };
+enum multiplex_mode { MULTIPLEX_KERNEL, MULTIPLEX_USER, MULTIPLEX_PASSES, MULTIPLEX_NONE };
 
 /* Where a counter counts: a task wherever it runs, or a CPU whatever runs on it. */
-struct site {
+struct counter_target {
     int task; /* index into the tasks given when opening, or NO_TASK */
     int cpu;
     const struct cgroup *cgroup; /* on a CPU: only while its tasks run there; or NULL */
 };
 
-struct member {
-    const struct term *term;
+struct group_member {
+    const struct evsel *evsel;
     struct encoding encoding;
     const struct encoding *asked; /* the term's own, where the encoding may be an alternative */
     const char *owner;            /* the name of an event that it is counted for */
     bool refuses_sampling;        /* as a top-down event does, and the slots event that leads one */
 };
 
-typedef ARRAY(struct site) site_list;
+typedef ARRAY(struct counter_target) target_list;
 
 /*
  * Counters that the kernel schedules as one, opened once at each site. Each open has a slot, its
  * index in a snapshot: first_slot + site * members.count + member.
  */
 struct group {
-    ARRAY(struct member) members;
-    site_list sites;
+    ARRAY(struct group_member) members;
+    target_list targets;
     size_t first_slot;
     bool may_split; /* if the kernel won't have it whole */
     int set;        /* its pass, or its turn in a rotation, or EVERY_SET */
@@ -51,13 +51,13 @@ struct group {
 
 /* Where one part of one of an event's terms is counted. */
 struct placement {
-    size_t term; /* an index into event_terms() */
+    size_t evsel; /* an index into event_evsels() */
     size_t group, member;
 };
 
 struct event_plan {
     ARRAY(struct placement) placements;
-    struct verdict verdict; /* with no value when the event was left out */
+    struct count_status status; /* with no value when the event was left out */
 };
 
 enum fit { FIT_REFUSED, FIT_OPENS, FIT_RUNS };
@@ -79,10 +79,10 @@ struct plan_request {
     bool starts_later; /* at a word from us, and not at the target's exec */
     bool reads_often;  /* so events that need no counter share a group, and one read */
     bool is_one_set;   /* a library's, which with MULTIPLEX_NONE is all one group if it can be */
-    enum multiplex multiplex;
-    const struct term *reference; /* to ride in every set of a user rotation or of passes */
+    enum multiplex_mode multiplex;
+    const struct evsel *reference; /* to ride in every set of a user rotation or of passes */
     /* Asks the kernel whether members of one PMU fit together. Without it, tables decide. */
-    enum fit (*try_group)(const struct member *members, size_t count);
+    enum fit (*try_group)(const struct group_member *members, size_t count);
 };
 
 struct plan {
@@ -100,21 +100,21 @@ bool plan_make(struct arena *arena, const struct plan_request *request, struct p
                struct error *error);
 
 /* Whether two watchpoints can take turns on a register: moving one changes its address alone. */
-bool watchpoints_are_alike(const struct term *a, const struct term *b);
+bool watchpoints_are_alike(const struct evsel *a, const struct evsel *b);
 bool plan_has_watchpoints(const struct plan *plan);
 /* Makes a plan for one task into one for that many. */
 bool plan_spread(struct arena *arena, struct plan *plan, size_t tasks, struct error *error);
 
 static inline bool plan_follows_tasks(const struct group *group)
 {
-    return group->sites.count && group->sites.items[0].task != NO_TASK;
+    return group->targets.count && group->targets.items[0].task != NO_TASK;
 }
 
 /* A level follows a task too, but is no count of its work, and has no share for a child or region.
  */
 static inline bool plan_counts_tasks(const struct group *group)
 {
-    return plan_follows_tasks(group) && !group->members.items[0].term->is_level;
+    return plan_follows_tasks(group) && !group->members.items[0].evsel->is_level;
 }
 
 static inline int plan_passes(const struct plan *plan)
@@ -122,7 +122,7 @@ static inline int plan_passes(const struct plan *plan)
     return plan->request.multiplex == MULTIPLEX_PASSES ? plan->sets : 1;
 }
 
-static inline bool plan_rotates(const struct plan *plan)
+static inline bool plan_is_time_sliced(const struct plan *plan)
 {
     return plan->sets > plan_passes(plan);
 }
@@ -138,9 +138,9 @@ static inline bool plan_is_timekeeper(const struct plan *plan, const struct grou
     return true;
 }
 
-static inline bool plan_rotates_watchpoint(const struct plan *plan, const struct group *group)
+static inline bool plan_time_slices_watchpoint(const struct plan *plan, const struct group *group)
 {
-    return plan_rotates(plan) && group->set != EVERY_SET &&
+    return plan_is_time_sliced(plan) && group->set != EVERY_SET &&
            group->members.items[0].encoding.type == PERF_TYPE_BREAKPOINT;
 }
 
@@ -157,14 +157,14 @@ static inline bool plan_opens_in(const struct plan *plan, const struct group *gr
             pass < plan->sets - plan->crowded_passes);
 }
 
-static inline size_t plan_slot(const struct group *group, size_t site, size_t member)
+static inline size_t plan_slot(const struct group *group, size_t target, size_t member)
 {
-    return group->first_slot + site * group->members.count + member;
+    return group->first_slot + target * group->members.count + member;
 }
 
 static inline size_t plan_group_end(const struct group *group)
 {
-    return plan_slot(group, group->sites.count, 0);
+    return plan_slot(group, group->targets.count, 0);
 }
 
 static inline const struct group *plan_group_of(const struct plan *plan, size_t slot)
@@ -199,17 +199,18 @@ static inline size_t plan_snapshot_size(const struct plan *plan)
 }
 
 /* The attributes that select a member's event and what it counts, and no others. */
-union perf_attr member_attributes(const struct member *member);
+union perf_attr member_attributes(const struct group_member *member);
 /*
  * How much of a member's count a sample stands for: 1 where that is exact, 0 for no samples. Any
  * other is the middle of the range from which each run draws its period.
  */
-uint64_t member_period(const struct member *member);
+uint64_t member_period(const struct group_member *member);
 /* Up to a quarter less or more than that middle, as chance has it. */
 uint64_t period_drawn(uint64_t middle, uint64_t chance);
 uint64_t period_at_most(uint64_t middle);
 /* The attributes for one open. A group's first member to open is its leader. */
 union perf_attr plan_attributes(const struct plan *plan, const struct group *group,
-                                const struct member *member, struct site site, bool leads);
+                                const struct group_member *member, struct counter_target target,
+                                bool leads);
 /* Has each record of the event end with its time, on the clock of sys_now_ns(). */
 void attributes_stamp(union perf_attr *attr);

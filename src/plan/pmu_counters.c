@@ -6,8 +6,8 @@
 
 #include "base/text.h"
 #include "event/generic.h"
-#include "vendor/pmu_rules.h"
 #include "sys/arch/counters.h"
+#include "vendor/pmu_rules.h"
 
 enum { USUAL_COUNTERS = 4 };
 
@@ -15,15 +15,15 @@ enum { USUAL_COUNTERS = 4 };
 static const char unlimited_pmus[] =
     "@(*free_running*|power|power_core|cstate_*|i915*|xe_*|*_imc|hv_*|nmem*|vpa_*)";
 
-bool bank_is_limited(const struct encoding *encoding)
+bool pmu_counters_are_limited(const struct encoding *encoding)
 {
     if (!encoding_is_uncore(encoding))
         return encoding->type == PERF_TYPE_BREAKPOINT || encoding_is_core(encoding);
-    return same_word(encoding->pmu_name, "uncore_imc") ||
+    return text_equal_nocase(encoding->pmu_name, "uncore_imc") ||
            fnmatch(unlimited_pmus, encoding->pmu_name, FNM_EXTMATCH) != 0;
 }
 
-bool bank_is_shared(const struct encoding *a, const struct encoding *b)
+bool pmu_counters_are_shared(const struct encoding *a, const struct encoding *b)
 {
     if (encoding_is_uncore(a) || a->on_one_core_type)
         return a->pmu == b->pmu;
@@ -34,10 +34,10 @@ bool bank_is_shared(const struct encoding *a, const struct encoding *b)
 
 static bool is_vendor(struct catalog *catalog, const char *vendor)
 {
-    return same_word(catalog_cpu(catalog)->vendor, vendor);
+    return text_equal_nocase(catalog_cpu(catalog)->vendor, vendor);
 }
 
-static const struct table *table_of(struct catalog *catalog, const struct encoding *encoding)
+static const struct event_table *table_of(struct catalog *catalog, const struct encoding *encoding)
 {
     const bool by_name = encoding_is_uncore(encoding) || encoding->on_one_core_type;
     const table_list tables = catalog_cpu_tables(catalog);
@@ -48,21 +48,22 @@ static const struct table *table_of(struct catalog *catalog, const struct encodi
 }
 
 /* The PMU's name in vendor/x86_constraints.h, or "" if it has none. */
-static const char *constraints_name(struct catalog *catalog, const struct encoding *encoding)
+static const char *x86_name(struct catalog *catalog, const struct encoding *encoding)
 {
     const char *core = catalog_cpu(catalog)->table;
     if (encoding_is_uncore(encoding)) {
-        const struct table *table = table_of(catalog, encoding);
+        const struct event_table *table = table_of(catalog, encoding);
         if (table)
             return table->name;
         if (pmu_is_of_family(encoding->pmu_name, "uncore_cha"))
             return "spr_unc_cha"; /* CPUs that are newer than libpfm4 have kept its rules */
-        return same_word(encoding->pmu_name, "amd_l3") ? "amd64_zen_l3" : "_unc";
+        return text_equal_nocase(encoding->pmu_name, "amd_l3") ? "amd64_zen_l3" : "_unc";
     }
     if (!core || !encoding_is_core(encoding))
         return "";
-    return same_word(core, "adl_glc") && same_word(encoding->pmu_name, "cpu_atom") ? "adl_grt"
-                                                                                   : core;
+    return text_equal_nocase(core, "adl_glc") && text_equal_nocase(encoding->pmu_name, "cpu_atom")
+               ? "adl_grt"
+               : core;
 }
 
 static struct raw_event raw_event_of(struct catalog *catalog, const struct encoding *encoding)
@@ -71,8 +72,8 @@ static struct raw_event raw_event_of(struct catalog *catalog, const struct encod
         return (struct raw_event){encoding->config[0], encoding->config[1]};
     if (!is_vendor(catalog, "intel"))
         return (struct raw_event){0};
-    return constraints_intel_generic(constraints_name(catalog, encoding), encoding->type,
-                                     (uint32_t)encoding->config[0]);
+    return x86_intel_generic(x86_name(catalog, encoding), encoding->type,
+                             (uint32_t)encoding->config[0]);
 }
 
 static bool is_this_machine(const struct catalog *catalog)
@@ -98,8 +99,7 @@ static int count_general_counters(struct catalog *catalog, const struct encoding
         return is_vendor(catalog, "power") ? 1 : USUAL_COUNTERS;
     if (is_vendor(catalog, "power"))
         return USUAL_COUNTERS;
-    const int known =
-        constraints_general_counters(constraints_name(catalog, encoding), has_smt(catalog));
+    const int known = x86_general_counters(x86_name(catalog, encoding), has_smt(catalog));
 
     /* The firmware and a hypervisor have a say in the number, so the CPU's own word is the best. */
     static int told = -1;
@@ -112,14 +112,14 @@ static int count_general_counters(struct catalog *catalog, const struct encoding
     }
     if (known)
         return known;
-    const struct table *table = table_of(catalog, encoding);
+    const struct event_table *table = table_of(catalog, encoding);
     if (table && table->general_counters > 0 && table->general_counters < FIRST_FIXED_COUNTER)
         return table->general_counters;
     const bool has_six = is_vendor(catalog, "amd") || is_vendor(catalog, "arm");
     return has_six && encoding_is_core(encoding) ? 6 : USUAL_COUNTERS;
 }
 
-uint32_t bank_general_counters(struct catalog *catalog, const struct encoding *encoding)
+uint32_t pmu_counters_general(struct catalog *catalog, const struct encoding *encoding)
 {
     return (1U << count_general_counters(catalog, encoding)) - 1;
 }
@@ -133,8 +133,8 @@ static uint32_t fixed_counter(struct catalog *catalog, const struct encoding *en
     if (!encoding_is_core(encoding))
         return 0;
     if (is_vendor(catalog, "intel"))
-        return constraints_fixed_counter(constraints_name(catalog, encoding),
-                                         raw_event_of(catalog, encoding).config);
+        return x86_fixed_counter(x86_name(catalog, encoding),
+                                 raw_event_of(catalog, encoding).config);
     const bool is_arm_cycles =
         encoding->type == PERF_TYPE_HARDWARE
             ? (uint32_t)encoding->config[0] == PERF_COUNT_HW_CPU_CYCLES
@@ -145,37 +145,37 @@ static uint32_t fixed_counter(struct catalog *catalog, const struct encoding *en
 static uint32_t power_counters(struct catalog *catalog, const struct encoding *encoding)
 {
     const bool has_rules = encoding->type == PERF_TYPE_RAW || encoding->type == PERF_TYPE_HARDWARE;
-    const struct table *table = has_rules ? table_of(catalog, encoding) : NULL;
+    const struct event_table *table = has_rules ? table_of(catalog, encoding) : NULL;
     uint32_t counters = 0;
     if (table && encoding->type == PERF_TYPE_HARDWARE)
-        counters = hardware_generic_counters(table, (uint32_t)encoding->config[0]);
+        counters = pmu_rules_generic_counters(table, (uint32_t)encoding->config[0]);
     else if (table)
-        counters = hardware_counters(table, encoding->config[0]);
+        counters = pmu_rules_counters(table, encoding->config[0]);
     /* PMC5 and PMC6 take one code each, so "any" always means the first four. */
-    return counters ? counters : bank_general_counters(catalog, encoding);
+    return counters ? counters : pmu_counters_general(catalog, encoding);
 }
 
-uint32_t bank_allows(struct catalog *catalog, const struct encoding *encoding, bool exact)
+uint32_t pmu_counters_allowed(struct catalog *catalog, const struct encoding *encoding, bool exact)
 {
     if (encoding->counters)
         return encoding->counters;
     if (is_vendor(catalog, "power"))
         return power_counters(catalog, encoding);
     const uint64_t config = raw_event_of(catalog, encoding).config;
-    const uint32_t only = constraints_counters(constraints_name(catalog, encoding), config);
+    const uint32_t only = x86_counters(x86_name(catalog, encoding), config);
     if (only)
         return only;
     if (!exact)
         return UINT32_MAX;
     const uint32_t fixed = fixed_counter(catalog, encoding);
     if (fixed && encoding_is_core(encoding) && is_vendor(catalog, "intel") &&
-        constraints_needs_fixed_counter(config))
+        x86_needs_fixed_counter(config))
         return fixed;
-    return bank_general_counters(catalog, encoding) | fixed;
+    return pmu_counters_general(catalog, encoding) | fixed;
 }
 
 /* On x86 the watchdog is a pinned event of cycles. POWER's takes no counter, and Arm's seldom. */
-uint32_t bank_watchdog_counters(struct catalog *catalog, const struct encoding *encoding)
+uint32_t pmu_counters_of_watchdog(struct catalog *catalog, const struct encoding *encoding)
 {
     if (!encoding_is_core(encoding) || !has_machine_files(catalog) ||
         !machine_has_nmi_watchdog(catalog->machine) ||
@@ -186,33 +186,33 @@ uint32_t bank_watchdog_counters(struct catalog *catalog, const struct encoding *
                                     .on_one_core_type = encoding->on_one_core_type,
                                     .type = PERF_TYPE_HARDWARE,
                                     .config = {PERF_COUNT_HW_CPU_CYCLES}};
-    return bank_allows(catalog, &cycles, true);
+    return pmu_counters_allowed(catalog, &cycles, true);
 }
 
-struct demands bank_demands(struct catalog *catalog, const struct encoding *encoding)
+struct demands pmu_counters_demands(struct catalog *catalog, const struct encoding *encoding)
 {
-    const char *pmu = constraints_name(catalog, encoding);
+    const char *pmu = x86_name(catalog, encoding);
     const struct raw_event event = raw_event_of(catalog, encoding);
-    struct demands demands = {.takes_pair = constraints_takes_pair(pmu, event.config),
-                              .halves_counters = constraints_halves_counters(pmu, event.config) &&
-                                                 has_smt(catalog)};
+    struct demands demands = {.takes_pair = x86_takes_pair(pmu, event.config),
+                              .halves_counters =
+                                  x86_halves_counters(pmu, event.config) && has_smt(catalog)};
     if (is_vendor(catalog, "intel") && encoding->type != PERF_TYPE_BREAKPOINT)
-        demands.register_count = constraints_shared_registers(pmu, event, demands.registers);
+        demands.register_count = x86_shared_registers(pmu, event, demands.registers);
     return demands;
 }
 
-bool bank_lacks(struct catalog *catalog, const struct encoding *encoding)
+bool pmu_lacks_event(struct catalog *catalog, const struct encoding *encoding)
 {
     const struct generic *generic =
         encoding_is_generic(encoding)
             ? generic_encoded(encoding->type, (uint32_t)encoding->config[0])
             : NULL;
     return generic && (is_vendor(catalog, "intel") || is_vendor(catalog, "amd")) &&
-           constraints_lacks_generic(constraints_name(catalog, encoding), generic->name);
+           x86_lacks_generic(x86_name(catalog, encoding), generic->name);
 }
 
-const char *bank_describe(struct catalog *catalog, const struct encoding *encoding,
-                          uint32_t counters)
+const char *pmu_counters_describe(struct catalog *catalog, const struct encoding *encoding,
+                                  uint32_t counters)
 {
     struct arena *arena = catalog->machine->arena;
     if (encoding->type == PERF_TYPE_BREAKPOINT)
@@ -221,7 +221,7 @@ const char *bank_describe(struct catalog *catalog, const struct encoding *encodi
     const uint32_t general = counters & GENERAL_COUNTERS;
     if (!general)
         return "its fixed counter";
-    if (!is_power && general == bank_general_counters(catalog, encoding))
+    if (!is_power && general == pmu_counters_general(catalog, encoding))
         return arena_printf(arena, "any of %d counters", __builtin_popcount(counters));
     if (!is_power && __builtin_popcount(general) > 2)
         return arena_printf(arena, "one of counters %s",

@@ -1,35 +1,35 @@
 /* Which bundles of a rotation need to take turns at all. The others' counts are exact. */
 #include "plan/planner.h"
 
-static bool needs_place_of(const struct item *later, const struct item *item)
+static bool needs_place_of(const struct plan_item *later, const struct plan_item *item)
 {
     return items_compete(item, later) &&
-           (!item_is_watchpoint(item) || watchpoints_are_alike(item->term, later->term));
+           (!item_is_watchpoint(item) || watchpoints_are_alike(item->evsel, later->evsel));
 }
 
-static bool must_give_way(const struct planner *planner, const struct bundle *bundle)
+static bool must_give_way(const struct planner *planner, const struct sched_group *sched_group)
 {
-    EACH (other, planner->bundles)
+    EACH (other, planner->sched_groups)
         for (size_t i = 0; i < (*other)->items.count && (*other)->set > 0; i++)
-            EACH (item, bundle->items)
+            EACH (item, sched_group->items)
                 if (needs_place_of((*other)->items.items[i], *item))
                     return true;
     return false;
 }
 
 /* Those that take turns, if each can have any register in any turn; else none. */
-static bundle_list loose_watchpoints(const struct planner *planner)
+static sched_group_list loose_watchpoints(const struct planner *planner)
 {
-    bundle_list found = {0};
-    EACH (bundle, planner->bundles) {
-        EACH (item, (*bundle)->items) {
-            if ((*bundle)->set == EVERY_SET || !item_is_watchpoint(*item))
+    sched_group_list found = {0};
+    EACH (sched_group, planner->sched_groups) {
+        EACH (item, (*sched_group)->items) {
+            if ((*sched_group)->set == EVERY_SET || !item_is_watchpoint(*item))
                 continue;
-            if ((*bundle)->items.count > 1 || (*item)->term->parts.count > 1 ||
+            if ((*sched_group)->items.count > 1 || (*item)->evsel->parts.count > 1 ||
                 (found.count &&
-                 !watchpoints_are_alike((*item)->term, found.items[0]->items.items[0]->term)))
-                return (bundle_list){0};
-            APPEND(planner->arena, found, *bundle);
+                 !watchpoints_are_alike((*item)->evsel, found.items[0]->items.items[0]->evsel)))
+                return (sched_group_list){0};
+            APPEND(planner->arena, found, *sched_group);
         }
     }
     return found;
@@ -41,11 +41,11 @@ static bundle_list loose_watchpoints(const struct planner *planner)
  */
 static void even_out_watchpoints(const struct planner *planner)
 {
-    const bundle_list all = loose_watchpoints(planner);
+    const sched_group_list all = loose_watchpoints(planner);
     const size_t turns = (size_t)planner->plan->sets;
     size_t registers = 0;
-    EACH (bundle, all)
-        registers += (*bundle)->set == 0;
+    EACH (sched_group, all)
+        registers += (*sched_group)->set == 0;
     size_t moving = 0;
     while (registers + moving * (turns - 1) < all.count)
         moving++;
@@ -57,10 +57,10 @@ static void even_out_watchpoints(const struct planner *planner)
             i < fixed ? EVERY_SET : (int)((i - fixed) * turns / (all.count - fixed));
 }
 
-void spare_from_turns(const struct planner *planner)
+void exempt_from_slices(const struct planner *planner)
 {
-    EACH (bundle, planner->bundles)
-        if ((*bundle)->set == 0 && !must_give_way(planner, *bundle))
-            (*bundle)->set = EVERY_SET;
+    EACH (sched_group, planner->sched_groups)
+        if ((*sched_group)->set == 0 && !must_give_way(planner, *sched_group))
+            (*sched_group)->set = EVERY_SET;
     even_out_watchpoints(planner);
 }

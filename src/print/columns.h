@@ -5,7 +5,7 @@
 
 struct cell {
     const char *text; /* any text, or NULL for none */
-    enum ink ink;
+    enum color color;
 };
 
 /* Set alignment and leave the rest zero. */
@@ -15,10 +15,11 @@ struct columns {
 };
 
 /* That many in all: names on the left, and then figures. */
-struct columns columns_of_figures(const struct page *page, size_t count);
+struct columns columns_of_figures(const struct writer *writer, size_t count);
 /* Adds the next cell; a line ends when it has one for each column. */
-void columns_add(const struct page *page, struct columns *columns, enum ink ink, const char *text);
+void columns_add(const struct writer *writer, struct columns *columns, enum color color,
+                 const char *text);
 /* A column with no text takes no room. */
-void columns_write(const struct page *page, const struct columns *columns);
+void columns_write(const struct writer *writer, const struct columns *columns);
 /* Those that don't fit on the page go on in a block below, behind the first again. */
-void columns_write_folded(const struct page *page, const struct columns *columns);
+void columns_write_folded(const struct writer *writer, const struct columns *columns);

@@ -22,9 +22,9 @@ json_t *json_texts(struct arena *arena, const string_list *texts)
     return array;
 }
 
-json_t *json_amount(amount value)
+json_t *json_from_value(value_t value)
 {
-    return amount_is_whole(value) ? json_integer((json_int_t)value) : json_real((double)value);
+    return value_is_whole(value) ? json_integer((json_int_t)value) : json_real((double)value);
 }
 
 json_t *json_hex(uint64_t value)
@@ -65,21 +65,21 @@ void json_put_text(struct arena *arena, json_t **object, const char *key, const 
         json_put(object, key, json_text(arena, text));
 }
 
-void json_write_part(const struct page *page, json_t *value, size_t flags)
+void json_write_part(const struct writer *writer, json_t *value, size_t flags)
 {
-    if (!value || json_dumpf(value, page->file, flags | EVERY_DUMP) != 0)
-        arena_fail(page->arena);
+    if (!value || json_dumpf(value, writer->file, flags | EVERY_DUMP) != 0)
+        arena_fail(writer->arena);
     json_decref(value);
 }
 
-void json_write(const struct page *page, json_t *document)
+void json_write(const struct writer *writer, json_t *document)
 {
-    json_write_part(page, document, JSON_INDENT(2));
-    page_printf(page, "\n");
+    json_write_part(writer, document, JSON_INDENT(2));
+    writer_printf(writer, "\n");
 }
 
 /* Releases value. The text is the caller's to free, and NULL has failed the page. */
-static char *indented(const struct page *page, json_t *value, size_t flags)
+static char *indented(const struct writer *writer, json_t *value, size_t flags)
 {
     char *text = NULL;
     size_t length = 0;
@@ -92,26 +92,26 @@ static char *indented(const struct page *page, json_t *value, size_t flags)
         free(text);
         text = NULL;
     }
-    page->arena->failed |= !text;
+    writer->arena->failed |= !text;
     json_decref(value);
     return text;
 }
 
 void json_sink_add(struct json_sink *sink, json_t *value)
 {
-    if (!sink->page) {
+    if (!sink->writer) {
         json_push(&sink->array, value);
         return;
     }
     if (sink->is_compact) {
-        page_printf(sink->page, "%s\n%*s", sink->count++ ? "," : "", sink->indent + 2, "");
-        json_write_part(sink->page, value, JSON_COMPACT);
+        writer_printf(sink->writer, "%s\n%*s", sink->count++ ? "," : "", sink->indent + 2, "");
+        json_write_part(sink->writer, value, JSON_COMPACT);
         return;
     }
-    char *text = indented(sink->page, value, 0);
-    page_printf(sink->page, "%s", sink->count++ ? "," : "");
+    char *text = indented(sink->writer, value, 0);
+    writer_printf(sink->writer, "%s", sink->count++ ? "," : "");
     for (char *rest = text; rest;)
-        page_printf(sink->page, "\n%*s%s", sink->indent + 2, "", strsep(&rest, "\n"));
+        writer_printf(sink->writer, "\n%*s%s", sink->indent + 2, "", strsep(&rest, "\n"));
     free(text);
 }
 
@@ -121,22 +121,22 @@ json_t *json_gap(int number)
     return json_stringn((const char[]){'\0', (char)('0' + number)}, 2);
 }
 
-void json_write_gapped(const struct page *page, json_t *document, size_t flags,
+void json_write_gapped(const struct writer *writer, json_t *document, size_t flags,
                        void (*fill)(struct json_sink *sink, int gap, const void *context),
                        const void *context)
 {
     static const char mark[] = "\"\\u0000";
-    char *text = indented(page, document, flags);
+    char *text = indented(writer, document, flags);
     const char *rest = text ? text : "";
     for (char *gap; (gap = strstr(rest, mark)); rest = gap + strlen(mark) + strlen("0\"")) {
         *gap = '\0';
-        struct json_sink sink = {.arena = page->arena,
-                                 .page = page,
+        struct json_sink sink = {.arena = writer->arena,
+                                 .writer = writer,
                                  .indent = (int)strspn(strrchr(rest, '\n') + 1, " ")};
-        page_printf(page, "%s[", rest);
+        writer_printf(writer, "%s[", rest);
         fill(&sink, gap[strlen(mark)] - '0', context);
-        page_printf(page, "%s%*s]", sink.count ? "\n" : "", sink.count ? sink.indent : 0, "");
+        writer_printf(writer, "%s%*s]", sink.count ? "\n" : "", sink.count ? sink.indent : 0, "");
     }
-    page_printf(page, "%s", rest);
+    writer_printf(writer, "%s", rest);
     free(text);
 }

@@ -14,7 +14,7 @@
 json_t *json_text(struct arena *arena, const char *text);
 json_t *json_texts(struct arena *arena, const string_list *texts);
 /* An integer when it is whole. */
-json_t *json_amount(amount value);
+json_t *json_from_value(value_t value);
 json_t *json_hex(uint64_t value);
 /* The names of a set of enum domain bits. */
 json_t *json_domain(unsigned domain);
@@ -26,15 +26,15 @@ void json_push(json_t **array, json_t *value);
 void json_put_text(struct arena *arena, json_t **object, const char *key, const char *text);
 
 /* Writes a whole document, and releases it. */
-void json_write(const struct page *page, json_t *document);
+void json_write(const struct writer *writer, json_t *document);
 /* The same for one value of a stream, laid out by jansson's flags. */
-void json_write_part(const struct page *page, json_t *value, size_t flags);
+void json_write_part(const struct writer *writer, json_t *value, size_t flags);
 
 /* Where the elements of an array go: into array, or to page if there is one. */
 struct json_sink {
     struct arena *arena;
     json_t *array;
-    const struct page *page;
+    const struct writer *writer;
     int indent;
     bool is_compact; /* on a page: a line for each element */
     size_t count;
@@ -45,6 +45,6 @@ void json_sink_add(struct json_sink *sink, json_t *value);
 /* Stands for an array that is too long to hold in memory. Gaps are numbered from 0 to 9. */
 json_t *json_gap(int number);
 /* Writes and releases an indented document, calling fill for the elements of each gap. */
-void json_write_gapped(const struct page *page, json_t *document, size_t flags,
+void json_write_gapped(const struct writer *writer, json_t *document, size_t flags,
                        void (*fill)(struct json_sink *sink, int gap, const void *context),
                        const void *context);

@@ -13,48 +13,49 @@ static bool inside_character(char byte)
 }
 
 /* Writes the excerpt, and returns the column of the spot. */
-static int write_excerpt(const struct page *page, struct place place)
+static int write_excerpt(const struct writer *writer, struct source_location location)
 {
-    struct arena *arena = page->arena;
-    const char *spot = place.text + place.offset;
-    const char *start = place.offset > CONTEXT_BYTES ? spot - CONTEXT_BYTES : place.text;
+    struct arena *arena = writer->arena;
+    const char *spot = location.text + location.offset;
+    const char *start = location.offset > CONTEXT_BYTES ? spot - CONTEXT_BYTES : location.text;
     const char *end = spot + strnlen(spot, CONTEXT_BYTES);
-    while (start > place.text && inside_character(*start))
+    while (start > location.text && inside_character(*start))
         start--;
     while (inside_character(*end))
         end++;
-    const char *before = escape(
-        arena,
-        arena_printf(arena, "  %s%s%s%.*s", place.label ? place.label : "", place.label ? " " : "",
-                     start > place.text ? "..." : "", (int)(spot - start), start),
-        ESCAPE_CONTROLS);
-    page_printf(page, "%s%s%s\n", before,
-                escape(arena, arena_slice(arena, spot, (size_t)(end - spot)), ESCAPE_CONTROLS),
-                *end ? "..." : "");
+    const char *before =
+        escape(arena,
+               arena_printf(arena, "  %s%s%s%.*s", location.label ? location.label : "",
+                            location.label ? " " : "", start > location.text ? "..." : "",
+                            (int)(spot - start), start),
+               ESCAPE_CONTROLS);
+    writer_printf(writer, "%s%s%s\n", before,
+                  escape(arena, arena_slice(arena, spot, (size_t)(end - spot)), ESCAPE_CONTROLS),
+                  *end ? "..." : "");
     return text_width(before);
 }
 
 void message_error(const char *program, const struct error *error)
 {
     SCOPED_ARENA arena = {0};
-    const struct page page = {.file = stderr, .arena = &arena};
+    const struct writer writer = {.file = stderr, .arena = &arena};
     if (arenas_have_failed() && error->code != ERROR_MEMORY) {
-        page_printf(&page, "%s: out of memory\n", program);
+        writer_printf(&writer, "%s: out of memory\n", program);
         return;
     }
-    page_printf(&page, "%s: %s\n", program, escape(&arena, error->message, ESCAPE_CONTROLS));
+    writer_printf(&writer, "%s: %s\n", program, escape(&arena, error->message, ESCAPE_CONTROLS));
     const char *hint = escape(&arena, error->hint, ESCAPE_CONTROLS);
-    if (error->place.text) {
-        const int column = write_excerpt(&page, error->place);
-        page_printf(&page, "%*s^%s%s\n", column, "", *hint ? " " : "", hint);
+    if (error->location.text) {
+        const int column = write_excerpt(&writer, error->location);
+        writer_printf(&writer, "%*s^%s%s\n", column, "", *hint ? " " : "", hint);
     } else if (*hint) {
-        page_printf(&page, "  %s\n", hint);
+        writer_printf(&writer, "  %s\n", hint);
     }
 }
 
 void message_warning(const char *program, const char *warning)
 {
     SCOPED_ARENA arena = {0};
-    const struct page page = {.file = stderr, .arena = &arena};
-    page_printf(&page, "%s: warning: %s\n", program, escape(&arena, warning, ESCAPE_CONTROLS));
+    const struct writer writer = {.file = stderr, .arena = &arena};
+    writer_printf(&writer, "%s: warning: %s\n", program, escape(&arena, warning, ESCAPE_CONTROLS));
 }

@@ -14,11 +14,11 @@ const char *notes_mark(struct arena *arena, string_list *notes, const char *note
     return arena_printf(arena, " [%zu]", index + 1);
 }
 
-void notes_write(const struct page *page, int margin, const string_list *notes, size_t first)
+void notes_write(const struct writer *writer, int margin, const string_list *notes, size_t first)
 {
     for (size_t i = first; i < notes->count; i++) {
-        const char *mark = arena_printf(page->arena, "%*s[%zu] ", margin, "", i + 1);
-        page_printf(page, "%s%s", i == first ? "\n" : "", mark);
-        page_wrap(page, (int)strlen(mark), PAGE_WIDTH, notes->items[i]);
+        const char *mark = arena_printf(writer->arena, "%*s[%zu] ", margin, "", i + 1);
+        writer_printf(writer, "%s%s", i == first ? "\n" : "", mark);
+        writer_wrap(writer, (int)strlen(mark), LINE_WIDTH, notes->items[i]);
     }
 }

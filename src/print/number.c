@@ -3,17 +3,17 @@
 #include <inttypes.h>
 #include <string.h>
 
-const char *number_exact(struct arena *arena, amount value)
+const char *number_exact(struct arena *arena, value_t value)
 {
-    if (amount_is_whole(value))
+    if (value_is_whole(value))
         return arena_printf(arena, "%lld", (long long)value);
     return value >= 0x1p63L && value < 0x1p64L ? arena_printf(arena, "%.0Lf", value)
                                                : arena_printf(arena, "%.15g", (double)value);
 }
 
-const char *number_grouped(struct arena *arena, amount value, int decimals)
+const char *number_grouped(struct arena *arena, value_t value, int decimals)
 {
-    const char *plain = decimals == 0 && amount_is_whole(value)
+    const char *plain = decimals == 0 && value_is_whole(value)
                             ? number_exact(arena, value)
                             : arena_printf(arena, "%.*Lf", decimals, value);
     char *grouped = arena_alloc(arena, strlen(plain) + 1, 2);
@@ -40,7 +40,7 @@ const char *number_seconds(struct arena *arena, uint64_t nanoseconds, int decima
                         fraction);
 }
 
-const char *number_prefix(amount *value)
+const char *number_prefix(value_t *value)
 {
     static const char *const prefixes[] = {"", "K", "M", "G", "T", "P"};
     size_t power = 0;
@@ -49,9 +49,9 @@ const char *number_prefix(amount *value)
     return prefixes[power];
 }
 
-int number_decimals(amount value)
+int number_decimals(value_t value)
 {
-    const amount size = value < 0 ? -value : value;
+    const value_t size = value < 0 ? -value : value;
     if (size >= 0.9995L || size == 0)
         return size >= 1000 || size == 0 ? 0 : size >= 100 ? 1 : 2;
     int decimals = 3;
@@ -60,7 +60,7 @@ int number_decimals(amount value)
     return decimals;
 }
 
-const char *number_brief(struct arena *arena, amount value)
+const char *number_brief(struct arena *arena, value_t value)
 {
     return number_grouped(arena, value, number_decimals(value));
 }

@@ -4,14 +4,14 @@
 #include "base/count.h"
 
 /* For programs: all the digits of a whole number, and 15 of any other. */
-const char *number_exact(struct arena *arena, amount value);
+const char *number_exact(struct arena *arena, value_t value);
 /* For people: 1,234,567.89 */
-const char *number_grouped(struct arena *arena, amount value, int decimals);
+const char *number_grouped(struct arena *arena, value_t value, int decimals);
 /* Nanoseconds as seconds, cut to 1 to 9 decimals. */
 const char *number_seconds(struct arena *arena, uint64_t nanoseconds, int decimals);
 /* Divides value by a power of 1000, and gives that power's letter: "", "K", "M"... */
-const char *number_prefix(amount *value);
+const char *number_prefix(value_t *value);
 /* How many decimals show two to four significant digits. */
-int number_decimals(amount value);
+int number_decimals(value_t value);
 /* For people, with that many. */
-const char *number_brief(struct arena *arena, amount value);
+const char *number_brief(struct arena *arena, value_t value);

@@ -17,7 +17,7 @@ static bool cannot_write(const struct output *output, struct error *error)
     return fail(error, ERROR_SYSTEM, "cannot write to %s: %s", output->name, strerror(errno));
 }
 
-static const char *folder_of(struct arena *arena, const char *path)
+static const char *directory_of(struct arena *arena, const char *path)
 {
     const char *slash = strrchr(path, '/');
     return slash ? arena_slice(arena, path, (size_t)(slash - path) + 1) : "./";
@@ -28,12 +28,12 @@ static const char *follow_links(struct arena *arena, const char *path)
 {
     char target[PATH_MAX];
     for (int depth = 0; depth < 40; depth++) {
-        if (starts_with(path, "/dev/fd/") || starts_with(path, "/proc/"))
+        if (text_starts_with_nocase(path, "/dev/fd/") || text_starts_with_nocase(path, "/proc/"))
             return NULL;
         const ssize_t length = readlink(path, target, sizeof target);
         if (length < 0)
             break;
-        path = arena_printf(arena, "%s%.*s", *target == '/' ? "" : folder_of(arena, path),
+        path = arena_printf(arena, "%s%.*s", *target == '/' ? "" : directory_of(arena, path),
                             (int)length, target);
     }
     return path;
@@ -53,11 +53,11 @@ static bool open_path(struct output *output, struct arena *arena, const char *pa
     if (!exists && (errno != ENOENT || !*path))
         return false;
     const char *file = follow_links(arena, path);
-    output->page.continues = exists && output->append && status.st_size > 0;
+    output->writer.continues = exists && output->append && status.st_size > 0;
     if (!file || (exists && (output->append || !S_ISREG(status.st_mode))))
         return open_file(output, path, O_APPEND);
     output->replaces = file;
-    return faccessat(AT_FDCWD, exists ? file : folder_of(arena, file), W_OK, AT_EACCESS) == 0;
+    return faccessat(AT_FDCWD, exists ? file : directory_of(arena, file), W_OK, AT_EACCESS) == 0;
 }
 
 static bool check_descriptor(int fd)
@@ -71,7 +71,7 @@ static bool wants_colour(void)
 {
     const char *no_colour = getenv("NO_COLOR");
     const char *terminal = getenv("TERM");
-    return !(no_colour && *no_colour) && !(terminal && same_word(terminal, "dumb"));
+    return !(no_colour && *no_colour) && !(terminal && text_equal_nocase(terminal, "dumb"));
 }
 
 bool output_open(struct output *output, struct arena *arena, struct destination destination,
@@ -89,13 +89,13 @@ bool output_open(struct output *output, struct arena *arena, struct destination 
     if (destination.path ? !open_path(output, arena, destination.path)
                          : fd != STDERR_FILENO && !check_descriptor(fd))
         return cannot_write(output, error);
-    output->page.terminal = output->fd >= 0 && isatty(output->fd);
-    output->page.colour = output->page.terminal && wants_colour();
-    output->page.is_rewritten = output->replaces && !output->append && !output->whole;
-    output->page.stream = &output->stream;
-    output->page.arena = &output->text_arena;
-    output->page.file = open_memstream(&output->text, &output->length);
-    return output->page.file ? arena_ok(arena, error) : fail_memory(error);
+    output->writer.terminal = output->fd >= 0 && isatty(output->fd);
+    output->writer.colour = output->writer.terminal && wants_colour();
+    output->writer.is_rewritten = output->replaces && !output->append && !output->whole;
+    output->writer.stream = &output->stream;
+    output->writer.arena = &output->text_arena;
+    output->writer.file = open_memstream(&output->text, &output->length);
+    return output->writer.file ? arena_ok(arena, error) : fail_memory(error);
 }
 
 static bool write_all(int fd, const char *text, size_t length)
@@ -152,8 +152,8 @@ static void drop_temporary(struct output *output, bool remove)
 
 static bool open_temporary(struct output *output)
 {
-    output->temporary = strdup(arena_printf(output->page.arena, "%s.ctrstat-XXXXXX",
-                                            folder_of(output->page.arena, output->replaces)));
+    output->temporary = strdup(arena_printf(output->writer.arena, "%s.ctrstat-XXXXXX",
+                                            directory_of(output->writer.arena, output->replaces)));
     output->fd = output->temporary ? mkostemp(output->temporary, O_CLOEXEC) : -1;
     output->owns_fd = output->fd >= 0;
     if (output->owns_fd) {
@@ -198,7 +198,7 @@ static bool replace_file(struct output *output)
 
 static bool send_text(struct output *output, bool whole, struct error *error)
 {
-    FILE *file = output->page.file;
+    FILE *file = output->writer.file;
     if (fflush(file) != 0 || ferror(file) || output->text_arena.failed ||
         output->stream.arena.failed)
         return fail_memory(error);
@@ -224,8 +224,8 @@ bool output_deliver(struct output *output, struct error *error)
 
 void output_close(struct output *output)
 {
-    if (output->page.file)
-        (void)fclose(output->page.file);
+    if (output->writer.file)
+        (void)fclose(output->writer.file);
     if (output->owns_fd)
         close(output->fd);
     drop_temporary(output, true);

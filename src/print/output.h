@@ -15,7 +15,7 @@ struct destination {
 };
 
 struct output {
-    struct page page;
+    struct writer writer;
 
     const char *name;
     const char *replaces; /* the regular file to replace or create, or NULL */

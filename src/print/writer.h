@@ -6,7 +6,7 @@
 
 #include "base/arena.h"
 
-enum { PAGE_WIDTH = 80 };
+enum { LINE_WIDTH = 80 };
 
 enum grouping { GROUPING_ON_TERMINAL, GROUPING_ON, GROUPING_OFF };
 
@@ -30,7 +30,7 @@ struct stream {
     void *state; /* the format's own, in that arena */
 };
 
-struct page {
+struct writer {
     FILE *file;
     struct arena *arena; /* for text in the making; a failure there is a failure to write */
     struct style style;
@@ -41,13 +41,13 @@ struct page {
     bool continues;    /* it is appended to a file that already has text */
 };
 
-enum ink { INK_PLAIN, INK_STRONG, INK_FAINT, INK_CAUTION };
+enum color { COLOR_PLAIN, COLOR_STRONG, COLOR_FAINT, COLOR_CAUTION };
 
-void page_printf(const struct page *page, const char *format, ...)
+void writer_printf(const struct writer *writer, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 /* Escaped text in a field of that many columns; a negative width aligns it left, as in printf. */
-void page_cell(const struct page *page, enum ink ink, int width, const char *text);
+void writer_cell(const struct writer *writer, enum color color, int width, const char *text);
 /* Any text, broken at spaces. The cursor is at column indent, and ends on a new line. */
-void page_wrap(const struct page *page, int indent, int width, const char *text);
+void writer_wrap(const struct writer *writer, int indent, int width, const char *text);
 /* The format's state for this stream, zeroed at first; NULL fails the page. */
-void *page_state(const struct page *page, size_t size);
+void *writer_state(const struct writer *writer, size_t size);

@@ -8,7 +8,7 @@
 enum { POOL_SLACK_NS = NS_PER_MS / 10 };
 
 /* Counters to add up. */
-struct sum {
+struct slot_sum {
     index_list slots;
     double scale; /* 0 for none */
     /*
@@ -31,16 +31,16 @@ struct sum {
 };
 
 /* How to make one row. */
-struct recipe {
-    struct row row;   /* all but the numbers */
-    struct sum *sums; /* one, or one for each operand of the formula; NULL for no value */
+struct row_spec {
+    struct row row;        /* all but the numbers */
+    struct slot_sum *sums; /* one, or one for each operand of the formula; NULL for no value */
     size_t sum_count;
     int pass;               /* the last that it needs */
     const formula *formula; /* or NULL */
 };
 
 /* A metric that is one row over another, or over the elapsed time. */
-struct ratio {
+struct shadow_spec {
     const char *name, *unit;
     double factor;
     size_t numerator;
@@ -51,9 +51,9 @@ struct ratio {
 #define RATIO_ELAPSED SIZE_MAX
 #define RATIO_OWN_TIME (SIZE_MAX - 1) /* the time that the numerator was enabled */
 
-struct tally {
-    ARRAY(struct recipe) recipes;
-    ARRAY(struct ratio) ratios;
+struct aggregation {
+    ARRAY(struct row_spec) row_specs;
+    ARRAY(struct shadow_spec) ratios;
 };
 
 /*
@@ -61,25 +61,26 @@ struct tally {
  * count, multiplies two, chooses between them, or adds a number to one. A sum of counts in another
  * unit does add up.
  */
-bool tally_is_ratio(const formula *steps);
-bool tally_subtracts(const formula *steps);
+bool aggregate_is_ratio(const formula *steps);
+bool aggregate_subtracts(const formula *steps);
 /* before may be NULL, for counters that started at zero. rows has room for every recipe. */
-void tally_rows(const struct tally *tally, const struct reading *before,
-                const struct reading *after, struct row *rows);
+void aggregate_rows(const struct aggregation *aggregation, const struct reading *before,
+                    const struct reading *after, struct row *rows);
 /* Fills metrics, which has room for every ratio, with those that have a value; returns how many. */
-size_t tally_metrics(const struct tally *tally, const struct row *rows, uint64_t elapsed_ns,
-                     struct metric *metrics);
+size_t aggregate_metrics(const struct aggregation *aggregation, const struct row *rows,
+                         uint64_t elapsed_ns, struct shadow_metric *metrics);
 /*
  * For a report that has stride rows for each recipe: puts those of one part, such as a region, in
- * that place among them, and adds its ratios. ratios is room for tally_metrics().
+ * that place among them, and adds its ratios. ratios is room for aggregate_metrics().
  */
-void tally_interleave(struct arena *arena, const struct tally *tally, const struct row *rows,
-                      struct metric *ratios, size_t stride, size_t place, struct report *report);
+void aggregate_interleave(struct arena *arena, const struct aggregation *aggregation,
+                          const struct row *rows, struct shadow_metric *ratios, size_t stride,
+                          size_t place, struct report *report);
 /* One slot of after, less that of before, with the weaker of their verdicts. */
-struct reading tally_difference(const struct reading *before, const struct reading *after,
-                                size_t slot);
-struct reading tally_sum(struct reading a, struct reading b);
+struct reading aggregate_difference(const struct reading *before, const struct reading *after,
+                                    size_t slot);
+struct reading aggregate_sum(struct reading a, struct reading b);
 /* One slot's count between two snapshots, scaled up to the whole time if it shared a counter. */
-amount tally_estimate(const struct reading *before, const struct reading *after, size_t slot);
+value_t aggregate_estimate(const struct reading *before, const struct reading *after, size_t slot);
 /* For rows of a time in which counting was never on, and whose zeros are no measurement. */
-void tally_mark_off(const row_list *rows);
+void aggregate_mark_off(const row_list *rows);

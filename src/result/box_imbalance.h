@@ -4,11 +4,11 @@
 #include "result/report.h"
 
 /* Rows of one event, taken together. Zeroed, it holds none. */
-struct balance {
+struct box_stats {
     size_t boxes;
     size_t unused; /* of those: boxes that are not in use, and so are no part of a mean */
-    amount sum, most;
-    struct verdict verdict;
+    value_t sum, most;
+    struct count_status status;
 };
 
 /*
@@ -17,11 +17,11 @@ struct balance {
  */
 bool box_may_be_unused(const char *name);
 
-void balance_add(struct balance *balance, const struct row *row);
+void box_stats_add(struct box_stats *stats, const struct row *row);
 /* Over the boxes in use. */
-amount balance_mean(const struct balance *balance);
+value_t box_stats_mean(const struct box_stats *stats);
 /* How far the busiest box is above the mean, in percent. It has a value if *verdict says so. */
-amount balance_imbalance(const struct balance *balance, struct verdict *verdict);
+value_t box_stats_imbalance(const struct box_stats *stats, struct count_status *status);
 
 /* One event's rows. A place is a row's scope without its box: a socket, or a die of one. */
 struct box_rows {
@@ -31,13 +31,13 @@ struct box_rows {
 };
 
 /* Whether each of them is of one box. */
-bool balance_has_boxes(const row_list *rows);
-struct scope balance_place(const struct row *row);
+bool rows_are_of_boxes(const row_list *rows);
+struct scope box_row_place(const struct row *row);
 /* The rows from *next on that belong to one event; moves *next past them. */
-struct box_rows balance_next(struct arena *arena, const row_list *rows, size_t *next);
+struct box_rows box_rows_next(struct arena *arena, const row_list *rows, size_t *next);
 /* Those at one place, or all of them for NULL. */
-struct balance balance_at(const struct box_rows *event, const struct scope *place);
+struct box_stats box_stats_at(const struct box_rows *event, const struct scope *place);
 
 /* Adds each event's imbalance as metrics: at each place, and over the whole machine. */
-void balance_add_metrics(struct arena *arena, struct report *report);
-bool balance_is_metric(const struct row *row);
+void box_imbalance_add_metrics(struct arena *arena, struct report *report);
+bool box_imbalance_is_metric(const struct row *row);

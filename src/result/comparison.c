@@ -104,8 +104,7 @@ static bool was_paused(const struct report *report)
 static const char *find_mismatch(struct arena *arena, const struct report *const reports[2],
                                  const struct row *const rows[2])
 {
-    if ((rows[0]->verdict.status == STATUS_SIMULATED) !=
-        (rows[1]->verdict.status == STATUS_SIMULATED))
+    if ((rows[0]->status.code == STATUS_SIMULATED) != (rows[1]->status.code == STATUS_SIMULATED))
         return "one count is simulated, and the other real";
     if (rows[0]->domain != rows[1]->domain)
         return arena_printf(arena, "one counts in %s mode, and the other in %s",
@@ -138,9 +137,9 @@ static const char *find_obstacle(struct arena *arena, const struct comparison *c
     if (!change->base || !change->row)
         return "only one of the two has it";
     for (size_t i = 0; i < LENGTH(rows); i++)
-        if (!status_has_value(rows[i]->verdict.status) || rows[i]->verdict.status == STATUS_PARTIAL)
-            return arena_printf(arena, "%s: %s", status_name(rows[i]->verdict.status),
-                                rows[i]->verdict.reason);
+        if (!status_has_value(rows[i]->status.code) || rows[i]->status.code == STATUS_PARTIAL)
+            return arena_printf(arena, "%s: %s", status_name(rows[i]->status.code),
+                                rows[i]->status.reason);
     return find_mismatch(arena, reports, rows);
 }
 
@@ -152,7 +151,7 @@ static struct stats sample_of(const struct row *row)
 /* A simulator counts the same each time, so one run of it tells all that many would. */
 static bool knows_spread(const struct row *row)
 {
-    return sample_of(row).n > 1 || row->verdict.status == STATUS_SIMULATED;
+    return sample_of(row).n > 1 || row->status.code == STATUS_SIMULATED;
 }
 
 static bool is_test(const struct change *change)
@@ -165,16 +164,17 @@ static void judge(struct change *change, double chance)
 {
     const struct stats base = sample_of(change->base);
     const struct stats other = sample_of(change->row);
-    const amount size = base.mean < 0 ? -base.mean : base.mean;
-    const amount to_percent = size > 0 ? 100 / size : 0;
+    const value_t size = base.mean < 0 ? -base.mean : base.mean;
+    const value_t to_percent = size > 0 ? 100 / size : 0;
     change->has_percent = size > 0 || other.mean == 0;
     change->percent = (other.mean - base.mean) * to_percent;
     if (!knows_spread(change->base) || !knows_spread(change->row))
         return;
-    const struct range range = statistics_difference(&base, &other, chance);
-    const amount slack = size * SAME_WITHIN_PERCENT / 100;
+    const struct confidence_interval range = statistics_difference(&base, &other, chance);
+    const value_t slack = size * SAME_WITHIN_PERCENT / 100;
     change->has_interval = size > 0 || (range.low == 0 && range.high == 0);
-    change->interval = (struct range){range.low * to_percent, range.high * to_percent};
+    change->interval =
+        (struct confidence_interval){range.low * to_percent, range.high * to_percent};
     change->direction = range.low > 0                                ? CHANGE_HIGHER
                         : range.high < 0                             ? CHANGE_LOWER
                         : range.low >= -slack && range.high <= slack ? CHANGE_SAME

@@ -15,28 +15,28 @@ struct change {
 
     /* Percentages of the base, so there are none when that is 0 and the other is not. */
     bool has_percent, has_interval;
-    amount percent;
-    struct range interval;
+    value_t percent;
+    struct confidence_interval interval;
     enum direction direction;
 };
 
 /* From the best to the worst, and each the exit status of a gate. */
 enum outcome { OUTCOME_WITHIN, OUTCOME_REGRESSION, OUTCOME_UNJUDGED };
 
-struct ruling {
+struct limit_result {
     const char *limit; /* as typed; NULL for one on the reports as a whole */
     enum outcome outcome;
     const char *why;
 };
 
-typedef ARRAY(struct ruling) ruling_list;
+typedef ARRAY(struct limit_result) limit_result_list;
 
 struct comparison {
     report_list reports;
-    ARRAY(struct change) changes; /* by report, then as the first has its rows */
-    size_t tests;                 /* how many of them the intervals' 5% chance is shared among */
-    string_list warnings;         /* the reports' own, each once */
-    ruling_list rulings;          /* of a gate */
+    ARRAY(struct change) changes;    /* by report, then as the first has its rows */
+    size_t tests;                    /* how many of them the intervals' 5% chance is shared among */
+    string_list warnings;            /* the reports' own, each once */
+    limit_result_list limit_results; /* of a gate */
 };
 
 void comparison_make(struct arena *arena, report_list reports, struct comparison *comparison);

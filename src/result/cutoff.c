@@ -1,21 +1,21 @@
 #include "result/cutoff.h"
 
 struct sieve {
-    amount cutoff;
+    value_t cutoff;
     size_t low, valueless; /* how many it has held back */
 };
 
 static bool passes(const struct row *row, void *context)
 {
     struct sieve *sieve = context;
-    const bool has_value = status_has_value(row->verdict.status);
+    const bool has_value = status_has_value(row->status.code);
     if (row->is_metric || (has_value && row->value > sieve->cutoff))
         return true;
     ++*(has_value ? &sieve->low : &sieve->valueless);
     return false;
 }
 
-void cutoff_apply(struct arena *arena, struct report *report, amount cutoff)
+void cutoff_apply(struct arena *arena, struct report *report, value_t cutoff)
 {
     struct sieve sieve = {.cutoff = cutoff};
     report_keep(arena, report, passes, &sieve);

@@ -21,7 +21,7 @@ static bool is_stub(const struct tick *tick)
     return tick->elapsed_ns < tick->shortest_ns;
 }
 
-static void extent_merge(struct extent *extent, const struct extent *other)
+static void extent_merge(struct value_range *extent, const struct value_range *other)
 {
     if (!other->count)
         return;
@@ -30,12 +30,12 @@ static void extent_merge(struct extent *extent, const struct extent *other)
     extent->count += other->count;
 }
 
-void extent_add(struct extent *extent, amount value)
+void value_range_add(struct value_range *extent, value_t value)
 {
-    extent_merge(extent, &(struct extent){value, value, 1});
+    extent_merge(extent, &(struct value_range){value, value, 1});
 }
 
-void envelope_point_merge(struct envelope_point *point, const struct envelope_point *other)
+void downsampled_point_merge(struct downsampled_point *point, const struct downsampled_point *other)
 {
     extent_merge(&point->extent, &other->extent);
     point->area += other->area;
@@ -43,7 +43,7 @@ void envelope_point_merge(struct envelope_point *point, const struct envelope_po
     point->is_inexact |= other->is_inexact;
 }
 
-amount envelope_point_mean(const struct envelope_point *point)
+value_t downsampled_point_mean(const struct downsampled_point *point)
 {
     return MIN(MAX(point->area / point->time_ns, point->extent.least), point->extent.most);
 }
@@ -54,70 +54,70 @@ static void raise_peak(float *peak, float figure)
         *peak = figure;
 }
 
-static void halve_course(struct course *course)
+static void halve_course(struct event_series *series)
 {
-    for (size_t i = 0; i < ENVELOPE_POINTS; i++) {
-        const struct envelope_point from = course->points[i];
-        course->points[i] = (struct envelope_point){0};
-        envelope_point_merge(&course->points[i / 2], &from);
+    for (size_t i = 0; i < DOWNSAMPLE_POINTS; i++) {
+        const struct downsampled_point from = series->points[i];
+        series->points[i] = (struct downsampled_point){0};
+        downsampled_point_merge(&series->points[i / 2], &from);
     }
-    EACH (lane, course->lanes)
-        for (size_t i = 0; i < ENVELOPE_POINTS; i++) {
-            const float from = lane->peaks[i];
-            lane->peaks[i] = NAN;
-            raise_peak(&lane->peaks[i / 2], from);
+    EACH (scope_series, series->by_scope)
+        for (size_t i = 0; i < DOWNSAMPLE_POINTS; i++) {
+            const float from = scope_series->peaks[i];
+            scope_series->peaks[i] = NAN;
+            raise_peak(&scope_series->peaks[i / 2], from);
         }
 }
 
-static void halve(struct envelope *self)
+static void halve(struct downsampler *self)
 {
-    for (size_t i = 0; i < LENGTH(self->courses); i++)
-        if (self->courses[i])
-            halve_course(self->courses[i]);
-    for (size_t i = 0; i < ENVELOPE_POINTS / 2; i++) {
+    for (size_t i = 0; i < LENGTH(self->series); i++)
+        if (self->series[i])
+            halve_course(self->series[i]);
+    for (size_t i = 0; i < DOWNSAMPLE_POINTS / 2; i++) {
         self->spans[i].intervals = self->spans[2 * i].intervals + self->spans[2 * i + 1].intervals;
         self->spans[i].end_ns = self->spans[2 * i + 1].end_ns;
     }
-    memset(self->spans + ENVELOPE_POINTS / 2, 0, sizeof self->spans / 2);
+    memset(self->spans + DOWNSAMPLE_POINTS / 2, 0, sizeof self->spans / 2);
     self->halvings++;
 }
 
-static struct course *begin_course(struct arena *arena, const row_list *event)
+static struct event_series *begin_course(struct arena *arena, const row_list *event)
 {
     const struct row *row = event->items;
-    const size_t lanes = event->count > 1 ? MIN(event->count, (size_t)ENVELOPE_LANES) : 0;
-    struct course *course = NEW(arena, struct course, 1);
-    if (!course)
+    const size_t by_scope = event->count > 1 ? MIN(event->count, (size_t)DOWNSAMPLE_SCOPES) : 0;
+    struct event_series *series = NEW(arena, struct event_series, 1);
+    if (!series)
         return NULL;
-    course->subject = (struct row){.event = arena_copy(arena, row->event),
+    series->subject = (struct row){.event = arena_copy(arena, row->event),
                                    .unit = arena_copy(arena, row->unit),
                                    .is_metric = !row_adds_up(row),
-                                   .is_averaged = overall_is_mean(row),
+                                   .is_averaged = total_is_mean(row),
                                    .is_cpu_time = row->is_cpu_time};
-    course->is_rate = row_adds_up(row) && !row->is_level;
-    course->scopes = event->count;
-    course->lanes.items = NEW(arena, struct lane, lanes);
-    course->lanes.count = course->lanes.items ? lanes : 0;
-    EACH (lane, course->lanes)
-        for (size_t i = 0; i < ENVELOPE_POINTS; i++)
-            lane->peaks[i] = NAN;
-    for (size_t i = 0, next = 0; course->lanes.count && i < event->count; i++) {
-        struct lane *lane = &course->lanes.items[i * lanes / event->count];
-        lane->last = scope_copy(arena, row[i].scope);
-        if (lane == &course->lanes.items[next]) {
-            lane->first = lane->last;
+    series->is_rate = row_adds_up(row) && !row->is_level;
+    series->scopes = event->count;
+    series->by_scope.items = NEW(arena, struct scope_series, by_scope);
+    series->by_scope.count = series->by_scope.items ? by_scope : 0;
+    EACH (scope_series, series->by_scope)
+        for (size_t i = 0; i < DOWNSAMPLE_POINTS; i++)
+            scope_series->peaks[i] = NAN;
+    for (size_t i = 0, next = 0; series->by_scope.count && i < event->count; i++) {
+        struct scope_series *scope_series = &series->by_scope.items[i * by_scope / event->count];
+        scope_series->last = scope_copy(arena, row[i].scope);
+        if (scope_series == &series->by_scope.items[next]) {
+            scope_series->first = scope_series->last;
             next++;
         }
     }
-    return course;
+    return series;
 }
 
-static bool find_figure(const struct tick *tick, const struct course *course, const struct row *row,
-                        amount *figure)
+static bool find_figure(const struct tick *tick, const struct event_series *series,
+                        const struct row *row, value_t *figure)
 {
-    if (!status_has_value(row->verdict.status) || !tick->elapsed_ns)
+    if (!status_has_value(row->status.code) || !tick->elapsed_ns)
         return false;
-    *figure = course->is_rate ? row->value * NS_PER_SECOND / tick->elapsed_ns : row->value;
+    *figure = series->is_rate ? row->value * NS_PER_SECOND / tick->elapsed_ns : row->value;
     return true;
 }
 
@@ -125,22 +125,22 @@ static bool find_figure(const struct tick *tick, const struct course *course, co
  * A stub of an interval, such as the one that ends a run, would make a towering rate of a few
  * events. So its extremes are taken over it and the interval before it together.
  */
-static void add_figure(const struct tick *tick, struct course *course, amount figure)
+static void add_figure(const struct tick *tick, struct event_series *series, value_t figure)
 {
-    struct envelope_point *point = &course->points[tick->point];
-    const amount own_ns = tick->elapsed_ns;
-    const amount lent_ns = is_stub(tick) && course->is_rate ? course->previous_ns : 0;
-    const amount steadied =
-        lent_ns > 0 ? (course->previous * lent_ns + figure * own_ns) / (lent_ns + own_ns) : figure;
+    struct downsampled_point *point = &series->points[tick->point];
+    const value_t own_ns = tick->elapsed_ns;
+    const value_t lent_ns = is_stub(tick) && series->is_rate ? series->previous_ns : 0;
+    const value_t steadied =
+        lent_ns > 0 ? (series->previous * lent_ns + figure * own_ns) / (lent_ns + own_ns) : figure;
     point->area += figure * own_ns;
     point->time_ns += own_ns;
-    extent_add(&point->extent, steadied);
-    if (!course->measured++ || steadied > course->peak) {
-        course->peak = steadied;
-        course->peak_ns = tick->interval->time_ns;
+    value_range_add(&point->extent, steadied);
+    if (!series->measured++ || steadied > series->peak) {
+        series->peak = steadied;
+        series->peak_ns = tick->interval->time_ns;
     }
-    course->previous = steadied;
-    course->previous_ns = lent_ns + own_ns;
+    series->previous = steadied;
+    series->previous_ns = lent_ns + own_ns;
 }
 
 /*
@@ -148,57 +148,59 @@ static void add_figure(const struct tick *tick, struct course *course, amount fi
  * false spike and a false dip. Those of whole CPUs are always enabled, so their own time is the
  * true one. A row has the sum of its counters' times, and the run so far tells how many they are.
  */
-static struct tick own_tick(const struct tick *tick, struct course *course, const row_list *event)
+static struct tick own_tick(const struct tick *tick, struct event_series *series,
+                            const row_list *event)
 {
     struct tick own = *tick;
-    amount enabled_ns = 0;
+    value_t enabled_ns = 0;
     if (!tick->is_of_cpus || !tick->elapsed_ns)
         return own;
     EACH (row, *event) {
-        if (row->verdict.status > STATUS_SCALED || !row->enabled_ns ||
+        if (row->status.code > STATUS_SCALED || !row->enabled_ns ||
             scope_has(&row->scope, SCOPE_CGROUP))
             return own;
         enabled_ns += row->enabled_ns;
     }
-    course->enabled_ns += enabled_ns;
-    course->elapsed_ns += tick->elapsed_ns;
-    const amount counters = course->enabled_ns / course->elapsed_ns + 0.5L;
+    series->enabled_ns += enabled_ns;
+    series->elapsed_ns += tick->elapsed_ns;
+    const value_t counters = series->enabled_ns / series->elapsed_ns + 0.5L;
     if (counters >= 1 && counters < UINT32_MAX)
         own.elapsed_ns = (uint64_t)MIN(enabled_ns / (uint32_t)counters, INT64_MAX);
     return own;
 }
 
-static void add_event(const struct tick *common, struct course **slot, const row_list *event)
+static void add_event(const struct tick *common, struct event_series **slot, const row_list *event)
 {
-    struct course *course = *slot = *slot ? *slot : begin_course(common->arena, event);
-    const struct row whole = overall_row(event);
-    amount figure = 0;
-    if (!course)
+    struct event_series *series = *slot = *slot ? *slot : begin_course(common->arena, event);
+    const struct row whole = total_row(event);
+    value_t figure = 0;
+    if (!series)
         return;
-    const struct tick own = own_tick(common, course, event);
+    const struct tick own = own_tick(common, series, event);
     const struct tick *tick = &own;
-    if (whole.verdict.status > course->subject.verdict.status)
-        course->subject.verdict = (struct verdict){
-            whole.verdict.status,
-            whole.verdict.reason ? arena_copy(tick->arena, whole.verdict.reason) : NULL};
-    if (find_figure(tick, course, &whole, &figure)) {
-        add_figure(tick, course, figure);
-        course->points[tick->point].is_inexact |= whole.verdict.status != STATUS_COUNTED;
+    if (whole.status.code > series->subject.status.code)
+        series->subject.status =
+            status_new(whole.status.code,
+                       whole.status.reason ? arena_copy(tick->arena, whole.status.reason) : NULL);
+    if (find_figure(tick, series, &whole, &figure)) {
+        add_figure(tick, series, figure);
+        series->points[tick->point].is_inexact |= whole.status.code != STATUS_COUNTED;
     } else {
-        course->previous_ns = 0;
+        series->previous_ns = 0;
     }
     /* In a lane, a stub's events are spread over the shortest interval that is no stub. */
-    const amount share =
-        is_stub(tick) && course->is_rate ? (amount)tick->elapsed_ns / tick->shortest_ns : 1;
-    for (size_t i = 0; course->lanes.count && i < event->count; i++) {
-        struct lane *lane = &course->lanes.items[i * course->lanes.count / event->count];
-        if (find_figure(tick, course, &event->items[i], &figure))
-            raise_peak(&lane->peaks[tick->point], (float)(figure * share));
+    const value_t share =
+        is_stub(tick) && series->is_rate ? (value_t)tick->elapsed_ns / tick->shortest_ns : 1;
+    for (size_t i = 0; series->by_scope.count && i < event->count; i++) {
+        struct scope_series *scope_series =
+            &series->by_scope.items[i * series->by_scope.count / event->count];
+        if (find_figure(tick, series, &event->items[i], &figure))
+            raise_peak(&scope_series->peaks[tick->point], (float)(figure * share));
     }
 }
 
 /* That of a CPU time would only say again what its rate says. */
-static void add_ratio(const struct tick *tick, struct course **slot, const row_list *event)
+static void add_ratio(const struct tick *tick, struct event_series **slot, const row_list *event)
 {
     if (event->count > 1 || event->items->is_cpu_time)
         return;
@@ -206,7 +208,7 @@ static void add_ratio(const struct tick *tick, struct course **slot, const row_l
         if (&tick->interval->counts.items[metric->row] == event->items) {
             struct row row = {.event = metric->name,
                               .unit = metric->unit,
-                              .verdict = metric->verdict,
+                              .status = metric->status,
                               .is_metric = true,
                               .value = metric->value};
             add_event(tick, slot, &(row_list){&row, 1, 1});
@@ -214,31 +216,33 @@ static void add_ratio(const struct tick *tick, struct course **slot, const row_l
         }
 }
 
-void envelope_add(struct envelope *envelope, struct arena *arena, const struct report *report,
-                  const struct interval *interval)
+void downsampler_add(struct downsampler *downsampler, struct arena *arena,
+                     const struct report *report, const struct interval *interval)
 {
-    if (envelope->intervals >> envelope->halvings == ENVELOPE_POINTS)
-        halve(envelope);
+    if (downsampler->intervals >> downsampler->halvings == DOWNSAMPLE_POINTS)
+        halve(downsampler);
     const struct tick tick = {.arena = arena,
                               .interval = interval,
-                              .point = (size_t)(envelope->intervals++ >> envelope->halvings),
+                              .point = (size_t)(downsampler->intervals++ >> downsampler->halvings),
                               .elapsed_ns = interval->elapsed_ns,
                               .shortest_ns = report->interval_ns / 4,
                               .is_of_cpus = report->cpus != NULL};
-    envelope->spans[tick.point].end_ns = interval->time_ns;
-    envelope->spans[tick.point].intervals++;
+    downsampler->spans[tick.point].end_ns = interval->time_ns;
+    downsampler->spans[tick.point].intervals++;
     size_t index = 0;
     for (size_t next = 0; next < interval->counts.count; index++) {
         const row_list event = rows_next_event(&interval->counts, &next);
-        if (index < ENVELOPE_EVENTS) {
-            add_event(&tick, &envelope->courses[2 * index], &event);
-            add_ratio(&tick, &envelope->courses[2 * index + 1], &event);
+        if (index < DOWNSAMPLE_EVENTS) {
+            add_event(&tick, &downsampler->series[2 * index], &event);
+            add_ratio(&tick, &downsampler->series[2 * index + 1], &event);
         }
     }
-    envelope->events = MAX(envelope->events, index);
+    downsampler->events = MAX(downsampler->events, index);
 }
 
-size_t envelope_points(const struct envelope *envelope)
+size_t downsampler_points(const struct downsampler *downsampler)
 {
-    return envelope->intervals ? (size_t)((envelope->intervals - 1) >> envelope->halvings) + 1 : 0;
+    return downsampler->intervals
+               ? (size_t)((downsampler->intervals - 1) >> downsampler->halvings) + 1
+               : 0;
 }

@@ -7,60 +7,61 @@
 #include "result/report.h"
 
 enum {
-    ENVELOPE_POINTS = 512,
-    ENVELOPE_EVENTS = 48,
-    ENVELOPE_LANES = 32,
+    DOWNSAMPLE_POINTS = 512,
+    DOWNSAMPLE_EVENTS = 48,
+    DOWNSAMPLE_SCOPES = 32,
 };
 
 /* The least and the greatest of some figures. Zeroed, it has none. */
-struct extent {
-    amount least, most;
+struct value_range {
+    value_t least, most;
     uint64_t count;
 };
 
-void extent_add(struct extent *extent, amount value);
+void value_range_add(struct value_range *extent, value_t value);
 
-struct envelope_point {
-    struct extent extent; /* of the intervals that had a value */
-    amount area, time_ns; /* their mean is one over the other */
-    bool is_inexact;      /* one of them was not simply counted */
+struct downsampled_point {
+    struct value_range extent; /* of the intervals that had a value */
+    value_t area, time_ns;     /* their mean is one over the other */
+    bool is_inexact;           /* one of them was not simply counted */
 };
 
-void envelope_point_merge(struct envelope_point *point, const struct envelope_point *other);
+void downsampled_point_merge(struct downsampled_point *point,
+                             const struct downsampled_point *other);
 /* Of one that has a value. It stays within the extent, where a stub of an interval is no spike. */
-amount envelope_point_mean(const struct envelope_point *point);
+value_t downsampled_point_mean(const struct downsampled_point *point);
 
 /* One scope of an event that has several, or a few neighbouring ones. */
-struct lane {
+struct scope_series {
     struct scope first, last;
-    float peaks[ENVELOPE_POINTS]; /* NaN where nothing was measured */
+    float peaks[DOWNSAMPLE_POINTS]; /* NaN where nothing was measured */
 };
 
-struct course {
+struct event_series {
     struct row subject; /* its name and kind, and the weakest verdict of any interval */
     bool is_rate;       /* the figures are for each second */
     size_t scopes;
-    ARRAY(struct lane) lanes;
-    struct envelope_point points[ENVELOPE_POINTS];
-    amount peak;
+    ARRAY(struct scope_series) by_scope;
+    struct downsampled_point points[DOWNSAMPLE_POINTS];
+    value_t peak;
     uint64_t peak_ns, measured; /* when the peak's interval ended; how many had a value */
-    amount previous, previous_ns;
-    amount enabled_ns, elapsed_ns; /* so far, of its counters and of the intervals */
+    value_t previous, previous_ns;
+    value_t enabled_ns, elapsed_ns; /* so far, of its counters and of the intervals */
 };
 
 /* Zeroed, it has seen no interval. */
-struct envelope {
+struct downsampler {
     /* For each event its own, and then that of the ratio beside it. Either may be NULL. */
-    struct course *courses[2 * ENVELOPE_EVENTS];
+    struct event_series *series[2 * DOWNSAMPLE_EVENTS];
     size_t events; /* those past the limit too */
     uint64_t intervals;
     unsigned halvings; /* each point stands for 2 to this power intervals */
     struct {
         uint64_t end_ns, intervals;
-    } spans[ENVELOPE_POINTS];
+    } spans[DOWNSAMPLE_POINTS];
 };
 
 /* It keeps nothing of the interval's memory. */
-void envelope_add(struct envelope *envelope, struct arena *arena, const struct report *report,
-                  const struct interval *interval);
-size_t envelope_points(const struct envelope *envelope);
+void downsampler_add(struct downsampler *downsampler, struct arena *arena,
+                     const struct report *report, const struct interval *interval);
+size_t downsampler_points(const struct downsampler *downsampler);

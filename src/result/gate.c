@@ -20,30 +20,30 @@ bool limit_parse(struct arena *arena, const char *text, struct limit *limit, str
     if (*limit->event && end > digits && parsed == end && *unit == '%' && !*skip_space(unit + 1))
         return true;
     const char *spot = !*limit->event ? text : parsed != end ? digits : end;
-    return fail_at(error, ((struct place){"--limit", text, (size_t)(spot - text)}),
+    return fail_at(error, ((struct source_location){"--limit", text, (size_t)(spot - text)}),
                    "a limit is an event, '=' and a percentage") ||
            with_hint(error, "as in instructions=+1%% or ipc=-0.5%%");
 }
 
-static struct ruling rule_on(struct arena *arena, const struct limit *limit,
-                             const struct change *change)
+static struct limit_result rule_on(struct arena *arena, const struct limit *limit,
+                                   const struct change *change)
 {
     if (change->obstacle)
-        return (struct ruling){limit->text, OUTCOME_UNJUDGED, change->obstacle};
-    const amount base = change->base->value;
-    const amount step = (change->row->value - base) * (limit->is_floor ? -1 : 1);
+        return (struct limit_result){limit->text, OUTCOME_UNJUDGED, change->obstacle};
+    const value_t base = change->base->value;
+    const value_t step = (change->row->value - base) * (limit->is_floor ? -1 : 1);
     const char *why =
         change->has_percent ? arena_printf(arena, "%+.4Lg%%", change->percent) : "it was 0";
     /* 1% of 1,000 is 10, whatever the last binary digit says. */
     if (step * 100 <= (base < 0 ? -base : base) * limit->percent * (1 + 1e-15L))
-        return (struct ruling){limit->text, OUTCOME_WITHIN, why};
+        return (struct limit_result){limit->text, OUTCOME_WITHIN, why};
     const bool may_be_noise = change->has_interval && change->direction != CHANGE_HIGHER &&
                               change->direction != CHANGE_LOWER;
     if (may_be_noise)
-        return (struct ruling){
+        return (struct limit_result){
             limit->text, OUTCOME_UNJUDGED,
             arena_printf(arena, "%s, but the runs vary by more than that; make more of them", why)};
-    return (struct ruling){limit->text, OUTCOME_REGRESSION, why};
+    return (struct limit_result){limit->text, OUTCOME_REGRESSION, why};
 }
 
 static const char *event_names(struct arena *arena, const struct comparison *comparison)
@@ -56,37 +56,38 @@ static const char *event_names(struct arena *arena, const struct comparison *com
 }
 
 /* The total, if the event has one. Otherwise each of its scopes must be within the limit. */
-static struct ruling rule(struct arena *arena, const struct comparison *comparison,
-                          const struct limit *limit)
+static struct limit_result rule(struct arena *arena, const struct comparison *comparison,
+                                const struct limit *limit)
 {
     bool has_total = false;
     EACH (change, comparison->changes)
-        has_total |= same_word(change_subject(change)->event, limit->event) &&
+        has_total |= text_equal_nocase(change_subject(change)->event, limit->event) &&
                      !change_subject(change)->scope.keys;
-    struct ruling worst = {0};
-    amount worst_step = 0;
+    struct limit_result worst = {0};
+    value_t worst_step = 0;
     EACH (change, comparison->changes) {
         const struct row *row = change_subject(change);
-        if (!same_word(row->event, limit->event) || (has_total && row->scope.keys))
+        if (!text_equal_nocase(row->event, limit->event) || (has_total && row->scope.keys))
             continue;
-        const struct ruling ruling = rule_on(arena, limit, change);
-        const amount step = limit->is_floor ? -change->percent : change->percent;
-        if (!worst.limit || ruling.outcome > worst.outcome ||
-            (ruling.outcome == worst.outcome && step > worst_step)) {
-            worst = ruling;
+        const struct limit_result limit_result = rule_on(arena, limit, change);
+        const value_t step = limit->is_floor ? -change->percent : change->percent;
+        if (!worst.limit || limit_result.outcome > worst.outcome ||
+            (limit_result.outcome == worst.outcome && step > worst_step)) {
+            worst = limit_result;
             worst_step = step;
         }
     }
-    return worst.limit ? worst
-                       : (struct ruling){limit->text, OUTCOME_UNJUDGED,
-                                         arena_printf(arena, "neither report has it; they have %s",
-                                                      event_names(arena, comparison))};
+    return worst.limit
+               ? worst
+               : (struct limit_result){limit->text, OUTCOME_UNJUDGED,
+                                       arena_printf(arena, "neither report has it; they have %s",
+                                                    event_names(arena, comparison))};
 }
 
 static bool is_simulated(const struct report *report)
 {
     EACH (row, report->counts)
-        if (row->verdict.status == STATUS_SIMULATED)
+        if (row->status.code == STATUS_SIMULATED)
             return true;
     return report->simulator.name != NULL;
 }
@@ -112,11 +113,12 @@ enum outcome gate_apply(struct arena *arena, struct comparison *comparison,
 {
     const char *flaw = flaw_of(arena, &comparison->reports);
     if (flaw)
-        APPEND(arena, comparison->rulings, (struct ruling){NULL, OUTCOME_UNJUDGED, flaw});
+        APPEND(arena, comparison->limit_results,
+               (struct limit_result){NULL, OUTCOME_UNJUDGED, flaw});
     for (size_t i = 0; !flaw && i < limits->count; i++)
-        APPEND(arena, comparison->rulings, rule(arena, comparison, &limits->items[i]));
+        APPEND(arena, comparison->limit_results, rule(arena, comparison, &limits->items[i]));
     enum outcome worst = arena->failed ? OUTCOME_UNJUDGED : OUTCOME_WITHIN;
-    EACH (ruling, comparison->rulings)
-        worst = ruling->outcome > worst ? ruling->outcome : worst;
+    EACH (limit_result, comparison->limit_results)
+        worst = limit_result->outcome > worst ? limit_result->outcome : worst;
     return worst;
 }

@@ -6,7 +6,7 @@
 struct limit {
     const char *text; /* as typed */
     const char *event;
-    amount percent;
+    value_t percent;
     bool is_floor; /* the count may fall that far, and rise freely */
 };
 

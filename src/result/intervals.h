@@ -3,18 +3,18 @@
 
 #include "result/aggregate.h"
 
-struct series {
-    const struct tally *tally;
+struct intervals {
+    const struct aggregation *aggregation;
     size_t slots;
     struct reading *before;
     struct estimates *estimates; /* for each slot */
     struct interval interval;    /* the latest */
 };
 
-void series_open(struct series *series, struct arena *arena, const struct tally *tally,
-                 size_t slots);
+void intervals_open(struct intervals *intervals, struct arena *arena,
+                    const struct aggregation *aggregation, size_t slots);
 /* Makes the interval that ends at time_ns with snapshot, and in which counting was on that long. */
-void series_add(struct series *series, const struct reading *snapshot, uint64_t time_ns,
-                uint64_t elapsed_ns);
+void intervals_add(struct intervals *intervals, const struct reading *snapshot, uint64_t time_ns,
+                   uint64_t elapsed_ns);
 /* Makes each scaled count of the last snapshot the sum of its intervals' estimates. */
-void series_settle(const struct series *series, struct reading *snapshot);
+void intervals_settle(const struct intervals *intervals, struct reading *snapshot);

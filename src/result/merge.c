@@ -38,7 +38,7 @@ static void *keep_bytes(struct arena *arena, const void *bytes, size_t size)
 static struct row keep_row(struct arena *arena, struct row row, const struct row *earlier)
 {
     row.event = keep(arena, row.event, earlier->event);
-    row.verdict.reason = keep(arena, row.verdict.reason, earlier->verdict.reason);
+    row.status.reason = keep(arena, row.status.reason, earlier->status.reason);
     row.unit = keep(arena, row.unit, earlier->unit);
     row.note = keep(arena, row.note, earlier->note);
     row.stands_in_for = keep(arena, row.stands_in_for, earlier->stands_in_for);
@@ -56,41 +56,44 @@ static void keep_rows(struct arena *arena, const struct report *report, const st
 {
     static const struct row none;
     const row_list *rows = report_whole_counts(report);
-    const metric_list *ratios = report_whole_metrics(report);
+    const shadow_metric_list *ratios = report_whole_metrics(report);
     run->counts = (row_list){NEW(arena, struct row, rows->count), 0, rows->count};
-    run->metrics = (metric_list){NEW(arena, struct metric, ratios->count), 0, ratios->count};
+    run->metrics =
+        (shadow_metric_list){NEW(arena, struct shadow_metric, ratios->count), 0, ratios->count};
     if (!run->counts.items || !run->metrics.items)
         return;
     for (size_t i = 0; i < rows->count; i++)
         run->counts.items[run->counts.count++] = keep_row(
             arena, rows->items[i], i < earlier->counts.count ? &earlier->counts.items[i] : &none);
     EACH (ratio, *ratios)
-        run->metrics.items[run->metrics.count++] = (struct metric){
+        run->metrics.items[run->metrics.count++] = (struct shadow_metric){
             arena_copy(arena, ratio->name),
-            .verdict = {ratio->verdict.status, keep(arena, ratio->verdict.reason, NULL)},
+            .status = status_new(ratio->status.code, keep(arena, ratio->status.reason, NULL)),
             .unit = arena_copy(arena, ratio->unit), .value = ratio->value, .row = ratio->row};
 }
 
-bool merge_add(struct arena *arena, member_list *members, const char *path,
+bool merge_add(struct arena *arena, rank_report_list *members, const char *path,
                const struct report *report, struct error *error)
 {
-    static const struct member none;
+    static const struct rank_report none;
     if (report_is_merged(report))
         return fail(error, ERROR_INVALID, "%s is a merged report already", path) ||
                with_hint(error, "name only the reports that ctrstat saved");
-    const struct member *earlier = members->count ? &members->items[members->count - 1] : &none;
+    const struct rank_report *earlier =
+        members->count ? &members->items[members->count - 1] : &none;
     const struct run *failed = report_failed_run(report);
-    struct member member = {.path = path,
-                            .launch = report->launch,
-                            .started = report->started,
-                            .kernel = keep(arena, report->machine.kernel, earlier->kernel),
-                            .cpu = keep(arena, report->machine.cpu, earlier->cpu),
-                            .cpus = keep(arena, report->cpus, earlier->cpus),
-                            .lacks_children = report->lacks_children,
-                            .hidden = report->hidden,
-                            .command = keep_list(arena, &report->command, &earlier->command),
-                            .warnings = keep_list(arena, &report->warnings, &earlier->warnings),
-                            .run = spread_mean_run(report)};
+    struct rank_report member = {.path = path,
+                                 .rank_info = report->rank_info,
+                                 .started = report->started,
+                                 .kernel = keep(arena, report->machine.kernel, earlier->kernel),
+                                 .cpu = keep(arena, report->machine.cpu, earlier->cpu),
+                                 .cpus = keep(arena, report->cpus, earlier->cpus),
+                                 .lacks_children = report->lacks_children,
+                                 .hidden = report->hidden,
+                                 .command = keep_list(arena, &report->command, &earlier->command),
+                                 .warnings =
+                                     keep_list(arena, &report->warnings, &earlier->warnings),
+                                 .run = run_stats_mean(report)};
     member.simulator =
         (struct simulator){keep(arena, report->simulator.name, earlier->simulator.name),
                            keep(arena, report->simulator.version, earlier->simulator.version),
@@ -100,19 +103,19 @@ bool merge_add(struct arena *arena, member_list *members, const char *path,
                     member.simulator.name && earlier->simulator.name
                         ? "their simulated caches differ"
                         : "one is simulated, and the other real");
-    member.launch.job = keep(arena, report->launch.job, earlier->launch.job);
-    member.launch.step = keep(arena, report->launch.step, earlier->launch.step);
+    member.rank_info.job = keep(arena, report->rank_info.job, earlier->rank_info.job);
+    member.rank_info.step = keep(arena, report->rank_info.step, earlier->rank_info.step);
     EACH (label, report->labels)
         APPEND(arena, member.labels,
                (struct label){arena_copy(arena, label->key), arena_copy(arena, label->value)});
-    member.run.ending = failed ? failed->ending : member.run.ending;
+    member.run.exit_status = failed ? failed->exit_status : member.run.exit_status;
     scope_set_text(&member.run.scope, SCOPE_HOST, arena_copy(arena, report->machine.host));
     keep_rows(arena, report, &earlier->run, &member.run);
     APPEND(arena, *members, member);
     return arena_ok(arena, error);
 }
 
-static bool has_label(const struct member *member, const struct label *wanted)
+static bool has_label(const struct rank_report *member, const struct label *wanted)
 {
     EACH (label, member->labels)
         if (texts_match(label->key, wanted->key))
@@ -120,7 +123,8 @@ static bool has_label(const struct member *member, const struct label *wanted)
     return false;
 }
 
-static void share_labels(struct arena *arena, const member_list *members, struct report *report)
+static void share_labels(struct arena *arena, const rank_report_list *members,
+                         struct report *report)
 {
     EACH (label, members->items->labels) {
         bool is_shared = true;
@@ -131,34 +135,35 @@ static void share_labels(struct arena *arena, const member_list *members, struct
     }
 }
 
-static const char *program_of(const struct member *member)
+static const char *program_of(const struct rank_report *member)
 {
     return member->command.count ? member->command.items[0] : NULL;
 }
 
 static void warn_of(struct arena *arena, struct report *report, const char *what,
-                    const struct roll *roll)
+                    const struct rank_list *list)
 {
-    if (roll->count)
-        report_warn(arena, report, arena_printf(arena, "%s %s", what, roll_text(arena, roll)));
+    if (list->count)
+        report_warn(arena, report, arena_printf(arena, "%s %s", what, rank_list_text(arena, list)));
 }
 
-static void warn_of_odd_ones(struct arena *arena, const member_list *members, struct report *report)
+static void warn_of_odd_ones(struct arena *arena, const rank_report_list *members,
+                             struct report *report)
 {
-    const struct member *first = members->items;
-    struct roll failed = {0};
-    struct roll programs = {0};
-    struct roll cpus = {0};
-    struct roll childless = {0};
+    const struct rank_report *first = members->items;
+    struct rank_list failed = {0};
+    struct rank_list programs = {0};
+    struct rank_list cpus = {0};
+    struct rank_list childless = {0};
     EACH (member, *members) {
-        if (ending_is_failure(member->run.ending))
-            roll_add_run(arena, &failed, &member->run);
+        if (exit_status_is_failure(member->run.exit_status))
+            rank_list_add_run(arena, &failed, &member->run);
         if (!texts_match(program_of(member), program_of(first)))
-            roll_add_run(arena, &programs, &member->run);
+            rank_list_add_run(arena, &programs, &member->run);
         if (!texts_match(member->cpu, first->cpu))
-            roll_add_run(arena, &cpus, &member->run);
+            rank_list_add_run(arena, &cpus, &member->run);
         if (member->lacks_children)
-            roll_add_run(arena, &childless, &member->run);
+            rank_list_add_run(arena, &childless, &member->run);
     }
     if (childless.count < members->count)
         warn_of(arena, report, "-i left out threads and children in", &childless);
@@ -168,7 +173,8 @@ static void warn_of_odd_ones(struct arena *arena, const member_list *members, st
 }
 
 /* One that not all have says whose it is, unless it is shown as some row's reason. */
-static void gather_warnings(struct arena *arena, const member_list *members, struct report *report)
+static void gather_warnings(struct arena *arena, const rank_report_list *members,
+                            struct report *report)
 {
     string_list seen = {0};
     EACH (member, *members) {
@@ -180,15 +186,15 @@ static void gather_warnings(struct arena *arena, const member_list *members, str
                 return;
             }
             APPEND(arena, seen, *warning);
-            struct roll roll = {0};
+            struct rank_list list = {0};
             EACH (other, *members)
                 if (list_has(&other->warnings, *warning))
-                    roll_add_run(arena, &roll, &other->run);
-            report_warn(arena, report,
-                        roll.count == members->count ||
-                                rows_give_reason(&member->run.counts, *warning)
-                            ? *warning
-                            : arena_printf(arena, "%s: %s", roll_text(arena, &roll), *warning));
+                    rank_list_add_run(arena, &list, &other->run);
+            report_warn(
+                arena, report,
+                list.count == members->count || rows_give_reason(&member->run.counts, *warning)
+                    ? *warning
+                    : arena_printf(arena, "%s: %s", rank_list_text(arena, &list), *warning));
         }
     }
 }
@@ -204,11 +210,11 @@ static void name_rows(const struct run *run)
         ratio->scope = run->counts.items[ratio->row].scope;
 }
 
-void merge_make(struct arena *arena, member_list members, struct report *report)
+void merge_make(struct arena *arena, rank_report_list members, struct report *report)
 {
     *report = (struct report){.passes = 1};
     const char *shortfall = merge_choose(arena, &members, report);
-    const struct member *first = members.items;
+    const struct rank_report *first = members.items;
     report->command = first->command;
     report->cpus = first->cpus;
     report->started = first->started;

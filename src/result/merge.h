@@ -4,9 +4,9 @@
 #include "result/report.h"
 
 /* What is kept of one report. */
-struct member {
+struct rank_report {
     const char *path;
-    struct launch launch;
+    struct rank_info rank_info;
     time_t started;
     const char *kernel, *cpu;
     const char *cpus; /* or NULL */
@@ -18,13 +18,13 @@ struct member {
     struct run run; /* its mean run, with its rows; their scopes don't name it yet */
 };
 
-typedef ARRAY(struct member) member_list;
+typedef ARRAY(struct rank_report) rank_report_list;
 
 /* Copies what it needs, so that the report can be freed before the next one is read. */
-bool merge_add(struct arena *arena, member_list *members, const char *path,
+bool merge_add(struct arena *arena, rank_report_list *members, const char *path,
                const struct report *report, struct error *error);
 /* There is at least one member. Their order makes no difference. */
-void merge_make(struct arena *arena, member_list members, struct report *report);
+void merge_make(struct arena *arena, rank_report_list members, struct report *report);
 
 /* The steps of that. Each warns in the report of what it finds amiss. */
 
@@ -32,7 +32,7 @@ void merge_make(struct arena *arena, member_list members, struct report *report)
  * Leaves one member for each rank of one job, in order of rank or host, and sets report->launch.
  * Gives the reason why totals are incomplete, or NULL.
  */
-const char *merge_choose(struct arena *arena, member_list *members, struct report *report);
+const char *merge_choose(struct arena *arena, rank_report_list *members, struct report *report);
 /* Sets the counts and metrics. */
-void merge_add_up(struct arena *arena, const member_list *members, const char *shortfall,
+void merge_add_up(struct arena *arena, const rank_report_list *members, const char *shortfall,
                   struct report *report);

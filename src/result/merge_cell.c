@@ -5,47 +5,47 @@
 
 #include "base/cpuset.h"
 
-int samples_compare_places(const struct sample *a, const struct sample *b)
+int rank_rows_compare_places(const struct rank_row *a, const struct rank_row *b)
 {
     return a->row->scope.keys | b->row->scope.keys ? scope_compare(&a->row->scope, &b->row->scope)
                                                    : 0;
 }
 
-int samples_by_position(const void *first, const void *second)
+int rank_rows_by_position(const void *first, const void *second)
 {
-    const struct sample *a = first;
-    const struct sample *b = second;
+    const struct rank_row *a = first;
+    const struct rank_row *b = second;
     return a->member != b->member ? ORDER(a->member, b->member) : ORDER(a->row, b->row);
 }
 
 /* Whether it counts all that ran on some CPUs or sockets, and not only the member's own tasks. */
-static bool is_of_host(const struct sample *sample)
+static bool is_of_host(const struct rank_row *sample)
 {
     return sample->row->is_socket_wide || (sample->member->cpus && !sample->row->calls);
 }
 
-static int compare_hosts(const struct sample *a, const struct sample *b)
+static int compare_hosts(const struct rank_row *a, const struct rank_row *b)
 {
     return strcmp(a->member->run.scope.values[SCOPE_HOST].text,
                   b->member->run.scope.values[SCOPE_HOST].text);
 }
 
-static int compare_sites(const struct sample *a, const struct sample *b)
+static int compare_sites(const struct rank_row *a, const struct rank_row *b)
 {
     int order = compare_hosts(a, b);
     order = order ? order : ORDER(is_of_host(a), is_of_host(b));
-    return order ? order : samples_compare_places(a, b);
+    return order ? order : rank_rows_compare_places(a, b);
 }
 
 /* First the one that saw the most: it is of the host, has a value and ran the longest. */
-static int compare_reach(const struct sample *a, const struct sample *b)
+static int compare_reach(const struct rank_row *a, const struct rank_row *b)
 {
     int order = ORDER(is_of_host(b), is_of_host(a));
-    order = order ? order
-                  : ORDER(status_has_value(b->row->verdict.status),
-                          status_has_value(a->row->verdict.status));
+    order =
+        order ? order
+              : ORDER(status_has_value(b->row->status.code), status_has_value(a->row->status.code));
     order = order ? order : ORDER(b->member->run.elapsed_ns, a->member->run.elapsed_ns);
-    return order ? order : samples_by_position(a, b);
+    return order ? order : rank_rows_by_position(a, b);
 }
 
 static int by_site(const void *a, const void *b)
@@ -55,25 +55,25 @@ static int by_site(const void *a, const void *b)
 }
 
 /* Starts are known to the second, rounded down. */
-static bool ended_before(const struct member *a, const struct member *b)
+static bool ended_before(const struct rank_report *a, const struct rank_report *b)
 {
     return a->started + 2 + (time_t)((a->run.elapsed_ns + a->run.paused_ns) / NS_PER_SECOND) <=
            b->started;
 }
 
-static bool ran_together(const struct member *a, const struct member *b)
+static bool ran_together(const struct rank_report *a, const struct rank_report *b)
 {
     return !ended_before(a, b) && !ended_before(b, a);
 }
 
 /* Marks it if taken has some of its CPUs, and else adds them. False if it has some but not all. */
-static bool cover_cpus(struct sample *sample, struct cpuset *taken)
+static bool cover_cpus(struct rank_row *sample, struct cpuset *taken)
 {
     struct cpuset own = {0};
     struct error error;
     int shared = 0;
     const bool is_known =
-        cpuset_parse(&own, (struct place){.text = sample->member->cpus}, NULL, &error);
+        cpuset_parse(&own, (struct source_location){.text = sample->member->cpus}, NULL, &error);
     EACH_CPU (cpu, &own)
         shared += cpuset_has(taken, cpu);
     sample->is_covered = shared > 0;
@@ -84,7 +84,7 @@ static bool cover_cpus(struct sample *sample, struct cpuset *taken)
 }
 
 /* Marks the samples of one site that another covers. False if they hold counts that it lacks. */
-static bool cover_site(struct sample *first, const struct sample *end)
+static bool cover_site(struct rank_row *first, const struct rank_row *end)
 {
     const struct row *row = first->row;
     const char *cpus = first->member->cpus;
@@ -93,7 +93,7 @@ static bool cover_site(struct sample *first, const struct sample *end)
                                   : scope_has(&row->scope, SCOPE_CPU);
     struct cpuset taken = {0};
     bool is_whole = !cpus || cover_cpus(first, &taken);
-    for (struct sample *sample = first + 1; sample < end; sample++) {
+    for (struct rank_row *sample = first + 1; sample < end; sample++) {
         const char *own = sample->member->cpus;
         sample->is_covered = true;
         if (!is_one_place && cpus && (!own || strcmp(own, cpus) != 0))
@@ -104,11 +104,11 @@ static bool cover_site(struct sample *first, const struct sample *end)
 }
 
 /* Marks samples that are split otherwise than the leader's, or are of tasks. False likewise. */
-static bool cover_others(struct sample *first, const struct sample *end,
-                         const struct member *leader)
+static bool cover_others(struct rank_row *first, const struct rank_row *end,
+                         const struct rank_report *leader)
 {
     bool is_whole = true;
-    for (struct sample *sample = first; sample < end; sample++) {
+    for (struct rank_row *sample = first; sample < end; sample++) {
         const char *own = sample->member->cpus;
         sample->is_covered = sample->member != leader;
         is_whole &= is_of_host(sample) && ran_together(sample->member, leader) &&
@@ -118,13 +118,13 @@ static bool cover_others(struct sample *first, const struct sample *end,
 }
 
 /* Only rows that are split alike can be seen not to overlap, so one way of splitting is kept. */
-static bool cover_host(struct sample *first, const struct sample *last)
+static bool cover_host(struct rank_row *first, const struct rank_row *last)
 {
-    const struct sample *leader = first;
+    const struct rank_row *leader = first;
     bool is_whole = true;
-    for (const struct sample *sample = first; sample < last; sample++)
+    for (const struct rank_row *sample = first; sample < last; sample++)
         leader = compare_reach(sample, leader) < 0 ? sample : leader;
-    for (struct sample *end = first; is_of_host(leader) && first < last; first = end) {
+    for (struct rank_row *end = first; is_of_host(leader) && first < last; first = end) {
         while (end < last && !compare_sites(first, end))
             end++;
         if (!is_of_host(first) || first->row->scope.keys != leader->row->scope.keys)
@@ -135,7 +135,7 @@ static bool cover_host(struct sample *first, const struct sample *last)
     return is_whole;
 }
 
-bool cell_cover(const struct cell *cell)
+bool rank_rows_mark_covered(const struct rank_rows *cell)
 {
     bool has_any = false;
     bool is_whole = true;
@@ -143,13 +143,13 @@ bool cell_cover(const struct cell *cell)
         has_any |= is_of_host(sample);
     if (!has_any)
         return true;
-    const struct sample *last = cell->items + cell->count;
+    const struct rank_row *last = cell->items + cell->count;
     SORT(*cell, by_site);
-    for (struct sample *first = cell->items, *end = first; first < last; first = end) {
+    for (struct rank_row *first = cell->items, *end = first; first < last; first = end) {
         while (end < last && !compare_hosts(first, end))
             end++;
         is_whole &= cover_host(first, end);
     }
-    SORT(*cell, samples_by_position);
+    SORT(*cell, rank_rows_by_position);
     return is_whole;
 }

@@ -4,25 +4,25 @@
 #include "result/merge.h"
 
 /* One row of one member. */
-struct sample {
-    const struct member *member;
+struct rank_row {
+    const struct rank_report *member;
     const struct row *row;
-    const struct metric *beside; /* or NULL */
-    uint32_t copy;               /* from 0, for an event that was typed twice */
-    bool is_covered;             /* by another member's count of the same CPUs or sockets */
+    const struct shadow_metric *beside; /* or NULL */
+    uint32_t copy;                      /* from 0, for an event that was typed twice */
+    bool is_covered;                    /* by another member's count of the same CPUs or sockets */
 };
 
 /* The samples of one total. */
-struct cell {
-    struct sample *items;
+struct rank_rows {
+    struct rank_row *items;
     size_t count;
-    struct sample first;           /* by position */
-    const struct sample *earliest; /* likewise, of its event in any scope */
-    bool is_event_in_all;          /* every member has that event, in some scope */
+    struct rank_row first;           /* by position */
+    const struct rank_row *earliest; /* likewise, of its event in any scope */
+    bool is_event_in_all;            /* every member has that event, in some scope */
 };
 
-int samples_compare_places(const struct sample *a, const struct sample *b);
+int rank_rows_compare_places(const struct rank_row *a, const struct rank_row *b);
 /* By member, and then as typed. */
-int samples_by_position(const void *first, const void *second);
+int rank_rows_by_position(const void *first, const void *second);
 /* Marks the samples that another from their host covers. False if that may leave counts out. */
-bool cell_cover(const struct cell *cell);
+bool rank_rows_mark_covered(const struct rank_rows *cell);

@@ -12,7 +12,7 @@ enum { LASTING_KEYS = 1U << SCOPE_CGROUP | 1U << SCOPE_REGION };
 
 struct adder {
     struct arena *arena;
-    const member_list *members;
+    const rank_report_list *members;
     const char *shortfall;
     struct report *report;
 };
@@ -24,14 +24,14 @@ static struct scope lasting_scope(const struct row *row)
     return scope;
 }
 
-static int compare_events(const struct sample *a, const struct sample *b)
+static int compare_events(const struct rank_row *a, const struct rank_row *b)
 {
     int order = a->row->event == b->row->event ? 0 : strcasecmp(a->row->event, b->row->event);
     order = order ? order : ORDER(a->row->is_metric, b->row->is_metric);
     return order ? order : ORDER(a->copy, b->copy);
 }
 
-static int compare_cells(const struct sample *a, const struct sample *b)
+static int compare_cells(const struct rank_row *a, const struct rank_row *b)
 {
     const int order = compare_events(a, b);
     if (order || !((a->row->scope.keys | b->row->scope.keys) & LASTING_KEYS))
@@ -43,26 +43,27 @@ static int compare_cells(const struct sample *a, const struct sample *b)
 static int by_cell(const void *a, const void *b)
 {
     int order = compare_cells(a, b);
-    order = order ? order
-                  : ORDER(((const struct sample *)a)->member, ((const struct sample *)b)->member);
-    order = order ? order : samples_compare_places(a, b);
-    return order ? order : samples_by_position(a, b);
+    order = order
+                ? order
+                : ORDER(((const struct rank_row *)a)->member, ((const struct rank_row *)b)->member);
+    order = order ? order : rank_rows_compare_places(a, b);
+    return order ? order : rank_rows_by_position(a, b);
 }
 
 static int by_event_as_typed(const void *first, const void *second)
 {
-    const struct cell *a = first;
-    const struct cell *b = second;
+    const struct rank_rows *a = first;
+    const struct rank_rows *b = second;
     int order = ORDER(a->first.row->is_metric, b->first.row->is_metric);
-    order = order ? order : samples_by_position(a->earliest, b->earliest);
+    order = order ? order : rank_rows_by_position(a->earliest, b->earliest);
     return order ? order : ORDER(a->items, b->items);
 }
 
 /* Even a simulated count is no longer that, since a gate would take it for the whole. */
 static void mark_partial(struct row *total, const char *reason)
 {
-    if (status_has_value(total->verdict.status) && total->verdict.status != STATUS_PARTIAL)
-        total->verdict = (struct verdict){STATUS_PARTIAL, reason};
+    if (status_has_value(total->status.code) && total->status.code != STATUS_PARTIAL)
+        total->status = status_new(STATUS_PARTIAL, reason);
 }
 
 static bool has_sum(const struct row *row)
@@ -71,46 +72,46 @@ static bool has_sum(const struct row *row)
 }
 
 /* A preset has another formula on each CPU. */
-static bool mean_the_same(const struct sample *a, const struct sample *b)
+static bool mean_the_same(const struct rank_row *a, const struct rank_row *b)
 {
     return strcmp(a->row->unit, b->row->unit) == 0 && a->row->is_ratio == b->row->is_ratio &&
            (rows_share_formula(a->row, b->row) || strcmp(a->member->cpu, b->member->cpu) != 0);
 }
 
 /* The weakest status, and whose it is. What can't be added has no total. */
-static struct verdict judge(const struct adder *self, const struct cell *cell)
+static struct count_status judge(const struct adder *self, const struct rank_rows *cell)
 {
-    const struct sample *model = NULL;
-    struct verdict verdict = {0};
+    const struct rank_row *model = NULL;
+    struct count_status status = {0};
     EACH (sample, *cell) {
         const struct row *row = sample->row;
-        verdict = sample->is_covered ? verdict : verdict_weaker(verdict, row->verdict);
-        if (!status_has_value(row->verdict.status))
+        status = sample->is_covered ? status : status_weaker(status, row->status);
+        if (!status_has_value(row->status.code))
             continue;
         model = model ? model : sample;
-        const bool is_mixed = (row->verdict.status == STATUS_SIMULATED) !=
-                              (model->row->verdict.status == STATUS_SIMULATED);
+        const bool is_mixed =
+            (row->status.code == STATUS_SIMULATED) != (model->row->status.code == STATUS_SIMULATED);
         if (is_mixed || !mean_the_same(sample, model))
-            return (struct verdict){STATUS_NOT_COUNTED,
-                                    is_mixed ? "some of its counts are simulated, and others real"
-                                             : "the name means different things in the reports"};
+            return status_new(STATUS_NOT_COUNTED,
+                              is_mixed ? "some of its counts are simulated, and others real"
+                                       : "the name means different things in the reports");
     }
-    struct roll roll = {0};
-    const struct member *last = NULL;
+    struct rank_list list = {0};
+    const struct rank_report *last = NULL;
     bool is_shared = true;
     EACH (sample, *cell) {
-        const bool is_so = sample->row->verdict.status == verdict.status;
+        const bool is_so = sample->row->status.code == status.code;
         is_shared &= is_so;
-        if (verdict.reason && is_so && sample->member != last)
-            roll_add_run(self->arena, &roll, &(last = sample->member)->run);
+        if (status.reason && is_so && sample->member != last)
+            rank_list_add_run(self->arena, &list, &(last = sample->member)->run);
     }
-    if (verdict.reason && !is_shared)
-        verdict.reason =
-            arena_printf(self->arena, "%s: %s", roll_text(self->arena, &roll), verdict.reason);
-    return verdict;
+    if (status.reason && !is_shared)
+        status.reason =
+            arena_printf(self->arena, "%s: %s", rank_list_text(self->arena, &list), status.reason);
+    return status;
 }
 
-static size_t count_members(const struct cell *cell)
+static size_t count_members(const struct rank_rows *cell)
 {
     size_t count = 0;
     EACH (sample, *cell)
@@ -119,7 +120,7 @@ static size_t count_members(const struct cell *cell)
 }
 
 /* The report does not say which rows are hidden, so any part of a split count may be. */
-static void mark_hidden(const struct adder *self, const struct cell *cell, struct row *total)
+static void mark_hidden(const struct adder *self, const struct rank_rows *cell, struct row *total)
 {
     bool may_lack =
         scope_has(&total->scope, SCOPE_REGION) && count_members(cell) < self->members->count;
@@ -130,11 +131,11 @@ static void mark_hidden(const struct adder *self, const struct cell *cell, struc
 }
 
 /* A region that a rank never entered leaves no hole in the total. */
-static void mark_absences(const struct adder *self, const struct cell *cell, struct row *total)
+static void mark_absences(const struct adder *self, const struct rank_rows *cell, struct row *total)
 {
     struct arena *arena = self->arena;
-    const struct sample *sample = cell->items;
-    struct roll absent = {0};
+    const struct rank_row *sample = cell->items;
+    struct rank_list absent = {0};
     if (scope_has(&total->scope, SCOPE_REGION)) {
         if (!cell->is_event_in_all)
             mark_partial(total,
@@ -144,26 +145,26 @@ static void mark_absences(const struct adder *self, const struct cell *cell, str
     }
     EACH (member, *self->members) {
         if (sample == cell->items + cell->count || sample->member != member)
-            roll_add_run(arena, &absent, &member->run);
+            rank_list_add_run(arena, &absent, &member->run);
         while (sample < cell->items + cell->count && sample->member == member)
             sample++;
     }
     if (!absent.count)
         return;
     const char *reason = arena_printf(arena, "the event lists differ: '%s' is not in %s",
-                                      total->event, roll_text(arena, &absent));
+                                      total->event, rank_list_text(arena, &absent));
     mark_partial(total, reason);
     if (!total->stands_in_for)
         report_warn(arena, self->report, reason);
 }
 
 /* A member's figure is the sum, or else the mean, of its CPUs or the like. */
-static struct over_ranks add_members(const struct cell *cell, struct row *total)
+static struct over_ranks add_members(const struct rank_rows *cell, struct row *total)
 {
     const bool adds = has_sum(total);
     struct over_ranks figures = {0};
-    amount value = 0;
-    amount raw = 0;
+    value_t value = 0;
+    value_t raw = 0;
     size_t parts = 0;
     EACH (sample, *cell) {
         const struct row *row = sample->row;
@@ -190,7 +191,7 @@ static struct over_ranks add_members(const struct cell *cell, struct row *total)
     return figures;
 }
 
-static const struct calls *add_calls(struct arena *arena, const struct cell *cell)
+static const struct calls *add_calls(struct arena *arena, const struct rank_rows *cell)
 {
     struct calls *all = cell->first.row->calls ? NEW(arena, struct calls, 1) : NULL;
     EACH (sample, *cell) {
@@ -201,14 +202,14 @@ static const struct calls *add_calls(struct arena *arena, const struct cell *cel
     return all;
 }
 
-static struct row make_total(const struct adder *self, const struct cell *cell)
+static struct row make_total(const struct adder *self, const struct rank_rows *cell)
 {
     struct arena *arena = self->arena;
     const struct row *model = cell->first.row;
-    const bool is_whole = cell_cover(cell);
+    const bool is_whole = rank_rows_mark_covered(cell);
     struct row total = {.event = model->event,
                         .scope = lasting_scope(model),
-                        .verdict = judge(self, cell),
+                        .status = judge(self, cell),
                         .unit = model->unit,
                         .stands_in_for = model->stands_in_for,
                         .formula = model->formula,
@@ -245,33 +246,34 @@ static struct row make_total(const struct adder *self, const struct cell *cell)
             arena, &total,
             arena_printf(arena, "the mean over %ss, as it has no sum", ranks_noun(self->report)));
     struct over_ranks *kept = NEW(arena, struct over_ranks, 1);
-    if (kept && status_has_value(total.verdict.status))
+    if (kept && status_has_value(total.status.code))
         total.over_ranks = memcpy(kept, &figures, sizeof figures);
     return total;
 }
 
 /* The ratio of the totals. Each divisor is got back from its quotient, which a 0 does not allow. */
-static void add_ratio(const struct adder *self, const struct cell *cell, const struct row *total)
+static void add_ratio(const struct adder *self, const struct rank_rows *cell,
+                      const struct row *total)
 {
     struct report *report = self->report;
-    if (!cell->first.beside || !status_has_value(total->verdict.status))
+    if (!cell->first.beside || !status_has_value(total->status.code))
         return;
-    struct metric ratio = *cell->first.beside;
-    amount divisor = 0;
-    ratio.verdict = total->verdict;
+    struct shadow_metric ratio = *cell->first.beside;
+    value_t divisor = 0;
+    ratio.status = total->status;
     EACH (sample, *cell) {
         if (sample->is_covered)
             continue;
         if (!sample->beside || (sample->beside->value <= 0 && total->value > 0))
             return;
-        ratio.verdict = verdict_weaker(ratio.verdict, sample->beside->verdict);
+        ratio.status = status_weaker(ratio.status, sample->beside->status);
         divisor += sample->beside->value > 0 ? sample->row->value / sample->beside->value : 0;
     }
     ratio.value = divisor > 0 ? total->value / divisor : 0;
     /* That divisor is the elapsed time, which a member has once however many rows it has. */
     if (total->is_cpu_time && total->over_ranks) {
-        const struct member *last = NULL;
-        amount elapsed_ns = 0;
+        const struct rank_report *last = NULL;
+        value_t elapsed_ns = 0;
         EACH (sample, *cell)
             if (!sample->is_covered && sample->member != last)
                 elapsed_ns += (last = sample->member)->run.elapsed_ns;
@@ -284,52 +286,52 @@ static void add_ratio(const struct adder *self, const struct cell *cell, const s
 }
 
 /* In order of cell, and then of member. */
-static struct cell gather_samples(struct arena *scratch, const member_list *members)
+static struct rank_rows gather_samples(struct arena *scratch, const rank_report_list *members)
 {
-    struct cell all = {0};
+    struct rank_rows all = {0};
     size_t count = 0;
     EACH (member, *members)
         count += member->run.counts.count;
-    all.items = count ? NEW(scratch, struct sample, count) : NULL;
+    all.items = count ? NEW(scratch, struct rank_row, count) : NULL;
     if (!all.items)
         return all;
     EACH (member, *members) {
-        struct sample *own = all.items + all.count;
+        struct rank_row *own = all.items + all.count;
         const row_list *rows = &member->run.counts;
-        const struct metric **beside = rows_beside(scratch, rows, &member->run.metrics);
+        const struct shadow_metric **beside = rows_beside(scratch, rows, &member->run.metrics);
         /* A machine's imbalance is given, and is not the mean of its sockets'. */
         EACH (row, *rows)
-            if (beside && !(balance_is_metric(row) && row->scope.keys))
+            if (beside && !(box_imbalance_is_metric(row) && row->scope.keys))
                 all.items[all.count++] =
-                    (struct sample){member, row, .beside = beside[row - rows->items]};
+                    (struct rank_row){member, row, .beside = beside[row - rows->items]};
         qsort(own, (size_t)(all.items + all.count - own), sizeof *own, by_cell);
-        for (struct sample *at = own + 1; at < all.items + all.count; at++)
-            if (!compare_events(&(struct sample){.row = at[-1].row}, at) &&
-                !samples_compare_places(at, at - 1))
+        for (struct rank_row *at = own + 1; at < all.items + all.count; at++)
+            if (!compare_events(&(struct rank_row){.row = at[-1].row}, at) &&
+                !rank_rows_compare_places(at, at - 1))
                 at->copy = at[-1].copy + 1;
     }
     SORT(all, by_cell);
     return all;
 }
 
-void merge_add_up(struct arena *arena, const member_list *members, const char *shortfall,
+void merge_add_up(struct arena *arena, const rank_report_list *members, const char *shortfall,
                   struct report *report)
 {
     SCOPED_ARENA scratch = {0};
     struct adder self = {arena, members, shortfall, report};
-    const struct cell all = gather_samples(&scratch, members);
-    ARRAY(struct cell) cells = {0};
+    const struct rank_rows all = gather_samples(&scratch, members);
+    ARRAY(struct rank_rows) cells = {0};
     for (size_t first = 0, end = 0; first < all.count; first = end) {
         while (end < all.count && !compare_cells(&all.items[first], &all.items[end]))
             end++;
         APPEND(&scratch, cells,
-               (struct cell){all.items + first, end - first, .first = all.items[first]});
+               (struct rank_rows){all.items + first, end - first, .first = all.items[first]});
     }
     for (size_t first = 0, end = 0; first < cells.count; first = end) {
-        const struct sample *earliest = cells.items[first].items;
+        const struct rank_row *earliest = cells.items[first].items;
         bool is_in_all = false;
         for (; end < cells.count && !compare_events(cells.items[end].items, earliest); end++) {
-            if (samples_by_position(cells.items[end].items, earliest) < 0)
+            if (rank_rows_by_position(cells.items[end].items, earliest) < 0)
                 earliest = cells.items[end].items;
             is_in_all |= count_members(&cells.items[end]) == members->count;
         }

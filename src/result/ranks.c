@@ -42,7 +42,7 @@ const struct run *ranks_slowest(const struct report *report)
     return slowest;
 }
 
-void ranks_add_figure(struct over_ranks *figures, const struct scope *who, amount value)
+void ranks_add_figure(struct over_ranks *figures, const struct scope *who, value_t value)
 {
     if (!figures->n || value < figures->min) {
         figures->min = value;
@@ -64,46 +64,46 @@ struct over_ranks ranks_elapsed(const struct report *report)
     return figures;
 }
 
-void roll_add_name(struct arena *arena, struct roll *roll, const char *name)
+void rank_list_add_name(struct arena *arena, struct rank_list *list, const char *name)
 {
-    roll->count++;
-    if (roll->items.count < MOST_ITEMS && APPEND(arena, roll->items, name))
-        roll->shown++;
+    list->count++;
+    if (list->items.count < MOST_ITEMS && APPEND(arena, list->items, name))
+        list->shown++;
 }
 
-void roll_add_ranks(struct arena *arena, struct roll *roll, int64_t first, int64_t last)
+void rank_list_add_ranks(struct arena *arena, struct rank_list *list, int64_t first, int64_t last)
 {
     const size_t count = (size_t)(last - first + 1);
-    const bool joins = roll->items.count && roll->shown == roll->count && first == roll->last + 1;
-    roll->has_ranks = true;
-    roll->count += count;
-    if (!joins && (roll->items.count == MOST_ITEMS || !APPEND(arena, roll->items, "")))
+    const bool joins = list->items.count && list->shown == list->count && first == list->last + 1;
+    list->has_ranks = true;
+    list->count += count;
+    if (!joins && (list->items.count == MOST_ITEMS || !APPEND(arena, list->items, "")))
         return;
-    roll->shown += count;
-    roll->first = joins ? roll->first : first;
-    roll->last = last;
-    roll->items.items[roll->items.count - 1] =
-        roll->first == last ? arena_printf(arena, "%" PRId64, last)
-                            : arena_printf(arena, "%" PRId64 "-%" PRId64, roll->first, last);
+    list->shown += count;
+    list->first = joins ? list->first : first;
+    list->last = last;
+    list->items.items[list->items.count - 1] =
+        list->first == last ? arena_printf(arena, "%" PRId64, last)
+                            : arena_printf(arena, "%" PRId64 "-%" PRId64, list->first, last);
 }
 
-void roll_add_run(struct arena *arena, struct roll *roll, const struct run *run)
+void rank_list_add_run(struct arena *arena, struct rank_list *list, const struct run *run)
 {
     const int64_t rank = run->scope.values[SCOPE_RANK].number;
     if (scope_has(&run->scope, SCOPE_RANK))
-        roll_add_ranks(arena, roll, rank, rank);
+        rank_list_add_ranks(arena, list, rank, rank);
     else
-        roll_add_name(arena, roll, run->scope.values[SCOPE_HOST].text);
+        rank_list_add_name(arena, list, run->scope.values[SCOPE_HOST].text);
 }
 
-const char *roll_text(struct arena *arena, const struct roll *roll)
+const char *rank_list_text(struct arena *arena, const struct rank_list *list)
 {
     return arena_printf(arena, "%s%s%s",
-                        !roll->has_ranks  ? ""
-                        : roll->count > 1 ? "ranks "
+                        !list->has_ranks  ? ""
+                        : list->count > 1 ? "ranks "
                                           : "rank ",
-                        list_join(arena, roll->items, ", "),
-                        roll->shown < roll->count
-                            ? arena_printf(arena, " and %zu more", roll->count - roll->shown)
+                        list_join(arena, list->items, ", "),
+                        list->shown < list->count
+                            ? arena_printf(arena, " and %zu more", list->count - list->shown)
                             : "");
 }

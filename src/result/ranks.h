@@ -14,10 +14,10 @@ const struct run *ranks_slowest(const struct report *report);
 struct over_ranks ranks_elapsed(const struct report *report);
 
 /* Takes in one more figure. Of equal ones, the first stays the least or the greatest. */
-void ranks_add_figure(struct over_ranks *figures, const struct scope *who, amount value);
+void ranks_add_figure(struct over_ranks *figures, const struct scope *who, value_t value);
 
 /* A list for a message, such as "ranks 1, 4-6", cut short when long. Zeroed, it is empty. */
-struct roll {
+struct rank_list {
     size_t count; /* of ranks or names */
     string_list items;
     size_t shown;        /* how many of them the items hold */
@@ -26,8 +26,8 @@ struct roll {
 };
 
 /* In rising order. */
-void roll_add_ranks(struct arena *arena, struct roll *roll, int64_t first, int64_t last);
-void roll_add_name(struct arena *arena, struct roll *roll, const char *name);
+void rank_list_add_ranks(struct arena *arena, struct rank_list *list, int64_t first, int64_t last);
+void rank_list_add_name(struct arena *arena, struct rank_list *list, const char *name);
 /* By its rank or, without one, its host. */
-void roll_add_run(struct arena *arena, struct roll *roll, const struct run *run);
-const char *roll_text(struct arena *arena, const struct roll *roll);
+void rank_list_add_run(struct arena *arena, struct rank_list *list, const struct run *run);
+const char *rank_list_text(struct arena *arena, const struct rank_list *list);

@@ -11,14 +11,14 @@ enum { MOST_OUTLIERS = 3 }; /* to warn of */
 struct sample {
     size_t event, repeat;
     const struct row *row;
-    const struct metric *beside; /* or NULL */
+    const struct shadow_metric *beside; /* or NULL */
 };
 
 struct combiner {
     struct arena *arena, *scratch;
     const report_list *repeats;
     size_t count; /* of those that are in the means */
-    amount *values;
+    value_t *values;
     bool *is_outlier; /* for each */
     size_t outliers;
     struct report *report;
@@ -45,7 +45,7 @@ static int by_cell(const void *first, const void *second)
 }
 
 static void note_outlier(struct combiner *self, size_t repeat, const char *what, const char *unit,
-                         amount value, amount median)
+                         value_t value, value_t median)
 {
     if (self->is_outlier[repeat])
         return;
@@ -76,7 +76,7 @@ static const struct stats *stats_of(struct combiner *self, const struct sample *
     /* Among many scopes some would always stand out, and so would the rarest of events. */
     if (first->row->scope.keys || stats->median < 100)
         return stats;
-    const amount deviation = statistics_deviation(self->values, stats);
+    const value_t deviation = statistics_deviation(self->values, stats);
     for (const struct sample *sample = first; sample < end; sample++)
         if (statistics_is_outlier(sample->row->value, stats, deviation))
             note_outlier(self, sample->repeat, first->row->event, first->row->unit,
@@ -102,45 +102,46 @@ static struct row mean_row(struct combiner *self, const struct sample *first,
                            const struct sample *end)
 {
     struct row mean = *first->row;
-    amount raw = 0;
-    amount enabled_ns = 0;
-    amount running_ns = 0;
+    value_t raw = 0;
+    value_t enabled_ns = 0;
+    value_t running_ns = 0;
     size_t processes = 0;
     for (const struct sample *sample = first; sample < end; sample++) {
-        mean.verdict = verdict_weaker(mean.verdict, sample->row->verdict);
+        mean.status = status_weaker(mean.status, sample->row->status);
         mean.note = mean.note ? mean.note : sample->row->note;
         raw += sample->row->raw;
         enabled_ns += sample->row->enabled_ns;
         running_ns += sample->row->running_ns;
-        processes += sample->row->lineage.processes;
+        processes += sample->row->ancestry.processes;
     }
     mean.calls = mean.calls ? pooled_calls(self, first, end) : NULL;
     mean.raw = raw / self->count;
     mean.enabled_ns = (uint64_t)(enabled_ns / self->count);
     mean.running_ns = (uint64_t)(running_ns / self->count);
-    mean.lineage.processes = (uint32_t)((processes + self->count - 1) / self->count);
-    mean.stats = status_has_value(mean.verdict.status) ? stats_of(self, first, end) : NULL;
+    mean.ancestry.processes = (uint32_t)((processes + self->count - 1) / self->count);
+    mean.stats = status_has_value(mean.status.code) ? stats_of(self, first, end) : NULL;
     mean.value = mean.stats ? mean.stats->mean : 0;
     return mean;
 }
 
 static void add_mean_ratio(const struct combiner *self, const struct sample *first,
-                           const struct sample *end, size_t row, metric_list *metrics)
+                           const struct sample *end, size_t row, shadow_metric_list *metrics)
 {
-    struct metric mean = first->beside ? *first->beside : (struct metric){0};
-    amount total = 0;
+    struct shadow_metric mean = first->beside ? *first->beside : (struct shadow_metric){0};
+    value_t total = 0;
     for (const struct sample *sample = first; sample < end; sample++) {
         if (!sample->beside)
             return;
-        mean.verdict = verdict_weaker(mean.verdict, sample->beside->verdict);
+        mean.status = status_weaker(mean.status, sample->beside->status);
         total += sample->beside->value;
     }
-    mean.value = total / (amount)(end - first);
+    mean.value = total / (value_t)(end - first);
     mean.row = row;
     APPEND(self->arena, *metrics, mean);
 }
 
-static void average(struct combiner *self, bool of_totals, row_list *rows, metric_list *metrics)
+static void average(struct combiner *self, bool of_totals, row_list *rows,
+                    shadow_metric_list *metrics)
 {
     ARRAY(struct sample) samples = {0};
     for (size_t repeat = 0; repeat < self->count; repeat++) {
@@ -158,7 +159,7 @@ static void average(struct combiner *self, bool of_totals, row_list *rows, metri
     }
     SORT(samples, by_cell);
     *rows = (row_list){0};
-    *metrics = (metric_list){0};
+    *metrics = (shadow_metric_list){0};
     for (size_t first = 0, end = 0; first < samples.count; first = end) {
         while (end < samples.count && !compare_cells(&samples.items[first], &samples.items[end]))
             end++;
@@ -177,13 +178,13 @@ static void renumber(struct arena *scratch, const row_list *rows)
 {
     ARRAY(struct row *) numbered = {0};
     EACH (row, *rows)
-        if (row->lineage.serial)
+        if (row->ancestry.serial)
             APPEND(scratch, numbered, row);
     SORT(numbered, by_place);
     uint32_t serial = 0;
     EACH (row, numbered) {
         serial += row == numbered.items || by_place(row, row - 1);
-        (*row)->lineage.serial = serial;
+        (*row)->ancestry.serial = serial;
     }
 }
 
@@ -212,7 +213,7 @@ void repeats_combine(struct arena *arena, const report_list *repeats, size_t who
                             &scratch,
                             repeats,
                             whole,
-                            NEW(&scratch, amount, whole),
+                            NEW(&scratch, value_t, whole),
                             NEW(&scratch, bool, whole),
                             .report = report};
     *report = repeats->items[0];

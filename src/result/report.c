@@ -24,7 +24,7 @@ void report_warn(struct arena *arena, struct report *report, const char *warning
 const struct run *report_failed_run(const struct report *report)
 {
     EACH (run, report->runs)
-        if (ending_is_failure(run->ending))
+        if (exit_status_is_failure(run->exit_status))
             return run;
     return NULL;
 }
@@ -33,28 +33,28 @@ void report_keep(struct arena *arena, struct report *report,
                  bool (*test)(const struct row *row, void *context), void *context)
 {
     const row_list rows = report->counts;
-    const metric_list metrics = report->metrics;
+    const shadow_metric_list metrics = report->metrics;
     size_t *moved_to = NEW(arena, size_t, rows.count);
     if (!moved_to)
         return;
     report->counts = (row_list){0};
-    report->metrics = (metric_list){0};
+    report->metrics = (shadow_metric_list){0};
     EACH (row, rows)
         moved_to[row - rows.items] = test(row, context) && APPEND(arena, report->counts, *row)
                                          ? report->counts.count - 1
                                          : SIZE_MAX;
     EACH (metric, metrics) {
-        struct metric moved = *metric;
+        struct shadow_metric moved = *metric;
         moved.row = moved_to[metric->row];
         if (moved.row != SIZE_MAX)
             APPEND(arena, report->metrics, moved);
     }
 }
 
-const struct metric **rows_beside(struct arena *arena, const row_list *rows,
-                                  const metric_list *metrics)
+const struct shadow_metric **rows_beside(struct arena *arena, const row_list *rows,
+                                         const shadow_metric_list *metrics)
 {
-    const struct metric **beside = NEW(arena, const struct metric *, rows->count);
+    const struct shadow_metric **beside = NEW(arena, const struct shadow_metric *, rows->count);
     if (beside)
         EACH (metric, *metrics)
             beside[metric->row] = metric;
@@ -64,7 +64,7 @@ const struct metric **rows_beside(struct arena *arena, const row_list *rows,
 bool rows_give_reason(const row_list *rows, const char *text)
 {
     EACH (row, *rows)
-        if (row->verdict.reason && strcmp(row->verdict.reason, text) == 0)
+        if (row->status.reason && strcmp(row->status.reason, text) == 0)
             return true;
     return false;
 }
@@ -74,8 +74,8 @@ static bool continues(const struct row *row, const struct row *previous)
 {
     if (strcmp(row->event, previous->event) != 0 || row->is_metric != previous->is_metric)
         return false;
-    if (previous->lineage.serial)
-        return previous->lineage.serial < row->lineage.serial;
+    if (previous->ancestry.serial)
+        return previous->ancestry.serial < row->ancestry.serial;
     return (previous->scope.keys || row->calls) && scope_compare(&previous->scope, &row->scope) < 0;
 }
 
@@ -105,22 +105,22 @@ bool row_adds_up(const struct row *row)
     return !row->is_metric && !row->is_ratio;
 }
 
-struct moments row_per_call(const struct row *row)
+struct running_stats row_per_call(const struct row *row)
 {
-    return row->calls && status_has_value(row->verdict.status) ? row->calls->each
-                                                               : (struct moments){0};
+    return row->calls && status_has_value(row->status.code) ? row->calls->each
+                                                            : (struct running_stats){0};
 }
 
 unsigned row_running(const struct row *row)
 {
     return row->running_ns >= row->enabled_ns
                ? 10000
-               : (unsigned)((amount)row->running_ns * 10000 / row->enabled_ns);
+               : (unsigned)((value_t)row->running_ns * 10000 / row->enabled_ns);
 }
 
 bool row_is_rest(const struct row *row)
 {
-    return row->lineage.serial && strcmp(row->scope.values[SCOPE_COMM].text, ROW_REST_NAME) == 0;
+    return row->ancestry.serial && strcmp(row->scope.values[SCOPE_COMM].text, ROW_REST_NAME) == 0;
 }
 
 bool row_is_time(const struct row *row)

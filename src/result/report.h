@@ -9,7 +9,7 @@
 #include "result/scope.h"
 
 /* A row's place in the breakdown of a launched tree. Zeroed, it has none. */
-struct lineage {
+struct ancestry {
     uint32_t serial;    /* of its first task, from 1 in order of birth: a pid may be used twice */
     uint32_t parent;    /* the serial of a process's parent or a thread's process, or 0 */
     uint32_t ppid;      /* 0 in a command's row, or when it is not known */
@@ -22,35 +22,35 @@ struct lineage {
 /* A figure over repeats. With one, there is no deviation and no interval. */
 struct stats {
     size_t n;
-    amount mean, min, max, median, stddev;
-    amount low, high; /* the 95% confidence interval of the mean */
+    value_t mean, min, max, median, stddev;
+    value_t low, high; /* the 95% confidence interval of the mean */
 };
 
 /* The calls of a region that a row is the total of. Over repeats the two counts are means. */
 struct calls {
-    amount finished, open;
-    struct moments each; /* of those in which the row had a value */
+    value_t finished, open;
+    struct running_stats each; /* of those in which the row had a value */
 };
 
 /* A figure over the ranks of a merged report. The scopes are those of its runs. */
 struct over_ranks {
     size_t n;
-    amount sum, min, mean, max;
+    value_t sum, min, mean, max;
     struct scope min_at, max_at;
 };
 
 struct row {
     const char *event;
     struct scope scope;
-    struct lineage lineage;
+    struct ancestry ancestry;
     unsigned domain;
-    struct verdict verdict;
+    struct count_status status;
     const char *unit; /* "" for a plain count */
     const char *note;
     const char *stands_in_for;
     const char *formula; /* what its name stands for, or NULL */
     bool is_metric;      /* such rows come last, and formats set them apart from the counts */
-    bool is_ratio;       /* its formula has no sum over places or times: see tally_is_ratio() */
+    bool is_ratio;       /* its formula has no sum over places or times: see aggregate_is_ratio() */
     bool subtracts;      /* its formula does, so the value can fall as the run goes on */
     bool is_averaged;    /* a clock or a ratio, which has a mean over boxes or ranks and no sum */
     bool is_level;       /* a reading at one moment, which has no rate */
@@ -61,8 +61,8 @@ struct row {
     uint32_t cpus; /* how many were counted on, in a row of a core, a socket or the like; or 0 */
 
     /* These mean nothing unless the status has a value, except that the times may tell why not. */
-    amount value;
-    amount raw;
+    value_t value;
+    value_t raw;
     uint64_t enabled_ns;
     uint64_t running_ns;
     const struct over_ranks *over_ranks; /* of a total in a merged report; else NULL */
@@ -70,28 +70,28 @@ struct row {
     const struct calls *calls;           /* in a region's row; else NULL */
 };
 
-struct metric {
+struct shadow_metric {
     const char *name;
     struct scope scope;
-    struct verdict verdict;
+    struct count_status status;
     const char *unit;
-    amount value;
+    value_t value;
     size_t row; /* the count that it stands beside */
 };
 
 typedef ARRAY(struct row) row_list;
-typedef ARRAY(struct metric) metric_list;
+typedef ARRAY(struct shadow_metric) shadow_metric_list;
 
 /* The part of a run between two ticks of -I. */
 struct interval {
     uint64_t time_ns;    /* of its end, since the first began */
     uint64_t elapsed_ns; /* how long counting was on in it */
     row_list counts;
-    metric_list metrics;
+    shadow_metric_list metrics;
 };
 
 /* How the target ended. */
-struct ending {
+struct exit_status {
     int code; /* when signal is 0 */
     int signal;
     bool timed_out;
@@ -101,17 +101,17 @@ struct run {
     uint64_t elapsed_ns;         /* while counting was on */
     uint64_t paused_ns;          /* and while it was off, by -D, --control or --interval-count */
     uint64_t user_ns, system_ns; /* with a command only */
-    struct ending ending;
+    struct exit_status exit_status;
     int pass;
     size_t repeat;    /* from 0 */
     bool is_left_out; /* of the means, because its repeat failed */
     row_list counts;  /* those that its pass completed */
     bool has_reference;
-    amount reference;
+    value_t reference;
 
     /* In a merged report, where each run is one of the reports that it was made from. */
     struct scope scope; /* its host, and its rank if it has one */
-    metric_list metrics;
+    shadow_metric_list metrics;
 };
 
 struct label {
@@ -121,7 +121,7 @@ struct label {
 typedef ARRAY(struct label) label_list;
 
 /* A place in a parallel job. Zeroed, it is none. */
-struct launch {
+struct rank_info {
     bool has_rank;
     uint32_t rank;
     uint32_t size;          /* 0 when it is not known */
@@ -143,16 +143,16 @@ struct report {
     bool lacks_children;          /* by -i: tasks were counted without those that they started */
     string_list cgroups;          /* those of --for-each-cgroup, in order */
     time_t started;
-    struct launch launch;
+    struct rank_info rank_info;
     label_list labels;
     struct {
         const char *host, *kernel, *cpu;
     } machine;
     struct simulator simulator;
     row_list counts;
-    metric_list metrics;
+    shadow_metric_list metrics;
     row_list totals; /* when counts are split by task: the same for all tasks together */
-    metric_list total_metrics;
+    shadow_metric_list total_metrics;
     ARRAY(struct run) runs; /* one for each time that the command was run */
     size_t repeats;         /* that the counts are the means of; 0 without -r */
     int passes;             /* as planned; 1 without --multiplex passes */
@@ -164,9 +164,9 @@ struct report {
     string_list warnings;
 };
 
-static inline bool launch_is_parallel(const struct launch *launch)
+static inline bool rank_is_parallel(const struct rank_info *rank_info)
 {
-    return launch->rank > 0 || launch->size > 1;
+    return rank_info->rank > 0 || rank_info->size > 1;
 }
 
 static inline bool report_is_merged(const struct report *report)
@@ -174,12 +174,12 @@ static inline bool report_is_merged(const struct report *report)
     return report->runs.count && report->runs.items->scope.keys;
 }
 
-static inline bool ending_is_failure(struct ending ending)
+static inline bool exit_status_is_failure(struct exit_status exit_status)
 {
-    return ending.code || ending.signal || ending.timed_out;
+    return exit_status.code || exit_status.signal || exit_status.timed_out;
 }
 
-static inline bool endings_are_alike(struct ending a, struct ending b)
+static inline bool exit_statuses_match(struct exit_status a, struct exit_status b)
 {
     return a.timed_out == b.timed_out &&
            (a.timed_out || (a.code == b.code && a.signal == b.signal));
@@ -204,7 +204,7 @@ static inline const row_list *report_whole_counts(const struct report *report)
     return report->totals.count ? &report->totals : &report->counts;
 }
 
-static inline const metric_list *report_whole_metrics(const struct report *report)
+static inline const shadow_metric_list *report_whole_metrics(const struct report *report)
 {
     return report->totals.count ? &report->total_metrics : &report->metrics;
 }
@@ -214,8 +214,8 @@ void report_keep(struct arena *arena, struct report *report,
                  bool (*test)(const struct row *row, void *context), void *context);
 
 /* For each row, the ratio that stands beside it or NULL. NULL without memory. */
-const struct metric **rows_beside(struct arena *arena, const row_list *rows,
-                                  const metric_list *metrics);
+const struct shadow_metric **rows_beside(struct arena *arena, const row_list *rows,
+                                         const shadow_metric_list *metrics);
 /* Whether that text is the reason of one of them. */
 bool rows_give_reason(const row_list *rows, const char *text);
 /* The rows from *next on that are one event in its several scopes. *next moves past them. */
@@ -225,7 +225,7 @@ bool rows_share_formula(const struct row *a, const struct row *b);
 /* Whether the values of an event's rows can be added, as those of a ratio can't. */
 bool row_adds_up(const struct row *row);
 /* The row's figures for each call of its region; their count is 0 when it has none. */
-struct moments row_per_call(const struct row *row);
+struct running_stats row_per_call(const struct row *row);
 /* The share of its time that it was running, in hundredths of a percent, rounded down. */
 unsigned row_running(const struct row *row);
 bool row_is_rest(const struct row *row);
@@ -236,5 +236,6 @@ void row_add_note(struct arena *arena, struct row *row, const char *note);
 
 static inline struct calls calls_merged(struct calls a, struct calls b)
 {
-    return (struct calls){a.finished + b.finished, a.open + b.open, moments_merged(a.each, b.each)};
+    return (struct calls){a.finished + b.finished, a.open + b.open,
+                          running_stats_merge(a.each, b.each)};
 }

@@ -4,11 +4,11 @@
 
 #include "result/statistics.h"
 
-bool spread_of_reference(const struct report *report, struct spread *spread)
+bool run_stats_reference(const struct report *report, struct reference_spread *spread)
 {
-    amount total = 0;
+    value_t total = 0;
     size_t count = 0;
-    *spread = (struct spread){0};
+    *spread = (struct reference_spread){0};
     EACH (run, report->runs) {
         if (!run->has_reference)
             continue;
@@ -21,12 +21,12 @@ bool spread_of_reference(const struct report *report, struct spread *spread)
     return count > 1 && total > 0;
 }
 
-struct run spread_mean_run(const struct report *report)
+struct run run_stats_mean(const struct report *report)
 {
     struct run mean = {0};
     size_t count = 0;
     EACH (run, report->runs) {
-        mean.ending = run->ending;
+        mean.exit_status = run->exit_status;
         if (run->is_left_out)
             continue;
         mean.elapsed_ns += run->elapsed_ns;
@@ -43,14 +43,14 @@ struct run spread_mean_run(const struct report *report)
     return mean;
 }
 
-uint64_t spread_rate_time(const struct report *report)
+uint64_t run_stats_rate_time(const struct report *report)
 {
-    return report->simulator.name ? 0 : spread_mean_run(report).elapsed_ns;
+    return report->simulator.name ? 0 : run_stats_mean(report).elapsed_ns;
 }
 
-struct stats spread_of_elapsed(struct arena *arena, const struct report *report)
+struct stats run_stats_elapsed(struct arena *arena, const struct report *report)
 {
-    ARRAY(amount) times = {0};
+    ARRAY(value_t) times = {0};
     EACH (run, report->runs)
         if (!run->is_left_out)
             APPEND(arena, times, run->elapsed_ns);

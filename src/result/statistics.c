@@ -6,16 +6,16 @@
 
 static int ascending(const void *a, const void *b)
 {
-    return ORDER(*(const amount *)a, *(const amount *)b);
+    return ORDER(*(const value_t *)a, *(const value_t *)b);
 }
 
-static amount sort_for_median(amount *values, size_t count)
+static value_t sort_for_median(value_t *values, size_t count)
 {
     qsort(values, count, sizeof *values, ascending);
     return (values[(count - 1) / 2] + values[count / 2]) / 2;
 }
 
-static amount root(amount value)
+static value_t root(value_t value)
 {
     return __builtin_sqrt((double)value);
 }
@@ -31,32 +31,32 @@ static double critical_for_95(size_t count)
     return last;
 }
 
-struct stats statistics_of(amount *values, size_t count)
+struct stats statistics_of(value_t *values, size_t count)
 {
     struct stats stats = {.n = count, .median = sort_for_median(values, count)};
     stats.min = values[0];
     stats.max = values[count - 1];
     /* Taken from the least, so that equal values give exactly that value and no spread. */
-    amount excess = 0;
+    value_t excess = 0;
     for (size_t i = 0; i < count; i++)
         excess += values[i] - stats.min;
     stats.mean = stats.min + excess / count;
-    amount squares = 0;
+    value_t squares = 0;
     for (size_t i = 0; i < count; i++)
         squares += (values[i] - stats.mean) * (values[i] - stats.mean);
     stats.stddev = count > 1 ? root(squares / (count - 1)) : 0;
-    const amount margin = count > 1 ? critical_for_95(count) * stats.stddev / root(count) : 0;
+    const value_t margin = count > 1 ? critical_for_95(count) * stats.stddev / root(count) : 0;
     stats.low = stats.mean - margin;
     stats.high = stats.mean + margin;
     return stats;
 }
 
-static amount distance(amount a, amount b)
+static value_t distance(value_t a, value_t b)
 {
     return a > b ? a - b : b - a;
 }
 
-amount statistics_deviation(amount *values, const struct stats *stats)
+value_t statistics_deviation(value_t *values, const struct stats *stats)
 {
     for (size_t i = 0; i < stats->n; i++)
         values[i] = distance(values[i], stats->median);
@@ -67,23 +67,24 @@ amount statistics_deviation(amount *values, const struct stats *stats)
  * Ten median deviations are nearly seven standard ones of a normal sample. Steady counts have next
  * to none, so an outlier must also be off by a tenth, and by more than a stray event or two.
  */
-bool statistics_is_outlier(amount value, const struct stats *stats, amount deviation)
+bool statistics_is_outlier(value_t value, const struct stats *stats, value_t deviation)
 {
-    const amount off = distance(value, stats->median);
+    const value_t off = distance(value, stats->median);
     return stats->n >= 5 && off > 10 * deviation && off > distance(stats->median, 0) / 10 + 10;
 }
 
-struct range statistics_difference(const struct stats *a, const struct stats *b, double chance)
+struct confidence_interval statistics_difference(const struct stats *a, const struct stats *b,
+                                                 double chance)
 {
-    const amount difference = b->mean - a->mean;
-    const amount of_a = a->stddev * a->stddev / a->n;
-    const amount of_b = b->stddev * b->stddev / b->n;
-    const amount variance = of_a + of_b;
+    const value_t difference = b->mean - a->mean;
+    const value_t of_a = a->stddev * a->stddev / a->n;
+    const value_t of_b = b->stddev * b->stddev / b->n;
+    const value_t variance = of_a + of_b;
     if (variance <= 0)
-        return (struct range){difference, difference};
-    const amount weight =
+        return (struct confidence_interval){difference, difference};
+    const value_t weight =
         (of_a > 0 ? of_a * of_a / (a->n - 1) : 0) + (of_b > 0 ? of_b * of_b / (b->n - 1) : 0);
-    const amount margin =
+    const value_t margin =
         student_critical(chance, (double)(variance * variance / weight)) * root(variance);
-    return (struct range){difference - margin, difference + margin};
+    return (struct confidence_interval){difference - margin, difference + margin};
 }

@@ -4,15 +4,16 @@
 #include "result/report.h"
 
 /* Sorts the values, of which there is at least one. */
-struct stats statistics_of(amount *values, size_t count);
+struct stats statistics_of(value_t *values, size_t count);
 /* The median distance of the values from their median. It overwrites them. */
-amount statistics_deviation(amount *values, const struct stats *stats);
+value_t statistics_deviation(value_t *values, const struct stats *stats);
 /* Whether one lies far outside the others. */
-bool statistics_is_outlier(amount value, const struct stats *stats, amount deviation);
+bool statistics_is_outlier(value_t value, const struct stats *stats, value_t deviation);
 
-struct range {
-    amount low, high;
+struct confidence_interval {
+    value_t low, high;
 };
 
 /* Welch's interval for b's mean less a's, which misses the truth with that chance. */
-struct range statistics_difference(const struct stats *a, const struct stats *b, double chance);
+struct confidence_interval statistics_difference(const struct stats *a, const struct stats *b,
+                                                 double chance);

@@ -26,10 +26,10 @@ static double power(double base, double exponent)
 static double beta_to(double x, double a, double b)
 {
     double sum = 1;
-    double term = 1;
-    for (uint64_t n = 0; term > sum * 1e-15; n++) {
-        term *= x * (a + b + (double)n) / (a + 1 + (double)n);
-        sum += term;
+    double evsel = 1;
+    for (uint64_t n = 0; evsel > sum * 1e-15; n++) {
+        evsel *= x * (a + b + (double)n) / (a + 1 + (double)n);
+        sum += evsel;
     }
     return power(x, a) * power(1 - x, b) / a * sum;
 }

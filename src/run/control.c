@@ -53,9 +53,9 @@ bool control_open(struct control *control, struct arena *arena, const char *spec
     if (!spec)
         return true;
     const char *text = skip_space(spec);
-    const bool by_path = control->owns_descriptors = starts_with(text, "fifo:");
+    const bool by_path = control->owns_descriptors = text_starts_with_nocase(text, "fifo:");
     string_list ends = {0};
-    if (by_path || starts_with(text, "fd:"))
+    if (by_path || text_starts_with_nocase(text, "fd:"))
         ends = text_split(arena, strchr(text, ':') + 1, ",");
     if (ends.count != 1 && ends.count != 2)
         return arena_ok(arena, error) &&
@@ -81,7 +81,7 @@ void control_close(struct control *control)
     control->orders = control->answers = -1;
 }
 
-struct pollfd control_awaits(const struct control *control)
+struct pollfd control_pollfd(const struct control *control)
 {
     return (struct pollfd){.fd = control->has_ended ? -1 : control->orders, .events = POLLIN};
 }
@@ -100,10 +100,10 @@ static enum order order_named(const char *word)
 {
     if (!*word)
         return ORDER_NONE;
-    return same_word(word, "enable")    ? ORDER_ENABLE
-           : same_word(word, "disable") ? ORDER_DISABLE
-           : same_word(word, "ping")    ? ORDER_PING
-                                        : ORDER_UNKNOWN;
+    return text_equal_nocase(word, "enable")    ? ORDER_ENABLE
+           : text_equal_nocase(word, "disable") ? ORDER_DISABLE
+           : text_equal_nocase(word, "ping")    ? ORDER_PING
+                                                : ORDER_UNKNOWN;
 }
 
 /* An order ends at a line end or a zero byte; also where the buffer or the input does. */

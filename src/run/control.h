@@ -22,7 +22,7 @@ bool control_open(struct control *control, struct arena *arena, const char *spec
 void control_close(struct control *control);
 
 /* What to wait for, with a negative fd for nothing; when it is ready, call control_receive(). */
-struct pollfd control_awaits(const struct control *control);
+struct pollfd control_pollfd(const struct control *control);
 void control_receive(struct control *control);
 /* The next whole order that was received. Acknowledge each once it has been carried out. */
 enum order control_next(struct control *control);

@@ -3,14 +3,14 @@
 #include <string.h>
 
 #include "counter/offline.h"
-#include "run/wait.h"
 #include "run/escapes.h"
 #include "run/losses.h"
+#include "run/wait.h"
 #include "sys/process.h"
 
-static struct target *target_of(struct execution *self)
+static struct workload *workload_of(struct execution *self)
 {
-    return self->target.argv ? &self->target : NULL;
+    return self->workload.argv ? &self->workload : NULL;
 }
 
 /* If so the counters are open already, and a command only sets the duration. */
@@ -29,28 +29,27 @@ static bool needs_pid(const struct job *job)
 {
     EACH (group, job->plan.groups)
         EACH (member, group->members)
-            if (member->term->modifiers.pinned ||
-                (member->term->is_level && plan_follows_tasks(group)))
+            if (member->evsel->modifiers.pinned ||
+                (member->evsel->is_level && plan_follows_tasks(group)))
                 return true;
     const struct request *request = job->request;
-    return request->no_inherit || plan_rotates(&job->plan) || request->delay_ms ||
+    return request->no_inherit || plan_is_time_sliced(&job->plan) || request->delay_ms ||
            request->control || request->interval_count;
 }
 
-static struct verdict cpu_time_verdict(struct execution *self)
+static struct count_status cpu_time_status(struct execution *self)
 {
     if (is_attached(self))
-        return (struct verdict){
+        return status_new(
             STATUS_UNSUPPORTED,
-            "it is the CPU time of a launched command; for attached tasks, count task-clock"};
-    if (!target_of(self))
-        return (struct verdict){STATUS_UNSUPPORTED,
-                                "it is the CPU time of a launched command; name one"};
-    if (self->run.paused_ns || (self->ticker.deadline && target_is_awaited(&self->target)))
-        return (struct verdict){
+            "it is the CPU time of a launched command; for attached tasks, count task-clock");
+    if (!workload_of(self))
+        return status_new(STATUS_UNSUPPORTED, "it is the CPU time of a launched command; name one");
+    if (self->run.paused_ns || (self->ticker.deadline && workload_is_awaited(&self->workload)))
+        return status_new(
             STATUS_NOT_COUNTED,
-            "the kernel tells it only for the whole of a command; task-clock counts a part"};
-    return (struct verdict){0};
+            "the kernel tells it only for the whole of a command; task-clock counts a part");
+    return (struct count_status){0};
 }
 
 static void take_snapshot(struct execution *self)
@@ -60,13 +59,13 @@ static void take_snapshot(struct execution *self)
         [TOOL_USER] = self->run.user_ns,
         [TOOL_SYSTEM] = self->run.system_ns,
     };
-    rotation_read(&self->rotation, self->snapshot);
+    multiplexer_read(&self->multiplexer, self->snapshot);
     for (enum tool_clock clock = 0; clock < TOOL_CLOCKS; clock++)
         self->snapshot[plan_clock_slot(&self->job->plan, 0, clock)] = (struct reading){
             .value = times[clock],
             .enabled_ns = times[TOOL_ELAPSED],
             .running_ns = times[TOOL_ELAPSED],
-            .verdict = clock == TOOL_ELAPSED ? (struct verdict){0} : cpu_time_verdict(self)};
+            .status = clock == TOOL_ELAPSED ? (struct count_status){0} : cpu_time_status(self)};
 }
 
 bool execution_open(struct execution *execution, int pass, struct error *error)
@@ -82,26 +81,27 @@ bool execution_open(struct execution *execution, int pass, struct error *error)
     execution->ticker = (struct ticker){.period_ns = job->request->interval_ms * NS_PER_MS};
     execution->ticked_ns = execution->read_ns = 0;
     execution->has_finished = false;
-    if (!input_begin(execution->input, error) ||
+    if (!stdin_replay_begin(execution->input, error) ||
         (job->request->regions && !regions_open(&execution->regions, job, error)))
         return false;
-    execution->target = (struct target){.arena = arena,
-                                        .surroundings = execution->surroundings,
-                                        .argv = job->request->command,
-                                        .input = input_descriptor(execution->input),
-                                        .waits_for_all = job->request->wait_all};
+    execution->workload = (struct workload){.arena = arena,
+                                            .process_state = execution->process_state,
+                                            .argv = job->request->command,
+                                            .input = stdin_replay_descriptor(execution->input),
+                                            .waits_for_all = job->request->wait_all};
     if (job->request->simulates &&
-        !simulation_open(&execution->simulation, &execution->target, error))
+        !simulation_open(&execution->simulation, &execution->workload, error))
         return false;
-    if (target_of(execution) && !is_attached(execution) && needs_pid(job) &&
-        !target_hold(&execution->target, error))
+    if (workload_of(execution) && !is_attached(execution) && needs_pid(job) &&
+        !workload_hold(&execution->workload, error))
         return false;
     if ((!is_attached(execution) && !counters_open(&execution->counters, &job->machine, &job->plan,
-                                                   pass, &execution->target.pid, error)) ||
-        !rotation_begin(&execution->rotation, arena, &execution->counters, error))
+                                                   pass, &execution->workload.pid, error)) ||
+        !multiplexer_begin(&execution->multiplexer, arena, &execution->counters, error))
         return false;
     if (job->plan.request.by_task &&
-        !census_open(&execution->census, arena, &execution->counters, execution->target.pid, error))
+        !task_table_open(&execution->tasks, arena, &execution->counters, execution->workload.pid,
+                         error))
         return false;
     if (job->request->strict || request_awaits_signal(job->request))
         take_snapshot(execution);
@@ -121,7 +121,7 @@ static void read_counts(struct execution *self, uint64_t now, bool is_last)
     take_snapshot(self);
     self->read_ns = window_least_ns(&self->window, sys_now_ns());
     offline_mark(&self->counters, &self->job->machine, span_ns,
-                 self->series ? self->series->before : NULL, self->snapshot, is_last);
+                 self->intervals ? self->intervals->before : NULL, self->snapshot, is_last);
     if (is_last && is_attached(self) && !has_all_intervals(self))
         losses_mark_attached(&self->counters, &self->job->attachment, self->job->machine.arena,
                              self->snapshot);
@@ -129,10 +129,10 @@ static void read_counts(struct execution *self, uint64_t now, bool is_last)
 
 static bool end_interval(struct execution *self, uint64_t now)
 {
-    series_add(self->series, self->snapshot, now - self->ticker.origin,
-               self->run.elapsed_ns - self->ticked_ns);
+    intervals_add(self->intervals, self->snapshot, now - self->ticker.origin,
+                  self->run.elapsed_ns - self->ticked_ns);
     self->ticked_ns = self->run.elapsed_ns;
-    return self->observer->interval(self->observer->context, &self->series->interval);
+    return self->observer->interval(self->observer->context, &self->intervals->interval);
 }
 
 /*
@@ -171,9 +171,9 @@ static void finish_early(struct execution *self)
     window_close(&self->window, SWITCH_ALL);
     const uint64_t now = sys_now_ns();
     read_counts(self, now, true);
-    if (self->series && !self->ticker.deadline)
+    if (self->intervals && !self->ticker.deadline)
         ticker_start(&self->ticker, now);
-    if (self->series)
+    if (self->intervals)
         end_interval(self, now);
     self->has_finished = true;
     self->ticker.deadline = 0;
@@ -203,9 +203,10 @@ static bool is_due(uint64_t deadline, uint64_t now)
 static void wait_for_end(struct execution *self, uint64_t start)
 {
     const struct request *request = self->job->request;
-    const uint64_t slice_ns = plan_rotates(&self->job->plan) ? request->slice_ms * NS_PER_MS : 0;
+    const uint64_t slice_ns =
+        plan_is_time_sliced(&self->job->plan) ? request->slice_ms * NS_PER_MS : 0;
     struct attachment *attachment = &self->job->attachment;
-    struct waiter waiter = {.surroundings = self->surroundings, .target = target_of(self)};
+    struct waiter waiter = {.process_state = self->process_state, .workload = workload_of(self)};
     uint64_t turn = slice_ns ? start + slice_ns : 0;
     uint64_t delay = request->delay_ms && request->delay_ms != UNTIL_ORDERED
                          ? start + request->delay_ms * NS_PER_MS
@@ -214,27 +215,28 @@ static void wait_for_end(struct execution *self, uint64_t start)
         waiter.timeout = (delay ? delay : sys_now_ns()) + request->timeout_ms * NS_PER_MS;
     if (!delay)
         ticker_start(&self->ticker, start);
-    while (!self->has_finished || waiter.target) {
+    while (!self->has_finished || waiter.workload) {
         enum { SIGNALS, INPUT, CONTROL, CENSUS, SIMULATION, ENDINGS };
         struct pollfd fds[] = {
-            [INPUT] = input_awaits(self->input),
-            [CONTROL] = control_awaits(self->control),
-            [CENSUS] = census_awaits(&self->census),
-            [SIMULATION] = simulation_awaits(&self->simulation),
+            [INPUT] = stdin_replay_pollfd(self->input),
+            [CONTROL] = control_pollfd(self->control),
+            [CENSUS] = task_table_pollfd(&self->tasks),
+            [SIMULATION] = simulation_pollfd(&self->simulation),
             [ENDINGS] = {.fd = is_attached(self) && !self->has_finished ? attachment->endings : -1,
                          .events = POLLIN}};
-        const uint64_t alarm = await_earlier(await_earlier(turn, delay), self->ticker.deadline);
-        const enum wake wake = await_next(&waiter, alarm, fds, LENGTH(fds));
+        const uint64_t alarm =
+            earlier_deadline(earlier_deadline(turn, delay), self->ticker.deadline);
+        const enum wake wake = waiter_wait(&waiter, alarm, fds, LENGTH(fds));
         if (fds[CENSUS].revents || wake == WAKE_END)
-            census_update(&self->census);
+            task_table_update(&self->tasks);
         if (wake == WAKE_END)
             break;
         if (fds[SIMULATION].revents)
-            folder_update(&self->simulation.folder);
+            tmpdir_update(&self->simulation.tmpdir);
         if (fds[INPUT].revents)
-            input_pump(self->input);
+            stdin_replay_pump(self->input);
         if (fds[ENDINGS].revents && attachment_has_ended(attachment)) {
-            if (!waiter.target)
+            if (!waiter.workload)
                 break;
             finish_early(self);
             delay = 0;
@@ -251,7 +253,7 @@ static void wait_for_end(struct execution *self, uint64_t start)
             tick(self, now);
         if (is_due(turn, now)) {
             if (self->window.is_open)
-                rotation_turn(&self->rotation);
+                multiplexer_next_slice(&self->multiplexer);
             turn = sys_now_ns() + slice_ns;
         }
     }
@@ -260,18 +262,18 @@ static void wait_for_end(struct execution *self, uint64_t start)
 
 bool execution_run(struct execution *execution, struct error *error)
 {
-    struct target *target = target_of(execution);
+    struct workload *workload = workload_of(execution);
     struct run *run = &execution->run;
     if (execution->observer->opened)
         execution->observer->opened(execution->observer->context, &execution->counters);
     const bool has_regions = execution->job->request->regions;
     if (has_regions && !regions_begin(&execution->regions, execution->job, &execution->counters,
-                                      execution->target.pid, error))
+                                      execution->workload.pid, error))
         return false;
     const uint64_t start = sys_now_ns();
     if (!execution->job->request->delay_ms)
         window_open(&execution->window, SWITCH_CPUS);
-    if (target && !target_start(target, error))
+    if (workload && !workload_start(workload, error))
         return false;
     wait_for_end(execution, start);
     const bool has_paused = !execution->window.is_open || execution->window.most_ns ||
@@ -279,53 +281,53 @@ bool execution_run(struct execution *execution, struct error *error)
     window_close(&execution->window, SWITCH_CPUS);
     const uint64_t end = sys_now_ns();
     control_discard(execution->control);
-    run->paused_ns = has_paused && (target || !execution->has_finished)
+    run->paused_ns = has_paused && (workload || !execution->has_finished)
                          ? end - start - execution->window.most_ns
                          : 0;
 
-    if (target) {
-        run->user_ns = target->user_ns;
-        run->system_ns = target->system_ns;
-        run->ending = target->ending;
+    if (workload) {
+        run->user_ns = workload->user_ns;
+        run->system_ns = workload->system_ns;
+        run->exit_status = workload->exit_status;
     }
     read_counts(execution, end, true);
-    census_settle(&execution->census, execution->snapshot);
-    if (target && !is_attached(execution))
-        losses_mark(&execution->counters, target,
+    task_table_settle(&execution->tasks, execution->snapshot);
+    if (workload && !is_attached(execution))
+        losses_mark(&execution->counters, workload,
                     (struct coverage){run->paused_ns, has_all_intervals(execution)},
                     execution->snapshot);
     if (has_regions)
-        regions_end(&execution->regions, execution->job, &execution->target, execution->snapshot);
+        regions_end(&execution->regions, execution->job, &execution->workload, execution->snapshot);
     if (execution->job->request->simulates &&
-        !simulation_read(&execution->simulation, execution->job, &execution->target,
+        !simulation_read(&execution->simulation, execution->job, &execution->workload,
                          execution->snapshot, error))
         return false;
-    if (execution->series && !execution->has_finished) {
+    if (execution->intervals && !execution->has_finished) {
         if (!execution->ticker.deadline) /* it ended during the delay */
             ticker_start(&execution->ticker, end);
         end_interval(execution, end);
     }
-    if (execution->series)
-        series_settle(execution->series, execution->snapshot);
-    return input_end(execution->input, error);
+    if (execution->intervals)
+        intervals_settle(execution->intervals, execution->snapshot);
+    return stdin_replay_end(execution->input, error);
 }
 
 void execution_close(struct execution *execution)
 {
     struct error ignored;
     regions_close(&execution->regions);
-    census_close(&execution->census);
+    task_table_close(&execution->tasks);
     if (!is_attached(execution))
         counters_close(&execution->counters);
-    target_close(&execution->target);
+    workload_close(&execution->workload);
     if (execution->job->request->simulates)
         simulation_close(&execution->simulation);
-    input_end(execution->input, &ignored);
+    stdin_replay_end(execution->input, &ignored);
 }
 
 void execution_forget_plan(struct execution *execution)
 {
     execution->counters = (struct counters){0};
-    execution->rotation = (struct rotation){0};
+    execution->multiplexer = (struct multiplexer){0};
     execution->snapshot = NULL;
 }

@@ -6,12 +6,12 @@
 #include "job/job.h"
 #include "result/intervals.h"
 #include "run/control.h"
-#include "run/stdin_replay.h"
 #include "run/regions/regions.h"
-#include "run/valgrind/simulation.h"
-#include "run/workload.h"
+#include "run/stdin_replay.h"
 #include "run/tasks/task_table.h"
 #include "run/ticker.h"
+#include "run/valgrind/simulation.h"
+#include "run/workload.h"
 
 /* Counted in runs of a command, so with warm-ups and passes. */
 struct progress {
@@ -33,16 +33,16 @@ struct observer {
 /* Set the first five and leave the rest zero. It may be opened, run and closed many times. */
 struct execution {
     struct job *job;
-    const struct surroundings *surroundings;
+    const struct process_state *process_state;
     const struct observer *observer;
-    struct input *input;
+    struct stdin_replay *input;
     struct control *control;
 
-    struct series *series; /* NULL without -I */
+    struct intervals *intervals; /* NULL without -I */
     struct counters counters;
-    struct rotation rotation;
-    struct target target;
-    struct census census; /* for a breakdown */
+    struct multiplexer multiplexer;
+    struct workload workload;
+    struct task_table tasks; /* for a breakdown */
     struct regions regions;
     struct simulation simulation;
     struct window window;

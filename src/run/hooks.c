@@ -4,8 +4,8 @@
 
 #include "run/wait.h"
 
-bool chore_run(const struct surroundings *surroundings, const char *option, const char *command,
-               int *interruption, struct error *error)
+bool hook_run(const struct process_state *process_state, const char *option, const char *command,
+              int *interruption, struct error *error)
 {
     SCOPED_ARENA arena = {0};
     char shell[] = "/bin/sh";
@@ -14,20 +14,21 @@ bool chore_run(const struct surroundings *surroundings, const char *option, cons
     if (!script)
         return fail_memory(error);
     char *const argv[] = {shell, flag, memcpy(script, command, strlen(command) + 1), NULL};
-    struct target target = {&arena, surroundings, argv, .input = -1};
-    struct waiter waiter = {.surroundings = surroundings, .target = &target};
+    struct workload workload = {&arena, process_state, argv, .input = -1};
+    struct waiter waiter = {.process_state = process_state, .workload = &workload};
     struct pollfd signals;
     /* What it leaves running must not come to us later, and pass for the command's. */
-    surroundings_adopt_orphans(false);
-    const bool started = target_start(&target, error);
+    process_adopt_orphans(false);
+    const bool started = workload_start(&workload, error);
     if (started)
-        await_next(&waiter, 0, &signals, 1);
-    surroundings_adopt_orphans(true);
-    target_close(&target);
+        waiter_wait(&waiter, 0, &signals, 1);
+    process_adopt_orphans(true);
+    workload_close(&workload);
     *interruption = waiter.interruption;
-    if (!started || !ending_is_failure(target.ending))
+    if (!started || !exit_status_is_failure(workload.exit_status))
         return started;
     return fail(error, ERROR_SYSTEM, "%s '%s' %s %d", option, command,
-                target.ending.signal ? "was ended by signal" : "exited with status",
-                target.ending.signal ? target.ending.signal : target.ending.code);
+                workload.exit_status.signal ? "was ended by signal" : "exited with status",
+                workload.exit_status.signal ? workload.exit_status.signal
+                                            : workload.exit_status.code);
 }

@@ -8,9 +8,9 @@ static uint64_t time_seen(const struct plan *plan, const struct reading *snapsho
 {
     uint64_t longest = 0;
     EACH (group, plan->groups)
-        for (size_t i = 0; i < group->members.count && group->sites.count; i++) {
+        for (size_t i = 0; i < group->members.count && group->targets.count; i++) {
             const uint64_t enabled = snapshot[plan_slot(group, 0, i)].enabled_ns;
-            if (group->sites.items[0].task != NO_TASK && enabled > longest)
+            if (group->targets.items[0].task != NO_TASK && enabled > longest)
                 longest = enabled;
         }
     return longest;
@@ -26,19 +26,19 @@ const char *losses_escape(struct arena *arena, const char *program)
 }
 
 /* The least CPU time used while counting was on: the command may have filled every pause. */
-static uint64_t time_used(const struct target *target, uint64_t paused_ns)
+static uint64_t time_used(const struct workload *workload, uint64_t paused_ns)
 {
-    const uint64_t all = target->user_ns + target->system_ns;
+    const uint64_t all = workload->user_ns + workload->system_ns;
     const uint64_t cpus = paused_ns ? (uint64_t)sysconf(_SC_NPROCESSORS_CONF) : 0;
     return all - MIN(all, cpus * paused_ns);
 }
 
-static const char *find_escape(const struct plan *plan, const struct target *target,
+static const char *find_escape(const struct plan *plan, const struct workload *workload,
                                struct coverage coverage, const struct reading *snapshot)
 {
     char program[COMM_SIZE];
-    if (!coverage.ended_early && witness_saw_escape(&target->witness, program))
-        return losses_escape(target->arena, program);
+    if (!coverage.ended_early && exec_watch_saw_detach(&workload->exec_watch, program))
+        return losses_escape(workload->arena, program);
 
     /*
      * Only the first process has a witness; a descendant's escape shows in the CPU time. Counters
@@ -46,14 +46,14 @@ static const char *find_escape(const struct plan *plan, const struct target *tar
      * building up did.
      */
     const uint64_t seen = time_seen(plan, snapshot);
-    const uint64_t used = time_used(target, coverage.paused_ns);
+    const uint64_t used = time_used(workload, coverage.paused_ns);
     const uint64_t slack = 20 * (uint64_t)NS_PER_MS;
     if (!plan->request.inherit || seen == 0 || used <= 2 * seen + slack)
         return NULL;
     /* How long our own start took tells whether this is a machine, or an emulator, that is slow. */
     if (used <= 2 * seen + MIN(10 * slack, slack + 2 * (uint64_t)clock() * 1000))
         return NULL;
-    return arena_printf(target->arena,
+    return arena_printf(workload->arena,
                         "a lower bound: the counters saw %.0f of the %.0f ms of CPU time used. The "
                         "kernel stops counting a child that runs a setuid or unreadable program, "
                         "such as sudo; start ctrstat under sudo instead",
@@ -63,31 +63,30 @@ static const char *find_escape(const struct plan *plan, const struct target *tar
 static void mark(struct reading *reading, const char *reason)
 {
     if (reason)
-        reading->verdict =
-            verdict_weaker(reading->verdict, (struct verdict){STATUS_PARTIAL, reason});
+        reading->status = status_weaker(reading->status, status_new(STATUS_PARTIAL, reason));
 }
 
-void losses_mark(const struct counters *counters, const struct target *target,
+void losses_mark(const struct counters *counters, const struct workload *workload,
                  struct coverage coverage, struct reading *snapshot)
 {
     const struct plan *plan = counters->plan;
-    const char *survivor = target_survivor(target);
+    const char *survivor = workload_survivor(workload);
     if (survivor)
-        survivor = arena_printf(target->arena,
+        survivor = arena_printf(workload->arena,
                                 "a lower bound: a descendant (%s) was still running when the "
                                 "command ended. " WAIT_ALL_ADVICE,
                                 survivor);
     mark(&snapshot[plan_clock_slot(plan, 0, TOOL_USER)], survivor);
     mark(&snapshot[plan_clock_slot(plan, 0, TOOL_SYSTEM)], survivor);
 
-    const char *reason = find_escape(plan, target, coverage, snapshot);
+    const char *reason = find_escape(plan, workload, coverage, snapshot);
     if (!reason && plan->request.inherit && !coverage.ended_early)
         reason = survivor;
     EACH (group, plan->groups)
-        for (size_t site = 0; site < group->sites.count; site++)
+        for (size_t target = 0; target < group->targets.count; target++)
             for (size_t i = 0; i < group->members.count; i++)
-                if (group->sites.items[site].task != NO_TASK)
-                    mark(&snapshot[plan_slot(group, site, i)], reason);
+                if (group->targets.items[target].task != NO_TASK)
+                    mark(&snapshot[plan_slot(group, target, i)], reason);
 }
 
 void losses_mark_attached(const struct counters *counters, const struct attachment *attachment,
@@ -95,13 +94,15 @@ void losses_mark_attached(const struct counters *counters, const struct attachme
 {
     char program[COMM_SIZE];
     EACH (wanted, attachment->wanted) {
-        if (!witness_saw_escape(&attachment->witnesses[wanted - attachment->wanted.items], program))
+        if (!exec_watch_saw_detach(&attachment->exec_watches[wanted - attachment->wanted.items],
+                                   program))
             continue;
         const char *reason = losses_escape(arena, program);
         EACH (group, counters->plan->groups)
-            for (size_t site = 0; plan_follows_tasks(group) && site < group->sites.count; site++)
+            for (size_t target = 0; plan_follows_tasks(group) && target < group->targets.count;
+                 target++)
                 for (size_t i = 0; i < group->members.count; i++)
-                    if (attachment->found.items[site].pid == wanted->pid)
-                        mark(&snapshot[plan_slot(group, site, i)], reason);
+                    if (attachment->found.items[target].pid == wanted->pid)
+                        mark(&snapshot[plan_slot(group, target, i)], reason);
     }
 }

@@ -14,7 +14,7 @@ struct coverage {
 /* The reason for a count that ends at the exec of that program. */
 const char *losses_escape(struct arena *arena, const char *program);
 /* Marks as partial each reading in snapshot that follows the ended target and missed some. */
-void losses_mark(const struct counters *counters, const struct target *target,
+void losses_mark(const struct counters *counters, const struct workload *workload,
                  struct coverage coverage, struct reading *snapshot);
 /* Likewise those of each attached process that lost its counters at an exec. */
 void losses_mark_attached(const struct counters *counters, const struct attachment *attachment,

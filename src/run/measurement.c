@@ -4,24 +4,24 @@
 #include <sys/utsname.h>
 
 #include "job/rows.h"
-#include "run/wait.h"
 #include "run/mpi_env.h"
 #include "run/regions/contention.h"
 #include "run/tasks/breakdown.h"
+#include "run/wait.h"
 #include "run/warnings.h"
 
-bool is_exact(const char *event, struct verdict verdict, struct error *error)
+bool is_exact(const char *event, struct count_status status, struct error *error)
 {
-    return verdict.status == STATUS_COUNTED || verdict.status == STATUS_SIMULATED ||
-           fail(error, ERROR_SYSTEM, "--strict: '%s' is %s: %s", event, status_name(verdict.status),
-                verdict.reason);
+    return status.code == STATUS_COUNTED || status.code == STATUS_SIMULATED ||
+           fail(error, ERROR_SYSTEM, "--strict: '%s' is %s: %s", event, status_name(status.code),
+                status.reason);
 }
 
 bool rows_are_exact(const row_list *rows, struct error *error)
 {
     EACH (row, *rows)
-        if (!row->stands_in_for && row->verdict.reason != yielded_reason &&
-            !is_exact(row->event, row->verdict, error))
+        if (!row->stands_in_for && row->status.reason != yielded_reason &&
+            !is_exact(row->event, row->status, error))
             return false;
     return true;
 }
@@ -46,11 +46,11 @@ static void keep_pass(const struct measurement *self, int pass)
 static void note_missing_guests(struct measurement *self)
 {
     const struct counters *counters = &self->execution.counters;
-    EACH (recipe, self->tally.recipes)
-        for (size_t i = 0; i < recipe->sum_count; i++)
-            EACH (slot, recipe->sums[i].slots)
+    EACH (row_spec, self->aggregation.row_specs)
+        for (size_t i = 0; i < row_spec->sum_count; i++)
+            EACH (slot, row_spec->sums[i].slots)
                 if (*slot < counters->plan->counter_slots && counters->slots[*slot].lacks_guests)
-                    row_add_note(self->job->machine.arena, &recipe->row,
+                    row_add_note(self->job->machine.arena, &row_spec->row,
                                  "leaves out the time in virtual machines, as with :H: this PMU "
                                  "will not count otherwise");
 }
@@ -68,11 +68,12 @@ static bool open_pass(struct measurement *self, int pass, struct error *error)
 /* For --strict: what takes turns can only be estimated. */
 static bool nothing_rotates(const struct job *job, struct error *error)
 {
-    static const struct verdict rotated = {
-        STATUS_SCALED, "the events don't fit at once, so it would take turns with others. "
-                       "'--multiplex passes' gives exact figures"};
+    static const struct count_status rotated = {
+        .code = STATUS_SCALED,
+        .reason = "the events don't fit at once, so it would take turns with others. "
+                  "'--multiplex passes' gives exact figures"};
     const struct plan *plan = &job->plan;
-    for (size_t i = 0; plan_rotates(plan) && i < job->events.count; i++)
+    for (size_t i = 0; plan_is_time_sliced(plan) && i < job->events.count; i++)
         EACH (placement, plan->events[i].placements)
             if (plan->groups.items[placement->group].set != EVERY_SET)
                 return is_exact(job->events.items[i].name, rotated, error);
@@ -90,11 +91,11 @@ static bool try_passes(struct measurement *self, struct error *error)
         keep_pass(self, pass);
     }
     const row_list *rows = &self->report->counts;
-    tally_rows(&self->tally, NULL, self->combined, rows->items);
+    aggregate_rows(&self->aggregation, NULL, self->combined, rows->items);
     EACH (row, *rows) {
         /* A formula may well divide by zero before anything is counted. */
-        const bool is_settled = row->verdict.status != STATUS_NOT_COUNTED ||
-                                !self->tally.recipes.items[row - rows->items].formula;
+        const bool is_settled = row->status.code != STATUS_NOT_COUNTED ||
+                                !self->aggregation.row_specs.items[row - rows->items].formula;
         if (is_settled && !rows_are_exact(&(row_list){row, 1, 1}, error))
             return false;
     }
@@ -107,15 +108,15 @@ static bool is_worth_waiting(struct measurement *self, struct error *error)
     const row_list *rows = &self->report->counts;
     if (!request_awaits_signal(self->job->request) || !rows->count)
         return true;
-    tally_rows(&self->tally, NULL, self->combined, rows->items);
+    aggregate_rows(&self->aggregation, NULL, self->combined, rows->items);
     const struct row *best = rows->items;
     EACH (row, *rows)
-        if (row->verdict.status < best->verdict.status)
+        if (row->status.code < best->status.code)
             best = row;
-    return best->verdict.status < STATUS_DENIED ||
+    return best->status.code < STATUS_DENIED ||
            fail(error, ERROR_SYSTEM, "no event can be counted, so there is nothing to wait for") ||
-           with_hint(error, "'%s' is %s: %s", best->event, status_name(best->verdict.status),
-                     best->verdict.reason);
+           with_hint(error, "'%s' is %s: %s", best->event, status_name(best->status.code),
+                     best->status.reason);
 }
 
 static void note_reference(const struct measurement *self, struct run *run)
@@ -125,9 +126,9 @@ static void note_reference(const struct measurement *self, struct run *run)
         return;
     const struct group *group = &plan->groups.items[plan->reference];
     run->has_reference = plan_opens_in(plan, group, run->pass);
-    for (size_t site = 0; site < group->sites.count; site++) {
-        const struct reading *reading = &self->execution.snapshot[plan_slot(group, site, 0)];
-        run->has_reference &= status_has_value(reading->verdict.status) &&
+    for (size_t target = 0; target < group->targets.count; target++) {
+        const struct reading *reading = &self->execution.snapshot[plan_slot(group, target, 0)];
+        run->has_reference &= status_has_value(reading->status.code) &&
                               (plan->request.by_task || reading->running_ns >= reading->enabled_ns);
         run->reference += reading->value;
     }
@@ -137,26 +138,27 @@ static void note_reference(const struct measurement *self, struct run *run)
 static bool may_go_on(struct measurement *self)
 {
     struct report *report = self->report;
-    const struct ending first = report->runs.items[0].ending;
-    const struct ending last = self->execution.run.ending;
-    if (!endings_are_alike(first, last) || (last.signal && !last.timed_out))
+    const struct exit_status first = report->runs.items[0].exit_status;
+    const struct exit_status last = self->execution.run.exit_status;
+    if (!exit_statuses_match(first, last) || (last.signal && !last.timed_out))
         return false;
     report->interruption = self->execution.interruption;
     if (!report->interruption)
-        report->interruption = await_interruption(self->execution.surroundings);
+        report->interruption = pending_interruption(self->execution.process_state);
     return !report->interruption;
 }
 
 static bool run_passes(struct measurement *self, struct error *error)
 {
-    static const struct verdict not_run = {
-        STATUS_NOT_COUNTED, "its pass was not run: the passes stop at a signal, or when the "
-                            "command ends differently than it did the first time"};
+    static const struct count_status not_run = {
+        .code = STATUS_NOT_COUNTED,
+        .reason = "its pass was not run: the passes stop at a signal, or when the "
+                  "command ends differently than it did the first time"};
     const struct plan *plan = &self->job->plan;
     const int passes = plan_passes(plan);
     bool counted = true;
     for (size_t slot = 0; passes > 1 && self->combined && slot < plan_snapshot_size(plan); slot++)
-        self->combined[slot] = (struct reading){.verdict = not_run};
+        self->combined[slot] = (struct reading){.status = not_run};
     for (int pass = 0; counted && pass < passes && (pass == 0 || may_go_on(self)); pass++) {
         counted = self->around.before(self->around.context, error) &&
                   open_pass(self, pass, error) && is_worth_waiting(self, error) &&
@@ -181,7 +183,7 @@ static void begin_report(const struct job *job, struct report *report)
     struct arena *arena = job->machine.arena;
     *report = (struct report){.started = time(NULL),
                               .labels = job->request->labels,
-                              .launch = launcher_find().launch,
+                              .rank_info = mpi_env_read().rank_info,
                               .passes = plan_passes(&job->plan),
                               .sweep = job->sweep.family,
                               .interval_ns = job->request->interval_ms * NS_PER_MS};
@@ -204,15 +206,15 @@ static bool was_off_in(const struct report *report, int pass)
 }
 
 /* Whether the row needs a pass that ended before -D or --control had let it count. */
-static bool was_off_for(const struct measurement *self, const struct recipe *recipe)
+static bool was_off_for(const struct measurement *self, const struct row_spec *row_spec)
 {
     const struct plan *plan = &self->job->plan;
-    for (size_t i = 0; recipe->pass > 0 && i < recipe->sum_count; i++)
-        EACH (slot, recipe->sums[i].slots)
+    for (size_t i = 0; row_spec->pass > 0 && i < row_spec->sum_count; i++)
+        EACH (slot, row_spec->sums[i].slots)
             if (*slot < plan->counter_slots &&
                 was_off_in(self->report, plan_pass_of(plan, plan_group_of(plan, *slot))))
                 return true;
-    return was_off_in(self->report, recipe->pass);
+    return was_off_in(self->report, row_spec->pass);
 }
 
 static bool make_report(struct measurement *self, struct error *error)
@@ -220,25 +222,25 @@ static bool make_report(struct measurement *self, struct error *error)
     const struct job *job = self->job;
     struct report *report = self->report;
     struct arena *arena = job->machine.arena;
-    tally_rows(&self->tally, NULL, self->combined, report->counts.items);
+    aggregate_rows(&self->aggregation, NULL, self->combined, report->counts.items);
     EACH (row, report->counts)
-        if (was_off_for(self, &self->tally.recipes.items[row - report->counts.items]))
-            tally_mark_off(&(row_list){row, 1, 1});
+        if (was_off_for(self, &self->aggregation.row_specs.items[row - report->counts.items]))
+            aggregate_mark_off(&(row_list){row, 1, 1});
     for (size_t i = 0; report->passes > 1 && i < report->counts.count; i++) {
-        const size_t pass = (size_t)self->tally.recipes.items[i].pass;
+        const size_t pass = (size_t)self->aggregation.row_specs.items[i].pass;
         if (pass < report->runs.count)
             APPEND(arena, report->runs.items[pass].counts, report->counts.items[i]);
     }
-    report->metrics.items = NEW(arena, struct metric, self->tally.ratios.count);
+    report->metrics.items = NEW(arena, struct shadow_metric, self->aggregation.ratios.count);
     if (report->metrics.items)
         report->metrics.count =
-            tally_metrics(&self->tally, report->counts.items, report->runs.items[0].elapsed_ns,
-                          report->metrics.items);
+            aggregate_metrics(&self->aggregation, report->counts.items,
+                              report->runs.items[0].elapsed_ns, report->metrics.items);
     warnings_of_counts(job, report);
     if (job->request->simulates)
-        simulation_describe(&self->execution.simulation, job, &self->tally, report);
+        simulation_describe(&self->execution.simulation, job, &self->aggregation, report);
     if (job->plan.request.by_task)
-        breakdown_apply(job, &self->execution.census, &self->tally, self->combined, report);
+        breakdown_apply(job, &self->execution.tasks, &self->aggregation, self->combined, report);
     if (job->attachment.scopes.count && !report->interval_ns &&
         !layout_attached_totals(job, self->combined, report, error))
         return false;
@@ -278,13 +280,13 @@ static bool lay_out(struct measurement *self, struct error *error)
          !(plan_spread(arena, &job->plan, 1, error) &&
            attachment_open(&job->attachment, &execution->counters, &job->machine, &job->plan,
                            job->splits, error))) ||
-        !layout_rows(job, &self->tally, error))
+        !rows_specify(job, &self->aggregation, error))
         return false;
     const size_t slots = plan_snapshot_size(&job->plan);
     self->combined = plan_passes(&job->plan) > 1 ? NEW(arena, struct reading, slots) : NULL;
     if (job->request->interval_ms) {
-        series_open(&self->series, arena, &self->tally, slots);
-        execution->series = &self->series;
+        intervals_open(&self->intervals, arena, &self->aggregation, slots);
+        execution->intervals = &self->intervals;
     }
     return true;
 }
@@ -296,16 +298,17 @@ bool measure(struct measurement *measurement, struct report *report, struct erro
     struct arena *arena = job->machine.arena;
     const bool is_first = !self->report;
     self->report = report;
-    self->execution.census = (struct census){0};
+    self->execution.tasks = (struct task_table){0};
     begin_report(job, report);
     bool counted = !(is_first || job->plan.request.attaches) || lay_out(self, error);
     if (counted)
-        report->counts = (row_list){.items = NEW(arena, struct row, self->tally.recipes.count),
-                                    .count = self->tally.recipes.count};
+        report->counts =
+            (row_list){.items = NEW(arena, struct row, self->aggregation.row_specs.count),
+                       .count = self->aggregation.row_specs.count};
     counted = counted && arena_ok(arena, error) &&
               (!(is_first && job->request->strict) || try_passes(self, error)) &&
               run_passes(self, error);
-    self->has_lost_target = job->attachment.is_open && !job->attachment.living;
+    self->has_lost_attached_tasks = job->attachment.is_open && !job->attachment.living;
     detach(self);
     return report->runs.count && make_report(self, error) && counted;
 }

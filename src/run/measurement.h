@@ -17,10 +17,10 @@ struct measurement {
 
     struct job *job;
     struct report *report; /* the latest */
-    struct tally tally;
-    struct series series;
-    struct reading *combined; /* each slot as its own pass left it */
-    bool has_lost_target;     /* the tasks that it was attached to have ended */
+    struct aggregation aggregation;
+    struct intervals intervals;
+    struct reading *combined;     /* each slot as its own pass left it */
+    bool has_lost_attached_tasks; /* the tasks that it was attached to have ended */
 };
 
 /* May be called again, for a repeat. Even when it fails, a report that has runs is whole. */
@@ -28,5 +28,5 @@ bool measure(struct measurement *measurement, struct report *report, struct erro
 /* Adds the machine's identity, which takes time that a table has no need to spend. */
 void measure_identify(const struct job *job, struct report *report);
 /* For --strict: these fail on a requested count that is not exact. */
-bool is_exact(const char *event, struct verdict verdict, struct error *error);
+bool is_exact(const char *event, struct count_status status, struct error *error);
 bool rows_are_exact(const row_list *rows, struct error *error);

@@ -40,22 +40,22 @@ static int64_t number_in(const char *name)
                                                                                          : -1;
 }
 
-static void ask_slurm(struct launcher *self)
+static void ask_slurm(struct mpi_env *self)
 {
     const int64_t nodes = number_in("SLURM_STEP_NUM_NODES");
     int64_t size = number_in("SLURM_STEP_NUM_TASKS");
     /* A batch script or srun --pty is task 0 and sees the job's size, though it runs alone. */
-    if (size < 0 && (self->launch.rank || variable("SLURM_STEP_ID")))
+    if (size < 0 && (self->rank_info.rank || variable("SLURM_STEP_ID")))
         size = number_in("SLURM_NTASKS");
-    if (!self->launch.size && size > self->launch.rank && !variable("SLURM_PTY_PORT"))
-        self->launch.size = (uint32_t)size;
+    if (!self->rank_info.size && size > self->rank_info.rank && !variable("SLURM_PTY_PORT"))
+        self->rank_info.size = (uint32_t)size;
     self->shares_host |= number_in("SLURM_LOCALID") > 0 || (nodes > 0 && nodes < size);
     self->spans_hosts |= nodes > 1;
 }
 
-struct launcher launcher_find(void)
+struct mpi_env mpi_env_read(void)
 {
-    struct launcher self = {0};
+    struct mpi_env self = {0};
     for (const struct dialect *dialect = dialects; dialect < dialects + LENGTH(dialects);
          dialect++) {
         const int64_t rank = number_in(dialect->rank);
@@ -63,10 +63,10 @@ struct launcher launcher_find(void)
             continue;
         const int64_t size = number_in(dialect->size);
         const int64_t local_size = number_in(dialect->local_size);
-        self.launch = (struct launch){.has_rank = true,
-                                      .rank = (uint32_t)rank,
-                                      .size = size > rank ? (uint32_t)size : 0,
-                                      .step = variable(dialect->step)};
+        self.rank_info = (struct rank_info){.has_rank = true,
+                                            .rank = (uint32_t)rank,
+                                            .size = size > rank ? (uint32_t)size : 0,
+                                            .step = variable(dialect->step)};
         self.shares_host = local_size > 1 || number_in(dialect->local_rank) > 0;
         self.spans_hosts = local_size > 0 && (local_size < size || local_size <= rank);
         self.spans_hosts |= number_in("FLUX_JOB_NNODES") > 1;
@@ -76,17 +76,18 @@ struct launcher launcher_find(void)
     }
     static const char jobs[][24] = {"SLURM_JOB_ID", "PMIX_NAMESPACE", "OMPI_MCA_ess_base_jobid",
                                     "PMI_JOBID",    "PALS_APID",      "FLUX_JOB_ID"};
-    for (size_t i = 0; !self.launch.job && i < LENGTH(jobs); i++)
-        self.launch.job = variable(jobs[i]);
+    for (size_t i = 0; !self.rank_info.job && i < LENGTH(jobs); i++)
+        self.rank_info.job = variable(jobs[i]);
     return self;
 }
 
 /* For the % that place points at. */
-static const char *field_value(struct arena *arena, struct place place, struct error *error)
+static const char *field_value(struct arena *arena, struct source_location location,
+                               struct error *error)
 {
-    const struct launch launch = launcher_find().launch;
+    const struct rank_info rank_info = mpi_env_read().rank_info;
     struct utsname names = {0};
-    switch (place.text[place.offset + 1]) {
+    switch (location.text[location.offset + 1]) {
     case '%':
         return "%";
     case 'h':
@@ -95,41 +96,42 @@ static const char *field_value(struct arena *arena, struct place place, struct e
     case 'p':
         return arena_printf(arena, "%d", getpid());
     case 'r':
-        if (launch.has_rank)
-            return arena_printf(arena, "%" PRIu32, launch.rank);
+        if (rank_info.has_rank)
+            return arena_printf(arena, "%" PRIu32, rank_info.rank);
         (void)fail_at(
-            error, place,
+            error, location,
             "%%r needs a rank, and there is none in OMPI_COMM_WORLD_RANK, PMI_RANK, "
             "PMIX_RANK, MV2_COMM_WORLD_RANK, PALS_RANKID, FLUX_TASK_RANK or SLURM_PROCID");
         error_hint(error, "start ctrstat with mpirun or srun, or use %%h.%%p");
         return NULL;
     case 'j':
-        if (launch.job)
-            return launch.job;
-        (void)fail_at(error, place,
+        if (rank_info.job)
+            return rank_info.job;
+        (void)fail_at(error, location,
                       "%%j needs a job, and there is none in SLURM_JOB_ID, PMIX_NAMESPACE, "
                       "PMI_JOBID, PALS_APID or FLUX_JOB_ID");
         return NULL;
     default:
-        (void)fail_at(error, place, "in a file's name, %% goes before h, p, r or j");
+        (void)fail_at(error, location, "in a file's name, %% goes before h, p, r or j");
         error_hint(error, "write %%%% for a percent sign");
         return NULL;
     }
 }
 
-const char *launcher_fill_name(struct arena *arena, struct place place, struct error *error)
+const char *mpi_env_expand_name(struct arena *arena, struct source_location location,
+                                struct error *error)
 {
     const char *name = "";
-    const char *rest = place.text;
+    const char *rest = location.text;
     for (const char *sign; (sign = strchr(rest, '%')); rest = sign + 2) {
-        place.offset = (size_t)(sign - place.text);
-        const char *value = field_value(arena, place, error);
+        location.offset = (size_t)(sign - location.text);
+        const char *value = field_value(arena, location, error);
         if (!value)
             return NULL;
         name = arena_printf(arena, "%s%.*s%s", name, (int)(sign - rest), rest,
                             text_replace(arena, value, "/", '_'));
     }
-    return rest == place.text ? rest : arena_printf(arena, "%s%s", name, rest);
+    return rest == location.text ? rest : arena_printf(arena, "%s%s", name, rest);
 }
 
 static bool has_field(const char *name, char letter)
@@ -149,12 +151,12 @@ static bool has_number(const char *name, unsigned long number)
     return false;
 }
 
-bool launcher_check_name(struct place place, struct error *error)
+bool mpi_env_check_name(struct source_location location, struct error *error)
 {
-    const struct launcher self = launcher_find();
-    const char *name = place.text;
-    if (!launch_is_parallel(&self.launch) || has_field(name, 'r') ||
-        has_number(name, self.launch.rank))
+    const struct mpi_env self = mpi_env_read();
+    const char *name = location.text;
+    if (!rank_is_parallel(&self.rank_info) || has_field(name, 'r') ||
+        has_number(name, self.rank_info.rank))
         return true;
     struct utsname names = {0};
     uname(&names);
@@ -164,7 +166,7 @@ bool launcher_check_name(struct place place, struct error *error)
         return true;
     return fail(error, ERROR_INVALID,
                 "%s '%s': this is rank %" PRIu32 ", and other ranks would write the same file",
-                place.label, name, self.launch.rank) ||
+                location.label, name, self.rank_info.rank) ||
            with_hint(error, "put %%r in the name, as in 'run.%%h.%%r.json'; ctrreport merge joins "
                             "the reports");
 }

@@ -3,16 +3,17 @@
 
 #include "result/report.h"
 
-struct launcher {
-    struct launch launch;
+struct mpi_env {
+    struct rank_info rank_info;
     bool shares_host; /* another rank is known to be on this host */
     bool spans_hosts; /* another is known to be on a different one */
 };
 
 /* From the environment. Zeroed when no launcher started us. */
-struct launcher launcher_find(void);
+struct mpi_env mpi_env_read(void);
 
 /* The name at place, with %h, %p, %r, %j and %% filled in. NULL on failure. */
-const char *launcher_fill_name(struct arena *arena, struct place place, struct error *error);
+const char *mpi_env_expand_name(struct arena *arena, struct source_location location,
+                                struct error *error);
 /* Fails if other ranks, given the same name, would write the same file. */
-bool launcher_check_name(struct place place, struct error *error);
+bool mpi_env_check_name(struct source_location location, struct error *error);

@@ -10,7 +10,7 @@
 
 #include "base/arena.h"
 
-void surroundings_hold_streams(void)
+void reserve_standard_streams(void)
 {
     /* An O_PATH descriptor can't be written to, and this one is gone again after an exec. */
     for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
@@ -36,32 +36,32 @@ static sigset_t awaited_signals(void)
     return set;
 }
 
-void surroundings_adopt_orphans(bool adopts)
+void process_adopt_orphans(bool adopts)
 {
     prctl(PR_SET_CHILD_SUBREAPER, (unsigned long)adopts);
 }
 
-bool surroundings_enter(struct surroundings *surroundings, struct error *error)
+bool process_state_enter(struct process_state *process_state, struct error *error)
 {
-    getrlimit(RLIMIT_NOFILE, &surroundings->original_descriptors);
-    const rlim_t most = surroundings->original_descriptors.rlim_max;
+    getrlimit(RLIMIT_NOFILE, &process_state->original_descriptors);
+    const rlim_t most = process_state->original_descriptors.rlim_max;
     setrlimit(RLIMIT_NOFILE, &(struct rlimit){most, most});
 
     /* With SIGCHLD ignored the kernel would reap the target, exit status and all. */
-    surroundings->ignored_sigchld = signal(SIGCHLD, SIG_DFL) == SIG_IGN;
-    surroundings->ignores_hangup = is_ignored(SIGHUP);
+    process_state->ignored_sigchld = signal(SIGCHLD, SIG_DFL) == SIG_IGN;
+    process_state->ignores_hangup = is_ignored(SIGHUP);
 
-    surroundings_adopt_orphans(true);
+    process_adopt_orphans(true);
 
     /* Blocked, SIGPIPE and SIGXFSZ leave a failed write to return its error. */
     const sigset_t awaited = awaited_signals();
-    sigprocmask(SIG_BLOCK, &awaited, &surroundings->original_mask);
-    surroundings->signals = signalfd(-1, &awaited, SFD_CLOEXEC | SFD_NONBLOCK);
-    return surroundings->signals >= 0 ||
+    sigprocmask(SIG_BLOCK, &awaited, &process_state->original_mask);
+    process_state->signals = signalfd(-1, &awaited, SFD_CLOEXEC | SFD_NONBLOCK);
+    return process_state->signals >= 0 ||
            fail(error, ERROR_SYSTEM, "cannot wait for signals: %s", strerror(errno));
 }
 
-bool surroundings_fix_addresses(struct error *error)
+bool process_disable_aslr(struct error *error)
 {
     const int persona = personality(0xffffffff);
     return (persona >= 0 && personality((unsigned long)persona | ADDR_NO_RANDOMIZE) >= 0) ||
@@ -69,10 +69,10 @@ bool surroundings_fix_addresses(struct error *error)
            with_hint(error, "a container's seccomp profile does that; allow it, or drop --no-aslr");
 }
 
-void surroundings_restore(const struct surroundings *surroundings)
+void process_state_restore(const struct process_state *process_state)
 {
-    setrlimit(RLIMIT_NOFILE, &surroundings->original_descriptors);
-    if (surroundings->ignored_sigchld)
+    setrlimit(RLIMIT_NOFILE, &process_state->original_descriptors);
+    if (process_state->ignored_sigchld)
         (void)signal(SIGCHLD, SIG_IGN);
-    sigprocmask(SIG_SETMASK, &surroundings->original_mask, NULL);
+    sigprocmask(SIG_SETMASK, &process_state->original_mask, NULL);
 }

@@ -7,7 +7,7 @@
 
 #include "base/error.h"
 
-struct surroundings {
+struct process_state {
     int signals; /* a signalfd for SIGCHLD and for all that would otherwise end us */
     sigset_t original_mask;
     bool ignored_sigchld;
@@ -16,11 +16,11 @@ struct surroundings {
 };
 
 /* Call first of all: keeps our own descriptors from taking the place of closed standard streams. */
-void surroundings_hold_streams(void);
-bool surroundings_enter(struct surroundings *surroundings, struct error *error);
+void reserve_standard_streams(void);
+bool process_state_enter(struct process_state *process_state, struct error *error);
 /* On from the entry: the target's orphans come to us, and so we learn that some outlive it. */
-void surroundings_adopt_orphans(bool adopts);
+void process_adopt_orphans(bool adopts);
 /* Turns address randomisation off for every program that we start. */
-bool surroundings_fix_addresses(struct error *error);
+bool process_disable_aslr(struct error *error);
 /* For a child that is about to exec; safe after vfork. */
-void surroundings_restore(const struct surroundings *surroundings);
+void process_state_restore(const struct process_state *process_state);

@@ -3,8 +3,8 @@
 #include <inttypes.h>
 #include <unistd.h>
 
-#include "run/wait.h"
 #include "run/hooks.h"
+#include "run/wait.h"
 #include "sys/process.h"
 
 struct subject {
@@ -16,7 +16,7 @@ struct subject {
 struct experiment {
     struct arena *arena;
     const struct request *request;
-    const struct surroundings *surroundings;
+    const struct process_state *process_state;
     const struct observer *observer;
     struct subject *subjects;
     size_t count;
@@ -27,12 +27,12 @@ struct experiment {
     const char *why; /* it stopped early, for a warning; or NULL */
 };
 
-static bool do_chore(struct experiment *self, const char *option, const char *command,
+static bool run_hook(struct experiment *self, const char *option, const char *command,
                      struct error *error)
 {
     int interruption = 0;
     const bool done =
-        !command || chore_run(self->surroundings, option, command, &interruption, error);
+        !command || hook_run(self->process_state, option, command, &interruption, error);
     self->interruption = self->interruption ? self->interruption : interruption;
     return done && !interruption;
 }
@@ -52,13 +52,13 @@ static bool before_run(void *context, struct error *error)
     progress->done++;
     if (self->request->syncs)
         sync();
-    return do_chore(self, "--pre", self->request->pre, error);
+    return run_hook(self, "--pre", self->request->pre, error);
 }
 
 static bool after_run(void *context, struct error *error)
 {
     struct experiment *self = context;
-    return do_chore(self, "--post", self->request->post, error);
+    return run_hook(self, "--post", self->request->post, error);
 }
 
 static const char *name_of_round(const struct experiment *self, uint64_t round)
@@ -88,15 +88,16 @@ static bool take_turn(struct experiment *self, struct subject *subject, uint64_t
     if (!self->interruption)
         self->interruption =
             report.interruption ? report.interruption : measurement->execution.interruption;
-    const bool is_cut = self->interruption || measurement->has_lost_target ||
+    const bool is_cut = self->interruption || measurement->has_lost_attached_tasks ||
                         report.runs.count < (size_t)report.passes;
     const bool has_failed = !self->interruption && report_failed_run(&report);
     self->has_stopped = !measured || is_cut || has_failed;
     if (self->has_stopped)
-        self->why = arena_printf(self->arena, "%s %s", name_of_turn(self, subject, round),
-                                 self->interruption             ? "was interrupted"
-                                 : has_failed                   ? "failed"
-                                 : measurement->has_lost_target ? "outlasted the attached tasks"
+        self->why =
+            arena_printf(self->arena, "%s %s", name_of_turn(self, subject, round),
+                         self->interruption                     ? "was interrupted"
+                         : has_failed                           ? "failed"
+                         : measurement->has_lost_attached_tasks ? "outlasted the attached tasks"
                                                                 : "could not be completed");
     const bool is_whole = !is_cut && !has_failed && round >= self->request->warmups;
     if (report.runs.count && (is_whole || has_failed || (is_cut && !subject->whole)))
@@ -115,7 +116,7 @@ static bool take_turns(struct experiment *self, struct error *error)
         /* Every other round goes backwards, so that a drift favours no command. */
         for (size_t i = 0; i < self->count && !self->has_stopped; i++) {
             if (self->progress.done &&
-                (self->interruption = await_interruption(self->surroundings))) {
+                (self->interruption = pending_interruption(self->process_state))) {
                 self->why = arena_printf(self->arena, "a signal came before %s",
                                          name_of_round(self, round));
                 return true;
@@ -157,15 +158,15 @@ static bool run_once(struct experiment *self, struct report *report, struct erro
     return measured || self->interruption;
 }
 
-bool experiment_run(struct job *jobs, report_list reports, const struct surroundings *surroundings,
-                    const struct observer *observer, int *interruption, struct error *error)
+bool repeat_run(struct job *jobs, report_list reports, const struct process_state *process_state,
+                const struct observer *observer, int *interruption, struct error *error)
 {
     const struct request *request = jobs->request;
     const size_t count = reports.count;
     struct arena *arena = jobs->machine.arena;
     struct experiment self = {
-        arena, request, surroundings, observer, NEW(arena, struct subject, count), .count = count};
-    struct input input = {0};
+        arena, request, process_state, observer, NEW(arena, struct subject, count), .count = count};
+    struct stdin_replay input = {0};
     struct control control = {0};
     const bool is_series = request->repeats || request->warmups;
     if (!self.subjects)
@@ -173,7 +174,7 @@ bool experiment_run(struct job *jobs, report_list reports, const struct surround
     for (size_t i = 0; i < count; i++) {
         self.subjects[i].measurement = (struct measurement){
             .around = {&self, before_run, after_run},
-            .execution = {&jobs[i], surroundings, observer, &input, .control = &control}};
+            .execution = {&jobs[i], process_state, observer, &input, .control = &control}};
         if (request->repeats != ENDLESS)
             self.progress.total += (uint64_t)plan_passes(&jobs[i].plan) *
                                    (request->warmups + (request->repeats ? request->repeats : 1));
@@ -181,9 +182,9 @@ bool experiment_run(struct job *jobs, report_list reports, const struct surround
     const bool finished =
         control_open(&control, arena, request->control, error) &&
         (self.progress.total == 1 || !request->command ||
-         input_open(&input, control.orders == STDIN_FILENO, error)) &&
+         stdin_replay_open(&input, control.orders == STDIN_FILENO, error)) &&
         (is_series ? take_turns(&self, error) : run_once(&self, reports.items, error));
-    input_close(&input);
+    stdin_replay_close(&input);
     control_close(&control);
     for (size_t i = 0; is_series && i < count; i++)
         conclude(&self, &self.subjects[i], &reports.items[i]);

@@ -18,21 +18,21 @@ static bool cannot_replay(int cause, struct error *error)
                      "redirect it from a file or /dev/null, or set TMPDIR to a folder with room");
 }
 
-bool input_open(struct input *input, bool is_ours, struct error *error)
+bool stdin_replay_open(struct stdin_replay *input, bool is_ours, struct error *error)
 {
-    *input = (struct input){.recording = -1, .feed = -1, .given = -1};
+    *input = (struct stdin_replay){.recording = -1, .feed = -1, .given = -1};
     const int flags = fcntl(STDIN_FILENO, F_GETFL);
     if (flags < 0 || (flags & O_PATH) || (flags & O_ACCMODE) == O_WRONLY)
         return true;
     input->start = lseek(STDIN_FILENO, 0, SEEK_CUR);
-    input->kind = is_ours || isatty(STDIN_FILENO) ? INPUT_NONE
-                  : input->start < 0              ? INPUT_PIPE
-                                                  : INPUT_FILE;
-    if (input->kind != INPUT_PIPE)
+    input->kind = is_ours || isatty(STDIN_FILENO) ? STDIN_NONE
+                  : input->start < 0              ? STDIN_PIPE
+                                                  : STDIN_FILE;
+    if (input->kind != STDIN_PIPE)
         return true;
 
     char path[PATH_MAX];
-    (void)snprintf(path, sizeof path, "%s/ctrstat.XXXXXX", environment_temporary_folder());
+    (void)snprintf(path, sizeof path, "%s/ctrstat.XXXXXX", environment_temporary_directory());
     input->recording = mkostemp(path, O_CLOEXEC);
     if (input->recording >= 0)
         unlink(path);
@@ -46,31 +46,31 @@ static void drop(int *fd)
     *fd = -1;
 }
 
-void input_close(struct input *input)
+void stdin_replay_close(struct stdin_replay *input)
 {
-    if (input->kind == INPUT_AS_IS)
+    if (input->kind == STDIN_AS_IS)
         return;
     drop(&input->feed);
     drop(&input->given);
     drop(&input->recording);
 }
 
-static void end_if_played(struct input *input)
+static void end_if_played(struct stdin_replay *input)
 {
     if (input->cause || (input->exhausted && input->played == input->recorded))
         drop(&input->feed);
 }
 
-bool input_begin(struct input *input, struct error *error)
+bool stdin_replay_begin(struct stdin_replay *input, struct error *error)
 {
     int ends[2];
     switch (input->kind) {
-    case INPUT_FILE:
+    case STDIN_FILE:
         return lseek(STDIN_FILENO, input->start, SEEK_SET) >= 0 || cannot_replay(errno, error);
-    case INPUT_NONE:
+    case STDIN_NONE:
         input->given = open("/dev/null", O_RDONLY | O_CLOEXEC);
         return input->given >= 0 || cannot_replay(errno, error);
-    case INPUT_PIPE:
+    case STDIN_PIPE:
         if (pipe2(ends, O_CLOEXEC) != 0)
             return cannot_replay(errno, error);
         /* We keep its reading end open too, so that a write never raises SIGPIPE. */
@@ -84,29 +84,29 @@ bool input_begin(struct input *input, struct error *error)
     }
 }
 
-int input_descriptor(const struct input *input)
+int stdin_replay_descriptor(const struct stdin_replay *input)
 {
-    return input->kind == INPUT_AS_IS ? -1 : input->given;
+    return input->kind == STDIN_AS_IS ? -1 : input->given;
 }
 
-bool input_end(struct input *input, struct error *error)
+bool stdin_replay_end(struct stdin_replay *input, struct error *error)
 {
-    if (input->kind == INPUT_AS_IS)
+    if (input->kind == STDIN_AS_IS)
         return true;
     drop(&input->feed);
     drop(&input->given);
     return !input->cause || cannot_replay(input->cause, error);
 }
 
-struct pollfd input_awaits(const struct input *input)
+struct pollfd stdin_replay_pollfd(const struct stdin_replay *input)
 {
-    if (input->kind != INPUT_PIPE || input->feed < 0)
+    if (input->kind != STDIN_PIPE || input->feed < 0)
         return (struct pollfd){.fd = -1};
     return input->played < input->recorded ? (struct pollfd){.fd = input->feed, .events = POLLOUT}
                                            : (struct pollfd){.fd = STDIN_FILENO, .events = POLLIN};
 }
 
-void input_pump(struct input *input)
+void stdin_replay_pump(struct stdin_replay *input)
 {
     char buffer[PIPE_BUF]; /* what a writable pipe takes without blocking */
     if (input->played < input->recorded) {

@@ -9,11 +9,11 @@
 
 #include "base/error.h"
 
-enum input_kind { INPUT_AS_IS, INPUT_FILE, INPUT_PIPE, INPUT_NONE };
+enum stdin_kind { STDIN_AS_IS, STDIN_FILE, STDIN_PIPE, STDIN_NONE };
 
 /* Zeroed, it leaves standard input alone. */
-struct input {
-    enum input_kind kind;
+struct stdin_replay {
+    enum stdin_kind kind;
     off_t start;   /* of a file */
     int recording; /* of a pipe */
     off_t recorded, played;
@@ -24,14 +24,14 @@ struct input {
 };
 
 /* If we read it ourselves, it is left out as a terminal is. */
-bool input_open(struct input *input, bool is_ours, struct error *error);
-void input_close(struct input *input);
+bool stdin_replay_open(struct stdin_replay *input, bool is_ours, struct error *error);
+void stdin_replay_close(struct stdin_replay *input);
 
-/* Around each run. input_descriptor() is what to make its standard input, or -1. */
-bool input_begin(struct input *input, struct error *error);
-int input_descriptor(const struct input *input);
-bool input_end(struct input *input, struct error *error);
+/* Around each run. stdin_replay_descriptor() is what to make its standard input, or -1. */
+bool stdin_replay_begin(struct stdin_replay *input, struct error *error);
+int stdin_replay_descriptor(const struct stdin_replay *input);
+bool stdin_replay_end(struct stdin_replay *input, struct error *error);
 
-/* What to wait for, with a negative fd for nothing; when it is ready, call input_pump(). */
-struct pollfd input_awaits(const struct input *input);
-void input_pump(struct input *input);
+/* What to wait for, with a negative fd for nothing; when it is ready, call stdin_replay_pump(). */
+struct pollfd stdin_replay_pollfd(const struct stdin_replay *input);
+void stdin_replay_pump(struct stdin_replay *input);

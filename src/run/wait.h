@@ -7,9 +7,9 @@
 
 /* Times are on sys_now_ns()'s clock, and 0 is never. */
 struct waiter {
-    const struct surroundings *surroundings;
-    struct target *target; /* NULL for none */
-    uint64_t timeout;      /* when to end; a target is then told to */
+    const struct process_state *process_state;
+    struct workload *workload; /* NULL for none */
+    uint64_t timeout;          /* when to end; a target is then told to */
 
     bool has_waited;
     int interruption; /* a signal that asked us to end, or 0 */
@@ -21,7 +21,7 @@ enum wake { WAKE_END, WAKE_TIME, WAKE_READY };
  * Waits until the end (the target's or, with none, a signal or the timeout), the alarm, or one of
  * the descriptors. The first of fds is for the waiter's own use.
  */
-enum wake await_next(struct waiter *waiter, uint64_t alarm, struct pollfd *fds, size_t count);
+enum wake waiter_wait(struct waiter *waiter, uint64_t alarm, struct pollfd *fds, size_t count);
 /* Between runs: a signal that asks us to end and has come since the last wait, or 0. */
-int await_interruption(const struct surroundings *surroundings);
-uint64_t await_earlier(uint64_t a, uint64_t b);
+int pending_interruption(const struct process_state *process_state);
+uint64_t earlier_deadline(uint64_t a, uint64_t b);

@@ -17,25 +17,25 @@ void warnings_of_counts(const struct job *job, struct report *report)
                     "came with Linux 5.3 and which a seccomp filter may block");
     bool has_narrowed_row = false;
     EACH (row, report->counts)
-        has_narrowed_row |= row->is_narrowed && row->verdict.status < STATUS_DENIED;
+        has_narrowed_row |= row->is_narrowed && row->status.code < STATUS_DENIED;
     EACH (event, job->events) {
-        const term_list terms = event_counted_terms(event);
-        EACH (term, terms)
-            if (term->narrowed && has_narrowed_row)
-                report_warn(arena, report, term->narrowed);
+        const evsel_list evsels = event_counted_evsels(event);
+        EACH (evsel, evsels)
+            if (evsel->narrowed && has_narrowed_row)
+                report_warn(arena, report, evsel->narrowed);
     }
     EACH (row, report->counts)
-        if (row->verdict.reason == no_core_pmu_reason || row->verdict.status == STATUS_PARTIAL)
-            report_warn(arena, report, row->verdict.reason);
+        if (row->status.reason == no_core_pmu_reason || row->status.code == STATUS_PARTIAL)
+            report_warn(arena, report, row->status.reason);
 }
 
 /* Time varies far more than instructions do, and so does any count of a very short run. */
 static void judge_spread(const struct job *job, struct report *report)
 {
-    struct spread spread;
-    if (!spread_of_reference(report, &spread))
+    struct reference_spread spread;
+    if (!run_stats_reference(report, &spread))
         return;
-    const bool is_steady = same_word(report->reference, "instructions");
+    const bool is_steady = text_equal_nocase(report->reference, "instructions");
     if (spread.percent > (is_steady ? 2 : 20) &&
         spread.most - spread.least > (is_steady ? 1e5L : 2e7L))
         report_warn(
@@ -54,7 +54,7 @@ static void judge_ending(const struct execution *self, struct report *report)
 {
     struct arena *arena = self->job->machine.arena;
     const struct run *last = &report->runs.items[report->runs.count - 1];
-    const bool differs = !endings_are_alike(report->runs.items[0].ending, last->ending);
+    const bool differs = !exit_statuses_match(report->runs.items[0].exit_status, last->exit_status);
     if (last->pass > 0 && (differs || self->interruption))
         report_warn(arena, report,
                     arena_printf(arena, "pass %d of %d %s, so its counts may be of different work",

@@ -22,18 +22,19 @@ static string_list list_children(struct arena *arena)
     return text_split(arena, text ? text : "", " ");
 }
 
-static void note_strangers(struct target *target)
+static void note_strangers(struct workload *workload)
 {
     if (has_children())
-        target->strangers = list_children(target->arena);
+        workload->strangers = list_children(workload->arena);
 }
 
-static int exec_command(const struct target *target)
+static int exec_command(const struct workload *workload)
 {
-    surroundings_restore(target->surroundings);
-    if (target->input >= 0)
-        dup2(target->input, STDIN_FILENO);
-    execvpe(target->argv[0], target->argv, target->environment ? target->environment : environ);
+    process_state_restore(workload->process_state);
+    if (workload->input >= 0)
+        dup2(workload->input, STDIN_FILENO);
+    execvpe(workload->argv[0], workload->argv,
+            workload->environment ? workload->environment : environ);
     return errno;
 }
 
@@ -42,83 +43,83 @@ static bool cannot_create(struct error *error)
     return fail(error, ERROR_SYSTEM, "cannot create a process: %s", strerror(errno));
 }
 
-static _Noreturn void wait_at_gate(const struct target *target, int gate)
+static _Noreturn void wait_at_gate(const struct workload *workload, int gate)
 {
     char go = 0;
     if (read(gate, &go, 1) == 1) {
-        const int cause = exec_command(target);
+        const int cause = exec_command(workload);
         send(gate, &cause, sizeof cause, MSG_NOSIGNAL);
     }
     _exit(127);
 }
 
-bool target_hold(struct target *target, struct error *error)
+bool workload_hold(struct workload *workload, struct error *error)
 {
     int ends[2];
-    note_strangers(target);
+    note_strangers(workload);
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
         return cannot_create(error);
     const pid_t pid = fork();
     if (pid == 0) {
         close(ends[0]);
-        wait_at_gate(target, ends[1]);
+        wait_at_gate(workload, ends[1]);
     }
-    target->held = pid > 0 || cannot_create(error);
+    workload->held = pid > 0 || cannot_create(error);
     close(ends[1]);
-    if (!target->held) {
+    if (!workload->held) {
         close(ends[0]);
         return false;
     }
-    target->pid = pid;
-    target->gate = ends[0];
-    witness_open(&target->witness, pid);
+    workload->pid = pid;
+    workload->gate = ends[0];
+    exec_watch_open(&workload->exec_watch, pid);
     return true;
 }
 
-static void release(struct target *target)
+static void release(struct workload *workload)
 {
     int cause = 0;
-    send(target->gate, "", 1, MSG_NOSIGNAL);
-    if (read(target->gate, &cause, sizeof cause) == sizeof cause)
-        target->exec_error = cause;
-    close(target->gate);
-    target->held = false;
+    send(workload->gate, "", 1, MSG_NOSIGNAL);
+    if (read(workload->gate, &cause, sizeof cause) == sizeof cause)
+        workload->exec_error = cause;
+    close(workload->gate);
+    workload->held = false;
 }
 
 /* posix_spawn can neither restore a limit nor run a script that has no "#!". */
-static __attribute__((noinline)) pid_t spawn(struct target *target)
+static __attribute__((noinline)) pid_t spawn(struct workload *workload)
 {
     // NOLINTBEGIN(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork)
     const pid_t pid = vfork();
     if (pid == 0) {
-        witness_open(&target->witness, 0);
-        *(volatile int *)&target->exec_error = exec_command(target);
+        exec_watch_open(&workload->exec_watch, 0);
+        *(volatile int *)&workload->exec_error = exec_command(workload);
         _exit(127);
     }
     // NOLINTEND(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork)
     return pid;
 }
 
-bool target_start(struct target *target, struct error *error)
+bool workload_start(struct workload *workload, struct error *error)
 {
-    if (target->held) {
-        release(target);
+    if (workload->held) {
+        release(workload);
     } else {
-        note_strangers(target);
-        const pid_t pid = spawn(target);
+        note_strangers(workload);
+        const pid_t pid = spawn(workload);
         if (pid < 0)
             return cannot_create(error);
-        target->pid = pid;
+        workload->pid = pid;
     }
-    if (!target->exec_error)
+    if (!workload->exec_error)
         return true;
 
-    waitpid(target->pid, NULL, 0);
-    target->pid = 0;
-    return target_explain(target->argv[0], target->exec_error, error);
+    waitpid(workload->pid, NULL, 0);
+    workload->pid = 0;
+    return workload_explain(workload->argv[0], workload->exec_error, error);
 }
 
-bool target_explain(const char *name, int cause, struct error *error)
+bool workload_explain(const char *name, int cause, struct error *error)
 {
     if (cause != ENOENT)
         return fail(error, ERROR_CANNOT_RUN, "cannot run '%s': %s", name, strerror(cause));
@@ -138,36 +139,36 @@ static uint64_t nanoseconds(struct timeval time)
     return (uint64_t)time.tv_sec * NS_PER_SECOND + (uint64_t)time.tv_usec * 1000;
 }
 
-void target_reap(struct target *target)
+void workload_reap(struct workload *workload)
 {
     int status = 0;
     struct rusage usage;
     for (pid_t pid = 0; (pid = wait4(-1, &status, WNOHANG, &usage)) > 0;) {
         char number[16];
         (void)snprintf(number, sizeof number, "%d", pid);
-        if (list_has(&target->strangers, number))
+        if (list_has(&workload->strangers, number))
             continue;
-        target->user_ns += nanoseconds(usage.ru_utime);
-        target->system_ns += nanoseconds(usage.ru_stime);
-        if (pid != target->pid)
+        workload->user_ns += nanoseconds(usage.ru_utime);
+        workload->system_ns += nanoseconds(usage.ru_stime);
+        if (pid != workload->pid)
             continue;
-        target->pid = 0;
-        target->ending.signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
-        target->ending.code = WIFEXITED(status) ? WEXITSTATUS(status) : 0;
+        workload->pid = 0;
+        workload->exit_status.signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+        workload->exit_status.code = WIFEXITED(status) ? WEXITSTATUS(status) : 0;
     }
-    target->has_orphans =
-        target->waits_for_all && !target->pid &&
-        (target->strangers.count ? target_survivor(target) != NULL : has_children());
+    workload->has_orphans =
+        workload->waits_for_all && !workload->pid &&
+        (workload->strangers.count ? workload_survivor(workload) != NULL : has_children());
 }
 
-const char *target_survivor(const struct target *target)
+const char *workload_survivor(const struct workload *workload)
 {
-    struct arena *arena = target->arena;
+    struct arena *arena = workload->arena;
     if (!has_children())
         return NULL;
     const string_list children = list_children(arena);
     EACH (pid, children) {
-        if (list_has(&target->strangers, *pid))
+        if (list_has(&workload->strangers, *pid))
             continue;
         const char *name = sys_read(arena, "", arena_printf(arena, "/proc/%s/comm", *pid));
         return arena_printf(arena, "%s, pid %s", name ? name : "unnamed", *pid);
@@ -175,12 +176,12 @@ const char *target_survivor(const struct target *target)
     return children.count ? NULL : "name unknown";
 }
 
-void target_close(struct target *target)
+void workload_close(struct workload *workload)
 {
-    if (target->held) {
-        close(target->gate);
-        waitpid(target->pid, NULL, 0);
-        target->held = false;
+    if (workload->held) {
+        close(workload->gate);
+        waitpid(workload->pid, NULL, 0);
+        workload->held = false;
     }
-    witness_close(&target->witness);
+    exec_watch_close(&workload->exec_watch);
 }

@@ -6,9 +6,9 @@
 #include "run/process_state.h"
 
 /* Set the first five and leave the rest zero. */
-struct target {
+struct workload {
     struct arena *arena;
-    const struct surroundings *surroundings;
+    const struct process_state *process_state;
     char *const *argv;
     int input;          /* to become its standard input, or -1 */
     bool waits_for_all; /* its end is that of its last descendant */
@@ -17,32 +17,32 @@ struct target {
 
     pid_t pid;        /* 0 before it exists, and once it is reaped */
     bool has_orphans; /* with waits_for_all: it is reaped, and some descendant is not */
-    bool held;        /* it waits at the gate for target_start() */
+    bool held;        /* it waits at the gate for workload_start() */
     int gate;
     int exec_error; /* the errno of a failed exec */
-    struct witness witness;
+    struct exec_watch exec_watch;
     string_list strangers; /* children that we had before it, as from "daemon & exec ctrstat" */
-    struct ending ending;
+    struct exit_status exit_status;
     uint64_t user_ns, system_ns;
 };
 
 /*
  * Creates the process and holds it before its exec, for counters that must be opened on its pid.
- * Without this, target_start() takes the faster way and the target inherits counters from us.
+ * Without this, workload_start() takes the faster way and the target inherits counters from us.
  */
-bool target_hold(struct target *target, struct error *error);
+bool workload_hold(struct workload *workload, struct error *error);
 /* Returns once the exec has succeeded or failed. */
-bool target_start(struct target *target, struct error *error);
+bool workload_start(struct workload *workload, struct error *error);
 /* Fails with the message for an exec of name that gave that errno. */
-bool target_explain(const char *name, int cause, struct error *error);
+bool workload_explain(const char *name, int cause, struct error *error);
 /* Reaps whatever has ended, without waiting. */
-void target_reap(struct target *target);
-static inline bool target_is_awaited(const struct target *target)
+void workload_reap(struct workload *workload);
+static inline bool workload_is_awaited(const struct workload *workload)
 {
-    return target->pid || target->has_orphans;
+    return workload->pid || workload->has_orphans;
 }
 
 /* After the target has ended: the name of a descendant that still runs, or NULL. */
-const char *target_survivor(const struct target *target);
+const char *workload_survivor(const struct workload *workload);
 /* Ends a target that is still held, and releases the rest. */
-void target_close(struct target *target);
+void workload_close(struct workload *workload);

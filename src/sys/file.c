@@ -101,8 +101,8 @@ bool sys_list(struct arena *arena, const char *root, const char *path, string_li
     return true;
 }
 
-static void add_folders(struct arena *arena, const void *entries, ssize_t length,
-                        string_list *names)
+static void add_directories(struct arena *arena, const void *entries, ssize_t length,
+                            string_list *names)
 {
     for (const char *at = entries; at - (const char *)entries < length;) {
         const struct dirent64 *entry = (const void *)at;
@@ -113,7 +113,7 @@ static void add_folders(struct arena *arena, const void *entries, ssize_t length
     }
 }
 
-string_list sys_list_folders(struct arena *arena, const char *root, const char *path)
+string_list sys_list_directories(struct arena *arena, const char *root, const char *path)
 {
     string_list names = {0};
     const int fd = open_under(root, path, O_RDONLY | O_DIRECTORY);
@@ -121,7 +121,7 @@ string_list sys_list_folders(struct arena *arena, const char *root, const char *
         return names;
     struct dirent64 buffer[16];
     for (ssize_t length = 0; (length = getdents64(fd, buffer, sizeof buffer)) > 0;)
-        add_folders(arena, buffer, length, &names);
+        add_directories(arena, buffer, length, &names);
     close(fd);
     return names;
 }
@@ -144,7 +144,7 @@ string_list sys_list_tasks(struct arena *arena, pid_t pid, bool from_last)
             from_last ? sizeof(struct dirent64) : (status.st_nlink + NEWCOMERS) * ENTRY_SIZE;
         void *buffer = arena_alloc(arena, size, 1);
         const ssize_t length = buffer ? getdents64(fd, buffer, size) : 0;
-        add_folders(arena, buffer, length, &names);
+        add_directories(arena, buffer, length, &names);
     }
     close(fd);
     return names;
@@ -180,7 +180,7 @@ mount_list sys_mounts(struct arena *arena, const char *root, const char *type)
     if (!table)
         return mounts;
     for (const struct mntent *entry; (entry = getmntent(table));)
-        if (starts_with(entry->mnt_type, type))
+        if (text_starts_with_nocase(entry->mnt_type, type))
             APPEND(arena, mounts,
                    (struct mount){arena_copy(arena, entry->mnt_dir),
                                   arena_copy(arena, entry->mnt_type),

@@ -16,14 +16,14 @@ bool sys_exists(const char *root, const char *path);
 /* A folder's entries in natural order (box_2 before box_10), without those that begin with '.'. */
 bool sys_list(struct arena *arena, const char *root, const char *path, string_list *names);
 /* The folders in a folder, in no order. */
-string_list sys_list_folders(struct arena *arena, const char *root, const char *path);
+string_list sys_list_directories(struct arena *arena, const char *root, const char *path);
 /* The entries of /proc/PID/task in the kernel's order, or those from the last on, in one call. */
 string_list sys_list_tasks(struct arena *arena, pid_t pid, bool from_last);
 /* The whole of a user's file, which may be a pipe, as text of at most limit bytes; or NULL. */
 const char *sys_read_text(struct arena *arena, const char *path, size_t limit, struct error *error);
 
 struct mount {
-    const char *folder, *type;
+    const char *directory, *type;
     string_list options;
 };
 

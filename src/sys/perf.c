@@ -27,11 +27,11 @@ int sys_perf_open(const union perf_attr *attr, pid_t pid, int cpu, int leader)
 
 int sys_perf_open_cgroup(const union perf_attr *attr, const char *path, int cpu, int leader)
 {
-    const int folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (folder < 0)
+    const int directory = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (directory < 0)
         return -errno;
-    const int fd = open_event(attr, folder, cpu, leader, PERF_FLAG_PID_CGROUP);
-    close(folder);
+    const int fd = open_event(attr, directory, cpu, leader, PERF_FLAG_PID_CGROUP);
+    close(directory);
     return fd;
 }
 

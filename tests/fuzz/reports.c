@@ -18,11 +18,11 @@ static const struct format *any_format(size_t index)
     return index < LENGTH(perfs) ? perfs[index] : format_at(index - LENGTH(perfs));
 }
 
-static struct page page_to(FILE *file, struct arena *arena, struct stream *stream)
+static struct writer page_to(FILE *file, struct arena *arena, struct stream *stream)
 {
-    return (struct page){file, arena,
-                         .style = {.summary = true, .lists_runs = true, .separator = ","},
-                         .stream = stream, .terminal = true};
+    return (struct writer){file, arena,
+                           .style = {.summary = true, .lists_runs = true, .separator = ","},
+                           .stream = stream, .terminal = true};
 }
 
 /* saved has the report's intervals, or is NULL. */
@@ -31,15 +31,15 @@ static void show(const struct report *report, struct saved *saved)
     for (size_t i = 0; any_format(i); i++) {
         SCOPED_ARENA arena = {0};
         struct stream stream = {0};
-        const struct page page = page_to(sink, &arena, &stream);
+        const struct writer writer = page_to(sink, &arena, &stream);
         for (size_t tick = 0; saved && tick < saved->interval_count; tick++) {
             struct interval interval;
             struct error error;
             require(saved_interval(saved, tick, &arena, &interval, &error),
                     "intervals were checked");
-            format_interval(any_format(i), &page, report, &interval);
+            format_interval(any_format(i), &writer, report, &interval);
         }
-        any_format(i)->write(&page, report);
+        any_format(i)->write(&writer, report);
         arena_free(&stream.arena);
     }
 }
@@ -57,14 +57,14 @@ static void diff(report_list reports)
         gate_apply(&arena, &comparison, &(limit_list){limits, LENGTH(limits), LENGTH(limits)});
     bool is_measured = false;
     EACH (row, *rows)
-        is_measured |= status_has_value(row->verdict.status);
+        is_measured |= status_has_value(row->status.code);
     require(outcome == OUTCOME_UNJUDGED || is_measured || reports.items->totals.count,
             "what was not measured is not judged");
     for (size_t i = 0; any_format(i); i++) {
         struct stream stream = {0};
-        const struct page page = page_to(sink, &arena, &stream);
+        const struct writer writer = page_to(sink, &arena, &stream);
         if (any_format(i)->write_comparison)
-            any_format(i)->write_comparison(&page, &comparison);
+            any_format(i)->write_comparison(&writer, &comparison);
         arena_free(&stream.arena);
     }
 }
@@ -87,7 +87,7 @@ bool run_reports(const char *text, size_t size)
 static bool merge(struct arena *arena, report_list reports, bool is_backwards,
                   struct report *merged, struct error *error)
 {
-    member_list members = {0};
+    rank_report_list members = {0};
     for (size_t i = 0; i < reports.count; i++) {
         const size_t index = is_backwards ? reports.count - 1 - i : i;
         if (!merge_add(arena, &members, arena_printf(arena, "%zu.json", index),
@@ -103,10 +103,10 @@ static const char *as_csv(struct arena *arena, const struct report *report)
     char *text = NULL;
     size_t length = 0;
     struct stream stream = {0};
-    const struct page page = page_to(open_memstream(&text, &length), arena, &stream);
-    require(page.file, "there is memory");
-    csv_format.write(&page, report);
-    require(fclose(page.file) == 0, "there is memory");
+    const struct writer writer = page_to(open_memstream(&text, &length), arena, &stream);
+    require(writer.file, "there is memory");
+    csv_format.write(&writer, report);
+    require(fclose(writer.file) == 0, "there is memory");
     const char *copy = arena_copy(arena, text);
     free(text);
     return copy;

@@ -7,14 +7,14 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/text.h"
 #include "base/shell_split.h"
-#include "vendor/catalog_file.h"
-#include "metric/expand.h"
+#include "base/text.h"
 #include "explain/plan.h"
 #include "job/rows.h"
 #include "list/export.h"
+#include "metric/expand.h"
 #include "result/gate.h"
+#include "vendor/catalog_file.h"
 
 #define PMUS "/sys/bus/event_source/devices/"
 
@@ -85,7 +85,8 @@ static void make_machine(void)
 bool is_explained(bool is_taken, const struct error *error)
 {
     require(is_taken || *error->message, "a refusal has a message");
-    require(is_taken || !error->place.text || error->place.offset <= strlen(error->place.text),
+    require(is_taken || !error->location.text ||
+                error->location.offset <= strlen(error->location.text),
             "a caret stands inside the text");
     return is_taken;
 }
@@ -119,24 +120,26 @@ static bool plan_events(struct job *job, definition_list definitions, const char
     const struct resolver resolver = {&job->machine, &job->catalog, definitions,
                                       .warnings = &job->warnings};
     const struct plan_request wanted = {&job->events, &job->catalog,
-                                        .multiplex = (enum multiplex)(strlen(text) % 4)};
-    const struct page page = {.file = sink, .arena = arena};
+                                        .multiplex = (enum multiplex_mode)(strlen(text) % 4)};
+    const struct writer writer = {.file = sink, .arena = arena};
     struct spec_list specs = {0};
-    struct tally tally;
-    if (!derive_check(&resolver, error) ||
-        !spec_parse(arena, (struct place){"-e", arena_copy(arena, text), 0}, &specs, error) ||
+    struct aggregation aggregation;
+    if (!expand_check(&resolver, error) ||
+        !spec_parse(arena, (struct source_location){"-e", arena_copy(arena, text), 0}, &specs,
+                    error) ||
         !resolve_events(&resolver, &specs, &job->events, error))
         return false;
     /* Planning hundreds of events is slow, and is no parsing. */
     if (job->events.count > 32)
         return true;
-    if (!plan_make(arena, &wanted, &job->plan, error) || !layout_rows(job, &tally, error))
+    if (!plan_make(arena, &wanted, &job->plan, error) || !rows_specify(job, &aggregation, error))
         return false;
-    explain_plan_text(&page, job, NULL);
+    explain_plan_text(&writer, job, NULL);
     struct reading *snapshot = NEW(arena, struct reading, plan_snapshot_size(&job->plan));
     for (size_t slot = 0; slot < plan_snapshot_size(&job->plan); slot++)
         snapshot[slot] = (struct reading){slot * 7, 2, .running_ns = 1 + slot % 2};
-    tally_rows(&tally, NULL, snapshot, NEW(arena, struct row, tally.recipes.count));
+    aggregate_rows(&aggregation, NULL, snapshot,
+                   NEW(arena, struct row, aggregation.row_specs.count));
     return true;
 }
 
@@ -184,12 +187,13 @@ static bool run_cpus(const char *text, size_t size)
     struct cpuset set = {0};
     struct cpuset again = {0};
     (void)size;
-    if (!is_explained(cpuset_parse(&set, (struct place){"-C", text, 0}, NULL, &error), &error))
+    if (!is_explained(cpuset_parse(&set, (struct source_location){"-C", text, 0}, NULL, &error),
+                      &error))
         return false;
-    require(
-        cpuset_parse(&again, (struct place){"-C", cpuset_text(&set, &arena), 0}, NULL, &error) &&
-            memcmp(&set, &again, sizeof set) == 0,
-        "a CPU list reads back as itself");
+    require(cpuset_parse(&again, (struct source_location){"-C", cpuset_text(&set, &arena), 0}, NULL,
+                         &error) &&
+                memcmp(&set, &again, sizeof set) == 0,
+            "a CPU list reads back as itself");
     return true;
 }
 
@@ -225,7 +229,7 @@ static bool run_catalogs(const char *text, size_t size)
         return false;
     EACH (table, tables) {
         EACH (event, *table_events(*table))
-            table_variants(*table, native_detail(*table, event));
+            table_variants(*table, pmu_event_load_details(*table, event));
         table_decode(*table, 0x1d1);
     }
     require(catalog_write(tables, false, sink, &error), "a catalog that was read can be written");
@@ -240,7 +244,8 @@ static bool run_words(const char *text, size_t size)
     struct limit limit;
     (void)size;
     const bool is_limit = is_explained(limit_parse(&arena, text, &limit, &error), &error);
-    return is_explained(words_split(&arena, (struct place){"", text, 0}, &error), &error) ||
+    return is_explained(shell_split(&arena, (struct source_location){"", text, 0}, &error),
+                        &error) ||
            is_limit;
 }
 

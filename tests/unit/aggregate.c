@@ -19,22 +19,22 @@ struct addition {
     {                                                                      \
         .value = (count), .running_ns = (running), .enabled_ns = (enabled) \
     }
-#define FLAWED(status)                 \
-    {                                  \
-        .verdict = { status, #status } \
+#define FLAWED(flaw)                                 \
+    {                                                \
+        .status = {.code = (flaw), .reason = #flaw } \
     }
 
 static struct row add_up(const struct addition *sum)
 {
     size_t slots[SLOTS] = {0, 1};
-    struct sum only = {.slots = {.items = slots, .count = SLOTS},
-                       .scale = sum->scale,
-                       .pool = sum->pool,
-                       .misses_cores = sum->misses_cores};
-    struct recipe recipe = {.sums = &only};
-    const struct tally tally = {.recipes = {.items = &recipe, .count = 1}};
+    struct slot_sum only = {.slots = {.items = slots, .count = SLOTS},
+                            .scale = sum->scale,
+                            .pool = sum->pool,
+                            .misses_cores = sum->misses_cores};
+    struct row_spec row_spec = {.sums = &only};
+    const struct aggregation aggregation = {.row_specs = {.items = &row_spec, .count = 1}};
     struct row row;
-    tally_rows(&tally, sum->before, sum->after, &row);
+    aggregate_rows(&aggregation, sum->before, sum->after, &row);
     return row;
 }
 
@@ -42,12 +42,12 @@ static struct row add_up(const struct addition *sum)
 static void expect_sum(const struct addition *sum)
 {
     const struct row row = add_up(sum);
-    const char *got = status_name(row.verdict.status);
-    if (status_has_value(row.verdict.status))
+    const char *got = status_name(row.status.code);
+    if (status_has_value(row.status.code))
         got = TEXT("%s %.20Lg %.20Lg %ju/%ju", got, row.value, row.raw, (uintmax_t)row.running_ns,
                    (uintmax_t)row.enabled_ns);
     expect_text(sum->what, got, sum->wanted);
-    assert_int_equal(row.verdict.reason == NULL, row.verdict.status == STATUS_COUNTED);
+    assert_int_equal(row.status.reason == NULL, row.status.code == STATUS_COUNTED);
 }
 
 TEST(readings_are_subtracted_then_scaled_then_added)
@@ -106,9 +106,9 @@ TEST(the_weakest_status_wins_with_its_reason)
          .after = {FLAWED(STATUS_DENIED), FLAWED(STATUS_UNSUPPORTED)}},
     };
     EACH (sum, ROWS(sums)) {
-        const struct verdict verdict = add_up(sum).verdict;
-        assert_string_equal(status_name(verdict.status), sum->what);
-        assert_string_equal(verdict.reason, sum->wanted);
+        const struct count_status status = add_up(sum).status;
+        assert_string_equal(status_name(status.code), sum->what);
+        assert_string_equal(status.reason, sum->wanted);
     }
 }
 

@@ -84,7 +84,7 @@ const char *ctr_error(void)
 }
 
 /* The verdicts that the check's lines have, each named once. */
-static const char *verdicts(void (*check)(struct inquiry *), struct script machine)
+static const char *statuses(void (*check)(struct inquiry *), struct script machine)
 {
     struct inquiry inquiry = {.arena = &memory};
     string_list names = {0};
@@ -97,22 +97,22 @@ static const char *verdicts(void (*check)(struct inquiry *), struct script machi
 
 TEST(no_line_passes_on_a_counter_that_reads_0)
 {
-    assert_string_equal(verdicts(check_inherit, (struct script){0}), "fail");
-    assert_string_equal(verdicts(check_domains, (struct script){0}), "fail");
+    assert_string_equal(statuses(check_inherit, (struct script){0}), "fail");
+    assert_string_equal(statuses(check_domains, (struct script){0}), "fail");
 }
 
 TEST(inheritance_that_was_not_measured_does_not_pass)
 {
-    assert_string_equal(verdicts(check_inherit, (struct script){.refuses_inheritance = true}),
+    assert_string_equal(statuses(check_inherit, (struct script){.refuses_inheritance = true}),
                         "skip");
 }
 
 TEST(more_callbacks_than_periods_fail_on_every_trigger)
 {
     struct script machine = {.periods = 10, .calls_each = 1};
-    assert_string_equal(verdicts(check_overflow, machine), "pass");
+    assert_string_equal(statuses(check_overflow, machine), "pass");
     machine.calls_each = 2;
-    assert_string_equal(verdicts(check_overflow, machine), "fail");
+    assert_string_equal(statuses(check_overflow, machine), "fail");
 }
 
 int main(void)

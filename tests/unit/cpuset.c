@@ -7,7 +7,7 @@ static const char *parsed_within(const char *text, const struct cpuset *online)
 {
     struct cpuset set = {0};
     struct error error = {0};
-    if (!cpuset_parse(&set, (struct place){.text = text}, online, &error))
+    if (!cpuset_parse(&set, (struct source_location){.text = text}, online, &error))
         return refusal(&error);
     return TEXT("%d: %s", cpuset_count(&set), cpuset_text(&set, &memory));
 }

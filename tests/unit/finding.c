@@ -21,7 +21,7 @@ static const char *said(const struct inquiry *inquiry)
                         : finding_outcome_name(line->outcome);
 }
 
-static const char *verdict_of(void (*check)(struct inquiry *), int64_t count)
+static const char *status_of(void (*check)(struct inquiry *), int64_t count)
 {
     struct inquiry inquiry = {.arena = &memory};
     scripted_count = count;
@@ -29,7 +29,7 @@ static const char *verdict_of(void (*check)(struct inquiry *), int64_t count)
     return said(&inquiry);
 }
 
-static const char *verdict_on(struct finding line, int64_t first, int64_t second)
+static const char *status_on(struct finding line, int64_t first, int64_t second)
 {
     struct inquiry inquiry = {.arena = &memory};
     line.expected = 1000;
@@ -44,33 +44,33 @@ static const char *verdict_on(struct finding line, int64_t first, int64_t second
 
 TEST(a_loop_passes_up_to_its_tolerance_and_no_further)
 {
-    assert_string_equal(verdict_of(check_million, 1010000), "pass");
-    assert_string_equal(verdict_of(check_million, 1010001), TOO_HIGH);
-    assert_string_equal(verdict_of(check_million, 990000), "pass");
-    assert_string_equal(verdict_of(check_million, 989999), TOO_LOW);
-    assert_string_equal(verdict_of(check_fldcw, 909000), "pass");
-    assert_string_equal(verdict_of(check_fldcw, 909001), TOO_HIGH);
-    assert_string_equal(verdict_of(check_rep, 6600), "pass");
-    assert_string_equal(verdict_of(check_rep, 6601), TOO_HIGH);
+    assert_string_equal(status_of(check_million, 1010000), "pass");
+    assert_string_equal(status_of(check_million, 1010001), TOO_HIGH);
+    assert_string_equal(status_of(check_million, 990000), "pass");
+    assert_string_equal(status_of(check_million, 989999), TOO_LOW);
+    assert_string_equal(status_of(check_fldcw, 909000), "pass");
+    assert_string_equal(status_of(check_fldcw, 909001), TOO_HIGH);
+    assert_string_equal(status_of(check_rep, 6600), "pass");
+    assert_string_equal(status_of(check_rep, 6601), TOO_HIGH);
 }
 
 TEST(known_miscounts_are_explained)
 {
-    assert_non_null(strstr(verdict_of(check_fldcw, 1100000), "Pentium 4"));
-    assert_string_equal(verdict_of(check_fldcw, 1800000), TOO_HIGH);
-    assert_non_null(strstr(verdict_of(check_rep, 16389000), "rep prefix"));
-    assert_non_null(strstr(verdict_of(check_million, 0), "counts nothing"));
+    assert_non_null(strstr(status_of(check_fldcw, 1100000), "Pentium 4"));
+    assert_string_equal(status_of(check_fldcw, 1800000), TOO_HIGH);
+    assert_non_null(strstr(status_of(check_rep, 16389000), "rep prefix"));
+    assert_non_null(strstr(status_of(check_million, 0), "counts nothing"));
 }
 
 TEST(errors_cancel_out_only_in_a_mean)
 {
     const struct finding mean = {.tolerance_percent = 5};
     const struct finding each = {.tolerance_percent = 5, .holds_for_each = true};
-    assert_string_equal(verdict_on(mean, 900, 1100), "pass");
-    assert_string_equal(verdict_on(each, 950, 1050), "pass");
-    assert_string_equal(verdict_on(each, 950, 1051), "fail: the highest count is too high");
-    assert_string_equal(verdict_on(each, 949, 1050), "fail: the lowest count is too low");
-    assert_string_equal(verdict_on((struct finding){0}, 999, 1001),
+    assert_string_equal(status_on(mean, 900, 1100), "pass");
+    assert_string_equal(status_on(each, 950, 1050), "pass");
+    assert_string_equal(status_on(each, 950, 1051), "fail: the highest count is too high");
+    assert_string_equal(status_on(each, 949, 1050), "fail: the lowest count is too low");
+    assert_string_equal(status_on((struct finding){0}, 999, 1001),
                         "fail: the highest count is too high");
 }
 
@@ -78,10 +78,10 @@ TEST(a_bound_has_one_side)
 {
     const struct finding least = {.relation = RELATION_AT_LEAST};
     const struct finding most = {.relation = RELATION_AT_MOST};
-    assert_string_equal(verdict_on(least, 1000, 9000), "pass");
-    assert_string_equal(verdict_on(least, 999, 1000), TOO_LOW);
-    assert_string_equal(verdict_on(most, 0, 1000), "pass");
-    assert_string_equal(verdict_on(most, 1000, 1001), TOO_HIGH);
+    assert_string_equal(status_on(least, 1000, 9000), "pass");
+    assert_string_equal(status_on(least, 999, 1000), TOO_LOW);
+    assert_string_equal(status_on(most, 0, 1000), "pass");
+    assert_string_equal(status_on(most, 1000, 1001), TOO_HIGH);
 }
 
 TEST(a_failure_outweighs_a_pass_and_that_a_skip)

@@ -17,24 +17,25 @@ static unsigned roll(size_t sides)
 }
 
 /* Hall's condition: no set of counters is all that more wishes allow than it has room for. */
-static bool has_room(const struct wish *wishes, size_t count, size_t depth)
+static bool has_room(const struct counter_request *counter_requests, size_t count, size_t depth)
 {
     for (uint32_t counters = 0; counters < 64; counters++) {
         size_t confined = 0;
         for (size_t i = 0; i < count; i++)
-            confined += !(wishes[i].allowed & ~counters);
+            confined += !(counter_requests[i].allowed & ~counters);
         if (confined > depth * (size_t)__builtin_popcount(counters))
             return false;
     }
     return true;
 }
 
-static void expect_assigned(const struct wish *wishes, size_t count, size_t depth)
+static void expect_assigned(const struct counter_request *counter_requests, size_t count,
+                            size_t depth)
 {
     size_t loads[COUNTER_LIMIT] = {0};
     for (size_t i = 0; i < count; i++) {
-        assert_true(wishes[i].allowed >> wishes[i].counter & 1);
-        assert_in_range(++loads[wishes[i].counter], 1, depth);
+        assert_true(counter_requests[i].allowed >> counter_requests[i].counter & 1);
+        assert_in_range(++loads[counter_requests[i].counter], 1, depth);
     }
 }
 
@@ -42,21 +43,21 @@ TEST(matching_succeeds_whenever_there_is_room)
 {
     int matched = 0;
     for (int round = 0; round < 5000; round++) {
-        struct wish wishes[20];
-        const size_t count = 1 + roll(round % 2 ? 6 : LENGTH(wishes));
+        struct counter_request counter_requests[20];
+        const size_t count = 1 + roll(round % 2 ? 6 : LENGTH(counter_requests));
         for (size_t i = 0; i < count; i++) {
-            wishes[i].allowed = 1U << roll(6);
-            wishes[i].allowed |= roll(2) ? 1U << roll(6) : 0;
-            wishes[i].preferred = roll(64);
+            counter_requests[i].allowed = 1U << roll(6);
+            counter_requests[i].allowed |= roll(2) ? 1U << roll(6) : 0;
+            counter_requests[i].preferred = roll(64);
         }
-        const bool found = match_counters(wishes, count, 1);
-        assert_int_equal(found, has_room(wishes, count, 1));
+        const bool found = match_counters(counter_requests, count, 1);
+        assert_int_equal(found, has_room(counter_requests, count, 1));
         if (found)
-            expect_assigned(wishes, count, 1);
+            expect_assigned(counter_requests, count, 1);
         matched += found;
-        const size_t depth = match_evenly(wishes, count);
-        expect_assigned(wishes, count, depth);
-        assert_false(has_room(wishes, count, depth - 1));
+        const size_t depth = match_evenly(counter_requests, count);
+        expect_assigned(counter_requests, count, depth);
+        assert_false(has_room(counter_requests, count, depth - 1));
     }
     assert_in_range(matched, 1000, 4000);
 }
@@ -103,7 +104,7 @@ static bool can_fit(const struct event *events, unsigned subset, struct codes co
         return false;
     if (!subset)
         return true;
-    const struct encoding *asked = events[__builtin_ctz(subset)].term.parts.items;
+    const struct encoding *asked = events[__builtin_ctz(subset)].evsel.parts.items;
     codes.count++;
     for (size_t i = 0; i <= asked->alternative_count; i++) {
         codes.items[codes.count - 1] = i ? asked->alternatives[i - 1].config : asked->config[0];
@@ -157,7 +158,7 @@ static int load_power9(void **state __attribute__((unused)))
         return 1;
     EACH (event, *table_events(tables.items[0])) {
         APPEND(&memory, every_name, event->name);
-        if (native_detail(tables.items[0], event)->alternates.count ||
+        if (pmu_event_load_details(tables.items[0], event)->alternates.count ||
             (is_cache_code(event->code) && (event->code & 0xfd) == 0x80))
             APPEND(&memory, hard_names, event->name);
     }
@@ -175,11 +176,11 @@ static const char *random_list(size_t count)
     return text_join(&memory, names, count, ",");
 }
 
-static struct plan planned(const event_list *events, enum multiplex multiplex)
+static struct plan planned(const event_list *events, enum multiplex_mode multiplex)
 {
     struct plan_request request = {events, &catalog, .multiplex = multiplex};
     if (multiplex == MULTIPLEX_PASSES)
-        request.reference = &resolved("r500fa/name=reference/").items->term;
+        request.reference = &resolved("r500fa/name=reference/").items->evsel;
     struct error error = {0};
     struct plan plan;
     assert_true(plan_make(&memory, &request, &plan, &error));
@@ -200,12 +201,12 @@ static unsigned counted_by(const struct plan *plan)
     unsigned counted = 0;
     for (size_t i = 0; i < plan->request.events->count; i++) {
         EACH (place, plan->events[i].placements) {
-            const struct member *members = plan->groups.items[place->group].members.items;
-            assert_true(is_code_of(plan->request.events->items[i].term.parts.items,
+            const struct group_member *members = plan->groups.items[place->group].members.items;
+            assert_true(is_code_of(plan->request.events->items[i].evsel.parts.items,
                                    members[place->member].encoding.config[0]));
             counted |= i < MOST ? 1U << i : 0;
         }
-        assert_true(plan->events[i].placements.count || plan->events[i].verdict.reason);
+        assert_true(plan->events[i].placements.count || plan->events[i].status.reason);
     }
     return counted;
 }

@@ -9,12 +9,12 @@
 
 enum { TRAP_FLAG = 0x100 };
 
-struct tally {
+struct aggregation {
     long instructions, taken, not_taken, unconditional, fldcw, repeats, doubles, singles, lanes;
 };
 
-static struct tally tally;
-static workload *stepped;
+static struct aggregation aggregation;
+static known_loop *stepped;
 static const unsigned char *previous; /* the instruction that has just run, inside the workload */
 static greg_t entry_stack;
 
@@ -26,20 +26,20 @@ static bool is_arithmetic(const unsigned char *code, unsigned char prefix)
 static void decode(const unsigned char *code, const unsigned char *next)
 {
     const bool is_rep_movsb = code[0] == 0xf3 && code[1] == 0xa4;
-    tally.repeats += is_rep_movsb;
+    aggregation.repeats += is_rep_movsb;
     if (is_rep_movsb && next == code)
         return;
     const int conditional_length = (code[0] & 0xf0) == 0x70                      ? 2
                                    : code[0] == 0x0f && (code[1] & 0xf0) == 0x80 ? 6
                                                                                  : 0;
-    tally.instructions++;
-    tally.taken += conditional_length && next != code + conditional_length;
-    tally.not_taken += conditional_length && next == code + conditional_length;
-    tally.unconditional += code[0] == 0xeb || code[0] == 0xe9;
-    tally.fldcw += code[0] == 0xd9 && code[1] < 0xc0 && (code[1] >> 3 & 7) == 5;
-    tally.doubles += is_arithmetic(code, 0xf2);
-    tally.singles += is_arithmetic(code, 0xf3);
-    tally.lanes += 2L * is_arithmetic(code, 0x66);
+    aggregation.instructions++;
+    aggregation.taken += conditional_length && next != code + conditional_length;
+    aggregation.not_taken += conditional_length && next == code + conditional_length;
+    aggregation.unconditional += code[0] == 0xeb || code[0] == 0xe9;
+    aggregation.fldcw += code[0] == 0xd9 && code[1] < 0xc0 && (code[1] >> 3 & 7) == 5;
+    aggregation.doubles += is_arithmetic(code, 0xf2);
+    aggregation.singles += is_arithmetic(code, 0xf3);
+    aggregation.lanes += 2L * is_arithmetic(code, 0x66);
 }
 
 static void on_step(int number, siginfo_t *info, void *context)
@@ -60,15 +60,15 @@ static void on_step(int number, siginfo_t *info, void *context)
         registers[REG_EFL] &= ~TRAP_FLAG;
 }
 
-static struct tally step_through(workload *work, uint64_t turns)
+static struct aggregation step_through(known_loop *work, uint64_t turns)
 {
     const struct sigaction action = {.sa_sigaction = on_step, .sa_flags = SA_SIGINFO};
-    tally = (struct tally){0};
+    aggregation = (struct aggregation){0};
     stepped = work;
     assert_int_equal(sigaction(SIGTRAP, &action, NULL), 0);
     __asm__ volatile("int3" : : : "memory");
     work(turns);
-    return tally;
+    return aggregation;
 }
 
 /* What that many turns add to none. */
@@ -77,17 +77,17 @@ static struct tally step_through(workload *work, uint64_t turns)
 TEST(each_turn_has_the_stated_instructions)
 {
     for (long turns = 1; turns <= 1000; turns *= 10) {
-        assert_int_equal(ADDED(workloads.pair, turns, instructions), turns * PAIR_INSTRUCTIONS);
-        assert_int_equal(ADDED(workloads.block, turns, instructions), turns * BLOCK_INSTRUCTIONS);
-        assert_int_equal(ADDED(workloads.fldcw, turns, instructions), turns * FLDCW_INSTRUCTIONS);
-        assert_int_equal(ADDED(workloads.fldcw, turns, fldcw), turns * FLDCW_LOADS);
+        assert_int_equal(ADDED(known_loops.pair, turns, instructions), turns * PAIR_INSTRUCTIONS);
+        assert_int_equal(ADDED(known_loops.block, turns, instructions), turns * BLOCK_INSTRUCTIONS);
+        assert_int_equal(ADDED(known_loops.fldcw, turns, instructions), turns * FLDCW_INSTRUCTIONS);
+        assert_int_equal(ADDED(known_loops.fldcw, turns, fldcw), turns * FLDCW_LOADS);
     }
 }
 
 TEST(a_repeated_copy_is_one_instruction)
 {
-    const struct tally none = step_through(workloads.rep, 0);
-    const struct tally two = step_through(workloads.rep, 2);
+    const struct aggregation none = step_through(known_loops.rep, 0);
+    const struct aggregation two = step_through(known_loops.rep, 2);
     assert_int_equal(two.instructions - none.instructions, 2 * REP_INSTRUCTIONS);
     /* With fast strings, one step may copy many bytes. */
     assert_in_range(two.repeats, 2, 2 * REP_BYTES);
@@ -95,8 +95,8 @@ TEST(a_repeated_copy_is_one_instruction)
 
 TEST(each_turn_has_the_stated_branches)
 {
-    const struct tally one = step_through(workloads.branches, 1);
-    const struct tally more = step_through(workloads.branches, 101);
+    const struct aggregation one = step_through(known_loops.branches, 1);
+    const struct aggregation more = step_through(known_loops.branches, 101);
     assert_int_equal(more.taken - one.taken, 100 * BRANCHES_TAKEN);
     assert_int_equal(more.not_taken - one.not_taken, 100 * BRANCHES_NOT_TAKEN);
     assert_int_equal(more.unconditional - one.unconditional, 100 * BRANCHES_UNCONDITIONAL);
@@ -104,8 +104,8 @@ TEST(each_turn_has_the_stated_branches)
 
 TEST(each_turn_has_the_stated_arithmetic)
 {
-    const struct tally scalar = step_through(workloads.scalar, 100);
-    const struct tally vector = step_through(workloads.vector, 100);
+    const struct aggregation scalar = step_through(known_loops.scalar, 100);
+    const struct aggregation vector = step_through(known_loops.vector, 100);
     assert_int_equal(scalar.doubles, 100 * SCALAR_DOUBLES);
     assert_int_equal(scalar.singles, 100 * SCALAR_SINGLES);
     assert_int_equal(vector.lanes, 100 * VECTOR_DOUBLES);

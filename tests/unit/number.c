@@ -6,7 +6,7 @@
 TEST(numbers_keep_their_digits)
 {
     static const struct {
-        amount value;
+        value_t value;
         int decimals;
         const char *exact, *grouped;
     } rows[] = {
@@ -29,7 +29,7 @@ TEST(numbers_keep_their_digits)
 TEST(rates_get_a_prefix_and_a_few_digits)
 {
     static const struct {
-        amount value;
+        value_t value;
         const char *wanted;
     } rows[] = {
         {0, "0"},        {999999, "1.00M"},    {0.00123, "0.0012"},
@@ -38,7 +38,7 @@ TEST(rates_get_a_prefix_and_a_few_digits)
         {4e12, "4.00T"}, {5e18, "5,000P"},
     };
     EACH (row, ROWS(rows)) {
-        amount value = row->value;
+        value_t value = row->value;
         const char *prefix = number_prefix(&value);
         assert_string_equal(
             TEXT("%s%s", number_grouped(&memory, value, number_decimals(value)), prefix),

@@ -466,10 +466,10 @@ TEST(a_cancelled_thread_leaves_the_library_usable)
 {
     ctr_set *set = set_of("task-clock", NULL);
     pthread_t thread;
-    void *ending = NULL;
+    void *exit_status = NULL;
     assert_int_equal(pthread_create(&thread, NULL, add_while_cancelled, set), 0);
-    pthread_join(thread, &ending);
-    assert_ptr_equal(ending, PTHREAD_CANCELED);
+    pthread_join(thread, &exit_status);
+    assert_ptr_equal(exit_status, PTHREAD_CANCELED);
     assert_int_equal(ctr_start(set), 0);
     assert_int_equal(ctr_stop(set, NULL, 0), 2);
     ctr_destroy(set);

@@ -9,10 +9,9 @@ static const char *describe(const struct spec *spec)
     const char *text = spec->head.text;
     if (spec->table.text)
         text = TEXT("%s::%s", spec->table.text, text);
-    EACH (setting, spec->settings)
-        text = setting->value.text
-                   ? TEXT("%s (%s=%s)", text, setting->key.text, setting->value.text)
-                   : TEXT("%s (%s)", text, setting->key.text);
+    EACH (term, spec->terms)
+        text = term->value.text ? TEXT("%s (%s=%s)", text, term->key.text, term->value.text)
+                                : TEXT("%s (%s)", text, term->key.text);
     EACH (part, spec->parts)
         text = TEXT("%s :%s", text, part->text);
     if (spec->group != NO_GROUP)
@@ -24,7 +23,7 @@ static const char *parsed(const char *text)
 {
     struct spec_list list = {0};
     struct error error = {0};
-    if (!spec_parse(&memory, (struct place){.text = text}, &list, &error))
+    if (!spec_parse(&memory, (struct source_location){.text = text}, &list, &error))
         return refusal(&error);
     string_list events = {0};
     EACH (spec, list.specs)
@@ -75,13 +74,14 @@ TEST(words_remember_where_they_were_typed)
 {
     struct spec_list list = {0};
     struct error error;
-    assert_true(spec_parse(&memory, (struct place){.text = "a, cpu/event=12/u ,b"}, &list, &error));
+    assert_true(spec_parse(&memory, (struct source_location){.text = "a, cpu/event=12/u ,b"}, &list,
+                           &error));
     const struct spec *spec = &list.specs.items[1];
     assert_string_equal(spec->whole.text, "cpu/event=12/u");
-    assert_int_equal(spec->whole.place.offset, 3);
-    assert_int_equal(spec->settings.items[0].key.place.offset, 7);
-    assert_int_equal(spec->settings.items[0].value.place.offset, 13);
-    assert_int_equal(spec->parts.items[0].place.offset, 16);
+    assert_int_equal(spec->whole.location.offset, 3);
+    assert_int_equal(spec->terms.items[0].key.location.offset, 7);
+    assert_int_equal(spec->terms.items[0].value.location.offset, 13);
+    assert_int_equal(spec->parts.items[0].location.offset, 16);
 }
 
 TEST(the_limit_holds_across_lists)
@@ -89,8 +89,8 @@ TEST(the_limit_holds_across_lists)
     struct spec_list list = {0};
     struct error error;
     for (int i = 0; i < EVENT_LIMIT; i++)
-        assert_true(spec_parse(&memory, (struct place){.text = "a"}, &list, &error));
-    assert_false(spec_parse(&memory, (struct place){.text = "a"}, &list, &error));
+        assert_true(spec_parse(&memory, (struct source_location){.text = "a"}, &list, &error));
+    assert_false(spec_parse(&memory, (struct source_location){.text = "a"}, &list, &error));
     assert_string_equal(error.message, "more than 16384 events");
 }
 

@@ -32,11 +32,11 @@ static const char *described(struct stats stats)
 
 TEST(a_sample_has_its_true_mean_and_interval)
 {
-    assert_string_equal(described(statistics_of((amount[]){9000, 1000, 2000}, 3)),
+    assert_string_equal(described(statistics_of((value_t[]){9000, 1000, 2000}, 3)),
                         "4000 [1000 2000 9000] s=4358.9 -6828.1..14828");
-    assert_string_equal(described(statistics_of((amount[]){4, 1, 3, 2}, 4)),
+    assert_string_equal(described(statistics_of((value_t[]){4, 1, 3, 2}, 4)),
                         "2.5 [1 2.5 4] s=1.291 0.44574..4.5543");
-    const struct stats large = statistics_of((amount[]){0x1p62L + 1, 0x1p62L + 1, 0x1p62L + 1}, 3);
+    const struct stats large = statistics_of((value_t[]){0x1p62L + 1, 0x1p62L + 1, 0x1p62L + 1}, 3);
     assert_true(large.mean == 0x1p62L + 1 && large.stddev == 0 && large.low == large.high);
 }
 
@@ -44,10 +44,10 @@ TEST(a_sample_has_its_true_mean_and_interval)
 TEST(welchs_interval_matches_the_published_one)
 {
     const struct stats a =
-        statistics_of((amount[]){0.7, -1.6, -0.2, -1.2, -0.1, 3.4, 3.7, 0.8, 0.0, 2.0}, 10);
+        statistics_of((value_t[]){0.7, -1.6, -0.2, -1.2, -0.1, 3.4, 3.7, 0.8, 0.0, 2.0}, 10);
     const struct stats b =
-        statistics_of((amount[]){1.9, 0.8, 1.1, 0.1, -0.1, 4.4, 5.5, 1.6, 4.6, 3.4}, 10);
-    const struct range range = statistics_difference(&b, &a, 0.05);
+        statistics_of((value_t[]){1.9, 0.8, 1.1, 0.1, -0.1, 4.4, 5.5, 1.6, 4.6, 3.4}, 10);
+    const struct confidence_interval range = statistics_difference(&b, &a, 0.05);
     assert_string_equal(TEXT("%.6Lf %.6Lf", range.low, range.high), "-3.365483 0.205483");
 }
 
@@ -59,20 +59,20 @@ struct command {
 };
 
 /* The sum of twelve uniform numbers, less six, is close to normal. */
-static amount noise(unsigned short seed[3])
+static value_t noise(unsigned short seed[3])
 {
-    amount sum = -6;
+    value_t sum = -6;
     for (int i = 0; i < 12; i++)
         sum += erand48(seed);
     return sum;
 }
 
-static struct report simulate(struct command *command, size_t events, amount mean, amount deviation,
-                              unsigned short seed[3])
+static struct report simulate(struct command *command, size_t events, value_t mean,
+                              value_t deviation, unsigned short seed[3])
 {
     static const char *const names[EVENTS] = {"a", "b", "c", "d", "e", "f", "g", "h"};
     for (size_t event = 0; event < events; event++) {
-        amount values[RUNS];
+        value_t values[RUNS];
         for (size_t run = 0; run < RUNS; run++)
             values[run] = mean + deviation * noise(seed);
         command->stats[event] = statistics_of(values, RUNS);
@@ -85,7 +85,7 @@ static struct report simulate(struct command *command, size_t events, amount mea
 }
 
 /* In how many of 2,000 comparisons any event is called higher or lower. */
-static int differences(size_t events, amount second_mean, amount second_deviation)
+static int differences(size_t events, value_t second_mean, value_t second_deviation)
 {
     unsigned short seed[3] = {1, 2, 3};
     int found = 0;

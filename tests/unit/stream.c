@@ -18,23 +18,23 @@ static size_t heap_in_use(void)
 static ptrdiff_t growth(const struct format *format, uint64_t ticks)
 {
     size_t slot = 0;
-    struct sum sum = {.slots = {.items = &slot, .count = 1}};
-    struct recipe recipe = {.row = {.event = "e", .unit = "", .note = "a note"}, .sums = &sum};
-    const struct tally tally = {.recipes = {.items = &recipe, .count = 1}};
+    struct slot_sum sum = {.slots = {.items = &slot, .count = 1}};
+    struct row_spec row_spec = {.row = {.event = "e", .unit = "", .note = "a note"}, .sums = &sum};
+    const struct aggregation aggregation = {.row_specs = {.items = &row_spec, .count = 1}};
     const struct report report = {.interval_ns = NS_PER_MS};
-    struct series series;
+    struct intervals intervals;
     struct output output;
     struct error error;
     struct reading reading = {0};
     size_t early = 0;
-    series_open(&series, &memory, &tally, 1);
+    intervals_open(&intervals, &memory, &aggregation, 1);
     assert_true(output_open(&output, &memory, (struct destination){.path = "/dev/null"}, &error));
-    output.page.terminal = true;
+    output.writer.terminal = true;
     for (uint64_t tick = 1; tick <= ticks; tick++) {
         reading.value += tick % 7;
         reading.enabled_ns = reading.running_ns = tick * NS_PER_MS;
-        series_add(&series, &reading, reading.enabled_ns, NS_PER_MS);
-        format_interval(format, &output.page, &report, &series.interval);
+        intervals_add(&intervals, &reading, reading.enabled_ns, NS_PER_MS);
+        format_interval(format, &output.writer, &report, &intervals.interval);
         assert_true(output_flush(&output, &error));
         early = tick == 1000 ? heap_in_use() : early;
     }
@@ -57,20 +57,20 @@ TEST(memory_after_100000_intervals_is_what_it_was_after_1000)
 TEST(a_scaled_total_is_the_sum_of_its_intervals)
 {
     size_t slot = 0;
-    struct sum sum = {.slots = {.items = &slot, .count = 1}};
-    struct recipe recipe = {.sums = &sum};
-    const struct tally tally = {.recipes = {.items = &recipe, .count = 1}};
+    struct slot_sum sum = {.slots = {.items = &slot, .count = 1}};
+    struct row_spec row_spec = {.sums = &sum};
+    const struct aggregation aggregation = {.row_specs = {.items = &row_spec, .count = 1}};
     struct reading readings[] = {{.value = 100, .running_ns = 10, .enabled_ns = 100},
                                  {.value = 190, .running_ns = 100, .enabled_ns = 200}};
-    struct series series;
+    struct intervals intervals;
     struct row total;
-    series_open(&series, &memory, &tally, 1);
-    series_add(&series, &readings[0], 100, 100);
-    assert_int_equal((int64_t)series.interval.counts.items->value, 1000);
-    series_add(&series, &readings[1], 200, 100);
-    assert_int_equal((int64_t)series.interval.counts.items->value, 100);
-    series_settle(&series, &readings[1]);
-    tally_rows(&tally, NULL, &readings[1], &total);
+    intervals_open(&intervals, &memory, &aggregation, 1);
+    intervals_add(&intervals, &readings[0], 100, 100);
+    assert_int_equal((int64_t)intervals.interval.counts.items->value, 1000);
+    intervals_add(&intervals, &readings[1], 200, 100);
+    assert_int_equal((int64_t)intervals.interval.counts.items->value, 100);
+    intervals_settle(&intervals, &readings[1]);
+    aggregate_rows(&aggregation, NULL, &readings[1], &total);
     assert_int_equal((int64_t)total.value, 1100); /* scaled as a whole, it would be 380 */
 }
 
@@ -83,22 +83,22 @@ static const char *last_tick(const struct format *format, struct row row, size_t
     struct stream stream = {0};
     char *text = NULL;
     size_t length = 0;
-    const struct page page = {open_memstream(&text, &length), &memory, .stream = &stream,
-                              .terminal = true, .is_rewritten = true};
+    const struct writer writer = {open_memstream(&text, &length), &memory, .stream = &stream,
+                                  .terminal = true, .is_rewritten = true};
     for (uint64_t tick = 0; tick < 3; tick++) {
-        row.verdict = (struct verdict){statuses[tick], statuses[tick] ? "why" : NULL};
+        row.status = status_new(statuses[tick], statuses[tick] ? "why" : NULL);
         for (size_t cpu = 0; cpu < scopes; cpu++) {
             scope_set_number(&row.scope, SCOPE_CPU, (int64_t)cpu);
             rows[cpu] = row;
         }
-        rewind(page.file);
-        format_interval(format, &page, &report,
+        rewind(writer.file);
+        format_interval(format, &writer, &report,
                         &(struct interval){(tick + 1) * NS_PER_MS, NS_PER_MS,
                                            .counts = {rows, scopes, scopes}});
     }
     if (has_end)
-        format->write(&page, &report);
-    assert_int_equal(fclose(page.file), 0);
+        format->write(&writer, &report);
+    assert_int_equal(fclose(writer.file), 0);
     const char *copy = arena_slice(&memory, text, length);
     free(text);
     arena_free(&stream.arena);

@@ -28,9 +28,9 @@ static const char *choices(const char *name)
     struct spec_list specs = {0};
     event_list events = {0};
     struct error error;
-    assert_true(spec_parse(&memory, (struct place){.text = name}, &specs, &error));
+    assert_true(spec_parse(&memory, (struct source_location){.text = name}, &specs, &error));
     assert_true(resolve_events(&resolver, &specs, &events, &error));
-    const struct encoding *part = events.items[0].term.parts.items;
+    const struct encoding *part = events.items[0].evsel.parts.items;
     const char *text = TEXT("%" PRIx64 "/%x", part->config[0], part->counters);
     for (size_t i = 0; i < part->alternative_count; i++)
         text = TEXT("%s %" PRIx64 "/%x", text, part->alternatives[i].config,
@@ -53,11 +53,11 @@ TEST(an_event_brings_its_counters_and_the_rest_of_its_family)
 TEST(codes_decode_to_their_names)
 {
     struct catalog catalog = catalog_of("power10");
-    struct table *table = catalog_table(&catalog, "power10");
-    const native_list *events = table_events(table);
+    struct event_table *table = catalog_table(&catalog, "power10");
+    const pmu_event_list *events = table_events(table);
     assert_int_equal(events->count, 950);
     for (size_t i = 0; i < events->count; i += 19) {
-        const native_code_list codes = table_decode(table, events->items[i].code);
+        const pmu_event_code_list codes = table_decode(table, events->items[i].code);
         bool named = false;
         EACH (code, codes)
             named |= code->event == &events->items[i];

@@ -40,5 +40,5 @@ static inline int free_memory(void **state __attribute__((unused)))
 /* An error with the offset of its caret. */
 static inline const char *refusal(const struct error *error)
 {
-    return TEXT("@%zu %s", error->place.offset, error->message);
+    return TEXT("@%zu %s", error->location.offset, error->message);
 }

@@ -1,9 +1,9 @@
 #include "check/arch/known_loops.h"
 
-workload workload_pair, workload_block, workload_fldcw, workload_rep, workload_branches,
+known_loop workload_pair, workload_block, workload_fldcw, workload_rep, workload_branches,
     workload_scalar, workload_vector;
 
-const struct workloads workloads = {
+const struct known_loops known_loops = {
 #if defined(__x86_64__) || defined(__aarch64__) || (defined(__powerpc64__) && _CALL_ELF == 2)
     .pair = workload_pair,
     .block = workload_block,

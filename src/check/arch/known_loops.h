@@ -4,7 +4,7 @@
 #include <stdint.h>
 
 /* Each turn adds the counts below to those of a call with no turns. */
-typedef void workload(uint64_t turns);
+typedef void known_loop(uint64_t turns);
 
 enum {
     PAIR_INSTRUCTIONS = 2,
@@ -27,6 +27,6 @@ enum {
 };
 
 /* NULL where this architecture has none. */
-extern const struct workloads {
-    workload *pair, *block, *fldcw, *rep, *branches, *scalar, *vector;
-} workloads;
+extern const struct known_loops {
+    known_loop *pair, *block, *fldcw, *rep, *branches, *scalar, *vector;
+} known_loops;

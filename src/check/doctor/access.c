@@ -80,17 +80,17 @@ static void examine_permissions(struct examination *examination)
 
 static void examine_tracefs(struct examination *examination)
 {
-    struct verdict verdict = {0};
-    const char *events = tracefs_events(examination->machine, &verdict);
+    struct count_status status = {0};
+    const char *events = tracefs_events(examination->machine, &status);
     if (events)
-        tracefs_match(examination->machine, events, "sched", "sched_switch", &verdict);
+        tracefs_match(examination->machine, events, "sched", "sched_switch", &status);
     struct symptom *symptom =
         symptom_add(examination, "tracefs", "Tracepoints",
-                    !verdict.reason ? arena_printf(examination->arena, "listed in %s", events)
-                    : verdict.status == STATUS_DENIED ? "not readable"
-                                                      : "not mounted");
-    if (verdict.reason)
-        symptom_flag(symptom, HEALTH_NOTE, verdict.reason);
+                    !status.reason ? arena_printf(examination->arena, "listed in %s", events)
+                    : status.code == STATUS_DENIED ? "not readable"
+                                                   : "not mounted");
+    if (status.reason)
+        symptom_flag(symptom, HEALTH_NOTE, status.reason);
 }
 
 static void examine_cgroups(struct examination *examination)

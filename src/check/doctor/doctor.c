@@ -28,9 +28,9 @@ struct symptom *symptom_count(struct symptom *symptom, int64_t value)
     return symptom;
 }
 
-int doctor_run(const struct check_request *request, const struct page *page)
+int doctor_run(const struct check_request *request, const struct writer *writer)
 {
-    struct arena *arena = page->arena;
+    struct arena *arena = writer->arena;
     struct machine machine = {.arena = arena, .root = ""};
     struct catalog catalog = {.machine = &machine};
     struct examination examination = {arena, &machine, .catalog = &catalog};
@@ -40,6 +40,6 @@ int doctor_run(const struct check_request *request, const struct page *page)
     examine_access(&examination);
     examine_counters(&examination);
     examine_limits(&examination);
-    (request->json ? doctor_write_json : doctor_write_text)(page, &examination.symptoms);
+    (request->json ? doctor_write_json : doctor_write_text)(writer, &examination.symptoms);
     return EXIT_SUCCESS;
 }

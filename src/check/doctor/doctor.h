@@ -2,8 +2,8 @@
 #pragma once
 
 #include "check/request.h"
-#include "vendor/catalog.h"
 #include "print/writer.h"
+#include "vendor/catalog.h"
 
 enum health {
     HEALTH_OK,
@@ -31,9 +31,9 @@ struct examination {
 };
 
 /* Writes to page, and returns the exit status. */
-int doctor_run(const struct check_request *request, const struct page *page);
-void doctor_write_text(const struct page *page, const symptom_list *symptoms);
-void doctor_write_json(const struct page *page, const symptom_list *symptoms);
+int doctor_run(const struct check_request *request, const struct writer *writer);
+void doctor_write_text(const struct writer *writer, const symptom_list *symptoms);
+void doctor_write_json(const struct writer *writer, const symptom_list *symptoms);
 
 /* The parts of the examination, each of which adds its symptoms. */
 void examine_machine(struct examination *examination);

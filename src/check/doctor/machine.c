@@ -5,9 +5,9 @@
 #include "base/text.h"
 #include "check/arch/cpuid.h"
 #include "check/doctor/doctor.h"
-#include "vendor/libpfm.h"
 #include "machine/pmu.h"
 #include "sys/file.h"
+#include "vendor/libpfm.h"
 
 static void examine_cpu(struct examination *examination)
 {

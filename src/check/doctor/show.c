@@ -8,25 +8,25 @@ enum { HEALTH_WIDTH = 9, TITLE_WIDTH = 18 };
 static const char *const health_names[] = {
     [HEALTH_OK] = "ok", [HEALTH_NOTE] = "note", [HEALTH_PROBLEM] = "problem"};
 
-void doctor_write_text(const struct page *page, const symptom_list *symptoms)
+void doctor_write_text(const struct writer *writer, const symptom_list *symptoms)
 {
-    static const enum ink inks[] = {
-        [HEALTH_OK] = INK_FAINT, [HEALTH_NOTE] = INK_PLAIN, [HEALTH_PROBLEM] = INK_CAUTION};
-    struct arena *arena = page->arena;
+    static const enum color inks[] = {
+        [HEALTH_OK] = COLOR_FAINT, [HEALTH_NOTE] = COLOR_PLAIN, [HEALTH_PROBLEM] = COLOR_CAUTION};
+    struct arena *arena = writer->arena;
     string_list fixes = {0};
     EACH (symptom, *symptoms) {
-        page_cell(page, inks[symptom->health], -HEALTH_WIDTH, health_names[symptom->health]);
-        page_cell(page, INK_STRONG, -TITLE_WIDTH, symptom->title);
-        page_wrap(
-            page, HEALTH_WIDTH + TITLE_WIDTH, PAGE_WIDTH,
+        writer_cell(writer, inks[symptom->health], -HEALTH_WIDTH, health_names[symptom->health]);
+        writer_cell(writer, COLOR_STRONG, -TITLE_WIDTH, symptom->title);
+        writer_wrap(
+            writer, HEALTH_WIDTH + TITLE_WIDTH, LINE_WIDTH,
             arena_printf(arena, "%s%s", symptom->summary, notes_mark(arena, &fixes, symptom->fix)));
     }
-    notes_write(page, 0, &fixes, 0);
+    notes_write(writer, 0, &fixes, 0);
 }
 
-void doctor_write_json(const struct page *page, const symptom_list *symptoms)
+void doctor_write_json(const struct writer *writer, const symptom_list *symptoms)
 {
-    struct arena *arena = page->arena;
+    struct arena *arena = writer->arena;
     json_t *array = json_array();
     EACH (symptom, *symptoms) {
         json_t *object = json_object();
@@ -40,5 +40,5 @@ void doctor_write_json(const struct page *page, const symptom_list *symptoms)
     }
     json_t *document = json_pack("{sssi}", "format", "ctrcheck-doctor", "version", 1);
     json_put(&document, "findings", array);
-    json_write(page, document);
+    json_write(writer, document);
 }

@@ -5,12 +5,12 @@
 
 #include "base/text.h"
 #include "event/generic.h"
-#include "metric/resolve.h"
 #include "event/spec.h"
+#include "metric/resolve.h"
 
 static bool is_glob(const struct spec *spec)
 {
-    return !spec->has_settings && text_is_glob(spec->whole.text);
+    return !spec->has_terms && text_is_glob(spec->whole.text);
 }
 
 /* The resolver's globs are over presets, a vendor's events and tracepoints, and not these. */
@@ -63,7 +63,7 @@ bool entries_add(struct catalog *catalog, const char *list, string_list *entries
                                       .domain = DOMAIN_USER,
                                       .warnings = warnings};
     struct spec_list all = {0};
-    if (!spec_parse(arena, (struct place){.label = "-e", .text = list}, &all, error))
+    if (!spec_parse(arena, (struct source_location){.label = "-e", .text = list}, &all, error))
         return false;
     for (size_t at = 0, count = 0; at < all.specs.count; at += count) {
         struct spec *first = &all.specs.items[at];

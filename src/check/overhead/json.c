@@ -4,9 +4,9 @@
 #include "check/overhead/overhead.h"
 #include "print/json_util.h"
 
-static json_t *figure(const struct cost *cost, amount value)
+static json_t *figure(const struct cost *cost, value_t value)
 {
-    return cost->stats.n && !isnan(value) ? json_amount(value) : json_null();
+    return cost->stats.n && !isnan(value) ? json_from_value(value) : json_null();
 }
 
 static json_t *cost_json(struct arena *arena, const struct event_costs *event, size_t set,
@@ -16,13 +16,13 @@ static json_t *cost_json(struct arena *arena, const struct event_costs *event, s
     json_put_text(arena, &object, "event", event->name);
     json_put_text(arena, &object, "probe", cost->probe->name);
     json_put_text(arena, &object, "path", path_name(cost->path));
-    json_put(&object, "set", json_amount(set));
+    json_put(&object, "set", json_from_value(set));
     json_put(&object, "domain", json_domain(event->domain));
     json_put_text(arena, &object, "unit", event->unit);
     json_put_text(arena, &object, "status",
                   status_name(cost->stats.n ? STATUS_COUNTED : STATUS_NOT_COUNTED));
     json_put_text(arena, &object, "reason", cost->stats.n ? NULL : LOST_COUNTER);
-    json_put(&object, "n", json_amount(cost->stats.n));
+    json_put(&object, "n", json_from_value(cost->stats.n));
     json_put(&object, "min", figure(cost, cost->stats.min));
     json_put(&object, "median", figure(cost, cost->stats.median));
     json_put(&object, "mean", figure(cost, cost->stats.mean));
@@ -41,7 +41,7 @@ static json_t *batch_json(struct arena *arena, const struct batch *batch)
     for (enum ctr_path path = 0; path < (int)PATHS; path++) {
         const struct read_time *time = &batch->reads[path];
         json_t *read = json_object();
-        json_put(&read, "ns", time->obstacle ? json_null() : json_amount(time->ns));
+        json_put(&read, "ns", time->obstacle ? json_null() : json_from_value(time->ns));
         json_put_text(arena, &read, "reason", time->obstacle);
         json_put(&reads, path_name(path), read);
     }
@@ -60,9 +60,9 @@ static json_t *skip_json(struct arena *arena, const char *kind, const char *name
     return object;
 }
 
-void overhead_write_json(const struct page *page, const struct overhead *overhead)
+void overhead_write_json(const struct writer *writer, const struct overhead *overhead)
 {
-    struct arena *arena = page->arena;
+    struct arena *arena = writer->arena;
     json_t *sets = json_array();
     json_t *costs = json_array();
     json_t *skipped = json_array();
@@ -85,14 +85,14 @@ void overhead_write_json(const struct page *page, const struct overhead *overhea
         json_push(&skipped, skip_json(arena, "event", event->name, event->reason));
 
     json_t *document = json_pack("{sssi}", "format", "ctrcheck-overhead", "version", 1);
-    json_put(&document, "trials", json_amount(overhead->request->trials));
-    json_put(&document, "cutoff", json_amount(overhead->request->cutoff));
+    json_put(&document, "trials", json_from_value(overhead->request->trials));
+    json_put(&document, "cutoff", json_from_value(overhead->request->cutoff));
     json_put(&document, "cpu", overhead->cpu < 0 ? json_null() : json_integer(overhead->cpu));
     json_put(&document, "regions_counted", json_boolean(overhead->regions_are_counted));
     json_put(&document, "sets", sets);
     json_put(&document, "costs", costs);
-    json_put(&document, "hidden", json_amount(hidden));
+    json_put(&document, "hidden", json_from_value(hidden));
     json_put(&document, "skipped", skipped);
     json_put(&document, "warnings", json_texts(arena, &overhead->warnings));
-    json_write(page, document);
+    json_write(writer, document);
 }

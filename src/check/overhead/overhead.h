@@ -15,7 +15,7 @@ struct cost {
     const struct probe *probe;
     enum ctr_path path;
     struct stats stats; /* of the trials in which it kept its counter; void if there were none */
-    amount net;         /* the median less that of two bare reads; NaN if that is unknown */
+    value_t net;        /* the median less that of two bare reads; NaN if that is unknown */
 };
 
 struct event_costs {
@@ -57,9 +57,10 @@ struct overhead {
  * Writes to page, and returns the exit status; with EXIT_CHECK_ERROR, error says why. It leaves the
  * calling thread bound to its CPU.
  */
-int overhead_run(const struct check_request *request, const struct page *page, struct error *error);
-void overhead_write_text(const struct page *page, const struct overhead *overhead);
-void overhead_write_json(const struct page *page, const struct overhead *overhead);
+int overhead_run(const struct check_request *request, const struct writer *writer,
+                 struct error *error);
+void overhead_write_text(const struct writer *writer, const struct overhead *overhead);
+void overhead_write_json(const struct writer *writer, const struct overhead *overhead);
 
 static inline bool cost_is_hidden(const struct overhead *overhead, const struct cost *cost)
 {

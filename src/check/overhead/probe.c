@@ -24,8 +24,8 @@ static void region(const struct bracket *bracket, uint32_t unused)
 
 bool probes_regions_are_counted(void)
 {
-    const char *board = secure_getenv(BOARD_VARIABLE);
-    return board && *board;
+    const char *shm = secure_getenv(REGIONS_VARIABLE);
+    return shm && *shm;
 }
 
 probe_list probes_list(struct arena *arena, const char *no_registers)

@@ -7,9 +7,9 @@
 #include "check/overhead/entries.h"
 #include "check/overhead/trials.h"
 #include "check/registers.h"
-#include "vendor/libpfm.h"
 #include "machine/pmu.h"
 #include "sys/process.h"
+#include "vendor/libpfm.h"
 
 /* Software events never run out of counters, and each one makes a read dearer. */
 enum { FULL_SET = 16 };
@@ -132,11 +132,12 @@ static bool has_costs(const struct overhead *overhead)
     return false;
 }
 
-int overhead_run(const struct check_request *request, const struct page *page, struct error *error)
+int overhead_run(const struct check_request *request, const struct writer *writer,
+                 struct error *error)
 {
     struct overhead overhead;
-    if (!measure(page->arena, request, &overhead, error))
+    if (!measure(writer->arena, request, &overhead, error))
         return EXIT_CHECK_ERROR;
-    (request->json ? overhead_write_json : overhead_write_text)(page, &overhead);
+    (request->json ? overhead_write_json : overhead_write_text)(writer, &overhead);
     return has_costs(&overhead) ? EXIT_SUCCESS : EXIT_ALL_SKIPPED;
 }

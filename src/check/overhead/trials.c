@@ -12,8 +12,8 @@ enum { WARM_UPS = 10, TIMED_READS = 100, TIMINGS = 10 };
 struct runner {
     struct bracket bracket;
     size_t trials;
-    amount *samples; /* a row of trials for each value */
-    size_t *kept;    /* how much of each row is filled */
+    value_t *samples; /* a row of trials for each value */
+    size_t *kept;     /* how much of each row is filled */
 };
 
 static void run_trial(const struct runner *runner, const struct probe *probe)
@@ -34,7 +34,7 @@ static void run_trial(const struct runner *runner, const struct probe *probe)
 }
 
 /* The first of a path's costs is that of the empty probe. */
-static amount net_of(const struct event_costs *event, const struct cost *cost)
+static value_t net_of(const struct event_costs *event, const struct cost *cost)
 {
     EACH (bare, event->costs)
         if (bare->path == cost->path)
@@ -79,7 +79,7 @@ void trials_run(struct arena *arena, const struct overhead *overhead, ctr_set *s
     SCOPED_ARENA scratch = {0};
     const size_t trials = overhead->request->trials;
     struct ctr_value *values = NEW(&scratch, struct ctr_value, 3 * count);
-    amount *samples = NEW(&scratch, amount, count * trials);
+    value_t *samples = NEW(&scratch, value_t, count * trials);
     size_t *kept = NEW(&scratch, size_t, count);
     if (!values || !samples || !kept) {
         arena_fail(arena);

@@ -6,66 +6,66 @@
 
 enum { MOST_STEPS = 4, MOST_DECADES = 400, MOST_DECIMALS = 12 };
 
-static amount size_of(amount value)
+static value_t size_of(value_t value)
 {
     return value < 0 ? -value : value;
 }
 
 /* The least of 1, 2, 5, 10, 20... that is no less than the one wanted. */
-static amount round_step(amount wanted)
+static value_t round_step(value_t wanted)
 {
-    amount decade = 1;
+    value_t decade = 1;
     for (int i = 0; i < MOST_DECADES && decade > wanted; i++)
         decade /= 10;
     for (int i = 0; i < MOST_DECADES && decade * 10 <= wanted; i++)
         decade *= 10;
-    const amount digit = wanted / decade - 1e-9L;
+    const value_t digit = wanted / decade - 1e-9L;
     return decade * (digit <= 1 ? 1 : digit <= 2 ? 2 : digit <= 5 ? 5 : 10);
 }
 
 /* The greatest multiple of step that is not above value. */
-static amount round_down(amount value, amount step)
+static value_t round_down(value_t value, value_t step)
 {
-    const amount steps = value / step + 1e-9L;
+    const value_t steps = value / step + 1e-9L;
     if (!(size_of(steps) < 0x1p62L))
         return value;
     const int64_t whole = (int64_t)steps;
-    return (amount)(whole - (whole > steps)) * step;
+    return (value_t)(whole - (whole > steps)) * step;
 }
 
-struct axis axis_between(amount low, amount high, amount finest)
+struct axis axis_between(value_t low, value_t high, value_t finest)
 {
     if (!(high > low))
         high = low + 1;
     return (struct axis){low, high, round_step(MAX((high - low) / (MOST_STEPS + 1), finest))};
 }
 
-struct axis axis_around(struct extent extent, amount finest)
+struct axis axis_around(struct value_range extent, value_t finest)
 {
-    amount low = extent.least;
-    amount high = extent.most;
+    value_t low = extent.least;
+    value_t high = extent.most;
     if (high - low <= size_of(high) * 1e-12L) {
-        const amount room = high == 0 ? 1 : MAX(size_of(high) / 100, finest);
+        const value_t room = high == 0 ? 1 : MAX(size_of(high) / 100, finest);
         low -= high == 0 ? 0 : room;
         high += room;
     }
-    const amount step = round_step(MAX((high - low) / MOST_STEPS, finest));
+    const value_t step = round_step(MAX((high - low) / MOST_STEPS, finest));
     return (struct axis){round_down(low, step), -round_down(-high, step), step};
 }
 
-struct axis axis_from_zero(struct extent extent, amount finest)
+struct axis axis_from_zero(struct value_range extent, value_t finest)
 {
-    extent_add(&extent, 0);
+    value_range_add(&extent, 0);
     return axis_around(extent, finest);
 }
 
-double axis_place(const struct axis *axis, amount value)
+double axis_place(const struct axis *axis, value_t value)
 {
-    const amount place = 100 * (value - axis->low) / (axis->high - axis->low);
+    const value_t place = 100 * (value - axis->low) / (axis->high - axis->low);
     return place > 0 ? (double)MIN(place, 100) : 0;
 }
 
-static int decimals_of(amount step)
+static int decimals_of(value_t step)
 {
     int decimals = 0;
     for (; step < 0.999L && decimals < MOST_DECIMALS; decimals++)
@@ -74,12 +74,12 @@ static int decimals_of(amount step)
 }
 
 /* Thousands get a letter, unless the ticks are so close that it would save nothing. */
-static const char *label_of(struct arena *arena, const struct axis *axis, amount value)
+static const char *label_of(struct arena *arena, const struct axis *axis, value_t value)
 {
-    const amount largest = MAX(size_of(axis->low), size_of(axis->high));
-    amount shortened = largest;
+    const value_t largest = MAX(size_of(axis->low), size_of(axis->high));
+    value_t shortened = largest;
     const char *prefix = number_prefix(&shortened);
-    const amount factor = shortened / largest;
+    const value_t factor = shortened / largest;
     if (value == 0)
         return "0";
     if (largest >= 1e21L)
@@ -94,11 +94,11 @@ static const char *label_of(struct arena *arena, const struct axis *axis, amount
 tick_list axis_ticks(struct arena *arena, const struct axis *axis)
 {
     tick_list ticks = {0};
-    const amount first = -round_down(-axis->low, axis->step);
-    const amount slack = axis->step / 1000;
+    const value_t first = -round_down(-axis->low, axis->step);
+    const value_t slack = axis->step / 1000;
     for (int i = 0; i <= 2 * MOST_STEPS && first + i * axis->step <= axis->high + slack; i++) {
-        const amount near = first + i * axis->step;
-        const amount value = size_of(near) < slack ? 0 : near;
+        const value_t near = first + i * axis->step;
+        const value_t value = size_of(near) < slack ? 0 : near;
         APPEND(
             arena, ticks,
             (struct axis_tick){axis_place(axis, value), label_of(arena, axis, value), value == 0});

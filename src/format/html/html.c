@@ -22,83 +22,84 @@ static const char *origin_text(struct arena *arena, const struct report *report)
     return list_join(arena, known, " · ");
 }
 
-static void write_passes(const struct page *page, const struct report *report)
+static void write_passes(const struct writer *writer, const struct report *report)
 {
-    struct spread spread;
-    page_printf(page, "<p>Counted in %d passes", report->passes);
+    struct reference_spread spread;
+    writer_printf(writer, "<p>Counted in %d passes", report->passes);
     if (report->runs.count < (size_t)report->passes)
-        page_printf(page, ", of which %zu ran", report->runs.count);
-    if (spread_of_reference(report, &spread))
-        page_printf(page, "; %s varied between them by %s%%", html_text(page, report->reference),
-                    number_grouped(page->arena, spread.percent, 2));
-    page_printf(page, "</p>\n");
+        writer_printf(writer, ", of which %zu ran", report->runs.count);
+    if (run_stats_reference(report, &spread))
+        writer_printf(writer, "; %s varied between them by %s%%",
+                      html_text(writer, report->reference),
+                      number_grouped(writer->arena, spread.percent, 2));
+    writer_printf(writer, "</p>\n");
 }
 
-static void write_warnings(const struct page *page, const string_list *warnings,
+static void write_warnings(const struct writer *writer, const string_list *warnings,
                            const string_list *shown)
 {
     EACH (warning, *warnings)
         if (!list_has(shown, *warning))
-            html_banner(page, TONE_CAUTION, arena_printf(page->arena, "Warning: %s", *warning));
+            html_banner(writer, TONE_CAUTION, arena_printf(writer->arena, "Warning: %s", *warning));
 }
 
-static void write_report(const struct page *page, const struct report *report)
+static void write_report(const struct writer *writer, const struct report *report)
 {
-    const char *failure = summary_failure(page->arena, report);
-    html_begin(page, "Counts for", summary_title(page->arena, report));
-    page_printf(page, "<p class=guide>%s</p>\n<p>%s</p>\n",
-                html_text(page, origin_text(page->arena, report)),
-                html_text(page, summary_times(page->arena, report)));
+    const char *failure = summary_failure(writer->arena, report);
+    html_begin(writer, "Counts for", summary_title(writer->arena, report));
+    writer_printf(writer, "<p class=guide>%s</p>\n<p>%s</p>\n",
+                  html_text(writer, origin_text(writer->arena, report)),
+                  html_text(writer, summary_times(writer->arena, report)));
     if (report->passes > 1)
-        write_passes(page, report);
+        write_passes(writer, report);
     if (failure)
-        html_banner(page, TONE_BAD, failure);
-    const string_list notes = html_counts(page, report);
-    write_warnings(page, &report->warnings, &notes);
-    if (page->stream->state)
-        html_timeline(page, page->stream->state);
-    html_runs(page, report, 1);
-    html_ranks(page, report);
-    html_regions(page, report);
-    html_boxes(page, report);
-    html_tasks(page, report);
-    html_scopes(page, report);
-    html_end(page);
+        html_banner(writer, TONE_BAD, failure);
+    const string_list notes = html_counts(writer, report);
+    write_warnings(writer, &report->warnings, &notes);
+    if (writer->stream->state)
+        html_timeline(writer, writer->stream->state);
+    html_runs(writer, report, 1);
+    html_ranks(writer, report);
+    html_regions(writer, report);
+    html_boxes(writer, report);
+    html_tasks(writer, report);
+    html_scopes(writer, report);
+    html_end(writer);
 }
 
 /* The summary comes first and the axes depend on the end, so nothing is written until then. */
-static void keep_interval(const struct page *page, const struct report *report,
+static void keep_interval(const struct writer *writer, const struct report *report,
                           const struct interval *interval)
 {
-    struct envelope *envelope = page_state(page, sizeof *envelope);
-    if (envelope)
-        envelope_add(envelope, &page->stream->arena, report, interval);
+    struct downsampler *downsampler = writer_state(writer, sizeof *downsampler);
+    if (downsampler)
+        downsampler_add(downsampler, &writer->stream->arena, report, interval);
 }
 
-static void write_comparison(const struct page *page, const struct comparison *comparison)
+static void write_comparison(const struct writer *writer, const struct comparison *comparison)
 {
-    struct arena *arena = page->arena;
+    struct arena *arena = writer->arena;
     const report_list *reports = &comparison->reports;
-    html_begin(page, "Comparison with", summary_title(arena, reports->items));
-    EACH (ruling, comparison->rulings)
-        html_banner(page,
-                    ruling->outcome == OUTCOME_WITHIN       ? TONE_GOOD
-                    : ruling->outcome == OUTCOME_REGRESSION ? TONE_BAD
-                                                            : TONE_CAUTION,
-                    ruling_text(arena, ruling));
+    html_begin(writer, "Comparison with", summary_title(arena, reports->items));
+    EACH (limit_result, comparison->limit_results)
+        html_banner(writer,
+                    limit_result->outcome == OUTCOME_WITHIN       ? TONE_GOOD
+                    : limit_result->outcome == OUTCOME_REGRESSION ? TONE_BAD
+                                                                  : TONE_CAUTION,
+                    limit_result_text(arena, limit_result));
     EACH (report, *reports) {
         const char *failure = summary_failure(arena, report);
         const ptrdiff_t number = report - reports->items + 1;
-        page_printf(page, "<p><b>#%td</b> %s<br><small>%s</small></p>\n", number,
-                    html_text(page, summary_title(arena, report)),
-                    html_text(page, origin_text(arena, report)));
+        writer_printf(writer, "<p><b>#%td</b> %s<br><small>%s</small></p>\n", number,
+                      html_text(writer, summary_title(arena, report)),
+                      html_text(writer, origin_text(arena, report)));
         if (failure)
-            html_banner(page, TONE_BAD, arena_printf(arena, "#%td: %s", number, failure));
+            html_banner(writer, TONE_BAD, arena_printf(arena, "#%td: %s", number, failure));
     }
-    const string_list notes = html_changes(page, comparison);
-    write_warnings(page, &comparison->warnings, &notes);
-    html_runs(page, reports->items, reports->count);
-    html_end(page);
+    const string_list notes = html_diff(writer, comparison);
+    write_warnings(writer, &comparison->warnings, &notes);
+    html_runs(writer, reports->items, reports->count);
+    html_end(writer);
 }
 
 const struct format html_format = {.name = "html",

@@ -4,24 +4,24 @@
 #include "print/columns.h"
 
 /* Any bytes as text, safe in an element or in a quoted attribute. */
-const char *html_text(const struct page *page, const char *text);
+const char *html_text(const struct writer *writer, const char *text);
 /* The same for text that is yet to be formatted. */
-const char *html_textf(const struct page *page, const char *format, ...)
+const char *html_textf(const struct writer *writer, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 /* A margin such as "+-1%" with its proper sign; any other text as it is. */
-const char *html_margin(const struct page *page, const char *text);
+const char *html_margin(const struct writer *writer, const char *text);
 /* "1,234 runs" */
-const char *html_many(const struct page *page, uint64_t count, const char *noun);
+const char *html_many(const struct writer *writer, uint64_t count, const char *noun);
 
 /* Says so if only the first of them were shown. */
-void html_tell_of_limit(const struct page *page, size_t shown, size_t all, const char *noun);
+void html_tell_of_limit(const struct writer *writer, size_t shown, size_t all, const char *noun);
 
-void html_begin(const struct page *page, const char *kind, const char *title);
-void html_end(const struct page *page);
+void html_begin(const struct writer *writer, const char *kind, const char *title);
+void html_end(const struct writer *writer);
 
 /* One part of the page. Its heading is written with its first content, so an empty one is not. */
 struct section {
-    const struct page *page;
+    const struct writer *writer;
     const char *id, *heading;
     const char *guide; /* markup that says how to read it, or NULL */
     string_list notes;
@@ -40,13 +40,13 @@ struct trimming {
 };
 
 /* The first line is the heading. trimmings is NULL, or has one for each line. */
-void html_table(const struct page *page, const char *name, const struct columns *columns,
+void html_table(const struct writer *writer, const char *name, const struct columns *columns,
                 const struct trimming *trimmings);
 /* Around a table, which scrolls by itself on a narrow screen. */
-void html_table_begin(const struct page *page, const char *name, const char *class);
-void html_table_end(const struct page *page);
-const char *html_ink(enum ink ink);
+void html_table_begin(const struct writer *writer, const char *name, const char *class);
+void html_table_end(const struct writer *writer);
+const char *html_color(enum color color);
 
 enum tone { TONE_GOOD, TONE_CAUTION, TONE_BAD };
 
-void html_banner(const struct page *page, enum tone tone, const char *text);
+void html_banner(const struct writer *writer, enum tone tone, const char *text);

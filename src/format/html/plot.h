@@ -15,27 +15,28 @@ struct plot {
     int margin; /* the least room for the y labels, in characters */
 };
 
-void figure_begin(const struct page *page, const char *class, const char *name,
+void figure_begin(const struct writer *writer, const char *class, const char *name,
                   const char *caption);
-void figure_end(const struct page *page);
-void plot_begin(const struct page *page, const struct plot *plot);
-void plot_end(const struct page *page);
+void figure_end(const struct writer *writer);
+void plot_begin(const struct writer *writer, const struct plot *plot);
+void plot_end(const struct writer *writer);
 /* Between two places across, and two places up from the bottom. */
-void plot_box(const struct page *page, const char *class, double left, double right, double low,
+void plot_box(const struct writer *writer, const char *class, double left, double right, double low,
               double high);
-void plot_level(const struct page *page, const char *class, double left, double right, double up);
+void plot_level(const struct writer *writer, const char *class, double left, double right,
+                double up);
 
 /* For a table's line: the shapes over the ticks' rules, and the labels for its heading. */
-const char *track_picture(const struct page *page, const tick_list *ticks, const char *shapes);
-const char *track_heading(const struct page *page, const tick_list *ticks, const char *title);
-const char *track_bar(const struct page *page, const char *class, double from, double to);
+const char *track_picture(const struct writer *writer, const tick_list *ticks, const char *shapes);
+const char *track_heading(const struct writer *writer, const tick_list *ticks, const char *title);
+const char *track_bar(const struct writer *writer, const char *class, double from, double to);
 
-/* A row's figure in the unit that grid_unit() names, and that unit for an axis. */
-amount plot_value(const struct row *row, amount value);
+/* A row's figure in the unit that counts_unit() names, and that unit for an axis. */
+value_t plot_value(const struct row *row, value_t value);
 const char *plot_unit(const struct row *row);
 /* The least step worth a tick: 1 for a plain count. */
-amount plot_finest(const struct row *row);
+value_t plot_finest(const struct row *row);
 
 /* Which class shades a value, and markup that says what the shades stand for. */
-int shade_of(amount value, amount most);
-const char *shade_key(const struct page *page, const char *most);
+int shade_of(value_t value, value_t most);
+const char *shade_key(const struct writer *writer, const char *most);

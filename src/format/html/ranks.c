@@ -16,28 +16,31 @@ static void write_chart(struct section *section, const struct report *report,
         struct row *row = &rows[run - report->runs.items];
         if (!subject)
             *row = (struct row){.event = "elapsed", .unit = "ns", .value = run->elapsed_ns};
-        else if (!overall_find(&run->counts, subject, row))
+        else if (!total_find(&run->counts, subject, row))
             *row = (struct row){.event = subject->event,
                                 .unit = subject->unit,
-                                .verdict = {STATUS_NOT_COUNTED, "its report lacks the event"}};
+                                .status =
+                                    status_new(STATUS_NOT_COUNTED, "its report lacks the event")};
         row->scope = run->scope;
     }
     split_write(section, &(row_list){.items = rows, .count = report->runs.count}, NULL);
 }
 
-void html_ranks(const struct page *page, const struct report *report)
+void html_ranks(const struct writer *writer, const struct report *report)
 {
     struct row *rows =
-        report_is_merged(report) ? NEW(page->arena, struct row, report->runs.count) : NULL;
+        report_is_merged(report) ? NEW(writer->arena, struct row, report->runs.count) : NULL;
     if (!rows)
         return;
-    struct section section = {page, "ranks", arena_printf(page->arena, "By %s", ranks_noun(report)),
+    struct section section = {writer, "ranks",
+                              arena_printf(writer->arena, "By %s", ranks_noun(report)),
                               .guide = SPLIT_GUIDE};
-    const struct columns columns = imbalance_columns(page, report);
+    const struct columns columns = rank_stats_columns(writer, report);
     size_t charts = 0;
     section_open(&section);
-    page_printf(page, "<p>%s</p>\n", html_text(page, imbalance_slowest(page->arena, report)));
-    html_table(page, section.heading, &columns, NULL);
+    writer_printf(writer, "<p>%s</p>\n",
+                  html_text(writer, rank_stats_slowest(writer->arena, report)));
+    html_table(writer, section.heading, &columns, NULL);
     if (!report->simulator.name)
         write_chart(&section, report, NULL, rows);
     for (size_t next = 0; next < report->counts.count;) {
@@ -47,6 +50,6 @@ void html_ranks(const struct page *page, const struct report *report)
             write_chart(&section, report, event.items, rows);
     }
     section_open(&section);
-    html_tell_of_limit(page, MOST_CHARTS, charts, "event");
+    html_tell_of_limit(writer, MOST_CHARTS, charts, "event");
     section_close(&section);
 }

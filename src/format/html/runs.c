@@ -4,13 +4,13 @@
 #include "format/html/parts.h"
 #include "format/html/plot.h"
 #include "format/parts/counts.h"
-#include "result/total.h"
 #include "result/statistics.h"
+#include "result/total.h"
 
 enum { MOST_CHARTS = 48, MOST_DOTS = 200 };
 
 struct dot {
-    amount value;
+    value_t value;
     size_t repeat;
     bool is_left_out;
 };
@@ -27,7 +27,7 @@ static struct sample gather(struct arena *arena, const struct report *report,
                             const struct row *subject, bool is_elapsed)
 {
     struct sample sample = {0};
-    ARRAY(amount) kept = {0};
+    ARRAY(value_t) kept = {0};
     if (report_is_merged(report) || (is_elapsed && report->simulator.name))
         return sample;
     EACH (run, report->runs) {
@@ -35,12 +35,12 @@ static struct sample gather(struct arena *arena, const struct report *report,
         sample.repeats = MAX(sample.repeats, run->repeat + 1);
         /* A run in passes has only some of the events. */
         if (!is_elapsed &&
-            !(overall_find(&run->counts, subject, &row) && status_has_value(row.verdict.status)))
+            !(total_find(&run->counts, subject, &row) && status_has_value(row.status.code)))
             continue;
         APPEND(arena, sample.dots, (struct dot){row.value, run->repeat, run->is_left_out});
         if (!run->is_left_out) {
             APPEND(arena, kept, row.value);
-            sample.status = MAX(sample.status, row.verdict.status);
+            sample.status = MAX(sample.status, row.status.code);
         }
     }
     if (kept.count)
@@ -56,15 +56,15 @@ static const char *stats_text(struct arena *arena, const struct row *subject,
     row.stats = stats;
     if (!stats->n)
         return "no value";
-    const char *text = grid_figure(arena, &row, stats->mean);
+    const char *text = counts_figure(arena, &row, stats->mean);
     if (stats->n > 1)
         text = arena_printf(arena, "mean %s ± %s", text,
-                            grid_figure(arena, &row, (stats->high - stats->low) / 2));
+                            counts_figure(arena, &row, (stats->high - stats->low) / 2));
     if (stats->n > 1 && !is_brief)
         text = arena_printf(
             arena, "%s; min %s, median %s, max %s, std. dev. %s", text,
-            grid_figure(arena, &row, stats->min), grid_figure(arena, &row, stats->median),
-            grid_figure(arena, &row, stats->max), grid_figure(arena, &row, stats->stddev));
+            counts_figure(arena, &row, stats->min), counts_figure(arena, &row, stats->median),
+            counts_figure(arena, &row, stats->max), counts_figure(arena, &row, stats->stddev));
     return sample->status == STATUS_COUNTED
                ? text
                : arena_printf(arena, "%s (%s)", text, status_name(sample->status));
@@ -72,13 +72,13 @@ static const char *stats_text(struct arena *arena, const struct row *subject,
 
 /* The part of a chart that one report has. */
 struct panel {
-    const struct page *page;
+    const struct writer *writer;
     const struct row *subject;
     const struct axis *y;
     double left, right;
 };
 
-static double up(const struct panel *self, amount value)
+static double up(const struct panel *self, value_t value)
 {
     return axis_place(self->y, plot_value(self->subject, value));
 }
@@ -88,27 +88,27 @@ static void write_dots(const struct panel *self, const struct sample *sample)
 {
     const struct axis x = axis_between(0.5L, sample->repeats + 0.5L, 1);
     const size_t group = howmany(sample->dots.count, MOST_DOTS);
-    struct extent extent = {0};
+    struct value_range extent = {0};
     EACH (dot, sample->dots) {
         const double at =
             self->left + axis_place(&x, dot->repeat + 1) * (self->right - self->left) / 100;
         const bool is_last =
             dot == &sample->dots.items[sample->dots.count - 1] || dot[1].is_left_out;
         if (dot->is_left_out) {
-            page_printf(self->page, "<text class=failed x=%.2f%% y=%.2f%% dy=4>✗</text>", at,
-                        100 - up(self, dot->value));
+            writer_printf(self->writer, "<text class=failed x=%.2f%% y=%.2f%% dy=4>✗</text>", at,
+                          100 - up(self, dot->value));
             continue;
         }
-        extent_add(&extent, dot->value);
+        value_range_add(&extent, dot->value);
         if (extent.count < group && !is_last)
             continue;
         if (group == 1)
-            page_printf(self->page, "<circle class=data cx=%.2f%% cy=%.2f%% r=%d />", at,
-                        100 - up(self, dot->value), sample->dots.count > 50 ? 2 : 3);
+            writer_printf(self->writer, "<circle class=data cx=%.2f%% cy=%.2f%% r=%d />", at,
+                          100 - up(self, dot->value), sample->dots.count > 50 ? 2 : 3);
         else
-            plot_box(self->page, "data", at - 0.15, at + 0.15, up(self, extent.least) - 0.8,
+            plot_box(self->writer, "data", at - 0.15, at + 0.15, up(self, extent.least) - 0.8,
                      up(self, extent.most) + 0.8);
-        extent = (struct extent){0};
+        extent = (struct value_range){0};
     }
 }
 
@@ -116,24 +116,24 @@ static void write_sample(const struct panel *self, const struct sample *sample)
 {
     const struct stats *stats = &sample->stats;
     if (!sample->dots.count)
-        plot_box(self->page, "gap", self->left, self->right, 0, 100);
+        plot_box(self->writer, "gap", self->left, self->right, 0, 100);
     if (stats->n > 1)
-        plot_box(self->page, "band", self->left, self->right, up(self, stats->low),
+        plot_box(self->writer, "band", self->left, self->right, up(self, stats->low),
                  up(self, stats->high));
     write_dots(self, sample);
     if (stats->n > 1)
-        plot_level(self->page, "mean", self->left, self->right, up(self, stats->mean));
+        plot_level(self->writer, "mean", self->left, self->right, up(self, stats->mean));
 }
 
-static void write_chart(const struct page *page, const struct report *reports, size_t count,
+static void write_chart(const struct writer *writer, const struct report *reports, size_t count,
                         const struct row *subject, bool is_elapsed)
 {
-    struct arena *arena = page->arena;
+    struct arena *arena = writer->arena;
     SCOPED_ARENA scratch = {0};
     struct sample *samples = NEW(&scratch, struct sample, count);
     struct plot plot = {.x_title = count > 1 ? "each one's runs, in order" : "run",
                         .y_title = plot_unit(subject)};
-    struct extent extent = {0};
+    struct value_range extent = {0};
     const char *caption = "";
     const double width = 100 / (double)count;
     for (size_t i = 0; samples && i < count; i++) {
@@ -141,12 +141,12 @@ static void write_chart(const struct page *page, const struct report *reports, s
         const char *number = count > 1 ? arena_printf(arena, "#%zu", i + 1) : "";
         samples[i] = gather(&scratch, &reports[i], subject, is_elapsed);
         EACH (dot, sample->dots)
-            extent_add(&extent, plot_value(subject, dot->value));
+            value_range_add(&extent, plot_value(subject, dot->value));
         if (sample->stats.n > 1) {
-            extent_add(&extent,
-                       plot_value(subject, sample->stats.min < 0 ? sample->stats.low
-                                                                 : MAX(sample->stats.low, 0)));
-            extent_add(&extent, plot_value(subject, sample->stats.high));
+            value_range_add(&extent,
+                            plot_value(subject, sample->stats.min < 0 ? sample->stats.low
+                                                                      : MAX(sample->stats.low, 0)));
+            value_range_add(&extent, plot_value(subject, sample->stats.high));
         }
         caption = arena_printf(arena, "%s%s%s%s%s", caption, i ? "; " : "", number,
                                *number ? " " : "", stats_text(arena, subject, sample, count > 1));
@@ -162,21 +162,21 @@ static void write_chart(const struct page *page, const struct report *reports, s
         plot.x_ticks = axis_ticks(arena, &x);
     plot.y_ticks = axis_ticks(arena, &y);
     plot.description = arena_printf(arena, "%s in each run: %s", subject->event, caption);
-    figure_begin(page, "", grid_name(arena, subject), caption);
-    plot_begin(page, &plot);
+    figure_begin(writer, "", counts_name(arena, subject), caption);
+    plot_begin(writer, &plot);
     for (size_t i = 0; i < count; i++)
-        write_sample(&(struct panel){page, subject, &y, width * (double)i + gutter,
+        write_sample(&(struct panel){writer, subject, &y, width * (double)i + gutter,
                                      width * (double)(i + 1) - gutter},
                      &samples[i]);
-    plot_end(page);
-    figure_end(page);
+    plot_end(writer);
+    figure_end(writer);
 }
 
-void html_runs(const struct page *page, const struct report *reports, size_t count)
+void html_runs(const struct writer *writer, const struct report *reports, size_t count)
 {
     const row_list *rows = report_whole_counts(reports);
     struct section section = {
-        page, "runs", "Runs",
+        writer, "runs", "Runs",
         .guide =
             "A dot is a run, a stroke the range of several, and ✗ one that failed and is left out. "
             "The dashed line is the "
@@ -191,12 +191,12 @@ void html_runs(const struct page *page, const struct report *reports, size_t cou
     section_open_charts(&section);
     for (size_t next = 0; next < rows->count;) {
         const row_list event = rows_next_event(rows, &next);
-        const struct row whole = overall_row(&event);
-        if (status_has_value(whole.verdict.status) && charts++ < MOST_CHARTS)
-            write_chart(page, reports, count, &whole, false);
+        const struct row whole = total_row(&event);
+        if (status_has_value(whole.status.code) && charts++ < MOST_CHARTS)
+            write_chart(writer, reports, count, &whole, false);
     }
-    write_chart(page, reports, count, &(struct row){.event = "elapsed", .unit = "ns"}, true);
+    write_chart(writer, reports, count, &(struct row){.event = "elapsed", .unit = "ns"}, true);
     section_open(&section);
-    html_tell_of_limit(page, MOST_CHARTS, charts, "event");
+    html_tell_of_limit(writer, MOST_CHARTS, charts, "event");
     section_close(&section);
 }

@@ -10,17 +10,17 @@ enum { MOST_OPEN_REGIONS = 8, MOST_REGIONS = 256 };
 
 static void write_splits(struct section *section, const struct report *report, bool of_regions)
 {
-    struct arena *arena = section->page->arena;
+    struct arena *arena = section->writer->arena;
     const row_list *rows = &report->counts;
-    const struct metric **beside = rows_beside(arena, rows, &report->metrics);
+    const struct shadow_metric **beside = rows_beside(arena, rows, &report->metrics);
     if (!beside)
         return;
     for (size_t next = 0; next < rows->count;) {
         row_list event = rows_next_event(rows, &next);
-        if (event.count == 1 || event.items->lineage.serial || html_boxes_show(&event) ||
-            balance_is_metric(event.items))
+        if (event.count == 1 || event.items->ancestry.serial || html_boxes_show(&event) ||
+            box_imbalance_is_metric(event.items))
             continue;
-        if (overall_is_given(&event))
+        if (total_is_given(&event))
             event = (row_list){.items = event.items + 1, .count = event.count - 1};
         if (scope_has(&event.items->scope, SCOPE_REGION) != of_regions)
             continue;
@@ -30,32 +30,32 @@ static void write_splits(struct section *section, const struct report *report, b
     }
 }
 
-void html_scopes(const struct page *page, const struct report *report)
+void html_scopes(const struct writer *writer, const struct report *report)
 {
-    struct section section = {page, "scopes", .guide = SPLIT_GUIDE};
+    struct section section = {writer, "scopes", .guide = SPLIT_GUIDE};
     write_splits(&section, report, false);
     section_close(&section);
 }
 
-void html_regions(const struct page *page, const struct report *report)
+void html_regions(const struct writer *writer, const struct report *report)
 {
-    struct section section = {page, "regions", .heading = "By region"};
-    const call_block_list blocks = calls_blocks(page, report, &section.notes);
+    struct section section = {writer, "regions", .heading = "By region"};
+    const region_block_list blocks = region_blocks(writer, report, &section.notes);
     const bool is_folded = blocks.count > MOST_OPEN_REGIONS;
     write_splits(&section, report, true);
     if (blocks.count) {
         section_open(&section);
-        page_printf(
-            page,
+        writer_printf(
+            writer,
             "<details%s><summary>Each region's total, and its figures for one call</summary>\n",
             is_folded ? "" : " open");
         for (size_t i = 0; i < blocks.count && i < MOST_REGIONS; i++) {
-            figure_begin(page, "map", blocks.items[i].region, blocks.items[i].calls);
-            html_table(page, blocks.items[i].region, &blocks.items[i].columns, NULL);
-            figure_end(page);
+            figure_begin(writer, "map", blocks.items[i].region, blocks.items[i].calls);
+            html_table(writer, blocks.items[i].region, &blocks.items[i].columns, NULL);
+            figure_end(writer);
         }
-        html_tell_of_limit(page, MOST_REGIONS, blocks.count, "region");
-        page_printf(page, "</details>\n");
+        html_tell_of_limit(writer, MOST_REGIONS, blocks.count, "region");
+        writer_printf(writer, "</details>\n");
     }
     section_close(&section);
 }

@@ -16,11 +16,11 @@ typedef ARRAY(const struct row *) row_choice;
 struct split {
     struct section *section;
     row_list rows;
-    const struct metric *const *beside;
+    const struct shadow_metric *const *beside;
     enum scope_key key;
     const char *noun;
     const struct row *least, *most; /* of those with a value */
-    struct balance balance;
+    struct box_stats stats;
     struct axis axis;
 };
 
@@ -42,19 +42,19 @@ const char *split_noun(const struct scope *scope)
     return scope_noun(key);
 }
 
-static double place_of(const struct split *self, amount value)
+static double place_of(const struct split *self, value_t value)
 {
     return axis_place(&self->axis, plot_value(self->rows.items, value));
 }
 
 static void survey(struct split *self)
 {
-    struct extent extent = {0};
+    struct value_range extent = {0};
     EACH (row, self->rows) {
-        if (!status_has_value(row->verdict.status))
+        if (!status_has_value(row->status.code))
             continue;
-        balance_add(&self->balance, row);
-        extent_add(&extent, plot_value(row, row->value));
+        box_stats_add(&self->stats, row);
+        value_range_add(&extent, plot_value(row, row->value));
         self->least = self->least && self->least->value <= row->value ? self->least : row;
         self->most = self->most && self->most->value >= row->value ? self->most : row;
     }
@@ -63,49 +63,49 @@ static void survey(struct split *self)
 
 static const char *extreme_text(struct arena *arena, const struct row *row)
 {
-    return arena_printf(arena, "%s (%s)", grid_figure(arena, row, row->value),
-                        grid_scope(arena, &row->scope));
+    return arena_printf(arena, "%s (%s)", counts_figure(arena, row, row->value),
+                        counts_scope(arena, &row->scope));
 }
 
 /* Regions are different work, and may nest, so nothing is expected of their balance. */
 static const char *caption_text(const struct split *self)
 {
-    const struct page *page = self->section->page;
-    struct arena *arena = page->arena;
-    const size_t missing = self->rows.count - self->balance.boxes;
-    const char *text = html_many(page, self->rows.count, self->noun);
-    struct verdict verdict;
-    const amount imbalance = balance_imbalance(&self->balance, &verdict);
+    const struct writer *writer = self->section->writer;
+    struct arena *arena = writer->arena;
+    const size_t missing = self->rows.count - self->stats.boxes;
+    const char *text = html_many(writer, self->rows.count, self->noun);
+    struct count_status status;
+    const value_t imbalance = box_stats_imbalance(&self->stats, &status);
     if (missing)
         text = arena_printf(arena, "%s, of which %zu with no value", text, missing);
-    if (self->key == SCOPE_REGION || self->balance.boxes < 2)
+    if (self->key == SCOPE_REGION || self->stats.boxes < 2)
         return text;
     text =
         arena_printf(arena, "%s: min %s, mean %s, max %s", text, extreme_text(arena, self->least),
-                     grid_figure(arena, self->most, self->balance.sum / self->balance.boxes),
+                     counts_figure(arena, self->most, self->stats.sum / self->stats.boxes),
                      extreme_text(arena, self->most));
-    return status_has_value(verdict.status)
+    return status_has_value(status.code)
                ? arena_printf(arena, "%s; imbalance %s%s%%", text,
-                              missing || verdict.status != STATUS_COUNTED ? "~" : "",
+                              missing || status.code != STATUS_COUNTED ? "~" : "",
                               number_grouped(arena, imbalance, 1))
                : text;
 }
 
 static void add_line(const struct split *self, struct columns *columns, const struct row *row)
 {
-    const struct page *page = self->section->page;
-    struct arena *arena = page->arena;
+    const struct writer *writer = self->section->writer;
+    struct arena *arena = writer->arena;
     struct row bare = *row;
     bare.event = "";
-    const struct grid_words words =
-        grid_words(arena, &bare, self->beside ? self->beside[row - self->rows.items] : NULL, 0,
-                   &self->section->notes);
-    const bool is_plain = row->verdict.status == STATUS_COUNTED;
-    columns_add(page, columns, INK_PLAIN, grid_scope(arena, &row->scope));
-    columns_add(
-        page, columns, is_plain ? INK_PLAIN : INK_CAUTION,
-        arena_printf(arena, "%s %s %s", words.value, words.unit, html_margin(page, words.margin)));
-    columns_add(page, columns, is_plain ? INK_FAINT : INK_CAUTION,
+    const struct counts_words words =
+        counts_words(arena, &bare, self->beside ? self->beside[row - self->rows.items] : NULL, 0,
+                     &self->section->notes);
+    const bool is_plain = row->status.code == STATUS_COUNTED;
+    columns_add(writer, columns, COLOR_PLAIN, counts_scope(arena, &row->scope));
+    columns_add(writer, columns, is_plain ? COLOR_PLAIN : COLOR_CAUTION,
+                arena_printf(arena, "%s %s %s", words.value, words.unit,
+                             html_margin(writer, words.margin)));
+    columns_add(writer, columns, is_plain ? COLOR_FAINT : COLOR_CAUTION,
                 arena_printf(arena, "%s %s %s%s", words.ratio, words.ratio_unit, words.status,
                              words.event));
 }
@@ -113,9 +113,9 @@ static void add_line(const struct split *self, struct columns *columns, const st
 static struct columns begin_columns(const struct split *self)
 {
     struct columns columns = {.alignment = "lrl"};
-    columns_add(self->section->page, &columns, INK_PLAIN, self->noun);
-    columns_add(self->section->page, &columns, INK_PLAIN, "value");
-    columns_add(self->section->page, &columns, INK_PLAIN, "");
+    columns_add(self->section->writer, &columns, COLOR_PLAIN, self->noun);
+    columns_add(self->section->writer, &columns, COLOR_PLAIN, "value");
+    columns_add(self->section->writer, &columns, COLOR_PLAIN, "");
     return columns;
 }
 
@@ -124,7 +124,7 @@ static int largest_first(const void *first, const void *second)
 {
     const struct row *a = *(const struct row *const *)first;
     const struct row *b = *(const struct row *const *)second;
-    const int order = status_has_value(a->verdict.status) - status_has_value(b->verdict.status);
+    const int order = status_has_value(a->status.code) - status_has_value(b->status.code);
     return order ? order : a->value != b->value ? (a->value < b->value ? 1 : -1) : ORDER(a, b);
 }
 
@@ -133,7 +133,7 @@ static row_choice choose(const struct split *self, size_t most)
 {
     row_choice chosen = {0};
     EACH (row, self->rows)
-        APPEND(self->section->page->arena, chosen, row);
+        APPEND(self->section->writer->arena, chosen, row);
     if (chosen.count > MOST_BARS)
         SORT(chosen, largest_first);
     chosen.count = MIN(chosen.count, most);
@@ -142,56 +142,56 @@ static row_choice choose(const struct split *self, size_t most)
 
 static void write_bars(const struct split *self)
 {
-    const struct page *page = self->section->page;
-    const tick_list ticks = axis_ticks(page->arena, &self->axis);
+    const struct writer *writer = self->section->writer;
+    const tick_list ticks = axis_ticks(writer->arena, &self->axis);
     struct columns columns = begin_columns(self);
     struct trimming lines[MOST_BARS + 1] = {
-        {0, track_heading(page, &ticks, plot_unit(self->rows.items))}};
+        {0, track_heading(writer, &ticks, plot_unit(self->rows.items))}};
     const row_choice chosen = choose(self, MOST_BARS);
     EACH (each, chosen) {
         const struct row *row = *each;
         add_line(self, &columns, row);
         lines[each - chosen.items + 1].picture = track_picture(
-            page, &ticks,
-            !status_has_value(row->verdict.status)
-                ? track_bar(page, "gap", 0, 100)
-                : track_bar(page, row->verdict.status == STATUS_COUNTED ? "data" : "hollow",
+            writer, &ticks,
+            !status_has_value(row->status.code)
+                ? track_bar(writer, "gap", 0, 100)
+                : track_bar(writer, row->status.code == STATUS_COUNTED ? "data" : "hollow",
                             place_of(self, 0), place_of(self, row->value)));
     }
-    html_table(page, self->rows.items->event, &columns, lines);
+    html_table(writer, self->rows.items->event, &columns, lines);
 }
 
 /* Neighbours that share a column: pale up to the least of them, and strong from there to the
  * greatest. */
 static void write_column(const struct split *self, size_t first, size_t end)
 {
-    const struct page *page = self->section->page;
+    const struct writer *writer = self->section->writer;
     const double width = 100 / (double)self->rows.count;
     const double gutter = self->rows.count > MOST_COLUMNS / 2 ? 0 : width / 10;
     const double left = width * (double)first + gutter;
     const double right = width * (double)end - gutter;
-    struct extent extent = {0};
+    struct value_range extent = {0};
     bool is_inexact = false;
     for (const struct row *row = self->rows.items + first; row < self->rows.items + end; row++)
-        if (status_has_value(row->verdict.status)) {
-            extent_add(&extent, row->value);
-            is_inexact |= row->verdict.status != STATUS_COUNTED;
+        if (status_has_value(row->status.code)) {
+            value_range_add(&extent, row->value);
+            is_inexact |= row->status.code != STATUS_COUNTED;
         }
     if (extent.count < end - first)
-        plot_box(page, "gap", left, right, 0, 100);
+        plot_box(writer, "gap", left, right, 0, 100);
     if (is_inexact)
-        plot_box(page, "inexact", left, right, 102, 105);
+        plot_box(writer, "inexact", left, right, 102, 105);
     if (extent.count)
-        plot_box(page, "column", left, right, place_of(self, 0), place_of(self, extent.least));
+        plot_box(writer, "column", left, right, place_of(self, 0), place_of(self, extent.least));
     if (extent.most > extent.least)
-        plot_box(page, "reach", left, right, place_of(self, extent.least),
+        plot_box(writer, "reach", left, right, place_of(self, extent.least),
                  place_of(self, extent.most));
 }
 
 static void write_columns(const struct split *self, const char *caption)
 {
-    const struct page *page = self->section->page;
-    struct arena *arena = page->arena;
+    const struct writer *writer = self->section->writer;
+    struct arena *arena = writer->arena;
     const size_t count = self->rows.count;
     const size_t group = howmany(count, MOST_COLUMNS);
     struct plot plot = {
@@ -207,31 +207,32 @@ static void write_columns(const struct split *self, const char *caption)
                    number_exact(arena, self->rows.items[index].scope.values[self->key].number),
                    false});
     }
-    plot_begin(page, &plot);
+    plot_begin(writer, &plot);
     for (size_t first = 0; first < count; first += group)
         write_column(self, first, MIN(first + group, count));
-    plot_level(page, "mean", 0, 100, place_of(self, self->balance.sum / self->balance.boxes));
-    plot_end(page);
+    plot_level(writer, "mean", 0, 100, place_of(self, self->stats.sum / self->stats.boxes));
+    plot_end(writer);
 }
 
 static void write_list(const struct split *self)
 {
-    const struct page *page = self->section->page;
+    const struct writer *writer = self->section->writer;
     struct columns columns = begin_columns(self);
     const row_choice chosen = choose(self, MOST_LISTED);
     EACH (row, chosen)
         add_line(self, &columns, *row);
     if (self->rows.count > MOST_LISTED)
-        page_printf(page, "<details><summary>The %d largest</summary>\n", MOST_LISTED);
+        writer_printf(writer, "<details><summary>The %d largest</summary>\n", MOST_LISTED);
     else
-        page_printf(page, "<details><summary>All, from the largest</summary>\n");
-    html_table(page, self->rows.items->event, &columns, NULL);
-    page_printf(page, "</details>\n");
+        writer_printf(writer, "<details><summary>All, from the largest</summary>\n");
+    html_table(writer, self->rows.items->event, &columns, NULL);
+    writer_printf(writer, "</details>\n");
 }
 
-void split_write(struct section *section, const row_list *rows, const struct metric *const *beside)
+void split_write(struct section *section, const row_list *rows,
+                 const struct shadow_metric *const *beside)
 {
-    const struct page *page = section->page;
+    const struct writer *writer = section->writer;
     struct split self = {section, *rows, beside, .key = key_of(&rows->items->scope),
                          .noun = split_noun(&rows->items->scope)};
     survey(&self);
@@ -239,12 +240,12 @@ void split_write(struct section *section, const row_list *rows, const struct met
         return;
     const char *caption = caption_text(&self);
     section_open_charts(section);
-    figure_begin(page, "", rows->items->event, caption);
+    figure_begin(writer, "", rows->items->event, caption);
     if (rows->count <= MOST_BARS || self.key == SCOPE_REGION || self.key == SCOPE_CGROUP)
         write_bars(&self);
     else
         write_columns(&self, caption);
     if (rows->count > MOST_BARS)
         write_list(&self);
-    figure_end(page);
+    figure_end(writer);
 }

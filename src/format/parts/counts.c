@@ -11,14 +11,14 @@
 
 enum column { TIME, SCOPE, VALUE, UNIT, EVENT, MARGIN, RATIO, RATIO_UNIT, STATUS, COLUMNS };
 
-_Static_assert(sizeof(struct grid_widths) == sizeof(int[COLUMNS]), "a width for each column");
+_Static_assert(sizeof(struct counts_widths) == sizeof(int[COLUMNS]), "a width for each column");
 
 struct line {
     const char *cells[COLUMNS];
-    enum ink ink;
+    enum color color;
 };
 
-const char *grid_scope(struct arena *arena, const struct scope *scope)
+const char *counts_scope(struct arena *arena, const struct scope *scope)
 {
     const char *words[SCOPE_KEYS];
     size_t count = 0;
@@ -34,7 +34,7 @@ const char *grid_scope(struct arena *arena, const struct scope *scope)
 
 static const char *status_text(struct arena *arena, const struct row *row)
 {
-    const enum status status = row->verdict.status;
+    const enum status status = row->status.code;
     if (status == STATUS_COUNTED || !status_has_value(status))
         return "";
     if (status != STATUS_SCALED || !row->enabled_ns)
@@ -43,27 +43,27 @@ static const char *status_text(struct arena *arena, const struct row *row)
     return arena_printf(arena, "scaled, ran %u%%", row_running(row) / 100);
 }
 
-const char *grid_unit(const struct row *row)
+const char *counts_unit(const struct row *row)
 {
     return row_is_time(row) ? "msec" : row->unit;
 }
 
 /* The fraction of a large mean would only be noise. */
-const char *grid_figure(struct arena *arena, const struct row *row, amount value)
+const char *counts_figure(struct arena *arena, const struct row *row, value_t value)
 {
     if (row_is_time(row))
         value /= NS_PER_MS;
-    if (row->is_metric || (row->stats && !*row->unit && !amount_is_whole(value)))
+    if (row->is_metric || (row->stats && !*row->unit && !value_is_whole(value)))
         return number_brief(arena, value);
     return number_grouped(
         arena, value,
-        row_is_time(row) || !amount_is_whole(value) ? MAX(2, number_decimals(value)) : 0);
+        row_is_time(row) || !value_is_whole(value) ? MAX(2, number_decimals(value)) : 0);
 }
 
-const char *grid_name(struct arena *arena, const struct row *row)
+const char *counts_name(struct arena *arena, const struct row *row)
 {
-    const char *scope = grid_scope(arena, &row->scope);
-    const char *unit = grid_unit(row);
+    const char *scope = counts_scope(arena, &row->scope);
+    const char *unit = counts_unit(row);
     return arena_printf(arena, "%s%s%s%s%s%s", scope, *scope ? " " : "", row->event,
                         *unit ? " (" : "", unit, *unit ? ")" : "");
 }
@@ -80,7 +80,7 @@ static void set_value(struct arena *arena, struct line *line, const struct row *
                       uint64_t elapsed_ns)
 {
     if (row->is_metric) {
-        amount value = row->value;
+        value_t value = row->value;
         const char *prefix = value >= 1e4L && strstr(row->unit, "/s") && !strchr("KMG", *row->unit)
                                  ? number_prefix(&value)
                                  : "";
@@ -88,12 +88,12 @@ static void set_value(struct arena *arena, struct line *line, const struct row *
         line->cells[UNIT] = arena_printf(arena, "%s%s", prefix, row->unit);
         return;
     }
-    const amount value = row->value;
-    line->cells[VALUE] = grid_figure(arena, row, value);
-    line->cells[UNIT] = grid_unit(row);
+    const value_t value = row->value;
+    line->cells[VALUE] = counts_figure(arena, row, value);
+    line->cells[UNIT] = counts_unit(row);
     if (row_is_time(row) || row->is_level || row->is_ratio || !elapsed_ns)
         return;
-    amount rate = value * NS_PER_SECOND / elapsed_ns;
+    value_t rate = value * NS_PER_SECOND / elapsed_ns;
     const char *prefix = *row->unit ? "" : number_prefix(&rate);
     line->cells[RATIO] = number_brief(arena, rate);
     line->cells[RATIO_UNIT] = arena_printf(arena, "%s%s/s", prefix, row->unit);
@@ -102,15 +102,15 @@ static void set_value(struct arena *arena, struct line *line, const struct row *
 static struct line make_line(struct arena *arena, const struct row *row, uint64_t elapsed_ns,
                              string_list *notes)
 {
-    const enum status status = row->verdict.status;
-    struct line line = {.cells = {"", grid_scope(arena, &row->scope), status_name(status), "", "",
+    const enum status status = row->status.code;
+    struct line line = {.cells = {"", counts_scope(arena, &row->scope), status_name(status), "", "",
                                   margin_text(arena, row), "", "", status_text(arena, row)},
-                        .ink = status == STATUS_COUNTED   ? INK_STRONG
-                               : status_has_value(status) ? INK_CAUTION
-                                                          : INK_FAINT};
+                        .color = status == STATUS_COUNTED   ? COLOR_STRONG
+                                 : status_has_value(status) ? COLOR_CAUTION
+                                                            : COLOR_FAINT};
     if (status_has_value(status))
         set_value(arena, &line, row, elapsed_ns);
-    const char *reason = notes_mark(arena, notes, row->verdict.reason);
+    const char *reason = notes_mark(arena, notes, row->status.reason);
     const char *note = row->note;
     if (note && row->stands_in_for)
         note = arena_printf(arena, "a stand-in for %s, and %s", row->stands_in_for, note);
@@ -122,27 +122,28 @@ static struct line make_line(struct arena *arena, const struct row *row, uint64_
     return line;
 }
 
-const char *grid_ratio(struct arena *arena, const struct metric *ratio)
+const char *counts_ratio(struct arena *arena, const struct shadow_metric *ratio)
 {
-    return arena_printf(arena, "%s%s", ratio->verdict.reason ? "~" : "",
+    return arena_printf(arena, "%s%s", ratio->status.reason ? "~" : "",
                         number_brief(arena, ratio->value));
 }
 
-static void set_ratio(struct arena *arena, struct line *line, const struct metric *metric)
+static void set_ratio(struct arena *arena, struct line *line, const struct shadow_metric *metric)
 {
-    line->cells[RATIO] = grid_ratio(arena, metric);
+    line->cells[RATIO] = counts_ratio(arena, metric);
     line->cells[RATIO_UNIT] = metric->unit;
 }
 
-struct grid_words grid_words(struct arena *arena, const struct row *row,
-                             const struct metric *beside, uint64_t elapsed_ns, string_list *notes)
+struct counts_words counts_words(struct arena *arena, const struct row *row,
+                                 const struct shadow_metric *beside, uint64_t elapsed_ns,
+                                 string_list *notes)
 {
     struct line line = make_line(arena, row, elapsed_ns, notes);
     const char *const *cells = line.cells;
     if (beside)
         set_ratio(arena, &line, beside);
-    return (struct grid_words){cells[EVENT], cells[VALUE],      cells[UNIT],  cells[MARGIN],
-                               cells[RATIO], cells[RATIO_UNIT], cells[STATUS]};
+    return (struct counts_words){cells[EVENT], cells[VALUE],      cells[UNIT],  cells[MARGIN],
+                                 cells[RATIO], cells[RATIO_UNIT], cells[STATUS]};
 }
 
 static int total_width(const int widths[COLUMNS])
@@ -162,14 +163,15 @@ static void measure_columns(const struct line *lines, size_t count, int widths[C
 
 static void fit_columns(int widths[COLUMNS])
 {
-    const int excess = total_width(widths) - PAGE_WIDTH;
+    const int excess = total_width(widths) - LINE_WIDTH;
     if (excess > 0)
         widths[EVENT] = MAX(widths[EVENT] - excess, MIN(widths[EVENT], 12));
     else
         widths[VALUE] = MAX(widths[VALUE], MIN(15, widths[VALUE] - excess));
 }
 
-static void write_line(const struct page *page, const struct line *line, const int widths[COLUMNS])
+static void write_line(const struct writer *writer, const struct line *line,
+                       const int widths[COLUMNS])
 {
     enum column last = COLUMNS - 1;
     while (last > EVENT && !*line->cells[last])
@@ -180,27 +182,29 @@ static void write_line(const struct page *page, const struct line *line, const i
             continue;
         const int gap = column == UNIT || column == RATIO_UNIT ? 1 : 2;
         const bool right = column == TIME || column == VALUE || column == MARGIN || column == RATIO;
-        const enum ink ink =
-            column == VALUE || column == STATUS || line->ink == INK_FAINT ? line->ink : INK_PLAIN;
+        const enum color color = column == VALUE || column == STATUS || line->color == COLOR_FAINT
+                                     ? line->color
+                                     : COLOR_PLAIN;
         /* A name too long for its column has the line to itself. */
         const bool overflows = text_width(line->cells[column]) > widths[column];
-        page_printf(page, "%*s", gap, "");
-        page_cell(page, ink,
-                  right                         ? widths[column]
-                  : column == last || overflows ? 0
-                                                : -widths[column],
-                  line->cells[column]);
+        writer_printf(writer, "%*s", gap, "");
+        writer_cell(writer, color,
+                    right                         ? widths[column]
+                    : column == last || overflows ? 0
+                                                  : -widths[column],
+                    line->cells[column]);
         position += gap + widths[column];
         if (overflows && column != last)
-            page_printf(page, "\n%*s", position, "");
+            writer_printf(writer, "\n%*s", position, "");
     }
-    page_printf(page, "\n");
+    writer_printf(writer, "\n");
 }
 
-static void write_lines(const struct page *page, const char *time, const struct interval *interval,
-                        struct grid_widths *least, string_list *notes)
+static void write_lines(const struct writer *writer, const char *time,
+                        const struct interval *interval, struct counts_widths *least,
+                        string_list *notes)
 {
-    struct arena *arena = page->arena;
+    struct arena *arena = writer->arena;
     const row_list *rows = &interval->counts;
     struct line *lines = NEW(arena, struct line, rows->count);
     if (!lines)
@@ -216,26 +220,27 @@ static void write_lines(const struct page *page, const char *time, const struct 
             lines[i].cells[column] = escape(arena, lines[i].cells[column], ESCAPE_CONTROLS);
 
     measure_columns(lines, rows->count, least->columns);
-    struct grid_widths widths = *least;
+    struct counts_widths widths = *least;
     fit_columns(widths.columns);
     for (size_t i = 0; i < rows->count; i++) {
         if (i && !*time && rows->items[i].is_metric != rows->items[i - 1].is_metric)
-            page_printf(page, "\n");
-        write_line(page, &lines[i], widths.columns);
+            writer_printf(writer, "\n");
+        write_line(writer, &lines[i], widths.columns);
     }
 }
 
-void grid_write(const struct page *page, const row_list *rows, const metric_list *metrics,
-                uint64_t elapsed_ns, string_list *notes)
+void counts_write(const struct writer *writer, const row_list *rows,
+                  const shadow_metric_list *metrics, uint64_t elapsed_ns, string_list *notes)
 {
     const struct interval whole = {.elapsed_ns = elapsed_ns, .counts = *rows, .metrics = *metrics};
-    write_lines(page, "", &whole, &(struct grid_widths){0}, notes);
+    write_lines(writer, "", &whole, &(struct counts_widths){0}, notes);
 }
 
-void grid_write_interval(const struct page *page, const struct interval *interval,
-                         struct grid_widths *widths, string_list *notes)
+void counts_write_interval(const struct writer *writer, const struct interval *interval,
+                           struct counts_widths *widths, string_list *notes)
 {
     widths->columns[TIME] = MAX(widths->columns[TIME], (int)strlen("999.999"));
     widths->columns[RATIO] = MAX(widths->columns[RATIO], (int)strlen("999.9"));
-    write_lines(page, number_seconds(page->arena, interval->time_ns, 3), interval, widths, notes);
+    write_lines(writer, number_seconds(writer->arena, interval->time_ns, 3), interval, widths,
+                notes);
 }

@@ -8,9 +8,9 @@
 const char *change_percent(struct arena *arena, const struct change *change);
 
 /* A heading, and a line for each change of one report. Each new obstacle is added to notes. */
-struct columns changes_columns(const struct page *page, const struct comparison *comparison,
-                               size_t report, string_list *notes);
+struct columns diff_columns(const struct writer *writer, const struct comparison *comparison,
+                            size_t report, string_list *notes);
 /* A sentence on how to read the intervals and the verdicts. */
-const char *changes_legend(struct arena *arena, const struct comparison *comparison);
+const char *diff_legend(struct arena *arena, const struct comparison *comparison);
 /* A sentence for one of a gate's rulings. */
-const char *ruling_text(struct arena *arena, const struct ruling *ruling);
+const char *limit_result_text(struct arena *arena, const struct limit_result *limit_result);

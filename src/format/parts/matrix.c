@@ -18,45 +18,44 @@ struct matrix {
     int decimals;
 };
 
-static void add_cell(struct arena *arena, struct matrix_column *column, enum ink ink,
+static void add_cell(struct arena *arena, struct matrix_column *column, enum color color,
                      const char *text)
 {
-    APPEND(arena, column->cells, (struct matrix_cell){.text = text, .ink = ink});
+    APPEND(arena, column->cells, (struct matrix_cell){.text = text, .color = color});
 }
 
 static void add_number(struct arena *arena, struct matrix_column *column, enum status status,
-                       enum ink ink, const char *number)
+                       enum color color, const char *number)
 {
     if (!status_has_value(status))
-        add_cell(arena, column, INK_FAINT, status_name(status));
+        add_cell(arena, column, COLOR_FAINT, status_name(status));
     else if (status == STATUS_COUNTED)
-        add_cell(arena, column, ink, number);
+        add_cell(arena, column, color, number);
     else
-        add_cell(arena, column, INK_CAUTION,
+        add_cell(arena, column, COLOR_CAUTION,
                  arena_printf(arena, "%s%s", status == STATUS_PARTIAL ? ">" : "~", number));
 }
 
 static void add_total(const struct matrix *self, struct matrix_column *column,
-                      struct balance balance, enum ink ink)
+                      struct box_stats stats, enum color color)
 {
-    if (!balance.boxes) {
-        add_cell(self->arena, column, INK_FAINT, "-");
+    if (!stats.boxes) {
+        add_cell(self->arena, column, COLOR_FAINT, "-");
         return;
     }
-    const amount total =
-        self->event->rows.items->is_averaged ? balance_mean(&balance) : balance.sum;
-    add_number(self->arena, column, balance.verdict.status, ink,
+    const value_t total = self->event->rows.items->is_averaged ? box_stats_mean(&stats) : stats.sum;
+    add_number(self->arena, column, stats.status.code, color,
                number_grouped(self->arena, total, self->decimals));
 }
 
-static void add_imbalance(struct arena *arena, struct matrix_column *column, struct balance balance)
+static void add_imbalance(struct arena *arena, struct matrix_column *column, struct box_stats stats)
 {
-    struct verdict verdict;
-    const amount percent = balance_imbalance(&balance, &verdict);
-    if (!status_has_value(verdict.status))
-        add_cell(arena, column, INK_FAINT, "-");
+    struct count_status status;
+    const value_t percent = box_stats_imbalance(&stats, &status);
+    if (!status_has_value(status.code))
+        add_cell(arena, column, COLOR_FAINT, "-");
     else /* A ratio of lower bounds is no lower bound. */
-        add_number(arena, column, MIN(verdict.status, STATUS_SCALED), INK_STRONG,
+        add_number(arena, column, MIN(status.code, STATUS_SCALED), COLOR_STRONG,
                    arena_printf(arena, "%s%%", number_grouped(arena, percent, 2)));
 }
 
@@ -64,26 +63,26 @@ static void add_imbalance(struct arena *arena, struct matrix_column *column, str
 static struct matrix_column make_column(const struct matrix *self, const struct scope *place)
 {
     struct matrix_column column = {0};
-    struct balance *boxes = NEW(self->arena, struct balance, self->boxes.count);
+    struct box_stats *boxes = NEW(self->arena, struct box_stats, self->boxes.count);
     if (!boxes || !self->boxes.count)
         return column;
     EACH (row, self->event->rows) {
-        const struct scope own = balance_place(row);
+        const struct scope own = box_row_place(row);
         if (place && scope_compare(&own, place) != 0)
             continue;
         const char *const *box = bsearch(&row->scope.values[SCOPE_BOX].text, self->boxes.items,
                                          self->boxes.count, sizeof *box, list_natural_order);
         if (box)
-            balance_add(&boxes[box - self->boxes.items], row);
+            box_stats_add(&boxes[box - self->boxes.items], row);
     }
-    const struct balance whole = balance_at(self->event, place);
-    add_cell(self->arena, &column, INK_PLAIN, place ? grid_scope(self->arena, place) : "all");
+    const struct box_stats whole = box_stats_at(self->event, place);
+    add_cell(self->arena, &column, COLOR_PLAIN, place ? counts_scope(self->arena, place) : "all");
     for (size_t i = 0; i < self->boxes.count; i++) {
-        add_total(self, &column, boxes[i], INK_PLAIN);
+        add_total(self, &column, boxes[i], COLOR_PLAIN);
         if (place && !self->arena->failed)
             column.cells.items[i + 1].box = &boxes[i];
     }
-    add_total(self, &column, whole, INK_STRONG);
+    add_total(self, &column, whole, COLOR_STRONG);
     add_imbalance(self->arena, &column, whole);
     return column;
 }
@@ -91,12 +90,12 @@ static struct matrix_column make_column(const struct matrix *self, const struct 
 static struct matrix_column make_labels(const struct matrix *self)
 {
     struct matrix_column column = {0};
-    add_cell(self->arena, &column, INK_PLAIN, "");
+    add_cell(self->arena, &column, COLOR_PLAIN, "");
     EACH (box, self->boxes)
-        add_cell(self->arena, &column, INK_PLAIN, *box);
-    add_cell(self->arena, &column, INK_PLAIN,
+        add_cell(self->arena, &column, COLOR_PLAIN, *box);
+    add_cell(self->arena, &column, COLOR_PLAIN,
              self->event->rows.items->is_averaged ? "mean" : "total");
-    add_cell(self->arena, &column, INK_PLAIN, "imbalance");
+    add_cell(self->arena, &column, COLOR_PLAIN, "imbalance");
     return column;
 }
 
@@ -106,10 +105,10 @@ static struct matrix make_matrix(struct arena *arena, const struct box_rows *eve
     bool is_whole = true;
     EACH (row, event->rows) {
         list_add_once(arena, &self.boxes, row->scope.values[SCOPE_BOX].text);
-        is_whole &= !status_has_value(row->verdict.status) || amount_is_whole(row->value);
+        is_whole &= !status_has_value(row->status.code) || value_is_whole(row->value);
     }
     SORT(self.boxes, list_natural_order);
-    self.decimals = is_whole ? 0 : MAX(2, number_decimals(balance_at(event, NULL).most));
+    self.decimals = is_whole ? 0 : MAX(2, number_decimals(box_stats_at(event, NULL).most));
     return self;
 }
 
@@ -117,7 +116,7 @@ const char *matrix_marks(struct arena *arena, const row_list *rows, string_list 
 {
     string_list marks = {0};
     EACH (row, *rows) {
-        const char *const texts[] = {row->verdict.reason, row->note};
+        const char *const texts[] = {row->status.reason, row->note};
         for (size_t i = 0; i < LENGTH(texts); i++) {
             const char *mark = notes_mark(arena, notes, texts[i]);
             list_add_once(arena, &marks, mark);
@@ -126,14 +125,14 @@ const char *matrix_marks(struct arena *arena, const row_list *rows, string_list 
     return list_join(arena, marks, "");
 }
 
-static void write_title(const struct page *page, const row_list *rows, string_list *notes)
+static void write_title(const struct writer *writer, const row_list *rows, string_list *notes)
 {
-    struct arena *arena = page->arena;
+    struct arena *arena = writer->arena;
     const struct row *first = rows->items;
-    page_printf(page, " ");
-    page_wrap(page, 1, PAGE_WIDTH,
-              arena_printf(arena, "%s%s%s%s", first->event, *first->unit ? ", in " : "",
-                           first->unit, matrix_marks(arena, rows, notes)));
+    writer_printf(writer, " ");
+    writer_wrap(writer, 1, LINE_WIDTH,
+                arena_printf(arena, "%s%s%s%s", first->event, *first->unit ? ", in " : "",
+                             first->unit, matrix_marks(arena, rows, notes)));
 }
 
 matrix_column_list matrix_columns(struct arena *arena, const struct box_rows *event)
@@ -148,43 +147,43 @@ matrix_column_list matrix_columns(struct arena *arena, const struct box_rows *ev
     return arena->failed ? (matrix_column_list){0} : columns;
 }
 
-static void write_matrix(const struct page *page, const struct box_rows *event)
+static void write_matrix(const struct writer *writer, const struct box_rows *event)
 {
-    const matrix_column_list matrix = matrix_columns(page->arena, event);
-    struct columns columns = columns_of_figures(page, matrix.count);
+    const matrix_column_list matrix = matrix_columns(writer->arena, event);
+    struct columns columns = columns_of_figures(writer, matrix.count);
     for (size_t line = 0; matrix.count && line < matrix.items->cells.count; line++)
         EACH (column, matrix)
-            columns_add(page, &columns, column->cells.items[line].ink,
+            columns_add(writer, &columns, column->cells.items[line].color,
                         column->cells.items[line].text);
-    columns_write_folded(page, &columns);
+    columns_write_folded(writer, &columns);
 }
 
 static bool has_any_value(const row_list *rows)
 {
     EACH (row, *rows)
-        if (status_has_value(row->verdict.status))
+        if (status_has_value(row->status.code))
             return true;
     return false;
 }
 
-void matrix_write(const struct page *page, const row_list *rows, string_list *notes)
+void matrix_write(const struct writer *writer, const row_list *rows, string_list *notes)
 {
     const char *gap = "";
     for (size_t next = 0; next < rows->count;) {
-        const struct box_rows event = balance_next(page->arena, rows, &next);
+        const struct box_rows event = box_rows_next(writer->arena, rows, &next);
         struct row first = *event.rows.items;
-        if (balance_is_metric(&first))
+        if (box_imbalance_is_metric(&first))
             continue;
-        page_printf(page, "%s", gap);
+        writer_printf(writer, "%s", gap);
         gap = "\n";
-        if (balance_has_boxes(&event.rows) && has_any_value(&event.rows)) {
-            write_title(page, &event.rows, notes);
-            write_matrix(page, &event);
+        if (rows_are_of_boxes(&event.rows) && has_any_value(&event.rows)) {
+            write_title(writer, &event.rows, notes);
+            write_matrix(writer, &event);
         } else if (has_any_value(&event.rows) && event.rows.count > 1) {
-            grid_write(page, &event.rows, &(metric_list){0}, 0, notes);
+            counts_write(writer, &event.rows, &(shadow_metric_list){0}, 0, notes);
         } else { /* one line says as much as a matrix of "denied" would */
             first.scope = (struct scope){0};
-            grid_write(page, &(row_list){&first, 1, 1}, &(metric_list){0}, 0, notes);
+            counts_write(writer, &(row_list){&first, 1, 1}, &(shadow_metric_list){0}, 0, notes);
         }
     }
 }

@@ -6,8 +6,8 @@
 
 struct matrix_cell {
     const char *text;
-    enum ink ink;
-    const struct balance *box; /* where it is of one box at one place; else NULL */
+    enum color color;
+    const struct box_stats *box; /* where it is of one box at one place; else NULL */
 };
 
 struct matrix_column {
@@ -20,6 +20,6 @@ typedef ARRAY(struct matrix_column) matrix_column_list;
 matrix_column_list matrix_columns(struct arena *arena, const struct box_rows *event);
 
 /* Titles refer to notes by number; each new one is added to notes. */
-void matrix_write(const struct page *page, const row_list *rows, string_list *notes);
+void matrix_write(const struct writer *writer, const row_list *rows, string_list *notes);
 /* The marks of all the rows' notes, each once. */
 const char *matrix_marks(struct arena *arena, const row_list *rows, string_list *notes);

@@ -4,7 +4,7 @@
 #include "print/number.h"
 #include "result/ranks.h"
 
-static void add_row(const struct page *page, struct columns *columns, const struct row *row)
+static void add_row(const struct writer *writer, struct columns *columns, const struct row *row)
 {
     const struct over_ranks *over = row->over_ranks;
     if (!over)
@@ -15,31 +15,31 @@ static void add_row(const struct page *page, struct columns *columns, const stru
     /* With stats, a mean is shown without needless decimals. */
     struct row shown = *row;
     shown.stats = &(struct stats){0};
-    columns_add(page, columns, INK_PLAIN, grid_name(page->arena, row));
-    const amount figures[] = {over->min, over->mean, over->max};
+    columns_add(writer, columns, COLOR_PLAIN, counts_name(writer->arena, row));
+    const value_t figures[] = {over->min, over->mean, over->max};
     for (size_t i = 0; i < LENGTH(figures); i++)
-        columns_add(page, columns, INK_PLAIN, grid_figure(page->arena, &shown, figures[i]));
-    columns_add(page, columns, INK_PLAIN,
-                over->max > over->min ? grid_scope(page->arena, &highest) : NULL);
+        columns_add(writer, columns, COLOR_PLAIN, counts_figure(writer->arena, &shown, figures[i]));
+    columns_add(writer, columns, COLOR_PLAIN,
+                over->max > over->min ? counts_scope(writer->arena, &highest) : NULL);
 }
 
-struct columns imbalance_columns(const struct page *page, const struct report *report)
+struct columns rank_stats_columns(const struct writer *writer, const struct report *report)
 {
-    const char *const headings[] = {arena_printf(page->arena, "per %s", ranks_noun(report)), "min",
-                                    "mean", "max", "max in"};
+    const char *const headings[] = {arena_printf(writer->arena, "per %s", ranks_noun(report)),
+                                    "min", "mean", "max", "max in"};
     const struct over_ranks elapsed = ranks_elapsed(report);
     struct columns columns = {.alignment = "lrrrl"};
     for (size_t i = 0; i < LENGTH(headings); i++)
-        columns_add(page, &columns, INK_FAINT, headings[i]);
+        columns_add(writer, &columns, COLOR_FAINT, headings[i]);
     EACH (row, report->counts)
-        add_row(page, &columns, row);
+        add_row(writer, &columns, row);
     if (!report->simulator.name)
-        add_row(page, &columns,
+        add_row(writer, &columns,
                 &(struct row){.event = "elapsed", .unit = "ns", .over_ranks = &elapsed});
     return columns;
 }
 
-const char *imbalance_slowest(struct arena *arena, const struct report *report)
+const char *rank_stats_slowest(struct arena *arena, const struct report *report)
 {
     if (report->simulator.name)
         return "None is named the slowest, as the times are the simulator's.";

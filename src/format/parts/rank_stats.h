@@ -5,6 +5,6 @@
 #include "result/report.h"
 
 /* With a line of headings. */
-struct columns imbalance_columns(const struct page *page, const struct report *report);
+struct columns rank_stats_columns(const struct writer *writer, const struct report *report);
 /* The sentence that names the slowest. */
-const char *imbalance_slowest(struct arena *arena, const struct report *report);
+const char *rank_stats_slowest(struct arena *arena, const struct report *report);

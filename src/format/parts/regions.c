@@ -13,7 +13,7 @@ static const char *const headings[] = {"", "total", "min", "mean", "max", "std. 
 
 struct line {
     const struct row *row;
-    const struct metric *beside; /* or NULL */
+    const struct shadow_metric *beside; /* or NULL */
 };
 
 static bool is_of_region(const struct row *row)
@@ -35,7 +35,7 @@ static bool is_of_whole(const struct row *row, void *unused)
     return !is_of_region(row);
 }
 
-struct report calls_left_out(struct arena *arena, const struct report *report)
+struct report regions_left_out(struct arena *arena, const struct report *report)
 {
     struct report whole = *report;
     if (has_regions(report))
@@ -51,17 +51,17 @@ static int by_region(const void *a, const void *b)
     return order ? order : ORDER(first, second);
 }
 
-static const char *count_text(struct arena *arena, amount count)
+static const char *count_text(struct arena *arena, value_t count)
 {
-    return number_grouped(arena, count, amount_is_whole(count) ? 0 : 1);
+    return number_grouped(arena, count, value_is_whole(count) ? 0 : 1);
 }
 
 /* A call is often far shorter than the milliseconds that a total is given in. */
-static const char *figure(struct arena *arena, const struct row *row, amount value)
+static const char *figure(struct arena *arena, const struct row *row, value_t value)
 {
     if (!row_is_time(row))
         return number_grouped(
-            arena, value, amount_is_whole(value) && !row->is_metric ? 0 : number_decimals(value));
+            arena, value, value_is_whole(value) && !row->is_metric ? 0 : number_decimals(value));
     static const char *const units[] = {"ns", "us", "ms", "s"};
     size_t unit = 0;
     for (; unit + 1 < LENGTH(units) && (value >= 1000 || value <= -1000); unit++)
@@ -71,58 +71,59 @@ static const char *figure(struct arena *arena, const struct row *row, amount val
                         units[unit]);
 }
 
-static void add_line(const struct page *page, struct columns *columns, const char *label,
-                     struct verdict verdict, const char *const figures[])
+static void add_line(const struct writer *writer, struct columns *columns, const char *label,
+                     struct count_status status, const char *const figures[])
 {
-    const enum status status = verdict.status;
-    const bool has_value = status_has_value(status);
-    const char *mark = status == STATUS_PARTIAL ? ">" : status == STATUS_SCALED ? "~" : "";
-    columns_add(page, columns, has_value ? INK_PLAIN : INK_FAINT, label);
-    columns_add(page, columns,
-                !has_value ? INK_FAINT
-                : *mark    ? INK_CAUTION
-                           : INK_STRONG,
-                has_value ? arena_printf(page->arena, "%s%s", mark, figures[0])
-                          : status_name(status));
+    const enum status code = status.code;
+    const bool has_value = status_has_value(code);
+    const char *mark = code == STATUS_PARTIAL ? ">" : code == STATUS_SCALED ? "~" : "";
+    columns_add(writer, columns, has_value ? COLOR_PLAIN : COLOR_FAINT, label);
+    columns_add(writer, columns,
+                !has_value ? COLOR_FAINT
+                : *mark    ? COLOR_CAUTION
+                           : COLOR_STRONG,
+                has_value ? arena_printf(writer->arena, "%s%s", mark, figures[0])
+                          : status_name(code));
     for (size_t i = 1; i + 1 < LENGTH(headings); i++)
-        columns_add(page, columns, INK_PLAIN, figures[i]);
+        columns_add(writer, columns, COLOR_PLAIN, figures[i]);
 }
 
-static void add_row(const struct page *page, struct columns *columns, const struct row *row,
+static void add_row(const struct writer *writer, struct columns *columns, const struct row *row,
                     bool shows_calls, string_list *notes)
 {
-    struct arena *arena = page->arena;
-    const struct moments each = row_per_call(row);
-    const bool has_value = status_has_value(row->verdict.status);
+    struct arena *arena = writer->arena;
+    const struct running_stats each = row_per_call(row);
+    const bool has_value = status_has_value(row->status.code);
     const bool shows_unit = *row->unit && !row_is_time(row);
-    const char *reason = notes_mark(arena, notes, row->verdict.reason);
+    const char *reason = notes_mark(arena, notes, row->status.reason);
     const char *label = arena_printf(
         arena, "%s%s%s%s", row->event, shows_unit ? arena_printf(arena, " (%s)", row->unit) : "",
         reason, notes_mark(arena, notes, has_value && !row->stands_in_for ? row->note : NULL));
-    add_line(
-        page, columns, label, row->verdict,
-        (const char *const[]){has_value ? figure(arena, row, row->value) : NULL,
-                              each.count > 0 ? figure(arena, row, each.min) : NULL,
-                              each.count > 0 ? figure(arena, row, each.mean) : NULL,
-                              each.count > 0 ? figure(arena, row, each.max) : NULL,
-                              each.count > 1 ? figure(arena, row, moments_deviation(each)) : NULL,
-                              shows_calls ? count_text(arena, row->calls->finished) : NULL});
+    add_line(writer, columns, label, row->status,
+             (const char *const[]){has_value ? figure(arena, row, row->value) : NULL,
+                                   each.count > 0 ? figure(arena, row, each.min) : NULL,
+                                   each.count > 0 ? figure(arena, row, each.mean) : NULL,
+                                   each.count > 0 ? figure(arena, row, each.max) : NULL,
+                                   each.count > 1 ? figure(arena, row, running_stats_stddev(each))
+                                                  : NULL,
+                                   shows_calls ? count_text(arena, row->calls->finished) : NULL});
 }
 
-static void add_ratio(const struct page *page, struct columns *columns, const struct metric *ratio)
+static void add_ratio(const struct writer *writer, struct columns *columns,
+                      const struct shadow_metric *ratio)
 {
-    const char *const figures[LENGTH(headings)] = {number_brief(page->arena, ratio->value)};
+    const char *const figures[LENGTH(headings)] = {number_brief(writer->arena, ratio->value)};
     /* A ratio of lower bounds is no lower bound. */
-    const struct verdict verdict = {
-        .status = ratio->verdict.status == STATUS_PARTIAL ? STATUS_SCALED : ratio->verdict.status};
-    add_line(page, columns, arena_printf(page->arena, "  %s", ratio->unit), verdict, figures);
+    const struct count_status status = {
+        .code = ratio->status.code == STATUS_PARTIAL ? STATUS_SCALED : ratio->status.code};
+    add_line(writer, columns, arena_printf(writer->arena, "  %s", ratio->unit), status, figures);
 }
 
 /* The calls have a column only where the passes differed in them. */
-static struct call_block make_block(const struct page *page, const struct line *first,
-                                    const struct line *end, string_list *notes)
+static struct region_block make_block(const struct writer *writer, const struct line *first,
+                                      const struct line *end, string_list *notes)
 {
-    struct arena *arena = page->arena;
+    struct arena *arena = writer->arena;
     const struct calls *calls = first->row->calls;
     bool differ = false;
     for (const struct line *line = first; line < end; line++)
@@ -136,46 +137,46 @@ static struct call_block make_block(const struct page *page, const struct line *
 
     struct columns columns = {.alignment = "lrrrrrr"};
     for (size_t i = 0; i < LENGTH(headings); i++)
-        columns_add(page, &columns, INK_FAINT,
+        columns_add(writer, &columns, COLOR_FAINT,
                     differ || i + 1 < LENGTH(headings) ? headings[i] : NULL);
     for (const struct line *line = first; line < end; line++) {
-        add_row(page, &columns, line->row, differ, notes);
+        add_row(writer, &columns, line->row, differ, notes);
         if (line->beside)
-            add_ratio(page, &columns, line->beside);
+            add_ratio(writer, &columns, line->beside);
     }
-    return (struct call_block){first->row->scope.values[SCOPE_REGION].text, count, columns};
+    return (struct region_block){first->row->scope.values[SCOPE_REGION].text, count, columns};
 }
 
-call_block_list calls_blocks(const struct page *page, const struct report *report,
-                             string_list *notes)
+region_block_list region_blocks(const struct writer *writer, const struct report *report,
+                                string_list *notes)
 {
-    call_block_list blocks = {0};
+    region_block_list blocks = {0};
     ARRAY(struct line) sorted = {0};
-    const struct metric **beside =
-        has_regions(report) ? rows_beside(page->arena, &report->counts, &report->metrics) : NULL;
+    const struct shadow_metric **beside =
+        has_regions(report) ? rows_beside(writer->arena, &report->counts, &report->metrics) : NULL;
     if (!beside)
         return blocks;
     EACH (row, report->counts)
         if (is_of_region(row))
-            APPEND(page->arena, sorted, (struct line){row, beside[row - report->counts.items]});
+            APPEND(writer->arena, sorted, (struct line){row, beside[row - report->counts.items]});
     SORT(sorted, by_region);
     const struct line *lines = sorted.items;
     const size_t count = sorted.count;
     for (size_t first = 0, end = 0; first < count; first = end) {
         while (end < count && !scope_compare(&lines[first].row->scope, &lines[end].row->scope))
             end++;
-        APPEND(page->arena, blocks, make_block(page, lines + first, lines + end, notes));
+        APPEND(writer->arena, blocks, make_block(writer, lines + first, lines + end, notes));
     }
     return blocks;
 }
 
-void calls_write(const struct page *page, const struct report *report, string_list *notes)
+void regions_write(const struct writer *writer, const struct report *report, string_list *notes)
 {
-    const call_block_list blocks = calls_blocks(page, report, notes);
+    const region_block_list blocks = region_blocks(writer, report, notes);
     EACH (block, blocks) {
-        page_printf(page, "\n Region ");
-        page_cell(page, INK_STRONG, 0, escape(page->arena, block->region, ESCAPE_CONTROLS));
-        page_printf(page, "%s%s\n", *block->calls ? ": " : "", block->calls);
-        columns_write(page, &block->columns);
+        writer_printf(writer, "\n Region ");
+        writer_cell(writer, COLOR_STRONG, 0, escape(writer->arena, block->region, ESCAPE_CONTROLS));
+        writer_printf(writer, "%s%s\n", *block->calls ? ": " : "", block->calls);
+        columns_write(writer, &block->columns);
     }
 }

@@ -5,17 +5,17 @@
 #include "result/report.h"
 
 /* The report without its regions' rows. */
-struct report calls_left_out(struct arena *arena, const struct report *report);
+struct report regions_left_out(struct arena *arena, const struct report *report);
 /* Lines refer to notes by number; each new one is added to notes. */
-void calls_write(const struct page *page, const struct report *report, string_list *notes);
+void regions_write(const struct writer *writer, const struct report *report, string_list *notes);
 
-struct call_block {
+struct region_block {
     const char *region;
     const char *calls; /* how many, in words; "" where they are a column */
     struct columns columns;
 };
 
-typedef ARRAY(struct call_block) call_block_list;
+typedef ARRAY(struct region_block) region_block_list;
 
-call_block_list calls_blocks(const struct page *page, const struct report *report,
-                             string_list *notes);
+region_block_list region_blocks(const struct writer *writer, const struct report *report,
+                                string_list *notes);

@@ -4,4 +4,5 @@
 #include "print/writer.h"
 #include "result/downsample.h"
 
-void sparklines_write(const struct page *page, const struct envelope *envelope, uint64_t period_ns);
+void sparklines_write(const struct writer *writer, const struct downsampler *downsampler,
+                      uint64_t period_ns);

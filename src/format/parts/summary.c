@@ -25,7 +25,7 @@ static const char *ranks_text(struct arena *arena, const struct report *report)
 {
     const size_t count = report->runs.count;
     const size_t hosts = ranks_count_hosts(arena, report);
-    const size_t size = report->launch.size > count ? report->launch.size : count;
+    const size_t size = report->rank_info.size > count ? report->rank_info.size : count;
     return arena_printf(arena, "%zu%s %s%s on %zu host%s", count,
                         size > count ? arena_printf(arena, " of %zu", size) : "",
                         ranks_noun(report), size > 1 ? "s" : "", hosts, hosts > 1 ? "s" : "");
@@ -43,11 +43,11 @@ const char *summary_title(struct arena *arena, const struct report *report)
                              *command ? " during " : "", command);
     if (report_is_merged(report))
         title = arena_printf(arena, "%s%s%s", title, *title ? ", " : "", ranks_text(arena, report));
-    else if (launch_is_parallel(&report->launch))
-        title = arena_printf(arena, "%s, rank %u", title, (unsigned)report->launch.rank);
+    else if (rank_is_parallel(&report->rank_info))
+        title = arena_printf(arena, "%s, rank %u", title, (unsigned)report->rank_info.rank);
     if (report->interval_ns)
         title = arena_printf(arena, "%s, every %s ms", title,
-                             number_grouped(arena, (amount)report->interval_ns / NS_PER_MS, 0));
+                             number_grouped(arena, (value_t)report->interval_ns / NS_PER_MS, 0));
     if (report->repeats)
         title = arena_printf(arena, report->repeats > 1 ? "%s, mean of %zu runs" : "%s, %zu run",
                              title, report->repeats);
@@ -58,7 +58,7 @@ const char *summary_title(struct arena *arena, const struct report *report)
 
 static const char *seconds(struct arena *arena, uint64_t nanoseconds)
 {
-    return number_grouped(arena, (amount)nanoseconds / NS_PER_SECOND, 6);
+    return number_grouped(arena, (value_t)nanoseconds / NS_PER_SECOND, 6);
 }
 
 const char *summary_times(struct arena *arena, const struct report *report)
@@ -69,7 +69,7 @@ const char *summary_times(struct arena *arena, const struct report *report)
                       arena_printf(arena, "Not timed: %s %s, %s", simulator->name,
                                    simulator->version, simulator->caches),
                       ESCAPE_CONTROLS);
-    const struct run run = spread_mean_run(report);
+    const struct run run = run_stats_mean(report);
     const char *text = arena_printf(arena, "%s s elapsed", seconds(arena, run.elapsed_ns));
     if (run.paused_ns)
         text = arena_printf(arena, "%s, %s s not counting", text, seconds(arena, run.paused_ns));
@@ -84,14 +84,16 @@ const char *summary_times(struct arena *arena, const struct report *report)
 const char *summary_failure(struct arena *arena, const struct report *report)
 {
     const struct run *rank = report_is_merged(report) ? report_failed_run(report) : NULL;
-    const struct ending ending = rank ? rank->ending : spread_mean_run(report).ending;
-    if (!ending_is_failure(ending))
+    const struct exit_status exit_status =
+        rank ? rank->exit_status : run_stats_mean(report).exit_status;
+    if (!exit_status_is_failure(exit_status))
         return NULL;
-    const char *how = ending.signal ? arena_printf(arena, "was ended by signal %d (%s)",
-                                                   ending.signal, strsignal(ending.signal))
-                                    : arena_printf(arena, "exited with status %d", ending.code);
-    return arena_printf(arena, "The command %s%s%s%s.", ending.timed_out ? "timed out and " : "",
-                        how, rank ? " in " : "",
+    const char *how = exit_status.signal
+                          ? arena_printf(arena, "was ended by signal %d (%s)", exit_status.signal,
+                                         strsignal(exit_status.signal))
+                          : arena_printf(arena, "exited with status %d", exit_status.code);
+    return arena_printf(arena, "The command %s%s%s%s.",
+                        exit_status.timed_out ? "timed out and " : "", how, rank ? " in " : "",
                         rank ? escape(arena, ranks_name(arena, &rank->scope), ESCAPE_CONTROLS)
                              : "");
 }

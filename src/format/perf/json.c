@@ -9,115 +9,115 @@
 #include "print/json_util.h"
 
 struct object {
-    const struct page *page;
+    const struct writer *writer;
     const char *comma;
 };
 
-static const struct page *key(struct object *object, const char *name)
+static const struct writer *key(struct object *object, const char *name)
 {
-    page_printf(object->page, "%s\"%s\" : ", object->comma, name);
+    writer_printf(object->writer, "%s\"%s\" : ", object->comma, name);
     object->comma = ", ";
-    return object->page;
+    return object->writer;
 }
 
-static void write_text(const struct page *page, const char *text)
+static void write_text(const struct writer *writer, const char *text)
 {
-    json_write_part(page, json_text(page->arena, text), JSON_ENCODE_ANY);
+    json_write_part(writer, json_text(writer->arena, text), JSON_ENCODE_ANY);
 }
 
-static struct object begin(const struct page *page, const struct perf_sheet *sheet,
+static struct object begin(const struct writer *writer, const struct perf_sheet *sheet,
                            const struct perf_line *line)
 {
-    struct object object = {page, ""};
-    page_printf(page, "{");
+    struct object object = {writer, ""};
+    writer_printf(writer, "{");
     if (sheet->time)
-        page_printf(key(&object, "interval"), "%s", sheet->time);
+        writer_printf(key(&object, "interval"), "%s", sheet->time);
     if (sheet->split == SCOPE_CPU && scope_has(&line->place, SCOPE_CPU))
-        page_printf(key(&object, "cpu"), "\"%" PRId64 "\"", line->place.values[SCOPE_CPU].number);
+        writer_printf(key(&object, "cpu"), "\"%" PRId64 "\"", line->place.values[SCOPE_CPU].number);
     else if (sheet->split != SCOPE_KEYS)
         write_text(key(&object, sheet->split == SCOPE_CPU ? "core" : perf_split_name(sheet)),
-                   perf_place(page->arena, line));
+                   perf_place(writer->arena, line));
     if (perf_counts_cpus(sheet))
-        page_printf(key(&object, "aggregate-number"), "%" PRIu32, line->cpus);
+        writer_printf(key(&object, "aggregate-number"), "%" PRIu32, line->cpus);
     return object;
 }
 
 static void put_count(struct object *object, const struct perf_line *line)
 {
-    const struct page *page = key(object, "counter-value");
+    const struct writer *writer = key(object, "counter-value");
     if (line->placeholder)
-        page_printf(page, "\"%s\"", line->placeholder);
-    else if (amount_is_whole(line->value))
-        page_printf(page, "\"%lld.000000\"", (long long)line->value);
+        writer_printf(writer, "\"%s\"", line->placeholder);
+    else if (value_is_whole(line->value))
+        writer_printf(writer, "\"%lld.000000\"", (long long)line->value);
     else
-        page_printf(page, "\"%f\"", (double)line->value);
+        writer_printf(writer, "\"%f\"", (double)line->value);
     write_text(key(object, "unit"), line->unit);
     write_text(key(object, "event"), line->event);
 }
 
-static void write_line(const struct page *page, const struct perf_sheet *sheet,
+static void write_line(const struct writer *writer, const struct perf_sheet *sheet,
                        const struct perf_line *line)
 {
     const struct row *row = line->row;
-    struct object object = begin(page, sheet, line);
+    struct object object = begin(writer, sheet, line);
     if (!row->is_metric)
         put_count(&object, line);
     if (sheet->has_cgroups)
         write_text(key(&object, "cgroup"), line->cgroup ? line->cgroup : "");
     if (sheet->has_noise && !row->is_metric)
-        page_printf(key(&object, "variance"), "%.2f", perf_noise(row->stats));
+        writer_printf(key(&object, "variance"), "%.2f", perf_noise(row->stats));
     if (!row->is_metric) {
         const unsigned running = row_running(row);
-        page_printf(page, ", \"event-runtime\" : %" PRIu64 ", \"pcnt-running\" : %u.%02u",
-                    line->placeholder ? 0 : row->running_ns, running / 100, running % 100);
+        writer_printf(writer, ", \"event-runtime\" : %" PRIu64 ", \"pcnt-running\" : %u.%02u",
+                      line->placeholder ? 0 : row->running_ns, running / 100, running % 100);
     }
     key(&object, "metric-value");
     if (line->has_metric)
-        page_printf(page, "%f", line->metric);
+        writer_printf(writer, "%f", line->metric);
     else
-        page_printf(page, "%s", line->metric_unit ? "null" : "0.000000");
+        writer_printf(writer, "%s", line->metric_unit ? "null" : "0.000000");
     write_text(key(&object, "metric-unit"), line->metric_unit ? line->metric_unit : "");
-    if (row->verdict.status == STATUS_PARTIAL)
-        write_text(key(&object, "partial"), row->verdict.reason);
-    page_printf(page, "}\n");
+    if (row->status.code == STATUS_PARTIAL)
+        write_text(key(&object, "partial"), row->status.reason);
+    writer_printf(writer, "}\n");
 }
 
-static void write_metrics(const struct page *page, const struct perf_sheet *sheet)
+static void write_metrics(const struct writer *writer, const struct perf_sheet *sheet)
 {
-    const struct perf_metrics metrics = perf_metrics(page, sheet);
+    const struct perf_metrics metrics = perf_metrics(writer, sheet);
     EACH (line, metrics.lines) {
-        struct object object = begin(page, sheet, line->first);
+        struct object object = begin(writer, sheet, line->first);
         if (line->first->cgroup)
             write_text(key(&object, "cgroup"), line->first->cgroup);
         for (size_t i = 0; i < line->cells.count && i < metrics.columns.count; i++) {
             const struct perf_line *cell = line->cells.items[i];
-            page_printf(page, "%s", object.comma);
+            writer_printf(writer, "%s", object.comma);
             object.comma = ", ";
-            write_text(page, metrics.columns.items[i]);
+            write_text(writer, metrics.columns.items[i]);
             if (cell)
-                page_printf(page, " : \"%.3f\"", cell->metric);
+                writer_printf(writer, " : \"%.3f\"", cell->metric);
             else
-                page_printf(page, " : null");
+                writer_printf(writer, " : null");
         }
-        page_printf(page, "}\n");
+        writer_printf(writer, "}\n");
     }
 }
 
-static void write_interval(const struct page *page, const struct report *report,
+static void write_interval(const struct writer *writer, const struct report *report,
                            const struct interval *interval)
 {
-    const struct perf_sheet sheet = perf_sheet(page, report, interval);
-    if (page->style.metric_only)
-        write_metrics(page, &sheet);
+    const struct perf_sheet sheet = perf_sheet(writer, report, interval);
+    if (writer->style.metric_only)
+        write_metrics(writer, &sheet);
     else
         EACH (line, sheet.lines)
-            write_line(page, &sheet, line);
+            write_line(writer, &sheet, line);
 }
 
-static void write_json(const struct page *page, const struct report *report)
+static void write_json(const struct writer *writer, const struct report *report)
 {
-    if (!page->stream->intervals || page->style.summary)
-        write_interval(page, report, NULL);
+    if (!writer->stream->intervals || writer->style.summary)
+        write_interval(writer, report, NULL);
 }
 
 const struct format perf_json_format = {

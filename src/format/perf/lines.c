@@ -13,7 +13,7 @@ enum {
 
 static const char not_counted[] = "<not counted>";
 
-static const char *ratio_unit(const struct metric *metric)
+static const char *ratio_unit(const struct shadow_metric *metric)
 {
     static const struct {
         char ours[20], perfs[32];
@@ -52,33 +52,34 @@ static const char *event_text(struct arena *arena, const struct row *row)
  * The CPU time that a row was counted in, or 0. That is how long it was enabled, except in a
  * cgroup, where the kernel can overstate it. *next is where the search for a clock last ended.
  */
-static amount cpu_time_of(const row_list *rows, const struct row *row, size_t *next)
+static value_t cpu_time_of(const row_list *rows, const struct row *row, size_t *next)
 {
     if (!scope_has(&row->scope, SCOPE_CGROUP))
         return row->enabled_ns;
     for (size_t tried = 0; tried < rows->count; tried++, *next = (*next + 1) % rows->count) {
         const struct row *clock = &rows->items[*next];
         if (clock->is_cpu_time && scope_compare(&clock->scope, &row->scope) == 0)
-            return status_has_value(clock->verdict.status) ? clock->value : 0;
+            return status_has_value(clock->status.code) ? clock->value : 0;
     }
     return 0;
 }
 
-static void add_rate(struct arena *arena, struct perf_line *line, amount cpu_ns)
+static void add_rate(struct arena *arena, struct perf_line *line, value_t cpu_ns)
 {
     const struct row *row = line->row;
     if (line->placeholder || row->is_level || row->is_ratio || row_is_time(row))
         return;
-    amount rate = row->value * NS_PER_SECOND / cpu_ns;
+    value_t rate = row->value * NS_PER_SECOND / cpu_ns;
     line->metric_unit = arena_printf(arena, "%s/sec", number_prefix(&rate));
     line->metric = (double)rate;
     line->has_metric = line->is_rate = true;
 }
 
 static struct perf_line line_of(struct arena *arena, const struct report *report,
-                                const struct row *row, const struct metric *ratio, amount cpu_ns)
+                                const struct row *row, const struct shadow_metric *ratio,
+                                value_t cpu_ns)
 {
-    const enum status status = row->verdict.status;
+    const enum status status = row->status.code;
     struct perf_line line = {.row = row,
                              .place = row->scope,
                              .event = event_text(arena, row),
@@ -172,18 +173,18 @@ static void place_the_rest(struct arena *arena, struct perf_sheet *sheet)
 static bool starts_event(const struct row *row, const struct row *first)
 {
     return strcmp(row->event, first->event) != 0 || row->is_metric != first->is_metric ||
-           (row->lineage.serial == first->lineage.serial &&
+           (row->ancestry.serial == first->ancestry.serial &&
             scope_compare(&row->scope, &first->scope) == 0);
 }
 
-struct perf_sheet perf_sheet(const struct page *page, const struct report *report,
+struct perf_sheet perf_sheet(const struct writer *writer, const struct report *report,
                              const struct interval *interval)
 {
-    struct arena *arena = page->arena;
+    struct arena *arena = writer->arena;
     const row_list *rows = interval ? &interval->counts : &report->counts;
-    const metric_list *metrics = interval ? &interval->metrics : &report->metrics;
+    const shadow_metric_list *metrics = interval ? &interval->metrics : &report->metrics;
     struct perf_sheet sheet = {.split = SCOPE_KEYS};
-    const struct metric **ratios = rows_beside(arena, rows, metrics);
+    const struct shadow_metric **ratios = rows_beside(arena, rows, metrics);
     sheet.lines.items = NEW(arena, struct perf_line, rows->count + 1);
     if (!ratios || !sheet.lines.items)
         return sheet;
@@ -217,7 +218,7 @@ struct perf_sheet perf_sheet(const struct page *page, const struct report *repor
             is_by_node ? SCOPE_NODE : (enum scope_key)(31 - __builtin_clz(keys & PLACE_KEYS));
         place_the_rest(arena, &sheet);
     }
-    SORT(sheet.lines, perf_counts_cpus(&sheet) || page->style.metric_only ? by_place : by_event);
+    SORT(sheet.lines, perf_counts_cpus(&sheet) || writer->style.metric_only ? by_place : by_event);
     return sheet;
 }
 
@@ -252,18 +253,18 @@ bool perf_counts_cpus(const struct perf_sheet *sheet)
 int perf_decimals(const struct perf_line *line)
 {
     const struct row *row = line->row;
-    const bool is_count = !*line->unit || same_word(line->unit, "ns");
+    const bool is_count = !*line->unit || text_equal_nocase(line->unit, "ns");
     /* perf gives decimals to any event that sysfs scales, such as to joules, whatever its value. */
     const bool is_scaled = !is_count && !row->is_level && !row->formula;
     const bool is_mean_count = row->stats && is_count;
-    return is_scaled || (!amount_is_whole(line->value) && !is_mean_count) ? 2 : 0;
+    return is_scaled || (!value_is_whole(line->value) && !is_mean_count) ? 2 : 0;
 }
 
-void perf_write_start(const struct page *page, const struct report *report)
+void perf_write_start(const struct writer *writer, const struct report *report)
 {
     char date[32];
-    if (page->style.is_dated && !page->stream->intervals && ctime_r(&report->started, date))
-        page_printf(page, "# started on %s\n", date);
+    if (writer->style.is_dated && !writer->stream->intervals && ctime_r(&report->started, date))
+        writer_printf(writer, "# started on %s\n", date);
 }
 
 double perf_noise(const struct stats *stats)

@@ -11,7 +11,7 @@ struct perf_line {
     const char *cgroup; /* or NULL */
     uint32_t cpus;
     const char *placeholder; /* in place of a value that was not measured, or NULL */
-    amount value;
+    value_t value;
     const char *unit;
 
     const char *metric_unit; /* NULL for none. A metric's own row has no count */
@@ -30,7 +30,7 @@ struct perf_sheet {
 };
 
 /* Of one interval or, given none, of the whole run. */
-struct perf_sheet perf_sheet(const struct page *page, const struct report *report,
+struct perf_sheet perf_sheet(const struct writer *writer, const struct report *report,
                              const struct interval *interval);
 /* Such as CPU3, S0-D0-C1 or worker-1234. */
 const char *perf_place(struct arena *arena, const struct perf_line *line);
@@ -43,7 +43,7 @@ double perf_noise(const struct stats *stats);
 /* How many decimals -x and the table give the value. */
 int perf_decimals(const struct perf_line *line);
 /* What perf begins a file with, if nothing has been written yet. */
-void perf_write_start(const struct page *page, const struct report *report);
+void perf_write_start(const struct writer *writer, const struct report *report);
 
 /* For --metric-only: a line for each place, and a column for each metric. */
 struct perf_metric_line {
@@ -57,4 +57,4 @@ struct perf_metrics {
     ARRAY(struct perf_metric_line) lines;
 };
 
-struct perf_metrics perf_metrics(const struct page *page, const struct perf_sheet *sheet);
+struct perf_metrics perf_metrics(const struct writer *writer, const struct perf_sheet *sheet);

@@ -38,12 +38,12 @@ static void widen(struct arena *arena, struct perf_metric_line *line, size_t cou
         APPEND(arena, line->cells, NULL);
 }
 
-struct perf_metrics perf_metrics(const struct page *page, const struct perf_sheet *sheet)
+struct perf_metrics perf_metrics(const struct writer *writer, const struct perf_sheet *sheet)
 {
-    struct arena *arena = page->arena;
-    struct arena *lasting = &page->stream->arena;
+    struct arena *arena = writer->arena;
+    struct arena *lasting = &writer->stream->arena;
     struct perf_metrics metrics = {0};
-    string_list *columns = page_state(page, sizeof *columns);
+    string_list *columns = writer_state(writer, sizeof *columns);
     if (!columns)
         return metrics;
     const size_t known = columns->count;
@@ -67,6 +67,6 @@ struct perf_metrics perf_metrics(const struct page *page, const struct perf_shee
     EACH (across, metrics.lines)
         widen(arena, across, columns->count);
     metrics.columns = *columns;
-    metrics.needs_heading = !page->stream->intervals || columns->count > known;
+    metrics.needs_heading = !writer->stream->intervals || columns->count > known;
     return metrics;
 }

@@ -45,19 +45,19 @@ const char *field_text(struct fields *fields, const json_t *object, const char *
                                   : NULL;
 }
 
-amount field_amount(struct fields *fields, const json_t *object, const char *key,
+value_t field_value(struct fields *fields, const json_t *object, const char *key,
                     enum presence presence)
 {
     const json_t *value = take(fields, object, key, presence, 1U << JSON_INTEGER | 1U << JSON_REAL,
                                "is not a number");
-    return json_is_integer(value) ? (amount)json_integer_value(value) : json_real_value(value);
+    return json_is_integer(value) ? (value_t)json_integer_value(value) : json_real_value(value);
 }
 
 uint64_t field_whole(struct fields *fields, const json_t *object, const char *key,
                      enum presence presence, uint64_t most)
 {
-    const amount value = field_amount(fields, object, key, presence);
-    if (value >= 0 && value <= most && value == (amount)(uint64_t)value)
+    const value_t value = field_value(fields, object, key, presence);
+    if (value >= 0 && value <= most && value == (value_t)(uint64_t)value)
         return (uint64_t)value;
     fields_refuse(fields, key, "is out of range, or not a whole number");
     return 0;

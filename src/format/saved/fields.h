@@ -29,7 +29,7 @@ bool fields_ok(const struct fields *fields);
 /* An optional one that is absent or null gives NULL, 0 or false. A required text is never NULL. */
 const char *field_text(struct fields *fields, const json_t *object, const char *key,
                        enum presence presence);
-amount field_amount(struct fields *fields, const json_t *object, const char *key,
+value_t field_value(struct fields *fields, const json_t *object, const char *key,
                     enum presence presence);
 /* From 0 to most. A tool that rewrote the file may have made 5 into 5.0. */
 uint64_t field_whole(struct fields *fields, const json_t *object, const char *key,

@@ -37,16 +37,16 @@ static const struct over_ranks *read_over_ranks(struct fields *fields, const jso
     if (!over)
         return NULL;
     over->n = field_whole(fields, object, "n", REQUIRED, SIZE_MAX);
-    over->min = field_amount(fields, object, "min", REQUIRED);
-    over->mean = field_amount(fields, object, "mean", REQUIRED);
-    over->max = field_amount(fields, object, "max", REQUIRED);
+    over->min = field_value(fields, object, "min", REQUIRED);
+    over->mean = field_value(fields, object, "mean", REQUIRED);
+    over->max = field_value(fields, object, "max", REQUIRED);
     over->sum = over->mean * over->n;
     over->min_at = saved_rank(fields, object, "min_at");
     over->max_at = saved_rank(fields, object, "max_at");
     return over;
 }
 
-static struct verdict read_verdict(struct fields *fields, const json_t *object)
+static struct count_status read_status(struct fields *fields, const json_t *object)
 {
     const char *name = field_text(fields, object, "status", REQUIRED);
     enum status status = STATUS_COUNTED;
@@ -54,8 +54,8 @@ static struct verdict read_verdict(struct fields *fields, const json_t *object)
         status++;
     if (strcmp(status_name(status), name) != 0)
         fields_refuse_newer(fields, "status", name);
-    return (struct verdict){
-        status, status == STATUS_COUNTED ? NULL : field_text(fields, object, "reason", REQUIRED)};
+    return status_new(
+        status, status == STATUS_COUNTED ? NULL : field_text(fields, object, "reason", REQUIRED));
 }
 
 static unsigned read_domain(struct fields *fields, const json_t *object)
@@ -74,7 +74,7 @@ static unsigned read_domain(struct fields *fields, const json_t *object)
     return domain;
 }
 
-static const struct stats *read_stats(struct fields *fields, const json_t *row, amount mean)
+static const struct stats *read_stats(struct fields *fields, const json_t *row, value_t mean)
 {
     const json_t *object = field_object(fields, row, "stats", OPTIONAL);
     struct stats *stats = object ? NEW(fields->arena, struct stats, 1) : NULL;
@@ -86,10 +86,10 @@ static const struct stats *read_stats(struct fields *fields, const json_t *row, 
     const json_t *high = json_array_get(interval, 1);
     *stats = (struct stats){.n = n,
                             .mean = mean,
-                            .min = field_amount(fields, object, "min", REQUIRED),
-                            .max = field_amount(fields, object, "max", REQUIRED),
-                            .median = field_amount(fields, object, "median", REQUIRED),
-                            .stddev = n > 1 ? field_amount(fields, object, "stddev", REQUIRED) : 0,
+                            .min = field_value(fields, object, "min", REQUIRED),
+                            .max = field_value(fields, object, "max", REQUIRED),
+                            .median = field_value(fields, object, "median", REQUIRED),
+                            .stddev = n > 1 ? field_value(fields, object, "stddev", REQUIRED) : 0,
                             .low = n > 1 ? json_number_value(low) : mean,
                             .high = n > 1 ? json_number_value(high) : mean};
     if (!n || stats->stddev < 0 || (n > 1 && !(json_is_number(low) && json_is_number(high))))
@@ -103,17 +103,17 @@ static const struct calls *read_calls(struct fields *fields, const json_t *row)
         json_object_get(row, "calls") ? NEW(fields->arena, struct calls, 1) : NULL;
     if (!calls)
         return NULL;
-    calls->finished = field_amount(fields, row, "calls", REQUIRED);
-    calls->open = field_amount(fields, row, "open_calls", OPTIONAL);
+    calls->finished = field_value(fields, row, "calls", REQUIRED);
+    calls->open = field_value(fields, row, "open_calls", OPTIONAL);
     const json_t *each = field_object(fields, row, "per_call", OPTIONAL);
     if (!each)
         return calls;
     const double count = (double)field_whole(fields, each, "n", REQUIRED, UINT64_MAX);
-    const double deviation = (double)field_amount(fields, each, "stddev", OPTIONAL);
-    calls->each = (struct moments){count, (double)field_amount(fields, each, "mean", REQUIRED),
-                                   deviation * deviation * (count - 1),
-                                   (double)field_amount(fields, each, "min", REQUIRED),
-                                   (double)field_amount(fields, each, "max", REQUIRED)};
+    const double deviation = (double)field_value(fields, each, "stddev", OPTIONAL);
+    calls->each = (struct running_stats){count, (double)field_value(fields, each, "mean", REQUIRED),
+                                         deviation * deviation * (count - 1),
+                                         (double)field_value(fields, each, "min", REQUIRED),
+                                         (double)field_value(fields, each, "max", REQUIRED)};
     return calls;
 }
 
@@ -127,11 +127,11 @@ static struct row read_row(struct fields *fields, const json_t *object, bool is_
     struct row row = {.event = field_text(fields, object, is_metric ? "name" : "event", REQUIRED),
                       .is_metric = is_metric};
     row.scope = saved_scope(fields, field_object(fields, object, "scope", REQUIRED));
-    row.lineage =
-        (struct lineage){small(fields, object, "serial"), small(fields, object, "parent"),
-                         small(fields, object, "ppid"), small(fields, object, "processes")};
+    row.ancestry =
+        (struct ancestry){small(fields, object, "serial"), small(fields, object, "parent"),
+                          small(fields, object, "ppid"), small(fields, object, "processes")};
     row.domain = read_domain(fields, object);
-    row.verdict = read_verdict(fields, object);
+    row.status = read_status(fields, object);
     row.unit = field_text(fields, object, "unit", REQUIRED);
     row.note = field_text(fields, object, "note", OPTIONAL);
     row.stands_in_for = field_text(fields, object, "stands_in_for", OPTIONAL);
@@ -148,33 +148,34 @@ static struct row read_row(struct fields *fields, const json_t *object, bool is_
     row.cpus = small(fields, object, "cpus");
     row.enabled_ns = field_whole(fields, object, "enabled_ns", OPTIONAL, UINT64_MAX);
     row.running_ns = field_whole(fields, object, "running_ns", OPTIONAL, UINT64_MAX);
-    if (status_has_value(row.verdict.status)) {
-        row.value = field_amount(fields, object, "value", REQUIRED);
-        row.raw = field_amount(fields, object, "raw", REQUIRED);
+    if (status_has_value(row.status.code)) {
+        row.value = field_value(fields, object, "value", REQUIRED);
+        row.raw = field_value(fields, object, "raw", REQUIRED);
         row.over_ranks = read_over_ranks(fields, object);
         row.stats = read_stats(fields, object, row.value);
     }
-    if (row.lineage.serial && !scope_has(&row.scope, SCOPE_COMM))
+    if (row.ancestry.serial && !scope_has(&row.scope, SCOPE_COMM))
         fields_refuse(fields, "scope", "does not name its task");
     return row;
 }
 
-static struct metric read_ratio(struct fields *fields, const json_t *object, size_t rows)
+static struct shadow_metric read_ratio(struct fields *fields, const json_t *object, size_t rows)
 {
-    struct metric metric = {.name = field_text(fields, object, "name", REQUIRED)};
+    struct shadow_metric metric = {.name = field_text(fields, object, "name", REQUIRED)};
     metric.scope = saved_scope(fields, field_object(fields, object, "scope", REQUIRED));
-    metric.verdict = read_verdict(fields, object);
+    metric.status = read_status(fields, object);
     metric.unit = field_text(fields, object, "unit", REQUIRED);
-    metric.value = field_amount(fields, object, "value", REQUIRED);
+    metric.value = field_value(fields, object, "value", REQUIRED);
     metric.row = field_whole(fields, object, "row", REQUIRED, SIZE_MAX);
-    if (!status_has_value(metric.verdict.status))
+    if (!status_has_value(metric.status.code))
         fields_refuse(fields, "status", "is that of a ratio with no value");
     if (metric.row >= rows)
         fields_refuse(fields, "row", "is not the index of a count");
     return metric;
 }
 
-void saved_rows(struct fields *fields, const json_t *object, row_list *rows, metric_list *metrics)
+void saved_rows(struct fields *fields, const json_t *object, row_list *rows,
+                shadow_metric_list *metrics)
 {
     const json_t *counts = field_array(fields, object, "counts", REQUIRED);
     const json_t *derived = metrics ? field_array(fields, object, "metrics", OPTIONAL) : NULL;

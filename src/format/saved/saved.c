@@ -9,12 +9,13 @@
 
 enum { SIZE_LIMIT = 512 << 20 };
 
-static struct ending read_ending(struct fields *fields, const json_t *run)
+static struct exit_status read_ending(struct fields *fields, const json_t *run)
 {
     const json_t *exit = field_object(fields, run, "exit", REQUIRED);
     const int signal = (int)field_whole(fields, exit, "signal", OPTIONAL, NSIG);
-    return (struct ending){signal ? 0 : (int)field_whole(fields, exit, "code", REQUIRED, UCHAR_MAX),
-                           signal, field_flag(fields, run, "timed_out")};
+    return (struct exit_status){
+        signal ? 0 : (int)field_whole(fields, exit, "code", REQUIRED, UCHAR_MAX), signal,
+        field_flag(fields, run, "timed_out")};
 }
 
 static struct run read_run(struct fields *fields, const json_t *object, bool is_rank)
@@ -24,12 +25,12 @@ static struct run read_run(struct fields *fields, const json_t *object, bool is_
     run.paused_ns = field_whole(fields, object, "paused_ns", OPTIONAL, UINT64_MAX);
     run.user_ns = field_whole(fields, object, "user_ns", OPTIONAL, UINT64_MAX);
     run.system_ns = field_whole(fields, object, "system_ns", OPTIONAL, UINT64_MAX);
-    run.ending = read_ending(fields, object);
+    run.exit_status = read_ending(fields, object);
     run.pass = (int)field_whole(fields, object, "pass", OPTIONAL, INT_MAX - 1);
     run.repeat = field_whole(fields, object, "repeat", OPTIONAL, INT_MAX);
     run.is_left_out = field_flag(fields, object, "left_out");
     run.has_reference = json_object_get(object, "reference") != NULL;
-    run.reference = field_amount(fields, object, "reference", OPTIONAL);
+    run.reference = field_value(fields, object, "reference", OPTIONAL);
     if (is_rank)
         run.scope = saved_rank(fields, object, "scope");
     saved_rows(fields, object, &run.counts, is_rank ? &run.metrics : NULL);
@@ -65,12 +66,12 @@ static void read_heading(struct fields *fields, const json_t *document, struct r
     report->machine.kernel = field_text(fields, machine, "kernel", REQUIRED);
     report->machine.cpu = field_text(fields, machine, "cpu", REQUIRED);
 
-    const json_t *launch = field_object(fields, document, "launch", OPTIONAL);
-    report->launch.has_rank = json_is_number(json_object_get(launch, "rank"));
-    report->launch.rank = (uint32_t)field_whole(fields, launch, "rank", OPTIONAL, INT32_MAX);
-    report->launch.size = (uint32_t)field_whole(fields, launch, "size", OPTIONAL, INT32_MAX);
-    report->launch.job = field_text(fields, launch, "job", OPTIONAL);
-    report->launch.step = field_text(fields, launch, "step", OPTIONAL);
+    const json_t *rank_info = field_object(fields, document, "launch", OPTIONAL);
+    report->rank_info.has_rank = json_is_number(json_object_get(rank_info, "rank"));
+    report->rank_info.rank = (uint32_t)field_whole(fields, rank_info, "rank", OPTIONAL, INT32_MAX);
+    report->rank_info.size = (uint32_t)field_whole(fields, rank_info, "size", OPTIONAL, INT32_MAX);
+    report->rank_info.job = field_text(fields, rank_info, "job", OPTIONAL);
+    report->rank_info.step = field_text(fields, rank_info, "step", OPTIONAL);
     const json_t *simulator = field_object(fields, document, "simulator", OPTIONAL);
     if (simulator) {
         report->simulator.name = field_text(fields, simulator, "name", REQUIRED);
@@ -135,23 +136,25 @@ static struct report read_report(struct fields *fields, const json_t *document)
     return report;
 }
 
-static struct ruling read_ruling(struct fields *fields, const json_t *object)
+static struct limit_result read_ruling(struct fields *fields, const json_t *object)
 {
     const char *name = field_text(fields, object, "outcome", REQUIRED);
-    struct ruling ruling = {field_text(fields, object, "limit", OPTIONAL), OUTCOME_WITHIN,
-                            field_text(fields, object, "reason", REQUIRED)};
-    while (ruling.outcome < OUTCOME_UNJUDGED && strcmp(outcome_name(ruling.outcome), name) != 0)
-        ruling.outcome++;
-    if (strcmp(outcome_name(ruling.outcome), name) != 0)
+    struct limit_result limit_result = {field_text(fields, object, "limit", OPTIONAL),
+                                        OUTCOME_WITHIN,
+                                        field_text(fields, object, "reason", REQUIRED)};
+    while (limit_result.outcome < OUTCOME_UNJUDGED &&
+           strcmp(outcome_name(limit_result.outcome), name) != 0)
+        limit_result.outcome++;
+    if (strcmp(outcome_name(limit_result.outcome), name) != 0)
         fields_refuse_newer(fields, "outcome", name);
-    return ruling;
+    return limit_result;
 }
 
 static void read_comparison(struct fields *fields, const json_t *document, struct saved *saved)
 {
     const json_t *limits = field_array(fields, document, "limits", OPTIONAL);
     for (size_t i = 0; !fields->has_failed && i < json_array_size(limits); i++)
-        APPEND(fields->arena, saved->rulings,
+        APPEND(fields->arena, saved->limit_results,
                read_ruling(fields, field_item(fields, limits, "limits", i)));
     fields->list = NULL;
     const json_t *array = field_array(fields, document, "reports", REQUIRED);

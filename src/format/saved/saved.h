@@ -5,8 +5,8 @@
 #include "result/comparison.h"
 
 struct saved {
-    report_list reports; /* one, or those of a comparison */
-    ruling_list rulings; /* of a gate's comparison */
+    report_list reports;             /* one, or those of a comparison */
+    limit_result_list limit_results; /* of a gate's comparison */
     /* The intervals of the one may be many, so they stay in the file until they are asked for. */
     struct json_file file;
     size_t interval_count;

@@ -7,13 +7,13 @@
 #include "lib/hybrid_read.h"
 #include "sys/process.h"
 
-static void lose(struct meter *meter, size_t counter, int cause)
+static void lose(struct region_counters *counters, size_t counter, int cause)
 {
-    meter->missing |= (uint64_t)1 << counter;
-    meter->cause = cause;
+    counters->missing |= (uint64_t)1 << counter;
+    counters->cause = cause;
 }
 
-static int open_posted(const struct board_counter *counter, int leader)
+static int open_posted(const struct shm_counter *counter, int leader)
 {
     union perf_attr attr = counter->attr;
     attr.fields.disabled = leader < 0;
@@ -26,125 +26,125 @@ static int open_posted(const struct board_counter *counter, int leader)
     return result < 0 ? result : fd;
 }
 
-static void unmap_pages(struct meter *meter)
+static void unmap_pages(struct region_counters *counters)
 {
-    for (size_t i = 0; meter->pages[i]; i++) {
-        sys_perf_unmap(meter->pages[i], 0);
-        meter->pages[i] = NULL;
+    for (size_t i = 0; counters->pages[i]; i++) {
+        sys_perf_unmap(counters->pages[i], 0);
+        counters->pages[i] = NULL;
     }
-    meter->paged = meter->paged_by_core_type = 0;
+    counters->paged = counters->paged_by_core_type = 0;
 }
 
-static void map_pages(struct meter *meter, const struct board_orders *orders)
+static void map_pages(struct region_counters *counters, const struct shm_config *config)
 {
-    for (size_t i = 0; i < meter->count - meter->has_clock; i++, meter->paged++) {
-        if (orders->counters[i].is_core && meter->fds[i] >= 0)
-            meter->pages[i] = sys_perf_map(meter->fds[i], 0, false);
-        if (!meter->pages[i]) {
-            unmap_pages(meter);
+    for (size_t i = 0; i < counters->count - counters->has_clock; i++, counters->paged++) {
+        if (config->counters[i].is_core && counters->fds[i] >= 0)
+            counters->pages[i] = sys_perf_map(counters->fds[i], 0, false);
+        if (!counters->pages[i]) {
+            unmap_pages(counters);
             return;
         }
     }
-    if (!meter->paged || !orders->counters[0].on_one_core_type)
+    if (!counters->paged || !config->counters[0].on_one_core_type)
         return;
-    if (core_types_are_readable()) {
-        meter->paged_by_core_type = meter->paged;
-        meter->paged = 0;
+    if (hybrid_counters_are_readable()) {
+        counters->paged_by_core_type = counters->paged;
+        counters->paged = 0;
     } else {
-        unmap_pages(meter);
+        unmap_pages(counters);
     }
 }
 
-void meter_open(struct meter *meter, const struct board_orders *orders)
+void region_counters_open(struct region_counters *counters, const struct shm_config *config)
 {
-    *meter = (struct meter){.count = orders->counter_count};
+    *counters = (struct region_counters){.count = config->counter_count};
     int leader = -1;
-    for (size_t i = 0; i < meter->count; i++) {
-        const struct board_counter *counter = &orders->counters[i];
-        meter->has_clock = counter->is_clock;
+    for (size_t i = 0; i < counters->count; i++) {
+        const struct shm_counter *counter = &config->counters[i];
+        counters->has_clock = counter->is_clock;
         leader = counter->leads ? -1 : leader;
-        meter->fds[i] = counter->is_clock ? -1 : open_posted(counter, leader);
-        meter->leads[i] = leader < 0 && meter->fds[i] >= 0;
-        leader = meter->leads[i] ? meter->fds[i] : leader;
-        if (meter->fds[i] < 0 && !counter->is_clock)
-            lose(meter, i, -meter->fds[i]);
+        counters->fds[i] = counter->is_clock ? -1 : open_posted(counter, leader);
+        counters->leads[i] = leader < 0 && counters->fds[i] >= 0;
+        leader = counters->leads[i] ? counters->fds[i] : leader;
+        if (counters->fds[i] < 0 && !counter->is_clock)
+            lose(counters, i, -counters->fds[i]);
     }
     if (PMC_IS_READABLE)
-        map_pages(meter, orders);
-    for (size_t i = 0; i < meter->count; i++)
-        if (meter->leads[i])
-            sys_perf_enable(meter->fds[i]);
+        map_pages(counters, config);
+    for (size_t i = 0; i < counters->count; i++)
+        if (counters->leads[i])
+            sys_perf_enable(counters->fds[i]);
 }
 
-void meter_close(struct meter *meter, bool has_pages)
+void region_counters_close(struct region_counters *counters, bool has_pages)
 {
     if (has_pages)
-        unmap_pages(meter);
-    for (size_t i = 0; i < meter->count; i++)
-        if (meter->fds[i] >= 0)
-            sys_perf_close(meter->fds[i]);
+        unmap_pages(counters);
+    for (size_t i = 0; i < counters->count; i++)
+        if (counters->fds[i] >= 0)
+            sys_perf_close(counters->fds[i]);
 }
 
-static void read_group(struct meter *meter, size_t first, struct mark *marks)
+static void read_group(struct region_counters *counters, size_t first, struct region_reading *marks)
 {
-    uint64_t words[READ_HEADER + BOARD_COUNTERS];
-    const ssize_t length = sys_perf_read(meter->fds[first], words, LENGTH(words));
+    uint64_t words[READ_HEADER + SHM_COUNTERS];
+    const ssize_t length = sys_perf_read(counters->fds[first], words, LENGTH(words));
     const bool is_whole = length > READ_HEADER && words[0] == (uint64_t)length - READ_HEADER;
     ssize_t next = READ_HEADER;
-    for (size_t i = first; i < meter->count && (i == first || !meter->leads[i]); i++) {
-        if (meter->fds[i] < 0)
+    for (size_t i = first; i < counters->count && (i == first || !counters->leads[i]); i++) {
+        if (counters->fds[i] < 0)
             continue;
         if (is_whole && next < length) {
-            marks[i] = (struct mark){words[next++], words[1] - words[2], words[1]};
+            marks[i] = (struct region_reading){words[next++], words[1] - words[2], words[1]};
             continue;
         }
         /* A pinned group that found no counter reads as nothing. The number may be ours no more. */
-        lose(meter, i, length < 0 ? (int)-length : length ? EBADF : EBUSY);
-        meter->fds[i] = -1;
+        lose(counters, i, length < 0 ? (int)-length : length ? EBADF : EBUSY);
+        counters->fds[i] = -1;
     }
-    meter->leads[first] = meter->fds[first] >= 0;
+    counters->leads[first] = counters->fds[first] >= 0;
 }
 
 /* Only the page of an event that is on a counter has a clock that is up to date. */
-static bool read_core_types(const struct meter *meter, struct mark *marks)
+static bool read_core_types(const struct region_counters *counters, struct region_reading *marks)
 {
     const struct perf_event_mmap_page *clock = NULL;
     uint32_t lock = 0;
-    for (size_t i = 0; !clock && i < meter->paged_by_core_type; i++) {
-        lock = __atomic_load_n(&meter->pages[i]->lock, __ATOMIC_ACQUIRE);
-        if (meter->pages[i]->index)
-            clock = meter->pages[i];
+    for (size_t i = 0; !clock && i < counters->paged_by_core_type; i++) {
+        lock = __atomic_load_n(&counters->pages[i]->lock, __ATOMIC_ACQUIRE);
+        if (counters->pages[i]->index)
+            clock = counters->pages[i];
     }
     uint64_t enabled_ns = 0;
     if (!clock || !user_page_time(clock, pmc_timer, &enabled_ns))
         return false;
-    for (size_t i = 0; i < meter->paged_by_core_type; i++) {
-        struct core_type_reading reading;
-        if (!core_type_read(meter->pages[i], &reading))
+    for (size_t i = 0; i < counters->paged_by_core_type; i++) {
+        struct hybrid_reading reading;
+        if (!hybrid_read(counters->pages[i], &reading))
             return false;
         const uint64_t waited_ns =
             reading.is_on_counter ? reading.waited_ns : enabled_ns - reading.running_ns;
-        marks[i] = (struct mark){reading.value, waited_ns, enabled_ns};
+        marks[i] = (struct region_reading){reading.value, waited_ns, enabled_ns};
     }
     /* The lock has changed if the thread was switched out, and perhaps moved, meanwhile. */
     return __atomic_load_n(&clock->lock, __ATOMIC_ACQUIRE) == lock;
 }
 
-static bool read_in_user_space(const struct meter *meter, struct mark *marks)
+static bool read_in_user_space(const struct region_counters *counters, struct region_reading *marks)
 {
-    if (meter->paged)
-        return meter_read_registers(meter, meter->paged, marks);
-    return meter->paged_by_core_type && read_core_types(meter, marks);
+    if (counters->paged)
+        return region_counters_read_registers(counters, counters->paged, marks);
+    return counters->paged_by_core_type && read_core_types(counters, marks);
 }
 
-void meter_read(struct meter *meter, struct mark *marks)
+void region_counters_read(struct region_counters *counters, struct region_reading *marks)
 {
-    if (!read_in_user_space(meter, marks))
-        for (size_t i = 0; i < meter->count; i++)
-            if (meter->leads[i])
-                read_group(meter, i, marks);
-    if (meter->has_clock) {
+    if (!read_in_user_space(counters, marks))
+        for (size_t i = 0; i < counters->count; i++)
+            if (counters->leads[i])
+                read_group(counters, i, marks);
+    if (counters->has_clock) {
         const uint64_t now = sys_now_ns();
-        marks[meter->count - 1] = (struct mark){now, 0, now};
+        marks[counters->count - 1] = (struct region_reading){now, 0, now};
     }
 }

@@ -6,41 +6,42 @@
 #include "lib/user_page.h"
 
 /* One counter at one moment. */
-struct mark {
+struct region_reading {
     uint64_t value, waited_ns, enabled_ns;
 };
 
-struct meter {
+struct region_counters {
     size_t paged;              /* how many counters can be read from user space: all, or 0 */
     size_t paged_by_core_type; /* the same on a hybrid CPU, where paged is 0 */
-    struct perf_event_mmap_page *pages[BOARD_COUNTERS + 1]; /* up to a NULL */
-    size_t count;                                           /* with the clock, if there is one */
+    struct perf_event_mmap_page *pages[SHM_COUNTERS + 1]; /* up to a NULL */
+    size_t count;                                         /* with the clock, if there is one */
     bool has_clock;
-    int fds[BOARD_COUNTERS]; /* negative when not open */
-    bool leads[BOARD_COUNTERS];
+    int fds[SHM_COUNTERS]; /* negative when not open */
+    bool leads[SHM_COUNTERS];
     uint64_t missing; /* a bit for each that could not be opened or read */
     int cause;        /* the errno behind that */
 };
 
-void meter_open(struct meter *meter, const struct board_orders *orders);
+void region_counters_open(struct region_counters *counters, const struct shm_config *config);
 /* A forked child has the descriptors, but not the pages. */
-void meter_close(struct meter *meter, bool has_pages);
-void meter_read(struct meter *meter, struct mark *marks);
+void region_counters_close(struct region_counters *counters, bool has_pages);
+void region_counters_read(struct region_counters *counters, struct region_reading *marks);
 
 /* False unless all are on counters. count is meter->paged, and not 0; a constant unrolls this. */
 static inline __attribute__((always_inline)) bool
-meter_read_registers(const struct meter *meter, size_t count, struct mark *marks)
+region_counters_read_registers(const struct region_counters *counters, size_t count,
+                               struct region_reading *marks)
 {
     /* All of a thread's counters are enabled for the same time. */
     uint64_t enabled_ns = 0;
-    if (!PMC_IS_READABLE || !user_page_time(meter->pages[0], pmc_timer, &enabled_ns))
+    if (!PMC_IS_READABLE || !user_page_time(counters->pages[0], pmc_timer, &enabled_ns))
         return false;
 #pragma GCC unroll 2
     for (size_t i = 0; i < count; i++) {
         struct user_reading reading;
-        if (!user_page_read(meter->pages[i], pmc_read, &reading))
+        if (!user_page_read(counters->pages[i], pmc_read, &reading))
             return false;
-        marks[i] = (struct mark){reading.value, reading.waited_ns, enabled_ns};
+        marks[i] = (struct region_reading){reading.value, reading.waited_ns, enabled_ns};
     }
     return true;
 }

@@ -13,25 +13,25 @@
 static const char no_memory[] = "out of memory";
 
 /* A wrapper may have closed the descriptor, and its number may be another file's by now. */
-static bool is_board(int fd, uint64_t nonce)
+static bool is_region_shm(int fd, uint64_t nonce)
 {
     uint64_t found = 0;
     return fcntl(fd, F_GET_SEALS) > 0 && pread(fd, &found, sizeof found, 0) == sizeof found &&
            found == nonce;
 }
 
-static struct board *map(int fd, uint64_t nonce)
+static struct region_shm *map(int fd, uint64_t nonce)
 {
-    void *board = is_board(fd, nonce)
-                      ? mmap(NULL, BOARD_BYTES, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0)
-                      : MAP_FAILED;
-    if (board == MAP_FAILED)
+    void *shm = is_region_shm(fd, nonce)
+                    ? mmap(NULL, SHM_BYTES, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0)
+                    : MAP_FAILED;
+    if (shm == MAP_FAILED)
         return NULL;
-    madvise(board, BOARD_BYTES, MADV_DONTDUMP); /* a core dump would fill in its holes */
-    return board;
+    madvise(shm, SHM_BYTES, MADV_DONTDUMP); /* a core dump would fill in its holes */
+    return shm;
 }
 
-static struct board *reach(struct arena *arena, const char *address)
+static struct region_shm *reach(struct arena *arena, const char *address)
 {
     const string_list words = text_split(arena, address, ":");
     uint64_t pid = 0;
@@ -40,90 +40,91 @@ static struct board *reach(struct arena *arena, const char *address)
     if (words.count != 3 || !parse_number(words.items[0], &pid) || pid > INT_MAX ||
         !parse_number(words.items[1], &fd) || fd > INT_MAX || !parse_hex(words.items[2], &nonce))
         return NULL;
-    struct board *board = map((int)fd, nonce);
+    struct region_shm *shm = map((int)fd, nonce);
     const char *path = arena_printf(arena, "/proc/%d/fd/%d", (int)pid, (int)fd);
     struct stat status;
-    if (board || stat(path, &status) != 0 || !S_ISREG(status.st_mode))
-        return board;
+    if (shm || stat(path, &status) != 0 || !S_ISREG(status.st_mode))
+        return shm;
     const int again = open(path, O_RDWR | O_CLOEXEC);
     if (again >= 0) {
-        board = map(again, nonce);
+        shm = map(again, nonce);
         close(again);
     }
-    return board;
+    return shm;
 }
 
 static index_list counters_in(struct arena *arena, uint64_t bits)
 {
     index_list counters = {0};
-    for (size_t counter = 0; counter < BOARD_COUNTERS; counter++)
+    for (size_t counter = 0; counter < SHM_COUNTERS; counter++)
         if (bits >> counter & 1)
             APPEND(arena, counters, counter);
     return counters;
 }
 
-static struct recipe recipe_of(struct arena *arena, const struct board_formula *posted)
+static struct row_spec row_spec_of(struct arena *arena, const struct shm_formula *posted)
 {
-    struct sum *sums = NEW(arena, struct sum, posted->sum_count);
+    struct slot_sum *sums = NEW(arena, struct slot_sum, posted->sum_count);
     formula *steps = NEW(arena, formula, 1);
     for (size_t i = 0; sums && i < posted->sum_count; i++) {
-        const struct board_sum *sum = &posted->sums[i];
-        sums[i] = (struct sum){.slots = counters_in(arena, sum->counters),
-                               .scale = sum->scale,
-                               .pool = sum->pool,
-                               .pools_core_types = sum->pools_core_types,
-                               .other_core_types = counters_in(arena, sum->other_core_types),
-                               .misses_cores = sum->misses_cores};
+        const struct shm_sum *sum = &posted->sums[i];
+        sums[i] = (struct slot_sum){.slots = counters_in(arena, sum->counters),
+                                    .scale = sum->scale,
+                                    .pool = sum->pool,
+                                    .pools_core_types = sum->pools_core_types,
+                                    .other_core_types = counters_in(arena, sum->other_core_types),
+                                    .misses_cores = sum->misses_cores};
     }
     for (size_t i = 0; steps && i < posted->step_count; i++)
         APPEND(arena, *steps,
                (struct step){.operation = posted->steps[i].operation,
                              .operand = posted->steps[i].operand,
                              .number = posted->steps[i].number});
-    return (struct recipe){
+    return (struct row_spec){
         .sums = sums, .sum_count = posted->sum_count, .formula = posted->step_count ? steps : NULL};
 }
 
-const char *notice_find(struct notice *notice, const char *address)
+const char *shm_client_attach(struct shm_client *client, const char *address)
 {
-    struct arena *arena = &notice->arena;
-    struct board *board = notice->board = reach(arena, address);
-    if (!board)
-        return "the memory that " BOARD_VARIABLE
+    struct arena *arena = &client->arena;
+    struct region_shm *shm = client->shm = reach(arena, address);
+    if (!shm)
+        return "the memory that " REGIONS_VARIABLE
                " names can't be mapped: ctrstat has ended, or its "
                "descriptor was closed and /proc does not show it, or 'ulimit -v' is too low";
-    if (board->version != BOARD_VERSION) {
-        __atomic_store_n(&board->stranger, 1, __ATOMIC_RELAXED);
+    if (shm->version != SHM_VERSION) {
+        __atomic_store_n(&shm->version_mismatch, 1, __ATOMIC_RELAXED);
         return "ctrstat and this libctrstat are of versions that don't work together";
     }
-    struct board_orders *orders = notice->orders = NEW(arena, struct board_orders, 1);
-    if (!orders)
+    struct shm_config *config = client->config = NEW(arena, struct shm_config, 1);
+    if (!config)
         return no_memory;
-    *orders = board->orders;
-    if (orders->counter_count > BOARD_COUNTERS || orders->formula_count > BOARD_FORMULAS ||
-        board_checksum(orders) != board->checksum)
+    *config = shm->config;
+    if (config->counter_count > SHM_COUNTERS || config->formula_count > SHM_FORMULAS ||
+        shm_checksum(config) != shm->checksum)
         return "the memory shared with ctrstat has been overwritten";
-    notice->columns = orders->counter_count + orders->formula_count;
-    for (size_t i = 0; i < orders->formula_count; i++)
-        APPEND(arena, notice->formulas.recipes, recipe_of(arena, &orders->formulas[i]));
+    client->columns = config->counter_count + config->formula_count;
+    for (size_t i = 0; i < config->formula_count; i++)
+        APPEND(arena, client->formulas.row_specs, row_spec_of(arena, &config->formulas[i]));
     return arena->failed ? no_memory : NULL;
 }
 
-struct board_record *notice_add_record(const struct notice *notice, const char *name)
+struct shm_record *shm_client_add_record(const struct shm_client *client, const char *name)
 {
-    const uint64_t index = __atomic_fetch_add(&notice->board->taken, 1, __ATOMIC_RELAXED);
-    if (index >= board_capacity(notice->columns))
+    const uint64_t index = __atomic_fetch_add(&client->shm->taken, 1, __ATOMIC_RELAXED);
+    if (index >= shm_capacity(client->columns))
         return NULL;
-    struct board_record *record = board_record(notice->board, notice->columns, index);
-    explicit_bzero(record, board_record_size(notice->columns));
+    struct shm_record *record = shm_record(client->shm, client->columns, index);
+    explicit_bzero(record, shm_record_size(client->columns));
     (void)snprintf(record->name, sizeof record->name, "%s", name);
-    __atomic_store_n(&record->seal, board_seal(record), __ATOMIC_RELEASE);
+    __atomic_store_n(&record->name_checksum, shm_name_checksum(record), __ATOMIC_RELEASE);
     return record;
 }
 
-void notice_trouble(const struct notice *notice, enum trouble trouble, const char *name)
+void shm_client_report_error(const struct shm_client *client, enum region_error kind,
+                             const char *name)
 {
-    struct board_trouble *noted = &notice->board->troubles[trouble];
+    struct shm_error *noted = &client->shm->errors[kind];
     if (__atomic_fetch_add(&noted->times, 1, __ATOMIC_RELAXED) == 0)
         (void)snprintf(noted->name, sizeof noted->name, "%s", name ? name : "");
 }

@@ -3,30 +3,30 @@
 
 #include "lib/region/counters.h"
 
-enum { LEDGER_RECENT = 64 };
+enum { RECENT_REGIONS = 64 };
 
 struct region {
     const char *literal; /* its name, at an address whose text can't change */
     size_t depth;        /* how many times it is open. Only the outermost is measured */
     uint64_t state;      /* the record's, which the program could overwrite there */
-    struct board_record *record;
-    struct board_column *current, *idle;
+    struct shm_record *record;
+    struct shm_column *current, *idle;
     struct region *next; /* in its bucket */
     uint64_t hash;
     char name[REGION_NAME_SIZE];
-    struct mark start[];
+    struct region_reading start[];
 };
 
-struct ledger {
-    struct meter meter;
+struct region_thread {
+    struct region_counters counters;
     size_t plain;        /* how many columns there are if each is a counter with a page; else 0 */
     struct region **top; /* in stack, whose first is no region */
-    struct region *recent[LEDGER_RECENT]; /* by the address of the name */
+    struct region *recent[RECENT_REGIONS]; /* by the address of the name */
     struct region *stack[1 + REGION_DEPTH];
     size_t excess; /* calls of the top region from itself, for which the stack had no room */
-    struct mark now[BOARD_COUNTERS], before[BOARD_COUNTERS];
+    struct region_reading now[SHM_COUNTERS], before[SHM_COUNTERS];
 
-    const struct notice *notice;
+    const struct shm_client *client;
     struct arena arena;
     struct region **buckets;
     size_t bucket_count, region_count;
@@ -35,27 +35,27 @@ struct ledger {
 };
 
 /* With the calling thread's counters running, or NULL for lack of memory. */
-struct ledger *ledger_make(const struct notice *notice);
-void ledger_free(struct ledger *ledger, bool has_pages);
+struct region_thread *region_thread_make(const struct shm_client *client);
+void region_thread_free(struct region_thread *thread, bool has_pages);
 
-struct region *ledger_find(const struct ledger *ledger, const char *name);
+struct region *region_thread_find(const struct region_thread *thread, const char *name);
 /* NULL when there is no room. What this costs is left out of the regions that are open. */
-struct region *ledger_add(struct ledger *ledger, const char *name);
+struct region *region_thread_add(struct region_thread *thread, const char *name);
 /* Adds the call that ended at ledger->now. */
-void ledger_settle(struct ledger *ledger, struct region *region);
+void region_thread_settle(struct region_thread *thread, struct region *region);
 
-static inline void ledger_publish(struct region *region)
+static inline void region_thread_publish(struct region *region)
 {
     __atomic_store_n(&region->record->state, ++region->state, __ATOMIC_RELEASE);
 }
 
 /* Makes the idle columns the current ones. */
-static inline void ledger_commit(struct region *region)
+static inline void region_thread_commit(struct region *region)
 {
-    struct board_column *filled = region->idle;
+    struct shm_column *filled = region->idle;
     region->idle = region->current;
     region->current = filled;
-    ledger_publish(region);
+    region_thread_publish(region);
 }
 
 /*
@@ -63,22 +63,23 @@ static inline void ledger_commit(struct region *region)
  * counter can't be read from user space, or has waited for its turn.
  */
 static inline __attribute__((always_inline)) bool
-ledger_end_plain(const struct ledger *ledger, struct region *region, size_t count, struct mark *now)
+region_thread_end_plain(const struct region_thread *thread, struct region *region, size_t count,
+                        struct region_reading *now)
 {
-    if (!meter_read_registers(&ledger->meter, count, now))
+    if (!region_counters_read_registers(&thread->counters, count, now))
         return false;
-    const struct board_column *from = region->current;
-    struct board_column *to = region->idle;
-    const struct mark *start = region->start;
+    const struct shm_column *from = region->current;
+    struct shm_column *to = region->idle;
+    const struct region_reading *start = region->start;
 #pragma GCC unroll 2
     for (size_t i = 0; i < count; i++) {
         const uint64_t value = now[i].value - start[i].value;
         if (__builtin_expect(now[i].waited_ns != start[i].waited_ns, 0))
             return false;
-        to[i] = (struct board_column){
+        to[i] = (struct shm_column){
             from[i].value + value, from[i].enabled_ns + (now[i].enabled_ns - start[i].enabled_ns),
-            from[i].waited_ns, moments_with(from[i].per_call, (double)value)};
+            from[i].waited_ns, running_stats_add(from[i].per_call, (double)value)};
     }
-    ledger_commit(region);
+    region_thread_commit(region);
     return true;
 }

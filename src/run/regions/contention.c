@@ -9,7 +9,7 @@ const char yielded_reason[] =
     "as well. Name fewer events, or put a region around all of the work";
 
 struct claim {
-    const struct member *member;
+    const struct group_member *member;
     size_t slot;
 };
 
@@ -19,7 +19,7 @@ struct shortage {
     bool of_counters, of_registers;
 };
 
-static bool is_watchpoint(const struct member *member)
+static bool is_watchpoint(const struct group_member *member)
 {
     return member->encoding.type == PERF_TYPE_BREAKPOINT;
 }
@@ -33,7 +33,7 @@ static bool share_a_pmu(const struct encoding *a, const struct encoding *b)
 static bool counters_fit_twice(struct arena *scratch, const claim_list *claims)
 {
     EACH (claim, *claims) {
-        ARRAY(struct member) twice = {0};
+        ARRAY(struct group_member) twice = {0};
         bool is_first = true;
         EACH (other, *claims) {
             if (!share_a_pmu(&claim->member->encoding, &other->member->encoding))
@@ -42,7 +42,7 @@ static bool counters_fit_twice(struct arena *scratch, const claim_list *claims)
             APPEND(scratch, twice, *other->member);
             APPEND(scratch, twice, *other->member);
         }
-        if (is_first && twice.count && trial_group(twice.items, twice.count) != FIT_RUNS)
+        if (is_first && twice.count && probe_group(twice.items, twice.count) != FIT_RUNS)
             return false;
     }
     return true;
@@ -68,13 +68,13 @@ static bool watchpoints_fit_twice(struct arena *scratch, const claim_list *claim
     return fits;
 }
 
-static bool gives_way(const struct shortage *shortage, const struct member *member)
+static bool gives_way(const struct shortage *shortage, const struct group_member *member)
 {
     return is_watchpoint(member) ? shortage->of_registers
                                  : shortage->of_counters && encoding_is_core(&member->encoding);
 }
 
-static void make_dummy(void *shortage, const struct member *member, union perf_attr *attr)
+static void make_dummy(void *shortage, const struct group_member *member, union perf_attr *attr)
 {
     if (!gives_way(shortage, member))
         return;
@@ -85,7 +85,7 @@ static void make_dummy(void *shortage, const struct member *member, union perf_a
 }
 
 bool yield_to_regions(struct counters *counters, struct machine *machine, pid_t task,
-                      struct verdict *verdicts, struct error *error)
+                      struct count_status *statuses, struct error *error)
 {
     SCOPED_ARENA scratch = {0};
     claim_list wanted = {0};
@@ -105,9 +105,9 @@ bool yield_to_regions(struct counters *counters, struct machine *machine, pid_t 
         return arena_ok(&scratch, error);
     EACH (claim, wanted)
         if (gives_way(&shortage, claim->member))
-            verdicts[claim->slot] = counters->slots[claim->slot].fd >= 0
-                                        ? (struct verdict){STATUS_NOT_COUNTED, yielded_reason}
-                                        : counters->slots[claim->slot].verdict;
+            statuses[claim->slot] = counters->slots[claim->slot].fd >= 0
+                                        ? status_new(STATUS_NOT_COUNTED, yielded_reason)
+                                        : counters->slots[claim->slot].status;
     counters_close(counters);
     counters->adapter = (struct adapter){make_dummy, &shortage};
     const bool opened =

@@ -13,4 +13,4 @@ extern const char yielded_reason[];
  * dummies, which keeps their groups whole, and get in verdicts what their slots are to say.
  */
 bool yield_to_regions(struct counters *counters, struct machine *machine, pid_t task,
-                      struct verdict *verdicts, struct error *error);
+                      struct count_status *statuses, struct error *error);

@@ -9,24 +9,25 @@
 #include "job/rows.h"
 #include "run/regions/contention.h"
 
-static const struct verdict not_of_thread = {
-    STATUS_UNSUPPORTED,
-    "a region is a part of one thread's work, and this is known only for a whole "
-    "socket or command. For CPU time, count task-clock"};
-static const struct verdict not_entered = {
-    STATUS_NOT_COUNTED, "the region was not entered in this event's pass, or the pass was not run"};
+static const struct count_status not_of_thread = {
+    .code = STATUS_UNSUPPORTED,
+    .reason = "a region is a part of one thread's work, and this is known only for a whole "
+              "socket or command. For CPU time, count task-clock"};
+static const struct count_status not_entered = {
+    .code = STATUS_NOT_COUNTED,
+    .reason = "the region was not entered in this event's pass, or the pass was not run"};
 static const char none_entered[] =
     "--regions: the command entered no region. It must call ctr_region_begin(), and a wrapper must "
-    "pass on the variable " BOARD_VARIABLE;
+    "pass on the variable " REGIONS_VARIABLE;
 
 bool regions_open(struct regions *regions, const struct job *job, struct error *error)
 {
-    if (plan_rotates(&job->plan))
+    if (plan_is_time_sliced(&job->plan))
         return fail(
                    error, ERROR_INVALID,
                    "these events would take turns at ctrstat's word, which regions can't follow") ||
                with_hint(error, "use '--multiplex passes', or name fewer events");
-    return posting_open(&regions->posting, error);
+    return shm_server_open(&regions->server, error);
 }
 
 bool regions_begin(struct regions *regions, struct job *job, struct counters *counters, pid_t task,
@@ -35,11 +36,11 @@ bool regions_begin(struct regions *regions, struct job *job, struct counters *co
     struct arena *arena = job->machine.arena;
     const struct plan *plan = &job->plan;
     const size_t slots = plan_snapshot_size(plan);
-    if (!regions->refusals && !layout_rows(job, &regions->tally, error))
+    if (!regions->refusals && !rows_specify(job, &regions->aggregation, error))
         return false;
     if (!regions->refusals)
-        regions->refusals = NEW(arena, struct verdict, slots);
-    regions->yielded = NEW(arena, struct verdict, slots);
+        regions->refusals = NEW(arena, struct count_status, slots);
+    regions->yielded = NEW(arena, struct count_status, slots);
     if (!regions->refusals || !regions->yielded)
         return fail_memory(error);
     for (size_t slot = 0; counters->set == 0 && slot < slots; slot++)
@@ -52,40 +53,41 @@ bool regions_begin(struct regions *regions, struct job *job, struct counters *co
             if (!plan_counts_tasks(group))
                 regions->refusals[slot] = not_of_thread;
             else if (plan_pass_of(plan, group) == counters->set && counters->slots[slot].fd < 0)
-                regions->refusals[slot] = counters->slots[slot].verdict;
-    return posting_fill(&regions->posting, arena, counters, &regions->tally, error) &&
+                regions->refusals[slot] = counters->slots[slot].status;
+    return shm_server_fill(&regions->server, arena, counters, &regions->aggregation, error) &&
            yield_to_regions(counters, &job->machine, task, regions->yielded, error);
 }
 
-void regions_end(struct regions *regions, const struct job *job, const struct target *target,
+void regions_end(struct regions *regions, const struct job *job, const struct workload *workload,
                  struct reading *snapshot)
 {
-    static const struct verdict outlived = {STATUS_PARTIAL,
-                                            "calls may be missing: a descendant was still running "
-                                            "when the command ended. " WAIT_ALL_ADVICE};
+    static const struct count_status outlived = {
+        .code = STATUS_PARTIAL,
+        .reason = "calls may be missing: a descendant was still running "
+                  "when the command ended. " WAIT_ALL_ADVICE};
     struct arena *arena = job->machine.arena;
     for (size_t slot = 0; slot < job->plan.counter_slots; slot++)
         if (regions->yielded[slot].reason)
-            snapshot[slot] = (struct reading){.verdict = regions->yielded[slot]};
-    const bool is_outlived = target_survivor(target);
-    struct harvest harvest = harvest_take(arena, &regions->posting);
+            snapshot[slot] = (struct reading){.status = regions->yielded[slot]};
+    const bool is_outlived = workload_survivor(workload);
+    struct region_totals collected = shm_collect(arena, &regions->server);
     if (is_outlived)
-        harvest.verdict = verdict_weaker(harvest.verdict, outlived);
-    posting_close(&regions->posting);
-    APPEND(arena, regions->passes, (struct region_pass){regions->posting, harvest});
+        collected.status = status_weaker(collected.status, outlived);
+    shm_server_close(&regions->server);
+    APPEND(arena, regions->passes, (struct region_pass){regions->server, collected});
 }
 
 void regions_close(struct regions *regions)
 {
-    posting_close(&regions->posting);
+    shm_server_close(&regions->server);
 }
 
 static string_list names_of(struct arena *arena, const struct regions *regions)
 {
     string_list names = {0};
     EACH (pass, regions->passes)
-        EACH (crop, pass->harvest.crops)
-            APPEND(arena, names, crop->name);
+        EACH (total, pass->collected.totals)
+            APPEND(arena, names, total->name);
     if (!names.count)
         return names;
     SORT(names, list_natural_order);
@@ -97,39 +99,42 @@ static string_list names_of(struct arena *arena, const struct regions *regions)
     return names;
 }
 
-_Static_assert(offsetof(struct crop, name) == 0, "crops are searched as if they were names");
+_Static_assert(offsetof(struct region_total, name) == 0,
+               "crops are searched as if they were names");
 
-static const struct crop *find_crop(const struct region_pass *pass, const char *name)
+static const struct region_total *find_total(const struct region_pass *pass, const char *name)
 {
-    const struct harvest *harvest = &pass->harvest;
-    return harvest->crops.count ? bsearch(&name, harvest->crops.items, harvest->crops.count,
-                                          sizeof *harvest->crops.items, list_natural_order)
-                                : NULL;
+    const struct region_totals *collected = &pass->collected;
+    return collected->totals.count
+               ? bsearch(&name, collected->totals.items, collected->totals.count,
+                         sizeof *collected->totals.items, list_natural_order)
+               : NULL;
 }
 
-static struct verdict judge_calls(struct arena *arena, const struct crop *crop)
+static struct count_status judge_calls(struct arena *arena, const struct region_total *total)
 {
-    const enum status status = crop->calls ? STATUS_PARTIAL : STATUS_NOT_COUNTED;
-    if (crop->open)
-        return (struct verdict){status,
-                                arena_printf(arena,
-                                             "the region '%s' was left open in %" PRIu64
-                                             " thread%s, and only finished calls are counted",
-                                             crop->name, crop->open, crop->open == 1 ? "" : "s")};
-    if (crop->was_refused)
-        return (struct verdict){status, "calls that were nested too deep are not counted"};
-    return crop->calls ? (struct verdict){0}
-                       : (struct verdict){status, "no call of the region was finished"};
+    const enum status status = total->calls ? STATUS_PARTIAL : STATUS_NOT_COUNTED;
+    if (total->open)
+        return status_new(status,
+                          arena_printf(arena,
+                                       "the region '%s' was left open in %" PRIu64
+                                       " thread%s, and only finished calls are counted",
+                                       total->name, total->open, total->open == 1 ? "" : "s"));
+    if (total->was_refused)
+        return status_new(status, "calls that were nested too deep are not counted");
+    return total->calls ? (struct count_status){0}
+                        : status_new(status, "no call of the region was finished");
 }
 
-static struct verdict judge_counter(struct arena *arena, const struct crop *crop, size_t counter)
+static struct count_status judge_counter(struct arena *arena, const struct region_total *total,
+                                         size_t counter)
 {
-    if (!(crop->missing >> counter & 1))
-        return (struct verdict){0};
-    const bool has_some = crop->present >> counter & 1;
-    const int cause = crop->cause;
+    if (!(total->missing >> counter & 1))
+        return (struct count_status){0};
+    const bool has_some = total->present >> counter & 1;
+    const int cause = total->cause;
     const bool is_denied = cause == EACCES || cause == EPERM;
-    return (struct verdict){
+    return status_new(
         has_some    ? STATUS_PARTIAL
         : is_denied ? STATUS_DENIED
                     : STATUS_NOT_COUNTED,
@@ -140,32 +145,33 @@ static struct verdict judge_counter(struct arena *arena, const struct crop *crop
             : cause == ENOSPC || cause == EBUSY ? "the hardware's were all in use"
             : is_denied      ? "it has less privilege than ctrstat. Try --all-user"
             : cause == EBADF ? "the program closed its descriptor"
-                             : strerror(cause))};
+                             : strerror(cause)));
 }
 
 static void fill_snapshot(struct arena *arena, const struct region_pass *pass,
-                          const struct crop *crop, struct reading *snapshot)
+                          const struct region_total *total, struct reading *snapshot)
 {
-    const struct verdict verdict = verdict_weaker(judge_calls(arena, crop), pass->harvest.verdict);
-    for (size_t i = 0; i < pass->posting.counter_count; i++) {
-        const struct board_column *column = &crop->columns[i];
-        snapshot[pass->posting.slots[i]] =
+    const struct count_status status =
+        status_weaker(judge_calls(arena, total), pass->collected.status);
+    for (size_t i = 0; i < pass->server.counter_count; i++) {
+        const struct shm_column *column = &total->columns[i];
+        snapshot[pass->server.slots[i]] =
             (struct reading){.value = column->value,
                              .enabled_ns = column->enabled_ns,
                              .running_ns = column->enabled_ns - column->waited_ns,
-                             .verdict = verdict_weaker(verdict, judge_counter(arena, crop, i))};
+                             .status = status_weaker(status, judge_counter(arena, total, i))};
     }
 }
 
-static struct calls calls_of(const struct crop *crop, struct source source)
+static struct calls calls_of(const struct region_total *total, struct per_call_source source)
 {
-    struct calls calls = {.finished = crop->calls, .open = crop->open};
+    struct calls calls = {.finished = total->calls, .open = total->open};
     if (source.column == NOWHERE)
         return calls;
-    const struct moments each = crop->columns[source.column].per_call;
+    const struct running_stats each = total->columns[source.column].per_call;
     const double scale = source.scale;
-    calls.each = (struct moments){each.count, each.mean * scale, each.squares * scale * scale,
-                                  each.min * scale, each.max * scale};
+    calls.each = (struct running_stats){each.count, each.mean * scale, each.squares * scale * scale,
+                                        each.min * scale, each.max * scale};
     return calls;
 }
 
@@ -173,23 +179,23 @@ static void make_rows(const struct regions *regions, const struct job *job, cons
                       struct reading *snapshot, struct row *rows)
 {
     struct arena *arena = job->machine.arena;
-    const struct tally *tally = &regions->tally;
+    const struct aggregation *aggregation = &regions->aggregation;
     for (size_t slot = 0; slot < plan_snapshot_size(&job->plan); slot++)
-        snapshot[slot] = (struct reading){.verdict = regions->refusals[slot]};
+        snapshot[slot] = (struct reading){.status = regions->refusals[slot]};
     EACH (pass, regions->passes) {
-        const struct crop *crop = find_crop(pass, name);
-        if (crop)
-            fill_snapshot(arena, pass, crop, snapshot);
+        const struct region_total *total = find_total(pass, name);
+        if (total)
+            fill_snapshot(arena, pass, total, snapshot);
     }
-    tally_rows(tally, NULL, snapshot, rows);
-    struct calls *calls = NEW(arena, struct calls, tally->recipes.count);
-    for (size_t i = 0; calls && i < tally->recipes.count; i++) {
-        const size_t index = (size_t)tally->recipes.items[i].pass;
+    aggregate_rows(aggregation, NULL, snapshot, rows);
+    struct calls *calls = NEW(arena, struct calls, aggregation->row_specs.count);
+    for (size_t i = 0; calls && i < aggregation->row_specs.count; i++) {
+        const size_t index = (size_t)aggregation->row_specs.items[i].pass;
         const struct region_pass *pass =
             index < regions->passes.count ? &regions->passes.items[index] : NULL;
-        const struct crop *crop = pass ? find_crop(pass, name) : NULL;
-        if (crop)
-            calls[i] = calls_of(crop, pass->posting.sources[i]);
+        const struct region_total *total = pass ? find_total(pass, name) : NULL;
+        if (total)
+            calls[i] = calls_of(total, pass->server.sources[i]);
         scope_set_text(&rows[i].scope, SCOPE_REGION, name);
         rows[i].calls = &calls[i];
     }
@@ -200,16 +206,17 @@ static void add_rows(const struct regions *regions, const struct job *job, const
 {
     SCOPED_ARENA scratch = {0};
     struct arena *arena = job->machine.arena;
-    const size_t events = regions->tally.recipes.count;
+    const size_t events = regions->aggregation.row_specs.count;
     const size_t stride = 1 + names->count;
     struct reading *snapshot = NEW(&scratch, struct reading, plan_snapshot_size(&job->plan));
     struct row *made = NEW(&scratch, struct row, events);
-    struct metric *ratios = NEW(&scratch, struct metric, regions->tally.ratios.count);
+    struct shadow_metric *ratios =
+        NEW(&scratch, struct shadow_metric, regions->aggregation.ratios.count);
     struct row *rows = NEW(arena, struct row, events * stride);
     arena->failed |= scratch.failed;
     if (!snapshot || !made || !ratios || !rows || arena->failed)
         return;
-    metric_list metrics = {0};
+    shadow_metric_list metrics = {0};
     for (size_t i = 0; i < events; i++)
         rows[i * stride] = report->counts.items[i];
     EACH (metric, report->metrics) {
@@ -220,9 +227,9 @@ static void add_rows(const struct regions *regions, const struct job *job, const
     report->metrics = metrics;
     for (size_t place = 1; place < stride; place++) {
         make_rows(regions, job, names->items[place - 1], snapshot, made);
-        tally_interleave(arena, &regions->tally, made, ratios, stride, place, report);
+        aggregate_interleave(arena, &regions->aggregation, made, ratios, stride, place, report);
         for (size_t i = 0; report->passes > 1 && i < events; i++) {
-            const size_t pass = (size_t)regions->tally.recipes.items[i].pass;
+            const size_t pass = (size_t)regions->aggregation.row_specs.items[i].pass;
             if (pass < report->runs.count)
                 APPEND(arena, report->runs.items[pass].counts, made[i]);
         }
@@ -238,14 +245,14 @@ void regions_report(struct regions *regions, const struct job *job, struct repor
     else
         report_warn(arena, report, none_entered);
     EACH (pass, regions->passes) {
-        EACH (warning, pass->harvest.warnings)
+        EACH (warning, pass->collected.warnings)
             report_warn(arena, report, *warning);
-        if (pass->harvest.verdict.reason)
-            report_warn(arena, report, pass->harvest.verdict.reason);
+        if (pass->collected.status.reason)
+            report_warn(arena, report, pass->collected.status.reason);
         const size_t most = report->warnings.count + 10; /* the rows tell of the rest */
-        EACH (crop, pass->harvest.crops)
-            if (crop->open && report->warnings.count < most)
-                report_warn(arena, report, judge_calls(arena, crop).reason);
+        EACH (total, pass->collected.totals)
+            if (total->open && report->warnings.count < most)
+                report_warn(arena, report, judge_calls(arena, total).reason);
     }
     regions->passes.count = 0;
 }

@@ -7,16 +7,16 @@
 
 /* What is kept of one run. */
 struct region_pass {
-    struct posting posting; /* closed */
-    struct harvest harvest;
+    struct shm_server server; /* closed */
+    struct region_totals collected;
 };
 
 /* Zeroed before the first pass. */
 struct regions {
-    struct posting posting;
-    struct tally tally;
-    struct verdict *refusals; /* for each slot: why no thread was asked to count it */
-    struct verdict *yielded;  /* and why the whole command's counter is a dummy */
+    struct shm_server server;
+    struct aggregation aggregation;
+    struct count_status *refusals; /* for each slot: why no thread was asked to count it */
+    struct count_status *yielded;  /* and why the whole command's counter is a dummy */
     ARRAY(struct region_pass) passes;
 };
 
@@ -24,7 +24,7 @@ struct regions {
 bool regions_open(struct regions *regions, const struct job *job, struct error *error);
 bool regions_begin(struct regions *regions, struct job *job, struct counters *counters, pid_t task,
                    struct error *error);
-void regions_end(struct regions *regions, const struct job *job, const struct target *target,
+void regions_end(struct regions *regions, const struct job *job, const struct workload *workload,
                  struct reading *snapshot);
 void regions_close(struct regions *regions);
 

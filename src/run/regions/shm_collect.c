@@ -11,29 +11,31 @@ enum {
     MOST_TRIES = 1000,  /* at a record that a surviving thread keeps changing */
 };
 
-static const struct verdict overwritten = {
-    STATUS_PARTIAL, "calls may be missing: the command overwrote some of the memory that it shares "
-                    "with ctrstat, which points to a stray write"};
-static const struct verdict no_room = {
-    STATUS_PARTIAL, "calls may be missing: there was no room for more regions, each of which takes "
-                    "some in every thread that enters it. Use fewer names, threads or events"};
+static const struct count_status overwritten = {
+    .code = STATUS_PARTIAL,
+    .reason = "calls may be missing: the command overwrote some of the memory that it shares "
+              "with ctrstat, which points to a stray write"};
+static const struct count_status no_room = {
+    .code = STATUS_PARTIAL,
+    .reason = "calls may be missing: there was no room for more regions, each of which takes "
+              "some in every thread that enters it. Use fewer names, threads or events"};
 
-struct reaper {
+struct shm_reader {
     struct arena *arena;
-    const struct posting *posting;
+    const struct shm_server *server;
     void *tree; /* of the crops, by name */
-    ARRAY(struct crop *) crops;
-    struct board_record *copy; /* with one set of columns */
+    ARRAY(struct region_total *) totals;
+    struct shm_record *copy; /* with one set of columns */
 };
 
-static bool copy_record(const struct reaper *self, const struct board_record *record)
+static bool copy_record(const struct shm_reader *self, const struct shm_record *record)
 {
-    const size_t columns = self->posting->columns;
+    const size_t columns = self->server->columns;
     for (int tries = 0; tries < MOST_TRIES; tries++) {
         const uint64_t state = __atomic_load_n(&record->state, __ATOMIC_ACQUIRE);
         *self->copy = *record;
         self->copy->state = state;
-        memcpy(self->copy->columns, record->columns + board_side(state) * columns,
+        memcpy(self->copy->columns, record->columns + shm_side(state) * columns,
                columns * sizeof *record->columns);
         __atomic_thread_fence(__ATOMIC_ACQUIRE);
         if (__atomic_load_n(&record->state, __ATOMIC_RELAXED) / 2 == state / 2)
@@ -43,9 +45,9 @@ static bool copy_record(const struct reaper *self, const struct board_record *re
 }
 
 /* Each comparison fails for a NaN. */
-static bool is_sound_column(const struct board_column *column, uint64_t calls)
+static bool is_sound_column(const struct shm_column *column, uint64_t calls)
 {
-    const struct moments each = column->per_call;
+    const struct running_stats each = column->per_call;
     const double largest = 1e100;
     return column->waited_ns <= column->enabled_ns && each.count >= 0 &&
            each.count <= (double)calls && -largest <= each.min && each.min <= each.mean &&
@@ -54,23 +56,23 @@ static bool is_sound_column(const struct board_column *column, uint64_t calls)
 }
 
 /* What was counted throughout is there twice: as a sum, and as a mean. */
-static bool agrees_with_itself(const struct board_column *column, uint64_t calls)
+static bool agrees_with_itself(const struct shm_column *column, uint64_t calls)
 {
     const double gap = column->per_call.mean * (double)calls - (double)column->value;
     return column->waited_ns || (column->per_call.count == (double)calls &&
                                  __builtin_fabs(gap) <= 1e-4 * (double)column->value);
 }
 
-static bool is_sound(const struct reaper *self)
+static bool is_sound(const struct shm_reader *self)
 {
-    const struct board_record *copy = self->copy;
+    const struct shm_record *copy = self->copy;
     const uint64_t calls = copy->state / 2;
-    if (copy->seal != board_seal(copy) || !*copy->name || copy->name[REGION_NAME_SIZE - 1] ||
-        calls >> DBL_MANT_DIG)
+    if (copy->name_checksum != shm_name_checksum(copy) || !*copy->name ||
+        copy->name[REGION_NAME_SIZE - 1] || calls >> DBL_MANT_DIG)
         return false;
-    for (size_t i = 0; i < self->posting->columns; i++)
+    for (size_t i = 0; i < self->server->columns; i++)
         if (!is_sound_column(&copy->columns[i], calls) ||
-            (i < self->posting->counter_count && !(copy->missing >> i & 1) &&
+            (i < self->server->counter_count && !(copy->missing >> i & 1) &&
              !agrees_with_itself(&copy->columns[i], calls)))
             return false;
     return true;
@@ -78,57 +80,57 @@ static bool is_sound(const struct reaper *self)
 
 static int by_name(const void *a, const void *b)
 {
-    return strverscmp(((const struct crop *)a)->name, ((const struct crop *)b)->name);
+    return strverscmp(((const struct region_total *)a)->name,
+                      ((const struct region_total *)b)->name);
 }
 
-static struct crop *crop_named(struct reaper *self, const char *name)
+static struct region_total *total_named(struct shm_reader *self, const char *name)
 {
-    struct crop *const *found = tfind(&(struct crop){.name = name}, &self->tree, by_name);
+    struct region_total *const *found =
+        tfind(&(struct region_total){.name = name}, &self->tree, by_name);
     if (found)
         return *found;
-    struct crop *crop = NEW(self->arena, struct crop, 1);
-    struct board_column *columns =
-        NEW(self->arena, struct board_column, self->posting->columns + 1);
-    if (!crop || !columns)
+    struct region_total *total = NEW(self->arena, struct region_total, 1);
+    struct shm_column *columns = NEW(self->arena, struct shm_column, self->server->columns + 1);
+    if (!total || !columns)
         return NULL;
-    *crop = (struct crop){.name = arena_copy(self->arena, name), .columns = columns};
-    self->arena->failed |= !tsearch(crop, &self->tree, by_name);
-    APPEND(self->arena, self->crops, crop);
-    return crop;
+    *total = (struct region_total){.name = arena_copy(self->arena, name), .columns = columns};
+    self->arena->failed |= !tsearch(total, &self->tree, by_name);
+    APPEND(self->arena, self->totals, total);
+    return total;
 }
 
-static void add_record(struct reaper *self)
+static void add_record(struct shm_reader *self)
 {
-    const struct board_record *copy = self->copy;
-    struct crop *crop = crop_named(self, copy->name);
-    if (!crop)
+    const struct shm_record *copy = self->copy;
+    struct region_total *total = total_named(self, copy->name);
+    if (!total)
         return;
-    crop->calls += copy->state / 2;
-    crop->open += copy->state % 2;
-    crop->was_refused |= copy->was_refused != 0;
-    crop->missing |= copy->missing;
-    crop->cause = copy->missing ? copy->cause : crop->cause;
-    for (size_t i = 0; i < self->posting->columns; i++) {
-        const struct board_column *from = &copy->columns[i];
-        struct board_column *to = &crop->columns[i];
-        if (i < self->posting->counter_count && from->per_call.count + (double)from->waited_ns > 0)
-            crop->present |= (uint64_t)1 << i;
-        *to = (struct board_column){to->value + from->value, to->enabled_ns + from->enabled_ns,
-                                    to->waited_ns + from->waited_ns,
-                                    moments_merged(to->per_call, from->per_call)};
+    total->calls += copy->state / 2;
+    total->open += copy->state % 2;
+    total->was_refused |= copy->was_refused != 0;
+    total->missing |= copy->missing;
+    total->cause = copy->missing ? copy->cause : total->cause;
+    for (size_t i = 0; i < self->server->columns; i++) {
+        const struct shm_column *from = &copy->columns[i];
+        struct shm_column *to = &total->columns[i];
+        if (i < self->server->counter_count && from->per_call.count + (double)from->waited_ns > 0)
+            total->present |= (uint64_t)1 << i;
+        *to = (struct shm_column){to->value + from->value, to->enabled_ns + from->enabled_ns,
+                                  to->waited_ns + from->waited_ns,
+                                  running_stats_merge(to->per_call, from->per_call)};
     }
 }
 
 /* Tells whether all the records were sound. */
-static bool add_records(struct reaper *self)
+static bool add_records(struct shm_reader *self)
 {
-    const struct posting *posting = self->posting;
+    const struct shm_server *server = self->server;
     bool is_whole = true;
-    for (size_t i = 0, blanks = 0; i < board_capacity(posting->columns) && blanks < MOST_BLANKS;
-         i++) {
-        const struct board_record *record = board_record(posting->board, posting->columns, i);
+    for (size_t i = 0, blanks = 0; i < shm_capacity(server->columns) && blanks < MOST_BLANKS; i++) {
+        const struct shm_record *record = shm_record(server->shm, server->columns, i);
         const bool is_blank = !__atomic_load_n(&record->state, __ATOMIC_ACQUIRE) &&
-                              !__atomic_load_n(&record->seal, __ATOMIC_ACQUIRE);
+                              !__atomic_load_n(&record->name_checksum, __ATOMIC_ACQUIRE);
         blanks = is_blank ? blanks + 1 : 0;
         if (!is_blank && copy_record(self, record) && is_sound(self))
             add_record(self);
@@ -138,57 +140,58 @@ static bool add_records(struct reaper *self)
     return is_whole;
 }
 
-static bool header_is_sound(const struct posting *posting)
+static bool header_is_sound(const struct shm_server *server)
 {
-    const struct board *board = posting->board;
-    return board->version == BOARD_VERSION && board->stranger <= 1 &&
-           board->checksum == posting->checksum;
+    const struct region_shm *shm = server->shm;
+    return shm->version == SHM_VERSION && shm->version_mismatch <= 1 &&
+           shm->checksum == server->checksum;
 }
 
-static void note_troubles(struct arena *arena, const struct board *board, struct harvest *harvest)
+static void note_errors(struct arena *arena, const struct region_shm *shm,
+                        struct region_totals *collected)
 {
-    static const char *const texts[TROUBLES] = {
-        [TROUBLE_NAME] = "a region's name must have 1 to 127 bytes",
-        [TROUBLE_UNBALANCED] =
+    static const char *const texts[REGION_ERROR_KINDS] = {
+        [REGION_ERROR_NAME] = "a region's name must have 1 to 127 bytes",
+        [REGION_ERROR_UNBALANCED] =
             "an unbalanced ctr_region_end() did not name the innermost region of its thread",
-        [TROUBLE_DEPTH] = "regions nest at most 256 deep",
-        [TROUBLE_ROOM] = "there was no room for more regions",
+        [REGION_ERROR_DEPTH] = "regions nest at most 256 deep",
+        [REGION_ERROR_ROOM] = "there was no room for more regions",
     };
     _Static_assert(REGION_NAME_SIZE == 128 && REGION_DEPTH == 256, "the texts state the limits");
-    for (enum trouble trouble = 0; trouble < TROUBLES; trouble++) {
-        const struct board_trouble noted = board->troubles[trouble];
+    for (enum region_error kind = 0; kind < REGION_ERROR_KINDS; kind++) {
+        const struct shm_error noted = shm->errors[kind];
         if (noted.times)
-            APPEND(arena, harvest->warnings,
+            APPEND(arena, collected->warnings,
                    arena_printf(arena, "%s: %" PRIu64 " call%s refused, first for '%.*s'",
-                                texts[trouble], noted.times, noted.times == 1 ? " was" : "s were",
+                                texts[kind], noted.times, noted.times == 1 ? " was" : "s were",
                                 REGION_NAME_SIZE - 1, noted.name));
     }
-    if (board->troubles[TROUBLE_ROOM].times)
-        harvest->verdict = no_room;
-    if (board->stranger)
-        harvest->verdict =
-            (struct verdict){STATUS_PARTIAL, "calls are missing: a program has a libctrstat whose "
-                                             "version does not work with this ctrstat's"};
+    if (shm->errors[REGION_ERROR_ROOM].times)
+        collected->status = no_room;
+    if (shm->version_mismatch)
+        collected->status =
+            status_new(STATUS_PARTIAL, "calls are missing: a program has a libctrstat whose "
+                                       "version does not work with this ctrstat's");
 }
 
-static void leave(void *crop)
+static void leave(void *total)
 {
-    (void)crop;
+    (void)total;
 }
 
-struct harvest harvest_take(struct arena *arena, const struct posting *posting)
+struct region_totals shm_collect(struct arena *arena, const struct shm_server *server)
 {
-    struct harvest harvest = {0};
-    struct reaper self = {.arena = arena,
-                          .posting = posting,
-                          .copy = arena_alloc(arena, 1, board_record_size(posting->columns))};
-    if (header_is_sound(posting))
-        note_troubles(arena, posting->board, &harvest);
-    if (!self.copy || !add_records(&self) || !header_is_sound(posting))
-        harvest.verdict = overwritten;
+    struct region_totals collected = {0};
+    struct shm_reader self = {.arena = arena,
+                              .server = server,
+                              .copy = arena_alloc(arena, 1, shm_record_size(server->columns))};
+    if (header_is_sound(server))
+        note_errors(arena, server->shm, &collected);
+    if (!self.copy || !add_records(&self) || !header_is_sound(server))
+        collected.status = overwritten;
     tdestroy(self.tree, leave);
-    EACH (crop, self.crops)
-        APPEND(arena, harvest.crops, **crop);
-    SORT(harvest.crops, by_name);
-    return harvest;
+    EACH (total, self.totals)
+        APPEND(arena, collected.totals, **total);
+    SORT(collected.totals, by_name);
+    return collected;
 }

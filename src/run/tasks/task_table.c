@@ -7,306 +7,310 @@
 
 enum { TID_PAGE = 1 << 10, TID_PAGES = 1 << 12 }; /* the kernel's ids end at 2^22 */
 
-static struct life **place_of(struct census *census, uint32_t tid)
+static struct task **place_of(struct task_table *tasks, uint32_t tid)
 {
-    struct life ***page = &census->by_tid[tid / TID_PAGE % TID_PAGES];
+    struct task ***page = &tasks->by_tid[tid / TID_PAGE % TID_PAGES];
     if (!*page)
-        *page = NEW(census->arena, struct life *, TID_PAGE);
+        *page = NEW(tasks->arena, struct task *, TID_PAGE);
     return *page ? &(*page)[tid % TID_PAGE] : NULL;
 }
 
-static struct life *find(struct census *census, uint32_t pid, uint32_t tid)
+static struct task *find(struct task_table *tasks, uint32_t pid, uint32_t tid)
 {
-    struct life **place = place_of(census, tid);
-    struct life *life = place ? *place : NULL;
-    return life && life->pid == pid && life->serial > census->first ? life : NULL;
+    struct task **place = place_of(tasks, tid);
+    struct task *task = place ? *place : NULL;
+    return task && task->pid == pid && task->serial > tasks->first ? task : NULL;
 }
 
-static struct life *add(struct census *census, uint32_t pid, uint32_t tid)
+static struct task *add(struct task_table *tasks, uint32_t pid, uint32_t tid)
 {
-    const struct life *first = pid == tid ? NULL : find(census, pid, pid);
-    struct life **place = place_of(census, tid);
-    struct life *life =
-        arena_alloc(census->arena, 1, sizeof *life + census->columns.count * sizeof *life->counts);
-    if (!place || !life || !APPEND(census->arena, census->lives, life))
+    const struct task *first = pid == tid ? NULL : find(tasks, pid, pid);
+    struct task **place = place_of(tasks, tid);
+    struct task *task =
+        arena_alloc(tasks->arena, 1, sizeof *task + tasks->columns.count * sizeof *task->counts);
+    if (!place || !task || !APPEND(tasks->arena, tasks->tasks, task))
         return NULL;
-    *life = (struct life){.serial = (uint32_t)census->lives.count,
+    *task = (struct task){.serial = (uint32_t)tasks->tasks.count,
                           .pid = pid,
                           .tid = tid,
                           .ppid = first ? first->ppid : 0,
-                          .leader = first ? first->leader : life,
+                          .leader = first ? first->leader : task,
                           .name = "?",
-                          .pass = census->counters->set};
-    return *place = life;
+                          .pass = tasks->counters->set};
+    return *place = task;
 }
 
-static void note_birth(struct census *census, const struct entry *entry)
+static void note_birth(struct task_table *tasks, const struct sideband_record *record)
 {
-    struct life *creator = find(census, entry->parent.pid, entry->parent.tid);
+    struct task *creator = find(tasks, record->parent.pid, record->parent.tid);
     /* This fails only for a task that has ended since, or that can no longer be counted. */
-    if (creator && census->journal.anchors_parents && !creator->anchor.is_open &&
+    if (creator && tasks->sideband.guards_parents && !creator->swap_guard.is_open &&
         !creator->has_ended)
-        journal_anchor(&census->journal, (pid_t)creator->tid, &creator->anchor);
-    struct life *life = add(census, entry->pid, entry->tid);
-    if (life && creator)
-        memcpy(life->name, creator->name, COMM_SIZE);
-    if (life && entry->pid == entry->tid) {
-        life->ppid = entry->parent.pid;
-        life->parent = creator ? creator->leader : NULL;
+        sideband_swap_guard(&tasks->sideband, (pid_t)creator->tid, &creator->swap_guard);
+    struct task *task = add(tasks, record->pid, record->tid);
+    if (task && creator)
+        memcpy(task->name, creator->name, COMM_SIZE);
+    if (task && record->pid == record->tid) {
+        task->ppid = record->parent.pid;
+        task->parent = creator ? creator->leader : NULL;
     }
 }
 
 /* A thread that execs outlives the rest of its process, and takes over the first thread's id. */
-static struct life *find_heir(struct census *census, const struct life *ended)
+static struct task *find_exec_thread(struct task_table *tasks, const struct task *ended)
 {
-    for (size_t i = census->lives.count; i > ended->leader->serial; i--) {
-        struct life *life = census->lives.items[i - 1];
-        if (life->leader == ended->leader && !life->has_ended)
-            return *place_of(census, life->pid) = life->leader->heir = life;
+    for (size_t i = tasks->tasks.count; i > ended->leader->serial; i--) {
+        struct task *task = tasks->tasks.items[i - 1];
+        if (task->leader == ended->leader && !task->has_ended)
+            return *place_of(tasks, task->pid) = task->leader->exec_thread = task;
     }
     return NULL;
 }
 
 /* The task that an entry is about. One whose birth was lost is never taken for an earlier one. */
-static struct life *subject(struct census *census, const struct entry *entry)
+static struct task *subject(struct task_table *tasks, const struct sideband_record *record)
 {
-    struct life *life = find(census, entry->pid, entry->tid);
-    if (life && entry->kind == ENTRY_COUNT)
-        life = census_knows(census, life, census->column_of[entry->count.slot]) ? NULL : life;
-    else if (life && life->has_ended && entry->kind != ENTRY_SAMPLE)
-        life =
-            entry->kind == ENTRY_EXEC && !census->has_lost_lives ? find_heir(census, life) : NULL;
-    census->has_lost_lives |= !life;
-    return life ? life : add(census, entry->pid, entry->tid);
+    struct task *task = find(tasks, record->pid, record->tid);
+    if (task && record->kind == RECORD_READ)
+        task = task_table_knows(tasks, task, tasks->column_of[record->count.slot]) ? NULL : task;
+    else if (task && task->has_ended && record->kind != RECORD_SAMPLE)
+        task = record->kind == RECORD_EXEC && !tasks->has_lost_tasks ? find_exec_thread(tasks, task)
+                                                                     : NULL;
+    tasks->has_lost_tasks |= !task;
+    return task ? task : add(tasks, record->pid, record->tid);
 }
 
-static void note(struct census *census, const struct entry *entry)
+static void note(struct task_table *tasks, const struct sideband_record *record)
 {
-    if (entry->pid == census->own_pid)
+    if (record->pid == tasks->own_pid)
         return;
-    if (entry->kind == ENTRY_BIRTH) {
-        note_birth(census, entry);
+    if (record->kind == RECORD_FORK) {
+        note_birth(tasks, record);
         return;
     }
-    struct life *life = subject(census, entry);
-    if (!life)
+    struct task *task = subject(tasks, record);
+    if (!task)
         return;
-    if (entry->kind == ENTRY_EXEC || entry->kind == ENTRY_RENAME)
-        memcpy(life->name, entry->name, COMM_SIZE);
-    if (entry->kind == ENTRY_EXEC || entry->kind == ENTRY_LOAD)
-        life->is_loading = entry->kind == ENTRY_EXEC;
-    if (entry->kind == ENTRY_END) {
-        life->has_ended = true;
-        anchor_close(&life->anchor);
+    if (record->kind == RECORD_EXEC || record->kind == RECORD_COMM)
+        memcpy(task->name, record->name, COMM_SIZE);
+    if (record->kind == RECORD_EXEC || record->kind == RECORD_MMAP)
+        task->is_loading = record->kind == RECORD_EXEC;
+    if (record->kind == RECORD_EXIT) {
+        task->has_ended = true;
+        swap_guard_close(&task->swap_guard);
     }
-    if (entry->kind == ENTRY_COUNT || entry->kind == ENTRY_SAMPLE) {
-        const size_t column = census->column_of[entry->count.slot];
-        life->counts[column].records++;
-        share_add(&life->counts[column].share, entry->count.share);
+    if (record->kind == RECORD_READ || record->kind == RECORD_SAMPLE) {
+        const size_t column = tasks->column_of[record->count.slot];
+        task->counts[column].records++;
+        task_counts_add(&task->counts[column].counts, record->count.counts);
     }
 }
 
-static void prepare(struct census *census, struct arena *arena, const struct counters *counters)
+static void prepare(struct task_table *tasks, struct arena *arena, const struct counters *counters)
 {
     const struct plan *plan = counters->plan;
-    *census = (struct census){.arena = arena,
-                              .counters = counters,
-                              .own_pid = (uint32_t)getpid(),
-                              .by_tid = NEW(arena, struct life **, TID_PAGES),
-                              .column_of = NEW(arena, size_t, plan->counter_slots)};
+    *tasks = (struct task_table){.arena = arena,
+                                 .counters = counters,
+                                 .own_pid = (uint32_t)getpid(),
+                                 .by_tid = NEW(arena, struct task **, TID_PAGES),
+                                 .column_of = NEW(arena, size_t, plan->counter_slots)};
     EACH (group, plan->groups)
         for (size_t member = 0; member < group->members.count; member++) {
-            for (size_t site = 0; census->column_of && site < group->sites.count; site++)
-                census->column_of[plan_slot(group, site, member)] = census->columns.count;
-            APPEND(arena, census->columns, (struct census_column){group, member});
+            for (size_t target = 0; tasks->column_of && target < group->targets.count; target++)
+                tasks->column_of[plan_slot(group, target, member)] = tasks->columns.count;
+            APPEND(arena, tasks->columns, (struct task_column){group, member});
         }
-    census->is_followed = NEW(arena, bool, census->columns.count);
+    tasks->is_followed = NEW(arena, bool, tasks->columns.count);
 }
 
-static bool follows_now(const struct census *census, size_t column)
+static bool follows_now(const struct task_table *tasks, size_t column)
 {
-    const struct census_column *own = &census->columns.items[column];
-    return journal_follows(census->counters, own->group, own->member);
+    const struct task_column *own = &tasks->columns.items[column];
+    return sideband_follows(tasks->counters, own->group, own->member);
 }
 
-bool census_open(struct census *census, struct arena *arena, const struct counters *counters,
-                 pid_t root, struct error *error)
+bool task_table_open(struct task_table *tasks, struct arena *arena, const struct counters *counters,
+                     pid_t root, struct error *error)
 {
-    if (!census->arena)
-        prepare(census, arena, counters);
-    if (!arena_ok(arena, error) || !journal_open(&census->journal, arena, counters, root, error))
+    if (!tasks->arena)
+        prepare(tasks, arena, counters);
+    if (!arena_ok(arena, error) || !sideband_open(&tasks->sideband, arena, counters, root, error))
         return false;
-    census->root_is_owner = root != 0;
-    for (size_t column = 0; column < census->columns.count; column++)
-        census->is_followed[column] |= follows_now(census, column);
+    tasks->root_is_owner = root != 0;
+    for (size_t column = 0; column < tasks->columns.count; column++)
+        tasks->is_followed[column] |= follows_now(tasks, column);
     if (root)
-        note_birth(census, &(struct entry){.pid = (uint32_t)root,
-                                           .tid = (uint32_t)root,
-                                           .parent = {census->own_pid, census->own_pid}});
-    return arena_ok(census->arena, error);
+        note_birth(tasks, &(struct sideband_record){.pid = (uint32_t)root,
+                                                    .tid = (uint32_t)root,
+                                                    .parent = {tasks->own_pid, tasks->own_pid}});
+    return arena_ok(tasks->arena, error);
 }
 
-struct pollfd census_awaits(const struct census *census)
+struct pollfd task_table_pollfd(const struct task_table *tasks)
 {
-    return (struct pollfd){.fd = census->journal.rings.count ? census->journal.ready : -1,
+    return (struct pollfd){.fd = tasks->sideband.rings.count ? tasks->sideband.ready : -1,
                            .events = POLLIN};
 }
 
-void census_update(struct census *census)
+void task_table_update(struct task_table *tasks)
 {
-    const struct entry *entries = NULL;
-    const size_t count = journal_take(&census->journal, &entries);
-    census->has_lost_lives |= census->journal.lost_lives;
-    census->has_lost_counts |= census->journal.lost_counts;
+    const struct sideband_record *records = NULL;
+    const size_t count = sideband_take(&tasks->sideband, &records);
+    tasks->has_lost_tasks |= tasks->sideband.lost_tasks;
+    tasks->has_lost_counts |= tasks->sideband.lost_counts;
     for (size_t i = 0; i < count; i++)
-        note(census, &entries[i]);
+        note(tasks, &records[i]);
 }
 
-struct share census_total(const struct census *census, size_t column,
-                          const struct reading *snapshot)
+struct task_counts task_table_total(const struct task_table *tasks, size_t column,
+                                    const struct reading *snapshot)
 {
-    const struct census_column *own = &census->columns.items[column];
-    struct share total = {0};
-    for (size_t site = 0; site < own->group->sites.count; site++) {
-        const struct reading *reading = &snapshot[plan_slot(own->group, site, own->member)];
-        share_add(&total, (struct share){reading->value, reading->enabled_ns, reading->running_ns});
+    const struct task_column *own = &tasks->columns.items[column];
+    struct task_counts total = {0};
+    for (size_t target = 0; target < own->group->targets.count; target++) {
+        const struct reading *reading = &snapshot[plan_slot(own->group, target, own->member)];
+        task_counts_add(
+            &total, (struct task_counts){reading->value, reading->enabled_ns, reading->running_ns});
     }
     return total;
 }
 
-bool census_shares_event(const struct census *census, size_t column, size_t other)
+bool task_table_shares_event(const struct task_table *tasks, size_t column, size_t other)
 {
-    const struct member *own = census_member(census, column);
+    const struct group_member *own = task_table_member(tasks, column);
     return column == other ||
-           (own->encoding.on_one_core_type && own->term == census_member(census, other)->term);
+           (own->encoding.on_one_core_type && own->evsel == task_table_member(tasks, other)->evsel);
 }
 
-struct share census_event_total(const struct census *census, size_t column,
-                                const struct reading *snapshot, size_t *sites)
+struct task_counts task_table_event_total(const struct task_table *tasks, size_t column,
+                                          const struct reading *snapshot, size_t *targets)
 {
-    struct share total = {0};
-    *sites = 0;
-    for (size_t other = 0; other < census->columns.count; other++) {
-        if (census_shares_event(census, column, other)) {
-            share_add(&total, census_total(census, other, snapshot));
-            *sites += census->columns.items[other].group->sites.count;
+    struct task_counts total = {0};
+    *targets = 0;
+    for (size_t other = 0; other < tasks->columns.count; other++) {
+        if (task_table_shares_event(tasks, column, other)) {
+            task_counts_add(&total, task_table_total(tasks, other, snapshot));
+            *targets += tasks->columns.items[other].group->targets.count;
         }
     }
     return total;
 }
 
-static void mark(const struct census *census, size_t column, struct verdict verdict,
+static void mark(const struct task_table *tasks, size_t column, struct count_status status,
                  struct reading *snapshot)
 {
-    const struct census_column *own = &census->columns.items[column];
+    const struct task_column *own = &tasks->columns.items[column];
     struct reading *reading = &snapshot[plan_slot(own->group, 0, own->member)];
-    reading->verdict = verdict_weaker(reading->verdict, verdict);
+    reading->status = status_weaker(reading->status, status);
 }
 
 /* The first task has what the others leave of the total, if all of them are known. */
-static void deduce_root(const struct census *census, size_t column, const struct reading *snapshot)
+static void deduce_root(const struct task_table *tasks, size_t column,
+                        const struct reading *snapshot)
 {
-    struct share rest = census_total(census, column, snapshot);
-    if (census->has_lost_counts || census->counters->plan->request.by_samples)
+    struct task_counts rest = task_table_total(tasks, column, snapshot);
+    if (tasks->has_lost_counts || tasks->counters->plan->request.by_samples)
         return;
-    for (size_t i = census->first + 1; i < census->lives.count; i++) {
-        if (!census_knows(census, census->lives.items[i], column))
+    for (size_t i = tasks->first + 1; i < tasks->tasks.count; i++) {
+        if (!task_table_knows(tasks, tasks->tasks.items[i], column))
             return;
-        share_take(&rest, census->lives.items[i]->counts[column].share);
+        task_counts_subtract(&rest, tasks->tasks.items[i]->counts[column].counts);
     }
-    struct life *root = census->lives.items[census->first];
-    root->counts[column].records = (uint32_t)census->columns.items[column].group->sites.count;
-    root->counts[column].share = rest;
+    struct task *root = tasks->tasks.items[tasks->first];
+    root->counts[column].records = (uint32_t)tasks->columns.items[column].group->targets.count;
+    root->counts[column].counts = rest;
 }
 
-static enum gap gap_of(const struct census *census, const struct life *life,
-                       const index_list *columns)
+static enum task_loss loss_of(const struct task_table *tasks, const struct task *task,
+                              const index_list *columns)
 {
     bool is_whole = true;
     EACH (column, *columns)
-        is_whole &= census_knows(census, life, *column);
-    if (census->counters->plan->request.by_samples && census->has_lost_counts)
-        return GAP_LOST;
-    if (census->counters->plan->request.by_samples && !life->has_ended && !census->has_lost_lives)
-        return GAP_RUNNING;
+        is_whole &= task_table_knows(tasks, task, *column);
+    if (tasks->counters->plan->request.by_samples && tasks->has_lost_counts)
+        return LOSS_LOST;
+    if (tasks->counters->plan->request.by_samples && !task->has_ended && !tasks->has_lost_tasks)
+        return LOSS_RUNNING;
     if (is_whole)
-        return life->is_loading && !census->has_lost_lives ? GAP_ESCAPED : GAP_NONE;
-    if (census->has_lost_counts)
-        return GAP_LOST;
-    return life->has_ended ? GAP_SILENT : GAP_RUNNING;
+        return task->is_loading && !tasks->has_lost_tasks ? LOSS_ESCAPED : LOSS_NONE;
+    if (tasks->has_lost_counts)
+        return LOSS_LOST;
+    return task->has_ended ? LOSS_SILENT : LOSS_RUNNING;
 }
 
 /*
  * Switching between a task and one that it forked, an older kernel trades their counters and then
  * swaps the counts back by position. Multiplexing changes the positions between forks.
  */
-static void doubt_trades(const struct census *census, const index_list *columns,
+static void doubt_trades(const struct task_table *tasks, const index_list *columns,
                          struct reading *snapshot)
 {
-    static const struct verdict mixed = {
-        STATUS_NOT_COUNTED,
-        "the events took turns on the counters, and before Linux 6.12 the kernel then mixes up "
-        "their counts by task. Name fewer events, or use --per-command with '--multiplex passes'"};
-    const size_t forkless = census->root_is_owner ? 2 : 1;
-    if (journal_keeps_tasks_apart() || census->counters->plan->request.by_samples ||
-        census->lives.count - census->first <= forkless)
+    static const struct count_status mixed = {
+        .code = STATUS_NOT_COUNTED,
+        .reason =
+            "the events took turns on the counters, and before Linux 6.12 the kernel then mixes up "
+            "their counts by task. Name fewer events, or use --per-command with '--multiplex "
+            "passes'"};
+    const size_t forkless = tasks->root_is_owner ? 2 : 1;
+    if (sideband_keeps_tasks_apart() || tasks->counters->plan->request.by_samples ||
+        tasks->tasks.count - tasks->first <= forkless)
         return;
     bool took_turns = false;
     EACH (column, *columns) {
-        const struct group *group = census->columns.items[*column].group;
-        size_t sites = 0;
-        const struct share total = census_event_total(census, *column, snapshot, &sites);
+        const struct group *group = tasks->columns.items[*column].group;
+        size_t targets = 0;
+        const struct task_counts total = task_table_event_total(tasks, *column, snapshot, &targets);
         const bool is_on_every_cpu =
-            (int)sites == cpuset_count(census->counters->plan->request.by_task);
-        took_turns |= plan_group_has_hardware(group) && sites && is_on_every_cpu &&
-                      total.running_ns + NS_PER_MS < total.enabled_ns / sites;
+            (int)targets == cpuset_count(tasks->counters->plan->request.by_task);
+        took_turns |= plan_group_has_hardware(group) && targets && is_on_every_cpu &&
+                      total.running_ns + NS_PER_MS < total.enabled_ns / targets;
     }
     EACH (column, *columns)
-        if (took_turns && plan_group_has_hardware(census->columns.items[*column].group))
-            mark(census, *column, mixed, snapshot);
+        if (took_turns && plan_group_has_hardware(tasks->columns.items[*column].group))
+            mark(tasks, *column, mixed, snapshot);
 }
 
-void census_settle(struct census *census, struct reading *snapshot)
+void task_table_settle(struct task_table *tasks, struct reading *snapshot)
 {
-    static const struct verdict throttled = {
-        STATUS_PARTIAL, "a lower bound: the kernel paused counters whose samples came too fast. "
-                        "Raise kernel.perf_event_max_sample_rate"};
-    if (!census->journal.rings.count || census->lives.count == census->first)
+    static const struct count_status throttled = {
+        .code = STATUS_PARTIAL,
+        .reason = "a lower bound: the kernel paused counters whose samples came too fast. "
+                  "Raise kernel.perf_event_max_sample_rate"};
+    if (!tasks->sideband.rings.count || tasks->tasks.count == tasks->first)
         return;
     index_list columns = {0};
-    for (size_t column = 0; column < census->columns.count; column++)
-        if (follows_now(census, column))
-            APPEND(census->arena, columns, column);
+    for (size_t column = 0; column < tasks->columns.count; column++)
+        if (follows_now(tasks, column))
+            APPEND(tasks->arena, columns, column);
     EACH (column, columns)
-        if (census->root_is_owner)
-            deduce_root(census, *column, snapshot);
-    const struct life *escaped = NULL;
-    struct life *root = census->lives.items[census->first];
-    for (size_t i = census->first; i < census->lives.count; i++) {
-        struct life *life = census->lives.items[i];
-        life->gap = gap_of(census, life, &columns);
-        escaped = !escaped && life->gap == GAP_ESCAPED ? life : escaped;
+        if (tasks->root_is_owner)
+            deduce_root(tasks, *column, snapshot);
+    const struct task *escaped = NULL;
+    struct task *root = tasks->tasks.items[tasks->first];
+    for (size_t i = tasks->first; i < tasks->tasks.count; i++) {
+        struct task *task = tasks->tasks.items[i];
+        task->loss = loss_of(tasks, task, &columns);
+        escaped = !escaped && task->loss == LOSS_ESCAPED ? task : escaped;
         /* A first task that can't be deduced shares the fate of the task that is in the way. */
-        if (census->root_is_owner && root->gap == GAP_SILENT && life->gap == GAP_RUNNING)
-            root->gap = GAP_RUNNING;
+        if (tasks->root_is_owner && root->loss == LOSS_SILENT && task->loss == LOSS_RUNNING)
+            root->loss = LOSS_RUNNING;
     }
     EACH (column, columns)
         if (escaped)
-            mark(census, *column,
-                 (struct verdict){STATUS_PARTIAL, losses_escape(census->arena, escaped->name)},
-                 snapshot);
+            mark(tasks, *column,
+                 status_new(STATUS_PARTIAL, losses_escape(tasks->arena, escaped->name)), snapshot);
     EACH (column, columns)
-        if (census->journal.was_throttled)
-            mark(census, *column, throttled, snapshot);
-    doubt_trades(census, &columns, snapshot);
-    census->first = census->lives.count;
+        if (tasks->sideband.was_throttled)
+            mark(tasks, *column, throttled, snapshot);
+    doubt_trades(tasks, &columns, snapshot);
+    tasks->first = tasks->tasks.count;
 }
 
-void census_close(struct census *census)
+void task_table_close(struct task_table *tasks)
 {
-    if (census->journal.anchors_parents)
-        EACH (life, census->lives)
-            anchor_close(&(*life)->anchor);
-    journal_close(&census->journal);
-    census->lives.count = census->first;
+    if (tasks->sideband.guards_parents)
+        EACH (task, tasks->tasks)
+            swap_guard_close(&(*task)->swap_guard);
+    sideband_close(&tasks->sideband);
+    tasks->tasks.count = tasks->first;
 }

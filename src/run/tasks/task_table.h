@@ -6,77 +6,79 @@
 #include "counter/sideband.h"
 
 /* Why a task has no count, or only a part of it. */
-enum gap { GAP_NONE, GAP_RUNNING, GAP_LOST, GAP_SILENT, GAP_ESCAPED, GAPS };
+enum task_loss { LOSS_NONE, LOSS_RUNNING, LOSS_LOST, LOSS_SILENT, LOSS_ESCAPED, LOSS_KINDS };
 
-struct life {
+struct task {
     uint32_t serial; /* from 1 in order of birth: unlike a pid, never used twice */
     uint32_t pid, tid, ppid;
-    struct life *leader; /* its process's first thread, which may be itself */
-    struct life *parent; /* of a leader: that of the process that forked it, or NULL */
-    struct life *heir;   /* of a leader: the thread that took its place by an exec, or NULL */
+    struct task *leader;      /* its process's first thread, which may be itself */
+    struct task *parent;      /* of a leader: that of the process that forked it, or NULL */
+    struct task *exec_thread; /* of a leader: the thread that took its place by an exec, or NULL */
     char name[COMM_SIZE];
     int pass;
     bool has_ended;
     bool is_loading; /* it has begun an exec */
-    enum gap gap;
-    struct anchor anchor;
+    enum task_loss loss;
+    struct swap_guard swap_guard;
     struct {
         uint32_t records; /* of which each site of the counter gives one */
-        struct share share;
+        struct task_counts counts;
     } counts[]; /* for each column */
 };
 
 /* A member of one of the plan's groups, over all its sites. */
-struct census_column {
+struct task_column {
     const struct group *group;
     size_t member;
 };
 
 /* Zeroed at first. It keeps the tasks of every pass. */
-struct census {
+struct task_table {
     struct arena *arena;
     const struct counters *counters;
-    struct journal journal;
-    ARRAY(struct life *) lives;
+    struct sideband sideband;
+    ARRAY(struct task *) tasks;
     size_t first; /* of this pass */
     uint32_t own_pid;
     bool root_is_owner;    /* the counters were opened on the first task, which leaves no counts */
-    struct life ***by_tid; /* pages of the latest to have each id */
-    ARRAY(struct census_column) columns;
+    struct task ***by_tid; /* pages of the latest to have each id */
+    ARRAY(struct task_column) columns;
     size_t *column_of;   /* for each counter slot */
     bool *is_followed;   /* for each column, in its own pass */
-    bool has_lost_lives; /* so names and parents may be wrong, and tasks missing */
+    bool has_lost_tasks; /* so names and parents may be wrong, and tasks missing */
     bool has_lost_counts;
 };
 
-static inline bool census_knows(const struct census *census, const struct life *life, size_t column)
+static inline bool task_table_knows(const struct task_table *tasks, const struct task *task,
+                                    size_t column)
 {
-    return census->counters->plan->request.by_samples ||
-           life->counts[column].records == census->columns.items[column].group->sites.count;
+    return tasks->counters->plan->request.by_samples ||
+           task->counts[column].records == tasks->columns.items[column].group->targets.count;
 }
 
-static inline const struct member *census_member(const struct census *census, size_t column)
+static inline const struct group_member *task_table_member(const struct task_table *tasks,
+                                                           size_t column)
 {
-    const struct census_column *own = &census->columns.items[column];
+    const struct task_column *own = &tasks->columns.items[column];
     return &own->group->members.items[own->member];
 }
 
 /* Whether two columns count one event, as on a hybrid CPU those for its kinds of core do. */
-bool census_shares_event(const struct census *census, size_t column, size_t other);
+bool task_table_shares_event(const struct task_table *tasks, size_t column, size_t other);
 /* The sum over all the columns of that column's event, and the number of their sites. */
-struct share census_event_total(const struct census *census, size_t column,
-                                const struct reading *snapshot, size_t *sites);
+struct task_counts task_table_event_total(const struct task_table *tasks, size_t column,
+                                          const struct reading *snapshot, size_t *targets);
 /* The sum of the column's slots in a snapshot. */
-struct share census_total(const struct census *census, size_t column,
-                          const struct reading *snapshot);
+struct task_counts task_table_total(const struct task_table *tasks, size_t column,
+                                    const struct reading *snapshot);
 /* For counters that were just opened on root or, if that is 0, on ourselves. */
-bool census_open(struct census *census, struct arena *arena, const struct counters *counters,
-                 pid_t root, struct error *error);
-/* When this is ready, call census_update(). */
-struct pollfd census_awaits(const struct census *census);
+bool task_table_open(struct task_table *tasks, struct arena *arena, const struct counters *counters,
+                     pid_t root, struct error *error);
+/* When this is ready, call task_table_update(). */
+struct pollfd task_table_pollfd(const struct task_table *tasks);
 /* The last call must precede the last read of the counters, for the total to hold every share. */
-void census_update(struct census *census);
+void task_table_update(struct task_table *tasks);
 /* Decides each task's gap, and marks the readings in snapshot that the tasks cast doubt on. */
-void census_settle(struct census *census, struct reading *snapshot);
+void task_table_settle(struct task_table *tasks, struct reading *snapshot);
 /* Forgets the tasks of a pass that was not settled. */
-void census_close(struct census *census);
+void task_table_close(struct task_table *tasks);

@@ -49,7 +49,7 @@ int valgrind_foresee_exec(struct arena *arena, const char *name)
     const char *path = NULL;
     const int cause = find_program(arena, name, &path);
     const char *start = cause ? NULL : sys_read(arena, "", path);
-    if (!start || !starts_with(start, "#!"))
+    if (!start || !text_starts_with_nocase(start, "#!"))
         return cause;
     start += 2 + strspn(start + 2, " \t");
     const size_t length = strcspn(start, " \t\n");
@@ -76,10 +76,10 @@ static void add_word(struct arena *arena, word_list *words, const char *word)
         APPEND(arena, *words, memcpy(copy, word, strlen(word) + 1));
 }
 
-char *const *valgrind_command(const struct folder *folder, char *const *command,
+char *const *valgrind_command(const struct tmpdir *tmpdir, char *const *command,
                               struct error *error)
 {
-    struct arena *arena = folder->arena;
+    struct arena *arena = tmpdir->arena;
     const char *valgrind = NULL;
     if (find_program(arena, "valgrind", &valgrind) != 0) {
         (void)fail(error, ERROR_SYSTEM, "--simulate needs Valgrind, and there is none on PATH");
@@ -98,8 +98,8 @@ char *const *valgrind_command(const struct folder *folder, char *const *command,
         add_word(arena, &words, *option);
     EACH (cache, caches)
         add_word(arena, &words, arena_printf(arena, "--%s", *cache));
-    add_word(arena, &words, folder_log_option(folder));
-    add_word(arena, &words, folder_profile_option(folder));
+    add_word(arena, &words, tmpdir_log_option(tmpdir));
+    add_word(arena, &words, tmpdir_profile_option(tmpdir));
     add_word(arena, &words, "--");
     for (; *command; command++)
         APPEND(arena, words, *command);

@@ -12,6 +12,6 @@
  */
 int valgrind_foresee_exec(struct arena *arena, const char *name);
 /* These give lists that end in NULL; or NULL. */
-char *const *valgrind_command(const struct folder *folder, char *const *command,
+char *const *valgrind_command(const struct tmpdir *tmpdir, char *const *command,
                               struct error *error);
 char *const *valgrind_environment(struct arena *arena);

@@ -63,14 +63,14 @@ bool profile_read(struct arena *arena, const char *path, bool with_lines, struct
     size_t room = 0;
     bool is_whole = false;
     for (ssize_t length = 0; !is_whole && (length = getline(&line, &room, file)) > 0;) {
-        if (starts_with(line, "events:")) {
+        if (text_starts_with_nocase(line, "events:")) {
             read_columns(&self, strchr(line, ':') + 1);
-        } else if (starts_with(line, "summary:") && self.column_count) {
+        } else if (text_starts_with_nocase(line, "summary:") && self.column_count) {
             profile->total = read_counts(&self, strchr(line, ':') + 1);
             is_whole = line[length - 1] == '\n';
-        } else if (starts_with(line, "fl=")) {
+        } else if (text_starts_with_nocase(line, "fl=")) {
             self.file = hash_of(line, (size_t)length);
-        } else if (starts_with(line, "fn=")) {
+        } else if (text_starts_with_nocase(line, "fn=")) {
             self.function = hash_more(self.file, line, (size_t)length);
         } else if (with_lines && isdigit((unsigned char)*line)) {
             const size_t digits = strcspn(line, " ");

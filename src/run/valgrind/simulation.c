@@ -2,90 +2,90 @@
 
 #include "run/valgrind/command.h"
 
-bool simulation_open(struct simulation *simulation, struct target *target, struct error *error)
+bool simulation_open(struct simulation *simulation, struct workload *workload, struct error *error)
 {
     struct arena *scratch = &simulation->scratch;
-    const int cause = valgrind_foresee_exec(scratch, target->argv[0]);
+    const int cause = valgrind_foresee_exec(scratch, workload->argv[0]);
     if (cause)
-        return target_explain(target->argv[0], cause, error);
-    if (!folder_open(&simulation->folder, scratch, error))
+        return workload_explain(workload->argv[0], cause, error);
+    if (!tmpdir_open(&simulation->tmpdir, scratch, error))
         return false;
-    char *const *argv = valgrind_command(&simulation->folder, target->argv, error);
+    char *const *argv = valgrind_command(&simulation->tmpdir, workload->argv, error);
     if (!argv)
         return false;
-    target->argv = argv;
-    target->environment = valgrind_environment(scratch);
+    workload->argv = argv;
+    workload->environment = valgrind_environment(scratch);
     return arena_ok(scratch, error);
 }
 
-struct pollfd simulation_awaits(const struct simulation *simulation)
+struct pollfd simulation_pollfd(const struct simulation *simulation)
 {
-    return (struct pollfd){.fd = simulation->folder.path ? simulation->folder.watch : -1,
+    return (struct pollfd){.fd = simulation->tmpdir.path ? simulation->tmpdir.watch : -1,
                            .events = POLLIN};
 }
 
 bool simulation_read(struct simulation *simulation, const struct job *job,
-                     const struct target *target, struct reading *snapshot, struct error *error)
+                     const struct workload *workload, struct reading *snapshot, struct error *error)
 {
     struct arena *arena = job->machine.arena;
-    struct sim_outcome *outcome = &simulation->outcome;
-    simulation->has_survivor = target_survivor(target) != NULL;
-    folder_update(&simulation->folder);
+    struct sim_totals *outcome = &simulation->outcome;
+    simulation->has_survivor = workload_survivor(workload) != NULL;
+    tmpdir_update(&simulation->tmpdir);
     if (!arena_ok(&simulation->scratch, error) ||
-        !sim_outcome_gather(arena, &simulation->folder, simulation->has_survivor, outcome, error))
+        !sim_totals_gather(arena, &simulation->tmpdir, simulation->has_survivor, outcome, error))
         return false;
-    if (!outcome->version && !target->ending.signal && !target->ending.timed_out)
-        return fail(error, target->ending.code == 126 ? ERROR_CANNOT_RUN : ERROR_SYSTEM,
+    if (!outcome->version && !workload->exit_status.signal && !workload->exit_status.timed_out)
+        return fail(error, workload->exit_status.code == 126 ? ERROR_CANNOT_RUN : ERROR_SYSTEM,
                     "Valgrind could not start '%s', and exited with status %d",
-                    job->request->command[0], target->ending.code);
-    sim_share_read(arena, &outcome->total, snapshot + plan_simulated_slot(&job->plan, 0));
+                    job->request->command[0], workload->exit_status.code);
+    sim_total_read(arena, &outcome->total, snapshot + plan_simulated_slot(&job->plan, 0));
     return true;
 }
 
 void simulation_close(struct simulation *simulation)
 {
-    folder_close(&simulation->folder, simulation->has_survivor);
+    tmpdir_close(&simulation->tmpdir, simulation->has_survivor);
     arena_free(&simulation->scratch);
     simulation->has_survivor = false;
 }
 
-static void split_by_program(const struct sim_outcome *outcome, const struct job *job,
-                             const struct tally *tally, struct report *report)
+static void split_by_program(const struct sim_totals *outcome, const struct job *job,
+                             const struct aggregation *aggregation, struct report *report)
 {
     struct arena *arena = job->machine.arena;
-    const size_t events = tally->recipes.count;
+    const size_t events = aggregation->row_specs.count;
     const size_t programs = outcome->programs.count;
     struct reading *snapshot = NEW(arena, struct reading, plan_snapshot_size(&job->plan));
     struct row *own = NEW(arena, struct row, events);
-    struct metric *ratios = NEW(arena, struct metric, tally->ratios.count);
+    struct shadow_metric *ratios = NEW(arena, struct shadow_metric, aggregation->ratios.count);
     struct row *rows = NEW(arena, struct row, events * programs);
     if (arena->failed)
         return;
     report->totals = report->counts;
     report->total_metrics = report->metrics;
     report->counts = (row_list){.items = rows, .count = events * programs};
-    report->metrics = (metric_list){0};
+    report->metrics = (shadow_metric_list){0};
     for (size_t i = 0; i < programs; i++) {
-        const struct sim_share *share = &outcome->programs.items[i];
-        sim_share_read(arena, share, snapshot + plan_simulated_slot(&job->plan, 0));
-        tally_rows(tally, NULL, snapshot, own);
+        const struct sim_total *share = &outcome->programs.items[i];
+        sim_total_read(arena, share, snapshot + plan_simulated_slot(&job->plan, 0));
+        aggregate_rows(aggregation, NULL, snapshot, own);
         for (size_t event = 0; event < events; event++) {
             scope_set_text(&own[event].scope, SCOPE_COMM, share->program);
-            own[event].lineage =
-                (struct lineage){.serial = (uint32_t)i + 1, .processes = share->processes};
+            own[event].ancestry =
+                (struct ancestry){.serial = (uint32_t)i + 1, .processes = share->processes};
         }
-        tally_interleave(arena, tally, own, ratios, programs, i, report);
+        aggregate_interleave(arena, aggregation, own, ratios, programs, i, report);
     }
 }
 
 void simulation_describe(const struct simulation *simulation, const struct job *job,
-                         const struct tally *tally, struct report *report)
+                         const struct aggregation *aggregation, struct report *report)
 {
-    const struct sim_outcome *outcome = &simulation->outcome;
+    const struct sim_totals *outcome = &simulation->outcome;
     report->simulator = (struct simulator){
         SIMULATOR_NAME, outcome->version ? outcome->version : "unknown", SIMULATED_CACHES};
     EACH (warning, outcome->warnings)
         report_warn(job->machine.arena, report, *warning);
     if (job_splits(job, SCOPE_COMM) && outcome->programs.count)
-        split_by_program(outcome, job, tally, report);
+        split_by_program(outcome, job, aggregation, report);
 }

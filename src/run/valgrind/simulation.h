@@ -5,24 +5,25 @@
 
 #include "job/job.h"
 #include "result/aggregate.h"
-#include "run/workload.h"
 #include "run/valgrind/totals.h"
+#include "run/workload.h"
 
 /* Zeroed, there is none. */
 struct simulation {
     struct arena scratch; /* of one run */
-    struct folder folder;
-    struct sim_outcome outcome;
+    struct tmpdir tmpdir;
+    struct sim_totals outcome;
     bool has_survivor;
 };
 
 /* Makes the target Valgrind, running the target's command. */
-bool simulation_open(struct simulation *simulation, struct target *target, struct error *error);
-struct pollfd simulation_awaits(const struct simulation *simulation);
+bool simulation_open(struct simulation *simulation, struct workload *workload, struct error *error);
+struct pollfd simulation_pollfd(const struct simulation *simulation);
 /* Once the target has ended: fills the simulator's slots. */
 bool simulation_read(struct simulation *simulation, const struct job *job,
-                     const struct target *target, struct reading *snapshot, struct error *error);
+                     const struct workload *workload, struct reading *snapshot,
+                     struct error *error);
 void simulation_close(struct simulation *simulation);
 /* Names the simulator in a report that has its counts, and splits them for --per-command. */
 void simulation_describe(const struct simulation *simulation, const struct job *job,
-                         const struct tally *tally, struct report *report);
+                         const struct aggregation *aggregation, struct report *report);

@@ -18,11 +18,11 @@
 #include "sys/file.h"
 #include "sys/process.h"
 
-bool folder_open(struct folder *folder, struct arena *arena, struct error *error)
+bool tmpdir_open(struct tmpdir *tmpdir, struct arena *arena, struct error *error)
 {
-    const char *parent = environment_temporary_folder();
+    const char *parent = environment_temporary_directory();
     char *path = NEW(arena, char, PATH_MAX + sizeof "/ctrstat-XXXXXX");
-    *folder = (struct folder){.arena = arena};
+    *tmpdir = (struct tmpdir){.arena = arena};
     if (!path)
         return fail_memory(error);
     /* Absolute, as the command may change its working folder. */
@@ -31,47 +31,47 @@ bool folder_open(struct folder *folder, struct arena *arena, struct error *error
         return fail(error, ERROR_SYSTEM, "--simulate cannot make a folder in %s: %s", parent,
                     strerror(errno)) ||
                with_hint(error, "set TMPDIR to one that you may write to");
-    folder->path = path;
-    folder->watch = inotify_init1(IN_CLOEXEC | IN_NONBLOCK);
+    tmpdir->path = path;
+    tmpdir->watch = inotify_init1(IN_CLOEXEC | IN_NONBLOCK);
     /* The closes keep two opens of one file apart, which the kernel would merge. */
-    return (folder->watch >= 0 &&
-            inotify_add_watch(folder->watch, path, IN_OPEN | IN_CLOSE_WRITE) >= 0) ||
+    return (tmpdir->watch >= 0 &&
+            inotify_add_watch(tmpdir->watch, path, IN_OPEN | IN_CLOSE_WRITE) >= 0) ||
            fail(error, ERROR_SYSTEM, "--simulate cannot watch %s: %s", path, strerror(errno)) ||
            with_hint(error, "see the limits in /proc/sys/fs/inotify");
 }
 
-static const char *option(const struct folder *folder, const char *name, const char *pattern)
+static const char *option(const struct tmpdir *tmpdir, const char *name, const char *pattern)
 {
-    const char *text = arena_printf(folder->arena, "--%s=", name);
-    for (const char *at = folder->path; *at; at++)
-        text = arena_printf(folder->arena, "%s%s%c", text, *at == '%' ? "%" : "", *at);
-    return arena_printf(folder->arena, "%s/%s", text, pattern);
+    const char *text = arena_printf(tmpdir->arena, "--%s=", name);
+    for (const char *at = tmpdir->path; *at; at++)
+        text = arena_printf(tmpdir->arena, "%s%s%c", text, *at == '%' ? "%" : "", *at);
+    return arena_printf(tmpdir->arena, "%s/%s", text, pattern);
 }
 
-const char *folder_log_option(const struct folder *folder)
+const char *tmpdir_log_option(const struct tmpdir *tmpdir)
 {
-    return option(folder, "log-file", "log.%p.%n");
+    return option(tmpdir, "log-file", "log.%p.%n");
 }
 
-const char *folder_profile_option(const struct folder *folder)
+const char *tmpdir_profile_option(const struct tmpdir *tmpdir)
 {
-    return option(folder, "cachegrind-out-file", "out.%p");
+    return option(tmpdir, "cachegrind-out-file", "out.%p");
 }
 
-const char *folder_log(const struct folder *folder, const struct sim_process *process)
+const char *tmpdir_log(const struct tmpdir *tmpdir, const struct sim_process *process)
 {
-    return arena_printf(folder->arena, "%s/log.%d.%u", folder->path, process->pid,
+    return arena_printf(tmpdir->arena, "%s/log.%d.%u", tmpdir->path, process->pid,
                         process->programs ? 1 : process->fork_log);
 }
 
-const char *folder_profile(const struct folder *folder, const struct sim_process *process)
+const char *tmpdir_profile(const struct tmpdir *tmpdir, const struct sim_process *process)
 {
-    return arena_printf(folder->arena, "%s/out.%d", folder->path, process->pid);
+    return arena_printf(tmpdir->arena, "%s/out.%d", tmpdir->path, process->pid);
 }
 
-static void note_open(struct folder *folder, const char *name)
+static void note_open(struct tmpdir *tmpdir, const char *name)
 {
-    if (!starts_with(name, "log."))
+    if (!text_starts_with_nocase(name, "log."))
         return;
     char *end = NULL;
     const pid_t pid = (pid_t)strtol(name + strlen("log."), &end, 10);
@@ -79,12 +79,12 @@ static void note_open(struct folder *folder, const char *name)
     if (!number || *end) /* a core dump is named after the log */
         return;
     struct sim_process *process = NULL;
-    for (size_t i = folder->processes.count; !process && i-- > 0;)
-        if (folder->processes.items[i].pid == pid)
-            process = &folder->processes.items[i];
-    folder->has_missed_some |= process && number > 1; /* its pid is used again */
+    for (size_t i = tmpdir->processes.count; !process && i-- > 0;)
+        if (tmpdir->processes.items[i].pid == pid)
+            process = &tmpdir->processes.items[i];
+    tmpdir->has_missed_some |= process && number > 1; /* its pid is used again */
     if (!process &&
-        !(process = APPEND(folder->arena, folder->processes, (struct sim_process){.pid = pid})))
+        !(process = APPEND(tmpdir->arena, tmpdir->processes, (struct sim_process){.pid = pid})))
         return;
     if (number > 1)
         *process = (struct sim_process){pid, number, 0};
@@ -92,37 +92,37 @@ static void note_open(struct folder *folder, const char *name)
         process->programs++;
 }
 
-void folder_update(struct folder *folder)
+void tmpdir_update(struct tmpdir *tmpdir)
 {
     _Alignas(struct inotify_event) char buffer[4096];
-    for (ssize_t length = 0; (length = read(folder->watch, buffer, sizeof buffer)) > 0;) {
+    for (ssize_t length = 0; (length = read(tmpdir->watch, buffer, sizeof buffer)) > 0;) {
         for (const char *at = buffer; at < buffer + length;) {
             const struct inotify_event *event = (const void *)at;
-            folder->has_missed_some |= (event->mask & IN_Q_OVERFLOW) != 0;
+            tmpdir->has_missed_some |= (event->mask & IN_Q_OVERFLOW) != 0;
             if (event->mask & IN_OPEN && event->len)
-                note_open(folder, event->name);
+                note_open(tmpdir, event->name);
             at += sizeof *event + event->len;
         }
     }
 }
 
-static string_list list_files(const struct folder *folder, struct arena *arena)
+static string_list list_files(const struct tmpdir *tmpdir, struct arena *arena)
 {
     string_list names = {0};
-    sys_list(arena, "", folder->path, &names);
+    sys_list(arena, "", tmpdir->path, &names);
     return names;
 }
 
-static void remove_all(const struct folder *folder)
+static void remove_all(const struct tmpdir *tmpdir)
 {
-    const string_list names = list_files(folder, folder->arena);
+    const string_list names = list_files(tmpdir, tmpdir->arena);
     EACH (name, names)
-        unlink(arena_printf(folder->arena, "%s/%s", folder->path, *name));
-    rmdir(folder->path);
+        unlink(arena_printf(tmpdir->arena, "%s/%s", tmpdir->path, *name));
+    rmdir(tmpdir->path);
 }
 
 /* Valgrind ends a process that can't open its log, so a daemon needs the folder to fork. */
-static _Noreturn void remove_later(const struct folder *folder)
+static _Noreturn void remove_later(const struct tmpdir *tmpdir)
 {
     sigset_t none;
     sigemptyset(&none);
@@ -132,33 +132,33 @@ static _Noreturn void remove_later(const struct folder *folder)
     (void)!chdir("/");
     for (size_t before = SIZE_MAX, now = 0; now != before;) {
         SCOPED_ARENA scratch = {0};
-        const string_list names = list_files(folder, &scratch);
+        const string_list names = list_files(tmpdir, &scratch);
         before = now;
         now = names.count;
         EACH (name, names) {
             const char *dot = strchr(*name, '.');
-            const int ending = dot ? sys_pidfd_open((pid_t)strtol(dot + 1, NULL, 10)) : -1;
-            if (ending < 0)
+            const int pidfd = dot ? sys_pidfd_open((pid_t)strtol(dot + 1, NULL, 10)) : -1;
+            if (pidfd < 0)
                 continue;
-            poll(&(struct pollfd){ending, POLLIN, 0}, 1, -1);
-            close(ending);
+            poll(&(struct pollfd){pidfd, POLLIN, 0}, 1, -1);
+            close(pidfd);
         }
         usleep(100 * 1000); /* for a child that was just born to open its log */
     }
-    remove_all(folder);
+    remove_all(tmpdir);
     _exit(0);
 }
 
-void folder_close(struct folder *folder, bool is_in_use)
+void tmpdir_close(struct tmpdir *tmpdir, bool is_in_use)
 {
-    if (!folder->path)
+    if (!tmpdir->path)
         return;
-    if (folder->watch >= 0)
-        close(folder->watch);
+    if (tmpdir->watch >= 0)
+        close(tmpdir->watch);
     const pid_t sweeper = is_in_use ? fork() : -1;
     if (sweeper == 0)
-        remove_later(folder);
+        remove_later(tmpdir);
     if (sweeper < 0)
-        remove_all(folder);
-    folder->path = NULL;
+        remove_all(tmpdir);
+    tmpdir->path = NULL;
 }

@@ -12,21 +12,21 @@ struct sim_process {
 };
 
 /* Zeroed, it is closed. */
-struct folder {
+struct tmpdir {
     struct arena *arena;
     const char *path;
-    int watch;                           /* readable when folder_update() has work */
+    int watch;                           /* readable when tmpdir_update() has work */
     ARRAY(struct sim_process) processes; /* in order of birth */
     bool has_missed_some;
 };
 
-bool folder_open(struct folder *folder, struct arena *arena, struct error *error);
+bool tmpdir_open(struct tmpdir *tmpdir, struct arena *arena, struct error *error);
 /* The options that send Valgrind's files there. */
-const char *folder_log_option(const struct folder *folder);
-const char *folder_profile_option(const struct folder *folder);
-void folder_update(struct folder *folder);
+const char *tmpdir_log_option(const struct tmpdir *tmpdir);
+const char *tmpdir_profile_option(const struct tmpdir *tmpdir);
+void tmpdir_update(struct tmpdir *tmpdir);
 /* The log of the last program that the process ran. */
-const char *folder_log(const struct folder *folder, const struct sim_process *process);
-const char *folder_profile(const struct folder *folder, const struct sim_process *process);
+const char *tmpdir_log(const struct tmpdir *tmpdir, const struct sim_process *process);
+const char *tmpdir_profile(const struct tmpdir *tmpdir, const struct sim_process *process);
 /* Removes it: at once, or if it is in use, when the last process under Valgrind has ended. */
-void folder_close(struct folder *folder, bool is_in_use);
+void tmpdir_close(struct tmpdir *tmpdir, bool is_in_use);

@@ -75,7 +75,7 @@ static const char *loss_of(struct arena *arena, const struct record *record, boo
     return NULL;
 }
 
-static void add_to(struct sim_share *share, const struct sim_share *part)
+static void add_to(struct sim_total *share, const struct sim_total *part)
 {
     share->processes++;
     share->has_counts |= part->has_counts;
@@ -84,24 +84,24 @@ static void add_to(struct sim_share *share, const struct sim_share *part)
         share->counts.of[count] += part->counts.of[count];
 }
 
-static struct sim_share *share_of(struct arena *arena, struct sim_outcome *outcome,
+static struct sim_total *share_of(struct arena *arena, struct sim_totals *outcome,
                                   const char *program)
 {
     EACH (share, outcome->programs)
         if (strcmp(share->program, program) == 0)
             return share;
     return APPEND(arena, outcome->programs,
-                  (struct sim_share){.program = arena_copy(arena, program)});
+                  (struct sim_total){.program = arena_copy(arena, program)});
 }
 
 static void add_record(struct arena *arena, const record_list *records, const struct record *record,
-                       bool may_live, struct sim_outcome *outcome)
+                       bool may_live, struct sim_totals *outcome)
 {
-    struct sim_share part = {.has_counts = record->has_profile,
+    struct sim_total part = {.has_counts = record->has_profile,
                              .loss = loss_of(arena, record, may_live)};
     if (record->has_profile)
         part.counts = is_copy(record) ? own_counts(records, record, arena) : record->profile.total;
-    struct sim_share *share = share_of(arena, outcome, record->log.program);
+    struct sim_total *share = share_of(arena, outcome, record->log.program);
     if (share)
         add_to(share, &part);
     add_to(&outcome->total, &part);
@@ -117,25 +117,25 @@ static void add_record(struct arena *arena, const record_list *records, const st
                                    record->log.refused_call, record->log.program));
 }
 
-bool sim_outcome_gather(struct arena *arena, const struct folder *folder, bool has_survivor,
-                        struct sim_outcome *outcome, struct error *error)
+bool sim_totals_gather(struct arena *arena, const struct tmpdir *tmpdir, bool has_survivor,
+                       struct sim_totals *outcome, struct error *error)
 {
     SCOPED_ARENA scratch = {0};
     record_list records = {0};
-    *outcome = (struct sim_outcome){0};
-    EACH (process, folder->processes) {
+    *outcome = (struct sim_totals){0};
+    EACH (process, tmpdir->processes) {
         struct record record = {.process = process};
-        if (!log_read(&scratch, folder_log(folder, process), &record.log, error))
+        if (!log_read(&scratch, tmpdir_log(tmpdir, process), &record.log, error))
             return false;
         APPEND(&scratch, records, record);
     }
     EACH (record, records)
-        record->has_profile = profile_read(&scratch, folder_profile(folder, record->process),
+        record->has_profile = profile_read(&scratch, tmpdir_profile(tmpdir, record->process),
                                            has_copies(&records, record), &record->profile);
     const char *unseen = NULL; /* a loss that may be of any program */
     if (has_survivor)
         unseen = "a descendant was still running when the command ended. " WAIT_ALL_ADVICE;
-    else if (folder->has_missed_some)
+    else if (tmpdir->has_missed_some)
         unseen = "there were too many processes to follow them all";
     EACH (record, records)
         add_record(arena, &records, record, has_survivor, outcome);
@@ -145,18 +145,18 @@ bool sim_outcome_gather(struct arena *arena, const struct folder *folder, bool h
     return arena_ok(&scratch, error) && arena_ok(arena, error);
 }
 
-void sim_share_read(struct arena *arena, const struct sim_share *share, struct reading *readings)
+void sim_total_read(struct arena *arena, const struct sim_total *share, struct reading *readings)
 {
-    struct verdict verdict = {STATUS_SIMULATED,
-                              "from Valgrind's Cachegrind, in user mode: caches "
-                              "and branch prediction are a model, not this CPU's"};
+    struct count_status status =
+        status_new(STATUS_SIMULATED, "from Valgrind's Cachegrind, in user mode: caches "
+                                     "and branch prediction are a model, not this CPU's");
     if (!share->has_counts)
-        verdict = (struct verdict){STATUS_NOT_COUNTED,
-                                   share->loss ? share->loss
-                                               : "it was ended before Valgrind had started it"};
+        status =
+            status_new(STATUS_NOT_COUNTED,
+                       share->loss ? share->loss : "it was ended before Valgrind had started it");
     else if (share->loss)
-        verdict = (struct verdict){
-            STATUS_PARTIAL, arena_printf(arena, "simulated, and a lower bound: %s", share->loss)};
+        status = status_new(STATUS_PARTIAL,
+                            arena_printf(arena, "simulated, and a lower bound: %s", share->loss));
     for (enum sim_count count = 0; count < SIM_COUNTS; count++)
-        readings[count] = (struct reading){.value = share->counts.of[count], .verdict = verdict};
+        readings[count] = (struct reading){.value = share->counts.of[count], .status = status};
 }

@@ -4,11 +4,11 @@
  */
 #pragma once
 
-#include "run/valgrind/tmpdir.h"
 #include "run/valgrind/profile.h"
+#include "run/valgrind/tmpdir.h"
 
 /* The counts of some processes. */
-struct sim_share {
+struct sim_total {
     const char *program; /* NULL for the whole tree */
     uint32_t processes;
     struct sim_counts counts;
@@ -16,14 +16,14 @@ struct sim_share {
     const char *loss; /* why some are missing, or NULL */
 };
 
-struct sim_outcome {
+struct sim_totals {
     const char *version; /* Valgrind's; NULL if it never got so far */
-    struct sim_share total;
-    ARRAY(struct sim_share) programs; /* in order of birth */
+    struct sim_total total;
+    ARRAY(struct sim_total) programs; /* in order of birth */
     string_list warnings;
 };
 
-bool sim_outcome_gather(struct arena *arena, const struct folder *folder, bool has_survivor,
-                        struct sim_outcome *outcome, struct error *error);
+bool sim_totals_gather(struct arena *arena, const struct tmpdir *tmpdir, bool has_survivor,
+                       struct sim_totals *outcome, struct error *error);
 /* Fills a reading for each enum sim_count. */
-void sim_share_read(struct arena *arena, const struct sim_share *share, struct reading *readings);
+void sim_total_read(struct arena *arena, const struct sim_total *share, struct reading *readings);
