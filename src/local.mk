@@ -36,18 +36,16 @@ libcore_a_SOURCES = \
 	src/counter/exec_detach.h \
 	src/counter/multiplex.c \
 	src/counter/multiplex.h \
-	src/counter/offline.c \
-	src/counter/offline.h \
 	src/counter/open.c \
 	src/counter/open.h \
 	src/counter/open_error.c \
 	src/counter/open_error.h \
 	src/counter/probe.c \
 	src/counter/probe.h \
+	src/counter/ring_buffer.c \
+	src/counter/ring_buffer.h \
 	src/counter/sideband.c \
 	src/counter/sideband.h \
-	src/counter/window.c \
-	src/counter/window.h \
 	src/event/breakpoint.c \
 	src/event/domain.c \
 	src/event/domain.h \
@@ -80,8 +78,9 @@ libcore_a_SOURCES = \
 	src/explain/encoding.h \
 	src/explain/plan.c \
 	src/explain/plan.h \
+	src/expr/evaluate.c \
+	src/expr/formula.h \
 	src/expr/parse.c \
-	src/expr/parse.h \
 	src/format/csv.c \
 	src/format/exposition.c \
 	src/format/exposition.h \
@@ -142,21 +141,17 @@ libcore_a_SOURCES = \
 	src/format/saved/saved.c \
 	src/format/saved/saved.h \
 	src/format/table.c \
-	src/job/attachment.c \
-	src/job/attachment.h \
 	src/job/cgroups.c \
 	src/job/cgroups.h \
-	src/job/cpu_scope.c \
-	src/job/cpu_scope.h \
+	src/job/counting.c \
+	src/job/counting.h \
 	src/job/job.c \
 	src/job/job.h \
 	src/job/region_shm.h \
 	src/job/rows.c \
 	src/job/rows.h \
-	src/job/shadow_metrics.c \
-	src/job/shadow_metrics.h \
-	src/job/splits.c \
-	src/job/splits.h \
+	src/job/scopes.c \
+	src/job/scopes.h \
 	src/list/answer.c \
 	src/list/answer.h \
 	src/list/decode.c \
@@ -213,6 +208,8 @@ libcore_a_SOURCES = \
 	src/metric/papi_file.c \
 	src/metric/resolve.c \
 	src/metric/resolve.h \
+	src/metric/shadow.c \
+	src/metric/shadow.h \
 	src/metric/sweep.c \
 	src/metric/sweep.h \
 	src/plan/attributes.c \
@@ -280,6 +277,8 @@ libcore_a_SOURCES = \
 	src/result/run_stats.h \
 	src/result/scope.c \
 	src/result/scope.h \
+	src/result/split.c \
+	src/result/split.h \
 	src/result/statistics.c \
 	src/result/statistics.h \
 	src/result/student.c \
@@ -288,16 +287,17 @@ libcore_a_SOURCES = \
 	src/result/task_tree.h \
 	src/result/total.c \
 	src/result/total.h \
+	src/run/attachment.c \
+	src/run/attachment.h \
+	src/run/collector.h \
 	src/run/control.c \
 	src/run/control.h \
-	src/run/escapes.c \
-	src/run/escapes.h \
+	src/run/coverage.c \
+	src/run/coverage.h \
 	src/run/execution.c \
 	src/run/execution.h \
 	src/run/hooks.c \
 	src/run/hooks.h \
-	src/run/losses.c \
-	src/run/losses.h \
 	src/run/measurement.c \
 	src/run/measurement.h \
 	src/run/mpi_env.c \
@@ -307,20 +307,18 @@ libcore_a_SOURCES = \
 	src/run/regions/contention.c \
 	src/run/regions/contention.h \
 	src/run/regions/regions.c \
-	src/run/regions/regions.h \
 	src/run/regions/shm_collect.c \
 	src/run/regions/shm_collect.h \
 	src/run/regions/shm_create.c \
 	src/run/regions/shm_create.h \
 	src/run/repeat.c \
 	src/run/repeat.h \
+	src/run/run_request.h \
 	src/run/stdin_replay.c \
 	src/run/stdin_replay.h \
 	src/run/tasks/breakdown.c \
-	src/run/tasks/breakdown.h \
 	src/run/tasks/task_table.c \
 	src/run/tasks/task_table.h \
-	src/run/ticker.h \
 	src/run/valgrind/command.c \
 	src/run/valgrind/command.h \
 	src/run/valgrind/log.c \
@@ -328,7 +326,6 @@ libcore_a_SOURCES = \
 	src/run/valgrind/profile.c \
 	src/run/valgrind/profile.h \
 	src/run/valgrind/simulation.c \
-	src/run/valgrind/simulation.h \
 	src/run/valgrind/tmpdir.c \
 	src/run/valgrind/tmpdir.h \
 	src/run/valgrind/totals.c \
@@ -336,7 +333,6 @@ libcore_a_SOURCES = \
 	src/run/wait.c \
 	src/run/wait.h \
 	src/run/warnings.c \
-	src/run/warnings.h \
 	src/run/workload.c \
 	src/run/workload.h \
 	src/sys/arch/counters.h \
@@ -383,6 +379,7 @@ ctrstat_CFLAGS = $(libcore_a_CFLAGS)
 ctrstat_LDADD = libcore.a $(JANSSON_LIBS)
 ctrstat_SOURCES = \
 	src/cmd/ctrstat.c \
+	src/cmd/ctrstat_conflicts.c \
 	src/cmd/ctrstat_hidden.c \
 	src/cmd/ctrstat_options.c \
 	src/cmd/ctrstat_options.h \

@@ -30,9 +30,7 @@ enum cause {
     CAUSE_NEVER_SCHEDULED, /* the event was enabled and never got a counter */
     CAUSE_MULTIPLEXED,     /* the event shared a counter */
     CAUSE_NO_CORE_PMU,
-    CAUSE_NOT_SIMULATED,      /* Cachegrind has no such count */
     CAUSE_YIELDED_TO_REGIONS, /* the whole command's counter made room for those of its regions */
-    CAUSE_SURVIVING_DESCENDANT,
 };
 
 /* How far a count can be trusted. A zeroed status means that it was counted exactly. */
@@ -88,5 +86,16 @@ struct reading {
     /* In a rotation of ours: the cycles that passed in all, and while it was running. Else 0. */
     uint64_t work, work_seen;
 };
+
+/* A count, or the result of a formula over counts. */
+struct count_value {
+    value_t value; /* scaled up to the time enabled, if the event shared a counter */
+    value_t raw;   /* as it was read */
+    uint64_t enabled_ns, running_ns;
+    struct count_status status;
+};
+
+/* The values that the formula of a shadow metric is made of; see metric/shadow.h. */
+enum shadow_operand { SHADOW_OWN_COUNT, SHADOW_PARTNER, SHADOW_ELAPSED_TIME, SHADOW_TIME_ENABLED };
 
 enum { NS_PER_MS = 1000 * 1000, NS_PER_SECOND = 1000 * 1000 * 1000 };

@@ -23,6 +23,12 @@ struct source_location {
     size_t offset;
 };
 
+/* A piece of what the user typed, and where it stands. */
+struct word {
+    const char *text; /* NULL when the piece is absent */
+    struct source_location location;
+};
+
 struct error {
     enum error_code code;
     struct source_location location; /* its text is NULL when there is nothing to point at */

@@ -12,6 +12,7 @@
 #include "print/message.h"
 #include "result/box_imbalance.h"
 #include "result/cutoff.h"
+#include "run/measurement.h"
 #include "run/mpi_env.h"
 #include "run/repeat.h"
 #include "sys/process.h"
@@ -20,7 +21,8 @@ struct program {
     struct arena arena;
     struct options options;
     struct process_state process_state;
-    struct job *jobs; /* one for each command */
+    struct job job;
+    struct run_request *requests; /* one for each command */
     report_list reports;
     struct sink shown, saved;
     uint64_t progress_shown_ns;
@@ -46,16 +48,16 @@ static int status_of(struct exit_status exit_status)
 static int dry_run(struct program *self)
 {
     if (self->options.format == &json_format)
-        explain_plan_json(&self->shown.output.writer, self->jobs);
+        explain_plan_json(&self->shown.output.writer, &self->job);
     else
-        explain_plan_text(&self->shown.output.writer, self->jobs, NULL);
+        explain_plan_text(&self->shown.output.writer, &self->job, NULL);
     if (!output_deliver(&self->shown.output, &self->error))
         return failure(self);
-    if (self->options.request.strict)
-        EACH (event, self->jobs->events)
-            if (!is_exact(event->name,
-                          self->jobs->plan.events[event - self->jobs->events.items].status,
-                          &self->error))
+    if (self->options.how.strict)
+        EACH (event, self->job.events)
+            if (!strict_check_status(event->name,
+                                     self->job.plan->events[event - self->job.events.items].status,
+                                     &self->error))
                 return failure(self);
     return 0;
 }
@@ -63,12 +65,12 @@ static int dry_run(struct program *self)
 static void show_start(void *context, const struct counters *counters)
 {
     const struct program *self = context;
-    const struct request *request = &self->options.request;
     SCOPED_ARENA arena = {0};
     if (self->options.verbose)
-        explain_plan_text(&(struct writer){.file = stderr, .arena = &arena}, self->jobs, counters);
+        explain_plan_text(&(struct writer){.file = stderr, .arena = &arena}, &self->job, counters);
     /* A bare "ctrstat" would seem to hang. */
-    if (request_awaits_signal(request) && !request->interval_ms && isatty(STDERR_FILENO))
+    if (run_awaits_signal(&self->options.how) && !self->options.how.interval_ms &&
+        isatty(STDERR_FILENO))
         (void)fprintf(stderr, "%s: no command, so counting whole CPUs until Ctrl-C\n",
                       program_invocation_short_name);
 }
@@ -77,8 +79,7 @@ static void show_start(void *context, const struct counters *counters)
 static void show_progress(void *context, const struct progress *progress)
 {
     struct program *self = context;
-    const struct request *request = &self->options.request;
-    const bool is_series = request->repeats || request->warmups;
+    const bool is_series = run_is_repeated(&self->options.how);
     const uint64_t now = sys_now_ns();
     const uint64_t seconds = (progress->left_ns + NS_PER_SECOND - 1) / NS_PER_SECOND;
     if (is_series && progress->done > 1 && now - self->progress_shown_ns < NS_PER_SECOND)
@@ -98,7 +99,7 @@ static void identify(const struct program *self)
 {
     EACH (report, self->reports)
         if ((self->shown.format->names_machine || self->saved.format) && !report->machine.host)
-            measure_identify(self->jobs, report);
+            measurement_identify(&self->job, report);
 }
 
 /* If one file fails, the other is still written. */
@@ -113,11 +114,10 @@ static bool write_interval(void *context, const struct interval *interval)
 
 static void write_reports(struct program *self)
 {
-    const struct request *request = &self->options.request;
     struct arena *arena = &self->arena;
     struct report *report = self->reports.items;
     identify(self);
-    if (request->compares) {
+    if (self->options.compares) {
         struct comparison comparison;
         comparison_make(arena, self->reports, &comparison);
         sink_write_comparison(&self->saved, arena, &comparison);
@@ -126,8 +126,8 @@ static void write_reports(struct program *self)
     }
     if (report->sweep)
         box_imbalance_add_metrics(arena, report);
-    if (request->has_cutoff)
-        cutoff_apply(arena, report, request->cutoff);
+    if (self->options.has_cutoff)
+        cutoff_apply(arena, report, self->options.cutoff);
     sink_write_report(&self->saved, arena, report);
     sink_write_report(&self->shown, arena, report);
 }
@@ -149,13 +149,12 @@ static void tell_of_failed_runs(struct program *self)
 static int count(struct program *self)
 {
     const struct options *options = &self->options;
-    const bool is_long =
-        plan_passes(&self->jobs->plan) > 1 || options->request.repeats || options->request.warmups;
+    const bool is_long = plan_passes(self->job.plan) > 1 || run_is_repeated(&options->how);
     const struct observer observer = {
         self, show_start, is_long && isatty(STDERR_FILENO) ? show_progress : NULL, write_interval};
     int interruption = 0;
-    const bool finished = repeat_run(self->jobs, self->reports, &self->process_state, &observer,
-                                     &interruption, &self->error);
+    const bool finished = repeat_run(&self->job, self->requests, self->reports,
+                                     &self->process_state, &observer, &interruption, &self->error);
     int status = !finished ? failure(self) : interruption ? EXIT_SIGNAL_BASE + interruption : 0;
     bool all_exact = true;
     bool all_ran = true;
@@ -163,8 +162,8 @@ static int count(struct program *self)
         all_ran &= report->runs.count > 0;
         if (!status && report->runs.count)
             status = status_of(report->runs.items[report->runs.count - 1].exit_status);
-        all_exact = all_exact &&
-                    (!options->request.strict || rows_are_exact(&report->counts, &self->error));
+        all_exact =
+            all_exact && (!options->how.strict || strict_check_rows(&report->counts, &self->error));
     }
     if (!all_ran) {
         tell_of_failed_runs(self);
@@ -176,21 +175,34 @@ static int count(struct program *self)
     return all_exact || !finished ? status : failure(self);
 }
 
-static bool prepare_jobs(struct program *self)
+static bool splits_launched_tasks(const struct options *options)
+{
+    return options->where.splits & SCOPE_TASK_KEYS && !options->where.attaches;
+}
+
+static bool prepare(struct program *self)
 {
     const struct options *options = &self->options;
+    const struct counter_usage usage = {
+        .is_dry_run = options->dry_run,
+        .needs_samples = splits_launched_tasks(options) && !options->dry_run &&
+                         !options->what.simulates && !sideband_gets_counts(),
+        .starts_later = options->how.delay_ms,
+        .reads_often = options->how.interval_ms || options->how.regions};
+    if (!job_prepare(&self->job, &self->arena, &options->what, &options->where, usage,
+                     &self->error))
+        return false;
+    ctrstat_refuse_conflicts(options, self->job.plan);
+
     const size_t count = MAX(options->commands.count, 1);
-    struct request *requests = NEW(&self->arena, struct request, count);
-    self->jobs = NEW(&self->arena, struct job, count);
+    self->requests = NEW(&self->arena, struct run_request, count);
     self->reports = (report_list){NEW(&self->arena, struct report, count), count, count};
-    if (!requests || !self->jobs || !self->reports.items)
+    if (!self->requests || !self->reports.items)
         return fail_memory(&self->error);
     for (size_t i = 0; i < count; i++) {
-        requests[i] = options->request;
-        requests[i].command = i ? options->commands.items[i] : options->request.command;
-        requests[i].kernel_records_counts = options->request.dry_run ? NULL : sideband_gets_counts;
-        if (!job_prepare(&self->jobs[i], &self->arena, &requests[i], &self->error))
-            return false;
+        self->requests[i] = options->how;
+        if (i > 0)
+            self->requests[i].command = options->commands.items[i];
     }
     return true;
 }
@@ -215,24 +227,23 @@ static bool open_sink(struct program *self, struct sink *sink, const struct form
 static int run(struct program *self)
 {
     const struct options *options = &self->options;
-    const struct destination save = {.path = options->request.dry_run ? NULL : options->save_path,
+    const struct destination save = {.path = options->dry_run ? NULL : options->save_path,
                                      .whole = true};
-    if (!prepare_jobs(self))
+    if (!prepare(self))
         return failure(self);
     struct style style = options->style;
-    style.summary |=
-        self->jobs->plan.request.by_task || (options->request.simulates && options->request.splits);
+    style.summary |= splits_launched_tasks(options);
     /* Opening a FIFO waits for its reader, so that comes before signals are held back. */
     if (!open_sink(self, &self->shown, options->format, style, options->destination) ||
         (save.path && !open_sink(self, &self->saved, &json_format, style, save)) ||
         !process_state_enter(&self->process_state, &self->error) ||
-        (options->request.no_aslr && !process_disable_aslr(&self->error)))
+        (options->no_aslr && !process_disable_aslr(&self->error)))
         return failure(self);
     /* A report on standard error carries the warnings itself. */
     if (options->destination.path || options->destination.fd != STDERR_FILENO)
-        EACH (warning, self->jobs->warnings)
+        EACH (warning, self->job.warnings)
             message_warning(program_invocation_short_name, *warning);
-    return options->request.dry_run ? dry_run(self) : count(self);
+    return options->dry_run ? dry_run(self) : count(self);
 }
 
 int main(int argc, char **argv)

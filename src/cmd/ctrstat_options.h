@@ -5,6 +5,7 @@
 #include "format/format.h"
 #include "job/job.h"
 #include "print/output.h"
+#include "run/run_request.h"
 
 enum {
     EXIT_TIMED_OUT = 124,
@@ -16,8 +17,17 @@ enum {
 
 struct options {
     struct arena *arena;
-    struct request request;
-    ARRAY(char *const *) commands; /* of --compare; the request has the first */
+    struct event_request what;
+    struct target_request where;
+    struct run_request how;
+    ARRAY(char *const *) commands; /* of --compare; how has the first */
+    bool compares;
+    bool names_cpus; /* -a or -C was typed, and is not only implied */
+    bool dry_run;
+    bool no_aslr;
+
+    bool has_cutoff;
+    value_t cutoff;
     const struct format *format;
     struct style style;
     struct destination destination;
@@ -29,9 +39,10 @@ struct options {
 
 /* Its parts, a file each. Their input is the struct options. */
 extern const struct argp what_options, where_options, when_options, repeat_options, report_options;
-extern const struct argp refused_options;
+/* The options that --help leaves out: those of perf stat that are refused, and abbreviations. */
+extern const struct argp refused_options, abbreviated_options;
 
 void ctrstat_options(struct arena *arena, int argc, char **argv, struct options *options);
-/* options_parse() for the visible options, with perf stat's abbreviations and the refusals. */
-void ctrstat_parse_with_hidden(const struct argp *visible, int argc, char **argv,
-                               struct options *options);
+/* Exits if options exclude each other. Some conflicts show only once there is a plan; else pass
+ * NULL. */
+void ctrstat_refuse_conflicts(const struct options *options, const struct plan *plan);

@@ -62,18 +62,16 @@ static void settle_format(struct options *options)
     const bool wants_perfs =
         options->is_perf || style->metric_only || style->grouping == GROUPING_OFF;
     if (!options->format)
-        options->format =
-            wants_perfs && !options->request.dry_run ? &perf_table_format : &table_format;
+        options->format = wants_perfs && !options->dry_run ? &perf_table_format : &table_format;
     const struct format *format = options->format;
     if (style->grouping == GROUPING_ON && format == &perf_csv_format)
         options_refuse("-B can't be used with -x, whose numbers are for programs");
-    if (style->metric_only && !options->request.dry_run && !format->is_perfs)
+    if (style->metric_only && !options->dry_run && !format->is_perfs)
         options_refuse("--metric-only goes with -x, -j or perf's table, not with %s", format->name);
-    if (style->grouping == GROUPING_OFF && format == &table_format && !options->request.dry_run)
+    if (style->grouping == GROUPING_OFF && format == &table_format && !options->dry_run)
         options_refuse(
             "--no-big-num chooses perf's table, so it can't be used with --format table");
-    style->names_summary =
-        (style->summary || options->request.interval_ms) && !options->no_csv_summary;
+    style->names_summary = (style->summary || options->how.interval_ms) && !options->no_csv_summary;
     style->is_dated = path && strcmp(path, "-") != 0;
     if (options->quiet)
         options->format = &quiet_format;
@@ -81,13 +79,7 @@ static void settle_format(struct options *options)
 
 static void finish(struct options *options)
 {
-    const struct request *request = &options->request;
     struct destination *destination = &options->destination;
-    if ((request->sysroot || request->pmu) && !request->dry_run)
-        options_refuse("%s describes another machine, so it needs --dry-run",
-                       request->pmu ? "--pmu" : "--sysroot");
-    if (request->sweep && request->has_cutoff)
-        options_refuse("--cutoff would leave holes in the totals of --sweep; use --per-box");
     if (destination->path && destination->fd >= 0)
         options_refuse("give -o or --log-fd, not both");
     if (destination->append && !destination->path && destination->fd < 0)
@@ -96,27 +88,26 @@ static void finish(struct options *options)
         strcmp(destination->path, options->save_path) == 0)
         options_refuse("-o and --save name the same file, '%s'", options->save_path);
     if (destination->fd < 0)
-        destination->fd = request->dry_run ? STDOUT_FILENO : STDERR_FILENO;
+        destination->fd = options->dry_run ? STDOUT_FILENO : STDERR_FILENO;
     settle_format(options);
     if (destination->append && options->format->is_one_piece)
         options_refuse("--append can't add to a file in the %s format", options->format->name);
     if (destination->append && options->format->is_snapshot)
         options_refuse("--append would repeat every series of --format %s", options->format->name);
-    if (request->compares && !options->format->write_comparison)
+    if (options->compares && !options->format->write_comparison)
         options_refuse("a comparison can't be written as %s; use --format table or --json",
                        options->format->name);
-    if (request->dry_run && options->format != &table_format && options->format != &json_format)
+    if (options->dry_run && options->format != &table_format && options->format != &json_format)
         options_refuse("--dry-run prints text or --json, not %s", options->format->name);
 }
 
 static error_t parse(int key, char *arg, struct argp_state *state)
 {
     struct options *options = state->input;
-    struct request *request = &options->request;
     switch (key) {
     case KEY_CUTOFF:
-        request->has_cutoff = true;
-        request->cutoff = options_real("--cutoff", arg);
+        options->has_cutoff = true;
+        options->cutoff = options_real("--cutoff", arg);
         break;
     case KEY_FORMAT:
         options_name_format(&options->format, arg);
@@ -161,13 +152,13 @@ static error_t parse(int key, char *arg, struct argp_state *state)
         options->save_path = arg;
         break;
     case KEY_DRY_RUN:
-        request->dry_run = true;
+        options->dry_run = true;
         break;
     case KEY_SYSROOT:
-        request->sysroot = arg;
+        options->where.sysroot = arg;
         break;
     case KEY_PMU:
-        request->pmu = arg;
+        options->where.pmu = arg;
         break;
     case 'v':
         options->verbose = true;

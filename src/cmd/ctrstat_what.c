@@ -46,82 +46,80 @@ static const struct argp_option table[] = {
     {0},
 };
 
-static void set_domain(struct request *request, const char *names)
+static void set_domain(struct options *options, const char *names)
 {
     struct error error;
     unsigned domain = 0;
     if (!domain_parse((struct source_location){"--domain", names, 0}, &domain, &error))
         options_fail(&error);
-    if (request->domain && request->domain != domain)
+    if (options->what.domain && options->what.domain != domain)
         options_refuse("give one of --all-user, --all-kernel and --domain; for a mix, write "
                        "--domain user,kernel");
-    request->domain = domain;
+    options->what.domain = domain;
 }
 
 static void add_filter(struct options *options, const char *text)
 {
-    struct request *request = &options->request;
     const char *filter = text_trimmed(options->arena, text);
-    if (!request->event_lists.count)
+    if (!options->what.event_lists.count)
         options_refuse("--filter must follow the -e that names its tracepoint");
     if (!*filter)
         options_refuse("--filter needs an expression, such as 'fd == 1'");
-    APPEND(options->arena, request->filters,
-           (struct filter){request->event_lists.count - 1, filter});
+    APPEND(options->arena, options->what.filters,
+           (struct filter){options->what.event_lists.count - 1, filter});
 }
 
 static error_t parse(int key, char *arg, struct argp_state *state)
 {
     struct options *options = state->input;
-    struct request *request = &options->request;
     switch (key) {
     case 'e':
     case KEY_PFM_EVENTS:
-        APPEND(options->arena, request->event_lists, arg);
+        APPEND(options->arena, options->what.event_lists, arg);
         break;
     case KEY_FILTER:
         add_filter(options, arg);
         break;
     case 'n':
-        request->no_defaults = true;
+        options->what.no_defaults = true;
         break;
     case KEY_SCALE:
     case KEY_NO_SCALE:
-        request->no_scale = key == KEY_NO_SCALE;
+        options->what.no_scale = key == KEY_NO_SCALE;
         break;
     case 'M':
-        APPEND(options->arena, request->metric_lists, arg);
+        APPEND(options->arena, options->what.metric_lists, arg);
         break;
     case KEY_DEFINE:
-        APPEND(options->arena, request->definitions, arg);
+        APPEND(options->arena, options->what.definitions, arg);
         break;
     case KEY_EVENTS_FILE:
-        APPEND(options->arena, request->definition_files, arg);
+        APPEND(options->arena, options->what.definition_files, arg);
         break;
     case 'd':
-        request->detail++;
+        options->what.detail++;
         break;
     case KEY_DOMAIN:
-        set_domain(request, arg);
+        set_domain(options, arg);
         break;
     case KEY_ALL_USER:
-        set_domain(request, "user");
+        set_domain(options, "user");
         break;
     case KEY_ALL_KERNEL:
-        set_domain(request, "kernel");
+        set_domain(options, "kernel");
         break;
     case KEY_SKIP_UNKNOWN:
-        request->skip_unknown = true;
+        options->what.skip_unknown = true;
         break;
     case KEY_STRICT:
-        request->strict = true;
+        options->how.strict = true;
         break;
     case KEY_MULTIPLEX:
-        request->multiplex =
+        options->what.multiplex =
             (enum multiplex_mode)options_choice("--multiplex", arg, "kernel user passes none");
         break;
     case KEY_SLICE:
-        request->slice_ms = options_milliseconds("--slice", arg, 1);
+        options->how.slice_ms = options_milliseconds("--slice", arg, 1);
         break;
     default:
         return ARGP_ERR_UNKNOWN;

@@ -30,43 +30,27 @@ static uint64_t delay_of(struct arena *arena, const char *text)
                                                               : options_milliseconds("-D", text, 0);
 }
 
-static void check(const struct request *request)
-{
-    if (request->wait_all && !request->command && !request->dry_run)
-        options_refuse("--wait-all waits for what a command starts, so it needs a command");
-    if (request->interval_count && !request->interval_ms)
-        options_refuse("--interval-count needs -I");
-    if (request->delay_ms == UNTIL_ORDERED && !request->control)
-        options_refuse("-D -1 waits for an order to start, so it needs --control");
-    if (request->interval_ms && request->has_cutoff)
-        options_refuse("--cutoff thins out a total, so it can't be used with -I");
-}
-
 static error_t parse(int key, char *arg, struct argp_state *state)
 {
     struct options *options = state->input;
-    struct request *request = &options->request;
     switch (key) {
     case KEY_TIMEOUT:
-        request->timeout_ms = options_milliseconds("--timeout", arg, 1);
+        options->how.timeout_ms = options_milliseconds("--timeout", arg, 1);
         break;
     case KEY_WAIT_ALL:
-        request->wait_all = true;
+        options->how.wait_all = true;
         break;
     case 'I':
-        request->interval_ms = options_milliseconds("-I", arg, 0);
+        options->how.interval_ms = options_milliseconds("-I", arg, 0);
         break;
     case KEY_INTERVAL_COUNT:
-        request->interval_count = options_number("--interval-count", arg, 1, INT64_MAX);
+        options->how.interval_count = options_number("--interval-count", arg, 1, INT64_MAX);
         break;
     case 'D':
-        request->delay_ms = delay_of(options->arena, arg);
+        options->how.delay_ms = delay_of(options->arena, arg);
         break;
     case KEY_CONTROL:
-        request->control = arg;
-        break;
-    case ARGP_KEY_END:
-        check(request);
+        options->how.control = arg;
         break;
     default:
         return ARGP_ERR_UNKNOWN;

@@ -71,80 +71,78 @@ static void add_ids(struct arena *arena, const char *option, const char *text, i
         APPEND(arena, *ids, options_number(option, *word, 1, INT_MAX));
 }
 
-static void choose_target(struct request *request)
+static void choose_target(struct options *options)
 {
-    const bool by_cgroup = request->cgroups.count || request->each_cgroup.count;
-    if (request->cgroups.count && request->each_cgroup.count)
-        options_refuse("give -G or --for-each-cgroup, not both");
-    if (by_cgroup && request_attaches(request))
-        options_refuse("count cgroups, or attach with -p or -t, but not both");
-    if (request->sysroot && request_attaches(request))
-        options_refuse("-p and -t name tasks of this machine, and --sysroot describes another");
-    if (request->system_wide && request_attaches(request))
+    struct target_request *where = &options->where;
+    const bool by_cgroup = where->cgroups.count || where->each_cgroup.count;
+    const bool has_nothing_else = !options->how.command && !options->dry_run;
+    where->attaches = run_attaches(&options->how);
+    if (options->names_cpus && where->attaches)
         message_warning(program_invocation_short_name, "-p and -t override -a and -C");
-    request->system_wide = (request->system_wide || by_cgroup) && !request_attaches(request);
-    if (!request->system_wide)
-        request->cpu_list = NULL;
+    where->system_wide = !where->attaches && (options->names_cpus || by_cgroup || has_nothing_else);
+    if (!where->system_wide)
+        where->cpu_list = NULL;
 }
 
 static error_t parse(int key, char *arg, struct argp_state *state)
 {
     struct options *options = state->input;
-    struct request *request = &options->request;
     switch (key) {
     case 'C':
-        request->cpu_list =
-            request->cpu_list ? arena_printf(options->arena, "%s,%s", request->cpu_list, arg) : arg;
-        request->system_wide = true;
+        options->where.cpu_list =
+            options->where.cpu_list
+                ? arena_printf(options->arena, "%s,%s", options->where.cpu_list, arg)
+                : arg;
+        options->names_cpus = true;
         break;
     case 'a':
-        request->system_wide = true;
+        options->names_cpus = true;
         break;
     case 'p':
-        add_ids(options->arena, "-p", arg, &request->pids);
+        add_ids(options->arena, "-p", arg, &options->how.pids);
         break;
     case 't':
-        add_ids(options->arena, "-t", arg, &request->tids);
+        add_ids(options->arena, "-t", arg, &options->how.tids);
         break;
     case 'G':
-        APPEND(options->arena, request->cgroups,
-               (struct cgroup_option){arg, request->event_lists.count});
+        APPEND(options->arena, options->where.cgroups,
+               (struct cgroup_option){arg, options->what.event_lists.count});
         break;
     case KEY_EACH_CGROUP:
-        APPEND(options->arena, request->each_cgroup, arg);
+        APPEND(options->arena, options->where.each_cgroup, arg);
         break;
     case ARGP_KEY_END:
-        choose_target(request);
+        choose_target(options);
         break;
     case 'i':
-        request->no_inherit = true;
+        options->where.no_inherit = true;
         break;
     case 'A':
-        request->splits |= 1U << SCOPE_CPU;
+        options->where.splits |= 1U << SCOPE_CPU;
         break;
     case KEY_PER ... KEY_PER + SCOPE_KEYS - 1:
-        request->splits |= 1U << (key - KEY_PER);
+        options->where.splits |= 1U << (key - KEY_PER);
         break;
     case KEY_PER_CACHE:
-        request->splits |= 1U << SCOPE_CACHE;
-        request->cache_level = arg ? cache_level_of(options->arena, arg) : LAST_CACHE;
+        options->where.splits |= 1U << SCOPE_CACHE;
+        options->where.cache_level = arg ? cache_level_of(options->arena, arg) : LAST_CACHE;
         break;
     case KEY_REGIONS:
-        request->regions = true;
+        options->how.regions = true;
         break;
     case KEY_NO_MERGE:
-        request->no_merge = true;
+        options->where.no_merge = true;
         break;
     case KEY_HYBRID_MERGE:
-        request->hybrid_merge = true;
+        options->where.hybrid_merge = true;
         break;
     case KEY_CPUTYPE:
-        request->core_type = text_trimmed(options->arena, arg);
+        options->where.core_type = text_trimmed(options->arena, arg);
         break;
     case KEY_SWEEP:
-        if (request->sweep)
+        if (options->where.sweep)
             options_refuse("--sweep takes one family; for several, use --per-socket --per-box");
-        request->sweep = arg;
+        options->where.sweep = arg;
         break;
     default:
         return ARGP_ERR_UNKNOWN;

@@ -327,18 +327,19 @@ static void hand_over(struct attacher *self, size_t task, const struct counters 
 
 static void plan_for_thread(struct attacher *self, const struct plan *plan)
 {
-    self->plan = *plan;
-    self->plan.groups = (__typeof__(plan->groups)){0};
-    EACH (group, plan->groups) {
-        struct group *copy = APPEND(self->scratch, self->plan.groups, *group);
-        if (copy && !plan_follows_tasks(copy))
-            copy->targets.count = 0;
-        else if (copy)
-            self->slots_each += copy->members.count;
+    const struct plan *for_one = plan_for_tasks(self->scratch, plan, 1);
+    if (!for_one)
+        return;
+    self->plan = *for_one;
+    EACH (group, self->plan.groups) {
+        if (plan_follows_tasks(group))
+            self->slots_each += group->members.count;
+        else
+            group->targets.count = 0;
     }
 }
 
-bool attach_counters(struct counters *counters, struct machine *machine, struct plan *plan,
+bool attach_counters(struct counters *counters, struct machine *machine, const struct plan *plan,
                      const thread_list *wanted, thread_list *found, struct error *error)
 {
     SCOPED_ARENA scratch = {0};
@@ -348,8 +349,9 @@ bool attach_counters(struct counters *counters, struct machine *machine, struct 
     bool is_open = arena_ok(&scratch, error);
     EACH (thread, *wanted)
         is_open = is_open && attach_one(&self, *thread);
-    is_open = is_open && plan_spread(machine->arena, plan, self.done.count, error) &&
-              counters_open(counters, machine, plan, 0, NULL, error);
+    const struct plan *for_all = plan_for_tasks(machine->arena, plan, self.done.count);
+    is_open = is_open && arena_ok(machine->arena, error) &&
+              counters_open(counters, machine, for_all, 0, NULL, error);
     *found = (thread_list){0};
     for (size_t i = 0; is_open && i < self.done.count; i++) {
         hand_over(&self, i, counters);

@@ -11,12 +11,12 @@ struct thread {
 typedef ARRAY(struct thread) thread_list;
 
 /*
- * Opens the plan, stopped, on the wanted threads, none of which may be named twice. The plan, made
- * for one task and one pass, then has a task for each of the threads that were found. A thread that
- * is born later counts in its creator's slots, if the plan inherits. Where some thread may have
- * been missed, the slots of its process are partial.
+ * Opens the events of a one-pass plan, disabled, on the wanted threads. No thread may be named
+ * twice. The counters get a new plan, which has a task for each thread in found. If the plan
+ * inherits, a thread that is born later counts in its creator's slots. If a thread may have been
+ * missed, the slots of its process are partial.
  */
-bool attach_counters(struct counters *counters, struct machine *machine, struct plan *plan,
+bool attach_counters(struct counters *counters, struct machine *machine, const struct plan *plan,
                      const thread_list *wanted, thread_list *found, struct error *error);
 /* Fails if cause, the errno of sys_perf_try_task() or 0, shows that the thread is not ours to
  * count. */

@@ -230,7 +230,7 @@ static void switch_some(const struct counters *counters, enum switching which, b
 {
     /* A thread that is being born as its creator's counters start can be left with stopped ones. */
     const struct plan_request *request = &counters->plan->request;
-    for (int times = request->attaches && request->inherit && on ? 2 : 1; times > 0; times--)
+    for (int times = request->starts_later && request->inherit && on ? 2 : 1; times > 0; times--)
         EACH (group, counters->plan->groups)
             if (group->keeps_time == timekeepers && counters_are_on(counters, group) &&
                 group->targets.count &&

@@ -1,5 +1,7 @@
 #include "counter/exec_detach.h"
 
+#include "counter/ring_buffer.h"
+
 #include <string.h>
 #include <unistd.h>
 
@@ -27,14 +29,12 @@ bool exec_watch_saw_detach(const struct exec_watch *watch, char program[COMM_SIZ
         uint32_t pid, tid;
         char comm[COMM_SIZE];
     } record = {0};
-    const struct perf_event_mmap_page *ring = watch->ring;
-    if (!ring)
+    if (!watch->ring)
         return false;
-    const uint64_t newest = __atomic_load_n(&ring->data_head, __ATOMIC_ACQUIRE);
-    sys_perf_copy(ring, newest, &record, sizeof record);
-    if (record.header.type != PERF_RECORD_EXIT)
+    struct ring_reader reader = ring_read_backward(watch->ring);
+    if (!ring_next(&reader, &record, sizeof record) || record.header.type != PERF_RECORD_EXIT ||
+        !ring_next(&reader, &record, sizeof record))
         return false;
-    sys_perf_copy(ring, newest + record.header.size, &record, sizeof record);
     memcpy(program, record.comm, COMM_SIZE);
     program[COMM_SIZE - 1] = '\0';
     return record.header.type == PERF_RECORD_COMM &&
@@ -46,4 +46,15 @@ void exec_watch_close(struct exec_watch *watch)
     if (watch->ring)
         sys_perf_unmap(watch->ring, (size_t)getpagesize());
     watch->ring = NULL;
+}
+
+struct count_status exec_detach_status(struct arena *arena, const char *program)
+{
+    return status_new(
+        STATUS_PARTIAL,
+        arena_printf(arena,
+                     "a lower bound: the kernel stopped counting at the exec of '%s', as it "
+                     "does for a setuid, setgid or unreadable (execute-only) program. Count "
+                     "a plain copy of it, or use -a",
+                     program));
 }

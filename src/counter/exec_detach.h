@@ -6,6 +6,8 @@
 
 #include <stdbool.h>
 
+#include "base/arena.h"
+#include "base/count.h"
 #include "sys/perf.h"
 
 struct exec_watch {
@@ -18,4 +20,7 @@ enum { COMM_SIZE = 16 };
 void exec_watch_open(struct exec_watch *watch, pid_t pid);
 /* Whether it has lost its counters, and to which program. An exec under way has not. */
 bool exec_watch_saw_detach(const struct exec_watch *watch, char program[COMM_SIZE]);
+/* The status of a count that ends at the exec of that program. */
+struct count_status exec_detach_status(struct arena *arena, const char *program);
+
 void exec_watch_close(struct exec_watch *watch);

@@ -99,7 +99,7 @@ struct count_status open_error_explain(struct machine *machine, const struct gro
 {
     /* The kernel checks privilege first, and root would be no help here. */
     if (encoding_is_core(&member->encoding) && !machine_has_core_pmu(machine))
-        return unsupported(no_core_pmu_reason);
+        return no_core_pmu;
 
     if (target.cgroup && (cause == ENOENT || cause == EBADF) && !takes_events(target))
         return cgroup_refusal(target.cgroup);

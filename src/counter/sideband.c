@@ -16,6 +16,7 @@
 #include <unistd.h>
 
 #include "counter/open.h"
+#include "counter/ring_buffer.h"
 #include "sys/process.h"
 
 enum {
@@ -35,7 +36,7 @@ struct ring {
 };
 
 /* The start of any record that we ask for. Each but a sample ends with its time. */
-struct record {
+struct raw_record {
     struct perf_event_header header;
     union {
         struct {
@@ -97,7 +98,7 @@ bool sideband_gets_counts(void)
     bool gets_counts = true;
     if (ring) {
         run_empty_child();
-        gets_counts = __atomic_load_n(&ring->data_head, __ATOMIC_ACQUIRE) != 0;
+        gets_counts = ring_head(ring) != 0;
         sys_perf_unmap(ring, (size_t)getpagesize());
     }
     if (fd >= 0)
@@ -276,7 +277,7 @@ bool sideband_open(struct sideband *sideband, struct arena *arena, const struct 
            watch_rings(sideband, error);
 }
 
-static bool decode(const struct ring *ring, const struct record *raw,
+static bool decode(const struct ring *ring, const struct raw_record *raw,
                    struct sideband_record *record)
 {
     record->pid = raw->pid;
@@ -316,29 +317,21 @@ static bool decode(const struct ring *ring, const struct record *raw,
 /* Tells whether records may have been lost. The kernel says so only once there is room again. */
 static bool drain(struct sideband *sideband, const struct ring *ring)
 {
-    struct perf_event_mmap_page *page = ring->page;
-    const uint64_t head = __atomic_load_n(&page->data_head, __ATOMIC_ACQUIRE);
-    const uint64_t tail = page->data_tail;
+    const uint64_t tail = ring->page->data_tail;
+    struct ring_reader reader = ring_read_from(ring->page, tail);
     bool has_lost = false;
-    for (uint64_t at = tail; at < head;) {
-        struct record raw;
+    for (struct raw_record raw; ring_next(&reader, &raw, sizeof raw);) {
         struct sideband_record record;
         memset(&record, 0, sizeof record);
-        sys_perf_copy(page, at, &raw, sizeof raw);
-        if (raw.header.size < sizeof raw.header + sizeof record.time_ns) {
-            has_lost = true;
-            break;
-        }
-        at += raw.header.size;
-        sys_perf_copy(page, at - sizeof record.time_ns, &record.time_ns, sizeof record.time_ns);
+        record.time_ns = ring_last_word(&reader);
         has_lost |= raw.header.type == PERF_RECORD_LOST;
         sideband->was_throttled |= raw.header.type == PERF_RECORD_THROTTLE;
         if (decode(ring, &raw, &record))
             APPEND(sideband->arena, sideband->records, record);
     }
-    __atomic_store_n(&page->data_tail, head, __ATOMIC_SEQ_CST);
-    return has_lost || __atomic_load_n(&page->data_head, __ATOMIC_ACQUIRE) - tail >
-                           sideband->ring_bytes - NEARLY_FULL;
+    ring_consume(ring->page, &reader);
+    return has_lost || reader.is_damaged ||
+           ring_head(ring->page) - tail > sideband->ring_bytes - NEARLY_FULL;
 }
 
 static int in_time_order(const void *a, const void *b)

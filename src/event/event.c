@@ -102,7 +102,7 @@ bool evsels_share_cpus(const struct evsel *a, const struct evsel *b)
 bool evsels_equal(const struct evsel *a, const struct evsel *b)
 {
     if (a->parts.count != b->parts.count || a->is_tool_clock != b->is_tool_clock ||
-        a->clock != b->clock || a->simulated != b->simulated || a->scale != b->scale ||
+        a->clock != b->clock || a->collector_slots != b->collector_slots || a->scale != b->scale ||
         a->status.reason != b->status.reason || a->filter != b->filter ||
         !evsels_share_cpus(a, b) || !cgroups_are_same(a->cgroup, b->cgroup) ||
         !modifiers_equal(&a->modifiers, &b->modifiers))

@@ -3,7 +3,8 @@
 
 #include "base/count.h"
 #include "event/modifiers.h"
-#include "expr/parse.h"
+#include "event/spec.h"
+#include "expr/formula.h"
 #include "machine/cgroup.h"
 #include "machine/reach.h"
 
@@ -41,7 +42,8 @@ struct evsel {
     ARRAY(struct encoding) parts; /* empty for a tool clock, or when verdict has no value */
     bool is_tool_clock;
     enum tool_clock clock;
-    unsigned simulated; /* a bit for each enum sim_count that it adds up, in place of parts */
+    unsigned collector_slots; /* a bit for each count of a collector's that it adds up, if it has no
+                                 parts */
 
     struct modifiers modifiers;  /* once resolved, domain is the one that will be counted */
     const struct cgroup *cgroup; /* the one that it counts in, or NULL */

@@ -6,7 +6,6 @@
 #include "event/generic.h"
 #include "event/source.h"
 #include "machine/arm.h"
-#include "metric/builtin.h"
 
 /* Cheapest first: only the last two load libpfm4 or can't be sure. */
 static enum match (*const sources[])(struct lookup *) = {
@@ -14,24 +13,13 @@ static enum match (*const sources[])(struct lookup *) = {
     sysfs_find,   tracepoint_find, vendor_find, tracepoint_assume,
 };
 
-static void suggest_defined(const struct resolver *resolver, struct suggestion *suggestion)
-{
-    EACH (definition, resolver->definitions)
-        suggestion_offer(suggestion, definition->name);
-    for (enum builtin_kind kind = BUILTIN_PRESET; kind <= BUILTIN_METRIC; kind++) {
-        const builtin_list names = builtin_declarations(resolver->machine->arena, kind);
-        EACH (builtin, names)
-            suggestion_offer(suggestion, builtin->name);
-    }
-}
-
-static void explain_unknown(const struct resolver *resolver, const struct lookup *lookup)
+static void explain_unknown(const struct name_suggester *other_names, const struct lookup *lookup)
 {
     const struct spec *spec = lookup->spec;
     const bool two_words = spec->parts.count && !is_modifier_text(spec->parts.items[0].text);
     const char *name = spec->head.text;
     struct suggestion suggestion = {.typed = name};
-    suggest_defined(resolver, &suggestion);
+    other_names->offer(other_names->context, &suggestion);
     generic_suggest(&suggestion);
     sysfs_suggest(lookup->machine, &suggestion);
     vendor_suggest(lookup->catalog, &suggestion);
@@ -149,29 +137,29 @@ static void drop_unimplemented(struct machine *machine, struct evsel *evsel)
     evsel->parts.count = kept;
 }
 
-bool find_evsels(const struct resolver *resolver, const struct spec *spec, bool quiet,
-                 evsel_list *evsels, struct error *error)
+bool find_evsels(struct catalog *catalog, const struct pmu *core_type, const struct spec *spec,
+                 const struct name_suggester *other_names, evsel_list *evsels, struct error *error)
 {
-    struct machine *machine = resolver->machine;
-    struct lookup lookup = {machine->arena, machine, resolver->catalog, spec, error, {0}};
+    struct machine *machine = catalog->machine;
+    struct lookup lookup = {machine->arena, machine, catalog, spec, error, {0}};
     enum match match = MATCH_NONE;
     for (size_t i = 0; i < LENGTH(sources) && match == MATCH_NONE; i++)
         match = sources[i](&lookup);
     if (match == MATCH_FAILED && spec->has_terms && error->code == ERROR_UNKNOWN &&
         vendor_find_with_terms(&lookup) == MATCH_FOUND)
         match = MATCH_FOUND;
-    if (match == MATCH_NONE && quiet)
+    if (match == MATCH_NONE && !other_names)
         return fail_unknown(error, spec->whole.location, "unknown event '%s'", spec->whole.text);
     if (match == MATCH_NONE)
-        explain_unknown(resolver, &lookup);
+        explain_unknown(other_names, &lookup);
     *evsels = lookup.found;
     EACH (evsel, *evsels) {
         recognise(evsel);
-        evsel->names_core_type = resolver->core_type || spec->table.text ||
+        evsel->names_core_type = core_type || spec->table.text ||
                                  (spec->has_terms && machine_pmu(machine, spec->head.text));
         average_clock(evsel, spec);
         spread_over_core_types(machine, evsel);
-        keep_core_type(resolver->core_type, evsel);
+        keep_core_type(core_type, evsel);
         drop_unimplemented(machine, evsel);
     }
     return match == MATCH_FOUND;

@@ -1,8 +1,20 @@
-/* From one spec to terms, by asking each source of names in turn. Definitions are not one. */
+/* Finds the evsels that a spec names, by asking each source of event names in turn. */
 #pragma once
 
-#include "metric/resolve.h"
+#include "base/text.h"
+#include "event/event.h"
+#include "vendor/catalog.h"
 
-/* An unknown name is an ERROR_UNKNOWN, with a suggestion unless quiet. */
-bool find_evsels(const struct resolver *resolver, const struct spec *spec, bool quiet,
-                 evsel_list *evsels, struct error *error);
+/* Offers the names that a layer above defines, such as presets, for a mistyped event. */
+struct name_suggester {
+    void (*offer)(const void *context, struct suggestion *suggestion);
+    const void *context;
+};
+
+/*
+ * On a hybrid CPU, core_type keeps the events to one kind of core; NULL counts on all. An unknown
+ * name fails with ERROR_UNKNOWN. If other_names is given, the error has a suggestion from among
+ * them and the events.
+ */
+bool find_evsels(struct catalog *catalog, const struct pmu *core_type, const struct spec *spec,
+                 const struct name_suggester *other_names, evsel_list *evsels, struct error *error);

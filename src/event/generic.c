@@ -130,3 +130,8 @@ void generic_suggest(struct suggestion *suggestion)
             suggestion_offer(suggestion, *alias);
     }
 }
+
+bool generic_is_name(const char *word)
+{
+    return generic_named(word) != NULL;
+}

@@ -19,3 +19,6 @@ extern const size_t generic_event_count;
 
 const struct generic *generic_named(const char *name);
 const struct generic *generic_encoded(uint32_t type, uint64_t config);
+
+/* Whether generic_named() knows the word. Formulas ask this of each word with a hyphen. */
+bool generic_is_name(const char *word);

@@ -44,7 +44,7 @@ enum match simulated_find(struct lookup *lookup)
             continue;
         if (!lookup->machine->is_simulated)
             return lookup_refuse(lookup, status_new(STATUS_UNSUPPORTED, "it needs --simulate"));
-        return lookup_add(lookup, (struct evsel){.simulated = 1U << count}, NULL, 0);
+        return lookup_add(lookup, (struct evsel){.collector_slots = 1U << count}, NULL, 0);
     }
     return MATCH_NONE;
 }
@@ -57,7 +57,7 @@ static const char *obstacle_to(const struct evsel *evsel)
     if (evsel->is_tool_clock || (evsel->parts.count && !encoding_is_core(evsel->parts.items)))
         return "under --simulate this would measure Valgrind, and not the command; count it in a "
                "run of its own";
-    if (!evsel->simulated)
+    if (!evsel->collector_slots)
         return not_simulated_reason;
     if (modifiers->domain != DOMAIN_USER || modifiers->guest)
         return "the simulator sees user mode alone; ask for that, or for no mode";
@@ -70,10 +70,10 @@ void simulated_settle(struct evsel *evsel, unsigned preferred_domain)
         evsel->modifiers.domain = preferred_domain ? preferred_domain : DOMAIN_USER;
     for (size_t i = 0; i < LENGTH(sums); i++)
         if (evsel_means(evsel, sums[i].generic))
-            evsel->simulated = sums[i].counts;
+            evsel->collector_slots = sums[i].counts;
     const char *obstacle = obstacle_to(evsel);
     evsel->status = status_new(obstacle ? STATUS_UNSUPPORTED : STATUS_COUNTED, obstacle);
-    evsel->note = !obstacle && evsel->simulated == (OF(CONDITIONALS) | OF(INDIRECTS))
+    evsel->note = !obstacle && evsel->collector_slots == (OF(CONDITIONALS) | OF(INDIRECTS))
                       ? "conditional and indirect branches: no direct jumps or calls, nor returns"
                       : NULL;
     evsel->parts.count = 0;

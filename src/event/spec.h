@@ -5,11 +5,6 @@
 
 enum { EVENT_LIMIT = 16384, NO_GROUP = -1 };
 
-struct word {
-    const char *text; /* NULL when absent */
-    struct source_location location;
-};
-
 /* One "key" or "key=value" between slashes. */
 struct term {
     struct word key;

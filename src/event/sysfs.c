@@ -23,7 +23,7 @@ static enum match find_absent_pmu(struct lookup *lookup)
     const struct word *head = &lookup->spec->head;
     const bool is_core = matches_any(head->text, core_pmus, LENGTH(core_pmus));
     if (is_core && !machine_has_core_pmu(lookup->machine))
-        return lookup_refuse(lookup, status_new(STATUS_UNSUPPORTED, no_core_pmu_reason));
+        return lookup_refuse(lookup, no_core_pmu);
     if (is_core || matches_any(head->text, other_pmus, LENGTH(other_pmus)))
         return lookup_refuse(
             lookup,

@@ -61,18 +61,18 @@ void explain_plan_json(const struct writer *writer, const struct job *job)
     struct arena *arena = writer->arena;
     json_t *opens = json_array();
     json_t *timekeepers = json_array();
-    for (int pass = 0; pass < plan_passes(&job->plan); pass++)
-        EACH (group, job->plan.groups)
-            for (size_t i = 0; plan_opens_in(&job->plan, group, pass) && i < group->targets.count;
+    for (int pass = 0; pass < plan_passes(job->plan); pass++)
+        EACH (group, job->plan->groups)
+            for (size_t i = 0; plan_opens_in(job->plan, group, pass) && i < group->targets.count;
                  i++)
                 EACH (member, group->members)
                     json_push(
-                        plan_is_timekeeper(&job->plan, group) ? &timekeepers : &opens,
-                        open_json(arena, &job->plan, group, member, group->targets.items[i], pass));
+                        plan_is_timekeeper(job->plan, group) ? &timekeepers : &opens,
+                        open_json(arena, job->plan, group, member, group->targets.items[i], pass));
 
     json_t *skipped = json_array();
     EACH (event, job->events) {
-        const struct count_status status = job->plan.events[event - job->events.items].status;
+        const struct count_status status = job->plan->events[event - job->events.items].status;
         if (status_has_value(status.code))
             continue;
         json_t *object = json_object();
@@ -97,7 +97,7 @@ void explain_plan_json(const struct writer *writer, const struct job *job)
     json_put(&document, "opens", opens);
     json_put(&document, "timekeepers", timekeepers);
     json_put(&document, "formulas", formulas);
-    json_put(&document, "decisions", json_texts(arena, &job->plan.decisions));
+    json_put(&document, "decisions", json_texts(arena, &job->plan->decisions));
     json_put(&document, "skipped", skipped);
     json_put(&document, "warnings", json_texts(arena, &job->warnings));
     json_write(writer, document);
@@ -183,7 +183,7 @@ void explain_plan_text(const struct writer *writer, const struct job *job,
                        const struct counters *counters)
 {
     struct arena *arena = writer->arena;
-    const struct plan *plan = &job->plan;
+    const struct plan *plan = job->plan;
     EACH (group, plan->groups) {
         if (counters && !plan_opens_in(plan, group, counters->set))
             continue;
@@ -217,7 +217,7 @@ void explain_plan_text(const struct writer *writer, const struct job *job,
     }
     heading = "not opened\n";
     EACH (event, job->events) {
-        const struct count_status status = job->plan.events[event - job->events.items].status;
+        const struct count_status status = job->plan->events[event - job->events.items].status;
         if (status_has_value(status.code) && !event->evsel.is_tool_clock)
             continue;
         writer_printf(writer, "%s", heading);

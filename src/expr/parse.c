@@ -1,4 +1,5 @@
-#include "expr/parse.h"
+/* Parses a formula by recursive descent. */
+#include "expr/formula.h"
 
 #include <ctype.h>
 #include <float.h>
@@ -6,13 +7,13 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "event/generic.h"
 
 struct parser {
     struct arena *arena;
     struct source_location source;
     const char *at;
     int depth;
+    hyphenated_name_test *is_name;
     formula *steps;
     struct error *error;
 };
@@ -60,13 +61,13 @@ static size_t span(const char *text, const char *punctuation)
 }
 
 /* A hyphen is a minus, except inside the name of a generic event such as page-faults. */
-static size_t name_length(struct arena *arena, const char *text)
+static size_t name_length(struct arena *arena, const char *text, hyphenated_name_test *is_name)
 {
-    enum { LONGEST_GENERIC = 32 };
+    enum { LONGEST_HYPHENATED = 32 };
     size_t length = 0;
-    for (size_t end = span(text, "_"); end < LONGEST_GENERIC && text[end] == '-';) {
+    for (size_t end = span(text, "_"); end < LONGEST_HYPHENATED && text[end] == '-';) {
         end += 1 + span(text + end + 1, "_");
-        if (generic_named(arena_slice(arena, text, end)))
+        if (is_name(arena_slice(arena, text, end)))
             length = end;
     }
     return length + span(text + length, "_.:=");
@@ -99,7 +100,7 @@ static bool take_sum(struct parser *parser);
 
 static bool take_name_or_call(struct parser *parser)
 {
-    const size_t length = name_length(parser->arena, parser->at);
+    const size_t length = name_length(parser->arena, parser->at, parser->is_name);
     const struct word name = {arena_slice(parser->arena, parser->at, length), here(parser)};
     parser->at = skip_space(parser->at + length);
     if (!take(parser, '('))
@@ -166,11 +167,15 @@ static bool take_sum(struct parser *parser)
     return true;
 }
 
-bool formula_parse(struct arena *arena, struct source_location source, formula *steps,
-                   struct error *error)
+bool formula_parse(struct arena *arena, struct source_location source,
+                   hyphenated_name_test *is_name, formula *steps, struct error *error)
 {
-    struct parser parser = {arena, source, skip_space(source.text + source.offset),
-                            0,     steps,  error};
+    struct parser parser = {.arena = arena,
+                            .source = source,
+                            .at = skip_space(source.text + source.offset),
+                            .is_name = is_name,
+                            .steps = steps,
+                            .error = error};
     *steps = (formula){0};
     if (!take_sum(&parser))
         return false;
@@ -180,9 +185,9 @@ bool formula_parse(struct arena *arena, struct source_location source, formula *
     return arena_ok(arena, error);
 }
 
-const char *formula_quote(struct arena *arena, const char *name)
+const char *formula_quote(struct arena *arena, const char *name, hyphenated_name_test *is_name)
 {
-    const bool bare = starts_name(*name) && !name[name_length(arena, name)];
+    const bool bare = starts_name(*name) && !name[name_length(arena, name, is_name)];
     return bare ? name : arena_printf(arena, "[%s]", name);
 }
 

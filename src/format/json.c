@@ -110,40 +110,39 @@ static json_t *row_json(struct arena *arena, const struct row *row)
     return object;
 }
 
-static json_t *metric_json(struct arena *arena, const struct shadow_metric *metric)
+static json_t *shadow_json(struct arena *arena, const struct row *row, size_t index)
 {
+    const struct shadow_metric *metric = &row->shadow;
     json_t *object = json_object();
     json_put_text(arena, &object, "name", metric->name);
-    json_put(&object, "scope", scope_json(arena, &metric->scope));
+    json_put(&object, "scope", scope_json(arena, &row->scope));
     json_put_text(arena, &object, "status", status_name(metric->status.code));
     json_put_text(arena, &object, "reason", metric->status.reason);
     json_put(&object, "value", measured(metric->status, metric->value));
     json_put_text(arena, &object, "unit", metric->unit);
-    json_put(&object, "row", json_from_value(metric->row));
+    json_put(&object, "row", json_from_value(index));
     return object;
 }
 
-/* The counts or, given the ratios beside them, the metrics that were asked for and then those. */
-static void add_rows(struct json_sink *sink, const row_list *rows,
-                     const shadow_metric_list *metrics)
+/* Adds either the counts, or the metrics that were asked for and then the shadow metrics. */
+static void add_rows(struct json_sink *sink, const row_list *rows, bool of_metrics)
 {
     EACH (row, *rows)
-        if (row->is_metric == (metrics != NULL))
+        if (row->is_metric == of_metrics)
             json_sink_add(sink, row_json(sink->arena, row));
-    if (metrics)
-        EACH (metric, *metrics)
-            json_sink_add(sink, metric_json(sink->arena, metric));
+    EACH (row, *rows)
+        if (of_metrics && row->shadow.name)
+            json_sink_add(sink, shadow_json(sink->arena, row, (size_t)(row - rows->items)));
 }
 
-static json_t *rows_json(struct arena *arena, const row_list *rows,
-                         const shadow_metric_list *metrics)
+static json_t *rows_json(struct arena *arena, const row_list *rows, bool of_metrics)
 {
     struct json_sink sink = {.arena = arena, .array = json_array()};
-    add_rows(&sink, rows, metrics);
+    add_rows(&sink, rows, of_metrics);
     return sink.array;
 }
 
-enum { LOSS_FOR_COUNTS, LOSS_FOR_METRICS, LOSS_FOR_RANKS };
+enum { GAP_FOR_COUNTS, GAP_FOR_METRICS, GAP_FOR_RANKS };
 
 static json_t *run_json(struct arena *arena, const struct report *report, const struct run *run)
 {
@@ -173,9 +172,9 @@ static json_t *run_json(struct arena *arena, const struct report *report, const 
         json_put(&object, "reference", json_from_value(run->reference));
     const bool is_lone = !report_is_merged(report) && run->counts.items == report->counts.items;
     json_put(&object, "counts",
-             is_lone ? json_gap(LOSS_FOR_COUNTS) : rows_json(arena, &run->counts, NULL));
+             is_lone ? json_gap(GAP_FOR_COUNTS) : rows_json(arena, &run->counts, false));
     if (run->scope.keys)
-        json_put(&object, "metrics", rows_json(arena, &run->counts, &run->metrics));
+        json_put(&object, "metrics", rows_json(arena, &run->counts, true));
     return object;
 }
 
@@ -257,21 +256,21 @@ static json_t *heading_json(struct arena *arena, const struct report *report)
 static json_t *with_results(struct arena *arena, const struct report *report, json_t *document)
 {
     const bool leaves_gap = report_is_merged(report);
-    json_t *runs = leaves_gap ? json_gap(LOSS_FOR_RANKS) : json_array();
+    json_t *runs = leaves_gap ? json_gap(GAP_FOR_RANKS) : json_array();
     for (size_t i = 0; !leaves_gap && i < report->runs.count; i++)
         json_push(&runs, run_json(arena, report, &report->runs.items[i]));
 
     if (report->interval_ns)
         json_put(&document, "missed_ticks", json_from_value(report->missed_ticks));
-    json_put(&document, "counts", json_gap(LOSS_FOR_COUNTS));
-    json_put(&document, "metrics", json_gap(LOSS_FOR_METRICS));
+    json_put(&document, "counts", json_gap(GAP_FOR_COUNTS));
+    json_put(&document, "metrics", json_gap(GAP_FOR_METRICS));
     if (report->totals.count)
         json_put(&document, "total",
-                 json_pack("{soso}", "counts", rows_json(arena, &report->totals, NULL), "metrics",
-                           rows_json(arena, &report->totals, &report->total_metrics)));
+                 json_pack("{soso}", "counts", rows_json(arena, &report->totals, false), "metrics",
+                           rows_json(arena, &report->totals, true)));
     if (report->passes > 1)
         json_put(&document, "passes", passes_json(arena, report));
-    if (report_is_merged(report) && !report->simulator.name)
+    if (report_is_merged(report) && report_is_timed(report))
         json_put(&document, "slowest", scope_json(arena, &ranks_slowest(report)->scope));
     json_put(&document, "runs", runs);
     json_put(&document, "warnings", json_texts(arena, &report->warnings));
@@ -281,13 +280,13 @@ static json_t *with_results(struct arena *arena, const struct report *report, js
 static void fill_gap(struct json_sink *sink, int gap, const void *context)
 {
     const struct report *report = context;
-    if (gap == LOSS_FOR_RANKS) {
+    if (gap == GAP_FOR_RANKS) {
         sink->is_compact = true;
         EACH (run, report->runs)
             json_sink_add(sink, run_json(sink->arena, report, run));
         return;
     }
-    add_rows(sink, &report->counts, gap == LOSS_FOR_METRICS ? &report->metrics : NULL);
+    add_rows(sink, &report->counts, gap == GAP_FOR_METRICS);
 }
 
 static void write_json(const struct writer *writer, const struct report *report)
@@ -313,8 +312,8 @@ static void write_interval(const struct writer *writer, const struct report *rep
     json_t *object = json_object();
     json_put(&object, "time_ns", json_from_value(interval->time_ns));
     json_put(&object, "elapsed_ns", json_from_value(interval->elapsed_ns));
-    json_put(&object, "counts", rows_json(arena, &interval->counts, NULL));
-    json_put(&object, "metrics", rows_json(arena, &interval->counts, &interval->metrics));
+    json_put(&object, "counts", rows_json(arena, &interval->counts, false));
+    json_put(&object, "metrics", rows_json(arena, &interval->counts, true));
     writer_printf(writer, "  %c ", writer->stream->intervals ? ',' : ' ');
     json_write_part(writer, object, JSON_COMPACT);
     writer_printf(writer, "\n");

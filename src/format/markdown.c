@@ -66,19 +66,17 @@ static const char *value_text(struct arena *arena, const struct row *row)
 
 static const char *ratio_text(struct arena *arena, const struct shadow_metric *ratio)
 {
-    return ratio ? arena_printf(arena, "%s %s", counts_ratio(arena, ratio), ratio->unit) : NULL;
+    return ratio->name ? arena_printf(arena, "%s %s", counts_ratio(arena, ratio), ratio->unit)
+                       : NULL;
 }
 
 static void write_rows(const struct writer *writer, const struct report *report,
-                       const row_list *rows, const shadow_metric_list *metrics, string_list *notes)
+                       const row_list *rows, string_list *notes)
 {
     static const char *const headings[] = {"event", "value", "status",   "ratio",
                                            "min",   "max",   "std. dev."};
     struct arena *arena = writer->arena;
     struct columns columns = {.alignment = report->repeats > 1 ? "lrllrrr" : "lrll"};
-    const struct shadow_metric **beside = rows_beside(arena, rows, metrics);
-    if (!beside)
-        return;
     for (size_t i = 0; i < strlen(columns.alignment); i++)
         columns_add(writer, &columns, COLOR_PLAIN, headings[i]);
     EACH (row, *rows) {
@@ -91,7 +89,7 @@ static void write_rows(const struct writer *writer, const struct report *report,
                     arena_printf(arena, "%s%s%s%s", status_name(row->status.code),
                                  row->stands_in_for ? ", a stand-in" : "", reason,
                                  notes_mark(arena, notes, row->note)));
-        columns_add(writer, &columns, COLOR_PLAIN, ratio_text(arena, beside[row - rows->items]));
+        columns_add(writer, &columns, COLOR_PLAIN, ratio_text(arena, &row->shadow));
         for (size_t i = 0; report->repeats > 1 && i < LENGTH(figures); i++)
             columns_add(writer, &columns, COLOR_PLAIN,
                         stats.n ? counts_figure(arena, row, figures[i]) : NULL);
@@ -107,8 +105,8 @@ static void write_markdown(const struct writer *writer, const struct report *rep
     if (!writer->stream->intervals)
         write_line(writer, "### Counts for ", summary_title(writer->arena, report));
     if (report->totals.count)
-        write_rows(writer, report, &report->totals, &report->total_metrics, &notes);
-    write_rows(writer, report, &report->counts, &report->metrics, &notes);
+        write_rows(writer, report, &report->totals, &notes);
+    write_rows(writer, report, &report->counts, &notes);
     if (report_is_merged(report)) {
         const struct columns columns = rank_stats_columns(writer, report);
         writer_printf(writer, "\n");

@@ -130,24 +130,20 @@ static void add_row(struct scrape *self, const struct row *row, bool has_value)
     self->prefix = prefix;
 }
 
-static void add_ratios(struct scrape *self, const shadow_metric_list *ratios)
+static void add_ratios(struct scrape *self, const row_list *rows)
 {
-    EACH (ratio, *ratios)
-        add_row(self,
-                &(struct row){.event = ratio->name,
-                              .scope = ratio->scope,
-                              .status = ratio->status,
-                              .unit = ratio->unit,
-                              .is_metric = true,
-                              .value = ratio->value},
-                status_has_value(ratio->status.code));
+    EACH (row, *rows) {
+        const struct row ratio = row_of_shadow(row);
+        if (row->shadow.name)
+            add_row(self, &ratio, true);
+    }
 }
 
-static void add_rows(struct scrape *self, const row_list *rows, const shadow_metric_list *ratios)
+static void add_rows(struct scrape *self, const row_list *rows)
 {
     EACH (row, *rows)
         add_row(self, row, status_has_value(row->status.code));
-    add_ratios(self, ratios);
+    add_ratios(self, rows);
 }
 
 static void begin(struct scrape *self, struct arena *arena, const struct report *report)
@@ -219,7 +215,7 @@ static void write_interval(const struct writer *writer, const struct report *rep
     add(&scrape, ELAPSED, scrape.labels, (value_t)stream->elapsed_ns / NS_PER_SECOND);
     for (size_t i = 0; i < stream->count; i++)
         add_so_far(&scrape, rows->items[i], &stream->totals[i]);
-    add_ratios(&scrape, &interval->metrics);
+    add_ratios(&scrape, rows);
     exposition_write(writer, &scrape.samples);
 }
 
@@ -240,7 +236,7 @@ static void write_prometheus(const struct writer *writer, const struct report *r
 {
     const struct prometheus_stream *stream = writer->stream->state;
     const bool is_by_task = report->totals.count > 0;
-    const bool is_timed = !report->simulator.name;
+    const bool is_timed = report_is_timed(report);
     const uint64_t elapsed_ns = run_stats_mean(report).elapsed_ns;
     struct scrape scrape;
     size_t failed = 0;
@@ -252,17 +248,17 @@ static void write_prometheus(const struct writer *writer, const struct report *r
         add(&scrape, ELAPSED, scrape.labels,
             (value_t)MAX(elapsed_ns, stream ? stream->elapsed_ns : 0) / NS_PER_SECOND);
     add_totals(&scrape, report_whole_counts(report), stream);
-    add_ratios(&scrape, report_whole_metrics(report));
+    add_ratios(&scrape, report_whole_counts(report));
     scrape.prefix = "ctrstat_task_";
     if (is_by_task)
-        add_rows(&scrape, &report->counts, &report->metrics);
+        add_rows(&scrape, &report->counts);
     scrape.prefix = "ctrstat_rank_";
     for (size_t i = 0; report_is_merged(report) && i < report->runs.count; i++) {
         const struct run *run = &report->runs.items[i];
         if (is_timed)
             add(&scrape, ELAPSED, scope_labels(&scrape, &run->scope),
                 (value_t)run->elapsed_ns / NS_PER_SECOND);
-        add_rows(&scrape, &run->counts, &run->metrics);
+        add_rows(&scrape, &run->counts);
     }
     exposition_write(writer, &scrape.samples);
 }

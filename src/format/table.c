@@ -97,9 +97,9 @@ static void write_table(const struct writer *writer, const struct report *with_r
     if (has_total && report->sweep)
         matrix_write(writer, &report->counts, &notes);
     else if (report->totals.count)
-        counts_write(writer, &report->totals, &report->total_metrics, elapsed_ns, &notes);
+        counts_write(writer, &report->totals, elapsed_ns, &notes);
     else if (has_total)
-        counts_write(writer, &report->counts, &report->metrics, elapsed_ns, &notes);
+        counts_write(writer, &report->counts, elapsed_ns, &notes);
     if (report->totals.count)
         tree_write(writer, &report->counts, &notes);
     regions_write(writer, with_regions, &notes);

@@ -5,9 +5,11 @@
 #include "base/text.h"
 #include "counter/core_types.h"
 #include "counter/probe.h"
-#include "job/splits.h"
+#include "event/simulated.h"
+#include "job/scopes.h"
 #include "machine/topology.h"
 #include "metric/expand.h"
+#include "metric/resolve.h"
 
 /* perf stat's choices, so that its users find the same rows. */
 static const char default_events[] =
@@ -21,13 +23,13 @@ static const char *const detail_events[] = {
     "L1-dcache-prefetches,L1-dcache-prefetch-misses",
 };
 
-static bool read_definitions(struct arena *arena, const struct request *request,
+static bool read_definitions(struct arena *arena, const struct event_request *what,
                              definition_list *definitions, struct error *error)
 {
-    EACH (text, request->definitions)
+    EACH (text, what->definitions)
         if (!definition_parse(arena, *text, definitions, error))
             return false;
-    EACH (path, request->definition_files)
+    EACH (path, what->definition_files)
         if (!definitions_read(arena, *path, definitions, error))
             return false;
     return true;
@@ -43,16 +45,16 @@ static bool parse_lists(struct arena *arena, const char *option, const string_li
 }
 
 /* As in perf, a filter is for every event of the list before it, and several must all hold. */
-static bool parse_events(struct arena *arena, const struct request *request,
+static bool parse_events(struct arena *arena, const struct event_request *what,
                          struct spec_list *specs, struct error *error)
 {
-    for (size_t list = 0; list < request->event_lists.count; list++) {
+    for (size_t list = 0; list < what->event_lists.count; list++) {
         const size_t first = specs->specs.count;
-        if (!spec_parse(arena, (struct source_location){"-e", request->event_lists.items[list], 0},
+        if (!spec_parse(arena, (struct source_location){"-e", what->event_lists.items[list], 0},
                         specs, error))
             return false;
         const char *text = NULL;
-        EACH (filter, request->filters)
+        EACH (filter, what->filters)
             if (filter->list == list)
                 text =
                     text ? arena_printf(arena, "(%s) && (%s)", text, filter->text) : filter->text;
@@ -96,40 +98,39 @@ static void drop_clock_stand_ins(event_list *events)
 
 static bool choose_events(const struct resolver *resolver, struct job *job, struct error *error)
 {
-    const struct request *request = job->request;
     event_list *events = &job->events;
     struct arena *arena = resolver->machine->arena;
     struct spec_list specs = {0};
     struct spec_list metrics = {0};
-    if (!parse_events(arena, request, &specs, error) ||
-        !parse_lists(arena, "-M", &request->metric_lists, &metrics, error))
+    if (!parse_events(arena, &job->what, &specs, error) ||
+        !parse_lists(arena, "-M", &job->what.metric_lists, &metrics, error))
         return false;
 
     string_list more = {0};
-    const size_t typed = MIN(request->definitions.count, resolver->definitions.count);
+    const size_t typed = MIN(job->what.definitions.count, resolver->definitions.count);
     for (size_t i = 0; i < typed; i++)
         if (is_idle(resolver, &resolver->definitions.items[i], &specs, &metrics))
             APPEND(arena, more, resolver->definitions.items[i].name);
     const bool has_none = !specs.specs.count && !metrics.specs.count && !more.count;
-    if (has_none && request->sweep) {
+    if (has_none && job->where.sweep) {
         if (!sweep_defaults(resolver, &job->sweep, &more, error))
             return false;
-    } else if (has_none && request->simulates) {
+    } else if (has_none && job->what.simulates) {
         APPEND(arena, more, simulated_events);
-        if (!request->detail)
+        if (!job->what.detail)
             APPEND(arena, more, "L1-dcache-loads,L1-dcache-load-misses");
-    } else if (has_none && !request->no_defaults) {
-        APPEND(arena, more, request->system_wide ? "cpu-clock" : "task-clock");
+    } else if (has_none && !job->what.no_defaults) {
+        APPEND(arena, more, job->where.system_wide ? "cpu-clock" : "task-clock");
         APPEND(arena, more, default_events);
-        if (request->compares)
+        if (job->what.defaults_have_elapsed)
             APPEND(arena, more, "duration_time");
     }
-    const size_t detail = request->no_defaults ? 0 : (size_t)request->detail;
+    const size_t detail = job->what.no_defaults ? 0 : (size_t)job->what.detail;
     for (size_t i = 0; i < detail && i < LENGTH(detail_events); i++)
         APPEND(arena, more, detail_events[i]);
     if (!parse_lists(arena, "-e", &more, &specs, error) ||
-        (request->cgroups.count &&
-         !cgroups_assign(resolver->machine, &request->cgroups, &request->event_lists, &specs,
+        (job->where.cgroups.count &&
+         !cgroups_assign(resolver->machine, &job->where.cgroups, &job->what.event_lists, &specs,
                          &metrics, error)) ||
         !resolve_events(resolver, &specs, events, error))
         return false;
@@ -157,9 +158,9 @@ static const struct cpuset *choose_cpus(struct machine *machine, const char *lis
  */
 static const char *reference_name(struct job *job)
 {
-    const bool by_passes = job->request->multiplex == MULTIPLEX_PASSES;
+    const bool by_passes = job->what.multiplex == MULTIPLEX_PASSES;
     if (!machine_has_core_pmu(&job->machine) || machine_core_types(&job->machine) > 1)
-        return job->request->system_wide ? "cpu-clock" : "task-clock";
+        return job->where.system_wide ? "cpu-clock" : "task-clock";
     const char *vendor = catalog_cpu(&job->catalog)->vendor;
     if (text_equal_nocase(vendor, "power"))
         return by_passes ? "r500fa/name=instructions/" : "r600f4/name=cycles/";
@@ -169,7 +170,7 @@ static const char *reference_name(struct job *job)
 static bool choose_reference(struct job *job, struct resolver resolver,
                              const struct evsel **reference, struct error *error)
 {
-    const enum multiplex_mode mode = job->request->multiplex;
+    const enum multiplex_mode mode = job->what.multiplex;
     if (mode != MULTIPLEX_USER && mode != MULTIPLEX_PASSES)
         return true;
     /* It compares the work that the other events count, so it takes their domain. */
@@ -187,10 +188,9 @@ static bool choose_reference(struct job *job, struct resolver resolver,
 
 static bool choose_sweep(struct job *job, struct error *error)
 {
-    const struct request *request = job->request;
-    if (!request->sweep || sweep_find(&job->machine, request->sweep, &job->sweep, error))
+    if (!job->where.sweep || sweep_find(&job->machine, job->where.sweep, &job->sweep, error))
         return true;
-    if (request->pmu && !request->sysroot)
+    if (job->where.pmu && !job->where.sysroot)
         error_hint(error, "--pmu shows only the boxes that libpfm4 has tables for; --sysroot shows "
                           "those of a copy of the machine's sysfs");
     return false;
@@ -201,7 +201,7 @@ static bool check_cpu_terms(const struct job *job, struct error *error)
     EACH (event, job->events) {
         const evsel_list evsels = event_counted_evsels(event);
         EACH (evsel, evsels)
-            if (evsel->cpus && !job->request->system_wide && !evsel_is_uncore(evsel))
+            if (evsel->cpus && !job->where.system_wide && !evsel_is_uncore(evsel))
                 return fail(error, ERROR_INVALID,
                             "the cpu term of '%s' chooses among whole CPUs, so it needs -a or -C",
                             evsel->name);
@@ -213,21 +213,20 @@ static bool keep_to_box(const struct job *job, struct evsel *evsel, struct error
 {
     size_t kept = 0;
     EACH (part, evsel->parts)
-        if (text_equal_nocase(part->pmu_name, job->request->box))
+        if (text_equal_nocase(part->pmu_name, job->where.box))
             evsel->parts.items[kept++] = *part;
     const bool is_of_box = kept || !evsel->parts.count;
     evsel->parts.count = kept;
     return is_of_box || fail(error, ERROR_INVALID, "'%s' is no event of the box %s", evsel->name,
-                             job->request->box);
+                             job->where.box);
 }
 
 static bool choose_box(struct job *job, struct error *error)
 {
-    if (!job->request->box)
+    if (!job->where.box)
         return true;
-    if (!machine_pmu(&job->machine, job->request->box))
-        return fail(error, ERROR_UNKNOWN, "this machine has no box called '%s'",
-                    job->request->box) ||
+    if (!machine_pmu(&job->machine, job->where.box))
+        return fail(error, ERROR_UNKNOWN, "this machine has no box called '%s'", job->where.box) ||
                with_hint(error, "they are listed in /sys/bus/event_source/devices");
     EACH (event, job->events) {
         if (!keep_to_box(job, &event->evsel, error))
@@ -241,73 +240,76 @@ static bool choose_box(struct job *job, struct error *error)
 
 static bool choose_core_type(struct job *job, struct resolver *resolver, struct error *error)
 {
-    const char *name = job->request->core_type;
+    const char *name = job->where.core_type;
     return !name || (resolver->core_type = machine_core_type(&job->machine, name, error));
 }
 
-static bool check_passes(const struct job *job, struct error *error)
+static bool resolve_job(struct job *job, const struct evsel **reference, struct error *error)
 {
-    const struct request *request = job->request;
-    const int passes = plan_passes(&job->plan);
-    if (passes == 1 || !(request_attaches(request) || request->interval_ms))
-        return true;
-    return fail(error, ERROR_INVALID, "%s, and these events need %d passes",
-                request->interval_ms ? "-I follows one run" : "a running task can't be run again",
-                passes) ||
-           with_hint(error, "name fewer events, or choose another mode of --multiplex");
-}
-
-bool job_prepare(struct job *job, struct arena *arena, const struct request *request,
-                 struct error *error)
-{
-    *job = (struct job){.request = request};
-    if (!machine_open(&job->machine, arena, request->sysroot, error))
-        return false;
-
-    job->machine.is_simulated = request->simulates;
-    job->catalog = (struct catalog){.machine = &job->machine, .pmu = request->pmu};
-    if (!catalog_choose(&job->catalog, error))
-        return false;
     struct resolver resolver = {.machine = &job->machine,
                                 .catalog = &job->catalog,
-                                .domain = request->domain,
-                                .system_wide = request->system_wide,
-                                .skip_unknown = request->skip_unknown,
+                                .domain = job->what.domain,
+                                .system_wide = job->where.system_wide,
+                                .skip_unknown = job->what.skip_unknown,
                                 .warnings = &job->warnings};
+    if (!read_definitions(job->machine.arena, &job->what, &resolver.definitions, error) ||
+        !expand_check(&resolver, error))
+        return false;
+    if (!choose_sweep(job, error) || !choose_core_type(job, &resolver, error))
+        return false;
+    if (!choose_events(&resolver, job, error) || !check_cpu_terms(job, error))
+        return false;
+    if (!choose_box(job, error) || !scopes_choose(job, error))
+        return false;
+    return choose_reference(job, resolver, reference, error);
+}
+
+/* Sets the CPUs, cgroups or tasks that the plan counts on. */
+static bool choose_targets(struct job *job, struct counter_usage usage, struct plan_request *wanted,
+                           struct error *error)
+{
+    const struct target_request *where = &job->where;
+    if (where->splits & SCOPE_TASK_KEYS && !where->attaches && !wanted->collector_slots) {
+        wanted->by_task = machine_online(&job->machine, error);
+        if (!wanted->by_task)
+            return false;
+        wanted->by_samples = usage.needs_samples;
+    }
+    if (where->each_cgroup.count &&
+        !cgroups_expand(&job->machine, &where->each_cgroup, &wanted->cgroups, error))
+        return false;
+    if (where->system_wide)
+        wanted->cpus = choose_cpus(&job->machine, where->cpu_list, error);
+    return !where->system_wide || wanted->cpus;
+}
+
+bool job_prepare(struct job *job, struct arena *arena, const struct event_request *what,
+                 const struct target_request *where, struct counter_usage usage,
+                 struct error *error)
+{
+    *job = (struct job){.what = *what, .where = *where};
+    if (!machine_open(&job->machine, arena, where->sysroot, error))
+        return false;
+    job->machine.is_simulated = what->simulates;
+    job->catalog = (struct catalog){.machine = &job->machine, .pmu = where->pmu};
+
     struct plan_request wanted = {.events = &job->events,
                                   .catalog = &job->catalog,
-                                  .inherit = !request->no_inherit,
-                                  .simulates = request->simulates,
-                                  .attaches = request_attaches(request),
-                                  .starts_later = request->delay_ms || request_attaches(request),
-                                  .reads_often = request->interval_ms || request->regions ||
-                                                 request_attaches(request) || request->is_library,
-                                  .is_one_set = request->is_library,
-                                  .multiplex = request->multiplex,
-                                  .try_group = request->dry_run ? NULL : probe_group};
-    if (!read_definitions(arena, request, &resolver.definitions, error) ||
-        !expand_check(&resolver, error) || !choose_sweep(job, error) ||
-        !choose_core_type(job, &resolver, error) || !choose_events(&resolver, job, error) ||
-        !check_cpu_terms(job, error) || !choose_box(job, error) || !splits_choose(job, error) ||
-        !choose_reference(job, resolver, &wanted.reference, error))
+                                  .inherit = !where->no_inherit,
+                                  .collector_slots = what->simulates ? SIM_COUNTS : 0,
+                                  .attaches = where->attaches,
+                                  .starts_later = usage.starts_later || where->attaches,
+                                  .reads_often = usage.reads_often || where->attaches,
+                                  .is_one_set = usage.is_one_set,
+                                  .multiplex = what->multiplex,
+                                  .try_group = usage.is_dry_run ? NULL : probe_group};
+    if (!catalog_choose(&job->catalog, error) || !resolve_job(job, &wanted.reference, error))
         return false;
-    core_types_drop_lacking(&job->catalog, &job->events, job->request->dry_run);
+    core_types_drop_lacking(&job->catalog, &job->events, usage.is_dry_run);
     EACH (warning, job->catalog.warnings)
         APPEND(arena, job->warnings, *warning);
-    if (job->splits & SCOPE_TASK_KEYS && !wanted.attaches && !wanted.simulates &&
-        !(wanted.by_task = machine_online(&job->machine, error)))
+    if (!choose_targets(job, usage, &wanted, error))
         return false;
-    if ((request->each_cgroup.count &&
-         !cgroups_expand(&job->machine, &request->each_cgroup, &wanted.cgroups, error)) ||
-        !attachment_find(&job->attachment, arena, &request->pids, &request->tids, error))
-        return false;
-    wanted.by_samples =
-        wanted.by_task && request->kernel_records_counts && !request->kernel_records_counts();
-    if (request->system_wide) {
-        wanted.cpus = choose_cpus(&job->machine, request->cpu_list, error);
-        if (!wanted.cpus)
-            return false;
-    }
-    return plan_make(arena, &wanted, &job->plan, error) && splits_check_plan(job, error) &&
-           check_passes(job, error);
+    job->plan = plan_make(arena, &wanted, error);
+    return job->plan != NULL;
 }

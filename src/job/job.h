@@ -1,107 +1,82 @@
-/* What the user asked for, and the plan that it comes to on a machine. */
+/* A job is what to count and where, resolved against a machine and planned. */
 #pragma once
 
-#include "job/attachment.h"
 #include "job/cgroups.h"
 #include "metric/sweep.h"
 #include "plan/plan.h"
 #include "result/scope.h"
-#include "vendor/catalog.h"
 
-#define UNTIL_ORDERED UINT64_MAX
-#define ENDLESS UINT64_MAX
-
+/* The argument of a --filter. */
 struct filter {
-    size_t list; /* the one of the event_lists that it follows */
+    size_t list; /* the index of the event list that it follows */
     const char *text;
 };
 
-struct request {
+/* What to count. */
+struct event_request {
     string_list event_lists;
     ARRAY(struct filter) filters;
     string_list metric_lists;
-    string_list definitions; /* NAME=FORMULA */
+    string_list definitions; /* each is NAME=FORMULA */
     string_list definition_files;
     int detail;      /* how many times -d was given */
     unsigned domain; /* 0 for all that is allowed */
     bool skip_unknown;
-    const char *core_type; /* --cputype, as typed; or NULL */
-    bool no_defaults;      /* -n */
+    bool no_defaults;           /* -n */
+    bool defaults_have_elapsed; /* duration_time joins the default events */
     bool no_scale;
-    bool strict;
-    bool has_cutoff;
-    enum multiplex_mode multiplex;
-    uint64_t slice_ms;
-    long double cutoff;
-
-    char *const *command;  /* NULL for none */
-    index_list pids, tids; /* to attach to */
-    cgroup_options cgroups;
-    string_list each_cgroup; /* the arguments of --for-each-cgroup */
-    bool system_wide;
-    bool no_inherit;
-    bool wait_all;
-    bool regions;
-    uint32_t splits;      /* a bit for each enum scope_key that rows are split by */
-    int cache_level;      /* for SCOPE_CACHE, as machine_cache() takes it */
-    bool no_merge;        /* a row for each PMU of an event */
-    bool hybrid_merge;    /* but for the kinds of core */
-    const char *cpu_list; /* NULL for every online CPU */
-    const char *box;      /* the one uncore box to count, by the kernel's name; or NULL */
-    const char *sweep;    /* a family of uncore boxes, as typed; or NULL */
-
-    uint64_t timeout_ms;     /* 0 for none */
-    uint64_t interval_ms;    /* likewise */
-    uint64_t interval_count; /* likewise */
-    uint64_t delay_ms;       /* before counting begins, or UNTIL_ORDERED */
-    const char *control;     /* as control_open() takes it */
-
-    uint64_t repeats; /* 0 for one run with no statistics, or ENDLESS */
-    uint64_t warmups;
-    const char *pre, *post; /* shell commands, or NULL */
-    bool syncs;
-    bool no_aslr;
-    bool compares;
     bool simulates;
-    label_list labels;
-
-    /* Tries whether a task leaves its counts at its exit. Without it, the plan assumes so. */
-    bool (*kernel_records_counts)(void);
-    bool is_library;
-    bool dry_run;
-    const char *sysroot; /* NULL for this machine */
-    const char *pmu;     /* likewise */
+    enum multiplex_mode multiplex;
 };
 
-/* The plan points into it, so a job stays where it was prepared. */
+/* Where to count, and what to split the rows by. */
+struct target_request {
+    bool system_wide;
+    const char *cpu_list;  /* NULL for every online CPU */
+    const char *core_type; /* --cputype, as typed; or NULL */
+    const char *box;       /* the one uncore box to count, by the kernel's name; or NULL */
+    const char *sweep;     /* a family of uncore boxes, as typed; or NULL */
+    cgroup_options cgroups;
+    string_list each_cgroup; /* the arguments of --for-each-cgroup */
+    bool attaches;           /* to all the threads of processes that already run, or to some */
+    bool no_inherit;
+
+    uint32_t splits;   /* a bit for each enum scope_key that rows are split by */
+    int cache_level;   /* for SCOPE_CACHE, as machine_cache() takes it */
+    bool no_merge;     /* each PMU of an event gets a row */
+    bool hybrid_merge; /* the kinds of core share a row even so */
+
+    const char *sysroot; /* the tree of another machine to plan for, or NULL */
+    const char *pmu;     /* the name of another CPU to plan for, or NULL */
+};
+
+/* How the counters will be used, as far as that shapes the plan. */
+struct counter_usage {
+    bool is_dry_run;   /* nothing will be opened, so the planner asks tables and not the kernel */
+    bool starts_later; /* the counters are enabled by a call, and not by a command's exec */
+    bool reads_often;
+    bool is_one_set;    /* the events are those of one ctr_set */
+    bool needs_samples; /* to split by task, as this kernel does not record a task's count at its
+                           exit */
+};
+
+/* The plan points into the job, so a job must stay where it was prepared. */
 struct job {
-    const struct request *request;
+    struct event_request what;
+    struct target_request where; /* its splits include those that a sweep adds */
     struct machine machine;
     struct catalog catalog;
-    struct sweep sweep; /* zeroed without one */
-    uint32_t splits;    /* the request's, and those that a sweep adds */
+    struct sweep sweep; /* zeroed without --sweep */
     event_list events;
-    struct plan plan;
-    struct attachment attachment;
+    const struct plan *plan; /* counting_attach() replaces it with one for the threads it found */
     string_list warnings;
 };
 
-static inline bool request_attaches(const struct request *request)
-{
-    return request->pids.count || request->tids.count;
-}
-
-/* Whether nothing but a signal would end the count. */
-static inline bool request_awaits_signal(const struct request *request)
-{
-    return !request->command && !request_attaches(request) && !request->timeout_ms &&
-           !request->interval_count;
-}
-
 static inline bool job_splits(const struct job *job, enum scope_key key)
 {
-    return job->splits >> key & 1;
+    return job->where.splits >> key & 1;
 }
 
-bool job_prepare(struct job *job, struct arena *arena, const struct request *request,
+bool job_prepare(struct job *job, struct arena *arena, const struct event_request *what,
+                 const struct target_request *where, struct counter_usage usage,
                  struct error *error);

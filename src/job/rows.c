@@ -1,11 +1,11 @@
 #include "job/rows.h"
 
+#include "job/scopes.h"
+#include "metric/shadow.h"
+
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
-
-#include "job/cpu_scope.h"
-#include "job/shadow_metrics.h"
 
 struct keyed_slot {
     struct scope scope;
@@ -34,47 +34,50 @@ static int by_scope_and_slot(const void *a, const void *b)
 
 static bool is_split_by_pmu(const struct job *job, const struct encoding *encoding)
 {
-    const struct request *request = job->request;
     if (encoding_is_uncore(encoding))
-        return request->no_merge || job_splits(job, SCOPE_BOX);
-    return encoding->on_one_core_type && request->no_merge && !request->hybrid_merge;
+        return job->where.no_merge || job_splits(job, SCOPE_BOX);
+    return encoding->on_one_core_type && job->where.no_merge && !job->where.hybrid_merge;
 }
 
+/* Adds to scope the keys that the target and the PMU give a count. */
 static struct scope scope_of(struct job *job, const struct event *event,
-                             const struct group_member *member, struct counter_target target)
+                             const struct group_member *member, struct counter_target target,
+                             struct scope scope)
 {
     const struct encoding *encoding = &member->encoding;
-    struct scope scope = {0};
-    if (target.task != NO_TASK && job->attachment.scopes.count)
-        scope = job->attachment.scopes.items[target.task];
     if (target.cgroup)
         scope_set_text(&scope, SCOPE_CGROUP, target.cgroup->name);
     if (target.cpu != ANY_CPU)
-        cpu_scope_set(job, event, member, target.cpu, &scope);
+        scope_set_cpu(job, event, member, target.cpu, &scope);
     if (is_split_by_pmu(job, encoding))
         scope_set_text(&scope, SCOPE_BOX, encoding->pmu_name);
     return scope;
 }
 
-static keyed_list slots_of(struct arena *scratch, struct job *job, size_t event)
+static keyed_list slots_of(struct arena *scratch, struct job *job, size_t event,
+                           const struct scope *task_scopes)
 {
-    const struct plan *plan = &job->plan;
+    const struct plan *plan = job->plan;
     keyed_list keyed = {0};
     EACH (placement, plan->events[event].placements) {
         const struct group *group = &plan->groups.items[placement->group];
         const struct group_member *member = &group->members.items[placement->member];
-        for (size_t i = 0; i < group->targets.count; i++)
+        for (size_t i = 0; i < group->targets.count; i++) {
+            const struct counter_target target = group->targets.items[i];
+            const struct scope task = task_scopes && target.task != NO_TASK
+                                          ? task_scopes[target.task]
+                                          : (struct scope){0};
             APPEND(scratch, keyed,
-                   (struct keyed_slot){.scope = scope_of(job, &job->events.items[event], member,
-                                                         group->targets.items[i]),
-                                       .evsel = placement->evsel,
-                                       .slot = plan_slot(group, i, placement->member),
-                                       .target = i,
-                                       .member = member,
-                                       .pass = plan_pass_of(plan, group),
-                                       .cpu = group->targets.items[i].cpu,
-                                       .is_rotated_watchpoint =
-                                           plan_time_slices_watchpoint(plan, group)});
+                   (struct keyed_slot){
+                       .scope = scope_of(job, &job->events.items[event], member, target, task),
+                       .evsel = placement->evsel,
+                       .slot = plan_slot(group, i, placement->member),
+                       .target = i,
+                       .member = member,
+                       .pass = plan_pass_of(plan, group),
+                       .cpu = target.cpu,
+                       .is_rotated_watchpoint = plan_time_slices_watchpoint(plan, group)});
+        }
     }
     SORT(keyed, by_scope_and_slot);
     return keyed;
@@ -97,19 +100,18 @@ static bool may_wait(const struct plan *plan, const struct slot_sum *sum)
 static void add_uncore_notes(struct job *job, const struct evsel *evsel, struct row *row)
 {
     struct arena *arena = job->machine.arena;
-    const struct request *request = job->request;
-    if (evsel->cgroup || job->plan.request.cgroups.count) {
+    if (evsel->cgroup || job->plan->request.cgroups.count) {
         row_add_note(arena, row,
                      "socket-wide: counts all that ran on the machine, not a cgroup alone");
-    } else if (!request->system_wide) {
+    } else if (!job->where.system_wide) {
         row_add_note(arena, row,
                      "socket-wide: counts all that ran on the machine, not the command alone");
-    } else if (request->cpu_list || (job_splits(job, SCOPE_CPU) && !job->sweep.family)) {
+    } else if (job->where.cpu_list || (job_splits(job, SCOPE_CPU) && !job->sweep.family)) {
         const char *noun = reach_noun(evsel_reach(&job->machine, evsel, evsel->parts.items->pmu));
         row_add_note(arena, row,
                      arena_printf(arena, "%s-wide: counts all that ran on %s %s%s", noun,
-                                  request->cpu_list ? "the chosen CPUs'" : "that CPU's", noun,
-                                  request->cpu_list ? "s" : ""));
+                                  job->where.cpu_list ? "the chosen CPUs'" : "that CPU's", noun,
+                                  job->where.cpu_list ? "s" : ""));
     }
     if (job_splits(job, SCOPE_NODE) && !scope_has(&row->scope, SCOPE_NODE))
         row_add_note(arena, row, "not split by node, as several NUMA nodes share its counters");
@@ -133,10 +135,10 @@ static void add_notes(struct job *job, const struct evsel *evsel, size_t slots, 
 /* Says which of a term's slots share a task's or a cgroup's time: see struct slot_sum. */
 static void pool_slots(struct job *job, const struct evsel *evsel, struct slot_sum *sum)
 {
-    const struct plan *plan = &job->plan;
+    const struct plan *plan = job->plan;
     if (!evsel->parts.count || evsel_is_uncore(evsel) || evsel->is_level)
         return;
-    if (evsel->parts.items->on_one_core_type && !job->request->system_wide) {
+    if (evsel->parts.items->on_one_core_type && !job->where.system_wide) {
         sum->pool = evsel->parts.count;
         sum->pools_core_types = !plan->request.by_task;
         sum->misses_cores = sum->pool < machine_core_types(&job->machine);
@@ -155,10 +157,10 @@ static void pool_slots(struct job *job, const struct evsel *evsel, struct slot_s
 static void describe_sum(struct job *job, const struct evsel *evsel, struct slot_sum *sum,
                          struct row *row)
 {
-    const enum multiplex_mode mode = job->request->multiplex;
+    const enum multiplex_mode mode = job->what.multiplex;
     sum->scale = evsel->scale;
     sum->is_level = evsel->is_level;
-    sum->is_unscaled = job->request->no_scale;
+    sum->is_unscaled = job->what.no_scale;
     sum->is_averaged = evsel->is_averaged;
     sum->should_fit = mode == MULTIPLEX_PASSES || mode == MULTIPLEX_NONE;
     if (!sum->slots.count) {
@@ -178,8 +180,8 @@ static void describe_sum(struct job *job, const struct evsel *evsel, struct slot
 static void add_other_core_types(struct job *job, const struct event *event,
                                  const struct keyed_slot *own, struct slot_sum *sum)
 {
-    const struct plan *plan = &job->plan;
-    if (!own->member->encoding.on_one_core_type || job->request->system_wide ||
+    const struct plan *plan = job->plan;
+    if (!own->member->encoding.on_one_core_type || job->where.system_wide ||
         !scope_has(&own->scope, SCOPE_BOX) || (plan->request.by_task && own->target > 0))
         return;
     EACH (placement, plan->events[event - job->events.items].placements) {
@@ -199,9 +201,9 @@ static bool would_share_row(struct job *job, const struct event *event,
                             const struct keyed_slot *slot, int cpu)
 {
     struct counter_target target =
-        plan_group_of(&job->plan, slot->slot)->targets.items[slot->target];
+        plan_group_of(job->plan, slot->slot)->targets.items[slot->target];
     target.cpu = cpu;
-    const struct scope scope = scope_of(job, event, slot->member, target);
+    const struct scope scope = scope_of(job, event, slot->member, target, (struct scope){0});
     return scope_compare(&scope, &slot->scope) == 0;
 }
 
@@ -210,11 +212,11 @@ static bool lacks_core_type(struct job *job, const struct event *event,
                             const struct keyed_slot *slot)
 {
     const struct evsel *evsel = slot->member->evsel;
-    if (!job->request->system_wide || !slot->member->encoding.on_one_core_type ||
+    if (!job->where.system_wide || !slot->member->encoding.on_one_core_type ||
         evsel->names_core_type || scope_has(&slot->scope, SCOPE_BOX) ||
         evsel->parts.count == machine_core_types(&job->machine))
         return false;
-    EACH_CPU (cpu, job->plan.request.cpus) {
+    EACH_CPU (cpu, job->plan->request.cpus) {
         bool is_counted = evsel->cpus && !cpuset_has(evsel->cpus, cpu);
         EACH (part, evsel->parts)
             is_counted |= !part->pmu->cpus || cpuset_has(part->pmu->cpus, cpu);
@@ -229,12 +231,12 @@ static bool lacks_instance(struct job *job, const struct event *event,
                            const struct keyed_slot *slot)
 {
     const struct pmu *pmu = slot->member->encoding.pmu;
-    if (!job->request->cpu_list || !encoding_is_uncore(&slot->member->encoding) ||
+    if (!job->where.cpu_list || !encoding_is_uncore(&slot->member->encoding) ||
         !scope_has(&slot->scope, SCOPE_SOCKET) ||
         evsel_reach(&job->machine, slot->member->evsel, pmu) == REACH_SOCKET)
         return false;
     struct cpuset opened = {0};
-    EACH (target, plan_group_of(&job->plan, slot->slot)->targets)
+    EACH (target, plan_group_of(job->plan, slot->slot)->targets)
         cpuset_add(&opened, target->cpu);
     EACH_CPU (owner, pmu->owners)
         if (!cpuset_has(&opened, owner) && would_share_row(job, event, slot, owner))
@@ -255,17 +257,14 @@ static void judge_coverage(struct job *job, const struct event *event,
     row->is_part_of_socket |= lacks_instance(job, event, slot);
 }
 
-/* A rate adds up over boxes, and a ratio of counts does not. step[-1] ends the divisor. */
-static bool has_no_sum(const struct event *event)
+/* Whether an event has a mean over uncore boxes and no sum. A rate adds up: the boxes share one
+ * time. */
+static bool has_no_sum_over_boxes(struct arena *arena, const struct event *event)
 {
-    EACH (step, event->formula) {
-        if (step->operation != OP_DIVIDE || step[-1].operation == OP_NUMBER)
-            continue;
-        if (step[-1].operation != OP_EVENT ||
-            !event->operands.items[step[-1].operand].is_tool_clock)
-            return true;
-    }
-    return event->evsel.is_averaged;
+    bool *is_time = NEW(arena, bool, event->operands.count);
+    for (size_t i = 0; is_time && i < event->operands.count; i++)
+        is_time[i] = event->operands.items[i].is_tool_clock;
+    return event->evsel.is_averaged || formula_is_ratio(&event->formula, is_time);
 }
 
 static uint32_t cpus_among(const struct keyed_slot *slot, const struct keyed_slot *end)
@@ -291,14 +290,14 @@ static struct row_spec make_row_spec(struct job *job, const struct event *event,
     struct row_spec row_spec = {
         .row = {.event = event->name,
                 .domain = event->evsel.modifiers.domain,
-                .status = job->plan.events[event - job->events.items].status,
+                .status = job->plan->events[event - job->events.items].status,
                 .unit = event->evsel.unit ? event->evsel.unit : "",
                 .note = event->evsel.note,
                 .stands_in_for = event->stands_in_for,
                 .formula = event->definition,
                 .is_metric = event->is_metric,
-                .subtracts = !event->is_metric && aggregate_subtracts(&event->formula),
-                .is_ratio = !event->is_metric && aggregate_is_ratio(&event->formula),
+                .subtracts = !event->is_metric && formula_subtracts(&event->formula),
+                .is_ratio = !event->is_metric && formula_is_ratio(&event->formula, NULL),
                 .is_level = event->evsel.is_level},
         .formula = event->formula.count ? &event->formula : NULL};
     if (first != end)
@@ -314,7 +313,7 @@ static struct row_spec make_row_spec(struct job *job, const struct event *event,
     }
     row_spec.row.is_averaged =
         scope_has(&row_spec.row.scope, SCOPE_BOX)
-            ? has_no_sum(event)
+            ? has_no_sum_over_boxes(arena, event)
             : event->evsel.is_averaged ||
                   (event->evsel.is_tool_clock && event->evsel.clock == TOOL_ELAPSED);
     if (!status_has_value(row_spec.row.status.code))
@@ -338,21 +337,22 @@ static struct row_spec make_row_spec(struct job *job, const struct event *event,
         const struct evsel *evsel = &evsels.items[i];
         if (evsel->is_tool_clock)
             APPEND(arena, row_spec.sums[i].slots,
-                   plan_clock_slot(&job->plan, row_spec.pass, evsel->clock));
-        for (enum sim_count count = 0; evsel->simulated >> count; count++)
-            if (evsel->simulated >> count & 1)
-                APPEND(arena, row_spec.sums[i].slots, plan_simulated_slot(&job->plan, count));
+                   plan_clock_slot(job->plan, row_spec.pass, evsel->clock));
+        for (size_t bit = 0; evsel->collector_slots >> bit; bit++)
+            if (evsel->collector_slots >> bit & 1)
+                APPEND(arena, row_spec.sums[i].slots, plan_collector_slot(job->plan, bit));
         describe_sum(job, evsel, &row_spec.sums[i], &row_spec.row);
     }
     return row_spec;
 }
 
-static void add_rows(struct job *job, size_t index, struct aggregation *aggregation)
+static void add_rows(struct job *job, size_t index, const struct scope *task_scopes,
+                     struct aggregation *aggregation)
 {
     struct arena *arena = job->machine.arena;
     const struct event *event = &job->events.items[index];
     SCOPED_ARENA scratch = {0};
-    const keyed_list keyed = slots_of(&scratch, job, index);
+    const keyed_list keyed = slots_of(&scratch, job, index, task_scopes);
     if (!keyed.count)
         APPEND(arena, aggregation->row_specs, make_row_spec(job, event, NULL, NULL));
     for (size_t first = 0, end = 0; first < keyed.count; first = end) {
@@ -364,57 +364,39 @@ static void add_rows(struct job *job, size_t index, struct aggregation *aggregat
     arena->failed |= scratch.failed;
 }
 
-bool rows_specify(struct job *job, struct aggregation *aggregation, struct error *error)
+/* The rows of event i are those from first_rows[i] up to first_rows[i + 1]. */
+static void add_shadows(struct job *job, size_t index, const size_t *first_rows,
+                        struct aggregation *aggregation)
+{
+    struct row_spec *specs = aggregation->row_specs.items;
+    const size_t first = first_rows[index];
+    struct shadow shadow;
+    if (!shadow_find(&job->catalog, &job->events, &job->events.items[index],
+                     scope_has(&specs[first].row.scope, SCOPE_CGROUP), &shadow))
+        return;
+    const size_t other = shadow.partner ? (size_t)(shadow.partner - job->events.items) : index;
+    for (size_t row = first; row < first_rows[index + 1]; row++) {
+        const size_t partner = first_rows[other] + (row - first);
+        if (partner < first_rows[other + 1] &&
+            scope_compare(&specs[row].row.scope, &specs[partner].row.scope) == 0)
+            specs[row].shadow =
+                (struct shadow_spec){shadow.name, shadow.unit, shadow.formula, partner};
+    }
+}
+
+bool rows_specify(struct job *job, const struct scope *task_scopes, bool with_shadows,
+                  struct aggregation *aggregation, struct error *error)
 {
     struct arena *arena = job->machine.arena;
     size_t *first_rows = NEW(arena, size_t, job->events.count + 1);
     *aggregation = (struct aggregation){0};
-    if (!cpu_scope_check(job, error))
-        return false;
     if (!first_rows)
         return fail_memory(error);
     for (size_t i = 0; i < job->events.count; i++) {
-        add_rows(job, i, aggregation);
+        add_rows(job, i, task_scopes, aggregation);
         first_rows[i + 1] = aggregation->row_specs.count;
     }
-    shadow_metrics_add(&job->catalog, &job->events, first_rows, aggregation);
+    for (size_t i = 0; with_shadows && !arena->failed && i < job->events.count; i++)
+        add_shadows(job, i, first_rows, aggregation);
     return arena_ok(arena, error);
-}
-
-static void number_tasks(const struct job *job, const row_list *rows)
-{
-    for (size_t next = 0; next < rows->count;) {
-        const row_list event = rows_next_event(rows, &next);
-        EACH (row, event) {
-            if (!scope_has(&row->scope, SCOPE_COMM))
-                continue;
-            row->ancestry.serial = (uint32_t)(row - event.items) + 1;
-            if (!scope_has(&row->scope, SCOPE_PID))
-                row->ancestry.processes = attachment_count_processes(&job->attachment, &row->scope);
-        }
-    }
-}
-
-bool layout_attached_totals(const struct job *job, const struct reading *snapshot,
-                            struct report *report, struct error *error)
-{
-    struct arena *arena = job->machine.arena;
-    struct job whole = *job;
-    struct aggregation aggregation;
-    whole.attachment.scopes.count = 0;
-    if (!rows_specify(&whole, &aggregation, error))
-        return false;
-    struct row *rows = NEW(arena, struct row, aggregation.row_specs.count);
-    struct shadow_metric *metrics = NEW(arena, struct shadow_metric, aggregation.ratios.count);
-    if (!arena_ok(arena, error))
-        return false;
-    const uint64_t elapsed_ns = report->runs.items[0].elapsed_ns;
-    aggregate_rows(&aggregation, NULL, snapshot, rows);
-    report->totals = (row_list){.items = rows, .count = aggregation.row_specs.count};
-    if (!elapsed_ns)
-        aggregate_mark_off(&report->totals);
-    report->total_metrics = (shadow_metric_list){
-        .items = metrics, .count = aggregate_metrics(&aggregation, rows, elapsed_ns, metrics)};
-    number_tasks(job, &report->counts);
-    return true;
 }

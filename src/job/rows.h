@@ -4,7 +4,9 @@
 #include "job/job.h"
 #include "result/aggregate.h"
 
-bool rows_specify(struct job *job, struct aggregation *aggregation, struct error *error);
-/* For a report whose counts are split by attached task: numbers those, and adds the totals. */
-bool layout_attached_totals(const struct job *job, const struct reading *snapshot,
-                            struct report *report, struct error *error);
+/*
+ * Specifies the rows of the job's current plan. task_scopes has a scope for each attached task, or
+ * is NULL to add up the tasks. Shadow metrics are left out unless with_shadows is set.
+ */
+bool rows_specify(struct job *job, const struct scope *task_scopes, bool with_shadows,
+                  struct aggregation *aggregation, struct error *error);

@@ -38,7 +38,7 @@ static uint64_t code_for(const struct encoding *encoding)
 
 int ebb_fit(struct evlist *evlist)
 {
-    const struct plan *plan = &evlist->job.plan;
+    const struct plan *plan = evlist->job.plan;
     unsigned used = 0;
     for (const struct evlist_entry *entry = evlist->entries;
          entry < evlist->entries + evlist->count; entry++)
@@ -77,7 +77,7 @@ int ebb_fit(struct evlist *evlist)
 
 static size_t slots_of(const ctr_set *set)
 {
-    return set->evlist->job.plan.counter_slots;
+    return set->evlist->job.plan->counter_slots;
 }
 
 static uint32_t read_slot(const ctr_set *set, size_t slot)
@@ -193,10 +193,10 @@ int ebb_start(ctr_set *set)
         return failure(EBUSY, "this thread has a handler of its own for event-based branches");
     struct evlist *evlist = set->evlist;
     /* A pinned group that did not get the PMU reads as empty. Its registers would give SIGILL. */
-    window_open(&evlist->window, SWITCH_ALL);
-    if (sys_perf_read(evlist->counters.slots[0].fd, evlist->words, READ_HEADER + slots_of(set)) <=
-        0) {
-        window_close(&evlist->window, SWITCH_ALL);
+    counting_enable(&evlist->counting, SWITCH_ALL);
+    if (sys_perf_read(evlist->counting.counters.slots[0].fd, evlist->words,
+                      READ_HEADER + slots_of(set)) <= 0) {
+        counting_disable(&evlist->counting, SWITCH_ALL);
         return failure(EBUSY, "CTR_EBB needs the whole PMU, and a pinned event holds it, such as "
                               "another program's or the NMI watchdog");
     }
@@ -227,7 +227,7 @@ int ebb_stop(ctr_set *set)
     if (result < 0)
         return result;
     ebb_cancel(set);
-    window_close(&set->evlist->window, SWITCH_ALL);
+    counting_disable(&set->evlist->counting, SWITCH_ALL);
     set->is_running = false;
     call_back(set, NULL);
     return 0;

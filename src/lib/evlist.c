@@ -7,8 +7,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "counter/attach.h"
-#include "counter/offline.h"
 #include "job/rows.h"
 #include "lib/arch/pmc.h"
 #include "lib/hybrid_read.h"
@@ -21,37 +19,44 @@ _Static_assert((int)CTR_USER == DOMAIN_USER && (int)CTR_KERNEL == DOMAIN_KERNEL 
                    (int)CTR_HYPERVISOR == DOMAIN_HYPERVISOR,
                "the API's domains are the core's");
 
-static struct request request_for(struct arena *arena, const struct ctr_options *options,
-                                  const string_list *lists)
+static struct event_request events_to_count(struct arena *arena, const struct ctr_options *options,
+                                            const string_list *lists)
 {
     static const enum multiplex_mode modes[] = {[CTR_MULTIPLEX_NONE] = MULTIPLEX_NONE,
                                                 [CTR_MULTIPLEX_KERNEL] = MULTIPLEX_KERNEL,
                                                 [CTR_MULTIPLEX_USER] = MULTIPLEX_USER};
-    const enum ctr_scope scope = options->scope;
-    struct request request = {.domain = options->domain,
-                              .multiplex = modes[options->multiplex],
-                              .no_inherit =
-                                  scope != CTR_SCOPE_PROCESS && !(options->flags & CTR_INHERIT),
-                              .system_wide = scope >= CTR_SCOPE_CPU,
-                              .box = options->box,
-                              .delay_ms = UNTIL_ORDERED,
-                              .is_library = true};
-    if (scope == CTR_SCOPE_CPU || (scope == CTR_SCOPE_BOX && options->id >= 0))
-        request.cpu_list = arena_printf(arena, "%d", options->id);
+    struct event_request what = {.domain = options->domain, .multiplex = modes[options->multiplex]};
     EACH (list, *lists)
-        APPEND(arena, request.event_lists, arena_copy(arena, *list));
-    return request;
+        APPEND(arena, what.event_lists, arena_copy(arena, *list));
+    return what;
+}
+
+static struct target_request where_to_count(struct arena *arena, const struct ctr_options *options)
+{
+    const enum ctr_scope scope = options->scope;
+    struct target_request where = {.system_wide = scope >= CTR_SCOPE_CPU,
+                                   .box = options->box,
+                                   .attaches = scope == CTR_SCOPE_PROCESS,
+                                   .no_inherit = scope != CTR_SCOPE_PROCESS &&
+                                                 !(options->flags & CTR_INHERIT)};
+    if (scope == CTR_SCOPE_CPU || (scope == CTR_SCOPE_BOX && options->id >= 0))
+        where.cpu_list = arena_printf(arena, "%d", options->id);
+    return where;
 }
 
 /* The program's locale must not change what a name or a number means. */
-static bool prepare(struct evlist *evlist, struct error *error)
+static bool prepare(struct evlist *evlist, const string_list *lists, struct error *error)
 {
+    const struct event_request what = events_to_count(&evlist->arena, evlist->options, lists);
+    const struct target_request where = where_to_count(&evlist->arena, evlist->options);
+    const struct counter_usage usage = {
+        .starts_later = true, .reads_often = true, .is_one_set = true};
     locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
     if (!plain)
         return fail_memory(error);
     locale_t programs = uselocale(plain);
     libpfm_be_guest();
-    const bool prepared = job_prepare(&evlist->job, &evlist->arena, &evlist->request, error);
+    const bool prepared = job_prepare(&evlist->job, &evlist->arena, &what, &where, usage, error);
     uselocale(programs);
     freelocale(plain);
     return prepared;
@@ -72,23 +77,21 @@ static const index_list *plain_slots(const struct plan *plan, const struct row_s
 /* For the plan as it stands, which attaching to a process changes. */
 static bool lay_out(struct evlist *evlist, struct error *error)
 {
-    if (!rows_specify(&evlist->job, &evlist->aggregation, error))
+    if (!rows_specify(&evlist->job, NULL, false, &evlist->aggregation, error))
         return false;
     struct arena *arena = &evlist->arena;
-    const size_t slots = plan_snapshot_size(&evlist->job.plan);
+    const size_t slots = plan_snapshot_size(evlist->job.plan);
     evlist->count = evlist->aggregation.row_specs.count;
     evlist->entries = NEW(arena, struct evlist_entry, evlist->count);
     evlist->rows = NEW(arena, struct row, evlist->count);
     evlist->words = NEW(arena, uint64_t, READ_HEADER + slots);
     evlist->zero = NEW(arena, struct reading, slots);
-    evlist->now = NEW(arena, struct reading, slots);
-    evlist->previous = NEW(arena, struct reading, slots);
     evlist->pages = NEW(arena, struct perf_event_mmap_page *, slots);
     evlist->peeked = NEW(arena, struct reading, slots);
     evlist->peeked_words = NEW(arena, uint64_t, READ_HEADER + slots);
     for (size_t i = 0; evlist->entries && i < evlist->count; i++) {
         const struct row_spec *row_spec = &evlist->aggregation.row_specs.items[i];
-        const index_list *summed = plain_slots(&evlist->job.plan, row_spec);
+        const index_list *summed = plain_slots(evlist->job.plan, row_spec);
         const bool is_one_counter = summed && !row_spec->sums->pool;
         evlist->entries[i] =
             (struct evlist_entry){.counted = {.name = row_spec->row.event,
@@ -99,24 +102,6 @@ static bool lay_out(struct evlist *evlist, struct error *error)
                                   .slots = summed};
     }
     return arena_ok(arena, error);
-}
-
-int evlist_make(struct evlist **evlist, const struct ctr_options *options, const string_list *lists)
-{
-    struct error error;
-    struct evlist *made = calloc(1, sizeof *made);
-    if (!made)
-        return failure(ENOMEM, "out of memory");
-    made->group = -1;
-    made->options = options;
-    made->request = request_for(&made->arena, options, lists);
-    if (!prepare(made, &error) || !lay_out(made, &error)) {
-        const int code = failure_from(&error);
-        evlist_free(made);
-        return code;
-    }
-    *evlist = made;
-    return 0;
 }
 
 static bool may_read_registers(const struct evlist *evlist)
@@ -134,11 +119,30 @@ static void adapt(void *context, const struct group_member *member, union perf_a
     if (evlist->sampled && member->evsel == evlist->sampled->evsel)
         attr->fields.sample_period = evlist->period;
     if (evlist->ebb_codes) {
-        const ptrdiff_t slot = member - evlist->job.plan.groups.items->members.items;
+        const ptrdiff_t slot = member - evlist->job.plan->groups.items->members.items;
         attr->fields.type = PERF_TYPE_RAW;
         attr->fields.config = evlist->ebb_codes[slot];
         attr->fields.pinned = attr->fields.exclusive = slot == 0;
     }
+}
+
+int evlist_make(struct evlist **evlist, const struct ctr_options *options, const string_list *lists)
+{
+    struct error error;
+    struct evlist *made = calloc(1, sizeof *made);
+    if (!made)
+        return failure(ENOMEM, "out of memory");
+    made->group = -1;
+    made->options = options;
+    if (!prepare(made, lists, &error) ||
+        !counting_init(&made->counting, &made->job, (struct adapter){adapt, made}, &error) ||
+        !lay_out(made, &error)) {
+        const int code = failure_from(&error);
+        evlist_free(made);
+        return code;
+    }
+    *evlist = made;
+    return 0;
 }
 
 static struct count_status status_on(const struct evlist *evlist, const struct row_spec *row_spec)
@@ -146,7 +150,7 @@ static struct count_status status_on(const struct evlist *evlist, const struct r
     struct count_status status = row_spec->row.status;
     for (size_t i = 0; i < row_spec->sum_count; i++)
         EACH (slot, row_spec->sums[i].slots)
-            status = status_weaker(status, evlist->now[*slot].status);
+            status = status_weaker(status, evlist->counting.snapshot[*slot].status);
     return status;
 }
 
@@ -165,12 +169,12 @@ int evlist_check(const struct evlist *evlist)
 
 static bool is_one_plain_group(const struct evlist *evlist)
 {
-    const struct plan *plan = &evlist->job.plan;
+    const struct plan *plan = evlist->job.plan;
     if (plan->groups.count != 1 || plan->groups.items->targets.count != 1 ||
         plan->groups.items->targets.items->task == NO_TASK)
         return false;
     for (size_t slot = 0; slot < plan->counter_slots; slot++)
-        if (evlist->counters.slots[slot].leader != 0)
+        if (evlist->counting.counters.slots[slot].leader != 0)
             return false;
     for (size_t i = 0; i < evlist->count; i++)
         if (evlist->entries[i].slot == NOWHERE)
@@ -180,7 +184,7 @@ static bool is_one_plain_group(const struct evlist *evlist)
 
 static void map_core_types(struct evlist *evlist)
 {
-    if (!may_read_registers(evlist) || plan_is_time_sliced(&evlist->job.plan))
+    if (!may_read_registers(evlist) || plan_is_time_sliced(evlist->job.plan))
         return;
     for (size_t i = 0; i < evlist->count; i++)
         if (!evlist->entries[i].slots ||
@@ -191,7 +195,8 @@ static void map_core_types(struct evlist *evlist)
     for (size_t i = 0; i < evlist->count; i++) {
         EACH (slot, *evlist->entries[i].slots) {
             if (!evlist->pages[*slot])
-                evlist->pages[*slot] = sys_perf_map(evlist->counters.slots[*slot].fd, 0, false);
+                evlist->pages[*slot] =
+                    sys_perf_map(evlist->counting.counters.slots[*slot].fd, 0, false);
             if (!evlist->pages[*slot])
                 return;
         }
@@ -201,21 +206,22 @@ static void map_core_types(struct evlist *evlist)
 
 static void choose_fast_paths(struct evlist *evlist)
 {
-    if (evlist->throttle.ring || evlist->exec_watch.ring || evlist->loss)
+    if (evlist->throttle.ring || evlist->counting.watched.count || evlist->loss)
         return;
     if (!is_one_plain_group(evlist)) {
         map_core_types(evlist);
         return;
     }
-    const struct group *group = evlist->job.plan.groups.items;
-    evlist->group = evlist->counters.slots[0].fd;
+    const struct group *group = evlist->job.plan->groups.items;
+    evlist->group = evlist->counting.counters.slots[0].fd;
     evlist->group_words = READ_HEADER + (group->members.count > 1 ? group->members.count : 0);
     EACH (member, group->members)
         if (!may_read_registers(evlist) || !encoding_is_core(&member->encoding))
             return;
     for (struct evlist_entry *entry = evlist->entries; entry < evlist->entries + evlist->count;
          entry++)
-        if (!(entry->page = sys_perf_map(evlist->counters.slots[entry->slot].fd, 0, false)))
+        if (!(entry->page =
+                  sys_perf_map(evlist->counting.counters.slots[entry->slot].fd, 0, false)))
             return;
     evlist->reader = this_thread();
 }
@@ -240,14 +246,13 @@ static void release(struct evlist *evlist)
             sys_perf_unmap(evlist->entries[i].page, 0);
         evlist->entries[i].page = NULL;
     }
-    for (size_t slot = 0; evlist->pages && slot < evlist->job.plan.counter_slots; slot++) {
+    for (size_t slot = 0; evlist->pages && slot < evlist->job.plan->counter_slots; slot++) {
         if (evlist->pages[slot])
             sys_perf_unmap(evlist->pages[slot], 0);
         evlist->pages[slot] = NULL;
     }
     throttle_close(&evlist->throttle);
-    exec_watch_close(&evlist->exec_watch);
-    counters_close(&evlist->counters);
+    counting_close(&evlist->counting);
     evlist->reader = evlist->core_type_reader = NULL;
     evlist->group = -1;
     evlist->is_open = false;
@@ -255,44 +260,45 @@ static void release(struct evlist *evlist)
 
 static size_t snapshot_bytes(const struct evlist *evlist)
 {
-    return plan_snapshot_size(&evlist->job.plan) * sizeof(struct reading);
+    return plan_snapshot_size(evlist->job.plan) * sizeof(struct reading);
 }
 
-/* Its threads may not be those of the last time, so what they all counted goes to the first. */
+/*
+ * Moves the zero readings of an earlier plan to the current one. The threads may have changed, so
+ * what they all counted goes to the first thread.
+ */
+static void carry_over(struct evlist *evlist, const struct plan *old_plan,
+                       const struct reading *old_zero)
+{
+    const struct plan *plan = evlist->job.plan;
+    for (size_t i = 0; i < plan->groups.count; i++) {
+        const struct group *old = &old_plan->groups.items[i];
+        for (size_t slot = old->first_slot; slot < plan_group_end(old); slot++) {
+            size_t offset = slot - old->first_slot;
+            if (plan_follows_tasks(old))
+                offset %= old->members.count;
+            struct reading *zero = &evlist->zero[plan->groups.items[i].first_slot + offset];
+            *zero = aggregate_sum(*zero, old_zero[slot]);
+        }
+    }
+    evlist->zero[plan_clock_slot(plan, 0, TOOL_ELAPSED)] =
+        old_zero[plan_clock_slot(old_plan, 0, TOOL_ELAPSED)];
+}
+
 static bool attach_to_process(struct evlist *evlist, pid_t pid, struct error *error)
 {
-    struct plan *plan = &evlist->job.plan;
     struct thread process = {.pid = pid};
-    thread_list found;
-    SCOPED_ARENA scratch = {0};
-    ARRAY(struct reading) sums = {0};
-    EACH (group, plan->groups)
-        for (size_t member = 0; member < group->members.count; member++)
-            for (size_t target = 0; target < group->targets.count; target++) {
-                const struct reading *zero = &evlist->zero[plan_slot(group, target, member)];
-                if (target && plan_follows_tasks(group) && sums.count)
-                    sums.items[sums.count - 1] = aggregate_sum(sums.items[sums.count - 1], *zero);
-                else
-                    APPEND(&scratch, sums, *zero);
-            }
-    const struct reading elapsed = evlist->zero[plan_clock_slot(plan, 0, TOOL_ELAPSED)];
-    evlist->counters.plan = NULL;
-    evlist->pages = NULL; /* it has room for the old slots only */
-    const bool attached = arena_ok(&scratch, error) &&
-                          plan_spread(&evlist->arena, plan, 1, error) &&
-                          attach_counters(&evlist->counters, &evlist->job.machine, plan,
-                                          &(thread_list){&process, 1, 1}, &found, error);
-    if (!lay_out(evlist, error))
-        return false;
-    const struct reading *sum = sums.items;
-    EACH (group, plan->groups)
-        for (size_t member = 0; sum && !scratch.failed && member < group->members.count; member++)
-            for (size_t target = 0; target < (plan_follows_tasks(group) ? 1 : group->targets.count);
-                 target++)
-                evlist->zero[plan_slot(group, target, member)] = *sum++;
-    evlist->zero[plan_clock_slot(plan, 0, TOOL_ELAPSED)] = elapsed;
-    evlist->multiplexer = (struct multiplexer){0};
-    return attached;
+    struct evlist before = *evlist;
+    if (counting_attach(&evlist->counting, &(thread_list){&process, 1, 1}, error) &&
+        lay_out(evlist, error)) {
+        carry_over(evlist, before.job.plan, before.zero);
+        return true;
+    }
+    /* The set must stay readable, so it goes back to the layout that it had. */
+    counting_close(&evlist->counting);
+    before.arena = evlist->arena;
+    *evlist = before;
+    return false;
 }
 
 static int open_counters(struct evlist *evlist)
@@ -310,32 +316,23 @@ static int open_counters(struct evlist *evlist)
                                    "threads without its children; add CTR_INHERIT to count both");
     if (scope == CTR_SCOPE_TASK && !attach_is_permitted(task, -sys_perf_try_task(task), &error))
         return failure_from(&error);
-    evlist->job.plan.request.attaches = is_other;
-    evlist->counters.adapter = (struct adapter){adapt, evlist};
-    if (scope == CTR_SCOPE_PROCESS
-            ? attach_to_process(evlist, task_process(task), &error)
-            : counters_open(&evlist->counters, &evlist->job.machine, &evlist->job.plan,
-                            evlist->counters.set, &task, &error)) {
-        if (is_other && task_process(task) != getpid())
-            exec_watch_open(&evlist->exec_watch, task);
-        return 0;
+    struct counting *counting = &evlist->counting;
+    const bool is_open = scope == CTR_SCOPE_PROCESS
+                             ? attach_to_process(evlist, task_process(task), &error)
+                             : counting_open(counting, counting->counters.set, task, &error);
+    if (!is_open) {
+        counting_close(counting);
+        return failure_from(&error);
     }
-    counters_close(&evlist->counters);
-    return failure_from(&error);
-}
-
-static void mark_losses(struct evlist *evlist)
-{
-    char program[COMM_SIZE];
-    const struct count_status status = status_new(
-        STATUS_PARTIAL, exec_watch_saw_detach(&evlist->exec_watch, program)
-                            ? "a lower bound: the kernel stopped counting the task at its exec of "
-                              "a setuid, setgid or unreadable program"
-                            : evlist->loss);
-    EACH (group, evlist->job.plan.groups)
-        for (size_t slot = group->first_slot;
-             status.reason && plan_follows_tasks(group) && slot < plan_group_end(group); slot++)
-            evlist->now[slot].status = status_weaker(evlist->now[slot].status, status);
+    if (is_other && task_process(task) != getpid()) {
+        struct exec_watch *watch = counting_add_exec_watch(counting, 0);
+        if (!watch) {
+            counting_close(counting);
+            return failure(ENOMEM, "out of memory");
+        }
+        exec_watch_open(watch, task);
+    }
+    return 0;
 }
 
 /* The id alone would not do, as that of a thread that has ended is given to another. */
@@ -357,7 +354,7 @@ static int watch_throttling(struct evlist *evlist)
 {
     if (!evlist->sampled || !throttle_applies(evlist->sampled))
         return 0;
-    const struct slot *slots = evlist->counters.slots;
+    const struct slot *slots = evlist->counting.counters.slots;
     int result = 0;
     EACH (slot, *evlist->sampled_slots)
         if (result == 0)
@@ -372,36 +369,29 @@ static int watch_throttling(struct evlist *evlist)
 
 static void mark_throttled(struct evlist *evlist)
 {
-    const struct slot *slots = evlist->counters.slots;
+    const struct slot *slots = evlist->counting.counters.slots;
     const struct count_status status = throttle_check(&evlist->throttle);
-    for (size_t slot = 0; status.reason && slot < evlist->job.plan.counter_slots; slot++)
+    for (size_t slot = 0; status.reason && slot < evlist->job.plan->counter_slots; slot++)
         EACH (sampled, *evlist->sampled_slots)
             if (slots[slot].leader == slots[*sampled].leader)
-                evlist->now[slot].status = status_weaker(evlist->now[slot].status, status);
+                evlist->counting.snapshot[slot].status =
+                    status_weaker(evlist->counting.snapshot[slot].status, status);
 }
 
 int evlist_open(struct evlist *evlist)
 {
-    struct error error;
-    evlist->window = (struct window){.counters = &evlist->counters};
-    evlist->read_ns = 0;
     int result = open_counters(evlist);
     if (result < 0)
         return result;
     evlist->is_open = true;
     evlist->opener = caller();
-    result = multiplexer_begin(&evlist->multiplexer, &evlist->arena, &evlist->counters, &error)
-                 ? 0
-                 : failure_from(&error);
-    if (result == 0) {
-        evlist_read(evlist);
-        result = evlist_check(evlist);
-    }
+    evlist_read(evlist);
+    result = evlist_check(evlist);
     if (result == 0)
         result = watch_throttling(evlist);
     if (result < 0) {
         release(evlist);
-        memset(evlist->now, 0, snapshot_bytes(evlist));
+        memset(evlist->counting.snapshot, 0, snapshot_bytes(evlist));
         return result;
     }
     choose_fast_paths(evlist);
@@ -411,43 +401,34 @@ int evlist_open(struct evlist *evlist)
 
 void evlist_switch(struct evlist *evlist, bool on)
 {
-    (on ? window_open : window_close)(&evlist->window, SWITCH_ALL);
+    if (on)
+        counting_enable(&evlist->counting, SWITCH_ALL);
+    else
+        counting_disable(&evlist->counting, SWITCH_ALL);
     /* The short ways of reading would not see that the kernel has refused. */
-    if (evlist->group >= 0 && evlist->counters.slots[0].status.reason) {
+    if (evlist->group >= 0 && evlist->counting.counters.slots[0].status.reason) {
         evlist->group = -1;
         evlist->reader = NULL;
     }
-    for (size_t slot = 0; evlist->core_type_reader && slot < evlist->job.plan.counter_slots; slot++)
-        if (evlist->counters.slots[slot].status.reason)
+    for (size_t slot = 0; evlist->core_type_reader && slot < evlist->job.plan->counter_slots;
+         slot++)
+        if (evlist->counting.counters.slots[slot].status.reason)
             evlist->core_type_reader = NULL;
 }
 
 void evlist_read(struct evlist *evlist)
 {
-    static const struct count_status no_command = {
-        .code = STATUS_UNSUPPORTED, .reason = "it is the CPU time of a command; use task-clock"};
-    const struct plan *plan = &evlist->job.plan;
     if (!evlist->is_open)
         return;
-    const uint64_t now = sys_now_ns();
-    const uint64_t span_ns = window_least_ns(&evlist->window, now) - evlist->read_ns;
-    const uint64_t elapsed_ns = window_most_ns(&evlist->window, now);
-    memcpy(evlist->previous, evlist->now, snapshot_bytes(evlist));
-    multiplexer_read(&evlist->multiplexer, evlist->now);
-    evlist->read_ns = window_least_ns(&evlist->window, sys_now_ns());
-    offline_mark(&evlist->counters, &evlist->job.machine, span_ns, evlist->previous, evlist->now,
-                 false);
+    counting_read(&evlist->counting, sys_now_ns(), false);
     mark_throttled(evlist);
-    mark_losses(evlist);
-    for (enum tool_clock clock = 0; clock < TOOL_CLOCKS; clock++)
-        evlist->now[plan_clock_slot(plan, 0, clock)] =
-            clock == TOOL_ELAPSED ? (struct reading){elapsed_ns, elapsed_ns, elapsed_ns, .work = 0}
-                                  : (struct reading){.status = no_command};
+    if (evlist->loss)
+        counting_mark_tasks(&evlist->counting, 0, status_new(STATUS_PARTIAL, evlist->loss));
 }
 
 uint64_t evlist_peek(const struct evlist *evlist, size_t entry)
 {
-    struct counters counters = evlist->counters;
+    struct counters counters = evlist->counting.counters;
     counters.buffer = evlist->peeked_words;
     counters_read(&counters, evlist->peeked);
     uint64_t count = 0;
@@ -461,9 +442,9 @@ uint64_t evlist_peek(const struct evlist *evlist, size_t entry)
 
 void evlist_reset(struct evlist *evlist)
 {
-    throttle_forget(&evlist->throttle, evlist->window.is_open);
+    throttle_forget(&evlist->throttle, evlist->counting.is_enabled);
     evlist_read(evlist);
-    memcpy(evlist->zero, evlist->now, snapshot_bytes(evlist));
+    memcpy(evlist->zero, evlist->counting.snapshot, snapshot_bytes(evlist));
     align_entries(evlist);
 }
 
@@ -471,9 +452,9 @@ void evlist_close(struct evlist *evlist)
 {
     evlist_read(evlist);
     release(evlist);
-    for (size_t slot = 0; slot < plan_snapshot_size(&evlist->job.plan); slot++)
-        evlist->zero[slot] = aggregate_difference(evlist->now, evlist->zero, slot);
-    memset(evlist->now, 0, snapshot_bytes(evlist));
+    for (size_t slot = 0; slot < plan_snapshot_size(evlist->job.plan); slot++)
+        evlist->zero[slot] = aggregate_difference(evlist->counting.snapshot, evlist->zero, slot);
+    memset(evlist->counting.snapshot, 0, snapshot_bytes(evlist));
 }
 
 void evlist_disown(struct evlist *evlist)
@@ -481,14 +462,15 @@ void evlist_disown(struct evlist *evlist)
     /* The kernel does not copy a counter's page to a child. */
     for (size_t i = 0; i < evlist->count; i++)
         evlist->entries[i].page = NULL;
-    for (size_t slot = 0; evlist->pages && slot < evlist->job.plan.counter_slots; slot++)
+    for (size_t slot = 0; evlist->pages && slot < evlist->job.plan->counter_slots; slot++)
         evlist->pages[slot] = NULL;
     evlist->throttle.ring = NULL;
-    evlist->exec_watch.ring = NULL;
+    EACH (process, evlist->counting.watched)
+        process->watch.ring = NULL;
     evlist->loss = NULL;
     release(evlist);
     memset(evlist->zero, 0, snapshot_bytes(evlist));
-    memset(evlist->now, 0, snapshot_bytes(evlist));
+    memset(evlist->counting.snapshot, 0, snapshot_bytes(evlist));
 }
 
 void evlist_free(struct evlist *evlist)

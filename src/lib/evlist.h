@@ -4,11 +4,8 @@
  */
 #pragma once
 
-#include "counter/exec_detach.h"
-#include "counter/multiplex.h"
-#include "counter/window.h"
 #include "ctrstat.h"
-#include "job/job.h"
+#include "job/counting.h"
 #include "lib/arch/thread.h"
 #include "lib/throttle.h"
 #include "result/aggregate.h"
@@ -42,7 +39,6 @@ struct evlist {
 
     struct arena arena;
     const struct ctr_options *options;
-    struct request request;
     struct job job;
     struct aggregation aggregation;
     struct row *rows;
@@ -54,18 +50,17 @@ struct evlist {
     uint64_t *ebb_codes; /* by slot, with event-based branches; else NULL */
 
     bool is_open;
-    uint64_t opener;              /* the thread that opened the counters */
-    struct exec_watch exec_watch; /* of the task, if it is in another process */
-    const char *loss;             /* why some tasks are no longer counted, or NULL */
-    struct counters counters;
-    struct multiplexer multiplexer;
-    struct window window;
+    uint64_t opener;  /* the thread that opened the counters */
+    const char *loss; /* why some tasks are no longer counted, or NULL */
+    struct counting counting;
     struct throttle throttle;
-    /* Counts are now less zero. Closing takes now from both, so that new counters carry on. */
-    struct reading *zero, *now, *previous;
+    /*
+     * A count is the counting's snapshot less zero. Closing the counters subtracts the snapshot
+     * from both, so that counters which are opened again continue the count.
+     */
+    struct reading *zero;
     struct reading *peeked; /* evlist_peek() has room of its own, as it may interrupt a read */
     uint64_t *peeked_words;
-    uint64_t read_ns; /* how long the window had been open at least, after the last read */
 };
 
 /*

@@ -12,7 +12,7 @@ int overflow_fit(const ctr_set *set, struct evlist *evlist)
         return 0;
     const struct evlist_entry *entry = &evlist->entries[overflow->index];
     const size_t slot = entry->slots ? entry->slots->items[0] : NOWHERE;
-    const struct group *group = entry->slots ? plan_group_of(&evlist->job.plan, slot) : NULL;
+    const struct group *group = entry->slots ? plan_group_of(evlist->job.plan, slot) : NULL;
     if (group && plan_follows_tasks(group)) {
         if (overflow->trigger == CTR_INTERRUPT && !set_uses_ebb(set)) {
             evlist->sampled = &group->members.items[slot - group->first_slot];

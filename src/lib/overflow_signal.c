@@ -28,7 +28,7 @@ static bool has_timer(const ctr_set *set)
 
 static int fd_of(const ctr_set *set, size_t slot)
 {
-    return set->evlist->counters.slots[slot].fd;
+    return set->evlist->counting.counters.slots[slot].fd;
 }
 
 /* Has the next interrupt come at a multiple of the period, after a reset or on a new counter. */

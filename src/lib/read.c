@@ -17,7 +17,7 @@ static const char *reason_for(struct count_status status, const struct row *row)
         return "an estimate: it took turns on a counter with other events, and was scaled up to "
                "the whole time";
     if (status.code == STATUS_NOT_COUNTED && row->running_ns < row->enabled_ns &&
-        (!row->running_ns || text_starts_with_nocase(status.reason, "never got a counter")))
+        (!row->running_ns || status.cause == CAUSE_NEVER_SCHEDULED))
         return "never got a counter: another set or program may hold them, or the time was too "
                "short for its turn";
     return status.reason;
@@ -52,7 +52,8 @@ static void learn_skew(const struct evlist *evlist, struct evlist_entry *entry)
     uint64_t most_enabled_ns = 0;
     uint64_t running_ns = 0;
     EACH (slot, *entry->slots) {
-        const struct reading reading = aggregate_difference(evlist->zero, evlist->now, *slot);
+        const struct reading reading =
+            aggregate_difference(evlist->zero, evlist->counting.snapshot, *slot);
         most_enabled_ns = MAX(most_enabled_ns, reading.enabled_ns);
         running_ns += reading.running_ns;
     }
@@ -65,7 +66,7 @@ static __attribute__((noinline)) int read_in_full(ctr_set *set, struct ctr_value
     multiplex_thread_lock(&set->multiplex_thread);
     evlist_read(evlist);
     multiplex_thread_unlock(&set->multiplex_thread);
-    aggregate_rows(&evlist->aggregation, evlist->zero, evlist->now, evlist->rows);
+    aggregate_rows(&evlist->aggregation, evlist->zero, evlist->counting.snapshot, evlist->rows);
     for (size_t i = 0; i < evlist->count; i++) {
         values[i] = value_of(&evlist->entries[i], &evlist->rows[i], set->has_run);
         if (evlist->core_type_reader == this_thread() && values[i].status == CTR_COUNTED)

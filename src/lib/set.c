@@ -70,7 +70,7 @@ void set_disown(ctr_set *set)
 
 static int open_evlist(ctr_set *set, struct evlist *evlist)
 {
-    const int result = plan_is_time_sliced(&evlist->job.plan)
+    const int result = plan_is_time_sliced(evlist->job.plan)
                            ? multiplex_thread_create(&set->multiplex_thread,
                                                      (uint64_t)set->options.slice_ms * NS_PER_MS)
                            : 0;
@@ -83,7 +83,7 @@ static int open_evlist(ctr_set *set, struct evlist *evlist)
  */
 static void rest(struct evlist *evlist)
 {
-    if (!plan_has_watchpoints(&evlist->job.plan) || !evlist->request.no_inherit)
+    if (!plan_has_watchpoints(evlist->job.plan) || !evlist->job.where.no_inherit)
         return;
     registry_lock();
     evlist_close(evlist);
@@ -112,7 +112,7 @@ static int fit_and_open(ctr_set *set, struct evlist *evlist)
 static int make_room(ctr_set *set, const char *events)
 {
     struct evlist *evlist = set->evlist;
-    if (!evlist || !evlist->is_open || !plan_has_watchpoints(&evlist->job.plan))
+    if (!evlist || !evlist->is_open || !plan_has_watchpoints(evlist->job.plan))
         return 0;
     if (set->options.flags & CTR_INHERIT) {
         struct ctr_options options = set->options;
@@ -133,7 +133,7 @@ static int replace_evlist(ctr_set *set, const char *events)
     string_list lists = {0};
     struct evlist *evlist = NULL;
     if (set->evlist)
-        EACH (list, set->evlist->request.event_lists)
+        EACH (list, set->evlist->job.what.event_lists)
             APPEND(&arena, lists, *list);
     if (events)
         APPEND(&arena, lists, events);
@@ -228,8 +228,8 @@ int ctr_start(ctr_set *set)
     }
     set->is_running = set->has_run = true;
     multiplex_thread_lock(&set->multiplex_thread);
-    multiplex_thread_set_multiplexer(&set->multiplex_thread, plan_is_time_sliced(&evlist->job.plan)
-                                                                 ? &evlist->multiplexer
+    multiplex_thread_set_multiplexer(&set->multiplex_thread, plan_is_time_sliced(evlist->job.plan)
+                                                                 ? &evlist->counting.multiplexer
                                                                  : NULL);
     evlist_switch(evlist, true);
     multiplex_thread_unlock(&set->multiplex_thread);

@@ -1,5 +1,7 @@
 #include "lib/throttle.h"
 
+#include "counter/ring_buffer.h"
+
 #include <errno.h>
 #include <sys/param.h>
 #include <unistd.h>
@@ -41,28 +43,21 @@ void throttle_close(struct throttle *throttle)
     throttle->ring = NULL;
 }
 
-static uint64_t head_of(const struct perf_event_mmap_page *ring)
-{
-    return __atomic_load_n(&ring->data_head, __ATOMIC_ACQUIRE);
-}
-
 /* The state that follows from reading on to the ring's head. */
 static uint64_t read_on(const struct perf_event_mmap_page *ring, uint64_t state)
 {
     const uint64_t start = state & ~(uint64_t)FINDINGS;
-    const uint64_t head = head_of(ring);
+    struct ring_reader reader = ring_read_from(ring, start);
     uint64_t found = state & FINDINGS;
-    for (uint64_t at = start; at < head && head - start < ring->data_size;) {
-        struct perf_event_header header;
-        sys_perf_copy(ring, at, &header, sizeof header);
+    struct perf_event_header header;
+    while (reader.end - start < ring->data_size && ring_next(&reader, &header, sizeof header)) {
         if (header.type == PERF_RECORD_THROTTLE)
             found |= IS_PAUSED | WAS_PAUSED;
         if (header.type == PERF_RECORD_UNTHROTTLE)
             found &= ~(uint64_t)IS_PAUSED;
-        at += MAX(header.size, sizeof header);
     }
-    const bool is_overrun = head_of(ring) - start >= ring->data_size;
-    return head | (is_overrun ? (state & FINDINGS) | WAS_OVERRUN : found);
+    const bool is_overrun = ring_head(ring) - start >= ring->data_size;
+    return reader.end | (is_overrun ? (state & FINDINGS) | WAS_OVERRUN : found);
 }
 
 struct count_status throttle_check(struct throttle *throttle)

@@ -16,7 +16,7 @@ static void note_machine(struct answer *answer, struct view *view)
         answer_note(answer, arena_printf(view->arena,
                                          "%s. To see any CPU's events here, name it: 'ctrlist "
                                          "--pmu power9'; --pmus lists the choices",
-                                         no_core_pmu_reason));
+                                         no_core_pmu.reason));
     else if (catalog_gap(&view->catalog))
         answer_note(answer, catalog_gap(&view->catalog));
 }

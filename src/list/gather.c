@@ -13,10 +13,10 @@ static void add_section(struct gathering *gathering, const struct section *secti
         APPEND(gathering->view->arena, gathering->listing.sections, *section);
 }
 
-static void set_absent(struct entry *entry, const char *reason)
+static void set_absent(struct entry *entry, struct count_status status)
 {
     entry->state = STATE_KNOWN;
-    entry->status = status_new(STATUS_UNSUPPORTED, reason);
+    entry->status = status;
 }
 
 static void look_up_formula(struct view *view, struct entry *entry)
@@ -24,7 +24,7 @@ static void look_up_formula(struct view *view, struct entry *entry)
     event_list events;
     struct error error;
     if (!view_resolve(view, entry->name, DOMAIN_ALL, &events, &error)) {
-        set_absent(entry, arena_copy(view->arena, error.message));
+        set_absent(entry, status_new(STATUS_UNSUPPORTED, arena_copy(view->arena, error.message)));
         return;
     }
     const struct event *event = events.items;
@@ -37,10 +37,10 @@ static void look_up_formula(struct view *view, struct entry *entry)
             APPEND(view->arena, entry->evsels, counted_name(event, evsel));
         EACH (part, evsel->parts)
             if (encoding_is_core(part) && !machine_has_core_pmu(&view->machine))
-                set_absent(entry, no_core_pmu_reason);
+                set_absent(entry, no_core_pmu);
     }
     if (event->evsel.status.code == STATUS_UNSUPPORTED)
-        set_absent(entry, event->evsel.status.reason);
+        set_absent(entry, event->evsel.status);
 }
 
 void gather_builtins(struct gathering *gathering, enum builtin_kind kind)
@@ -99,7 +99,7 @@ void gather_generic(struct gathering *gathering)
         }
         if (encoding_is_core(&(struct encoding){.type = event->type}) &&
             !machine_has_core_pmu(&view->machine))
-            set_absent(&entry, no_core_pmu_reason);
+            set_absent(&entry, no_core_pmu);
         if (wanted)
             APPEND(view->arena, section.entries, entry);
     }
@@ -225,11 +225,12 @@ static bool match_native(struct gathering *gathering, const struct section *sect
     return whole || entry->matched.count;
 }
 
-static const char *why_absent(struct view *view, const struct event_table *table)
+static struct count_status why_absent(struct view *view, const struct event_table *table)
 {
     if (table->is_core && !machine_has_core_pmu(&view->machine))
-        return no_core_pmu_reason;
-    return arena_printf(view->arena, "this machine has no %s PMU", table_stem(table));
+        return no_core_pmu;
+    return status_new(STATUS_UNSUPPORTED,
+                      arena_printf(view->arena, "this machine has no %s PMU", table_stem(table)));
 }
 
 static void add_table(struct gathering *gathering, struct event_table *table)

@@ -22,15 +22,13 @@ static bool open_events(struct view *view, const event_list *events, struct coun
                         struct error *error)
 {
     const pid_t self = 0;
-    struct plan plan;
     struct counters counters = {0};
-    if (!plan_make(view->arena,
-                   &(struct plan_request){
-                       .events = events, .catalog = &view->catalog, .try_group = probe_group},
-                   &plan, error) ||
-        !counters_open(&counters, &view->machine, &plan, 0, &self, error))
+    const struct plan_request request = {
+        .events = events, .catalog = &view->catalog, .try_group = probe_group};
+    const struct plan *plan = plan_make(view->arena, &request, error);
+    if (!plan || !counters_open(&counters, &view->machine, plan, 0, &self, error))
         return false;
-    for (size_t i = 0; i < plan.counter_slots; i++)
+    for (size_t i = 0; i < plan->counter_slots; i++)
         *status = status_weaker(*status, counters.slots[i].status);
     counters_close(&counters);
     return true;

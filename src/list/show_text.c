@@ -33,7 +33,7 @@ static const char *reason_to_show(const struct text_listing *listing, const stru
     const char *reason = entry->status.reason;
     const bool wanted =
         entry->state == STATE_REFUSED || (listing->request->detailed && !entry->pmu_event);
-    return reason && wanted && !strstr(reason, no_core_pmu_reason) ? reason : NULL;
+    return wanted && entry->status.cause != CAUSE_NO_CORE_PMU ? reason : NULL;
 }
 
 /* A pipe gets one line an entry unless more was asked for, so there these follow the text. */

@@ -8,10 +8,13 @@
 
 static const char devices[] = "/sys/bus/event_source/devices";
 
-const char no_core_pmu_reason[] =
-    "this machine has no hardware PMU, as is usual in VMs and CI runners. For hardware events use "
-    "bare metal, or turn on the hypervisor's virtual counters (QEMU/KVM: -cpu host). "
-    "ctrstat --simulate counts instructions, branches and cache misses without one";
+const struct count_status no_core_pmu = {
+    .code = STATUS_UNSUPPORTED,
+    .cause = CAUSE_NO_CORE_PMU,
+    .reason = "this machine has no hardware PMU, as is usual in VMs and CI runners. For hardware "
+              "events use "
+              "bare metal, or turn on the hypervisor's virtual counters (QEMU/KVM: -cpu host). "
+              "ctrstat --simulate counts instructions, branches and cache misses without one"};
 
 /* x86 and POWER call theirs "cpu" and s390 "cpum_cf"; Arm's and hybrid ones list their CPUs. */
 static bool is_core(const struct machine *machine, const struct pmu *pmu)

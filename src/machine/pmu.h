@@ -1,6 +1,7 @@
 /* The kernel's PMUs, as /sys/bus/event_source/devices shows them. */
 #pragma once
 
+#include "base/count.h"
 #include "machine/machine.h"
 
 struct pmu {
@@ -29,8 +30,8 @@ bool machine_has_core_pmu(struct machine *machine);
 size_t machine_core_types(struct machine *machine);
 /* One kind of core of a hybrid CPU, by its PMU's name or the end of it: "atom" gives cpu_atom. */
 const struct pmu *machine_core_type(struct machine *machine, const char *name, struct error *error);
-/* What to tell someone whose machine has none. */
-extern const char no_core_pmu_reason[];
+/* The status of every hardware event on a machine that has no core PMU. */
+extern const struct count_status no_core_pmu;
 
 /* Forgets the real PMUs and the user's limits, to plan for a machine that is not at hand. */
 void machine_imagine(struct machine *machine);

@@ -4,6 +4,7 @@
  *     NAME (UNIT): DESCRIPTION
  *     [CPU...]
  *     NAME = FORMULA ! CAVEAT
+ *     NAME (UNIT) = FORMULA
  */
 #include "metric/builtin.h"
 
@@ -41,7 +42,7 @@ static const char *after_name(const char *line, const char *name, size_t *length
     if (!*length || (name && *length != strlen(name)))
         return "";
     const char *rest = line + *length + strspn(line + *length, " ");
-    return *rest == '(' ? strchr(rest, ')') + 1 : rest;
+    return *rest == '(' ? skip_space(strchr(rest, ')') + 1) : rest;
 }
 
 /* The rest of the line, and the indented lines that continue it. */
@@ -55,7 +56,14 @@ static const char *whole_entry(struct arena *arena, const char *start)
     return list_join(arena, lines, " ");
 }
 
-/* With a name, only that one. */
+/* The unit in parentheses between the line's name and its ':' or '='; or NULL. */
+static const char *unit_of(struct arena *arena, const char *line, const char *sign)
+{
+    const char *open = memchr(line, '(', (size_t)(sign - line));
+    return open ? arena_slice(arena, open + 1, strcspn(open + 1, ")")) : NULL;
+}
+
+/* Lists the declarations of that kind or, given a name, only the one with that name. */
 static builtin_list declarations(struct arena *arena, enum builtin_kind kind, const char *name)
 {
     builtin_list list = {0};
@@ -65,11 +73,10 @@ static builtin_list declarations(struct arena *arena, enum builtin_kind kind, co
         const char *colon = after_name(line, name, &length);
         if (*colon != ':')
             continue;
-        const char *open = memchr(line, '(', (size_t)(colon - line));
-        APPEND(
-            arena, list,
-            (struct builtin){kind, arena_slice(arena, line, length), whole_entry(arena, colon + 1),
-                             open ? arena_slice(arena, open + 1, (size_t)(colon - open) - 2) : ""});
+        const char *unit = unit_of(arena, line, colon);
+        APPEND(arena, list,
+               (struct builtin){kind, arena_slice(arena, line, length),
+                                whole_entry(arena, colon + 1), unit ? unit : ""});
     }
     return list;
 }
@@ -89,15 +96,16 @@ bool builtin_named(struct arena *arena, const char *name, struct builtin *found)
 }
 
 static struct definition read_definition(struct arena *arena, const char *name, const char *section,
-                                         const char *body)
+                                         const char *line, const char *equals)
 {
-    const char *text = whole_entry(arena, body);
+    const char *text = whole_entry(arena, equals + 1);
     const size_t length = strcspn(text, "!");
-    const char *formula = text_trim(arena, text, length);
+    const char *body = text_trim(arena, text, length);
     return (struct definition){
         .name = name,
+        .unit = unit_of(arena, line, equals),
         .cpus = text_split(arena, arena_slice(arena, section, strcspn(section, "]")), " \n"),
-        .formula = {name, text_equal_nocase(formula, "none") ? NULL : formula, 0},
+        .formula = {name, text_equal_nocase(body, "none") ? NULL : body, 0},
         .note = text[length] ? skip_space(text + length + 1) : NULL};
 }
 
@@ -111,7 +119,7 @@ static void add_definitions(struct arena *arena, const char *table, const char *
         if (*line == '[')
             section = line + 1;
         else if (*equals == '=')
-            APPEND(arena, *list, read_definition(arena, name, section, equals + 1));
+            APPEND(arena, *list, read_definition(arena, name, section, line, equals));
     }
 }
 
@@ -122,6 +130,13 @@ definition_list builtin_definitions(struct arena *arena, const char *name)
     definition_list list = {0};
     for (size_t i = 0; i < LENGTH(tables); i++)
         add_definitions(arena, tables[i], name, &list);
+    return list;
+}
+
+definition_list builtin_generic_metric(struct arena *arena, const char *name)
+{
+    definition_list list = {0};
+    add_definitions(arena, metrics_table, name, &list);
     return list;
 }
 

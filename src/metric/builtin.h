@@ -22,5 +22,8 @@ builtin_list builtin_declarations(struct arena *arena, enum builtin_kind kind);
 bool builtin_named(struct arena *arena, const char *name, struct builtin *found);
 /* Its definitions for every CPU, the preferred ones first. */
 definition_list builtin_definitions(struct arena *arena, const char *name);
+/* The same for a metric, from metrics.txt alone, which has every one made of generic events. */
+definition_list builtin_generic_metric(struct arena *arena, const char *name);
+
 /* Likewise for what --sweep counts on a family of boxes. Each "formula" is a list of events. */
 definition_list builtin_sweeps(struct arena *arena, const char *family);

@@ -16,7 +16,7 @@ static string_list names_in(struct arena *arena, const struct definition *defini
     formula steps = {0};
     struct spec_list list = {0};
     struct error ignored;
-    formula_parse(arena, definition->formula, &steps, &ignored);
+    definition_parse_formula(arena, definition, &steps, &ignored);
     EACH (step, steps)
         if (step->operation == OP_EVENT)
             spec_parse(arena, (struct source_location){.text = step->name.text}, &list, &ignored);
@@ -77,7 +77,7 @@ bool expand_check(const struct resolver *resolver, struct error *error)
     if (!search.cleared)
         return fail_memory(error);
     EACH (definition, *definitions)
-        if (definition_holds(resolver, definition) && !visit(&search, definition))
+        if (definition_holds(resolver->catalog, definition) && !visit(&search, definition))
             return false;
     return arena_ok(&arena, error);
 }

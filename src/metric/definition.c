@@ -3,7 +3,13 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "expr/parse.h"
+#include "event/generic.h"
+
+bool definition_parse_formula(struct arena *arena, const struct definition *definition,
+                              formula *steps, struct error *error)
+{
+    return formula_parse(arena, definition->formula, generic_is_name, steps, error);
+}
 
 bool definition_parse(struct arena *arena, const char *text, definition_list *definitions,
                       struct error *error)
@@ -23,6 +29,6 @@ bool definition_parse(struct arena *arena, const char *text, definition_list *de
 
     const struct definition definition = {.name = name, .formula = {"--define", text, length + 1}};
     formula steps;
-    return formula_parse(arena, definition.formula, &steps, error) &&
+    return definition_parse_formula(arena, &definition, &steps, error) &&
            (APPEND(arena, *definitions, definition) || fail_memory(error));
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/arena.h"
+#include "expr/formula.h"
 
 struct definition {
     const char *name;
@@ -9,9 +10,13 @@ struct definition {
     struct source_location
         formula; /* its text is NULL where the name has no meaning; note says why */
     const char *note;
+    const char *unit; /* replaces the unit that a built-in name was declared with; or NULL */
 };
 
 typedef ARRAY(struct definition) definition_list;
+
+bool definition_parse_formula(struct arena *arena, const struct definition *definition,
+                              formula *steps, struct error *error);
 
 /* Adds NAME=FORMULA, as --define gives it. */
 bool definition_parse(struct arena *arena, const char *text, definition_list *definitions,

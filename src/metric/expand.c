@@ -17,6 +17,7 @@ struct product {
     string_list notes;
     struct count_status status;
     const char *definition;
+    const char *unit; /* of that definition, or NULL */
 };
 
 struct expansion {
@@ -61,17 +62,17 @@ bool expand_knows(const struct resolver *resolver, const struct spec *spec)
            (is_users(resolver, spec->head.text) || is_builtin(resolver, spec->head.text, &builtin));
 }
 
-bool definition_holds(const struct resolver *resolver, const struct definition *definition)
+bool definition_holds(struct catalog *catalog, const struct definition *definition)
 {
     EACH (name, definition->cpus) {
         if (text_equal_nocase(*name, "*"))
             return true;
-        if (resolver->machine->is_simulated) {
+        if (catalog->machine->is_simulated) {
             if (text_equal_nocase(*name, SIMULATOR_NAME))
                 return true;
             continue;
         }
-        const struct cpu *cpu = catalog_cpu(resolver->catalog);
+        const struct cpu *cpu = catalog_cpu(catalog);
         if (text_equal_nocase(*name, cpu->vendor) ||
             (cpu->table && fnmatch(*name, cpu->table, FNM_CASEFOLD) == 0))
             return true;
@@ -97,7 +98,7 @@ static bool add_step(struct expansion *self, struct step step)
 /* Passes on why a name has no value here, or only a part of it. */
 static void add_lack(struct expansion *self, const char *name, struct count_status status)
 {
-    if (name && self->depth > 0 && status.reason != no_core_pmu_reason)
+    if (name && self->depth > 0 && status.cause != CAUSE_NO_CORE_PMU)
         status.reason = arena_printf(self->arena, "needs %s: %s", name, status.reason);
     self->product.status = status_weaker(self->product.status, status);
 }
@@ -133,12 +134,32 @@ static bool add_operand(struct expansion *self, struct evsel evsel, const struct
     return add_step(self, (struct step){.operation = OP_EVENT, .operand = index});
 }
 
-/* Why nothing that the CPU counts can be had, whichever tables there are; else NULL. */
-static const char *lack_of_counters(struct machine *machine)
+static void suggest_defined(const void *context, struct suggestion *suggestion)
 {
-    return machine->is_simulated           ? not_simulated_reason
-           : machine_has_core_pmu(machine) ? NULL
-                                           : no_core_pmu_reason;
+    const struct resolver *resolver = context;
+    EACH (definition, resolver->definitions)
+        suggestion_offer(suggestion, definition->name);
+    for (enum builtin_kind kind = BUILTIN_PRESET; kind <= BUILTIN_METRIC; kind++) {
+        const builtin_list names = builtin_declarations(resolver->machine->arena, kind);
+        EACH (builtin, names)
+            suggestion_offer(suggestion, builtin->name);
+    }
+}
+
+bool resolver_find(const struct resolver *resolver, const struct spec *spec, bool suggests,
+                   evsel_list *evsels, struct error *error)
+{
+    const struct name_suggester defined = {suggest_defined, resolver};
+    return find_evsels(resolver->catalog, resolver->core_type, spec, suggests ? &defined : NULL,
+                       evsels, error);
+}
+
+/* The status of every hardware event if none can be counted at all; otherwise a zeroed one. */
+static struct count_status lack_of_counters(struct machine *machine)
+{
+    if (machine->is_simulated)
+        return status_new(STATUS_UNSUPPORTED, not_simulated_reason);
+    return machine_has_core_pmu(machine) ? (struct count_status){0} : no_core_pmu;
 }
 
 /* A glob stands for the sum of its matches. */
@@ -149,15 +170,15 @@ static bool expand_operand(struct expansion *self, const struct spec *spec,
         .name = spec->whole.text,
         .status = status_new(STATUS_UNSUPPORTED, "neither libpfm4 nor the kernel knows it here")};
     evsel_list evsels;
-    if (!find_evsels(self->resolver, spec, context->is_builtin, &evsels, self->error)) {
+    if (!resolver_find(self->resolver, spec, !context->is_builtin, &evsels, self->error)) {
         if (!context->is_builtin || self->error->code != ERROR_UNKNOWN)
             return false;
         evsels = (evsel_list){&absent, 1, 1};
     }
     EACH (evsel, evsels) {
         if (context->is_builtin && !spec->has_terms && evsel->status.code == STATUS_UNSUPPORTED &&
-            lack_of_counters(self->resolver->machine))
-            evsel->status.reason = lack_of_counters(self->resolver->machine);
+            lack_of_counters(self->resolver->machine).reason)
+            evsel->status = lack_of_counters(self->resolver->machine);
         if (!add_operand(self, *evsel, context) ||
             (evsel != evsels.items && !add_step(self, (struct step){.operation = OP_ADD})))
             return false;
@@ -207,12 +228,14 @@ static bool expand_definition(struct expansion *self, const struct definition *d
     if (self->depth >= FORMULA_NESTING_LIMIT)
         return fail(self->error, ERROR_INVALID, "definitions nest more than %d deep at '%s'",
                     FORMULA_NESTING_LIMIT, definition->name);
-    if (self->depth == 0)
+    if (self->depth == 0) {
         self->product.definition = skip_space(source.text + source.offset);
+        self->product.unit = definition->unit;
+    }
     add_note(self, definition->note);
 
     formula steps;
-    bool valid = formula_parse(self->arena, source, &steps, self->error);
+    bool valid = definition_parse_formula(self->arena, definition, &steps, self->error);
     self->depth++;
     for (size_t i = 0; valid && i < steps.count; i++)
         valid = steps.items[i].operation == OP_EVENT
@@ -224,9 +247,9 @@ static bool expand_definition(struct expansion *self, const struct definition *d
 
 static struct count_status undefined_here(const struct expansion *self, bool by_user)
 {
-    const char *lack = by_user ? NULL : lack_of_counters(self->resolver->machine);
-    if (lack)
-        return status_new(STATUS_UNSUPPORTED, lack);
+    const struct count_status lack = lack_of_counters(self->resolver->machine);
+    if (lack.reason && !by_user)
+        return lack;
     return status_new(
         STATUS_UNSUPPORTED,
         arena_printf(self->arena, "not defined for this CPU, %s%s",
@@ -241,7 +264,7 @@ static bool expand_builtin(struct expansion *self, const char *name, const struc
     const struct product start = self->product;
     const struct definition *first = NULL;
     EACH (definition, definitions) {
-        if (!definition_holds(self->resolver, definition))
+        if (!definition_holds(self->resolver->catalog, definition))
             continue;
         first = first ? first : definition;
         self->product.status = (struct count_status){0};
@@ -285,7 +308,8 @@ static bool expand_name(struct expansion *self, const struct spec *spec,
 const struct definition *expand_users(const struct resolver *resolver, const char *name)
 {
     EACH (definition, resolver->definitions)
-        if (text_equal_nocase(definition->name, name) && definition_holds(resolver, definition))
+        if (text_equal_nocase(definition->name, name) &&
+            definition_holds(resolver->catalog, definition))
             return definition;
     return NULL;
 }
@@ -327,7 +351,7 @@ bool expand_event(const struct resolver *resolver, const struct spec *spec, stru
     }
     event->evsel.status = product->status;
     if (*builtin.unit)
-        event->evsel.unit = builtin.unit;
+        event->evsel.unit = product->unit ? product->unit : builtin.unit;
     if (product->notes.count)
         event->evsel.note = list_join(arena, product->notes, "; ");
     return arena_ok(arena, error);

@@ -1,7 +1,25 @@
 /* Names that stand for formulas: expands them, through any others they use, down to terms. */
 #pragma once
 
-#include "metric/resolve.h"
+#include "event/event.h"
+#include "metric/definition.h"
+#include "vendor/catalog.h"
+
+/* What gives names their meaning: the machine, its catalog and the user's choices. */
+struct resolver {
+    struct machine *machine; /* its arena holds the results */
+    struct catalog *catalog;
+    definition_list definitions; /* the user's own; of two with one name, the first holds */
+    unsigned domain;             /* for events with no modifier, or 0 for all that is allowed */
+    bool system_wide;
+    const struct pmu *core_type; /* for events that several kinds of core have; NULL for all */
+    bool skip_unknown;
+    string_list *warnings;
+};
+
+/* Finds a name that has no definition. If suggests is set, an unknown one gets a suggestion. */
+bool resolver_find(const struct resolver *resolver, const struct spec *spec, bool suggests,
+                   evsel_list *evsels, struct error *error);
 
 /* Whether spec has the form of a defined name, with or without modifiers. */
 bool expand_could_know(const struct spec *spec);
@@ -11,7 +29,7 @@ bool expand_event(const struct resolver *resolver, const struct spec *spec, stru
                   struct error *error);
 
 /* Whether it is meant for the CPU that we count on. */
-bool definition_holds(const struct resolver *resolver, const struct definition *definition);
+bool definition_holds(struct catalog *catalog, const struct definition *definition);
 /* The user's definition of that name for this CPU, or NULL. */
 const struct definition *expand_users(const struct resolver *resolver, const char *name);
 /* Refuses the user's definitions if any that hold for this CPU go round in a circle. */

@@ -9,7 +9,7 @@
 
 #include "base/csv_reader.h"
 #include "base/text.h"
-#include "expr/parse.h"
+#include "event/generic.h"
 #include "metric/definition.h"
 #include "sys/file.h"
 #include "vendor/cpu_models.h"
@@ -142,7 +142,7 @@ static bool read_event(const struct reader *reader, const string_list *fields)
     size_t next = infix || postfix ? 4 : 3;
     string_list operands = {0};
     for (; next < fields->count && !is_text_key(fields->items[next]); next++)
-        APPEND(arena, operands, formula_quote(arena, fields->items[next]));
+        APPEND(arena, operands, formula_quote(arena, fields->items[next], generic_is_name));
     if (!operands.count)
         return fail_here(reader, "expected EVENT,NAME,KIND,%sEVENT...",
                          infix || postfix ? "FORMULA," : "");
@@ -155,11 +155,13 @@ static bool read_event(const struct reader *reader, const string_list *fields)
     const char *text = infix     ? from_infix(reader, fields->items[3], &operands)
                        : postfix ? from_postfix(reader, fields->items[3], &operands)
                                  : from_kind(reader, kind, &operands);
-    const struct definition definition = {
-        name, reader->cpus, {reader->where, text, 0}, find_note(arena, fields, next)};
+    const struct definition definition = {.name = name,
+                                          .cpus = reader->cpus,
+                                          .formula = {reader->where, text, 0},
+                                          .note = find_note(arena, fields, next)};
     SCOPED_ARENA scratch = {0};
     formula steps;
-    return text && formula_parse(&scratch, definition.formula, &steps, reader->error) &&
+    return text && definition_parse_formula(&scratch, &definition, &steps, reader->error) &&
            (APPEND(arena, *reader->definitions, definition) || fail_memory(reader->error));
 }
 

@@ -6,7 +6,6 @@
 #include "base/text.h"
 #include "event/domain.h"
 #include "event/filter.h"
-#include "event/find.h"
 #include "metric/builtin.h"
 #include "metric/expand.h"
 
@@ -46,7 +45,7 @@ static bool resolve_spec(const struct resolver *resolver, const struct spec *spe
                    : skip_unknown(resolver, spec, events, error);
     }
     evsel_list evsels;
-    if (!find_evsels(resolver, spec, false, &evsels, error))
+    if (!resolver_find(resolver, spec, true, &evsels, error))
         return skip_unknown(resolver, spec, events, error);
     EACH (evsel, evsels) {
         if (!modifiers_add(&evsel->modifiers, &spec->group_modifiers, error))

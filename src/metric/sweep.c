@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "metric/builtin.h"
 #include "metric/expand.h"
+#include "metric/resolve.h"
 
 static const char *short_name(const char *name)
 {
@@ -85,7 +86,8 @@ bool sweep_defaults(const struct resolver *resolver, const struct sweep *sweep, 
     struct arena *arena = resolver->machine->arena;
     const definition_list choices = builtin_sweeps(arena, sweep->family);
     EACH (choice, choices)
-        if (definition_holds(resolver, choice) && all_exist(resolver, choice->formula.text))
+        if (definition_holds(resolver->catalog, choice) &&
+            all_exist(resolver, choice->formula.text))
             return APPEND(arena, *lists, choice->formula.text) || fail_memory(error);
 
     const size_t before = lists->count;

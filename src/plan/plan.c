@@ -241,8 +241,8 @@ static void number_slots(struct plan *plan)
     }
 }
 
-bool plan_make(struct arena *arena, const struct plan_request *request, struct plan *plan,
-               struct error *error)
+static bool fill_plan(struct arena *arena, const struct plan_request *request, struct plan *plan,
+                      struct error *error)
 {
     const size_t count = request->events->count;
     *plan = (struct plan){
@@ -265,16 +265,30 @@ bool plan_make(struct arena *arena, const struct plan_request *request, struct p
     return arena_ok(arena, error);
 }
 
-bool plan_spread(struct arena *arena, struct plan *plan, size_t tasks, struct error *error)
+const struct plan *plan_make(struct arena *arena, const struct plan_request *request,
+                             struct error *error)
 {
+    struct plan *plan = NEW(arena, struct plan, 1);
+    return arena_ok(arena, error) && plan && fill_plan(arena, request, plan, error) ? plan : NULL;
+}
+
+const struct plan *plan_for_tasks(struct arena *arena, const struct plan *plan, size_t tasks)
+{
+    struct plan *copy = NEW(arena, struct plan, 1);
+    if (!copy)
+        return NULL;
     target_list targets = {0};
     for (size_t task = 0; task < tasks; task++)
         APPEND(arena, targets, (struct counter_target){.task = (int)task, .cpu = ANY_CPU});
-    EACH (group, plan->groups)
-        if (plan_follows_tasks(group))
-            group->targets = targets;
-    number_slots(plan);
-    return arena_ok(arena, error);
+    *copy = *plan;
+    copy->groups = (group_list){0};
+    EACH (group, plan->groups) {
+        struct group *added = APPEND(arena, copy->groups, *group);
+        if (added && plan_follows_tasks(added))
+            added->targets = targets;
+    }
+    number_slots(copy);
+    return arena->failed ? NULL : copy;
 }
 
 bool watchpoints_are_alike(const struct evsel *a, const struct evsel *b)

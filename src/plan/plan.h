@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "event/simulated.h"
+#include "event/event.h"
 #include "sys/perf.h"
 #include "vendor/catalog.h"
 
@@ -49,6 +49,8 @@ struct group {
     bool is_stopwatch; /* it is there for its time alone */
 };
 
+typedef ARRAY(struct group) group_list;
+
 /* Where one part of one of an event's terms is counted. */
 struct placement {
     size_t evsel; /* an index into event_evsels() */
@@ -69,7 +71,7 @@ struct plan_request {
     cgroup_list cgroups;       /* to count in each of those, on those CPUs */
     bool attaches;             /* to tasks that already run */
     bool inherit;
-    bool simulates; /* so a snapshot ends with the simulator's counts */
+    size_t collector_slots; /* how many counts a collector supplies, at the end of a snapshot */
     /*
      * The online CPUs, if each of the target's tasks is to leave a record of its counts; else NULL.
      * The kernel gives an inherited counter a ring for them only if it is bound to a CPU.
@@ -87,7 +89,7 @@ struct plan_request {
 
 struct plan {
     struct plan_request request;
-    ARRAY(struct group) groups;
+    group_list groups;
     struct event_plan *events;
     int sets;             /* 1 when all is counted at once */
     size_t reference;     /* the group that the reference leads, or NOWHERE */
@@ -96,14 +98,15 @@ struct plan {
     string_list decisions;
 };
 
-bool plan_make(struct arena *arena, const struct plan_request *request, struct plan *plan,
-               struct error *error);
+/* Gives NULL on failure. A plan is not changed once it is made. */
+const struct plan *plan_make(struct arena *arena, const struct plan_request *request,
+                             struct error *error);
 
 /* Whether two watchpoints can take turns on a register: moving one changes its address alone. */
 bool watchpoints_are_alike(const struct evsel *a, const struct evsel *b);
 bool plan_has_watchpoints(const struct plan *plan);
-/* Makes a plan for one task into one for that many. */
-bool plan_spread(struct arena *arena, struct plan *plan, size_t tasks, struct error *error);
+/* Makes a copy of the plan that counts on that many tasks. Gives NULL without memory. */
+const struct plan *plan_for_tasks(struct arena *arena, const struct plan *plan, size_t tasks);
 
 static inline bool plan_follows_tasks(const struct group *group)
 {
@@ -162,6 +165,11 @@ static inline size_t plan_slot(const struct group *group, size_t target, size_t 
     return group->first_slot + target * group->members.count + member;
 }
 
+static inline struct counter_target plan_target_of(const struct group *group, size_t slot)
+{
+    return group->targets.items[(slot - group->first_slot) / group->members.count];
+}
+
 static inline size_t plan_group_end(const struct group *group)
 {
     return plan_slot(group, group->targets.count, 0);
@@ -188,14 +196,14 @@ static inline size_t plan_clock_slot(const struct plan *plan, int pass, enum too
     return plan->counter_slots + (size_t)pass * TOOL_CLOCKS + clock;
 }
 
-static inline size_t plan_simulated_slot(const struct plan *plan, enum sim_count count)
+static inline size_t plan_collector_slot(const struct plan *plan, size_t index)
 {
-    return plan_clock_slot(plan, plan_passes(plan), 0) + count;
+    return plan_clock_slot(plan, plan_passes(plan), 0) + index;
 }
 
 static inline size_t plan_snapshot_size(const struct plan *plan)
 {
-    return plan_simulated_slot(plan, plan->request.simulates ? SIM_COUNTS : 0);
+    return plan_collector_slot(plan, plan->request.collector_slots);
 }
 
 /* The attributes that select a member's event and what it counts, and no others. */

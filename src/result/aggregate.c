@@ -1,9 +1,9 @@
 #include "result/aggregate.h"
 
-#include <float.h>
 #include <sys/param.h>
 
 static const struct count_status never_ran = {.code = STATUS_NOT_COUNTED,
+                                              .cause = CAUSE_NEVER_SCHEDULED,
                                               .reason =
                                                   "never got a counter: its group may be too big, "
                                                   "the NMI watchdog or another program may hold "
@@ -11,15 +11,18 @@ static const struct count_status never_ran = {.code = STATUS_NOT_COUNTED,
                                                   ":W to a group, or try '--multiplex passes'"};
 static const struct count_status shared = {
     .code = STATUS_SCALED,
+    .cause = CAUSE_MULTIPLEXED,
     .reason = "an estimate: it took turns on a counter with other events, and was scaled up "
               "to the whole time. '--multiplex passes' gives exact figures"};
 static const struct count_status crowded_out = {
     .code = STATUS_NOT_COUNTED,
+    .cause = CAUSE_NEVER_SCHEDULED,
     .reason =
         "never got a counter: another program or a watchdog holds one that it needs. Stop that, or "
         "add :W to a group of your own to let it be split"};
 static const struct count_status crowded = {
     .code = STATUS_SCALED,
+    .cause = CAUSE_MULTIPLEXED,
     .reason = "an estimate: another program took counters during the run, so it took turns "
               "with that program's events, and was scaled up to the whole time"};
 static const struct count_status no_level = {
@@ -36,8 +39,6 @@ static const struct count_status other_cores = {
 static const struct count_status no_such_core = {
     .code = STATUS_NOT_COUNTED,
     .reason = "it counts on one kind of core, and the command never ran on that kind"};
-static const struct count_status too_large = {
-    .code = STATUS_NOT_COUNTED, .reason = "the formula's value is too large to be a number"};
 static const char negative[] =
     "negative, which no count can be: its formula subtracts more than it has. The terms may count "
     "different things on this CPU, or be estimates";
@@ -91,17 +92,10 @@ struct span {
     const struct reading *before, *after;
 };
 
-/* The numbers of a row, or of a part of its formula. */
-struct figure {
-    value_t value, raw;
-    uint64_t enabled_ns, running_ns;
-    struct count_status status;
-};
-
-static struct figure figure_of(const struct reading *reading)
+static struct count_value value_of_reading(const struct reading *reading)
 {
-    return (struct figure){estimate(reading), reading->value, reading->enabled_ns,
-                           reading->running_ns, judge(reading)};
+    return (struct count_value){estimate(reading), reading->value, reading->enabled_ns,
+                                reading->running_ns, judge(reading)};
 }
 
 static size_t pool_slot(const struct slot_sum *sum, size_t index)
@@ -149,7 +143,7 @@ static uint64_t time_on_core_types(const struct slot_sum *sum, struct span span)
     return enabled_ns;
 }
 
-static struct figure add_pooled(const struct slot_sum *sum, struct span span)
+static struct count_value add_pooled(const struct slot_sum *sum, struct span span)
 {
     /* The slots are read one after another, while the task may run on. */
     const uint64_t slack_ns =
@@ -168,20 +162,20 @@ static struct figure add_pooled(const struct slot_sum *sum, struct span span)
     if (sum->never_waits ||
         total.running_ns + (total.running_ns ? slack_ns : 0) >= total.enabled_ns)
         total.running_ns = total.enabled_ns;
-    struct figure figure = figure_of(&total);
+    struct count_value count = value_of_reading(&total);
     if (sum->is_unscaled)
-        figure.value = figure.raw;
+        count.value = count.raw;
     if (sum->misses_cores && total.running_ns < total.enabled_ns) {
-        figure.value = figure.raw;
-        figure.status = status_weaker(total.status, total.running_ns ? other_cores : no_such_core);
+        count.value = count.raw;
+        count.status = status_weaker(total.status, total.running_ns ? other_cores : no_such_core);
     }
-    return figure;
+    return count;
 }
 
 /* A mean leaves out the boxes whose clock stands still, and the levels that were never read. */
-static struct figure add_each(const struct slot_sum *sum, struct span span)
+static struct count_value add_each(const struct slot_sum *sum, struct span span)
 {
-    struct figure total = {0};
+    struct count_value total = {0};
     size_t readings = 0;
     EACH (slot, sum->slots) {
         struct reading reading = aggregate_difference(span.before, span.after, *slot);
@@ -195,12 +189,12 @@ static struct figure add_each(const struct slot_sum *sum, struct span span)
         } else {
             readings += reading.value > 0;
         }
-        const struct figure figure = figure_of(&reading);
-        total.status = status_weaker(total.status, figure.status);
-        total.value += sum->is_unscaled ? figure.raw : figure.value;
-        total.raw += figure.raw;
-        total.enabled_ns += figure.enabled_ns;
-        total.running_ns += figure.running_ns;
+        const struct count_value count = value_of_reading(&reading);
+        total.status = status_weaker(total.status, count.status);
+        total.value += sum->is_unscaled ? count.raw : count.value;
+        total.raw += count.raw;
+        total.enabled_ns += count.enabled_ns;
+        total.running_ns += count.running_ns;
     }
     if (sum->is_level && !readings)
         total.status = status_weaker(total.status, no_level);
@@ -209,12 +203,12 @@ static struct figure add_each(const struct slot_sum *sum, struct span span)
     return total;
 }
 
-static struct figure add_up(const struct slot_sum *sum, struct span span)
+static struct count_value add_up(const struct slot_sum *sum, struct span span)
 {
-    struct figure total = sum->pool ? add_pooled(sum, span) : add_each(sum, span);
-    if (sum->should_fit && total.status.reason == never_ran.reason)
+    struct count_value total = sum->pool ? add_pooled(sum, span) : add_each(sum, span);
+    if (sum->should_fit && total.status.cause == CAUSE_NEVER_SCHEDULED)
         total.status = crowded_out;
-    if (sum->should_fit && total.status.reason == shared.reason)
+    if (sum->should_fit && total.status.cause == CAUSE_MULTIPLEXED)
         total.status = crowded;
     if (sum->is_unscaled && total.status.code == STATUS_SCALED)
         total.status = unscaled;
@@ -223,97 +217,19 @@ static struct figure add_up(const struct slot_sum *sum, struct span span)
     return total;
 }
 
-static value_t apply(enum operation operation, value_t a, value_t b)
-{
-    switch (operation) {
-    case OP_ADD:
-        return a + b;
-    case OP_SUBTRACT:
-        return a - b;
-    case OP_MULTIPLY:
-        return a * b;
-    case OP_DIVIDE:
-        return b == 0 ? 0 : a / b;
-    case OP_MIN:
-        return MIN(a, b);
-    default:
-        return MAX(a, b);
-    }
-}
+struct row_operands {
+    const struct slot_sum *sums;
+    struct span span;
+};
 
-static bool ran_less(const struct figure *a, const struct figure *b)
+static struct count_value read_row_operand(size_t operand, const void *context)
 {
-    return !b->enabled_ns ||
-           (value_t)a->running_ns * b->enabled_ns < (value_t)b->running_ns * a->enabled_ns;
-}
-
-/*
- * The value of the steps that end before *end, which moves to their start. None is OP_UNDEFINED:
- * such a recipe has no sums.
- */
-static struct figure evaluate(const struct step **end, const struct slot_sum *sums,
-                              struct span span)
-{
-    const struct step *step = --*end;
-    if (step->operation == OP_NUMBER)
-        return (struct figure){.value = step->number, .raw = step->number};
-    if (step->operation == OP_EVENT) {
-        struct figure figure = add_up(&sums[step->operand], span);
-        figure.raw *= sums[step->operand].scale > 0 ? sums[step->operand].scale : 1;
-        return figure;
-    }
-    const bool negates = step->operation == OP_NEGATE;
-    const struct figure b = evaluate(end, sums, span);
-    const struct figure a = negates ? (struct figure){0} : evaluate(end, sums, span);
-    struct figure result = ran_less(&b, &a) ? b : a;
-    result.value = apply(negates ? OP_SUBTRACT : step->operation, a.value, b.value);
-    result.raw = apply(negates ? OP_SUBTRACT : step->operation, a.raw, b.raw);
-    result.status = status_weaker(a.status, b.status);
-    if (step->operation == OP_DIVIDE && b.value == 0)
-        result.status = status_weaker(result.status, status_new(STATUS_NOT_COUNTED, step->on_zero));
-    if (!(MAX(result.value, result.raw) <= DBL_MAX && MIN(result.value, result.raw) >= -DBL_MAX))
-        result.status = status_weaker(result.status, too_large);
-    return result;
-}
-
-enum shape { SHAPE_NUMBER, SHAPE_SUM, SHAPE_RATIO };
-
-/* Likewise, their shape. */
-static enum shape shape_of(const struct step **end)
-{
-    const enum operation operation = (--*end)->operation;
-    if (operation == OP_NUMBER || operation == OP_EVENT || operation == OP_UNDEFINED)
-        return operation == OP_NUMBER ? SHAPE_NUMBER : SHAPE_SUM;
-    const enum shape b = shape_of(end);
-    const enum shape a = operation == OP_NEGATE ? SHAPE_NUMBER : shape_of(end);
-    const enum shape wider = MAX(a, b);
-    switch (operation) {
-    case OP_MULTIPLY:
-        return MIN(a, b) == SHAPE_NUMBER ? wider : SHAPE_RATIO;
-    case OP_DIVIDE:
-        return b == SHAPE_NUMBER ? a : SHAPE_RATIO;
-    case OP_MIN:
-    case OP_MAX:
-        return wider == SHAPE_NUMBER ? wider : SHAPE_RATIO;
-    case OP_NEGATE:
-        return b;
-    default: /* a number that is added would be added again for each part */
-        return a == b ? a : SHAPE_RATIO;
-    }
-}
-
-bool aggregate_is_ratio(const formula *steps)
-{
-    const struct step *end = steps->count ? steps->items + steps->count : NULL;
-    return end && shape_of(&end) == SHAPE_RATIO;
-}
-
-bool aggregate_subtracts(const formula *steps)
-{
-    EACH (step, *steps)
-        if (step->operation == OP_SUBTRACT || step->operation == OP_NEGATE)
-            return true;
-    return false;
+    const struct row_operands *operands = context;
+    const struct slot_sum *sum = &operands->sums[operand];
+    struct count_value count = add_up(sum, operands->span);
+    if (sum->scale > 0)
+        count.raw *= sum->scale;
+    return count;
 }
 
 static struct row make_row(const struct row_spec *row_spec, struct span span)
@@ -321,15 +237,15 @@ static struct row make_row(const struct row_spec *row_spec, struct span span)
     struct row row = row_spec->row;
     if (!row_spec->sums)
         return row;
-    const struct step *end =
-        row_spec->formula ? row_spec->formula->items + row_spec->formula->count : NULL;
-    const struct figure figure =
-        end ? evaluate(&end, row_spec->sums, span) : add_up(row_spec->sums, span);
-    row.status = status_weaker(row.status, figure.status);
-    row.value = figure.value;
-    row.raw = figure.raw;
-    row.enabled_ns = figure.enabled_ns;
-    row.running_ns = figure.running_ns;
+    const struct row_operands operands = {row_spec->sums, span};
+    const struct count_value count =
+        row_spec->formula ? formula_evaluate(row_spec->formula, read_row_operand, &operands)
+                          : add_up(row_spec->sums, span);
+    row.status = status_weaker(row.status, count.status);
+    row.value = count.value;
+    row.raw = count.raw;
+    row.enabled_ns = count.enabled_ns;
+    row.running_ns = count.running_ns;
     if (row.value < 0 && !row.is_metric)
         row.note = negative;
     return row;
@@ -359,38 +275,44 @@ void aggregate_mark_off(const row_list *rows)
             row->status = off;
 }
 
-size_t aggregate_metrics(const struct aggregation *aggregation, const struct row *rows,
-                         uint64_t elapsed_ns, struct shadow_metric *metrics)
+static struct count_value read_shadow_operand(size_t operand, const void *context)
 {
-    size_t count = 0;
-    EACH (ratio, aggregation->ratios) {
-        const struct row *row = &rows[ratio->numerator];
-        struct count_status status = row->status;
-        value_t divisor = ratio->denominator == RATIO_ELAPSED ? elapsed_ns : row->enabled_ns;
-        if (ratio->denominator < RATIO_OWN_TIME) {
-            status = status_weaker(status, rows[ratio->denominator].status);
-            divisor = rows[ratio->denominator].value + (ratio->is_over_both ? row->value : 0);
-        }
-        if (status_has_value(status.code) && divisor > 0)
-            metrics[count++] = (struct shadow_metric){.name = ratio->name,
-                                                      .scope = row->scope,
-                                                      .status = status,
-                                                      .unit = ratio->unit,
-                                                      .value = ratio->factor * row->value / divisor,
-                                                      .row = ratio->numerator};
-    }
-    return count;
+    return ((const struct count_value *)context)[operand];
 }
 
-void aggregate_interleave(struct arena *arena, const struct aggregation *aggregation,
-                          const struct row *rows, struct shadow_metric *ratios, size_t stride,
-                          size_t place, struct report *report)
+void aggregate_shadows(const struct aggregation *aggregation, uint64_t elapsed_ns, struct row *rows)
 {
-    for (size_t i = 0; i < aggregation->row_specs.count; i++)
-        report->counts.items[i * stride + place] = rows[i];
-    const size_t count = aggregate_metrics(aggregation, rows, 0, ratios);
-    for (size_t i = 0; i < count; i++) {
-        ratios[i].row = ratios[i].row * stride + place;
-        APPEND(arena, report->metrics, ratios[i]);
+    for (size_t i = 0; i < aggregation->row_specs.count; i++) {
+        const struct shadow_spec *spec = &aggregation->row_specs.items[i].shadow;
+        if (!spec->formula.count)
+            continue;
+        struct row *row = &rows[i];
+        const struct row *partner = &rows[spec->partner];
+        const struct count_value operands[] = {
+            [SHADOW_OWN_COUNT] = {.value = row->value, .status = row->status},
+            [SHADOW_PARTNER] = {.value = partner->value, .status = partner->status},
+            [SHADOW_ELAPSED_TIME] = {.value = elapsed_ns},
+            [SHADOW_TIME_ENABLED] = {.value = row->enabled_ns},
+        };
+        const struct count_value ratio =
+            formula_evaluate(&spec->formula, read_shadow_operand, operands);
+        if (status_has_value(ratio.status.code))
+            row->shadow = (struct shadow_metric){spec->name, spec->unit, ratio.status, ratio.value};
     }
+}
+
+row_list aggregate_new_rows(struct arena *arena, const struct aggregation *aggregation)
+{
+    const size_t count = aggregation->row_specs.count;
+    struct row *rows = NEW(arena, struct row, count);
+    return rows ? (row_list){rows, count, count} : (row_list){0};
+}
+
+void aggregate_period(const struct aggregation *aggregation, const struct reading *before,
+                      const struct reading *after, uint64_t elapsed_ns, const row_list *rows)
+{
+    aggregate_rows(aggregation, before, after, rows->items);
+    if (!elapsed_ns)
+        aggregate_mark_off(rows);
+    aggregate_shadows(aggregation, elapsed_ns, rows->items);
 }

@@ -1,7 +1,7 @@
 /* Making rows from two snapshots: subtract, scale and add up. */
 #pragma once
 
-#include "expr/parse.h"
+#include "expr/formula.h"
 #include "result/report.h"
 
 /* How far a pool's time running may fall short of its time enabled, and still be the whole. */
@@ -30,52 +30,42 @@ struct slot_sum {
     bool is_averaged;
 };
 
+/* How to work out the shadow metric of a row. */
+struct shadow_spec {
+    const char *name, *unit;
+    formula formula; /* over enum shadow_operand; empty if the row has no shadow metric */
+    size_t partner;  /* the index of the row that SHADOW_PARTNER stands for */
+};
+
 /* How to make one row. */
 struct row_spec {
     struct row row;        /* all but the numbers */
     struct slot_sum *sums; /* one, or one for each operand of the formula; NULL for no value */
     size_t sum_count;
-    int pass;               /* the last that it needs */
+    int pass;               /* the last pass that the row needs */
     const formula *formula; /* or NULL */
+    struct shadow_spec shadow;
 };
 
-/* A metric that is one row over another, or over the elapsed time. */
-struct shadow_spec {
-    const char *name, *unit;
-    double factor;
-    size_t numerator;
-    size_t denominator; /* or RATIO_ELAPSED, or RATIO_OWN_TIME */
-    bool is_over_both;  /* it divides by the sum of the two rows, as for misses and hits */
-};
-
-#define RATIO_ELAPSED SIZE_MAX
-#define RATIO_OWN_TIME (SIZE_MAX - 1) /* the time that the numerator was enabled */
-
+/* How to make all the rows of a report. */
 struct aggregation {
     ARRAY(struct row_spec) row_specs;
-    ARRAY(struct shadow_spec) ratios;
 };
 
-/*
- * Whether a formula's values over parts don't add up to its value over the whole: it divides by a
- * count, multiplies two, chooses between them, or adds a number to one. A sum of counts in another
- * unit does add up.
- */
-bool aggregate_is_ratio(const formula *steps);
-bool aggregate_subtracts(const formula *steps);
 /* before may be NULL, for counters that started at zero. rows has room for every recipe. */
 void aggregate_rows(const struct aggregation *aggregation, const struct reading *before,
                     const struct reading *after, struct row *rows);
-/* Fills metrics, which has room for every ratio, with those that have a value; returns how many. */
-size_t aggregate_metrics(const struct aggregation *aggregation, const struct row *rows,
-                         uint64_t elapsed_ns, struct shadow_metric *metrics);
-/*
- * For a report that has stride rows for each recipe: puts those of one part, such as a region, in
- * that place among them, and adds its ratios. ratios is room for aggregate_metrics().
- */
-void aggregate_interleave(struct arena *arena, const struct aggregation *aggregation,
-                          const struct row *rows, struct shadow_metric *ratios, size_t stride,
-                          size_t place, struct report *report);
+/* Works out the shadow metrics of rows that aggregate_rows() has made. */
+void aggregate_shadows(const struct aggregation *aggregation, uint64_t elapsed_ns,
+                       struct row *rows);
+
+/* Room for the rows; the list is empty without memory. */
+row_list aggregate_new_rows(struct arena *arena, const struct aggregation *aggregation);
+
+/* Makes the rows, with their shadow metrics, of a period in which counting was on for that long. */
+void aggregate_period(const struct aggregation *aggregation, const struct reading *before,
+                      const struct reading *after, uint64_t elapsed_ns, const row_list *rows);
+
 /* One slot of after, less that of before, with the weaker of their verdicts. */
 struct reading aggregate_difference(const struct reading *before, const struct reading *after,
                                     size_t slot);

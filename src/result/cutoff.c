@@ -1,26 +1,20 @@
 #include "result/cutoff.h"
 
-struct sieve {
-    value_t cutoff;
-    size_t low, valueless; /* how many it has held back */
-};
-
-static bool passes(const struct row *row, void *context)
-{
-    struct sieve *sieve = context;
-    const bool has_value = status_has_value(row->status.code);
-    if (row->is_metric || (has_value && row->value > sieve->cutoff))
-        return true;
-    ++*(has_value ? &sieve->low : &sieve->valueless);
-    return false;
-}
-
 void cutoff_apply(struct arena *arena, struct report *report, value_t cutoff)
 {
-    struct sieve sieve = {.cutoff = cutoff};
-    report_keep(arena, report, passes, &sieve);
-    const size_t low = sieve.low;
-    const size_t valueless = sieve.valueless;
+    row_list kept = {0};
+    size_t low = 0;
+    size_t valueless = 0;
+    EACH (row, report->counts) {
+        const bool has_value = status_has_value(row->status.code);
+        if (row->is_metric || (has_value && row->value > cutoff))
+            APPEND(arena, kept, *row);
+        else if (has_value)
+            low++;
+        else
+            valueless++;
+    }
+    report->counts = kept;
     report->hidden = low + valueless;
     if (!low && valueless)
         APPEND(

@@ -199,21 +199,13 @@ static void add_event(const struct tick *common, struct event_series **slot, con
     }
 }
 
-/* That of a CPU time would only say again what its rate says. */
+/* Skips the shadow metric of a CPU time, which equals that event's rate. */
 static void add_ratio(const struct tick *tick, struct event_series **slot, const row_list *event)
 {
-    if (event->count > 1 || event->items->is_cpu_time)
+    if (event->count > 1 || event->items->is_cpu_time || !event->items->shadow.name)
         return;
-    EACH (metric, tick->interval->metrics)
-        if (&tick->interval->counts.items[metric->row] == event->items) {
-            struct row row = {.event = metric->name,
-                              .unit = metric->unit,
-                              .status = metric->status,
-                              .is_metric = true,
-                              .value = metric->value};
-            add_event(tick, slot, &(row_list){&row, 1, 1});
-            return;
-        }
+    struct row row = row_of_shadow(event->items);
+    add_event(tick, slot, &(row_list){&row, 1, 1});
 }
 
 void downsampler_add(struct downsampler *downsampler, struct arena *arena,

@@ -11,14 +11,11 @@ struct estimates {
 void intervals_open(struct intervals *intervals, struct arena *arena,
                     const struct aggregation *aggregation, size_t slots)
 {
-    *intervals = (struct intervals){
-        .aggregation = aggregation,
-        .slots = slots,
-        .before = NEW(arena, struct reading, slots),
-        .estimates = NEW(arena, struct estimates, slots),
-        .interval = {.counts = {.items = NEW(arena, struct row, aggregation->row_specs.count),
-                                .count = aggregation->row_specs.count},
-                     .metrics.items = NEW(arena, struct shadow_metric, aggregation->ratios.count)}};
+    *intervals = (struct intervals){.aggregation = aggregation,
+                                    .slots = slots,
+                                    .before = NEW(arena, struct reading, slots),
+                                    .estimates = NEW(arena, struct estimates, slots),
+                                    .interval.counts = aggregate_new_rows(arena, aggregation)};
 }
 
 void intervals_add(struct intervals *intervals, const struct reading *snapshot, uint64_t time_ns,
@@ -27,11 +24,8 @@ void intervals_add(struct intervals *intervals, const struct reading *snapshot, 
     struct interval *interval = &intervals->interval;
     interval->time_ns = time_ns;
     interval->elapsed_ns = elapsed_ns;
-    aggregate_rows(intervals->aggregation, intervals->before, snapshot, interval->counts.items);
-    if (!elapsed_ns)
-        aggregate_mark_off(&interval->counts);
-    interval->metrics.count = aggregate_metrics(intervals->aggregation, interval->counts.items,
-                                                elapsed_ns, interval->metrics.items);
+    aggregate_period(intervals->aggregation, intervals->before, snapshot, elapsed_ns,
+                     &interval->counts);
 
     for (size_t slot = 0; slot < intervals->slots; slot++) {
         const struct reading *before = &intervals->before[slot];

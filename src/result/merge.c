@@ -47,6 +47,9 @@ static struct row keep_row(struct arena *arena, struct row row, const struct row
     row.over_ranks = NULL;
     row.stats = keep_bytes(arena, row.stats, sizeof *row.stats);
     row.scope = scope_copy(arena, row.scope);
+    row.shadow.name = keep(arena, row.shadow.name, earlier->shadow.name);
+    row.shadow.unit = keep(arena, row.shadow.unit, earlier->shadow.unit);
+    row.shadow.status.reason = keep(arena, row.shadow.status.reason, earlier->shadow.status.reason);
     return row;
 }
 
@@ -56,20 +59,12 @@ static void keep_rows(struct arena *arena, const struct report *report, const st
 {
     static const struct row none;
     const row_list *rows = report_whole_counts(report);
-    const shadow_metric_list *ratios = report_whole_metrics(report);
     run->counts = (row_list){NEW(arena, struct row, rows->count), 0, rows->count};
-    run->metrics =
-        (shadow_metric_list){NEW(arena, struct shadow_metric, ratios->count), 0, ratios->count};
-    if (!run->counts.items || !run->metrics.items)
+    if (!run->counts.items)
         return;
     for (size_t i = 0; i < rows->count; i++)
         run->counts.items[run->counts.count++] = keep_row(
             arena, rows->items[i], i < earlier->counts.count ? &earlier->counts.items[i] : &none);
-    EACH (ratio, *ratios)
-        run->metrics.items[run->metrics.count++] = (struct shadow_metric){
-            arena_copy(arena, ratio->name),
-            .status = status_new(ratio->status.code, keep(arena, ratio->status.reason, NULL)),
-            .unit = arena_copy(arena, ratio->unit), .value = ratio->value, .row = ratio->row};
 }
 
 bool merge_add(struct arena *arena, rank_report_list *members, const char *path,
@@ -206,8 +201,6 @@ static void name_rows(const struct run *run)
         if (scope_has(&run->scope, SCOPE_RANK))
             scope_set_number(&row->scope, SCOPE_RANK, run->scope.values[SCOPE_RANK].number);
     }
-    EACH (ratio, run->metrics)
-        ratio->scope = run->counts.items[ratio->row].scope;
 }
 
 void merge_make(struct arena *arena, rank_report_list members, struct report *report)

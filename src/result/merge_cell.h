@@ -7,9 +7,8 @@
 struct rank_row {
     const struct rank_report *member;
     const struct row *row;
-    const struct shadow_metric *beside; /* or NULL */
-    uint32_t copy;                      /* from 0, for an event that was typed twice */
-    bool is_covered;                    /* by another member's count of the same CPUs or sockets */
+    uint32_t copy;   /* from 0, for an event that was typed twice */
+    bool is_covered; /* by another member's count of the same CPUs or sockets */
 };
 
 /* The samples of one total. */

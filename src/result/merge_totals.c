@@ -252,22 +252,22 @@ static struct row make_total(const struct adder *self, const struct rank_rows *c
 }
 
 /* The ratio of the totals. Each divisor is got back from its quotient, which a 0 does not allow. */
-static void add_ratio(const struct adder *self, const struct rank_rows *cell,
-                      const struct row *total)
+static void add_ratio(const struct adder *self, const struct rank_rows *cell, struct row *total)
 {
-    struct report *report = self->report;
-    if (!cell->first.beside || !status_has_value(total->status.code))
+    struct shadow_metric ratio = cell->first.row->shadow;
+    total->shadow = (struct shadow_metric){0};
+    if (!ratio.name || !status_has_value(total->status.code))
         return;
-    struct shadow_metric ratio = *cell->first.beside;
     value_t divisor = 0;
     ratio.status = total->status;
     EACH (sample, *cell) {
         if (sample->is_covered)
             continue;
-        if (!sample->beside || (sample->beside->value <= 0 && total->value > 0))
+        const struct shadow_metric *own = &sample->row->shadow;
+        if (!own->name || (own->value <= 0 && total->value > 0))
             return;
-        ratio.status = status_weaker(ratio.status, sample->beside->status);
-        divisor += sample->beside->value > 0 ? sample->row->value / sample->beside->value : 0;
+        ratio.status = status_weaker(ratio.status, own->status);
+        divisor += own->value > 0 ? sample->row->value / own->value : 0;
     }
     ratio.value = divisor > 0 ? total->value / divisor : 0;
     /* That divisor is the elapsed time, which a member has once however many rows it has. */
@@ -280,9 +280,7 @@ static void add_ratio(const struct adder *self, const struct rank_rows *cell,
         ratio.value = elapsed_ns > 0 ? total->value / elapsed_ns : 0;
         ratio.unit = arena_printf(self->arena, "%s each", ratio.unit);
     }
-    ratio.scope = total->scope;
-    ratio.row = report->counts.count;
-    APPEND(self->arena, report->metrics, ratio);
+    total->shadow = ratio;
 }
 
 /* In order of cell, and then of member. */
@@ -298,12 +296,10 @@ static struct rank_rows gather_samples(struct arena *scratch, const rank_report_
     EACH (member, *members) {
         struct rank_row *own = all.items + all.count;
         const row_list *rows = &member->run.counts;
-        const struct shadow_metric **beside = rows_beside(scratch, rows, &member->run.metrics);
         /* A machine's imbalance is given, and is not the mean of its sockets'. */
         EACH (row, *rows)
-            if (beside && !(box_imbalance_is_metric(row) && row->scope.keys))
-                all.items[all.count++] =
-                    (struct rank_row){member, row, .beside = beside[row - rows->items]};
+            if (!(box_imbalance_is_metric(row) && row->scope.keys))
+                all.items[all.count++] = (struct rank_row){.member = member, .row = row};
         qsort(own, (size_t)(all.items + all.count - own), sizeof *own, by_cell);
         for (struct rank_row *at = own + 1; at < all.items + all.count; at++)
             if (!compare_events(&(struct rank_row){.row = at[-1].row}, at) &&
@@ -342,7 +338,7 @@ void merge_add_up(struct arena *arena, const rank_report_list *members, const ch
     }
     SORT(cells, by_event_as_typed);
     EACH (cell, cells) {
-        const struct row total = make_total(&self, cell);
+        struct row total = make_total(&self, cell);
         add_ratio(&self, cell, &total);
         APPEND(arena, report->counts, total);
     }

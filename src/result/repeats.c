@@ -11,7 +11,6 @@ enum { MOST_OUTLIERS = 3 }; /* to warn of */
 struct sample {
     size_t event, repeat;
     const struct row *row;
-    const struct shadow_metric *beside; /* or NULL */
 };
 
 struct combiner {
@@ -124,47 +123,41 @@ static struct row mean_row(struct combiner *self, const struct sample *first,
     return mean;
 }
 
-static void add_mean_ratio(const struct combiner *self, const struct sample *first,
-                           const struct sample *end, size_t row, shadow_metric_list *metrics)
+/* A row has a mean shadow metric only if it has one in every repeat. */
+static struct shadow_metric mean_shadow(const struct sample *first, const struct sample *end)
 {
-    struct shadow_metric mean = first->beside ? *first->beside : (struct shadow_metric){0};
+    struct shadow_metric mean = first->row->shadow;
     value_t total = 0;
     for (const struct sample *sample = first; sample < end; sample++) {
-        if (!sample->beside)
-            return;
-        mean.status = status_weaker(mean.status, sample->beside->status);
-        total += sample->beside->value;
+        if (!sample->row->shadow.name)
+            return (struct shadow_metric){0};
+        mean.status = status_weaker(mean.status, sample->row->shadow.status);
+        total += sample->row->shadow.value;
     }
     mean.value = total / (value_t)(end - first);
-    mean.row = row;
-    APPEND(self->arena, *metrics, mean);
+    return mean;
 }
 
-static void average(struct combiner *self, bool of_totals, row_list *rows,
-                    shadow_metric_list *metrics)
+static void average(struct combiner *self, bool of_totals, row_list *rows)
 {
     ARRAY(struct sample) samples = {0};
     for (size_t repeat = 0; repeat < self->count; repeat++) {
         const struct report *from = &self->repeats->items[repeat];
         const row_list *all = of_totals ? &from->totals : &from->counts;
-        const size_t start = samples.count;
         for (size_t next = 0, event = 0; next < all->count; event++) {
             const row_list of_event = rows_next_event(all, &next);
             EACH (row, of_event)
-                APPEND(self->scratch, samples, (struct sample){event, repeat, row, NULL});
+                APPEND(self->scratch, samples, (struct sample){event, repeat, row});
         }
-        EACH (metric, of_totals ? from->total_metrics : from->metrics)
-            if (start + metric->row < samples.count)
-                samples.items[start + metric->row].beside = metric;
     }
     SORT(samples, by_cell);
     *rows = (row_list){0};
-    *metrics = (shadow_metric_list){0};
     for (size_t first = 0, end = 0; first < samples.count; first = end) {
         while (end < samples.count && !compare_cells(&samples.items[first], &samples.items[end]))
             end++;
-        add_mean_ratio(self, samples.items + first, samples.items + end, rows->count, metrics);
-        APPEND(self->arena, *rows, mean_row(self, samples.items + first, samples.items + end));
+        struct row mean = mean_row(self, samples.items + first, samples.items + end);
+        mean.shadow = mean_shadow(samples.items + first, samples.items + end);
+        APPEND(self->arena, *rows, mean);
     }
 }
 
@@ -223,8 +216,8 @@ void repeats_combine(struct arena *arena, const report_list *repeats, size_t who
     report->warnings = (string_list){0};
     keep_runs(&self);
     if (self.values && self.is_outlier) {
-        average(&self, true, &report->totals, &report->total_metrics);
-        average(&self, false, &report->counts, &report->metrics);
+        average(&self, true, &report->totals);
+        average(&self, false, &report->counts);
         renumber(&scratch, &report->counts);
     }
     if (self.outliers > MOST_OUTLIERS)

@@ -29,38 +29,6 @@ const struct run *report_failed_run(const struct report *report)
     return NULL;
 }
 
-void report_keep(struct arena *arena, struct report *report,
-                 bool (*test)(const struct row *row, void *context), void *context)
-{
-    const row_list rows = report->counts;
-    const shadow_metric_list metrics = report->metrics;
-    size_t *moved_to = NEW(arena, size_t, rows.count);
-    if (!moved_to)
-        return;
-    report->counts = (row_list){0};
-    report->metrics = (shadow_metric_list){0};
-    EACH (row, rows)
-        moved_to[row - rows.items] = test(row, context) && APPEND(arena, report->counts, *row)
-                                         ? report->counts.count - 1
-                                         : SIZE_MAX;
-    EACH (metric, metrics) {
-        struct shadow_metric moved = *metric;
-        moved.row = moved_to[metric->row];
-        if (moved.row != SIZE_MAX)
-            APPEND(arena, report->metrics, moved);
-    }
-}
-
-const struct shadow_metric **rows_beside(struct arena *arena, const row_list *rows,
-                                         const shadow_metric_list *metrics)
-{
-    const struct shadow_metric **beside = NEW(arena, const struct shadow_metric *, rows->count);
-    if (beside)
-        EACH (metric, *metrics)
-            beside[metric->row] = metric;
-    return beside;
-}
-
 bool rows_give_reason(const row_list *rows, const char *text)
 {
     EACH (row, *rows)
@@ -134,4 +102,14 @@ void row_add_note(struct arena *arena, struct row *row, const char *note)
         row->note = note;
     else if (!strstr(row->note, note))
         row->note = arena_printf(arena, "%s; %s", row->note, note);
+}
+
+struct row row_of_shadow(const struct row *row)
+{
+    return (struct row){.event = row->shadow.name,
+                        .scope = row->scope,
+                        .status = row->shadow.status,
+                        .unit = row->shadow.unit,
+                        .is_metric = true,
+                        .value = row->shadow.value};
 }

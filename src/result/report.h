@@ -39,6 +39,14 @@ struct over_ranks {
     struct scope min_at, max_at;
 };
 
+/* The ratio that stands beside a count, such as IPC beside instructions. It always has a value. */
+struct shadow_metric {
+    const char *name; /* NULL if the row has none */
+    const char *unit;
+    struct count_status status;
+    value_t value;
+};
+
 struct row {
     const char *event;
     struct scope scope;
@@ -65,29 +73,19 @@ struct row {
     value_t raw;
     uint64_t enabled_ns;
     uint64_t running_ns;
+    struct shadow_metric shadow;
     const struct over_ranks *over_ranks; /* of a total in a merged report; else NULL */
     const struct stats *stats;           /* where those are means; else NULL */
     const struct calls *calls;           /* in a region's row; else NULL */
 };
 
-struct shadow_metric {
-    const char *name;
-    struct scope scope;
-    struct count_status status;
-    const char *unit;
-    value_t value;
-    size_t row; /* the count that it stands beside */
-};
-
 typedef ARRAY(struct row) row_list;
-typedef ARRAY(struct shadow_metric) shadow_metric_list;
 
 /* The part of a run between two ticks of -I. */
 struct interval {
     uint64_t time_ns;    /* of its end, since the first began */
     uint64_t elapsed_ns; /* how long counting was on in it */
     row_list counts;
-    shadow_metric_list metrics;
 };
 
 /* How the target ended. */
@@ -111,7 +109,6 @@ struct run {
 
     /* In a merged report, where each run is one of the reports that it was made from. */
     struct scope scope; /* its host, and its rank if it has one */
-    shadow_metric_list metrics;
 };
 
 struct label {
@@ -150,9 +147,7 @@ struct report {
     } machine;
     struct simulator simulator;
     row_list counts;
-    shadow_metric_list metrics;
-    row_list totals; /* when counts are split by task: the same for all tasks together */
-    shadow_metric_list total_metrics;
+    row_list totals;        /* when counts are split by task: the same for all tasks together */
     ARRAY(struct run) runs; /* one for each time that the command was run */
     size_t repeats;         /* that the counts are the means of; 0 without -r */
     int passes;             /* as planned; 1 without --multiplex passes */
@@ -192,10 +187,16 @@ void report_warn(struct arena *arena, struct report *report, const char *warning
 /* The first run whose command did not exit with 0, or NULL. */
 const struct run *report_failed_run(const struct report *report);
 
+/* Whether the runs' times are the command's. Under a simulator they are the simulator's. */
+static inline bool report_is_timed(const struct report *report)
+{
+    return !report->simulator.name;
+}
+
 /* Whether its runs have CPU times: a command beside attached tasks only sets the duration. */
 static inline bool report_has_cpu_times(const struct report *report)
 {
-    return report->command.count && !report->attached.count && !report->simulator.name;
+    return report->command.count && !report->attached.count && report_is_timed(report);
 }
 
 /* Those of the whole: where the counts are split by task, their totals. */
@@ -204,18 +205,6 @@ static inline const row_list *report_whole_counts(const struct report *report)
     return report->totals.count ? &report->totals : &report->counts;
 }
 
-static inline const shadow_metric_list *report_whole_metrics(const struct report *report)
-{
-    return report->totals.count ? &report->total_metrics : &report->metrics;
-}
-
-/* Leaves the counts that pass the test and the ratios beside them, in lists of their own. */
-void report_keep(struct arena *arena, struct report *report,
-                 bool (*test)(const struct row *row, void *context), void *context);
-
-/* For each row, the ratio that stands beside it or NULL. NULL without memory. */
-const struct shadow_metric **rows_beside(struct arena *arena, const row_list *rows,
-                                         const shadow_metric_list *metrics);
 /* Whether that text is the reason of one of them. */
 bool rows_give_reason(const row_list *rows, const char *text);
 /* The rows from *next on that are one event in its several scopes. *next moves past them. */
@@ -239,3 +228,6 @@ static inline struct calls calls_merged(struct calls a, struct calls b)
     return (struct calls){a.finished + b.finished, a.open + b.open,
                           running_stats_merge(a.each, b.each)};
 }
+
+/* The row's shadow metric, as a row of its own. */
+struct row row_of_shadow(const struct row *row);

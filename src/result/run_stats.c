@@ -45,7 +45,7 @@ struct run run_stats_mean(const struct report *report)
 
 uint64_t run_stats_rate_time(const struct report *report)
 {
-    return report->simulator.name ? 0 : run_stats_mean(report).elapsed_ns;
+    return !report_is_timed(report) ? 0 : run_stats_mean(report).elapsed_ns;
 }
 
 struct stats run_stats_elapsed(struct arena *arena, const struct report *report)

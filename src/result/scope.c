@@ -55,3 +55,11 @@ struct scope scope_copy(struct arena *arena, struct scope scope)
             scope.values[key].text = arena_copy(arena, scope.values[key].text);
     return scope;
 }
+
+void scope_add(struct scope *scope, const struct scope *other)
+{
+    for (enum scope_key key = 0; key < SCOPE_KEYS; key++)
+        if (scope_has(other, key))
+            scope->values[key] = other->values[key];
+    scope->keys |= other->keys;
+}

@@ -61,6 +61,8 @@ static inline enum scope_key scope_finest_task(uint32_t keys)
 const char *scope_noun(enum scope_key key);
 void scope_set_number(struct scope *scope, enum scope_key key, int64_t number);
 void scope_set_text(struct scope *scope, enum scope_key key, const char *text);
+/* Sets each key that other has. */
+void scope_add(struct scope *scope, const struct scope *other);
 int scope_compare(const struct scope *a, const struct scope *b);
 /* With texts of its own. */
 struct scope scope_copy(struct arena *arena, struct scope scope);

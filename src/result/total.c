@@ -13,6 +13,7 @@ struct row total_row(const row_list *event)
     size_t measured = 0;
     whole.scope = (struct scope){0};
     whole.stats = NULL;
+    whole.shadow = (struct shadow_metric){0};
     whole.value = whole.enabled_ns = whole.running_ns = 0;
     EACH (row, *event) {
         whole.status = status_weaker(whole.status, row->status);

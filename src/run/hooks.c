@@ -14,7 +14,7 @@ bool hook_run(const struct process_state *process_state, const char *option, con
     if (!script)
         return fail_memory(error);
     char *const argv[] = {shell, flag, memcpy(script, command, strlen(command) + 1), NULL};
-    struct workload workload = {&arena, process_state, argv, .input = -1};
+    struct workload workload = workload_new(&arena, process_state, argv);
     struct waiter waiter = {.process_state = process_state, .workload = &workload};
     struct pollfd signals;
     /* What it leaves running must not come to us later, and pass for the command's. */

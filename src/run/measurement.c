@@ -5,36 +5,34 @@
 
 #include "job/rows.h"
 #include "run/mpi_env.h"
-#include "run/regions/contention.h"
-#include "run/tasks/breakdown.h"
 #include "run/wait.h"
-#include "run/warnings.h"
 
-bool is_exact(const char *event, struct count_status status, struct error *error)
+bool strict_check_status(const char *event, struct count_status status, struct error *error)
 {
     return status.code == STATUS_COUNTED || status.code == STATUS_SIMULATED ||
            fail(error, ERROR_SYSTEM, "--strict: '%s' is %s: %s", event, status_name(status.code),
                 status.reason);
 }
 
-bool rows_are_exact(const row_list *rows, struct error *error)
+bool strict_check_rows(const row_list *rows, struct error *error)
 {
     EACH (row, *rows)
-        if (!row->stands_in_for && row->status.reason != yielded_reason &&
-            !is_exact(row->event, row->status, error))
+        if (!row->stands_in_for && row->status.cause != CAUSE_YIELDED_TO_REGIONS &&
+            !strict_check_status(row->event, row->status, error))
             return false;
     return true;
 }
 
 static void copy_slots(const struct measurement *self, size_t to, size_t from, size_t count)
 {
-    memcpy(self->combined + to, self->execution.snapshot + from, count * sizeof *self->combined);
+    memcpy(self->combined + to, self->execution.counting.snapshot + from,
+           count * sizeof *self->combined);
 }
 
 static void keep_pass(const struct measurement *self, int pass)
 {
-    const struct plan *plan = &self->job->plan;
-    if (self->combined == self->execution.snapshot)
+    const struct plan *plan = self->job->plan;
+    if (self->combined == self->execution.counting.snapshot)
         return;
     EACH (group, plan->groups)
         if (plan_pass_of(plan, group) == pass)
@@ -45,7 +43,7 @@ static void keep_pass(const struct measurement *self, int pass)
 
 static void note_missing_guests(struct measurement *self)
 {
-    const struct counters *counters = &self->execution.counters;
+    const struct counters *counters = &self->execution.counting.counters;
     EACH (row_spec, self->aggregation.row_specs)
         for (size_t i = 0; i < row_spec->sum_count; i++)
             EACH (slot, row_spec->sums[i].slots)
@@ -60,8 +58,6 @@ static bool open_pass(struct measurement *self, int pass, struct error *error)
     if (!execution_open(&self->execution, pass, error))
         return false;
     note_missing_guests(self);
-    if (!self->combined)
-        self->combined = self->execution.snapshot;
     return true;
 }
 
@@ -72,18 +68,18 @@ static bool nothing_rotates(const struct job *job, struct error *error)
         .code = STATUS_SCALED,
         .reason = "the events don't fit at once, so it would take turns with others. "
                   "'--multiplex passes' gives exact figures"};
-    const struct plan *plan = &job->plan;
+    const struct plan *plan = job->plan;
     for (size_t i = 0; plan_is_time_sliced(plan) && i < job->events.count; i++)
         EACH (placement, plan->events[i].placements)
             if (plan->groups.items[placement->group].set != EVERY_SET)
-                return is_exact(job->events.items[i].name, rotated, error);
+                return strict_check_status(job->events.items[i].name, rotated, error);
     return true;
 }
 
 /* For --strict: opens every pass for a moment, so that a refusal is known before any launch. */
 static bool try_passes(struct measurement *self, struct error *error)
 {
-    for (int pass = 0; pass < plan_passes(&self->job->plan); pass++) {
+    for (int pass = 0; pass < plan_passes(self->job->plan); pass++) {
         const bool opened = open_pass(self, pass, error);
         execution_close(&self->execution);
         if (!opened)
@@ -96,7 +92,7 @@ static bool try_passes(struct measurement *self, struct error *error)
         /* A formula may well divide by zero before anything is counted. */
         const bool is_settled = row->status.code != STATUS_NOT_COUNTED ||
                                 !self->aggregation.row_specs.items[row - rows->items].formula;
-        if (is_settled && !rows_are_exact(&(row_list){row, 1, 1}, error))
+        if (is_settled && !strict_check_rows(&(row_list){row, 1, 1}, error))
             return false;
     }
     return nothing_rotates(self->job, error);
@@ -106,7 +102,7 @@ static bool try_passes(struct measurement *self, struct error *error)
 static bool is_worth_waiting(struct measurement *self, struct error *error)
 {
     const row_list *rows = &self->report->counts;
-    if (!request_awaits_signal(self->job->request) || !rows->count)
+    if (!run_awaits_signal(self->execution.how) || !rows->count)
         return true;
     aggregate_rows(&self->aggregation, NULL, self->combined, rows->items);
     const struct row *best = rows->items;
@@ -121,13 +117,14 @@ static bool is_worth_waiting(struct measurement *self, struct error *error)
 
 static void note_reference(const struct measurement *self, struct run *run)
 {
-    const struct plan *plan = &self->job->plan;
+    const struct plan *plan = self->job->plan;
     if (plan_passes(plan) == 1 || plan->reference == NOWHERE)
         return;
     const struct group *group = &plan->groups.items[plan->reference];
     run->has_reference = plan_opens_in(plan, group, run->pass);
     for (size_t target = 0; target < group->targets.count; target++) {
-        const struct reading *reading = &self->execution.snapshot[plan_slot(group, target, 0)];
+        const struct reading *reading =
+            &self->execution.counting.snapshot[plan_slot(group, target, 0)];
         run->has_reference &= status_has_value(reading->status.code) &&
                               (plan->request.by_task || reading->running_ns >= reading->enabled_ns);
         run->reference += reading->value;
@@ -144,8 +141,25 @@ static bool may_go_on(struct measurement *self)
         return false;
     report->interruption = self->execution.interruption;
     if (!report->interruption)
-        report->interruption = pending_interruption(self->execution.process_state);
+        report->interruption = pending_interruption(self->execution.context->process_state);
     return !report->interruption;
+}
+
+static bool run_pass(struct measurement *self, int pass, struct error *error)
+{
+    if (!self->hooks.before(self->hooks.context, error))
+        return false;
+    const bool has_run = open_pass(self, pass, error) && is_worth_waiting(self, error) &&
+                         execution_run(&self->execution, error);
+    execution_close(&self->execution);
+    if (!has_run)
+        return false;
+    struct run *run = APPEND(self->job->machine.arena, self->report->runs, self->execution.run);
+    if (!run)
+        return fail_memory(error);
+    keep_pass(self, pass);
+    note_reference(self, run);
+    return self->hooks.after(self->hooks.context, error);
 }
 
 static bool run_passes(struct measurement *self, struct error *error)
@@ -154,50 +168,39 @@ static bool run_passes(struct measurement *self, struct error *error)
         .code = STATUS_NOT_COUNTED,
         .reason = "its pass was not run: the passes stop at a signal, or when the "
                   "command ends differently than it did the first time"};
-    const struct plan *plan = &self->job->plan;
+    const struct plan *plan = self->job->plan;
     const int passes = plan_passes(plan);
-    bool counted = true;
-    for (size_t slot = 0; passes > 1 && self->combined && slot < plan_snapshot_size(plan); slot++)
+    for (size_t slot = 0; passes > 1 && slot < plan_snapshot_size(plan); slot++)
         self->combined[slot] = (struct reading){.status = not_run};
-    for (int pass = 0; counted && pass < passes && (pass == 0 || may_go_on(self)); pass++) {
-        counted = self->around.before(self->around.context, error) &&
-                  open_pass(self, pass, error) && is_worth_waiting(self, error) &&
-                  execution_run(&self->execution, error);
-        execution_close(&self->execution);
-        struct run *run =
-            counted ? APPEND(self->job->machine.arena, self->report->runs, self->execution.run)
-                    : NULL;
-        counted = counted && (run || fail_memory(error));
-        if (counted) {
-            keep_pass(self, pass);
-            note_reference(self, run);
-            counted = self->around.after(self->around.context, error);
-        }
-    }
-    return counted;
+    for (int pass = 0; pass < passes && (pass == 0 || may_go_on(self)); pass++)
+        if (!run_pass(self, pass, error))
+            return false;
+    return true;
 }
 
 /* What is known before the run, and so can head a stream of intervals. */
-static void begin_report(const struct job *job, struct report *report)
+static void begin_report(const struct measurement *self, struct report *report)
 {
+    const struct job *job = self->job;
+    const struct run_request *how = self->execution.how;
     struct arena *arena = job->machine.arena;
     *report = (struct report){.started = time(NULL),
-                              .labels = job->request->labels,
+                              .labels = how->labels,
                               .rank_info = mpi_env_read().rank_info,
-                              .passes = plan_passes(&job->plan),
+                              .passes = plan_passes(job->plan),
                               .sweep = job->sweep.family,
-                              .interval_ns = job->request->interval_ms * NS_PER_MS};
-    for (char *const *word = job->request->command; word && *word; word++)
+                              .interval_ns = how->interval_ms * NS_PER_MS};
+    for (char *const *word = how->command; word && *word; word++)
         APPEND(arena, report->command, *word);
-    attachment_describe(&job->attachment, arena, report);
-    if (job->plan.request.cpus)
-        report->cpus = cpuset_text(job->plan.request.cpus, arena);
-    report->has_all_cpus = report->cpus && !job->request->cpu_list;
-    report->lacks_children = !report->cpus && job->request->no_inherit;
-    EACH (cgroup, job->plan.request.cgroups)
+    attachment_describe(&self->execution.attachment, arena, report);
+    if (job->plan->request.cpus)
+        report->cpus = cpuset_text(job->plan->request.cpus, arena);
+    report->has_all_cpus = report->cpus && !job->where.cpu_list;
+    report->lacks_children = !report->cpus && job->where.no_inherit;
+    EACH (cgroup, job->plan->request.cgroups)
         APPEND(arena, report->cgroups, cgroup->name);
-    if (report->passes > 1 && job->plan.reference != NOWHERE)
-        report->reference = job->plan.request.reference->name;
+    if (report->passes > 1 && job->plan->reference != NOWHERE)
+        report->reference = job->plan->request.reference->name;
 }
 
 static bool was_off_in(const struct report *report, int pass)
@@ -208,7 +211,7 @@ static bool was_off_in(const struct report *report, int pass)
 /* Whether the row needs a pass that ended before -D or --control had let it count. */
 static bool was_off_for(const struct measurement *self, const struct row_spec *row_spec)
 {
-    const struct plan *plan = &self->job->plan;
+    const struct plan *plan = self->job->plan;
     for (size_t i = 0; row_spec->pass > 0 && i < row_spec->sum_count; i++)
         EACH (slot, row_spec->sums[i].slots)
             if (*slot < plan->counter_slots &&
@@ -231,89 +234,94 @@ static bool make_report(struct measurement *self, struct error *error)
         if (pass < report->runs.count)
             APPEND(arena, report->runs.items[pass].counts, report->counts.items[i]);
     }
-    report->metrics.items = NEW(arena, struct shadow_metric, self->aggregation.ratios.count);
-    if (report->metrics.items)
-        report->metrics.count =
-            aggregate_metrics(&self->aggregation, report->counts.items,
-                              report->runs.items[0].elapsed_ns, report->metrics.items);
-    warnings_of_counts(job, report);
-    if (job->request->simulates)
-        simulation_describe(&self->execution.simulation, job, &self->aggregation, report);
-    if (job->plan.request.by_task)
-        breakdown_apply(job, &self->execution.tasks, &self->aggregation, self->combined, report);
-    if (job->attachment.scopes.count && !report->interval_ns &&
-        !layout_attached_totals(job, self->combined, report, error))
+    aggregate_shadows(&self->aggregation, report->runs.items[0].elapsed_ns, report->counts.items);
+
+    warn_of_counts(self);
+    const struct execution *execution = &self->execution;
+    if (execution->collector)
+        execution->collector->ops->report(execution->collector, self->combined, report);
+    if (execution->attachment.scopes.count && !report->interval_ns &&
+        !attachment_add_totals(&execution->attachment, &execution->counting, report, error))
         return false;
-    if (job->request->regions)
-        regions_report(&self->execution.regions, job, report);
     if (report->passes == 1)
         report->runs.items[0].counts = report->counts;
-    warnings_of_runs(&self->execution, report);
+    warn_of_runs(self);
     return arena_ok(arena, error);
 }
 
-static void detach(struct measurement *self)
-{
-    counters_close(&self->execution.counters);
-    attachment_close(&self->job->attachment);
-}
-
-static bool passes_can_end(const struct job *job, struct error *error)
-{
-    const struct request *request = job->request;
-    const int passes = plan_passes(&job->plan);
-    return passes == 1 || request->command || request->timeout_ms ||
-           fail(error, ERROR_INVALID, "these events need %d passes, and nothing would end one",
-                passes) ||
-           with_hint(error, "name a command, or give --timeout");
-}
-
-/* The rows depend on which threads there are, so each time of attaching lays them out anew. */
-static bool lay_out(struct measurement *self, struct error *error)
+/* Attaches, if that is asked for, and specifies the rows, which depend on the threads found. */
+static bool specify_rows(struct measurement *self, struct error *error)
 {
     struct job *job = self->job;
     struct execution *execution = &self->execution;
+    struct attachment *attachment = &execution->attachment;
     struct arena *arena = job->machine.arena;
-    execution_forget_plan(execution);
-    if (!passes_can_end(job, error) ||
-        (job->plan.request.attaches &&
-         !(plan_spread(arena, &job->plan, 1, error) &&
-           attachment_open(&job->attachment, &execution->counters, &job->machine, &job->plan,
-                           job->splits, error))) ||
-        !rows_specify(job, &self->aggregation, error))
+    if (job->where.attaches && !attachment_open(attachment, &execution->counting, error))
         return false;
-    const size_t slots = plan_snapshot_size(&job->plan);
-    self->combined = plan_passes(&job->plan) > 1 ? NEW(arena, struct reading, slots) : NULL;
-    if (job->request->interval_ms) {
+    if (!rows_specify(job, attachment->scopes.items, true, &self->aggregation, error))
+        return false;
+    const size_t slots = plan_snapshot_size(job->plan);
+    self->combined = plan_passes(job->plan) > 1 ? NEW(arena, struct reading, slots)
+                                                : execution->counting.snapshot;
+    if (execution->how->interval_ms) {
         intervals_open(&self->intervals, arena, &self->aggregation, slots);
         execution->intervals = &self->intervals;
     }
     return true;
 }
 
-bool measure(struct measurement *measurement, struct report *report, struct error *error)
+/* Gives NULL if the job needs no collector, or without memory. */
+static struct collector *new_collector(struct measurement *self)
 {
-    struct measurement *self = measurement;
-    struct job *job = self->job = self->execution.job;
-    struct arena *arena = job->machine.arena;
-    const bool is_first = !self->report;
-    self->report = report;
-    self->execution.tasks = (struct task_table){0};
-    begin_report(job, report);
-    bool counted = !(is_first || job->plan.request.attaches) || lay_out(self, error);
-    if (counted)
-        report->counts =
-            (row_list){.items = NEW(arena, struct row, self->aggregation.row_specs.count),
-                       .count = self->aggregation.row_specs.count};
-    counted = counted && arena_ok(arena, error) &&
-              (!(is_first && job->request->strict) || try_passes(self, error)) &&
-              run_passes(self, error);
-    self->has_lost_attached_tasks = job->attachment.is_open && !job->attachment.living;
-    detach(self);
-    return report->runs.count && make_report(self, error) && counted;
+    const struct collector_ops *ops = NULL;
+    if (self->job->what.simulates)
+        ops = &valgrind_collector;
+    else if (self->execution.how->regions)
+        ops = &region_collector;
+    else if (self->job->plan->request.by_task)
+        ops = &task_collector;
+    struct collector *collector = ops ? arena_alloc(self->job->machine.arena, 1, ops->size) : NULL;
+    if (collector)
+        *collector = (struct collector){ops, &self->execution.counting, &self->aggregation, -1};
+    return collector;
 }
 
-void measure_identify(const struct job *job, struct report *report)
+bool measurement_init(struct measurement *measurement, struct job *job,
+                      const struct run_request *how, struct run_context *context,
+                      struct run_hooks hooks, struct error *error)
+{
+    *measurement = (struct measurement){.job = job, .hooks = hooks};
+    return execution_init(&measurement->execution, job, how, context, error);
+}
+
+static bool count(struct measurement *self, bool is_first, struct error *error)
+{
+    struct arena *arena = self->job->machine.arena;
+    if ((is_first || self->job->where.attaches) && !specify_rows(self, error))
+        return false;
+    self->report->counts = aggregate_new_rows(arena, &self->aggregation);
+    self->execution.collector = new_collector(self);
+    if (!arena_ok(arena, error))
+        return false;
+    if (is_first && self->execution.how->strict && !try_passes(self, error))
+        return false;
+    return run_passes(self, error);
+}
+
+bool measurement_run(struct measurement *measurement, struct report *report, struct error *error)
+{
+    struct attachment *attachment = &measurement->execution.attachment;
+    const bool is_first = !measurement->report;
+    measurement->report = report;
+    begin_report(measurement, report);
+    const bool counted = count(measurement, is_first, error);
+    measurement->has_lost_attached_tasks = attachment->is_open && !attachment->living;
+    counting_close(&measurement->execution.counting);
+    attachment_close(attachment);
+    return report->runs.count && make_report(measurement, error) && counted;
+}
+
+void measurement_identify(const struct job *job, struct report *report)
 {
     struct utsname names = {0};
     uname(&names);

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "run/hooks.h"
+#include "run/measurement.h"
 #include "run/wait.h"
 #include "sys/process.h"
 
@@ -15,7 +16,7 @@ struct subject {
 
 struct experiment {
     struct arena *arena;
-    const struct request *request;
+    const struct run_request *request;
     const struct process_state *process_state;
     const struct observer *observer;
     struct subject *subjects;
@@ -84,7 +85,7 @@ static bool take_turn(struct experiment *self, struct subject *subject, uint64_t
 {
     struct report report;
     const struct measurement *measurement = &subject->measurement;
-    const bool measured = measure(&subject->measurement, &report, error);
+    const bool measured = measurement_run(&subject->measurement, &report, error);
     if (!self->interruption)
         self->interruption =
             report.interruption ? report.interruption : measurement->execution.interruption;
@@ -106,12 +107,17 @@ static bool take_turn(struct experiment *self, struct subject *subject, uint64_t
     return (measured || self->interruption) && arena_ok(self->arena, error);
 }
 
+/* In a round, each command is measured once. */
+static uint64_t count_rounds(const struct run_request *request)
+{
+    if (request->repeats == ENDLESS)
+        return UINT64_MAX;
+    return request->warmups + (request->repeats ? request->repeats : 1);
+}
+
 static bool take_turns(struct experiment *self, struct error *error)
 {
-    const struct request *request = self->request;
-    const uint64_t rounds = request->repeats == ENDLESS
-                                ? UINT64_MAX
-                                : request->warmups + (request->repeats ? request->repeats : 1);
+    const uint64_t rounds = count_rounds(self->request);
     for (uint64_t round = 0; round < rounds && !self->has_stopped; round++) {
         /* Every other round goes backwards, so that a drift favours no command. */
         for (size_t i = 0; i < self->count && !self->has_stopped; i++) {
@@ -153,40 +159,53 @@ static void conclude(const struct experiment *self, const struct subject *subjec
 /* The report is the caller's own from the start, as intervals are written under its heading. */
 static bool run_once(struct experiment *self, struct report *report, struct error *error)
 {
-    const bool measured = measure(&self->subjects->measurement, report, error);
+    const bool measured = measurement_run(&self->subjects->measurement, report, error);
     self->interruption = self->interruption ? self->interruption : report->interruption;
     return measured || self->interruption;
 }
 
-bool repeat_run(struct job *jobs, report_list reports, const struct process_state *process_state,
-                const struct observer *observer, int *interruption, struct error *error)
+static bool add_subjects(struct experiment *self, struct job *job,
+                         const struct run_request *requests, struct run_context *context,
+                         struct error *error)
 {
-    const struct request *request = jobs->request;
-    const size_t count = reports.count;
-    struct arena *arena = jobs->machine.arena;
-    struct experiment self = {
-        arena, request, process_state, observer, NEW(arena, struct subject, count), .count = count};
-    struct stdin_replay input = {0};
-    struct control control = {0};
-    const bool is_series = request->repeats || request->warmups;
-    if (!self.subjects)
+    const struct run_hooks hooks = {self, before_run, after_run};
+    self->subjects = NEW(self->arena, struct subject, self->count);
+    if (!self->subjects)
         return fail_memory(error);
-    for (size_t i = 0; i < count; i++) {
-        self.subjects[i].measurement = (struct measurement){
-            .around = {&self, before_run, after_run},
-            .execution = {&jobs[i], process_state, observer, &input, .control = &control}};
-        if (request->repeats != ENDLESS)
-            self.progress.total += (uint64_t)plan_passes(&jobs[i].plan) *
-                                   (request->warmups + (request->repeats ? request->repeats : 1));
-    }
-    const bool finished =
-        control_open(&control, arena, request->control, error) &&
-        (self.progress.total == 1 || !request->command ||
-         stdin_replay_open(&input, control.orders == STDIN_FILENO, error)) &&
-        (is_series ? take_turns(&self, error) : run_once(&self, reports.items, error));
-    stdin_replay_close(&input);
-    control_close(&control);
-    for (size_t i = 0; is_series && i < count; i++)
+    for (size_t i = 0; i < self->count; i++)
+        if (!measurement_init(&self->subjects[i].measurement, job, &requests[i], context, hooks,
+                              error))
+            return false;
+    if (requests->repeats != ENDLESS)
+        self->progress.total =
+            self->count * (uint64_t)plan_passes(job->plan) * count_rounds(requests);
+    return true;
+}
+
+bool repeat_run(struct job *job, const struct run_request *requests, report_list reports,
+                const struct process_state *process_state, const struct observer *observer,
+                int *interruption, struct error *error)
+{
+    struct arena *arena = job->machine.arena;
+    struct run_context context = {.process_state = process_state, .observer = observer};
+    struct experiment self = {.arena = arena,
+                              .request = requests,
+                              .process_state = process_state,
+                              .observer = observer,
+                              .count = reports.count};
+    if (!add_subjects(&self, job, requests, &context, error))
+        return false;
+
+    bool finished = control_open(&context.control, arena, requests->control, error);
+    if (finished && requests->command && self.progress.total != 1)
+        finished = stdin_replay_open(&context.input, context.control.orders == STDIN_FILENO, error);
+    if (finished)
+        finished = run_is_repeated(requests) ? take_turns(&self, error)
+                                             : run_once(&self, reports.items, error);
+    stdin_replay_close(&context.input);
+    control_close(&context.control);
+
+    for (size_t i = 0; run_is_repeated(requests) && i < reports.count; i++)
         conclude(&self, &self.subjects[i], &reports.items[i]);
     *interruption = self.interruption;
     return finished && arena_ok(arena, error);

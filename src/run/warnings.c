@@ -1,4 +1,5 @@
-#include "run/warnings.h"
+/* The warnings that a report gets once its command has run. */
+#include "run/measurement.h"
 
 #include <inttypes.h>
 
@@ -6,12 +7,14 @@
 #include "result/run_stats.h"
 
 /* What bears on the whole run is said once more, for programs that look only there. */
-void warnings_of_counts(const struct job *job, struct report *report)
+void warn_of_counts(const struct measurement *measurement)
 {
+    const struct job *job = measurement->job;
+    struct report *report = measurement->report;
     struct arena *arena = job->machine.arena;
     EACH (warning, job->warnings)
         report_warn(arena, report, *warning);
-    if (job->attachment.misses_ends)
+    if (measurement->execution.attachment.misses_exits)
         report_warn(arena, report,
                     "a process's exit could not end the counting: that takes pidfd_open, which "
                     "came with Linux 5.3 and which a seccomp filter may block");
@@ -25,7 +28,7 @@ void warnings_of_counts(const struct job *job, struct report *report)
                 report_warn(arena, report, evsel->narrowed);
     }
     EACH (row, report->counts)
-        if (row->status.reason == no_core_pmu_reason || row->status.code == STATUS_PARTIAL)
+        if (row->status.cause == CAUSE_NO_CORE_PMU || row->status.code == STATUS_PARTIAL)
             report_warn(arena, report, row->status.reason);
 }
 
@@ -44,7 +47,7 @@ static void judge_spread(const struct job *job, struct report *report)
                          "%s varied by %.0Lf%% between the passes. %s were not alike, and counts "
                          "from different passes may not belong together",
                          report->reference, spread.percent,
-                         plan_has_watchpoints(&job->plan)
+                         plan_has_watchpoints(job->plan)
                              ? "Either their watchpoints slowed them unequally, or they"
                              : "They"));
 }
@@ -52,7 +55,7 @@ static void judge_spread(const struct job *job, struct report *report)
 /* Only the last pass that ran can have ended differently. */
 static void judge_ending(const struct execution *self, struct report *report)
 {
-    struct arena *arena = self->job->machine.arena;
+    struct arena *arena = self->counting.job->machine.arena;
     const struct run *last = &report->runs.items[report->runs.count - 1];
     const bool differs = !exit_statuses_match(report->runs.items[0].exit_status, last->exit_status);
     if (last->pass > 0 && (differs || self->interruption))
@@ -64,7 +67,7 @@ static void judge_ending(const struct execution *self, struct report *report)
 
 static void judge_timing(const struct execution *self, struct report *report)
 {
-    struct arena *arena = self->job->machine.arena;
+    struct arena *arena = self->counting.job->machine.arena;
     const struct ticker *ticker = &self->ticker;
     report->missed_ticks = ticker->missed;
     if (ticker->missed)
@@ -74,15 +77,15 @@ static void judge_timing(const struct execution *self, struct report *report)
                                  " ticks were missed, as the machine was busy or "
                                  "the output slow; their counts are in the next interval",
                                  ticker->missed, ticker->missed + ticker->ticks));
-    if (*self->control->unknown)
+    if (*self->context->control.unknown)
         report_warn(arena, report,
                     arena_printf(arena, "--control ignored '%s'; it knows enable, disable and ping",
-                                 self->control->unknown));
+                                 self->context->control.unknown));
 }
 
-void warnings_of_runs(const struct execution *execution, struct report *report)
+void warn_of_runs(const struct measurement *measurement)
 {
-    judge_ending(execution, report);
-    judge_spread(execution->job, report);
-    judge_timing(execution, report);
+    judge_ending(&measurement->execution, measurement->report);
+    judge_spread(measurement->job, measurement->report);
+    judge_timing(&measurement->execution, measurement->report);
 }

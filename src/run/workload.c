@@ -10,6 +10,13 @@
 #include "base/text.h"
 #include "sys/file.h"
 
+struct workload workload_new(struct arena *arena, const struct process_state *process_state,
+                             char *const *argv)
+{
+    return (struct workload){
+        .arena = arena, .process_state = process_state, .argv = argv, .input = -1};
+}
+
 static bool has_children(void)
 {
     siginfo_t info;
@@ -72,7 +79,8 @@ bool workload_hold(struct workload *workload, struct error *error)
     }
     workload->pid = pid;
     workload->gate = ends[0];
-    exec_watch_open(&workload->exec_watch, pid);
+    if (workload->exec_watch)
+        exec_watch_open(workload->exec_watch, pid);
     return true;
 }
 
@@ -92,7 +100,8 @@ static __attribute__((noinline)) pid_t spawn(struct workload *workload)
     // NOLINTBEGIN(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork)
     const pid_t pid = vfork();
     if (pid == 0) {
-        exec_watch_open(&workload->exec_watch, 0);
+        if (workload->exec_watch)
+            exec_watch_open(workload->exec_watch, 0);
         *(volatile int *)&workload->exec_error = exec_command(workload);
         _exit(127);
     }
@@ -183,5 +192,4 @@ void workload_close(struct workload *workload)
         waitpid(workload->pid, NULL, 0);
         workload->held = false;
     }
-    exec_watch_close(&workload->exec_watch);
 }

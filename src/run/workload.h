@@ -5,26 +5,28 @@
 #include "result/report.h"
 #include "run/process_state.h"
 
-/* Set the first five and leave the rest zero. */
 struct workload {
     struct arena *arena;
     const struct process_state *process_state;
     char *const *argv;
-    int input;          /* to become its standard input, or -1 */
-    bool waits_for_all; /* its end is that of its last descendant */
-
-    char *const *environment; /* may be set too; NULL for our own */
+    /* These may be set after workload_new(). */
+    char *const *environment;      /* NULL for our own */
+    int input;                     /* to become its standard input, or -1 */
+    bool waits_for_all;            /* it has ended only once its last descendant has */
+    struct exec_watch *exec_watch; /* to be opened on it before its exec, or NULL */
 
     pid_t pid;        /* 0 before it exists, and once it is reaped */
     bool has_orphans; /* with waits_for_all: it is reaped, and some descendant is not */
     bool held;        /* it waits at the gate for workload_start() */
     int gate;
-    int exec_error; /* the errno of a failed exec */
-    struct exec_watch exec_watch;
+    int exec_error;        /* the errno of a failed exec */
     string_list strangers; /* children that we had before it, as from "daemon & exec ctrstat" */
     struct exit_status exit_status;
     uint64_t user_ns, system_ns;
 };
+
+struct workload workload_new(struct arena *arena, const struct process_state *process_state,
+                             char *const *argv);
 
 /*
  * Creates the process and holds it before its exec, for counters that must be opened on its pid.

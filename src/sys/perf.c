@@ -94,14 +94,6 @@ int sys_perf_share_ring(int fd, int owner)
     return ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, owner) < 0 ? -errno : 0;
 }
 
-void sys_perf_copy(const struct perf_event_mmap_page *ring, uint64_t position, void *to,
-                   size_t size)
-{
-    const char *data = (const char *)ring + ring->data_offset;
-    for (size_t i = 0; i < size; i++)
-        ((char *)to)[i] = data[(position + i) & (ring->data_size - 1)];
-}
-
 int sys_perf_enable(int fd)
 {
     return ioctl(fd, PERF_EVENT_IOC_ENABLE, 0) < 0 ? -errno : 0;

@@ -31,9 +31,6 @@ struct perf_event_mmap_page *sys_perf_map(int fd, size_t bytes, bool writable);
 void sys_perf_unmap(struct perf_event_mmap_page *ring, size_t bytes);
 /* Sends the records of fd to the ring of owner, an event of the same task. */
 int sys_perf_share_ring(int fd, int owner);
-/* Copies from a position in a ring, around its end if need be. */
-void sys_perf_copy(const struct perf_event_mmap_page *ring, uint64_t position, void *to,
-                   size_t size);
 /* For a leader, these act on its whole group. */
 int sys_perf_enable(int fd);
 int sys_perf_disable(int fd);

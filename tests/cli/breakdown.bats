@@ -101,14 +101,14 @@ daemon='(until [ -e go ]; do sleep 0.01; done; exec family named late 7) >/dev/n
         '[.counts[] | select(.scope.comm == "c3") | [.value, .processes]] | unique == [[1, 1]]'
     adds_up
     refused 'per-process follows one run' --multiplex passes --per-process -e "$five"
-    refused 'events that ctrstat rotates' --per-command -e "$five"
+    refused 'events that ctrstat multiplexes' --per-command -e "$five"
 }
 
 @test "a breakdown is refused where it has no meaning" {
     refused 'per-thread splits counts of tasks' -a --per-thread
     says 'with -p'
     refused 'nothing to split' -i --per-process
-    refused "can't be combined" --per-command --per-socket
+    refused "can't be used with" --per-command --per-socket
     exits 125 ctrstat --wait-all --timeout 1
     says 'needs a command'
 }

@@ -13,6 +13,7 @@
 #include "job/rows.h"
 #include "list/export.h"
 #include "metric/expand.h"
+#include "metric/resolve.h"
 #include "result/gate.h"
 #include "vendor/catalog_file.h"
 
@@ -96,11 +97,10 @@ static struct job *lasting_job(void)
 {
     static struct arena arena;
     static struct job job;
-    static const struct request request = {.dry_run = true};
     static unsigned uses;
     if (uses++ % 512 == 0) {
         arena_free(&arena);
-        job = (struct job){.request = &request, .machine = {.arena = &arena, .root = root}};
+        job = (struct job){.machine = {.arena = &arena, .root = root}};
         job.catalog.machine = &job.machine;
         table_list tables;
         struct error error;
@@ -132,11 +132,12 @@ static bool plan_events(struct job *job, definition_list definitions, const char
     /* Planning hundreds of events is slow, and is no parsing. */
     if (job->events.count > 32)
         return true;
-    if (!plan_make(arena, &wanted, &job->plan, error) || !rows_specify(job, &aggregation, error))
+    job->plan = plan_make(arena, &wanted, error);
+    if (!job->plan || !rows_specify(job, NULL, true, &aggregation, error))
         return false;
     explain_plan_text(&writer, job, NULL);
-    struct reading *snapshot = NEW(arena, struct reading, plan_snapshot_size(&job->plan));
-    for (size_t slot = 0; slot < plan_snapshot_size(&job->plan); slot++)
+    struct reading *snapshot = NEW(arena, struct reading, plan_snapshot_size(job->plan));
+    for (size_t slot = 0; slot < plan_snapshot_size(job->plan); slot++)
         snapshot[slot] = (struct reading){slot * 7, 2, .running_ns = 1 + slot % 2};
     aggregate_rows(&aggregation, NULL, snapshot,
                    NEW(arena, struct row, aggregation.row_specs.count));
@@ -206,8 +207,7 @@ static bool run_sysfs(const char *text, size_t size)
                                         PMUS "box/type"};
     SCOPED_ARENA arena = {0};
     struct error error = {0};
-    static const struct request request = {.dry_run = true};
-    struct job job = {.request = &request, .machine = {.arena = &arena, .root = root}};
+    struct job job = {.machine = {.arena = &arena, .root = root}};
     job.catalog.machine = &job.machine;
     const char *end = text + size;
     for (size_t i = 0; i < LENGTH(names); i++) {

@@ -182,9 +182,9 @@ static struct plan planned(const event_list *events, enum multiplex_mode multipl
     if (multiplex == MULTIPLEX_PASSES)
         request.reference = &resolved("r500fa/name=reference/").items->evsel;
     struct error error = {0};
-    struct plan plan;
-    assert_true(plan_make(&memory, &request, &plan, &error));
-    return plan;
+    const struct plan *plan = plan_make(&memory, &request, &error);
+    assert_non_null(plan);
+    return *plan;
 }
 
 static bool is_code_of(const struct encoding *asked, uint64_t code)

@@ -10,9 +10,11 @@ unit_programs = \
 	tests/unit/field \
 	tests/unit/finding \
 	tests/unit/fitting \
+	tests/unit/formula \
 	tests/unit/number \
 	tests/unit/overflow \
 	tests/unit/probes \
+	tests/unit/ring_buffer \
 	tests/unit/set \
 	tests/unit/spec \
 	tests/unit/statistics \

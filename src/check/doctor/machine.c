@@ -115,7 +115,7 @@ static void examine_pmus(struct examination *examination)
     struct symptom *core =
         symptom_count(symptom_add(examination, "core-pmus", "Core PMUs", names), count);
     if (!machine_has_core_pmu(machine))
-        symptom_flag(core, HEALTH_PROBLEM, no_core_pmu_reason);
+        symptom_flag(core, HEALTH_PROBLEM, no_core_pmu.reason);
     names = list_pmus(machine, false, true, &count);
     symptom_count(symptom_add(examination, "uncore-pmus", "Uncore PMUs", names), count);
     names = list_pmus(machine, false, false, &count);

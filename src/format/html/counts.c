@@ -28,14 +28,13 @@ static const char *extent_text(const struct writer *writer, const row_list *even
     return arena_printf(writer->arena, "%s%s%s", scope, *scope && *mode ? ", " : "", mode);
 }
 
-static void write_line(struct section *section, const row_list *event,
-                       const struct shadow_metric *beside, uint64_t elapsed_ns)
+static void write_line(struct section *section, const row_list *event, uint64_t elapsed_ns)
 {
     const struct writer *writer = section->writer;
     const struct row whole = total_row(event);
     const enum status status = whole.status.code;
     const struct counts_words words =
-        counts_words(writer->arena, &whole, beside, elapsed_ns, &section->notes);
+        counts_words(writer->arena, &whole, elapsed_ns, &section->notes);
     const bool has_value = status_has_value(status);
     writer_printf(writer, "<tr><th scope=row>%s <small>%s</small>", html_text(writer, words.event),
                   html_text(writer, extent_text(writer, event, &whole)));
@@ -55,8 +54,6 @@ static void write_line(struct section *section, const row_list *event,
 string_list html_counts(const struct writer *writer, const struct report *report)
 {
     const row_list *rows = report_whole_counts(report);
-    const struct shadow_metric **beside =
-        rows_beside(writer->arena, rows, report_whole_metrics(report));
     const uint64_t elapsed_ns = run_stats_rate_time(report);
     struct section section = {
         writer, "counts", "Counts",
@@ -66,11 +63,9 @@ string_list html_counts(const struct writer *writer, const struct report *report
     writer_printf(writer, "<tr><th scope=col>event<th scope=col class=r>value<th scope=col>status"
                           "<th scope=col class=r>rate or ratio\n");
     for (size_t next = 0; next < rows->count;) {
-        const size_t first = next;
         const row_list event = rows_next_event(rows, &next);
         if (!box_imbalance_is_metric(event.items))
-            write_line(&section, &event, beside && total_is_given(&event) ? beside[first] : NULL,
-                       elapsed_ns);
+            write_line(&section, &event, elapsed_ns);
     }
     html_table_end(writer);
     section_close(&section);

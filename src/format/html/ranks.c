@@ -23,7 +23,7 @@ static void write_chart(struct section *section, const struct report *report,
                                     status_new(STATUS_NOT_COUNTED, "its report lacks the event")};
         row->scope = run->scope;
     }
-    split_write(section, &(row_list){.items = rows, .count = report->runs.count}, NULL);
+    split_write(section, &(row_list){.items = rows, .count = report->runs.count});
 }
 
 void html_ranks(const struct writer *writer, const struct report *report)
@@ -41,7 +41,7 @@ void html_ranks(const struct writer *writer, const struct report *report)
     writer_printf(writer, "<p>%s</p>\n",
                   html_text(writer, rank_stats_slowest(writer->arena, report)));
     html_table(writer, section.heading, &columns, NULL);
-    if (!report->simulator.name)
+    if (report_is_timed(report))
         write_chart(&section, report, NULL, rows);
     for (size_t next = 0; next < report->counts.count;) {
         const row_list event = rows_next_event(&report->counts, &next);

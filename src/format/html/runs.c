@@ -28,7 +28,7 @@ static struct sample gather(struct arena *arena, const struct report *report,
 {
     struct sample sample = {0};
     ARRAY(value_t) kept = {0};
-    if (report_is_merged(report) || (is_elapsed && report->simulator.name))
+    if (report_is_merged(report) || (is_elapsed && !report_is_timed(report)))
         return sample;
     EACH (run, report->runs) {
         struct row row = {.value = run->elapsed_ns};

@@ -12,9 +12,6 @@ static void write_splits(struct section *section, const struct report *report, b
 {
     struct arena *arena = section->writer->arena;
     const row_list *rows = &report->counts;
-    const struct shadow_metric **beside = rows_beside(arena, rows, &report->metrics);
-    if (!beside)
-        return;
     for (size_t next = 0; next < rows->count;) {
         row_list event = rows_next_event(rows, &next);
         if (event.count == 1 || event.items->ancestry.serial || html_boxes_show(&event) ||
@@ -26,7 +23,7 @@ static void write_splits(struct section *section, const struct report *report, b
             continue;
         if (!section->is_open)
             section->heading = arena_printf(arena, "By %s", split_noun(&event.items->scope));
-        split_write(section, &event, beside + (event.items - rows->items));
+        split_write(section, &event);
     }
 }
 

@@ -16,7 +16,6 @@ typedef ARRAY(const struct row *) row_choice;
 struct split {
     struct section *section;
     row_list rows;
-    const struct shadow_metric *const *beside;
     enum scope_key key;
     const char *noun;
     const struct row *least, *most; /* of those with a value */
@@ -97,9 +96,7 @@ static void add_line(const struct split *self, struct columns *columns, const st
     struct arena *arena = writer->arena;
     struct row bare = *row;
     bare.event = "";
-    const struct counts_words words =
-        counts_words(arena, &bare, self->beside ? self->beside[row - self->rows.items] : NULL, 0,
-                     &self->section->notes);
+    const struct counts_words words = counts_words(arena, &bare, 0, &self->section->notes);
     const bool is_plain = row->status.code == STATUS_COUNTED;
     columns_add(writer, columns, COLOR_PLAIN, counts_scope(arena, &row->scope));
     columns_add(writer, columns, is_plain ? COLOR_PLAIN : COLOR_CAUTION,
@@ -229,11 +226,10 @@ static void write_list(const struct split *self)
     writer_printf(writer, "</details>\n");
 }
 
-void split_write(struct section *section, const row_list *rows,
-                 const struct shadow_metric *const *beside)
+void split_write(struct section *section, const row_list *rows)
 {
     const struct writer *writer = section->writer;
-    struct split self = {section, *rows, beside, .key = key_of(&rows->items->scope),
+    struct split self = {section, *rows, .key = key_of(&rows->items->scope),
                          .noun = split_noun(&rows->items->scope)};
     survey(&self);
     if (!self.least || !self.most || !rows->items->scope.keys)

@@ -9,6 +9,5 @@
 
 /* What rows with such a scope are of, such as "CPU". */
 const char *split_noun(const struct scope *scope);
-/* Writes nothing if no row has a value. beside is NULL, or has a ratio or NULL for each row. */
-void split_write(struct section *section, const row_list *rows,
-                 const struct shadow_metric *const *beside);
+/* Writes nothing if no row has a value. */
+void split_write(struct section *section, const row_list *rows);

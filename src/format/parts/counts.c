@@ -119,6 +119,10 @@ static struct line make_line(struct arena *arena, const struct row *row, uint64_
     line.cells[EVENT] =
         arena_printf(arena, "%s%s%s", row->event, reason,
                      notes_mark(arena, notes, status_has_value(status) ? note : NULL));
+    if (row->shadow.name) {
+        line.cells[RATIO] = counts_ratio(arena, &row->shadow);
+        line.cells[RATIO_UNIT] = row->shadow.unit;
+    }
     return line;
 }
 
@@ -128,20 +132,11 @@ const char *counts_ratio(struct arena *arena, const struct shadow_metric *ratio)
                         number_brief(arena, ratio->value));
 }
 
-static void set_ratio(struct arena *arena, struct line *line, const struct shadow_metric *metric)
-{
-    line->cells[RATIO] = counts_ratio(arena, metric);
-    line->cells[RATIO_UNIT] = metric->unit;
-}
-
-struct counts_words counts_words(struct arena *arena, const struct row *row,
-                                 const struct shadow_metric *beside, uint64_t elapsed_ns,
+struct counts_words counts_words(struct arena *arena, const struct row *row, uint64_t elapsed_ns,
                                  string_list *notes)
 {
     struct line line = make_line(arena, row, elapsed_ns, notes);
     const char *const *cells = line.cells;
-    if (beside)
-        set_ratio(arena, &line, beside);
     return (struct counts_words){cells[EVENT], cells[VALUE],      cells[UNIT],  cells[MARGIN],
                                  cells[RATIO], cells[RATIO_UNIT], cells[STATUS]};
 }
@@ -213,8 +208,6 @@ static void write_lines(const struct writer *writer, const char *time,
         lines[i] = make_line(arena, &rows->items[i], interval->elapsed_ns, notes);
         lines[i].cells[TIME] = time;
     }
-    EACH (metric, interval->metrics)
-        set_ratio(arena, &lines[metric->row], metric);
     for (size_t i = 0; i < rows->count; i++)
         for (enum column column = 0; column < COLUMNS; column++)
             lines[i].cells[column] = escape(arena, lines[i].cells[column], ESCAPE_CONTROLS);
@@ -229,10 +222,10 @@ static void write_lines(const struct writer *writer, const char *time,
     }
 }
 
-void counts_write(const struct writer *writer, const row_list *rows,
-                  const shadow_metric_list *metrics, uint64_t elapsed_ns, string_list *notes)
+void counts_write(const struct writer *writer, const row_list *rows, uint64_t elapsed_ns,
+                  string_list *notes)
 {
-    const struct interval whole = {.elapsed_ns = elapsed_ns, .counts = *rows, .metrics = *metrics};
+    const struct interval whole = {.elapsed_ns = elapsed_ns, .counts = *rows};
     write_lines(writer, "", &whole, &(struct counts_widths){0}, notes);
 }
 

@@ -5,8 +5,8 @@
 #include "result/report.h"
 
 /* Lines refer to notes by number; each new one is added to notes. */
-void counts_write(const struct writer *writer, const row_list *rows,
-                  const shadow_metric_list *metrics, uint64_t elapsed_ns, string_list *notes);
+void counts_write(const struct writer *writer, const row_list *rows, uint64_t elapsed_ns,
+                  string_list *notes);
 /* The same behind the interval's time. Columns never get narrower than they were before. */
 struct counts_widths {
     int columns[9];
@@ -31,6 +31,5 @@ struct counts_words {
     const char *event, *value, *unit, *margin, *ratio, *ratio_unit, *status;
 };
 
-struct counts_words counts_words(struct arena *arena, const struct row *row,
-                                 const struct shadow_metric *beside, uint64_t elapsed_ns,
+struct counts_words counts_words(struct arena *arena, const struct row *row, uint64_t elapsed_ns,
                                  string_list *notes);

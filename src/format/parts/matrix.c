@@ -180,10 +180,10 @@ void matrix_write(const struct writer *writer, const row_list *rows, string_list
             write_title(writer, &event.rows, notes);
             write_matrix(writer, &event);
         } else if (has_any_value(&event.rows) && event.rows.count > 1) {
-            counts_write(writer, &event.rows, &(shadow_metric_list){0}, 0, notes);
+            counts_write(writer, &event.rows, 0, notes);
         } else { /* one line says as much as a matrix of "denied" would */
             first.scope = (struct scope){0};
-            counts_write(writer, &(row_list){&first, 1, 1}, &(shadow_metric_list){0}, 0, notes);
+            counts_write(writer, &(row_list){&first, 1, 1}, 0, notes);
         }
     }
 }

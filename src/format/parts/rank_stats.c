@@ -33,7 +33,7 @@ struct columns rank_stats_columns(const struct writer *writer, const struct repo
         columns_add(writer, &columns, COLOR_FAINT, headings[i]);
     EACH (row, report->counts)
         add_row(writer, &columns, row);
-    if (!report->simulator.name)
+    if (report_is_timed(report))
         add_row(writer, &columns,
                 &(struct row){.event = "elapsed", .unit = "ns", .over_ranks = &elapsed});
     return columns;
@@ -41,7 +41,7 @@ struct columns rank_stats_columns(const struct writer *writer, const struct repo
 
 const char *rank_stats_slowest(struct arena *arena, const struct report *report)
 {
-    if (report->simulator.name)
+    if (!report_is_timed(report))
         return "None is named the slowest, as the times are the simulator's.";
     const struct over_ranks elapsed = ranks_elapsed(report);
     return arena_printf(

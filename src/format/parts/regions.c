@@ -13,7 +13,6 @@ static const char *const headings[] = {"", "total", "min", "mean", "max", "std. 
 
 struct line {
     const struct row *row;
-    const struct shadow_metric *beside; /* or NULL */
 };
 
 static bool is_of_region(const struct row *row)
@@ -29,17 +28,15 @@ static bool has_regions(const struct report *report)
     return false;
 }
 
-static bool is_of_whole(const struct row *row, void *unused)
-{
-    (void)unused;
-    return !is_of_region(row);
-}
-
 struct report regions_left_out(struct arena *arena, const struct report *report)
 {
     struct report whole = *report;
-    if (has_regions(report))
-        report_keep(arena, &whole, is_of_whole, NULL);
+    if (!has_regions(report))
+        return whole;
+    whole.counts = (row_list){0};
+    EACH (row, report->counts)
+        if (!is_of_region(row))
+            APPEND(arena, whole.counts, *row);
     return whole;
 }
 
@@ -141,8 +138,8 @@ static struct region_block make_block(const struct writer *writer, const struct 
                     differ || i + 1 < LENGTH(headings) ? headings[i] : NULL);
     for (const struct line *line = first; line < end; line++) {
         add_row(writer, &columns, line->row, differ, notes);
-        if (line->beside)
-            add_ratio(writer, &columns, line->beside);
+        if (line->row->shadow.name)
+            add_ratio(writer, &columns, &line->row->shadow);
     }
     return (struct region_block){first->row->scope.values[SCOPE_REGION].text, count, columns};
 }
@@ -152,13 +149,9 @@ region_block_list region_blocks(const struct writer *writer, const struct report
 {
     region_block_list blocks = {0};
     ARRAY(struct line) sorted = {0};
-    const struct shadow_metric **beside =
-        has_regions(report) ? rows_beside(writer->arena, &report->counts, &report->metrics) : NULL;
-    if (!beside)
-        return blocks;
     EACH (row, report->counts)
         if (is_of_region(row))
-            APPEND(writer->arena, sorted, (struct line){row, beside[row - report->counts.items]});
+            APPEND(writer->arena, sorted, (struct line){row});
     SORT(sorted, by_region);
     const struct line *lines = sorted.items;
     const size_t count = sorted.count;

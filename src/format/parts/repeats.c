@@ -29,7 +29,7 @@ void repeats_write(const struct writer *writer, const struct report *report)
         columns_add(writer, &columns, COLOR_FAINT, headings[i]);
     EACH (row, *report_whole_counts(report))
         add_row(writer, &columns, row);
-    if (!report->simulator.name)
+    if (report_is_timed(report))
         add_row(writer, &columns,
                 &(struct row){.event = "elapsed", .unit = "ns", .stats = &elapsed});
     writer_printf(writer, "\n");

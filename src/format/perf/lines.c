@@ -76,8 +76,7 @@ static void add_rate(struct arena *arena, struct perf_line *line, value_t cpu_ns
 }
 
 static struct perf_line line_of(struct arena *arena, const struct report *report,
-                                const struct row *row, const struct shadow_metric *ratio,
-                                value_t cpu_ns)
+                                const struct row *row, value_t cpu_ns)
 {
     const enum status status = row->status.code;
     struct perf_line line = {.row = row,
@@ -100,9 +99,9 @@ static struct perf_line line_of(struct arena *arena, const struct report *report
             arena_printf(arena, "%s%s%s", row->unit, *row->unit ? "  " : "", line.event);
         line.metric = (double)row->value;
         line.has_metric = !line.placeholder;
-    } else if (ratio) {
-        line.metric_unit = ratio_unit(ratio);
-        line.metric = (double)ratio->value;
+    } else if (row->shadow.name) {
+        line.metric_unit = ratio_unit(&row->shadow);
+        line.metric = (double)row->shadow.value;
         line.has_metric = true;
     } else if (cpu_ns > 0) {
         add_rate(arena, &line, cpu_ns);
@@ -182,11 +181,9 @@ struct perf_sheet perf_sheet(const struct writer *writer, const struct report *r
 {
     struct arena *arena = writer->arena;
     const row_list *rows = interval ? &interval->counts : &report->counts;
-    const shadow_metric_list *metrics = interval ? &interval->metrics : &report->metrics;
     struct perf_sheet sheet = {.split = SCOPE_KEYS};
-    const struct shadow_metric **ratios = rows_beside(arena, rows, metrics);
     sheet.lines.items = NEW(arena, struct perf_line, rows->count + 1);
-    if (!ratios || !sheet.lines.items)
+    if (!sheet.lines.items)
         return sheet;
     sheet.lines.capacity = rows->count + 1;
     sheet.time = interval ? number_seconds(arena, interval->time_ns, 9) : NULL;
@@ -204,8 +201,7 @@ struct perf_sheet perf_sheet(const struct writer *writer, const struct report *r
             continue;
         const size_t index = (size_t)(row - rows->items);
         struct perf_line *line = &sheet.lines.items[sheet.lines.count++];
-        *line = line_of(arena, report, row, ratios[index],
-                        has_clock ? cpu_time_of(rows, row, &clock) : 0);
+        *line = line_of(arena, report, row, has_clock ? cpu_time_of(rows, row, &clock) : 0);
         line->rank = index;
         line->event_rank = (size_t)(first - rows->items);
         keys |= row->scope.keys;

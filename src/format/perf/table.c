@@ -169,7 +169,7 @@ static void write_table(const struct writer *writer, const struct report *report
                                       : "");
         write_lines(writer, &sheet);
         writer_printf(writer, "\n");
-        if (report->simulator.name)
+        if (!report_is_timed(report))
             writer_printf(writer, "# %s\n", summary_times(writer->arena, report));
         else if (sheet.has_noise)
             write_repeats(writer, report);

@@ -159,35 +159,36 @@ static struct row read_row(struct fields *fields, const json_t *object, bool is_
     return row;
 }
 
-static struct shadow_metric read_ratio(struct fields *fields, const json_t *object, size_t rows)
+/* Gives the shadow metric to the count that it names, which is one of the first count rows. */
+static void read_shadow(struct fields *fields, const json_t *object, struct row *rows, size_t count)
 {
     struct shadow_metric metric = {.name = field_text(fields, object, "name", REQUIRED)};
-    metric.scope = saved_scope(fields, field_object(fields, object, "scope", REQUIRED));
+    saved_scope(fields, field_object(fields, object, "scope", REQUIRED));
     metric.status = read_status(fields, object);
     metric.unit = field_text(fields, object, "unit", REQUIRED);
     metric.value = field_value(fields, object, "value", REQUIRED);
-    metric.row = field_whole(fields, object, "row", REQUIRED, SIZE_MAX);
+    const size_t index = field_whole(fields, object, "row", REQUIRED, SIZE_MAX);
     if (!status_has_value(metric.status.code))
         fields_refuse(fields, "status", "is that of a ratio with no value");
-    if (metric.row >= rows)
+    if (index >= count)
         fields_refuse(fields, "row", "is not the index of a count");
-    return metric;
+    else
+        rows[index].shadow = metric;
 }
 
-void saved_rows(struct fields *fields, const json_t *object, row_list *rows,
-                shadow_metric_list *metrics)
+void saved_rows(struct fields *fields, const json_t *object, row_list *rows, bool has_metrics)
 {
     const json_t *counts = field_array(fields, object, "counts", REQUIRED);
-    const json_t *derived = metrics ? field_array(fields, object, "metrics", OPTIONAL) : NULL;
+    const json_t *derived = has_metrics ? field_array(fields, object, "metrics", OPTIONAL) : NULL;
     const size_t count = json_array_size(counts);
     *rows = (row_list){NEW(fields->arena, struct row, count), 0, count};
     for (size_t i = 0; rows->items && !fields->has_failed && i < count; i++)
         rows->items[rows->count++] =
             read_row(fields, field_item(fields, counts, "counts", i), false);
-    for (size_t i = 0; metrics && !fields->has_failed && i < json_array_size(derived); i++) {
+    for (size_t i = 0; !fields->has_failed && i < json_array_size(derived); i++) {
         const json_t *item = field_item(fields, derived, "metrics", i);
         if (json_object_get(item, "row"))
-            APPEND(fields->arena, *metrics, read_ratio(fields, item, count));
+            read_shadow(fields, item, rows->items, rows->items ? count : 0);
         else
             APPEND(fields->arena, *rows, read_row(fields, item, true));
     }

@@ -33,7 +33,7 @@ static struct run read_run(struct fields *fields, const json_t *object, bool is_
     run.reference = field_value(fields, object, "reference", OPTIONAL);
     if (is_rank)
         run.scope = saved_rank(fields, object, "scope");
-    saved_rows(fields, object, &run.counts, is_rank ? &run.metrics : NULL);
+    saved_rows(fields, object, &run.counts, is_rank);
     return run;
 }
 
@@ -115,10 +115,10 @@ static struct report read_report(struct fields *fields, const json_t *document)
 {
     struct report report = {0};
     read_heading(fields, document, &report);
-    saved_rows(fields, document, &report.counts, &report.metrics);
+    saved_rows(fields, document, &report.counts, true);
     const json_t *total = field_object(fields, document, "total", OPTIONAL);
     if (total)
-        saved_rows(fields, total, &report.totals, &report.total_metrics);
+        saved_rows(fields, total, &report.totals, true);
     const json_t *passes = field_object(fields, document, "passes", OPTIONAL);
     report.passes = passes ? (int)field_whole(fields, passes, "count", REQUIRED, INT_MAX) : 1;
     report.reference = field_text(fields, passes, "reference", OPTIONAL);
@@ -188,7 +188,7 @@ static bool read_interval(struct saved *saved, const json_t *object, size_t inde
     *interval = (struct interval){
         .time_ns = field_whole(&fields, object, "time_ns", REQUIRED, UINT64_MAX),
         .elapsed_ns = field_whole(&fields, object, "elapsed_ns", REQUIRED, UINT64_MAX)};
-    saved_rows(&fields, object, &interval->counts, &interval->metrics);
+    saved_rows(&fields, object, &interval->counts, true);
     fields_enter(&fields, object, "intervals", index);
     if (index == 0)
         saved->interval_rows = interval->counts.count;

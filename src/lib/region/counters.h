@@ -27,7 +27,7 @@ void region_counters_open(struct region_counters *counters, const struct shm_con
 void region_counters_close(struct region_counters *counters, bool has_pages);
 void region_counters_read(struct region_counters *counters, struct region_reading *marks);
 
-/* False unless all are on counters. count is meter->paged, and not 0; a constant unrolls this. */
+/* False unless all are on counters. count is meter->paged, and not 0. */
 static inline __attribute__((always_inline)) bool
 region_counters_read_registers(const struct region_counters *counters, size_t count,
                                struct region_reading *marks)
@@ -36,7 +36,6 @@ region_counters_read_registers(const struct region_counters *counters, size_t co
     uint64_t enabled_ns = 0;
     if (!PMC_IS_READABLE || !user_page_time(counters->pages[0], pmc_timer, &enabled_ns))
         return false;
-#pragma GCC unroll 2
     for (size_t i = 0; i < count; i++) {
         struct user_reading reading;
         if (!user_page_read(counters->pages[i], pmc_read, &reading))

@@ -222,14 +222,11 @@ int ctr_region_begin(const char *name)
     region_thread_publish(region);
     const struct region_counters *counters = &thread->counters;
     const size_t count = thread->plain;
-    const bool has_read =
-        count == 2 ? region_counters_read_registers(counters, 2, region->start)
-                   : count && region_counters_read_registers(counters, count, region->start);
+    const bool has_read = count && region_counters_read_registers(counters, count, region->start);
     return has_read ? 0 : read_start_by_syscall(thread, region);
 }
 
-/* Its one array is never indexed by the caller, and a canary would cost every call, idle or not. */
-__attribute__((no_stack_protector)) int ctr_region_end(const char *name)
+int ctr_region_end(const char *name)
 {
     struct region_thread *thread = this_region_thread;
     if (!thread)
@@ -239,10 +236,8 @@ __attribute__((no_stack_protector)) int ctr_region_end(const char *name)
     struct region *region = *thread->top;
     if (region->literal != name || region->depth != 1)
         return call_keeping_errno(name, end_by_name);
-    struct region_reading pair[2]; /* the most common case stays in registers */
     const size_t count = thread->plain;
-    if (!(count == 2 ? region_thread_end_plain(thread, region, 2, pair)
-                     : count && region_thread_end_plain(thread, region, count, thread->now)))
+    if (!count || !region_thread_end_plain(thread, region, count))
         return call_keeping_errno(name, end_by_name);
     region->depth = 0;
     thread->top--;

@@ -59,19 +59,18 @@ static inline void region_thread_commit(struct region *region)
 }
 
 /*
- * Ends a call in a plain ledger of count columns, with now as room for their marks. False if a
+ * Ends a call in a plain ledger of count columns. False if a
  * counter can't be read from user space, or has waited for its turn.
  */
 static inline __attribute__((always_inline)) bool
-region_thread_end_plain(const struct region_thread *thread, struct region *region, size_t count,
-                        struct region_reading *now)
+region_thread_end_plain(struct region_thread *thread, struct region *region, size_t count)
 {
+    struct region_reading *now = thread->now;
     if (!region_counters_read_registers(&thread->counters, count, now))
         return false;
     const struct shm_column *from = region->current;
     struct shm_column *to = region->idle;
     const struct region_reading *start = region->start;
-#pragma GCC unroll 2
     for (size_t i = 0; i < count; i++) {
         const uint64_t value = now[i].value - start[i].value;
         if (__builtin_expect(now[i].waited_ns != start[i].waited_ns, 0))

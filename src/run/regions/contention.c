@@ -4,9 +4,12 @@
 
 #include "counter/probe.h"
 
-const char yielded_reason[] =
-    "the regions have the counters: there are too few to count these events for the whole command "
-    "as well. Name fewer events, or put a region around all of the work";
+static const struct count_status yielded = {
+    .code = STATUS_NOT_COUNTED,
+    .cause = CAUSE_YIELDED_TO_REGIONS,
+    .reason = "the regions have the counters: there are too few to count these events for the "
+              "whole command "
+              "as well. Name fewer events, or put a region around all of the work"};
 
 struct claim {
     const struct group_member *member;
@@ -106,7 +109,7 @@ bool yield_to_regions(struct counters *counters, struct machine *machine, pid_t 
     EACH (claim, wanted)
         if (gives_way(&shortage, claim->member))
             statuses[claim->slot] = counters->slots[claim->slot].fd >= 0
-                                        ? status_new(STATUS_NOT_COUNTED, yielded_reason)
+                                        ? yielded
                                         : counters->slots[claim->slot].status;
     counters_close(counters);
     counters->adapter = (struct adapter){make_dummy, &shortage};

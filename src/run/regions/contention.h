@@ -6,8 +6,6 @@
 
 #include "counter/counters.h"
 
-extern const char yielded_reason[];
-
 /*
  * For counters that are open on task and not started. Those that must give way are opened again as
  * dummies, which keeps their groups whole, and get in verdicts what their slots are to say.

@@ -1,13 +1,14 @@
-#include "run/regions/regions.h"
-
+/* The collector of --regions: rows for the parts of a command that it marks with libctrstat. */
 #include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/text.h"
-#include "job/rows.h"
+#include "result/split.h"
+#include "run/collector.h"
 #include "run/regions/contention.h"
+#include "run/regions/shm_collect.h"
 
 static const struct count_status not_of_thread = {
     .code = STATUS_UNSUPPORTED,
@@ -20,29 +21,42 @@ static const char none_entered[] =
     "--regions: the command entered no region. It must call ctr_region_begin(), and a wrapper must "
     "pass on the variable " REGIONS_VARIABLE;
 
-bool regions_open(struct regions *regions, const struct job *job, struct error *error)
+/* What is kept of one pass. */
+struct region_pass {
+    struct shm_server server; /* closed */
+    struct region_totals collected;
+};
+
+struct regions {
+    struct collector collector;
+    struct shm_server server;
+    struct count_status *refusals; /* for each slot: why no thread was asked to count it */
+    struct count_status *yielded;  /* for each slot: why the whole command's counter is a dummy */
+    ARRAY(struct region_pass) passes;
+};
+
+static bool open_regions(struct collector *collector, struct workload *workload,
+                         struct error *error)
 {
-    if (plan_is_time_sliced(&job->plan))
-        return fail(
-                   error, ERROR_INVALID,
-                   "these events would take turns at ctrstat's word, which regions can't follow") ||
-               with_hint(error, "use '--multiplex passes', or name fewer events");
-    return shm_server_open(&regions->server, error);
+    (void)workload;
+    return shm_server_open(&((struct regions *)collector)->server, error);
 }
 
-bool regions_begin(struct regions *regions, struct job *job, struct counters *counters, pid_t task,
-                   struct error *error)
+static bool start_regions(struct collector *collector, const struct workload *workload,
+                          struct error *error)
 {
+    struct regions *regions = (struct regions *)collector;
+    struct counters *counters = &collector->counting->counters;
+    struct job *job = collector->counting->job;
     struct arena *arena = job->machine.arena;
-    const struct plan *plan = &job->plan;
+    const struct plan *plan = job->plan;
     const size_t slots = plan_snapshot_size(plan);
-    if (!regions->refusals && !rows_specify(job, &regions->aggregation, error))
-        return false;
     if (!regions->refusals)
         regions->refusals = NEW(arena, struct count_status, slots);
     regions->yielded = NEW(arena, struct count_status, slots);
     if (!regions->refusals || !regions->yielded)
         return fail_memory(error);
+
     for (size_t slot = 0; counters->set == 0 && slot < slots; slot++)
         regions->refusals[slot] =
             slot < plan->counter_slots || (slot - plan->counter_slots) % TOOL_CLOCKS == TOOL_ELAPSED
@@ -54,32 +68,36 @@ bool regions_begin(struct regions *regions, struct job *job, struct counters *co
                 regions->refusals[slot] = not_of_thread;
             else if (plan_pass_of(plan, group) == counters->set && counters->slots[slot].fd < 0)
                 regions->refusals[slot] = counters->slots[slot].status;
-    return shm_server_fill(&regions->server, arena, counters, &regions->aggregation, error) &&
-           yield_to_regions(counters, &job->machine, task, regions->yielded, error);
+    return shm_server_fill(&regions->server, arena, counters, collector->aggregation, error) &&
+           yield_to_regions(counters, &job->machine, workload->pid, regions->yielded, error);
 }
 
-void regions_end(struct regions *regions, const struct job *job, const struct workload *workload,
-                 struct reading *snapshot)
+static bool finish_regions(struct collector *collector, const struct workload *workload,
+                           struct error *error)
 {
     static const struct count_status outlived = {
         .code = STATUS_PARTIAL,
         .reason = "calls may be missing: a descendant was still running "
                   "when the command ended. " WAIT_ALL_ADVICE};
+    struct regions *regions = (struct regions *)collector;
+    const struct job *job = collector->counting->job;
     struct arena *arena = job->machine.arena;
-    for (size_t slot = 0; slot < job->plan.counter_slots; slot++)
+    for (size_t slot = 0; slot < job->plan->counter_slots; slot++)
         if (regions->yielded[slot].reason)
-            snapshot[slot] = (struct reading){.status = regions->yielded[slot]};
+            collector->counting->snapshot[slot] =
+                (struct reading){.status = regions->yielded[slot]};
     const bool is_outlived = workload_survivor(workload);
     struct region_totals collected = shm_collect(arena, &regions->server);
     if (is_outlived)
         collected.status = status_weaker(collected.status, outlived);
     shm_server_close(&regions->server);
     APPEND(arena, regions->passes, (struct region_pass){regions->server, collected});
+    return arena_ok(arena, error);
 }
 
-void regions_close(struct regions *regions)
+static void close_regions(struct collector *collector)
 {
-    shm_server_close(&regions->server);
+    shm_server_close(&((struct regions *)collector)->server);
 }
 
 static string_list names_of(struct arena *arena, const struct regions *regions)
@@ -175,73 +193,64 @@ static struct calls calls_of(const struct region_total *total, struct per_call_s
     return calls;
 }
 
-static void make_rows(const struct regions *regions, const struct job *job, const char *name,
-                      struct reading *snapshot, struct row *rows)
+/* Gives a region's rows their calls, and adds each row to the run of its pass. */
+static void complete_rows(const struct regions *regions, const struct split *split, size_t part,
+                          const char *name)
 {
-    struct arena *arena = job->machine.arena;
-    const struct aggregation *aggregation = &regions->aggregation;
-    for (size_t slot = 0; slot < plan_snapshot_size(&job->plan); slot++)
-        snapshot[slot] = (struct reading){.status = regions->refusals[slot]};
-    EACH (pass, regions->passes) {
-        const struct region_total *total = find_total(pass, name);
+    struct arena *arena = regions->collector.counting->job->machine.arena;
+    struct report *report = split->report;
+    const size_t count = split->aggregation->row_specs.count;
+    struct calls *calls = NEW(arena, struct calls, count);
+    for (size_t i = 0; calls && i < count; i++) {
+        const size_t pass = (size_t)split->aggregation->row_specs.items[i].pass;
+        struct row *row = split_row(split, i, part);
+        row->calls = &calls[i];
+        if (pass >= regions->passes.count || pass >= report->runs.count)
+            continue;
+        const struct region_total *total = find_total(&regions->passes.items[pass], name);
         if (total)
-            fill_snapshot(arena, pass, total, snapshot);
-    }
-    aggregate_rows(aggregation, NULL, snapshot, rows);
-    struct calls *calls = NEW(arena, struct calls, aggregation->row_specs.count);
-    for (size_t i = 0; calls && i < aggregation->row_specs.count; i++) {
-        const size_t index = (size_t)aggregation->row_specs.items[i].pass;
-        const struct region_pass *pass =
-            index < regions->passes.count ? &regions->passes.items[index] : NULL;
-        const struct region_total *total = pass ? find_total(pass, name) : NULL;
-        if (total)
-            calls[i] = calls_of(total, pass->server.sources[i]);
-        scope_set_text(&rows[i].scope, SCOPE_REGION, name);
-        rows[i].calls = &calls[i];
+            calls[i] = calls_of(total, regions->passes.items[pass].server.sources[i]);
+        if (report->passes > 1)
+            APPEND(arena, report->runs.items[pass].counts, *row);
     }
 }
 
-static void add_rows(const struct regions *regions, const struct job *job, const string_list *names,
-                     struct report *report)
+static void split_by_region(const struct regions *regions, const string_list *names,
+                            struct report *report)
 {
-    SCOPED_ARENA scratch = {0};
+    const struct job *job = regions->collector.counting->job;
     struct arena *arena = job->machine.arena;
-    const size_t events = regions->aggregation.row_specs.count;
-    const size_t stride = 1 + names->count;
-    struct reading *snapshot = NEW(&scratch, struct reading, plan_snapshot_size(&job->plan));
-    struct row *made = NEW(&scratch, struct row, events);
-    struct shadow_metric *ratios =
-        NEW(&scratch, struct shadow_metric, regions->aggregation.ratios.count);
-    struct row *rows = NEW(arena, struct row, events * stride);
-    arena->failed |= scratch.failed;
-    if (!snapshot || !made || !ratios || !rows || arena->failed)
+    const size_t slots = plan_snapshot_size(job->plan);
+    struct reading *snapshot = NEW(arena, struct reading, slots);
+    struct split split;
+    if (!split_init(&split, arena, regions->collector.aggregation, report, names->count))
         return;
-    shadow_metric_list metrics = {0};
-    for (size_t i = 0; i < events; i++)
-        rows[i * stride] = report->counts.items[i];
-    EACH (metric, report->metrics) {
-        metric->row *= stride;
-        APPEND(arena, metrics, *metric);
-    }
-    report->counts = (row_list){rows, events * stride, events * stride};
-    report->metrics = metrics;
-    for (size_t place = 1; place < stride; place++) {
-        make_rows(regions, job, names->items[place - 1], snapshot, made);
-        aggregate_interleave(arena, &regions->aggregation, made, ratios, stride, place, report);
-        for (size_t i = 0; report->passes > 1 && i < events; i++) {
-            const size_t pass = (size_t)regions->aggregation.row_specs.items[i].pass;
-            if (pass < report->runs.count)
-                APPEND(arena, report->runs.items[pass].counts, made[i]);
+    for (size_t i = 0; i < names->count; i++) {
+        const char *name = names->items[i];
+        for (size_t slot = 0; slot < slots; slot++)
+            snapshot[slot] = (struct reading){.status = regions->refusals[slot]};
+        EACH (pass, regions->passes) {
+            const struct region_total *total = find_total(pass, name);
+            if (total)
+                fill_snapshot(arena, pass, total, snapshot);
         }
+        struct part part = {.snapshot = snapshot};
+        scope_set_text(&part.scope, SCOPE_REGION, name);
+        split_set_part(&split, i, &part);
+        complete_rows(regions, &split, i, name);
     }
+    split_finish(&split, WHOLE_BEFORE_PARTS);
 }
 
-void regions_report(struct regions *regions, const struct job *job, struct report *report)
+static void report_regions(struct collector *collector, const struct reading *snapshot,
+                           struct report *report)
 {
-    struct arena *arena = job->machine.arena;
+    const struct regions *regions = (struct regions *)collector;
+    struct arena *arena = collector->counting->job->machine.arena;
+    (void)snapshot;
     const string_list names = names_of(arena, regions);
     if (names.count)
-        add_rows(regions, job, &names, report);
+        split_by_region(regions, &names, report);
     else
         report_warn(arena, report, none_entered);
     EACH (pass, regions->passes) {
@@ -254,5 +263,13 @@ void regions_report(struct regions *regions, const struct job *job, struct repor
             if (total->open && report->warnings.count < most)
                 report_warn(arena, report, judge_calls(arena, total).reason);
     }
-    regions->passes.count = 0;
 }
+
+const struct collector_ops region_collector = {
+    .size = sizeof(struct regions),
+    .open = open_regions,
+    .start = start_regions,
+    .finish = finish_regions,
+    .close = close_regions,
+    .report = report_regions,
+};

@@ -1,9 +1,10 @@
-#include "run/tasks/breakdown.h"
-
+/* The collector of --per-command, --per-process and --per-thread for a launched command. */
 #include <stdlib.h>
 #include <string.h>
 
-#include "run/losses.h"
+#include "result/split.h"
+#include "run/collector.h"
+#include "run/tasks/task_table.h"
 
 static const char *const loss_reasons[LOSS_KINDS] = {
     [LOSS_RUNNING] =
@@ -68,7 +69,6 @@ struct sampling {
 struct breakdown {
     const struct job *job;
     const struct task_table *tasks;
-    const struct aggregation *aggregation;
     const struct reading *total;
     struct arena *arena;
     enum scope_key key; /* the finest that was asked for */
@@ -141,9 +141,8 @@ static void apportion_time(const struct breakdown *self, size_t column, struct t
 static bool has_samples(const struct breakdown *self, const struct task_group *owner, size_t column)
 {
     const struct task_table *tasks = self->tasks;
-    const struct request *request = self->job->request;
     const bool adds_kinds = task_table_member(tasks, column)->encoding.on_one_core_type &&
-                            (!request->no_merge || request->hybrid_merge);
+                            (!self->job->where.no_merge || self->job->where.hybrid_merge);
     const size_t end = adds_kinds ? tasks->columns.count : column + 1;
     for (size_t other = adds_kinds ? 0 : column; other < end; other++)
         for (size_t i = 0; i < owner->count && task_table_shares_event(tasks, column, other); i++)
@@ -169,7 +168,7 @@ static struct task_count take_account(const struct breakdown *self, const struct
                                       size_t column)
 {
     const struct task_table *tasks = self->tasks;
-    const int pass = plan_pass_of(&self->job->plan, tasks->columns.items[column].group);
+    const int pass = plan_pass_of(self->job->plan, tasks->columns.items[column].group);
     struct task_count own = {0};
     struct task_count *rest = &self->rests[column];
     bool has_any = false;
@@ -183,15 +182,15 @@ static struct task_count take_account(const struct breakdown *self, const struct
             continue;
         }
         if (task->loss == LOSS_ESCAPED && !own.status.reason)
-            own.status = status_new(STATUS_PARTIAL, losses_escape(self->arena, task->name));
-        if (self->job->plan.request.by_samples &&
+            own.status = exec_detach_status(self->arena, task->name);
+        if (self->job->plan->request.by_samples &&
             (task->loss == LOSS_LOST || task->loss == LOSS_RUNNING))
             own.status = status_new(
                 STATUS_PARTIAL, task->loss == LOSS_LOST ? loss_reasons[LOSS_LOST] : still_running);
         has_any = true;
         task_counts_add(&own.counts, task->counts[column].counts);
     }
-    if (self->job->plan.request.by_samples)
+    if (self->job->plan->request.by_samples)
         judge_samples(self, owner, column, &own);
     task_counts_subtract(&rest->counts, own.counts);
     if (!has_any && own.status.code == STATUS_PARTIAL)
@@ -211,31 +210,31 @@ static void put(const struct breakdown *self, size_t column, struct task_count h
                          .status = holding.status};
 }
 
-static void label(const struct breakdown *self, const struct task_group *owner, struct row *row)
+static void label(const struct breakdown *self, const struct task_group *owner, struct part *part)
 {
     const struct task *task = owner->tasks[0];
     const struct task *above = task == task->leader ? task->parent : task->leader;
-    scope_set_text(&row->scope, SCOPE_COMM,
+    scope_set_text(&part->scope, SCOPE_COMM,
                    self->key == SCOPE_TID ? task->name : process_name(task));
-    row->ancestry = (struct ancestry){.serial = task->serial};
+    part->ancestry = (struct ancestry){.serial = task->serial};
     if (self->key == SCOPE_COMM) {
         for (size_t i = 0; i < owner->count; i++)
-            row->ancestry.processes +=
+            part->ancestry.processes +=
                 owner->tasks[i] == owner->tasks[i]->leader && owner->tasks[i]->pass == task->pass;
         return;
     }
-    row->ancestry.parent = above ? above->serial : 0;
-    row->ancestry.ppid = task->ppid;
-    scope_set_number(&row->scope, SCOPE_PID, task->pid);
+    part->ancestry.parent = above ? above->serial : 0;
+    part->ancestry.ppid = task->ppid;
+    scope_set_number(&part->scope, SCOPE_PID, task->pid);
     if (self->key == SCOPE_TID)
-        scope_set_number(&row->scope, SCOPE_TID, task->tid);
+        scope_set_number(&part->scope, SCOPE_TID, task->tid);
 }
 
 /* Uncore events and the command's CPU times are known only for the whole. */
 static bool can_split(const struct breakdown *self, const struct row_spec *row_spec,
                       const struct row *total)
 {
-    const struct plan *plan = &self->job->plan;
+    const struct plan *plan = self->job->plan;
     bool has_own = false;
     if (!status_has_value(total->status.code))
         return false;
@@ -253,7 +252,7 @@ static bool can_split(const struct breakdown *self, const struct row_spec *row_s
 /* Whether the row has a count of the command's tasks that samples can't split. */
 static bool is_unsampled(const struct breakdown *self, const struct row_spec *row_spec)
 {
-    const struct plan *plan = &self->job->plan;
+    const struct plan *plan = self->job->plan;
     for (size_t i = 0; plan->request.by_samples && i < row_spec->sum_count; i++)
         EACH (slot, row_spec->sums[i].slots)
             if (*slot < plan->counter_slots && plan_counts_tasks(plan_group_of(plan, *slot)) &&
@@ -262,89 +261,61 @@ static bool is_unsampled(const struct breakdown *self, const struct row_spec *ro
     return false;
 }
 
-/* The rows of one event: first the accounts', and then one for the rest if there is any. */
-struct block {
-    bool is_split;
-    size_t first;
-};
-
-static void fill_accounts(struct breakdown *self, const struct block *blocks, struct row *made,
-                          struct shadow_metric *ratios, struct report *report)
+static void add_owners(const struct breakdown *self, const struct split *split)
 {
-    const struct aggregation *aggregation = self->aggregation;
     EACH (owner, self->owners) {
-        const size_t index = (size_t)(owner - self->owners.items);
+        struct part part = {.snapshot = self->snapshot,
+                            .elapsed_ns = split->report->runs.items[0].elapsed_ns};
         for (size_t column = 0; column < self->tasks->columns.count; column++)
             if (self->tasks->is_followed[column])
                 put(self, column, take_account(self, owner, column));
-        aggregate_rows(aggregation, NULL, self->snapshot, made);
-        for (size_t i = 0; i < aggregation->row_specs.count; i++) {
-            label(self, owner, &made[i]);
-            if (blocks[i].is_split)
-                report->counts.items[blocks[i].first + index] = made[i];
-        }
-        const size_t count =
-            aggregate_metrics(aggregation, made, report->runs.items[0].elapsed_ns, ratios);
-        for (struct shadow_metric *ratio = ratios; ratio < ratios + count; ratio++) {
-            const struct block *block = &blocks[ratio->row];
-            ratio->row = block->first + index;
-            if (block->is_split)
-                APPEND(self->arena, report->metrics, *ratio);
-        }
+        label(self, owner, &part);
+        split_set_part(split, (size_t)(owner - self->owners.items), &part);
     }
 }
 
-/* Completes the row that follows the accounts' rows, and tells whether it is needed. */
-static bool settle_rest(const struct breakdown *self, const struct row *total, struct row *rest)
+/* Completes one row of the unattributed rest, and tells whether the report needs it. */
+static bool settle_rest(const struct breakdown *self, const struct split *split, size_t index)
 {
-    scope_set_text(&rest->scope, SCOPE_COMM, ROW_REST_NAME);
-    rest->ancestry.serial = (uint32_t)self->tasks->tasks.count + 1;
+    const struct row *total = &split->report->counts.items[index];
+    struct row *rest = split_row(split, index, self->owners.count);
+    rest->shadow = (struct shadow_metric){0};
+    /* With nothing left over, a ratio has no value, which is no reason for a row. */
+    if (!status_has_value(rest->status.code) && !rest->enabled_ns)
+        return false;
     if (total->running_ns < total->enabled_ns && row_adds_up(total)) {
         rest->value = total->value;
-        for (const struct row *row = rest - self->owners.count; row < rest; row++)
+        for (const struct row *row = split_row(split, index, 0); row < rest; row++)
             rest->value -= status_has_value(row->status.code) ? row->value : 0;
-        if (rest->status.code != STATUS_PARTIAL && !self->job->plan.request.by_samples)
+        if (rest->status.code != STATUS_PARTIAL && !self->job->plan->request.by_samples)
             rest->status = rest->value != 0 ? status_new(STATUS_SCALED, estimates_differ)
                                             : (struct count_status){0};
     }
     return rest->status.code != STATUS_COUNTED;
 }
 
-/* Fills in the rows for the rest, and closes up the places of those that are not needed. */
-static void fill_rests(struct breakdown *self, const struct block *blocks, struct row *made,
-                       size_t *moved_to, struct report *report)
+/* Adds the last part, which has what no task can be given. */
+static void add_rest(const struct breakdown *self, const struct split *split)
 {
-    for (size_t column = 0; column < self->tasks->columns.count; column++) {
+    const struct task_table *tasks = self->tasks;
+    const bool has_lost = tasks->has_lost_counts || tasks->has_lost_tasks;
+    for (size_t column = 0; column < tasks->columns.count; column++) {
         struct task_count rest = self->rests[column];
         if (!rest.status.reason && rest.counts.value)
             rest.status =
-                status_new(STATUS_PARTIAL,
-                           loss_reasons[self->tasks->has_lost_counts || self->tasks->has_lost_tasks
-                                            ? LOSS_LOST
-                                            : LOSS_RUNNING]);
-        if (self->job->plan.request.by_samples)
+                status_new(STATUS_PARTIAL, loss_reasons[has_lost ? LOSS_LOST : LOSS_RUNNING]);
+        if (self->job->plan->request.by_samples)
             apportion_time(self, column, &rest.counts);
-        if (self->tasks->is_followed[column])
+        if (tasks->is_followed[column])
             put(self, column, rest.status.reason ? rest : (struct task_count){0});
     }
-    aggregate_rows(self->aggregation, NULL, self->snapshot, made);
-    struct row *rows = report->counts.items;
-    size_t count = 0;
-    for (size_t i = 0; i < report->totals.count; i++) {
-        const struct row *total = &report->totals.items[i];
-        size_t end = blocks[i].first + (blocks[i].is_split ? self->owners.count : 0);
-        rows[end] = blocks[i].is_split ? made[i] : *total;
-        /* With nothing left over, a ratio has no value, which is no reason for a row. */
-        const bool is_void = !status_has_value(made[i].status.code) && !made[i].enabled_ns;
-        end += !blocks[i].is_split || (!is_void && settle_rest(self, total, &rows[end]));
-        for (size_t from = blocks[i].first; from < end; from++) {
-            moved_to[from] = count;
-            rows[count++] = rows[from];
-        }
-    }
-    report->counts.count = count;
-    EACH (metric, report->metrics)
-        metric->row = moved_to[metric->row];
+    struct part part = {.ancestry.serial = (uint32_t)tasks->tasks.count + 1,
+                        .snapshot = self->snapshot};
+    scope_set_text(&part.scope, SCOPE_COMM, ROW_REST_NAME);
+    split_set_part(split, self->owners.count, &part);
+    for (size_t i = 0; i < split->report->counts.count; i++)
+        if (!split->stays_whole[i] && !settle_rest(self, split, i))
+            *split_row(split, i, self->owners.count) = (struct row){0};
 }
 
 /* Each task can leave less than a period on each CPU that no sample stands for, and no more. */
@@ -356,7 +327,7 @@ static bool lacks_samples(const struct breakdown *self, size_t column)
         period_at_most(member_period(task_table_member(self->tasks, column)));
     uint64_t explained = 0;
     EACH (task, self->tasks->tasks)
-        if ((*task)->pass == plan_pass_of(&self->job->plan, counter->group))
+        if ((*task)->pass == plan_pass_of(self->job->plan, counter->group))
             explained += (*task)->counts[column].counts.value + most_left;
     return explained < task_table_total(self->tasks, column, self->total).value;
 }
@@ -374,7 +345,7 @@ static struct sampling sampling_of(const struct breakdown *self, size_t column)
 
 static void prepare(struct breakdown *self, struct arena *scratch)
 {
-    const struct plan *plan = &self->job->plan;
+    const struct plan *plan = self->job->plan;
     const size_t size = plan_snapshot_size(plan);
     self->snapshot = NEW(scratch, struct reading, size);
     self->rests = NEW(scratch, struct task_count, self->tasks->columns.count);
@@ -391,42 +362,78 @@ static void prepare(struct breakdown *self, struct arena *scratch)
     }
 }
 
-void breakdown_apply(const struct job *job, const struct task_table *tasks,
-                     const struct aggregation *aggregation, const struct reading *snapshot,
-                     struct report *report)
+struct task_collector {
+    struct collector collector;
+    struct task_table tasks;
+};
+
+static struct task_table *table_of(struct collector *collector)
+{
+    return &((struct task_collector *)collector)->tasks;
+}
+
+static bool start_tasks(struct collector *collector, const struct workload *workload,
+                        struct error *error)
+{
+    struct task_table *tasks = table_of(collector);
+    if (!task_table_open(tasks, workload->arena, &collector->counting->counters, workload->pid,
+                         error))
+        return false;
+    collector->fd = tasks->sideband.ready;
+    return true;
+}
+
+static void poll_tasks(struct collector *collector)
+{
+    task_table_update(table_of(collector));
+}
+
+static bool finish_tasks(struct collector *collector, const struct workload *workload,
+                         struct error *error)
+{
+    task_table_settle(table_of(collector), collector->counting->snapshot);
+    return arena_ok(workload->arena, error);
+}
+
+static void close_tasks(struct collector *collector)
+{
+    task_table_close(table_of(collector));
+}
+
+static void report_tasks(struct collector *collector, const struct reading *snapshot,
+                         struct report *report)
 {
     SCOPED_ARENA scratch = {0};
+    const struct job *job = collector->counting->job;
     struct arena *arena = job->machine.arena;
     struct breakdown self = {.job = job,
-                             .tasks = tasks,
-                             .aggregation = aggregation,
+                             .tasks = table_of(collector),
                              .total = snapshot,
                              .arena = arena,
-                             .key = scope_finest_task(job->splits)};
+                             .key = scope_finest_task(job->where.splits)};
     prepare(&self, &scratch);
-    struct block *blocks = NEW(&scratch, struct block, aggregation->row_specs.count);
-    size_t room = 0;
-    for (size_t i = 0; blocks && i < aggregation->row_specs.count; i++) {
-        blocks[i] = (struct block){
-            can_split(&self, &aggregation->row_specs.items[i], &report->counts.items[i]), room};
-        if (is_unsampled(&self, &aggregation->row_specs.items[i]))
-            row_add_note(arena, &report->counts.items[i], total_alone);
-        room += 1 + (blocks[i].is_split ? self.owners.count : 0);
-    }
-    struct row *made = NEW(&scratch, struct row, aggregation->row_specs.count);
-    struct shadow_metric *ratios = NEW(&scratch, struct shadow_metric, aggregation->ratios.count);
-    size_t *moved_to = NEW(&scratch, size_t, room);
-    struct row *rows = NEW(arena, struct row, room);
     arena->failed |= scratch.failed;
-    if (!blocks || !made || !ratios || !moved_to || !rows || arena->failed)
+    struct split split;
+    if (!split_init(&split, arena, collector->aggregation, report, self.owners.count + 1))
         return;
-
-    report->totals = report->counts;
-    report->total_metrics = report->metrics;
-    report->counts = (row_list){rows, room, room};
-    report->metrics = (shadow_metric_list){0};
-    fill_accounts(&self, blocks, made, ratios, report);
-    fill_rests(&self, blocks, made, moved_to, report);
-    if (tasks->has_lost_tasks)
+    for (size_t i = 0; i < report->counts.count; i++) {
+        const struct row_spec *row_spec = &collector->aggregation->row_specs.items[i];
+        split.stays_whole[i] = !can_split(&self, row_spec, &report->counts.items[i]);
+        if (is_unsampled(&self, row_spec))
+            row_add_note(arena, &report->counts.items[i], total_alone);
+    }
+    add_owners(&self, &split);
+    add_rest(&self, &split);
+    split_finish(&split, WHOLE_IN_TOTALS);
+    if (self.tasks->has_lost_tasks)
         APPEND(arena, report->warnings, wrong_names);
 }
+
+const struct collector_ops task_collector = {
+    .size = sizeof(struct task_collector),
+    .start = start_tasks,
+    .poll = poll_tasks,
+    .finish = finish_tasks,
+    .close = close_tasks,
+    .report = report_tasks,
+};

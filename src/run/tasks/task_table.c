@@ -1,9 +1,9 @@
 #include "run/tasks/task_table.h"
 
+#include "counter/exec_detach.h"
+
 #include <string.h>
 #include <unistd.h>
-
-#include "run/losses.h"
 
 enum { TID_PAGE = 1 << 10, TID_PAGES = 1 << 12 }; /* the kernel's ids end at 2^22 */
 
@@ -144,12 +144,6 @@ bool task_table_open(struct task_table *tasks, struct arena *arena, const struct
                                                     .tid = (uint32_t)root,
                                                     .parent = {tasks->own_pid, tasks->own_pid}});
     return arena_ok(tasks->arena, error);
-}
-
-struct pollfd task_table_pollfd(const struct task_table *tasks)
-{
-    return (struct pollfd){.fd = tasks->sideband.rings.count ? tasks->sideband.ready : -1,
-                           .events = POLLIN};
 }
 
 void task_table_update(struct task_table *tasks)
@@ -297,8 +291,7 @@ void task_table_settle(struct task_table *tasks, struct reading *snapshot)
     }
     EACH (column, columns)
         if (escaped)
-            mark(tasks, *column,
-                 status_new(STATUS_PARTIAL, losses_escape(tasks->arena, escaped->name)), snapshot);
+            mark(tasks, *column, exec_detach_status(tasks->arena, escaped->name), snapshot);
     EACH (column, columns)
         if (tasks->sideband.was_throttled)
             mark(tasks, *column, throttled, snapshot);

@@ -74,8 +74,6 @@ struct task_counts task_table_total(const struct task_table *tasks, size_t colum
 /* For counters that were just opened on root or, if that is 0, on ourselves. */
 bool task_table_open(struct task_table *tasks, struct arena *arena, const struct counters *counters,
                      pid_t root, struct error *error);
-/* When this is ready, call task_table_update(). */
-struct pollfd task_table_pollfd(const struct task_table *tasks);
 /* The last call must precede the last read of the counters, for the total to hold every share. */
 void task_table_update(struct task_table *tasks);
 /* Decides each task's gap, and marks the readings in snapshot that the tasks cast doubt on. */

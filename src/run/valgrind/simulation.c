@@ -1,91 +1,113 @@
-#include "run/valgrind/simulation.h"
-
+/* The collector of --simulate: runs the command under Cachegrind, whose counts replace the
+ * counters'. */
+#include "result/split.h"
+#include "run/collector.h"
 #include "run/valgrind/command.h"
+#include "run/valgrind/totals.h"
 
-bool simulation_open(struct simulation *simulation, struct workload *workload, struct error *error)
+struct simulation {
+    struct collector collector;
+    const char *program;  /* as the user named it */
+    struct arena scratch; /* for one run */
+    struct tmpdir tmpdir;
+    struct sim_totals totals;
+    bool has_survivor;
+};
+
+/* Makes the workload Valgrind, running the workload's command. */
+static bool open_simulation(struct collector *collector, struct workload *workload,
+                            struct error *error)
 {
-    struct arena *scratch = &simulation->scratch;
-    const int cause = valgrind_foresee_exec(scratch, workload->argv[0]);
+    struct simulation *self = (struct simulation *)collector;
+    self->program = workload->argv[0];
+    const int cause = valgrind_foresee_exec(&self->scratch, self->program);
     if (cause)
-        return workload_explain(workload->argv[0], cause, error);
-    if (!tmpdir_open(&simulation->tmpdir, scratch, error))
+        return workload_explain(self->program, cause, error);
+    if (!tmpdir_open(&self->tmpdir, &self->scratch, error))
         return false;
-    char *const *argv = valgrind_command(&simulation->tmpdir, workload->argv, error);
+    collector->fd = self->tmpdir.watch;
+    char *const *argv = valgrind_command(&self->tmpdir, workload->argv, error);
     if (!argv)
         return false;
     workload->argv = argv;
-    workload->environment = valgrind_environment(scratch);
-    return arena_ok(scratch, error);
+    workload->environment = valgrind_environment(&self->scratch);
+    return arena_ok(&self->scratch, error);
 }
 
-struct pollfd simulation_pollfd(const struct simulation *simulation)
+static void poll_simulation(struct collector *collector)
 {
-    return (struct pollfd){.fd = simulation->tmpdir.path ? simulation->tmpdir.watch : -1,
-                           .events = POLLIN};
+    tmpdir_update(&((struct simulation *)collector)->tmpdir);
 }
 
-bool simulation_read(struct simulation *simulation, const struct job *job,
-                     const struct workload *workload, struct reading *snapshot, struct error *error)
+static bool finish_simulation(struct collector *collector, const struct workload *workload,
+                              struct error *error)
 {
+    struct simulation *self = (struct simulation *)collector;
+    const struct job *job = collector->counting->job;
     struct arena *arena = job->machine.arena;
-    struct sim_totals *outcome = &simulation->outcome;
-    simulation->has_survivor = workload_survivor(workload) != NULL;
-    tmpdir_update(&simulation->tmpdir);
-    if (!arena_ok(&simulation->scratch, error) ||
-        !sim_totals_gather(arena, &simulation->tmpdir, simulation->has_survivor, outcome, error))
+    const struct exit_status exit_status = workload->exit_status;
+    self->has_survivor = workload_survivor(workload) != NULL;
+    tmpdir_update(&self->tmpdir);
+    if (!arena_ok(&self->scratch, error) ||
+        !sim_totals_gather(arena, &self->tmpdir, self->has_survivor, &self->totals, error))
         return false;
-    if (!outcome->version && !workload->exit_status.signal && !workload->exit_status.timed_out)
-        return fail(error, workload->exit_status.code == 126 ? ERROR_CANNOT_RUN : ERROR_SYSTEM,
-                    "Valgrind could not start '%s', and exited with status %d",
-                    job->request->command[0], workload->exit_status.code);
-    sim_total_read(arena, &outcome->total, snapshot + plan_simulated_slot(&job->plan, 0));
+    if (!self->totals.version && !exit_status.signal && !exit_status.timed_out)
+        return fail(error, exit_status.code == 126 ? ERROR_CANNOT_RUN : ERROR_SYSTEM,
+                    "Valgrind could not start '%s', and exited with status %d", self->program,
+                    exit_status.code);
+    sim_total_read(arena, &self->totals.total,
+                   collector->counting->snapshot + plan_collector_slot(job->plan, 0));
     return true;
 }
 
-void simulation_close(struct simulation *simulation)
+static void close_simulation(struct collector *collector)
 {
-    tmpdir_close(&simulation->tmpdir, simulation->has_survivor);
-    arena_free(&simulation->scratch);
-    simulation->has_survivor = false;
+    struct simulation *self = (struct simulation *)collector;
+    tmpdir_close(&self->tmpdir, self->has_survivor);
+    arena_free(&self->scratch);
+    self->has_survivor = false;
 }
 
-static void split_by_program(const struct sim_totals *outcome, const struct job *job,
-                             const struct aggregation *aggregation, struct report *report)
+static void split_by_program(const struct simulation *self, struct report *report)
 {
+    const struct job *job = self->collector.counting->job;
     struct arena *arena = job->machine.arena;
-    const size_t events = aggregation->row_specs.count;
-    const size_t programs = outcome->programs.count;
-    struct reading *snapshot = NEW(arena, struct reading, plan_snapshot_size(&job->plan));
-    struct row *own = NEW(arena, struct row, events);
-    struct shadow_metric *ratios = NEW(arena, struct shadow_metric, aggregation->ratios.count);
-    struct row *rows = NEW(arena, struct row, events * programs);
-    if (arena->failed)
+    struct reading *snapshot = NEW(arena, struct reading, plan_snapshot_size(job->plan));
+    struct split split;
+    if (!split_init(&split, arena, self->collector.aggregation, report,
+                    self->totals.programs.count))
         return;
-    report->totals = report->counts;
-    report->total_metrics = report->metrics;
-    report->counts = (row_list){.items = rows, .count = events * programs};
-    report->metrics = (shadow_metric_list){0};
-    for (size_t i = 0; i < programs; i++) {
-        const struct sim_total *share = &outcome->programs.items[i];
-        sim_total_read(arena, share, snapshot + plan_simulated_slot(&job->plan, 0));
-        aggregate_rows(aggregation, NULL, snapshot, own);
-        for (size_t event = 0; event < events; event++) {
-            scope_set_text(&own[event].scope, SCOPE_COMM, share->program);
-            own[event].ancestry =
-                (struct ancestry){.serial = (uint32_t)i + 1, .processes = share->processes};
-        }
-        aggregate_interleave(arena, aggregation, own, ratios, programs, i, report);
+    for (size_t i = 0; i < self->totals.programs.count; i++) {
+        const struct sim_total *program = &self->totals.programs.items[i];
+        struct part part = {
+            .ancestry = {.serial = (uint32_t)i + 1, .processes = program->processes},
+            .snapshot = snapshot};
+        scope_set_text(&part.scope, SCOPE_COMM, program->program);
+        sim_total_read(arena, program, snapshot + plan_collector_slot(job->plan, 0));
+        split_set_part(&split, i, &part);
     }
+    split_finish(&split, WHOLE_IN_TOTALS);
 }
 
-void simulation_describe(const struct simulation *simulation, const struct job *job,
-                         const struct aggregation *aggregation, struct report *report)
+static void report_simulation(struct collector *collector, const struct reading *snapshot,
+                              struct report *report)
 {
-    const struct sim_totals *outcome = &simulation->outcome;
-    report->simulator = (struct simulator){
-        SIMULATOR_NAME, outcome->version ? outcome->version : "unknown", SIMULATED_CACHES};
-    EACH (warning, outcome->warnings)
+    const struct simulation *self = (struct simulation *)collector;
+    const struct job *job = collector->counting->job;
+    const char *version = self->totals.version ? self->totals.version : "unknown";
+    (void)snapshot;
+    report->simulator = (struct simulator){SIMULATOR_NAME, version, SIMULATED_CACHES};
+    EACH (warning, self->totals.warnings)
         report_warn(job->machine.arena, report, *warning);
-    if (job_splits(job, SCOPE_COMM) && outcome->programs.count)
-        split_by_program(outcome, job, aggregation, report);
+    if (job_splits(job, SCOPE_COMM) && self->totals.programs.count)
+        split_by_program(self, report);
 }
+
+const struct collector_ops valgrind_collector = {
+    .size = sizeof(struct simulation),
+    .open = open_simulation,
+    .poll = poll_simulation,
+    .finish = finish_simulation,
+    .close = close_simulation,
+    .report = report_simulation,
+};

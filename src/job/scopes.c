@@ -1,13 +1,14 @@
-#include "job/cpu_scope.h"
+#include "job/scopes.h"
 
 #include "machine/topology.h"
 
 static struct cache cache_of(struct job *job, int cpu)
 {
-    return machine_cache(&job->machine, cpu, job->request->cache_level);
+    return machine_cache(&job->machine, cpu, job->where.cache_level);
 }
 
-bool cpu_scope_check(struct job *job, struct error *error)
+/* Refuses a split by a cache or cluster that the machine does not show. */
+static bool check_topology(struct job *job, struct error *error)
 {
     bool lacks_cache = job_splits(job, SCOPE_CACHE);
     bool lacks_cluster = job_splits(job, SCOPE_CLUSTER);
@@ -20,15 +21,68 @@ bool cpu_scope_check(struct job *job, struct error *error)
         lacks_cache = lacks_cache && !cache_of(job, cpu).level;
         lacks_cluster = lacks_cluster && machine_cluster(&job->machine, cpu) < 0;
     }
-    if (lacks_cache && job->request->cache_level != LAST_CACHE)
+    if (lacks_cache && job->where.cache_level != LAST_CACHE)
         return fail(error, ERROR_INVALID, "--per-cache: the kernel shows no L%d cache here",
-                    job->request->cache_level) ||
+                    job->where.cache_level) ||
                with_hint(error, "with no level, it takes the last one");
     if (lacks_cache || lacks_cluster)
         return fail(error, ERROR_INVALID, "--per-%s: the kernel shows none on this machine",
                     lacks_cache ? "cache" : "cluster") ||
                with_hint(error, "try --per-die or --per-core");
     return true;
+}
+
+static bool has_uncore(const event_list *events)
+{
+    EACH (event, *events) {
+        const evsel_list evsels = event_evsels(event);
+        EACH (evsel, evsels)
+            if (evsel->status.reason || evsel_is_uncore(evsel))
+                return true;
+    }
+    return false;
+}
+
+/* What tells a box's instances apart: the socket, the die, or as with AMD's L3 only the CPU. */
+static uint32_t sweep_splits(struct machine *machine, const struct cpuset *owners)
+{
+    uint32_t splits = 1U << SCOPE_SOCKET | 1U << SCOPE_BOX;
+    EACH_CPU (cpu, owners)
+        EACH_CPU (other, owners) {
+            const struct cpu_location a = machine_locate(machine, cpu);
+            const struct cpu_location b = machine_locate(machine, other);
+            if (cpu != other && a.socket == b.socket)
+                splits |= 1U << (a.die == b.die ? SCOPE_CPU : SCOPE_DIE);
+        }
+    return splits;
+}
+
+/* Without -a or -C, only uncore events can be split by a part of the machine. */
+static bool check_task_splits(const struct job *job, uint32_t splits, struct error *error)
+{
+    const uint32_t by_cpu =
+        splits & (1U << SCOPE_CPU | 1U << SCOPE_CORE | 1U << SCOPE_CACHE | 1U << SCOPE_CLUSTER);
+    if (job->where.system_wide || !splits || (!by_cpu && has_uncore(&job->events)))
+        return true;
+    const enum scope_key key = (enum scope_key)__builtin_ctz(by_cpu ? by_cpu : splits);
+    if (key == SCOPE_BOX)
+        return fail(error, ERROR_INVALID,
+                    "--per-box splits counts of uncore boxes, so it needs an uncore event");
+    if (key == SCOPE_CPU)
+        return fail(error, ERROR_INVALID, "-A splits counts of whole CPUs, so it needs -a or -C");
+    return fail(error, ERROR_INVALID, "--per-%s splits counts of whole CPUs, so it needs -a or -C",
+                scope_columns[key].name);
+}
+
+bool scopes_choose(struct job *job, struct error *error)
+{
+    const uint32_t typed = job->where.splits & ~(uint32_t)SCOPE_TASK_KEYS;
+    if (job->sweep.family) {
+        job->where.splits |= sweep_splits(&job->machine, job->sweep.boxes.items[0]->owners);
+        if (!sweep_check(job->machine.arena, &job->sweep, &job->events, error))
+            return false;
+    }
+    return check_task_splits(job, typed, error) && check_topology(job, error);
 }
 
 static bool is_per_core(const struct event *event)
@@ -85,7 +139,7 @@ static bool set_key(struct job *job, const struct group_member *member, int cpu,
     return true;
 }
 
-void cpu_scope_set(struct job *job, const struct event *event, const struct group_member *member,
+void scope_set_cpu(struct job *job, const struct event *event, const struct group_member *member,
                    int cpu, struct scope *scope)
 {
     const bool is_uncore = encoding_is_uncore(&member->encoding);

@@ -1,4 +1,4 @@
-#include "job/attachment.h"
+#include "run/attachment.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -6,6 +6,7 @@
 #include <sys/epoll.h>
 #include <unistd.h>
 
+#include "job/rows.h"
 #include "machine/tasks.h"
 #include "sys/process.h"
 
@@ -88,7 +89,7 @@ static bool watch_for_end(struct attachment *self, struct arena *arena, struct t
     if (watch.fd == -ESRCH)
         return true;
     if (watch.fd == -ENOSYS || watch.fd == -EPERM) {
-        self->misses_ends = true;
+        self->misses_exits = true;
         self->living++;
         return true;
     }
@@ -96,7 +97,7 @@ static bool watch_for_end(struct attachment *self, struct arena *arena, struct t
         return fail_memory(error);
     struct epoll_event event = {.events = EPOLLIN | EPOLLONESHOT};
     self->living++;
-    return (watch.fd >= 0 && epoll_ctl(self->endings, EPOLL_CTL_ADD, watch.fd, &event) == 0) ||
+    return (watch.fd >= 0 && epoll_ctl(self->exits, EPOLL_CTL_ADD, watch.fd, &event) == 0) ||
            fail(error, ERROR_SYSTEM, "cannot wait for the end of %d: %s",
                 thread.tid ? thread.tid : thread.pid, strerror(watch.fd < 0 ? -watch.fd : errno));
 }
@@ -114,27 +115,27 @@ static struct scope scope_of(struct arena *arena, struct thread thread, uint32_t
     return scope;
 }
 
-bool attachment_open(struct attachment *attachment, struct counters *counters,
-                     struct machine *machine, struct plan *plan, uint32_t splits,
-                     struct error *error)
+bool attachment_open(struct attachment *attachment, struct counting *counting, struct error *error)
 {
-    struct arena *arena = machine->arena;
+    struct arena *arena = counting->job->machine.arena;
+    const uint32_t splits = counting->job->where.splits;
     attachment->living = attachment->scopes.count = 0;
-    attachment->endings = epoll_create1(EPOLL_CLOEXEC);
-    attachment->is_open = attachment->endings >= 0;
+    attachment->exits = epoll_create1(EPOLL_CLOEXEC);
+    attachment->is_open = attachment->exits >= 0;
     if (!attachment->is_open)
         return fail(error, ERROR_SYSTEM, "cannot wait for tasks to end: %s", strerror(errno));
     EACH (thread, attachment->wanted)
         if (!watch_for_end(attachment, arena, *thread, error))
             return false;
-    if (!attach_counters(counters, machine, plan, &attachment->wanted, &attachment->found, error))
+    if (!counting_attach(counting, &attachment->wanted, error))
         return false;
-    attachment->exec_watches = NEW(arena, struct exec_watch, attachment->wanted.count);
-    for (size_t i = 0; attachment->exec_watches && i < attachment->wanted.count; i++) {
-        const struct thread thread = attachment->wanted.items[i];
-        exec_watch_open(&attachment->exec_watches[i], thread.tid ? thread.tid : thread.pid);
+    EACH (thread, attachment->wanted) {
+        struct exec_watch *watch = counting_add_exec_watch(counting, thread->pid);
+        if (watch)
+            exec_watch_open(watch, thread->tid ? thread->tid : thread->pid);
     }
-    const thread_list found = attachment->found;
+
+    const thread_list found = counting->threads;
     for (size_t i = 0; splits & SCOPE_TASK_KEYS && i < found.count; i++) {
         /* A process is named once, or a rename would give it two rows. */
         const bool is_same = i > 0 && attachment->scopes.count && !(splits >> SCOPE_TID & 1) &&
@@ -154,20 +155,47 @@ void attachment_describe(const struct attachment *attachment, struct arena *aren
                scope_of(arena, *thread, 1U << (thread->tid ? SCOPE_TID : SCOPE_PID)));
 }
 
-uint32_t attachment_count_processes(const struct attachment *attachment, const struct scope *scope)
+/* How many processes the row of that scope stands for. */
+static uint32_t count_processes(const struct attachment *self, const struct thread *found,
+                                const struct scope *scope)
 {
-    const struct thread *found = attachment->found.items;
     uint32_t count = 0;
-    for (size_t i = 0; i < attachment->scopes.count; i++)
+    for (size_t i = 0; i < self->scopes.count; i++)
         count += (i == 0 || found[i].pid != found[i - 1].pid) &&
-                 scope_compare(&attachment->scopes.items[i], scope) == 0;
+                 scope_compare(&self->scopes.items[i], scope) == 0;
     return count;
+}
+
+bool attachment_add_totals(const struct attachment *attachment, const struct counting *counting,
+                           struct report *report, struct error *error)
+{
+    struct aggregation whole;
+    if (!rows_specify(counting->job, NULL, true, &whole, error))
+        return false;
+    report->totals = aggregate_new_rows(counting->job->machine.arena, &whole);
+    if (!report->totals.items)
+        return arena_ok(counting->job->machine.arena, error);
+    aggregate_period(&whole, NULL, counting->snapshot, report->runs.items[0].elapsed_ns,
+                     &report->totals);
+
+    for (size_t next = 0; next < report->counts.count;) {
+        const row_list event = rows_next_event(&report->counts, &next);
+        EACH (row, event) {
+            if (!scope_has(&row->scope, SCOPE_COMM))
+                continue;
+            row->ancestry.serial = (uint32_t)(row - event.items) + 1;
+            if (!scope_has(&row->scope, SCOPE_PID))
+                row->ancestry.processes =
+                    count_processes(attachment, counting->threads.items, &row->scope);
+        }
+    }
+    return true;
 }
 
 bool attachment_has_ended(struct attachment *attachment)
 {
     struct epoll_event event;
-    while (epoll_wait(attachment->endings, &event, 1, 0) == 1)
+    while (epoll_wait(attachment->exits, &event, 1, 0) == 1)
         attachment->living--;
     return !attachment->living;
 }
@@ -179,10 +207,8 @@ void attachment_close(struct attachment *attachment)
             sys_perf_unmap(watch->ring, 0);
         close(watch->fd);
     }
-    for (size_t i = 0; attachment->exec_watches && i < attachment->wanted.count; i++)
-        exec_watch_close(&attachment->exec_watches[i]);
     if (attachment->is_open)
-        close(attachment->endings);
+        close(attachment->exits);
     attachment->watches.count = 0;
     attachment->is_open = false;
 }

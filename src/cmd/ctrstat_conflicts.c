@@ -1,0 +1,215 @@
+/* The one table of ctrstat's options that exclude or need each other. */
+#include <string.h>
+
+#include "cmd/ctrstat_options.h"
+#include "cmd/options.h"
+
+/* What a command line can ask for. The last two are known only once the job is planned. */
+enum use {
+    COMMAND,
+    ATTACH,
+    WHOLE_CPUS,
+    CGROUPS,
+    EACH_CGROUP,
+    SWEEP,
+    NO_INHERIT,
+    CPUTYPE,
+    OTHER_MACHINE,
+    SYSROOT,
+    BY_TASK,
+    BY_PROCESS,
+    BY_PLACE,
+    NO_MERGE,
+    REGIONS,
+    SIMULATE,
+    INTERVALS,
+    INTERVAL_COUNT,
+    DELAY,
+    DELAY_UNTIL_ORDERED,
+    CONTROL,
+    TIMEOUT,
+    WAIT_ALL,
+    REPEATS,
+    WARMUPS,
+    COMPARE,
+    TABLE,
+    CUTOFF,
+    NO_SCALE,
+    NO_DEFAULTS,
+    MULTIPLEX,
+    PERF_FORMAT,
+    DRY_RUN,
+    PASSES,
+    TIME_SLICES,
+    USES,
+};
+
+#define USE(use) ((uint64_t)1 << (use))
+
+static const struct rule {
+    enum use subject;
+    uint64_t excludes; /* it can't be used with any of these */
+    uint64_t needs;    /* it needs at least one of these, and the message names the first */
+    const char *does;  /* what the subject does that causes this, or NULL if that is plain */
+    const char *hint;
+} rules[] = {
+    {SIMULATE,
+     USE(ATTACH) | USE(CGROUPS) | USE(EACH_CGROUP) | USE(SWEEP) | USE(WHOLE_CPUS) | USE(NO_INHERIT),
+     .does = "counts the whole of a command that it starts"},
+    {SIMULATE, USE(REGIONS) | USE(INTERVALS) | USE(DELAY) | USE(CONTROL),
+     .does = "gets its counts only when a process exits"},
+    {SIMULATE, USE(BY_PROCESS) | USE(BY_PLACE),
+     .does = "has only --per-command to split its counts"},
+    {SIMULATE, USE(MULTIPLEX) | USE(CPUTYPE) | USE(DRY_RUN), .does = "opens no counters"},
+    {SIMULATE, USE(NO_DEFAULTS) | USE(TABLE), .does = "would time Valgrind and not the command"},
+    {SIMULATE, .needs = USE(COMMAND)},
+
+    {REGIONS, USE(ATTACH) | USE(WHOLE_CPUS) | USE(CGROUPS) | USE(EACH_CGROUP) | USE(SWEEP),
+     .does = "counts the regions of a command that it starts"},
+    {REGIONS, .needs = USE(COMMAND) | USE(DRY_RUN),
+     .hint = "it counts the regions of a command, so it needs one"},
+    {REGIONS, USE(BY_TASK) | USE(BY_PLACE) | USE(NO_MERGE), .does = "splits the rows by region"},
+    {REGIONS, USE(INTERVALS) | USE(DELAY) | USE(CONTROL) | USE(NO_SCALE),
+     .does = "counts each call of a region in full"},
+    {REGIONS, USE(PERF_FORMAT),
+     .hint = "perf's formats have no place for a region; use --csv or --json"},
+    {REGIONS, USE(TIME_SLICES), .hint = "use '--multiplex passes', or name fewer events"},
+
+    {BY_TASK, USE(WHOLE_CPUS) | USE(CGROUPS) | USE(EACH_CGROUP), .does = "splits counts of tasks",
+     .hint = "name a command, or running processes with -p"},
+    {BY_TASK, .needs = USE(COMMAND) | USE(ATTACH) | USE(DRY_RUN), .does = "splits counts of tasks",
+     .hint = "name one, or running processes with -p"},
+    {CGROUPS, USE(EACH_CGROUP), .hint = "give one of them, but not both"},
+    {ATTACH, USE(CGROUPS) | USE(EACH_CGROUP),
+     .hint = "count cgroups or running tasks, but not both"},
+    {ATTACH, USE(SYSROOT), .does = "names tasks of this machine"},
+    {ATTACH, USE(PASSES), .does = "counts tasks that can't be run again",
+     .hint = "name fewer events, or choose another mode of --multiplex"},
+    {OTHER_MACHINE, .needs = USE(DRY_RUN), .does = "describes another machine"},
+
+    {INTERVALS, USE(COMPARE) | USE(REPEATS) | USE(WARMUPS), .does = "follows one run"},
+    {INTERVALS, USE(PASSES), .does = "follows one run",
+     .hint = "name fewer events, or choose another mode of --multiplex"},
+    {INTERVAL_COUNT, .needs = USE(INTERVALS)},
+    {DELAY_UNTIL_ORDERED, .needs = USE(CONTROL), .does = "waits for an order to start"},
+    {WAIT_ALL, .needs = USE(COMMAND) | USE(DRY_RUN), .does = "waits for what a command starts"},
+    {REPEATS, .needs = USE(COMMAND) | USE(TIMEOUT) | USE(DRY_RUN),
+     .hint = "nothing would end a run without a command or --timeout"},
+    {WARMUPS, .needs = USE(COMMAND) | USE(TIMEOUT) | USE(DRY_RUN),
+     .hint = "nothing would end a run without a command or --timeout"},
+    {PASSES, .needs = USE(COMMAND) | USE(TIMEOUT) | USE(DRY_RUN),
+     .does = "runs once for each, and nothing would end one",
+     .hint = "name a command, or give --timeout"},
+    {COMPARE, .excludes = USE(ATTACH) | USE(CUTOFF)},
+    {TABLE, .needs = USE(REPEATS), .does = "lists the runs of a series"},
+    {CUTOFF, USE(INTERVALS), .does = "thins out a total"},
+    {CUTOFF, USE(SWEEP), .does = "would leave holes in the totals", .hint = "use --per-box"},
+};
+
+/* These hold only for a launched command. The tasks of -p and -t have counters of their own. */
+static const struct rule launched_task_rules[] = {
+    {BY_TASK, .excludes = USE(BY_PLACE)},
+    {NO_INHERIT, USE(BY_TASK), .does = "counts one task, which leaves nothing to split"},
+    {BY_PROCESS, USE(COMPARE) | USE(REPEATS), .does = "follows one run",
+     .hint = "each run has new tasks; use --per-command"},
+    {BY_PROCESS, USE(PASSES), .does = "follows one run",
+     .hint = "each pass has new tasks; name fewer events, or use --per-command"},
+    {BY_TASK, USE(TIME_SLICES), .does = "can't tell a task's share of a time slice",
+     .hint = "name fewer events, or use --per-command with '--multiplex passes'"},
+};
+
+struct usage {
+    bool is_used;
+    const char *name; /* for messages */
+};
+
+static const char *task_split_flag(uint32_t splits)
+{
+    const enum scope_key key = scope_finest_task(splits);
+    return key == SCOPE_TID ? "--per-thread" : key == SCOPE_PID ? "--per-process" : "--per-command";
+}
+
+static void find_uses(const struct options *options, const struct plan *plan,
+                      struct usage uses[USES])
+{
+    const struct event_request *what = &options->what;
+    const struct target_request *where = &options->where;
+    const struct run_request *how = &options->how;
+    const uint32_t splits = where->splits;
+    const int passes = plan ? plan_passes(plan) : 1;
+    const struct usage found[USES] = {
+        [COMMAND] = {how->command, "a command"},
+        [ATTACH] = {where->attaches, "-p or -t"},
+        [WHOLE_CPUS] = {options->names_cpus && !where->attaches, "-a or -C"},
+        [CGROUPS] = {where->cgroups.count, "-G"},
+        [EACH_CGROUP] = {where->each_cgroup.count, "--for-each-cgroup"},
+        [SWEEP] = {where->sweep, "--sweep"},
+        [NO_INHERIT] = {where->no_inherit, "-i"},
+        [CPUTYPE] = {where->core_type, "--cputype"},
+        [OTHER_MACHINE] = {where->pmu || where->sysroot, where->pmu ? "--pmu" : "--sysroot"},
+        [SYSROOT] = {where->sysroot, "--sysroot"},
+        [BY_TASK] = {splits & SCOPE_TASK_KEYS, task_split_flag(splits)},
+        [BY_PROCESS] = {splits & (1U << SCOPE_PID | 1U << SCOPE_TID), task_split_flag(splits)},
+        [BY_PLACE] = {splits & ~(uint32_t)SCOPE_TASK_KEYS,
+                      "-A or a --per- option for CPUs, sockets or boxes"},
+        [NO_MERGE] = {where->no_merge, "--no-merge"},
+        [REGIONS] = {how->regions, "--regions"},
+        [SIMULATE] = {what->simulates, "--simulate"},
+        [INTERVALS] = {how->interval_ms, "-I"},
+        [INTERVAL_COUNT] = {how->interval_count, "--interval-count"},
+        [DELAY] = {how->delay_ms, "-D"},
+        [DELAY_UNTIL_ORDERED] = {how->delay_ms == UNTIL_ORDERED, "-D -1"},
+        [CONTROL] = {how->control, "--control"},
+        [TIMEOUT] = {how->timeout_ms, "--timeout"},
+        [WAIT_ALL] = {how->wait_all, "--wait-all"},
+        [REPEATS] = {how->repeats, options->compares ? "--compare" : "-r"},
+        [WARMUPS] = {how->warmups, "--warmup"},
+        [COMPARE] = {options->compares, "--compare"},
+        [TABLE] = {options->style.lists_runs, "--table"},
+        [CUTOFF] = {options->has_cutoff, "--cutoff"},
+        [NO_SCALE] = {what->no_scale, "--no-scale"},
+        [NO_DEFAULTS] = {what->no_defaults, "-n"},
+        [MULTIPLEX] = {what->multiplex != MULTIPLEX_KERNEL, "--multiplex"},
+        [PERF_FORMAT] = {options->format->is_perfs, "-x, -j or perf's table"},
+        [DRY_RUN] = {options->dry_run, "--dry-run"},
+        [PASSES] = {passes > 1, passes > 1
+                                    ? arena_printf(options->arena,
+                                                   "a list of events that needs %d passes", passes)
+                                    : ""},
+        [TIME_SLICES] = {plan && plan_is_time_sliced(plan),
+                         "events that ctrstat multiplexes in user space"},
+    };
+    memcpy(uses, found, sizeof found);
+}
+
+/* Exits if the command line breaks the rule. */
+static void enforce(const struct rule *rule, const struct usage uses[USES], uint64_t used)
+{
+    const bool lacks = rule->needs && !(used & rule->needs);
+    if (!uses[rule->subject].is_used || (!lacks && !(used & rule->excludes)))
+        return;
+    const char *verb = lacks ? "needs" : "can't be used with";
+    const char *other = uses[__builtin_ctzll(lacks ? rule->needs : used & rule->excludes)].name;
+    const char *subject = uses[rule->subject].name;
+    struct error error;
+    if (rule->does)
+        (void)fail(&error, ERROR_INVALID, "%s %s, so it %s %s", subject, rule->does, verb, other);
+    else
+        (void)fail(&error, ERROR_INVALID, "%s %s %s", subject, verb, other);
+    if (rule->hint)
+        error_hint(&error, "%s", rule->hint);
+    options_fail(&error);
+}
+
+void ctrstat_refuse_conflicts(const struct options *options, const struct plan *plan)
+{
+    struct usage uses[USES];
+    uint64_t used = 0;
+    find_uses(options, plan, uses);
+    for (enum use use = 0; use < USES; use++)
+        used |= uses[use].is_used ? USE(use) : 0;
+    for (size_t i = 0; i < LENGTH(rules); i++)
+        enforce(&rules[i], uses, used);
+    for (size_t i = 0; !uses[ATTACH].is_used && i < LENGTH(launched_task_rules); i++)
+        enforce(&launched_task_rules[i], uses, used);
+}

@@ -1,0 +1,73 @@
+/*
+ * Counts a job: opens its counters, enables and multiplexes them, reads them, and marks the counts
+ * that are known to have missed something. ctrstat and libctrstat both count through this.
+ */
+#pragma once
+
+#include "counter/attach.h"
+#include "counter/exec_detach.h"
+#include "counter/multiplex.h"
+#include "job/job.h"
+
+/* A counted process that the kernel may detach its counters from, at an exec. */
+struct watched_process {
+    pid_t pid; /* 0 if it stands for all the counted tasks */
+    struct exec_watch watch;
+    struct count_status loss; /* set once it has lost its counters */
+};
+
+struct counting {
+    struct job *job;
+    struct counters counters;
+    struct multiplexer multiplexer;
+    thread_list threads; /* after counting_attach(): the thread of each of the plan's tasks */
+    ARRAY(struct watched_process) watched;
+
+    struct reading *snapshot; /* the last read, with its tool clocks in the slots of pass 0 */
+    struct reading *previous; /* the read before that */
+
+    /* Enabling the counters one by one takes time, so the time spent counting has two bounds. */
+    bool is_enabled;
+    uint64_t enabling_at, enabled_at; /* just before and after the counters were last enabled */
+    uint64_t most_ns, least_ns;       /* the bounds for the periods that have ended */
+    uint64_t least_ns_at_read;        /* the lower bound when the last read had finished */
+};
+
+/* The snapshot reads as zeros until the first counting_read(). The adapter may be zeroed. */
+bool counting_init(struct counting *counting, struct job *job, struct adapter adapter,
+                   struct error *error);
+
+/* Opens a pass, disabled, on the plan's CPUs and on one task; 0 is the calling thread. */
+bool counting_open(struct counting *counting, int pass, pid_t task, struct error *error);
+
+/*
+ * Opens the plan, disabled, on the threads of running processes. This replaces the job's plan, and
+ * so the layout of a snapshot and the job's rows.
+ */
+bool counting_attach(struct counting *counting, const thread_list *wanted, struct error *error);
+
+/*
+ * Adds a watch for the caller to open, or gives NULL without memory. If it sees the counters
+ * detached, the counts of that process are partial from then on; a pid of 0 marks those of all
+ * tasks.
+ */
+struct exec_watch *counting_add_exec_watch(struct counting *counting, pid_t pid);
+
+/* Closes the exec watches, for when counting has ended and a later exec can lose nothing. */
+void counting_end_exec_watches(struct counting *counting);
+
+/* Each does nothing if the counters are in that state already. */
+void counting_enable(struct counting *counting, enum switching which);
+void counting_disable(struct counting *counting, enum switching which);
+
+/* The upper bound of how long the counters have been enabled, at that time. */
+uint64_t counting_elapsed_ns(const struct counting *counting, uint64_t now);
+
+/* Reads all counters into the snapshot. The last read also checks which CPUs are still online. */
+void counting_read(struct counting *counting, uint64_t now, bool is_last);
+
+/* Weakens the status of the snapshot's counts of an attached process or, for 0, of all tasks. */
+void counting_mark_tasks(const struct counting *counting, pid_t pid, struct count_status status);
+
+/* The counters may be opened again afterwards. A zeroed struct may be closed too. */
+void counting_close(struct counting *counting);

@@ -1,0 +1,35 @@
+/* The running tasks that -p and -t name: finding them, attaching, and learning of their exit. */
+#pragma once
+
+#include "job/counting.h"
+#include "result/report.h"
+
+/* A zeroed attachment is attached to nothing. */
+struct attachment {
+    thread_list wanted;
+    ARRAY(struct scope) scopes; /* for each of the counting's threads, if rows are split by task */
+    bool is_open;
+    int exits; /* an epoll descriptor, readable when one of the wanted tasks has exited */
+    ARRAY(struct exit_watch) watches;
+    size_t living;
+    bool misses_exits; /* there is no pidfd, so a process counts as living for good */
+};
+
+/* Checks the ids, and leaves out each thread whose whole process is named too. */
+bool attachment_find(struct attachment *attachment, struct arena *arena, const index_list *pids,
+                     const index_list *tids, struct error *error);
+
+bool attachment_open(struct attachment *attachment, struct counting *counting, struct error *error);
+
+/* Names the attached tasks in the report. */
+void attachment_describe(const struct attachment *attachment, struct arena *arena,
+                         struct report *report);
+
+/* For a report whose counts are split by attached task: numbers the tasks, and adds the totals. */
+bool attachment_add_totals(const struct attachment *attachment, const struct counting *counting,
+                           struct report *report, struct error *error);
+
+/* Call it when exits is readable. It tells whether the last of the tasks has exited. */
+bool attachment_has_ended(struct attachment *attachment);
+
+void attachment_close(struct attachment *attachment);

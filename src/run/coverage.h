@@ -1,0 +1,12 @@
+/* Finds the work of a launched command that its counters are known to have missed. */
+#pragma once
+
+#include "job/counting.h"
+#include "run/workload.h"
+
+/*
+ * Marks the counts of a command that has ended as partial if a descendant outlived it or lost its
+ * counters. ended_early says that --interval-count had ended the counting before, on purpose.
+ */
+void coverage_mark(const struct counting *counting, const struct workload *workload,
+                   uint64_t paused_ns, bool ended_early);

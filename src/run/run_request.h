@@ -1,0 +1,44 @@
+/* How to run a measurement: what to launch or attach to, for how long, and how many times. */
+#pragma once
+
+#include "result/report.h"
+
+#define UNTIL_ORDERED UINT64_MAX
+#define ENDLESS UINT64_MAX
+
+struct run_request {
+    char *const *command;  /* NULL for none */
+    index_list pids, tids; /* to attach to */
+    bool wait_all;
+    bool regions;
+    bool strict;
+    uint64_t slice_ms; /* for user-space multiplexing */
+
+    uint64_t timeout_ms;     /* 0 for none */
+    uint64_t interval_ms;    /* 0 for none */
+    uint64_t interval_count; /* 0 for no limit */
+    uint64_t delay_ms;       /* before counting begins, or UNTIL_ORDERED */
+    const char *control;     /* as control_open() takes it, or NULL */
+
+    uint64_t repeats; /* 0 for one run with no statistics, or ENDLESS */
+    uint64_t warmups;
+    const char *pre, *post; /* shell commands, or NULL */
+    bool syncs;
+    label_list labels;
+};
+
+static inline bool run_attaches(const struct run_request *how)
+{
+    return how->pids.count || how->tids.count;
+}
+
+static inline bool run_is_repeated(const struct run_request *how)
+{
+    return how->repeats || how->warmups;
+}
+
+/* Whether nothing but a signal would end the count. */
+static inline bool run_awaits_signal(const struct run_request *how)
+{
+    return !how->command && !run_attaches(how) && !how->timeout_ms && !how->interval_count;
+}
