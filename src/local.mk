@@ -26,7 +26,6 @@ libcore_a_SOURCES = \
 	src/base/text.h \
 	src/counter/attach.c \
 	src/counter/attach.h \
-	src/counter/core_types.c \
 	src/counter/core_types.h \
 	src/counter/counters.c \
 	src/counter/counters.h \
@@ -38,8 +37,6 @@ libcore_a_SOURCES = \
 	src/counter/multiplex.h \
 	src/counter/open.c \
 	src/counter/open.h \
-	src/counter/open_error.c \
-	src/counter/open_error.h \
 	src/counter/probe.c \
 	src/counter/probe.h \
 	src/counter/ring_buffer.c \
@@ -212,7 +209,6 @@ libcore_a_SOURCES = \
 	src/metric/shadow.h \
 	src/metric/sweep.c \
 	src/metric/sweep.h \
-	src/plan/attributes.c \
 	src/plan/candidates.c \
 	src/plan/candidates.h \
 	src/plan/clocks.c \
@@ -221,16 +217,14 @@ libcore_a_SOURCES = \
 	src/plan/grouping.c \
 	src/plan/match.c \
 	src/plan/match.h \
-	src/plan/min_passes.c \
+	src/plan/open_args.c \
 	src/plan/pack.c \
 	src/plan/plan.c \
 	src/plan/plan.h \
 	src/plan/planner.h \
 	src/plan/pmu_counters.c \
 	src/plan/pmu_counters.h \
-	src/plan/targets.c \
 	src/plan/topdown.c \
-	src/plan/turns.c \
 	src/print/columns.c \
 	src/print/columns.h \
 	src/print/escape.c \

@@ -7,7 +7,6 @@
 #include "base/hash.h"
 #include "counter/enabled_time.h"
 #include "counter/open.h"
-#include "counter/open_error.h"
 #include "event/filter.h"
 #include "sys/process.h"
 

@@ -1,7 +1,7 @@
 /* Opening one counter, on a PMU that may have rules of its own. */
 #pragma once
 
-#include "sys/perf.h"
+#include "plan/plan.h"
 
 enum { EVERY_TASK = -1 };
 
@@ -17,3 +17,12 @@ struct open_target {
  * Apple's, and x86's while KVM lends it to a guest. On those, exclude_guest is set in attr.
  */
 int counter_open(union perf_attr *attr, struct open_target target);
+
+struct count_status open_error_explain(struct machine *machine, const struct group_member *member,
+                                       struct counter_target target, int cause);
+/* For a member that opens alone and not in its group. */
+struct count_status open_error_in_group(void);
+/* For a read that gave too few words, or -errno. */
+struct count_status read_error_explain(ssize_t result);
+/* For a counter that would not start or stop, or a watchpoint that would not move in its turn. */
+struct count_status enable_error_explain(bool moving);

@@ -4,6 +4,7 @@
 
 #include "counter/open.h"
 #include "plan/match.h"
+#include "plan/pmu_counters.h"
 #include "sys/process.h"
 
 /* On ourselves where possible, and enabled: Arm's driver leaves out a leader that is not. */
@@ -80,4 +81,38 @@ int probe_open(const struct group_member *member)
     if (fd >= 0)
         sys_perf_close(fd);
     return fd < 0 ? fd : 0;
+}
+
+/* The driver answers ENOENT or EINVAL, by how its table marks the gap. */
+static bool is_lacking(struct catalog *catalog, const struct evsel *evsel,
+                       const struct encoding *part, bool is_dry_run)
+{
+    if (is_dry_run)
+        return pmu_lacks_event(catalog, part);
+    const int result =
+        probe_open(&(struct group_member){.evsel = evsel, .encoding = *part, .asked = part});
+    return result == -ENOENT || result == -EINVAL;
+}
+
+static void drop_lacking(struct catalog *catalog, struct evsel *evsel, bool is_dry_run)
+{
+    const struct encoding *first = evsel->parts.items;
+    if (evsel->parts.count < 2 || !first->on_one_core_type || !encoding_is_generic(first) ||
+        evsel_means(evsel, "cycles") || evsel_means(evsel, "instructions"))
+        return;
+    struct evsel kept = {0};
+    EACH (part, evsel->parts)
+        if (!is_lacking(catalog, evsel, part, is_dry_run))
+            APPEND(catalog->machine->arena, kept.parts, *part);
+    if (kept.parts.count)
+        evsel->parts = kept.parts;
+}
+
+void core_types_drop_lacking(struct catalog *catalog, event_list *events, bool is_dry_run)
+{
+    EACH (event, *events) {
+        drop_lacking(catalog, &event->evsel, is_dry_run);
+        EACH (operand, event->operands)
+            drop_lacking(catalog, operand, is_dry_run);
+    }
 }

@@ -8,9 +8,8 @@
 #include <unistd.h>
 
 #include "job/rows.h"
-#include "lib/arch/pmc.h"
-#include "lib/hybrid_read.h"
 #include "lib/last_error.h"
+#include "lib/user_page.h"
 #include "machine/tasks.h"
 #include "sys/process.h"
 #include "vendor/libpfm.h"

@@ -3,7 +3,6 @@
 noinst_LIBRARIES += libapi.a
 libapi_a_CFLAGS = $(libcore_a_CFLAGS)
 libapi_a_SOURCES = \
-	src/lib/arch/context.h \
 	src/lib/arch/pmc.h \
 	src/lib/arch/power.h \
 	src/lib/arch/thread.h \
@@ -11,20 +10,12 @@ libapi_a_SOURCES = \
 	src/lib/ebb.h \
 	src/lib/evlist.c \
 	src/lib/evlist.h \
-	src/lib/handler_slot.c \
-	src/lib/handler_slot.h \
-	src/lib/hybrid_read.c \
-	src/lib/hybrid_read.h \
 	src/lib/last_error.c \
 	src/lib/last_error.h \
 	src/lib/multiplex_thread.c \
 	src/lib/multiplex_thread.h \
-	src/lib/options.c \
-	src/lib/options.h \
 	src/lib/overflow.c \
 	src/lib/overflow.h \
-	src/lib/overflow_signal.c \
-	src/lib/overflow_signal.h \
 	src/lib/read.c \
 	src/lib/region/counters.c \
 	src/lib/region/counters.h \
@@ -39,6 +30,7 @@ libapi_a_SOURCES = \
 	src/lib/set.h \
 	src/lib/throttle.c \
 	src/lib/throttle.h \
+	src/lib/user_page.c \
 	src/lib/user_page.h
 if ARCH_PPC64LE
 libapi_a_SOURCES += src/lib/arch/ebb_entry.S

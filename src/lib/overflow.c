@@ -1,6 +1,9 @@
 #include "lib/overflow.h"
 
 #include <errno.h>
+#include <signal.h>
+#include <string.h>
+#include <unistd.h>
 
 #include "lib/last_error.h"
 #include "lib/set.h"
@@ -87,4 +90,162 @@ int ctr_on_overflow(ctr_set *set, size_t index, uint64_t period, enum ctr_trigge
     if (result < 0)
         set->overflow = before;
     return result < 0 ? result : 0;
+}
+
+/* SIGURG is first because it is ignored by default, so one left pending at an exec is harmless. */
+static const int signals[] = {SIGURG, SIGPWR, SIGIO};
+
+struct arrival {
+    const siginfo_t *info;
+    void *context;
+};
+
+static bool has_timer(const ctr_set *set)
+{
+    return set->overflow.trigger != CTR_INTERRUPT;
+}
+
+static int fd_of(const ctr_set *set, size_t slot)
+{
+    return set->evlist->counting.counters.slots[slot].fd;
+}
+
+/* Has the next interrupt come at a multiple of the period, after a reset or on a new counter. */
+static void aim(ctr_set *set, uint64_t count)
+{
+    set->signal_state.period = overflow_distance(&set->overflow, count);
+    EACH (slot, *set->evlist->sampled_slots)
+        sys_perf_period(fd_of(set, *slot), set->signal_state.period);
+}
+
+/* On a hybrid CPU the counters of the other kinds of core stopped somewhere within their periods.
+ */
+static bool is_aimed(const ctr_set *set)
+{
+    return set->signal_state.period == set->overflow.period &&
+           set->evlist->sampled_slots->count == 1;
+}
+
+/* A running software event or watchpoint would first go through one more of its old periods. */
+static void aim_while_running(ctr_set *set, uint64_t count)
+{
+    const struct group_member *member = set->evlist->sampled;
+    const bool needs_pause =
+        !encoding_is_core(&member->encoding) && !evsel_is_cpu_time(member->evsel);
+    const int fd = fd_of(set, set->evlist->sampled_slots->items[0]);
+    if (needs_pause)
+        sys_perf_disable(fd);
+    aim(set, count);
+    if (needs_pause)
+        sys_perf_enable(fd);
+}
+
+static void look(ctr_set *set, void *context)
+{
+    const struct arrival *arrival = context;
+    const bool is_its_tick =
+        arrival->info->si_code == SI_TIMER && arrival->info->si_value.sival_ptr == set;
+    if (set_uses_ebb(set) || (has_timer(set) && !is_its_tick))
+        return;
+    throttle_check(&set->evlist->throttle);
+    const uint64_t count = evlist_peek(set->evlist, set->overflow.index);
+    if (overflow_call(set, count, context_address(arrival->context), arrival->context) &&
+        !has_timer(set) && !is_aimed(set))
+        aim_while_running(set, count);
+}
+
+static void on_signal(int number, siginfo_t *info, void *context)
+{
+    (void)number;
+    const int programs_errno = errno;
+    handler_slots_visit(look, &(struct arrival){info, context});
+    errno = programs_errno;
+}
+
+/* A signal that can reach this thread, and that the program has no use for; or -errno. */
+static int claim_signal(void)
+{
+    struct sigaction ours = {.sa_sigaction = on_signal, .sa_flags = SA_SIGINFO | SA_RESTART};
+    sigset_t blocked;
+    pthread_sigmask(SIG_BLOCK, NULL, &blocked);
+    sigemptyset(&ours.sa_mask);
+    for (size_t i = 0; i < LENGTH(signals); i++)
+        sigaddset(&ours.sa_mask, signals[i]);
+    for (size_t i = 0; i < LENGTH(signals); i++) {
+        struct sigaction present;
+        if (sigismember(&blocked, signals[i]) || sigaction(signals[i], NULL, &present) < 0)
+            continue;
+        if (present.sa_sigaction == on_signal ||
+            (present.sa_handler == SIG_DFL && sigaction(signals[i], &ours, NULL) == 0))
+            return signals[i];
+    }
+    return failure(EBUSY, "a callback needs SIGURG, SIGPWR or SIGIO, and the program handles, "
+                          "ignores or blocks each of them");
+}
+
+static int start_timer(ctr_set *set, int signal)
+{
+    /* The kernel's clocks of the calling thread, as ITIMER_PROF and ITIMER_VIRTUAL measure time. */
+    static const clockid_t clocks[] = {
+        [CTR_PROFILING_TIMER] = -4, [CTR_VIRTUAL_TIMER] = -3, [CTR_REAL_TIMER] = CLOCK_MONOTONIC};
+    struct sigevent event = {
+        .sigev_notify = SIGEV_THREAD_ID, .sigev_signo = signal, .sigev_value.sival_ptr = set};
+    event._sigev_un._tid = gettid();
+    if (timer_create(clocks[set->overflow.trigger], &event, &set->signal_state.timer) < 0)
+        return failure(errno, "cannot make a timer: %s", strerror(errno));
+    const unsigned ms = set->options.slice_ms;
+    const struct timespec tick = {ms / 1000, (long)(ms % 1000) * NS_PER_MS};
+    timer_settime(set->signal_state.timer, 0, &(struct itimerspec){tick, tick}, NULL);
+    return 0;
+}
+
+static int start_interrupts(ctr_set *set, int signal)
+{
+    EACH (slot, *set->evlist->sampled_slots) {
+        const int result = sys_perf_signal(fd_of(set, *slot), gettid(), signal);
+        if (result < 0)
+            return failure(-result, "cannot have the counter send a signal: %s", strerror(-result));
+    }
+    aim(set, evlist_peek(set->evlist, set->overflow.index));
+    return 0;
+}
+
+int overflow_signal_start(ctr_set *set)
+{
+    if (!set->overflow.callback)
+        return 0;
+    const int signal = claim_signal();
+    const int result = signal < 0       ? signal
+                       : has_timer(set) ? start_timer(set, signal)
+                                        : start_interrupts(set, signal);
+    if (result == 0)
+        handler_slot_open(set->handler_slot, this_thread());
+    return result;
+}
+
+void overflow_signal_stop(ctr_set *set)
+{
+    if (!set->overflow.callback)
+        return;
+    handler_slot_close(set->handler_slot);
+    if (has_timer(set))
+        timer_delete(set->signal_state.timer);
+}
+
+void overflow_signal_catch_up(ctr_set *set)
+{
+    if (set->overflow.callback && !has_timer(set))
+        overflow_call(set, evlist_peek(set->evlist, set->overflow.index), NULL, NULL);
+}
+
+void overflow_signal_reset(ctr_set *set)
+{
+    const void *thread = set->is_running ? handler_slot_close(set->handler_slot) : NULL;
+    if (thread)
+        overflow_signal_catch_up(set);
+    evlist_reset(set->evlist);
+    set->overflow.periods = 0;
+    if (thread && !has_timer(set))
+        aim_while_running(set, 0);
+    handler_slot_open(set->handler_slot, thread);
 }

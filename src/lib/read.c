@@ -4,9 +4,6 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "base/text.h"
-#include "lib/arch/pmc.h"
-#include "lib/hybrid_read.h"
 #include "lib/last_error.h"
 #include "lib/set.h"
 #include "lib/user_page.h"

@@ -3,10 +3,9 @@
 
 #include "lib/ebb.h"
 #include "lib/evlist.h"
-#include "lib/handler_slot.h"
 #include "lib/multiplex_thread.h"
 #include "lib/overflow.h"
-#include "lib/overflow_signal.h"
+#include "lib/registry.h"
 
 struct ctr_set {
     struct evlist *evlist; /* NULL while it is empty */

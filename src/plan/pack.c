@@ -143,6 +143,80 @@ static void reserve_counters(struct packing *self, const sched_group_list *sched
         self->least = fit_reserve(self->planner, &singles, &self->always_on);
 }
 
+enum { SEARCH_LIMIT = 10, SUBSETS = 1 << SEARCH_LIMIT };
+
+struct search {
+    struct planner *planner;
+    const sched_group_list *sched_groups;
+    const item_list *always_on;
+    item_list items;
+    bool fits[SUBSETS];
+    uint8_t sets[SUBSETS];   /* the fewest that hold the subset */
+    uint16_t first[SUBSETS]; /* the first of those */
+};
+
+static bool try_subset(struct search *self, unsigned subset)
+{
+    self->items.count = 0;
+    EACH (rider, *self->always_on)
+        APPEND(self->planner->arena, self->items, *rider);
+    for (; subset; subset &= subset - 1) {
+        EACH (item, self->sched_groups->items[__builtin_ctz(subset)]->items) {
+            (*item)->reserved = 0;
+            APPEND(self->planner->arena, self->items, *item);
+        }
+    }
+    return fit_items(self->planner, &self->items, FIT_RUNS);
+}
+
+static bool smaller_ones_fit(const struct search *self, unsigned subset)
+{
+    for (unsigned rest = subset; rest; rest &= rest - 1)
+        if (!self->fits[subset ^ (rest & -rest)])
+            return false;
+    return true;
+}
+
+/* A bundle that fits nowhere still gets a set, to itself. */
+static void solve(struct search *self, unsigned subset)
+{
+    const unsigned lowest = subset & -subset;
+    self->fits[subset] = smaller_ones_fit(self, subset) && try_subset(self, subset);
+    self->sets[subset] = UINT8_MAX;
+    for (unsigned part = subset; part; part = (part - 1) & subset) {
+        if ((part & lowest) && (self->fits[part] || part == lowest) &&
+            self->sets[subset ^ part] + 1 < self->sets[subset]) {
+            self->sets[subset] = self->sets[subset ^ part] + 1;
+            self->first[subset] = (uint16_t)part;
+        }
+    }
+}
+
+static size_t min_passes_search(struct planner *planner, const sched_group_list *sched_groups,
+                                const item_list *always_on, size_t sets)
+{
+    struct search search = {planner, sched_groups, always_on, .fits = {true}};
+    const unsigned all = (1U << sched_groups->count) - 1;
+    for (unsigned subset = 1; subset <= all; subset++)
+        solve(&search, subset);
+
+    /* The search has left other alternatives chosen, so each set is fitted once more. */
+    const bool is_better = search.sets[all] < sets;
+    unsigned left = all;
+    for (int set = 0; left && (size_t)set < sets; set++) {
+        unsigned subset = is_better ? search.first[left] : 0;
+        for (size_t i = 0; i < sched_groups->count; i++) {
+            if (subset >> i & 1)
+                sched_groups->items[i]->set = set;
+            else if (!is_better && sched_groups->items[i]->set == set)
+                subset |= 1U << i;
+        }
+        try_subset(&search, subset);
+        left ^= subset;
+    }
+    return is_better ? search.sets[all] : sets;
+}
+
 /* First fit is best where all are alike. With nothing reserved, it finds one set if one will do. */
 static bool is_worth_a_search(const struct packing *self, const sched_group_list *sched_groups)
 {
@@ -282,6 +356,70 @@ static size_t pack_with_riders(struct planner *planner, const sched_group_list *
     }
     return rotates || !planner->reference ? pack(planner, rest, always_on)
                                           : pack_passes(planner, &rest, always_on);
+}
+
+static bool needs_place_of(const struct plan_item *later, const struct plan_item *item)
+{
+    return items_compete(item, later) &&
+           (!item_is_watchpoint(item) || watchpoints_are_alike(item->evsel, later->evsel));
+}
+
+static bool must_give_way(const struct planner *planner, const struct sched_group *sched_group)
+{
+    EACH (other, planner->sched_groups)
+        for (size_t i = 0; i < (*other)->items.count && (*other)->set > 0; i++)
+            EACH (item, sched_group->items)
+                if (needs_place_of((*other)->items.items[i], *item))
+                    return true;
+    return false;
+}
+
+/* Those that take turns, if each can have any register in any turn; else none. */
+static sched_group_list loose_watchpoints(const struct planner *planner)
+{
+    sched_group_list found = {0};
+    EACH (sched_group, planner->sched_groups) {
+        EACH (item, (*sched_group)->items) {
+            if ((*sched_group)->set == EVERY_SET || !item_is_watchpoint(*item))
+                continue;
+            if ((*sched_group)->items.count > 1 || (*item)->evsel->parts.count > 1 ||
+                (found.count &&
+                 !watchpoints_are_alike((*item)->evsel, found.items[0]->items.items[0]->evsel)))
+                return (sched_group_list){0};
+            APPEND(planner->arena, found, *sched_group);
+        }
+    }
+    return found;
+}
+
+/*
+ * Each watched access traps, so a program runs faster in a turn with fewer watchpoints armed, and
+ * scaling by time cannot tell. So as few registers move as the turns allow, and as evenly.
+ */
+static void even_out_watchpoints(const struct planner *planner)
+{
+    const sched_group_list all = loose_watchpoints(planner);
+    const size_t turns = (size_t)planner->plan->sets;
+    size_t registers = 0;
+    EACH (sched_group, all)
+        registers += (*sched_group)->set == 0;
+    size_t moving = 0;
+    while (registers + moving * (turns - 1) < all.count)
+        moving++;
+    if (moving > registers)
+        return;
+    const size_t fixed = registers - moving;
+    for (size_t i = 0; i < all.count; i++)
+        all.items[i]->set =
+            i < fixed ? EVERY_SET : (int)((i - fixed) * turns / (all.count - fixed));
+}
+
+static void exempt_from_slices(const struct planner *planner)
+{
+    EACH (sched_group, planner->sched_groups)
+        if ((*sched_group)->set == 0 && !must_give_way(planner, *sched_group))
+            (*sched_group)->set = EVERY_SET;
+    even_out_watchpoints(planner);
 }
 
 void pack_sets(struct planner *planner)

@@ -70,9 +70,6 @@ bool topdown_order(const struct sched_group *sched_group);
 /* pack.c: gives each bundle its set, and the plan their number. */
 void pack_sets(struct planner *planner);
 
-/* turns.c: in a rotation, takes out of the sets what can as well count all the time. */
-void exempt_from_slices(const struct planner *planner);
-
 /* fit.c */
 /* Whether there are only so many counters for it, and whether two compete for the same ones. */
 bool item_needs_counter(const struct plan_item *item);
@@ -94,15 +91,6 @@ struct group_member selector_for(const struct group_member *member);
  */
 const char *conflict_explain(const struct planner *planner, const item_list *losers,
                              const item_list *others);
-
-/* fewest.c */
-enum { SEARCH_LIMIT = 10 };
-/*
- * Tries every way to divide at most SEARCH_LIMIT bundles, which now take that many sets. If one
- * needs fewer, the bundles get their new sets. Returns the number of sets.
- */
-size_t min_passes_search(struct planner *planner, const sched_group_list *sched_groups,
-                         const item_list *always_on, size_t sets);
 
 /* sites.c */
 target_list targets_for(struct arena *arena, const struct plan_request *request,

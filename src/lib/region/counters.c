@@ -4,7 +4,6 @@
 
 #include "counter/counters.h"
 #include "counter/open.h"
-#include "lib/hybrid_read.h"
 #include "sys/process.h"
 
 static void lose(struct region_counters *counters, size_t counter, int cause)

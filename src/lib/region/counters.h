@@ -1,7 +1,6 @@
 /* One thread's counters for regions, as ctrstat ordered them. They run for the thread's life. */
 #pragma once
 
-#include "lib/arch/pmc.h"
 #include "lib/region/shm_attach.h"
 #include "lib/user_page.h"
 

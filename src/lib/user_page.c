@@ -1,8 +1,6 @@
-#include "lib/hybrid_read.h"
+#include "lib/user_page.h"
 
 #include <pthread.h>
-
-#include "lib/user_page.h"
 
 /* The counters that every kind of core has. */
 static struct counter_counts common;
