@@ -290,8 +290,6 @@ libcore_a_SOURCES = \
 	src/run/coverage.h \
 	src/run/execution.c \
 	src/run/execution.h \
-	src/run/hooks.c \
-	src/run/hooks.h \
 	src/run/measurement.c \
 	src/run/measurement.h \
 	src/run/mpi_env.c \
@@ -299,12 +297,10 @@ libcore_a_SOURCES = \
 	src/run/process_state.c \
 	src/run/process_state.h \
 	src/run/regions/contention.c \
-	src/run/regions/contention.h \
 	src/run/regions/regions.c \
+	src/run/regions/regions.h \
 	src/run/regions/shm_collect.c \
-	src/run/regions/shm_collect.h \
 	src/run/regions/shm_create.c \
-	src/run/regions/shm_create.h \
 	src/run/repeat.c \
 	src/run/repeat.h \
 	src/run/run_request.h \
@@ -314,16 +310,13 @@ libcore_a_SOURCES = \
 	src/run/tasks/task_table.c \
 	src/run/tasks/task_table.h \
 	src/run/valgrind/command.c \
-	src/run/valgrind/command.h \
-	src/run/valgrind/log.c \
-	src/run/valgrind/log.h \
 	src/run/valgrind/profile.c \
 	src/run/valgrind/profile.h \
 	src/run/valgrind/simulation.c \
 	src/run/valgrind/tmpdir.c \
-	src/run/valgrind/tmpdir.h \
 	src/run/valgrind/totals.c \
 	src/run/valgrind/totals.h \
+	src/run/valgrind/valgrind.h \
 	src/run/wait.c \
 	src/run/wait.h \
 	src/run/warnings.c \
@@ -378,7 +371,6 @@ ctrstat_SOURCES = \
 	src/cmd/ctrstat_options.c \
 	src/cmd/ctrstat_options.h \
 	src/cmd/ctrstat_perf.c \
-	src/cmd/ctrstat_perf.h \
 	src/cmd/ctrstat_refused.c \
 	src/cmd/ctrstat_repeat.c \
 	src/cmd/ctrstat_report.c \

@@ -75,7 +75,9 @@ static void show_start(void *context, const struct counters *counters)
                       program_invocation_short_name);
 }
 
-/* Whole lines, and few: one that was rewritten in place would be mixed up with the command's. */
+/*
+ * Prints few lines, and whole ones: a line rewritten in place would mix with the command's output.
+ */
 static void show_progress(void *context, const struct progress *progress)
 {
     struct program *self = context;
@@ -132,7 +134,7 @@ static void write_reports(struct program *self)
     sink_write_report(&self->shown, arena, report);
 }
 
-/* For when a command failed before another had its first turn, so that nothing can be compared. */
+/* Explains that nothing is compared, as one command failed before another had its first run. */
 static void tell_of_failed_runs(struct program *self)
 {
     EACH (report, self->reports) {
@@ -207,7 +209,7 @@ static bool prepare(struct program *self)
     return true;
 }
 
-/* Ranks may share what is appended to or is no regular file, as nothing there is replaced. */
+/* MPI ranks may share a file that is appended to or is not regular, since nothing replaces it. */
 static bool open_sink(struct program *self, struct sink *sink, const struct format *format,
                       struct style style, struct destination destination)
 {

@@ -1,7 +1,6 @@
 #include "cmd/ctrstat_options.h"
 
 #include "base/shell_split.h"
-#include "cmd/ctrstat_perf.h"
 
 static const struct argp_child parts[] = {
     {.argp = &what_options},        {.argp = &where_options},

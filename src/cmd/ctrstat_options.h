@@ -37,7 +37,7 @@ struct options {
     bool quiet, no_csv_summary;
 };
 
-/* Its parts, a file each. Their input is the struct options. */
+/* The groups of options, each in a file of its own. Their argp input is the struct options. */
 extern const struct argp what_options, where_options, when_options, repeat_options, report_options;
 /* The options that --help leaves out: those of perf stat that are refused, and abbreviations. */
 extern const struct argp refused_options, abbreviated_options;
@@ -46,3 +46,8 @@ void ctrstat_options(struct arena *arena, int argc, char **argv, struct options 
 /* Exits if options exclude each other. Some conflicts show only once there is a plan; else pass
  * NULL. */
 void ctrstat_refuse_conflicts(const struct options *options, const struct plan *plan);
+
+/* The index of the word "stat", or 0 under any other name. For other subcommands, never returns. */
+int perf_find_stat(int argc, char **argv);
+/* Returns unless the command is perf stat's own "record" or "report". */
+void perf_pass_on_recording(char *const *command, int stat, char **argv);

@@ -1,4 +1,4 @@
-#include "cmd/ctrstat_perf.h"
+/* Under the name perf, ctrstat handles "perf stat" and hands all else to the real perf. */
 
 #include <errno.h>
 #include <limits.h>
@@ -18,7 +18,9 @@ static bool is(const char *word, const char *other)
     return word && strcmp(word, other) == 0;
 }
 
-/* This very file, or a link to another installation, which would hand the work back. */
+/*
+ * Whether the path is this program, or a link to another ctrstat, which would hand the work back.
+ */
 static bool is_ctrstat(const char *path, const struct stat *file)
 {
     char real[PATH_MAX];
@@ -28,7 +30,7 @@ static bool is_ctrstat(const char *path, const struct stat *file)
            (realpath(path, real) && is(basename(real), "ctrstat"));
 }
 
-/* One that is ahead of us on PATH comes second, as it may be the wrapper that called us. */
+/* A perf that is ahead of us on PATH is tried last, as it may be the wrapper that called us. */
 static const char *find_real_perf(struct arena *arena)
 {
     const char *ahead = NULL;

@@ -40,9 +40,9 @@ static const struct argp_option table[] = {
 
     {0, 0, 0, 0, "When the events don't fit on the counters:", 4},
     {"multiplex", KEY_MULTIPLEX, "MODE", 0, "kernel (the default), user, passes or none", 0},
-    {"scale", KEY_SCALE, 0, 0, "Extrapolate what took turns (the default)", 0},
-    {"no-scale", KEY_NO_SCALE, 0, 0, "Leave what took turns as read, marked partial", 0},
-    {"slice", KEY_SLICE, "MS", 0, "How long each set counts when ctrstat rotates them (10)", 0},
+    {"scale", KEY_SCALE, 0, 0, "Extrapolate multiplexed counts (the default)", 0},
+    {"no-scale", KEY_NO_SCALE, 0, 0, "Leave multiplexed counts as read, marked partial", 0},
+    {"slice", KEY_SLICE, "MS", 0, "The time slice of user-space multiplexing (10)", 0},
     {0},
 };
 

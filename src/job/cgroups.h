@@ -14,12 +14,12 @@ struct cgroup_option {
 typedef ARRAY(struct cgroup_option) cgroup_options;
 
 /*
- * Gives each spec its cgroup. The first specs are from the -e lists; the others, and the metrics,
- * are covered only by one name for all.
+ * Gives each spec its cgroup. The specs of the -e lists come first. The other specs and the metrics
+ * get a cgroup only when -G names one for all.
  */
 bool cgroups_assign(const struct machine *machine, const cgroup_options *options,
                     const string_list *event_lists, struct spec_list *events,
                     struct spec_list *metrics, struct error *error);
-/* The cgroups of lists of names and regular expressions. */
+/* Finds the cgroups that lists of names and regular expressions match. */
 bool cgroups_expand(const struct machine *machine, const string_list *lists, cgroup_list *cgroups,
                     struct error *error);

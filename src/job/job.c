@@ -11,7 +11,7 @@
 #include "metric/expand.h"
 #include "metric/resolve.h"
 
-/* perf stat's choices, so that its users find the same rows. */
+/* These are perf stat's default events, so that its users find the same rows. */
 static const char default_events[] =
     "context-switches,cpu-migrations,page-faults,cycles,instructions,branches,branch-misses";
 static const char simulated_events[] =
@@ -73,8 +73,9 @@ static bool names(const struct spec_list *list, const char *name)
 }
 
 /* Whether a --define was meant to be counted, though neither -e nor -M names it. */
-static bool is_idle(const struct resolver *resolver, const struct definition *definition,
-                    const struct spec_list *events, const struct spec_list *metrics)
+static bool is_unused_definition(const struct resolver *resolver,
+                                 const struct definition *definition,
+                                 const struct spec_list *events, const struct spec_list *metrics)
 {
     if (!events->specs.count && !metrics->specs.count)
         return true;
@@ -86,7 +87,9 @@ static bool is_idle(const struct resolver *resolver, const struct definition *de
     return true;
 }
 
-/* The default events begin with a clock, which such a stand-in would only repeat. */
+/*
+ * The default events begin with a clock, so a clock that stands in for cycles would only repeat it.
+ */
 static void drop_clock_stand_ins(event_list *events)
 {
     size_t kept = 0;
@@ -109,7 +112,7 @@ static bool choose_events(const struct resolver *resolver, struct job *job, stru
     string_list more = {0};
     const size_t typed = MIN(job->what.definitions.count, resolver->definitions.count);
     for (size_t i = 0; i < typed; i++)
-        if (is_idle(resolver, &resolver->definitions.items[i], &specs, &metrics))
+        if (is_unused_definition(resolver, &resolver->definitions.items[i], &specs, &metrics))
             APPEND(arena, more, resolver->definitions.items[i].name);
     const bool has_none = !specs.specs.count && !metrics.specs.count && !more.count;
     if (has_none && job->where.sweep) {
@@ -153,8 +156,9 @@ static const struct cpuset *choose_cpus(struct machine *machine, const char *lis
 }
 
 /*
- * A rotation is scaled by cycles, and passes are compared by instructions; or by whichever of the
- * two has a counter to itself, or by time where there is no PMU.
+ * The reference event. User-space multiplexing is scaled by cycles, and passes are compared by
+ * instructions. Where only one of the two has a fixed counter, that one serves; with no PMU, time
+ * does.
  */
 static const char *reference_name(struct job *job)
 {
@@ -173,7 +177,7 @@ static bool choose_reference(struct job *job, struct resolver resolver,
     const enum multiplex_mode mode = job->what.multiplex;
     if (mode != MULTIPLEX_USER && mode != MULTIPLEX_PASSES)
         return true;
-    /* It compares the work that the other events count, so it takes their domain. */
+    /* The reference measures the work that the other events count, so it takes their domain. */
     EACH (event, job->events)
         if (!resolver.domain && event->evsel.parts.count &&
             encoding_is_core(event->evsel.parts.items))

@@ -1,7 +1,7 @@
 /*
- * The memory that ctrstat --regions shares with its target. ctrstat posts the counters to open, and
- * each thread keeps a record there for each region that it enters, so no crash loses one.
- * REGIONS_VARIABLE is "PID:FD:NONCE": ctrstat holds the board as FD, which the target also
+ * The memory that ctrstat --regions shares with its workload. ctrstat writes there which counters
+ * to open. Each thread keeps a record there for each region that it enters, so that no crash loses
+ * one. REGIONS_VARIABLE is "PID:FD:NONCE": ctrstat holds the memory as FD, which the workload also
  * inherits.
  */
 #pragma once
@@ -27,14 +27,14 @@ enum {
 
 struct shm_counter {
     union perf_attr attr;
-    bool leads;            /* a group, of which the counters after it are the members */
+    bool leads;            /* it leads a group, whose members are the counters after it */
     bool is_core;          /* it may be readable from user space */
     bool on_one_core_type; /* of a hybrid CPU, so it is off the counters on the other kinds */
     bool is_clock;         /* the elapsed time, and no counter at all. It comes last */
     char filter[SHM_FILTER_SIZE];
 };
 
-/* A row that is not one counter as it is: a struct row_spec without pointers. */
+/* A row that is more than one counter's value: a struct row_spec without pointers. */
 struct shm_formula {
     uint32_t sum_count, step_count;
     struct shm_sum {
@@ -70,11 +70,11 @@ struct region_shm {
     uint32_t version;
     uint32_t version_mismatch; /* set by a library that is of another version */
 
-    uint64_t checksum; /* of the orders */
+    uint64_t checksum; /* of the config */
     uint64_t taken;    /* records */
     struct shm_error {
         uint64_t times;
-        char name[REGION_NAME_SIZE]; /* the first time's */
+        char name[REGION_NAME_SIZE]; /* the region's name, the first time */
     } errors[REGION_ERROR_KINDS];
     struct shm_config config;
     /* The records follow. */
@@ -100,13 +100,13 @@ struct shm_record {
     struct shm_column columns[];
 };
 
-/* Which of its two sets of columns is current. */
+/* Which of a record's two sets of columns is current. */
 static inline size_t shm_side(uint64_t state)
 {
     return state >> 1 & 1;
 }
 
-/* Whole cache lines, so that no two threads write to one. */
+/* Rounds up to whole cache lines, so that no two threads write to one. */
 static inline size_t shm_align(size_t bytes)
 {
     const size_t line = 128;
@@ -133,7 +133,7 @@ static inline uint64_t shm_name_checksum(const struct shm_record *record)
     return hash_of(record->name, sizeof record->name) | 1;
 }
 
-/* The counts must be within their limits. */
+/* The numbers of counters and formulas must be within their limits. */
 static inline uint64_t shm_checksum(const struct shm_config *config)
 {
     return hash_of(config, offsetof(struct shm_config, counters) +

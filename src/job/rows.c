@@ -10,7 +10,7 @@
 struct keyed_slot {
     struct scope scope;
     size_t evsel, slot;
-    size_t target; /* its index among its group's */
+    size_t target; /* the index of its target in its group */
     const struct group_member *member;
     int pass, cpu;
     bool is_rotated_watchpoint;
@@ -83,7 +83,7 @@ static keyed_list slots_of(struct arena *scratch, struct job *job, size_t event,
     return keyed;
 }
 
-/* For a counter, or for its turn in a rotation of ours. */
+/* Whether any of the slots may wait for a counter, or for its slice of user-space multiplexing. */
 static bool may_wait(const struct plan *plan, const struct slot_sum *sum)
 {
     const struct group *group = NULL;
@@ -132,7 +132,7 @@ static void add_notes(struct job *job, const struct evsel *evsel, size_t slots, 
                            "not their sum");
 }
 
-/* Says which of a term's slots share a task's or a cgroup's time: see struct slot_sum. */
+/* Says which of an evsel's slots share the time of a task or a cgroup; see struct slot_sum. */
 static void pool_slots(struct job *job, const struct evsel *evsel, struct slot_sum *sum)
 {
     const struct plan *plan = job->plan;
@@ -244,7 +244,7 @@ static bool lacks_instance(struct job *job, const struct event *event,
     return false;
 }
 
-/* Marks a row whose slot, the first of its term, stands for less than its scope does. */
+/* Marks a row that covers less than its scope says. slot is the first of its evsel. */
 static void judge_coverage(struct job *job, const struct event *event,
                            const struct keyed_slot *slot, struct row *row)
 {
@@ -281,7 +281,7 @@ static uint32_t cpus_among(const struct keyed_slot *slot, const struct keyed_slo
     return count;
 }
 
-/* The recipe for the slots from first up to end, which have one scope. */
+/* Specifies the row of the slots from first up to end, which all have one scope. */
 static struct row_spec make_row_spec(struct job *job, const struct event *event,
                                      const struct keyed_slot *first, const struct keyed_slot *end)
 {
@@ -331,7 +331,7 @@ static struct row_spec make_row_spec(struct job *job, const struct event *event,
             row_add_note(
                 arena, &row_spec.row,
                 "a watchpoint slows each access that it sees a thousandfold, so an estimate made "
-                "from turns can be far off, however long the run. Use '--multiplex passes'");
+                "from time slices can be far off, however long the run. Use '--multiplex passes'");
     }
     for (size_t i = 0; row_spec.sums && i < evsels.count; i++) {
         const struct evsel *evsel = &evsels.items[i];

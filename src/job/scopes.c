@@ -43,7 +43,10 @@ static bool has_uncore(const event_list *events)
     return false;
 }
 
-/* What tells a box's instances apart: the socket, the die, or as with AMD's L3 only the CPU. */
+/*
+ * The keys that tell a box's instances apart: the socket, the die or, as for AMD's L3, only the
+ * CPU.
+ */
 static uint32_t sweep_splits(struct machine *machine, const struct cpuset *owners)
 {
     uint32_t splits = 1U << SCOPE_SOCKET | 1U << SCOPE_BOX;
@@ -128,7 +131,7 @@ static bool spans_several(struct job *job, const struct group_member *member, in
     return false;
 }
 
-/* Tells whether the count has a place under that key. */
+/* Sets the key, and tells whether the count has a single value for it. */
 static bool set_key(struct job *job, const struct group_member *member, int cpu, enum scope_key key,
                     struct scope *scope)
 {

@@ -11,7 +11,7 @@
 
 #include "base/text.h"
 
-/* Open for writing too, a FIFO needs no peer yet and outlasts each one that comes and goes. */
+/* A FIFO that is open for writing too needs no peer yet, and outlasts each client. */
 static bool open_fifo(const char *path, int *fd, struct error *error)
 {
     struct stat status;
@@ -106,7 +106,7 @@ static enum order order_named(const char *word)
                                                 : ORDER_UNKNOWN;
 }
 
-/* An order ends at a line end or a zero byte; also where the buffer or the input does. */
+/* An order ends at a newline or a zero byte, or where the buffer or the input ends. */
 enum order control_next(struct control *control)
 {
     SCOPED_ARENA arena = {0};

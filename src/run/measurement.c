@@ -61,12 +61,12 @@ static bool open_pass(struct measurement *self, int pass, struct error *error)
     return true;
 }
 
-/* For --strict: what takes turns can only be estimated. */
-static bool nothing_rotates(const struct job *job, struct error *error)
+/* For --strict: an event that is multiplexed in user space can only be estimated. */
+static bool check_no_time_slices(const struct job *job, struct error *error)
 {
     static const struct count_status rotated = {
         .code = STATUS_SCALED,
-        .reason = "the events don't fit at once, so it would take turns with others. "
+        .reason = "the events don't fit at once, so it would be multiplexed. "
                   "'--multiplex passes' gives exact figures"};
     const struct plan *plan = job->plan;
     for (size_t i = 0; plan_is_time_sliced(plan) && i < job->events.count; i++)
@@ -95,7 +95,7 @@ static bool try_passes(struct measurement *self, struct error *error)
         if (is_settled && !strict_check_rows(&(row_list){row, 1, 1}, error))
             return false;
     }
-    return nothing_rotates(self->job, error);
+    return check_no_time_slices(self->job, error);
 }
 
 /* Nobody should wait for a Ctrl-C, only to learn that the kernel had refused every event. */

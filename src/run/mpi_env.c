@@ -30,7 +30,7 @@ static const char *variable(const char *name)
     return value && *value ? value : NULL;
 }
 
-/* -1 where there is none. */
+/* The variable's value as a number, or -1 if it has none. */
 static int64_t number_in(const char *name)
 {
     const char *text = variable(name);
@@ -81,7 +81,7 @@ struct mpi_env mpi_env_read(void)
     return self;
 }
 
-/* For the % that place points at. */
+/* The value of the % field that location points at, or NULL on failure. */
 static const char *field_value(struct arena *arena, struct source_location location,
                                struct error *error)
 {
@@ -142,7 +142,7 @@ static bool has_field(const char *name, char letter)
     return false;
 }
 
-/* As when a wrapper script put it there. */
+/* Whether the name has that number in it, as when a wrapper script has put the rank there. */
 static bool has_number(const char *name, unsigned long number)
 {
     for (char *end = NULL; *name; name = isdigit((unsigned char)*name) ? end : name + 1)

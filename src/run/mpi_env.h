@@ -1,4 +1,4 @@
-/* What a parallel launcher says of this process, and file names that are made from it. */
+/* What an MPI or Slurm launcher says of this process, and file names that are made from it. */
 #pragma once
 
 #include "result/report.h"
@@ -9,10 +9,10 @@ struct mpi_env {
     bool spans_hosts; /* another is known to be on a different one */
 };
 
-/* From the environment. Zeroed when no launcher started us. */
+/* Reads the environment. The result is zeroed when no launcher started us. */
 struct mpi_env mpi_env_read(void);
 
-/* The name at place, with %h, %p, %r, %j and %% filled in. NULL on failure. */
+/* Fills in %h, %p, %r, %j and %% in a file's name. Gives NULL on failure. */
 const char *mpi_env_expand_name(struct arena *arena, struct source_location location,
                                 struct error *error);
 /* Fails if other ranks, given the same name, would write the same file. */

@@ -47,13 +47,13 @@ bool process_state_enter(struct process_state *process_state, struct error *erro
     const rlim_t most = process_state->original_descriptors.rlim_max;
     setrlimit(RLIMIT_NOFILE, &(struct rlimit){most, most});
 
-    /* With SIGCHLD ignored the kernel would reap the target, exit status and all. */
+    /* With SIGCHLD ignored, the kernel would reap the workload and discard its exit status. */
     process_state->ignored_sigchld = signal(SIGCHLD, SIG_DFL) == SIG_IGN;
     process_state->ignores_hangup = is_ignored(SIGHUP);
 
     process_adopt_orphans(true);
 
-    /* Blocked, SIGPIPE and SIGXFSZ leave a failed write to return its error. */
+    /* With SIGPIPE and SIGXFSZ blocked, a failed write returns its error. */
     const sigset_t awaited = awaited_signals();
     sigprocmask(SIG_BLOCK, &awaited, &process_state->original_mask);
     process_state->signals = signalfd(-1, &awaited, SFD_CLOEXEC | SFD_NONBLOCK);

@@ -1,4 +1,4 @@
-/* What we change about our own process in order to measure, and undo for the target. */
+/* What ctrstat changes about its own process in order to measure, and undoes for the workload. */
 #pragma once
 
 #include <signal.h>
@@ -15,12 +15,17 @@ struct process_state {
     struct rlimit original_descriptors;
 };
 
-/* Call first of all: keeps our own descriptors from taking the place of closed standard streams. */
+/*
+ * Call it first of all, so that no descriptor of ours takes the place of a closed standard stream.
+ */
 void reserve_standard_streams(void);
 bool process_state_enter(struct process_state *process_state, struct error *error);
-/* On from the entry: the target's orphans come to us, and so we learn that some outlive it. */
+/*
+ * Makes the workload's orphans our children, so that we learn if some outlive it.
+ * process_state_enter() turns this on.
+ */
 void process_adopt_orphans(bool adopts);
 /* Turns address randomisation off for every program that we start. */
 bool process_disable_aslr(struct error *error);
-/* For a child that is about to exec; safe after vfork. */
+/* Undoes the changes in a child that is about to exec. It is safe after vfork. */
 void process_state_restore(const struct process_state *process_state);

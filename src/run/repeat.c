@@ -1,9 +1,9 @@
 #include "run/repeat.h"
 
 #include <inttypes.h>
+#include <string.h>
 #include <unistd.h>
 
-#include "run/hooks.h"
 #include "run/measurement.h"
 #include "run/wait.h"
 #include "sys/process.h"
@@ -11,7 +11,7 @@
 struct subject {
     struct measurement measurement;
     report_list repeats;
-    size_t whole; /* how many of them ran to a good end */
+    size_t whole; /* how many of the repeats ran to a good end */
 };
 
 struct experiment {
@@ -25,17 +25,42 @@ struct experiment {
     uint64_t start_ns;
     int interruption;
     bool has_stopped;
-    const char *why; /* it stopped early, for a warning; or NULL */
+    const char *why; /* why the series stopped early, for a warning; or NULL */
 };
 
+/* Runs the shell command of --pre or --post, uncounted. It fails unless that exits with 0. */
 static bool run_hook(struct experiment *self, const char *option, const char *command,
                      struct error *error)
 {
-    int interruption = 0;
-    const bool done =
-        !command || hook_run(self->process_state, option, command, &interruption, error);
-    self->interruption = self->interruption ? self->interruption : interruption;
-    return done && !interruption;
+    SCOPED_ARENA arena = {0};
+    if (!command)
+        return true;
+    char shell[] = "/bin/sh";
+    char flag[] = "-c";
+    char *script = NEW(&arena, char, strlen(command) + 1);
+    if (!script)
+        return fail_memory(error);
+    char *const argv[] = {shell, flag, memcpy(script, command, strlen(command) + 1), NULL};
+    struct workload hook = workload_new(&arena, self->process_state, argv);
+    struct waiter waiter = {.process_state = self->process_state, .workload = &hook};
+    struct pollfd signals;
+
+    /* A process that the hook leaves running must not become our child, and pass for the command's.
+     */
+    process_adopt_orphans(false);
+    const bool started = workload_start(&hook, error);
+    if (started)
+        waiter_wait(&waiter, 0, &signals, 1);
+    process_adopt_orphans(true);
+    workload_close(&hook);
+    self->interruption = self->interruption ? self->interruption : waiter.interruption;
+    if (hook.exit_status.signal)
+        return fail(error, ERROR_SYSTEM, "%s '%s' was ended by signal %d", option, command,
+                    hook.exit_status.signal);
+    if (hook.exit_status.code)
+        return fail(error, ERROR_SYSTEM, "%s '%s' exited with status %d", option, command,
+                    hook.exit_status.code);
+    return started && !waiter.interruption;
 }
 
 static bool before_run(void *context, struct error *error)
@@ -69,9 +94,9 @@ static const char *name_of_round(const struct experiment *self, uint64_t round)
                            : arena_printf(self->arena, "run %" PRIu64, round - warmups + 1);
 }
 
-/* Every compared command's report says why the series stopped, so it has to say whose run did. */
-static const char *name_of_turn(const struct experiment *self, const struct subject *subject,
-                                uint64_t round)
+/* Each compared command's report says why the series stopped, so the name says whose run it was. */
+static const char *name_of_repeat(const struct experiment *self, const struct subject *subject,
+                                  uint64_t round)
 {
     const char *name = name_of_round(self, round);
     return self->count == 1
@@ -80,8 +105,8 @@ static const char *name_of_turn(const struct experiment *self, const struct subj
 }
 
 /* A repeat that was cut short is kept only if it failed by itself, or if there is no other. */
-static bool take_turn(struct experiment *self, struct subject *subject, uint64_t round,
-                      struct error *error)
+static bool run_repeat(struct experiment *self, struct subject *subject, uint64_t round,
+                       struct error *error)
 {
     struct report report;
     const struct measurement *measurement = &subject->measurement;
@@ -93,13 +118,17 @@ static bool take_turn(struct experiment *self, struct subject *subject, uint64_t
                         report.runs.count < (size_t)report.passes;
     const bool has_failed = !self->interruption && report_failed_run(&report);
     self->has_stopped = !measured || is_cut || has_failed;
-    if (self->has_stopped)
+    if (self->has_stopped) {
+        const char *outcome = "could not be completed";
+        if (self->interruption)
+            outcome = "was interrupted";
+        else if (has_failed)
+            outcome = "failed";
+        else if (measurement->has_lost_attached_tasks)
+            outcome = "outlasted the attached tasks";
         self->why =
-            arena_printf(self->arena, "%s %s", name_of_turn(self, subject, round),
-                         self->interruption                     ? "was interrupted"
-                         : has_failed                           ? "failed"
-                         : measurement->has_lost_attached_tasks ? "outlasted the attached tasks"
-                                                                : "could not be completed");
+            arena_printf(self->arena, "%s %s", name_of_repeat(self, subject, round), outcome);
+    }
     const bool is_whole = !is_cut && !has_failed && round >= self->request->warmups;
     if (report.runs.count && (is_whole || has_failed || (is_cut && !subject->whole)))
         APPEND(self->arena, subject->repeats, report);
@@ -115,7 +144,7 @@ static uint64_t count_rounds(const struct run_request *request)
     return request->warmups + (request->repeats ? request->repeats : 1);
 }
 
-static bool take_turns(struct experiment *self, struct error *error)
+static bool run_rounds(struct experiment *self, struct error *error)
 {
     const uint64_t rounds = count_rounds(self->request);
     for (uint64_t round = 0; round < rounds && !self->has_stopped; round++) {
@@ -127,8 +156,8 @@ static bool take_turns(struct experiment *self, struct error *error)
                                          name_of_round(self, round));
                 return true;
             }
-            if (!take_turn(self, &self->subjects[round % 2 ? self->count - 1 - i : i], round,
-                           error))
+            if (!run_repeat(self, &self->subjects[round % 2 ? self->count - 1 - i : i], round,
+                            error))
                 return false;
         }
     }
@@ -156,7 +185,7 @@ static void conclude(const struct experiment *self, const struct subject *subjec
                 : arena_printf(self->arena, "%s, so the figures are of no whole run", self->why));
 }
 
-/* The report is the caller's own from the start, as intervals are written under its heading. */
+/* Fills the caller's report directly, because intervals are written under its heading. */
 static bool run_once(struct experiment *self, struct report *report, struct error *error)
 {
     const bool measured = measurement_run(&self->subjects->measurement, report, error);
@@ -200,7 +229,7 @@ bool repeat_run(struct job *job, const struct run_request *requests, report_list
     if (finished && requests->command && self.progress.total != 1)
         finished = stdin_replay_open(&context.input, context.control.orders == STDIN_FILENO, error);
     if (finished)
-        finished = run_is_repeated(requests) ? take_turns(&self, error)
+        finished = run_is_repeated(requests) ? run_rounds(&self, error)
                                              : run_once(&self, reports.items, error);
     stdin_replay_close(&context.input);
     control_close(&context.control);

@@ -14,8 +14,9 @@ static bool cannot_replay(int cause, struct error *error)
 {
     return fail(error, ERROR_SYSTEM, "cannot keep standard input for the next run: %s",
                 strerror(cause)) ||
-           with_hint(error,
-                     "redirect it from a file or /dev/null, or set TMPDIR to a folder with room");
+           with_hint(
+               error,
+               "redirect it from a file or /dev/null, or set TMPDIR to a directory with room");
 }
 
 bool stdin_replay_open(struct stdin_replay *input, bool is_ours, struct error *error)

@@ -11,7 +11,7 @@
 
 enum stdin_kind { STDIN_AS_IS, STDIN_FILE, STDIN_PIPE, STDIN_NONE };
 
-/* Zeroed, it leaves standard input alone. */
+/* A zeroed struct leaves standard input alone. */
 struct stdin_replay {
     enum stdin_kind kind;
     off_t start;   /* of a file */
@@ -23,11 +23,11 @@ struct stdin_replay {
     int cause; /* the errno that spoilt the recording, or 0 */
 };
 
-/* If we read it ourselves, it is left out as a terminal is. */
+/* If ctrstat reads standard input itself, the command gets /dev/null, as it does for a terminal. */
 bool stdin_replay_open(struct stdin_replay *input, bool is_ours, struct error *error);
 void stdin_replay_close(struct stdin_replay *input);
 
-/* Around each run. stdin_replay_descriptor() is what to make its standard input, or -1. */
+/* Call begin and end around each run. The descriptor is to be the command's input, or is -1. */
 bool stdin_replay_begin(struct stdin_replay *input, struct error *error);
 int stdin_replay_descriptor(const struct stdin_replay *input);
 bool stdin_replay_end(struct stdin_replay *input, struct error *error);

@@ -8,7 +8,10 @@
 
 static const uint64_t grace_ns = 2 * (uint64_t)NS_PER_SECOND; /* from SIGTERM to SIGKILL */
 
-/* A terminal sends its keys' signals to the whole foreground group, and a hangup to its leader. */
+/*
+ * A terminal sends the signals of its keys to the whole foreground group, and a hangup to the
+ * leader.
+ */
 static bool workload_has_it(const struct signalfd_siginfo *info, pid_t workload)
 {
     const bool to_group = info->ssi_signo == SIGINT || info->ssi_signo == SIGQUIT ||
@@ -44,7 +47,7 @@ static bool take_signals(struct waiter *waiter)
             if (!workload->pid &&
                 (!workload->has_orphans || waiter->interruption || workload->exit_status.timed_out))
                 return false;
-        } else if (!workload->pid) { /* only its orphans are left, which get no signal from us */
+        } else if (!workload->pid) { /* only its orphans are left, and they get no signal from us */
             if (waiter->interruption)
                 return false;
         } else if (may_predate_workload || !workload_has_it(&info, workload->pid)) {
@@ -54,7 +57,7 @@ static bool take_signals(struct waiter *waiter)
     return true;
 }
 
-/* Tells whether to go on. */
+/* Sends the workload SIGTERM, or SIGKILL the second time, and tells whether to go on waiting. */
 static bool time_out(struct waiter *waiter)
 {
     struct workload *workload = waiter->workload;

@@ -1,4 +1,4 @@
-/* Waiting for the end of a measurement, while passing signals on to the target. */
+/* Waits for the end of a measurement, and passes signals on to the workload meanwhile. */
 #pragma once
 
 #include <poll.h>
@@ -9,7 +9,7 @@
 struct waiter {
     const struct process_state *process_state;
     struct workload *workload; /* NULL for none */
-    uint64_t timeout;          /* when to end; a target is then told to */
+    uint64_t timeout;          /* when to end, which a workload is then told by SIGTERM */
 
     bool has_waited;
     int interruption; /* a signal that asked us to end, or 0 */
@@ -18,8 +18,8 @@ struct waiter {
 enum wake { WAKE_END, WAKE_TIME, WAKE_READY };
 
 /*
- * Waits until the end (the target's or, with none, a signal or the timeout), the alarm, or one of
- * the descriptors. The first of fds is for the waiter's own use.
+ * Waits for the end, the alarm, or one of the descriptors. The end is the workload's exit or, with
+ * no workload, a signal or the timeout. fds[0] is for the waiter's own use.
  */
 enum wake waiter_wait(struct waiter *waiter, uint64_t alarm, struct pollfd *fds, size_t count);
 /* Between runs: a signal that asks us to end and has come since the last wait, or 0. */

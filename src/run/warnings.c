@@ -6,7 +6,7 @@
 #include "base/text.h"
 #include "result/run_stats.h"
 
-/* What bears on the whole run is said once more, for programs that look only there. */
+/* Repeats as warnings the reasons that bear on the whole run, for programs that look only there. */
 void warn_of_counts(const struct measurement *measurement)
 {
     const struct job *job = measurement->job;

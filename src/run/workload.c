@@ -29,10 +29,10 @@ static string_list list_children(struct arena *arena)
     return text_split(arena, text ? text : "", " ");
 }
 
-static void note_strangers(struct workload *workload)
+static void note_older_children(struct workload *workload)
 {
     if (has_children())
-        workload->strangers = list_children(workload->arena);
+        workload->older_children = list_children(workload->arena);
 }
 
 static int exec_command(const struct workload *workload)
@@ -63,7 +63,7 @@ static _Noreturn void wait_at_gate(const struct workload *workload, int gate)
 bool workload_hold(struct workload *workload, struct error *error)
 {
     int ends[2];
-    note_strangers(workload);
+    note_older_children(workload);
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
         return cannot_create(error);
     const pid_t pid = fork();
@@ -94,7 +94,7 @@ static void release(struct workload *workload)
     workload->held = false;
 }
 
-/* posix_spawn can neither restore a limit nor run a script that has no "#!". */
+/* This is not posix_spawn(), which can neither restore an rlimit nor run a script without "#!". */
 static __attribute__((noinline)) pid_t spawn(struct workload *workload)
 {
     // NOLINTBEGIN(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork)
@@ -114,7 +114,7 @@ bool workload_start(struct workload *workload, struct error *error)
     if (workload->held) {
         release(workload);
     } else {
-        note_strangers(workload);
+        note_older_children(workload);
         const pid_t pid = spawn(workload);
         if (pid < 0)
             return cannot_create(error);
@@ -140,7 +140,7 @@ bool workload_explain(const char *name, int cause, struct error *error)
     if (strchr(name, '/'))
         return fail(error, ERROR_NOT_FOUND, "cannot run '%s': its interpreter was not found", name);
     return fail(error, ERROR_NOT_FOUND, "cannot run '%s': command not found", name) ||
-           with_hint(error, "for the file in this folder, write ./%s", name);
+           with_hint(error, "for the file in this directory, write ./%s", name);
 }
 
 static uint64_t nanoseconds(struct timeval time)
@@ -155,7 +155,7 @@ void workload_reap(struct workload *workload)
     for (pid_t pid = 0; (pid = wait4(-1, &status, WNOHANG, &usage)) > 0;) {
         char number[16];
         (void)snprintf(number, sizeof number, "%d", pid);
-        if (list_has(&workload->strangers, number))
+        if (list_has(&workload->older_children, number))
             continue;
         workload->user_ns += nanoseconds(usage.ru_utime);
         workload->system_ns += nanoseconds(usage.ru_stime);
@@ -167,7 +167,7 @@ void workload_reap(struct workload *workload)
     }
     workload->has_orphans =
         workload->waits_for_all && !workload->pid &&
-        (workload->strangers.count ? workload_survivor(workload) != NULL : has_children());
+        (workload->older_children.count ? workload_survivor(workload) != NULL : has_children());
 }
 
 const char *workload_survivor(const struct workload *workload)
@@ -177,7 +177,7 @@ const char *workload_survivor(const struct workload *workload)
         return NULL;
     const string_list children = list_children(arena);
     EACH (pid, children) {
-        if (list_has(&workload->strangers, *pid))
+        if (list_has(&workload->older_children, *pid))
             continue;
         const char *name = sys_read(arena, "", arena_printf(arena, "/proc/%s/comm", *pid));
         return arena_printf(arena, "%s, pid %s", name ? name : "unnamed", *pid);

@@ -17,10 +17,10 @@ struct workload {
 
     pid_t pid;        /* 0 before it exists, and once it is reaped */
     bool has_orphans; /* with waits_for_all: it is reaped, and some descendant is not */
-    bool held;        /* it waits at the gate for workload_start() */
+    bool held;        /* it waits for workload_start() before its exec */
     int gate;
-    int exec_error;        /* the errno of a failed exec */
-    string_list strangers; /* children that we had before it, as from "daemon & exec ctrstat" */
+    int exec_error;             /* the errno of a failed exec */
+    string_list older_children; /* our children from before it, as after "daemon & exec ctrstat" */
     struct exit_status exit_status;
     uint64_t user_ns, system_ns;
 };
@@ -29,8 +29,8 @@ struct workload workload_new(struct arena *arena, const struct process_state *pr
                              char *const *argv);
 
 /*
- * Creates the process and holds it before its exec, for counters that must be opened on its pid.
- * Without this, workload_start() takes the faster way and the target inherits counters from us.
+ * Forks the process and holds it before its exec, for counters that must be opened on its pid.
+ * Without this call, workload_start() uses vfork, and the workload inherits counters from us.
  */
 bool workload_hold(struct workload *workload, struct error *error);
 /* Returns once the exec has succeeded or failed. */
@@ -44,7 +44,7 @@ static inline bool workload_is_awaited(const struct workload *workload)
     return workload->pid || workload->has_orphans;
 }
 
-/* After the target has ended: the name of a descendant that still runs, or NULL. */
+/* Once the workload has ended: the name of a descendant that still runs, or NULL. */
 const char *workload_survivor(const struct workload *workload);
-/* Ends a target that is still held, and releases the rest. */
+/* Ends a workload that is still held. */
 void workload_close(struct workload *workload);

@@ -1,4 +1,6 @@
-#include "run/regions/contention.h"
+/* Gives the regions the hardware counters, where there are too few to count the whole command too.
+ */
+#include "run/regions/regions.h"
 
 #include <errno.h>
 
@@ -51,7 +53,7 @@ static bool counters_fit_twice(struct arena *scratch, const claim_list *claims)
     return true;
 }
 
-/* The first of each is open already. */
+/* Each watchpoint is open once already, so this tries a second copy. */
 static bool watchpoints_fit_twice(struct arena *scratch, const claim_list *claims, pid_t task)
 {
     ARRAY(int) fds = {0};

@@ -7,8 +7,7 @@
 #include "base/text.h"
 #include "result/split.h"
 #include "run/collector.h"
-#include "run/regions/contention.h"
-#include "run/regions/shm_collect.h"
+#include "run/regions/regions.h"
 
 static const struct count_status not_of_thread = {
     .code = STATUS_UNSUPPORTED,
@@ -118,7 +117,7 @@ static string_list names_of(struct arena *arena, const struct regions *regions)
 }
 
 _Static_assert(offsetof(struct region_total, name) == 0,
-               "crops are searched as if they were names");
+               "totals are searched as if they were names");
 
 static const struct region_total *find_total(const struct region_pass *pass, const char *name)
 {
@@ -258,7 +257,7 @@ static void report_regions(struct collector *collector, const struct reading *sn
             report_warn(arena, report, *warning);
         if (pass->collected.status.reason)
             report_warn(arena, report, pass->collected.status.reason);
-        const size_t most = report->warnings.count + 10; /* the rows tell of the rest */
+        const size_t most = report->warnings.count + 10; /* each row also has its own reason */
         EACH (total, pass->collected.totals)
             if (total->open && report->warnings.count < most)
                 report_warn(arena, report, judge_calls(arena, total).reason);

@@ -1,4 +1,5 @@
-#include "run/regions/shm_collect.h"
+/* Adds up the records that a command's threads have left in the shared memory of --regions. */
+#include "run/regions/regions.h"
 
 #include <float.h>
 #include <inttypes.h>
@@ -7,8 +8,8 @@
 #include <string.h>
 
 enum {
-    MOST_BLANKS = 1024, /* in a row. A thread that is killed as it takes a record leaves one */
-    MOST_TRIES = 1000,  /* at a record that a surviving thread keeps changing */
+    MOST_BLANKS = 1024, /* consecutive; a thread killed as it takes a record leaves one */
+    MOST_TRIES = 1000,  /* to copy a record that a surviving thread keeps changing */
 };
 
 static const struct count_status overwritten = {
@@ -23,7 +24,7 @@ static const struct count_status no_room = {
 struct shm_reader {
     struct arena *arena;
     const struct shm_server *server;
-    void *tree; /* of the crops, by name */
+    void *tree; /* the totals, by name */
     ARRAY(struct region_total *) totals;
     struct shm_record *copy; /* with one set of columns */
 };
@@ -44,7 +45,7 @@ static bool copy_record(const struct shm_reader *self, const struct shm_record *
     return false;
 }
 
-/* Each comparison fails for a NaN. */
+/* Each comparison is false for a NaN, which is therefore unsound. */
 static bool is_sound_column(const struct shm_column *column, uint64_t calls)
 {
     const struct running_stats each = column->per_call;
@@ -55,7 +56,7 @@ static bool is_sound_column(const struct shm_column *column, uint64_t calls)
            each.squares <= largest * largest;
 }
 
-/* What was counted throughout is there twice: as a sum, and as a mean. */
+/* A counter that never waited is recorded twice, as a sum and as a mean, and the two must agree. */
 static bool agrees_with_itself(const struct shm_column *column, uint64_t calls)
 {
     const double gap = column->per_call.mean * (double)calls - (double)column->value;
@@ -174,7 +175,7 @@ static void note_errors(struct arena *arena, const struct region_shm *shm,
                                        "version does not work with this ctrstat's");
 }
 
-static void leave(void *total)
+static void free_nothing(void *total)
 {
     (void)total;
 }
@@ -189,7 +190,7 @@ struct region_totals shm_collect(struct arena *arena, const struct shm_server *s
         note_errors(arena, server->shm, &collected);
     if (!self.copy || !add_records(&self) || !header_is_sound(server))
         collected.status = overwritten;
-    tdestroy(self.tree, leave);
+    tdestroy(self.tree, free_nothing);
     EACH (total, self.totals)
         APPEND(arena, collected.totals, **total);
     SORT(collected.totals, by_name);

@@ -1,4 +1,5 @@
-#include "run/regions/shm_create.h"
+/* Creates the shared memory of --regions, and writes there what each thread is to count. */
+#include "run/regions/regions.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -12,7 +13,7 @@
 
 #include "sys/process.h"
 
-/* Out of the way of the numbers that scripts choose. */
+/* Moves a descriptor out of the way of the low numbers that shell scripts choose. */
 static int high_descriptor(int fd)
 {
     const int high = fcntl(fd, F_DUPFD, (int)MIN(200, sys_descriptor_limit() / 2));
@@ -29,7 +30,7 @@ bool shm_server_open(struct shm_server *server, struct error *error)
     fd = fd < 0 ? fd : high_descriptor(fd);
     char address[64];
     (void)snprintf(address, sizeof address, "%d:%d:%" PRIx64, getpid(), fd, nonce);
-    /* Were the target to shrink it, our next read would raise SIGBUS. */
+    /* The memory is sealed, because if the command shrank it our next read would raise SIGBUS. */
     struct region_shm *shm =
         fd >= 0 && ftruncate(fd, SHM_BYTES) == 0 &&
                 fcntl(fd, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_SEAL) == 0 &&
@@ -72,7 +73,10 @@ static struct shm_counter *add_counter(struct shm_server *server, size_t slot, s
     return NULL;
 }
 
-/* A plan has counters of its own as well, and every read would be charged to the regions. */
+/*
+ * A plan also has counters for its own use. Regions skip those, as each read would add to their
+ * counts.
+ */
 static bool is_needed(const struct aggregation *aggregation, size_t wanted)
 {
     EACH (row_spec, aggregation->row_specs)
@@ -91,7 +95,7 @@ static bool add_group(struct shm_server *server, const struct counters *counters
     EACH (member, group->members) {
         const size_t slot = plan_slot(group, 0, (size_t)(member - group->members.items));
         const char *filter = member->evsel->filter ? member->evsel->filter : "";
-        /* A leader that has no row is there because the others can't do without it. */
+        /* A leader without a row of its own is kept, because its group cannot count without it. */
         const bool is_leader = slot == group->first_slot && group->members.count > 1;
         if (counters->slots[slot].fd < 0 || !(is_leader || is_needed(aggregation, slot)))
             continue;
@@ -130,7 +134,7 @@ static size_t counter_of(const struct shm_server *server, size_t slot)
     return NOWHERE;
 }
 
-/* Sets a bit for the counter of each slot. False if one has none. */
+/* Sets a bit for the counter of each slot. False if some slot has no counter. */
 static bool mark_counters(const struct shm_server *server, const index_list *slots, uint64_t *bits)
 {
     EACH (slot, *slots) {

@@ -25,14 +25,13 @@ static const struct count_status sampled = {
     .code = STATUS_SCALED,
     .reason =
         "an estimate from samples, one in about a million events or a quarter of a millisecond: "
-        "this "
-        "kernel "
-        "does not record a task's count at its exit. What no sample stands for is not attributed"};
+        "this kernel does not record a task's count at its exit. What no sample stands for is not "
+        "attributed"};
 static const struct count_status undersampled = {
     .code = STATUS_PARTIAL,
-    .reason = "a lower bound: this kernel does not record a task's count at its exit, and gave "
-              "fewer samples "
-              "than the total calls for. What no sample stands for is not attributed"};
+    .reason =
+        "a lower bound: this kernel does not record a task's count at its exit, and gave "
+        "fewer samples than the total calls for. What no sample stands for is not attributed"};
 static const struct count_status lost_samples = {
     .code = STATUS_NOT_COUNTED,
     .reason =
@@ -71,10 +70,10 @@ struct breakdown {
     const struct task_table *tasks;
     const struct reading *total;
     struct arena *arena;
-    enum scope_key key; /* the finest that was asked for */
+    enum scope_key key; /* the finest task key that was asked for */
     ARRAY(struct task_group) owners;
-    struct reading *snapshot;   /* of one account, with each column in its first slot */
-    struct task_count *rests;   /* for each column: the total, less the accounts so far */
+    struct reading *snapshot;   /* of one task group, with each column in its first slot */
+    struct task_count *rests;   /* for each column: the total, less the task groups so far */
     struct sampling *samplings; /* for each column, where the tasks' counts come from samples */
 };
 
@@ -124,7 +123,9 @@ static void group_tasks(struct breakdown *self, struct arena *scratch)
     SORT(self->owners, by_birth);
 }
 
-/* Samples carry no times, so a share gets its part of the total's if the counter was shared. */
+/*
+ * Samples carry no times, so if the counter was multiplexed a task gets its share of the total's.
+ */
 static void apportion_time(const struct breakdown *self, size_t column, struct task_counts *counts)
 {
     const struct sampling *sampling = &self->samplings[column];
@@ -136,7 +137,9 @@ static void apportion_time(const struct breakdown *self, size_t column, struct t
     counts->enabled_ns = (uint64_t)(running_ns * sampling->enabled_per_running);
 }
 
-/* On a hybrid CPU a task may have all its samples on one kind of core, and its row adds the kinds.
+/*
+ * On a hybrid CPU a task may have all its samples on one kind of core, while its row adds up all
+ * kinds.
  */
 static bool has_samples(const struct breakdown *self, const struct task_group *owner, size_t column)
 {
@@ -164,8 +167,8 @@ static void judge_samples(const struct breakdown *self, const struct task_group 
     self->rests[column].status = sampled;
 }
 
-static struct task_count take_account(const struct breakdown *self, const struct task_group *owner,
-                                      size_t column)
+static struct task_count count_of_group(const struct breakdown *self,
+                                        const struct task_group *owner, size_t column)
 {
     const struct task_table *tasks = self->tasks;
     const int pass = plan_pass_of(self->job->plan, tasks->columns.items[column].group);
@@ -200,7 +203,7 @@ static struct task_count take_account(const struct breakdown *self, const struct
     return own;
 }
 
-static void put(const struct breakdown *self, size_t column, struct task_count holding)
+static void put_count(const struct breakdown *self, size_t column, struct task_count holding)
 {
     const struct task_column *own = &self->tasks->columns.items[column];
     self->snapshot[plan_slot(own->group, 0, own->member)] =
@@ -210,7 +213,8 @@ static void put(const struct breakdown *self, size_t column, struct task_count h
                          .status = holding.status};
 }
 
-static void label(const struct breakdown *self, const struct task_group *owner, struct part *part)
+static void name_part(const struct breakdown *self, const struct task_group *owner,
+                      struct part *part)
 {
     const struct task *task = owner->tasks[0];
     const struct task *above = task == task->leader ? task->parent : task->leader;
@@ -268,8 +272,8 @@ static void add_owners(const struct breakdown *self, const struct split *split)
                             .elapsed_ns = split->report->runs.items[0].elapsed_ns};
         for (size_t column = 0; column < self->tasks->columns.count; column++)
             if (self->tasks->is_followed[column])
-                put(self, column, take_account(self, owner, column));
-        label(self, owner, &part);
+                put_count(self, column, count_of_group(self, owner, column));
+        name_part(self, owner, &part);
         split_set_part(split, (size_t)(owner - self->owners.items), &part);
     }
 }
@@ -307,7 +311,7 @@ static void add_rest(const struct breakdown *self, const struct split *split)
         if (self->job->plan->request.by_samples)
             apportion_time(self, column, &rest.counts);
         if (tasks->is_followed[column])
-            put(self, column, rest.status.reason ? rest : (struct task_count){0});
+            put_count(self, column, rest.status.reason ? rest : (struct task_count){0});
     }
     struct part part = {.ancestry.serial = (uint32_t)tasks->tasks.count + 1,
                         .snapshot = self->snapshot};

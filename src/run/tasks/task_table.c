@@ -40,7 +40,7 @@ static struct task *add(struct task_table *tasks, uint32_t pid, uint32_t tid)
     return *place = task;
 }
 
-static void note_birth(struct task_table *tasks, const struct sideband_record *record)
+static void note_fork(struct task_table *tasks, const struct sideband_record *record)
 {
     struct task *creator = find(tasks, record->parent.pid, record->parent.tid);
     /* This fails only for a task that has ended since, or that can no longer be counted. */
@@ -67,8 +67,11 @@ static struct task *find_exec_thread(struct task_table *tasks, const struct task
     return NULL;
 }
 
-/* The task that an entry is about. One whose birth was lost is never taken for an earlier one. */
-static struct task *subject(struct task_table *tasks, const struct sideband_record *record)
+/*
+ * The task that a record is about. A task whose fork record was lost is never taken for an earlier
+ * one with its id.
+ */
+static struct task *task_of_record(struct task_table *tasks, const struct sideband_record *record)
 {
     struct task *task = find(tasks, record->pid, record->tid);
     if (task && record->kind == RECORD_READ)
@@ -85,10 +88,10 @@ static void note(struct task_table *tasks, const struct sideband_record *record)
     if (record->pid == tasks->own_pid)
         return;
     if (record->kind == RECORD_FORK) {
-        note_birth(tasks, record);
+        note_fork(tasks, record);
         return;
     }
-    struct task *task = subject(tasks, record);
+    struct task *task = task_of_record(tasks, record);
     if (!task)
         return;
     if (record->kind == RECORD_EXEC || record->kind == RECORD_COMM)
@@ -140,9 +143,9 @@ bool task_table_open(struct task_table *tasks, struct arena *arena, const struct
     for (size_t column = 0; column < tasks->columns.count; column++)
         tasks->is_followed[column] |= follows_now(tasks, column);
     if (root)
-        note_birth(tasks, &(struct sideband_record){.pid = (uint32_t)root,
-                                                    .tid = (uint32_t)root,
-                                                    .parent = {tasks->own_pid, tasks->own_pid}});
+        note_fork(tasks, &(struct sideband_record){.pid = (uint32_t)root,
+                                                   .tid = (uint32_t)root,
+                                                   .parent = {tasks->own_pid, tasks->own_pid}});
     return arena_ok(tasks->arena, error);
 }
 
@@ -198,7 +201,7 @@ static void mark(const struct task_table *tasks, size_t column, struct count_sta
     reading->status = status_weaker(reading->status, status);
 }
 
-/* The first task has what the others leave of the total, if all of them are known. */
+/* The first task's count is what the other tasks leave of the total, if all of theirs are known. */
 static void deduce_root(const struct task_table *tasks, size_t column,
                         const struct reading *snapshot)
 {
@@ -233,18 +236,17 @@ static enum task_loss loss_of(const struct task_table *tasks, const struct task 
 }
 
 /*
- * Switching between a task and one that it forked, an older kernel trades their counters and then
+ * At a switch between a task and one that it forked, an older kernel swaps their counters, and then
  * swaps the counts back by position. Multiplexing changes the positions between forks.
  */
-static void doubt_trades(const struct task_table *tasks, const index_list *columns,
-                         struct reading *snapshot)
+static void mark_swapped_counts(const struct task_table *tasks, const index_list *columns,
+                                struct reading *snapshot)
 {
     static const struct count_status mixed = {
         .code = STATUS_NOT_COUNTED,
-        .reason =
-            "the events took turns on the counters, and before Linux 6.12 the kernel then mixes up "
-            "their counts by task. Name fewer events, or use --per-command with '--multiplex "
-            "passes'"};
+        .reason = "the events were multiplexed, and before Linux 6.12 the kernel then mixes up "
+                  "their counts by task. Name fewer events, or use --per-command with '--multiplex "
+                  "passes'"};
     const size_t forkless = tasks->root_is_owner ? 2 : 1;
     if (sideband_keeps_tasks_apart() || tasks->counters->plan->request.by_samples ||
         tasks->tasks.count - tasks->first <= forkless)
@@ -285,7 +287,7 @@ void task_table_settle(struct task_table *tasks, struct reading *snapshot)
         struct task *task = tasks->tasks.items[i];
         task->loss = loss_of(tasks, task, &columns);
         escaped = !escaped && task->loss == LOSS_ESCAPED ? task : escaped;
-        /* A first task that can't be deduced shares the fate of the task that is in the way. */
+        /* A first task whose count can't be deduced gets the loss of the task that prevents it. */
         if (tasks->root_is_owner && root->loss == LOSS_SILENT && task->loss == LOSS_RUNNING)
             root->loss = LOSS_RUNNING;
     }
@@ -295,7 +297,7 @@ void task_table_settle(struct task_table *tasks, struct reading *snapshot)
     EACH (column, columns)
         if (tasks->sideband.was_throttled)
             mark(tasks, *column, throttled, snapshot);
-    doubt_trades(tasks, &columns, snapshot);
+    mark_swapped_counts(tasks, &columns, snapshot);
     tasks->first = tasks->tasks.count;
 }
 

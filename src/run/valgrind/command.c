@@ -1,4 +1,5 @@
-#include "run/valgrind/command.h"
+/* Builds the command line and the environment that run a command under Cachegrind. */
+#include "run/valgrind/valgrind.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -10,7 +11,10 @@
 #include "base/text.h"
 #include "sys/file.h"
 
-/* Nothing is left to a default: those change with the version, the CPU and ~/.valgrindrc. */
+/*
+ * No option is left to Valgrind's defaults, which change with its version, the CPU and
+ * ~/.valgrindrc.
+ */
 static const char fixed_options[] =
     "--tool=cachegrind --command-line-only=yes --cache-sim=yes --branch-sim=yes "
     "--trace-children=yes --vgdb=no --fair-sched=try --max-threads=2000 "
@@ -27,7 +31,7 @@ static int try_file(const char *path)
     return S_ISREG(status.st_mode) ? 0 : EACCES;
 }
 
-/* As execvp() searches. Gives 0 or an errno. */
+/* Searches for a program as execvp() does. Gives 0 or an errno. */
 static int find_program(struct arena *arena, const char *name, const char **path)
 {
     *path = name;
@@ -88,7 +92,7 @@ char *const *valgrind_command(const struct tmpdir *tmpdir, char *const *command,
     }
     if (!check_loadable(arena, *command, error))
         return NULL;
-    /* Debian's is a script around this one, which changes the command's libraries. */
+    /* Debian's valgrind is a script around valgrind.bin, and changes the command's library path. */
     const char *unwrapped = arena_printf(arena, "%s.bin", valgrind);
     const string_list options = text_split(arena, fixed_options, " ");
     const string_list caches = text_split(arena, SIMULATED_CACHES, " ");

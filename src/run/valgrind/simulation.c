@@ -2,8 +2,8 @@
  * counters'. */
 #include "result/split.h"
 #include "run/collector.h"
-#include "run/valgrind/command.h"
 #include "run/valgrind/totals.h"
+#include "run/valgrind/valgrind.h"
 
 struct simulation {
     struct collector collector;

@@ -1,8 +1,9 @@
+/* Makes, watches and removes the private directory that takes Valgrind's files. */
 /*
  * Valgrind opens log.PID.1 at each exec, and log.PID.N with a greater N at a fork. A second exec
- * overwrites the log of the first, so only a watch on the folder can tell that there were two.
+ * overwrites the log of the first, so only a watch on the directory can tell that there were two.
  */
-#include "run/valgrind/tmpdir.h"
+#include "run/valgrind/valgrind.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -25,15 +26,15 @@ bool tmpdir_open(struct tmpdir *tmpdir, struct arena *arena, struct error *error
     *tmpdir = (struct tmpdir){.arena = arena};
     if (!path)
         return fail_memory(error);
-    /* Absolute, as the command may change its working folder. */
+    /* The path is absolute, because the command may change its working directory. */
     if (!realpath(parent, path) ||
         !memcpy(strchr(path, '\0'), "/ctrstat-XXXXXX", sizeof "/ctrstat-XXXXXX") || !mkdtemp(path))
-        return fail(error, ERROR_SYSTEM, "--simulate cannot make a folder in %s: %s", parent,
+        return fail(error, ERROR_SYSTEM, "--simulate cannot make a directory in %s: %s", parent,
                     strerror(errno)) ||
                with_hint(error, "set TMPDIR to one that you may write to");
     tmpdir->path = path;
     tmpdir->watch = inotify_init1(IN_CLOEXEC | IN_NONBLOCK);
-    /* The closes keep two opens of one file apart, which the kernel would merge. */
+    /* Closes are watched too, or inotify would merge two opens of one file into one event. */
     return (tmpdir->watch >= 0 &&
             inotify_add_watch(tmpdir->watch, path, IN_OPEN | IN_CLOSE_WRITE) >= 0) ||
            fail(error, ERROR_SYSTEM, "--simulate cannot watch %s: %s", path, strerror(errno)) ||
@@ -121,7 +122,7 @@ static void remove_all(const struct tmpdir *tmpdir)
     rmdir(tmpdir->path);
 }
 
-/* Valgrind ends a process that can't open its log, so a daemon needs the folder to fork. */
+/* Valgrind ends a process that can't open its log, so a daemon needs the directory to fork. */
 static _Noreturn void remove_later(const struct tmpdir *tmpdir)
 {
     sigset_t none;

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "run/valgrind/profile.h"
-#include "run/valgrind/tmpdir.h"
+#include "run/valgrind/valgrind.h"
 
 /* The counts of some processes. */
 struct sim_total {
