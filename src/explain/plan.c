@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <linux/hw_breakpoint.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "base/text.h"
 #include "event/domain.h"
@@ -14,10 +15,11 @@ enum { PLAN_VERSION = 1 };
 
 static const char *access_text(uint32_t access)
 {
-    return access == HW_BREAKPOINT_X   ? "x"
-           : access == HW_BREAKPOINT_R ? "r"
-           : access == HW_BREAKPOINT_W ? "w"
-                                       : "rw";
+    if (access == HW_BREAKPOINT_X)
+        return "x";
+    if (access == HW_BREAKPOINT_R)
+        return "r";
+    return access == HW_BREAKPOINT_W ? "w" : "rw";
 }
 
 static json_t *open_json(struct arena *arena, const struct plan *plan, const struct group *group,
@@ -118,19 +120,18 @@ static const char *targets_text(struct arena *arena, const struct plan *plan,
             return plan->request.inherit ? "the command and all it starts" : "the first task only";
         cpuset_add(&cpus, target->cpu);
     }
-    if (cgroups.count)
-        return arena_printf(arena, "CPU%s %s, in cgroup%s %s",
-                            group->targets.count > cgroups.count ? "s" : "",
-                            cpuset_text(&cpus, arena), cgroups.count > 1 ? "s" : "",
-                            list_join(arena, cgroups, ", "));
-    return group->targets.count
-               ? arena_printf(arena, "CPU%s %s", group->targets.count > 1 ? "s" : "",
-                              cpuset_text(&cpus, arena))
-               : "no CPU";
+    if (!group->targets.count)
+        return "no CPU";
+    const char *plural = group->targets.count > MAX(cgroups.count, 1) ? "s" : "";
+    const char *text = arena_printf(arena, "CPU%s %s", plural, cpuset_text(&cpus, arena));
+    if (!cgroups.count)
+        return text;
+    return arena_printf(arena, "%s, in cgroup%s %s", text, cgroups.count > 1 ? "s" : "",
+                        list_join(arena, cgroups, ", "));
 }
 
-static const char *turn_text(struct arena *arena, const struct plan *plan,
-                             const struct group *group)
+static const char *schedule_text(struct arena *arena, const struct plan *plan,
+                                 const struct group *group)
 {
     const char *word = plan_is_time_sliced(plan) ? "set" : "pass";
     if (plan->sets == 1)
@@ -162,8 +163,8 @@ static const char *attributes_text(struct arena *arena, const struct plan *plan,
                         attr.fields.exclusive ? " exclusive" : "");
 }
 
-static const char *answer_text(struct arena *arena, const struct counters *counters,
-                               const struct group *group, size_t member)
+static const char *open_result_text(struct arena *arena, const struct counters *counters,
+                                    const struct group *group, size_t member)
 {
     for (size_t target = 0; counters && target < group->targets.count; target++) {
         const struct slot *slot = &counters->slots[plan_slot(group, target, member)];
@@ -173,7 +174,7 @@ static const char *answer_text(struct arena *arena, const struct counters *count
     return counters ? ": opened" : "";
 }
 
-static void write_entry(const struct writer *writer, const char *name, const char *text)
+static void write_item(const struct writer *writer, const char *name, const char *text)
 {
     writer_printf(writer, "  %s\n      ", escape(writer->arena, name, ESCAPE_CONTROLS));
     writer_wrap(writer, 6, LINE_WIDTH, text);
@@ -188,16 +189,15 @@ void explain_plan_text(const struct writer *writer, const struct job *job,
         if (counters && !plan_opens_in(plan, group, counters->set))
             continue;
         writer_printf(writer, "group %td, on %s%s\n", group - plan->groups.items,
-                      targets_text(arena, plan, group), turn_text(arena, plan, group));
+                      targets_text(arena, plan, group), schedule_text(arena, plan, group));
         for (size_t i = 0; i < group->members.count; i++) {
             const struct group_member *member = &group->members.items[i];
             const char *name = member->evsel->name;
-            write_entry(writer,
-                        strcmp(name, member->owner) == 0
-                            ? name
-                            : arena_printf(arena, "%s, for %s", name, member->owner),
-                        arena_printf(arena, "%s%s", attributes_text(arena, plan, group, member),
-                                     answer_text(arena, counters, group, i)));
+            if (strcmp(name, member->owner) != 0)
+                name = arena_printf(arena, "%s, for %s", name, member->owner);
+            write_item(writer, name,
+                       arena_printf(arena, "%s%s", attributes_text(arena, plan, group, member),
+                                    open_result_text(arena, counters, group, i)));
         }
     }
     if (counters && counters->set > 0)
@@ -213,7 +213,7 @@ void explain_plan_text(const struct writer *writer, const struct job *job,
             continue;
         writer_printf(writer, "%s", heading);
         heading = "";
-        write_entry(writer, event->name, event->definition);
+        write_item(writer, event->name, event->definition);
     }
     heading = "not opened\n";
     EACH (event, job->events) {
@@ -222,9 +222,9 @@ void explain_plan_text(const struct writer *writer, const struct job *job,
             continue;
         writer_printf(writer, "%s", heading);
         heading = "";
-        write_entry(writer, event->name,
-                    status.reason
-                        ? arena_printf(arena, "%s: %s", status_name(status.code), status.reason)
-                        : "timed by ctrstat itself");
+        write_item(writer, event->name,
+                   status.reason
+                       ? arena_printf(arena, "%s: %s", status_name(status.code), status.reason)
+                       : "timed by ctrstat itself");
     }
 }

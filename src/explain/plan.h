@@ -1,4 +1,4 @@
-/* A plan as text or JSON: for --dry-run before anything opens, and for -v after. */
+/* Writes a plan as text or JSON: for --dry-run before anything is opened, and for -v after. */
 #pragma once
 
 #include "counter/counters.h"
@@ -6,6 +6,6 @@
 #include "print/writer.h"
 
 void explain_plan_json(const struct writer *writer, const struct job *job);
-/* counters may be NULL; with them, each line ends with the kernel's answer. */
+/* If counters is not NULL, each event's line ends with the result of perf_event_open(). */
 void explain_plan_text(const struct writer *writer, const struct job *job,
                        const struct counters *counters);

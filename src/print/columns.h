@@ -1,25 +1,41 @@
-/* Lines of cells, aligned in columns. */
+/* A table of text: lines of cells, aligned in columns. A column with no text takes no room. */
 #pragma once
 
 #include "print/writer.h"
 
 struct cell {
-    const char *text; /* any text, or NULL for none */
+    const char *text; /* already escaped for a terminal */
     enum color color;
 };
 
-/* Set alignment and leave the rest zero. */
 struct columns {
-    const char *alignment; /* a letter for each column: l or r */
+    /*
+     * One letter for each column: l (left), r (right), u (a unit, one space after its number) or,
+     * for the last column, w (text that is wrapped to wrap_width).
+     */
+    const char *alignment;
     ARRAY(struct cell) cells;
+    string_list details;     /* labelled texts, each written below a line of cells */
+    index_list detail_lines; /* the line that each detail follows */
+    int wrap_width;          /* 0 if lines may be of any length */
+    bool flush_left;         /* lines have no margin */
+    bool stays_aligned; /* after a cell wider than its column, go on below instead of shifting */
 };
 
-/* That many in all: names on the left, and then figures. */
+/* Makes a table of count columns: one of names, followed by numbers. */
 struct columns columns_of_figures(const struct writer *writer, size_t count);
-/* Adds the next cell; a line ends when it has one for each column. */
+/* Adds the next cell, which is empty if text is NULL. A line has one cell for each column. */
 void columns_add(const struct writer *writer, struct columns *columns, enum color color,
                  const char *text);
-/* A column with no text takes no room. */
+/* Adds "label: text" below the last line, unless text is NULL or empty. */
+void columns_add_detail(const struct writer *writer, struct columns *columns, const char *label,
+                        const char *text);
 void columns_write(const struct writer *writer, const struct columns *columns);
-/* Those that don't fit on the page go on in a block below, behind the first again. */
+/* Moves the columns that exceed LINE_WIDTH to a block below, which repeats the first column. */
 void columns_write_folded(const struct writer *writer, const struct columns *columns);
+
+/* To choose the widths: start from the minimum of each column, measure, adjust and write. */
+void columns_measure(const struct columns *columns, int *widths);
+int columns_total_width(const struct columns *columns, const int *widths);
+void columns_write_sized(const struct writer *writer, const struct columns *columns,
+                         const int *widths);

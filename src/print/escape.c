@@ -7,18 +7,18 @@
 
 #include "base/text.h"
 
-struct character {
+struct utf8_char {
     size_t length;
     int width; /* negative for a control character */
     bool valid;
 };
 
 /* Our text is UTF-8 whatever the user's locale is. */
-static struct character next_character(const char *text)
+static struct utf8_char next_character(const char *text)
 {
     static locale_t utf8;
     if ((unsigned char)*text < 0x80)
-        return (struct character){1, *text < ' ' || *text == 0x7f ? -1 : 1, true};
+        return (struct utf8_char){1, *text < ' ' || *text == 0x7f ? -1 : 1, true};
     if (!utf8)
         utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
     locale_t previous = uselocale(utf8);
@@ -27,13 +27,13 @@ static struct character next_character(const char *text)
     const int width = wcwidth(code);
     uselocale(previous);
     if (length > 4 || code > 0x10ffff)
-        return (struct character){1, -1, false};
-    /* Those that reverse the direction of writing could make a row read as another. */
+        return (struct utf8_char){1, -1, false};
+    /* Bidirectional control characters could make one row read as another. */
     const bool reorders = (code >= 0x202a && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
-    return (struct character){length, reorders ? -1 : width, true};
+    return (struct utf8_char){length, reorders ? -1 : width, true};
 }
 
-static bool is_kept(const char *text, struct character character, enum escape_mode mode)
+static bool is_kept(const char *text, struct utf8_char character, enum escape_mode mode)
 {
     return character.valid && (character.width >= 0 || mode == ESCAPE_INVALID ||
                                (mode == ESCAPE_BUT_NEWLINE && *text == '\n'));
@@ -44,7 +44,7 @@ const char *escape(struct arena *arena, const char *text, enum escape_mode mode)
     char *copy = NULL;
     char *end = NULL;
     for (const char *at = text; *at;) {
-        const struct character character = next_character(at);
+        const struct utf8_char character = next_character(at);
         const bool kept = is_kept(at, character, mode);
         if (!kept && !copy) {
             copy = arena_alloc(arena, strlen(text) + 1, strlen("\\xNN"));
@@ -67,7 +67,7 @@ int text_width(const char *text)
 {
     int width = 0;
     while (*text) {
-        const struct character character = next_character(text);
+        const struct utf8_char character = next_character(text);
         width += character.width > 0 ? character.width : 0;
         text += character.length;
     }

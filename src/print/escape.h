@@ -1,17 +1,17 @@
-/* Making any bytes safe to show: what can't be shown as itself becomes \xNN. */
+/* Makes arbitrary bytes safe to print, by replacing each unsafe byte with \xNN. */
 #pragma once
 
 #include "base/arena.h"
 
 enum escape_mode {
-    ESCAPE_INVALID,     /* only what is not UTF-8: for JSON */
-    ESCAPE_BUT_NEWLINE, /* control characters too, but for line ends: for CSV */
-    ESCAPE_CONTROLS,    /* all that could steer a terminal */
+    ESCAPE_INVALID,     /* invalid UTF-8 only; for JSON */
+    ESCAPE_BUT_NEWLINE, /* also control characters other than newline; for CSV */
+    ESCAPE_CONTROLS,    /* also every control character; for a terminal */
 };
 
-/* Gives text itself when nothing needs escaping. */
+/* Returns text itself when nothing needs escaping. */
 const char *escape(struct arena *arena, const char *text, enum escape_mode mode);
 /* The columns that escaped text takes on a terminal. */
 int text_width(const char *text);
-/* The words as a shell would need them typed, escaped for a terminal. */
+/* Quotes the words for a shell, joins them, and escapes the result for a terminal. */
 const char *escape_command(struct arena *arena, const string_list *words);

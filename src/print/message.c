@@ -5,23 +5,23 @@
 #include "print/escape.h"
 #include "print/writer.h"
 
-enum { CONTEXT_BYTES = 48 }; /* of a long text, on either side of the caret */
+enum { CONTEXT_BYTES = 48 }; /* how much is quoted on each side of the caret */
 
-static bool inside_character(char byte)
+static bool is_utf8_continuation(char byte)
 {
     return ((unsigned char)byte & 0xc0) == 0x80;
 }
 
-/* Writes the excerpt, and returns the column of the spot. */
+/* Quotes the text around the error, and returns the column for the caret. */
 static int write_excerpt(const struct writer *writer, struct source_location location)
 {
     struct arena *arena = writer->arena;
     const char *spot = location.text + location.offset;
     const char *start = location.offset > CONTEXT_BYTES ? spot - CONTEXT_BYTES : location.text;
     const char *end = spot + strnlen(spot, CONTEXT_BYTES);
-    while (start > location.text && inside_character(*start))
+    while (start > location.text && is_utf8_continuation(*start))
         start--;
-    while (inside_character(*end))
+    while (is_utf8_continuation(*end))
         end++;
     const char *before =
         escape(arena,

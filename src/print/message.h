@@ -3,6 +3,6 @@
 
 #include "base/error.h"
 
-/* The message; then the text at fault with a caret under the spot, and the hint. */
+/* Writes the message, the faulty text with a caret under the error, and the hint. */
 void message_error(const char *program, const struct error *error);
 void message_warning(const char *program, const char *warning);

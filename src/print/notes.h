@@ -1,9 +1,9 @@
-/* Notes that lines refer to by number, and that are listed once below them. */
+/* Footnotes: lines refer to them by number, and each is written once, below the lines. */
 #pragma once
 
 #include "print/writer.h"
 
-/* " [N]" for a note, which is added to notes if it is new; "" for NULL. */
+/* Adds note to notes if it is new, and returns its mark, " [N]". Returns "" for NULL. */
 const char *notes_mark(struct arena *arena, string_list *notes, const char *note);
-/* Those from first on, if there are any, after a blank line. */
+/* Writes a blank line and the notes from index first on, if there are any. */
 void notes_write(const struct writer *writer, int margin, const string_list *notes, size_t first);

@@ -52,8 +52,10 @@ const char *number_prefix(value_t *value)
 int number_decimals(value_t value)
 {
     const value_t size = value < 0 ? -value : value;
-    if (size >= 0.9995L || size == 0)
-        return size >= 1000 || size == 0 ? 0 : size >= 100 ? 1 : 2;
+    if (size >= 1000 || size == 0)
+        return 0;
+    if (size >= 0.9995L)
+        return size >= 100 ? 1 : 2;
     int decimals = 3;
     for (int64_t unit = 1000; size * unit < 10 && decimals < 9; unit *= 10)
         decimals++;

@@ -1,5 +1,6 @@
-/* Numbers as text. None of it depends on the locale. */
+/* Formats numbers, in the same way in every locale. */
 #pragma once
+
 #include "base/arena.h"
 #include "base/count.h"
 
@@ -9,9 +10,9 @@ const char *number_exact(struct arena *arena, value_t value);
 const char *number_grouped(struct arena *arena, value_t value, int decimals);
 /* Nanoseconds as seconds, cut to 1 to 9 decimals. */
 const char *number_seconds(struct arena *arena, uint64_t nanoseconds, int decimals);
-/* Divides value by a power of 1000, and gives that power's letter: "", "K", "M"... */
+/* Divides value by a power of 1000, and returns that power's prefix: "", "K", "M"... */
 const char *number_prefix(value_t *value);
 /* How many decimals show two to four significant digits. */
 int number_decimals(value_t value);
-/* For people, with that many. */
+/* Formats like number_grouped(), with the decimals that number_decimals() chooses. */
 const char *number_brief(struct arena *arena, value_t value);

@@ -23,7 +23,7 @@ static const char *directory_of(struct arena *arena, const char *path)
     return slash ? arena_slice(arena, path, (size_t)(slash - path) + 1) : "./";
 }
 
-/* Where a chain of links ends, which need not exist; NULL if it leads to an open descriptor. */
+/* Returns the final target of symlinks, which need not exist, or NULL for an open descriptor. */
 static const char *follow_links(struct arena *arena, const char *path)
 {
     char target[PATH_MAX];
@@ -74,6 +74,13 @@ static bool wants_colour(void)
     return !(no_colour && *no_colour) && !(terminal && text_equal_nocase(terminal, "dumb"));
 }
 
+static const char *descriptor_name(struct arena *arena, int fd)
+{
+    if (fd == STDOUT_FILENO)
+        return "standard output";
+    return fd == STDERR_FILENO ? "standard error" : arena_printf(arena, "descriptor %d", fd);
+}
+
 bool output_open(struct output *output, struct arena *arena, struct destination destination,
                  struct error *error)
 {
@@ -81,13 +88,16 @@ bool output_open(struct output *output, struct arena *arena, struct destination 
         destination = (struct destination){.fd = STDOUT_FILENO};
     const int fd = destination.path ? -1 : destination.fd;
     *output = (struct output){.fd = fd, .append = destination.append, .whole = destination.whole};
-    output->name = destination.path      ? arena_printf(arena, "'%s'", destination.path)
-                   : fd == STDOUT_FILENO ? "standard output"
-                   : fd == STDERR_FILENO ? "standard error"
-                                         : arena_printf(arena, "descriptor %d", fd);
-    /* With standard error closed, the command still runs as it would have without us. */
-    if (destination.path ? !open_path(output, arena, destination.path)
-                         : fd != STDERR_FILENO && !check_descriptor(fd))
+    bool writable;
+    if (destination.path) {
+        output->name = arena_printf(arena, "'%s'", destination.path);
+        writable = open_path(output, arena, destination.path);
+    } else {
+        output->name = descriptor_name(arena, fd);
+        /* With standard error closed, the command still runs as it would have without us. */
+        writable = fd == STDERR_FILENO || check_descriptor(fd);
+    }
+    if (!writable)
         return cannot_write(output, error);
     output->writer.terminal = output->fd >= 0 && isatty(output->fd);
     output->writer.colour = output->writer.terminal && wants_colour();
@@ -161,7 +171,7 @@ static bool open_temporary(struct output *output)
         return true;
     }
     drop_temporary(output, false);
-    /* A file may be writable in a folder that is not. */
+    /* A file may be writable in a directory that is not. */
     return (errno == EACCES || errno == EROFS) && open_in_place(output);
 }
 
@@ -189,9 +199,10 @@ static bool replace_file(struct output *output)
 {
     const bool whole = close_file(output);
     const bool renamed = whole && rename(output->temporary, output->replaces) == 0;
-    /* A file that is a mount point, or another's in a sticky folder, can't be renamed over. */
-    const bool replaced =
-        renamed || (whole && (errno == EBUSY || errno == EPERM) && copy_in_place(output));
+    /* rename() can't replace a mount point, or another user's file in a sticky directory. */
+    bool replaced = renamed;
+    if (whole && !renamed && (errno == EBUSY || errno == EPERM))
+        replaced = copy_in_place(output);
     drop_temporary(output, !renamed);
     return replaced;
 }
@@ -202,8 +213,10 @@ static bool send_text(struct output *output, bool whole, struct error *error)
     if (fflush(file) != 0 || ferror(file) || output->text_arena.failed ||
         output->stream.arena.failed)
         return fail_memory(error);
-    if ((output->fd < 0 && !(whole && !output->append ? open_temporary : open_in_place)(output)) ||
-        !write_all(output->fd, output->text, output->length))
+    bool is_open = output->fd >= 0;
+    if (!is_open)
+        is_open = whole && !output->append ? open_temporary(output) : open_in_place(output);
+    if (!is_open || !write_all(output->fd, output->text, output->length))
         return cannot_write(output, error);
     rewind(file);
     arena_free(&output->text_arena);
@@ -217,9 +230,12 @@ bool output_flush(struct output *output, struct error *error)
 
 bool output_deliver(struct output *output, struct error *error)
 {
-    return send_text(output, true, error) &&
-           (!output->replaces || (output->temporary ? replace_file : close_file)(output) ||
-            cannot_write(output, error));
+    if (!send_text(output, true, error))
+        return false;
+    if (!output->replaces)
+        return true;
+    const bool delivered = output->temporary ? replace_file(output) : close_file(output);
+    return delivered || cannot_write(output, error);
 }
 
 void output_close(struct output *output)

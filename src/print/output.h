@@ -11,7 +11,7 @@ struct destination {
     const char *path; /* NULL for the descriptor; "-" for standard output */
     int fd;
     bool append;
-    bool whole; /* what is flushed stays out of sight until the delivery */
+    bool whole; /* flushes go to a temporary file, which appears only on delivery */
 };
 
 struct output {
@@ -20,7 +20,7 @@ struct output {
     const char *name;
     const char *replaces; /* the regular file to replace or create, or NULL */
     bool append, whole;
-    char *temporary; /* the file that fd writes to, and that will take its place; or NULL */
+    char *temporary; /* the file that fd writes to, to be renamed to replaces; or NULL */
     int fd;          /* negative until a file is opened */
     bool owns_fd;
     char *text;
@@ -32,11 +32,13 @@ struct output {
 /* Finds out now, before anything is measured, whether the destination can be written. */
 bool output_open(struct output *output, struct arena *arena, struct destination destination,
                  struct error *error);
-/* Each sends what has been written to output->page so far. A flush is added to, and a delivery
- * is replaced by the next. */
+/*
+ * Both send the text that output->writer has received so far. In a regular file, later text follows
+ * a flush, but replaces a delivery.
+ */
 bool output_flush(struct output *output, struct error *error);
 bool output_deliver(struct output *output, struct error *error);
-/* Safe on a zeroed output. */
 /* Removes a file that is half written. It is async-signal-safe. */
 void output_abandon(const struct output *output);
+/* It is safe to close a zeroed output. */
 void output_close(struct output *output);

@@ -18,11 +18,11 @@ void writer_cell(const struct writer *writer, enum color color, int width, const
 {
     static const char *const codes[] = {
         [COLOR_STRONG] = "\033[1m", [COLOR_FAINT] = "\033[2m", [COLOR_CAUTION] = "\033[33m"};
-    const bool inked = writer->colour && color != COLOR_PLAIN && *text;
+    const bool colored = writer->colour && color != COLOR_PLAIN && *text;
     const int spare = abs(width) - text_width(text);
     const int padding = spare > 0 ? spare : 0;
-    writer_printf(writer, "%*s%s%s%s%*s", width > 0 ? padding : 0, "", inked ? codes[color] : "",
-                  text, inked ? "\033[0m" : "", width < 0 ? padding : 0, "");
+    writer_printf(writer, "%*s%s%s%s%*s", width > 0 ? padding : 0, "", colored ? codes[color] : "",
+                  text, colored ? "\033[0m" : "", width < 0 ? padding : 0, "");
 }
 
 /* A quoted command stays on one line where it can, so that it may be copied. */

@@ -5,18 +5,14 @@
 #include <sys/param.h>
 
 #include "base/text.h"
-#include "print/escape.h"
+#include "print/columns.h"
 #include "print/notes.h"
 #include "print/number.h"
 
-enum column { TIME, SCOPE, VALUE, UNIT, EVENT, MARGIN, RATIO, RATIO_UNIT, STATUS, COLUMNS };
+enum counts_column { TIME, SCOPE, VALUE, UNIT, EVENT, MARGIN, RATIO, RATIO_UNIT, STATUS, COLUMNS };
+enum { MIN_EVENT_WIDTH = 12, USUAL_VALUE_WIDTH = 15 };
 
 _Static_assert(sizeof(struct counts_widths) == sizeof(int[COLUMNS]), "a width for each column");
-
-struct line {
-    const char *cells[COLUMNS];
-    enum color color;
-};
 
 const char *counts_scope(struct arena *arena, const struct scope *scope)
 {
@@ -36,7 +32,7 @@ static const char *status_text(struct arena *arena, const struct row *row)
 {
     const enum status status = row->status.code;
     if (status == STATUS_COUNTED || !status_has_value(status))
-        return "";
+        return row->stands_in_for ? "stand-in" : "";
     if (status != STATUS_SCALED || !row->enabled_ns)
         return status_name(status);
     /* Rounded down, so that an estimate never claims to have run all the time. */
@@ -48,16 +44,14 @@ const char *counts_unit(const struct row *row)
     return row_is_time(row) ? "msec" : row->unit;
 }
 
-/* The fraction of a large mean would only be noise. */
 const char *counts_figure(struct arena *arena, const struct row *row, value_t value)
 {
     if (row_is_time(row))
         value /= NS_PER_MS;
     if (row->is_metric || (row->stats && !*row->unit && !value_is_whole(value)))
-        return number_brief(arena, value);
-    return number_grouped(
-        arena, value,
-        row_is_time(row) || !value_is_whole(value) ? MAX(2, number_decimals(value)) : 0);
+        return number_brief(arena, value); /* the fraction of a large mean is only noise */
+    const bool has_decimals = row_is_time(row) || !value_is_whole(value);
+    return number_grouped(arena, value, has_decimals ? MAX(2, number_decimals(value)) : 0);
 }
 
 const char *counts_name(struct arena *arena, const struct row *row)
@@ -76,54 +70,26 @@ static const char *margin_text(struct arena *arena, const struct row *row)
     return arena_printf(arena, "+-%.2Lf%%", 50 * (stats->high - stats->low) / stats->mean);
 }
 
-static void set_value(struct arena *arena, struct line *line, const struct row *row,
+/* Sets the value and its unit. A count also gets its rate, which a shadow metric may replace. */
+static void set_value(struct arena *arena, struct counts_words *words, const struct row *row,
                       uint64_t elapsed_ns)
 {
+    value_t value = row->value;
     if (row->is_metric) {
-        value_t value = row->value;
-        const char *prefix = value >= 1e4L && strstr(row->unit, "/s") && !strchr("KMG", *row->unit)
-                                 ? number_prefix(&value)
-                                 : "";
-        line->cells[VALUE] = number_brief(arena, value);
-        line->cells[UNIT] = arena_printf(arena, "%s%s", prefix, row->unit);
+        const bool is_plain_rate = strstr(row->unit, "/s") && !strchr("KMG", *row->unit);
+        const char *prefix = is_plain_rate && value >= 1e4L ? number_prefix(&value) : "";
+        words->value = number_brief(arena, value);
+        words->unit = arena_printf(arena, "%s%s", prefix, row->unit);
         return;
     }
-    const value_t value = row->value;
-    line->cells[VALUE] = counts_figure(arena, row, value);
-    line->cells[UNIT] = counts_unit(row);
+    words->value = counts_figure(arena, row, value);
+    words->unit = counts_unit(row);
     if (row_is_time(row) || row->is_level || row->is_ratio || !elapsed_ns)
         return;
     value_t rate = value * NS_PER_SECOND / elapsed_ns;
     const char *prefix = *row->unit ? "" : number_prefix(&rate);
-    line->cells[RATIO] = number_brief(arena, rate);
-    line->cells[RATIO_UNIT] = arena_printf(arena, "%s%s/s", prefix, row->unit);
-}
-
-static struct line make_line(struct arena *arena, const struct row *row, uint64_t elapsed_ns,
-                             string_list *notes)
-{
-    const enum status status = row->status.code;
-    struct line line = {.cells = {"", counts_scope(arena, &row->scope), status_name(status), "", "",
-                                  margin_text(arena, row), "", "", status_text(arena, row)},
-                        .color = status == STATUS_COUNTED   ? COLOR_STRONG
-                                 : status_has_value(status) ? COLOR_CAUTION
-                                                            : COLOR_FAINT};
-    if (status_has_value(status))
-        set_value(arena, &line, row, elapsed_ns);
-    const char *reason = notes_mark(arena, notes, row->status.reason);
-    const char *note = row->note;
-    if (note && row->stands_in_for)
-        note = arena_printf(arena, "a stand-in for %s, and %s", row->stands_in_for, note);
-    if (row->stands_in_for && !*line.cells[STATUS])
-        line.cells[STATUS] = "stand-in";
-    line.cells[EVENT] =
-        arena_printf(arena, "%s%s%s", row->event, reason,
-                     notes_mark(arena, notes, status_has_value(status) ? note : NULL));
-    if (row->shadow.name) {
-        line.cells[RATIO] = counts_ratio(arena, &row->shadow);
-        line.cells[RATIO_UNIT] = row->shadow.unit;
-    }
-    return line;
+    words->ratio = number_brief(arena, rate);
+    words->ratio_unit = arena_printf(arena, "%s%s/s", prefix, row->unit);
 }
 
 const char *counts_ratio(struct arena *arena, const struct shadow_metric *ratio)
@@ -135,98 +101,71 @@ const char *counts_ratio(struct arena *arena, const struct shadow_metric *ratio)
 struct counts_words counts_words(struct arena *arena, const struct row *row, uint64_t elapsed_ns,
                                  string_list *notes)
 {
-    struct line line = make_line(arena, row, elapsed_ns, notes);
-    const char *const *cells = line.cells;
-    return (struct counts_words){cells[EVENT], cells[VALUE],      cells[UNIT],  cells[MARGIN],
-                                 cells[RATIO], cells[RATIO_UNIT], cells[STATUS]};
+    const bool has_value = status_has_value(row->status.code);
+    struct counts_words words = {.value = status_name(row->status.code),
+                                 .unit = "",
+                                 .margin = margin_text(arena, row),
+                                 .ratio = "",
+                                 .ratio_unit = "",
+                                 .status = status_text(arena, row)};
+    if (has_value)
+        set_value(arena, &words, row, elapsed_ns);
+    const char *reason = notes_mark(arena, notes, row->status.reason);
+    const char *note = has_value ? row->note : NULL;
+    if (note && row->stands_in_for)
+        note = arena_printf(arena, "a stand-in for %s, and %s", row->stands_in_for, note);
+    words.event = arena_printf(arena, "%s%s%s", row->event, reason, notes_mark(arena, notes, note));
+    if (row->shadow.name) {
+        words.ratio = counts_ratio(arena, &row->shadow);
+        words.ratio_unit = row->shadow.unit;
+    }
+    return words;
 }
 
-static int total_width(const int widths[COLUMNS])
+static void add_line(const struct writer *writer, struct columns *columns, const char *time,
+                     const struct row *row, struct counts_words words)
 {
-    int total = 0;
-    for (enum column column = 0; column < COLUMNS; column++)
-        total += widths[column] ? widths[column] + 2 - (column == UNIT || column == RATIO_UNIT) : 0;
-    return total;
+    const char *scope = counts_scope(writer->arena, &row->scope);
+    const char *cells[COLUMNS] = {time,        scope,        words.value, words.unit,
+                                  words.event, words.margin, words.ratio, words.ratio_unit,
+                                  words.status};
+    for (enum counts_column column = 0; column < COLUMNS; column++) {
+        enum color color = COLOR_PLAIN;
+        if (!status_has_value(row->status.code))
+            color = COLOR_FAINT;
+        else if (column == VALUE || column == STATUS)
+            color = row->status.code == STATUS_COUNTED ? COLOR_STRONG : COLOR_CAUTION;
+        columns_add(writer, columns, color, cells[column]);
+    }
 }
 
-static void measure_columns(const struct line *lines, size_t count, int widths[COLUMNS])
+static void write_lines(const struct writer *writer, const char *time, const row_list *rows,
+                        uint64_t elapsed_ns, struct counts_widths *minimum, string_list *notes)
 {
-    for (const struct line *line = lines; line < lines + count; line++)
-        for (enum column column = 0; column < COLUMNS; column++)
-            widths[column] = MAX(widths[column], text_width(line->cells[column]));
-}
+    struct columns columns = {.alignment = "rlrulrrul", .stays_aligned = true};
+    EACH (row, *rows) {
+        /* An empty line separates the metrics from the counts, except in an interval. */
+        if (row > rows->items && !*time && row->is_metric != row[-1].is_metric)
+            for (enum counts_column column = 0; column < COLUMNS; column++)
+                columns_add(writer, &columns, COLOR_PLAIN, NULL);
+        add_line(writer, &columns, time, row, counts_words(writer->arena, row, elapsed_ns, notes));
+    }
+    columns_measure(&columns, minimum->columns);
 
-static void fit_columns(int widths[COLUMNS])
-{
-    const int excess = total_width(widths) - LINE_WIDTH;
+    struct counts_widths fitted = *minimum;
+    int *widths = fitted.columns;
+    const int excess = columns_total_width(&columns, widths) - LINE_WIDTH;
     if (excess > 0)
-        widths[EVENT] = MAX(widths[EVENT] - excess, MIN(widths[EVENT], 12));
+        widths[EVENT] = MAX(widths[EVENT] - excess, MIN(widths[EVENT], MIN_EVENT_WIDTH));
     else
-        widths[VALUE] = MAX(widths[VALUE], MIN(15, widths[VALUE] - excess));
-}
-
-static void write_line(const struct writer *writer, const struct line *line,
-                       const int widths[COLUMNS])
-{
-    enum column last = COLUMNS - 1;
-    while (last > EVENT && !*line->cells[last])
-        last--;
-    int position = 0;
-    for (enum column column = 0; column <= last; column++) {
-        if (!widths[column])
-            continue;
-        const int gap = column == UNIT || column == RATIO_UNIT ? 1 : 2;
-        const bool right = column == TIME || column == VALUE || column == MARGIN || column == RATIO;
-        const enum color color = column == VALUE || column == STATUS || line->color == COLOR_FAINT
-                                     ? line->color
-                                     : COLOR_PLAIN;
-        /* A name too long for its column has the line to itself. */
-        const bool overflows = text_width(line->cells[column]) > widths[column];
-        writer_printf(writer, "%*s", gap, "");
-        writer_cell(writer, color,
-                    right                         ? widths[column]
-                    : column == last || overflows ? 0
-                                                  : -widths[column],
-                    line->cells[column]);
-        position += gap + widths[column];
-        if (overflows && column != last)
-            writer_printf(writer, "\n%*s", position, "");
-    }
-    writer_printf(writer, "\n");
-}
-
-static void write_lines(const struct writer *writer, const char *time,
-                        const struct interval *interval, struct counts_widths *least,
-                        string_list *notes)
-{
-    struct arena *arena = writer->arena;
-    const row_list *rows = &interval->counts;
-    struct line *lines = NEW(arena, struct line, rows->count);
-    if (!lines)
-        return;
-    for (size_t i = 0; i < rows->count; i++) {
-        lines[i] = make_line(arena, &rows->items[i], interval->elapsed_ns, notes);
-        lines[i].cells[TIME] = time;
-    }
-    for (size_t i = 0; i < rows->count; i++)
-        for (enum column column = 0; column < COLUMNS; column++)
-            lines[i].cells[column] = escape(arena, lines[i].cells[column], ESCAPE_CONTROLS);
-
-    measure_columns(lines, rows->count, least->columns);
-    struct counts_widths widths = *least;
-    fit_columns(widths.columns);
-    for (size_t i = 0; i < rows->count; i++) {
-        if (i && !*time && rows->items[i].is_metric != rows->items[i - 1].is_metric)
-            writer_printf(writer, "\n");
-        write_line(writer, &lines[i], widths.columns);
-    }
+        widths[VALUE] = MAX(widths[VALUE], MIN(USUAL_VALUE_WIDTH, widths[VALUE] - excess));
+    columns_write_sized(writer, &columns, widths);
 }
 
 void counts_write(const struct writer *writer, const row_list *rows, uint64_t elapsed_ns,
                   string_list *notes)
 {
-    const struct interval whole = {.elapsed_ns = elapsed_ns, .counts = *rows};
-    write_lines(writer, "", &whole, &(struct counts_widths){0}, notes);
+    write_lines(writer, "", rows, elapsed_ns, &(struct counts_widths){0}, notes);
 }
 
 void counts_write_interval(const struct writer *writer, const struct interval *interval,
@@ -234,6 +173,6 @@ void counts_write_interval(const struct writer *writer, const struct interval *i
 {
     widths->columns[TIME] = MAX(widths->columns[TIME], (int)strlen("999.999"));
     widths->columns[RATIO] = MAX(widths->columns[RATIO], (int)strlen("999.9"));
-    write_lines(writer, number_seconds(writer->arena, interval->time_ns, 3), interval, widths,
-                notes);
+    write_lines(writer, number_seconds(writer->arena, interval->time_ns, 3), &interval->counts,
+                interval->elapsed_ns, widths, notes);
 }
