@@ -142,30 +142,30 @@ libcore_a_SOURCES = \
 	src/job/rows.h \
 	src/job/scopes.c \
 	src/job/scopes.h \
-	src/list/answer.c \
-	src/list/answer.h \
 	src/list/decode.c \
 	src/list/describe.c \
 	src/list/describe.h \
 	src/list/encode.c \
 	src/list/entry.c \
-	src/list/entry.h \
 	src/list/events.c \
 	src/list/export.c \
 	src/list/export.h \
 	src/list/gather.c \
 	src/list/gather.h \
+	src/list/list.c \
+	src/list/list.h \
+	src/list/listing.h \
 	src/list/pattern.c \
 	src/list/pattern.h \
 	src/list/pmus.c \
+	src/list/print.c \
+	src/list/print.h \
 	src/list/probe.c \
 	src/list/probe.h \
 	src/list/request.h \
-	src/list/sheet.c \
-	src/list/sheet.h \
+	src/list/show.c \
 	src/list/show.h \
 	src/list/show_json.c \
-	src/list/show_text.c \
 	src/list/syntax.c \
 	src/list/syntax.h \
 	src/list/view.c \

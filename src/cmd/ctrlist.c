@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "cmd/ctrlist_options.h"
-#include "list/answer.h"
+#include "list/list.h"
 #include "print/message.h"
 #include "print/output.h"
 

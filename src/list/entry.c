@@ -1,4 +1,4 @@
-#include "list/entry.h"
+#include "list/listing.h"
 
 #include <inttypes.h>
 

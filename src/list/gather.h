@@ -1,7 +1,7 @@
 /* Filling a listing with what the patterns match, from each source of names. */
 #pragma once
 
-#include "list/entry.h"
+#include "list/listing.h"
 #include "list/pattern.h"
 #include "list/view.h"
 #include "metric/builtin.h"

@@ -1,7 +1,7 @@
 /* The choices for --pmu. */
 #include "base/text.h"
 #include "list/pattern.h"
-#include "list/sheet.h"
+#include "list/print.h"
 #include "list/show.h"
 #include "print/json_util.h"
 

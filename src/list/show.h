@@ -3,8 +3,8 @@
 
 #include <jansson.h>
 
-#include "list/answer.h"
-#include "list/entry.h"
+#include "list/list.h"
+#include "list/listing.h"
 
 void show_text(const struct answer *answer, const struct listing *listing);
 void show_names(const struct answer *answer, const struct listing *listing);

@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "list/sheet.h"
+#include "list/print.h"
 #include "list/show.h"
 #include "machine/pmu.h"
 #include "print/escape.h"

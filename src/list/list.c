@@ -1,4 +1,4 @@
-#include "list/answer.h"
+#include "list/list.h"
 
 #include "base/text.h"
 #include "list/export.h"

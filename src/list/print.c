@@ -1,4 +1,4 @@
-#include "list/sheet.h"
+#include "list/print.h"
 
 #include <limits.h>
 #include <string.h>
