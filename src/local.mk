@@ -143,15 +143,11 @@ libcore_a_SOURCES = \
 	src/job/scopes.c \
 	src/job/scopes.h \
 	src/list/decode.c \
-	src/list/describe.c \
-	src/list/describe.h \
 	src/list/encode.c \
-	src/list/entry.c \
 	src/list/events.c \
 	src/list/export.c \
 	src/list/export.h \
 	src/list/gather.c \
-	src/list/gather.h \
 	src/list/list.c \
 	src/list/list.h \
 	src/list/listing.h \
@@ -160,16 +156,7 @@ libcore_a_SOURCES = \
 	src/list/pmus.c \
 	src/list/print.c \
 	src/list/print.h \
-	src/list/probe.c \
-	src/list/probe.h \
-	src/list/request.h \
 	src/list/show.c \
-	src/list/show.h \
-	src/list/show_json.c \
-	src/list/syntax.c \
-	src/list/syntax.h \
-	src/list/view.c \
-	src/list/view.h \
 	src/machine/access.c \
 	src/machine/access.h \
 	src/machine/arm.c \
@@ -395,8 +382,6 @@ ctrlist_CFLAGS = $(libcore_a_CFLAGS)
 ctrlist_LDADD = $(ctrstat_LDADD)
 ctrlist_SOURCES = \
 	src/cmd/ctrlist.c \
-	src/cmd/ctrlist_options.c \
-	src/cmd/ctrlist_options.h \
 	src/cmd/options.c \
 	src/cmd/options.h
 

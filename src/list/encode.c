@@ -1,115 +1,221 @@
-/* From any event that ctrstat takes to its libpfm4 name, perf syntax and raw attributes. */
+/* ctrlist --encode: shows the libpfm4 name, perf syntax and raw attributes of any event. */
+#include <inttypes.h>
 #include <linux/perf_event.h>
 #include <string.h>
 
 #include "base/text.h"
 #include "event/domain.h"
+#include "event/generic.h"
+#include "event/terms.h"
 #include "explain/encoding.h"
-#include "list/show.h"
-#include "list/syntax.h"
+#include "list/print.h"
 #include "print/escape.h"
-#include "print/json_util.h"
 #include "vendor/cpu_models.h"
 
-/* One kernel counter, or a run of boxes that all take the same words. */
-struct form {
+/* One kernel counter, or consecutive uncore boxes that all take the same config. */
+struct encoded_counter {
     const char *name;
     const struct evsel *evsel;
     const struct encoding *encoding;
     const char *perf;
-    struct pmu_event_code pmu_event; /* its name is NULL when no table has one for it */
+    struct pmu_event_code pmu_event; /* its name is NULL if no table has this encoding */
     string_list boxes;
 };
 
-struct encoded {
+struct encoded_event {
     const struct event *event;
-    ARRAY(struct form) forms;
+    ARRAY(struct encoded_counter) counters;
 };
 
-typedef ARRAY(struct encoded) encoded_list;
+typedef ARRAY(struct encoded_event) encoded_list;
 
-static bool same_words(const struct pmu_event_code *code, const struct encoding *encoding)
+static const char *term_text(struct arena *arena, const char *key, uint64_t value)
+{
+    return arena_printf(arena, "%s=0x%" PRIx64, key, value);
+}
+
+/* The reverse of field_store(). */
+static uint64_t field_value(struct field field, const uint64_t config[CONFIG_WORDS])
+{
+    uint64_t value = 0;
+    int next = 0;
+    for (uint64_t mask = field.mask; mask; mask &= mask - 1)
+        value |= (config[field.word] >> __builtin_ctzll(mask) & 1) << next++;
+    return value;
+}
+
+/* Fields can overlap, so a field is skipped if an earlier one covers any of its bits. */
+static string_list named_fields(struct machine *machine, const struct pmu *pmu,
+                                const struct encoding *encoding)
+{
+    struct arena *arena = machine->arena;
+    const string_list formats = pmu_entries(machine, pmu, "format");
+    string_list names = text_split(arena, "event,umask", ",");
+    EACH (name, formats)
+        APPEND(arena, names, *name);
+
+    uint64_t given[CONFIG_WORDS] = {0};
+    string_list terms = {0};
+    EACH (name, names) {
+        const char *format = pmu_read(machine, pmu, "format", *name, "");
+        struct field field;
+        if (!format || !field_parse(format, &field) || (given[field.word] & field.mask))
+            continue;
+        const uint64_t value = field_value(field, encoding->config);
+        if (value || name == names.items) {
+            given[field.word] |= field.mask;
+            APPEND(arena, terms, term_text(arena, *name, value));
+        }
+    }
+    for (size_t i = 0; i < CONFIG_WORDS; i++)
+        if (encoding->config[i] & ~given[i])
+            return (string_list){0};
+    return terms;
+}
+
+static const char *modifier_letters(struct arena *arena, const struct evsel *evsel)
+{
+    const struct modifiers *modifiers = &evsel->modifiers;
+    const unsigned domain = modifiers->domain == DOMAIN_ALL ? 0 : modifiers->domain;
+    return arena_printf(arena, "%s%s%s%s%s%s%s%s", domain & DOMAIN_USER ? "u" : "",
+                        domain & DOMAIN_KERNEL ? "k" : "", domain & DOMAIN_HYPERVISOR ? "h" : "",
+                        modifiers->no_idle ? "I" : "", modifiers->guest ? "G" : "",
+                        modifiers->host ? "H" : "", modifiers->pinned ? "D" : "",
+                        modifiers->exclusive ? "e" : "");
+}
+
+/* Spells an encoding as perf stat -e takes it, with the field names of sysfs if possible. */
+static const char *perf_syntax(struct machine *machine, const struct evsel *evsel,
+                               const struct encoding *encoding)
+{
+    struct arena *arena = machine->arena;
+    const char *suffix = modifier_letters(arena, evsel);
+    const char *colon = *suffix ? ":" : "";
+    /* On a hybrid CPU, the upper half of a generic event's config names the PMU. */
+    const uint64_t config =
+        encoding->on_one_core_type ? (uint32_t)encoding->config[0] : encoding->config[0];
+    const struct generic *generic = generic_encoded(encoding->type, config);
+    if (generic && encoding->on_one_core_type)
+        return arena_printf(arena, "%s/%s/%s", encoding->pmu_name, generic->name, suffix);
+    if (generic)
+        return arena_printf(arena, "%s%s%s", generic->name, colon, suffix);
+    if (encoding->type == PERF_TYPE_TRACEPOINT || encoding->type == PERF_TYPE_BREAKPOINT)
+        return evsel->name;
+    if (encoding->type < PERF_TYPE_MAX && encoding->type != PERF_TYPE_RAW)
+        return arena_printf(arena, "%" PRIu32 ":0x%" PRIx64 "%s%s", encoding->type,
+                            encoding->config[0], colon, suffix);
+
+    const struct pmu *pmu =
+        encoding->pmu ? encoding->pmu : machine_pmu(machine, encoding->pmu_name);
+    string_list terms = pmu ? named_fields(machine, pmu, encoding) : (string_list){0};
+    if (!terms.count) {
+        terms = encoding_words(arena, encoding);
+        /* A raw code needs no PMU name, which differs among Arm machines. */
+        if (encoding->type == PERF_TYPE_RAW && terms.count == 1)
+            return arena_printf(arena, "r%" PRIx64 "%s%s", encoding->config[0], colon, suffix);
+    }
+    return arena_printf(arena, "%s/%s/%s", encoding->pmu_name, list_join(arena, terms, ","),
+                        suffix);
+}
+
+/* Spells an encoding as the fields of perf_event_attr. */
+static const char *attributes_text(struct arena *arena, const struct evsel *evsel,
+                                   const struct encoding *encoding)
+{
+    string_list words = encoding_words(arena, encoding);
+    if (encoding->watch_access)
+        APPEND(arena, words, term_text(arena, "bp_type", encoding->watch_access));
+    const string_list excluded = domain_exclusions(arena, evsel);
+    EACH (name, excluded)
+        APPEND(arena, words, arena_printf(arena, "exclude_%s=1", *name));
+    return arena_printf(arena, "type=%" PRIu32 " %s", encoding->type, list_join(arena, words, " "));
+}
+
+static bool same_config(const struct pmu_event_code *code, const struct encoding *encoding)
 {
     return memcmp(code->config, encoding->config, sizeof code->config) == 0;
 }
 
-/* Several names may share a code, so the typed one is tried first, less any letters of perf's. */
-static bool name_as_typed(struct arena *arena, struct event_table *table, struct form *form)
+/* Names can share a code, so the typed name is tried first, without perf's trailing modifiers. */
+static bool name_as_typed(struct arena *arena, struct event_table *table,
+                          struct encoded_counter *counter)
 {
-    const char *colons = strstr(form->name, "::");
-    const string_list words = text_split(arena, colons ? colons + 2 : form->name, ":.");
+    const char *colons = strstr(counter->name, "::");
+    const string_list words = text_split(arena, colons ? colons + 2 : counter->name, ":.");
     struct pmu_event *event = words.count ? table_event(table, words.items[0]) : NULL;
     for (size_t count = words.count; event && count > 0; count--)
         if (!table_encode(table, event, text_join(arena, words.items + 1, count - 1, ":"),
-                          &form->pmu_event) &&
-            same_words(&form->pmu_event, form->encoding))
+                          &counter->pmu_event) &&
+            same_config(&counter->pmu_event, counter->encoding))
             return true;
     return false;
 }
 
-static bool name_by_code(struct event_table *table, struct form *form)
+static bool name_by_code(struct event_table *table, struct encoded_counter *counter)
 {
-    const pmu_event_code_list codes = table_decode(table, form->encoding->config[0]);
+    const pmu_event_code_list codes = table_decode(table, counter->encoding->config[0]);
     EACH (code, codes) {
-        form->pmu_event = *code;
-        if (same_words(code, form->encoding))
+        counter->pmu_event = *code;
+        if (same_config(code, counter->encoding))
             return true;
     }
     return false;
 }
 
-static bool counts_on(struct arena *arena, const struct event_table *table,
-                      const struct encoding *encoding)
+static bool table_describes(struct arena *arena, const struct event_table *table,
+                            const struct encoding *encoding)
 {
     if (table->is_core)
         return encoding->type == PERF_TYPE_RAW || (encoding->pmu && encoding->pmu->is_core);
     return strcmp(table->family, pmu_family_name(arena, encoding->pmu_name)) == 0;
 }
 
-static void find_native(struct view *view, struct form *form)
+static void find_vendor_name(struct list_context *context, struct encoded_counter *counter)
 {
-    const char *colons = strstr(form->name, "::");
+    const char *colons = strstr(counter->name, "::");
     struct event_table *typed =
-        colons ? catalog_table(&view->catalog,
-                               arena_slice(view->arena, form->name, (size_t)(colons - form->name)))
+        colons ? catalog_table(&context->catalog, arena_slice(context->arena, counter->name,
+                                                              (size_t)(colons - counter->name)))
                : NULL;
-    if (typed && name_as_typed(view->arena, typed, form))
+    if (typed && name_as_typed(context->arena, typed, counter))
         return;
-    const table_list tables = catalog_cpu_tables(&view->catalog);
+    const table_list tables = catalog_cpu_tables(&context->catalog);
     EACH (table, tables)
-        if (counts_on(view->arena, *table, form->encoding) &&
-            name_as_typed(view->arena, *table, form))
+        if (table_describes(context->arena, *table, counter->encoding) &&
+            name_as_typed(context->arena, *table, counter))
             return;
     EACH (table, tables)
-        if (counts_on(view->arena, *table, form->encoding) && name_by_code(*table, form))
+        if (table_describes(context->arena, *table, counter->encoding) &&
+            name_by_code(*table, counter))
             return;
-    form->pmu_event = (struct pmu_event_code){0};
+    counter->pmu_event = (struct pmu_event_code){0};
 }
 
-static bool is_another_box(struct arena *arena, const struct form *form, const struct evsel *evsel,
-                           const struct encoding *encoding)
+static bool is_another_box(struct arena *arena, const struct encoded_counter *counter,
+                           const struct evsel *evsel, const struct encoding *encoding)
 {
-    return form->evsel == evsel && encoding_is_uncore(encoding) &&
-           memcmp(form->encoding->config, encoding->config, sizeof encoding->config) == 0 &&
-           strcmp(pmu_family_name(arena, form->encoding->pmu_name),
+    return counter->evsel == evsel && encoding_is_uncore(encoding) &&
+           memcmp(counter->encoding->config, encoding->config, sizeof encoding->config) == 0 &&
+           strcmp(pmu_family_name(arena, counter->encoding->pmu_name),
                   pmu_family_name(arena, encoding->pmu_name)) == 0;
 }
 
-static struct encoded encode_event(struct view *view, const struct event *event)
+static struct encoded_event encode_event(struct list_context *context, const struct event *event)
 {
-    struct arena *arena = view->arena;
-    struct encoded encoded = {.event = event};
-    struct form *last = NULL;
+    struct arena *arena = context->arena;
+    struct encoded_event encoded = {.event = event};
+    struct encoded_counter *last = NULL;
     const evsel_list evsels = event_counted_evsels(event);
     EACH (evsel, evsels) {
         EACH (encoding, evsel->parts) {
             if (!last || !is_another_box(arena, last, evsel, encoding)) {
-                struct form form = {.name = counted_name(event, evsel),
-                                    .evsel = evsel,
-                                    .encoding = encoding,
-                                    .perf = syntax_for_perf(&view->machine, evsel, encoding)};
-                find_native(view, &form);
-                last = APPEND(arena, encoded.forms, form);
+                struct encoded_counter counter = {
+                    .name = counted_name(event, evsel),
+                    .evsel = evsel,
+                    .encoding = encoding,
+                    .perf = perf_syntax(&context->machine, evsel, encoding)};
+                find_vendor_name(context, &counter);
+                last = APPEND(arena, encoded.counters, counter);
             }
             if (last && encoding_is_uncore(encoding))
                 APPEND(arena, last->boxes, encoding->pmu_name);
@@ -118,107 +224,107 @@ static struct encoded encode_event(struct view *view, const struct event *event)
     return encoded;
 }
 
-/* The view to resolve in: "table::" names a CPU as well as --pmu does. */
-static struct view *view_for(struct answer *answer, struct view *usual, const struct spec *spec)
+/* Returns the context to resolve in: a "table::" prefix chooses a CPU, as --pmu does. */
+static struct list_context *context_for(struct list_command *command, const struct spec *spec)
 {
+    struct list_context *usual = &command->context;
     const struct event_table *table =
         spec->table.text ? catalog_table(&usual->catalog, cpu_model_table(spec->table.text)) : NULL;
-    if (!table || usual->catalog.pmu || view_has_table(usual, table))
+    if (!table || usual->catalog.pmu || list_context_has_table(usual, table))
         return usual;
-    struct view *view = NEW(answer->arena, struct view, 1);
+    struct list_context *context = NEW(command->arena, struct list_context, 1);
     struct error ignored;
-    return view && view_open(view, answer->arena, answer->request, table->name, &ignored) ? view
-                                                                                          : usual;
+    if (!context || !list_context_open(context, command, table->name, &ignored))
+        return usual;
+    return context;
 }
 
-static bool encode_word(struct answer *answer, struct view *usual, const char *word,
-                        encoded_list *all)
+static bool encode_word(struct list_command *command, const char *word, encoded_list *all)
 {
     struct spec_list specs = {0};
     event_list events;
-    if (!spec_parse(answer->arena, (struct source_location){.text = word}, &specs, &answer->error))
+    if (!spec_parse(command->arena, (struct source_location){.text = word}, &specs,
+                    &command->error))
         return false;
-    struct view *view = view_for(answer, usual, specs.specs.items);
-    if (!view_resolve(view, word, DOMAIN_ALL, &events, &answer->error))
+    struct list_context *context = context_for(command, specs.specs.items);
+    if (!list_context_resolve(context, word, DOMAIN_ALL, &events, &command->error))
         return false;
     EACH (event, events) {
         const struct count_status status = event->evsel.status;
-        APPEND(answer->arena, *all, encode_event(view, event));
+        APPEND(command->arena, *all, encode_event(context, event));
         if (status_has_value(status.code))
             continue;
-        answer->found = false;
-        answer_note(answer,
-                    arena_printf(answer->arena, "'%s' has no encoding: %s%s", event->name,
-                                 status.reason,
-                                 view->catalog.pmu ? "" : ". For another CPU's, add --pmu NAME"));
+        command->found = false;
+        list_note(command, "'%s' has no encoding: %s%s", event->name, status.reason,
+                  context->catalog.pmu ? "" : ". For another CPU's, add --pmu NAME");
     }
     return true;
 }
 
-static json_t *form_json(struct arena *arena, const struct form *form)
+static json_t *counter_json(struct arena *arena, const struct encoded_counter *counter)
 {
-    const struct encoding *encoding = form->encoding;
-    const struct pmu_event_code *pmu_event = &form->pmu_event;
-    const string_list excluded = domain_exclusions(arena, form->evsel);
+    const struct encoding *encoding = counter->encoding;
+    const struct pmu_event_code *pmu_event = &counter->pmu_event;
+    const string_list excluded = domain_exclusions(arena, counter->evsel);
     json_t *object = json_object();
-    json_put_text(arena, &object, "term", form->name);
+    json_put_text(arena, &object, "term", counter->name);
     json_put(&object, "libpfm4", pmu_event->name ? json_text(arena, pmu_event->name) : json_null());
-    json_put_text(arena, &object, "perf", form->perf);
+    json_put_text(arena, &object, "perf", counter->perf);
     json_put_encoding(arena, &object, encoding);
     if (encoding->watch_access)
         json_put(&object, "bp_type", json_integer(encoding->watch_access));
     json_put(&object, "exclude", json_texts(arena, &excluded));
     if (pmu_event->name)
-        json_put(&object, "counters", json_counters(arena, pmu_event->table, pmu_event->counters));
-    if (form->boxes.count)
-        json_put(&object, "boxes", json_texts(arena, &form->boxes));
+        json_put(&object, "counters", counters_json(pmu_event->table, pmu_event->counters));
+    if (counter->boxes.count)
+        json_put(&object, "boxes", json_texts(arena, &counter->boxes));
     return object;
 }
 
-static void write_json(const struct answer *answer, const encoded_list *all)
+static void write_json(const struct list_command *command, const encoded_list *all)
 {
-    struct arena *arena = answer->arena;
+    struct arena *arena = command->arena;
     json_t *array = json_array();
     EACH (item, *all) {
         const struct event *event = item->event;
-        json_t *forms = json_array();
-        EACH (form, item->forms)
-            json_push(&forms, form_json(arena, form));
-        json_t *object = json_object();
-        json_put_text(arena, &object, "name", event->name);
+        json_t *counters = json_array();
+        EACH (counter, item->counters)
+            json_push(&counters, counter_json(arena, counter));
+        json_t *object = named_json(arena, event->name, NULL);
         json_put_text(arena, &object, "formula", event->definition);
         json_put_text(arena, &object, "reason", event->evsel.status.reason);
-        json_put(&object, "encodings", forms);
+        json_put(&object, "encodings", counters);
         json_push(&array, object);
     }
-    show_document(answer, "events", array);
+    list_write_document(command, "events", array);
 }
 
-/* These are for copying, so they are never wrapped. */
+/* Users copy these lines, so they are never wrapped. */
 static void write_line(const struct writer *writer, const char *label, const char *text)
 {
     if (text)
         writer_printf(writer, "  %-9s %s\n", label, escape(writer->arena, text, ESCAPE_CONTROLS));
 }
 
-static void write_form(const struct writer *writer, const struct form *form)
+static void write_counter(const struct writer *writer, const struct encoded_counter *counter)
 {
     struct arena *arena = writer->arena;
-    const struct pmu_event_code *pmu_event = &form->pmu_event;
+    const struct pmu_event_code *pmu_event = &counter->pmu_event;
     write_line(writer, "libpfm4", pmu_event->name);
-    write_line(writer, "perf", form->perf);
-    write_line(writer, "attr", syntax_attributes(arena, form->evsel, form->encoding));
+    write_line(writer, "perf", counter->perf);
+    write_line(writer, "attr", attributes_text(arena, counter->evsel, counter->encoding));
     if (pmu_event->name && pmu_event->counters)
         write_line(writer, "counters", counters_text(arena, pmu_event->table, pmu_event->counters));
-    if (form->boxes.count > 1)
+    if (counter->boxes.count > 1)
         write_line(writer, "boxes",
-                   arena_printf(arena, "%zu, %s to %s, each with its own type", form->boxes.count,
-                                form->boxes.items[0], form->boxes.items[form->boxes.count - 1]));
+                   arena_printf(arena, "%zu, %s to %s, each with its own type",
+                                counter->boxes.count, counter->boxes.items[0],
+                                counter->boxes.items[counter->boxes.count - 1]));
 }
 
-static void write_text(const struct answer *answer, const encoded_list *all)
+static void write_text(const struct list_command *command, const encoded_list *all)
 {
-    const struct writer *writer = answer->writer;
+    const struct writer *writer = command->writer;
     EACH (item, *all) {
         const struct event *event = item->event;
         if (!status_has_value(event->evsel.status.code))
@@ -228,24 +334,24 @@ static void write_text(const struct answer *answer, const encoded_list *all)
         write_line(writer, "formula", event->definition);
         if (event->evsel.is_tool_clock)
             write_line(writer, "attr", "none: ctrstat takes this time itself");
-        EACH (form, item->forms) {
-            write_line(writer, "term", event->definition ? form->name : NULL);
-            write_form(writer, form);
+        EACH (counter, item->counters) {
+            write_line(writer, "term", event->definition ? counter->name : NULL);
+            write_counter(writer, counter);
         }
     }
 }
 
-bool answer_encode(struct answer *answer)
+bool list_encode(struct list_command *command)
 {
-    struct view view;
     encoded_list all = {0};
-    if (!view_open_named(&view, answer->arena, answer->request, &answer->error))
-        return false;
-    answer->found = true;
-    EACH (word, answer->request->words)
-        if (!encode_word(answer, &view, *word, &all))
+    command->found = true;
+    EACH (word, command->request.words)
+        if (!encode_word(command, *word, &all))
             return false;
-    answer_warnings(answer, &view);
-    (answer->request->json ? write_json : write_text)(answer, &all);
+    list_note_warnings(command);
+    if (command->request.json)
+        write_json(command, &all);
+    else
+        write_text(command, &all);
     return true;
 }

@@ -1,196 +1,231 @@
-/* Lists of events, presets and metrics, and what to say when a pattern finds none. */
-#include <string.h>
-
+/* Lists events, presets and metrics, tries them for --check, and advises if nothing matches. */
 #include "base/text.h"
-#include "list/gather.h"
-#include "list/probe.h"
-#include "list/show.h"
+#include "counter/core_types.h"
+#include "counter/counters.h"
+#include "counter/probe.h"
+#include "list/listing.h"
 #include "print/escape.h"
 #include "vendor/cpu_models.h"
 
-enum { PLACES_NAMED = 8 };
+enum { MAX_PMUS_NAMED = 8 };
 
-static void note_machine(struct answer *answer, struct view *view)
+/* Adds all that the request's mode lists, except for user-defined events. */
+static void gather_for_mode(const struct list_command *command, struct listing *listing)
 {
-    if (!machine_has_core_pmu(&view->machine))
-        answer_note(answer, arena_printf(view->arena,
-                                         "%s. To see any CPU's events here, name it: 'ctrlist "
-                                         "--pmu power9'; --pmus lists the choices",
-                                         no_core_pmu.reason));
-    else if (catalog_gap(&view->catalog))
-        answer_note(answer, catalog_gap(&view->catalog));
+    const enum list_mode mode = command->request.mode;
+    if (mode != LIST_EVENTS) {
+        gather_builtins(listing, mode == LIST_PRESETS ? BUILTIN_PRESET : BUILTIN_METRIC);
+        return;
+    }
+    if (!list_names_tables(&command->request)) {
+        gather_builtins(listing, BUILTIN_PRESET);
+        gather_generic(listing);
+        gather_sysfs(listing);
+        gather_tracepoints(listing);
+    }
+    gather_natives(listing, &command->tables);
 }
 
-static bool gather_events(struct gathering *gathering, struct error *error)
+static bool gather(struct list_command *command, struct listing *listing)
 {
-    table_list tables;
-    if (!view_tables(gathering->view, &tables, error))
-        return false;
-    if (!view_is_named(gathering->view)) {
-        gather_builtins(gathering, BUILTIN_PRESET);
-        gather_generic(gathering);
-        gather_sysfs(gathering);
-        gather_tracepoints(gathering);
+    const struct list_request *request = &command->request;
+    struct list_context *context = &command->context;
+    if (request->check && context->catalog.pmu)
+        return fail(&command->error, ERROR_INVALID,
+                    "--check opens events on this machine, and these formulas are for %s",
+                    context->catalog.pmu) ||
+               with_hint(&command->error, "leave out --check, or do not name a CPU");
+    /* Vendor events are listed for the machine's CPU, but formulas are for the CPU that is named.
+     */
+    struct list_context named;
+    if (request->mode == LIST_EVENTS && request->definition_files.count && !request->check) {
+        if (!list_context_open(&named, command, NULL, &command->error))
+            return false;
+        context = &named;
     }
-    gather_natives(gathering, &tables);
+    gather_users(listing, context);
+    gather_for_mode(command, listing);
     return true;
 }
 
-static const char *places_text(struct arena *arena, const struct listing *listing)
+/* The name to open for --check. An event that needs a unit mask gets the first valid one. */
+static const char *countable_name(const struct list_section *section,
+                                  const struct list_entry *entry)
+{
+    struct pmu_event_code code;
+    if (!entry->pmu_event)
+        return entry->name;
+    if (entry->matched.count &&
+        !table_encode(section->table, entry->pmu_event, entry->matched.items[0]->name, &code))
+        return code.name;
+    const pmu_event_code_list variants = table_variants(section->table, entry->pmu_event);
+    return variants.count ? variants.items[0].name : NULL;
+}
+
+static bool open_events(struct list_context *context, const event_list *events,
+                        struct count_status *status, struct error *error)
+{
+    const pid_t self = 0;
+    struct counters counters = {0};
+    const struct plan_request request = {
+        .events = events, .catalog = &context->catalog, .try_group = probe_group};
+    const struct plan *plan = plan_make(context->arena, &request, error);
+    if (!plan || !counters_open(&counters, &context->machine, plan, 0, &self, error))
+        return false;
+    for (size_t i = 0; i < plan->counter_slots; i++)
+        *status = status_weaker(*status, counters.slots[i].status);
+    counters_close(&counters);
+    return true;
+}
+
+/* Opens the event as ctrstat would, and marks the entry as openable or refused. */
+static bool probe_entry(struct list_command *command, const struct list_section *section,
+                        struct list_entry *entry)
+{
+    struct list_context *context = &command->context;
+    struct error *error = &command->error;
+    const char *name = countable_name(section, entry);
+    event_list events;
+    if (!name) /* the event needs a combination of unit masks or terms that only the user knows */
+        return true;
+    if (!list_context_resolve(context, name, 0, &events, error)) {
+        entry->state = STATE_REFUSED;
+        entry->status = status_new(STATUS_UNSUPPORTED, arena_copy(context->arena, error->message));
+        return error->code != ERROR_MEMORY;
+    }
+    core_types_drop_lacking(&context->catalog, &events, false);
+    const struct evsel *evsel = &events.items[0].evsel;
+    struct count_status status = evsel->status;
+    if (status_has_value(status.code) && !open_events(context, &events, &status, error))
+        return false;
+    if (!status_has_value(status.code)) {
+        entry->state = STATE_REFUSED;
+        entry->status = status;
+        return true;
+    }
+    entry->state = STATE_OPENABLE;
+    if (evsel->narrowed)
+        list_note(command, "%s", evsel->narrowed);
+    return true;
+}
+
+static const char *pmus_text(struct arena *arena, const struct listing *listing)
 {
     string_list names = {0};
     EACH (section, listing->sections)
-        if (names.count < PLACES_NAMED)
+        if (names.count < MAX_PMUS_NAMED)
             APPEND(arena, names, section->pmu);
     const char *text = list_join(arena, names, ", ");
     const size_t more = listing->sections.count - names.count;
     return more ? arena_printf(arena, "%s and %zu more", text, more) : text;
 }
 
-/* Where else the pattern finds something, with the command that shows it; or NULL. */
-static const char *elsewhere(struct view *view, const char *pattern)
+/* Says where else the pattern matches, with the command that shows it. Returns NULL if nowhere. */
+static const char *find_elsewhere(struct list_context *context, const char *pattern)
 {
-    struct arena *arena = view->arena;
+    struct arena *arena = context->arena;
     const string_list words = {&pattern, 1, 1};
     const char *quoted = escape_command(arena, &words);
-    struct gathering other = {.view = view, .patterns = patterns_make(arena, &words), .bare = true};
-    const struct listing *found = &other.listing;
+    struct listing other = listing_new(context, &words, true);
 
     if (cpu_model_named(pattern))
         return arena_printf(arena, "It is a CPU; see: ctrlist --pmu %s", cpu_model_table(pattern));
-    const table_list tables = tables_once(arena, catalog_tables(&view->catalog));
+    const table_list tables = tables_once(arena, catalog_tables(&context->catalog));
     gather_natives(&other, &tables);
-    if (found->sections.count)
+    if (other.sections.count)
         return arena_printf(arena, "It is found in %s; see: ctrlist --pmu %s %s",
-                            places_text(arena, found),
-                            found->sections.count > 1 ? "all" : found->sections.items->pmu, quoted);
+                            pmus_text(arena, &other),
+                            other.sections.count > 1 ? "all" : other.sections.items->pmu, quoted);
     gather_builtins(&other, BUILTIN_PRESET);
     gather_builtins(&other, BUILTIN_METRIC);
-    const struct cpu_model *cpu = view->request->pmu ? cpu_model_named(view->request->pmu) : NULL;
-    if (found->sections.count)
+    const char *pmu = context->request->pmu;
+    const struct cpu_model *cpu = pmu ? cpu_model_named(pmu) : NULL;
+    if (other.sections.count)
         return arena_printf(arena, "It is found among the %ss; see: ctrlist%s%s --%ss %s",
-                            found->sections.items->pmu, cpu ? " --pmu " : "", cpu ? cpu->table : "",
-                            found->sections.items->pmu, quoted);
+                            other.sections.items->pmu, cpu ? " --pmu " : "", cpu ? cpu->table : "",
+                            other.sections.items->pmu, quoted);
     gather_generic(&other);
-    return found->sections.count
-               ? arena_printf(arena, "It is found among the generic events; see: ctrlist %s",
-                              quoted)
-               : NULL;
+    if (other.sections.count)
+        return arena_printf(arena, "It is found among the generic events; see: ctrlist %s", quoted);
+    return NULL;
 }
 
-static const char *near_miss(struct view *view, const char *pattern)
+static const char *suggest_name(struct list_command *command, const char *pattern)
 {
-    struct gathering all = {.view = view, .bare = true};
+    struct listing all = listing_new(&command->context, &(string_list){0}, true);
     struct suggestion suggestion = {.typed = pattern};
-    struct error ignored;
-    if (view->request->mode == LIST_EVENTS)
-        gather_events(&all, &ignored);
-    else
-        gather_builtins(&all,
-                        view->request->mode == LIST_PRESETS ? BUILTIN_PRESET : BUILTIN_METRIC);
-    EACH (section, all.listing.sections)
+    gather_for_mode(command, &all);
+    EACH (section, all.sections)
         EACH (entry, section->entries)
             suggestion_offer(&suggestion, entry->name);
-    return suggestion.best[0] ? arena_printf(view->arena, "Did you mean '%s'?", suggestion.best)
+    return suggestion.best[0] ? arena_printf(command->arena, "Did you mean '%s'?", suggestion.best)
                               : "No other table has it either";
 }
 
-static void note_compact(struct answer *answer, struct view *view)
+static const char *where_searched(struct arena *arena, const struct list_request *request)
 {
-    table_list tables;
-    struct error ignored;
-    if (view_tables(view, &tables, &ignored) && tables.count == 1 && tables.items[0]->is_compact)
-        answer_note(answer, arena_printf(view->arena,
-                                         "the catalog of %s has no descriptions to search; 'make "
-                                         "catalogs' builds one that has",
-                                         tables.items[0]->name));
+    if (request->mode != LIST_EVENTS)
+        return request->mode == LIST_PRESETS ? "among the presets" : "among the metrics";
+    if (request->pmu)
+        return arena_printf(arena, "in %s", request->pmu);
+    return request->catalogs.count ? "in the catalog" : "on this machine";
 }
 
-static void note_unused(struct answer *answer, const struct gathering *gathering)
+static void note_unmatched(struct list_command *command, const struct listing *listing,
+                           const struct pattern *pattern)
 {
-    struct view *view = gathering->view;
-    const struct list_request *request = answer->request;
-    const char *where = request->mode == LIST_PRESETS   ? "among the presets"
-                        : request->mode == LIST_METRICS ? "among the metrics"
-                        : request->pmu            ? arena_printf(view->arena, "in %s", request->pmu)
-                        : request->catalogs.count ? "in the catalog"
-                                                  : "on this machine";
-    EACH (pattern, gathering->patterns) {
-        if (pattern->used)
-            continue;
-        const char *advice = elsewhere(view, pattern->typed);
-        answer_note(answer, arena_printf(view->arena, "nothing matches '%s' %s. %s", pattern->typed,
-                                         where, advice ? advice : near_miss(view, pattern->typed)));
-        if (pattern->asks_for_tracepoints && gathering->why_no_tracepoints && !advice)
-            answer_note(answer, gathering->why_no_tracepoints);
-        if (request->mode == LIST_EVENTS)
-            note_compact(answer, view);
+    const char *advice = find_elsewhere(&command->context, pattern->typed);
+    list_note(command, "nothing matches '%s' %s. %s", pattern->typed,
+              where_searched(command->arena, &command->request),
+              advice ? advice : suggest_name(command, pattern->typed));
+    if (pattern->asks_for_tracepoints && listing->why_no_tracepoints && !advice)
+        list_note(command, "%s", listing->why_no_tracepoints);
+    if (command->tables.count == 1 && command->tables.items[0]->is_compact)
+        list_note(
+            command,
+            "the catalog of %s has no descriptions to search; 'make catalogs' builds one that has",
+            command->tables.items[0]->name);
+}
+
+static void note_missing_pmu(struct list_command *command)
+{
+    struct list_context *context = &command->context;
+    if (!machine_has_core_pmu(&context->machine))
+        list_note(command,
+                  "%s. To see any CPU's events here, name it: 'ctrlist --pmu power9'; "
+                  "--pmus lists the choices",
+                  no_core_pmu.reason);
+    else if (catalog_gap(&context->catalog))
+        list_note(command, "%s", catalog_gap(&context->catalog));
+}
+
+bool list_events(struct list_command *command)
+{
+    const struct list_request *request = &command->request;
+    const bool is_about_machine = request->check || !list_names_tables(request);
+    struct listing listing =
+        listing_new(&command->context, &request->words, request->names_only && !request->check);
+    listing.shows_states = is_about_machine || request->mode != LIST_EVENTS;
+    if (!gather(command, &listing))
+        return false;
+    EACH (section, listing.sections) {
+        EACH (entry, section->entries) {
+            if (request->check && entry->state == STATE_PRESENT &&
+                !probe_entry(command, section, entry))
+                return false;
+            /* With --check, --names writes only the events that opened. */
+            command->found |=
+                !request->names_only || !request->check || entry->state == STATE_OPENABLE;
+        }
     }
-}
-
-/* A list of native events is made without choosing a CPU, and formulas need one. */
-static bool gather_named_users(struct answer *answer, struct gathering *gathering)
-{
-    const struct list_request *request = answer->request;
-    struct view chosen;
-    if (!request->definition_files.count)
-        return true;
-    if (!view_open_named(&chosen, answer->arena, request, &answer->error))
-        return false;
-    gather_users(gathering, request->check ? gathering->view : &chosen);
-    return true;
-}
-
-static bool gather(struct answer *answer, struct gathering *gathering)
-{
-    const struct list_request *request = answer->request;
-    struct view *view = gathering->view;
-    if (request->mode == LIST_EVENTS)
-        return view_open(view, answer->arena, request, NULL, &answer->error) &&
-               gather_named_users(answer, gathering) && gather_events(gathering, &answer->error);
-    if (!view_open_named(view, answer->arena, request, &answer->error))
-        return false;
-    if (request->check && view->catalog.pmu)
-        return fail(&answer->error, ERROR_INVALID,
-                    "--check opens events on this machine, and these formulas are for %s",
-                    view->catalog.pmu) ||
-               with_hint(&answer->error, "leave out --check, or do not name a CPU");
-    gather_users(gathering, view);
-    gather_builtins(gathering, request->mode == LIST_PRESETS ? BUILTIN_PRESET : BUILTIN_METRIC);
-    return true;
-}
-
-static size_t count_shown(const struct list_request *request, const struct listing *listing)
-{
-    size_t count = 0;
-    EACH (section, listing->sections)
-        EACH (entry, section->entries)
-            count += !request->names_only || !request->check || entry->state == STATE_OPENABLE;
-    return count;
-}
-
-bool answer_events(struct answer *answer)
-{
-    const struct list_request *request = answer->request;
-    struct view view;
-    struct gathering gathering = {.view = &view,
-                                  .patterns = patterns_make(answer->arena, &request->words),
-                                  .bare = request->names_only && !request->check};
-    struct listing *listing = &gathering.listing;
-    if (!gather(answer, &gathering) ||
-        (request->check && !probe_listing(&view, listing, &answer->notes, &answer->error)))
-        return false;
-    listing->states_differ |= request->mode != LIST_EVENTS || !view_is_named(&view);
-    answer->found = count_shown(request, listing) > 0;
-    if (request->names_only) {
-        show_names(answer, listing);
-        return true;
+    if (!request->names_only) {
+        if (command->found && is_about_machine)
+            note_missing_pmu(command);
+        EACH (pattern, listing.patterns)
+            if (!pattern->used)
+                note_unmatched(command, &listing, pattern);
+        list_note_warnings(command);
     }
-
-    if (answer->found && (request->check || !view_is_named(&view)))
-        note_machine(answer, &view);
-    note_unused(answer, &gathering);
-    answer_warnings(answer, &view);
-    (request->json ? show_json : show_text)(answer, listing);
+    listing_write(command, &listing);
     return true;
 }

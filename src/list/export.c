@@ -1,15 +1,12 @@
 #include "list/export.h"
 
-#include "print/json_util.h"
+#include "list/print.h"
 #include "vendor/catalog_file.h"
 
 static json_t *write_named(struct arena *arena, bool compact, const char *name,
                            const char *description)
 {
-    json_t *object = json_pack("{s:s}", "name", name);
-    if (!compact && *description)
-        json_put_text(arena, &object, "description", description);
-    return object;
+    return named_json(arena, name, compact || !*description ? NULL : description);
 }
 
 static json_t *write_config(const struct pmu_event_code *code)
@@ -98,5 +95,8 @@ bool catalog_write(table_list tables, bool compact, FILE *stream, struct error *
     json_put(&root, "tables", list);
     const bool is_whole = root && (json_dumpf(root, stream, JSON_INDENT(1)) == 0 || ferror(stream));
     json_decref(root);
-    return is_whole ? (fputc('\n', stream), true) : fail_memory(error);
+    if (!is_whole)
+        return fail_memory(error);
+    (void)fputc('\n', stream);
+    return true;
 }

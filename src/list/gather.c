@@ -1,30 +1,40 @@
-#include "list/gather.h"
-
+/* Fills a listing from each source of event names. */
 #include <linux/perf_event.h>
 #include <string.h>
 
 #include "base/text.h"
-#include "list/describe.h"
+#include "event/generic.h"
+#include "list/listing.h"
+#include "list/print.h"
 #include "machine/tracefs.h"
 
-static void add_section(struct gathering *gathering, const struct section *section)
+struct listing listing_new(struct list_context *context, const string_list *words, bool names_only)
 {
-    if (section->entries.count)
-        APPEND(gathering->view->arena, gathering->listing.sections, *section);
+    return (struct listing){.context = context,
+                            .arena = context->arena,
+                            .patterns = patterns_make(context->arena, words),
+                            .names_only = names_only};
 }
 
-static void set_absent(struct entry *entry, struct count_status status)
+static void add_section(struct listing *listing, const struct list_section *section)
+{
+    if (section->entries.count)
+        APPEND(listing->arena, listing->sections, *section);
+}
+
+static void set_absent(struct list_entry *entry, struct count_status status)
 {
     entry->state = STATE_KNOWN;
     entry->status = status;
 }
 
-static void look_up_formula(struct view *view, struct entry *entry)
+static void look_up_formula(struct list_context *context, struct list_entry *entry)
 {
     event_list events;
     struct error error;
-    if (!view_resolve(view, entry->name, DOMAIN_ALL, &events, &error)) {
-        set_absent(entry, status_new(STATUS_UNSUPPORTED, arena_copy(view->arena, error.message)));
+    if (!list_context_resolve(context, entry->name, DOMAIN_ALL, &events, &error)) {
+        set_absent(entry,
+                   status_new(STATUS_UNSUPPORTED, arena_copy(context->arena, error.message)));
         return;
     }
     const struct event *event = events.items;
@@ -34,76 +44,140 @@ static void look_up_formula(struct view *view, struct entry *entry)
     const evsel_list evsels = event_evsels(event);
     EACH (evsel, evsels) {
         if (entry->formula)
-            APPEND(view->arena, entry->evsels, counted_name(event, evsel));
+            APPEND(context->arena, entry->evsels, counted_name(event, evsel));
         EACH (part, evsel->parts)
-            if (encoding_is_core(part) && !machine_has_core_pmu(&view->machine))
+            if (encoding_is_core(part) && !machine_has_core_pmu(&context->machine))
                 set_absent(entry, no_core_pmu);
     }
     if (event->evsel.status.code == STATUS_UNSUPPORTED)
         set_absent(entry, event->evsel.status);
 }
 
-void gather_builtins(struct gathering *gathering, enum builtin_kind kind)
+void gather_builtins(struct listing *listing, enum builtin_kind kind)
 {
-    struct view *view = gathering->view;
-    struct section section = {.kind = kind == BUILTIN_PRESET ? ENTRY_PRESET : ENTRY_METRIC,
-                              .title = kind == BUILTIN_PRESET ? "Presets" : "Metrics"};
+    struct list_context *context = listing->context;
+    struct list_section section = {.kind = kind == BUILTIN_PRESET ? ENTRY_PRESET : ENTRY_METRIC,
+                                   .title = kind == BUILTIN_PRESET ? "Presets" : "Metrics"};
     section.pmu = entry_kind_name(section.kind);
-    if (view->catalog.pmu)
-        section.title = arena_printf(view->arena, "%s of %s", section.title,
-                                     catalog_cpu(&view->catalog)->title);
-    const builtin_list builtins = builtin_declarations(view->arena, kind);
+    if (context->catalog.pmu)
+        section.title = arena_printf(context->arena, "%s of %s", section.title,
+                                     catalog_cpu(&context->catalog)->title);
+    const builtin_list builtins = builtin_declarations(context->arena, kind);
     EACH (builtin, builtins) {
-        if (!patterns_match(&gathering->patterns, NULL, builtin->name, builtin->description))
+        if (!patterns_match(&listing->patterns, NULL, builtin->name, builtin->description))
             continue;
-        struct entry entry = {.name = builtin->name,
-                              .description = builtin->description,
-                              .unit = *builtin->unit ? builtin->unit : NULL};
-        if (!gathering->bare)
-            look_up_formula(view, &entry);
-        APPEND(view->arena, section.entries, entry);
+        struct list_entry entry = {.name = builtin->name,
+                                   .description = builtin->description,
+                                   .unit = *builtin->unit ? builtin->unit : NULL};
+        if (!listing->names_only)
+            look_up_formula(context, &entry);
+        APPEND(listing->arena, section.entries, entry);
     }
-    add_section(gathering, &section);
+    add_section(listing, &section);
 }
 
-void gather_users(struct gathering *gathering, struct view *view)
+void gather_users(struct listing *listing, struct list_context *context)
 {
-    struct section section = {.kind = ENTRY_USER, .pmu = "user", .title = "Your own events"};
+    struct list_section section = {.kind = ENTRY_USER, .pmu = "user", .title = "Your own events"};
     string_list seen = {0};
-    EACH (definition, view->resolver.definitions) {
-        struct entry entry = {.name = definition->name, .description = ""};
-        if (!list_add_once(view->arena, &seen, entry.name) ||
-            !patterns_match(&gathering->patterns, NULL, entry.name, ""))
+    EACH (definition, context->resolver.definitions) {
+        struct list_entry entry = {.name = definition->name, .description = ""};
+        if (!list_add_once(context->arena, &seen, entry.name) ||
+            !patterns_match(&listing->patterns, NULL, entry.name, ""))
             continue;
-        if (!gathering->bare)
-            look_up_formula(view, &entry);
-        gathering->listing.states_differ = true;
-        APPEND(view->arena, section.entries, entry);
+        if (!listing->names_only)
+            look_up_formula(context, &entry);
+        listing->shows_states = true;
+        APPEND(listing->arena, section.entries, entry);
     }
-    add_section(gathering, &section);
+    add_section(listing, &section);
 }
 
-void gather_generic(struct gathering *gathering)
+/* These are not in the table of generic events, so that ctrstat's launch does not load them. */
+static const struct {
+    const char *name, *description;
+} descriptions[] = {
+    {"cycles", "Core clock cycles, at whatever speed the core runs"},
+    {"instructions", "Instructions that completed"},
+    {"cache-references", "Accesses to one cache level: the last on Intel, L2 on Zen, L1 on POWER9"},
+    {"cache-misses", "Misses in the level that cache-references counts"},
+    {"branches", "Branch instructions that completed"},
+    {"branch-misses", "Branches that were predicted wrongly"},
+    {"bus-cycles", "Ticks of the bus or base clock"},
+    {"ref-cycles", "Cycles at the nominal speed, whatever the core's real one"},
+    {"stalled-cycles-frontend", "Cycles in which fetch and decode delivered no work"},
+    {"stalled-cycles-backend", "Cycles in which work waited for data or an execution unit"},
+    {"task-clock", "Time that the task spent on a CPU"},
+    {"cpu-clock", "Time by the CPU's own timer, with idle time when counting whole CPUs"},
+    {"page-faults", "Page faults of every kind"},
+    {"minor-faults", "Page faults served from memory"},
+    {"major-faults", "Page faults that waited for storage"},
+    {"context-switches", "Times that a task left its CPU"},
+    {"cpu-migrations", "Times that a task moved to another CPU"},
+    {"cgroup-switches", "Context switches from one cgroup to another"},
+    {"alignment-faults", "Unaligned accesses that the kernel completed; x86 has none"},
+    {"emulation-faults", "Instructions that the kernel emulated"},
+    {"dummy", "A placeholder that never counts"},
+    {"bpf-output", "A channel for BPF programs' records; it never counts"},
+    {"duration_time", "Elapsed time, which ctrstat takes itself"},
+    {"user_time", "The command's CPU time in user mode, as the kernel accounts it"},
+    {"system_time", "The command's CPU time in kernel mode, as the kernel accounts it"},
+};
+
+/* config holds the cache, the operation and the result, in a byte each. */
+static const char *describe_cache(struct arena *arena, uint64_t config)
 {
-    struct view *view = gathering->view;
-    struct section section = {.kind = ENTRY_GENERIC, .pmu = "generic", .title = "Generic events"};
+    static const char *const caches[PERF_COUNT_HW_CACHE_MAX] = {
+        [PERF_COUNT_HW_CACHE_L1D] = "the level 1 data cache",
+        [PERF_COUNT_HW_CACHE_L1I] = "the level 1 instruction cache",
+        [PERF_COUNT_HW_CACHE_LL] = "the last-level cache",
+        [PERF_COUNT_HW_CACHE_DTLB] = "the data TLB",
+        [PERF_COUNT_HW_CACHE_ITLB] = "the instruction TLB",
+        [PERF_COUNT_HW_CACHE_BPU] = "the branch predictor",
+        [PERF_COUNT_HW_CACHE_NODE] = "the local NUMA node's memory",
+    };
+    static const char *const operations[PERF_COUNT_HW_CACHE_OP_MAX] = {
+        [PERF_COUNT_HW_CACHE_OP_READ] = "Reads",
+        [PERF_COUNT_HW_CACHE_OP_WRITE] = "Writes",
+        [PERF_COUNT_HW_CACHE_OP_PREFETCH] = "Prefetches",
+    };
+    const bool misses = config >> 16 == PERF_COUNT_HW_CACHE_RESULT_MISS;
+    return arena_printf(arena, "%s that %s %s", operations[config >> 8 & 0xff],
+                        misses ? "missed" : "went to", caches[config & 0xff]);
+}
+
+static const char *describe_generic(struct arena *arena, const struct generic *event)
+{
+    if (event->type == PERF_TYPE_HW_CACHE)
+        return describe_cache(arena, event->config);
+    for (size_t i = 0; i < LENGTH(descriptions); i++)
+        if (strcmp(descriptions[i].name, event->name) == 0)
+            return descriptions[i].description;
+    return "";
+}
+
+void gather_generic(struct listing *listing)
+{
+    struct list_context *context = listing->context;
+    struct list_section section = {
+        .kind = ENTRY_GENERIC, .pmu = "generic", .title = "Generic events"};
     for (size_t i = 0; i < generic_event_count; i++) {
         const struct generic *event = &generic_events[i];
-        struct entry entry = {.name = event->name,
-                              .description = describe_generic(view->arena, event),
-                              .state = STATE_PRESENT};
-        bool wanted = patterns_match(&gathering->patterns, NULL, entry.name, entry.description);
+        struct list_entry entry = {.name = event->name,
+                                   .description = describe_generic(context->arena, event),
+                                   .state = STATE_PRESENT};
+        bool wanted = patterns_match(&listing->patterns, NULL, entry.name, entry.description);
         for (const char *const *alias = event->aliases; *alias; alias++) {
-            wanted |= patterns_match(&gathering->patterns, NULL, *alias, "");
-            APPEND(view->arena, entry.aliases, *alias);
+            wanted |= patterns_match(&listing->patterns, NULL, *alias, "");
+            APPEND(context->arena, entry.aliases, *alias);
         }
         if (encoding_is_core(&(struct encoding){.type = event->type}) &&
-            !machine_has_core_pmu(&view->machine))
+            !machine_has_core_pmu(&context->machine))
             set_absent(&entry, no_core_pmu);
         if (wanted)
-            APPEND(view->arena, section.entries, entry);
+            APPEND(listing->arena, section.entries, entry);
     }
-    add_section(gathering, &section);
+    add_section(listing, &section);
 }
 
 static string_list box_names(struct arena *arena, const pmu_family *family)
@@ -114,23 +188,23 @@ static string_list box_names(struct arena *arena, const pmu_family *family)
     return names;
 }
 
-/* Boxes mostly have the same events, but a client's clock is on its first box alone. */
-static void add_sysfs_events(struct gathering *gathering, struct section *section,
+/* Every box is read, because Intel's client CPUs have their uncore clock on the first box only. */
+static void add_sysfs_events(struct listing *listing, struct list_section *section,
                              const struct pmu *pmu, string_list *seen)
 {
-    struct arena *arena = gathering->view->arena;
-    const struct machine *machine = &gathering->view->machine;
+    struct arena *arena = listing->arena;
+    const struct machine *machine = &listing->context->machine;
     const string_list names = pmu_entries(machine, pmu, "events");
     EACH (name, names) {
         if (!list_add_once(arena, seen, *name))
             continue;
         const char *terms = pmu_read(machine, pmu, "events", *name, "");
-        struct entry entry = {.name = arena_printf(arena, "%s/%s/", section->pmu, *name),
-                              .description = terms ? terms : "",
-                              .state = STATE_PRESENT};
-        const bool by_own_name = patterns_match(&gathering->patterns, NULL, *name, "");
-        if (!patterns_match(&gathering->patterns, NULL, entry.name, entry.description) &&
-            !by_own_name)
+        struct list_entry entry = {.name = arena_printf(arena, "%s/%s/", section->pmu, *name),
+                                   .description = terms ? terms : "",
+                                   .state = STATE_PRESENT};
+        bool wanted = patterns_match(&listing->patterns, NULL, *name, "");
+        wanted |= patterns_match(&listing->patterns, NULL, entry.name, entry.description);
+        if (!wanted)
             continue;
         entry.unit = pmu_read(machine, pmu, "events", *name, ".unit");
         entry.scale = pmu_read(machine, pmu, "events", *name, ".scale");
@@ -138,31 +212,31 @@ static void add_sysfs_events(struct gathering *gathering, struct section *sectio
     }
 }
 
-static void add_sysfs_family(struct gathering *gathering, const char *name)
+static void add_sysfs_family(struct listing *listing, const char *name)
 {
-    struct arena *arena = gathering->view->arena;
-    const pmu_family family = machine_family(&gathering->view->machine, name);
-    struct section section = {.kind = ENTRY_SYSFS,
-                              .pmu = family.count == 1 ? family.items[0]->name : name,
-                              .boxes = box_names(arena, &family)};
+    struct arena *arena = listing->arena;
+    const pmu_family family = machine_family(&listing->context->machine, name);
+    struct list_section section = {.kind = ENTRY_SYSFS,
+                                   .pmu = family.count == 1 ? family.items[0]->name : name,
+                                   .boxes = box_names(arena, &family)};
     section.title = arena_printf(arena, "%s: the kernel's events", section.pmu);
     string_list seen = {0};
     EACH (box, family)
-        add_sysfs_events(gathering, &section, *box, &seen);
-    add_section(gathering, &section);
+        add_sysfs_events(listing, &section, *box, &seen);
+    add_section(listing, &section);
 }
 
-void gather_sysfs(struct gathering *gathering)
+void gather_sysfs(struct listing *listing)
 {
-    struct view *view = gathering->view;
-    const struct pmu_list *pmus = machine_pmus(&view->machine);
+    struct list_context *context = listing->context;
+    const struct pmu_list *pmus = machine_pmus(&context->machine);
     string_list families = {0};
     EACH (pmu, pmus->all) {
-        const char *name = pmu->is_core ? pmu->name : pmu_family_name(view->arena, pmu->name);
-        list_add_once(view->arena, &families, name);
+        const char *name = pmu->is_core ? pmu->name : pmu_family_name(context->arena, pmu->name);
+        list_add_once(context->arena, &families, name);
     }
     EACH (name, families)
-        add_sysfs_family(gathering, *name);
+        add_sysfs_family(listing, *name);
 }
 
 static bool match_tracepoint(pattern_list *patterns, const char *name)
@@ -174,27 +248,27 @@ static bool match_tracepoint(pattern_list *patterns, const char *name)
     return any;
 }
 
-void gather_tracepoints(struct gathering *gathering)
+void gather_tracepoints(struct listing *listing)
 {
-    struct view *view = gathering->view;
+    struct list_context *context = listing->context;
     bool wanted = false;
-    EACH (pattern, gathering->patterns)
+    EACH (pattern, listing->patterns)
         wanted |= pattern->asks_for_tracepoints;
     struct count_status status = {0};
-    const char *events = wanted ? tracefs_events(&view->machine, &status) : NULL;
+    const char *events = wanted ? tracefs_events(&context->machine, &status) : NULL;
     const tracepoint_list points =
-        events ? tracefs_match(&view->machine, events, "*", "*", &status) : (tracepoint_list){0};
-    gathering->why_no_tracepoints = status.reason;
+        events ? tracefs_match(&context->machine, events, "*", "*", &status) : (tracepoint_list){0};
+    listing->why_no_tracepoints = status.reason;
 
-    struct section section = {
+    struct list_section section = {
         .kind = ENTRY_TRACEPOINT, .pmu = "tracepoint", .title = "Tracepoints"};
     EACH (point, points) {
-        const char *name = arena_printf(view->arena, "%s:%s", point->subsystem, point->name);
-        if (match_tracepoint(&gathering->patterns, name))
-            APPEND(view->arena, section.entries,
-                   (struct entry){.name = name, .description = "", .state = STATE_PRESENT});
+        const char *name = arena_printf(context->arena, "%s:%s", point->subsystem, point->name);
+        if (match_tracepoint(&listing->patterns, name))
+            APPEND(listing->arena, section.entries,
+                   (struct list_entry){.name = name, .description = "", .state = STATE_PRESENT});
     }
-    add_section(gathering, &section);
+    add_section(listing, &section);
 }
 
 static bool all_used(const pattern_list *patterns)
@@ -205,64 +279,63 @@ static bool all_used(const pattern_list *patterns)
     return true;
 }
 
-/* Unit masks are slow to read, so they are left alone when they could tell nothing more. */
-static bool match_native(struct gathering *gathering, const struct section *section,
-                         struct entry *entry)
+/* Unit masks are slow to load, so they are searched only if that could change the result. */
+static bool match_native(struct listing *listing, const struct list_section *section,
+                         struct list_entry *entry)
 {
-    pattern_list *patterns = &gathering->patterns;
+    pattern_list *patterns = &listing->patterns;
     const bool whole = patterns_match(patterns, section->pmu, entry->name, entry->description);
     if (whole && all_used(patterns))
         return true;
     SCOPED_ARENA scratch = {0};
     pmu_event_load_details(section->table, entry->pmu_event);
-    EACH (umask, entry->pmu_event->umasks)
-        if (patterns_match_umask(patterns, section->pmu,
-                                 umask_name(&scratch, entry->pmu_event, umask),
-                                 umask->description) &&
-            !whole)
-            APPEND(gathering->view->arena, entry->matched, umask);
-    gathering->view->arena->failed |= scratch.failed;
+    EACH (umask, entry->pmu_event->umasks) {
+        const char *name = umask_name(&scratch, entry->pmu_event, umask);
+        if (patterns_match_umask(patterns, section->pmu, name, umask->description) && !whole)
+            APPEND(listing->arena, entry->matched, umask);
+    }
+    listing->arena->failed |= scratch.failed;
     return whole || entry->matched.count;
 }
 
-static struct count_status why_absent(struct view *view, const struct event_table *table)
+static struct count_status why_absent(struct list_context *context, const struct event_table *table)
 {
-    if (table->is_core && !machine_has_core_pmu(&view->machine))
+    if (table->is_core && !machine_has_core_pmu(&context->machine))
         return no_core_pmu;
-    return status_new(STATUS_UNSUPPORTED,
-                      arena_printf(view->arena, "this machine has no %s PMU", table_stem(table)));
+    return status_new(STATUS_UNSUPPORTED, arena_printf(context->arena, "this machine has no %s PMU",
+                                                       table_stem(table)));
 }
 
-static void add_table(struct gathering *gathering, struct event_table *table)
+static void add_table(struct listing *listing, struct event_table *table)
 {
-    struct view *view = gathering->view;
-    struct section section = {.kind = ENTRY_NATIVE, .pmu = table_stem(table), .table = table};
-    struct entry blank = {.state = STATE_PRESENT};
-    if (gathering->bare || !view_has_table(view, table)) {
-        set_absent(&blank, why_absent(view, table));
+    struct list_context *context = listing->context;
+    struct list_section section = {.kind = ENTRY_NATIVE, .pmu = table_stem(table), .table = table};
+    struct list_entry blank = {.state = STATE_PRESENT};
+    if (listing->names_only || !list_context_has_table(context, table)) {
+        set_absent(&blank, why_absent(context, table));
     } else if (!table->is_core) {
-        const pmu_family family = machine_family(&view->machine, table->family);
-        section.boxes = box_names(view->arena, &family);
+        const pmu_family family = machine_family(&context->machine, table->family);
+        section.boxes = box_names(context->arena, &family);
     }
-    section.title = arena_printf(view->arena, "%s: %s", section.pmu, table->description);
+    section.title = arena_printf(context->arena, "%s: %s", section.pmu, table->description);
 
     const pmu_event_list *events = table_events(table);
     EACH (event, *events) {
-        struct entry entry = blank;
+        struct list_entry entry = blank;
         entry.name = event->name;
         entry.description = event->description;
         entry.pmu_event = event;
-        if (!match_native(gathering, &section, &entry))
+        if (!match_native(listing, &section, &entry))
             continue;
-        entry.code = code_text(view->arena, event->code);
-        gathering->listing.states_differ |= entry.state != STATE_KNOWN;
-        APPEND(view->arena, section.entries, entry);
+        entry.code = code_text(context->arena, event->code);
+        listing->shows_states |= entry.state != STATE_KNOWN;
+        APPEND(listing->arena, section.entries, entry);
     }
-    add_section(gathering, &section);
+    add_section(listing, &section);
 }
 
-void gather_natives(struct gathering *gathering, const table_list *tables)
+void gather_natives(struct listing *listing, const table_list *tables)
 {
     EACH (table, *tables)
-        add_table(gathering, *table);
+        add_table(listing, *table);
 }

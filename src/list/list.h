@@ -1,30 +1,86 @@
-/* Answering a request of ctrlist's: one function for each mode, and what they all fill in. */
+/* One run of ctrlist: what the user asked for, the machine that it is about, and the result. */
 #pragma once
 
-#include "list/view.h"
-#include "print/writer.h"
+#include "metric/resolve.h"
+#include "print/columns.h"
 
-/* Set the first four, and leave the rest zero. */
-struct answer {
+enum list_mode {
+    LIST_EVENTS,
+    LIST_PRESETS,
+    LIST_METRICS,
+    LIST_PMUS,
+    LIST_ENCODE,
+    LIST_DECODE,
+    LIST_EXPORT,
+};
+
+struct list_request {
+    enum list_mode mode;
+    string_list words; /* patterns, events to encode or codes to decode */
+
+    const char *pmu;     /* as typed, or NULL for the machine's own */
+    const char *sysroot; /* or NULL */
+    string_list catalogs;
+    string_list definition_files;
+
+    bool check;
+    bool detailed;
+    bool json;
+    bool names_only;
+    bool compact;
+};
+
+/* The machine and the event tables in which names are looked up. Once open, it must not move. */
+struct list_context {
     const struct list_request *request;
     struct arena *arena;
+    struct machine machine;
+    struct catalog catalog;
+    struct resolver resolver;
+    string_list warnings;
+};
+
+struct list_command {
+    struct list_request request;
+    struct arena *arena;
     const struct writer *writer;
-    int width; /* the terminal's columns, or 0 for a pipe or a file */
+    int terminal_width; /* 0 for a pipe or a file */
+
+    struct list_context context;
+    table_list tables;      /* the vendor tables to list, with one for each family of boxes */
+    struct columns pending; /* the lines that list_write_table() has yet to write */
+    bool wrote_table;
 
     bool found;
     string_list notes; /* for standard error */
     struct error error;
 };
 
-/* Writes the answer to the page. Finding nothing is no error. */
-bool answer_request(struct answer *answer);
+/* Whether --pmu or --catalog chooses the tables, in place of the machine's own. */
+static inline bool list_names_tables(const struct list_request *request)
+{
+    return request->pmu || request->catalogs.count;
+}
 
-bool answer_events(struct answer *answer); /* presets and metrics too */
-bool answer_pmus(struct answer *answer);
-bool answer_encode(struct answer *answer);
-bool answer_decode(struct answer *answer);
+/* Carries out the request, through the function for its mode. Finding nothing is not an error. */
+bool list_run(struct list_command *command);
+bool list_events(struct list_command *command); /* also presets and metrics */
+bool list_pmus(struct list_command *command);
+bool list_encode(struct list_command *command);
+bool list_decode(struct list_command *command);
 
 /* Adds a note, unless it is there already. */
-void answer_note(struct answer *answer, const char *note);
-/* Adds a note for each warning that the view has gathered. */
-void answer_warnings(struct answer *answer, const struct view *view);
+void list_note(struct list_command *command, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+/* Adds a note for each warning that the command's context has collected. */
+void list_note_warnings(struct list_command *command);
+
+/* Opens the context as if the machine had that CPU; with NULL, as if it had the request's CPU. */
+bool list_context_open(struct list_context *context, struct list_command *command, const char *cpu,
+                       struct error *error);
+/* Whether the table describes the machine, and the kernel has a PMU for it. */
+bool list_context_has_table(struct list_context *context, const struct event_table *table);
+/* Resolves an event list of ctrstat -e, without stand-ins. domain is as in struct resolver. */
+bool list_context_resolve(struct list_context *context, const char *text, unsigned domain,
+                          event_list *events, struct error *error);
+table_list core_tables(struct arena *arena, table_list tables);

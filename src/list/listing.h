@@ -1,10 +1,11 @@
-/* The lines of a listing, whatever they come from, in sections that each have a heading. */
+/* A listing: the events, presets or metrics that match the user's patterns, in titled sections. */
 #pragma once
 
-#include "base/count.h"
-#include "vendor/event_table.h"
+#include "list/list.h"
+#include "list/pattern.h"
+#include "metric/builtin.h"
 
-enum record_kind {
+enum list_entry_kind {
     ENTRY_PRESET,
     ENTRY_METRIC,
     ENTRY_USER,
@@ -14,17 +15,15 @@ enum record_kind {
     ENTRY_NATIVE
 };
 
-enum entry_state {
+enum list_entry_state {
     STATE_KNOWN,    /* a real name that the machine can't count */
     STATE_PRESENT,  /* the machine has the PMU for it */
     STATE_OPENABLE, /* the kernel let this user open it */
-    STATE_REFUSED,  /* the kernel, asked, would not */
+    STATE_REFUSED,  /* --check tried to open it, and the kernel refused */
 };
 
-typedef ARRAY(const struct umask *) umask_list;
-
-/* A text that does not apply is NULL, but for name and description. */
-struct entry {
+/* name and description are never NULL. The other strings are NULL where they do not apply. */
+struct list_entry {
     const char *name;
     const char *description;
     const char *code;
@@ -32,44 +31,54 @@ struct entry {
     const char *unit;
     const char *scale;
 
-    enum entry_state state;
-    struct count_status status; /* why it is only known, or was refused */
+    enum list_entry_state state;
+    struct count_status status; /* the reason for STATE_KNOWN or STATE_REFUSED */
 
-    /* Presets, metrics and the user's own. */
+    /* For presets, metrics and user-defined events. */
     const char *formula;
     string_list evsels;
     const char *caveat;
 
     struct pmu_event *pmu_event;
-    umask_list matched; /* the unit masks that a pattern found it by */
+    ARRAY(const struct umask *) matched; /* the unit masks that matched, if the event did not */
 };
 
-struct section {
-    enum record_kind kind;
+struct list_section {
+    enum list_entry_kind kind;
     const char *pmu;
     const char *title;
     struct event_table *table; /* for native events */
     string_list boxes;         /* the kernel's PMUs of a family */
-    ARRAY(struct entry) entries;
+    ARRAY(struct list_entry) entries;
 };
 
 struct listing {
-    ARRAY(struct section) sections;
-    bool states_differ; /* false where all is merely known, so that saying so would be noise */
+    struct list_context *context;
+    struct arena *arena;
+    pattern_list patterns;
+    bool names_only; /* no state or formula is looked up */
+    ARRAY(struct list_section) sections;
+    bool shows_states;              /* false if the state of every entry is STATE_KNOWN */
+    const char *why_no_tracepoints; /* if a pattern asked for tracepoints; else NULL */
 };
 
-const char *entry_kind_name(enum record_kind kind);
-const char *entry_state_name(enum entry_state state);
-/* EVENT:UMASK */
+struct listing listing_new(struct list_context *context, const string_list *words, bool names_only);
+
+/* Each of these adds the matching entries of one source of names, and no empty section. */
+void gather_builtins(struct listing *listing, enum builtin_kind kind);
+/* User-defined events are resolved in context, which may be for another CPU than the listing. */
+void gather_users(struct listing *listing, struct list_context *context);
+void gather_generic(struct listing *listing);
+void gather_sysfs(struct listing *listing);
+/* There are thousands of tracepoints, so only a pattern that asks for them finds them. */
+void gather_tracepoints(struct listing *listing);
+void gather_natives(struct listing *listing, const table_list *tables);
+
+/* Writes the listing as text, as bare names or as JSON, whichever the request asks for. */
+void listing_write(struct list_command *command, const struct listing *listing);
+
+const char *entry_kind_name(enum list_entry_kind kind);
+const char *entry_state_name(enum list_entry_state state);
+/* Returns "EVENT:UMASK". */
 const char *umask_name(struct arena *arena, const struct pmu_event *event,
                        const struct umask *umask);
-const char *code_text(struct arena *arena, uint64_t code);
-
-typedef ARRAY(int) counter_list;
-
-/* The vendor's numbers for a set of a table's counters; none when any will do. */
-counter_list counter_numbers(struct arena *arena, const struct event_table *table,
-                             uint32_t counters);
-/* The same for people. */
-const char *counters_text(struct arena *arena, const struct event_table *table, uint32_t counters);
-string_list alternate_names(struct arena *arena, const struct pmu_event *event);

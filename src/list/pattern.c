@@ -7,7 +7,7 @@
 #include "vendor/cpu_models.h"
 
 /* Intel's OCR.DEMAND_DATA_RD.L3_MISS is libpfm4's OCR:DEMAND_DATA_RD_L3_MISS. */
-static const char *respelt(struct arena *arena, const char *text)
+static const char *libpfm_spelling(struct arena *arena, const char *text)
 {
     const size_t length = strcspn(text, ".:");
     return text[length] ? arena_printf(arena, "%.*s:%s", (int)length, text,
@@ -21,35 +21,33 @@ pattern_list patterns_make(struct arena *arena, const string_list *words)
     EACH (word, *words) {
         const char *colons = strstr(*word, "::");
         const char *text = colons ? colons + 2 : *word;
-        APPEND(
-            arena, patterns,
-            (struct pattern){
-                .typed = *word,
-                .table = colons
-                             ? cpu_model_table(arena_slice(arena, *word, (size_t)(colons - *word)))
-                             : NULL,
-                .text = text,
-                .as_umask = respelt(arena, text),
-                .is_glob = text_is_glob(text),
-                .asks_for_tracepoints =
-                    !colons && (strchr(text, ':') || text_starts_with_nocase(text, "tracepoint"))});
+        struct pattern pattern = {.typed = *word,
+                                  .text = text,
+                                  .as_umask = libpfm_spelling(arena, text),
+                                  .is_glob = text_is_glob(text)};
+        if (colons)
+            pattern.table = cpu_model_table(arena_slice(arena, *word, (size_t)(colons - *word)));
+        else
+            pattern.asks_for_tracepoints =
+                strchr(text, ':') || text_starts_with_nocase(text, "tracepoint");
+        APPEND(arena, patterns, pattern);
     }
     return patterns;
 }
 
-/* One box's table stands for its family, whichever number the pattern gives. */
+/* One table stands for a whole family of uncore boxes, so the pattern may give any box number. */
 static bool covers_table(const struct pattern *pattern, const char *table)
 {
     if (!pattern->table || !table)
         return !pattern->table;
     if (fnmatch(pattern->table, table, FNM_CASEFOLD) == 0)
         return true;
-    const char *rest =
+    const char *suffix =
         text_starts_with_nocase(pattern->table, table) ? pattern->table + strlen(table) : "";
-    return strstr(table, "_unc_") && *rest && !rest[strspn(rest, "0123456789")];
+    return strstr(table, "_unc_") && *suffix && !suffix[strspn(suffix, "0123456789")];
 }
 
-static bool finds(const struct pattern *pattern, const char *wanted, const char *text)
+static bool pattern_finds(const struct pattern *pattern, const char *wanted, const char *text)
 {
     return pattern->is_glob ? fnmatch(wanted, text, FNM_CASEFOLD) == 0
                             : strcasestr(text, wanted) != NULL;
@@ -62,9 +60,9 @@ static bool match(pattern_list *patterns, const char *table, const char *name, c
     EACH (pattern, *patterns) {
         if (!covers_table(pattern, table))
             continue;
-        if (finds(pattern, umask ? pattern->as_umask : pattern->text, name) ||
-            (umask && pattern->is_glob && finds(pattern, pattern->text, umask)) ||
-            finds(pattern, pattern->text, description))
+        if (pattern_finds(pattern, umask ? pattern->as_umask : pattern->text, name) ||
+            (umask && pattern->is_glob && pattern_finds(pattern, pattern->text, umask)) ||
+            pattern_finds(pattern, pattern->text, description))
             any = pattern->used = true;
     }
     return any;

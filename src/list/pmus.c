@@ -1,46 +1,45 @@
-/* The choices for --pmu. */
+/* ctrlist --pmus: lists the choices for --pmu. */
 #include "base/text.h"
-#include "list/pattern.h"
+#include "list/listing.h"
 #include "list/print.h"
-#include "list/show.h"
-#include "print/json_util.h"
 
-struct choice {
+struct pmu_choice {
     const char *name;
     const struct event_table *table;
     string_list aliases;
-    enum entry_state state;
+    enum list_entry_state state;
 };
 
-typedef ARRAY(struct choice) choice_list;
+typedef ARRAY(struct pmu_choice) choice_list;
 
 static const char *source_of(const struct event_table *table)
 {
     return table->file ? table->file : "libpfm4";
 }
 
-static choice_list gather_choices(struct view *view, const table_list *tables)
+static choice_list gather_choices(struct list_context *context, const table_list *tables)
 {
-    pattern_list patterns = patterns_make(view->arena, &view->request->words);
+    pattern_list patterns = patterns_make(context->arena, &context->request->words);
     choice_list choices = {0};
     EACH (item, *tables) {
         const struct event_table *table = *item;
-        const struct choice choice = {table_stem(table), table, catalog_aliases(view->arena, table),
-                                      view_has_table(view, table) ? STATE_PRESENT : STATE_KNOWN};
+        const struct pmu_choice choice = {
+            table_stem(table), table, catalog_aliases(context->arena, table),
+            list_context_has_table(context, table) ? STATE_PRESENT : STATE_KNOWN};
         bool wanted = patterns_match(&patterns, NULL, choice.name, table->description) ||
                       patterns_match(&patterns, NULL, table->name, table->vendor);
         EACH (alias, choice.aliases)
             wanted |= patterns_match(&patterns, NULL, *alias, "");
         if (wanted)
-            APPEND(view->arena, choices, choice);
+            APPEND(context->arena, choices, choice);
     }
     return choices;
 }
 
-static void write_names(const struct answer *answer, const choice_list *choices)
+static void write_names(const struct list_command *command, const choice_list *choices)
 {
-    struct arena *arena = answer->arena;
-    const bool narrowed = answer->request->words.count || answer->request->pmu;
+    struct arena *arena = command->arena;
+    const bool narrowed = command->request.words.count || command->request.pmu;
     string_list names = {0};
     EACH (choice, *choices) {
         APPEND(arena, names, choice->name);
@@ -51,18 +50,16 @@ static void write_names(const struct answer *answer, const choice_list *choices)
     }
     if (!narrowed)
         APPEND(arena, names, "all");
-    show_name_list(answer->writer, names);
+    list_write_names(command->writer, names);
 }
 
-static void write_json(const struct answer *answer, const choice_list *choices)
+static void write_json(const struct list_command *command, const choice_list *choices)
 {
-    struct arena *arena = answer->arena;
+    struct arena *arena = command->arena;
     json_t *array = json_array();
     EACH (choice, *choices) {
         const struct event_table *table = choice->table;
-        json_t *object = json_object();
-        json_put_text(arena, &object, "name", choice->name);
-        json_put_text(arena, &object, "description", table->description);
+        json_t *object = named_json(arena, choice->name, table->description);
         json_put(&object, "aliases", json_texts(arena, &choice->aliases));
         json_put_text(arena, &object, "vendor", table->vendor);
         json_put_text(arena, &object, "kind", table->is_core ? "core" : "uncore");
@@ -74,64 +71,53 @@ static void write_json(const struct answer *answer, const choice_list *choices)
         json_put_text(arena, &object, "source", source_of(table));
         json_push(&array, object);
     }
-    show_document(answer, "pmus", array);
+    list_write_document(command, "pmus", array);
 }
 
-static void add_choice(const struct answer *answer, struct sheet *sheet,
-                       const struct choice *choice)
+static void write_table(struct list_command *command, const choice_list *choices, bool is_core,
+                        const char *heading)
 {
-    struct arena *arena = answer->arena;
-    const struct event_table *table = choice->table;
-    const char *aliases = list_join(arena, choice->aliases, ", ");
-    struct sheet_row row = {
-        .cells = {choice->name, arena_printf(arena, "%zu", table->event_count),
-                  entry_state_name(choice->state)},
-        .text = *aliases ? arena_printf(arena, "%s (%s)", table->description, aliases)
-                         : table->description};
-    if (answer->request->detailed) {
+    struct arena *arena = command->arena;
+    EACH (choice, *choices) {
+        const struct event_table *table = choice->table;
+        if (table->is_core != is_core)
+            continue;
+        const char *cells[LIST_CELLS] = {choice->name,
+                                         arena_printf(arena, "%zu", table->event_count),
+                                         entry_state_name(choice->state)};
+        const char *aliases = list_join(arena, choice->aliases, ", ");
+        list_add_line(command, COLOR_PLAIN, cells,
+                      *aliases ? arena_printf(arena, "%s (%s)", table->description, aliases)
+                               : table->description);
+        if (!command->request.detailed)
+            continue;
         if (table->general_counters || table->fixed_counters)
-            sheet_detail(sheet, &row, "counters",
-                         arena_printf(arena, "%d general, %d fixed", table->general_counters,
-                                      table->fixed_counters));
-        sheet_detail(sheet, &row, "kernel PMU", table->family);
-        sheet_detail(sheet, &row, "from", source_of(table));
+            list_add_detail(command, "counters",
+                            arena_printf(arena, "%d general, %d fixed", table->general_counters,
+                                         table->fixed_counters));
+        list_add_detail(command, "kernel PMU", table->family);
+        list_add_detail(command, "from", source_of(table));
     }
-    sheet_add(sheet, &row);
+    list_write_table(command, heading);
 }
 
-static void write_text(const struct answer *answer, const choice_list *choices)
+bool list_pmus(struct list_command *command)
 {
-    struct sheet sheet = {.writer = answer->writer, .width = answer->width};
-    EACH (choice, *choices)
-        if (choice->table->is_core)
-            add_choice(answer, &sheet, choice);
-    sheet_write(&sheet, "CPUs, and how many events each has; --pmu also takes a vendor, or all");
-    EACH (choice, *choices)
-        if (!choice->table->is_core)
-            add_choice(answer, &sheet, choice);
-    sheet_write(&sheet, "Uncore units, which also come with their CPU");
-}
-
-bool answer_pmus(struct answer *answer)
-{
-    const struct list_request *request = answer->request;
-    struct view view;
-    table_list tables;
-    if (!view_open(&view, answer->arena, request, NULL, &answer->error))
-        return false;
-    if (!view_is_named(&view))
-        tables = tables_once(view.arena, catalog_tables(&view.catalog));
-    else if (!view_tables(&view, &tables, &answer->error))
-        return false;
-    const choice_list choices = gather_choices(&view, &tables);
-    answer->found = choices.count > 0;
-    if (request->names_only) {
-        write_names(answer, &choices);
+    const choice_list choices = gather_choices(&command->context, &command->tables);
+    command->found = choices.count > 0;
+    if (command->request.names_only) {
+        write_names(command, &choices);
         return true;
     }
-    if (!answer->found)
-        answer_note(answer, "no PMU matches; --pmus alone lists them all");
-    answer_warnings(answer, &view);
-    (request->json ? write_json : write_text)(answer, &choices);
+    if (!command->found)
+        list_note(command, "no PMU matches; --pmus alone lists them all");
+    list_note_warnings(command);
+    if (command->request.json) {
+        write_json(command, &choices);
+        return true;
+    }
+    write_table(command, &choices, true,
+                "CPUs, and how many events each has; --pmu also takes a vendor, or all");
+    write_table(command, &choices, false, "Uncore units, which also come with their CPU");
     return true;
 }

@@ -1,35 +1,29 @@
-/*
- * Rows of a few short cells and a text. In a terminal they fit its width, under a heading; anywhere
- * else each row is one whole line, and nothing comes between them but their own details.
- */
+/* The pieces of text and JSON output that ctrlist's modes share. */
 #pragma once
 
-#include "print/writer.h"
+#include "list/list.h"
+#include "print/json_util.h"
 
-enum { SHEET_CELLS = 4 };
+enum { LIST_CELLS = 4 };
 
-struct detail {
-    const char *label;
-    const char *text;
-};
+/* Adds a line to the pending table: short cells, any of which may be NULL, and a description. */
+void list_add_line(struct list_command *command, enum color color,
+                   const char *const cells[LIST_CELLS], const char *description);
+/* Adds "label: text" below the last line, unless text is NULL or empty. */
+void list_add_detail(struct list_command *command, const char *label, const char *text);
+/* Writes the pending table. Only a terminal gets the heading (if not NULL) and wrapped lines. */
+void list_write_table(struct list_command *command, const char *heading);
+/* Writes the names sorted, without duplicates. */
+void list_write_names(const struct writer *writer, string_list names);
+/* Writes the JSON document, with items under key and the notes so far. Releases items. */
+void list_write_document(const struct list_command *command, const char *key, json_t *items);
 
-/* Any bytes will do: they are escaped when written. */
-struct sheet_row {
-    const char *cells[SHEET_CELLS]; /* NULL for an empty one; a column of those is left out */
-    const char *text;
-    bool faint;
-    ARRAY(struct detail) details;
-};
-
-struct sheet {
-    const struct writer *writer;
-    int width; /* or 0 for no terminal */
-    ARRAY(struct sheet_row) rows;
-    bool written;
-};
-
-/* Adds nothing when text is NULL or empty. */
-void sheet_detail(struct sheet *sheet, struct sheet_row *row, const char *label, const char *text);
-void sheet_add(struct sheet *sheet, const struct sheet_row *row);
-/* Writes the rows added so far, and forgets them. heading may be NULL. */
-void sheet_write(struct sheet *sheet, const char *heading);
+const char *code_text(struct arena *arena, uint64_t code);
+/* These turn a mask of counters into the vendor's numbers. A mask of 0 allows every counter. */
+const char *counters_text(struct arena *arena, const struct event_table *table, uint32_t counters);
+json_t *counters_json(const struct event_table *table, uint32_t counters);
+string_list alternate_names(struct arena *arena, const struct pmu_event *event);
+/* The name of what an evsel counts. A preset of a single event has renamed its evsel. */
+const char *counted_name(const struct event *event, const struct evsel *evsel);
+/* Starts a JSON object with a name and, unless it is NULL, a description. */
+json_t *named_json(struct arena *arena, const char *name, const char *description);

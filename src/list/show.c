@@ -1,67 +1,91 @@
-#include <stdlib.h>
-#include <string.h>
-
+/* Writes a listing as text, as bare names or as JSON. */
 #include "base/text.h"
+#include "list/listing.h"
 #include "list/print.h"
-#include "list/show.h"
-#include "machine/pmu.h"
-#include "print/escape.h"
 
-struct text_listing {
-    struct sheet sheet;
-    struct arena *arena;
-    const struct list_request *request;
-    bool shows_state;
-};
-
-/* Outside a terminal there is no heading, so each line has every column. */
-static struct sheet_row row_for(const struct text_listing *listing, const struct section *section,
-                                const struct entry *entry)
+const char *entry_kind_name(enum list_entry_kind kind)
 {
-    const bool whole = !listing->sheet.width;
-    return (struct sheet_row){
-        .cells = {entry->name, whole ? section->pmu : NULL,
-                  entry->code || !whole ? entry->code : "-",
-                  whole || listing->shows_state ? entry_state_name(entry->state) : NULL},
-        .text = entry->description,
-        .faint = listing->shows_state && entry->status.reason};
+    static const char *const names[] = {
+        [ENTRY_PRESET] = "preset",        [ENTRY_METRIC] = "metric", [ENTRY_USER] = "user",
+        [ENTRY_GENERIC] = "generic",      [ENTRY_SYSFS] = "sysfs",   [ENTRY_NATIVE] = "native",
+        [ENTRY_TRACEPOINT] = "tracepoint"};
+    return names[kind];
 }
 
-/* That there is no PMU is said once, in a note. */
-static const char *reason_to_show(const struct text_listing *listing, const struct entry *entry)
+const char *entry_state_name(enum list_entry_state state)
 {
-    const char *reason = entry->status.reason;
-    const bool wanted =
-        entry->state == STATE_REFUSED || (listing->request->detailed && !entry->pmu_event);
-    return wanted && entry->status.cause != CAUSE_NO_CORE_PMU ? reason : NULL;
+    static const char *const names[] = {[STATE_KNOWN] = "known",
+                                        [STATE_PRESENT] = "present",
+                                        [STATE_OPENABLE] = "openable",
+                                        [STATE_REFUSED] = "refused"};
+    return names[state];
 }
 
-/* A pipe gets one line an entry unless more was asked for, so there these follow the text. */
-static void add_remark(struct text_listing *listing, struct sheet_row *row, const char *label,
-                       const char *text)
+const char *umask_name(struct arena *arena, const struct pmu_event *event,
+                       const struct umask *umask)
 {
-    if (listing->sheet.width || listing->request->detailed)
-        sheet_detail(&listing->sheet, row, label, text);
-    else if (text)
-        row->text = arena_printf(listing->arena, "%s%s[%s: %s]", row->text, *row->text ? " " : "",
-                                 label, text);
+    return text_join(arena, (const char *[]){event->name, umask->name}, 2, ":");
 }
 
-static void add_native_details(struct text_listing *listing, struct sheet_row *row,
-                               struct event_table *table, struct pmu_event *event)
+/* Outside a terminal there are no headings, so each line has every column. */
+static void add_line(struct list_command *command, const struct listing *listing,
+                     const struct list_section *section, const struct list_entry *entry)
 {
-    struct arena *arena = listing->arena;
-    pmu_event_load_details(table, event);
+    const bool is_piped = !command->terminal_width;
+    const char *cells[LIST_CELLS] = {
+        entry->name, is_piped ? section->pmu : NULL, is_piped && !entry->code ? "-" : entry->code,
+        is_piped || listing->shows_states ? entry_state_name(entry->state) : NULL};
+    const bool is_faint = listing->shows_states && entry->status.reason;
+    list_add_line(command, is_faint ? COLOR_FAINT : COLOR_PLAIN, cells, entry->description);
+}
+
+static const char *with_remark(struct arena *arena, const char *description, const char *remark)
+{
+    return arena_printf(arena, "%s%s[%s]", description, *description ? " " : "", remark);
+}
+
+/* A pipe gets one line for each entry, unless --long is given, so remarks join the description. */
+static void add_line_and_remarks(struct list_command *command, const struct listing *listing,
+                                 const struct list_section *section, struct list_entry entry)
+{
+    const bool detailed = command->request.detailed;
+    const bool is_one_line = !command->terminal_width && !detailed;
+    /* A missing core PMU is reported once, in a note. */
+    const bool shows_reason = entry.status.cause != CAUSE_NO_CORE_PMU &&
+                              (entry.state == STATE_REFUSED || (detailed && !entry.pmu_event));
+    const char *labels[] = {"formula", "caveat", status_name(entry.status.code)};
+    const char *texts[] = {entry.formula, entry.caveat, shows_reason ? entry.status.reason : NULL};
+    for (size_t i = 0; is_one_line && i < LENGTH(texts); i++)
+        if (texts[i])
+            entry.description =
+                with_remark(command->arena, entry.description,
+                            arena_printf(command->arena, "%s: %s", labels[i], texts[i]));
+    add_line(command, listing, section, &entry);
+    for (size_t i = 0; !is_one_line && i < LENGTH(texts); i++)
+        list_add_detail(command, labels[i], texts[i]);
+}
+
+static void add_details(struct list_command *command, struct event_table *table,
+                        const struct list_entry *entry)
+{
+    struct arena *arena = command->arena;
+    list_add_detail(command, "counts", list_join(arena, entry->evsels, ", "));
+    list_add_detail(command, "also called", list_join(arena, entry->aliases, ", "));
+    list_add_detail(command, "unit", entry->unit);
+    list_add_detail(command, "scale", entry->scale);
+    if (!entry->pmu_event)
+        return;
+    const struct pmu_event *event = pmu_event_load_details(table, entry->pmu_event);
     string_list alternates = {0};
     EACH (other, event->alternates)
         APPEND(arena, alternates,
                arena_printf(arena, "%s (%s)", (*other)->name, code_text(arena, (*other)->code)));
-    sheet_detail(&listing->sheet, row, "counters", counters_text(arena, table, event->counters));
-    sheet_detail(&listing->sheet, row, "alternates", list_join(arena, alternates, ", "));
-    sheet_detail(&listing->sheet, row, "modifiers", pmu_event_modifiers_text(arena, event));
+    list_add_detail(command, "counters", counters_text(arena, table, event->counters));
+    list_add_detail(command, "alternates", list_join(arena, alternates, ", "));
+    list_add_detail(command, "modifiers", pmu_event_modifiers_text(arena, event));
 }
 
-/* The tables' own numbers for unit masks are in no one format, so the whole encoding is shown. */
+/* Tables number their unit masks in different ways, so the whole config is shown instead. */
 static const char *umask_code(struct arena *arena, struct event_table *table,
                               struct pmu_event *event, const struct umask *umask)
 {
@@ -73,66 +97,51 @@ static const char *umask_code(struct arena *arena, struct event_table *table,
                           : config;
 }
 
-static void add_umask(struct text_listing *listing, const struct section *section,
-                      const struct entry *entry, const struct umask *umask)
+static void add_umask(struct list_command *command, const struct listing *listing,
+                      const struct list_section *section, struct list_entry entry,
+                      const struct umask *umask)
 {
-    struct entry own = *entry;
-    own.name = umask_name(listing->arena, entry->pmu_event, umask);
-    own.code = umask_code(listing->arena, section->table, entry->pmu_event, umask);
-    own.description = umask->is_default
-                          ? arena_printf(listing->arena, "%s%s[default]", umask->description,
-                                         *umask->description ? " " : "")
-                          : umask->description;
-    const struct sheet_row row = row_for(listing, section, &own);
-    sheet_add(&listing->sheet, &row);
+    entry.name = umask_name(command->arena, entry.pmu_event, umask);
+    entry.code = umask_code(command->arena, section->table, entry.pmu_event, umask);
+    entry.description = umask->description;
+    if (umask->is_default)
+        entry.description = with_remark(command->arena, umask->description, "default");
+    add_line(command, listing, section, &entry);
 }
 
-static void add_entry(struct text_listing *listing, const struct section *section,
-                      const struct entry *entry)
+static void add_entry(struct list_command *command, const struct listing *listing,
+                      const struct list_section *section, const struct list_entry *entry)
 {
-    const bool detailed = listing->request->detailed;
-    struct sheet_row row = row_for(listing, section, entry);
-    add_remark(listing, &row, "formula", entry->formula);
-    add_remark(listing, &row, "caveat", entry->caveat);
-    add_remark(listing, &row, status_name(entry->status.code), reason_to_show(listing, entry));
-    if (detailed) {
-        sheet_detail(&listing->sheet, &row, "counts",
-                     list_join(listing->arena, entry->evsels, ", "));
-        sheet_detail(&listing->sheet, &row, "also called",
-                     list_join(listing->arena, entry->aliases, ", "));
-        sheet_detail(&listing->sheet, &row, "unit", entry->unit);
-        sheet_detail(&listing->sheet, &row, "scale", entry->scale);
-    }
-    if (detailed && entry->pmu_event)
-        add_native_details(listing, &row, section->table, entry->pmu_event);
+    const bool detailed = command->request.detailed;
     if (detailed || !entry->matched.count || entry->state == STATE_REFUSED)
-        sheet_add(&listing->sheet, &row);
-
+        add_line_and_remarks(command, listing, section, *entry);
+    if (detailed)
+        add_details(command, section->table, entry);
     EACH (umask, entry->matched)
-        add_umask(listing, section, entry, *umask);
+        add_umask(command, listing, section, *entry, *umask);
     if (detailed && entry->pmu_event && !entry->matched.count)
         EACH (umask, entry->pmu_event->umasks)
-            add_umask(listing, section, entry, umask);
+            add_umask(command, listing, section, *entry, umask);
 }
 
-/* The events of a table share their modifiers, so those are explained once, after them. */
-static void write_modifiers(struct text_listing *listing, const struct section *section)
+/* The events of a table share their modifiers, so each modifier is explained once, at the end. */
+static void write_modifiers(struct list_command *command, const struct list_section *section)
 {
+    struct arena *arena = command->arena;
     string_list seen = {0};
     EACH (entry, section->entries) {
         EACH (modifier, entry->pmu_event->modifiers) {
-            if (!*modifier->description || !list_add_once(listing->arena, &seen, modifier->name))
+            if (!*modifier->description || !list_add_once(arena, &seen, modifier->name))
                 continue;
-            const char *name = arena_printf(listing->arena, ":%s%s", modifier->name,
-                                            modifier->is_flag ? "" : "=N");
-            sheet_add(&listing->sheet,
-                      &(struct sheet_row){.cells = {name}, .text = modifier->description});
+            const char *cells[LIST_CELLS] = {
+                arena_printf(arena, ":%s%s", modifier->name, modifier->is_flag ? "" : "=N")};
+            list_add_line(command, COLOR_PLAIN, cells, modifier->description);
         }
     }
-    sheet_write(&listing->sheet, arena_printf(listing->arena, "Modifiers of %s", section->pmu));
+    list_write_table(command, arena_printf(arena, "Modifiers of %s", section->pmu));
 }
 
-static const char *heading(struct arena *arena, const struct section *section)
+static const char *heading(struct arena *arena, const struct list_section *section)
 {
     size_t count = 0;
     EACH (entry, section->entries)
@@ -144,36 +153,24 @@ static const char *heading(struct arena *arena, const struct section *section)
                         compact ? "; this catalog has no descriptions" : "");
 }
 
-void show_text(const struct answer *answer, const struct listing *listing)
+static void write_text(struct list_command *command, const struct listing *listing)
 {
-    struct text_listing text = {.sheet = {.writer = answer->writer, .width = answer->width},
-                                .arena = answer->writer->arena,
-                                .request = answer->request,
-                                .shows_state = listing->states_differ};
     EACH (section, listing->sections) {
         EACH (entry, section->entries)
-            add_entry(&text, section, entry);
-        sheet_write(&text.sheet, heading(text.arena, section));
-        if (section->table && answer->request->detailed)
-            write_modifiers(&text, section);
+            add_entry(command, listing, section, entry);
+        list_write_table(command, heading(command->arena, section));
+        if (section->table && command->request.detailed)
+            write_modifiers(command, section);
     }
 }
 
-void show_name_list(const struct writer *writer, string_list names)
+static void write_names(const struct list_command *command, const struct listing *listing)
 {
-    SORT(names, list_order);
-    for (size_t i = 0; i < names.count; i++)
-        if (i == 0 || strcmp(names.items[i - 1], names.items[i]) != 0)
-            writer_printf(writer, "%s\n", escape(writer->arena, names.items[i], ESCAPE_CONTROLS));
-}
-
-void show_names(const struct answer *answer, const struct listing *listing)
-{
-    struct arena *arena = answer->writer->arena;
+    struct arena *arena = command->arena;
     string_list names = {0};
     EACH (section, listing->sections) {
         EACH (entry, section->entries) {
-            if (answer->request->check && entry->state != STATE_OPENABLE)
+            if (command->request.check && entry->state != STATE_OPENABLE)
                 continue;
             EACH (umask, entry->matched)
                 APPEND(arena, names, umask_name(arena, entry->pmu_event, *umask));
@@ -187,5 +184,90 @@ void show_names(const struct answer *answer, const struct listing *listing)
                     APPEND(arena, names, umask_name(arena, entry->pmu_event, umask));
         }
     }
-    show_name_list(answer->writer, names);
+    list_write_names(command->writer, names);
+}
+
+static void put_native(struct arena *arena, json_t **object, struct event_table *table,
+                       const struct list_entry *entry)
+{
+    const struct pmu_event *event = pmu_event_load_details(table, entry->pmu_event);
+    json_t *umasks = json_array();
+    EACH (umask, event->umasks) {
+        json_t *item = named_json(arena, umask->name, umask->description);
+        json_put(&item, "code", json_hex(umask->code));
+        struct pmu_event_code code;
+        if (!table_encode(table, entry->pmu_event, umask->name, &code)) {
+            json_put(&item, "config", json_hex(code.config[0]));
+            json_put(&item, "config1", json_hex(code.config[1]));
+        }
+        json_put(&item, "default", json_boolean(umask->is_default));
+        json_push(&umasks, item);
+    }
+    json_t *modifiers = json_array();
+    EACH (modifier, event->modifiers) {
+        json_t *item = named_json(arena, modifier->name, modifier->description);
+        json_put(&item, "flag", json_boolean(modifier->is_flag));
+        json_push(&modifiers, item);
+    }
+    string_list matched = {0};
+    EACH (umask, entry->matched)
+        APPEND(arena, matched, (*umask)->name);
+    const string_list alternates = alternate_names(arena, event);
+
+    json_put_text(arena, object, "code", entry->code);
+    json_put(object, "counters", counters_json(table, event->counters));
+    json_put(object, "alternates", json_texts(arena, &alternates));
+    json_put(object, "umasks", umasks);
+    json_put(object, "modifiers", modifiers);
+    if (matched.count)
+        json_put(object, "matched_umasks", json_texts(arena, &matched));
+}
+
+static json_t *entry_json(struct arena *arena, const struct list_section *section,
+                          const struct list_entry *entry)
+{
+    json_t *object = named_json(arena, entry->name, entry->description);
+    json_put_text(arena, &object, "kind", entry_kind_name(section->kind));
+    json_put_text(arena, &object, "pmu", section->pmu);
+    json_put_text(arena, &object, "state", entry_state_name(entry->state));
+    json_put(&object, "available", json_boolean(!entry->status.reason));
+    if (entry->status.reason) {
+        json_put_text(arena, &object, "status", status_name(entry->status.code));
+        json_put_text(arena, &object, "reason", entry->status.reason);
+    }
+    json_put_text(arena, &object, "unit", entry->unit);
+    json_put_text(arena, &object, "scale", entry->scale);
+    if (entry->aliases.count)
+        json_put(&object, "aliases", json_texts(arena, &entry->aliases));
+    if (section->boxes.count)
+        json_put(&object, "boxes", json_texts(arena, &section->boxes));
+    if (entry->pmu_event)
+        put_native(arena, &object, section->table, entry);
+    if (section->kind == ENTRY_PRESET || section->kind == ENTRY_METRIC ||
+        section->kind == ENTRY_USER) {
+        json_put(&object, "formula",
+                 entry->formula ? json_text(arena, entry->formula) : json_null());
+        json_put(&object, "terms", json_texts(arena, &entry->evsels));
+        json_put_text(arena, &object, "caveat", entry->caveat);
+    }
+    return object;
+}
+
+static void write_json(const struct list_command *command, const struct listing *listing)
+{
+    json_t *events = json_array();
+    EACH (section, listing->sections)
+        EACH (entry, section->entries)
+            json_push(&events, entry_json(command->arena, section, entry));
+    list_write_document(command, "events", events);
+}
+
+void listing_write(struct list_command *command, const struct listing *listing)
+{
+    if (command->request.names_only)
+        write_names(command, listing);
+    else if (command->request.json)
+        write_json(command, listing);
+    else
+        write_text(command, listing);
 }
