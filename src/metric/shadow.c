@@ -4,6 +4,7 @@
 
 #include "event/generic.h"
 #include "metric/builtin.h"
+#include "metric/expand.h"
 
 static const struct {
     char event[24], metric[24];

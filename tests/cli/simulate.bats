@@ -188,7 +188,7 @@ is_tidy() {
     exits 125 env PATH=/nowhere "$BUILD/ctrstat" --simulate ./wide
     says 'needs Valgrind'
     is_tidy
-    TMPDIR=/nowhere refused 'cannot make a folder in /nowhere' --simulate
+    TMPDIR=/nowhere refused 'cannot make a directory in /nowhere' --simulate
     assemble traps loop -DEXTRA=ud2
     count 132 --simulate ./traps
 }
