@@ -15,14 +15,26 @@ record four ebb add r1001e,cycles,instructions,PM_RUN_INST_CMPL
 record software ebb add cycles,faults
 record conflict ebb add r1001e,r10002
 GUEST
-    # The kernel still visits the CPU now and then, which QEMU counts, and that run rightly fails.
+    # The kernel still visits the isolated CPU now and then, and QEMU counts its instructions too.
+    # interruptions.so tells which measurements it visited. There are always three runs, so that
+    # each length is measured without a visit at least once.
     boot power9 --smp 2 --icount off \
         --kernel-args 'nohz_full=1 isolcpus=1 irqaffinity=0 nowatchdog sysctl.vm.stat_interval=3600' <<'GUEST'
-for try in $(seq 12); do
-    record calibrated taskset 2 ctrcheck --json calibrated
-    if grep -qx 0 /recordings/calibrated.status; then break; fi
+for run in 1 2 3; do
+    record calibrated$run taskset 2 env LD_PRELOAD=/usr/bin/interruptions.so ctrcheck --json calibrated
 done
 GUEST
+}
+
+# calibrated_lines RUN: prints the lines of that run's report, each with the `interruptions` of its
+# measurements. Those measurements are the last ones that interruptions.so logged, in order.
+calibrated_lines() {
+    local -r recording=$BATS_FILE_TMPDIR/calibrated$1
+    jq -c --slurpfile log <(sed -n 's/^interruptions //p' "$recording.stderr") '
+        .checks[0].lines | (map(.runs) | add) as $measurements
+        | if ($log | length) < $measurements then error("interruptions.so missed some") else . end
+        | foreach .[] as $line (($log | length) - $measurements; . + $line.runs;
+            $line + {interruptions: $log[. - $line.runs:.] | add})' "$recording.stdout"
 }
 
 @test "the handler takes 10 of 10 overflows of cycles, across a reset and a pause" {
@@ -73,9 +85,14 @@ GUEST
     [[ $stderr == *conflict* ]]
 }
 
-@test "calibrated passes up to 2^30 on a quiet CPU, and reports its branches" {
-    recorded calibrated
-    holds '.checks[0].lines | map(.expected) == [range(20; 31) | pow(2; .)]' \
-        'all(.checks[0].lines[]; .verdict == "pass" and .tolerance_percent == 0.0001
+@test "calibrated is exact up to 2^30 whenever it is not interrupted, and reports its branches" {
+    for run in 1 2 3; do
+        calibrated_lines $run
+    done >"$BATS_TEST_TMPDIR/lines"
+    cat "$BATS_TEST_TMPDIR/lines"
+    output=$(jq -s 'map(select(.interruptions == 0))' "$BATS_TEST_TMPDIR/lines")
+    holds 'map(.expected) | unique == [range(20; 31) | pow(2; .)]' \
+        'all(.lowest == .expected and .highest == .expected)' \
+        'all(.verdict == "pass" and .tolerance_percent == 0.0001
             and (.reason | test("through EBB: 0 branches taken")))'
 }
