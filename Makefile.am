@@ -14,8 +14,8 @@ include src/lib/local.mk
 include src/check/local.mk
 include data/local.mk
 
-dist_man_MANS = man/ctrstat.1 man/ctrlist.1 man/ctrcheck.1 man/ctrstat-events.7
-dist_man_MANS += man/ctrreport.1
+dist_man_MANS = man/ctrstat.1 man/ctrlist.1 man/ctrcheck.1 man/ctrreport.1 \
+	man/ctrstat-events.7 man/ctrstat-guide.7
 
 include man/local.mk
 include completions/local.mk
@@ -35,11 +35,11 @@ schema_DATA = docs/schema/report.schema.json docs/schema/plan.schema.json \
 
 install-data-hook: install-man-links install-pc
 
-# The folders that only ctrstat uses go too, unless someone has put files of their own there.
+# The directories that only ctrstat uses go too, unless someone has put files of their own there.
 uninstall-hook: uninstall-man-links uninstall-pc uninstall-perf-link
-	for folder in '$(catalogdir)' '$(schemadir)' '$(pkgdatadir)' '$(examplesdir)' '$(docdir)' \
+	for dir in '$(catalogdir)' '$(schemadir)' '$(pkgdatadir)' '$(examplesdir)' '$(docdir)' \
 	    '$(pkglibexecdir)'; do \
-	  test ! -d '$(DESTDIR)'"$$folder" || rmdir --ignore-fail-on-non-empty '$(DESTDIR)'"$$folder" || exit; \
+	  test ! -d '$(DESTDIR)'"$$dir" || rmdir --ignore-fail-on-non-empty '$(DESTDIR)'"$$dir" || exit; \
 	done
 
 include tests/local.mk
