@@ -1,6 +1,10 @@
-#include "check/checks.h"
+/* The table of checks, and the loop that runs those that were asked for. */
+#include <stdlib.h>
+#include <sys/param.h>
 
 #include "base/text.h"
+#include "check/checks.h"
+#include "check/show.h"
 
 const struct check checks[] = {
     {"million", "A loop of 1,000,000 instructions", check_million},
@@ -33,4 +37,38 @@ const struct check *check_find(const char *name, struct error *error)
     error_hint(error, "ctrcheck --help lists them");
     suggestion_hint(&suggestion, error);
     return NULL;
+}
+
+int checks_run(struct arena *arena, const struct check_request *request, struct output *output,
+               struct error *error)
+{
+    const struct writer *writer = &output->writer;
+    struct writer lasting = *writer; /* The notes outlast each flush. */
+    check_result_list results = {0};
+    string_list notes = {0};
+    enum check_outcome outcome = CHECK_SKIP;
+    lasting.arena = arena;
+    if (!request->json)
+        show_heading(writer);
+    EACH (check, request->checks) {
+        struct check_result result = {
+            .arena = arena, .name = (*check)->name, .is_long = request->is_long};
+        (*check)->run(&result);
+        APPEND(arena, results, result);
+        if (!arena_ok(arena, error))
+            return EXIT_CHECK_ERROR;
+        outcome = MAX(outcome, result_summary(&result)->outcome);
+        if (request->json)
+            continue;
+        show_lines(&lasting, &result, &notes);
+        if (!arena_ok(arena, error) || !output_flush(output, error))
+            return EXIT_CHECK_ERROR;
+    }
+    if (request->json)
+        show_findings_json(writer, &results);
+    else
+        show_ending(writer, &results, &notes);
+    return outcome == CHECK_PASS   ? EXIT_SUCCESS
+           : outcome == CHECK_FAIL ? EXIT_CHECK_FAILED
+                                   : EXIT_ALL_SKIPPED;
 }

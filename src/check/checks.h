@@ -2,11 +2,13 @@
 #pragma once
 
 #include "check/finding.h"
+#include "check/request.h"
+#include "print/output.h"
 
 struct check {
     const char *name;
     const char *summary; /* for --help */
-    void (*run)(struct inquiry *inquiry);
+    void (*run)(struct check_result *result);
 };
 
 /* In the order that they run in. The last has no name. */
@@ -14,17 +16,20 @@ extern const struct check checks[];
 
 /* By its name in any case, or NULL. */
 const struct check *check_find(const char *name, struct error *error);
+/* Runs the checks, prints them, and returns the exit status. EXIT_CHECK_ERROR sets error. */
+int checks_run(struct arena *arena, const struct check_request *request, struct output *output,
+               struct error *error);
 
-void check_million(struct inquiry *inquiry);
-void check_fldcw(struct inquiry *inquiry);
-void check_rep(struct inquiry *inquiry);
-void check_calibrated(struct inquiry *inquiry);
-void check_overflow(struct inquiry *inquiry);
-void check_inherit(struct inquiry *inquiry);
-void check_domains(struct inquiry *inquiry);
-void check_multiplex(struct inquiry *inquiry);
-void check_branches(struct inquiry *inquiry);
-void check_flops(struct inquiry *inquiry);
-void check_faults(struct inquiry *inquiry);
-void check_watchpoint(struct inquiry *inquiry);
-void check_uncore(struct inquiry *inquiry);
+void check_million(struct check_result *result);
+void check_fldcw(struct check_result *result);
+void check_rep(struct check_result *result);
+void check_calibrated(struct check_result *result);
+void check_overflow(struct check_result *result);
+void check_inherit(struct check_result *result);
+void check_domains(struct check_result *result);
+void check_multiplex(struct check_result *result);
+void check_branches(struct check_result *result);
+void check_flops(struct check_result *result);
+void check_faults(struct check_result *result);
+void check_watchpoint(struct check_result *result);
+void check_uncore(struct check_result *result);

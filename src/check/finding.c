@@ -2,131 +2,133 @@
 
 #include <sys/param.h>
 
-void sample_add(struct sample *sample, int64_t count)
+void run_counts_add(struct run_counts *counts, int64_t count)
 {
-    sample->lowest = sample->runs ? MIN(sample->lowest, count) : count;
-    sample->highest = sample->runs ? MAX(sample->highest, count) : count;
-    sample->sum += count;
-    sample->runs++;
+    counts->min = counts->runs ? MIN(counts->min, count) : count;
+    counts->max = counts->runs ? MAX(counts->max, count) : count;
+    counts->sum += count;
+    counts->runs++;
 }
 
-struct sample sample_of(int64_t count)
+struct run_counts run_counts_of(int64_t count)
 {
-    return (struct sample){1, count, count, count};
+    return (struct run_counts){1, count, count, count};
 }
 
-double sample_mean(const struct sample *sample)
+double run_counts_mean(const struct run_counts *counts)
 {
-    return (double)sample->sum / sample->runs;
+    return (double)counts->sum / counts->runs;
 }
 
 /* Summed over the runs, so that it is exact. */
 static int64_t excess(const struct finding *finding)
 {
-    return finding->sample.sum - finding->expected * finding->sample.runs;
+    return finding->counts.sum - finding->expected * finding->counts.runs;
 }
 
 bool finding_error(const struct finding *finding, double *percent)
 {
-    if (!finding->sample.runs || !finding->expected)
+    if (!finding->counts.runs || !finding->expected)
         return false;
-    *percent = 100 * (double)excess(finding) / (double)(finding->expected * finding->sample.runs);
+    *percent = 100 * (double)excess(finding) / (double)(finding->expected * finding->counts.runs);
     return true;
 }
 
 /* NULL when it holds. */
-static const char *fault_of(const struct finding *finding)
+static const char *failure_reason(const struct finding *finding)
 {
-    const struct sample *sample = &finding->sample;
+    const struct run_counts *counts = &finding->counts;
     const double allowed =
-        (double)(finding->expected * sample->runs) * finding->tolerance_percent / 100;
+        (double)(finding->expected * counts->runs) * finding->tolerance_percent / 100;
     const double over = (double)excess(finding);
-    if (!sample->runs)
+    if (!counts->runs)
         return "nothing was measured";
     if (over > allowed && finding->relation != RELATION_AT_LEAST)
         return "the count is too high";
     if (-over > allowed && finding->relation != RELATION_AT_MOST)
-        return sample->sum ? "the count is too low" : "the event opens, and counts nothing";
+        return counts->sum ? "the count is too low" : "the event opens, and counts nothing";
     /* Where no error is allowed, errors must not cancel out. */
     if (!finding->holds_for_each && (finding->relation != RELATION_EQUAL || allowed > 0))
         return NULL;
     if (finding->relation != RELATION_AT_LEAST &&
-        (double)(sample->highest - finding->expected) > allowed / sample->runs)
+        (double)(counts->max - finding->expected) > allowed / counts->runs)
         return "the highest count is too high";
     if (finding->relation != RELATION_AT_MOST &&
-        (double)(finding->expected - sample->lowest) > allowed / sample->runs)
+        (double)(finding->expected - counts->min) > allowed / counts->runs)
         return "the lowest count is too low";
     return NULL;
 }
 
-bool inquiry_judge(struct inquiry *inquiry, struct finding finding)
+bool result_judge(struct check_result *result, struct finding finding)
 {
-    const char *fault = fault_of(&finding);
-    finding.outcome = fault ? OUTCOME_FAIL : OUTCOME_PASS;
+    const char *fault = failure_reason(&finding);
+    finding.outcome = fault ? CHECK_FAIL : CHECK_PASS;
     finding.reason = finding.reason ? finding.reason : fault;
-    APPEND(inquiry->arena, inquiry->findings, finding);
+    APPEND(result->arena, result->findings, finding);
     return !fault;
 }
 
-static __attribute__((format(printf, 4, 0))) void add_words(struct inquiry *inquiry,
-                                                            enum outcome outcome, const char *label,
-                                                            const char *format, va_list args)
+static __attribute__((format(printf, 4, 0))) void add_unmeasured(struct check_result *result,
+                                                                 enum check_outcome outcome,
+                                                                 const char *label,
+                                                                 const char *format, va_list args)
 {
     const struct finding finding = {
-        .label = label, .outcome = outcome, .reason = arena_vprintf(inquiry->arena, format, args)};
-    APPEND(inquiry->arena, inquiry->findings, finding);
+        .label = label, .outcome = outcome, .reason = arena_vprintf(result->arena, format, args)};
+    APPEND(result->arena, result->findings, finding);
 }
 
-void inquiry_skip(struct inquiry *inquiry, const char *label, const char *format, ...)
+void result_skip(struct check_result *result, const char *label, const char *format, ...)
 {
     va_list args;
     va_start(args, format);
-    add_words(inquiry, OUTCOME_SKIP, label, format, args);
+    add_unmeasured(result, CHECK_SKIP, label, format, args);
     va_end(args);
 }
 
-void inquiry_fail(struct inquiry *inquiry, const char *label, const char *format, ...)
+void result_fail(struct check_result *result, const char *label, const char *format, ...)
 {
     va_list args;
     va_start(args, format);
-    add_words(inquiry, OUTCOME_FAIL, label, format, args);
+    add_unmeasured(result, CHECK_FAIL, label, format, args);
     va_end(args);
 }
 
-void inquiry_remark(struct inquiry *inquiry, const char *format, ...)
+void result_remark(struct check_result *result, const char *format, ...)
 {
-    if (!inquiry->findings.count)
+    if (!result->findings.count)
         return;
-    struct finding *last = &inquiry->findings.items[inquiry->findings.count - 1];
+    struct finding *last = &result->findings.items[result->findings.count - 1];
     va_list args;
     va_start(args, format);
-    const char *remark = arena_vprintf(inquiry->arena, format, args);
+    const char *remark = arena_vprintf(result->arena, format, args);
     va_end(args);
     last->reason =
-        last->reason ? arena_printf(inquiry->arena, "%s; %s", last->reason, remark) : remark;
+        last->reason ? arena_printf(result->arena, "%s; %s", last->reason, remark) : remark;
 }
 
 /* How near a line that passed came to failing, for those that have a tolerance; else 0. */
-static double strain(const struct finding *finding)
+static double tolerance_used(const struct finding *finding)
 {
     double error = 0;
-    if (finding->outcome != OUTCOME_PASS || finding->relation != RELATION_EQUAL ||
+    if (finding->outcome != CHECK_PASS || finding->relation != RELATION_EQUAL ||
         !finding_error(finding, &error) || !(finding->tolerance_percent > 0))
         return 0;
     return (error < 0 ? -error : error) / finding->tolerance_percent;
 }
 
-const struct finding *inquiry_summary(const struct inquiry *inquiry)
+const struct finding *result_summary(const struct check_result *result)
 {
-    const struct finding *summary = inquiry->findings.items;
-    EACH (finding, inquiry->findings)
+    const struct finding *summary = result->findings.items;
+    EACH (finding, result->findings)
         if (finding->outcome > summary->outcome ||
-            (finding->outcome == summary->outcome && strain(finding) > strain(summary)))
+            (finding->outcome == summary->outcome &&
+             tolerance_used(finding) > tolerance_used(summary)))
             summary = finding;
     return summary;
 }
 
-const char *finding_outcome_name(enum outcome outcome)
+const char *check_outcome_name(enum check_outcome outcome)
 {
-    return outcome == OUTCOME_PASS ? "pass" : outcome == OUTCOME_FAIL ? "fail" : "skip";
+    return outcome == CHECK_PASS ? "pass" : outcome == CHECK_FAIL ? "fail" : "skip";
 }

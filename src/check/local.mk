@@ -12,51 +12,33 @@ ctrcheck_SOURCES = \
 	src/check/arch/probes.c \
 	src/check/arch/x86_64.S \
 	src/check/calibrated.c \
-	src/check/cause.h \
 	src/check/checks.c \
 	src/check/checks.h \
 	src/check/doctor/access.c \
 	src/check/doctor/counters.c \
 	src/check/doctor/doctor.c \
 	src/check/doctor/doctor.h \
-	src/check/doctor/limits.c \
 	src/check/doctor/machine.c \
-	src/check/doctor/show.c \
-	src/check/domains.c \
-	src/check/faults.c \
 	src/check/finding.c \
 	src/check/finding.h \
-	src/check/gauge.c \
-	src/check/gauge.h \
-	src/check/inherit.c \
+	src/check/fixture.c \
+	src/check/fixture.h \
+	src/check/library.c \
+	src/check/library.h \
 	src/check/loops.c \
+	src/check/memory.c \
 	src/check/multiplex.c \
 	src/check/overflow.c \
-	src/check/overhead/entries.c \
-	src/check/overhead/entries.h \
-	src/check/overhead/json.c \
 	src/check/overhead/overhead.h \
-	src/check/overhead/probe.c \
 	src/check/overhead/probe.h \
+	src/check/overhead/show.c \
 	src/check/overhead/sweep.c \
-	src/check/overhead/text.c \
 	src/check/overhead/trials.c \
-	src/check/overhead/trials.h \
-	src/check/presets.c \
-	src/check/registers.c \
-	src/check/registers.h \
 	src/check/request.h \
+	src/check/scopes.c \
+	src/check/show.c \
 	src/check/show.h \
-	src/check/show_json.c \
-	src/check/show_table.c \
-	src/check/suite.c \
-	src/check/suite.h \
-	src/check/tasks.c \
-	src/check/tasks.h \
 	src/check/uncore.c \
-	src/check/watchpoint.c \
 	src/cmd/ctrcheck.c \
-	src/cmd/ctrcheck_options.c \
-	src/cmd/ctrcheck_options.h \
 	src/cmd/options.c \
 	src/cmd/options.h

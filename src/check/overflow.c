@@ -2,7 +2,7 @@
 #include <signal.h>
 
 #include "check/checks.h"
-#include "check/gauge.h"
+#include "check/fixture.h"
 
 /* A spell of work ends half way through a period, well clear of the last interrupt. */
 enum {
@@ -10,10 +10,10 @@ enum {
     INSTRUCTION_PERIOD = 10000000, /* an interrupt may be as late as the next tick */
     WRITE_PERIOD = 20,
     ENOUGH_TICKS = 3,
-    MOST_SPELLS = 50
+    MAX_ROUNDS = 50
 };
 
-struct listener {
+struct callback_counts {
     int64_t period;
     volatile sig_atomic_t calls;
     volatile sig_atomic_t timely; /* those that a signal brought, each for a new period */
@@ -23,51 +23,51 @@ struct listener {
 static volatile uint64_t watched;
 
 /* The library makes up for lost interrupts with more calls, which must not hide the loss. */
-static void hear(const struct ctr_overflow *overflow)
+static void on_overflow(const struct ctr_overflow *overflow)
 {
-    struct listener *listener = overflow->data;
-    const int64_t periods = overflow->count / listener->period;
-    listener->calls++;
-    listener->timely += overflow->context && periods != listener->periods;
-    listener->periods = periods;
+    struct callback_counts *callbacks = overflow->data;
+    const int64_t periods = overflow->count / callbacks->period;
+    callbacks->calls++;
+    callbacks->timely += overflow->context && periods != callbacks->periods;
+    callbacks->periods = periods;
 }
 
-static void work_a_spell(void)
+static void run_one_round(void)
 {
     for (int i = 0; i < WRITE_PERIOD / 2 * HALF_PERIODS; i++)
         watched = 1;
     known_loops.block(INSTRUCTION_PERIOD / 2 * HALF_PERIODS / BLOCK_INSTRUCTIONS);
 }
 
-static void judge(struct gauge *gauge, int64_t period, enum ctr_trigger trigger)
+static void judge(struct fixture *fixture, int64_t period, enum ctr_trigger trigger)
 {
-    struct listener listener = {.period = period};
+    struct callback_counts callbacks = {.period = period};
     const bool is_timer = trigger != CTR_INTERRUPT;
-    if (!gauge_accepts(
-            gauge, ctr_on_overflow(gauge->set, 0, (uint64_t)period, trigger, hear, &listener)) ||
-        !gauge_start(gauge))
+    if (!fixture_accepts(fixture, ctr_on_overflow(fixture->set, 0, (uint64_t)period, trigger,
+                                                  on_overflow, &callbacks)) ||
+        !fixture_start(fixture))
         return;
-    int spells = 0;
+    int rounds = 0;
     do
-        work_a_spell();
-    while (is_timer && listener.timely < ENOUGH_TICKS && ++spells < MOST_SPELLS);
-    if (!gauge_stop(gauge))
+        run_one_round();
+    while (is_timer && callbacks.timely < ENOUGH_TICKS && ++rounds < MAX_ROUNDS);
+    if (!fixture_stop(fixture))
         return;
-    const int64_t periods = gauge->count / period;
+    const int64_t periods = fixture->count / period;
     /* Every call counts towards too many, and only a timely one towards enough. */
-    const int64_t calls = listener.calls > periods ? listener.calls : listener.timely;
+    const int64_t calls = callbacks.calls > periods ? callbacks.calls : callbacks.timely;
     if (!calls)
-        inquiry_fail(gauge->inquiry, gauge->label, "no callback came in %jd periods",
-                     (intmax_t)periods);
+        result_fail(fixture->result, fixture->label, "no callback came in %jd periods",
+                    (intmax_t)periods);
     else
-        inquiry_judge(gauge->inquiry,
-                      (struct finding){.label = gauge->label,
-                                       .expected = periods,
-                                       .relation = is_timer ? RELATION_AT_MOST : RELATION_EQUAL,
-                                       .sample = sample_of(calls)});
+        result_judge(fixture->result,
+                     (struct finding){.label = fixture->label,
+                                      .expected = periods,
+                                      .relation = is_timer ? RELATION_AT_MOST : RELATION_EQUAL,
+                                      .counts = run_counts_of(calls)});
 }
 
-void check_overflow(struct inquiry *inquiry)
+void check_overflow(struct check_result *result)
 {
     static const char *const labels[] = {[CTR_INTERRUPT] = "interrupt",
                                          [CTR_PROFILING_TIMER] = "profiling timer",
@@ -75,16 +75,16 @@ void check_overflow(struct inquiry *inquiry)
                                          [CTR_REAL_TIMER] = "real-time timer"};
     const struct ctr_options options = {.size = sizeof options, .domain = CTR_USER, .slice_ms = 1};
     const bool has_pmu = ctr_query("instructions", &options) > 0;
-    SCOPED_GAUGE gauge = {.inquiry = inquiry, .label = labels[CTR_INTERRUPT]};
-    if (!gauge_has(&gauge, known_loops.block) ||
-        !gauge_open(&gauge, has_pmu ? "instructions" : NULL, options) ||
+    SCOPED_FIXTURE fixture = {.result = result, .label = labels[CTR_INTERRUPT]};
+    if (!fixture_has_loop(&fixture, known_loops.block) ||
+        !fixture_open(&fixture, has_pmu ? "instructions" : NULL, options) ||
         (!has_pmu &&
-         !gauge_accepts(&gauge, ctr_add_range(gauge.set, &watched, sizeof watched, "w"))))
+         !fixture_accepts(&fixture, ctr_add_range(fixture.set, &watched, sizeof watched, "w"))))
         return;
     for (enum ctr_trigger trigger = CTR_INTERRUPT; trigger <= CTR_REAL_TIMER; trigger++) {
-        gauge.label = labels[trigger];
-        judge(&gauge, has_pmu ? INSTRUCTION_PERIOD : WRITE_PERIOD, trigger);
+        fixture.label = labels[trigger];
+        judge(&fixture, has_pmu ? INSTRUCTION_PERIOD : WRITE_PERIOD, trigger);
         if (!has_pmu)
-            inquiry_remark(inquiry, "on a watchpoint, as instructions can't be counted here");
+            result_remark(result, "on a watchpoint, as instructions can't be counted here");
     }
 }

@@ -78,20 +78,26 @@ int ctr_reset(ctr_set *set)
     return 0;
 }
 
+enum ctr_path ctr_read_path(const ctr_set *set)
+{
+    (void)set;
+    return CTR_PATH_SYSCALL;
+}
+
 const char *ctr_error(void)
 {
     return "refused";
 }
 
 /* The verdicts that the check's lines have, each named once. */
-static const char *statuses(void (*check)(struct inquiry *), struct script machine)
+static const char *statuses(void (*check)(struct check_result *), struct script machine)
 {
-    struct inquiry inquiry = {.arena = &memory};
+    struct check_result result = {.arena = &memory};
     string_list names = {0};
     script = machine;
-    check(&inquiry);
-    EACH (line, inquiry.findings)
-        list_add_once(&memory, &names, finding_outcome_name(line->outcome));
+    check(&result);
+    EACH (line, result.findings)
+        list_add_once(&memory, &names, check_outcome_name(line->outcome));
     return list_join(&memory, names, " ");
 }
 

@@ -2,41 +2,41 @@
 #include "unit.h"
 
 #include "check/checks.h"
-#include "check/gauge.h"
+#include "check/fixture.h"
 
 static int64_t scripted_count;
 
-const struct finding *trial_judge(struct inquiry *inquiry, const struct trial *trial)
+const struct finding *loop_test_run(struct check_result *result, const struct loop_test *test)
 {
-    inquiry_judge(inquiry, (struct finding){.expected = (int64_t)trial->turns * trial->per_turn,
-                                            .tolerance_percent = trial->tolerance_percent,
-                                            .sample = sample_of(scripted_count)});
-    return inquiry_summary(inquiry);
+    result_judge(result, (struct finding){.expected = (int64_t)test->iterations * test->per_iteration,
+                                            .tolerance_percent = test->tolerance_percent,
+                                            .counts = run_counts_of(scripted_count)});
+    return result_summary(result);
 }
 
-static const char *said(const struct inquiry *inquiry)
+static const char *said(const struct check_result *result)
 {
-    const struct finding *line = inquiry_summary(inquiry);
-    return line->reason ? TEXT("%s: %s", finding_outcome_name(line->outcome), line->reason)
-                        : finding_outcome_name(line->outcome);
+    const struct finding *line = result_summary(result);
+    return line->reason ? TEXT("%s: %s", check_outcome_name(line->outcome), line->reason)
+                        : check_outcome_name(line->outcome);
 }
 
-static const char *status_of(void (*check)(struct inquiry *), int64_t count)
+static const char *status_of(void (*check)(struct check_result *), int64_t count)
 {
-    struct inquiry inquiry = {.arena = &memory};
+    struct check_result result = {.arena = &memory};
     scripted_count = count;
-    check(&inquiry);
-    return said(&inquiry);
+    check(&result);
+    return said(&result);
 }
 
 static const char *status_on(struct finding line, int64_t first, int64_t second)
 {
-    struct inquiry inquiry = {.arena = &memory};
+    struct check_result result = {.arena = &memory};
     line.expected = 1000;
-    sample_add(&line.sample, first);
-    sample_add(&line.sample, second);
-    inquiry_judge(&inquiry, line);
-    return said(&inquiry);
+    run_counts_add(&line.counts, first);
+    run_counts_add(&line.counts, second);
+    result_judge(&result, line);
+    return said(&result);
 }
 
 #define TOO_HIGH "fail: the count is too high"
@@ -86,14 +86,14 @@ TEST(a_bound_has_one_side)
 
 TEST(a_failure_outweighs_a_pass_and_that_a_skip)
 {
-    struct inquiry inquiry = {.arena = &memory};
-    inquiry_skip(&inquiry, "", "no way");
-    assert_string_equal(said(&inquiry), "skip: no way");
-    inquiry_judge(&inquiry, (struct finding){.expected = 7, .sample = sample_of(7)});
-    assert_string_equal(said(&inquiry), "pass");
-    inquiry_judge(&inquiry, (struct finding){.expected = 0});
-    inquiry_judge(&inquiry, (struct finding){.expected = 7, .sample = sample_of(7)});
-    assert_string_equal(said(&inquiry), "fail: nothing was measured");
+    struct check_result result = {.arena = &memory};
+    result_skip(&result, "", "no way");
+    assert_string_equal(said(&result), "skip: no way");
+    result_judge(&result, (struct finding){.expected = 7, .counts = run_counts_of(7)});
+    assert_string_equal(said(&result), "pass");
+    result_judge(&result, (struct finding){.expected = 0});
+    result_judge(&result, (struct finding){.expected = 7, .counts = run_counts_of(7)});
+    assert_string_equal(said(&result), "fail: nothing was measured");
 }
 
 int main(void)

@@ -9,11 +9,11 @@
 
 enum { TRAP_FLAG = 0x100 };
 
-struct aggregation {
+struct step_counts {
     long instructions, taken, not_taken, unconditional, fldcw, repeats, doubles, singles, lanes;
 };
 
-static struct aggregation aggregation;
+static struct step_counts counted;
 static known_loop *stepped;
 static const unsigned char *previous; /* the instruction that has just run, inside the workload */
 static greg_t entry_stack;
@@ -26,20 +26,20 @@ static bool is_arithmetic(const unsigned char *code, unsigned char prefix)
 static void decode(const unsigned char *code, const unsigned char *next)
 {
     const bool is_rep_movsb = code[0] == 0xf3 && code[1] == 0xa4;
-    aggregation.repeats += is_rep_movsb;
+    counted.repeats += is_rep_movsb;
     if (is_rep_movsb && next == code)
         return;
     const int conditional_length = (code[0] & 0xf0) == 0x70                      ? 2
                                    : code[0] == 0x0f && (code[1] & 0xf0) == 0x80 ? 6
                                                                                  : 0;
-    aggregation.instructions++;
-    aggregation.taken += conditional_length && next != code + conditional_length;
-    aggregation.not_taken += conditional_length && next == code + conditional_length;
-    aggregation.unconditional += code[0] == 0xeb || code[0] == 0xe9;
-    aggregation.fldcw += code[0] == 0xd9 && code[1] < 0xc0 && (code[1] >> 3 & 7) == 5;
-    aggregation.doubles += is_arithmetic(code, 0xf2);
-    aggregation.singles += is_arithmetic(code, 0xf3);
-    aggregation.lanes += 2L * is_arithmetic(code, 0x66);
+    counted.instructions++;
+    counted.taken += conditional_length && next != code + conditional_length;
+    counted.not_taken += conditional_length && next == code + conditional_length;
+    counted.unconditional += code[0] == 0xeb || code[0] == 0xe9;
+    counted.fldcw += code[0] == 0xd9 && code[1] < 0xc0 && (code[1] >> 3 & 7) == 5;
+    counted.doubles += is_arithmetic(code, 0xf2);
+    counted.singles += is_arithmetic(code, 0xf3);
+    counted.lanes += 2L * is_arithmetic(code, 0x66);
 }
 
 static void on_step(int number, siginfo_t *info, void *context)
@@ -60,34 +60,34 @@ static void on_step(int number, siginfo_t *info, void *context)
         registers[REG_EFL] &= ~TRAP_FLAG;
 }
 
-static struct aggregation step_through(known_loop *work, uint64_t turns)
+static struct step_counts step_through(known_loop *work, uint64_t iterations)
 {
     const struct sigaction action = {.sa_sigaction = on_step, .sa_flags = SA_SIGINFO};
-    aggregation = (struct aggregation){0};
+    counted = (struct step_counts){0};
     stepped = work;
     assert_int_equal(sigaction(SIGTRAP, &action, NULL), 0);
     __asm__ volatile("int3" : : : "memory");
-    work(turns);
-    return aggregation;
+    work(iterations);
+    return counted;
 }
 
 /* What that many turns add to none. */
-#define ADDED(work, turns, field) (step_through(work, turns).field - step_through(work, 0).field)
+#define ADDED(work, iterations, field) (step_through(work, iterations).field - step_through(work, 0).field)
 
 TEST(each_turn_has_the_stated_instructions)
 {
-    for (long turns = 1; turns <= 1000; turns *= 10) {
-        assert_int_equal(ADDED(known_loops.pair, turns, instructions), turns * PAIR_INSTRUCTIONS);
-        assert_int_equal(ADDED(known_loops.block, turns, instructions), turns * BLOCK_INSTRUCTIONS);
-        assert_int_equal(ADDED(known_loops.fldcw, turns, instructions), turns * FLDCW_INSTRUCTIONS);
-        assert_int_equal(ADDED(known_loops.fldcw, turns, fldcw), turns * FLDCW_LOADS);
+    for (long iterations = 1; iterations <= 1000; iterations *= 10) {
+        assert_int_equal(ADDED(known_loops.pair, iterations, instructions), iterations * PAIR_INSTRUCTIONS);
+        assert_int_equal(ADDED(known_loops.block, iterations, instructions), iterations * BLOCK_INSTRUCTIONS);
+        assert_int_equal(ADDED(known_loops.fldcw, iterations, instructions), iterations * FLDCW_INSTRUCTIONS);
+        assert_int_equal(ADDED(known_loops.fldcw, iterations, fldcw), iterations * FLDCW_LOADS);
     }
 }
 
 TEST(a_repeated_copy_is_one_instruction)
 {
-    const struct aggregation none = step_through(known_loops.rep, 0);
-    const struct aggregation two = step_through(known_loops.rep, 2);
+    const struct step_counts none = step_through(known_loops.rep, 0);
+    const struct step_counts two = step_through(known_loops.rep, 2);
     assert_int_equal(two.instructions - none.instructions, 2 * REP_INSTRUCTIONS);
     /* With fast strings, one step may copy many bytes. */
     assert_in_range(two.repeats, 2, 2 * REP_BYTES);
@@ -95,8 +95,8 @@ TEST(a_repeated_copy_is_one_instruction)
 
 TEST(each_turn_has_the_stated_branches)
 {
-    const struct aggregation one = step_through(known_loops.branches, 1);
-    const struct aggregation more = step_through(known_loops.branches, 101);
+    const struct step_counts one = step_through(known_loops.branches, 1);
+    const struct step_counts more = step_through(known_loops.branches, 101);
     assert_int_equal(more.taken - one.taken, 100 * BRANCHES_TAKEN);
     assert_int_equal(more.not_taken - one.not_taken, 100 * BRANCHES_NOT_TAKEN);
     assert_int_equal(more.unconditional - one.unconditional, 100 * BRANCHES_UNCONDITIONAL);
@@ -104,8 +104,8 @@ TEST(each_turn_has_the_stated_branches)
 
 TEST(each_turn_has_the_stated_arithmetic)
 {
-    const struct aggregation scalar = step_through(known_loops.scalar, 100);
-    const struct aggregation vector = step_through(known_loops.vector, 100);
+    const struct step_counts scalar = step_through(known_loops.scalar, 100);
+    const struct step_counts vector = step_through(known_loops.vector, 100);
     assert_int_equal(scalar.doubles, 100 * SCALAR_DOUBLES);
     assert_int_equal(scalar.singles, 100 * SCALAR_SINGLES);
     assert_int_equal(vector.lanes, 100 * VECTOR_DOUBLES);

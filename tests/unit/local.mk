@@ -27,8 +27,8 @@ unit_programs = \
 
 known_loops = src/check/arch/known_loops.c src/check/arch/aarch64.S src/check/arch/ppc64le.S \
 	src/check/arch/x86_64.S
-tests_unit_checks_SOURCES = tests/unit/checks.c src/check/domains.c src/check/finding.c \
-	src/check/gauge.c src/check/inherit.c src/check/overflow.c src/check/tasks.c $(known_loops)
+tests_unit_checks_SOURCES = tests/unit/checks.c src/check/finding.c src/check/fixture.c \
+	src/check/library.c src/check/overflow.c src/check/scopes.c $(known_loops)
 tests_unit_finding_SOURCES = tests/unit/finding.c src/check/finding.c src/check/loops.c \
 	$(known_loops)
 tests_unit_known_loops_SOURCES = tests/unit/known_loops.c $(known_loops)

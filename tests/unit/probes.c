@@ -12,8 +12,8 @@ TEST(rdpmc_is_skipped_where_it_would_fault)
     probes_add_instructions(&own, &probes, NULL);
     EACH (probe, probes) {
         of_rdpmc += strstr(probe->name, "rdpmc") != NULL;
-        if (!probe->obstacle)
-            probe->run(&(struct bracket){0}, probe->argument);
+        if (!probe->skip_reason)
+            probe->run(&(struct probe_buffers){0}, probe->argument);
     }
     assert_true(of_rdpmc >= 3);
 }

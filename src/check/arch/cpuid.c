@@ -4,25 +4,25 @@
 
 #include <cpuid.h>
 
-struct leaf {
+struct cpuid_leaf {
     unsigned eax, ebx, ecx, edx;
 };
 
 /* Zeroes for a leaf that the CPU lacks. */
-static struct leaf leaf(unsigned number)
+static struct cpuid_leaf leaf(unsigned number)
 {
-    struct leaf answer = {0};
+    struct cpuid_leaf answer = {0};
     __get_cpuid(number, &answer.eax, &answer.ebx, &answer.ecx, &answer.edx);
     return answer;
 }
 
 struct cpuid_counters cpuid_counters(void)
 {
-    const struct leaf intel = leaf(0xa);
+    const struct cpuid_leaf intel = leaf(0xa);
     const unsigned version = intel.eax & 0xff;
     if (version)
         return (struct cpuid_counters){intel.eax >> 8 & 0xff, version > 1 ? intel.edx & 0x1f : 0};
-    const struct leaf amd = leaf(0x80000022);
+    const struct cpuid_leaf amd = leaf(0x80000022);
     const bool has_perfmon_v2 = amd.eax & 1;
     const bool has_core_extension = leaf(0x80000001).ecx >> 23 & 1;
     return (struct cpuid_counters){.general = has_perfmon_v2                     ? amd.ebx & 0xf
@@ -35,10 +35,10 @@ const char *cpuid_hypervisor(struct arena *arena)
 {
     if (!(leaf(1).ecx >> 31))
         return NULL;
-    unsigned highest = 0;
+    unsigned max = 0;
     unsigned signature[4] = {0};
-    __cpuid(0x40000000, highest, signature[0], signature[1], signature[2]);
-    (void)highest;
+    __cpuid(0x40000000, max, signature[0], signature[1], signature[2]);
+    (void)max;
     return arena_copy(arena, (const char *)signature);
 }
 

@@ -4,7 +4,7 @@
 #include <stdint.h>
 
 /* Each turn adds the counts below to those of a call with no turns. */
-typedef void known_loop(uint64_t turns);
+typedef void known_loop(uint64_t iterations);
 
 enum {
     PAIR_INSTRUCTIONS = 2,

@@ -27,40 +27,40 @@ static inline __attribute__((always_inline)) void do_rdpmc(uint32_t counter)
     __asm__ volatile("rdpmc" : : "c"(counter) : "eax", "edx");
 }
 
-static void cpuid(const struct bracket *bracket, uint32_t leaf)
+static void cpuid(const struct probe_buffers *buffers, uint32_t leaf)
 {
-    BETWEEN_READS(bracket, do_cpuid(leaf));
+    BETWEEN_READS(buffers, do_cpuid(leaf));
 }
 
-static void rdtsc(const struct bracket *bracket, uint32_t unused)
+static void rdtsc(const struct probe_buffers *buffers, uint32_t unused)
 {
-    BETWEEN_READS(bracket, do_rdtsc(unused));
+    BETWEEN_READS(buffers, do_rdtsc(unused));
 }
 
-static void rdpmc(const struct bracket *bracket, uint32_t counter)
+static void rdpmc(const struct probe_buffers *buffers, uint32_t counter)
 {
-    BETWEEN_READS(bracket, do_rdpmc(counter));
+    BETWEEN_READS(buffers, do_rdpmc(counter));
 }
 
-static void rdtsc_rdpmc(const struct bracket *bracket, uint32_t counter)
+static void rdtsc_rdpmc(const struct probe_buffers *buffers, uint32_t counter)
 {
-    BETWEEN_READS(bracket, do_rdtsc(0); do_rdpmc(counter));
+    BETWEEN_READS(buffers, do_rdtsc(0); do_rdpmc(counter));
 }
 
-static void rdtsc_rdpmc_twice(const struct bracket *bracket, uint32_t second)
+static void rdtsc_rdpmc_twice(const struct probe_buffers *buffers, uint32_t second)
 {
-    BETWEEN_READS(bracket, do_rdtsc(0); do_rdpmc(0); do_rdpmc(second));
+    BETWEEN_READS(buffers, do_rdtsc(0); do_rdpmc(0); do_rdpmc(second));
 }
 
-static sigjmp_buf way_out;
+static sigjmp_buf fault_return;
 
 static void on_fault(int number)
 {
-    siglongjmp(way_out, number);
+    siglongjmp(fault_return, number);
 }
 
 /* The kernel, a hypervisor or an emulator may each forbid it, and only trying tells of them all. */
-static bool faults(const struct probe *probe)
+static bool faults(const struct overhead_probe *probe)
 {
     const struct sigaction catcher = {.sa_handler = on_fault};
     struct sigaction segv;
@@ -74,8 +74,8 @@ static bool faults(const struct probe *probe)
     sigaction(SIGILL, &catcher, &ill);
     sigprocmask(SIG_UNBLOCK, &both, &mask);
     volatile bool faulted = true;
-    if (sigsetjmp(way_out, true) == 0) {
-        probe->run(&(struct bracket){0}, probe->argument);
+    if (sigsetjmp(fault_return, true) == 0) {
+        probe->run(&(struct probe_buffers){0}, probe->argument);
         faulted = false;
     }
     sigprocmask(SIG_SETMASK, &mask, NULL);
@@ -84,55 +84,60 @@ static bool faults(const struct probe *probe)
     return faulted;
 }
 
-static void add(struct arena *arena, probe_list *probes, struct probe probe)
+static void add(struct arena *arena, probe_list *probes, struct overhead_probe probe)
 {
-    if (!probe.obstacle && faults(&probe))
-        probe.obstacle = "the instruction faults: the kernel or the hypervisor forbids it here";
+    if (!probe.skip_reason && faults(&probe))
+        probe.skip_reason = "the instruction faults: the kernel or the hypervisor forbids it here";
     APPEND(arena, *probes, probe);
 }
 
-static void add_counters(struct arena *arena, probe_list *probes, const char *obstacle)
+static void add_counters(struct arena *arena, probe_list *probes, const char *skip_reason)
 {
-    const struct cpuid_counters counters = obstacle ? (struct cpuid_counters){0} : cpuid_counters();
+    const struct cpuid_counters counters =
+        skip_reason ? (struct cpuid_counters){0} : cpuid_counters();
     for (unsigned i = 0; i < counters.general; i++)
         add(arena, probes,
-            (struct probe){arena_printf(arena, "rdpmc-%u", i),
-                           arena_printf(arena, "rdpmc, counter %u", i), rdpmc, .argument = i});
+            (struct overhead_probe){arena_printf(arena, "rdpmc-%u", i),
+                                    arena_printf(arena, "rdpmc, counter %u", i), rdpmc,
+                                    .argument = i});
     for (unsigned i = 0; i < counters.fixed; i++)
         add(arena, probes,
-            (struct probe){arena_printf(arena, "rdpmc-fixed-%u", i),
-                           arena_printf(arena, "rdpmc, fixed %u", i), rdpmc,
-                           .argument = FIXED_COUNTER | i});
+            (struct overhead_probe){arena_printf(arena, "rdpmc-fixed-%u", i),
+                                    arena_printf(arena, "rdpmc, fixed %u", i), rdpmc,
+                                    .argument = FIXED_COUNTER | i});
     if (!counters.general) {
-        obstacle = obstacle ? obstacle : "cpuid shows no counters";
-        add(arena, probes, (struct probe){.name = "rdpmc", .obstacle = obstacle});
+        skip_reason = skip_reason ? skip_reason : "cpuid shows no counters";
+        add(arena, probes, (struct overhead_probe){.name = "rdpmc", .skip_reason = skip_reason});
     }
     add(arena, probes,
-        (struct probe){"rdtsc-rdpmc", "rdtsc, rdpmc", rdtsc_rdpmc, .obstacle = obstacle});
+        (struct overhead_probe){"rdtsc-rdpmc", "rdtsc, rdpmc", rdtsc_rdpmc,
+                                .skip_reason = skip_reason});
     add(arena, probes,
-        (struct probe){"rdtsc-rdpmc-rdpmc", "rdtsc, rdpmc, rdpmc", rdtsc_rdpmc_twice, .argument = 1,
-                       .obstacle = obstacle});
+        (struct overhead_probe){"rdtsc-rdpmc-rdpmc", "rdtsc, rdpmc, rdpmc", rdtsc_rdpmc_twice,
+                                .argument = 1, .skip_reason = skip_reason});
 }
 
-void probes_add_instructions(struct arena *arena, probe_list *probes, const char *no_registers)
+void probes_add_instructions(struct arena *arena, probe_list *probes, const char *no_user_reads)
 {
     for (unsigned leaf = 0; leaf < CPUID_LEAVES; leaf++)
         add(arena, probes,
-            (struct probe){arena_printf(arena, "cpuid-%u", leaf),
-                           arena_printf(arena, "cpuid, leaf %u", leaf), cpuid, .argument = leaf});
-    add(arena, probes, (struct probe){"rdtsc", "rdtsc", .run = rdtsc});
-    add_counters(arena, probes, no_registers);
+            (struct overhead_probe){arena_printf(arena, "cpuid-%u", leaf),
+                                    arena_printf(arena, "cpuid, leaf %u", leaf), cpuid,
+                                    .argument = leaf});
+    add(arena, probes, (struct overhead_probe){"rdtsc", "rdtsc", .run = rdtsc});
+    add_counters(arena, probes, no_user_reads);
 }
 
 #else
 
-void probes_add_instructions(struct arena *arena, probe_list *probes, const char *no_registers)
+void probes_add_instructions(struct arena *arena, probe_list *probes, const char *no_user_reads)
 {
     static const char *const names[] = {"cpuid", "rdtsc", "rdpmc", "rdtsc-rdpmc",
                                         "rdtsc-rdpmc-rdpmc"};
-    (void)no_registers;
+    (void)no_user_reads;
     for (size_t i = 0; i < LENGTH(names); i++)
-        APPEND(arena, *probes, (struct probe){.name = names[i], .obstacle = "only x86 has them"});
+        APPEND(arena, *probes,
+               (struct overhead_probe){.name = names[i], .skip_reason = "only x86 has them"});
 }
 
 #endif

@@ -1,26 +1,30 @@
-/* What this user may count. Each permission is tried, as settings alone don't tell. */
+/* The doctor's items on what this user may count: permissions, mounts and resource limits. */
+#include <inttypes.h>
+#include <sys/param.h>
+#include <sys/resource.h>
+#include <unistd.h>
 
-#include "machine/access.h"
-#include "check/cause.h"
 #include "check/doctor/doctor.h"
+#include "check/library.h"
 #include "ctrstat.h"
+#include "machine/access.h"
 #include "machine/cgroup.h"
 #include "machine/tracefs.h"
 #include "sys/file.h"
 #include "sys/process.h"
 
-static void examine_paranoia(struct examination *examination)
+static void examine_paranoia(struct doctor *doctor)
 {
-    struct machine *machine = examination->machine;
+    struct machine *machine = doctor->machine;
     /* Levels above 2 are a distribution's own, and other kernels take them for 2. */
     const bool permits =
         machine_permits(machine, PERMIT_USER) || ctr_query("page-faults:u", NULL) > 0;
     const bool is_privileged = machine_is_privileged(machine);
     const long level = machine_paranoid(machine);
     if (!sys_exists(machine->root, "/proc/sys/kernel/perf_event_paranoid")) {
-        symptom_flag(symptom_add(examination, "paranoid", "Paranoid level", "unknown"), HEALTH_NOTE,
-                     "there is no kernel.perf_event_paranoid: mount /proc, or use a kernel built "
-                     "with CONFIG_PERF_EVENTS");
+        item_flag(doctor_add(doctor, "paranoid", "Paranoid level", "unknown"), HEALTH_NOTE,
+                  "there is no kernel.perf_event_paranoid: mount /proc, or use a kernel built "
+                  "with CONFIG_PERF_EVENTS");
         return;
     }
     const char *allowed = level <= PERMIT_CPUS     ? "anything"
@@ -29,31 +33,31 @@ static void examine_paranoia(struct examination *examination)
                           : level > PERMIT_USER && is_privileged
                               ? "at most their own programs' user mode"
                               : "their own programs' user mode";
-    struct symptom *symptom =
-        symptom_add(examination, "paranoid", "Paranoid level",
-                    arena_printf(examination->arena, "%ld: ordinary users may count %s%s", level,
-                                 allowed, is_privileged ? "; you are privileged" : ""));
-    symptom_count(symptom, level);
+    struct doctor_item *item =
+        doctor_add(doctor, "paranoid", "Paranoid level",
+                   arena_printf(doctor->arena, "%ld: ordinary users may count %s%s", level, allowed,
+                                is_privileged ? "; you are privileged" : ""));
+    item_set_value(item, level);
     if (!permits)
-        symptom_flag(symptom, HEALTH_PROBLEM, permission_advice(machine, PERMIT_USER));
+        item_flag(item, HEALTH_PROBLEM, permission_advice(machine, PERMIT_USER));
 }
 
-static void examine_seccomp(struct examination *examination)
+static void examine_seccomp(struct doctor *doctor)
 {
     if (!sys_is_filtered()) {
-        symptom_add(examination, "seccomp", "Seccomp", "no filter");
+        doctor_add(doctor, "seccomp", "Seccomp", "no filter");
         return;
     }
-    const int cause = machine_filter_refusal(examination->machine);
-    struct symptom *symptom = symptom_add(examination, "seccomp", "Seccomp",
+    const int cause = machine_filter_refusal(doctor->machine);
+    struct doctor_item *item = doctor_add(doctor, "seccomp", "Seccomp",
                                           cause ? "a filter, which blocks perf_event_open"
                                                 : "a filter, which lets perf_event_open through");
     if (cause)
-        symptom_flag(symptom, HEALTH_PROBLEM,
-                     machine_explain_denial(examination->machine, PERMIT_USER, cause));
+        item_flag(item, HEALTH_PROBLEM,
+                  machine_explain_denial(doctor->machine, PERMIT_USER, cause));
 }
 
-static void examine_permissions(struct examination *examination)
+static void examine_permissions(struct doctor *doctor)
 {
     static const struct {
         const char *name, *title, *event;
@@ -64,54 +68,117 @@ static void examine_permissions(struct examination *examination)
         {"kernel-mode", "Kernel mode", "page-faults:k", CTR_SCOPE_THREAD, HEALTH_NOTE},
         {"whole-cpus", "Whole CPUs", "page-faults", CTR_SCOPE_CPU, HEALTH_NOTE},
     };
-    const struct cpuset *online = machine_online_now(examination->machine);
+    const struct cpuset *online = machine_online_now(doctor->machine);
     for (size_t i = 0; i < LENGTH(permissions); i++) {
         struct ctr_options options = {.size = sizeof options, .scope = permissions[i].scope};
         if (options.scope == CTR_SCOPE_CPU && online)
             options.id = cpuset_next(online, 0);
         const bool opens = ctr_query(permissions[i].event, &options) > 0;
-        struct symptom *symptom =
-            symptom_add(examination, permissions[i].name, permissions[i].title,
-                        opens ? "can be counted" : "can't be counted");
+        struct doctor_item *item = doctor_add(doctor, permissions[i].name, permissions[i].title,
+                                              opens ? "can be counted" : "can't be counted");
         if (!opens)
-            symptom_flag(symptom, permissions[i].if_denied, library_cause(examination->arena));
+            item_flag(item, permissions[i].if_denied, library_reason(doctor->arena));
     }
 }
 
-static void examine_tracefs(struct examination *examination)
+static void examine_tracefs(struct doctor *doctor)
 {
     struct count_status status = {0};
-    const char *events = tracefs_events(examination->machine, &status);
+    const char *events = tracefs_events(doctor->machine, &status);
     if (events)
-        tracefs_match(examination->machine, events, "sched", "sched_switch", &status);
-    struct symptom *symptom =
-        symptom_add(examination, "tracefs", "Tracepoints",
-                    !status.reason ? arena_printf(examination->arena, "listed in %s", events)
-                    : status.code == STATUS_DENIED ? "not readable"
-                                                   : "not mounted");
+        tracefs_match(doctor->machine, events, "sched", "sched_switch", &status);
+    struct doctor_item *item =
+        doctor_add(doctor, "tracefs", "Tracepoints",
+                   !status.reason ? arena_printf(doctor->arena, "listed in %s", events)
+                   : status.code == STATUS_DENIED ? "not readable"
+                                                  : "not mounted");
     if (status.reason)
-        symptom_flag(symptom, HEALTH_NOTE, status.reason);
+        item_flag(item, HEALTH_NOTE, status.reason);
 }
 
-static void examine_cgroups(struct examination *examination)
+static void examine_cgroups(struct doctor *doctor)
 {
     struct error error = {0};
-    struct arena *arena = examination->arena;
-    const char *mount = cgroup_mount(examination->machine, &error);
-    struct symptom *symptom =
-        symptom_add(examination, "cgroups", "Cgroups",
-                    mount ? arena_printf(arena, "mounted at %s", mount) : "not mounted");
+    struct arena *arena = doctor->arena;
+    const char *mount = cgroup_mount(doctor->machine, &error);
+    struct doctor_item *item =
+        doctor_add(doctor, "cgroups", "Cgroups",
+                   mount ? arena_printf(arena, "mounted at %s", mount) : "not mounted");
     if (!mount)
-        symptom_flag(
-            symptom, HEALTH_NOTE,
+        item_flag(
+            item, HEALTH_NOTE,
             arena_printf(arena, "%s%s%s", error.message, *error.hint ? "; " : "", error.hint));
 }
 
-void examine_access(struct examination *examination)
+void examine_access(struct doctor *doctor)
 {
-    examine_paranoia(examination);
-    examine_seccomp(examination);
-    examine_permissions(examination);
-    examine_tracefs(examination);
-    examine_cgroups(examination);
+    examine_paranoia(doctor);
+    examine_seccomp(doctor);
+    examine_permissions(doctor);
+    examine_tracefs(doctor);
+    examine_cgroups(doctor);
+}
+
+/* As many events as ctrstat -ddd counts, and a few descriptors for the rest. */
+enum { USUAL_EVENTS = 24, SPARE_DESCRIPTORS = 16 };
+
+static const char *limit_text(struct arena *arena, rlim_t limit, rlim_t unit, const char *suffix)
+{
+    return limit == RLIM_INFINITY ? "unlimited"
+                                  : arena_printf(arena, "%ju%s", (uintmax_t)(limit / unit), suffix);
+}
+
+static void examine_descriptors(struct doctor *doctor, rlim_t cpus)
+{
+    struct arena *arena = doctor->arena;
+    struct rlimit limit = {0};
+    getrlimit(RLIMIT_NOFILE, &limit);
+    const rlim_t needed = cpus * USUAL_EVENTS + SPARE_DESCRIPTORS;
+    struct doctor_item *item =
+        doctor_add(doctor, "descriptors", "Descriptors",
+                   arena_printf(arena, "%s%s; each event takes one for each CPU or thread",
+                                limit_text(arena, limit.rlim_cur, 1, ""),
+                                limit.rlim_cur == limit.rlim_max
+                                    ? ""
+                                    : arena_printf(arena, ", which ctrstat raises to %s",
+                                                   limit_text(arena, limit.rlim_max, 1, ""))));
+    item_set_value(item, (int64_t)MIN(limit.rlim_max, INT64_MAX));
+    if (limit.rlim_max < needed)
+        item_flag(item, HEALTH_NOTE,
+                  arena_printf(arena,
+                               "%d events on every CPU need %ju. Raise the hard limit, with nofile "
+                               "in /etc/security/limits.conf or systemd's LimitNOFILE",
+                               USUAL_EVENTS, (uintmax_t)needed));
+}
+
+/* The kernel charges a ring to the user's allowance for each CPU first, and then to the limit. */
+static void examine_locked_memory(struct doctor *doctor, rlim_t cpus)
+{
+    enum { USUAL_ALLOWANCE_KB = 512 };
+    struct arena *arena = doctor->arena;
+    struct machine *machine = doctor->machine;
+    struct rlimit limit = {0};
+    getrlimit(RLIMIT_MEMLOCK, &limit);
+    const long allowance = sys_read_long(machine->root, "/proc/sys/kernel/perf_event_mlock_kb", -1);
+    const char *ulimit = limit_text(arena, limit.rlim_cur, 1024, " KiB");
+    struct doctor_item *item = doctor_add(
+        doctor, "locked-memory", "Locked memory",
+        allowance < 0 ? ulimit
+                      : arena_printf(arena, "%ld KiB for each CPU, and %s by 'ulimit -l'",
+                                     allowance, ulimit));
+    const bool is_short = allowance >= 0 && allowance < USUAL_ALLOWANCE_KB &&
+                          limit.rlim_cur / 1024 / cpus < (rlim_t)(USUAL_ALLOWANCE_KB - allowance);
+    if (is_short && geteuid() != 0 && machine_paranoid(machine) >= 0)
+        item_flag(item, HEALTH_NOTE,
+                  "with so little, --per-process may lose records or fail, and reads may need a "
+                  "system call. Set 'sudo sysctl kernel.perf_event_mlock_kb=516', or raise "
+                  "'ulimit -l'");
+}
+
+void examine_limits(struct doctor *doctor)
+{
+    const struct cpuset *online = machine_online_now(doctor->machine);
+    const rlim_t cpus = online ? (rlim_t)cpuset_count(online) : 1;
+    examine_descriptors(doctor, cpus);
+    examine_locked_memory(doctor, cpus);
 }

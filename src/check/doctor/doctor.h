@@ -11,7 +11,7 @@ enum health {
     HEALTH_PROBLEM /* it stops ordinary counting */
 };
 
-struct symptom {
+struct doctor_item {
     const char *name;
     const char *title;
     const char *summary;
@@ -21,29 +21,29 @@ struct symptom {
     int64_t value; /* the setting or the number that the summary tells of */
 };
 
-typedef ARRAY(struct symptom) symptom_list;
+typedef ARRAY(struct doctor_item) doctor_item_list;
 
-struct examination {
+struct doctor {
     struct arena *arena;
     struct machine *machine;
     struct catalog *catalog;
-    symptom_list symptoms;
+    doctor_item_list items;
 };
 
 /* Writes to page, and returns the exit status. */
 int doctor_run(const struct check_request *request, const struct writer *writer);
-void doctor_write_text(const struct writer *writer, const symptom_list *symptoms);
-void doctor_write_json(const struct writer *writer, const symptom_list *symptoms);
+void doctor_write_text(const struct writer *writer, const doctor_item_list *items);
+void doctor_write_json(const struct writer *writer, const doctor_item_list *items);
 
 /* The parts of the examination, each of which adds its symptoms. */
-void examine_machine(struct examination *examination);
-void examine_access(struct examination *examination);
-void examine_counters(struct examination *examination);
-void examine_limits(struct examination *examination);
+void examine_machine(struct doctor *doctor);
+void examine_access(struct doctor *doctor);
+void examine_counters(struct doctor *doctor);
+void examine_limits(struct doctor *doctor);
 
 /* The symptom is ok, until the caller says otherwise; it is stale once another is added. */
-struct symptom *symptom_add(struct examination *examination, const char *name, const char *title,
-                            const char *summary);
+struct doctor_item *doctor_add(struct doctor *doctor, const char *name, const char *title,
+                               const char *summary);
 /* These take NULL, which symptom_add() gives when memory runs out. */
-void symptom_flag(struct symptom *symptom, enum health health, const char *fix);
-struct symptom *symptom_count(struct symptom *symptom, int64_t value);
+void item_flag(struct doctor_item *item, enum health health, const char *fix);
+struct doctor_item *item_set_value(struct doctor_item *item, int64_t value);

@@ -9,33 +9,32 @@
 #include "sys/file.h"
 #include "vendor/libpfm.h"
 
-static void examine_cpu(struct examination *examination)
+static void examine_cpu(struct doctor *doctor)
 {
-    struct arena *arena = examination->arena;
-    const struct cpuset *online = machine_online_now(examination->machine);
-    const char *name = machine_cpu_name(examination->machine);
-    const char *title = catalog_cpu(examination->catalog)->title;
+    struct arena *arena = doctor->arena;
+    const struct cpuset *online = machine_online_now(doctor->machine);
+    const char *name = machine_cpu_name(doctor->machine);
+    const char *title = catalog_cpu(doctor->catalog)->title;
     if (strcmp(name, title) != 0)
         name = arena_printf(arena, "%s: %s", title, name);
     const int count = online ? cpuset_count(online) : 0;
-    struct symptom *symptom =
-        symptom_add(examination, "cpu", "CPU",
-                    online ? arena_printf(arena, "%s; %d online", name, count) : name);
+    struct doctor_item *item = doctor_add(
+        doctor, "cpu", "CPU", online ? arena_printf(arena, "%s; %d online", name, count) : name);
     if (online)
-        symptom_count(symptom, count);
+        item_set_value(item, count);
     else
-        symptom_flag(symptom, HEALTH_PROBLEM,
-                     "the list of online CPUs can't be read, so neither can the PMUs be; run "
-                     "'sudo mount -t sysfs sysfs /sys'");
+        item_flag(item, HEALTH_PROBLEM,
+                  "the list of online CPUs can't be read, so neither can the PMUs be; run "
+                  "'sudo mount -t sysfs sysfs /sys'");
 
     struct utsname system = {0};
     uname(&system);
-    symptom_add(examination, "kernel", "Kernel",
-                arena_printf(arena, "%s %s, %s", system.sysname, system.release, system.machine));
+    doctor_add(doctor, "kernel", "Kernel",
+               arena_printf(arena, "%s %s, %s", system.sysname, system.release, system.machine));
 }
 
 struct hypervisor {
-    char sign[20]; /* in cpuid's signature, or in the firmware's description of the machine */
+    char signature[20]; /* in cpuid's signature, or in the firmware's description of the machine */
     char name[16];
     char fix[120];
 };
@@ -56,7 +55,7 @@ static const struct hypervisor hypervisors[] = {
 };
 
 /* Only x86 has an instruction that tells. Elsewhere the firmware may. */
-static const char *firmware_sign(const struct machine *machine)
+static const char *firmware_signature(const struct machine *machine)
 {
     static const char *const files[] = {
         "/sys/hypervisor/type", "/proc/device-tree/model", "/proc/device-tree/compatible",
@@ -64,25 +63,28 @@ static const char *firmware_sign(const struct machine *machine)
     for (size_t i = 0; i < LENGTH(files); i++) {
         const char *text = sys_read(machine->arena, machine->root, files[i]);
         for (size_t j = 0; text && j < LENGTH(hypervisors); j++)
-            if (strcasestr(text, hypervisors[j].sign))
+            if (strcasestr(text, hypervisors[j].signature))
                 return text;
     }
     return sys_exists(machine->root, "/proc/device-tree/ibm,partition-no") ? "PowerVM" : NULL;
 }
 
-static void examine_hypervisor(struct examination *examination)
+static void examine_hypervisor(struct doctor *doctor)
 {
-    const char *sign = cpuid_hypervisor(examination->arena);
-    sign = sign ? sign : firmware_sign(examination->machine);
+    const char *signature = cpuid_hypervisor(doctor->arena);
+    signature = signature ? signature : firmware_signature(doctor->machine);
     const struct hypervisor *known = NULL;
-    for (size_t i = 0; sign && !known && i < LENGTH(hypervisors); i++)
-        known = strcasestr(sign, hypervisors[i].sign) ? &hypervisors[i] : NULL;
-    const char *name = known ? known->name : !sign ? "none seen" : *sign ? sign : "an unnamed one";
-    struct symptom *symptom = symptom_add(examination, "hypervisor", "Hypervisor", name);
-    if (known && !machine_has_core_pmu(examination->machine))
-        symptom_flag(symptom, HEALTH_NOTE,
-                     arena_printf(examination->arena, "it gives this guest no PMU: %s",
-                                  *known->fix ? known->fix : kvm_fix));
+    for (size_t i = 0; signature && !known && i < LENGTH(hypervisors); i++)
+        known = strcasestr(signature, hypervisors[i].signature) ? &hypervisors[i] : NULL;
+    const char *name = known        ? known->name
+                       : !signature ? "none seen"
+                       : *signature ? signature
+                                    : "an unnamed one";
+    struct doctor_item *item = doctor_add(doctor, "hypervisor", "Hypervisor", name);
+    if (known && !machine_has_core_pmu(doctor->machine))
+        item_flag(item, HEALTH_NOTE,
+                  arena_printf(doctor->arena, "it gives this guest no PMU: %s",
+                               *known->fix ? known->fix : kvm_fix));
 }
 
 /* The PMUs of one kind, as in "power, uncore_cha (28)". */
@@ -107,26 +109,26 @@ static const char *list_pmus(struct machine *machine, bool core, bool uncore, in
     return words.count ? list_join(arena, words, ", ") : "none";
 }
 
-static void examine_pmus(struct examination *examination)
+static void examine_pmus(struct doctor *doctor)
 {
-    struct machine *machine = examination->machine;
+    struct machine *machine = doctor->machine;
     int count = 0;
     const char *names = list_pmus(machine, true, false, &count);
-    struct symptom *core =
-        symptom_count(symptom_add(examination, "core-pmus", "Core PMUs", names), count);
+    struct doctor_item *core =
+        item_set_value(doctor_add(doctor, "core-pmus", "Core PMUs", names), count);
     if (!machine_has_core_pmu(machine))
-        symptom_flag(core, HEALTH_PROBLEM, no_core_pmu.reason);
+        item_flag(core, HEALTH_PROBLEM, no_core_pmu.reason);
     names = list_pmus(machine, false, true, &count);
-    symptom_count(symptom_add(examination, "uncore-pmus", "Uncore PMUs", names), count);
+    item_set_value(doctor_add(doctor, "uncore-pmus", "Uncore PMUs", names), count);
     names = list_pmus(machine, false, false, &count);
-    symptom_count(symptom_add(examination, "other-pmus", "Other PMUs", names), count);
+    item_set_value(doctor_add(doctor, "other-pmus", "Other PMUs", names), count);
 }
 
-static void examine_tables(struct examination *examination)
+static void examine_tables(struct doctor *doctor)
 {
-    struct arena *arena = examination->arena;
-    const char *gap = catalog_gap(examination->catalog);
-    const table_list tables = catalog_cpu_tables(examination->catalog);
+    struct arena *arena = doctor->arena;
+    const char *gap = catalog_gap(doctor->catalog);
+    const table_list tables = catalog_cpu_tables(doctor->catalog);
     string_list words = {0};
     size_t events = 0;
     EACH (table, tables) {
@@ -140,16 +142,16 @@ static void examine_tables(struct examination *examination)
                                    events, list_join(arena, words, ", "))
         : libpfm_load() ? "not usable"
                         : "no table for this CPU";
-    struct symptom *symptom =
-        symptom_count(symptom_add(examination, "libpfm4", "libpfm4", summary), (int64_t)events);
+    struct doctor_item *item =
+        item_set_value(doctor_add(doctor, "libpfm4", "libpfm4", summary), (int64_t)events);
     if (gap) /* Generic, sysfs and raw events still count. */
-        symptom_flag(symptom, HEALTH_NOTE, gap);
+        item_flag(item, HEALTH_NOTE, gap);
 }
 
-void examine_machine(struct examination *examination)
+void examine_machine(struct doctor *doctor)
 {
-    examine_cpu(examination);
-    examine_hypervisor(examination);
-    examine_pmus(examination);
-    examine_tables(examination);
+    examine_cpu(doctor);
+    examine_hypervisor(doctor);
+    examine_pmus(doctor);
+    examine_tables(doctor);
 }

@@ -1,36 +1,82 @@
-#include "check/overhead/trials.h"
-
+/* The probes that every architecture has, and the trials that run each probe on one event set. */
 #include <math.h>
+#include <stdlib.h>
 #include <sys/param.h>
 
+#include "base/environment.h"
+#include "check/overhead/overhead.h"
+#include "check/overhead/probe.h"
 #include "result/statistics.h"
 #include "sys/process.h"
+
+static const char region_name[] = "ctrcheck-overhead";
+
+static void nothing(const struct probe_buffers *buffers, uint32_t unused)
+{
+    BETWEEN_READS(buffers, (void)unused);
+}
+
+static void nested_read(const struct probe_buffers *buffers, uint32_t unused)
+{
+    (void)unused;
+    BETWEEN_READS(buffers, ctr_read(buffers->set, buffers->inside, buffers->count));
+}
+
+static void region(const struct probe_buffers *buffers, uint32_t unused)
+{
+    (void)unused;
+    BETWEEN_READS(buffers, ctr_region_begin(region_name); ctr_region_end(region_name));
+}
+
+bool probes_regions_are_counted(void)
+{
+    const char *shm = secure_getenv(REGIONS_VARIABLE);
+    return shm && *shm;
+}
+
+probe_list probes_list(struct arena *arena, const char *no_user_reads)
+{
+    const bool region_works =
+        ctr_region_begin(region_name) == 0 && ctr_region_end(region_name) == 0;
+    probe_list probes = {0};
+    APPEND(arena, probes,
+           (struct overhead_probe){"read", "two reads", nothing, .on_both_paths = true});
+    APPEND(
+        arena, probes,
+        (struct overhead_probe){"nested-read", "nested read", nested_read, .on_both_paths = true});
+    APPEND(arena, probes,
+           (struct overhead_probe){
+               "region", probes_regions_are_counted() ? "region, counted" : "region, idle", region,
+               .skip_reason = region_works ? NULL : arena_copy(arena, ctr_error())});
+    probes_add_instructions(arena, &probes, no_user_reads);
+    return probes;
+}
 
 /* The first runs pay for page faults and cold caches. */
 enum { WARM_UPS = 10, TIMED_READS = 100, TIMINGS = 10 };
 
-struct runner {
-    struct bracket bracket;
+struct trial_runner {
+    struct probe_buffers buffers;
     size_t trials;
     value_t *samples; /* a row of trials for each value */
     size_t *kept;     /* how much of each row is filled */
 };
 
-static void run_trial(const struct runner *runner, const struct probe *probe)
+static void run_trial(const struct trial_runner *runner, const struct overhead_probe *probe)
 {
-    const struct bracket *bracket = &runner->bracket;
-    bool is_spoilt = false;
-    probe->run(bracket, probe->argument);
-    for (size_t i = 0; i < bracket->count; i++) {
-        if (bracket->before[i].status == CTR_COUNTED && bracket->after[i].status == CTR_COUNTED)
+    const struct probe_buffers *buffers = &runner->buffers;
+    bool lost_counter = false;
+    probe->run(buffers, probe->argument);
+    for (size_t i = 0; i < buffers->count; i++) {
+        if (buffers->before[i].status == CTR_COUNTED && buffers->after[i].status == CTR_COUNTED)
             runner->samples[i * runner->trials + runner->kept[i]++] =
-                bracket->after[i].value - bracket->before[i].value;
+                buffers->after[i].value - buffers->before[i].value;
         else
-            is_spoilt = true;
+            lost_counter = true;
     }
     /* An event that has once lost its counter stays an estimate until then. */
-    if (is_spoilt)
-        ctr_reset(bracket->set);
+    if (lost_counter)
+        ctr_reset(buffers->set);
 }
 
 /* The first of a path's costs is that of the empty probe. */
@@ -42,31 +88,31 @@ static value_t net_of(const struct event_costs *event, const struct cost *cost)
     return 0;
 }
 
-static void run_probe(struct arena *arena, const struct runner *runner, struct cost blank,
-                      const struct batch *batch)
+static void run_probe(struct arena *arena, const struct trial_runner *runner, struct cost blank,
+                      const struct set_costs *costs)
 {
     for (int i = 0; i < WARM_UPS; i++)
-        blank.probe->run(&runner->bracket, blank.probe->argument);
+        blank.probe->run(&runner->buffers, blank.probe->argument);
     for (size_t i = 0; i < runner->trials; i++)
         run_trial(runner, blank.probe);
-    for (size_t i = 0; i < batch->events.count; i++) {
+    for (size_t i = 0; i < costs->events.count; i++) {
         struct cost cost = blank;
         if (runner->kept[i])
             cost.stats = statistics_of(runner->samples + i * runner->trials, runner->kept[i]);
-        cost.net = net_of(&batch->events.items[i], &cost);
-        APPEND(arena, batch->events.items[i].costs, cost);
+        cost.net = net_of(&costs->events.items[i], &cost);
+        APPEND(arena, costs->events.items[i].costs, cost);
         runner->kept[i] = 0;
     }
 }
 
 /* The quickest of several rounds, as another task may take the CPU in any of them. */
-static double time_read(const struct bracket *bracket)
+static double time_read(const struct probe_buffers *buffers)
 {
     uint64_t least = UINT64_MAX;
     for (int round = 0; round < TIMINGS; round++) {
         const uint64_t start = sys_now_ns();
         for (int i = 0; i < TIMED_READS; i++)
-            ctr_read(bracket->set, bracket->inside, bracket->count);
+            ctr_read(buffers->set, buffers->inside, buffers->count);
         const uint64_t took = sys_now_ns() - start;
         least = MIN(least, took);
     }
@@ -74,7 +120,7 @@ static double time_read(const struct bracket *bracket)
 }
 
 void trials_run(struct arena *arena, const struct overhead *overhead, ctr_set *set, size_t count,
-                bool all_probes, struct batch *batch)
+                bool all_probes, struct set_costs *costs)
 {
     SCOPED_ARENA scratch = {0};
     const size_t trials = overhead->request->trials;
@@ -85,16 +131,16 @@ void trials_run(struct arena *arena, const struct overhead *overhead, ctr_set *s
         arena_fail(arena);
         return;
     }
-    const struct runner runner = {
+    const struct trial_runner runner = {
         {set, count, values, values + count, values + 2 * count}, trials, samples, kept};
     const enum ctr_path path = ctr_read_path(set);
     ctr_read(set, values, count);
-    for (size_t i = batch->events.count; i < count; i++)
-        APPEND(arena, batch->events,
+    for (size_t i = costs->events.count; i < count; i++)
+        APPEND(arena, costs->events,
                (struct event_costs){arena_copy(arena, values[i].name),
                                     arena_copy(arena, values[i].unit), .domain = values[i].domain});
     EACH (probe, overhead->probes)
-        if (!probe->obstacle && (all_probes || probe->on_both_paths))
-            run_probe(arena, &runner, (struct cost){probe, .path = path}, batch);
-    batch->reads[path] = (struct read_time){.ns = time_read(&runner.bracket)};
+        if (!probe->skip_reason && (all_probes || probe->on_both_paths))
+            run_probe(arena, &runner, (struct cost){probe, .path = path}, costs);
+    costs->reads[path] = (struct read_time){.ns = time_read(&runner.buffers)};
 }

@@ -1,10 +1,21 @@
-#include "check/registers.h"
+#include "check/library.h"
+
+#include <string.h>
 
 #include "base/text.h"
-#include "check/cause.h"
 #include "machine/pmu.h"
 #include "sys/file.h"
 
+const char *library_reason(struct arena *arena)
+{
+    const char *message = ctr_error();
+    const size_t length = strcspn(message, " "); /* An event's name has no spaces. */
+    if (length > 0 && message[length - 1] == ':' && message[length] == ' ')
+        message += length + 1;
+    return arena_copy(arena, message);
+}
+
+/* Names the kernel setting that forbids user-space reads and how to change it, or returns NULL. */
 static const char *forbidding_setting(struct machine *machine)
 {
     if (sys_read_long(machine->root, "/proc/sys/kernel/perf_user_access", 1) == 0)
@@ -23,7 +34,7 @@ static const char *forbidding_setting(struct machine *machine)
     return NULL;
 }
 
-static const char *lasting_obstacle(struct machine *machine)
+static const char *unfixable_reason(struct machine *machine)
 {
     if (text_equal_nocase(machine_cpu_id(machine).vendor, "power"))
         return "on POWER an event set is read by a system call";
@@ -32,23 +43,23 @@ static const char *lasting_obstacle(struct machine *machine)
     return "the kernel does not offer it (arm64 needs Linux 5.17), or no counter is free";
 }
 
-struct registers registers_try(struct machine *machine)
+struct user_reads user_reads_try(struct machine *machine)
 {
-    struct registers registers = {0};
+    struct user_reads user_reads = {0};
     if (!machine_has_core_pmu(machine))
-        return (struct registers){.obstacle = "this machine has no hardware PMU"};
-    if (ctr_create(&registers.key, NULL) < 0 || ctr_add(registers.key, "instructions:u") < 0 ||
-        ctr_start(registers.key) < 0) {
-        registers.obstacle = library_cause(machine->arena);
-        registers.has_remedy = true;
-        return registers;
+        return (struct user_reads){.skip_reason = "this machine has no hardware PMU"};
+    if (ctr_create(&user_reads.set, NULL) < 0 || ctr_add(user_reads.set, "instructions:u") < 0 ||
+        ctr_start(user_reads.set) < 0) {
+        user_reads.skip_reason = library_reason(machine->arena);
+        user_reads.has_fix = true;
+        return user_reads;
     }
-    const enum ctr_path path = ctr_read_path(registers.key);
-    ctr_stop(registers.key, NULL, 0);
+    const enum ctr_path path = ctr_read_path(user_reads.set);
+    ctr_stop(user_reads.set, NULL, 0);
     if (path == CTR_PATH_USER)
-        return registers;
+        return user_reads;
     const char *setting = forbidding_setting(machine);
-    registers.obstacle = setting ? setting : lasting_obstacle(machine);
-    registers.has_remedy = setting != NULL;
-    return registers;
+    user_reads.skip_reason = setting ? setting : unfixable_reason(machine);
+    user_reads.has_fix = setting != NULL;
+    return user_reads;
 }

@@ -1,9 +1,10 @@
-/* The costs for people: a table for each event, and then what was left out. */
+/* Prints the costs that ctrcheck overhead measured, as a table for each event or as JSON. */
 #include <math.h>
 #include <string.h>
 
 #include "base/text.h"
 #include "check/overhead/overhead.h"
+#include "print/json_util.h"
 #include "print/number.h"
 
 enum { TITLE_WIDTH = 21, PATH_WIDTH = 8, FIGURE_WIDTH = 8, COLUMNS = 8 };
@@ -86,64 +87,63 @@ static void write_paragraph(const struct writer *writer, const char *text)
     writer_wrap(writer, 0, LINE_WIDTH, text);
 }
 
-static void write_batch_heading(const struct writer *writer, const struct overhead *overhead,
-                                const struct batch *batch)
+static void write_set_heading(const struct writer *writer, const struct overhead *overhead,
+                              const struct set_costs *set)
 {
     struct arena *arena = writer->arena;
     string_list names = {0};
-    EACH (event, batch->events)
+    EACH (event, set->events)
         APPEND(arena, names, event->name);
     write_paragraph(writer,
-                    arena_printf(arena, "Set %td of %zu: %s", batch - overhead->batches.items + 1,
-                                 overhead->batches.count, list_join(arena, names, ", ")));
-    const struct read_time *slow = &batch->reads[CTR_PATH_SYSCALL];
-    const struct read_time *quick = &batch->reads[CTR_PATH_USER];
+                    arena_printf(arena, "Set %td of %zu: %s", set - overhead->sets.items + 1,
+                                 overhead->sets.count, list_join(arena, names, ", ")));
+    const struct read_time *slow = &set->reads[CTR_PATH_SYSCALL];
+    const struct read_time *quick = &set->reads[CTR_PATH_USER];
     writer_printf(writer, "A read takes %s ns by system call", number_grouped(arena, slow->ns, 0));
-    if (!quick->obstacle && quick->ns > 0)
+    if (!quick->skip_reason && quick->ns > 0)
         writer_printf(writer, ", and %s ns in user space: %.1f to 1",
                       number_grouped(arena, quick->ns, 0), slow->ns / quick->ns);
     writer_printf(writer, ".\n");
 }
 
 /* Names that share a reason share a paragraph. */
-static void write_omissions(const struct writer *writer, const char *heading,
-                            const omission_list *omissions)
+static void write_skipped(const struct writer *writer, const char *heading,
+                          const skipped_list *skips)
 {
-    enum { MOST_NAMED = 12 };
+    enum { MAX_NAMED = 12 };
     struct arena *arena = writer->arena;
     string_list said = {0};
-    EACH (omission, *omissions) {
-        if (!list_add_once(arena, &said, omission->reason))
+    EACH (skip, *skips) {
+        if (!list_add_once(arena, &said, skip->reason))
             continue;
         string_list names = {0};
-        EACH (other, *omissions)
-            if (strcmp(other->reason, omission->reason) == 0)
+        EACH (other, *skips)
+            if (strcmp(other->reason, skip->reason) == 0)
                 APPEND(arena, names, other->name);
-        const size_t more = names.count > MOST_NAMED ? names.count - MOST_NAMED : 0;
+        const size_t more = names.count > MAX_NAMED ? names.count - MAX_NAMED : 0;
         write_paragraph(writer,
                         arena_printf(arena, "%s %s%s: %s.", heading,
                                      text_join(arena, names.items, names.count - more, ", "),
                                      more ? arena_printf(arena, " and %zu more", more) : "",
-                                     omission->reason));
+                                     skip->reason));
     }
 }
 
 static void write_skips(const struct writer *writer, const struct overhead *overhead)
 {
     struct arena *arena = writer->arena;
-    omission_list skips = {0};
-    EACH (batch, overhead->batches)
-        if (batch->reads[CTR_PATH_USER].obstacle)
-            APPEND(
-                arena, skips,
-                (struct omission){arena_printf(arena, "%td", batch - overhead->batches.items + 1),
-                                  batch->reads[CTR_PATH_USER].obstacle});
-    write_omissions(writer, "No user-space read of set", &skips);
+    skipped_list skips = {0};
+    EACH (set, overhead->sets)
+        if (set->reads[CTR_PATH_USER].skip_reason)
+            APPEND(arena, skips,
+                   (struct skipped_item){arena_printf(arena, "%td", set - overhead->sets.items + 1),
+                                         set->reads[CTR_PATH_USER].skip_reason});
+    write_skipped(writer, "No user-space read of set", &skips);
     skips.count = 0;
     EACH (probe, overhead->probes)
-        if (probe->obstacle)
-            APPEND(arena, skips, (struct omission){probe->name, probe->obstacle});
-    write_omissions(writer, "Skipped", &skips);
+        if (probe->skip_reason)
+            APPEND(arena, skips, (struct skipped_item){probe->name, probe->skip_reason});
+    write_skipped(writer, "Skipped", &skips);
 }
 
 static void write_costs(const struct writer *writer, const struct overhead *overhead)
@@ -158,9 +158,9 @@ static void write_costs(const struct writer *writer, const struct overhead *over
                      number_grouped(arena, trials, 0), trials == 1 ? "" : "s",
                      overhead->cpu < 0 ? "" : arena_printf(arena, " on CPU %d", overhead->cpu)));
     size_t hidden = 0;
-    EACH (batch, overhead->batches) {
-        write_batch_heading(writer, overhead, batch);
-        EACH (event, batch->events)
+    EACH (set, overhead->sets) {
+        write_set_heading(writer, overhead, set);
+        EACH (event, set->events)
             hidden += write_event(writer, overhead, event);
     }
     if (hidden)
@@ -178,11 +178,104 @@ static void write_costs(const struct writer *writer, const struct overhead *over
 
 void overhead_write_text(const struct writer *writer, const struct overhead *overhead)
 {
-    if (overhead->batches.count)
+    if (overhead->sets.count)
         write_costs(writer, overhead);
     else
         writer_printf(writer, "Nothing was measured, as none of the events can be counted here.\n");
-    write_omissions(writer, "Not counted:", &overhead->skipped_events);
+    write_skipped(writer, "Not counted:", &overhead->skipped_events);
     EACH (warning, overhead->warnings)
         write_paragraph(writer, arena_printf(writer->arena, "Warning: %s", *warning));
+}
+
+static json_t *figure(const struct cost *cost, value_t value)
+{
+    return cost->stats.n && !isnan(value) ? json_from_value(value) : json_null();
+}
+
+static json_t *cost_json(struct arena *arena, const struct event_costs *event, size_t set_index,
+                         const struct cost *cost)
+{
+    json_t *object = json_object();
+    json_put_text(arena, &object, "event", event->name);
+    json_put_text(arena, &object, "probe", cost->probe->name);
+    json_put_text(arena, &object, "path", path_name(cost->path));
+    json_put(&object, "set", json_from_value(set_index));
+    json_put(&object, "domain", json_domain(event->domain));
+    json_put_text(arena, &object, "unit", event->unit);
+    json_put_text(arena, &object, "status",
+                  status_name(cost->stats.n ? STATUS_COUNTED : STATUS_NOT_COUNTED));
+    json_put_text(arena, &object, "reason", cost->stats.n ? NULL : LOST_COUNTER);
+    json_put(&object, "n", json_from_value(cost->stats.n));
+    json_put(&object, "min", figure(cost, cost->stats.min));
+    json_put(&object, "median", figure(cost, cost->stats.median));
+    json_put(&object, "mean", figure(cost, cost->stats.mean));
+    json_put(&object, "max", figure(cost, cost->stats.max));
+    json_put(&object, "stddev", figure(cost, cost->stats.n > 1 ? cost->stats.stddev : NAN));
+    json_put(&object, "net", figure(cost, cost->net));
+    return object;
+}
+
+static json_t *set_json(struct arena *arena, const struct set_costs *set)
+{
+    json_t *events = json_array();
+    EACH (event, set->events)
+        json_push(&events, json_text(arena, event->name));
+    json_t *reads = json_object();
+    for (enum ctr_path path = 0; path < (int)PATHS; path++) {
+        const struct read_time *time = &set->reads[path];
+        json_t *read = json_object();
+        json_put(&read, "ns", time->skip_reason ? json_null() : json_from_value(time->ns));
+        json_put_text(arena, &read, "reason", time->skip_reason);
+        json_put(&reads, path_name(path), read);
+    }
+    json_t *object = json_object();
+    json_put(&object, "events", events);
+    json_put(&object, "reads", reads);
+    return object;
+}
+
+static json_t *skip_json(struct arena *arena, const char *kind, const char *name,
+                         const char *reason)
+{
+    json_t *object = json_object();
+    json_put_text(arena, &object, kind, name);
+    json_put_text(arena, &object, "reason", reason);
+    return object;
+}
+
+void overhead_write_json(const struct writer *writer, const struct overhead *overhead)
+{
+    struct arena *arena = writer->arena;
+    json_t *set_array = json_array();
+    json_t *costs = json_array();
+    json_t *skipped = json_array();
+    size_t hidden = 0;
+    EACH (set, overhead->sets) {
+        const size_t set_index = (size_t)(set - overhead->sets.items);
+        json_push(&set_array, set_json(arena, set));
+        EACH (event, set->events)
+            EACH (cost, event->costs) {
+                if (cost_is_hidden(overhead, cost))
+                    hidden++;
+                else
+                    json_push(&costs, cost_json(arena, event, set_index, cost));
+            }
+    }
+    EACH (probe, overhead->probes)
+        if (probe->skip_reason)
+            json_push(&skipped, skip_json(arena, "probe", probe->name, probe->skip_reason));
+    EACH (event, overhead->skipped_events)
+        json_push(&skipped, skip_json(arena, "event", event->name, event->reason));
+
+    json_t *document = json_pack("{sssi}", "format", "ctrcheck-overhead", "version", 1);
+    json_put(&document, "trials", json_from_value(overhead->request->trials));
+    json_put(&document, "cutoff", json_from_value(overhead->request->cutoff));
+    json_put(&document, "cpu", overhead->cpu < 0 ? json_null() : json_integer(overhead->cpu));
+    json_put(&document, "regions_counted", json_boolean(overhead->regions_are_counted));
+    json_put(&document, "sets", set_array);
+    json_put(&document, "costs", costs);
+    json_put(&document, "hidden", json_from_value(hidden));
+    json_put(&document, "skipped", skipped);
+    json_put(&document, "warnings", json_texts(arena, &overhead->warnings));
+    json_write(writer, document);
 }
