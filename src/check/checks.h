@@ -1,21 +1,29 @@
-/* The checks. Each adds at least one line to its inquiry, and counts through ctrstat.h alone. */
+/* What ctrcheck can be asked to do, and its checks, which count through ctrstat.h alone. */
 #pragma once
 
 #include "check/finding.h"
-#include "check/request.h"
 #include "print/output.h"
+
+enum { EXIT_CHECK_FAILED = 1, EXIT_CHECK_ERROR = 2, EXIT_ALL_SKIPPED = 77 };
+
+enum check_mode { MODE_CHECKS, MODE_OVERHEAD, MODE_DOCTOR };
 
 struct check {
     const char *name;
-    const char *summary; /* for --help */
-    void (*run)(struct check_result *result);
+    const char *summary;                      /* for --help */
+    void (*run)(struct check_result *result); /* adds at least one finding */
 };
 
-/* In the order that they run in. The last has no name. */
-extern const struct check checks[];
+struct check_request {
+    enum check_mode mode;
+    bool json;
+    ARRAY(const struct check *) checks;
+    bool is_long;
+    string_list event_lists; /* this and the rest are for ctrcheck overhead */
+    unsigned trials;
+    double cutoff;
+};
 
-/* By its name in any case, or NULL. */
-const struct check *check_find(const char *name, struct error *error);
 /* Runs the checks, prints them, and returns the exit status. EXIT_CHECK_ERROR sets error. */
 int checks_run(struct arena *arena, const struct check_request *request, struct output *output,
                struct error *error);

@@ -20,7 +20,7 @@ double run_counts_mean(const struct run_counts *counts)
     return (double)counts->sum / counts->runs;
 }
 
-/* Summed over the runs, so that it is exact. */
+/* Returns measured minus expected, summed over the runs so that no division rounds it. */
 static int64_t excess(const struct finding *finding)
 {
     return finding->counts.sum - finding->expected * finding->counts.runs;
@@ -34,7 +34,7 @@ bool finding_error(const struct finding *finding, double *percent)
     return true;
 }
 
-/* NULL when it holds. */
+/* Returns NULL if the finding passes. */
 static const char *failure_reason(const struct finding *finding)
 {
     const struct run_counts *counts = &finding->counts;
@@ -47,7 +47,7 @@ static const char *failure_reason(const struct finding *finding)
         return "the count is too high";
     if (-over > allowed && finding->relation != RELATION_AT_MOST)
         return counts->sum ? "the count is too low" : "the event opens, and counts nothing";
-    /* Where no error is allowed, errors must not cancel out. */
+    /* An exact count is also checked run by run, because errors can cancel out in the mean. */
     if (!finding->holds_for_each && (finding->relation != RELATION_EQUAL || allowed > 0))
         return NULL;
     if (finding->relation != RELATION_AT_LEAST &&
@@ -61,60 +61,41 @@ static const char *failure_reason(const struct finding *finding)
 
 bool result_judge(struct check_result *result, struct finding finding)
 {
-    const char *fault = failure_reason(&finding);
-    finding.outcome = fault ? CHECK_FAIL : CHECK_PASS;
-    finding.reason = finding.reason ? finding.reason : fault;
+    finding.reason = failure_reason(&finding);
+    finding.outcome = finding.reason ? CHECK_FAIL : CHECK_PASS;
     APPEND(result->arena, result->findings, finding);
-    return !fault;
+    return !finding.reason;
 }
 
-static __attribute__((format(printf, 4, 0))) void add_unmeasured(struct check_result *result,
-                                                                 enum check_outcome outcome,
-                                                                 const char *label,
-                                                                 const char *format, va_list args)
-{
-    const struct finding finding = {
-        .label = label, .outcome = outcome, .reason = arena_vprintf(result->arena, format, args)};
-    APPEND(result->arena, result->findings, finding);
-}
-
-void result_skip(struct check_result *result, const char *label, const char *format, ...)
+bool result_add(struct check_result *result, enum check_outcome outcome, const char *label,
+                const char *format, ...)
 {
     va_list args;
     va_start(args, format);
-    add_unmeasured(result, CHECK_SKIP, label, format, args);
+    const char *reason = arena_vprintf(result->arena, format, args);
     va_end(args);
+    APPEND(result->arena, result->findings,
+           (struct finding){label, .outcome = outcome, .reason = reason});
+    return false;
 }
 
-void result_fail(struct check_result *result, const char *label, const char *format, ...)
-{
-    va_list args;
-    va_start(args, format);
-    add_unmeasured(result, CHECK_FAIL, label, format, args);
-    va_end(args);
-}
-
-void result_remark(struct check_result *result, const char *format, ...)
+void result_remark(struct check_result *result, const char *remark)
 {
     if (!result->findings.count)
         return;
     struct finding *last = &result->findings.items[result->findings.count - 1];
-    va_list args;
-    va_start(args, format);
-    const char *remark = arena_vprintf(result->arena, format, args);
-    va_end(args);
     last->reason =
         last->reason ? arena_printf(result->arena, "%s; %s", last->reason, remark) : remark;
 }
 
-/* How near a line that passed came to failing, for those that have a tolerance; else 0. */
+/* Returns the fraction of its tolerance that a passed finding used, or 0 if it has none. */
 static double tolerance_used(const struct finding *finding)
 {
     double error = 0;
     if (finding->outcome != CHECK_PASS || finding->relation != RELATION_EQUAL ||
         !finding_error(finding, &error) || !(finding->tolerance_percent > 0))
         return 0;
-    return (error < 0 ? -error : error) / finding->tolerance_percent;
+    return __builtin_fabs(error) / finding->tolerance_percent;
 }
 
 const struct finding *result_summary(const struct check_result *result)
@@ -130,5 +111,7 @@ const struct finding *result_summary(const struct check_result *result)
 
 const char *check_outcome_name(enum check_outcome outcome)
 {
-    return outcome == CHECK_PASS ? "pass" : outcome == CHECK_FAIL ? "fail" : "skip";
+    static const char *const names[] = {
+        [CHECK_SKIP] = "skip", [CHECK_PASS] = "pass", [CHECK_FAIL] = "fail"};
+    return names[outcome];
 }

@@ -1,16 +1,17 @@
-/* What a check found: one or more lines, each of which holds a count against what it must be. */
+/* The result of a check: its findings, each of which compares a count with the expected one. */
 #pragma once
 
 #include <stdint.h>
 
 #include "base/arena.h"
 
-enum check_outcome { CHECK_SKIP, CHECK_PASS, CHECK_FAIL }; /* a check has its lines' highest */
+/* The outcome of a check is the highest among its findings. */
+enum check_outcome { CHECK_SKIP, CHECK_PASS, CHECK_FAIL };
 
-/* How measured must stand to expected, give or take the tolerance. */
+/* How the measured count must compare with the expected one, give or take the tolerance. */
 enum relation { RELATION_EQUAL, RELATION_AT_MOST, RELATION_AT_LEAST };
 
-/* The counts of several runs. Zeroed, it has none. */
+/* The counts of several runs. A zeroed struct is empty. */
 struct run_counts {
     unsigned runs;
     int64_t sum, min, max;
@@ -20,44 +21,35 @@ void run_counts_add(struct run_counts *counts, int64_t count);
 struct run_counts run_counts_of(int64_t count);
 double run_counts_mean(const struct run_counts *counts);
 
+/* One line of a check's table. */
 struct finding {
-    const char *label; /* what this line measures, in up to 18 columns */
+    const char *label;
     int64_t expected;
     enum relation relation;
     double tolerance_percent;
-    bool holds_for_each;      /* count of the sample, and not only for their mean */
-    struct run_counts counts; /* its mean is what was measured; no runs when nothing was */
+    bool holds_for_each;      /* each run must be within the tolerance, and not only the mean */
+    struct run_counts counts; /* empty if nothing was measured */
     enum check_outcome outcome;
     const char *reason; /* why it failed or was skipped; for a pass, a remark or NULL */
 };
 
-/* The difference as a part of expected. False when nothing was measured, or 0 was expected. */
+/* Gives the mean's relative error. Returns false if nothing was measured, or 0 was expected. */
 bool finding_error(const struct finding *finding, double *percent);
+const char *check_outcome_name(enum check_outcome outcome);
 
-/* One check at work. Set arena, name and is_long. Strings must last as long as the arena. */
 struct check_result {
-    struct arena *arena;
+    struct arena *arena; /* labels and reasons must last as long as this */
     const char *name;
-    bool is_long;
+    bool is_long; /* --long was given */
     ARRAY(struct finding) findings;
 };
 
-/*
- * Adds a line, which passes or fails by its numbers; if it fails with no reason, it gets one.
- * Returns whether it passed.
- */
+/* Adds a finding, with the outcome and reason that its numbers give. Returns whether it passed. */
 bool result_judge(struct check_result *result, struct finding finding);
-/* These add a line without numbers. */
-void result_skip(struct check_result *result, const char *label, const char *format, ...)
-    __attribute__((format(printf, 3, 4)));
-void result_fail(struct check_result *result, const char *label, const char *format, ...)
-    __attribute__((format(printf, 3, 4)));
-/* Adds a sentence to the last line's reason. */
-void result_remark(struct check_result *result, const char *format, ...)
-    __attribute__((format(printf, 2, 3)));
-
-/* The line that speaks for the check: the first that failed, else the worst that passed. */
+/* Adds a finding without numbers. The format gives its reason. Returns false. */
+bool result_add(struct check_result *result, enum check_outcome outcome, const char *label,
+                const char *format, ...) __attribute__((format(printf, 4, 5)));
+/* Appends a remark to the reason of the last finding. */
+void result_remark(struct check_result *result, const char *remark);
+/* Returns the first finding that failed, or else the one that came nearest to failing. */
 const struct finding *result_summary(const struct check_result *result);
-const char *check_outcome_name(enum check_outcome outcome);
-
-typedef ARRAY(struct check_result) check_result_list;

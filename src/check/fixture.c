@@ -5,21 +5,16 @@
 void fixture_close(struct fixture *fixture)
 {
     ctr_destroy(fixture->set);
-    fixture->set = NULL;
 }
 
 bool fixture_accepts(const struct fixture *fixture, int code)
 {
-    if (code < 0)
-        result_skip(fixture->result, fixture->label, "%s", library_reason(fixture->result->arena));
-    return code >= 0;
+    return code >= 0 || fixture_skip(fixture, "%s", library_reason(fixture->result->arena));
 }
 
 bool fixture_has_loop(const struct fixture *fixture, known_loop *work)
 {
-    if (!work)
-        result_skip(fixture->result, fixture->label, "its workload is for another architecture");
-    return work != NULL;
+    return work || fixture_skip(fixture, "its workload is for another architecture");
 }
 
 bool fixture_open(struct fixture *fixture, const char *events, struct ctr_options options)
@@ -40,16 +35,13 @@ bool fixture_stop(struct fixture *fixture)
     struct ctr_value value;
     if (!fixture_accepts(fixture, ctr_stop(fixture->set, &value, 1)))
         return false;
-    if (value.status != CTR_COUNTED) {
-        result_skip(fixture->result, fixture->label, "%s has no exact count: %s", value.name,
-                    value.reason);
-        return false;
-    }
+    if (value.status != CTR_COUNTED)
+        return fixture_skip(fixture, "%s has no exact count: %s", value.name, value.reason);
     fixture->count = value.count;
     return true;
 }
 
-/* One copy, so that empty and full runs take the same way. */
+/* This is never inlined, so that baseline runs and full runs execute the same instructions. */
 static __attribute__((noinline)) bool fixture_run(struct fixture *fixture, known_loop *work,
                                                   uint64_t iterations)
 {
@@ -60,7 +52,7 @@ static __attribute__((noinline)) bool fixture_run(struct fixture *fixture, known
 }
 
 bool fixture_min_count(struct fixture *fixture, known_loop *work, uint64_t iterations,
-                       unsigned runs, int64_t *least)
+                       unsigned runs)
 {
     struct run_counts counts = {0};
     while (counts.runs < runs) {
@@ -68,45 +60,38 @@ bool fixture_min_count(struct fixture *fixture, known_loop *work, uint64_t itera
             return false;
         run_counts_add(&counts, fixture->count);
     }
-    *least = counts.min;
+    fixture->count = counts.min;
     return true;
 }
 
-bool fixture_baseline(struct fixture *fixture, known_loop *work, int64_t *baseline)
+bool fixture_measure_baseline(struct fixture *fixture, known_loop *work)
 {
-    work(1); /* Its code and data are paged in here, and not while they are counted. */
-    return fixture_min_count(fixture, work, 0, 100, baseline);
-}
-
-static bool take_sample(struct fixture *fixture, const struct loop_test *test, int64_t baseline,
-                        struct run_counts *counts)
-{
-    while (counts->runs < test->runs) {
-        int64_t count = 0;
-        if (!fixture_min_count(fixture, test->work, test->iterations, 1 + test->retries, &count))
-            return false;
-        run_counts_add(counts, count - baseline);
-    }
+    work(1); /* This pages in the loop's code and data before anything is counted. */
+    if (!fixture_min_count(fixture, work, 0, 100))
+        return false;
+    fixture->baseline = fixture->count;
     return true;
 }
 
-void fixture_judge(struct fixture *fixture, const struct loop_test *test, int64_t baseline)
+void fixture_run_test(struct fixture *fixture, const struct loop_test *test)
 {
     struct finding finding = {.label = test->label,
                               .expected = (int64_t)test->iterations * test->per_iteration,
                               .tolerance_percent = test->tolerance_percent};
     fixture->label = test->label;
-    if (take_sample(fixture, test, baseline, &finding.counts))
-        result_judge(fixture->result, finding);
+    while (finding.counts.runs < test->runs) {
+        if (!fixture_min_count(fixture, test->work, test->iterations, 1 + test->retries))
+            return;
+        run_counts_add(&finding.counts, fixture->count - fixture->baseline);
+    }
+    result_judge(fixture->result, finding);
 }
 
 const struct finding *loop_test_run(struct check_result *result, const struct loop_test *test)
 {
-    SCOPED_FIXTURE fixture = {.result = result, .label = test->label};
-    int64_t baseline = 0;
-    if (fixture_has_loop(&fixture, test->work) &&
-        fixture_open(&fixture, test->event, (struct ctr_options){.domain = CTR_USER}) &&
-        fixture_baseline(&fixture, test->work, &baseline))
-        fixture_judge(&fixture, test, baseline);
+    FIXTURE(fixture, result, test->label);
+    if (fixture_has_loop(&fixture, test->work) && fixture_open(&fixture, test->event, USER_MODE) &&
+        fixture_measure_baseline(&fixture, test->work))
+        fixture_run_test(&fixture, test);
     return result->arena->failed ? NULL : &result->findings.items[result->findings.count - 1];
 }

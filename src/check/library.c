@@ -21,7 +21,7 @@ static const char *forbidding_setting(struct machine *machine)
     if (sys_read_long(machine->root, "/proc/sys/kernel/perf_user_access", 1) == 0)
         return "kernel.perf_user_access is 0. To read counters with no system call, set "
                "'sudo sysctl kernel.perf_user_access=1'";
-    /* A hybrid CPU's PMUs each show the one setting. */
+    /* The core PMUs of a hybrid CPU share this setting, so either one will do. */
     const struct pmu *core = machine_pmu(machine, "cpu");
     if (!core)
         core = machine_pmu(machine, "cpu_core");
@@ -40,7 +40,7 @@ static const char *unfixable_reason(struct machine *machine)
         return "on POWER an event set is read by a system call";
     if (machine_core_types(machine) > 1 && text_equal_nocase(machine_cpu_id(machine).vendor, "arm"))
         return "on an Arm CPU with several kinds of core, a system call reads the counter of each";
-    return "the kernel does not offer it (arm64 needs Linux 5.17), or no counter is free";
+    return "the kernel has no user-space reads (arm64 needs Linux 5.17), or no counter is free";
 }
 
 struct user_reads user_reads_try(struct machine *machine)
@@ -49,11 +49,8 @@ struct user_reads user_reads_try(struct machine *machine)
     if (!machine_has_core_pmu(machine))
         return (struct user_reads){.skip_reason = "this machine has no hardware PMU"};
     if (ctr_create(&user_reads.set, NULL) < 0 || ctr_add(user_reads.set, "instructions:u") < 0 ||
-        ctr_start(user_reads.set) < 0) {
-        user_reads.skip_reason = library_reason(machine->arena);
-        user_reads.has_fix = true;
-        return user_reads;
-    }
+        ctr_start(user_reads.set) < 0)
+        return (struct user_reads){user_reads.set, library_reason(machine->arena), .has_fix = true};
     const enum ctr_path path = ctr_read_path(user_reads.set);
     ctr_stop(user_reads.set, NULL, 0);
     if (path == CTR_PATH_USER)

@@ -30,14 +30,10 @@ ctrcheck_SOURCES = \
 	src/check/multiplex.c \
 	src/check/overflow.c \
 	src/check/overhead/overhead.h \
-	src/check/overhead/probe.h \
 	src/check/overhead/show.c \
 	src/check/overhead/sweep.c \
 	src/check/overhead/trials.c \
-	src/check/request.h \
 	src/check/scopes.c \
-	src/check/show.c \
-	src/check/show.h \
 	src/check/uncore.c \
 	src/cmd/ctrcheck.c \
 	src/cmd/options.c \

@@ -1,20 +1,18 @@
 /* The checks that count one loop in assembly: million, fldcw, rep, branches and flops. */
-
-#include "check/checks.h"
 #include "check/fixture.h"
 
 static const struct finding *judge_loop(struct check_result *result, known_loop *work,
                                         int64_t per_iteration, int64_t instructions,
                                         double tolerance_percent)
 {
-    return loop_test_run(result,
-                         &(struct loop_test){.label = "instructions",
-                                             .event = "instructions",
-                                             .work = work,
-                                             .iterations = (uint64_t)(instructions / per_iteration),
-                                             .per_iteration = per_iteration,
-                                             .runs = 100,
-                                             .tolerance_percent = tolerance_percent});
+    const struct loop_test test = {.label = "instructions",
+                                   .event = "instructions",
+                                   .work = work,
+                                   .iterations = (uint64_t)(instructions / per_iteration),
+                                   .per_iteration = per_iteration,
+                                   .runs = 100,
+                                   .tolerance_percent = tolerance_percent};
+    return loop_test_run(result, &test);
 }
 
 void check_million(struct check_result *result)
@@ -28,9 +26,8 @@ void check_fldcw(struct check_result *result)
         judge_loop(result, known_loops.fldcw, FLDCW_INSTRUCTIONS, 900000, 1);
     const double doubled_percent = 100.0 * FLDCW_LOADS / FLDCW_INSTRUCTIONS;
     double error = 0;
-    if (line && finding_error(line, &error) && error > doubled_percent - 1 &&
-        error < doubled_percent + 1)
-        result_remark(result, "22%% too many means that each fldcw counts as two instructions, "
+    if (line && finding_error(line, &error) && __builtin_fabs(error - doubled_percent) < 1)
+        result_remark(result, "22% too many means that each fldcw counts as two instructions, "
                               "as it does on the Pentium 4");
 }
 

@@ -4,7 +4,6 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "check/checks.h"
 #include "check/fixture.h"
 
 enum { PAGES = 1000 };
@@ -12,7 +11,7 @@ enum { PAGES = 1000 };
 static char *pages;
 static size_t page_size;
 
-/* The second write to a page must not count. */
+/* Writes each page twice. Only the first write must fault. */
 static void touch(uint64_t count)
 {
     (void)madvise(pages, PAGES * page_size, MADV_DONTNEED);
@@ -27,12 +26,13 @@ void check_faults(struct check_result *result)
     pages =
         mmap(NULL, PAGES * page_size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (pages == MAP_FAILED) {
-        result_skip(result, events[0], "cannot map %d pages: %s", PAGES, strerror(errno));
+        result_add(result, CHECK_SKIP, events[0], "cannot map %d pages: %s", PAGES,
+                   strerror(errno));
         return;
     }
     /* This fails only on a kernel that has no huge pages to avoid. */
     (void)madvise(pages, PAGES * page_size, MADV_NOHUGEPAGE);
-    /* NUMA balancing and reclaim cause real faults of their own now and then, hence the retries. */
+    /* The retries are for NUMA balancing and reclaim, which sometimes cause real faults. */
     for (size_t i = 0; i < LENGTH(events); i++)
         loop_test_run(result, &(struct loop_test){.label = events[i],
                                                   .event = events[i],
@@ -48,7 +48,7 @@ enum { WATCHED = 8, NEIGHBOUR = 0 };
 
 static volatile uint64_t words[16] __attribute__((aligned(128)));
 
-/* Two reads and a write of the watched word, and a write near it. */
+/* Each iteration reads the watched word twice, writes it once, and writes a word near it. */
 static void access_words(uint64_t iterations)
 {
     for (uint64_t i = 0; i < iterations; i++) {
@@ -61,16 +61,16 @@ static void access_words(uint64_t iterations)
 static void judge_accesses(struct check_result *result, const char *label, const char *access,
                            int64_t per_iteration)
 {
-    SCOPED_FIXTURE fixture = {.result = result, .label = label};
+    FIXTURE(fixture, result, label);
     const struct loop_test test = {.label = label,
                                    .work = access_words,
                                    .iterations = 1000,
                                    .per_iteration = per_iteration,
                                    .runs = 3};
-    if (fixture_open(&fixture, NULL, (struct ctr_options){.domain = CTR_USER}) &&
+    if (fixture_open(&fixture, NULL, USER_MODE) &&
         fixture_accepts(&fixture,
                         ctr_add_range(fixture.set, &words[WATCHED], sizeof *words, access)))
-        fixture_judge(&fixture, &test, 0);
+        fixture_run_test(&fixture, &test);
 }
 
 void check_watchpoint(struct check_result *result)

@@ -1,18 +1,17 @@
-/* The check of the estimates for events that take turns on the counters. */
+/* The check of the estimates that the library makes for multiplexed events. */
 #include <errno.h>
 #include <time.h>
 
-#include "check/checks.h"
 #include "check/fixture.h"
 
 enum { MAX_COUNTERS = 64, SLICE_MS = 4, RUN_MS = 400, BATCH_ITERATIONS = 1 << 18 };
 
-/* How many copies of the event fit at once; 0, with a line added, if that can't be found. */
+/* Returns how many copies of an event fit at once, or 0 after adding a skipped finding. */
 static size_t count_counters(struct check_result *result)
 {
-    SCOPED_FIXTURE fixture = {.result = result, .label = "instructions"};
+    FIXTURE(fixture, result, "instructions");
     if (!fixture_has_loop(&fixture, known_loops.block) ||
-        !fixture_open(&fixture, "instructions", (struct ctr_options){.domain = CTR_USER}))
+        !fixture_open(&fixture, "instructions", USER_MODE))
         return 0;
     for (size_t count = 1; count <= MAX_COUNTERS; count++) {
         const int code = ctr_add(fixture.set, "instructions");
@@ -21,12 +20,11 @@ static size_t count_counters(struct check_result *result)
         if (!fixture_accepts(&fixture, code))
             return 0;
     }
-    result_skip(result, fixture.label, "over %d events fit at once, so none would take turns",
-                MAX_COUNTERS);
+    fixture_skip(&fixture, "over %d events fit at once, so none is multiplexed", MAX_COUNTERS);
     return 0;
 }
 
-/* Turns come by the clock, so this runs for a time. Returns the instructions that it took. */
+/* Multiplexing is driven by time, so this runs for RUN_MS. Returns the instructions it ran. */
 static int64_t work_steadily(void)
 {
     const clock_t end = clock() + (clock_t)RUN_MS * CLOCKS_PER_SEC / 1000;
@@ -41,7 +39,7 @@ static int64_t work_steadily(void)
 static void judge_estimates(struct check_result *result, const char *label,
                             enum ctr_multiplex multiplex, const char *events)
 {
-    SCOPED_FIXTURE fixture = {.result = result, .label = label};
+    FIXTURE(fixture, result, label);
     struct finding line = {.label = label, .tolerance_percent = 5, .holds_for_each = true};
     struct ctr_value values[2 * MAX_COUNTERS];
     if (!fixture_open(&fixture, events,
@@ -56,8 +54,7 @@ static void judge_estimates(struct check_result *result, const char *label,
         return;
     for (const struct ctr_value *value = values; value < values + count; value++) {
         if (value->status > CTR_SCALED) {
-            result_fail(result, label, "one of %d events has no estimate: %s", count,
-                        value->reason);
+            fixture_fail(&fixture, "one of %d events has no estimate: %s", count, value->reason);
             return;
         }
         was_multiplexed |= value->status == CTR_SCALED;
@@ -66,7 +63,7 @@ static void judge_estimates(struct check_result *result, const char *label,
     if (was_multiplexed)
         result_judge(result, line);
     else
-        result_skip(result, label, "all %d events were counted throughout", count);
+        fixture_skip(&fixture, "all %d events were counted throughout", count);
 }
 
 void check_multiplex(struct check_result *result)

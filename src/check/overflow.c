@@ -1,10 +1,9 @@
-/* The check that callbacks come as often as the count says they must. */
+/* The check that overflow callbacks come once for each period of the count. */
 #include <signal.h>
 
-#include "check/checks.h"
 #include "check/fixture.h"
 
-/* A spell of work ends half way through a period, well clear of the last interrupt. */
+/* A round of work ends half way through a period, well clear of the last interrupt. */
 enum {
     HALF_PERIODS = 21,
     INSTRUCTION_PERIOD = 10000000, /* an interrupt may be as late as the next tick */
@@ -16,13 +15,13 @@ enum {
 struct callback_counts {
     int64_t period;
     volatile sig_atomic_t calls;
-    volatile sig_atomic_t timely; /* those that a signal brought, each for a new period */
+    volatile sig_atomic_t timely; /* calls that came from a signal, each in a new period */
     int64_t periods;              /* at the last call */
 };
 
 static volatile uint64_t watched;
 
-/* The library makes up for lost interrupts with more calls, which must not hide the loss. */
+/* The library makes up for lost interrupts with extra calls. Those do not count as timely. */
 static void on_overflow(const struct ctr_overflow *overflow)
 {
     struct callback_counts *callbacks = overflow->data;
@@ -43,9 +42,9 @@ static void judge(struct fixture *fixture, int64_t period, enum ctr_trigger trig
 {
     struct callback_counts callbacks = {.period = period};
     const bool is_timer = trigger != CTR_INTERRUPT;
-    if (!fixture_accepts(fixture, ctr_on_overflow(fixture->set, 0, (uint64_t)period, trigger,
-                                                  on_overflow, &callbacks)) ||
-        !fixture_start(fixture))
+    const int code =
+        ctr_on_overflow(fixture->set, 0, (uint64_t)period, trigger, on_overflow, &callbacks);
+    if (!fixture_accepts(fixture, code) || !fixture_start(fixture))
         return;
     int rounds = 0;
     do
@@ -54,17 +53,14 @@ static void judge(struct fixture *fixture, int64_t period, enum ctr_trigger trig
     if (!fixture_stop(fixture))
         return;
     const int64_t periods = fixture->count / period;
-    /* Every call counts towards too many, and only a timely one towards enough. */
+    /* Any call can make the total too high, but only timely calls can make it high enough. */
     const int64_t calls = callbacks.calls > periods ? callbacks.calls : callbacks.timely;
-    if (!calls)
-        result_fail(fixture->result, fixture->label, "no callback came in %jd periods",
-                    (intmax_t)periods);
+    const enum relation relation = is_timer ? RELATION_AT_MOST : RELATION_EQUAL;
+    if (calls)
+        result_judge(fixture->result, (struct finding){fixture->label, periods, relation,
+                                                       .counts = run_counts_of(calls)});
     else
-        result_judge(fixture->result,
-                     (struct finding){.label = fixture->label,
-                                      .expected = periods,
-                                      .relation = is_timer ? RELATION_AT_MOST : RELATION_EQUAL,
-                                      .counts = run_counts_of(calls)});
+        fixture_fail(fixture, "no callback came in %jd periods", (intmax_t)periods);
 }
 
 void check_overflow(struct check_result *result)
@@ -75,11 +71,12 @@ void check_overflow(struct check_result *result)
                                          [CTR_REAL_TIMER] = "real-time timer"};
     const struct ctr_options options = {.size = sizeof options, .domain = CTR_USER, .slice_ms = 1};
     const bool has_pmu = ctr_query("instructions", &options) > 0;
-    SCOPED_FIXTURE fixture = {.result = result, .label = labels[CTR_INTERRUPT]};
+    FIXTURE(fixture, result, labels[CTR_INTERRUPT]);
     if (!fixture_has_loop(&fixture, known_loops.block) ||
-        !fixture_open(&fixture, has_pmu ? "instructions" : NULL, options) ||
-        (!has_pmu &&
-         !fixture_accepts(&fixture, ctr_add_range(fixture.set, &watched, sizeof watched, "w"))))
+        !fixture_open(&fixture, has_pmu ? "instructions" : NULL, options))
+        return;
+    if (!has_pmu &&
+        !fixture_accepts(&fixture, ctr_add_range(fixture.set, &watched, sizeof watched, "w")))
         return;
     for (enum ctr_trigger trigger = CTR_INTERRUPT; trigger <= CTR_REAL_TIMER; trigger++) {
         fixture.label = labels[trigger];

@@ -8,7 +8,6 @@
 #include <unistd.h>
 
 #include "base/cpuset.h"
-#include "check/checks.h"
 #include "check/fixture.h"
 #include "sys/process.h"
 
@@ -22,14 +21,7 @@ static void *spin(void *iterations)
     return NULL;
 }
 
-/* These return 0 or an errno. */
-static int in_thread(uint64_t iterations)
-{
-    pthread_t thread = 0;
-    const int cause = pthread_create(&thread, NULL, spin, &iterations);
-    return cause ? cause : pthread_join(thread, NULL);
-}
-
+/* Returns 0 or an errno, which a child passes on as its exit status. */
 static int wait_for(pid_t child)
 {
     int status = 0;
@@ -40,7 +32,7 @@ static int wait_for(pid_t child)
 
 static int in_descendant(uint64_t iterations, int generations)
 {
-    (void)signal(SIGCHLD, SIG_DFL); /* Ignored, it would leave no child to wait for. */
+    (void)signal(SIGCHLD, SIG_DFL); /* If SIGCHLD were ignored, waitpid() would fail. */
     pid_t child = fork();
     if (child != 0)
         return wait_for(child);
@@ -51,75 +43,81 @@ static int in_descendant(uint64_t iterations, int generations)
     _exit(0);
 }
 
+/* Runs the loop in the runner, and waits for it to end. Returns 0 or an errno. */
 static int run_in(enum runner runner, uint64_t iterations)
 {
     if (runner == RUNNER_SELF) {
         known_loops.pair(iterations);
         return 0;
     }
-    return runner == RUNNER_THREAD ? in_thread(iterations)
-                                   : in_descendant(iterations, runner == RUNNER_CHILD ? 1 : 2);
+    if (runner != RUNNER_THREAD)
+        return in_descendant(iterations, runner == RUNNER_CHILD ? 1 : 2);
+    pthread_t thread = 0;
+    const int cause = pthread_create(&thread, NULL, spin, &iterations);
+    return cause ? cause : pthread_join(thread, NULL);
 }
 
-static bool take_runs(struct fixture *fixture, enum runner runner, uint64_t iterations,
-                      int64_t baseline, struct run_counts *counts)
+static bool count_runs(struct fixture *fixture, enum runner runner, int64_t instructions,
+                       struct run_counts *counts)
 {
+    if (!fixture_has_loop(fixture, known_loops.pair))
+        return false;
     while (counts->runs < TASK_RUNS) {
         if (!fixture_start(fixture))
             return false;
-        const int cause = run_in(runner, iterations);
+        const int cause = run_in(runner, (uint64_t)instructions / PAIR_INSTRUCTIONS);
         if (!fixture_stop(fixture))
             return false;
-        if (cause) {
-            result_skip(fixture->result, fixture->label, "cannot run another task: %s",
-                        strerror(cause));
-            return false;
-        }
-        run_counts_add(counts, fixture->count - baseline);
+        if (cause)
+            return fixture_skip(fixture, "cannot run another task: %s", strerror(cause));
+        run_counts_add(counts, fixture->count - fixture->baseline);
     }
     return true;
 }
 
-static bool tasks_sample(struct fixture *fixture, enum runner runner, int64_t instructions,
-                         bool subtract_baseline, struct run_counts *counts)
+/*
+ * Counts a loop of that many instructions in the runner, and returns whether the finding passed.
+ * Except on whole CPUs, the cost of starting the runner and waiting for it is subtracted.
+ */
+static bool judge_runner(struct check_result *result, struct finding finding,
+                         struct ctr_options options, enum runner runner, int64_t instructions)
 {
+    FIXTURE(fixture, result, finding.label);
     struct run_counts empty = {0};
-    return fixture_has_loop(fixture, known_loops.pair) &&
-           (!subtract_baseline || take_runs(fixture, runner, 0, 0, &empty)) &&
-           take_runs(fixture, runner, (uint64_t)instructions / PAIR_INSTRUCTIONS, empty.min,
-                     counts);
+    options.domain = CTR_USER;
+    if (!fixture_open(&fixture, "instructions", options))
+        return false;
+    if (options.scope < CTR_SCOPE_CPU && !count_runs(&fixture, runner, 0, &empty))
+        return false;
+    fixture.baseline = empty.min;
+    return count_runs(&fixture, runner, instructions, &finding.counts) &&
+           result_judge(result, finding);
 }
 
 enum { CHILD_INSTRUCTIONS = 10000000 };
 
-/* Returns whether the line passed. */
-static bool judge_inheritance(struct check_result *result, const char *label, enum runner runner,
-                              unsigned flags)
+static bool judge_inherited(struct check_result *result, const char *label, enum runner runner)
 {
-    SCOPED_FIXTURE fixture = {.result = result, .label = label};
-    struct finding line = {.label = label, .expected = CHILD_INSTRUCTIONS, .tolerance_percent = 1};
-    if (!(flags & CTR_INHERIT))
-        line = (struct finding){
-            .label = label, .expected = CHILD_INSTRUCTIONS / 100, .relation = RELATION_AT_MOST};
-    return fixture_open(&fixture, "instructions",
-                        (struct ctr_options){.domain = CTR_USER, .flags = flags}) &&
-           tasks_sample(&fixture, runner, CHILD_INSTRUCTIONS, true, &line.counts) &&
-           result_judge(result, line);
+    const struct finding finding = {label, CHILD_INSTRUCTIONS, .tolerance_percent = 1};
+    return judge_runner(result, finding, (struct ctr_options){.flags = CTR_INHERIT}, runner,
+                        CHILD_INSTRUCTIONS);
 }
 
 void check_inherit(struct check_result *result)
 {
-    judge_inheritance(result, "thread", RUNNER_THREAD, CTR_INHERIT);
-    const bool child_shows = judge_inheritance(result, "child", RUNNER_CHILD, CTR_INHERIT);
-    judge_inheritance(result, "grandchild", RUNNER_GRANDCHILD, CTR_INHERIT);
-    /* A counter that sees nothing would pass this. */
-    if (child_shows)
-        judge_inheritance(result, "child, left out", RUNNER_CHILD, 0);
+    judge_inherited(result, "thread", RUNNER_THREAD);
+    const bool child_is_counted = judge_inherited(result, "child", RUNNER_CHILD);
+    judge_inherited(result, "grandchild", RUNNER_GRANDCHILD);
+    if (!child_is_counted) /* A counter that counts nothing would pass the last test. */
+        return;
+    const struct finding left_out = {"child, left out", CHILD_INSTRUCTIONS / 100,
+                                     .relation = RELATION_AT_MOST};
+    judge_runner(result, left_out, USER_MODE, RUNNER_CHILD, CHILD_INSTRUCTIONS);
 }
 
 enum { INSTRUCTIONS = 1000000, SYSTEM_CALLS = 200, MIN_SYSCALL_INSTRUCTIONS = 10, RUNS = 10 };
 
-/* The calls take under 1% as many instructions as the loop in user mode, and more in the kernel. */
+/* The system calls add under 1% to the user-mode count, and much more to the kernel's. */
 static void loop_and_call(uint64_t iterations)
 {
     known_loops.pair(iterations);
@@ -127,24 +125,23 @@ static void loop_and_call(uint64_t iterations)
         (void)getppid();
 }
 
-/* Interrupts add to the kernel's part, so the least of several runs stands for all. */
+/* Interrupts add to the kernel's count, so this takes the smallest count of several runs. */
 static bool count_in(struct check_result *result, const char *label, unsigned domain,
                      int64_t *count)
 {
-    SCOPED_FIXTURE fixture = {.result = result, .label = label};
-    return fixture_has_loop(&fixture, known_loops.pair) &&
-           fixture_open(&fixture, "instructions", (struct ctr_options){.domain = domain}) &&
-           fixture_min_count(&fixture, loop_and_call, INSTRUCTIONS / PAIR_INSTRUCTIONS, RUNS,
-                             count);
+    FIXTURE(fixture, result, label);
+    if (!fixture_has_loop(&fixture, known_loops.pair) ||
+        !fixture_open(&fixture, "instructions", (struct ctr_options){.domain = domain}) ||
+        !fixture_min_count(&fixture, loop_and_call, INSTRUCTIONS / PAIR_INSTRUCTIONS, RUNS))
+        return false;
+    *count = fixture.count;
+    return true;
 }
 
 static bool judge_count(struct check_result *result, const char *label, int64_t count,
                         enum relation relation, int64_t expected, double tolerance_percent)
 {
-    return result_judge(result, (struct finding){.label = label,
-                                                 .expected = expected,
-                                                 .relation = relation,
-                                                 .tolerance_percent = tolerance_percent,
+    return result_judge(result, (struct finding){label, expected, relation, tolerance_percent,
                                                  .counts = run_counts_of(count)});
 }
 
@@ -161,9 +158,11 @@ static void judge_levels(struct check_result *result)
         return;
     if (!judge_count(result, "user + kernel", both, RELATION_AT_LEAST,
                      user + (int64_t)SYSTEM_CALLS * MIN_SYSCALL_INSTRUCTIONS, 0))
-        result_remark(result, "counting the kernel too adds nothing for %d system calls",
-                      SYSTEM_CALLS);
-    if (!both) /* Zeros would agree with it. */
+        result_remark(result,
+                      arena_printf(result->arena,
+                                   "counting the kernel too adds nothing for %d system calls",
+                                   SYSTEM_CALLS));
+    if (!both) /* The remaining tests would pass on counts of zero. */
         return;
     if (count_in(result, "each alone, added", CTR_KERNEL, &other))
         judge_count(result, "each alone, added", user + other, RELATION_EQUAL, both, 1);
@@ -171,22 +170,14 @@ static void judge_levels(struct check_result *result)
         judge_count(result, "all", other, RELATION_AT_LEAST, both, 1);
 }
 
-/* A CPU runs other programs too, so its count has only a lower bound. */
 static void judge_scope(struct check_result *result, const char *label, enum ctr_scope scope,
                         int id)
 {
-    SCOPED_FIXTURE fixture = {.result = result, .label = label};
-    const bool is_shared = scope >= CTR_SCOPE_CPU;
-    struct finding line = {.label = label,
-                           .expected = INSTRUCTIONS,
-                           .relation = is_shared ? RELATION_AT_LEAST : RELATION_EQUAL,
-                           .tolerance_percent = is_shared ? 0 : 1,
-                           .holds_for_each = is_shared};
-    if (fixture_open(&fixture, "instructions",
-                     (struct ctr_options){.scope = scope, .id = id, .domain = CTR_USER}) &&
-        tasks_sample(&fixture, scope == CTR_SCOPE_PROCESS ? RUNNER_THREAD : RUNNER_SELF,
-                     INSTRUCTIONS, !is_shared, &line.counts))
-        result_judge(result, line);
+    struct finding finding = {label, INSTRUCTIONS, .tolerance_percent = 1};
+    if (scope >= CTR_SCOPE_CPU) /* A CPU also runs other programs, so only a minimum is known. */
+        finding = (struct finding){label, INSTRUCTIONS, RELATION_AT_LEAST, .holds_for_each = true};
+    judge_runner(result, finding, (struct ctr_options){.scope = scope, .id = id},
+                 scope == CTR_SCOPE_PROCESS ? RUNNER_THREAD : RUNNER_SELF, INSTRUCTIONS);
 }
 
 static void judge_bound_scopes(struct check_result *result)
@@ -194,7 +185,7 @@ static void judge_bound_scopes(struct check_result *result)
     cpu_set_t allowed[CPU_LIMIT / CPU_SETSIZE];
     const int cpu = sched_getaffinity(0, sizeof allowed, allowed) == 0 ? sys_stay_on_cpu() : -1;
     if (cpu < 0) {
-        result_skip(result, "bound", "cannot bind to a CPU: %s", strerror(errno));
+        result_add(result, CHECK_SKIP, "bound", "cannot bind to a CPU: %s", strerror(errno));
         return;
     }
     judge_scope(result, "thread, bound", CTR_SCOPE_THREAD, 0);

@@ -1,7 +1,6 @@
 /* ctrcheck: finds out whether this machine counts correctly. */
 #include <errno.h>
 #include <limits.h>
-#include <string.h>
 
 #include "base/text.h"
 #include "check/checks.h"
@@ -16,12 +15,12 @@ struct check_parser {
     struct arena *arena;
     struct check_request *request;
     const char *command;         /* overhead or doctor, if either was given */
-    const char *overhead_option; /* one that was given */
+    const char *overhead_option; /* the last option given that only overhead takes */
 };
 
 static const struct argp_option table[] = {
     {"json", KEY_JSON, 0, 0, "Write one JSON document", 1},
-    {"long", KEY_LONG, 0, 0, "Take calibrated up to 2^37 instructions", 0},
+    {"long", KEY_LONG, 0, 0, "Run the calibrated check up to 2^37 instructions", 0},
 
     {0, 0, 0, 0, "For overhead:", 2},
     {"event", 'e', "LIST", 0, "The events to measure with; may be repeated", 0},
@@ -30,12 +29,50 @@ static const struct argp_option table[] = {
     {0},
 };
 
+/* The checks run in this order by default. A NULL name ends the table. */
+static const struct check checks[] = {
+    {"million", "A loop of 1,000,000 instructions", check_million},
+    {"fldcw", "x86: a loop that holds fldcw", check_fldcw},
+    {"rep", "x86: string instructions with rep count once", check_rep},
+    {"calibrated", "2^20 to 2^30 instructions, to one in a million", check_calibrated},
+    {"inherit", "A child's work shows in its parent's count", check_inherit},
+    {"domains", "User and kernel mode are told apart, and each scope counts", check_domains},
+    {"overflow", "Callbacks by interrupt and on each timer", check_overflow},
+    {"multiplex", "Estimates for multiplexed events", check_multiplex},
+    {"branches", "PAPI's presets for branches", check_branches},
+    {"flops", "PAPI's presets for floating-point operations", check_flops},
+    {"faults", "Page faults, exactly; needs no PMU", check_faults},
+    {"watchpoint", "Accesses to a variable, exactly; needs no PMU", check_watchpoint},
+    {"uncore", "Each uncore box counts beside a core event", check_uncore},
+    {0},
+};
+
+/* Returns the check of that name, in any case. Exits if there is none. */
+static const struct check *find_check(const char *name)
+{
+    struct suggestion suggestion = {.typed = name};
+    for (const struct check *check = checks; check->name; check++) {
+        if (text_equal_nocase(check->name, name))
+            return check;
+        suggestion_offer(&suggestion, check->name);
+    }
+    suggestion_offer(&suggestion, "overhead");
+    suggestion_offer(&suggestion, "doctor");
+    struct error error;
+    error_set(&error, ERROR_UNKNOWN, (struct source_location){0}, "unknown check '%s'", name);
+    error_hint(&error, "ctrcheck --help lists them");
+    suggestion_hint(&suggestion, &error);
+    options_fail(&error);
+}
+
 static void add_word(struct check_parser *parser, const char *word)
 {
     struct check_request *request = parser->request;
-    const enum check_mode mode = text_equal_nocase(word, "overhead") ? MODE_OVERHEAD
-                                 : text_equal_nocase(word, "doctor") ? MODE_DOCTOR
-                                                                     : MODE_CHECKS;
+    enum check_mode mode = MODE_CHECKS;
+    if (text_equal_nocase(word, "overhead"))
+        mode = MODE_OVERHEAD;
+    else if (text_equal_nocase(word, "doctor"))
+        mode = MODE_DOCTOR;
     if (parser->command || (mode != MODE_CHECKS && request->checks.count))
         options_refuse("give %s or '%s', not both",
                        parser->command ? parser->command : request->checks.items[0]->name, word);
@@ -44,10 +81,7 @@ static void add_word(struct check_parser *parser, const char *word)
         parser->command = word;
         return;
     }
-    struct error error;
-    const struct check *check = check_find(word, &error);
-    if (!check)
-        options_fail(&error);
+    const struct check *check = find_check(word);
     EACH (chosen, request->checks)
         if (*chosen == check)
             return;
@@ -121,7 +155,7 @@ static const char *help_text(struct arena *arena)
     return arena_printf(
         arena,
         "Find out whether this machine's performance counters count correctly."
-        "\vEach CHECK, of which all run by default:\n%s\n"
+        "\vEach CHECK is one of these; by default all of them run:\n%s\n"
         "In place of a CHECK:\n"
         "  overhead    What measuring costs\n"
         "  doctor      What can be counted here, what can't, and how to fix it\n\n"
@@ -130,44 +164,27 @@ static const char *help_text(struct arena *arena)
         list);
 }
 
-/* Exits after a usage error, --help or --version. */
-static void parse_options(struct arena *arena, int argc, char **argv, struct check_request *request)
-{
-    const struct argp argp = {.options = table,
-                              .parser = parse,
-                              .args_doc = "[CHECK...]\noverhead\ndoctor",
-                              .doc = help_text(arena)};
-    argp_program_version = "ctrcheck " PACKAGE_VERSION;
-    argp_err_exit_status = EXIT_CHECK_ERROR;
-    *request = (struct check_request){.trials = 1000, .cutoff = 0.05};
-    options_parse(&argp, argc, argv, &(struct check_parser){.arena = arena, .request = request});
-}
-
-/* Writes to output, and returns the exit status. With EXIT_CHECK_ERROR, error says why. */
-static int run(struct arena *arena, const struct check_request *request, struct output *output,
-               struct error *error)
-{
-    switch (request->mode) {
-    case MODE_OVERHEAD:
-        return overhead_run(request, &output->writer, error);
-    case MODE_DOCTOR:
-        return doctor_run(request, &output->writer);
-    default:
-        return checks_run(arena, request, output, error);
-    }
-}
-
 int main(int argc, char **argv)
 {
     SCOPED_ARENA arena = {0};
-    struct check_request request;
-    parse_options(&arena, argc, argv, &request);
+    struct check_request request = {.trials = 1000, .cutoff = 0.05};
+    const struct argp argp = {table, parse, "[CHECK...]\noverhead\ndoctor",
+                              .doc = help_text(&arena)};
+    argp_program_version = "ctrcheck " PACKAGE_VERSION;
+    argp_err_exit_status = EXIT_CHECK_ERROR;
+    options_parse(&argp, argc, argv, &(struct check_parser){.arena = &arena, .request = &request});
 
     struct error error;
     struct output output = {0};
-    int status = output_open(&output, &arena, (struct destination){.path = "-"}, &error)
-                     ? run(&arena, &request, &output, &error)
-                     : EXIT_CHECK_ERROR;
+    int status = EXIT_CHECK_ERROR;
+    if (output_open(&output, &arena, (struct destination){.path = "-"}, &error)) {
+        if (request.mode == MODE_OVERHEAD)
+            status = overhead_run(&request, &output.writer, &error);
+        else if (request.mode == MODE_DOCTOR)
+            status = doctor_run(&request, &output.writer);
+        else
+            status = checks_run(&arena, &request, &output, &error);
+    }
     if (status != EXIT_CHECK_ERROR && !output_deliver(&output, &error))
         status = EXIT_CHECK_ERROR;
     output_close(&output);

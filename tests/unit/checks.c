@@ -1,4 +1,4 @@
-/* ctrcheck's checks on faulty machines, for which a scripted library stands. */
+/* ctrcheck's checks on faulty machines, which a scripted library stands in for. */
 #include "unit.h"
 
 #include <errno.h>
@@ -89,7 +89,7 @@ const char *ctr_error(void)
     return "refused";
 }
 
-/* The verdicts that the check's lines have, each named once. */
+/* Returns the outcomes of the check's findings, each named once. */
 static const char *statuses(void (*check)(struct check_result *), struct script machine)
 {
     struct check_result result = {.arena = &memory};

@@ -1,16 +1,16 @@
-/* How ctrcheck judges counts. The loops' checks get theirs from here, in place of a counter's. */
+/* How ctrcheck judges counts. The loop checks get a scripted count in place of a counter's. */
 #include "unit.h"
 
-#include "check/checks.h"
 #include "check/fixture.h"
 
 static int64_t scripted_count;
 
 const struct finding *loop_test_run(struct check_result *result, const struct loop_test *test)
 {
-    result_judge(result, (struct finding){.expected = (int64_t)test->iterations * test->per_iteration,
-                                            .tolerance_percent = test->tolerance_percent,
-                                            .counts = run_counts_of(scripted_count)});
+    result_judge(result,
+                 (struct finding){.expected = (int64_t)test->iterations * test->per_iteration,
+                                  .tolerance_percent = test->tolerance_percent,
+                                  .counts = run_counts_of(scripted_count)});
     return result_summary(result);
 }
 
@@ -87,7 +87,7 @@ TEST(a_bound_has_one_side)
 TEST(a_failure_outweighs_a_pass_and_that_a_skip)
 {
     struct check_result result = {.arena = &memory};
-    result_skip(&result, "", "no way");
+    result_add(&result, CHECK_SKIP, "", "no way");
     assert_string_equal(said(&result), "skip: no way");
     result_judge(&result, (struct finding){.expected = 7, .counts = run_counts_of(7)});
     assert_string_equal(said(&result), "pass");

@@ -1,4 +1,4 @@
-/* ctrcheck's x86 workloads, against a count made by single-stepping and decoding them. */
+/* ctrcheck's x86 loops, against a count made by single-stepping and decoding them. */
 #include "unit.h"
 
 #include "check/arch/known_loops.h"
@@ -71,15 +71,19 @@ static struct step_counts step_through(known_loop *work, uint64_t iterations)
     return counted;
 }
 
-/* What that many turns add to none. */
-#define ADDED(work, iterations, field) (step_through(work, iterations).field - step_through(work, 0).field)
+/* What that many iterations add to a call with none. */
+#define ADDED(work, iterations, field) \
+    (step_through(work, iterations).field - step_through(work, 0).field)
 
-TEST(each_turn_has_the_stated_instructions)
+TEST(each_iteration_has_the_stated_instructions)
 {
     for (long iterations = 1; iterations <= 1000; iterations *= 10) {
-        assert_int_equal(ADDED(known_loops.pair, iterations, instructions), iterations * PAIR_INSTRUCTIONS);
-        assert_int_equal(ADDED(known_loops.block, iterations, instructions), iterations * BLOCK_INSTRUCTIONS);
-        assert_int_equal(ADDED(known_loops.fldcw, iterations, instructions), iterations * FLDCW_INSTRUCTIONS);
+        assert_int_equal(ADDED(known_loops.pair, iterations, instructions),
+                         iterations * PAIR_INSTRUCTIONS);
+        assert_int_equal(ADDED(known_loops.block, iterations, instructions),
+                         iterations * BLOCK_INSTRUCTIONS);
+        assert_int_equal(ADDED(known_loops.fldcw, iterations, instructions),
+                         iterations * FLDCW_INSTRUCTIONS);
         assert_int_equal(ADDED(known_loops.fldcw, iterations, fldcw), iterations * FLDCW_LOADS);
     }
 }
@@ -93,7 +97,7 @@ TEST(a_repeated_copy_is_one_instruction)
     assert_in_range(two.repeats, 2, 2 * REP_BYTES);
 }
 
-TEST(each_turn_has_the_stated_branches)
+TEST(each_iteration_has_the_stated_branches)
 {
     const struct step_counts one = step_through(known_loops.branches, 1);
     const struct step_counts more = step_through(known_loops.branches, 101);
@@ -102,7 +106,7 @@ TEST(each_turn_has_the_stated_branches)
     assert_int_equal(more.unconditional - one.unconditional, 100 * BRANCHES_UNCONDITIONAL);
 }
 
-TEST(each_turn_has_the_stated_arithmetic)
+TEST(each_iteration_has_the_stated_arithmetic)
 {
     const struct step_counts scalar = step_through(known_loops.scalar, 100);
     const struct step_counts vector = step_through(known_loops.vector, 100);
@@ -122,10 +126,10 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
 #ifdef __x86_64__
-        cmocka_unit_test(each_turn_has_the_stated_instructions),
+        cmocka_unit_test(each_iteration_has_the_stated_instructions),
         cmocka_unit_test(a_repeated_copy_is_one_instruction),
-        cmocka_unit_test(each_turn_has_the_stated_branches),
-        cmocka_unit_test(each_turn_has_the_stated_arithmetic),
+        cmocka_unit_test(each_iteration_has_the_stated_branches),
+        cmocka_unit_test(each_iteration_has_the_stated_arithmetic),
 #else
         cmocka_unit_test(stepping_needs_x86_64),
 #endif

@@ -1,4 +1,4 @@
-/* The workloads of workloads.h for aarch64. The turns are in x0. */
+/* The loops of known_loops.h for aarch64. The iteration count is in x0. */
 #ifdef __aarch64__
 
         .macro  begin name
@@ -16,7 +16,7 @@ workload_\name:
 8:
         .endm
 
-        /* The last two instructions of each turn. */
+        /* The last two instructions of each iteration. */
         .macro  end name
         subs    x0, x0, #1
         b.ne    8b

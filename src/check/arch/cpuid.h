@@ -1,4 +1,4 @@
-/* What an x86 CPU says of itself. Other architectures say nothing. */
+/* What the x86 cpuid instruction reports. On other architectures these return zero or NULL. */
 #pragma once
 
 #include "base/arena.h"
@@ -8,5 +8,5 @@ struct cpuid_counters {
 };
 
 struct cpuid_counters cpuid_counters(void);
-/* The hypervisor's signature; "" for one that gives none, and NULL when there is no sign of one. */
+/* Returns the hypervisor's signature, which may be "", or NULL if there is no hypervisor. */
 const char *cpuid_hypervisor(struct arena *arena);

@@ -3,7 +3,7 @@
 
 #include <stdint.h>
 
-/* Each turn adds the counts below to those of a call with no turns. */
+/* Each iteration adds the counts below to those of a call with no iterations. */
 typedef void known_loop(uint64_t iterations);
 
 enum {
@@ -15,7 +15,7 @@ enum {
     REP_INSTRUCTIONS = 6, /* one copies REP_BYTES */
     REP_BYTES = 16384,
 
-    /* In the last turn, one that is otherwise taken falls through. */
+    /* In the last iteration, one of the taken branches falls through instead. */
     BRANCHES_TAKEN = 2,
     BRANCHES_NOT_TAKEN = 3,
     BRANCHES_UNCONDITIONAL = 4,
@@ -26,7 +26,7 @@ enum {
     VECTOR_DOUBLES = 4,
 };
 
-/* NULL where this architecture has none. */
+/* A loop is NULL if this architecture does not have it. */
 extern const struct known_loops {
     known_loop *pair, *block, *fldcw, *rep, *branches, *scalar, *vector;
 } known_loops;

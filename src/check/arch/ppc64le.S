@@ -1,4 +1,4 @@
-/* The workloads of workloads.h for POWER's ELFv2. The turns are in r3. None needs the TOC. */
+/* The loops of known_loops.h for POWER's ELFv2. The iteration count is in r3. No TOC is needed. */
 #if defined(__powerpc64__) && _CALL_ELF == 2
         .abiversion 2
 
@@ -18,7 +18,7 @@ workload_\name:
 8:
         .endm
 
-        /* The last two instructions of each turn. */
+        /* The last two instructions of each iteration. */
         .macro  end name
         addi    7, 7, 1
         bdnz    8b

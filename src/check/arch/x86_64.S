@@ -1,4 +1,4 @@
-/* The workloads of workloads.h for x86-64. The turns are in rdi. */
+/* The loops of known_loops.h for x86-64. The iteration count is in rdi. */
 #ifdef __x86_64__
 #include <cet.h>
 
@@ -19,7 +19,7 @@ workload_\name:
 8:
         .endm
 
-        /* The last two instructions of each turn. */
+        /* The last two instructions of each iteration. */
         .macro  end name
         dec     %rdx
         jnz     8b
@@ -41,7 +41,7 @@ workload_\name:
         .endr
         end     block
 
-        /* It loads the control word that is in force, and so changes nothing. */
+        /* This loads the current control word, and so changes nothing. */
         begin   fldcw
         fnstcw  -8(%rsp)
         turn

@@ -11,27 +11,52 @@ enum { HEALTH_WIDTH = 9, TITLE_WIDTH = 18 };
 static const char *const health_names[] = {
     [HEALTH_OK] = "ok", [HEALTH_NOTE] = "note", [HEALTH_PROBLEM] = "problem"};
 
-void doctor_write_text(const struct writer *writer, const doctor_item_list *items)
+void doctor_add(struct doctor *doctor, const char *name, const char *title, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    const char *summary = arena_vprintf(doctor->arena, format, args);
+    va_end(args);
+    APPEND(doctor->arena, doctor->items, (struct doctor_item){name, title, .summary = summary});
+}
+
+void doctor_flag(struct doctor *doctor, enum health health, const char *fix)
+{
+    if (!doctor->items.count) /* Memory ran out. */
+        return;
+    doctor->items.items[doctor->items.count - 1].health = health;
+    doctor->items.items[doctor->items.count - 1].fix = fix;
+}
+
+void doctor_set_value(struct doctor *doctor, int64_t value)
+{
+    if (!doctor->items.count)
+        return;
+    doctor->items.items[doctor->items.count - 1].has_value = true;
+    doctor->items.items[doctor->items.count - 1].value = value;
+}
+
+/* The fixes are numbered notes, so that one that applies to several items is printed once. */
+static void write_text(const struct writer *writer, const struct doctor *doctor)
 {
     static const enum color colors[] = {
         [HEALTH_OK] = COLOR_FAINT, [HEALTH_NOTE] = COLOR_PLAIN, [HEALTH_PROBLEM] = COLOR_CAUTION};
-    struct arena *arena = writer->arena;
     string_list fixes = {0};
-    EACH (item, *items) {
+    EACH (item, doctor->items) {
+        const char *mark = notes_mark(writer->arena, &fixes, item->fix);
         writer_cell(writer, colors[item->health], -HEALTH_WIDTH, health_names[item->health]);
         writer_cell(writer, COLOR_STRONG, -TITLE_WIDTH, item->title);
-        writer_wrap(
-            writer, HEALTH_WIDTH + TITLE_WIDTH, LINE_WIDTH,
-            arena_printf(arena, "%s%s", item->summary, notes_mark(arena, &fixes, item->fix)));
+        writer_wrap(writer, HEALTH_WIDTH + TITLE_WIDTH, LINE_WIDTH,
+                    arena_printf(writer->arena, "%s%s", item->summary, mark));
     }
     notes_write(writer, 0, &fixes, 0);
 }
 
-void doctor_write_json(const struct writer *writer, const doctor_item_list *items)
+static void write_json(const struct writer *writer, const struct doctor *doctor)
 {
     struct arena *arena = writer->arena;
     json_t *array = json_array();
-    EACH (item, *items) {
+    EACH (item, doctor->items) {
         json_t *object = json_object();
         json_put_text(arena, &object, "name", item->name);
         json_put_text(arena, &object, "verdict", health_names[item->health]);
@@ -46,42 +71,20 @@ void doctor_write_json(const struct writer *writer, const doctor_item_list *item
     json_write(writer, document);
 }
 
-struct doctor_item *doctor_add(struct doctor *doctor, const char *name, const char *title,
-                               const char *summary)
-{
-    return APPEND(doctor->arena, doctor->items,
-                  (struct doctor_item){name, title, .summary = summary});
-}
-
-void item_flag(struct doctor_item *item, enum health health, const char *fix)
-{
-    if (!item)
-        return;
-    item->health = health;
-    item->fix = fix;
-}
-
-struct doctor_item *item_set_value(struct doctor_item *item, int64_t value)
-{
-    if (item) {
-        item->has_value = true;
-        item->value = value;
-    }
-    return item;
-}
-
 int doctor_run(const struct check_request *request, const struct writer *writer)
 {
-    struct arena *arena = writer->arena;
-    struct machine machine = {.arena = arena, .root = ""};
+    struct machine machine = {.arena = writer->arena, .root = ""};
     struct catalog catalog = {.machine = &machine};
-    struct doctor doctor = {arena, &machine, .catalog = &catalog};
-    /* Left to the library, libpfm4 would take its options from the environment. */
+    struct doctor doctor = {writer->arena, &machine, .catalog = &catalog};
+    /* If the library loaded libpfm4 first, libpfm4 would take its options from the environment. */
     (void)libpfm_load();
     examine_machine(&doctor);
     examine_access(&doctor);
     examine_counters(&doctor);
     examine_limits(&doctor);
-    (request->json ? doctor_write_json : doctor_write_text)(writer, &doctor.items);
+    if (request->json)
+        write_json(writer, &doctor);
+    else
+        write_text(writer, &doctor);
     return EXIT_SUCCESS;
 }

@@ -1,49 +1,45 @@
 /* ctrcheck doctor: what can be counted here, what can't, and how to fix it. It changes nothing. */
 #pragma once
 
-#include "check/request.h"
-#include "print/writer.h"
+#include "check/checks.h"
 #include "vendor/catalog.h"
 
 enum health {
     HEALTH_OK,
-    HEALTH_NOTE,   /* a limit that only some measurements meet */
-    HEALTH_PROBLEM /* it stops ordinary counting */
+    HEALTH_NOTE,   /* a limit that affects only some measurements */
+    HEALTH_PROBLEM /* a fault that stops ordinary counting */
 };
 
+/* One line of the doctor's report. */
 struct doctor_item {
-    const char *name;
-    const char *title;
+    const char *name;  /* for JSON */
+    const char *title; /* for text */
     const char *summary;
     enum health health;
-    const char *fix; /* the cause and the way out; NULL only when it is ok, or nothing would help */
+    const char *fix; /* the cause and the way out; NULL if the item is ok or nothing would help */
     bool has_value;
-    int64_t value; /* the setting or the number that the summary tells of */
+    int64_t value; /* the setting or the number that the summary describes */
 };
-
-typedef ARRAY(struct doctor_item) doctor_item_list;
 
 struct doctor {
     struct arena *arena;
     struct machine *machine;
     struct catalog *catalog;
-    doctor_item_list items;
+    ARRAY(struct doctor_item) items;
 };
 
-/* Writes to page, and returns the exit status. */
+/* Prints the report, and returns the exit status. */
 int doctor_run(const struct check_request *request, const struct writer *writer);
-void doctor_write_text(const struct writer *writer, const doctor_item_list *items);
-void doctor_write_json(const struct writer *writer, const doctor_item_list *items);
 
-/* The parts of the examination, each of which adds its symptoms. */
+/* Each of these adds the items on one subject. */
 void examine_machine(struct doctor *doctor);
 void examine_access(struct doctor *doctor);
 void examine_counters(struct doctor *doctor);
 void examine_limits(struct doctor *doctor);
 
-/* The symptom is ok, until the caller says otherwise; it is stale once another is added. */
-struct doctor_item *doctor_add(struct doctor *doctor, const char *name, const char *title,
-                               const char *summary);
-/* These take NULL, which symptom_add() gives when memory runs out. */
-void item_flag(struct doctor_item *item, enum health health, const char *fix);
-struct doctor_item *item_set_value(struct doctor_item *item, int64_t value);
+/* Adds an item with HEALTH_OK. The format gives its summary. */
+void doctor_add(struct doctor *doctor, const char *name, const char *title, const char *format, ...)
+    __attribute__((format(printf, 4, 5)));
+/* These two change the item that was added last. */
+void doctor_flag(struct doctor *doctor, enum health health, const char *fix);
+void doctor_set_value(struct doctor *doctor, int64_t value);

@@ -4,10 +4,32 @@
 
 #include "base/text.h"
 #include "check/overhead/overhead.h"
+#include "print/columns.h"
 #include "print/json_util.h"
 #include "print/number.h"
 
-enum { TITLE_WIDTH = 21, PATH_WIDTH = 8, FIGURE_WIDTH = 8, COLUMNS = 8 };
+enum figure { MIN_COST, MEDIAN_COST, MEAN_COST, MAX_COST, STDDEV_COST, NET_COST, FIGURES };
+
+/* These are both the table's headings and the JSON keys. */
+static const char *const figure_names[FIGURES] = {"min", "median", "mean", "max", "stddev", "net"};
+static const char *const path_names[] = {[CTR_PATH_SYSCALL] = "syscall", [CTR_PATH_USER] = "user"};
+static const char lost_counter[] = "the event never kept a counter for a whole trial; another "
+                                   "program may be holding the counters";
+
+/* Returns NaN for a figure that is unknown. */
+static value_t figure_of(const struct cost *cost, enum figure figure)
+{
+    const struct stats *stats = &cost->stats;
+    const value_t figures[FIGURES] = {
+        stats->min, stats->median, stats->mean, stats->max, stats->n > 1 ? stats->stddev : NAN,
+        cost->net};
+    return stats->n ? figures[figure] : NAN;
+}
+
+static bool cost_is_hidden(const struct overhead *overhead, const struct cost *cost)
+{
+    return cost->stats.n && __builtin_fabsl(cost->stats.mean) < overhead->request->cutoff;
+}
 
 static const char *figure_text(struct arena *arena, value_t value, bool may_be_whole)
 {
@@ -22,91 +44,80 @@ static const char *figure_text(struct arena *arena, value_t value, bool may_be_w
     return number_grouped(arena, __builtin_fabsl(value) < 0.005L ? 0 : value, is_whole ? 0 : 2);
 }
 
-static void write_line(const struct writer *writer, enum color color,
-                       const char *const cells[COLUMNS])
+static __attribute__((format(printf, 2, 3))) void write_paragraph(const struct writer *writer,
+                                                                  const char *format, ...)
 {
-    writer_printf(writer, "  ");
-    writer_cell(writer, color, -TITLE_WIDTH, cells[0]);
-    writer_cell(writer, color, -PATH_WIDTH, cells[1]);
-    for (int i = 2; i < COLUMNS; i++)
-        writer_cell(writer, color, FIGURE_WIDTH, cells[i]);
+    va_list args;
+    va_start(args, format);
     writer_printf(writer, "\n");
+    writer_wrap(writer, 0, LINE_WIDTH, arena_vprintf(writer->arena, format, args));
+    va_end(args);
 }
 
-static void write_cost(const struct writer *writer, const struct overhead *overhead,
-                       const struct cost *cost)
+static void add_cost(const struct writer *writer, struct columns *table,
+                     const struct overhead *overhead, const struct cost *cost)
 {
     struct arena *arena = writer->arena;
-    const struct stats *stats = &cost->stats;
-    const bool is_bare = cost->probe == overhead->probes.items;
-    const char *cells[COLUMNS] = {
-        cost->probe->title, path_name(cost->path), "-", "-", "-", "-", "-", "-"};
-    if (stats->n) {
-        cells[2] = figure_text(arena, stats->min, true);
-        cells[3] = figure_text(arena, stats->median, true);
-        cells[4] = figure_text(arena, stats->mean, false);
-        cells[5] = figure_text(arena, stats->max, true);
-        cells[6] = figure_text(arena, stats->n > 1 ? stats->stddev : NAN, false);
-        cells[7] = figure_text(arena, is_bare ? NAN : cost->net, true);
+    columns_add(writer, table, COLOR_PLAIN, cost->probe->title);
+    columns_add(writer, table, COLOR_PLAIN, path_names[cost->path]);
+    for (enum figure i = 0; i < FIGURES; i++) {
+        const bool is_baseline = i == NET_COST && cost->probe == overhead->probes.items;
+        const value_t value = is_baseline ? NAN : figure_of(cost, i);
+        columns_add(writer, table, COLOR_PLAIN,
+                    figure_text(arena, value, i != MEAN_COST && i != STDDEV_COST));
     }
-    write_line(writer, COLOR_PLAIN, cells);
-    if (stats->n == overhead->request->trials)
-        return;
-    writer_printf(writer, "    ");
-    writer_wrap(
-        writer, 4, LINE_WIDTH,
-        stats->n ? arena_printf(arena, "of the %zu trials in which it kept its counter", stats->n)
-                 : LOST_COUNTER);
+    if (!cost->stats.n)
+        columns_add_detail(writer, table, "not counted", lost_counter);
+    else if (cost->stats.n < overhead->request->trials)
+        columns_add_detail(writer, table, "trials in which the event kept its counter",
+                           arena_printf(arena, "%zu", cost->stats.n));
 }
 
-/* Returns how many of its lines the cutoff hid. */
+/* Returns how many of the event's costs the cutoff hid. */
 static size_t write_event(const struct writer *writer, const struct overhead *overhead,
                           const struct event_costs *event)
 {
+    struct columns table = {.alignment = "llrrrrrr", .wrap_width = LINE_WIDTH};
     size_t hidden = 0;
-    EACH (cost, event->costs)
-        hidden += cost_is_hidden(overhead, cost);
-    if (hidden == event->costs.count)
-        return hidden;
-    writer_printf(writer, "\n");
-    writer_wrap(writer, 0, LINE_WIDTH,
-                arena_printf(writer->arena, "%s (%s%s%s)", event->name, event->unit,
-                             *event->unit ? "; " : "", domain_text(event->domain)));
-    write_line(
-        writer, COLOR_FAINT,
-        (const char *const[]){"probe", "read by", "min", "median", "mean", "max", "stddev", "net"});
-    EACH (cost, event->costs)
-        if (!cost_is_hidden(overhead, cost))
-            write_cost(writer, overhead, cost);
+    columns_add(writer, &table, COLOR_FAINT, "probe");
+    columns_add(writer, &table, COLOR_FAINT, "read by");
+    for (enum figure i = 0; i < FIGURES; i++)
+        columns_add(writer, &table, COLOR_FAINT, figure_names[i]);
+    EACH (cost, event->costs) {
+        if (cost_is_hidden(overhead, cost))
+            hidden++;
+        else
+            add_cost(writer, &table, overhead, cost);
+    }
+    if (hidden < event->costs.count) {
+        write_paragraph(writer, "%s (%s%s%s)", event->name, event->unit, *event->unit ? "; " : "",
+                        domain_text(event->domain));
+        columns_write(writer, &table);
+    }
     return hidden;
 }
 
-static void write_paragraph(const struct writer *writer, const char *text)
+static string_list event_names(struct arena *arena, const struct set_costs *set)
 {
-    writer_printf(writer, "\n");
-    writer_wrap(writer, 0, LINE_WIDTH, text);
-}
-
-static void write_set_heading(const struct writer *writer, const struct overhead *overhead,
-                              const struct set_costs *set)
-{
-    struct arena *arena = writer->arena;
     string_list names = {0};
     EACH (event, set->events)
         APPEND(arena, names, event->name);
-    write_paragraph(writer,
-                    arena_printf(arena, "Set %td of %zu: %s", set - overhead->sets.items + 1,
-                                 overhead->sets.count, list_join(arena, names, ", ")));
-    const struct read_time *slow = &set->reads[CTR_PATH_SYSCALL];
-    const struct read_time *quick = &set->reads[CTR_PATH_USER];
-    writer_printf(writer, "A read takes %s ns by system call", number_grouped(arena, slow->ns, 0));
-    if (!quick->skip_reason && quick->ns > 0)
+    return names;
+}
+
+static void write_read_times(const struct writer *writer, const struct set_costs *set)
+{
+    const double slow = set->read_ns[CTR_PATH_SYSCALL];
+    const double fast = set->read_ns[CTR_PATH_USER];
+    writer_printf(writer, "A read takes %s ns by system call",
+                  number_grouped(writer->arena, slow, 0));
+    if (fast > 0)
         writer_printf(writer, ", and %s ns in user space: %.1f to 1",
-                      number_grouped(arena, quick->ns, 0), slow->ns / quick->ns);
+                      number_grouped(writer->arena, fast, 0), slow / fast);
     writer_printf(writer, ".\n");
 }
 
-/* Names that share a reason share a paragraph. */
+/* Prints one paragraph for each reason, which names all that was skipped for that reason. */
 static void write_skipped(const struct writer *writer, const char *heading,
                           const skipped_list *skips)
 {
@@ -121,59 +132,50 @@ static void write_skipped(const struct writer *writer, const char *heading,
             if (strcmp(other->reason, skip->reason) == 0)
                 APPEND(arena, names, other->name);
         const size_t more = names.count > MAX_NAMED ? names.count - MAX_NAMED : 0;
-        write_paragraph(writer,
-                        arena_printf(arena, "%s %s%s: %s.", heading,
-                                     text_join(arena, names.items, names.count - more, ", "),
-                                     more ? arena_printf(arena, " and %zu more", more) : "",
-                                     skip->reason));
+        write_paragraph(writer, "%s %s%s: %s.", heading,
+                        text_join(arena, names.items, names.count - more, ", "),
+                        more ? arena_printf(arena, " and %zu more", more) : "", skip->reason);
     }
-}
-
-static void write_skips(const struct writer *writer, const struct overhead *overhead)
-{
-    struct arena *arena = writer->arena;
-    skipped_list skips = {0};
-    EACH (set, overhead->sets)
-        if (set->reads[CTR_PATH_USER].skip_reason)
-            APPEND(arena, skips,
-                   (struct skipped_item){arena_printf(arena, "%td", set - overhead->sets.items + 1),
-                                         set->reads[CTR_PATH_USER].skip_reason});
-    write_skipped(writer, "No user-space read of set", &skips);
-    skips.count = 0;
-    EACH (probe, overhead->probes)
-        if (probe->skip_reason)
-            APPEND(arena, skips, (struct skipped_item){probe->name, probe->skip_reason});
-    write_skipped(writer, "Skipped", &skips);
 }
 
 static void write_costs(const struct writer *writer, const struct overhead *overhead)
 {
     struct arena *arena = writer->arena;
     const uint64_t trials = overhead->request->trials;
-    writer_wrap(
-        writer, 0, LINE_WIDTH,
+    const char *intro =
         arena_printf(arena,
                      "What each probe counts from the read before it to the read after it, in "
                      "%s trial%s%s. Net is the median less that of two bare reads.",
                      number_grouped(arena, trials, 0), trials == 1 ? "" : "s",
-                     overhead->cpu < 0 ? "" : arena_printf(arena, " on CPU %d", overhead->cpu)));
+                     overhead->cpu < 0 ? "" : arena_printf(arena, " on CPU %d", overhead->cpu));
+    writer_wrap(writer, 0, LINE_WIDTH, intro);
     size_t hidden = 0;
+    skipped_list slow_sets = {0};
     EACH (set, overhead->sets) {
-        write_set_heading(writer, overhead, set);
+        const char *number = arena_printf(arena, "%td", set - overhead->sets.items + 1);
+        write_paragraph(writer, "Set %s of %zu: %s", number, overhead->sets.count,
+                        list_join(arena, event_names(arena, set), ", "));
+        write_read_times(writer, set);
         EACH (event, set->events)
             hidden += write_event(writer, overhead, event);
+        if (set->no_user_reads)
+            APPEND(arena, slow_sets, (struct skipped_item){number, set->no_user_reads});
     }
     if (hidden)
-        write_paragraph(
-            writer, arena_printf(arena, "Hidden: %zu mean%s under %g, which '--cutoff 0' shows.",
-                                 hidden, hidden == 1 ? "" : "s", overhead->request->cutoff));
+        write_paragraph(writer, "Hidden: %zu mean%s under %g, which '--cutoff 0' shows.", hidden,
+                        hidden == 1 ? "" : "s", overhead->request->cutoff);
     write_paragraph(writer,
                     overhead->regions_are_counted
                         ? "The region was counted by ctrstat, so its cost includes reading "
                           "ctrstat's events at both ends."
                         : "The region was idle, as in a program that runs alone. For one that "
                           "is counted, run 'ctrstat --regions -e LIST ctrcheck overhead'.");
-    write_skips(writer, overhead);
+    write_skipped(writer, "No user-space read of set", &slow_sets);
+    skipped_list probes = {0};
+    EACH (probe, overhead->probes)
+        if (probe->skip_reason)
+            APPEND(arena, probes, (struct skipped_item){probe->name, probe->skip_reason});
+    write_skipped(writer, "Skipped", &probes);
 }
 
 void overhead_write_text(const struct writer *writer, const struct overhead *overhead)
@@ -184,12 +186,7 @@ void overhead_write_text(const struct writer *writer, const struct overhead *ove
         writer_printf(writer, "Nothing was measured, as none of the events can be counted here.\n");
     write_skipped(writer, "Not counted:", &overhead->skipped_events);
     EACH (warning, overhead->warnings)
-        write_paragraph(writer, arena_printf(writer->arena, "Warning: %s", *warning));
-}
-
-static json_t *figure(const struct cost *cost, value_t value)
-{
-    return cost->stats.n && !isnan(value) ? json_from_value(value) : json_null();
+        write_paragraph(writer, "Warning: %s", *warning);
 }
 
 static json_t *cost_json(struct arena *arena, const struct event_costs *event, size_t set_index,
@@ -198,38 +195,34 @@ static json_t *cost_json(struct arena *arena, const struct event_costs *event, s
     json_t *object = json_object();
     json_put_text(arena, &object, "event", event->name);
     json_put_text(arena, &object, "probe", cost->probe->name);
-    json_put_text(arena, &object, "path", path_name(cost->path));
+    json_put_text(arena, &object, "path", path_names[cost->path]);
     json_put(&object, "set", json_from_value(set_index));
     json_put(&object, "domain", json_domain(event->domain));
     json_put_text(arena, &object, "unit", event->unit);
     json_put_text(arena, &object, "status",
                   status_name(cost->stats.n ? STATUS_COUNTED : STATUS_NOT_COUNTED));
-    json_put_text(arena, &object, "reason", cost->stats.n ? NULL : LOST_COUNTER);
+    json_put_text(arena, &object, "reason", cost->stats.n ? NULL : lost_counter);
     json_put(&object, "n", json_from_value(cost->stats.n));
-    json_put(&object, "min", figure(cost, cost->stats.min));
-    json_put(&object, "median", figure(cost, cost->stats.median));
-    json_put(&object, "mean", figure(cost, cost->stats.mean));
-    json_put(&object, "max", figure(cost, cost->stats.max));
-    json_put(&object, "stddev", figure(cost, cost->stats.n > 1 ? cost->stats.stddev : NAN));
-    json_put(&object, "net", figure(cost, cost->net));
+    for (enum figure i = 0; i < FIGURES; i++) {
+        const value_t value = figure_of(cost, i);
+        json_put(&object, figure_names[i], isnan(value) ? json_null() : json_from_value(value));
+    }
     return object;
 }
 
 static json_t *set_json(struct arena *arena, const struct set_costs *set)
 {
-    json_t *events = json_array();
-    EACH (event, set->events)
-        json_push(&events, json_text(arena, event->name));
+    const string_list names = event_names(arena, set);
     json_t *reads = json_object();
     for (enum ctr_path path = 0; path < (int)PATHS; path++) {
-        const struct read_time *time = &set->reads[path];
+        const char *reason = path == CTR_PATH_USER ? set->no_user_reads : NULL;
         json_t *read = json_object();
-        json_put(&read, "ns", time->skip_reason ? json_null() : json_from_value(time->ns));
-        json_put_text(arena, &read, "reason", time->skip_reason);
-        json_put(&reads, path_name(path), read);
+        json_put(&read, "ns", reason ? json_null() : json_from_value(set->read_ns[path]));
+        json_put_text(arena, &read, "reason", reason);
+        json_put(&reads, path_names[path], read);
     }
     json_t *object = json_object();
-    json_put(&object, "events", events);
+    json_put(&object, "events", json_texts(arena, &names));
     json_put(&object, "reads", reads);
     return object;
 }

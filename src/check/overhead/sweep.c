@@ -14,12 +14,8 @@
 #include "sys/process.h"
 #include "vendor/libpfm.h"
 
-static bool is_glob(const struct spec *spec)
-{
-    return !spec->has_terms && text_is_glob(spec->whole.text);
-}
-
-/* The resolver's globs are over presets, a vendor's events and tracepoints, and not these. */
+/* The resolver expands globs over presets, vendor events and tracepoints, but not generic events.
+ */
 static string_list generic_matches(struct arena *arena, const struct spec *spec)
 {
     string_list matches = {0};
@@ -60,7 +56,8 @@ static const char *group_text(struct arena *arena, const struct spec_list *group
                         modifiers ? modifiers : "");
 }
 
-static bool entries_add(struct catalog *catalog, const char *list, string_list *entries,
+/* Splits an -e list into entries for ctr_add(): each event, each {group}, each match of a glob. */
+static bool add_entries(struct catalog *catalog, const char *list, string_list *entries,
                         string_list *warnings, struct error *error)
 {
     struct arena *arena = catalog->machine->arena;
@@ -77,12 +74,12 @@ static bool entries_add(struct catalog *catalog, const char *list, string_list *
         count = 1;
         while (is_group && at + count < all.specs.count && first[count].group == first->group)
             count++;
-        if (!is_group && is_glob(first)) {
+        if (!is_group && !first->has_terms && text_is_glob(first->whole.text)) {
             if (!add_glob(&resolver, first, entries, error))
                 return false;
             continue;
         }
-        /* Resolved here so that a mistake gets its caret, before anything is measured. */
+        /* The events are resolved now, so that a mistake is reported before any is measured. */
         const struct spec_list piece = {{first, count, count}, all.groups};
         if (!resolve_events(&resolver, &piece, &(event_list){0}, error))
             return false;
@@ -91,115 +88,102 @@ static bool entries_add(struct catalog *catalog, const char *list, string_list *
     return arena_ok(arena, error);
 }
 
-/* Software events never run out of counters, and each one makes a read dearer. */
+/* Software events never run out of counters, but each one makes a read slower. */
 enum { MAX_SET_EVENTS = 16 };
 
-struct overhead_sweep {
-    struct arena *arena;
-    struct overhead *overhead;
-    const char *no_user_reads;
-    string_list entries;
-    size_t next;
-    struct error *error;
-};
-
-static bool library_failed(struct error *error)
-{
-    return fail(error, ERROR_SYSTEM, "%s", ctr_error());
-}
-
-static int create(ctr_set **set, unsigned flags)
-{
-    const struct ctr_options options = {.size = sizeof options, .domain = CTR_USER, .flags = flags};
-    return ctr_create(set, &options);
-}
-
-/* Adds entries until one finds no room, and returns how many values the set then has. */
-static size_t fill(struct overhead_sweep *sweep, ctr_set *set, string_list *taken)
+/*
+ * Moves entries from the front of pending into the set until one does not fit, and lists them in
+ * taken. Returns how many values the set then has.
+ */
+static size_t fill_set(struct overhead *overhead, ctr_set *set, string_list *pending,
+                       string_list *taken)
 {
     size_t count = 0;
-    for (; sweep->next < sweep->entries.count && count < MAX_SET_EVENTS; sweep->next++) {
-        const char *entry = sweep->entries.items[sweep->next];
+    for (; pending->count && count < MAX_SET_EVENTS; pending->items++, pending->count--) {
+        const char *entry = pending->items[0];
         const int result = ctr_add(set, entry);
         if (count && (result == -ENOSPC || result == -EMFILE))
             break;
         if (result < 0) {
-            APPEND(sweep->arena, sweep->overhead->skipped_events,
-                   (struct skipped_item){entry, library_reason(sweep->arena)});
+            APPEND(overhead->arena, overhead->skipped_events,
+                   (struct skipped_item){entry, library_reason(overhead->arena)});
             continue;
         }
         count = (size_t)result;
-        APPEND(sweep->arena, *taken, entry);
+        APPEND(overhead->arena, *taken, entry);
     }
     return count;
 }
 
-static bool measure_by_syscall(const struct overhead_sweep *sweep, const string_list *taken,
-                               size_t count, struct set_costs *costs)
+static void destroy_set(ctr_set **set)
 {
-    ctr_set *set = NULL;
-    const bool started = create(&set, CTR_SYSCALL_READS) == 0 &&
-                         ctr_add(set, list_join(sweep->arena, *taken, ",")) == (int)count &&
-                         ctr_start(set) == 0;
-    if (started)
-        trials_run(sweep->arena, sweep->overhead, set, count, false, costs);
-    ctr_destroy(set);
-    return started || library_failed(sweep->error);
+    ctr_destroy(*set);
+    *set = NULL;
 }
 
-static bool measure_next(struct overhead_sweep *sweep)
+/* Measures the next set of pending entries. Returns false if a call to the library failed. */
+static bool measure_set(struct overhead *overhead, string_list *pending)
 {
-    ctr_set *set = NULL;
+    struct ctr_options options = {.size = sizeof options, .domain = CTR_USER};
+    __attribute__((cleanup(destroy_set))) ctr_set *set = NULL;
     string_list taken = {0};
     struct set_costs costs = {0};
-    if (create(&set, 0) < 0)
-        return library_failed(sweep->error);
-    const size_t count = fill(sweep, set, &taken);
-    const bool started = count && ctr_start(set) == 0;
-    const bool in_user_space = ctr_read_path(set) == CTR_PATH_USER;
-    if (started)
-        trials_run(sweep->arena, sweep->overhead, set, count, true, &costs);
-    ctr_destroy(set);
-    if (!started)
-        return !count || library_failed(sweep->error);
-    if (!in_user_space)
-        costs.reads[CTR_PATH_USER].skip_reason =
-            sweep->no_user_reads ? sweep->no_user_reads
-                                 : "that is for sets in which each event is one of the CPU's own "
-                                   "counters, and never has to share it";
-    else if (!measure_by_syscall(sweep, &taken, count, &costs))
+    if (ctr_create(&set, &options) < 0)
         return false;
-    APPEND(sweep->arena, sweep->overhead->sets, costs);
-    return arena_ok(sweep->arena, sweep->error);
+    const size_t count = fill_set(overhead, set, pending, &taken);
+    if (!count)
+        return true;
+    if (ctr_start(set) < 0)
+        return false;
+    const enum ctr_path path = ctr_read_path(set);
+    trials_run(overhead, set, count, true, &costs);
+    if (path == CTR_PATH_USER) {
+        /* The same events are measured again with reads by system call, for comparison. */
+        destroy_set(&set);
+        options.flags = CTR_SYSCALL_READS;
+        const char *events = list_join(overhead->arena, taken, ",");
+        if (ctr_create(&set, &options) < 0 || ctr_add(set, events) != (int)count ||
+            ctr_start(set) < 0)
+            return false;
+        trials_run(overhead, set, count, false, &costs);
+    } else {
+        costs.no_user_reads = overhead->no_user_reads
+                                  ? overhead->no_user_reads
+                                  : "every event in the set must have a core counter to itself";
+    }
+    APPEND(overhead->arena, overhead->sets, costs);
+    return true;
 }
 
-static bool measure(struct arena *arena, const struct check_request *request,
-                    struct overhead *overhead, struct error *error)
+static bool measure(struct overhead *overhead, struct error *error)
 {
+    struct arena *arena = overhead->arena;
     struct machine machine = {.arena = arena, .root = ""};
     struct catalog catalog = {.machine = &machine};
-    struct overhead_sweep sweep = {arena, overhead, .error = error};
-    *overhead = (struct overhead){request, .regions_are_counted = probes_regions_are_counted()};
-    /* Left to the library, libpfm4 would take its options from the environment. */
+    string_list pending = {0};
+    /* If the library loaded libpfm4 first, libpfm4 would take its options from the environment. */
     (void)libpfm_load();
-    EACH (list, request->event_lists)
-        if (!entries_add(&catalog, *list, &sweep.entries, &overhead->warnings, error))
+    EACH (list, overhead->request->event_lists)
+        if (!add_entries(&catalog, *list, &pending, &overhead->warnings, error))
             return false;
-    if (!request->event_lists.count)
-        sweep.entries = text_split(
-            arena,
-            machine_has_core_pmu(&machine) ? "instructions cycles" : "task-clock page-faults", " ");
+    if (!overhead->request->event_lists.count) {
+        const bool has_pmu = machine_has_core_pmu(&machine);
+        pending =
+            text_split(arena, has_pmu ? "instructions,cycles" : "task-clock,page-faults", ",");
+    }
 
-    /* Moving would add its own cost, and a hybrid CPU's other cores have other counters. */
+    /* A migration would add its own cost, and a hybrid CPU's other cores have other counters. */
     overhead->cpu = sys_stay_on_cpu();
     const struct user_reads user_reads = user_reads_try(&machine);
-    sweep.no_user_reads = user_reads.skip_reason;
-    overhead->probes = probes_list(arena, user_reads.skip_reason);
-    bool done = arena_ok(arena, error);
-    while (done && sweep.next < sweep.entries.count)
-        done = measure_next(&sweep);
+    overhead->no_user_reads = user_reads.skip_reason;
+    probes_add_calls(overhead);
+    probes_add_instructions(arena, &overhead->probes, user_reads.skip_reason);
+    bool ok = arena_ok(arena, error);
+    while (ok && pending.count)
+        ok = measure_set(overhead, &pending) ? arena_ok(arena, error)
+                                             : fail(error, ERROR_SYSTEM, "%s", ctr_error());
     ctr_destroy(user_reads.set);
-    return done && arena_ok(arena, error);
+    return ok;
 }
 
 static bool has_costs(const struct overhead *overhead)
@@ -215,9 +199,12 @@ static bool has_costs(const struct overhead *overhead)
 int overhead_run(const struct check_request *request, const struct writer *writer,
                  struct error *error)
 {
-    struct overhead overhead;
-    if (!measure(writer->arena, request, &overhead, error))
+    struct overhead overhead = {.arena = writer->arena, .request = request};
+    if (!measure(&overhead, error))
         return EXIT_CHECK_ERROR;
-    (request->json ? overhead_write_json : overhead_write_text)(writer, &overhead);
+    if (request->json)
+        overhead_write_json(writer, &overhead);
+    else
+        overhead_write_text(writer, &overhead);
     return has_costs(&overhead) ? EXIT_SUCCESS : EXIT_ALL_SKIPPED;
 }

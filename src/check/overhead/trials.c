@@ -5,7 +5,6 @@
 
 #include "base/environment.h"
 #include "check/overhead/overhead.h"
-#include "check/overhead/probe.h"
 #include "result/statistics.h"
 #include "sys/process.h"
 
@@ -28,38 +27,28 @@ static void region(const struct probe_buffers *buffers, uint32_t unused)
     BETWEEN_READS(buffers, ctr_region_begin(region_name); ctr_region_end(region_name));
 }
 
-bool probes_regions_are_counted(void)
+void probes_add_calls(struct overhead *overhead)
 {
     const char *shm = secure_getenv(REGIONS_VARIABLE);
-    return shm && *shm;
+    overhead->regions_are_counted = shm && *shm;
+    struct overhead_probe probes[] = {
+        {"read", "two reads", nothing, .on_both_paths = true},
+        {"nested-read", "nested read", nested_read, .on_both_paths = true},
+        {"region", shm && *shm ? "region, counted" : "region, idle", .run = region}};
+    if (ctr_region_begin(region_name) < 0 || ctr_region_end(region_name) < 0)
+        probes[2].skip_reason = arena_copy(overhead->arena, ctr_error());
+    for (size_t i = 0; i < LENGTH(probes); i++)
+        APPEND(overhead->arena, overhead->probes, probes[i]);
 }
 
-probe_list probes_list(struct arena *arena, const char *no_user_reads)
-{
-    const bool region_works =
-        ctr_region_begin(region_name) == 0 && ctr_region_end(region_name) == 0;
-    probe_list probes = {0};
-    APPEND(arena, probes,
-           (struct overhead_probe){"read", "two reads", nothing, .on_both_paths = true});
-    APPEND(
-        arena, probes,
-        (struct overhead_probe){"nested-read", "nested read", nested_read, .on_both_paths = true});
-    APPEND(arena, probes,
-           (struct overhead_probe){
-               "region", probes_regions_are_counted() ? "region, counted" : "region, idle", region,
-               .skip_reason = region_works ? NULL : arena_copy(arena, ctr_error())});
-    probes_add_instructions(arena, &probes, no_user_reads);
-    return probes;
-}
-
-/* The first runs pay for page faults and cold caches. */
+/* The warm-up runs absorb the page faults and the cold caches. */
 enum { WARM_UPS = 10, TIMED_READS = 100, TIMINGS = 10 };
 
 struct trial_runner {
     struct probe_buffers buffers;
     size_t trials;
     value_t *samples; /* a row of trials for each value */
-    size_t *kept;     /* how much of each row is filled */
+    size_t *kept;     /* how many samples each row has */
 };
 
 static void run_trial(const struct trial_runner *runner, const struct overhead_probe *probe)
@@ -74,12 +63,12 @@ static void run_trial(const struct trial_runner *runner, const struct overhead_p
         else
             lost_counter = true;
     }
-    /* An event that has once lost its counter stays an estimate until then. */
+    /* Once an event has lost its counter, its count is an estimate until the set is reset. */
     if (lost_counter)
         ctr_reset(buffers->set);
 }
 
-/* The first of a path's costs is that of the empty probe. */
+/* Subtracts the median of the empty probe, which is the first cost on each read path. */
 static value_t net_of(const struct event_costs *event, const struct cost *cost)
 {
     EACH (bare, event->costs)
@@ -105,7 +94,7 @@ static void run_probe(struct arena *arena, const struct trial_runner *runner, st
     }
 }
 
-/* The quickest of several rounds, as another task may take the CPU in any of them. */
+/* Takes the fastest of several rounds, because another task may preempt any of them. */
 static double time_read(const struct probe_buffers *buffers)
 {
     uint64_t least = UINT64_MAX;
@@ -119,9 +108,10 @@ static double time_read(const struct probe_buffers *buffers)
     return (double)least / TIMED_READS;
 }
 
-void trials_run(struct arena *arena, const struct overhead *overhead, ctr_set *set, size_t count,
-                bool all_probes, struct set_costs *costs)
+void trials_run(const struct overhead *overhead, ctr_set *set, size_t count, bool all_probes,
+                struct set_costs *costs)
 {
+    struct arena *arena = overhead->arena;
     SCOPED_ARENA scratch = {0};
     const size_t trials = overhead->request->trials;
     struct ctr_value *values = NEW(&scratch, struct ctr_value, 3 * count);
@@ -142,5 +132,5 @@ void trials_run(struct arena *arena, const struct overhead *overhead, ctr_set *s
     EACH (probe, overhead->probes)
         if (!probe->skip_reason && (all_probes || probe->on_both_paths))
             run_probe(arena, &runner, (struct cost){probe, .path = path}, costs);
-    costs->reads[path] = (struct read_time){.ns = time_read(&runner.buffers)};
+    costs->read_ns[path] = time_read(&runner.buffers);
 }
