@@ -159,7 +159,6 @@ libcore_a_SOURCES = \
 	src/list/list.h \
 	src/list/listing.h \
 	src/list/pattern.c \
-	src/list/pattern.h \
 	src/list/pmus.c \
 	src/list/print.c \
 	src/list/print.h \

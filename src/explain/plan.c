@@ -38,8 +38,7 @@ static json_t *open_json(struct arena *arena, const struct plan *plan, const str
         json_put(&object, "alternative_to", json_hex(member->asked->config[0]));
     if (encoding->watch_access)
         json_put_text(arena, &object, "access", access_text(encoding->watch_access));
-    if (member->evsel->filter)
-        json_put_text(arena, &object, "filter", member->evsel->filter);
+    json_put_text(arena, &object, "filter", member->evsel->filter);
     json_put(&object, "cpu", json_integer(target.cpu));
     if (target.cgroup)
         json_put_text(arena, &object, "cgroup", target.cgroup->name);
@@ -73,26 +72,23 @@ void explain_plan_json(const struct writer *writer, const struct job *job)
                         open_json(arena, job->plan, group, member, group->targets.items[i], pass));
 
     json_t *skipped = json_array();
-    EACH (event, job->events) {
-        const struct count_status status = job->plan->events[event - job->events.items].status;
-        if (status_has_value(status.code))
-            continue;
-        json_t *object = json_object();
-        json_put_text(arena, &object, "event", event->name);
-        json_put_text(arena, &object, "status", status_name(status.code));
-        json_put_text(arena, &object, "reason", status.reason);
-        json_push(&skipped, object);
-    }
-
     json_t *formulas = json_array();
     EACH (event, job->events) {
-        if (!event->definition)
-            continue;
-        json_t *object = json_object();
-        json_put_text(arena, &object, "event", event->name);
-        json_put_text(arena, &object, "formula", event->definition);
-        json_put_text(arena, &object, "note", event->evsel.note);
-        json_push(&formulas, object);
+        const struct count_status status = job->plan->events[event - job->events.items].status;
+        if (!status_has_value(status.code)) {
+            json_t *object = json_object();
+            json_put_text(arena, &object, "event", event->name);
+            json_put_text(arena, &object, "status", status_name(status.code));
+            json_put_text(arena, &object, "reason", status.reason);
+            json_push(&skipped, object);
+        }
+        if (event->definition) {
+            json_t *object = json_object();
+            json_put_text(arena, &object, "event", event->name);
+            json_put_text(arena, &object, "formula", event->definition);
+            json_put_text(arena, &object, "note", event->evsel.note);
+            json_push(&formulas, object);
+        }
     }
 
     json_t *document = json_pack("{sssi}", "format", "ctrstat-plan", "version", PLAN_VERSION);

@@ -22,12 +22,7 @@ struct encoded_counter {
     string_list boxes;
 };
 
-struct encoded_event {
-    const struct event *event;
-    ARRAY(struct encoded_counter) counters;
-};
-
-typedef ARRAY(struct encoded_event) encoded_list;
+typedef ARRAY(struct encoded_counter) encoded_list;
 
 static const char *term_text(struct arena *arena, const char *key, uint64_t value)
 {
@@ -200,10 +195,10 @@ static bool is_another_box(struct arena *arena, const struct encoded_counter *co
                   pmu_family_name(arena, encoding->pmu_name)) == 0;
 }
 
-static struct encoded_event encode_event(struct list_context *context, const struct event *event)
+static encoded_list encode_event(struct list_context *context, const struct event *event)
 {
     struct arena *arena = context->arena;
-    struct encoded_event encoded = {.event = event};
+    encoded_list counters = {0};
     struct encoded_counter *last = NULL;
     const evsel_list evsels = event_counted_evsels(event);
     EACH (evsel, evsels) {
@@ -215,13 +210,13 @@ static struct encoded_event encode_event(struct list_context *context, const str
                     .encoding = encoding,
                     .perf = perf_syntax(&context->machine, evsel, encoding)};
                 find_vendor_name(context, &counter);
-                last = APPEND(arena, encoded.counters, counter);
+                last = APPEND(arena, counters, counter);
             }
             if (last && encoding_is_uncore(encoding))
                 APPEND(arena, last->boxes, encoding->pmu_name);
         }
     }
-    return encoded;
+    return counters;
 }
 
 /* Returns the context to resolve in: a "table::" prefix chooses a CPU, as --pmu does. */
@@ -237,28 +232,6 @@ static struct list_context *context_for(struct list_command *command, const stru
     if (!context || !list_context_open(context, command, table->name, &ignored))
         return usual;
     return context;
-}
-
-static bool encode_word(struct list_command *command, const char *word, encoded_list *all)
-{
-    struct spec_list specs = {0};
-    event_list events;
-    if (!spec_parse(command->arena, (struct source_location){.text = word}, &specs,
-                    &command->error))
-        return false;
-    struct list_context *context = context_for(command, specs.specs.items);
-    if (!list_context_resolve(context, word, DOMAIN_ALL, &events, &command->error))
-        return false;
-    EACH (event, events) {
-        const struct count_status status = event->evsel.status;
-        APPEND(command->arena, *all, encode_event(context, event));
-        if (status_has_value(status.code))
-            continue;
-        command->found = false;
-        list_note(command, "'%s' has no encoding: %s%s", event->name, status.reason,
-                  context->catalog.pmu ? "" : ". For another CPU's, add --pmu NAME");
-    }
-    return true;
 }
 
 static json_t *counter_json(struct arena *arena, const struct encoded_counter *counter)
@@ -281,22 +254,16 @@ static json_t *counter_json(struct arena *arena, const struct encoded_counter *c
     return object;
 }
 
-static void write_json(const struct list_command *command, const encoded_list *all)
+static json_t *event_json(struct arena *arena, const struct event *event, encoded_list counters)
 {
-    struct arena *arena = command->arena;
-    json_t *array = json_array();
-    EACH (item, *all) {
-        const struct event *event = item->event;
-        json_t *counters = json_array();
-        EACH (counter, item->counters)
-            json_push(&counters, counter_json(arena, counter));
-        json_t *object = named_json(arena, event->name, NULL);
-        json_put_text(arena, &object, "formula", event->definition);
-        json_put_text(arena, &object, "reason", event->evsel.status.reason);
-        json_put(&object, "encodings", counters);
-        json_push(&array, object);
-    }
-    list_write_document(command, "events", array);
+    json_t *encodings = json_array();
+    EACH (counter, counters)
+        json_push(&encodings, counter_json(arena, counter));
+    json_t *object = named_json(arena, event->name, NULL);
+    json_put_text(arena, &object, "formula", event->definition);
+    json_put_text(arena, &object, "reason", event->evsel.status.reason);
+    json_put(&object, "encodings", encodings);
+    return object;
 }
 
 /* Users copy these lines, so they are never wrapped. */
@@ -322,36 +289,51 @@ static void write_counter(const struct writer *writer, const struct encoded_coun
                                 counter->boxes.items[counter->boxes.count - 1]));
 }
 
-static void write_text(const struct list_command *command, const encoded_list *all)
+static void write_event(const struct writer *writer, const struct event *event,
+                        encoded_list counters)
 {
-    const struct writer *writer = command->writer;
-    EACH (item, *all) {
-        const struct event *event = item->event;
-        if (!status_has_value(event->evsel.status.code))
-            continue;
-        writer_cell(writer, COLOR_STRONG, 0, escape(writer->arena, event->name, ESCAPE_CONTROLS));
-        writer_printf(writer, "\n");
-        write_line(writer, "formula", event->definition);
-        if (event->evsel.is_tool_clock)
-            write_line(writer, "attr", "none: ctrstat takes this time itself");
-        EACH (counter, item->counters) {
-            write_line(writer, "term", event->definition ? counter->name : NULL);
-            write_counter(writer, counter);
-        }
+    writer_cell(writer, COLOR_STRONG, 0, escape(writer->arena, event->name, ESCAPE_CONTROLS));
+    writer_printf(writer, "\n");
+    write_line(writer, "formula", event->definition);
+    if (event->evsel.is_tool_clock)
+        write_line(writer, "attr", "none: ctrstat takes this time itself");
+    EACH (counter, counters) {
+        write_line(writer, "term", event->definition ? counter->name : NULL);
+        write_counter(writer, counter);
     }
+}
+
+static bool encode_word(struct list_command *command, const char *word)
+{
+    struct spec_list specs = {0};
+    event_list events;
+    if (!spec_parse(command->arena, (struct source_location){.text = word}, &specs,
+                    &command->error))
+        return false;
+    struct list_context *context = context_for(command, specs.specs.items);
+    if (!list_context_resolve(context, word, DOMAIN_ALL, &events, &command->error))
+        return false;
+    EACH (event, events) {
+        const struct count_status status = event->evsel.status;
+        const encoded_list counters = encode_event(context, event);
+        if (command->request.json)
+            json_push(&command->json_items, event_json(command->arena, event, counters));
+        else if (status_has_value(status.code))
+            write_event(command->writer, event, counters);
+        if (status_has_value(status.code))
+            continue;
+        command->found = false;
+        list_note(command, "'%s' has no encoding: %s%s", event->name, status.reason,
+                  context->catalog.pmu ? "" : ". For another CPU's, add --pmu NAME");
+    }
+    return true;
 }
 
 bool list_encode(struct list_command *command)
 {
-    encoded_list all = {0};
     command->found = true;
     EACH (word, command->request.words)
-        if (!encode_word(command, *word, &all))
+        if (!encode_word(command, *word))
             return false;
-    list_note_warnings(command);
-    if (command->request.json)
-        write_json(command, &all);
-    else
-        write_text(command, &all);
     return true;
 }

@@ -23,7 +23,8 @@ static void gather_for_mode(const struct list_command *command, struct listing *
         gather_sysfs(listing);
         gather_tracepoints(listing);
     }
-    gather_natives(listing, &command->tables);
+    EACH (table, command->tables)
+        gather_table(listing, *table);
 }
 
 static bool gather(struct list_command *command, struct listing *listing)
@@ -131,7 +132,8 @@ static const char *find_elsewhere(struct list_context *context, const char *patt
     if (cpu_model_named(pattern))
         return arena_printf(arena, "It is a CPU; see: ctrlist --pmu %s", cpu_model_table(pattern));
     const table_list tables = tables_once(arena, catalog_tables(&context->catalog));
-    gather_natives(&other, &tables);
+    EACH (table, tables)
+        gather_table(&other, *table);
     if (other.sections.count)
         return arena_printf(arena, "It is found in %s; see: ctrlist --pmu %s %s",
                             pmus_text(arena, &other),
@@ -224,7 +226,6 @@ bool list_events(struct list_command *command)
         EACH (pattern, listing.patterns)
             if (!pattern->used)
                 note_unmatched(command, &listing, pattern);
-        list_note_warnings(command);
     }
     listing_write(command, &listing);
     return true;

@@ -180,10 +180,10 @@ void gather_generic(struct listing *listing)
     add_section(listing, &section);
 }
 
-static string_list box_names(struct arena *arena, const pmu_family *family)
+static string_list box_names(struct arena *arena, pmu_family family)
 {
     string_list names = {0};
-    EACH (box, *family)
+    EACH (box, family)
         APPEND(arena, names, (*box)->name);
     return names;
 }
@@ -218,7 +218,7 @@ static void add_sysfs_family(struct listing *listing, const char *name)
     const pmu_family family = machine_family(&listing->context->machine, name);
     struct list_section section = {.kind = ENTRY_SYSFS,
                                    .pmu = family.count == 1 ? family.items[0]->name : name,
-                                   .boxes = box_names(arena, &family)};
+                                   .boxes = box_names(arena, family)};
     section.title = arena_printf(arena, "%s: the kernel's events", section.pmu);
     string_list seen = {0};
     EACH (box, family)
@@ -256,8 +256,9 @@ void gather_tracepoints(struct listing *listing)
         wanted |= pattern->asks_for_tracepoints;
     struct count_status status = {0};
     const char *events = wanted ? tracefs_events(&context->machine, &status) : NULL;
-    const tracepoint_list points =
-        events ? tracefs_match(&context->machine, events, "*", "*", &status) : (tracepoint_list){0};
+    tracepoint_list points = {0};
+    if (events)
+        points = tracefs_match(&context->machine, events, "*", "*", &status);
     listing->why_no_tracepoints = status.reason;
 
     struct list_section section = {
@@ -306,17 +307,15 @@ static struct count_status why_absent(struct list_context *context, const struct
                                                        table_stem(table)));
 }
 
-static void add_table(struct listing *listing, struct event_table *table)
+void gather_table(struct listing *listing, struct event_table *table)
 {
     struct list_context *context = listing->context;
     struct list_section section = {.kind = ENTRY_NATIVE, .pmu = table_stem(table), .table = table};
     struct list_entry blank = {.state = STATE_PRESENT};
-    if (listing->names_only || !list_context_has_table(context, table)) {
+    if (listing->names_only || !list_context_has_table(context, table))
         set_absent(&blank, why_absent(context, table));
-    } else if (!table->is_core) {
-        const pmu_family family = machine_family(&context->machine, table->family);
-        section.boxes = box_names(context->arena, &family);
-    }
+    else if (!table->is_core)
+        section.boxes = box_names(context->arena, machine_family(&context->machine, table->family));
     section.title = arena_printf(context->arena, "%s: %s", section.pmu, table->description);
 
     const pmu_event_list *events = table_events(table);
@@ -332,10 +331,4 @@ static void add_table(struct listing *listing, struct event_table *table)
         APPEND(listing->arena, section.entries, entry);
     }
     add_section(listing, &section);
-}
-
-void gather_natives(struct listing *listing, const table_list *tables)
-{
-    EACH (table, *tables)
-        add_table(listing, *table);
 }

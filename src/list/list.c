@@ -1,7 +1,12 @@
 #include "list/list.h"
 
+#include <string.h>
+
 #include "base/text.h"
 #include "list/export.h"
+#include "print/escape.h"
+
+enum { LIST_VERSION = 1 };
 
 void list_note(struct list_command *command, const char *format, ...)
 {
@@ -9,14 +14,6 @@ void list_note(struct list_command *command, const char *format, ...)
     va_start(args, format);
     list_add_once(command->arena, &command->notes, arena_vprintf(command->arena, format, args));
     va_end(args);
-}
-
-void list_note_warnings(struct list_command *command)
-{
-    EACH (warning, command->context.catalog.warnings)
-        list_note(command, "%s", *warning);
-    EACH (warning, command->context.warnings)
-        list_note(command, "%s", *warning);
 }
 
 table_list core_tables(struct arena *arena, table_list tables)
@@ -115,9 +112,36 @@ static bool list_export(struct list_command *command)
         return fail(&command->error, ERROR_INVALID, "there is no event table to export") ||
                with_hint(&command->error, "name one with --pmu; --pmus lists the choices");
     command->found = true;
-    list_note_warnings(command);
     return catalog_write(command->tables, command->request.compact, command->writer->file,
                          &command->error);
+}
+
+/* Writes the names sorted, without duplicates. */
+static void write_names(const struct writer *writer, string_list names)
+{
+    SORT(names, list_order);
+    for (size_t i = 0; i < names.count; i++)
+        if (i == 0 || strcmp(names.items[i - 1], names.items[i]) != 0)
+            writer_printf(writer, "%s\n", escape(writer->arena, names.items[i], ESCAPE_CONTROLS));
+}
+
+static void write_results(struct list_command *command)
+{
+    const struct list_request *request = &command->request;
+    if (!request->names_only || request->mode == LIST_DECODE) {
+        EACH (warning, command->context.catalog.warnings)
+            list_note(command, "%s", *warning);
+        EACH (warning, command->context.warnings)
+            list_note(command, "%s", *warning);
+    }
+    write_names(command->writer, command->names);
+    if (!request->json || request->mode == LIST_EXPORT)
+        return;
+    json_t *document = json_pack("{sssi}", "format", "ctrlist", "version", LIST_VERSION);
+    json_put(&document, request->mode == LIST_PMUS ? "pmus" : "events",
+             json_incref(command->json_items));
+    json_put(&document, "notes", json_texts(command->arena, &command->notes));
+    json_write(command->writer, document);
 }
 
 bool list_run(struct list_command *command)
@@ -132,5 +156,12 @@ bool list_run(struct list_command *command)
     const bool opened = resolves
                             ? list_context_open(&command->context, command, NULL, &command->error)
                             : open_tables(command);
-    return opened && modes[mode](command) && arena_ok(command->arena, &command->error);
+    if (!opened)
+        return false;
+    command->json_items = json_array();
+    const bool done = modes[mode](command);
+    if (done)
+        write_results(command);
+    json_decref(command->json_items);
+    return done && arena_ok(command->arena, &command->error);
 }

@@ -3,6 +3,7 @@
 
 #include "metric/resolve.h"
 #include "print/columns.h"
+#include "print/json_util.h"
 
 enum list_mode {
     LIST_EVENTS,
@@ -47,7 +48,11 @@ struct list_command {
     int terminal_width; /* 0 for a pipe or a file */
 
     struct list_context context;
-    table_list tables;      /* the vendor tables to list, with one for each family of boxes */
+    table_list tables; /* the vendor tables to list, with one for each family of boxes */
+
+    /* A mode adds each result to one of these three, according to the request. */
+    string_list names;
+    json_t *json_items;
     struct columns pending; /* the lines that list_write_table() has yet to write */
     bool wrote_table;
 
@@ -72,8 +77,6 @@ bool list_decode(struct list_command *command);
 /* Adds a note, unless it is there already. */
 void list_note(struct list_command *command, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
-/* Adds a note for each warning that the command's context has collected. */
-void list_note_warnings(struct list_command *command);
 
 /* Opens the context as if the machine had that CPU; with NULL, as if it had the request's CPU. */
 bool list_context_open(struct list_context *context, struct list_command *command, const char *cpu,

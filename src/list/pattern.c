@@ -1,9 +1,9 @@
-#include "list/pattern.h"
-
+/* Matches the user's patterns against the names and descriptions of events. */
 #include <fnmatch.h>
 #include <string.h>
 
 #include "base/text.h"
+#include "list/listing.h"
 #include "vendor/cpu_models.h"
 
 /* Intel's OCR.DEMAND_DATA_RD.L3_MISS is libpfm4's OCR:DEMAND_DATA_RD_L3_MISS. */

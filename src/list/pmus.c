@@ -3,121 +3,88 @@
 #include "list/listing.h"
 #include "list/print.h"
 
-struct pmu_choice {
-    const char *name;
-    const struct event_table *table;
-    string_list aliases;
-    enum list_entry_state state;
-};
-
-typedef ARRAY(struct pmu_choice) choice_list;
-
-static const char *source_of(const struct event_table *table)
+static bool table_matches(pattern_list *patterns, const struct event_table *table,
+                          string_list aliases)
 {
-    return table->file ? table->file : "libpfm4";
+    bool matches = patterns_match(patterns, NULL, table_stem(table), table->description) ||
+                   patterns_match(patterns, NULL, table->name, table->vendor);
+    EACH (alias, aliases)
+        matches |= patterns_match(patterns, NULL, *alias, "");
+    return matches;
 }
 
-static choice_list gather_choices(struct list_context *context, const table_list *tables)
+static void add_names(struct list_command *command, const struct event_table *table,
+                      string_list aliases)
 {
-    pattern_list patterns = patterns_make(context->arena, &context->request->words);
-    choice_list choices = {0};
-    EACH (item, *tables) {
-        const struct event_table *table = *item;
-        const struct pmu_choice choice = {
-            table_stem(table), table, catalog_aliases(context->arena, table),
-            list_context_has_table(context, table) ? STATE_PRESENT : STATE_KNOWN};
-        bool wanted = patterns_match(&patterns, NULL, choice.name, table->description) ||
-                      patterns_match(&patterns, NULL, table->name, table->vendor);
-        EACH (alias, choice.aliases)
-            wanted |= patterns_match(&patterns, NULL, *alias, "");
-        if (wanted)
-            APPEND(context->arena, choices, choice);
-    }
-    return choices;
+    APPEND(command->arena, command->names, table_stem(table));
+    EACH (alias, aliases)
+        APPEND(command->arena, command->names, *alias);
+    if (*table->vendor && !command->request.words.count && !command->request.pmu)
+        APPEND(command->arena, command->names, table->vendor);
 }
 
-static void write_names(const struct list_command *command, const choice_list *choices)
+static void add_pmu(struct list_command *command, pattern_list *patterns,
+                    const struct event_table *table)
 {
     struct arena *arena = command->arena;
-    const bool narrowed = command->request.words.count || command->request.pmu;
-    string_list names = {0};
-    EACH (choice, *choices) {
-        APPEND(arena, names, choice->name);
-        EACH (alias, choice->aliases)
-            APPEND(arena, names, *alias);
-        if (!narrowed && *choice->table->vendor)
-            APPEND(arena, names, choice->table->vendor);
+    const string_list aliases = catalog_aliases(arena, table);
+    if (!table_matches(patterns, table, aliases))
+        return;
+    command->found = true;
+    const bool is_present = list_context_has_table(&command->context, table);
+    const char *state = entry_state_name(is_present ? STATE_PRESENT : STATE_KNOWN);
+    const char *source = table->file ? table->file : "libpfm4";
+    if (command->request.names_only) {
+        add_names(command, table, aliases);
+        return;
     }
-    if (!narrowed)
-        APPEND(arena, names, "all");
-    list_write_names(command->writer, names);
-}
-
-static void write_json(const struct list_command *command, const choice_list *choices)
-{
-    struct arena *arena = command->arena;
-    json_t *array = json_array();
-    EACH (choice, *choices) {
-        const struct event_table *table = choice->table;
-        json_t *object = named_json(arena, choice->name, table->description);
-        json_put(&object, "aliases", json_texts(arena, &choice->aliases));
+    if (command->request.json) {
+        json_t *object = named_json(arena, table_stem(table), table->description);
+        json_put(&object, "aliases", json_texts(arena, &aliases));
         json_put_text(arena, &object, "vendor", table->vendor);
         json_put_text(arena, &object, "kind", table->is_core ? "core" : "uncore");
         json_put_text(arena, &object, "kernel_pmu", table->family);
-        json_put_text(arena, &object, "state", entry_state_name(choice->state));
+        json_put_text(arena, &object, "state", state);
         json_put(&object, "event_count", json_integer((json_int_t)table->event_count));
         json_put(&object, "general_counters", json_integer(table->general_counters));
         json_put(&object, "fixed_counters", json_integer(table->fixed_counters));
-        json_put_text(arena, &object, "source", source_of(table));
-        json_push(&array, object);
+        json_put_text(arena, &object, "source", source);
+        json_push(&command->json_items, object);
+        return;
     }
-    list_write_document(command, "pmus", array);
-}
-
-static void write_table(struct list_command *command, const choice_list *choices, bool is_core,
-                        const char *heading)
-{
-    struct arena *arena = command->arena;
-    EACH (choice, *choices) {
-        const struct event_table *table = choice->table;
-        if (table->is_core != is_core)
-            continue;
-        const char *cells[LIST_CELLS] = {choice->name,
-                                         arena_printf(arena, "%zu", table->event_count),
-                                         entry_state_name(choice->state)};
-        const char *aliases = list_join(arena, choice->aliases, ", ");
-        list_add_line(command, COLOR_PLAIN, cells,
-                      *aliases ? arena_printf(arena, "%s (%s)", table->description, aliases)
-                               : table->description);
-        if (!command->request.detailed)
-            continue;
-        if (table->general_counters || table->fixed_counters)
-            list_add_detail(command, "counters",
-                            arena_printf(arena, "%d general, %d fixed", table->general_counters,
-                                         table->fixed_counters));
-        list_add_detail(command, "kernel PMU", table->family);
-        list_add_detail(command, "from", source_of(table));
-    }
-    list_write_table(command, heading);
+    const char *cells[LIST_CELLS] = {table_stem(table),
+                                     arena_printf(arena, "%zu", table->event_count), state};
+    const char *description = table->description;
+    if (aliases.count)
+        description = arena_printf(arena, "%s (%s)", description, list_join(arena, aliases, ", "));
+    list_add_line(command, COLOR_PLAIN, cells, description);
+    if (!command->request.detailed)
+        return;
+    if (table->general_counters || table->fixed_counters)
+        list_add_detail(command, "counters",
+                        arena_printf(arena, "%d general, %d fixed", table->general_counters,
+                                     table->fixed_counters));
+    list_add_detail(command, "kernel PMU", table->family);
+    list_add_detail(command, "from", source);
 }
 
 bool list_pmus(struct list_command *command)
 {
-    const choice_list choices = gather_choices(&command->context, &command->tables);
-    command->found = choices.count > 0;
-    if (command->request.names_only) {
-        write_names(command, &choices);
-        return true;
-    }
-    if (!command->found)
+    const struct list_request *request = &command->request;
+    pattern_list patterns = patterns_make(command->arena, &request->words);
+    /* Text has the CPUs first and the uncore units after them. JSON keeps the catalog's order. */
+    EACH (table, command->tables)
+        if ((*table)->is_core || request->json)
+            add_pmu(command, &patterns, *table);
+    list_write_table(command,
+                     "CPUs, and how many events each has; --pmu also takes a vendor, or all");
+    EACH (table, command->tables)
+        if (!(*table)->is_core && !request->json)
+            add_pmu(command, &patterns, *table);
+    list_write_table(command, "Uncore units, which also come with their CPU");
+    if (request->names_only && !request->words.count && !request->pmu)
+        APPEND(command->arena, command->names, "all");
+    if (!command->found && !request->names_only)
         list_note(command, "no PMU matches; --pmus alone lists them all");
-    list_note_warnings(command);
-    if (command->request.json) {
-        write_json(command, &choices);
-        return true;
-    }
-    write_table(command, &choices, true,
-                "CPUs, and how many events each has; --pmu also takes a vendor, or all");
-    write_table(command, &choices, false, "Uncore units, which also come with their CPU");
     return true;
 }

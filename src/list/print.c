@@ -1,16 +1,13 @@
 #include "list/print.h"
 
 #include <inttypes.h>
-#include <string.h>
 #include <sys/param.h>
 
 #include "base/text.h"
 #include "print/escape.h"
 
-enum {
-    LIST_VERSION = 1,
-    MAX_COLUMN_WIDTH = 44, /* a longer cell shifts the rest of its own line, and no other */
-};
+/* A longer cell shifts the rest of its own line, and no other line. */
+enum { MAX_COLUMN_WIDTH = 44 };
 
 void list_add_line(struct list_command *command, enum color color,
                    const char *const cells[LIST_CELLS], const char *description)
@@ -52,22 +49,6 @@ void list_write_table(struct list_command *command, const char *heading)
     columns_write_sized(writer, &command->pending, widths);
     command->pending = (struct columns){0};
     command->wrote_table = true;
-}
-
-void list_write_names(const struct writer *writer, string_list names)
-{
-    SORT(names, list_order);
-    for (size_t i = 0; i < names.count; i++)
-        if (i == 0 || strcmp(names.items[i - 1], names.items[i]) != 0)
-            writer_printf(writer, "%s\n", escape(writer->arena, names.items[i], ESCAPE_CONTROLS));
-}
-
-void list_write_document(const struct list_command *command, const char *key, json_t *items)
-{
-    json_t *document = json_pack("{sssi}", "format", "ctrlist", "version", LIST_VERSION);
-    json_put(&document, key, items);
-    json_put(&document, "notes", json_texts(command->arena, &command->notes));
-    json_write(command->writer, document);
 }
 
 const char *code_text(struct arena *arena, uint64_t code)

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "list/list.h"
-#include "print/json_util.h"
 
 enum { LIST_CELLS = 4 };
 
@@ -13,10 +12,6 @@ void list_add_line(struct list_command *command, enum color color,
 void list_add_detail(struct list_command *command, const char *label, const char *text);
 /* Writes the pending table. Only a terminal gets the heading (if not NULL) and wrapped lines. */
 void list_write_table(struct list_command *command, const char *heading);
-/* Writes the names sorted, without duplicates. */
-void list_write_names(const struct writer *writer, string_list names);
-/* Writes the JSON document, with items under key and the notes so far. Releases items. */
-void list_write_document(const struct list_command *command, const char *key, json_t *items);
 
 const char *code_text(struct arena *arena, uint64_t code);
 /* These turn a mask of counters into the vendor's numbers. A mask of 0 allows every counter. */

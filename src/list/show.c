@@ -109,7 +109,7 @@ static void add_umask(struct list_command *command, const struct listing *listin
     add_line(command, listing, section, &entry);
 }
 
-static void add_entry(struct list_command *command, const struct listing *listing,
+static void add_lines(struct list_command *command, const struct listing *listing,
                       const struct list_section *section, const struct list_entry *entry)
 {
     const bool detailed = command->request.detailed;
@@ -153,38 +153,20 @@ static const char *heading(struct arena *arena, const struct list_section *secti
                         compact ? "; this catalog has no descriptions" : "");
 }
 
-static void write_text(struct list_command *command, const struct listing *listing)
-{
-    EACH (section, listing->sections) {
-        EACH (entry, section->entries)
-            add_entry(command, listing, section, entry);
-        list_write_table(command, heading(command->arena, section));
-        if (section->table && command->request.detailed)
-            write_modifiers(command, section);
-    }
-}
-
-static void write_names(const struct list_command *command, const struct listing *listing)
+static void add_names(struct list_command *command, struct event_table *table,
+                      const struct list_entry *entry)
 {
     struct arena *arena = command->arena;
-    string_list names = {0};
-    EACH (section, listing->sections) {
-        EACH (entry, section->entries) {
-            if (command->request.check && entry->state != STATE_OPENABLE)
-                continue;
-            EACH (umask, entry->matched)
-                APPEND(arena, names, umask_name(arena, entry->pmu_event, *umask));
-            if (entry->matched.count)
-                continue;
-            APPEND(arena, names, entry->name);
-            EACH (alias, entry->aliases)
-                APPEND(arena, names, *alias);
-            if (entry->pmu_event && pmu_event_load_details(section->table, entry->pmu_event))
-                EACH (umask, entry->pmu_event->umasks)
-                    APPEND(arena, names, umask_name(arena, entry->pmu_event, umask));
-        }
-    }
-    list_write_names(command->writer, names);
+    EACH (umask, entry->matched)
+        APPEND(arena, command->names, umask_name(arena, entry->pmu_event, *umask));
+    if (entry->matched.count)
+        return;
+    APPEND(arena, command->names, entry->name);
+    EACH (alias, entry->aliases)
+        APPEND(arena, command->names, *alias);
+    if (entry->pmu_event && pmu_event_load_details(table, entry->pmu_event))
+        EACH (umask, entry->pmu_event->umasks)
+            APPEND(arena, command->names, umask_name(arena, entry->pmu_event, umask));
 }
 
 static void put_native(struct arena *arena, json_t **object, struct event_table *table,
@@ -253,21 +235,20 @@ static json_t *entry_json(struct arena *arena, const struct list_section *sectio
     return object;
 }
 
-static void write_json(const struct list_command *command, const struct listing *listing)
-{
-    json_t *events = json_array();
-    EACH (section, listing->sections)
-        EACH (entry, section->entries)
-            json_push(&events, entry_json(command->arena, section, entry));
-    list_write_document(command, "events", events);
-}
-
 void listing_write(struct list_command *command, const struct listing *listing)
 {
-    if (command->request.names_only)
-        write_names(command, listing);
-    else if (command->request.json)
-        write_json(command, listing);
-    else
-        write_text(command, listing);
+    const struct list_request *request = &command->request;
+    EACH (section, listing->sections) {
+        EACH (entry, section->entries) {
+            if (request->json)
+                json_push(&command->json_items, entry_json(command->arena, section, entry));
+            else if (!request->names_only)
+                add_lines(command, listing, section, entry);
+            else if (!request->check || entry->state == STATE_OPENABLE)
+                add_names(command, section->table, entry);
+        }
+        list_write_table(command, heading(command->arena, section));
+        if (section->table && request->detailed && !request->json)
+            write_modifiers(command, section);
+    }
 }
