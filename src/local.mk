@@ -15,8 +15,8 @@ libcore_a_SOURCES = \
 	src/base/error.c \
 	src/base/error.h \
 	src/base/hash.h \
-	src/base/json_file.c \
-	src/base/json_file.h \
+	src/base/json_reader.c \
+	src/base/json_reader.h \
 	src/base/json_memory.c \
 	src/base/json_memory.h \
 	src/base/running_stats.h \

@@ -4,7 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/json_file.h"
+#include "base/json_reader.h"
 #include "base/text.h"
 #include "cmd/format_options.h"
 #include "cmd/options.h"

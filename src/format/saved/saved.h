@@ -1,7 +1,7 @@
 /* A JSON document of ours, read back into the types that it was written from. */
 #pragma once
 
-#include "base/json_file.h"
+#include "base/json_reader.h"
 #include "result/comparison.h"
 
 struct saved {

@@ -1,5 +1,5 @@
 /* jansson reads every key and value. Only the marks between them, at two levels, are read here. */
-#include "base/json_file.h"
+#include "base/json_reader.h"
 
 #include <errno.h>
 #include <fcntl.h>
