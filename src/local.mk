@@ -17,8 +17,6 @@ libcore_a_SOURCES = \
 	src/base/hash.h \
 	src/base/json_reader.c \
 	src/base/json_reader.h \
-	src/base/json_memory.c \
-	src/base/json_memory.h \
 	src/base/running_stats.h \
 	src/base/shell_split.c \
 	src/base/shell_split.h \
@@ -131,8 +129,6 @@ libcore_a_SOURCES = \
 	src/format/perf/metrics.c \
 	src/format/perf/table.c \
 	src/format/prometheus.c \
-	src/format/saved/fields.c \
-	src/format/saved/fields.h \
 	src/format/saved/rows.c \
 	src/format/saved/rows.h \
 	src/format/saved/saved.c \
@@ -397,8 +393,6 @@ ctrreport_CFLAGS = $(libcore_a_CFLAGS)
 ctrreport_LDADD = $(ctrstat_LDADD)
 ctrreport_SOURCES = \
 	src/cmd/ctrreport.c \
-	src/cmd/ctrreport_options.c \
-	src/cmd/ctrreport_options.h \
 	src/cmd/format_options.c \
 	src/cmd/format_options.h \
 	src/cmd/options.c \

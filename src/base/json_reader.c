@@ -1,4 +1,3 @@
-/* jansson reads every key and value. Only the marks between them, at two levels, are read here. */
 #include "base/json_reader.h"
 
 #include <errno.h>
@@ -7,168 +6,71 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/json_memory.h"
+enum { UNREAD = EOF - 1 };
 
-static int take_byte(struct json_file *file)
+__thread const char *json_path_being_parsed;
+
+/* Keeps only the first error. The message begins with the file's kind and path. */
+#define walk_fail(walker, format, ...)                                                   \
+    do {                                                                                 \
+        if (!(walker)->has_failed)                                                       \
+            (void)fail(&(walker)->error, ERROR_INVALID, "%s %s " format, (walker)->kind, \
+                       (walker)->path, __VA_ARGS__);                                     \
+        (walker)->has_failed = true;                                                     \
+    } while (0)
+
+static void refuse_syntax(struct json_walker *walker, int line, const char *fault)
 {
-    if (file->is_held) {
-        file->is_held = false;
-        return file->byte;
-    }
-    file->byte = file->size > file->limit ? EOF : getc_unlocked(file->stream);
-    if (file->byte == EOF) {
-        file->cause = !file->cause && ferror(file->stream) ? errno : file->cause;
+    if (walker->next == EOF)
+        walk_fail(walker, "is not JSON: it is truncated at line %d", line);
+    else
+        walk_fail(walker, "is not JSON in UTF-8: line %d: %s", line, fault);
+}
+
+static void check_size(struct json_walker *walker, size_t size)
+{
+    if (size > walker->limit)
+        walk_fail(walker, "is larger than the limit of %zu MiB", walker->limit >> 20);
+}
+
+static int peek(struct json_walker *walker)
+{
+    if (walker->has_failed)
         return EOF;
-    }
-    file->size++;
-    file->line += file->byte == '\n';
-    if (file->is_copying)
-        (void)putc_unlocked(file->byte, file->copy);
-    return file->byte;
+    if (walker->next == UNREAD)
+        walker->next = getc_unlocked(walker->stream);
+    if (walker->next == EOF && ferror(walker->stream))
+        walk_fail(walker, "cannot be read: %s", strerror(errno));
+    return walker->next;
 }
 
-/* The next byte that is no space, which is left to be taken. */
-static int peek(struct json_file *file)
+/* Consumes the byte that peek() has returned. */
+static void consume(struct json_walker *walker)
 {
-    int byte = 0;
-    do
-        byte = take_byte(file);
-    while (byte == ' ' || byte == '\n' || byte == '\r' || byte == '\t');
-    file->is_held = true;
-    return byte;
+    if (walker->copy)
+        (void)putc_unlocked(walker->next, walker->copy);
+    walker->line += walker->next == '\n';
+    walker->next = UNREAD;
+    check_size(walker, ++walker->size);
 }
 
-static bool skip(struct json_file *file, int mark)
+static int peek_past_spaces(struct json_walker *walker)
 {
-    return peek(file) == mark && take_byte(file) == mark;
+    for (int byte; (byte = peek(walker)) == ' ' || byte == '\n' || byte == '\r' || byte == '\t';)
+        consume(walker);
+    return peek(walker);
 }
 
-/* A failure to read is the cause of whatever else is wrong. */
-static bool is_readable(const struct json_file *file, struct error *error)
+static bool skip(struct json_walker *walker, int byte)
 {
-    if (file->cause)
-        return fail(error, ERROR_INVALID, "cannot read %s %s: %s", file->kind, file->path,
-                    strerror(file->cause));
-    if (file->size > file->limit)
-        return fail(error, ERROR_INVALID, "%s %s is larger than the limit of %zu MiB", file->kind,
-                    file->path, file->limit >> 20);
-    return file->size || fail(error, ERROR_INVALID, "%s %s is empty", file->kind, file->path);
-}
-
-static bool refuse(const struct json_file *file, int line, const char *fault, struct error *error)
-{
-    if (!is_readable(file, error))
+    if (peek_past_spaces(walker) != byte)
         return false;
-    if (file->byte == EOF)
-        return fail(error, ERROR_INVALID, "%s %s is not JSON: it is truncated at line %d",
-                    file->kind, file->path, line);
-    return fail(error, ERROR_INVALID, "%s %s is not JSON in UTF-8: line %d: %s", file->kind,
-                file->path, line, fault);
+    consume(walker);
+    return true;
 }
 
-static bool lack_memory(const struct json_file *file, struct error *error)
-{
-    return fail(error, ERROR_MEMORY, "%s %s needs more memory than there is", file->kind,
-                file->path);
-}
-
-/* No further than where the value may end, since jansson would keep what lies beyond. */
-static size_t feed(void *buffer, size_t room, void *context)
-{
-    struct json_file *file = context;
-    size_t count = 0;
-    for (int byte = 0; count < room && !json_memory_is_out() && (byte = take_byte(file)) != EOF;) {
-        ((char *)buffer)[count++] = (char)byte;
-        if (!file->closer || byte == file->closer)
-            break;
-    }
-    file->fed += count;
-    return count;
-}
-
-static json_t *read_value(struct json_file *file, struct error *error)
-{
-    json_error_t syntax = {0};
-    const int first = peek(file);
-    const int first_line = file->line;
-    file->closer = first == '{' ? '}' : first == '[' ? ']' : 0;
-    file->fed = 0;
-    json_memory_watch();
-    json_t *value = json_load_callback(
-        feed, file, JSON_REJECT_DUPLICATES | JSON_DECODE_ANY | JSON_DISABLE_EOF_CHECK, &syntax);
-    /* A number is seen to end only by the byte after it. */
-    file->is_held = file->fed > (size_t)syntax.position;
-    const bool is_read =
-        json_memory_settle(value)
-            ? value || refuse(file, first_line + syntax.line - 1, syntax.text, error)
-            : lack_memory(file, error);
-    return is_read ? value : NULL;
-}
-
-static bool expect(struct json_file *file, int mark, const char *fault, struct error *error)
-{
-    return skip(file, mark) || refuse(file, file->line, fault, error);
-}
-
-static bool cannot_copy(const struct json_file *file, struct error *error)
-{
-    return fail(error, ERROR_SYSTEM, "cannot copy the %s of %s %s to a temporary file: %s",
-                file->list, file->kind, file->path, strerror(errno));
-}
-
-/* From after its bracket. */
-static bool read_list(struct json_file *file, struct error *error)
-{
-    file->list_start = ftello(file->stream);
-    if (file->list_start < 0) {
-        file->list_start = 0;
-        file->copy = tmpfile();
-        if (!file->copy)
-            return cannot_copy(file, error);
-        file->is_copying = true;
-    }
-    for (bool has_more = peek(file) != ']'; has_more; has_more = skip(file, ',')) {
-        json_auto_t *element = read_value(file, error);
-        if (!element)
-            return false;
-        file->visit(element, file->context);
-    }
-    file->is_copying = false;
-    if (file->copy && (fflush(file->copy) != 0 || ferror(file->copy)))
-        return cannot_copy(file, error);
-    return expect(file, ']', "',' or ']' expected", error);
-}
-
-static bool read_member(struct json_file *file, json_t *object, struct error *error)
-{
-    if (peek(file) != '"')
-        return refuse(file, file->line, "a key expected", error);
-    json_auto_t *name = read_value(file, error);
-    const char *key = json_string_value(name);
-    if (!key || !expect(file, ':', "':' expected", error))
-        return false;
-    if (json_object_get(object, key))
-        return refuse(file, file->line, "duplicate object key", error);
-    const bool is_list = strcmp(key, file->list) == 0 && skip(file, '[');
-    json_auto_t *value = is_list ? json_array() : read_value(file, error);
-    if (is_list ? !read_list(file, error) : !value)
-        return false;
-    return json_object_set(object, key, value) == 0 || lack_memory(file, error);
-}
-
-/* From after its brace. */
-static json_t *read_object(struct json_file *file, struct error *error)
-{
-    json_auto_t *object = json_object();
-    for (bool has_more = peek(file) != '}'; object && has_more; has_more = skip(file, ','))
-        if (!read_member(file, object, error))
-            return NULL;
-    const bool is_read =
-        object ? expect(file, '}', "',' or '}' expected", error) : lack_memory(file, error);
-    return is_read ? json_incref(object) : NULL;
-}
-
-/* Opening standard input anew fails for a socket or another user's pipe, and rewinds a file. */
+/* Opening standard input again would fail for a socket or another user's pipe, and rewind a file.
+ */
 static FILE *open_stream(const char *path)
 {
     if (strcmp(path, JSON_STANDARD_INPUT) != 0)
@@ -180,74 +82,237 @@ static FILE *open_stream(const char *path)
     return stream;
 }
 
-/* A pipe's size is known only as it is read. jansson takes no byte-order mark. */
-static bool begin(struct json_file *file, struct error *error)
+void json_walk_open(struct json_walker *walker, const char *kind, const char *path, size_t limit)
 {
     struct stat status;
-    file->line = 1;
-    file->stream = open_stream(file->path);
-    if (!file->stream) {
-        file->cause = errno;
-        return is_readable(file, error);
+    *walker = (struct json_walker){kind, path, .limit = limit, .line = 1, .next = UNREAD};
+    walker->stream = open_stream(path);
+    if (!walker->stream)
+        walk_fail(walker, "cannot be read: %s", strerror(errno));
+    else if (fstat(fileno(walker->stream), &status) == 0)
+        check_size(walker, (size_t)status.st_size);
+    if (peek(walker) == EOF)
+        walk_fail(walker, "%s", "is empty");
+    /* jansson does not accept a byte-order mark. */
+    const bool has_broken_mark = skip(walker, 0xef) && !(skip(walker, 0xbb) && skip(walker, 0xbf));
+    const int first = peek_past_spaces(walker);
+    if (has_broken_mark || (first != '{' && first != '['))
+        refuse_syntax(walker, walker->line, "'{' expected");
+}
+
+void json_walk_close(struct json_walker *walker)
+{
+    if (walker->stream)
+        (void)fclose(walker->stream);
+    walker->stream = NULL;
+}
+
+bool json_walk_enter(struct json_walker *walker, int opener)
+{
+    return skip(walker, opener);
+}
+
+bool json_walk_next(struct json_walker *walker, int closer, size_t index)
+{
+    if (skip(walker, closer))
+        return false;
+    if (index > 0 && !skip(walker, ','))
+        refuse_syntax(walker, walker->line,
+                      closer == '}' ? "',' or '}' expected" : "',' or ']' expected");
+    return !walker->has_failed;
+}
+
+/* jansson discards input that it has read beyond a value, so this stops wherever one may end. */
+static size_t feed_jansson(void *buffer, size_t room, void *context)
+{
+    struct json_walker *walker = context;
+    size_t count = 0;
+    while (count < room) {
+        const int byte = peek(walker);
+        if (byte == EOF || (!walker->closer && strchr(",]} \t\r\n", byte)))
+            break;
+        ((char *)buffer)[count++] = (char)byte;
+        consume(walker);
+        if (byte == walker->closer)
+            break;
     }
-    if (fstat(fileno(file->stream), &status) == 0 && (size_t)status.st_size > file->limit)
-        file->size = file->limit + 1;
-    const bool is_past_mark = !skip(file, 0xef) || (skip(file, 0xbb) && skip(file, 0xbf));
-    return (is_past_mark && (peek(file) == '{' || peek(file) == '[')) ||
-           refuse(file, file->line, "'{' expected", error);
+    return count;
 }
 
-static bool end(struct json_file *file, struct error *error)
+json_t *json_walk_value(struct json_walker *walker)
 {
-    const bool has_ended = peek(file) == EOF;
-    return is_readable(file, error) &&
-           (has_ended ||
-            fail(error, ERROR_INVALID, "%s %s is not one JSON document: more follows it at line %d",
-                 file->kind, file->path, file->line));
+    const int first = peek_past_spaces(walker);
+    const int first_line = walker->line;
+    size_t flags = JSON_REJECT_DUPLICATES | JSON_DECODE_ANY;
+    walker->closer = first == '"' ? '"' : 0;
+    if (first == '{' || first == '[')
+        walker->closer = first == '{' ? '}' : ']';
+    if (walker->closer)
+        flags |= JSON_DISABLE_EOF_CHECK;
+
+    json_error_t syntax;
+    json_path_being_parsed = walker->path;
+    json_t *value = json_load_callback(feed_jansson, walker, flags, &syntax);
+    json_path_being_parsed = NULL;
+    if (!value)
+        refuse_syntax(walker, first_line + syntax.line - 1,
+                      syntax.position ? syntax.text : "unexpected punctuation in place of a value");
+    return value;
 }
 
-json_t *json_file_open(struct json_file *file, struct error *error)
+json_t *json_walk_key(struct json_walker *walker, const json_t *seen)
 {
-    if (!begin(file, error))
-        return NULL;
-    json_auto_t *root =
-        file->list && skip(file, '{') ? read_object(file, error) : read_value(file, error);
-    return root && end(file, error) ? json_incref(root) : NULL;
+    if (peek_past_spaces(walker) != '"')
+        refuse_syntax(walker, walker->line, "a key expected");
+    json_auto_t *key = json_walk_value(walker);
+    if (!skip(walker, ':'))
+        refuse_syntax(walker, walker->line, "':' expected");
+    else if (json_object_get(seen, json_string_value(key)))
+        refuse_syntax(walker, walker->line, "duplicate object key");
+    return walker->has_failed ? NULL : json_incref(key);
 }
 
-static bool return_to_list(struct json_file *file, struct error *error)
+void json_walk_finish(struct json_walker *walker)
 {
-    if (file->copy) {
-        (void)fclose(file->stream);
-        file->stream = file->copy;
-        file->copy = NULL;
+    if (peek_past_spaces(walker) != EOF)
+        walk_fail(walker, "is not one JSON document: more follows it at line %d", walker->line);
+}
+
+void json_walk_seek(struct json_walker *walker, off_t offset)
+{
+    walker->size = 0;
+    walker->next = UNREAD;
+    if (fseeko(walker->stream, offset, SEEK_SET) != 0)
+        walk_fail(walker, "cannot be read: %s", strerror(errno));
+}
+
+bool json_walk_ok(const struct json_walker *walker, struct error *error)
+{
+    if (walker->has_failed)
+        *error = walker->error;
+    return !walker->has_failed;
+}
+
+struct fields fields_new(struct arena *arena, const char *kind, const char *path,
+                         struct error *error)
+{
+    return (struct fields){.arena = arena, .kind = kind, .path = path, .error = error};
+}
+
+void fields_refuse(struct fields *fields, const char *key, const char *fault)
+{
+    if (fields->has_failed)
+        return;
+    if (fields->list)
+        key = arena_printf(fields->arena, "%s[%zu]%s%s", fields->list, fields->index,
+                           *key ? "." : "", key);
+    else if (fields->name)
+        key =
+            arena_printf(fields->arena, "%s%s\"%s\"", fields->name, *fields->name ? ": " : "", key);
+    (void)fail(fields->error, ERROR_INVALID, "%s %s is damaged: %s %s", fields->kind, fields->path,
+               key, fault);
+    fields->has_failed = true;
+}
+
+void fields_refuse_newer(struct fields *fields, const char *what, const char *value)
+{
+    if (!fields->has_failed)
+        (void)(fail(fields->error, ERROR_INVALID,
+                    "%s %s is too new for ctrstat " PACKAGE_VERSION ": it has the %s '%s'",
+                    fields->kind, fields->path, what, value) ||
+               with_hint(fields->error, "read it with the release that wrote it, or a later one"));
+    fields->has_failed = true;
+}
+
+bool fields_ok(const struct fields *fields)
+{
+    return !fields->has_failed && arena_ok(fields->arena, fields->error);
+}
+
+/* types is a set with a bit for each json_type that is accepted. */
+static json_t *take(struct fields *fields, const json_t *object, const char *key,
+                    enum presence presence, unsigned types, const char *fault)
+{
+    json_t *value = json_object_get(object, key);
+    if (value && types >> json_typeof(value) & 1)
+        return value;
+    if (presence == REQUIRED || (value && !json_is_null(value)))
+        fields_refuse(fields, key, value ? fault : "is missing");
+    return NULL;
+}
+
+const char *field_text(struct fields *fields, const json_t *object, const char *key,
+                       enum presence presence)
+{
+    const json_t *value = take(fields, object, key, presence, 1U << JSON_STRING, "is not a string");
+    if (value)
+        return arena_copy(fields->arena, json_string_value(value));
+    return presence == REQUIRED ? "" : NULL;
+}
+
+value_t field_value(struct fields *fields, const json_t *object, const char *key,
+                    enum presence presence)
+{
+    const json_t *value = take(fields, object, key, presence, 1U << JSON_INTEGER | 1U << JSON_REAL,
+                               "is not a number");
+    return json_is_integer(value) ? (value_t)json_integer_value(value) : json_real_value(value);
+}
+
+uint64_t field_whole(struct fields *fields, const json_t *object, const char *key,
+                     enum presence presence, uint64_t max)
+{
+    const value_t value = field_value(fields, object, key, presence);
+    if (value >= 0 && value <= max && value == (value_t)(uint64_t)value)
+        return (uint64_t)value;
+    fields_refuse(fields, key, "is out of range, or not a whole number");
+    return 0;
+}
+
+bool field_flag(struct fields *fields, const json_t *object, const char *key)
+{
+    const json_t *value = take(fields, object, key, OPTIONAL, 1U << JSON_TRUE | 1U << JSON_FALSE,
+                               "is not true or false");
+    return json_is_true(value);
+}
+
+json_t *field_object(struct fields *fields, const json_t *object, const char *key,
+                     enum presence presence)
+{
+    return take(fields, object, key, presence, 1U << JSON_OBJECT, "is not an object");
+}
+
+json_t *field_array(struct fields *fields, const json_t *object, const char *key,
+                    enum presence presence)
+{
+    return take(fields, object, key, presence, 1U << JSON_ARRAY, "is not an array");
+}
+
+string_list field_texts(struct fields *fields, const json_t *object, const char *key,
+                        enum presence presence)
+{
+    const json_t *array = field_array(fields, object, key, presence);
+    string_list texts = {0};
+    for (size_t i = 0; i < json_array_size(array); i++) {
+        const char *text = json_string_value(json_array_get(array, i));
+        if (text)
+            APPEND(fields->arena, texts, arena_copy(fields->arena, text));
+        else
+            fields_refuse(fields, key, "holds something other than a string");
     }
-    file->size = 1; /* its bracket */
-    file->is_held = false;
-    file->cause = fseeko(file->stream, file->list_start, SEEK_SET) == 0 ? 0 : errno;
-    return is_readable(file, error);
+    return texts;
 }
 
-json_t *json_file_element(struct json_file *file, size_t index, struct error *error)
+void fields_enter(struct fields *fields, const json_t *item, const char *list, size_t index)
 {
-    const bool is_next =
-        index ? expect(file, ',', "',' expected", error) : return_to_list(file, error);
-    return is_next ? read_value(file, error) : NULL;
+    fields->list = list;
+    fields->index = index;
+    if (!json_is_object(item))
+        fields_refuse(fields, "", "is not an object");
 }
 
-void json_file_close(struct json_file *file)
+json_t *field_item(struct fields *fields, const json_t *array, const char *list, size_t index)
 {
-    if (file->stream)
-        (void)fclose(file->stream);
-    if (file->copy)
-        (void)fclose(file->copy);
-    file->stream = file->copy = NULL;
-}
-
-json_t *json_file_load(const char *kind, const char *path, size_t limit, struct error *error)
-{
-    struct json_file file = {kind, path, .limit = limit};
-    json_t *root = json_file_open(&file, error);
-    json_file_close(&file);
-    return root;
+    json_t *item = json_array_get(array, index);
+    fields_enter(fields, item, list, index);
+    return item;
 }

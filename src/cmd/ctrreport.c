@@ -1,14 +1,153 @@
 /* ctrreport: shows, compares and merges saved reports. */
 #include <errno.h>
+#include <limits.h>
 #include <signal.h>
+#include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
-#include "cmd/ctrreport_options.h"
+#include "base/text.h"
+#include "cmd/format_options.h"
+#include "cmd/options.h"
 #include "cmd/sink.h"
 #include "format/parts/diff.h"
 #include "format/saved/saved.h"
 #include "print/message.h"
+#include "result/gate.h"
 #include "result/merge.h"
+
+enum { EXIT_ERROR = OUTCOME_UNJUDGED };
+
+enum action { ACTION_SHOW, ACTION_DIFF, ACTION_MERGE };
+
+struct report_request {
+    struct arena *arena;
+    enum action action;
+    string_list paths;
+    limit_list limits;
+    const struct format *format;
+    struct style style;
+    struct destination destination;
+};
+
+enum key { KEY_LIMIT = UCHAR_MAX + 1, KEY_FORMAT, KEY_JSON, KEY_CSV, KEY_SUMMARY, KEY_TABLE };
+
+static const struct argp_option options[] = {
+    {"limit", KEY_LIMIT, "EVENT=+N%", 0,
+     "With diff: how far EVENT may rise; -N% is how far it may fall", 0},
+    {"format", KEY_FORMAT, "FORMAT", 0, FORMAT_CHOICES, 0},
+    {"json", KEY_JSON, 0, 0, "Same as --format json", 0},
+    {"csv", KEY_CSV, 0, 0, "Same as --format csv", 0},
+    {"field-separator", 'x', "SEP", 0, "perf stat's columns, with SEP between them", 0},
+    {"json-output", 'j', 0, 0, "perf stat's JSON, an object on each line", 0},
+    {"summary", KEY_SUMMARY, 0, 0, "Follow the intervals with their total", 0},
+    {"table", KEY_TABLE, 0, 0, "List each run's elapsed time", 0},
+    {"output", 'o', "FILE", 0, "Write to FILE, not to standard output", 0},
+    {0},
+};
+
+static void check_request(struct report_request *request)
+{
+    const size_t count = request->paths.count;
+    if (request->action == ACTION_SHOW && count != 1)
+        options_refuse("show takes one file, not %zu", count);
+    if (request->action == ACTION_DIFF && count != 2)
+        options_refuse("diff takes two files, the base and the new one, not %zu", count);
+    if (request->action == ACTION_MERGE && !count)
+        options_refuse("merge takes the files of the ranks or hosts");
+    if (request->limits.count && request->action != ACTION_DIFF)
+        options_refuse("--limit goes with diff");
+    if (!request->format)
+        request->format = &table_format;
+}
+
+/* An event's name may hold a comma, so only a comma after a percent sign separates two limits. */
+static void add_limits(struct report_request *request, const char *text)
+{
+    for (const char *rest = text; rest;) {
+        const char *end = strchr(rest, '%');
+        while (end && *skip_space(end + 1) != ',')
+            end = strchr(end + 1, '%');
+        const char *one = end ? text_trim(request->arena, rest, (size_t)(end + 1 - rest)) : rest;
+        struct error error;
+        struct limit limit;
+        if (!limit_parse(request->arena, one, &limit, &error))
+            options_fail(&error);
+        APPEND(request->arena, request->limits, limit);
+        rest = end ? skip_space(end + 1) + 1 : NULL;
+    }
+}
+
+static error_t parse(int key, char *arg, struct argp_state *state)
+{
+    struct report_request *request = state->input;
+    switch (key) {
+    case KEY_LIMIT:
+        add_limits(request, arg);
+        break;
+    case KEY_FORMAT:
+        options_name_format(&request->format, arg);
+        break;
+    case KEY_JSON:
+    case KEY_CSV:
+        options_choose_format(&request->format, key == KEY_JSON ? &json_format : &csv_format);
+        break;
+    case 'x':
+        request->style.separator = options_separator(arg);
+        options_choose_format(&request->format, &perf_csv_format);
+        break;
+    case 'j':
+        options_choose_format(&request->format, &perf_json_format);
+        break;
+    case KEY_SUMMARY:
+        request->style.summary = true;
+        break;
+    case KEY_TABLE:
+        request->style.lists_runs = true;
+        break;
+    case 'o':
+        request->destination.path = arg;
+        break;
+    case ARGP_KEY_ARG:
+        if (state->arg_num == 0)
+            request->action = (enum action)options_choice("the first word", arg, "show diff merge");
+        else
+            APPEND(request->arena, request->paths,
+                   strcmp(arg, "-") == 0 ? JSON_STANDARD_INPUT : arg);
+        break;
+    case ARGP_KEY_NO_ARGS:
+        argp_usage(state);
+        break;
+    case ARGP_KEY_END:
+        check_request(request);
+        break;
+    default:
+        return ARGP_ERR_UNKNOWN;
+    }
+    return 0;
+}
+
+static void parse_options(struct arena *arena, int argc, char **argv,
+                          struct report_request *request)
+{
+    static const struct argp argp = {
+        .options = options,
+        .parser = parse,
+        .args_doc = "show FILE\ndiff [--limit EVENT=+N%]... BASE NEW\nmerge FILE...",
+        .doc = "Show, compare and merge the reports that ctrstat --save writes."
+               "\vExamples:\n"
+               "  ctrreport show --format markdown run.json\n"
+               "  ctrreport diff --limit instructions=+1% base.json new.json\n"
+               "  ctrreport merge --json -o job.json run.*.json\n\n"
+               "The exit status is 0, 1 when diff finds a regression, or 2 on an error and when "
+               "diff cannot judge. See ctrreport(1).",
+    };
+    argp_program_version = "ctrreport " PACKAGE_VERSION;
+    argp_err_exit_status = EXIT_ERROR;
+    *request = (struct report_request){.arena = arena,
+                                       .destination = {.fd = STDOUT_FILENO, .whole = true}};
+    options_parse(&argp, argc, argv, request);
+}
 
 struct program {
     struct arena arena;
@@ -24,7 +163,7 @@ static int failure(const struct program *self)
     return EXIT_ERROR;
 }
 
-static bool spares_inputs(struct program *self)
+static bool check_output_is_no_input(struct program *self)
 {
     const char *path = self->request.destination.path;
     struct stat output;
@@ -39,9 +178,9 @@ static bool spares_inputs(struct program *self)
     return true;
 }
 
-/* Unless a table on standard output carries them itself. */
-static void tell_aside(struct program *self, const string_list *warnings,
-                       limit_result_list limit_results)
+/* A table on standard output includes the warnings, so they are not repeated in that case. */
+static void print_warnings(struct program *self, const string_list *warnings,
+                           limit_result_list limit_results)
 {
     if (!self->request.destination.path && self->request.format == &table_format)
         return;
@@ -90,9 +229,9 @@ static int show(struct program *self)
     const struct report *report = saved->reports.items;
     if (!can_show(self, report))
         return failure(self);
-    /* A launched tree's breakdown is known only at its end. */
     struct style *style = &self->sink.output.writer.style;
     style->names_summary = style->summary || saved->interval_count;
+    /* The per-task rows of a launched command are only in the summary, so always show that. */
     style->summary |= report->totals.count && !report->attached.count;
     for (size_t i = 0; i < saved->interval_count; i++) {
         SCOPED_ARENA scratch = {0};
@@ -105,7 +244,7 @@ static int show(struct program *self)
     return sink_write_report(&self->sink, &self->arena, report) ? 0 : EXIT_ERROR;
 }
 
-/* A report without its intervals. */
+/* Reads one report, without its intervals. */
 static bool read_one(struct arena *arena, const char *path, struct report *report,
                      struct error *error)
 {
@@ -135,7 +274,7 @@ static int diff(struct program *self)
         return failure(self);
     comparison_make(&self->arena, reports, &comparison);
     const enum outcome outcome = gate_apply(&self->arena, &comparison, &self->request.limits);
-    tell_aside(self, &comparison.warnings, comparison.limit_results);
+    print_warnings(self, &comparison.warnings, comparison.limit_results);
     return sink_write_comparison(&self->sink, &self->arena, &comparison) ? (int)outcome
                                                                          : EXIT_ERROR;
 }
@@ -153,46 +292,56 @@ static int merge(struct program *self)
     merge_make(&self->arena, members, &report);
     if (!can_show(self, &report))
         return failure(self);
-    tell_aside(self, &report.warnings, (limit_result_list){0});
+    print_warnings(self, &report.warnings, (limit_result_list){0});
     return sink_write_report(&self->sink, &self->arena, &report) ? 0 : EXIT_ERROR;
 }
 
-static const struct output *unfinished;
+static struct program program;
+
+/* A long report goes to a temporary file, which a signal or an early exit must not leave behind. */
+static void remove_temporary_file(void)
+{
+    output_abandon(&program.sink.output);
+}
 
 static void end_by_signal(int number)
 {
-    output_abandon(unfinished);
+    remove_temporary_file();
     (void)raise(number);
 }
 
-/* A long report is written to a temporary file, which Ctrl-C must not leave behind. */
-static void tidy_up_on_signals(const struct output *output)
+static void install_cleanup_handlers(void)
 {
-    static const int endings[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM};
+    static const int signals[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM};
     const struct sigaction action = {.sa_handler = end_by_signal, .sa_flags = (int)SA_RESETHAND};
-    struct sigaction present;
-    unfinished = output;
-    for (size_t i = 0; i < LENGTH(endings); i++)
-        if (sigaction(endings[i], NULL, &present) == 0 && present.sa_handler != SIG_IGN)
-            sigaction(endings[i], &action, NULL);
+    struct sigaction inherited;
+    (void)atexit(remove_temporary_file);
+    for (size_t i = 0; i < LENGTH(signals); i++)
+        if (sigaction(signals[i], NULL, &inherited) == 0 && inherited.sa_handler != SIG_IGN)
+            sigaction(signals[i], &action, NULL);
+}
+
+static int run(struct program *self)
+{
+    static int (*const actions[])(struct program *) = {
+        [ACTION_SHOW] = show, [ACTION_DIFF] = diff, [ACTION_MERGE] = merge};
+    const struct report_request *request = &self->request;
+    if (!arena_ok(&self->arena, &self->error) || !check_output_is_no_input(self))
+        return failure(self);
+    if (!sink_open(&self->sink, &self->arena, request->format, request->style, request->destination,
+                   &self->error))
+        return failure(self);
+    return actions[request->action](self);
 }
 
 int main(int argc, char **argv)
 {
-    static struct program self;
-    const struct report_request *request = &self.request;
     (void)signal(SIGXFSZ, SIG_IGN);
-    tidy_up_on_signals(&self.sink.output);
-    ctrreport_options(&self.arena, argc, argv, &self.request);
-    const bool is_ready = arena_ok(&self.arena, &self.error) && spares_inputs(&self) &&
-                          sink_open(&self.sink, &self.arena, request->format, request->style,
-                                    request->destination, &self.error);
-    const int status = !is_ready                        ? failure(&self)
-                       : request->action == ACTION_SHOW ? show(&self)
-                       : request->action == ACTION_DIFF ? diff(&self)
-                                                        : merge(&self);
-    saved_close(&self.shown);
-    output_close(&self.sink.output);
-    arena_free(&self.arena);
+    install_cleanup_handlers();
+    parse_options(&program.arena, argc, argv, &program.request);
+    const int status = run(&program);
+    saved_close(&program.shown);
+    output_close(&program.sink.output);
+    arena_free(&program.arena);
     return status;
 }

@@ -7,6 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/json_reader.h"
 #include "base/text.h"
 #include "print/message.h"
 
@@ -87,9 +88,26 @@ static void check_standard_output(void)
     _exit(argp_err_exit_status);
 }
 
+/*
+ * When an allocation fails, jansson's parser drops characters and then reads on or aborts, so the
+ * only safe course is to exit. Code that builds JSON values copes with NULL.
+ */
+static void *json_allocate(size_t size)
+{
+    void *memory = malloc(size);
+    if (!memory && json_path_being_parsed) {
+        struct error error;
+        (void)fail(&error, ERROR_MEMORY, "reading %s needs more memory than is available",
+                   json_path_being_parsed);
+        options_fail(&error);
+    }
+    return memory;
+}
+
 void options_parse(const struct argp *argp, int argc, char **argv, void *input)
 {
     (void)atexit(check_standard_output);
+    json_set_alloc_funcs(json_allocate, free);
     /* A message is made in pieces, and should reach a shared terminal or log a line at a time. */
     (void)setvbuf(stderr, NULL, _IOLBF, 0);
     argv[0] = program_invocation_short_name; /* which getopt's messages begin with */

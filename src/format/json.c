@@ -16,7 +16,7 @@ static json_t *scope_json(struct arena *arena, const struct scope *scope)
     return object;
 }
 
-static json_t *measured(struct count_status status, value_t value)
+static json_t *value_or_null(struct count_status status, value_t value)
 {
     return status_has_value(status.code) ? json_from_value(value) : json_null();
 }
@@ -25,6 +25,12 @@ static void put_unless_zero(json_t **object, const char *key, uint32_t number)
 {
     if (number)
         json_put(object, key, json_integer(number));
+}
+
+static void put_if_true(json_t **object, const char *key, bool flag)
+{
+    if (flag)
+        json_put(object, key, json_true());
 }
 
 static json_t *range_json(bool is_known, value_t low, value_t high)
@@ -76,9 +82,9 @@ static json_t *row_json(struct arena *arena, const struct row *row)
     json_put(&object, "domain", json_domain(row->domain));
     json_put_text(arena, &object, "status", status_name(row->status.code));
     json_put_text(arena, &object, "reason", row->status.reason);
-    json_put(&object, "value", measured(row->status, row->value));
+    json_put(&object, "value", value_or_null(row->status, row->value));
     json_put_text(arena, &object, "unit", row->unit);
-    json_put(&object, "raw", measured(row->status, row->raw));
+    json_put(&object, "raw", value_or_null(row->status, row->raw));
     json_put(&object, "enabled_ns", json_from_value(row->enabled_ns));
     json_put(&object, "running_ns", json_from_value(row->running_ns));
     if (row->calls)
@@ -90,23 +96,15 @@ static json_t *row_json(struct arena *arena, const struct row *row)
     json_put_text(arena, &object, "stands_in_for", row->stands_in_for);
     json_put_text(arena, &object, "formula", row->formula);
     json_put_text(arena, &object, "note", row->note);
-    if (row->subtracts)
-        json_put(&object, "subtracts", json_true());
-    if (row->is_ratio)
-        json_put(&object, "ratio", json_true());
-    if (row->is_averaged)
-        json_put(&object, "averaged", json_true());
-    if (row->is_cpu_time)
-        json_put(&object, "cpu_time", json_true());
-    if (row->is_socket_wide)
-        json_put(&object, "socket_wide", json_true());
-    if (row->is_part_of_socket)
-        json_put(&object, "part_of_socket", json_true());
-    if (row->is_narrowed)
-        json_put(&object, "narrowed", json_true());
+    put_if_true(&object, "subtracts", row->subtracts);
+    put_if_true(&object, "ratio", row->is_ratio);
+    put_if_true(&object, "averaged", row->is_averaged);
+    put_if_true(&object, "cpu_time", row->is_cpu_time);
+    put_if_true(&object, "socket_wide", row->is_socket_wide);
+    put_if_true(&object, "part_of_socket", row->is_part_of_socket);
+    put_if_true(&object, "narrowed", row->is_narrowed);
     put_unless_zero(&object, "cpus", row->cpus);
-    if (row->is_level)
-        json_put(&object, "level", json_true());
+    put_if_true(&object, "level", row->is_level);
     return object;
 }
 
@@ -118,64 +116,70 @@ static json_t *shadow_json(struct arena *arena, const struct row *row, size_t in
     json_put(&object, "scope", scope_json(arena, &row->scope));
     json_put_text(arena, &object, "status", status_name(metric->status.code));
     json_put_text(arena, &object, "reason", metric->status.reason);
-    json_put(&object, "value", measured(metric->status, metric->value));
+    json_put(&object, "value", value_or_null(metric->status, metric->value));
     json_put_text(arena, &object, "unit", metric->unit);
     json_put(&object, "row", json_from_value(index));
     return object;
 }
 
-/* Adds either the counts, or the metrics that were asked for and then the shadow metrics. */
-static void add_rows(struct json_sink *sink, const row_list *rows, bool of_metrics)
+static void write_counts(struct json_stream *out, const row_list *rows)
 {
+    json_stream_open(out, "counts", '[');
     EACH (row, *rows)
-        if (row->is_metric == of_metrics)
-            json_sink_add(sink, row_json(sink->arena, row));
-    EACH (row, *rows)
-        if (of_metrics && row->shadow.name)
-            json_sink_add(sink, shadow_json(sink->arena, row, (size_t)(row - rows->items)));
+        if (!row->is_metric)
+            json_stream_add(out, NULL, row_json(out->writer->arena, row));
+    json_stream_close(out, ']');
 }
 
-static json_t *rows_json(struct arena *arena, const row_list *rows, bool of_metrics)
+/* The metrics that the user asked for come first, and then the shadow metrics. */
+static void write_counts_and_metrics(struct json_stream *out, const row_list *rows)
 {
-    struct json_sink sink = {.arena = arena, .array = json_array()};
-    add_rows(&sink, rows, of_metrics);
-    return sink.array;
+    struct arena *arena = out->writer->arena;
+    write_counts(out, rows);
+    json_stream_open(out, "metrics", '[');
+    EACH (row, *rows)
+        if (row->is_metric)
+            json_stream_add(out, NULL, row_json(arena, row));
+    EACH (row, *rows)
+        if (row->shadow.name)
+            json_stream_add(out, NULL, shadow_json(arena, row, (size_t)(row - rows->items)));
+    json_stream_close(out, ']');
 }
 
-enum { GAP_FOR_COUNTS, GAP_FOR_METRICS, GAP_FOR_RANKS };
-
-static json_t *run_json(struct arena *arena, const struct report *report, const struct run *run)
+static void write_run(struct json_stream *out, const struct report *report, const struct run *run)
 {
     const struct exit_status exit_status = run->exit_status;
-    json_t *object = json_object();
+    json_stream_open(out, NULL, '{');
+    /* A merged report may have thousands of ranks, so each gets a single line. */
+    out->is_compact = report_is_merged(report);
     if (run->scope.keys)
-        json_put(&object, "scope", scope_json(arena, &run->scope));
-    json_put(&object, "elapsed_ns", json_from_value(run->elapsed_ns));
+        json_stream_add(out, "scope", scope_json(out->writer->arena, &run->scope));
+    json_stream_add(out, "elapsed_ns", json_from_value(run->elapsed_ns));
     if (run->paused_ns)
-        json_put(&object, "paused_ns", json_from_value(run->paused_ns));
+        json_stream_add(out, "paused_ns", json_from_value(run->paused_ns));
     if (report_has_cpu_times(report)) {
-        json_put(&object, "user_ns", json_from_value(run->user_ns));
-        json_put(&object, "system_ns", json_from_value(run->system_ns));
+        json_stream_add(out, "user_ns", json_from_value(run->user_ns));
+        json_stream_add(out, "system_ns", json_from_value(run->system_ns));
     }
-    json_put(&object, "exit",
-             exit_status.signal ? json_pack("{si}", "signal", exit_status.signal)
-                                : json_pack("{si}", "code", exit_status.code));
+    json_stream_add(out, "exit",
+                    exit_status.signal ? json_pack("{si}", "signal", exit_status.signal)
+                                       : json_pack("{si}", "code", exit_status.code));
     if (exit_status.timed_out)
-        json_put(&object, "timed_out", json_true());
+        json_stream_add(out, "timed_out", json_true());
     if (report->passes > 1)
-        json_put(&object, "pass", json_integer(run->pass));
+        json_stream_add(out, "pass", json_integer(run->pass));
     if (report->repeats)
-        json_put(&object, "repeat", json_from_value(run->repeat));
+        json_stream_add(out, "repeat", json_from_value(run->repeat));
     if (run->is_left_out)
-        json_put(&object, "left_out", json_true());
+        json_stream_add(out, "left_out", json_true());
     if (run->has_reference)
-        json_put(&object, "reference", json_from_value(run->reference));
-    const bool is_lone = !report_is_merged(report) && run->counts.items == report->counts.items;
-    json_put(&object, "counts",
-             is_lone ? json_gap(GAP_FOR_COUNTS) : rows_json(arena, &run->counts, false));
+        json_stream_add(out, "reference", json_from_value(run->reference));
     if (run->scope.keys)
-        json_put(&object, "metrics", rows_json(arena, &run->counts, true));
-    return object;
+        write_counts_and_metrics(out, &run->counts);
+    else
+        write_counts(out, &run->counts);
+    json_stream_close(out, '}');
+    out->is_compact = false;
 }
 
 static json_t *passes_json(struct arena *arena, const struct report *report)
@@ -202,8 +206,17 @@ static json_t *launch_json(struct arena *arena, const struct rank_info *rank_inf
     return object;
 }
 
-static json_t *heading_json(struct arena *arena, const struct report *report)
+static void open_document(struct json_stream *out, const char *format, int version)
 {
+    json_stream_open(out, NULL, '{');
+    json_stream_text(out, "format", format);
+    json_stream_add(out, "version", json_integer(version));
+}
+
+/* Opens the report, and writes the members that are known before anything is counted. */
+static void write_heading(struct json_stream *out, const struct report *report)
+{
+    struct arena *arena = out->writer->arena;
     char started[32] = "";
     struct tm utc;
     if (gmtime_r(&report->started, &utc))
@@ -214,108 +227,98 @@ static json_t *heading_json(struct arena *arena, const struct report *report)
     json_put_text(arena, &machine, "kernel", report->machine.kernel);
     json_put_text(arena, &machine, "cpu", report->machine.cpu);
 
-    json_t *document = json_pack("{sssi}", "format", "ctrstat", "version", REPORT_VERSION);
-    json_put(&document, "command", json_texts(arena, &report->command));
-    json_put_text(arena, &document, "cpus", report->cpus);
+    open_document(out, "ctrstat", REPORT_VERSION);
+    json_stream_add(out, "command", json_texts(arena, &report->command));
+    json_stream_text(out, "cpus", report->cpus);
     if (report->attached.count) {
         json_t *attached = json_array();
         EACH (scope, report->attached)
             json_push(&attached, scope_json(arena, scope));
-        json_put(&document, "attached", attached);
+        json_stream_add(out, "attached", attached);
     }
     if (report->has_all_cpus)
-        json_put(&document, "all_cpus", json_true());
+        json_stream_add(out, "all_cpus", json_true());
     if (report->lacks_children)
-        json_put(&document, "no_inherit", json_true());
+        json_stream_add(out, "no_inherit", json_true());
     if (report->hidden)
-        json_put(&document, "hidden", json_from_value(report->hidden));
+        json_stream_add(out, "hidden", json_from_value(report->hidden));
     if (report->cgroups.count)
-        json_put(&document, "cgroups", json_texts(arena, &report->cgroups));
-    json_put_text(arena, &document, "sweep", report->sweep);
-    json_put_text(arena, &document, "started", started);
+        json_stream_add(out, "cgroups", json_texts(arena, &report->cgroups));
+    json_stream_text(out, "sweep", report->sweep);
+    json_stream_text(out, "started", started);
     json_t *labels = json_object();
     EACH (label, report->labels)
         json_put_text(arena, &labels, escape(arena, label->key, ESCAPE_INVALID), label->value);
-    json_put(&document, "labels", labels);
+    json_stream_add(out, "labels", labels);
     if (report->repeats)
-        json_put(&document, "repeats", json_from_value(report->repeats));
-    json_put(&document, "machine", machine);
+        json_stream_add(out, "repeats", json_from_value(report->repeats));
+    json_stream_add(out, "machine", machine);
     if (report->rank_info.has_rank || report->rank_info.size || report->rank_info.job)
-        json_put(&document, "launch", launch_json(arena, &report->rank_info));
+        json_stream_add(out, "launch", launch_json(arena, &report->rank_info));
     if (report->simulator.name)
-        json_put(&document, "simulator",
-                 json_pack("{sososo}", "name", json_text(arena, report->simulator.name), "version",
-                           json_text(arena, report->simulator.version), "caches",
-                           json_text(arena, report->simulator.caches)));
+        json_stream_add(out, "simulator",
+                        json_pack("{sososo}", "name", json_text(arena, report->simulator.name),
+                                  "version", json_text(arena, report->simulator.version), "caches",
+                                  json_text(arena, report->simulator.caches)));
     if (report->interval_ns)
-        json_put(&document, "interval_ns", json_from_value(report->interval_ns));
-    return document;
+        json_stream_add(out, "interval_ns", json_from_value(report->interval_ns));
 }
 
-/* Adds all that follows the heading, with gaps for the long arrays. */
-static json_t *with_results(struct arena *arena, const struct report *report, json_t *document)
+/* Writes the members that follow the heading and the intervals, and closes the report. */
+static void write_results(struct json_stream *out, const struct report *report)
 {
-    const bool leaves_gap = report_is_merged(report);
-    json_t *runs = leaves_gap ? json_gap(GAP_FOR_RANKS) : json_array();
-    for (size_t i = 0; !leaves_gap && i < report->runs.count; i++)
-        json_push(&runs, run_json(arena, report, &report->runs.items[i]));
-
+    struct arena *arena = out->writer->arena;
     if (report->interval_ns)
-        json_put(&document, "missed_ticks", json_from_value(report->missed_ticks));
-    json_put(&document, "counts", json_gap(GAP_FOR_COUNTS));
-    json_put(&document, "metrics", json_gap(GAP_FOR_METRICS));
-    if (report->totals.count)
-        json_put(&document, "total",
-                 json_pack("{soso}", "counts", rows_json(arena, &report->totals, false), "metrics",
-                           rows_json(arena, &report->totals, true)));
-    if (report->passes > 1)
-        json_put(&document, "passes", passes_json(arena, report));
-    if (report_is_merged(report) && report_is_timed(report))
-        json_put(&document, "slowest", scope_json(arena, &ranks_slowest(report)->scope));
-    json_put(&document, "runs", runs);
-    json_put(&document, "warnings", json_texts(arena, &report->warnings));
-    return document;
-}
-
-static void fill_gap(struct json_sink *sink, int gap, const void *context)
-{
-    const struct report *report = context;
-    if (gap == GAP_FOR_RANKS) {
-        sink->is_compact = true;
-        EACH (run, report->runs)
-            json_sink_add(sink, run_json(sink->arena, report, run));
-        return;
+        json_stream_add(out, "missed_ticks", json_from_value(report->missed_ticks));
+    write_counts_and_metrics(out, &report->counts);
+    if (report->totals.count) {
+        json_stream_open(out, "total", '{');
+        write_counts_and_metrics(out, &report->totals);
+        json_stream_close(out, '}');
     }
-    add_rows(sink, &report->counts, gap == GAP_FOR_METRICS);
+    if (report->passes > 1)
+        json_stream_add(out, "passes", passes_json(arena, report));
+    if (report_is_merged(report) && report_is_timed(report))
+        json_stream_add(out, "slowest", scope_json(arena, &ranks_slowest(report)->scope));
+    json_stream_open(out, "runs", '[');
+    EACH (run, report->runs)
+        write_run(out, report, run);
+    json_stream_close(out, ']');
+    json_stream_add(out, "warnings", json_texts(arena, &report->warnings));
+    json_stream_close(out, '}');
 }
 
-static void write_json(const struct writer *writer, const struct report *report)
+static void write_report(const struct writer *writer, const struct report *report)
 {
-    const bool is_begun = writer->stream->intervals > 0;
-    json_t *document = with_results(writer->arena, report,
-                                    is_begun ? json_object() : heading_json(writer->arena, report));
-    writer_printf(writer, "%s", is_begun ? "  ]," : "");
-    json_write_gapped(writer, document, is_begun ? JSON_EMBED : 0, fill_gap, report);
-    writer_printf(writer, "%s\n", is_begun ? "}" : "");
+    struct json_stream out = {.writer = writer};
+    if (writer->stream->intervals) {
+        /* write_interval() has written the heading, and left the array of intervals open. */
+        writer_printf(writer, "  ]");
+        out = (struct json_stream){.writer = writer, .depth = 1, .has_items = true};
+    } else {
+        write_heading(&out, report);
+    }
+    write_results(&out, report);
+    writer_printf(writer, "\n");
 }
 
-/* Each has a line of its own, ended at once, so that a reader of the stream need not wait. */
+/* An interval is one line, with its comma in front, so that a pipe's reader gets it at once. */
 static void write_interval(const struct writer *writer, const struct report *report,
                            const struct interval *interval)
 {
-    struct arena *arena = writer->arena;
     if (!writer->stream->intervals) {
-        writer_printf(writer, "{");
-        json_write_part(writer, heading_json(arena, report), JSON_INDENT(2) | JSON_EMBED);
-        writer_printf(writer, "  , \"intervals\": [\n");
+        struct json_stream out = {.writer = writer};
+        write_heading(&out, report);
+        json_stream_open(&out, "intervals", '[');
+        writer_printf(writer, "\n");
     }
-    json_t *object = json_object();
-    json_put(&object, "time_ns", json_from_value(interval->time_ns));
-    json_put(&object, "elapsed_ns", json_from_value(interval->elapsed_ns));
-    json_put(&object, "counts", rows_json(arena, &interval->counts, false));
-    json_put(&object, "metrics", rows_json(arena, &interval->counts, true));
+    struct json_stream line = {.writer = writer, .is_compact = true};
     writer_printf(writer, "  %c ", writer->stream->intervals ? ',' : ' ');
-    json_write_part(writer, object, JSON_COMPACT);
+    json_stream_open(&line, NULL, '{');
+    json_stream_add(&line, "time_ns", json_from_value(interval->time_ns));
+    json_stream_add(&line, "elapsed_ns", json_from_value(interval->elapsed_ns));
+    write_counts_and_metrics(&line, &interval->counts);
+    json_stream_close(&line, '}');
     writer_printf(writer, "\n");
 }
 
@@ -334,7 +337,7 @@ static json_t *change_json(struct arena *arena, const struct change *change)
     return object;
 }
 
-static json_t *ruling_json(struct arena *arena, const struct limit_result *limit_result)
+static json_t *limit_result_json(struct arena *arena, const struct limit_result *limit_result)
 {
     json_t *object = json_object();
     json_put_text(arena, &object, "limit", limit_result->limit);
@@ -346,31 +349,31 @@ static json_t *ruling_json(struct arena *arena, const struct limit_result *limit
 static void write_comparison(const struct writer *writer, const struct comparison *comparison)
 {
     struct arena *arena = writer->arena;
-    json_t *changes = json_array();
+    struct json_stream out = {.writer = writer};
+    open_document(&out, "ctrstat-comparison", COMPARISON_VERSION);
+    json_stream_open(&out, "changes", '[');
     EACH (change, comparison->changes)
-        json_push(&changes, change_json(arena, change));
-    json_t *rest =
-        json_pack("{sssi}", "format", "ctrstat-comparison", "version", COMPARISON_VERSION);
-    json_put(&rest, "changes", changes);
+        json_stream_add(&out, NULL, change_json(arena, change));
+    json_stream_close(&out, ']');
     if (comparison->limit_results.count) {
-        json_t *limit_results = json_array();
+        json_stream_open(&out, "limits", '[');
         EACH (limit_result, comparison->limit_results)
-            json_push(&limit_results, ruling_json(arena, limit_result));
-        json_put(&rest, "limits", limit_results);
+            json_stream_add(&out, NULL, limit_result_json(arena, limit_result));
+        json_stream_close(&out, ']');
     }
-    json_put(&rest, "warnings", json_texts(arena, &comparison->warnings));
-    writer_printf(writer, "{");
-    json_write_part(writer, rest, JSON_INDENT(2) | JSON_EMBED);
-    writer_printf(writer, "  , \"reports\": [\n");
+    json_stream_add(&out, "warnings", json_texts(arena, &comparison->warnings));
+    json_stream_open(&out, "reports", '[');
     EACH (report, comparison->reports) {
-        writer_printf(writer, "%s", report == comparison->reports.items ? "" : ",\n");
-        write_json(writer, report);
+        write_heading(&out, report);
+        write_results(&out, report);
     }
-    writer_printf(writer, "  ]\n}\n");
+    json_stream_close(&out, ']');
+    json_stream_close(&out, '}');
+    writer_printf(writer, "\n");
 }
 
 const struct format json_format = {.name = "json",
                                    .names_machine = true,
-                                   .write = write_json,
+                                   .write = write_report,
                                    .write_interval = write_interval,
                                    .write_comparison = write_comparison};

@@ -1,12 +1,10 @@
 #include "print/json_util.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
-#include <string.h>
 
 #include "print/escape.h"
 
-/* Plain ASCII, so that no character can steer a terminal or trip a reader's encoding. */
+/* Output is plain ASCII, so that it cannot control a terminal and reads the same in any locale. */
 enum { EVERY_DUMP = JSON_ENSURE_ASCII | JSON_REAL_PRECISION(15) };
 
 json_t *json_text(struct arena *arena, const char *text)
@@ -78,65 +76,63 @@ void json_write(const struct writer *writer, json_t *document)
     writer_printf(writer, "\n");
 }
 
-/* Releases value. The text is the caller's to free, and NULL has failed the page. */
-static char *indented(const struct writer *writer, json_t *value, size_t flags)
+static void break_line(const struct json_stream *stream)
 {
-    char *text = NULL;
-    size_t length = 0;
-    /* Not json_dumps(): jansson carries on when memory runs out in the middle of a key. */
-    FILE *file = value ? open_memstream(&text, &length) : NULL;
-    bool is_whole =
-        file && json_dumpf(value, file, flags | JSON_INDENT(2) | EVERY_DUMP) == 0 && !ferror(file);
-    is_whole = file && fclose(file) == 0 && is_whole;
-    if (!is_whole) {
-        free(text);
-        text = NULL;
-    }
-    writer->arena->failed |= !text;
+    if (!stream->is_compact)
+        writer_printf(stream->writer, "\n%*s", 2 * stream->depth, "");
+}
+
+static void begin_item(struct json_stream *stream, const char *key)
+{
+    if (stream->has_items)
+        (void)fputc(',', stream->writer->file);
+    if (stream->depth > 0)
+        break_line(stream);
+    if (key)
+        writer_printf(stream->writer, "\"%s\":%s", key, stream->is_compact ? "" : " ");
+    stream->has_items = true;
+}
+
+void json_stream_open(struct json_stream *stream, const char *key, char opener)
+{
+    begin_item(stream, key);
+    (void)fputc(opener, stream->writer->file);
+    stream->depth++;
+    stream->has_items = false;
+}
+
+void json_stream_close(struct json_stream *stream, char closer)
+{
+    stream->depth--;
+    if (stream->has_items)
+        break_line(stream);
+    (void)fputc(closer, stream->writer->file);
+    stream->has_items = true;
+}
+
+/* jansson indents each value from column 0, so this adds the stream's own indentation. */
+static int write_indented(const char *text, size_t length, void *context)
+{
+    const struct json_stream *stream = context;
+    for (size_t i = 0; i < length; i++)
+        if (text[i] == '\n')
+            break_line(stream);
+        else if (putc_unlocked(text[i], stream->writer->file) == EOF)
+            arena_fail(stream->writer->arena);
+    return 0;
+}
+
+void json_stream_add(struct json_stream *stream, const char *key, json_t *value)
+{
+    const size_t layout = stream->is_compact ? JSON_COMPACT : JSON_INDENT(2);
+    begin_item(stream, key);
+    if (json_dump_callback(value, write_indented, stream, layout | JSON_ENCODE_ANY | EVERY_DUMP))
+        arena_fail(stream->writer->arena);
     json_decref(value);
-    return text;
 }
 
-void json_sink_add(struct json_sink *sink, json_t *value)
+void json_stream_text(struct json_stream *stream, const char *key, const char *text)
 {
-    if (!sink->writer) {
-        json_push(&sink->array, value);
-        return;
-    }
-    if (sink->is_compact) {
-        writer_printf(sink->writer, "%s\n%*s", sink->count++ ? "," : "", sink->indent + 2, "");
-        json_write_part(sink->writer, value, JSON_COMPACT);
-        return;
-    }
-    char *text = indented(sink->writer, value, 0);
-    writer_printf(sink->writer, "%s", sink->count++ ? "," : "");
-    for (char *rest = text; rest;)
-        writer_printf(sink->writer, "\n%*s%s", sink->indent + 2, "", strsep(&rest, "\n"));
-    free(text);
-}
-
-/* No other string holds a NUL, as all come from C strings. */
-json_t *json_gap(int number)
-{
-    return json_stringn((const char[]){'\0', (char)('0' + number)}, 2);
-}
-
-void json_write_gapped(const struct writer *writer, json_t *document, size_t flags,
-                       void (*fill)(struct json_sink *sink, int gap, const void *context),
-                       const void *context)
-{
-    static const char mark[] = "\"\\u0000";
-    char *text = indented(writer, document, flags);
-    const char *rest = text ? text : "";
-    for (char *gap; (gap = strstr(rest, mark)); rest = gap + strlen(mark) + strlen("0\"")) {
-        *gap = '\0';
-        struct json_sink sink = {.arena = writer->arena,
-                                 .writer = writer,
-                                 .indent = (int)strspn(strrchr(rest, '\n') + 1, " ")};
-        writer_printf(writer, "%s[", rest);
-        fill(&sink, gap[strlen(mark)] - '0', context);
-        writer_printf(writer, "%s%*s]", sink.count ? "\n" : "", sink.count ? sink.indent : 0, "");
-    }
-    writer_printf(writer, "%s", rest);
-    free(text);
+    if (text)
+        json_stream_add(stream, key, json_text(stream->writer->arena, text));
 }

@@ -1,6 +1,6 @@
 /*
- * Building JSON values with jansson, and writing them out. As in jansson, a NULL value stands for
- * a failed allocation; these pass it on, so a builder checks nothing until the write.
+ * Building JSON values with jansson, and writing them. As in jansson, a NULL value stands for a
+ * failed allocation. These functions pass NULL on, so the caller needs no check before the write.
  */
 #pragma once
 
@@ -10,10 +10,10 @@
 #include "base/count.h"
 #include "print/writer.h"
 
-/* Any bytes as a string. */
+/* Makes a string of any bytes. Those that are not UTF-8 are escaped. */
 json_t *json_text(struct arena *arena, const char *text);
 json_t *json_texts(struct arena *arena, const string_list *texts);
-/* An integer when it is whole. */
+/* Makes an integer if the value is whole, and otherwise a real. */
 json_t *json_from_value(value_t value);
 json_t *json_hex(uint64_t value);
 /* The names of a set of enum domain bits. */
@@ -27,24 +27,21 @@ void json_put_text(struct arena *arena, json_t **object, const char *key, const 
 
 /* Writes a whole document, and releases it. */
 void json_write(const struct writer *writer, json_t *document);
-/* The same for one value of a stream, laid out by jansson's flags. */
+/* Writes one value in the layout that jansson's flags select, and releases it. */
 void json_write_part(const struct writer *writer, json_t *value, size_t flags);
 
-/* Where the elements of an array go: into array, or to page if there is one. */
-struct json_sink {
-    struct arena *arena;
-    json_t *array;
+/* Writes a document piece by piece, so that a large array need not be held in memory. */
+struct json_stream {
     const struct writer *writer;
-    int indent;
-    bool is_compact; /* on a page: a line for each element */
-    size_t count;
+    int depth;       /* how many containers are open */
+    bool has_items;  /* whether the innermost container has an item yet */
+    bool is_compact; /* while set, no line breaks or spaces are written */
 };
 
-/* Takes over value. */
-void json_sink_add(struct json_sink *sink, json_t *value);
-/* Stands for an array that is too long to hold in memory. Gaps are numbered from 0 to 9. */
-json_t *json_gap(int number);
-/* Writes and releases an indented document, calling fill for the elements of each gap. */
-void json_write_gapped(const struct writer *writer, json_t *document, size_t flags,
-                       void (*fill)(struct json_sink *sink, int gap, const void *context),
-                       const void *context);
+/* The key is NULL outside an object. It is written as it is, so it must need no escaping. */
+void json_stream_open(struct json_stream *stream, const char *key, char opener);
+void json_stream_close(struct json_stream *stream, char closer);
+/* Writes and releases the value. */
+void json_stream_add(struct json_stream *stream, const char *key, json_t *value);
+/* Writes a string unless text is NULL. */
+void json_stream_text(struct json_stream *stream, const char *key, const char *text);

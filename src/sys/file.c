@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -152,19 +153,24 @@ string_list sys_list_tasks(struct arena *arena, pid_t pid, bool from_last)
 
 const char *sys_read_text(struct arena *arena, const char *path, size_t limit, struct error *error)
 {
+    struct stat status;
     FILE *file = fopen(path, "re");
-    char *text = file ? malloc(limit + 1) : NULL; /* pages that are not read into cost nothing */
-    const size_t length = text ? fread(text, 1, limit + 1, file) : 0;
+    size_t room = limit + 1; /* pages that are not read into cost nothing */
+    if (file && fstat(fileno(file), &status) == 0 && S_ISREG(status.st_mode) && status.st_size)
+        room = MIN(room, (size_t)status.st_size);
+    char *text = file ? malloc(room) : NULL;
+    const size_t length = text ? fread(text, 1, room, file) : 0;
     const char *result = NULL;
     if (!text || ferror(file))
-        (void)fail(error, ERROR_INVALID, "cannot read '%s': %s", path, strerror(errno));
+        (void)fail(error, errno == ENOMEM ? ERROR_MEMORY : ERROR_INVALID, "cannot read '%s': %s",
+                   path, strerror(errno));
+    else if (length > limit)
+        (void)fail(error, ERROR_INVALID, "'%s' is larger than the limit of %zu MiB", path,
+                   limit >> 20);
     else if (memchr(text, '\0', length))
         (void)fail(error, ERROR_INVALID,
                    "'%s' is not UTF-8 text: it has zero bytes, as UTF-16 does. Save it as UTF-8",
                    path);
-    else if (length > limit)
-        (void)fail(error, ERROR_INVALID, "'%s' is larger than the limit of %zu MiB", path,
-                   limit >> 20);
     else
         result = skip_bom(arena_slice(arena, text, length));
     free(text);

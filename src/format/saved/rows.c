@@ -10,7 +10,7 @@ struct scope saved_scope(struct fields *fields, json_t *object)
         enum scope_key key = 0;
         while (key < SCOPE_KEYS && strcmp(scope_columns[key].name, name) != 0)
             key++;
-        /* To pass over it would make rows of different things look alike. */
+        /* Ignoring an unknown key would make rows with different scopes look the same. */
         if (key == SCOPE_KEYS)
             fields_refuse_newer(fields, "scope", name);
         else if (scope_columns[key].is_text)
@@ -93,7 +93,7 @@ static const struct stats *read_stats(struct fields *fields, const json_t *row, 
                             .low = n > 1 ? json_number_value(low) : mean,
                             .high = n > 1 ? json_number_value(high) : mean};
     if (!n || stats->stddev < 0 || (n > 1 && !(json_is_number(low) && json_is_number(high))))
-        fields_refuse(fields, "stats", "are not those of any sample");
+        fields_refuse(fields, "stats", "are not valid statistics");
     return stats;
 }
 
@@ -117,7 +117,7 @@ static const struct calls *read_calls(struct fields *fields, const json_t *row)
     return calls;
 }
 
-static uint32_t small(struct fields *fields, const json_t *object, const char *key)
+static uint32_t read_uint32(struct fields *fields, const json_t *object, const char *key)
 {
     return (uint32_t)field_whole(fields, object, key, OPTIONAL, UINT32_MAX);
 }
@@ -127,9 +127,9 @@ static struct row read_row(struct fields *fields, const json_t *object, bool is_
     struct row row = {.event = field_text(fields, object, is_metric ? "name" : "event", REQUIRED),
                       .is_metric = is_metric};
     row.scope = saved_scope(fields, field_object(fields, object, "scope", REQUIRED));
-    row.ancestry =
-        (struct ancestry){small(fields, object, "serial"), small(fields, object, "parent"),
-                          small(fields, object, "ppid"), small(fields, object, "processes")};
+    row.ancestry = (struct ancestry){
+        read_uint32(fields, object, "serial"), read_uint32(fields, object, "parent"),
+        read_uint32(fields, object, "ppid"), read_uint32(fields, object, "processes")};
     row.domain = read_domain(fields, object);
     row.status = read_status(fields, object);
     row.unit = field_text(fields, object, "unit", REQUIRED);
@@ -145,7 +145,7 @@ static struct row read_row(struct fields *fields, const json_t *object, bool is_
     row.is_part_of_socket = field_flag(fields, object, "part_of_socket");
     row.is_narrowed = field_flag(fields, object, "narrowed");
     row.calls = read_calls(fields, object);
-    row.cpus = small(fields, object, "cpus");
+    row.cpus = read_uint32(fields, object, "cpus");
     row.enabled_ns = field_whole(fields, object, "enabled_ns", OPTIONAL, UINT64_MAX);
     row.running_ns = field_whole(fields, object, "running_ns", OPTIONAL, UINT64_MAX);
     if (status_has_value(row.status.code)) {
@@ -159,7 +159,7 @@ static struct row read_row(struct fields *fields, const json_t *object, bool is_
     return row;
 }
 
-/* Gives the shadow metric to the count that it names, which is one of the first count rows. */
+/* Attaches a shadow metric to the row that its "row" field names, which must be below count. */
 static void read_shadow(struct fields *fields, const json_t *object, struct row *rows, size_t count)
 {
     struct shadow_metric metric = {.name = field_text(fields, object, "name", REQUIRED)};
@@ -169,7 +169,7 @@ static void read_shadow(struct fields *fields, const json_t *object, struct row 
     metric.value = field_value(fields, object, "value", REQUIRED);
     const size_t index = field_whole(fields, object, "row", REQUIRED, SIZE_MAX);
     if (!status_has_value(metric.status.code))
-        fields_refuse(fields, "status", "is that of a ratio with no value");
+        fields_refuse(fields, "status", "says that the metric has no value");
     if (index >= count)
         fields_refuse(fields, "row", "is not the index of a count");
     else

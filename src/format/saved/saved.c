@@ -1,5 +1,6 @@
 #include "format/saved/saved.h"
 
+#include <errno.h>
 #include <limits.h>
 #include <signal.h>
 #include <string.h>
@@ -9,13 +10,12 @@
 
 enum { SIZE_LIMIT = 512 << 20 };
 
-static struct exit_status read_ending(struct fields *fields, const json_t *run)
+static struct exit_status read_exit_status(struct fields *fields, const json_t *run)
 {
     const json_t *exit = field_object(fields, run, "exit", REQUIRED);
     const int signal = (int)field_whole(fields, exit, "signal", OPTIONAL, NSIG);
-    return (struct exit_status){
-        signal ? 0 : (int)field_whole(fields, exit, "code", REQUIRED, UCHAR_MAX), signal,
-        field_flag(fields, run, "timed_out")};
+    const int code = signal ? 0 : (int)field_whole(fields, exit, "code", REQUIRED, UCHAR_MAX);
+    return (struct exit_status){code, signal, field_flag(fields, run, "timed_out")};
 }
 
 static struct run read_run(struct fields *fields, const json_t *object, bool is_rank)
@@ -25,7 +25,7 @@ static struct run read_run(struct fields *fields, const json_t *object, bool is_
     run.paused_ns = field_whole(fields, object, "paused_ns", OPTIONAL, UINT64_MAX);
     run.user_ns = field_whole(fields, object, "user_ns", OPTIONAL, UINT64_MAX);
     run.system_ns = field_whole(fields, object, "system_ns", OPTIONAL, UINT64_MAX);
-    run.exit_status = read_ending(fields, object);
+    run.exit_status = read_exit_status(fields, object);
     run.pass = (int)field_whole(fields, object, "pass", OPTIONAL, INT_MAX - 1);
     run.repeat = field_whole(fields, object, "repeat", OPTIONAL, INT_MAX);
     run.is_left_out = field_flag(fields, object, "left_out");
@@ -44,7 +44,7 @@ static time_t read_start(struct fields *fields, const json_t *document)
         strptime(field_text(fields, document, "started", REQUIRED), "%FT%T%z", &moment);
     if (!end || *end)
         fields_refuse(fields, "started", "is not a time such as 2026-01-31T12:00:00Z");
-    const long offset = moment.tm_gmtoff; /* which timegm() clears */
+    const long offset = moment.tm_gmtoff; /* timegm() clears tm_gmtoff */
     return timegm(&moment) - offset;
 }
 
@@ -96,8 +96,9 @@ static void read_heading(struct fields *fields, const json_t *document, struct r
     fields->list = NULL;
 }
 
-/* False for a document of another kind. */
-static bool is_ours(struct fields *fields, const json_t *document, const char *format, int latest)
+/* If the document has this format, this also checks its version. */
+static bool has_format(struct fields *fields, const json_t *document, const char *format,
+                       int latest)
 {
     const char *name = json_string_value(json_object_get(document, "format"));
     if (!name || strcmp(name, format) != 0)
@@ -136,7 +137,7 @@ static struct report read_report(struct fields *fields, const json_t *document)
     return report;
 }
 
-static struct limit_result read_ruling(struct fields *fields, const json_t *object)
+static struct limit_result read_limit_result(struct fields *fields, const json_t *object)
 {
     const char *name = field_text(fields, object, "outcome", REQUIRED);
     struct limit_result limit_result = {field_text(fields, object, "limit", OPTIONAL),
@@ -155,14 +156,14 @@ static void read_comparison(struct fields *fields, const json_t *document, struc
     const json_t *limits = field_array(fields, document, "limits", OPTIONAL);
     for (size_t i = 0; !fields->has_failed && i < json_array_size(limits); i++)
         APPEND(fields->arena, saved->limit_results,
-               read_ruling(fields, field_item(fields, limits, "limits", i)));
+               read_limit_result(fields, field_item(fields, limits, "limits", i)));
     fields->list = NULL;
     const json_t *array = field_array(fields, document, "reports", REQUIRED);
     if (json_array_size(array) < 2)
-        fields_refuse(fields, "reports", "has fewer than two");
+        fields_refuse(fields, "reports", "has fewer than two elements");
     for (size_t i = 0; !fields->has_failed && i < json_array_size(array); i++) {
         const json_t *item = field_item(fields, array, "reports", i);
-        if (!is_ours(fields, item, "ctrstat", REPORT_VERSION))
+        if (!has_format(fields, item, "ctrstat", REPORT_VERSION))
             fields_refuse(fields, "", "is not a report");
         fields->list = NULL;
         APPEND(fields->arena, saved->reports, read_report(fields, item));
@@ -183,7 +184,7 @@ static bool refuse_foreign(const char *path, const json_t *document, struct erro
 static bool read_interval(struct saved *saved, const json_t *object, size_t index,
                           struct arena *arena, struct interval *interval, struct error *error)
 {
-    struct fields fields = {arena, saved->file.path, .error = error};
+    struct fields fields = fields_new(arena, "report", saved->walker.path, error);
     fields_enter(&fields, object, "intervals", index);
     *interval = (struct interval){
         .time_ns = field_whole(&fields, object, "time_ns", REQUIRED, UINT64_MAX),
@@ -191,62 +192,109 @@ static bool read_interval(struct saved *saved, const json_t *object, size_t inde
     saved_rows(&fields, object, &interval->counts, true);
     fields_enter(&fields, object, "intervals", index);
     if (index == 0)
-        saved->interval_rows = interval->counts.count;
-    if (interval->counts.count != saved->interval_rows)
+        saved->rows_per_interval = interval->counts.count;
+    if (interval->counts.count != saved->rows_per_interval)
         fields_refuse(&fields, "counts", "has other rows than the first interval");
     return fields_ok(&fields);
 }
 
-/* A fault in the intervals is told last: in a foreign or newer document it may be none. */
-struct interval_check {
-    struct saved *saved;
-    bool has_failed;
-    struct error error;
-};
-
-static void check_interval(const json_t *object, void *context)
+/* Checks and counts the intervals, and keeps none. The first that is invalid sets *fault. */
+static bool check_intervals(struct saved *saved, struct error *fault, struct error *error)
 {
-    SCOPED_ARENA scratch = {0};
-    struct interval_check *check = context;
-    struct interval interval;
-    if (!check->has_failed)
-        check->has_failed = !read_interval(check->saved, object, check->saved->interval_count++,
-                                           &scratch, &interval, &check->error);
+    struct json_walker *walker = &saved->walker;
+    saved->intervals_offset = ftello(walker->stream);
+    const bool is_pipe = saved->intervals_offset < 0;
+    if (is_pipe) {
+        saved->intervals_offset = 0;
+        saved->spool = walker->copy = tmpfile();
+    }
+    for (; (!is_pipe || saved->spool) && json_walk_next(walker, ']', saved->interval_count);
+         saved->interval_count++) {
+        SCOPED_ARENA scratch = {0};
+        struct interval interval;
+        json_auto_t *object = json_walk_value(walker);
+        if (fault->code == ERROR_NONE)
+            read_interval(saved, object, saved->interval_count, &scratch, &interval, fault);
+    }
+    walker->copy = NULL;
+    if (is_pipe && (!saved->spool || fflush(saved->spool) != 0 || ferror(saved->spool)))
+        return fail(error, ERROR_SYSTEM,
+                    "cannot copy the intervals of report %s to a temporary file: %s", walker->path,
+                    strerror(errno));
+    return true;
+}
+
+/* Loads every member of the top object into document, with null in place of the intervals. */
+static bool load(struct saved *saved, json_t *document, struct error *interval_fault,
+                 struct error *error)
+{
+    struct json_walker *walker = &saved->walker;
+    const bool is_object = json_walk_enter(walker, '{');
+    if (!is_object)
+        json_decref(json_walk_value(walker));
+    for (size_t i = 0; is_object && json_walk_next(walker, '}', i); i++) {
+        json_auto_t *name = json_walk_key(walker, document);
+        const char *key = json_string_value(name);
+        if (!key)
+            break;
+        const bool is_intervals = strcmp(key, "intervals") == 0 && json_walk_enter(walker, '[');
+        if (is_intervals && !check_intervals(saved, interval_fault, error))
+            return false;
+        json_t *value = is_intervals ? json_null() : json_walk_value(walker);
+        if (value && json_object_set_new(document, key, value) != 0)
+            return fail_memory(error);
+    }
+    json_walk_finish(walker);
+    return json_walk_ok(walker, error) ||
+           with_hint(error, "ctrstat writes a report with --save FILE, or --json -o FILE");
 }
 
 bool saved_read(struct saved *saved, struct arena *arena, const char *path, struct error *error)
 {
-    struct fields fields = {arena, path, .error = error};
-    struct interval_check check = {.saved = saved};
-    *saved = (struct saved){
-        .file = {"report", path, SIZE_LIMIT, "intervals", check_interval, .context = &check}};
-    json_auto_t *document = json_file_open(&saved->file, error);
-    saved->file.context = NULL;
+    struct fields fields = fields_new(arena, "report", path, error);
+    struct error interval_fault = {.code = ERROR_NONE};
+    *saved = (struct saved){0};
+    json_walk_open(&saved->walker, "report", path, SIZE_LIMIT);
+    json_auto_t *document = json_object();
     if (!document)
-        return error->code == ERROR_INVALID &&
-               with_hint(error, "ctrstat writes a report with --save FILE, or --json -o FILE");
-    if (is_ours(&fields, document, "ctrstat-comparison", COMPARISON_VERSION))
+        return fail_memory(error);
+    if (!load(saved, document, &interval_fault, error))
+        return false;
+    if (has_format(&fields, document, "ctrstat-comparison", COMPARISON_VERSION))
         read_comparison(&fields, document, saved);
-    else if (is_ours(&fields, document, "ctrstat", REPORT_VERSION))
+    else if (has_format(&fields, document, "ctrstat", REPORT_VERSION))
         APPEND(arena, saved->reports, read_report(&fields, document));
     else
         return refuse_foreign(path, document, error);
     (void)field_array(&fields, document, "intervals", OPTIONAL);
     if (!fields_ok(&fields))
         return false;
-    if (check.has_failed)
-        *error = check.error;
-    return !check.has_failed;
+    /* A bad interval is reported last, because a foreign or newer format would explain it. */
+    if (interval_fault.code != ERROR_NONE)
+        *error = interval_fault;
+    return interval_fault.code == ERROR_NONE;
 }
 
 bool saved_interval(struct saved *saved, size_t index, struct arena *arena,
                     struct interval *interval, struct error *error)
 {
-    json_auto_t *object = json_file_element(&saved->file, index, error);
-    return object && read_interval(saved, object, index, arena, interval, error);
+    struct json_walker *walker = &saved->walker;
+    if (saved->spool) {
+        json_walk_close(walker);
+        walker->stream = saved->spool;
+        saved->spool = NULL;
+    }
+    if (index == 0)
+        json_walk_seek(walker, saved->intervals_offset);
+    json_auto_t *object = json_walk_next(walker, ']', index) ? json_walk_value(walker) : NULL;
+    return json_walk_ok(walker, error) &&
+           read_interval(saved, object, index, arena, interval, error);
 }
 
 void saved_close(struct saved *saved)
 {
-    json_file_close(&saved->file);
+    json_walk_close(&saved->walker);
+    if (saved->spool)
+        (void)fclose(saved->spool);
+    saved->spool = NULL;
 }

@@ -1,21 +1,24 @@
-/* A JSON document of ours, read back into the types that it was written from. */
+/* Reading a saved JSON report or comparison back into the types that it was written from. */
 #pragma once
 
 #include "base/json_reader.h"
 #include "result/comparison.h"
 
 struct saved {
-    report_list reports;             /* one, or those of a comparison */
-    limit_result_list limit_results; /* of a gate's comparison */
-    /* The intervals of the one may be many, so they stay in the file until they are asked for. */
-    struct json_file file;
+    report_list reports;             /* one report, or the reports of a comparison */
+    limit_result_list limit_results; /* of a comparison that was made with --limit */
+
+    /* A report may have too many intervals for memory, so saved_interval() reads them again. */
+    struct json_walker walker;
+    off_t intervals_offset; /* in the walker's stream */
+    FILE *spool;            /* a copy of the intervals of a pipe, which cannot be read twice */
     size_t interval_count;
-    size_t interval_rows; /* in each */
+    size_t rows_per_interval;
 };
 
-/* Checks the whole of it, intervals too. Close it even after a failure. */
+/* Checks the whole file, including its intervals. Call saved_close() even after a failure. */
 bool saved_read(struct saved *saved, struct arena *arena, const char *path, struct error *error);
-/* They are asked for in order, from 0. */
+/* Intervals must be requested in order, from index 0. */
 bool saved_interval(struct saved *saved, size_t index, struct arena *arena,
                     struct interval *interval, struct error *error);
 void saved_close(struct saved *saved);
