@@ -239,9 +239,7 @@ libcore_a_SOURCES = \
 	src/result/intervals.h \
 	src/result/merge.c \
 	src/result/merge.h \
-	src/result/merge_cell.c \
-	src/result/merge_cell.h \
-	src/result/merge_choose.c \
+	src/result/merge_overlap.c \
 	src/result/merge_totals.c \
 	src/result/ranks.c \
 	src/result/ranks.h \
@@ -257,8 +255,6 @@ libcore_a_SOURCES = \
 	src/result/split.h \
 	src/result/statistics.c \
 	src/result/statistics.h \
-	src/result/student.c \
-	src/result/student.h \
 	src/result/task_tree.c \
 	src/result/task_tree.h \
 	src/result/total.c \

@@ -4,7 +4,7 @@
 #include <strings.h>
 
 #include "result/box_imbalance.h"
-#include "result/merge_cell.h"
+#include "result/merge.h"
 #include "result/ranks.h"
 
 /* These mean the same on every host, as the number of a CPU or a process does not. */

@@ -3,6 +3,9 @@
 
 #include "result/report.h"
 
+/* The t that a sample exceeds, in either direction, with that chance. */
+double student_critical(double chance, double freedom);
+
 /* Sorts the values, of which there is at least one. */
 struct stats statistics_of(value_t *values, size_t count);
 /* The median distance of the values from their median. It overwrites them. */

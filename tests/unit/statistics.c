@@ -4,7 +4,6 @@
 #include <stdlib.h>
 
 #include "result/comparison.h"
-#include "result/student.h"
 
 /* The two-sided critical values of NIST's Engineering Statistics Handbook, section 1.3.6.7.2. */
 TEST(critical_values_match_the_published_table)

@@ -1,4 +1,4 @@
-#include "result/merge_cell.h"
+#include "result/merge.h"
 
 #include <stdlib.h>
 #include <string.h>
