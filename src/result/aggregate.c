@@ -2,46 +2,39 @@
 
 #include <sys/param.h>
 
-static const struct count_status never_ran = {.code = STATUS_NOT_COUNTED,
-                                              .cause = CAUSE_NEVER_SCHEDULED,
-                                              .reason =
-                                                  "never got a counter: its group may be too big, "
-                                                  "the NMI watchdog or another program may hold "
-                                                  "one, or the run was too short for its turn. Add "
-                                                  ":W to a group, or try '--multiplex passes'"};
-static const struct count_status shared = {
-    .code = STATUS_SCALED,
-    .cause = CAUSE_MULTIPLEXED,
-    .reason = "an estimate: it took turns on a counter with other events, and was scaled up "
-              "to the whole time. '--multiplex passes' gives exact figures"};
+static const struct count_status never_ran = {
+    STATUS_NOT_COUNTED, CAUSE_NEVER_SCHEDULED,
+    "never got a counter: its group may be too big, the NMI watchdog or another program may hold "
+    "one, or the run was too short to schedule it. Add :W to a group, or try '--multiplex passes'"};
+static const struct count_status multiplexed = {
+    STATUS_SCALED, CAUSE_MULTIPLEXED,
+    "an estimate: the event was multiplexed with other events, and was scaled up to the whole "
+    "time. '--multiplex passes' gives exact figures"};
 static const struct count_status crowded_out = {
-    .code = STATUS_NOT_COUNTED,
-    .cause = CAUSE_NEVER_SCHEDULED,
-    .reason =
-        "never got a counter: another program or a watchdog holds one that it needs. Stop that, or "
-        "add :W to a group of your own to let it be split"};
+    STATUS_NOT_COUNTED, CAUSE_NEVER_SCHEDULED,
+    "never got a counter: another program or a watchdog holds one that the event needs. Stop that, "
+    "or add :W to a group of your own to let it be split"};
 static const struct count_status crowded = {
-    .code = STATUS_SCALED,
-    .cause = CAUSE_MULTIPLEXED,
-    .reason = "an estimate: another program took counters during the run, so it took turns "
-              "with that program's events, and was scaled up to the whole time"};
+    STATUS_SCALED, CAUSE_MULTIPLEXED,
+    "an estimate: another program took counters during the run, so the event was multiplexed "
+    "with that program's events, and was scaled up to the whole time"};
 static const struct count_status no_level = {
-    .code = STATUS_NOT_COUNTED,
-    .reason = "it has no reading: the sensor gave none, or the task was never on a CPU"};
+    STATUS_NOT_COUNTED, CAUSE_OTHER,
+    "no reading: the sensor gave none, or the task was never on a CPU"};
 static const struct count_status unscaled = {
-    .code = STATUS_PARTIAL,
-    .reason = "not the whole count: it took turns on a counter, and --no-scale leaves out the "
-              "time between them. '--multiplex passes' gives exact figures"};
+    STATUS_PARTIAL, CAUSE_OTHER,
+    "not the whole count: the event was multiplexed, and --no-scale leaves out the time when it "
+    "had no counter. '--multiplex passes' gives exact figures"};
 static const struct count_status other_cores = {
-    .code = STATUS_PARTIAL,
-    .reason = "a lower bound: it counts on one kind of core, and the command also ran on "
-              "another or shared the counter. Bind it with taskset to count all of it"};
+    STATUS_PARTIAL, CAUSE_OTHER,
+    "a lower bound: the event counts on one kind of core, and the command also ran on another or "
+    "shared the counter. Bind the command with taskset to count all of it"};
 static const struct count_status no_such_core = {
-    .code = STATUS_NOT_COUNTED,
-    .reason = "it counts on one kind of core, and the command never ran on that kind"};
+    STATUS_NOT_COUNTED, CAUSE_OTHER,
+    "the event counts on one kind of core, and the command never ran on that kind"};
 static const char negative[] =
-    "negative, which no count can be: its formula subtracts more than it has. The terms may count "
-    "different things on this CPU, or be estimates";
+    "negative, which no count can be: the formula subtracts more than it has. Its operands may "
+    "count different things on this CPU, or be estimates";
 
 struct reading aggregate_difference(const struct reading *before, const struct reading *after,
                                     size_t slot)
@@ -68,14 +61,7 @@ struct reading aggregate_sum(struct reading a, struct reading b)
                             a.work_seen + b.work_seen};
 }
 
-/* A task's counter is enabled only while the task is on a CPU, so no time at all is a true 0. */
-static struct count_status judge(const struct reading *reading)
-{
-    if (reading->running_ns >= reading->enabled_ns)
-        return reading->status;
-    return status_weaker(reading->status, reading->running_ns ? shared : never_ran);
-}
-
+/* Scales a multiplexed count by the share of cycles that it saw, if known, or else by time. */
 static value_t estimate(const struct reading *reading)
 {
     const value_t value = reading->value;
@@ -88,14 +74,19 @@ static value_t estimate(const struct reading *reading)
     return scaled < UINT64_MAX ? (value_t)(uint64_t)scaled : scaled;
 }
 
+/* The snapshots at the two ends of a period. before is NULL if the counters started at zero. */
 struct span {
     const struct reading *before, *after;
 };
 
+/* A task's counter is enabled only while the task is on a CPU, so no time enabled is a true 0. */
 static struct count_value value_of_reading(const struct reading *reading)
 {
+    struct count_status status = reading->status;
+    if (reading->running_ns < reading->enabled_ns)
+        status = status_weaker(status, reading->running_ns ? multiplexed : never_ran);
     return (struct count_value){estimate(reading), reading->value, reading->enabled_ns,
-                                reading->running_ns, judge(reading)};
+                                reading->running_ns, status};
 }
 
 static size_t pool_slot(const struct slot_sum *sum, size_t index)
@@ -105,47 +96,40 @@ static size_t pool_slot(const struct slot_sum *sum, size_t index)
 }
 
 /*
- * The time for which one task was counted on a hybrid CPU. The kinds of core are started, stopped
- * and read one after another, so their times enabled differ a little. The task missed nothing if it
- * was on a counter for the least of those times, or for all the time of the one kind that it ran
- * on.
+ * Gives the time enabled of one task on a hybrid CPU, which has a counter on each kind of core.
+ * Those counters are started, stopped and read one after another, so their times enabled differ a
+ * little, and the largest would make an exact count look multiplexed. The count is exact if the
+ * times running add up to the smallest time enabled or, if the task stayed on one kind of core, to
+ * that kind's. The result is then the time running, so that nothing is scaled.
  */
 static uint64_t task_time_on_core_types(const struct slot_sum *sum, struct span span, size_t task,
                                         size_t tasks)
 {
-    const uint64_t most_skew_ns = 10 * (uint64_t)NS_PER_MS;
-    uint64_t least_ns = UINT64_MAX;
-    uint64_t most_ns = 0;
+    const uint64_t max_skew_ns = 10 * (uint64_t)NS_PER_MS;
+    uint64_t min_enabled_ns = UINT64_MAX;
+    uint64_t max_enabled_ns = 0;
     uint64_t running_ns = 0;
     struct reading busiest = {0};
     for (size_t kind = 0; kind < sum->pool; kind++) {
         const struct reading reading =
             aggregate_difference(span.before, span.after, pool_slot(sum, kind * tasks + task));
-        least_ns = MIN(least_ns, reading.enabled_ns);
-        most_ns = MAX(most_ns, reading.enabled_ns);
+        min_enabled_ns = MIN(min_enabled_ns, reading.enabled_ns);
+        max_enabled_ns = MAX(max_enabled_ns, reading.enabled_ns);
         running_ns += reading.running_ns;
         if (reading.running_ns > busiest.running_ns)
             busiest = reading;
     }
     const bool has_stayed = running_ns && running_ns == busiest.running_ns;
-    const uint64_t needed_ns = has_stayed ? busiest.enabled_ns : least_ns;
+    const uint64_t needed_ns = has_stayed ? busiest.enabled_ns : min_enabled_ns;
     const bool is_whole =
-        needed_ns && running_ns >= needed_ns && running_ns + most_skew_ns >= most_ns;
-    return is_whole ? running_ns : most_ns;
+        needed_ns && running_ns >= needed_ns && running_ns + max_skew_ns >= max_enabled_ns;
+    return is_whole ? running_ns : max_enabled_ns;
 }
 
-static uint64_t time_on_core_types(const struct slot_sum *sum, struct span span)
-{
-    const size_t tasks = (sum->slots.count + sum->other_core_types.count) / sum->pool;
-    uint64_t enabled_ns = 0;
-    for (size_t task = 0; task < tasks; task++)
-        enabled_ns += task_time_on_core_types(sum, span, task, tasks);
-    return enabled_ns;
-}
-
+/* Adds the slots of a pool, and then scales the sum once: see struct slot_sum. */
 static struct count_value add_pooled(const struct slot_sum *sum, struct span span)
 {
-    /* The slots are read one after another, while the task may run on. */
+    /* The task may run on between the reads of its slots, so a small shortfall is no loss. */
     const uint64_t slack_ns =
         sum->pool > 1 || sum->misses_cores || sum->is_of_cgroup ? POOL_SLACK_NS : 0;
     struct reading total = {0};
@@ -156,15 +140,19 @@ static struct count_value add_pooled(const struct slot_sum *sum, struct span spa
         total.enabled_ns += other.enabled_ns;
         total.running_ns += other.running_ns;
     }
-    total.work = 0; /* one kind of core's cycles say nothing of another's work */
-    total.enabled_ns =
-        sum->pools_core_types ? time_on_core_types(sum, span) : total.enabled_ns / sum->pool;
+    total.work = 0; /* scale by time, as cycles on different kinds of core are not comparable */
+    /* Each slot of a pool is enabled for all of the task's time, which must count only once. */
+    total.enabled_ns = sum->pools_core_types ? 0 : total.enabled_ns / sum->pool;
+    const size_t tasks = (sum->slots.count + sum->other_core_types.count) / sum->pool;
+    for (size_t task = 0; sum->pools_core_types && task < tasks; task++)
+        total.enabled_ns += task_time_on_core_types(sum, span, task, tasks);
     if (sum->never_waits ||
         total.running_ns + (total.running_ns ? slack_ns : 0) >= total.enabled_ns)
         total.running_ns = total.enabled_ns;
     struct count_value count = value_of_reading(&total);
     if (sum->is_unscaled)
         count.value = count.raw;
+    /* Time on a kind of core that lacks the event is not multiplexing, so it is not scaled for. */
     if (sum->misses_cores && total.running_ns < total.enabled_ns) {
         count.value = count.raw;
         count.status = status_weaker(total.status, total.running_ns ? other_cores : no_such_core);
@@ -172,7 +160,7 @@ static struct count_value add_pooled(const struct slot_sum *sum, struct span spa
     return count;
 }
 
-/* A mean leaves out the boxes whose clock stands still, and the levels that were never read. */
+/* Scales each slot, and then adds them. A mean leaves out stopped clocks and unread levels. */
 static struct count_value add_each(const struct slot_sum *sum, struct span span)
 {
     struct count_value total = {0};

@@ -1,33 +1,38 @@
-/* Making rows from two snapshots: subtract, scale and add up. */
+/* Makes a report's rows from two snapshots of the counters: subtracts, scales and adds them up. */
 #pragma once
 
 #include "expr/formula.h"
 #include "result/report.h"
 
-/* How far a pool's time running may fall short of its time enabled, and still be the whole. */
+/* A pool whose time running falls short of its time enabled by no more than this is exact. */
 enum { POOL_SLACK_NS = NS_PER_MS / 10 };
 
-/* Counters to add up. */
+/*
+ * The slots of a snapshot that add up to one count.
+ *
+ * Usually each slot is scaled by its own times, and the results are added. That is wrong for a task
+ * with a counter on each CPU, or on each kind of core of a hybrid CPU. Each of those counters is
+ * enabled whenever the task runs anywhere, but is running only while the task is on its CPUs, so
+ * each looks multiplexed. Such slots form a pool: they are added first, and then scaled once.
+ */
 struct slot_sum {
     index_list slots;
-    double scale; /* 0 for none */
+    double scale; /* the factor that converts the count to its unit, or 0 for none */
     /*
-     * For a task: how many slots share its time, each running only while it is on their CPU or
-     * their kind of core. They are added before any scaling. 0 when each slot stands alone.
-     * 1 for attached threads, or a cgroup's CPUs, of which some may run too briefly for a turn.
+     * How many slots share one task's time enabled, or 0 for no pool. It is 1 for attached threads
+     * and a cgroup's CPUs, which are pooled because some run too briefly ever to get a counter.
      */
     size_t pool;
-    bool pools_core_types; /* the pool is one slot for each kind of core, and each kind's are in a
-                              run */
-    /* In a row of one kind of core: the rest of the pool, which adds its time and not its count. */
+    /* In a row for one kind of core: the pool's other slots, which add their times only. */
     index_list other_core_types;
-    bool should_fit;   /* the plan left room for it, so only something else can have made it wait */
-    bool never_waits;  /* for a counter, so any time that a pool misses is that between its reads */
-    bool misses_cores; /* there are kinds of core that no slot counts on */
-    bool is_of_cgroup; /* whose time running can lag its time enabled by some microseconds */
-    bool is_level;
-    bool is_unscaled; /* what took turns stays as it was read */
-    bool is_averaged;
+    bool pools_core_types; /* a task has a slot for each kind of core; they are listed by kind */
+    bool should_fit;   /* the plan left a counter free, so any multiplexing is another's doing */
+    bool never_waits;  /* the event always has a counter, so missing time is only skew of reads */
+    bool misses_cores; /* some kinds of core have no slot for the event */
+    bool is_of_cgroup; /* a cgroup's time running can lag its time enabled by some microseconds */
+    bool is_level;     /* take the last reading, and not the difference */
+    bool is_unscaled;  /* --no-scale: a multiplexed count stays as it was read */
+    bool is_averaged;  /* take the mean of the slots, and not their sum */
 };
 
 /* How to work out the shadow metric of a row. */
@@ -52,25 +57,25 @@ struct aggregation {
     ARRAY(struct row_spec) row_specs;
 };
 
-/* before may be NULL, for counters that started at zero. rows has room for every recipe. */
+/* before may be NULL, for counters that started at zero. rows has room for every row spec. */
 void aggregate_rows(const struct aggregation *aggregation, const struct reading *before,
                     const struct reading *after, struct row *rows);
 /* Works out the shadow metrics of rows that aggregate_rows() has made. */
 void aggregate_shadows(const struct aggregation *aggregation, uint64_t elapsed_ns,
                        struct row *rows);
 
-/* Room for the rows; the list is empty without memory. */
+/* Allocates a row for each row spec. The list is empty if memory ran out. */
 row_list aggregate_new_rows(struct arena *arena, const struct aggregation *aggregation);
 
-/* Makes the rows, with their shadow metrics, of a period in which counting was on for that long. */
+/* Makes the rows and shadow metrics of a period in which counting was on for elapsed_ns. */
 void aggregate_period(const struct aggregation *aggregation, const struct reading *before,
                       const struct reading *after, uint64_t elapsed_ns, const row_list *rows);
 
-/* One slot of after, less that of before, with the weaker of their verdicts. */
+/* Subtracts one slot of before from that of after, and keeps the weaker status. */
 struct reading aggregate_difference(const struct reading *before, const struct reading *after,
                                     size_t slot);
 struct reading aggregate_sum(struct reading a, struct reading b);
 /* One slot's count between two snapshots, scaled up to the whole time if it shared a counter. */
 value_t aggregate_estimate(const struct reading *before, const struct reading *after, size_t slot);
-/* For rows of a time in which counting was never on, and whose zeros are no measurement. */
+/* Marks rows as not counted, for a period in which counting was never on. */
 void aggregate_mark_off(const row_list *rows);

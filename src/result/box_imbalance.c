@@ -103,8 +103,8 @@ static struct row metric_at(struct arena *arena, const struct box_rows *event,
                             const struct scope *place)
 {
     const struct box_stats stats = box_stats_at(event, place);
-    struct row row = {.event =
-                          arena_printf(arena, "%s%s)", metric_prefix, event->rows.items->event),
+    const char *name = arena_printf(arena, "%s%s)", metric_prefix, event->rows.items->event);
+    struct row row = {.event = name,
                       .scope = place ? *place : (struct scope){0},
                       .domain = event->rows.items->domain,
                       .unit = "%",

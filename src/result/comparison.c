@@ -5,6 +5,7 @@
 #include <strings.h>
 
 #include "base/text.h"
+#include "result/run_stats.h"
 
 const char *direction_name(enum direction direction)
 {
@@ -23,12 +24,12 @@ const char *outcome_name(enum outcome outcome)
     return names[outcome];
 }
 
-struct candidate {
+struct pairing_row {
     const struct row *row;
     bool is_taken;
 };
 
-typedef ARRAY(struct candidate) candidate_list;
+typedef ARRAY(struct pairing_row) pairing_rows;
 
 static int compare_rows(const struct row *a, const struct row *b)
 {
@@ -38,14 +39,14 @@ static int compare_rows(const struct row *a, const struct row *b)
 
 static int by_row(const void *first, const void *second)
 {
-    const struct row *a = ((const struct candidate *)first)->row;
-    const struct row *b = ((const struct candidate *)second)->row;
+    const struct row *a = ((const struct pairing_row *)first)->row;
+    const struct row *b = ((const struct pairing_row *)second)->row;
     const int order = compare_rows(a, b);
     return order ? order : ORDER(a, b);
 }
 
-/* An event that was typed twice is paired in order. */
-static const struct row *take_partner(const candidate_list *sorted, const struct row *row)
+/* Takes the first unpaired row with this event and scope. An event typed twice pairs in order. */
+static const struct row *take_partner(const pairing_rows *sorted, const struct row *row)
 {
     size_t low = 0;
     for (size_t high = sorted->count; low < high;) {
@@ -62,26 +63,26 @@ static const struct row *take_partner(const candidate_list *sorted, const struct
     return sorted->items[low].row;
 }
 
-static void pair_rows(struct arena *arena, struct comparison *comparison, const row_list *base,
-                      const row_list *rows, size_t report)
+static void pair_rows(struct arena *arena, struct comparison *comparison, row_list base,
+                      row_list rows, size_t report)
 {
     SCOPED_ARENA scratch = {0};
-    candidate_list sorted = {0};
-    EACH (row, *rows)
-        APPEND(&scratch, sorted, (struct candidate){row, false});
+    pairing_rows sorted = {0};
+    EACH (row, rows)
+        APPEND(&scratch, sorted, (struct pairing_row){row, false});
     SORT(sorted, by_row);
-    EACH (row, *base)
+    EACH (row, base)
         APPEND(arena, comparison->changes,
                (struct change){report, row, .row = take_partner(&sorted, row)});
-    EACH (candidate, sorted)
-        if (!candidate->is_taken)
-            APPEND(arena, comparison->changes, (struct change){report, .row = candidate->row});
+    EACH (pairing_row, sorted)
+        if (!pairing_row->is_taken)
+            APPEND(arena, comparison->changes, (struct change){report, .row = pairing_row->row});
     arena->failed |= scratch.failed;
 }
 
-/* Where the row was counted, in words that are the same wherever two counts can be compared. */
-static const char *subject_of(struct arena *arena, const struct report *report,
-                              const struct row *row)
+/* Describes what a row was counted on. Two counts are comparable if these texts are equal. */
+static const char *target_text(struct arena *arena, const struct report *report,
+                               const struct row *row)
 {
     if (scope_has(&row->scope, SCOPE_CPU))
         return "its CPU";
@@ -92,36 +93,24 @@ static const char *subject_of(struct arena *arena, const struct report *report,
     return report->lacks_children ? "tasks without their children" : "tasks";
 }
 
-static bool was_paused(const struct report *report)
-{
-    EACH (run, report->runs)
-        if (run->paused_ns)
-            return true;
-    return false;
-}
-
-/* Why two counts of one name are not of the same thing, or NULL. */
+/* Says why two counts of one event name measure different things, or gives NULL. */
 static const char *find_mismatch(struct arena *arena, const struct report *const reports[2],
                                  const struct row *const rows[2])
 {
-    if ((rows[0]->status.code == STATUS_SIMULATED) != (rows[1]->status.code == STATUS_SIMULATED))
-        return "one count is simulated, and the other real";
+    const char *mismatch =
+        rows_mismatch(rows[0], rows[1], reports[0]->machine.cpu, reports[1]->machine.cpu);
+    if (mismatch)
+        return mismatch;
     if (rows[0]->domain != rows[1]->domain)
         return arena_printf(arena, "one counts in %s mode, and the other in %s",
                             domain_text(rows[0]->domain), domain_text(rows[1]->domain));
-    if (strcmp(rows[0]->unit, rows[1]->unit) != 0)
-        return "their units differ";
-    /* A preset has another formula on each CPU. */
-    if (!rows_share_formula(rows[0], rows[1]) &&
-        strcmp(reports[0]->machine.cpu, reports[1]->machine.cpu) == 0)
-        return "their formulas differ";
-    const char *const subjects[] = {subject_of(arena, reports[0], rows[0]),
-                                    subject_of(arena, reports[1], rows[1])};
+    const char *const targets[] = {target_text(arena, reports[0], rows[0]),
+                                   target_text(arena, reports[1], rows[1])};
     const bool shares_cpus =
         reports[0]->cpus && reports[1]->cpus && strcmp(reports[0]->cpus, reports[1]->cpus) == 0;
-    if (!shares_cpus && strcmp(subjects[0], subjects[1]) != 0)
-        return arena_printf(arena, "one counts %s, and the other %s", subjects[0], subjects[1]);
-    if (was_paused(reports[0]) != was_paused(reports[1]))
+    if (!shares_cpus && strcmp(targets[0], targets[1]) != 0)
+        return arena_printf(arena, "one counts %s, and the other %s", targets[0], targets[1]);
+    if (!run_stats_mean(reports[0]).paused_ns != !run_stats_mean(reports[1]).paused_ns)
         return "one counts a whole run, and the other a part, by -D, --control or --interval-count";
     return NULL;
 }
@@ -135,7 +124,7 @@ static const char *find_obstacle(struct arena *arena, const struct comparison *c
     if (report_failed_run(reports[0]) || report_failed_run(reports[1]))
         return "a run failed";
     if (!change->base || !change->row)
-        return "only one of the two has it";
+        return "only one of the two reports has this count";
     for (size_t i = 0; i < LENGTH(rows); i++)
         if (!status_has_value(rows[i]->status.code) || rows[i]->status.code == STATUS_PARTIAL)
             return arena_printf(arena, "%s: %s", status_name(rows[i]->status.code),
@@ -143,27 +132,27 @@ static const char *find_obstacle(struct arena *arena, const struct comparison *c
     return find_mismatch(arena, reports, rows);
 }
 
-static struct stats sample_of(const struct row *row)
+static struct stats stats_of_row(const struct row *row)
 {
     return row->stats ? *row->stats : (struct stats){.n = 1, .mean = row->value};
 }
 
-/* A simulator counts the same each time, so one run of it tells all that many would. */
+/* A simulator is deterministic, so a single run of it has a known spread of 0. */
 static bool knows_spread(const struct row *row)
 {
-    return sample_of(row).n > 1 || row->status.code == STATUS_SIMULATED;
+    return stats_of_row(row).n > 1 || row->status.code == STATUS_SIMULATED;
 }
 
-static bool is_test(const struct change *change)
+static bool is_significance_test(const struct change *change)
 {
     return !change->obstacle && knows_spread(change->base) && knows_spread(change->row) &&
-           (sample_of(change->base).stddev > 0 || sample_of(change->row).stddev > 0);
+           (stats_of_row(change->base).stddev > 0 || stats_of_row(change->row).stddev > 0);
 }
 
-static void judge(struct change *change, double chance)
+static void estimate_change(struct change *change, double chance)
 {
-    const struct stats base = sample_of(change->base);
-    const struct stats other = sample_of(change->row);
+    const struct stats base = stats_of_row(change->base);
+    const struct stats other = stats_of_row(change->row);
     const value_t size = base.mean < 0 ? -base.mean : base.mean;
     const value_t to_percent = size > 0 ? 100 / size : 0;
     change->has_percent = size > 0 || other.mean == 0;
@@ -175,19 +164,20 @@ static void judge(struct change *change, double chance)
     change->has_interval = size > 0 || (range.low == 0 && range.high == 0);
     change->interval =
         (struct confidence_interval){range.low * to_percent, range.high * to_percent};
-    change->direction = range.low > 0                                ? CHANGE_HIGHER
-                        : range.high < 0                             ? CHANGE_LOWER
-                        : range.low >= -slack && range.high <= slack ? CHANGE_SAME
-                                                                     : CHANGE_UNCLEAR;
+    if (range.low > 0 || range.high < 0)
+        change->direction = range.low > 0 ? CHANGE_HIGHER : CHANGE_LOWER;
+    else if (range.low >= -slack && range.high <= slack)
+        change->direction = CHANGE_SAME;
 }
 
-/* One that not all have says whose it is. Those that are some row's reason are shown with it. */
+/*
+ * Names the report of a warning that only some gave. A row's reason is shown with the row instead.
+ */
 static void gather_warnings(struct arena *arena, struct comparison *comparison)
 {
     EACH (report, comparison->reports) {
         EACH (warning, report->warnings) {
             bool is_shared = true;
-
             EACH (other, comparison->reports)
                 is_shared &= list_has(&other->warnings, *warning);
             if (!rows_give_reason(&report->counts, *warning) &&
@@ -200,8 +190,13 @@ static void gather_warnings(struct arena *arena, struct comparison *comparison)
     }
 }
 
-static void warn_of_machines(struct arena *arena, struct comparison *comparison,
-                             const struct report *a, const struct report *b)
+static size_t count_ranks(const struct report *report)
+{
+    return report_is_merged(report) ? report->runs.count : 1;
+}
+
+static void warn_of_differences(struct arena *arena, struct comparison *comparison,
+                                const struct report *a, const struct report *b)
 {
     const char *const facts[][3] = {
         {"CPU", a->machine.cpu, b->machine.cpu},
@@ -218,21 +213,14 @@ static void warn_of_machines(struct arena *arena, struct comparison *comparison,
         APPEND(arena, comparison->warnings,
                arena_printf(arena, "the machines differ, which can change counts: %s",
                             list_join(arena, differences, "; ")));
-}
-
-static void warn_of_ranks(struct arena *arena, struct comparison *comparison,
-                          const struct report *a, const struct report *b)
-{
-    const size_t counts[] = {report_is_merged(a) ? a->runs.count : 1,
-                             report_is_merged(b) ? b->runs.count : 1};
-    if (counts[0] != counts[1])
+    if (count_ranks(a) != count_ranks(b))
         APPEND(arena, comparison->warnings,
                arena_printf(arena, "the totals are over different numbers of ranks: %zu and %zu",
-                            counts[0], counts[1]));
+                            count_ranks(a), count_ranks(b)));
 }
 
-/* The totals, and the rows that could be in another run too, as those of a process could not. */
-static row_list lasting_rows(struct arena *arena, const struct report *report)
+/* Lists the totals and the rows that another run could also have, which excludes those of a pid. */
+static row_list comparable_rows(struct arena *arena, const struct report *report)
 {
     row_list rows = {0};
     EACH (row, report->totals)
@@ -246,20 +234,18 @@ static row_list lasting_rows(struct arena *arena, const struct report *report)
 void comparison_make(struct arena *arena, report_list reports, struct comparison *comparison)
 {
     *comparison = (struct comparison){.reports = reports};
+    const row_list base = comparable_rows(arena, reports.items);
     for (size_t i = 1; i < reports.count; i++) {
-        const row_list base = lasting_rows(arena, reports.items);
-        const row_list rows = lasting_rows(arena, &reports.items[i]);
-        pair_rows(arena, comparison, &base, &rows, i);
-        warn_of_machines(arena, comparison, reports.items, &reports.items[i]);
-        warn_of_ranks(arena, comparison, reports.items, &reports.items[i]);
+        pair_rows(arena, comparison, base, comparable_rows(arena, &reports.items[i]), i);
+        warn_of_differences(arena, comparison, reports.items, &reports.items[i]);
     }
     gather_warnings(arena, comparison);
     EACH (change, comparison->changes) {
         change->obstacle = find_obstacle(arena, comparison, change);
-        comparison->tests += is_test(change);
+        comparison->tests += is_significance_test(change);
     }
-    /* Bonferroni's way: of commands that are alike, any event differs in at most 5% of cases. */
+    /* Bonferroni's correction: equal commands show any difference in at most 5% of comparisons. */
     EACH (change, comparison->changes)
         if (!change->obstacle)
-            judge(change, 0.05 / (double)(comparison->tests ? comparison->tests : 1));
+            estimate_change(change, 0.05 / (double)(comparison->tests ? comparison->tests : 1));
 }

@@ -1,4 +1,6 @@
-/* How the counts of reports differ from those of the first, and how sure that is. */
+/*
+ * Compares the counts of reports with those of the first, the baseline, with confidence intervals.
+ */
 #pragma once
 
 #include "result/repeats.h"
@@ -9,22 +11,22 @@ enum direction { CHANGE_UNCLEAR, CHANGE_SAME, CHANGE_HIGHER, CHANGE_LOWER };
 enum { SAME_WITHIN_PERCENT = 1 };
 
 struct change {
-    size_t report;
+    size_t report;                /* the index of the report that row is from */
     const struct row *base, *row; /* either is NULL where its report lacks it */
     const char *obstacle;         /* why the two can't be compared at all, or NULL */
 
-    /* Percentages of the base, so there are none when that is 0 and the other is not. */
+    /* These are percentages of the baseline, so there are none if only the baseline is 0. */
     bool has_percent, has_interval;
     value_t percent;
     struct confidence_interval interval;
     enum direction direction;
 };
 
-/* From the best to the worst, and each the exit status of a gate. */
+/* The results of a gate, from best to worst. Each value is also the exit status. */
 enum outcome { OUTCOME_WITHIN, OUTCOME_REGRESSION, OUTCOME_UNJUDGED };
 
 struct limit_result {
-    const char *limit; /* as typed; NULL for one on the reports as a whole */
+    const char *limit; /* as typed; NULL if the reports as a whole can't be compared */
     enum outcome outcome;
     const char *why;
 };
@@ -33,17 +35,17 @@ typedef ARRAY(struct limit_result) limit_result_list;
 
 struct comparison {
     report_list reports;
-    ARRAY(struct change) changes;    /* by report, then as the first has its rows */
-    size_t tests;                    /* how many of them the intervals' 5% chance is shared among */
+    ARRAY(struct change) changes;    /* by report, and then in the baseline's order */
+    size_t tests;                    /* how many changes share the 5% chance of a false alarm */
     string_list warnings;            /* the reports' own, each once */
-    limit_result_list limit_results; /* of a gate */
+    limit_result_list limit_results; /* filled in by gate_apply() */
 };
 
 void comparison_make(struct arena *arena, report_list reports, struct comparison *comparison);
 const char *outcome_name(enum outcome outcome);
 const char *direction_name(enum direction direction);
 
-/* The one that names the change's event and scope. */
+/* Gives a row that names the change's event and scope. */
 static inline const struct row *change_subject(const struct change *change)
 {
     return change->base ? change->base : change->row;

@@ -16,18 +16,16 @@ void cutoff_apply(struct arena *arena, struct report *report, value_t cutoff)
     }
     report->counts = kept;
     report->hidden = low + valueless;
-    if (!low && valueless)
-        APPEND(
-            arena, report->warnings,
+    const char *also = arena_printf(arena, ", and %zu that could not be counted", valueless);
+    if (low)
+        report_warn(arena, report,
+                    arena_printf(arena, "--cutoff hides %zu count%s of %.15Lg or less%s", low,
+                                 low == 1 ? "" : "s", cutoff, valueless ? also : ""));
+    else if (valueless)
+        report_warn(
+            arena, report,
             arena_printf(
                 arena,
                 "--cutoff hides %zu event%s that could not be counted; run without it to see why",
                 valueless, valueless == 1 ? "" : "s"));
-    if (low)
-        APPEND(arena, report->warnings,
-               arena_printf(
-                   arena, "--cutoff hides %zu count%s of %.15Lg or less%s", low,
-                   low == 1 ? "" : "s", cutoff,
-                   valueless ? arena_printf(arena, ", and %zu that could not be counted", valueless)
-                             : ""));
 }

@@ -12,32 +12,14 @@ struct tick {
     const struct interval *interval;
     size_t point;
     uint64_t elapsed_ns;
-    uint64_t shortest_ns; /* that is no stub */
-    bool is_of_cpus;
+    uint64_t
+        shortest_ns; /* a shorter interval, such as the last of a run, is too short for a rate */
+    bool is_system_wide;
 };
-
-static bool is_stub(const struct tick *tick)
-{
-    return tick->elapsed_ns < tick->shortest_ns;
-}
-
-static void extent_merge(struct value_range *extent, const struct value_range *other)
-{
-    if (!other->count)
-        return;
-    extent->least = extent->count ? MIN(extent->least, other->least) : other->least;
-    extent->most = extent->count ? MAX(extent->most, other->most) : other->most;
-    extent->count += other->count;
-}
-
-void value_range_add(struct value_range *extent, value_t value)
-{
-    extent_merge(extent, &(struct value_range){value, value, 1});
-}
 
 void downsampled_point_merge(struct downsampled_point *point, const struct downsampled_point *other)
 {
-    extent_merge(&point->extent, &other->extent);
+    value_range_merge(&point->extent, &other->extent);
     point->area += other->area;
     point->time_ns += other->time_ns;
     point->is_inexact |= other->is_inexact;
@@ -48,13 +30,13 @@ value_t downsampled_point_mean(const struct downsampled_point *point)
     return MIN(MAX(point->area / point->time_ns, point->extent.least), point->extent.most);
 }
 
-static void raise_peak(float *peak, float figure)
+static void raise_peak(float *peak, float value)
 {
-    if (isnan(*peak) || figure > *peak)
-        *peak = figure;
+    if (isnan(*peak) || value > *peak)
+        *peak = value;
 }
 
-static void halve_course(struct event_series *series)
+static void halve_series(struct event_series *series)
 {
     for (size_t i = 0; i < DOWNSAMPLE_POINTS; i++) {
         const struct downsampled_point from = series->points[i];
@@ -69,11 +51,12 @@ static void halve_course(struct event_series *series)
         }
 }
 
+/* Merges neighbouring points in pairs, which frees the second half of them. */
 static void halve(struct downsampler *self)
 {
     for (size_t i = 0; i < LENGTH(self->series); i++)
         if (self->series[i])
-            halve_course(self->series[i]);
+            halve_series(self->series[i]);
     for (size_t i = 0; i < DOWNSAMPLE_POINTS / 2; i++) {
         self->spans[i].intervals = self->spans[2 * i].intervals + self->spans[2 * i + 1].intervals;
         self->spans[i].end_ns = self->spans[2 * i + 1].end_ns;
@@ -82,7 +65,7 @@ static void halve(struct downsampler *self)
     self->halvings++;
 }
 
-static struct event_series *begin_course(struct arena *arena, const row_list *event)
+static struct event_series *event_series_new(struct arena *arena, const row_list *event)
 {
     const struct row *row = event->items;
     const size_t by_scope = event->count > 1 ? MIN(event->count, (size_t)DOWNSAMPLE_SCOPES) : 0;
@@ -112,48 +95,51 @@ static struct event_series *begin_course(struct arena *arena, const row_list *ev
     return series;
 }
 
-static bool find_figure(const struct tick *tick, const struct event_series *series,
-                        const struct row *row, value_t *figure)
+static bool plotted_value(const struct tick *tick, const struct event_series *series,
+                          const struct row *row, value_t *value)
 {
     if (!status_has_value(row->status.code) || !tick->elapsed_ns)
         return false;
-    *figure = series->is_rate ? row->value * NS_PER_SECOND / tick->elapsed_ns : row->value;
+    *value = series->is_rate ? row->value * NS_PER_SECOND / tick->elapsed_ns : row->value;
     return true;
 }
 
 /*
- * A stub of an interval, such as the one that ends a run, would make a towering rate of a few
- * events. So its extremes are taken over it and the interval before it together.
+ * A few events in a very short interval would make a false spike in the rate. So such an interval
+ * is averaged with the one before it, for the purposes of the minimum and maximum.
  */
-static void add_figure(const struct tick *tick, struct event_series *series, value_t figure)
+static void add_value(const struct tick *tick, struct event_series *series, value_t value)
 {
     struct downsampled_point *point = &series->points[tick->point];
     const value_t own_ns = tick->elapsed_ns;
-    const value_t lent_ns = is_stub(tick) && series->is_rate ? series->previous_ns : 0;
-    const value_t steadied =
-        lent_ns > 0 ? (series->previous * lent_ns + figure * own_ns) / (lent_ns + own_ns) : figure;
-    point->area += figure * own_ns;
+    const value_t borrowed_ns =
+        own_ns < tick->shortest_ns && series->is_rate ? series->previous_ns : 0;
+    const value_t smoothed =
+        borrowed_ns > 0 ? (series->previous * borrowed_ns + value * own_ns) / (borrowed_ns + own_ns)
+                        : value;
+    point->area += value * own_ns;
     point->time_ns += own_ns;
-    value_range_add(&point->extent, steadied);
-    if (!series->measured++ || steadied > series->peak) {
-        series->peak = steadied;
+    value_range_add(&point->extent, smoothed);
+    if (!series->measured++ || smoothed > series->peak) {
+        series->peak = smoothed;
         series->peak_ns = tick->interval->time_ns;
     }
-    series->previous = steadied;
-    series->previous_ns = lent_ns + own_ns;
+    series->previous = smoothed;
+    series->previous_ns = borrowed_ns + own_ns;
 }
 
 /*
- * On a busy machine a counter may be read long after the tick's time was taken, which would make a
- * false spike and a false dip. Those of whole CPUs are always enabled, so their own time is the
- * true one. A row has the sum of its counters' times, and the run so far tells how many they are.
+ * Corrects the length of an interval. On a busy machine a counter may be read long after the tick's
+ * time was taken, which would make a false spike and then a false dip. Counters of whole CPUs are
+ * always enabled, so their time enabled is the true length. A row holds the sum of its counters'
+ * times, and the ratio of that to the elapsed time so far gives the number of counters.
  */
-static struct tick own_tick(const struct tick *tick, struct event_series *series,
-                            const row_list *event)
+static struct tick corrected_tick(const struct tick *tick, struct event_series *series,
+                                  const row_list *event)
 {
     struct tick own = *tick;
     value_t enabled_ns = 0;
-    if (!tick->is_of_cpus || !tick->elapsed_ns)
+    if (!tick->is_system_wide || !tick->elapsed_ns)
         return own;
     EACH (row, *event) {
         if (row->status.code > STATUS_SCALED || !row->enabled_ns ||
@@ -171,36 +157,39 @@ static struct tick own_tick(const struct tick *tick, struct event_series *series
 
 static void add_event(const struct tick *common, struct event_series **slot, const row_list *event)
 {
-    struct event_series *series = *slot = *slot ? *slot : begin_course(common->arena, event);
+    if (!*slot)
+        *slot = event_series_new(common->arena, event);
+    struct event_series *series = *slot;
     const struct row whole = total_row(event);
-    value_t figure = 0;
+    value_t value = 0;
     if (!series)
         return;
-    const struct tick own = own_tick(common, series, event);
+    const struct tick own = corrected_tick(common, series, event);
     const struct tick *tick = &own;
     if (whole.status.code > series->subject.status.code)
         series->subject.status =
             status_new(whole.status.code,
                        whole.status.reason ? arena_copy(tick->arena, whole.status.reason) : NULL);
-    if (find_figure(tick, series, &whole, &figure)) {
-        add_figure(tick, series, figure);
+    if (plotted_value(tick, series, &whole, &value)) {
+        add_value(tick, series, value);
         series->points[tick->point].is_inexact |= whole.status.code != STATUS_COUNTED;
     } else {
         series->previous_ns = 0;
     }
-    /* In a lane, a stub's events are spread over the shortest interval that is no stub. */
-    const value_t share =
-        is_stub(tick) && series->is_rate ? (value_t)tick->elapsed_ns / tick->shortest_ns : 1;
+    /* For the peaks by scope, the events of a very short interval are spread over shortest_ns. */
+    const value_t share = series->is_rate && tick->elapsed_ns < tick->shortest_ns
+                              ? (value_t)tick->elapsed_ns / tick->shortest_ns
+                              : 1;
     for (size_t i = 0; series->by_scope.count && i < event->count; i++) {
         struct scope_series *scope_series =
             &series->by_scope.items[i * series->by_scope.count / event->count];
-        if (find_figure(tick, series, &event->items[i], &figure))
-            raise_peak(&scope_series->peaks[tick->point], (float)(figure * share));
+        if (plotted_value(tick, series, &event->items[i], &value))
+            raise_peak(&scope_series->peaks[tick->point], (float)(value * share));
     }
 }
 
 /* Skips the shadow metric of a CPU time, which equals that event's rate. */
-static void add_ratio(const struct tick *tick, struct event_series **slot, const row_list *event)
+static void add_shadow(const struct tick *tick, struct event_series **slot, const row_list *event)
 {
     if (event->count > 1 || event->items->is_cpu_time || !event->items->shadow.name)
         return;
@@ -218,7 +207,7 @@ void downsampler_add(struct downsampler *downsampler, struct arena *arena,
                               .point = (size_t)(downsampler->intervals++ >> downsampler->halvings),
                               .elapsed_ns = interval->elapsed_ns,
                               .shortest_ns = report->interval_ns / 4,
-                              .is_of_cpus = report->cpus != NULL};
+                              .is_system_wide = report->cpus != NULL};
     downsampler->spans[tick.point].end_ns = interval->time_ns;
     downsampler->spans[tick.point].intervals++;
     size_t index = 0;
@@ -226,7 +215,7 @@ void downsampler_add(struct downsampler *downsampler, struct arena *arena,
         const row_list event = rows_next_event(&interval->counts, &next);
         if (index < DOWNSAMPLE_EVENTS) {
             add_event(&tick, &downsampler->series[2 * index], &event);
-            add_ratio(&tick, &downsampler->series[2 * index + 1], &event);
+            add_shadow(&tick, &downsampler->series[2 * index + 1], &event);
         }
     }
     downsampler->events = MAX(downsampler->events, index);

@@ -19,22 +19,23 @@ bool limit_parse(struct arena *arena, const char *text, struct limit *limit, str
     const char *unit = skip_space(end);
     if (*limit->event && end > digits && parsed == end && *unit == '%' && !*skip_space(unit + 1))
         return true;
-    const char *spot = !*limit->event ? text : parsed != end ? digits : end;
-    return fail_at(error, ((struct source_location){"--limit", text, (size_t)(spot - text)}),
+    const char *fault = parsed != end ? digits : end;
+    const size_t offset = *limit->event ? (size_t)(fault - text) : 0;
+    return fail_at(error, ((struct source_location){"--limit", text, offset}),
                    "a limit is an event, '=' and a percentage") ||
            with_hint(error, "as in instructions=+1%% or ipc=-0.5%%");
 }
 
-static struct limit_result rule_on(struct arena *arena, const struct limit *limit,
-                                   const struct change *change)
+static struct limit_result check_change(struct arena *arena, const struct limit *limit,
+                                        const struct change *change)
 {
     if (change->obstacle)
         return (struct limit_result){limit->text, OUTCOME_UNJUDGED, change->obstacle};
     const value_t base = change->base->value;
     const value_t step = (change->row->value - base) * (limit->is_floor ? -1 : 1);
-    const char *why =
-        change->has_percent ? arena_printf(arena, "%+.4Lg%%", change->percent) : "it was 0";
-    /* 1% of 1,000 is 10, whatever the last binary digit says. */
+    const char *why = change->has_percent ? arena_printf(arena, "%+.4Lg%%", change->percent)
+                                          : "the baseline was 0";
+    /* The tiny margin keeps rounding from failing a change that is exactly at the limit. */
     if (step * 100 <= (base < 0 ? -base : base) * limit->percent * (1 + 1e-15L))
         return (struct limit_result){limit->text, OUTCOME_WITHIN, why};
     const bool may_be_noise = change->has_interval && change->direction != CHANGE_HIGHER &&
@@ -42,7 +43,7 @@ static struct limit_result rule_on(struct arena *arena, const struct limit *limi
     if (may_be_noise)
         return (struct limit_result){
             limit->text, OUTCOME_UNJUDGED,
-            arena_printf(arena, "%s, but the runs vary by more than that; make more of them", why)};
+            arena_printf(arena, "%s, but the runs vary by more than that; add repeats", why)};
     return (struct limit_result){limit->text, OUTCOME_REGRESSION, why};
 }
 
@@ -50,14 +51,14 @@ static const char *event_names(struct arena *arena, const struct comparison *com
 {
     string_list names = {0};
     EACH (change, comparison->changes)
-        if (names.count < 12 && !list_has(&names, change_subject(change)->event))
-            APPEND(arena, names, change_subject(change)->event);
+        if (names.count < 12)
+            list_add_once(arena, &names, change_subject(change)->event);
     return list_join(arena, names, ", ");
 }
 
-/* The total, if the event has one. Otherwise each of its scopes must be within the limit. */
-static struct limit_result rule(struct arena *arena, const struct comparison *comparison,
-                                const struct limit *limit)
+/* Checks the event's total. If it has none, each of its scopes must be within the limit. */
+static struct limit_result check_limit(struct arena *arena, const struct comparison *comparison,
+                                       const struct limit *limit)
 {
     bool has_total = false;
     EACH (change, comparison->changes)
@@ -69,41 +70,31 @@ static struct limit_result rule(struct arena *arena, const struct comparison *co
         const struct row *row = change_subject(change);
         if (!text_equal_nocase(row->event, limit->event) || (has_total && row->scope.keys))
             continue;
-        const struct limit_result limit_result = rule_on(arena, limit, change);
+        const struct limit_result result = check_change(arena, limit, change);
         const value_t step = limit->is_floor ? -change->percent : change->percent;
-        if (!worst.limit || limit_result.outcome > worst.outcome ||
-            (limit_result.outcome == worst.outcome && step > worst_step)) {
-            worst = limit_result;
+        if (!worst.limit || result.outcome > worst.outcome ||
+            (result.outcome == worst.outcome && step > worst_step)) {
+            worst = result;
             worst_step = step;
         }
     }
-    return worst.limit
-               ? worst
-               : (struct limit_result){limit->text, OUTCOME_UNJUDGED,
-                                       arena_printf(arena, "neither report has it; they have %s",
-                                                    event_names(arena, comparison))};
+    if (worst.limit)
+        return worst;
+    return (struct limit_result){
+        limit->text, OUTCOME_UNJUDGED,
+        arena_printf(arena, "neither report has it; they have %s", event_names(arena, comparison))};
 }
 
-static bool is_simulated(const struct report *report)
-{
-    EACH (row, report->counts)
-        if (row->status.code == STATUS_SIMULATED)
-            return true;
-    return report->simulator.name != NULL;
-}
-
-static const char *flaw_of(struct arena *arena, const report_list *reports)
+static const char *why_not_comparable(struct arena *arena, const report_list *reports)
 {
     EACH (report, *reports) {
         const ptrdiff_t number = report - reports->items + 1;
         if (report_failed_run(report))
             return arena_printf(arena, "a run of #%td failed", number);
-        if (is_simulated(report) != is_simulated(reports->items))
-            return "one report is simulated, and the other real";
-        const char *caches[] = {reports->items->simulator.caches, report->simulator.caches};
-        if (caches[0] && caches[1] && strcmp(caches[0], caches[1]) != 0)
-            return arena_printf(arena, "the simulated caches differ: '%s' and '%s'", caches[0],
-                                caches[1]);
+        const char *why =
+            simulators_mismatch(arena, &reports->items->simulator, &report->simulator);
+        if (why)
+            return arena_printf(arena, "#1 and #%td can't be compared: %s", number, why);
     }
     return NULL;
 }
@@ -111,12 +102,12 @@ static const char *flaw_of(struct arena *arena, const report_list *reports)
 enum outcome gate_apply(struct arena *arena, struct comparison *comparison,
                         const limit_list *limits)
 {
-    const char *flaw = flaw_of(arena, &comparison->reports);
+    const char *flaw = why_not_comparable(arena, &comparison->reports);
     if (flaw)
         APPEND(arena, comparison->limit_results,
                (struct limit_result){NULL, OUTCOME_UNJUDGED, flaw});
     for (size_t i = 0; !flaw && i < limits->count; i++)
-        APPEND(arena, comparison->limit_results, rule(arena, comparison, &limits->items[i]));
+        APPEND(arena, comparison->limit_results, check_limit(arena, comparison, &limits->items[i]));
     enum outcome worst = arena->failed ? OUTCOME_UNJUDGED : OUTCOME_WITHIN;
     EACH (limit_result, comparison->limit_results)
         worst = limit_result->outcome > worst ? limit_result->outcome : worst;

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-/* The intervals in which a counter ran at all. */
+/* One slot's sums over the intervals in which its counter ran at all. */
 struct estimates {
     value_t total;
     uint64_t enabled_ns;
@@ -45,7 +45,10 @@ void intervals_settle(const struct intervals *intervals, struct reading *snapsho
         const struct estimates *estimates = &intervals->estimates[slot];
         if (reading->running_ns >= reading->enabled_ns || !estimates->enabled_ns)
             continue;
-        /* An interval in which it never ran has no value, and is taken to be like the others. */
+        /*
+         * Intervals in which the counter never ran are assumed to be like the others. The count is
+         * later scaled by work / work_seen, so these two make it come out as the total.
+         */
         const value_t total =
             estimates->total * ((value_t)reading->enabled_ns / estimates->enabled_ns);
         reading->work = total < UINT64_MAX ? (uint64_t)total : 0;

@@ -1,4 +1,4 @@
-/* Cutting a run into intervals, in constant memory, so that they add up to its total. */
+/* -I: cuts a run into intervals, in constant memory, so that they add up to the run's total. */
 #pragma once
 
 #include "result/aggregate.h"
@@ -13,7 +13,7 @@ struct intervals {
 
 void intervals_open(struct intervals *intervals, struct arena *arena,
                     const struct aggregation *aggregation, size_t slots);
-/* Makes the interval that ends at time_ns with snapshot, and in which counting was on that long. */
+/* Makes the interval that ends with snapshot at time_ns. Counting was on for elapsed_ns of it. */
 void intervals_add(struct intervals *intervals, const struct reading *snapshot, uint64_t time_ns,
                    uint64_t elapsed_ns);
 /* Makes each scaled count of the last snapshot the sum of its intervals' estimates. */

@@ -1,56 +1,54 @@
-/* Making one report of those of a job's ranks, or of several hosts. */
+/* Merges the reports of a job's ranks, or of several hosts, into one report with a run for each. */
 #pragma once
 
 #include "result/report.h"
 
-/* What is kept of one report. */
+/* What a merge keeps of the report of one rank or host. Most fields are those of struct report. */
 struct rank_report {
     const char *path;
     struct rank_info rank_info;
     time_t started;
-    const char *kernel, *cpu;
-    const char *cpus; /* or NULL */
+    const char *kernel, *cpu, *cpus;
     bool lacks_children;
     size_t hidden;
     struct simulator simulator;
     string_list command, warnings;
     label_list labels;
-    struct run run; /* its mean run, with its rows; their scopes don't name it yet */
+    struct run run; /* the mean of its runs, with its rows, whose scopes lack the host and rank */
 };
 
 typedef ARRAY(struct rank_report) rank_report_list;
 
-/* Copies what it needs, so that the report can be freed before the next one is read. */
-bool merge_add(struct arena *arena, rank_report_list *members, const char *path,
+/* Appends a copy of what the merge needs, so that the report can be freed before the next is read.
+ */
+bool merge_add(struct arena *arena, rank_report_list *ranks, const char *path,
                const struct report *report, struct error *error);
-/* There is at least one member. Their order makes no difference. */
-void merge_make(struct arena *arena, rank_report_list members, struct report *report);
+/* Merges one or more reports, in any order. It keeps one report for each rank of the latest job. */
+void merge_make(struct arena *arena, rank_report_list ranks, struct report *report);
 
-/* The steps of that. Each warns in the report of what it finds amiss. */
+/* The rest of this header is shared only by the merge*.c files. */
 
-/* Sets the counts and metrics. */
-void merge_add_up(struct arena *arena, const rank_report_list *members, const char *shortfall,
-                  struct report *report);
-
-/* One row of one member. */
+/* One row of one rank. */
 struct rank_row {
-    const struct rank_report *member;
+    const struct rank_report *rank;
     const struct row *row;
-    uint32_t copy;   /* from 0, for an event that was typed twice */
-    bool is_covered; /* by another member's count of the same CPUs or sockets */
+    uint32_t copy;   /* 0, or more for the later copies of an event that was typed twice */
+    bool is_covered; /* another rank on the host counted the same CPUs or sockets */
 };
 
-/* The samples of one total. */
+/* The rows that are added into one total, in order of rank. */
 struct rank_rows {
     struct rank_row *items;
     size_t count;
-    struct rank_row first;           /* by position */
-    const struct rank_row *earliest; /* likewise, of its event in any scope */
-    bool is_event_in_all;            /* every member has that event, in some scope */
+    struct rank_row first;           /* items[0] before rank_rows_mark_covered() sorts them again */
+    const struct rank_row *earliest; /* the first row of the event, in any region or cgroup */
+    bool is_event_in_all;            /* every rank has the event, in some region or cgroup */
 };
 
-int rank_rows_compare_places(const struct rank_row *a, const struct rank_row *b);
-/* By member, and then as typed. */
+/* Orders rank_rows by rank, and then as the events were typed. */
 int rank_rows_by_position(const void *first, const void *second);
-/* Marks the samples that another from their host covers. False if that may leave counts out. */
-bool rank_rows_mark_covered(const struct rank_rows *cell);
+/* Marks the rows that would count a host's CPUs or sockets twice. False if counts may be lost. */
+bool rank_rows_mark_covered(const struct rank_rows *inputs);
+/* Sets report->counts to the totals. missing_ranks is a warning that some are absent, or NULL. */
+void merge_add_up(struct arena *arena, const rank_report_list *ranks, const char *missing_ranks,
+                  struct report *report);

@@ -1,4 +1,4 @@
-/* Adding up the rows of a merge's members. */
+/* Adds up the rows of a merge's ranks, into one total for each event and region or cgroup. */
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -7,20 +7,20 @@
 #include "result/merge.h"
 #include "result/ranks.h"
 
-/* These mean the same on every host, as the number of a CPU or a process does not. */
-enum { LASTING_KEYS = 1U << SCOPE_CGROUP | 1U << SCOPE_REGION };
+/* A cgroup or a region means the same on every host, unlike the number of a CPU or a process. */
+enum { PORTABLE_KEYS = 1U << SCOPE_CGROUP | 1U << SCOPE_REGION };
 
-struct adder {
+struct rank_adder {
     struct arena *arena;
-    const rank_report_list *members;
-    const char *shortfall;
+    const rank_report_list *ranks;
+    const char *missing_ranks;
     struct report *report;
 };
 
-static struct scope lasting_scope(const struct row *row)
+static struct scope portable_scope(const struct row *row)
 {
     struct scope scope = row->scope;
-    scope.keys &= LASTING_KEYS;
+    scope.keys &= PORTABLE_KEYS;
     return scope;
 }
 
@@ -31,23 +31,23 @@ static int compare_events(const struct rank_row *a, const struct rank_row *b)
     return order ? order : ORDER(a->copy, b->copy);
 }
 
-static int compare_cells(const struct rank_row *a, const struct rank_row *b)
+static int compare_totals(const struct rank_row *a, const struct rank_row *b)
 {
     const int order = compare_events(a, b);
-    if (order || !((a->row->scope.keys | b->row->scope.keys) & LASTING_KEYS))
+    if (order || !((a->row->scope.keys | b->row->scope.keys) & PORTABLE_KEYS))
         return order;
-    const struct scope scopes[] = {lasting_scope(a->row), lasting_scope(b->row)};
+    const struct scope scopes[] = {portable_scope(a->row), portable_scope(b->row)};
     return scope_compare(&scopes[0], &scopes[1]);
 }
 
-static int by_cell(const void *a, const void *b)
+static int by_total(const void *first, const void *second)
 {
-    int order = compare_cells(a, b);
-    order = order
-                ? order
-                : ORDER(((const struct rank_row *)a)->member, ((const struct rank_row *)b)->member);
-    order = order ? order : rank_rows_compare_places(a, b);
-    return order ? order : rank_rows_by_position(a, b);
+    const struct rank_row *a = first;
+    const struct rank_row *b = second;
+    int order = compare_totals(a, b);
+    order = order ? order : ORDER(a->rank, b->rank);
+    order = order ? order : scope_compare(&a->row->scope, &b->row->scope);
+    return order ? order : ORDER(a->row, b->row);
 }
 
 static int by_event_as_typed(const void *first, const void *second)
@@ -59,7 +59,7 @@ static int by_event_as_typed(const void *first, const void *second)
     return order ? order : ORDER(a->items, b->items);
 }
 
-/* Even a simulated count is no longer that, since a gate would take it for the whole. */
+/* A simulated total becomes partial too, or a gate would take it for the whole count. */
 static void mark_partial(struct row *total, const char *reason)
 {
     if (status_has_value(total->status.code) && total->status.code != STATUS_PARTIAL)
@@ -71,39 +71,36 @@ static bool has_sum(const struct row *row)
     return row_adds_up(row) && !row->is_averaged && !row->is_level;
 }
 
-/* A preset has another formula on each CPU. */
-static bool mean_the_same(const struct rank_row *a, const struct rank_row *b)
-{
-    return strcmp(a->row->unit, b->row->unit) == 0 && a->row->is_ratio == b->row->is_ratio &&
-           (rows_share_formula(a->row, b->row) || strcmp(a->member->cpu, b->member->cpu) != 0);
-}
-
-/* The weakest status, and whose it is. What can't be added has no total. */
-static struct count_status judge(const struct adder *self, const struct rank_rows *cell)
+/* Gives the weakest status, with the ranks that have it. Unlike counts get no total. */
+static struct count_status total_status(const struct rank_adder *self,
+                                        const struct rank_rows *inputs)
 {
     const struct rank_row *model = NULL;
     struct count_status status = {0};
-    EACH (sample, *cell) {
-        const struct row *row = sample->row;
-        status = sample->is_covered ? status : status_weaker(status, row->status);
+    EACH (input, *inputs) {
+        const struct row *row = input->row;
+        status = input->is_covered ? status : status_weaker(status, row->status);
         if (!status_has_value(row->status.code))
             continue;
-        model = model ? model : sample;
-        const bool is_mixed =
-            (row->status.code == STATUS_SIMULATED) != (model->row->status.code == STATUS_SIMULATED);
-        if (is_mixed || !mean_the_same(sample, model))
-            return status_new(STATUS_NOT_COUNTED,
-                              is_mixed ? "some of its counts are simulated, and others real"
-                                       : "the name means different things in the reports");
+        model = model ? model : input;
+        const char *why = rows_mismatch(row, model->row, input->rank->cpu, model->rank->cpu);
+        if (!why && row->is_ratio != model->row->is_ratio)
+            why = "only one is a ratio";
+        if (why)
+            return status_new(
+                STATUS_NOT_COUNTED,
+                arena_printf(self->arena, "two reports' counts can't be added: %s", why));
     }
     struct rank_list list = {0};
     const struct rank_report *last = NULL;
     bool is_shared = true;
-    EACH (sample, *cell) {
-        const bool is_so = sample->row->status.code == status.code;
-        is_shared &= is_so;
-        if (status.reason && is_so && sample->member != last)
-            rank_list_add_run(self->arena, &list, &(last = sample->member)->run);
+    EACH (input, *inputs) {
+        if (input->row->status.code != status.code) {
+            is_shared = false;
+        } else if (status.reason && input->rank != last) {
+            rank_list_add_run(self->arena, &list, &input->rank->run);
+            last = input->rank;
+        }
     }
     if (status.reason && !is_shared)
         status.reason =
@@ -111,43 +108,45 @@ static struct count_status judge(const struct adder *self, const struct rank_row
     return status;
 }
 
-static size_t count_members(const struct rank_rows *cell)
+static size_t count_ranks(const struct rank_rows *inputs)
 {
     size_t count = 0;
-    EACH (sample, *cell)
-        count += sample == cell->items || sample->member != sample[-1].member;
+    EACH (input, *inputs)
+        count += input == inputs->items || input->rank != input[-1].rank;
     return count;
 }
 
-/* The report does not say which rows are hidden, so any part of a split count may be. */
-static void mark_hidden(const struct adder *self, const struct rank_rows *cell, struct row *total)
+/* A report does not say which rows --cutoff hid, so any split count may lack a part. */
+static void mark_hidden(const struct rank_adder *self, const struct rank_rows *inputs,
+                        struct row *total)
 {
     bool may_lack =
-        scope_has(&total->scope, SCOPE_REGION) && count_members(cell) < self->members->count;
-    EACH (sample, *cell)
-        may_lack |= sample->row->scope.keys != total->scope.keys && sample->member->hidden;
+        scope_has(&total->scope, SCOPE_REGION) && count_ranks(inputs) < self->ranks->count;
+    EACH (input, *inputs)
+        may_lack |= input->row->scope.keys != total->scope.keys && input->rank->hidden;
     if (may_lack)
         mark_partial(total, "a lower bound: --cutoff may have hidden some of its parts");
 }
 
-/* A region that a rank never entered leaves no hole in the total. */
-static void mark_absences(const struct adder *self, const struct rank_rows *cell, struct row *total)
+/* A total is partial if a rank lacks its event, but not if a rank never entered its region. */
+static void mark_absences(const struct rank_adder *self, const struct rank_rows *inputs,
+                          struct row *total)
 {
     struct arena *arena = self->arena;
-    const struct rank_row *sample = cell->items;
+    const struct rank_row *input = inputs->items;
     struct rank_list absent = {0};
     if (scope_has(&total->scope, SCOPE_REGION)) {
-        if (!cell->is_event_in_all)
+        if (!inputs->is_event_in_all)
             mark_partial(total,
                          arena_printf(arena, "the event lists differ: '%s' is not in every %s",
                                       total->event, ranks_noun(self->report)));
         return;
     }
-    EACH (member, *self->members) {
-        if (sample == cell->items + cell->count || sample->member != member)
-            rank_list_add_run(arena, &absent, &member->run);
-        while (sample < cell->items + cell->count && sample->member == member)
-            sample++;
+    EACH (rank, *self->ranks) {
+        if (input == inputs->items + inputs->count || input->rank != rank)
+            rank_list_add_run(arena, &absent, &rank->run);
+        while (input < inputs->items + inputs->count && input->rank == rank)
+            input++;
     }
     if (!absent.count)
         return;
@@ -158,17 +157,17 @@ static void mark_absences(const struct adder *self, const struct rank_rows *cell
         report_warn(arena, self->report, reason);
 }
 
-/* A member's figure is the sum, or else the mean, of its CPUs or the like. */
-static struct over_ranks add_members(const struct rank_rows *cell, struct row *total)
+/* Sets the total's values. A rank's value is the sum, or else the mean, of its own rows. */
+static struct over_ranks add_ranks(const struct rank_rows *inputs, struct row *total)
 {
     const bool adds = has_sum(total);
-    struct over_ranks figures = {0};
+    struct over_ranks over_ranks = {0};
     value_t value = 0;
     value_t raw = 0;
     size_t parts = 0;
-    EACH (sample, *cell) {
-        const struct row *row = sample->row;
-        if (!sample->is_covered) {
+    EACH (input, *inputs) {
+        const struct row *row = input->row;
+        if (!input->is_covered) {
             value += row->value;
             raw += row->raw;
             parts++;
@@ -178,38 +177,27 @@ static struct over_ranks add_members(const struct rank_rows *cell, struct row *t
             total->is_narrowed |= row->is_narrowed;
         }
         const bool is_last =
-            sample + 1 == cell->items + cell->count || sample[1].member != sample->member;
+            input + 1 == inputs->items + inputs->count || input[1].rank != input->rank;
         if (!is_last || !parts)
             continue;
-        ranks_add_figure(&figures, &sample->member->run.scope, adds ? value : value / parts);
+        ranks_add_figure(&over_ranks, &input->rank->run.scope, adds ? value : value / parts);
         total->raw += adds ? raw : raw / parts;
         value = raw = 0;
         parts = 0;
     }
-    total->value = adds ? figures.sum : figures.mean;
-    total->raw /= adds ? 1 : figures.n;
-    return figures;
+    total->value = adds ? over_ranks.sum : over_ranks.mean;
+    total->raw /= adds ? 1 : over_ranks.n;
+    return over_ranks;
 }
 
-static const struct calls *add_calls(struct arena *arena, const struct rank_rows *cell)
-{
-    struct calls *all = cell->first.row->calls ? NEW(arena, struct calls, 1) : NULL;
-    EACH (sample, *cell) {
-        const struct calls *calls = sample->row->calls;
-        if (all && calls)
-            *all = calls_merged(*all, *calls);
-    }
-    return all;
-}
-
-static struct row make_total(const struct adder *self, const struct rank_rows *cell)
+static struct row make_total(const struct rank_adder *self, const struct rank_rows *inputs)
 {
     struct arena *arena = self->arena;
-    const struct row *model = cell->first.row;
-    const bool is_whole = rank_rows_mark_covered(cell);
+    const struct row *model = inputs->first.row;
+    const bool is_whole = rank_rows_mark_covered(inputs);
     struct row total = {.event = model->event,
-                        .scope = lasting_scope(model),
-                        .status = judge(self, cell),
+                        .scope = portable_scope(model),
+                        .status = total_status(self, inputs),
                         .unit = model->unit,
                         .stands_in_for = model->stands_in_for,
                         .formula = model->formula,
@@ -219,127 +207,131 @@ static struct row make_total(const struct adder *self, const struct rank_rows *c
                         .is_averaged = model->is_averaged,
                         .is_level = model->is_level,
                         .is_cpu_time = model->is_cpu_time,
-                        .calls = add_calls(arena, cell),
                         .is_socket_wide = model->is_socket_wide};
-    const struct over_ranks figures = add_members(cell, &total);
+    const struct over_ranks over_ranks = add_ranks(inputs, &total);
+    struct calls *calls = model->calls ? NEW(arena, struct calls, 1) : NULL;
     bool has_covered = false;
-    EACH (sample, *cell) {
-        total.note = total.note ? total.note : sample->row->note;
-        has_covered |= sample->is_covered;
-        if (!sample->is_covered && sample->row->domain != total.domain)
-            mark_partial(&total, "the reports count it at different privilege levels");
+    total.calls = calls;
+    EACH (input, *inputs) {
+        if (calls && input->row->calls)
+            *calls = calls_merged(*calls, *input->row->calls);
+        total.note = total.note ? total.note : input->row->note;
+        has_covered |= input->is_covered;
+        if (!input->is_covered && input->row->domain != total.domain)
+            mark_partial(&total, "the reports count this event at different privilege levels");
     }
-    mark_absences(self, cell, &total);
+    mark_absences(self, inputs, &total);
     if (self->report->hidden)
-        mark_hidden(self, cell, &total);
-    if (self->shortfall)
-        mark_partial(&total, self->shortfall);
+        mark_hidden(self, inputs, &total);
+    if (self->missing_ranks)
+        mark_partial(&total, self->missing_ranks);
     if (!is_whole)
         mark_partial(&total,
                      "a lower bound: reports from one host count other CPUs, sockets, "
-                     "tasks or times, which may overlap. -A or --per-socket tells places apart");
+                     "tasks or times, which may overlap. -A or --per-socket shows which ones do");
     if (has_covered)
         row_add_note(arena, &total,
                      "taken once for each host, from the report that ran the longest");
     if (!has_sum(&total))
-        row_add_note(
-            arena, &total,
-            arena_printf(arena, "the mean over %ss, as it has no sum", ranks_noun(self->report)));
+        row_add_note(arena, &total,
+                     arena_printf(arena, "the mean over %ss, as this value has no sum",
+                                  ranks_noun(self->report)));
     struct over_ranks *kept = NEW(arena, struct over_ranks, 1);
     if (kept && status_has_value(total.status.code))
-        total.over_ranks = memcpy(kept, &figures, sizeof figures);
+        total.over_ranks = memcpy(kept, &over_ranks, sizeof over_ranks);
     return total;
 }
 
-/* The ratio of the totals. Each divisor is got back from its quotient, which a 0 does not allow. */
-static void add_ratio(const struct adder *self, const struct rank_rows *cell, struct row *total)
+/*
+ * Gives the shadow metric of a total. Rows don't keep their divisors, so each is recovered as the
+ * count over its ratio. A ratio of 0 hides its divisor, and the total then has no shadow metric.
+ */
+static struct shadow_metric total_shadow(struct arena *arena, const struct rank_rows *inputs,
+                                         const struct row *total)
 {
-    struct shadow_metric ratio = cell->first.row->shadow;
-    total->shadow = (struct shadow_metric){0};
+    struct shadow_metric ratio = inputs->first.row->shadow;
     if (!ratio.name || !status_has_value(total->status.code))
-        return;
+        return (struct shadow_metric){0};
+    const struct rank_report *last = NULL;
     value_t divisor = 0;
     ratio.status = total->status;
-    EACH (sample, *cell) {
-        if (sample->is_covered)
+    EACH (input, *inputs) {
+        if (input->is_covered)
             continue;
-        const struct shadow_metric *own = &sample->row->shadow;
+        const struct shadow_metric *own = &input->row->shadow;
         if (!own->name || (own->value <= 0 && total->value > 0))
-            return;
+            return (struct shadow_metric){0};
         ratio.status = status_weaker(ratio.status, own->status);
-        divisor += own->value > 0 ? sample->row->value / own->value : 0;
+        /* A CPU time is divided by the elapsed time, which counts once for all of a rank's rows. */
+        if (total->is_cpu_time)
+            divisor += input->rank != last ? input->rank->run.elapsed_ns : 0;
+        else if (own->value > 0)
+            divisor += input->row->value / own->value;
+        last = input->rank;
     }
     ratio.value = divisor > 0 ? total->value / divisor : 0;
-    /* That divisor is the elapsed time, which a member has once however many rows it has. */
-    if (total->is_cpu_time && total->over_ranks) {
-        const struct rank_report *last = NULL;
-        value_t elapsed_ns = 0;
-        EACH (sample, *cell)
-            if (!sample->is_covered && sample->member != last)
-                elapsed_ns += (last = sample->member)->run.elapsed_ns;
-        ratio.value = elapsed_ns > 0 ? total->value / elapsed_ns : 0;
-        ratio.unit = arena_printf(self->arena, "%s each", ratio.unit);
-    }
-    total->shadow = ratio;
+    if (total->is_cpu_time)
+        ratio.unit = arena_printf(arena, "%s each", ratio.unit);
+    return ratio;
 }
 
-/* In order of cell, and then of member. */
-static struct rank_rows gather_samples(struct arena *scratch, const rank_report_list *members)
+/* Lists the rows of all ranks, sorted by the total that they belong to, and then by rank. */
+static struct rank_rows gather_rows(struct arena *scratch, const rank_report_list *ranks)
 {
     struct rank_rows all = {0};
     size_t count = 0;
-    EACH (member, *members)
-        count += member->run.counts.count;
+    EACH (rank, *ranks)
+        count += rank->run.counts.count;
     all.items = count ? NEW(scratch, struct rank_row, count) : NULL;
     if (!all.items)
         return all;
-    EACH (member, *members) {
+    EACH (rank, *ranks) {
         struct rank_row *own = all.items + all.count;
-        const row_list *rows = &member->run.counts;
-        /* A machine's imbalance is given, and is not the mean of its sockets'. */
+        const row_list *rows = &rank->run.counts;
+        /* Only a whole machine's imbalance is merged, as it is not the mean of its sockets'. */
         EACH (row, *rows)
             if (!(box_imbalance_is_metric(row) && row->scope.keys))
-                all.items[all.count++] = (struct rank_row){.member = member, .row = row};
-        qsort(own, (size_t)(all.items + all.count - own), sizeof *own, by_cell);
+                all.items[all.count++] = (struct rank_row){.rank = rank, .row = row};
+        qsort(own, (size_t)(all.items + all.count - own), sizeof *own, by_total);
         for (struct rank_row *at = own + 1; at < all.items + all.count; at++)
             if (!compare_events(&(struct rank_row){.row = at[-1].row}, at) &&
-                !rank_rows_compare_places(at, at - 1))
+                !scope_compare(&at->row->scope, &at[-1].row->scope))
                 at->copy = at[-1].copy + 1;
     }
-    SORT(all, by_cell);
+    SORT(all, by_total);
     return all;
 }
 
-void merge_add_up(struct arena *arena, const rank_report_list *members, const char *shortfall,
+void merge_add_up(struct arena *arena, const rank_report_list *ranks, const char *missing_ranks,
                   struct report *report)
 {
     SCOPED_ARENA scratch = {0};
-    struct adder self = {arena, members, shortfall, report};
-    const struct rank_rows all = gather_samples(&scratch, members);
-    ARRAY(struct rank_rows) cells = {0};
+    struct rank_adder self = {arena, ranks, missing_ranks, report};
+    const struct rank_rows all = gather_rows(&scratch, ranks);
+    ARRAY(struct rank_rows) totals = {0};
     for (size_t first = 0, end = 0; first < all.count; first = end) {
-        while (end < all.count && !compare_cells(&all.items[first], &all.items[end]))
+        while (end < all.count && !compare_totals(&all.items[first], &all.items[end]))
             end++;
-        APPEND(&scratch, cells,
+        APPEND(&scratch, totals,
                (struct rank_rows){all.items + first, end - first, .first = all.items[first]});
     }
-    for (size_t first = 0, end = 0; first < cells.count; first = end) {
-        const struct rank_row *earliest = cells.items[first].items;
+    for (size_t first = 0, end = 0; first < totals.count; first = end) {
+        const struct rank_row *earliest = totals.items[first].items;
         bool is_in_all = false;
-        for (; end < cells.count && !compare_events(cells.items[end].items, earliest); end++) {
-            if (rank_rows_by_position(cells.items[end].items, earliest) < 0)
-                earliest = cells.items[end].items;
-            is_in_all |= count_members(&cells.items[end]) == members->count;
+        for (; end < totals.count && !compare_events(totals.items[end].items, earliest); end++) {
+            if (rank_rows_by_position(totals.items[end].items, earliest) < 0)
+                earliest = totals.items[end].items;
+            is_in_all |= count_ranks(&totals.items[end]) == ranks->count;
         }
         for (size_t i = first; i < end; i++) {
-            cells.items[i].earliest = earliest;
-            cells.items[i].is_event_in_all = is_in_all;
+            totals.items[i].earliest = earliest;
+            totals.items[i].is_event_in_all = is_in_all;
         }
     }
-    SORT(cells, by_event_as_typed);
-    EACH (cell, cells) {
-        struct row total = make_total(&self, cell);
-        add_ratio(&self, cell, &total);
+    SORT(totals, by_event_as_typed);
+    EACH (inputs, totals) {
+        struct row total = make_total(&self, inputs);
+        total.shadow = total_shadow(arena, inputs, &total);
         APPEND(arena, report->counts, total);
     }
     arena->failed |= scratch.failed;

@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/text.h"
 
@@ -98,12 +97,9 @@ void rank_list_add_run(struct arena *arena, struct rank_list *list, const struct
 
 const char *rank_list_text(struct arena *arena, const struct rank_list *list)
 {
-    return arena_printf(arena, "%s%s%s",
-                        !list->has_ranks  ? ""
-                        : list->count > 1 ? "ranks "
-                                          : "rank ",
-                        list_join(arena, list->items, ", "),
-                        list->shown < list->count
-                            ? arena_printf(arena, " and %zu more", list->count - list->shown)
-                            : "");
+    const char *text = list_join(arena, list->items, ", ");
+    if (list->has_ranks)
+        text = arena_printf(arena, "%s %s", list->count > 1 ? "ranks" : "rank", text);
+    const size_t more = list->count - list->shown;
+    return more ? arena_printf(arena, "%s and %zu more", text, more) : text;
 }

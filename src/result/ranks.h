@@ -3,31 +3,31 @@
 
 #include "result/report.h"
 
-/* Whether a run is a rank or, of reports without ranks, a host's. */
+/* Gives "rank", or "report" if the merged reports had no ranks. */
 const char *ranks_noun(const struct report *report);
-/* "rank 3 on node7", or the host alone. */
+/* Gives "rank 3 on node7", or the host alone. */
 const char *ranks_name(struct arena *arena, const struct scope *scope);
 size_t ranks_count_hosts(struct arena *arena, const struct report *report);
-/* The first of those with the longest elapsed time. */
+/* The first run with the longest elapsed time. */
 const struct run *ranks_slowest(const struct report *report);
-/* Their elapsed times. */
+/* The minimum, mean and maximum of the ranks' elapsed times. */
 struct over_ranks ranks_elapsed(const struct report *report);
 
-/* Takes in one more figure. Of equal ones, the first stays the least or the greatest. */
+/* Adds one rank's value. In a tie, the earlier rank stays the minimum or the maximum. */
 void ranks_add_figure(struct over_ranks *figures, const struct scope *who, value_t value);
 
 /* A list for a message, such as "ranks 1, 4-6", cut short when long. Zeroed, it is empty. */
 struct rank_list {
     size_t count; /* of ranks or names */
     string_list items;
-    size_t shown;        /* how many of them the items hold */
-    int64_t first, last; /* of the last item */
+    size_t shown;        /* how many of the ranks or names are in items */
+    int64_t first, last; /* the range of ranks in the last item */
     bool has_ranks;
 };
 
-/* In rising order. */
+/* Adds a range of ranks. Ranges must be added in rising order. */
 void rank_list_add_ranks(struct arena *arena, struct rank_list *list, int64_t first, int64_t last);
 void rank_list_add_name(struct arena *arena, struct rank_list *list, const char *name);
-/* By its rank or, without one, its host. */
+/* Adds the run's rank or, if it has none, its host. */
 void rank_list_add_run(struct arena *arena, struct rank_list *list, const struct run *run);
 const char *rank_list_text(struct arena *arena, const struct rank_list *list);

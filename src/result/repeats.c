@@ -5,10 +5,10 @@
 
 #include "result/statistics.h"
 
-enum { MOST_OUTLIERS = 3 }; /* to warn of */
+enum { MOST_OUTLIERS = 3 }; /* the most that get a warning each */
 
 /* One row of one repeat. */
-struct sample {
+struct repeat_row {
     size_t event, repeat;
     const struct row *row;
 };
@@ -16,104 +16,104 @@ struct sample {
 struct combiner {
     struct arena *arena, *scratch;
     const report_list *repeats;
-    size_t count; /* of those that are in the means */
+    size_t count; /* how many repeats are in the means */
     value_t *values;
-    bool *is_outlier; /* for each */
+    bool *is_outlier; /* for each repeat */
     size_t outliers;
     struct report *report;
 };
 
-/* A task's row may be in some repeats only, so rows are matched by scope and not by place. */
-static int compare_places(const struct row *a, const struct row *b)
+/* A task's row may be in only some repeats, so rows are matched by scope and not by index. */
+static int compare_scopes(const struct row *a, const struct row *b)
 {
     const int order = row_is_rest(a) - row_is_rest(b);
     return order ? order : scope_compare(&a->scope, &b->scope);
 }
 
-static int compare_cells(const struct sample *a, const struct sample *b)
+static int compare_means(const struct repeat_row *a, const struct repeat_row *b)
 {
-    return a->event != b->event ? ORDER(a->event, b->event) : compare_places(a->row, b->row);
+    return a->event != b->event ? ORDER(a->event, b->event) : compare_scopes(a->row, b->row);
 }
 
-static int by_cell(const void *first, const void *second)
+static int by_mean(const void *first, const void *second)
 {
-    const struct sample *a = first;
-    const struct sample *b = second;
-    const int order = compare_cells(a, b);
+    const struct repeat_row *a = first;
+    const struct repeat_row *b = second;
+    const int order = compare_means(a, b);
     return order ? order : ORDER(a->repeat, b->repeat);
 }
 
-static void note_outlier(struct combiner *self, size_t repeat, const char *what, const char *unit,
-                         value_t value, value_t median)
+static void note_outlier(struct combiner *self, const struct repeat_row *input, value_t median)
 {
-    if (self->is_outlier[repeat])
+    const struct row *row = input->row;
+    if (self->is_outlier[input->repeat])
         return;
-    self->is_outlier[repeat] = true;
+    self->is_outlier[input->repeat] = true;
+    const char *advice = !input->repeat && row->value > median ? ". --warmup 1 may help" : "";
     if (self->outliers++ < MOST_OUTLIERS)
         report_warn(
             self->arena, self->report,
             arena_printf(self->arena,
                          "run %zu is an outlier: its %s was %.12Lg%s%s, and the median %.12Lg%s",
-                         repeat + 1, what, value, unit && *unit ? " " : "", unit ? unit : "",
-                         median, repeat == 0 && value > median ? ". --warmup 1 may help" : ""));
+                         input->repeat + 1, row->event, row->value, *row->unit ? " " : "",
+                         row->unit, median, advice));
 }
 
-/* Those without a sample are tasks that did not run in that repeat. */
-static const struct stats *stats_of(struct combiner *self, const struct sample *first,
-                                    const struct sample *end)
+/* Gives one row's statistics, and warns of outliers. A repeat without the row counts as 0. */
+static const struct stats *stats_of(struct combiner *self, const struct repeat_row *first,
+                                    const struct repeat_row *end)
 {
     struct stats *stats = NEW(self->arena, struct stats, 1);
     if (!stats)
         return NULL;
-    /* A region that was not entered counted nothing, but has no ratio. */
+    /* A region that was not entered has a count of 0, but has no ratio at all. */
     const bool has_zero =
         !first->row->calls || row_adds_up(first->row) || (size_t)(end - first) >= self->count;
     memset(self->values, 0, self->count * sizeof *self->values);
-    for (const struct sample *sample = first; sample < end; sample++)
-        self->values[has_zero ? sample->repeat : (size_t)(sample - first)] += sample->row->value;
+    for (const struct repeat_row *input = first; input < end; input++)
+        self->values[has_zero ? input->repeat : (size_t)(input - first)] += input->row->value;
     *stats = statistics_of(self->values, has_zero ? self->count : (size_t)(end - first));
-    /* Among many scopes some would always stand out, and so would the rarest of events. */
+    /* Split rows and rare events are not checked, as some would always look like outliers. */
     if (first->row->scope.keys || stats->median < 100)
         return stats;
     const value_t deviation = statistics_deviation(self->values, stats);
-    for (const struct sample *sample = first; sample < end; sample++)
-        if (statistics_is_outlier(sample->row->value, stats, deviation))
-            note_outlier(self, sample->repeat, first->row->event, first->row->unit,
-                         sample->row->value, stats->median);
+    for (const struct repeat_row *input = first; input < end; input++)
+        if (statistics_is_outlier(input->row->value, stats, deviation))
+            note_outlier(self, input, stats->median);
     return stats;
 }
 
-static const struct calls *pooled_calls(const struct combiner *self, const struct sample *first,
-                                        const struct sample *end)
-{
-    struct calls *calls = NEW(self->arena, struct calls, 1);
-    if (!calls)
-        return NULL;
-    for (const struct sample *sample = first; sample < end; sample++)
-        if (sample->row->calls)
-            *calls = calls_merged(*calls, *sample->row->calls);
-    calls->finished /= self->count;
-    calls->open /= self->count;
-    return calls;
-}
-
-static struct row mean_row(struct combiner *self, const struct sample *first,
-                           const struct sample *end)
+static struct row mean_row(struct combiner *self, const struct repeat_row *first,
+                           const struct repeat_row *end)
 {
     struct row mean = *first->row;
+    struct calls *calls = mean.calls ? NEW(self->arena, struct calls, 1) : NULL;
     value_t raw = 0;
     value_t enabled_ns = 0;
     value_t running_ns = 0;
+    value_t shadow = 0;
+    bool has_shadow = true; /* only if the row has a shadow metric in every repeat */
     size_t processes = 0;
-    for (const struct sample *sample = first; sample < end; sample++) {
-        mean.status = status_weaker(mean.status, sample->row->status);
-        mean.note = mean.note ? mean.note : sample->row->note;
-        raw += sample->row->raw;
-        enabled_ns += sample->row->enabled_ns;
-        running_ns += sample->row->running_ns;
-        processes += sample->row->ancestry.processes;
+    for (const struct repeat_row *input = first; input < end; input++) {
+        const struct row *row = input->row;
+        mean.status = status_weaker(mean.status, row->status);
+        mean.note = mean.note ? mean.note : row->note;
+        raw += row->raw;
+        enabled_ns += row->enabled_ns;
+        running_ns += row->running_ns;
+        processes += row->ancestry.processes;
+        has_shadow &= row->shadow.name != NULL;
+        mean.shadow.status = status_weaker(mean.shadow.status, row->shadow.status);
+        shadow += row->shadow.value;
+        if (calls && row->calls)
+            *calls = calls_merged(*calls, *row->calls);
     }
-    mean.calls = mean.calls ? pooled_calls(self, first, end) : NULL;
+    if (calls)
+        *calls =
+            (struct calls){calls->finished / self->count, calls->open / self->count, calls->each};
+    mean.calls = calls;
+    mean.shadow.value = shadow / (value_t)(end - first);
+    mean.shadow = has_shadow ? mean.shadow : (struct shadow_metric){0};
     mean.raw = raw / self->count;
     mean.enabled_ns = (uint64_t)(enabled_ns / self->count);
     mean.running_ns = (uint64_t)(running_ns / self->count);
@@ -123,60 +123,44 @@ static struct row mean_row(struct combiner *self, const struct sample *first,
     return mean;
 }
 
-/* A row has a mean shadow metric only if it has one in every repeat. */
-static struct shadow_metric mean_shadow(const struct sample *first, const struct sample *end)
-{
-    struct shadow_metric mean = first->row->shadow;
-    value_t total = 0;
-    for (const struct sample *sample = first; sample < end; sample++) {
-        if (!sample->row->shadow.name)
-            return (struct shadow_metric){0};
-        mean.status = status_weaker(mean.status, sample->row->shadow.status);
-        total += sample->row->shadow.value;
-    }
-    mean.value = total / (value_t)(end - first);
-    return mean;
-}
-
 static void average(struct combiner *self, bool of_totals, row_list *rows)
 {
-    ARRAY(struct sample) samples = {0};
+    ARRAY(struct repeat_row) inputs = {0};
     for (size_t repeat = 0; repeat < self->count; repeat++) {
         const struct report *from = &self->repeats->items[repeat];
         const row_list *all = of_totals ? &from->totals : &from->counts;
         for (size_t next = 0, event = 0; next < all->count; event++) {
             const row_list of_event = rows_next_event(all, &next);
             EACH (row, of_event)
-                APPEND(self->scratch, samples, (struct sample){event, repeat, row});
+                APPEND(self->scratch, inputs, (struct repeat_row){event, repeat, row});
         }
     }
-    SORT(samples, by_cell);
+    SORT(inputs, by_mean);
     *rows = (row_list){0};
-    for (size_t first = 0, end = 0; first < samples.count; first = end) {
-        while (end < samples.count && !compare_cells(&samples.items[first], &samples.items[end]))
+    for (size_t first = 0, end = 0; first < inputs.count; first = end) {
+        while (end < inputs.count && !compare_means(&inputs.items[first], &inputs.items[end]))
             end++;
-        struct row mean = mean_row(self, samples.items + first, samples.items + end);
-        mean.shadow = mean_shadow(samples.items + first, samples.items + end);
+        const struct row mean = mean_row(self, inputs.items + first, inputs.items + end);
         APPEND(self->arena, *rows, mean);
     }
 }
 
-static int by_place(const void *a, const void *b)
+static int by_scope(const void *a, const void *b)
 {
-    return compare_places(*(struct row *const *)a, *(struct row *const *)b);
+    return compare_scopes(*(struct row *const *)a, *(struct row *const *)b);
 }
 
-/* Each repeat numbered its commands in its own order of birth. */
+/* Each repeat numbered its commands in the order that they started, so they need new serials. */
 static void renumber(struct arena *scratch, const row_list *rows)
 {
     ARRAY(struct row *) numbered = {0};
     EACH (row, *rows)
         if (row->ancestry.serial)
             APPEND(scratch, numbered, row);
-    SORT(numbered, by_place);
+    SORT(numbered, by_scope);
     uint32_t serial = 0;
     EACH (row, numbered) {
-        serial += row == numbered.items || by_place(row, row - 1);
+        serial += row == numbered.items || by_scope(row, row - 1);
         (*row)->ancestry.serial = serial;
     }
 }
@@ -191,7 +175,7 @@ static void keep_runs(const struct combiner *self)
             kept.is_left_out = kept.repeat >= self->count;
             APPEND(self->arena, report->runs, kept);
         }
-        /* One that names a process would be new in each repeat. */
+        /* Warnings are limited, because one that names a process differs in each repeat. */
         EACH (warning, repeat->warnings)
             if (repeat == self->repeats->items || report->warnings.count < 10)
                 report_warn(self->arena, report, *warning);
@@ -202,13 +186,10 @@ void repeats_combine(struct arena *arena, const report_list *repeats, size_t who
                      struct report *report)
 {
     SCOPED_ARENA scratch = {0};
-    struct combiner self = {arena,
-                            &scratch,
-                            repeats,
-                            whole,
-                            NEW(&scratch, value_t, whole),
-                            NEW(&scratch, bool, whole),
-                            .report = report};
+    struct combiner self = {
+        .arena = arena, .scratch = &scratch, .repeats = repeats, .count = whole, .report = report};
+    self.values = NEW(&scratch, value_t, whole);
+    self.is_outlier = NEW(&scratch, bool, whole);
     *report = repeats->items[0];
     report->repeats = whole;
     report->runs.items = NULL;
@@ -222,8 +203,7 @@ void repeats_combine(struct arena *arena, const report_list *repeats, size_t who
     }
     if (self.outliers > MOST_OUTLIERS)
         report_warn(arena, report,
-                    arena_printf(arena,
-                                 "%zu of the %zu runs are outliers in all; they stay in the means",
+                    arena_printf(arena, "%zu of the %zu runs are outliers; they stay in the means",
                                  self.outliers, whole));
     arena->failed |= scratch.failed;
 }

@@ -1,4 +1,4 @@
-/* Making one report of many that measured the same thing. */
+/* -r: combines the reports of repeated runs into one report of means. */
 #pragma once
 
 #include "result/report.h"

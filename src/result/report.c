@@ -37,7 +37,7 @@ bool rows_give_reason(const row_list *rows, const char *text)
     return false;
 }
 
-/* An event that was typed twice starts its scopes again. */
+/* Whether row is the next scope of the same event. An event typed twice starts its scopes again. */
 static bool continues(const struct row *row, const struct row *previous)
 {
     if (strcmp(row->event, previous->event) != 0 || row->is_metric != previous->is_metric)
@@ -56,7 +56,8 @@ row_list rows_next_event(const row_list *rows, size_t *next)
     return event;
 }
 
-bool rows_share_formula(const struct row *a, const struct row *b)
+/* Compares formulas without regard to spaces and case. Two rows without a formula also match. */
+static bool rows_share_formula(const struct row *a, const struct row *b)
 {
     const char *one = a->formula ? a->formula : "";
     const char *other = b->formula ? b->formula : "";
@@ -66,6 +67,30 @@ bool rows_share_formula(const struct row *a, const struct row *b)
         if (!*one || strncasecmp(one, other, 1) != 0)
             return !*one && !*other;
     }
+}
+
+const char *rows_mismatch(const struct row *a, const struct row *b, const char *cpu_a,
+                          const char *cpu_b)
+{
+    /* The status of a partial count does not say whether the count was simulated. */
+    if (a->status.code != STATUS_PARTIAL && b->status.code != STATUS_PARTIAL &&
+        (a->status.code == STATUS_SIMULATED) != (b->status.code == STATUS_SIMULATED))
+        return "one count is simulated, and the other real";
+    if (strcmp(a->unit, b->unit) != 0)
+        return "their units differ";
+    /* A preset rightly has a different formula on each CPU model. */
+    return !rows_share_formula(a, b) && !strcmp(cpu_a, cpu_b) ? "their formulas differ" : NULL;
+}
+
+const char *simulators_mismatch(struct arena *arena, const struct simulator *a,
+                                const struct simulator *b)
+{
+    if (!a->name != !b->name)
+        return "one is simulated, and the other real";
+    if (!a->caches || !b->caches || strcmp(a->caches, b->caches) == 0)
+        return NULL;
+    return arena_printf(arena, "their simulated caches differ: '%s' and '%s'", a->caches,
+                        b->caches);
 }
 
 bool row_adds_up(const struct row *row)

@@ -8,31 +8,31 @@
 #include "base/running_stats.h"
 #include "result/scope.h"
 
-/* A row's place in the breakdown of a launched tree. Zeroed, it has none. */
+/* A row's position in the workload's tree of tasks. It is zero unless counts are split by task. */
 struct ancestry {
-    uint32_t serial;    /* of its first task, from 1 in order of birth: a pid may be used twice */
+    uint32_t serial;    /* of the row's first task, from 1 in order of fork, as pids get reused */
     uint32_t parent;    /* the serial of a process's parent or a thread's process, or 0 */
     uint32_t ppid;      /* 0 in a command's row, or when it is not known */
     uint32_t processes; /* in a command's row: how many had its name */
 };
 
-/* The comm of the row for what no task can be given. It is longer than a task's name can be. */
+/* The comm of the row for counts that belong to no known task. No real comm is this long. */
 #define ROW_REST_NAME "(not attributed)"
 
-/* A figure over repeats. With one, there is no deviation and no interval. */
+/* A value's statistics over repeats. With one repeat, there is no deviation and no interval. */
 struct stats {
     size_t n;
     value_t mean, min, max, median, stddev;
     value_t low, high; /* the 95% confidence interval of the mean */
 };
 
-/* The calls of a region that a row is the total of. Over repeats the two counts are means. */
+/* The calls of a region that a row totals. Over repeats, finished and open are means. */
 struct calls {
     value_t finished, open;
-    struct running_stats each; /* of those in which the row had a value */
+    struct running_stats each; /* over the calls in which the row had a value */
 };
 
-/* A figure over the ranks of a merged report. The scopes are those of its runs. */
+/* A value's statistics over the ranks of a merged report. The scopes name a host and a rank. */
 struct over_ranks {
     size_t n;
     value_t sum, min, mean, max;
@@ -56,17 +56,17 @@ struct row {
     const char *unit; /* "" for a plain count */
     const char *note;
     const char *stands_in_for;
-    const char *formula; /* what its name stands for, or NULL */
+    const char *formula; /* what the event's name stands for, or NULL */
     bool is_metric;      /* such rows come last, and formats set them apart from the counts */
-    bool is_ratio;       /* its formula has no sum over places or times: see aggregate_is_ratio() */
-    bool subtracts;      /* its formula does, so the value can fall as the run goes on */
+    bool is_ratio;       /* its formula can't be summed over scopes or intervals */
+    bool subtracts;      /* its formula subtracts, so the value can fall as the run goes on */
     bool is_averaged;    /* a clock or a ratio, which has a mean over boxes or ranks and no sum */
     bool is_level;       /* a reading at one moment, which has no rate */
     bool is_cpu_time;    /* task-clock or cpu-clock */
-    bool is_socket_wide; /* of the uncore, which counts all that runs on a socket */
-    bool is_part_of_socket; /* of only some of its socket's cores or caches, as -C chose them */
-    bool is_narrowed;       /* to user mode, for lack of privilege */
-    uint32_t cpus; /* how many were counted on, in a row of a core, a socket or the like; or 0 */
+    bool is_socket_wide; /* an uncore event, which counts all that runs on a socket */
+    bool is_part_of_socket; /* -C chose only some of the socket's cores or caches */
+    bool is_narrowed;       /* only user mode was counted, for lack of privilege */
+    uint32_t cpus;          /* how many CPUs are in a row of a core, a socket or the like; or 0 */
 
     /* These mean nothing unless the status has a value, except that the times may tell why not. */
     value_t value;
@@ -75,7 +75,7 @@ struct row {
     uint64_t running_ns;
     struct shadow_metric shadow;
     const struct over_ranks *over_ranks; /* of a total in a merged report; else NULL */
-    const struct stats *stats;           /* where those are means; else NULL */
+    const struct stats *stats;           /* if the values are means over repeats; else NULL */
     const struct calls *calls;           /* in a region's row; else NULL */
 };
 
@@ -83,12 +83,12 @@ typedef ARRAY(struct row) row_list;
 
 /* The part of a run between two ticks of -I. */
 struct interval {
-    uint64_t time_ns;    /* of its end, since the first began */
+    uint64_t time_ns;    /* when it ended, from the start of the first interval */
     uint64_t elapsed_ns; /* how long counting was on in it */
     row_list counts;
 };
 
-/* How the target ended. */
+/* How the workload ended. */
 struct exit_status {
     int code; /* when signal is 0 */
     int signal;
@@ -103,11 +103,11 @@ struct run {
     int pass;
     size_t repeat;    /* from 0 */
     bool is_left_out; /* of the means, because its repeat failed */
-    row_list counts;  /* those that its pass completed */
+    row_list counts;  /* the rows that its pass completed */
     bool has_reference;
     value_t reference;
 
-    /* In a merged report, where each run is one of the reports that it was made from. */
+    /* In a merged report, each run stands for one of the reports that were merged. */
     struct scope scope; /* its host, and its rank if it has one */
 };
 
@@ -117,7 +117,7 @@ struct label {
 
 typedef ARRAY(struct label) label_list;
 
-/* A place in a parallel job. Zeroed, it is none. */
+/* A process's rank in an MPI or Slurm job. It is zero outside such a job. */
 struct rank_info {
     bool has_rank;
     uint32_t rank;
@@ -125,7 +125,7 @@ struct rank_info {
     const char *job, *step; /* or NULL. A step is one mpirun or srun of the job */
 };
 
-/* What made the counts, when the machine did not. The runs' times are then its own. */
+/* The simulator that made the counts. The runs' times are then the simulator's. */
 struct simulator {
     const char *name; /* NULL for none */
     const char *version, *caches;
@@ -136,7 +136,7 @@ struct report {
     const char *cpus;             /* the CPU list, when whole CPUs were counted; else NULL */
     const char *sweep;            /* the family of uncore boxes that was swept, or NULL */
     ARRAY(struct scope) attached; /* the processes, and with a tid the threads, of -p and -t */
-    bool has_all_cpus;            /* cpus is every online one, and was not chosen */
+    bool has_all_cpus;            /* cpus lists every online CPU, and was not chosen with -C */
     bool lacks_children;          /* by -i: tasks were counted without those that they started */
     string_list cgroups;          /* those of --for-each-cgroup, in order */
     time_t started;
@@ -149,7 +149,7 @@ struct report {
     row_list counts;
     row_list totals;        /* when counts are split by task: the same for all tasks together */
     ARRAY(struct run) runs; /* one for each time that the command was run */
-    size_t repeats;         /* that the counts are the means of; 0 without -r */
+    size_t repeats;         /* how many repeats the counts are the means of; 0 without -r */
     int passes;             /* as planned; 1 without --multiplex passes */
     const char *reference;  /* the event that was counted in every pass, or NULL */
     int interruption;       /* a signal that ended the series between two runs, or 0 */
@@ -180,9 +180,9 @@ static inline bool exit_statuses_match(struct exit_status a, struct exit_status 
            (a.timed_out || (a.code == b.code && a.signal == b.signal));
 }
 
-/* By their keys, since a JSON object may be rewritten in any order. */
+/* Sorts labels by key, since a JSON object may be rewritten in any order. */
 void labels_sort(const label_list *labels);
-/* Adds a warning that it does not have yet. */
+/* Adds a warning, unless the report has it already. */
 void report_warn(struct arena *arena, struct report *report, const char *warning);
 /* The first run whose command did not exit with 0, or NULL. */
 const struct run *report_failed_run(const struct report *report);
@@ -199,28 +199,33 @@ static inline bool report_has_cpu_times(const struct report *report)
     return report->command.count && !report->attached.count && report_is_timed(report);
 }
 
-/* Those of the whole: where the counts are split by task, their totals. */
+/* The report's counts or, if they are split by task, their totals. */
 static inline const row_list *report_whole_counts(const struct report *report)
 {
     return report->totals.count ? &report->totals : &report->counts;
 }
 
-/* Whether that text is the reason of one of them. */
+/* Whether text is the reason in the status of any of the rows. */
 bool rows_give_reason(const row_list *rows, const char *text);
 /* The rows from *next on that are one event in its several scopes. *next moves past them. */
 row_list rows_next_event(const row_list *rows, size_t *next);
-/* Whether they have the same formula, but for spaces and case, or neither has one. */
-bool rows_share_formula(const struct row *a, const struct row *b);
+/* Why two rows of one event name, from those CPU models, can't be compared or added; or NULL. */
+const char *rows_mismatch(const struct row *a, const struct row *b, const char *cpu_a,
+                          const char *cpu_b);
+/* Why the simulators of two reports, or the lack of one, make their counts unlike; or NULL. */
+const char *simulators_mismatch(struct arena *arena, const struct simulator *a,
+                                const struct simulator *b);
 /* Whether the values of an event's rows can be added, as those of a ratio can't. */
 bool row_adds_up(const struct row *row);
 /* The row's figures for each call of its region; their count is 0 when it has none. */
 struct running_stats row_per_call(const struct row *row);
-/* The share of its time that it was running, in hundredths of a percent, rounded down. */
+/* Time running over time enabled, in hundredths of a percent, rounded down. */
 unsigned row_running(const struct row *row);
+/* Whether this is the row named ROW_REST_NAME. */
 bool row_is_rest(const struct row *row);
-/* Whether it is in nanoseconds, which people are shown in larger units. */
+/* Whether the value is in nanoseconds, which tables show in larger units. */
 bool row_is_time(const struct row *row);
-/* Unless it says so already. */
+/* Appends a note to the row's notes, unless the row has it already. */
 void row_add_note(struct arena *arena, struct row *row, const char *note);
 
 static inline struct calls calls_merged(struct calls a, struct calls b)

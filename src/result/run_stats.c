@@ -6,19 +6,16 @@
 
 bool run_stats_reference(const struct report *report, struct reference_spread *spread)
 {
+    struct value_range range = {0};
     value_t total = 0;
-    size_t count = 0;
-    *spread = (struct reference_spread){0};
-    EACH (run, report->runs) {
-        if (!run->has_reference)
-            continue;
-        spread->least = count++ ? MIN(spread->least, run->reference) : run->reference;
-        spread->most = MAX(spread->most, run->reference);
-        total += run->reference;
-    }
-    if (total > 0)
-        spread->percent = 100 * (spread->most - spread->least) * count / total;
-    return count > 1 && total > 0;
+    EACH (run, report->runs)
+        if (run->has_reference) {
+            value_range_add(&range, run->reference);
+            total += run->reference;
+        }
+    const value_t percent = total > 0 ? 100 * (range.most - range.least) * range.count / total : 0;
+    *spread = (struct reference_spread){range.least, range.most, percent};
+    return range.count > 1 && total > 0;
 }
 
 struct run run_stats_mean(const struct report *report)

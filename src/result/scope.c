@@ -15,11 +15,11 @@ const struct scope_column scope_columns[SCOPE_KEYS] = {
 
 const char *scope_noun(enum scope_key key)
 {
-    return key == SCOPE_CPU    ? "CPU"
-           : key == SCOPE_TID  ? "thread"
-           : key == SCOPE_PID  ? "process"
-           : key == SCOPE_COMM ? "command"
-                               : scope_columns[key].name;
+    static const char nouns[SCOPE_KEYS][8] = {[SCOPE_CPU] = "CPU",
+                                              [SCOPE_TID] = "thread",
+                                              [SCOPE_PID] = "process",
+                                              [SCOPE_COMM] = "command"};
+    return *nouns[key] ? nouns[key] : scope_columns[key].name;
 }
 
 void scope_set_number(struct scope *scope, enum scope_key key, int64_t number)
@@ -36,7 +36,7 @@ void scope_set_text(struct scope *scope, enum scope_key key, const char *text)
 
 int scope_compare(const struct scope *a, const struct scope *b)
 {
-    for (enum scope_key key = 0; key < SCOPE_KEYS; key++) {
+    for (enum scope_key key = 0; (a->keys | b->keys) >> key; key++) {
         int order = scope_has(a, key) - scope_has(b, key);
         if (order == 0 && scope_has(a, key))
             order = scope_columns[key].is_text

@@ -15,7 +15,7 @@ enum scope_key {
     SCOPE_SOCKET,
     SCOPE_DIE,
     SCOPE_CACHE_LEVEL,
-    SCOPE_CACHE, /* the first CPU that shares it */
+    SCOPE_CACHE, /* a cache is named by the first CPU that shares it */
     SCOPE_CLUSTER,
     SCOPE_CORE,
     SCOPE_CPU,
@@ -37,9 +37,9 @@ struct scope_column {
 
 extern const struct scope_column scope_columns[SCOPE_KEYS];
 
-/* Zeroed, it is the whole of what was counted. */
+/* The part of a measurement that a row covers. A zeroed scope is the whole. */
 struct scope {
-    uint32_t keys; /* a bit for each that is set */
+    uint32_t keys; /* a bit for each key that has a value */
     union {
         int64_t number;
         const char *text;
@@ -51,18 +51,20 @@ static inline bool scope_has(const struct scope *scope, enum scope_key key)
     return scope->keys >> key & 1;
 }
 
-/* The innermost of the keys that tell tasks apart, of which keys has at least one. */
+/* The innermost of tid, pid and comm in keys, which must hold at least one of them. */
 static inline enum scope_key scope_finest_task(uint32_t keys)
 {
-    return keys >> SCOPE_TID & 1 ? SCOPE_TID : keys >> SCOPE_PID & 1 ? SCOPE_PID : SCOPE_COMM;
+    if (keys >> SCOPE_TID & 1)
+        return SCOPE_TID;
+    return keys >> SCOPE_PID & 1 ? SCOPE_PID : SCOPE_COMM;
 }
 
-/* What a row is of, for people, when that is its innermost key. */
+/* The word for a key in messages, such as "thread" for tid. */
 const char *scope_noun(enum scope_key key);
 void scope_set_number(struct scope *scope, enum scope_key key, int64_t number);
 void scope_set_text(struct scope *scope, enum scope_key key, const char *text);
-/* Sets each key that other has. */
+/* Copies into scope each key that other has. */
 void scope_add(struct scope *scope, const struct scope *other);
 int scope_compare(const struct scope *a, const struct scope *b);
-/* With texts of its own. */
+/* Copies a scope and its strings. */
 struct scope scope_copy(struct arena *arena, struct scope scope);

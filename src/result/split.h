@@ -12,8 +12,7 @@ struct split {
     size_t part_count;
     struct row *rows;  /* for each row of the whole: that row, and then one for each part */
     struct row *made;  /* room for the rows of one part */
-    bool *stays_whole; /* for each row of the whole; the caller sets it if the parts don't have that
-                          event */
+    bool *stays_whole; /* for each row of the whole: the caller sets it if no part has the event */
 };
 
 struct part {

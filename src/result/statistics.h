@@ -1,22 +1,31 @@
-/* What a sample of runs says about the mean, and about the difference of two means. */
+/* Statistics of samples: ranges, means, outliers and confidence intervals. */
 #pragma once
 
 #include "result/report.h"
 
-/* The t that a sample exceeds, in either direction, with that chance. */
+/* The minimum and maximum of some values. Zeroed, it holds none. */
+struct value_range {
+    value_t least, most;
+    uint64_t count;
+};
+
+void value_range_add(struct value_range *range, value_t value);
+void value_range_merge(struct value_range *range, const struct value_range *other);
+
+/* Student's two-sided critical value. The degrees of freedom are at least 1, whole or not. */
 double student_critical(double chance, double freedom);
 
-/* Sorts the values, of which there is at least one. */
+/* Gives the statistics of one or more values, and sorts them in place. */
 struct stats statistics_of(value_t *values, size_t count);
-/* The median distance of the values from their median. It overwrites them. */
+/* Gives the median absolute deviation of the values, and overwrites them. */
 value_t statistics_deviation(value_t *values, const struct stats *stats);
-/* Whether one lies far outside the others. */
+/* Whether value lies far from the sample's median, given its median absolute deviation. */
 bool statistics_is_outlier(value_t value, const struct stats *stats, value_t deviation);
 
 struct confidence_interval {
     value_t low, high;
 };
 
-/* Welch's interval for b's mean less a's, which misses the truth with that chance. */
+/* Welch's interval for b's mean minus a's. chance is 1 minus the confidence level. */
 struct confidence_interval statistics_difference(const struct stats *a, const struct stats *b,
                                                  double chance);

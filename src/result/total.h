@@ -1,15 +1,15 @@
-/* One row for an event that is split into many. */
+/* Makes one total row for an event that is split by CPU, task or another scope. */
 #pragma once
 
 #include "result/report.h"
 
-/* Whether its scopes have a mean, and no sum. */
+/* Whether the event's total is the mean of its scopes, and not their sum. */
 static inline bool total_is_mean(const struct row *row)
 {
     return !row_adds_up(row) || row->is_averaged;
 }
 
-/* Whether one of the event's rows is already of the whole, as beside regions. */
+/* Whether the event's first row is already its total, as it is beside regions. */
 static inline bool total_is_given(const row_list *event)
 {
     return event->count == 1 || !event->items->scope.keys;
@@ -17,5 +17,5 @@ static inline bool total_is_given(const row_list *event)
 
 /* The sum or the mean of the rows that have a value. It is partial if some have none. */
 struct row total_row(const row_list *event);
-/* The same for the first event of rows with the subject's name and unit; false if there is none. */
+/* Totals the first event in rows with the subject's name and unit. False if there is none. */
 bool total_find(const row_list *rows, const struct row *subject, struct row *found);
