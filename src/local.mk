@@ -77,30 +77,18 @@ libcore_a_SOURCES = \
 	src/expr/formula.h \
 	src/expr/parse.c \
 	src/format/csv.c \
-	src/format/exposition.c \
-	src/format/exposition.h \
 	src/format/format.c \
 	src/format/format.h \
 	src/format/gnuplot.c \
-	src/format/html/axis.c \
-	src/format/html/axis.h \
-	src/format/html/boxes.c \
-	src/format/html/counts.c \
+	src/format/html/breakdowns.c \
 	src/format/html/diff.c \
 	src/format/html/html.c \
+	src/format/html/html.h \
 	src/format/html/markup.c \
-	src/format/html/markup.h \
-	src/format/html/parts.h \
 	src/format/html/plot.c \
 	src/format/html/plot.h \
-	src/format/html/ranks.c \
 	src/format/html/runs.c \
-	src/format/html/scopes.c \
-	src/format/html/split.c \
-	src/format/html/split.h \
-	src/format/html/style.c \
-	src/format/html/style.h \
-	src/format/html/tasks.c \
+	src/format/html/scope_chart.c \
 	src/format/html/timeline.c \
 	src/format/json.c \
 	src/format/markdown.c \
@@ -109,24 +97,15 @@ libcore_a_SOURCES = \
 	src/format/parts/diff.c \
 	src/format/parts/diff.h \
 	src/format/parts/matrix.c \
-	src/format/parts/matrix.h \
-	src/format/parts/rank_stats.c \
-	src/format/parts/rank_stats.h \
+	src/format/parts/parts.h \
 	src/format/parts/regions.c \
-	src/format/parts/regions.h \
-	src/format/parts/repeats.c \
-	src/format/parts/repeats.h \
-	src/format/parts/sparkline.c \
-	src/format/parts/sparkline.h \
+	src/format/parts/runs.c \
 	src/format/parts/summary.c \
-	src/format/parts/summary.h \
 	src/format/parts/tree.c \
-	src/format/parts/tree.h \
 	src/format/perf/csv.c \
 	src/format/perf/json.c \
 	src/format/perf/lines.c \
 	src/format/perf/lines.h \
-	src/format/perf/metrics.c \
 	src/format/perf/table.c \
 	src/format/prometheus.c \
 	src/format/saved/rows.c \

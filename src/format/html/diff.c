@@ -3,7 +3,7 @@
 
 #include <sys/param.h>
 
-#include "format/html/parts.h"
+#include "format/html/html.h"
 #include "format/html/plot.h"
 #include "format/parts/counts.h"
 

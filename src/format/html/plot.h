@@ -1,11 +1,37 @@
-/*
- * The frame of a chart. Places in it are percentages and its text has a fixed size, so it fills
- * any width and stays legible.
- */
 #pragma once
 
-#include "format/html/axis.h"
-#include "format/html/markup.h"
+#include "format/html/html.h"
+#include "result/downsample.h"
+
+struct axis {
+    value_t low, high, step;
+};
+
+/* From a tick to a tick, around all of the extent. No step is less than finest, which may be 0. */
+struct axis axis_around(struct value_range extent, value_t finest);
+/* The same for bars and rates, whose lengths mean something only from 0. */
+struct axis axis_from_zero(struct value_range extent, value_t finest);
+/* From low to high exactly, with ticks between. */
+struct axis axis_between(value_t low, value_t high, value_t finest);
+/* How far along it a value lies, in percent: from 0 to 100. */
+double axis_place(const struct axis *axis, value_t value);
+
+struct axis_tick {
+    double place;
+    const char *label;
+    bool is_zero;
+};
+
+typedef ARRAY(struct axis_tick) tick_list;
+
+tick_list axis_ticks(struct arena *arena, const struct axis *axis);
+
+/* The classes h0 and up shade a figure from nothing to the greatest. */
+enum { HTML_SHADES = 8 };
+
+extern const char html_style[];
+/* The hatching that stands for what was not measured. */
+extern const char html_patterns[];
 
 struct plot {
     const char *description; /* for those who can't see it */

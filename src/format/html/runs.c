@@ -1,7 +1,7 @@
 /* The page's charts of how repeats differed, in the order that they ran. */
 #include <sys/param.h>
 
-#include "format/html/parts.h"
+#include "format/html/html.h"
 #include "format/html/plot.h"
 #include "format/parts/counts.h"
 #include "result/statistics.h"

@@ -3,10 +3,8 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "format/html/parts.h"
+#include "format/html/html.h"
 #include "format/html/plot.h"
-#include "format/html/split.h"
-#include "format/html/style.h"
 #include "format/parts/counts.h"
 #include "print/escape.h"
 #include "print/notes.h"

@@ -1,4 +1,4 @@
-#include "format/parts/regions.h"
+#include "format/parts/parts.h"
 
 #include <stdlib.h>
 #include <string.h>

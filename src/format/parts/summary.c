@@ -1,4 +1,4 @@
-#include "format/parts/summary.h"
+#include "format/parts/parts.h"
 
 #include <string.h>
 

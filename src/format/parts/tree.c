@@ -1,4 +1,4 @@
-#include "format/parts/tree.h"
+#include "format/parts/parts.h"
 
 #include <inttypes.h>
 #include <string.h>

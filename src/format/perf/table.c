@@ -5,8 +5,7 @@
 
 #include "base/text.h"
 #include "format/format.h"
-#include "format/parts/repeats.h"
-#include "format/parts/summary.h"
+#include "format/parts/parts.h"
 #include "format/perf/lines.h"
 #include "print/escape.h"
 #include "print/number.h"

@@ -1,4 +1,4 @@
-#include "format/html/split.h"
+#include "format/html/html.h"
 
 #include <stdlib.h>
 #include <sys/param.h>

@@ -1,7 +1,10 @@
-/* The pieces that every part of the HTML page is made of. */
 #pragma once
 
 #include "print/columns.h"
+#include "print/writer.h"
+#include "result/comparison.h"
+#include "result/downsample.h"
+#include "result/report.h"
 
 /* Any bytes as text, safe in an element or in a quoted attribute. */
 const char *html_text(const struct writer *writer, const char *text);
@@ -50,3 +53,27 @@ const char *html_color(enum color color);
 enum tone { TONE_GOOD, TONE_CAUTION, TONE_BAD };
 
 void html_banner(const struct writer *writer, enum tone tone, const char *text);
+
+#define SPLIT_GUIDE \
+    "Imbalance is how far the greatest is above the mean. Hatching marks what was not measured."
+
+/* What rows with such a scope are of, such as "CPU". */
+const char *split_noun(const struct scope *scope);
+/* Writes nothing if no row has a value. */
+void split_write(struct section *section, const row_list *rows);
+
+/* A line for each event, with its status. Gives the notes that it showed. */
+string_list html_counts(const struct writer *writer, const struct report *report);
+void html_timeline(const struct writer *writer, const struct downsampler *downsampler);
+/* The repeats of one report, or of several side by side. */
+void html_runs(const struct writer *writer, const struct report *reports, size_t count);
+void html_boxes(const struct writer *writer, const struct report *report);
+/* Whether html_boxes() has a map of that event. */
+bool html_boxes_show(const row_list *event);
+void html_tasks(const struct writer *writer, const struct report *report);
+/* Events that are split in any other way: by CPU, socket, cgroup and the like. */
+void html_scopes(const struct writer *writer, const struct report *report);
+void html_regions(const struct writer *writer, const struct report *report);
+void html_ranks(const struct writer *writer, const struct report *report);
+/* Gives the notes of its first table. */
+string_list html_diff(const struct writer *writer, const struct comparison *comparison);

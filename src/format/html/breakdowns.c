@@ -1,0 +1,215 @@
+#include "format/html/html.h"
+#include "format/html/plot.h"
+#include "format/parts/parts.h"
+#include "result/box_imbalance.h"
+#include "result/ranks.h"
+#include "result/total.h"
+
+enum { MOST_CHARTS = 48 };
+
+/* A row for each rank. With no subject it is of the elapsed time. */
+static void write_chart(struct section *section, const struct report *report,
+                        const struct row *subject, struct row *rows)
+{
+    EACH (run, report->runs) {
+        struct row *row = &rows[run - report->runs.items];
+        if (!subject)
+            *row = (struct row){.event = "elapsed", .unit = "ns", .value = run->elapsed_ns};
+        else if (!total_find(&run->counts, subject, row))
+            *row = (struct row){.event = subject->event,
+                                .unit = subject->unit,
+                                .status =
+                                    status_new(STATUS_NOT_COUNTED, "its report lacks the event")};
+        row->scope = run->scope;
+    }
+    split_write(section, &(row_list){.items = rows, .count = report->runs.count});
+}
+
+void html_ranks(const struct writer *writer, const struct report *report)
+{
+    struct row *rows =
+        report_is_merged(report) ? NEW(writer->arena, struct row, report->runs.count) : NULL;
+    if (!rows)
+        return;
+    struct section section = {writer, "ranks",
+                              arena_printf(writer->arena, "By %s", ranks_noun(report)),
+                              .guide = SPLIT_GUIDE};
+    const struct columns columns = rank_stats_columns(writer, report);
+    size_t charts = 0;
+    section_open(&section);
+    writer_printf(writer, "<p>%s</p>\n",
+                  html_text(writer, rank_stats_slowest(writer->arena, report)));
+    html_table(writer, section.heading, &columns, NULL);
+    if (report_is_timed(report))
+        write_chart(&section, report, NULL, rows);
+    for (size_t next = 0; next < report->counts.count;) {
+        const row_list event = rows_next_event(&report->counts, &next);
+        /* A socket's count is no rank's own. */
+        if (!event.items->is_socket_wide && charts++ < MOST_CHARTS)
+            write_chart(&section, report, event.items, rows);
+    }
+    section_open(&section);
+    html_tell_of_limit(writer, MOST_CHARTS, charts, "event");
+    section_close(&section);
+}
+
+enum { MOST_ROWS = 2048 };
+
+bool html_boxes_show(const row_list *event)
+{
+    return rows_are_of_boxes(event) && !event->items->ancestry.serial && event->count <= MOST_ROWS;
+}
+
+static bool is_measured(const struct box_stats *box)
+{
+    return box && box->boxes && status_has_value(box->status.code);
+}
+
+static void write_cell(const struct writer *writer, const struct matrix_cell *cell, value_t most)
+{
+    if (is_measured(cell->box))
+        writer_printf(writer, "<td class='r h%d'>", shade_of(cell->box->sum, most));
+    else
+        writer_printf(writer, "<td class='r %s'>", html_color(cell->color));
+    writer_printf(writer, "%s", html_text(writer, cell->text));
+}
+
+static void write_map(struct section *section, const struct box_rows *event)
+{
+    const struct writer *writer = section->writer;
+    const struct row *first = event->rows.items;
+    const matrix_column_list columns = matrix_columns(writer->arena, event);
+    struct value_range extent = {0};
+    EACH (row, event->rows)
+        if (status_has_value(row->status.code))
+            value_range_add(&extent, row->value);
+    if (!columns.count || !extent.count)
+        return;
+    section_open(section);
+    figure_begin(writer, "map", first->event,
+                 arena_printf(writer->arena, "in %s%s",
+                              *first->unit ? first->unit : plot_unit(first),
+                              matrix_marks(writer->arena, &event->rows, &section->notes)));
+    html_table_begin(writer, first->event, "heat");
+    for (size_t line = 0; line < columns.items->cells.count; line++) {
+        writer_printf(writer, "<tr><th scope=%s>%s", line ? "row" : "col",
+                      line ? html_text(writer, columns.items->cells.items[line].text) : "box");
+        for (size_t i = 1; i < columns.count; i++) {
+            const struct matrix_cell *cell = &columns.items[i].cells.items[line];
+            if (line)
+                write_cell(writer, cell, extent.most);
+            else
+                writer_printf(writer, "<th scope=col class=r>%s", html_text(writer, cell->text));
+        }
+        writer_printf(writer, "\n");
+    }
+    html_table_end(writer);
+    figure_end(writer);
+}
+
+void html_boxes(const struct writer *writer, const struct report *report)
+{
+    struct section section = {
+        writer, "boxes", "Sockets and boxes",
+        .guide = arena_printf(writer->arena,
+                              "Shades run from %s. Imbalance is how far that is above the mean. "
+                              "~ marks an estimate, and &gt; a lower bound.",
+                              shade_key(writer, "the busiest box"))};
+    for (size_t next = 0; next < report->counts.count;) {
+        const struct box_rows event = box_rows_next(writer->arena, &report->counts, &next);
+        if (html_boxes_show(&event.rows))
+            write_map(&section, &event);
+    }
+    section_close(&section);
+}
+
+enum { MOST_TASKS = 60 };
+
+void html_tasks(const struct writer *writer, const struct report *report)
+{
+    struct arena *arena = writer->arena;
+    const struct task_tree tree = task_tree_build(arena, &report->counts, MOST_TASKS);
+    struct trimming *trimmings = NEW(arena, struct trimming, tree.nodes.count + 1);
+    if (!tree.columns.count || !trimmings)
+        return;
+    struct section section = {writer, "tasks", .heading = "Who did the work"};
+    const struct columns columns = tree_columns(writer, &tree, &section.notes);
+    const struct axis axis = {0, 100, 25};
+    const tick_list ticks = axis_ticks(arena, &axis);
+    struct trimming *line = trimmings;
+    if (tree.weight > 0)
+        line->picture = track_heading(
+            writer, &ticks,
+            arena_printf(arena, "%% of %s", tree.columns.items[tree.leading].items->event));
+    EACH (node, tree.nodes) {
+        const struct row *own = &node->cells[tree.leading];
+        (++line)->indent = node->depth;
+        if (node->depth)
+            section.guide = "A solid bar is a task's own share, and an outline that of its tree.";
+        if (!(tree.weight > 0))
+            continue;
+        const double self = axis_place(&axis, 100 * node->weight / tree.weight);
+        const double subtree = axis_place(&axis, 100 * node->with_descendants / tree.weight);
+        line->picture = track_picture(
+            writer, &ticks,
+            arena_printf(arena, "%s%s",
+                         subtree > self ? track_bar(writer, "hollow", 0, subtree) : "",
+                         own->event && status_has_value(own->status.code)
+                             ? track_bar(writer, "data", 0, self)
+                             : track_bar(writer, "gap", 0, 100)));
+    }
+    section_open(&section);
+    html_table(writer, section.heading, &columns, trimmings);
+    section_close(&section);
+}
+
+enum { MOST_OPEN_REGIONS = 8, MOST_REGIONS = 256 };
+
+static void write_splits(struct section *section, const struct report *report, bool of_regions)
+{
+    struct arena *arena = section->writer->arena;
+    const row_list *rows = &report->counts;
+    for (size_t next = 0; next < rows->count;) {
+        row_list event = rows_next_event(rows, &next);
+        if (event.count == 1 || event.items->ancestry.serial || html_boxes_show(&event) ||
+            box_imbalance_is_metric(event.items))
+            continue;
+        if (total_is_given(&event))
+            event = (row_list){.items = event.items + 1, .count = event.count - 1};
+        if (scope_has(&event.items->scope, SCOPE_REGION) != of_regions)
+            continue;
+        if (!section->is_open)
+            section->heading = arena_printf(arena, "By %s", split_noun(&event.items->scope));
+        split_write(section, &event);
+    }
+}
+
+void html_scopes(const struct writer *writer, const struct report *report)
+{
+    struct section section = {writer, "scopes", .guide = SPLIT_GUIDE};
+    write_splits(&section, report, false);
+    section_close(&section);
+}
+
+void html_regions(const struct writer *writer, const struct report *report)
+{
+    struct section section = {writer, "regions", .heading = "By region"};
+    const region_block_list blocks = region_blocks(writer, report, &section.notes);
+    const bool is_folded = blocks.count > MOST_OPEN_REGIONS;
+    write_splits(&section, report, true);
+    if (blocks.count) {
+        section_open(&section);
+        writer_printf(
+            writer,
+            "<details%s><summary>Each region's total, and its figures for one call</summary>\n",
+            is_folded ? "" : " open");
+        for (size_t i = 0; i < blocks.count && i < MOST_REGIONS; i++) {
+            figure_begin(writer, "map", blocks.items[i].region, blocks.items[i].calls);
+            html_table(writer, blocks.items[i].region, &blocks.items[i].columns, NULL);
+            figure_end(writer);
+        }
+        html_tell_of_limit(writer, MOST_REGIONS, blocks.count, "region");
+        writer_printf(writer, "</details>\n");
+    }
+    section_close(&section);
+}
