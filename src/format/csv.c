@@ -8,17 +8,17 @@
 static const char header[] =
     "event,value,unit,status,reason,domain,raw,enabled_ns,running_ns,stands_in_for,note";
 
-/* Columns are only ever added at the end, so these keys come after time_ns. */
+/* New columns go at the end, to keep readers working. These scope keys came after time_ns. */
 enum { LATE_KEYS = 1U << SCOPE_CACHE_LEVEL | 1U << SCOPE_CACHE | 1U << SCOPE_CLUSTER };
 
 static void write_text(const struct writer *writer, const char *separator, const char *text)
 {
     text = escape(writer->arena, text ? text : "", ESCAPE_BUT_NEWLINE);
     const bool quoted = strpbrk(text, ",\"\n") != NULL;
-    /* A spreadsheet would run a cell that starts like a formula. */
+    /* A spreadsheet would evaluate a cell that starts like a formula, unless a ' comes first. */
     const char first = text[strspn(text, " \n")];
-    const bool defused = first && strchr("=+-@", first);
-    writer_printf(writer, "%s%s%s", separator, quoted ? "\"" : "", defused ? "'" : "");
+    const bool looks_like_formula = first && strchr("=+-@", first);
+    writer_printf(writer, "%s%s%s", separator, quoted ? "\"" : "", looks_like_formula ? "'" : "");
     for (const char *quote = strchr(text, '"'); quote; quote = strchr(text, '"')) {
         writer_printf(writer, "%.*s\"\"", (int)(quote - text), text);
         text = quote + 1;
@@ -136,9 +136,8 @@ static void write_value(const struct writer *writer, const struct row *row)
 static void write_comparison(const struct writer *writer, const struct comparison *comparison)
 {
     if (!writer->continues) {
-        writer_printf(writer,
-                      "event,report,base,base_status,value,status,unit,percent,ci95_low,ci95_"
-                      "high,verdict,reason");
+        writer_printf(writer, "event,report,base,base_status,value,status,unit,percent,"
+                              "ci95_low,ci95_high,verdict,reason");
         write_scope_names(writer, UINT32_MAX);
         writer_printf(writer, "\n");
     }

@@ -14,22 +14,13 @@ static void write_nothing(const struct writer *writer, const struct report *repo
     (void)report;
 }
 
-static void write_no_interval(const struct writer *writer, const struct report *report,
-                              const struct interval *interval)
-{
-    (void)interval;
-    write_nothing(writer, report);
-}
-
 static void write_no_comparison(const struct writer *writer, const struct comparison *comparison)
 {
     write_nothing(writer, comparison->reports.items);
 }
 
-const struct format quiet_format = {.name = "--quiet",
-                                    .write = write_nothing,
-                                    .write_interval = write_no_interval,
-                                    .write_comparison = write_no_comparison};
+const struct format quiet_format = {
+    .name = "--quiet", .write = write_nothing, .write_comparison = write_no_comparison};
 
 const struct format *format_at(size_t index)
 {
@@ -53,6 +44,7 @@ const struct format *format_named(const char *name, struct error *error)
 void format_interval(const struct format *format, const struct writer *writer,
                      const struct report *report, const struct interval *interval)
 {
-    format->write_interval(writer, report, interval);
+    if (format->write_interval)
+        format->write_interval(writer, report, interval);
     writer->stream->intervals++;
 }

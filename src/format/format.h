@@ -4,21 +4,21 @@
 #include "print/writer.h"
 #include "result/comparison.h"
 
-/* Of the JSON documents. */
+/* The versions of the JSON documents. */
 enum { REPORT_VERSION = 1, COMPARISON_VERSION = 1 };
 
 struct format {
     const char *name;
-    bool is_perfs;      /* one of perf stat's, with its options and its limits */
+    bool is_perfs;      /* it is one of perf stat's, with perf's options and limits */
     bool names_machine; /* it shows report->machine */
-    bool is_snapshot;   /* each writing is the whole state so far, and replaces the one before */
-    bool is_one_piece;  /* a file of it is of no use until its end, and can't be added to */
-    /* The whole report or, after intervals, the rest of it. */
+    bool is_snapshot;   /* each write is the whole state so far, and replaces the last */
+    bool is_one_piece;  /* its file is useless until complete, and cannot be appended to */
+    /* Writes the whole report or, after intervals, the rest of it. */
     void (*write)(const struct writer *writer, const struct report *report);
-    /* As each ends. Only the report's heading is known by then. */
+    /* Writes an interval as it ends, when the report has no counts or runs yet. May be NULL. */
     void (*write_interval)(const struct writer *writer, const struct report *report,
                            const struct interval *interval);
-    /* NULL where it has no such form. */
+    /* NULL if the format cannot show a comparison. */
     void (*write_comparison)(const struct writer *writer, const struct comparison *comparison);
 };
 
@@ -27,7 +27,7 @@ extern const struct format table_format, json_format, csv_format, gnuplot_format
 /* These are chosen by perf stat's flags, and not by name. */
 extern const struct format perf_table_format, perf_csv_format, perf_json_format, quiet_format;
 
-/* Those that have a name for --format, and then NULL. */
+/* Enumerates the formats that --format accepts, and returns NULL after the last. */
 const struct format *format_at(size_t index);
 const struct format *format_named(const char *name, struct error *error);
 void format_interval(const struct format *format, const struct writer *writer,

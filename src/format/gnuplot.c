@@ -1,4 +1,4 @@
-/* A column for each row of the report and a line for each interval, as plotting programs read. */
+/* Data for plotting programs: a column for each row of the report, and a line for each interval. */
 #include "base/text.h"
 #include "format/format.h"
 #include "format/parts/counts.h"
@@ -6,7 +6,7 @@
 #include "print/number.h"
 #include "result/run_stats.h"
 
-/* One word, so that the header has as many as a line of numbers. */
+/* A name has no spaces, so that the header has as many fields as a line of numbers. */
 static const char *column_name(struct arena *arena, const struct row *row)
 {
     const char *scope = counts_scope(arena, &row->scope);

@@ -10,7 +10,7 @@
 #include "print/notes.h"
 #include "print/number.h"
 
-/* No character of it can start markup, a link or a mention. */
+/* Escapes the text so that none of its characters can start markup, a link or a mention. */
 static void write_text(const struct writer *writer, const char *text)
 {
     for (text = escape(writer->arena, text, ESCAPE_CONTROLS); *text;) {
@@ -47,8 +47,8 @@ static void write_columns(const struct writer *writer, const struct columns *col
     }
 }
 
-static void write_foot(const struct writer *writer, const string_list *notes,
-                       const string_list *warnings)
+static void write_footnotes(const struct writer *writer, const string_list *notes,
+                            const string_list *warnings)
 {
     writer_printf(writer, "%s", notes->count || warnings->count ? "\n" : "");
     for (size_t i = 0; i < notes->count; i++)
@@ -75,9 +75,8 @@ static void write_rows(const struct writer *writer, const struct report *report,
     static const char *const headings[] = {"event", "value", "status",   "ratio",
                                            "min",   "max",   "std. dev."};
     struct arena *arena = writer->arena;
-    struct columns columns = {.alignment = report->repeats > 1 ? "lrllrrr" : "lrll"};
-    for (size_t i = 0; i < strlen(columns.alignment); i++)
-        columns_add(writer, &columns, COLOR_PLAIN, headings[i]);
+    struct columns columns =
+        headed_columns(writer, report->repeats > 1 ? "lrllrrr" : "lrll", COLOR_PLAIN, headings);
     EACH (row, *rows) {
         const struct stats stats = row->stats ? *row->stats : (struct stats){0};
         const value_t figures[] = {stats.min, stats.max, stats.stddev};
@@ -115,7 +114,7 @@ static void write_markdown(const struct writer *writer, const struct report *rep
     write_line(writer, "\n", summary_times(writer->arena, report));
     if (failure)
         write_line(writer, "\n", failure);
-    write_foot(writer, &notes, &report->warnings);
+    write_footnotes(writer, &notes, &report->warnings);
 }
 
 static void write_interval(const struct writer *writer, const struct report *report,
@@ -160,7 +159,7 @@ static void write_comparison(const struct writer *writer, const struct compariso
         write_columns(writer, &columns, true);
     }
     write_line(writer, "\n", diff_legend(arena, comparison));
-    write_foot(writer, &notes, &comparison->warnings);
+    write_footnotes(writer, &notes, &comparison->warnings);
 }
 
 const struct format markdown_format = {.name = "markdown",

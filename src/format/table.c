@@ -1,3 +1,4 @@
+/* The default format: a table for people, with a line for each count and footnotes at the end. */
 #include "base/text.h"
 #include "format/format.h"
 #include "format/parts/counts.h"
@@ -6,13 +7,21 @@
 #include "print/escape.h"
 #include "print/notes.h"
 #include "print/number.h"
+#include "result/downsample.h"
 #include "result/run_stats.h"
 #include <string.h>
 #include <sys/param.h>
 
-enum { MOST_BLOCKS = 32 };
+enum { MOST_BLOCKS = 32, MOST_TASKS = 24 };
 
-/* The mean for one interval over some points, or -1 where nothing was measured. */
+/* What the table keeps from one interval to the next. */
+struct table_stream {
+    struct counts_widths widths;
+    string_list notes;              /* the footnotes that were already shown */
+    struct downsampler downsampler; /* for the sparklines, which only a terminal gets */
+};
+
+/* Returns the mean value of an interval over some points, or -1 if none of them was measured. */
 static value_t height_of(const struct event_series *series, size_t first, size_t count,
                          uint64_t period_ns)
 {
@@ -25,6 +34,7 @@ static value_t height_of(const struct event_series *series, size_t first, size_t
     return series->is_rate ? mean * period_ns / NS_PER_SECOND : mean;
 }
 
+/* Draws the shape of an event over a run of any length, in at most MOST_BLOCKS characters. */
 static void write_sparkline(const struct writer *writer, const struct event_series *series,
                             size_t points, uint64_t period_ns)
 {
@@ -41,11 +51,10 @@ static void write_sparkline(const struct writer *writer, const struct event_seri
         peak = MAX(peak, heights[count]);
     }
     writer_printf(writer, "  ");
-    for (size_t i = 0; i < count; i++)
-        writer_printf(writer, "%s",
-                      heights[i] < 0
-                          ? " "
-                          : blocks[heights[i] > 0 ? (size_t)(heights[i] / peak * 7 + 0.5L) : 0]);
+    for (size_t i = 0; i < count; i++) {
+        const size_t level = heights[i] > 0 ? (size_t)(heights[i] / peak * 7 + 0.5L) : 0;
+        writer_printf(writer, "%s", heights[i] < 0 ? " " : blocks[level]);
+    }
     peak /= row_is_time(subject) ? NS_PER_MS : 1;
     const char *unit = *subject->unit ? counts_unit(subject) : number_prefix(&peak);
     writer_printf(writer, "  %s, peak %s%s%s\n",
@@ -54,8 +63,8 @@ static void write_sparkline(const struct writer *writer, const struct event_seri
                   escape(writer->arena, unit, ESCAPE_CONTROLS));
 }
 
-void sparklines_write(const struct writer *writer, const struct downsampler *downsampler,
-                      uint64_t period_ns)
+static void write_sparklines(const struct writer *writer, const struct downsampler *downsampler,
+                             uint64_t period_ns)
 {
     if (downsampler->intervals < 2)
         return;
@@ -66,12 +75,6 @@ void sparklines_write(const struct writer *writer, const struct downsampler *dow
             write_sparkline(writer, series, downsampler_points(downsampler), period_ns);
     }
 }
-
-struct table_stream {
-    struct counts_widths widths;
-    string_list notes;
-    struct downsampler downsampler; /* on a terminal */
-};
 
 static void write_title(const struct writer *writer, const struct report *report)
 {
@@ -94,6 +97,16 @@ static void write_passes(const struct writer *writer, const struct report *repor
     writer_printf(writer, "\n");
 }
 
+static void write_tree(const struct writer *writer, const row_list *rows, string_list *notes)
+{
+    const struct task_tree tree = task_tree_build(writer->arena, rows, MOST_TASKS);
+    if (!tree.columns.count)
+        return;
+    const struct columns columns = tree_columns(writer, &tree, false, notes);
+    writer_printf(writer, "\n");
+    columns_write_folded(writer, &columns);
+}
+
 static void write_ranks(const struct writer *writer, const struct report *report)
 {
     const struct columns columns = rank_stats_columns(writer, report);
@@ -103,7 +116,7 @@ static void write_ranks(const struct writer *writer, const struct report *report
     writer_wrap(writer, 1, LINE_WIDTH, rank_stats_slowest(writer->arena, report));
 }
 
-static void write_run(const struct writer *writer, const struct report *report)
+static void write_times(const struct writer *writer, const struct report *report)
 {
     const char *failure = summary_failure(writer->arena, report);
     writer_printf(writer, "\n %s\n", summary_times(writer->arena, report));
@@ -117,8 +130,8 @@ static void write_run(const struct writer *writer, const struct report *report)
     }
 }
 
-static void write_foot(const struct writer *writer, const string_list *warnings,
-                       const string_list *notes)
+static void write_footnotes(const struct writer *writer, const string_list *warnings,
+                            const string_list *notes)
 {
     const char *gap = notes->count ? "" : "\n";
     notes_write(writer, 1, notes, 0);
@@ -151,22 +164,22 @@ static void write_table(const struct writer *writer, const struct report *with_r
     else if (has_total)
         counts_write(writer, &report->counts, elapsed_ns, &notes);
     if (report->totals.count)
-        tree_write(writer, &report->counts, &notes);
+        write_tree(writer, &report->counts, &notes);
     regions_write(writer, with_regions, &notes);
     if (stream)
-        sparklines_write(writer, &stream->downsampler, report->interval_ns);
+        write_sparklines(writer, &stream->downsampler, report->interval_ns);
     if (report->repeats > 1)
         repeats_write(writer, with_regions);
     if (report_is_merged(report))
         write_ranks(writer, report);
     if (writer->style.lists_runs)
         repeats_write_runs(writer, report);
-    write_run(writer, report);
-    write_foot(writer, &report->warnings, &notes);
+    write_times(writer, report);
+    write_footnotes(writer, &report->warnings, &notes);
     writer_printf(writer, "\n");
 }
 
-/* A note is shown when it first applies, as the foot may be hours away. */
+/* A footnote is shown when it first applies, because the end of the run may be hours away. */
 static void write_interval(const struct writer *writer, const struct report *report,
                            const struct interval *interval)
 {
@@ -205,7 +218,7 @@ static void write_comparison(const struct writer *writer, const struct compariso
     }
     writer_printf(writer, "\n ");
     writer_wrap(writer, 1, LINE_WIDTH, diff_legend(arena, comparison));
-    write_foot(writer, &comparison->warnings, &notes);
+    write_footnotes(writer, &comparison->warnings, &notes);
     EACH (limit_result, comparison->limit_results) {
         writer_printf(writer, "%s ", limit_result == comparison->limit_results.items ? "\n" : "");
         writer_wrap(writer, 1, LINE_WIDTH, limit_result_text(arena, limit_result));

@@ -1,15 +1,20 @@
-#include "format/html/html.h"
+/* The sections of the HTML page that split the counts: by rank, uncore box, task, region or CPU. */
 #include "format/html/plot.h"
 #include "format/parts/parts.h"
-#include "result/box_imbalance.h"
 #include "result/ranks.h"
 #include "result/total.h"
 
-enum { MOST_CHARTS = 48 };
+enum { MOST_CHARTS = 48, MOST_MAP_ROWS = 2048, MOST_TASKS = 60 };
+enum { MOST_OPEN_REGIONS = 8, MOST_REGIONS = 256 };
 
-/* A row for each rank. With no subject it is of the elapsed time. */
-static void write_chart(struct section *section, const struct report *report,
-                        const struct row *subject, struct row *rows)
+#define SCOPE_CHART_GUIDE \
+    "Imbalance is how far the greatest is above the mean. Hatching marks what was not measured."
+
+/*
+ * Charts one event by rank or, if subject is NULL, the elapsed time. rows has room for each rank.
+ */
+static void write_rank_chart(struct html_section *section, const struct report *report,
+                             const struct row *subject, struct row *rows)
 {
     EACH (run, report->runs) {
         struct row *row = &rows[run - report->runs.items];
@@ -22,18 +27,18 @@ static void write_chart(struct section *section, const struct report *report,
                                     status_new(STATUS_NOT_COUNTED, "its report lacks the event")};
         row->scope = run->scope;
     }
-    split_write(section, &(row_list){.items = rows, .count = report->runs.count});
+    html_scope_chart(section, &(row_list){.items = rows, .count = report->runs.count});
 }
 
-void html_ranks(const struct writer *writer, const struct report *report)
+static void write_ranks(const struct writer *writer, const struct report *report)
 {
     struct row *rows =
         report_is_merged(report) ? NEW(writer->arena, struct row, report->runs.count) : NULL;
     if (!rows)
         return;
-    struct section section = {writer, "ranks",
-                              arena_printf(writer->arena, "By %s", ranks_noun(report)),
-                              .guide = SPLIT_GUIDE};
+    struct html_section section = {writer, "ranks",
+                                   arena_printf(writer->arena, "By %s", ranks_noun(report)),
+                                   .guide = SCOPE_CHART_GUIDE};
     const struct columns columns = rank_stats_columns(writer, report);
     size_t charts = 0;
     section_open(&section);
@@ -41,49 +46,34 @@ void html_ranks(const struct writer *writer, const struct report *report)
                   html_text(writer, rank_stats_slowest(writer->arena, report)));
     html_table(writer, section.heading, &columns, NULL);
     if (report_is_timed(report))
-        write_chart(&section, report, NULL, rows);
+        write_rank_chart(&section, report, NULL, rows);
     for (size_t next = 0; next < report->counts.count;) {
         const row_list event = rows_next_event(&report->counts, &next);
-        /* A socket's count is no rank's own. */
+        /* An uncore count belongs to the whole socket, and not to any one rank. */
         if (!event.items->is_socket_wide && charts++ < MOST_CHARTS)
-            write_chart(&section, report, event.items, rows);
+            write_rank_chart(&section, report, event.items, rows);
     }
     section_open(&section);
-    html_tell_of_limit(writer, MOST_CHARTS, charts, "event");
+    html_limit_note(writer, MOST_CHARTS, charts, "event");
     section_close(&section);
 }
 
-enum { MOST_ROWS = 2048 };
-
-bool html_boxes_show(const row_list *event)
+static bool has_heat_map(const row_list *event)
 {
-    return rows_are_of_boxes(event) && !event->items->ancestry.serial && event->count <= MOST_ROWS;
+    return rows_are_of_boxes(event) && !event->items->ancestry.serial &&
+           event->count <= MOST_MAP_ROWS;
 }
 
-static bool is_measured(const struct box_stats *box)
-{
-    return box && box->boxes && status_has_value(box->status.code);
-}
-
-static void write_cell(const struct writer *writer, const struct matrix_cell *cell, value_t most)
-{
-    if (is_measured(cell->box))
-        writer_printf(writer, "<td class='r h%d'>", shade_of(cell->box->sum, most));
-    else
-        writer_printf(writer, "<td class='r %s'>", html_color(cell->color));
-    writer_printf(writer, "%s", html_text(writer, cell->text));
-}
-
-static void write_map(struct section *section, const struct box_rows *event)
+static void write_heat_map(struct html_section *section, const struct box_rows *event)
 {
     const struct writer *writer = section->writer;
     const struct row *first = event->rows.items;
-    const matrix_column_list columns = matrix_columns(writer->arena, event);
+    const struct matrix matrix = matrix_new(writer, event);
     struct value_range extent = {0};
     EACH (row, event->rows)
         if (status_has_value(row->status.code))
             value_range_add(&extent, row->value);
-    if (!columns.count || !extent.count)
+    if (!matrix.columns.cells.count || !extent.count)
         return;
     section_open(section);
     figure_begin(writer, "map", first->event,
@@ -91,59 +81,60 @@ static void write_map(struct section *section, const struct box_rows *event)
                               *first->unit ? first->unit : plot_unit(first),
                               matrix_marks(writer->arena, &event->rows, &section->notes)));
     html_table_begin(writer, first->event, "heat");
-    for (size_t line = 0; line < columns.items->cells.count; line++) {
-        writer_printf(writer, "<tr><th scope=%s>%s", line ? "row" : "col",
-                      line ? html_text(writer, columns.items->cells.items[line].text) : "box");
-        for (size_t i = 1; i < columns.count; i++) {
-            const struct matrix_cell *cell = &columns.items[i].cells.items[line];
-            if (line)
-                write_cell(writer, cell, extent.most);
-            else
-                writer_printf(writer, "<th scope=col class=r>%s", html_text(writer, cell->text));
-        }
-        writer_printf(writer, "\n");
+    for (size_t i = 0; i < matrix.columns.cells.count; i++) {
+        const struct cell *cell = &matrix.columns.cells.items[i];
+        const struct box_stats *box = &matrix.stats[i];
+        if (i % matrix.width == 0)
+            writer_printf(writer, "<tr><th scope=%s>", i ? "row" : "col");
+        else if (i < matrix.width)
+            writer_printf(writer, "<th scope=col class=r>");
+        else if (box->boxes && status_has_value(box->status.code))
+            writer_printf(writer, "<td class='r h%d'>", shade_of(box->sum, extent.most));
+        else
+            writer_printf(writer, "<td class='r %s'>", html_color(cell->color));
+        writer_printf(writer, "%s%s", i ? html_text(writer, cell->text) : "box",
+                      (i + 1) % matrix.width ? "" : "\n");
     }
     html_table_end(writer);
     figure_end(writer);
 }
 
-void html_boxes(const struct writer *writer, const struct report *report)
+static void write_boxes(const struct writer *writer, const struct report *report)
 {
-    struct section section = {
-        writer, "boxes", "Sockets and boxes",
-        .guide = arena_printf(writer->arena,
-                              "Shades run from %s. Imbalance is how far that is above the mean. "
-                              "~ marks an estimate, and &gt; a lower bound.",
-                              shade_key(writer, "the busiest box"))};
+    struct html_section section =
+        section_new(writer, "boxes", "Sockets and boxes",
+                    arena_printf(writer->arena,
+                                 "Shades run from %s. Imbalance is how far that is above the mean. "
+                                 "~ marks an estimate, and &gt; a lower bound.",
+                                 shade_key(writer, "the busiest box")));
     for (size_t next = 0; next < report->counts.count;) {
         const struct box_rows event = box_rows_next(writer->arena, &report->counts, &next);
-        if (html_boxes_show(&event.rows))
-            write_map(&section, &event);
+        if (has_heat_map(&event.rows))
+            write_heat_map(&section, &event);
     }
     section_close(&section);
 }
 
-enum { MOST_TASKS = 60 };
-
-void html_tasks(const struct writer *writer, const struct report *report)
+static void write_tasks(const struct writer *writer, const struct report *report)
 {
     struct arena *arena = writer->arena;
     const struct task_tree tree = task_tree_build(arena, &report->counts, MOST_TASKS);
-    struct trimming *trimmings = NEW(arena, struct trimming, tree.nodes.count + 1);
-    if (!tree.columns.count || !trimmings)
+    struct line_extras *extras = NEW(arena, struct line_extras, tree.nodes.count + 1);
+    if (!tree.columns.count || !extras)
         return;
-    struct section section = {writer, "tasks", .heading = "Who did the work"};
-    const struct columns columns = tree_columns(writer, &tree, &section.notes);
+    struct html_section section = section_new(writer, "tasks", "Who did the work", NULL);
+    const struct columns columns = tree_columns(writer, &tree, true, &section.notes);
     const struct axis axis = {0, 100, 25};
     const tick_list ticks = axis_ticks(arena, &axis);
-    struct trimming *line = trimmings;
+    struct line_extras *line = extras;
     if (tree.weight > 0)
         line->picture = track_heading(
             writer, &ticks,
             arena_printf(arena, "%% of %s", tree.columns.items[tree.leading].items->event));
     EACH (node, tree.nodes) {
         const struct row *own = &node->cells[tree.leading];
-        (++line)->indent = node->depth;
+        line++;
+        line->indent = node->depth;
         if (node->depth)
             section.guide = "A solid bar is a task's own share, and an outline that of its tree.";
         if (!(tree.weight > 0))
@@ -159,19 +150,20 @@ void html_tasks(const struct writer *writer, const struct report *report)
                              : track_bar(writer, "gap", 0, 100)));
     }
     section_open(&section);
-    html_table(writer, section.heading, &columns, trimmings);
+    html_table(writer, section.heading, &columns, extras);
     section_close(&section);
 }
 
-enum { MOST_OPEN_REGIONS = 8, MOST_REGIONS = 256 };
-
-static void write_splits(struct section *section, const struct report *report, bool of_regions)
+/* Charts the events that are split by region or, without of_regions, by CPU, cgroup and the like.
+ */
+static void write_scope_charts(struct html_section *section, const struct report *report,
+                               bool of_regions)
 {
     struct arena *arena = section->writer->arena;
     const row_list *rows = &report->counts;
     for (size_t next = 0; next < rows->count;) {
         row_list event = rows_next_event(rows, &next);
-        if (event.count == 1 || event.items->ancestry.serial || html_boxes_show(&event) ||
+        if (event.count == 1 || event.items->ancestry.serial || has_heat_map(&event) ||
             box_imbalance_is_metric(event.items))
             continue;
         if (total_is_given(&event))
@@ -179,24 +171,17 @@ static void write_splits(struct section *section, const struct report *report, b
         if (scope_has(&event.items->scope, SCOPE_REGION) != of_regions)
             continue;
         if (!section->is_open)
-            section->heading = arena_printf(arena, "By %s", split_noun(&event.items->scope));
-        split_write(section, &event);
+            section->heading = arena_printf(arena, "By %s", html_scope_noun(&event.items->scope));
+        html_scope_chart(section, &event);
     }
 }
 
-void html_scopes(const struct writer *writer, const struct report *report)
+static void write_regions(const struct writer *writer, const struct report *report)
 {
-    struct section section = {writer, "scopes", .guide = SPLIT_GUIDE};
-    write_splits(&section, report, false);
-    section_close(&section);
-}
-
-void html_regions(const struct writer *writer, const struct report *report)
-{
-    struct section section = {writer, "regions", .heading = "By region"};
+    struct html_section section = section_new(writer, "regions", "By region", NULL);
     const region_block_list blocks = region_blocks(writer, report, &section.notes);
     const bool is_folded = blocks.count > MOST_OPEN_REGIONS;
-    write_splits(&section, report, true);
+    write_scope_charts(&section, report, true);
     if (blocks.count) {
         section_open(&section);
         writer_printf(
@@ -208,8 +193,19 @@ void html_regions(const struct writer *writer, const struct report *report)
             html_table(writer, blocks.items[i].region, &blocks.items[i].columns, NULL);
             figure_end(writer);
         }
-        html_tell_of_limit(writer, MOST_REGIONS, blocks.count, "region");
+        html_limit_note(writer, MOST_REGIONS, blocks.count, "region");
         writer_printf(writer, "</details>\n");
     }
+    section_close(&section);
+}
+
+void html_breakdowns(const struct writer *writer, const struct report *report)
+{
+    write_ranks(writer, report);
+    write_regions(writer, report);
+    write_boxes(writer, report);
+    write_tasks(writer, report);
+    struct html_section section = section_new(writer, "scopes", NULL, SCOPE_CHART_GUIDE);
+    write_scope_charts(&section, report, false);
     section_close(&section);
 }

@@ -1,27 +1,27 @@
-/* The page's comparison: each change with its interval, and then the figures behind it. */
+/* The comparison on the HTML page: a chart of the changes, and then the figures behind them. */
 #include "format/parts/diff.h"
 
 #include <sys/param.h>
 
-#include "format/html/html.h"
 #include "format/html/plot.h"
 #include "format/parts/counts.h"
+#include "format/parts/parts.h"
 
-enum { MOST_DRAWN = 100, REACH = 3 };
+enum { MOST_DRAWN = 100, MOST_AXIS_STRETCH = 3 };
 
 static bool is_drawn(const struct change *change)
 {
     return !change->obstacle && change->has_percent;
 }
 
-/* One noisy event's interval must not squeeze the others flat, so it may run off the ends. */
+/* A confidence interval may run off the axis, so that one noisy event cannot flatten the others. */
 static struct axis make_axis(const struct comparison *comparison, size_t report)
 {
     struct value_range extent = {-SAME_WITHIN_PERCENT, SAME_WITHIN_PERCENT, 1};
     EACH (change, comparison->changes)
         if (change->report == report && is_drawn(change))
             value_range_add(&extent, change->percent);
-    const value_t reach = REACH * MAX(extent.most, -extent.least);
+    const value_t reach = MOST_AXIS_STRETCH * MAX(extent.most, -extent.least);
     EACH (change, comparison->changes)
         if (change->report == report && is_drawn(change) && change->has_interval) {
             value_range_add(&extent, MAX(change->interval.low, -reach));
@@ -54,11 +54,10 @@ static void write_chart(const struct writer *writer, const struct comparison *co
     struct arena *arena = writer->arena;
     const struct axis axis = make_axis(comparison, report);
     const tick_list ticks = axis_ticks(arena, &axis);
-    struct columns columns = {.alignment = "ll"};
-    ARRAY(struct trimming) lines = {0};
-    columns_add(writer, &columns, COLOR_PLAIN, "event");
-    columns_add(writer, &columns, COLOR_PLAIN, "verdict");
-    APPEND(arena, lines, (struct trimming){0, track_heading(writer, &ticks, "change (%)")});
+    static const char *const headings[] = {"event", "verdict"};
+    struct columns columns = headed_columns(writer, "ll", COLOR_PLAIN, headings);
+    ARRAY(struct line_extras) lines = {0};
+    APPEND(arena, lines, (struct line_extras){0, track_heading(writer, &ticks, "change (%)")});
     size_t count = 0;
     EACH (change, comparison->changes) {
         const bool differs =
@@ -66,32 +65,31 @@ static void write_chart(const struct writer *writer, const struct comparison *co
         if (change->report != report || count++ >= MOST_DRAWN)
             continue;
         columns_add(writer, &columns, COLOR_PLAIN, counts_name(arena, change_subject(change)));
-        columns_add(
-            writer, &columns, differs ? COLOR_STRONG : COLOR_FAINT,
-            change->obstacle
-                ? "not compared"
-                : arena_printf(arena, "%s %s", direction_name(change->direction),
-                               change->has_percent ? change_percent(arena, change) : "(from 0)"));
+        const char *verdict =
+            arena_printf(arena, "%s %s", direction_name(change->direction),
+                         change->has_percent ? change_percent(arena, change) : "(from 0)");
+        columns_add(writer, &columns, differs ? COLOR_STRONG : COLOR_FAINT,
+                    change->obstacle ? "not compared" : verdict);
         APPEND(arena, lines,
-               (struct trimming){
+               (struct line_extras){
                    0, track_picture(writer, &ticks, draw_change(writer, &axis, change))});
     }
     if (!arena->failed)
         html_table(writer, "Changes", &columns, lines.items);
-    html_tell_of_limit(writer, MOST_DRAWN, count, "change");
+    html_limit_note(writer, MOST_DRAWN, count, "change");
 }
 
 string_list html_diff(const struct writer *writer, const struct comparison *comparison)
 {
     struct arena *arena = writer->arena;
     const char *guide =
-        html_textf(writer, "A dot is a change, hollow if unclear, and a bar its 95%% interval. %s",
-                   diff_legend(arena, comparison));
+        arena_printf(arena, "A dot is a change, hollow if unclear, and a bar its 95%% interval. %s",
+                     html_text(writer, diff_legend(arena, comparison)));
     string_list notes = {0};
     for (size_t report = 1; report < comparison->reports.count; report++) {
-        struct section section = {writer, arena_printf(arena, "changes-%zu", report + 1),
-                                  arena_printf(arena, "#%zu against #1", report + 1),
-                                  .guide = report == 1 ? guide : NULL};
+        struct html_section section = section_new(
+            writer, arena_printf(arena, "changes-%zu", report + 1),
+            arena_printf(arena, "#%zu against #1", report + 1), report == 1 ? guide : NULL);
         const struct columns columns = diff_columns(writer, comparison, report, &section.notes);
         section_open(&section);
         write_chart(writer, comparison, report);

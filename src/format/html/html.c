@@ -1,3 +1,4 @@
+/* The HTML format: one page that needs no script, no network and no other file. */
 #include "format/html/html.h"
 #include "base/text.h"
 #include "format/format.h"
@@ -9,14 +10,18 @@
 #include "result/run_stats.h"
 #include "result/total.h"
 
-/* What the value is of, where that is not simply everything. */
-static const char *extent_text(const struct writer *writer, const row_list *event,
-                               const struct row *whole)
+/*
+ * Says what a total covers, such as "sum of 4 CPUs, user mode", unless that is simply everything.
+ */
+static const char *coverage_text(const struct writer *writer, const row_list *event,
+                                 const struct row *whole)
 {
     const char *scope = counts_scope(writer->arena, &whole->scope);
-    const char *mode = whole->domain && !(whole->domain & DOMAIN_KERNEL) ? "user mode"
-                       : whole->domain && !(whole->domain & DOMAIN_USER) ? "no user mode"
-                                                                         : "";
+    const char *mode = "";
+    if (whole->domain && !(whole->domain & DOMAIN_KERNEL))
+        mode = "user mode";
+    else if (whole->domain && !(whole->domain & DOMAIN_USER))
+        mode = "no user mode";
     if (!status_has_value(whole->status.code))
         return scope;
     size_t measured = 0;
@@ -26,11 +31,11 @@ static const char *extent_text(const struct writer *writer, const row_list *even
         scope = arena_printf(
             writer->arena, "%s of %s%s", total_is_mean(whole) ? "mean" : "sum",
             measured < event->count ? arena_printf(writer->arena, "%zu of ", measured) : "",
-            html_many(writer, event->count, split_noun(&event->items->scope)));
+            html_plural(writer, event->count, html_scope_noun(&event->items->scope)));
     return arena_printf(writer->arena, "%s%s%s", scope, *scope && *mode ? ", " : "", mode);
 }
 
-static void write_line(struct section *section, const row_list *event, uint64_t elapsed_ns)
+static void write_count(struct html_section *section, const row_list *event, uint64_t elapsed_ns)
 {
     const struct writer *writer = section->writer;
     const struct row whole = total_row(event);
@@ -39,27 +44,26 @@ static void write_line(struct section *section, const row_list *event, uint64_t 
         counts_words(writer->arena, &whole, elapsed_ns, &section->notes);
     const bool has_value = status_has_value(status);
     writer_printf(writer, "<tr><th scope=row>%s <small>%s</small>", html_text(writer, words.event),
-                  html_text(writer, extent_text(writer, event, &whole)));
+                  html_text(writer, coverage_text(writer, event, &whole)));
     if (has_value)
         writer_printf(writer, "<td class=r><b>%s</b> %s <small>%s</small>", words.value,
                       html_text(writer, words.unit), html_margin(writer, words.margin));
     else
         writer_printf(writer, "<td class='r faint'>no value");
-    writer_printf(writer, "<td class=%s>%s<td class=r>%s %s\n",
-                  !has_value      ? "bad"
-                  : *words.status ? "caution"
-                                  : "good",
+    const char *class = *words.status ? "caution" : "good";
+    writer_printf(writer, "<td class=%s>%s<td class=r>%s %s\n", has_value ? class : "bad",
                   *words.status ? words.status : status_name(status), words.ratio,
                   html_text(writer, words.ratio_unit));
 }
 
-string_list html_counts(const struct writer *writer, const struct report *report)
+/* Writes the summary, with a line for each event, and returns its footnotes. */
+static string_list write_counts(const struct writer *writer, const struct report *report)
 {
     const row_list *rows = report_whole_counts(report);
     const uint64_t elapsed_ns = run_stats_rate_time(report);
-    struct section section = {
-        writer, "counts", "Counts",
-        .guide = report->repeats > 1 ? "± gives the 95% confidence interval of a mean." : NULL};
+    struct html_section section =
+        section_new(writer, "counts", "Counts",
+                    report->repeats > 1 ? "± gives the 95% confidence interval of a mean." : NULL);
     section_open(&section);
     html_table_begin(writer, "Counts", "counts");
     writer_printf(writer, "<tr><th scope=col>event<th scope=col class=r>value<th scope=col>status"
@@ -67,7 +71,7 @@ string_list html_counts(const struct writer *writer, const struct report *report
     for (size_t next = 0; next < rows->count;) {
         const row_list event = rows_next_event(rows, &next);
         if (!box_imbalance_is_metric(event.items))
-            write_line(&section, &event, elapsed_ns);
+            write_count(&section, &event, elapsed_ns);
     }
     html_table_end(writer);
     section_close(&section);
@@ -120,20 +124,18 @@ static void write_report(const struct writer *writer, const struct report *repor
         write_passes(writer, report);
     if (failure)
         html_banner(writer, TONE_BAD, failure);
-    const string_list notes = html_counts(writer, report);
+    const string_list notes = write_counts(writer, report);
     write_warnings(writer, &report->warnings, &notes);
     if (writer->stream->state)
         html_timeline(writer, writer->stream->state);
     html_runs(writer, report, 1);
-    html_ranks(writer, report);
-    html_regions(writer, report);
-    html_boxes(writer, report);
-    html_tasks(writer, report);
-    html_scopes(writer, report);
+    html_breakdowns(writer, report);
     html_end(writer);
 }
 
-/* The summary comes first and the axes depend on the end, so nothing is written until then. */
+/*
+ * Nothing is written until the end, because the summary comes first and the axes need every value.
+ */
 static void keep_interval(const struct writer *writer, const struct report *report,
                           const struct interval *interval)
 {
@@ -144,15 +146,14 @@ static void keep_interval(const struct writer *writer, const struct report *repo
 
 static void write_comparison(const struct writer *writer, const struct comparison *comparison)
 {
+    static const enum tone tones[] = {[OUTCOME_WITHIN] = TONE_GOOD,
+                                      [OUTCOME_REGRESSION] = TONE_BAD,
+                                      [OUTCOME_UNJUDGED] = TONE_CAUTION};
     struct arena *arena = writer->arena;
     const report_list *reports = &comparison->reports;
     html_begin(writer, "Comparison with", summary_title(arena, reports->items));
     EACH (limit_result, comparison->limit_results)
-        html_banner(writer,
-                    limit_result->outcome == OUTCOME_WITHIN       ? TONE_GOOD
-                    : limit_result->outcome == OUTCOME_REGRESSION ? TONE_BAD
-                                                                  : TONE_CAUTION,
-                    limit_result_text(arena, limit_result));
+        html_banner(writer, tones[limit_result->outcome], limit_result_text(arena, limit_result));
     EACH (report, *reports) {
         const char *failure = summary_failure(arena, report);
         const ptrdiff_t number = report - reports->items + 1;

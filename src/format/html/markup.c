@@ -1,13 +1,13 @@
+/* The frame of the HTML page: its style sheet, sections, tables and banners. */
 #include "base/text.h"
 #include "format/html/html.h"
-#include "format/html/plot.h"
 #include "print/escape.h"
 #include "print/number.h"
-#include <stdarg.h>
 #include <string.h>
 #include <sys/param.h>
 
-const char html_style[] =
+/* The style covers light and dark screens, phones and paper. */
+static const char style[] =
     ":root{color-scheme:light dark;--paper:#fff;--ink:#1b2128;--faint:#59636e;--rule:#d8dee4;\n"
     "--panel:#f4f6f8;--data:#0b62c4;--band:#a9cbf0;--good:#17692f;--caution:#8a5300;--bad:#b91c2b;"
     "\n"
@@ -82,7 +82,8 @@ const char html_style[] =
     "h1{font-size:1.05rem}.picture{min-width:7.5rem;padding:0 .9rem}\n"
     ".counts td,.drawn td{white-space:normal;overflow-wrap:normal}}\n";
 
-const char html_patterns[] =
+/* Hatching stands for what was not measured. */
+static const char hatching[] =
     "<svg height=0 aria-hidden=true><pattern id=hatch width=6 height=6 "
     "patternUnits=userSpaceOnUse patternTransform='rotate(45)'>"
     "<rect width=1 height=6 style='fill:var(--faint)' /></pattern></svg>\n";
@@ -104,37 +105,27 @@ const char *html_text(const struct writer *writer, const char *text)
     return copy ? copy : "";
 }
 
-const char *html_textf(const struct writer *writer, const char *format, ...)
-{
-    va_list args;
-    va_start(args, format);
-    const char *text = arena_vprintf(writer->arena, format, args);
-    va_end(args);
-    return html_text(writer, text);
-}
-
 const char *html_margin(const struct writer *writer, const char *text)
 {
     return text_starts_with_nocase(text, "+-") ? arena_printf(writer->arena, "±%s", text + 2)
                                                : text;
 }
 
-const char *html_many(const struct writer *writer, uint64_t count, const char *noun)
+const char *html_plural(const struct writer *writer, uint64_t count, const char *noun)
 {
+    const char *ending = strchr("sx", noun[strlen(noun) - 1]) ? "es" : "s";
     return arena_printf(writer->arena, "%s %s%s", number_grouped(writer->arena, count, 0), noun,
-                        count == 1                                ? ""
-                        : strchr("sx", *(strchr(noun, '\0') - 1)) ? "es"
-                                                                  : "s");
+                        count == 1 ? "" : ending);
 }
 
-void html_tell_of_limit(const struct writer *writer, size_t shown, size_t all, const char *noun)
+void html_limit_note(const struct writer *writer, size_t shown, size_t all, const char *noun)
 {
     if (all > shown)
         writer_printf(writer, "<p class=guide>Only the first %zu of %s are drawn.</p>\n", shown,
-                      html_many(writer, all, noun));
+                      html_plural(writer, all, noun));
 }
 
-/* The policy has the browser itself refuse scripts and every fetch. */
+/* The Content-Security-Policy makes the browser itself refuse all scripts and fetches. */
 void html_begin(const struct writer *writer, const char *kind, const char *title)
 {
     title = html_text(writer, title);
@@ -145,7 +136,7 @@ void html_begin(const struct writer *writer, const char *kind, const char *title
                   "<meta name=viewport content='width=device-width, initial-scale=1'>\n"
                   "<title>%s %s</title>\n<style>\n%s</style>\n%s<main>\n"
                   "<h1><small>%s</small> %s</h1>\n",
-                  kind, title, html_style, html_patterns, kind, title);
+                  kind, title, style, hatching, kind, title);
 }
 
 void html_end(const struct writer *writer)
@@ -153,7 +144,13 @@ void html_end(const struct writer *writer)
     writer_printf(writer, "</main>\n</html>\n");
 }
 
-void section_open(struct section *section)
+struct html_section section_new(const struct writer *writer, const char *id, const char *heading,
+                                const char *guide)
+{
+    return (struct html_section){.writer = writer, .id = id, .heading = heading, .guide = guide};
+}
+
+void section_open(struct html_section *section)
 {
     writer_printf(section->writer, "%s", section->is_in_charts ? "</div>\n" : "");
     section->is_in_charts = false;
@@ -166,7 +163,7 @@ void section_open(struct section *section)
         writer_printf(section->writer, "<p class=guide>%s</p>\n", section->guide);
 }
 
-void section_open_charts(struct section *section)
+void section_open_charts(struct html_section *section)
 {
     if (section->is_in_charts)
         return;
@@ -175,7 +172,7 @@ void section_open_charts(struct section *section)
     section->is_in_charts = true;
 }
 
-void section_close(struct section *section)
+void section_close(struct html_section *section)
 {
     const struct writer *writer = section->writer;
     if (!section->is_open)
@@ -221,21 +218,19 @@ static void write_cell(const struct writer *writer, const struct cell *cell, con
 }
 
 void html_table(const struct writer *writer, const char *name, const struct columns *columns,
-                const struct trimming *trimmings)
+                const struct line_extras *extras)
 {
     const size_t count = strlen(columns->alignment);
-    html_table_begin(writer, name, trimmings ? "drawn" : "");
+    html_table_begin(writer, name, extras ? "drawn" : "");
     for (size_t line = 0; line < columns->cells.count / count; line++) {
         writer_printf(writer, "<tr>");
         for (size_t i = 0; i < count; i++) {
-            write_cell(writer, &columns->cells.items[line * count + i],
-                       !line ? "th scope=col"
-                       : i   ? "td"
-                             : "th scope=row",
-                       columns->alignment[i] == 'r', trimmings && !i ? trimmings[line].indent : 0);
-            if (trimmings && !i)
+            const char *tag = i ? "td" : "th scope=row";
+            write_cell(writer, &columns->cells.items[line * count + i], line ? tag : "th scope=col",
+                       columns->alignment[i] == 'r', extras && !i ? extras[line].indent : 0);
+            if (extras && !i)
                 writer_printf(writer, "<%s class=picture>%s", line ? "td" : "th scope=col",
-                              trimmings[line].picture ? trimmings[line].picture : "");
+                              extras[line].picture ? extras[line].picture : "");
         }
         writer_printf(writer, "\n");
     }

@@ -2,17 +2,12 @@
 #include "format/parts/counts.h"
 #include "print/escape.h"
 #include "print/number.h"
-#include <string.h>
+#include <math.h>
 #include <sys/param.h>
 
-enum { MOST_STEPS = 4, MOST_DECADES = 400, MOST_DECIMALS = 12 };
+enum { MOST_STEPS = 4, MOST_DECADES = 400, MOST_DECIMALS = 12, HEIGHT = 120, LEAST_MARGIN = 5 };
 
-static value_t size_of(value_t value)
-{
-    return value < 0 ? -value : value;
-}
-
-/* The least of 1, 2, 5, 10, 20... that is no less than the one wanted. */
+/* Rounds a step up to the next of 1, 2, 5, 10, 20 and so on. */
 static value_t round_step(value_t wanted)
 {
     value_t decade = 1;
@@ -21,43 +16,45 @@ static value_t round_step(value_t wanted)
     for (int i = 0; i < MOST_DECADES && decade * 10 <= wanted; i++)
         decade *= 10;
     const value_t digit = wanted / decade - 1e-9L;
-    return decade * (digit <= 1 ? 1 : digit <= 2 ? 2 : digit <= 5 ? 5 : 10);
+    if (digit <= 2)
+        return decade * (digit <= 1 ? 1 : 2);
+    return decade * (digit <= 5 ? 5 : 10);
 }
 
 /* The greatest multiple of step that is not above value. */
 static value_t round_down(value_t value, value_t step)
 {
     const value_t steps = value / step + 1e-9L;
-    if (!(size_of(steps) < 0x1p62L))
+    if (!(fabsl(steps) < 0x1p62L))
         return value;
     const int64_t whole = (int64_t)steps;
     return (value_t)(whole - (whole > steps)) * step;
 }
 
-struct axis axis_between(value_t low, value_t high, value_t finest)
+struct axis axis_between(value_t low, value_t high, value_t min_step)
 {
     if (!(high > low))
         high = low + 1;
-    return (struct axis){low, high, round_step(MAX((high - low) / (MOST_STEPS + 1), finest))};
+    return (struct axis){low, high, round_step(MAX((high - low) / (MOST_STEPS + 1), min_step))};
 }
 
-struct axis axis_around(struct value_range extent, value_t finest)
+struct axis axis_around(struct value_range extent, value_t min_step)
 {
     value_t low = extent.least;
     value_t high = extent.most;
-    if (high - low <= size_of(high) * 1e-12L) {
-        const value_t room = high == 0 ? 1 : MAX(size_of(high) / 100, finest);
+    if (high - low <= fabsl(high) * 1e-12L) {
+        const value_t room = high == 0 ? 1 : MAX(fabsl(high) / 100, min_step);
         low -= high == 0 ? 0 : room;
         high += room;
     }
-    const value_t step = round_step(MAX((high - low) / MOST_STEPS, finest));
+    const value_t step = round_step(MAX((high - low) / MOST_STEPS, min_step));
     return (struct axis){round_down(low, step), -round_down(-high, step), step};
 }
 
-struct axis axis_from_zero(struct value_range extent, value_t finest)
+struct axis axis_from_zero(struct value_range extent, value_t min_step)
 {
     value_range_add(&extent, 0);
-    return axis_around(extent, finest);
+    return axis_around(extent, min_step);
 }
 
 double axis_place(const struct axis *axis, value_t value)
@@ -74,10 +71,13 @@ static int decimals_of(value_t step)
     return decimals;
 }
 
-/* Thousands get a letter, unless the ticks are so close that it would save nothing. */
+/*
+ * A large label gets a prefix such as K or M, unless the ticks are too close for that to shorten
+ * it.
+ */
 static const char *label_of(struct arena *arena, const struct axis *axis, value_t value)
 {
-    const value_t largest = MAX(size_of(axis->low), size_of(axis->high));
+    const value_t largest = MAX(fabsl(axis->low), fabsl(axis->high));
     value_t shortened = largest;
     const char *prefix = number_prefix(&shortened);
     const value_t factor = shortened / largest;
@@ -99,15 +99,13 @@ tick_list axis_ticks(struct arena *arena, const struct axis *axis)
     const value_t slack = axis->step / 1000;
     for (int i = 0; i <= 2 * MOST_STEPS && first + i * axis->step <= axis->high + slack; i++) {
         const value_t near = first + i * axis->step;
-        const value_t value = size_of(near) < slack ? 0 : near;
+        const value_t value = fabsl(near) < slack ? 0 : near;
         APPEND(
             arena, ticks,
             (struct axis_tick){axis_place(axis, value), label_of(arena, axis, value), value == 0});
     }
     return ticks;
 }
-
-enum { HEIGHT = 120, LEAST_MARGIN = 5 };
 
 void figure_begin(const struct writer *writer, const char *class, const char *name,
                   const char *caption)
@@ -130,8 +128,7 @@ void plot_box(const struct writer *writer, const char *class, double left, doubl
                   MAX(low, high) - MIN(low, high));
 }
 
-void plot_level(const struct writer *writer, const char *class, double left, double right,
-                double up)
+void plot_line(const struct writer *writer, const char *class, double left, double right, double up)
 {
     writer_printf(writer, "<line class=%s x1=%.2f%% x2=%.2f%% y1=%.2f%% y2=%.2f%% />", class, left,
                   right, 100 - up, 100 - up);
@@ -149,7 +146,7 @@ void plot_begin(const struct writer *writer, const struct plot *plot)
         margin + 2, plot->height ? plot->height : HEIGHT, html_text(writer, plot->description),
         margin + 2, html_text(writer, plot->y_title));
     EACH (tick, plot->y_ticks) {
-        plot_level(writer, tick->is_zero ? "zero" : "grid", 0, 100, tick->place);
+        plot_line(writer, tick->is_zero ? "zero" : "grid", 0, 100, tick->place);
         writer_printf(writer, "<text class=end x=-6 y=%.2f%% dy=4>%s</text>", 100 - tick->place,
                       html_text(writer, tick->label));
     }
@@ -205,15 +202,17 @@ value_t plot_value(const struct row *row, value_t value)
 
 const char *plot_unit(const struct row *row)
 {
-    return *row->unit ? counts_unit(row) : row_adds_up(row) ? "events" : "value";
+    if (*row->unit)
+        return counts_unit(row);
+    return row_adds_up(row) ? "events" : "value";
 }
 
-value_t plot_finest(const struct row *row)
+value_t plot_min_step(const struct row *row)
 {
     return !*row->unit && row_adds_up(row);
 }
 
-/* The first is for nothing at all, so that a little never passes for none. */
+/* Shade 0 is only for zero, so that a small value never looks like none. */
 int shade_of(value_t value, value_t most)
 {
     if (!(value > 0))

@@ -1,7 +1,6 @@
-/* The page's charts of how repeats differed, in the order that they ran. */
+/* The HTML page's charts of how the repeats differed, in the order that they ran. */
 #include <sys/param.h>
 
-#include "format/html/html.h"
 #include "format/html/plot.h"
 #include "format/parts/counts.h"
 #include "result/statistics.h"
@@ -15,43 +14,43 @@ struct dot {
     bool is_left_out;
 };
 
-/* One event in one report. */
-struct sample {
+/* The values of one event in the runs of one report. */
+struct run_values {
     ARRAY(struct dot) dots;
     size_t repeats;
-    struct stats stats; /* of those that are not left out */
+    struct stats stats; /* of the runs that are not left out */
     enum status status;
 };
 
-static struct sample gather(struct arena *arena, const struct report *report,
-                            const struct row *subject, bool is_elapsed)
+static struct run_values gather_values(struct arena *arena, const struct report *report,
+                                       const struct row *subject, bool is_elapsed)
 {
-    struct sample sample = {0};
+    struct run_values values = {0};
     ARRAY(value_t) kept = {0};
     if (report_is_merged(report) || (is_elapsed && !report_is_timed(report)))
-        return sample;
+        return values;
     EACH (run, report->runs) {
         struct row row = {.value = run->elapsed_ns};
-        sample.repeats = MAX(sample.repeats, run->repeat + 1);
-        /* A run in passes has only some of the events. */
+        values.repeats = MAX(values.repeats, run->repeat + 1);
+        /* With --multiplex passes, a run has only some of the events. */
         if (!is_elapsed &&
             !(total_find(&run->counts, subject, &row) && status_has_value(row.status.code)))
             continue;
-        APPEND(arena, sample.dots, (struct dot){row.value, run->repeat, run->is_left_out});
+        APPEND(arena, values.dots, (struct dot){row.value, run->repeat, run->is_left_out});
         if (!run->is_left_out) {
             APPEND(arena, kept, row.value);
-            sample.status = MAX(sample.status, row.status.code);
+            values.status = MAX(values.status, row.status.code);
         }
     }
     if (kept.count)
-        sample.stats = statistics_of(kept.items, kept.count);
-    return sample;
+        values.stats = statistics_of(kept.items, kept.count);
+    return values;
 }
 
 static const char *stats_text(struct arena *arena, const struct row *subject,
-                              const struct sample *sample, bool is_brief)
+                              const struct run_values *values, bool is_brief)
 {
-    const struct stats *stats = &sample->stats;
+    const struct stats *stats = &values->stats;
     struct row row = *subject;
     row.stats = stats;
     if (!stats->n)
@@ -65,9 +64,9 @@ static const char *stats_text(struct arena *arena, const struct row *subject,
             arena, "%s; min %s, median %s, max %s, std. dev. %s", text,
             counts_figure(arena, &row, stats->min), counts_figure(arena, &row, stats->median),
             counts_figure(arena, &row, stats->max), counts_figure(arena, &row, stats->stddev));
-    return sample->status == STATUS_COUNTED
+    return values->status == STATUS_COUNTED
                ? text
-               : arena_printf(arena, "%s (%s)", text, status_name(sample->status));
+               : arena_printf(arena, "%s (%s)", text, status_name(values->status));
 }
 
 /* The part of a chart that one report has. */
@@ -78,25 +77,25 @@ struct panel {
     double left, right;
 };
 
-static double up(const struct panel *self, value_t value)
+static double y_of(const struct panel *self, value_t value)
 {
     return axis_place(self->y, plot_value(self->subject, value));
 }
 
-/* Where there are too many for a dot each, neighbours share a stroke between their extremes. */
-static void write_dots(const struct panel *self, const struct sample *sample)
+/* If there are too many runs for a dot each, neighbours share a stroke between their extremes. */
+static void write_dots(const struct panel *self, const struct run_values *values)
 {
-    const struct axis x = axis_between(0.5L, sample->repeats + 0.5L, 1);
-    const size_t group = howmany(sample->dots.count, MOST_DOTS);
+    const struct axis x = axis_between(0.5L, values->repeats + 0.5L, 1);
+    const size_t group = howmany(values->dots.count, MOST_DOTS);
     struct value_range extent = {0};
-    EACH (dot, sample->dots) {
+    EACH (dot, values->dots) {
         const double at =
             self->left + axis_place(&x, dot->repeat + 1) * (self->right - self->left) / 100;
         const bool is_last =
-            dot == &sample->dots.items[sample->dots.count - 1] || dot[1].is_left_out;
+            dot == &values->dots.items[values->dots.count - 1] || dot[1].is_left_out;
         if (dot->is_left_out) {
             writer_printf(self->writer, "<text class=failed x=%.2f%% y=%.2f%% dy=4>✗</text>", at,
-                          100 - up(self, dot->value));
+                          100 - y_of(self, dot->value));
             continue;
         }
         value_range_add(&extent, dot->value);
@@ -104,25 +103,25 @@ static void write_dots(const struct panel *self, const struct sample *sample)
             continue;
         if (group == 1)
             writer_printf(self->writer, "<circle class=data cx=%.2f%% cy=%.2f%% r=%d />", at,
-                          100 - up(self, dot->value), sample->dots.count > 50 ? 2 : 3);
+                          100 - y_of(self, dot->value), values->dots.count > 50 ? 2 : 3);
         else
-            plot_box(self->writer, "data", at - 0.15, at + 0.15, up(self, extent.least) - 0.8,
-                     up(self, extent.most) + 0.8);
+            plot_box(self->writer, "data", at - 0.15, at + 0.15, y_of(self, extent.least) - 0.8,
+                     y_of(self, extent.most) + 0.8);
         extent = (struct value_range){0};
     }
 }
 
-static void write_sample(const struct panel *self, const struct sample *sample)
+static void write_panel(const struct panel *self, const struct run_values *values)
 {
-    const struct stats *stats = &sample->stats;
-    if (!sample->dots.count)
+    const struct stats *stats = &values->stats;
+    if (!values->dots.count)
         plot_box(self->writer, "gap", self->left, self->right, 0, 100);
     if (stats->n > 1)
-        plot_box(self->writer, "band", self->left, self->right, up(self, stats->low),
-                 up(self, stats->high));
-    write_dots(self, sample);
+        plot_box(self->writer, "band", self->left, self->right, y_of(self, stats->low),
+                 y_of(self, stats->high));
+    write_dots(self, values);
     if (stats->n > 1)
-        plot_level(self->writer, "mean", self->left, self->right, up(self, stats->mean));
+        plot_line(self->writer, "mean", self->left, self->right, y_of(self, stats->mean));
 }
 
 static void write_chart(const struct writer *writer, const struct report *reports, size_t count,
@@ -130,33 +129,33 @@ static void write_chart(const struct writer *writer, const struct report *report
 {
     struct arena *arena = writer->arena;
     SCOPED_ARENA scratch = {0};
-    struct sample *samples = NEW(&scratch, struct sample, count);
+    struct run_values *by_report = NEW(&scratch, struct run_values, count);
     struct plot plot = {.x_title = count > 1 ? "each one's runs, in order" : "run",
                         .y_title = plot_unit(subject)};
     struct value_range extent = {0};
     const char *caption = "";
     const double width = 100 / (double)count;
-    for (size_t i = 0; samples && i < count; i++) {
-        const struct sample *sample = &samples[i];
+    for (size_t i = 0; by_report && i < count; i++) {
+        const struct run_values *values = &by_report[i];
         const char *number = count > 1 ? arena_printf(arena, "#%zu", i + 1) : "";
-        samples[i] = gather(&scratch, &reports[i], subject, is_elapsed);
-        EACH (dot, sample->dots)
+        by_report[i] = gather_values(&scratch, &reports[i], subject, is_elapsed);
+        EACH (dot, values->dots)
             value_range_add(&extent, plot_value(subject, dot->value));
-        if (sample->stats.n > 1) {
+        if (values->stats.n > 1) {
             value_range_add(&extent,
-                            plot_value(subject, sample->stats.min < 0 ? sample->stats.low
-                                                                      : MAX(sample->stats.low, 0)));
-            value_range_add(&extent, plot_value(subject, sample->stats.high));
+                            plot_value(subject, values->stats.min < 0 ? values->stats.low
+                                                                      : MAX(values->stats.low, 0)));
+            value_range_add(&extent, plot_value(subject, values->stats.high));
         }
         caption = arena_printf(arena, "%s%s%s%s%s", caption, i ? "; " : "", number,
-                               *number ? " " : "", stats_text(arena, subject, sample, count > 1));
+                               *number ? " " : "", stats_text(arena, subject, values, count > 1));
         APPEND(arena, plot.x_ticks, (struct axis_tick){width * ((double)i + 0.5), number, false});
     }
     arena->failed |= scratch.failed;
-    if (!samples || !extent.count)
+    if (!by_report || !extent.count)
         return;
-    const struct axis x = axis_between(0.5L, samples->repeats + 0.5L, 1);
-    const struct axis y = axis_around(extent, plot_finest(subject));
+    const struct axis x = axis_between(0.5L, by_report->repeats + 0.5L, 1);
+    const struct axis y = axis_around(extent, plot_min_step(subject));
     const double gutter = count > 1 ? width / 12 : 0;
     if (count == 1)
         plot.x_ticks = axis_ticks(arena, &x);
@@ -165,9 +164,9 @@ static void write_chart(const struct writer *writer, const struct report *report
     figure_begin(writer, "", counts_name(arena, subject), caption);
     plot_begin(writer, &plot);
     for (size_t i = 0; i < count; i++)
-        write_sample(&(struct panel){writer, subject, &y, width * (double)i + gutter,
-                                     width * (double)(i + 1) - gutter},
-                     &samples[i]);
+        write_panel(&(struct panel){writer, subject, &y, width * (double)i + gutter,
+                                    width * (double)(i + 1) - gutter},
+                    &by_report[i]);
     plot_end(writer);
     figure_end(writer);
 }
@@ -175,12 +174,11 @@ static void write_chart(const struct writer *writer, const struct report *report
 void html_runs(const struct writer *writer, const struct report *reports, size_t count)
 {
     const row_list *rows = report_whole_counts(reports);
-    struct section section = {
+    struct html_section section = section_new(
         writer, "runs", "Runs",
-        .guide =
-            "A dot is a run, a stroke the range of several, and ✗ one that failed and is left out. "
-            "The dashed line is the "
-            "mean, and the band and ± its 95% confidence interval. The axes need not start at 0."};
+        "A dot is a run, a stroke the range of several, and ✗ one that failed and is left out. "
+        "The dashed line is the mean, and the band and ± its 95% confidence interval. "
+        "The axes need not start at 0.");
     size_t charts = 0;
     for (size_t i = 0; i < count; i++)
         if (reports[i].repeats && reports[i].runs.count > (size_t)reports[i].passes &&
@@ -197,6 +195,6 @@ void html_runs(const struct writer *writer, const struct report *reports, size_t
     }
     write_chart(writer, reports, count, &(struct row){.event = "elapsed", .unit = "ns"}, true);
     section_open(&section);
-    html_tell_of_limit(writer, MOST_CHARTS, charts, "event");
+    html_limit_note(writer, MOST_CHARTS, charts, "event");
     section_close(&section);
 }

@@ -1,30 +1,29 @@
-#include "format/html/html.h"
+/* A chart of how one event is shared among CPUs, sockets, cgroups, ranks or regions. */
 
 #include <stdlib.h>
 #include <sys/param.h>
 
 #include "format/html/plot.h"
 #include "format/parts/counts.h"
+#include "format/parts/parts.h"
 #include "print/number.h"
-#include "result/box_imbalance.h"
 
 enum { MOST_BARS = 16, MOST_COLUMNS = 256, MOST_LISTED = 128 };
 
-typedef ARRAY(const struct row *) row_choice;
+typedef ARRAY(const struct row *) row_pointers;
 
-/* One event's rows. */
-struct split {
-    struct section *section;
+struct scope_chart {
+    struct html_section *section;
     row_list rows;
     enum scope_key key;
     const char *noun;
-    const struct row *least, *most; /* of those with a value */
+    const struct row *least, *most; /* among the rows that have a value */
     struct box_stats stats;
     struct axis axis;
 };
 
-/* The key that tells the rows apart, or SCOPE_KEYS. */
-static enum scope_key key_of(const struct scope *scope)
+/* The innermost key tells the rows apart. A scope with no key gives SCOPE_KEYS. */
+static enum scope_key innermost_key(const struct scope *scope)
 {
     enum scope_key found = SCOPE_KEYS;
     for (enum scope_key key = 0; key < SCOPE_KEYS; key++)
@@ -33,20 +32,20 @@ static enum scope_key key_of(const struct scope *scope)
     return found;
 }
 
-const char *split_noun(const struct scope *scope)
+const char *html_scope_noun(const struct scope *scope)
 {
-    const enum scope_key key = key_of(scope);
+    const enum scope_key key = innermost_key(scope);
     if (key == SCOPE_KEYS || (scope_has(scope, SCOPE_CGROUP) && key != SCOPE_CGROUP))
         return "row";
     return scope_noun(key);
 }
 
-static double place_of(const struct split *self, value_t value)
+static double place_of(const struct scope_chart *self, value_t value)
 {
     return axis_place(&self->axis, plot_value(self->rows.items, value));
 }
 
-static void survey(struct split *self)
+static void find_range(struct scope_chart *self)
 {
     struct value_range extent = {0};
     EACH (row, self->rows) {
@@ -57,7 +56,7 @@ static void survey(struct split *self)
         self->least = self->least && self->least->value <= row->value ? self->least : row;
         self->most = self->most && self->most->value >= row->value ? self->most : row;
     }
-    self->axis = axis_from_zero(extent, plot_finest(self->rows.items));
+    self->axis = axis_from_zero(extent, plot_min_step(self->rows.items));
 }
 
 static const char *extreme_text(struct arena *arena, const struct row *row)
@@ -66,13 +65,13 @@ static const char *extreme_text(struct arena *arena, const struct row *row)
                         counts_scope(arena, &row->scope));
 }
 
-/* Regions are different work, and may nest, so nothing is expected of their balance. */
-static const char *caption_text(const struct split *self)
+/* Regions do different work and may nest, so their caption gives no mean or imbalance. */
+static const char *caption_text(const struct scope_chart *self)
 {
     const struct writer *writer = self->section->writer;
     struct arena *arena = writer->arena;
     const size_t missing = self->rows.count - self->stats.boxes;
-    const char *text = html_many(writer, self->rows.count, self->noun);
+    const char *text = html_plural(writer, self->rows.count, self->noun);
     struct count_status status;
     const value_t imbalance = box_stats_imbalance(&self->stats, &status);
     if (missing)
@@ -90,7 +89,7 @@ static const char *caption_text(const struct split *self)
                : text;
 }
 
-static void add_line(const struct split *self, struct columns *columns, const struct row *row)
+static void add_line(const struct scope_chart *self, struct columns *columns, const struct row *row)
 {
     const struct writer *writer = self->section->writer;
     struct arena *arena = writer->arena;
@@ -107,28 +106,26 @@ static void add_line(const struct split *self, struct columns *columns, const st
                              words.event));
 }
 
-static struct columns begin_columns(const struct split *self)
+static struct columns begin_columns(const struct scope_chart *self)
 {
-    struct columns columns = {.alignment = "lrl"};
-    columns_add(self->section->writer, &columns, COLOR_PLAIN, self->noun);
-    columns_add(self->section->writer, &columns, COLOR_PLAIN, "value");
-    columns_add(self->section->writer, &columns, COLOR_PLAIN, "");
-    return columns;
+    const char *const headings[] = {self->noun, "value", ""};
+    return headed_columns(self->section->writer, "lrl", COLOR_PLAIN, headings);
 }
 
-/* Those with no value come first, since they may be the largest of all. */
+/* Rows with no value come first, because they may be the largest of all. */
 static int largest_first(const void *first, const void *second)
 {
     const struct row *a = *(const struct row *const *)first;
     const struct row *b = *(const struct row *const *)second;
-    const int order = status_has_value(a->status.code) - status_has_value(b->status.code);
-    return order ? order : a->value != b->value ? (a->value < b->value ? 1 : -1) : ORDER(a, b);
+    int order = ORDER(status_has_value(a->status.code), status_has_value(b->status.code));
+    order = order ? order : ORDER(b->value, a->value);
+    return order ? order : ORDER(a, b);
 }
 
-/* All of them in their own order if they are few, and otherwise the largest. */
-static row_choice choose(const struct split *self, size_t most)
+/* Returns all the rows in their own order if they are few, and otherwise the largest first. */
+static row_pointers choose_rows(const struct scope_chart *self, size_t most)
 {
-    row_choice chosen = {0};
+    row_pointers chosen = {0};
     EACH (row, self->rows)
         APPEND(self->section->writer->arena, chosen, row);
     if (chosen.count > MOST_BARS)
@@ -137,30 +134,31 @@ static row_choice choose(const struct split *self, size_t most)
     return chosen;
 }
 
-static void write_bars(const struct split *self)
+static void write_bars(const struct scope_chart *self)
 {
     const struct writer *writer = self->section->writer;
     const tick_list ticks = axis_ticks(writer->arena, &self->axis);
     struct columns columns = begin_columns(self);
-    struct trimming lines[MOST_BARS + 1] = {
+    struct line_extras lines[MOST_BARS + 1] = {
         {0, track_heading(writer, &ticks, plot_unit(self->rows.items))}};
-    const row_choice chosen = choose(self, MOST_BARS);
+    const row_pointers chosen = choose_rows(self, MOST_BARS);
     EACH (each, chosen) {
         const struct row *row = *each;
         add_line(self, &columns, row);
-        lines[each - chosen.items + 1].picture = track_picture(
-            writer, &ticks,
-            !status_has_value(row->status.code)
-                ? track_bar(writer, "gap", 0, 100)
-                : track_bar(writer, row->status.code == STATUS_COUNTED ? "data" : "hollow",
-                            place_of(self, 0), place_of(self, row->value)));
+        const char *bar = track_bar(writer, "gap", 0, 100);
+        if (status_has_value(row->status.code))
+            bar = track_bar(writer, row->status.code == STATUS_COUNTED ? "data" : "hollow",
+                            place_of(self, 0), place_of(self, row->value));
+        lines[each - chosen.items + 1].picture = track_picture(writer, &ticks, bar);
     }
     html_table(writer, self->rows.items->event, &columns, lines);
 }
 
-/* Neighbours that share a column: pale up to the least of them, and strong from there to the
- * greatest. */
-static void write_column(const struct split *self, size_t first, size_t end)
+/*
+ * Draws neighbouring rows as one column, which is pale up to their minimum and strong from there to
+ * their maximum.
+ */
+static void write_column(const struct scope_chart *self, size_t first, size_t end)
 {
     const struct writer *writer = self->section->writer;
     const double width = 100 / (double)self->rows.count;
@@ -185,7 +183,7 @@ static void write_column(const struct split *self, size_t first, size_t end)
                  place_of(self, extent.most));
 }
 
-static void write_columns(const struct split *self, const char *caption)
+static void write_columns(const struct scope_chart *self, const char *caption)
 {
     const struct writer *writer = self->section->writer;
     struct arena *arena = writer->arena;
@@ -207,15 +205,15 @@ static void write_columns(const struct split *self, const char *caption)
     plot_begin(writer, &plot);
     for (size_t first = 0; first < count; first += group)
         write_column(self, first, MIN(first + group, count));
-    plot_level(writer, "mean", 0, 100, place_of(self, self->stats.sum / self->stats.boxes));
+    plot_line(writer, "mean", 0, 100, place_of(self, self->stats.sum / self->stats.boxes));
     plot_end(writer);
 }
 
-static void write_list(const struct split *self)
+static void write_list(const struct scope_chart *self)
 {
     const struct writer *writer = self->section->writer;
     struct columns columns = begin_columns(self);
-    const row_choice chosen = choose(self, MOST_LISTED);
+    const row_pointers chosen = choose_rows(self, MOST_LISTED);
     EACH (row, chosen)
         add_line(self, &columns, *row);
     if (self->rows.count > MOST_LISTED)
@@ -226,12 +224,12 @@ static void write_list(const struct split *self)
     writer_printf(writer, "</details>\n");
 }
 
-void split_write(struct section *section, const row_list *rows)
+void html_scope_chart(struct html_section *section, const row_list *rows)
 {
     const struct writer *writer = section->writer;
-    struct split self = {section, *rows, .key = key_of(&rows->items->scope),
-                         .noun = split_noun(&rows->items->scope)};
-    survey(&self);
+    struct scope_chart self = {section, *rows, .key = innermost_key(&rows->items->scope),
+                               .noun = html_scope_noun(&rows->items->scope)};
+    find_range(&self);
     if (!self.least || !self.most || !rows->items->scope.keys)
         return;
     const char *caption = caption_text(&self);

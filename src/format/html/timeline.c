@@ -1,9 +1,11 @@
-/* The page's charts of each event over time. */
+/*
+ * The HTML page's charts of each event over time. An event that is split by CPU or another scope
+ * also gets a heat map, with a lane for each scope.
+ */
 #include <math.h>
 #include <string.h>
 #include <sys/param.h>
 
-#include "format/html/html.h"
 #include "format/html/plot.h"
 #include "format/parts/counts.h"
 #include "print/escape.h"
@@ -13,35 +15,35 @@
 /* Paths are drawn in a box of this many units each way, which is stretched to fit. */
 enum { UNITS = 2000, LANE_HEIGHT = 14, MOST_TILES = 128, LONGEST_LANE_NAME = 16 };
 
-struct chart {
+struct time_chart {
     const struct writer *writer;
     const struct downsampler *downsampler;
     const struct event_series *series;
     size_t points;
     struct axis x, y;
-    value_t factor; /* from the course's figures to the unit */
+    value_t factor; /* converts the series' values to the unit */
     const char *unit;
 };
 
-/* Where a point begins, which is where the one before it ends. */
-static double edge(const struct chart *self, size_t point)
+/* Returns where a point begins on the x axis, which is where the point before it ends. */
+static double start_of(const struct time_chart *self, size_t point)
 {
     return point ? axis_place(&self->x,
                               (value_t)self->downsampler->spans[point - 1].end_ns / NS_PER_SECOND)
                  : 0;
 }
 
-static int across(const struct chart *self, size_t point)
+static int path_x(const struct time_chart *self, size_t point)
 {
-    return (int)(edge(self, point) * UNITS / 100 + 0.5);
+    return (int)(start_of(self, point) * UNITS / 100 + 0.5);
 }
 
-static int down(const struct chart *self, value_t figure)
+static int path_y(const struct time_chart *self, value_t figure)
 {
     return UNITS - (int)(axis_place(&self->y, figure * self->factor) * UNITS / 100 + 0.5);
 }
 
-static const char *figure_text(const struct chart *self, value_t figure)
+static const char *figure_text(const struct time_chart *self, value_t figure)
 {
     value_t value = figure * self->factor;
     const char *prefix = value >= 1e4L ? number_prefix(&value) : "";
@@ -49,48 +51,50 @@ static const char *figure_text(const struct chart *self, value_t figure)
                         prefix);
 }
 
-static void begin_paths(const struct chart *self, size_t height)
+static void begin_paths(const struct time_chart *self, size_t height)
 {
     writer_printf(self->writer, "<svg viewBox='0 0 %d %zu' preserveAspectRatio=none>", UNITS,
                   height);
 }
 
-static bool lacks_values(const struct chart *self, size_t point)
+static bool lacks_values(const struct time_chart *self, size_t point)
 {
     return self->series->points[point].extent.count < self->downsampler->spans[point].intervals;
 }
 
-static bool is_inexact(const struct chart *self, size_t point)
+static bool is_inexact(const struct time_chart *self, size_t point)
 {
     return self->series->points[point].is_inexact;
 }
 
-static void write_stretches(const struct chart *self, bool (*holds)(const struct chart *, size_t),
-                            const char *class, double low, double high)
+/* Draws a box over each stretch of consecutive points that the test applies to. */
+static void write_stretches(const struct time_chart *self,
+                            bool (*applies)(const struct time_chart *, size_t), const char *class,
+                            double low, double high)
 {
     for (size_t first = 0, end = 0; first < self->points; first = ++end) {
-        while (end < self->points && holds(self, end))
+        while (end < self->points && applies(self, end))
             end++;
         if (end > first)
-            plot_box(self->writer, class, edge(self, first), edge(self, end), low, high);
+            plot_box(self->writer, class, start_of(self, first), start_of(self, end), low, high);
     }
 }
 
-static void write_band(const struct chart *self)
+static void write_band(const struct time_chart *self)
 {
     writer_printf(self->writer, "<path class=band d='");
     for (size_t i = 0; i < self->points; i++) {
         const struct value_range *extent = &self->series->points[i].extent;
         if (extent->count > 1)
-            writer_printf(self->writer, "M%d %dH%dV%dH%dz", across(self, i),
-                          down(self, extent->most), across(self, i + 1), down(self, extent->least),
-                          across(self, i));
+            writer_printf(self->writer, "M%d %dH%dV%dH%dz", path_x(self, i),
+                          path_y(self, extent->most), path_x(self, i + 1),
+                          path_y(self, extent->least), path_x(self, i));
     }
     writer_printf(self->writer, "' />\n");
 }
 
-/* Steps, since a figure is of a whole interval. The pen is lifted where there is none. */
-static void write_means(const struct chart *self)
+/* Draws steps, because a value covers a whole interval. The line breaks where there is no value. */
+static void write_means(const struct time_chart *self)
 {
     writer_printf(self->writer, "<path class=line d='");
     for (size_t i = 0; i < self->points; i++) {
@@ -100,14 +104,14 @@ static void write_means(const struct chart *self)
         if (i && point[-1].extent.count)
             writer_printf(self->writer, "V");
         else
-            writer_printf(self->writer, "M%d ", across(self, i));
-        writer_printf(self->writer, "%dH%d", down(self, downsampled_point_mean(point)),
-                      across(self, i + 1));
+            writer_printf(self->writer, "M%d ", path_x(self, i));
+        writer_printf(self->writer, "%dH%d", path_y(self, downsampled_point_mean(point)),
+                      path_x(self, i + 1));
     }
     writer_printf(self->writer, "' />");
 }
 
-/* A lane's shade for the points from first on, or -1 where none of them has a value. */
+/* Returns a lane's shade for `width` points from first on, or -1 if none of them has a value. */
 static int tile_shade(const struct scope_series *scope_series, size_t first, size_t width,
                       value_t most)
 {
@@ -118,7 +122,7 @@ static int tile_shade(const struct scope_series *scope_series, size_t first, siz
     return shade;
 }
 
-static void write_shade(const struct chart *self, int shade, value_t most)
+static void write_shade(const struct time_chart *self, int shade, value_t most)
 {
     const size_t width = howmany(self->points, MOST_TILES);
     writer_printf(self->writer, "<path class=h%d d='", shade);
@@ -127,14 +131,14 @@ static void write_shade(const struct chart *self, int shade, value_t most)
             while (end < self->points && tile_shade(scope_series, end, width, most) == shade)
                 end += width;
             if (end > first)
-                writer_printf(self->writer, "M%d %tdH%dv1H%dz", across(self, first),
+                writer_printf(self->writer, "M%d %tdH%dv1H%dz", path_x(self, first),
                               scope_series - self->series->by_scope.items,
-                              across(self, MIN(end, self->points)), across(self, first));
+                              path_x(self, MIN(end, self->points)), path_x(self, first));
         }
     writer_printf(self->writer, "' />\n");
 }
 
-/* The end of a long name, where those of cgroups and boxes differ. */
+/* Keeps the end of a long name, because that is where the names of cgroups and boxes differ. */
 static const char *lane_name(struct arena *arena, const struct scope_series *scope_series)
 {
     const char *name = escape(arena, counts_scope(arena, &scope_series->first), ESCAPE_CONTROLS);
@@ -147,10 +151,10 @@ static const char *lane_name(struct arena *arena, const struct scope_series *sco
 
 static const char *noun_of(const struct event_series *series)
 {
-    return series->by_scope.count ? split_noun(&series->by_scope.items->first) : "row";
+    return series->by_scope.count ? html_scope_noun(&series->by_scope.items->first) : "row";
 }
 
-static void write_lanes(const struct chart *self, struct plot plot)
+static void write_lanes(const struct time_chart *self, struct plot plot)
 {
     const struct writer *writer = self->writer;
     const struct event_series *series = self->series;
@@ -170,7 +174,7 @@ static void write_lanes(const struct chart *self, struct plot plot)
         count < series->scopes
             ? arena_printf(writer->arena, "the busiest of each %s%s",
                            series->scopes % count ? "up to " : "",
-                           html_many(writer, howmany(series->scopes, count), noun_of(series)))
+                           html_plural(writer, howmany(series->scopes, count), noun_of(series)))
             : arena_printf(writer->arena, "each %s", noun_of(series));
     plot.description =
         arena_printf(writer->arena, "%s over time, for %s", series->subject.event, plot.y_title);
@@ -181,14 +185,14 @@ static void write_lanes(const struct chart *self, struct plot plot)
         write_shade(self, shade, most);
     writer_printf(writer, "</svg>");
     for (size_t i = 1; i < count; i++)
-        plot_level(writer, "seam", 0, 100, 100 * (double)i / (double)count);
+        plot_line(writer, "seam", 0, 100, 100 * (double)i / (double)count);
     plot_end(writer);
     writer_printf(writer, "<p class=guide>%s</p>\n",
                   shade_key(writer, arena_printf(writer->arena, "%s %s", figure_text(self, most),
                                                  self->unit)));
 }
 
-static void choose_unit(struct chart *self)
+static void choose_unit(struct time_chart *self)
 {
     const struct row *subject = &self->series->subject;
     const bool is_cpus = self->series->is_rate && subject->is_cpu_time;
@@ -198,7 +202,7 @@ static void choose_unit(struct chart *self)
                                         self->series->is_rate ? "/s" : "");
 }
 
-static const char *caption_text(const struct chart *self, value_t mean, string_list *notes)
+static const char *caption_text(const struct time_chart *self, value_t mean, string_list *notes)
 {
     struct arena *arena = self->writer->arena;
     const struct event_series *series = self->series;
@@ -209,16 +213,16 @@ static const char *caption_text(const struct chart *self, value_t mean, string_l
                                     number_seconds(arena, series->peak_ns, 3));
     if (series->scopes > 1)
         text = arena_printf(arena, "%s of %s: %s", series->subject.is_averaged ? "mean" : "sum",
-                            html_many(self->writer, series->scopes, noun_of(series)), text);
+                            html_plural(self->writer, series->scopes, noun_of(series)), text);
     if (missing)
         text = arena_printf(arena, "%s; no value in %s", text,
-                            html_many(self->writer, missing, "interval"));
+                            html_plural(self->writer, missing, "interval"));
     else if (status.code != STATUS_COUNTED)
         text = arena_printf(arena, "%s; %s", text, status_name(status.code));
     return arena_printf(arena, "%s%s", text, notes_mark(arena, notes, status.reason));
 }
 
-static void write_course(struct chart *self, string_list *notes)
+static void write_chart(struct time_chart *self, string_list *notes)
 {
     const struct writer *writer = self->writer;
     const struct event_series *series = self->series;
@@ -253,11 +257,11 @@ static void write_course(struct chart *self, string_list *notes)
 
 static const char *guide_text(const struct writer *writer, const struct downsampler *downsampler)
 {
-    return html_textf(
-        writer,
+    return arena_printf(
+        writer->arena,
         "%s.%s Hatching marks time with no measurement, and a bar along the top marks estimates "
         "and lower bounds.",
-        html_many(writer, downsampler->intervals, "interval"),
+        html_plural(writer, downsampler->intervals, "interval"),
         downsampler->halvings
             ? arena_printf(writer->arena,
                            " The line is the mean of each %s, and the band reaches from their "
@@ -268,17 +272,19 @@ static const char *guide_text(const struct writer *writer, const struct downsamp
 
 void html_timeline(const struct writer *writer, const struct downsampler *downsampler)
 {
-    struct section section = {writer, "timeline", "Over time",
-                              .guide = guide_text(writer, downsampler)};
-    struct chart chart = {writer, downsampler, .points = downsampler_points(downsampler)};
+    struct html_section section =
+        section_new(writer, "timeline", "Over time", guide_text(writer, downsampler));
+    struct time_chart chart = {writer, downsampler, .points = downsampler_points(downsampler)};
     if (!chart.points)
         return;
     chart.x =
         axis_between(0, (value_t)downsampler->spans[chart.points - 1].end_ns / NS_PER_SECOND, 0);
     section_open_charts(&section);
-    for (size_t i = 0; i < LENGTH(downsampler->series); i++)
-        if ((chart.series = downsampler->series[i]) != NULL && chart.series->measured)
-            write_course(&chart, &section.notes);
+    for (size_t i = 0; i < LENGTH(downsampler->series); i++) {
+        chart.series = downsampler->series[i];
+        if (chart.series && chart.series->measured)
+            write_chart(&chart, &section.notes);
+    }
     section_open(&section);
     for (size_t i = 0; i < LENGTH(downsampler->series); i++) {
         const struct event_series *series = downsampler->series[i];
@@ -287,6 +293,6 @@ void html_timeline(const struct writer *writer, const struct downsampler *downsa
                           html_text(writer, series->subject.event),
                           status_name(series->subject.status.code));
     }
-    html_tell_of_limit(writer, DOWNSAMPLE_EVENTS, downsampler->events, "event");
+    html_limit_note(writer, DOWNSAMPLE_EVENTS, downsampler->events, "event");
     section_close(&section);
 }

@@ -1,10 +1,11 @@
 #include "format/parts/diff.h"
 
 #include "format/parts/counts.h"
+#include "format/parts/parts.h"
 #include "print/notes.h"
 #include "print/number.h"
 
-/* Two decimals, or as many as keep a small figure from reading as 0. */
+/* Shows two decimals, or more if a small percentage would otherwise read as 0. */
 static const char *percent_text(struct arena *arena, const char *sign, value_t percent)
 {
     const bool is_small = percent > -0.005L && percent < 0.005L;
@@ -28,29 +29,30 @@ static const char *change_interval(struct arena *arena, const struct change *cha
 
 static const char *value_text(struct arena *arena, const struct row *row)
 {
-    return !row                                 ? "absent"
-           : status_has_value(row->status.code) ? counts_figure(arena, row, row->value)
-                                                : status_name(row->status.code);
+    if (!row)
+        return "absent";
+    return status_has_value(row->status.code) ? counts_figure(arena, row, row->value)
+                                              : status_name(row->status.code);
 }
 
-/* What weakens a change is on its line, as it would be on a count's. */
+/* Returns the footnote that says why a change is unknown or less certain, or NULL. */
 static const char *caveat(const struct change *change)
 {
     if (change->obstacle)
         return change->obstacle;
     const struct count_status status = status_weaker(change->base->status, change->row->status);
-    return status.reason ? status.reason : change->base->stands_in_for ? change->base->note : NULL;
+    if (status.reason)
+        return status.reason;
+    return change->base->stands_in_for ? change->base->note : NULL;
 }
 
 struct columns diff_columns(const struct writer *writer, const struct comparison *comparison,
                             size_t report, string_list *notes)
 {
     struct arena *arena = writer->arena;
-    struct columns columns = {.alignment = "lrrrrl"};
     const char *const headings[] = {"event",  "#1",     arena_printf(arena, "#%zu", report + 1),
                                     "change", "at 95%", "verdict"};
-    for (size_t i = 0; i < LENGTH(headings); i++)
-        columns_add(writer, &columns, COLOR_FAINT, headings[i]);
+    struct columns columns = headed_columns(writer, "lrrrrl", COLOR_FAINT, headings);
     EACH (change, comparison->changes) {
         if (change->report != report)
             continue;
@@ -72,14 +74,14 @@ struct columns diff_columns(const struct writer *writer, const struct comparison
 
 const char *diff_legend(struct arena *arena, const struct comparison *comparison)
 {
-    return arena_printf(
-        arena, "%s'same' is within %d%%; 'unclear' needs %s.",
-        comparison->tests > 1
-            ? arena_printf(arena,
-                           "The intervals are widened to hold for all %zu varying counts at once. ",
-                           comparison->tests)
-            : "",
-        SAME_WITHIN_PERCENT, comparison->reports.items->repeats > 1 ? "more runs" : "repeats (-r)");
+    const char *legend =
+        arena_printf(arena, "'same' is within %d%%; 'unclear' needs %s.", SAME_WITHIN_PERCENT,
+                     comparison->reports.items->repeats > 1 ? "more runs" : "repeats (-r)");
+    if (comparison->tests <= 1)
+        return legend;
+    return arena_printf(arena,
+                        "The intervals are widened to hold for all %zu varying counts at once. %s",
+                        comparison->tests, legend);
 }
 
 const char *limit_result_text(struct arena *arena, const struct limit_result *limit_result)
@@ -87,8 +89,10 @@ const char *limit_result_text(struct arena *arena, const struct limit_result *li
     static const char *const words[] = {[OUTCOME_WITHIN] = "Within the limit",
                                         [OUTCOME_REGRESSION] = "REGRESSION, past the limit",
                                         [OUTCOME_UNJUDGED] = "CANNOT BE JUDGED"};
-    return arena_printf(arena, "%s%s%s%s: %s", words[limit_result->outcome],
-                        limit_result->limit && limit_result->outcome == OUTCOME_UNJUDGED ? "," : "",
-                        limit_result->limit ? " " : "",
-                        limit_result->limit ? limit_result->limit : "", limit_result->why);
+    const char *outcome = words[limit_result->outcome];
+    if (!limit_result->limit)
+        return arena_printf(arena, "%s: %s", outcome, limit_result->why);
+    return arena_printf(arena, "%s%s %s: %s", outcome,
+                        limit_result->outcome == OUTCOME_UNJUDGED ? "," : "", limit_result->limit,
+                        limit_result->why);
 }

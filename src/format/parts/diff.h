@@ -1,16 +1,16 @@
-/* A comparison in words and columns, for people. */
+/* The text and the table of a comparison, which the table, Markdown and HTML formats share. */
 #pragma once
 
 #include "print/columns.h"
 #include "result/comparison.h"
 
-/* "+1.25%", or "" where there is none. */
+/* Returns a text such as "+1.25%", or "" if the change has no percentage. */
 const char *change_percent(struct arena *arena, const struct change *change);
 
-/* A heading, and a line for each change of one report. Each new obstacle is added to notes. */
+/* Tabulates the changes of one report against the first. New footnotes are added to notes. */
 struct columns diff_columns(const struct writer *writer, const struct comparison *comparison,
                             size_t report, string_list *notes);
-/* A sentence on how to read the intervals and the verdicts. */
+/* Explains how to read the confidence intervals and the verdicts. */
 const char *diff_legend(struct arena *arena, const struct comparison *comparison);
-/* A sentence for one of a gate's rulings. */
+/* Says whether a change stayed within its limit, and why. */
 const char *limit_result_text(struct arena *arena, const struct limit_result *limit_result);

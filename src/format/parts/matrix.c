@@ -1,161 +1,130 @@
+/* Shows an uncore event as a matrix of boxes by sockets or dies, for --sweep. */
 #include "format/parts/parts.h"
 
 #include <stdlib.h>
-#include <string.h>
 #include <sys/param.h>
 
 #include "base/text.h"
 #include "format/parts/counts.h"
-#include "print/columns.h"
 #include "print/notes.h"
 #include "print/number.h"
-#include "result/box_imbalance.h"
 
-struct matrix {
-    struct arena *arena;
-    const struct box_rows *event;
-    string_list boxes;
-    int decimals;
-};
-
-static void add_cell(struct arena *arena, struct matrix_column *column, enum color color,
-                     const char *text)
-{
-    APPEND(arena, column->cells, (struct matrix_cell){.text = text, .color = color});
-}
-
-static void add_number(struct arena *arena, struct matrix_column *column, enum status status,
-                       enum color color, const char *number)
-{
-    if (!status_has_value(status))
-        add_cell(arena, column, COLOR_FAINT, status_name(status));
-    else if (status == STATUS_COUNTED)
-        add_cell(arena, column, color, number);
-    else
-        add_cell(arena, column, COLOR_CAUTION,
-                 arena_printf(arena, "%s%s", status == STATUS_PARTIAL ? ">" : "~", number));
-}
-
-static void add_total(const struct matrix *self, struct matrix_column *column,
-                      struct box_stats stats, enum color color)
+/* Adds the sum of some boxes, or their mean for an event that has no sum. */
+static void add_total(const struct writer *writer, struct columns *columns,
+                      const struct box_rows *event, struct box_stats stats, int decimals,
+                      enum color color)
 {
     if (!stats.boxes) {
-        add_cell(self->arena, column, COLOR_FAINT, "-");
+        columns_add(writer, columns, COLOR_FAINT, "-");
         return;
     }
-    const value_t total = self->event->rows.items->is_averaged ? box_stats_mean(&stats) : stats.sum;
-    add_number(self->arena, column, stats.status.code, color,
-               number_grouped(self->arena, total, self->decimals));
+    const value_t total = event->rows.items->is_averaged ? box_stats_mean(&stats) : stats.sum;
+    add_marked_number(writer, columns, stats.status.code, color,
+                      number_grouped(writer->arena, total, decimals));
 }
 
-static void add_imbalance(struct arena *arena, struct matrix_column *column, struct box_stats stats)
+static void add_imbalance(const struct writer *writer, struct columns *columns,
+                          struct box_stats stats)
 {
     struct count_status status;
     const value_t percent = box_stats_imbalance(&stats, &status);
     if (!status_has_value(status.code))
-        add_cell(arena, column, COLOR_FAINT, "-");
-    else /* A ratio of lower bounds is no lower bound. */
-        add_number(arena, column, MIN(status.code, STATUS_SCALED), COLOR_STRONG,
-                   arena_printf(arena, "%s%%", number_grouped(arena, percent, 2)));
+        columns_add(writer, columns, COLOR_FAINT, "-");
+    else /* A ratio of lower bounds is an estimate, and not itself a lower bound. */
+        add_marked_number(
+            writer, columns, MIN(status.code, STATUS_SCALED), COLOR_STRONG,
+            arena_printf(writer->arena, "%s%%", number_grouped(writer->arena, percent, 2)));
 }
 
-/* The column of one place, or for NULL that of all places together. */
-static struct matrix_column make_column(const struct matrix *self, const struct scope *place)
+/* Returns the place that a column of figures is for, or NULL for the column of all places. */
+static const struct scope *column_place(const struct box_rows *event, size_t column)
 {
-    struct matrix_column column = {0};
-    struct box_stats *boxes = NEW(self->arena, struct box_stats, self->boxes.count);
-    if (!boxes || !self->boxes.count)
-        return column;
-    EACH (row, self->event->rows) {
+    return column <= event->places.count ? &event->places.items[column - 1] : NULL;
+}
+
+/* Adds each row to the stats of its box's line, in every column that covers the row's place. */
+static void sum_boxes(struct matrix *matrix, const struct box_rows *event, const string_list *boxes)
+{
+    EACH (row, event->rows) {
         const struct scope own = box_row_place(row);
-        if (place && scope_compare(&own, place) != 0)
-            continue;
-        const char *const *box = bsearch(&row->scope.values[SCOPE_BOX].text, self->boxes.items,
-                                         self->boxes.count, sizeof *box, list_natural_order);
-        if (box)
-            box_stats_add(&boxes[box - self->boxes.items], row);
+        const char *const *box = bsearch(&row->scope.values[SCOPE_BOX].text, boxes->items,
+                                         boxes->count, sizeof *box, list_natural_order);
+        for (size_t column = 1; box && column < matrix->width; column++) {
+            const struct scope *place = column_place(event, column);
+            const size_t line = (size_t)(box - boxes->items) + 1;
+            if (!place || scope_compare(&own, place) == 0)
+                box_stats_add(&matrix->stats[line * matrix->width + column], row);
+        }
     }
-    const struct box_stats whole = box_stats_at(self->event, place);
-    add_cell(self->arena, &column, COLOR_PLAIN, place ? counts_scope(self->arena, place) : "all");
-    for (size_t i = 0; i < self->boxes.count; i++) {
-        add_total(self, &column, boxes[i], COLOR_PLAIN);
-        if (place && !self->arena->failed)
-            column.cells.items[i + 1].box = &boxes[i];
-    }
-    add_total(self, &column, whole, COLOR_STRONG);
-    add_imbalance(self->arena, &column, whole);
-    return column;
 }
 
-static struct matrix_column make_labels(const struct matrix *self)
+struct matrix matrix_new(const struct writer *writer, const struct box_rows *event)
 {
-    struct matrix_column column = {0};
-    add_cell(self->arena, &column, COLOR_PLAIN, "");
-    EACH (box, self->boxes)
-        add_cell(self->arena, &column, COLOR_PLAIN, *box);
-    add_cell(self->arena, &column, COLOR_PLAIN,
-             self->event->rows.items->is_averaged ? "mean" : "total");
-    add_cell(self->arena, &column, COLOR_PLAIN, "imbalance");
-    return column;
-}
-
-static struct matrix make_matrix(struct arena *arena, const struct box_rows *event)
-{
-    struct matrix self = {.arena = arena, .event = event};
+    struct arena *arena = writer->arena;
+    string_list boxes = {0};
     bool is_whole = true;
     EACH (row, event->rows) {
-        list_add_once(arena, &self.boxes, row->scope.values[SCOPE_BOX].text);
+        list_add_once(arena, &boxes, row->scope.values[SCOPE_BOX].text);
         is_whole &= !status_has_value(row->status.code) || value_is_whole(row->value);
     }
-    SORT(self.boxes, list_natural_order);
-    self.decimals = is_whole ? 0 : MAX(2, number_decimals(box_stats_at(event, NULL).most));
-    return self;
+    SORT(boxes, list_natural_order);
+    const int decimals = is_whole ? 0 : MAX(2, number_decimals(box_stats_at(event, NULL).most));
+    const size_t width = 1 + event->places.count + (event->places.count > 1);
+    struct matrix matrix = {.columns = columns_of_figures(writer, width),
+                            .width = width,
+                            .stats = NEW(arena, struct box_stats, (boxes.count + 3) * width)};
+    struct columns *columns = &matrix.columns;
+    if (arena->failed || !matrix.stats || !boxes.count)
+        return matrix;
+    sum_boxes(&matrix, event, &boxes);
+
+    columns_add(writer, columns, COLOR_PLAIN, "");
+    for (size_t column = 1; column < width; column++) {
+        const struct scope *place = column_place(event, column);
+        columns_add(writer, columns, COLOR_PLAIN, place ? counts_scope(arena, place) : "all");
+    }
+    for (size_t line = 1; line <= boxes.count; line++) {
+        columns_add(writer, columns, COLOR_PLAIN, boxes.items[line - 1]);
+        for (size_t column = 1; column < width; column++) {
+            struct box_stats *stats = &matrix.stats[line * width + column];
+            add_total(writer, columns, event, *stats, decimals, COLOR_PLAIN);
+            if (!column_place(event, column))
+                *stats = (struct box_stats){0};
+        }
+    }
+    columns_add(writer, columns, COLOR_PLAIN, event->rows.items->is_averaged ? "mean" : "total");
+    for (size_t column = 1; column < width; column++)
+        add_total(writer, columns, event, box_stats_at(event, column_place(event, column)),
+                  decimals, COLOR_STRONG);
+    columns_add(writer, columns, COLOR_PLAIN, "imbalance");
+    for (size_t column = 1; column < width; column++)
+        add_imbalance(writer, columns, box_stats_at(event, column_place(event, column)));
+    if (arena->failed)
+        columns->cells.count = 0;
+    return matrix;
 }
 
 const char *matrix_marks(struct arena *arena, const row_list *rows, string_list *notes)
 {
     string_list marks = {0};
     EACH (row, *rows) {
-        const char *const texts[] = {row->status.reason, row->note};
-        for (size_t i = 0; i < LENGTH(texts); i++) {
-            const char *mark = notes_mark(arena, notes, texts[i]);
-            list_add_once(arena, &marks, mark);
-        }
+        list_add_once(arena, &marks, notes_mark(arena, notes, row->status.reason));
+        list_add_once(arena, &marks, notes_mark(arena, notes, row->note));
     }
     return list_join(arena, marks, "");
 }
 
-static void write_title(const struct writer *writer, const row_list *rows, string_list *notes)
+static void write_matrix(const struct writer *writer, const struct box_rows *event,
+                         string_list *notes)
 {
     struct arena *arena = writer->arena;
-    const struct row *first = rows->items;
+    const struct row *first = event->rows.items;
+    const struct matrix matrix = matrix_new(writer, event);
     writer_printf(writer, " ");
     writer_wrap(writer, 1, LINE_WIDTH,
                 arena_printf(arena, "%s%s%s%s", first->event, *first->unit ? ", in " : "",
-                             first->unit, matrix_marks(arena, rows, notes)));
-}
-
-matrix_column_list matrix_columns(struct arena *arena, const struct box_rows *event)
-{
-    const struct matrix self = make_matrix(arena, event);
-    matrix_column_list columns = {0};
-    APPEND(arena, columns, make_labels(&self));
-    EACH (place, event->places)
-        APPEND(arena, columns, make_column(&self, place));
-    if (event->places.count > 1)
-        APPEND(arena, columns, make_column(&self, NULL));
-    return arena->failed ? (matrix_column_list){0} : columns;
-}
-
-static void write_matrix(const struct writer *writer, const struct box_rows *event)
-{
-    const matrix_column_list matrix = matrix_columns(writer->arena, event);
-    struct columns columns = columns_of_figures(writer, matrix.count);
-    for (size_t line = 0; matrix.count && line < matrix.items->cells.count; line++)
-        EACH (column, matrix)
-            columns_add(writer, &columns, column->cells.items[line].color,
-                        column->cells.items[line].text);
-    columns_write_folded(writer, &columns);
+                             first->unit, matrix_marks(arena, &event->rows, notes)));
+    columns_write_folded(writer, &matrix.columns);
 }
 
 static bool has_any_value(const row_list *rows)
@@ -177,11 +146,10 @@ void matrix_write(const struct writer *writer, const row_list *rows, string_list
         writer_printf(writer, "%s", gap);
         gap = "\n";
         if (rows_are_of_boxes(&event.rows) && has_any_value(&event.rows)) {
-            write_title(writer, &event.rows, notes);
-            write_matrix(writer, &event);
+            write_matrix(writer, &event, notes);
         } else if (has_any_value(&event.rows) && event.rows.count > 1) {
             counts_write(writer, &event.rows, 0, notes);
-        } else { /* one line says as much as a matrix of "denied" would */
+        } else { /* One line says as much as a matrix full of "denied" would. */
             first.scope = (struct scope){0};
             counts_write(writer, &(row_list){&first, 1, 1}, 0, notes);
         }

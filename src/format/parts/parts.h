@@ -1,39 +1,46 @@
+/*
+ * The parts of a report that the table, Markdown and HTML formats share. A function that takes
+ * `notes` marks its lines with footnote numbers, and adds each new footnote to that list.
+ */
 #pragma once
 
 #include "print/columns.h"
-#include "print/writer.h"
 #include "result/box_imbalance.h"
-#include "result/downsample.h"
-#include "result/report.h"
 #include "result/task_tree.h"
 
-/* What was counted. */
+/* Starts a table with its line of headings, of which there is one for each letter of alignment. */
+struct columns headed_columns(const struct writer *writer, const char *alignment, enum color color,
+                              const char *const headings[]);
+/*
+ * Adds a cell for a number: ~ marks an estimate and > a lower bound, and only an exact count has
+ * the given color. If the status has no value, the cell names the status instead.
+ */
+void add_marked_number(const struct writer *writer, struct columns *columns, enum status status,
+                       enum color color, const char *number);
+
+/* Says what was counted: the command, the CPUs or the tasks, and the number of runs or ranks. */
 const char *summary_title(struct arena *arena, const struct report *report);
-/* How long it took, on average. */
+/* Gives the elapsed and CPU times, as means if there were several runs. */
 const char *summary_times(struct arena *arena, const struct report *report);
-/* How the last run failed, or NULL. */
+/* Says how the command failed, or returns NULL if it succeeded. */
 const char *summary_failure(struct arena *arena, const struct report *report);
 
-/* The least, the greatest and the deviation of each row that has them, and of the elapsed time. */
+/* Writes the minimum, median, maximum and deviation of each event and of the elapsed time. */
 void repeats_write(const struct writer *writer, const struct report *report);
-/* Each run's elapsed time, with a bar. */
+/* Writes each run's elapsed time, with a bar. */
 void repeats_write_runs(const struct writer *writer, const struct report *report);
-/* From none to the longest, in proportion. */
+/* Returns a bar of # signs whose length is in proportion to value / largest. */
 const char *repeats_bar(value_t value, value_t largest);
 
-/* With a line of headings. */
+/* Tabulates each event's minimum, mean and maximum over the ranks of a merged report. */
 struct columns rank_stats_columns(const struct writer *writer, const struct report *report);
-/* The sentence that names the slowest. */
+/* Returns a sentence that names the slowest rank. */
 const char *rank_stats_slowest(struct arena *arena, const struct report *report);
 
-/* The report without its regions' rows. */
-struct report regions_left_out(struct arena *arena, const struct report *report);
-/* Lines refer to notes by number; each new one is added to notes. */
-void regions_write(const struct writer *writer, const struct report *report, string_list *notes);
-
+/* The table of one region, with a line for each event. */
 struct region_block {
     const char *region;
-    const char *calls; /* how many, in words; "" where they are a column */
+    const char *calls; /* such as "3 calls"; "" if the calls have a column instead */
     struct columns columns;
 };
 
@@ -41,32 +48,28 @@ typedef ARRAY(struct region_block) region_block_list;
 
 region_block_list region_blocks(const struct writer *writer, const struct report *report,
                                 string_list *notes);
+void regions_write(const struct writer *writer, const struct report *report, string_list *notes);
+/* Returns a copy of the report without the rows of its regions. */
+struct report regions_left_out(struct arena *arena, const struct report *report);
 
-/* Lines refer to notes by number; each new one is added to notes. */
-void tree_write(const struct writer *writer, const row_list *rows, string_list *notes);
-/* A heading and a line for each branch, whose name is not indented. The family has a column. */
+/*
+ * Tabulates a task tree that has at least one event: a heading, and then a line for each node.
+ * With is_plain, the names have no ASCII branches and the cells have no color.
+ */
 struct columns tree_columns(const struct writer *writer, const struct task_tree *tree,
-                            string_list *notes);
+                            bool is_plain, string_list *notes);
 
-struct matrix_cell {
-    const char *text;
-    enum color color;
-    const struct box_stats *box; /* where it is of one box at one place; else NULL */
+/* One uncore event, with a line for each box and a column for each socket or die. */
+struct matrix {
+    /* The boxes are followed by their total and imbalance, and several places by their sum. */
+    struct columns columns;
+    size_t width;            /* the number of columns, including the first, which has the names */
+    struct box_stats *stats; /* for each cell; zeroed unless the cell is one box at one place */
 };
 
-struct matrix_column {
-    ARRAY(struct matrix_cell) cells; /* a heading, the boxes, their total and their imbalance */
-};
-
-typedef ARRAY(struct matrix_column) matrix_column_list;
-
-/* The lines' names, each place, and all places together if there are several. */
-matrix_column_list matrix_columns(struct arena *arena, const struct box_rows *event);
-
-/* Titles refer to notes by number; each new one is added to notes. */
+/* The matrix has no cells if memory ran out. */
+struct matrix matrix_new(const struct writer *writer, const struct box_rows *event);
+/* Writes a sweep, as a matrix for each event. */
 void matrix_write(const struct writer *writer, const row_list *rows, string_list *notes);
-/* The marks of all the rows' notes, each once. */
+/* Returns the footnote marks of all the rows, without duplicates. */
 const char *matrix_marks(struct arena *arena, const row_list *rows, string_list *notes);
-
-void sparklines_write(const struct writer *writer, const struct downsampler *downsampler,
-                      uint64_t period_ns);

@@ -1,38 +1,21 @@
+/* Tabulates regions: for each event of a region, its total and its figures for one call. */
 #include "format/parts/parts.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "format/parts/counts.h"
-#include "print/columns.h"
 #include "print/escape.h"
 #include "print/notes.h"
 #include "print/number.h"
-
-static const char *const headings[] = {"", "total", "min", "mean", "max", "std. dev.", "calls"};
-
-struct line {
-    const struct row *row;
-};
 
 static bool is_of_region(const struct row *row)
 {
     return row->calls && scope_has(&row->scope, SCOPE_REGION);
 }
 
-static bool has_regions(const struct report *report)
-{
-    EACH (row, report->counts)
-        if (is_of_region(row))
-            return true;
-    return false;
-}
-
 struct report regions_left_out(struct arena *arena, const struct report *report)
 {
     struct report whole = *report;
-    if (!has_regions(report))
-        return whole;
     whole.counts = (row_list){0};
     EACH (row, report->counts)
         if (!is_of_region(row))
@@ -42,8 +25,8 @@ struct report regions_left_out(struct arena *arena, const struct report *report)
 
 static int by_region(const void *a, const void *b)
 {
-    const struct row *first = ((const struct line *)a)->row;
-    const struct row *second = ((const struct line *)b)->row;
+    const struct row *first = *(const struct row *const *)a;
+    const struct row *second = *(const struct row *const *)b;
     const int order = scope_compare(&first->scope, &second->scope);
     return order ? order : ORDER(first, second);
 }
@@ -53,8 +36,8 @@ static const char *count_text(struct arena *arena, value_t count)
     return number_grouped(arena, count, value_is_whole(count) ? 0 : 1);
 }
 
-/* A call is often far shorter than the milliseconds that a total is given in. */
-static const char *figure(struct arena *arena, const struct row *row, value_t value)
+/* A time gets the unit that suits it, because one call is often far shorter than a millisecond. */
+static const char *figure_text(struct arena *arena, const struct row *row, value_t value)
 {
     if (!row_is_time(row))
         return number_grouped(
@@ -68,23 +51,18 @@ static const char *figure(struct arena *arena, const struct row *row, value_t va
                         units[unit]);
 }
 
+enum { CALL_COLUMNS = 5 }; /* min, mean, max, std. dev. and calls */
+
 static void add_line(const struct writer *writer, struct columns *columns, const char *label,
-                     struct count_status status, const char *const figures[])
+                     enum status status, const char *total, const char *const cells[CALL_COLUMNS])
 {
-    const enum status code = status.code;
-    const bool has_value = status_has_value(code);
-    const char *mark = code == STATUS_PARTIAL ? ">" : code == STATUS_SCALED ? "~" : "";
-    columns_add(writer, columns, has_value ? COLOR_PLAIN : COLOR_FAINT, label);
-    columns_add(writer, columns,
-                !has_value ? COLOR_FAINT
-                : *mark    ? COLOR_CAUTION
-                           : COLOR_STRONG,
-                has_value ? arena_printf(writer->arena, "%s%s", mark, figures[0])
-                          : status_name(code));
-    for (size_t i = 1; i + 1 < LENGTH(headings); i++)
-        columns_add(writer, columns, COLOR_PLAIN, figures[i]);
+    columns_add(writer, columns, status_has_value(status) ? COLOR_PLAIN : COLOR_FAINT, label);
+    add_marked_number(writer, columns, status, COLOR_STRONG, total);
+    for (size_t i = 0; i < CALL_COLUMNS; i++)
+        columns_add(writer, columns, COLOR_PLAIN, cells[i]);
 }
 
+/* Adds a line for the row, and another for its shadow metric if it has one. */
 static void add_row(const struct writer *writer, struct columns *columns, const struct row *row,
                     bool shows_calls, string_list *notes)
 {
@@ -96,69 +74,58 @@ static void add_row(const struct writer *writer, struct columns *columns, const 
     const char *label = arena_printf(
         arena, "%s%s%s%s", row->event, shows_unit ? arena_printf(arena, " (%s)", row->unit) : "",
         reason, notes_mark(arena, notes, has_value && !row->stands_in_for ? row->note : NULL));
-    add_line(writer, columns, label, row->status,
-             (const char *const[]){has_value ? figure(arena, row, row->value) : NULL,
-                                   each.count > 0 ? figure(arena, row, each.min) : NULL,
-                                   each.count > 0 ? figure(arena, row, each.mean) : NULL,
-                                   each.count > 0 ? figure(arena, row, each.max) : NULL,
-                                   each.count > 1 ? figure(arena, row, running_stats_stddev(each))
-                                                  : NULL,
-                                   shows_calls ? count_text(arena, row->calls->finished) : NULL});
+    const char *const cells[CALL_COLUMNS] = {
+        each.count > 0 ? figure_text(arena, row, each.min) : NULL,
+        each.count > 0 ? figure_text(arena, row, each.mean) : NULL,
+        each.count > 0 ? figure_text(arena, row, each.max) : NULL,
+        each.count > 1 ? figure_text(arena, row, running_stats_stddev(each)) : NULL,
+        shows_calls ? count_text(arena, row->calls->finished) : NULL};
+    add_line(writer, columns, label, row->status.code,
+             has_value ? figure_text(arena, row, row->value) : NULL, cells);
+    const struct shadow_metric *shadow = &row->shadow;
+    /* A ratio of lower bounds is an estimate, and not itself a lower bound. */
+    if (shadow->name)
+        add_line(writer, columns, arena_printf(arena, "  %s", shadow->unit),
+                 shadow->status.code == STATUS_PARTIAL ? STATUS_SCALED : shadow->status.code,
+                 number_brief(arena, shadow->value), (const char *const[CALL_COLUMNS]){0});
 }
 
-static void add_ratio(const struct writer *writer, struct columns *columns,
-                      const struct shadow_metric *ratio)
-{
-    const char *const figures[LENGTH(headings)] = {number_brief(writer->arena, ratio->value)};
-    /* A ratio of lower bounds is no lower bound. */
-    const struct count_status status = {
-        .code = ratio->status.code == STATUS_PARTIAL ? STATUS_SCALED : ratio->status.code};
-    add_line(writer, columns, arena_printf(writer->arena, "  %s", ratio->unit), status, figures);
-}
-
-/* The calls have a column only where the passes differed in them. */
-static struct region_block make_block(const struct writer *writer, const struct line *first,
-                                      const struct line *end, string_list *notes)
+/* The number of calls gets a column only if it differed between passes, and so between events. */
+static struct region_block make_block(const struct writer *writer, const struct row *const *rows,
+                                      size_t count, string_list *notes)
 {
     struct arena *arena = writer->arena;
-    const struct calls *calls = first->row->calls;
+    const struct calls *calls = rows[0]->calls;
     bool differ = false;
-    for (const struct line *line = first; line < end; line++)
-        differ |= line->row->calls->finished != calls->finished;
-    const char *count = differ
-                            ? ""
-                            : arena_printf(arena, "%s call%s", count_text(arena, calls->finished),
-                                           calls->finished == 1 ? "" : "s");
-    if (!differ && calls->open > 0)
-        count = arena_printf(arena, "%s, and %s left open", count, count_text(arena, calls->open));
-
-    struct columns columns = {.alignment = "lrrrrrr"};
-    for (size_t i = 0; i < LENGTH(headings); i++)
-        columns_add(writer, &columns, COLOR_FAINT,
-                    differ || i + 1 < LENGTH(headings) ? headings[i] : NULL);
-    for (const struct line *line = first; line < end; line++) {
-        add_row(writer, &columns, line->row, differ, notes);
-        if (line->row->shadow.name)
-            add_ratio(writer, &columns, &line->row->shadow);
-    }
-    return (struct region_block){first->row->scope.values[SCOPE_REGION].text, count, columns};
+    for (size_t i = 0; i < count; i++)
+        differ |= rows[i]->calls->finished != calls->finished;
+    const char *text = arena_printf(arena, "%s call%s", count_text(arena, calls->finished),
+                                    calls->finished == 1 ? "" : "s");
+    if (calls->open > 0)
+        text = arena_printf(arena, "%s, and %s left open", text, count_text(arena, calls->open));
+    const char *const headings[] = {
+        "", "total", "min", "mean", "max", "std. dev.", differ ? "calls" : ""};
+    struct columns columns = headed_columns(writer, "lrrrrrr", COLOR_FAINT, headings);
+    for (size_t i = 0; i < count; i++)
+        add_row(writer, &columns, rows[i], differ, notes);
+    return (struct region_block){rows[0]->scope.values[SCOPE_REGION].text, differ ? "" : text,
+                                 columns};
 }
 
 region_block_list region_blocks(const struct writer *writer, const struct report *report,
                                 string_list *notes)
 {
     region_block_list blocks = {0};
-    ARRAY(struct line) sorted = {0};
+    ARRAY(const struct row *) sorted = {0};
     EACH (row, report->counts)
         if (is_of_region(row))
-            APPEND(writer->arena, sorted, (struct line){row});
+            APPEND(writer->arena, sorted, row);
     SORT(sorted, by_region);
-    const struct line *lines = sorted.items;
-    const size_t count = sorted.count;
-    for (size_t first = 0, end = 0; first < count; first = end) {
-        while (end < count && !scope_compare(&lines[first].row->scope, &lines[end].row->scope))
+    const struct row *const *rows = sorted.items;
+    for (size_t first = 0, end = 0; first < sorted.count; first = end) {
+        while (end < sorted.count && scope_compare(&rows[first]->scope, &rows[end]->scope) == 0)
             end++;
-        APPEND(writer->arena, blocks, make_block(writer, lines + first, lines + end, notes));
+        APPEND(writer->arena, blocks, make_block(writer, rows + first, end - first, notes));
     }
     return blocks;
 }

@@ -1,35 +1,42 @@
+/*
+ * Tables of how the runs of a report differed: the repeats of -r, or the ranks of a merged report.
+ */
 #include "format/parts/counts.h"
 #include "format/parts/parts.h"
-#include "print/columns.h"
 #include "print/number.h"
 #include "result/ranks.h"
 #include "result/run_stats.h"
 #include <string.h>
 #include <sys/param.h>
 
-static void add_row(const struct writer *writer, struct columns *columns, const struct row *row)
+static void add_figures(const struct writer *writer, struct columns *columns, const struct row *row,
+                        const value_t figures[], size_t count)
+{
+    columns_add(writer, columns, COLOR_PLAIN, counts_name(writer->arena, row));
+    for (size_t i = 0; i < count; i++)
+        columns_add(writer, columns, COLOR_PLAIN, counts_figure(writer->arena, row, figures[i]));
+}
+
+static void add_repeats_row(const struct writer *writer, struct columns *columns,
+                            const struct row *row)
 {
     const struct stats *stats = row->stats;
     if (!stats)
         return;
-    columns_add(writer, columns, COLOR_PLAIN, counts_name(writer->arena, row));
     const value_t figures[] = {stats->min, stats->median, stats->max, stats->stddev};
-    for (size_t i = 0; i < LENGTH(figures); i++)
-        columns_add(writer, columns, COLOR_PLAIN, counts_figure(writer->arena, row, figures[i]));
+    add_figures(writer, columns, row, figures, LENGTH(figures));
 }
 
 void repeats_write(const struct writer *writer, const struct report *report)
 {
     static const char *const headings[] = {"", "min", "median", "max", "std. dev."};
     const struct stats elapsed = run_stats_elapsed(writer->arena, report);
-    struct columns columns = {.alignment = "lrrrr"};
-    for (size_t i = 0; i < LENGTH(headings); i++)
-        columns_add(writer, &columns, COLOR_FAINT, headings[i]);
+    struct columns columns = headed_columns(writer, "lrrrr", COLOR_FAINT, headings);
     EACH (row, *report_whole_counts(report))
-        add_row(writer, &columns, row);
+        add_repeats_row(writer, &columns, row);
     if (report_is_timed(report))
-        add_row(writer, &columns,
-                &(struct row){.event = "elapsed", .unit = "ns", .stats = &elapsed});
+        add_repeats_row(writer, &columns,
+                        &(struct row){.event = "elapsed", .unit = "ns", .stats = &elapsed});
     writer_printf(writer, "\n");
     columns_write(writer, &columns);
 }
@@ -47,11 +54,12 @@ void repeats_write_runs(const struct writer *writer, const struct report *report
     const struct stats elapsed = run_stats_elapsed(arena, report);
     struct columns columns = {.alignment = "lrrl"};
     EACH (run, report->runs) {
-        columns_add(writer, &columns, COLOR_PLAIN,
-                    run->scope.keys ? ranks_name(arena, &run->scope)
-                    : report->passes > 1
-                        ? arena_printf(arena, "run %zu, pass %d", run->repeat + 1, run->pass + 1)
-                        : arena_printf(arena, "run %zu", run->repeat + 1));
+        const char *name = arena_printf(arena, "run %zu", run->repeat + 1);
+        if (run->scope.keys)
+            name = ranks_name(arena, &run->scope);
+        else if (report->passes > 1)
+            name = arena_printf(arena, "%s, pass %d", name, run->pass + 1);
+        columns_add(writer, &columns, COLOR_PLAIN, name);
         columns_add(writer, &columns, COLOR_PLAIN,
                     arena_printf(arena, "%s s", number_seconds(arena, run->elapsed_ns, 6)));
         columns_add(
@@ -73,13 +81,11 @@ static void add_rank_row(const struct writer *writer, struct columns *columns,
     struct scope highest = over->max_at;
     if (scope_has(&highest, SCOPE_RANK))
         highest.keys = 1U << SCOPE_RANK;
-    /* With stats, a mean is shown without needless decimals. */
+    /* counts_figure() drops needless decimals from the mean of a row that has stats. */
     struct row shown = *row;
     shown.stats = &(struct stats){0};
-    columns_add(writer, columns, COLOR_PLAIN, counts_name(writer->arena, row));
     const value_t figures[] = {over->min, over->mean, over->max};
-    for (size_t i = 0; i < LENGTH(figures); i++)
-        columns_add(writer, columns, COLOR_PLAIN, counts_figure(writer->arena, &shown, figures[i]));
+    add_figures(writer, columns, &shown, figures, LENGTH(figures));
     columns_add(writer, columns, COLOR_PLAIN,
                 over->max > over->min ? counts_scope(writer->arena, &highest) : NULL);
 }
@@ -89,9 +95,7 @@ struct columns rank_stats_columns(const struct writer *writer, const struct repo
     const char *const headings[] = {arena_printf(writer->arena, "per %s", ranks_noun(report)),
                                     "min", "mean", "max", "max in"};
     const struct over_ranks elapsed = ranks_elapsed(report);
-    struct columns columns = {.alignment = "lrrrl"};
-    for (size_t i = 0; i < LENGTH(headings); i++)
-        columns_add(writer, &columns, COLOR_FAINT, headings[i]);
+    struct columns columns = headed_columns(writer, "lrrrl", COLOR_FAINT, headings);
     EACH (row, report->counts)
         add_rank_row(writer, &columns, row);
     if (report_is_timed(report))

@@ -1,3 +1,4 @@
+/* The sentences that head and end a report, and two helpers for the tables between them. */
 #include "format/parts/parts.h"
 
 #include <string.h>
@@ -7,6 +8,28 @@
 #include "print/number.h"
 #include "result/ranks.h"
 #include "result/run_stats.h"
+
+struct columns headed_columns(const struct writer *writer, const char *alignment, enum color color,
+                              const char *const headings[])
+{
+    struct columns columns = {.alignment = alignment};
+    for (size_t i = 0; alignment[i]; i++)
+        columns_add(writer, &columns, color, headings[i]);
+    return columns;
+}
+
+void add_marked_number(const struct writer *writer, struct columns *columns, enum status status,
+                       enum color color, const char *number)
+{
+    if (!status_has_value(status))
+        columns_add(writer, columns, COLOR_FAINT, status_name(status));
+    else if (status == STATUS_COUNTED)
+        columns_add(writer, columns, color, number);
+    else
+        columns_add(
+            writer, columns, COLOR_CAUTION,
+            arena_printf(writer->arena, "%s%s", status == STATUS_PARTIAL ? ">" : "~", number));
+}
 
 static const char *attached_text(struct arena *arena, const struct report *report)
 {

@@ -7,12 +7,16 @@
 #include "format/perf/lines.h"
 #include "print/escape.h"
 
-/* Most readers only split, and would not heed quotes. So what could mislead them becomes \xNN. */
-static void write_name(const struct writer *writer, const char *text, const char *end)
+/*
+ * Most readers only split at the separator, and ignore quotes. So a quote or a separator in the
+ * text becomes \xNN. A NULL text is an empty field.
+ */
+static void write_field(const struct writer *writer, const char *text, const char *end)
 {
     const char *separator = writer->style.separator;
     const char stops[] = {'"', *separator, '\0'};
-    for (text = escape(writer->arena, text, ESCAPE_CONTROLS); text[strcspn(text, stops)];) {
+    text = escape(writer->arena, text ? text : "", ESCAPE_CONTROLS);
+    while (text[strcspn(text, stops)]) {
         const int length = (int)strcspn(text, stops);
         const char *at = text + length;
         if (*at == '"' || strncmp(at, separator, strnlen(at, strlen(separator))) == 0)
@@ -26,17 +30,17 @@ static void write_name(const struct writer *writer, const char *text, const char
 
 static const char *time_of(const struct writer *writer, const struct perf_sheet *sheet)
 {
-    return sheet->time ? sheet->time : writer->style.names_summary ? "summary" : NULL;
+    return !sheet->time && writer->style.names_summary ? "summary" : sheet->time;
 }
 
-static void write_lead(const struct writer *writer, const struct perf_sheet *sheet,
-                       const struct perf_line *line)
+static void write_time_and_place(const struct writer *writer, const struct perf_sheet *sheet,
+                                 const struct perf_line *line)
 {
     const char *separator = writer->style.separator;
     if (time_of(writer, sheet))
         writer_printf(writer, "%16s%s", time_of(writer, sheet), separator);
     if (sheet->split != SCOPE_KEYS)
-        write_name(writer, perf_place(writer->arena, line), separator);
+        write_field(writer, perf_place(writer->arena, line), separator);
     if (perf_counts_cpus(sheet))
         writer_printf(writer, "%" PRIu32 "%s", line->cpus, separator);
 }
@@ -46,7 +50,7 @@ static void write_line(const struct writer *writer, const struct perf_sheet *she
 {
     const char *separator = writer->style.separator;
     const struct row *row = line->row;
-    write_lead(writer, sheet, line);
+    write_time_and_place(writer, sheet, line);
     if (row->is_metric || line->placeholder)
         writer_printf(writer, "%s%s", row->is_metric ? "" : line->placeholder, separator);
     else if (perf_decimals(line) || !(line->value > INT64_MIN && line->value < INT64_MAX))
@@ -54,10 +58,10 @@ static void write_line(const struct writer *writer, const struct perf_sheet *she
     else
         writer_printf(writer, "%lld%s", (long long)(line->value + (line->value < 0 ? -0.5L : 0.5L)),
                       separator);
-    write_name(writer, row->is_metric ? "" : line->unit, separator);
-    write_name(writer, row->is_metric ? "" : line->event, separator);
+    write_field(writer, row->is_metric ? "" : line->unit, separator);
+    write_field(writer, row->is_metric ? "" : line->event, separator);
     if (sheet->has_cgroups)
-        write_name(writer, line->cgroup ? line->cgroup : "", separator);
+        write_field(writer, line->cgroup, separator);
     if (sheet->has_noise)
         writer_printf(writer, "%.2f%%%s", perf_noise(row->stats), separator);
     const unsigned running = row_running(row);
@@ -69,7 +73,7 @@ static void write_line(const struct writer *writer, const struct perf_sheet *she
     if (line->has_metric)
         writer_printf(writer, "%.3f", line->metric);
     writer_printf(writer, "%s", separator);
-    write_name(writer, line->metric_unit ? line->metric_unit : "", "\n");
+    write_field(writer, line->metric_unit, "\n");
 }
 
 static void write_metrics(const struct writer *writer, const struct perf_sheet *sheet)
@@ -86,13 +90,13 @@ static void write_metrics(const struct writer *writer, const struct perf_sheet *
         if (sheet->has_cgroups)
             writer_printf(writer, "cgroup%s", separator);
         EACH (column, metrics.columns)
-            write_name(writer, *column, separator);
+            write_field(writer, *column, separator);
         writer_printf(writer, "\n");
     }
     EACH (line, metrics.lines) {
-        write_lead(writer, sheet, line->first);
+        write_time_and_place(writer, sheet, line->first);
         if (sheet->has_cgroups)
-            write_name(writer, line->first->cgroup ? line->first->cgroup : "", separator);
+            write_field(writer, line->first->cgroup, separator);
         EACH (cell, line->cells)
             writer_printf(writer, "%s%s",
                           *cell ? arena_printf(writer->arena, "%.3f", (*cell)->metric) : "",
@@ -117,14 +121,14 @@ static void write_csv(const struct writer *writer, const struct report *report)
 {
     if (!writer->stream->intervals || writer->style.summary)
         write_interval(writer, report, NULL);
-    /* No column can say that a count is a lower bound. */
-    string_list said = {0};
+    /* perf has no column to mark a count as a lower bound, so comments give the reasons. */
+    string_list reasons = {0};
     EACH (row, report->counts) {
         const char *reason = row->status.reason;
-        if (row->status.code != STATUS_PARTIAL || row->stands_in_for || list_has(&said, reason))
-            continue;
-        APPEND(writer->arena, said, reason);
-        writer_printf(writer, "# partial: %s\n", escape(writer->arena, reason, ESCAPE_CONTROLS));
+        const bool is_partial = row->status.code == STATUS_PARTIAL && !row->stands_in_for;
+        if (is_partial && list_add_once(writer->arena, &reasons, reason))
+            writer_printf(writer, "# partial: %s\n",
+                          escape(writer->arena, reason, ESCAPE_CONTROLS));
     }
 }
 

@@ -1,6 +1,6 @@
 /*
- * -j: perf stat's object on each line. Some readers match its text, so the spacing and the decimals
- * are perf's, which jansson can't give; it writes the strings.
+ * -j: perf stat's JSON, with an object on each line. Some readers match its text, so the spacing
+ * and the decimals are perf's. jansson cannot produce those, and only writes the strings.
  */
 #include <inttypes.h>
 
@@ -8,12 +8,13 @@
 #include "format/perf/lines.h"
 #include "print/json_util.h"
 
-struct object {
+struct line_object {
     const struct writer *writer;
-    const char *comma;
+    const char *comma; /* goes before the next key; "" at first */
 };
 
-static const struct writer *key(struct object *object, const char *name)
+/* Writes a key, and returns the writer for the caller to write the value with. */
+static const struct writer *put_key(struct line_object *object, const char *name)
 {
     writer_printf(object->writer, "%s\"%s\" : ", object->comma, name);
     object->comma = ", ";
@@ -25,60 +26,61 @@ static void write_text(const struct writer *writer, const char *text)
     json_write_part(writer, json_text(writer->arena, text), JSON_ENCODE_ANY);
 }
 
-static struct object begin(const struct writer *writer, const struct perf_sheet *sheet,
-                           const struct perf_line *line)
+static struct line_object begin_object(const struct writer *writer, const struct perf_sheet *sheet,
+                                       const struct perf_line *line)
 {
-    struct object object = {writer, ""};
+    struct line_object object = {writer, ""};
     writer_printf(writer, "{");
     if (sheet->time)
-        writer_printf(key(&object, "interval"), "%s", sheet->time);
+        writer_printf(put_key(&object, "interval"), "%s", sheet->time);
     if (sheet->split == SCOPE_CPU && scope_has(&line->place, SCOPE_CPU))
-        writer_printf(key(&object, "cpu"), "\"%" PRId64 "\"", line->place.values[SCOPE_CPU].number);
+        writer_printf(put_key(&object, "cpu"), "\"%" PRId64 "\"",
+                      line->place.values[SCOPE_CPU].number);
     else if (sheet->split != SCOPE_KEYS)
-        write_text(key(&object, sheet->split == SCOPE_CPU ? "core" : perf_split_name(sheet)),
+        write_text(put_key(&object, sheet->split == SCOPE_CPU ? "core" : perf_split_name(sheet)),
                    perf_place(writer->arena, line));
     if (perf_counts_cpus(sheet))
-        writer_printf(key(&object, "aggregate-number"), "%" PRIu32, line->cpus);
+        writer_printf(put_key(&object, "aggregate-number"), "%" PRIu32, line->cpus);
     return object;
 }
 
-static void put_count(struct object *object, const struct perf_line *line)
+static void put_count(struct line_object *object, const struct perf_line *line)
 {
-    const struct writer *writer = key(object, "counter-value");
+    const struct writer *writer = put_key(object, "counter-value");
     if (line->placeholder)
         writer_printf(writer, "\"%s\"", line->placeholder);
     else if (value_is_whole(line->value))
         writer_printf(writer, "\"%lld.000000\"", (long long)line->value);
     else
         writer_printf(writer, "\"%f\"", (double)line->value);
-    write_text(key(object, "unit"), line->unit);
-    write_text(key(object, "event"), line->event);
+    write_text(put_key(object, "unit"), line->unit);
+    write_text(put_key(object, "event"), line->event);
 }
 
 static void write_line(const struct writer *writer, const struct perf_sheet *sheet,
                        const struct perf_line *line)
 {
     const struct row *row = line->row;
-    struct object object = begin(writer, sheet, line);
+    struct line_object object = begin_object(writer, sheet, line);
     if (!row->is_metric)
         put_count(&object, line);
     if (sheet->has_cgroups)
-        write_text(key(&object, "cgroup"), line->cgroup ? line->cgroup : "");
+        write_text(put_key(&object, "cgroup"), line->cgroup ? line->cgroup : "");
     if (sheet->has_noise && !row->is_metric)
-        writer_printf(key(&object, "variance"), "%.2f", perf_noise(row->stats));
+        writer_printf(put_key(&object, "variance"), "%.2f", perf_noise(row->stats));
     if (!row->is_metric) {
         const unsigned running = row_running(row);
         writer_printf(writer, ", \"event-runtime\" : %" PRIu64 ", \"pcnt-running\" : %u.%02u",
                       line->placeholder ? 0 : row->running_ns, running / 100, running % 100);
     }
-    key(&object, "metric-value");
+    put_key(&object, "metric-value");
     if (line->has_metric)
         writer_printf(writer, "%f", line->metric);
     else
         writer_printf(writer, "%s", line->metric_unit ? "null" : "0.000000");
-    write_text(key(&object, "metric-unit"), line->metric_unit ? line->metric_unit : "");
+    write_text(put_key(&object, "metric-unit"), line->metric_unit ? line->metric_unit : "");
     if (row->status.code == STATUS_PARTIAL)
-        write_text(key(&object, "partial"), row->status.reason);
+        write_text(put_key(&object, "partial"), row->status.reason);
     writer_printf(writer, "}\n");
 }
 
@@ -86,9 +88,9 @@ static void write_metrics(const struct writer *writer, const struct perf_sheet *
 {
     const struct perf_metrics metrics = perf_metrics(writer, sheet);
     EACH (line, metrics.lines) {
-        struct object object = begin(writer, sheet, line->first);
+        struct line_object object = begin_object(writer, sheet, line->first);
         if (line->first->cgroup)
-            write_text(key(&object, "cgroup"), line->first->cgroup);
+            write_text(put_key(&object, "cgroup"), line->first->cgroup);
         for (size_t i = 0; i < line->cells.count && i < metrics.columns.count; i++) {
             const struct perf_line *cell = line->cells.items[i];
             writer_printf(writer, "%s", object.comma);

@@ -1,5 +1,4 @@
 #include "format/perf/lines.h"
-#include "base/text.h"
 #include "print/number.h"
 #include <stdlib.h>
 #include <string.h>
@@ -11,29 +10,38 @@ enum {
 
 static const char not_counted[] = "<not counted>";
 
-static const char *ratio_unit(const struct shadow_metric *metric)
+/* Gives a shadow metric the label that perf has for it. */
+static void add_shadow(struct perf_line *line, const struct shadow_metric *shadow)
 {
     static const struct {
-        char ours[20], perfs[32];
-    } units[] = {
-        {"cpus_utilized", "CPUs utilized"},
-        {"ipc", "insn per cycle"},
-        {"frontend_stall_rate", "frontend cycles idle"},
-        {"backend_stall_rate", "backend cycles idle"},
-        {"branch_miss_rate", "of all branches"},
-        {"cache_miss_rate", "of all cache refs"},
-        {"l1d_load_miss_rate", "of all L1-dcache accesses"},
-        {"l1i_load_miss_rate", "of all L1-icache accesses"},
-        {"llc_load_miss_rate", "of all LL-cache accesses"},
-        {"dtlb_load_miss_rate", "of all dTLB cache accesses"},
-        {"itlb_load_miss_rate", "of all iTLB cache accesses"},
+        char name[20], label[28];
+        bool is_percent;
+        char unit[20]; /* if not empty, the label is only for the definition with this unit */
+    } labels[] = {
+        {"cpus_utilized", "CPUs utilized", false, ""},
+        {"ipc", "insn per cycle", false, ""},
+        {"frontend_stall_rate", "frontend cycles idle", true, ""},
+        {"backend_stall_rate", "backend cycles idle", true, ""},
+        {"branch_miss_rate", "of all branches", true, ""},
+        {"cache_miss_rate", "of all cache refs", true, ""},
+        {"l1d_load_miss_rate", "of all L1-dcache accesses", true, ""},
+        {"l1i_load_miss_rate", "of all L1-icache accesses", true, ""},
+        {"llc_load_miss_rate", "of all LL-cache accesses", true, ""},
+        {"dtlb_load_miss_rate", "of all L1 TLB misses", true, "% of L1 TLB misses"},
+        {"itlb_load_miss_rate", "of all L1 TLB misses", true, "% of L1 TLB misses"},
+        {"dtlb_load_miss_rate", "of all dTLB cache accesses", true, ""},
+        {"itlb_load_miss_rate", "of all iTLB cache accesses", true, ""},
     };
-    if (strcmp(metric->unit, "% of L1 TLB misses") == 0)
-        return "of all L1 TLB misses";
-    for (size_t i = 0; i < LENGTH(units); i++)
-        if (strcmp(metric->name, units[i].ours) == 0)
-            return units[i].perfs;
-    return metric->unit;
+    line->metric = (double)shadow->value;
+    line->has_metric = true;
+    line->metric_unit = shadow->unit;
+    for (size_t i = 0; i < LENGTH(labels); i++)
+        if (strcmp(shadow->name, labels[i].name) == 0 &&
+            (!*labels[i].unit || strcmp(shadow->unit, labels[i].unit) == 0)) {
+            line->metric_unit = labels[i].label;
+            line->is_percent = labels[i].is_percent;
+            return;
+        }
 }
 
 static const char *event_text(struct arena *arena, const struct row *row)
@@ -47,8 +55,9 @@ static const char *event_text(struct arena *arena, const struct row *row)
 }
 
 /*
- * The CPU time that a row was counted in, or 0. That is how long it was enabled, except in a
- * cgroup, where the kernel can overstate it. *next is where the search for a clock last ended.
+ * Returns the CPU time that a row was counted in, or 0. That is its time enabled, except in a
+ * cgroup, where the kernel can overstate it, so the cgroup's clock row is used. The search for that
+ * row starts at *next, where the last search ended.
  */
 static value_t cpu_time_of(const row_list *rows, const struct row *row, size_t *next)
 {
@@ -88,9 +97,9 @@ static struct perf_line line_of(struct arena *arena, const struct report *report
         line.placeholder = status == STATUS_NOT_COUNTED ? not_counted : "<not supported>";
     if (scope_has(&row->scope, SCOPE_CGROUP))
         line.cgroup = row->scope.values[SCOPE_CGROUP].text;
-    while (line.cgroup && line.cgroup_rank < report->cgroups.count &&
-           strcmp(report->cgroups.items[line.cgroup_rank], line.cgroup) != 0)
-        line.cgroup_rank++;
+    while (line.cgroup && line.cgroup_order < report->cgroups.count &&
+           strcmp(report->cgroups.items[line.cgroup_order], line.cgroup) != 0)
+        line.cgroup_order++;
 
     if (row->is_metric) {
         line.metric_unit =
@@ -98,9 +107,7 @@ static struct perf_line line_of(struct arena *arena, const struct report *report
         line.metric = (double)row->value;
         line.has_metric = !line.placeholder;
     } else if (row->shadow.name) {
-        line.metric_unit = ratio_unit(&row->shadow);
-        line.metric = (double)row->shadow.value;
-        line.has_metric = true;
+        add_shadow(&line, &row->shadow);
     } else if (cpu_ns > 0) {
         add_rate(arena, &line, cpu_ns);
     }
@@ -111,11 +118,11 @@ static int by_event(const void *left, const void *right)
 {
     const struct perf_line *a = left;
     const struct perf_line *b = right;
-    int order = ORDER(a->cgroup_rank, b->cgroup_rank);
-    order = order ? order : ORDER(a->event_rank, b->event_rank);
+    int order = ORDER(a->cgroup_order, b->cgroup_order);
+    order = order ? order : ORDER(a->event_order, b->event_order);
     if (!order && a->place.keys & b->place.keys & SCOPE_TASK_KEYS)
         order = ORDER(b->placeholder ? -1 : b->value, a->placeholder ? -1 : a->value);
-    return order ? order : ORDER(a->rank, b->rank);
+    return order ? order : ORDER(a->order, b->order);
 }
 
 static int by_place(const void *left, const void *right)
@@ -127,31 +134,31 @@ static int by_place(const void *left, const void *right)
 }
 
 /*
- * A row of the whole run, among rows of places, needs the same columns as they have. Its value goes
- * to the first place; the lack of one is repeated for each, as parsers match lines by position.
+ * A line that has no place, such as duration_time with -A, needs the same columns as the others.
+ * Its value goes to the first place. A placeholder is repeated for each place, because parsers
+ * match lines by position.
  */
-static void place_the_rest(struct arena *arena, struct perf_sheet *sheet)
+static void place_whole_run_lines(struct arena *arena, struct perf_sheet *sheet)
 {
-    ARRAY(struct perf_line) homeless = {0};
+    ARRAY(struct perf_line) unplaced = {0};
     struct perf_sheet placed = *sheet;
     EACH (line, sheet->lines)
         if (!line->place.keys)
-            APPEND(arena, homeless, *line);
-    if (!homeless.count)
+            APPEND(arena, unplaced, *line);
+    if (!unplaced.count)
         return;
     SORT(sheet->lines, by_place);
-    placed.lines.items = NULL;
-    placed.lines.count = placed.lines.capacity = 0;
+    memset(&placed.lines, 0, sizeof placed.lines);
     const struct perf_line *previous = NULL;
     EACH (line, sheet->lines) {
         if (!line->place.keys)
             continue;
         const bool is_new = !previous || scope_compare(&previous->place, &line->place) != 0;
-        for (size_t i = 0; is_new && i < homeless.count; i++) {
-            struct perf_line copy = homeless.items[i];
+        for (size_t i = 0; is_new && i < unplaced.count; i++) {
+            struct perf_line copy = unplaced.items[i];
             copy.place = line->place;
             copy.cpus = copy.placeholder ? line->cpus : !previous;
-            copy.rank = placed.lines.count;
+            copy.order = placed.lines.count;
             if (previous && !copy.placeholder) {
                 if (!perf_counts_cpus(sheet))
                     continue;
@@ -166,7 +173,7 @@ static void place_the_rest(struct arena *arena, struct perf_sheet *sheet)
     *sheet = placed;
 }
 
-/* An event that was typed twice comes back to the scope that it began with. */
+/* An event that was given twice starts again where the scope of its first row comes back. */
 static bool starts_event(const struct row *row, const struct row *first)
 {
     return strcmp(row->event, first->event) != 0 || row->is_metric != first->is_metric ||
@@ -180,10 +187,6 @@ struct perf_sheet perf_sheet(const struct writer *writer, const struct report *r
     struct arena *arena = writer->arena;
     const row_list *rows = interval ? &interval->counts : &report->counts;
     struct perf_sheet sheet = {.split = SCOPE_KEYS};
-    sheet.lines.items = NEW(arena, struct perf_line, rows->count + 1);
-    if (!sheet.lines.items)
-        return sheet;
-    sheet.lines.capacity = rows->count + 1;
     sheet.time = interval ? number_seconds(arena, interval->time_ns, 9) : NULL;
 
     bool has_clock = false;
@@ -197,20 +200,20 @@ struct perf_sheet perf_sheet(const struct writer *writer, const struct report *r
         first = starts_event(row, first) ? row : first;
         if (row->stands_in_for)
             continue;
-        const size_t index = (size_t)(row - rows->items);
-        struct perf_line *line = &sheet.lines.items[sheet.lines.count++];
-        *line = line_of(arena, report, row, has_clock ? cpu_time_of(rows, row, &clock) : 0);
-        line->rank = index;
-        line->event_rank = (size_t)(first - rows->items);
+        struct perf_line line =
+            line_of(arena, report, row, has_clock ? cpu_time_of(rows, row, &clock) : 0);
+        line.order = (size_t)(row - rows->items);
+        line.event_order = (size_t)(first - rows->items);
+        APPEND(arena, sheet.lines, line);
         keys |= row->scope.keys;
-        is_by_node |= line->place.keys == 1U << SCOPE_NODE;
+        is_by_node |= line.place.keys == 1U << SCOPE_NODE;
     }
     sheet.has_noise = report->repeats > 1;
     sheet.has_cgroups = keys >> SCOPE_CGROUP & 1;
     if (keys & PLACE_KEYS) {
         sheet.split =
             is_by_node ? SCOPE_NODE : (enum scope_key)(31 - __builtin_clz(keys & PLACE_KEYS));
-        place_the_rest(arena, &sheet);
+        place_whole_run_lines(arena, &sheet);
     }
     SORT(sheet.lines, perf_counts_cpus(&sheet) || writer->style.metric_only ? by_place : by_event);
     return sheet;
@@ -247,7 +250,7 @@ bool perf_counts_cpus(const struct perf_sheet *sheet)
 int perf_decimals(const struct perf_line *line)
 {
     const struct row *row = line->row;
-    const bool is_count = !*line->unit || text_equal_nocase(line->unit, "ns");
+    const bool is_count = !row->is_cpu_time && (!*row->unit || row_is_time(row));
     /* perf gives decimals to any event that sysfs scales, such as to joules, whatever its value. */
     const bool is_scaled = !is_count && !row->is_level && !row->formula;
     const bool is_mean_count = row->stats && is_count;
@@ -273,7 +276,7 @@ static bool same_text(const char *a, const char *b)
     return strcmp(a ? a : "", b ? b : "") == 0;
 }
 
-/* The lines of one place come together. */
+/* Finds or adds the --metric-only line of a place and cgroup. The lines are sorted by place. */
 static struct perf_metric_line *line_for(struct arena *arena, struct perf_metrics *metrics,
                                          const struct perf_line *line)
 {
@@ -297,7 +300,7 @@ static size_t column_named(struct arena *lasting, string_list *columns, const ch
     return column;
 }
 
-static void widen(struct arena *arena, struct perf_metric_line *line, size_t count)
+static void pad_cells(struct arena *arena, struct perf_metric_line *line, size_t count)
 {
     while (line->cells.count < count && !arena->failed)
         APPEND(arena, line->cells, NULL);
@@ -312,25 +315,25 @@ struct perf_metrics perf_metrics(const struct writer *writer, const struct perf_
     if (!columns)
         return metrics;
     const size_t known = columns->count;
-    bool has_chosen = false;
+    bool has_metric_rows = false;
     EACH (line, sheet->lines)
-        has_chosen |= line->row->is_metric;
+        has_metric_rows |= line->row->is_metric;
     EACH (line, sheet->lines) {
-        if (has_chosen && !line->row->is_metric)
+        if (has_metric_rows && !line->row->is_metric)
             continue;
-        struct perf_metric_line *across = line_for(arena, &metrics, line);
-        if (!across || !line->metric_unit || line->is_rate)
+        struct perf_metric_line *metric_line = line_for(arena, &metrics, line);
+        if (!metric_line || !line->metric_unit || line->is_rate)
             continue;
         size_t column = column_named(lasting, columns, line->metric_unit);
-        if (column < across->cells.count && across->cells.items[column])
+        if (column < metric_line->cells.count && metric_line->cells.items[column])
             column = column_named(lasting, columns,
                                   arena_printf(arena, "%s (%s)", line->metric_unit, line->event));
-        widen(arena, across, column + 1);
-        if (column < across->cells.count && line->has_metric)
-            across->cells.items[column] = line;
+        pad_cells(arena, metric_line, column + 1);
+        if (column < metric_line->cells.count && line->has_metric)
+            metric_line->cells.items[column] = line;
     }
-    EACH (across, metrics.lines)
-        widen(arena, across, columns->count);
+    EACH (metric_line, metrics.lines)
+        pad_cells(arena, metric_line, columns->count);
     metrics.columns = *columns;
     metrics.needs_heading = !writer->stream->intervals || columns->count > known;
     return metrics;

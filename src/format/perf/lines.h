@@ -1,4 +1,4 @@
-/* Rows as the lines that perf stat has for them, in its order. Its three formats share this. */
+/* Turns rows into the lines that perf stat prints, in its order, for its table, -x and -j. */
 #pragma once
 
 #include "print/writer.h"
@@ -10,29 +10,32 @@ struct perf_line {
     const char *event;
     const char *cgroup; /* or NULL */
     uint32_t cpus;
-    const char *placeholder; /* in place of a value that was not measured, or NULL */
+    const char *placeholder; /* such as "<not counted>"; NULL if there is a value */
     value_t value;
     const char *unit;
 
-    const char *metric_unit; /* NULL for none. A metric's own row has no count */
+    const char *metric_unit; /* NULL if the line has no metric. A -M row has no count */
     double metric;
-    bool has_metric, is_rate;
+    bool has_metric;
+    bool is_rate;    /* the metric is only the count per second of CPU time */
+    bool is_percent; /* perf's table puts a % sign after the metric */
 
-    size_t cgroup_rank, event_rank, rank;
+    size_t cgroup_order, event_order, order; /* the sort keys */
 };
 
+/* The lines of one interval or of the whole run, and what decides their columns. */
 struct perf_sheet {
     ARRAY(struct perf_line) lines;
     enum scope_key split; /* the innermost key of the places, or SCOPE_KEYS */
     bool has_cgroups;
-    bool has_noise;   /* it is of repeats */
-    const char *time; /* of an interval's end, or NULL */
+    bool has_noise;   /* there were repeats, so each line has a standard error */
+    const char *time; /* when the interval ended, or NULL for the whole run */
 };
 
-/* Of one interval or, given none, of the whole run. */
+/* interval is NULL for the whole run. */
 struct perf_sheet perf_sheet(const struct writer *writer, const struct report *report,
                              const struct interval *interval);
-/* Such as CPU3, S0-D0-C1 or worker-1234. */
+/* Returns the first column of a line, such as CPU3, S0-D0-C1 or worker-1234. */
 const char *perf_place(struct arena *arena, const struct perf_line *line);
 /* perf's word for what the lines are split by. */
 const char *perf_split_name(const struct perf_sheet *sheet);
@@ -42,7 +45,7 @@ bool perf_counts_cpus(const struct perf_sheet *sheet);
 double perf_noise(const struct stats *stats);
 /* How many decimals -x and the table give the value. */
 int perf_decimals(const struct perf_line *line);
-/* What perf begins a file with, if nothing has been written yet. */
+/* Writes perf's "# started on" comment, if it is wanted and no interval has been written yet. */
 void perf_write_start(const struct writer *writer, const struct report *report);
 
 /* For --metric-only: a line for each place, and a column for each metric. */
@@ -53,7 +56,7 @@ struct perf_metric_line {
 
 struct perf_metrics {
     string_list columns;
-    bool needs_heading; /* the columns are not those of the interval before */
+    bool needs_heading; /* this is the first interval, or it added a column */
     ARRAY(struct perf_metric_line) lines;
 };
 

@@ -13,25 +13,26 @@
 
 enum { METRIC_WIDTH = 20, ROWS_BETWEEN_HEADINGS = 25 };
 
-static const char *shown(const struct writer *writer, const char *text)
+static const char *escaped(const struct writer *writer, const char *text)
 {
     return escape(writer->arena, text ? text : "", ESCAPE_CONTROLS);
 }
 
 static int place_width(const struct perf_sheet *sheet)
 {
-    return sheet->split == SCOPE_KEYS  ? 0
-           : sheet->split > SCOPE_CPU  ? 25
-           : sheet->split == SCOPE_CPU ? 11
-           : sheet->split > SCOPE_DIE  ? 20
-           : sheet->split == SCOPE_DIE ? 17
-                                       : 11;
+    if (sheet->split == SCOPE_KEYS)
+        return 0;
+    if (sheet->split > SCOPE_CPU) /* a task */
+        return 25;
+    if (sheet->split == SCOPE_CPU || sheet->split < SCOPE_DIE)
+        return 11;
+    return sheet->split == SCOPE_DIE ? 17 : 20;
 }
 
-static void write_lead(const struct writer *writer, const struct perf_sheet *sheet,
-                       const struct perf_line *line)
+static void write_time_and_place(const struct writer *writer, const struct perf_sheet *sheet,
+                                 const struct perf_line *line)
 {
-    const char *place = shown(writer, perf_place(writer->arena, line));
+    const char *place = escaped(writer, perf_place(writer->arena, line));
     const char *dash = strrchr(place, '-');
     if (sheet->time)
         writer_printf(writer, "%16s ", sheet->time);
@@ -61,16 +62,15 @@ static void write_line(const struct writer *writer, const struct perf_sheet *she
     const char *text = arena_printf(writer->arena, "%18s %-4s %-32s", "", "", "");
     if (!row->is_metric)
         text = arena_printf(writer->arena, "%18s %-4s %-*s%s%s", value_text(writer, line),
-                            shown(writer, line->unit), sheet->has_cgroups ? 25 : 32,
-                            shown(writer, line->event), sheet->has_cgroups ? " " : "",
-                            shown(writer, line->cgroup));
+                            escaped(writer, line->unit), sheet->has_cgroups ? 25 : 32,
+                            escaped(writer, line->event), sheet->has_cgroups ? " " : "",
+                            escaped(writer, line->cgroup));
     else if (line->cgroup)
-        text = arena_printf(writer->arena, "%49s %s", "", shown(writer, line->cgroup));
-    write_lead(writer, sheet, line);
+        text = arena_printf(writer->arena, "%49s %s", "", escaped(writer, line->cgroup));
+    write_time_and_place(writer, sheet, line);
     writer_printf(writer, "%s", text);
-    const char *unit = shown(writer, line->metric_unit);
-    if (line->has_metric &&
-        (text_starts_with_nocase(unit, "of all") || strstr(unit, "cycles idle")))
+    const char *unit = escaped(writer, line->metric_unit);
+    if (line->is_percent)
         writer_printf(writer, " # %7.2f%% %-23s", line->metric, unit);
     else if (line->has_metric)
         writer_printf(writer, " # %8.3f %-23s", line->metric, unit);
@@ -93,18 +93,18 @@ static void write_metrics(const struct writer *writer, const struct perf_sheet *
         writer_printf(writer, "%s%*s", sheet->time ? "#           time " : "",
                       place_width(sheet) + perf_counts_cpus(sheet), "");
         EACH (column, metrics.columns)
-            writer_printf(writer, "%*s ", METRIC_WIDTH, shown(writer, *column));
+            writer_printf(writer, "%*s ", METRIC_WIDTH, escaped(writer, *column));
         writer_printf(writer, "\n");
     }
     EACH (line, metrics.lines) {
-        write_lead(writer, sheet, line->first);
+        write_time_and_place(writer, sheet, line->first);
         for (size_t i = 0; i < line->cells.count && i < metrics.columns.count; i++) {
             const struct perf_line *cell = line->cells.items[i];
             writer_printf(writer, "%*s ", MAX(METRIC_WIDTH, text_width(metrics.columns.items[i])),
                           cell ? arena_printf(writer->arena, "%.3f", cell->metric)
                                : "<not counted>");
         }
-        writer_printf(writer, "%s\n", shown(writer, line->first->cgroup));
+        writer_printf(writer, "%s\n", escaped(writer, line->first->cgroup));
     }
 }
 
@@ -117,7 +117,7 @@ static void write_lines(const struct writer *writer, const struct perf_sheet *sh
             write_line(writer, sheet, line);
 }
 
-static const char *subject(struct arena *arena, const struct report *report)
+static const char *target_text(struct arena *arena, const struct report *report)
 {
     string_list ids = {0};
     bool has_threads = false;
@@ -163,7 +163,7 @@ static void write_table(const struct writer *writer, const struct report *report
         const struct perf_sheet sheet = perf_sheet(writer, report, NULL);
         const struct run run = run_stats_mean(report);
         writer_printf(writer, "\n Performance counter stats for %s%s:\n\n",
-                      shown(writer, subject(writer->arena, report)),
+                      escaped(writer, target_text(writer->arena, report)),
                       sheet.has_noise ? arena_printf(writer->arena, " (%zu runs)", report->repeats)
                                       : "");
         write_lines(writer, &sheet);
@@ -182,7 +182,7 @@ static void write_table(const struct writer *writer, const struct report *report
         }
     }
     EACH (warning, report->warnings)
-        writer_printf(writer, "# %s\n", shown(writer, *warning));
+        writer_printf(writer, "# %s\n", escaped(writer, *warning));
 }
 
 static void write_interval(const struct writer *writer, const struct report *report,
@@ -191,12 +191,12 @@ static void write_interval(const struct writer *writer, const struct report *rep
     const struct perf_sheet sheet = perf_sheet(writer, report, interval);
     perf_write_start(writer, report);
     if (!writer->style.metric_only && writer->stream->intervals % ROWS_BETWEEN_HEADINGS == 0) {
-        const char *place = sheet.split == SCOPE_KEYS  ? ""
-                            : sheet.split == SCOPE_CPU ? "CPU"
-                            : sheet.split > SCOPE_CPU
-                                ? "            comm-pid"
-                                : arena_printf(writer->arena, "%-*s cpus ", place_width(&sheet) - 5,
-                                               perf_split_name(&sheet));
+        const char *place = "";
+        if (perf_counts_cpus(&sheet))
+            place = arena_printf(writer->arena, "%-*s cpus ", place_width(&sheet) - 5,
+                                 perf_split_name(&sheet));
+        else if (sheet.split != SCOPE_KEYS)
+            place = sheet.split == SCOPE_CPU ? "CPU" : "            comm-pid";
         writer_printf(writer, "#           time %-*s%18s unit events\n", place_width(&sheet), place,
                       "counts");
     }
