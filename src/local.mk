@@ -52,12 +52,8 @@ libcore_a_SOURCES = \
 	src/event/find.h \
 	src/event/generic.c \
 	src/event/generic.h \
-	src/event/modifiers.c \
-	src/event/modifiers.h \
-	src/event/raw.c \
 	src/event/simulated.c \
 	src/event/simulated.h \
-	src/event/source.c \
 	src/event/source.h \
 	src/event/spec.c \
 	src/event/spec.h \
@@ -65,10 +61,7 @@ libcore_a_SOURCES = \
 	src/event/terms.c \
 	src/event/terms.h \
 	src/event/tracepoint.c \
-	src/event/vendor_errors.c \
-	src/event/vendor_errors.h \
 	src/event/vendor_names.c \
-	src/event/vendor_terms.c \
 	src/explain/encoding.c \
 	src/explain/encoding.h \
 	src/explain/plan.c \
@@ -158,7 +151,6 @@ libcore_a_SOURCES = \
 	src/machine/tracefs.h \
 	src/metric/builtin.c \
 	src/metric/builtin.h \
-	src/metric/cycles.c \
 	src/metric/definition.c \
 	src/metric/definition.h \
 	src/metric/expand.c \
@@ -293,13 +285,13 @@ libcore_a_SOURCES = \
 	src/vendor/cpu_models.c \
 	src/vendor/cpu_models.h \
 	src/vendor/errata.c \
-	src/vendor/errata.h \
 	src/vendor/event_table.c \
 	src/vendor/event_table.h \
 	src/vendor/libpfm.c \
 	src/vendor/libpfm.h \
 	src/vendor/pmu_rules.c \
 	src/vendor/pmu_rules.h \
+	src/vendor/types.h \
 	src/vendor/x86_constraints.c \
 	src/vendor/x86_constraints.h
 

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "base/count.h"
-#include "event/modifiers.h"
 #include "event/spec.h"
 #include "expr/formula.h"
 #include "machine/cgroup.h"

@@ -5,7 +5,67 @@
 
 #include "event/generic.h"
 #include "event/source.h"
+#include "event/terms.h"
 #include "machine/arm.h"
+
+/* PAPI lists libpfm4's names: perf::CYCLES, and the kernel's, as in PERF_COUNT_SW_PAGE_FAULTS. */
+static const struct generic *generic_of(struct arena *arena, const struct spec *spec)
+{
+    static const char unlike[][2][16] = {{"REF_CPU_CYCLES", "ref-cycles"},
+                                         {"PAGE_FAULTS_MIN", "minor-faults"},
+                                         {"PAGE_FAULTS_MAJ", "major-faults"}};
+    const char *name = spec->head.text;
+    if (spec->table.text && !text_equal_nocase(spec->table.text, "perf"))
+        return NULL;
+    if (!text_starts_with_nocase(name, "PERF_COUNT_HW_") &&
+        !text_starts_with_nocase(name, "PERF_COUNT_SW_"))
+        return generic_named(name);
+    name += strlen("PERF_COUNT_HW_");
+    for (size_t i = 0; i < LENGTH(unlike); i++)
+        if (text_equal_nocase(name, unlike[i][0]))
+            return generic_named(unlike[i][1]);
+    return generic_named(text_replace(arena, name, "_", '-'));
+}
+
+static enum match generic_find(struct lookup *lookup)
+{
+    const struct generic *event = generic_of(lookup->arena, lookup->spec);
+    if (!event)
+        return MATCH_NONE;
+    struct evsel evsel = {0};
+    struct encoding encoding = {0};
+    if (event->type == GENERIC_TOOL)
+        evsel = (struct evsel){
+            .is_tool_clock = true, .clock = (enum tool_clock)event->config, .unit = "ns"};
+    else
+        encoding = encoding_of_type(lookup->machine, event->type, event->config);
+    if (!terms_apply(lookup, &lookup->spec->terms, &evsel, &encoding))
+        return MATCH_FAILED;
+    return lookup_add(lookup, evsel, evsel.is_tool_clock ? NULL : &encoding, 0);
+}
+
+/* Finds an event that is given by number: a raw code (r1a8), or a type and a config (1:2). */
+static enum match raw_find(struct lookup *lookup)
+{
+    const struct spec *spec = lookup->spec;
+    const char *head = spec->head.text;
+    uint64_t type = PERF_TYPE_RAW;
+    uint64_t config = 0;
+    size_t first_modifier = 0;
+    if (spec->table.text)
+        return MATCH_NONE;
+    if (spec->parts.count && parse_number(head, &type) && type <= UINT32_MAX &&
+        parse_number(spec->parts.items[0].text, &config))
+        first_modifier = 1;
+    else if (!text_starts_with_nocase(head, "r") || !parse_hex(head + 1, &config))
+        return MATCH_NONE;
+
+    struct evsel evsel = {0};
+    struct encoding encoding = encoding_of_type(lookup->machine, (uint32_t)type, config);
+    if (!terms_apply(lookup, &spec->terms, &evsel, &encoding))
+        return MATCH_FAILED;
+    return lookup_add(lookup, evsel, &encoding, first_modifier);
+}
 
 /* Cheapest first: only the last two load libpfm4 or can't be sure. */
 static enum match (*const sources[])(struct lookup *) = {
@@ -145,9 +205,6 @@ bool find_evsels(struct catalog *catalog, const struct pmu *core_type, const str
     enum match match = MATCH_NONE;
     for (size_t i = 0; i < LENGTH(sources) && match == MATCH_NONE; i++)
         match = sources[i](&lookup);
-    if (match == MATCH_FAILED && spec->has_terms && error->code == ERROR_UNKNOWN &&
-        vendor_find_with_terms(&lookup) == MATCH_FOUND)
-        match = MATCH_FOUND;
     if (match == MATCH_NONE && !other_names)
         return fail_unknown(error, spec->whole.location, "unknown event '%s'", spec->whole.text);
     if (match == MATCH_NONE)

@@ -1,10 +1,8 @@
 #include "event/generic.h"
 
-#include <linux/perf_event.h>
-#include <string.h>
+#include "event/event.h"
 
-#include "event/source.h"
-#include "event/terms.h"
+#include <linux/perf_event.h>
 
 #define HARDWARE(id) PERF_TYPE_HARDWARE, PERF_COUNT_HW_##id
 #define SOFTWARE(id) PERF_TYPE_SOFTWARE, PERF_COUNT_SW_##id
@@ -84,42 +82,6 @@ const struct generic *generic_encoded(uint32_t type, uint64_t config)
         if (generic_events[i].type == type && generic_events[i].config == config)
             return &generic_events[i];
     return NULL;
-}
-
-/* PAPI lists libpfm4's names: perf::CYCLES, and the kernel's, as in PERF_COUNT_SW_PAGE_FAULTS. */
-static const struct generic *generic_of(struct arena *arena, const struct spec *spec)
-{
-    static const char unlike[][2][16] = {{"REF_CPU_CYCLES", "ref-cycles"},
-                                         {"PAGE_FAULTS_MIN", "minor-faults"},
-                                         {"PAGE_FAULTS_MAJ", "major-faults"}};
-    const char *name = spec->head.text;
-    if (spec->table.text && !text_equal_nocase(spec->table.text, "perf"))
-        return NULL;
-    if (!text_starts_with_nocase(name, "PERF_COUNT_HW_") &&
-        !text_starts_with_nocase(name, "PERF_COUNT_SW_"))
-        return generic_named(name);
-    name += strlen("PERF_COUNT_HW_");
-    for (size_t i = 0; i < LENGTH(unlike); i++)
-        if (text_equal_nocase(name, unlike[i][0]))
-            return generic_named(unlike[i][1]);
-    return generic_named(text_replace(arena, name, "_", '-'));
-}
-
-enum match generic_find(struct lookup *lookup)
-{
-    const struct generic *event = generic_of(lookup->arena, lookup->spec);
-    if (!event)
-        return MATCH_NONE;
-    struct evsel evsel = {0};
-    struct encoding encoding = {0};
-    if (event->type == GENERIC_TOOL)
-        evsel = (struct evsel){
-            .is_tool_clock = true, .clock = (enum tool_clock)event->config, .unit = "ns"};
-    else
-        encoding = encoding_of_type(lookup->machine, event->type, event->config);
-    if (!terms_apply(lookup, &lookup->spec->terms, &evsel, &encoding))
-        return MATCH_FAILED;
-    return lookup_add(lookup, evsel, evsel.is_tool_clock ? NULL : &encoding, 0);
 }
 
 void generic_suggest(struct suggestion *suggestion)

@@ -1,9 +1,7 @@
 /* The event names that mean the same on every machine, and need no table of a vendor's. */
 #pragma once
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "base/text.h"
 
 struct generic {
     const char *name;
@@ -19,6 +17,7 @@ extern const size_t generic_event_count;
 
 const struct generic *generic_named(const char *name);
 const struct generic *generic_encoded(uint32_t type, uint64_t config);
+void generic_suggest(struct suggestion *suggestion);
 
 /* Whether generic_named() knows the word. Formulas ask this of each word with a hyphen. */
 bool generic_is_name(const char *word);

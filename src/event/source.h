@@ -19,30 +19,44 @@ struct lookup {
     evsel_list found;
 };
 
-enum match generic_find(struct lookup *lookup);
 enum match simulated_find(struct lookup *lookup);
-enum match raw_find(struct lookup *lookup);
 enum match breakpoint_find(struct lookup *lookup);
 enum match sysfs_find(struct lookup *lookup);
 enum match tracepoint_find(struct lookup *lookup);
 enum match vendor_find(struct lookup *lookup);
-/* For when the error points at an unknown word before or between slashes. MATCH_NONE leaves it. */
-enum match vendor_find_with_terms(struct lookup *lookup);
 /* For when nothing else knows the name: takes it for a tracepoint if tracefs can't be asked. */
 enum match tracepoint_assume(struct lookup *lookup);
 
-void generic_suggest(struct suggestion *suggestion);
 void sysfs_suggest(struct machine *machine, struct suggestion *suggestion);
 void tracepoint_suggest(struct machine *machine, struct suggestion *suggestion);
 void vendor_suggest(struct catalog *catalog, struct suggestion *suggestion);
 
-/* Adds term with one encoding, or none; the spec's parts from first_modifier on are modifiers. */
-enum match lookup_add(struct lookup *lookup, struct evsel evsel, const struct encoding *encoding,
-                      size_t first_modifier);
-/* Adds a term for a real event that can't be counted here. */
-enum match lookup_refuse(struct lookup *lookup, struct count_status status);
-
 static inline enum match match_if(bool succeeded)
 {
     return succeeded ? MATCH_FOUND : MATCH_FAILED;
+}
+
+/* Adds an evsel, and the encoding if one is given. The parts from first_modifier on are modifiers.
+ */
+static inline enum match lookup_add(struct lookup *lookup, struct evsel evsel,
+                                    const struct encoding *encoding, size_t first_modifier)
+{
+    if (!modifiers_add_parts(&evsel.modifiers, lookup->spec, first_modifier, lookup->error))
+        return MATCH_FAILED;
+    if (!evsel.name)
+        evsel.name = lookup->spec->whole.text;
+    if (encoding)
+        APPEND(lookup->arena, evsel.parts, *encoding);
+    APPEND(lookup->arena, lookup->found, evsel);
+    return match_if(arena_ok(lookup->arena, lookup->error));
+}
+
+/* Adds an evsel with no counter, for a real event that cannot be counted on this machine. */
+static inline enum match lookup_refuse(struct lookup *lookup, struct count_status status)
+{
+    const word_list *parts = &lookup->spec->parts;
+    size_t first_modifier = parts->count;
+    while (first_modifier && is_modifier_text(parts->items[first_modifier - 1].text))
+        first_modifier--;
+    return lookup_add(lookup, (struct evsel){.status = status}, NULL, first_modifier);
 }

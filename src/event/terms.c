@@ -1,12 +1,11 @@
 #include "event/terms.h"
 
+#include <fnmatch.h>
 #include <linux/perf_event.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/text.h"
 #include "event/generic.h"
-#include "vendor/errata.h"
 
 /* Accepted, as perf does, though they mean nothing when counting. */
 static const char *const sampling_keys[] = {
@@ -204,6 +203,25 @@ static bool apply_definition(const struct builder *builder, const struct word *k
 static bool is_set(const char *flag)
 {
     return flag && strcmp(flag, "0") != 0;
+}
+
+/*
+ * Until "perf/x86/intel/uncore: Add per-scheduler IMC CAS count events", the driver gave these CPUs
+ * the names of Sapphire Rapids, whose event 0x05 counts a whole channel and not half of one.
+ */
+static struct count_status errata_of_alias(struct catalog *catalog, const struct pmu *pmu,
+                                           const char *alias)
+{
+    if (!pmu_is_of_family(pmu->name, "uncore_imc") ||
+        fnmatch("cas_count_@(read|write)", alias, FNM_EXTMATCH) != 0)
+        return (struct count_status){0};
+    const char *cpu = catalog_cpu(catalog)->table;
+    if (!cpu || fnmatch("@(gnr|srf|grr|cwf)", cpu, FNM_EXTMATCH) != 0)
+        return (struct count_status){0};
+    return status_new(STATUS_PARTIAL,
+                      "about half of the traffic: on this CPU, the kernel's event counts one "
+                      "of each channel's two sub-channels. -M memory_bandwidth and --sweep imc "
+                      "count both");
 }
 
 /* A bare key that names an event: one in sysfs, a raw code, or a generic one on a core PMU. */

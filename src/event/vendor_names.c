@@ -6,7 +6,6 @@
 
 #include "base/text.h"
 #include "event/source.h"
-#include "event/vendor_errors.h"
 #include "vendor/cpu_models.h"
 #include "vendor/pmu_rules.h"
 
@@ -18,6 +17,14 @@ struct query {
     string_list words;  /* unit masks, the hardware's modifiers, and perf's */
     int box;            /* the one that the table's name chose, or NO_BOX for all */
     const char *dotted; /* the word after its first dot, which can only be a unit mask; or NULL */
+};
+
+/* Why the first table that has the event could not encode it. */
+struct miss {
+    struct event_table *table;
+    const struct pmu_event *event;
+    const char *cause;
+    const char *stranger; /* the first word that the event does not have, or "" */
 };
 
 static bool is_table_word(const struct pmu_event *event, const char *word)
@@ -271,6 +278,72 @@ static enum match add_matches(const struct query *query, table_list tables)
     return query->lookup->found.count ? MATCH_FOUND : MATCH_NONE;
 }
 
+static void hint_umasks(struct lookup *lookup, const struct miss *miss)
+{
+    const char *name = miss->event->name;
+    struct suggestion suggestion = {.typed = miss->stranger};
+    string_list umasks = {0};
+    EACH (umask, miss->event->umasks) {
+        APPEND(lookup->arena, umasks, umask->name);
+        suggestion_offer(&suggestion, umask->name);
+    }
+    if (text_equal_nocase(name, "CPU_CLK_UNHALTED") && text_equal_nocase(miss->stranger, "REF_TSC"))
+        error_hint(lookup->error, "did you mean 'UNHALTED_REFERENCE_CYCLES'?");
+    else if (suggestion.best[0] && suggestion.distance <= 2)
+        error_hint(lookup->error, "did you mean '%s:%s'?", name, suggestion.best);
+    else if (umasks.count)
+        error_hint(lookup->error, "the unit masks of %s are %s", name,
+                   list_join(lookup->arena, umasks, ", "));
+}
+
+static enum match explain_miss(struct lookup *lookup, const struct miss *miss)
+{
+    const struct spec *spec = lookup->spec;
+    const struct word *at = &spec->head;
+    EACH (part, spec->parts)
+        if (part == spec->parts.items || text_equal_nocase(part->text, miss->stranger))
+            at = part;
+    (void)fail_unknown(lookup->error, at->location, "cannot encode '%s' for %s: %s",
+                       spec->whole.text, miss->table->name, miss->cause);
+    if (text_starts_with_nocase(miss->stranger, "cpu="))
+        error_hint(lookup->error, "leave out PAPI's cpu=, and choose CPUs with -C");
+    else if (strchr(miss->stranger, '=') && miss->event->modifiers.count)
+        error_hint(lookup->error, "the modifiers of %s are %s", miss->event->name,
+                   pmu_event_modifiers_text(lookup->arena, miss->event));
+    else
+        hint_umasks(lookup, miss);
+    return MATCH_FAILED;
+}
+
+static enum match refuse_foreign(struct lookup *lookup, const char *owners)
+{
+    const char *gap = catalog_gap(lookup->catalog);
+    const char *reason =
+        gap && machine_has_core_pmu(lookup->machine)
+            ? arena_printf(lookup->arena, "an event of %s. %s", owners, gap)
+            : arena_printf(lookup->arena, "an event of %s, which this machine is not: it is %s",
+                           owners, catalog_cpu(lookup->catalog)->title);
+    return lookup_refuse(lookup, status_new(STATUS_UNSUPPORTED, reason));
+}
+
+/* A distribution's libpfm4 holds its own architecture's tables only, and not the newest. */
+static enum match refuse_missing_table(struct lookup *lookup, const char *prefix)
+{
+    const struct cpu_model *model =
+        cpu_model_named(prefix) ? cpu_model_named(prefix) : cpu_model_owning(prefix);
+    if (!model)
+        return MATCH_NONE;
+    const table_list tables = catalog_tables(lookup->catalog);
+    EACH (table, tables)
+        if ((*table)->box != NO_BOX && cpu_model_has(model, (*table)->name))
+            return MATCH_NONE; /* its uncore is known, so the prefix is mistyped */
+    if (model != lookup->catalog->model)
+        return refuse_foreign(lookup, arena_printf(lookup->arena, "%s (%s)", model->title, prefix));
+    const char *reason =
+        arena_printf(lookup->arena, "libpfm4 has no table %s: install a newer libpfm4", prefix);
+    return lookup_refuse(lookup, status_new(STATUS_UNSUPPORTED, reason));
+}
+
 /* Names the CPUs that have it. The newest tables come last, and are the likeliest to be meant. */
 static enum match find_foreign(const struct query *query, table_list tables, struct miss *miss)
 {
@@ -294,7 +367,7 @@ static enum match find_foreign(const struct query *query, table_list tables, str
     if (!owners.count)
         return MATCH_NONE;
     const char *last = owners.items[--owners.count];
-    return vendor_refuse_foreign(
+    return refuse_foreign(
         query->lookup, owners.count
                            ? arena_printf(arena, "%s and %s", list_join(arena, owners, ", "), last)
                            : last);
@@ -347,7 +420,7 @@ enum match vendor_find(struct lookup *lookup)
     if (prefix) {
         struct event_table *table = prefix_table(&query, prefix);
         if (!table)
-            return vendor_refuse_missing_table(lookup, prefix);
+            return refuse_missing_table(lookup, prefix);
         APPEND(lookup->arena, named, table);
         own = tables_have_family(own, table) ? named : (table_list){0};
     }
@@ -362,5 +435,21 @@ enum match vendor_find(struct lookup *lookup)
             &miss);
     if (match != MATCH_NONE || !miss.table)
         return match;
-    return vendor_explain_miss(lookup, &miss);
+    return explain_miss(lookup, &miss);
+}
+
+void vendor_suggest(struct catalog *catalog, struct suggestion *suggestion)
+{
+    struct arena *arena = catalog->machine->arena;
+    const char *typed = suggestion->typed;
+    const size_t length = strcspn(typed, ".");
+    const table_list tables = catalog_gap(catalog) ? tables_once(arena, catalog_tables(catalog))
+                                                   : catalog_cpu_tables(catalog);
+    EACH (table, tables) {
+        const pmu_event_list *events = table_events(*table);
+        EACH (event, *events)
+            suggestion_offer(
+                suggestion, typed[length] ? arena_printf(arena, "%s%s", event->name, typed + length)
+                                          : event->name);
+    }
 }

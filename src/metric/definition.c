@@ -1,9 +1,11 @@
 #include "metric/definition.h"
 
+#include <fnmatch.h>
 #include <string.h>
 
 #include "base/text.h"
 #include "event/generic.h"
+#include "event/simulated.h"
 
 bool definition_parse_formula(struct arena *arena, const struct definition *definition,
                               formula *steps, struct error *error)
@@ -31,4 +33,22 @@ bool definition_parse(struct arena *arena, const char *text, definition_list *de
     formula steps;
     return definition_parse_formula(arena, &definition, &steps, error) &&
            (APPEND(arena, *definitions, definition) || fail_memory(error));
+}
+
+bool definition_holds(struct catalog *catalog, const struct definition *definition)
+{
+    EACH (name, definition->cpus) {
+        if (text_equal_nocase(*name, "*"))
+            return true;
+        if (catalog->machine->is_simulated) {
+            if (text_equal_nocase(*name, SIMULATOR_NAME))
+                return true;
+            continue;
+        }
+        const struct cpu *cpu = catalog_cpu(catalog);
+        if (text_equal_nocase(*name, cpu->vendor) ||
+            (cpu->table && fnmatch(*name, cpu->table, FNM_CASEFOLD) == 0))
+            return true;
+    }
+    return definition->cpus.count == 0;
 }

@@ -1,8 +1,8 @@
 /* A name that stands for a formula over events: a preset, a metric or one of the user's own. */
 #pragma once
 
-#include "base/arena.h"
 #include "expr/formula.h"
+#include "vendor/catalog.h"
 
 struct definition {
     const char *name;
@@ -15,6 +15,8 @@ struct definition {
 
 typedef ARRAY(struct definition) definition_list;
 
+/* Whether it is meant for the CPU that we count on. */
+bool definition_holds(struct catalog *catalog, const struct definition *definition);
 bool definition_parse_formula(struct arena *arena, const struct definition *definition,
                               formula *steps, struct error *error);
 

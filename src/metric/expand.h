@@ -3,7 +3,6 @@
 
 #include "event/event.h"
 #include "metric/definition.h"
-#include "vendor/catalog.h"
 
 /* What gives names their meaning: the machine, its catalog and the user's choices. */
 struct resolver {
@@ -28,8 +27,6 @@ bool expand_knows(const struct resolver *resolver, const struct spec *spec);
 bool expand_event(const struct resolver *resolver, const struct spec *spec, struct event *event,
                   struct error *error);
 
-/* Whether it is meant for the CPU that we count on. */
-bool definition_holds(struct catalog *catalog, const struct definition *definition);
 /* The user's definition of that name for this CPU, or NULL. */
 const struct definition *expand_users(const struct resolver *resolver, const char *name);
 /* Refuses the user's definitions if any that hold for this CPU go round in a circle. */

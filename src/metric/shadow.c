@@ -4,7 +4,6 @@
 
 #include "event/generic.h"
 #include "metric/builtin.h"
-#include "metric/expand.h"
 
 static const struct {
     char event[24], metric[24];
