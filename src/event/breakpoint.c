@@ -8,7 +8,7 @@
 
 enum { REGISTER_BYTES = 8, RANGE_LIMIT = 4096 };
 
-/* 0 when the text is something else, such as modifiers. */
+/* Returns 0 if the text is not made of r, w and x, and so may be modifiers. */
 static uint32_t access_bits(const char *text)
 {
     uint32_t bits = 0;
@@ -30,45 +30,45 @@ static bool parse_address(const struct lookup *lookup, struct source_location lo
            with_hint(lookup->error, "write mem:0xADDRESS[/LENGTH][:rwx] or mem:0xSTART-0xEND[:rw]");
 }
 
-struct cpu_location {
+struct watched_range {
     uint64_t address;
     uint64_t length; /* 0 when not given */
     bool is_range;
 };
 
-static bool parse_location(const struct lookup *lookup, const struct word *word,
-                           struct cpu_location *range_text)
+static bool parse_range(const struct lookup *lookup, const struct word *word,
+                        struct watched_range *range)
 {
     const size_t split = strcspn(word->text, "/-");
     if (!parse_address(lookup, word->location, arena_slice(lookup->arena, word->text, split),
-                       &range_text->address))
+                       &range->address))
         return false;
     if (!word->text[split])
         return true;
-    const char *rest = word->text + split + 1;
+    const char *tail = word->text + split + 1;
     struct source_location location = word->location;
     location.offset += split + 1;
-    range_text->is_range = word->text[split] == '-';
-    if (!range_text->is_range)
-        return (parse_number(rest, &range_text->length) && range_text->length &&
-                range_text->length <= REGISTER_BYTES) ||
-               fail_at(lookup->error, location, "a watchpoint's length is 1 to 8 bytes") ||
+    range->is_range = word->text[split] == '-';
+    if (!range->is_range) {
+        if (parse_number(tail, &range->length) && range->length && range->length <= REGISTER_BYTES)
+            return true;
+        return fail_at(lookup->error, location, "a watchpoint's length is 1 to 8 bytes") ||
                with_hint(lookup->error, "for more, write mem:START-END");
-
+    }
     uint64_t last = 0;
-    if (!parse_address(lookup, location, rest, &last))
+    if (!parse_address(lookup, location, tail, &last))
         return false;
-    if (last < range_text->address)
+    if (last < range->address)
         return fail_at(lookup->error, location, "the range ends before it starts");
-    range_text->length = last - range_text->address + 1;
-    return last - range_text->address < RANGE_LIMIT ||
+    range->length = last - range->address + 1;
+    return last - range->address < RANGE_LIMIT ||
            fail_at(lookup->error, location, "a watched range has at most %d bytes", RANGE_LIMIT) ||
-           with_hint(lookup->error, "it takes a debug register for every 8");
+           with_hint(lookup->error, "every 8 bytes take one debug register");
 }
 
 /* A register watches 1, 2, 4 or 8 bytes, at a multiple of that length. */
 static void add_range(struct arena *arena, struct evsel *evsel, struct encoding encoding,
-                      struct cpu_location range)
+                      struct watched_range range)
 {
     while (range.length) {
         uint64_t length = REGISTER_BYTES;
@@ -93,24 +93,23 @@ enum match breakpoint_find(struct lookup *lookup)
     const struct spec *spec = lookup->spec;
     if (spec->table.text || !text_equal_nocase(spec->head.text, "mem") || !spec->parts.count)
         return MATCH_NONE;
-    struct cpu_location range_text = {0};
-    if (!parse_location(lookup, &spec->parts.items[0], &range_text))
+    struct watched_range range = {0};
+    if (!parse_range(lookup, &spec->parts.items[0], &range))
         return MATCH_FAILED;
 
     const uint32_t access = spec->parts.count > 1 ? access_bits(spec->parts.items[1].text) : 0;
-    if ((access & HW_BREAKPOINT_X) && (access != HW_BREAKPOINT_X || range_text.is_range))
+    if ((access & HW_BREAKPOINT_X) && (access != HW_BREAKPOINT_X || range.is_range))
         return match_if(fail_at(lookup->error, spec->parts.items[1].location,
-                                range_text.is_range
+                                range.is_range
                                     ? "a range is for data (r, w), not for code (x)"
                                     : "a watchpoint is for data (r, w) or for code (x), not both"));
     struct evsel evsel = {0};
     struct encoding encoding = encoding_of_type(lookup->machine, PERF_TYPE_BREAKPOINT, 0);
     encoding.watch_access = access ? access : HW_BREAKPOINT_RW;
-    encoding.config[1] = range_text.address;
-    encoding.config[2] = range_text.length           ? range_text.length
-                         : access == HW_BREAKPOINT_X ? sizeof(long)
-                                                     : 4;
-    if (range_text.is_range)
-        add_range(lookup->arena, &evsel, encoding, range_text);
-    return lookup_add(lookup, evsel, range_text.is_range ? NULL : &encoding, access ? 2 : 1);
+    encoding.config[1] = range.address;
+    const uint64_t default_length = access == HW_BREAKPOINT_X ? sizeof(long) : 4;
+    encoding.config[2] = range.length ? range.length : default_length;
+    if (range.is_range)
+        add_range(lookup->arena, &evsel, encoding, range);
+    return lookup_add(lookup, evsel, range.is_range ? NULL : &encoding, access ? 2 : 1);
 }

@@ -25,10 +25,9 @@ static void refuse(struct evsel *evsel, enum status status, const char *reason)
     evsel->parts.count = 0;
 }
 
-/* The kernel takes these exclusions and then ignores them, but for :G on a CPU's own counters. */
-static void settle_ignored(struct arena *arena, struct evsel *evsel, bool system_wide)
+/* The kernel accepts :I and :G and then ignores them, except for :G on a core PMU. */
+static void settle_ignored_modifiers(struct arena *arena, struct evsel *evsel, bool system_wide)
 {
-    static const char with_idle[] = "idle time is included: the kernel applies :I only to samples";
     const struct modifiers *typed = &evsel->modifiers;
     if (!evsel->parts.count)
         return;
@@ -38,8 +37,8 @@ static void settle_ignored(struct arena *arena, struct evsel *evsel, bool system
                "the kernel can't count this event in guests, and would give the host's count; "
                "leave out :G");
     else if (typed->no_idle && system_wide)
-        evsel->note =
-            evsel->note ? arena_printf(arena, "%s; %s", evsel->note, with_idle) : with_idle;
+        evsel_add_note(arena, evsel,
+                       "idle time is included: the kernel applies :I only to samples");
 }
 
 void domain_settle(struct machine *machine, struct evsel *evsel, unsigned preferred,
@@ -56,9 +55,9 @@ void domain_settle(struct machine *machine, struct evsel *evsel, unsigned prefer
     *domain = asked ? asked : DOMAIN_ALL;
 
     if (evsel->is_tool_clock) {
-        *domain = evsel->clock == TOOL_USER     ? DOMAIN_USER
-                  : evsel->clock == TOOL_SYSTEM ? DOMAIN_KERNEL
-                                                : DOMAIN_ALL;
+        static const unsigned clock_domains[TOOL_CLOCKS] = {
+            [TOOL_ELAPSED] = DOMAIN_ALL, [TOOL_USER] = DOMAIN_USER, [TOOL_SYSTEM] = DOMAIN_KERNEL};
+        *domain = clock_domains[evsel->clock];
     } else if (!evsel->parts.count) {
         return;
     } else if (refuses_exclusions(evsel) &&
@@ -66,7 +65,7 @@ void domain_settle(struct machine *machine, struct evsel *evsel, unsigned prefer
         refuse(evsel, STATUS_UNSUPPORTED,
                "this PMU counts everything or nothing; name the event without modifiers");
     } else if (refuses_exclusions(evsel) || evsel_is_cpu_time(evsel)) {
-        /* A clock ignores exclusions, so one is a way to open it without privilege. */
+        /* A CPU clock ignores exclusions, so excluding the kernel opens it without privilege. */
         evsel->open_as_user = evsel_is_cpu_time(evsel) && !domain_is_open(machine);
         *domain = DOMAIN_ALL;
         if (restricted)
@@ -86,7 +85,7 @@ void domain_settle(struct machine *machine, struct evsel *evsel, unsigned prefer
     } else if (restricted && !typed.domain) {
         evsel->note = arena_printf(machine->arena, "%s mode only", domain_text(asked));
     }
-    settle_ignored(machine->arena, evsel, system_wide);
+    settle_ignored_modifiers(machine->arena, evsel, system_wide);
 }
 
 unsigned domain_excluded(const struct evsel *evsel)

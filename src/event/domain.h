@@ -1,4 +1,4 @@
-/* Which privilege levels a term will really count: the ones asked for, possible and permitted. */
+/* Decides an evsel's domain: the privilege levels that are asked for, possible and permitted. */
 #pragma once
 
 #include "event/event.h"
@@ -6,11 +6,11 @@
 /* Whether this user may count every level of their own tasks. */
 bool domain_is_open(struct machine *machine);
 
-/* Sets term's domain, with a note or a refusal where its name would lead one to expect another. */
+/* Sets the evsel's domain. Adds a note, or refuses, if that is not the domain its name implies. */
 void domain_settle(struct machine *machine, struct evsel *evsel, unsigned preferred,
                    bool system_wide);
 
 /* The levels to exclude when opening; some counters take no exclusion, or ignore it. */
 unsigned domain_excluded(const struct evsel *evsel);
-/* All that it leaves out, by the names of the exclude_ attributes: "kernel", "hv", "idle"... */
+/* Names the exclude_ attributes that the evsel sets: "kernel", "hv", "idle" and so on. */
 string_list domain_exclusions(struct arena *arena, const struct evsel *evsel);

@@ -63,6 +63,11 @@ enum reach evsel_reach(struct machine *machine, const struct evsel *evsel, const
     return evsel->per_package ? REACH_SOCKET : pmu_reach(machine, pmu);
 }
 
+void evsel_add_note(struct arena *arena, struct evsel *evsel, const char *note)
+{
+    evsel->note = evsel->note ? arena_printf(arena, "%s; %s", evsel->note, note) : note;
+}
+
 bool evsel_means(const struct evsel *evsel, const char *generic_name)
 {
     return evsel->meaning && strcmp(evsel->meaning, generic_name) == 0;
@@ -75,7 +80,7 @@ bool evsel_is_cpu_time(const struct evsel *evsel)
 
 evsel_list event_evsels(const struct event *event)
 {
-    /* The list is only read, though its type can't say so. */
+    /* Callers only read the list, but evsel_list has no const form. */
     const union {
         const struct evsel *given;
         struct evsel *listed;

@@ -22,30 +22,29 @@ struct alternative {
 struct encoding {
     const char *pmu_name;
     const struct pmu *pmu; /* NULL for the kernel's generic types */
-    bool on_one_core_type; /* of a hybrid CPU: the CPUs of pmu */
+    bool on_one_core_type; /* counts only on the CPUs of pmu, one core type of a hybrid CPU */
     uint32_t type;
     uint32_t watch_access;         /* HW_BREAKPOINT_* */
     uint64_t config[CONFIG_WORDS]; /* a watchpoint's address is in [1] and its length in [2] */
-    uint32_t counters; /* those that can count it: bit 0 is POWER's PMC1, others' 0; 0 for any */
+    uint32_t counters; /* a bit for each usable counter (bit 0 is POWER's PMC1); 0 for any */
     uint32_t selector; /* see pmu_rules_selector() */
     const struct alternative *alternatives; /* for config[0], counters and selector */
     size_t alternative_count;
 };
 
-/* Times that ctrstat takes itself, with no counter. */
+/* The times that ctrstat measures itself, with no counter. */
 enum tool_clock { TOOL_ELAPSED, TOOL_USER, TOOL_SYSTEM, TOOL_CLOCKS };
 
-/* One quantity: the sum of its parts' counters, or a clock of our own. */
+/* One counted quantity: the sum of the counters of its parts, or a tool clock. */
 struct evsel {
     const char *name;
-    ARRAY(struct encoding) parts; /* empty for a tool clock, or when verdict has no value */
+    ARRAY(struct encoding) parts; /* empty for a tool clock, or if status has no value */
     bool is_tool_clock;
     enum tool_clock clock;
-    unsigned collector_slots; /* a bit for each count of a collector's that it adds up, if it has no
-                                 parts */
+    unsigned collector_slots; /* without parts: a bit for each collector count that it sums */
 
     struct modifiers modifiers;  /* once resolved, domain is the one that will be counted */
-    const struct cgroup *cgroup; /* the one that it counts in, or NULL */
+    const struct cgroup *cgroup; /* NULL unless it counts in one cgroup */
     bool kernel_only;            /* never happens in user mode */
     const char *narrowed;        /* why it counts user mode alone, for lack of privilege; or NULL */
     bool open_as_user;           /* counts every level even when opened for user mode alone */
@@ -53,13 +52,13 @@ struct evsel {
 
     const char *filter;      /* of a tracepoint, in the kernel's language; or NULL */
     const char *format_file; /* of a tracepoint: where tracefs lists its fields; or NULL */
-    struct cpuset *cpus;     /* those of its cpu terms, or NULL for all */
+    struct cpuset *cpus;     /* from its cpu= terms, or NULL for all CPUs */
     bool per_core;           /* -A adds up the threads of each core */
     bool names_core_type; /* the user chose a kind of core, and so expects no count from others */
 
-    bool per_package; /* each socket has one, however many CPUs own it */
+    bool per_package; /* each socket has one counter, however many CPUs can read it */
     bool is_level;    /* a reading, such as a temperature, and not a running total */
-    bool is_averaged; /* over its boxes or CPUs, as a sum of clocks or levels means nothing */
+    bool is_averaged; /* a clock or a level, which is averaged over boxes or CPUs, not summed */
     double scale;     /* 0 for none */
     const char *unit;
     const char *meaning; /* the generic event that it equals, or NULL */
@@ -68,42 +67,43 @@ struct evsel {
 
 typedef ARRAY(struct evsel) evsel_list;
 
-/* One line of the user's request. */
+/* One event that the user asked for: a single evsel, or a formula over several. */
 struct event {
     const char *name;
     int group;
-    struct evsel evsel; /* for a formula: its domain, unit, note and verdict, with no parts */
+    struct evsel evsel; /* for a formula: its domain, unit, note and status, with no parts */
     const char *stands_in_for;
 
     const char *definition; /* the formula that its name stands for, as written; else NULL */
-    formula formula;        /* empty when it is one term as it is */
+    formula formula;        /* empty if the event is a single evsel */
     evsel_list operands;
     bool is_metric;
 };
 
 typedef ARRAY(struct event) event_list;
 
-/* The formula's operands, or else the one term. */
+/* Returns the formula's operands, or else the event's single evsel. */
 evsel_list event_evsels(const struct event *event);
-/* The same, but none when the event is known to have no value. */
+/* Like event_evsels(), but returns none if the event is known to have no value. */
 evsel_list event_counted_evsels(const struct event *event);
 bool evsels_share_cpus(const struct evsel *a, const struct evsel *b);
 /* Whether one set of counters would serve both. */
 bool evsels_equal(const struct evsel *a, const struct evsel *b);
 
-/* Whether it needs one of the CPU's own counters. */
+/* Whether the encoding needs a counter of a core PMU. */
 bool encoding_is_core(const struct encoding *encoding);
-/* Whether it is one of the kernel's names for a core event, such as cycles or LLC-loads. */
+/* Whether the encoding is a generic hardware or cache event, such as cycles or LLC-loads. */
 bool encoding_is_generic(const struct encoding *encoding);
-/* Whether it counts a part of the machine that no task can be told apart in. */
+/* Whether the encoding is for an uncore PMU, which cannot attribute its counts to tasks. */
 bool encoding_is_uncore(const struct encoding *encoding);
 /* The encoding for a type number, with its PMU's name and sysfs entry filled in. */
 struct encoding encoding_of_type(struct machine *machine, uint32_t type, uint64_t config);
 struct encoding encoding_on_pmu(const struct pmu *pmu);
 
 bool evsel_is_uncore(const struct evsel *evsel);
-/* How much of the machine one of its counters on that uncore PMU counts for. */
+/* Returns how much of the machine one counter of the evsel covers on that uncore PMU. */
 enum reach evsel_reach(struct machine *machine, const struct evsel *evsel, const struct pmu *pmu);
+void evsel_add_note(struct arena *arena, struct evsel *evsel, const char *note);
 bool evsel_means(const struct evsel *evsel, const char *generic_name);
-/* task-clock or cpu-clock. */
+/* Whether the evsel is task-clock or cpu-clock. */
 bool evsel_is_cpu_time(const struct evsel *evsel);

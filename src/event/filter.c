@@ -14,7 +14,9 @@ static bool attach(struct evsel *evsel, const char *filter, struct error *error)
                            : evsel->is_tool_clock)
         return fail(error, ERROR_INVALID, "--filter is for tracepoints, and '%s' is not one",
                     evsel->name) ||
-               with_hint(error, "it applies to all of the -e before it; give '%s' an -e of its own",
+               with_hint(error,
+                         "a filter applies to every event of the -e before it; give '%s' an -e of "
+                         "its own",
                          evsel->name);
     evsel->filter = filter;
     return true;
@@ -26,9 +28,7 @@ bool filter_attach(struct arena *arena, struct event *event, const char *filter,
     EACH (evsel, event->operands)
         if (!evsel->is_tool_clock && !attach(evsel, filter, error))
             return false;
-    const char *note = event->evsel.note;
-    event->evsel.note =
-        arena_printf(arena, "%s%sonly where %s", note ? note : "", note ? "; " : "", filter);
+    evsel_add_note(arena, &event->evsel, arena_printf(arena, "only where %s", filter));
     return attach(&event->evsel, filter, error);
 }
 
@@ -37,7 +37,7 @@ static bool is_name_character(char character)
     return isalnum((unsigned char)character) || character == '_';
 }
 
-/* From lines such as "field:char comm[16];	offset:8;". */
+/* Reads the tracepoint's field names from format lines such as "field:char comm[16];". */
 static string_list fields_of(const struct machine *machine, const struct evsel *evsel)
 {
     string_list fields = {0};
@@ -57,7 +57,7 @@ static string_list fields_of(const struct machine *machine, const struct evsel *
     return fields;
 }
 
-/* The next name that begins a comparison, or NULL. */
+/* Finds the next field name, which starts the filter or follows && or ||. Returns NULL if none. */
 static const char *next_field(const char *at, bool expected)
 {
     for (; *at; at++) {

@@ -3,9 +3,9 @@
 
 #include "event/event.h"
 
-/* Gives the filter to each of the event's terms, which must be tracepoints. */
+/* Gives the filter to each of the event's evsels, which must be tracepoints. */
 bool filter_attach(struct arena *arena, struct event *event, const char *filter,
                    struct error *error);
-/* Fills error for a filter that the kernel refused with that errno, and yields false. */
+/* Explains why the kernel refused the evsel's filter; cause is the errno. Returns false. */
 bool filter_explain(const struct machine *machine, const struct evsel *evsel, int cause,
                     struct error *error);

@@ -11,9 +11,9 @@
 /* PAPI lists libpfm4's names: perf::CYCLES, and the kernel's, as in PERF_COUNT_SW_PAGE_FAULTS. */
 static const struct generic *generic_of(struct arena *arena, const struct spec *spec)
 {
-    static const char unlike[][2][16] = {{"REF_CPU_CYCLES", "ref-cycles"},
-                                         {"PAGE_FAULTS_MIN", "minor-faults"},
-                                         {"PAGE_FAULTS_MAJ", "major-faults"}};
+    static const char irregular[][2][16] = {{"REF_CPU_CYCLES", "ref-cycles"},
+                                            {"PAGE_FAULTS_MIN", "minor-faults"},
+                                            {"PAGE_FAULTS_MAJ", "major-faults"}};
     const char *name = spec->head.text;
     if (spec->table.text && !text_equal_nocase(spec->table.text, "perf"))
         return NULL;
@@ -21,9 +21,9 @@ static const struct generic *generic_of(struct arena *arena, const struct spec *
         !text_starts_with_nocase(name, "PERF_COUNT_SW_"))
         return generic_named(name);
     name += strlen("PERF_COUNT_HW_");
-    for (size_t i = 0; i < LENGTH(unlike); i++)
-        if (text_equal_nocase(name, unlike[i][0]))
-            return generic_named(unlike[i][1]);
+    for (size_t i = 0; i < LENGTH(irregular); i++)
+        if (text_equal_nocase(name, irregular[i][0]))
+            return generic_named(irregular[i][1]);
     return generic_named(text_replace(arena, name, "_", '-'));
 }
 
@@ -67,7 +67,7 @@ static enum match raw_find(struct lookup *lookup)
     return lookup_add(lookup, evsel, &encoding, first_modifier);
 }
 
-/* Cheapest first: only the last two load libpfm4 or can't be sure. */
+/* The sources are asked cheapest first. vendor_find loads libpfm4, and the last one guesses. */
 static enum match (*const sources[])(struct lookup *) = {
     generic_find, simulated_find,  raw_find,    breakpoint_find,
     sysfs_find,   tracepoint_find, vendor_find, tracepoint_assume,
@@ -100,8 +100,8 @@ static void explain_unknown(const struct name_suggester *other_names, const stru
         suggestion_hint(&suggestion, lookup->error);
 }
 
-/* However it was spelt, a generic event is known by its encoding. */
-static void recognise(struct evsel *evsel)
+/* Recognizes a generic event by its encoding, so that every spelling of it is treated the same. */
+static void recognize_generic(struct evsel *evsel)
 {
     const struct encoding *first = evsel->parts.items;
     const struct generic *generic = first ? generic_encoded(first->type, first->config[0]) : NULL;
@@ -114,6 +114,7 @@ static void recognise(struct evsel *evsel)
                           evsel_means(evsel, "cgroup-switches");
 }
 
+/* Marks an uncore clock to be averaged over its boxes, since a sum of clocks means nothing. */
 static void average_clock(struct evsel *evsel, const struct spec *spec)
 {
     const struct encoding *first = evsel->parts.items;
@@ -211,7 +212,7 @@ bool find_evsels(struct catalog *catalog, const struct pmu *core_type, const str
         explain_unknown(other_names, &lookup);
     *evsels = lookup.found;
     EACH (evsel, *evsels) {
-        recognise(evsel);
+        recognize_generic(evsel);
         evsel->names_core_type = core_type || spec->table.text ||
                                  (spec->has_terms && machine_pmu(machine, spec->head.text));
         average_clock(evsel, spec);

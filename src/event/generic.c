@@ -21,8 +21,6 @@
     CACHE_OP(name, cache, "prefetch", "prefetches", PREFETCH, NULL)
 // clang-format on
 
-enum { SOFTWARE_CGROUP_SWITCHES = 11 }; /* absent from headers before Linux 5.13 */
-
 const struct generic generic_events[] = {
     {"cycles", {"cpu-cycles", "PAPI_TOT_CYC"}, HARDWARE(CPU_CYCLES)},
     {"instructions", {"PAPI_TOT_INS"}, HARDWARE(INSTRUCTIONS)},
@@ -42,7 +40,7 @@ const struct generic generic_events[] = {
     {"major-faults", {0}, SOFTWARE(PAGE_FAULTS_MAJ)},
     {"context-switches", {"cs"}, SOFTWARE(CONTEXT_SWITCHES)},
     {"cpu-migrations", {"migrations"}, SOFTWARE(CPU_MIGRATIONS)},
-    {"cgroup-switches", {0}, PERF_TYPE_SOFTWARE, SOFTWARE_CGROUP_SWITCHES},
+    {"cgroup-switches", {0}, SOFTWARE(CGROUP_SWITCHES)},
     {"alignment-faults", {0}, SOFTWARE(ALIGNMENT_FAULTS)},
     {"emulation-faults", {0}, SOFTWARE(EMULATION_FAULTS)},
     {"dummy", {0}, SOFTWARE(DUMMY)},

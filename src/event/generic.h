@@ -1,4 +1,4 @@
-/* The event names that mean the same on every machine, and need no table of a vendor's. */
+/* The generic events, whose names mean the same on every machine and need no vendor table. */
 #pragma once
 
 #include "base/text.h"

@@ -43,13 +43,14 @@ enum match simulated_find(struct lookup *lookup)
         if (!text_equal_nocase(spec->head.text, sim_count_names[count]))
             continue;
         if (!lookup->machine->is_simulated)
-            return lookup_refuse(lookup, status_new(STATUS_UNSUPPORTED, "it needs --simulate"));
+            return lookup_refuse(lookup,
+                                 status_new(STATUS_UNSUPPORTED, "this event needs --simulate"));
         return lookup_add(lookup, (struct evsel){.collector_slots = 1U << count}, NULL, 0);
     }
     return MATCH_NONE;
 }
 
-static const char *obstacle_to(const struct evsel *evsel)
+static const char *why_not_simulated(const struct evsel *evsel)
 {
     const struct modifiers *modifiers = &evsel->modifiers;
     if (evsel_means(evsel, "cycles") || evsel_means(evsel, "ref-cycles"))
@@ -60,7 +61,7 @@ static const char *obstacle_to(const struct evsel *evsel)
     if (!evsel->collector_slots)
         return not_simulated_reason;
     if (modifiers->domain != DOMAIN_USER || modifiers->guest)
-        return "the simulator sees user mode alone; ask for that, or for no mode";
+        return "the simulator sees user mode alone; use :u or no modifier";
     return NULL;
 }
 
@@ -71,9 +72,9 @@ void simulated_settle(struct evsel *evsel, unsigned preferred_domain)
     for (size_t i = 0; i < LENGTH(sums); i++)
         if (evsel_means(evsel, sums[i].generic))
             evsel->collector_slots = sums[i].counts;
-    const char *obstacle = obstacle_to(evsel);
-    evsel->status = status_new(obstacle ? STATUS_UNSUPPORTED : STATUS_COUNTED, obstacle);
-    evsel->note = !obstacle && evsel->collector_slots == (OF(CONDITIONALS) | OF(INDIRECTS))
+    const char *reason = why_not_simulated(evsel);
+    evsel->status = status_new(reason ? STATUS_UNSUPPORTED : STATUS_COUNTED, reason);
+    evsel->note = !reason && evsel->collector_slots == (OF(CONDITIONALS) | OF(INDIRECTS))
                       ? "conditional and indirect branches: no direct jumps or calls, nor returns"
                       : NULL;
     evsel->parts.count = 0;

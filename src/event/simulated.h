@@ -22,9 +22,9 @@ enum sim_count {
 
 #define SIMULATOR_NAME "cachegrind"
 
-/* Cachegrind's own names for them. */
+/* Cachegrind's name for each enum sim_count. */
 extern const char sim_count_names[SIM_COUNTS][5];
 extern const char not_simulated_reason[];
 
-/* Makes a term one that the simulator counts, or an unsupported one. It is left with no parts. */
+/* Maps the evsel to Cachegrind's counts, or marks it unsupported. Either way it loses its parts. */
 void simulated_settle(struct evsel *evsel, unsigned preferred_domain);

@@ -1,6 +1,6 @@
 /*
- * The sources of event names. The resolver offers a spec to each in turn; the one that knows it
- * adds a term (a glob may add many) with its encodings and the modifiers that were typed.
+ * The sources of event names. find.c offers a spec to each in turn. The source that knows the name
+ * adds an evsel (several for a glob) with its encodings and the modifiers that were typed.
  */
 #pragma once
 
@@ -24,7 +24,7 @@ enum match breakpoint_find(struct lookup *lookup);
 enum match sysfs_find(struct lookup *lookup);
 enum match tracepoint_find(struct lookup *lookup);
 enum match vendor_find(struct lookup *lookup);
-/* For when nothing else knows the name: takes it for a tracepoint if tracefs can't be asked. */
+/* The last resort: assumes that the name is a tracepoint if tracefs cannot be read to check. */
 enum match tracepoint_assume(struct lookup *lookup);
 
 void sysfs_suggest(struct machine *machine, struct suggestion *suggestion);

@@ -6,7 +6,7 @@
 #include "base/count.h"
 #include "base/text.h"
 
-struct parser {
+struct spec_parser {
     struct arena *arena;
     struct source_location source;
     const char *at;
@@ -14,26 +14,26 @@ struct parser {
     struct error *error;
 };
 
-static struct source_location place_of(const struct parser *parser, const char *at)
+static struct source_location location_of(const struct spec_parser *parser, const char *at)
 {
     struct source_location location = parser->source;
     location.offset = (size_t)(at - location.text);
     return location;
 }
 
-static struct source_location here(const struct parser *parser)
+static struct source_location here(const struct spec_parser *parser)
 {
-    return place_of(parser, parser->at);
+    return location_of(parser, parser->at);
 }
 
 /* Moves past what was taken and any spaces. A line's end is left, as it separates events. */
-static void advance(struct parser *parser, size_t length)
+static void advance(struct spec_parser *parser, size_t length)
 {
     parser->taken = parser->at + length;
     parser->at = parser->taken + strspn(parser->taken, " \t\r");
 }
 
-static bool take(struct parser *parser, const char *token)
+static bool take(struct spec_parser *parser, const char *token)
 {
     if (!text_starts_with_nocase(parser->at, token))
         return false;
@@ -41,13 +41,13 @@ static bool take(struct parser *parser, const char *token)
     return true;
 }
 
-static bool unexpected(const struct parser *parser, const char *wanted)
+static bool unexpected(const struct spec_parser *parser, const char *wanted)
 {
     return fail_at(parser->error, here(parser), "expected %s", wanted);
 }
 
-/* Takes the text up to a space, a comma, a brace or one of the stops. */
-static bool take_word(struct parser *parser, const char *stops, const char *wanted,
+/* Takes the text up to a space, a comma, a brace or one of the characters in stops. */
+static bool take_word(struct spec_parser *parser, const char *stops, const char *wanted,
                       struct word *word)
 {
     const char *end = parser->at;
@@ -61,7 +61,7 @@ static bool take_word(struct parser *parser, const char *stops, const char *want
     return true;
 }
 
-static bool take_value(struct parser *parser, struct word *value)
+static bool take_value(struct spec_parser *parser, struct word *value)
 {
     const char quote = *parser->at;
     if (quote != '\'' && quote != '"')
@@ -75,20 +75,21 @@ static bool take_value(struct parser *parser, struct word *value)
     return true;
 }
 
-static bool take_terms(struct parser *parser, term_list *terms)
+static bool take_terms(struct spec_parser *parser, term_list *terms)
 {
     do {
         struct term term = {0};
         parser->at = skip_space(parser->at);
-        if (!take_word(parser, "/=", "a term, such as event=0x3c", &term.key) ||
-            (take(parser, "=") && !take_value(parser, &term.value)))
+        if (!take_word(parser, "/=", "a term, such as event=0x3c", &term.key))
+            return false;
+        if (take(parser, "=") && !take_value(parser, &term.value))
             return false;
         APPEND(parser->arena, *terms, term);
     } while (take(parser, ","));
     return true;
 }
 
-static bool take_part(struct parser *parser, const char *stops, struct spec *spec)
+static bool take_part(struct spec_parser *parser, const char *stops, struct spec *spec)
 {
     struct word part;
     if (!take_word(parser, stops, "a modifier or a name after ':'", &part))
@@ -97,15 +98,16 @@ static bool take_part(struct parser *parser, const char *stops, struct spec *spe
     return true;
 }
 
-/* What follows the first slash of head/settings/modifiers. */
-static bool take_slashed(struct parser *parser, struct source_location slash, struct spec *spec)
+/* Takes what follows the first slash of head/terms/modifiers. */
+static bool take_slashed(struct spec_parser *parser, struct source_location slash,
+                         struct spec *spec)
 {
     spec->has_terms = true;
     if (*parser->at && *parser->at != '/' && !take_terms(parser, &spec->terms))
         return false;
     parser->at = skip_space(parser->at);
-    const size_t rest = strcspn(parser->at, "/,}");
-    if (rest && parser->at[rest] == '/')
+    const size_t length = strcspn(parser->at, "/,}");
+    if (length && parser->at[length] == '/')
         return unexpected(parser, "a comma between terms");
     if (!take(parser, "/"))
         return fail_at(parser->error, slash, "this '/' is never closed") ||
@@ -115,7 +117,7 @@ static bool take_slashed(struct parser *parser, struct source_location slash, st
     return true;
 }
 
-static bool take_event(struct parser *parser, int group, struct spec_list *list)
+static bool take_event(struct spec_parser *parser, int group, struct spec_list *list)
 {
     struct spec spec = {.group = group};
     const char *start = parser->at;
@@ -142,15 +144,15 @@ static bool take_event(struct parser *parser, int group, struct spec_list *list)
                 return false;
     }
     spec.whole = (struct word){arena_slice(parser->arena, start, (size_t)(parser->taken - start)),
-                               place_of(parser, start)};
+                               location_of(parser, start)};
     if (list->specs.count >= EVENT_LIMIT)
         return fail(parser->error, ERROR_INVALID, "more than %d events", EVENT_LIMIT);
     APPEND(parser->arena, list->specs, spec);
     return true;
 }
 
-/* A comma, or a line's end with more to come. */
-static bool take_separator(struct parser *parser)
+/* Takes a comma, or a newline that another event follows. */
+static bool take_separator(struct spec_parser *parser)
 {
     const char *next = skip_space(parser->at);
     const bool found = *next == ',' || (next != parser->at && *next && *next != '}');
@@ -158,7 +160,7 @@ static bool take_separator(struct parser *parser)
     return found;
 }
 
-static bool take_group(struct parser *parser, struct spec_list *list)
+static bool take_group(struct spec_parser *parser, struct spec_list *list)
 {
     const struct source_location brace = here(parser);
     const size_t first = list->specs.count;
@@ -184,7 +186,7 @@ static bool take_group(struct parser *parser, struct spec_list *list)
     return true;
 }
 
-static bool take_item(struct parser *parser, struct spec_list *list)
+static bool take_item(struct spec_parser *parser, struct spec_list *list)
 {
     /* perf allows a label in front of a group, and ignores it. */
     const char *after_label = parser->at + strcspn(parser->at, "{},:/ \t\r\n");
@@ -197,7 +199,7 @@ static bool take_item(struct parser *parser, struct spec_list *list)
 bool spec_parse(struct arena *arena, struct source_location source, struct spec_list *list,
                 struct error *error)
 {
-    struct parser parser = {
+    struct spec_parser parser = {
         .arena = arena, .source = source, .at = skip_space(skip_bom(source.text)), .error = error};
     if (!*parser.at)
         return fail_at(error, source, "the event list is empty") ||
@@ -214,7 +216,8 @@ bool spec_parse(struct arena *arena, struct source_location source, struct spec_
 bool spec_parse_terms(struct arena *arena, struct source_location source, term_list *terms,
                       struct error *error)
 {
-    struct parser parser = {.arena = arena, .source = source, .at = source.text, .error = error};
+    struct spec_parser parser = {
+        .arena = arena, .source = source, .at = source.text, .error = error};
     if (!take_terms(&parser, terms))
         return false;
     return *parser.at ? unexpected(&parser, "a comma between terms") : arena_ok(arena, error);
@@ -222,7 +225,7 @@ bool spec_parse_terms(struct arena *arena, struct source_location source, term_l
 
 static bool add_letter(struct modifiers *modifiers, char letter)
 {
-    /* Case matters only where both are letters of their own. */
+    /* Only h (hypervisor) and H (host) differ by case. */
     switch (letter == 'H' ? letter : tolower((unsigned char)letter)) {
     case 'u':
         modifiers->domain |= DOMAIN_USER;
@@ -285,9 +288,9 @@ static unsigned domain_named(const char *name)
     for (unsigned bit = DOMAIN_USER; bit & DOMAIN_ALL; bit <<= 1)
         if (text_equal_nocase(name, domain_text(bit)))
             return bit;
-    return text_equal_nocase(name, "all")  ? DOMAIN_ALL
-           : text_equal_nocase(name, "hv") ? DOMAIN_HYPERVISOR
-                                           : 0;
+    if (text_equal_nocase(name, "all"))
+        return DOMAIN_ALL;
+    return text_equal_nocase(name, "hv") ? DOMAIN_HYPERVISOR : 0;
 }
 
 bool domain_parse(struct source_location source, unsigned *domain, struct error *error)

@@ -1,4 +1,4 @@
-/* Event lists as typed, cut into their parts. This step knows nothing of any machine. */
+/* The syntax of event lists and their modifiers. Parsing needs no knowledge of any machine. */
 #pragma once
 
 #include "base/arena.h"
@@ -14,7 +14,7 @@ struct term {
 typedef ARRAY(struct word) word_list;
 typedef ARRAY(struct term) term_list;
 
-/* [table::]head[:part...]   or   head/settings/[part] */
+/* One event as typed: [table::]head[:part...] or head/terms/[part] */
 struct spec {
     struct word whole;
     struct word table;
@@ -24,8 +24,8 @@ struct spec {
     term_list terms;
     int group; /* shared by the members of one {group}, or NO_GROUP */
     struct word group_modifiers;
-    const struct cgroup *cgroup; /* the one that -G gives it, or NULL */
-    const char *filter;          /* given beside its list, or NULL */
+    const struct cgroup *cgroup; /* from -G, or NULL */
+    const char *filter;          /* from --filter, or NULL */
 };
 
 struct spec_list {
@@ -51,12 +51,12 @@ bool spec_parse_terms(struct arena *arena, struct source_location source, term_l
 bool is_modifier_text(const char *text);
 /* Adds the letters of a word, which may be absent. */
 bool modifiers_add(struct modifiers *modifiers, const struct word *word, struct error *error);
-/* Adds the spec's parts from the given one on. */
+/* Adds the spec's parts as modifiers, from the one at index first on. */
 bool modifiers_add_parts(struct modifiers *modifiers, const struct spec *spec, size_t first,
                          struct error *error);
 /* Reads a list of names such as "user,kernel" or "all". */
 bool domain_parse(struct source_location source, unsigned *domain, struct error *error);
-/* Adds those of the name that a term is part of. A domain of the term's own stays. */
+/* Adds the modifiers of the defined name that an evsel belongs to. Its own domain wins. */
 void modifiers_inherit(struct modifiers *modifiers, const struct modifiers *outer);
 /* Whether both count under the same conditions, however they are scheduled. */
 bool modifiers_count_alike(const struct modifiers *a, const struct modifiers *b);

@@ -1,36 +1,31 @@
-/* Events of the PMUs in sysfs: "pmu/terms/", and the bare name of a file in some events folder. */
+/*
+ * Events of the PMUs in sysfs: "pmu/terms/", or the bare name of a file in an events directory.
+ * A vendor's name may be used with terms too: cpu/inst_retired.any,cmask=1/ or
+ * inst_retired.any/name=x/.
+ */
 #include <fnmatch.h>
 
 #include "event/terms.h"
 
-/* PMUs that other machines have, so that naming one is no typing error. */
-static const char *const core_pmus[] = {"cpu", "cpu_core", "cpu_atom", "armv[789]_*", "cpum_cf"};
-static const char *const other_pmus[] = {
-    "uncore_*",   "power", "power_core", "msr",   "cstate_*", "amd_*",
-    "nest_*_imc", "hv_*",  "core_imc",   "arm_*", "hisi_*",   "thread_imc",
-};
-
-static bool matches_any(const char *name, const char *const *globs, size_t count)
-{
-    for (size_t i = 0; i < count; i++)
-        if (fnmatch(globs[i], name, FNM_CASEFOLD) == 0)
-            return true;
-    return false;
-}
+/* Other machines have these PMUs, so an event on one of them is unsupported and not mistyped. */
+static const char core_pmus[] = "@(cpu|cpu_core|cpu_atom|armv[789]_*|cpum_cf)";
+static const char other_pmus[] = "@(uncore_*|power|power_core|msr|cstate_*|amd_*|nest_*_imc|hv_*|"
+                                 "core_imc|arm_*|hisi_*|thread_imc)";
 
 static enum match find_absent_pmu(struct lookup *lookup)
 {
     const struct word *head = &lookup->spec->head;
-    const bool is_core = matches_any(head->text, core_pmus, LENGTH(core_pmus));
+    const bool is_core = fnmatch(core_pmus, head->text, FNM_EXTMATCH | FNM_CASEFOLD) == 0;
     if (is_core && !machine_has_core_pmu(lookup->machine))
         return lookup_refuse(lookup, no_core_pmu);
-    if (is_core || matches_any(head->text, other_pmus, LENGTH(other_pmus)))
+    if (is_core || fnmatch(other_pmus, head->text, FNM_EXTMATCH | FNM_CASEFOLD) == 0)
         return lookup_refuse(
             lookup,
-            status_new(STATUS_UNSUPPORTED, arena_printf(lookup->arena,
-                                                        "this machine has no PMU called '%s' in "
-                                                        "/sys/bus/event_source/devices",
-                                                        head->text)));
+            status_new(
+                STATUS_UNSUPPORTED,
+                arena_printf(lookup->arena,
+                             "this machine has no PMU called '%s' in /sys/bus/event_source/devices",
+                             head->text)));
 
     struct suggestion suggestion = {.typed = head->text};
     const struct pmu_list *list = machine_pmus(lookup->machine);
@@ -41,7 +36,7 @@ static enum match find_absent_pmu(struct lookup *lookup)
     return MATCH_FAILED;
 }
 
-/* One term, with a part on each of the PMUs. */
+/* Adds one evsel that has a part on each of the PMUs. */
 static enum match add_on_pmus(struct lookup *lookup, const pmu_family *pmus, const term_list *terms)
 {
     struct evsel evsel = {0};
@@ -54,36 +49,36 @@ static enum match add_on_pmus(struct lookup *lookup, const pmu_family *pmus, con
     return lookup_add(lookup, evsel, NULL, 0);
 }
 
-/* Those that have the first event among the settings, as only box 0 may have a clock. */
-static pmu_family keep_able(const struct lookup *lookup, const pmu_family *pmus,
-                            const term_list *terms)
+/* Keeps the PMUs that have the event named in the terms. Only box 0 may have a clock, say. */
+static pmu_family pmus_with_event(const struct lookup *lookup, const pmu_family *pmus,
+                                  const term_list *terms)
 {
-    pmu_family able = {0};
+    pmu_family having = {0};
     EACH (term, *terms) {
         for (size_t i = 0; i < pmus->count && !term->value.text; i++)
             if (pmu_find_entry(lookup->machine, pmus->items[i], "events", term->key.text))
-                APPEND(lookup->arena, able, pmus->items[i]);
-        if (able.count)
-            return able;
+                APPEND(lookup->arena, having, pmus->items[i]);
+        if (having.count)
+            return having;
     }
     return *pmus;
 }
 
-static bool are_kin(struct arena *arena, const struct pmu *a, const struct pmu *b)
+static bool are_same_family(struct arena *arena, const struct pmu *a, const struct pmu *b)
 {
     return a->is_core ? b->is_core
                       : text_equal_nocase(pmu_family_name(arena, a->name),
                                           pmu_family_name(arena, b->name));
 }
 
-/* The first core PMU, or other PMU, that has the spec's name, and its kin that have it too. */
+/* Finds the first core (or non-core) PMU with the alias, and the rest of its family with it. */
 static pmu_family pmus_with_alias(const struct lookup *lookup, bool is_core)
 {
     pmu_family pmus = {0};
     const struct pmu_list *list = machine_pmus(lookup->machine);
     EACH (pmu, list->all)
         if (pmu->is_core == is_core &&
-            (!pmus.count || are_kin(lookup->arena, pmus.items[0], pmu)) &&
+            (!pmus.count || are_same_family(lookup->arena, pmus.items[0], pmu)) &&
             pmu_find_entry(lookup->machine, pmu, "events", lookup->spec->head.text) &&
             pmu_load(lookup->machine, pmu))
             APPEND(lookup->arena, pmus, pmu);
@@ -118,21 +113,21 @@ static enum match find_in_sysfs(struct lookup *lookup)
     pmu_family pmus =
         spec->has_terms ? machine_family(lookup->machine, spec->head.text) : (pmu_family){0};
     if (pmus.count > 1)
-        pmus = keep_able(lookup, &pmus, &spec->terms);
+        pmus = pmus_with_event(lookup, &pmus, &spec->terms);
     if (pmus.count)
         return add_on_pmus(lookup, &pmus, &spec->terms);
     const enum match match = find_alias(lookup);
     return match == MATCH_NONE && spec->has_terms ? find_absent_pmu(lookup) : match;
 }
 
-static bool is_at(const struct word *word, const struct error *error)
+static bool error_points_at(const struct word *word, const struct error *error)
 {
     return word->location.text == error->location.text &&
            word->location.offset == error->location.offset;
 }
 
-/* A raw code is for any core PMU, until one is named. */
-static bool move_to(const pmu_family *pmus, struct encoding *part)
+/* Binds a part to its PMU among pmus. A raw code has no PMU yet, and fits any core PMU. */
+static bool bind_to_pmu(const pmu_family *pmus, struct encoding *part)
 {
     EACH (pmu, *pmus) {
         if (part->pmu ? part->pmu != *pmu : !(*pmu)->is_core)
@@ -145,13 +140,13 @@ static bool move_to(const pmu_family *pmus, struct encoding *part)
     return false;
 }
 
-static bool keep_on(struct lookup *lookup, const struct word *name, struct evsel *evsel)
+static bool keep_named_pmus(struct lookup *lookup, const struct word *name, struct evsel *evsel)
 {
     const struct word *head = &lookup->spec->head;
     const pmu_family pmus = machine_family(lookup->machine, head->text);
     size_t kept = 0;
     EACH (part, evsel->parts)
-        if (move_to(&pmus, part))
+        if (bind_to_pmu(&pmus, part))
             evsel->parts.items[kept++] = *part;
     if (evsel->parts.count && !kept)
         return fail_unknown(
@@ -161,8 +156,8 @@ static bool keep_on(struct lookup *lookup, const struct word *name, struct evsel
     return true;
 }
 
-static bool apply(struct lookup *lookup, const term_list *terms, struct evsel *evsel,
-                  struct encoding *part)
+static bool apply_to_part(struct lookup *lookup, const term_list *terms, struct evsel *evsel,
+                          struct encoding *part)
 {
     const struct encoding before = *part;
     part->pmu = machine_pmu(lookup->machine, part->pmu_name); /* for its formats */
@@ -174,13 +169,14 @@ static bool apply(struct lookup *lookup, const term_list *terms, struct evsel *e
     return true;
 }
 
+/* Looks up the unknown word that the error points at as a vendor's name, with the other terms. */
 static enum match find_vendor_name(struct lookup *lookup)
 {
     const struct spec *spec = lookup->spec;
-    const struct word *name = is_at(&spec->head, lookup->error) ? &spec->head : NULL;
+    const struct word *name = error_points_at(&spec->head, lookup->error) ? &spec->head : NULL;
     term_list others = {0};
     EACH (term, spec->terms) {
-        if (!term->value.text && is_at(&term->key, lookup->error))
+        if (!term->value.text && error_points_at(&term->key, lookup->error))
             name = &term->key;
         else
             APPEND(lookup->arena, others, *term);
@@ -194,10 +190,10 @@ static enum match find_vendor_name(struct lookup *lookup)
     if (match != MATCH_FOUND)
         return match;
     EACH (evsel, bare.found) {
-        if (name != &spec->head && !keep_on(lookup, name, evsel))
+        if (name != &spec->head && !keep_named_pmus(lookup, name, evsel))
             return MATCH_FAILED;
         EACH (part, evsel->parts)
-            if (!apply(lookup, &others, evsel, part))
+            if (!apply_to_part(lookup, &others, evsel, part))
                 return MATCH_FAILED;
         if (lookup_add(lookup, *evsel, NULL, 0) == MATCH_FAILED)
             return MATCH_FAILED;

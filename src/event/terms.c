@@ -7,13 +7,11 @@
 
 #include "event/generic.h"
 
-/* Accepted, as perf does, though they mean nothing when counting. */
-static const char *const sampling_keys[] = {
-    "period",    "freq", "time",      "branch_type",  "call-graph", "stack-size",
-    "max-stack", "nr",   "overwrite", "no-overwrite", "metric-id",
-};
+/* These terms mean nothing when counting, and are accepted because perf stat accepts them. */
+static const char sampling_terms[] = "@(period|freq|time|branch_type|call-graph|stack-size|"
+                                     "max-stack|nr|overwrite|no-overwrite|metric-id)";
 
-struct builder {
+struct term_encoder {
     struct lookup *lookup;
     const term_list *typed;
     struct evsel *evsel;
@@ -43,32 +41,33 @@ bool field_parse(const char *text, struct field *field)
 bool field_store(struct field field, uint64_t value, uint64_t config[CONFIG_WORDS])
 {
     uint64_t bits = 0;
-    for (uint64_t rest = field.mask; rest; rest &= rest - 1, value >>= 1)
+    for (uint64_t unfilled = field.mask; unfilled; unfilled &= unfilled - 1, value >>= 1)
         if (value & 1)
-            bits |= rest & -rest;
+            bits |= unfilled & -unfilled;
     config[field.word] = (config[field.word] & ~field.mask) | bits;
     return value == 0;
 }
 
-static bool store_value(const struct builder *builder, const struct term *term, struct field field)
+static bool store_value(const struct term_encoder *encoder, const struct term *term,
+                        struct field field)
 {
-    struct error *error = builder->lookup->error;
+    struct error *error = encoder->lookup->error;
     const struct word *value = &term->value;
     uint64_t number = 1;
     if (value->text && !parse_number(value->text, &number))
         return fail_at(error, value->location, "'%s' is not a number of at most 64 bits",
                        value->text) ||
                with_hint(error, "write it in decimal, or in hexadecimal after 0x");
-    if (!field_store(field, number, builder->encoding->config))
+    if (!field_store(field, number, encoder->encoding->config))
         return fail_at(error, value->location, "%s does not fit in the %d bits of '%s'",
                        value->text, __builtin_popcountll(field.mask), term->key.text);
     return true;
 }
 
-static bool unknown_key(const struct builder *builder, const struct word *key)
+static bool unknown_key(const struct term_encoder *encoder, const struct word *key)
 {
-    const struct lookup *lookup = builder->lookup;
-    const struct pmu *pmu = builder->encoding->pmu;
+    const struct lookup *lookup = encoder->lookup;
+    const struct pmu *pmu = encoder->encoding->pmu;
     (void)fail_unknown(lookup->error, key->location, "'%s' has no term or event '%s'",
                        lookup->spec->head.text, key->text);
     if (!pmu)
@@ -93,24 +92,24 @@ static bool unknown_key(const struct builder *builder, const struct word *key)
     return false;
 }
 
-static const char *entry_named(const struct builder *builder, const char *directory,
+static const char *entry_named(const struct term_encoder *encoder, const char *directory,
                                const char *key)
 {
-    const struct pmu *pmu = builder->encoding->pmu;
-    return pmu ? pmu_find_entry(builder->lookup->machine, pmu, directory, key) : NULL;
+    const struct pmu *pmu = encoder->encoding->pmu;
+    return pmu ? pmu_find_entry(encoder->lookup->machine, pmu, directory, key) : NULL;
 }
 
-static const char *read_entry(const struct builder *builder, const char *directory,
+static const char *read_entry(const struct term_encoder *encoder, const char *directory,
                               const char *name, const char *suffix)
 {
-    return pmu_read(builder->lookup->machine, builder->encoding->pmu, directory, name, suffix);
+    return pmu_read(encoder->lookup->machine, encoder->encoding->pmu, directory, name, suffix);
 }
 
-/* A CPU, a range, or a kind of core. Several such terms add up. */
-static bool add_cpus(const struct builder *builder, const struct term *term)
+/* Applies cpu=, whose value is a CPU, a range or a core PMU. Several such terms add up. */
+static bool add_cpus(const struct term_encoder *encoder, const struct term *term)
 {
-    struct lookup *lookup = builder->lookup;
-    struct evsel *evsel = builder->evsel;
+    struct lookup *lookup = encoder->lookup;
+    struct evsel *evsel = encoder->evsel;
     const char *text = term->value.text;
     if (!text)
         return fail_at(lookup->error, term->key.location, "'cpu' needs a value, such as cpu=2-5");
@@ -118,67 +117,68 @@ static bool add_cpus(const struct builder *builder, const struct term *term)
         return fail_memory(lookup->error);
     const struct cpuset *online = machine_online(lookup->machine, lookup->error);
     const struct pmu *pmu = machine_pmu(lookup->machine, text);
-    if (online && pmu && pmu->is_core)
+    if (!online)
+        return false;
+    if (pmu && pmu->is_core)
         text = cpuset_text(pmu->cpus ? pmu->cpus : online, lookup->arena);
-    return online && cpuset_parse(evsel->cpus, (struct source_location){"cpu term", text, 0},
-                                  online, lookup->error);
+    return cpuset_parse(evsel->cpus, (struct source_location){"cpu term", text, 0}, online,
+                        lookup->error);
 }
 
-static bool set_per_core(const struct builder *builder, const struct word *value)
+static bool set_per_core(const struct term_encoder *encoder, const struct word *value)
 {
     uint64_t number = 1;
     if (value->text && (!parse_number(value->text, &number) || number > 1))
-        return fail_at(builder->lookup->error, value->location, "'percore' is 0 or 1");
-    builder->evsel->per_core = number;
+        return fail_at(encoder->lookup->error, value->location, "'percore' is 0 or 1");
+    encoder->evsel->per_core = number;
     return true;
 }
 
-/* A setting that is not the name of an event. */
-static enum match apply_field(const struct builder *builder, const struct term *term)
+/* Applies a term that does not name an event. */
+static enum match apply_field(const struct term_encoder *encoder, const struct term *term)
 {
     const char *key = term->key.text;
-    const char *format = entry_named(builder, "format", key);
+    const char *format = entry_named(encoder, "format", key);
     if (format) {
         struct field field;
-        const char *text = read_entry(builder, "format", format, "");
+        const char *text = read_entry(encoder, "format", format, "");
         if (!text || !field_parse(text, &field))
-            return match_if(fail_at(builder->lookup->error, term->key.location,
-                                    "cannot make sense of %s/format/%s",
-                                    builder->encoding->pmu->directory, format));
-        return match_if(store_value(builder, term, field));
+            return match_if(fail_at(encoder->lookup->error, term->key.location,
+                                    "cannot parse %s/format/%s", encoder->encoding->pmu->directory,
+                                    format));
+        return match_if(store_value(encoder, term, field));
     }
     for (size_t word = 0; word < CONFIG_WORDS; word++)
         if (text_equal_nocase(key, config_names[word]))
-            return match_if(store_value(builder, term, (struct field){word, UINT64_MAX}));
-    for (size_t i = 0; i < LENGTH(sampling_keys); i++)
-        if (text_equal_nocase(key, sampling_keys[i]))
-            return MATCH_FOUND;
+            return match_if(store_value(encoder, term, (struct field){word, UINT64_MAX}));
+    if (fnmatch(sampling_terms, key, FNM_EXTMATCH | FNM_CASEFOLD) == 0)
+        return MATCH_FOUND;
     if (text_equal_nocase(key, "cpu"))
-        return match_if(add_cpus(builder, term));
+        return match_if(add_cpus(encoder, term));
     if (text_equal_nocase(key, "percore"))
-        return match_if(set_per_core(builder, &term->value));
+        return match_if(set_per_core(encoder, &term->value));
     if (text_equal_nocase(key, "name") && term->value.text) {
-        builder->evsel->name = term->value.text;
+        encoder->evsel->name = term->value.text;
         return MATCH_FOUND;
     }
     return MATCH_NONE;
 }
 
-static bool was_typed(const struct builder *builder, const char *key)
+static bool was_typed(const struct term_encoder *encoder, const char *key)
 {
-    EACH (term, *builder->typed)
+    EACH (term, *encoder->typed)
         if (text_equal_nocase(term->key.text, key))
             return true;
     return false;
 }
 
-static bool apply_definition(const struct builder *builder, const struct word *key,
+static bool apply_definition(const struct term_encoder *encoder, const struct word *key,
                              const char *alias)
 {
-    struct lookup *lookup = builder->lookup;
-    const char *text = read_entry(builder, "events", alias, "");
+    struct lookup *lookup = encoder->lookup;
+    const char *text = read_entry(encoder, "events", alias, "");
     const struct source_location source = {
-        arena_printf(lookup->arena, "%s/events/%s:", builder->encoding->pmu->directory, alias),
+        arena_printf(lookup->arena, "%s/events/%s:", encoder->encoding->pmu->directory, alias),
         text ? text : "", 0};
     term_list definition = {0};
     if (!spec_parse_terms(lookup->arena, source, &definition, lookup->error))
@@ -186,16 +186,16 @@ static bool apply_definition(const struct builder *builder, const struct word *k
     EACH (term, definition) {
         /* A '?' is a blank for the user to fill in. */
         if (term->value.text && strcmp(term->value.text, "?") == 0) {
-            if (!was_typed(builder, term->key.text))
+            if (!was_typed(encoder, term->key.text))
                 return fail_at(lookup->error, key->location, "'%s' needs a value for '%s'", alias,
                                term->key.text) ||
-                       with_hint(lookup->error, "write %s/%s,%s=N/", builder->encoding->pmu_name,
+                       with_hint(lookup->error, "write %s/%s,%s=N/", encoder->encoding->pmu_name,
                                  alias, term->key.text);
             continue;
         }
-        const enum match match = apply_field(builder, term);
+        const enum match match = apply_field(encoder, term);
         if (match != MATCH_FOUND)
-            return match == MATCH_NONE && unknown_key(builder, &term->key);
+            return match == MATCH_NONE && unknown_key(encoder, &term->key);
     }
     return true;
 }
@@ -224,28 +224,28 @@ static struct count_status errata_of_alias(struct catalog *catalog, const struct
                       "count both");
 }
 
-/* A bare key that names an event: one in sysfs, a raw code, or a generic one on a core PMU. */
-static enum match apply_event(const struct builder *builder, const struct word *key)
+/* Applies a bare key that names an event: a sysfs alias, a raw code or a generic core event. */
+static enum match apply_event(const struct term_encoder *encoder, const struct word *key)
 {
-    struct encoding *encoding = builder->encoding;
-    const char *alias = entry_named(builder, "events", key->text);
+    struct encoding *encoding = encoder->encoding;
+    const char *alias = entry_named(encoder, "events", key->text);
     if (alias) {
-        const char *scale = read_entry(builder, "events", alias, ".scale");
-        builder->evsel->scale = scale ? strtod(scale, NULL) : 0;
-        builder->evsel->unit = read_entry(builder, "events", alias, ".unit");
-        builder->evsel->is_level = is_set(read_entry(builder, "events", alias, ".snapshot"));
+        const char *scale = read_entry(encoder, "events", alias, ".scale");
+        encoder->evsel->scale = scale ? strtod(scale, NULL) : 0;
+        encoder->evsel->unit = read_entry(encoder, "events", alias, ".unit");
+        encoder->evsel->is_level = is_set(read_entry(encoder, "events", alias, ".snapshot"));
         if (encoding_is_uncore(encoding)) {
-            builder->evsel->per_package = is_set(read_entry(builder, "events", alias, ".per-pkg"));
-            builder->evsel->status =
-                errata_of_alias(builder->lookup->catalog, encoding->pmu, alias);
+            encoder->evsel->per_package = is_set(read_entry(encoder, "events", alias, ".per-pkg"));
+            encoder->evsel->status =
+                errata_of_alias(encoder->lookup->catalog, encoding->pmu, alias);
         } else {
-            builder->evsel->is_averaged = builder->evsel->is_level;
+            encoder->evsel->is_averaged = encoder->evsel->is_level;
         }
         const struct generic *same = encoding->pmu->is_core ? generic_named(alias) : NULL;
-        builder->evsel->meaning = same ? same->name : NULL;
-        return match_if(apply_definition(builder, key, alias));
+        encoder->evsel->meaning = same ? same->name : NULL;
+        return match_if(apply_definition(encoder, key, alias));
     }
-    if (!encoding->pmu || entry_named(builder, "format", key->text))
+    if (!encoding->pmu || entry_named(encoder, "format", key->text))
         return MATCH_NONE;
     uint64_t code = 0;
     if (text_starts_with_nocase(key->text, "r") && parse_hex(key->text + 1, &code)) {
@@ -263,12 +263,12 @@ static enum match apply_event(const struct builder *builder, const struct word *
 bool terms_apply(struct lookup *lookup, const term_list *terms, struct evsel *evsel,
                  struct encoding *encoding)
 {
-    const struct builder builder = {lookup, terms, evsel, encoding};
+    const struct term_encoder encoder = {lookup, terms, evsel, encoding};
 
-    /* The event goes first wherever it stands, so that the fields typed beside it win. */
+    /* The event is applied first wherever it stands, so that the fields typed beside it win. */
     const struct term *event = NULL;
     EACH (term, *terms) {
-        const enum match match = term->value.text ? MATCH_NONE : apply_event(&builder, &term->key);
+        const enum match match = term->value.text ? MATCH_NONE : apply_event(&encoder, &term->key);
         if (match == MATCH_FAILED)
             return false;
         if (match == MATCH_FOUND && event)
@@ -281,9 +281,9 @@ bool terms_apply(struct lookup *lookup, const term_list *terms, struct evsel *ev
     uint64_t named[CONFIG_WORDS];
     memcpy(named, encoding->config, sizeof named);
     EACH (term, *terms) {
-        const enum match match = term == event ? MATCH_FOUND : apply_field(&builder, term);
+        const enum match match = term == event ? MATCH_FOUND : apply_field(&encoder, term);
         if (match != MATCH_FOUND)
-            return match == MATCH_NONE && unknown_key(&builder, &term->key);
+            return match == MATCH_NONE && unknown_key(&encoder, &term->key);
     }
     if (memcmp(named, encoding->config, sizeof named) != 0)
         evsel->meaning = NULL;

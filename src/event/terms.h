@@ -13,6 +13,6 @@ bool field_parse(const char *text, struct field *field);
 /* Spreads value over the field's bits, lowest first. False when it does not fit. */
 bool field_store(struct field field, uint64_t value, uint64_t config[CONFIG_WORDS]);
 
-/* Keys are perf's own (name, config...), and the formats and events of encoding->pmu, if set. */
+/* Applies perf's common terms (name, config...) and the formats and events of encoding->pmu. */
 bool terms_apply(struct lookup *lookup, const term_list *terms, struct evsel *evsel,
                  struct encoding *encoding);

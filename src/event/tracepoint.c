@@ -2,11 +2,10 @@
 #include <linux/perf_event.h>
 #include <string.h>
 
-#include "base/text.h"
 #include "event/source.h"
 #include "machine/tracefs.h"
 
-static bool has_shape(const struct spec *spec)
+static bool looks_like_tracepoint(const struct spec *spec)
 {
     return !spec->table.text && !spec->has_terms && spec->parts.count > 0;
 }
@@ -37,7 +36,8 @@ enum match tracepoint_find(struct lookup *lookup)
 {
     const struct spec *spec = lookup->spec;
     struct count_status status = {0};
-    const char *events = has_shape(spec) ? tracefs_events(lookup->machine, &status) : NULL;
+    const char *events =
+        looks_like_tracepoint(spec) ? tracefs_events(lookup->machine, &status) : NULL;
     if (!events)
         return MATCH_NONE;
     const tracepoint_list points =
@@ -63,7 +63,7 @@ enum match tracepoint_assume(struct lookup *lookup)
     const struct spec *spec = lookup->spec;
     struct count_status status = {0};
     /* "cycels:u" is a typing error, and "EVENT_NAME:MASK" is in a vendor's style. */
-    if (!has_shape(spec) || is_modifier_text(spec->parts.items[0].text) ||
+    if (!looks_like_tracepoint(spec) || is_modifier_text(spec->parts.items[0].text) ||
         (strchr(spec->head.text, '_') && strpbrk(spec->head.text, "ABCDEFGHIJKLMNOPQRSTUVWXYZ")) ||
         tracefs_events(lookup->machine, &status))
         return MATCH_NONE;

@@ -4,7 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/text.h"
 #include "event/source.h"
 #include "vendor/cpu_models.h"
 #include "vendor/pmu_rules.h"
@@ -12,19 +11,19 @@
 /* A name, cut into its words. Intel's manuals and perf put a dot where libpfm4 puts a colon. */
 struct query {
     struct lookup *lookup;
-    const char *label; /* the term's name */
+    const char *label; /* the evsel's name */
     const char *event;
     string_list words;  /* unit masks, the hardware's modifiers, and perf's */
-    int box;            /* the one that the table's name chose, or NO_BOX for all */
+    int box;            /* the box that the table's name chose, or NO_BOX for all */
     const char *dotted; /* the word after its first dot, which can only be a unit mask; or NULL */
 };
 
 /* Why the first table that has the event could not encode it. */
-struct miss {
+struct encode_failure {
     struct event_table *table;
     const struct pmu_event *event;
     const char *cause;
-    const char *stranger; /* the first word that the event does not have, or "" */
+    const char *unknown_word; /* the first word that the event does not have, or "" */
 };
 
 static bool is_table_word(const struct pmu_event *event, const char *word)
@@ -42,7 +41,7 @@ static bool is_table_word(const struct pmu_event *event, const char *word)
  * Intel's OCR.DEMAND_DATA_RD.L3_MISS is one unit mask to libpfm4. And where Intel has X for a fixed
  * counter and X_P for the others, libpfm4 has only X_P, which the kernel may put on either.
  */
-static void respell(struct arena *arena, const struct pmu_event *event, string_list *words)
+static void respell_umask(struct arena *arena, const struct pmu_event *event, string_list *words)
 {
     if (!words->count || pmu_event_umask(event, words->items[0]))
         return;
@@ -67,7 +66,7 @@ static bool lacks_umask(const struct query *query, const struct pmu_event *event
            !pmu_event_umask(event, query->dotted);
 }
 
-static const char *first_stranger(const struct pmu_event *event, const string_list *words)
+static const char *first_unknown_word(const struct pmu_event *event, const string_list *words)
 {
     EACH (word, *words)
         if (!pmu_event_umask(event, *word) && !pmu_event_modifier(event, *word))
@@ -76,7 +75,8 @@ static const char *first_stranger(const struct pmu_event *event, const string_li
 }
 
 static bool encode(const struct query *query, struct event_table *table,
-                   struct pmu_event_code *code, struct modifiers *modifiers, struct miss *miss)
+                   struct pmu_event_code *code, struct modifiers *modifiers,
+                   struct encode_failure *failure)
 {
     struct arena *arena = query->lookup->arena;
     struct pmu_event *event = table_event(table, query->event);
@@ -90,17 +90,18 @@ static bool encode(const struct query *query, struct event_table *table,
         else
             modifiers_add(&letters, &(struct word){.text = *word}, query->lookup->error);
     }
-    respell(arena, event, &words);
+    respell_umask(arena, event, &words);
     const char *cause = table_encode(table, event, list_join(arena, words, ":"), code);
-    if (lacks_umask(query, event))
+    const char *unknown = first_unknown_word(event, &words);
+    if (lacks_umask(query, event)) {
         cause = "invalid event attribute";
-    if (cause && !miss->table)
-        *miss = (struct miss){table, event, cause,
-                              lacks_umask(query, event) ? query->dotted
-                                                        : first_stranger(event, &words)};
+        unknown = query->dotted;
+    }
     if (!cause) {
         letters.domain |= code->domain;
         *modifiers = letters;
+    } else if (!failure->table) {
+        *failure = (struct encode_failure){table, event, cause, unknown};
     }
     return !cause;
 }
@@ -125,7 +126,7 @@ static void add_part(struct arena *arena, struct evsel *evsel, struct encoding e
     APPEND(arena, evsel->parts, encoding);
 }
 
-/* A lone box has no number in sysfs. */
+/* Whether the PMU is the given box of its family. A family's only box has no number in sysfs. */
 static bool is_box(const struct pmu *pmu, const char *family, int box)
 {
     const char *suffix = pmu->name + strlen(family);
@@ -187,18 +188,24 @@ static void settle_hybrid(struct machine *machine, struct evsel *evsel)
                                    evsel->parts.items[0].pmu_name);
 }
 
-/* The first table that can encode it gives the term; a hybrid CPU's two give a part each. */
-static enum match add_event(const struct query *query, table_list tables, struct miss *miss)
+/* The first table that can encode the query gives the evsel. A hybrid CPU's two give a part each.
+ */
+static enum match add_event(const struct query *query, table_list tables,
+                            struct encode_failure *failure)
 {
     struct evsel evsel = {.name = query->label};
     const struct event_table *first = NULL;
     EACH (table, tables) {
         struct pmu_event_code code;
-        if ((first && !(is_hybrid(first) && is_hybrid(*table))) ||
-            !encode(query, *table, &code, &evsel.modifiers, miss))
+        if (first && !(is_hybrid(first) && is_hybrid(*table)))
+            continue;
+        if (!encode(query, *table, &code, &evsel.modifiers, failure))
             continue;
         first = *table;
-        (first->is_core ? add_core : add_boxes)(query, &evsel, &code);
+        if (first->is_core)
+            add_core(query, &evsel, &code);
+        else
+            add_boxes(query, &evsel, &code);
     }
     if (!first)
         return MATCH_NONE;
@@ -212,8 +219,8 @@ static bool has_umask_glob(const struct query *query)
     return query->words.count && text_is_glob(query->words.items[0]);
 }
 
-/* The query for one match of a glob, with umask in the place of its own if that is a glob. */
-static struct query narrow(const struct query *query, const char *event, const char *umask)
+/* Makes the query for one match of a glob. A umask that is given replaces the unit mask glob. */
+static struct query query_for_match(const struct query *query, const char *event, const char *umask)
 {
     struct arena *arena = query->lookup->arena;
     const char *prefix = query->lookup->spec->table.text;
@@ -229,31 +236,34 @@ static struct query narrow(const struct query *query, const char *event, const c
 
 typedef ARRAY(struct query) query_list;
 
-static bool keep_if_valid(struct query one, struct event_table *table, query_list *matches)
+static bool can_encode(const struct query *query, struct event_table *table,
+                       struct encode_failure *failure)
 {
-    struct pmu_event_code code;
-    struct modifiers modifiers;
-    const bool valid = encode(&one, table, &code, &modifiers, &(struct miss){0});
-    if (valid)
-        APPEND(one.lookup->arena, *matches, one);
-    return valid;
+    return encode(query, table, &(struct pmu_event_code){0}, &(struct modifiers){0}, failure);
 }
 
-/* The names in one table that a query stands for: itself, unless it has a glob. */
-static query_list expand(const struct query *query, struct event_table *table)
+static bool keep_if_valid(struct query one, struct event_table *table, query_list *matches)
+{
+    return can_encode(&one, table, &(struct encode_failure){0}) &&
+           APPEND(one.lookup->arena, *matches, one);
+}
+
+/* Lists the events and unit masks of one table that a query with a glob matches. */
+static query_list expand_glob(const struct query *query, struct event_table *table)
 {
     query_list matches = {0};
     const bool by_umask = has_umask_glob(query);
     const pmu_event_list *events = table_events(table);
     EACH (event, *events) {
-        if (fnmatch(query->event, event->name, FNM_CASEFOLD) != 0 ||
-            (!by_umask && keep_if_valid(narrow(query, event->name, NULL), table, &matches)))
+        if (fnmatch(query->event, event->name, FNM_CASEFOLD) != 0)
+            continue;
+        if (!by_umask && keep_if_valid(query_for_match(query, event->name, NULL), table, &matches))
             continue;
         pmu_event_load_details(table, event);
         EACH (umask, event->umasks)
             if (by_umask ? fnmatch(query->words.items[0], umask->name, FNM_CASEFOLD) == 0
                          : text_is_glob(query->event))
-                keep_if_valid(narrow(query, event->name, umask->name), table, &matches);
+                keep_if_valid(query_for_match(query, event->name, umask->name), table, &matches);
     }
     return matches;
 }
@@ -269,25 +279,26 @@ static bool is_found(const struct lookup *lookup, const char *label)
 static enum match add_matches(const struct query *query, table_list tables)
 {
     EACH (table, tables) {
-        const query_list matches = expand(query, *table);
+        const query_list matches = expand_glob(query, *table);
         EACH (one, matches)
             if (!is_found(query->lookup, one->label) &&
-                add_event(one, tables, &(struct miss){0}) == MATCH_FAILED)
+                add_event(one, tables, &(struct encode_failure){0}) == MATCH_FAILED)
                 return MATCH_FAILED;
     }
     return query->lookup->found.count ? MATCH_FOUND : MATCH_NONE;
 }
 
-static void hint_umasks(struct lookup *lookup, const struct miss *miss)
+static void hint_umasks(struct lookup *lookup, const struct encode_failure *failure)
 {
-    const char *name = miss->event->name;
-    struct suggestion suggestion = {.typed = miss->stranger};
+    const char *name = failure->event->name;
+    struct suggestion suggestion = {.typed = failure->unknown_word};
     string_list umasks = {0};
-    EACH (umask, miss->event->umasks) {
+    EACH (umask, failure->event->umasks) {
         APPEND(lookup->arena, umasks, umask->name);
         suggestion_offer(&suggestion, umask->name);
     }
-    if (text_equal_nocase(name, "CPU_CLK_UNHALTED") && text_equal_nocase(miss->stranger, "REF_TSC"))
+    if (text_equal_nocase(name, "CPU_CLK_UNHALTED") &&
+        text_equal_nocase(failure->unknown_word, "REF_TSC"))
         error_hint(lookup->error, "did you mean 'UNHALTED_REFERENCE_CYCLES'?");
     else if (suggestion.best[0] && suggestion.distance <= 2)
         error_hint(lookup->error, "did you mean '%s:%s'?", name, suggestion.best);
@@ -296,22 +307,22 @@ static void hint_umasks(struct lookup *lookup, const struct miss *miss)
                    list_join(lookup->arena, umasks, ", "));
 }
 
-static enum match explain_miss(struct lookup *lookup, const struct miss *miss)
+static enum match explain_failure(struct lookup *lookup, const struct encode_failure *failure)
 {
     const struct spec *spec = lookup->spec;
     const struct word *at = &spec->head;
     EACH (part, spec->parts)
-        if (part == spec->parts.items || text_equal_nocase(part->text, miss->stranger))
+        if (part == spec->parts.items || text_equal_nocase(part->text, failure->unknown_word))
             at = part;
     (void)fail_unknown(lookup->error, at->location, "cannot encode '%s' for %s: %s",
-                       spec->whole.text, miss->table->name, miss->cause);
-    if (text_starts_with_nocase(miss->stranger, "cpu="))
+                       spec->whole.text, failure->table->name, failure->cause);
+    if (text_starts_with_nocase(failure->unknown_word, "cpu="))
         error_hint(lookup->error, "leave out PAPI's cpu=, and choose CPUs with -C");
-    else if (strchr(miss->stranger, '=') && miss->event->modifiers.count)
-        error_hint(lookup->error, "the modifiers of %s are %s", miss->event->name,
-                   pmu_event_modifiers_text(lookup->arena, miss->event));
+    else if (strchr(failure->unknown_word, '=') && failure->event->modifiers.count)
+        error_hint(lookup->error, "the modifiers of %s are %s", failure->event->name,
+                   pmu_event_modifiers_text(lookup->arena, failure->event));
     else
-        hint_umasks(lookup, miss);
+        hint_umasks(lookup, failure);
     return MATCH_FAILED;
 }
 
@@ -329,8 +340,9 @@ static enum match refuse_foreign(struct lookup *lookup, const char *owners)
 /* A distribution's libpfm4 holds its own architecture's tables only, and not the newest. */
 static enum match refuse_missing_table(struct lookup *lookup, const char *prefix)
 {
-    const struct cpu_model *model =
-        cpu_model_named(prefix) ? cpu_model_named(prefix) : cpu_model_owning(prefix);
+    const struct cpu_model *model = cpu_model_named(prefix);
+    if (!model)
+        model = cpu_model_owning(prefix);
     if (!model)
         return MATCH_NONE;
     const table_list tables = catalog_tables(lookup->catalog);
@@ -344,36 +356,32 @@ static enum match refuse_missing_table(struct lookup *lookup, const char *prefix
     return lookup_refuse(lookup, status_new(STATUS_UNSUPPORTED, reason));
 }
 
-/* Names the CPUs that have it. The newest tables come last, and are the likeliest to be meant. */
-static enum match find_foreign(const struct query *query, table_list tables, struct miss *miss)
+/* Refuses an event of other CPUs and names them, newest first, as those are likeliest meant. */
+static enum match find_foreign(const struct query *query, table_list tables,
+                               struct encode_failure *failure)
 {
     enum { MOST_NAMED = 3 };
     struct arena *arena = query->lookup->arena;
+    const bool is_glob = text_is_glob(query->event) || has_umask_glob(query);
     string_list owners = {0};
     for (size_t i = tables.count; i-- > 0 && owners.count <= MOST_NAMED;) {
         struct event_table *table = tables.items[i];
+        if (is_glob ? !expand_glob(query, table).count : !can_encode(query, table, failure))
+            continue;
         const struct cpu_model *model = cpu_model_owning(table->name);
-        struct pmu_event_code code;
-        struct modifiers modifiers;
-        if (text_is_glob(query->event) || has_umask_glob(query)
-                ? expand(query, table).count > 0
-                : encode(query, table, &code, &modifiers, miss))
-            APPEND(arena, owners,
-                   owners.count == MOST_NAMED
-                       ? "others"
-                       : arena_printf(arena, "%s (%s)", model ? model->title : table->description,
-                                      table_stem(table)));
+        const char *title = model ? model->title : table->description;
+        const char *owner = arena_printf(arena, "%s (%s)", title, table_stem(table));
+        APPEND(arena, owners, owners.count == MOST_NAMED ? "others" : owner);
     }
     if (!owners.count)
         return MATCH_NONE;
-    const char *last = owners.items[--owners.count];
-    return refuse_foreign(
-        query->lookup, owners.count
-                           ? arena_printf(arena, "%s and %s", list_join(arena, owners, ", "), last)
-                           : last);
+    const char *text = owners.items[--owners.count];
+    if (owners.count)
+        text = arena_printf(arena, "%s and %s", list_join(arena, owners, ", "), text);
+    return refuse_foreign(query->lookup, text);
 }
 
-/* The table that a prefix names. A box's number may be past those that have a table. */
+/* Finds the table that a prefix names. A box's number may be higher than any that has a table. */
 static struct event_table *prefix_table(struct query *query, const char *prefix)
 {
     struct catalog *catalog = query->lookup->catalog;
@@ -425,17 +433,17 @@ enum match vendor_find(struct lookup *lookup)
         own = tables_have_family(own, table) ? named : (table_list){0};
     }
 
-    struct miss miss = {0};
+    struct encode_failure failure = {0};
     enum match match = text_is_glob(query.event) || has_umask_glob(&query)
                            ? add_matches(&query, own)
-                           : add_event(&query, own, &miss);
-    if (match == MATCH_NONE && !miss.table)
+                           : add_event(&query, own, &failure);
+    if (match == MATCH_NONE && !failure.table)
         match = find_foreign(
             &query, prefix ? named : tables_once(lookup->arena, catalog_tables(lookup->catalog)),
-            &miss);
-    if (match != MATCH_NONE || !miss.table)
+            &failure);
+    if (match != MATCH_NONE || !failure.table)
         return match;
-    return explain_miss(lookup, &miss);
+    return explain_failure(lookup, &failure);
 }
 
 void vendor_suggest(struct catalog *catalog, struct suggestion *suggestion)

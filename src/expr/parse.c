@@ -8,7 +8,7 @@
 
 #include "base/text.h"
 
-struct parser {
+struct formula_parser {
     struct arena *arena;
     struct source_location source;
     const char *at;
@@ -18,14 +18,14 @@ struct parser {
     struct error *error;
 };
 
-static struct source_location here(const struct parser *parser)
+static struct source_location here(const struct formula_parser *parser)
 {
     struct source_location location = parser->source;
     location.offset = (size_t)(parser->at - location.text);
     return location;
 }
 
-static bool take(struct parser *parser, char token)
+static bool take(struct formula_parser *parser, char token)
 {
     if (*parser->at != token)
         return false;
@@ -33,12 +33,7 @@ static bool take(struct parser *parser, char token)
     return true;
 }
 
-static bool expect(struct parser *parser, char token)
-{
-    return take(parser, token) || fail_at(parser->error, here(parser), "expected '%c'", token);
-}
-
-static bool emit(struct parser *parser, struct step step)
+static bool emit(struct formula_parser *parser, struct step step)
 {
     if (parser->steps->count >= FORMULA_STEP_LIMIT)
         return fail_at(parser->error, here(parser),
@@ -73,7 +68,7 @@ static size_t name_length(struct arena *arena, const char *text, hyphenated_name
     return length + span(text + length, "_.:=");
 }
 
-static bool take_quoted_name(struct parser *parser)
+static bool take_quoted_name(struct formula_parser *parser)
 {
     const char *end = strchr(parser->at + 1, *parser->at == '[' ? ']' : *parser->at);
     if (!end)
@@ -85,20 +80,27 @@ static bool take_quoted_name(struct parser *parser)
     return emit(parser, (struct step){.operation = OP_EVENT, .name = name});
 }
 
-static bool take_number(struct parser *parser)
+static bool take_number(struct formula_parser *parser)
 {
     char *end = NULL;
     const long double number = strtold(parser->at, &end);
     if (end == parser->at || span(end, "_.") || number > DBL_MAX)
-        return fail_at(parser->error, here(parser), "this is not a number that we can use") ||
+        return fail_at(parser->error, here(parser), "this number is malformed or too large") ||
                with_hint(parser->error, "write numbers like 64, 0.5 or 1e9");
     parser->at = skip_space(end);
     return emit(parser, (struct step){.operation = OP_NUMBER, .number = number});
 }
 
-static bool take_sum(struct parser *parser);
+static bool take_sum(struct formula_parser *parser);
 
-static bool take_name_or_call(struct parser *parser)
+static bool take_sum_until(struct formula_parser *parser, char token)
+{
+    if (!take_sum(parser))
+        return false;
+    return take(parser, token) || fail_at(parser->error, here(parser), "expected '%c'", token);
+}
+
+static bool take_name_or_call(struct formula_parser *parser)
 {
     const size_t length = name_length(parser->arena, parser->at, parser->is_name);
     const struct word name = {arena_slice(parser->arena, parser->at, length), here(parser)};
@@ -108,12 +110,13 @@ static bool take_name_or_call(struct parser *parser)
     if (!text_equal_nocase(name.text, "min") && !text_equal_nocase(name.text, "max"))
         return fail_at(parser->error, name.location, "unknown function '%s'", name.text) ||
                with_hint(parser->error, "there are min(a, b) and max(a, b)");
-    return take_sum(parser) && expect(parser, ',') && take_sum(parser) && expect(parser, ')') &&
-           emit(parser,
+    if (!take_sum_until(parser, ',') || !take_sum_until(parser, ')'))
+        return false;
+    return emit(parser,
                 (struct step){.operation = text_equal_nocase(name.text, "min") ? OP_MIN : OP_MAX});
 }
 
-static bool take_factor(struct parser *parser)
+static bool take_factor(struct formula_parser *parser)
 {
     if (++parser->depth > FORMULA_NESTING_LIMIT)
         return fail_at(parser->error, here(parser), "a formula nests at most %d deep",
@@ -123,25 +126,27 @@ static bool take_factor(struct parser *parser)
     if (take(parser, '-'))
         valid = take_factor(parser) && emit(parser, (struct step){.operation = OP_NEGATE});
     else if (take(parser, '('))
-        valid = take_sum(parser) && expect(parser, ')');
+        valid = take_sum_until(parser, ')');
     else if (first && strchr("['\"", first))
         valid = take_quoted_name(parser);
     else if (isdigit((unsigned char)first) || first == '.')
         valid = take_number(parser);
     else if (starts_name(first))
         valid = take_name_or_call(parser);
-    else if (!fail_at(parser->error, here(parser), "expected an event, a number or '('") &&
-             strchr(parser->source.text, '/'))
-        error_hint(parser->error, "a name with '/' goes in brackets: [msr/tsc/]");
+    else {
+        (void)fail_at(parser->error, here(parser), "expected an event, a number or '('");
+        if (strchr(parser->source.text, '/'))
+            error_hint(parser->error, "a name with '/' goes in brackets: [msr/tsc/]");
+    }
     parser->depth--;
     return valid;
 }
 
-static bool take_product(struct parser *parser)
+static bool take_product(struct formula_parser *parser)
 {
     if (!take_factor(parser))
         return false;
-    for (char sign = 0; sign = *parser->at, take(parser, '*') || take(parser, '/');) {
+    for (char sign = *parser->at; take(parser, '*') || take(parser, '/'); sign = *parser->at) {
         const char *start = parser->at;
         struct step step = {.operation = sign == '*' ? OP_MULTIPLY : OP_DIVIDE};
         if (!take_factor(parser))
@@ -156,11 +161,11 @@ static bool take_product(struct parser *parser)
     return true;
 }
 
-static bool take_sum(struct parser *parser)
+static bool take_sum(struct formula_parser *parser)
 {
     if (!take_product(parser))
         return false;
-    for (char sign = 0; sign = *parser->at, take(parser, '+') || take(parser, '-');)
+    for (char sign = *parser->at; take(parser, '+') || take(parser, '-'); sign = *parser->at)
         if (!take_product(parser) ||
             !emit(parser, (struct step){.operation = sign == '+' ? OP_ADD : OP_SUBTRACT}))
             return false;
@@ -170,12 +175,12 @@ static bool take_sum(struct parser *parser)
 bool formula_parse(struct arena *arena, struct source_location source,
                    hyphenated_name_test *is_name, formula *steps, struct error *error)
 {
-    struct parser parser = {.arena = arena,
-                            .source = source,
-                            .at = skip_space(source.text + source.offset),
-                            .is_name = is_name,
-                            .steps = steps,
-                            .error = error};
+    struct formula_parser parser = {.arena = arena,
+                                    .source = source,
+                                    .at = skip_space(source.text + source.offset),
+                                    .is_name = is_name,
+                                    .steps = steps,
+                                    .error = error};
     *steps = (formula){0};
     if (!take_sum(&parser))
         return false;

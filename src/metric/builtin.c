@@ -33,7 +33,7 @@ static const char *next_line(const char *line)
     return end + (*end != '\0');
 }
 
-/* What follows the line's first word and any unit: ':' in a declaration, '=' in a definition. */
+/* Skips the line's name and unit, to the ':' of a declaration or the '=' of a definition. */
 static const char *after_name(const char *line, const char *name, size_t *length)
 {
     if (name && !text_starts_with_nocase(line, name))

@@ -1,7 +1,4 @@
-/*
- * The presets and metrics in tables/. They are built in as text, which costs a run that needs none
- * of them nothing.
- */
+/* The presets and metrics of tables/. They are built in as text, and parsed only on demand. */
 #pragma once
 
 #include "metric/definition.h"
@@ -20,10 +17,10 @@ typedef ARRAY(struct builtin) builtin_list;
 builtin_list builtin_declarations(struct arena *arena, enum builtin_kind kind);
 /* Finds a name of either kind, in any case. */
 bool builtin_named(struct arena *arena, const char *name, struct builtin *found);
-/* Its definitions for every CPU, the preferred ones first. */
+/* Returns the name's definitions for all CPUs, the preferred ones first. */
 definition_list builtin_definitions(struct arena *arena, const char *name);
-/* The same for a metric, from metrics.txt alone, which has every one made of generic events. */
+/* Searches only metrics.txt, which has every definition that is made of generic events. */
 definition_list builtin_generic_metric(struct arena *arena, const char *name);
 
-/* Likewise for what --sweep counts on a family of boxes. Each "formula" is a list of events. */
+/* Returns what --sweep counts on a family of boxes. Each "formula" is a list of events. */
 definition_list builtin_sweeps(struct arena *arena, const char *family);

@@ -13,6 +13,16 @@ bool definition_parse_formula(struct arena *arena, const struct definition *defi
     return formula_parse(arena, definition->formula, generic_is_name, steps, error);
 }
 
+bool definition_add(struct arena *arena, const struct definition *definition,
+                    definition_list *definitions, struct error *error)
+{
+    SCOPED_ARENA scratch = {0};
+    formula steps;
+    if (!definition_parse_formula(&scratch, definition, &steps, error))
+        return false;
+    return APPEND(arena, *definitions, *definition) || fail_memory(error);
+}
+
 bool definition_parse(struct arena *arena, const char *text, definition_list *definitions,
                       struct error *error)
 {
@@ -30,9 +40,7 @@ bool definition_parse(struct arena *arena, const char *text, definition_list *de
             return fail_at(error, start, "'%s' is defined twice", name);
 
     const struct definition definition = {.name = name, .formula = {"--define", text, length + 1}};
-    formula steps;
-    return definition_parse_formula(arena, &definition, &steps, error) &&
-           (APPEND(arena, *definitions, definition) || fail_memory(error));
+    return definition_add(arena, &definition, definitions, error);
 }
 
 bool definition_holds(struct catalog *catalog, const struct definition *definition)

@@ -6,23 +6,25 @@
 
 struct definition {
     const char *name;
-    string_list cpus; /* tables, globs of them or vendors that it holds for; empty for all */
-    struct source_location
-        formula; /* its text is NULL where the name has no meaning; note says why */
+    string_list cpus; /* the tables, table globs or vendors that it is for; empty for all */
+    struct source_location formula; /* text is NULL if undefined, and note says why */
     const char *note;
     const char *unit; /* replaces the unit that a built-in name was declared with; or NULL */
 };
 
 typedef ARRAY(struct definition) definition_list;
 
-/* Whether it is meant for the CPU that we count on. */
+/* Whether the definition applies to the CPU that the catalog describes. */
 bool definition_holds(struct catalog *catalog, const struct definition *definition);
 bool definition_parse_formula(struct arena *arena, const struct definition *definition,
                               formula *steps, struct error *error);
 
+/* Adds a definition, if its formula parses. */
+bool definition_add(struct arena *arena, const struct definition *definition,
+                    definition_list *definitions, struct error *error);
 /* Adds NAME=FORMULA, as --define gives it. */
 bool definition_parse(struct arena *arena, const char *text, definition_list *definitions,
                       struct error *error);
-/* Adds those of a file in PAPI's format for user-defined events. */
+/* Adds the definitions of a file in PAPI's format for user-defined events. */
 bool definitions_read(struct arena *arena, const char *path, definition_list *definitions,
                       struct error *error);

@@ -9,8 +9,8 @@
 #include "event/simulated.h"
 #include "metric/builtin.h"
 
-/* What has been built so far. Its arrays only grow, so a copy is a point to go back to. */
-struct product {
+/* The formula built so far. Its arrays only grow, so restoring a copy undoes later additions. */
+struct expanded_formula {
     formula steps;
     evsel_list operands;
     string_list notes;
@@ -23,30 +23,40 @@ struct expansion {
     const struct resolver *resolver;
     struct arena *arena;
     struct error *error;
-    struct product product;
+    struct expanded_formula out;
     int depth;
 };
 
-/* What the names in one formula take from the name that it defines. */
-struct context {
+/* What the names in a formula inherit from the name that the formula defines. */
+struct inherited {
     struct modifiers modifiers;
     const char *suffix; /* those modifiers as typed */
     bool is_builtin;
 };
 
 /* power:cpu_idle is a tracepoint, and not the metric of that name with a mistyped modifier. */
-bool expand_could_know(const struct spec *spec)
+static bool could_be_defined(const struct spec *spec)
 {
     const char *part = spec->parts.count ? spec->parts.items[0].text : "";
     return !spec->table.text && !spec->has_terms && !strchr(part, '_') && !text_is_glob(part);
 }
 
-static bool is_users(const struct resolver *resolver, const char *name)
+static bool is_user_defined(const struct resolver *resolver, const char *name)
 {
     EACH (definition, resolver->definitions)
         if (text_equal_nocase(definition->name, name))
             return true;
     return false;
+}
+
+/* Returns the user's definition of the name that holds for this CPU, or NULL. */
+static const struct definition *user_definition(const struct resolver *resolver, const char *name)
+{
+    EACH (definition, resolver->definitions)
+        if (text_equal_nocase(definition->name, name) &&
+            definition_holds(resolver->catalog, definition))
+            return definition;
+    return NULL;
 }
 
 static bool is_builtin(const struct resolver *resolver, const char *name, struct builtin *builtin)
@@ -57,41 +67,41 @@ static bool is_builtin(const struct resolver *resolver, const char *name, struct
 bool expand_knows(const struct resolver *resolver, const struct spec *spec)
 {
     struct builtin builtin;
-    return expand_could_know(spec) &&
-           (is_users(resolver, spec->head.text) || is_builtin(resolver, spec->head.text, &builtin));
+    return could_be_defined(spec) && (is_user_defined(resolver, spec->head.text) ||
+                                      is_builtin(resolver, spec->head.text, &builtin));
 }
 
 static void add_note(struct expansion *self, const char *note)
 {
     if (note)
-        list_add_once(self->arena, &self->product.notes, note);
+        list_add_once(self->arena, &self->out.notes, note);
 }
 
 static bool add_step(struct expansion *self, struct step step)
 {
-    if (self->product.steps.count >= FORMULA_STEP_LIMIT)
+    if (self->out.steps.count >= FORMULA_STEP_LIMIT)
         return fail(self->error, ERROR_INVALID,
                     "with the definitions that it uses, a formula has more than %d steps",
                     FORMULA_STEP_LIMIT);
-    return APPEND(self->arena, self->product.steps, step) || fail_memory(self->error);
+    return APPEND(self->arena, self->out.steps, step) || fail_memory(self->error);
 }
 
-/* Passes on why a name has no value here, or only a part of it. */
-static void add_lack(struct expansion *self, const char *name, struct count_status status)
+/* Gives the formula the status of an operand that has no value, or only a partial one. */
+static void add_operand_status(struct expansion *self, const char *name, struct count_status status)
 {
     if (name && self->depth > 0 && status.cause != CAUSE_NO_CORE_PMU)
         status.reason = arena_printf(self->arena, "needs %s: %s", name, status.reason);
-    self->product.status = status_weaker(self->product.status, status);
+    self->out.status = status_weaker(self->out.status, status);
 }
 
-/* The step keeps the formula whole, so that each operation still finds its operands. */
-static bool add_gap(struct expansion *self, const char *name, struct count_status status)
+/* Adds a placeholder for an undefined name, so that each operator still finds its operands. */
+static bool add_undefined(struct expansion *self, const char *name, struct count_status status)
 {
-    add_lack(self, name, status);
+    add_operand_status(self, name, status);
     return add_step(self, (struct step){.operation = OP_UNDEFINED});
 }
 
-static bool add_operand(struct expansion *self, struct evsel evsel, const struct context *context)
+static bool add_operand(struct expansion *self, struct evsel evsel, const struct inherited *context)
 {
     const struct resolver *resolver = self->resolver;
     const bool takes_modifiers = !evsel.is_tool_clock && !evsel_is_cpu_time(&evsel) &&
@@ -103,9 +113,9 @@ static bool add_operand(struct expansion *self, struct evsel evsel, const struct
     domain_settle(resolver->machine, &evsel, resolver->domain, resolver->system_wide);
     add_note(self, evsel.note);
     if (evsel.status.reason)
-        add_lack(self, evsel.name, evsel.status);
+        add_operand_status(self, evsel.name, evsel.status);
 
-    evsel_list *operands = &self->product.operands;
+    evsel_list *operands = &self->out.operands;
     size_t index = 0;
     while (index < operands->count &&
            (evsel.status.reason || !evsels_equal(&operands->items[index], &evsel)))
@@ -145,7 +155,7 @@ static struct count_status lack_of_counters(struct machine *machine)
 
 /* A glob stands for the sum of its matches. */
 static bool expand_operand(struct expansion *self, const struct spec *spec,
-                           const struct context *context)
+                           const struct inherited *context)
 {
     struct evsel absent = {
         .name = spec->whole.text,
@@ -160,18 +170,19 @@ static bool expand_operand(struct expansion *self, const struct spec *spec,
         if (context->is_builtin && !spec->has_terms && evsel->status.code == STATUS_UNSUPPORTED &&
             lack_of_counters(self->resolver->machine).reason)
             evsel->status = lack_of_counters(self->resolver->machine);
-        if (!add_operand(self, *evsel, context) ||
-            (evsel != evsels.items && !add_step(self, (struct step){.operation = OP_ADD})))
+        if (!add_operand(self, *evsel, context))
+            return false;
+        if (evsel != evsels.items && !add_step(self, (struct step){.operation = OP_ADD}))
             return false;
     }
     return true;
 }
 
 static bool expand_name(struct expansion *self, const struct spec *spec,
-                        const struct context *outer);
+                        const struct inherited *outer);
 
 static bool expand_word(struct expansion *self, const struct word *word,
-                        const struct context *context)
+                        const struct inherited *context)
 {
     const struct resolver *resolver = self->resolver;
     struct spec_list list = {0};
@@ -181,12 +192,12 @@ static bool expand_word(struct expansion *self, const struct word *word,
         return fail_at(self->error, word->location,
                        "brackets hold one event, not a list or a group");
     if (valid) {
-        /* The user's definitions don't reach into ours, whose meaning is fixed. */
+        /* A user's definition never replaces a name inside a built-in formula. */
         struct builtin builtin;
         const struct spec *spec = list.specs.items;
         const bool defined =
             context->is_builtin
-                ? expand_could_know(spec) && is_builtin(resolver, spec->head.text, &builtin)
+                ? could_be_defined(spec) && is_builtin(resolver, spec->head.text, &builtin)
                 : expand_knows(resolver, spec);
         valid = defined ? expand_name(self, spec, context) : expand_operand(self, spec, context);
     }
@@ -198,20 +209,18 @@ static bool expand_word(struct expansion *self, const struct word *word,
 }
 
 static bool expand_definition(struct expansion *self, const struct definition *definition,
-                              const struct context *context)
+                              const struct inherited *context)
 {
     const struct source_location source = definition->formula;
+    const char *reason = definition->note ? definition->note : "this CPU cannot count it";
     if (!source.text)
-        return add_gap(self, definition->name,
-                       status_new(STATUS_UNSUPPORTED, definition->note
-                                                          ? definition->note
-                                                          : "this CPU cannot count it"));
+        return add_undefined(self, definition->name, status_new(STATUS_UNSUPPORTED, reason));
     if (self->depth >= FORMULA_NESTING_LIMIT)
         return fail(self->error, ERROR_INVALID, "definitions nest more than %d deep at '%s'",
                     FORMULA_NESTING_LIMIT, definition->name);
     if (self->depth == 0) {
-        self->product.definition = skip_space(source.text + source.offset);
-        self->product.unit = definition->unit;
+        self->out.definition = skip_space(source.text + source.offset);
+        self->out.unit = definition->unit;
     }
     add_note(self, definition->note);
 
@@ -228,9 +237,9 @@ static bool expand_definition(struct expansion *self, const struct definition *d
 
 static struct count_status undefined_here(const struct expansion *self, bool by_user)
 {
-    const struct count_status lack = lack_of_counters(self->resolver->machine);
-    if (lack.reason && !by_user)
-        return lack;
+    const struct count_status no_counters = lack_of_counters(self->resolver->machine);
+    if (no_counters.reason && !by_user)
+        return no_counters;
     return status_new(
         STATUS_UNSUPPORTED,
         arena_printf(self->arena, "not defined for this CPU, %s%s",
@@ -238,71 +247,65 @@ static struct count_status undefined_here(const struct expansion *self, bool by_
                      by_user ? ", by its file" : "; 'ctrlist --presets' shows what is"));
 }
 
-/* Takes the first definition whose terms all exist, or failing that the first of all. */
-static bool expand_builtin(struct expansion *self, const char *name, const struct context *context)
+/* Expands the first definition whose events all exist, or else the first that is for this CPU. */
+static bool expand_builtin(struct expansion *self, const char *name,
+                           const struct inherited *context)
 {
     const definition_list definitions = builtin_definitions(self->arena, name);
-    const struct product start = self->product;
+    const struct expanded_formula start = self->out;
     const struct definition *first = NULL;
     EACH (definition, definitions) {
         if (!definition_holds(self->resolver->catalog, definition))
             continue;
         first = first ? first : definition;
-        self->product.status = (struct count_status){0};
+        self->out.status = (struct count_status){0};
         if (!expand_definition(self, definition, context))
             return false;
-        if (self->product.status.code != STATUS_UNSUPPORTED) {
-            self->product.status = status_weaker(start.status, self->product.status);
+        if (self->out.status.code != STATUS_UNSUPPORTED) {
+            self->out.status = status_weaker(start.status, self->out.status);
             return true;
         }
-        self->product = start;
+        self->out = start;
         if (!definition->formula.text)
             break;
     }
     return first ? expand_definition(self, first, context)
-                 : add_gap(self, name, undefined_here(self, false));
+                 : add_undefined(self, name, undefined_here(self, false));
 }
 
 static bool expand_name(struct expansion *self, const struct spec *spec,
-                        const struct context *outer)
+                        const struct inherited *outer)
 {
     const char *name = spec->head.text;
-    struct context context = {.suffix = spec->parts.count ? strchr(spec->whole.text, ':')
-                                                          : outer->suffix};
+    struct inherited context = {.suffix = spec->parts.count ? strchr(spec->whole.text, ':')
+                                                            : outer->suffix};
     if (!modifiers_add_parts(&context.modifiers, spec, 0, self->error) ||
         !modifiers_add(&context.modifiers, &spec->group_modifiers, self->error))
         return false;
     modifiers_inherit(&context.modifiers, &outer->modifiers);
 
-    const struct definition *own = outer->is_builtin ? NULL : expand_users(self->resolver, name);
+    const struct definition *own = outer->is_builtin ? NULL : user_definition(self->resolver, name);
     if (own)
         return expand_definition(self, own, &context);
     if (generic_named(name))
         return expand_operand(self, spec,
-                              &(struct context){context.modifiers, outer->suffix, false});
+                              &(struct inherited){context.modifiers, outer->suffix, false});
     struct builtin builtin;
     context.is_builtin = is_builtin(self->resolver, name, &builtin);
     return context.is_builtin ? expand_builtin(self, builtin.name, &context)
-                              : add_gap(self, name, undefined_here(self, true));
+                              : add_undefined(self, name, undefined_here(self, true));
 }
 
-const struct definition *expand_users(const struct resolver *resolver, const char *name)
-{
-    EACH (definition, resolver->definitions)
-        if (text_equal_nocase(definition->name, name) &&
-            definition_holds(resolver->catalog, definition))
-            return definition;
-    return NULL;
-}
-
-/* The levels that any of the counters count. */
+/* Returns the privilege levels that at least one operand counts. */
 static unsigned domain_of(const struct resolver *resolver, const evsel_list *operands)
 {
     unsigned domain = 0;
     EACH (evsel, *operands)
         if (!evsel->is_tool_clock && !evsel_is_cpu_time(evsel))
             domain |= evsel->modifiers.domain;
-    return domain ? domain : resolver->domain && !operands->count ? resolver->domain : DOMAIN_ALL;
+    if (!operands->count)
+        domain = resolver->domain;
+    return domain ? domain : DOMAIN_ALL;
 }
 
 bool expand_event(const struct resolver *resolver, const struct spec *spec, struct event *event,
@@ -310,43 +313,43 @@ bool expand_event(const struct resolver *resolver, const struct spec *spec, stru
 {
     struct arena *arena = resolver->machine->arena;
     struct expansion self = {.resolver = resolver, .arena = arena, .error = error};
-    if (!expand_name(&self, spec, &(struct context){.suffix = ""}))
+    if (!expand_name(&self, spec, &(struct inherited){.suffix = ""}))
         return false;
 
-    const struct product *product = &self.product;
+    const struct expanded_formula *out = &self.out;
     struct builtin builtin = {.unit = ""};
-    if (!expand_users(resolver, spec->head.text))
+    if (!user_definition(resolver, spec->head.text))
         is_builtin(resolver, spec->head.text, &builtin);
     *event = (struct event){.name = spec->whole.text,
                             .group = spec->group,
                             .evsel = {.name = spec->whole.text,
-                                      .modifiers.domain = domain_of(resolver, &product->operands)},
-                            .definition = product->definition,
-                            .formula = product->steps,
-                            .operands = product->operands};
-    /* Another name for one event is that event. */
-    if (product->steps.count == 1 && product->steps.items[0].operation != OP_NUMBER) {
-        if (product->operands.count)
-            event->evsel = product->operands.items[0];
+                                      .modifiers.domain = domain_of(resolver, &out->operands)},
+                            .definition = out->definition,
+                            .formula = out->steps,
+                            .operands = out->operands};
+    /* A formula of a single operand is only an alias of that event. */
+    if (out->steps.count == 1 && out->steps.items[0].operation != OP_NUMBER) {
+        if (out->operands.count)
+            event->evsel = out->operands.items[0];
         event->formula.count = 0;
     }
-    event->evsel.status = product->status;
+    event->evsel.status = out->status;
     if (*builtin.unit)
-        event->evsel.unit = product->unit ? product->unit : builtin.unit;
-    if (product->notes.count)
-        event->evsel.note = list_join(arena, product->notes, "; ");
+        event->evsel.unit = out->unit ? out->unit : builtin.unit;
+    if (out->notes.count)
+        event->evsel.note = list_join(arena, out->notes, "; ");
     return arena_ok(arena, error);
 }
 
-struct search {
+struct cycle_search {
     const struct resolver *resolver;
     struct arena *arena;
-    bool *cleared; /* for each definition */
+    bool *is_acyclic; /* for each definition */
     string_list path;
     struct error *error;
 };
 
-/* The names in a formula that may be defined ones. Its faults are for others to report. */
+/* Lists the operands that may be defined names. Syntax errors are reported elsewhere. */
 static string_list names_in(struct arena *arena, const struct definition *definition)
 {
     formula steps = {0};
@@ -358,7 +361,7 @@ static string_list names_in(struct arena *arena, const struct definition *defini
             spec_parse(arena, (struct source_location){.text = step->name.text}, &list, &ignored);
     string_list names = {0};
     EACH (spec, list.specs)
-        if (expand_could_know(spec))
+        if (could_be_defined(spec))
             APPEND(arena, names, spec->head.text);
     return names;
 }
@@ -373,11 +376,11 @@ bool expand_mentions(const struct definition *definition, const char *name)
     return false;
 }
 
-static bool visit(struct search *search, const struct definition *definition)
+static bool visit(struct cycle_search *search, const struct definition *definition)
 {
-    bool *cleared = &search->cleared[definition - search->resolver->definitions.items];
+    bool *is_acyclic = &search->is_acyclic[definition - search->resolver->definitions.items];
     string_list *path = &search->path;
-    if (*cleared)
+    if (*is_acyclic)
         return true;
     size_t start = 0;
     while (start < path->count && path->items[start] != definition->name)
@@ -395,12 +398,13 @@ static bool visit(struct search *search, const struct definition *definition)
         return fail_memory(search->error);
     const string_list names = names_in(search->arena, definition);
     EACH (name, names) {
-        const struct definition *used = expand_users(search->resolver, *name);
+        const struct definition *used = user_definition(search->resolver, *name);
         if (used && !visit(search, used))
             return false;
     }
     path->count--;
-    return *cleared = true;
+    *is_acyclic = true;
+    return true;
 }
 
 bool expand_check(const struct resolver *resolver, struct error *error)
@@ -409,8 +413,9 @@ bool expand_check(const struct resolver *resolver, struct error *error)
     if (!definitions->count)
         return true;
     SCOPED_ARENA arena = {0};
-    struct search search = {resolver, &arena, NEW(&arena, bool, definitions->count), {0}, error};
-    if (!search.cleared)
+    struct cycle_search search = {
+        resolver, &arena, NEW(&arena, bool, definitions->count), {0}, error};
+    if (!search.is_acyclic)
         return fail_memory(error);
     EACH (definition, *definitions)
         if (definition_holds(resolver->catalog, definition) && !visit(&search, definition))

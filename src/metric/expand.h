@@ -1,4 +1,4 @@
-/* Names that stand for formulas: expands them, through any others they use, down to terms. */
+/* Expands a name that stands for a formula, through any other such names, down to evsels. */
 #pragma once
 
 #include "event/event.h"
@@ -20,16 +20,12 @@ struct resolver {
 bool resolver_find(const struct resolver *resolver, const struct spec *spec, bool suggests,
                    evsel_list *evsels, struct error *error);
 
-/* Whether spec has the form of a defined name, with or without modifiers. */
-bool expand_could_know(const struct spec *spec);
 /* Whether spec names a definition of the user's, a preset or a metric. */
 bool expand_knows(const struct resolver *resolver, const struct spec *spec);
 bool expand_event(const struct resolver *resolver, const struct spec *spec, struct event *event,
                   struct error *error);
 
-/* The user's definition of that name for this CPU, or NULL. */
-const struct definition *expand_users(const struct resolver *resolver, const char *name);
-/* Refuses the user's definitions if any that hold for this CPU go round in a circle. */
+/* Fails if the user's definitions for this CPU refer to each other in a cycle. */
 bool expand_check(const struct resolver *resolver, struct error *error);
 /* Whether a definition's own formula has that name in it. */
 bool expand_mentions(const struct definition *definition, const char *name);

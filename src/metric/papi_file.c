@@ -19,7 +19,7 @@ enum { FILE_LIMIT = 4 << 20, DEFINITION_LIMIT = 5000, TEXT_LIMIT = 64 * 1024 };
 /* PAPI's '#' and its per-second kinds use the CPU's nominal clock; we use the measured one. */
 static const char hertz[] = "(1e9 * cycles / task-clock)";
 
-struct reader {
+struct papi_reader {
     struct arena *arena;
     const char *where; /* file:line: */
     struct error *error;
@@ -31,8 +31,8 @@ struct reader {
 #define fail_here(reader, format, ...) \
     fail((reader)->error, ERROR_INVALID, "%s " format, (reader)->where, ##__VA_ARGS__)
 
-/* What N0, N1... or '#' stands for, or NULL after an error. Any other token is itself. */
-static const char *substitute(const struct reader *reader, const char *token,
+/* Replaces N0, N1... or '#' by its meaning, and keeps other tokens. Returns NULL on an error. */
+static const char *substitute(const struct papi_reader *reader, const char *token,
                               const string_list *operands)
 {
     uint64_t index = 0;
@@ -47,7 +47,7 @@ static const char *substitute(const struct reader *reader, const char *token,
     return NULL;
 }
 
-static const char *from_infix(const struct reader *reader, const char *text,
+static const char *from_infix(const struct papi_reader *reader, const char *text,
                               const string_list *operands)
 {
     string_list pieces = {0};
@@ -64,7 +64,7 @@ static const char *from_infix(const struct reader *reader, const char *text,
     return list_join(reader->arena, pieces, "");
 }
 
-static const char *from_postfix(const struct reader *reader, const char *text,
+static const char *from_postfix(const struct papi_reader *reader, const char *text,
                                 const string_list *operands)
 {
     struct arena *arena = reader->arena;
@@ -77,7 +77,9 @@ static const char *from_postfix(const struct reader *reader, const char *text,
             if (!value)
                 return NULL;
             APPEND(arena, stack, value);
-        } else if ((valid = valid && stack.count >= 2)) {
+        } else if (!valid || stack.count < 2) {
+            valid = false;
+        } else {
             const char **top = &stack.items[--stack.count];
             valid = strlen(top[-1]) + strlen(top[0]) < TEXT_LIMIT;
             top[-1] = arena_printf(arena, "(%s %s %s)", top[-1], *token, top[0]);
@@ -89,8 +91,8 @@ static const char *from_postfix(const struct reader *reader, const char *text,
     return NULL;
 }
 
-/* The formula for a kind that has none of its own, or NULL. */
-static const char *from_kind(const struct reader *reader, const char *kind,
+/* Builds the formula of a kind that has no FORMULA field. Returns NULL on an error. */
+static const char *from_kind(const struct papi_reader *reader, const char *kind,
                              const string_list *operands)
 {
     struct arena *arena = reader->arena;
@@ -108,12 +110,15 @@ static const char *from_kind(const struct reader *reader, const char *kind,
         return arena_printf(arena, "(%s) * %s / %s",
                             text_join(arena, names + 1, operands->count - 1, " + "), hertz,
                             names[0]);
-    if (per_second || text_equal_nocase(kind, "NOT_DERIVED"))
-        (void)fail_here(reader, "%s takes %s", kind,
-                        per_second ? "cycles and then at least one event" : "one event");
-    else if (!fail_here(reader, "unknown kind '%s'", kind))
-        error_hint(reader->error, "the kinds are NOT_DERIVED and DERIVED_ADD, _SUB, _POSTFIX, "
-                                  "_INFIX, _PS, _ADD_PS and _CMPD");
+    if (per_second)
+        (void)fail_here(reader, "%s takes cycles and then at least one event", kind);
+    else if (text_equal_nocase(kind, "NOT_DERIVED"))
+        (void)fail_here(reader, "%s takes one event", kind);
+    else
+        (void)(fail_here(reader, "unknown kind '%s'", kind) ||
+               with_hint(reader->error,
+                         "the kinds are NOT_DERIVED and DERIVED_ADD, _SUB, _POSTFIX, "
+                         "_INFIX, _PS, _ADD_PS and _CMPD"));
     return NULL;
 }
 
@@ -133,7 +138,7 @@ static const char *find_note(struct arena *arena, const string_list *fields, siz
     return end > from ? text_join(arena, fields->items + from, end - from, ", ") : NULL;
 }
 
-static bool read_event(const struct reader *reader, const string_list *fields)
+static bool read_event(const struct papi_reader *reader, const string_list *fields)
 {
     struct arena *arena = reader->arena;
     const char *kind = fields->count > 2 ? fields->items[2] : "";
@@ -152,20 +157,23 @@ static bool read_event(const struct reader *reader, const string_list *fields)
     if (name[strcspn(name, " \t\n:/{},[]")])
         return fail_here(reader, "'%s' cannot be an event's name", name);
 
-    const char *text = infix     ? from_infix(reader, fields->items[3], &operands)
-                       : postfix ? from_postfix(reader, fields->items[3], &operands)
-                                 : from_kind(reader, kind, &operands);
+    const char *text = NULL;
+    if (infix)
+        text = from_infix(reader, fields->items[3], &operands);
+    else if (postfix)
+        text = from_postfix(reader, fields->items[3], &operands);
+    else
+        text = from_kind(reader, kind, &operands);
+    if (!text)
+        return false;
     const struct definition definition = {.name = name,
                                           .cpus = reader->cpus,
                                           .formula = {reader->where, text, 0},
                                           .note = find_note(arena, fields, next)};
-    SCOPED_ARENA scratch = {0};
-    formula steps;
-    return text && definition_parse_formula(&scratch, &definition, &steps, reader->error) &&
-           (APPEND(arena, *reader->definitions, definition) || fail_memory(reader->error));
+    return definition_add(arena, &definition, reader->definitions, reader->error);
 }
 
-static bool read_record(struct reader *reader, const string_list *fields)
+static bool read_record(struct papi_reader *reader, const string_list *fields)
 {
     const char *key = fields->items[0];
     const bool spaced_cpu = text_starts_with_nocase(key, "CPU ");
@@ -191,7 +199,7 @@ bool definitions_read(struct arena *arena, const char *path, definition_list *de
 {
     struct csv_reader records = {.arena = arena,
                                  .at = sys_read_text(arena, path, FILE_LIMIT, error)};
-    struct reader reader = {.arena = arena, .error = error, .definitions = definitions};
+    struct papi_reader reader = {.arena = arena, .error = error, .definitions = definitions};
     if (!records.at)
         return false;
     for (string_list fields; csv_read_record(&records, &fields);) {

@@ -7,7 +7,6 @@
 #include "event/domain.h"
 #include "event/filter.h"
 #include "metric/builtin.h"
-#include "metric/expand.h"
 
 static bool add_event(const struct resolver *resolver, struct event event, event_list *events,
                       struct error *error)
@@ -98,7 +97,7 @@ bool resolve_text(const struct resolver *resolver, const char *text, event_list 
     return true;
 }
 
-/* Every msr PMU has it as event 0. Finding it by name in sysfs would take a twentieth of a run. */
+/* The TSC is event 0 of every msr PMU. Looking it up in sysfs would add 5% to a short run. */
 static bool add_tsc(const struct resolver *resolver, const struct pmu *msr, event_list *events,
                     struct error *error)
 {
@@ -109,15 +108,17 @@ static bool add_tsc(const struct resolver *resolver, const struct pmu *msr, even
                      error);
 }
 
-/* Something that grows with cycles and needs no PMU. It is never shown under their name. */
-static bool add_stand_in(const struct resolver *resolver, event_list *events, struct error *error)
+/* Without a core PMU, adds the TSC or task-clock beside cycles, under its own name. */
+static bool add_cycles_substitute(const struct resolver *resolver, event_list *events,
+                                  struct error *error)
 {
     struct machine *machine = resolver->machine;
     const char *wanted = events->items[events->count - 1].name;
     const struct pmu *msr = machine_pmu(machine, "msr");
     const bool use_tsc = msr && domain_is_open(machine);
-    if (use_tsc ? !add_tsc(resolver, msr, events, error)
-                : !resolve_text(resolver, "task-clock", events, error))
+    const bool added = use_tsc ? add_tsc(resolver, msr, events, error)
+                               : resolve_text(resolver, "task-clock", events, error);
+    if (!added)
         return false;
 
     struct event *event = &events->items[events->count - 1];
@@ -125,12 +126,12 @@ static bool add_stand_in(const struct resolver *resolver, event_list *events, st
     event->evsel.note = arena_printf(
         machine->arena, "not cycles: %s, %s",
         use_tsc ? "ticks at a fixed rate whatever the CPU's speed"
-                : "time, which passes alike at any CPU speed",
+                : "time, which does not depend on the CPU's speed",
         resolver->system_wide ? "idle time included" : "while on a CPU in user or kernel mode");
     return true;
 }
 
-/* For the events from first on, which came of that spec. */
+/* Gives the spec's cgroup to the events that came from it, which start at index first. */
 static void tie_to_cgroup(const struct spec *spec, const event_list *events, size_t first)
 {
     for (size_t i = first; spec->cgroup && i < events->count; i++) {
@@ -153,7 +154,8 @@ bool resolve_events(const struct resolver *resolver, const struct spec_list *spe
         const struct evsel *evsel = &events->items[events->count - 1].evsel;
         const bool is_cycles = evsel_means(evsel, "cycles") || evsel_means(evsel, "ref-cycles");
         if (is_cycles && !resolver->machine->is_simulated &&
-            !machine_has_core_pmu(resolver->machine) && !add_stand_in(resolver, events, error))
+            !machine_has_core_pmu(resolver->machine) &&
+            !add_cycles_substitute(resolver, events, error))
             return false;
         tie_to_cgroup(spec, events, first);
     }
@@ -168,8 +170,8 @@ static bool has_row(const event_list *events, const struct evsel *evsel)
     return false;
 }
 
-static bool unknown_metric(const struct resolver *resolver, const struct spec *spec,
-                           struct error *error)
+static void explain_unknown_metric(const struct resolver *resolver, const struct spec *spec,
+                                   struct error *error)
 {
     const builtin_list names = builtin_declarations(resolver->machine->arena, BUILTIN_METRIC);
     struct suggestion suggestion = {.typed = spec->head.text};
@@ -180,7 +182,6 @@ static bool unknown_metric(const struct resolver *resolver, const struct spec *s
     (void)fail_unknown(error, spec->whole.location, "unknown metric '%s'", spec->head.text);
     error_hint(error, "'ctrlist --metrics' lists them; an event goes after -e");
     suggestion_hint(&suggestion, error);
-    return false;
 }
 
 bool resolve_metrics(const struct resolver *resolver, const struct spec_list *specs,
@@ -189,14 +190,17 @@ bool resolve_metrics(const struct resolver *resolver, const struct spec_list *sp
     event_list metrics = {0};
     EACH (spec, specs->specs) {
         const size_t first = metrics.count;
-        const bool plausible = text_is_glob(spec->head.text) || expand_knows(resolver, spec) ||
-                               unknown_metric(resolver, spec, error);
-        if (plausible ? !resolve_matches(resolver, spec, BUILTIN_METRIC, &metrics, error)
-                      : !skip_unknown(resolver, spec, &metrics, error))
-            return false;
+        if (text_is_glob(spec->head.text) || expand_knows(resolver, spec)) {
+            if (!resolve_matches(resolver, spec, BUILTIN_METRIC, &metrics, error))
+                return false;
+        } else {
+            explain_unknown_metric(resolver, spec, error);
+            if (!skip_unknown(resolver, spec, &metrics, error))
+                return false;
+        }
         tie_to_cgroup(spec, &metrics, first);
     }
-    /* What a metric is made of is shown too, so that it can be checked. */
+    /* A metric's operands are shown too, so that the user can check its value. */
     EACH (metric, metrics) {
         const evsel_list evsels = event_counted_evsels(metric);
         EACH (evsel, evsels) {

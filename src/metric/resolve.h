@@ -5,9 +5,9 @@
 
 bool resolve_events(const struct resolver *resolver, const struct spec_list *specs,
                     event_list *events, struct error *error);
-/* Adds each metric, and before them the events that they need and events lacks. */
+/* Adds the metrics, after any of their operands that are not among the events yet. */
 bool resolve_metrics(const struct resolver *resolver, const struct spec_list *specs,
                      event_list *events, struct error *error);
-/* Parses a list and resolves it, without stand-ins. */
+/* Parses an event list and resolves it. Adds no substitute for cycles. */
 bool resolve_text(const struct resolver *resolver, const char *text, event_list *events,
                   struct error *error);

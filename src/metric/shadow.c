@@ -31,8 +31,7 @@ static const char *metric_beside(const struct event *event)
     return NULL;
 }
 
-/* Finds a generic event that is counted under the same conditions, in the same group if possible.
- */
+/* Finds a generic event counted under the same conditions, in the same group if possible. */
 static const struct event *find_partner(const event_list *events, const struct event *event,
                                         const char *meaning)
 {

@@ -5,7 +5,6 @@
 #pragma once
 
 #include "event/event.h"
-#include "expr/formula.h"
 #include "vendor/catalog.h"
 
 struct shadow {

@@ -4,7 +4,6 @@
 
 #include "base/text.h"
 #include "metric/builtin.h"
-#include "metric/expand.h"
 #include "metric/resolve.h"
 
 static const char *short_name(const char *name)
@@ -93,7 +92,7 @@ bool sweep_defaults(const struct resolver *resolver, const struct sweep *sweep, 
     const size_t before = lists->count;
     const string_list aliases = pmu_entries(resolver->machine, sweep->boxes.items[0], "events");
     EACH (alias, aliases) {
-        /* One with a parameter for the user to fill in does not resolve. */
+        /* An alias with a parameter that the user must fill in does not resolve. */
         const char *event = arena_printf(arena, "%s/%s/", sweep->family, *alias);
         if (all_exist(resolver, event))
             APPEND(arena, *lists, event);
@@ -107,7 +106,11 @@ bool sweep_defaults(const struct resolver *resolver, const struct sweep *sweep, 
                      sweep->family);
 }
 
-/* A clock of our own may be part of a formula, but alone it has no box. */
+/*
+ * Returns NULL if the event counts on the swept boxes alone, the family of any other uncore PMU
+ * that it uses, or else "". A tool clock may be part of a formula, but is no uncore event by
+ * itself.
+ */
 static const char *stray_pmu(struct arena *arena, const struct sweep *sweep,
                              const struct event *event)
 {

@@ -14,6 +14,6 @@ bool sweep_find(struct machine *machine, const char *unit, struct sweep *sweep,
 /* Adds the event lists to count when the user names none. */
 bool sweep_defaults(const struct resolver *resolver, const struct sweep *sweep, string_list *lists,
                     struct error *error);
-/* Refuses an event that is counted anywhere but on those boxes. */
+/* Fails if an event is counted anywhere but on the sweep's boxes. */
 bool sweep_check(struct arena *arena, const struct sweep *sweep, const event_list *events,
                  struct error *error);
