@@ -66,9 +66,8 @@ libcore_a_SOURCES = \
 	src/explain/encoding.h \
 	src/explain/plan.c \
 	src/explain/plan.h \
-	src/expr/evaluate.c \
+	src/expr/formula.c \
 	src/expr/formula.h \
-	src/expr/parse.c \
 	src/format/csv.c \
 	src/format/format.c \
 	src/format/format.h \

@@ -7,11 +7,6 @@
 #include "event/simulated.h"
 #include "machine/access.h"
 
-bool domain_is_open(struct machine *machine)
-{
-    return machine_permits(machine, PERMIT_KERNEL);
-}
-
 /* These PMUs can't tell privilege levels apart, and answer any exclusion with EINVAL. */
 static bool refuses_exclusions(const struct evsel *evsel)
 {
@@ -66,11 +61,11 @@ void domain_settle(struct machine *machine, struct evsel *evsel, unsigned prefer
                "this PMU counts everything or nothing; name the event without modifiers");
     } else if (refuses_exclusions(evsel) || evsel_is_cpu_time(evsel)) {
         /* A CPU clock ignores exclusions, so excluding the kernel opens it without privilege. */
-        evsel->open_as_user = evsel_is_cpu_time(evsel) && !domain_is_open(machine);
+        evsel->open_as_user = evsel_is_cpu_time(evsel) && !machine_permits(machine, PERMIT_KERNEL);
         *domain = DOMAIN_ALL;
         if (restricted)
             evsel->note = "counts user and kernel mode alike: it cannot be split";
-    } else if (!asked && !system_wide && !domain_is_open(machine)) {
+    } else if (!asked && !system_wide && !machine_permits(machine, PERMIT_KERNEL)) {
         const char *advice = permission_advice(machine, PERMIT_KERNEL);
         if (evsel->kernel_only) {
             refuse(evsel, STATUS_DENIED,

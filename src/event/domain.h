@@ -3,9 +3,6 @@
 
 #include "event/event.h"
 
-/* Whether this user may count every level of their own tasks. */
-bool domain_is_open(struct machine *machine);
-
 /* Sets the evsel's domain. Adds a note, or refuses, if that is not the domain its name implies. */
 void domain_settle(struct machine *machine, struct evsel *evsel, unsigned preferred,
                    bool system_wide);

@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "event/generic.h"
-#include "event/source.h"
 #include "event/terms.h"
 #include "machine/arm.h"
 
@@ -73,33 +72,6 @@ static enum match (*const sources[])(struct lookup *) = {
     sysfs_find,   tracepoint_find, vendor_find, tracepoint_assume,
 };
 
-static void explain_unknown(const struct name_suggester *other_names, const struct lookup *lookup)
-{
-    const struct spec *spec = lookup->spec;
-    const bool two_words = spec->parts.count && !is_modifier_text(spec->parts.items[0].text);
-    const char *name = spec->head.text;
-    struct suggestion suggestion = {.typed = name};
-    other_names->offer(other_names->context, &suggestion);
-    generic_suggest(&suggestion);
-    sysfs_suggest(lookup->machine, &suggestion);
-    vendor_suggest(lookup->catalog, &suggestion);
-    if (two_words) {
-        name = arena_printf(lookup->arena, "%s:%s", name, spec->parts.items[0].text);
-        struct suggestion tracepoint = {.typed = name};
-        tracepoint_suggest(lookup->machine, &tracepoint);
-        if (tracepoint.best[0])
-            suggestion = tracepoint;
-    }
-    if (spec->table.text)
-        name = arena_printf(lookup->arena, "%s::%s", spec->table.text, name);
-    (void)fail_unknown(lookup->error, spec->whole.location, "unknown event '%s'", name);
-    const char *gap = catalog_gap(lookup->catalog);
-    if (gap && !spec->has_terms && (strchr(spec->head.text, '_') || spec->table.text))
-        error_hint(lookup->error, "%s", gap);
-    if (!spec->table.text || !text_equal_nocase(suggestion.best, spec->head.text))
-        suggestion_hint(&suggestion, lookup->error);
-}
-
 /* Recognizes a generic event by its encoding, so that every spelling of it is treated the same. */
 static void recognize_generic(struct evsel *evsel)
 {
@@ -132,7 +104,8 @@ static void average_clock(struct evsel *evsel, const struct spec *spec)
 }
 
 /* Each kind of core has its own PMU, which a generic event names in its config's upper half. */
-static void spread_over_core_types(struct machine *machine, struct evsel *evsel)
+static void spread_over_core_types(struct machine *machine, const struct pmu *wanted,
+                                   struct evsel *evsel)
 {
     if (!evsel->parts.count || !encoding_is_core(evsel->parts.items) ||
         machine_core_types(machine) < 2)
@@ -154,23 +127,17 @@ static void spread_over_core_types(struct machine *machine, struct evsel *evsel)
         part->on_one_core_type = true;
         if (encoding_is_generic(part))
             part->config[0] |= (uint64_t)part->pmu->type << 32;
-    }
-}
-
-static void keep_core_type(const struct pmu *wanted, struct evsel *evsel)
-{
-    for (size_t i = 0; wanted && i < evsel->parts.count; i++) {
-        if (evsel->parts.items[i].pmu == wanted) {
-            evsel->parts.items[0] = evsel->parts.items[i];
+        if (wanted && part->pmu == wanted) {
+            evsel->parts.items[0] = *part;
             evsel->parts.count = 1;
+            return;
         }
     }
 }
 
 static bool is_unimplemented(struct machine *machine, const struct encoding *part)
 {
-    if (!encoding_is_core(part) || (part->type != PERF_TYPE_RAW && !part->pmu) ||
-        encoding_is_generic(part))
+    if (!encoding_is_core(part) || encoding_is_generic(part))
         return false;
     const struct pmu_list *list = machine_pmus(machine);
     EACH (pmu, list->all)
@@ -198,27 +165,48 @@ static void drop_unimplemented(struct machine *machine, struct evsel *evsel)
     evsel->parts.count = kept;
 }
 
-bool find_evsels(struct catalog *catalog, const struct pmu *core_type, const struct spec *spec,
-                 const struct name_suggester *other_names, evsel_list *evsels, struct error *error)
+enum match find_evsels(struct catalog *catalog, const struct pmu *core_type,
+                       const struct spec *spec, evsel_list *evsels, struct error *error)
 {
     struct machine *machine = catalog->machine;
     struct lookup lookup = {machine->arena, machine, catalog, spec, error, {0}};
     enum match match = MATCH_NONE;
     for (size_t i = 0; i < LENGTH(sources) && match == MATCH_NONE; i++)
         match = sources[i](&lookup);
-    if (match == MATCH_NONE && !other_names)
-        return fail_unknown(error, spec->whole.location, "unknown event '%s'", spec->whole.text);
-    if (match == MATCH_NONE)
-        explain_unknown(other_names, &lookup);
     *evsels = lookup.found;
     EACH (evsel, *evsels) {
         recognize_generic(evsel);
         evsel->names_core_type = core_type || spec->table.text ||
                                  (spec->has_terms && machine_pmu(machine, spec->head.text));
         average_clock(evsel, spec);
-        spread_over_core_types(machine, evsel);
-        keep_core_type(core_type, evsel);
+        spread_over_core_types(machine, core_type, evsel);
         drop_unimplemented(machine, evsel);
     }
-    return match == MATCH_FOUND;
+    return match;
+}
+
+void find_explain_unknown(struct catalog *catalog, const struct spec *spec,
+                          struct suggestion suggestion, struct error *error)
+{
+    struct machine *machine = catalog->machine;
+    const bool two_words = spec->parts.count && !is_modifier_text(spec->parts.items[0].text);
+    const char *name = spec->head.text;
+    generic_suggest(&suggestion);
+    sysfs_suggest(machine, &suggestion);
+    vendor_suggest(catalog, &suggestion);
+    if (two_words) {
+        name = arena_printf(machine->arena, "%s:%s", name, spec->parts.items[0].text);
+        struct suggestion tracepoint = {.typed = name};
+        tracepoint_suggest(machine, &tracepoint);
+        if (tracepoint.best[0])
+            suggestion = tracepoint;
+    }
+    if (spec->table.text)
+        name = arena_printf(machine->arena, "%s::%s", spec->table.text, name);
+    (void)fail_unknown(error, spec->whole.location, "unknown event '%s'", name);
+    const char *gap = catalog_gap(catalog);
+    if (gap && !spec->has_terms && (strchr(spec->head.text, '_') || spec->table.text))
+        error_hint(error, "%s", gap);
+    if (!spec->table.text || !text_equal_nocase(suggestion.best, spec->head.text))
+        suggestion_hint(&suggestion, error);
 }

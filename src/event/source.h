@@ -36,8 +36,7 @@ static inline enum match match_if(bool succeeded)
     return succeeded ? MATCH_FOUND : MATCH_FAILED;
 }
 
-/* Adds an evsel, and the encoding if one is given. The parts from first_modifier on are modifiers.
- */
+/* Adds an evsel with the encoding, if any. The spec has modifiers from part first_modifier on. */
 static inline enum match lookup_add(struct lookup *lookup, struct evsel evsel,
                                     const struct encoding *encoding, size_t first_modifier)
 {

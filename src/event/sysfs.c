@@ -1,7 +1,6 @@
 /*
  * Events of the PMUs in sysfs: "pmu/terms/", or the bare name of a file in an events directory.
- * A vendor's name may be used with terms too: cpu/inst_retired.any,cmask=1/ or
- * inst_retired.any/name=x/.
+ * Terms also apply to a vendor's name: cpu/inst_retired.any,cmask=1/ or inst_retired.any/name=x/.
  */
 #include <fnmatch.h>
 
@@ -170,7 +169,7 @@ static bool apply_to_part(struct lookup *lookup, const term_list *terms, struct 
 }
 
 /* Looks up the unknown word that the error points at as a vendor's name, with the other terms. */
-static enum match find_vendor_name(struct lookup *lookup)
+static bool find_vendor_name(struct lookup *lookup)
 {
     const struct spec *spec = lookup->spec;
     const struct word *name = error_points_at(&spec->head, lookup->error) ? &spec->head : NULL;
@@ -182,23 +181,22 @@ static enum match find_vendor_name(struct lookup *lookup)
             APPEND(lookup->arena, others, *term);
     }
     if (!name)
-        return MATCH_NONE;
+        return false;
 
     struct lookup bare = *lookup;
     bare.spec = &(struct spec){.whole = spec->whole, .head = *name};
-    const enum match match = vendor_find(&bare);
-    if (match != MATCH_FOUND)
-        return match;
+    if (vendor_find(&bare) != MATCH_FOUND)
+        return false;
     EACH (evsel, bare.found) {
         if (name != &spec->head && !keep_named_pmus(lookup, name, evsel))
-            return MATCH_FAILED;
+            return false;
         EACH (part, evsel->parts)
             if (!apply_to_part(lookup, &others, evsel, part))
-                return MATCH_FAILED;
+                return false;
         if (lookup_add(lookup, *evsel, NULL, 0) == MATCH_FAILED)
-            return MATCH_FAILED;
+            return false;
     }
-    return MATCH_FOUND;
+    return true;
 }
 
 enum match sysfs_find(struct lookup *lookup)
@@ -206,7 +204,7 @@ enum match sysfs_find(struct lookup *lookup)
     const enum match match = find_in_sysfs(lookup);
     if (match != MATCH_FAILED || !lookup->spec->has_terms || lookup->error->code != ERROR_UNKNOWN)
         return match;
-    return match_if(find_vendor_name(lookup) == MATCH_FOUND);
+    return match_if(find_vendor_name(lookup));
 }
 
 void sysfs_suggest(struct machine *machine, struct suggestion *suggestion)

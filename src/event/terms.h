@@ -1,4 +1,4 @@
-/* Turning the "key=value" terms between slashes into bits of an encoding, by the PMU's formats. */
+/* Turns the "key=value" terms between slashes into bits of an encoding, by the PMU's formats. */
 #pragma once
 
 #include "event/source.h"

@@ -188,8 +188,7 @@ static void settle_hybrid(struct machine *machine, struct evsel *evsel)
                                    evsel->parts.items[0].pmu_name);
 }
 
-/* The first table that can encode the query gives the evsel. A hybrid CPU's two give a part each.
- */
+/* The first table that can encode gives the evsel. A hybrid CPU's two give a part each. */
 static enum match add_event(const struct query *query, table_list tables,
                             struct encode_failure *failure)
 {

@@ -109,8 +109,9 @@ static struct definition read_definition(struct arena *arena, const char *name, 
         .note = text[length] ? skip_space(text + length + 1) : NULL};
 }
 
-static void add_definitions(struct arena *arena, const char *table, const char *name,
-                            definition_list *list)
+/* Returns the list with the definitions of the name in one table appended. */
+static definition_list add_definitions(struct arena *arena, const char *table, const char *name,
+                                       definition_list list)
 {
     const char *section = "*";
     for (const char *line = table; *line; line = next_line(line)) {
@@ -119,8 +120,9 @@ static void add_definitions(struct arena *arena, const char *table, const char *
         if (*line == '[')
             section = line + 1;
         else if (*equals == '=')
-            APPEND(arena, *list, read_definition(arena, name, section, line, equals));
+            APPEND(arena, list, read_definition(arena, name, section, line, equals));
     }
+    return list;
 }
 
 definition_list builtin_definitions(struct arena *arena, const char *name)
@@ -129,20 +131,16 @@ definition_list builtin_definitions(struct arena *arena, const char *name)
                                   power_table,   arm_table,     cachegrind_table};
     definition_list list = {0};
     for (size_t i = 0; i < LENGTH(tables); i++)
-        add_definitions(arena, tables[i], name, &list);
+        list = add_definitions(arena, tables[i], name, list);
     return list;
 }
 
 definition_list builtin_generic_metric(struct arena *arena, const char *name)
 {
-    definition_list list = {0};
-    add_definitions(arena, metrics_table, name, &list);
-    return list;
+    return add_definitions(arena, metrics_table, name, (definition_list){0});
 }
 
 definition_list builtin_sweeps(struct arena *arena, const char *family)
 {
-    definition_list list = {0};
-    add_definitions(arena, sweeps_table, family, &list);
-    return list;
+    return add_definitions(arena, sweeps_table, family, (definition_list){0});
 }

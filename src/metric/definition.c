@@ -7,6 +7,14 @@
 #include "event/generic.h"
 #include "event/simulated.h"
 
+bool definitions_have(const definition_list *definitions, const char *name)
+{
+    EACH (definition, *definitions)
+        if (text_equal_nocase(definition->name, name))
+            return true;
+    return false;
+}
+
 bool definition_parse_formula(struct arena *arena, const struct definition *definition,
                               formula *steps, struct error *error)
 {
@@ -35,9 +43,8 @@ bool definition_parse(struct arena *arena, const char *text, definition_list *de
     if (!formula_is_identifier(name))
         return fail_at(error, start, "'%s' cannot be a definition's name", name) ||
                with_hint(error, "use letters, digits and '_', beginning with a letter");
-    EACH (other, *definitions)
-        if (text_equal_nocase(other->name, name))
-            return fail_at(error, start, "'%s' is defined twice", name);
+    if (definitions_have(definitions, name))
+        return fail_at(error, start, "'%s' is defined twice", name);
 
     const struct definition definition = {.name = name, .formula = {"--define", text, length + 1}};
     return definition_add(arena, &definition, definitions, error);

@@ -2,12 +2,10 @@
 
 #include <string.h>
 
-#include "base/text.h"
 #include "event/domain.h"
 #include "event/find.h"
 #include "event/generic.h"
 #include "event/simulated.h"
-#include "metric/builtin.h"
 
 /* The formula built so far. Its arrays only grow, so restoring a copy undoes later additions. */
 struct expanded_formula {
@@ -41,14 +39,6 @@ static bool could_be_defined(const struct spec *spec)
     return !spec->table.text && !spec->has_terms && !strchr(part, '_') && !text_is_glob(part);
 }
 
-static bool is_user_defined(const struct resolver *resolver, const char *name)
-{
-    EACH (definition, resolver->definitions)
-        if (text_equal_nocase(definition->name, name))
-            return true;
-    return false;
-}
-
 /* Returns the user's definition of the name that holds for this CPU, or NULL. */
 static const struct definition *user_definition(const struct resolver *resolver, const char *name)
 {
@@ -67,14 +57,8 @@ static bool is_builtin(const struct resolver *resolver, const char *name, struct
 bool expand_knows(const struct resolver *resolver, const struct spec *spec)
 {
     struct builtin builtin;
-    return could_be_defined(spec) && (is_user_defined(resolver, spec->head.text) ||
+    return could_be_defined(spec) && (definitions_have(&resolver->definitions, spec->head.text) ||
                                       is_builtin(resolver, spec->head.text, &builtin));
-}
-
-static void add_note(struct expansion *self, const char *note)
-{
-    if (note)
-        list_add_once(self->arena, &self->out.notes, note);
 }
 
 static bool add_step(struct expansion *self, struct step step)
@@ -111,7 +95,8 @@ static bool add_operand(struct expansion *self, struct evsel evsel, const struct
     if (takes_modifiers)
         modifiers_inherit(&evsel.modifiers, &context->modifiers);
     domain_settle(resolver->machine, &evsel, resolver->domain, resolver->system_wide);
-    add_note(self, evsel.note);
+    if (evsel.note)
+        list_add_once(self->arena, &self->out.notes, evsel.note);
     if (evsel.status.reason)
         add_operand_status(self, evsel.name, evsel.status);
 
@@ -125,24 +110,32 @@ static bool add_operand(struct expansion *self, struct evsel evsel, const struct
     return add_step(self, (struct step){.operation = OP_EVENT, .operand = index});
 }
 
-static void suggest_defined(const void *context, struct suggestion *suggestion)
+struct suggestion resolver_suggest(const struct resolver *resolver, const char *typed,
+                                   enum builtin_kind first_kind)
 {
-    const struct resolver *resolver = context;
+    struct suggestion suggestion = {.typed = typed};
     EACH (definition, resolver->definitions)
-        suggestion_offer(suggestion, definition->name);
-    for (enum builtin_kind kind = BUILTIN_PRESET; kind <= BUILTIN_METRIC; kind++) {
+        suggestion_offer(&suggestion, definition->name);
+    for (enum builtin_kind kind = first_kind; kind <= BUILTIN_METRIC; kind++) {
         const builtin_list names = builtin_declarations(resolver->machine->arena, kind);
         EACH (builtin, names)
-            suggestion_offer(suggestion, builtin->name);
+            suggestion_offer(&suggestion, builtin->name);
     }
+    return suggestion;
 }
 
 bool resolver_find(const struct resolver *resolver, const struct spec *spec, bool suggests,
                    evsel_list *evsels, struct error *error)
 {
-    const struct name_suggester defined = {suggest_defined, resolver};
-    return find_evsels(resolver->catalog, resolver->core_type, spec, suggests ? &defined : NULL,
-                       evsels, error);
+    const enum match match =
+        find_evsels(resolver->catalog, resolver->core_type, spec, evsels, error);
+    if (match != MATCH_NONE)
+        return match == MATCH_FOUND;
+    if (!suggests)
+        return fail_unknown(error, spec->whole.location, "unknown event '%s'", spec->whole.text);
+    find_explain_unknown(resolver->catalog, spec,
+                         resolver_suggest(resolver, spec->head.text, BUILTIN_PRESET), error);
+    return false;
 }
 
 /* The status of every hardware event if none can be counted at all; otherwise a zeroed one. */
@@ -184,7 +177,6 @@ static bool expand_name(struct expansion *self, const struct spec *spec,
 static bool expand_word(struct expansion *self, const struct word *word,
                         const struct inherited *context)
 {
-    const struct resolver *resolver = self->resolver;
     struct spec_list list = {0};
     bool valid =
         spec_parse(self->arena, (struct source_location){.text = word->text}, &list, self->error);
@@ -192,13 +184,12 @@ static bool expand_word(struct expansion *self, const struct word *word,
         return fail_at(self->error, word->location,
                        "brackets hold one event, not a list or a group");
     if (valid) {
-        /* A user's definition never replaces a name inside a built-in formula. */
-        struct builtin builtin;
         const struct spec *spec = list.specs.items;
-        const bool defined =
-            context->is_builtin
-                ? could_be_defined(spec) && is_builtin(resolver, spec->head.text, &builtin)
-                : expand_knows(resolver, spec);
+        /* A user's definition never replaces a name inside a built-in formula. */
+        struct resolver visible = *self->resolver;
+        if (context->is_builtin)
+            visible.definitions.count = 0;
+        const bool defined = expand_knows(&visible, spec);
         valid = defined ? expand_name(self, spec, context) : expand_operand(self, spec, context);
     }
     struct source_location *location = &self->error->location;
@@ -222,7 +213,8 @@ static bool expand_definition(struct expansion *self, const struct definition *d
         self->out.definition = skip_space(source.text + source.offset);
         self->out.unit = definition->unit;
     }
-    add_note(self, definition->note);
+    if (definition->note)
+        list_add_once(self->arena, &self->out.notes, definition->note);
 
     formula steps;
     bool valid = definition_parse_formula(self->arena, definition, &steps, self->error);
@@ -240,11 +232,10 @@ static struct count_status undefined_here(const struct expansion *self, bool by_
     const struct count_status no_counters = lack_of_counters(self->resolver->machine);
     if (no_counters.reason && !by_user)
         return no_counters;
-    return status_new(
-        STATUS_UNSUPPORTED,
-        arena_printf(self->arena, "not defined for this CPU, %s%s",
-                     catalog_cpu(self->resolver->catalog)->title,
-                     by_user ? ", by its file" : "; 'ctrlist --presets' shows what is"));
+    const char *cpu = catalog_cpu(self->resolver->catalog)->title;
+    const char *detail = by_user ? ", by its file" : "; 'ctrlist --presets' shows what is";
+    return status_new(STATUS_UNSUPPORTED,
+                      arena_printf(self->arena, "not defined for this CPU, %s%s", cpu, detail));
 }
 
 /* Expands the first definition whose events all exist, or else the first that is for this CPU. */

@@ -1,8 +1,9 @@
 /* Expands a name that stands for a formula, through any other such names, down to evsels. */
 #pragma once
 
+#include "base/text.h"
 #include "event/event.h"
-#include "metric/definition.h"
+#include "metric/builtin.h"
 
 /* What gives names their meaning: the machine, its catalog and the user's choices. */
 struct resolver {
@@ -19,6 +20,9 @@ struct resolver {
 /* Finds a name that has no definition. If suggests is set, an unknown one gets a suggestion. */
 bool resolver_find(const struct resolver *resolver, const struct spec *spec, bool suggests,
                    evsel_list *evsels, struct error *error);
+/* Finds the nearest name among the user's definitions and the built-in kinds from first_kind on. */
+struct suggestion resolver_suggest(const struct resolver *resolver, const char *typed,
+                                   enum builtin_kind first_kind);
 
 /* Whether spec names a definition of the user's, a preset or a metric. */
 bool expand_knows(const struct resolver *resolver, const struct spec *spec);

@@ -3,10 +3,14 @@
 #include <fnmatch.h>
 #include <string.h>
 
-#include "base/text.h"
 #include "event/domain.h"
 #include "event/filter.h"
-#include "metric/builtin.h"
+#include "machine/access.h"
+
+static struct event event_of(const struct evsel *evsel, int group)
+{
+    return (struct event){.name = evsel->name, .group = group, .evsel = *evsel};
+}
 
 static bool add_event(const struct resolver *resolver, struct event event, event_list *events,
                       struct error *error)
@@ -29,9 +33,7 @@ static bool skip_unknown(const struct resolver *resolver, const struct spec *spe
                                 .modifiers.domain =
                                     resolver->domain ? resolver->domain : DOMAIN_ALL,
                                 .status = status_new(STATUS_UNSUPPORTED, reason)};
-    return add_event(resolver,
-                     (struct event){.name = evsel.name, .group = spec->group, .evsel = evsel},
-                     events, error);
+    return add_event(resolver, event_of(&evsel, spec->group), events, error);
 }
 
 static bool resolve_spec(const struct resolver *resolver, const struct spec *spec,
@@ -50,12 +52,9 @@ static bool resolve_spec(const struct resolver *resolver, const struct spec *spe
         if (!modifiers_add(&evsel->modifiers, &spec->group_modifiers, error))
             return false;
         domain_settle(resolver->machine, evsel, resolver->domain, resolver->system_wide);
-        const struct event event = {.name = evsel->name,
-                                    .group = spec->group,
-                                    .evsel = *evsel,
-                                    .definition = text_starts_with_nocase(spec->head.text, "PAPI_")
-                                                      ? evsel->meaning
-                                                      : NULL};
+        struct event event = event_of(evsel, spec->group);
+        if (text_starts_with_nocase(spec->head.text, "PAPI_"))
+            event.definition = evsel->meaning;
         if (!add_event(resolver, event, events, error))
             return false;
     }
@@ -103,9 +102,7 @@ static bool add_tsc(const struct resolver *resolver, const struct pmu *msr, even
 {
     struct evsel evsel = {.name = "msr/tsc/", .modifiers.domain = DOMAIN_ALL};
     APPEND(resolver->machine->arena, evsel.parts, encoding_on_pmu(msr));
-    return add_event(resolver,
-                     (struct event){.name = evsel.name, .group = NO_GROUP, .evsel = evsel}, events,
-                     error);
+    return add_event(resolver, event_of(&evsel, NO_GROUP), events, error);
 }
 
 /* Without a core PMU, adds the TSC or task-clock beside cycles, under its own name. */
@@ -115,7 +112,7 @@ static bool add_cycles_substitute(const struct resolver *resolver, event_list *e
     struct machine *machine = resolver->machine;
     const char *wanted = events->items[events->count - 1].name;
     const struct pmu *msr = machine_pmu(machine, "msr");
-    const bool use_tsc = msr && domain_is_open(machine);
+    const bool use_tsc = msr && machine_permits(machine, PERMIT_KERNEL);
     const bool added = use_tsc ? add_tsc(resolver, msr, events, error)
                                : resolve_text(resolver, "task-clock", events, error);
     if (!added)
@@ -170,20 +167,6 @@ static bool has_row(const event_list *events, const struct evsel *evsel)
     return false;
 }
 
-static void explain_unknown_metric(const struct resolver *resolver, const struct spec *spec,
-                                   struct error *error)
-{
-    const builtin_list names = builtin_declarations(resolver->machine->arena, BUILTIN_METRIC);
-    struct suggestion suggestion = {.typed = spec->head.text};
-    EACH (builtin, names)
-        suggestion_offer(&suggestion, builtin->name);
-    EACH (definition, resolver->definitions)
-        suggestion_offer(&suggestion, definition->name);
-    (void)fail_unknown(error, spec->whole.location, "unknown metric '%s'", spec->head.text);
-    error_hint(error, "'ctrlist --metrics' lists them; an event goes after -e");
-    suggestion_hint(&suggestion, error);
-}
-
 bool resolve_metrics(const struct resolver *resolver, const struct spec_list *specs,
                      event_list *events, struct error *error)
 {
@@ -194,7 +177,11 @@ bool resolve_metrics(const struct resolver *resolver, const struct spec_list *sp
             if (!resolve_matches(resolver, spec, BUILTIN_METRIC, &metrics, error))
                 return false;
         } else {
-            explain_unknown_metric(resolver, spec, error);
+            const struct suggestion suggestion =
+                resolver_suggest(resolver, spec->head.text, BUILTIN_METRIC);
+            (void)fail_unknown(error, spec->whole.location, "unknown metric '%s'", spec->head.text);
+            error_hint(error, "'ctrlist --metrics' lists them; an event goes after -e");
+            suggestion_hint(&suggestion, error);
             if (!skip_unknown(resolver, spec, &metrics, error))
                 return false;
         }
@@ -203,12 +190,10 @@ bool resolve_metrics(const struct resolver *resolver, const struct spec_list *sp
     /* A metric's operands are shown too, so that the user can check its value. */
     EACH (metric, metrics) {
         const evsel_list evsels = event_counted_evsels(metric);
-        EACH (evsel, evsels) {
-            const struct event event = {.name = evsel->name, .group = NO_GROUP, .evsel = *evsel};
+        EACH (evsel, evsels)
             if (!evsel->is_tool_clock && !has_row(events, evsel) &&
-                !add_event(resolver, event, events, error))
+                !add_event(resolver, event_of(evsel, NO_GROUP), events, error))
                 return false;
-        }
     }
     EACH (metric, metrics) {
         metric->is_metric = true;

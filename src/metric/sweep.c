@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "metric/builtin.h"
 #include "metric/resolve.h"
 
 static const char *short_name(const char *name)
@@ -106,41 +105,34 @@ bool sweep_defaults(const struct resolver *resolver, const struct sweep *sweep, 
                      sweep->family);
 }
 
-/*
- * Returns NULL if the event counts on the swept boxes alone, the family of any other uncore PMU
- * that it uses, or else "". A tool clock may be part of a formula, but is no uncore event by
- * itself.
- */
-static const char *stray_pmu(struct arena *arena, const struct sweep *sweep,
-                             const struct event *event)
+static bool check_event(struct arena *arena, const struct sweep *sweep, const struct event *event,
+                        struct error *error)
 {
+    const char *name = event->stands_in_for ? event->stands_in_for : event->name;
     const evsel_list evsels = event_evsels(event);
+    /* A tool clock may be part of a formula, but is no uncore event by itself. */
     bool has_box = event->evsel.status.reason != NULL;
     EACH (evsel, evsels) {
         has_box |= !evsel->is_tool_clock;
         EACH (part, evsel->parts) {
             const char *family = pmu_family_name(arena, part->pmu_name);
-            if (!text_equal_nocase(family, sweep->family))
-                return encoding_is_uncore(part) ? family : "";
+            if (text_equal_nocase(family, sweep->family))
+                continue;
+            if (!encoding_is_uncore(part))
+                return fail(error, ERROR_INVALID, "--sweep: '%s' is not an uncore event", name);
+            return fail(error, ERROR_INVALID, "--sweep: '%s' is an event of %s, not of %s", name,
+                        family, sweep->family);
         }
     }
-    return has_box ? NULL : "";
+    return has_box || fail(error, ERROR_INVALID, "--sweep: '%s' is not an uncore event", name);
 }
 
 bool sweep_check(struct arena *arena, const struct sweep *sweep, const event_list *events,
                  struct error *error)
 {
-    EACH (event, *events) {
-        const char *stray = stray_pmu(arena, sweep, event);
-        const char *name = event->stands_in_for ? event->stands_in_for : event->name;
-        if (!stray)
-            continue;
-        if (*stray)
-            (void)fail(error, ERROR_INVALID, "--sweep: '%s' is an event of %s, not of %s", name,
-                       stray, sweep->family);
-        else
-            (void)fail(error, ERROR_INVALID, "--sweep: '%s' is not an uncore event", name);
-        return with_hint(error, "to count a mix, use --per-socket --per-box in place of --sweep");
-    }
+    EACH (event, *events)
+        if (!check_event(arena, sweep, event, error))
+            return with_hint(error,
+                             "to count a mix, use --per-socket --per-box in place of --sweep");
     return true;
 }
