@@ -15,31 +15,30 @@
 #include "sys/process.h"
 
 enum {
-    PATIENCE_NS = NS_PER_SECOND, /* for a round in which no thread is born */
-    LEAST_ROUNDS = 8,
+    TIMEOUT_NS = NS_PER_SECOND, /* how long to try for a round in which no thread is born */
+    MIN_ROUNDS = 8,
     CLONE_NS = NS_PER_MS / 4,        /* CPU time in which the creation of a thread is surely over */
     CLONE_WAIT_NS = 100 * NS_PER_MS, /* how long to wait for a thread to be given that time */
     MANY_THREADS = 256,
     SPARE_DESCRIPTORS = 16,
 };
 
-static const struct count_status unsettled = {
+static const struct count_status may_miss_threads = {
     .code = STATUS_PARTIAL,
     .reason = "a lower bound: the process started threads without pause while ctrstat "
               "attached, and some may have been missed. Attach again, or launch it"};
 
-/* One thread's counters. */
-struct hold {
+struct thread_counters {
     struct thread thread;
     struct counters counters;
-    int round;        /* in which they were opened */
-    int stopwatch;    /* an enabled event that tells how long it has run; or negative */
-    bool has_ended;   /* before its counters were open */
-    bool is_past;     /* any clone that it was making when they were opened */
-    uint64_t seen_ns; /* on the stopwatch, once they were */
+    int round;          /* the round in which the counters were opened */
+    int stopwatch;      /* a dummy event that measures the thread's run time; or negative */
+    bool has_ended;     /* the thread ended before its counters were open */
+    bool is_past_clone; /* any clone() that was under way at the open has finished */
+    uint64_t seen_ns;   /* the stopwatch's time just after the open */
 };
 
-typedef ARRAY(struct hold) hold_list;
+typedef ARRAY(struct thread_counters) thread_counters_list;
 
 struct attacher {
     struct machine *machine;
@@ -47,8 +46,8 @@ struct attacher {
     struct adapter adapter;
     struct plan plan; /* for one thread, without what opens on CPUs */
     size_t slots_each;
-    hold_list done;
-    hold_list holds; /* of the process at hand, in order of tid */
+    thread_counters_list done;
+    thread_counters_list current; /* of the process at hand, in order of tid */
     bool is_permitted;
     struct error *error;
 };
@@ -59,26 +58,26 @@ static int open_stopwatch(pid_t tid)
     return sys_perf_open(&attr, tid, ANY_CPU, -1);
 }
 
-static uint64_t time_run(const struct hold *hold)
+static uint64_t time_run(const struct thread_counters *entry)
 {
     uint64_t words[2] = {0};
-    return sys_perf_read(hold->stopwatch, words, LENGTH(words)) > 1 ? words[1] : UINT64_MAX;
+    return sys_perf_read(entry->stopwatch, words, LENGTH(words)) > 1 ? words[1] : UINT64_MAX;
 }
 
-static void drop_stopwatch(struct hold *hold)
+static void drop_stopwatch(struct thread_counters *entry)
 {
-    if (hold->stopwatch >= 0)
-        sys_perf_close(hold->stopwatch);
-    hold->stopwatch = -1;
+    if (entry->stopwatch >= 0)
+        sys_perf_close(entry->stopwatch);
+    entry->stopwatch = -1;
 }
 
-static void release(struct hold *hold)
+static void release(struct thread_counters *entry)
 {
-    counters_close(&hold->counters);
-    drop_stopwatch(hold);
+    counters_close(&entry->counters);
+    drop_stopwatch(entry);
 }
 
-/* Where we may count nothing at all, that is each row's reason, and no fault of the task's. */
+/* If we may count no task at all, each row reports that, and the attach itself does not fail. */
 bool attach_is_permitted(pid_t tid, int cause, struct error *error)
 {
     if ((cause != EACCES && cause != EPERM) || sys_perf_try_task(0) < 0)
@@ -113,73 +112,77 @@ static bool lacks_descriptors(const struct attacher *self, size_t threads)
                      needed);
 }
 
-static bool has_cause(const struct hold *hold, int cause, enum status status)
+static bool has_cause(const struct thread_counters *entry, int cause, enum status status)
 {
-    for (size_t i = 0; i < hold->counters.plan->counter_slots; i++)
-        if (hold->counters.slots[i].cause == cause && hold->counters.slots[i].status.code == status)
+    for (size_t i = 0; i < entry->counters.plan->counter_slots; i++)
+        if (entry->counters.slots[i].cause == cause &&
+            entry->counters.slots[i].status.code == status)
             return true;
     return false;
 }
 
-static bool take_hold(struct attacher *self, struct thread thread, int round, size_t threads)
+static bool open_thread(struct attacher *self, struct thread thread, int round, size_t threads)
 {
     const bool is_timed = round > 0;
     if (!check_permission(self, thread.tid))
         return false;
-    struct hold *hold = APPEND(
-        self->scratch, self->holds,
-        (struct hold){thread, .counters.adapter = self->adapter, .round = round, .stopwatch = -1});
-    if (!hold)
+    struct thread_counters *entry =
+        APPEND(self->scratch, self->current,
+               (struct thread_counters){thread, .counters.adapter = self->adapter, .round = round,
+                                        .stopwatch = -1});
+    if (!entry)
         return fail_memory(self->error);
     if (is_timed)
-        hold->stopwatch = open_stopwatch(thread.tid);
-    if (!counters_open(&hold->counters, self->machine, &self->plan, 0, &thread.tid, self->error))
+        entry->stopwatch = open_stopwatch(thread.tid);
+    if (!counters_open(&entry->counters, self->machine, &self->plan, 0, &thread.tid, self->error))
         return self->error->code == ERROR_DESCRIPTORS && lacks_descriptors(self, threads);
-    hold->has_ended = hold->is_past = has_cause(hold, ESRCH, STATUS_NOT_COUNTED);
-    if (hold->has_ended)
-        release(hold);
+    entry->has_ended = entry->is_past_clone = has_cause(entry, ESRCH, STATUS_NOT_COUNTED);
+    if (entry->has_ended)
+        release(entry);
     else if (is_timed)
-        hold->seen_ns = time_run(hold);
+        entry->seen_ns = time_run(entry);
     return true;
 }
 
 static int by_tid(const void *a, const void *b)
 {
-    return ((const struct hold *)a)->thread.tid - ((const struct hold *)b)->thread.tid;
+    return ((const struct thread_counters *)a)->thread.tid -
+           ((const struct thread_counters *)b)->thread.tid;
 }
 
-static bool is_among(const struct hold *holds, size_t count, pid_t tid)
+static bool is_among(const struct thread_counters *current, size_t count, pid_t tid)
 {
-    return count && bsearch(&(struct hold){.thread.tid = tid}, holds, count, sizeof *holds, by_tid);
+    return count && bsearch(&(struct thread_counters){.thread.tid = tid}, current, count,
+                            sizeof *current, by_tid);
 }
 
 static void release_those_that_ran(struct attacher *self)
 {
     size_t kept = 0;
-    EACH (hold, self->holds) {
-        if (hold->stopwatch >= 0 && time_run(hold) == 0)
-            self->holds.items[kept++] = *hold;
+    EACH (entry, self->current) {
+        if (entry->stopwatch >= 0 && time_run(entry) == 0)
+            self->current.items[kept++] = *entry;
         else
-            release(hold);
+            release(entry);
     }
-    self->holds.count = kept;
+    self->current.count = kept;
 }
 
 /* Whether a thread of an earlier round has run, so that a newcomer may have its counters twice. */
 static bool may_be_doubled(const struct attacher *self, int round)
 {
-    EACH (hold, self->holds)
-        if (hold->round < round && time_run(hold) != 0)
+    EACH (entry, self->current)
+        if (entry->round < round && time_run(entry) != 0)
             return true;
     return false;
 }
 
-/* A hasty round is shorter, and so likelier to see no birth; it must ask may_be_doubled(). */
+/* A hasty round is shorter, so a new thread is less likely. It must check may_be_doubled(). */
 static bool open_round(struct attacher *self, struct thread wanted, int round, bool is_hasty)
 {
     SCOPED_ARENA arena = {0};
     id_list ids = {&wanted.tid, 1, 1};
-    /* Closing is slow, so most is done before the list is taken; but only after it is it sure. */
+    /* Closing is slow, so most of it is done before listing; only a check afterwards is certain. */
     release_those_that_ran(self);
     if (!wanted.tid)
         ids = process_threads(&arena, wanted.pid);
@@ -190,47 +193,55 @@ static bool open_round(struct attacher *self, struct thread wanted, int round, b
     if ((self->done.count + ids.count) * self->slots_each + SPARE_DESCRIPTORS >
         sys_descriptor_limit())
         return lacks_descriptors(self, ids.count);
-    const size_t kept = self->holds.count;
+    const size_t kept = self->current.count;
     EACH (tid, ids)
-        if (!is_among(self->holds.items, kept, *tid) &&
-            !take_hold(self, (struct thread){wanted.pid, *tid}, round, ids.count))
+        if (!is_among(self->current.items, kept, *tid) &&
+            !open_thread(self, (struct thread){wanted.pid, *tid}, round, ids.count))
             return false;
-    SORT(self->holds, by_tid);
+    SORT(self->current, by_tid);
     return true;
 }
 
-static bool has_stranger(const struct attacher *self, pid_t pid)
+static bool has_unknown_thread(const struct attacher *self, pid_t pid)
 {
     const pid_t newest = process_newest_thread(pid);
-    return newest && !is_among(self->holds.items, self->holds.count, newest);
+    return newest && !is_among(self->current.items, self->current.count, newest);
 }
 
 /*
- * A clone copies its creator's counters some time before procfs shows the new thread. So that none
- * is missed in between, each thread must be seen at rest, or to have run for longer than that
+ * A clone copies its creator's counters some time before procfs shows the new thread. So that no
+ * thread is missed in between, each must be seen asleep, or to have run for longer than a clone
  * takes.
  */
+static bool check_past_clone(struct thread_counters *entry)
+{
+    if (entry->thread.tid == gettid() || task_is_at_rest(entry->thread.pid, entry->thread.tid))
+        return true;
+    if (entry->stopwatch < 0)
+        entry->stopwatch = open_stopwatch(entry->thread.tid);
+    return entry->stopwatch < 0 || time_run(entry) - entry->seen_ns > CLONE_NS;
+}
+
 static bool all_are_past_clones(struct attacher *self)
 {
     bool all = true;
-    EACH (hold, self->holds) {
-        hold->is_past = hold->is_past || hold->thread.tid == gettid() ||
-                        task_is_at_rest(hold->thread.pid, hold->thread.tid);
-        if (!hold->is_past && hold->stopwatch < 0)
-            hold->is_past = (hold->stopwatch = open_stopwatch(hold->thread.tid)) < 0;
-        hold->is_past = hold->is_past || time_run(hold) - hold->seen_ns > CLONE_NS;
-        all &= hold->is_past;
+    EACH (entry, self->current) {
+        if (!entry->is_past_clone)
+            entry->is_past_clone = check_past_clone(entry);
+        all &= entry->is_past_clone;
     }
     return all;
 }
 
-static bool holds_all(struct attacher *self, pid_t pid, bool was_idle)
+static bool has_every_thread(struct attacher *self, pid_t pid, bool was_idle)
 {
     const uint64_t deadline = sys_now_ns() + CLONE_WAIT_NS;
-    while (!was_idle && !has_stranger(self, pid) && !all_are_past_clones(self) &&
-           sys_now_ns() < deadline)
+    while (!was_idle && !has_unknown_thread(self, pid)) {
+        if (all_are_past_clones(self) || sys_now_ns() >= deadline)
+            break;
         usleep(50);
-    return !has_stranger(self, pid);
+    }
+    return !has_unknown_thread(self, pid);
 }
 
 /* A child that is born to half a group makes the kernel refuse the rest, or the group's reads. */
@@ -238,11 +249,11 @@ static bool has_torn_group(const struct attacher *self, int round)
 {
     EACH (group, self->plan.groups) {
         for (size_t i = 0;
-             group->targets.count && group->members.count > 1 && i < self->holds.count; i++) {
-            const struct hold *hold = &self->holds.items[i];
-            const int leader = hold->counters.slots[group->first_slot].fd;
+             group->targets.count && group->members.count > 1 && i < self->current.count; i++) {
+            const struct thread_counters *entry = &self->current.items[i];
+            const int leader = entry->counters.slots[group->first_slot].fd;
             if (leader >= 0 &&
-                ((round < LEAST_ROUNDS && has_cause(hold, EINVAL, STATUS_NOT_COUNTED)) ||
+                ((round < MIN_ROUNDS && has_cause(entry, EINVAL, STATUS_NOT_COUNTED)) ||
                  sys_perf_is_torn(leader)))
                 return true;
         }
@@ -250,39 +261,39 @@ static bool has_torn_group(const struct attacher *self, int round)
     return false;
 }
 
-static void mark_unsettled(const struct attacher *self)
+static void mark_partial(const struct attacher *self)
 {
-    EACH (hold, self->holds)
+    EACH (entry, self->current)
         for (size_t i = 0; i < self->plan.counter_slots; i++)
-            hold->counters.slots[i].status =
-                status_weaker(hold->counters.slots[i].status, unsettled);
+            entry->counters.slots[i].status =
+                status_weaker(entry->counters.slots[i].status, may_miss_threads);
 }
 
-static bool settle(struct attacher *self, struct thread wanted)
+static bool attach_in_rounds(struct attacher *self, struct thread wanted)
 {
-    const uint64_t deadline = sys_now_ns() + PATIENCE_NS;
-    /* The kernel goes through every thread to tell this, so it is not asked for each of them. */
+    const uint64_t deadline = sys_now_ns() + TIMEOUT_NS;
+    /* The kernel visits every thread to get a process's CPU time, so it is asked only once here. */
     const uint64_t used = wanted.tid ? 0 : sys_process_time(wanted.pid);
     for (int round = 0;; round++) {
         const bool is_hasty = round > 1 && round % 4 && !wanted.tid;
         if (!open_round(self, wanted, round, is_hasty))
             return false;
-        /* It takes long to open that many, and a process that was cloning would have run. */
+        /* Opening that many threads takes long, and a process that was cloning would have run. */
         const bool was_idle =
-            self->holds.count > MANY_THREADS && sys_process_time(wanted.pid) == used;
-        const bool is_whole = wanted.tid || (holds_all(self, wanted.pid, was_idle) &&
+            self->current.count > MANY_THREADS && sys_process_time(wanted.pid) == used;
+        const bool is_whole = wanted.tid || (has_every_thread(self, wanted.pid, was_idle) &&
                                              !(is_hasty && may_be_doubled(self, round)));
-        const bool is_late = round >= LEAST_ROUNDS && !is_hasty && sys_now_ns() > deadline;
+        const bool is_late = round >= MIN_ROUNDS && !is_hasty && sys_now_ns() > deadline;
         const bool is_torn = (is_whole || is_late) && !was_idle && has_torn_group(self, round);
         if (is_whole && !is_torn)
             return true;
-        if (is_late && (!is_torn || sys_now_ns() > deadline + PATIENCE_NS)) {
-            mark_unsettled(self);
+        if (is_late && (!is_torn || sys_now_ns() > deadline + TIMEOUT_NS)) {
+            mark_partial(self);
             return true;
         }
         /* A stopwatch of the first round was started late, and so proves nothing. */
-        for (size_t i = 0; round == 0 && i < self->holds.count; i++)
-            drop_stopwatch(&self->holds.items[i]);
+        for (size_t i = 0; round == 0 && i < self->current.count; i++)
+            drop_stopwatch(&self->current.items[i]);
     }
 }
 
@@ -290,21 +301,22 @@ static bool attach_one(struct attacher *self, struct thread wanted)
 {
     const size_t before = self->done.count;
     self->is_permitted = false;
-    if (!settle(self, wanted))
+    if (!attach_in_rounds(self, wanted))
         return false;
-    EACH (hold, self->holds) {
-        drop_stopwatch(hold);
-        if (!hold->has_ended && !APPEND(self->scratch, self->done, *hold))
+    EACH (entry, self->current) {
+        drop_stopwatch(entry);
+        if (!entry->has_ended && !APPEND(self->scratch, self->done, *entry))
             return fail_memory(self->error);
     }
-    self->holds.count = 0;
+    self->current.count = 0;
     return self->done.count > before ||
            fail(self->error, ERROR_INVALID, "cannot attach to %s %d: it has already exited",
                 wanted.tid ? "thread" : "process", wanted.tid ? wanted.tid : wanted.pid);
 }
 
-/* Where a slot of the plan for one thread is in the plan for all. */
-static size_t moved(const struct plan *one, const struct plan *all, size_t task, size_t slot)
+/* Maps a slot of the plan for one thread to its slot in the plan for all threads. */
+static size_t slot_in_full_plan(const struct plan *one, const struct plan *all, size_t task,
+                                size_t slot)
 {
     const struct group *group = plan_group_of(one, slot);
     return plan_slot(&all->groups.items[group - one->groups.items], task, slot - group->first_slot);
@@ -315,11 +327,12 @@ static void hand_over(struct attacher *self, size_t task, const struct counters 
     struct slot *slots = self->done.items[task].counters.slots;
     EACH (group, self->plan.groups) {
         for (size_t i = group->first_slot; i < plan_group_end(group); i++) {
-            struct slot *slot = &counters->slots[moved(&self->plan, counters->plan, task, i)];
+            struct slot *slot =
+                &counters->slots[slot_in_full_plan(&self->plan, counters->plan, task, i)];
             *slot = slots[i];
-            slot->carrier = moved(&self->plan, counters->plan, task, slot->carrier);
+            slot->carrier = slot_in_full_plan(&self->plan, counters->plan, task, slot->carrier);
             if (slot->fd >= 0)
-                slot->leader = moved(&self->plan, counters->plan, task, slot->leader);
+                slot->leader = slot_in_full_plan(&self->plan, counters->plan, task, slot->leader);
             slots[i].fd = -1;
         }
     }
@@ -357,9 +370,9 @@ bool attach_counters(struct counters *counters, struct machine *machine, const s
         hand_over(&self, i, counters);
         APPEND(machine->arena, *found, self.done.items[i].thread);
     }
-    EACH (hold, self.holds)
-        release(hold);
-    EACH (hold, self.done)
-        release(hold);
+    EACH (entry, self.current)
+        release(entry);
+    EACH (entry, self.done)
+        release(entry);
     return is_open && arena_ok(machine->arena, error);
 }

@@ -1,11 +1,11 @@
-/* Opening a plan on tasks that already run: on each thread once, though threads come and go. */
+/* Opens a plan on running tasks, exactly once on each thread, although threads come and go. */
 #pragma once
 
 #include "counter/counters.h"
 
 struct thread {
     pid_t pid;
-    pid_t tid; /* in what to attach to, 0 for every thread of the process */
+    pid_t tid; /* in a list of wanted threads, 0 means every thread of the process */
 };
 
 typedef ARRAY(struct thread) thread_list;
@@ -18,6 +18,5 @@ typedef ARRAY(struct thread) thread_list;
  */
 bool attach_counters(struct counters *counters, struct machine *machine, const struct plan *plan,
                      const thread_list *wanted, thread_list *found, struct error *error);
-/* Fails if cause, the errno of sys_perf_try_task() or 0, shows that the thread is not ours to
- * count. */
+/* Fails if cause (the errno of sys_perf_try_task(), or 0) shows that we may not count tid. */
 bool attach_is_permitted(pid_t tid, int cause, struct error *error);

@@ -34,12 +34,9 @@ static int open_member(const struct opener *opener, const struct group *group,
 {
     union perf_attr attr = attributes_for(opener->counters, group, member, target, leader < 0);
     const bool wants_guests = !attr.fields.exclude_guest;
-    const int fd = counter_open(
-        &attr, (struct open_target){.task = target.task == NO_TASK ? EVERY_TASK
-                                                                   : opener->tasks[target.task],
-                                    .cpu = target.cpu,
-                                    .leader = leader,
-                                    .cgroup_path = target.cgroup ? target.cgroup->path : NULL});
+    const pid_t task = target.task == NO_TASK ? EVERY_TASK : opener->tasks[target.task];
+    const char *cgroup_path = target.cgroup ? target.cgroup->path : NULL;
+    const int fd = counter_open(&attr, (struct open_target){task, target.cpu, leader, cgroup_path});
     slot->lacks_guests = wants_guests && attr.fields.exclude_guest;
     return fd;
 }
@@ -67,8 +64,8 @@ static bool is_lent(const struct counters *counters, size_t carrier, int set)
 }
 
 /*
- * A watchpoint holds its debug register even while disabled, so those of later turns use the
- * descriptors of earlier ones.
+ * A watchpoint holds its debug register even while disabled, so the watchpoints of later slices use
+ * the descriptors of earlier ones.
  */
 static bool borrow_register(const struct counters *counters, const struct group *group,
                             size_t target)
@@ -89,7 +86,7 @@ static bool borrow_register(const struct counters *counters, const struct group 
     return false;
 }
 
-/* A timekeeper of our own is not opened where no counter was, as on a machine without a PMU. */
+/* An added timekeeper is not opened where no hardware counter opened, as without a PMU. */
 static bool is_needless(const struct counters *counters, const struct group *keeper, size_t target)
 {
     const struct plan *plan = counters->plan;
@@ -105,8 +102,8 @@ static bool is_needless(const struct counters *counters, const struct group *kee
     return true;
 }
 
-static bool open_target(const struct opener *opener, const struct group *group, size_t target_index,
-                        struct error *error)
+static bool open_on_target(const struct opener *opener, const struct group *group,
+                           size_t target_index, struct error *error)
 {
     struct slot *slots = opener->counters->slots;
     const struct counter_target target = group->targets.items[target_index];
@@ -122,7 +119,7 @@ static bool open_target(const struct opener *opener, const struct group *group, 
             continue;
         slot->fd = open_member(opener, group, member, target, leader ? leader->fd : -1, slot);
 
-        /* If it opens by itself, the fault lies with the group. */
+        /* If the member opens alone, the fault lies with the group. */
         bool conflict = false;
         if (leader && slot->fd < 0 && slot->fd != -EMFILE) {
             const int alone = open_member(opener, group, member, target, -1, slot);
@@ -146,11 +143,11 @@ static bool open_target(const struct opener *opener, const struct group *group, 
             continue;
         }
         slot->cause = -slot->fd;
-        const struct slot *above = target_index ? slot - group->members.count : NULL;
+        const struct slot *previous_target = target_index ? slot - group->members.count : NULL;
         if (conflict)
             slot->status = open_error_in_group();
-        else if (above && above->cause == slot->cause && slot->cause != ENODEV)
-            slot->status = above->status;
+        else if (previous_target && previous_target->cause == slot->cause && slot->cause != ENODEV)
+            slot->status = previous_target->status;
         else
             slot->status = open_error_explain(opener->machine, member, target, slot->cause);
     }
@@ -164,10 +161,11 @@ static bool allocate(struct counters *counters, struct arena *arena, const struc
         largest = group->members.count > largest ? group->members.count : largest;
     struct slot *slots = NEW(arena, struct slot, plan->counter_slots);
     uint64_t *buffer = NEW(arena, uint64_t, READ_HEADER + largest);
-    if (slots && buffer)
-        *counters =
-            (struct counters){counters->adapter, .plan = plan, .slots = slots, .buffer = buffer};
-    return slots && buffer;
+    if (!slots || !buffer)
+        return false;
+    *counters =
+        (struct counters){counters->adapter, .plan = plan, .slots = slots, .buffer = buffer};
+    return true;
 }
 
 bool counters_open(struct counters *counters, struct machine *machine, const struct plan *plan,
@@ -183,14 +181,14 @@ bool counters_open(struct counters *counters, struct machine *machine, const str
     for (size_t i = 0; i < plan->counter_slots; i++)
         counters->slots[i] = (struct slot){.fd = -1, .carrier = i};
 
-    /* The first turn of a rotation goes first, so that its watchpoints get the registers. */
+    /* The first slice is opened first, so that its watchpoints get the debug registers. */
     const struct opener opener = {counters, machine, tasks};
     for (int later = 0; later <= plan_is_time_sliced(plan); later++) {
         EACH (group, plan->groups) {
-            for (size_t target = 0;
-                 counters_are_on(counters, group) != later && target < group->targets.count;
-                 target++) {
-                if (!open_target(&opener, group, target, error)) {
+            if (counters_are_on(counters, group) == later)
+                continue;
+            for (size_t target = 0; target < group->targets.count; target++) {
+                if (!open_on_target(&opener, group, target, error)) {
                     counters_close(counters);
                     return false;
                 }
@@ -209,17 +207,25 @@ void counters_close(struct counters *counters)
     }
 }
 
+static bool follows(const struct counters *counters, size_t slot, size_t leader)
+{
+    return counters->slots[slot].fd >= 0 && counters->slots[slot].leader == leader;
+}
+
 static bool leads(const struct counters *counters, size_t slot)
 {
-    return counters->slots[slot].fd >= 0 && counters->slots[slot].leader == slot;
+    return follows(counters, slot, slot);
 }
 
 static void switch_group(const struct counters *counters, const struct group *group, bool on)
 {
     for (size_t index = group->first_slot; index < plan_group_end(group); index++) {
         struct slot *slot = &counters->slots[index];
-        if (leads(counters, slot->carrier) &&
-            (on ? sys_perf_enable : sys_perf_disable)(counters->slots[slot->carrier].fd) < 0)
+        if (!leads(counters, slot->carrier))
+            continue;
+        const int fd = counters->slots[slot->carrier].fd;
+        const int result = on ? sys_perf_enable(fd) : sys_perf_disable(fd);
+        if (result < 0)
             slot->status = enable_error_explain(false);
     }
 }
@@ -227,7 +233,7 @@ static void switch_group(const struct counters *counters, const struct group *gr
 static void switch_some(const struct counters *counters, enum switching which, bool on,
                         bool timekeepers)
 {
-    /* A thread that is being born as its creator's counters start can be left with stopped ones. */
+    /* A thread that is created just as the counters start can inherit stopped ones: start twice. */
     const struct plan_request *request = &counters->plan->request;
     for (int times = request->starts_later && request->inherit && on ? 2 : 1; times > 0; times--)
         EACH (group, counters->plan->groups)
@@ -244,49 +250,41 @@ void counters_switch(const struct counters *counters, enum switching which, bool
     switch_some(counters, which, on, on);
 }
 
+static struct reading reading_of(struct group_counts counts, size_t index, const struct slot *slot)
+{
+    return (struct reading){.value = counts.values[index],
+                            .enabled_ns = counts.enabled_ns,
+                            .running_ns = counts.running_ns,
+                            .status = slot->status};
+}
+
 static struct reading read_alone(const struct counters *counters, size_t slot, size_t members)
 {
-    /* As a group of its own, it reads as 1, enabled, running, value. */
-    const uint64_t *words = counters->buffer;
-    const ssize_t length =
-        sys_perf_read(counters->slots[slot].fd, counters->buffer, READ_HEADER + members);
-    if (length != READ_HEADER + (members > 1))
-        return (struct reading){.status = read_error_explain(length)};
-    return (struct reading){.value = words[members > 1 ? READ_HEADER : 0],
-                            .enabled_ns = words[1],
-                            .running_ns = words[2],
-                            .status = counters->slots[slot].status};
+    const struct group_counts counts =
+        group_read(counters->slots[slot].fd, counters->buffer, members);
+    if (counts.count != 1)
+        return (struct reading){.status = read_error_explain(counts.count)};
+    return reading_of(counts, 0, &counters->slots[slot]);
 }
 
-static bool follows(const struct counters *counters, size_t slot, size_t leader)
-{
-    return counters->slots[slot].fd >= 0 && counters->slots[slot].leader == leader;
-}
-
-/* Reads the leader at first, and deals its values out to the slots up to end that follow it. */
+/* Reads the leader in slot first, and gives its values to the slots before end that it leads. */
 static void read_group(const struct counters *counters, size_t first, size_t end, size_t members,
                        struct reading *snapshot)
 {
-    const uint64_t *words = counters->buffer;
-    ssize_t expected = READ_HEADER;
+    const struct slot *leader = &counters->slots[first];
+    ssize_t expected = 0;
     for (size_t slot = first; slot < end; slot++)
         expected += follows(counters, slot, first);
-    const ssize_t length = members > 1 ? sys_perf_read(counters->slots[first].fd, counters->buffer,
-                                                       READ_HEADER + members)
-                                       : 1;
-    size_t next = READ_HEADER;
-    for (size_t slot = first; slot < end; slot++) {
+    const struct group_counts counts = group_read(leader->fd, counters->buffer, members);
+    for (size_t slot = first, next = 0; slot < end; slot++) {
         if (!follows(counters, slot, first))
             continue;
-        if (length == expected)
-            snapshot[slot] = (struct reading){.value = words[next++],
-                                              .enabled_ns = words[1],
-                                              .running_ns = words[2],
-                                              .status = counters->slots[first].status};
-        else if (length > 0) /* alone, or the kernel broke the group up when its CPU went offline */
+        if (counts.count == expected)
+            snapshot[slot] = reading_of(counts, next++, leader);
+        else if (counts.count > 0) /* The kernel broke the group up when its CPU went offline. */
             snapshot[slot] = read_alone(counters, slot, members);
         else
-            snapshot[slot] = (struct reading){.status = read_error_explain(length)};
+            snapshot[slot] = (struct reading){.status = read_error_explain(counts.count)};
     }
 }
 
@@ -315,12 +313,12 @@ void counters_read(const struct counters *counters, struct reading *snapshot)
 {
     read_some(counters, true, snapshot);
     read_some(counters, false, snapshot);
-    enabled_time_restore(counters, snapshot);
+    enabled_time_restore(counters->plan, counters->set, snapshot);
 }
 
 /*
- * One at a time, while the others stay armed: a watched access costs a trap, so with none armed a
- * program can do more in a moment than it did in the whole turn.
+ * Moves one watchpoint at a time, while the others stay armed. A watched access costs a trap, so
+ * with none armed a program can do more in a moment than it did in the whole slice.
  */
 static void move_watchpoints(const struct counters *counters, const struct group *group,
                              struct reading *snapshot)

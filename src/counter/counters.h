@@ -1,21 +1,44 @@
-/* A plan, opened: the sole owner of the counters' descriptors, and of why any failed to open. */
+/* Opens, starts, stops and reads the counters of a plan. It owns their descriptors. */
 #pragma once
+
+#include <errno.h>
 
 #include "plan/plan.h"
 
-/* A group's read starts with its size, time enabled and time running. */
+/* A read starts with the number of members (or a lone value), time enabled and time running. */
 enum { READ_HEADER = 3 };
+
+/* The result of one read() of a leader. */
+struct group_counts {
+    ssize_t count; /* of values; 0 if a pinned group got no counter; or -errno */
+    const uint64_t *values;
+    uint64_t enabled_ns, running_ns;
+};
+
+/*
+ * Reads a group of up to that many members into words, which has room for READ_HEADER + members.
+ * The descriptor must have PERF_FORMAT_GROUP unless members is 1.
+ */
+static inline struct group_counts group_read(int fd, uint64_t *words, size_t members)
+{
+    const ssize_t length = sys_perf_read(fd, words, READ_HEADER + members);
+    if (members == 1 && length == READ_HEADER)
+        return (struct group_counts){1, words, words[1], words[2]};
+    if (length > READ_HEADER && words[0] == (uint64_t)length - READ_HEADER)
+        return (struct group_counts){length - READ_HEADER, words + READ_HEADER, words[1], words[2]};
+    return (struct group_counts){.count = length > 0 ? -EBADF : length};
+}
 
 struct slot {
     int fd;         /* negative when not open */
     size_t leader;  /* the slot that leads its group, which may be itself */
-    size_t carrier; /* itself, or the watchpoint whose descriptor it borrows in its turns */
-    struct count_status status; /* why it is not open */
-    int cause;                  /* the errno behind that */
+    size_t carrier; /* itself, or the watchpoint whose descriptor it borrows in its slices */
+    struct count_status status; /* why the counter is not open */
+    int cause;                  /* the errno of the failed open */
     bool lacks_guests;          /* the PMU would count only without virtual machines */
 };
 
-/* Asks more of each counter than the plan does. Zeroed, it asks nothing. */
+/* A hook that changes each counter's attributes before it is opened. Zeroed, it does nothing. */
 struct adapter {
     void (*adapt)(void *context, const struct group_member *member, union perf_attr *attr);
     void *context;
@@ -24,37 +47,36 @@ struct adapter {
 struct counters {
     struct adapter adapter; /* may be set before opening */
     const struct plan *plan;
-    int set;         /* the pass that is open, or the turn of a rotation that is on */
-    uint64_t chance; /* chooses the periods of this opening's samples */
+    int set;         /* the pass that is open, or the slice that is on */
+    uint64_t chance; /* a random number that chooses the sample periods */
     struct slot *slots;
     uint64_t *buffer; /* for one group's read */
 };
 
 /*
- * Opens all of a pass, or a rotation at that turn, stopped. A counter that the kernel refuses gets
- * a verdict; only a lack of descriptors or memory, or a bad filter, is an error. tasks maps the
- * plan's task numbers to ids, with 0 for the caller; if it is NULL, the tasks' slots are left for
- * the caller to fill. Counters that were closed may be opened again, and keep their memory.
+ * Opens the counters of a pass, or of all slices beginning with that one, disabled. A counter that
+ * the kernel refuses gets a status; only a lack of descriptors or memory, or a bad filter, is an
+ * error. tasks maps the plan's task numbers to ids, with 0 for the caller; if it is NULL, the
+ * tasks' slots are left for the caller to fill. Closed counters may be opened again, and then reuse
+ * their memory.
  */
 bool counters_open(struct counters *counters, struct machine *machine, const struct plan *plan,
                    int pass, const pid_t *tasks, struct error *error);
 void counters_close(struct counters *counters);
 
-/* Whether the group counts in the current pass or turn. */
+/* Whether the group counts in the current pass or slice. */
 static inline bool counters_are_on(const struct counters *counters, const struct group *group)
 {
-    return plan_is_time_sliced(counters->plan)
-               ? group->set == EVERY_SET || group->set == counters->set
-               : plan_opens_in(counters->plan, group, counters->set);
+    return plan_counts_in(counters->plan, group, counters->set);
 }
 
 enum switching {
-    SWITCH_CPUS, /* those that do not start by themselves at the target's exec */
+    SWITCH_CPUS, /* the counters that do not start by themselves at the workload's exec */
     SWITCH_ALL,
 };
 
 void counters_switch(const struct counters *counters, enum switching which, bool on);
-/* Ends a rotation's turn, leaves the counts at its end in snapshot, and starts the next. */
+/* Ends the current slice, leaves the counts at its end in snapshot, and starts the next slice. */
 void counters_next_slice(struct counters *counters, struct reading *snapshot);
 /* Fills snapshot's slots of the groups that are on, and allocates nothing. */
 void counters_read(const struct counters *counters, struct reading *snapshot);

@@ -4,7 +4,9 @@
 
 #include "sys/process.h"
 
-/* A breakdown has a site for each CPU, and each is enabled wherever the task runs. */
+/*
+ * With counts by task there is a target for each CPU, and each is enabled wherever the task runs.
+ */
 static size_t targets_of_a_task(const struct plan *plan, const struct group *group)
 {
     return plan->request.by_task ? group->targets.count : 1;
@@ -19,10 +21,10 @@ static uint64_t time_run(const struct group *group, size_t first_target, size_t 
     return running_ns;
 }
 
-static bool is_kept(const struct counters *counters, const struct group *group)
+static bool has_timekeeper(const struct plan *plan, int set, const struct group *group)
 {
-    return group->timekeeper != NOWHERE && counters_are_on(counters, group) &&
-           counters_are_on(counters, &counters->plan->groups.items[group->timekeeper]);
+    return group->timekeeper != NOWHERE && plan_counts_in(plan, group, set) &&
+           plan_counts_in(plan, &plan->groups.items[group->timekeeper], set);
 }
 
 static bool has_waited(const struct plan *plan, const struct group *group,
@@ -44,16 +46,16 @@ static bool has_waited(const struct plan *plan, const struct group *group,
  * Before Linux 6.2 a task's software and hardware events have a clock each, and the two drift apart
  * at every switch. There the timekeeper is believed only once some counter is seen to have waited.
  */
-static bool is_believed(const struct counters *counters, const struct reading *snapshot)
+static bool trusts_timekeepers(const struct plan *plan, int set, const struct reading *snapshot)
 {
-    EACH (group, counters->plan->groups)
-        if (is_kept(counters, group) && !group->members.items[0].encoding.on_one_core_type &&
-            has_waited(counters->plan, group, snapshot))
+    EACH (group, plan->groups)
+        if (has_timekeeper(plan, set, group) &&
+            !group->members.items[0].encoding.on_one_core_type && has_waited(plan, group, snapshot))
             return true;
     return sys_kernel_is_at_least(6, 2);
 }
 
-/* Such a count is never scaled, so drift can at worst make a whole one a lower bound. */
+/* A count that misses a core type is never scaled, so drift at worst marks it as a lower bound. */
 static bool misses_cores(const struct plan *plan, const struct group *group)
 {
     const struct group_member *first = group->members.items;
@@ -75,20 +77,20 @@ static void restore(const struct plan *plan, const struct group *group, const st
     }
 }
 
-void enabled_time_restore(const struct counters *counters, struct reading *snapshot)
+void enabled_time_restore(const struct plan *plan, int set, struct reading *snapshot)
 {
-    const struct plan *plan = counters->plan;
-    bool has_keeper = false;
+    bool timekeeper_ran = false;
     EACH (group, plan->groups) {
-        has_keeper |= group->keeps_time && counters_are_on(counters, group) &&
-                      time_run(group, 0, group->targets.count, snapshot) > 0;
-        /* Such a group waits only for the task to come to its CPU, so it keeps its own time. */
+        timekeeper_ran |= group->keeps_time && plan_counts_in(plan, group, set) &&
+                          time_run(group, 0, group->targets.count, snapshot) > 0;
+        /* A software group waits only for the task to come to its CPU, so it keeps its own time. */
         if (plan->request.by_task && plan_follows_tasks(group) &&
-            counters_are_on(counters, group) && !plan_group_has_hardware(group))
+            plan_counts_in(plan, group, set) && !plan_group_has_hardware(group))
             restore(plan, group, group, snapshot);
     }
-    const bool believed = has_keeper && is_believed(counters, snapshot);
+    const bool is_trusted = timekeeper_ran && trusts_timekeepers(plan, set, snapshot);
     EACH (group, plan->groups)
-        if (has_keeper && is_kept(counters, group) && (believed || misses_cores(plan, group)))
+        if (timekeeper_ran && has_timekeeper(plan, set, group) &&
+            (is_trusted || misses_cores(plan, group)))
             restore(plan, group, &plan->groups.items[group->timekeeper], snapshot);
 }

@@ -1,9 +1,9 @@
 #include "counter/exec_detach.h"
 
-#include "counter/ring_buffer.h"
-
 #include <string.h>
 #include <unistd.h>
+
+#include "counter/ring_buffer.h"
 
 /*
  * An ordinary exec writes a COMM record and then an MMAP for the new program's code. One that

@@ -1,6 +1,6 @@
 /*
- * Notices when the kernel takes a process's counters away, which it does without a word at the
- * exec of a setuid, setgid or unreadable program.
+ * Notices when the kernel detaches a process's counters, which it does silently at the exec of a
+ * setuid, setgid or unreadable program.
  */
 #pragma once
 
@@ -18,7 +18,7 @@ enum { COMM_SIZE = 16 };
 
 /* Safe in the child of a vfork, where pid is 0. */
 void exec_watch_open(struct exec_watch *watch, pid_t pid);
-/* Whether it has lost its counters, and to which program. An exec under way has not. */
+/* Whether the process lost its counters, and at which program's exec. False during an exec. */
 bool exec_watch_saw_detach(const struct exec_watch *watch, char program[COMM_SIZE]);
 /* The status of a count that ends at the exec of that program. */
 struct count_status exec_detach_status(struct arena *arena, const char *program);

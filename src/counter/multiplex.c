@@ -13,8 +13,8 @@ bool multiplexer_begin(struct multiplexer *multiplexer, struct arena *arena,
     if (!multiplexer->raw && !(multiplexer->raw = NEW(arena, struct reading, 3 * slots)))
         return fail_memory(error);
     memset(multiplexer->raw, 0, 3 * slots * sizeof *multiplexer->raw);
-    multiplexer->seen = multiplexer->raw + slots;
-    multiplexer->banked = multiplexer->seen + slots;
+    multiplexer->previous = multiplexer->raw + slots;
+    multiplexer->totals = multiplexer->previous + slots;
     return true;
 }
 
@@ -24,41 +24,42 @@ static size_t clock_slot(const struct plan *plan, const struct group *group, siz
     return plan_slot(&plan->groups.items[group->clock], target, 0);
 }
 
-static void bank_slot(const struct multiplexer *multiplexer, size_t slot, size_t clock)
+static void accumulate_slot(const struct multiplexer *multiplexer, size_t slot, size_t clock)
 {
     const size_t source = multiplexer->counters->slots[slot].carrier;
     const struct reading *now = &multiplexer->raw[source];
-    struct reading *banked = &multiplexer->banked[slot];
-    banked->status = status_weaker(banked->status, now->status);
+    struct reading *totals = &multiplexer->totals[slot];
+    totals->status = status_weaker(totals->status, now->status);
     if (!status_has_value(now->status.code))
         return;
-    const uint64_t ran = now->running_ns - multiplexer->seen[source].running_ns;
+    const uint64_t ran = now->running_ns - multiplexer->previous[source].running_ns;
     const uint64_t passed =
-        multiplexer->raw[clock].enabled_ns - multiplexer->seen[clock].enabled_ns;
-    const uint64_t work = multiplexer->raw[clock].value - multiplexer->seen[clock].value;
-    banked->value += now->value - multiplexer->seen[source].value;
-    banked->running_ns += ran;
-    banked->enabled_ns += passed;
-    /* The turn's work, less the moments of changing over. */
-    banked->work_seen += ran < passed ? (uint64_t)((long double)work * ran / passed) : work;
+        multiplexer->raw[clock].enabled_ns - multiplexer->previous[clock].enabled_ns;
+    const uint64_t work = multiplexer->raw[clock].value - multiplexer->previous[clock].value;
+    totals->value += now->value - multiplexer->previous[source].value;
+    totals->running_ns += ran;
+    totals->enabled_ns += passed;
+    /* The reference's count in this slice, less the part that fell between slices. */
+    totals->work_seen += ran < passed ? (uint64_t)((long double)work * ran / passed) : work;
 }
 
-/* Adds to a set what it has counted between seen and raw. */
-static void settle(const struct multiplexer *multiplexer, int set)
+/* Adds to a set's totals what it has counted between previous and raw. */
+static void accumulate_set(const struct multiplexer *multiplexer, int set)
 {
     const struct plan *plan = multiplexer->counters->plan;
     EACH (group, plan->groups)
         if (group->set == set)
             for (size_t slot = group->first_slot; slot < plan_group_end(group); slot++)
-                bank_slot(multiplexer, slot, clock_slot(plan, group, slot));
-    memcpy(multiplexer->seen, multiplexer->raw, plan->counter_slots * sizeof *multiplexer->seen);
+                accumulate_slot(multiplexer, slot, clock_slot(plan, group, slot));
+    memcpy(multiplexer->previous, multiplexer->raw,
+           plan->counter_slots * sizeof *multiplexer->previous);
 }
 
 void multiplexer_next_slice(struct multiplexer *multiplexer)
 {
     const int set = multiplexer->counters->set;
     counters_next_slice(multiplexer->counters, multiplexer->raw);
-    settle(multiplexer, set);
+    accumulate_set(multiplexer, set);
 }
 
 void multiplexer_read(struct multiplexer *multiplexer, struct reading *snapshot)
@@ -70,17 +71,17 @@ void multiplexer_read(struct multiplexer *multiplexer, struct reading *snapshot)
         return;
     }
     counters_read(counters, multiplexer->raw);
-    settle(multiplexer, counters->set);
+    accumulate_set(multiplexer, counters->set);
     memcpy(snapshot, multiplexer->raw, plan->counter_slots * sizeof *snapshot);
     EACH (group, plan->groups) {
         for (size_t slot = group->first_slot;
              group->set != EVERY_SET && slot < plan_group_end(group); slot++) {
             const struct reading *clock = &multiplexer->raw[clock_slot(plan, group, slot)];
             struct reading *reading = &snapshot[slot];
-            *reading = multiplexer->banked[slot];
+            *reading = multiplexer->totals[slot];
             reading->status = status_weaker(reading->status, counters->slots[slot].status);
             reading->status = status_weaker(reading->status, clock->status);
-            /* It may outrun the clock at either end, which must not hide a missed turn. */
+            /* A counter may outrun the clock at either end, which must not hide a missed slice. */
             reading->running_ns = MIN(reading->running_ns, reading->enabled_ns);
             reading->enabled_ns = clock->enabled_ns;
             reading->work = clock->running_ns >= clock->enabled_ns ? clock->value : 0;

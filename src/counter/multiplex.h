@@ -1,19 +1,19 @@
-/* Sets of counters that take turns, where the kernel can't or shouldn't rotate them. */
+/* User-space multiplexing: gives each set of a plan the counters for a time slice in turn. */
 #pragma once
 
 #include "counter/counters.h"
 
 struct multiplexer {
     struct counters *counters;
-    struct reading *raw;    /* as last read from the kernel */
-    struct reading *seen;   /* raw, as it was when last added to banked */
-    struct reading *banked; /* what each rotated slot has counted in its turns */
+    struct reading *raw;      /* as last read from the kernel */
+    struct reading *previous; /* raw, as it was when last added to totals */
+    struct reading *totals;   /* what each time-sliced slot has counted in its slices */
 };
 
-/* For counters that were just opened, and a rotation that is zeroed or was used for them before. */
+/* Call after counters_open(). The multiplexer is zeroed, or was used for these counters before. */
 bool multiplexer_begin(struct multiplexer *multiplexer, struct arena *arena,
                        struct counters *counters, struct error *error);
 /* Gives the counters to the next set. */
 void multiplexer_next_slice(struct multiplexer *multiplexer);
-/* Reads every counter, rotated or not, as if each had been enabled all along. */
+/* Reads every counter. A time-sliced one gets the time enabled of all slices together. */
 void multiplexer_read(struct multiplexer *multiplexer, struct reading *snapshot);

@@ -36,16 +36,17 @@ static struct count_status unsupported(const char *reason)
     return status_new(STATUS_UNSUPPORTED, reason);
 }
 
-static struct count_status denial(struct machine *machine, const struct group_member *member,
-                                  struct counter_target target, int cause)
+static struct count_status explain_denial(struct machine *machine,
+                                          const struct group_member *member,
+                                          struct counter_target target, int cause)
 {
-    const enum permission needed = target.task == NO_TASK                           ? PERMIT_CPUS
-                                   : domain_excluded(member->evsel) & DOMAIN_KERNEL ? PERMIT_USER
-                                                                                    : PERMIT_KERNEL;
+    enum permission needed = PERMIT_CPUS;
+    if (target.task != NO_TASK)
+        needed = domain_excluded(member->evsel) & DOMAIN_KERNEL ? PERMIT_USER : PERMIT_KERNEL;
     return status_new(STATUS_DENIED, machine_explain_denial(machine, needed, cause));
 }
 
-static const char *absent(const struct encoding *encoding)
+static const char *explain_absent(const struct encoding *encoding)
 {
     if (encoding_is_generic(encoding) && encoding->on_one_core_type &&
         !text_starts_with_nocase(encoding->pmu_name, "cpu_") && !sys_kernel_is_at_least(6, 6))
@@ -56,18 +57,18 @@ static const char *absent(const struct encoding *encoding)
                : "this kernel has no such event";
 }
 
-static const char *no_room(const struct encoding *encoding)
+static const char *explain_no_room(const struct encoding *encoding)
 {
     if (encoding->type != PERF_TYPE_BREAKPOINT)
         return "no counter is free for it; name fewer events";
     return sys_perf_moves_copies()
                ? "every debug register is taken, by these events or by another program such as a "
                  "debugger; use '--multiplex passes', or fewer watchpoints"
-               : "every debug register is taken, and taking turns needs Linux 5.13; use "
+               : "every debug register is taken, and multiplexing them needs Linux 5.13; use "
                  "'--multiplex passes', or fewer watchpoints";
 }
 
-static const char *invalid_watchpoint(const struct encoding *encoding)
+static const char *explain_invalid_watchpoint(const struct encoding *encoding)
 {
     if (encoding->config[2] & (encoding->config[2] - 1))
         return "this CPU cannot watch that length there; use 1, 2, 4 or 8 bytes, or mem:START-END";
@@ -78,13 +79,13 @@ static const char *invalid_watchpoint(const struct encoding *encoding)
     return "this CPU cannot watch that address with that length and kind of access";
 }
 
-static const char *invalid(struct machine *machine, const struct group_member *member,
-                           struct counter_target target)
+static const char *explain_invalid(struct machine *machine, const struct group_member *member,
+                                   struct counter_target target)
 {
     const struct encoding *encoding = &member->encoding;
     const struct modifiers *modifiers = &member->evsel->modifiers;
     if (encoding->type == PERF_TYPE_BREAKPOINT && encoding->config[2])
-        return invalid_watchpoint(encoding);
+        return explain_invalid_watchpoint(encoding);
     if (modifiers->no_idle || modifiers->guest || modifiers->host)
         return "the kernel refuses this event, or this PMU cannot apply :I, :G or :H";
     if (target.cgroup && encoding->type == PERF_TYPE_SOFTWARE)
@@ -96,7 +97,7 @@ static const char *invalid(struct machine *machine, const struct group_member *m
                         target.task == NO_TASK ? "" : "; it may count only whole CPUs (-a)");
 }
 
-static bool takes_events(struct counter_target target)
+static bool cgroup_takes_events(struct counter_target target)
 {
     const union perf_attr attr = sys_perf_dummy();
     const int fd = sys_perf_open_cgroup(&attr, target.cgroup->path, target.cpu, -1);
@@ -105,7 +106,7 @@ static bool takes_events(struct counter_target target)
     return fd != -ENOENT && fd != -EBADF;
 }
 
-/* In v2 the kernel hands perf_event down only once some controller has been, as systemd sees to. */
+/* In cgroup v2, perf_event reaches a child only once some controller has; systemd enables one. */
 static struct count_status cgroup_refusal(const struct cgroup *cgroup)
 {
     if (!sys_exists("", cgroup->path))
@@ -122,19 +123,19 @@ struct count_status open_error_explain(struct machine *machine, const struct gro
     if (encoding_is_core(&member->encoding) && !machine_has_core_pmu(machine))
         return no_core_pmu;
 
-    if (target.cgroup && (cause == ENOENT || cause == EBADF) && !takes_events(target))
+    if (target.cgroup && (cause == ENOENT || cause == EBADF) && !cgroup_takes_events(target))
         return cgroup_refusal(target.cgroup);
 
     switch (cause) {
     case EACCES:
     case EPERM:
     case ENOSYS:
-        return denial(machine, member, target, cause);
+        return explain_denial(machine, member, target, cause);
     case ENOENT:
-        return unsupported(absent(&member->encoding));
+        return unsupported(explain_absent(&member->encoding));
     case EINVAL:
     case EOPNOTSUPP:
-        return unsupported(invalid(machine, member, target));
+        return unsupported(explain_invalid(machine, member, target));
     case ENODEV:
         return unsupported(target.cpu == ANY_CPU
                                ? "this CPU lacks the feature that the event needs"
@@ -143,7 +144,7 @@ struct count_status open_error_explain(struct machine *machine, const struct gro
     case E2BIG:
         return unsupported("this kernel is too old for one of the event's terms");
     case ENOSPC:
-        return status_new(STATUS_NOT_COUNTED, no_room(&member->encoding));
+        return status_new(STATUS_NOT_COUNTED, explain_no_room(&member->encoding));
     case EBUSY:
         return status_new(STATUS_NOT_COUNTED,
                           "another program has sole use of this PMU; stop that one first");

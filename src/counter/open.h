@@ -1,4 +1,4 @@
-/* Opening one counter, on a PMU that may have rules of its own. */
+/* Opens one counter, and turns the kernel's errors into reasons that a user can act on. */
 #pragma once
 
 #include "plan/plan.h"
@@ -20,9 +20,9 @@ int counter_open(union perf_attr *attr, struct open_target target);
 
 struct count_status open_error_explain(struct machine *machine, const struct group_member *member,
                                        struct counter_target target, int cause);
-/* For a member that opens alone and not in its group. */
+/* The status of a member that opens alone but not in its group. */
 struct count_status open_error_in_group(void);
-/* For a read that gave too few words, or -errno. */
+/* The status after a failed read. result is the count that group_read() gave. */
 struct count_status read_error_explain(ssize_t result);
-/* For a counter that would not start or stop, or a watchpoint that would not move in its turn. */
+/* The status of a counter that would not start or stop, or of a watchpoint that would not move. */
 struct count_status enable_error_explain(bool moving);

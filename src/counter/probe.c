@@ -7,8 +7,8 @@
 #include "plan/pmu_counters.h"
 #include "sys/process.h"
 
-/* On ourselves where possible, and enabled: Arm's driver leaves out a leader that is not. */
-static int open_trial(const struct group_member *member, int leader)
+/* Opens on this thread where possible, and enabled, as Arm's driver ignores a disabled leader. */
+static int open_member(const struct group_member *member, int leader)
 {
     union perf_attr attr = member_attributes(member);
     struct open_target target = {.task = 0, .cpu = ANY_CPU, .leader = leader};
@@ -31,28 +31,28 @@ static bool runs(int leader)
     return after[2] > before[2] || after[1] == before[1];
 }
 
-struct trial {
+struct group_probe {
     const struct group_member *members;
     size_t count;
     bool can_run_here; /* the calling thread is on a CPU that has the members' PMU */
     enum fit fit;
 };
 
-static void *run_trial(void *argument)
+static void *run_probe(void *argument)
 {
-    struct trial *trial = argument;
+    struct group_probe *probe = argument;
     int fds[COUNTER_LIMIT];
     size_t opened = 0;
-    trial->fit = FIT_RUNS;
-    for (size_t i = 0; i < trial->count && i < LENGTH(fds) && trial->fit == FIT_RUNS; i++) {
-        const int fd = open_trial(&trial->members[i], opened ? fds[0] : -1);
+    probe->fit = FIT_RUNS;
+    for (size_t i = 0; i < probe->count && i < LENGTH(fds) && probe->fit == FIT_RUNS; i++) {
+        const int fd = open_member(&probe->members[i], opened ? fds[0] : -1);
         if (fd >= 0)
             fds[opened++] = fd;
-        else if (opened && (fd == -ENOSPC || probe_open(&trial->members[i]) == 0))
-            trial->fit = FIT_REFUSED;
+        else if (opened && (fd == -ENOSPC || probe_open(&probe->members[i]) == 0))
+            probe->fit = FIT_REFUSED;
     }
-    if (trial->fit == FIT_RUNS && opened > 1 && trial->can_run_here && !runs(fds[0]))
-        trial->fit = FIT_OPENS;
+    if (probe->fit == FIT_RUNS && opened > 1 && probe->can_run_here && !runs(fds[0]))
+        probe->fit = FIT_OPENS;
     while (opened)
         sys_perf_close(fds[--opened]);
     return NULL;
@@ -65,25 +65,25 @@ static void *run_trial(void *argument)
 enum fit probe_group(const struct group_member *members, size_t count)
 {
     const struct encoding *first = &members[0].encoding;
-    struct trial trial = {.members = members, .count = count, .can_run_here = true};
+    struct group_probe probe = {.members = members, .count = count, .can_run_here = true};
     if (first->on_one_core_type) {
-        if (first->pmu->cpus && sys_call_on_cpus(first->pmu->cpus, run_trial, &trial))
-            return trial.fit;
-        trial.can_run_here = false;
+        if (first->pmu->cpus && sys_call_on_cpus(first->pmu->cpus, run_probe, &probe))
+            return probe.fit;
+        probe.can_run_here = false;
     }
-    run_trial(&trial);
-    return trial.fit;
+    run_probe(&probe);
+    return probe.fit;
 }
 
 int probe_open(const struct group_member *member)
 {
-    const int fd = open_trial(member, -1);
+    const int fd = open_member(member, -1);
     if (fd >= 0)
         sys_perf_close(fd);
     return fd < 0 ? fd : 0;
 }
 
-/* The driver answers ENOENT or EINVAL, by how its table marks the gap. */
+/* For an event that it lacks, a driver gives ENOENT or EINVAL, by how its table marks the gap. */
 static bool is_lacking(struct catalog *catalog, const struct evsel *evsel,
                        const struct encoding *part, bool is_dry_run)
 {

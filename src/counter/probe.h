@@ -1,4 +1,4 @@
-/* Asking the kernel whether events fit on the counters together, by trying them for a moment. */
+/* Asks the kernel what it can count, by opening events for a moment. */
 #pragma once
 
 #include "plan/plan.h"
@@ -7,6 +7,8 @@
 enum fit probe_group(const struct group_member *members, size_t count);
 /* Opens the member alone and closes it again. Gives 0, or -errno. */
 int probe_open(const struct group_member *member);
-/* Leaves each event on the kinds of core that can count it, if there are any. The kernel is asked,
- * unless this is a dry run, which goes by the catalog. */
+/*
+ * Drops from each generic event the core types of a hybrid CPU that can't count it, unless none
+ * can. A dry run goes by the catalog instead of asking the kernel.
+ */
 void core_types_drop_lacking(struct catalog *catalog, event_list *events, bool is_dry_run);

@@ -1,7 +1,7 @@
 /*
- * A ring is safe for one writer at a time. Each CPU therefore has one for the lives of the tasks
- * that run on it, and each open counter one for its counts, which the kernel writes from any CPU
- * but under that counter's lock.
+ * A ring buffer is safe for one writer at a time. Each CPU therefore has one for the forks, execs
+ * and exits on it, and each open counter has one for its counts, which the kernel writes from any
+ * CPU but under that counter's lock.
  */
 #include "counter/sideband.h"
 
@@ -29,9 +29,9 @@ enum {
 
 struct ring {
     int fd;
-    bool has_counts; /* it is a counter's, and so is fd */
+    bool has_counts; /* the ring is a counter's, and fd belongs to struct counters */
     bool is_group_read;
-    size_t slot; /* of that counter's first site */
+    size_t slot; /* that counter's slot on its group's first target */
     struct perf_event_mmap_page *page;
 };
 
@@ -57,21 +57,23 @@ bool sideband_keeps_tasks_apart(void)
     return sys_kernel_is_at_least(6, 12);
 }
 
-static union perf_attr tracker(const struct sideband *sideband)
+static union perf_attr tracker_attributes(const struct sideband *sideband)
 {
     union perf_attr attr = sys_perf_dummy();
     attr.fields.inherit = attr.fields.task = attr.fields.mmap = 1;
     attr.fields.comm = attr.fields.comm_exec = 1;
     attr.fields.watermark = 1;
     attr.fields.wakeup_watermark = sideband->guards_parents ? 1 : WAKE_BYTES;
-    /* Nothing is sampled, but asking for this ends the trading of counters at a context switch. */
+    /*
+     * Nothing is sampled, but asking for this stops the swapping of counters at context switches.
+     */
     if (sideband_keeps_tasks_apart())
         attr.fields.sample_type = PERF_SAMPLE_READ | PERF_SAMPLE_TID;
     attributes_stamp(&attr);
     return attr;
 }
 
-/* A signal must wait, or it would make the child an orphan. */
+/* Signals are blocked meanwhile, as one that ended us would leave the child an orphan. */
 static void run_empty_child(void)
 {
     sigset_t all;
@@ -86,7 +88,7 @@ static void run_empty_child(void)
     sigprocmask(SIG_SETMASK, &mask, NULL);
 }
 
-/* Stable kernels may have the repair whatever their version, so only trying tells. */
+/* Stable kernels may have the fix whatever their version, so this tries it. */
 bool sideband_gets_counts(void)
 {
     const int cpu = sched_getcpu();
@@ -113,21 +115,6 @@ static bool cannot_follow(int cause, struct error *error)
     return fail(error, ERROR_SYSTEM, "cannot follow the command's tasks: %s", strerror(cause)) ||
            (cause == EMFILE &&
             with_hint(error, "that takes a descriptor for each CPU and event; raise 'ulimit -n'"));
-}
-
-/* Gives the descriptor, which the journal will close, or a negative number. */
-static int open_own(struct sideband *sideband, union perf_attr attr, pid_t task, int cpu,
-                    struct error *error)
-{
-    const int fd =
-        counter_open(&attr, (struct open_target){.task = task, .cpu = cpu, .leader = -1});
-    if (fd < 0) {
-        cannot_follow(-fd, error);
-    } else if (!APPEND(sideband->arena, sideband->descriptors, fd)) {
-        sys_perf_close(fd);
-        return arena_ok(sideband->arena, error) - 1;
-    }
-    return fd;
 }
 
 static void unmap_rings(const struct sideband *sideband)
@@ -172,7 +159,7 @@ static bool map_rings(struct sideband *sideband, struct error *error)
                      needed_kib);
 }
 
-/* By edge, as a descriptor whose task has gone stays ready for good. */
+/* Edge-triggered, as a descriptor whose task has exited stays ready for ever. */
 static bool watch_rings(struct sideband *sideband, struct error *error)
 {
     sideband->ready = epoll_create1(EPOLL_CLOEXEC);
@@ -219,7 +206,10 @@ static void add_counter_rings(struct sideband *sideband, const struct counters *
         }
 }
 
-/* The first that opened, which will open alone too: an event that needs a leader is never first. */
+/*
+ * The first hardware event that opened. It opens alone too, as one that needs a leader is never
+ * first.
+ */
 static const struct group_member *first_hardware_member(const struct counters *counters)
 {
     EACH (group, counters->plan->groups)
@@ -268,13 +258,19 @@ bool sideband_open(struct sideband *sideband, struct arena *arena, const struct 
     if (result < 0)
         return cannot_follow(-result, error);
     EACH_CPU (cpu, counters->plan->request.by_task) {
-        const int fd = open_own(sideband, tracker(sideband), task, cpu, error);
+        union perf_attr attr = tracker_attributes(sideband);
+        const int fd =
+            counter_open(&attr, (struct open_target){.task = task, .cpu = cpu, .leader = -1});
         if (fd < 0)
-            return false;
-        APPEND(sideband->arena, sideband->rings, (struct ring){.fd = fd});
+            return cannot_follow(-fd, error);
+        if (!APPEND(sideband->arena, sideband->rings, (struct ring){.fd = fd})) {
+            sys_perf_close(fd);
+            break;
+        }
     }
-    return arena_ok(sideband->arena, error) && map_rings(sideband, error) &&
-           watch_rings(sideband, error);
+    if (!arena_ok(sideband->arena, error) || !map_rings(sideband, error))
+        return false;
+    return watch_rings(sideband, error);
 }
 
 static bool decode(const struct ring *ring, const struct raw_record *raw,
@@ -314,7 +310,7 @@ static bool decode(const struct ring *ring, const struct raw_record *raw,
     }
 }
 
-/* Tells whether records may have been lost. The kernel says so only once there is room again. */
+/* Returns whether records may have been lost. The kernel reports a loss only once there is room. */
 static bool drain(struct sideband *sideband, const struct ring *ring)
 {
     const uint64_t tail = ring->page->data_tail;
@@ -355,11 +351,15 @@ size_t sideband_take(struct sideband *sideband, const struct sideband_record **r
     while (epoll_wait(sideband->ready, edges, LENGTH(edges), 0) == LENGTH(edges))
         continue;
 
-    /* What led to an entry from before now is in its ring by now. Later ones wait for next time. */
+    /*
+     * Any record that caused one from before now is in its ring. Later ones wait for the next call.
+     */
     const uint64_t now = sys_now_ns();
-    EACH (ring, sideband->rings)
-        *(ring->has_counts ? &sideband->lost_counts : &sideband->lost_tasks) |=
-            drain(sideband, ring);
+    EACH (ring, sideband->rings) {
+        const bool has_lost = drain(sideband, ring);
+        sideband->lost_counts |= has_lost && ring->has_counts;
+        sideband->lost_tasks |= has_lost && !ring->has_counts;
+    }
     SORT(sideband->records, in_time_order);
     sideband->taken = sideband->records.count;
     while (sideband->taken && sideband->records.items[sideband->taken - 1].time_ns > now)
@@ -372,8 +372,9 @@ void sideband_close(struct sideband *sideband)
 {
     unmap_rings(sideband);
     swap_guard_close(&sideband->swap_guard);
-    EACH (fd, sideband->descriptors)
-        sys_perf_close(*fd);
+    EACH (ring, sideband->rings)
+        if (!ring->has_counts)
+            sys_perf_close(ring->fd);
     if (sideband->arena && sideband->ready >= 0)
         close(sideband->ready);
     *sideband = (struct sideband){0};

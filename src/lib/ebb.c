@@ -25,18 +25,19 @@ static unsigned pmc_in(uint64_t code)
     return code >> PMC_SHIFT & PMC_MASK;
 }
 
-/* The kernel takes only the PMU's own codes for these. 0 if there is none. */
+/* For EBB the kernel takes only raw codes. Gives 0 if the event has none. */
 static uint64_t code_for(const struct encoding *encoding)
 {
     if (encoding->type == PERF_TYPE_RAW)
         return encoding->config[0];
-    return encoding->type != PERF_TYPE_HARDWARE                ? 0
-           : encoding->config[0] == PERF_COUNT_HW_CPU_CYCLES   ? CYCLES
-           : encoding->config[0] == PERF_COUNT_HW_INSTRUCTIONS ? INSTRUCTIONS
-                                                               : 0;
+    if (encoding->type != PERF_TYPE_HARDWARE)
+        return 0;
+    if (encoding->config[0] == PERF_COUNT_HW_CPU_CYCLES)
+        return CYCLES;
+    return encoding->config[0] == PERF_COUNT_HW_INSTRUCTIONS ? INSTRUCTIONS : 0;
 }
 
-int ebb_fit(struct evlist *evlist)
+int ebb_configure(struct evlist *evlist)
 {
     const struct plan *plan = evlist->job.plan;
     unsigned used = 0;
@@ -61,7 +62,7 @@ int ebb_fit(struct evlist *evlist)
                        EBB_COUNTERS);
     evlist->ebb_codes = NEW(&evlist->arena, uint64_t, plan->counter_slots);
     if (!evlist->ebb_codes)
-        return failure(ENOMEM, "out of memory");
+        return failure_memory();
     for (size_t slot = 0; slot < plan->counter_slots; slot++) {
         const struct group_member *member = &plan->groups.items->members.items[slot];
         uint64_t code = code_for(&member->encoding);
@@ -91,23 +92,23 @@ static size_t watched_slot(const ctr_set *set)
 }
 
 /* Adds frozen counters to the 64-bit counts, and returns whether one had overflowed. */
-static bool bank(ctr_set *set)
+static bool accumulate(ctr_set *set)
 {
     bool has_overflowed = false;
     for (size_t slot = 0; slot < slots_of(set); slot++) {
         const uint32_t value = read_slot(set, slot);
-        set->ebb.banked[slot] += value - set->ebb.loaded[slot];
+        set->ebb.totals[slot] += value - set->ebb.loaded[slot];
         has_overflowed |= value >= PMC_OVERFLOW;
     }
     return has_overflowed;
 }
 
 /* Sets frozen counters to overflow when a call is due, or else as late as they can. */
-static void load(ctr_set *set)
+static void load_counters(ctr_set *set)
 {
     for (size_t slot = 0; slot < slots_of(set); slot++) {
         const uint64_t distance = slot == watched_slot(set)
-                                      ? overflow_distance(&set->overflow, set->ebb.banked[slot])
+                                      ? overflow_distance(&set->overflow, set->ebb.totals[slot])
                                       : PMC_OVERFLOW;
         set->ebb.loaded[slot] = PMC_OVERFLOW - (uint32_t)MIN(distance, PMC_OVERFLOW);
         power_pmc_write(pmc_in(set->evlist->ebb_codes[slot]), set->ebb.loaded[slot]);
@@ -117,7 +118,7 @@ static void load(ctr_set *set)
 static void call_back(ctr_set *set, const void *address)
 {
     if (set->overflow.callback)
-        overflow_call(set, set->ebb.banked[watched_slot(set)], address, NULL);
+        overflow_call(set, set->ebb.totals[watched_slot(set)], address, NULL);
 }
 
 static void take_branch(ctr_set *set, void *context)
@@ -127,10 +128,10 @@ static void take_branch(ctr_set *set, void *context)
         return;
     const uint64_t mmcr0 = SPR_READ(SPR_MMCR0);
     SPR_WRITE(SPR_MMCR0, MMCR0_FROZEN);
-    const bool has_overflowed = bank(set);
+    const bool has_overflowed = accumulate(set);
     set->ebb.taken++;
     set->ebb.spurious += !has_overflowed;
-    load(set);
+    load_counters(set);
     const int programs_errno = errno;
     call_back(set, *address);
     errno = programs_errno;
@@ -150,14 +151,14 @@ void ebb_handle(const void *address)
 static void resume(ctr_set *set)
 {
     SPR_WRITE(SPR_MMCR0, MMCR0_FROZEN);
-    load(set);
+    load_counters(set);
     SPR_WRITE(SPR_EBBHR, EBB_ENTRY);
     SPR_WRITE(SPR_BESCR, BESCR_BRANCHES | BESCR_PMU_BRANCHES);
     SPR_WRITE(SPR_MMCR0, MMCR0_ALERTS);
 }
 
-/* A branch follows its alert within a few instructions. */
-static void shm_client_stall(ctr_set *set)
+/* A branch follows its alert within a few instructions, so an alert that lasts is a stall. */
+static void detect_stall(ctr_set *set)
 {
     const uint64_t waiting = MMCR0_FROZEN | MMCR0_ALERTED;
     for (int tries = 0; tries < 1000; tries++)
@@ -169,11 +170,11 @@ static void shm_client_stall(ctr_set *set)
 /* Branches go off first, so that no handler can undo the freeze. */
 static void halt(ctr_set *set)
 {
-    shm_client_stall(set);
+    detect_stall(set);
     SPR_WRITE(SPR_BESCR, 0);
     SPR_WRITE(SPR_MMCR0, MMCR0_FROZEN);
     SPR_WRITE(SPR_EBBHR, 0);
-    bank(set);
+    accumulate(set);
 }
 
 static void note_ebb(ctr_set *set, void *is_found)
@@ -256,7 +257,7 @@ static uint64_t count_in(const ctr_set *set, size_t slot)
     uint64_t count = 0;
     do {
         taken = ebb->taken;
-        count = ebb->banked[slot];
+        count = ebb->totals[slot];
         count += set->is_running ? read_slot(set, slot) - ebb->loaded[slot] : 0;
     } while (taken != ebb->taken);
     return count;
@@ -269,7 +270,7 @@ int ebb_read(ctr_set *set, struct ctr_value *values)
     if (result < 0)
         return result;
     if (set->is_running)
-        shm_client_stall(set);
+        detect_stall(set);
     for (size_t i = 0; i < evlist->count; i++) {
         values[i] = evlist->entries[i].counted;
         values[i].count = (int64_t)count_in(set, evlist->entries[i].slot);

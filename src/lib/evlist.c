@@ -61,7 +61,7 @@ static bool prepare(struct evlist *evlist, const string_list *lists, struct erro
     return prepared;
 }
 
-/* The slots whose sum a row shows as it is: one, or one for each kind of core. Else NULL. */
+/* The slots whose unscaled sum is the row's value (one, or one for each core type), or NULL. */
 static const index_list *plain_slots(const struct plan *plan, const struct row_spec *row_spec)
 {
     const struct slot_sum *sum = row_spec->sums;
@@ -73,7 +73,7 @@ static const index_list *plain_slots(const struct plan *plan, const struct row_s
     return is_plain ? &sum->slots : NULL;
 }
 
-/* For the plan as it stands, which attaching to a process changes. */
+/* Makes the entries and buffers for the current plan. Attaching to a process replaces the plan. */
 static bool lay_out(struct evlist *evlist, struct error *error)
 {
     if (!rows_specify(&evlist->job, NULL, false, &evlist->aggregation, error))
@@ -125,12 +125,12 @@ static void adapt(void *context, const struct group_member *member, union perf_a
     }
 }
 
-int evlist_make(struct evlist **evlist, const struct ctr_options *options, const string_list *lists)
+int evlist_new(struct evlist **evlist, const struct ctr_options *options, const string_list *lists)
 {
     struct error error;
     struct evlist *made = calloc(1, sizeof *made);
     if (!made)
-        return failure(ENOMEM, "out of memory");
+        return failure_memory();
     made->group = -1;
     made->options = options;
     if (!prepare(made, lists, &error) ||
@@ -157,11 +157,12 @@ int evlist_check(const struct evlist *evlist)
 {
     EACH (row_spec, evlist->aggregation.row_specs) {
         const struct count_status status = status_on(evlist, row_spec);
-        if (!status_has_value(status.code))
-            return failure(status.code == STATUS_UNSUPPORTED ? EOPNOTSUPP
-                           : status.code == STATUS_DENIED    ? EACCES
-                                                             : ENOSPC,
-                           "%s: %s", row_spec->row.event, status.reason);
+        if (status_has_value(status.code))
+            continue;
+        int code = status.code == STATUS_DENIED ? EACCES : ENOSPC;
+        if (status.code == STATUS_UNSUPPORTED)
+            code = EOPNOTSUPP;
+        return failure(code, "%s: %s", row_spec->row.event, status.reason);
     }
     return 0;
 }
@@ -181,6 +182,14 @@ static bool is_one_plain_group(const struct evlist *evlist)
     return true;
 }
 
+/* Gives the slot's user page, which is mapped on first use, or NULL. */
+static struct perf_event_mmap_page *map_slot(const struct evlist *evlist, size_t slot)
+{
+    if (!evlist->pages[slot])
+        evlist->pages[slot] = sys_perf_map(evlist->counting.counters.slots[slot].fd, 0, false);
+    return evlist->pages[slot];
+}
+
 static void map_core_types(struct evlist *evlist)
 {
     if (!may_read_registers(evlist) || plan_is_time_sliced(evlist->job.plan))
@@ -191,15 +200,10 @@ static void map_core_types(struct evlist *evlist)
             return;
     if (!hybrid_counters_are_readable())
         return;
-    for (size_t i = 0; i < evlist->count; i++) {
-        EACH (slot, *evlist->entries[i].slots) {
-            if (!evlist->pages[*slot])
-                evlist->pages[*slot] =
-                    sys_perf_map(evlist->counting.counters.slots[*slot].fd, 0, false);
-            if (!evlist->pages[*slot])
+    for (size_t i = 0; i < evlist->count; i++)
+        EACH (slot, *evlist->entries[i].slots)
+            if (!map_slot(evlist, *slot))
                 return;
-        }
-    }
     evlist->core_type_reader = this_thread();
 }
 
@@ -213,22 +217,23 @@ static void choose_fast_paths(struct evlist *evlist)
     }
     const struct group *group = evlist->job.plan->groups.items;
     evlist->group = evlist->counting.counters.slots[0].fd;
-    evlist->group_words = READ_HEADER + (group->members.count > 1 ? group->members.count : 0);
+    evlist->group_size = group->members.count;
     EACH (member, group->members)
         if (!may_read_registers(evlist) || !encoding_is_core(&member->encoding))
             return;
-    for (struct evlist_entry *entry = evlist->entries; entry < evlist->entries + evlist->count;
-         entry++)
-        if (!(entry->page =
-                  sys_perf_map(evlist->counting.counters.slots[entry->slot].fd, 0, false)))
+    for (size_t i = 0; i < evlist->count; i++) {
+        struct evlist_entry *entry = &evlist->entries[i];
+        entry->page = map_slot(evlist, entry->slot);
+        if (!entry->page)
             return;
+    }
     evlist->reader = this_thread();
 }
 
-static void align_entries(const struct evlist *evlist)
+static void copy_zero_to_entries(const struct evlist *evlist)
 {
-    for (struct evlist_entry *entry = evlist->entries; entry < evlist->entries + evlist->count;
-         entry++) {
+    for (size_t i = 0; i < evlist->count; i++) {
+        struct evlist_entry *entry = &evlist->entries[i];
         entry->skew_ns = 0;
         if (entry->slot == NOWHERE)
             continue;
@@ -240,11 +245,6 @@ static void align_entries(const struct evlist *evlist)
 
 static void release(struct evlist *evlist)
 {
-    for (size_t i = 0; i < evlist->count && evlist->entries; i++) {
-        if (evlist->entries[i].page)
-            sys_perf_unmap(evlist->entries[i].page, 0);
-        evlist->entries[i].page = NULL;
-    }
     for (size_t slot = 0; evlist->pages && slot < evlist->job.plan->counter_slots; slot++) {
         if (evlist->pages[slot])
             sys_perf_unmap(evlist->pages[slot], 0);
@@ -327,15 +327,15 @@ static int open_counters(struct evlist *evlist)
         struct exec_watch *watch = counting_add_exec_watch(counting, 0);
         if (!watch) {
             counting_close(counting);
-            return failure(ENOMEM, "out of memory");
+            return failure_memory();
         }
         exec_watch_open(watch, task);
     }
     return 0;
 }
 
-/* The id alone would not do, as that of a thread that has ended is given to another. */
-static uint64_t caller(void)
+/* The tid alone would not do, as the kernel reuses the tid of a thread that has ended. */
+static uint64_t caller_identity(void)
 {
     static atomic_uint threads;
     static __thread uint32_t serial;
@@ -346,7 +346,7 @@ static uint64_t caller(void)
 
 bool evlist_was_opened_here(const struct evlist *evlist)
 {
-    return evlist->opener == caller();
+    return evlist->opener == caller_identity();
 }
 
 static int watch_throttling(struct evlist *evlist)
@@ -354,16 +354,16 @@ static int watch_throttling(struct evlist *evlist)
     if (!evlist->sampled || !throttle_applies(evlist->sampled))
         return 0;
     const struct slot *slots = evlist->counting.counters.slots;
-    int result = 0;
-    EACH (slot, *evlist->sampled_slots)
-        if (result == 0)
-            result =
-                throttle_watch(&evlist->throttle, slots[*slot].fd, slots[slots[*slot].leader].fd);
-    return result < 0 ? failure(ENOMEM,
-                                "cannot map the ring of a counter that interrupts: %s; see "
-                                "'ulimit -l' and kernel.perf_event_mlock_kb",
-                                strerror(-result))
-                      : 0;
+    EACH (slot, *evlist->sampled_slots) {
+        const int result =
+            throttle_watch(&evlist->throttle, slots[*slot].fd, slots[slots[*slot].leader].fd);
+        if (result < 0)
+            return failure(ENOMEM,
+                           "cannot map the ring of a counter that interrupts: %s; see "
+                           "'ulimit -l' and kernel.perf_event_mlock_kb",
+                           strerror(-result));
+    }
+    return 0;
 }
 
 static void mark_throttled(struct evlist *evlist)
@@ -383,7 +383,7 @@ int evlist_open(struct evlist *evlist)
     if (result < 0)
         return result;
     evlist->is_open = true;
-    evlist->opener = caller();
+    evlist->opener = caller_identity();
     evlist_read(evlist);
     result = evlist_check(evlist);
     if (result == 0)
@@ -394,7 +394,7 @@ int evlist_open(struct evlist *evlist)
         return result;
     }
     choose_fast_paths(evlist);
-    align_entries(evlist);
+    copy_zero_to_entries(evlist);
     return 0;
 }
 
@@ -404,7 +404,7 @@ void evlist_switch(struct evlist *evlist, bool on)
         counting_enable(&evlist->counting, SWITCH_ALL);
     else
         counting_disable(&evlist->counting, SWITCH_ALL);
-    /* The short ways of reading would not see that the kernel has refused. */
+    /* The fast paths would not notice that the kernel refused to start or stop a counter. */
     if (evlist->group >= 0 && evlist->counting.counters.slots[0].status.reason) {
         evlist->group = -1;
         evlist->reader = NULL;
@@ -444,7 +444,7 @@ void evlist_reset(struct evlist *evlist)
     throttle_forget(&evlist->throttle, evlist->counting.is_enabled);
     evlist_read(evlist);
     memcpy(evlist->zero, evlist->counting.snapshot, snapshot_bytes(evlist));
-    align_entries(evlist);
+    copy_zero_to_entries(evlist);
 }
 
 void evlist_close(struct evlist *evlist)
@@ -459,8 +459,6 @@ void evlist_close(struct evlist *evlist)
 void evlist_disown(struct evlist *evlist)
 {
     /* The kernel does not copy a counter's page to a child. */
-    for (size_t i = 0; i < evlist->count; i++)
-        evlist->entries[i].page = NULL;
     for (size_t slot = 0; evlist->pages && slot < evlist->job.plan->counter_slots; slot++)
         evlist->pages[slot] = NULL;
     evlist->throttle.ring = NULL;

@@ -58,14 +58,20 @@ int failure(int code, const char *format, ...)
     return lacks_memory ? -ENOMEM : -code;
 }
 
+int failure_memory(void)
+{
+    return failure(ENOMEM, "%s", no_memory);
+}
+
 int failure_from(const struct error *error)
 {
-    const int code = error->code == ERROR_UNKNOWN       ? ENOENT
-                     : error->code == ERROR_MEMORY      ? ENOMEM
-                     : error->code == ERROR_DENIED      ? EACCES
-                     : error->code == ERROR_DESCRIPTORS ? EMFILE
-                     : error->code == ERROR_SYSTEM      ? EIO
-                                                        : EINVAL;
+    static const int codes[] = {[ERROR_UNKNOWN] = ENOENT,
+                                [ERROR_DENIED] = EACCES,
+                                [ERROR_DESCRIPTORS] = EMFILE,
+                                [ERROR_SYSTEM] = EIO,
+                                [ERROR_MEMORY] = ENOMEM};
+    const int code =
+        error->code < LENGTH(codes) && codes[error->code] ? codes[error->code] : EINVAL;
     return failure(code, "%s%s%s", error->message, *error->hint ? "; " : "", error->hint);
 }
 

@@ -1,8 +1,11 @@
-/* How the library fails: with a negative errno, and a message that each thread has its own of. */
+/*
+ * The library's failures: a negative errno, and a message for each thread that ctr_error() gives.
+ */
 #pragma once
 
 #include "base/error.h"
 
 /* Each returns -code, so that a function can end with "return failure(...)". */
 int failure(int code, const char *format, ...) __attribute__((format(printf, 2, 3), cold));
+int failure_memory(void) __attribute__((cold));
 int failure_from(const struct error *error) __attribute__((cold));

@@ -7,7 +7,7 @@
 #include "lib/last_error.h"
 #include "sys/process.h"
 
-static void *turn(void *context)
+static void *run_slices(void *context)
 {
     struct multiplex_thread *thread = context;
     pthread_mutex_lock(&thread->lock);
@@ -15,7 +15,7 @@ static void *turn(void *context)
         const uint64_t due = sys_now_ns() + thread->slice_ns;
         const struct timespec deadline = {(time_t)(due / NS_PER_SECOND),
                                           (long)(due % NS_PER_SECOND)};
-        /* A set that is started and stopped often must not put off its turns for ever. */
+        /* Starting or stopping the set wakes this thread, but must not postpone the deadline. */
         while (!thread->ends && pthread_cond_clockwait(&thread->changed, &thread->lock,
                                                        CLOCK_MONOTONIC, &deadline) == 0)
             ;
@@ -40,7 +40,7 @@ int multiplex_thread_create(struct multiplex_thread *thread, uint64_t slice_ns)
     sigset_t mask;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &mask);
-    const int cause = pthread_create(&thread->thread, NULL, turn, thread);
+    const int cause = pthread_create(&thread->thread, NULL, run_slices, thread);
     pthread_sigmask(SIG_SETMASK, &mask, NULL);
     thread->exists = cause == 0;
     return cause ? failure(cause, "cannot start a thread to multiplex: %s", strerror(cause)) : 0;

@@ -1,4 +1,4 @@
-/* A thread that turns a set's rotation. Signals would interrupt the program; this does not. */
+/* A timer thread that moves a set to its next time slice. Signals would interrupt the program. */
 #pragma once
 
 #include <pthread.h>
@@ -20,9 +20,9 @@ struct multiplex_thread {
 int multiplex_thread_create(struct multiplex_thread *thread, uint64_t slice_ns);
 void multiplex_thread_destroy(struct multiplex_thread *thread);
 
-/* No turn happens between these. */
+/* No slice ends between these two calls. */
 void multiplex_thread_lock(struct multiplex_thread *thread);
 void multiplex_thread_unlock(struct multiplex_thread *thread);
-/* With the lock held: what to turn from now on, or NULL. */
+/* Sets the multiplexer to drive from now on, or NULL. Call it with the lock held. */
 void multiplex_thread_set_multiplexer(struct multiplex_thread *thread,
                                       struct multiplexer *multiplexer);

@@ -1,3 +1,7 @@
+/*
+ * A signal only says that it is time to look: the count decides which calls are due. So signals may
+ * merge, and need no real-time queue, whose overrun would end the program with SIGIO.
+ */
 #include "lib/overflow.h"
 
 #include <errno.h>
@@ -8,7 +12,7 @@
 #include "lib/last_error.h"
 #include "lib/set.h"
 
-int overflow_fit(const ctr_set *set, struct evlist *evlist)
+int overflow_configure(const ctr_set *set, struct evlist *evlist)
 {
     const struct overflow *overflow = &set->overflow;
     if (!overflow->callback)
@@ -26,7 +30,7 @@ int overflow_fit(const ctr_set *set, struct evlist *evlist)
     }
     return failure(EOPNOTSUPP,
                    "%s cannot overflow: it is not one counter of this thread, but a formula, a "
-                   "sum, a scaled or uncore event, or a time that the library takes",
+                   "sum, a scaled or uncore event, or a time that the library measures itself",
                    entry->counted.name);
 }
 
@@ -36,7 +40,7 @@ bool overflow_call(ctr_set *set, uint64_t count, const void *address, void *cont
     const uint64_t periods = count / overflow->period;
     if (overflow->periods >= periods)
         return false;
-    /* A timer can't tell where the earlier ones ended. */
+    /* A timer can't tell where earlier periods ended, so it makes one call for all of them. */
     if (overflow->trigger != CTR_INTERRUPT)
         overflow->periods = periods - 1;
     const struct ctr_overflow call = {.set = set,
@@ -52,7 +56,7 @@ bool overflow_call(ctr_set *set, uint64_t count, const void *address, void *cont
     return true;
 }
 
-static int check(const ctr_set *set, const struct overflow *overflow)
+static int check_overflow(const ctr_set *set, const struct overflow *overflow)
 {
     const struct ctr_options *options = &set->options;
     if (overflow->index >= set->evlist->count)
@@ -61,7 +65,7 @@ static int check(const ctr_set *set, const struct overflow *overflow)
     if (!overflow->period || overflow->period > INT64_MAX)
         return failure(EINVAL, "the period must be from 1 to 2^63 - 1");
     if ((unsigned)overflow->trigger > CTR_REAL_TIMER)
-        return failure(EINVAL, "the trigger is none that this version of the library knows");
+        return failure(EINVAL, "this version of the library does not know that trigger");
     if (options->scope != CTR_SCOPE_THREAD || options->flags & CTR_INHERIT)
         return failure(EOPNOTSUPP, "only a set of one thread can overflow; give each thread its "
                                    "own, with CTR_SCOPE_THREAD and without CTR_INHERIT");
@@ -81,8 +85,8 @@ int ctr_on_overflow(ctr_set *set, size_t index, uint64_t period, enum ctr_trigge
     if (set->is_running)
         return failure(EBUSY, "the set is running; stop it before changing its callback");
     const struct overflow before = set->overflow;
-    const struct overflow wanted = {callback, data, index, period, trigger, 0};
-    int result = callback ? check(set, &wanted) : 0;
+    const struct overflow wanted = {callback, data, index, period, .trigger = trigger};
+    int result = callback ? check_overflow(set, &wanted) : 0;
     if (result < 0)
         return result;
     set->overflow = wanted;
@@ -95,7 +99,7 @@ int ctr_on_overflow(ctr_set *set, size_t index, uint64_t period, enum ctr_trigge
 /* SIGURG is first because it is ignored by default, so one left pending at an exec is harmless. */
 static const int signals[] = {SIGURG, SIGPWR, SIGIO};
 
-struct arrival {
+struct signal_arguments {
     const siginfo_t *info;
     void *context;
 };
@@ -110,24 +114,23 @@ static int fd_of(const ctr_set *set, size_t slot)
     return set->evlist->counting.counters.slots[slot].fd;
 }
 
-/* Has the next interrupt come at a multiple of the period, after a reset or on a new counter. */
-static void aim(ctr_set *set, uint64_t count)
+/* Makes the next interrupt come at a multiple of the period, after a reset or on a new counter. */
+static void set_next_interrupt(ctr_set *set, uint64_t count)
 {
-    set->signal_state.period = overflow_distance(&set->overflow, count);
+    set->overflow.kernel_period = overflow_distance(&set->overflow, count);
     EACH (slot, *set->evlist->sampled_slots)
-        sys_perf_period(fd_of(set, *slot), set->signal_state.period);
+        sys_perf_period(fd_of(set, *slot), set->overflow.kernel_period);
 }
 
-/* On a hybrid CPU the counters of the other kinds of core stopped somewhere within their periods.
- */
-static bool is_aimed(const ctr_set *set)
+/* On a hybrid CPU, the other core types' counters stopped partway through their periods. */
+static bool has_regular_period(const ctr_set *set)
 {
-    return set->signal_state.period == set->overflow.period &&
+    return set->overflow.kernel_period == set->overflow.period &&
            set->evlist->sampled_slots->count == 1;
 }
 
 /* A running software event or watchpoint would first go through one more of its old periods. */
-static void aim_while_running(ctr_set *set, uint64_t count)
+static void set_next_interrupt_running(ctr_set *set, uint64_t count)
 {
     const struct group_member *member = set->evlist->sampled;
     const bool needs_pause =
@@ -135,30 +138,31 @@ static void aim_while_running(ctr_set *set, uint64_t count)
     const int fd = fd_of(set, set->evlist->sampled_slots->items[0]);
     if (needs_pause)
         sys_perf_disable(fd);
-    aim(set, count);
+    set_next_interrupt(set, count);
     if (needs_pause)
         sys_perf_enable(fd);
 }
 
-static void look(ctr_set *set, void *context)
+static void check_set_on_signal(ctr_set *set, void *context)
 {
-    const struct arrival *arrival = context;
+    const struct signal_arguments *arguments = context;
     const bool is_its_tick =
-        arrival->info->si_code == SI_TIMER && arrival->info->si_value.sival_ptr == set;
+        arguments->info->si_code == SI_TIMER && arguments->info->si_value.sival_ptr == set;
     if (set_uses_ebb(set) || (has_timer(set) && !is_its_tick))
         return;
     throttle_check(&set->evlist->throttle);
     const uint64_t count = evlist_peek(set->evlist, set->overflow.index);
-    if (overflow_call(set, count, context_address(arrival->context), arrival->context) &&
-        !has_timer(set) && !is_aimed(set))
-        aim_while_running(set, count);
+    const bool has_called =
+        overflow_call(set, count, context_address(arguments->context), arguments->context);
+    if (has_called && !has_timer(set) && !has_regular_period(set))
+        set_next_interrupt_running(set, count);
 }
 
 static void on_signal(int number, siginfo_t *info, void *context)
 {
     (void)number;
     const int programs_errno = errno;
-    handler_slots_visit(look, &(struct arrival){info, context});
+    handler_slots_visit(check_set_on_signal, &(struct signal_arguments){info, context});
     errno = programs_errno;
 }
 
@@ -175,8 +179,9 @@ static int claim_signal(void)
         struct sigaction present;
         if (sigismember(&blocked, signals[i]) || sigaction(signals[i], NULL, &present) < 0)
             continue;
-        if (present.sa_sigaction == on_signal ||
-            (present.sa_handler == SIG_DFL && sigaction(signals[i], &ours, NULL) == 0))
+        if (present.sa_sigaction == on_signal)
+            return signals[i];
+        if (present.sa_handler == SIG_DFL && sigaction(signals[i], &ours, NULL) == 0)
             return signals[i];
     }
     return failure(EBUSY, "a callback needs SIGURG, SIGPWR or SIGIO, and the program handles, "
@@ -191,11 +196,11 @@ static int start_timer(ctr_set *set, int signal)
     struct sigevent event = {
         .sigev_notify = SIGEV_THREAD_ID, .sigev_signo = signal, .sigev_value.sival_ptr = set};
     event._sigev_un._tid = gettid();
-    if (timer_create(clocks[set->overflow.trigger], &event, &set->signal_state.timer) < 0)
+    if (timer_create(clocks[set->overflow.trigger], &event, &set->overflow.timer) < 0)
         return failure(errno, "cannot make a timer: %s", strerror(errno));
     const unsigned ms = set->options.slice_ms;
     const struct timespec tick = {ms / 1000, (long)(ms % 1000) * NS_PER_MS};
-    timer_settime(set->signal_state.timer, 0, &(struct itimerspec){tick, tick}, NULL);
+    timer_settime(set->overflow.timer, 0, &(struct itimerspec){tick, tick}, NULL);
     return 0;
 }
 
@@ -206,7 +211,7 @@ static int start_interrupts(ctr_set *set, int signal)
         if (result < 0)
             return failure(-result, "cannot have the counter send a signal: %s", strerror(-result));
     }
-    aim(set, evlist_peek(set->evlist, set->overflow.index));
+    set_next_interrupt(set, evlist_peek(set->evlist, set->overflow.index));
     return 0;
 }
 
@@ -215,9 +220,9 @@ int overflow_signal_start(ctr_set *set)
     if (!set->overflow.callback)
         return 0;
     const int signal = claim_signal();
-    const int result = signal < 0       ? signal
-                       : has_timer(set) ? start_timer(set, signal)
-                                        : start_interrupts(set, signal);
+    if (signal < 0)
+        return signal;
+    const int result = has_timer(set) ? start_timer(set, signal) : start_interrupts(set, signal);
     if (result == 0)
         handler_slot_open(set->handler_slot, this_thread());
     return result;
@@ -229,7 +234,7 @@ void overflow_signal_stop(ctr_set *set)
         return;
     handler_slot_close(set->handler_slot);
     if (has_timer(set))
-        timer_delete(set->signal_state.timer);
+        timer_delete(set->overflow.timer);
 }
 
 void overflow_signal_catch_up(ctr_set *set)
@@ -246,6 +251,6 @@ void overflow_signal_reset(ctr_set *set)
     evlist_reset(set->evlist);
     set->overflow.periods = 0;
     if (thread && !has_timer(set))
-        aim_while_running(set, 0);
+        set_next_interrupt_running(set, 0);
     handler_slot_open(set->handler_slot, thread);
 }

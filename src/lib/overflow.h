@@ -1,9 +1,9 @@
-/* A callback for every so many events: what was asked for, and which calls are due. */
+/* Calls a set's callback every so many events, from a counter's interrupt or from a timer. */
 #pragma once
 
-#include "lib/evlist.h"
-
 #include <time.h>
+
+#include "lib/evlist.h"
 
 struct overflow {
     ctr_callback callback; /* NULL for none */
@@ -11,11 +11,13 @@ struct overflow {
     size_t index;
     uint64_t period;
     enum ctr_trigger trigger;
-    uint64_t periods; /* of the count, that have been called for */
+    uint64_t periods;       /* how many periods the callback has been called for */
+    timer_t timer;          /* exists while a set with a timer trigger runs */
+    uint64_t kernel_period; /* the period that the kernel's counter has at present */
 };
 
-/* Checks that the set's overflow can be had from a kit that is yet to be opened, and tells it. */
-int overflow_fit(const ctr_set *set, struct evlist *evlist);
+/* Checks that the set's value can overflow, and sets up sampling in an evlist that is not open. */
+int overflow_configure(const ctr_set *set, struct evlist *evlist);
 
 /* Makes the calls that are due at that count, and returns whether there were any. */
 bool overflow_call(ctr_set *set, uint64_t count, const void *address, void *context);
@@ -26,12 +28,7 @@ static inline uint64_t overflow_distance(const struct overflow *overflow, uint64
     return overflow->period - count % overflow->period;
 }
 
-struct overflow_signal {
-    timer_t timer;   /* while a set with a timer runs */
-    uint64_t period; /* what the kernel's counter has at present */
-};
-
-/* These do nothing for a set with no callback. Start and stop before the counters do. */
+/* These do nothing for a set with no callback. Call them before the counters start or stop. */
 int overflow_signal_start(ctr_set *set);
 void overflow_signal_stop(ctr_set *set);
 /* Makes the calls whose interrupts were still on their way, or whose signal is blocked. */

@@ -1,4 +1,7 @@
-/* Reading a set: from the registers, by one group read, or else as reports are made. */
+/*
+ * ctr_read() takes the fastest path that gives an exact count: the counters' registers, then one
+ * read() of the group, and last the aggregation that ctrstat's reports use.
+ */
 #include <errno.h>
 #include <math.h>
 #include <string.h>
@@ -20,30 +23,36 @@ static const char *reason_for(struct count_status status, const struct row *row)
     return status.reason;
 }
 
+static int64_t rounded_count(value_t value)
+{
+    const value_t rounded = value + (value < 0 ? -0.5L : 0.5L);
+    if (rounded >= INT64_MAX)
+        return INT64_MAX;
+    return rounded <= INT64_MIN ? INT64_MIN : (int64_t)rounded;
+}
+
 static struct ctr_value value_of(const struct evlist_entry *entry, const struct row *row,
                                  bool has_run)
 {
     const struct count_status status =
         has_run ? row->status : status_new(STATUS_NOT_COUNTED, "the set has not been started");
     const bool has_value = status_has_value(status.code);
-    const value_t rounded = row->value + (row->value < 0 ? -0.5L : 0.5L);
     struct ctr_value value = entry->counted;
-    value.count = !has_value             ? -1
-                  : rounded >= INT64_MAX ? INT64_MAX
-                  : rounded <= INT64_MIN ? INT64_MIN
-                                         : (int64_t)rounded;
+    value.count = has_value ? rounded_count(row->value) : -1;
     value.value = has_value ? (double)row->value : (double)NAN;
     value.reason = reason_for(status, row);
-    value.status = !has_value                     ? CTR_NOT_COUNTED
-                   : status.code == STATUS_SCALED ? CTR_SCALED
-                   : status.reason                ? CTR_PARTIAL
-                                                  : CTR_COUNTED;
+    if (!has_value)
+        value.status = CTR_NOT_COUNTED;
+    else if (status.code == STATUS_SCALED)
+        value.status = CTR_SCALED;
+    else
+        value.status = status.reason ? CTR_PARTIAL : CTR_COUNTED;
     value.share = row->enabled_ns ? (float)((double)row->running_ns / (double)row->enabled_ns)
                                   : (float)has_value;
     return value;
 }
 
-/* For a count that is whole: what its kinds of core seem to have missed is only their skew. */
+/* When a count is complete, any time that its core types seem to have missed is clock skew. */
 static void learn_skew(const struct evlist *evlist, struct evlist_entry *entry)
 {
     uint64_t most_enabled_ns = 0;
@@ -86,24 +95,23 @@ static inline void set_counted(struct ctr_value *value, const struct evlist_entr
 static int read_by_syscall(ctr_set *set, struct ctr_value *values)
 {
     const struct evlist *evlist = set->evlist;
-    const uint64_t *words = evlist->words;
-    if (evlist->group < 0 || !set->has_run ||
-        sys_perf_read(evlist->group, evlist->words, evlist->group_words) !=
-            (ssize_t)evlist->group_words)
+    if (evlist->group < 0 || !set->has_run)
         return read_in_full(set, values);
-    const uint64_t *counts = evlist->group_words > READ_HEADER ? words + READ_HEADER : words;
+    const struct group_counts counts = group_read(evlist->group, evlist->words, evlist->group_size);
+    if (counts.count != (ssize_t)evlist->group_size)
+        return read_in_full(set, values);
     for (size_t i = 0; i < evlist->count; i++) {
         const struct evlist_entry *entry = &evlist->entries[i];
-        if (words[1] - words[2] != entry->waited_ns)
+        if (counts.enabled_ns - counts.running_ns != entry->waited_ns)
             return read_in_full(set, values);
-        set_counted(&values[i], entry, counts[entry->slot]);
+        set_counted(&values[i], entry, counts.values[entry->slot]);
     }
     return (int)evlist->count;
 }
 
 /*
- * The sum is exact if the counter of the present kind of core has waited only while the others ran.
- * Otherwise it took turns with other events, and read_in_full() makes an estimate.
+ * The sum is exact if the counter of the current core type has waited only while the others ran.
+ * Otherwise it was multiplexed, and read_in_full() makes an estimate.
  */
 static bool read_entry_on_core_types(const struct evlist *evlist, const struct evlist_entry *entry,
                                      struct ctr_value *value)

@@ -40,19 +40,19 @@ static void in_child(void)
     registry_unlock();
 }
 
-static bool hears_forks;
+static bool has_fork_handlers;
 
-static void listen_for_forks(void)
+static void add_fork_handlers(void)
 {
-    hears_forks = pthread_atfork(registry_lock, registry_unlock, in_child) == 0;
+    has_fork_handlers = pthread_atfork(registry_lock, registry_unlock, in_child) == 0;
 }
 
 int registry_add(ctr_set *set)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, listen_for_forks);
-    if (!hears_forks)
-        return failure(ENOMEM, "out of memory");
+    pthread_once(&once, add_fork_handlers);
+    if (!has_fork_handlers)
+        return failure_memory();
     registry_lock();
     set->next = sets;
     sets = set;
@@ -77,65 +77,64 @@ struct handler_slot {
     atomic_int visits;            /* under way */
 };
 
-static _Atomic(struct handler_slot *) posts;
+static _Atomic(struct handler_slot *) handler_slots;
 
 struct handler_slot *handler_slot_acquire(ctr_set *set)
 {
     registry_lock();
-    struct handler_slot *handler_slot = posts;
-    while (handler_slot && handler_slot->set)
-        handler_slot = handler_slot->next;
-    if (!handler_slot && (handler_slot = calloc(1, sizeof *handler_slot))) {
-        handler_slot->next = posts;
-        posts = handler_slot;
+    struct handler_slot *slot = handler_slots;
+    while (slot && slot->set)
+        slot = slot->next;
+    if (!slot && (slot = calloc(1, sizeof *slot))) {
+        slot->next = handler_slots;
+        handler_slots = slot;
     }
-    if (handler_slot)
-        handler_slot->set = set;
+    if (slot)
+        slot->set = set;
     registry_unlock();
-    return handler_slot;
+    return slot;
 }
 
-void handler_slot_release(struct handler_slot *handler_slot)
+void handler_slot_release(struct handler_slot *slot)
 {
     registry_lock();
-    if (handler_slot)
-        handler_slot->set = NULL;
+    if (slot)
+        slot->set = NULL;
     registry_unlock();
 }
 
-void handler_slot_open(struct handler_slot *handler_slot, const void *thread)
+void handler_slot_open(struct handler_slot *slot, const void *thread)
 {
-    handler_slot->thread = thread;
+    slot->thread = thread;
 }
 
-const void *handler_slot_close(struct handler_slot *handler_slot)
+const void *handler_slot_close(struct handler_slot *slot)
 {
-    const void *thread = atomic_exchange(&handler_slot->thread, NULL);
-    while (thread != this_thread() && handler_slot->visits > 0)
+    const void *thread = atomic_exchange(&slot->thread, NULL);
+    while (thread != this_thread() && slot->visits > 0)
         sched_yield();
     return thread;
 }
 
-void handler_slot_disown(struct handler_slot *handler_slot)
+void handler_slot_disown(struct handler_slot *slot)
 {
-    handler_slot->thread = NULL;
-    handler_slot->visits = 0;
+    slot->thread = NULL;
+    slot->visits = 0;
 }
 
-bool handler_slot_is_mine(const struct handler_slot *handler_slot)
+bool handler_slot_is_mine(const struct handler_slot *slot)
 {
-    return handler_slot->thread == this_thread();
+    return slot->thread == this_thread();
 }
 
 void handler_slots_visit(void (*visit)(ctr_set *set, void *context), void *context)
 {
-    for (struct handler_slot *handler_slot = posts; handler_slot;
-         handler_slot = handler_slot->next) {
-        if (!handler_slot_is_mine(handler_slot))
+    for (struct handler_slot *slot = handler_slots; slot; slot = slot->next) {
+        if (!handler_slot_is_mine(slot))
             continue;
-        handler_slot->visits++;
-        if (handler_slot_is_mine(handler_slot))
-            visit(handler_slot->set, context);
-        handler_slot->visits--;
+        slot->visits++;
+        if (handler_slot_is_mine(slot))
+            visit(slot->set, context);
+        slot->visits--;
     }
 }

@@ -1,4 +1,4 @@
-/* The life of an event set: making it, adding to it, starting and stopping it. */
+/* Creates, adds to, starts, stops, resets and destroys an event set. */
 #include "lib/set.h"
 
 #include <errno.h>
@@ -10,26 +10,28 @@
 #include "base/text.h"
 #include "lib/last_error.h"
 
-static int check(const struct ctr_options *options)
+static int check_options(const struct ctr_options *options)
 {
     const enum ctr_scope scope = options->scope;
     const int lowest_id = scope == CTR_SCOPE_BOX ? -1 : scope == CTR_SCOPE_TASK;
     if ((unsigned)scope > CTR_SCOPE_BOX || (unsigned)options->multiplex > CTR_MULTIPLEX_USER ||
         options->domain & ~(unsigned)(CTR_USER | CTR_KERNEL | CTR_HYPERVISOR) ||
         options->flags & ~(unsigned)(CTR_INHERIT | CTR_SYSCALL_READS | CTR_EBB))
-        return failure(EINVAL, "a scope, domain, flag or way to multiplex is none that this "
-                               "version of the library knows");
+        return failure(EINVAL, "the options have a scope, domain, flag or multiplex mode that this "
+                               "version of the library does not know");
     if (options->id < lowest_id ||
         (options->id && (scope == CTR_SCOPE_THREAD || scope == CTR_SCOPE_ALL_CPUS)))
-        return failure(EINVAL, "%d is no id for that scope", options->id);
+        return failure(EINVAL, "%d is not a valid id for that scope", options->id);
     if ((scope == CTR_SCOPE_BOX) != (options->box != NULL))
-        return failure(EINVAL, "CTR_SCOPE_BOX and the name of a box go together");
+        return failure(EINVAL,
+                       "CTR_SCOPE_BOX needs the name of a box, and no other scope takes one");
     if (options->flags & CTR_INHERIT && scope >= CTR_SCOPE_CPU)
         return failure(EINVAL, "CTR_INHERIT is for a thread, a process or a task");
     return options->flags & CTR_EBB ? ebb_check(options) : 0;
 }
 
-static int options_take(struct ctr_options *options, const struct ctr_options *given)
+/* The caller's struct may be from an older or a newer header than ours. given may be NULL. */
+static int copy_options(struct ctr_options *options, const struct ctr_options *given)
 {
     const size_t size = given ? given->size : sizeof *options;
     const size_t largest = 4096;
@@ -42,22 +44,22 @@ static int options_take(struct ctr_options *options, const struct ctr_options *g
     if (given)
         memcpy(options, given, MIN(size, sizeof *options));
     options->slice_ms = options->slice_ms ? options->slice_ms : 10;
-    return check(options);
+    return check_options(options);
 }
 
 int ctr_create(ctr_set **set, const struct ctr_options *options)
 {
     struct ctr_options taken;
     if (!set)
-        return failure(EINVAL, "the place for the set is NULL");
+        return failure(EINVAL, "the pointer that is to receive the set is NULL");
     *set = NULL;
-    int result = options_take(&taken, options);
+    int result = copy_options(&taken, options);
     if (result < 0)
         return result;
     const size_t box_size = taken.box ? strlen(taken.box) + 1 : 0;
     ctr_set *made = calloc(1, sizeof *made + box_size);
     if (!made)
-        return failure(ENOMEM, "out of memory");
+        return failure_memory();
     made->options = taken;
     if (taken.box)
         made->options.box = memcpy(made + 1, taken.box, box_size);
@@ -73,8 +75,10 @@ void ctr_destroy(ctr_set *set)
 {
     if (!set)
         return;
-    if (set->is_running)
-        (set_uses_ebb(set) ? ebb_cancel : overflow_signal_stop)(set);
+    if (set->is_running && set_uses_ebb(set))
+        ebb_cancel(set);
+    else if (set->is_running)
+        overflow_signal_stop(set);
     multiplex_thread_destroy(&set->multiplex_thread);
     registry_lock();
     handler_slot_release(set->handler_slot);
@@ -115,7 +119,7 @@ static int open_evlist(ctr_set *set, struct evlist *evlist)
  * A watchpoint holds its debug register even while it is stopped, and another set may want it. One
  * that children have inherited must stay open, or they would lose it.
  */
-static void rest(struct evlist *evlist)
+static void release_debug_registers(struct evlist *evlist)
 {
     if (!plan_has_watchpoints(evlist->job.plan) || !evlist->job.where.no_inherit)
         return;
@@ -124,24 +128,24 @@ static void rest(struct evlist *evlist)
     registry_unlock();
 }
 
-/* Opens a new kit, with what the set's callback and CTR_EBB ask of it. */
-static int fit_and_open(ctr_set *set, struct evlist *evlist)
+/* Opens a new evlist, configured for the set's callback and CTR_EBB. */
+static int configure_and_open(ctr_set *set, struct evlist *evlist)
 {
     if (!set->overflow.callback && !set_uses_ebb(set))
         return open_evlist(set, evlist);
     if (!set->handler_slot && !(set->handler_slot = handler_slot_acquire(set)))
-        return failure(ENOMEM, "out of memory");
+        return failure_memory();
     int result = evlist_check(evlist);
     if (result == 0)
-        result = overflow_fit(set, evlist);
+        result = overflow_configure(set, evlist);
     if (result == 0 && set_uses_ebb(set))
-        result = ebb_fit(evlist);
+        result = ebb_configure(evlist);
     return result < 0 ? result : open_evlist(set, evlist);
 }
 
 /*
- * Frees the set's debug registers for its next kit. The tasks that inherited them lose them for
- * good, so the new events are first tried on their own.
+ * Frees the set's debug registers for its next evlist. The tasks that inherited the watchpoints
+ * lose them for good, so the new events are first tried on their own.
  */
 static int make_room(ctr_set *set, const char *events)
 {
@@ -171,23 +175,25 @@ static int replace_evlist(ctr_set *set, const char *events)
             APPEND(&arena, lists, *list);
     if (events)
         APPEND(&arena, lists, events);
-    int result = arena.failed ? failure(ENOMEM, "out of memory")
-                              : evlist_make(&evlist, &set->options, &lists);
-    if (evlist)
-        result = make_room(set, events);
-    if (evlist && result == 0)
-        result = fit_and_open(set, evlist);
-    if (evlist && evlist->sampled && !events && result == -EOPNOTSUPP)
+    if (arena.failed)
+        return failure_memory();
+    int result = evlist_new(&evlist, &set->options, &lists);
+    if (!evlist)
+        return result;
+    result = make_room(set, events);
+    if (result == 0)
+        result = configure_and_open(set, evlist);
+    if (evlist->sampled && !events && result == -EOPNOTSUPP)
         failure(EOPNOTSUPP, "%s cannot interrupt on this machine; a timer can watch it",
                 evlist->entries[set->overflow.index].counted.name);
-    if (!evlist || result < 0) {
+    if (result < 0) {
         evlist_free(evlist);
         return result;
     }
     evlist_free(set->evlist);
     set->evlist = evlist;
     forget_counts(set);
-    rest(evlist);
+    release_debug_registers(evlist);
     return (int)evlist->count;
 }
 
@@ -218,7 +224,7 @@ int ctr_add_range(ctr_set *set, const volatile void *start, size_t length, const
         return failure(EINVAL, "a range's access is \"w\" or \"rw\"");
     const char *event = arena_printf(&arena, "mem:0x%" PRIxPTR "-0x%" PRIxPTR ":%s", first,
                                      first + length - 1, access);
-    return arena.failed ? failure(ENOMEM, "out of memory") : ctr_add(set, event);
+    return arena.failed ? failure_memory() : ctr_add(set, event);
 }
 
 int ctr_query(const char *events, const struct ctr_options *options)
@@ -257,14 +263,13 @@ int ctr_start(ctr_set *set)
         return ebb_start(set);
     result = overflow_signal_start(set);
     if (result < 0) {
-        rest(evlist);
+        release_debug_registers(evlist);
         return result;
     }
     set->is_running = set->has_run = true;
     multiplex_thread_lock(&set->multiplex_thread);
-    multiplex_thread_set_multiplexer(&set->multiplex_thread, plan_is_time_sliced(evlist->job.plan)
-                                                                 ? &evlist->counting.multiplexer
-                                                                 : NULL);
+    if (plan_is_time_sliced(evlist->job.plan))
+        multiplex_thread_set_multiplexer(&set->multiplex_thread, &evlist->counting.multiplexer);
     evlist_switch(evlist, true);
     multiplex_thread_unlock(&set->multiplex_thread);
     return 0;
@@ -279,7 +284,7 @@ static int stop_counters(ctr_set *set)
     multiplex_thread_unlock(&set->multiplex_thread);
     set->is_running = false;
     overflow_signal_catch_up(set);
-    rest(set->evlist);
+    release_debug_registers(set->evlist);
     return 0;
 }
 

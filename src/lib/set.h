@@ -1,4 +1,4 @@
-/* An event set, as the files of the library see it. */
+/* The inside of ctr_set, which the files of the library share. */
 #pragma once
 
 #include "lib/ebb.h"
@@ -15,7 +15,6 @@ struct ctr_set {
     struct multiplex_thread multiplex_thread;
     struct overflow overflow;
     struct handler_slot *handler_slot; /* once it has had a callback or CTR_EBB; else NULL */
-    struct overflow_signal signal_state;
     struct ebb ebb;
     ctr_set *next;
 };
@@ -25,7 +24,9 @@ static inline bool set_uses_ebb(const ctr_set *set)
     return set->options.flags & CTR_EBB;
 }
 
-/* Gives a stopped set new counters, with more events unless that is NULL. Returns as ctr_add(). */
+/*
+ * Gives a stopped set new counters, adding events unless that is NULL. Returns as ctr_add() does.
+ */
 int set_remake(ctr_set *set, const char *events);
 
 /* In a forked child: leaves the set stopped, with its events and no counts. */

@@ -1,10 +1,10 @@
 #include "lib/throttle.h"
 
-#include "counter/ring_buffer.h"
-
 #include <errno.h>
 #include <sys/param.h>
 #include <unistd.h>
+
+#include "counter/ring_buffer.h"
 
 /* Records are multiples of 8 bytes, which leaves a position's low bits free for these. */
 enum { IS_PAUSED = 1, WAS_PAUSED = 2, WAS_OVERRUN = 4, FINDINGS = 7 };
@@ -43,7 +43,7 @@ void throttle_close(struct throttle *throttle)
     throttle->ring = NULL;
 }
 
-/* The state that follows from reading on to the ring's head. */
+/* Reads the records from the position in state up to the head, and returns the new state. */
 static uint64_t read_on(const struct perf_event_mmap_page *ring, uint64_t state)
 {
     const uint64_t start = state & ~(uint64_t)FINDINGS;
@@ -64,9 +64,11 @@ struct count_status throttle_check(struct throttle *throttle)
 {
     uint64_t state = throttle->state;
     uint64_t next = 0;
-    while (throttle->ring && !atomic_compare_exchange_weak(&throttle->state, &state,
-                                                           next = read_on(throttle->ring, state)))
-        ;
+    while (throttle->ring) {
+        next = read_on(throttle->ring, state);
+        if (atomic_compare_exchange_weak(&throttle->state, &state, next))
+            break;
+    }
     if (next & WAS_PAUSED)
         return status_new(STATUS_PARTIAL,
                           "the kernel paused its counter, as there were more interrupts than "

@@ -20,8 +20,7 @@ struct throttle {
 /* A watchpoint, or a software event that goes up by one at a time, is never paused. */
 bool throttle_applies(const struct group_member *member);
 
-/* fd is a counter that interrupts, and leader that of its group. It may be called for several.
- * Returns 0 or -errno. */
+/* Watches fd, a sampling counter, and its leader. Several may be watched. Returns 0 or -errno. */
 int throttle_watch(struct throttle *throttle, int fd, int leader);
 void throttle_close(struct throttle *throttle);
 
@@ -30,5 +29,5 @@ void throttle_close(struct throttle *throttle);
  * what they mean for the group's counts. It is async-signal-safe, and for any thread.
  */
 struct count_status throttle_check(struct throttle *throttle);
-/* For counts that start anew. No throttle_check() may be under way. */
+/* Forgets past throttling, when the counts are reset. No throttle_check() may be under way. */
 void throttle_forget(struct throttle *throttle, bool is_running);

@@ -1,4 +1,4 @@
-/* The protocol for reading one's own counter through the page that the kernel keeps for it. */
+/* Reads a thread's own counter from user space, through the event's mapped perf_event_mmap_page. */
 #pragma once
 
 #include <linux/perf_event.h>
@@ -9,7 +9,7 @@
 
 struct user_reading {
     uint64_t value;
-    uint64_t waited_ns; /* enabled and not running, which stands still while it is on a counter */
+    uint64_t waited_ns; /* time enabled less time running; constant while on a counter */
 };
 
 /*
@@ -66,11 +66,15 @@ user_page_time(const struct perf_event_mmap_page *page, uint64_t (*read_timer)(v
 struct hybrid_reading {
     bool is_on_counter;
     uint64_t value;
-    uint64_t waited_ns;  /* if it is on a counter: its time enabled less its time running */
-    uint64_t running_ns; /* if it is not */
+    uint64_t waited_ns;  /* if on a counter: time enabled less time running */
+    uint64_t running_ns; /* if not on a counter */
 };
 
-/* Whether this CPU's counters can be read so. Call it before hybrid_read(). */
+/*
+ * On a hybrid CPU an event has a counter for each core type. Only that of the current core is in a
+ * register; the others' counts are in their pages. This tells whether hybrid_read() works on this
+ * CPU, and must be called first.
+ */
 bool hybrid_counters_are_readable(void);
-/* False if the count takes a system call. */
+/* Returns false if reading the count needs a system call. */
 bool hybrid_read(const struct perf_event_mmap_page *page, struct hybrid_reading *reading);

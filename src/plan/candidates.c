@@ -6,12 +6,12 @@
 #include "vendor/pmu_rules.h"
 
 /* Each event may take a pair, the SMT erratum half of the counters, and the watchdog one. */
-enum { MOST_WISHES = 3 * COUNTER_LIMIT };
+enum { MAX_REQUESTS = 3 * COUNTER_LIMIT };
 
-struct group_member *item_part_on(const struct plan_item *item, const struct encoding *bank)
+struct group_member *item_part_on(const struct plan_item *item, const struct encoding *on)
 {
     for (size_t i = 0; i < item->part_count && !item->status.reason; i++)
-        if (&item->asked[i] != item->topdown && pmu_counters_are_shared(bank, &item->asked[i]))
+        if (&item->asked[i] != item->topdown && pmu_counters_are_shared(on, &item->asked[i]))
             return &item->parts[i];
     return NULL;
 }
@@ -24,10 +24,10 @@ void candidates_init(struct candidates *candidates, struct catalog *catalog, boo
 }
 
 bool candidates_add(struct candidates *candidates, const item_list *items,
-                    const struct encoding *bank)
+                    const struct encoding *on)
 {
     EACH (item, *items) {
-        struct group_member *part = item_part_on(*item, bank);
+        struct group_member *part = item_part_on(*item, on);
         if (!part || (candidates->is_exact && pmu_lacks_event(candidates->catalog, part->asked)))
             continue;
         if (candidates->count == COUNTER_LIMIT)
@@ -51,7 +51,8 @@ static struct encoding code_of(const struct encoding *asked, size_t index)
     return encoding;
 }
 
-static uint32_t allows(const struct candidates *candidates, const struct encoding *encoding)
+static uint32_t allowed_counters(const struct candidates *candidates,
+                                 const struct encoding *encoding)
 {
     return pmu_counters_allowed(candidates->catalog, encoding, candidates->is_exact);
 }
@@ -59,32 +60,33 @@ static uint32_t allows(const struct candidates *candidates, const struct encodin
 struct counter_request candidates_counter_request(const struct candidates *candidates,
                                                   const struct encoding *asked)
 {
-    struct counter_request counter_request = {.preferred = allows(candidates, asked)};
-    counter_request.allowed = counter_request.preferred;
+    struct counter_request request = {.preferred = allowed_counters(candidates, asked)};
+    request.allowed = request.preferred;
     for (size_t i = 1; i <= asked->alternative_count; i++) {
         const struct encoding other = code_of(asked, i);
-        counter_request.allowed |= allows(candidates, &other);
+        request.allowed |= allowed_counters(candidates, &other);
     }
-    return counter_request;
+    return request;
 }
 
 /* The counters that a code may have while that selector, or none, is in force. */
-static uint32_t allows_under(const struct candidates *candidates, const struct encoding *code,
-                             uint32_t selector)
+static uint32_t allowed_with_selector(const struct candidates *candidates,
+                                      const struct encoding *code, uint32_t selector)
 {
     if (code->selector && code->selector != selector)
         return 0;
-    return allows(candidates, code) & ~(code->selector == selector ? 0U : SELECTOR_COUNTER);
+    return allowed_counters(candidates, code) &
+           ~(code->selector == selector ? 0U : SELECTOR_COUNTER);
 }
 
-/* Adds a wish for each counter that the rules take, and returns their number. */
-static size_t counter_request_for_rules(const struct candidates *candidates, unsigned rules,
-                                        struct counter_request *counter_requests)
+/* Adds a request for each counter that the rules take, and returns their number. */
+static size_t add_rule_requests(const struct candidates *candidates, unsigned rules,
+                                struct counter_request *requests)
 {
     if (!rules || !candidates->count)
         return 0;
-    const struct encoding *bank = candidates->parts[0]->asked;
-    const uint32_t general = pmu_counters_general(candidates->catalog, bank);
+    const struct encoding *on = candidates->parts[0]->asked;
+    const uint32_t general = pmu_counters_general(candidates->catalog, on);
     size_t taken = 0;
     bool is_halved = false;
     for (size_t i = 0; i < candidates->count; i++) {
@@ -96,11 +98,11 @@ static size_t counter_request_for_rules(const struct candidates *candidates, uns
     if (is_halved)
         taken += (size_t)__builtin_popcount(general) / 2;
     for (size_t i = 0; i < taken; i++)
-        counter_requests[i] = (struct counter_request){.allowed = general};
+        requests[i] = (struct counter_request){.allowed = general};
     const uint32_t watchdog =
-        rules & RULE_WATCHDOG ? pmu_counters_of_watchdog(candidates->catalog, bank) : 0;
+        rules & RULE_WATCHDOG ? pmu_counters_of_watchdog(candidates->catalog, on) : 0;
     if (watchdog)
-        counter_requests[taken++] = (struct counter_request){.allowed = watchdog};
+        requests[taken++] = (struct counter_request){.allowed = watchdog};
     return taken;
 }
 
@@ -112,30 +114,31 @@ struct attempt {
 
 static bool try_assignment(struct candidates *candidates, struct attempt attempt)
 {
-    struct counter_request counter_requests[MOST_WISHES];
+    struct counter_request requests[MAX_REQUESTS];
     for (size_t i = 0; i < candidates->count; i++) {
         const struct encoding *asked = candidates->parts[i]->asked;
-        const uint32_t own = allows_under(candidates, asked, attempt.selector);
-        counter_requests[i] = (struct counter_request){.allowed = own, .preferred = own};
+        const uint32_t own = allowed_with_selector(candidates, asked, attempt.selector);
+        requests[i] = (struct counter_request){.allowed = own, .preferred = own};
         for (size_t k = 1; attempt.may_use_alternatives && k <= asked->alternative_count; k++) {
             const struct encoding code = code_of(asked, k);
-            counter_requests[i].allowed |= allows_under(candidates, &code, attempt.selector);
+            requests[i].allowed |= allowed_with_selector(candidates, &code, attempt.selector);
         }
         if (candidates->items[i]->reserved)
-            counter_requests[i].allowed &= candidates->items[i]->reserved;
+            requests[i].allowed &= candidates->items[i]->reserved;
     }
     const size_t others =
-        counter_request_for_rules(candidates, attempt.rules, counter_requests + candidates->count);
-    if (!match_counters(counter_requests, candidates->count + others, 1))
+        add_rule_requests(candidates, attempt.rules, requests + candidates->count);
+    if (!match_counters(requests, candidates->count + others, 1))
         return false;
     for (size_t i = 0; i < candidates->count; i++) {
+        const struct encoding *asked = candidates->parts[i]->asked;
         struct encoding *code = &candidates->chosen[i].encoding;
-        size_t k = 0;
-        do
-            *code = code_of(candidates->parts[i]->asked, k);
-        while (
-            k++ < code->alternative_count &&
-            !(allows_under(candidates, code, attempt.selector) >> counter_requests[i].counter & 1));
+        for (size_t k = 0; k <= asked->alternative_count; k++) {
+            *code = code_of(asked, k);
+            if (allowed_with_selector(candidates, code, attempt.selector) >> requests[i].counter &
+                1)
+                break;
+        }
     }
     return true;
 }

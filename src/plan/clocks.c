@@ -1,4 +1,7 @@
-/* Gives a group whose own time enabled is not the whole a second group that knows it. */
+/*
+ * A time-sliced group, or an inherited hardware group, has too short a time enabled of its own.
+ * This pairs each with a group that has the whole time: a clock or a timekeeper, respectively.
+ */
 #include <string.h>
 
 #include "plan/planner.h"
@@ -10,7 +13,7 @@ static bool has_same_targets(const struct group *a, const struct group *b)
                                         a->targets.count * sizeof(struct counter_target)) == 0);
 }
 
-/* It counts nothing, and never waits for a counter. */
+/* A stopwatch is a dummy event. It counts nothing, and never waits for a counter. */
 static size_t add_stopwatch(struct planner *planner, target_list targets, int set,
                             const char *purpose)
 {
@@ -19,7 +22,9 @@ static size_t add_stopwatch(struct planner *planner, target_list targets, int se
         .pmu_name = "software", .type = PERF_TYPE_SOFTWARE, .config = {PERF_COUNT_SW_DUMMY}};
     const struct group_member member = {
         .evsel = &evsel, .encoding = dummy, .asked = &dummy, .owner = purpose};
-    /* In a breakdown, a task's time is that on all CPUs, and a hybrid PMU has only some. */
+    /*
+     * With counts by task, a task's time is summed over all CPUs, and a hybrid PMU has only some.
+     */
     if (planner->plan->request.by_task && targets.count && targets.items[0].task != NO_TASK)
         targets = targets_for(planner->arena, &planner->plan->request, &member);
     struct group group = {.targets = targets,
@@ -45,7 +50,7 @@ static size_t clock_for(struct planner *planner, const struct group *group)
     return add_stopwatch(planner, group->targets, EVERY_SET, "rotation clock");
 }
 
-/* It must open wherever the group does, so it may need no more privilege. */
+/* A timekeeper must open wherever its group does, so it may need no more privilege. */
 static bool can_keep_time(const struct plan *plan, const struct group *keeper,
                           const struct group *group)
 {

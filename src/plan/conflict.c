@@ -1,4 +1,4 @@
-/* Why an event does not fit beside others, in a user's words. */
+/* Explains to the user why an event does not fit on the counters beside others. */
 #include "base/text.h"
 #include "plan/candidates.h"
 
@@ -45,7 +45,7 @@ static uint32_t counters_for(const struct candidates *candidates, size_t index)
     return candidates_counter_request(candidates, candidates->parts[index]->asked).allowed;
 }
 
-static const char *describe_counter_request(const struct candidates *candidates, size_t index)
+static const char *describe_need(const struct candidates *candidates, size_t index)
 {
     struct arena *arena = arena_of(candidates);
     const struct encoding *asked = candidates->parts[index]->asked;
@@ -65,7 +65,7 @@ static const char *explain_counters(const struct candidates *candidates)
     const size_t last = candidates->count - 1;
     const uint32_t wanted = counters_for(candidates, last);
 
-    /* Where the events that have no other choice fill its counters, the rest are not to blame. */
+    /* If events with no other choice fill the last event's counters, only they are named. */
     int confined = 0;
     for (size_t i = 0; i < last; i++)
         confined += !(counters_for(candidates, i) & ~wanted);
@@ -79,12 +79,11 @@ static const char *explain_counters(const struct candidates *candidates)
                                     !(is_power && candidates->parts[last]->asked->counters);
         if (blames_all || !(theirs & ~wanted))
             APPEND(arena, rivals,
-                   wants_the_same ? name_of(candidates, i)
-                                  : describe_counter_request(candidates, i));
+                   wants_the_same ? name_of(candidates, i) : describe_need(candidates, i));
     }
     return arena_printf(arena, "%s, and none is left after %zu other%s: %s",
-                        describe_counter_request(candidates, last), rivals.count,
-                        rivals.count == 1 ? "" : "s", join_names(arena, rivals));
+                        describe_need(candidates, last), rivals.count, rivals.count == 1 ? "" : "s",
+                        join_names(arena, rivals));
 }
 
 /* The sentence for a rule, with the events that bring it into force; "" if none does. */
@@ -98,23 +97,20 @@ static const char *explain_rule(const struct candidates *candidates, enum candid
         if (rule == RULE_PAIRS ? demands.takes_pair : demands.halves_counters)
             APPEND(arena, names, name_of(candidates, i));
     }
+    if (rule != RULE_WATCHDOG && !names.count)
+        return "";
     switch (rule) {
     case RULE_PAIRS:
-        return !names.count
-                   ? ""
-                   : arena_printf(arena, ". On Zen, event 0x03 takes a pair of counters: %s",
-                                  join_names(arena, names));
+        return arena_printf(arena, ". On Zen, event 0x03 takes a pair of counters: %s",
+                            join_names(arena, names));
     case RULE_SMT:
-        return !names.count
-                   ? ""
-                   : arena_printf(arena,
-                                  ". With SMT on, this CPU gives a thread only half of its "
-                                  "counters while it counts %s",
-                                  join_names(arena, names));
+        return arena_printf(arena,
+                            ". With SMT on, this CPU gives a thread only half of its "
+                            "counters while it counts %s",
+                            join_names(arena, names));
     case RULE_WATCHDOG:
         return ". The NMI watchdog holds a counter, which 'sudo sysctl kernel.nmi_watchdog=0' "
-               "would "
-               "free";
+               "would free";
     }
     return "";
 }
@@ -165,17 +161,17 @@ const char *conflict_explain(const struct planner *planner, const item_list *los
     EACH (loser, *losers) {
         APPEND(planner->arena, placed, *loser);
         for (size_t i = 0; i < (*loser)->part_count && item_needs_counter(*loser); i++) {
-            const struct encoding *bank = &(*loser)->asked[i];
+            const struct encoding *part = &(*loser)->asked[i];
             struct candidates candidates;
             candidates_init(&candidates, request->catalog, true);
-            if (!candidates_add(&candidates, &placed, bank) || candidates.count < 2 ||
+            if (!candidates_add(&candidates, &placed, part) || candidates.count < 2 ||
                 candidates.items[candidates.count - 1] != *loser)
                 continue;
             const char *cause = explain_by_tables(&candidates);
             if (!cause)
                 cause = explain_by_kernel(request, &candidates);
-            if (cause && bank->on_one_core_type)
-                return arena_printf(planner->arena, "on %s, %s", bank->pmu_name, cause);
+            if (cause && part->on_one_core_type)
+                return arena_printf(planner->arena, "on %s, %s", part->pmu_name, cause);
             if (cause)
                 return cause;
         }

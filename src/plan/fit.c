@@ -1,4 +1,4 @@
-/* Whether items fit on the counters together, and on which. */
+/* Decides whether items fit on the counters together, by asking the kernel or from tables. */
 #include "plan/candidates.h"
 #include "vendor/pmu_rules.h"
 
@@ -66,14 +66,14 @@ static bool fits_by_tables(struct candidates *candidates)
     struct register_shortage shortage;
     if (candidates->count < 2)
         return !has_choice_of_code(candidates) || candidates_assign(candidates, 0);
-    return !candidates_domain_clash(candidates) &&
-           !candidates_lacks_register(candidates, &shortage) &&
-           candidates_assign(candidates, EVERY_RULE);
+    if (candidates_domain_clash(candidates) || candidates_lacks_register(candidates, &shortage))
+        return false;
+    return candidates_assign(candidates, EVERY_RULE);
 }
 
 /*
- * A group that opens and does not run may only have to wait for another program's events to give
- * way. If the watchdog or an erratum is what leaves it no room, it will never run.
+ * A group that opens but does not run may only be waiting for another program's events. If the NMI
+ * watchdog or an erratum is what leaves it no room, it will never run.
  */
 static bool will_never_run(const struct candidates *candidates)
 {
@@ -83,9 +83,9 @@ static bool will_never_run(const struct candidates *candidates)
 }
 
 /*
- * The tables are not even loaded unless there is a code to choose. The kernel has the last word on
- * a user's group, unless a selector is needed: it refuses such events alone too, so its answer
- * would say nothing.
+ * The tables are loaded only if there is a code to choose. The kernel overrules them on a typed
+ * group, unless a selector is needed: the kernel refuses such events alone too, so its answer would
+ * say nothing about the group.
  */
 static bool fits_by_kernel(const struct plan_request *request, struct candidates *candidates,
                            enum fit needed)
@@ -100,16 +100,17 @@ static bool fits_by_kernel(const struct plan_request *request, struct candidates
     return fit == FIT_RUNS || (fit >= needed && !will_never_run(candidates));
 }
 
-static bool fits_bank(const struct planner *planner, const item_list *items,
-                      const struct encoding *bank, enum fit needed)
+static bool fits_pmu(const struct planner *planner, const item_list *items,
+                     const struct encoding *on, enum fit needed)
 {
     const struct plan_request *request = &planner->plan->request;
     struct candidates candidates;
     candidates_init(&candidates, request->catalog, !request->try_group);
-    if (!candidates_add(&candidates, items, bank))
+    if (!candidates_add(&candidates, items, on))
         return false;
-    if (request->try_group ? !fits_by_kernel(request, &candidates, needed)
-                           : !fits_by_tables(&candidates))
+    const bool fits = request->try_group ? fits_by_kernel(request, &candidates, needed)
+                                         : fits_by_tables(&candidates);
+    if (!fits)
         return false;
     for (size_t i = 0; i < candidates.count; i++)
         candidates.parts[i]->encoding = candidates.chosen[i].encoding;
@@ -117,10 +118,10 @@ static bool fits_bank(const struct planner *planner, const item_list *items,
 }
 
 static bool is_first_on(const item_list *items, struct plan_item *const *item,
-                        const struct encoding *bank)
+                        const struct encoding *on)
 {
     for (struct plan_item *const *other = items->items; other < item; other++)
-        if (item_part_on(*other, bank))
+        if (item_part_on(*other, on))
             return false;
     return true;
 }
@@ -130,7 +131,7 @@ bool fit_items(struct planner *planner, const item_list *items, enum fit needed)
     EACH (item, *items)
         for (size_t i = 0; i < (*item)->part_count && item_needs_counter(*item); i++)
             if (is_first_on(items, item, &(*item)->asked[i]) &&
-                !fits_bank(planner, items, &(*item)->asked[i], needed))
+                !fits_pmu(planner, items, &(*item)->asked[i], needed))
                 return false;
     return true;
 }
@@ -138,26 +139,25 @@ bool fit_items(struct planner *planner, const item_list *items, enum fit needed)
 size_t fit_reserve(struct planner *planner, const item_list *items, const item_list *always_on)
 {
     struct catalog *catalog = planner->plan->request.catalog;
-    struct counter_request *counter_requests =
-        NEW(planner->arena, struct counter_request, items->count);
-    if (!counter_requests || !items->count)
+    struct counter_request *requests = NEW(planner->arena, struct counter_request, items->count);
+    if (!requests || !items->count)
         return 0;
     uint32_t taken = 0;
-    EACH (rider, *always_on)
-        if (items_compete(*rider, items->items[0]) &&
-            __builtin_popcount(pmu_counters_allowed(catalog, (*rider)->asked, true)) == 1)
-            taken |= pmu_counters_allowed(catalog, (*rider)->asked, true);
+    EACH (item, *always_on)
+        if (items_compete(*item, items->items[0]) &&
+            __builtin_popcount(pmu_counters_allowed(catalog, (*item)->asked, true)) == 1)
+            taken |= pmu_counters_allowed(catalog, (*item)->asked, true);
     struct candidates candidates;
     candidates_init(&candidates, catalog, !planner->plan->request.try_group);
     for (size_t i = 0; i < items->count; i++) {
-        counter_requests[i] = candidates_counter_request(&candidates, items->items[i]->asked);
+        requests[i] = candidates_counter_request(&candidates, items->items[i]->asked);
         if (items->items[i]->asked->selector)
-            counter_requests[i].allowed = counter_requests[i].preferred;
-        if (counter_requests[i].allowed & ~taken)
-            counter_requests[i].allowed &= ~taken;
+            requests[i].allowed = requests[i].preferred;
+        if (requests[i].allowed & ~taken)
+            requests[i].allowed &= ~taken;
     }
-    const size_t depth = match_evenly(counter_requests, items->count);
+    const size_t depth = match_evenly(requests, items->count);
     for (size_t i = 0; i < items->count; i++)
-        items->items[i]->reserved = 1U << counter_requests[i].counter;
+        items->items[i]->reserved = 1U << requests[i].counter;
     return depth;
 }

@@ -1,4 +1,7 @@
-/* Which terms to count together: a user's groups, and a formula's terms, each shared one once. */
+/*
+ * Decides which evsels count together: the members of a typed group, and the operands of a formula.
+ * An operand that several formulas share is counted once where that fits.
+ */
 #include <linux/perf_event.h>
 
 #include "plan/planner.h"
@@ -25,12 +28,12 @@ static void add_leader(struct planner *planner, const struct plan_item *led, use
     struct plan_item *item = evsel ? new_item(planner, evsel, 0, 1, led->parts->owner) : NULL;
     if (item) {
         item->is_added = true;
-        APPEND(planner->arena, *uses, (struct use){NOWHERE, item});
+        APPEND(planner->arena, *uses, (struct item_use){NOWHERE, item});
     }
 }
 
-/* New items for all that an event counts; the pieces of a range compete with each other. */
-static use_list wanted_by(struct planner *planner, const struct event *event)
+/* Makes an item for each evsel of an event, and for each piece of a watched range. */
+static use_list make_items(struct planner *planner, const struct event *event)
 {
     use_list uses = {0};
     const evsel_list evsels = event_counted_evsels(event);
@@ -46,7 +49,7 @@ static use_list wanted_by(struct planner *planner, const struct event *event)
                 item->parts[item->topdown - item->asked].refuses_sampling = true;
                 add_leader(planner, item, &uses);
             }
-            APPEND(planner->arena, uses, (struct use){(size_t)(evsel - evsels.items), item});
+            APPEND(planner->arena, uses, (struct item_use){(size_t)(evsel - evsels.items), item});
         }
     }
     return uses;
@@ -63,8 +66,8 @@ static bool may_serve_as(const struct evsel *evsel, const struct plan_item *want
     return evsels_equal(evsel, &same);
 }
 
-static struct plan_item *twin_in(const struct sched_group *sched_group,
-                                 const struct plan_item *wanted, bool unclaimed)
+static struct plan_item *equal_item_in(const struct sched_group *sched_group,
+                                       const struct plan_item *wanted, bool unclaimed)
 {
     EACH (item, sched_group->items)
         if (!(unclaimed && (*item)->claimed) && !(*item)->status.reason &&
@@ -86,29 +89,29 @@ static struct sched_group *new_sched_group(struct planner *planner, struct sched
 }
 
 /* An event typed twice is counted twice, so it shares a counter only with formulas. */
-static void join(struct planner *planner, struct sched_group *sched_group, struct use *use,
+static void join(struct planner *planner, struct sched_group *sched_group, struct item_use *use,
                  bool claims)
 {
-    struct plan_item *twin = twin_in(sched_group, use->item, claims);
-    for (size_t i = 0; twin && claims && i < twin->part_count; i++)
-        twin->parts[i].owner = use->item->parts[i].owner;
-    if (twin)
-        use->item = twin;
+    struct plan_item *equal = equal_item_in(sched_group, use->item, claims);
+    for (size_t i = 0; equal && claims && i < equal->part_count; i++)
+        equal->parts[i].owner = use->item->parts[i].owner;
+    if (equal)
+        use->item = equal;
     else
         APPEND(planner->arena, sched_group->items, use->item);
     use->item->claimed |= claims;
 }
 
-/* Adds those of the uses that the bundle lacks, if all then fit. */
-static bool try_join(struct planner *planner, struct sched_group *sched_group, struct use *uses,
-                     size_t count, enum fit needed)
+/* Adds the uses' items that the sched group lacks, provided that the group then still fits. */
+static bool try_join(struct planner *planner, struct sched_group *sched_group,
+                     struct item_use *uses, size_t count, enum fit needed)
 {
     const size_t before = sched_group->items.count;
     for (size_t i = 0; i < count; i++)
-        if (!twin_in(sched_group, uses[i].item, false))
+        if (!equal_item_in(sched_group, uses[i].item, false))
             APPEND(planner->arena, sched_group->items, uses[i].item);
     const bool fits = sched_group->items.count == before ||
-                      (sched_group->is_ours && fit_items(planner, &sched_group->items, needed));
+                      (sched_group->is_flexible && fit_items(planner, &sched_group->items, needed));
     if (!fits)
         sched_group->items.count = before;
     for (size_t i = 0; fits && i < count; i++)
@@ -119,28 +122,28 @@ static bool try_join(struct planner *planner, struct sched_group *sched_group, s
 static bool overlaps(const struct sched_group *sched_group, const use_list *uses)
 {
     EACH (use, *uses)
-        if (twin_in(sched_group, use->item, false))
+        if (equal_item_in(sched_group, use->item, false))
             return true;
     return false;
 }
 
-static struct sched_group *holder_of(const struct planner *planner, const struct plan_item *item,
-                                     bool unclaimed)
+static struct sched_group *sched_group_with(const struct planner *planner,
+                                            const struct plan_item *item, bool unclaimed)
 {
     EACH (sched_group, planner->sched_groups)
-        if ((!unclaimed || (*sched_group)->is_ours || *sched_group == planner->reference) &&
-            twin_in(*sched_group, item, unclaimed))
+        if ((!unclaimed || (*sched_group)->is_flexible || *sched_group == planner->reference) &&
+            equal_item_in(*sched_group, item, unclaimed))
             return *sched_group;
     return NULL;
 }
 
-/* Part of a formula or range is no use, and would take counters from events that do fit. */
+/* Part of a formula or range is useless, and would take counters from events that do fit. */
 static void leave_out(struct planner *planner, const use_list *uses)
 {
     item_list items = {0};
     size_t needed = 0;
     EACH (use, *uses) {
-        if (!twin_in(&(struct sched_group){.items = items}, use->item, false))
+        if (!equal_item_in(&(struct sched_group){.items = items}, use->item, false))
             APPEND(planner->arena, items, use->item);
         needed += item_needs_counter(use->item);
     }
@@ -153,16 +156,16 @@ static void leave_out(struct planner *planner, const use_list *uses)
         use->item->status = status_new(STATUS_NOT_COUNTED, reason);
 }
 
-static void gather_formula(struct planner *planner, size_t index)
+static void group_formula(struct planner *planner, size_t index)
 {
     const use_list *uses = &planner->uses[index];
     EACH (sched_group, planner->sched_groups)
         if (overlaps(*sched_group, uses) &&
             try_join(planner, *sched_group, uses->items, uses->count, FIT_RUNS))
             return;
-    const struct sched_group blank = {.typed_group = NO_GROUP, .is_ours = true, .order = index};
-    struct sched_group *piece = new_sched_group(planner, blank);
-    if (!piece || try_join(planner, piece, uses->items, uses->count, FIT_RUNS))
+    const struct sched_group blank = {.typed_group = NO_GROUP, .is_flexible = true, .order = index};
+    struct sched_group *current = new_sched_group(planner, blank);
+    if (!current || try_join(planner, current, uses->items, uses->count, FIT_RUNS))
         return;
     if (planner->plan->request.multiplex == MULTIPLEX_NONE) {
         leave_out(planner, uses);
@@ -174,21 +177,21 @@ static void gather_formula(struct planner *planner, size_t index)
     EACH (use, *uses) {
         /* The use before a top-down event's is that of its leader. */
         struct sched_group *holder =
-            holder_of(planner, use[use->item->topdown ? -1 : 0].item, false);
-        if (!holder && try_join(planner, piece, use, 1, FIT_RUNS))
+            sched_group_with(planner, use[use->item->topdown ? -1 : 0].item, false);
+        if (!holder && try_join(planner, current, use, 1, FIT_RUNS))
             continue;
         if (!holder)
-            holder = piece = new_sched_group(planner, blank);
+            holder = current = new_sched_group(planner, blank);
         if (!holder)
             return;
         join(planner, holder, use, false);
     }
 }
 
-static void gather_single(struct planner *planner, size_t index, bool may_share)
+static void group_single(struct planner *planner, size_t index, bool may_share)
 {
-    struct use *use = planner->uses[index].items;
-    struct sched_group *sched_group = may_share ? holder_of(planner, use->item, true) : NULL;
+    struct item_use *use = planner->uses[index].items;
+    struct sched_group *sched_group = may_share ? sched_group_with(planner, use->item, true) : NULL;
     if (!sched_group)
         sched_group =
             new_sched_group(planner, (struct sched_group){.typed_group = NO_GROUP, .order = index});
@@ -196,13 +199,15 @@ static void gather_single(struct planner *planner, size_t index, bool may_share)
         join(planner, sched_group, use, true);
 }
 
-/* A weak group is split when it would open and never run, too. */
+/* A weak group is also split if it would open but never run. */
 static enum fit fit_needed(const struct plan_item *item)
 {
     return item->evsel->modifiers.weak ? FIT_RUNS : FIT_OPENS;
 }
 
-/* Keeps what fits, in the order typed. The rest is left out or, with :W, starts another group. */
+/*
+ * Keeps the members that fit, in typed order. The rest are left out, or with :W start a new group.
+ */
 static void check_typed(struct planner *planner, struct sched_group *sched_group)
 {
     topdown_order(sched_group);
@@ -235,8 +240,8 @@ static void check_typed(struct planner *planner, struct sched_group *sched_group
     }
 }
 
-/* A group's members are next to each other, but for stand-ins. */
-static void gather_typed(struct planner *planner)
+/* The members of a typed group are adjacent in the list, apart from stand-ins. */
+static void group_typed(struct planner *planner)
 {
     const event_list *events = planner->plan->request.events;
     struct sched_group *sched_group = NULL;
@@ -258,7 +263,7 @@ static void gather_typed(struct planner *planner)
         check_typed(planner, sched_group);
 }
 
-static void gather_reference(struct planner *planner, const struct evsel *evsel)
+static void group_reference(struct planner *planner, const struct evsel *evsel)
 {
     struct plan_item *item = new_item(planner, evsel, 0, evsel->parts.count, evsel->name);
     planner->reference = new_sched_group(planner, (struct sched_group){.typed_group = NO_GROUP});
@@ -271,14 +276,16 @@ void make_sched_groups(struct planner *planner)
     const struct plan_request *request = &planner->plan->request;
     const event_list *events = request->events;
     for (size_t i = 0; i < events->count; i++)
-        planner->uses[i] = wanted_by(planner, &events->items[i]);
+        planner->uses[i] = make_items(planner, &events->items[i]);
     if (planner->arena->failed)
         return;
     if (request->reference)
-        gather_reference(planner, request->reference);
-    gather_typed(planner);
+        group_reference(planner, request->reference);
+    group_typed(planner);
 
-    /* Formulas go first, so that an event that is also a term of one can share its counter. */
+    /*
+     * Formulas go first, so that an event that is also an operand can share the formula's counter.
+     */
     bool may_share = request->reference != NULL;
     for (int formulas = 1; formulas >= 0; formulas--) {
         for (size_t i = 0; i < events->count && !planner->arena->failed; i++) {
@@ -288,9 +295,9 @@ void make_sched_groups(struct planner *planner)
                 continue;
             may_share |= is_formula;
             if (is_formula)
-                gather_formula(planner, i);
+                group_formula(planner, i);
             else
-                gather_single(planner, i, may_share);
+                group_single(planner, i, may_share);
         }
     }
 }

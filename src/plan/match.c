@@ -1,39 +1,38 @@
 #include "plan/match.h"
 
 struct matching {
-    struct counter_request *counter_requests;
-    size_t placed; /* the wishes before this one have a counter */
+    struct counter_request *requests;
+    size_t placed; /* the requests before this index have a counter */
     size_t depth;
     size_t loads[COUNTER_LIMIT];
     uint32_t visited;
 };
 
-static bool take_free(struct matching *self, struct counter_request *counter_request,
-                      uint32_t counters)
+static bool take_free(struct matching *matching, struct counter_request *request, uint32_t counters)
 {
     for (; counters; counters &= counters - 1) {
         const int counter = __builtin_ctz(counters);
-        if (self->loads[counter] < self->depth) {
-            self->loads[counter]++;
-            counter_request->counter = counter;
+        if (matching->loads[counter] < matching->depth) {
+            matching->loads[counter]++;
+            request->counter = counter;
             return true;
         }
     }
     return false;
 }
 
-static bool place(struct matching *self, struct counter_request *counter_request)
+static bool place(struct matching *matching, struct counter_request *request)
 {
-    if (take_free(self, counter_request, counter_request->allowed & counter_request->preferred) ||
-        take_free(self, counter_request, counter_request->allowed))
+    if (take_free(matching, request, request->allowed & request->preferred) ||
+        take_free(matching, request, request->allowed))
         return true;
-    for (uint32_t left = 0; (left = counter_request->allowed & ~self->visited);) {
+    for (uint32_t left = 0; (left = request->allowed & ~matching->visited);) {
         const int counter = __builtin_ctz(left);
-        self->visited |= 1U << counter;
-        for (struct counter_request *other = self->counter_requests;
-             other < self->counter_requests + self->placed; other++) {
-            if (other->counter == counter && place(self, other)) {
-                counter_request->counter = counter;
+        matching->visited |= 1U << counter;
+        for (struct counter_request *other = matching->requests;
+             other < matching->requests + matching->placed; other++) {
+            if (other->counter == counter && place(matching, other)) {
+                request->counter = counter;
                 return true;
             }
         }
@@ -41,26 +40,25 @@ static bool place(struct matching *self, struct counter_request *counter_request
     return false;
 }
 
-static bool place_rest(struct matching *self, size_t count)
+static bool place_remaining(struct matching *matching, size_t count)
 {
-    for (; self->placed < count; self->placed++) {
-        self->visited = 0;
-        if (!place(self, &self->counter_requests[self->placed]))
+    for (; matching->placed < count; matching->placed++) {
+        matching->visited = 0;
+        if (!place(matching, &matching->requests[matching->placed]))
             return false;
     }
     return true;
 }
 
-bool match_counters(struct counter_request *counter_requests, size_t count, size_t depth)
+bool match_counters(struct counter_request *requests, size_t count, size_t depth)
 {
-    return place_rest(&(struct matching){.counter_requests = counter_requests, .depth = depth},
-                      count);
+    return place_remaining(&(struct matching){.requests = requests, .depth = depth}, count);
 }
 
-size_t match_evenly(struct counter_request *counter_requests, size_t count)
+size_t match_evenly(struct counter_request *requests, size_t count)
 {
-    struct matching matching = {.counter_requests = counter_requests, .depth = 1};
-    while (!place_rest(&matching, count))
+    struct matching matching = {.requests = requests, .depth = 1};
+    while (!place_remaining(&matching, count))
         matching.depth++;
     return matching.depth;
 }

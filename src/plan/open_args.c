@@ -1,11 +1,12 @@
-/* From a place in a plan to the attributes that perf_event_open takes. */
+/* Works out the arguments of perf_event_open for a member of a plan: targets and attributes. */
+#include <sys/param.h>
 #include <time.h>
 
 #include "event/domain.h"
 #include "machine/topology.h"
 #include "plan/planner.h"
 
-/* Whether the instance that owner reads counts for any of the chosen CPUs. NULL chooses all. */
+/* Whether the box that CPU owner reads counts for any of the chosen CPUs. NULL chooses all. */
 static bool serves_any(struct machine *machine, const struct group_member *member, int owner,
                        const struct cpuset *chosen)
 {
@@ -33,8 +34,8 @@ target_list targets_for(struct arena *arena, const struct plan_request *request,
     const struct encoding *encoding = &member->encoding;
     struct machine *machine = request->catalog->machine;
     target_list targets = {0};
-    /* An uncore driver moves any CPU to its owner, so opening on more would count twice. */
     if (encoding_is_uncore(encoding)) {
+        /* An uncore driver redirects any CPU to the box's owner, so more CPUs would count twice. */
         EACH_CPU (cpu, encoding->pmu->owners)
             if (serves_any(machine, member, cpu, request->cpus) &&
                 serves_any(machine, member, cpu, member->evsel->cpus) &&
@@ -42,15 +43,15 @@ target_list targets_for(struct arena *arena, const struct plan_request *request,
                 APPEND(arena, targets, (struct counter_target){NO_TASK, cpu, NULL});
     } else if (request->cpus) {
         const struct cpuset *able = encoding->pmu ? encoding->pmu->cpus : NULL;
-        const cgroup_list *each = &request->cgroups;
-        for (size_t i = 0; i < (each->count ? each->count : 1) && targets.count <= SLOT_LIMIT; i++)
+        const cgroup_list *cgroups = &request->cgroups;
+        for (size_t i = 0; i < MAX(cgroups->count, 1) && targets.count <= SLOT_LIMIT; i++) {
+            const struct cgroup *cgroup =
+                cgroups->count ? &cgroups->items[i] : member->evsel->cgroup;
             EACH_CPU (cpu, request->cpus)
                 if ((!able || cpuset_has(able, cpu)) &&
                     (!member->evsel->cpus || cpuset_has(member->evsel->cpus, cpu)))
-                    APPEND(arena, targets,
-                           (struct counter_target){NO_TASK, cpu,
-                                                   each->count ? &each->items[i]
-                                                               : member->evsel->cgroup});
+                    APPEND(arena, targets, (struct counter_target){NO_TASK, cpu, cgroup});
+        }
     } else if (request->by_task && !member->evsel->is_level) {
         EACH_CPU (cpu, request->by_task)
             if (!encoding->on_one_core_type || cpuset_has(encoding->pmu->cpus, cpu))
@@ -98,7 +99,7 @@ uint64_t member_period(const struct group_member *member)
            type == PERF_TYPE_BREAKPOINT;
 }
 
-/* Any fixed period, even a prime, falls in step with some loops, and so with their tasks' turns. */
+/* Any fixed period, even a prime, falls in step with some loops and with their task switches. */
 uint64_t period_drawn(uint64_t middle, uint64_t chance)
 {
     return middle > 1 ? middle - middle / 4 + chance % (middle / 2) : middle;
@@ -121,7 +122,7 @@ union perf_attr plan_attributes(const struct plan *plan, const struct group *gro
                                 bool leads)
 {
     const bool follows_task = target.task != NO_TASK;
-    const bool waits_its_turn = plan_is_time_sliced(plan) && group->set > 0;
+    const bool waits_for_slice = plan_is_time_sliced(plan) && group->set > 0;
     union perf_attr attr = member_attributes(member);
     if (follows_task && plan->request.by_task && !member->evsel->is_level) {
         attributes_stamp(&attr);
@@ -131,7 +132,10 @@ union perf_attr plan_attributes(const struct plan *plan, const struct group *gro
             attr.fields.sample_type |= PERF_SAMPLE_TID | PERF_SAMPLE_PERIOD;
         }
     }
-    /* A member has left its group when its record is written, and a group's would lack it. */
+    /*
+     * The kernel takes a member out of its group before it writes the member's PERF_RECORD_READ, so
+     * a record in the group format would lack that member's count.
+     */
     if (group->members.count > 1 && (leads || !attr.fields.inherit_stat))
         attr.fields.read_format |= PERF_FORMAT_GROUP;
     /* The kernel would add up the levels of all the tasks that had inherited one. */
@@ -140,7 +144,7 @@ union perf_attr plan_attributes(const struct plan *plan, const struct group *gro
     if (!leads)
         return attr;
     attr.fields.disabled = 1;
-    attr.fields.enable_on_exec = follows_task && !waits_its_turn && !plan->request.starts_later;
+    attr.fields.enable_on_exec = follows_task && !waits_for_slice && !plan->request.starts_later;
     /* The kernel takes these two from the leader alone, for the whole group. */
     EACH (other, group->members) {
         attr.fields.pinned |= other->evsel->modifiers.pinned;

@@ -1,4 +1,8 @@
-/* Packs bundles into as few sets as it can, each of which fits on the counters at once. */
+/*
+ * Packs sched groups into as few sets as possible, each of which fits on the counters at once. The
+ * method is first fit, hardest group first. For a short list, an exact search may then improve on
+ * it. Last, groups that compete with no later slice are left on all the time.
+ */
 #include <stdlib.h>
 
 #include "plan/planner.h"
@@ -6,17 +10,17 @@
 /* Asking the kernel takes time, so a set that has refused this often counts as full. */
 enum { MOST_REFUSALS = 12 };
 
-struct set {
+struct packed_set {
     item_list items;
-    uint32_t reserved; /* the counters that its items have */
+    uint32_t reserved; /* a bit for each counter that an item has reserved */
     int refusals;
 };
 
 struct packing {
     struct planner *planner;
     item_list always_on; /* in every set */
-    ARRAY(struct set) sets;
-    size_t least; /* the sets that the reservations need, or 0 without any */
+    ARRAY(struct packed_set) sets;
+    size_t min_sets; /* the sets that the reservations need, or 0 without any */
 };
 
 static bool has_choice(const struct plan_item *item)
@@ -58,7 +62,7 @@ static void add_items(struct arena *arena, item_list *items, const item_list *mo
         APPEND(arena, *items, *item);
 }
 
-static bool try_set(struct packing *self, struct set *set, struct sched_group *sched_group)
+static bool try_set(struct packing *self, struct packed_set *set, struct sched_group *sched_group)
 {
     const uint32_t reserved = sched_group->items.items[0]->reserved;
     const size_t before = set->items.count;
@@ -83,9 +87,9 @@ static bool try_sets(struct packing *self, struct sched_group *sched_group)
     return false;
 }
 
-static struct set *open_set(struct packing *self)
+static struct packed_set *open_set(struct packing *self)
 {
-    struct set *set = APPEND(self->planner->arena, self->sets, (struct set){0});
+    struct packed_set *set = APPEND(self->planner->arena, self->sets, (struct packed_set){0});
     if (set)
         add_items(self->planner->arena, &set->items, &self->always_on);
     return set;
@@ -96,20 +100,22 @@ static void place(struct packing *self, struct sched_group *sched_group)
     uint32_t *reserved = &sched_group->items.items[0]->reserved;
     if (try_sets(self, sched_group))
         return;
-    if (*reserved && self->sets.count >= self->least) {
+    if (*reserved && self->sets.count >= self->min_sets) {
         *reserved = 0;
         if (try_sets(self, sched_group))
             return;
     }
-    /* What does not fit even there gets the set to itself, and the kernel's own rotation. */
-    struct set *set = open_set(self);
+    /*
+     * A group that does not fit even in an empty set gets that set, and the kernel multiplexes it.
+     */
+    struct packed_set *set = open_set(self);
     if (set && !try_set(self, set, sched_group)) {
         set->refusals = MOST_REFUSALS;
         sched_group->set = (int)self->sets.count - 1;
     }
 }
 
-static int rank(const struct sched_group *sched_group)
+static int difficulty(const struct sched_group *sched_group)
 {
     return 5 * (int)sched_group->items.count + any_item(sched_group, has_choice) +
            any_item(sched_group, is_tied) + 2 * any_item(sched_group, needs_selector);
@@ -119,8 +125,8 @@ static int hardest_first(const void *a, const void *b)
 {
     const struct sched_group *first = *(struct sched_group *const *)a;
     const struct sched_group *second = *(struct sched_group *const *)b;
-    return rank(first) != rank(second) ? rank(second) - rank(first)
-                                       : ORDER(first->order, second->order);
+    return difficulty(first) != difficulty(second) ? difficulty(second) - difficulty(first)
+                                                   : ORDER(first->order, second->order);
 }
 
 /* Where events are tied to counters, as on POWER, the busiest counter sets the number of sets. */
@@ -140,26 +146,25 @@ static void reserve_counters(struct packing *self, const sched_group_list *sched
         APPEND(self->planner->arena, singles, item);
     }
     if (any_alternatives || all_tied)
-        self->least = fit_reserve(self->planner, &singles, &self->always_on);
+        self->min_sets = fit_reserve(self->planner, &singles, &self->always_on);
 }
 
 enum { SEARCH_LIMIT = 10, SUBSETS = 1 << SEARCH_LIMIT };
 
-struct search {
+struct subset_search {
     struct planner *planner;
     const sched_group_list *sched_groups;
     const item_list *always_on;
     item_list items;
     bool fits[SUBSETS];
-    uint8_t sets[SUBSETS];   /* the fewest that hold the subset */
-    uint16_t first[SUBSETS]; /* the first of those */
+    uint8_t sets[SUBSETS];   /* the fewest sets that hold the subset */
+    uint16_t first[SUBSETS]; /* the first of those sets, as a subset */
 };
 
-static bool try_subset(struct search *self, unsigned subset)
+static bool try_subset(struct subset_search *self, unsigned subset)
 {
     self->items.count = 0;
-    EACH (rider, *self->always_on)
-        APPEND(self->planner->arena, self->items, *rider);
+    add_items(self->planner->arena, &self->items, self->always_on);
     for (; subset; subset &= subset - 1) {
         EACH (item, self->sched_groups->items[__builtin_ctz(subset)]->items) {
             (*item)->reserved = 0;
@@ -169,7 +174,7 @@ static bool try_subset(struct search *self, unsigned subset)
     return fit_items(self->planner, &self->items, FIT_RUNS);
 }
 
-static bool smaller_ones_fit(const struct search *self, unsigned subset)
+static bool smaller_ones_fit(const struct subset_search *self, unsigned subset)
 {
     for (unsigned rest = subset; rest; rest &= rest - 1)
         if (!self->fits[subset ^ (rest & -rest)])
@@ -177,8 +182,8 @@ static bool smaller_ones_fit(const struct search *self, unsigned subset)
     return true;
 }
 
-/* A bundle that fits nowhere still gets a set, to itself. */
-static void solve(struct search *self, unsigned subset)
+/* A subset has a bit for each sched group. A group that fits nowhere still gets a set to itself. */
+static void solve(struct subset_search *self, unsigned subset)
 {
     const unsigned lowest = subset & -subset;
     self->fits[subset] = smaller_ones_fit(self, subset) && try_subset(self, subset);
@@ -192,10 +197,11 @@ static void solve(struct search *self, unsigned subset)
     }
 }
 
+/* Tries every division of groups that now take that many sets. Returns the new number of sets. */
 static size_t min_passes_search(struct planner *planner, const sched_group_list *sched_groups,
                                 const item_list *always_on, size_t sets)
 {
-    struct search search = {planner, sched_groups, always_on, .fits = {true}};
+    struct subset_search search = {planner, sched_groups, always_on, .fits = {true}};
     const unsigned all = (1U << sched_groups->count) - 1;
     for (unsigned subset = 1; subset <= all; subset++)
         solve(&search, subset);
@@ -217,7 +223,10 @@ static size_t min_passes_search(struct planner *planner, const sched_group_list 
     return is_better ? search.sets[all] : sets;
 }
 
-/* First fit is best where all are alike. With nothing reserved, it finds one set if one will do. */
+/*
+ * First fit is optimal for single watchpoints. With nothing reserved, it also finds a single set if
+ * one will do.
+ */
 static bool is_worth_a_search(const struct packing *self, const sched_group_list *sched_groups)
 {
     bool all_alike = true;
@@ -225,11 +234,11 @@ static bool is_worth_a_search(const struct packing *self, const sched_group_list
         all_alike &=
             (*sched_group)->items.count == 1 && item_is_watchpoint((*sched_group)->items.items[0]);
     return !all_alike && sched_groups->count <= SEARCH_LIMIT &&
-           self->sets.count > (self->least ? 1 : 2);
+           self->sets.count > (self->min_sets ? 1 : 2);
 }
 
-/* A reservation may have cost an event its own code, though that would fit in the set it got. */
-static void restore_codes(struct planner *planner, const struct set *set)
+/* A reservation may have forced an alternative code on an event whose own code fits its set. */
+static void restore_codes(struct planner *planner, const struct packed_set *set)
 {
     bool has_alternative = false;
     EACH (item, set->items) {
@@ -249,19 +258,19 @@ static size_t pack(struct planner *planner, sched_group_list sched_groups, item_
         place(&packing, *sched_group);
     if (is_worth_a_search(&packing, &sched_groups))
         return min_passes_search(planner, &sched_groups, &always_on, packing.sets.count);
-    for (size_t i = 0; packing.least && i < packing.sets.count; i++)
+    for (size_t i = 0; packing.min_sets && i < packing.sets.count; i++)
         restore_codes(planner, &packing.sets.items[i]);
     return packing.sets.count;
 }
 
-/* There is one counter for a selector, so all in a set that need it become one group. */
+/* Only one counter can hold a selector, so the groups of a set that need one are merged. */
 static void share_selectors(struct planner *planner)
 {
     const sched_group_list sched_groups = planner->sched_groups;
     EACH (sched_group, sched_groups) {
         if (!any_item(*sched_group, needs_selector))
             continue;
-        (*sched_group)->is_ours = false;
+        (*sched_group)->is_flexible = false;
         for (struct sched_group **other = sched_group + 1;
              other < sched_groups.items + sched_groups.count; other++) {
             if ((*other)->set == (*sched_group)->set && any_item(*other, needs_selector)) {
@@ -272,10 +281,10 @@ static void share_selectors(struct planner *planner)
     }
 }
 
-static void leave_out_the_rest(struct planner *planner, const sched_group_list *sched_groups)
+static void pack_one_set(struct planner *planner, const sched_group_list *sched_groups)
 {
     struct packing packing = {.planner = planner};
-    struct set *only = open_set(&packing);
+    struct packed_set *only = open_set(&packing);
     EACH (sched_group, *sched_groups) {
         if (!only || try_set(&packing, only, *sched_group))
             continue;
@@ -308,38 +317,41 @@ static void clear_sets(const struct planner *planner)
         (*sched_group)->set = EVERY_SET;
 }
 
-/* A count must be exact, so what does not fit beside the reference gets passes without it. */
+/*
+ * Counts from passes must be exact, so groups that don't fit beside the reference run without it.
+ */
 static size_t pack_passes(struct planner *planner, const sched_group_list *sched_groups,
                           item_list always_on)
 {
-    sched_group_list roomy = {0};
-    sched_group_list crowded = {0};
+    sched_group_list with_reference = {0};
+    sched_group_list without_reference = {0};
     item_list items = {0};
     EACH (sched_group, *sched_groups) {
         items.count = 0;
         (*sched_group)->items.items[0]->reserved = 0;
         add_items(planner->arena, &items, &always_on);
         add_items(planner->arena, &items, &(*sched_group)->items);
-        sched_group_list *list = fit_items(planner, &items, FIT_RUNS) ? &roomy : &crowded;
+        sched_group_list *list =
+            fit_items(planner, &items, FIT_RUNS) ? &with_reference : &without_reference;
         APPEND(planner->arena, *list, *sched_group);
     }
-    size_t first = pack(planner, roomy, always_on);
+    size_t first = pack(planner, with_reference, always_on);
     if (!first && planner->reference->order != NOWHERE) {
         first = 1;
     } else if (!first) {
         planner->reference->items.count = 0;
         planner->reference = NULL;
     }
-    const size_t last = pack(planner, crowded, (item_list){0});
-    EACH (sched_group, crowded)
+    const size_t last = pack(planner, without_reference, (item_list){0});
+    EACH (sched_group, without_reference)
         (*sched_group)->set += (int)first;
     planner->plan->crowded_passes = (int)last;
     return first + last;
 }
 
-/* The reference, and in a rotation what is pinned, is on a counter in every set. */
-static size_t pack_with_riders(struct planner *planner, const sched_group_list *sched_groups,
-                               bool rotates)
+/* Keeps a counter in every set for the reference and, with slices, for pinned events. */
+static size_t pack_with_always_on(struct planner *planner, const sched_group_list *sched_groups,
+                                  bool is_sliced)
 {
     sched_group_list rest = {0};
     item_list always_on = {0};
@@ -347,35 +359,36 @@ static size_t pack_with_riders(struct planner *planner, const sched_group_list *
     if (planner->reference)
         add_items(planner->arena, &always_on, &planner->reference->items);
     EACH (sched_group, *sched_groups) {
-        if (rotates && any_item(*sched_group, is_pinned) &&
+        if (is_sliced && any_item(*sched_group, is_pinned) &&
             !any_item(*sched_group, has_alternatives) && !any_item(*sched_group, is_tied) &&
             !any_item(*sched_group, needs_selector))
             add_items(planner->arena, &always_on, &(*sched_group)->items);
         else if (*sched_group != planner->reference)
             APPEND(planner->arena, rest, *sched_group);
     }
-    return rotates || !planner->reference ? pack(planner, rest, always_on)
-                                          : pack_passes(planner, &rest, always_on);
+    if (is_sliced || !planner->reference)
+        return pack(planner, rest, always_on);
+    return pack_passes(planner, &rest, always_on);
 }
 
-static bool needs_place_of(const struct plan_item *later, const struct plan_item *item)
+static bool needs_counter_of(const struct plan_item *later, const struct plan_item *item)
 {
     return items_compete(item, later) &&
            (!item_is_watchpoint(item) || watchpoints_are_alike(item->evsel, later->evsel));
 }
 
-static bool must_give_way(const struct planner *planner, const struct sched_group *sched_group)
+static bool must_yield(const struct planner *planner, const struct sched_group *sched_group)
 {
     EACH (other, planner->sched_groups)
         for (size_t i = 0; i < (*other)->items.count && (*other)->set > 0; i++)
             EACH (item, sched_group->items)
-                if (needs_place_of((*other)->items.items[i], *item))
+                if (needs_counter_of((*other)->items.items[i], *item))
                     return true;
     return false;
 }
 
-/* Those that take turns, if each can have any register in any turn; else none. */
-static sched_group_list loose_watchpoints(const struct planner *planner)
+/* The time-sliced watchpoints, if each can have any register in any slice; else an empty list. */
+static sched_group_list interchangeable_watchpoints(const struct planner *planner)
 {
     sched_group_list found = {0};
     EACH (sched_group, planner->sched_groups) {
@@ -393,31 +406,33 @@ static sched_group_list loose_watchpoints(const struct planner *planner)
 }
 
 /*
- * Each watched access traps, so a program runs faster in a turn with fewer watchpoints armed, and
- * scaling by time cannot tell. So as few registers move as the turns allow, and as evenly.
+ * Each watched access traps, so a program runs faster in a slice with fewer watchpoints armed, and
+ * scaling by time cannot correct for that. This spreads the watchpoints evenly over the slices, and
+ * moves as few registers as possible.
  */
 static void even_out_watchpoints(const struct planner *planner)
 {
-    const sched_group_list all = loose_watchpoints(planner);
-    const size_t turns = (size_t)planner->plan->sets;
+    const sched_group_list all = interchangeable_watchpoints(planner);
+    const size_t slices = (size_t)planner->plan->sets;
     size_t registers = 0;
     EACH (sched_group, all)
         registers += (*sched_group)->set == 0;
     size_t moving = 0;
-    while (registers + moving * (turns - 1) < all.count)
+    while (registers + moving * (slices - 1) < all.count)
         moving++;
     if (moving > registers)
         return;
     const size_t fixed = registers - moving;
     for (size_t i = 0; i < all.count; i++)
         all.items[i]->set =
-            i < fixed ? EVERY_SET : (int)((i - fixed) * turns / (all.count - fixed));
+            i < fixed ? EVERY_SET : (int)((i - fixed) * slices / (all.count - fixed));
 }
 
+/* Takes groups that can count all the time out of the slices, so that their counts are exact. */
 static void exempt_from_slices(const struct planner *planner)
 {
     EACH (sched_group, planner->sched_groups)
-        if ((*sched_group)->set == 0 && !must_give_way(planner, *sched_group))
+        if ((*sched_group)->set == 0 && !must_yield(planner, *sched_group))
             (*sched_group)->set = EVERY_SET;
     even_out_watchpoints(planner);
 }
@@ -428,23 +443,23 @@ void pack_sets(struct planner *planner)
     const enum multiplex_mode mode = plan->request.multiplex;
     size_t sets = 1;
     if (mode == MULTIPLEX_KERNEL) {
-        /* The kernel rotates counters, but chooses no alternatives and rotates no watchpoints. */
+        /* The kernel multiplexes counters but not watchpoints, and chooses no alternative codes. */
         if (select_sched_groups(planner, has_alternatives).count)
             pack(planner, select_sched_groups(planner, item_needs_counter), (item_list){0});
         else if (select_sched_groups(planner, needs_selector).count)
             pack(planner, select_sched_groups(planner, has_choice), (item_list){0});
         share_selectors(planner);
         const sched_group_list watchpoints = select_sched_groups(planner, item_is_watchpoint);
-        sets = pack_with_riders(planner, &watchpoints, true);
-        /* Where later turns would get no register, the first had better count all the time. */
+        sets = pack_with_always_on(planner, &watchpoints, true);
+        /* If this kernel can't move watchpoints, the first set counts all the time. */
         if (sets > 1 && plan->request.try_group && !sys_perf_moves_copies())
             sets = 1;
     } else {
         const sched_group_list sched_groups = select_sched_groups(planner, item_needs_counter);
         if (mode == MULTIPLEX_NONE)
-            leave_out_the_rest(planner, &sched_groups);
+            pack_one_set(planner, &sched_groups);
         else if (pack(planner, sched_groups, (item_list){0}) > 1)
-            sets = pack_with_riders(planner, &sched_groups, mode == MULTIPLEX_USER);
+            sets = pack_with_always_on(planner, &sched_groups, mode == MULTIPLEX_USER);
         share_selectors(planner);
     }
     plan->sets = sets > 1 ? (int)sets : 1;

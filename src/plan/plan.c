@@ -1,3 +1,4 @@
+/* Runs the steps of plan/planner.h, and turns the packed sched groups into kernel groups. */
 #include "plan/plan.h"
 
 #include <inttypes.h>
@@ -16,7 +17,7 @@ void planner_decide(struct planner *planner, const char *format, ...)
     APPEND(planner->arena, planner->plan->decisions, text);
 }
 
-/* A kernel group can't span sites or hardware PMUs, and a rotated watchpoint is moved by itself. */
+/* A kernel group can't span targets or hardware PMUs, and a time-sliced watchpoint moves alone. */
 static bool may_join(const struct plan *plan, const struct group *group,
                      const struct group_member *member)
 {
@@ -48,7 +49,7 @@ static struct placement add_member(struct planner *planner, const struct sched_g
     if (index == plan->groups.count &&
         !APPEND(planner->arena, plan->groups,
                 (struct group){.targets = targets_for(planner->arena, &plan->request, member),
-                               .may_split = sched_group->is_ours,
+                               .may_split = sched_group->is_flexible,
                                .set = sched_group->set,
                                .clock = NOWHERE,
                                .timekeeper = NOWHERE}))
@@ -65,7 +66,7 @@ static struct placement add_member(struct planner *planner, const struct sched_g
     return (struct placement){.group = index, .member = group->members.count - 1};
 }
 
-/* If the bundle needs a selector, that leads its group: one of its own events, or an extra one. */
+/* A selector must lead its group. It is one of the sched group's own events, or else is added. */
 static void lead_with_selector(struct planner *planner, const struct sched_group *sched_group)
 {
     const struct group_member *needy = NULL;
@@ -103,11 +104,11 @@ static void lead_with_slots(struct planner *planner, const struct sched_group *s
     const struct plan_item *leader =
         topdown_order(sched_group) ? sched_group->items.items[0] : NULL;
     if (leader && leader->is_added && !leader->claimed && !leader->status.reason)
-        planner_decide(planner, "%s counts only in a group that slots leads, so that is added",
+        planner_decide(planner, "%s counts only in a group that slots leads, so slots is added",
                        leader->parts->owner);
 }
 
-/* Such an event is always running, in a group or not. */
+/* Software events and tracepoints are always running, so grouping them costs no running time. */
 static bool is_free_to_group(const struct sched_group *sched_group)
 {
     const struct plan_item *item =
@@ -120,7 +121,7 @@ static bool is_free_to_group(const struct sched_group *sched_group)
            !item->evsel->modifiers.pinned && !item->evsel->modifiers.exclusive;
 }
 
-/* All that a plan without multiplexing counts is on the counters at once. */
+/* Without multiplexing, every event is on a counter at once, so one group can hold them all. */
 static bool may_be_in_one_group(const struct plan *plan, const struct sched_group *sched_group)
 {
     EACH (item, sched_group->items)
@@ -130,7 +131,7 @@ static bool may_be_in_one_group(const struct plan *plan, const struct sched_grou
     return plan->request.is_one_set && plan->request.multiplex == MULTIPLEX_NONE;
 }
 
-/* The first group that the bundle's members may join, which is most often a new one. */
+/* The first kernel group that the sched group's members may join. It is usually a new one. */
 static size_t first_group_for(struct planner *planner, struct sched_group *sched_group,
                               size_t *shared)
 {
@@ -139,7 +140,7 @@ static size_t first_group_for(struct planner *planner, struct sched_group *sched
     if (!plan->request.reads_often || sched_group == planner->reference ||
         !(is_free_to_group(sched_group) || may_be_in_one_group(plan, sched_group)))
         return plan->groups.count;
-    sched_group->is_ours = true;
+    sched_group->is_flexible = true;
     if (*shared >= plan->groups.count || plan->groups.items[*shared].members.count >= largest ||
         !may_join(plan, &plan->groups.items[*shared], sched_group->items.items[0]->parts))
         *shared = plan->groups.count;
@@ -187,10 +188,10 @@ static void place_events(struct planner *planner)
 {
     for (size_t i = 0; i < planner->plan->request.events->count; i++) {
         struct event_plan *event = &planner->plan->events[i];
-        event->status = planner->plan->request.events->items[i].evsel.status;
+        const struct event *asked = &planner->plan->request.events->items[i];
+        event->status = asked->evsel.status;
         if (event->status.code == STATUS_PARTIAL)
-            planner_decide(planner, "%s will be partial: %s",
-                           planner->plan->request.events->items[i].name, event->status.reason);
+            planner_decide(planner, "%s will be partial: %s", asked->name, event->status.reason);
         EACH (use, planner->uses[i]) {
             event->status = status_weaker(event->status, use->item->status);
             if (use->evsel == NOWHERE || use->item->status.reason)
@@ -204,7 +205,7 @@ static void place_events(struct planner *planner)
     }
 }
 
-/* The reference is planned as an event would be only if one shares it. */
+/* The reference takes the position of the first event that shares its counter, if there is one. */
 static void order_reference(const struct planner *planner)
 {
     planner->reference->order = NOWHERE;
@@ -241,35 +242,29 @@ static void number_slots(struct plan *plan)
     }
 }
 
-static bool fill_plan(struct arena *arena, const struct plan_request *request, struct plan *plan,
-                      struct error *error)
+const struct plan *plan_make(struct arena *arena, const struct plan_request *request,
+                             struct error *error)
 {
     const size_t count = request->events->count;
-    *plan = (struct plan){
-        .request = *request, .events = NEW(arena, struct event_plan, count), .reference = NOWHERE};
+    struct plan *plan = NEW(arena, struct plan, 1);
+    struct event_plan *events = NEW(arena, struct event_plan, count);
     struct planner planner = {.arena = arena, .plan = plan, .uses = NEW(arena, use_list, count)};
-    if (!arena_ok(arena, error))
-        return false;
+    if (!arena_ok(arena, error) || !plan)
+        return NULL;
+    *plan = (struct plan){.request = *request, .events = events, .reference = NOWHERE};
     make_sched_groups(&planner);
     if (!arena_ok(arena, error))
-        return false;
+        return NULL;
     if (planner.reference)
         order_reference(&planner);
     pack_sets(&planner);
     if (!make_groups(&planner, error))
-        return false;
+        return NULL;
     place_events(&planner);
     describe_sets(&planner);
     add_clocks(&planner);
     number_slots(plan);
-    return arena_ok(arena, error);
-}
-
-const struct plan *plan_make(struct arena *arena, const struct plan_request *request,
-                             struct error *error)
-{
-    struct plan *plan = NEW(arena, struct plan, 1);
-    return arena_ok(arena, error) && plan && fill_plan(arena, request, plan, error) ? plan : NULL;
+    return arena_ok(arena, error) ? plan : NULL;
 }
 
 const struct plan *plan_for_tasks(struct arena *arena, const struct plan *plan, size_t tasks)

@@ -1,6 +1,9 @@
 /*
- * What to open, in which groups, where and when. Making a plan opens nothing by itself, so it can
- * be printed, and made for another machine.
+ * A plan says which events to open, in which groups, on which tasks or CPUs, and when. Making one
+ * keeps no counter open, so a plan can be printed, or made for another machine.
+ *
+ * Events that don't fit on the counters together are divided into sets. A set is either a pass,
+ * which is one run of the workload, or a time slice of user-space multiplexing.
  */
 #pragma once
 
@@ -19,39 +22,39 @@ enum multiplex_mode { MULTIPLEX_KERNEL, MULTIPLEX_USER, MULTIPLEX_PASSES, MULTIP
 struct counter_target {
     int task; /* index into the tasks given when opening, or NO_TASK */
     int cpu;
-    const struct cgroup *cgroup; /* on a CPU: only while its tasks run there; or NULL */
+    const struct cgroup *cgroup; /* on a CPU, counts only this cgroup's tasks; or NULL */
 };
 
 struct group_member {
     const struct evsel *evsel;
     struct encoding encoding;
-    const struct encoding *asked; /* the term's own, where the encoding may be an alternative */
-    const char *owner;            /* the name of an event that it is counted for */
-    bool refuses_sampling;        /* as a top-down event does, and the slots event that leads one */
+    const struct encoding *asked; /* as resolved; encoding may be an alternative code */
+    const char *owner;            /* the name of the user's event that needs this member */
+    bool refuses_sampling;        /* true of top-down events and their slots leader */
 };
 
 typedef ARRAY(struct counter_target) target_list;
 
 /*
- * Counters that the kernel schedules as one, opened once at each site. Each open has a slot, its
- * index in a snapshot: first_slot + site * members.count + member.
+ * Counters that the kernel schedules as one. The group is opened once on each target. Each
+ * descriptor has a slot, which is its index in a snapshot; see plan_slot().
  */
 struct group {
     ARRAY(struct group_member) members;
     target_list targets;
     size_t first_slot;
-    bool may_split; /* if the kernel won't have it whole */
-    int set;        /* its pass, or its turn in a rotation, or EVERY_SET */
-    size_t clock;   /* in a rotation: the group, on the same sites, that counts through all turns */
-    /* The group that tells this one's time; see counter/enabled_time.h. Or NOWHERE. */
+    bool may_split; /* if the kernel refuses the whole group */
+    int set;        /* the group's pass or slice, or EVERY_SET */
+    size_t clock;   /* with slices, a group on the same targets that counts in all of them */
+    /* The group that supplies the time enabled (see counter/enabled_time.h), or NOWHERE. */
     size_t timekeeper;
-    bool keeps_time;   /* for another group */
-    bool is_stopwatch; /* it is there for its time alone */
+    bool keeps_time;   /* it is another group's timekeeper */
+    bool is_stopwatch; /* it is a dummy event, opened only for its times */
 };
 
 typedef ARRAY(struct group) group_list;
 
-/* Where one part of one of an event's terms is counted. */
+/* Says which group member counts one encoding of one of an event's evsels. */
 struct placement {
     size_t evsel; /* an index into event_evsels() */
     size_t group, member;
@@ -67,22 +70,22 @@ enum fit { FIT_REFUSED, FIT_OPENS, FIT_RUNS };
 struct plan_request {
     const event_list *events;
     struct catalog *catalog;   /* and through it the machine */
-    const struct cpuset *cpus; /* to count those CPUs, or NULL to count the target */
-    cgroup_list cgroups;       /* to count in each of those, on those CPUs */
+    const struct cpuset *cpus; /* the CPUs to count, or NULL to count tasks */
+    cgroup_list cgroups;       /* each of these is counted separately on the CPUs */
     bool attaches;             /* to tasks that already run */
     bool inherit;
     size_t collector_slots; /* how many counts a collector supplies, at the end of a snapshot */
     /*
-     * The online CPUs, if each of the target's tasks is to leave a record of its counts; else NULL.
-     * The kernel gives an inherited counter a ring for them only if it is bound to a CPU.
+     * The online CPUs, if each task of the workload is to leave a record of its counts; else NULL.
+     * The kernel gives an inherited counter a ring buffer only if the counter is bound to a CPU.
      */
     const struct cpuset *by_task;
     bool by_samples;   /* the kernel leaves no such records, so samples stand in for them */
-    bool starts_later; /* at a word from us, and not at the target's exec */
-    bool reads_often;  /* so events that need no counter share a group, and one read */
-    bool is_one_set;   /* a library's, which with MULTIPLEX_NONE is all one group if it can be */
+    bool starts_later; /* counters start by ioctl, and not at the workload's exec */
+    bool reads_often;  /* software events then share a group, to save read() calls */
+    bool is_one_set;   /* for the library: with MULTIPLEX_NONE, prefer a single group */
     enum multiplex_mode multiplex;
-    const struct evsel *reference; /* to ride in every set of a user rotation or of passes */
+    const struct evsel *reference; /* counted in every pass or slice, to compare the sets */
     /* Asks the kernel whether members of one PMU fit together. Without it, tables decide. */
     enum fit (*try_group)(const struct group_member *members, size_t count);
 };
@@ -93,7 +96,7 @@ struct plan {
     struct event_plan *events;
     int sets;             /* 1 when all is counted at once */
     size_t reference;     /* the group that the reference leads, or NOWHERE */
-    int crowded_passes;   /* the last ones, which have no room for the reference */
+    int crowded_passes;   /* how many of the last passes have no room for the reference */
     size_t counter_slots; /* the tool clocks' slots follow these */
     string_list decisions;
 };
@@ -102,7 +105,7 @@ struct plan {
 const struct plan *plan_make(struct arena *arena, const struct plan_request *request,
                              struct error *error);
 
-/* Whether two watchpoints can take turns on a register: moving one changes its address alone. */
+/* Whether two watchpoints can share a debug register, which can be moved only in its address. */
 bool watchpoints_are_alike(const struct evsel *a, const struct evsel *b);
 bool plan_has_watchpoints(const struct plan *plan);
 /* Makes a copy of the plan that counts on that many tasks. Gives NULL without memory. */
@@ -113,8 +116,7 @@ static inline bool plan_follows_tasks(const struct group *group)
     return group->targets.count && group->targets.items[0].task != NO_TASK;
 }
 
-/* A level follows a task too, but is no count of its work, and has no share for a child or region.
- */
+/* Leaves out levels, which follow a task but can't be divided among its children or regions. */
 static inline bool plan_counts_tasks(const struct group *group)
 {
     return plan_follows_tasks(group) && !group->members.items[0].evsel->is_level;
@@ -130,7 +132,7 @@ static inline bool plan_is_time_sliced(const struct plan *plan)
     return plan->sets > plan_passes(plan);
 }
 
-/* Whether the group is opened only to tell the time of others, and not as a rotation's clock. */
+/* Whether the group was added only as a timekeeper, and is not also the clock of slices. */
 static inline bool plan_is_timekeeper(const struct plan *plan, const struct group *group)
 {
     if (!group->is_stopwatch || !group->keeps_time)
@@ -158,6 +160,14 @@ static inline bool plan_opens_in(const struct plan *plan, const struct group *gr
     return plan_pass_of(plan, group) == pass ||
            ((size_t)(group - plan->groups.items) == plan->reference &&
             pass < plan->sets - plan->crowded_passes);
+}
+
+/* Whether the group counts while that set is on, which is a pass or a slice. */
+static inline bool plan_counts_in(const struct plan *plan, const struct group *group, int set)
+{
+    if (plan_is_time_sliced(plan))
+        return group->set == EVERY_SET || group->set == set;
+    return plan_opens_in(plan, group, set);
 }
 
 static inline size_t plan_slot(const struct group *group, size_t target, size_t member)
@@ -209,11 +219,11 @@ static inline size_t plan_snapshot_size(const struct plan *plan)
 /* The attributes that select a member's event and what it counts, and no others. */
 union perf_attr member_attributes(const struct group_member *member);
 /*
- * How much of a member's count a sample stands for: 1 where that is exact, 0 for no samples. Any
- * other is the middle of the range from which each run draws its period.
+ * The sample period of a member: 1 if every event is sampled, and 0 if it can't be sampled. Any
+ * other value is the middle of the range from which each run draws its period.
  */
 uint64_t member_period(const struct group_member *member);
-/* Up to a quarter less or more than that middle, as chance has it. */
+/* Draws a period within 25% of middle. chance is a random number. */
 uint64_t period_drawn(uint64_t middle, uint64_t chance);
 uint64_t period_at_most(uint64_t middle);
 /* The attributes for one open. A group's first member to open is its leader. */

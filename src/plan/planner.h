@@ -1,12 +1,14 @@
 /*
- * The steps of making a plan, and what they share. Terms become items; items that belong together
- * form bundles; bundles are packed into sets; and last a bundle becomes a kernel group on each PMU.
+ * The steps of making a plan, and the state that they share:
+ * 1. Each evsel becomes an item, and items that must count together form a sched group.
+ * 2. Sched groups are packed into sets.
+ * 3. Each sched group becomes one kernel group on each PMU that it uses.
  */
 #pragma once
 
 #include "plan/plan.h"
 
-/* A term with all its parts, or one piece of a watched range. */
+/* An evsel with all its encodings (parts), or one piece of a watched address range. */
 struct plan_item {
     const struct evsel *evsel;
     const struct encoding *asked;
@@ -16,28 +18,28 @@ struct plan_item {
     uint32_t reserved;          /* the one counter that packing wants it on, or 0 */
     struct count_status status; /* with no value when it is left out */
     struct placement *placements;
-    const struct encoding *topdown; /* the part that is a share of slots, or NULL */
-    bool is_added;                  /* to lead such a part, for no term of the user's */
+    const struct encoding *topdown; /* the part that is a top-down event, or NULL */
+    bool is_added;                  /* a slots leader that the user did not ask for */
 };
 
 typedef ARRAY(struct plan_item *) item_list;
 
 struct sched_group {
     item_list items;
-    int typed_group; /* or NO_GROUP */
-    bool is_ours;    /* made for formulas, so others may join it and it may be split */
-    size_t order;    /* the first event that uses it */
+    int typed_group;  /* or NO_GROUP */
+    bool is_flexible; /* the user did not type it, so it may be joined or split */
+    size_t order;     /* the index of the first event that uses the group */
     int set;
 };
 
 typedef ARRAY(struct sched_group *) sched_group_list;
 
-struct use {
+struct item_use {
     size_t evsel; /* NOWHERE for an item that was added */
     struct plan_item *item;
 };
 
-typedef ARRAY(struct use) use_list;
+typedef ARRAY(struct item_use) use_list;
 
 struct planner {
     struct arena *arena;
@@ -55,46 +57,44 @@ static inline bool item_is_watchpoint(const struct plan_item *item)
 void planner_decide(struct planner *planner, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 
-/* gather.c */
+/* grouping.c */
 void make_sched_groups(struct planner *planner);
 
 /* topdown.c */
-/* The term's part that counts only in a group that Intel's slots event leads, or NULL. */
+/* The evsel's part that counts only in a group that Intel's slots event leads, or NULL. */
 const struct encoding *topdown_part(const struct planner *planner, const struct evsel *evsel);
 /* The slots event for that part, or NULL without memory. */
 const struct evsel *topdown_leader(const struct planner *planner, const struct evsel *evsel,
                                    const struct encoding *part);
-/* Puts slots first and its shares next, and tells whether the bundle has any. */
+/* Puts slots first and the top-down events next. Returns whether the group has both. */
 bool topdown_order(const struct sched_group *sched_group);
 
-/* pack.c: gives each bundle its set, and the plan their number. */
+/* pack.c: assigns each sched group to a set, and stores the number of sets in the plan. */
 void pack_sets(struct planner *planner);
 
 /* fit.c */
-/* Whether there are only so many counters for it, and whether two compete for the same ones. */
+/* Whether the item's PMU has a limited number of counters, and whether two items share them. */
 bool item_needs_counter(const struct plan_item *item);
 bool items_compete(const struct plan_item *a, const struct plan_item *b);
-/* Whether all can be on the counters at once. If so, each gets the alternative that lets it. */
+/* Whether the items fit on the counters at once. If so, each gets a code with which it fits. */
 bool fit_items(struct planner *planner, const item_list *items, enum fit needed);
-/* Reserves a counter for each so that the busiest has the fewest, and returns that number. */
+/* Reserves a counter for each item, as evenly as possible. Returns the busiest counter's load. */
 size_t fit_reserve(struct planner *planner, const item_list *items, const item_list *always_on);
 /* Asks the kernel about the group as it would be opened: with its selector first. */
 struct candidates;
 enum fit fit_ask_kernel(const struct plan_request *request, const struct candidates *candidates);
 
-/* Whether it selects its own block, and what would select it otherwise: see pmu_rules_selector().
- */
+/* Some POWER events need a selector on PMC4; see pmu_rules_selector(). An event may be its own. */
 bool member_is_selector(const struct group_member *member);
 struct group_member selector_for(const struct group_member *member);
 
-/* conflict.c: why the losers don't all fit beside the others, for the first of them that does not.
- */
+/* conflict.c: explains why the first of the losers that does not fit beside the others fails to. */
 const char *conflict_explain(const struct planner *planner, const item_list *losers,
                              const item_list *others);
 
-/* sites.c */
+/* open_args.c: the tasks or CPUs to open the member on. */
 target_list targets_for(struct arena *arena, const struct plan_request *request,
                         const struct group_member *member);
 
-/* Sets each group's clock and timekeeper, adding groups where none will serve. */
+/* clocks.c: sets each group's clock and timekeeper, adding dummy groups where needed. */
 void add_clocks(struct planner *planner);

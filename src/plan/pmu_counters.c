@@ -101,14 +101,14 @@ static int count_general_counters(struct catalog *catalog, const struct encoding
         return USUAL_COUNTERS;
     const int known = x86_general_counters(x86_name(catalog, encoding), has_smt(catalog));
 
-    /* The firmware and a hypervisor have a say in the number, so the CPU's own word is the best. */
-    static int told = -1;
+    /* Firmware or a hypervisor can change the number of counters, so CPUID is the best source. */
+    static int from_cpuid = -1;
     if (is_this_machine(catalog) && encoding_is_core(encoding) &&
         !(known && encoding->on_one_core_type)) {
-        if (told < 0)
-            told = (int)sys_intel_counters().general;
-        if (told > 0 && told < FIRST_FIXED_COUNTER)
-            return told;
+        if (from_cpuid < 0)
+            from_cpuid = (int)sys_intel_counters().general;
+        if (from_cpuid > 0 && from_cpuid < FIRST_FIXED_COUNTER)
+            return from_cpuid;
     }
     if (known)
         return known;

@@ -1,12 +1,14 @@
 /*
- * From Ice Lake on, Intel's top-down events are shares of the event slots, read from one register.
- * They take no counter, open only in a group that slots leads, and count what its modifiers allow.
+ * From Ice Lake on, Intel's top-down events are fractions of the event "slots", read from one
+ * register. They take no counter, open only in a group that slots leads, and count only what the
+ * modifiers of slots allow.
  */
-#include <string.h>
 
 #include "base/text.h"
 #include "plan/planner.h"
 #include "vendor/x86_constraints.h"
+
+#include <string.h>
 
 /* The codes are event 0 with unit masks 0x80 to 0x87. A small core has ordinary events instead. */
 const struct encoding *topdown_part(const struct planner *planner, const struct evsel *evsel)
@@ -46,7 +48,7 @@ static bool is_slots(const struct plan_item *item)
     return item->asked->type == PERF_TYPE_RAW && item->asked->config[0] == INTEL_SLOTS;
 }
 
-/* Keeps the order among those that move, and tells how many did. */
+/* Moves the items that pass the test to the front, in order, and returns how many there are. */
 static size_t move_to_front(const item_list *items, bool (*test)(const struct plan_item *))
 {
     size_t moved = 0;
@@ -63,6 +65,7 @@ static size_t move_to_front(const item_list *items, bool (*test)(const struct pl
 
 bool topdown_order(const struct sched_group *sched_group)
 {
-    return move_to_front(&sched_group->items, is_share) &&
-           move_to_front(&sched_group->items, is_slots);
+    if (move_to_front(&sched_group->items, is_share) == 0)
+        return false;
+    return move_to_front(&sched_group->items, is_slots) > 0;
 }

@@ -1,4 +1,4 @@
-/* Telling the calling thread from every other that is alive, in one instruction. */
+/* Identifies the calling thread in one instruction, and finds where a signal interrupted it. */
 #pragma once
 
 #include <stddef.h>

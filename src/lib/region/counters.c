@@ -6,13 +6,13 @@
 #include "counter/open.h"
 #include "sys/process.h"
 
-static void lose(struct region_counters *counters, size_t counter, int cause)
+static void mark_missing(struct region_counters *counters, size_t counter, int cause)
 {
     counters->missing |= (uint64_t)1 << counter;
     counters->cause = cause;
 }
 
-static int open_posted(const struct shm_counter *counter, int leader)
+static int open_configured(const struct shm_counter *counter, int leader)
 {
     union perf_attr attr = counter->attr;
     attr.fields.disabled = leader < 0;
@@ -62,11 +62,11 @@ void region_counters_open(struct region_counters *counters, const struct shm_con
         const struct shm_counter *counter = &config->counters[i];
         counters->has_clock = counter->is_clock;
         leader = counter->leads ? -1 : leader;
-        counters->fds[i] = counter->is_clock ? -1 : open_posted(counter, leader);
+        counters->fds[i] = counter->is_clock ? -1 : open_configured(counter, leader);
         counters->leads[i] = leader < 0 && counters->fds[i] >= 0;
         leader = counters->leads[i] ? counters->fds[i] : leader;
         if (counters->fds[i] < 0 && !counter->is_clock)
-            lose(counters, i, -counters->fds[i]);
+            mark_missing(counters, i, -counters->fds[i]);
     }
     if (PMC_IS_READABLE)
         map_pages(counters, config);
@@ -84,28 +84,34 @@ void region_counters_close(struct region_counters *counters, bool has_pages)
             sys_perf_close(counters->fds[i]);
 }
 
-static void read_group(struct region_counters *counters, size_t first, struct region_reading *marks)
+static void read_group(struct region_counters *counters, size_t first,
+                       struct region_reading *readings)
 {
     uint64_t words[READ_HEADER + SHM_COUNTERS];
-    const ssize_t length = sys_perf_read(counters->fds[first], words, LENGTH(words));
-    const bool is_whole = length > READ_HEADER && words[0] == (uint64_t)length - READ_HEADER;
-    ssize_t next = READ_HEADER;
+    const struct group_counts counts = group_read(counters->fds[first], words, SHM_COUNTERS);
+    const uint64_t waited_ns = counts.enabled_ns - counts.running_ns;
+    /* A pinned group that got no counter reads as empty. Too few values mean a reused fd. */
+    int cause = counts.count ? EBADF : EBUSY;
+    if (counts.count < 0)
+        cause = (int)-counts.count;
+    ssize_t next = 0;
     for (size_t i = first; i < counters->count && (i == first || !counters->leads[i]); i++) {
         if (counters->fds[i] < 0)
             continue;
-        if (is_whole && next < length) {
-            marks[i] = (struct region_reading){words[next++], words[1] - words[2], words[1]};
+        if (next < counts.count) {
+            readings[i] =
+                (struct region_reading){counts.values[next++], waited_ns, counts.enabled_ns};
             continue;
         }
-        /* A pinned group that found no counter reads as nothing. The number may be ours no more. */
-        lose(counters, i, length < 0 ? (int)-length : length ? EBADF : EBUSY);
+        /* The descriptor is not closed, as its number may now belong to the program. */
+        mark_missing(counters, i, cause);
         counters->fds[i] = -1;
     }
     counters->leads[first] = counters->fds[first] >= 0;
 }
 
 /* Only the page of an event that is on a counter has a clock that is up to date. */
-static bool read_core_types(const struct region_counters *counters, struct region_reading *marks)
+static bool read_core_types(const struct region_counters *counters, struct region_reading *readings)
 {
     const struct perf_event_mmap_page *clock = NULL;
     uint32_t lock = 0;
@@ -123,27 +129,28 @@ static bool read_core_types(const struct region_counters *counters, struct regio
             return false;
         const uint64_t waited_ns =
             reading.is_on_counter ? reading.waited_ns : enabled_ns - reading.running_ns;
-        marks[i] = (struct region_reading){reading.value, waited_ns, enabled_ns};
+        readings[i] = (struct region_reading){reading.value, waited_ns, enabled_ns};
     }
     /* The lock has changed if the thread was switched out, and perhaps moved, meanwhile. */
     return __atomic_load_n(&clock->lock, __ATOMIC_ACQUIRE) == lock;
 }
 
-static bool read_in_user_space(const struct region_counters *counters, struct region_reading *marks)
+static bool read_in_user_space(const struct region_counters *counters,
+                               struct region_reading *readings)
 {
     if (counters->paged)
-        return region_counters_read_registers(counters, counters->paged, marks);
-    return counters->paged_by_core_type && read_core_types(counters, marks);
+        return region_counters_read_registers(counters, counters->paged, readings);
+    return counters->paged_by_core_type && read_core_types(counters, readings);
 }
 
-void region_counters_read(struct region_counters *counters, struct region_reading *marks)
+void region_counters_read(struct region_counters *counters, struct region_reading *readings)
 {
-    if (!read_in_user_space(counters, marks))
+    if (!read_in_user_space(counters, readings))
         for (size_t i = 0; i < counters->count; i++)
             if (counters->leads[i])
-                read_group(counters, i, marks);
+                read_group(counters, i, readings);
     if (counters->has_clock) {
         const uint64_t now = sys_now_ns();
-        marks[counters->count - 1] = (struct region_reading){now, 0, now};
+        readings[counters->count - 1] = (struct region_reading){now, 0, now};
     }
 }

@@ -1,4 +1,4 @@
-/* One thread's counters for regions, as ctrstat ordered them. They run for the thread's life. */
+/* One thread's counters for regions, as ctrstat configured them. They run for the thread's life. */
 #pragma once
 
 #include "lib/region/shm_attach.h"
@@ -18,18 +18,18 @@ struct region_counters {
     int fds[SHM_COUNTERS]; /* negative when not open */
     bool leads[SHM_COUNTERS];
     uint64_t missing; /* a bit for each that could not be opened or read */
-    int cause;        /* the errno behind that */
+    int cause;        /* the errno of the last such failure */
 };
 
 void region_counters_open(struct region_counters *counters, const struct shm_config *config);
 /* A forked child has the descriptors, but not the pages. */
 void region_counters_close(struct region_counters *counters, bool has_pages);
-void region_counters_read(struct region_counters *counters, struct region_reading *marks);
+void region_counters_read(struct region_counters *counters, struct region_reading *readings);
 
-/* False unless all are on counters. count is meter->paged, and not 0. */
+/* Returns false unless every event is on a counter. count is counters->paged, and not 0. */
 static inline __attribute__((always_inline)) bool
 region_counters_read_registers(const struct region_counters *counters, size_t count,
-                               struct region_reading *marks)
+                               struct region_reading *readings)
 {
     /* All of a thread's counters are enabled for the same time. */
     uint64_t enabled_ns = 0;
@@ -39,7 +39,7 @@ region_counters_read_registers(const struct region_counters *counters, size_t co
         struct user_reading reading;
         if (!user_page_read(counters->pages[i], pmc_read, &reading))
             return false;
-        marks[i] = (struct region_reading){reading.value, reading.waited_ns, enabled_ns};
+        readings[i] = (struct region_reading){reading.value, reading.waited_ns, enabled_ns};
     }
     return true;
 }

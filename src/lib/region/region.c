@@ -1,4 +1,4 @@
-/* ctr_region_begin() and ctr_region_end(): names, nesting, and the life of a thread's ledger. */
+/* ctr_region_begin() and ctr_region_end(): names, nesting, and each thread's state. */
 #include <errno.h>
 #include <link.h>
 #include <pthread.h>
@@ -13,11 +13,11 @@
 #undef ctr_region_end
 
 int ctr_regions_idle;
-static const char *obstacle;
+static const char *attach_error;
 static struct shm_client client;
 static pthread_key_t thread_key;
 static __thread struct region_thread *this_region_thread
-    __attribute__((tls_model("initial-exec"))); /* with no call */
+    __attribute__((tls_model("initial-exec"))); /* avoids a call to __tls_get_addr() */
 
 static void end_thread(void *thread)
 {
@@ -41,10 +41,10 @@ static void look_for_ctrstat(void)
         __atomic_store_n(&ctr_regions_idle, true, __ATOMIC_RELAXED);
         return;
     }
-    obstacle = shm_client_attach(&client, address);
-    if (!obstacle && (pthread_key_create(&thread_key, end_thread) != 0 ||
-                      pthread_atfork(NULL, NULL, in_child) != 0))
-        obstacle = "out of memory or of thread-specific keys";
+    attach_error = shm_client_attach(&client, address);
+    if (!attach_error && (pthread_key_create(&thread_key, end_thread) != 0 ||
+                          pthread_atfork(NULL, NULL, in_child) != 0))
+        attach_error = "out of memory or of thread-specific keys";
 }
 
 static int refuse(enum region_error kind, const char *name, int result)
@@ -60,8 +60,8 @@ static int check_call(const char *name)
     pthread_once(&once, look_for_ctrstat);
     if (__atomic_load_n(&ctr_regions_idle, __ATOMIC_RELAXED))
         return 0;
-    if (obstacle)
-        return failure(ENOTCONN, "regions can't be counted: %s", obstacle);
+    if (attach_error)
+        return failure(ENOTCONN, "regions can't be counted: %s", attach_error);
     if (!name || !*name)
         return refuse(REGION_ERROR_NAME, name, failure(EINVAL, "a region needs a name"));
     if (strnlen(name, REGION_NAME_SIZE) == REGION_NAME_SIZE)
@@ -79,7 +79,9 @@ enum { MOST_CONSTANTS = 4 };
 
 static struct address_range constants[MOST_CONSTANTS];
 
-/* Only the program's own, which comes first: a library's can be unloaded. */
+/*
+ * Notes the read-only segments of the main program, which comes first. Libraries can be unloaded.
+ */
 static int note_constants(struct dl_phdr_info *info, size_t size, void *context)
 {
     (void)size;
@@ -106,14 +108,19 @@ static bool is_literal(const char *name)
     return false;
 }
 
-static bool begin_thread(void)
+static struct region *find_or_add_region(const char *name)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, find_constants);
-    this_region_thread = region_thread_make(&client);
-    if (this_region_thread && pthread_setspecific(thread_key, this_region_thread) != 0)
-        end_thread(this_region_thread);
-    return this_region_thread != NULL;
+    if (!this_region_thread) {
+        pthread_once(&once, find_constants);
+        this_region_thread = region_thread_new(&client);
+        if (this_region_thread && pthread_setspecific(thread_key, this_region_thread) != 0)
+            end_thread(this_region_thread);
+    }
+    if (!this_region_thread)
+        return NULL;
+    struct region *region = region_thread_find(this_region_thread, name);
+    return region ? region : region_thread_add(this_region_thread, name);
 }
 
 static inline struct region **recent(struct region_thread *thread, const char *name)
@@ -123,7 +130,7 @@ static inline struct region **recent(struct region_thread *thread, const char *n
 
 static int nest_too_deep(struct region_thread *thread, struct region *region)
 {
-    /* Were this refused, its end would be taken for that of the call around it. */
+    /* If a recursive call were refused, its end would be taken for that of the enclosing call. */
     if (region == *thread->top) {
         region->depth++;
         thread->excess++;
@@ -140,10 +147,8 @@ static int begin_by_name(const char *name)
     const int result = check_call(name);
     if (result <= 0)
         return result;
-    struct region *region = NULL;
-    if ((!this_region_thread && !begin_thread()) ||
-        (!(region = region_thread_find(this_region_thread, name)) &&
-         !(region = region_thread_add(this_region_thread, name))))
+    struct region *region = find_or_add_region(name);
+    if (!region)
         return refuse(REGION_ERROR_ROOM, name,
                       failure(ENOMEM, "there is no room for the region '%s' in this thread", name));
     struct region_thread *thread = this_region_thread;
@@ -178,7 +183,7 @@ static int end_by_name(const char *name)
     }
     if (--region->depth == 0) {
         region_counters_read(&thread->counters, thread->now);
-        region_thread_settle(thread, region);
+        region_thread_add_call(thread, region);
     }
     if (thread->excess)
         thread->excess--;
@@ -191,22 +196,24 @@ static int end_by_name(const char *name)
 static __attribute__((noinline)) int call_keeping_errno(const char *name,
                                                         int (*step)(const char *name))
 {
-    const int programs = errno;
+    const int programs_errno = errno;
     const int result = step(name);
-    errno = programs;
+    errno = programs_errno;
     return result;
 }
 
 static __attribute__((noinline)) int read_start_by_syscall(struct region_thread *thread,
                                                            struct region *region)
 {
-    const int programs = errno;
+    const int programs_errno = errno;
     region_counters_read(&thread->counters, region->start);
-    errno = programs;
+    errno = programs_errno;
     return 0;
 }
 
-/* The short ways are for a literal that was seen before, and counters that user space can read. */
+/*
+ * The fast paths need a string literal that was seen before, and counters readable in user space.
+ */
 int ctr_region_begin(const char *name)
 {
     struct region_thread *thread = this_region_thread;

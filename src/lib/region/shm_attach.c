@@ -31,7 +31,7 @@ static struct region_shm *map(int fd, uint64_t nonce)
     return shm;
 }
 
-static struct region_shm *reach(struct arena *arena, const char *address)
+static struct region_shm *map_by_address(struct arena *arena, const char *address)
 {
     const string_list words = text_split(arena, address, ":");
     uint64_t pid = 0;
@@ -62,12 +62,12 @@ static index_list counters_in(struct arena *arena, uint64_t bits)
     return counters;
 }
 
-static struct row_spec row_spec_of(struct arena *arena, const struct shm_formula *posted)
+static struct row_spec row_spec_of(struct arena *arena, const struct shm_formula *shared)
 {
-    struct slot_sum *sums = NEW(arena, struct slot_sum, posted->sum_count);
+    struct slot_sum *sums = NEW(arena, struct slot_sum, shared->sum_count);
     formula *steps = NEW(arena, formula, 1);
-    for (size_t i = 0; sums && i < posted->sum_count; i++) {
-        const struct shm_sum *sum = &posted->sums[i];
+    for (size_t i = 0; sums && i < shared->sum_count; i++) {
+        const struct shm_sum *sum = &shared->sums[i];
         sums[i] = (struct slot_sum){.slots = counters_in(arena, sum->counters),
                                     .scale = sum->scale,
                                     .pool = sum->pool,
@@ -75,19 +75,19 @@ static struct row_spec row_spec_of(struct arena *arena, const struct shm_formula
                                     .other_core_types = counters_in(arena, sum->other_core_types),
                                     .misses_cores = sum->misses_cores};
     }
-    for (size_t i = 0; steps && i < posted->step_count; i++)
+    for (size_t i = 0; steps && i < shared->step_count; i++)
         APPEND(arena, *steps,
-               (struct step){.operation = posted->steps[i].operation,
-                             .operand = posted->steps[i].operand,
-                             .number = posted->steps[i].number});
+               (struct step){.operation = shared->steps[i].operation,
+                             .operand = shared->steps[i].operand,
+                             .number = shared->steps[i].number});
     return (struct row_spec){
-        .sums = sums, .sum_count = posted->sum_count, .formula = posted->step_count ? steps : NULL};
+        .sums = sums, .sum_count = shared->sum_count, .formula = shared->step_count ? steps : NULL};
 }
 
 const char *shm_client_attach(struct shm_client *client, const char *address)
 {
     struct arena *arena = &client->arena;
-    struct region_shm *shm = client->shm = reach(arena, address);
+    struct region_shm *shm = client->shm = map_by_address(arena, address);
     if (!shm)
         return "the memory that " REGIONS_VARIABLE
                " names can't be mapped: ctrstat has ended, or its "

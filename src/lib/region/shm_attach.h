@@ -1,10 +1,10 @@
-/* This process's side of the board that ctrstat --regions shares with it. */
+/* The counted program's side of the memory that ctrstat --regions shares with it. */
 #pragma once
 
 #include "job/region_shm.h"
 #include "result/aggregate.h"
 
-/* It does not change once it has been found. */
+/* Does not change after shm_client_attach(). */
 struct shm_client {
     struct region_shm *shm;
     struct shm_config *config;   /* a private copy */
@@ -13,9 +13,9 @@ struct shm_client {
     struct arena arena;
 };
 
-/* From the value of REGIONS_VARIABLE. Gives NULL, or why ctrstat is out of reach. */
+/* address is the value of REGIONS_VARIABLE. Gives NULL, or the reason why attaching failed. */
 const char *shm_client_attach(struct shm_client *client, const char *address);
-/* A new record with all its pages present, or NULL when the board is full. */
+/* Gives a new record with its pages faulted in, or NULL when the shared memory is full. */
 struct shm_record *shm_client_add_record(const struct shm_client *client, const char *name);
 /* Has ctrstat tell the user of a call that was refused. */
 void shm_client_report_error(const struct shm_client *client, enum region_error kind,

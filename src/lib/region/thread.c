@@ -4,11 +4,11 @@
 #include <string.h>
 #include <sys/param.h>
 
-/* What no name finds, so that the short ways need not test for NULL. */
+/* A sentinel that matches no name, so that the fast paths need no NULL check. */
 static struct region sentinel = {.literal = sentinel.name};
 
-/* Memory whose pages are present, so that no region is charged with their faults. */
-static void *touched(struct region_thread *thread, size_t count, size_t size)
+/* Faults the memory in now, so that no region is charged with its page faults. */
+static void *alloc_prefaulted(struct region_thread *thread, size_t count, size_t size)
 {
     void *memory = arena_alloc(&thread->arena, count, size);
     if (memory)
@@ -16,15 +16,16 @@ static void *touched(struct region_thread *thread, size_t count, size_t size)
     return memory;
 }
 
-struct region_thread *region_thread_make(const struct shm_client *client)
+struct region_thread *region_thread_new(const struct shm_client *client)
 {
     struct region_thread *thread = malloc(sizeof *thread);
     if (!thread)
         return NULL;
     explicit_bzero(thread, sizeof *thread);
     thread->client = client;
-    thread->readings = touched(thread, client->columns + 1, sizeof *thread->readings);
-    thread->rows = touched(thread, client->formulas.row_specs.count + 1, sizeof *thread->rows);
+    thread->readings = alloc_prefaulted(thread, client->columns + 1, sizeof *thread->readings);
+    thread->rows =
+        alloc_prefaulted(thread, client->formulas.row_specs.count + 1, sizeof *thread->rows);
     if (thread->arena.failed) {
         region_thread_free(thread, false);
         return NULL;
@@ -35,8 +36,8 @@ struct region_thread *region_thread_make(const struct shm_client *client)
         thread->recent[i] = &sentinel;
     region_counters_open(&thread->counters, client->config);
     thread->plain = thread->counters.paged == client->columns ? client->columns : 0;
-    region_counters_read(&thread->counters,
-                         thread->now); /* brings its code and the counters' pages in */
+    /* A first read faults in the reading code and the counters' pages. */
+    region_counters_read(&thread->counters, thread->now);
     return thread;
 }
 
@@ -68,7 +69,7 @@ static bool grow_buckets(struct region_thread *thread)
     struct region **old = thread->buckets;
     const size_t old_count = thread->bucket_count;
     const size_t count = MAX(31, 4 * old_count + 1);
-    struct region **buckets = touched(thread, count, sizeof(struct region *));
+    struct region **buckets = alloc_prefaulted(thread, count, sizeof(struct region *));
     if (!buckets)
         return false;
     thread->buckets = buckets;
@@ -87,7 +88,8 @@ static struct region *make_region(struct region_thread *thread, const char *name
         return NULL;
     struct shm_record *record = shm_client_add_record(thread->client, name);
     struct region *region =
-        record ? touched(thread, 1, sizeof *region + thread->counters.count * sizeof *region->start)
+        record ? alloc_prefaulted(thread, 1,
+                                  sizeof *region + thread->counters.count * sizeof *region->start)
                : NULL;
     if (!region)
         return NULL;
@@ -142,7 +144,7 @@ static struct reading call_of(const struct region_reading *start, const struct r
         .value = now->value - start->value, .enabled_ns = enabled, .running_ns = enabled - waited};
 }
 
-void region_thread_settle(struct region_thread *thread, struct region *region)
+void region_thread_add_call(struct region_thread *thread, struct region *region)
 {
     const struct region_counters *counters = &thread->counters;
     const struct aggregation *formulas = &thread->client->formulas;

@@ -8,7 +8,7 @@ enum { RECENT_REGIONS = 64 };
 struct region {
     const char *literal; /* its name, at an address whose text can't change */
     size_t depth;        /* how many times it is open. Only the outermost is measured */
-    uint64_t state;      /* the record's, which the program could overwrite there */
+    uint64_t state;      /* a copy of the record's state, which the program could overwrite */
     struct shm_record *record;
     struct shm_column *current, *idle;
     struct region *next; /* in its bucket */
@@ -19,11 +19,11 @@ struct region {
 
 struct region_thread {
     struct region_counters counters;
-    size_t plain;        /* how many columns there are if each is a counter with a page; else 0 */
-    struct region **top; /* in stack, whose first is no region */
+    size_t plain;        /* the number of columns, if all are readable in user space; else 0 */
+    struct region **top; /* points into stack, whose first element is a sentinel */
     struct region *recent[RECENT_REGIONS]; /* by the address of the name */
     struct region *stack[1 + REGION_DEPTH];
-    size_t excess; /* calls of the top region from itself, for which the stack had no room */
+    size_t excess; /* recursive calls of the top region that did not fit on the stack */
     struct region_reading now[SHM_COUNTERS], before[SHM_COUNTERS];
 
     const struct shm_client *client;
@@ -34,15 +34,15 @@ struct region_thread {
     struct row *rows;
 };
 
-/* With the calling thread's counters running, or NULL for lack of memory. */
-struct region_thread *region_thread_make(const struct shm_client *client);
+/* Also starts the calling thread's counters. Gives NULL for lack of memory. */
+struct region_thread *region_thread_new(const struct shm_client *client);
 void region_thread_free(struct region_thread *thread, bool has_pages);
 
 struct region *region_thread_find(const struct region_thread *thread, const char *name);
-/* NULL when there is no room. What this costs is left out of the regions that are open. */
+/* Gives NULL when there is no room. The cost of this call is left out of the open regions. */
 struct region *region_thread_add(struct region_thread *thread, const char *name);
-/* Adds the call that ended at ledger->now. */
-void region_thread_settle(struct region_thread *thread, struct region *region);
+/* Adds the call that ended at thread->now to the region's totals. */
+void region_thread_add_call(struct region_thread *thread, struct region *region);
 
 static inline void region_thread_publish(struct region *region)
 {
@@ -59,8 +59,8 @@ static inline void region_thread_commit(struct region *region)
 }
 
 /*
- * Ends a call in a plain ledger of count columns. False if a
- * counter can't be read from user space, or has waited for its turn.
+ * The fast path that ends a call; count is thread->plain. Returns false if a counter can't be read
+ * from user space, or was multiplexed during the call.
  */
 static inline __attribute__((always_inline)) bool
 region_thread_end_plain(struct region_thread *thread, struct region *region, size_t count)
