@@ -176,7 +176,6 @@ libcore_a_SOURCES = \
 	src/plan/planner.h \
 	src/plan/pmu_counters.c \
 	src/plan/pmu_counters.h \
-	src/plan/topdown.c \
 	src/print/columns.c \
 	src/print/columns.h \
 	src/print/escape.c \

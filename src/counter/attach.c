@@ -11,6 +11,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "counter/open.h"
 #include "machine/tasks.h"
 #include "sys/process.h"
 
@@ -64,17 +65,10 @@ static uint64_t time_run(const struct thread_counters *entry)
     return sys_perf_read(entry->stopwatch, words, LENGTH(words)) > 1 ? words[1] : UINT64_MAX;
 }
 
-static void drop_stopwatch(struct thread_counters *entry)
-{
-    if (entry->stopwatch >= 0)
-        sys_perf_close(entry->stopwatch);
-    entry->stopwatch = -1;
-}
-
 static void release(struct thread_counters *entry)
 {
     counters_close(&entry->counters);
-    drop_stopwatch(entry);
+    counter_close(&entry->stopwatch);
 }
 
 /* If we may count no task at all, each row reports that, and the attach itself does not fail. */
@@ -293,7 +287,7 @@ static bool attach_in_rounds(struct attacher *self, struct thread wanted)
         }
         /* A stopwatch of the first round was started late, and so proves nothing. */
         for (size_t i = 0; round == 0 && i < self->current.count; i++)
-            drop_stopwatch(&self->current.items[i]);
+            counter_close(&self->current.items[i].stopwatch);
     }
 }
 
@@ -304,7 +298,7 @@ static bool attach_one(struct attacher *self, struct thread wanted)
     if (!attach_in_rounds(self, wanted))
         return false;
     EACH (entry, self->current) {
-        drop_stopwatch(entry);
+        counter_close(&entry->stopwatch);
         if (!entry->has_ended && !APPEND(self->scratch, self->done, *entry))
             return fail_memory(self->error);
     }

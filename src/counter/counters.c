@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <inttypes.h>
-#include <string.h>
 
 #include "base/hash.h"
 #include "counter/enabled_time.h"
@@ -145,7 +144,10 @@ static bool open_on_target(const struct opener *opener, const struct group *grou
         slot->cause = -slot->fd;
         const struct slot *previous_target = target_index ? slot - group->members.count : NULL;
         if (conflict)
-            slot->status = open_error_in_group();
+            slot->status =
+                status_new(STATUS_NOT_COUNTED,
+                           "conflicts with the rest of its group: they don't fit on the counters "
+                           "together. Split the group, or add :W to let it be split");
         else if (previous_target && previous_target->cause == slot->cause && slot->cause != ENODEV)
             slot->status = previous_target->status;
         else
@@ -200,11 +202,8 @@ bool counters_open(struct counters *counters, struct machine *machine, const str
 
 void counters_close(struct counters *counters)
 {
-    for (size_t i = 0; counters->plan && i < counters->plan->counter_slots; i++) {
-        if (counters->slots[i].fd >= 0)
-            sys_perf_close(counters->slots[i].fd);
-        counters->slots[i].fd = -1;
-    }
+    for (size_t i = 0; counters->plan && i < counters->plan->counter_slots; i++)
+        counter_close(&counters->slots[i].fd);
 }
 
 static bool follows(const struct counters *counters, size_t slot, size_t leader)
@@ -226,7 +225,7 @@ static void switch_group(const struct counters *counters, const struct group *gr
         const int fd = counters->slots[slot->carrier].fd;
         const int result = on ? sys_perf_enable(fd) : sys_perf_disable(fd);
         if (result < 0)
-            slot->status = enable_error_explain(false);
+            slot->status = status_new(STATUS_NOT_COUNTED, "the kernel would not start or stop it");
     }
 }
 
@@ -258,12 +257,21 @@ static struct reading reading_of(struct group_counts counts, size_t index, const
                             .status = slot->status};
 }
 
+/* A pinned event that finds no counter goes into an error state, and reads as end of file. */
+static struct reading failed_reading(struct group_counts counts)
+{
+    const char *reason = counts.count == 0
+                             ? "pinned (:D), and no counter was free; pin fewer events"
+                             : "the kernel would not let it be read";
+    return (struct reading){.status = status_new(STATUS_NOT_COUNTED, reason)};
+}
+
 static struct reading read_alone(const struct counters *counters, size_t slot, size_t members)
 {
     const struct group_counts counts =
         group_read(counters->slots[slot].fd, counters->buffer, members);
     if (counts.count != 1)
-        return (struct reading){.status = read_error_explain(counts.count)};
+        return failed_reading(counts);
     return reading_of(counts, 0, &counters->slots[slot]);
 }
 
@@ -284,7 +292,7 @@ static void read_group(const struct counters *counters, size_t first, size_t end
         else if (counts.count > 0) /* The kernel broke the group up when its CPU went offline. */
             snapshot[slot] = read_alone(counters, slot, members);
         else
-            snapshot[slot] = (struct reading){.status = read_error_explain(counts.count)};
+            snapshot[slot] = failed_reading(counts);
     }
 }
 
@@ -335,7 +343,9 @@ static void move_watchpoints(const struct counters *counters, const struct group
         sys_perf_disable(fd);
         snapshot[slot->carrier] = read_alone(counters, slot->carrier, 1);
         if (sys_perf_move(fd, &attr) < 0)
-            slot->status = enable_error_explain(true);
+            slot->status = status_new(STATUS_NOT_COUNTED,
+                                      "the kernel would not point a debug register at it; check "
+                                      "its address and length, or use '--multiplex passes'");
     }
 }
 

@@ -4,9 +4,7 @@
 
 #include "sys/process.h"
 
-/*
- * With counts by task there is a target for each CPU, and each is enabled wherever the task runs.
- */
+/* By task, there is a target for each CPU, and each is enabled wherever the task runs. */
 static size_t targets_of_a_task(const struct plan *plan, const struct group *group)
 {
     return plan->request.by_task ? group->targets.count : 1;

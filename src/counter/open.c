@@ -31,6 +31,13 @@ int counter_open(union perf_attr *attr, struct open_target target)
     return retried;
 }
 
+void counter_close(int *fd)
+{
+    if (*fd >= 0)
+        sys_perf_close(*fd);
+    *fd = -1;
+}
+
 static struct count_status unsupported(const char *reason)
 {
     return status_new(STATUS_UNSUPPORTED, reason);
@@ -153,27 +160,4 @@ struct count_status open_error_explain(struct machine *machine, const struct gro
             STATUS_NOT_COUNTED,
             arena_printf(machine->arena, "perf_event_open failed: %s", strerror(cause)));
     }
-}
-
-struct count_status open_error_in_group(void)
-{
-    return status_new(STATUS_NOT_COUNTED,
-                      "conflicts with the rest of its group: they don't fit on the counters "
-                      "together. Split the group, or add :W to let it be split");
-}
-
-struct count_status read_error_explain(ssize_t result)
-{
-    /* A pinned event that finds no counter goes into an error state, and reads as end of file. */
-    return status_new(STATUS_NOT_COUNTED,
-                      result == 0 ? "pinned (:D), and no counter was free; pin fewer events"
-                                  : "the kernel would not let it be read");
-}
-
-struct count_status enable_error_explain(bool moving)
-{
-    return status_new(STATUS_NOT_COUNTED,
-                      moving ? "the kernel would not point a debug register at it; check its "
-                               "address and length, or use '--multiplex passes'"
-                             : "the kernel would not start or stop it");
 }

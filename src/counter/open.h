@@ -17,12 +17,8 @@ struct open_target {
  * Apple's, and x86's while KVM lends it to a guest. On those, exclude_guest is set in attr.
  */
 int counter_open(union perf_attr *attr, struct open_target target);
+/* Closes *fd unless it is negative, and sets it to -1. */
+void counter_close(int *fd);
 
 struct count_status open_error_explain(struct machine *machine, const struct group_member *member,
                                        struct counter_target target, int cause);
-/* The status of a member that opens alone but not in its group. */
-struct count_status open_error_in_group(void);
-/* The status after a failed read. result is the count that group_read() gave. */
-struct count_status read_error_explain(ssize_t result);
-/* The status of a counter that would not start or stop, or of a watchpoint that would not move. */
-struct count_status enable_error_explain(bool moving);

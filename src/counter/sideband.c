@@ -64,9 +64,7 @@ static union perf_attr tracker_attributes(const struct sideband *sideband)
     attr.fields.comm = attr.fields.comm_exec = 1;
     attr.fields.watermark = 1;
     attr.fields.wakeup_watermark = sideband->guards_parents ? 1 : WAKE_BYTES;
-    /*
-     * Nothing is sampled, but asking for this stops the swapping of counters at context switches.
-     */
+    /* Nothing is sampled, but this stops the kernel swapping counters at a context switch. */
     if (sideband_keeps_tasks_apart())
         attr.fields.sample_type = PERF_SAMPLE_READ | PERF_SAMPLE_TID;
     attributes_stamp(&attr);
@@ -93,9 +91,9 @@ bool sideband_gets_counts(void)
 {
     const int cpu = sched_getcpu();
     union perf_attr attr = sys_perf_dummy();
-    const int swap_guard = sys_perf_open(&attr, 0, ANY_CPU, -1);
+    int swap_guard = sys_perf_open(&attr, 0, ANY_CPU, -1);
     attr.fields.inherit = attr.fields.inherit_stat = 1;
-    const int fd = sys_perf_open(&attr, 0, cpu, -1);
+    int fd = sys_perf_open(&attr, 0, cpu, -1);
     struct perf_event_mmap_page *ring = sys_perf_map(fd, (size_t)getpagesize(), false);
     bool gets_counts = true;
     if (ring) {
@@ -103,10 +101,8 @@ bool sideband_gets_counts(void)
         gets_counts = ring_head(ring) != 0;
         sys_perf_unmap(ring, (size_t)getpagesize());
     }
-    if (fd >= 0)
-        sys_perf_close(fd);
-    if (swap_guard >= 0)
-        sys_perf_close(swap_guard);
+    counter_close(&fd);
+    counter_close(&swap_guard);
     return gets_counts;
 }
 
@@ -206,10 +202,7 @@ static void add_counter_rings(struct sideband *sideband, const struct counters *
         }
 }
 
-/*
- * The first hardware event that opened. It opens alone too, as one that needs a leader is never
- * first.
- */
+/* The first hardware event that opened. One that needs a leader is never first. */
 static const struct group_member *first_hardware_member(const struct counters *counters)
 {
     EACH (group, counters->plan->groups)
@@ -334,9 +327,8 @@ static int in_time_order(const void *a, const void *b)
 {
     const struct sideband_record *first = a;
     const struct sideband_record *second = b;
-    if (first->time_ns != second->time_ns)
-        return first->time_ns < second->time_ns ? -1 : 1;
-    return (int)first->kind - (int)second->kind;
+    const int order = ORDER(first->time_ns, second->time_ns);
+    return order ? order : ORDER(first->kind, second->kind);
 }
 
 size_t sideband_take(struct sideband *sideband, const struct sideband_record **records)
@@ -351,9 +343,7 @@ size_t sideband_take(struct sideband *sideband, const struct sideband_record **r
     while (epoll_wait(sideband->ready, edges, LENGTH(edges), 0) == LENGTH(edges))
         continue;
 
-    /*
-     * Any record that caused one from before now is in its ring. Later ones wait for the next call.
-     */
+    /* Records older than now have all their causes in the rings. Newer ones must wait. */
     const uint64_t now = sys_now_ns();
     EACH (ring, sideband->rings) {
         const bool has_lost = drain(sideband, ring);

@@ -41,12 +41,11 @@ int ebb_configure(struct evlist *evlist)
 {
     const struct plan *plan = evlist->job.plan;
     unsigned used = 0;
-    for (const struct evlist_entry *entry = evlist->entries;
-         entry < evlist->entries + evlist->count; entry++)
-        if (entry->slot == NOWHERE)
+    for (size_t i = 0; i < evlist->count; i++)
+        if (evlist->entries[i].slot == NOWHERE)
             return failure(EOPNOTSUPP,
                            "%s: with CTR_EBB each value must be one of the CPU's counters",
-                           entry->counted.name);
+                           evlist->entries[i].counted.name);
     EACH (group, plan->groups) {
         EACH (member, group->members) {
             if (!code_for(&member->encoding))

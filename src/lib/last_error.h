@@ -1,6 +1,4 @@
-/*
- * The library's failures: a negative errno, and a message for each thread that ctr_error() gives.
- */
+/* How the library fails: it returns -errno, and keeps a message per thread for ctr_error(). */
 #pragma once
 
 #include "base/error.h"

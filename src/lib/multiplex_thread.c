@@ -1,6 +1,5 @@
 #include "lib/multiplex_thread.h"
 
-#include <errno.h>
 #include <signal.h>
 #include <string.h>
 

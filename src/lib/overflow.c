@@ -122,13 +122,6 @@ static void set_next_interrupt(ctr_set *set, uint64_t count)
         sys_perf_period(fd_of(set, *slot), set->overflow.kernel_period);
 }
 
-/* On a hybrid CPU, the other core types' counters stopped partway through their periods. */
-static bool has_regular_period(const ctr_set *set)
-{
-    return set->overflow.kernel_period == set->overflow.period &&
-           set->evlist->sampled_slots->count == 1;
-}
-
 /* A running software event or watchpoint would first go through one more of its old periods. */
 static void set_next_interrupt_running(ctr_set *set, uint64_t count)
 {
@@ -154,7 +147,11 @@ static void check_set_on_signal(ctr_set *set, void *context)
     const uint64_t count = evlist_peek(set->evlist, set->overflow.index);
     const bool has_called =
         overflow_call(set, count, context_address(arguments->context), arguments->context);
-    if (has_called && !has_timer(set) && !has_regular_period(set))
+    if (!has_called || has_timer(set))
+        return;
+    /* On a hybrid CPU, the other core types' counters stopped partway through their periods. */
+    if (set->overflow.kernel_period != set->overflow.period ||
+        set->evlist->sampled_slots->count > 1)
         set_next_interrupt_running(set, count);
 }
 

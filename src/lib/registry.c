@@ -1,6 +1,5 @@
 #include "lib/registry.h"
 
-#include <errno.h>
 #include <pthread.h>
 #include <sched.h>
 #include <stdatomic.h>
@@ -62,12 +61,10 @@ int registry_add(ctr_set *set)
 
 void registry_remove(const ctr_set *set)
 {
-    registry_lock();
     ctr_set **link = &sets;
     while (*link != set)
         link = &(*link)->next;
     *link = set->next;
-    registry_unlock();
 }
 
 struct handler_slot {
@@ -81,7 +78,6 @@ static _Atomic(struct handler_slot *) handler_slots;
 
 struct handler_slot *handler_slot_acquire(ctr_set *set)
 {
-    registry_lock();
     struct handler_slot *slot = handler_slots;
     while (slot && slot->set)
         slot = slot->next;
@@ -91,16 +87,13 @@ struct handler_slot *handler_slot_acquire(ctr_set *set)
     }
     if (slot)
         slot->set = set;
-    registry_unlock();
     return slot;
 }
 
 void handler_slot_release(struct handler_slot *slot)
 {
-    registry_lock();
     if (slot)
         slot->set = NULL;
-    registry_unlock();
 }
 
 void handler_slot_open(struct handler_slot *slot, const void *thread)

@@ -7,6 +7,7 @@
 
 /* A forked child drops the counters of each set that was added. Returns 0 or -errno. */
 int registry_add(ctr_set *set);
+/* The caller holds registry_lock(). */
 void registry_remove(const ctr_set *set);
 
 /* Guards all that the library shares between threads, and holds off fork(). It is recursive. */
@@ -19,7 +20,7 @@ void registry_unlock(void);
  */
 struct handler_slot;
 
-/* Gives a closed slot for the set, or NULL for lack of memory. */
+/* These two need registry_lock(). This gives a closed slot, or NULL for lack of memory. */
 struct handler_slot *handler_slot_acquire(ctr_set *set);
 /* The slot must be closed, or NULL. */
 void handler_slot_release(struct handler_slot *slot);

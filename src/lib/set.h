@@ -24,9 +24,7 @@ static inline bool set_uses_ebb(const ctr_set *set)
     return set->options.flags & CTR_EBB;
 }
 
-/*
- * Gives a stopped set new counters, adding events unless that is NULL. Returns as ctr_add() does.
- */
+/* Gives a stopped set new counters. events are added unless NULL. Returns as ctr_add() does. */
 int set_remake(ctr_set *set, const char *events);
 
 /* In a forked child: leaves the set stopped, with its events and no counts. */

@@ -16,19 +16,15 @@ struct group_member *item_part_on(const struct plan_item *item, const struct enc
     return NULL;
 }
 
-void candidates_init(struct candidates *candidates, struct catalog *catalog, bool is_exact)
+bool candidates_init(struct candidates *candidates, struct catalog *catalog, bool is_exact,
+                     const item_list *items, const struct encoding *on)
 {
     candidates->catalog = catalog;
     candidates->is_exact = is_exact;
     candidates->count = 0;
-}
-
-bool candidates_add(struct candidates *candidates, const item_list *items,
-                    const struct encoding *on)
-{
     EACH (item, *items) {
         struct group_member *part = item_part_on(*item, on);
-        if (!part || (candidates->is_exact && pmu_lacks_event(candidates->catalog, part->asked)))
+        if (!part || (is_exact && pmu_lacks_event(catalog, part->asked)))
             continue;
         if (candidates->count == COUNTER_LIMIT)
             return false;
@@ -90,8 +86,7 @@ static size_t add_rule_requests(const struct candidates *candidates, unsigned ru
     size_t taken = 0;
     bool is_halved = false;
     for (size_t i = 0; i < candidates->count; i++) {
-        const struct demands demands =
-            pmu_counters_demands(candidates->catalog, candidates->parts[i]->asked);
+        const struct demands demands = candidates_demands(candidates, i);
         taken += rules & RULE_PAIRS && demands.takes_pair;
         is_halved |= rules & RULE_SMT && demands.halves_counters;
     }
@@ -183,28 +178,13 @@ const struct plan_item *candidates_domain_clash(const struct candidates *candida
     return NULL;
 }
 
-bool candidates_uses_register(const struct candidates *candidates, size_t index, const char *name,
-                              uint64_t *value)
-{
-    const struct demands demands =
-        pmu_counters_demands(candidates->catalog, candidates->parts[index]->asked);
-    for (size_t i = 0; i < demands.register_count; i++) {
-        if (demands.registers[i].name == name) {
-            *value = demands.registers[i].value;
-            return true;
-        }
-    }
-    return false;
-}
-
 bool candidates_lacks_register(const struct candidates *candidates,
                                struct register_shortage *shortage)
 {
     struct shared_register filled[COUNTER_LIMIT * MOST_SHARED_REGISTERS];
     size_t filled_count = 0;
     for (size_t i = 0; i < candidates->count; i++) {
-        const struct demands demands =
-            pmu_counters_demands(candidates->catalog, candidates->parts[i]->asked);
+        const struct demands demands = candidates_demands(candidates, i);
         for (size_t k = 0; k < demands.register_count; k++) {
             const struct shared_register wanted = demands.registers[k];
             unsigned taken = 0;

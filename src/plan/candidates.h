@@ -23,13 +23,17 @@ struct candidates {
     struct group_member chosen[COUNTER_LIMIT]; /* the parts, with the alternative codes that fit */
 };
 
+static inline struct demands candidates_demands(const struct candidates *candidates, size_t index)
+{
+    return pmu_counters_demands(candidates->catalog, candidates->parts[index]->asked);
+}
+
 /* The item's part that takes a counter of the same PMU as the encoding on, or NULL. */
 struct group_member *item_part_on(const struct plan_item *item, const struct encoding *on);
 
-void candidates_init(struct candidates *candidates, struct catalog *catalog, bool is_exact);
-/* Adds the items' parts on that PMU. Returns false if they outnumber any PMU's counters. */
-bool candidates_add(struct candidates *candidates, const item_list *items,
-                    const struct encoding *on);
+/* Collects the items' parts on that PMU. Returns false if they outnumber any PMU's counters. */
+bool candidates_init(struct candidates *candidates, struct catalog *catalog, bool is_exact,
+                     const item_list *items, const struct encoding *on);
 /* The counters that an encoding can have, under its own code or an alternative. */
 struct counter_request candidates_counter_request(const struct candidates *candidates,
                                                   const struct encoding *asked);
@@ -47,6 +51,6 @@ struct register_shortage {
 
 bool candidates_lacks_register(const struct candidates *candidates,
                                struct register_shortage *shortage);
-/* Whether that candidate needs the named register. If so, *value is what it needs there. */
-bool candidates_uses_register(const struct candidates *candidates, size_t index, const char *name,
-                              uint64_t *value);
+
+/* Asks the kernel about the group as it would be opened: with its selector first. */
+enum fit fit_ask_kernel(const struct plan_request *request, const struct candidates *candidates);

@@ -22,9 +22,7 @@ static size_t add_stopwatch(struct planner *planner, target_list targets, int se
         .pmu_name = "software", .type = PERF_TYPE_SOFTWARE, .config = {PERF_COUNT_SW_DUMMY}};
     const struct group_member member = {
         .evsel = &evsel, .encoding = dummy, .asked = &dummy, .owner = purpose};
-    /*
-     * With counts by task, a task's time is summed over all CPUs, and a hybrid PMU has only some.
-     */
+    /* By task, a task's time is summed over all CPUs, and a hybrid PMU has only some of them. */
     if (planner->plan->request.by_task && targets.count && targets.items[0].task != NO_TASK)
         targets = targets_for(planner->arena, &planner->plan->request, &member);
     struct group group = {.targets = targets,

@@ -27,10 +27,15 @@ static const char *explain_register(const struct candidates *candidates,
 {
     struct arena *arena = arena_of(candidates);
     string_list holders = {0};
-    uint64_t value = 0;
-    for (size_t i = 0; i < shortage.loser; i++)
-        if (candidates_uses_register(candidates, i, shortage.wanted.name, &value))
-            APPEND(arena, holders, name_of(candidates, i));
+    for (size_t i = 0; i < shortage.loser; i++) {
+        const struct demands demands = candidates_demands(candidates, i);
+        for (size_t k = 0; k < demands.register_count; k++) {
+            if (demands.registers[k].name == shortage.wanted.name) {
+                APPEND(arena, holders, name_of(candidates, i));
+                break;
+            }
+        }
+    }
     const char *loser = name_of(candidates, shortage.loser);
     if (shortage.wanted.copies == 1)
         return arena_printf(arena, "%s needs the %s, which is shared and has another value for %s",
@@ -92,8 +97,7 @@ static const char *explain_rule(const struct candidates *candidates, enum candid
     struct arena *arena = arena_of(candidates);
     string_list names = {0};
     for (size_t i = 0; i < candidates->count; i++) {
-        const struct demands demands =
-            pmu_counters_demands(candidates->catalog, candidates->parts[i]->asked);
+        const struct demands demands = candidates_demands(candidates, i);
         if (rule == RULE_PAIRS ? demands.takes_pair : demands.halves_counters)
             APPEND(arena, names, name_of(candidates, i));
     }
@@ -163,9 +167,8 @@ const char *conflict_explain(const struct planner *planner, const item_list *los
         for (size_t i = 0; i < (*loser)->part_count && item_needs_counter(*loser); i++) {
             const struct encoding *part = &(*loser)->asked[i];
             struct candidates candidates;
-            candidates_init(&candidates, request->catalog, true);
-            if (!candidates_add(&candidates, &placed, part) || candidates.count < 2 ||
-                candidates.items[candidates.count - 1] != *loser)
+            if (!candidates_init(&candidates, request->catalog, true, &placed, part) ||
+                candidates.count < 2 || candidates.items[candidates.count - 1] != *loser)
                 continue;
             const char *cause = explain_by_tables(&candidates);
             if (!cause)

@@ -53,14 +53,6 @@ static bool has_choice_of_code(const struct candidates *candidates)
     return false;
 }
 
-static bool has_selector(const struct candidates *candidates)
-{
-    for (size_t i = 0; i < candidates->count; i++)
-        if (candidates->parts[i]->asked->selector)
-            return true;
-    return false;
-}
-
 static bool fits_by_tables(struct candidates *candidates)
 {
     struct register_shortage shortage;
@@ -90,8 +82,9 @@ static bool will_never_run(const struct candidates *candidates)
 static bool fits_by_kernel(const struct plan_request *request, struct candidates *candidates,
                            enum fit needed)
 {
-    const bool may_overrule =
-        candidates->count > 1 && needed == FIT_OPENS && !has_selector(candidates);
+    bool may_overrule = candidates->count > 1 && needed == FIT_OPENS;
+    for (size_t i = 0; i < candidates->count; i++)
+        may_overrule &= !candidates->parts[i]->asked->selector;
     if (has_choice_of_code(candidates) && !candidates_assign(candidates, 0) && !may_overrule)
         return false;
     if (candidates->count < 2)
@@ -105,8 +98,7 @@ static bool fits_pmu(const struct planner *planner, const item_list *items,
 {
     const struct plan_request *request = &planner->plan->request;
     struct candidates candidates;
-    candidates_init(&candidates, request->catalog, !request->try_group);
-    if (!candidates_add(&candidates, items, on))
+    if (!candidates_init(&candidates, request->catalog, !request->try_group, items, on))
         return false;
     const bool fits = request->try_group ? fits_by_kernel(request, &candidates, needed)
                                          : fits_by_tables(&candidates);
@@ -147,8 +139,8 @@ size_t fit_reserve(struct planner *planner, const item_list *items, const item_l
         if (items_compete(*item, items->items[0]) &&
             __builtin_popcount(pmu_counters_allowed(catalog, (*item)->asked, true)) == 1)
             taken |= pmu_counters_allowed(catalog, (*item)->asked, true);
-    struct candidates candidates;
-    candidates_init(&candidates, catalog, !planner->plan->request.try_group);
+    const struct candidates candidates = {.catalog = catalog,
+                                          .is_exact = !planner->plan->request.try_group};
     for (size_t i = 0; i < items->count; i++) {
         requests[i] = candidates_counter_request(&candidates, items->items[i]->asked);
         if (items->items[i]->asked->selector)

@@ -3,8 +3,11 @@
  * An operand that several formulas share is counted once where that fits.
  */
 #include <linux/perf_event.h>
+#include <string.h>
 
+#include "base/text.h"
 #include "plan/planner.h"
+#include "vendor/x86_constraints.h"
 
 static struct plan_item *new_item(struct planner *planner, const struct evsel *evsel, size_t first,
                                   size_t count, const char *owner)
@@ -22,10 +25,73 @@ static struct plan_item *new_item(struct planner *planner, const struct evsel *e
     return item;
 }
 
+/*
+ * From Ice Lake on, Intel's top-down events are fractions of the event "slots", read from one
+ * register. They take no counter, open only in a group that slots leads, and count only what the
+ * modifiers of slots allow.
+ *
+ * This gives the evsel's part that is such an event, or NULL. Their codes are event 0 with unit
+ * masks 0x80 to 0x87. A small core has ordinary events instead.
+ */
+static const struct encoding *topdown_part(const struct planner *planner, const struct evsel *evsel)
+{
+    EACH (part, evsel->parts)
+        if (part->type == PERF_TYPE_RAW && (part->config[0] & ~0x700ULL) == 0x8000 &&
+            text_equal_nocase(catalog_cpu(planner->plan->request.catalog)->vendor, "intel"))
+            return part;
+    return NULL;
+}
+
+static bool is_share(const struct plan_item *item)
+{
+    return item->topdown != NULL;
+}
+
+static bool is_slots(const struct plan_item *item)
+{
+    return item->asked->type == PERF_TYPE_RAW && item->asked->config[0] == INTEL_SLOTS;
+}
+
+/* Moves the items that pass the test to the front, in order, and returns how many there are. */
+static size_t move_to_front(const item_list *items, bool (*test)(const struct plan_item *))
+{
+    size_t moved = 0;
+    for (size_t i = 0; i < items->count; i++) {
+        struct plan_item *item = items->items[i];
+        if (!test(item))
+            continue;
+        memmove(items->items + moved + 1, items->items + moved,
+                (i - moved) * sizeof(struct plan_item *));
+        items->items[moved++] = item;
+    }
+    return moved;
+}
+
+bool topdown_order(const struct sched_group *sched_group)
+{
+    if (move_to_front(&sched_group->items, is_share) == 0)
+        return false;
+    return move_to_front(&sched_group->items, is_slots) > 0;
+}
+
+/* Adds a slots event with the modifiers of the top-down event that it is to lead. */
 static void add_leader(struct planner *planner, const struct plan_item *led, use_list *uses)
 {
-    const struct evsel *evsel = topdown_leader(planner, led->evsel, led->topdown);
-    struct plan_item *item = evsel ? new_item(planner, evsel, 0, 1, led->parts->owner) : NULL;
+    struct evsel *evsel = NEW(planner->arena, struct evsel, 1);
+    if (!evsel)
+        return;
+    *evsel = (struct evsel){.name = "slots",
+                            .modifiers = led->evsel->modifiers,
+                            .cgroup = led->evsel->cgroup,
+                            .cpus = led->evsel->cpus};
+    const struct encoding slots = {.pmu_name = led->topdown->pmu_name,
+                                   .pmu = led->topdown->pmu,
+                                   .on_one_core_type = led->topdown->on_one_core_type,
+                                   .type = led->topdown->type,
+                                   .config = {INTEL_SLOTS}};
+    if (!APPEND(planner->arena, evsel->parts, slots))
+        return;
+    struct plan_item *item = new_item(planner, evsel, 0, 1, led->parts->owner);
     if (item) {
         item->is_added = true;
         APPEND(planner->arena, *uses, (struct item_use){NOWHERE, item});
@@ -205,9 +271,7 @@ static enum fit fit_needed(const struct plan_item *item)
     return item->evsel->modifiers.weak ? FIT_RUNS : FIT_OPENS;
 }
 
-/*
- * Keeps the members that fit, in typed order. The rest are left out, or with :W start a new group.
- */
+/* Keeps the members that fit, in order. The rest are left out, or with :W start a new group. */
 static void check_typed(struct planner *planner, struct sched_group *sched_group)
 {
     topdown_order(sched_group);
@@ -283,9 +347,7 @@ void make_sched_groups(struct planner *planner)
         group_reference(planner, request->reference);
     group_typed(planner);
 
-    /*
-     * Formulas go first, so that an event that is also an operand can share the formula's counter.
-     */
+    /* Formulas go first, so that an event that is also an operand can share its counter. */
     bool may_share = request->reference != NULL;
     for (int formulas = 1; formulas >= 0; formulas--) {
         for (size_t i = 0; i < events->count && !planner->arena->failed; i++) {

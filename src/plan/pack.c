@@ -105,9 +105,7 @@ static void place(struct packing *self, struct sched_group *sched_group)
         if (try_sets(self, sched_group))
             return;
     }
-    /*
-     * A group that does not fit even in an empty set gets that set, and the kernel multiplexes it.
-     */
+    /* A group too large even for an empty set gets that set, and the kernel multiplexes it. */
     struct packed_set *set = open_set(self);
     if (set && !try_set(self, set, sched_group)) {
         set->refusals = MOST_REFUSALS;
@@ -223,10 +221,7 @@ static size_t min_passes_search(struct planner *planner, const sched_group_list 
     return is_better ? search.sets[all] : sets;
 }
 
-/*
- * First fit is optimal for single watchpoints. With nothing reserved, it also finds a single set if
- * one will do.
- */
+/* First fit is optimal for lone watchpoints, and without reservations if one set is enough. */
 static bool is_worth_a_search(const struct packing *self, const sched_group_list *sched_groups)
 {
     bool all_alike = true;
@@ -317,9 +312,7 @@ static void clear_sets(const struct planner *planner)
         (*sched_group)->set = EVERY_SET;
 }
 
-/*
- * Counts from passes must be exact, so groups that don't fit beside the reference run without it.
- */
+/* Passes give exact counts, so groups that don't fit beside the reference run without it. */
 static size_t pack_passes(struct planner *planner, const sched_group_list *sched_groups,
                           item_list always_on)
 {

@@ -5,7 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/text.h"
 #include "plan/planner.h"
 
 void planner_decide(struct planner *planner, const char *format, ...)

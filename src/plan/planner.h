@@ -59,13 +59,6 @@ void planner_decide(struct planner *planner, const char *format, ...)
 
 /* grouping.c */
 void make_sched_groups(struct planner *planner);
-
-/* topdown.c */
-/* The evsel's part that counts only in a group that Intel's slots event leads, or NULL. */
-const struct encoding *topdown_part(const struct planner *planner, const struct evsel *evsel);
-/* The slots event for that part, or NULL without memory. */
-const struct evsel *topdown_leader(const struct planner *planner, const struct evsel *evsel,
-                                   const struct encoding *part);
 /* Puts slots first and the top-down events next. Returns whether the group has both. */
 bool topdown_order(const struct sched_group *sched_group);
 
@@ -80,15 +73,12 @@ bool items_compete(const struct plan_item *a, const struct plan_item *b);
 bool fit_items(struct planner *planner, const item_list *items, enum fit needed);
 /* Reserves a counter for each item, as evenly as possible. Returns the busiest counter's load. */
 size_t fit_reserve(struct planner *planner, const item_list *items, const item_list *always_on);
-/* Asks the kernel about the group as it would be opened: with its selector first. */
-struct candidates;
-enum fit fit_ask_kernel(const struct plan_request *request, const struct candidates *candidates);
 
 /* Some POWER events need a selector on PMC4; see pmu_rules_selector(). An event may be its own. */
 bool member_is_selector(const struct group_member *member);
 struct group_member selector_for(const struct group_member *member);
 
-/* conflict.c: explains why the first of the losers that does not fit beside the others fails to. */
+/* conflict.c: explains the first of the losers that does not fit beside the others. */
 const char *conflict_explain(const struct planner *planner, const item_list *losers,
                              const item_list *others);
 

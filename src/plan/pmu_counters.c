@@ -2,7 +2,6 @@
 
 #include <fnmatch.h>
 #include <linux/perf_event.h>
-#include <string.h>
 
 #include "base/text.h"
 #include "event/generic.h"
@@ -76,17 +75,6 @@ static struct raw_event raw_event_of(struct catalog *catalog, const struct encod
                              (uint32_t)encoding->config[0]);
 }
 
-static bool is_this_machine(const struct catalog *catalog)
-{
-    return !catalog->pmu && !*catalog->machine->root;
-}
-
-/* Whether the machine's own files are there to read, as they are not under --pmu alone. */
-static bool has_machine_files(const struct catalog *catalog)
-{
-    return !catalog->pmu || *catalog->machine->root;
-}
-
 /* SMT is on unless the machine says otherwise. */
 static bool has_smt(struct catalog *catalog)
 {
@@ -103,8 +91,8 @@ static int count_general_counters(struct catalog *catalog, const struct encoding
 
     /* Firmware or a hypervisor can change the number of counters, so CPUID is the best source. */
     static int from_cpuid = -1;
-    if (is_this_machine(catalog) && encoding_is_core(encoding) &&
-        !(known && encoding->on_one_core_type)) {
+    const bool is_this_machine = !catalog->pmu && !*catalog->machine->root;
+    if (is_this_machine && encoding_is_core(encoding) && !(known && encoding->on_one_core_type)) {
         if (from_cpuid < 0)
             from_cpuid = (int)sys_intel_counters().general;
         if (from_cpuid > 0 && from_cpuid < FIRST_FIXED_COUNTER)
@@ -177,7 +165,8 @@ uint32_t pmu_counters_allowed(struct catalog *catalog, const struct encoding *en
 /* On x86 the watchdog is a pinned event of cycles. POWER's takes no counter, and Arm's seldom. */
 uint32_t pmu_counters_of_watchdog(struct catalog *catalog, const struct encoding *encoding)
 {
-    if (!encoding_is_core(encoding) || !has_machine_files(catalog) ||
+    const bool has_machine_files = !catalog->pmu || *catalog->machine->root; /* not --pmu alone */
+    if (!encoding_is_core(encoding) || !has_machine_files ||
         !machine_has_nmi_watchdog(catalog->machine) ||
         !(is_vendor(catalog, "intel") || is_vendor(catalog, "amd")))
         return 0;

@@ -8,9 +8,7 @@
 /* Whether the encoding's PMU has a limited number of counters. */
 bool pmu_counters_are_limited(const struct encoding *encoding);
 bool pmu_counters_are_shared(const struct encoding *a, const struct encoding *b);
-/*
- * The counters for the encoding's own config. Unless exact, an unconstrained event gets all bits.
- */
+/* The counters for the encoding's own code. Unless exact, an event with no limit gets all bits. */
 uint32_t pmu_counters_allowed(struct catalog *catalog, const struct encoding *encoding, bool exact);
 /* All the general counters of the encoding's PMU. */
 uint32_t pmu_counters_general(struct catalog *catalog, const struct encoding *encoding);

@@ -80,8 +80,7 @@ void region_counters_close(struct region_counters *counters, bool has_pages)
     if (has_pages)
         unmap_pages(counters);
     for (size_t i = 0; i < counters->count; i++)
-        if (counters->fds[i] >= 0)
-            sys_perf_close(counters->fds[i]);
+        counter_close(&counters->fds[i]);
 }
 
 static void read_group(struct region_counters *counters, size_t first,

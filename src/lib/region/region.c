@@ -34,6 +34,28 @@ static void in_child(void)
     pthread_setspecific(thread_key, NULL);
 }
 
+struct address_range {
+    uintptr_t first, end;
+};
+
+enum { MOST_CONSTANTS = 4 };
+
+static struct address_range constants[MOST_CONSTANTS];
+
+/* Notes the read-only segments of the main program only, as a library can be unloaded. */
+static int note_constants(struct dl_phdr_info *info, size_t size, void *context)
+{
+    (void)size;
+    (void)context;
+    for (size_t i = 0, count = 0; i < info->dlpi_phnum && count < MOST_CONSTANTS; i++) {
+        const ElfW(Phdr) *segment = &info->dlpi_phdr[i];
+        const uintptr_t first = info->dlpi_addr + segment->p_vaddr;
+        if (segment->p_type == PT_LOAD && !(segment->p_flags & PF_W))
+            constants[count++] = (struct address_range){first, first + segment->p_memsz};
+    }
+    return 1;
+}
+
 static void look_for_ctrstat(void)
 {
     const char *address = secure_getenv(REGIONS_VARIABLE);
@@ -41,6 +63,7 @@ static void look_for_ctrstat(void)
         __atomic_store_n(&ctr_regions_idle, true, __ATOMIC_RELAXED);
         return;
     }
+    dl_iterate_phdr(note_constants, NULL);
     attach_error = shm_client_attach(&client, address);
     if (!attach_error && (pthread_key_create(&thread_key, end_thread) != 0 ||
                           pthread_atfork(NULL, NULL, in_child) != 0))
@@ -71,35 +94,6 @@ static int check_call(const char *name)
     return 1;
 }
 
-struct address_range {
-    uintptr_t first, end;
-};
-
-enum { MOST_CONSTANTS = 4 };
-
-static struct address_range constants[MOST_CONSTANTS];
-
-/*
- * Notes the read-only segments of the main program, which comes first. Libraries can be unloaded.
- */
-static int note_constants(struct dl_phdr_info *info, size_t size, void *context)
-{
-    (void)size;
-    (void)context;
-    for (size_t i = 0, count = 0; i < info->dlpi_phnum && count < MOST_CONSTANTS; i++) {
-        const ElfW(Phdr) *segment = &info->dlpi_phdr[i];
-        const uintptr_t first = info->dlpi_addr + segment->p_vaddr;
-        if (segment->p_type == PT_LOAD && !(segment->p_flags & PF_W))
-            constants[count++] = (struct address_range){first, first + segment->p_memsz};
-    }
-    return 1;
-}
-
-static void find_constants(void)
-{
-    dl_iterate_phdr(note_constants, NULL);
-}
-
 static bool is_literal(const char *name)
 {
     for (size_t i = 0; i < MOST_CONSTANTS; i++)
@@ -110,9 +104,7 @@ static bool is_literal(const char *name)
 
 static struct region *find_or_add_region(const char *name)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
     if (!this_region_thread) {
-        pthread_once(&once, find_constants);
         this_region_thread = region_thread_new(&client);
         if (this_region_thread && pthread_setspecific(thread_key, this_region_thread) != 0)
             end_thread(this_region_thread);
@@ -211,9 +203,7 @@ static __attribute__((noinline)) int read_start_by_syscall(struct region_thread 
     return 0;
 }
 
-/*
- * The fast paths need a string literal that was seen before, and counters readable in user space.
- */
+/* The fast paths need a literal that was seen before, and counters readable in user space. */
 int ctr_region_begin(const char *name)
 {
     struct region_thread *thread = this_region_thread;
