@@ -1,7 +1,5 @@
 #include "format/format.h"
 
-#include <string.h>
-
 #include "base/text.h"
 
 static const struct format *const formats[] = {&table_format,     &json_format,     &csv_format,

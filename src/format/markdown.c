@@ -35,6 +35,7 @@ static void write_columns(const struct writer *writer, const struct columns *col
                           bool has_heading)
 {
     const size_t count = strlen(columns->alignment);
+    writer_printf(writer, "%s", has_heading ? "\n" : "");
     for (size_t i = 0; i < columns->cells.count; i++) {
         const struct cell *cell = &columns->cells.items[i];
         const char *mark = cell->color == COLOR_STRONG && *cell->text ? "**" : "";
@@ -92,7 +93,6 @@ static void write_rows(const struct writer *writer, const struct report *report,
             columns_add(writer, &columns, COLOR_PLAIN,
                         stats.n ? counts_figure(arena, row, figures[i]) : NULL);
     }
-    writer_printf(writer, "\n");
     write_columns(writer, &columns, true);
 }
 
@@ -107,7 +107,6 @@ static void write_markdown(const struct writer *writer, const struct report *rep
     write_rows(writer, report, &report->counts, &notes);
     if (report_is_merged(report)) {
         const struct columns columns = rank_stats_columns(writer, report);
-        writer_printf(writer, "\n");
         write_columns(writer, &columns, true);
         write_line(writer, "\n", rank_stats_slowest(writer->arena, report));
     }
@@ -128,7 +127,6 @@ static void write_interval(const struct writer *writer, const struct report *rep
     struct columns columns = {.alignment = memset(alignment, 'r', interval->counts.count + 1)};
     if (is_first) {
         write_line(writer, "### Counts for ", summary_title(arena, report));
-        writer_printf(writer, "\n");
         columns_add(writer, &columns, COLOR_PLAIN, "time (s)");
         EACH (row, interval->counts)
             columns_add(writer, &columns, COLOR_PLAIN, counts_name(arena, row));
@@ -155,7 +153,6 @@ static void write_comparison(const struct writer *writer, const struct compariso
                    summary_title(arena, report));
     for (size_t report = 1; report < comparison->reports.count; report++) {
         const struct columns columns = diff_columns(writer, comparison, report, &notes);
-        writer_printf(writer, "\n");
         write_columns(writer, &columns, true);
     }
     write_line(writer, "\n", diff_legend(arena, comparison));

@@ -252,10 +252,20 @@ static void add_shadow_metrics(struct scrape *self, const row_list *rows)
     }
 }
 
-static void add_rows(struct scrape *self, const row_list *rows)
+/*
+ * The whole run's estimate may be a little below the sum of the intervals. Prometheus would take
+ * such a fall for a restart, so the higher value is kept. stream is NULL if there were no
+ * intervals.
+ */
+static void add_rows(struct scrape *self, const row_list *rows,
+                     const struct prometheus_stream *stream)
 {
-    EACH (row, *rows)
-        add_row(self, row, status_has_value(row->status.code));
+    for (size_t i = 0; i < rows->count; i++) {
+        struct row row = rows->items[i];
+        if (stream && stream->count == rows->count && family_of(&row) != GAUGE)
+            row.value = MAX(row.value, stream->totals[i].peak);
+        add_row(self, &row, status_has_value(row.status.code));
+    }
     add_shadow_metrics(self, rows);
 }
 
@@ -325,26 +335,10 @@ static void write_interval(const struct writer *writer, const struct report *rep
     write_samples(writer, &scrape);
 }
 
-/*
- * The whole run's estimate may be a little below the sum of the intervals. Prometheus would take
- * such a fall for a restart, so the higher value is kept.
- */
-static void add_totals(struct scrape *self, const row_list *rows,
-                       const struct prometheus_stream *stream)
-{
-    for (size_t i = 0; i < rows->count; i++) {
-        struct row row = rows->items[i];
-        if (stream && stream->count == rows->count && family_of(&row) != GAUGE)
-            row.value = MAX(row.value, stream->totals[i].peak);
-        add_row(self, &row, status_has_value(row.status.code));
-    }
-}
-
 /* Ranks, tasks and regions have families of their own, so that no sum() adds them to totals. */
 static void write_prometheus(const struct writer *writer, const struct report *report)
 {
     const struct prometheus_stream *stream = writer->stream->state;
-    const bool is_by_task = report->totals.count > 0;
     const bool is_timed = report_is_timed(report);
     const uint64_t elapsed_ns = run_stats_mean(report).elapsed_ns;
     struct scrape scrape = scrape_new(writer->arena, report);
@@ -355,18 +349,17 @@ static void write_prometheus(const struct writer *writer, const struct report *r
     if (is_timed)
         add_sample(&scrape, ELAPSED, scrape.labels,
                    (value_t)MAX(elapsed_ns, stream ? stream->elapsed_ns : 0) / NS_PER_SECOND);
-    add_totals(&scrape, report_whole_counts(report), stream);
-    add_shadow_metrics(&scrape, report_whole_counts(report));
+    add_rows(&scrape, report_whole_counts(report), stream);
     scrape.prefix = "ctrstat_task_";
-    if (is_by_task)
-        add_rows(&scrape, &report->counts);
+    if (report->totals.count)
+        add_rows(&scrape, &report->counts, NULL);
     scrape.prefix = "ctrstat_rank_";
     for (size_t i = 0; report_is_merged(report) && i < report->runs.count; i++) {
         const struct run *run = &report->runs.items[i];
         if (is_timed)
             add_sample(&scrape, ELAPSED, scope_labels(&scrape, &run->scope),
                        (value_t)run->elapsed_ns / NS_PER_SECOND);
-        add_rows(&scrape, &run->counts);
+        add_rows(&scrape, &run->counts, NULL);
     }
     write_samples(writer, &scrape);
 }

@@ -84,19 +84,6 @@ static void write_title(const struct writer *writer, const struct report *report
     writer_printf(writer, "\n");
 }
 
-static void write_passes(const struct writer *writer, const struct report *report)
-{
-    struct reference_spread spread;
-    if (report->runs.count < (size_t)report->passes)
-        writer_printf(writer, " %zu of", report->runs.count);
-    writer_printf(writer, " %d passes", report->passes);
-    if (run_stats_reference(report, &spread))
-        writer_printf(writer, ", between which %s varied by %s%%",
-                      escape(writer->arena, report->reference, ESCAPE_CONTROLS),
-                      number_grouped(writer->arena, spread.percent, 2));
-    writer_printf(writer, "\n");
-}
-
 static void write_tree(const struct writer *writer, const row_list *rows, string_list *notes)
 {
     const struct task_tree tree = task_tree_build(writer->arena, rows, MOST_TASKS);
@@ -123,7 +110,7 @@ static void write_times(const struct writer *writer, const struct report *report
     if (report->repeats > 1)
         writer_printf(writer, " +- gives the 95%% confidence interval of a mean\n");
     if (report->passes > 1)
-        write_passes(writer, report);
+        writer_printf(writer, " %s\n", summary_passes(writer->arena, report));
     if (failure) {
         writer_cell(writer, COLOR_CAUTION, 0, arena_printf(writer->arena, " %s", failure));
         writer_printf(writer, "\n");

@@ -53,8 +53,7 @@ static void write_ranks(const struct writer *writer, const struct report *report
         if (!event.items->is_socket_wide && charts++ < MOST_CHARTS)
             write_rank_chart(&section, report, event.items, rows);
     }
-    section_open(&section);
-    html_limit_note(writer, MOST_CHARTS, charts, "event");
+    section_limit_note(&section, MOST_CHARTS, charts, "event");
     section_close(&section);
 }
 
@@ -193,7 +192,7 @@ static void write_regions(const struct writer *writer, const struct report *repo
             html_table(writer, blocks.items[i].region, &blocks.items[i].columns, NULL);
             figure_end(writer);
         }
-        html_limit_note(writer, MOST_REGIONS, blocks.count, "region");
+        section_limit_note(&section, MOST_REGIONS, blocks.count, "region");
         writer_printf(writer, "</details>\n");
     }
     section_close(&section);

@@ -48,9 +48,10 @@ static const char *draw_change(const struct writer *writer, const struct axis *a
                         axis_place(axis, change->percent));
 }
 
-static void write_chart(const struct writer *writer, const struct comparison *comparison,
+static void write_chart(struct html_section *section, const struct comparison *comparison,
                         size_t report)
 {
+    const struct writer *writer = section->writer;
     struct arena *arena = writer->arena;
     const struct axis axis = make_axis(comparison, report);
     const tick_list ticks = axis_ticks(arena, &axis);
@@ -76,7 +77,7 @@ static void write_chart(const struct writer *writer, const struct comparison *co
     }
     if (!arena->failed)
         html_table(writer, "Changes", &columns, lines.items);
-    html_limit_note(writer, MOST_DRAWN, count, "change");
+    section_limit_note(section, MOST_DRAWN, count, "change");
 }
 
 string_list html_diff(const struct writer *writer, const struct comparison *comparison)
@@ -92,7 +93,7 @@ string_list html_diff(const struct writer *writer, const struct comparison *comp
             arena_printf(arena, "#%zu against #1", report + 1), report == 1 ? guide : NULL);
         const struct columns columns = diff_columns(writer, comparison, report, &section.notes);
         section_open(&section);
-        write_chart(writer, comparison, report);
+        write_chart(&section, comparison, report);
         html_table(writer, "Figures", &columns, NULL);
         section_close(&section);
         notes = report == 1 ? section.notes : notes;

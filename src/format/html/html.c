@@ -5,7 +5,6 @@
 #include "format/parts/counts.h"
 #include "format/parts/diff.h"
 #include "format/parts/parts.h"
-#include "print/number.h"
 #include "result/box_imbalance.h"
 #include "result/run_stats.h"
 #include "result/total.h"
@@ -92,19 +91,6 @@ static const char *origin_text(struct arena *arena, const struct report *report)
     return list_join(arena, known, " · ");
 }
 
-static void write_passes(const struct writer *writer, const struct report *report)
-{
-    struct reference_spread spread;
-    writer_printf(writer, "<p>Counted in %d passes", report->passes);
-    if (report->runs.count < (size_t)report->passes)
-        writer_printf(writer, ", of which %zu ran", report->runs.count);
-    if (run_stats_reference(report, &spread))
-        writer_printf(writer, "; %s varied between them by %s%%",
-                      html_text(writer, report->reference),
-                      number_grouped(writer->arena, spread.percent, 2));
-    writer_printf(writer, "</p>\n");
-}
-
 static void write_warnings(const struct writer *writer, const string_list *warnings,
                            const string_list *shown)
 {
@@ -121,7 +107,8 @@ static void write_report(const struct writer *writer, const struct report *repor
                   html_text(writer, origin_text(writer->arena, report)),
                   html_text(writer, summary_times(writer->arena, report)));
     if (report->passes > 1)
-        write_passes(writer, report);
+        writer_printf(writer, "<p>Counted in %s</p>\n",
+                      html_text(writer, summary_passes(writer->arena, report)));
     if (failure)
         html_banner(writer, TONE_BAD, failure);
     const string_list notes = write_counts(writer, report);

@@ -13,8 +13,6 @@ const char *html_margin(const struct writer *writer, const char *text);
 const char *html_plural(const struct writer *writer, uint64_t count, const char *noun);
 /* Returns the CSS class of a color. */
 const char *html_color(enum color color);
-/* Tells the reader if only the first `shown` of `all` things were drawn. */
-void html_limit_note(const struct writer *writer, size_t shown, size_t all, const char *noun);
 
 void html_begin(const struct writer *writer, const char *kind, const char *title);
 void html_end(const struct writer *writer);
@@ -38,6 +36,8 @@ struct html_section section_new(const struct writer *writer, const char *id, con
 void section_open(struct html_section *section);
 void section_open_charts(struct html_section *section);
 void section_close(struct html_section *section);
+/* Tells the reader if only the first `shown` of `all` things were drawn. */
+void section_limit_note(struct html_section *section, size_t shown, size_t all, const char *noun);
 
 /* What a line of a table has besides its cells. */
 struct line_extras {

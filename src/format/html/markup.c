@@ -118,13 +118,6 @@ const char *html_plural(const struct writer *writer, uint64_t count, const char 
                         count == 1 ? "" : ending);
 }
 
-void html_limit_note(const struct writer *writer, size_t shown, size_t all, const char *noun)
-{
-    if (all > shown)
-        writer_printf(writer, "<p class=guide>Only the first %zu of %s are drawn.</p>\n", shown,
-                      html_plural(writer, all, noun));
-}
-
 /* The Content-Security-Policy makes the browser itself refuse all scripts and fetches. */
 void html_begin(const struct writer *writer, const char *kind, const char *title)
 {
@@ -170,6 +163,14 @@ void section_open_charts(struct html_section *section)
     section_open(section);
     writer_printf(section->writer, "<div class=charts>\n");
     section->is_in_charts = true;
+}
+
+void section_limit_note(struct html_section *section, size_t shown, size_t all, const char *noun)
+{
+    section_open(section);
+    if (all > shown)
+        writer_printf(section->writer, "<p class=guide>Only the first %zu of %s are drawn.</p>\n",
+                      shown, html_plural(section->writer, all, noun));
 }
 
 void section_close(struct html_section *section)

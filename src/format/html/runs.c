@@ -194,7 +194,6 @@ void html_runs(const struct writer *writer, const struct report *reports, size_t
             write_chart(writer, reports, count, &whole, false);
     }
     write_chart(writer, reports, count, &(struct row){.event = "elapsed", .unit = "ns"}, true);
-    section_open(&section);
-    html_limit_note(writer, MOST_CHARTS, charts, "event");
+    section_limit_note(&section, MOST_CHARTS, charts, "event");
     section_close(&section);
 }

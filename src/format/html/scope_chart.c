@@ -25,11 +25,7 @@ struct scope_chart {
 /* The innermost key tells the rows apart. A scope with no key gives SCOPE_KEYS. */
 static enum scope_key innermost_key(const struct scope *scope)
 {
-    enum scope_key found = SCOPE_KEYS;
-    for (enum scope_key key = 0; key < SCOPE_KEYS; key++)
-        if (scope_has(scope, key))
-            found = key;
-    return found;
+    return scope->keys ? (enum scope_key)(31 - __builtin_clz(scope->keys)) : SCOPE_KEYS;
 }
 
 const char *html_scope_noun(const struct scope *scope)

@@ -293,6 +293,6 @@ void html_timeline(const struct writer *writer, const struct downsampler *downsa
                           html_text(writer, series->subject.event),
                           status_name(series->subject.status.code));
     }
-    html_limit_note(writer, DOWNSAMPLE_EVENTS, downsampler->events, "event");
+    section_limit_note(&section, DOWNSAMPLE_EVENTS, downsampler->events, "event");
     section_close(&section);
 }

@@ -22,6 +22,8 @@ void add_marked_number(const struct writer *writer, struct columns *columns, enu
 const char *summary_title(struct arena *arena, const struct report *report);
 /* Gives the elapsed and CPU times, as means if there were several runs. */
 const char *summary_times(struct arena *arena, const struct report *report);
+/* Says how many passes ran, and how much the reference event varied between them. */
+const char *summary_passes(struct arena *arena, const struct report *report);
 /* Says how the command failed, or returns NULL if it succeeded. */
 const char *summary_failure(struct arena *arena, const struct report *report);
 

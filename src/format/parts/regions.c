@@ -3,7 +3,6 @@
 
 #include <stdlib.h>
 
-#include "format/parts/counts.h"
 #include "print/escape.h"
 #include "print/notes.h"
 #include "print/number.h"

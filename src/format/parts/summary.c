@@ -104,6 +104,19 @@ const char *summary_times(struct arena *arena, const struct report *report)
                : text;
 }
 
+const char *summary_passes(struct arena *arena, const struct report *report)
+{
+    struct reference_spread spread;
+    const char *text = arena_printf(arena, "%d passes", report->passes);
+    if (report->runs.count < (size_t)report->passes)
+        text = arena_printf(arena, "%zu of %s", report->runs.count, text);
+    if (!run_stats_reference(report, &spread))
+        return text;
+    return arena_printf(arena, "%s, between which %s varied by %s%%", text,
+                        escape(arena, report->reference, ESCAPE_CONTROLS),
+                        number_grouped(arena, spread.percent, 2));
+}
+
 const char *summary_failure(struct arena *arena, const struct report *report)
 {
     const struct run *rank = report_is_merged(report) ? report_failed_run(report) : NULL;
