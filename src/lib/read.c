@@ -14,7 +14,7 @@
 static const char *reason_for(struct count_status status, const struct row *row)
 {
     if (status.code == STATUS_SCALED)
-        return "an estimate: it took turns on a counter with other events, and was scaled up to "
+        return "an estimate: the event was multiplexed with other events, and was scaled up to "
                "the whole time";
     if (status.code == STATUS_NOT_COUNTED && row->running_ns < row->enabled_ns &&
         (!row->running_ns || status.cause == CAUSE_NEVER_SCHEDULED))

@@ -12,7 +12,7 @@ static const struct count_status multiplexed = {
     "time. '--multiplex passes' gives exact figures"};
 static const struct count_status crowded_out = {
     STATUS_NOT_COUNTED, CAUSE_NEVER_SCHEDULED,
-    "never got a counter: another program or a watchdog holds one that the event needs. Stop that, "
+    "never got a counter: the NMI watchdog or another program holds one that it needs. Stop that, "
     "or add :W to a group of your own to let it be split"};
 static const struct count_status crowded = {
     STATUS_SCALED, CAUSE_MULTIPLEXED,

@@ -1,6 +1,9 @@
 # shellcheck shell=dash
 # More commands for the scripts that run in an x86 guest. x86.bash has what each must show.
 
+# On a busy host an interrupt seems slow, and the kernel would lower its sample rate and throttle.
+echo 0 >/proc/sys/kernel/perf_cpu_time_max_percent
+
 # planted MODEL VENDOR_NAME: the loop by each kind of name, beside perf.
 planted() {
     count "$1-names" --all-user -e cycles,instructions,branches -e PAPI_TOT_CYC,PAPI_TOT_INS,PAPI_BR_INS \
