@@ -27,7 +27,7 @@ static struct arena_block *add_block(struct arena *arena, size_t needed)
     struct arena_block *block = malloc(sizeof *block + size);
     if (!block)
         return NULL;
-    /* A block made for one large item goes second, so that the current one keeps filling. */
+    /* A block for one large item is linked second, so that the current block keeps filling. */
     struct arena_block **link =
         arena->blocks && size == needed ? &arena->blocks->next : &arena->blocks;
     *block = (struct arena_block){.next = *link, .size = size};

@@ -17,15 +17,15 @@ struct arena {
     bool failed;
 };
 
-/* Zeroed room for count items, or NULL. */
+/* Returns zeroed memory for count items, or NULL. */
 void *arena_alloc(struct arena *arena, size_t count, size_t size);
 void arena_free(struct arena *arena);
-/* For when other memory has run out, which the arena's user needed. */
+/* Marks the arena as failed, when its user could not allocate memory elsewhere. */
 void arena_fail(struct arena *arena);
 bool arena_ok(const struct arena *arena, struct error *error);
 /*
- * Whether any arena has failed in this thread since the last call. Who reports an error asks, as a
- * string that came out empty for that reason is easily blamed on the user.
+ * Tells whether any arena has failed in this thread since the last call. Code that reports an error
+ * checks this, because a string left empty by a failed allocation looks like bad input.
  */
 bool arenas_have_failed(void);
 
@@ -37,7 +37,7 @@ const char *arena_printf(struct arena *arena, const char *format, ...)
 const char *arena_vprintf(struct arena *arena, const char *format, va_list args)
     __attribute__((format(printf, 2, 0)));
 
-/* Used by APPEND: items with room for one more, or the same items and capacity on failure. */
+/* For APPEND: returns the items with room for one more, or unchanged on failure. */
 void *arena_grow(struct arena *arena, void *items, size_t count, size_t *capacity, size_t size);
 
 #define NEW(arena, type, count) ((type *)arena_alloc(arena, count, sizeof(type)))
@@ -72,7 +72,7 @@ void *arena_grow(struct arena *arena, void *items, size_t count, size_t *capacit
 /* For a comparison function: -1, 0 or 1. */
 #define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
 
-/* An empty array has no memory, which qsort() may not be given. */
+/* An empty array has a NULL pointer, which qsort() does not accept. */
 #define SORT(array, compare)                                                                \
     ((array).count > 1                                                                      \
          ? qsort((array).items, (array).count, sizeof(__typeof__(*(array).items)), compare) \

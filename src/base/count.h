@@ -1,4 +1,4 @@
-/* The words that every layer shares about a count: its raw reading, its status and its domain. */
+/* The types that every layer uses for a count: its raw reading, status and privilege levels. */
 #pragma once
 
 #include <stdbool.h>
@@ -7,13 +7,13 @@
 /* Wide enough to hold any 64-bit count exactly, as well as fractions. */
 typedef long double value_t;
 
-/* Whether it is a whole number that fits an int64_t. */
+/* Tells whether the value is a whole number that fits an int64_t. */
 static inline bool value_is_whole(value_t value)
 {
     return value >= INT64_MIN && value <= INT64_MAX && value == (value_t)(int64_t)value;
 }
 
-/* From strongest to weakest. A value made of several parts takes the weakest. */
+/* Statuses run from strongest to weakest. A value made of several parts takes the weakest. */
 enum status {
     STATUS_COUNTED,
     STATUS_SCALED,
@@ -74,7 +74,7 @@ enum domain {
     DOMAIN_ALL = 7,
 };
 
-/* The names of a set, joined with '+'. */
+/* Returns the names of a set of privilege levels, joined with '+'. */
 const char *domain_text(unsigned domain);
 
 /* One counter at one moment. A snapshot is an array of these, one for each slot of a plan. */
@@ -82,8 +82,8 @@ struct reading {
     uint64_t value;
     uint64_t enabled_ns;
     uint64_t running_ns;
-    struct count_status status; /* what is known to be wrong with it */
-    /* In a rotation of ours: the cycles that passed in all, and while it was running. Else 0. */
+    struct count_status status; /* any known fault of the reading */
+    /* With user-space multiplexing: all cycles, and those while this event ran. Otherwise 0. */
     uint64_t work, work_seen;
 };
 

@@ -45,7 +45,7 @@ static bool take_number(const char **at, unsigned long *number)
     return true;
 }
 
-/* One "N" or "N-M" at place. */
+/* Adds the one "N" or "N-M" that begins at the location. */
 static bool add_range(struct cpuset *set, struct source_location location,
                       const struct cpuset *online, struct error *error)
 {
@@ -85,6 +85,7 @@ static bool add_range(struct cpuset *set, struct source_location location,
 bool cpuset_parse(struct cpuset *set, struct source_location location, const struct cpuset *online,
                   struct error *error)
 {
+    /* An argument such as -C "$(cat cpus.txt)" may begin with the file's byte-order mark. */
     for (const char *at = skip_bom(location.text);; at++) {
         at = skip_space(at);
         location.offset = (size_t)(at - location.text);

@@ -15,10 +15,10 @@ struct cpuset {
 void cpuset_add(struct cpuset *set, int cpu);
 bool cpuset_has(const struct cpuset *set, int cpu);
 int cpuset_count(const struct cpuset *set);
-/* The lowest member that is at least from, or -1. */
+/* Returns the lowest member that is at least from, or -1. */
 int cpuset_next(const struct cpuset *set, int from);
 
-/* Adds the list at place to set. With online given, a CPU outside it is an error. */
+/* Adds the CPUs in location.text to set. If online is not NULL, a CPU outside it is an error. */
 bool cpuset_parse(struct cpuset *set, struct source_location location, const struct cpuset *online,
                   struct error *error);
 const char *cpuset_text(const struct cpuset *set, struct arena *arena);

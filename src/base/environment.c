@@ -16,7 +16,7 @@ string_list environment_search_path(struct arena *arena, const char *name)
     const char *at = getenv("PATH");
     for (at = at ? at : "/bin:/usr/bin";; at++) {
         const int length = (int)strcspn(at, ":");
-        /* An empty entry is the working folder. */
+        /* An empty entry is the working directory. */
         APPEND(arena, paths, arena_printf(arena, "%.*s%s/%s", length, at, length ? "" : ".", name));
         at += length;
         if (!*at)

@@ -1,9 +1,9 @@
-/* The variables of the environment that more than one layer goes by. */
+/* The environment variables that more than one layer uses. */
 #pragma once
 
 #include "base/arena.h"
 
-/* ctrstat --regions sets it for its target; job/region_shm.h gives its form. */
+/* ctrstat --regions sets this for the workload; job/region_shm.h describes the value. */
 #define REGIONS_VARIABLE "CTRSTAT_REGIONS"
 
 const char *environment_temporary_directory(void);

@@ -1,4 +1,4 @@
-/* What went wrong, where in the user's text, and the way out; for a caller to print or pass on. */
+/* An error for the caller to print or pass on: a message, a place in the input, and a hint. */
 #pragma once
 
 #include <stdbool.h>
@@ -6,24 +6,24 @@
 
 enum error_code {
     ERROR_NONE,
-    ERROR_INVALID,    /* the user's input */
+    ERROR_INVALID,    /* the user's input is wrong */
     ERROR_UNKNOWN,    /* a well-formed name that nothing here knows */
-    ERROR_NOT_FOUND,  /* the command to launch */
-    ERROR_CANNOT_RUN, /* likewise */
+    ERROR_NOT_FOUND,  /* the command to launch does not exist */
+    ERROR_CANNOT_RUN, /* the command exists, but exec failed */
     ERROR_DENIED,
-    ERROR_DESCRIPTORS, /* too few */
+    ERROR_DESCRIPTORS, /* too few file descriptors are left */
     ERROR_SYSTEM,
     ERROR_MEMORY,
 };
 
-/* A spot in something the user typed. The strings are borrowed. */
+/* A position in text that the user typed. The strings are borrowed. */
 struct source_location {
     const char *label; /* such as "-e" */
     const char *text;
     size_t offset;
 };
 
-/* A piece of what the user typed, and where it stands. */
+/* A piece of text that the user typed, and its position. */
 struct word {
     const char *text; /* NULL when the piece is absent */
     struct source_location location;

@@ -4,7 +4,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* Goes on from the hash of what came before. */
+/* Continues a hash with more bytes. */
 static inline uint64_t hash_more(uint64_t hash, const void *bytes, size_t count)
 {
     for (size_t i = 0; i < count; i++)

@@ -1,14 +1,14 @@
 /* The running mean, spread and range of values that are not kept. */
 #pragma once
 
-/* Zeroed, it has none. */
+/* A zeroed struct describes an empty sample. */
 struct running_stats {
     double count, mean;
     double squares; /* the sum of the squared distances from the mean */
     double min, max;
 };
 
-/* Welford's update, by which equal values leave no spread at all. */
+/* This is Welford's update, which gives exactly zero spread for equal values. */
 static inline struct running_stats running_stats_add(struct running_stats old, double value)
 {
     if (__builtin_expect(old.count == 0, 0))
@@ -32,8 +32,8 @@ static inline struct running_stats running_stats_merge(struct running_stats a,
                                   a.min < b.min ? a.min : b.min, a.max > b.max ? a.max : b.max};
 }
 
-/* The sample's standard deviation, which takes two values. */
-static inline double running_stats_stddev(struct running_stats moments)
+/* Returns the sample standard deviation. The sample must have at least two values. */
+static inline double running_stats_stddev(struct running_stats stats)
 {
-    return __builtin_sqrt(moments.squares / (moments.count - 1));
+    return __builtin_sqrt(stats.squares / (stats.count - 1));
 }

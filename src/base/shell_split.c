@@ -8,7 +8,7 @@
 struct splitter {
     struct source_location location;
     const char *at;
-    char *end; /* of the words so far */
+    char *end; /* where the next character of the current word goes */
     struct error *error;
 };
 

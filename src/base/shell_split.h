@@ -1,7 +1,7 @@
-/* Cutting a command into words as a shell would, by its spaces and quotes, and doing no more. */
+/* Splitting a command into words by spaces and quotes, as a shell does, with no expansion. */
 #pragma once
 
 #include "base/arena.h"
 
-/* Gives a list that ends in NULL and has a word; or NULL. What needs a shell is an error. */
+/* Returns a NULL-terminated argv of at least one word, or NULL. Shell operators are errors. */
 char **shell_split(struct arena *arena, struct source_location location, struct error *error);

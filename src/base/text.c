@@ -71,11 +71,11 @@ const char *text_join(struct arena *arena, const char *const *words, size_t coun
     return joined;
 }
 
-const char *text_replace(struct arena *arena, const char *text, const char *those, char with)
+const char *text_replace(struct arena *arena, const char *text, const char *from, char to)
 {
     char *copy = NEW(arena, char, strlen(text) + 1);
     for (size_t i = 0; copy && text[i]; i++)
-        copy[i] = (char)(strchr(those, text[i]) ? with : text[i]);
+        copy[i] = (char)(strchr(from, text[i]) ? to : text[i]);
     return copy ? copy : "";
 }
 
@@ -145,13 +145,13 @@ bool parse_hex(const char *text, uint64_t *value)
 
 enum { NAME_SIZE = sizeof((struct suggestion){0}.best) };
 
-/* Case and the kind of separator are not worth an edit. */
+/* Differences in case or in the kind of separator do not count as edits. */
 static int folded(char c)
 {
     return strchr("-_.:", c) ? '-' : tolower((unsigned char)c);
 }
 
-/* Insertions, deletions, changes and swaps of neighbours that turn a into b. */
+/* Counts the insertions, deletions, changes and swaps of neighbours that turn a into b. */
 static size_t edit_distance(const char *a, size_t a_length, const char *b, size_t b_length)
 {
     size_t rows[3][NAME_SIZE] = {0};

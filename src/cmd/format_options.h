@@ -7,5 +7,5 @@
 
 void options_choose_format(const struct format **chosen, const struct format *format);
 void options_name_format(const struct format **chosen, const char *name);
-/* The argument of -x, as perf reads it. */
+/* Returns the separator for an argument of -x. As in perf, "\t" means a tab. */
 const char *options_separator(const char *text);

@@ -27,8 +27,8 @@ void options_refuse(const char *format, ...)
     options_fail(&error);
 }
 
-static uint64_t number_of(const char *what, const char *option, const char *text, uint64_t lowest,
-                          uint64_t highest)
+static uint64_t number_in_range(const char *what, const char *option, const char *text,
+                                uint64_t lowest, uint64_t highest)
 {
     struct arena arena = {0};
     uint64_t value = 0;
@@ -42,13 +42,13 @@ static uint64_t number_of(const char *what, const char *option, const char *text
 
 uint64_t options_number(const char *option, const char *text, uint64_t lowest, uint64_t highest)
 {
-    return number_of("a whole number", option, text, lowest, highest);
+    return number_in_range("a whole number", option, text, lowest, highest);
 }
 
 uint64_t options_milliseconds(const char *option, const char *text, uint64_t lowest)
 {
     const uint64_t ten_years = 1000ULL * 3600 * 24 * 3650;
-    return number_of("a whole number of milliseconds", option, text, lowest, ten_years);
+    return number_in_range("a whole number of milliseconds", option, text, lowest, ten_years);
 }
 
 long double options_real(const char *option, const char *text)
@@ -77,7 +77,7 @@ size_t options_choice(const char *option, const char *text, const char *words)
     return index;
 }
 
-/* argp exits by itself after --help and --version, without a look at whether they were written. */
+/* argp exits after --help and --version without checking that the text was written. */
 static void check_standard_output(void)
 {
     if (fflush(stdout) == 0 && !ferror(stdout))
@@ -110,8 +110,8 @@ void options_parse(const struct argp *argp, int argc, char **argv, void *input)
     json_set_alloc_funcs(json_allocate, free);
     /* A message is made in pieces, and should reach a shared terminal or log a line at a time. */
     (void)setvbuf(stderr, NULL, _IOLBF, 0);
-    argv[0] = program_invocation_short_name; /* which getopt's messages begin with */
-    /* argp has -? alone, and people try -h. */
+    argv[0] = program_invocation_short_name; /* getopt's messages begin with argv[0] */
+    /* argp knows only -? and --help, but people try -h. */
     if (argc > 1 && strcmp(argv[1], "-h") == 0)
         argv[1][1] = '?';
     const error_t result = argp_parse(argp, argc, argv, ARGP_IN_ORDER, NULL, input);

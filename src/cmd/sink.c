@@ -15,13 +15,13 @@ bool sink_open(struct sink *sink, struct arena *arena, const struct format *form
     return true;
 }
 
-static bool is_wanted(const struct sink *sink)
+static bool is_writable(const struct sink *sink)
 {
     return sink->format && !sink->has_failed;
 }
 
-static bool send_on(struct sink *sink, const struct arena *arena,
-                    bool (*send)(struct output *, struct error *))
+static bool send_text(struct sink *sink, const struct arena *arena,
+                      bool (*send)(struct output *, struct error *))
 {
     struct error error;
     sink->has_failed = !arena_ok(arena, &error) || !send(&sink->output, &error);
@@ -33,26 +33,26 @@ static bool send_on(struct sink *sink, const struct arena *arena,
 bool sink_write_interval(struct sink *sink, const struct arena *arena, const struct report *report,
                          const struct interval *interval)
 {
-    if (!is_wanted(sink))
+    if (!is_writable(sink))
         return false;
     format_interval(sink->format, &sink->output.writer, report, interval);
     const bool replaces = sink->format->is_snapshot && sink->output.writer.is_rewritten;
-    return send_on(sink, arena, replaces ? output_deliver : output_flush);
+    return send_text(sink, arena, replaces ? output_deliver : output_flush);
 }
 
 bool sink_write_report(struct sink *sink, const struct arena *arena, const struct report *report)
 {
-    if (!is_wanted(sink))
+    if (!is_writable(sink))
         return false;
     sink->format->write(&sink->output.writer, report);
-    return send_on(sink, arena, output_deliver);
+    return send_text(sink, arena, output_deliver);
 }
 
 bool sink_write_comparison(struct sink *sink, const struct arena *arena,
                            const struct comparison *comparison)
 {
-    if (!is_wanted(sink))
+    if (!is_writable(sink))
         return false;
     sink->format->write_comparison(&sink->output.writer, comparison);
-    return send_on(sink, arena, output_deliver);
+    return send_text(sink, arena, output_deliver);
 }

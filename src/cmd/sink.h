@@ -1,11 +1,11 @@
-/* One of the places that a report goes to. A failure is told at once, and ends writing there. */
+/* A sink is a format and an output. A failed write prints a message and ends all writing there. */
 #pragma once
 
 #include "format/format.h"
 #include "print/output.h"
 
 struct sink {
-    const struct format *format; /* NULL when it is not wanted */
+    const struct format *format; /* NULL if the sink was never opened */
     struct output output;
     bool has_failed;
 };
@@ -13,7 +13,7 @@ struct sink {
 bool sink_open(struct sink *sink, struct arena *arena, const struct format *format,
                struct style style, struct destination destination, struct error *error);
 
-/* Each tells whether it was written. arena is the one that the report was made in. */
+/* These return true if they wrote. They fail if the arena that holds the report has failed. */
 bool sink_write_interval(struct sink *sink, const struct arena *arena, const struct report *report,
                          const struct interval *interval);
 bool sink_write_report(struct sink *sink, const struct arena *arena, const struct report *report);

@@ -1,6 +1,7 @@
 #include "machine/access.h"
 
 #include <errno.h>
+#include <string.h>
 
 #include "sys/file.h"
 #include "sys/perf.h"
@@ -51,12 +52,10 @@ const char *machine_explain_denial(struct machine *machine, enum permission perm
         return arena_printf(machine->arena,
                             "a seccomp filter blocks perf_event_open (%s), as in most containers. "
                             "Allow that call in the profile; with Docker, use --cap-add PERFMON",
-                            cause == ENOSYS  ? "ENOSYS"
-                            : cause == EPERM ? "EPERM"
-                                             : "EACCES");
+                            strerrorname_np(cause));
     if (cause == ENOSYS)
         return "this kernel has no perf_event_open; use one built with CONFIG_PERF_EVENTS";
-    /* Above 2 the setting is a distribution's own, and CAP_PERFMON may not lift it. */
+    /* Values above 2 come from a distribution's patch, and CAP_PERFMON may not override them. */
     if (cause == EACCES && machine_paranoid(machine) > PERMIT_USER)
         return permission_advice(machine, permission);
     if (machine_is_privileged(machine))

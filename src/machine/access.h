@@ -13,9 +13,9 @@ enum permission {
 long machine_paranoid(struct machine *machine);
 bool machine_is_privileged(struct machine *machine);
 bool machine_permits(struct machine *machine, enum permission permission);
-/* Why the permission is lacking and how to get it. */
+/* Explains why the permission is lacking and how to get it. */
 const char *permission_advice(struct machine *machine, enum permission permission);
-/* Why perf_event_open gave EACCES, EPERM or ENOSYS for a request that needs the permission. */
+/* Explains an EACCES, EPERM or ENOSYS from perf_event_open for a request with that permission. */
 const char *machine_explain_denial(struct machine *machine, enum permission permission, int cause);
-/* The errno with which a seccomp filter answers perf_event_open, or 0 if none does. */
+/* Returns the errno with which a seccomp filter answers perf_event_open, or 0. */
 int machine_filter_refusal(struct machine *machine);

@@ -5,25 +5,23 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "sys/process.h"
 
 /* The CPU's PMCEID registers have a bit for each of 64 codes from 0, and of 64 from 0x4000. */
 enum { CODE_MASK = 0xffff, EXTENDED = 0x4000, CODES_IN_WORD = 64 };
 
-/* The driver lists an implemented event only if it has a name for it. These it has long had. */
+/*
+ * The driver lists an implemented event in sysfs only if it has a name for it. Every supported
+ * kernel (Linux 5.10 and later) has names for these codes.
+ */
 static bool would_be_listed(uint64_t code)
 {
     static const struct {
         uint16_t first, last;
-        uint8_t major, minor;
-    } named[] = {
-        {0x01, 0x1d, 4, 9},      {0x1f, 0x30, 4, 9},      {0x31, 0x3f, 5, 10},
-        {0x4000, 0x4006, 5, 10}, {0x4009, 0x400b, 5, 10}, {0x4020, 0x4022, 5, 10},
-        {0x4024, 0x4026, 5, 10},
-    };
+    } named[] = {{0x01, 0x1d},     {0x1f, 0x3f},     {0x4000, 0x4006},
+                 {0x4009, 0x400b}, {0x4020, 0x4022}, {0x4024, 0x4026}};
     for (size_t i = 0; i < LENGTH(named); i++)
         if (code >= named[i].first && code <= named[i].last)
-            return sys_kernel_is_at_least(named[i].major, named[i].minor);
+            return true;
     return false;
 }
 

@@ -3,5 +3,8 @@
 
 #include "machine/pmu.h"
 
-/* True only where sysfs proves it. The kernel opens such a code all the same, and it reads 0. */
+/*
+ * Returns true only if sysfs proves that the CPU lacks the event. The kernel opens such an event
+ * anyway, and it reads 0.
+ */
 bool arm_lacks_event(struct machine *machine, struct pmu *pmu, uint64_t config);

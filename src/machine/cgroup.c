@@ -25,7 +25,7 @@ const char *cgroup_mount(const struct machine *machine, struct error *error)
     return found;
 }
 
-/* Spelt in one way, so that one cgroup has one path; NULL if it would lead out of the mount. */
+/* Returns a canonical path, so that paths can be compared; NULL if the name contains "..". */
 static const char *path_of(struct arena *arena, const char *mount, const char *name)
 {
     const size_t length = strlen(mount);
@@ -69,24 +69,24 @@ bool cgroup_find(const struct machine *machine, const char *mount, const char *n
     if (exists(machine, cgroup->path))
         return true;
     if (errno == EACCES)
-        return fail(error, ERROR_SYSTEM, "you may not look into cgroup '%s'; run as root", name);
+        return fail(error, ERROR_SYSTEM,
+                    "you do not have permission to read cgroup '%s'; run as root", name);
     struct suggestion suggestion = {.typed = name};
     const cgroup_list all = list_all(machine, mount);
     EACH (other, all)
         suggestion_offer(&suggestion, other->name);
     (void)fail(error, ERROR_INVALID, "there is no cgroup '%s' under %s", name, mount);
-    error_hint(error, "/proc/PID/cgroup names the one that a process is in");
+    error_hint(error, "/proc/PID/cgroup names the cgroup that a process is in");
     suggestion_hint(&suggestion, error);
     return false;
 }
 
-static bool add_once(struct arena *arena, cgroup_list *found, struct cgroup cgroup)
+static void add_once(struct arena *arena, cgroup_list *found, struct cgroup cgroup)
 {
     EACH (other, *found)
         if (strcmp(other->path, cgroup.path) == 0)
-            return true;
+            return;
     APPEND(arena, *found, cgroup);
-    return true;
 }
 
 bool cgroup_match(const struct machine *machine, const char *mount, const char *pattern,
@@ -94,10 +94,14 @@ bool cgroup_match(const struct machine *machine, const char *mount, const char *
 {
     struct arena *arena = machine->arena;
     struct cgroup named;
-    if (!strpbrk(pattern, "{}[]()|*+?^$") || exists(machine, path_of(arena, mount, pattern)))
-        return cgroup_find(machine, mount, pattern, &named, error) && add_once(arena, found, named);
+    if (!strpbrk(pattern, "{}[]()|*+?^$") || exists(machine, path_of(arena, mount, pattern))) {
+        if (!cgroup_find(machine, mount, pattern, &named, error))
+            return false;
+        add_once(arena, found, named);
+        return true;
+    }
 
-    /* perf takes basic expressions, which are told by their \( and \|. */
+    /* perf uses basic regular expressions, which are recognised here by their \( and \|. */
     const bool is_basic = strstr(pattern, "\\(") || strstr(pattern, "\\|") ||
                           strstr(pattern, "\\+") || strstr(pattern, "\\{");
     regex_t regex;
@@ -111,8 +115,10 @@ bool cgroup_match(const struct machine *machine, const char *mount, const char *
     bool has_matched = false;
     const cgroup_list all = list_all(machine, mount);
     EACH (cgroup, all)
-        if (regexec(&regex, cgroup->name, 0, NULL, 0) == 0)
-            has_matched = add_once(arena, found, *cgroup);
+        if (regexec(&regex, cgroup->name, 0, NULL, 0) == 0) {
+            add_once(arena, found, *cgroup);
+            has_matched = true;
+        }
     regfree(&regex);
     return has_matched ||
            fail(error, ERROR_INVALID, "no cgroup under %s matches '%s'", mount, pattern) ||

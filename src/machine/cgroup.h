@@ -5,18 +5,18 @@
 
 struct cgroup {
     const char *name; /* as the user knows it */
-    const char *path; /* of its folder */
+    const char *path; /* the cgroup's directory */
 };
 
 typedef ARRAY(struct cgroup) cgroup_list;
 
-/* Where the hierarchy is mounted, or NULL. */
+/* Returns the directory where the hierarchy is mounted, or NULL. */
 const char *cgroup_mount(const struct machine *machine, struct error *error);
-/* The name is from the hierarchy's root, or the folder's whole path. */
+/* The name is relative to the hierarchy's root, or is the full path of the directory. */
 bool cgroup_find(const struct machine *machine, const char *mount, const char *name,
                  struct cgroup *cgroup, struct error *error);
-/* Adds the cgroup of that name or, failing that, each that it matches as a regular expression. */
+/* Adds the cgroup of that name or, if there is none, all that match it as a regular expression. */
 bool cgroup_match(const struct machine *machine, const char *mount, const char *pattern,
                   cgroup_list *found, struct error *error);
-/* Either may be NULL, for none. */
+/* Either argument may be NULL, which means no cgroup. */
 bool cgroups_are_same(const struct cgroup *a, const struct cgroup *b);

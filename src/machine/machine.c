@@ -58,7 +58,7 @@ bool machine_has_nmi_watchdog(struct machine *machine)
     return is_on(machine, &machine->nmi_watchdog, "/proc/sys/kernel/nmi_watchdog", false);
 }
 
-/* The value of the first "key : value" line with that key. */
+/* Returns the value of the first "key : value" line with that key. */
 static const char *cpuinfo_field(struct arena *arena, const string_list *lines, const char *key)
 {
     EACH (line, *lines) {
@@ -74,7 +74,7 @@ static const char *cpuinfo_field(struct arena *arena, const string_list *lines, 
 static string_list cpuinfo_lines(const struct machine *machine)
 {
     const char *text = sys_read(machine->arena, machine->root, "/proc/cpuinfo");
-    return text_split(machine->arena, text ? skip_bom(text) : "", "\n");
+    return text_split(machine->arena, text ? text : "", "\n");
 }
 
 static long cpuinfo_number(struct arena *arena, const string_list *lines, const char *key)

@@ -18,11 +18,11 @@ struct access {
 
 enum setting_state { SETTING_UNREAD, SETTING_OFF, SETTING_ON };
 
-/* Set arena and root, and leave the rest zero. */
+/* machine_open() makes one. The members after is_simulated cache what has been read. */
 struct machine {
     struct arena *arena;
     const char *root;  /* "" for the machine we run on */
-    bool is_simulated; /* its events are those of --simulate */
+    bool is_simulated; /* events come from --simulate, not from PMUs */
 
     const struct cpuset *online;
     struct pmu_list pmus;
@@ -37,18 +37,18 @@ struct cpu_id {
     long family, model, stepping;
 };
 
-/* The one that --sysroot names or, for NULL, the one we run on. */
+/* Opens the machine tree under sysroot or, if that is NULL, the machine we run on. */
 bool machine_open(struct machine *machine, struct arena *arena, const char *sysroot,
                   struct error *error);
 
 struct cpu_id machine_cpu_id(const struct machine *machine);
 const struct cpuset *machine_online(struct machine *machine, struct error *error);
-/* The same, read anew; NULL if it can't be. */
+/* Reads the online CPUs again, bypassing the cache. Returns NULL on failure. */
 const struct cpuset *machine_online_now(const struct machine *machine);
-/* Whether a core runs several threads. It is taken to, where the kernel does not say. */
+/* Tells whether SMT is active. If the kernel does not say, the answer is true. */
 bool machine_has_smt(struct machine *machine);
 bool machine_has_nmi_watchdog(struct machine *machine);
-/* The CPU's model, for people to read. */
+/* Returns the CPU's model name, for people to read. */
 const char *machine_cpu_name(const struct machine *machine);
-/* A file's list of CPUs, or NULL if it is absent or malformed. Offline CPUs leave it empty. */
+/* Reads a CPU list, which may be empty. Returns NULL if the file is absent or malformed. */
 struct cpuset *machine_read_cpus(const struct machine *machine, const char *path);

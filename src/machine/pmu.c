@@ -12,14 +12,14 @@ const struct count_status no_core_pmu = {
     .code = STATUS_UNSUPPORTED,
     .cause = CAUSE_NO_CORE_PMU,
     .reason = "this machine has no hardware PMU, as is usual in VMs and CI runners. For hardware "
-              "events use "
-              "bare metal, or turn on the hypervisor's virtual counters (QEMU/KVM: -cpu host). "
+              "events use bare metal, or turn on the hypervisor's virtual counters (QEMU/KVM: -cpu "
+              "host). "
               "ctrstat --simulate counts instructions, branches and cache misses without one"};
 
-/* x86 and POWER call theirs "cpu" and s390 "cpum_cf"; Arm's and hybrid ones list their CPUs. */
+/* The core PMU is "cpu" on x86 and POWER and "cpum_cf" on s390. Others have a "cpus" file. */
 static bool is_core(const struct machine *machine, const struct pmu *pmu)
 {
-    /* A server has hundreds of these, and a look into each would cost as much as a whole run. */
+    /* A server has hundreds of these PMUs, and a stat() in each would double the launch time. */
     static const char never[][11] = {"software", "tracepoint", "breakpoint", "kprobe", "uprobe",
                                      "msr",      "uncore_",    "amd_",       "intel_", "cstate_",
                                      "power",    "nest_",      "hv_",        "hisi_"};

@@ -2,7 +2,7 @@
 
 #include "machine/topology.h"
 
-/* A number that is the same for two CPUs just if they share that part of the machine. */
+/* Returns a number that two CPUs have in common only if they share a unit of that kind. */
 static int64_t unit_of(struct machine *machine, enum reach reach, int cpu)
 {
     const struct cpu_location location = machine_locate(machine, cpu);
@@ -25,8 +25,8 @@ static int64_t unit_of(struct machine *machine, enum reach reach, int cpu)
     return location.socket;
 }
 
-static int owners_beside(struct machine *machine, const struct cpuset *owners, enum reach reach,
-                         int cpu)
+static int owners_in_unit(struct machine *machine, const struct cpuset *owners, enum reach reach,
+                          int cpu)
 {
     const int64_t unit = unit_of(machine, reach, cpu);
     int count = 0;
@@ -35,19 +35,19 @@ static int owners_beside(struct machine *machine, const struct cpuset *owners, e
     return count;
 }
 
-/* Whether each such unit has one owner, in the sockets that have any. */
+/* Tells whether each unit of that kind has exactly one owner, in the sockets that have any. */
 static bool has_one_owner_each(struct machine *machine, const struct cpuset *owners,
                                enum reach reach)
 {
     EACH_CPU (owner, owners)
-        if (owners_beside(machine, owners, reach, owner) > 1)
+        if (owners_in_unit(machine, owners, reach, owner) > 1)
             return false;
     struct error ignored;
     const struct cpuset *online = reach == REACH_SOCKET ? NULL : machine_online(machine, &ignored);
     if (online)
         EACH_CPU (cpu, online)
-            if (!owners_beside(machine, owners, reach, cpu) &&
-                owners_beside(machine, owners, REACH_SOCKET, cpu))
+            if (!owners_in_unit(machine, owners, reach, cpu) &&
+                owners_in_unit(machine, owners, REACH_SOCKET, cpu))
                 return false;
     return true;
 }
@@ -56,8 +56,7 @@ static enum reach find_reach(struct machine *machine, const struct pmu *pmu)
 {
     if (pmu->cpus)
         return REACH_LISTED;
-    /* Where two of these are the same CPUs, as a core and its L2 cache often are, the first names
-     * it. */
+    /* If two units cover the same CPUs, as a core and its L2 cache often do, the first wins. */
     static const enum reach candidates[] = {REACH_SOCKET, REACH_DIE, REACH_CORE,
                                             REACH_L3,     REACH_L2,  REACH_NODE};
     for (size_t i = 0; i < LENGTH(candidates); i++)

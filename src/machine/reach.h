@@ -1,7 +1,7 @@
 /*
- * The CPUs that one instance of an uncore PMU counts for. The kernel names only an owner for each
- * instance, in cpumask: one to a socket for most PMUs, but one to an L3 cache for amd_l3 and one to
- * a core for cstate_core.
+ * The reach of an uncore PMU: the CPUs that one instance counts for. The kernel's cpumask file
+ * names only one CPU for each instance, its owner. Most PMUs have one instance for each socket, but
+ * amd_l3 has one for each L3 cache and cstate_core one for each core.
  */
 #pragma once
 
@@ -18,8 +18,8 @@ enum reach {
 };
 
 enum reach pmu_reach(struct machine *machine, const struct pmu *pmu);
-/* Whether the instance that owner reads, which has that reach, counts for the CPU. */
+/* Tells whether the instance that is read on the CPU "owner" counts for the given CPU. */
 bool reach_includes(struct machine *machine, const struct pmu *pmu, enum reach reach, int owner,
                     int cpu);
-/* "socket", "L3 cache" and so on. */
+/* Returns "socket", "L3 cache" and so on. */
 const char *reach_noun(enum reach reach);

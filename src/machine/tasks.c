@@ -5,7 +5,7 @@
 
 #include "sys/file.h"
 
-/* A number on a line of /proc/TID/status, where the kernel escapes any line end in the name. */
+/* Reads a number from /proc/TID/status. The kernel escapes newlines in the name there. */
 static long status_field(pid_t tid, const char *key, int column)
 {
     SCOPED_ARENA arena = {0};
@@ -32,7 +32,9 @@ long task_user(pid_t tid)
 const char *task_name(struct arena *arena, pid_t pid, pid_t tid)
 {
     const char *name = sys_read(arena, "", arena_printf(arena, "/proc/%d/task/%d/comm", pid, tid));
-    return name ? name : tid != pid ? task_name(arena, pid, pid) : "";
+    if (name)
+        return name;
+    return tid != pid ? task_name(arena, pid, pid) : "";
 }
 
 bool task_is_at_rest(pid_t pid, pid_t tid)

@@ -7,19 +7,20 @@
 
 typedef ARRAY(pid_t) id_list;
 
-/* The process that a thread belongs to, or 0 if there is no such thread. */
+/* Returns the process that a thread belongs to, or 0 if there is no such thread. */
 pid_t task_process(pid_t tid);
-/* Its effective user, or -1. */
+/* Returns the thread's effective user ID, or -1. */
 long task_user(pid_t tid);
-/* Once it is gone, its process's name; and "" after that. */
+/* Returns the name of the thread, or of its process if the thread has ended, or else "". */
 const char *task_name(struct arena *arena, pid_t pid, pid_t tid);
-/* Whether it sleeps, is stopped or has ended, and so is not in the middle of creating a thread. */
+/* Tells whether the thread sleeps, is stopped or has ended, and so cannot be inside clone(). */
 bool task_is_at_rest(pid_t pid, pid_t tid);
 
 /*
- * A process's threads, oldest first. When threads come and go the list may end early, but it has no
- * gap: so it is whole if it holds what process_newest_thread() gives afterwards.
+ * Lists a process's threads, oldest first. While threads start and end, the list may stop early but
+ * has no gaps. So it is complete if it holds the thread that process_newest_thread() returns
+ * afterwards.
  */
 id_list process_threads(struct arena *arena, pid_t pid);
-/* 0 if the process is gone, and -1 if the newest thread ended while we looked. */
+/* Returns 0 if the process has ended, and -1 if the newest thread ended during the call. */
 pid_t process_newest_thread(pid_t pid);

@@ -44,11 +44,11 @@ struct cpu_location machine_locate(struct machine *machine, int cpu)
     return topology->locations[cpu];
 }
 
-/* The lowest CPU of the list in a file, or fallback. */
-static int first_sharer(const struct machine *machine, const char *path, int fallback)
+/* Returns the lowest CPU that the file lists, or fallback. */
+static int first_listed_cpu(const struct machine *machine, const char *path, int fallback)
 {
-    const struct cpuset *sharers = machine_read_cpus(machine, path);
-    const int first = sharers ? cpuset_next(sharers, 0) : -1;
+    const struct cpuset *cpus = machine_read_cpus(machine, path);
+    const int first = cpus ? cpuset_next(cpus, 0) : -1;
     return first < 0 ? fallback : first;
 }
 
@@ -56,7 +56,7 @@ static int first_thread(const struct machine *machine, int cpu, int fallback)
 {
     SCOPED_ARENA scratch = {0};
     const struct machine view = {.arena = &scratch, .root = machine->root};
-    const int first = first_sharer(
+    const int first = first_listed_cpu(
         &view,
         arena_printf(&scratch, "/sys/devices/system/cpu/cpu%d/topology/thread_siblings_list", cpu),
         fallback);
@@ -64,7 +64,7 @@ static int first_thread(const struct machine *machine, int cpu, int fallback)
     return first;
 }
 
-static int by_bytes(const void *a, const void *b)
+static int compare_locations(const void *a, const void *b)
 {
     return memcmp(a, b, sizeof(struct cpu_location));
 }
@@ -79,10 +79,9 @@ static bool core_ids_repeat(struct machine *machine)
         EACH_CPU (cpu, online)
             if (first_thread(machine, cpu, -1) == cpu)
                 APPEND(machine->arena, cores, machine_locate(machine, cpu));
-    if (cores.count > 1)
-        qsort(cores.items, cores.count, sizeof *cores.items, by_bytes);
+    SORT(cores, compare_locations);
     for (size_t i = 1; i < cores.count; i++)
-        if (by_bytes(&cores.items[i - 1], &cores.items[i]) == 0)
+        if (compare_locations(&cores.items[i - 1], &cores.items[i]) == 0)
             return true;
     return false;
 }
@@ -149,7 +148,7 @@ static void read_caches(const struct machine *machine, int cpu, struct cache *ca
             continue;
         caches[level] = (struct cache){
             (int)level,
-            first_sharer(&view, arena_printf(&scratch, "%s/shared_cpu_list", directory), cpu)};
+            first_listed_cpu(&view, arena_printf(&scratch, "%s/shared_cpu_list", directory), cpu)};
         if (level > caches[LAST_CACHE].level)
             caches[LAST_CACHE] = caches[level];
     }
@@ -159,8 +158,13 @@ static void read_caches(const struct machine *machine, int cpu, struct cache *ca
 struct cache machine_cache(struct machine *machine, int cpu, int level)
 {
     struct topology *topology = topology_of(machine);
-    if (topology && !topology->caches[cpu] &&
-        (topology->caches[cpu] = NEW(machine->arena, struct cache, CACHE_LEVELS + 1)))
+    if (!topology)
+        return (struct cache){0};
+    if (!topology->caches[cpu]) {
+        topology->caches[cpu] = NEW(machine->arena, struct cache, CACHE_LEVELS + 1);
+        if (!topology->caches[cpu])
+            return (struct cache){0};
         read_caches(machine, cpu, topology->caches[cpu]);
-    return topology && topology->caches[cpu] ? topology->caches[cpu][level] : (struct cache){0};
+    }
+    return topology->caches[cpu][level];
 }

@@ -34,7 +34,7 @@ const char *tracefs_events(const struct machine *machine, struct count_status *s
     const char *elsewhere = find_mount(machine);
     if (elsewhere)
         return elsewhere;
-    /* Not /sys/kernel/debug/tracing: the kernel mounts tracefs there on the first look inside. */
+    /* /sys/kernel/debug/tracing is not tried, as a look inside makes the kernel mount tracefs. */
     *status = status_new(STATUS_UNSUPPORTED,
                          "tracepoints need tracefs, which is not mounted; run 'sudo mount "
                          "-t tracefs nodev /sys/kernel/tracing'");

@@ -12,10 +12,10 @@ struct tracepoint {
 
 typedef ARRAY(struct tracepoint) tracepoint_list;
 
-/* The "events" folder, or NULL with the reason in verdict. */
+/* Returns the "events" directory of tracefs, or NULL with the reason in status. */
 const char *tracefs_events(const struct machine *machine, struct count_status *status);
-/* The tracepoints that match two globs, in any case. One that can't be read sets verdict. */
+/* Lists the tracepoints that match two globs, ignoring case. An unreadable one sets status. */
 tracepoint_list tracefs_match(const struct machine *machine, const char *events,
                               const char *subsystem, const char *name, struct count_status *status);
-/* The entries of a folder under events that match a glob. */
+/* Lists the entries of a directory that match a glob, ignoring case. */
 string_list tracefs_names(const struct machine *machine, const char *directory, const char *glob);

@@ -15,8 +15,8 @@
 
 /* Buffers here are small: on the launch path, each page of stack that is touched costs a fault. */
 
-/* With no memory it gives "", which no file is called. */
-static const char *under(struct arena *scratch, const char *root, const char *path)
+/* If memory runs out this returns "", which names no file. */
+static const char *path_under(struct arena *scratch, const char *root, const char *path)
 {
     return *root ? arena_printf(scratch, "%s%s", root, path) : path;
 }
@@ -24,10 +24,10 @@ static const char *under(struct arena *scratch, const char *root, const char *pa
 static int open_under(const char *root, const char *path, int flags)
 {
     SCOPED_ARENA scratch = {0};
-    return open(under(&scratch, root, path), flags | O_CLOEXEC | O_NONBLOCK);
+    return open(path_under(&scratch, root, path), flags | O_CLOEXEC | O_NONBLOCK);
 }
 
-static void close_quietly(int fd)
+static void close_keeping_errno(int fd)
 {
     const int cause = errno;
     close(fd);
@@ -36,19 +36,19 @@ static void close_quietly(int fd)
 
 const char *sys_read(struct arena *arena, const char *root, const char *path)
 {
-    enum { FIRST = 256, MOST = 64 * 1024 };
+    enum { SMALL_FILE = 256, MAX_SIZE = 64 * 1024 };
     const int fd = open_under(root, path, O_RDONLY);
     if (fd < 0)
         return NULL;
-    char start[FIRST];
+    char start[SMALL_FILE];
     char *text = start;
-    ssize_t length = read(fd, start, FIRST);
-    if (length == FIRST && (text = malloc(MOST))) {
-        memcpy(text, start, FIRST);
-        for (ssize_t more = 0; (more = read(fd, text + length, (size_t)(MOST - length))) > 0;)
+    ssize_t length = read(fd, start, SMALL_FILE);
+    if (length == SMALL_FILE && (text = malloc(MAX_SIZE))) {
+        memcpy(text, start, SMALL_FILE);
+        for (ssize_t more = 0; (more = read(fd, text + length, (size_t)(MAX_SIZE - length))) > 0;)
             length += more;
     }
-    close_quietly(fd);
+    close_keeping_errno(fd);
     if (!text)
         arena_fail(arena);
     const char *result = length < 0 || !text ? NULL : text_trim(arena, text, (size_t)length);
@@ -65,7 +65,7 @@ long sys_read_long(const char *root, const char *path, long fallback)
     if (fd < 0)
         return fallback;
     const ssize_t length = read(fd, text, sizeof text - 1);
-    close_quietly(fd);
+    close_keeping_errno(fd);
     if (length < 0)
         return fallback;
     const long value = strtol(text, &end, 10);
@@ -79,61 +79,60 @@ bool sys_exists(const char *root, const char *path)
 {
     SCOPED_ARENA scratch = {0};
     struct stat status;
-    return stat(under(&scratch, root, path), &status) == 0;
+    return stat(path_under(&scratch, root, path), &status) == 0;
 }
 
-bool sys_list(struct arena *arena, const char *root, const char *path, string_list *names)
+/* Adds the names in a buffer that getdents64() has filled. */
+static void add_entries(struct arena *arena, const void *entries, ssize_t length,
+                        bool only_directories, string_list *names)
+{
+    for (const char *at = entries; at - (const char *)entries < length;) {
+        const struct dirent64 *entry = (const void *)at;
+        const bool is_subdirectory = entry->d_type == DT_DIR && strcmp(entry->d_name, ".") != 0 &&
+                                     strcmp(entry->d_name, "..") != 0;
+        if (only_directories ? is_subdirectory : entry->d_name[0] != '.')
+            APPEND(arena, *names, arena_copy(arena, entry->d_name));
+        at += entry->d_reclen;
+    }
+}
+
+static bool list_entries(struct arena *arena, const char *root, const char *path,
+                         bool only_directories, string_list *names)
 {
     *names = (string_list){0};
     const int fd = open_under(root, path, O_RDONLY | O_DIRECTORY);
     if (fd < 0)
         return false;
     struct dirent64 buffer[4];
-    for (ssize_t length = 0; (length = getdents64(fd, buffer, sizeof buffer)) > 0;) {
-        for (const char *at = (const char *)buffer; at < (const char *)buffer + length;) {
-            const struct dirent64 *entry = (const void *)at;
-            if (entry->d_name[0] != '.')
-                APPEND(arena, *names, arena_copy(arena, entry->d_name));
-            at += entry->d_reclen;
-        }
-    }
+    for (ssize_t length = 0; (length = getdents64(fd, buffer, sizeof buffer)) > 0;)
+        add_entries(arena, buffer, length, only_directories, names);
     close(fd);
+    return true;
+}
+
+bool sys_list(struct arena *arena, const char *root, const char *path, string_list *names)
+{
+    if (!list_entries(arena, root, path, false, names))
+        return false;
     SORT(*names, list_natural_order);
     return true;
 }
 
-static void add_directories(struct arena *arena, const void *entries, ssize_t length,
-                            string_list *names)
-{
-    for (const char *at = entries; at - (const char *)entries < length;) {
-        const struct dirent64 *entry = (const void *)at;
-        if (entry->d_type == DT_DIR && strcmp(entry->d_name, ".") != 0 &&
-            strcmp(entry->d_name, "..") != 0)
-            APPEND(arena, *names, arena_copy(arena, entry->d_name));
-        at += entry->d_reclen;
-    }
-}
-
 string_list sys_list_directories(struct arena *arena, const char *root, const char *path)
 {
-    string_list names = {0};
-    const int fd = open_under(root, path, O_RDONLY | O_DIRECTORY);
-    if (fd < 0)
-        return names;
-    struct dirent64 buffer[16];
-    for (ssize_t length = 0; (length = getdents64(fd, buffer, sizeof buffer)) > 0;)
-        add_directories(arena, buffer, length, &names);
-    close(fd);
+    string_list names;
+    list_entries(arena, root, path, true, &names);
     return names;
 }
 
 /*
- * The folder has a link for each thread. A second call would go on by position, and skip a living
- * thread for each that had ended meanwhile.
+ * The directory's link count gives the number of threads, so that one getdents64() call can return
+ * them all. A second call would continue by position, and skip one living thread for each thread
+ * that had ended in between.
  */
 string_list sys_list_tasks(struct arena *arena, pid_t pid, bool from_last)
 {
-    enum { ENTRY_SIZE = 32, NEWCOMERS = 256 };
+    enum { ENTRY_SIZE = 32, ROOM_FOR_NEW_THREADS = 256 };
     string_list names = {0};
     struct stat status;
     const int fd = open_under("", arena_printf(arena, "/proc/%d/task", pid), O_RDONLY);
@@ -141,11 +140,11 @@ string_list sys_list_tasks(struct arena *arena, pid_t pid, bool from_last)
         return names;
     if (fstat(fd, &status) == 0 &&
         (!from_last || lseek(fd, (off_t)status.st_nlink - 1, SEEK_SET) > 0)) {
-        const size_t size =
-            from_last ? sizeof(struct dirent64) : (status.st_nlink + NEWCOMERS) * ENTRY_SIZE;
+        const size_t size = from_last ? sizeof(struct dirent64)
+                                      : (status.st_nlink + ROOM_FOR_NEW_THREADS) * ENTRY_SIZE;
         void *buffer = arena_alloc(arena, size, 1);
         const ssize_t length = buffer ? getdents64(fd, buffer, size) : 0;
-        add_directories(arena, buffer, length, &names);
+        add_entries(arena, buffer, length, true, &names);
     }
     close(fd);
     return names;
@@ -182,7 +181,7 @@ const char *sys_read_text(struct arena *arena, const char *path, size_t limit, s
 mount_list sys_mounts(struct arena *arena, const char *root, const char *type)
 {
     mount_list mounts = {0};
-    FILE *table = setmntent(under(arena, root, "/proc/self/mounts"), "re");
+    FILE *table = setmntent(path_under(arena, root, "/proc/self/mounts"), "re");
     if (!table)
         return mounts;
     for (const struct mntent *entry; (entry = getmntent(table));)

@@ -1,4 +1,4 @@
-/* Reads of sysfs and procfs, under a root folder so that another machine's tree can stand in. */
+/* Reading files. sysfs and procfs are read under a root directory, for --sysroot. */
 #pragma once
 
 #include <stdbool.h>
@@ -8,18 +8,18 @@
 
 /* Paths are absolute, and root is "" for this machine. Each call leaves errno set on failure. */
 
-/* The first 64 KiB of a file, trimmed, or NULL. */
+/* Returns the first 64 KiB of a file, trimmed, or NULL. */
 const char *sys_read(struct arena *arena, const char *root, const char *path);
-/* The whole file as an integer, or fallback. */
+/* Returns the integer that the file holds, or fallback. */
 long sys_read_long(const char *root, const char *path, long fallback);
 bool sys_exists(const char *root, const char *path);
-/* A folder's entries in natural order (box_2 before box_10), without those that begin with '.'. */
+/* Lists a directory in natural order (box_2 before box_10), without names that begin with '.'. */
 bool sys_list(struct arena *arena, const char *root, const char *path, string_list *names);
-/* The folders in a folder, in no order. */
+/* Lists the subdirectories of a directory, in no particular order. */
 string_list sys_list_directories(struct arena *arena, const char *root, const char *path);
-/* The entries of /proc/PID/task in the kernel's order, or those from the last on, in one call. */
+/* Lists /proc/PID/task in the kernel's order. With from_last, starts at the newest thread. */
 string_list sys_list_tasks(struct arena *arena, pid_t pid, bool from_last);
-/* The whole of a user's file, which may be a pipe, as text of at most limit bytes; or NULL. */
+/* Reads a user's text file or pipe of at most limit bytes, and strips a byte-order mark. */
 const char *sys_read_text(struct arena *arena, const char *path, size_t limit, struct error *error);
 
 struct mount {
@@ -29,5 +29,5 @@ struct mount {
 
 typedef ARRAY(struct mount) mount_list;
 
-/* Those whose type begins so, in the order of mounting. */
+/* Lists the mounts whose type begins with the given text, in the order of mounting. */
 mount_list sys_mounts(struct arena *arena, const char *root, const char *type);

@@ -9,14 +9,14 @@
 
 #include "sys/process.h"
 
-static int open_event(const union perf_attr *attr, int whom, int cpu, int leader,
+static int open_event(const union perf_attr *attr, int pid_or_cgroup, int cpu, int leader,
                       unsigned long flags)
 {
     /* An older kernel accepts a larger size as long as the bytes it doesn't know are zero. */
     union perf_attr sized = *attr;
     sized.fields.size = sizeof sized;
-    const long fd =
-        syscall(SYS_perf_event_open, &sized, whom, cpu, leader, flags | PERF_FLAG_FD_CLOEXEC);
+    const long fd = syscall(SYS_perf_event_open, &sized, pid_or_cgroup, cpu, leader,
+                            flags | PERF_FLAG_FD_CLOEXEC);
     return fd < 0 ? -errno : (int)fd;
 }
 
@@ -57,7 +57,7 @@ int sys_perf_try_task(pid_t tid)
 
 bool sys_perf_is_torn(int leader)
 {
-    uint64_t words[2048]; /* the most that a group reads as */
+    uint64_t words[2048]; /* the kernel's limit on the size of a group read */
     return read(leader, words, sizeof words) < 0 && errno == ECHILD;
 }
 
@@ -112,10 +112,9 @@ int sys_perf_period(int fd, uint64_t period)
 int sys_perf_signal(int fd, pid_t thread, int signal)
 {
     const struct f_owner_ex owner = {F_OWNER_TID, thread};
-    return fcntl(fd, F_SETOWN_EX, &owner) < 0 || fcntl(fd, F_SETSIG, signal) < 0 ||
-                   fcntl(fd, F_SETFL, O_ASYNC) < 0
-               ? -errno
-               : 0;
+    if (fcntl(fd, F_SETOWN_EX, &owner) < 0 || fcntl(fd, F_SETSIG, signal) < 0)
+        return -errno;
+    return fcntl(fd, F_SETFL, O_ASYNC) < 0 ? -errno : 0;
 }
 
 int sys_perf_filter(int fd, const char *filter)

@@ -16,17 +16,17 @@ enum { PERF_ATTR_CONFIG3_WORD = 16 }; /* since Linux 6.3 */
 
 /* The descriptor closes on exec. */
 int sys_perf_open(const union perf_attr *attr, pid_t pid, int cpu, int leader);
-/* Likewise, for the tasks of the cgroup whose folder is at path. */
+/* Opens an event for the tasks of the cgroup whose directory is at path. */
 int sys_perf_open_cgroup(const union perf_attr *attr, const char *path, int cpu, int leader);
-/* An event that anyone may open, which counts nothing and reads as 0 and its time enabled. */
+/* Returns a dummy event, which any user may open. It reads as 0 and its time enabled. */
 union perf_attr sys_perf_dummy(void);
-/* Opens such an event on the task and closes it again. Gives 0 if it opened. */
+/* Opens a dummy event on the task and closes it again. Returns 0 if it opened. */
 int sys_perf_try_task(pid_t tid);
-/* Whether a child holds only a part of the leader's group, which then can't be read. */
+/* Tells whether a child has inherited only part of the group, which makes the group unreadable. */
 bool sys_perf_is_torn(int leader);
 ssize_t sys_perf_read(int fd, uint64_t *words, size_t count);
 void sys_perf_close(int fd);
-/* Maps a ring of that many bytes and its header page, or gives NULL. It outlives the descriptor. */
+/* Maps a ring buffer and its header page, or returns NULL. The mapping outlives the descriptor. */
 struct perf_event_mmap_page *sys_perf_map(int fd, size_t bytes, bool writable);
 void sys_perf_unmap(struct perf_event_mmap_page *ring, size_t bytes);
 /* Sends the records of fd to the ring of owner, an event of the same task. */
@@ -36,11 +36,11 @@ int sys_perf_enable(int fd);
 int sys_perf_disable(int fd);
 /* For a sampling event: starts a period of that length now. */
 int sys_perf_period(int fd, uint64_t period);
-/* Has each of its overflows send the signal to the thread. */
+/* Makes each overflow of the event send the signal to the thread. */
 int sys_perf_signal(int fd, pid_t thread, int signal);
-/* For a tracepoint, and the copies that tasks inherit of it. */
+/* Sets the filter of a tracepoint, including the copies that tasks inherit. */
 int sys_perf_filter(int fd, const char *filter);
-/* Points a watchpoint at another address. No other attribute may differ, but for disabled. */
+/* Points a watchpoint at another address. No other attribute may differ, except disabled. */
 int sys_perf_move(int fd, const union perf_attr *attr);
-/* Whether that also moves the copies that tasks have inherited, as it does from Linux 5.13. */
+/* Tells whether sys_perf_move() also moves inherited copies, as it does from Linux 5.13. */
 bool sys_perf_moves_copies(void);

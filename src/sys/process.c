@@ -18,8 +18,6 @@
 #include "base/count.h"
 #include "base/cpuset.h"
 
-enum { CAPABILITY_PERFMON = 38 }; /* absent from headers before Linux 5.8 */
-
 static bool in_initial_user_namespace(void)
 {
     const ino_t initial = 0xeffffffd; /* fixed by the kernel: PROC_USER_INIT_INO */
@@ -34,7 +32,7 @@ bool sys_may_monitor(void)
     if (syscall(SYS_capget, &header, sets) != 0)
         return false;
     const uint64_t effective = (uint64_t)sets[1].effective << 32 | sets[0].effective;
-    const uint64_t enough = UINT64_C(1) << CAP_SYS_ADMIN | UINT64_C(1) << CAPABILITY_PERFMON;
+    const uint64_t enough = UINT64_C(1) << CAP_SYS_ADMIN | UINT64_C(1) << CAP_PERFMON;
     return (effective & enough) && in_initial_user_namespace();
 }
 
@@ -101,12 +99,14 @@ bool sys_call_on_cpus(const struct cpuset *cpus, void *(*function)(void *), void
     sigfillset(&all_signals);
     if (pthread_attr_init(&attributes) != 0)
         return false;
-    const bool has_started = pthread_attr_setaffinity_np(&attributes, sizeof cpus->words,
-                                                         (const void *)cpus->words) == 0 &&
-                             pthread_attr_setsigmask_np(&attributes, &all_signals) == 0 &&
-                             pthread_create(&thread, &attributes, function, argument) == 0;
+    int failure =
+        pthread_attr_setaffinity_np(&attributes, sizeof cpus->words, (const void *)cpus->words);
+    if (!failure)
+        failure = pthread_attr_setsigmask_np(&attributes, &all_signals);
+    if (!failure)
+        failure = pthread_create(&thread, &attributes, function, argument);
     pthread_attr_destroy(&attributes);
-    if (has_started)
+    if (!failure)
         pthread_join(thread, NULL);
-    return has_started;
+    return !failure;
 }

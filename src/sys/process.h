@@ -1,4 +1,4 @@
-/* What the kernel says of this process: its privilege, its limits and the time. */
+/* System calls about processes: privileges, limits, clocks and CPU affinity. */
 #pragma once
 
 #include <stdbool.h>
@@ -7,20 +7,20 @@
 
 #include "base/cpuset.h"
 
-/* CAP_PERFMON or CAP_SYS_ADMIN, where it counts: in the initial user namespace. */
+/* Tells whether this process has CAP_PERFMON or CAP_SYS_ADMIN in the initial user namespace. */
 bool sys_may_monitor(void);
 bool sys_is_filtered(void); /* by seccomp */
 uint64_t sys_descriptor_limit(void);
 uint64_t sys_now_ns(void); /* monotonic */
 bool sys_kernel_is_at_least(int major, int minor);
-/* The CPU time that another process has used, or 0. */
+/* Returns the CPU time that a process has used, in nanoseconds, or 0. */
 uint64_t sys_process_time(pid_t pid);
-/* A descriptor that is readable once the process has ended, or -errno. */
+/* Returns a descriptor that becomes readable when the process ends, or -errno. */
 int sys_pidfd_open(pid_t pid);
-/* Binds the calling thread to the CPU that it is on. Gives that, or -1 with errno set. */
+/* Binds the calling thread to its current CPU. Returns that CPU, or -1 with errno set. */
 int sys_stay_on_cpu(void);
 /*
- * Calls the function in a new thread that is bound to those CPUs, and waits for it. The caller's
- * own affinity stays as it is. False if there can be no such thread.
+ * Calls the function in a new thread that is bound to the CPUs, and waits for the thread. The
+ * caller's affinity does not change. Returns false if the thread could not be started.
  */
 bool sys_call_on_cpus(const struct cpuset *cpus, void *(*function)(void *), void *argument);

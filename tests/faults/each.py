@@ -2,9 +2,9 @@
 
 Runs a faulty program with every STEPth of its allocations and system calls failing in turn, and
 prints how many that was. A run may fail, with a message that names a lack of memory if that was the
-cause. It may not crash, hang, leak, leave a process or a file behind,
- leave half of out.json, or call a wrong number counted: each watchpoint
-must count $WRITES in every run. A program that writes no JSON must print what it does without faults.
+cause. It may not crash, hang, leak, leave a process or a file behind, leave half of out.json, or
+call a wrong number counted: each watchpoint must count $WRITES in every run.
+A program that writes no JSON must print what it does without faults.
 """
 
 import ctypes

@@ -1,4 +1,4 @@
-/* Saved reports, through all that ctrreport does with them. */
+/* Fuzz targets that read saved reports, and then show, compare and merge them. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -9,7 +9,7 @@
 #include "result/merge.h"
 #include "targets.h"
 
-enum { MOST_MEMBERS = 8 };
+enum { MAX_REPORTS = 8 };
 
 static const struct format *any_format(size_t index)
 {
@@ -18,20 +18,20 @@ static const struct format *any_format(size_t index)
     return index < LENGTH(perfs) ? perfs[index] : format_at(index - LENGTH(perfs));
 }
 
-static struct writer page_to(FILE *file, struct arena *arena, struct stream *stream)
+static struct writer writer_to(FILE *file, struct arena *arena, struct stream *stream)
 {
     return (struct writer){file, arena,
                            .style = {.summary = true, .lists_runs = true, .separator = ","},
                            .stream = stream, .terminal = true};
 }
 
-/* saved has the report's intervals, or is NULL. */
+/* Writes the report in every format, with the intervals of saved unless that is NULL. */
 static void show(const struct report *report, struct saved *saved)
 {
     for (size_t i = 0; any_format(i); i++) {
         SCOPED_ARENA arena = {0};
         struct stream stream = {0};
-        const struct writer writer = page_to(sink, &arena, &stream);
+        const struct writer writer = writer_to(sink, &arena, &stream);
         for (size_t tick = 0; saved && tick < saved->interval_count; tick++) {
             struct interval interval;
             struct error error;
@@ -44,7 +44,7 @@ static void show(const struct report *report, struct saved *saved)
     }
 }
 
-/* With a limit each way on the first event. */
+/* Compares the reports, with an upper and a lower limit on the first event. */
 static void diff(report_list reports)
 {
     SCOPED_ARENA arena = {0};
@@ -62,7 +62,7 @@ static void diff(report_list reports)
             "what was not measured is not judged");
     for (size_t i = 0; any_format(i); i++) {
         struct stream stream = {0};
-        const struct writer writer = page_to(sink, &arena, &stream);
+        const struct writer writer = writer_to(sink, &arena, &stream);
         if (any_format(i)->write_comparison)
             any_format(i)->write_comparison(&writer, &comparison);
         arena_free(&stream.arena);
@@ -103,7 +103,7 @@ static const char *as_csv(struct arena *arena, const struct report *report)
     char *text = NULL;
     size_t length = 0;
     struct stream stream = {0};
-    const struct writer writer = page_to(open_memstream(&text, &length), arena, &stream);
+    const struct writer writer = writer_to(open_memstream(&text, &length), arena, &stream);
     require(writer.file, "there is memory");
     csv_format.write(&writer, report);
     require(fclose(writer.file) == 0, "there is memory");
@@ -116,7 +116,7 @@ static bool read_lines(struct arena *arena, const char *text, report_list *repor
                        struct error *error)
 {
     const string_list lines = text_split(arena, text, "\n");
-    for (size_t i = 0; i < lines.count && i < MOST_MEMBERS; i++) {
+    for (size_t i = 0; i < lines.count && i < MAX_REPORTS; i++) {
         struct saved saved;
         const char *path = put_file("/input", lines.items[i], strlen(lines.items[i]));
         const bool is_taken = saved_read(&saved, arena, path, error);
@@ -128,7 +128,7 @@ static bool read_lines(struct arena *arena, const char *text, report_list *repor
     return reports->count || fail(error, ERROR_INVALID, "there is no report");
 }
 
-/* A report on each line. */
+/* The input has one report on each line. */
 bool run_merges(const char *text, size_t size)
 {
     SCOPED_ARENA arena = {0};

@@ -1,4 +1,4 @@
-/* How many counters the CPU that we run on says it has. */
+/* The number of counters that the CPU reports through CPUID. */
 #pragma once
 
 struct counter_counts {
@@ -9,7 +9,7 @@ struct counter_counts {
 
 #include <cpuid.h>
 
-/* Both are 0 unless the CPU is Intel's. A hybrid CPU tells those that every kind of core has. */
+/* Both are 0 unless the CPU is Intel's. A hybrid CPU reports the counters common to all cores. */
 static inline struct counter_counts sys_intel_counters(void)
 {
     enum { PMU_LEAF = 0xa };
