@@ -61,7 +61,7 @@ static int peek_past_spaces(struct json_walker *walker)
     return peek(walker);
 }
 
-static bool skip(struct json_walker *walker, int byte)
+bool json_walk_accept(struct json_walker *walker, int byte)
 {
     if (peek_past_spaces(walker) != byte)
         return false;
@@ -94,7 +94,9 @@ void json_walk_open(struct json_walker *walker, const char *kind, const char *pa
     if (peek(walker) == EOF)
         walk_fail(walker, "%s", "is empty");
     /* jansson does not accept a byte-order mark. */
-    const bool has_broken_mark = skip(walker, 0xef) && !(skip(walker, 0xbb) && skip(walker, 0xbf));
+    const bool has_broken_mark =
+        json_walk_accept(walker, 0xef) &&
+        !(json_walk_accept(walker, 0xbb) && json_walk_accept(walker, 0xbf));
     const int first = peek_past_spaces(walker);
     if (has_broken_mark || (first != '{' && first != '['))
         refuse_syntax(walker, walker->line, "'{' expected");
@@ -107,16 +109,11 @@ void json_walk_close(struct json_walker *walker)
     walker->stream = NULL;
 }
 
-bool json_walk_enter(struct json_walker *walker, int opener)
-{
-    return skip(walker, opener);
-}
-
 bool json_walk_next(struct json_walker *walker, int closer, size_t index)
 {
-    if (skip(walker, closer))
+    if (json_walk_accept(walker, closer))
         return false;
-    if (index > 0 && !skip(walker, ','))
+    if (index > 0 && !json_walk_accept(walker, ','))
         refuse_syntax(walker, walker->line,
                       closer == '}' ? "',' or '}' expected" : "',' or ']' expected");
     return !walker->has_failed;
@@ -165,7 +162,7 @@ json_t *json_walk_key(struct json_walker *walker, const json_t *seen)
     if (peek_past_spaces(walker) != '"')
         refuse_syntax(walker, walker->line, "a key expected");
     json_auto_t *key = json_walk_value(walker);
-    if (!skip(walker, ':'))
+    if (!json_walk_accept(walker, ':'))
         refuse_syntax(walker, walker->line, "':' expected");
     else if (json_object_get(seen, json_string_value(key)))
         refuse_syntax(walker, walker->line, "duplicate object key");

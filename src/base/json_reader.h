@@ -32,8 +32,8 @@ struct json_walker {
 /* Close the walker even if the file could not be opened. */
 void json_walk_open(struct json_walker *walker, const char *kind, const char *path, size_t limit);
 void json_walk_close(struct json_walker *walker);
-/* Steps into the next value and returns true, if the value begins with this '{' or '['. */
-bool json_walk_enter(struct json_walker *walker, int opener);
+/* If this byte comes next after any spaces, consumes it. '{' or '[' steps into a container. */
+bool json_walk_accept(struct json_walker *walker, int byte);
 /* Moves to item number index of the container. At its end, consumes closer and returns false. */
 bool json_walk_next(struct json_walker *walker, int closer, size_t index);
 /* These return a new reference, or NULL. A key that the object "seen" already has is an error. */

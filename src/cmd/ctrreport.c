@@ -30,7 +30,7 @@ struct report_request {
     struct destination destination;
 };
 
-enum key { KEY_LIMIT = UCHAR_MAX + 1, KEY_FORMAT, KEY_JSON, KEY_CSV, KEY_SUMMARY, KEY_TABLE };
+enum { KEY_LIMIT = UCHAR_MAX + 1, KEY_FORMAT, KEY_JSON, KEY_CSV, KEY_SUMMARY, KEY_TABLE };
 
 static const struct argp_option options[] = {
     {"limit", KEY_LIMIT, "EVENT=+N%", 0,
@@ -149,7 +149,7 @@ static void parse_options(struct arena *arena, int argc, char **argv,
     options_parse(&argp, argc, argv, request);
 }
 
-struct program {
+struct ctrreport {
     struct arena arena;
     struct report_request request;
     struct sink sink;
@@ -157,13 +157,13 @@ struct program {
     struct error error;
 };
 
-static int failure(const struct program *self)
+static int failure(const struct ctrreport *self)
 {
     message_error(program_invocation_short_name, &self->error);
     return EXIT_ERROR;
 }
 
-static bool check_output_is_no_input(struct program *self)
+static bool check_output_is_no_input(struct ctrreport *self)
 {
     const char *path = self->request.destination.path;
     struct stat output;
@@ -179,7 +179,7 @@ static bool check_output_is_no_input(struct program *self)
 }
 
 /* A table on standard output includes the warnings, so they are not repeated in that case. */
-static void print_warnings(struct program *self, const string_list *warnings,
+static void print_warnings(struct ctrreport *self, const string_list *warnings,
                            limit_result_list limit_results)
 {
     if (!self->request.destination.path && self->request.format == &table_format)
@@ -192,7 +192,7 @@ static void print_warnings(struct program *self, const string_list *warnings,
                             limit_result_text(&self->arena, limit_result));
 }
 
-static bool can_compare(struct program *self)
+static bool can_compare(struct ctrreport *self)
 {
     const struct format *format = self->request.format;
     return format->write_comparison ||
@@ -200,7 +200,7 @@ static bool can_compare(struct program *self)
            with_hint(&self->error, "use --format table or --json");
 }
 
-static bool can_show(struct program *self, const struct report *report)
+static bool can_show(struct ctrreport *self, const struct report *report)
 {
     EACH (row, report->counts)
         if (self->request.format->is_perfs && scope_has(&row->scope, SCOPE_REGION))
@@ -209,7 +209,7 @@ static bool can_show(struct program *self, const struct report *report)
     return true;
 }
 
-static int show_comparison(struct program *self, const struct saved *saved)
+static int show_comparison(struct ctrreport *self, const struct saved *saved)
 {
     struct comparison comparison;
     if (!can_compare(self))
@@ -219,7 +219,7 @@ static int show_comparison(struct program *self, const struct saved *saved)
     return sink_write_comparison(&self->sink, &self->arena, &comparison) ? 0 : EXIT_ERROR;
 }
 
-static int show(struct program *self)
+static int show(struct ctrreport *self)
 {
     struct saved *saved = &self->shown;
     if (!saved_read(saved, &self->arena, self->request.paths.items[0], &self->error))
@@ -259,7 +259,7 @@ static bool read_one(struct arena *arena, const char *path, struct report *repor
                 path);
 }
 
-static int diff(struct program *self)
+static int diff(struct ctrreport *self)
 {
     report_list reports = {0};
     struct comparison comparison;
@@ -279,7 +279,7 @@ static int diff(struct program *self)
                                                                          : EXIT_ERROR;
 }
 
-static int merge(struct program *self)
+static int merge(struct ctrreport *self)
 {
     rank_report_list members = {0};
     struct report report;
@@ -296,7 +296,7 @@ static int merge(struct program *self)
     return sink_write_report(&self->sink, &self->arena, &report) ? 0 : EXIT_ERROR;
 }
 
-static struct program program;
+static struct ctrreport program;
 
 /* A long report goes to a temporary file, which a signal or an early exit must not leave behind. */
 static void remove_temporary_file(void)
@@ -321,9 +321,9 @@ static void install_cleanup_handlers(void)
             sigaction(signals[i], &action, NULL);
 }
 
-static int run(struct program *self)
+static int run(struct ctrreport *self)
 {
-    static int (*const actions[])(struct program *) = {
+    static int (*const actions[])(struct ctrreport *) = {
         [ACTION_SHOW] = show, [ACTION_DIFF] = diff, [ACTION_MERGE] = merge};
     const struct report_request *request = &self->request;
     if (!arena_ok(&self->arena, &self->error) || !check_output_is_no_input(self))

@@ -229,7 +229,7 @@ static bool load(struct saved *saved, json_t *document, struct error *interval_f
                  struct error *error)
 {
     struct json_walker *walker = &saved->walker;
-    const bool is_object = json_walk_enter(walker, '{');
+    const bool is_object = json_walk_accept(walker, '{');
     if (!is_object)
         json_decref(json_walk_value(walker));
     for (size_t i = 0; is_object && json_walk_next(walker, '}', i); i++) {
@@ -237,7 +237,7 @@ static bool load(struct saved *saved, json_t *document, struct error *interval_f
         const char *key = json_string_value(name);
         if (!key)
             break;
-        const bool is_intervals = strcmp(key, "intervals") == 0 && json_walk_enter(walker, '[');
+        const bool is_intervals = strcmp(key, "intervals") == 0 && json_walk_accept(walker, '[');
         if (is_intervals && !check_intervals(saved, interval_fault, error))
             return false;
         json_t *value = is_intervals ? json_null() : json_walk_value(walker);
