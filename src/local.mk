@@ -14,7 +14,6 @@ libcore_a_SOURCES = \
 	src/base/environment.h \
 	src/base/error.c \
 	src/base/error.h \
-	src/base/hash.h \
 	src/base/json_reader.c \
 	src/base/json_reader.h \
 	src/base/running_stats.h \
@@ -24,7 +23,6 @@ libcore_a_SOURCES = \
 	src/base/text.h \
 	src/counter/attach.c \
 	src/counter/attach.h \
-	src/counter/core_types.h \
 	src/counter/counters.c \
 	src/counter/counters.h \
 	src/counter/enabled_time.c \
@@ -132,8 +130,6 @@ libcore_a_SOURCES = \
 	src/list/show.c \
 	src/machine/access.c \
 	src/machine/access.h \
-	src/machine/arm.c \
-	src/machine/arm.h \
 	src/machine/cgroup.c \
 	src/machine/cgroup.h \
 	src/machine/machine.c \
@@ -184,8 +180,6 @@ libcore_a_SOURCES = \
 	src/print/json_util.h \
 	src/print/message.c \
 	src/print/message.h \
-	src/print/notes.c \
-	src/print/notes.h \
 	src/print/number.c \
 	src/print/number.h \
 	src/print/output.c \
@@ -198,12 +192,9 @@ libcore_a_SOURCES = \
 	src/result/box_imbalance.h \
 	src/result/comparison.c \
 	src/result/comparison.h \
-	src/result/cutoff.c \
-	src/result/cutoff.h \
 	src/result/downsample.c \
 	src/result/downsample.h \
 	src/result/gate.c \
-	src/result/gate.h \
 	src/result/intervals.c \
 	src/result/intervals.h \
 	src/result/merge.c \
@@ -216,8 +207,6 @@ libcore_a_SOURCES = \
 	src/result/repeats.h \
 	src/result/report.c \
 	src/result/report.h \
-	src/result/run_stats.c \
-	src/result/run_stats.h \
 	src/result/scope.c \
 	src/result/scope.h \
 	src/result/split.c \
@@ -226,8 +215,6 @@ libcore_a_SOURCES = \
 	src/result/statistics.h \
 	src/result/task_tree.c \
 	src/result/task_tree.h \
-	src/result/total.c \
-	src/result/total.h \
 	src/run/attachment.c \
 	src/run/attachment.h \
 	src/run/collector.h \
@@ -324,8 +311,6 @@ ctrstat_SOURCES = \
 	src/cmd/ctrstat_what.c \
 	src/cmd/ctrstat_when.c \
 	src/cmd/ctrstat_where.c \
-	src/cmd/format_options.c \
-	src/cmd/format_options.h \
 	src/cmd/sink.c \
 	src/cmd/sink.h \
 	src/cmd/options.c \
@@ -358,8 +343,6 @@ ctrreport_CFLAGS = $(libcore_a_CFLAGS)
 ctrreport_LDADD = $(ctrstat_LDADD)
 ctrreport_SOURCES = \
 	src/cmd/ctrreport.c \
-	src/cmd/format_options.c \
-	src/cmd/format_options.h \
 	src/cmd/options.c \
 	src/cmd/options.h \
 	src/cmd/sink.c \

@@ -48,12 +48,6 @@ static inline struct count_status status_new(enum status code, const char *reaso
     return (struct count_status){.code = code, .reason = reason};
 }
 
-static inline struct count_status status_with_cause(enum status code, enum cause cause,
-                                                    const char *reason)
-{
-    return (struct count_status){.code = code, .cause = cause, .reason = reason};
-}
-
 const char *status_name(enum status status);
 
 static inline bool status_has_value(enum status status)

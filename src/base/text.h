@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 #include "base/arena.h"
@@ -47,3 +48,16 @@ struct suggestion {
 void suggestion_offer(struct suggestion *suggestion, const char *candidate);
 /* Makes the best candidate, if there is one, the error's hint. */
 void suggestion_hint(const struct suggestion *suggestion, struct error *error);
+
+/* Continues a hash with more bytes. */
+static inline uint64_t hash_more(uint64_t hash, const void *bytes, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        hash = (hash ^ ((const unsigned char *)bytes)[i]) * 0x100000001b3;
+    return hash;
+}
+
+static inline uint64_t hash_of(const void *bytes, size_t count)
+{
+    return hash_more(0xcbf29ce484222325, bytes, count);
+}

@@ -7,8 +7,8 @@
 
 #include "print/columns.h"
 #include "print/json_util.h"
-#include "print/notes.h"
 #include "print/number.h"
+#include "print/writer.h"
 
 /* SHARED_WIDTH is for the label, expected and measured columns together. */
 enum { SHARED_WIDTH = 44, OUTCOME_COLUMN = 71 };

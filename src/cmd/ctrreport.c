@@ -7,13 +7,12 @@
 #include <unistd.h>
 
 #include "base/text.h"
-#include "cmd/format_options.h"
 #include "cmd/options.h"
 #include "cmd/sink.h"
 #include "format/parts/diff.h"
 #include "format/saved/saved.h"
 #include "print/message.h"
-#include "result/gate.h"
+#include "result/comparison.h"
 #include "result/merge.h"
 
 enum { EXIT_ERROR = OUTCOME_UNJUDGED };
@@ -203,7 +202,7 @@ static bool can_compare(struct ctrreport *self)
 static bool can_show(struct ctrreport *self, const struct report *report)
 {
     EACH (row, report->counts)
-        if (self->request.format->is_perfs && scope_has(&row->scope, SCOPE_REGION))
+        if (self->request.format->is_perf_format && scope_has(&row->scope, SCOPE_REGION))
             return fail(&self->error, ERROR_INVALID, "perf's formats have no place for regions") ||
                    with_hint(&self->error, "use --csv or --json");
     return true;

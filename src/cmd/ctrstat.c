@@ -11,7 +11,7 @@
 #include "print/escape.h"
 #include "print/message.h"
 #include "result/box_imbalance.h"
-#include "result/cutoff.h"
+#include "result/report.h"
 #include "run/measurement.h"
 #include "run/mpi_env.h"
 #include "run/repeat.h"
@@ -100,7 +100,7 @@ static void show_progress(void *context, const struct progress *progress)
 static void identify(const struct program *self)
 {
     EACH (report, self->reports)
-        if ((self->shown.format->names_machine || self->saved.format) && !report->machine.host)
+        if ((self->shown.format->shows_machine || self->saved.format) && !report->machine.host)
             measurement_identify(&self->job, report);
 }
 

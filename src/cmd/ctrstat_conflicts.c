@@ -170,7 +170,7 @@ static void find_uses(const struct options *options, const struct plan *plan,
         [NO_SCALE] = {what->no_scale, "--no-scale"},
         [NO_DEFAULTS] = {what->no_defaults, "-n"},
         [MULTIPLEX] = {what->multiplex != MULTIPLEX_KERNEL, "--multiplex"},
-        [PERF_FORMAT] = {options->format->is_perfs, "-x, -j or perf's table"},
+        [PERF_FORMAT] = {options->format->is_perf_format, "-x, -j or perf's table"},
         [DRY_RUN] = {options->dry_run, "--dry-run"},
         [PASSES] = {passes > 1, passes > 1
                                     ? arena_printf(options->arena,

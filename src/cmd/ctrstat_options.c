@@ -9,6 +9,18 @@ static const struct argp_child parts[] = {
     {.argp = &abbreviated_options}, {0},
 };
 
+error_t ctrstat_set_field(struct options *options, int key, const char *arg)
+{
+    const size_t offset = (size_t)key % FIRST_FLAG_KEY;
+    if (key - (int)offset == FIRST_FLAG_KEY)
+        *(bool *)((char *)options + offset) = true;
+    else if (key - (int)offset == FIRST_TEXT_KEY)
+        *(const char **)((char *)options + offset) = arg;
+    else
+        return ARGP_ERR_UNKNOWN;
+    return 0;
+}
+
 static void add_command(struct options *options, const char *text)
 {
     struct error error;

@@ -37,6 +37,15 @@ struct options {
     bool quiet, no_csv_summary;
 };
 
+/* An option that only sets a bool, or stores its argument, has the field's place as its argp key.
+ */
+enum { FIRST_FLAG_KEY = 1 << 16, FIRST_TEXT_KEY = 2 << 16 };
+#define SETS(field) (FIRST_FLAG_KEY + (int)offsetof(struct options, field))
+#define STORES(field) (FIRST_TEXT_KEY + (int)offsetof(struct options, field))
+
+/* Carries out such an option. For any other key it returns ARGP_ERR_UNKNOWN. */
+error_t ctrstat_set_field(struct options *options, int key, const char *arg);
+
 /* The groups of options, each in a file of its own. Their argp input is the struct options. */
 extern const struct argp what_options, where_options, when_options, repeat_options, report_options;
 /* The options that --help leaves out: those of perf stat that are refused, and abbreviations. */

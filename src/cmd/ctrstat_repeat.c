@@ -7,28 +7,20 @@
 
 enum { MOST_REPEATS = 1000000, COMPARED_REPEATS = 10, SIMULATED_REPEATS = 2 };
 
-enum key {
-    KEY_WARMUP = UCHAR_MAX + 1,
-    KEY_COMPARE,
-    KEY_PRE,
-    KEY_POST,
-    KEY_NO_ASLR,
-    KEY_TABLE,
-    KEY_LABEL,
-    KEY_SIMULATE,
-};
+enum { KEY_WARMUP = UCHAR_MAX + 1, KEY_LABEL };
 
 static const struct argp_option table[] = {
     {0, 0, 0, 0, "Experiments:", 6},
     {"repeat", 'r', "N", 0, "Run N times, and report the means; 0 goes on until Ctrl-C", 0},
     {"warmup", KEY_WARMUP, "N", 0, "First run N times without reporting", 0},
-    {"compare", KEY_COMPARE, 0, 0, "Each argument is a command, to compare with the first", 0},
-    {"simulate", KEY_SIMULATE, 0, 0, "Count under Valgrind's Cachegrind, which needs no PMU", 0},
-    {"pre", KEY_PRE, "CMD", 0, "Run a shell command before each run", 0},
-    {"post", KEY_POST, "CMD", 0, "Run a shell command after each run", 0},
+    {"compare", SETS(compares), 0, 0, "Each argument is a command, to compare with the first", 0},
+    {"simulate", SETS(what.simulates), 0, 0,
+     "Count under Valgrind's Cachegrind, which needs no PMU", 0},
+    {"pre", STORES(how.pre), "CMD", 0, "Run a shell command before each run", 0},
+    {"post", STORES(how.post), "CMD", 0, "Run a shell command after each run", 0},
     {"sync", 'S', 0, 0, "Call sync(2) before each run", 0},
-    {"no-aslr", KEY_NO_ASLR, 0, 0, "Give the command the same addresses in every run", 0},
-    {"table", KEY_TABLE, 0, 0, "List each run's elapsed time", 0},
+    {"no-aslr", SETS(no_aslr), 0, 0, "Give the command the same addresses in every run", 0},
+    {"table", SETS(style.lists_runs), 0, 0, "List each run's elapsed time", 0},
     {"label", KEY_LABEL, "KEY=VALUE", 0, "Record this in the report; may be repeated", 0},
     {0},
 };
@@ -69,26 +61,8 @@ static error_t parse(int key, char *arg, struct argp_state *state)
     case KEY_WARMUP:
         options->how.warmups = options_number("--warmup", arg, 0, MOST_REPEATS);
         break;
-    case KEY_COMPARE:
-        options->compares = true;
-        break;
-    case KEY_SIMULATE:
-        options->what.simulates = true;
-        break;
-    case KEY_PRE:
-        options->how.pre = arg;
-        break;
-    case KEY_POST:
-        options->how.post = arg;
-        break;
     case 'S':
         options->how.syncs = true;
-        break;
-    case KEY_NO_ASLR:
-        options->no_aslr = true;
-        break;
-    case KEY_TABLE:
-        options->style.lists_runs = true;
         break;
     case KEY_LABEL:
         add_label(options, arg);
@@ -97,7 +71,7 @@ static error_t parse(int key, char *arg, struct argp_state *state)
         finish(options);
         break;
     default:
-        return ARGP_ERR_UNKNOWN;
+        return ctrstat_set_field(options, key, arg);
     }
     return 0;
 }

@@ -4,25 +4,9 @@
 #include <unistd.h>
 
 #include "cmd/ctrstat_options.h"
-#include "cmd/format_options.h"
+#include "cmd/sink.h"
 
-enum key {
-    KEY_CUTOFF = UCHAR_MAX + 1,
-    KEY_FORMAT,
-    KEY_JSON,
-    KEY_CSV,
-    KEY_SUMMARY,
-    KEY_NO_CSV_SUMMARY,
-    KEY_METRIC_ONLY,
-    KEY_NO_BIG_NUM,
-    KEY_QUIET,
-    KEY_APPEND,
-    KEY_LOG_FD,
-    KEY_SAVE,
-    KEY_DRY_RUN,
-    KEY_SYSROOT,
-    KEY_PMU,
-};
+enum { KEY_CUTOFF = UCHAR_MAX + 1, KEY_FORMAT, KEY_JSON, KEY_CSV, KEY_NO_BIG_NUM, KEY_LOG_FD };
 
 static const struct argp_option table[] = {
     {0, 0, 0, 0, "The report:", 7},
@@ -30,27 +14,29 @@ static const struct argp_option table[] = {
     {"format", KEY_FORMAT, "FORMAT", 0, FORMAT_CHOICES, 0},
     {"json", KEY_JSON, 0, 0, "Same as --format json", 0},
     {"csv", KEY_CSV, 0, 0, "Same as --format csv", 0},
-    {"summary", KEY_SUMMARY, 0, 0, "Follow the intervals with their total", 0},
+    {"summary", SETS(style.summary), 0, 0, "Follow the intervals with their total", 0},
     {"field-separator", 'x', "SEP", 0, "perf stat's columns, with SEP between them", 0},
     {"json-output", 'j', 0, 0, "perf stat's JSON, an object on each line", 0},
-    {"no-csv-summary", KEY_NO_CSV_SUMMARY, 0, 0, "With -x: no word 'summary' before the total", 0},
-    {"metric-only", KEY_METRIC_ONLY, 0, 0, "Only metrics, a column each, as perf stat has them", 0},
+    {"no-csv-summary", SETS(no_csv_summary), 0, 0, "With -x: no word 'summary' before the total",
+     0},
+    {"metric-only", SETS(style.metric_only), 0, 0,
+     "Only metrics, a column each, as perf stat has them", 0},
     {"big-num", 'B', 0, 0, "Group thousands in perf stat's table", 0},
     {"no-big-num", KEY_NO_BIG_NUM, 0, 0, "perf stat's table, with thousands not grouped", 0},
-    {"quiet", KEY_QUIET, 0, 0, "Print no report; --save still writes one", 0},
+    {"quiet", SETS(quiet), 0, 0, "Print no report; --save still writes one", 0},
     {"output", 'o', "FILE", 0, "Write to FILE, not to standard error; - is standard output", 0},
-    {"append", KEY_APPEND, 0, 0, "Add to the end of the -o file", 0},
+    {"append", SETS(destination.append), 0, 0, "Add to the end of the -o file", 0},
     {"log-fd", KEY_LOG_FD, "N", 0, "Write to descriptor N", 0},
-    {"save", KEY_SAVE, "FILE", 0,
+    {"save", STORES(save_path), "FILE", 0,
      "Also write the JSON document to FILE. There and in -o, %h is the host, %p the pid, %r the "
      "rank and %j the job",
      0},
 
     {0, 0, 0, 0, "Looking at the plan:", 8},
-    {"dry-run", KEY_DRY_RUN, 0, 0, "Print what would be opened; open and run nothing", 0},
-    {"sysroot", KEY_SYSROOT, "DIR", 0, "With --dry-run: plan for the machine in DIR/sys, DIR/proc",
-     0},
-    {"pmu", KEY_PMU, "NAME", 0, "With --dry-run: plan for that CPU, such as power9", 0},
+    {"dry-run", SETS(dry_run), 0, 0, "Print what would be opened; open and run nothing", 0},
+    {"sysroot", STORES(where.sysroot), "DIR", 0,
+     "With --dry-run: plan for the machine in DIR/sys, DIR/proc", 0},
+    {"pmu", STORES(where.pmu), "NAME", 0, "With --dry-run: plan for that CPU, such as power9", 0},
     {"verbose", 'v', 0, 0, "Show each counter's attributes and the kernel's answer", 0},
     {0},
 };
@@ -66,7 +52,7 @@ static void settle_format(struct options *options)
     const struct format *format = options->format;
     if (style->grouping == GROUPING_ON && format == &perf_csv_format)
         options_refuse("-B can't be used with -x, whose numbers are for programs");
-    if (style->metric_only && !options->dry_run && !format->is_perfs)
+    if (style->metric_only && !options->dry_run && !format->is_perf_format)
         options_refuse("--metric-only goes with -x, -j or perf's table, not with %s", format->name);
     if (style->grouping == GROUPING_OFF && format == &table_format && !options->dry_run)
         options_refuse(
@@ -90,7 +76,7 @@ static void finish(struct options *options)
     if (destination->fd < 0)
         destination->fd = options->dry_run ? STDOUT_FILENO : STDERR_FILENO;
     settle_format(options);
-    if (destination->append && options->format->is_one_piece)
+    if (destination->append && options->format->is_whole_file)
         options_refuse("--append can't add to a file in the %s format", options->format->name);
     if (destination->append && options->format->is_snapshot)
         options_refuse("--append would repeat every series of --format %s", options->format->name);
@@ -123,18 +109,9 @@ static error_t parse(int key, char *arg, struct argp_state *state)
         options->style.separator = options_separator(arg);
         options_choose_format(&options->format, &perf_csv_format);
         break;
-    case KEY_NO_CSV_SUMMARY:
-        options->no_csv_summary = true;
-        break;
-    case KEY_METRIC_ONLY:
-        options->style.metric_only = true;
-        break;
     case 'B':
     case KEY_NO_BIG_NUM:
         options->style.grouping = key == 'B' ? GROUPING_ON : GROUPING_OFF;
-        break;
-    case KEY_QUIET:
-        options->quiet = true;
         break;
     case KEY_CSV:
         options_name_format(&options->format, "csv");
@@ -142,35 +119,17 @@ static error_t parse(int key, char *arg, struct argp_state *state)
     case 'o':
         options->destination.path = arg;
         break;
-    case KEY_APPEND:
-        options->destination.append = true;
-        break;
     case KEY_LOG_FD:
         options->destination.fd = (int)options_number("--log-fd", arg, 0, INT_MAX);
         break;
-    case KEY_SAVE:
-        options->save_path = arg;
-        break;
-    case KEY_DRY_RUN:
-        options->dry_run = true;
-        break;
-    case KEY_SYSROOT:
-        options->where.sysroot = arg;
-        break;
-    case KEY_PMU:
-        options->where.pmu = arg;
-        break;
     case 'v':
         options->verbose = true;
-        break;
-    case KEY_SUMMARY:
-        options->style.summary = true;
         break;
     case ARGP_KEY_END:
         finish(options);
         break;
     default:
-        return ARGP_ERR_UNKNOWN;
+        return ctrstat_set_field(options, key, arg);
     }
     return 0;
 }

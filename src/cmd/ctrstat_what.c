@@ -1,24 +1,21 @@
 /* ctrstat's options for what to count, and how to fit it on the counters. */
 #include <limits.h>
-#include <string.h>
 
 #include "base/text.h"
 #include "cmd/ctrstat_options.h"
 
-enum key {
+enum {
     KEY_DOMAIN = UCHAR_MAX + 1,
     KEY_ALL_USER,
     KEY_ALL_KERNEL,
     KEY_DEFINE,
     KEY_EVENTS_FILE,
-    KEY_SKIP_UNKNOWN,
-    KEY_STRICT,
     KEY_MULTIPLEX,
     KEY_SLICE,
     KEY_FILTER,
     KEY_PFM_EVENTS,
     KEY_SCALE,
-    KEY_NO_SCALE,
+    KEY_NO_SCALE
 };
 
 static const struct argp_option table[] = {
@@ -35,8 +32,9 @@ static const struct argp_option table[] = {
      "Default for events with no modifier: user, kernel, hypervisor or all", 0},
     {"all-user", KEY_ALL_USER, 0, 0, "Same as --domain user", 0},
     {"all-kernel", KEY_ALL_KERNEL, 0, 0, "Same as --domain kernel", 0},
-    {"skip-unknown", KEY_SKIP_UNKNOWN, 0, 0, "Warn of an unknown event and count the rest", 0},
-    {"strict", KEY_STRICT, 0, 0, "Exit 125 unless every count is exact", 0},
+    {"skip-unknown", SETS(what.skip_unknown), 0, 0, "Warn of an unknown event and count the rest",
+     0},
+    {"strict", SETS(how.strict), 0, 0, "Exit 125 unless every count is exact", 0},
 
     {0, 0, 0, 0, "When the events don't fit on the counters:", 4},
     {"multiplex", KEY_MULTIPLEX, "MODE", 0, "kernel (the default), user, passes or none", 0},
@@ -108,12 +106,6 @@ static error_t parse(int key, char *arg, struct argp_state *state)
     case KEY_ALL_KERNEL:
         set_domain(options, "kernel");
         break;
-    case KEY_SKIP_UNKNOWN:
-        options->what.skip_unknown = true;
-        break;
-    case KEY_STRICT:
-        options->how.strict = true;
-        break;
     case KEY_MULTIPLEX:
         options->what.multiplex =
             (enum multiplex_mode)options_choice("--multiplex", arg, "kernel user passes none");
@@ -122,7 +114,7 @@ static error_t parse(int key, char *arg, struct argp_state *state)
         options->how.slice_ms = options_milliseconds("--slice", arg, 1);
         break;
     default:
-        return ARGP_ERR_UNKNOWN;
+        return ctrstat_set_field(options, key, arg);
     }
     return 0;
 }

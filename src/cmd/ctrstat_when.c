@@ -1,25 +1,19 @@
 /* ctrstat's options for when to count and to report. */
 #include <limits.h>
-#include <string.h>
 
 #include "base/text.h"
 #include "cmd/ctrstat_options.h"
 
-enum key {
-    KEY_TIMEOUT = UCHAR_MAX + 1,
-    KEY_INTERVAL_COUNT,
-    KEY_CONTROL,
-    KEY_WAIT_ALL,
-};
+enum { KEY_TIMEOUT = UCHAR_MAX + 1, KEY_INTERVAL_COUNT };
 
 static const struct argp_option table[] = {
     {0, 0, 0, 0, "When:", 3},
     {"timeout", KEY_TIMEOUT, "MS", 0, "Stop after MS milliseconds", 0},
-    {"wait-all", KEY_WAIT_ALL, 0, 0, "Go on until all that the command started has ended", 0},
+    {"wait-all", SETS(how.wait_all), 0, 0, "Go on until all that the command started has ended", 0},
     {"interval-print", 'I', "MS", 0, "Report every MS milliseconds, down to 1", 0},
     {"interval-count", KEY_INTERVAL_COUNT, "N", 0, "Stop counting after N intervals", 0},
     {"delay", 'D', "MS", 0, "Start counting after MS milliseconds; -1 waits for --control", 0},
-    {"control", KEY_CONTROL, "CHANNEL", 0,
+    {"control", STORES(how.control), "CHANNEL", 0,
      "Take enable and disable from fifo:CTL[,ACK] or fd:CTL[,ACK]", 0},
     {0},
 };
@@ -37,9 +31,6 @@ static error_t parse(int key, char *arg, struct argp_state *state)
     case KEY_TIMEOUT:
         options->how.timeout_ms = options_milliseconds("--timeout", arg, 1);
         break;
-    case KEY_WAIT_ALL:
-        options->how.wait_all = true;
-        break;
     case 'I':
         options->how.interval_ms = options_milliseconds("-I", arg, 0);
         break;
@@ -49,11 +40,8 @@ static error_t parse(int key, char *arg, struct argp_state *state)
     case 'D':
         options->how.delay_ms = delay_of(options->arena, arg);
         break;
-    case KEY_CONTROL:
-        options->how.control = arg;
-        break;
     default:
-        return ARGP_ERR_UNKNOWN;
+        return ctrstat_set_field(options, key, arg);
     }
     return 0;
 }

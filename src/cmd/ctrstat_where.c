@@ -2,21 +2,17 @@
 #include <ctype.h>
 #include <errno.h>
 #include <limits.h>
-#include <string.h>
 
 #include "base/text.h"
 #include "cmd/ctrstat_options.h"
 #include "machine/topology.h"
 #include "print/message.h"
 
-enum key {
+enum {
     KEY_SWEEP = UCHAR_MAX + 1,
     KEY_PER_CACHE,
-    KEY_NO_MERGE,
-    KEY_HYBRID_MERGE,
     KEY_CPUTYPE,
     KEY_EACH_CGROUP,
-    KEY_REGIONS,
     KEY_PER, /* and one more for each enum scope_key */
 };
 
@@ -42,12 +38,13 @@ static const struct argp_option table[] = {
     {"per-socket", KEY_PER + SCOPE_SOCKET, 0, 0, "Socket", 0},
     {"per-node", KEY_PER + SCOPE_NODE, 0, 0, "NUMA node", 0},
     {"per-box", KEY_PER + SCOPE_BOX, 0, 0, "Uncore box", 0},
-    {"no-merge", KEY_NO_MERGE, 0, 0, "PMU: uncore box or kind of core", 0},
-    {"hybrid-merge", KEY_HYBRID_MERGE, 0, 0, "With --no-merge: add up the kinds of core", 0},
+    {"no-merge", SETS(where.no_merge), 0, 0, "PMU: uncore box or kind of core", 0},
+    {"hybrid-merge", SETS(where.hybrid_merge), 0, 0, "With --no-merge: add up the kinds of core",
+     0},
     {"per-command", KEY_PER + SCOPE_COMM, 0, 0, "Program, by its name", 0},
     {"per-process", KEY_PER + SCOPE_PID, 0, 0, "Process", 0},
     {"per-thread", KEY_PER + SCOPE_TID, 0, 0, "Thread", 0},
-    {"regions", KEY_REGIONS, 0, 0, "Region that COMMAND marks with ctr_region_begin()", 0},
+    {"regions", SETS(how.regions), 0, 0, "Region that COMMAND marks with ctr_region_begin()", 0},
     {"sweep", KEY_SWEEP, "UNIT", 0,
      "Socket and box, as a matrix: cbox, cha or imc; or another family in sysfs", 0},
     {0},
@@ -127,15 +124,6 @@ static error_t parse(int key, char *arg, struct argp_state *state)
         options->where.splits |= 1U << SCOPE_CACHE;
         options->where.cache_level = arg ? cache_level_of(options->arena, arg) : LAST_CACHE;
         break;
-    case KEY_REGIONS:
-        options->how.regions = true;
-        break;
-    case KEY_NO_MERGE:
-        options->where.no_merge = true;
-        break;
-    case KEY_HYBRID_MERGE:
-        options->where.hybrid_merge = true;
-        break;
     case KEY_CPUTYPE:
         options->where.core_type = text_trimmed(options->arena, arg);
         break;
@@ -145,7 +133,7 @@ static error_t parse(int key, char *arg, struct argp_state *state)
         options->where.sweep = arg;
         break;
     default:
-        return ARGP_ERR_UNKNOWN;
+        return ctrstat_set_field(options, key, arg);
     }
     return 0;
 }

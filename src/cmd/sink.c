@@ -1,13 +1,15 @@
 #include "cmd/sink.h"
 
 #include <errno.h>
+#include <string.h>
 
+#include "cmd/options.h"
 #include "print/message.h"
 
 bool sink_open(struct sink *sink, struct arena *arena, const struct format *format,
                struct style style, struct destination destination, struct error *error)
 {
-    destination.whole |= format->is_one_piece;
+    destination.whole |= format->is_whole_file;
     if (!output_open(&sink->output, arena, destination, error))
         return false;
     sink->format = format;
@@ -55,4 +57,28 @@ bool sink_write_comparison(struct sink *sink, const struct arena *arena,
         return false;
     sink->format->write_comparison(&sink->output.writer, comparison);
     return send_text(sink, arena, output_deliver);
+}
+
+void options_choose_format(const struct format **chosen, const struct format *format)
+{
+    if (*chosen && *chosen != format)
+        options_refuse("choose one format, not %s and %s; ctrstat --save adds JSON beside any",
+                       (*chosen)->name, format->name);
+    *chosen = format;
+}
+
+void options_name_format(const struct format **chosen, const char *name)
+{
+    struct error error;
+    const struct format *format = format_named(name, &error);
+    if (!format)
+        options_fail(&error);
+    options_choose_format(chosen, format);
+}
+
+const char *options_separator(const char *text)
+{
+    if (!*text || strchr(text, '\n'))
+        options_refuse("-x needs a separator within a line, such as -x, or -x '\\t'");
+    return strcmp(text, "\\t") == 0 ? "\t" : text;
 }

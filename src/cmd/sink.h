@@ -1,4 +1,4 @@
-/* A sink is a format and an output. A failed write prints a message and ends all writing there. */
+/* Choosing a report's format, and the sinks that it is written to, for ctrstat and ctrreport. */
 #pragma once
 
 #include "format/format.h"
@@ -19,3 +19,10 @@ bool sink_write_interval(struct sink *sink, const struct arena *arena, const str
 bool sink_write_report(struct sink *sink, const struct arena *arena, const struct report *report);
 bool sink_write_comparison(struct sink *sink, const struct arena *arena,
                            const struct comparison *comparison);
+
+#define FORMAT_CHOICES "table (the default), json, csv, gnuplot, html, markdown or prometheus"
+
+void options_choose_format(const struct format **chosen, const struct format *format);
+void options_name_format(const struct format **chosen, const char *name);
+/* Returns the separator for an argument of -x. As in perf, "\t" means a tab. */
+const char *options_separator(const char *text);

@@ -30,7 +30,7 @@ static const struct count_status may_miss_threads = {
               "attached, and some may have been missed. Attach again, or launch it"};
 
 struct thread_counters {
-    struct thread thread;
+    struct thread_id thread;
     struct counters counters;
     int round;          /* the round in which the counters were opened */
     int stopwatch;      /* a dummy event that measures the thread's run time; or negative */
@@ -44,7 +44,7 @@ typedef ARRAY(struct thread_counters) thread_counters_list;
 struct attacher {
     struct machine *machine;
     struct arena *scratch;
-    struct adapter adapter;
+    struct attr_hook adapter;
     struct plan plan; /* for one thread, without what opens on CPUs */
     size_t slots_each;
     thread_counters_list done;
@@ -115,7 +115,7 @@ static bool has_cause(const struct thread_counters *entry, int cause, enum statu
     return false;
 }
 
-static bool open_thread(struct attacher *self, struct thread thread, int round, size_t threads)
+static bool open_thread(struct attacher *self, struct thread_id thread, int round, size_t threads)
 {
     const bool is_timed = round > 0;
     if (!check_permission(self, thread.tid))
@@ -172,7 +172,7 @@ static bool may_be_doubled(const struct attacher *self, int round)
 }
 
 /* A hasty round is shorter, so a new thread is less likely. It must check may_be_doubled(). */
-static bool open_round(struct attacher *self, struct thread wanted, int round, bool is_hasty)
+static bool open_round(struct attacher *self, struct thread_id wanted, int round, bool is_hasty)
 {
     SCOPED_ARENA arena = {0};
     id_list ids = {&wanted.tid, 1, 1};
@@ -190,7 +190,7 @@ static bool open_round(struct attacher *self, struct thread wanted, int round, b
     const size_t kept = self->current.count;
     EACH (tid, ids)
         if (!is_among(self->current.items, kept, *tid) &&
-            !open_thread(self, (struct thread){wanted.pid, *tid}, round, ids.count))
+            !open_thread(self, (struct thread_id){wanted.pid, *tid}, round, ids.count))
             return false;
     SORT(self->current, by_tid);
     return true;
@@ -209,7 +209,7 @@ static bool has_unknown_thread(const struct attacher *self, pid_t pid)
  */
 static bool check_past_clone(struct thread_counters *entry)
 {
-    if (entry->thread.tid == gettid() || task_is_at_rest(entry->thread.pid, entry->thread.tid))
+    if (entry->thread.tid == gettid() || task_is_idle(entry->thread.pid, entry->thread.tid))
         return true;
     if (entry->stopwatch < 0)
         entry->stopwatch = open_stopwatch(entry->thread.tid);
@@ -248,7 +248,7 @@ static bool has_torn_group(const struct attacher *self, int round)
             const int leader = entry->counters.slots[group->first_slot].fd;
             if (leader >= 0 &&
                 ((round < MIN_ROUNDS && has_cause(entry, EINVAL, STATUS_NOT_COUNTED)) ||
-                 sys_perf_is_torn(leader)))
+                 sys_perf_group_is_torn(leader)))
                 return true;
         }
     }
@@ -263,7 +263,7 @@ static void mark_partial(const struct attacher *self)
                 status_weaker(entry->counters.slots[i].status, may_miss_threads);
 }
 
-static bool attach_in_rounds(struct attacher *self, struct thread wanted)
+static bool attach_in_rounds(struct attacher *self, struct thread_id wanted)
 {
     const uint64_t deadline = sys_now_ns() + TIMEOUT_NS;
     /* The kernel visits every thread to get a process's CPU time, so it is asked only once here. */
@@ -291,7 +291,7 @@ static bool attach_in_rounds(struct attacher *self, struct thread wanted)
     }
 }
 
-static bool attach_one(struct attacher *self, struct thread wanted)
+static bool attach_one(struct attacher *self, struct thread_id wanted)
 {
     const size_t before = self->done.count;
     self->is_permitted = false;

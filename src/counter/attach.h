@@ -3,12 +3,12 @@
 
 #include "counter/counters.h"
 
-struct thread {
+struct thread_id {
     pid_t pid;
     pid_t tid; /* in a list of wanted threads, 0 means every thread of the process */
 };
 
-typedef ARRAY(struct thread) thread_list;
+typedef ARRAY(struct thread_id) thread_list;
 
 /*
  * Opens the events of a one-pass plan, disabled, on the wanted threads. No thread may be named

@@ -3,7 +3,7 @@
 #include <errno.h>
 #include <inttypes.h>
 
-#include "base/hash.h"
+#include "base/text.h"
 #include "counter/enabled_time.h"
 #include "counter/open.h"
 #include "event/filter.h"
@@ -20,7 +20,7 @@ static union perf_attr attributes_for(const struct counters *counters, const str
                                       struct counter_target target, bool leads)
 {
     union perf_attr attr = plan_attributes(counters->plan, group, member, target, leads);
-    attr.fields.sample_period = period_drawn(attr.fields.sample_period, counters->chance);
+    attr.fields.sample_period = period_draw(attr.fields.sample_period, counters->chance);
     if (counters->adapter.adapt)
         counters->adapter.adapt(counters->adapter.context, member, &attr);
     return attr;

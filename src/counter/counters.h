@@ -39,13 +39,13 @@ struct slot {
 };
 
 /* A hook that changes each counter's attributes before it is opened. Zeroed, it does nothing. */
-struct adapter {
+struct attr_hook {
     void (*adapt)(void *context, const struct group_member *member, union perf_attr *attr);
     void *context;
 };
 
 struct counters {
-    struct adapter adapter; /* may be set before opening */
+    struct attr_hook adapter; /* may be set before opening */
     const struct plan *plan;
     int set;         /* the pass that is open, or the slice that is on */
     uint64_t chance; /* a random number that chooses the sample periods */
@@ -71,7 +71,7 @@ static inline bool counters_are_on(const struct counters *counters, const struct
 }
 
 enum switching {
-    SWITCH_CPUS, /* the counters that do not start by themselves at the workload's exec */
+    SWITCH_NOT_ON_EXEC, /* the counters that do not start by themselves at the workload's exec */
     SWITCH_ALL,
 };
 

@@ -29,7 +29,8 @@ struct ring_reader ring_read_backward(const struct perf_event_mmap_page *ring);
  */
 bool ring_next(struct ring_reader *reader, void *record, size_t size);
 
-/* The last word of the record just read. For an event with attributes_stamp(), that is its time. */
+/* The last word of the record just read. For an event with attributes_add_time(), that is its time.
+ */
 uint64_t ring_last_word(const struct ring_reader *reader);
 
 /* Lets the kernel reuse the space of all that the reader covers. The ring must be writable. */

@@ -67,7 +67,7 @@ static union perf_attr tracker_attributes(const struct sideband *sideband)
     /* Nothing is sampled, but this stops the kernel swapping counters at a context switch. */
     if (sideband_keeps_tasks_apart())
         attr.fields.sample_type = PERF_SAMPLE_READ | PERF_SAMPLE_TID;
-    attributes_stamp(&attr);
+    attributes_add_time(&attr);
     return attr;
 }
 
@@ -219,7 +219,7 @@ static int open_swap_guard(union perf_attr attr, pid_t task)
     return counter_open(&attr, (struct open_target){.task = task, .cpu = ANY_CPU, .leader = -1});
 }
 
-int sideband_swap_guard(const struct sideband *sideband, pid_t task, struct swap_guard *swap_guard)
+int swap_guard_open(const struct sideband *sideband, pid_t task, struct swap_guard *swap_guard)
 {
     *swap_guard = (struct swap_guard){.is_open = true, .software = -1, .hardware = -1};
     swap_guard->software = open_swap_guard(sys_perf_dummy(), task);
@@ -247,7 +247,7 @@ bool sideband_open(struct sideband *sideband, struct arena *arena, const struct 
         return true;
     if (!sys_kernel_is_at_least(6, 2))
         sideband->hardware = first_hardware_member(counters);
-    const int result = sideband_swap_guard(sideband, task, &sideband->swap_guard);
+    const int result = swap_guard_open(sideband, task, &sideband->swap_guard);
     if (result < 0)
         return cannot_follow(-result, error);
     EACH_CPU (cpu, counters->plan->request.by_task) {

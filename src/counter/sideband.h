@@ -85,7 +85,7 @@ struct sideband {
 bool sideband_open(struct sideband *sideband, struct arena *arena, const struct counters *counters,
                    pid_t task, struct error *error);
 /* Opens a swap guard on the task. Gives 0 or -errno. The guard must be closed either way. */
-int sideband_swap_guard(const struct sideband *sideband, pid_t task, struct swap_guard *swap_guard);
+int swap_guard_open(const struct sideband *sideband, pid_t task, struct swap_guard *swap_guard);
 void swap_guard_close(struct swap_guard *swap_guard);
 /* Whether the sideband records the counts of that member of the group. */
 bool sideband_follows(const struct counters *counters, const struct group *group, size_t member);

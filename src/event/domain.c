@@ -3,7 +3,6 @@
 #include <linux/perf_event.h>
 #include <string.h>
 
-#include "base/text.h"
 #include "event/simulated.h"
 #include "machine/access.h"
 

@@ -5,7 +5,7 @@
 
 #include "event/generic.h"
 #include "event/terms.h"
-#include "machine/arm.h"
+#include "machine/pmu.h"
 
 /* PAPI lists libpfm4's names: perf::CYCLES, and the kernel's, as in PERF_COUNT_SW_PAGE_FAULTS. */
 static const struct generic *generic_of(struct arena *arena, const struct spec *spec)
@@ -204,7 +204,7 @@ void find_explain_unknown(struct catalog *catalog, const struct spec *spec,
     if (spec->table.text)
         name = arena_printf(machine->arena, "%s::%s", spec->table.text, name);
     (void)fail_unknown(error, spec->whole.location, "unknown event '%s'", name);
-    const char *gap = catalog_gap(catalog);
+    const char *gap = catalog_why_no_table(catalog);
     if (gap && !spec->has_terms && (strchr(spec->head.text, '_') || spec->table.text))
         error_hint(error, "%s", gap);
     if (!spec->table.text || !text_equal_nocase(suggestion.best, spec->head.text))

@@ -327,7 +327,7 @@ static enum match explain_failure(struct lookup *lookup, const struct encode_fai
 
 static enum match refuse_foreign(struct lookup *lookup, const char *owners)
 {
-    const char *gap = catalog_gap(lookup->catalog);
+    const char *gap = catalog_why_no_table(lookup->catalog);
     const char *reason =
         gap && machine_has_core_pmu(lookup->machine)
             ? arena_printf(lookup->arena, "an event of %s. %s", owners, gap)
@@ -438,7 +438,8 @@ enum match vendor_find(struct lookup *lookup)
                            : add_event(&query, own, &failure);
     if (match == MATCH_NONE && !failure.table)
         match = find_foreign(
-            &query, prefix ? named : tables_once(lookup->arena, catalog_tables(lookup->catalog)),
+            &query,
+            prefix ? named : first_of_each_family(lookup->arena, catalog_tables(lookup->catalog)),
             &failure);
     if (match != MATCH_NONE || !failure.table)
         return match;
@@ -450,8 +451,9 @@ void vendor_suggest(struct catalog *catalog, struct suggestion *suggestion)
     struct arena *arena = catalog->machine->arena;
     const char *typed = suggestion->typed;
     const size_t length = strcspn(typed, ".");
-    const table_list tables = catalog_gap(catalog) ? tables_once(arena, catalog_tables(catalog))
-                                                   : catalog_cpu_tables(catalog);
+    const table_list tables = catalog_why_no_table(catalog)
+                                  ? first_of_each_family(arena, catalog_tables(catalog))
+                                  : catalog_cpu_tables(catalog);
     EACH (table, tables) {
         const pmu_event_list *events = table_events(*table);
         EACH (event, *events)

@@ -9,10 +9,10 @@ enum { REPORT_VERSION = 1, COMPARISON_VERSION = 1 };
 
 struct format {
     const char *name;
-    bool is_perfs;      /* it is one of perf stat's, with perf's options and limits */
-    bool names_machine; /* it shows report->machine */
-    bool is_snapshot;   /* each write is the whole state so far, and replaces the last */
-    bool is_one_piece;  /* its file is useless until complete, and cannot be appended to */
+    bool is_perf_format; /* it is one of perf stat's, with perf's options and limits */
+    bool shows_machine;  /* it shows report->machine */
+    bool is_snapshot;    /* each write is the whole state so far, and replaces the last */
+    bool is_whole_file;  /* its file is useless until complete, and cannot be appended to */
     /* Writes the whole report or, after intervals, the rest of it. */
     void (*write)(const struct writer *writer, const struct report *report);
     /* Writes an interval as it ends, when the report has no counts or runs yet. May be NULL. */

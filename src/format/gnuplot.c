@@ -4,7 +4,7 @@
 #include "format/parts/counts.h"
 #include "print/escape.h"
 #include "print/number.h"
-#include "result/run_stats.h"
+#include "result/statistics.h"
 
 /* A name has no spaces, so that the header has as many fields as a line of numbers. */
 static const char *column_name(struct arena *arena, const struct row *row)

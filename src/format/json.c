@@ -3,7 +3,7 @@
 #include "print/escape.h"
 #include "print/json_util.h"
 #include "result/ranks.h"
-#include "result/run_stats.h"
+#include "result/statistics.h"
 
 static json_t *scope_json(struct arena *arena, const struct scope *scope)
 {
@@ -373,7 +373,7 @@ static void write_comparison(const struct writer *writer, const struct compariso
 }
 
 const struct format json_format = {.name = "json",
-                                   .names_machine = true,
+                                   .shows_machine = true,
                                    .write = write_report,
                                    .write_interval = write_interval,
                                    .write_comparison = write_comparison};

@@ -7,8 +7,8 @@
 #include "format/parts/diff.h"
 #include "format/parts/parts.h"
 #include "print/escape.h"
-#include "print/notes.h"
 #include "print/number.h"
+#include "print/writer.h"
 
 /* Escapes the text so that none of its characters can start markup, a link or a mention. */
 static void write_text(const struct writer *writer, const char *text)

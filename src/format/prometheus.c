@@ -8,7 +8,7 @@
 #include "print/number.h"
 #include "print/writer.h"
 #include "result/report.h"
-#include "result/run_stats.h"
+#include "result/statistics.h"
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>

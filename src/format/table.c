@@ -5,10 +5,10 @@
 #include "format/parts/diff.h"
 #include "format/parts/parts.h"
 #include "print/escape.h"
-#include "print/notes.h"
 #include "print/number.h"
+#include "print/writer.h"
 #include "result/downsample.h"
-#include "result/run_stats.h"
+#include "result/statistics.h"
 #include <string.h>
 #include <sys/param.h>
 

@@ -13,7 +13,7 @@ static bool allocate_snapshots(struct counting *self, struct error *error)
     return arena_ok(arena, error);
 }
 
-bool counting_init(struct counting *counting, struct job *job, struct adapter adapter,
+bool counting_init(struct counting *counting, struct job *job, struct attr_hook adapter,
                    struct error *error)
 {
     *counting = (struct counting){.job = job, .counters.adapter = adapter};

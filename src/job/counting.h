@@ -34,7 +34,7 @@ struct counting {
 };
 
 /* The snapshot reads as zeros until the first counting_read(). The adapter may be zeroed. */
-bool counting_init(struct counting *counting, struct job *job, struct adapter adapter,
+bool counting_init(struct counting *counting, struct job *job, struct attr_hook adapter,
                    struct error *error);
 
 /* Opens a pass, disabled, on the plan's CPUs and on one task; 0 is the calling thread. */

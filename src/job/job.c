@@ -3,11 +3,9 @@
 #include <sys/param.h>
 
 #include "base/text.h"
-#include "counter/core_types.h"
 #include "counter/probe.h"
 #include "event/simulated.h"
 #include "job/scopes.h"
-#include "machine/topology.h"
 #include "metric/expand.h"
 #include "metric/resolve.h"
 
@@ -82,7 +80,7 @@ static bool is_unused_definition(const struct resolver *resolver,
     if (names(events, definition->name) || names(metrics, definition->name))
         return false;
     EACH (other, resolver->definitions)
-        if (other != definition && expand_mentions(other, definition->name))
+        if (other != definition && definition_mentions(other, definition->name))
             return false;
     return true;
 }
@@ -257,7 +255,7 @@ static bool resolve_job(struct job *job, const struct evsel **reference, struct 
                                 .skip_unknown = job->what.skip_unknown,
                                 .warnings = &job->warnings};
     if (!read_definitions(job->machine.arena, &job->what, &resolver.definitions, error) ||
-        !expand_check(&resolver, error))
+        !definitions_check(&resolver, error))
         return false;
     if (!choose_sweep(job, error) || !choose_core_type(job, &resolver, error))
         return false;

@@ -9,8 +9,8 @@
 #include <stddef.h>
 
 #include "base/environment.h"
-#include "base/hash.h"
 #include "base/running_stats.h"
+#include "base/text.h"
 #include "sys/perf.h"
 
 enum {

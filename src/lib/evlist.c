@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <locale.h>
-#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -54,7 +53,7 @@ static bool prepare(struct evlist *evlist, const string_list *lists, struct erro
     if (!plain)
         return fail_memory(error);
     locale_t programs = uselocale(plain);
-    libpfm_be_guest();
+    libpfm_set_embedded();
     const bool prepared = job_prepare(&evlist->job, &evlist->arena, &what, &where, usage, error);
     uselocale(programs);
     freelocale(plain);
@@ -134,7 +133,7 @@ int evlist_new(struct evlist **evlist, const struct ctr_options *options, const 
     made->group = -1;
     made->options = options;
     if (!prepare(made, lists, &error) ||
-        !counting_init(&made->counting, &made->job, (struct adapter){adapt, made}, &error) ||
+        !counting_init(&made->counting, &made->job, (struct attr_hook){adapt, made}, &error) ||
         !lay_out(made, &error)) {
         const int code = failure_from(&error);
         evlist_free(made);
@@ -286,7 +285,7 @@ static void carry_over(struct evlist *evlist, const struct plan *old_plan,
 
 static bool attach_to_process(struct evlist *evlist, pid_t pid, struct error *error)
 {
-    struct thread process = {.pid = pid};
+    struct thread_id process = {.pid = pid};
     struct evlist before = *evlist;
     if (counting_attach(&evlist->counting, &(thread_list){&process, 1, 1}, error) &&
         lay_out(evlist, error)) {

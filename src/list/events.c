@@ -1,6 +1,5 @@
 /* Lists events, presets and metrics, tries them for --check, and advises if nothing matches. */
 #include "base/text.h"
-#include "counter/core_types.h"
 #include "counter/counters.h"
 #include "counter/probe.h"
 #include "list/listing.h"
@@ -131,7 +130,7 @@ static const char *find_elsewhere(struct list_context *context, const char *patt
 
     if (cpu_model_named(pattern))
         return arena_printf(arena, "It is a CPU; see: ctrlist --pmu %s", cpu_model_table(pattern));
-    const table_list tables = tables_once(arena, catalog_tables(&context->catalog));
+    const table_list tables = first_of_each_family(arena, catalog_tables(&context->catalog));
     EACH (table, tables)
         gather_table(&other, *table);
     if (other.sections.count)
@@ -197,8 +196,8 @@ static void note_missing_pmu(struct list_command *command)
                   "%s. To see any CPU's events here, name it: 'ctrlist --pmu power9'; "
                   "--pmus lists the choices",
                   no_core_pmu.reason);
-    else if (catalog_gap(&context->catalog))
-        list_note(command, "%s", catalog_gap(&context->catalog));
+    else if (catalog_why_no_table(&context->catalog))
+        list_note(command, "%s", catalog_why_no_table(&context->catalog));
 }
 
 bool list_events(struct list_command *command)

@@ -98,9 +98,9 @@ static bool open_tables(struct list_command *command)
     if (request->pmu)
         return catalog_select(catalog, request->pmu, &command->tables, &command->error);
     if (request->catalogs.count)
-        command->tables = tables_once(command->arena, from_files);
+        command->tables = first_of_each_family(command->arena, from_files);
     else if (request->mode == LIST_PMUS)
-        command->tables = tables_once(command->arena, catalog_tables(catalog));
+        command->tables = first_of_each_family(command->arena, catalog_tables(catalog));
     else
         command->tables = catalog_cpu_tables(catalog);
     return true;

@@ -33,9 +33,9 @@ const struct pmu *machine_core_type(struct machine *machine, const char *name, s
 extern const struct count_status no_core_pmu;
 
 /* Forgets the real PMUs and permissions, in order to plan for another CPU model. */
-void machine_imagine(struct machine *machine);
-/* Adds a PMU with a made-up type number after machine_imagine(). There is one socket. */
-void machine_imagine_pmu(struct machine *machine, const char *name, bool core);
+void machine_synthesize(struct machine *machine);
+/* Adds a PMU with a made-up type number after machine_synthesize(). There is one socket. */
+void machine_synthesize_pmu(struct machine *machine, const char *name, bool core);
 
 /* These give NULL when there is no such PMU, or when it has no readable type. */
 const struct pmu *pmu_load(struct machine *machine, struct pmu *pmu);
@@ -63,3 +63,9 @@ const char *pmu_find_entry(const struct machine *machine, const struct pmu *pmu,
 /* Reads the PMU's file directory/name + suffix, or returns NULL. */
 const char *pmu_read(const struct machine *machine, const struct pmu *pmu, const char *directory,
                      const char *name, const char *suffix);
+
+/*
+ * Returns true only if sysfs proves that the CPU lacks the event. The kernel opens such an event
+ * anyway, and it reads 0.
+ */
+bool arm_lacks_event(struct machine *machine, struct pmu *pmu, uint64_t config);

@@ -37,7 +37,7 @@ const char *task_name(struct arena *arena, pid_t pid, pid_t tid)
     return tid != pid ? task_name(arena, pid, pid) : "";
 }
 
-bool task_is_at_rest(pid_t pid, pid_t tid)
+bool task_is_idle(pid_t pid, pid_t tid)
 {
     SCOPED_ARENA arena = {0};
     const char *text =

@@ -14,7 +14,7 @@ long task_user(pid_t tid);
 /* Returns the name of the thread, or of its process if the thread has ended, or else "". */
 const char *task_name(struct arena *arena, pid_t pid, pid_t tid);
 /* Tells whether the thread sleeps, is stopped or has ended, and so cannot be inside clone(). */
-bool task_is_at_rest(pid_t pid, pid_t tid);
+bool task_is_idle(pid_t pid, pid_t tid);
 
 /*
  * Lists a process's threads, oldest first. While threads start and end, the list may stop early but

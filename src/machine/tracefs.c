@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <fnmatch.h>
 
-#include "base/text.h"
 #include "sys/file.h"
 
 static const struct count_status unreadable = {

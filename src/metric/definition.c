@@ -50,7 +50,7 @@ bool definition_parse(struct arena *arena, const char *text, definition_list *de
     return definition_add(arena, &definition, definitions, error);
 }
 
-bool definition_holds(struct catalog *catalog, const struct definition *definition)
+bool definition_applies(struct catalog *catalog, const struct definition *definition)
 {
     EACH (name, definition->cpus) {
         if (text_equal_nocase(*name, "*"))

@@ -16,7 +16,7 @@ typedef ARRAY(struct definition) definition_list;
 
 bool definitions_have(const definition_list *definitions, const char *name);
 /* Whether the definition applies to the CPU that the catalog describes. */
-bool definition_holds(struct catalog *catalog, const struct definition *definition);
+bool definition_applies(struct catalog *catalog, const struct definition *definition);
 bool definition_parse_formula(struct arena *arena, const struct definition *definition,
                               formula *steps, struct error *error);
 

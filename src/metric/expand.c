@@ -44,7 +44,7 @@ static const struct definition *user_definition(const struct resolver *resolver,
 {
     EACH (definition, resolver->definitions)
         if (text_equal_nocase(definition->name, name) &&
-            definition_holds(resolver->catalog, definition))
+            definition_applies(resolver->catalog, definition))
             return definition;
     return NULL;
 }
@@ -54,7 +54,7 @@ static bool is_builtin(const struct resolver *resolver, const char *name, struct
     return !generic_named(name) && builtin_named(resolver->machine->arena, name, builtin);
 }
 
-bool expand_knows(const struct resolver *resolver, const struct spec *spec)
+bool resolver_defines(const struct resolver *resolver, const struct spec *spec)
 {
     struct builtin builtin;
     return could_be_defined(spec) && (definitions_have(&resolver->definitions, spec->head.text) ||
@@ -189,7 +189,7 @@ static bool expand_word(struct expansion *self, const struct word *word,
         struct resolver visible = *self->resolver;
         if (context->is_builtin)
             visible.definitions.count = 0;
-        const bool defined = expand_knows(&visible, spec);
+        const bool defined = resolver_defines(&visible, spec);
         valid = defined ? expand_name(self, spec, context) : expand_operand(self, spec, context);
     }
     struct source_location *location = &self->error->location;
@@ -246,7 +246,7 @@ static bool expand_builtin(struct expansion *self, const char *name,
     const struct expanded_formula start = self->out;
     const struct definition *first = NULL;
     EACH (definition, definitions) {
-        if (!definition_holds(self->resolver->catalog, definition))
+        if (!definition_applies(self->resolver->catalog, definition))
             continue;
         first = first ? first : definition;
         self->out.status = (struct count_status){0};
@@ -357,7 +357,7 @@ static string_list names_in(struct arena *arena, const struct definition *defini
     return names;
 }
 
-bool expand_mentions(const struct definition *definition, const char *name)
+bool definition_mentions(const struct definition *definition, const char *name)
 {
     SCOPED_ARENA arena = {0};
     const string_list names = names_in(&arena, definition);
@@ -398,7 +398,7 @@ static bool visit(struct cycle_search *search, const struct definition *definiti
     return true;
 }
 
-bool expand_check(const struct resolver *resolver, struct error *error)
+bool definitions_check(const struct resolver *resolver, struct error *error)
 {
     const definition_list *definitions = &resolver->definitions;
     if (!definitions->count)
@@ -409,7 +409,7 @@ bool expand_check(const struct resolver *resolver, struct error *error)
     if (!search.is_acyclic)
         return fail_memory(error);
     EACH (definition, *definitions)
-        if (definition_holds(resolver->catalog, definition) && !visit(&search, definition))
+        if (definition_applies(resolver->catalog, definition) && !visit(&search, definition))
             return false;
     return arena_ok(&arena, error);
 }

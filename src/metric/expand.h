@@ -25,11 +25,11 @@ struct suggestion resolver_suggest(const struct resolver *resolver, const char *
                                    enum builtin_kind first_kind);
 
 /* Whether spec names a definition of the user's, a preset or a metric. */
-bool expand_knows(const struct resolver *resolver, const struct spec *spec);
+bool resolver_defines(const struct resolver *resolver, const struct spec *spec);
 bool expand_event(const struct resolver *resolver, const struct spec *spec, struct event *event,
                   struct error *error);
 
 /* Fails if the user's definitions for this CPU refer to each other in a cycle. */
-bool expand_check(const struct resolver *resolver, struct error *error);
+bool definitions_check(const struct resolver *resolver, struct error *error);
 /* Whether a definition's own formula has that name in it. */
-bool expand_mentions(const struct definition *definition, const char *name);
+bool definition_mentions(const struct definition *definition, const char *name);

@@ -39,7 +39,7 @@ static bool skip_unknown(const struct resolver *resolver, const struct spec *spe
 static bool resolve_spec(const struct resolver *resolver, const struct spec *spec,
                          event_list *events, struct error *error)
 {
-    if (expand_knows(resolver, spec)) {
+    if (resolver_defines(resolver, spec)) {
         struct event event;
         return expand_event(resolver, spec, &event, error)
                    ? add_event(resolver, event, events, error)
@@ -173,7 +173,7 @@ bool resolve_metrics(const struct resolver *resolver, const struct spec_list *sp
     event_list metrics = {0};
     EACH (spec, specs->specs) {
         const size_t first = metrics.count;
-        if (text_is_glob(spec->head.text) || expand_knows(resolver, spec)) {
+        if (text_is_glob(spec->head.text) || resolver_defines(resolver, spec)) {
             if (!resolve_matches(resolver, spec, BUILTIN_METRIC, &metrics, error))
                 return false;
         } else {

@@ -114,7 +114,7 @@ bool shadow_find(struct catalog *catalog, const event_list *events, const struct
         if (!bind_formula(machine->arena, definition, events, event, is_of_cgroup, shadow))
             continue;
         const bool is_common = !definition->unit && strcmp(definition->formula.text, common) == 0;
-        if (is_common || definition_holds(catalog, definition)) {
+        if (is_common || definition_applies(catalog, definition)) {
             shadow->name = name;
             shadow->unit = definition->unit ? definition->unit : builtin.unit;
             return true;

@@ -84,7 +84,7 @@ bool sweep_defaults(const struct resolver *resolver, const struct sweep *sweep, 
     struct arena *arena = resolver->machine->arena;
     const definition_list choices = builtin_sweeps(arena, sweep->family);
     EACH (choice, choices)
-        if (definition_holds(resolver->catalog, choice) &&
+        if (definition_applies(resolver->catalog, choice) &&
             all_exist(resolver, choice->formula.text))
             return APPEND(arena, *lists, choice->formula.text) || fail_memory(error);
 

@@ -100,17 +100,17 @@ uint64_t member_period(const struct group_member *member)
 }
 
 /* Any fixed period, even a prime, falls in step with some loops and with their task switches. */
-uint64_t period_drawn(uint64_t middle, uint64_t chance)
+uint64_t period_draw(uint64_t middle, uint64_t chance)
 {
     return middle > 1 ? middle - middle / 4 + chance % (middle / 2) : middle;
 }
 
-uint64_t period_at_most(uint64_t middle)
+uint64_t period_upper_bound(uint64_t middle)
 {
     return middle + middle / 4;
 }
 
-void attributes_stamp(union perf_attr *attr)
+void attributes_add_time(union perf_attr *attr)
 {
     attr->fields.sample_type |= PERF_SAMPLE_TIME;
     attr->fields.sample_id_all = attr->fields.use_clockid = 1;
@@ -125,7 +125,7 @@ union perf_attr plan_attributes(const struct plan *plan, const struct group *gro
     const bool waits_for_slice = plan_is_time_sliced(plan) && group->set > 0;
     union perf_attr attr = member_attributes(member);
     if (follows_task && plan->request.by_task && !member->evsel->is_level) {
-        attributes_stamp(&attr);
+        attributes_add_time(&attr);
         attr.fields.inherit_stat = !plan->request.by_samples;
         if (plan->request.by_samples) {
             attr.fields.sample_period = member_period(member);

@@ -3,7 +3,6 @@
  * method is first fit, hardest group first. For a short list, an exact search may then improve on
  * it. Last, groups that compete with no later slice are left on all the time.
  */
-#include <stdlib.h>
 
 #include "plan/planner.h"
 

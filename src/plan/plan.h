@@ -224,11 +224,11 @@ union perf_attr member_attributes(const struct group_member *member);
  */
 uint64_t member_period(const struct group_member *member);
 /* Draws a period within 25% of middle. chance is a random number. */
-uint64_t period_drawn(uint64_t middle, uint64_t chance);
-uint64_t period_at_most(uint64_t middle);
+uint64_t period_draw(uint64_t middle, uint64_t chance);
+uint64_t period_upper_bound(uint64_t middle);
 /* The attributes for one open. A group's first member to open is its leader. */
 union perf_attr plan_attributes(const struct plan *plan, const struct group *group,
                                 const struct group_member *member, struct counter_target target,
                                 bool leads);
 /* Has each record of the event end with its time, on the clock of sys_now_ns(). */
-void attributes_stamp(union perf_attr *attr);
+void attributes_add_time(union perf_attr *attr);

@@ -51,3 +51,8 @@ void writer_cell(const struct writer *writer, enum color color, int width, const
 void writer_wrap(const struct writer *writer, int indent, int width, const char *text);
 /* Returns the format's state, zeroed at first. If it returns NULL, the write fails later. */
 void *writer_state(const struct writer *writer, size_t size);
+
+/* Adds note to notes if it is new, and returns its mark, " [N]". Returns "" for NULL. */
+const char *notes_mark(struct arena *arena, string_list *notes, const char *note);
+/* Writes a blank line and the notes from index first on, if there are any. */
+void notes_write(const struct writer *writer, int margin, const string_list *notes, size_t first);

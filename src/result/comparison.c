@@ -1,11 +1,10 @@
 #include "result/comparison.h"
 
-#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
 #include "base/text.h"
-#include "result/run_stats.h"
+#include "result/statistics.h"
 
 const char *direction_name(enum direction direction)
 {

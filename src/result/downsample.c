@@ -4,7 +4,7 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "result/total.h"
+#include "result/report.h"
 
 /* The interval that is being added. */
 struct tick {

@@ -1,4 +1,5 @@
-#include "result/gate.h"
+/* Holds the changes between two reports to limits. What was not measured never passes. */
+#include "result/comparison.h"
 
 #include <stdlib.h>
 #include <string.h>

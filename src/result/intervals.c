@@ -8,7 +8,7 @@ struct estimates {
     uint64_t enabled_ns;
 };
 
-void intervals_open(struct intervals *intervals, struct arena *arena,
+void intervals_init(struct intervals *intervals, struct arena *arena,
                     const struct aggregation *aggregation, size_t slots)
 {
     *intervals = (struct intervals){.aggregation = aggregation,

@@ -11,7 +11,7 @@ struct intervals {
     struct interval interval;    /* the latest */
 };
 
-void intervals_open(struct intervals *intervals, struct arena *arena,
+void intervals_init(struct intervals *intervals, struct arena *arena,
                     const struct aggregation *aggregation, size_t slots);
 /* Makes the interval that ends with snapshot at time_ns. Counting was on for elapsed_ns of it. */
 void intervals_add(struct intervals *intervals, const struct reading *snapshot, uint64_t time_ns,

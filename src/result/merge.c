@@ -6,7 +6,7 @@
 
 #include "base/text.h"
 #include "result/ranks.h"
-#include "result/run_stats.h"
+#include "result/statistics.h"
 
 /* The ranks' own warnings are limited, because one that names a process differs in each rank. */
 enum { MOST_WARNINGS = 10 };

@@ -180,7 +180,7 @@ static struct over_ranks add_ranks(const struct rank_rows *inputs, struct row *t
             input + 1 == inputs->items + inputs->count || input[1].rank != input->rank;
         if (!is_last || !parts)
             continue;
-        ranks_add_figure(&over_ranks, &input->rank->run.scope, adds ? value : value / parts);
+        over_ranks_add(&over_ranks, &input->rank->run.scope, adds ? value : value / parts);
         total->raw += adds ? raw : raw / parts;
         value = raw = 0;
         parts = 0;

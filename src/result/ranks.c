@@ -41,7 +41,7 @@ const struct run *ranks_slowest(const struct report *report)
     return slowest;
 }
 
-void ranks_add_figure(struct over_ranks *figures, const struct scope *who, value_t value)
+void over_ranks_add(struct over_ranks *figures, const struct scope *who, value_t value)
 {
     if (!figures->n || value < figures->min) {
         figures->min = value;
@@ -59,7 +59,7 @@ struct over_ranks ranks_elapsed(const struct report *report)
 {
     struct over_ranks figures = {0};
     EACH (run, report->runs)
-        ranks_add_figure(&figures, &run->scope, run->elapsed_ns);
+        over_ranks_add(&figures, &run->scope, run->elapsed_ns);
     return figures;
 }
 

@@ -14,7 +14,7 @@ const struct run *ranks_slowest(const struct report *report);
 struct over_ranks ranks_elapsed(const struct report *report);
 
 /* Adds one rank's value. In a tie, the earlier rank stays the minimum or the maximum. */
-void ranks_add_figure(struct over_ranks *figures, const struct scope *who, value_t value);
+void over_ranks_add(struct over_ranks *figures, const struct scope *who, value_t value);
 
 /* A list for a message, such as "ranks 1, 4-6", cut short when long. Zeroed, it is empty. */
 struct rank_list {

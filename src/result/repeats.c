@@ -26,7 +26,7 @@ struct combiner {
 /* A task's row may be in only some repeats, so rows are matched by scope and not by index. */
 static int compare_scopes(const struct row *a, const struct row *b)
 {
-    const int order = row_is_rest(a) - row_is_rest(b);
+    const int order = row_is_unattributed(a) - row_is_unattributed(b);
     return order ? order : scope_compare(&a->scope, &b->scope);
 }
 

@@ -111,9 +111,10 @@ unsigned row_running(const struct row *row)
                : (unsigned)((value_t)row->running_ns * 10000 / row->enabled_ns);
 }
 
-bool row_is_rest(const struct row *row)
+bool row_is_unattributed(const struct row *row)
 {
-    return row->ancestry.serial && strcmp(row->scope.values[SCOPE_COMM].text, ROW_REST_NAME) == 0;
+    return row->ancestry.serial &&
+           strcmp(row->scope.values[SCOPE_COMM].text, ROW_UNATTRIBUTED_NAME) == 0;
 }
 
 bool row_is_time(const struct row *row)
@@ -137,4 +138,72 @@ struct row row_of_shadow(const struct row *row)
                         .unit = row->shadow.unit,
                         .is_metric = true,
                         .value = row->shadow.value};
+}
+
+void cutoff_apply(struct arena *arena, struct report *report, value_t cutoff)
+{
+    row_list kept = {0};
+    size_t low = 0;
+    size_t valueless = 0;
+    EACH (row, report->counts) {
+        const bool has_value = status_has_value(row->status.code);
+        if (row->is_metric || (has_value && row->value > cutoff))
+            APPEND(arena, kept, *row);
+        else if (has_value)
+            low++;
+        else
+            valueless++;
+    }
+    report->counts = kept;
+    report->hidden = low + valueless;
+    const char *also = arena_printf(arena, ", and %zu that could not be counted", valueless);
+    if (low)
+        report_warn(arena, report,
+                    arena_printf(arena, "--cutoff hides %zu count%s of %.15Lg or less%s", low,
+                                 low == 1 ? "" : "s", cutoff, valueless ? also : ""));
+    else if (valueless)
+        report_warn(
+            arena, report,
+            arena_printf(
+                arena,
+                "--cutoff hides %zu event%s that could not be counted; run without it to see why",
+                valueless, valueless == 1 ? "" : "s"));
+}
+
+struct row total_row(const row_list *event)
+{
+    const struct row *first = event->items;
+    if (total_is_given(event))
+        return *first;
+    struct row whole = *first;
+    size_t measured = 0;
+    whole.scope = (struct scope){0};
+    whole.stats = NULL;
+    whole.shadow = (struct shadow_metric){0};
+    whole.value = whole.enabled_ns = whole.running_ns = 0;
+    EACH (row, *event) {
+        whole.status = status_weaker(whole.status, row->status);
+        if (status_has_value(row->status.code)) {
+            whole.value += row->value;
+            measured++;
+        }
+    }
+    if (measured && measured < event->count)
+        whole.status.code = STATUS_PARTIAL;
+    if (measured && total_is_mean(first))
+        whole.value /= measured;
+    return whole;
+}
+
+bool total_find(const row_list *rows, const struct row *subject, struct row *found)
+{
+    for (size_t next = 0; next < rows->count;) {
+        const row_list event = rows_next_event(rows, &next);
+        if (text_equal_nocase(event.items->event, subject->event) &&
+            strcmp(event.items->unit, subject->unit) == 0) {
+            *found = total_row(&event);
+            return true;
+        }
+    }
+    return false;
 }

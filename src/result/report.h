@@ -17,7 +17,7 @@ struct ancestry {
 };
 
 /* The comm of the row for counts that belong to no known task. No real comm is this long. */
-#define ROW_REST_NAME "(not attributed)"
+#define ROW_UNATTRIBUTED_NAME "(not attributed)"
 
 /* A value's statistics over repeats. With one repeat, there is no deviation and no interval. */
 struct stats {
@@ -221,8 +221,8 @@ bool row_adds_up(const struct row *row);
 struct running_stats row_per_call(const struct row *row);
 /* Time running over time enabled, in hundredths of a percent, rounded down. */
 unsigned row_running(const struct row *row);
-/* Whether this is the row named ROW_REST_NAME. */
-bool row_is_rest(const struct row *row);
+/* Whether this is the row named ROW_UNATTRIBUTED_NAME. */
+bool row_is_unattributed(const struct row *row);
 /* Whether the value is in nanoseconds, which tables show in larger units. */
 bool row_is_time(const struct row *row);
 /* Appends a note to the row's notes, unless the row has it already. */
@@ -236,3 +236,23 @@ static inline struct calls calls_merged(struct calls a, struct calls b)
 
 /* The row's shadow metric, as a row of its own. */
 struct row row_of_shadow(const struct row *row);
+
+/* Keeps the metrics and the counts above cutoff, and adds a warning of how many are hidden. */
+void cutoff_apply(struct arena *arena, struct report *report, value_t cutoff);
+
+/* Whether the event's total is the mean of its scopes, and not their sum. */
+static inline bool total_is_mean(const struct row *row)
+{
+    return !row_adds_up(row) || row->is_averaged;
+}
+
+/* Whether the event's first row is already its total, as it is beside regions. */
+static inline bool total_is_given(const row_list *event)
+{
+    return event->count == 1 || !event->items->scope.keys;
+}
+
+/* The sum or the mean of the rows that have a value. It is partial if some have none. */
+struct row total_row(const row_list *event);
+/* Totals the first event in rows with the subject's name and unit. False if there is none. */
+bool total_find(const row_list *rows, const struct row *subject, struct row *found);

@@ -29,3 +29,16 @@ struct confidence_interval {
 /* Welch's interval for b's mean minus a's. chance is 1 minus the confidence level. */
 struct confidence_interval statistics_difference(const struct stats *a, const struct stats *b,
                                                  double chance);
+
+struct reference_spread {
+    value_t least, most;
+    value_t percent; /* most - least, as a percentage of the mean */
+};
+
+/* False unless at least two runs counted the reference event, and their total is above 0. */
+bool run_stats_reference(const struct report *report, struct reference_spread *spread);
+/* Gives a run with the mean of the runs' times, and the exit status of the last run. */
+struct run run_stats_mean(const struct report *report);
+struct stats run_stats_elapsed(struct arena *arena, const struct report *report);
+/* The mean elapsed time, to make rates with; 0 when it is a simulator's and not the command's. */
+uint64_t run_stats_rate_time(const struct report *report);

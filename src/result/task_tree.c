@@ -112,7 +112,8 @@ static void keep_largest(struct tree_builder *self, size_t most)
     self->tasks.items->is_kept = true;
     size_t count = 0;
     EACH (task, self->kept) {
-        (*task)->is_kept = (*task)->parent->is_kept && (count < most || row_is_rest((*task)->name));
+        (*task)->is_kept =
+            (*task)->parent->is_kept && (count < most || row_is_unattributed((*task)->name));
         if ((*task)->is_kept)
             self->kept.items[count++] = *task;
         else

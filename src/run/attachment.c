@@ -15,7 +15,7 @@ struct exit_watch {
     struct perf_event_mmap_page *ring; /* for a thread; else NULL */
 };
 
-static bool is_covered(const thread_list *wanted, struct thread thread)
+static bool is_covered(const thread_list *wanted, struct thread_id thread)
 {
     EACH (other, *wanted)
         if (other->pid == thread.pid && (!other->tid || other->tid == thread.tid))
@@ -26,7 +26,7 @@ static bool is_covered(const thread_list *wanted, struct thread thread)
 static bool want(struct attachment *self, struct arena *arena, pid_t id, bool is_thread,
                  struct error *error)
 {
-    const struct thread thread = {task_process(id), is_thread ? id : 0};
+    const struct thread_id thread = {task_process(id), is_thread ? id : 0};
     if (!thread.pid && (kill(id, 0) == 0 || errno == EPERM))
         return fail(error, ERROR_SYSTEM, "cannot attach to %d: /proc does not show it to you",
                     id) ||
@@ -39,8 +39,8 @@ static bool want(struct attachment *self, struct arena *arena, pid_t id, bool is
     if (is_covered(&self->wanted, thread) || !APPEND(arena, self->wanted, thread))
         return true;
     /* The threads of a process are kept together. */
-    struct thread *last = &self->wanted.items[self->wanted.count - 1];
-    struct thread *at = last;
+    struct thread_id *last = &self->wanted.items[self->wanted.count - 1];
+    struct thread_id *at = last;
     while (at > self->wanted.items && at[-1].pid != thread.pid)
         at--;
     if (at > self->wanted.items) {
@@ -78,7 +78,7 @@ static struct exit_watch watch_thread(pid_t tid)
     return watch;
 }
 
-static bool watch_for_end(struct attachment *self, struct arena *arena, struct thread thread,
+static bool watch_for_end(struct attachment *self, struct arena *arena, struct thread_id thread,
                           struct error *error)
 {
     struct exit_watch watch =
@@ -102,7 +102,7 @@ static bool watch_for_end(struct attachment *self, struct arena *arena, struct t
                 thread.tid ? thread.tid : thread.pid, strerror(watch.fd < 0 ? -watch.fd : errno));
 }
 
-static struct scope scope_of(struct arena *arena, struct thread thread, uint32_t splits)
+static struct scope scope_of(struct arena *arena, struct thread_id thread, uint32_t splits)
 {
     const bool by_thread = splits >> SCOPE_TID & 1;
     struct scope scope = {0};
@@ -156,7 +156,7 @@ void attachment_describe(const struct attachment *attachment, struct arena *aren
 }
 
 /* How many processes the row of that scope stands for. */
-static uint32_t count_processes(const struct attachment *self, const struct thread *found,
+static uint32_t count_processes(const struct attachment *self, const struct thread_id *found,
                                 const struct scope *scope)
 {
     uint32_t count = 0;

@@ -10,7 +10,7 @@ bool execution_init(struct execution *execution, struct job *job, const struct r
     *execution = (struct execution){.how = how, .context = context};
     return attachment_find(&execution->attachment, job->machine.arena, &how->pids, &how->tids,
                            error) &&
-           counting_init(&execution->counting, job, (struct adapter){0}, error);
+           counting_init(&execution->counting, job, (struct attr_hook){0}, error);
 }
 
 /* Whether there is a command, and the counters follow it or the CPUs while it runs. */
@@ -259,7 +259,7 @@ static bool finish_run(struct execution *self, uint64_t start, struct error *err
     struct counting *counting = &self->counting;
     struct run *run = &self->run;
     const bool has_paused = !counting->is_enabled || counting->most_ns || self->how->delay_ms;
-    counting_disable(counting, SWITCH_CPUS);
+    counting_disable(counting, SWITCH_NOT_ON_EXEC);
     const uint64_t end = sys_now_ns();
     control_discard(&self->context->control);
     if (has_paused && (self->how->command || !self->has_finished))
@@ -292,7 +292,7 @@ bool execution_run(struct execution *execution, struct error *error)
 
     const uint64_t start = sys_now_ns();
     if (!execution->how->delay_ms)
-        counting_enable(&execution->counting, SWITCH_CPUS);
+        counting_enable(&execution->counting, SWITCH_NOT_ON_EXEC);
     if (execution->how->command && !workload_start(&execution->workload, error))
         return false;
     wait_for_end(execution, start);

@@ -264,7 +264,7 @@ static bool specify_rows(struct measurement *self, struct error *error)
     self->combined = plan_passes(job->plan) > 1 ? NEW(arena, struct reading, slots)
                                                 : execution->counting.snapshot;
     if (execution->how->interval_ms) {
-        intervals_open(&self->intervals, arena, &self->aggregation, slots);
+        intervals_init(&self->intervals, arena, &self->aggregation, slots);
         execution->intervals = &self->intervals;
     }
     return true;

@@ -4,7 +4,7 @@
 #include <inttypes.h>
 
 #include "base/text.h"
-#include "result/run_stats.h"
+#include "result/statistics.h"
 
 /* Repeats as warnings the reasons that bear on the whole run, for programs that look only there. */
 void warn_of_counts(const struct measurement *measurement)

@@ -55,7 +55,7 @@ int sys_perf_try_task(pid_t tid)
     return fd < 0 ? fd : 0;
 }
 
-bool sys_perf_is_torn(int leader)
+bool sys_perf_group_is_torn(int leader)
 {
     uint64_t words[2048]; /* the kernel's limit on the size of a group read */
     return read(leader, words, sizeof words) < 0 && errno == ECHILD;

@@ -23,7 +23,7 @@ union perf_attr sys_perf_dummy(void);
 /* Opens a dummy event on the task and closes it again. Returns 0 if it opened. */
 int sys_perf_try_task(pid_t tid);
 /* Tells whether a child has inherited only part of the group, which makes the group unreadable. */
-bool sys_perf_is_torn(int leader);
+bool sys_perf_group_is_torn(int leader);
 ssize_t sys_perf_read(int fd, uint64_t *words, size_t count);
 void sys_perf_close(int fd);
 /* Maps a ring buffer and its header page, or returns NULL. The mapping outlives the descriptor. */

@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "format/format.h"
 #include "format/saved/saved.h"
-#include "result/gate.h"
+#include "result/comparison.h"
 #include "result/merge.h"
 #include "targets.h"
 

@@ -14,7 +14,7 @@
 #include "list/export.h"
 #include "metric/expand.h"
 #include "metric/resolve.h"
-#include "result/gate.h"
+#include "result/comparison.h"
 #include "vendor/catalog_file.h"
 
 #define PMUS "/sys/bus/event_source/devices/"
@@ -124,7 +124,7 @@ static bool plan_events(struct job *job, definition_list definitions, const char
     const struct writer writer = {.file = sink, .arena = arena};
     struct spec_list specs = {0};
     struct aggregation aggregation;
-    if (!expand_check(&resolver, error) ||
+    if (!definitions_check(&resolver, error) ||
         !spec_parse(arena, (struct source_location){"-e", arena_copy(arena, text), 0}, &specs,
                     error) ||
         !resolve_events(&resolver, &specs, &job->events, error))

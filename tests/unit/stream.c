@@ -27,7 +27,7 @@ static ptrdiff_t growth(const struct format *format, uint64_t ticks)
     struct error error;
     struct reading reading = {0};
     size_t early = 0;
-    intervals_open(&intervals, &memory, &aggregation, 1);
+    intervals_init(&intervals, &memory, &aggregation, 1);
     assert_true(output_open(&output, &memory, (struct destination){.path = "/dev/null"}, &error));
     output.writer.terminal = true;
     for (uint64_t tick = 1; tick <= ticks; tick++) {
@@ -64,7 +64,7 @@ TEST(a_scaled_total_is_the_sum_of_its_intervals)
                                  {.value = 190, .running_ns = 100, .enabled_ns = 200}};
     struct intervals intervals;
     struct row total;
-    intervals_open(&intervals, &memory, &aggregation, 1);
+    intervals_init(&intervals, &memory, &aggregation, 1);
     intervals_add(&intervals, &readings[0], 100, 100);
     assert_int_equal((int64_t)intervals.interval.counts.items->value, 1000);
     intervals_add(&intervals, &readings[1], 200, 100);

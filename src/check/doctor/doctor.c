@@ -3,7 +3,7 @@
 
 #include "check/doctor/doctor.h"
 #include "print/json_util.h"
-#include "print/notes.h"
+#include "print/writer.h"
 #include "vendor/libpfm.h"
 
 enum { HEALTH_WIDTH = 9, TITLE_WIDTH = 18 };

@@ -114,7 +114,7 @@ static void add_pmus(struct doctor *doctor, const char *name, const char *title,
 static void examine_tables(struct doctor *doctor)
 {
     struct arena *arena = doctor->arena;
-    const char *gap = catalog_gap(doctor->catalog);
+    const char *gap = catalog_why_no_table(doctor->catalog);
     const table_list tables = catalog_cpu_tables(doctor->catalog);
     string_list words = {0};
     size_t events = 0;

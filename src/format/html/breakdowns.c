@@ -2,7 +2,7 @@
 #include "format/html/plot.h"
 #include "format/parts/parts.h"
 #include "result/ranks.h"
-#include "result/total.h"
+#include "result/report.h"
 
 enum { MOST_CHARTS = 48, MOST_MAP_ROWS = 2048, MOST_TASKS = 60 };
 enum { MOST_OPEN_REGIONS = 8, MOST_REGIONS = 256 };

@@ -6,8 +6,8 @@
 #include "format/parts/diff.h"
 #include "format/parts/parts.h"
 #include "result/box_imbalance.h"
-#include "result/run_stats.h"
-#include "result/total.h"
+#include "result/report.h"
+#include "result/statistics.h"
 
 /*
  * Says what a total covers, such as "sum of 4 CPUs, user mode", unless that is simply everything.
@@ -157,8 +157,8 @@ static void write_comparison(const struct writer *writer, const struct compariso
 }
 
 const struct format html_format = {.name = "html",
-                                   .names_machine = true,
-                                   .is_one_piece = true,
+                                   .shows_machine = true,
+                                   .is_whole_file = true,
                                    .write = write_report,
                                    .write_interval = keep_interval,
                                    .write_comparison = write_comparison};

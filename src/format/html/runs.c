@@ -3,8 +3,8 @@
 
 #include "format/html/plot.h"
 #include "format/parts/counts.h"
+#include "result/report.h"
 #include "result/statistics.h"
-#include "result/total.h"
 
 enum { MOST_CHARTS = 48, MOST_DOTS = 200 };
 

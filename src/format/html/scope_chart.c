@@ -1,6 +1,5 @@
 /* A chart of how one event is shared among CPUs, sockets, cgroups, ranks or regions. */
 
-#include <stdlib.h>
 #include <sys/param.h>
 
 #include "format/html/plot.h"

@@ -9,8 +9,8 @@
 #include "format/html/plot.h"
 #include "format/parts/counts.h"
 #include "print/escape.h"
-#include "print/notes.h"
 #include "print/number.h"
+#include "print/writer.h"
 
 /* Paths are drawn in a box of this many units each way, which is stretched to fit. */
 enum { UNITS = 2000, LANE_HEIGHT = 14, MOST_TILES = 128, LONGEST_LANE_NAME = 16 };

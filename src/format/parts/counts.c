@@ -6,8 +6,8 @@
 
 #include "base/text.h"
 #include "print/columns.h"
-#include "print/notes.h"
 #include "print/number.h"
+#include "print/writer.h"
 
 enum counts_column { TIME, SCOPE, VALUE, UNIT, EVENT, MARGIN, RATIO, RATIO_UNIT, STATUS, COLUMNS };
 enum { MIN_EVENT_WIDTH = 12, USUAL_VALUE_WIDTH = 15 };

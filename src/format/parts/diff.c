@@ -2,8 +2,8 @@
 
 #include "format/parts/counts.h"
 #include "format/parts/parts.h"
-#include "print/notes.h"
 #include "print/number.h"
+#include "print/writer.h"
 
 /* Shows two decimals, or more if a small percentage would otherwise read as 0. */
 static const char *percent_text(struct arena *arena, const char *sign, value_t percent)

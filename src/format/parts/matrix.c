@@ -6,8 +6,8 @@
 
 #include "base/text.h"
 #include "format/parts/counts.h"
-#include "print/notes.h"
 #include "print/number.h"
+#include "print/writer.h"
 
 /* Adds the sum of some boxes, or their mean for an event that has no sum. */
 static void add_total(const struct writer *writer, struct columns *columns,

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 
 #include "print/escape.h"
-#include "print/notes.h"
 #include "print/number.h"
+#include "print/writer.h"
 
 static bool is_of_region(const struct row *row)
 {

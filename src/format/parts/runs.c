@@ -5,7 +5,7 @@
 #include "format/parts/parts.h"
 #include "print/number.h"
 #include "result/ranks.h"
-#include "result/run_stats.h"
+#include "result/statistics.h"
 #include <string.h>
 #include <sys/param.h>
 

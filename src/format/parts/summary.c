@@ -7,7 +7,7 @@
 #include "print/escape.h"
 #include "print/number.h"
 #include "result/ranks.h"
-#include "result/run_stats.h"
+#include "result/statistics.h"
 
 struct columns headed_columns(const struct writer *writer, const char *alignment, enum color color,
                               const char *const headings[])

@@ -5,8 +5,8 @@
 #include <sys/param.h>
 
 #include "format/parts/counts.h"
-#include "print/notes.h"
 #include "print/number.h"
+#include "print/writer.h"
 
 enum { MOST_INDENTS = 8 };
 

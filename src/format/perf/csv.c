@@ -133,4 +133,4 @@ static void write_csv(const struct writer *writer, const struct report *report)
 }
 
 const struct format perf_csv_format = {
-    .name = "-x", .is_perfs = true, .write = write_csv, .write_interval = write_interval};
+    .name = "-x", .is_perf_format = true, .write = write_csv, .write_interval = write_interval};

@@ -123,4 +123,4 @@ static void write_json(const struct writer *writer, const struct report *report)
 }
 
 const struct format perf_json_format = {
-    .name = "-j", .is_perfs = true, .write = write_json, .write_interval = write_interval};
+    .name = "-j", .is_perf_format = true, .write = write_json, .write_interval = write_interval};

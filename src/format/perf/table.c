@@ -9,7 +9,7 @@
 #include "format/perf/lines.h"
 #include "print/escape.h"
 #include "print/number.h"
-#include "result/run_stats.h"
+#include "result/statistics.h"
 
 enum { METRIC_WIDTH = 20, ROWS_BETWEEN_HEADINGS = 25 };
 
@@ -204,6 +204,6 @@ static void write_interval(const struct writer *writer, const struct report *rep
 }
 
 const struct format perf_table_format = {.name = "perf's table",
-                                         .is_perfs = true,
+                                         .is_perf_format = true,
                                          .write = write_table,
                                          .write_interval = write_interval};

@@ -114,9 +114,9 @@ bool yield_to_regions(struct counters *counters, struct machine *machine, pid_t 
                                         ? yielded
                                         : counters->slots[claim->slot].status;
     counters_close(counters);
-    counters->adapter = (struct adapter){make_dummy, &shortage};
+    counters->adapter = (struct attr_hook){make_dummy, &shortage};
     const bool opened =
         counters_open(counters, machine, counters->plan, counters->set, &task, error);
-    counters->adapter = (struct adapter){0};
+    counters->adapter = (struct attr_hook){0};
     return opened && arena_ok(&scratch, error);
 }

@@ -315,7 +315,7 @@ static void add_rest(const struct breakdown *self, const struct split *split)
     }
     struct part part = {.ancestry.serial = (uint32_t)tasks->tasks.count + 1,
                         .snapshot = self->snapshot};
-    scope_set_text(&part.scope, SCOPE_COMM, ROW_REST_NAME);
+    scope_set_text(&part.scope, SCOPE_COMM, ROW_UNATTRIBUTED_NAME);
     split_set_part(split, self->owners.count, &part);
     for (size_t i = 0; i < split->report->counts.count; i++)
         if (!split->stays_whole[i] && !settle_rest(self, split, i))
@@ -328,7 +328,7 @@ static bool lacks_samples(const struct breakdown *self, size_t column)
     const struct task_column *counter = &self->tasks->columns.items[column];
     const uint64_t most_left =
         counter->group->targets.count *
-        period_at_most(member_period(task_table_member(self->tasks, column)));
+        period_upper_bound(member_period(task_table_member(self->tasks, column)));
     uint64_t explained = 0;
     EACH (task, self->tasks->tasks)
         if ((*task)->pass == plan_pass_of(self->job->plan, counter->group))

@@ -46,7 +46,7 @@ static void note_fork(struct task_table *tasks, const struct sideband_record *re
     /* This fails only for a task that has ended since, or that can no longer be counted. */
     if (creator && tasks->sideband.guards_parents && !creator->swap_guard.is_open &&
         !creator->has_ended)
-        sideband_swap_guard(&tasks->sideband, (pid_t)creator->tid, &creator->swap_guard);
+        swap_guard_open(&tasks->sideband, (pid_t)creator->tid, &creator->swap_guard);
     struct task *task = add(tasks, record->pid, record->tid);
     if (task && creator)
         memcpy(task->name, creator->name, COMM_SIZE);

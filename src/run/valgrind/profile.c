@@ -6,7 +6,6 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "base/hash.h"
 #include "base/text.h"
 
 enum { MOST_COLUMNS = 32 };
