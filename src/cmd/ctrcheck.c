@@ -90,7 +90,7 @@ static void add_word(struct check_parser *parser, const char *word)
 
 static void add_words(struct check_parser *parser, const char *text)
 {
-    const string_list words = text_split(parser->arena, skip_bom(text), ", \t\n");
+    const string_list words = text_split(parser->arena, text, ", \t\n");
     if (!words.count)
         options_refuse("'%s' names no check; ctrcheck --help lists them", text);
     EACH (word, words)

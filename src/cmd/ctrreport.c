@@ -1,6 +1,5 @@
 /* ctrreport: shows, compares and merges saved reports. */
 #include <errno.h>
-#include <limits.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -29,7 +28,7 @@ struct report_request {
     struct destination destination;
 };
 
-enum { KEY_LIMIT = UCHAR_MAX + 1, KEY_FORMAT, KEY_JSON, KEY_CSV, KEY_SUMMARY, KEY_TABLE };
+enum { KEY_LIMIT = FIRST_OWN_KEY, KEY_SUMMARY, KEY_TABLE };
 
 static const struct argp_option options[] = {
     {"limit", KEY_LIMIT, "EVENT=+N%", 0,
@@ -80,23 +79,11 @@ static void add_limits(struct report_request *request, const char *text)
 static error_t parse(int key, char *arg, struct argp_state *state)
 {
     struct report_request *request = state->input;
+    if (options_choose_format(key, arg, &request->format, &request->style))
+        return 0;
     switch (key) {
     case KEY_LIMIT:
         add_limits(request, arg);
-        break;
-    case KEY_FORMAT:
-        options_name_format(&request->format, arg);
-        break;
-    case KEY_JSON:
-    case KEY_CSV:
-        options_choose_format(&request->format, key == KEY_JSON ? &json_format : &csv_format);
-        break;
-    case 'x':
-        request->style.separator = options_separator(arg);
-        options_choose_format(&request->format, &perf_csv_format);
-        break;
-    case 'j':
-        options_choose_format(&request->format, &perf_json_format);
         break;
     case KEY_SUMMARY:
         request->style.summary = true;
@@ -124,28 +111,6 @@ static error_t parse(int key, char *arg, struct argp_state *state)
         return ARGP_ERR_UNKNOWN;
     }
     return 0;
-}
-
-static void parse_options(struct arena *arena, int argc, char **argv,
-                          struct report_request *request)
-{
-    static const struct argp argp = {
-        .options = options,
-        .parser = parse,
-        .args_doc = "show FILE\ndiff [--limit EVENT=+N%]... BASE NEW\nmerge FILE...",
-        .doc = "Show, compare and merge the reports that ctrstat --save writes."
-               "\vExamples:\n"
-               "  ctrreport show --format markdown run.json\n"
-               "  ctrreport diff --limit instructions=+1% base.json new.json\n"
-               "  ctrreport merge --json -o job.json run.*.json\n\n"
-               "The exit status is 0, 1 when diff finds a regression, or 2 on an error and when "
-               "diff cannot judge. See ctrreport(1).",
-    };
-    argp_program_version = "ctrreport " PACKAGE_VERSION;
-    argp_err_exit_status = EXIT_ERROR;
-    *request = (struct report_request){.arena = arena,
-                                       .destination = {.fd = STDOUT_FILENO, .whole = true}};
-    options_parse(&argp, argc, argv, request);
 }
 
 struct ctrreport {
@@ -295,7 +260,8 @@ static int merge(struct ctrreport *self)
     return sink_write_report(&self->sink, &self->arena, &report) ? 0 : EXIT_ERROR;
 }
 
-static struct ctrreport program;
+static struct ctrreport program = {
+    .request = {&program.arena, .destination = {.fd = STDOUT_FILENO, .whole = true}}};
 
 /* A long report goes to a temporary file, which a signal or an early exit must not leave behind. */
 static void remove_temporary_file(void)
@@ -335,9 +301,23 @@ static int run(struct ctrreport *self)
 
 int main(int argc, char **argv)
 {
+    static const struct argp argp = {
+        .options = options,
+        .parser = parse,
+        .args_doc = "show FILE\ndiff [--limit EVENT=+N%]... BASE NEW\nmerge FILE...",
+        .doc = "Show, compare and merge the reports that ctrstat --save writes."
+               "\vExamples:\n"
+               "  ctrreport show --format markdown run.json\n"
+               "  ctrreport diff --limit instructions=+1% base.json new.json\n"
+               "  ctrreport merge --json -o job.json run.*.json\n\n"
+               "The exit status is 0, 1 when diff finds a regression, or 2 on an error and when "
+               "diff cannot judge. See ctrreport(1).",
+    };
+    argp_program_version = "ctrreport " PACKAGE_VERSION;
+    argp_err_exit_status = EXIT_ERROR;
     (void)signal(SIGXFSZ, SIG_IGN);
     install_cleanup_handlers();
-    parse_options(&program.arena, argc, argv, &program.request);
+    options_parse(&argp, argc, argv, &program.request);
     const int status = run(&program);
     saved_close(&program.shown);
     output_close(&program.sink.output);

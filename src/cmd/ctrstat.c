@@ -31,34 +31,32 @@ struct program {
 
 static int failure(const struct program *self)
 {
-    const enum error_code code = self->error.code;
     message_error(program_invocation_short_name, &self->error);
-    return code == ERROR_NOT_FOUND    ? EXIT_NOT_FOUND
-           : code == ERROR_CANNOT_RUN ? EXIT_CANNOT_RUN
-                                      : EXIT_OWN_FAILURE;
+    if (self->error.code == ERROR_NOT_FOUND)
+        return EXIT_NOT_FOUND;
+    return self->error.code == ERROR_CANNOT_RUN ? EXIT_CANNOT_RUN : EXIT_OWN_FAILURE;
 }
 
 static int status_of(struct exit_status exit_status)
 {
-    return exit_status.timed_out ? EXIT_TIMED_OUT
-           : exit_status.signal  ? EXIT_SIGNAL_BASE + exit_status.signal
-                                 : exit_status.code;
+    if (exit_status.timed_out)
+        return EXIT_TIMED_OUT;
+    return exit_status.signal ? EXIT_SIGNAL_BASE + exit_status.signal : exit_status.code;
 }
 
 static int dry_run(struct program *self)
 {
+    const struct job *job = &self->job;
     if (self->options.format == &json_format)
-        explain_plan_json(&self->shown.output.writer, &self->job);
+        explain_plan_json(&self->shown.output.writer, job);
     else
-        explain_plan_text(&self->shown.output.writer, &self->job, NULL);
+        explain_plan_text(&self->shown.output.writer, job, NULL);
     if (!output_deliver(&self->shown.output, &self->error))
         return failure(self);
-    if (self->options.how.strict)
-        EACH (event, self->job.events)
-            if (!strict_check_status(event->name,
-                                     self->job.plan->events[event - self->job.events.items].status,
-                                     &self->error))
-                return failure(self);
+    for (size_t i = 0; self->options.how.strict && i < job->events.count; i++)
+        if (!strict_check_status(job->events.items[i].name, job->plan->events[i].status,
+                                 &self->error))
+            return failure(self);
     return 0;
 }
 
@@ -75,9 +73,7 @@ static void show_start(void *context, const struct counters *counters)
                       program_invocation_short_name);
 }
 
-/*
- * Prints few lines, and whole ones: a line rewritten in place would mix with the command's output.
- */
+/* Prints few, whole lines: one rewritten in place would mix with the command's output. */
 static void show_progress(void *context, const struct progress *progress)
 {
     struct program *self = context;
@@ -157,15 +153,17 @@ static int count(struct program *self)
     int interruption = 0;
     const bool finished = repeat_run(&self->job, self->requests, self->reports,
                                      &self->process_state, &observer, &interruption, &self->error);
-    int status = !finished ? failure(self) : interruption ? EXIT_SIGNAL_BASE + interruption : 0;
+    int status = interruption ? EXIT_SIGNAL_BASE + interruption : 0;
+    if (!finished)
+        status = failure(self);
     bool all_exact = true;
     bool all_ran = true;
     EACH (report, self->reports) {
         all_ran &= report->runs.count > 0;
         if (!status && report->runs.count)
             status = status_of(report->runs.items[report->runs.count - 1].exit_status);
-        all_exact =
-            all_exact && (!options->how.strict || strict_check_rows(&report->counts, &self->error));
+        if (all_exact && options->how.strict)
+            all_exact = strict_check_rows(&report->counts, &self->error);
     }
     if (!all_ran) {
         tell_of_failed_runs(self);

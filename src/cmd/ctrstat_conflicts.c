@@ -1,48 +1,55 @@
 /* The one table of ctrstat's options that exclude or need each other. */
-#include <string.h>
-
 #include "cmd/ctrstat_options.h"
 #include "cmd/options.h"
 
-/* What a command line can ask for. The last two are known only once the job is planned. */
-enum use {
-    COMMAND,
-    ATTACH,
-    WHOLE_CPUS,
-    CGROUPS,
-    EACH_CGROUP,
-    SWEEP,
-    NO_INHERIT,
-    CPUTYPE,
-    OTHER_MACHINE,
-    SYSROOT,
-    BY_TASK,
-    BY_PROCESS,
-    BY_PLACE,
-    NO_MERGE,
-    REGIONS,
-    SIMULATE,
-    INTERVALS,
-    INTERVAL_COUNT,
-    DELAY,
-    DELAY_UNTIL_ORDERED,
-    CONTROL,
-    TIMEOUT,
-    WAIT_ALL,
-    REPEATS,
-    WARMUPS,
-    COMPARE,
-    TABLE,
-    CUTOFF,
-    NO_SCALE,
-    NO_DEFAULTS,
-    MULTIPLEX,
-    PERF_FORMAT,
-    DRY_RUN,
-    PASSES,
-    TIME_SLICES,
-    USES,
-};
+/*
+ * What a command line can ask for: X(use, whether it is asked for, its name in messages). The
+ * expressions use the variables of ctrstat_refuse_conflicts(). The last two uses need a plan.
+ */
+#define EACH_USE(X)                                                                    \
+    X(COMMAND, how->command, "a command")                                              \
+    X(ATTACH, where->attaches, "-p or -t")                                             \
+    X(WHOLE_CPUS, options->names_cpus && !where->attaches, "-a or -C")                 \
+    X(CGROUPS, where->cgroups.count, "-G")                                             \
+    X(EACH_CGROUP, where->each_cgroup.count, "--for-each-cgroup")                      \
+    X(SWEEP, where->sweep, "--sweep")                                                  \
+    X(NO_INHERIT, where->no_inherit, "-i")                                             \
+    X(CPUTYPE, where->core_type, "--cputype")                                          \
+    X(OTHER_MACHINE, where->pmu || where->sysroot, where->pmu ? "--pmu" : "--sysroot") \
+    X(SYSROOT, where->sysroot, "--sysroot")                                            \
+    X(BY_TASK, (where->splits & SCOPE_TASK_KEYS) != 0, task_split_flag(where->splits)) \
+    X(BY_PROCESS, (where->splits & (1U << SCOPE_PID | 1U << SCOPE_TID)) != 0,          \
+      task_split_flag(where->splits))                                                  \
+    X(BY_PLACE, where->splits & ~(uint32_t)SCOPE_TASK_KEYS,                            \
+      "-A or a --per- option for CPUs, sockets or boxes")                              \
+    X(NO_MERGE, where->no_merge, "--no-merge")                                         \
+    X(REGIONS, how->regions, "--regions")                                              \
+    X(SIMULATE, what->simulates, "--simulate")                                         \
+    X(INTERVALS, how->interval_ms, "-I")                                               \
+    X(INTERVAL_COUNT, how->interval_count, "--interval-count")                         \
+    X(DELAY, how->delay_ms, "-D")                                                      \
+    X(DELAY_UNTIL_ORDERED, how->delay_ms == UNTIL_ORDERED, "-D -1")                    \
+    X(CONTROL, how->control, "--control")                                              \
+    X(TIMEOUT, how->timeout_ms, "--timeout")                                           \
+    X(WAIT_ALL, how->wait_all, "--wait-all")                                           \
+    X(REPEATS, how->repeats, options->compares ? "--compare" : "-r")                   \
+    X(WARMUPS, how->warmups, "--warmup")                                               \
+    X(COMPARE, options->compares, "--compare")                                         \
+    X(TABLE, options->style.lists_runs, "--table")                                     \
+    X(CUTOFF, options->has_cutoff, "--cutoff")                                         \
+    X(NO_SCALE, what->no_scale, "--no-scale")                                          \
+    X(NO_DEFAULTS, what->no_defaults, "-n")                                            \
+    X(MULTIPLEX, what->multiplex != MULTIPLEX_KERNEL, "--multiplex")                   \
+    X(PERF_FORMAT, options->format->is_perf_format, "-x, -j or perf's table")          \
+    X(DRY_RUN, options->dry_run, "--dry-run")                                          \
+    X(PASSES, passes > 1,                                                              \
+      arena_printf(options->arena, "a list of events that needs %d passes", passes))   \
+    X(TIME_SLICES, plan != NULL && plan_is_time_sliced(plan),                          \
+      "events that ctrstat multiplexes in user space")
+
+#define ENUMERATOR(use, is_used, name) use,
+#define USAGE(use, is_used, name) [use] = {is_used, name},
+enum use { EACH_USE(ENUMERATOR) USES };
 
 #define USE(use) ((uint64_t)1 << (use))
 
@@ -126,60 +133,9 @@ struct usage {
 static const char *task_split_flag(uint32_t splits)
 {
     const enum scope_key key = scope_finest_task(splits);
-    return key == SCOPE_TID ? "--per-thread" : key == SCOPE_PID ? "--per-process" : "--per-command";
-}
-
-static void find_uses(const struct options *options, const struct plan *plan,
-                      struct usage uses[USES])
-{
-    const struct event_request *what = &options->what;
-    const struct target_request *where = &options->where;
-    const struct run_request *how = &options->how;
-    const uint32_t splits = where->splits;
-    const int passes = plan ? plan_passes(plan) : 1;
-    const struct usage found[USES] = {
-        [COMMAND] = {how->command, "a command"},
-        [ATTACH] = {where->attaches, "-p or -t"},
-        [WHOLE_CPUS] = {options->names_cpus && !where->attaches, "-a or -C"},
-        [CGROUPS] = {where->cgroups.count, "-G"},
-        [EACH_CGROUP] = {where->each_cgroup.count, "--for-each-cgroup"},
-        [SWEEP] = {where->sweep, "--sweep"},
-        [NO_INHERIT] = {where->no_inherit, "-i"},
-        [CPUTYPE] = {where->core_type, "--cputype"},
-        [OTHER_MACHINE] = {where->pmu || where->sysroot, where->pmu ? "--pmu" : "--sysroot"},
-        [SYSROOT] = {where->sysroot, "--sysroot"},
-        [BY_TASK] = {splits & SCOPE_TASK_KEYS, task_split_flag(splits)},
-        [BY_PROCESS] = {splits & (1U << SCOPE_PID | 1U << SCOPE_TID), task_split_flag(splits)},
-        [BY_PLACE] = {splits & ~(uint32_t)SCOPE_TASK_KEYS,
-                      "-A or a --per- option for CPUs, sockets or boxes"},
-        [NO_MERGE] = {where->no_merge, "--no-merge"},
-        [REGIONS] = {how->regions, "--regions"},
-        [SIMULATE] = {what->simulates, "--simulate"},
-        [INTERVALS] = {how->interval_ms, "-I"},
-        [INTERVAL_COUNT] = {how->interval_count, "--interval-count"},
-        [DELAY] = {how->delay_ms, "-D"},
-        [DELAY_UNTIL_ORDERED] = {how->delay_ms == UNTIL_ORDERED, "-D -1"},
-        [CONTROL] = {how->control, "--control"},
-        [TIMEOUT] = {how->timeout_ms, "--timeout"},
-        [WAIT_ALL] = {how->wait_all, "--wait-all"},
-        [REPEATS] = {how->repeats, options->compares ? "--compare" : "-r"},
-        [WARMUPS] = {how->warmups, "--warmup"},
-        [COMPARE] = {options->compares, "--compare"},
-        [TABLE] = {options->style.lists_runs, "--table"},
-        [CUTOFF] = {options->has_cutoff, "--cutoff"},
-        [NO_SCALE] = {what->no_scale, "--no-scale"},
-        [NO_DEFAULTS] = {what->no_defaults, "-n"},
-        [MULTIPLEX] = {what->multiplex != MULTIPLEX_KERNEL, "--multiplex"},
-        [PERF_FORMAT] = {options->format->is_perf_format, "-x, -j or perf's table"},
-        [DRY_RUN] = {options->dry_run, "--dry-run"},
-        [PASSES] = {passes > 1, passes > 1
-                                    ? arena_printf(options->arena,
-                                                   "a list of events that needs %d passes", passes)
-                                    : ""},
-        [TIME_SLICES] = {plan && plan_is_time_sliced(plan),
-                         "events that ctrstat multiplexes in user space"},
-    };
-    memcpy(uses, found, sizeof found);
+    if (key == SCOPE_TID)
+        return "--per-thread";
+    return key == SCOPE_PID ? "--per-process" : "--per-command";
 }
 
 /* Exits if the command line breaks the rule. */
@@ -203,9 +159,12 @@ static void enforce(const struct rule *rule, const struct usage uses[USES], uint
 
 void ctrstat_refuse_conflicts(const struct options *options, const struct plan *plan)
 {
-    struct usage uses[USES];
+    const struct event_request *what = &options->what;
+    const struct target_request *where = &options->where;
+    const struct run_request *how = &options->how;
+    const int passes = plan ? plan_passes(plan) : 1;
+    const struct usage uses[USES] = {EACH_USE(USAGE)};
     uint64_t used = 0;
-    find_uses(options, plan, uses);
     for (enum use use = 0; use < USES; use++)
         used |= uses[use].is_used ? USE(use) : 0;
     for (size_t i = 0; i < LENGTH(rules); i++)

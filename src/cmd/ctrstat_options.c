@@ -16,6 +16,8 @@ error_t ctrstat_set_field(struct options *options, int key, const char *arg)
         *(bool *)((char *)options + offset) = true;
     else if (key - (int)offset == FIRST_TEXT_KEY)
         *(const char **)((char *)options + offset) = arg;
+    else if (key - (int)offset == FIRST_LIST_KEY)
+        APPEND(options->arena, *(string_list *)((char *)options + offset), arg);
     else
         return ARGP_ERR_UNKNOWN;
     return 0;

@@ -37,11 +37,14 @@ struct options {
     bool quiet, no_csv_summary;
 };
 
-/* An option that only sets a bool, or stores its argument, has the field's place as its argp key.
+/*
+ * An option that only sets a bool, stores its argument, or adds its argument to a string_list, has
+ * the field's offset in its argp key.
  */
-enum { FIRST_FLAG_KEY = 1 << 16, FIRST_TEXT_KEY = 2 << 16 };
+enum { FIRST_FLAG_KEY = 1 << 16, FIRST_TEXT_KEY = 2 << 16, FIRST_LIST_KEY = 3 << 16 };
 #define SETS(field) (FIRST_FLAG_KEY + (int)offsetof(struct options, field))
 #define STORES(field) (FIRST_TEXT_KEY + (int)offsetof(struct options, field))
+#define ADDS_TO(field) (FIRST_LIST_KEY + (int)offsetof(struct options, field))
 
 /* Carries out such an option. For any other key it returns ARGP_ERR_UNKNOWN. */
 error_t ctrstat_set_field(struct options *options, int key, const char *arg);
@@ -52,11 +55,13 @@ extern const struct argp what_options, where_options, when_options, repeat_optio
 extern const struct argp refused_options, abbreviated_options;
 
 void ctrstat_options(struct arena *arena, int argc, char **argv, struct options *options);
-/* Exits if options exclude each other. Some conflicts show only once there is a plan; else pass
- * NULL. */
+/* Exits if options exclude each other. Call it with a NULL plan, and again once there is one. */
 void ctrstat_refuse_conflicts(const struct options *options, const struct plan *plan);
 
-/* The index of the word "stat", or 0 under any other name. For other subcommands, never returns. */
+/*
+ * Returns the index of "stat" in "perf stat", or 0 if our name is not perf. It hands any other
+ * subcommand to the real perf, and then never returns.
+ */
 int perf_find_stat(int argc, char **argv);
-/* Returns unless the command is perf stat's own "record" or "report". */
+/* Hands "perf stat record" and "perf stat report" to the real perf. Otherwise it returns. */
 void perf_pass_on_recording(char *const *command, int stat, char **argv);

@@ -1,5 +1,4 @@
 /* Under the name perf, ctrstat handles "perf stat" and hands all else to the real perf. */
-
 #include <errno.h>
 #include <limits.h>
 #include <stdlib.h>
@@ -13,28 +12,29 @@
 static char own_name[] = "ctrstat";
 static char stat_word[] = "stat";
 
-static bool is(const char *word, const char *other)
+static bool is_word(const char *word, const char *other)
 {
     return word && strcmp(word, other) == 0;
 }
 
-/*
- * Whether the path is this program, or a link to another ctrstat, which would hand the work back.
- */
+/* Whether the file is this program or another ctrstat, which would hand the work back to us. */
 static bool is_ctrstat(const char *path, const struct stat *file)
 {
     char real[PATH_MAX];
     struct stat self;
     return (stat("/proc/self/exe", &self) == 0 && self.st_dev == file->st_dev &&
             self.st_ino == file->st_ino) ||
-           (realpath(path, real) && is(basename(real), "ctrstat"));
+           (realpath(path, real) && is_word(basename(real), "ctrstat"));
 }
 
-/* A perf that is ahead of us on PATH is tried last, as it may be the wrapper that called us. */
+/*
+ * Finds the first perf after our own link on PATH. One before the link may be a wrapper that called
+ * us, so it is used only if the link is not on PATH.
+ */
 static const char *find_real_perf(struct arena *arena)
 {
-    const char *ahead = NULL;
-    bool is_past = false;
+    const char *earlier = NULL;
+    bool is_after_us = false;
     const string_list candidates = environment_search_path(arena, "perf");
     EACH (candidate, candidates) {
         const char *path = *candidate;
@@ -42,16 +42,17 @@ static const char *find_real_perf(struct arena *arena)
         if (stat(path, &file) != 0 || !S_ISREG(file.st_mode) || access(path, X_OK) != 0)
             continue;
         if (is_ctrstat(path, &file))
-            is_past = true;
-        else if (is_past)
+            is_after_us = true;
+        else if (is_after_us)
             return path;
-        else if (!ahead)
-            ahead = path;
+        else if (!earlier)
+            earlier = path;
     }
-    return is_past ? NULL : ahead;
+    return is_after_us ? NULL : earlier;
 }
 
-static _Noreturn void pass_on(char **argv)
+/* Without a real perf, this answers a request for the version, and refuses all else. */
+static _Noreturn void exec_real_perf(char **argv)
 {
     struct arena arena = {0};
     const char *path = find_real_perf(&arena);
@@ -61,7 +62,7 @@ static _Noreturn void pass_on(char **argv)
         options_refuse("cannot run %s: %s", path, strerror(errno));
     }
     arena_free(&arena);
-    if (is(argv[1], "--version") || is(argv[1], "-v") || is(argv[1], "version")) {
+    if (is_word(argv[1], "--version") || is_word(argv[1], "-v") || is_word(argv[1], "version")) {
         /* Programs read the number to learn which output to expect. */
         exit(puts("perf version 6.1.ctrstat-" PACKAGE_VERSION) < 0 || fflush(stdout) != 0
                  ? EXIT_OWN_FAILURE
@@ -72,33 +73,34 @@ static _Noreturn void pass_on(char **argv)
                    "report, and there is no other perf after it on PATH");
 }
 
-/* How many words one of perf's own options takes, if it has no bearing on counting; else 0. */
-static int idle_option_words(const char *word)
+/* The number of words in an option of perf itself that can be ignored, or 0 for any other word. */
+static int ignorable_words(const char *word)
 {
-    if (is(word, "--debug") || is(word, "--buildid-dir"))
+    if (is_word(word, "--debug") || is_word(word, "--buildid-dir"))
         return 2;
-    return is(word, "--no-pager") || is(word, "--paginate") || is(word, "-p");
+    return is_word(word, "--no-pager") || is_word(word, "--paginate") || is_word(word, "-p");
 }
 
 int perf_find_stat(int argc, char **argv)
 {
-    if (!is(program_invocation_short_name, "perf"))
+    if (!is_word(program_invocation_short_name, "perf"))
         return 0;
-    program_invocation_short_name = own_name; /* so that messages say who speaks */
+    program_invocation_short_name = own_name; /* so that nobody takes our messages for perf's */
     int at = 1;
-    while (at < argc && idle_option_words(argv[at]))
-        at += idle_option_words(argv[at]);
-    if (at >= argc || !is(argv[at], "stat"))
-        pass_on(argv);
+    while (at < argc && ignorable_words(argv[at]))
+        at += ignorable_words(argv[at]);
+    if (at >= argc || !is_word(argv[at], "stat"))
+        exec_real_perf(argv);
     return at;
 }
 
 void perf_pass_on_recording(char *const *command, int stat, char **argv)
 {
+    /* perf takes "rec" and "rep" as abbreviations. */
     const size_t length = command ? strlen(*command) : 0;
     if (length < strlen("rec") ||
         (strncmp(*command, "record", length) != 0 && strncmp(*command, "report", length) != 0))
         return;
-    argv[stat] = stat_word; /* where argp's caller has put our name */
-    pass_on(argv);
+    argv[stat] = stat_word; /* options_parse() put our name there */
+    exec_real_perf(argv);
 }

@@ -6,7 +6,7 @@
 #include "cmd/ctrstat_options.h"
 #include "cmd/sink.h"
 
-enum { KEY_CUTOFF = UCHAR_MAX + 1, KEY_FORMAT, KEY_JSON, KEY_CSV, KEY_NO_BIG_NUM, KEY_LOG_FD };
+enum { KEY_CUTOFF = FIRST_OWN_KEY, KEY_NO_BIG_NUM, KEY_LOG_FD };
 
 static const struct argp_option table[] = {
     {0, 0, 0, 0, "The report:", 7},
@@ -90,31 +90,18 @@ static void finish(struct options *options)
 static error_t parse(int key, char *arg, struct argp_state *state)
 {
     struct options *options = state->input;
+    if (key == KEY_JSON && options->is_perf)
+        key = 'j';
+    if (options_choose_format(key, arg, &options->format, &options->style))
+        return 0;
     switch (key) {
     case KEY_CUTOFF:
         options->has_cutoff = true;
         options->cutoff = options_real("--cutoff", arg);
         break;
-    case KEY_FORMAT:
-        options_name_format(&options->format, arg);
-        break;
-    case KEY_JSON:
-        options_choose_format(&options->format,
-                              options->is_perf ? &perf_json_format : &json_format);
-        break;
-    case 'j':
-        options_choose_format(&options->format, &perf_json_format);
-        break;
-    case 'x':
-        options->style.separator = options_separator(arg);
-        options_choose_format(&options->format, &perf_csv_format);
-        break;
     case 'B':
     case KEY_NO_BIG_NUM:
         options->style.grouping = key == 'B' ? GROUPING_ON : GROUPING_OFF;
-        break;
-    case KEY_CSV:
-        options_name_format(&options->format, "csv");
         break;
     case 'o':
         options->destination.path = arg;

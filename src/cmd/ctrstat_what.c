@@ -8,12 +8,9 @@ enum {
     KEY_DOMAIN = UCHAR_MAX + 1,
     KEY_ALL_USER,
     KEY_ALL_KERNEL,
-    KEY_DEFINE,
-    KEY_EVENTS_FILE,
     KEY_MULTIPLEX,
     KEY_SLICE,
     KEY_FILTER,
-    KEY_PFM_EVENTS,
     KEY_SCALE,
     KEY_NO_SCALE
 };
@@ -21,12 +18,14 @@ enum {
 static const struct argp_option table[] = {
     {0, 0, 0, 0, "What to count:", 1},
     {"event", 'e', "LIST", 0, "Events, separated by commas; may be repeated", 0},
-    {"pfm-events", KEY_PFM_EVENTS, "LIST", 0, "Same as -e", 0},
+    {"pfm-events", ADDS_TO(what.event_lists), "LIST", 0, "Same as -e", 0},
     {"filter", KEY_FILTER, "EXPR", 0, "Count the last -e's tracepoints only where EXPR holds", 0},
     {"null", 'n', 0, 0, "No default events: only time the command", 0},
     {"metrics", 'M', "LIST", 0, "Metrics, such as ipc or flops; see ctrlist --metrics", 0},
-    {"define", KEY_DEFINE, "NAME=FORMULA", 0, "An event of your own, made from others", 0},
-    {"events-file", KEY_EVENTS_FILE, "FILE", 0, "Read definitions in PAPI's format", 0},
+    {"define", ADDS_TO(what.definitions), "NAME=FORMULA", 0,
+     "An event of your own, made from others", 0},
+    {"events-file", ADDS_TO(what.definition_files), "FILE", 0, "Read definitions in PAPI's format",
+     0},
     {"detailed", 'd', 0, 0, "Add cache events; up to three times", 0},
     {"domain", KEY_DOMAIN, "LIST", 0,
      "Default for events with no modifier: user, kernel, hypervisor or all", 0},
@@ -72,7 +71,6 @@ static error_t parse(int key, char *arg, struct argp_state *state)
     struct options *options = state->input;
     switch (key) {
     case 'e':
-    case KEY_PFM_EVENTS:
         APPEND(options->arena, options->what.event_lists, arg);
         break;
     case KEY_FILTER:
@@ -87,12 +85,6 @@ static error_t parse(int key, char *arg, struct argp_state *state)
         break;
     case 'M':
         APPEND(options->arena, options->what.metric_lists, arg);
-        break;
-    case KEY_DEFINE:
-        APPEND(options->arena, options->what.definitions, arg);
-        break;
-    case KEY_EVENTS_FILE:
-        APPEND(options->arena, options->what.definition_files, arg);
         break;
     case 'd':
         options->what.detail++;

@@ -18,12 +18,6 @@ static const struct argp_option table[] = {
     {0},
 };
 
-static uint64_t delay_of(struct arena *arena, const char *text)
-{
-    return text_equal_nocase(text_trimmed(arena, text), "-1") ? UNTIL_ORDERED
-                                                              : options_milliseconds("-D", text, 0);
-}
-
 static error_t parse(int key, char *arg, struct argp_state *state)
 {
     struct options *options = state->input;
@@ -38,7 +32,10 @@ static error_t parse(int key, char *arg, struct argp_state *state)
         options->how.interval_count = options_number("--interval-count", arg, 1, INT64_MAX);
         break;
     case 'D':
-        options->how.delay_ms = delay_of(options->arena, arg);
+        if (text_equal_nocase(text_trimmed(options->arena, arg), "-1"))
+            options->how.delay_ms = UNTIL_ORDERED;
+        else
+            options->how.delay_ms = options_milliseconds("-D", arg, 0);
         break;
     default:
         return ctrstat_set_field(options, key, arg);

@@ -12,7 +12,6 @@ enum {
     KEY_SWEEP = UCHAR_MAX + 1,
     KEY_PER_CACHE,
     KEY_CPUTYPE,
-    KEY_EACH_CGROUP,
     KEY_PER, /* and one more for each enum scope_key */
 };
 
@@ -24,7 +23,7 @@ static const struct argp_option table[] = {
     {"pid", 'p', "PIDS", 0, "Attach to running processes; COMMAND only sets the duration", 0},
     {"tid", 't', "TIDS", 0, "Attach to running threads", 0},
     {"cgroup", 'G', "NAMES", 0, "Count the events before it in these cgroups, in order", 0},
-    {"for-each-cgroup", KEY_EACH_CGROUP, "NAMES", 0,
+    {"for-each-cgroup", ADDS_TO(where.each_cgroup), "NAMES", 0,
      "Count each event in each cgroup; names or regular expressions", 0},
     {"no-inherit", 'i', 0, 0, "Count the first task only, not its threads and children", 0},
 
@@ -104,9 +103,6 @@ static error_t parse(int key, char *arg, struct argp_state *state)
     case 'G':
         APPEND(options->arena, options->where.cgroups,
                (struct cgroup_option){arg, options->what.event_lists.count});
-        break;
-    case KEY_EACH_CGROUP:
-        APPEND(options->arena, options->where.each_cgroup, arg);
         break;
     case ARGP_KEY_END:
         choose_target(options);

@@ -59,26 +59,30 @@ bool sink_write_comparison(struct sink *sink, const struct arena *arena,
     return send_text(sink, arena, output_deliver);
 }
 
-void options_choose_format(const struct format **chosen, const struct format *format)
+bool options_choose_format(int key, const char *arg, const struct format **chosen,
+                           struct style *style)
 {
+    struct error error;
+    const struct format *format = NULL;
+    if (key == KEY_FORMAT) {
+        format = format_named(arg, &error);
+        if (!format)
+            options_fail(&error);
+    } else if (key == KEY_JSON || key == KEY_CSV) {
+        format = key == KEY_JSON ? &json_format : &csv_format;
+    } else if (key == 'j') {
+        format = &perf_json_format;
+    } else if (key == 'x') {
+        if (!*arg || strchr(arg, '\n'))
+            options_refuse("-x needs a separator within a line, such as -x, or -x '\\t'");
+        style->separator = strcmp(arg, "\\t") == 0 ? "\t" : arg; /* as in perf */
+        format = &perf_csv_format;
+    } else {
+        return false;
+    }
     if (*chosen && *chosen != format)
         options_refuse("choose one format, not %s and %s; ctrstat --save adds JSON beside any",
                        (*chosen)->name, format->name);
     *chosen = format;
-}
-
-void options_name_format(const struct format **chosen, const char *name)
-{
-    struct error error;
-    const struct format *format = format_named(name, &error);
-    if (!format)
-        options_fail(&error);
-    options_choose_format(chosen, format);
-}
-
-const char *options_separator(const char *text)
-{
-    if (!*text || strchr(text, '\n'))
-        options_refuse("-x needs a separator within a line, such as -x, or -x '\\t'");
-    return strcmp(text, "\\t") == 0 ? "\t" : text;
+    return true;
 }

@@ -1,6 +1,8 @@
 /* Choosing a report's format, and the sinks that it is written to, for ctrstat and ctrreport. */
 #pragma once
 
+#include <limits.h>
+
 #include "format/format.h"
 #include "print/output.h"
 
@@ -22,7 +24,9 @@ bool sink_write_comparison(struct sink *sink, const struct arena *arena,
 
 #define FORMAT_CHOICES "table (the default), json, csv, gnuplot, html, markdown or prometheus"
 
-void options_choose_format(const struct format **chosen, const struct format *format);
-void options_name_format(const struct format **chosen, const char *name);
-/* Returns the separator for an argument of -x. As in perf, "\t" means a tab. */
-const char *options_separator(const char *text);
+/* The argp keys of --format, --json and --csv. A program's own keys start at FIRST_OWN_KEY. */
+enum { KEY_FORMAT = UCHAR_MAX + 1, KEY_JSON, KEY_CSV, FIRST_OWN_KEY };
+
+/* Carries out those three options, -j and -x. For any other key it returns false. */
+bool options_choose_format(int key, const char *arg, const struct format **chosen,
+                           struct style *style);

@@ -41,14 +41,12 @@ bool counting_attach(struct counting *counting, const thread_list *wanted, struc
     struct job *job = counting->job;
     struct counting attached = *counting;
     attached.multiplexer = (struct multiplexer){0};
-    if (!attach_counters(&attached.counters, &job->machine, job->plan, wanted, &attached.threads,
-                         error)) {
-        counters_close(&attached.counters);
-        return false;
-    }
     const struct plan *replaced = job->plan;
-    job->plan = attached.counters.plan;
-    if (!allocate_snapshots(&attached, error)) {
+    const bool is_open = attach_counters(&attached.counters, &job->machine, job->plan, wanted,
+                                         &attached.threads, error);
+    if (is_open)
+        job->plan = attached.counters.plan;
+    if (!is_open || !allocate_snapshots(&attached, error)) {
         counters_close(&attached.counters);
         job->plan = replaced;
         return false;

@@ -85,9 +85,7 @@ static bool is_unused_definition(const struct resolver *resolver,
     return true;
 }
 
-/*
- * The default events begin with a clock, so a clock that stands in for cycles would only repeat it.
- */
+/* The default events begin with a clock, which a clock that stands in for cycles would repeat. */
 static void drop_clock_stand_ins(event_list *events)
 {
     size_t kept = 0;
@@ -240,12 +238,6 @@ static bool choose_box(struct job *job, struct error *error)
     return true;
 }
 
-static bool choose_core_type(struct job *job, struct resolver *resolver, struct error *error)
-{
-    const char *name = job->where.core_type;
-    return !name || (resolver->core_type = machine_core_type(&job->machine, name, error));
-}
-
 static bool resolve_job(struct job *job, const struct evsel **reference, struct error *error)
 {
     struct resolver resolver = {.machine = &job->machine,
@@ -257,8 +249,13 @@ static bool resolve_job(struct job *job, const struct evsel **reference, struct 
     if (!read_definitions(job->machine.arena, &job->what, &resolver.definitions, error) ||
         !definitions_check(&resolver, error))
         return false;
-    if (!choose_sweep(job, error) || !choose_core_type(job, &resolver, error))
+    if (!choose_sweep(job, error))
         return false;
+    if (job->where.core_type) {
+        resolver.core_type = machine_core_type(&job->machine, job->where.core_type, error);
+        if (!resolver.core_type)
+            return false;
+    }
     if (!choose_events(&resolver, job, error) || !check_cpu_terms(job, error))
         return false;
     if (!choose_box(job, error) || !scopes_choose(job, error))

@@ -18,18 +18,12 @@ struct keyed_slot {
 
 typedef ARRAY(struct keyed_slot) keyed_list;
 
-static int by_scope(const void *a, const void *b)
-{
-    return scope_compare(&((const struct keyed_slot *)a)->scope,
-                         &((const struct keyed_slot *)b)->scope);
-}
-
 static int by_scope_and_slot(const void *a, const void *b)
 {
-    const int order = by_scope(a, b);
-    return order
-               ? order
-               : ORDER(((const struct keyed_slot *)a)->slot, ((const struct keyed_slot *)b)->slot);
+    const struct keyed_slot *first = a;
+    const struct keyed_slot *second = b;
+    const int order = scope_compare(&first->scope, &second->scope);
+    return order ? order : ORDER(first->slot, second->slot);
 }
 
 static bool is_split_by_pmu(const struct job *job, const struct encoding *encoding)
@@ -164,12 +158,13 @@ static void describe_sum(struct job *job, const struct evsel *evsel, struct slot
     sum->is_averaged = evsel->is_averaged;
     sum->should_fit = mode == MULTIPLEX_PASSES || mode == MULTIPLEX_NONE;
     if (!sum->slots.count) {
-        row->status = status_new(
-            STATUS_UNSUPPORTED,
-            row->scope.keys ? arena_printf(job->machine.arena,
-                                           "needs %s, which is not split in this way", evsel->name)
-            : evsel->cpus   ? "its cpu term names none of the chosen CPUs that have its PMU"
-                            : "none of the chosen CPUs has this event's PMU");
+        const char *why = "none of the chosen CPUs has this event's PMU";
+        if (row->scope.keys)
+            why = arena_printf(job->machine.arena, "needs %s, which is not split in this way",
+                               evsel->name);
+        else if (evsel->cpus)
+            why = "its cpu term names none of the chosen CPUs that have its PMU";
+        row->status = status_new(STATUS_UNSUPPORTED, why);
         return;
     }
     pool_slots(job, evsel, sum);
@@ -257,8 +252,9 @@ static void judge_coverage(struct job *job, const struct event *event,
     row->is_part_of_socket |= lacks_instance(job, event, slot);
 }
 
-/* Whether an event has a mean over uncore boxes and no sum. A rate adds up: the boxes share one
- * time. */
+/*
+ * Whether an event has a mean over uncore boxes, and no sum. Rates add up, as boxes share a time.
+ */
 static bool has_no_sum_over_boxes(struct arena *arena, const struct event *event)
 {
     bool *is_time = NEW(arena, bool, event->operands.count);
@@ -356,7 +352,8 @@ static void add_rows(struct job *job, size_t index, const struct scope *task_sco
     if (!keyed.count)
         APPEND(arena, aggregation->row_specs, make_row_spec(job, event, NULL, NULL));
     for (size_t first = 0, end = 0; first < keyed.count; first = end) {
-        while (end < keyed.count && by_scope(&keyed.items[first], &keyed.items[end]) == 0)
+        while (end < keyed.count &&
+               scope_compare(&keyed.items[first].scope, &keyed.items[end].scope) == 0)
             end++;
         APPEND(arena, aggregation->row_specs,
                make_row_spec(job, event, keyed.items + first, keyed.items + end));

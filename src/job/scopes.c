@@ -43,10 +43,7 @@ static bool has_uncore(const event_list *events)
     return false;
 }
 
-/*
- * The keys that tell a box's instances apart: the socket, the die or, as for AMD's L3, only the
- * CPU.
- */
+/* The keys that tell a box's instances apart: the socket, the die or (for AMD's L3) the CPU. */
 static uint32_t sweep_splits(struct machine *machine, const struct cpuset *owners)
 {
     uint32_t splits = 1U << SCOPE_SOCKET | 1U << SCOPE_BOX;

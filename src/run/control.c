@@ -100,10 +100,11 @@ static enum order order_named(const char *word)
 {
     if (!*word)
         return ORDER_NONE;
-    return text_equal_nocase(word, "enable")    ? ORDER_ENABLE
-           : text_equal_nocase(word, "disable") ? ORDER_DISABLE
-           : text_equal_nocase(word, "ping")    ? ORDER_PING
-                                                : ORDER_UNKNOWN;
+    if (text_equal_nocase(word, "enable"))
+        return ORDER_ENABLE;
+    if (text_equal_nocase(word, "disable"))
+        return ORDER_DISABLE;
+    return text_equal_nocase(word, "ping") ? ORDER_PING : ORDER_UNKNOWN;
 }
 
 /* An order ends at a newline or a zero byte, or where the buffer or the input ends. */
@@ -117,7 +118,7 @@ enum order control_next(struct control *control)
             end++;
         if (end == control->length && end < sizeof control->pending && !control->has_ended)
             break;
-        const char *word = skip_bom(text_trim(&arena, control->pending, end));
+        const char *word = text_trim(&arena, control->pending, end);
         order = order_named(word);
         if (order == ORDER_UNKNOWN && !*control->unknown)
             (void)snprintf(control->unknown, sizeof control->unknown, "%s", word);

@@ -61,8 +61,7 @@ struct execution {
 bool execution_init(struct execution *execution, struct job *job, const struct run_request *how,
                     struct run_context *context, struct error *error);
 
-/* With --strict, or with nothing to wait for, the snapshot then shows which counters were refused.
- */
+/* With --strict, or if only a signal would end the run, the snapshot then shows any refusals. */
 bool execution_open(struct execution *execution, int pass, struct error *error);
 bool execution_run(struct execution *execution, struct error *error);
 void execution_close(struct execution *execution);

@@ -41,8 +41,11 @@ static void keep_pass(const struct measurement *self, int pass)
     copy_slots(self, plan_clock_slot(plan, pass, 0), plan_clock_slot(plan, 0, 0), TOOL_CLOCKS);
 }
 
-static void note_missing_guests(struct measurement *self)
+/* Also notes on each row whether its counters had to leave out virtual machines. */
+static bool open_pass(struct measurement *self, int pass, struct error *error)
 {
+    if (!execution_open(&self->execution, pass, error))
+        return false;
     const struct counters *counters = &self->execution.counting.counters;
     EACH (row_spec, self->aggregation.row_specs)
         for (size_t i = 0; i < row_spec->sum_count; i++)
@@ -51,13 +54,6 @@ static void note_missing_guests(struct measurement *self)
                     row_add_note(self->job->machine.arena, &row_spec->row,
                                  "leaves out the time in virtual machines, as with :H: this PMU "
                                  "will not count otherwise");
-}
-
-static bool open_pass(struct measurement *self, int pass, struct error *error)
-{
-    if (!execution_open(&self->execution, pass, error))
-        return false;
-    note_missing_guests(self);
     return true;
 }
 

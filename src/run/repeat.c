@@ -17,8 +17,7 @@ struct subject {
 struct experiment {
     struct arena *arena;
     const struct run_request *request;
-    const struct process_state *process_state;
-    const struct observer *observer;
+    struct run_context context;
     struct subject *subjects;
     size_t count;
     struct progress progress;
@@ -41,12 +40,11 @@ static bool run_hook(struct experiment *self, const char *option, const char *co
     if (!script)
         return fail_memory(error);
     char *const argv[] = {shell, flag, memcpy(script, command, strlen(command) + 1), NULL};
-    struct workload hook = workload_new(&arena, self->process_state, argv);
-    struct waiter waiter = {.process_state = self->process_state, .workload = &hook};
+    struct workload hook = workload_new(&arena, self->context.process_state, argv);
+    struct waiter waiter = {.process_state = self->context.process_state, .workload = &hook};
     struct pollfd signals;
 
-    /* A process that the hook leaves running must not become our child, and pass for the command's.
-     */
+    /* A process that the hook leaves running must not be adopted and taken for the command's. */
     process_adopt_orphans(false);
     const bool started = workload_start(&hook, error);
     if (started)
@@ -66,14 +64,15 @@ static bool run_hook(struct experiment *self, const char *option, const char *co
 static bool before_run(void *context, struct error *error)
 {
     struct experiment *self = context;
+    const struct observer *observer = self->context.observer;
     struct progress *progress = &self->progress;
-    if (self->observer->progress && progress->total != 1) {
+    if (observer->progress && progress->total != 1) {
         const uint64_t now = sys_now_ns();
         self->start_ns = progress->done ? self->start_ns : now;
         if (progress->done && progress->total)
             progress->left_ns =
                 (now - self->start_ns) / progress->done * (progress->total - progress->done);
-        self->observer->progress(self->observer->context, progress);
+        observer->progress(observer->context, progress);
     }
     progress->done++;
     if (self->request->syncs)
@@ -150,8 +149,9 @@ static bool run_rounds(struct experiment *self, struct error *error)
     for (uint64_t round = 0; round < rounds && !self->has_stopped; round++) {
         /* Every other round goes backwards, so that a drift favours no command. */
         for (size_t i = 0; i < self->count && !self->has_stopped; i++) {
-            if (self->progress.done &&
-                (self->interruption = pending_interruption(self->process_state))) {
+            if (self->progress.done)
+                self->interruption = pending_interruption(self->context.process_state);
+            if (self->interruption) {
                 self->why = arena_printf(self->arena, "a signal came before %s",
                                          name_of_round(self, round));
                 return true;
@@ -174,36 +174,26 @@ static void conclude(const struct experiment *self, const struct subject *subjec
                         report);
     else
         *report = subject->repeats.items[0];
-    if (self->why)
-        report_warn(
-            self->arena, report,
-            subject->whole
-                ? arena_printf(self->arena,
-                               "%s, so the series stopped; the figures are of the %zu whole "
-                               "run%s before",
-                               self->why, subject->whole, subject->whole == 1 ? "" : "s")
-                : arena_printf(self->arena, "%s, so the figures are of no whole run", self->why));
+    if (!self->why)
+        return;
+    const char *figures = "the figures are of no whole run";
+    if (subject->whole)
+        figures = arena_printf(self->arena,
+                               "the series stopped; the figures are of the %zu whole run%s before",
+                               subject->whole, subject->whole == 1 ? "" : "s");
+    report_warn(self->arena, report, arena_printf(self->arena, "%s, so %s", self->why, figures));
 }
 
-/* Fills the caller's report directly, because intervals are written under its heading. */
-static bool run_once(struct experiment *self, struct report *report, struct error *error)
+static bool add_subjects(struct experiment *self, struct job *job, struct error *error)
 {
-    const bool measured = measurement_run(&self->subjects->measurement, report, error);
-    self->interruption = self->interruption ? self->interruption : report->interruption;
-    return measured || self->interruption;
-}
-
-static bool add_subjects(struct experiment *self, struct job *job,
-                         const struct run_request *requests, struct run_context *context,
-                         struct error *error)
-{
+    const struct run_request *requests = self->request;
     const struct run_hooks hooks = {self, before_run, after_run};
     self->subjects = NEW(self->arena, struct subject, self->count);
     if (!self->subjects)
         return fail_memory(error);
     for (size_t i = 0; i < self->count; i++)
-        if (!measurement_init(&self->subjects[i].measurement, job, &requests[i], context, hooks,
-                              error))
+        if (!measurement_init(&self->subjects[i].measurement, job, &requests[i], &self->context,
+                              hooks, error))
             return false;
     if (requests->repeats != ENDLESS)
         self->progress.total =
@@ -216,23 +206,28 @@ bool repeat_run(struct job *job, const struct run_request *requests, report_list
                 int *interruption, struct error *error)
 {
     struct arena *arena = job->machine.arena;
-    struct run_context context = {.process_state = process_state, .observer = observer};
-    struct experiment self = {.arena = arena,
-                              .request = requests,
-                              .process_state = process_state,
-                              .observer = observer,
+    struct experiment self = {arena,
+                              requests,
+                              {.process_state = process_state, .observer = observer},
                               .count = reports.count};
-    if (!add_subjects(&self, job, requests, &context, error))
+    struct run_context *context = &self.context;
+    if (!add_subjects(&self, job, error))
         return false;
 
-    bool finished = control_open(&context.control, arena, requests->control, error);
+    bool finished = control_open(&context->control, arena, requests->control, error);
     if (finished && requests->command && self.progress.total != 1)
-        finished = stdin_replay_open(&context.input, context.control.orders == STDIN_FILENO, error);
-    if (finished)
-        finished = run_is_repeated(requests) ? run_rounds(&self, error)
-                                             : run_once(&self, reports.items, error);
-    stdin_replay_close(&context.input);
-    control_close(&context.control);
+        finished =
+            stdin_replay_open(&context->input, context->control.orders == STDIN_FILENO, error);
+    if (finished && run_is_repeated(requests)) {
+        finished = run_rounds(&self, error);
+    } else if (finished) {
+        /* This fills the caller's report directly, as intervals are written under its heading. */
+        finished = measurement_run(&self.subjects->measurement, reports.items, error);
+        self.interruption = self.interruption ? self.interruption : reports.items->interruption;
+        finished |= self.interruption != 0;
+    }
+    stdin_replay_close(&context->input);
+    control_close(&context->control);
 
     for (size_t i = 0; run_is_repeated(requests) && i < reports.count; i++)
         conclude(&self, &self.subjects[i], &reports.items[i]);

@@ -1,5 +1,4 @@
-/* Runs a measurement once or with repeats, and interleaves the runs of commands that are compared.
- */
+/* Runs a measurement once or with repeats, and interleaves the runs of compared commands. */
 #pragma once
 
 #include "result/repeats.h"

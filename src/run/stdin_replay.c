@@ -26,9 +26,9 @@ bool stdin_replay_open(struct stdin_replay *input, bool is_ours, struct error *e
     if (flags < 0 || (flags & O_PATH) || (flags & O_ACCMODE) == O_WRONLY)
         return true;
     input->start = lseek(STDIN_FILENO, 0, SEEK_CUR);
-    input->kind = is_ours || isatty(STDIN_FILENO) ? STDIN_NONE
-                  : input->start < 0              ? STDIN_PIPE
-                                                  : STDIN_FILE;
+    input->kind = input->start < 0 ? STDIN_PIPE : STDIN_FILE;
+    if (is_ours || isatty(STDIN_FILENO))
+        input->kind = STDIN_NONE;
     if (input->kind != STDIN_PIPE)
         return true;
 

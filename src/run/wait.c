@@ -8,10 +8,7 @@
 
 static const uint64_t grace_ns = 2 * (uint64_t)NS_PER_SECOND; /* from SIGTERM to SIGKILL */
 
-/*
- * A terminal sends the signals of its keys to the whole foreground group, and a hangup to the
- * leader.
- */
+/* A terminal signals the whole foreground group for a key, and only the leader for a hangup. */
 static bool workload_has_it(const struct signalfd_siginfo *info, pid_t workload)
 {
     const bool to_group = info->ssi_signo == SIGINT || info->ssi_signo == SIGQUIT ||

@@ -132,15 +132,17 @@ bool workload_explain(const char *name, int cause, struct error *error)
 {
     if (cause != ENOENT)
         return fail(error, ERROR_CANNOT_RUN, "cannot run '%s': %s", name, strerror(cause));
-    if (access(name, F_OK) != 0)
-        return fail(error, ERROR_NOT_FOUND, "cannot run '%s': command not found", name) ||
-               (strchr(name, ' ') &&
-                with_hint(error, "leave out the quotes around a command and its arguments, or put "
-                                 "sh -c before them"));
-    if (strchr(name, '/'))
+    const bool exists = access(name, F_OK) == 0;
+    if (exists && strchr(name, '/'))
         return fail(error, ERROR_NOT_FOUND, "cannot run '%s': its interpreter was not found", name);
-    return fail(error, ERROR_NOT_FOUND, "cannot run '%s': command not found", name) ||
-           with_hint(error, "for the file in this directory, write ./%s", name);
+    (void)fail(error, ERROR_NOT_FOUND, "cannot run '%s': command not found", name);
+    if (exists)
+        error_hint(error, "for the file in this directory, write ./%s", name);
+    else if (strchr(name, ' '))
+        error_hint(
+            error,
+            "leave out the quotes around a command and its arguments, or put sh -c before them");
+    return false;
 }
 
 static uint64_t nanoseconds(struct timeval time)

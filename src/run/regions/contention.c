@@ -1,5 +1,4 @@
-/* Gives the regions the hardware counters, where there are too few to count the whole command too.
- */
+/* Leaves the hardware counters to the regions, if too few exist to count the whole command too. */
 #include "run/regions/regions.h"
 
 #include <errno.h>
@@ -10,9 +9,9 @@ static const struct count_status yielded = {
     .code = STATUS_NOT_COUNTED,
     .cause = CAUSE_YIELDED_TO_REGIONS,
     .reason = "the regions have the counters: there are too few to count these events for the "
-              "whole command "
-              "as well. Name fewer events, or put a region around all of the work"};
+              "whole command as well. Name fewer events, or put a region around all of the work"};
 
+/* An event of the whole command, which each thread in a region will open a second time. */
 struct claim {
     const struct group_member *member;
     size_t slot;
@@ -21,7 +20,7 @@ struct claim {
 typedef ARRAY(struct claim) claim_list;
 
 struct shortage {
-    bool of_counters, of_registers;
+    bool of_counters, of_registers; /* PMU counters, and debug registers for watchpoints */
 };
 
 static bool is_watchpoint(const struct group_member *member)
@@ -35,6 +34,7 @@ static bool share_a_pmu(const struct encoding *a, const struct encoding *b)
            (!a->on_one_core_type || !b->on_one_core_type || a->pmu == b->pmu);
 }
 
+/* Tries two copies of the events of each core PMU as one group, when it meets the PMU's first. */
 static bool counters_fit_twice(struct arena *scratch, const claim_list *claims)
 {
     EACH (claim, *claims) {
@@ -94,13 +94,12 @@ bool yield_to_regions(struct counters *counters, struct machine *machine, pid_t 
 {
     SCOPED_ARENA scratch = {0};
     claim_list wanted = {0};
-    claim_list claims = {0};
+    claim_list claims = {0}; /* those of the wanted that the kernel has opened */
     EACH (group, counters->plan->groups)
-        for (size_t i = 0; counters_are_on(counters, group) && plan_follows_tasks(group) &&
-                           i < group->members.count;
-             i++)
-            APPEND(&scratch, wanted,
-                   (struct claim){&group->members.items[i], plan_slot(group, 0, i)});
+        if (counters_are_on(counters, group) && plan_follows_tasks(group))
+            for (size_t i = 0; i < group->members.count; i++)
+                APPEND(&scratch, wanted,
+                       (struct claim){&group->members.items[i], plan_slot(group, 0, i)});
     EACH (claim, wanted)
         if (counters->slots[claim->slot].fd >= 0)
             APPEND(&scratch, claims, *claim);

@@ -20,17 +20,16 @@ static const char none_entered[] =
     "--regions: the command entered no region. It must call ctr_region_begin(), and a wrapper must "
     "pass on the variable " REGIONS_VARIABLE;
 
-/* What is kept of one pass. */
 struct region_pass {
-    struct shm_server server; /* closed */
+    struct shm_server server; /* closed, and kept for the layout of its records */
     struct region_totals collected;
 };
 
 struct regions {
     struct collector collector;
     struct shm_server server;
-    struct count_status *refusals; /* for each slot: why no thread was asked to count it */
-    struct count_status *yielded;  /* for each slot: why the whole command's counter is a dummy */
+    struct count_status *absences; /* for each slot: its status where a region has no count */
+    struct count_status *yielded;  /* for each slot: as yield_to_regions() set it */
     ARRAY(struct region_pass) passes;
 };
 
@@ -50,23 +49,23 @@ static bool start_regions(struct collector *collector, const struct workload *wo
     struct arena *arena = job->machine.arena;
     const struct plan *plan = job->plan;
     const size_t slots = plan_snapshot_size(plan);
-    if (!regions->refusals)
-        regions->refusals = NEW(arena, struct count_status, slots);
+    if (!regions->absences)
+        regions->absences = NEW(arena, struct count_status, slots);
     regions->yielded = NEW(arena, struct count_status, slots);
-    if (!regions->refusals || !regions->yielded)
+    if (!regions->absences || !regions->yielded)
         return fail_memory(error);
 
     for (size_t slot = 0; counters->set == 0 && slot < slots; slot++)
-        regions->refusals[slot] =
+        regions->absences[slot] =
             slot < plan->counter_slots || (slot - plan->counter_slots) % TOOL_CLOCKS == TOOL_ELAPSED
                 ? not_entered
                 : not_of_thread;
     EACH (group, plan->groups)
         for (size_t slot = group->first_slot; slot < plan_group_end(group); slot++)
             if (!plan_counts_tasks(group))
-                regions->refusals[slot] = not_of_thread;
+                regions->absences[slot] = not_of_thread;
             else if (plan_pass_of(plan, group) == counters->set && counters->slots[slot].fd < 0)
-                regions->refusals[slot] = counters->slots[slot].status;
+                regions->absences[slot] = counters->slots[slot].status;
     return shm_server_fill(&regions->server, arena, counters, collector->aggregation, error) &&
            yield_to_regions(counters, &job->machine, workload->pid, regions->yielded, error);
 }
@@ -99,21 +98,19 @@ static void close_regions(struct collector *collector)
     shm_server_close(&((struct regions *)collector)->server);
 }
 
+/* The names of the regions that any pass entered, in order. */
 static string_list names_of(struct arena *arena, const struct regions *regions)
 {
     string_list names = {0};
     EACH (pass, regions->passes)
         EACH (total, pass->collected.totals)
             APPEND(arena, names, total->name);
-    if (!names.count)
-        return names;
     SORT(names, list_natural_order);
-    size_t count = 1;
+    string_list distinct = {0};
     EACH (name, names)
-        if (strcmp(*name, names.items[count - 1]) != 0)
-            names.items[count++] = *name;
-    names.count = count;
-    return names;
+        if (name == names.items || strcmp(*name, name[-1]) != 0)
+            APPEND(arena, distinct, *name);
+    return distinct;
 }
 
 _Static_assert(offsetof(struct region_total, name) == 0,
@@ -128,7 +125,7 @@ static const struct region_total *find_total(const struct region_pass *pass, con
                : NULL;
 }
 
-static struct count_status judge_calls(struct arena *arena, const struct region_total *total)
+static struct count_status status_of_calls(struct arena *arena, const struct region_total *total)
 {
     const enum status status = total->calls ? STATUS_PARTIAL : STATUS_NOT_COUNTED;
     if (total->open)
@@ -143,40 +140,46 @@ static struct count_status judge_calls(struct arena *arena, const struct region_
                         : status_new(status, "no call of the region was finished");
 }
 
-static struct count_status judge_counter(struct arena *arena, const struct region_total *total,
-                                         size_t counter)
+static const char *explain_errno(int cause)
+{
+    if (cause == EMFILE)
+        return "each thread needs a descriptor for each event. Raise 'ulimit -n'";
+    if (cause == ENOSPC || cause == EBUSY)
+        return "the hardware's were all in use";
+    if (cause == EACCES || cause == EPERM)
+        return "it has less privilege than ctrstat. Try --all-user";
+    return cause == EBADF ? "the program closed its descriptor" : strerror(cause);
+}
+
+static struct count_status status_of_counter(struct arena *arena, const struct region_total *total,
+                                             size_t counter)
 {
     if (!(total->missing >> counter & 1))
         return (struct count_status){0};
-    const bool has_some = total->present >> counter & 1;
-    const int cause = total->cause;
-    const bool is_denied = cause == EACCES || cause == EPERM;
+    const char *why = explain_errno(total->cause);
+    if (total->present >> counter & 1)
+        return status_new(
+            STATUS_PARTIAL,
+            arena_printf(arena,
+                         "a lower bound: some threads could not open or read their own counter: %s",
+                         why));
     return status_new(
-        has_some    ? STATUS_PARTIAL
-        : is_denied ? STATUS_DENIED
-                    : STATUS_NOT_COUNTED,
-        arena_printf(
-            arena, "%s could not open or read %s own counter: %s",
-            has_some ? "a lower bound: some threads" : "the thread", has_some ? "their" : "its",
-            cause == EMFILE ? "each thread needs a descriptor for each event. Raise 'ulimit -n'"
-            : cause == ENOSPC || cause == EBUSY ? "the hardware's were all in use"
-            : is_denied      ? "it has less privilege than ctrstat. Try --all-user"
-            : cause == EBADF ? "the program closed its descriptor"
-                             : strerror(cause)));
+        total->cause == EACCES || total->cause == EPERM ? STATUS_DENIED : STATUS_NOT_COUNTED,
+        arena_printf(arena, "the thread could not open or read its own counter: %s", why));
 }
 
 static void fill_snapshot(struct arena *arena, const struct region_pass *pass,
                           const struct region_total *total, struct reading *snapshot)
 {
     const struct count_status status =
-        status_weaker(judge_calls(arena, total), pass->collected.status);
+        status_weaker(status_of_calls(arena, total), pass->collected.status);
     for (size_t i = 0; i < pass->server.counter_count; i++) {
         const struct shm_column *column = &total->columns[i];
         snapshot[pass->server.slots[i]] =
             (struct reading){.value = column->value,
                              .enabled_ns = column->enabled_ns,
                              .running_ns = column->enabled_ns - column->waited_ns,
-                             .status = status_weaker(status, judge_counter(arena, total, i))};
+                             .status = status_weaker(status, status_of_counter(arena, total, i))};
     }
 }
 
@@ -192,7 +195,7 @@ static struct calls calls_of(const struct region_total *total, struct per_call_s
     return calls;
 }
 
-/* Gives a region's rows their calls, and adds each row to the run of its pass. */
+/* Adds the per-call statistics to a region's rows, and each row to the run of its pass. */
 static void complete_rows(const struct regions *regions, const struct split *split, size_t part,
                           const char *name)
 {
@@ -227,7 +230,7 @@ static void split_by_region(const struct regions *regions, const string_list *na
     for (size_t i = 0; i < names->count; i++) {
         const char *name = names->items[i];
         for (size_t slot = 0; slot < slots; slot++)
-            snapshot[slot] = (struct reading){.status = regions->refusals[slot]};
+            snapshot[slot] = (struct reading){.status = regions->absences[slot]};
         EACH (pass, regions->passes) {
             const struct region_total *total = find_total(pass, name);
             if (total)
@@ -260,7 +263,7 @@ static void report_regions(struct collector *collector, const struct reading *sn
         const size_t most = report->warnings.count + 10; /* each row also has its own reason */
         EACH (total, pass->collected.totals)
             if (total->open && report->warnings.count < most)
-                report_warn(arena, report, judge_calls(arena, total).reason);
+                report_warn(arena, report, status_of_calls(arena, total).reason);
     }
 }
 

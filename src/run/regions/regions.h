@@ -44,13 +44,12 @@ struct region_total {
 };
 
 struct region_totals {
-    ARRAY(struct region_total) totals; /* in the order of their scopes */
+    ARRAY(struct region_total) totals; /* sorted by name, with strverscmp() */
     struct count_status status;        /* it applies to all the regions */
     string_list warnings;
 };
 
-/* Reads the records after a run. The command could write anything there, so all of it is checked.
- */
+/* Reads the records after a run, and checks them all: the command could write anything there. */
 struct region_totals shm_collect(struct arena *arena, const struct shm_server *server);
 
 /*

@@ -3,7 +3,6 @@
 
 #include <float.h>
 #include <inttypes.h>
-#include <search.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -21,22 +20,16 @@ static const struct count_status no_room = {
     .reason = "calls may be missing: there was no room for more regions, each of which takes "
               "some in every thread that enters it. Use fewer names, threads or events"};
 
-struct shm_reader {
-    struct arena *arena;
-    const struct shm_server *server;
-    void *tree; /* the totals, by name */
-    ARRAY(struct region_total *) totals;
-    struct shm_record *copy; /* with one set of columns */
-};
+typedef ARRAY(struct shm_record *) record_list;
 
-static bool copy_record(const struct shm_reader *self, const struct shm_record *record)
+/* The copy gets only the set of columns that is current. */
+static bool copy_record(const struct shm_record *record, size_t columns, struct shm_record *copy)
 {
-    const size_t columns = self->server->columns;
     for (int tries = 0; tries < MOST_TRIES; tries++) {
         const uint64_t state = __atomic_load_n(&record->state, __ATOMIC_ACQUIRE);
-        *self->copy = *record;
-        self->copy->state = state;
-        memcpy(self->copy->columns, record->columns + shm_side(state) * columns,
+        *copy = *record;
+        copy->state = state;
+        memcpy(copy->columns, record->columns + shm_side(state) * columns,
                columns * sizeof *record->columns);
         __atomic_thread_fence(__ATOMIC_ACQUIRE);
         if (__atomic_load_n(&record->state, __ATOMIC_RELAXED) / 2 == state / 2)
@@ -64,16 +57,15 @@ static bool agrees_with_itself(const struct shm_column *column, uint64_t calls)
                                  __builtin_fabs(gap) <= 1e-4 * (double)column->value);
 }
 
-static bool is_sound(const struct shm_reader *self)
+static bool is_sound(const struct shm_server *server, const struct shm_record *copy)
 {
-    const struct shm_record *copy = self->copy;
     const uint64_t calls = copy->state / 2;
     if (copy->name_checksum != shm_name_checksum(copy) || !*copy->name ||
         copy->name[REGION_NAME_SIZE - 1] || calls >> DBL_MANT_DIG)
         return false;
-    for (size_t i = 0; i < self->server->columns; i++)
+    for (size_t i = 0; i < server->columns; i++)
         if (!is_sound_column(&copy->columns[i], calls) ||
-            (i < self->server->counter_count && !(copy->missing >> i & 1) &&
+            (i < server->counter_count && !(copy->missing >> i & 1) &&
              !agrees_with_itself(&copy->columns[i], calls)))
             return false;
     return true;
@@ -81,41 +73,22 @@ static bool is_sound(const struct shm_reader *self)
 
 static int by_name(const void *a, const void *b)
 {
-    return strverscmp(((const struct region_total *)a)->name,
-                      ((const struct region_total *)b)->name);
+    return strverscmp((*(struct shm_record *const *)a)->name,
+                      (*(struct shm_record *const *)b)->name);
 }
 
-static struct region_total *total_named(struct shm_reader *self, const char *name)
+static void add_record(const struct shm_server *server, const struct shm_record *copy,
+                       struct region_total *total)
 {
-    struct region_total *const *found =
-        tfind(&(struct region_total){.name = name}, &self->tree, by_name);
-    if (found)
-        return *found;
-    struct region_total *total = NEW(self->arena, struct region_total, 1);
-    struct shm_column *columns = NEW(self->arena, struct shm_column, self->server->columns + 1);
-    if (!total || !columns)
-        return NULL;
-    *total = (struct region_total){.name = arena_copy(self->arena, name), .columns = columns};
-    self->arena->failed |= !tsearch(total, &self->tree, by_name);
-    APPEND(self->arena, self->totals, total);
-    return total;
-}
-
-static void add_record(struct shm_reader *self)
-{
-    const struct shm_record *copy = self->copy;
-    struct region_total *total = total_named(self, copy->name);
-    if (!total)
-        return;
     total->calls += copy->state / 2;
     total->open += copy->state % 2;
     total->was_refused |= copy->was_refused != 0;
     total->missing |= copy->missing;
     total->cause = copy->missing ? copy->cause : total->cause;
-    for (size_t i = 0; i < self->server->columns; i++) {
+    for (size_t i = 0; i < server->columns; i++) {
         const struct shm_column *from = &copy->columns[i];
         struct shm_column *to = &total->columns[i];
-        if (i < self->server->counter_count && from->per_call.count + (double)from->waited_ns > 0)
+        if (i < server->counter_count && from->per_call.count + (double)from->waited_ns > 0)
             total->present |= (uint64_t)1 << i;
         *to = (struct shm_column){to->value + from->value, to->enabled_ns + from->enabled_ns,
                                   to->waited_ns + from->waited_ns,
@@ -123,20 +96,24 @@ static void add_record(struct shm_reader *self)
     }
 }
 
-/* Tells whether all the records were sound. */
-static bool add_records(struct shm_reader *self)
+/* Copies the sound records, and tells whether all were sound. */
+static bool copy_records(struct arena *scratch, const struct shm_server *server,
+                         record_list *copies)
 {
-    const struct shm_server *server = self->server;
     bool is_whole = true;
     for (size_t i = 0, blanks = 0; i < shm_capacity(server->columns) && blanks < MOST_BLANKS; i++) {
         const struct shm_record *record = shm_record(server->shm, server->columns, i);
         const bool is_blank = !__atomic_load_n(&record->state, __ATOMIC_ACQUIRE) &&
                               !__atomic_load_n(&record->name_checksum, __ATOMIC_ACQUIRE);
         blanks = is_blank ? blanks + 1 : 0;
-        if (!is_blank && copy_record(self, record) && is_sound(self))
-            add_record(self);
+        if (is_blank)
+            continue;
+        struct shm_record *copy =
+            arena_alloc(scratch, 1, sizeof *copy + server->columns * sizeof *copy->columns);
+        if (copy && copy_record(record, server->columns, copy) && is_sound(server, copy))
+            APPEND(scratch, *copies, copy);
         else
-            is_whole &= is_blank;
+            is_whole = false;
     }
     return is_whole;
 }
@@ -175,24 +152,27 @@ static void note_errors(struct arena *arena, const struct region_shm *shm,
                                        "version does not work with this ctrstat's");
 }
 
-static void free_nothing(void *total)
-{
-    (void)total;
-}
-
 struct region_totals shm_collect(struct arena *arena, const struct shm_server *server)
 {
     struct region_totals collected = {0};
-    struct shm_reader self = {.arena = arena,
-                              .server = server,
-                              .copy = arena_alloc(arena, 1, shm_record_size(server->columns))};
+    SCOPED_ARENA scratch = {0};
+    record_list copies = {0};
     if (header_is_sound(server))
         note_errors(arena, server->shm, &collected);
-    if (!self.copy || !add_records(&self) || !header_is_sound(server))
+    if (!copy_records(&scratch, server, &copies) || !header_is_sound(server))
         collected.status = overwritten;
-    tdestroy(self.tree, free_nothing);
-    EACH (total, self.totals)
-        APPEND(arena, collected.totals, **total);
-    SORT(collected.totals, by_name);
+    arena->failed |= scratch.failed;
+    SORT(copies, by_name);
+    struct region_total *total = NULL;
+    EACH (copy, copies) {
+        if (!total || strcmp(total->name, (*copy)->name) != 0)
+            total = APPEND(arena, collected.totals,
+                           (struct region_total){
+                               .name = arena_copy(arena, (*copy)->name),
+                               .columns = NEW(arena, struct shm_column, server->columns + 1)});
+        if (!total || !total->columns)
+            return (struct region_totals){0};
+        add_record(server, *copy, total);
+    }
     return collected;
 }

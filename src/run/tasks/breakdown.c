@@ -123,9 +123,7 @@ static void group_tasks(struct breakdown *self, struct arena *scratch)
     SORT(self->owners, by_birth);
 }
 
-/*
- * Samples carry no times, so if the counter was multiplexed a task gets its share of the total's.
- */
+/* Samples carry no times, so a task gets its share of the times of the total. */
 static void apportion_time(const struct breakdown *self, size_t column, struct task_counts *counts)
 {
     const struct sampling *sampling = &self->samplings[column];
@@ -137,10 +135,7 @@ static void apportion_time(const struct breakdown *self, size_t column, struct t
     counts->enabled_ns = (uint64_t)(running_ns * sampling->enabled_per_running);
 }
 
-/*
- * On a hybrid CPU a task may have all its samples on one kind of core, while its row adds up all
- * kinds.
- */
+/* On a hybrid CPU, a task's row may add up all kinds of core while its samples are on one. */
 static bool has_samples(const struct breakdown *self, const struct task_group *owner, size_t column)
 {
     const struct task_table *tasks = self->tasks;

@@ -291,12 +291,12 @@ void task_table_settle(struct task_table *tasks, struct reading *snapshot)
         if (tasks->root_is_owner && root->loss == LOSS_SILENT && task->loss == LOSS_RUNNING)
             root->loss = LOSS_RUNNING;
     }
-    EACH (column, columns)
+    EACH (column, columns) {
         if (escaped)
             mark(tasks, *column, exec_detach_status(tasks->arena, escaped->name), snapshot);
-    EACH (column, columns)
         if (tasks->sideband.was_throttled)
             mark(tasks, *column, throttled, snapshot);
+    }
     mark_swapped_counts(tasks, &columns, snapshot);
     tasks->first = tasks->tasks.count;
 }

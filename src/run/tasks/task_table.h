@@ -65,9 +65,7 @@ static inline const struct group_member *task_table_member(const struct task_tab
 
 /* Whether two columns count one event, as on a hybrid CPU those for its kinds of core do. */
 bool task_table_shares_event(const struct task_table *tasks, size_t column, size_t other);
-/*
- * The sum over all the columns of that column's event. *targets gets the number of their targets.
- */
+/* The sum over all the columns of that column's event. *targets gets how many targets they have. */
 struct task_counts task_table_event_total(const struct task_table *tasks, size_t column,
                                           const struct reading *snapshot, size_t *targets);
 /* The sum of the column's slots in a snapshot. */

@@ -11,10 +11,7 @@
 #include "base/text.h"
 #include "sys/file.h"
 
-/*
- * No option is left to Valgrind's defaults, which change with its version, the CPU and
- * ~/.valgrindrc.
- */
+/* Valgrind's defaults change with its version, the CPU and ~/.valgrindrc, so none is relied on. */
 static const char fixed_options[] =
     "--tool=cachegrind --command-line-only=yes --cache-sim=yes --branch-sim=yes "
     "--trace-children=yes --vgdb=no --fair-sched=try --max-threads=2000 "
@@ -96,14 +93,15 @@ char *const *valgrind_command(const struct tmpdir *tmpdir, char *const *command,
     const char *unwrapped = arena_printf(arena, "%s.bin", valgrind);
     const string_list options = text_split(arena, fixed_options, " ");
     const string_list caches = text_split(arena, SIMULATED_CACHES, " ");
+    const string_list files = tmpdir_options(tmpdir);
     word_list words = {0};
     add_word(arena, &words, try_file(unwrapped) == 0 ? unwrapped : valgrind);
     EACH (option, options)
         add_word(arena, &words, *option);
     EACH (cache, caches)
         add_word(arena, &words, arena_printf(arena, "--%s", *cache));
-    add_word(arena, &words, tmpdir_log_option(tmpdir));
-    add_word(arena, &words, tmpdir_profile_option(tmpdir));
+    EACH (file, files)
+        add_word(arena, &words, *file);
     add_word(arena, &words, "--");
     for (; *command; command++)
         APPEND(arena, words, *command);

@@ -1,5 +1,4 @@
-/* The collector of --simulate: runs the command under Cachegrind, whose counts replace the
- * counters'. */
+/* The collector of --simulate: runs the command under Cachegrind, and takes its counts. */
 #include "result/split.h"
 #include "run/collector.h"
 #include "run/valgrind/totals.h"

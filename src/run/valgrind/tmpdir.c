@@ -41,22 +41,16 @@ bool tmpdir_open(struct tmpdir *tmpdir, struct arena *arena, struct error *error
            with_hint(error, "see the limits in /proc/sys/fs/inotify");
 }
 
-static const char *option(const struct tmpdir *tmpdir, const char *name, const char *pattern)
+string_list tmpdir_options(const struct tmpdir *tmpdir)
 {
-    const char *text = arena_printf(tmpdir->arena, "--%s=", name);
+    struct arena *arena = tmpdir->arena;
+    const char *escaped = "";
     for (const char *at = tmpdir->path; *at; at++)
-        text = arena_printf(tmpdir->arena, "%s%s%c", text, *at == '%' ? "%" : "", *at);
-    return arena_printf(tmpdir->arena, "%s/%s", text, pattern);
-}
-
-const char *tmpdir_log_option(const struct tmpdir *tmpdir)
-{
-    return option(tmpdir, "log-file", "log.%p.%n");
-}
-
-const char *tmpdir_profile_option(const struct tmpdir *tmpdir)
-{
-    return option(tmpdir, "cachegrind-out-file", "out.%p");
+        escaped = arena_printf(arena, "%s%s%c", escaped, *at == '%' ? "%" : "", *at);
+    string_list options = {0};
+    APPEND(arena, options, arena_printf(arena, "--log-file=%s/log.%%p.%%n", escaped));
+    APPEND(arena, options, arena_printf(arena, "--cachegrind-out-file=%s/out.%%p", escaped));
+    return options;
 }
 
 const char *tmpdir_log(const struct tmpdir *tmpdir, const struct sim_process *process)
@@ -84,12 +78,11 @@ static void note_open(struct tmpdir *tmpdir, const char *name)
         if (tmpdir->processes.items[i].pid == pid)
             process = &tmpdir->processes.items[i];
     tmpdir->has_missed_some |= process && number > 1; /* its pid is used again */
-    if (!process &&
-        !(process = APPEND(tmpdir->arena, tmpdir->processes, (struct sim_process){.pid = pid})))
-        return;
-    if (number > 1)
+    if (!process)
+        process = APPEND(tmpdir->arena, tmpdir->processes, (struct sim_process){.pid = pid});
+    if (process && number > 1)
         *process = (struct sim_process){pid, number, 0};
-    else
+    else if (process)
         process->programs++;
 }
 
@@ -107,16 +100,10 @@ void tmpdir_update(struct tmpdir *tmpdir)
     }
 }
 
-static string_list list_files(const struct tmpdir *tmpdir, struct arena *arena)
-{
-    string_list names = {0};
-    sys_list(arena, "", tmpdir->path, &names);
-    return names;
-}
-
 static void remove_all(const struct tmpdir *tmpdir)
 {
-    const string_list names = list_files(tmpdir, tmpdir->arena);
+    string_list names = {0};
+    sys_list(tmpdir->arena, "", tmpdir->path, &names);
     EACH (name, names)
         unlink(arena_printf(tmpdir->arena, "%s/%s", tmpdir->path, *name));
     rmdir(tmpdir->path);
@@ -133,7 +120,8 @@ static _Noreturn void remove_later(const struct tmpdir *tmpdir)
     (void)!chdir("/");
     for (size_t before = SIZE_MAX, now = 0; now != before;) {
         SCOPED_ARENA scratch = {0};
-        const string_list names = list_files(tmpdir, &scratch);
+        string_list names = {0};
+        sys_list(&scratch, "", tmpdir->path, &names);
         before = now;
         now = names.count;
         EACH (name, names) {
