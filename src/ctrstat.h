@@ -95,6 +95,7 @@ void ctr_destroy(ctr_set *set);
  *   -ENOENT      a name is unknown         -EOPNOTSUPP  this machine has no such event
  *   -EINVAL      the list is malformed     -EACCES      this user may not count it
  *   -ENOSPC      it conflicts with the rest of the set
+ * For an event that can't be counted, ctr_error() gives "EVENT: reason".
  */
 int ctr_add(ctr_set *set, const char *events);
 /* Likewise one value, for the accesses to a range of memory. access is "w" or "rw". */

@@ -1,11 +1,11 @@
-/* The check of instruction counts to one part in a million, at each power of two. */
+/* Checks that loops of 2^20 instructions and up are counted to within one part in a million. */
 #include <errno.h>
 
 #include "check/fixture.h"
 
 enum { MIN_POWER = 20, MAX_POWER = 30, MAX_POWER_LONG = 37 };
 
-/* Adds the last run's event-based branches to its finding. Returns false if one was lost. */
+/* Adds a remark on POWER's event-based branches (EBB). Fails if an overflow's branch was lost. */
 static bool report_branches(const struct fixture *fixture)
 {
     struct ctr_value value;

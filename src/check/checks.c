@@ -102,14 +102,6 @@ static void write_result(const struct writer *writer, const struct check_result 
     write_table(writer, &table);
 }
 
-static bool has_skip(const struct check_result *result)
-{
-    EACH (finding, result->findings)
-        if (finding->outcome == CHECK_SKIP)
-            return true;
-    return false;
-}
-
 static void put_finding(struct arena *arena, json_t **object, const struct finding *finding)
 {
     static const char *const relations[] = {[RELATION_EQUAL] = "equal",
@@ -177,7 +169,10 @@ int checks_run(struct arena *arena, const struct check_request *request, struct 
             return EXIT_CHECK_ERROR;
         const enum check_outcome outcome = result_summary(&result)->outcome;
         totals[outcome]++;
-        partly_skipped += outcome == CHECK_PASS && has_skip(&result);
+        bool has_skip = false;
+        EACH (finding, result.findings)
+            has_skip |= finding->outcome == CHECK_SKIP;
+        partly_skipped += outcome == CHECK_PASS && has_skip;
         if (request->json)
             continue;
         write_result(&writer, &result, &notes);

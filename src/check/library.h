@@ -4,10 +4,7 @@
 #include "ctrstat.h"
 #include "machine/machine.h"
 
-/*
- * Returns a copy of ctr_error() without its "EVENT: " prefix, if it has one, so that events that
- * fail for the same reason can share one note. The API has no call that gives the reason alone.
- */
+/* Returns ctr_error() less any "EVENT: ", so that events with one reason can share a note. */
 const char *library_reason(struct arena *arena);
 
 struct user_reads {

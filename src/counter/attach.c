@@ -39,16 +39,14 @@ struct thread_counters {
     uint64_t seen_ns;   /* the stopwatch's time just after the open */
 };
 
-typedef ARRAY(struct thread_counters) thread_counters_list;
-
 struct attacher {
     struct machine *machine;
     struct arena *scratch;
     struct attr_hook adapter;
     struct plan plan; /* for one thread, without what opens on CPUs */
     size_t slots_each;
-    thread_counters_list done;
-    thread_counters_list current; /* of the process at hand, in order of tid */
+    ARRAY(struct thread_counters) done;
+    ARRAY(struct thread_counters) current; /* of the process at hand, in order of tid */
     bool is_permitted;
     struct error *error;
 };
@@ -86,13 +84,6 @@ bool attach_is_permitted(pid_t tid, int cause, struct error *error)
            with_hint(error, "count it as root");
 }
 
-static bool check_permission(struct attacher *self, pid_t tid)
-{
-    const int cause = self->is_permitted ? 0 : -sys_perf_try_task(tid);
-    self->is_permitted = cause != ESRCH;
-    return attach_is_permitted(tid, cause, self->error);
-}
-
 static bool lacks_descriptors(const struct attacher *self, size_t threads)
 {
     const uint64_t limit = sys_descriptor_limit();
@@ -102,8 +93,7 @@ static bool lacks_descriptors(const struct attacher *self, size_t threads)
                 "%zu counters on each of %zu threads need up to %" PRIu64
                 " open file descriptors, and the limit is %" PRIu64,
                 self->slots_each, self->done.count + threads, needed, limit) ||
-           with_hint(self->error, "raise it with 'ulimit -n %" PRIu64 "', or count fewer events",
-                     needed);
+           hint_descriptor_limit(self->error, needed);
 }
 
 static bool has_cause(const struct thread_counters *entry, int cause, enum status status)
@@ -118,7 +108,9 @@ static bool has_cause(const struct thread_counters *entry, int cause, enum statu
 static bool open_thread(struct attacher *self, struct thread_id thread, int round, size_t threads)
 {
     const bool is_timed = round > 0;
-    if (!check_permission(self, thread.tid))
+    const int cause = self->is_permitted ? 0 : -sys_perf_try_task(thread.tid);
+    self->is_permitted = cause != ESRCH;
+    if (!attach_is_permitted(thread.tid, cause, self->error))
         return false;
     struct thread_counters *entry =
         APPEND(self->scratch, self->current,

@@ -40,6 +40,11 @@ static int open_member(const struct opener *opener, const struct group *group,
     return fd;
 }
 
+bool hint_descriptor_limit(struct error *error, uint64_t needed)
+{
+    return with_hint(error, "raise it with 'ulimit -n %" PRIu64 "', or count fewer events", needed);
+}
+
 static bool out_of_descriptors(const struct plan *plan, size_t slot, struct error *error)
 {
     const uint64_t limit = sys_descriptor_limit();
@@ -49,7 +54,7 @@ static bool out_of_descriptors(const struct plan *plan, size_t slot, struct erro
                 "%zu counters need %" PRIu64 " open file descriptors in all, and the limit is "
                 "%" PRIu64,
                 plan->counter_slots, needed, limit) ||
-           with_hint(error, "raise it with 'ulimit -n %" PRIu64 "', or count fewer events", needed);
+           hint_descriptor_limit(error, needed);
 }
 
 static bool is_lent(const struct counters *counters, size_t carrier, int set)
@@ -237,9 +242,7 @@ static void switch_some(const struct counters *counters, enum switching which, b
     for (int times = request->starts_later && request->inherit && on ? 2 : 1; times > 0; times--)
         EACH (group, counters->plan->groups)
             if (group->keeps_time == timekeepers && counters_are_on(counters, group) &&
-                group->targets.count &&
-                (which == SWITCH_ALL || request->attaches ||
-                 group->targets.items[0].task == NO_TASK))
+                (which == SWITCH_ALL || request->attaches || !plan_follows_tasks(group)))
                 switch_group(counters, group, on);
 }
 
@@ -299,10 +302,9 @@ static void read_group(const struct counters *counters, size_t first, size_t end
 static void read_some(const struct counters *counters, bool timekeepers, struct reading *snapshot)
 {
     EACH (group, counters->plan->groups) {
-        if (group->keeps_time != timekeepers)
+        if (group->keeps_time != timekeepers || !counters_are_on(counters, group))
             continue;
-        for (size_t target = 0; counters_are_on(counters, group) && target < group->targets.count;
-             target++) {
+        for (size_t target = 0; target < group->targets.count; target++) {
             const size_t end = plan_slot(group, target + 1, 0);
             for (size_t slot = plan_slot(group, target, 0); slot < end; slot++) {
                 const size_t carrier = counters->slots[slot].carrier;

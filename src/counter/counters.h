@@ -63,6 +63,8 @@ struct counters {
 bool counters_open(struct counters *counters, struct machine *machine, const struct plan *plan,
                    int pass, const pid_t *tasks, struct error *error);
 void counters_close(struct counters *counters);
+/* Gives an ERROR_DESCRIPTORS its hint. Returns false. */
+bool hint_descriptor_limit(struct error *error, uint64_t needed);
 
 /* Whether the group counts in the current pass or slice. */
 static inline bool counters_are_on(const struct counters *counters, const struct group *group)

@@ -43,9 +43,7 @@ bool exec_watch_saw_detach(const struct exec_watch *watch, char program[COMM_SIZ
 
 void exec_watch_close(struct exec_watch *watch)
 {
-    if (watch->ring)
-        sys_perf_unmap(watch->ring, (size_t)getpagesize());
-    watch->ring = NULL;
+    ring_unmap(&watch->ring, (size_t)getpagesize());
 }
 
 struct count_status exec_detach_status(struct arena *arena, const char *program)

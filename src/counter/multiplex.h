@@ -13,7 +13,6 @@ struct multiplexer {
 /* Call after counters_open(). The multiplexer is zeroed, or was used for these counters before. */
 bool multiplexer_begin(struct multiplexer *multiplexer, struct arena *arena,
                        struct counters *counters, struct error *error);
-/* Gives the counters to the next set. */
 void multiplexer_next_slice(struct multiplexer *multiplexer);
 /* Reads every counter. A time-sliced one gets the time enabled of all slices together. */
 void multiplexer_read(struct multiplexer *multiplexer, struct reading *snapshot);

@@ -43,16 +43,6 @@ static struct count_status unsupported(const char *reason)
     return status_new(STATUS_UNSUPPORTED, reason);
 }
 
-static struct count_status explain_denial(struct machine *machine,
-                                          const struct group_member *member,
-                                          struct counter_target target, int cause)
-{
-    enum permission needed = PERMIT_CPUS;
-    if (target.task != NO_TASK)
-        needed = domain_excluded(member->evsel) & DOMAIN_KERNEL ? PERMIT_USER : PERMIT_KERNEL;
-    return status_new(STATUS_DENIED, machine_explain_denial(machine, needed, cause));
-}
-
 static const char *explain_absent(const struct encoding *encoding)
 {
     if (encoding_is_generic(encoding) && encoding->on_one_core_type &&
@@ -133,11 +123,14 @@ struct count_status open_error_explain(struct machine *machine, const struct gro
     if (target.cgroup && (cause == ENOENT || cause == EBADF) && !cgroup_takes_events(target))
         return cgroup_refusal(target.cgroup);
 
+    enum permission needed = PERMIT_CPUS;
+    if (target.task != NO_TASK)
+        needed = domain_excluded(member->evsel) & DOMAIN_KERNEL ? PERMIT_USER : PERMIT_KERNEL;
     switch (cause) {
     case EACCES:
     case EPERM:
     case ENOSYS:
-        return explain_denial(machine, member, target, cause);
+        return status_new(STATUS_DENIED, machine_explain_denial(machine, needed, cause));
     case ENOENT:
         return unsupported(explain_absent(&member->encoding));
     case EINVAL:

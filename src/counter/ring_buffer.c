@@ -3,6 +3,8 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "sys/perf.h"
+
 /* Copies from a position in the ring, continuing at its start if the bytes wrap around. */
 static void copy_out(const struct perf_event_mmap_page *ring, uint64_t position, void *to,
                      size_t size)
@@ -58,4 +60,11 @@ uint64_t ring_last_word(const struct ring_reader *reader)
 void ring_consume(struct perf_event_mmap_page *ring, const struct ring_reader *reader)
 {
     __atomic_store_n(&ring->data_tail, reader->end, __ATOMIC_SEQ_CST);
+}
+
+void ring_unmap(struct perf_event_mmap_page **ring, size_t bytes)
+{
+    if (*ring)
+        sys_perf_unmap(*ring, bytes);
+    *ring = NULL;
 }

@@ -35,3 +35,5 @@ uint64_t ring_last_word(const struct ring_reader *reader);
 
 /* Lets the kernel reuse the space of all that the reader covers. The ring must be writable. */
 void ring_consume(struct perf_event_mmap_page *ring, const struct ring_reader *reader);
+/* Unmaps *ring unless it is NULL, and sets it to NULL. */
+void ring_unmap(struct perf_event_mmap_page **ring, size_t bytes);

@@ -95,12 +95,10 @@ bool sideband_gets_counts(void)
     attr.fields.inherit = attr.fields.inherit_stat = 1;
     int fd = sys_perf_open(&attr, 0, cpu, -1);
     struct perf_event_mmap_page *ring = sys_perf_map(fd, (size_t)getpagesize(), false);
-    bool gets_counts = true;
-    if (ring) {
+    if (ring)
         run_empty_child();
-        gets_counts = ring_head(ring) != 0;
-        sys_perf_unmap(ring, (size_t)getpagesize());
-    }
+    const bool gets_counts = !ring || ring_head(ring) != 0;
+    ring_unmap(&ring, (size_t)getpagesize());
     counter_close(&fd);
     counter_close(&swap_guard);
     return gets_counts;
@@ -115,11 +113,8 @@ static bool cannot_follow(int cause, struct error *error)
 
 static void unmap_rings(const struct sideband *sideband)
 {
-    EACH (ring, sideband->rings) {
-        if (ring->page)
-            sys_perf_unmap(ring->page, sideband->ring_bytes);
-        ring->page = NULL;
-    }
+    EACH (ring, sideband->rings)
+        ring_unmap(&ring->page, sideband->ring_bytes);
 }
 
 static bool map_all(const struct sideband *sideband)
@@ -231,10 +226,10 @@ int swap_guard_open(const struct sideband *sideband, pid_t task, struct swap_gua
 
 void swap_guard_close(struct swap_guard *swap_guard)
 {
-    if (swap_guard->is_open && swap_guard->software >= 0)
-        sys_perf_close(swap_guard->software);
-    if (swap_guard->is_open && swap_guard->hardware >= 0)
-        sys_perf_close(swap_guard->hardware);
+    if (!swap_guard->is_open)
+        return;
+    counter_close(&swap_guard->software);
+    counter_close(&swap_guard->hardware);
     swap_guard->is_open = false;
 }
 

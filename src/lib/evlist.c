@@ -6,6 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "counter/ring_buffer.h"
 #include "job/rows.h"
 #include "lib/last_error.h"
 #include "lib/user_page.h"
@@ -18,14 +19,17 @@ _Static_assert((int)CTR_USER == DOMAIN_USER && (int)CTR_KERNEL == DOMAIN_KERNEL 
                "the API's domains are the core's");
 
 static struct event_request events_to_count(struct arena *arena, const struct ctr_options *options,
-                                            const string_list *lists)
+                                            const struct evlist *old, const char *events)
 {
     static const enum multiplex_mode modes[] = {[CTR_MULTIPLEX_NONE] = MULTIPLEX_NONE,
                                                 [CTR_MULTIPLEX_KERNEL] = MULTIPLEX_KERNEL,
                                                 [CTR_MULTIPLEX_USER] = MULTIPLEX_USER};
     struct event_request what = {.domain = options->domain, .multiplex = modes[options->multiplex]};
-    EACH (list, *lists)
-        APPEND(arena, what.event_lists, arena_copy(arena, *list));
+    if (old)
+        EACH (list, old->job.what.event_lists)
+            APPEND(arena, what.event_lists, arena_copy(arena, *list));
+    if (events)
+        APPEND(arena, what.event_lists, arena_copy(arena, events));
     return what;
 }
 
@@ -43,9 +47,8 @@ static struct target_request where_to_count(struct arena *arena, const struct ct
 }
 
 /* The program's locale must not change what a name or a number means. */
-static bool prepare(struct evlist *evlist, const string_list *lists, struct error *error)
+static bool prepare(struct evlist *evlist, const struct event_request *what, struct error *error)
 {
-    const struct event_request what = events_to_count(&evlist->arena, evlist->options, lists);
     const struct target_request where = where_to_count(&evlist->arena, evlist->options);
     const struct counter_usage usage = {
         .starts_later = true, .reads_often = true, .is_one_set = true};
@@ -54,7 +57,7 @@ static bool prepare(struct evlist *evlist, const string_list *lists, struct erro
         return fail_memory(error);
     locale_t programs = uselocale(plain);
     libpfm_set_embedded();
-    const bool prepared = job_prepare(&evlist->job, &evlist->arena, &what, &where, usage, error);
+    const bool prepared = job_prepare(&evlist->job, &evlist->arena, what, &where, usage, error);
     uselocale(programs);
     freelocale(plain);
     return prepared;
@@ -124,7 +127,8 @@ static void adapt(void *context, const struct group_member *member, union perf_a
     }
 }
 
-int evlist_new(struct evlist **evlist, const struct ctr_options *options, const string_list *lists)
+int evlist_new(struct evlist **evlist, const struct ctr_options *options, const struct evlist *old,
+               const char *events)
 {
     struct error error;
     struct evlist *made = calloc(1, sizeof *made);
@@ -132,7 +136,8 @@ int evlist_new(struct evlist **evlist, const struct ctr_options *options, const 
         return failure_memory();
     made->group = -1;
     made->options = options;
-    if (!prepare(made, lists, &error) ||
+    const struct event_request what = events_to_count(&made->arena, options, old, events);
+    if (!prepare(made, &what, &error) ||
         !counting_init(&made->counting, &made->job, (struct attr_hook){adapt, made}, &error) ||
         !lay_out(made, &error)) {
         const int code = failure_from(&error);
@@ -244,11 +249,8 @@ static void copy_zero_to_entries(const struct evlist *evlist)
 
 static void release(struct evlist *evlist)
 {
-    for (size_t slot = 0; evlist->pages && slot < evlist->job.plan->counter_slots; slot++) {
-        if (evlist->pages[slot])
-            sys_perf_unmap(evlist->pages[slot], 0);
-        evlist->pages[slot] = NULL;
-    }
+    for (size_t slot = 0; evlist->pages && slot < evlist->job.plan->counter_slots; slot++)
+        ring_unmap(&evlist->pages[slot], 0);
     throttle_close(&evlist->throttle);
     counting_close(&evlist->counting);
     evlist->reader = evlist->core_type_reader = NULL;
@@ -318,18 +320,14 @@ static int open_counters(struct evlist *evlist)
     const bool is_open = scope == CTR_SCOPE_PROCESS
                              ? attach_to_process(evlist, task_process(task), &error)
                              : counting_open(counting, counting->counters.set, task, &error);
-    if (!is_open) {
-        counting_close(counting);
+    if (!is_open)
         return failure_from(&error);
-    }
-    if (is_other && task_process(task) != getpid()) {
-        struct exec_watch *watch = counting_add_exec_watch(counting, 0);
-        if (!watch) {
-            counting_close(counting);
-            return failure_memory();
-        }
-        exec_watch_open(watch, task);
-    }
+    if (!is_other || task_process(task) == getpid())
+        return 0;
+    struct exec_watch *watch = counting_add_exec_watch(counting, 0);
+    if (!watch)
+        return failure_memory();
+    exec_watch_open(watch, task);
     return 0;
 }
 
@@ -379,8 +377,10 @@ static void mark_throttled(struct evlist *evlist)
 int evlist_open(struct evlist *evlist)
 {
     int result = open_counters(evlist);
-    if (result < 0)
+    if (result < 0) {
+        counting_close(&evlist->counting);
         return result;
+    }
     evlist->is_open = true;
     evlist->opener = caller_identity();
     evlist_read(evlist);

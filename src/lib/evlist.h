@@ -64,17 +64,16 @@ struct evlist {
 
 /*
  * These return 0 or -errno, and need registry_lock(), as libpfm4 is for one thread at a time.
- * lists are those of all ctr_add() calls, and are copied.
+ * A new evlist has old's events, and then the given ones. Either may be NULL.
  */
-int evlist_new(struct evlist **evlist, const struct ctr_options *options, const string_list *lists);
+int evlist_new(struct evlist **evlist, const struct ctr_options *options, const struct evlist *old,
+               const char *events);
 /* Fails if a value is known not to be countable. */
 int evlist_check(const struct evlist *evlist);
 /* Opens the counters, stopped. Fails unless every value can be counted. */
 int evlist_open(struct evlist *evlist);
 
-/* Whether the calling thread is the one that opened the counters. */
 bool evlist_was_opened_here(const struct evlist *evlist);
-/* Starts or stops the counters. */
 void evlist_switch(struct evlist *evlist, bool on);
 /* Reads every counter into the snapshot. */
 void evlist_read(struct evlist *evlist);

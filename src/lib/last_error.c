@@ -24,16 +24,15 @@ static void make_key(void)
     has_key = pthread_key_create(&message_key, free) == 0;
 }
 
-static char *own_message(void)
+/* Gives the calling thread's buffer, or NULL. With may_allocate, a missing one is made. */
+static char *own_message(bool may_allocate)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, make_key);
-    return has_key ? pthread_getspecific(message_key) : NULL;
-}
-
-static char *new_message(void)
-{
-    char *message = has_key ? malloc(MESSAGE_SIZE) : NULL;
+    char *message = has_key ? pthread_getspecific(message_key) : NULL;
+    if (message || !has_key || !may_allocate)
+        return message;
+    message = malloc(MESSAGE_SIZE);
     if (message && pthread_setspecific(message_key, message) == 0)
         return message;
     free(message);
@@ -43,8 +42,7 @@ static char *new_message(void)
 int failure(int code, const char *format, ...)
 {
     const int programs_errno = errno;
-    char *message = own_message();
-    message = message ? message : new_message();
+    char *message = own_message(true);
     const bool lacks_memory = arenas_have_failed();
     va_list args;
     va_start(args, format);
@@ -77,6 +75,6 @@ int failure_from(const struct error *error)
 
 const char *ctr_error(void)
 {
-    const char *message = has_failed ? own_message() : "";
+    const char *message = has_failed ? own_message(false) : "";
     return message ? message : no_memory;
 }

@@ -20,18 +20,17 @@ int overflow_configure(const ctr_set *set, struct evlist *evlist)
     const struct evlist_entry *entry = &evlist->entries[overflow->index];
     const size_t slot = entry->slots ? entry->slots->items[0] : NOWHERE;
     const struct group *group = entry->slots ? plan_group_of(evlist->job.plan, slot) : NULL;
-    if (group && plan_follows_tasks(group)) {
-        if (overflow->trigger == CTR_INTERRUPT && !set_uses_ebb(set)) {
-            evlist->sampled = &group->members.items[slot - group->first_slot];
-            evlist->sampled_slots = entry->slots;
-            evlist->period = overflow->period;
-        }
-        return 0;
+    if (!group || !plan_follows_tasks(group))
+        return failure(EOPNOTSUPP,
+                       "%s cannot overflow: it is not one counter of this thread, but a formula, a "
+                       "sum, a scaled or uncore event, or a time that the library measures itself",
+                       entry->counted.name);
+    if (overflow->trigger == CTR_INTERRUPT && !set_uses_ebb(set)) {
+        evlist->sampled = &group->members.items[slot - group->first_slot];
+        evlist->sampled_slots = entry->slots;
+        evlist->period = overflow->period;
     }
-    return failure(EOPNOTSUPP,
-                   "%s cannot overflow: it is not one counter of this thread, but a formula, a "
-                   "sum, a scaled or uncore event, or a time that the library measures itself",
-                   entry->counted.name);
+    return 0;
 }
 
 bool overflow_call(ctr_set *set, uint64_t count, const void *address, void *context)

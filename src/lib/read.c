@@ -11,6 +11,7 @@
 #include "lib/set.h"
 #include "lib/user_page.h"
 
+/* The aggregation's own reasons for these two cases advise options of ctrstat's command line. */
 static const char *reason_for(struct count_status status, const struct row *row)
 {
     if (status.code == STATUS_SCALED)
@@ -194,9 +195,7 @@ int ctr_read(ctr_set *set, struct ctr_value *values, size_t capacity)
 enum ctr_path ctr_read_path(const ctr_set *set)
 {
     const struct evlist *evlist = set ? set->evlist : NULL;
-    if (evlist && set_uses_ebb(set) && set->has_run)
-        return CTR_PATH_USER;
-    if (evlist && read_on_core_types(evlist, NULL))
+    if (evlist && ((set_uses_ebb(set) && set->has_run) || read_on_core_types(evlist, NULL)))
         return CTR_PATH_USER;
     if (!evlist || evlist->reader != this_thread())
         return CTR_PATH_SYSCALL;

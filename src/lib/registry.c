@@ -10,14 +10,16 @@
 #include "lib/set.h"
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static __thread unsigned depth;
+static __thread unsigned lock_depth;
 static __thread int cancel_state;
 static ctr_set *sets;
 
-/* A recursive mutex would not do: its owner is a thread id, which a fork changes. */
+/*
+ * The nesting is counted here, as a recursive mutex is owned by a thread id, which fork() changes.
+ */
 void registry_lock(void)
 {
-    if (depth++ > 0)
+    if (lock_depth++ > 0)
         return;
     /* A thread that was cancelled in an open() or a read() would keep the lock for good. */
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
@@ -26,13 +28,13 @@ void registry_lock(void)
 
 void registry_unlock(void)
 {
-    if (--depth > 0)
+    if (--lock_depth > 0)
         return;
     pthread_mutex_unlock(&lock);
     pthread_setcancelstate(cancel_state, NULL);
 }
 
-static void in_child(void)
+static void disown_sets_in_child(void)
 {
     for (ctr_set *set = sets; set; set = set->next)
         set_disown(set);
@@ -43,7 +45,7 @@ static bool has_fork_handlers;
 
 static void add_fork_handlers(void)
 {
-    has_fork_handlers = pthread_atfork(registry_lock, registry_unlock, in_child) == 0;
+    has_fork_handlers = pthread_atfork(registry_lock, registry_unlock, disown_sets_in_child) == 0;
 }
 
 int registry_add(ctr_set *set)
@@ -69,9 +71,9 @@ void registry_remove(const ctr_set *set)
 
 struct handler_slot {
     struct handler_slot *next;
-    ctr_set *set;                 /* NULL while it is free */
-    _Atomic(const void *) thread; /* NULL while it is closed */
-    atomic_int visits;            /* under way */
+    ctr_set *set;                 /* NULL while the slot is free */
+    _Atomic(const void *) thread; /* whose handlers may visit; NULL while the slot is closed */
+    atomic_int visits;            /* how many handlers are using the set at this moment */
 };
 
 static _Atomic(struct handler_slot *) handler_slots;

@@ -167,17 +167,8 @@ static int make_room(ctr_set *set, const char *events)
 
 static int replace_evlist(ctr_set *set, const char *events)
 {
-    SCOPED_ARENA arena = {0};
-    string_list lists = {0};
     struct evlist *evlist = NULL;
-    if (set->evlist)
-        EACH (list, set->evlist->job.what.event_lists)
-            APPEND(&arena, lists, *list);
-    if (events)
-        APPEND(&arena, lists, events);
-    if (arena.failed)
-        return failure_memory();
-    int result = evlist_new(&evlist, &set->options, &lists);
+    int result = evlist_new(&evlist, &set->options, set->evlist, events);
     if (!evlist)
         return result;
     result = make_room(set, events);

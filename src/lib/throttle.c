@@ -38,9 +38,7 @@ int throttle_watch(struct throttle *throttle, int fd, int leader)
 
 void throttle_close(struct throttle *throttle)
 {
-    if (throttle->ring)
-        sys_perf_unmap(throttle->ring, ring_bytes());
-    throttle->ring = NULL;
+    ring_unmap(&throttle->ring, ring_bytes());
 }
 
 /* Reads the records from the position in state up to the head, and returns the new state. */

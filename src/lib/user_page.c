@@ -2,7 +2,7 @@
 
 #include <pthread.h>
 
-/* The counters that every kind of core has. */
+/* How many general and fixed counters every core type of a hybrid CPU has. */
 static struct counter_counts common;
 
 static void find_common_counters(void)

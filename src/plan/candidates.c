@@ -21,6 +21,7 @@ bool candidates_init(struct candidates *candidates, struct catalog *catalog, boo
 {
     candidates->catalog = catalog;
     candidates->is_exact = is_exact;
+    candidates->has_choice = false;
     candidates->count = 0;
     EACH (item, *items) {
         struct group_member *part = item_part_on(*item, on);
@@ -28,6 +29,7 @@ bool candidates_init(struct candidates *candidates, struct catalog *catalog, boo
             continue;
         if (candidates->count == COUNTER_LIMIT)
             return false;
+        candidates->has_choice |= part->asked->counters || part->asked->alternative_count;
         candidates->items[candidates->count] = *item;
         candidates->parts[candidates->count] = part;
         candidates->chosen[candidates->count++] = *part;
@@ -47,20 +49,14 @@ static struct encoding code_of(const struct encoding *asked, size_t index)
     return encoding;
 }
 
-static uint32_t allowed_counters(const struct candidates *candidates,
-                                 const struct encoding *encoding)
+struct counter_request counter_request_for(struct catalog *catalog, const struct encoding *asked,
+                                           bool is_exact)
 {
-    return pmu_counters_allowed(candidates->catalog, encoding, candidates->is_exact);
-}
-
-struct counter_request candidates_counter_request(const struct candidates *candidates,
-                                                  const struct encoding *asked)
-{
-    struct counter_request request = {.preferred = allowed_counters(candidates, asked)};
+    struct counter_request request = {.preferred = pmu_counters_allowed(catalog, asked, is_exact)};
     request.allowed = request.preferred;
     for (size_t i = 1; i <= asked->alternative_count; i++) {
         const struct encoding other = code_of(asked, i);
-        request.allowed |= allowed_counters(candidates, &other);
+        request.allowed |= pmu_counters_allowed(catalog, &other, is_exact);
     }
     return request;
 }
@@ -71,7 +67,7 @@ static uint32_t allowed_with_selector(const struct candidates *candidates,
 {
     if (code->selector && code->selector != selector)
         return 0;
-    return allowed_counters(candidates, code) &
+    return pmu_counters_allowed(candidates->catalog, code, candidates->is_exact) &
            ~(code->selector == selector ? 0U : SELECTOR_COUNTER);
 }
 
@@ -123,7 +119,7 @@ static bool try_assignment(struct candidates *candidates, struct attempt attempt
     }
     const size_t others =
         add_rule_requests(candidates, attempt.rules, requests + candidates->count);
-    if (!match_counters(requests, candidates->count + others, 1))
+    if (!match_counters(requests, candidates->count + others))
         return false;
     for (size_t i = 0; i < candidates->count; i++) {
         const struct encoding *asked = candidates->parts[i]->asked;

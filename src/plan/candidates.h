@@ -16,7 +16,8 @@ enum { EVERY_RULE = RULE_PAIRS | RULE_SMT | RULE_WATCHDOG };
 
 struct candidates {
     struct catalog *catalog;
-    bool is_exact; /* passed to pmu_counters_allowed(); set if there is no kernel to ask */
+    bool is_exact;   /* passed to pmu_counters_allowed(); set if there is no kernel to ask */
+    bool has_choice; /* some candidate names its counters, or has alternative codes */
     size_t count;
     const struct plan_item *items[COUNTER_LIMIT];
     struct group_member *parts[COUNTER_LIMIT];
@@ -35,8 +36,8 @@ struct group_member *item_part_on(const struct plan_item *item, const struct enc
 bool candidates_init(struct candidates *candidates, struct catalog *catalog, bool is_exact,
                      const item_list *items, const struct encoding *on);
 /* The counters that an encoding can have, under its own code or an alternative. */
-struct counter_request candidates_counter_request(const struct candidates *candidates,
-                                                  const struct encoding *asked);
+struct counter_request counter_request_for(struct catalog *catalog, const struct encoding *asked,
+                                           bool is_exact);
 
 /* Whether every candidate gets a counter under the rules. If so, chosen has the codes to use. */
 bool candidates_assign(struct candidates *candidates, unsigned rules);

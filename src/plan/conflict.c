@@ -47,7 +47,8 @@ static const char *explain_register(const struct candidates *candidates,
 
 static uint32_t counters_for(const struct candidates *candidates, size_t index)
 {
-    return candidates_counter_request(candidates, candidates->parts[index]->asked).allowed;
+    const struct encoding *asked = candidates->parts[index]->asked;
+    return counter_request_for(candidates->catalog, asked, candidates->is_exact).allowed;
 }
 
 static const char *describe_need(const struct candidates *candidates, size_t index)
@@ -95,28 +96,20 @@ static const char *explain_counters(const struct candidates *candidates)
 static const char *explain_rule(const struct candidates *candidates, enum candidates_rule rule)
 {
     struct arena *arena = arena_of(candidates);
+    if (rule == RULE_WATCHDOG)
+        return ". The NMI watchdog holds a counter, which 'sudo sysctl kernel.nmi_watchdog=0' "
+               "would free";
     string_list names = {0};
     for (size_t i = 0; i < candidates->count; i++) {
         const struct demands demands = candidates_demands(candidates, i);
         if (rule == RULE_PAIRS ? demands.takes_pair : demands.halves_counters)
             APPEND(arena, names, name_of(candidates, i));
     }
-    if (rule != RULE_WATCHDOG && !names.count)
-        return "";
-    switch (rule) {
-    case RULE_PAIRS:
-        return arena_printf(arena, ". On Zen, event 0x03 takes a pair of counters: %s",
-                            join_names(arena, names));
-    case RULE_SMT:
-        return arena_printf(arena,
-                            ". With SMT on, this CPU gives a thread only half of its "
-                            "counters while it counts %s",
-                            join_names(arena, names));
-    case RULE_WATCHDOG:
-        return ". The NMI watchdog holds a counter, which 'sudo sysctl kernel.nmi_watchdog=0' "
-               "would free";
-    }
-    return "";
+    const char *text =
+        rule == RULE_PAIRS
+            ? "On Zen, event 0x03 takes a pair of counters:"
+            : "With SMT on, this CPU gives a thread only half of its counters while it counts";
+    return names.count ? arena_printf(arena, ". %s %s", text, join_names(arena, names)) : "";
 }
 
 /* The cause that the tables know of, or NULL. */

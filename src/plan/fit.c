@@ -45,19 +45,11 @@ enum fit fit_ask_kernel(const struct plan_request *request, const struct candida
     return request->try_group(members, count);
 }
 
-static bool has_choice_of_code(const struct candidates *candidates)
-{
-    for (size_t i = 0; i < candidates->count; i++)
-        if (candidates->parts[i]->asked->counters || candidates->parts[i]->asked->alternative_count)
-            return true;
-    return false;
-}
-
 static bool fits_by_tables(struct candidates *candidates)
 {
     struct register_shortage shortage;
     if (candidates->count < 2)
-        return !has_choice_of_code(candidates) || candidates_assign(candidates, 0);
+        return !candidates->has_choice || candidates_assign(candidates, 0);
     if (candidates_domain_clash(candidates) || candidates_lacks_register(candidates, &shortage))
         return false;
     return candidates_assign(candidates, EVERY_RULE);
@@ -85,7 +77,7 @@ static bool fits_by_kernel(const struct plan_request *request, struct candidates
     bool may_overrule = candidates->count > 1 && needed == FIT_OPENS;
     for (size_t i = 0; i < candidates->count; i++)
         may_overrule &= !candidates->parts[i]->asked->selector;
-    if (has_choice_of_code(candidates) && !candidates_assign(candidates, 0) && !may_overrule)
+    if (candidates->has_choice && !candidates_assign(candidates, 0) && !may_overrule)
         return false;
     if (candidates->count < 2)
         return true;
@@ -102,11 +94,9 @@ static bool fits_pmu(const struct planner *planner, const item_list *items,
         return false;
     const bool fits = request->try_group ? fits_by_kernel(request, &candidates, needed)
                                          : fits_by_tables(&candidates);
-    if (!fits)
-        return false;
-    for (size_t i = 0; i < candidates.count; i++)
+    for (size_t i = 0; fits && i < candidates.count; i++)
         candidates.parts[i]->encoding = candidates.chosen[i].encoding;
-    return true;
+    return fits;
 }
 
 static bool is_first_on(const item_list *items, struct plan_item *const *item,
@@ -139,10 +129,9 @@ size_t fit_reserve(struct planner *planner, const item_list *items, const item_l
         if (items_compete(*item, items->items[0]) &&
             __builtin_popcount(pmu_counters_allowed(catalog, (*item)->asked, true)) == 1)
             taken |= pmu_counters_allowed(catalog, (*item)->asked, true);
-    const struct candidates candidates = {.catalog = catalog,
-                                          .is_exact = !planner->plan->request.try_group};
+    const bool is_exact = !planner->plan->request.try_group;
     for (size_t i = 0; i < items->count; i++) {
-        requests[i] = candidates_counter_request(&candidates, items->items[i]->asked);
+        requests[i] = counter_request_for(catalog, items->items[i]->asked, is_exact);
         if (items->items[i]->asked->selector)
             requests[i].allowed = requests[i].preferred;
         if (requests[i].allowed & ~taken)

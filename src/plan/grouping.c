@@ -144,13 +144,12 @@ static struct plan_item *equal_item_in(const struct sched_group *sched_group,
     return NULL;
 }
 
-static struct sched_group *new_sched_group(struct planner *planner, struct sched_group sched_group)
+static struct sched_group *new_sched_group(struct planner *planner, size_t order, bool is_flexible)
 {
     struct sched_group *made = NEW(planner->arena, struct sched_group, 1);
     if (!made || !APPEND(planner->arena, planner->sched_groups, made))
         return NULL;
-    *made = sched_group;
-    made->set = EVERY_SET;
+    *made = (struct sched_group){.is_flexible = is_flexible, .order = order, .set = EVERY_SET};
     return made;
 }
 
@@ -229,8 +228,7 @@ static void group_formula(struct planner *planner, size_t index)
         if (overlaps(*sched_group, uses) &&
             try_join(planner, *sched_group, uses->items, uses->count, FIT_RUNS))
             return;
-    const struct sched_group blank = {.typed_group = NO_GROUP, .is_flexible = true, .order = index};
-    struct sched_group *current = new_sched_group(planner, blank);
+    struct sched_group *current = new_sched_group(planner, index, true);
     if (!current || try_join(planner, current, uses->items, uses->count, FIT_RUNS))
         return;
     if (planner->plan->request.multiplex == MULTIPLEX_NONE) {
@@ -247,7 +245,7 @@ static void group_formula(struct planner *planner, size_t index)
         if (!holder && try_join(planner, current, use, 1, FIT_RUNS))
             continue;
         if (!holder)
-            holder = current = new_sched_group(planner, blank);
+            holder = current = new_sched_group(planner, index, true);
         if (!holder)
             return;
         join(planner, holder, use, false);
@@ -259,8 +257,7 @@ static void group_single(struct planner *planner, size_t index, bool may_share)
     struct item_use *use = planner->uses[index].items;
     struct sched_group *sched_group = may_share ? sched_group_with(planner, use->item, true) : NULL;
     if (!sched_group)
-        sched_group =
-            new_sched_group(planner, (struct sched_group){.typed_group = NO_GROUP, .order = index});
+        sched_group = new_sched_group(planner, index, false);
     if (sched_group)
         join(planner, sched_group, use, true);
 }
@@ -297,8 +294,7 @@ static void check_typed(struct planner *planner, struct sched_group *sched_group
             continue;
         }
         planner_decide(planner, "a weak group is split before %s", (*item)->evsel->name);
-        sched_group = new_sched_group(
-            planner, (struct sched_group){.typed_group = NO_GROUP, .order = sched_group->order});
+        sched_group = new_sched_group(planner, sched_group->order, false);
         if (!sched_group || !APPEND(planner->arena, sched_group->items, *item))
             return;
     }
@@ -313,11 +309,11 @@ static void group_typed(struct planner *planner)
         const struct event *event = &events->items[i];
         if (event->group == NO_GROUP)
             continue;
-        if (sched_group && sched_group->typed_group != event->group)
-            check_typed(planner, sched_group);
-        if (!sched_group || sched_group->typed_group != event->group)
-            sched_group = new_sched_group(
-                planner, (struct sched_group){.typed_group = event->group, .order = i});
+        if (!sched_group || events->items[sched_group->order].group != event->group) {
+            if (sched_group)
+                check_typed(planner, sched_group);
+            sched_group = new_sched_group(planner, i, false);
+        }
         if (!sched_group)
             return;
         EACH (use, planner->uses[i])
@@ -325,14 +321,6 @@ static void group_typed(struct planner *planner)
     }
     if (sched_group)
         check_typed(planner, sched_group);
-}
-
-static void group_reference(struct planner *planner, const struct evsel *evsel)
-{
-    struct plan_item *item = new_item(planner, evsel, 0, evsel->parts.count, evsel->name);
-    planner->reference = new_sched_group(planner, (struct sched_group){.typed_group = NO_GROUP});
-    if (item && planner->reference)
-        APPEND(planner->arena, planner->reference->items, item);
 }
 
 void make_sched_groups(struct planner *planner)
@@ -343,8 +331,13 @@ void make_sched_groups(struct planner *planner)
         planner->uses[i] = make_items(planner, &events->items[i]);
     if (planner->arena->failed)
         return;
-    if (request->reference)
-        group_reference(planner, request->reference);
+    const struct evsel *evsel = request->reference;
+    if (evsel) {
+        struct plan_item *item = new_item(planner, evsel, 0, evsel->parts.count, evsel->name);
+        planner->reference = new_sched_group(planner, 0, false);
+        if (item && planner->reference)
+            APPEND(planner->arena, planner->reference->items, item);
+    }
     group_typed(planner);
 
     /* Formulas go first, so that an event that is also an operand can share its counter. */

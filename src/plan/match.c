@@ -50,9 +50,9 @@ static bool place_remaining(struct matching *matching, size_t count)
     return true;
 }
 
-bool match_counters(struct counter_request *requests, size_t count, size_t depth)
+bool match_counters(struct counter_request *requests, size_t count)
 {
-    return place_remaining(&(struct matching){.requests = requests, .depth = depth}, count);
+    return place_remaining(&(struct matching){.requests = requests, .depth = 1}, count);
 }
 
 size_t match_evenly(struct counter_request *requests, size_t count)

@@ -13,7 +13,7 @@ struct counter_request {
     int counter;        /* the answer */
 };
 
-/* Finds an assignment with at most depth requests on each counter, whenever there is one. */
-bool match_counters(struct counter_request *requests, size_t count, size_t depth);
+/* Finds an assignment of one counter to each request, whenever there is one. */
+bool match_counters(struct counter_request *requests, size_t count);
 /* Assigns with the least depth possible, and returns it. Each request must allow a counter. */
 size_t match_evenly(struct counter_request *requests, size_t count);

@@ -299,8 +299,7 @@ static sched_group_list select_sched_groups(const struct planner *planner,
 {
     sched_group_list chosen = {0};
     EACH (sched_group, planner->sched_groups)
-        if (any_item(*sched_group, test) &&
-            (*sched_group != planner->reference || planner->reference->order != NOWHERE))
+        if (any_item(*sched_group, test) && (*sched_group)->order != NOWHERE)
             APPEND(planner->arena, chosen, *sched_group);
     return chosen;
 }

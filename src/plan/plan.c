@@ -146,12 +146,6 @@ static size_t first_group_for(struct planner *planner, struct sched_group *sched
     return *shared;
 }
 
-static bool is_used(const struct planner *planner, const struct sched_group *sched_group)
-{
-    return sched_group != planner->reference || planner->plan->sets > 1 ||
-           sched_group->order != NOWHERE;
-}
-
 static int in_typed_order(const void *a, const void *b)
 {
     const struct sched_group *first = *(struct sched_group *const *)a;
@@ -170,8 +164,9 @@ static bool make_groups(struct planner *planner, struct error *error)
             plan->reference = first_group;
         lead_with_selector(planner, *sched_group);
         lead_with_slots(planner, *sched_group);
+        const bool is_used = (*sched_group)->order != NOWHERE || plan->sets > 1;
         EACH (item, (*sched_group)->items) {
-            const bool wanted = !(*item)->status.reason && is_used(planner, *sched_group);
+            const bool wanted = !(*item)->status.reason && is_used;
             for (size_t i = 0; wanted && i < (*item)->part_count && !planner->arena->failed; i++)
                 (*item)->placements[i] =
                     add_member(planner, *sched_group, first_group, &(*item)->parts[i]);

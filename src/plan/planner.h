@@ -26,9 +26,8 @@ typedef ARRAY(struct plan_item *) item_list;
 
 struct sched_group {
     item_list items;
-    int typed_group;  /* or NO_GROUP */
     bool is_flexible; /* the user did not type it, so it may be joined or split */
-    size_t order;     /* the index of the first event that uses the group */
+    size_t order;     /* the first event that uses it; NOWHERE only for an unused reference */
     int set;
 };
 

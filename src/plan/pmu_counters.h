@@ -5,12 +5,10 @@
 #include "vendor/catalog.h"
 #include "vendor/x86_constraints.h"
 
-/* Whether the encoding's PMU has a limited number of counters. */
 bool pmu_counters_are_limited(const struct encoding *encoding);
 bool pmu_counters_are_shared(const struct encoding *a, const struct encoding *b);
 /* The counters for the encoding's own code. Unless exact, an event with no limit gets all bits. */
 uint32_t pmu_counters_allowed(struct catalog *catalog, const struct encoding *encoding, bool exact);
-/* All the general counters of the encoding's PMU. */
 uint32_t pmu_counters_general(struct catalog *catalog, const struct encoding *encoding);
 /* The counters of which the NMI watchdog holds one on that PMU, or 0 if it holds none. */
 uint32_t pmu_counters_of_watchdog(struct catalog *catalog, const struct encoding *encoding);

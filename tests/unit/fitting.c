@@ -50,7 +50,7 @@ TEST(matching_succeeds_whenever_there_is_room)
             counter_requests[i].allowed |= roll(2) ? 1U << roll(6) : 0;
             counter_requests[i].preferred = roll(64);
         }
-        const bool found = match_counters(counter_requests, count, 1);
+        const bool found = match_counters(counter_requests, count);
         assert_int_equal(found, has_room(counter_requests, count, 1));
         if (found)
             expect_assigned(counter_requests, count, 1);

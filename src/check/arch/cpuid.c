@@ -23,18 +23,18 @@ static struct cpuid_leaf leaf(unsigned number __attribute__((unused)))
     return answer;
 }
 
-struct cpuid_counters cpuid_counters(void)
+struct counter_counts cpuid_counters(void)
 {
     const struct cpuid_leaf intel = leaf(0xa);
     const unsigned version = intel.eax & 0xff;
     if (version)
-        return (struct cpuid_counters){intel.eax >> 8 & 0xff, version > 1 ? intel.edx & 0x1f : 0};
+        return (struct counter_counts){intel.eax >> 8 & 0xff, version > 1 ? intel.edx & 0x1f : 0};
     const struct cpuid_leaf amd = leaf(0x80000022);
     if (amd.eax & 1) /* PerfMonV2 */
-        return (struct cpuid_counters){.general = amd.ebx & 0xf};
+        return (struct counter_counts){.general = amd.ebx & 0xf};
     if (leaf(0x80000001).ecx >> 23 & 1) /* PerfCtrExtCore */
-        return (struct cpuid_counters){.general = 6};
-    return (struct cpuid_counters){.general = leaf(0).ebx == AMD_EBX ? 4 : 0};
+        return (struct counter_counts){.general = 6};
+    return (struct counter_counts){.general = leaf(0).ebx == AMD_EBX ? 4 : 0};
 }
 
 const char *cpuid_hypervisor(struct arena *arena)

@@ -2,11 +2,8 @@
 #pragma once
 
 #include "base/arena.h"
+#include "sys/arch/counters.h"
 
-struct cpuid_counters {
-    unsigned general, fixed;
-};
-
-struct cpuid_counters cpuid_counters(void);
+struct counter_counts cpuid_counters(void);
 /* Returns the hypervisor's signature, which may be "", or NULL if there is no hypervisor. */
 const char *cpuid_hypervisor(struct arena *arena);

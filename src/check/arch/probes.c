@@ -79,7 +79,7 @@ void probes_add_instructions(struct arena *arena, probe_list *probes, const char
 {
     const size_t first = probes->count;
     const char *no_rdpmc = no_user_reads;
-    const struct cpuid_counters counters = no_rdpmc ? (struct cpuid_counters){0} : cpuid_counters();
+    const struct counter_counts counters = no_rdpmc ? (struct counter_counts){0} : cpuid_counters();
 #define ADD(...) APPEND(arena, *probes, (struct overhead_probe){__VA_ARGS__})
     for (unsigned i = 0; i < CPUID_LEAVES; i++)
         ADD(arena_printf(arena, "cpuid-%u", i), arena_printf(arena, "cpuid, leaf %u", i), cpuid,

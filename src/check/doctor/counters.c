@@ -85,8 +85,8 @@ static void examine_watchpoints(struct doctor *doctor)
     static uint64_t targets[MAX_TRIED];
     ctr_set *set = NULL;
     int count = 0;
-    if (ctr_create(&set, &(struct ctr_options){sizeof(struct ctr_options), .domain = CTR_USER}) ==
-        0)
+    const struct ctr_options options = {.size = sizeof options, .domain = CTR_USER};
+    if (ctr_create(&set, &options) == 0)
         while (count < MAX_TRIED && ctr_add_range(set, &targets[count], sizeof *targets, "w") > 0)
             count++;
     ctr_destroy(set);

@@ -2,11 +2,9 @@
 #include <stdlib.h>
 
 #include "check/doctor/doctor.h"
+#include "print/columns.h"
 #include "print/json_util.h"
-#include "print/writer.h"
 #include "vendor/libpfm.h"
-
-enum { HEALTH_WIDTH = 9, TITLE_WIDTH = 18 };
 
 static const char *const health_names[] = {
     [HEALTH_OK] = "ok", [HEALTH_NOTE] = "note", [HEALTH_PROBLEM] = "problem"};
@@ -42,13 +40,17 @@ static void write_text(const struct writer *writer, const struct doctor *doctor)
     static const enum color colors[] = {
         [HEALTH_OK] = COLOR_FAINT, [HEALTH_NOTE] = COLOR_PLAIN, [HEALTH_PROBLEM] = COLOR_CAUTION};
     string_list fixes = {0};
+    struct columns table = {.alignment = "llw", .wrap_width = LINE_WIDTH, .flush_left = true};
     EACH (item, doctor->items) {
         const char *mark = notes_mark(writer->arena, &fixes, item->fix);
-        writer_cell(writer, colors[item->health], -HEALTH_WIDTH, health_names[item->health]);
-        writer_cell(writer, COLOR_STRONG, -TITLE_WIDTH, item->title);
-        writer_wrap(writer, HEALTH_WIDTH + TITLE_WIDTH, LINE_WIDTH,
+        columns_add(writer, &table, colors[item->health], health_names[item->health]);
+        columns_add(writer, &table, COLOR_STRONG, item->title);
+        columns_add(writer, &table, COLOR_PLAIN,
                     arena_printf(writer->arena, "%s%s", item->summary, mark));
     }
+    int widths[] = {sizeof "problem" - 1, 0, 0};
+    columns_measure(&table, widths);
+    columns_write_sized(writer, &table, widths);
     notes_write(writer, 0, &fixes, 0);
 }
 

@@ -49,8 +49,7 @@ struct event_costs {
     ARRAY(struct cost) costs;
 };
 
-/* The costs in a set of events that were counted together, and the time of one read by each path.
- */
+/* The costs in a set of events that count together, and the time of a read by each path. */
 struct set_costs {
     ARRAY(struct event_costs) events;
     double read_ns[PATHS];
@@ -71,7 +70,7 @@ struct overhead {
     const char *no_user_reads; /* why no set can be read from user space, or NULL */
     probe_list probes;         /* the first is the empty probe */
     ARRAY(struct set_costs) sets;
-    skipped_list skipped_events;
+    skipped_list skipped_probes, skipped_events;
     string_list warnings;
 };
 

@@ -171,11 +171,7 @@ static void write_costs(const struct writer *writer, const struct overhead *over
                         : "The region was idle, as in a program that runs alone. For one that "
                           "is counted, run 'ctrstat --regions -e LIST ctrcheck overhead'.");
     write_skipped(writer, "No user-space read of set", &slow_sets);
-    skipped_list probes = {0};
-    EACH (probe, overhead->probes)
-        if (probe->skip_reason)
-            APPEND(arena, probes, (struct skipped_item){probe->name, probe->skip_reason});
-    write_skipped(writer, "Skipped", &probes);
+    write_skipped(writer, "Skipped", &overhead->skipped_probes);
 }
 
 void overhead_write_text(const struct writer *writer, const struct overhead *overhead)
@@ -227,13 +223,15 @@ static json_t *set_json(struct arena *arena, const struct set_costs *set)
     return object;
 }
 
-static json_t *skip_json(struct arena *arena, const char *kind, const char *name,
-                         const char *reason)
+static void push_skips(struct arena *arena, json_t **array, const char *kind,
+                       const skipped_list *skips)
 {
-    json_t *object = json_object();
-    json_put_text(arena, &object, kind, name);
-    json_put_text(arena, &object, "reason", reason);
-    return object;
+    EACH (skip, *skips) {
+        json_t *object = json_object();
+        json_put_text(arena, &object, kind, skip->name);
+        json_put_text(arena, &object, "reason", skip->reason);
+        json_push(array, object);
+    }
 }
 
 void overhead_write_json(const struct writer *writer, const struct overhead *overhead)
@@ -254,11 +252,8 @@ void overhead_write_json(const struct writer *writer, const struct overhead *ove
                     json_push(&costs, cost_json(arena, event, set_index, cost));
             }
     }
-    EACH (probe, overhead->probes)
-        if (probe->skip_reason)
-            json_push(&skipped, skip_json(arena, "probe", probe->name, probe->skip_reason));
-    EACH (event, overhead->skipped_events)
-        json_push(&skipped, skip_json(arena, "event", event->name, event->reason));
+    push_skips(arena, &skipped, "probe", &overhead->skipped_probes);
+    push_skips(arena, &skipped, "event", &overhead->skipped_events);
 
     json_t *document = json_pack("{sssi}", "format", "ctrcheck-overhead", "version", 1);
     json_put(&document, "trials", json_from_value(overhead->request->trials));

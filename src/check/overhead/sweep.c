@@ -14,8 +14,7 @@
 #include "sys/process.h"
 #include "vendor/libpfm.h"
 
-/* The resolver expands globs over presets, vendor events and tracepoints, but not generic events.
- */
+/* The resolver expands globs over presets, vendor events and tracepoints, but not generics. */
 static string_list generic_matches(struct arena *arena, const struct spec *spec)
 {
     string_list matches = {0};
@@ -115,37 +114,30 @@ static size_t fill_set(struct overhead *overhead, ctr_set *set, string_list *pen
     return count;
 }
 
-static void destroy_set(ctr_set **set)
-{
-    ctr_destroy(*set);
-    *set = NULL;
-}
-
-/* Measures the next set of pending entries. Returns false if a call to the library failed. */
-static bool measure_set(struct overhead *overhead, string_list *pending)
+/* Measures the next pending entries, in a set that the caller destroys. False if a call failed. */
+static bool measure_set(struct overhead *overhead, string_list *pending, ctr_set **set)
 {
     struct ctr_options options = {.size = sizeof options, .domain = CTR_USER};
-    __attribute__((cleanup(destroy_set))) ctr_set *set = NULL;
     string_list taken = {0};
     struct set_costs costs = {0};
-    if (ctr_create(&set, &options) < 0)
+    if (ctr_create(set, &options) < 0)
         return false;
-    const size_t count = fill_set(overhead, set, pending, &taken);
+    const size_t count = fill_set(overhead, *set, pending, &taken);
     if (!count)
         return true;
-    if (ctr_start(set) < 0)
+    if (ctr_start(*set) < 0)
         return false;
-    const enum ctr_path path = ctr_read_path(set);
-    trials_run(overhead, set, count, true, &costs);
+    const enum ctr_path path = ctr_read_path(*set);
+    trials_run(overhead, *set, count, true, &costs);
     if (path == CTR_PATH_USER) {
         /* The same events are measured again with reads by system call, for comparison. */
-        destroy_set(&set);
+        ctr_destroy(*set);
         options.flags = CTR_SYSCALL_READS;
         const char *events = list_join(overhead->arena, taken, ",");
-        if (ctr_create(&set, &options) < 0 || ctr_add(set, events) != (int)count ||
-            ctr_start(set) < 0)
+        if (ctr_create(set, &options) < 0 || ctr_add(*set, events) != (int)count ||
+            ctr_start(*set) < 0)
             return false;
-        trials_run(overhead, set, count, false, &costs);
+        trials_run(overhead, *set, count, false, &costs);
     } else {
         costs.no_user_reads = overhead->no_user_reads
                                   ? overhead->no_user_reads
@@ -178,10 +170,17 @@ static bool measure(struct overhead *overhead, struct error *error)
     overhead->no_user_reads = user_reads.skip_reason;
     probes_add_calls(overhead);
     probes_add_instructions(arena, &overhead->probes, user_reads.skip_reason);
+    EACH (probe, overhead->probes)
+        if (probe->skip_reason)
+            APPEND(arena, overhead->skipped_probes,
+                   (struct skipped_item){probe->name, probe->skip_reason});
     bool ok = arena_ok(arena, error);
-    while (ok && pending.count)
-        ok = measure_set(overhead, &pending) ? arena_ok(arena, error)
-                                             : fail(error, ERROR_SYSTEM, "%s", ctr_error());
+    while (ok && pending.count) {
+        ctr_set *set = NULL;
+        ok = measure_set(overhead, &pending, &set) ? arena_ok(arena, error)
+                                                   : fail(error, ERROR_SYSTEM, "%s", ctr_error());
+        ctr_destroy(set);
+    }
     ctr_destroy(user_reads.set);
     return ok;
 }

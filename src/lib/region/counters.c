@@ -4,6 +4,7 @@
 
 #include "counter/counters.h"
 #include "counter/open.h"
+#include "counter/ring_buffer.h"
 #include "sys/process.h"
 
 static void mark_missing(struct region_counters *counters, size_t counter, int cause)
@@ -27,10 +28,8 @@ static int open_configured(const struct shm_counter *counter, int leader)
 
 static void unmap_pages(struct region_counters *counters)
 {
-    for (size_t i = 0; counters->pages[i]; i++) {
-        sys_perf_unmap(counters->pages[i], 0);
-        counters->pages[i] = NULL;
-    }
+    for (size_t i = 0; counters->pages[i]; i++)
+        ring_unmap(&counters->pages[i], 0);
     counters->paged = counters->paged_by_core_type = 0;
 }
 
@@ -134,20 +133,14 @@ static bool read_core_types(const struct region_counters *counters, struct regio
     return __atomic_load_n(&clock->lock, __ATOMIC_ACQUIRE) == lock;
 }
 
-static bool read_in_user_space(const struct region_counters *counters,
-                               struct region_reading *readings)
-{
-    if (counters->paged)
-        return region_counters_read_registers(counters, counters->paged, readings);
-    return counters->paged_by_core_type && read_core_types(counters, readings);
-}
-
 void region_counters_read(struct region_counters *counters, struct region_reading *readings)
 {
-    if (!read_in_user_space(counters, readings))
-        for (size_t i = 0; i < counters->count; i++)
-            if (counters->leads[i])
-                read_group(counters, i, readings);
+    const bool has_read = counters->paged
+                              ? region_counters_read_registers(counters, counters->paged, readings)
+                              : read_core_types(counters, readings);
+    for (size_t i = 0; !has_read && i < counters->count; i++)
+        if (counters->leads[i])
+            read_group(counters, i, readings);
     if (counters->has_clock) {
         const uint64_t now = sys_now_ns();
         readings[counters->count - 1] = (struct region_reading){now, 0, now};

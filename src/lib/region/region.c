@@ -109,10 +109,7 @@ static struct region *find_or_add_region(const char *name)
         if (this_region_thread && pthread_setspecific(thread_key, this_region_thread) != 0)
             end_thread(this_region_thread);
     }
-    if (!this_region_thread)
-        return NULL;
-    struct region *region = region_thread_find(this_region_thread, name);
-    return region ? region : region_thread_add(this_region_thread, name);
+    return this_region_thread ? region_thread_find_or_add(this_region_thread, name) : NULL;
 }
 
 static inline struct region **recent(struct region_thread *thread, const char *name)

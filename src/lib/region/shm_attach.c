@@ -13,18 +13,13 @@
 static const char no_memory[] = "out of memory";
 
 /* A wrapper may have closed the descriptor, and its number may be another file's by now. */
-static bool is_region_shm(int fd, uint64_t nonce)
-{
-    uint64_t found = 0;
-    return fcntl(fd, F_GET_SEALS) > 0 && pread(fd, &found, sizeof found, 0) == sizeof found &&
-           found == nonce;
-}
-
 static struct region_shm *map(int fd, uint64_t nonce)
 {
-    void *shm = is_region_shm(fd, nonce)
-                    ? mmap(NULL, SHM_BYTES, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0)
-                    : MAP_FAILED;
+    uint64_t found = 0;
+    if (fcntl(fd, F_GET_SEALS) <= 0 || pread(fd, &found, sizeof found, 0) != sizeof found ||
+        found != nonce)
+        return NULL;
+    void *shm = mmap(NULL, SHM_BYTES, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
     if (shm == MAP_FAILED)
         return NULL;
     madvise(shm, SHM_BYTES, MADV_DONTDUMP); /* a core dump would fill in its holes */

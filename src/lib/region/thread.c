@@ -48,15 +48,6 @@ void region_thread_free(struct region_thread *thread, bool has_pages)
     free(thread);
 }
 
-struct region *region_thread_find(const struct region_thread *thread, const char *name)
-{
-    const uint64_t hash = hash_of(name, strnlen(name, REGION_NAME_SIZE));
-    struct region *region = thread->buckets ? thread->buckets[hash % thread->bucket_count] : NULL;
-    while (region && (region->hash != hash || strcmp(region->name, name) != 0))
-        region = region->next;
-    return region;
-}
-
 static void link_region(const struct region_thread *thread, struct region *region)
 {
     struct region **bucket = &thread->buckets[region->hash % thread->bucket_count];
@@ -113,12 +104,17 @@ static bool is_outermost(const struct region_thread *thread, struct region *cons
     return first == frame;
 }
 
-struct region *region_thread_add(struct region_thread *thread, const char *name)
+struct region *region_thread_find_or_add(struct region_thread *thread, const char *name)
 {
+    const uint64_t hash = hash_of(name, strlen(name));
+    struct region *region = thread->buckets ? thread->buckets[hash % thread->bucket_count] : NULL;
+    for (; region; region = region->next)
+        if (region->hash == hash && strcmp(region->name, name) == 0)
+            return region;
     if (thread->top == thread->stack)
         return make_region(thread, name);
     region_counters_read(&thread->counters, thread->before);
-    struct region *region = make_region(thread, name);
+    region = make_region(thread, name);
     region_counters_read(&thread->counters, thread->now);
     for (struct region **frame = thread->top; frame != thread->stack; frame--) {
         for (size_t i = 0; is_outermost(thread, frame) && i < thread->counters.count; i++) {

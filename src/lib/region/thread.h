@@ -38,9 +38,8 @@ struct region_thread {
 struct region_thread *region_thread_new(const struct shm_client *client);
 void region_thread_free(struct region_thread *thread, bool has_pages);
 
-struct region *region_thread_find(const struct region_thread *thread, const char *name);
-/* Gives NULL when there is no room. The cost of this call is left out of the open regions. */
-struct region *region_thread_add(struct region_thread *thread, const char *name);
+/* Gives NULL when there is no room. The cost of adding is left out of the open regions. */
+struct region *region_thread_find_or_add(struct region_thread *thread, const char *name);
 /* Adds the call that ended at thread->now to the region's totals. */
 void region_thread_add_call(struct region_thread *thread, struct region *region);
 
