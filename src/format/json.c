@@ -278,8 +278,10 @@ static void write_results(struct json_stream *out, const struct report *report)
     }
     if (report->passes > 1)
         json_stream_add(out, "passes", passes_json(arena, report));
-    if (report_is_merged(report) && report_is_timed(report))
-        json_stream_add(out, "slowest", scope_json(arena, &ranks_slowest(report)->scope));
+    if (report_is_merged(report) && report_is_timed(report)) {
+        const struct scope slowest = ranks_elapsed(report).max_at;
+        json_stream_add(out, "slowest", scope_json(arena, &slowest));
+    }
     json_stream_open(out, "runs", '[');
     EACH (run, report->runs)
         write_run(out, report, run);
@@ -337,15 +339,6 @@ static json_t *change_json(struct arena *arena, const struct change *change)
     return object;
 }
 
-static json_t *limit_result_json(struct arena *arena, const struct limit_result *limit_result)
-{
-    json_t *object = json_object();
-    json_put_text(arena, &object, "limit", limit_result->limit);
-    json_put_text(arena, &object, "outcome", outcome_name(limit_result->outcome));
-    json_put_text(arena, &object, "reason", limit_result->why);
-    return object;
-}
-
 static void write_comparison(const struct writer *writer, const struct comparison *comparison)
 {
     struct arena *arena = writer->arena;
@@ -357,8 +350,13 @@ static void write_comparison(const struct writer *writer, const struct compariso
     json_stream_close(&out, ']');
     if (comparison->limit_results.count) {
         json_stream_open(&out, "limits", '[');
-        EACH (limit_result, comparison->limit_results)
-            json_stream_add(&out, NULL, limit_result_json(arena, limit_result));
+        EACH (result, comparison->limit_results) {
+            json_t *object = json_object();
+            json_put_text(arena, &object, "limit", result->limit);
+            json_put_text(arena, &object, "outcome", outcome_name(result->outcome));
+            json_put_text(arena, &object, "reason", result->why);
+            json_stream_add(&out, NULL, object);
+        }
         json_stream_close(&out, ']');
     }
     json_stream_add(&out, "warnings", json_texts(arena, &comparison->warnings));

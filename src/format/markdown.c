@@ -8,7 +8,6 @@
 #include "format/parts/parts.h"
 #include "print/escape.h"
 #include "print/number.h"
-#include "print/writer.h"
 
 /* Escapes the text so that none of its characters can start markup, a link or a mention. */
 static void write_text(const struct writer *writer, const char *text)
@@ -64,12 +63,6 @@ static const char *value_text(struct arena *arena, const struct row *row)
     return status_has_value(row->status.code) ? counts_figure(arena, row, row->value) : "";
 }
 
-static const char *ratio_text(struct arena *arena, const struct shadow_metric *ratio)
-{
-    return ratio->name ? arena_printf(arena, "%s %s", counts_ratio(arena, ratio), ratio->unit)
-                       : NULL;
-}
-
 static void write_rows(const struct writer *writer, const struct report *report,
                        const row_list *rows, string_list *notes)
 {
@@ -81,6 +74,7 @@ static void write_rows(const struct writer *writer, const struct report *report,
     EACH (row, *rows) {
         const struct stats stats = row->stats ? *row->stats : (struct stats){0};
         const value_t figures[] = {stats.min, stats.max, stats.stddev};
+        const struct shadow_metric *ratio = &row->shadow;
         const char *reason = notes_mark(arena, notes, row->status.reason);
         columns_add(writer, &columns, COLOR_PLAIN, counts_name(arena, row));
         columns_add(writer, &columns, COLOR_PLAIN, value_text(arena, row));
@@ -88,7 +82,10 @@ static void write_rows(const struct writer *writer, const struct report *report,
                     arena_printf(arena, "%s%s%s%s", status_name(row->status.code),
                                  row->stands_in_for ? ", a stand-in" : "", reason,
                                  notes_mark(arena, notes, row->note)));
-        columns_add(writer, &columns, COLOR_PLAIN, ratio_text(arena, &row->shadow));
+        columns_add(writer, &columns, COLOR_PLAIN,
+                    ratio->name
+                        ? arena_printf(arena, "%s %s", counts_ratio(arena, ratio), ratio->unit)
+                        : NULL);
         for (size_t i = 0; report->repeats > 1 && i < LENGTH(figures); i++)
             columns_add(writer, &columns, COLOR_PLAIN,
                         stats.n ? counts_figure(arena, row, figures[i]) : NULL);

@@ -6,8 +6,6 @@
 #include "format/format.h"
 #include "print/escape.h"
 #include "print/number.h"
-#include "print/writer.h"
-#include "result/report.h"
 #include "result/statistics.h"
 #include <ctype.h>
 #include <stdlib.h>
@@ -27,9 +25,7 @@ enum metric_family {
     FAILED
 };
 
-/*
- * The help texts are fixed, because node_exporter drops a family whose help differs between files.
- */
+/* The help texts are fixed: node_exporter drops a family whose help differs between files. */
 static const struct {
     char name[24], type[8], help[88];
 } families[] = {
@@ -254,8 +250,7 @@ static void add_shadow_metrics(struct scrape *self, const row_list *rows)
 
 /*
  * The whole run's estimate may be a little below the sum of the intervals. Prometheus would take
- * such a fall for a restart, so the higher value is kept. stream is NULL if there were no
- * intervals.
+ * such a fall for a restart, so the higher value is kept. stream is NULL without intervals.
  */
 static void add_rows(struct scrape *self, const row_list *rows,
                      const struct prometheus_stream *stream)
@@ -273,8 +268,7 @@ static struct scrape scrape_new(struct arena *arena, const struct report *report
 {
     struct scrape self = {
         .arena = arena, .prefix = "ctrstat_", .labels = user_labels(arena, &report->labels)};
-    /* The collector joins the files of a host's ranks, and refuses a series that is in two files.
-     */
+    /* The collector joins the files of a host's ranks, and refuses a series that is in two. */
     if (rank_is_parallel(&report->rank_info) && !report_is_merged(report))
         self.labels =
             with_label(arena, self.labels, "rank", number_exact(arena, report->rank_info.rank));

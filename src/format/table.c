@@ -6,7 +6,6 @@
 #include "format/parts/parts.h"
 #include "print/escape.h"
 #include "print/number.h"
-#include "print/writer.h"
 #include "result/downsample.h"
 #include "result/statistics.h"
 #include <string.h>
@@ -76,31 +75,18 @@ static void write_sparklines(const struct writer *writer, const struct downsampl
     }
 }
 
+/* Writes gap and lead, and then wraps the text so that its lines begin where the lead ends. */
+static void write_paragraph(const struct writer *writer, const char *gap, const char *lead,
+                            const char *text)
+{
+    writer_printf(writer, "%s%s", gap, lead);
+    writer_wrap(writer, (int)strlen(lead), LINE_WIDTH, text);
+}
+
 static void write_title(const struct writer *writer, const struct report *report)
 {
-    writer_printf(writer, "\n Counts for ");
-    writer_wrap(writer, (int)strlen(" Counts for "), LINE_WIDTH,
-                summary_title(writer->arena, report));
+    write_paragraph(writer, "\n", " Counts for ", summary_title(writer->arena, report));
     writer_printf(writer, "\n");
-}
-
-static void write_tree(const struct writer *writer, const row_list *rows, string_list *notes)
-{
-    const struct task_tree tree = task_tree_build(writer->arena, rows, MOST_TASKS);
-    if (!tree.columns.count)
-        return;
-    const struct columns columns = tree_columns(writer, &tree, false, notes);
-    writer_printf(writer, "\n");
-    columns_write_folded(writer, &columns);
-}
-
-static void write_ranks(const struct writer *writer, const struct report *report)
-{
-    const struct columns columns = rank_stats_columns(writer, report);
-    writer_printf(writer, "\n");
-    columns_write(writer, &columns);
-    writer_printf(writer, "\n ");
-    writer_wrap(writer, 1, LINE_WIDTH, rank_stats_slowest(writer->arena, report));
 }
 
 static void write_times(const struct writer *writer, const struct report *report)
@@ -150,15 +136,25 @@ static void write_table(const struct writer *writer, const struct report *with_r
         counts_write(writer, &report->totals, elapsed_ns, &notes);
     else if (has_total)
         counts_write(writer, &report->counts, elapsed_ns, &notes);
-    if (report->totals.count)
-        write_tree(writer, &report->counts, &notes);
+    const struct task_tree tree = report->totals.count
+                                      ? task_tree_build(writer->arena, &report->counts, MOST_TASKS)
+                                      : (struct task_tree){0};
+    if (tree.columns.count) {
+        const struct columns columns = tree_columns(writer, &tree, false, &notes);
+        writer_printf(writer, "\n");
+        columns_write_folded(writer, &columns);
+    }
     regions_write(writer, with_regions, &notes);
     if (stream)
         write_sparklines(writer, &stream->downsampler, report->interval_ns);
     if (report->repeats > 1)
         repeats_write(writer, with_regions);
-    if (report_is_merged(report))
-        write_ranks(writer, report);
+    if (report_is_merged(report)) {
+        const struct columns columns = rank_stats_columns(writer, report);
+        writer_printf(writer, "\n");
+        columns_write(writer, &columns);
+        write_paragraph(writer, "\n", " ", rank_stats_slowest(writer->arena, report));
+    }
     if (writer->style.lists_runs)
         repeats_write_runs(writer, report);
     write_times(writer, report);
@@ -195,21 +191,18 @@ static void write_comparison(const struct writer *writer, const struct compariso
     writer_printf(writer, "\n");
     EACH (report, comparison->reports) {
         const char *number = arena_printf(arena, " #%td  ", report - comparison->reports.items + 1);
-        writer_printf(writer, "%s", number);
-        writer_wrap(writer, (int)strlen(number), LINE_WIDTH, summary_title(arena, report));
+        write_paragraph(writer, "", number, summary_title(arena, report));
     }
     for (size_t report = 1; report < comparison->reports.count; report++) {
         const struct columns columns = diff_columns(writer, comparison, report, &notes);
         writer_printf(writer, "\n");
         columns_write(writer, &columns);
     }
-    writer_printf(writer, "\n ");
-    writer_wrap(writer, 1, LINE_WIDTH, diff_legend(arena, comparison));
+    write_paragraph(writer, "\n", " ", diff_legend(arena, comparison));
     write_footnotes(writer, &comparison->warnings, &notes);
-    EACH (limit_result, comparison->limit_results) {
-        writer_printf(writer, "%s ", limit_result == comparison->limit_results.items ? "\n" : "");
-        writer_wrap(writer, 1, LINE_WIDTH, limit_result_text(arena, limit_result));
-    }
+    EACH (result, comparison->limit_results)
+        write_paragraph(writer, result == comparison->limit_results.items ? "\n" : "", " ",
+                        limit_result_text(arena, result));
     writer_printf(writer, "\n");
 }
 

@@ -23,12 +23,6 @@ void box_stats_add(struct box_stats *stats, const struct row *row)
     stats->status = status_weaker(stats->status, row->status);
 }
 
-value_t box_stats_mean(const struct box_stats *stats)
-{
-    const size_t in_use = stats->boxes - stats->unused;
-    return in_use ? stats->sum / in_use : 0;
-}
-
 value_t box_stats_imbalance(const struct box_stats *stats, struct count_status *status)
 {
     static const struct count_status idle = {

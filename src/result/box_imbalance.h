@@ -18,8 +18,6 @@ struct box_stats {
 bool box_may_be_unused(const char *name);
 
 void box_stats_add(struct box_stats *stats, const struct row *row);
-/* The mean over the boxes that are in use. */
-value_t box_stats_mean(const struct box_stats *stats);
 /* How far the busiest box is above the mean, in percent. *status says whether that has a value. */
 value_t box_stats_imbalance(const struct box_stats *stats, struct count_status *status);
 

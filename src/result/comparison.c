@@ -142,12 +142,6 @@ static bool knows_spread(const struct row *row)
     return stats_of_row(row).n > 1 || row->status.code == STATUS_SIMULATED;
 }
 
-static bool is_significance_test(const struct change *change)
-{
-    return !change->obstacle && knows_spread(change->base) && knows_spread(change->row) &&
-           (stats_of_row(change->base).stddev > 0 || stats_of_row(change->row).stddev > 0);
-}
-
 static void estimate_change(struct change *change, double chance)
 {
     const struct stats base = stats_of_row(change->base);
@@ -169,9 +163,7 @@ static void estimate_change(struct change *change, double chance)
         change->direction = CHANGE_SAME;
 }
 
-/*
- * Names the report of a warning that only some gave. A row's reason is shown with the row instead.
- */
+/* A warning that only some reports gave names each. One that is a row's reason stays with it. */
 static void gather_warnings(struct arena *arena, struct comparison *comparison)
 {
     EACH (report, comparison->reports) {
@@ -241,7 +233,10 @@ void comparison_make(struct arena *arena, report_list reports, struct comparison
     gather_warnings(arena, comparison);
     EACH (change, comparison->changes) {
         change->obstacle = find_obstacle(arena, comparison, change);
-        comparison->tests += is_significance_test(change);
+        /* A change is a significance test if both spreads are known, and either is above 0. */
+        if (!change->obstacle && knows_spread(change->base) && knows_spread(change->row))
+            comparison->tests +=
+                stats_of_row(change->base).stddev > 0 || stats_of_row(change->row).stddev > 0;
     }
     /* Bonferroni's correction: equal commands show any difference in at most 5% of comparisons. */
     EACH (change, comparison->changes)

@@ -1,9 +1,6 @@
-/*
- * Compares the counts of reports with those of the first, the baseline, with confidence intervals.
- */
+/* Compares the counts of reports with the first one, the baseline, with confidence intervals. */
 #pragma once
 
-#include "result/comparison.h"
 #include "result/repeats.h"
 #include "result/statistics.h"
 
@@ -50,6 +47,11 @@ const char *direction_name(enum direction direction);
 static inline const struct row *change_subject(const struct change *change)
 {
     return change->base ? change->base : change->row;
+}
+
+static inline bool change_is_significant(const struct change *change)
+{
+    return change->direction == CHANGE_HIGHER || change->direction == CHANGE_LOWER;
 }
 
 struct limit {

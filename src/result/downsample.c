@@ -6,14 +6,12 @@
 
 #include "result/report.h"
 
-/* The interval that is being added. */
+/* One interval of -I, while it is added to the series of each event. */
 struct tick {
     struct arena *arena;
-    const struct interval *interval;
-    size_t point;
-    uint64_t elapsed_ns;
-    uint64_t
-        shortest_ns; /* a shorter interval, such as the last of a run, is too short for a rate */
+    size_t point; /* the index of the point that the interval goes into */
+    uint64_t end_ns, elapsed_ns;
+    uint64_t shortest_ns; /* the shortest interval that gives a reliable rate */
     bool is_system_wide;
 };
 
@@ -36,27 +34,22 @@ static void raise_peak(float *peak, float value)
         *peak = value;
 }
 
-static void halve_series(struct event_series *series)
-{
-    for (size_t i = 0; i < DOWNSAMPLE_POINTS; i++) {
-        const struct downsampled_point from = series->points[i];
-        series->points[i] = (struct downsampled_point){0};
-        downsampled_point_merge(&series->points[i / 2], &from);
-    }
-    EACH (scope_series, series->by_scope)
-        for (size_t i = 0; i < DOWNSAMPLE_POINTS; i++) {
-            const float from = scope_series->peaks[i];
-            scope_series->peaks[i] = NAN;
-            raise_peak(&scope_series->peaks[i / 2], from);
-        }
-}
-
-/* Merges neighbouring points in pairs, which frees the second half of them. */
+/* Merges neighbouring points in pairs, which frees the second half of every series. */
 static void halve(struct downsampler *self)
 {
-    for (size_t i = 0; i < LENGTH(self->series); i++)
-        if (self->series[i])
-            halve_series(self->series[i]);
+    for (size_t index = 0; index < LENGTH(self->series); index++) {
+        struct event_series *series = self->series[index];
+        for (size_t i = 0; series && i < DOWNSAMPLE_POINTS; i++) {
+            const struct downsampled_point from = series->points[i];
+            series->points[i] = (struct downsampled_point){0};
+            downsampled_point_merge(&series->points[i / 2], &from);
+            EACH (scope_series, series->by_scope) {
+                const float peak = scope_series->peaks[i];
+                scope_series->peaks[i] = NAN;
+                raise_peak(&scope_series->peaks[i / 2], peak);
+            }
+        }
+    }
     for (size_t i = 0; i < DOWNSAMPLE_POINTS / 2; i++) {
         self->spans[i].intervals = self->spans[2 * i].intervals + self->spans[2 * i + 1].intervals;
         self->spans[i].end_ns = self->spans[2 * i + 1].end_ns;
@@ -81,16 +74,13 @@ static struct event_series *event_series_new(struct arena *arena, const row_list
     series->scopes = event->count;
     series->by_scope.items = NEW(arena, struct scope_series, by_scope);
     series->by_scope.count = series->by_scope.items ? by_scope : 0;
-    EACH (scope_series, series->by_scope)
-        for (size_t i = 0; i < DOWNSAMPLE_POINTS; i++)
-            scope_series->peaks[i] = NAN;
-    for (size_t i = 0, next = 0; series->by_scope.count && i < event->count; i++) {
-        struct scope_series *scope_series = &series->by_scope.items[i * by_scope / event->count];
-        scope_series->last = scope_copy(arena, row[i].scope);
-        if (scope_series == &series->by_scope.items[next]) {
-            scope_series->first = scope_series->last;
-            next++;
-        }
+    /* Row r goes to by_scope[r * by_scope / rows], so each of these has a range of rows. */
+    for (size_t i = 0; i < series->by_scope.count; i++) {
+        struct scope_series *range = &series->by_scope.items[i];
+        range->first = scope_copy(arena, row[howmany(i * event->count, by_scope)].scope);
+        range->last = scope_copy(arena, row[((i + 1) * event->count - 1) / by_scope].scope);
+        for (size_t point = 0; point < DOWNSAMPLE_POINTS; point++)
+            range->peaks[point] = NAN;
     }
     return series;
 }
@@ -105,8 +95,8 @@ static bool plotted_value(const struct tick *tick, const struct event_series *se
 }
 
 /*
- * A few events in a very short interval would make a false spike in the rate. So such an interval
- * is averaged with the one before it, for the purposes of the minimum and maximum.
+ * A few events in a very short interval, such as the last of a run, would make a false spike in the
+ * rate. So for the minimum and maximum, such an interval is averaged with the one before.
  */
 static void add_value(const struct tick *tick, struct event_series *series, value_t value)
 {
@@ -122,7 +112,7 @@ static void add_value(const struct tick *tick, struct event_series *series, valu
     value_range_add(&point->extent, smoothed);
     if (!series->measured++ || smoothed > series->peak) {
         series->peak = smoothed;
-        series->peak_ns = tick->interval->time_ns;
+        series->peak_ns = tick->end_ns;
     }
     series->previous = smoothed;
     series->previous_ns = borrowed_ns + own_ns;
@@ -134,67 +124,54 @@ static void add_value(const struct tick *tick, struct event_series *series, valu
  * always enabled, so their time enabled is the true length. A row holds the sum of its counters'
  * times, and the ratio of that to the elapsed time so far gives the number of counters.
  */
-static struct tick corrected_tick(const struct tick *tick, struct event_series *series,
-                                  const row_list *event)
+static void correct_length(struct tick *tick, struct event_series *series, const row_list *event)
 {
-    struct tick own = *tick;
     value_t enabled_ns = 0;
     if (!tick->is_system_wide || !tick->elapsed_ns)
-        return own;
+        return;
     EACH (row, *event) {
         if (row->status.code > STATUS_SCALED || !row->enabled_ns ||
             scope_has(&row->scope, SCOPE_CGROUP))
-            return own;
+            return;
         enabled_ns += row->enabled_ns;
     }
     series->enabled_ns += enabled_ns;
     series->elapsed_ns += tick->elapsed_ns;
     const value_t counters = series->enabled_ns / series->elapsed_ns + 0.5L;
     if (counters >= 1 && counters < UINT32_MAX)
-        own.elapsed_ns = (uint64_t)MIN(enabled_ns / (uint32_t)counters, INT64_MAX);
-    return own;
+        tick->elapsed_ns = (uint64_t)MIN(enabled_ns / (uint32_t)counters, INT64_MAX);
 }
 
-static void add_event(const struct tick *common, struct event_series **slot, const row_list *event)
+static void add_event(struct tick tick, struct event_series **slot, const row_list *event)
 {
     if (!*slot)
-        *slot = event_series_new(common->arena, event);
+        *slot = event_series_new(tick.arena, event);
     struct event_series *series = *slot;
     const struct row whole = total_row(event);
     value_t value = 0;
     if (!series)
         return;
-    const struct tick own = corrected_tick(common, series, event);
-    const struct tick *tick = &own;
+    correct_length(&tick, series, event);
     if (whole.status.code > series->subject.status.code)
         series->subject.status =
             status_new(whole.status.code,
-                       whole.status.reason ? arena_copy(tick->arena, whole.status.reason) : NULL);
-    if (plotted_value(tick, series, &whole, &value)) {
-        add_value(tick, series, value);
-        series->points[tick->point].is_inexact |= whole.status.code != STATUS_COUNTED;
+                       whole.status.reason ? arena_copy(tick.arena, whole.status.reason) : NULL);
+    if (plotted_value(&tick, series, &whole, &value)) {
+        add_value(&tick, series, value);
+        series->points[tick.point].is_inexact |= whole.status.code != STATUS_COUNTED;
     } else {
         series->previous_ns = 0;
     }
     /* For the peaks by scope, the events of a very short interval are spread over shortest_ns. */
-    const value_t share = series->is_rate && tick->elapsed_ns < tick->shortest_ns
-                              ? (value_t)tick->elapsed_ns / tick->shortest_ns
+    const value_t share = series->is_rate && tick.elapsed_ns < tick.shortest_ns
+                              ? (value_t)tick.elapsed_ns / tick.shortest_ns
                               : 1;
     for (size_t i = 0; series->by_scope.count && i < event->count; i++) {
         struct scope_series *scope_series =
             &series->by_scope.items[i * series->by_scope.count / event->count];
-        if (plotted_value(tick, series, &event->items[i], &value))
-            raise_peak(&scope_series->peaks[tick->point], (float)(value * share));
+        if (plotted_value(&tick, series, &event->items[i], &value))
+            raise_peak(&scope_series->peaks[tick.point], (float)(value * share));
     }
-}
-
-/* Skips the shadow metric of a CPU time, which equals that event's rate. */
-static void add_shadow(const struct tick *tick, struct event_series **slot, const row_list *event)
-{
-    if (event->count > 1 || event->items->is_cpu_time || !event->items->shadow.name)
-        return;
-    struct row row = row_of_shadow(event->items);
-    add_event(tick, slot, &(row_list){&row, 1, 1});
 }
 
 void downsampler_add(struct downsampler *downsampler, struct arena *arena,
@@ -203,7 +180,7 @@ void downsampler_add(struct downsampler *downsampler, struct arena *arena,
     if (downsampler->intervals >> downsampler->halvings == DOWNSAMPLE_POINTS)
         halve(downsampler);
     const struct tick tick = {.arena = arena,
-                              .interval = interval,
+                              .end_ns = interval->time_ns,
                               .point = (size_t)(downsampler->intervals++ >> downsampler->halvings),
                               .elapsed_ns = interval->elapsed_ns,
                               .shortest_ns = report->interval_ns / 4,
@@ -213,10 +190,13 @@ void downsampler_add(struct downsampler *downsampler, struct arena *arena,
     size_t index = 0;
     for (size_t next = 0; next < interval->counts.count; index++) {
         const row_list event = rows_next_event(&interval->counts, &next);
-        if (index < DOWNSAMPLE_EVENTS) {
-            add_event(&tick, &downsampler->series[2 * index], &event);
-            add_shadow(&tick, &downsampler->series[2 * index + 1], &event);
-        }
+        if (index >= DOWNSAMPLE_EVENTS)
+            continue;
+        add_event(tick, &downsampler->series[2 * index], &event);
+        /* The shadow metric of a CPU time gets no series, because it equals that event's rate. */
+        struct row shadow = row_of_shadow(event.items);
+        if (shadow.event && event.count == 1 && !event.items->is_cpu_time)
+            add_event(tick, &downsampler->series[2 * index + 1], &(row_list){&shadow, 1, 1});
     }
     downsampler->events = MAX(downsampler->events, index);
 }

@@ -39,9 +39,7 @@ static struct limit_result check_change(struct arena *arena, const struct limit 
     /* The tiny margin keeps rounding from failing a change that is exactly at the limit. */
     if (step * 100 <= (base < 0 ? -base : base) * limit->percent * (1 + 1e-15L))
         return (struct limit_result){limit->text, OUTCOME_WITHIN, why};
-    const bool may_be_noise = change->has_interval && change->direction != CHANGE_HIGHER &&
-                              change->direction != CHANGE_LOWER;
-    if (may_be_noise)
+    if (change->has_interval && !change_is_significant(change))
         return (struct limit_result){
             limit->text, OUTCOME_UNJUDGED,
             arena_printf(arena, "%s, but the runs vary by more than that; add repeats", why)};

@@ -273,15 +273,11 @@ static void keep_common_labels(struct arena *arena, const rank_report_list *rank
     }
 }
 
-static const char *program_of(const struct rank_report *rank)
-{
-    return rank->command.count ? rank->command.items[0] : NULL;
-}
-
 static void warn_of_odd_ranks(struct arena *arena, const rank_report_list *ranks,
                               struct report *report)
 {
     const struct rank_report *first = ranks->items;
+    const char *program = first->command.count ? *first->command.items : NULL;
     struct rank_list failed = {0};
     struct rank_list programs = {0};
     struct rank_list cpus = {0};
@@ -289,7 +285,7 @@ static void warn_of_odd_ranks(struct arena *arena, const rank_report_list *ranks
     EACH (rank, *ranks) {
         if (exit_status_is_failure(rank->run.exit_status))
             rank_list_add_run(arena, &failed, &rank->run);
-        if (!texts_match(program_of(rank), program_of(first)))
+        if (!texts_match(rank->command.count ? *rank->command.items : NULL, program))
             rank_list_add_run(arena, &programs, &rank->run);
         if (!texts_match(rank->cpu, first->cpu))
             rank_list_add_run(arena, &cpus, &rank->run);

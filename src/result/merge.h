@@ -19,8 +19,7 @@ struct rank_report {
 
 typedef ARRAY(struct rank_report) rank_report_list;
 
-/* Appends a copy of what the merge needs, so that the report can be freed before the next is read.
- */
+/* Appends a copy of what the merge needs, so the report can be freed before the next is read. */
 bool merge_add(struct arena *arena, rank_report_list *ranks, const char *path,
                const struct report *report, struct error *error);
 /* Merges one or more reports, in any order. It keeps one report for each rank of the latest job. */

@@ -116,18 +116,6 @@ static size_t count_ranks(const struct rank_rows *inputs)
     return count;
 }
 
-/* A report does not say which rows --cutoff hid, so any split count may lack a part. */
-static void mark_hidden(const struct rank_adder *self, const struct rank_rows *inputs,
-                        struct row *total)
-{
-    bool may_lack =
-        scope_has(&total->scope, SCOPE_REGION) && count_ranks(inputs) < self->ranks->count;
-    EACH (input, *inputs)
-        may_lack |= input->row->scope.keys != total->scope.keys && input->rank->hidden;
-    if (may_lack)
-        mark_partial(total, "a lower bound: --cutoff may have hidden some of its parts");
-}
-
 /* A total is partial if a rank lacks its event, but not if a rank never entered its region. */
 static void mark_absences(const struct rank_adder *self, const struct rank_rows *inputs,
                           struct row *total)
@@ -211,18 +199,22 @@ static struct row make_total(const struct rank_adder *self, const struct rank_ro
     const struct over_ranks over_ranks = add_ranks(inputs, &total);
     struct calls *calls = model->calls ? NEW(arena, struct calls, 1) : NULL;
     bool has_covered = false;
+    /* A report does not say which rows --cutoff hid, so any split count may lack a part. */
+    bool may_lack_part =
+        scope_has(&total.scope, SCOPE_REGION) && count_ranks(inputs) < self->ranks->count;
     total.calls = calls;
     EACH (input, *inputs) {
         if (calls && input->row->calls)
             *calls = calls_merged(*calls, *input->row->calls);
         total.note = total.note ? total.note : input->row->note;
         has_covered |= input->is_covered;
+        may_lack_part |= input->row->scope.keys != total.scope.keys && input->rank->hidden;
         if (!input->is_covered && input->row->domain != total.domain)
             mark_partial(&total, "the reports count this event at different privilege levels");
     }
     mark_absences(self, inputs, &total);
-    if (self->report->hidden)
-        mark_hidden(self, inputs, &total);
+    if (self->report->hidden && may_lack_part)
+        mark_partial(&total, "a lower bound: --cutoff may have hidden some of its parts");
     if (self->missing_ranks)
         mark_partial(&total, self->missing_ranks);
     if (!is_whole)

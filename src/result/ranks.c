@@ -32,15 +32,6 @@ size_t ranks_count_hosts(struct arena *arena, const struct report *report)
     return count;
 }
 
-const struct run *ranks_slowest(const struct report *report)
-{
-    const struct run *slowest = report->runs.items;
-    EACH (run, report->runs)
-        if (run->elapsed_ns > slowest->elapsed_ns)
-            slowest = run;
-    return slowest;
-}
-
 void over_ranks_add(struct over_ranks *figures, const struct scope *who, value_t value)
 {
     if (!figures->n || value < figures->min) {

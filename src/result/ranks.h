@@ -8,8 +8,6 @@ const char *ranks_noun(const struct report *report);
 /* Gives "rank 3 on node7", or the host alone. */
 const char *ranks_name(struct arena *arena, const struct scope *scope);
 size_t ranks_count_hosts(struct arena *arena, const struct report *report);
-/* The first run with the longest elapsed time. */
-const struct run *ranks_slowest(const struct report *report);
 /* The minimum, mean and maximum of the ranks' elapsed times. */
 struct over_ranks ranks_elapsed(const struct report *report);
 

@@ -192,8 +192,7 @@ void repeats_combine(struct arena *arena, const report_list *repeats, size_t who
     self.is_outlier = NEW(&scratch, bool, whole);
     *report = repeats->items[0];
     report->repeats = whole;
-    report->runs.items = NULL;
-    report->runs.count = report->runs.capacity = 0;
+    memset(&report->runs, 0, sizeof report->runs);
     report->warnings = (string_list){0};
     keep_runs(&self);
     if (self.values && self.is_outlier) {

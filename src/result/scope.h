@@ -51,12 +51,16 @@ static inline bool scope_has(const struct scope *scope, enum scope_key key)
     return scope->keys >> key & 1;
 }
 
+/* The innermost of a set of keys, which is what tells rows apart; SCOPE_KEYS for the empty set. */
+static inline enum scope_key scope_innermost(uint32_t keys)
+{
+    return keys ? (enum scope_key)(31 - __builtin_clz(keys)) : SCOPE_KEYS;
+}
+
 /* The innermost of tid, pid and comm in keys, which must hold at least one of them. */
 static inline enum scope_key scope_finest_task(uint32_t keys)
 {
-    if (keys >> SCOPE_TID & 1)
-        return SCOPE_TID;
-    return keys >> SCOPE_PID & 1 ? SCOPE_PID : SCOPE_COMM;
+    return scope_innermost((keys & SCOPE_TASK_KEYS) | 1U << SCOPE_COMM);
 }
 
 /* The word for a key in messages, such as "thread" for tid. */

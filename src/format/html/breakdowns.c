@@ -2,7 +2,6 @@
 #include "format/html/plot.h"
 #include "format/parts/parts.h"
 #include "result/ranks.h"
-#include "result/report.h"
 
 enum { MOST_CHARTS = 48, MOST_MAP_ROWS = 2048, MOST_TASKS = 60 };
 enum { MOST_OPEN_REGIONS = 8, MOST_REGIONS = 256 };
@@ -10,16 +9,14 @@ enum { MOST_OPEN_REGIONS = 8, MOST_REGIONS = 256 };
 #define SCOPE_CHART_GUIDE \
     "Imbalance is how far the greatest is above the mean. Hatching marks what was not measured."
 
-/*
- * Charts one event by rank or, if subject is NULL, the elapsed time. rows has room for each rank.
- */
+/* Charts an event by rank, or the elapsed time if subject is NULL. rows has room for all ranks. */
 static void write_rank_chart(struct html_section *section, const struct report *report,
                              const struct row *subject, struct row *rows)
 {
     EACH (run, report->runs) {
         struct row *row = &rows[run - report->runs.items];
         if (!subject)
-            *row = (struct row){.event = "elapsed", .unit = "ns", .value = run->elapsed_ns};
+            *row = (struct row){ELAPSED_ROW, .value = run->elapsed_ns};
         else if (!total_find(&run->counts, subject, row))
             *row = (struct row){.event = subject->event,
                                 .unit = subject->unit,
@@ -153,8 +150,7 @@ static void write_tasks(const struct writer *writer, const struct report *report
     section_close(&section);
 }
 
-/* Charts the events that are split by region or, without of_regions, by CPU, cgroup and the like.
- */
+/* Charts the events that are split by region or, without of_regions, by any other scope. */
 static void write_scope_charts(struct html_section *section, const struct report *report,
                                bool of_regions)
 {

@@ -61,8 +61,7 @@ static void write_chart(struct html_section *section, const struct comparison *c
     APPEND(arena, lines, (struct line_extras){0, track_heading(writer, &ticks, "change (%)")});
     size_t count = 0;
     EACH (change, comparison->changes) {
-        const bool differs =
-            change->direction == CHANGE_HIGHER || change->direction == CHANGE_LOWER;
+        const bool differs = change_is_significant(change);
         if (change->report != report || count++ >= MOST_DRAWN)
             continue;
         columns_add(writer, &columns, COLOR_PLAIN, counts_name(arena, change_subject(change)));

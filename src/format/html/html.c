@@ -6,12 +6,9 @@
 #include "format/parts/diff.h"
 #include "format/parts/parts.h"
 #include "result/box_imbalance.h"
-#include "result/report.h"
 #include "result/statistics.h"
 
-/*
- * Says what a total covers, such as "sum of 4 CPUs, user mode", unless that is simply everything.
- */
+/* Says what a total covers, such as "sum of 4 CPUs, user mode", or "" for everything. */
 static const char *coverage_text(const struct writer *writer, const row_list *event,
                                  const struct row *whole)
 {
@@ -117,12 +114,10 @@ static void write_report(const struct writer *writer, const struct report *repor
         html_timeline(writer, writer->stream->state);
     html_runs(writer, report, 1);
     html_breakdowns(writer, report);
-    html_end(writer);
+    writer_printf(writer, "</main>\n</html>\n");
 }
 
-/*
- * Nothing is written until the end, because the summary comes first and the axes need every value.
- */
+/* Nothing is written until the end: the summary comes first, and the axes need every value. */
 static void keep_interval(const struct writer *writer, const struct report *report,
                           const struct interval *interval)
 {
@@ -153,7 +148,7 @@ static void write_comparison(const struct writer *writer, const struct compariso
     const string_list notes = html_diff(writer, comparison);
     write_warnings(writer, &comparison->warnings, &notes);
     html_runs(writer, reports->items, reports->count);
-    html_end(writer);
+    writer_printf(writer, "</main>\n</html>\n");
 }
 
 const struct format html_format = {.name = "html",

@@ -14,8 +14,8 @@ const char *html_plural(const struct writer *writer, uint64_t count, const char 
 /* Returns the CSS class of a color. */
 const char *html_color(enum color color);
 
+/* Writes the page as far as its title, and leaves <html> and <main> open. */
 void html_begin(const struct writer *writer, const char *kind, const char *title);
-void html_end(const struct writer *writer);
 
 enum tone { TONE_GOOD, TONE_CAUTION, TONE_BAD };
 

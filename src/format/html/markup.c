@@ -132,11 +132,6 @@ void html_begin(const struct writer *writer, const char *kind, const char *title
                   kind, title, style, hatching, kind, title);
 }
 
-void html_end(const struct writer *writer)
-{
-    writer_printf(writer, "</main>\n</html>\n");
-}
-
 struct html_section section_new(const struct writer *writer, const char *id, const char *heading,
                                 const char *guide)
 {

@@ -71,10 +71,7 @@ static int decimals_of(value_t step)
     return decimals;
 }
 
-/*
- * A large label gets a prefix such as K or M, unless the ticks are too close for that to shorten
- * it.
- */
+/* A large label gets a prefix such as K, unless the ticks are too close for that to shorten it. */
 static const char *label_of(struct arena *arena, const struct axis *axis, value_t value)
 {
     const value_t largest = MAX(fabsl(axis->low), fabsl(axis->high));

@@ -11,9 +11,7 @@ struct axis {
     value_t low, high, step;
 };
 
-/*
- * Covers the extent, and begins and ends on a tick. The step is at least min_step, which may be 0.
- */
+/* Covers the extent, from a tick to a tick. The step is at least min_step, which may be 0. */
 struct axis axis_around(struct value_range extent, value_t min_step);
 /* Also covers 0, because the height of a bar or a rate means something only from there. */
 struct axis axis_from_zero(struct value_range extent, value_t min_step);

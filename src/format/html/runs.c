@@ -3,10 +3,12 @@
 
 #include "format/html/plot.h"
 #include "format/parts/counts.h"
-#include "result/report.h"
+#include "format/parts/parts.h"
 #include "result/statistics.h"
 
 enum { MOST_CHARTS = 48, MOST_DOTS = 200 };
+
+static const struct row elapsed_row = {ELAPSED_ROW};
 
 struct dot {
     value_t value;
@@ -23,8 +25,9 @@ struct run_values {
 };
 
 static struct run_values gather_values(struct arena *arena, const struct report *report,
-                                       const struct row *subject, bool is_elapsed)
+                                       const struct row *subject)
 {
+    const bool is_elapsed = subject == &elapsed_row;
     struct run_values values = {0};
     ARRAY(value_t) kept = {0};
     if (report_is_merged(report) || (is_elapsed && !report_is_timed(report)))
@@ -125,7 +128,7 @@ static void write_panel(const struct panel *self, const struct run_values *value
 }
 
 static void write_chart(const struct writer *writer, const struct report *reports, size_t count,
-                        const struct row *subject, bool is_elapsed)
+                        const struct row *subject)
 {
     struct arena *arena = writer->arena;
     SCOPED_ARENA scratch = {0};
@@ -138,7 +141,7 @@ static void write_chart(const struct writer *writer, const struct report *report
     for (size_t i = 0; by_report && i < count; i++) {
         const struct run_values *values = &by_report[i];
         const char *number = count > 1 ? arena_printf(arena, "#%zu", i + 1) : "";
-        by_report[i] = gather_values(&scratch, &reports[i], subject, is_elapsed);
+        by_report[i] = gather_values(&scratch, &reports[i], subject);
         EACH (dot, values->dots)
             value_range_add(&extent, plot_value(subject, dot->value));
         if (values->stats.n > 1) {
@@ -191,9 +194,9 @@ void html_runs(const struct writer *writer, const struct report *reports, size_t
         const row_list event = rows_next_event(rows, &next);
         const struct row whole = total_row(&event);
         if (status_has_value(whole.status.code) && charts++ < MOST_CHARTS)
-            write_chart(writer, reports, count, &whole, false);
+            write_chart(writer, reports, count, &whole);
     }
-    write_chart(writer, reports, count, &(struct row){.event = "elapsed", .unit = "ns"}, true);
+    write_chart(writer, reports, count, &elapsed_row);
     section_limit_note(&section, MOST_CHARTS, charts, "event");
     section_close(&section);
 }

@@ -21,15 +21,9 @@ struct scope_chart {
     struct axis axis;
 };
 
-/* The innermost key tells the rows apart. A scope with no key gives SCOPE_KEYS. */
-static enum scope_key innermost_key(const struct scope *scope)
-{
-    return scope->keys ? (enum scope_key)(31 - __builtin_clz(scope->keys)) : SCOPE_KEYS;
-}
-
 const char *html_scope_noun(const struct scope *scope)
 {
-    const enum scope_key key = innermost_key(scope);
+    const enum scope_key key = scope_innermost(scope->keys);
     if (key == SCOPE_KEYS || (scope_has(scope, SCOPE_CGROUP) && key != SCOPE_CGROUP))
         return "row";
     return scope_noun(key);
@@ -149,10 +143,7 @@ static void write_bars(const struct scope_chart *self)
     html_table(writer, self->rows.items->event, &columns, lines);
 }
 
-/*
- * Draws neighbouring rows as one column, which is pale up to their minimum and strong from there to
- * their maximum.
- */
+/* Draws neighbouring rows as one column: pale up to their minimum, and strong up to the maximum. */
 static void write_column(const struct scope_chart *self, size_t first, size_t end)
 {
     const struct writer *writer = self->section->writer;
@@ -222,7 +213,7 @@ static void write_list(const struct scope_chart *self)
 void html_scope_chart(struct html_section *section, const row_list *rows)
 {
     const struct writer *writer = section->writer;
-    struct scope_chart self = {section, *rows, .key = innermost_key(&rows->items->scope),
+    struct scope_chart self = {section, *rows, .key = scope_innermost(rows->items->scope.keys),
                                .noun = html_scope_noun(&rows->items->scope)};
     find_range(&self);
     if (!self.least || !self.most || !rows->items->scope.keys)

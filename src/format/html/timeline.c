@@ -10,7 +10,6 @@
 #include "format/parts/counts.h"
 #include "print/escape.h"
 #include "print/number.h"
-#include "print/writer.h"
 
 /* Paths are drawn in a box of this many units each way, which is stretched to fit. */
 enum { UNITS = 2000, LANE_HEIGHT = 14, MOST_TILES = 128, LONGEST_LANE_NAME = 16 };
@@ -192,16 +191,6 @@ static void write_lanes(const struct time_chart *self, struct plot plot)
                                                  self->unit)));
 }
 
-static void choose_unit(struct time_chart *self)
-{
-    const struct row *subject = &self->series->subject;
-    const bool is_cpus = self->series->is_rate && subject->is_cpu_time;
-    self->factor = is_cpus ? 1.0L / NS_PER_SECOND : plot_value(subject, 1);
-    self->unit = is_cpus ? "CPUs utilized"
-                         : arena_printf(self->writer->arena, "%s%s", plot_unit(subject),
-                                        self->series->is_rate ? "/s" : "");
-}
-
 static const char *caption_text(const struct time_chart *self, value_t mean, string_list *notes)
 {
     struct arena *arena = self->writer->arena;
@@ -227,7 +216,11 @@ static void write_chart(struct time_chart *self, string_list *notes)
     const struct writer *writer = self->writer;
     const struct event_series *series = self->series;
     struct downsampled_point whole = {0};
-    choose_unit(self);
+    const bool is_cpus = series->is_rate && series->subject.is_cpu_time;
+    self->factor = is_cpus ? 1.0L / NS_PER_SECOND : plot_value(&series->subject, 1);
+    self->unit = is_cpus ? "CPUs utilized"
+                         : arena_printf(writer->arena, "%s%s", plot_unit(&series->subject),
+                                        series->is_rate ? "/s" : "");
     for (size_t i = 0; i < self->points; i++)
         downsampled_point_merge(&whole, &series->points[i]);
     struct value_range all = whole.extent;

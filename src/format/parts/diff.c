@@ -3,7 +3,6 @@
 #include "format/parts/counts.h"
 #include "format/parts/parts.h"
 #include "print/number.h"
-#include "print/writer.h"
 
 /* Shows two decimals, or more if a small percentage would otherwise read as 0. */
 static const char *percent_text(struct arena *arena, const char *sign, value_t percent)
@@ -17,13 +16,6 @@ const char *change_percent(struct arena *arena, const struct change *change)
 {
     return change->has_percent
                ? percent_text(arena, change->percent > 0 ? "+" : "", change->percent)
-               : "";
-}
-
-static const char *change_interval(struct arena *arena, const struct change *change)
-{
-    return change->has_interval
-               ? percent_text(arena, "+-", (change->interval.high - change->interval.low) / 2)
                : "";
 }
 
@@ -56,15 +48,16 @@ struct columns diff_columns(const struct writer *writer, const struct comparison
     EACH (change, comparison->changes) {
         if (change->report != report)
             continue;
-        const bool differs =
-            change->direction == CHANGE_HIGHER || change->direction == CHANGE_LOWER;
+        const bool differs = change_is_significant(change);
+        const value_t margin = (change->interval.high - change->interval.low) / 2;
         const enum color color = change->obstacle ? COLOR_FAINT : COLOR_PLAIN;
         columns_add(writer, &columns, color, counts_name(arena, change_subject(change)));
         columns_add(writer, &columns, color, value_text(arena, change->base));
         columns_add(writer, &columns, color, value_text(arena, change->row));
         columns_add(writer, &columns, differs ? COLOR_STRONG : color,
                     change_percent(arena, change));
-        columns_add(writer, &columns, color, change_interval(arena, change));
+        columns_add(writer, &columns, color,
+                    change->has_interval ? percent_text(arena, "+-", margin) : "");
         columns_add(writer, &columns, differs ? COLOR_STRONG : color,
                     arena_printf(arena, "%s%s", direction_name(change->direction),
                                  notes_mark(arena, notes, caveat(change))));

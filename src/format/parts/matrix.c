@@ -7,9 +7,8 @@
 #include "base/text.h"
 #include "format/parts/counts.h"
 #include "print/number.h"
-#include "print/writer.h"
 
-/* Adds the sum of some boxes, or their mean for an event that has no sum. */
+/* Adds the sum of some boxes or, for an event that has no sum, the mean of those in use. */
 static void add_total(const struct writer *writer, struct columns *columns,
                       const struct box_rows *event, struct box_stats stats, int decimals,
                       enum color color)
@@ -18,7 +17,8 @@ static void add_total(const struct writer *writer, struct columns *columns,
         columns_add(writer, columns, COLOR_FAINT, "-");
         return;
     }
-    const value_t total = event->rows.items->is_averaged ? box_stats_mean(&stats) : stats.sum;
+    const size_t divisor = event->rows.items->is_averaged ? stats.boxes - stats.unused : 1;
+    const value_t total = divisor ? stats.sum / divisor : 0;
     add_marked_number(writer, columns, stats.status.code, color,
                       number_grouped(writer->arena, total, decimals));
 }

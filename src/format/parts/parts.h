@@ -8,6 +8,9 @@
 #include "result/box_imbalance.h"
 #include "result/task_tree.h"
 
+/* The first initializers of a made-up row that shows the elapsed time like an event. */
+#define ELAPSED_ROW .event = "elapsed", .unit = "ns"
+
 /* Starts a table with its line of headings, of which there is one for each letter of alignment. */
 struct columns headed_columns(const struct writer *writer, const char *alignment, enum color color,
                               const char *const headings[]);

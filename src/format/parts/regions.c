@@ -5,7 +5,6 @@
 
 #include "print/escape.h"
 #include "print/number.h"
-#include "print/writer.h"
 
 static bool is_of_region(const struct row *row)
 {

@@ -1,6 +1,4 @@
-/*
- * Tables of how the runs of a report differed: the repeats of -r, or the ranks of a merged report.
- */
+/* Tables of how a report's runs differed: the repeats of -r, or the ranks of a merged report. */
 #include "format/parts/counts.h"
 #include "format/parts/parts.h"
 #include "print/number.h"
@@ -35,8 +33,7 @@ void repeats_write(const struct writer *writer, const struct report *report)
     EACH (row, *report_whole_counts(report))
         add_repeats_row(writer, &columns, row);
     if (report_is_timed(report))
-        add_repeats_row(writer, &columns,
-                        &(struct row){.event = "elapsed", .unit = "ns", .stats = &elapsed});
+        add_repeats_row(writer, &columns, &(struct row){ELAPSED_ROW, .stats = &elapsed});
     writer_printf(writer, "\n");
     columns_write(writer, &columns);
 }
@@ -99,8 +96,7 @@ struct columns rank_stats_columns(const struct writer *writer, const struct repo
     EACH (row, report->counts)
         add_rank_row(writer, &columns, row);
     if (report_is_timed(report))
-        add_rank_row(writer, &columns,
-                     &(struct row){.event = "elapsed", .unit = "ns", .over_ranks = &elapsed});
+        add_rank_row(writer, &columns, &(struct row){ELAPSED_ROW, .over_ranks = &elapsed});
     return columns;
 }
 

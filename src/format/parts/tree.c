@@ -6,7 +6,6 @@
 
 #include "format/parts/counts.h"
 #include "print/number.h"
-#include "print/writer.h"
 
 enum { MOST_INDENTS = 8 };
 

@@ -28,20 +28,15 @@ static void write_field(const struct writer *writer, const char *text, const cha
     writer_printf(writer, "%s%s", text, end);
 }
 
-static const char *time_of(const struct writer *writer, const struct perf_sheet *sheet)
-{
-    return !sheet->time && writer->style.names_summary ? "summary" : sheet->time;
-}
-
 static void write_time_and_place(const struct writer *writer, const struct perf_sheet *sheet,
                                  const struct perf_line *line)
 {
     const char *separator = writer->style.separator;
-    if (time_of(writer, sheet))
-        writer_printf(writer, "%16s%s", time_of(writer, sheet), separator);
+    if (sheet->time)
+        writer_printf(writer, "%16s%s", sheet->time, separator);
     if (sheet->split != SCOPE_KEYS)
         write_field(writer, perf_place(writer->arena, line), separator);
-    if (perf_counts_cpus(sheet))
+    if (sheet->counts_cpus)
         writer_printf(writer, "%" PRIu32 "%s", line->cpus, separator);
 }
 
@@ -53,7 +48,7 @@ static void write_line(const struct writer *writer, const struct perf_sheet *she
     write_time_and_place(writer, sheet, line);
     if (row->is_metric || line->placeholder)
         writer_printf(writer, "%s%s", row->is_metric ? "" : line->placeholder, separator);
-    else if (perf_decimals(line) || !(line->value > INT64_MIN && line->value < INT64_MAX))
+    else if (line->decimals || !(line->value > INT64_MIN && line->value < INT64_MAX))
         writer_printf(writer, "%.2f%s", (double)line->value, separator);
     else
         writer_printf(writer, "%lld%s", (long long)(line->value + (line->value < 0 ? -0.5L : 0.5L)),
@@ -81,11 +76,11 @@ static void write_metrics(const struct writer *writer, const struct perf_sheet *
     const char *separator = writer->style.separator;
     const struct perf_metrics metrics = perf_metrics(writer, sheet);
     if (metrics.needs_heading) {
-        if (time_of(writer, sheet))
+        if (sheet->time)
             writer_printf(writer, " time%s", separator);
         if (sheet->split != SCOPE_KEYS)
-            writer_printf(writer, "%s%s", perf_split_name(sheet), separator);
-        if (perf_counts_cpus(sheet))
+            writer_printf(writer, "%s%s", sheet->split_name, separator);
+        if (sheet->counts_cpus)
             writer_printf(writer, "cpus%s", separator);
         if (sheet->has_cgroups)
             writer_printf(writer, "cgroup%s", separator);
@@ -108,7 +103,9 @@ static void write_metrics(const struct writer *writer, const struct perf_sheet *
 static void write_interval(const struct writer *writer, const struct report *report,
                            const struct interval *interval)
 {
-    const struct perf_sheet sheet = perf_sheet(writer, report, interval);
+    struct perf_sheet sheet = perf_sheet(writer, report, interval);
+    if (!interval && writer->style.names_summary)
+        sheet.time = "summary";
     perf_write_start(writer, report);
     if (writer->style.metric_only)
         write_metrics(writer, &sheet);

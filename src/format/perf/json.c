@@ -37,24 +37,11 @@ static struct line_object begin_object(const struct writer *writer, const struct
         writer_printf(put_key(&object, "cpu"), "\"%" PRId64 "\"",
                       line->place.values[SCOPE_CPU].number);
     else if (sheet->split != SCOPE_KEYS)
-        write_text(put_key(&object, sheet->split == SCOPE_CPU ? "core" : perf_split_name(sheet)),
+        write_text(put_key(&object, sheet->split == SCOPE_CPU ? "core" : sheet->split_name),
                    perf_place(writer->arena, line));
-    if (perf_counts_cpus(sheet))
+    if (sheet->counts_cpus)
         writer_printf(put_key(&object, "aggregate-number"), "%" PRIu32, line->cpus);
     return object;
-}
-
-static void put_count(struct line_object *object, const struct perf_line *line)
-{
-    const struct writer *writer = put_key(object, "counter-value");
-    if (line->placeholder)
-        writer_printf(writer, "\"%s\"", line->placeholder);
-    else if (value_is_whole(line->value))
-        writer_printf(writer, "\"%lld.000000\"", (long long)line->value);
-    else
-        writer_printf(writer, "\"%f\"", (double)line->value);
-    write_text(put_key(object, "unit"), line->unit);
-    write_text(put_key(object, "event"), line->event);
 }
 
 static void write_line(const struct writer *writer, const struct perf_sheet *sheet,
@@ -62,8 +49,17 @@ static void write_line(const struct writer *writer, const struct perf_sheet *she
 {
     const struct row *row = line->row;
     struct line_object object = begin_object(writer, sheet, line);
-    if (!row->is_metric)
-        put_count(&object, line);
+    if (!row->is_metric) {
+        put_key(&object, "counter-value");
+        if (line->placeholder)
+            writer_printf(writer, "\"%s\"", line->placeholder);
+        else if (value_is_whole(line->value))
+            writer_printf(writer, "\"%lld.000000\"", (long long)line->value);
+        else
+            writer_printf(writer, "\"%f\"", (double)line->value);
+        write_text(put_key(&object, "unit"), line->unit);
+        write_text(put_key(&object, "event"), line->event);
+    }
     if (sheet->has_cgroups)
         write_text(put_key(&object, "cgroup"), line->cgroup ? line->cgroup : "");
     if (sheet->has_noise && !row->is_metric)

@@ -1,12 +1,12 @@
 #include "format/perf/lines.h"
-#include "print/number.h"
+
 #include <stdlib.h>
 #include <string.h>
 
-enum {
-    CPU_KEYS = (1U << (SCOPE_CPU + 1)) - (1U << SCOPE_NODE),
-    PLACE_KEYS = CPU_KEYS | SCOPE_TASK_KEYS,
-};
+#include "print/number.h"
+
+/* A line's place is perf's first column: a task, or anything from a NUMA node down to a CPU. */
+enum { PLACE_KEYS = ((1U << (SCOPE_CPU + 1)) - (1U << SCOPE_NODE)) | SCOPE_TASK_KEYS };
 
 static const char not_counted[] = "<not counted>";
 
@@ -44,6 +44,7 @@ static void add_shadow(struct perf_line *line, const struct shadow_metric *shado
         }
 }
 
+/* Names an event as perf does: with :u if only user mode was allowed, and with its uncore box. */
 static const char *event_text(struct arena *arena, const struct row *row)
 {
     const char *text = row->event;
@@ -82,6 +83,16 @@ static void add_rate(struct arena *arena, struct perf_line *line, value_t cpu_ns
     line->has_metric = line->is_rate = true;
 }
 
+static int decimals_of(const struct perf_line *line)
+{
+    const struct row *row = line->row;
+    const bool is_count = !row->is_cpu_time && (!*row->unit || row_is_time(row));
+    /* perf gives decimals to any event that sysfs scales, such as to joules, whatever its value. */
+    const bool is_scaled = !is_count && !row->is_level && !row->formula;
+    const bool is_mean_count = row->stats && is_count;
+    return is_scaled || (!value_is_whole(line->value) && !is_mean_count) ? 2 : 0;
+}
+
 static struct perf_line line_of(struct arena *arena, const struct report *report,
                                 const struct row *row, value_t cpu_ns)
 {
@@ -93,6 +104,7 @@ static struct perf_line line_of(struct arena *arena, const struct report *report
                              .value = row->is_cpu_time ? row->value / NS_PER_MS : row->value,
                              .unit = row->is_cpu_time ? "msec" : row->unit};
     line.place.keys &= PLACE_KEYS;
+    line.decimals = decimals_of(&line);
     if (!status_has_value(status))
         line.placeholder = status == STATUS_NOT_COUNTED ? not_counted : "<not supported>";
     if (scope_has(&row->scope, SCOPE_CGROUP))
@@ -160,7 +172,7 @@ static void place_whole_run_lines(struct arena *arena, struct perf_sheet *sheet)
             copy.cpus = copy.placeholder ? line->cpus : !previous;
             copy.order = placed.lines.count;
             if (previous && !copy.placeholder) {
-                if (!perf_counts_cpus(sheet))
+                if (!sheet->counts_cpus)
                     continue;
                 copy.placeholder = not_counted;
                 copy.has_metric = false;
@@ -173,7 +185,7 @@ static void place_whole_run_lines(struct arena *arena, struct perf_sheet *sheet)
     *sheet = placed;
 }
 
-/* An event that was given twice starts again where the scope of its first row comes back. */
+/* Whether row begins another event than first. An event typed twice repeats its first scope. */
 static bool starts_event(const struct row *row, const struct row *first)
 {
     return strcmp(row->event, first->event) != 0 || row->is_metric != first->is_metric ||
@@ -193,7 +205,7 @@ struct perf_sheet perf_sheet(const struct writer *writer, const struct report *r
     EACH (row, *rows)
         has_clock |= row->is_cpu_time && !row->stands_in_for;
     uint32_t keys = 0;
-    bool is_by_node = false; /* then a socket's uncore count stands in the nodes' column */
+    bool is_by_node = false; /* if so, the sockets of uncore events share the nodes' column */
     size_t clock = 0;
     const struct row *first = rows->items;
     EACH (row, *rows) {
@@ -211,11 +223,12 @@ struct perf_sheet perf_sheet(const struct writer *writer, const struct report *r
     sheet.has_noise = report->repeats > 1;
     sheet.has_cgroups = keys >> SCOPE_CGROUP & 1;
     if (keys & PLACE_KEYS) {
-        sheet.split =
-            is_by_node ? SCOPE_NODE : (enum scope_key)(31 - __builtin_clz(keys & PLACE_KEYS));
+        sheet.split = is_by_node ? SCOPE_NODE : scope_innermost(keys & PLACE_KEYS);
+        sheet.split_name = sheet.split > SCOPE_CPU ? "thread" : scope_columns[sheet.split].name;
+        sheet.counts_cpus = sheet.split < SCOPE_CPU;
         place_whole_run_lines(arena, &sheet);
     }
-    SORT(sheet.lines, perf_counts_cpus(&sheet) || writer->style.metric_only ? by_place : by_event);
+    SORT(sheet.lines, sheet.counts_cpus || writer->style.metric_only ? by_place : by_event);
     return sheet;
 }
 
@@ -235,26 +248,6 @@ const char *perf_place(struct arena *arena, const struct perf_line *line)
             text = arena_printf(arena, "%s%s%s%lld", text, *text ? "-" : "",
                                 scope_columns[key].prefix, (long long)place->values[key].number);
     return text;
-}
-
-const char *perf_split_name(const struct perf_sheet *sheet)
-{
-    return sheet->split > SCOPE_CPU ? "thread" : scope_columns[sheet->split].name;
-}
-
-bool perf_counts_cpus(const struct perf_sheet *sheet)
-{
-    return sheet->split < SCOPE_CPU;
-}
-
-int perf_decimals(const struct perf_line *line)
-{
-    const struct row *row = line->row;
-    const bool is_count = !row->is_cpu_time && (!*row->unit || row_is_time(row));
-    /* perf gives decimals to any event that sysfs scales, such as to joules, whatever its value. */
-    const bool is_scaled = !is_count && !row->is_level && !row->formula;
-    const bool is_mean_count = row->stats && is_count;
-    return is_scaled || (!value_is_whole(line->value) && !is_mean_count) ? 2 : 0;
 }
 
 void perf_write_start(const struct writer *writer, const struct report *report)

@@ -12,6 +12,7 @@ struct perf_line {
     uint32_t cpus;
     const char *placeholder; /* such as "<not counted>"; NULL if there is a value */
     value_t value;
+    int decimals; /* of the value, in -x and the table */
     const char *unit;
 
     const char *metric_unit; /* NULL if the line has no metric. A -M row has no count */
@@ -26,7 +27,9 @@ struct perf_line {
 /* The lines of one interval or of the whole run, and what decides their columns. */
 struct perf_sheet {
     ARRAY(struct perf_line) lines;
-    enum scope_key split; /* the innermost key of the places, or SCOPE_KEYS */
+    enum scope_key split;   /* the innermost key of the places, or SCOPE_KEYS */
+    const char *split_name; /* perf's word for that key */
+    bool counts_cpus;       /* each place is followed by its number of CPUs */
     bool has_cgroups;
     bool has_noise;   /* there were repeats, so each line has a standard error */
     const char *time; /* when the interval ended, or NULL for the whole run */
@@ -37,14 +40,8 @@ struct perf_sheet perf_sheet(const struct writer *writer, const struct report *r
                              const struct interval *interval);
 /* Returns the first column of a line, such as CPU3, S0-D0-C1 or worker-1234. */
 const char *perf_place(struct arena *arena, const struct perf_line *line);
-/* perf's word for what the lines are split by. */
-const char *perf_split_name(const struct perf_sheet *sheet);
-/* Whether the place is followed by its number of CPUs. */
-bool perf_counts_cpus(const struct perf_sheet *sheet);
 /* The standard error of a mean, as a percentage of it; 0 for no mean. */
 double perf_noise(const struct stats *stats);
-/* How many decimals -x and the table give the value. */
-int perf_decimals(const struct perf_line *line);
 /* Writes perf's "# started on" comment, if it is wanted and no interval has been written yet. */
 void perf_write_start(const struct writer *writer, const struct report *report);
 

@@ -36,7 +36,7 @@ static void write_time_and_place(const struct writer *writer, const struct perf_
     const char *dash = strrchr(place, '-');
     if (sheet->time)
         writer_printf(writer, "%16s ", sheet->time);
-    if (perf_counts_cpus(sheet))
+    if (sheet->counts_cpus)
         writer_printf(writer, "%-*s %4" PRIu32 " ", place_width(sheet) - 5, place, line->cpus);
     else if (dash && scope_has(&line->place, SCOPE_PID))
         writer_printf(writer, "%16.*s%-9s", (int)(dash - place), place, dash);
@@ -50,8 +50,8 @@ static const char *value_text(const struct writer *writer, const struct perf_lin
         return line->placeholder;
     const enum grouping grouping = writer->style.grouping;
     return grouping == GROUPING_ON || (grouping == GROUPING_ON_TERMINAL && writer->terminal)
-               ? number_grouped(writer->arena, line->value, perf_decimals(line))
-               : arena_printf(writer->arena, "%.*Lf", perf_decimals(line), line->value);
+               ? number_grouped(writer->arena, line->value, line->decimals)
+               : arena_printf(writer->arena, "%.*Lf", line->decimals, line->value);
 }
 
 static void write_line(const struct writer *writer, const struct perf_sheet *sheet,
@@ -91,7 +91,7 @@ static void write_metrics(const struct writer *writer, const struct perf_sheet *
     const struct perf_metrics metrics = perf_metrics(writer, sheet);
     if (metrics.needs_heading || !sheet->time) {
         writer_printf(writer, "%s%*s", sheet->time ? "#           time " : "",
-                      place_width(sheet) + perf_counts_cpus(sheet), "");
+                      place_width(sheet) + sheet->counts_cpus, "");
         EACH (column, metrics.columns)
             writer_printf(writer, "%*s ", METRIC_WIDTH, escaped(writer, *column));
         writer_printf(writer, "\n");
@@ -192,9 +192,9 @@ static void write_interval(const struct writer *writer, const struct report *rep
     perf_write_start(writer, report);
     if (!writer->style.metric_only && writer->stream->intervals % ROWS_BETWEEN_HEADINGS == 0) {
         const char *place = "";
-        if (perf_counts_cpus(&sheet))
+        if (sheet.counts_cpus)
             place = arena_printf(writer->arena, "%-*s cpus ", place_width(&sheet) - 5,
-                                 perf_split_name(&sheet));
+                                 sheet.split_name);
         else if (sheet.split != SCOPE_KEYS)
             place = sheet.split == SCOPE_CPU ? "CPU" : "            comm-pid";
         writer_printf(writer, "#           time %-*s%18s unit events\n", place_width(&sheet), place,

@@ -10,14 +10,6 @@
 
 enum { SIZE_LIMIT = 512 << 20 };
 
-static struct exit_status read_exit_status(struct fields *fields, const json_t *run)
-{
-    const json_t *exit = field_object(fields, run, "exit", REQUIRED);
-    const int signal = (int)field_whole(fields, exit, "signal", OPTIONAL, NSIG);
-    const int code = signal ? 0 : (int)field_whole(fields, exit, "code", REQUIRED, UCHAR_MAX);
-    return (struct exit_status){code, signal, field_flag(fields, run, "timed_out")};
-}
-
 static struct run read_run(struct fields *fields, const json_t *object, bool is_rank)
 {
     struct run run = {.elapsed_ns =
@@ -25,7 +17,11 @@ static struct run read_run(struct fields *fields, const json_t *object, bool is_
     run.paused_ns = field_whole(fields, object, "paused_ns", OPTIONAL, UINT64_MAX);
     run.user_ns = field_whole(fields, object, "user_ns", OPTIONAL, UINT64_MAX);
     run.system_ns = field_whole(fields, object, "system_ns", OPTIONAL, UINT64_MAX);
-    run.exit_status = read_exit_status(fields, object);
+    const json_t *exit = field_object(fields, object, "exit", REQUIRED);
+    run.exit_status.signal = (int)field_whole(fields, exit, "signal", OPTIONAL, NSIG);
+    if (!run.exit_status.signal)
+        run.exit_status.code = (int)field_whole(fields, exit, "code", REQUIRED, UCHAR_MAX);
+    run.exit_status.timed_out = field_flag(fields, object, "timed_out");
     run.pass = (int)field_whole(fields, object, "pass", OPTIONAL, INT_MAX - 1);
     run.repeat = field_whole(fields, object, "repeat", OPTIONAL, INT_MAX);
     run.is_left_out = field_flag(fields, object, "left_out");
