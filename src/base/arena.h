@@ -69,6 +69,18 @@ void *arena_grow(struct arena *arena, void *items, size_t count, size_t *capacit
     for (__auto_type(item) = (array).items; (item) && (item) != (array).items + (array).count; \
          (item)++)
 
+/* Yields the first item for which the condition, an expression of that pointer, holds; or NULL. */
+#define FIND(item, array, condition)               \
+    ({                                             \
+        __typeof__(*(array).items) *found_ = NULL; \
+        EACH (item, array)                         \
+            if (condition) {                       \
+                found_ = (item);                   \
+                break;                             \
+            }                                      \
+        found_;                                    \
+    })
+
 /* For a comparison function: -1, 0 or 1. */
 #define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
 

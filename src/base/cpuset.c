@@ -88,8 +88,7 @@ bool cpuset_parse(struct cpuset *set, struct source_location location, const str
     /* An argument such as -C "$(cat cpus.txt)" may begin with the file's byte-order mark. */
     for (const char *at = skip_bom(location.text);; at++) {
         at = skip_space(at);
-        location.offset = (size_t)(at - location.text);
-        if (!add_range(set, location, online, error))
+        if (!add_range(set, location_at(location, at), online, error))
             return false;
         at = strchr(at, ',');
         if (!at)

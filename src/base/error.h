@@ -23,6 +23,12 @@ struct source_location {
     size_t offset;
 };
 
+/* Returns the location of the character at "at", which points into source.text. */
+static inline struct source_location location_at(struct source_location source, const char *at)
+{
+    return (struct source_location){source.label, source.text, (size_t)(at - source.text)};
+}
+
 /* A piece of text that the user typed, and its position. */
 struct word {
     const char *text; /* NULL when the piece is absent */

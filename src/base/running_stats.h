@@ -1,4 +1,4 @@
-/* The running mean, spread and range of values that are not kept. */
+/* The mean, standard deviation and range of a series, updated without storing its values. */
 #pragma once
 
 /* A zeroed struct describes an empty sample. */
@@ -8,7 +8,7 @@ struct running_stats {
     double min, max;
 };
 
-/* This is Welford's update, which gives exactly zero spread for equal values. */
+/* Adds a value by Welford's method, which keeps the deviation of equal values at exactly 0. */
 static inline struct running_stats running_stats_add(struct running_stats old, double value)
 {
     if (__builtin_expect(old.count == 0, 0))

@@ -14,14 +14,7 @@ struct splitter {
 
 static bool refuse(struct splitter *self, const char *spot, const char *why)
 {
-    self->location.offset = (size_t)(spot - self->location.text);
-    return fail_at(self->error, self->location, "%s", why);
-}
-
-static bool needs_shell(struct splitter *self)
-{
-    return refuse(self, self->at, "this needs a shell, and commands are run without one") ||
-           with_hint(self->error, "quote it, or write \"sh -c '...'\"");
+    return fail_at(self->error, location_at(self->location, spot), "%s", why);
 }
 
 static bool take_quoted(struct splitter *self)
@@ -41,7 +34,8 @@ static bool take_word(struct splitter *self)
 {
     for (; *self->at && !isspace((unsigned char)*self->at); self->at++) {
         if (strchr("|&;<>()`$", *self->at))
-            return needs_shell(self);
+            return refuse(self, self->at, "this needs a shell, and commands are run without one") ||
+                   with_hint(self->error, "quote it, or write \"sh -c '...'\"");
         if (*self->at == '\'' || *self->at == '"') {
             if (!take_quoted(self))
                 return false;

@@ -94,10 +94,7 @@ bool text_is_glob(const char *text)
 
 bool list_has(const string_list *list, const char *text)
 {
-    EACH (item, *list)
-        if (strcmp(*item, text) == 0)
-            return true;
-    return false;
+    return FIND(item, *list, strcmp(*item, text) == 0) != NULL;
 }
 
 bool list_add_once(struct arena *arena, string_list *list, const char *text)
@@ -187,6 +184,12 @@ void suggestion_offer(struct suggestion *suggestion, const char *candidate)
         memcpy(suggestion->best, candidate, length + 1);
         suggestion->distance = distance;
     }
+}
+
+void suggestion_offer_all(struct suggestion *suggestion, string_list candidates)
+{
+    EACH (candidate, candidates)
+        suggestion_offer(suggestion, *candidate);
 }
 
 void suggestion_hint(const struct suggestion *suggestion, struct error *error)

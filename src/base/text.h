@@ -1,8 +1,7 @@
 /* String helpers: trimming, splitting, lists, numbers, and suggestions for mistyped names. */
 #pragma once
 
-#include <stdbool.h>
-#include <stddef.h>
+#include <fnmatch.h>
 #include <stdint.h>
 
 #include "base/arena.h"
@@ -24,6 +23,9 @@ const char *text_replace(struct arena *arena, const char *text, const char *from
 /* Returns the length without trailing digits: 7 for "uncore_12". */
 size_t text_stem_length(const char *text);
 bool text_is_glob(const char *text);
+/* These take ksh's extended globs, such as "@(hsw|bdw)?(_ep)". */
+#define glob_matches(glob, text) (fnmatch(glob, text, FNM_EXTMATCH) == 0)
+#define glob_matches_nocase(glob, text) (fnmatch(glob, text, FNM_EXTMATCH | FNM_CASEFOLD) == 0)
 
 bool list_has(const string_list *list, const char *text);
 /* Adds the text unless the list has it already. Returns true if it was added. */
@@ -46,6 +48,7 @@ struct suggestion {
 };
 
 void suggestion_offer(struct suggestion *suggestion, const char *candidate);
+void suggestion_offer_all(struct suggestion *suggestion, string_list candidates);
 /* Makes the best candidate, if there is one, the error's hint. */
 void suggestion_hint(const struct suggestion *suggestion, struct error *error);
 

@@ -28,11 +28,8 @@ struct encoding encoding_on_pmu(const struct pmu *pmu)
 
 static const char *core_pmu_name(struct machine *machine)
 {
-    const struct pmu_list *list = machine_pmus(machine);
-    EACH (pmu, list->all)
-        if (pmu->is_core)
-            return pmu->name;
-    return "cpu";
+    const struct pmu *core = FIND(pmu, machine_pmus(machine)->all, pmu->is_core);
+    return core ? core->name : "cpu";
 }
 
 struct encoding encoding_of_type(struct machine *machine, uint32_t type, uint64_t config)

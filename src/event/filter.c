@@ -77,7 +77,7 @@ bool filter_explain(const struct machine *machine, const struct evsel *evsel, in
                     struct error *error)
 {
     struct arena *arena = machine->arena;
-    struct source_location location = {"--filter", evsel->filter, 0};
+    const struct source_location source = {"--filter", evsel->filter, 0};
     if (cause != EINVAL)
         return fail(error, ERROR_SYSTEM, "cannot set the filter of '%s': %s", evsel->name,
                     strerror(cause));
@@ -97,9 +97,9 @@ bool filter_explain(const struct machine *machine, const struct evsel *evsel, in
         while (is_name_character(at[length]))
             length++;
         const char *name = arena_slice(arena, at, length);
-        location.offset = (size_t)(at - evsel->filter);
         if (!list_has(&fields, name) && !list_has(&everywhere, name))
-            return fail_at(error, location, "'%s' has no field '%s'", evsel->name, name) ||
+            return fail_at(error, location_at(source, at), "'%s' has no field '%s'", evsel->name,
+                           name) ||
                    with_hint(error, "its fields are %s", names);
     }
     return fail(error, ERROR_INVALID, "the kernel refuses the filter '%s' for '%s'", evsel->filter,

@@ -110,11 +110,10 @@ static void spread_over_core_types(struct machine *machine, const struct pmu *wa
     if (!evsel->parts.count || !encoding_is_core(evsel->parts.items) ||
         machine_core_types(machine) < 2)
         return;
-    const struct pmu_list *list = machine_pmus(machine);
     const struct encoding first = evsel->parts.items[0];
     if (!first.pmu) {
         evsel->parts.count = 0;
-        EACH (pmu, list->all) {
+        EACH (pmu, machine_pmus(machine)->all) {
             struct encoding part = first;
             if (!pmu->is_core || !(part.pmu = pmu_load(machine, pmu)))
                 continue;
@@ -139,8 +138,7 @@ static bool is_unimplemented(struct machine *machine, const struct encoding *par
 {
     if (!encoding_is_core(part) || encoding_is_generic(part))
         return false;
-    const struct pmu_list *list = machine_pmus(machine);
-    EACH (pmu, list->all)
+    EACH (pmu, machine_pmus(machine)->all)
         if (part->pmu ? pmu == part->pmu : pmu->is_core)
             return arm_lacks_event(machine, pmu, part->config[0]);
     return false;
@@ -153,12 +151,11 @@ static void drop_unimplemented(struct machine *machine, struct evsel *evsel)
         if (!is_unimplemented(machine, part))
             evsel->parts.items[kept++] = *part;
     if (evsel->parts.count && !kept) {
-        evsel->status = status_new(
-            STATUS_UNSUPPORTED,
-            arena_printf(machine->arena,
-                         "this CPU does not implement that Arm event, which would always read 0. "
-                         "/sys/bus/event_source/devices/%s/events lists those that it does",
-                         evsel->parts.items[0].pmu_name));
+        evsel->status = unsupported_because(
+            machine->arena,
+            "this CPU does not implement that Arm event, which would always read 0. "
+            "/sys/bus/event_source/devices/%s/events lists those that it does",
+            evsel->parts.items[0].pmu_name);
         evsel->parts.items = NULL;
         evsel->parts.capacity = 0;
     }

@@ -63,13 +63,12 @@ const size_t generic_event_count = LENGTH(generic_events);
 
 const struct generic *generic_named(const char *name)
 {
-    for (const struct generic *event = generic_events; event < generic_events + generic_event_count;
-         event++) {
-        if (text_equal_nocase(name, event->name))
-            return event;
-        for (const char *const *alias = event->aliases; *alias; alias++)
+    for (size_t i = 0; i < generic_event_count; i++) {
+        if (text_equal_nocase(name, generic_events[i].name))
+            return &generic_events[i];
+        for (const char *const *alias = generic_events[i].aliases; *alias; alias++)
             if (text_equal_nocase(name, *alias))
-                return event;
+                return &generic_events[i];
     }
     return NULL;
 }

@@ -50,6 +50,9 @@ static inline enum match lookup_add(struct lookup *lookup, struct evsel evsel,
     return match_if(arena_ok(lookup->arena, lookup->error));
 }
 
+#define unsupported_because(arena, ...) \
+    status_new(STATUS_UNSUPPORTED, arena_printf(arena, __VA_ARGS__))
+
 /* Adds an evsel with no counter, for a real event that cannot be counted on this machine. */
 static inline enum match lookup_refuse(struct lookup *lookup, struct count_status status)
 {

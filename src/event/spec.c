@@ -14,17 +14,7 @@ struct spec_parser {
     struct error *error;
 };
 
-static struct source_location location_of(const struct spec_parser *parser, const char *at)
-{
-    struct source_location location = parser->source;
-    location.offset = (size_t)(at - location.text);
-    return location;
-}
-
-static struct source_location here(const struct spec_parser *parser)
-{
-    return location_of(parser, parser->at);
-}
+#define here(parser) location_at((parser)->source, (parser)->at)
 
 /* Moves past what was taken and any spaces. A line's end is left, as it separates events. */
 static void advance(struct spec_parser *parser, size_t length)
@@ -144,7 +134,7 @@ static bool take_event(struct spec_parser *parser, int group, struct spec_list *
                 return false;
     }
     spec.whole = (struct word){arena_slice(parser->arena, start, (size_t)(parser->taken - start)),
-                               location_of(parser, start)};
+                               location_at(parser->source, start)};
     if (list->specs.count >= EVENT_LIMIT)
         return fail(parser->error, ERROR_INVALID, "more than %d events", EVENT_LIMIT);
     APPEND(parser->arena, list->specs, spec);
@@ -308,8 +298,8 @@ bool domain_parse(struct source_location source, unsigned *domain, struct error 
         return false;
     if (!wrong)
         return true;
-    source.offset = (size_t)(strstr(source.text, wrong) - source.text);
-    return fail_at(error, source, "unknown domain '%s'", wrong) ||
+    return fail_at(error, location_at(source, strstr(source.text, wrong)), "unknown domain '%s'",
+                   wrong) ||
            with_hint(error, "use user, kernel, hypervisor or all");
 }
 

@@ -2,8 +2,6 @@
  * Events of the PMUs in sysfs: "pmu/terms/", or the bare name of a file in an events directory.
  * Terms also apply to a vendor's name: cpu/inst_retired.any,cmask=1/ or inst_retired.any/name=x/.
  */
-#include <fnmatch.h>
-
 #include "event/terms.h"
 
 /* Other machines have these PMUs, so an event on one of them is unsupported and not mistyped. */
@@ -14,21 +12,18 @@ static const char other_pmus[] = "@(uncore_*|power|power_core|msr|cstate_*|amd_*
 static enum match find_absent_pmu(struct lookup *lookup)
 {
     const struct word *head = &lookup->spec->head;
-    const bool is_core = fnmatch(core_pmus, head->text, FNM_EXTMATCH | FNM_CASEFOLD) == 0;
+    const bool is_core = glob_matches_nocase(core_pmus, head->text);
     if (is_core && !machine_has_core_pmu(lookup->machine))
         return lookup_refuse(lookup, no_core_pmu);
-    if (is_core || fnmatch(other_pmus, head->text, FNM_EXTMATCH | FNM_CASEFOLD) == 0)
+    if (is_core || glob_matches_nocase(other_pmus, head->text))
         return lookup_refuse(
-            lookup,
-            status_new(
-                STATUS_UNSUPPORTED,
-                arena_printf(lookup->arena,
-                             "this machine has no PMU called '%s' in /sys/bus/event_source/devices",
-                             head->text)));
+            lookup, unsupported_because(
+                        lookup->arena,
+                        "this machine has no PMU called '%s' in /sys/bus/event_source/devices",
+                        head->text));
 
     struct suggestion suggestion = {.typed = head->text};
-    const struct pmu_list *list = machine_pmus(lookup->machine);
-    EACH (pmu, list->all)
+    EACH (pmu, machine_pmus(lookup->machine)->all)
         suggestion_offer(&suggestion, pmu->name);
     (void)fail_unknown(lookup->error, head->location, "unknown PMU '%s'", head->text);
     suggestion_hint(&suggestion, lookup->error);
@@ -74,8 +69,7 @@ static bool are_same_family(struct arena *arena, const struct pmu *a, const stru
 static pmu_family pmus_with_alias(const struct lookup *lookup, bool is_core)
 {
     pmu_family pmus = {0};
-    const struct pmu_list *list = machine_pmus(lookup->machine);
-    EACH (pmu, list->all)
+    EACH (pmu, machine_pmus(lookup->machine)->all)
         if (pmu->is_core == is_core &&
             (!pmus.count || are_same_family(lookup->arena, pmus.items[0], pmu)) &&
             pmu_find_entry(lookup->machine, pmu, "events", lookup->spec->head.text) &&
@@ -87,9 +81,8 @@ static pmu_family pmus_with_alias(const struct lookup *lookup, bool is_core)
 static enum match find_alias(struct lookup *lookup)
 {
     const struct spec *spec = lookup->spec;
-    EACH (part, spec->parts)
-        if (!is_modifier_text(part->text))
-            return MATCH_NONE;
+    if (FIND(part, spec->parts, !is_modifier_text(part->text)))
+        return MATCH_NONE;
 
     /* An Arm cluster's PMU has some of the core's names, such as bus_access. */
     pmu_family pmus = pmus_with_alias(lookup, true);
@@ -209,10 +202,6 @@ enum match sysfs_find(struct lookup *lookup)
 
 void sysfs_suggest(struct machine *machine, struct suggestion *suggestion)
 {
-    const struct pmu_list *list = machine_pmus(machine);
-    EACH (pmu, list->all) {
-        const string_list names = pmu_entries(machine, pmu, "events");
-        EACH (name, names)
-            suggestion_offer(suggestion, *name);
-    }
+    EACH (pmu, machine_pmus(machine)->all)
+        suggestion_offer_all(suggestion, pmu_entries(machine, pmu, "events"));
 }

@@ -1,6 +1,5 @@
 #include "event/terms.h"
 
-#include <fnmatch.h>
 #include <linux/perf_event.h>
 #include <stdlib.h>
 #include <string.h>
@@ -73,12 +72,9 @@ static bool unknown_key(const struct term_encoder *encoder, const struct word *k
     if (!pmu)
         return false;
     const string_list formats = pmu_entries(lookup->machine, pmu, "format");
-    const string_list events = pmu_entries(lookup->machine, pmu, "events");
     struct suggestion suggestion = {.typed = key->text};
-    EACH (name, formats)
-        suggestion_offer(&suggestion, *name);
-    EACH (name, events)
-        suggestion_offer(&suggestion, *name);
+    suggestion_offer_all(&suggestion, formats);
+    suggestion_offer_all(&suggestion, pmu_entries(lookup->machine, pmu, "events"));
     if (formats.count) {
         error_hint(lookup->error, "its terms are %s", list_join(lookup->arena, formats, ", "));
     } else if (lookup->catalog->pmu) {
@@ -151,7 +147,7 @@ static enum match apply_field(const struct term_encoder *encoder, const struct t
     for (size_t word = 0; word < CONFIG_WORDS; word++)
         if (text_equal_nocase(key, config_names[word]))
             return match_if(store_value(encoder, term, (struct field){word, UINT64_MAX}));
-    if (fnmatch(sampling_terms, key, FNM_EXTMATCH | FNM_CASEFOLD) == 0)
+    if (glob_matches_nocase(sampling_terms, key))
         return MATCH_FOUND;
     if (text_equal_nocase(key, "cpu"))
         return match_if(add_cpus(encoder, term));
@@ -162,14 +158,6 @@ static enum match apply_field(const struct term_encoder *encoder, const struct t
         return MATCH_FOUND;
     }
     return MATCH_NONE;
-}
-
-static bool was_typed(const struct term_encoder *encoder, const char *key)
-{
-    EACH (term, *encoder->typed)
-        if (text_equal_nocase(term->key.text, key))
-            return true;
-    return false;
 }
 
 static bool apply_definition(const struct term_encoder *encoder, const struct word *key,
@@ -186,7 +174,7 @@ static bool apply_definition(const struct term_encoder *encoder, const struct wo
     EACH (term, definition) {
         /* A '?' is a blank for the user to fill in. */
         if (term->value.text && strcmp(term->value.text, "?") == 0) {
-            if (!was_typed(encoder, term->key.text))
+            if (!FIND(typed, *encoder->typed, text_equal_nocase(typed->key.text, term->key.text)))
                 return fail_at(lookup->error, key->location, "'%s' needs a value for '%s'", alias,
                                term->key.text) ||
                        with_hint(lookup->error, "write %s/%s,%s=N/", encoder->encoding->pmu_name,
@@ -213,10 +201,10 @@ static struct count_status errata_of_alias(struct catalog *catalog, const struct
                                            const char *alias)
 {
     if (!pmu_is_of_family(pmu->name, "uncore_imc") ||
-        fnmatch("cas_count_@(read|write)", alias, FNM_EXTMATCH) != 0)
+        !glob_matches("cas_count_@(read|write)", alias))
         return (struct count_status){0};
     const char *cpu = catalog_cpu(catalog)->table;
-    if (!cpu || fnmatch("@(gnr|srf|grr|cwf)", cpu, FNM_EXTMATCH) != 0)
+    if (!cpu || !glob_matches("@(gnr|srf|grr|cwf)", cpu))
         return (struct count_status){0};
     return status_new(STATUS_PARTIAL,
                       "about half of the traffic: on this CPU, the kernel's event counts one "

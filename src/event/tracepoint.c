@@ -18,9 +18,7 @@ static bool is_glob(const struct spec *spec)
 /* The kernel reports these with the user's registers, so they count in user mode. */
 static bool fires_in_user_mode(const char *subsystem)
 {
-    return text_equal_nocase(subsystem, "syscalls") || text_equal_nocase(subsystem, "uprobes") ||
-           text_starts_with_nocase(subsystem, "probe_") ||
-           text_starts_with_nocase(subsystem, "sdt_");
+    return glob_matches_nocase("@(syscalls|uprobes|probe_*|sdt_*)", subsystem);
 }
 
 static const char *expanded_name(const struct lookup *lookup, const struct tracepoint *point)

@@ -31,10 +31,8 @@ static bool is_table_word(const struct pmu_event *event, const char *word)
     /* Unit masks such as I and E, and Intel's i (invert) and e (edge), look like perf's letters. */
     if (!is_modifier_text(word) || pmu_event_umask(event, word))
         return true;
-    EACH (modifier, event->modifiers)
-        if (strcmp(modifier->name, word) == 0 && !strchr("ukh", *word))
-            return true;
-    return false;
+    return FIND(modifier, event->modifiers,
+                strcmp(modifier->name, word) == 0 && !strchr("ukh", *word)) != NULL;
 }
 
 /*
@@ -150,13 +148,11 @@ static void add_boxes(const struct query *query, struct evsel *evsel,
         evsel->unit = "Joules";
     }
     if (!evsel->parts.count)
-        evsel->status =
-            status_new(STATUS_UNSUPPORTED,
-                       arena_printf(lookup->arena,
-                                    "the kernel offers no PMU for %s: there is no %s%s in "
-                                    "/sys/bus/event_source/devices",
-                                    table_stem(table), table->family,
-                                    box > 0 ? arena_printf(lookup->arena, "_%d", box) : ""));
+        evsel->status = unsupported_because(lookup->arena,
+                                            "the kernel offers no PMU for %s: there is no %s%s in "
+                                            "/sys/bus/event_source/devices",
+                                            table_stem(table), table->family,
+                                            box > 0 ? arena_printf(lookup->arena, "_%d", box) : "");
 }
 
 static bool is_hybrid(const struct event_table *table)
@@ -267,20 +263,12 @@ static query_list expand_glob(const struct query *query, struct event_table *tab
     return matches;
 }
 
-static bool is_found(const struct lookup *lookup, const char *label)
-{
-    EACH (evsel, lookup->found)
-        if (text_equal_nocase(evsel->name, label))
-            return true;
-    return false;
-}
-
 static enum match add_matches(const struct query *query, table_list tables)
 {
     EACH (table, tables) {
         const query_list matches = expand_glob(query, *table);
         EACH (one, matches)
-            if (!is_found(query->lookup, one->label) &&
+            if (!FIND(evsel, query->lookup->found, text_equal_nocase(evsel->name, one->label)) &&
                 add_event(one, tables, &(struct encode_failure){0}) == MATCH_FAILED)
                 return MATCH_FAILED;
     }
@@ -292,10 +280,9 @@ static void hint_umasks(struct lookup *lookup, const struct encode_failure *fail
     const char *name = failure->event->name;
     struct suggestion suggestion = {.typed = failure->unknown_word};
     string_list umasks = {0};
-    EACH (umask, failure->event->umasks) {
+    EACH (umask, failure->event->umasks)
         APPEND(lookup->arena, umasks, umask->name);
-        suggestion_offer(&suggestion, umask->name);
-    }
+    suggestion_offer_all(&suggestion, umasks);
     if (text_equal_nocase(name, "CPU_CLK_UNHALTED") &&
         text_equal_nocase(failure->unknown_word, "REF_TSC"))
         error_hint(lookup->error, "did you mean 'UNHALTED_REFERENCE_CYCLES'?");

@@ -19,12 +19,7 @@ struct formula_parser {
     struct error *error;
 };
 
-static struct source_location here(const struct formula_parser *parser)
-{
-    struct source_location location = parser->source;
-    location.offset = (size_t)(parser->at - location.text);
-    return location;
-}
+#define here(parser) location_at((parser)->source, (parser)->at)
 
 static bool take(struct formula_parser *parser, char token)
 {
@@ -307,8 +302,6 @@ bool formula_is_ratio(const formula *steps, const bool *is_constant)
 
 bool formula_subtracts(const formula *steps)
 {
-    EACH (step, *steps)
-        if (step->operation == OP_SUBTRACT || step->operation == OP_NEGATE)
-            return true;
-    return false;
+    return FIND(step, *steps, step->operation == OP_SUBTRACT || step->operation == OP_NEGATE) !=
+           NULL;
 }

@@ -83,10 +83,8 @@ bool cgroup_find(const struct machine *machine, const char *mount, const char *n
 
 static void add_once(struct arena *arena, cgroup_list *found, struct cgroup cgroup)
 {
-    EACH (other, *found)
-        if (strcmp(other->path, cgroup.path) == 0)
-            return;
-    APPEND(arena, *found, cgroup);
+    if (!FIND(other, *found, cgroups_are_same(other, &cgroup)))
+        APPEND(arena, *found, cgroup);
 }
 
 bool cgroup_match(const struct machine *machine, const char *mount, const char *pattern,

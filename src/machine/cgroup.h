@@ -1,10 +1,10 @@
-/* The cgroups that counters can be tied to: those of v1's perf_event hierarchy, or else of v2. */
+/* Finds cgroups to count in: in cgroup v1's perf_event hierarchy if mounted, or else in v2. */
 #pragma once
 
 #include "machine/machine.h"
 
 struct cgroup {
-    const char *name; /* as the user knows it */
+    const char *name; /* as typed, or relative to the mount if a pattern matched it */
     const char *path; /* the cgroup's directory */
 };
 
@@ -12,7 +12,7 @@ typedef ARRAY(struct cgroup) cgroup_list;
 
 /* Returns the directory where the hierarchy is mounted, or NULL. */
 const char *cgroup_mount(const struct machine *machine, struct error *error);
-/* The name is relative to the hierarchy's root, or is the full path of the directory. */
+/* Finds a cgroup by its path relative to mount, or by the full path of its directory. */
 bool cgroup_find(const struct machine *machine, const char *mount, const char *name,
                  struct cgroup *cgroup, struct error *error);
 /* Adds the cgroup of that name or, if there is none, all that match it as a regular expression. */

@@ -59,14 +59,14 @@ bool machine_has_nmi_watchdog(struct machine *machine)
 }
 
 /* Returns the value of the first "key : value" line with that key. */
-static const char *cpuinfo_field(struct arena *arena, const string_list *lines, const char *key)
+static const char *cpuinfo_field(const string_list *lines, const char *key)
 {
     EACH (line, *lines) {
         if (!text_starts_with_nocase(*line, key))
             continue;
         const char *rest = skip_space(*line + strlen(key));
         if (*rest == ':')
-            return text_trimmed(arena, rest + 1);
+            return skip_space(rest + 1);
     }
     return NULL;
 }
@@ -77,27 +77,25 @@ static string_list cpuinfo_lines(const struct machine *machine)
     return text_split(machine->arena, text ? text : "", "\n");
 }
 
-static long cpuinfo_number(struct arena *arena, const string_list *lines, const char *key)
+static long cpuinfo_number(const string_list *lines, const char *key)
 {
-    const char *text = cpuinfo_field(arena, lines, key);
+    const char *text = cpuinfo_field(lines, key);
     return text ? strtol(text, NULL, 0) : 0;
 }
 
 struct cpu_id machine_cpu_id(const struct machine *machine)
 {
-    struct arena *arena = machine->arena;
     const string_list lines = cpuinfo_lines(machine);
-    const char *maker = cpuinfo_field(arena, &lines, "vendor_id");
+    const char *maker = cpuinfo_field(&lines, "vendor_id");
     if (maker &&
         (text_equal_nocase(maker, "GenuineIntel") || text_equal_nocase(maker, "AuthenticAMD")))
         return (struct cpu_id){text_equal_nocase(maker, "GenuineIntel") ? "intel" : "amd",
-                               cpuinfo_number(arena, &lines, "cpu family"),
-                               cpuinfo_number(arena, &lines, "model"),
-                               cpuinfo_number(arena, &lines, "stepping")};
-    if (cpuinfo_field(arena, &lines, "CPU implementer"))
-        return (struct cpu_id){"arm", cpuinfo_number(arena, &lines, "CPU implementer"),
-                               cpuinfo_number(arena, &lines, "CPU part"), 0};
-    const char *name = cpuinfo_field(arena, &lines, "cpu");
+                               cpuinfo_number(&lines, "cpu family"),
+                               cpuinfo_number(&lines, "model"), cpuinfo_number(&lines, "stepping")};
+    if (cpuinfo_field(&lines, "CPU implementer"))
+        return (struct cpu_id){"arm", cpuinfo_number(&lines, "CPU implementer"),
+                               cpuinfo_number(&lines, "CPU part"), 0};
+    const char *name = cpuinfo_field(&lines, "cpu");
     if (name && text_starts_with_nocase(name, "POWER"))
         return (struct cpu_id){"power", strtol(name + strlen("POWER"), NULL, 10), 0, 0};
     return (struct cpu_id){.vendor = ""};
@@ -108,18 +106,18 @@ const char *machine_cpu_name(const struct machine *machine)
     struct arena *arena = machine->arena;
     const string_list lines = cpuinfo_lines(machine);
 
-    const char *name = cpuinfo_field(arena, &lines, "model name");
-    const char *family = cpuinfo_field(arena, &lines, "cpu family");
-    const char *model = cpuinfo_field(arena, &lines, "model");
+    const char *name = cpuinfo_field(&lines, "model name");
+    const char *family = cpuinfo_field(&lines, "cpu family");
+    const char *model = cpuinfo_field(&lines, "model");
     if (name && family && model) /* hypervisors hide the model behind a vague name */
         return arena_printf(arena, "%s (family %s, model %s)", name, family, model);
 
-    const char *implementer = cpuinfo_field(arena, &lines, "CPU implementer");
-    const char *part = cpuinfo_field(arena, &lines, "CPU part");
+    const char *implementer = cpuinfo_field(&lines, "CPU implementer");
+    const char *part = cpuinfo_field(&lines, "CPU part");
     if (implementer && part)
         return arena_printf(arena, "Arm implementer %s, part %s", implementer, part);
 
     if (!name)
-        name = cpuinfo_field(arena, &lines, "cpu");
+        name = cpuinfo_field(&lines, "cpu");
     return name ? name : "unknown";
 }

@@ -1,6 +1,5 @@
 #include "machine/pmu.h"
 
-#include <fnmatch.h>
 #include <linux/perf_event.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,10 +12,10 @@ static const char devices[] = "/sys/bus/event_source/devices";
 const struct count_status no_core_pmu = {
     .code = STATUS_UNSUPPORTED,
     .cause = CAUSE_NO_CORE_PMU,
-    .reason = "this machine has no hardware PMU, as is usual in VMs and CI runners. For hardware "
-              "events use bare metal, or turn on the hypervisor's virtual counters (QEMU/KVM: -cpu "
-              "host). "
-              "ctrstat --simulate counts instructions, branches and cache misses without one"};
+    .reason =
+        "this machine has no hardware PMU, as is usual in VMs and CI runners. For hardware "
+        "events use bare metal, or turn on the hypervisor's virtual counters (QEMU/KVM: -cpu "
+        "host). ctrstat --simulate counts instructions, branches and cache misses without one"};
 
 /* The core PMU is "cpu" on x86 and POWER and "cpum_cf" on s390. Others have a "cpus" file. */
 static bool is_core(const struct machine *machine, const struct pmu *pmu)
@@ -82,9 +81,8 @@ bool machine_has_core_pmu(struct machine *machine)
 
 size_t machine_core_types(struct machine *machine)
 {
-    const struct pmu_list *list = machine_pmus(machine);
     size_t types = 0;
-    EACH (pmu, list->all)
+    EACH (pmu, machine_pmus(machine)->all)
         types += pmu->is_core;
     return types;
 }
@@ -113,18 +111,14 @@ const struct pmu *pmu_load(struct machine *machine, struct pmu *pmu)
 
 const struct pmu *machine_pmu(struct machine *machine, const char *name)
 {
-    const struct pmu_list *list = machine_pmus(machine);
-    EACH (pmu, list->all)
-        if (text_equal_nocase(pmu->name, name))
-            return pmu_load(machine, pmu);
-    return NULL;
+    struct pmu *found = FIND(pmu, machine_pmus(machine)->all, text_equal_nocase(pmu->name, name));
+    return found ? pmu_load(machine, found) : NULL;
 }
 
 const struct pmu *machine_core_type(struct machine *machine, const char *name, struct error *error)
 {
-    const struct pmu_list *list = machine_pmus(machine);
     string_list known = {0};
-    EACH (pmu, list->all) {
+    EACH (pmu, machine_pmus(machine)->all) {
         if (!pmu->is_core)
             continue;
         const char *last = strrchr(pmu->name, '_');
@@ -143,11 +137,7 @@ const struct pmu *machine_core_type(struct machine *machine, const char *name, s
 
 const struct pmu *machine_pmu_of_type(struct machine *machine, uint32_t type)
 {
-    const struct pmu_list *list = machine_pmus(machine);
-    EACH (pmu, list->all)
-        if (pmu_load(machine, pmu) && pmu->type == type)
-            return pmu;
-    return NULL;
+    return FIND(pmu, machine_pmus(machine)->all, pmu_load(machine, pmu) && pmu->type == type);
 }
 
 static size_t family_length(const char *name)
@@ -177,8 +167,7 @@ pmu_family machine_family(struct machine *machine, const char *name)
         APPEND(machine->arena, family, exact);
         return family;
     }
-    const struct pmu_list *list = machine_pmus(machine);
-    EACH (pmu, list->all) {
+    EACH (pmu, machine_pmus(machine)->all) {
         const char *stem = pmu_family_name(machine->arena, pmu->name);
         const bool named = text_equal_nocase(stem, name) ||
                            (text_starts_with_nocase(stem, prefix) &&
@@ -190,14 +179,10 @@ pmu_family machine_family(struct machine *machine, const char *name)
     return family;
 }
 
+/* Tells whether a file in an events directory only describes another event. */
 static bool is_sidecar(const char *name)
 {
-    static const char *const suffixes[] = {".scale", ".unit", ".per-pkg", ".snapshot"};
-    const char *dot = strrchr(name, '.');
-    for (size_t i = 0; dot && i < LENGTH(suffixes); i++)
-        if (strcmp(dot, suffixes[i]) == 0)
-            return true;
-    return false;
+    return glob_matches("*.@(scale|unit|per-pkg|snapshot)", name);
 }
 
 string_list pmu_entries(const struct machine *machine, const struct pmu *pmu, const char *directory)
@@ -274,7 +259,7 @@ static void read_listed(const struct machine *machine, struct pmu *pmu)
 bool arm_lacks_event(struct machine *machine, struct pmu *pmu, uint64_t config)
 {
     const uint64_t code = config & CODE_MASK;
-    if (fnmatch("armv[89]_*", pmu->name, 0) != 0 || !would_be_listed(code))
+    if (!glob_matches("armv[89]_*", pmu->name) || !would_be_listed(code))
         return false;
     if (!pmu->common_events[0])
         read_listed(machine, pmu);

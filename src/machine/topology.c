@@ -1,11 +1,13 @@
 #include "machine/topology.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/text.h"
 #include "sys/file.h"
+
+#define CPU_DIRECTORY "/sys/devices/system/cpu/cpu%d/"
+#define THREADS "topology/thread_siblings_list"
 
 struct topology {
     bool located[CPU_LIMIT];
@@ -26,7 +28,7 @@ static struct topology *topology_of(struct machine *machine)
 static int read_id(const struct machine *machine, int cpu, const char *name, int fallback)
 {
     char path[96];
-    (void)snprintf(path, sizeof path, "/sys/devices/system/cpu/cpu%d/topology/%s", cpu, name);
+    (void)snprintf(path, sizeof path, CPU_DIRECTORY "topology/%s", cpu, name);
     const long id = sys_read_long(machine->root, path, -1);
     return id < 0 || id > INT32_MAX ? fallback : (int)id;
 }
@@ -44,24 +46,16 @@ struct cpu_location machine_locate(struct machine *machine, int cpu)
     return topology->locations[cpu];
 }
 
-/* Returns the lowest CPU that the file lists, or fallback. */
-static int first_listed_cpu(const struct machine *machine, const char *path, int fallback)
-{
-    const struct cpuset *cpus = machine_read_cpus(machine, path);
-    const int first = cpus ? cpuset_next(cpus, 0) : -1;
-    return first < 0 ? fallback : first;
-}
-
-static int first_thread(const struct machine *machine, int cpu, int fallback)
+/* Returns the lowest CPU in a list that is in the CPU's sysfs directory, or fallback. */
+static int first_listed_cpu(const struct machine *machine, int cpu, const char *file, int fallback)
 {
     SCOPED_ARENA scratch = {0};
     const struct machine view = {.arena = &scratch, .root = machine->root};
-    const int first = first_listed_cpu(
-        &view,
-        arena_printf(&scratch, "/sys/devices/system/cpu/cpu%d/topology/thread_siblings_list", cpu),
-        fallback);
+    const struct cpuset *cpus =
+        machine_read_cpus(&view, arena_printf(&scratch, CPU_DIRECTORY "%s", cpu, file));
+    const int first = cpus ? cpuset_next(cpus, 0) : -1;
     machine->arena->failed |= scratch.failed;
-    return first;
+    return first < 0 ? fallback : first;
 }
 
 static int compare_locations(const void *a, const void *b)
@@ -77,7 +71,7 @@ static bool core_ids_repeat(struct machine *machine)
     ARRAY(struct cpu_location) cores = {0};
     if (online)
         EACH_CPU (cpu, online)
-            if (first_thread(machine, cpu, -1) == cpu)
+            if (first_listed_cpu(machine, cpu, THREADS, -1) == cpu)
                 APPEND(machine->arena, cores, machine_locate(machine, cpu));
     SORT(cores, compare_locations);
     for (size_t i = 1; i < cores.count; i++)
@@ -94,7 +88,7 @@ int machine_core(struct machine *machine, int cpu)
     if (!topology->has_cores)
         topology->core_ids_repeat = core_ids_repeat(machine);
     topology->has_cores = true;
-    return topology->core_ids_repeat ? first_thread(machine, cpu, cpu)
+    return topology->core_ids_repeat ? first_listed_cpu(machine, cpu, THREADS, cpu)
                                      : machine_locate(machine, cpu).core;
 }
 
@@ -134,21 +128,18 @@ int machine_cluster(const struct machine *machine, int cpu)
 static void read_caches(const struct machine *machine, int cpu, struct cache *caches)
 {
     SCOPED_ARENA scratch = {0};
-    const struct machine view = {.arena = &scratch, .root = machine->root};
     for (int index = 0;; index++) {
-        const char *directory =
-            arena_printf(&scratch, "/sys/devices/system/cpu/cpu%d/cache/index%d", cpu, index);
+        const char *directory = arena_printf(&scratch, CPU_DIRECTORY "cache/index%d", cpu, index);
         const long level =
-            sys_read_long(view.root, arena_printf(&scratch, "%s/level", directory), 0);
+            sys_read_long(machine->root, arena_printf(&scratch, "%s/level", directory), 0);
         if (level < 1)
             break;
         const char *type =
-            sys_read(&scratch, view.root, arena_printf(&scratch, "%s/type", directory));
+            sys_read(&scratch, machine->root, arena_printf(&scratch, "%s/type", directory));
         if (level > CACHE_LEVELS || (type && text_equal_nocase(type, "Instruction")))
             continue;
-        caches[level] = (struct cache){
-            (int)level,
-            first_listed_cpu(&view, arena_printf(&scratch, "%s/shared_cpu_list", directory), cpu)};
+        const char *sharers = arena_printf(&scratch, "cache/index%d/shared_cpu_list", index);
+        caches[level] = (struct cache){(int)level, first_listed_cpu(machine, cpu, sharers, cpu)};
         if (level > caches[LAST_CACHE].level)
             caches[LAST_CACHE] = caches[level];
     }

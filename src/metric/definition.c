@@ -9,10 +9,7 @@
 
 bool definitions_have(const definition_list *definitions, const char *name)
 {
-    EACH (definition, *definitions)
-        if (text_equal_nocase(definition->name, name))
-            return true;
-    return false;
+    return FIND(definition, *definitions, text_equal_nocase(definition->name, name)) != NULL;
 }
 
 bool definition_parse_formula(struct arena *arena, const struct definition *definition,

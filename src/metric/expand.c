@@ -42,11 +42,9 @@ static bool could_be_defined(const struct spec *spec)
 /* Returns the user's definition of the name that holds for this CPU, or NULL. */
 static const struct definition *user_definition(const struct resolver *resolver, const char *name)
 {
-    EACH (definition, resolver->definitions)
-        if (text_equal_nocase(definition->name, name) &&
-            definition_applies(resolver->catalog, definition))
-            return definition;
-    return NULL;
+    return FIND(definition, resolver->definitions,
+                text_equal_nocase(definition->name, name) &&
+                    definition_applies(resolver->catalog, definition));
 }
 
 static bool is_builtin(const struct resolver *resolver, const char *name, struct builtin *builtin)
@@ -361,10 +359,7 @@ bool definition_mentions(const struct definition *definition, const char *name)
 {
     SCOPED_ARENA arena = {0};
     const string_list names = names_in(&arena, definition);
-    EACH (used, names)
-        if (text_equal_nocase(*used, name))
-            return true;
-    return false;
+    return FIND(used, names, text_equal_nocase(*used, name)) != NULL;
 }
 
 static bool visit(struct cycle_search *search, const struct definition *definition)

@@ -97,8 +97,7 @@ static const char *from_kind(const struct papi_reader *reader, const char *kind,
 {
     struct arena *arena = reader->arena;
     const char *const *names = operands->items;
-    const bool per_second =
-        text_equal_nocase(kind, "DERIVED_PS") || text_equal_nocase(kind, "DERIVED_ADD_PS");
+    const bool per_second = glob_matches_nocase("DERIVED_?(ADD_)PS", kind);
     if (text_equal_nocase(kind, "DERIVED_CMPD") ||
         (text_equal_nocase(kind, "NOT_DERIVED") && operands->count == 1))
         return names[0];
@@ -124,8 +123,7 @@ static const char *from_kind(const struct papi_reader *reader, const char *kind,
 
 static bool is_text_key(const char *field)
 {
-    return text_equal_nocase(field, "SDESC") || text_equal_nocase(field, "LDESC") ||
-           text_equal_nocase(field, "NOTE");
+    return glob_matches_nocase("@(SDESC|LDESC|NOTE)", field);
 }
 
 static const char *find_note(struct arena *arena, const string_list *fields, size_t from)

@@ -161,10 +161,9 @@ bool resolve_events(const struct resolver *resolver, const struct spec_list *spe
 
 static bool has_row(const event_list *events, const struct evsel *evsel)
 {
-    EACH (event, *events)
-        if (!event->formula.count && !event->is_metric && evsels_equal(&event->evsel, evsel))
-            return true;
-    return false;
+    return FIND(event, *events,
+                !event->formula.count && !event->is_metric && evsels_equal(&event->evsel, evsel)) !=
+           NULL;
 }
 
 bool resolve_metrics(const struct resolver *resolver, const struct spec_list *specs,

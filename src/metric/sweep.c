@@ -11,12 +11,6 @@ static const char *short_name(const char *name)
     return text_starts_with_nocase(name, prefix) ? name + strlen(prefix) : name;
 }
 
-static bool is_cache_unit(const char *name)
-{
-    return text_equal_nocase(name, "cbox") || text_equal_nocase(name, "cbo") ||
-           text_equal_nocase(name, "cha");
-}
-
 static pmu_family boxes_named(struct machine *machine, const char *name)
 {
     const pmu_family found = machine_family(machine, name);
@@ -30,9 +24,8 @@ static pmu_family boxes_named(struct machine *machine, const char *name)
 static bool unknown_family(struct machine *machine, const char *unit, struct error *error)
 {
     struct arena *arena = machine->arena;
-    const struct pmu_list *list = machine_pmus(machine);
     string_list families = {0};
-    EACH (pmu, list->all) {
+    EACH (pmu, machine_pmus(machine)->all) {
         const char *name = short_name(pmu_family_name(arena, pmu->name));
         if (pmu_load(machine, pmu) && pmu->owners)
             list_add_once(arena, &families, name);
@@ -51,7 +44,7 @@ bool sweep_find(struct machine *machine, const char *unit, struct sweep *sweep, 
 {
     struct arena *arena = machine->arena;
     unit = text_trimmed(arena, unit);
-    const bool is_cache = is_cache_unit(short_name(unit));
+    const bool is_cache = glob_matches_nocase("@(cbox|cbo|cha)", short_name(unit));
     pmu_family boxes = boxes_named(machine, is_cache ? "uncore_cbox" : unit);
     if (is_cache && !boxes.count)
         boxes = boxes_named(machine, "uncore_cha");
@@ -72,10 +65,7 @@ static bool all_exist(const struct resolver *resolver, const char *list)
     struct error ignored;
     if (!resolve_text(&trial, list, &events, &ignored))
         return false;
-    EACH (event, events)
-        if (event->evsel.status.code == STATUS_UNSUPPORTED)
-            return false;
-    return true;
+    return FIND(event, events, event->evsel.status.code == STATUS_UNSUPPORTED) == NULL;
 }
 
 bool sweep_defaults(const struct resolver *resolver, const struct sweep *sweep, string_list *lists,
