@@ -203,6 +203,8 @@ static bool prepare(struct program *self)
         self->requests[i] = options->how;
         if (i > 0)
             self->requests[i].command = options->commands.items[i];
+        for (char *const *word = self->requests[i].command; word && *word; word++)
+            APPEND(&self->arena, self->requests[i].recorded_command, *word);
     }
     return true;
 }

@@ -94,6 +94,7 @@ static json_t *row_json(struct arena *arena, const struct row *row)
     if (row->over_ranks)
         json_put(&object, "over_ranks", over_ranks_json(arena, row->over_ranks));
     json_put_text(arena, &object, "stands_in_for", row->stands_in_for);
+    json_put_text(arena, &object, "filter", row->filter);
     json_put_text(arena, &object, "formula", row->formula);
     json_put_text(arena, &object, "note", row->note);
     put_if_true(&object, "subtracts", row->subtracts);
@@ -166,6 +167,8 @@ static void write_run(struct json_stream *out, const struct report *report, cons
                                        : json_pack("{si}", "code", exit_status.code));
     if (exit_status.timed_out)
         json_stream_add(out, "timed_out", json_true());
+    if (run->interruption)
+        json_stream_add(out, "interrupted", json_integer(run->interruption));
     if (report->passes > 1)
         json_stream_add(out, "pass", json_integer(run->pass));
     if (report->repeats)
@@ -240,6 +243,12 @@ static void write_heading(struct json_stream *out, const struct report *report)
         json_stream_add(out, "all_cpus", json_true());
     if (report->lacks_children)
         json_stream_add(out, "no_inherit", json_true());
+    if (report->delay_ns)
+        json_stream_add(out, "delay_ns", json_from_value(report->delay_ns));
+    if (report->time_limit_ns)
+        json_stream_add(out, "time_limit_ns", json_from_value(report->time_limit_ns));
+    if (report->is_controlled)
+        json_stream_add(out, "controlled", json_true());
     if (report->hidden)
         json_stream_add(out, "hidden", json_from_value(report->hidden));
     if (report->cgroups.count)

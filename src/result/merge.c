@@ -46,6 +46,7 @@ static struct row keep_row(struct arena *arena, struct row row, const struct row
     row.status.reason = keep(arena, row.status.reason, earlier->status.reason);
     row.unit = keep(arena, row.unit, earlier->unit);
     row.note = keep(arena, row.note, earlier->note);
+    row.filter = keep(arena, row.filter, earlier->filter);
     row.stands_in_for = keep(arena, row.stands_in_for, earlier->stands_in_for);
     row.formula = keep(arena, row.formula, earlier->formula);
     row.calls = keep_bytes(arena, row.calls, sizeof *row.calls);

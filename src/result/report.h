@@ -56,6 +56,7 @@ struct row {
     const char *unit; /* "" for a plain count */
     const char *note;
     const char *stands_in_for;
+    const char *filter;  /* of a tracepoint, or NULL */
     const char *formula; /* what the event's name stands for, or NULL */
     bool is_metric;      /* such rows come last, and formats set them apart from the counts */
     bool is_ratio;       /* its formula can't be summed over scopes or intervals */
@@ -100,6 +101,7 @@ struct run {
     uint64_t paused_ns;          /* and while it was off, by -D, --control or --interval-count */
     uint64_t user_ns, system_ns; /* with a command only */
     struct exit_status exit_status;
+    int interruption; /* a signal that asked ctrstat to end before the command had ended, or 0 */
     int pass;
     size_t repeat;    /* from 0 */
     bool is_left_out; /* of the means, because its repeat failed */
@@ -138,7 +140,10 @@ struct report {
     ARRAY(struct scope) attached; /* the processes, and with a tid the threads, of -p and -t */
     bool has_all_cpus;            /* cpus lists every online CPU, and was not chosen with -C */
     bool lacks_children;          /* by -i: tasks were counted without those that they started */
-    string_list cgroups;          /* those of --for-each-cgroup, in order */
+    uint64_t delay_ns;            /* of -D, or 0 */
+    uint64_t time_limit_ns; /* when --timeout or --interval-count was to end the counting, or 0 */
+    bool is_controlled;     /* --control could turn the counting on and off */
+    string_list cgroups;    /* those of --for-each-cgroup, in order */
     time_t started;
     struct rank_info rank_info;
     label_list labels;

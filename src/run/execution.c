@@ -266,6 +266,7 @@ static bool finish_run(struct execution *self, uint64_t start, struct error *err
         run->paused_ns = end - start - counting->most_ns;
     run->user_ns = self->workload.user_ns;
     run->system_ns = self->workload.system_ns;
+    run->interruption = self->how->command ? self->interruption : 0;
     run->exit_status = self->workload.exit_status;
 
     read_counts(self, end, true);

@@ -186,8 +186,11 @@ static void begin_report(const struct measurement *self, struct report *report)
                               .passes = plan_passes(job->plan),
                               .sweep = job->sweep.family,
                               .interval_ns = how->interval_ms * NS_PER_MS};
-    for (char *const *word = how->command; word && *word; word++)
-        APPEND(arena, report->command, *word);
+    report->command = how->recorded_command;
+    report->delay_ns = how->delay_ms == UNTIL_ORDERED ? 0 : how->delay_ms * NS_PER_MS;
+    report->time_limit_ns =
+        earlier_deadline(how->timeout_ms, how->interval_count * how->interval_ms) * NS_PER_MS;
+    report->is_controlled = how->control != NULL;
     attachment_describe(&self->execution.attachment, arena, report);
     if (job->plan->request.cpus)
         report->cpus = cpuset_text(job->plan->request.cpus, arena);

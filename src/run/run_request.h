@@ -7,8 +7,9 @@
 #define ENDLESS UINT64_MAX
 
 struct run_request {
-    char *const *command;  /* NULL for none */
-    index_list pids, tids; /* to attach to */
+    char *const *command;         /* NULL for none */
+    string_list recorded_command; /* the command as the report is to show it */
+    index_list pids, tids;        /* to attach to */
     bool wait_all;
     bool regions;
     bool strict;

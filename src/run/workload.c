@@ -161,6 +161,7 @@ void workload_reap(struct workload *workload)
             continue;
         workload->user_ns += nanoseconds(usage.ru_utime);
         workload->system_ns += nanoseconds(usage.ru_stime);
+        workload->page_faults += (uint64_t)(usage.ru_minflt + usage.ru_majflt);
         if (pid != workload->pid)
             continue;
         workload->pid = 0;

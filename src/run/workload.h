@@ -23,6 +23,7 @@ struct workload {
     string_list older_children; /* our children from before it, as after "daemon & exec ctrstat" */
     struct exit_status exit_status;
     uint64_t user_ns, system_ns;
+    uint64_t page_faults;
 };
 
 struct workload workload_new(struct arena *arena, const struct process_state *process_state,

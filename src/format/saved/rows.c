@@ -143,6 +143,7 @@ static struct row read_row(struct fields *fields, const json_t *object, bool is_
     row.is_cpu_time = field_flag(fields, object, "cpu_time");
     row.is_socket_wide = field_flag(fields, object, "socket_wide");
     row.is_part_of_socket = field_flag(fields, object, "part_of_socket");
+    row.filter = field_text(fields, object, "filter", OPTIONAL);
     row.is_narrowed = field_flag(fields, object, "narrowed");
     row.calls = read_calls(fields, object);
     row.cpus = read_uint32(fields, object, "cpus");

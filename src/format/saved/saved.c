@@ -22,6 +22,7 @@ static struct run read_run(struct fields *fields, const json_t *object, bool is_
     if (!run.exit_status.signal)
         run.exit_status.code = (int)field_whole(fields, exit, "code", REQUIRED, UCHAR_MAX);
     run.exit_status.timed_out = field_flag(fields, object, "timed_out");
+    run.interruption = (int)field_whole(fields, object, "interrupted", OPTIONAL, NSIG);
     run.pass = (int)field_whole(fields, object, "pass", OPTIONAL, INT_MAX - 1);
     run.repeat = field_whole(fields, object, "repeat", OPTIONAL, INT_MAX);
     run.is_left_out = field_flag(fields, object, "left_out");
@@ -50,6 +51,9 @@ static void read_heading(struct fields *fields, const json_t *document, struct r
     report->cpus = field_text(fields, document, "cpus", OPTIONAL);
     report->has_all_cpus = field_flag(fields, document, "all_cpus");
     report->lacks_children = field_flag(fields, document, "no_inherit");
+    report->delay_ns = field_whole(fields, document, "delay_ns", OPTIONAL, UINT64_MAX);
+    report->time_limit_ns = field_whole(fields, document, "time_limit_ns", OPTIONAL, UINT64_MAX);
+    report->is_controlled = field_flag(fields, document, "controlled");
     report->hidden = field_whole(fields, document, "hidden", OPTIONAL, INT_MAX);
     report->cgroups = field_texts(fields, document, "cgroups", OPTIONAL);
     report->sweep = field_text(fields, document, "sweep", OPTIONAL);
