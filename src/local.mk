@@ -17,6 +17,8 @@ libcore_a_SOURCES = \
 	src/base/json_reader.c \
 	src/base/json_reader.h \
 	src/base/running_stats.h \
+	src/base/secrets.c \
+	src/base/secrets.h \
 	src/base/shell_split.c \
 	src/base/shell_split.h \
 	src/base/text.c \

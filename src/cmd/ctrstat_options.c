@@ -1,5 +1,6 @@
 #include "cmd/ctrstat_options.h"
 
+#include "base/secrets.h"
 #include "base/shell_split.h"
 
 static const struct argp_child parts[] = {
@@ -23,13 +24,23 @@ error_t ctrstat_set_field(struct options *options, int key, const char *arg)
     return 0;
 }
 
+/* The error quotes the command, so it is made anew from the masked one, where its caret fits. */
+static _Noreturn void refuse_command(struct arena *arena, const char *text)
+{
+    struct error error;
+    const char *masked = secrets_mask_script(arena, text);
+    if (!shell_split(arena, (struct source_location){"--compare", masked, 0}, &error))
+        options_fail(&error);
+    options_refuse("--compare: the password or token in '%s' is not properly quoted", masked);
+}
+
 static void add_command(struct options *options, const char *text)
 {
     struct error error;
     char **words =
         shell_split(options->arena, (struct source_location){"--compare", text, 0}, &error);
     if (!words)
-        options_fail(&error);
+        refuse_command(options->arena, text);
     APPEND(options->arena, options->commands, words);
     options->how.command = options->how.command ? options->how.command : words;
 }

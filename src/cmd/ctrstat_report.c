@@ -3,10 +3,11 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/secrets.h"
 #include "cmd/ctrstat_options.h"
 #include "cmd/sink.h"
 
-enum { KEY_CUTOFF = FIRST_OWN_KEY, KEY_NO_BIG_NUM, KEY_LOG_FD };
+enum { KEY_CUTOFF = FIRST_OWN_KEY, KEY_NO_BIG_NUM, KEY_LOG_FD, KEY_SHOW_SECRETS };
 
 static const struct argp_option table[] = {
     {0, 0, 0, 0, "The report:", 7},
@@ -31,6 +32,7 @@ static const struct argp_option table[] = {
      "Also write the JSON document to FILE. There and in -o, %h is the host, %p the pid, %r the "
      "rank and %j the job",
      0},
+    {"show-secrets", KEY_SHOW_SECRETS, 0, 0, "Do not mask passwords and tokens in the command", 0},
 
     {0, 0, 0, 0, "Looking at the plan:", 8},
     {"dry-run", SETS(dry_run), 0, 0, "Print what would be opened; open and run nothing", 0},
@@ -108,6 +110,9 @@ static error_t parse(int key, char *arg, struct argp_state *state)
         break;
     case KEY_LOG_FD:
         options->destination.fd = (int)options_number("--log-fd", arg, 0, INT_MAX);
+        break;
+    case KEY_SHOW_SECRETS:
+        secrets_show();
         break;
     case 'v':
         options->verbose = true;

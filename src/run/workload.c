@@ -7,6 +7,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/secrets.h"
 #include "base/text.h"
 #include "sys/file.h"
 
@@ -130,14 +131,17 @@ bool workload_start(struct workload *workload, struct error *error)
 
 bool workload_explain(const char *name, int cause, struct error *error)
 {
+    SCOPED_ARENA arena = {0};
+    const char *shown = secrets_mask_script(&arena, name);
     if (cause != ENOENT)
-        return fail(error, ERROR_CANNOT_RUN, "cannot run '%s': %s", name, strerror(cause));
+        return fail(error, ERROR_CANNOT_RUN, "cannot run '%s': %s", shown, strerror(cause));
     const bool exists = access(name, F_OK) == 0;
     if (exists && strchr(name, '/'))
-        return fail(error, ERROR_NOT_FOUND, "cannot run '%s': its interpreter was not found", name);
-    (void)fail(error, ERROR_NOT_FOUND, "cannot run '%s': command not found", name);
+        return fail(error, ERROR_NOT_FOUND, "cannot run '%s': its interpreter was not found",
+                    shown);
+    (void)fail(error, ERROR_NOT_FOUND, "cannot run '%s': command not found", shown);
     if (exists)
-        error_hint(error, "for the file in this directory, write ./%s", name);
+        error_hint(error, "for the file in this directory, write ./%s", shown);
     else if (strchr(name, ' '))
         error_hint(
             error,

@@ -15,6 +15,7 @@ unit_programs = \
 	tests/unit/overflow \
 	tests/unit/probes \
 	tests/unit/ring_buffer \
+	tests/unit/secrets \
 	tests/unit/set \
 	tests/unit/spec \
 	tests/unit/statistics \

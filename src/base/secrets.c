@@ -1,0 +1,294 @@
+#include "base/secrets.h"
+
+#include <ctype.h>
+#include <string.h>
+#include <strings.h>
+
+#include "base/text.h"
+
+#define MASK "***"
+#define SPACES " \t\n\r"
+#define DIGITS "0123456789"
+
+/* The text from start up to end. An empty span stands for none. */
+struct span {
+    const char *start, *end;
+};
+
+struct scanner {
+    const char *at;
+    char quote; /* the quote that is open, or 0 */
+    /* Where a name would start an argument, so that its value is all the rest of it; or NULL. */
+    const char *argument;
+};
+
+static bool shows_secrets;
+
+void secrets_show(void)
+{
+    shows_secrets = true;
+}
+
+static bool is_one_of(char c, const char *set)
+{
+    return c && strchr(set, c);
+}
+
+static size_t span_length(struct span span)
+{
+    return (size_t)(span.end - span.start);
+}
+
+/* Returns the name of the option, variable, key or header at the start of the text. */
+static struct span name_at(const char *text)
+{
+    const char *end = text;
+    while (isalnum((unsigned char)*end) || is_one_of(*end, "-_."))
+        end++;
+    return (struct span){text, end};
+}
+
+/*
+ * Tells whether the name ends with one of the endings, which spaces separate. Case and punctuation
+ * are ignored, so "apikey" is the end of --api-key, X_API_KEY and apiKey.
+ */
+static bool ends_with_any(struct span name, const char *endings)
+{
+    char tail[32];
+    char *const end = tail + sizeof tail;
+    char *start = end;
+    for (const char *at = name.end; at > name.start && start > tail; at--)
+        if (isalnum((unsigned char)at[-1]))
+            *--start = at[-1];
+    for (const char *ending = endings; *ending; ending = skip_space(ending)) {
+        const size_t length = strcspn(ending, " ");
+        if (length <= (size_t)(end - start) && strncasecmp(end - length, ending, length) == 0)
+            return true;
+        ending += length;
+    }
+    return false;
+}
+
+static bool is_small_number(const char *value)
+{
+    const size_t digits = strspn(value, DIGITS);
+    return digits && digits <= 6 && name_at(value).end == value + digits;
+}
+
+/* Parsers and language models have tokens too, which their options count or name. */
+static bool names_secret(struct span name, const char *value)
+{
+    if (ends_with_any(name, "token"))
+        return !is_small_number(value) &&
+               !ends_with_any(name, "eostoken bostoken padtoken unktoken stoptoken");
+    return ends_with_any(name, "password passwd passphrase secret apikey accesskey secretkey "
+                               "authorization mysqlpwd dbpass sshpass storepass keypass");
+}
+
+/* Tells whether this is an option whose value, in the next word, is a secret. */
+static bool precedes_secret(struct span option, const char *next)
+{
+    static const char switches[][8] = {"--no-", "--ask-", "--use-", "--show-", "--skip-"};
+    if (*option.start != '-' || !*next || *next == '-')
+        return false;
+    for (size_t i = 0; i < LENGTH(switches); i++)
+        if (text_starts_with_nocase(option.start, switches[i]))
+            return false;
+    return names_secret(option, next);
+}
+
+/* Returns the first of the stops that is not quoted, escaped or in parentheses; or the end. */
+static const char *find_unquoted(const char *at, const char *stops)
+{
+    char quote = 0;
+    size_t depth = 0;
+    for (const char *start = at; *at; at++) {
+        if (*at == '\\' && quote != '\'' && at[1])
+            at++;
+        else if (quote)
+            quote = (char)(*at == quote ? 0 : quote);
+        else if (!depth && strchr(stops, *at) && (at > start || !is_one_of(*at, "'\"")))
+            break;
+        else if (is_one_of(*at, "'\""))
+            quote = *at;
+        else if (*at == '(')
+            depth++;
+        else if (*at == ')' && depth)
+            depth--;
+    }
+    return at;
+}
+
+/* Returns the value that is the rest of the argument, or of the quoted text, that we are in. */
+static struct span rest_of_argument(const struct scanner *self, const char *value)
+{
+    const char *end = value;
+    while (*end && *end != self->quote)
+        end += *end == '\\' && self->quote == '"' && end[1] ? 2 : 1;
+    return (struct span){value, end};
+}
+
+/* Returns the value that is one word of a script, or one field of a query or a connection string.
+ */
+static struct span rest_of_word(const struct scanner *self, const char *value)
+{
+    const char stops[] = {' ', '\t', '\n', ';', '&', '|', ')', self->quote, '\0'};
+    return (struct span){value, find_unquoted(value, stops)};
+}
+
+/* Finds the password in "://user:password@host". The password may have an '@' of its own. */
+static struct span url_password(const char *authority)
+{
+    const size_t length = strcspn(authority, "/" SPACES);
+    const char *host = memrchr(authority, '@', length);
+    const char *colon = host ? memchr(authority, ':', (size_t)(host - authority)) : NULL;
+    return colon ? (struct span){colon + 1, host} : (struct span){0};
+}
+
+/* Finds the value in "Authorization: Bearer VALUE" or "X-Api-Key: VALUE". */
+static struct span header_value(const struct scanner *self, struct span name)
+{
+    const char *value = skip_space(name.end + 1);
+    const bool has_hyphen = memchr(name.start, '-', span_length(name));
+    /* Without the space, "my-secret:latest" is more likely an image or a host. */
+    const bool is_header = ends_with_any(name, "authorization") ||
+                           text_starts_with_nocase(name.start, "x-") ||
+                           (has_hyphen && value > name.end + 1);
+    if (!is_header || !names_secret(name, value))
+        return (struct span){0};
+    const struct span scheme = name_at(value);
+    if (*scheme.end == ' ' && ends_with_any(scheme, "basic bearer token"))
+        value = skip_space(scheme.end);
+    if (self->quote || name.start == self->argument)
+        return rest_of_argument(self, value);
+    return rest_of_word(self, value);
+}
+
+/* Finds the string in JSON's "password": "STRING", whose quotes may be escaped for a shell. */
+static struct span json_value(struct span name)
+{
+    const size_t quote_length = *name.end == '\\' ? 2 : 1;
+    if (name.end[quote_length - 1] != '"' || name.end[quote_length] != ':')
+        return (struct span){0};
+    const char *opening = skip_space(name.end + quote_length + 1);
+    if (strncmp(opening, name.end, quote_length) != 0 || !names_secret(name, opening))
+        return (struct span){0};
+    const char *value = opening + quote_length;
+    const char *end = value;
+    while (*end && strncmp(end, opening, quote_length) != 0)
+        end += *end == '\\' && end[1] ? 2 : 1;
+    return (struct span){value, end};
+}
+
+/* Some services start their tokens with a prefix, for the very purpose of being recognised. */
+static bool is_issued_token(struct span name)
+{
+    static const char prefixes[][12] = {"ghp_",   "gho_",  "ghs_",  "ghu_",    "github_pat_",
+                                        "glpat-", "xoxb-", "xoxp-", "sk-ant-", "sk-proj-"};
+    for (size_t i = 0; span_length(name) >= 26 && i < LENGTH(prefixes); i++)
+        if (strncmp(name.start, prefixes[i], strlen(prefixes[i])) == 0)
+            return true;
+    return false;
+}
+
+/* Skips the space between two words of one command, which may go on in the next line. */
+static const char *skip_blanks(const char *at)
+{
+    while (isblank((unsigned char)*at) || strncmp(at, "\\\n", 2) == 0)
+        at += *at == '\\' ? 2 : 1;
+    return at;
+}
+
+/* Finds the secret that the name is, or that it introduces. */
+static struct span secret_of(const struct scanner *self, struct span name)
+{
+    const char *after = name.end;
+    if (is_issued_token(name))
+        return name;
+    if (strncmp(after, "://", 3) == 0)
+        return url_password(after + 3);
+    if (*after == ':')
+        return header_value(self, name);
+    if (*after == '=' && names_secret(name, after + 1))
+        return name.start == self->argument ? rest_of_argument(self, after + 1)
+                                            : rest_of_word(self, after + 1);
+    if (is_one_of(*after, "\\\""))
+        return json_value(name);
+    const char *next = skip_blanks(after);
+    if (next > after && precedes_secret(name, next))
+        return rest_of_word(self, next);
+    return (struct span){0};
+}
+
+static void pass_punctuation(struct scanner *self)
+{
+    const char c = *self->at++;
+    if (c == '\\' && is_one_of(*self->at, "\\'\"") && self->quote != '\'') {
+        self->at++;
+    } else if (c == self->quote) {
+        self->quote = 0;
+    } else if (!self->quote && is_one_of(c, "'\"")) {
+        self->quote = c;
+        self->argument = self->at;
+    }
+}
+
+static struct span next_secret(struct scanner *self)
+{
+    while (*self->at) {
+        const struct span name = name_at(self->at);
+        if (!span_length(name)) {
+            pass_punctuation(self);
+            continue;
+        }
+        const struct span secret = secret_of(self, name);
+        if (span_length(secret)) {
+            self->at = secret.end;
+            return secret;
+        }
+        /* The value of an option may be an assignment in turn, as in --env=PASSWORD=VALUE. */
+        if (name.start == self->argument && *name.start == '-' && *name.end == '=')
+            self->argument = name.end + 1;
+        self->at = name.end;
+    }
+    return (struct span){0};
+}
+
+static const char *mask(struct arena *arena, const char *text, bool is_script)
+{
+    struct scanner scanner = {.at = text, .argument = is_script ? NULL : text};
+    string_list pieces = {0};
+    for (struct span secret; (secret = next_secret(&scanner)).start; text = secret.end)
+        APPEND(arena, pieces, arena_slice(arena, text, (size_t)(secret.start - text)));
+    if (!pieces.count)
+        return text;
+    APPEND(arena, pieces, text);
+    return list_join(arena, pieces, MASK);
+}
+
+const char *secrets_mask_script(struct arena *arena, const char *script)
+{
+    return shows_secrets ? script : mask(arena, script, true);
+}
+
+/* A shell takes its script after -c, which may end a cluster such as -ec. */
+static bool precedes_script(struct span option)
+{
+    return span_length(option) >= 2 && option.start[0] == '-' && option.start[1] != '-' &&
+           option.end[-1] == 'c';
+}
+
+string_list secrets_mask_words(struct arena *arena, string_list words)
+{
+    if (shows_secrets)
+        return words;
+    string_list masked = {0};
+    struct span option = name_at("");
+    EACH (word, words) {
+        const bool is_secret = precedes_secret(option, *word);
+        APPEND(arena, masked, is_secret ? MASK : mask(arena, *word, precedes_script(option)));
+        const struct span name = name_at(*word);
+        option = *name.end ? name_at("") : name;
+    }
+    return masked;
+}
