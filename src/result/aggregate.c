@@ -18,6 +18,10 @@ static const struct count_status crowded = {
     STATUS_SCALED, CAUSE_MULTIPLEXED,
     "an estimate: another program took counters during the run, so the event was multiplexed "
     "with that program's events, and was scaled up to the whole time"};
+static const struct count_status never_seen = {
+    STATUS_PARTIAL, CAUSE_OTHER,
+    "a lower bound, and no estimate: the event was multiplexed, and did not occur while it had a "
+    "counter. '--multiplex passes' gives exact figures"};
 static const struct count_status no_level = {
     STATUS_NOT_COUNTED, CAUSE_OTHER,
     "no reading: the sensor gave none, or the task was never on a CPU"};
@@ -230,6 +234,9 @@ static struct row make_row(const struct row_spec *row_spec, struct span span)
         row_spec->formula ? formula_evaluate(row_spec->formula, read_row_operand, &operands)
                           : add_up(row_spec->sums, span);
     row.status = status_weaker(row.status, count.status);
+    if (row.status.code == STATUS_SCALED && count.status.cause == CAUSE_MULTIPLEXED &&
+        count.value == 0 && count.raw == 0)
+        row.status = never_seen;
     row.value = count.value;
     row.raw = count.raw;
     row.enabled_ns = count.enabled_ns;

@@ -3,6 +3,7 @@
 #include <string.h>
 #include <sys/utsname.h>
 
+#include "base/text.h"
 #include "job/rows.h"
 #include "run/mpi_env.h"
 #include "run/wait.h"
@@ -141,6 +142,22 @@ static bool may_go_on(struct measurement *self)
     return !report->interruption;
 }
 
+static void note_work(struct measurement *self, const struct run *run)
+{
+    const struct plan *plan = self->job->plan;
+    const struct workload *workload = &self->execution.workload;
+    struct pass_work work = {.page_faults = workload->page_faults};
+    /* On whole CPUs the reference also counts what other programs do. */
+    if (run->has_reference && !plan->request.cpus &&
+        text_equal_nocase(plan->request.reference->name, "instructions"))
+        work.instructions = (uint64_t)run->reference;
+    /* Each access that a watchpoint sees costs a trap, so the passes' times differ with their
+     * counts. */
+    if (!plan_has_watchpoints(plan))
+        work.cpu_ns = workload->user_ns + workload->system_ns;
+    APPEND(self->job->machine.arena, self->work, work);
+}
+
 static bool run_pass(struct measurement *self, int pass, struct error *error)
 {
     if (!self->hooks.before(self->hooks.context, error))
@@ -155,6 +172,7 @@ static bool run_pass(struct measurement *self, int pass, struct error *error)
         return fail_memory(error);
     keep_pass(self, pass);
     note_reference(self, run);
+    note_work(self, run);
     return self->hooks.after(self->hooks.context, error);
 }
 
@@ -202,21 +220,48 @@ static void begin_report(const struct measurement *self, struct report *report)
         report->reference = job->plan->request.reference->name;
 }
 
-static bool was_off_in(const struct report *report, int pass)
+static bool needs_pass(const struct plan *plan, const struct row_spec *row_spec, int pass)
 {
-    return (size_t)pass < report->runs.count && !report->runs.items[pass].elapsed_ns;
-}
-
-/* Whether the row needs a pass that ended before -D or --control had let it count. */
-static bool was_off_for(const struct measurement *self, const struct row_spec *row_spec)
-{
-    const struct plan *plan = self->job->plan;
-    for (size_t i = 0; row_spec->pass > 0 && i < row_spec->sum_count; i++)
+    for (size_t i = 0; pass < row_spec->pass && i < row_spec->sum_count; i++)
         EACH (slot, row_spec->sums[i].slots)
             if (*slot < plan->counter_slots &&
-                was_off_in(self->report, plan_pass_of(plan, plan_group_of(plan, *slot))))
+                plan_pass_of(plan, plan_group_of(plan, *slot)) == pass)
                 return true;
-    return was_off_in(self->report, row_spec->pass);
+    return pass == row_spec->pass;
+}
+
+/*
+ * Weakens the rows that need a pass whose work was unlike the first's. That goes into a copy of the
+ * row specs, so that it also reaches the rows of a collector's parts, and no later repeat.
+ */
+static struct aggregation mark_unlike_passes(const struct measurement *self)
+{
+    struct arena *arena = self->job->machine.arena;
+    struct aggregation marked = self->aggregation;
+    for (size_t pass = 1; pass < self->work.count; pass++) {
+        const struct count_status status =
+            pass_work_compare(arena, self->work.items, &self->work.items[pass], (int)pass);
+        if (!status.reason)
+            continue;
+        const struct aggregation before = marked;
+        marked = (struct aggregation){0};
+        EACH (row_spec, before.row_specs) {
+            struct row_spec *copy = APPEND(arena, marked.row_specs, *row_spec);
+            if (copy && needs_pass(self->job->plan, copy, (int)pass))
+                copy->row.status = status_weaker(copy->row.status, status);
+        }
+    }
+    return arena->failed ? self->aggregation : marked;
+}
+
+/* Marks the rows that need a pass which ended before -D or --control had let it count. */
+static void mark_idle_passes(const struct measurement *self)
+{
+    const row_list *rows = &self->report->counts;
+    EACH (run, self->report->runs)
+        for (size_t i = 0; !run->elapsed_ns && i < rows->count; i++)
+            if (needs_pass(self->job->plan, &self->aggregation.row_specs.items[i], run->pass))
+                aggregate_mark_off(&(row_list){&rows->items[i], 1, 1});
 }
 
 static bool make_report(struct measurement *self, struct error *error)
@@ -224,10 +269,9 @@ static bool make_report(struct measurement *self, struct error *error)
     const struct job *job = self->job;
     struct report *report = self->report;
     struct arena *arena = job->machine.arena;
-    aggregate_rows(&self->aggregation, NULL, self->combined, report->counts.items);
-    EACH (row, report->counts)
-        if (was_off_for(self, &self->aggregation.row_specs.items[row - report->counts.items]))
-            aggregate_mark_off(&(row_list){row, 1, 1});
+    const struct aggregation marked = mark_unlike_passes(self);
+    aggregate_rows(&marked, NULL, self->combined, report->counts.items);
+    mark_idle_passes(self);
     for (size_t i = 0; report->passes > 1 && i < report->counts.count; i++) {
         const size_t pass = (size_t)self->aggregation.row_specs.items[i].pass;
         if (pass < report->runs.count)
@@ -237,8 +281,11 @@ static bool make_report(struct measurement *self, struct error *error)
 
     warn_of_counts(self);
     const struct execution *execution = &self->execution;
-    if (execution->collector)
+    if (execution->collector) {
+        execution->collector->aggregation = &marked;
         execution->collector->ops->report(execution->collector, self->combined, report);
+        execution->collector->aggregation = &self->aggregation;
+    }
     if (execution->attachment.scopes.count && !report->interval_ns &&
         !attachment_add_totals(&execution->attachment, &execution->counting, report, error))
         return false;
@@ -312,6 +359,7 @@ bool measurement_run(struct measurement *measurement, struct report *report, str
     struct attachment *attachment = &measurement->execution.attachment;
     const bool is_first = !measurement->report;
     measurement->report = report;
+    measurement->work.count = 0;
     begin_report(measurement, report);
     const bool counted = count(measurement, is_first, error);
     measurement->has_lost_attached_tasks = attachment->is_open && !attachment->living;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "run/execution.h"
+#include "run/pass_work.h"
 
 /* What to do just before and after each run of the command. False ends the measurement. */
 struct run_hooks {
@@ -18,7 +19,8 @@ struct measurement {
     struct report *report; /* the latest, or NULL before the first */
     struct aggregation aggregation;
     struct intervals intervals;
-    struct reading *combined; /* a snapshot with each slot as its own pass left it */
+    struct reading *combined;     /* a snapshot with each slot as its own pass left it */
+    ARRAY(struct pass_work) work; /* for each run of the latest report */
     bool has_lost_attached_tasks;
 };
 

@@ -59,6 +59,19 @@ in_passes() {
         '[.runs[] | [.counts[].value]] == [[10, 20, 30, 40], [10, 50, 80]]'
 }
 
+@test "a pass that finds nothing left to do gives partial counts, in each command's rows too" {
+    watch
+    local -r once='[ -e built ] || { : >built; work variables 10; }'
+    count --multiplex passes -e "$five" sh -c "$once"
+    check 'column([.status, .value]) == [["counted", 10], ["counted", 20], ["counted", 30], ["counted", 40], ["partial", 0]]' \
+        'any(.warnings[]; mentions("pass 2 did different work from pass 1, with [0-9]+ page faults"))'
+    rm built
+    count --multiplex passes --per-command -e "$five" sh -c "$once"
+    check "[.counts[] | select(.event == \"${W[4]}\").status] | length > 0 and all(. == \"partial\")"
+    count --multiplex passes --strict --pre 'rm -f built' -e "$five" sh -c "$once"
+    check 'column([.status, .value]) == [range(1; 6) | ["counted", 10 * .]]'
+}
+
 @test "the reference rides in every pass, and a wide spread is a warning" {
     watch
     in_passes '[ $pass != 2 ] || work spin 150'
@@ -281,8 +294,10 @@ in_passes() {
     ctrstat --strict -e "${W[0]}" -G / true 2>/dev/null || skip "cannot count in the root cgroup"
     count --slice 600000 -e "$eight" -G / work variables 10
     check 'column(.status)[4:] | unique == ["not-counted"]'
-    count --slice 1 -e "$eight" -G / work spin 100
-    check 'column(.status) | unique == ["scaled"]'
+    # No store hits these watchpoints, and a slice that saw none is no estimate of the others.
+    count --slice 1 -e "$eight" -G / work spin 300
+    check 'column([.status, .value]) | unique == [["partial", 0]]' \
+        'all(.counts[]; .running_ns < .enabled_ns and (.reason | mentions("no estimate")))'
 }
 
 @test "a pinned watchpoint stays exact while the others take turns" {

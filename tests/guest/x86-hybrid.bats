@@ -121,7 +121,7 @@ GUEST
     recorded lacking-plan
     holds '[.opens[].pmu] == ["cpu_core"]'
     recorded lacking-listed
-    [[ $output == L1-dcache-load-misses ]]
+    grep -qx L1-dcache-load-misses <<<"$output"
 }
 
 @test "--no-merge gives a command's exact count on each kind of core" {

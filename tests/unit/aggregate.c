@@ -57,6 +57,7 @@ TEST(readings_are_subtracted_then_scaled_then_added)
     static const struct addition sums[] = {
         {"two CPUs", "counted 12 12 30/30", .after = {READING(5, 10, 10), READING(7, 20, 20)}},
         {"a sleeping task", "counted 0 0 0/0", .after = {READING(0, 0, 0)}},
+        {"never seen in its share", "partial 0 0 3/5", .after = {READING(0, 3, 5)}},
         {"rounded up", "scaled 2 1 3/5", .after = {READING(1, 3, 5)}},
         {"rounded down", "scaled 1 1 3/4", .after = {READING(1, 3, 4)}},
         {"each by its own time", "scaled 410 110 50/80",
