@@ -199,10 +199,14 @@ libcore_a_SOURCES = \
 	src/result/gate.c \
 	src/result/intervals.c \
 	src/result/intervals.h \
+	src/result/likeness.c \
+	src/result/likeness.h \
 	src/result/merge.c \
 	src/result/merge.h \
 	src/result/merge_overlap.c \
 	src/result/merge_totals.c \
+	src/result/noise.c \
+	src/result/noise.h \
 	src/result/ranks.c \
 	src/result/ranks.h \
 	src/result/repeats.c \

@@ -4,6 +4,7 @@
 #include <strings.h>
 
 #include "base/text.h"
+#include "result/likeness.h"
 #include "result/statistics.h"
 
 const char *direction_name(enum direction direction)
@@ -79,39 +80,34 @@ static void pair_rows(struct arena *arena, struct comparison *comparison, row_li
     arena->failed |= scratch.failed;
 }
 
-/* Describes what a row was counted on. Two counts are comparable if these texts are equal. */
-static const char *target_text(struct arena *arena, const struct report *report,
-                               const struct row *row)
+/* Marks the changes from this index on whose event also has a total. */
+static void mark_parts(struct arena *arena, struct comparison *comparison, size_t first)
 {
-    if (scope_has(&row->scope, SCOPE_CPU))
-        return "its CPU";
-    if (report->cpus && !report->has_all_cpus)
-        return arena_printf(arena, "the CPUs %s", report->cpus);
-    if (report->cpus || row->is_socket_wide)
-        return "all CPUs";
-    return report->lacks_children ? "tasks without their children" : "tasks";
+    string_list totals = {0};
+    const struct change *end = comparison->changes.items + comparison->changes.count;
+    for (const struct change *change = comparison->changes.items + first; change < end; change++)
+        if (!change_subject(change)->scope.keys)
+            APPEND(arena, totals, change_subject(change)->event);
+    for (struct change *change = comparison->changes.items + first; change < end; change++) {
+        const struct row *row = change_subject(change);
+        EACH (event, totals)
+            change->is_part |= row->scope.keys && text_equal_nocase(*event, row->event);
+    }
 }
 
-/* Says why two counts of one event name measure different things, or gives NULL. */
-static const char *find_mismatch(struct arena *arena, const struct report *const reports[2],
-                                 const struct row *const rows[2])
+const char *comparison_flaw(const struct report *report)
 {
-    const char *mismatch =
-        rows_mismatch(rows[0], rows[1], reports[0]->machine.cpu, reports[1]->machine.cpu);
-    if (mismatch)
-        return mismatch;
-    if (rows[0]->domain != rows[1]->domain)
-        return arena_printf(arena, "one counts in %s mode, and the other in %s",
-                            domain_text(rows[0]->domain), domain_text(rows[1]->domain));
-    const char *const targets[] = {target_text(arena, reports[0], rows[0]),
-                                   target_text(arena, reports[1], rows[1])};
-    const bool shares_cpus =
-        reports[0]->cpus && reports[1]->cpus && strcmp(reports[0]->cpus, reports[1]->cpus) == 0;
-    if (!shares_cpus && strcmp(targets[0], targets[1]) != 0)
-        return arena_printf(arena, "one counts %s, and the other %s", targets[0], targets[1]);
-    if (!run_stats_mean(reports[0]).paused_ns != !run_stats_mean(reports[1]).paused_ns)
-        return "one counts a whole run, and the other a part, by -D, --control or --interval-count";
-    return NULL;
+    if (run_stats_mean(report).interruption)
+        return "was interrupted";
+    return report_failed_run(report) ? "failed" : NULL;
+}
+
+/* Says why no count of two reports can be compared, or gives NULL. */
+static const char *find_shared_obstacle(struct arena *arena, const struct report *a,
+                                        const struct report *b)
+{
+    const char *flaw = comparison_flaw(a) ? comparison_flaw(a) : comparison_flaw(b);
+    return flaw ? arena_printf(arena, "a run %s", flaw) : runs_unlike(arena, a, b);
 }
 
 static const char *find_obstacle(struct arena *arena, const struct comparison *comparison,
@@ -120,41 +116,70 @@ static const char *find_obstacle(struct arena *arena, const struct comparison *c
     const struct row *const rows[] = {change->base, change->row};
     const struct report *const reports[] = {comparison->reports.items,
                                             &comparison->reports.items[change->report]};
-    if (report_failed_run(reports[0]) || report_failed_run(reports[1]))
-        return "a run failed";
     if (!change->base || !change->row)
         return "only one of the two reports has this count";
-    for (size_t i = 0; i < LENGTH(rows); i++)
-        if (!status_has_value(rows[i]->status.code) || rows[i]->status.code == STATUS_PARTIAL)
-            return arena_printf(arena, "%s: %s", status_name(rows[i]->status.code),
-                                rows[i]->status.reason);
-    return find_mismatch(arena, reports, rows);
+    for (size_t i = 0; i < LENGTH(rows); i++) {
+        const struct count_status status = rows[i]->status;
+        if (!status_has_value(status.code) || status.code == STATUS_PARTIAL)
+            return arena_printf(arena, "%s: %s", status_name(status.code), status.reason);
+        /* Earlier releases saved such a count as an estimate. */
+        if (status.code == STATUS_SCALED && rows[i]->value == 0)
+            return "a multiplexed event that read nothing is no estimate of 0";
+    }
+    return counts_unlike(arena, reports, rows);
 }
 
-static struct stats stats_of_row(const struct row *row)
+/* Noise would hardly give a large count twice, and gives none if both reports are of one run. */
+static bool is_reproduced(const struct change *change, const struct report *a,
+                          const struct report *b)
 {
-    return row->stats ? *row->stats : (struct stats){.n = 1, .mean = row->value};
+    enum { LARGE_COUNT = 1000 };
+    if (change->base->value != change->row->value)
+        return false;
+    return change->base->value >= LARGE_COUNT ||
+           run_stats_mean(a).elapsed_ns == run_stats_mean(b).elapsed_ns;
 }
 
-/* A simulator is deterministic, so a single run of it has a known spread of 0. */
-static bool knows_spread(const struct row *row)
+static void find_noise(const struct comparison *comparison, struct change *change)
 {
-    return stats_of_row(row).n > 1 || row->status.code == STATUS_SIMULATED;
+    const struct report *base = comparison->reports.items;
+    const struct report *other = &comparison->reports.items[change->report];
+    struct noise *noises = change->noises;
+    noises[0] = noise_of(base, change->base);
+    noises[1] = noise_of(other, change->row);
+    if (change->base->value != change->row->value && row_adds_up(change->base))
+        change->window_error = __builtin_fabsl(change->base->value) * durations_gap(base, other);
+    change->allowance = noises[0].roughness + noises[1].roughness + change->window_error;
+    change->is_bounded = true;
+    if (is_reproduced(change, base, other))
+        return;
+    for (size_t i = 0; i < LENGTH(change->noises); i++) {
+        if (noises[i].stats.n > 1)
+            continue;
+        change->is_bounded &= noises[i].is_steady;
+        change->allowance += noises[i].jitter;
+    }
 }
 
 static void estimate_change(struct change *change, double chance)
 {
-    const struct stats base = stats_of_row(change->base);
-    const struct stats other = stats_of_row(change->row);
-    const value_t size = base.mean < 0 ? -base.mean : base.mean;
+    const struct stats *base = &change->noises[0].stats;
+    const struct stats *other = &change->noises[1].stats;
+    const value_t size = __builtin_fabsl(base->mean);
     const value_t to_percent = size > 0 ? 100 / size : 0;
-    change->has_percent = size > 0 || other.mean == 0;
-    change->percent = (other.mean - base.mean) * to_percent;
-    if (!knows_spread(change->base) || !knows_spread(change->row))
+    change->has_percent = size > 0 || other->mean == 0;
+    change->percent = (other->mean - base->mean) * to_percent;
+    if (!change->is_bounded)
         return;
-    const struct confidence_interval range = statistics_difference(&base, &other, chance);
+    struct confidence_interval range = statistics_difference(base, other, chance);
+    range.low -= change->allowance;
+    range.high += change->allowance;
     const value_t slack = size * SAME_WITHIN_PERCENT / 100;
-    change->has_interval = size > 0 || (range.low == 0 && range.high == 0);
+    /* Single runs get a verdict from their kind of event, but only a simulator's spread is known.
+     */
+    const bool knows_spread =
+        base->n > 1 || other->n > 1 || change->base->status.code == STATUS_SIMULATED;
+    change->has_interval = knows_spread && (size > 0 || (range.low == 0 && range.high == 0));
     change->interval =
         (struct confidence_interval){range.low * to_percent, range.high * to_percent};
     if (range.low > 0 || range.high < 0)
@@ -181,11 +206,6 @@ static void gather_warnings(struct arena *arena, struct comparison *comparison)
     }
 }
 
-static size_t count_ranks(const struct report *report)
-{
-    return report_is_merged(report) ? report->runs.count : 1;
-}
-
 static void warn_of_differences(struct arena *arena, struct comparison *comparison,
                                 const struct report *a, const struct report *b)
 {
@@ -204,10 +224,6 @@ static void warn_of_differences(struct arena *arena, struct comparison *comparis
         APPEND(arena, comparison->warnings,
                arena_printf(arena, "the machines differ, which can change counts: %s",
                             list_join(arena, differences, "; ")));
-    if (count_ranks(a) != count_ranks(b))
-        APPEND(arena, comparison->warnings,
-               arena_printf(arena, "the totals are over different numbers of ranks: %zu and %zu",
-                            count_ranks(a), count_ranks(b)));
 }
 
 /* Lists the totals and the rows that another run could also have, which excludes those of a pid. */
@@ -222,24 +238,39 @@ static row_list comparable_rows(struct arena *arena, const struct report *report
     return rows;
 }
 
+static void add_changes(struct arena *arena, struct comparison *comparison, row_list base,
+                        size_t index)
+{
+    const struct report *report = &comparison->reports.items[index];
+    const char *obstacle = find_shared_obstacle(arena, comparison->reports.items, report);
+    const size_t first = comparison->changes.count;
+    pair_rows(arena, comparison, base, comparable_rows(arena, report), index);
+    if (first < comparison->changes.count)
+        mark_parts(arena, comparison, first);
+    for (size_t i = first; i < comparison->changes.count; i++) {
+        struct change *change = &comparison->changes.items[i];
+        change->obstacle = obstacle ? obstacle : find_obstacle(arena, comparison, change);
+        if (change->obstacle)
+            continue;
+        find_noise(comparison, change);
+        /* A change is a significance test if either spread is above 0. */
+        comparison->tests +=
+            change->noises[0].stats.stddev > 0 || change->noises[1].stats.stddev > 0;
+    }
+}
+
 void comparison_make(struct arena *arena, report_list reports, struct comparison *comparison)
 {
     *comparison = (struct comparison){.reports = reports};
     const row_list base = comparable_rows(arena, reports.items);
     for (size_t i = 1; i < reports.count; i++) {
-        pair_rows(arena, comparison, base, comparable_rows(arena, &reports.items[i]), i);
+        add_changes(arena, comparison, base, i);
         warn_of_differences(arena, comparison, reports.items, &reports.items[i]);
     }
     gather_warnings(arena, comparison);
-    EACH (change, comparison->changes) {
-        change->obstacle = find_obstacle(arena, comparison, change);
-        /* A change is a significance test if both spreads are known, and either is above 0. */
-        if (!change->obstacle && knows_spread(change->base) && knows_spread(change->row))
-            comparison->tests +=
-                stats_of_row(change->base).stddev > 0 || stats_of_row(change->row).stddev > 0;
-    }
     /* Bonferroni's correction: equal commands show any difference in at most 5% of comparisons. */
+    comparison->chance = 0.05 / (double)(comparison->tests ? comparison->tests : 1);
     EACH (change, comparison->changes)
         if (!change->obstacle)
-            estimate_change(change, 0.05 / (double)(comparison->tests ? comparison->tests : 1));
+            estimate_change(change, comparison->chance);
 }

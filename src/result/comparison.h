@@ -1,6 +1,7 @@
 /* Compares the counts of reports with the first one, the baseline, with confidence intervals. */
 #pragma once
 
+#include "result/noise.h"
 #include "result/repeats.h"
 #include "result/statistics.h"
 
@@ -12,6 +13,12 @@ struct change {
     size_t report;                /* the index of the report that row is from */
     const struct row *base, *row; /* either is NULL where its report lacks it */
     const char *obstacle;         /* why the two can't be compared at all, or NULL */
+    bool is_part;                 /* the row has a scope, and its event also has a total */
+
+    struct noise noises[2]; /* of base and of row */
+    bool is_bounded;        /* repeats or the kind of event tell how far the change may be off */
+    value_t window_error;   /* how much of it may come from counting for a little longer */
+    value_t allowance;      /* how far it may be off in all, beyond the spread of the repeats */
 
     /* These are percentages of the baseline, so there are none if only the baseline is 0. */
     bool has_percent, has_interval;
@@ -35,11 +42,14 @@ struct comparison {
     report_list reports;
     ARRAY(struct change) changes;    /* by report, and then in the baseline's order */
     size_t tests;                    /* how many changes share the 5% chance of a false alarm */
+    double chance;                   /* each one's share of it */
     string_list warnings;            /* the reports' own, each once */
     limit_result_list limit_results; /* filled in by gate_apply() */
 };
 
 void comparison_make(struct arena *arena, report_list reports, struct comparison *comparison);
+/* Says why a report's counts are not those of a whole run that went well, or gives NULL. */
+const char *comparison_flaw(const struct report *report);
 const char *outcome_name(enum outcome outcome);
 const char *direction_name(enum direction direction);
 
@@ -68,3 +78,7 @@ bool limit_parse(struct arena *arena, const char *text, struct limit *limit, str
 /* Fills in comparison->limit_results, and returns the worst outcome. */
 enum outcome gate_apply(struct arena *arena, struct comparison *comparison,
                         const limit_list *limits);
+/* Gives the worst outcome of one change under the comparison's limits. False if it is under none.
+ */
+bool gate_outcome_of(struct arena *arena, const struct comparison *comparison,
+                     const struct change *change, enum outcome *outcome);

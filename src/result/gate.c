@@ -1,8 +1,10 @@
-/* Holds the changes between two reports to limits. What was not measured never passes. */
+/* Holds the changes between two reports to limits. Only what is shown to be within passes. */
 #include "result/comparison.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "base/text.h"
 
@@ -27,23 +29,90 @@ bool limit_parse(struct arena *arena, const char *text, struct limit *limit, str
            with_hint(error, "as in instructions=+1%% or ipc=-0.5%%");
 }
 
-static struct limit_result check_change(struct arena *arena, const struct limit *limit,
-                                        const struct change *change)
+/* Where a change lies against a limit, in the event's own unit. */
+struct excess {
+    value_t mean;      /* above 0 if the means are past the limit */
+    value_t margin;    /* of the confidence interval, from the spread of the repeats */
+    struct stats base; /* the baseline, with the spread that it gives to the excess */
+};
+
+static struct excess find_excess(const struct comparison *comparison, const struct limit *limit,
+                                 const struct change *change)
 {
-    if (change->obstacle)
-        return (struct limit_result){limit->text, OUTCOME_UNJUDGED, change->obstacle};
     const value_t base = change->base->value;
     const value_t step = (change->row->value - base) * (limit->is_floor ? -1 : 1);
-    const char *why = change->has_percent ? arena_printf(arena, "%+.4Lg%%", change->percent)
-                                          : "the baseline was 0";
-    /* The tiny margin keeps rounding from failing a change that is exactly at the limit. */
-    if (step * 100 <= (base < 0 ? -base : base) * limit->percent * (1 + 1e-15L))
-        return (struct limit_result){limit->text, OUTCOME_WITHIN, why};
-    if (change->has_interval && !change_is_significant(change))
-        return (struct limit_result){
-            limit->text, OUTCOME_UNJUDGED,
-            arena_printf(arena, "%s, but the runs vary by more than that; add repeats", why)};
-    return (struct limit_result){limit->text, OUTCOME_REGRESSION, why};
+    /* The tiny addition keeps rounding from failing a change that is exactly at the limit. */
+    const value_t allowed = __builtin_fabsl(base) * limit->percent / 100 * (1 + 1e-15L);
+    struct excess excess = {.mean = step - allowed, .base = change->noises[0].stats};
+    /* The limit is a share of the baseline, and so it is as uncertain as the baseline is. */
+    excess.base.stddev *= 1 + limit->percent / 100;
+    const struct confidence_interval range =
+        statistics_difference(&excess.base, &change->noises[1].stats, comparison->chance);
+    excess.margin = (range.high - range.low) / 2;
+    return excess;
+}
+
+static enum outcome judge(const struct comparison *comparison, const struct limit *limit,
+                          const struct change *change)
+{
+    if (change->obstacle || !change->is_bounded)
+        return OUTCOME_UNJUDGED;
+    const struct excess excess = find_excess(comparison, limit, change);
+    const value_t doubt = excess.margin + change->allowance;
+    if (excess.mean + doubt <= 0)
+        return OUTCOME_WITHIN;
+    const bool is_shown = excess.mean - doubt > 0 && change_is_significant(change);
+    return is_shown ? OUTCOME_REGRESSION : OUTCOME_UNJUDGED;
+}
+
+/* Rounds up to two digits, as the figure rests on a few runs and deserves no more. */
+static uint64_t round_runs(value_t runs)
+{
+    uint64_t unit = 1;
+    while (runs >= unit * 100)
+        unit *= 10;
+    return ((uint64_t)(runs / unit) + 1) * unit;
+}
+
+/* Says why a change that could be compared was not judged, and what would decide. */
+static const char *explain_doubt(struct arena *arena, const struct comparison *comparison,
+                                 const struct limit *limit, const struct change *change)
+{
+    enum { MOST_RUNS = 1000 * 1000 };
+    const struct noise *noises = change->noises;
+    const struct excess excess = find_excess(comparison, limit, change);
+    const value_t distance = __builtin_fabsl(excess.mean) - change->allowance;
+    const size_t runs = MIN(noises[0].stats.n, noises[1].stats.n);
+    if (distance <= 0 && noises[0].roughness + noises[1].roughness > 0)
+        return "a multiplexed estimate is too rough for this limit; count with --multiplex passes";
+    if (distance <= 0 && change->window_error > 0)
+        return "the durations differ too much for this limit; count for longer";
+    if (runs < 2 && (!change->is_bounded || distance <= 0))
+        return "this event varies, and one run does not tell how much; count both with -r 10";
+    value_t needed = MOST_RUNS;
+    if (distance > 0)
+        needed =
+            statistics_runs_needed(&excess.base, &noises[1].stats, comparison->chance, distance);
+    if (!(needed < MOST_RUNS))
+        return "the runs vary, and not even a million runs would decide so near the limit";
+    return arena_printf(arena,
+                        "the runs vary too much; about %" PRIu64 " runs of each would decide",
+                        round_runs(MAX(needed, runs)));
+}
+
+static const char *explain(struct arena *arena, const struct comparison *comparison,
+                           const struct limit *limit, const struct change *change)
+{
+    if (change->obstacle)
+        return change->obstacle;
+    const char *size = change->has_percent ? arena_printf(arena, "%+.4Lg%%", change->percent)
+                                           : "the baseline was 0";
+    if (change->has_interval && change->interval.low < change->interval.high)
+        size = arena_printf(arena, "%s (%+.4Lg%% to %+.4Lg%%)", size, change->interval.low,
+                            change->interval.high);
+    if (judge(comparison, limit, change) != OUTCOME_UNJUDGED)
+        return size;
+    return arena_printf(arena, "%s, but %s", size, explain_doubt(arena, comparison, limit, change));
 }
 
 static const char *event_names(struct arena *arena, const struct comparison *comparison)
@@ -55,41 +124,61 @@ static const char *event_names(struct arena *arena, const struct comparison *com
     return list_join(arena, names, ", ");
 }
 
-/* Checks the event's total. If it has none, each of its scopes must be within the limit. */
+/* A limit is on the event's total. If that has none, each of its scopes must be within it. */
+static bool is_limited(const struct change *change, const struct limit *limit)
+{
+    return !change->is_part && text_equal_nocase(change_subject(change)->event, limit->event);
+}
+
 static struct limit_result check_limit(struct arena *arena, const struct comparison *comparison,
                                        const struct limit *limit)
 {
-    bool has_total = false;
-    EACH (change, comparison->changes)
-        has_total |= text_equal_nocase(change_subject(change)->event, limit->event) &&
-                     !change_subject(change)->scope.keys;
-    struct limit_result worst = {0};
-    value_t worst_step = 0;
+    const struct change *worst = NULL;
+    enum outcome worst_outcome = OUTCOME_WITHIN;
     EACH (change, comparison->changes) {
-        const struct row *row = change_subject(change);
-        if (!text_equal_nocase(row->event, limit->event) || (has_total && row->scope.keys))
+        if (!is_limited(change, limit))
             continue;
-        const struct limit_result result = check_change(arena, limit, change);
-        const value_t step = limit->is_floor ? -change->percent : change->percent;
-        if (!worst.limit || result.outcome > worst.outcome ||
-            (result.outcome == worst.outcome && step > worst_step)) {
-            worst = result;
-            worst_step = step;
+        const enum outcome outcome = judge(comparison, limit, change);
+        const bool is_further = !worst || (limit->is_floor ? change->percent < worst->percent
+                                                           : change->percent > worst->percent);
+        if (outcome > worst_outcome || (outcome == worst_outcome && is_further)) {
+            worst = change;
+            worst_outcome = outcome;
         }
     }
-    if (worst.limit)
-        return worst;
+    if (worst)
+        return (struct limit_result){limit->text, worst_outcome,
+                                     explain(arena, comparison, limit, worst)};
     return (struct limit_result){
         limit->text, OUTCOME_UNJUDGED,
         arena_printf(arena, "neither report has it; they have %s", event_names(arena, comparison))};
+}
+
+/* A saved comparison keeps each limit only as it was typed, so this parses it again. */
+bool gate_outcome_of(struct arena *arena, const struct comparison *comparison,
+                     const struct change *change, enum outcome *outcome)
+{
+    bool has_limit = false;
+    *outcome = OUTCOME_WITHIN;
+    EACH (result, comparison->limit_results) {
+        struct limit limit;
+        struct error error;
+        if (!result->limit || !limit_parse(arena, result->limit, &limit, &error) ||
+            !is_limited(change, &limit))
+            continue;
+        has_limit = true;
+        const enum outcome own = judge(comparison, &limit, change);
+        *outcome = MAX(*outcome, own);
+    }
+    return has_limit;
 }
 
 static const char *why_not_comparable(struct arena *arena, const report_list *reports)
 {
     EACH (report, *reports) {
         const ptrdiff_t number = report - reports->items + 1;
-        if (report_failed_run(report))
-            return arena_printf(arena, "a run of #%td failed", number);
+        if (comparison_flaw(report))
+            return arena_printf(arena, "a run of #%td %s", number, comparison_flaw(report));
         const char *why =
             simulators_mismatch(arena, &reports->items->simulator, &report->simulator);
         if (why)

@@ -5,11 +5,14 @@
 #include <sys/param.h>
 
 #include "base/text.h"
+#include "result/likeness.h"
 #include "result/ranks.h"
 #include "result/statistics.h"
 
 /* The ranks' own warnings are limited, because one that names a process differs in each rank. */
 enum { MOST_WARNINGS = 10 };
+
+enum { MOST_SECONDS_BETWEEN_RANKS = 60 };
 
 static bool texts_match(const char *a, const char *b)
 {
@@ -83,6 +86,9 @@ bool merge_add(struct arena *arena, rank_report_list *ranks, const char *path,
     struct rank_report rank = {.path = path,
                                .rank_info = report->rank_info,
                                .started = report->started,
+                               .delay_ns = report->delay_ns,
+                               .time_limit_ns = report->time_limit_ns,
+                               .is_controlled = report->is_controlled,
                                .kernel = keep(arena, report->machine.kernel, earlier->kernel),
                                .cpu = keep(arena, report->machine.cpu, earlier->cpu),
                                .cpus = keep(arena, report->cpus, earlier->cpus),
@@ -104,6 +110,8 @@ bool merge_add(struct arena *arena, rank_report_list *ranks, const char *path,
     EACH (label, report->labels)
         APPEND(arena, rank.labels,
                (struct label){arena_copy(arena, label->key), arena_copy(arena, label->value)});
+    EACH (run, report->runs)
+        rank.lasted_ns += run->elapsed_ns + run->paused_ns;
     rank.run.exit_status = failed ? failed->exit_status : rank.run.exit_status;
     scope_set_text(&rank.run.scope, SCOPE_HOST, arena_copy(arena, report->machine.host));
     keep_rows(arena, report, &earlier->run, &rank.run);
@@ -237,6 +245,44 @@ static void drop_duplicates(struct arena *arena, rank_report_list *ranks, bool h
     warn_of(arena, report, what, &paths);
 }
 
+/* A time by which the rank had ended. Its start was rounded down to the second. */
+static time_t ended_by(const struct rank_report *rank)
+{
+    return rank->started + 1 + (time_t)((rank->lasted_ns + NS_PER_SECOND - 1) / NS_PER_SECOND);
+}
+
+static int latest_first(const void *first, const void *second)
+{
+    return ORDER(ended_by(second), ended_by(first));
+}
+
+/*
+ * Some launchers give no ID for a run, and others reuse theirs, so the file of a rank that died may
+ * be that of an earlier run. The ranks of one run overlap in time, so this drops those from before
+ * the last moment when none was running. With an ID, it allows for a slow launch and skewed clocks.
+ * Returns how many ranks the reports show there to be.
+ */
+static uint32_t drop_stale(struct arena *arena, rank_report_list *ranks, struct report *report)
+{
+    const time_t grace = report->rank_info.step ? MOST_SECONDS_BETWEEN_RANKS : 0;
+    const uint32_t size = ranks->items[ranks->count - 1].rank_info.rank + 1;
+    SORT(*ranks, latest_first);
+    time_t started = ranks->items->started;
+    size_t count = 1;
+    for (; count < ranks->count && ended_by(&ranks->items[count]) + grace > started; count++)
+        started = MIN(started, ranks->items[count].started);
+
+    const rank_report_list stale = {.items = ranks->items + count, .count = ranks->count - count};
+    struct rank_list paths = {0};
+    SORT(stale, by_rank);
+    EACH (rank, stale)
+        rank_list_add_name(arena, &paths, rank->path);
+    warn_of(arena, report, "left out, as of a run that ended before the latest began:", &paths);
+    ranks->count = count;
+    SORT(*ranks, by_rank);
+    return MAX(size, report->rank_info.size);
+}
+
 static const char *find_missing(struct arena *arena, const rank_report_list *ranks, uint32_t size)
 {
     struct rank_list missing = {0};
@@ -252,6 +298,21 @@ static const char *find_missing(struct arena *arena, const rank_report_list *ran
         return NULL;
     return arena_printf(arena, "%s %s missing, so the totals are lower bounds",
                         rank_list_text(arena, &missing), missing.count > 1 ? "are" : "is");
+}
+
+/* Says which ranks counted another part of their run than the first did, or gives NULL. */
+static const char *find_unlike_parts(struct arena *arena, const rank_report_list *ranks)
+{
+    const struct rank_report *first = ranks->items;
+    struct rank_list unlike = {0};
+    EACH (rank, *ranks)
+        if (rank->delay_ns != first->delay_ns || !rank->run.paused_ns != !first->run.paused_ns)
+            rank_list_add_run(arena, &unlike, &rank->run);
+    if (!unlike.count)
+        return NULL;
+    return arena_printf(arena,
+                        "-D, --control or --interval-count chose another part of the run in %s",
+                        rank_list_text(arena, &unlike));
 }
 
 static bool has_label(const struct rank_report *rank, const struct label *wanted)
@@ -280,14 +341,20 @@ static void warn_of_odd_ranks(struct arena *arena, const rank_report_list *ranks
     const struct rank_report *first = ranks->items;
     const char *program = first->command.count ? *first->command.items : NULL;
     struct rank_list failed = {0};
+    struct rank_list interrupted = {0};
     struct rank_list programs = {0};
+    struct rank_list arguments = {0};
     struct rank_list cpus = {0};
     struct rank_list childless = {0};
     EACH (rank, *ranks) {
         if (exit_status_is_failure(rank->run.exit_status))
             rank_list_add_run(arena, &failed, &rank->run);
+        if (rank->run.interruption)
+            rank_list_add_run(arena, &interrupted, &rank->run);
         if (!texts_match(rank->command.count ? *rank->command.items : NULL, program))
             rank_list_add_run(arena, &programs, &rank->run);
+        else if (!commands_match(&rank->command, &first->command))
+            rank_list_add_run(arena, &arguments, &rank->run);
         if (!texts_match(rank->cpu, first->cpu))
             rank_list_add_run(arena, &cpus, &rank->run);
         if (rank->lacks_children)
@@ -296,7 +363,9 @@ static void warn_of_odd_ranks(struct arena *arena, const rank_report_list *ranks
     if (childless.count < ranks->count)
         warn_of(arena, report, "-i left out threads and children in", &childless);
     warn_of(arena, report, "the command failed in", &failed);
+    warn_of(arena, report, "the run was interrupted in", &interrupted);
     warn_of(arena, report, "another program than the one named was counted in", &programs);
+    warn_of(arena, report, "the command had other arguments than those named in", &arguments);
     warn_of(arena, report, arena_printf(arena, "the CPU is not '%s' in", first->cpu), &cpus);
 }
 
@@ -334,9 +403,14 @@ void merge_make(struct arena *arena, rank_report_list ranks, struct report *repo
     if (has_ranks)
         keep_one_job(arena, &ranks, report);
     drop_duplicates(arena, &ranks, has_ranks, report);
-    const char *missing = has_ranks ? find_missing(arena, &ranks, report->rank_info.size) : NULL;
-    if (missing)
-        report_warn(arena, report, missing);
+    const char *flaw = NULL;
+    if (has_ranks) {
+        const uint32_t size = drop_stale(arena, &ranks, report);
+        flaw = find_missing(arena, &ranks, size);
+    }
+    flaw = flaw ? flaw : find_unlike_parts(arena, &ranks);
+    if (flaw)
+        report_warn(arena, report, flaw);
 
     const struct rank_report *first = ranks.items;
     report->command = first->command;
@@ -346,18 +420,21 @@ void merge_make(struct arena *arena, rank_report_list ranks, struct report *repo
     report->machine.kernel = first->kernel;
     report->machine.cpu = first->cpu;
     report->simulator = first->simulator;
+    report->delay_ns = first->delay_ns;
     keep_common_labels(arena, &ranks, report);
     EACH (rank, ranks) {
         report->started = MIN(report->started, rank->started);
         report->cpus = texts_match(rank->cpus, report->cpus) ? report->cpus : NULL;
         report->lacks_children |= rank->lacks_children;
+        report->time_limit_ns = MAX(report->time_limit_ns, rank->time_limit_ns);
+        report->is_controlled |= rank->is_controlled;
         report->hidden = MAX(report->hidden, rank->hidden);
         APPEND(arena, report->runs, rank->run);
     }
     if (arena->failed)
         return;
     warn_of_odd_ranks(arena, &ranks, report);
-    merge_add_up(arena, &ranks, missing, report);
+    merge_add_up(arena, &ranks, flaw, report);
     gather_warnings(arena, &ranks, report);
     EACH (run, report->runs)
         EACH (row, run->counts)

@@ -8,6 +8,9 @@ struct rank_report {
     const char *path;
     struct rank_info rank_info;
     time_t started;
+    uint64_t lasted_ns; /* all of its runs together */
+    uint64_t delay_ns, time_limit_ns;
+    bool is_controlled;
     const char *kernel, *cpu, *cpus;
     bool lacks_children;
     size_t hidden;
@@ -48,6 +51,6 @@ struct rank_rows {
 int rank_rows_by_position(const void *first, const void *second);
 /* Marks the rows that would count a host's CPUs or sockets twice. False if counts may be lost. */
 bool rank_rows_mark_covered(const struct rank_rows *inputs);
-/* Sets report->counts to the totals. missing_ranks is a warning that some are absent, or NULL. */
-void merge_add_up(struct arena *arena, const rank_report_list *ranks, const char *missing_ranks,
+/* Sets report->counts to the totals. flaw says why all of them are partial, or is NULL. */
+void merge_add_up(struct arena *arena, const rank_report_list *ranks, const char *flaw,
                   struct report *report);

@@ -4,6 +4,7 @@
 #include <strings.h>
 
 #include "result/box_imbalance.h"
+#include "result/likeness.h"
 #include "result/merge.h"
 #include "result/ranks.h"
 
@@ -13,7 +14,7 @@ enum { PORTABLE_KEYS = 1U << SCOPE_CGROUP | 1U << SCOPE_REGION };
 struct rank_adder {
     struct arena *arena;
     const rank_report_list *ranks;
-    const char *missing_ranks;
+    const char *flaw;
     struct report *report;
 };
 
@@ -86,6 +87,8 @@ static struct count_status total_status(const struct rank_adder *self,
         const char *why = rows_mismatch(row, model->row, input->rank->cpu, model->rank->cpu);
         if (!why && row->is_ratio != model->row->is_ratio)
             why = "only one is a ratio";
+        if (!why && !rows_share_filter(row, model->row))
+            why = "their filters differ";
         if (why)
             return status_new(
                 STATUS_NOT_COUNTED,
@@ -188,6 +191,7 @@ static struct row make_total(const struct rank_adder *self, const struct rank_ro
                         .status = total_status(self, inputs),
                         .unit = model->unit,
                         .stands_in_for = model->stands_in_for,
+                        .filter = model->filter,
                         .formula = model->formula,
                         .is_metric = model->is_metric,
                         .is_ratio = model->is_ratio,
@@ -215,8 +219,8 @@ static struct row make_total(const struct rank_adder *self, const struct rank_ro
     mark_absences(self, inputs, &total);
     if (self->report->hidden && may_lack_part)
         mark_partial(&total, "a lower bound: --cutoff may have hidden some of its parts");
-    if (self->missing_ranks)
-        mark_partial(&total, self->missing_ranks);
+    if (self->flaw)
+        mark_partial(&total, self->flaw);
     if (!is_whole)
         mark_partial(&total,
                      "a lower bound: reports from one host count other CPUs, sockets, "
@@ -294,11 +298,11 @@ static struct rank_rows gather_rows(struct arena *scratch, const rank_report_lis
     return all;
 }
 
-void merge_add_up(struct arena *arena, const rank_report_list *ranks, const char *missing_ranks,
+void merge_add_up(struct arena *arena, const rank_report_list *ranks, const char *flaw,
                   struct report *report)
 {
     SCOPED_ARENA scratch = {0};
-    struct rank_adder self = {arena, ranks, missing_ranks, report};
+    struct rank_adder self = {arena, ranks, flaw, report};
     const struct rank_rows all = gather_rows(&scratch, ranks);
     ARRAY(struct rank_rows) totals = {0};
     for (size_t first = 0, end = 0; first < all.count; first = end) {

@@ -139,20 +139,43 @@ bool statistics_is_outlier(value_t value, const struct stats *stats, value_t dev
     return stats->n >= 5 && off > 10 * deviation && off > __builtin_fabsl(stats->median) / 10 + 10;
 }
 
+/*
+ * A few runs may agree by luck, and Welch's test then trusts them as much as a larger sample. So
+ * they are taken to vary at least as much as that one does.
+ */
+static value_t variance_of_run(const struct stats *own, const struct stats *other)
+{
+    enum { FEW_RUNS = 4 };
+    value_t stddev = own->n > 1 ? own->stddev : 0;
+    if (own->n <= FEW_RUNS && own->n < other->n)
+        stddev = MAX(stddev, other->stddev);
+    return stddev * stddev;
+}
+
 struct confidence_interval statistics_difference(const struct stats *a, const struct stats *b,
                                                  double chance)
 {
     const value_t difference = b->mean - a->mean;
-    const value_t of_a = a->stddev * a->stddev / a->n;
-    const value_t of_b = b->stddev * b->stddev / b->n;
+    const value_t of_a = variance_of_run(a, b) / a->n;
+    const value_t of_b = variance_of_run(b, a) / b->n;
     const value_t variance = of_a + of_b;
     if (variance <= 0)
         return (struct confidence_interval){difference, difference};
-    const value_t weight =
-        (of_a > 0 ? of_a * of_a / (a->n - 1) : 0) + (of_b > 0 ? of_b * of_b / (b->n - 1) : 0);
-    const value_t margin =
-        student_critical(chance, (double)(variance * variance / weight)) * square_root(variance);
+    value_t freedom = (value_t)MAX(a->n, b->n) - 1;
+    if (a->n > 1 && b->n > 1)
+        freedom = variance * variance / (of_a * of_a / (a->n - 1) + of_b * of_b / (b->n - 1));
+    const value_t margin = student_critical(chance, (double)freedom) * square_root(variance);
     return (struct confidence_interval){difference - margin, difference + margin};
+}
+
+value_t statistics_runs_needed(const struct stats *a, const struct stats *b, double chance,
+                               value_t distance)
+{
+    /* The normal distribution's 80th percentile, for that chance to succeed. */
+    const double power_margin = 0.84;
+    const value_t deviations = (student_critical(chance, 1e3) + power_margin) / distance;
+    /* Two more runs make up for Student's critical value being above the normal one. */
+    return deviations * deviations * (variance_of_run(a, b) + variance_of_run(b, a)) + 2;
 }
 
 bool run_stats_reference(const struct report *report, struct reference_spread *spread)
@@ -177,6 +200,7 @@ struct run run_stats_mean(const struct report *report)
         mean.exit_status = run->exit_status;
         if (run->is_left_out)
             continue;
+        mean.interruption = run->interruption ? run->interruption : mean.interruption;
         mean.elapsed_ns += run->elapsed_ns;
         mean.paused_ns += run->paused_ns;
         mean.user_ns += run->user_ns;

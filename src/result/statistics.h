@@ -29,6 +29,9 @@ struct confidence_interval {
 /* Welch's interval for b's mean minus a's. chance is 1 minus the confidence level. */
 struct confidence_interval statistics_difference(const struct stats *a, const struct stats *b,
                                                  double chance);
+/* How many runs of each would, four times in five, keep that interval from a point this far off. */
+value_t statistics_runs_needed(const struct stats *a, const struct stats *b, double chance,
+                               value_t distance);
 
 struct reference_spread {
     value_t least, most;
@@ -37,7 +40,8 @@ struct reference_spread {
 
 /* False unless at least two runs counted the reference event, and their total is above 0. */
 bool run_stats_reference(const struct report *report, struct reference_spread *spread);
-/* Gives a run with the mean of the runs' times, and the exit status of the last run. */
+/* Gives a run with the mean of the runs' times, the last one's exit status, and any interruption.
+ */
 struct run run_stats_mean(const struct report *report);
 struct stats run_stats_elapsed(struct arena *arena, const struct report *report);
 /* The mean elapsed time, to make rates with; 0 when it is a simulator's and not the command's. */

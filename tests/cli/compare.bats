@@ -29,7 +29,7 @@ load helper
 @test "commands are cut into words by spaces and quotes, and nothing is expanded" {
     need user
     # shellcheck disable=SC2016
-    count --compare -r 1 -e faults $' printf\t[%s] a\\ b \'$c "d"\' "e\\"f" "" * \r\n' true
+    count --compare -r 1 -e task-clock $' printf\t[%s] a\\ b \'$c "d"\' "e\\"f" "" * \r\n' true
     same "$(<out)" '[a b][$c "d"][e"f][][*]'
     check '.changes[0] | .verdict == "unclear" and .ci95 == null'
     for command in 'a | b' 'a >b' 'a; b' 'a $HOME'; do

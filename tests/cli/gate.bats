@@ -86,6 +86,80 @@ gate() {
     gate 1 writes=+1%
     gate 2 writes=+1% '.counts[0].stats.stddev = 100'
     says 'the runs vary' out
+    gate 2 writes=+3% '.counts[0].stats.stddev = 20'
+    says 'writes .* unclear$' out
+    exits 2 ctrreport diff --csv --limit writes=+3% base.json changed.json
+    says '\+2% \(-0.48.*% to \+4.48.*%\), but .* about 34 runs of each would decide'
+    gate 0 writes=+5% '.counts[0].stats.stddev = 20'
+    says 'writes .* within$' out
+    gate 2 writes=+1% '.counts[0].stats.stddev = 10'
+    gate 1 writes=+0.5% '.counts[0].stats.stddev = 10'
+    says 'writes .* higher$' out
+    gate 2 writes=+2% '.counts[0].stats.stddev = 10'
+}
+
+@test "single runs are judged only for events that hardly vary" {
+    need user watchpoints
+    save base.json 1000
+    save new.json 1005
+    gate 1 writes=+0.1%
+    says 'writes .* higher$' out
+    sed -i 's/"writes"/"page-faults"/' base.json new.json
+    gate 0 page-faults=+1.1%
+    gate 2 page-faults=+0.6%
+    sed -i 's/"page-faults"/"cycles"/' base.json new.json
+    gate 2 cycles=+50%
+    says 'cycles .* unclear$' out
+    ctrstat --quiet --save base.json -e task-clock true
+    gate 2 task-clock=+50% "$(jq '.counts[0].value += 1' base.json)"
+}
+
+@test "an estimate is judged only if the part that was not seen can't matter" {
+    need user watchpoints
+    save base.json 1000 -r 2
+    save new.json 1000 -r 2
+    local -r scaled='.counts[0] += {status: "scaled", reason: "turns", enabled_ns: 1000}'
+    gate 0 writes=+1% "$scaled | .counts[0].running_ns = 995"
+    gate 2 writes=+1% "$scaled | .counts[0].running_ns = 500"
+    says 'too rough' <(xargs <out)
+    gate 0 writes=+51% "$scaled | .counts[0].running_ns = 500"
+    gate 2 writes=+1% "$scaled | .counts[0] += {running_ns: 995, value: 0}"
+}
+
+# unlike STATUS BASE_FILTER NEW_FILTER: gates two changed copies of new.json.
+unlike() {
+    jq "$2" new.json >base.json
+    gate "$1" writes=+1% "$3"
+}
+
+@test "interrupted runs, and runs with another filter, delay or duration, are not judged" {
+    need user watchpoints
+    save new.json 1000
+    unlike 2 . '.runs[0].interrupted = 15'
+    says 'a run of #2 was interrupted' out
+    unlike 2 '.counts[0].filter = "fd == 1"' .
+    says 'filters differ' out
+    unlike 0 '.counts[0].filter = "fd == 1"' '.counts[0].filter = "fd == 1"'
+    unlike 2 '.launch = {rank: 0, size: 2}' '.launch = {rank: 0, size: 4}'
+    unlike 0 . '.time_limit_ns = 6e10'
+
+    local -r off='.runs[0] += {elapsed_ns: 1e9, paused_ns: 1e8}'
+    unlike 2 "$off | .delay_ns = 1e8" "$off | .delay_ns = 99e6"
+    says 'delays of -D differ: 100 ms and 99 ms' out
+    unlike 0 "$off | .delay_ns = 1e8" "$off | .delay_ns = 1e8 | .runs[0].paused_ns = 2e8"
+    unlike 2 "$off | .time_limit_ns = 1e9" "$off | .time_limit_ns = 5e8"
+    unlike 0 "$off" "$off | .delay_ns = 1e8"
+    unlike 2 "$off" "$off | .runs[0].paused_ns = 2e8"
+
+    for window in '.command = []' '.cpus = "0" | .command = ["sleep", "1"]'; do
+        unlike 2 "$window | .runs[0].elapsed_ns = 1e9" "$window | .runs[0].elapsed_ns = 5e8"
+        says 'durations differ: 1000 ms and 500 ms' out
+        unlike 0 "$window | .runs[0].elapsed_ns = 1e9" "$window | .runs[0].elapsed_ns = 1001e6"
+    done
+    local -r second='.command = [] | .time_limit_ns = 1e9 | .runs[0].elapsed_ns = 1e9'
+    unlike 0 "$second" "$second | .counts[0].value = 1005"
+    unlike 2 "$second" "$second | .counts[0].value = 1005 | .runs[0].elapsed_ns = 95e7"
+    says 'durations differ too much' <(xargs <out)
 }
 
 @test "a breakdown is held to its total" {

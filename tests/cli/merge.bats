@@ -203,6 +203,47 @@ merged() {
     says 'signal 11 .* in rank 2 on n1' out
 }
 
+@test "a dead rank is not filled from an older run, and other arguments are named" {
+    local -r older='if $r == 2 then .started = "2026-01-31T11:59:55Z" else . end'
+    for launch in 'del(.launch.job)' . 'del(.launch.size)'; do
+        ranks 3 "$launch | $older"
+        merged
+        says 'ended before the latest began: \./2\.json'
+        says 'rank 2 is missing'
+        check 'row("a") | .value == 300 and .status == "partial"'
+    done
+    ranks 3 ".launch.step = \"0\" | $older"
+    merged
+    check 'row("a") | .value == 600 and .status == "counted"'
+    ranks 3 '.launch.step = "0" | if $r == 0 then .started = "2026-01-31T11:00:00Z" else . end'
+    merged
+    check 'row("a") | .value == 500 and .status == "partial"'
+    ranks 3 '.started = "2026-01-31T12:00:0\([0, 1, 3][$r])Z" | .command += ["\($r % 2)"]'
+    merged
+    check 'row("a") | .value == 600 and .status == "counted"' \
+        '.warnings == ["the command had other arguments than those named in rank 1"]'
+}
+
+@test "a merged report keeps what a gate needs: filters, delays, interruptions and spread" {
+    local -r alike='.delay_ns = 5 | .runs[0].paused_ns = 5 | .counts[0].filter = "x"'
+    ranks 2 "$alike"
+    merged
+    check '.delay_ns == 5' '.counts[0] | .filter == "x" and .status == "counted"'
+    mv report.json base
+    for change in '.delay_ns += $r' '.counts[0].filter += "\($r)"' '.runs[0].interrupted = 2 * $r' \
+        '.launch.size = 1 | select($r == 0)'; do
+        ranks 2 "$alike | $change"
+        merged
+        exits 2 ctrreport diff --limit a=+1% base report.json
+    done
+    says 'numbers of ranks differ: 2 and 1' out
+    ranks 2 "$alike"' | .repeats = 5 | .counts[0] |= . +
+        {stats: {n: 5, min: 1, max: 999, median: .value, stddev: 5, ci95: [1, 999]}}'
+    merged
+    exits 2 ctrreport diff --limit a=+10% base report.json
+    exits 0 ctrreport diff --limit a=+11% base report.json
+}
+
 @test "a region's calls are read back" {
     ranks 1 '.counts += [row("a"; 7) | .scope.region = "r" | .calls = 2 | .open_calls = 1
         | .per_call = {n: 2, min: 3, mean: 3.5, max: 4, stddev: 0.5}]'

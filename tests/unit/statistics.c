@@ -2,6 +2,7 @@
 #include "unit.h"
 
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "result/comparison.h"
 
@@ -115,6 +116,119 @@ TEST(like_commands_are_called_different_one_time_in_twenty_however_many_events)
     assert_in_range(differences(1, 1020, 10), 1940, 2000);
 }
 
+struct trial {
+    const char *event;
+    size_t runs[2];
+    value_t noise, change, limit; /* in percent */
+};
+
+enum { TRIALS = 300, MOST_RUNS = 30 };
+
+/* Counts the outcomes of a gate on one event, whose true change and noise are known. */
+static void try_gate(struct trial trial, int outcomes[3])
+{
+    unsigned short seed[3] = {4, 5, 6};
+    struct limit limit = {"limit", trial.event, __builtin_fabsl(trial.limit), trial.limit < 0};
+    memset(outcomes, 0, 3 * sizeof *outcomes);
+    for (int i = 0; i < TRIALS; i++) {
+        SCOPED_ARENA arena = {0};
+        struct stats stats[2];
+        struct row rows[2];
+        struct report reports[2];
+        for (size_t side = 0; side < 2; side++) {
+            value_t values[MOST_RUNS];
+            for (size_t run = 0; run < trial.runs[side]; run++)
+                values[run] = 1e6L * (100 + side * trial.change + trial.noise * noise(seed));
+            stats[side] = statistics_of(values, trial.runs[side]);
+            rows[side] = (struct row){.event = trial.event,
+                                      .unit = "",
+                                      .value = stats[side].mean,
+                                      .stats = trial.runs[side] > 1 ? &stats[side] : NULL};
+            reports[side] = (struct report){.counts = {&rows[side], 1, 1}};
+        }
+        struct comparison comparison;
+        comparison_make(&arena, (report_list){reports, 2, 2}, &comparison);
+        const enum outcome outcome = gate_apply(&arena, &comparison, &(limit_list){&limit, 1, 1});
+        outcomes[outcome]++;
+        const struct change *change = comparison.changes.items;
+        if (outcome == OUTCOME_REGRESSION)
+            assert_int_equal(change->direction, limit.is_floor ? CHANGE_LOWER : CHANGE_HIGHER);
+        if (outcome == OUTCOME_WITHIN && !limit.is_floor)
+            assert_true(change->interval.high <= limit.percent);
+    }
+}
+
+TEST(twice_the_limit_passes_at_most_five_times_in_a_hundred_at_any_noise)
+{
+    static const size_t runs[][2] = {{1, 1}, {2, 2}, {3, 3}, {10, 10}, {30, 2}, {5, 1}};
+    static const value_t noises[] = {1, 10, 50};
+    static const value_t limits[] = {1, -1, 50};
+    int most = 0;
+    for (size_t i = 0; i < LENGTH(runs); i++)
+        for (size_t j = 0; j < LENGTH(noises); j++)
+            for (size_t k = 0; k < LENGTH(limits); k++) {
+                const struct trial trial = {
+                    "cycles", {runs[i][0], runs[i][1]}, noises[j], 2 * limits[k], limits[k]};
+                int outcomes[3];
+                try_gate(trial, outcomes);
+                most = MAX(most, outcomes[OUTCOME_WITHIN]);
+            }
+    print_message("passed at most %d times in %d\n", most, TRIALS);
+    assert_in_range(most, 0, TRIALS / 20);
+}
+
+TEST(unchanged_exact_counts_always_pass)
+{
+    static const struct trial trials[] = {{"instructions", .runs = {1, 1}},
+                                          {"cycles", .runs = {1, 1}},
+                                          {"instructions", .runs = {2, 2}},
+                                          {"instructions", .runs = {10, 1}, .limit = -1}};
+    EACH (trial, ROWS(trials)) {
+        int outcomes[3];
+        try_gate(*trial, outcomes);
+        assert_int_equal(outcomes[OUTCOME_WITHIN], TRIALS);
+    }
+}
+
+TEST(the_runs_that_are_advised_decide_four_times_in_five)
+{
+    const struct stats stats = {.n = 5, .mean = 100, .stddev = 1};
+    const size_t runs = (size_t)statistics_runs_needed(&stats, &stats, 0.05, 1);
+    int outcomes[3];
+    assert_int_equal(runs, 17);
+    try_gate((struct trial){"cycles", {runs, runs}, .noise = 1, .limit = 1}, outcomes);
+    assert_in_range(outcomes[OUTCOME_WITHIN], TRIALS * 7 / 10, TRIALS * 9 / 10);
+    assert_int_equal(outcomes[OUTCOME_REGRESSION], 0);
+    try_gate((struct trial){"cycles", {runs, runs}, .noise = 1, .change = 2, .limit = 1}, outcomes);
+    assert_in_range(outcomes[OUTCOME_REGRESSION], TRIALS * 7 / 10, TRIALS * 9 / 10);
+}
+
+static const char *kind_of(const char *event)
+{
+    const struct row row = {.event = event, .unit = ""};
+    return noise_of(&(struct report){0}, &row).is_steady ? "steady" : "noisy";
+}
+
+TEST(only_events_of_a_programs_own_work_are_steady)
+{
+    static const struct example examples[] = {{"instructions:u", "steady"},
+                                              {"cpu_core/instructions/", "steady"},
+                                              {"INST_RETIRED.ANY", "steady"},
+                                              {"branches", "steady"},
+                                              {"mem:0x10/8:w", "steady"},
+                                              {"syscalls:sys_enter_clock_gettime", "steady"},
+                                              {"cycles:u", "noisy"},
+                                              {"branch-misses", "noisy"},
+                                              {"LLC-loads", "noisy"},
+                                              {"cs", "noisy"},
+                                              {"cs:k", "noisy"},
+                                              {"sched:sched_wakeup", "noisy"},
+                                              {"r003c", "noisy"},
+                                              {"cpu/event=0x3c/", "noisy"},
+                                              {"L2_RQSTS.ALL_RFO", "noisy"}};
+    expect_examples(kind_of, examples);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -122,6 +236,10 @@ int main(void)
         cmocka_unit_test(a_sample_has_its_true_mean_and_interval),
         cmocka_unit_test(welchs_interval_matches_the_published_one),
         cmocka_unit_test(like_commands_are_called_different_one_time_in_twenty_however_many_events),
+        cmocka_unit_test(twice_the_limit_passes_at_most_five_times_in_a_hundred_at_any_noise),
+        cmocka_unit_test(unchanged_exact_counts_always_pass),
+        cmocka_unit_test(the_runs_that_are_advised_decide_four_times_in_five),
+        cmocka_unit_test(only_events_of_a_programs_own_work_are_steady),
     };
     return cmocka_run_group_tests(tests, NULL, free_memory);
 }

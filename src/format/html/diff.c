@@ -66,7 +66,7 @@ static void write_chart(struct html_section *section, const struct comparison *c
             continue;
         columns_add(writer, &columns, COLOR_PLAIN, counts_name(arena, change_subject(change)));
         const char *verdict =
-            arena_printf(arena, "%s %s", direction_name(change->direction),
+            arena_printf(arena, "%s %s", change_verdict(arena, comparison, change),
                          change->has_percent ? change_percent(arena, change) : "(from 0)");
         columns_add(writer, &columns, differs ? COLOR_STRONG : COLOR_FAINT,
                     change->obstacle ? "not compared" : verdict);

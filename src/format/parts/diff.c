@@ -19,6 +19,18 @@ const char *change_percent(struct arena *arena, const struct change *change)
                : "";
 }
 
+const char *change_verdict(struct arena *arena, const struct comparison *comparison,
+                           const struct change *change)
+{
+    enum outcome outcome;
+    if (!gate_outcome_of(arena, comparison, change, &outcome))
+        return direction_name(change->direction);
+    if (outcome == OUTCOME_UNJUDGED)
+        return direction_name(CHANGE_UNCLEAR);
+    return change->direction == CHANGE_UNCLEAR ? outcome_name(outcome)
+                                               : direction_name(change->direction);
+}
+
 static const char *value_text(struct arena *arena, const struct row *row)
 {
     if (!row)
@@ -54,12 +66,12 @@ struct columns diff_columns(const struct writer *writer, const struct comparison
         columns_add(writer, &columns, color, counts_name(arena, change_subject(change)));
         columns_add(writer, &columns, color, value_text(arena, change->base));
         columns_add(writer, &columns, color, value_text(arena, change->row));
-        columns_add(writer, &columns, differs ? COLOR_STRONG : color,
+        columns_add(writer, &columns, differs && change->has_interval ? COLOR_STRONG : color,
                     change_percent(arena, change));
         columns_add(writer, &columns, color,
                     change->has_interval ? percent_text(arena, "+-", margin) : "");
         columns_add(writer, &columns, differs ? COLOR_STRONG : color,
-                    arena_printf(arena, "%s%s", direction_name(change->direction),
+                    arena_printf(arena, "%s%s", change_verdict(arena, comparison, change),
                                  notes_mark(arena, notes, caveat(change))));
     }
     return columns;

@@ -7,6 +7,10 @@
 /* Returns a text such as "+1.25%", or "" if the change has no percentage. */
 const char *change_percent(struct arena *arena, const struct change *change);
 
+/* Returns the direction of a change, in a word that agrees with the ruling on any limit on it. */
+const char *change_verdict(struct arena *arena, const struct comparison *comparison,
+                           const struct change *change);
+
 /* Tabulates the changes from the first report to the one at this index. Adds footnotes to notes. */
 struct columns diff_columns(const struct writer *writer, const struct comparison *comparison,
                             size_t report, string_list *notes);

@@ -1,0 +1,15 @@
+/* How far a count may lie from that of another run of the same work. */
+#pragma once
+
+#include "result/report.h"
+
+/* What a report tells of one count's noise. */
+struct noise {
+    struct stats stats; /* n, mean and stddev. With one run, n is 1 and stddev is 0 */
+    bool is_steady;     /* the event counts the program's own work, so one run is enough */
+    value_t jitter;     /* how far one run of a steady event may be off */
+    value_t roughness;  /* how far an estimate may be off, however often it is repeated */
+};
+
+/* The row is one of the report's counts or totals, and has a value. */
+struct noise noise_of(const struct report *report, const struct row *row);
