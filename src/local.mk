@@ -35,6 +35,8 @@ libcore_a_SOURCES = \
 	src/counter/multiplex.h \
 	src/counter/open.c \
 	src/counter/open.h \
+	src/counter/owner_thread.c \
+	src/counter/owner_thread.h \
 	src/counter/probe.c \
 	src/counter/probe.h \
 	src/counter/ring_buffer.c \
@@ -112,6 +114,8 @@ libcore_a_SOURCES = \
 	src/job/job.c \
 	src/job/job.h \
 	src/job/region_shm.h \
+	src/job/region_socket.c \
+	src/job/region_socket.h \
 	src/job/rows.c \
 	src/job/rows.h \
 	src/job/scopes.c \
@@ -243,6 +247,7 @@ libcore_a_SOURCES = \
 	src/run/regions/regions.h \
 	src/run/regions/shm_collect.c \
 	src/run/regions/shm_create.c \
+	src/run/regions/shm_serve.c \
 	src/run/repeat.c \
 	src/run/repeat.h \
 	src/run/run_request.h \

@@ -1,6 +1,7 @@
 #include "counter/open.h"
 
 #include "base/text.h"
+#include "counter/owner_thread.h"
 #include "event/domain.h"
 #include "machine/access.h"
 #include "sys/file.h"
@@ -14,7 +15,7 @@ static int open_once(const union perf_attr *attr, struct open_target target)
 {
     if (target.cgroup_path)
         return sys_perf_open_cgroup(attr, target.cgroup_path, target.cpu, target.leader);
-    return sys_perf_open(attr, target.task, target.cpu, target.leader);
+    return owner_thread_open(attr, target.task, target.cpu, target.leader);
 }
 
 int counter_open(union perf_attr *attr, struct open_target target)

@@ -2,16 +2,20 @@
  * The memory that ctrstat --regions shares with its workload. ctrstat writes there which counters
  * to open. Each thread keeps a record there for each region that it enters, so that no crash loses
  * one. REGIONS_VARIABLE is "PID:FD:NONCE": ctrstat holds the memory as FD, which the workload also
- * inherits.
+ * inherits. job/region_socket.h has the way for a process that has lost either.
  */
 #pragma once
 
 #include <stddef.h>
+#include <sys/param.h>
 
 #include "base/environment.h"
 #include "base/running_stats.h"
 #include "base/text.h"
 #include "sys/perf.h"
+#include "sys/process.h"
+
+#define SHM_MAGIC UINT64_C(0x6374727374617472)
 
 enum {
     SHM_VERSION = 2,
@@ -77,8 +81,27 @@ struct region_shm {
         char name[REGION_NAME_SIZE]; /* the region's name, the first time */
     } errors[REGION_ERROR_KINDS];
     struct shm_config config;
+    uint64_t magic;        /* SHM_MAGIC, for a process that does not know the nonce */
+    uint64_t socket_users; /* processes that got the memory through the socket */
     /* The records follow. */
 };
+
+/* ctrstat's descriptor is the first free one from here, above those that shell scripts choose. */
+static inline int shm_first_descriptor(void)
+{
+    return (int)MIN(200, sys_descriptor_limit() / 2);
+}
+
+/* A nonce holds ctrstat's start time, which is in the name of its socket. */
+static inline uint64_t shm_nonce(uint32_t start, uint32_t chance)
+{
+    return (uint64_t)start << 32 | chance;
+}
+
+static inline uint32_t shm_nonce_start(uint64_t nonce)
+{
+    return (uint32_t)(nonce >> 32);
+}
 
 /* A counter or a formula over the finished calls. A formula has only per_call. */
 struct shm_column {

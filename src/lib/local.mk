@@ -10,6 +10,8 @@ libapi_a_SOURCES = \
 	src/lib/ebb.h \
 	src/lib/evlist.c \
 	src/lib/evlist.h \
+	src/lib/fork_mark.c \
+	src/lib/fork_mark.h \
 	src/lib/last_error.c \
 	src/lib/last_error.h \
 	src/lib/multiplex_thread.c \
@@ -22,6 +24,8 @@ libapi_a_SOURCES = \
 	src/lib/region/region.c \
 	src/lib/region/shm_attach.c \
 	src/lib/region/shm_attach.h \
+	src/lib/region/shm_find.c \
+	src/lib/region/shm_find.h \
 	src/lib/region/thread.c \
 	src/lib/region/thread.h \
 	src/lib/registry.c \

@@ -79,6 +79,7 @@ static int check_overflow(const ctr_set *set, const struct overflow *overflow)
 int ctr_on_overflow(ctr_set *set, size_t index, uint64_t period, enum ctr_trigger trigger,
                     ctr_callback callback, void *data)
 {
+    set_notice_fork(set);
     if (!set || !set->evlist)
         return failure(EINVAL, "the set has no events");
     if (set->is_running)

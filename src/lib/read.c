@@ -99,7 +99,7 @@ static int read_by_syscall(ctr_set *set, struct ctr_value *values)
     if (evlist->group < 0 || !set->has_run)
         return read_in_full(set, values);
     const struct group_counts counts = group_read(evlist->group, evlist->words, evlist->group_size);
-    if (counts.count != (ssize_t)evlist->group_size)
+    if (!counts.values || counts.count != (ssize_t)evlist->group_size)
         return read_in_full(set, values);
     for (size_t i = 0; i < evlist->count; i++) {
         const struct evlist_entry *entry = &evlist->entries[i];
@@ -153,6 +153,7 @@ static bool read_on_core_types(const struct evlist *evlist, struct ctr_value *va
 static __attribute__((noinline)) int read_slowly(ctr_set *set, struct ctr_value *values,
                                                  size_t capacity)
 {
+    set_notice_fork(set);
     if (!set || !set->evlist)
         return failure(EINVAL, "the set has no events");
     if (capacity < set->evlist->count)
@@ -178,9 +179,10 @@ static inline __attribute__((always_inline)) bool read_entry(const struct evlist
 /* Every instruction here is in the caller's next count, so the first value is outside the loop. */
 int ctr_read(ctr_set *set, struct ctr_value *values, size_t capacity)
 {
-    const struct evlist *evlist = set ? set->evlist : NULL;
-    if (!PMC_IS_READABLE || !evlist || evlist->reader != this_thread() ||
-        capacity < evlist->count || !values)
+    if (!PMC_IS_READABLE || !set || !*set->has_own_evlist)
+        return read_slowly(set, values, capacity);
+    const struct evlist *evlist = set->evlist;
+    if (evlist->reader != this_thread() || capacity < evlist->count || !values)
         return read_slowly(set, values, capacity);
     const size_t count = evlist->count;
     const struct evlist_entry *entries = evlist->entries;
@@ -194,7 +196,7 @@ int ctr_read(ctr_set *set, struct ctr_value *values, size_t capacity)
 
 enum ctr_path ctr_read_path(const ctr_set *set)
 {
-    const struct evlist *evlist = set ? set->evlist : NULL;
+    const struct evlist *evlist = set && *set->has_own_evlist ? set->evlist : NULL;
     if (evlist && ((set_uses_ebb(set) && set->has_run) || read_on_core_types(evlist, NULL)))
         return CTR_PATH_USER;
     if (!evlist || evlist->reader != this_thread())

@@ -8,6 +8,8 @@
 #include <sys/param.h>
 
 #include "base/text.h"
+#include "counter/owner_thread.h"
+#include "lib/fork_mark.h"
 #include "lib/last_error.h"
 
 static int check_options(const struct ctr_options *options)
@@ -47,6 +49,12 @@ static int copy_options(struct ctr_options *options, const struct ctr_options *g
     return check_options(options);
 }
 
+static void mark_as_ours(ctr_set *set)
+{
+    set->is_ours = fork_mark(true);
+    set->has_own_evlist = fork_mark(set->evlist != NULL);
+}
+
 int ctr_create(ctr_set **set, const struct ctr_options *options)
 {
     struct ctr_options taken;
@@ -60,6 +68,7 @@ int ctr_create(ctr_set **set, const struct ctr_options *options)
     ctr_set *made = calloc(1, sizeof *made + box_size);
     if (!made)
         return failure_memory();
+    mark_as_ours(made);
     made->options = taken;
     if (taken.box)
         made->options.box = memcpy(made + 1, taken.box, box_size);
@@ -75,6 +84,7 @@ void ctr_destroy(ctr_set *set)
 {
     if (!set)
         return;
+    set_notice_fork(set);
     if (set->is_running && set_uses_ebb(set))
         ebb_cancel(set);
     else if (set->is_running)
@@ -106,13 +116,30 @@ void set_disown(ctr_set *set)
         evlist_disown(set->evlist);
 }
 
+void set_notice_fork(ctr_set *set)
+{
+    if (!set || *set->is_ours)
+        return;
+    /* The descriptors are not closed, as the program may have reused their numbers by now. */
+    const struct counters *counters = set->evlist ? &set->evlist->counting.counters : NULL;
+    for (size_t i = 0; counters && counters->plan && i < counters->plan->counter_slots; i++)
+        counters->slots[i].fd = -1;
+    set_disown(set);
+    mark_as_ours(set);
+}
+
 static int open_evlist(ctr_set *set, struct evlist *evlist)
 {
-    const int result = plan_is_time_sliced(evlist->job.plan)
-                           ? multiplex_thread_create(&set->multiplex_thread,
-                                                     (uint64_t)set->options.slice_ms * NS_PER_MS)
-                           : 0;
-    return result < 0 ? result : evlist_open(evlist);
+    int result = plan_is_time_sliced(evlist->job.plan)
+                     ? multiplex_thread_create(&set->multiplex_thread,
+                                               (uint64_t)set->options.slice_ms * NS_PER_MS)
+                     : 0;
+    if (result < 0)
+        return result;
+    owner_thread_start();
+    result = evlist_open(evlist);
+    owner_thread_end();
+    return result;
 }
 
 /*
@@ -183,6 +210,7 @@ static int replace_evlist(ctr_set *set, const char *events)
     }
     evlist_free(set->evlist);
     set->evlist = evlist;
+    mark_as_ours(set);
     forget_counts(set);
     release_debug_registers(evlist);
     return (int)evlist->count;
@@ -198,6 +226,7 @@ int set_remake(ctr_set *set, const char *events)
 
 int ctr_add(ctr_set *set, const char *events)
 {
+    set_notice_fork(set);
     if (!set || !events)
         return failure(EINVAL, "the set or the events are NULL");
     if (set->is_running)
@@ -240,6 +269,7 @@ static int reopen(ctr_set *set)
 
 int ctr_start(ctr_set *set)
 {
+    set_notice_fork(set);
     if (!set || !set->evlist)
         return failure(EINVAL, "the set has no events");
     if (set->is_running)
@@ -281,6 +311,7 @@ static int stop_counters(ctr_set *set)
 
 int ctr_stop(ctr_set *set, struct ctr_value *values, size_t capacity)
 {
+    set_notice_fork(set);
     if (!set || !set->is_running)
         return failure(EINVAL, "the set is not running");
     const int result = set_uses_ebb(set) ? ebb_stop(set) : stop_counters(set);
@@ -291,6 +322,7 @@ int ctr_stop(ctr_set *set, struct ctr_value *values, size_t capacity)
 
 int ctr_reset(ctr_set *set)
 {
+    set_notice_fork(set);
     if (!set || !set->evlist)
         return failure(EINVAL, "the set has no events");
     if (set_uses_ebb(set))

@@ -8,7 +8,8 @@
 #include "lib/registry.h"
 
 struct ctr_set {
-    struct evlist *evlist; /* NULL while it is empty */
+    struct evlist *evlist;                  /* NULL while it is empty */
+    const size_t *is_ours, *has_own_evlist; /* from fork_mark() */
     struct ctr_options options;
     bool is_running;
     bool has_run; /* since it was last added to */
@@ -29,3 +30,5 @@ int set_remake(ctr_set *set, const char *events);
 
 /* In a forked child: leaves the set stopped, with its events and no counts. */
 void set_disown(ctr_set *set);
+/* Does so if no fork handler has, as after _Fork(). A call that uses a set begins with it. */
+void set_notice_fork(ctr_set *set);

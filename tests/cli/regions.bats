@@ -127,6 +127,78 @@ example_is_exact() {
     region a '.status == "denied" and .value == null'
 }
 
+@test "a child of _Fork starts in no region, and its calls count" {
+    marks literal +parent w1 'F[' literal literal 'F[' literal ']' ']' \
+        'F[' -parent ']' 'F[' '1t[' literal ']' literal ']' w1 -parent literal
+    exactly literal 7 7
+    exactly parent 1 2
+    same "$(cut -d ' ' -f 1 out)" EINVAL
+}
+
+@test "prctl does not stop a region's counters, and the program stays single-threaded" {
+    marks +a w1 -a off +a w2 -a +a w4 on w8 off w16 -a
+    exactly a 3 31
+    count --regions -e "$(cells 2),page-faults:u" "$MARKED" +a alone off w5 -a
+    check '[.counts[] | select(.scope.region).value][:2] == [5, 5]'
+}
+
+@test "a process counts without the variable, with or without the descriptor" {
+    need user watchpoints
+    count --regions --strict -r 2 -e "$(cells 1)" sh -c '"$0" +a w1 -a; env -i "$0" +a w2 -a
+        env -i "$0" close +a w4 -a; CTRSTAT_REGIONS= "$0" +a w100 -a' "$MARKED"
+    exactly a 3 7
+    count --regions -e task-clock ctrstat --regions --save inner.json -e task-clock \
+        env -i "$MARKED" +a -a
+    check '.warnings | any(mentions("entered no region"))'
+    says '"region"' inner.json
+}
+
+@test "a process that ctrstat did not start is not counted" {
+    need user watchpoints
+    mkfifo told finished
+    (
+        read -r address <told
+        env -i "$MARKED" +a w100 -a
+        # The descriptor's number is wrong, so that only the socket is left to try.
+        CTRSTAT_REGIONS=${address/:*:/:9999:} "$MARKED" +a >stranger
+        echo >finished
+    ) 3>&- &
+    count --regions -e "$(cells 1)" sh -c '"$0" +a w1 -a
+        echo "$CTRSTAT_REGIONS" >told; read -r _ <finished' "$MARKED"
+    exactly a 1 1
+    says '^ENOTCONN' stranger
+}
+
+@test "a process counts as another user, or in namespaces of its own" {
+    need root user watchpoints setpriv paranoid-2
+    cp "$MARKED" . && chmod 755 . marked
+    count --regions -e "$(cells 1)" sh -c 'setpriv --reuid="$0" ./marked close +a w1 -a
+        setpriv --reuid="$0" env -i ./marked close +a w2 -a' "$NOBODY"
+    exactly a 2 3
+    unshare -pfn --mount-proc true || skip "needs namespaces"
+    count --regions -e "$(cells 1)" sh -c 'unshare -pf --mount-proc ./marked close +a w1 -a
+        unshare -pfn --mount-proc env -i ./marked +a w2 -a; unshare -n env -i ./marked close +a w4 -a'
+    exactly a 3 7
+}
+
+@test "a setuid process takes no orders from ctrstat, and makes the regions partial" {
+    need root user watchpoints setpriv paranoid-2
+    cp "$MARKED" . && cp marked setuid && chmod 755 . marked && chown "$NOBODY" setuid && chmod 4755 setuid
+    [[ $(findmnt -no OPTIONS -T .) != *nosuid* ]] || skip "setuid is off here"
+    count --regions -e "$(cells 1)" sh -c './marked +a w1 -a; ./setuid +a w2 -a'
+    region a '.status == "partial" and .value == 1'
+    check '.warnings | any(mentions("more privilege"))'
+    same "$(<out)" ""
+}
+
+@test "a process that has no room to map the memory makes the regions partial" {
+    need user watchpoints
+    ! grep -q '^CFLAGS = .*-fsanitize' "$BUILD/Makefile" || skip "a sanitizer needs more room itself"
+    count --regions -e "$(cells 1)" bash -c '"$0" +a w1 -a; ulimit -v 100000; "$0" +a w2 -a' "$MARKED"
+    region a '.status == "partial" and .value == 1 and (.reason | mentions("ulimit -v"))'
+    says '^ENOTCONN' out
+}
+
 @test "finished calls survive a crash, and open ones are reported" {
     marks 137 +done w3 -done +some w4 -some +some +never w50 kill
     exactly 'done' 1 3

@@ -8,6 +8,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -380,6 +381,47 @@ TEST(a_forked_child_starts_afresh_and_leaves_its_parent_counting)
     ctr_destroy(set);
 }
 
+TEST(a_child_of_a_fork_without_handlers_does_not_touch_its_parents_counters)
+{
+    ctr_set *set = set_of(watch(0), NULL);
+    int status = 0;
+    ctr_start(set);
+    write_to(0, 5);
+    const pid_t child = _Fork();
+    if (child == 0) {
+        struct ctr_value value;
+        const bool was_stopped = ctr_stop(set, NULL, 0) == -EINVAL;
+        ctr_start(set);
+        write_to(0, 42);
+        ctr_stop(set, &value, 1);
+        _exit(was_stopped ? (int)value.count : 0);
+    }
+    waitpid(child, &status, 0);
+    write_to(0, 5);
+    assert_int_equal(WEXITSTATUS(status), 42);
+    assert_int_equal(count_at(set, 0), 10);
+    ctr_destroy(set);
+}
+
+TEST(prctl_neither_stops_nor_starts_a_set)
+{
+    const struct ctr_options *const ways[] = {NULL, OPTIONS(.flags = CTR_INHERIT),
+                                              OPTIONS(.scope = CTR_SCOPE_PROCESS),
+                                              OPTIONS(.scope = CTR_SCOPE_TASK, .id = gettid())};
+    for (size_t i = 0; i < LENGTH(ways); i++) {
+        ctr_set *set = set_of(TEXT("{faults, %s}", watch(0)), ways[i]);
+        ctr_start(set);
+        write_to(0, 1);
+        prctl(PR_TASK_PERF_EVENTS_DISABLE);
+        write_to(0, 20);
+        ctr_stop(set, NULL, 0);
+        prctl(PR_TASK_PERF_EVENTS_ENABLE);
+        write_to(0, 300);
+        assert_int_equal(count_at(set, 1), 21);
+        ctr_destroy(set);
+    }
+}
+
 TEST(multiplexed_values_say_that_they_are_estimates)
 {
     static const enum ctr_multiplex ways[] = {CTR_MULTIPLEX_KERNEL, CTR_MULTIPLEX_USER};
@@ -517,6 +559,8 @@ int main(void)
         cmocka_unit_test(a_set_follows_the_thread_that_starts_it),
         cmocka_unit_test(a_thread_with_the_id_of_one_that_ended_is_another_thread),
         cmocka_unit_test(a_forked_child_starts_afresh_and_leaves_its_parent_counting),
+        cmocka_unit_test(a_child_of_a_fork_without_handlers_does_not_touch_its_parents_counters),
+        cmocka_unit_test(prctl_neither_stops_nor_starts_a_set),
         cmocka_unit_test(multiplexed_values_say_that_they_are_estimates),
         cmocka_unit_test(a_range_with_a_piece_that_had_no_turn_gives_no_advice_meant_for_ctrstat),
         cmocka_unit_test(a_missed_turn_shows_however_often_the_set_is_started),

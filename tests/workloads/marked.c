@@ -5,8 +5,12 @@
  *   +NAME  -NAME   begin and end; every name is in the same buffer
  *   wN  pN  sN     write N times to each of the cells; touch N new pages; spin N turns
  *   N[ ... ]       repeat          Nt[ ... ]  in N threads        f[ ... ]  in a forked child
+ *   F[ ... ]       in a child of _Fork(), which runs no fork handler
+ *   off  on        have prctl() disable or enable the counters that this thread owns
+ *   alone          fail unless the C library and the kernel both see a single thread
  *   namesN  deepN  enter N regions in turn, or within each other
  *   set            count 5 writes in an event set      close  close all descriptors above 2
+ *   literal        one write in the region "literal", whose name takes the fast paths
  *   open           open /dev/zero
  *   kill           die by SIGKILL                      killN  likewise, in N microseconds
  *   scribbleN:M    overwrite M bytes from offset N of the memory shared with ctrstat
@@ -16,11 +20,14 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/single_threaded.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -68,6 +75,19 @@ static void use_set(void)
     ctr_destroy(set);
 }
 
+static void check_alone(void)
+{
+    if (!__libc_single_threaded || unshare(CLONE_THREAD) != 0)
+        errx(1, "the process has or has had a second thread");
+}
+
+static void mark_literal(void)
+{
+    call(ctr_region_begin, "literal");
+    write_cells(1);
+    call(ctr_region_end, "literal");
+}
+
 static void scribble(const char *text)
 {
     char *rest = NULL;
@@ -107,11 +127,12 @@ static char **play_block(char **words)
 {
     const long times = strtol(*words, NULL, 10);
     pthread_t threads[MOST_THREADS];
-    if (**words == 'f' && fork() == 0) {
+    const int forks = **words == 'f' || **words == 'F';
+    if (forks && (**words == 'f' ? fork() : _Fork()) == 0) {
         play(words + 1);
         _exit(0);
     }
-    if (**words == 'f')
+    if (forks)
         wait(NULL);
     const int is_threaded = strchr(*words, 't') != NULL;
     for (long i = 0; i < times; i++)
@@ -143,6 +164,14 @@ static char **play(char **words)
             closefrom(3);
         else if (strcmp(word, "open") == 0)
             (void)open("/dev/zero", O_RDONLY | O_CLOEXEC);
+        else if (strcmp(word, "off") == 0)
+            prctl(PR_TASK_PERF_EVENTS_DISABLE);
+        else if (strcmp(word, "on") == 0)
+            prctl(PR_TASK_PERF_EVENTS_ENABLE);
+        else if (strcmp(word, "alone") == 0)
+            check_alone();
+        else if (strcmp(word, "literal") == 0)
+            mark_literal();
         else if (strncmp(word, "scribble", 8) == 0)
             scribble(word + 8);
         else if (*word == 'k')

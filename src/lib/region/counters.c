@@ -4,6 +4,7 @@
 
 #include "counter/counters.h"
 #include "counter/open.h"
+#include "counter/owner_thread.h"
 #include "counter/ring_buffer.h"
 #include "sys/process.h"
 
@@ -57,6 +58,7 @@ void region_counters_open(struct region_counters *counters, const struct shm_con
 {
     *counters = (struct region_counters){.count = config->counter_count};
     int leader = -1;
+    owner_thread_start();
     for (size_t i = 0; i < counters->count; i++) {
         const struct shm_counter *counter = &config->counters[i];
         counters->has_clock = counter->is_clock;
@@ -67,6 +69,7 @@ void region_counters_open(struct region_counters *counters, const struct shm_con
         if (counters->fds[i] < 0 && !counter->is_clock)
             mark_missing(counters, i, -counters->fds[i]);
     }
+    owner_thread_end();
     if (PMC_IS_READABLE)
         map_pages(counters, config);
     for (size_t i = 0; i < counters->count; i++)
@@ -74,11 +77,11 @@ void region_counters_open(struct region_counters *counters, const struct shm_con
             sys_perf_enable(counters->fds[i]);
 }
 
-void region_counters_close(struct region_counters *counters, bool has_pages)
+void region_counters_close(struct region_counters *counters, enum counters_held held)
 {
-    if (has_pages)
+    if (held == HELD_ALL)
         unmap_pages(counters);
-    for (size_t i = 0; i < counters->count; i++)
+    for (size_t i = 0; held != HELD_NOTHING && i < counters->count; i++)
         counter_close(&counters->fds[i]);
 }
 

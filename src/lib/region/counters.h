@@ -21,9 +21,11 @@ struct region_counters {
     int cause;        /* the errno of the last such failure */
 };
 
+/* What a process has of the counters. A forked child has the descriptors, but not the pages. */
+enum counters_held { HELD_NOTHING, HELD_DESCRIPTORS, HELD_ALL };
+
 void region_counters_open(struct region_counters *counters, const struct shm_config *config);
-/* A forked child has the descriptors, but not the pages. */
-void region_counters_close(struct region_counters *counters, bool has_pages);
+void region_counters_close(struct region_counters *counters, enum counters_held held);
 void region_counters_read(struct region_counters *counters, struct region_reading *readings);
 
 /* Returns false unless every event is on a counter. count is counters->paged, and not 0. */

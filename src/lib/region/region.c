@@ -7,6 +7,7 @@
 
 #include "ctrstat.h"
 #include "lib/last_error.h"
+#include "lib/region/shm_find.h"
 #include "lib/region/thread.h"
 
 #undef ctr_region_begin
@@ -19,19 +20,33 @@ static pthread_key_t thread_key;
 static __thread struct region_thread *this_region_thread
     __attribute__((tls_model("initial-exec"))); /* avoids a call to __tls_get_addr() */
 
-static void end_thread(void *thread)
+static void forget_thread(enum counters_held held)
 {
+    if (this_region_thread)
+        region_thread_free(this_region_thread, held);
     this_region_thread = NULL;
-    region_thread_free(thread, true);
+    pthread_setspecific(thread_key, NULL);
 }
 
 /* The counters, the records and the open regions are the parent's. */
 static void in_child(void)
 {
-    if (this_region_thread)
-        region_thread_free(this_region_thread, false);
-    this_region_thread = NULL;
-    pthread_setspecific(thread_key, NULL);
+    forget_thread(HELD_DESCRIPTORS);
+}
+
+/* After _Fork() no handler has run, and the program may since have reused the descriptors. */
+static struct region_thread *current_thread(void)
+{
+    if (this_region_thread && !*this_region_thread->is_ours)
+        forget_thread(HELD_NOTHING);
+    return this_region_thread;
+}
+
+static void end_thread(void *unused)
+{
+    (void)unused;
+    if (current_thread())
+        forget_thread(HELD_ALL);
 }
 
 struct address_range {
@@ -56,24 +71,37 @@ static int note_constants(struct dl_phdr_info *info, size_t size, void *context)
     return 1;
 }
 
-static void look_for_ctrstat(void)
-{
-    const char *address = secure_getenv(REGIONS_VARIABLE);
-    if (!address || !*address) {
-        __atomic_store_n(&ctr_regions_idle, true, __ATOMIC_RELAXED);
-        return;
-    }
-    dl_iterate_phdr(note_constants, NULL);
-    attach_error = shm_client_attach(&client, address);
-    if (!attach_error && (pthread_key_create(&thread_key, end_thread) != 0 ||
-                          pthread_atfork(NULL, NULL, in_child) != 0))
-        attach_error = "out of memory or of thread-specific keys";
-}
-
 static int refuse(enum region_error kind, const char *name, int result)
 {
     shm_client_report_error(&client, kind, name);
     return result;
+}
+
+static const char *attach(struct region_shm *shm)
+{
+    dl_iterate_phdr(note_constants, NULL);
+    const char *error = shm_client_attach(&client, shm);
+    if (error)
+        return error;
+    if (pthread_key_create(&thread_key, end_thread) == 0 &&
+        pthread_atfork(NULL, NULL, in_child) == 0)
+        return NULL;
+    shm_client_report_error(&client, REGION_ERROR_ROOM, NULL);
+    return "out of memory or of thread-specific keys";
+}
+
+/* An empty variable keeps a process out of the regions on purpose. */
+static void look_for_ctrstat(void)
+{
+    const char *address = secure_getenv(REGIONS_VARIABLE);
+    struct region_shm *shm = address ? shm_find_by_address(address) : shm_find_unaided();
+    if (shm)
+        attach_error = attach(shm);
+    else if (address && *address)
+        attach_error = "the memory that " REGIONS_VARIABLE " names can't be mapped: ctrstat has "
+                       "ended or is out of reach, or 'ulimit -v' is too low";
+    else
+        __atomic_store_n(&ctr_regions_idle, true, __ATOMIC_RELAXED);
 }
 
 /* Returns 1 under ctrstat, 0 alone, or -errno. */
@@ -104,10 +132,10 @@ static bool is_literal(const char *name)
 
 static struct region *find_or_add_region(const char *name)
 {
-    if (!this_region_thread) {
+    if (!current_thread()) {
         this_region_thread = region_thread_new(&client);
         if (this_region_thread && pthread_setspecific(thread_key, this_region_thread) != 0)
-            end_thread(this_region_thread);
+            forget_thread(HELD_ALL);
     }
     return this_region_thread ? region_thread_find_or_add(this_region_thread, name) : NULL;
 }
@@ -157,7 +185,7 @@ static int begin_by_name(const char *name)
 
 static int end_by_name(const char *name)
 {
-    struct region_thread *thread = this_region_thread;
+    struct region_thread *thread = current_thread();
     struct region *region = thread ? *thread->top : NULL;
     if (!region || !region->depth || !name || strcmp(region->name, name) != 0) {
         const int result = check_call(name);
@@ -211,11 +239,13 @@ int ctr_region_begin(const char *name)
     struct region *region = *recent(thread, name);
     if (region->literal != name || region->depth || thread->top == &thread->stack[REGION_DEPTH])
         return call_keeping_errno(name, begin_by_name);
+    const size_t count = *thread->plain;
+    if (!count && !*thread->is_ours)
+        return call_keeping_errno(name, begin_by_name);
     *++thread->top = region;
     region->depth = 1;
     region_thread_publish(region);
     const struct region_counters *counters = &thread->counters;
-    const size_t count = thread->plain;
     const bool has_read = count && region_counters_read_registers(counters, count, region->start);
     return has_read ? 0 : read_start_by_syscall(thread, region);
 }
@@ -230,7 +260,7 @@ int ctr_region_end(const char *name)
     struct region *region = *thread->top;
     if (region->literal != name || region->depth != 1)
         return call_keeping_errno(name, end_by_name);
-    const size_t count = thread->plain;
+    const size_t count = *thread->plain;
     if (!count || !region_thread_end_plain(thread, region, count))
         return call_keeping_errno(name, end_by_name);
     region->depth = 0;

@@ -13,8 +13,8 @@ struct shm_client {
     struct arena arena;
 };
 
-/* address is the value of REGIONS_VARIABLE. Gives NULL, or the reason why attaching failed. */
-const char *shm_client_attach(struct shm_client *client, const char *address);
+/* Gives NULL, or the reason why attaching failed. */
+const char *shm_client_attach(struct shm_client *client, struct region_shm *shm);
 /* Gives a new record with its pages faulted in, or NULL when the shared memory is full. */
 struct shm_record *shm_client_add_record(const struct shm_client *client, const char *name);
 /* Has ctrstat tell the user of a call that was refused. */

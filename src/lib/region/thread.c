@@ -4,6 +4,10 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "lib/fork_mark.h"
+
+_Static_assert((int)SHM_COUNTERS < FORK_MARKS, "a number of counters must fit in a fork mark");
+
 /* A sentinel that matches no name, so that the fast paths need no NULL check. */
 static struct region sentinel = {.literal = sentinel.name};
 
@@ -27,23 +31,24 @@ struct region_thread *region_thread_new(const struct shm_client *client)
     thread->rows =
         alloc_prefaulted(thread, client->formulas.row_specs.count + 1, sizeof *thread->rows);
     if (thread->arena.failed) {
-        region_thread_free(thread, false);
+        region_thread_free(thread, HELD_NOTHING);
         return NULL;
     }
+    thread->is_ours = fork_mark(true);
     thread->top = thread->stack;
     *thread->top = &sentinel;
     for (size_t i = 0; i < RECENT_REGIONS; i++)
         thread->recent[i] = &sentinel;
     region_counters_open(&thread->counters, client->config);
-    thread->plain = thread->counters.paged == client->columns ? client->columns : 0;
+    thread->plain = fork_mark(thread->counters.paged == client->columns ? client->columns : 0);
     /* A first read faults in the reading code and the counters' pages. */
     region_counters_read(&thread->counters, thread->now);
     return thread;
 }
 
-void region_thread_free(struct region_thread *thread, bool has_pages)
+void region_thread_free(struct region_thread *thread, enum counters_held held)
 {
-    region_counters_close(&thread->counters, has_pages);
+    region_counters_close(&thread->counters, held);
     arena_free(&thread->arena);
     free(thread);
 }
@@ -65,7 +70,7 @@ static bool grow_buckets(struct region_thread *thread)
         return false;
     thread->buckets = buckets;
     thread->bucket_count = count;
-    for (size_t i = 0; i < old_count; i++)
+    for (size_t i = 0; old && i < old_count; i++)
         for (struct region *region = old[i], *next = NULL; region; region = next) {
             next = region->next;
             link_region(thread, region);

@@ -19,8 +19,9 @@ struct region {
 
 struct region_thread {
     struct region_counters counters;
-    size_t plain;        /* the number of columns, if all are readable in user space; else 0 */
-    struct region **top; /* points into stack, whose first element is a sentinel */
+    const size_t *is_ours; /* from fork_mark(), as is plain */
+    const size_t *plain;   /* the number of columns, if all are readable in user space; else 0 */
+    struct region **top;   /* points into stack, whose first element is a sentinel */
     struct region *recent[RECENT_REGIONS]; /* by the address of the name */
     struct region *stack[1 + REGION_DEPTH];
     size_t excess; /* recursive calls of the top region that did not fit on the stack */
@@ -36,7 +37,7 @@ struct region_thread {
 
 /* Also starts the calling thread's counters. Gives NULL for lack of memory. */
 struct region_thread *region_thread_new(const struct shm_client *client);
-void region_thread_free(struct region_thread *thread, bool has_pages);
+void region_thread_free(struct region_thread *thread, enum counters_held held);
 
 /* Gives NULL when there is no room. The cost of adding is left out of the open regions. */
 struct region *region_thread_find_or_add(struct region_thread *thread, const char *name);
@@ -58,7 +59,7 @@ static inline void region_thread_commit(struct region *region)
 }
 
 /*
- * The fast path that ends a call; count is thread->plain. Returns false if a counter can't be read
+ * The fast path that ends a call; count is *thread->plain. Returns false if a counter can't be read
  * from user space, or was multiplexed during the call.
  */
 static inline __attribute__((always_inline)) bool

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/socket.h>
 
 #include "base/text.h"
 #include "result/split.h"
@@ -16,9 +17,9 @@ static const struct count_status not_of_thread = {
 static const struct count_status not_entered = {
     .code = STATUS_NOT_COUNTED,
     .reason = "the region was not entered in this event's pass, or the pass was not run"};
-static const char none_entered[] =
-    "--regions: the command entered no region. It must call ctr_region_begin(), and a wrapper must "
-    "pass on the variable " REGIONS_VARIABLE;
+static const char none_entered[] = "--regions: the command entered no region. It must call "
+                                   "ctr_region_begin(), and a container must "
+                                   "pass on the variable " REGIONS_VARIABLE;
 
 struct region_pass {
     struct shm_server server; /* closed, and kept for the layout of its records */
@@ -36,8 +37,19 @@ struct regions {
 static bool open_regions(struct collector *collector, struct workload *workload,
                          struct error *error)
 {
+    struct shm_server *server = &((struct regions *)collector)->server;
     (void)workload;
-    return shm_server_open(&((struct regions *)collector)->server, error);
+    if (!shm_server_open(server, error))
+        return false;
+    collector->fd = server->listener;
+    return true;
+}
+
+static void poll_regions(struct collector *collector)
+{
+    struct shm_server *server = &((struct regions *)collector)->server;
+    shm_server_answer(server);
+    collector->fd = server->listener;
 }
 
 static bool start_regions(struct collector *collector, const struct workload *workload,
@@ -85,6 +97,9 @@ static bool finish_regions(struct collector *collector, const struct workload *w
             collector->counting->snapshot[slot] =
                 (struct reading){.status = regions->yielded[slot]};
     const bool is_outlived = workload_survivor(workload);
+    /* A process that gave up waiting has left its connection in the queue. */
+    for (int left = SOMAXCONN; left > 0 && shm_server_answer(&regions->server); left--)
+        ;
     struct region_totals collected = shm_collect(arena, &regions->server);
     if (is_outlived)
         collected.status = status_weaker(collected.status, outlived);
@@ -271,6 +286,7 @@ const struct collector_ops region_collector = {
     .size = sizeof(struct regions),
     .open = open_regions,
     .start = start_regions,
+    .poll = poll_regions,
     .finish = finish_regions,
     .close = close_regions,
     .report = report_regions,

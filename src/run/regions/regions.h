@@ -18,6 +18,8 @@ struct per_call_source {
 struct shm_server {
     struct region_shm *shm;
     int fd;
+    int listener;     /* the socket of job/region_socket.h, or -1 */
+    uint64_t callers; /* the connections to it that may be the command's */
     uint64_t checksum;
     size_t counter_count, columns;
     size_t slots[SHM_COUNTERS];      /* the plan's slot for each counter */
@@ -31,6 +33,12 @@ bool shm_server_fill(struct shm_server *server, struct arena *arena,
                      const struct counters *counters, const struct aggregation *aggregation,
                      struct error *error);
 void shm_server_close(struct shm_server *server);
+
+/* start is ctrstat's own, as in struct lineage. Where sockets are forbidden, the listener is -1. */
+void shm_server_listen(struct shm_server *server, uint32_t start);
+/* Answers a connection, and returns false if none was waiting. */
+bool shm_server_answer(struct shm_server *server);
+void shm_server_stop_listening(struct shm_server *server);
 
 /* One region in one run, over all its threads. */
 struct region_total {

@@ -19,6 +19,11 @@ static const struct count_status no_room = {
     .code = STATUS_PARTIAL,
     .reason = "calls may be missing: there was no room for more regions, each of which takes "
               "some in every thread that enters it. Use fewer names, threads or events"};
+static const struct count_status missed_process = {
+    .code = STATUS_PARTIAL,
+    .reason = "calls are missing: a process that marks regions has more privilege than ctrstat, or "
+              "is setuid, or could not map the memory that they share. Run ctrstat as that user, "
+              "count a plain copy of a setuid program, or raise 'ulimit -v'"};
 
 typedef ARRAY(struct shm_record *) record_list;
 
@@ -157,6 +162,8 @@ struct region_totals shm_collect(struct arena *arena, const struct shm_server *s
     struct region_totals collected = {0};
     SCOPED_ARENA scratch = {0};
     record_list copies = {0};
+    if (server->callers > __atomic_load_n(&server->shm->socket_users, __ATOMIC_RELAXED))
+        collected.status = missed_process;
     if (header_is_sound(server))
         note_errors(arena, server->shm, &collected);
     if (!copy_records(&scratch, server, &copies) || !header_is_sound(server))

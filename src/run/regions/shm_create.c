@@ -8,15 +8,14 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/param.h>
 #include <unistd.h>
 
+#include "job/region_socket.h"
 #include "sys/process.h"
 
-/* Moves a descriptor out of the way of the low numbers that shell scripts choose. */
 static int high_descriptor(int fd)
 {
-    const int high = fcntl(fd, F_DUPFD, (int)MIN(200, sys_descriptor_limit() / 2));
+    const int high = fcntl(fd, F_DUPFD, shm_first_descriptor());
     const int cause = errno;
     close(fd);
     errno = cause;
@@ -25,7 +24,9 @@ static int high_descriptor(int fd)
 
 bool shm_server_open(struct shm_server *server, struct error *error)
 {
-    const uint64_t nonce = sys_now_ns() ^ (uint64_t)getpid() << 42;
+    struct lineage self = {0};
+    lineage_read(getpid(), &self);
+    const uint64_t nonce = shm_nonce(self.start, (uint32_t)sys_now_ns());
     int fd = memfd_create("ctrstat-regions", MFD_ALLOW_SEALING);
     fd = fd < 0 ? fd : high_descriptor(fd);
     char address[64];
@@ -48,7 +49,9 @@ bool shm_server_open(struct shm_server *server, struct error *error)
     madvise(shm, SHM_BYTES, MADV_DONTDUMP);
     shm->nonce = nonce;
     shm->version = SHM_VERSION;
+    shm->magic = SHM_MAGIC;
     *server = (struct shm_server){.shm = shm, .fd = fd};
+    shm_server_listen(server, self.start);
     return true;
 }
 
@@ -58,6 +61,7 @@ void shm_server_close(struct shm_server *server)
         return;
     munmap(server->shm, SHM_BYTES);
     close(server->fd);
+    shm_server_stop_listening(server);
     unsetenv(REGIONS_VARIABLE);
     server->shm = NULL;
 }

@@ -1,0 +1,18 @@
+/*
+ * The kernel takes the thread that opens a counter for its owner, and PR_TASK_PERF_EVENTS_DISABLE
+ * and PR_TASK_PERF_EVENTS_ENABLE switch all that the calling thread owns. So the library has its
+ * counters opened by a thread that then ends, which leaves them out of the program's reach.
+ */
+#pragma once
+
+#include "sys/perf.h"
+
+/*
+ * Between these two, the calling thread's owner_thread_open() is done by an owner thread. If the
+ * kernel refuses a new thread, the caller stays the owner. They do not nest.
+ */
+void owner_thread_start(void);
+void owner_thread_end(void);
+
+/* As sys_perf_open(). A pid of 0 is still the caller, and the owner thread's own gives -ESRCH. */
+int owner_thread_open(const union perf_attr *attr, pid_t pid, int cpu, int leader);
