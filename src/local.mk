@@ -4,6 +4,8 @@ libcore_a_CFLAGS = $(AM_CFLAGS) $(STRICT_CFLAGS) -fPIC -fvisibility=hidden -fno-
 libcore_a_SOURCES = \
 	src/base/arena.c \
 	src/base/arena.h \
+	src/base/bounded_regex.c \
+	src/base/bounded_regex.h \
 	src/base/count.c \
 	src/base/count.h \
 	src/base/cpuset.c \

@@ -92,6 +92,15 @@ bool text_is_glob(const char *text)
     return strpbrk(text, "*?[") != NULL;
 }
 
+/* fnmatch() may go through the whole glob again at each character of each name and description. */
+bool glob_check(const char *text, struct error *error)
+{
+    enum { GLOB_LIMIT = 120 };
+    return strlen(text) <= GLOB_LIMIT || !text_is_glob(text) ||
+           fail(error, ERROR_INVALID, "the pattern '%.20s...' is longer than %d characters", text,
+                GLOB_LIMIT);
+}
+
 bool list_has(const string_list *list, const char *text)
 {
     return FIND(item, *list, strcmp(*item, text) == 0) != NULL;

@@ -23,6 +23,8 @@ const char *text_replace(struct arena *arena, const char *text, const char *from
 /* Returns the length without trailing digits: 7 for "uncore_12". */
 size_t text_stem_length(const char *text);
 bool text_is_glob(const char *text);
+/* Refuses a user's glob if it is too long to be matched against every event in good time. */
+bool glob_check(const char *text, struct error *error);
 /* These take ksh's extended globs, such as "@(hsw|bdw)?(_ep)". */
 #define glob_matches(glob, text) (fnmatch(glob, text, FNM_EXTMATCH) == 0)
 #define glob_matches_nocase(glob, text) (fnmatch(glob, text, FNM_EXTMATCH | FNM_CASEFOLD) == 0)

@@ -153,6 +153,9 @@ bool list_run(struct list_command *command)
     };
     const enum list_mode mode = command->request.mode;
     const bool resolves = mode == LIST_PRESETS || mode == LIST_METRICS || mode == LIST_ENCODE;
+    EACH (word, command->request.words)
+        if (mode != LIST_ENCODE && !glob_check(*word, &command->error))
+            return false;
     const bool opened = resolves
                             ? list_context_open(&command->context, command, NULL, &command->error)
                             : open_tables(command);

@@ -4,6 +4,7 @@
 #include <regex.h>
 #include <string.h>
 
+#include "base/bounded_regex.h"
 #include "base/text.h"
 #include "sys/file.h"
 
@@ -31,12 +32,13 @@ static const char *path_of(struct arena *arena, const char *mount, const char *n
     const size_t length = strlen(mount);
     if (strncmp(name, mount, length) == 0 && (!name[length] || name[length] == '/'))
         name += length;
-    const char *path = mount;
+    string_list path = {0};
+    APPEND(arena, path, mount);
     const string_list steps = text_split(arena, name, "/");
     EACH (step, steps)
         if (strcmp(*step, ".") != 0)
-            path = arena_printf(arena, "%s/%s", path, *step);
-    return list_has(&steps, "..") ? NULL : path;
+            APPEND(arena, path, *step);
+    return list_has(&steps, "..") ? NULL : list_join(arena, path, "/");
 }
 
 static cgroup_list list_all(const struct machine *machine, const char *mount)
@@ -102,23 +104,16 @@ bool cgroup_match(const struct machine *machine, const char *mount, const char *
     /* perf uses basic regular expressions, which are recognised here by their \( and \|. */
     const bool is_basic = strstr(pattern, "\\(") || strstr(pattern, "\\|") ||
                           strstr(pattern, "\\+") || strstr(pattern, "\\{");
-    regex_t regex;
-    const int fault = regcomp(&regex, pattern, REG_NOSUB | (is_basic ? 0 : REG_EXTENDED));
-    if (fault) {
-        char cause[128];
-        regerror(fault, &regex, cause, sizeof cause);
-        return fail(error, ERROR_INVALID, "'%s' is neither a cgroup nor a regular expression: %s",
-                    pattern, cause);
-    }
-    bool has_matched = false;
     const cgroup_list all = list_all(machine, mount);
+    string_list names = {0};
     EACH (cgroup, all)
-        if (regexec(&regex, cgroup->name, 0, NULL, 0) == 0) {
-            add_once(arena, found, *cgroup);
-            has_matched = true;
-        }
-    regfree(&regex);
-    return has_matched ||
+        APPEND(arena, names, cgroup->name);
+    index_list matches = {0};
+    if (!bounded_regex_match(arena, pattern, is_basic ? 0 : REG_EXTENDED, names, &matches, error))
+        return false;
+    EACH (index, matches)
+        add_once(arena, found, all.items[*index]);
+    return matches.count ||
            fail(error, ERROR_INVALID, "no cgroup under %s matches '%s'", mount, pattern) ||
            with_hint(error, "names are matched without a leading '/'");
 }

@@ -74,6 +74,18 @@ ties() {
     refused 'not both' -e cs -G a --for-each-cgroup b
 }
 
+@test "a pattern that explodes is refused, whether in memory, in time or on the stack" {
+    hierarchy "$v2"
+    mkdir "m/v2/$(printf 'a%.0s' {1..200})"
+    cap_memory
+    local pattern
+    for pattern in '(((a{100}){100}){100}){100}' "a$(printf '+%.0s' {1..40})" \
+        '(a*)*(a*)*(a*)*\1\2\3[bc]' "$(printf '(%.0s' {1..100000})"; do
+        refused 'too much time or memory' --dry-run --sysroot m -e cs --for-each-cgroup "$pattern"
+    done
+    refused 'no cgroup' --dry-run --sysroot m -e cs -G "$(printf 'a/%.0s' {1..50000})"
+}
+
 @test "the root cgroup holds all that runs" {
     need system watchpoints
     grep -q '^0::/' /proc/self/cgroup && grep -q ' cgroup2 ' /proc/self/mounts ||

@@ -64,6 +64,11 @@ in_terminal() {
     check '[.events[].pmu] | contains(["skx", "icx"])' 'all(.events[]; .matched_umasks == ["STALLS_TOTAL"])'
 }
 
+@test "a glob that would take minutes to match is refused" {
+    lists 2 --pmu power9 "*$(printf '[%.0s' {1..50000})"
+    says 'longer than 120 characters'
+}
+
 @test "a pattern that finds nothing says where else to look" {
     fake_pmu software 1
     lists 1 --sysroot root PM_BR_2PATH_ALT
