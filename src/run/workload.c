@@ -1,7 +1,6 @@
 #include "run/workload.h"
 
 #include <errno.h>
-#include <stdio.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -10,6 +9,7 @@
 #include "base/secrets.h"
 #include "base/text.h"
 #include "sys/file.h"
+#include "sys/process.h"
 
 struct workload workload_new(struct arena *arena, const struct process_state *process_state,
                              char *const *argv)
@@ -30,15 +30,43 @@ static string_list list_children(struct arena *arena)
     return text_split(arena, text ? text : "", " ");
 }
 
-static void note_older_children(struct workload *workload)
+/*
+ * We also adopt the orphans of our older children and, as a container's init, those of anyone. The
+ * workload's are then told from those by their RLIMIT_LOCKS, which every descendant inherits, a
+ * zombie still has, and Linux has not enforced since 2.4.25.
+ */
+static void note_strangers(struct workload *workload)
 {
+    struct rlimit limit;
     if (has_children())
         workload->older_children = list_children(workload->arena);
+    else if (getpid() != 1)
+        return;
+    if (getrlimit(RLIMIT_LOCKS, &limit) == 0 && limit.rlim_max)
+        workload->lineage = sys_now_ns() % limit.rlim_max;
+}
+
+static void take_lineage(const struct workload *workload)
+{
+    struct rlimit limit;
+    if (!workload->lineage || getrlimit(RLIMIT_LOCKS, &limit) != 0)
+        return;
+    limit.rlim_cur = workload->lineage;
+    setrlimit(RLIMIT_LOCKS, &limit);
+}
+
+static bool is_of_workload(const struct workload *workload, pid_t child)
+{
+    struct rlimit limit;
+    if (!workload->lineage || child == workload->pid)
+        return true;
+    return prlimit(child, RLIMIT_LOCKS, NULL, &limit) == 0 && limit.rlim_cur == workload->lineage;
 }
 
 static int exec_command(const struct workload *workload)
 {
     process_state_restore(workload->process_state);
+    take_lineage(workload);
     if (workload->input >= 0)
         dup2(workload->input, STDIN_FILENO);
     execvpe(workload->argv[0], workload->argv,
@@ -64,7 +92,7 @@ static _Noreturn void wait_at_gate(const struct workload *workload, int gate)
 bool workload_hold(struct workload *workload, struct error *error)
 {
     int ends[2];
-    note_older_children(workload);
+    note_strangers(workload);
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
         return cannot_create(error);
     const pid_t pid = fork();
@@ -115,7 +143,7 @@ bool workload_start(struct workload *workload, struct error *error)
     if (workload->held) {
         release(workload);
     } else {
-        note_older_children(workload);
+        note_strangers(workload);
         const pid_t pid = spawn(workload);
         if (pid < 0)
             return cannot_create(error);
@@ -154,14 +182,22 @@ static uint64_t nanoseconds(struct timeval time)
     return (uint64_t)time.tv_sec * NS_PER_SECOND + (uint64_t)time.tv_usec * 1000;
 }
 
+/* Returns a child that has ended, and leaves it a zombie; or returns 0. */
+static pid_t next_zombie(void)
+{
+    siginfo_t info = {0};
+    return waitid(P_ALL, 0, &info, WEXITED | WNOHANG | WNOWAIT) == 0 ? info.si_pid : 0;
+}
+
 void workload_reap(struct workload *workload)
 {
     int status = 0;
     struct rusage usage;
-    for (pid_t pid = 0; (pid = wait4(-1, &status, WNOHANG, &usage)) > 0;) {
-        char number[16];
-        (void)snprintf(number, sizeof number, "%d", pid);
-        if (list_has(&workload->older_children, number))
+    for (pid_t pid = 0; (pid = next_zombie()) > 0;) {
+        const bool is_own = is_of_workload(workload, pid);
+        if (wait4(pid, &status, 0, &usage) != pid)
+            break;
+        if (!is_own)
             continue;
         workload->user_ns += nanoseconds(usage.ru_utime);
         workload->system_ns += nanoseconds(usage.ru_stime);

@@ -21,6 +21,7 @@ struct workload {
     int gate;
     int exec_error;             /* the errno of a failed exec */
     string_list older_children; /* our children from before it, as after "daemon & exec ctrstat" */
+    rlim_t lineage; /* the mark that its descendants inherit, or 0 if every orphan is its own */
     struct exit_status exit_status;
     uint64_t user_ns, system_ns;
     uint64_t page_faults;
