@@ -106,6 +106,30 @@ static bool is_needless(const struct counters *counters, const struct group *kee
     return true;
 }
 
+/*
+ * Before Linux 6.2 a task has one context for software events and one for hardware events, whose
+ * clocks drift apart. A software event moves to the hardware context when a hardware event joins
+ * its group, and it stays there when that event is closed.
+ */
+static void share_hardware_clock(const struct opener *opener, const struct group *keeper,
+                                 struct counter_target target, int keeper_fd)
+{
+    const struct plan *plan = opener->counters->plan;
+    EACH (group, plan->groups) {
+        if (group->timekeeper != (size_t)(keeper - plan->groups.items))
+            continue;
+        EACH (member, group->members) {
+            if (!encoding_is_core(&member->encoding))
+                continue;
+            const int fd = open_member(opener, group, member, target, keeper_fd, &(struct slot){0});
+            if (fd >= 0) {
+                sys_perf_close(fd);
+                return;
+            }
+        }
+    }
+}
+
 static bool open_on_target(const struct opener *opener, const struct group *group,
                            size_t target_index, struct error *error)
 {
@@ -142,6 +166,8 @@ static bool open_on_target(const struct opener *opener, const struct group *grou
                 member->evsel->filter ? sys_perf_filter(slot->fd, member->evsel->filter) : 0;
             if (result < 0)
                 return filter_explain(opener->machine, member->evsel, -result, error);
+            if (group->times_pinned && !sys_kernel_is_at_least(6, 2))
+                share_hardware_clock(opener, group, target, slot->fd);
             leader = leader ? leader : slot;
             slot->leader = (size_t)(leader - slots);
             continue;

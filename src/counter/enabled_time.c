@@ -47,7 +47,7 @@ static bool has_waited(const struct plan *plan, const struct group *group,
 static bool trusts_timekeepers(const struct plan *plan, int set, const struct reading *snapshot)
 {
     EACH (group, plan->groups)
-        if (has_timekeeper(plan, set, group) &&
+        if (has_timekeeper(plan, set, group) && !plan_group_is_pinned(group) &&
             !group->members.items[0].encoding.on_one_core_type && has_waited(plan, group, snapshot))
             return true;
     return sys_kernel_is_at_least(6, 2);
@@ -75,6 +75,46 @@ static void restore(const struct plan *plan, const struct group *group, const st
     }
 }
 
+/* On a hybrid CPU an event has a group for each kind of core, and a task's time is their sum. */
+static uint64_t time_run_on_any_core(const struct plan *plan, const struct group *group,
+                                     size_t first_target, const struct reading *snapshot)
+{
+    const struct group_member *leader = group->members.items;
+    if (!leader->encoding.on_one_core_type)
+        return time_run(group, first_target, targets_of_a_task(plan, group), snapshot);
+    uint64_t running_ns = 0;
+    EACH (other, plan->groups)
+        if (other->timekeeper == group->timekeeper &&
+            FIND(member, other->members, member->evsel == leader->evsel))
+            running_ns += time_run(other, first_target, targets_of_a_task(plan, other), snapshot);
+    return running_ns;
+}
+
+/* Marks a pinned group's slots on each task where it ran too little. */
+static void mark_evicted(const struct plan *plan, const struct group *group,
+                         const struct group *keeper, struct reading *snapshot)
+{
+    static const struct count_status evicted = {
+        .code = STATUS_PARTIAL,
+        .reason = "a lower bound: pinned (:D), and a task found no counter free, so the kernel "
+                  "stopped counting it; pin fewer events, or none"};
+    const size_t targets = targets_of_a_task(plan, group);
+    for (size_t first = 0; first < group->targets.count; first += targets) {
+        const uint64_t ran_ns = time_run_on_any_core(plan, group, first, snapshot);
+        /* In the hardware context the timekeeper can be made to wait, and is then still enabled. */
+        const uint64_t whole_ns =
+            MAX(time_run(keeper, first, targets_of_a_task(plan, keeper), snapshot),
+                snapshot[plan_slot(keeper, first, 0)].enabled_ns);
+        if (ran_ns >= whole_ns)
+            continue;
+        for (size_t slot = plan_slot(group, first, 0); slot < plan_slot(group, first + targets, 0);
+             slot++) {
+            snapshot[slot].status = status_weaker(snapshot[slot].status, evicted);
+            snapshot[slot].enabled_ns = MIN(snapshot[slot].enabled_ns, ran_ns);
+        }
+    }
+}
+
 void enabled_time_restore(const struct plan *plan, int set, struct reading *snapshot)
 {
     bool timekeeper_ran = false;
@@ -87,8 +127,13 @@ void enabled_time_restore(const struct plan *plan, int set, struct reading *snap
             restore(plan, group, group, snapshot);
     }
     const bool is_trusted = timekeeper_ran && trusts_timekeepers(plan, set, snapshot);
-    EACH (group, plan->groups)
-        if (timekeeper_ran && has_timekeeper(plan, set, group) &&
-            (is_trusted || misses_cores(plan, group)))
-            restore(plan, group, &plan->groups.items[group->timekeeper], snapshot);
+    EACH (group, plan->groups) {
+        if (!has_timekeeper(plan, set, group))
+            continue;
+        const struct group *keeper = &plan->groups.items[group->timekeeper];
+        if (keeper->times_pinned && !misses_cores(plan, group))
+            mark_evicted(plan, group, keeper, snapshot);
+        else if (timekeeper_ran && (is_trusted || misses_cores(plan, group)))
+            restore(plan, group, keeper, snapshot);
+    }
 }

@@ -1,6 +1,7 @@
 /*
- * A time-sliced group, or an inherited hardware group, has too short a time enabled of its own.
- * This pairs each with a group that has the whole time: a clock or a timekeeper, respectively.
+ * A time-sliced group, or a hardware group that is inherited or pinned, may have too short a time
+ * enabled of its own. This pairs each with a group that has the whole time: a clock or a
+ * timekeeper, respectively.
  */
 #include <string.h>
 
@@ -54,7 +55,8 @@ static bool can_keep_time(const struct plan *plan, const struct group *keeper,
 {
     const struct group_member *leader = keeper->members.items;
     const unsigned allowed = group->members.items[0].evsel->modifiers.domain | DOMAIN_USER;
-    return leader->encoding.type == PERF_TYPE_SOFTWARE &&
+    return keeper->times_pinned == plan_group_is_pinned(group) &&
+           leader->encoding.type == PERF_TYPE_SOFTWARE &&
            leader->encoding.config[0] <= PERF_COUNT_SW_DUMMY &&
            !(leader->evsel->modifiers.domain & ~allowed) && !plan_group_has_hardware(keeper) &&
            (keeper->set == EVERY_SET || !plan_is_time_sliced(plan)) &&
@@ -79,8 +81,11 @@ void add_clocks(struct planner *planner)
         const size_t clock = group->set == EVERY_SET ? NOWHERE : clock_for(planner, group);
         plan->groups.items[i].clock = clock;
     }
-    for (size_t i = 0; i < asked_for && plan->request.inherit; i++) {
+    for (size_t i = 0; i < asked_for; i++) {
         const struct group *group = &plan->groups.items[i];
+        const bool is_pinned = plan_group_is_pinned(group);
+        if (!plan->request.inherit && !is_pinned)
+            continue;
         if (!plan_follows_tasks(group) || group->clock != NOWHERE ||
             !plan_group_has_hardware(group) ||
             (!plan->request.try_group && !machine_has_core_pmu(plan->request.catalog->machine)))
@@ -88,5 +93,6 @@ void add_clocks(struct planner *planner)
         const size_t keeper = timekeeper_for(planner, group);
         plan->groups.items[i].timekeeper = keeper;
         plan->groups.items[keeper].keeps_time = true;
+        plan->groups.items[keeper].times_pinned = is_pinned;
     }
 }

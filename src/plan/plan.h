@@ -49,6 +49,7 @@ struct group {
     /* The group that supplies the time enabled (see counter/enabled_time.h), or NOWHERE. */
     size_t timekeeper;
     bool keeps_time;   /* it is another group's timekeeper */
+    bool times_pinned; /* it is the timekeeper of pinned groups, and of no others */
     bool is_stopwatch; /* it is a dummy event, opened only for its times */
 };
 
@@ -199,6 +200,11 @@ static inline bool plan_group_has_hardware(const struct group *group)
         if (encoding_is_core(&member->encoding))
             return true;
     return false;
+}
+
+static inline bool plan_group_is_pinned(const struct group *group)
+{
+    return FIND(member, group->members, member->evsel->modifiers.pinned) != NULL;
 }
 
 static inline size_t plan_clock_slot(const struct plan *plan, int pass, enum tool_clock clock)

@@ -44,6 +44,17 @@ for mode in passes none; do
 done
 count held-passes-group --multiplex passes -e "{$six},instructions:u" exact-loop
 count held-user --multiplex user -e "$six" exact-long
+
+# A CPU's pinned events come before a task's, so a child that pins all six evicts its own copy.
+via=
+evictor="ctrstat -o /dev/null -a -e $(copies 6 instructions:D) exact-forks"
+count pinned-lost -e instructions:uD,page-faults sh -c "exact-loop; ($evictor; true); true"
+count pinned-lost-tasks --per-process -e instructions:uD sh -c "exact-loop; $evictor; true"
+count pinned-forks -e instructions:uD exact-forks
+count pinned-brood -e instructions:uD,task-clock exact-brood
+count pinned-tasks --per-process -e instructions:uD exact-forks
+count pinned-later -D 1 -I 5 --summary -e instructions:uD exact-brood
+count pinned-rotated -e "instructions:uD,$twenty" exact-forks
 GUEST
 }
 
@@ -157,4 +168,24 @@ estimated() {
     holds '[.counts[].value] == [(range(5) | 10000000), null]'
     recorded held-user
     estimated 6
+}
+
+@test "a pinned event that loses its counter in a child is a lower bound, and is not scaled" {
+    recorded pinned-lost
+    holds '.counts[0] | .status == "partial" and (.reason | test("pinned")) and .value == .raw' \
+        '.counts[0].value | . >= 10000000 and . < 31000000' 'counted("page-faults") > 0'
+    recorded pinned-lost-tasks
+    holds '.total.counts[0] | .status == "partial" and .value == .raw' \
+        'all(.counts[] | select(.scope.comm == "exact-forks"); .status != "counted")'
+}
+
+@test "a pinned event that keeps its counter is exact, through thousands of task switches" {
+    for name in pinned-forks pinned-rotated pinned-tasks; do
+        recorded "$name"
+        holds '(.total // .).counts[0] | .status == "counted" and .value == 31000000'
+    done
+    for name in pinned-brood pinned-later; do
+        recorded "$name"
+        holds 'all(.counts[]; .status == "counted")'
+    done
 }
