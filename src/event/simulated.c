@@ -80,3 +80,14 @@ void simulated_settle(struct evsel *evsel, unsigned preferred_domain)
     evsel->parts.count = 0;
     evsel->is_tool_clock = false;
 }
+
+sim_count_set simulated_counts(const event_list *events)
+{
+    sim_count_set counts = OF(FETCHES);
+    EACH (event, *events) {
+        const evsel_list evsels = event_counted_evsels(event);
+        EACH (evsel, evsels)
+            counts |= evsel->collector_slots;
+    }
+    return counts;
+}

@@ -1,4 +1,4 @@
-/* The events of --simulate: what Cachegrind counts, and the generic events that those add up to. */
+/* The events of --simulate: what Callgrind counts, and the generic events that those add up to. */
 #pragma once
 
 #include "event/event.h"
@@ -20,11 +20,23 @@ enum sim_count {
     SIM_COUNTS
 };
 
+/* A bit for each enum sim_count. */
+typedef unsigned sim_count_set;
+
+/* The counts that each of Callgrind's models adds. Instructions need neither. */
+enum {
+    SIM_CACHE_COUNTS = (1U << SIM_CONDITIONALS) - (1U << SIM_FETCH_L1_MISSES),
+    SIM_BRANCH_COUNTS = (1U << SIM_COUNTS) - (1U << SIM_CONDITIONALS),
+};
+
+/* The table of events and presets. Callgrind has its models and their names from Cachegrind. */
 #define SIMULATOR_NAME "cachegrind"
 
-/* Cachegrind's name for each enum sim_count. */
+/* Callgrind's name for each enum sim_count. */
 extern const char sim_count_names[SIM_COUNTS][5];
 extern const char not_simulated_reason[];
 
-/* Maps the evsel to Cachegrind's counts, or marks it unsupported. Either way it loses its parts. */
+/* Maps the evsel to Callgrind's counts, or marks it unsupported. Either way it loses its parts. */
 void simulated_settle(struct evsel *evsel, unsigned preferred_domain);
+/* The counts that the events are made from. */
+sim_count_set simulated_counts(const event_list *events);

@@ -25,4 +25,5 @@ bench: all
 
 CLEANFILES += $(bench_programs)
 EXTRA_DIST += tests/bench/run tests/bench/ticks
+EXTRA_DIST += tests/bench/simulate
 EXTRA_DIST += tests/bench/guest tests/bench/papi.c

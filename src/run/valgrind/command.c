@@ -1,4 +1,4 @@
-/* Builds the command line and the environment that run a command under Cachegrind. */
+/* Builds the command line and the environment that run a command under Callgrind. */
 #include "run/valgrind/valgrind.h"
 
 #include <errno.h>
@@ -13,12 +13,14 @@
 
 /* Valgrind's defaults change with its version, the CPU and ~/.valgrindrc, so none is relied on. */
 static const char fixed_options[] =
-    "--tool=cachegrind --command-line-only=yes --cache-sim=yes --branch-sim=yes "
-    "--trace-children=yes --vgdb=no --fair-sched=try --max-threads=2000 "
-    /* Translating across a branch can count instructions that it skips. */
-    "--vex-guest-chase=no";
+    "--tool=callgrind --command-line-only=yes --trace-children=yes --vgdb=no --fair-sched=try "
+    "--max-threads=2000 "
+    /* Callgrind is faster when it need not tidy its call graph, which is not used. */
+    "--separate-recs=1 --skip-plt=no "
+    /* Only a verbose log tells when the program itself stops or zeroes the counts. */
+    "--verbose";
 
-typedef ARRAY(char *) word_list;
+typedef ARRAY(char *) argument_list;
 
 static int try_file(const char *path)
 {
@@ -70,11 +72,17 @@ static bool check_loadable(struct arena *arena, const char *name, struct error *
            with_hint(error, "name a plain copy of it");
 }
 
-static void add_word(struct arena *arena, word_list *words, const char *word)
+static void add_word(struct arena *arena, argument_list *words, const char *word)
 {
     char *copy = NEW(arena, char, strlen(word) + 1);
     if (copy)
         APPEND(arena, *words, memcpy(copy, word, strlen(word) + 1));
+}
+
+static void add_words(struct arena *arena, argument_list *words, string_list more)
+{
+    EACH (word, more)
+        add_word(arena, words, *word);
 }
 
 char *const *valgrind_command(const struct tmpdir *tmpdir, char *const *command,
@@ -91,22 +99,33 @@ char *const *valgrind_command(const struct tmpdir *tmpdir, char *const *command,
         return NULL;
     /* Debian's valgrind is a script around valgrind.bin, and changes the command's library path. */
     const char *unwrapped = arena_printf(arena, "%s.bin", valgrind);
-    const string_list options = text_split(arena, fixed_options, " ");
     const string_list caches = text_split(arena, SIMULATED_CACHES, " ");
-    const string_list files = tmpdir_options(tmpdir);
-    word_list words = {0};
+    argument_list words = {0};
     add_word(arena, &words, try_file(unwrapped) == 0 ? unwrapped : valgrind);
-    EACH (option, options)
-        add_word(arena, &words, *option);
+    add_words(arena, &words, text_split(arena, fixed_options, " "));
+    add_word(arena, &words,
+             tmpdir->needed & SIM_CACHE_COUNTS ? "--cache-sim=yes" : "--cache-sim=no");
+    add_word(arena, &words,
+             tmpdir->needed & SIM_BRANCH_COUNTS ? "--branch-sim=yes" : "--branch-sim=no");
     EACH (cache, caches)
         add_word(arena, &words, arena_printf(arena, "--%s", *cache));
-    EACH (file, files)
-        add_word(arena, &words, *file);
+    add_words(arena, &words, profile_options(arena));
+    add_words(arena, &words, tmpdir_options(tmpdir));
     add_word(arena, &words, "--");
     for (; *command; command++)
         APPEND(arena, words, *command);
     APPEND(arena, words, NULL);
     return arena_ok(arena, error) ? words.items : NULL;
+}
+
+/*
+ * Go preempts by a signal on an alternate stack, which Callgrind may abort on. Go takes the last
+ * setting in the variable, so the user's own stand.
+ */
+static const char *go_settings(struct arena *arena)
+{
+    const char *own = getenv("GODEBUG");
+    return arena_printf(arena, "GODEBUG=asyncpreemptoff=1%s%s", own ? "," : "", own ? own : "");
 }
 
 /*
@@ -116,17 +135,16 @@ char *const *valgrind_command(const struct tmpdir *tmpdir, char *const *command,
 char *const *valgrind_environment(struct arena *arena)
 {
     enum { WAY_SIZE = 4096 };
-    static const char pad[] = "CTRSTAT_PADDING=";
-    word_list words = {0};
+    argument_list words = {0};
+    for (char **variable = environ; variable && *variable; variable++)
+        if (!glob_matches("@(CTRSTAT_PADDING|GODEBUG)=*", *variable))
+            APPEND(arena, words, *variable);
+    add_word(arena, &words, go_settings(arena));
     size_t size = 0;
-    for (char **variable = environ; variable && *variable; variable++) {
-        if (strncmp(*variable, pad, strlen(pad)) == 0)
-            continue;
-        APPEND(arena, words, *variable);
-        size += strlen(*variable) + 1 + sizeof *variable;
-    }
+    EACH (word, words)
+        size += strlen(*word) + 1 + sizeof *word;
     add_word(arena, &words,
-             arena_printf(arena, "%s%0*d", pad, (int)(WAY_SIZE - size % WAY_SIZE), 0));
+             arena_printf(arena, "CTRSTAT_PADDING=%0*d", (int)(WAY_SIZE - size % WAY_SIZE), 0));
     APPEND(arena, words, NULL);
     return arena->failed ? NULL : words.items;
 }

@@ -1,6 +1,5 @@
 #include "run/valgrind/profile.h"
 
-#include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -8,19 +7,62 @@
 
 #include "base/text.h"
 
+/*
+ * A profile quotes the option that caused it, with the function's full name. Callgrind misreads a
+ * pattern with a '*' that it has met before, so the second of each such pair starts with '?'.
+ */
+static const struct {
+    char option[32];
+    enum profile_trigger trigger;
+} triggers[] = {
+    {"--dump-before=_Fork", TRIGGER_BEFORE_FORK},
+    {"--dump-after=_Fork", TRIGGER_AFTER_FORK},
+    {"--dump-before=vfork", TRIGGER_BEFORE_FORK},
+    {"--dump-after=vfork", TRIGGER_AFTER_FORK},
+    /* Before glibc 2.34 there is no _Fork(), and fork() also runs the program's atfork handlers. */
+    {"--dump-before=fork", TRIGGER_BEFORE_FORK},
+    {"--dump-after=fork", TRIGGER_OTHER},
+    /* The child of posix_spawn() starts in a function that only glibc's debug symbols name. */
+    {"--dump-before=posix_spawn*", TRIGGER_BEFORE_FORK},
+    {"--dump-after=?osix_spawn*", TRIGGER_OTHER},
+    {"--dump-before=__spawni_child", TRIGGER_AFTER_FORK},
+    /* An exec that returns has failed, and must not vouch for a later one that was not seen. */
+    {"--dump-before=execve*", TRIGGER_BEFORE_EXEC},
+    {"--dump-after=?xecve*", TRIGGER_OTHER},
+    {"--dump-before=fexecve", TRIGGER_BEFORE_EXEC},
+    {"--dump-after=?execve", TRIGGER_OTHER},
+};
+
+string_list profile_options(struct arena *arena)
+{
+    string_list options = {0};
+    for (size_t i = 0; i < LENGTH(triggers); i++)
+        APPEND(arena, options, triggers[i].option);
+    return options;
+}
+
+static enum profile_trigger read_trigger(const char *text)
+{
+    for (size_t i = 0; i < LENGTH(triggers); i++)
+        if (glob_matches(triggers[i].option, text))
+            return triggers[i].trigger;
+    return strcmp(text, "Program termination") == 0 ? TRIGGER_EXIT : TRIGGER_OTHER;
+}
+
 enum { MOST_COLUMNS = 32 };
 
 struct reader {
-    struct arena *arena;
+    struct profile *profile;
     enum sim_count columns[MOST_COLUMNS]; /* SIM_COUNTS for one that we don't know */
     size_t column_count;
-    unsigned known; /* a bit for each count that has a column */
-    uint64_t file, function;
+    sim_count_set known; /* the counts that have a column */
+    bool is_whole;
 };
 
 static void read_columns(struct reader *self, const char *text)
 {
-    const string_list names = text_split(self->arena, text, " \n");
+    SCOPED_ARENA scratch = {0};
+    const string_list names = text_split(&scratch, text, " ");
     self->column_count = MIN(names.count, MOST_COLUMNS);
     for (size_t i = 0; i < self->column_count; i++) {
         enum sim_count count = 0;
@@ -31,6 +73,7 @@ static void read_columns(struct reader *self, const char *text)
     }
 }
 
+/* Callgrind leaves out the zeros at the end of a line. */
 static struct sim_counts read_counts(const struct reader *self, const char *text)
 {
     struct sim_counts counts = {0};
@@ -44,59 +87,55 @@ static struct sim_counts read_counts(const struct reader *self, const char *text
     return counts;
 }
 
-static int by_key(const void *first, const void *second)
+static void read_blocks(struct profile *profile, const char *text)
 {
-    const struct source_line *a = first;
-    const struct source_line *b = second;
-    return ORDER(a->key, b->key);
+    char *end = NULL;
+    profile->first_block = strtoull(text, &end, 10);
+    profile->last_block = strtoull(end + strspn(end, " -"), NULL, 10);
 }
 
-bool profile_read(struct arena *arena, const char *path, bool with_lines, struct profile *profile)
+/* The rest of a line that starts with the key, or NULL. */
+static const char *value_of(const char *line, const char *key)
 {
-    struct reader self = {.arena = arena};
+    return strncmp(line, key, strlen(key)) == 0 ? line + strlen(key) : NULL;
+}
+
+/*
+ * The "totals" are the sum of the functions' own counts, whose lines come before it. The "summary"
+ * is not: it leaves out signal handlers, and depends on which models ran.
+ */
+static void read_line(struct reader *self, const char *line)
+{
+    const char *value = NULL;
+    if ((value = value_of(line, "desc: Timerange: Basic block "))) {
+        read_blocks(self->profile, value);
+    } else if ((value = value_of(line, "desc: Trigger: "))) {
+        self->profile->trigger = read_trigger(value);
+    } else if ((value = value_of(line, "events:"))) {
+        read_columns(self, value);
+    } else if ((value = value_of(line, "totals:"))) {
+        self->profile->total = read_counts(self, value);
+        self->is_whole = true;
+    }
+}
+
+bool profile_read(const char *path, sim_count_set needed, struct profile *profile)
+{
+    struct reader self = {.profile = profile};
     *profile = (struct profile){0};
     FILE *file = fopen(path, "re");
     if (!file)
         return false;
     char *line = NULL;
     size_t room = 0;
-    bool is_whole = false;
-    for (ssize_t length = 0; !is_whole && (length = getline(&line, &room, file)) > 0;) {
-        if (text_starts_with_nocase(line, "events:")) {
-            read_columns(&self, strchr(line, ':') + 1);
-        } else if (text_starts_with_nocase(line, "summary:") && self.column_count) {
-            profile->total = read_counts(&self, strchr(line, ':') + 1);
-            is_whole = line[length - 1] == '\n';
-        } else if (text_starts_with_nocase(line, "fl=")) {
-            self.file = hash_of(line, (size_t)length);
-        } else if (text_starts_with_nocase(line, "fn=")) {
-            self.function = hash_more(self.file, line, (size_t)length);
-        } else if (with_lines && isdigit((unsigned char)*line)) {
-            const size_t digits = strcspn(line, " ");
-            APPEND(arena, profile->lines,
-                   (struct source_line){hash_more(self.function, line, digits),
-                                        read_counts(&self, line + digits)});
-        }
+    while (!self.is_whole) {
+        const ssize_t length = getline(&line, &room, file);
+        if (length <= 0 || line[length - 1] != '\n')
+            break;
+        line[length - 1] = '\0';
+        read_line(&self, line);
     }
     free(line);
     (void)fclose(file);
-    SORT(profile->lines, by_key);
-    return is_whole && self.known == (1U << SIM_COUNTS) - 1;
-}
-
-void profile_keep_excess(struct profile *excess, const struct profile *whole,
-                         const struct profile *other)
-{
-    for (size_t i = 0; other->lines.count && i < whole->lines.count; i++) {
-        const struct source_line *line = &whole->lines.items[i];
-        const struct source_line *same =
-            bsearch(line, other->lines.items, other->lines.count, sizeof *line, by_key);
-        for (enum sim_count count = 0; same && count < SIM_COUNTS; count++) {
-            const uint64_t own = line->counts.of[count];
-            uint64_t *kept = &excess->lines.items[i].counts.of[count];
-            const uint64_t left = MIN(*kept, own - MIN(own, same->counts.of[count]));
-            excess->total.of[count] -= *kept - left;
-            *kept = left;
-        }
-    }
+    return self.is_whole && (self.known & needed) == needed;
 }

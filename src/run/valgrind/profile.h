@@ -1,4 +1,8 @@
-/* Reading the file of counts that Cachegrind writes when a process ends. */
+/*
+ * Callgrind's profiles: when it writes one, and reading it. Each holds what a process did since its
+ * last one. A forked child inherits the counts not yet written, and an exec discards them, so a
+ * profile is asked for on either side of the C library's functions that fork and exec.
+ */
 #pragma once
 
 #include "event/simulated.h"
@@ -7,18 +11,23 @@ struct sim_counts {
     uint64_t of[SIM_COUNTS];
 };
 
-struct source_line {
-    uint64_t key; /* a hash of its file, function and number */
-    struct sim_counts counts;
+/* Where the process was when it wrote a profile. */
+enum profile_trigger {
+    TRIGGER_OTHER,
+    TRIGGER_BEFORE_FORK,
+    TRIGGER_AFTER_FORK, /* in a child, none of the program's own code has run yet */
+    TRIGGER_BEFORE_EXEC,
+    TRIGGER_EXIT,
 };
 
 struct profile {
-    struct sim_counts total;
-    ARRAY(struct source_line) lines; /* by key */
+    enum profile_trigger trigger;
+    /* The basic blocks run since the exec, at its start and its end. A child inherits the count. */
+    uint64_t first_block, last_block;
+    struct sim_counts total; /* 0 for the counts of a model that did not run */
 };
 
-/* False for a file that is missing, cut short, or without one of the counts. */
-bool profile_read(struct arena *arena, const char *path, bool with_lines, struct profile *profile);
-/* Lowers each line's counts to what they exceed those of the same line in other by. */
-void profile_keep_excess(struct profile *excess, const struct profile *whole,
-                         const struct profile *other);
+/* The options that make Callgrind write profiles around each fork and exec. */
+string_list profile_options(struct arena *arena);
+/* False for a file that is missing, cut short, or without one of the needed counts. */
+bool profile_read(const char *path, sim_count_set needed, struct profile *profile);

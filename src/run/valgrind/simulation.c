@@ -1,4 +1,4 @@
-/* The collector of --simulate: runs the command under Cachegrind, and takes its counts. */
+/* The collector of --simulate: runs the command under Callgrind, and takes its counts. */
 #include "result/split.h"
 #include "run/collector.h"
 #include "run/valgrind/totals.h"
@@ -22,7 +22,8 @@ static bool open_simulation(struct collector *collector, struct workload *worklo
     const int cause = valgrind_foresee_exec(&self->scratch, self->program);
     if (cause)
         return workload_explain(self->program, cause, error);
-    if (!tmpdir_open(&self->tmpdir, &self->scratch, error))
+    const sim_count_set needed = simulated_counts(&collector->counting->job->events);
+    if (!tmpdir_open(&self->tmpdir, &self->scratch, needed, error))
         return false;
     collector->fd = self->tmpdir.watch;
     char *const *argv = valgrind_command(&self->tmpdir, workload->argv, error);
@@ -95,7 +96,7 @@ static void report_simulation(struct collector *collector, const struct reading 
     const struct job *job = collector->counting->job;
     const char *version = self->totals.version ? self->totals.version : "unknown";
     (void)snapshot;
-    report->simulator = (struct simulator){SIMULATOR_NAME, version, SIMULATED_CACHES};
+    report->simulator = (struct simulator){"callgrind", version, SIMULATED_CACHES};
     EACH (warning, self->totals.warnings)
         report_warn(job->machine.arena, report, *warning);
     if (job_splits(job, SCOPE_COMM) && self->totals.programs.count)

@@ -1,7 +1,8 @@
 /* Makes, watches and removes the private directory that takes Valgrind's files. */
 /*
- * Valgrind opens log.PID.1 at each exec, and log.PID.N with a greater N at a fork. A second exec
- * overwrites the log of the first, so only a watch on the directory can tell that there were two.
+ * Valgrind opens log.PID.1 at each exec, and log.PID.N with a greater N at a fork. Callgrind writes
+ * out.PID.1, out.PID.2 and so on, and out.PID at the exit. After an exec the same names are used
+ * again, so each file is taken as it appears. One that is gone by then was overwritten.
  */
 #include "run/valgrind/valgrind.h"
 
@@ -9,6 +10,7 @@
 #include <limits.h>
 #include <poll.h>
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/inotify.h>
@@ -19,11 +21,12 @@
 #include "sys/file.h"
 #include "sys/process.h"
 
-bool tmpdir_open(struct tmpdir *tmpdir, struct arena *arena, struct error *error)
+bool tmpdir_open(struct tmpdir *tmpdir, struct arena *arena, sim_count_set needed,
+                 struct error *error)
 {
     const char *parent = environment_temporary_directory();
     char *path = NEW(arena, char, PATH_MAX + sizeof "/ctrstat-XXXXXX");
-    *tmpdir = (struct tmpdir){.arena = arena};
+    *tmpdir = (struct tmpdir){.arena = arena, .needed = needed};
     if (!path)
         return fail_memory(error);
     /* The path is absolute, because the command may change its working directory. */
@@ -34,7 +37,6 @@ bool tmpdir_open(struct tmpdir *tmpdir, struct arena *arena, struct error *error
                with_hint(error, "set TMPDIR to one that you may write to");
     tmpdir->path = path;
     tmpdir->watch = inotify_init1(IN_CLOEXEC | IN_NONBLOCK);
-    /* Closes are watched too, or inotify would merge two opens of one file into one event. */
     return (tmpdir->watch >= 0 &&
             inotify_add_watch(tmpdir->watch, path, IN_OPEN | IN_CLOSE_WRITE) >= 0) ||
            fail(error, ERROR_SYSTEM, "--simulate cannot watch %s: %s", path, strerror(errno)) ||
@@ -49,41 +51,65 @@ string_list tmpdir_options(const struct tmpdir *tmpdir)
         escaped = arena_printf(arena, "%s%s%c", escaped, *at == '%' ? "%" : "", *at);
     string_list options = {0};
     APPEND(arena, options, arena_printf(arena, "--log-file=%s/log.%%p.%%n", escaped));
-    APPEND(arena, options, arena_printf(arena, "--cachegrind-out-file=%s/out.%%p", escaped));
+    APPEND(arena, options, arena_printf(arena, "--callgrind-out-file=%s/out.%%p", escaped));
     return options;
 }
 
-const char *tmpdir_log(const struct tmpdir *tmpdir, const struct sim_process *process)
+/* The latest image of a process, or NULL. */
+static struct sim_image *find_image(const struct tmpdir *tmpdir, pid_t pid)
 {
-    return arena_printf(tmpdir->arena, "%s/log.%d.%u", tmpdir->path, process->pid,
-                        process->programs ? 1 : process->fork_log);
+    for (size_t i = tmpdir->images.count; i-- > 0;)
+        if (tmpdir->images.items[i].pid == pid)
+            return &tmpdir->images.items[i];
+    return NULL;
 }
 
-const char *tmpdir_profile(const struct tmpdir *tmpdir, const struct sim_process *process)
+/* Valgrind goes on writing to the log under its new name. */
+static void take_log(struct tmpdir *tmpdir, const char *path, pid_t pid, bool is_forked)
 {
-    return arena_printf(tmpdir->arena, "%s/out.%d", tmpdir->path, process->pid);
+    struct arena *arena = tmpdir->arena;
+    const size_t index = tmpdir->images.count;
+    const char *kept = arena_printf(arena, "%s/kept.%d.%zu", tmpdir->path, pid, index);
+    const bool is_kept = rename(path, kept) == 0;
+    tmpdir->has_missed_some |= !is_kept;
+    struct sim_image *replaced = is_forked ? NULL : find_image(tmpdir, pid);
+    if (replaced)
+        replaced->next = index;
+    APPEND(arena, tmpdir->images,
+           (struct sim_image){.pid = pid, .is_forked = is_forked, .log = is_kept ? kept : NULL});
 }
 
-static void note_open(struct tmpdir *tmpdir, const char *name)
+static void take_profile(struct tmpdir *tmpdir, const char *path, pid_t pid, bool is_for_exit)
 {
-    if (!text_starts_with_nocase(name, "log."))
+    struct sim_image *image = find_image(tmpdir, pid);
+    struct profile profile;
+    if (!image) {
+        tmpdir->has_missed_some = true;
+    } else if (profile_read(path, tmpdir->needed, &profile)) {
+        APPEND(tmpdir->arena, image->profiles, profile);
+        unlink(path);
+    } else if (!is_for_exit) { /* Callgrind creates that file beforehand, and closes it empty */
+        image->has_gap = true;
+    }
+}
+
+static void take_file(struct tmpdir *tmpdir, const struct inotify_event *event)
+{
+    const bool is_log = event->mask & IN_OPEN && text_starts_with_nocase(event->name, "log.");
+    const bool is_profile =
+        event->mask & IN_CLOSE_WRITE && text_starts_with_nocase(event->name, "out.");
+    if (!is_log && !is_profile)
         return;
     char *end = NULL;
-    const pid_t pid = (pid_t)strtol(name + strlen("log."), &end, 10);
-    const unsigned number = *end == '.' ? (unsigned)strtoul(end + 1, &end, 10) : 0;
-    if (!number || *end) /* a core dump is named after the log */
+    const pid_t pid = (pid_t)strtol(strchr(event->name, '.') + 1, &end, 10);
+    const unsigned long number = *end == '.' ? strtoul(end + 1, &end, 10) : 0;
+    if (*end) /* a core dump is named after the log */
         return;
-    struct sim_process *process = NULL;
-    for (size_t i = tmpdir->processes.count; !process && i-- > 0;)
-        if (tmpdir->processes.items[i].pid == pid)
-            process = &tmpdir->processes.items[i];
-    tmpdir->has_missed_some |= process && number > 1; /* its pid is used again */
-    if (!process)
-        process = APPEND(tmpdir->arena, tmpdir->processes, (struct sim_process){.pid = pid});
-    if (process && number > 1)
-        *process = (struct sim_process){pid, number, 0};
-    else if (process)
-        process->programs++;
+    const char *path = arena_printf(tmpdir->arena, "%s/%s", tmpdir->path, event->name);
+    if (is_log)
+        take_log(tmpdir, path, pid, number > 1);
+    else
+        take_profile(tmpdir, path, pid, number == 0);
 }
 
 void tmpdir_update(struct tmpdir *tmpdir)
@@ -93,8 +119,8 @@ void tmpdir_update(struct tmpdir *tmpdir)
         for (const char *at = buffer; at < buffer + length;) {
             const struct inotify_event *event = (const void *)at;
             tmpdir->has_missed_some |= (event->mask & IN_Q_OVERFLOW) != 0;
-            if (event->mask & IN_OPEN && event->len)
-                note_open(tmpdir, event->name);
+            if (event->len)
+                take_file(tmpdir, event);
             at += sizeof *event + event->len;
         }
     }

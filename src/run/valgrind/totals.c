@@ -1,20 +1,18 @@
 #include "run/valgrind/totals.h"
 
-#include <stdlib.h>
 #include <string.h>
-#include <sys/types.h>
 
 #include "base/arena.h"
 #include "base/text.h"
 #include "sys/file.h"
 
-/* What Valgrind's log of one program tells. */
+/* What Valgrind's log of one image tells. */
 struct sim_log {
-    const char *command; /* with its arguments; "" if the log does not say */
-    const char *program; /* the command's first word, without its directory */
-    const char *version; /* Valgrind's, or NULL */
-    pid_t parent;
+    const char *command;      /* with its arguments; "" if the log does not say */
+    const char *program;      /* the command's first word, without its directory */
+    const char *version;      /* Valgrind's, or NULL */
     const char *refused_call; /* a system call that Valgrind does not know, or NULL */
+    bool has_client_request;  /* by which the program stopped or zeroed the counts */
 };
 
 enum { SIZE_LIMIT = 256 << 20 };
@@ -57,7 +55,14 @@ static bool check_ending(struct arena *arena, const char *text, const char *prog
         return fail(error, ERROR_SYSTEM,
                     "'%s' starts %s, and Valgrind cannot run a setuid, setgid or setcap program",
                     program, setuid);
+    if (strstr(text, "(vgCallgrind_post_signal): Assertion"))
+        return fail(error, ERROR_SYSTEM,
+                    "Callgrind cannot follow '%s' into a signal handler whose alternate stack lies "
+                    "above the thread's own",
+                    program);
     const char *crash = after(arena, text, "\nvalgrind: ", "\n");
+    if (!crash)
+        crash = after(arena, text, "\nCallgrind: ", "\n");
     if (!crash && strstr(text, "Valgrind's memory management: out of memory"))
         crash = "out of memory";
     return !crash || fail(error, ERROR_SYSTEM, "Valgrind failed on '%s': %s", program, crash);
@@ -68,100 +73,121 @@ static bool log_read(struct arena *arena, const char *path, struct sim_log *log,
                      struct error *error)
 {
     SCOPED_ARENA scratch = {0};
-    const char *text = sys_read_text(&scratch, path, SIZE_LIMIT, error);
+    const char *text = path ? sys_read_text(&scratch, path, SIZE_LIMIT, error) : "";
     if (!text)
         return false;
     const char *command = after(arena, text, "== Command: ", "\n");
-    const char *parent = after(arena, text, "== Parent PID: ", "\n");
     *log = (struct sim_log){
         .command = command ? command : "",
         .program = program_of(arena, command ? command : ""),
-        .version = after(arena, text, "== Using Valgrind-", " \n"),
-        .parent = parent ? (pid_t)strtol(parent, NULL, 10) : 0,
-        .refused_call = after(arena, strstr(text, "WARNING: unhandled "), "syscall: ", "\n")};
+        .version = after(arena, text, "== Using Valgrind-", "- \n"),
+        .refused_call = after(arena, strstr(text, "WARNING: unhandled "), "syscall: ", "\n"),
+        .has_client_request =
+            strstr(text, " Zeroing costs...") || strstr(text, " instrumentation switched OFF")};
     const char *body = strstr(text, "== Parent PID: ");
     return check_ending(arena, body ? body : "", log->program, error);
 }
 
-struct process_files {
-    const struct sim_process *process;
-    struct sim_log log;
-    struct profile profile;
-    bool has_profile;
+struct tree {
+    struct arena *arena;
+    image_list images;
+    const struct sim_log *logs; /* one for each image */
+    bool has_survivor;
 };
 
-typedef ARRAY(struct process_files) record_list;
-
-static bool is_forked_copy(const struct process_files *record)
+static const struct sim_log *log_of(const struct tree *tree, const struct sim_image *image)
 {
-    return !record->process->programs;
+    return &tree->logs[image - tree->images.items];
 }
 
-static bool share_command_line(const struct process_files *a, const struct process_files *b)
+/* Whether a child's counts began afresh as its parent entered a function that forks. */
+static bool is_fork_seen(const struct tree *tree, const struct sim_image *child)
 {
-    return strcmp(a->log.command, b->log.command) == 0;
-}
-
-static bool has_copies(const record_list *records, const struct process_files *record)
-{
-    EACH (other, *records)
-        if (is_forked_copy(other) && share_command_line(record, other))
+    const struct profile *first = child->profiles.items;
+    if (first->trigger == TRIGGER_AFTER_FORK)
+        return true;
+    /* The parent's pid is no guide, as it may have ended before the child could log it. */
+    for (const struct sim_image *elder = tree->images.items; elder < child; elder++)
+        if (strcmp(log_of(tree, elder)->command, log_of(tree, child)->command) == 0 &&
+            FIND(profile, elder->profiles,
+                 profile->trigger == TRIGGER_BEFORE_FORK &&
+                     profile->last_block == first->first_block))
             return true;
     return false;
 }
 
-/*
- * A forked child starts with a copy of its parent's counts. On each source line that copy was no
- * more than the parent's final count, so the excess is surely the child's own. If the parent wrote
- * no profile, every earlier process with the same command line is subtracted.
- */
-static struct sim_counts own_counts(const record_list *records, const struct process_files *child,
-                                    struct arena *arena)
+static void add_counts(struct sim_counts *sum, const struct sim_counts *more)
 {
-    SCOPED_ARENA scratch = {0};
-    const struct process_files *parent = NULL;
-    for (const struct process_files *elder = records->items; elder < child; elder++)
-        if (elder->process->pid == child->log.parent && elder->has_profile &&
-            elder->process->programs <= 1 && share_command_line(elder, child))
-            parent = elder;
-    struct profile excess = {.total = child->profile.total};
-    EACH (line, child->profile.lines)
-        APPEND(&scratch, excess.lines, *line);
-    for (const struct process_files *elder = records->items; elder < child && !scratch.failed;
-         elder++)
-        if (parent ? elder == parent : elder->has_profile && share_command_line(elder, child))
-            profile_keep_excess(&excess, &child->profile, &elder->profile);
-    arena->failed |= scratch.failed;
-    return excess.total;
+    for (enum sim_count count = 0; count < SIM_COUNTS; count++)
+        sum->of[count] += more->of[count];
 }
 
-static const char *loss_of(struct arena *arena, const struct process_files *record, bool may_live)
+#define NEEDS_SYMBOLS "by a system call of its own, or in a static program without symbols"
+
+/* Why the counts after an image's last profile are missing, or NULL if none are. */
+static const char *loss_at_end(const struct tree *tree, const struct sim_image *image)
 {
-    const char *program = record->log.program;
-    if (!record->has_profile)
-        return arena_printf(arena, "'%s' left no counts, as %s", program,
-                            may_live ? "it still runs, or SIGKILL ended it"
-                                     : "when SIGKILL ends it, or TMPDIR is full");
-    if (is_forked_copy(record))
-        return arena_printf(arena,
-                            "'%s' forked without an exec, and Cachegrind mixes such a child's "
-                            "counts with its parent's. What both may have done is counted once",
+    const char *program = log_of(tree, image)->program;
+    const size_t count = image->profiles.count;
+    const enum profile_trigger last =
+        count ? image->profiles.items[count - 1].trigger : TRIGGER_OTHER;
+    if (last == (image->next ? TRIGGER_BEFORE_EXEC : TRIGGER_EXIT))
+        return NULL;
+    if (image->next)
+        return arena_printf(tree->arena,
+                            "'%s' replaced itself " NEEDS_SYMBOLS
+                            ", and Callgrind lost what came before that exec",
                             program);
-    if (record->process->programs > 1)
-        return arena_printf(arena,
-                            "a program replaced itself with '%s', and Cachegrind forgets what came "
-                            "before an exec. Start '%s' without a wrapper such as env or exec",
-                            program, program);
-    return NULL;
+    return arena_printf(tree->arena, "'%s' left no counts at its end, as %s", program,
+                        tree->has_survivor ? "it still runs, or SIGKILL ended it"
+                                           : "when SIGKILL ends it, or TMPDIR is full");
+}
+
+/*
+ * A child's first profile starts with what its parent had not yet written. It is left out, unless
+ * that is only the start of the function that forked and the rest may be the child's own work.
+ */
+static struct sim_total count_image(const struct tree *tree, const struct sim_image *image)
+{
+    const struct sim_log *log = log_of(tree, image);
+    const struct profile *inherited = image->is_forked ? image->profiles.items : NULL;
+    const bool is_mixed = inherited && !is_fork_seen(tree, image);
+    struct sim_total part = {.processes = !image->next};
+    uint64_t blocks = 0;
+    EACH (profile, image->profiles) {
+        if (profile == inherited && (is_mixed || profile->trigger == TRIGGER_AFTER_FORK))
+            continue;
+        add_counts(&part.counts, &profile->total);
+        blocks += profile->last_block - profile->first_block;
+        part.has_counts = true;
+    }
+    /* CALLGRIND_TOGGLE_COLLECT is not logged, but blocks go on being counted without it. */
+    const bool was_toggled = part.counts.of[SIM_FETCHES] + image->profiles.count < blocks;
+    if (image->has_gap)
+        part.loss = arena_printf(tree->arena,
+                                 "some counts of '%s' could not be read, as when TMPDIR is full",
+                                 log->program);
+    else if (is_mixed)
+        part.loss = arena_printf(tree->arena,
+                                 "'%s' forked " NEEDS_SYMBOLS
+                                 ", and Callgrind mixed the child's counts with its parent's",
+                                 log->program);
+    else if (log->has_client_request || was_toggled)
+        part.loss = arena_printf(tree->arena,
+                                 "'%s' stopped or zeroed the counts with a macro of callgrind.h. "
+                                 "Build it with -DNVALGRIND",
+                                 log->program);
+    else
+        part.loss = loss_at_end(tree, image);
+    return part;
 }
 
 static void add_to(struct sim_total *share, const struct sim_total *part)
 {
-    share->processes++;
+    share->processes += part->processes;
     share->has_counts |= part->has_counts;
     share->loss = share->loss ? share->loss : part->loss;
-    for (enum sim_count count = 0; count < SIM_COUNTS; count++)
-        share->counts.of[count] += part->counts.of[count];
+    add_counts(&share->counts, &part->counts);
 }
 
 static struct sim_total *share_of(struct arena *arena, struct sim_totals *outcome,
@@ -174,63 +200,61 @@ static struct sim_total *share_of(struct arena *arena, struct sim_totals *outcom
                   (struct sim_total){.program = arena_copy(arena, program)});
 }
 
-static void add_record(struct arena *arena, const record_list *records,
-                       const struct process_files *record, bool may_live,
-                       struct sim_totals *outcome)
+/* All that a process did belongs to the last program that it ran. */
+static void add_image(const struct tree *tree, const struct sim_image *image,
+                      struct sim_totals *outcome)
 {
-    struct sim_total part = {.has_counts = record->has_profile,
-                             .loss = loss_of(arena, record, may_live)};
-    if (record->has_profile)
-        part.counts =
-            is_forked_copy(record) ? own_counts(records, record, arena) : record->profile.total;
-    struct sim_total *share = share_of(arena, outcome, record->log.program);
+    struct arena *arena = tree->arena;
+    const struct sim_log *log = log_of(tree, image);
+    const struct sim_total part = count_image(tree, image);
+    const struct sim_image *last = image;
+    while (last->next)
+        last = &tree->images.items[last->next];
+    struct sim_total *share = share_of(arena, outcome, log_of(tree, last)->program);
     if (share)
         add_to(share, &part);
     add_to(&outcome->total, &part);
-    if (!outcome->version && record->log.version)
-        outcome->version = arena_copy(arena, record->log.version);
-    if (record->process->fork_log && !is_forked_copy(record))
-        list_add_once(arena, &outcome->warnings,
-                      "the simulator leaves out what a child does between fork and exec");
-    if (record->log.refused_call)
+    if (!outcome->version && log->version)
+        outcome->version = arena_copy(arena, log->version);
+    if (log->refused_call)
         list_add_once(arena, &outcome->warnings,
                       arena_printf(arena,
                                    "Valgrind does not know system call %s, so it failed in '%s'",
-                                   record->log.refused_call, record->log.program));
+                                   log->refused_call, log->program));
 }
 
 bool sim_totals_gather(struct arena *arena, const struct tmpdir *tmpdir, bool has_survivor,
                        struct sim_totals *outcome, struct error *error)
 {
     SCOPED_ARENA scratch = {0};
-    record_list records = {0};
+    ARRAY(struct sim_log) logs = {0};
     *outcome = (struct sim_totals){0};
-    EACH (process, tmpdir->processes) {
-        struct process_files record = {.process = process};
-        if (!log_read(&scratch, tmpdir_log(tmpdir, process), &record.log, error))
+    EACH (image, tmpdir->images) {
+        struct sim_log log;
+        if (!log_read(&scratch, image->log, &log, error))
             return false;
-        APPEND(&scratch, records, record);
+        APPEND(&scratch, logs, log);
     }
-    EACH (record, records)
-        record->has_profile = profile_read(&scratch, tmpdir_profile(tmpdir, record->process),
-                                           has_copies(&records, record), &record->profile);
+    if (!arena_ok(&scratch, error))
+        return false;
+    const struct tree tree = {arena, tmpdir->images, logs.items, has_survivor};
     const char *unseen = NULL; /* a loss that may be of any program */
     if (has_survivor)
         unseen = "a descendant was still running when the command ended. " WAIT_ALL_ADVICE;
     else if (tmpdir->has_missed_some)
-        unseen = "there were too many processes to follow them all";
-    EACH (record, records)
-        add_record(arena, &records, record, has_survivor, outcome);
+        unseen = "processes came and went too fast to follow them all";
+    EACH (image, tree.images)
+        add_image(&tree, image, outcome);
     outcome->total.loss = unseen ? unseen : outcome->total.loss;
     EACH (share, outcome->programs)
         share->loss = share->loss ? share->loss : unseen;
-    return arena_ok(&scratch, error) && arena_ok(arena, error);
+    return arena_ok(arena, error);
 }
 
 void sim_total_read(struct arena *arena, const struct sim_total *share, struct reading *readings)
 {
     struct count_status status =
-        status_new(STATUS_SIMULATED, "from Valgrind's Cachegrind, in user mode: caches "
+        status_new(STATUS_SIMULATED, "from Valgrind's Callgrind, in user mode: caches "
                                      "and branch prediction are a model, not this CPU's");
     if (!share->has_counts)
         status =

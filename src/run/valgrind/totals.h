@@ -1,10 +1,6 @@
-/*
- * Adding up a tree of processes from Cachegrind's files. A child starts with a copy of its parent's
- * counts, and an exec or a SIGKILL discards a process's, so the sum may be only a lower bound.
- */
+/* Adding up a tree of processes from Callgrind's profiles, and telling when some are missing. */
 #pragma once
 
-#include "run/valgrind/profile.h"
 #include "run/valgrind/valgrind.h"
 
 /* The counts of some processes. */
