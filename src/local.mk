@@ -104,6 +104,11 @@ libcore_a_SOURCES = \
 	src/format/perf/lines.h \
 	src/format/perf/table.c \
 	src/format/prometheus.c \
+	src/format/saved/intervals.c \
+	src/format/saved/intervals.h \
+	src/format/saved/members.c \
+	src/format/saved/members.h \
+	src/format/saved/reader.h \
 	src/format/saved/rows.c \
 	src/format/saved/rows.h \
 	src/format/saved/saved.c \

@@ -128,3 +128,24 @@ void *arena_grow(struct arena *arena, void *items, size_t count, size_t *capacit
     *capacity = wanted;
     return count ? memcpy(larger, items, count * size) : larger;
 }
+
+void *arena_grow_in_place(struct arena *arena, void *items, size_t count, size_t *capacity,
+                          size_t size)
+{
+    if (count < *capacity || count * size <= BLOCK_SIZE)
+        return arena_grow(arena, items, count, capacity, size);
+    /* An array of this size has a block of its own. */
+    struct arena_block **link = &arena->blocks;
+    while ((*link)->bytes != items)
+        link = &(*link)->next;
+    const size_t wanted = count + count / 2 + 1;
+    struct arena_block *block = realloc(*link, sizeof *block + wanted * size);
+    if (!block) {
+        arena_fail(arena);
+        return items;
+    }
+    block->used = block->size = wanted * size;
+    *link = block;
+    *capacity = wanted;
+    return block->bytes;
+}

@@ -39,6 +39,9 @@ const char *arena_vprintf(struct arena *arena, const char *format, va_list args)
 
 /* For APPEND: returns the items with room for one more, or unchanged on failure. */
 void *arena_grow(struct arena *arena, void *items, size_t count, size_t *capacity, size_t size);
+/* The same, but frees the items' old place, so no copy of the array may be in use. */
+void *arena_grow_in_place(struct arena *arena, void *items, size_t count, size_t *capacity,
+                          size_t size);
 
 #define NEW(arena, type, count) ((type *)arena_alloc(arena, count, sizeof(type)))
 #define SCOPED_ARENA __attribute__((cleanup(arena_free))) struct arena
@@ -51,18 +54,22 @@ void *arena_grow(struct arena *arena, void *items, size_t count, size_t *capacit
     }
 
 /* Adds a value and yields its address, or NULL. Earlier addresses into the array go stale. */
-#define APPEND(arena, array, ...)                                                                \
-    ({                                                                                           \
-        __auto_type to_ = &(array);                                                              \
-        __typeof__(to_->items) at_ = NULL;                                                       \
-        to_->items =                                                                             \
-            arena_grow(arena, to_->items, to_->count, &to_->capacity, sizeof(__typeof__(*at_))); \
-        if (to_->count < to_->capacity) {                                                        \
-            at_ = &to_->items[to_->count];                                                       \
-            *at_ = (__VA_ARGS__);                                                                \
-            to_->count++;                                                                        \
-        }                                                                                        \
-        at_;                                                                                     \
+#define APPEND(arena, array, ...) APPEND_BY(arena_grow, arena, array, __VA_ARGS__)
+/* For an array that may take much of the memory, and whose items this arena allocated. */
+#define APPEND_IN_PLACE(arena, array, ...) APPEND_BY(arena_grow_in_place, arena, array, __VA_ARGS__)
+
+#define APPEND_BY(grow, arena, array, ...)                                                 \
+    ({                                                                                     \
+        __auto_type to_ = &(array);                                                        \
+        __typeof__(to_->items) at_ = NULL;                                                 \
+        to_->items =                                                                       \
+            grow(arena, to_->items, to_->count, &to_->capacity, sizeof(__typeof__(*at_))); \
+        if (to_->count < to_->capacity) {                                                  \
+            at_ = &to_->items[to_->count];                                                 \
+            *at_ = (__VA_ARGS__);                                                          \
+            to_->count++;                                                                  \
+        }                                                                                  \
+        at_;                                                                               \
     })
 
 #define EACH(item, array)                                                                      \

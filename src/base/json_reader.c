@@ -3,110 +3,130 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-enum { UNREAD = EOF - 1 };
 
 __thread const char *json_path_being_parsed;
 
 /* Keeps only the first error. The message begins with the file's kind and path. */
-#define walk_fail(walker, format, ...)                                                   \
-    do {                                                                                 \
-        if (!(walker)->has_failed)                                                       \
-            (void)fail(&(walker)->error, ERROR_INVALID, "%s %s " format, (walker)->kind, \
-                       (walker)->path, __VA_ARGS__);                                     \
-        (walker)->has_failed = true;                                                     \
+#define walk_fail(walker, why, format, ...)                                          \
+    do {                                                                             \
+        if ((walker)->fault)                                                         \
+            break;                                                                   \
+        (walker)->fault = (why);                                                     \
+        (void)fail(&(walker)->error, ERROR_INVALID, "%s %s " format, (walker)->kind, \
+                   (walker)->path, __VA_ARGS__);                                     \
     } while (0)
 
-static void refuse_syntax(struct json_walker *walker, int line, const char *fault)
+static size_t line_number(const struct json_walker *walker)
 {
-    if (walker->next == EOF)
-        walk_fail(walker, "is not JSON: it is truncated at line %d", line);
+    size_t line = 1 + walker->earlier_lines;
+    const char *end = walker->buffer + walker->next;
+    for (const char *at = walker->buffer; (at = memchr(at, '\n', (size_t)(end - at))); at++)
+        line++;
+    return line;
+}
+
+static void refuse_syntax(struct json_walker *walker, const char *fault)
+{
+    if (walker->is_at_end)
+        walk_fail(walker, WALK_TRUNCATED, "is not JSON: it is truncated at line %zu",
+                  line_number(walker));
     else
-        walk_fail(walker, "is not JSON in UTF-8: line %d: %s", line, fault);
+        walk_fail(walker, WALK_FAILED, "is not JSON in UTF-8: line %zu: %s", line_number(walker),
+                  fault);
 }
 
 static void check_size(struct json_walker *walker, size_t size)
 {
     if (size > walker->limit)
-        walk_fail(walker, "is larger than the limit of %zu MiB", walker->limit >> 20);
+        walk_fail(walker, WALK_OVER_LIMIT, "is larger than the limit of %zu MiB",
+                  walker->limit >> 20);
+}
+
+static void refuse_spool(struct json_walker *walker)
+{
+    walk_fail(walker, WALK_FAILED, "cannot be copied to a temporary file: %s", strerror(errno));
+}
+
+/* Takes whatever has arrived, so that a value from a pipe never waits for the next one. */
+static void refill(struct json_walker *walker)
+{
+    walker->earlier_lines = line_number(walker) - 1;
+    const ssize_t got = TEMP_FAILURE_RETRY(
+        walker->offset < 0
+            ? read(walker->fd, walker->buffer, sizeof walker->buffer)
+            : pread(walker->fd, walker->buffer, sizeof walker->buffer, walker->offset));
+    if (got < 0)
+        walk_fail(walker, WALK_FAILED, "cannot be read: %s", strerror(errno));
+    walker->next = 0;
+    walker->end = (size_t)MAX(got, 0);
+    walker->is_at_end = got == 0;
+    walker->size += walker->end;
+    if (walker->offset >= 0)
+        walker->offset += (off_t)walker->end;
+    check_size(walker, walker->size);
 }
 
 static int peek(struct json_walker *walker)
 {
-    if (walker->has_failed)
-        return EOF;
-    if (walker->next == UNREAD)
-        walker->next = getc_unlocked(walker->stream);
-    if (walker->next == EOF && ferror(walker->stream))
-        walk_fail(walker, "cannot be read: %s", strerror(errno));
-    return walker->next;
+    if (walker->next == walker->end && !walker->is_at_end && !walker->fault)
+        refill(walker);
+    return walker->next == walker->end || walker->fault
+               ? EOF
+               : (unsigned char)walker->buffer[walker->next];
 }
 
-/* Consumes the byte that peek() has returned. */
-static void consume(struct json_walker *walker)
-{
-    if (walker->copy)
-        (void)putc_unlocked(walker->next, walker->copy);
-    walker->line += walker->next == '\n';
-    walker->next = UNREAD;
-    check_size(walker, ++walker->size);
-}
-
-static int peek_past_spaces(struct json_walker *walker)
+int json_walk_peek(struct json_walker *walker)
 {
     for (int byte; (byte = peek(walker)) == ' ' || byte == '\n' || byte == '\r' || byte == '\t';)
-        consume(walker);
+        walker->next++;
     return peek(walker);
 }
 
 bool json_walk_accept(struct json_walker *walker, int byte)
 {
-    if (peek_past_spaces(walker) != byte)
+    if (json_walk_peek(walker) != byte)
         return false;
-    consume(walker);
+    walker->next++;
     return true;
-}
-
-/* Opening standard input again would fail for a socket or another user's pipe, and rewind a file.
- */
-static FILE *open_stream(const char *path)
-{
-    if (strcmp(path, JSON_STANDARD_INPUT) != 0)
-        return fopen(path, "re");
-    const int fd = fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
-    FILE *stream = fd < 0 ? NULL : fdopen(fd, "r");
-    if (fd >= 0 && !stream)
-        close(fd);
-    return stream;
 }
 
 void json_walk_open(struct json_walker *walker, const char *kind, const char *path, size_t limit)
 {
     struct stat status;
-    *walker = (struct json_walker){kind, path, .limit = limit, .line = 1, .next = UNREAD};
-    walker->stream = open_stream(path);
-    if (!walker->stream)
-        walk_fail(walker, "cannot be read: %s", strerror(errno));
-    else if (fstat(fileno(walker->stream), &status) == 0)
+    *walker = (struct json_walker){kind, path, .limit = limit, .offset = -1};
+    /* Opening standard input again would fail for a socket or another user's pipe, and rewind a
+     * file. */
+    walker->fd = strcmp(path, JSON_STANDARD_INPUT) == 0
+                     ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1)
+                     : open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
+    if (walker->fd < 0) {
+        walk_fail(walker, WALK_FAILED, "cannot be read: %s", strerror(errno));
+    } else if (fstat(walker->fd, &status) == 0 && S_ISREG(status.st_mode)) {
+        walker->offset = lseek(walker->fd, 0, SEEK_CUR);
         check_size(walker, (size_t)status.st_size);
+    }
     if (peek(walker) == EOF)
-        walk_fail(walker, "%s", "is empty");
+        walk_fail(walker, WALK_FAILED, "%s", "is empty");
     /* jansson does not accept a byte-order mark. */
     const bool has_broken_mark =
         json_walk_accept(walker, 0xef) &&
         !(json_walk_accept(walker, 0xbb) && json_walk_accept(walker, 0xbf));
-    const int first = peek_past_spaces(walker);
+    const int first = json_walk_peek(walker);
     if (has_broken_mark || (first != '{' && first != '['))
-        refuse_syntax(walker, walker->line, "'{' expected");
+        refuse_syntax(walker, "'{' expected");
 }
 
 void json_walk_close(struct json_walker *walker)
 {
-    if (walker->stream)
-        (void)fclose(walker->stream);
-    walker->stream = NULL;
+    if (walker->spool)
+        (void)fclose(walker->spool);
+    else if (walker->fd >= 0)
+        close(walker->fd);
+    walker->spool = NULL;
+    walker->fd = -1;
 }
 
 bool json_walk_next(struct json_walker *walker, int closer, size_t index)
@@ -114,80 +134,138 @@ bool json_walk_next(struct json_walker *walker, int closer, size_t index)
     if (json_walk_accept(walker, closer))
         return false;
     if (index > 0 && !json_walk_accept(walker, ','))
-        refuse_syntax(walker, walker->line,
-                      closer == '}' ? "',' or '}' expected" : "',' or ']' expected");
-    return !walker->has_failed;
+        refuse_syntax(walker, closer == '}' ? "',' or '}' expected" : "',' or ']' expected");
+    return !walker->fault;
 }
 
-/* jansson discards input that it has read beyond a value, so this stops wherever one may end. */
+struct feed {
+    struct json_walker *walker;
+    size_t size; /* of all that jansson has been given */
+};
+
 static size_t feed_jansson(void *buffer, size_t room, void *context)
 {
-    struct json_walker *walker = context;
-    size_t count = 0;
-    while (count < room) {
-        const int byte = peek(walker);
-        if (byte == EOF || (!walker->closer && strchr(",]} \t\r\n", byte)))
-            break;
-        ((char *)buffer)[count++] = (char)byte;
-        consume(walker);
-        if (byte == walker->closer)
-            break;
-    }
+    struct feed *feed = context;
+    struct json_walker *walker = feed->walker;
+    const size_t count = peek(walker) == EOF ? 0 : MIN(room, walker->end - walker->next);
+    memcpy(buffer, walker->buffer + walker->next, count);
+    walker->next += count;
+    feed->size += count;
     return count;
 }
 
 json_t *json_walk_value(struct json_walker *walker)
 {
-    const int first = peek_past_spaces(walker);
-    const int first_line = walker->line;
-    size_t flags = JSON_REJECT_DUPLICATES | JSON_DECODE_ANY;
-    walker->closer = first == '"' ? '"' : 0;
-    if (first == '{' || first == '[')
-        walker->closer = first == '{' ? '}' : ']';
-    if (walker->closer)
-        flags |= JSON_DISABLE_EOF_CHECK;
-
+    enum { FLAGS = JSON_REJECT_DUPLICATES | JSON_DECODE_ANY | JSON_DISABLE_EOF_CHECK };
+    struct feed feed = {walker, 0};
     json_error_t syntax;
     json_path_being_parsed = walker->path;
-    json_t *value = json_load_callback(feed_jansson, walker, flags, &syntax);
+    json_auto_t *value = json_load_callback(feed_jansson, &feed, FLAGS, &syntax);
     json_path_being_parsed = NULL;
-    if (!value)
-        refuse_syntax(walker, first_line + syntax.line - 1,
-                      syntax.position ? syntax.text : "unexpected punctuation in place of a value");
-    return value;
+    /* jansson says how much it used. The rest of its last piece is still in the buffer. */
+    const size_t unused = (unsigned)feed.size - (unsigned)syntax.position;
+    walker->next -= MIN(unused, walker->next);
+    /* A number that runs to the end of the file may have lost digits. */
+    if (!value || walker->is_at_end)
+        refuse_syntax(walker, syntax.text);
+    return walker->fault ? NULL : json_incref(value);
 }
 
-json_t *json_walk_key(struct json_walker *walker, const json_t *seen)
+static void put_member(struct json_walker *walker, json_t *members, const char *key, json_t *value)
 {
-    if (peek_past_spaces(walker) != '"')
-        refuse_syntax(walker, walker->line, "a key expected");
-    json_auto_t *key = json_walk_value(walker);
+    if (json_object_set_new_nocheck(members, key, value) != 0)
+        walk_fail(walker, WALK_FAILED, "%s", "needs more memory than is available");
+}
+
+const char *json_walk_key(struct json_walker *walker, json_t *members)
+{
+    if (!json_walk_next(walker, '}', json_object_size(members)))
+        return NULL;
+    if (json_walk_peek(walker) != '"')
+        refuse_syntax(walker, "a key expected");
+    json_auto_t *name = json_walk_value(walker);
+    const char *key = json_string_value(name);
     if (!json_walk_accept(walker, ':'))
-        refuse_syntax(walker, walker->line, "':' expected");
-    else if (json_object_get(seen, json_string_value(key)))
-        refuse_syntax(walker, walker->line, "duplicate object key");
-    return walker->has_failed ? NULL : json_incref(key);
+        refuse_syntax(walker, "':' expected");
+    else if (json_object_get(members, key))
+        refuse_syntax(walker, "duplicate object key");
+    else
+        put_member(walker, members, key, json_null());
+    return walker->fault ? NULL : json_object_iter_key(json_object_iter_at(members, key));
+}
+
+void json_walk_keep(struct json_walker *walker, json_t *members, const char *key)
+{
+    put_member(walker, members, key, json_walk_value(walker));
+}
+
+bool json_walk_enter(struct json_walker *walker, json_t *members, const char *key, int opener)
+{
+    if (!json_walk_accept(walker, opener))
+        return false;
+    put_member(walker, members, key, opener == '[' ? json_array() : json_object());
+    return true;
+}
+
+/* Only brackets and strings are told apart, because jansson checks the text when it is read again.
+ */
+static void skip_container(struct json_walker *walker, FILE *copy)
+{
+    bool is_in_string = false;
+    bool is_escaped = false;
+    for (size_t depth = 1; depth > 0; walker->next++) {
+        const bool is_refilled = walker->next == walker->end;
+        const int byte = peek(walker);
+        if (is_refilled && copy && fwrite(walker->buffer, 1, walker->end, copy) != walker->end)
+            refuse_spool(walker);
+        if (byte == EOF) {
+            refuse_syntax(walker, "']' expected");
+            return;
+        }
+        if (!is_in_string && (byte == '[' || byte == '{'))
+            depth++;
+        else if (!is_in_string && (byte == ']' || byte == '}'))
+            depth--;
+        else if (byte == '"' && !is_escaped)
+            is_in_string = !is_in_string;
+        is_escaped = byte == '\\' && !is_escaped;
+    }
+}
+
+void json_walk_defer(struct json_walker *walker, struct json_walker *later)
+{
+    *later = *walker;
+    later->limit = SIZE_MAX;
+    if (walker->offset < 0) {
+        later->spool = tmpfile();
+        later->fd = later->spool ? fileno(later->spool) : -1;
+        later->offset = 0;
+    } else {
+        later->fd = fcntl(walker->fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    }
+    if (later->fd < 0)
+        refuse_spool(walker);
+    const size_t limit = walker->limit;
+    walker->limit = SIZE_MAX;
+    skip_container(walker, later->spool);
+    walker->limit = limit;
+    walker->size = 0;
+    if (later->spool && fflush(later->spool) != 0)
+        refuse_spool(walker);
 }
 
 void json_walk_finish(struct json_walker *walker)
 {
-    if (peek_past_spaces(walker) != EOF)
-        walk_fail(walker, "is not one JSON document: more follows it at line %d", walker->line);
-}
-
-void json_walk_seek(struct json_walker *walker, off_t offset)
-{
-    walker->size = 0;
-    walker->next = UNREAD;
-    if (fseeko(walker->stream, offset, SEEK_SET) != 0)
-        walk_fail(walker, "cannot be read: %s", strerror(errno));
+    if (json_walk_peek(walker) != EOF)
+        walk_fail(walker, WALK_FAILED, "is not one JSON document: more follows it at line %zu",
+                  line_number(walker));
 }
 
 bool json_walk_ok(const struct json_walker *walker, struct error *error)
 {
-    if (walker->has_failed)
+    if (walker->fault)
         *error = walker->error;
-    return !walker->has_failed;
+    return !walker->fault;
 }
 
 struct fields fields_new(struct arena *arena, const char *kind, const char *path,
@@ -238,13 +316,20 @@ static json_t *take(struct fields *fields, const json_t *object, const char *key
     return NULL;
 }
 
+const char *field_text_like(struct fields *fields, const json_t *object, const char *key,
+                            enum presence presence, const char *earlier)
+{
+    const json_t *value = take(fields, object, key, presence, 1U << JSON_STRING, "is not a string");
+    if (!value)
+        return presence == REQUIRED ? "" : NULL;
+    const char *text = json_string_value(value);
+    return earlier && strcmp(text, earlier) == 0 ? earlier : arena_copy(fields->arena, text);
+}
+
 const char *field_text(struct fields *fields, const json_t *object, const char *key,
                        enum presence presence)
 {
-    const json_t *value = take(fields, object, key, presence, 1U << JSON_STRING, "is not a string");
-    if (value)
-        return arena_copy(fields->arena, json_string_value(value));
-    return presence == REQUIRED ? "" : NULL;
+    return field_text_like(fields, object, key, presence, NULL);
 }
 
 value_t field_value(struct fields *fields, const json_t *object, const char *key,

@@ -12,6 +12,8 @@
 /* The file that jansson is parsing in this thread, or NULL. See json_allocate() in options.c. */
 extern __thread const char *json_path_being_parsed;
 
+enum walk_fault { WALK_OK, WALK_TRUNCATED, WALK_OVER_LIMIT, WALK_FAILED };
+
 /*
  * A walker reads a file or pipe one value at a time, so that a large array need not fit in memory.
  * It reads only the brackets, commas and colons; jansson parses every key and value. After the
@@ -19,30 +21,44 @@ extern __thread const char *json_path_being_parsed;
  */
 struct json_walker {
     const char *kind, *path; /* for messages, as in "report run.json" */
-    FILE *stream;
-    FILE *copy;         /* if the caller sets this, each byte that is consumed is written to it */
-    size_t size, limit; /* the bytes consumed so far, and the most that may be */
-    int line;
-    int next;   /* a byte that was read from the stream and not yet consumed, or negative */
-    int closer; /* the byte that ends the value being parsed; 0 for a number or a literal */
-    bool has_failed;
+    size_t size, limit; /* the bytes read, and the most that may be; the caller may change both */
+    enum walk_fault fault;
     struct error error;
+
+    int fd;
+    FILE *spool;  /* the temporary file that fd belongs to, or NULL */
+    off_t offset; /* of the next read, or negative for a pipe */
+    bool is_at_end;
+    size_t earlier_lines; /* those that ended before the buffer's text */
+    size_t next, end;     /* the part of the buffer that is not yet consumed */
+    char buffer[16384];
 };
 
 /* Close the walker even if the file could not be opened. */
 void json_walk_open(struct json_walker *walker, const char *kind, const char *path, size_t limit);
 void json_walk_close(struct json_walker *walker);
+/* Returns the byte that comes next after any spaces, or EOF. */
+int json_walk_peek(struct json_walker *walker);
 /* If this byte comes next after any spaces, consumes it. '{' or '[' steps into a container. */
 bool json_walk_accept(struct json_walker *walker, int byte);
 /* Moves to item number index of the container. At its end, consumes closer and returns false. */
 bool json_walk_next(struct json_walker *walker, int closer, size_t index);
-/* These return a new reference, or NULL. A key that the object "seen" already has is an error. */
-json_t *json_walk_key(struct json_walker *walker, const json_t *seen);
+/* Returns a new reference, or NULL. */
 json_t *json_walk_value(struct json_walker *walker);
+
+/*
+ * These gather an object's small values in members, which starts empty. json_walk_key() moves to
+ * the next member, and returns NULL at the end. The caller then keeps its value, or enters it if it
+ * begins with the opener; members gets an empty container in place of one that was entered.
+ */
+const char *json_walk_key(struct json_walker *walker, json_t *members);
+void json_walk_keep(struct json_walker *walker, json_t *members, const char *key);
+bool json_walk_enter(struct json_walker *walker, json_t *members, const char *key, int opener);
+
+/* Skips the rest of the container, whatever its size, and opens a walker to read that later. */
+void json_walk_defer(struct json_walker *walker, struct json_walker *later);
 /* Checks that nothing follows the document. */
 void json_walk_finish(struct json_walker *walker);
-/* Continues at an offset in the stream, to read a part again. */
-void json_walk_seek(struct json_walker *walker, off_t offset);
 bool json_walk_ok(const struct json_walker *walker, struct error *error);
 
 /*
@@ -78,6 +94,9 @@ json_t *field_item(struct fields *fields, const json_t *array, const char *list,
 /* An optional field that is absent or null gives NULL, 0 or false. Required text is never NULL. */
 const char *field_text(struct fields *fields, const json_t *object, const char *key,
                        enum presence presence);
+/* Returns earlier in place of a copy if the text is the same. earlier may be NULL. */
+const char *field_text_like(struct fields *fields, const json_t *object, const char *key,
+                            enum presence presence, const char *earlier);
 value_t field_value(struct fields *fields, const json_t *object, const char *key,
                     enum presence presence);
 /* A whole number from 0 to max. It may be spelt 5.0, as some tools rewrite 5. */

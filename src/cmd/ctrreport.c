@@ -117,7 +117,6 @@ struct ctrreport {
     struct arena arena;
     struct report_request request;
     struct sink sink;
-    struct saved shown;
     struct error error;
 };
 
@@ -173,54 +172,123 @@ static bool can_show(struct ctrreport *self, const struct report *report)
     return true;
 }
 
-static int show_comparison(struct ctrreport *self, const struct saved *saved)
+static bool show_interval(void *context, const struct report *heading,
+                          const struct interval *interval)
+{
+    struct ctrreport *self = context;
+    self->sink.output.writer.style.names_summary = true;
+    return sink_write_interval(&self->sink, &self->arena, heading, interval);
+}
+
+static bool write_comparison(struct ctrreport *self, struct arena *arena, const struct saved *saved)
 {
     struct comparison comparison;
     if (!can_compare(self))
-        return failure(self);
-    comparison_make(&self->arena, saved->reports, &comparison);
+        return false;
+    comparison_make(arena, saved->reports, &comparison);
     comparison.limit_results = saved->limit_results;
-    return sink_write_comparison(&self->sink, &self->arena, &comparison) ? 0 : EXIT_ERROR;
+    if (!arena_ok(arena, &self->error))
+        return false;
+    self->request.format->write_comparison(&self->sink.output.writer, &comparison);
+    return true;
+}
+
+static bool write_report(struct ctrreport *self, const struct report *report)
+{
+    struct writer *writer = &self->sink.output.writer;
+    if (!can_show(self, report))
+        return false;
+    if (report->is_incomplete)
+        print_warnings(self, &report->warnings, (limit_result_list){0});
+    /* The per-task rows of a launched command are only in the summary, so always show that. */
+    writer->style.summary |= report->totals.count && !report->attached.count;
+    self->request.format->write(writer, report);
+    return true;
+}
+
+/* Each document is shown as if its run had appended to the output. */
+static bool show_next(struct ctrreport *self, struct saved_file *file)
+{
+    const struct interval_listener listener = {show_interval, self};
+    const struct format *format = self->request.format;
+    struct writer *writer = &self->sink.output.writer;
+    SCOPED_ARENA arena = {0};
+    struct saved saved;
+    arena_free(&writer->stream->arena);
+    *writer->stream = (struct stream){0};
+    writer->continues = file->documents > 0;
+    writer->style = self->request.style;
+    writer->style.names_summary = writer->style.summary;
+    if (!saved_read(file, &arena, &listener, &saved, &self->error))
+        return false;
+    if ((format->is_whole_file || format->is_snapshot) && saved_has_more(file))
+        return fail(&self->error, ERROR_INVALID,
+                    "%s holds more than one report, and the %s format has room for one",
+                    file->walker.path, format->name) ||
+               with_hint(&self->error,
+                         "ctrreport merge adds them up, and jq -s '.[0]' picks the first");
+    const bool is_written = saved.reports.count > 1 ? write_comparison(self, &arena, &saved)
+                                                    : write_report(self, saved.reports.items);
+    return is_written && output_flush(&self->sink.output, &self->error);
 }
 
 static int show(struct ctrreport *self)
 {
-    struct saved *saved = &self->shown;
-    if (!saved_read(saved, &self->arena, self->request.paths.items[0], &self->error))
-        return failure(self);
-    if (saved->reports.count > 1)
-        return show_comparison(self, saved);
-    const struct report *report = saved->reports.items;
-    if (!can_show(self, report))
-        return failure(self);
-    struct style *style = &self->sink.output.writer.style;
-    style->names_summary = style->summary || saved->interval_count;
-    /* The per-task rows of a launched command are only in the summary, so always show that. */
-    style->summary |= report->totals.count && !report->attached.count;
-    for (size_t i = 0; i < saved->interval_count; i++) {
-        SCOPED_ARENA scratch = {0};
-        struct interval interval;
-        if (!saved_interval(saved, i, &scratch, &interval, &self->error))
-            return failure(self);
-        if (!sink_write_interval(&self->sink, &scratch, report, &interval))
-            return EXIT_ERROR;
-    }
-    return sink_write_report(&self->sink, &self->arena, report) ? 0 : EXIT_ERROR;
+    SCOPED_SAVED_FILE file;
+    saved_open(&file, self->request.paths.items[0]);
+    do {
+        if (!show_next(self, &file))
+            return self->sink.has_failed ? EXIT_ERROR : failure(self);
+    } while (saved_has_more(&file));
+    return output_deliver(&self->sink.output, &self->error) ? 0 : failure(self);
 }
 
-/* Reads one report, without its intervals. */
-static bool read_one(struct arena *arena, const char *path, struct report *report,
-                     struct error *error)
+/* Reads the file's next report, without its intervals, for a use that needs all of its counts. */
+static bool read_whole(struct saved_file *file, struct arena *arena, struct report *report,
+                       struct error *error)
 {
+    const char *path = file->walker.path;
     struct saved saved;
-    const bool is_read = saved_read(&saved, arena, path, error);
-    saved_close(&saved);
-    if (!is_read)
+    if (!saved_read(file, arena, NULL, &saved, error))
         return false;
     *report = saved.reports.items[0];
+    if (report->is_incomplete)
+        return fail(error, ERROR_INVALID,
+                    "report %s is incomplete: it was truncated before its totals", path) ||
+               with_hint(error, "ctrreport show prints the intervals that it has");
     return saved.reports.count == 1 ||
            fail(error, ERROR_INVALID, "%s is a comparison, not a report; ctrreport show prints it",
                 path);
+}
+
+static bool read_one(struct arena *arena, const char *path, struct report *report,
+                     struct error *error)
+{
+    SCOPED_SAVED_FILE file;
+    saved_open(&file, path);
+    if (!read_whole(&file, arena, report, error))
+        return false;
+    return !saved_has_more(&file) ||
+           fail(error, ERROR_INVALID,
+                "more follows the first report in %s, and diff takes one from each file", path) ||
+           with_hint(error, "jq -s '.[-1]' picks the last of several");
+}
+
+static bool merge_file(struct ctrreport *self, rank_report_list *members, const char *path)
+{
+    SCOPED_SAVED_FILE file;
+    saved_open(&file, path);
+    do {
+        SCOPED_ARENA scratch = {0};
+        struct report report;
+        if (!read_whole(&file, &scratch, &report, &self->error))
+            return false;
+        const char *name =
+            file.documents > 1 ? arena_printf(&self->arena, "%s#%zu", path, file.documents) : path;
+        if (!merge_add(&self->arena, members, name, &report, &self->error))
+            return false;
+    } while (saved_has_more(&file));
+    return true;
 }
 
 static int diff(struct ctrreport *self)
@@ -247,12 +315,9 @@ static int merge(struct ctrreport *self)
 {
     rank_report_list members = {0};
     struct report report;
-    EACH (path, self->request.paths) {
-        SCOPED_ARENA scratch = {0};
-        if (!read_one(&scratch, *path, &report, &self->error) ||
-            !merge_add(&self->arena, &members, *path, &report, &self->error))
+    EACH (path, self->request.paths)
+        if (!merge_file(self, &members, *path))
             return failure(self);
-    }
     merge_make(&self->arena, members, &report);
     if (!can_show(self, &report))
         return failure(self);
@@ -319,7 +384,6 @@ int main(int argc, char **argv)
     install_cleanup_handlers();
     options_parse(&argp, argc, argv, &program.request);
     const int status = run(&program);
-    saved_close(&program.shown);
     output_close(&program.sink.output);
     arena_free(&program.arena);
     return status;

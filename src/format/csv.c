@@ -11,24 +11,41 @@ static const char header[] =
 /* New columns go at the end, to keep readers working. These scope keys came after time_ns. */
 enum { LATE_KEYS = 1U << SCOPE_CACHE_LEVEL | 1U << SCOPE_CACHE | 1U << SCOPE_CLUSTER };
 
-static void write_text(const struct writer *writer, const char *separator, const char *text)
+/* A report may have millions of cells, so text is written without printf(). */
+static void put_text(const struct writer *writer, const char *text)
 {
-    text = escape(writer->arena, text ? text : "", ESCAPE_BUT_NEWLINE);
-    const bool quoted = strpbrk(text, ",\"\n") != NULL;
-    /* A spreadsheet would evaluate a cell that starts like a formula, unless a ' comes first. */
-    const char first = text[strspn(text, " \n")];
-    const bool looks_like_formula = first && strchr("=+-@", first);
-    writer_printf(writer, "%s%s%s", separator, quoted ? "\"" : "", looks_like_formula ? "'" : "");
-    for (const char *quote = strchr(text, '"'); quote; quote = strchr(text, '"')) {
-        writer_printf(writer, "%.*s\"\"", (int)(quote - text), text);
-        text = quote + 1;
-    }
-    writer_printf(writer, "%s%s", text, quoted ? "\"" : "");
+    for (; *text; text++)
+        (void)putc_unlocked(*text, writer->file);
 }
 
+static void write_text(const struct writer *writer, const char *separator, const char *text)
+{
+    put_text(writer, separator);
+    if (!text)
+        return;
+    text = escape(writer->arena, text, ESCAPE_BUT_NEWLINE);
+    const char *quote = strpbrk(text, ",\"\n") ? "\"" : "";
+    put_text(writer, quote);
+    /* A spreadsheet would evaluate a cell that starts like a formula, unless a ' comes first. */
+    const char first = text[strspn(text, " \n")];
+    if (first && strchr("=+-@", first))
+        put_text(writer, "'");
+    for (; *text; text++) {
+        if (*text == '"')
+            put_text(writer, "\"");
+        (void)putc_unlocked(*text, writer->file);
+    }
+    put_text(writer, quote);
+}
+
+/* A whole number is written directly, as a string for each would stay in the arena to the end. */
 static void write_number(const struct writer *writer, bool present, value_t value)
 {
-    writer_printf(writer, ",%s", present ? number_exact(writer->arena, value) : "");
+    put_text(writer, ",");
+    if (present && value_is_whole(value))
+        writer_printf(writer, "%lld", (long long)value);
+    else if (present)
+        put_text(writer, number_exact(writer->arena, value));
 }
 
 static void write_scope(const struct writer *writer, const struct scope *scope, uint32_t keys)

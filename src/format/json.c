@@ -162,9 +162,10 @@ static void write_run(struct json_stream *out, const struct report *report, cons
         json_stream_add(out, "user_ns", json_from_value(run->user_ns));
         json_stream_add(out, "system_ns", json_from_value(run->system_ns));
     }
-    json_stream_add(out, "exit",
-                    exit_status.signal ? json_pack("{si}", "signal", exit_status.signal)
-                                       : json_pack("{si}", "code", exit_status.code));
+    if (!report->is_incomplete)
+        json_stream_add(out, "exit",
+                        exit_status.signal ? json_pack("{si}", "signal", exit_status.signal)
+                                           : json_pack("{si}", "code", exit_status.code));
     if (exit_status.timed_out)
         json_stream_add(out, "timed_out", json_true());
     if (run->interruption)
@@ -209,14 +210,13 @@ static json_t *launch_json(struct arena *arena, const struct rank_info *rank_inf
     return object;
 }
 
-static void open_document(struct json_stream *out, const char *format, int version)
+static void write_format(struct json_stream *out, const char *format, int version)
 {
-    json_stream_open(out, NULL, '{');
     json_stream_text(out, "format", format);
     json_stream_add(out, "version", json_integer(version));
 }
 
-/* Opens the report, and writes the members that are known before anything is counted. */
+/* Writes the members that are known before anything is counted. */
 static void write_heading(struct json_stream *out, const struct report *report)
 {
     struct arena *arena = out->writer->arena;
@@ -230,7 +230,7 @@ static void write_heading(struct json_stream *out, const struct report *report)
     json_put_text(arena, &machine, "kernel", report->machine.kernel);
     json_put_text(arena, &machine, "cpu", report->machine.cpu);
 
-    open_document(out, "ctrstat", REPORT_VERSION);
+    write_format(out, "ctrstat", REPORT_VERSION);
     json_stream_add(out, "command", json_texts(arena, &report->command));
     json_stream_text(out, "cpus", report->cpus);
     if (report->attached.count) {
@@ -279,6 +279,8 @@ static void write_results(struct json_stream *out, const struct report *report)
     struct arena *arena = out->writer->arena;
     if (report->interval_ns)
         json_stream_add(out, "missed_ticks", json_from_value(report->missed_ticks));
+    if (report->is_incomplete)
+        json_stream_add(out, "incomplete", json_true());
     write_counts_and_metrics(out, &report->counts);
     if (report->totals.count) {
         json_stream_open(out, "total", '{');
@@ -306,9 +308,13 @@ static void write_report(const struct writer *writer, const struct report *repor
         /* write_interval() has written the heading, and left the array of intervals open. */
         writer_printf(writer, "  ]");
         out = (struct json_stream){.writer = writer, .depth = 1, .has_items = true};
+        /* A saved report that was edited may have more of its heading after the intervals. */
+        out.keys = writer->stream->state;
     } else {
-        write_heading(&out, report);
+        json_stream_open(&out, NULL, '{');
     }
+    write_heading(&out, report);
+    out.keys = NULL;
     write_results(&out, report);
     writer_printf(writer, "\n");
 }
@@ -318,7 +324,9 @@ static void write_interval(const struct writer *writer, const struct report *rep
                            const struct interval *interval)
 {
     if (!writer->stream->intervals) {
-        struct json_stream out = {.writer = writer};
+        struct json_stream out = {.writer = writer,
+                                  .keys = writer_state(writer, sizeof(string_list))};
+        json_stream_open(&out, NULL, '{');
         write_heading(&out, report);
         json_stream_open(&out, "intervals", '[');
         writer_printf(writer, "\n");
@@ -352,7 +360,8 @@ static void write_comparison(const struct writer *writer, const struct compariso
 {
     struct arena *arena = writer->arena;
     struct json_stream out = {.writer = writer};
-    open_document(&out, "ctrstat-comparison", COMPARISON_VERSION);
+    json_stream_open(&out, NULL, '{');
+    write_format(&out, "ctrstat-comparison", COMPARISON_VERSION);
     json_stream_open(&out, "changes", '[');
     EACH (change, comparison->changes)
         json_stream_add(&out, NULL, change_json(arena, change));
@@ -371,6 +380,7 @@ static void write_comparison(const struct writer *writer, const struct compariso
     json_stream_add(&out, "warnings", json_texts(arena, &comparison->warnings));
     json_stream_open(&out, "reports", '[');
     EACH (report, comparison->reports) {
+        json_stream_open(&out, NULL, '{');
         write_heading(&out, report);
         write_results(&out, report);
     }

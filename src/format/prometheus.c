@@ -336,7 +336,7 @@ static void write_prometheus(const struct writer *writer, const struct report *r
     const bool is_timed = report_is_timed(report);
     const uint64_t elapsed_ns = run_stats_mean(report).elapsed_ns;
     struct scrape scrape = scrape_new(writer->arena, report);
-    size_t failed = 0;
+    size_t failed = report->is_incomplete;
     EACH (run, report->runs)
         failed += exit_status_is_failure(run->exit_status);
     add_sample(&scrape, FAILED, scrape.labels, failed);

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "base/text.h"
 #include "print/escape.h"
 
 /* Output is plain ASCII, so that it cannot control a terminal and reads the same in any locale. */
@@ -125,6 +126,12 @@ static int write_indented(const char *text, size_t length, void *context)
 void json_stream_add(struct json_stream *stream, const char *key, json_t *value)
 {
     const size_t layout = stream->is_compact ? JSON_COMPACT : JSON_INDENT(2);
+    if (stream->keys && list_has(stream->keys, key)) {
+        json_decref(value);
+        return;
+    }
+    if (stream->keys)
+        APPEND(&stream->writer->stream->arena, *stream->keys, key);
     begin_item(stream, key);
     if (json_dump_callback(value, write_indented, stream, layout | JSON_ENCODE_ANY | EVERY_DUMP))
         arena_fail(stream->writer->arena);

@@ -36,6 +36,8 @@ struct json_stream {
     int depth;       /* how many containers are open */
     bool has_items;  /* whether the innermost container has an item yet */
     bool is_compact; /* while set, no line breaks or spaces are written */
+    /* If set, json_stream_add() lists its keys here, and drops a member whose key is listed. */
+    string_list *keys;
 };
 
 /* The key is NULL outside an object. It is written as it is, so it must need no escaping. */

@@ -160,7 +160,8 @@ struct report {
     int interruption;       /* a signal that ended the series between two runs, or 0 */
     uint64_t interval_ns;   /* 0 without -I. The intervals are written as they come, and not kept */
     uint64_t missed_ticks;
-    size_t hidden; /* how many rows --cutoff took out of counts */
+    size_t hidden;      /* how many rows --cutoff took out of counts */
+    bool is_incomplete; /* its file was cut short, so it has only what its intervals add up to */
     string_list warnings;
 };
 
@@ -201,7 +202,8 @@ static inline bool report_is_timed(const struct report *report)
 /* Whether its runs have CPU times: a command beside attached tasks only sets the duration. */
 static inline bool report_has_cpu_times(const struct report *report)
 {
-    return report->command.count && !report->attached.count && report_is_timed(report);
+    return report->command.count && !report->attached.count && report_is_timed(report) &&
+           !report->is_incomplete;
 }
 
 /* The report's counts or, if they are split by task, their totals. */

@@ -57,22 +57,33 @@ load helper
     refused 'limit of 4 MiB' --events-file <(yes '# no end' 3>&-)
 }
 
-@test "a catalog and a report" {
+@test "a catalog" {
     cap_memory
     truncate -s $((64 * 2 ** 20 + 1)) catalog
     exits 2 "${via[@]}" ctrlist --catalog catalog
     says 'limit of 64 MiB'
-    truncate -s $((512 * 2 ** 20 + 1)) report
-    for words in show 'diff report' merge; do
-        # shellcheck disable=SC2086 # They are words.
-        exits 2 "${via[@]}" ctrreport $words report
-        says 'limit of 512 MiB'
+}
+
+@test "another program's JSON is refused, even if it has no end" {
+    cap_memory
+    for opening in '[' '{"traceEvents": [' '{"runs": [' '{"intervals": [' '{"counts": [' '{"command": [' \
+        '{"format": "other", "reports": ['; do
+        exits 2 "${via[@]}" ctrreport show <(exec 3>&- && echo "$opening" && yes '{},')
+        says 'not a ctrstat report'
     done
 }
 
-@test "a report that has no end is refused when memory runs out" {
+@test "a report of 10,000 tasks, with its keys sorted, is shown within 24 MB" {
+    cap_memory 24000000
+    jq -S '.counts |= [.[0] | .serial = range(1; 10001) | .scope.pid = .serial] | .metrics = [] |
+        .runs[0].counts = .counts' --indent 7 "$SOURCE/tests/fuzz/corpus/reports/good-tree" >tasks.json
+    exits 0 "${via[@]}" ctrreport show --csv tasks.json
+    same "$(wc -l <out)" 10001
+}
+
+@test "a report with a value that has no end is refused when memory runs out" {
     cap_memory
     ((${#via[@]})) || skip "needs a limit on memory"
-    exits 2 "${via[@]}" ctrreport show <(exec 3>&- && echo '[' && yes '{},')
+    exits 2 "${via[@]}" ctrreport show <(exec 3>&- && echo '{"format": "ctrstat", "command": [' && yes '{},')
     says 'needs more memory'
 }

@@ -106,6 +106,109 @@ child.wait()' <"$sample" | diff wanted -
     "${via[@]}" ctrreport show --format gnuplot <(cat long.json) | diff out -
 }
 
+# Leaves run.json, with three intervals in ctrstat's own layout, and whole.csv.
+three_intervals() {
+    jq '.intervals |= [.[0] | .time_ns = (1, 2, 3) * 1000000 | .counts[0].value = 7]' \
+        "$SOURCE/tests/cli/samples/report-v1-intervals.json" | ctrreport show --json - >run.json
+    ctrreport show --csv run.json >whole.csv
+    rows=$(jq '.intervals[0].counts | length' run.json)
+}
+
+# end_of_interval N: the size of run.json up to that interval's closing brace.
+end_of_interval() {
+    echo $(($(sed "$(grep -n '{"time_ns"' run.json | sed -n "$1s/:.*//p")q" run.json | wc -c) - 1))
+}
+
+@test "a report that was cut at any byte shows its whole intervals, marked incomplete" {
+    three_intervals
+    local -r ends=("$(end_of_interval 1)" "$(end_of_interval 2)" "$(end_of_interval 3)")
+    local -r last=$(($(wc -c <run.json) - 2))
+    for size in $(seq 1 397 $last) $((ends[0] - 1)) "${ends[@]}" $(seq $((ends[1] + 1)) $((ends[1] + 8))) $last; do
+        head -c "$size" run.json >cut.json
+        whole=$(((size >= ends[0]) + (size >= ends[1]) + (size >= ends[2])))
+        if ((whole)); then
+            exits 0 ctrreport show --csv cut.json
+            says "incomplete.* after $whole interval"
+            head -n $((1 + whole * rows)) whole.csv | diff - out
+        else
+            exits 2 ctrreport show --csv cut.json
+            says truncated
+        fi
+    done
+}
+
+@test "an incomplete report says so in each format, and is never compared or merged" {
+    three_intervals
+    head -c $(($(end_of_interval 2) + 50)) run.json >cut.json
+    for format in table markdown html gnuplot; do
+        exits 0 ctrreport show --format $format cut.json
+        says incomplete out
+    done
+    ctrreport show --json - <cut.json >report.json
+    keep report.json
+    check .incomplete '.intervals | length == 2' '.counts[0] | .value == 14 and .status == "partial"' \
+        '.runs[0] | has("exit") | not'
+    ctrreport show --json report.json | diff report.json -
+    for file in cut.json report.json; do
+        for words in "diff run.json $file" "diff $file run.json" "merge run.json $file"; do
+            # shellcheck disable=SC2086 # They are words.
+            exits 2 ctrreport $words
+            says "$file is incomplete"
+        done
+    done
+}
+
+@test "an interval from a pipe is shown before the next one arrives" {
+    three_intervals
+    mkfifo in shown
+    start sh -c 'exec ctrreport show --csv in >shown'
+    exec {from}<shown {to}>in
+    head -c "$(end_of_interval 1)" run.json >&$to
+    read -r -t 60 -u $from line
+    same "$line" "$(head -n 1 whole.csv)"
+    tail -c +$(($(end_of_interval 1) + 1)) run.json >&$to
+    exec {to}>&-
+    tail -n +2 whole.csv | diff - <(cat <&$from)
+    ends 0
+}
+
+@test "members in any order are all read, from a file or a pipe" {
+    three_intervals
+    jq '.intervals[].counts[0].note = "]}\\\"]" | .intervals += [.intervals[0] | .time_ns += range(30)]' \
+        run.json >wanted.json
+    for order in 'to_entries | reverse | from_entries' 'del(.cpus) + {cpus}' '{runs, metrics} + .'; do
+        jq -c "$order" wanted.json >moved.json
+        same "$(ctrreport show --json moved.json | jq -S .)" "$(jq -S . wanted.json)"
+        same "$(ctrreport show --json <(cat moved.json) | jq -S .)" "$(jq -S . wanted.json)"
+    done
+}
+
+@test "a lone run keeps counts that differ from its report's" {
+    for change in '.[-1].enabled_ns += 1' '.[:-1]' '. + .'; do
+        jq ".runs[0].counts = .counts | .runs[0].counts |= ($change)" \
+            "$SOURCE/tests/cli/samples/report-v1-intervals.json" >a.json
+        same "$(ctrreport show --json a.json | jq -S .runs)" "$(jq -S .runs a.json)"
+    done
+}
+
+@test "appended reports are shown in turn and merged, and a gate does not pick one" {
+    three_intervals
+    jq '.machine.host = "other"' run.json | cat run.json - >all.json
+    exits 0 ctrreport show --csv all.json
+    tail -n +2 whole.csv | cat whole.csv - | diff - out
+    exits 0 ctrreport show --json -o again.json all.json
+    same "$(jq -S . again.json)" "$(jq -S . all.json)"
+    exits 0 ctrreport merge --json all.json
+    same "$(jq '.runs | length' out)" 2
+    exits 2 ctrreport diff all.json run.json
+    says 'more follows the first report'
+    exits 2 ctrreport show --format html all.json
+    says 'more than one report'
+    head -c $(($(end_of_interval 1) + 1)) run.json | cat - run.json >all.json
+    exits 0 ctrreport show --json all.json
+    same "$(jq -c '[.incomplete, (.intervals | length)]' out | paste -sd' ')" '[true,1] [null,3]'
+}
+
 @test "a signal leaves the old output file, and nothing beside it" {
     need strace
     mkdir shown
@@ -132,7 +235,6 @@ malformed() {
     malformed 'line 4: invalid' '{"a": 1,\r\n"intervals":\r\n[{\r\n"b": x}]}'
     malformed 'truncated at line 2' '{"intervals": [{},\n{}'
     malformed "not JSON.*line 1: '\{'" '1025,,page-faults\n'
-    malformed 'more follows it at line 3' '{}\n\n,'
 }
 
 # spoilt PATTERN JQ_FILTER
@@ -153,14 +255,12 @@ unreadable() {
     unreadable 'No such file'
     : >bad.json
     unreadable 'is empty'
-    head -c 500 "$sample" >bad.json
+    head -c 300 "$sample" >bad.json
     unreadable 'is truncated'
-    cat "$sample" "$sample" >bad.json
-    unreadable 'not one JSON document'
+    { cat "$sample" && echo ,; } >bad.json
+    unreadable 'not JSON'
     iconv -t UTF-16 "$sample" >bad.json
     unreadable 'not JSON in UTF-8'
-    truncate -s 600M bad.json
-    unreadable 'larger than the limit'
     spoilt 'some other JSON' '[1]'
     spoilt "its format is 'ctrstat-plan'" '.format = "ctrstat-plan"'
     spoilt "too new.*version '2'" '.version = 2 | del(.counts)'

@@ -25,21 +25,40 @@ static struct writer writer_to(FILE *file, struct arena *arena, struct stream *s
                            .stream = stream, .terminal = true};
 }
 
-/* Writes the report in every format, with the intervals of saved unless that is NULL. */
-static void show(const struct report *report, struct saved *saved)
+static bool read_first(struct arena *arena, const char *path,
+                       const struct interval_listener *listener, struct saved *saved,
+                       struct error *error)
+{
+    SCOPED_SAVED_FILE file;
+    saved_open(&file, path);
+    return saved_read(&file, arena, listener, saved, error);
+}
+
+struct showing {
+    const struct format *format;
+    struct writer writer;
+};
+
+static bool show_interval(void *context, const struct report *heading,
+                          const struct interval *interval)
+{
+    const struct showing *showing = context;
+    format_interval(showing->format, &showing->writer, heading, interval);
+    return true;
+}
+
+/* Writes the report in every format, with the intervals in the file unless path is NULL. */
+static void show(const struct report *report, const char *path)
 {
     for (size_t i = 0; any_format(i); i++) {
         SCOPED_ARENA arena = {0};
         struct stream stream = {0};
-        const struct writer writer = writer_to(sink, &arena, &stream);
-        for (size_t tick = 0; saved && tick < saved->interval_count; tick++) {
-            struct interval interval;
-            struct error error;
-            require(saved_interval(saved, tick, &arena, &interval, &error),
-                    "intervals were checked");
-            format_interval(any_format(i), &writer, report, &interval);
-        }
-        any_format(i)->write(&writer, report);
+        struct showing showing = {any_format(i), writer_to(sink, &arena, &stream)};
+        const struct interval_listener listener = {show_interval, &showing};
+        struct saved saved;
+        struct error error;
+        if (!path || read_first(&arena, path, &listener, &saved, &error))
+            showing.format->write(&showing.writer, report);
         arena_free(&stream.arena);
     }
 }
@@ -74,13 +93,13 @@ bool run_reports(const char *text, size_t size)
     SCOPED_ARENA arena = {0};
     struct error error = {0};
     struct saved saved;
-    const bool is_taken = saved_read(&saved, &arena, put_file("/input", text, size), &error);
+    const char *path = put_file("/input", text, size);
+    const bool is_taken = read_first(&arena, path, NULL, &saved, &error);
     if (is_taken) {
-        show(saved.reports.items, &saved);
+        show(saved.reports.items, path);
         if (saved.reports.count > 1 || APPEND(&arena, saved.reports, saved.reports.items[0]))
             diff(saved.reports);
     }
-    saved_close(&saved);
     return is_explained(is_taken, &error);
 }
 
@@ -119,9 +138,7 @@ static bool read_lines(struct arena *arena, const char *text, report_list *repor
     for (size_t i = 0; i < lines.count && i < MAX_REPORTS; i++) {
         struct saved saved;
         const char *path = put_file("/input", lines.items[i], strlen(lines.items[i]));
-        const bool is_taken = saved_read(&saved, arena, path, error);
-        saved_close(&saved);
-        if (!is_taken)
+        if (!read_first(arena, path, NULL, &saved, error))
             return false;
         APPEND(arena, *reports, saved.reports.items[0]);
     }

@@ -14,6 +14,8 @@ static bool is_of_region(const struct row *row)
 struct report regions_left_out(struct arena *arena, const struct report *report)
 {
     struct report whole = *report;
+    if (!FIND(row, report->counts, is_of_region(row)))
+        return whole;
     whole.counts = (row_list){0};
     EACH (row, report->counts)
         if (!is_of_region(row))

@@ -74,6 +74,8 @@ const char *summary_title(struct arena *arena, const struct report *report)
     if (report->repeats)
         title = arena_printf(arena, report->repeats > 1 ? "%s, mean of %zu runs" : "%s, %zu run",
                              title, report->repeats);
+    if (report->is_incomplete)
+        title = arena_printf(arena, "%s, incomplete", title);
     EACH (label, report->labels)
         title = arena_printf(arena, "%s, %s=%s", title, label->key, label->value);
     return title;

@@ -2,7 +2,9 @@
 
 #include <string.h>
 
-struct scope saved_scope(struct fields *fields, json_t *object)
+static const struct row blank_row;
+
+static struct scope read_scope(struct fields *fields, json_t *object, const struct scope *like)
 {
     struct scope scope = {0};
     for (void *at = json_object_iter(object); at; at = json_object_iter_next(object, at)) {
@@ -14,12 +16,19 @@ struct scope saved_scope(struct fields *fields, json_t *object)
         if (key == SCOPE_KEYS)
             fields_refuse_newer(fields, "scope", name);
         else if (scope_columns[key].is_text)
-            scope_set_text(&scope, key, field_text(fields, object, name, REQUIRED));
+            scope_set_text(&scope, key,
+                           field_text_like(fields, object, name, REQUIRED,
+                                           scope_has(like, key) ? like->values[key].text : NULL));
         else
             scope_set_number(&scope, key,
                              (int64_t)field_whole(fields, object, name, REQUIRED, INT64_MAX));
     }
     return scope;
+}
+
+struct scope saved_scope(struct fields *fields, json_t *object)
+{
+    return read_scope(fields, object, &blank_row.scope);
 }
 
 struct scope saved_rank(struct fields *fields, const json_t *object, const char *key)
@@ -46,16 +55,18 @@ static const struct over_ranks *read_over_ranks(struct fields *fields, const jso
     return over;
 }
 
-static struct count_status read_status(struct fields *fields, const json_t *object)
+static struct count_status read_status(struct fields *fields, const json_t *object,
+                                       struct count_status like)
 {
-    const char *name = field_text(fields, object, "status", REQUIRED);
+    const char *name = field_text_like(fields, object, "status", REQUIRED, status_name(like.code));
     enum status status = STATUS_COUNTED;
     while (status < STATUS_UNSUPPORTED && strcmp(status_name(status), name) != 0)
         status++;
     if (strcmp(status_name(status), name) != 0)
         fields_refuse_newer(fields, "status", name);
-    return status_new(
-        status, status == STATUS_COUNTED ? NULL : field_text(fields, object, "reason", REQUIRED));
+    return status_new(status, status == STATUS_COUNTED ? NULL
+                                                       : field_text_like(fields, object, "reason",
+                                                                         REQUIRED, like.reason));
 }
 
 static unsigned read_domain(struct fields *fields, const json_t *object)
@@ -122,20 +133,24 @@ static uint32_t read_uint32(struct fields *fields, const json_t *object, const c
     return (uint32_t)field_whole(fields, object, key, OPTIONAL, UINT32_MAX);
 }
 
-static struct row read_row(struct fields *fields, const json_t *object, bool is_metric)
+/* The row shares each text that is the same as that of like. */
+static struct row read_row(struct fields *fields, const json_t *object, bool is_metric,
+                           const struct row *like)
 {
-    struct row row = {.event = field_text(fields, object, is_metric ? "name" : "event", REQUIRED),
+    struct row row = {.event = field_text_like(fields, object, is_metric ? "name" : "event",
+                                               REQUIRED, like->event),
                       .is_metric = is_metric};
-    row.scope = saved_scope(fields, field_object(fields, object, "scope", REQUIRED));
+    row.scope = read_scope(fields, field_object(fields, object, "scope", REQUIRED), &like->scope);
     row.ancestry = (struct ancestry){
         read_uint32(fields, object, "serial"), read_uint32(fields, object, "parent"),
         read_uint32(fields, object, "ppid"), read_uint32(fields, object, "processes")};
     row.domain = read_domain(fields, object);
-    row.status = read_status(fields, object);
-    row.unit = field_text(fields, object, "unit", REQUIRED);
-    row.note = field_text(fields, object, "note", OPTIONAL);
-    row.stands_in_for = field_text(fields, object, "stands_in_for", OPTIONAL);
-    row.formula = field_text(fields, object, "formula", OPTIONAL);
+    row.status = read_status(fields, object, like->status);
+    row.unit = field_text_like(fields, object, "unit", REQUIRED, like->unit);
+    row.note = field_text_like(fields, object, "note", OPTIONAL, like->note);
+    row.stands_in_for =
+        field_text_like(fields, object, "stands_in_for", OPTIONAL, like->stands_in_for);
+    row.formula = field_text_like(fields, object, "formula", OPTIONAL, like->formula);
     row.subtracts = field_flag(fields, object, "subtracts");
     row.is_ratio = field_flag(fields, object, "ratio");
     row.is_averaged = field_flag(fields, object, "averaged");
@@ -143,7 +158,7 @@ static struct row read_row(struct fields *fields, const json_t *object, bool is_
     row.is_cpu_time = field_flag(fields, object, "cpu_time");
     row.is_socket_wide = field_flag(fields, object, "socket_wide");
     row.is_part_of_socket = field_flag(fields, object, "part_of_socket");
-    row.filter = field_text(fields, object, "filter", OPTIONAL);
+    row.filter = field_text_like(fields, object, "filter", OPTIONAL, like->filter);
     row.is_narrowed = field_flag(fields, object, "narrowed");
     row.calls = read_calls(fields, object);
     row.cpus = read_uint32(fields, object, "cpus");
@@ -160,38 +175,129 @@ static struct row read_row(struct fields *fields, const json_t *object, bool is_
     return row;
 }
 
-/* Attaches a shadow metric to the row that its "row" field names, which must be below count. */
-static void read_shadow(struct fields *fields, const json_t *object, struct row *rows, size_t count)
+/* Whether a row that read_row() made like the other is its copy. Texts are then shared. */
+static bool is_copy(const struct row *a, const struct row *b)
 {
-    struct shadow_metric metric = {.name = field_text(fields, object, "name", REQUIRED)};
-    saved_scope(fields, field_object(fields, object, "scope", REQUIRED));
-    metric.status = read_status(fields, object);
-    metric.unit = field_text(fields, object, "unit", REQUIRED);
-    metric.value = field_value(fields, object, "value", REQUIRED);
-    const size_t index = field_whole(fields, object, "row", REQUIRED, SIZE_MAX);
-    if (!status_has_value(metric.status.code))
-        fields_refuse(fields, "status", "says that the metric has no value");
-    if (index >= count)
-        fields_refuse(fields, "row", "is not the index of a count");
-    else
-        rows[index].shadow = metric;
+    const bool has_same_texts = a->event == b->event && a->unit == b->unit && a->note == b->note &&
+                                a->stands_in_for == b->stands_in_for && a->filter == b->filter &&
+                                a->formula == b->formula && a->status.reason == b->status.reason;
+    const bool has_same_flags =
+        a->is_ratio == b->is_ratio && a->subtracts == b->subtracts &&
+        a->is_averaged == b->is_averaged && a->is_level == b->is_level &&
+        a->is_cpu_time == b->is_cpu_time && a->is_socket_wide == b->is_socket_wide &&
+        a->is_part_of_socket == b->is_part_of_socket && a->is_narrowed == b->is_narrowed;
+    const bool has_same_numbers =
+        a->value == b->value && a->raw == b->raw && a->enabled_ns == b->enabled_ns &&
+        a->running_ns == b->running_ns && a->status.code == b->status.code &&
+        a->domain == b->domain && a->cpus == b->cpus;
+    const bool has_same_details =
+        a->over_ranks == b->over_ranks && a->stats == b->stats && a->calls == b->calls;
+    return has_same_texts && has_same_flags && has_same_numbers && has_same_details &&
+           scope_compare(&a->scope, &b->scope) == 0 &&
+           memcmp(&a->ancestry, &b->ancestry, sizeof a->ancestry) == 0;
 }
 
-void saved_rows(struct fields *fields, const json_t *object, row_list *rows, bool has_metrics)
+static const struct row *last_row(const row_list *rows)
 {
-    const json_t *counts = field_array(fields, object, "counts", REQUIRED);
-    const json_t *derived = has_metrics ? field_array(fields, object, "metrics", OPTIONAL) : NULL;
-    const size_t count = json_array_size(counts);
-    *rows = (row_list){NEW(fields->arena, struct row, count), 0, count};
-    for (size_t i = 0; rows->items && !fields->has_failed && i < count; i++)
-        rows->items[rows->count++] =
-            read_row(fields, field_item(fields, counts, "counts", i), false);
-    for (size_t i = 0; !fields->has_failed && i < json_array_size(derived); i++) {
-        const json_t *item = field_item(fields, derived, "metrics", i);
-        if (json_object_get(item, "row"))
-            read_shadow(fields, item, rows->items, rows->items ? count : 0);
-        else
-            APPEND(fields->arena, *rows, read_row(fields, item, true));
+    return rows->count ? &rows->items[rows->count - 1] : &blank_row;
+}
+
+static void stop_repeating(struct arena *arena, struct saved_rows *rows)
+{
+    for (size_t i = 0; i < rows->repeated; i++)
+        APPEND_IN_PLACE(arena, rows->counts, rows->original->items[i]);
+    rows->repeated = 0;
+    rows->original = NULL;
+}
+
+static void add_count(struct fields *fields, const json_t *object, struct saved_rows *rows)
+{
+    const bool may_repeat = rows->original && rows->repeated < rows->original->count;
+    const struct row *like =
+        may_repeat ? &rows->original->items[rows->repeated] : last_row(&rows->counts);
+    const struct row row = read_row(fields, object, false, like);
+    if (may_repeat && is_copy(&row, like)) {
+        rows->repeated++;
+        return;
     }
+    stop_repeating(fields->arena, rows);
+    APPEND_IN_PLACE(fields->arena, rows->counts, row);
+}
+
+static void add_shadow(struct fields *fields, const json_t *object, struct saved_rows *rows)
+{
+    const struct shadow_metric *like = rows->shadows.count
+                                           ? &rows->shadows.items[rows->shadows.count - 1].metric
+                                           : &blank_row.shadow;
+    struct saved_shadow shadow = {.position = fields->index};
+    shadow.metric.name = field_text_like(fields, object, "name", REQUIRED, like->name);
+    (void)saved_scope(fields, field_object(fields, object, "scope", REQUIRED));
+    shadow.metric.status = read_status(fields, object, like->status);
+    shadow.metric.unit = field_text_like(fields, object, "unit", REQUIRED, like->unit);
+    shadow.metric.value = field_value(fields, object, "value", REQUIRED);
+    shadow.row = field_whole(fields, object, "row", REQUIRED, SIZE_MAX);
+    if (!status_has_value(shadow.metric.status.code))
+        fields_refuse(fields, "status", "says that the metric has no value");
+    APPEND_IN_PLACE(fields->arena, rows->shadows, shadow);
+}
+
+static void add_metric(struct fields *fields, const json_t *object, struct saved_rows *rows)
+{
+    if (json_object_get(object, "row")) {
+        add_shadow(fields, object, rows);
+        return;
+    }
+    const struct row row = read_row(fields, object, true, last_row(&rows->metrics));
+    APPEND_IN_PLACE(fields->arena, rows->metrics, row);
+}
+
+void saved_rows_member(struct reader *reader, json_t *members, const char *key,
+                       struct saved_rows *rows)
+{
+    struct items items = {.reader = reader};
+    if (items_enter(&items, members, key, "counts")) {
+        while (items_next(&items))
+            add_count(&reader->fields, items.value, rows);
+    } else if (items_enter(&items, members, key, "metrics")) {
+        while (items_next(&items))
+            add_metric(&reader->fields, items.value, rows);
+    } else {
+        json_walk_keep(reader->walker, members, key);
+    }
+}
+
+json_t *saved_rows_object(struct reader *reader, struct saved_rows *rows)
+{
+    if (!json_walk_accept(reader->walker, '{'))
+        return json_walk_value(reader->walker);
+    json_t *members = json_object();
+    for (const char *key; (key = json_walk_key(reader->walker, members));)
+        saved_rows_member(reader, members, key, rows);
+    return members;
+}
+
+bool saved_rows_are_repeated(const struct saved_rows *rows)
+{
+    return rows->repeated && rows->repeated == rows->original->count && !rows->metrics.count &&
+           !rows->shadows.count;
+}
+
+row_list saved_rows_finish(struct fields *fields, const json_t *members, struct saved_rows *rows)
+{
+    (void)field_array(fields, members, "counts", REQUIRED);
+    (void)field_array(fields, members, "metrics", OPTIONAL);
+    stop_repeating(fields->arena, rows);
+    EACH (shadow, rows->shadows) {
+        if (shadow->row < rows->counts.count) {
+            rows->counts.items[shadow->row].shadow = shadow->metric;
+        } else if (!fields->arena->failed) {
+            fields->list = "metrics";
+            fields->index = shadow->position;
+            fields_refuse(fields, "row", "is not the index of a count");
+        }
+    }
+    EACH (metric, rows->metrics)
+        APPEND_IN_PLACE(fields->arena, rows->counts, *metric);
     fields->list = NULL;
+    return rows->counts;
 }

@@ -1,178 +1,267 @@
 #include "format/saved/saved.h"
 
-#include <errno.h>
 #include <limits.h>
-#include <signal.h>
 #include <string.h>
 
 #include "format/format.h"
+#include "format/saved/intervals.h"
+#include "format/saved/members.h"
 #include "format/saved/rows.h"
 
-enum { SIZE_LIMIT = 512 << 20 };
+/*
+ * A tool may have moved "format" behind the large arrays. Until that key is seen, the walk goes at
+ * most this far without finding a row, which bounds the cost of another program's JSON.
+ */
+enum { MOST_UNRECOGNIZED = 2 << 20 };
 
-static struct run read_run(struct fields *fields, const json_t *object, bool is_rank)
+static const char report_format[] = "ctrstat";
+static const char comparison_format[] = "ctrstat-comparison";
+
+/* A report or a comparison while it is read. Its members may come in any order. */
+struct document {
+    struct reader *reader;
+    const struct interval_listener *listener; /* may be NULL */
+    json_t *members;                          /* the small ones */
+    struct report report;                     /* has only the attached tasks and the runs */
+    struct saved_rows rows, totals;
+    json_t *total_members;
+    bool first_run_repeats; /* its counts are the report's, and were not stored again */
+    bool has_run_without_exit;
+    struct saved_intervals intervals;
+    struct json_walker *deferred; /* at the second interval, if they came before the heading */
+    struct saved *saved;          /* gets the limits and reports of a comparison */
+    bool is_cut_by_next;          /* the next document begins where an interval should */
+};
+
+static void document_release(struct document *self)
 {
-    struct run run = {.elapsed_ns =
-                          field_whole(fields, object, "elapsed_ns", REQUIRED, UINT64_MAX)};
-    run.paused_ns = field_whole(fields, object, "paused_ns", OPTIONAL, UINT64_MAX);
-    run.user_ns = field_whole(fields, object, "user_ns", OPTIONAL, UINT64_MAX);
-    run.system_ns = field_whole(fields, object, "system_ns", OPTIONAL, UINT64_MAX);
-    const json_t *exit = field_object(fields, object, "exit", REQUIRED);
-    run.exit_status.signal = (int)field_whole(fields, exit, "signal", OPTIONAL, NSIG);
-    if (!run.exit_status.signal)
-        run.exit_status.code = (int)field_whole(fields, exit, "code", REQUIRED, UCHAR_MAX);
-    run.exit_status.timed_out = field_flag(fields, object, "timed_out");
-    run.interruption = (int)field_whole(fields, object, "interrupted", OPTIONAL, NSIG);
-    run.pass = (int)field_whole(fields, object, "pass", OPTIONAL, INT_MAX - 1);
-    run.repeat = field_whole(fields, object, "repeat", OPTIONAL, INT_MAX);
-    run.is_left_out = field_flag(fields, object, "left_out");
-    run.has_reference = json_object_get(object, "reference") != NULL;
-    run.reference = field_value(fields, object, "reference", OPTIONAL);
-    if (is_rank)
-        run.scope = saved_rank(fields, object, "scope");
-    saved_rows(fields, object, &run.counts, is_rank);
-    return run;
+    json_decref(self->members);
+    json_decref(self->total_members);
+    if (self->deferred)
+        json_walk_close(self->deferred);
 }
 
-static time_t read_start(struct fields *fields, const json_t *document)
+#define SCOPED_DOCUMENT __attribute__((cleanup(document_release))) struct document
+
+static bool has_format(const struct document *self, const char *format)
 {
-    struct tm moment = {0};
-    const char *end =
-        strptime(field_text(fields, document, "started", REQUIRED), "%FT%T%z", &moment);
-    if (!end || *end)
-        fields_refuse(fields, "started", "is not a time such as 2026-01-31T12:00:00Z");
-    const long offset = moment.tm_gmtoff; /* timegm() clears tm_gmtoff */
-    return timegm(&moment) - offset;
+    const char *name = json_string_value(json_object_get(self->members, "format"));
+    return name && strcmp(name, format) == 0;
 }
 
-static void read_heading(struct fields *fields, const json_t *document, struct report *report)
+static bool is_ours(const struct document *self)
 {
-    report->command = field_texts(fields, document, "command", REQUIRED);
-    report->cpus = field_text(fields, document, "cpus", OPTIONAL);
-    report->has_all_cpus = field_flag(fields, document, "all_cpus");
-    report->lacks_children = field_flag(fields, document, "no_inherit");
-    report->delay_ns = field_whole(fields, document, "delay_ns", OPTIONAL, UINT64_MAX);
-    report->time_limit_ns = field_whole(fields, document, "time_limit_ns", OPTIONAL, UINT64_MAX);
-    report->is_controlled = field_flag(fields, document, "controlled");
-    report->hidden = field_whole(fields, document, "hidden", OPTIONAL, INT_MAX);
-    report->cgroups = field_texts(fields, document, "cgroups", OPTIONAL);
-    report->sweep = field_text(fields, document, "sweep", OPTIONAL);
-    report->started = read_start(fields, document);
-    report->repeats = field_whole(fields, document, "repeats", OPTIONAL, INT_MAX);
-    report->interval_ns = field_whole(fields, document, "interval_ns", OPTIONAL, UINT64_MAX);
-
-    const json_t *machine = field_object(fields, document, "machine", REQUIRED);
-    report->machine.host = field_text(fields, machine, "host", REQUIRED);
-    report->machine.kernel = field_text(fields, machine, "kernel", REQUIRED);
-    report->machine.cpu = field_text(fields, machine, "cpu", REQUIRED);
-
-    const json_t *rank_info = field_object(fields, document, "launch", OPTIONAL);
-    report->rank_info.has_rank = json_is_number(json_object_get(rank_info, "rank"));
-    report->rank_info.rank = (uint32_t)field_whole(fields, rank_info, "rank", OPTIONAL, INT32_MAX);
-    report->rank_info.size = (uint32_t)field_whole(fields, rank_info, "size", OPTIONAL, INT32_MAX);
-    report->rank_info.job = field_text(fields, rank_info, "job", OPTIONAL);
-    report->rank_info.step = field_text(fields, rank_info, "step", OPTIONAL);
-    const json_t *simulator = field_object(fields, document, "simulator", OPTIONAL);
-    if (simulator) {
-        report->simulator.name = field_text(fields, simulator, "name", REQUIRED);
-        report->simulator.version = field_text(fields, simulator, "version", REQUIRED);
-        report->simulator.caches = field_text(fields, simulator, "caches", REQUIRED);
-    }
-
-    json_t *labels = field_object(fields, document, "labels", OPTIONAL);
-    for (void *at = json_object_iter(labels); at; at = json_object_iter_next(labels, at)) {
-        const char *key = arena_copy(fields->arena, json_object_iter_key(at));
-        APPEND(fields->arena, report->labels,
-               (struct label){key, field_text(fields, labels, key, REQUIRED)});
-    }
-    labels_sort(&report->labels);
-    const json_t *attached = field_array(fields, document, "attached", OPTIONAL);
-    for (size_t i = 0; i < json_array_size(attached); i++) {
-        const struct scope scope = saved_scope(fields, field_item(fields, attached, "attached", i));
-        if (!scope_has(&scope, SCOPE_COMM) || !scope_has(&scope, SCOPE_PID))
-            fields_refuse(fields, "", "does not name a task");
-        APPEND(fields->arena, report->attached, scope);
-    }
-    fields->list = NULL;
+    return has_format(self, report_format) || has_format(self, comparison_format);
 }
 
-/* If the document has this format, this also checks its version. */
-static bool has_format(struct fields *fields, const json_t *document, const char *format,
-                       int latest)
+/* A fault in the version replaces any earlier fault, which a newer format would explain. */
+static void check_version(const struct document *self)
 {
-    const char *name = json_string_value(json_object_get(document, "format"));
-    if (!name || strcmp(name, format) != 0)
-        return false;
-    const uint64_t version = field_whole(fields, document, "version", REQUIRED, INT_MAX);
-    if (version > (uint64_t)latest)
-        fields_refuse_newer(fields, "format version",
-                            arena_printf(fields->arena, "%d", (int)version));
+    struct fields *shared = &self->reader->fields;
+    struct fields fields = fields_new(shared->arena, shared->kind, shared->path, shared->error);
+    const uint64_t latest = has_format(self, report_format) ? REPORT_VERSION : COMPARISON_VERSION;
+    const uint64_t version = field_whole(&fields, self->members, "version", REQUIRED, INT_MAX);
+    if (version > latest)
+        fields_refuse_newer(&fields, "format version",
+                            arena_printf(fields.arena, "%d", (int)version));
     else if (!version)
-        fields_refuse(fields, "version", "is 0");
-    return true;
+        fields_refuse(&fields, "version", "is 0");
+    shared->has_failed |= fields.has_failed;
 }
 
-static struct report read_report(struct fields *fields, const json_t *document)
+/* Whether a fault has been found that no later member can explain. */
+static bool is_refused(const struct document *self)
 {
-    struct report report = {0};
-    read_heading(fields, document, &report);
-    saved_rows(fields, document, &report.counts, true);
-    const json_t *total = field_object(fields, document, "total", OPTIONAL);
-    if (total)
-        saved_rows(fields, total, &report.totals, true);
-    const json_t *passes = field_object(fields, document, "passes", OPTIONAL);
-    report.passes = passes ? (int)field_whole(fields, passes, "count", REQUIRED, INT_MAX) : 1;
-    report.reference = field_text(fields, passes, "reference", OPTIONAL);
-    report.reference = report.reference ? report.reference : "the reference";
-    report.missed_ticks = field_whole(fields, document, "missed_ticks", OPTIONAL, UINT64_MAX);
-    report.warnings = field_texts(fields, document, "warnings", OPTIONAL);
+    if (!json_object_get(self->members, "format"))
+        return false;
+    return !is_ours(self) ||
+           (!fields_ok(&self->reader->fields) && json_object_get(self->members, "version"));
+}
 
-    const json_t *runs = field_array(fields, document, "runs", REQUIRED);
-    const bool is_merged = json_object_get(json_array_get(runs, 0), "scope") != NULL;
-    if (!json_array_size(runs))
-        fields_refuse(fields, "runs", "is empty");
-    for (size_t i = 0; !fields->has_failed && i < json_array_size(runs); i++)
-        APPEND(fields->arena, report.runs,
-               read_run(fields, field_item(fields, runs, "runs", i), is_merged));
+static struct report read_heading(const struct document *self)
+{
+    struct report report = {.attached = self->report.attached};
+    saved_heading(&self->reader->fields, self->members, &report);
     return report;
 }
 
-static struct limit_result read_limit_result(struct fields *fields, const json_t *object)
+static void stream_intervals(struct document *self)
 {
-    const char *name = field_text(fields, object, "outcome", REQUIRED);
-    struct limit_result limit_result = {field_text(fields, object, "limit", OPTIONAL),
-                                        OUTCOME_WITHIN,
-                                        field_text(fields, object, "reason", REQUIRED)};
-    while (limit_result.outcome < OUTCOME_UNJUDGED &&
-           strcmp(outcome_name(limit_result.outcome), name) != 0)
-        limit_result.outcome++;
-    if (strcmp(outcome_name(limit_result.outcome), name) != 0)
-        fields_refuse_newer(fields, "outcome", name);
-    return limit_result;
+    struct reader *reader = self->reader;
+    check_version(self);
+    const struct report heading = read_heading(self);
+    while (fields_ok(&reader->fields) && !self->is_cut_by_next &&
+           saved_intervals_next(reader, &self->intervals, &heading, self->listener))
+        self->is_cut_by_next = json_walk_peek(reader->walker) == '{';
 }
 
-static void read_comparison(struct fields *fields, const json_t *document, struct saved *saved)
+/* A listener needs the heading, so only the first interval is read now, to see that it is one. */
+static void defer_intervals(struct document *self)
 {
-    const json_t *limits = field_array(fields, document, "limits", OPTIONAL);
-    for (size_t i = 0; !fields->has_failed && i < json_array_size(limits); i++)
-        APPEND(fields->arena, saved->limit_results,
-               read_limit_result(fields, field_item(fields, limits, "limits", i)));
-    fields->list = NULL;
-    const json_t *array = field_array(fields, document, "reports", REQUIRED);
-    if (json_array_size(array) < 2)
-        fields_refuse(fields, "reports", "has fewer than two elements");
-    for (size_t i = 0; !fields->has_failed && i < json_array_size(array); i++) {
-        const json_t *item = field_item(fields, array, "reports", i);
-        if (!has_format(fields, item, "ctrstat", REPORT_VERSION))
-            fields_refuse(fields, "", "is not a report");
-        fields->list = NULL;
-        APPEND(fields->arena, saved->reports, read_report(fields, item));
+    struct reader *reader = self->reader;
+    while (saved_intervals_next(reader, &self->intervals, NULL, NULL)) {
+        if (!self->listener || !fields_ok(&reader->fields))
+            continue;
+        self->deferred = NEW(reader->fields.arena, struct json_walker, 1);
+        if (self->deferred) {
+            json_walk_defer(reader->walker, self->deferred);
+            return;
+        }
     }
 }
 
-static bool refuse_foreign(const char *path, const json_t *document, struct error *error)
+static bool replay_intervals(struct document *self)
 {
-    const char *name = json_string_value(json_object_get(document, "format"));
+    const struct report heading = read_heading(self);
+    struct reader reader = {self->deferred, self->reader->fields};
+    if (fields_ok(&reader.fields))
+        saved_intervals_give(&reader, self->listener, &heading, &self->intervals.sum);
+    bool has_more = true;
+    while (has_more && fields_ok(&reader.fields))
+        has_more = saved_intervals_next(&reader, &self->intervals, &heading, self->listener);
+    return fields_ok(&reader.fields) && json_walk_ok(reader.walker, reader.fields.error);
+}
+
+static void add_run(struct document *self, size_t index)
+{
+    struct fields *fields = &self->reader->fields;
+    struct saved_rows rows = {.original = index == 0 ? &self->rows.counts : NULL};
+    json_auto_t *members = saved_rows_object(self->reader, &rows);
+    if (self->reader->walker->fault || !fields_ok(fields))
+        return;
+    fields_enter(fields, members, "runs", index);
+    const bool is_rank =
+        index == 0 ? json_object_get(members, "scope") != NULL : report_is_merged(&self->report);
+    struct run run = saved_run(fields, members, is_rank);
+    self->has_run_without_exit |= !json_is_object(json_object_get(members, "exit"));
+    if (saved_rows_are_repeated(&rows))
+        self->first_run_repeats = true;
+    else
+        run.counts = saved_rows_finish(fields, members, &rows);
+    fields->list = NULL;
+    APPEND_IN_PLACE(fields->arena, self->report.runs, run);
+}
+
+static void add_attached(struct document *self, json_t *object)
+{
+    struct fields *fields = &self->reader->fields;
+    const struct scope scope = saved_scope(fields, object);
+    if (!scope_has(&scope, SCOPE_COMM) || !scope_has(&scope, SCOPE_PID))
+        fields_refuse(fields, "", "does not name a task");
+    APPEND(fields->arena, self->report.attached, scope);
+}
+
+static void read_report_member(struct document *self, const char *key)
+{
+    struct json_walker *walker = self->reader->walker;
+    struct items items = {.reader = self->reader};
+    if (items_enter(&items, self->members, key, "intervals")) {
+        if (has_format(self, report_format) && saved_has_heading(self->members))
+            stream_intervals(self);
+        else
+            defer_intervals(self);
+    } else if (items_enter(&items, self->members, key, "runs")) {
+        for (size_t i = 0; json_walk_next(walker, ']', i); i++)
+            add_run(self, i);
+    } else if (items_enter(&items, self->members, key, "attached")) {
+        while (items_next(&items))
+            add_attached(self, items.value);
+    } else if (strcmp(key, "total") == 0 && json_walk_peek(walker) == '{') {
+        self->total_members = saved_rows_object(self->reader, &self->totals);
+    } else {
+        saved_rows_member(self->reader, self->members, key, &self->rows);
+    }
+}
+
+static struct report finish_report(struct document *self)
+{
+    struct fields *fields = &self->reader->fields;
+    struct report report = read_heading(self);
+    const size_t count = self->rows.counts.count;
+    report.counts = saved_rows_finish(fields, self->members, &self->rows);
+    if (self->total_members)
+        report.totals = saved_rows_finish(fields, self->total_members, &self->totals);
+    saved_ending(fields, self->members, &report);
+
+    /* These were read in the walk, unless they have the wrong type. */
+    (void)field_object(fields, self->members, "total", OPTIONAL);
+    (void)field_array(fields, self->members, "attached", OPTIONAL);
+    (void)field_array(fields, self->members, "intervals", OPTIONAL);
+    (void)field_array(fields, self->members, "runs", REQUIRED);
+    report.runs = self->report.runs;
+    if (!report.runs.count)
+        fields_refuse(fields, "runs", "is empty");
+    else if (self->first_run_repeats)
+        report.runs.items->counts = (row_list){report.counts.items, count, count};
+    if (self->has_run_without_exit && !report.is_incomplete)
+        fields_refuse(fields, "runs", "has a run without an exit");
+    return report;
+}
+
+static void add_compared_report(const struct document *outer, size_t index)
+{
+    struct reader *reader = outer->reader;
+    SCOPED_DOCUMENT self = {.reader = reader, .members = json_object()};
+    if (json_walk_accept(reader->walker, '{')) {
+        for (const char *key; (key = json_walk_key(reader->walker, self.members));)
+            read_report_member(&self, key);
+    } else {
+        json_decref(json_walk_value(reader->walker));
+    }
+    if (reader->walker->fault)
+        return;
+    fields_enter(&reader->fields, self.members, "reports", index);
+    if (has_format(&self, report_format))
+        check_version(&self);
+    else
+        fields_refuse(&reader->fields, "", "is not a report");
+    reader->fields.list = NULL;
+    if (fields_ok(&reader->fields))
+        APPEND(reader->fields.arena, outer->saved->reports, finish_report(&self));
+}
+
+static void read_member(struct document *self, const char *key)
+{
+    struct fields *fields = &self->reader->fields;
+    struct items items = {.reader = self->reader};
+    if (items_enter(&items, self->members, key, "changes")) {
+        /* The changes are worked out again from the reports. */
+        while (items_next(&items))
+            (void)field_object(fields, items.value, "scope", REQUIRED);
+    } else if (items_enter(&items, self->members, key, "limits")) {
+        while (items_next(&items))
+            APPEND(fields->arena, self->saved->limit_results,
+                   saved_limit_result(fields, items.value));
+    } else if (items_enter(&items, self->members, key, "reports")) {
+        for (size_t i = 0; json_walk_next(self->reader->walker, ']', i); i++)
+            add_compared_report(self, i);
+    } else {
+        read_report_member(self, key);
+    }
+}
+
+static void walk_document(struct document *self)
+{
+    struct json_walker *walker = self->reader->walker;
+    walker->size = 0;
+    walker->limit = MOST_UNRECOGNIZED;
+    if (!json_walk_accept(walker, '{')) {
+        json_decref(json_walk_value(walker));
+        return;
+    }
+    for (const char *key; (key = json_walk_key(walker, self->members));) {
+        read_member(self, key);
+        if (is_refused(self) || self->is_cut_by_next)
+            return;
+        if (is_ours(self))
+            walker->limit = SIZE_MAX;
+    }
+}
+
+static bool refuse_foreign(const struct document *self, struct error *error)
+{
+    const char *path = self->reader->walker->path;
+    const char *name = json_string_value(json_object_get(self->members, "format"));
     if (name)
         (void)fail(error, ERROR_INVALID, "%s is not a ctrstat report: its format is '%s'", path,
                    name);
@@ -181,120 +270,67 @@ static bool refuse_foreign(const char *path, const json_t *document, struct erro
     return with_hint(error, "ctrstat --save FILE writes one");
 }
 
-static bool read_interval(struct saved *saved, const json_t *object, size_t index,
-                          struct arena *arena, struct interval *interval, struct error *error)
+static bool finish_comparison(const struct document *self)
 {
-    struct fields fields = fields_new(arena, "report", saved->walker.path, error);
-    fields_enter(&fields, object, "intervals", index);
-    *interval = (struct interval){
-        .time_ns = field_whole(&fields, object, "time_ns", REQUIRED, UINT64_MAX),
-        .elapsed_ns = field_whole(&fields, object, "elapsed_ns", REQUIRED, UINT64_MAX)};
-    saved_rows(&fields, object, &interval->counts, true);
-    fields_enter(&fields, object, "intervals", index);
-    if (index == 0)
-        saved->rows_per_interval = interval->counts.count;
-    if (interval->counts.count != saved->rows_per_interval)
-        fields_refuse(&fields, "counts", "has other rows than the first interval");
-    return fields_ok(&fields);
+    struct fields *fields = &self->reader->fields;
+    (void)field_array(fields, self->members, "limits", OPTIONAL);
+    (void)field_array(fields, self->members, "reports", REQUIRED);
+    if (self->saved->reports.count < 2)
+        fields_refuse(fields, "reports", "has fewer than two elements");
+    return fields_ok(fields);
 }
 
-/* Checks and counts the intervals, and keeps none. The first that is invalid sets *fault. */
-static bool check_intervals(struct saved *saved, struct error *fault, struct error *error)
+/* Whatever followed the last whole interval is dropped, as it cannot be known to be complete. */
+static struct report finish_cut_report(const struct document *self)
 {
-    struct json_walker *walker = &saved->walker;
-    saved->intervals_offset = ftello(walker->stream);
-    const bool is_pipe = saved->intervals_offset < 0;
-    if (is_pipe) {
-        saved->intervals_offset = 0;
-        saved->spool = walker->copy = tmpfile();
-    }
-    for (; (!is_pipe || saved->spool) && json_walk_next(walker, ']', saved->interval_count);
-         saved->interval_count++) {
-        SCOPED_ARENA scratch = {0};
-        struct interval interval;
-        json_auto_t *object = json_walk_value(walker);
-        if (fault->code == ERROR_NONE)
-            read_interval(saved, object, saved->interval_count, &scratch, &interval, fault);
-    }
-    walker->copy = NULL;
-    if (is_pipe && (!saved->spool || fflush(saved->spool) != 0 || ferror(saved->spool)))
-        return fail(error, ERROR_SYSTEM,
-                    "cannot copy the intervals of report %s to a temporary file: %s", walker->path,
-                    strerror(errno));
-    return true;
+    struct report report = read_heading(self);
+    saved_intervals_stand_in(self->reader->fields.arena, &self->intervals, &report);
+    return report;
 }
 
-/* Loads every member of the top object into document, with null in place of the intervals. */
-static bool load(struct saved *saved, json_t *document, struct error *interval_fault,
-                 struct error *error)
+bool saved_read(struct saved_file *file, struct arena *arena,
+                const struct interval_listener *listener, struct saved *saved, struct error *error)
 {
-    struct json_walker *walker = &saved->walker;
-    const bool is_object = json_walk_accept(walker, '{');
-    if (!is_object)
-        json_decref(json_walk_value(walker));
-    for (size_t i = 0; is_object && json_walk_next(walker, '}', i); i++) {
-        json_auto_t *name = json_walk_key(walker, document);
-        const char *key = json_string_value(name);
-        if (!key)
-            break;
-        const bool is_intervals = strcmp(key, "intervals") == 0 && json_walk_accept(walker, '[');
-        if (is_intervals && !check_intervals(saved, interval_fault, error))
-            return false;
-        json_t *value = is_intervals ? json_null() : json_walk_value(walker);
-        if (value && json_object_set_new(document, key, value) != 0)
-            return fail_memory(error);
-    }
-    json_walk_finish(walker);
-    return json_walk_ok(walker, error) ||
-           with_hint(error, "ctrstat writes a report with --save FILE, or --json -o FILE");
-}
-
-bool saved_read(struct saved *saved, struct arena *arena, const char *path, struct error *error)
-{
-    struct fields fields = fields_new(arena, "report", path, error);
-    struct error interval_fault = {.code = ERROR_NONE};
+    struct json_walker *walker = &file->walker;
+    struct reader reader = {walker, fields_new(arena, "report", walker->path, error)};
+    SCOPED_DOCUMENT self = {
+        .reader = &reader, .listener = listener, .members = json_object(), .saved = saved};
     *saved = (struct saved){0};
-    json_walk_open(&saved->walker, "report", path, SIZE_LIMIT);
-    json_auto_t *document = json_object();
-    if (!document)
-        return fail_memory(error);
-    if (!load(saved, document, &interval_fault, error))
+    file->documents++;
+    walk_document(&self);
+
+    const bool has_intervals = self.intervals.count && !self.deferred &&
+                               has_format(&self, report_format) && saved_has_heading(self.members);
+    file->is_cut = has_intervals && walker->fault == WALK_TRUNCATED;
+    if (!file->is_cut && walker->fault != WALK_OVER_LIMIT && !json_walk_ok(walker, error))
+        return with_hint(error, "ctrstat writes a report with --save FILE, or --json -o FILE");
+    if (!is_ours(&self))
+        return refuse_foreign(&self, error);
+    check_version(&self);
+    if (!fields_ok(&reader.fields))
         return false;
-    if (has_format(&fields, document, "ctrstat-comparison", COMPARISON_VERSION))
-        read_comparison(&fields, document, saved);
-    else if (has_format(&fields, document, "ctrstat", REPORT_VERSION))
-        APPEND(arena, saved->reports, read_report(&fields, document));
-    else
-        return refuse_foreign(path, document, error);
-    (void)field_array(&fields, document, "intervals", OPTIONAL);
-    if (!fields_ok(&fields))
-        return false;
-    /* A bad interval is reported last, because a foreign or newer format would explain it. */
-    if (interval_fault.code != ERROR_NONE)
-        *error = interval_fault;
-    return interval_fault.code == ERROR_NONE;
+    if (has_format(&self, comparison_format))
+        return finish_comparison(&self);
+    const bool is_cut = file->is_cut || self.is_cut_by_next;
+    *saved = (struct saved){0};
+    APPEND(arena, saved->reports, is_cut ? finish_cut_report(&self) : finish_report(&self));
+    return fields_ok(&reader.fields) && (!self.deferred || replay_intervals(&self));
 }
 
-bool saved_interval(struct saved *saved, size_t index, struct arena *arena,
-                    struct interval *interval, struct error *error)
+void saved_open(struct saved_file *file, const char *path)
 {
-    struct json_walker *walker = &saved->walker;
-    if (saved->spool) {
-        json_walk_close(walker);
-        walker->stream = saved->spool;
-        saved->spool = NULL;
-    }
-    if (index == 0)
-        json_walk_seek(walker, saved->intervals_offset);
-    json_auto_t *object = json_walk_next(walker, ']', index) ? json_walk_value(walker) : NULL;
-    return json_walk_ok(walker, error) &&
-           read_interval(saved, object, index, arena, interval, error);
+    *file = (struct saved_file){0};
+    json_walk_open(&file->walker, "report", path, SIZE_MAX);
 }
 
-void saved_close(struct saved *saved)
+bool saved_has_more(struct saved_file *file)
 {
-    json_walk_close(&saved->walker);
-    if (saved->spool)
-        (void)fclose(saved->spool);
-    saved->spool = NULL;
+    if (file->is_cut)
+        return false;
+    return json_walk_peek(&file->walker) != EOF || file->walker.fault;
+}
+
+void saved_close(struct saved_file *file)
+{
+    json_walk_close(&file->walker);
 }
