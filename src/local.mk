@@ -29,6 +29,8 @@ libcore_a_SOURCES = \
 	src/counter/attach.h \
 	src/counter/counters.c \
 	src/counter/counters.h \
+	src/counter/detach_watch.c \
+	src/counter/detach_watch.h \
 	src/counter/enabled_time.c \
 	src/counter/enabled_time.h \
 	src/counter/exec_detach.c \
@@ -41,6 +43,8 @@ libcore_a_SOURCES = \
 	src/counter/owner_thread.h \
 	src/counter/probe.c \
 	src/counter/probe.h \
+	src/counter/record_queue.c \
+	src/counter/record_queue.h \
 	src/counter/ring_buffer.c \
 	src/counter/ring_buffer.h \
 	src/counter/sideband.c \

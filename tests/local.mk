@@ -6,6 +6,7 @@ workload_sources = \
 	tests/workloads/crowd.c \
 	tests/workloads/probe.c \
 	tests/workloads/refuse.c \
+	tests/workloads/strain.c \
 	tests/workloads/work.c
 workload_programs = $(workload_sources:.c=)
 
@@ -36,6 +37,7 @@ cli_tests = \
 	tests/cli/cpu-times.bats \
 	tests/cli/counting.bats \
 	tests/cli/destinations.bats \
+	tests/cli/detach.bats \
 	tests/cli/doctor.bats \
 	tests/cli/fitting.bats \
 	tests/cli/flags.bats \

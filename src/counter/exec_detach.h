@@ -18,9 +18,5 @@ enum { COMM_SIZE = 16 };
 
 /* Safe in the child of a vfork, where pid is 0. */
 void exec_watch_open(struct exec_watch *watch, pid_t pid);
-/* Whether the process lost its counters, and at which program's exec. False during an exec. */
-bool exec_watch_saw_detach(const struct exec_watch *watch, char program[COMM_SIZE]);
 /* The status of a count that ends at the exec of that program. */
 struct count_status exec_detach_status(struct arena *arena, const char *program);
-
-void exec_watch_close(struct exec_watch *watch);

@@ -26,14 +26,6 @@ struct ring_reader ring_read_from(const struct perf_event_mmap_page *ring, uint6
     return (struct ring_reader){.ring = ring, .position = position, .end = ring_head(ring)};
 }
 
-/* The head of such a ring starts at 0 and moves down, so the oldest record ends at position 0. */
-struct ring_reader ring_read_backward(const struct perf_event_mmap_page *ring)
-{
-    const uint64_t head = ring_head(ring);
-    return (struct ring_reader){
-        .ring = ring, .position = head, .end = head + MIN(-head, ring->data_size)};
-}
-
 bool ring_next(struct ring_reader *reader, void *record, size_t size)
 {
     struct perf_event_header header;

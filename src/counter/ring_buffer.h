@@ -20,9 +20,6 @@ uint64_t ring_head(const struct perf_event_mmap_page *ring);
 /* Reads from that position up to the head, oldest record first. */
 struct ring_reader ring_read_from(const struct perf_event_mmap_page *ring, uint64_t position);
 
-/* Reads a ring of an event that has write_backward set, newest record first. */
-struct ring_reader ring_read_backward(const struct perf_event_mmap_page *ring);
-
 /*
  * Copies the first size bytes of the next record, which begin with a struct perf_event_header.
  * Bytes past the record's end are zero. False when there are no more records.

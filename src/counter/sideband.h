@@ -1,55 +1,8 @@
 /* Reads perf's sideband records of a workload's tasks: forks, names, exits and final counts. */
 #pragma once
 
-#include <sys/param.h>
-
 #include "counter/counters.h"
-#include "counter/exec_detach.h"
-
-enum sideband_kind {
-    RECORD_FORK,
-    RECORD_EXEC,
-    RECORD_COMM,
-    RECORD_MMAP,   /* of code, which follows each exec that leaves the counters attached */
-    RECORD_SAMPLE, /* a part of a count */
-    RECORD_EXIT,
-    RECORD_READ,
-};
-
-/* One task's counts on one counter. */
-struct task_counts {
-    uint64_t value, enabled_ns, running_ns;
-};
-
-static inline void task_counts_add(struct task_counts *sum, struct task_counts part)
-{
-    *sum = (struct task_counts){sum->value + part.value, sum->enabled_ns + part.enabled_ns,
-                                sum->running_ns + part.running_ns};
-}
-
-static inline void task_counts_subtract(struct task_counts *sum, struct task_counts part)
-{
-    /* A total's time may come from its timekeeper, which is started a little later. */
-    *sum = (struct task_counts){sum->value - part.value,
-                                sum->enabled_ns - MIN(sum->enabled_ns, part.enabled_ns),
-                                sum->running_ns - part.running_ns};
-}
-
-struct sideband_record {
-    uint64_t time_ns;
-    enum sideband_kind kind;
-    uint32_t pid, tid;
-    union {
-        struct {
-            uint32_t pid, tid;
-        } parent;
-        char name[COMM_SIZE];
-        struct {
-            size_t slot; /* on the group's first target; each target gives a record */
-            struct task_counts counts;
-        } count;
-    };
-};
+#include "counter/record_queue.h"
 
 /*
  * When the kernel switches between a task and one that it forked, it swaps their counters, which is
@@ -64,18 +17,10 @@ struct swap_guard {
 
 /* Zeroed, it is closed. */
 struct sideband {
-    struct arena *arena;
-    ARRAY(struct ring) rings;
-    size_t ring_bytes;
+    struct record_queue queue;
     struct swap_guard swap_guard;        /* on the task that the counters were opened on */
     const struct group_member *hardware; /* for hardware swap guards, or NULL */
     bool guards_parents; /* each task needs a swap guard once it forks, for fair samples */
-    ARRAY(struct sideband_record) records;
-    size_t taken;       /* how many records the last sideband_take() returned */
-    int ready;          /* an epoll descriptor, readable when there are records to take */
-    bool lost_counts;   /* a ring was full, so counts or samples may be missing */
-    bool lost_tasks;    /* a ring was full, so other kinds of record may be missing */
-    bool was_throttled; /* the kernel stopped a counter for a while, as its samples came too fast */
 };
 
 /*
@@ -89,8 +34,6 @@ int swap_guard_open(const struct sideband *sideband, pid_t task, struct swap_gua
 void swap_guard_close(struct swap_guard *swap_guard);
 /* Whether the sideband records the counts of that member of the group. */
 bool sideband_follows(const struct counters *counters, const struct group *group, size_t member);
-/* Gives the records since the last call, in causal order. They are valid until the next call. */
-size_t sideband_take(struct sideband *sideband, const struct sideband_record **records);
 /* Whether the kernel records a task's counts at its exit, as Linux 6.1 fails to. */
 bool sideband_gets_counts(void);
 /* Whether the kernel can be told not to swap counters between a task and the one it forked. */

@@ -55,17 +55,14 @@ bool counting_attach(struct counting *counting, const thread_list *wanted, struc
     return begin(counting, error);
 }
 
-struct exec_watch *counting_add_exec_watch(struct counting *counting, pid_t pid)
+bool counting_follows_tasks(const struct counting *counting)
 {
-    struct watched_process *added = APPEND(counting->job->machine.arena, counting->watched,
-                                           (struct watched_process){.pid = pid});
-    return added ? &added->watch : NULL;
-}
-
-void counting_end_exec_watches(struct counting *counting)
-{
-    EACH (process, counting->watched)
-        exec_watch_close(&process->watch);
+    EACH (group, counting->job->plan->groups)
+        for (size_t slot = group->first_slot;
+             plan_follows_tasks(group) && slot < plan_group_end(group); slot++)
+            if (counting->counters.slots[slot].fd >= 0)
+                return true;
+    return false;
 }
 
 static uint64_t least_elapsed_ns(const struct counting *self, uint64_t now)
@@ -96,6 +93,8 @@ void counting_disable(struct counting *counting, enum switching which)
     counters_switch(&counting->counters, which, false);
     counting->most_ns = counting_elapsed_ns(counting, sys_now_ns());
     counting->is_enabled = false;
+    /* An exec from now on loses nothing, unless the counters are enabled again. */
+    detach_watch_judge(&counting->watch, counting->job->machine.arena);
 }
 
 /*
@@ -144,15 +143,18 @@ void counting_mark_tasks(const struct counting *counting, pid_t pid, struct coun
     }
 }
 
-static void mark_detached_processes(const struct counting *self)
+static void mark_detached_tasks(struct counting *self)
 {
-    char program[COMM_SIZE];
-    EACH (process, self->watched) {
-        if (!process->loss.reason && exec_watch_saw_detach(&process->watch, program))
-            process->loss = exec_detach_status(self->job->machine.arena, program);
-        if (process->loss.reason)
-            counting_mark_tasks(self, process->pid, process->loss);
-    }
+    if (self->is_enabled)
+        detach_watch_judge(&self->watch, self->job->machine.arena);
+    if (self->watch.loss.reason)
+        counting_mark_tasks(self, 0, self->watch.loss);
+    pid_t marked = -1;
+    EACH (thread, self->watch.threads)
+        if (thread->loss.reason && thread->id.pid != marked) {
+            marked = thread->id.pid;
+            counting_mark_tasks(self, marked, thread->loss);
+        }
 }
 
 void counting_read(struct counting *counting, uint64_t now, bool is_last)
@@ -169,7 +171,7 @@ void counting_read(struct counting *counting, uint64_t now, bool is_last)
     multiplexer_read(&counting->multiplexer, snapshot);
     counting->least_ns_at_read = least_elapsed_ns(counting, sys_now_ns());
     mark_offline_cpus(counting, span_ns, is_last);
-    mark_detached_processes(counting);
+    mark_detached_tasks(counting);
 
     snapshot[plan_clock_slot(plan, 0, TOOL_ELAPSED)] =
         (struct reading){.value = elapsed_ns, .enabled_ns = elapsed_ns, .running_ns = elapsed_ns};
@@ -179,7 +181,6 @@ void counting_read(struct counting *counting, uint64_t now, bool is_last)
 
 void counting_close(struct counting *counting)
 {
-    counting_end_exec_watches(counting);
-    counting->watched.count = 0;
+    detach_watch_close(&counting->watch);
     counters_close(&counting->counters);
 }

@@ -5,23 +5,16 @@
 #pragma once
 
 #include "counter/attach.h"
-#include "counter/exec_detach.h"
+#include "counter/detach_watch.h"
 #include "counter/multiplex.h"
 #include "job/job.h"
-
-/* A counted process that the kernel may detach its counters from, at an exec. */
-struct watched_process {
-    pid_t pid; /* 0 if it stands for all the counted tasks */
-    struct exec_watch watch;
-    struct count_status loss; /* set once it has lost its counters */
-};
 
 struct counting {
     struct job *job;
     struct counters counters;
     struct multiplexer multiplexer;
-    thread_list threads; /* after counting_attach(): the thread of each of the plan's tasks */
-    ARRAY(struct watched_process) watched;
+    thread_list threads;       /* after counting_attach(): the thread of each of the plan's tasks */
+    struct detach_watch watch; /* the caller opens it, and drains it when it is readable */
 
     struct reading *snapshot; /* the last read, with its tool clocks in the slots of pass 0 */
     struct reading *previous; /* the read before that */
@@ -46,15 +39,13 @@ bool counting_open(struct counting *counting, int pass, pid_t task, struct error
  */
 bool counting_attach(struct counting *counting, const thread_list *wanted, struct error *error);
 
-/*
- * Adds a watch for the caller to open, or gives NULL without memory. If it sees the counters
- * detached, the counts of that process are partial from then on; a pid of 0 marks those of all
- * tasks.
- */
-struct exec_watch *counting_add_exec_watch(struct counting *counting, pid_t pid);
+/* Whether a counter that follows tasks is open, so that there is something to watch. */
+bool counting_follows_tasks(const struct counting *counting);
 
-/* Closes the exec watches, for when counting has ended and a later exec can lose nothing. */
-void counting_end_exec_watches(struct counting *counting);
+static inline enum inheritance counting_inheritance(const struct counting *counting)
+{
+    return counting->job->plan->request.inherit ? INHERIT_ALL : INHERIT_NOTHING;
+}
 
 /* Each does nothing if the counters are in that state already. */
 void counting_enable(struct counting *counting, enum switching which);

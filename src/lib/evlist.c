@@ -213,7 +213,7 @@ static void map_core_types(struct evlist *evlist)
 
 static void choose_fast_paths(struct evlist *evlist)
 {
-    if (evlist->throttle.ring || evlist->counting.watched.count || evlist->loss)
+    if (evlist->throttle.ring || evlist->counting.watch.is_open || evlist->loss)
         return;
     if (!is_one_plain_group(evlist)) {
         map_core_types(evlist);
@@ -252,6 +252,7 @@ static void release(struct evlist *evlist)
     for (size_t slot = 0; evlist->pages && slot < evlist->job.plan->counter_slots; slot++)
         ring_unmap(&evlist->pages[slot], 0);
     throttle_close(&evlist->throttle);
+    drain_thread_destroy(&evlist->drain_thread);
     counting_close(&evlist->counting);
     evlist->reader = evlist->core_type_reader = NULL;
     evlist->group = -1;
@@ -285,6 +286,28 @@ static void carry_over(struct evlist *evlist, const struct plan *old_plan,
         old_zero[plan_clock_slot(old_plan, 0, TOOL_ELAPSED)];
 }
 
+/* An exec in our own process ends the set too, so only other processes need watching. */
+static void watch_execs(struct evlist *evlist, const thread_list *threads, struct thread_id wanted)
+{
+    const bool inherits = evlist->options->flags & CTR_INHERIT;
+    if (!inherits && (!wanted.pid || wanted.pid == getpid()))
+        return;
+    const enum inheritance otherwise = wanted.tid ? INHERIT_NOTHING : INHERIT_THREADS;
+    detach_watch_open_running(&evlist->counting.watch, threads, &(thread_list){&wanted, 1, 1},
+                              inherits ? INHERIT_ALL : otherwise);
+    drain_thread_create(&evlist->drain_thread, &evlist->counting.watch);
+}
+
+/* The watch comes first, so that its thread does not inherit the counters. */
+static bool open_on_task(struct evlist *evlist, pid_t task, struct error *error)
+{
+    const enum ctr_scope scope = evlist->options->scope;
+    struct thread_id thread = {.tid = scope == CTR_SCOPE_TASK ? task : gettid()};
+    const pid_t pid = scope == CTR_SCOPE_TASK ? task_process(task) : 0;
+    watch_execs(evlist, &(thread_list){&thread, 1, 1}, (struct thread_id){pid, thread.tid});
+    return counting_open(&evlist->counting, evlist->counting.counters.set, task, error);
+}
+
 static bool attach_to_process(struct evlist *evlist, pid_t pid, struct error *error)
 {
     struct thread_id process = {.pid = pid};
@@ -292,6 +315,7 @@ static bool attach_to_process(struct evlist *evlist, pid_t pid, struct error *er
     if (counting_attach(&evlist->counting, &(thread_list){&process, 1, 1}, error) &&
         lay_out(evlist, error)) {
         carry_over(evlist, before.job.plan, before.zero);
+        watch_execs(evlist, &evlist->counting.threads, process);
         return true;
     }
     /* The set must stay readable, so it goes back to the layout that it had. */
@@ -316,19 +340,10 @@ static int open_counters(struct evlist *evlist)
                                    "threads without its children; add CTR_INHERIT to count both");
     if (scope == CTR_SCOPE_TASK && !attach_is_permitted(task, -sys_perf_try_task(task), &error))
         return failure_from(&error);
-    struct counting *counting = &evlist->counting;
     const bool is_open = scope == CTR_SCOPE_PROCESS
                              ? attach_to_process(evlist, task_process(task), &error)
-                             : counting_open(counting, counting->counters.set, task, &error);
-    if (!is_open)
-        return failure_from(&error);
-    if (!is_other || task_process(task) == getpid())
-        return 0;
-    struct exec_watch *watch = counting_add_exec_watch(counting, 0);
-    if (!watch)
-        return failure_memory();
-    exec_watch_open(watch, task);
-    return 0;
+                             : open_on_task(evlist, task, &error);
+    return is_open ? 0 : failure_from(&error);
 }
 
 /* The tid alone would not do, as the kernel reuses the tid of a thread that has ended. */
@@ -378,7 +393,7 @@ int evlist_open(struct evlist *evlist)
 {
     int result = open_counters(evlist);
     if (result < 0) {
-        counting_close(&evlist->counting);
+        release(evlist);
         return result;
     }
     evlist->is_open = true;
@@ -399,10 +414,12 @@ int evlist_open(struct evlist *evlist)
 
 void evlist_switch(struct evlist *evlist, bool on)
 {
+    drain_thread_lock(&evlist->drain_thread);
     if (on)
         counting_enable(&evlist->counting, SWITCH_ALL);
     else
         counting_disable(&evlist->counting, SWITCH_ALL);
+    drain_thread_unlock(&evlist->drain_thread);
     /* The fast paths would not notice that the kernel refused to start or stop a counter. */
     if (evlist->group >= 0 && evlist->counting.counters.slots[0].status.reason) {
         evlist->group = -1;
@@ -418,7 +435,9 @@ void evlist_read(struct evlist *evlist)
 {
     if (!evlist->is_open)
         return;
+    drain_thread_lock(&evlist->drain_thread);
     counting_read(&evlist->counting, sys_now_ns(), false);
+    drain_thread_unlock(&evlist->drain_thread);
     mark_throttled(evlist);
     if (evlist->loss)
         counting_mark_tasks(&evlist->counting, 0, status_new(STATUS_PARTIAL, evlist->loss));
@@ -461,8 +480,8 @@ void evlist_disown(struct evlist *evlist)
     for (size_t slot = 0; evlist->pages && slot < evlist->job.plan->counter_slots; slot++)
         evlist->pages[slot] = NULL;
     evlist->throttle.ring = NULL;
-    EACH (process, evlist->counting.watched)
-        process->watch.ring = NULL;
+    drain_thread_disown(&evlist->drain_thread);
+    detach_watch_disown(&evlist->counting.watch);
     evlist->loss = NULL;
     release(evlist);
     memset(evlist->zero, 0, snapshot_bytes(evlist));

@@ -7,6 +7,7 @@
 #include "ctrstat.h"
 #include "job/counting.h"
 #include "lib/arch/thread.h"
+#include "lib/drain_thread.h"
 #include "lib/throttle.h"
 #include "result/aggregate.h"
 
@@ -52,6 +53,7 @@ struct evlist {
     uint64_t opener;  /* the thread that opened the counters */
     const char *loss; /* why some tasks are no longer counted, or NULL */
     struct counting counting;
+    struct drain_thread drain_thread;
     struct throttle throttle;
     /*
      * A count is the counting's snapshot less zero. Closing the counters subtracts the snapshot

@@ -6,6 +6,8 @@ libapi_a_SOURCES = \
 	src/lib/arch/pmc.h \
 	src/lib/arch/power.h \
 	src/lib/arch/thread.h \
+	src/lib/drain_thread.c \
+	src/lib/drain_thread.h \
 	src/lib/ebb.c \
 	src/lib/ebb.h \
 	src/lib/evlist.c \

@@ -6,6 +6,17 @@
 #include "lib/last_error.h"
 #include "sys/process.h"
 
+int thread_create_without_signals(pthread_t *thread, void *(*function)(void *), void *argument)
+{
+    sigset_t all;
+    sigset_t mask;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &mask);
+    const int cause = pthread_create(thread, NULL, function, argument);
+    pthread_sigmask(SIG_SETMASK, &mask, NULL);
+    return cause;
+}
+
 static void *run_slices(void *context)
 {
     struct multiplex_thread *thread = context;
@@ -34,13 +45,7 @@ int multiplex_thread_create(struct multiplex_thread *thread, uint64_t slice_ns)
     *thread = (struct multiplex_thread){.lock = PTHREAD_MUTEX_INITIALIZER,
                                         .changed = PTHREAD_COND_INITIALIZER,
                                         .slice_ns = slice_ns};
-    /* The program's signals are for its own threads. */
-    sigset_t all;
-    sigset_t mask;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &mask);
-    const int cause = pthread_create(&thread->thread, NULL, run_slices, thread);
-    pthread_sigmask(SIG_SETMASK, &mask, NULL);
+    const int cause = thread_create_without_signals(&thread->thread, run_slices, thread);
     thread->exists = cause == 0;
     return cause ? failure(cause, "cannot start a thread to multiplex: %s", strerror(cause)) : 0;
 }

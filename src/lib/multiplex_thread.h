@@ -16,6 +16,9 @@ struct multiplex_thread {
     bool ends;
 };
 
+/* As pthread_create(), for a thread of the library. The program's signals are for its own. */
+int thread_create_without_signals(pthread_t *thread, void *(*function)(void *), void *argument);
+
 /* Call before the counters are opened, or the thread would inherit them. Returns 0 or -errno. */
 int multiplex_thread_create(struct multiplex_thread *thread, uint64_t slice_ns);
 void multiplex_thread_destroy(struct multiplex_thread *thread);

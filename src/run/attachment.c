@@ -1,18 +1,27 @@
 #include "run/attachment.h"
 
 #include <errno.h>
+#include <poll.h>
+#include <sched.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/epoll.h>
 #include <unistd.h>
 
+#include "counter/open.h"
+#include "counter/ring_buffer.h"
 #include "job/rows.h"
-#include "machine/tasks.h"
 #include "sys/process.h"
 
 struct exit_watch {
     int fd;
     struct perf_event_mmap_page *ring; /* for a thread; else NULL */
+};
+
+/* An event on one thread, which its descendants inherit along with the counters. */
+struct lifeline {
+    pid_t pid;
+    int fd; /* negative if it could not be opened, and a descendant may then have survived */
 };
 
 static bool is_covered(const thread_list *wanted, struct thread_id thread)
@@ -102,6 +111,19 @@ static bool watch_for_end(struct attachment *self, struct arena *arena, struct t
                 thread.tid ? thread.tid : thread.pid, strerror(watch.fd < 0 ? -watch.fd : errno));
 }
 
+/* An inherited event can be mapped only if it is bound to a CPU, and any CPU will do. */
+static void open_lifelines(struct attachment *self, struct arena *arena, const thread_list *threads)
+{
+    union perf_attr attr = sys_perf_dummy();
+    attr.fields.disabled = attr.fields.inherit = 1;
+    const int cpu = MAX(sched_getcpu(), 0);
+    EACH (thread, *threads) {
+        int fd = sys_perf_open(&attr, thread->tid, cpu, -1);
+        if (fd != -ESRCH && !APPEND(arena, self->lifelines, (struct lifeline){thread->pid, fd}))
+            counter_close(&fd);
+    }
+}
+
 static struct scope scope_of(struct arena *arena, struct thread_id thread, uint32_t splits)
 {
     const bool by_thread = splits >> SCOPE_TID & 1;
@@ -119,7 +141,7 @@ bool attachment_open(struct attachment *attachment, struct counting *counting, s
 {
     struct arena *arena = counting->job->machine.arena;
     const uint32_t splits = counting->job->where.splits;
-    attachment->living = attachment->scopes.count = 0;
+    attachment->living = attachment->scopes.count = attachment->outlived.count = 0;
     attachment->exits = epoll_create1(EPOLL_CLOEXEC);
     attachment->is_open = attachment->exits >= 0;
     if (!attachment->is_open)
@@ -129,11 +151,12 @@ bool attachment_open(struct attachment *attachment, struct counting *counting, s
             return false;
     if (!counting_attach(counting, &attachment->wanted, error))
         return false;
-    EACH (thread, attachment->wanted) {
-        struct exec_watch *watch = counting_add_exec_watch(counting, thread->pid);
-        if (watch)
-            exec_watch_open(watch, thread->tid ? thread->tid : thread->pid);
-    }
+    const bool follows_tasks = counting_follows_tasks(counting);
+    if (follows_tasks)
+        detach_watch_open_running(&counting->watch, &counting->threads, &attachment->wanted,
+                                  counting_inheritance(counting));
+    if (follows_tasks && counting_inheritance(counting) == INHERIT_ALL)
+        open_lifelines(attachment, arena, &counting->threads);
 
     const thread_list found = counting->threads;
     for (size_t i = 0; splits & SCOPE_TASK_KEYS && i < found.count; i++) {
@@ -200,6 +223,34 @@ bool attachment_has_ended(struct attachment *attachment)
     return !attachment->living;
 }
 
+/* An event that has a ring hangs up once its task and all that inherited it have exited. */
+static bool has_hung_up(int fd)
+{
+    struct perf_event_mmap_page *ring = sys_perf_map(fd, 0, false);
+    const bool is_over = ring && poll(&(struct pollfd){.fd = fd}, 1, 0) == 1;
+    ring_unmap(&ring, 0);
+    return is_over;
+}
+
+void attachment_find_survivors(struct attachment *attachment, struct arena *arena)
+{
+    id_list *outlived = &attachment->outlived;
+    EACH (lifeline, attachment->lifelines)
+        if (!FIND(pid, *outlived, *pid == lifeline->pid) && !has_hung_up(lifeline->fd))
+            APPEND(arena, *outlived, lifeline->pid);
+}
+
+void attachment_mark_survivors(const struct attachment *attachment, const struct counting *counting)
+{
+    static const struct count_status outlived = {
+        .code = STATUS_PARTIAL,
+        .reason = "a lower bound: a descendant was still running when the attached task ended, as "
+                  "when a process becomes a daemon. Attach to the daemon, or launch the program "
+                  "with --wait-all"};
+    EACH (pid, attachment->outlived)
+        counting_mark_tasks(counting, *pid, outlived);
+}
+
 void attachment_close(struct attachment *attachment)
 {
     EACH (watch, attachment->watches) {
@@ -209,6 +260,8 @@ void attachment_close(struct attachment *attachment)
     }
     if (attachment->is_open)
         close(attachment->exits);
-    attachment->watches.count = 0;
+    EACH (lifeline, attachment->lifelines)
+        counter_close(&lifeline->fd);
+    attachment->watches.count = attachment->lifelines.count = 0;
     attachment->is_open = false;
 }

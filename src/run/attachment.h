@@ -2,6 +2,7 @@
 #pragma once
 
 #include "job/counting.h"
+#include "machine/tasks.h"
 #include "result/report.h"
 
 /* A zeroed attachment is attached to nothing. */
@@ -11,7 +12,9 @@ struct attachment {
     bool is_open;
     int exits; /* an epoll descriptor, readable when one of the wanted tasks has exited */
     ARRAY(struct exit_watch) watches;
+    ARRAY(struct lifeline) lifelines;
     size_t living;
+    id_list outlived;  /* the processes of which a counted descendant ran on after the end */
     bool misses_exits; /* there is no pidfd, so a process counts as living for good */
 };
 
@@ -31,5 +34,11 @@ bool attachment_add_totals(const struct attachment *attachment, const struct cou
 
 /* Call it when exits is readable. It tells whether the last of the tasks has exited. */
 bool attachment_has_ended(struct attachment *attachment);
+
+/* Call it once the last of the tasks has exited. */
+void attachment_find_survivors(struct attachment *attachment, struct arena *arena);
+/* Marks the snapshot's counts of each process that has such a survivor as partial. */
+void attachment_mark_survivors(const struct attachment *attachment,
+                               const struct counting *counting);
 
 void attachment_close(struct attachment *attachment);

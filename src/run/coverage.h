@@ -5,8 +5,8 @@
 #include "run/workload.h"
 
 /*
- * Marks the counts of a command that has ended as partial if a descendant outlived it or lost its
- * counters. ended_early says that --interval-count had ended the counting before, on purpose.
+ * Marks the counts of a command that has ended as partial if a descendant outlived it.
+ * ended_early says that --interval-count had ended the counting before, on purpose.
  */
 void coverage_mark(const struct counting *counting, const struct workload *workload,
-                   uint64_t paused_ns, bool ended_early);
+                   bool ended_early);

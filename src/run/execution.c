@@ -51,6 +51,7 @@ static void read_counts(struct execution *self, uint64_t now, bool is_last)
 {
     struct counting *counting = &self->counting;
     counting_read(counting, now, is_last);
+    attachment_mark_survivors(&self->attachment, counting);
     const uint64_t elapsed_ns = self->run.elapsed_ns = counting_elapsed_ns(counting, now);
     const uint64_t times[] = {[TOOL_USER] = self->run.user_ns, [TOOL_SYSTEM] = self->run.system_ns};
     for (enum tool_clock clock = TOOL_USER; counts_command(self) && clock <= TOOL_SYSTEM; clock++)
@@ -79,11 +80,8 @@ bool execution_open(struct execution *execution, int pass, struct error *error)
     workload->waits_for_all = execution->how->wait_all;
     if (collector && collector->ops->open && !collector->ops->open(collector, workload, error))
         return false;
-    if (counts_command(execution)) {
-        workload->exec_watch = counting_add_exec_watch(counting, 0);
-        if (needs_pid(execution) && !workload_hold(workload, error))
-            return false;
-    }
+    if (counts_command(execution) && needs_pid(execution) && !workload_hold(workload, error))
+        return false;
     if (!execution->attachment.is_open && !counting_open(counting, pass, workload->pid, error))
         return false;
     if (execution->how->strict || run_awaits_signal(execution->how))
@@ -145,8 +143,6 @@ static void tick(struct execution *self, uint64_t now)
     if (is_last)
         counting_disable(&self->counting, SWITCH_ALL);
     now = read_in_time(self, now, is_last);
-    if (is_last)
-        counting_end_exec_watches(&self->counting);
 
     const uint64_t period_ns = self->how->interval_ms * NS_PER_MS;
     const uint64_t missed = (now - ticker->deadline) / period_ns;
@@ -209,11 +205,12 @@ static void wait_for_end(struct execution *self, uint64_t start)
 
     while (!self->has_finished || waiter.workload) {
         const bool awaits_exits = self->attachment.is_open && !self->has_finished;
-        enum { SIGNALS, INPUT, CONTROL, COLLECTOR, EXITS };
+        enum { SIGNALS, INPUT, CONTROL, COLLECTOR, EXECS, EXITS };
         struct pollfd fds[] = {
             [INPUT] = stdin_replay_pollfd(&context->input),
             [CONTROL] = control_pollfd(&context->control),
             [COLLECTOR] = {.fd = collector ? collector->fd : -1, .events = POLLIN},
+            [EXECS] = {.fd = detach_watch_fd(&self->counting.watch), .events = POLLIN},
             [EXITS] = {.fd = awaits_exits ? self->attachment.exits : -1, .events = POLLIN}};
         const uint64_t deadline =
             earlier_deadline(earlier_deadline(slice_end, delay_end), self->ticker.deadline);
@@ -222,9 +219,12 @@ static void wait_for_end(struct execution *self, uint64_t start)
             collector->ops->poll(collector);
         if (wake == WAKE_END)
             break;
+        if (fds[EXECS].revents)
+            detach_watch_drain(&self->counting.watch);
         if (fds[INPUT].revents)
             stdin_replay_pump(&context->input);
         if (fds[EXITS].revents && attachment_has_ended(&self->attachment)) {
+            attachment_find_survivors(&self->attachment, self->counting.job->machine.arena);
             if (!waiter.workload)
                 break;
             finish_early(self);
@@ -250,10 +250,7 @@ static void wait_for_end(struct execution *self, uint64_t start)
     self->interruption = waiter.interruption;
 }
 
-/*
- * Disables the counters, and completes the snapshot. Of two losses that are equally grave, the one
- * that is marked first gives the reason, so those that name their cause come before the guesses.
- */
+/* Disables the counters, and completes the snapshot. */
 static bool finish_run(struct execution *self, uint64_t start, struct error *error)
 {
     struct counting *counting = &self->counting;
@@ -273,7 +270,7 @@ static bool finish_run(struct execution *self, uint64_t start, struct error *err
     if (self->collector && !self->collector->ops->finish(self->collector, &self->workload, error))
         return false;
     if (counts_command(self))
-        coverage_mark(counting, &self->workload, run->paused_ns, has_all_intervals(self));
+        coverage_mark(counting, &self->workload, has_all_intervals(self));
     if (self->intervals && !self->has_finished)
         end_interval(self, end);
     if (self->intervals)
@@ -290,6 +287,11 @@ bool execution_run(struct execution *execution, struct error *error)
     if (collector && collector->ops->start &&
         !collector->ops->start(collector, &execution->workload, error))
         return false;
+
+    /* The watch comes last, as it can do with less memory and fewer descriptors than it wants. */
+    if (counts_command(execution) && counting_follows_tasks(&execution->counting))
+        detach_watch_open_launch(&execution->counting.watch, execution->workload.pid,
+                                 counting_inheritance(&execution->counting));
 
     const uint64_t start = sys_now_ns();
     if (!execution->how->delay_ms)

@@ -29,7 +29,7 @@ void sys_perf_close(int fd);
 /* Maps a ring buffer and its header page, or returns NULL. The mapping outlives the descriptor. */
 struct perf_event_mmap_page *sys_perf_map(int fd, size_t bytes, bool writable);
 void sys_perf_unmap(struct perf_event_mmap_page *ring, size_t bytes);
-/* Sends the records of fd to the ring of owner, an event of the same task. */
+/* Sends the records of fd to the ring of owner, an event of the same CPU or else task. */
 int sys_perf_share_ring(int fd, int owner);
 /* For a leader, these act on its whole group. */
 int sys_perf_enable(int fd);

@@ -185,7 +185,7 @@ daemon='(until [ -e go ]; do sleep 0.01; done; exec family named late 7) >/dev/n
     check '[.counts[] | select(.event | startswith("mem"))] | (.[:-1] | all(.value <= 1)) and
             (.[-1] | .scope.comm == "(not attributed)" and .value > 0 and
                 (.reason | mentions("dropped records")))' \
-        '.total.counts[0] | .value == 800 and .status == "counted"'
+        '.total.counts[0] | .value == 800 and (.reason | mentions("dropped records of execs"))'
     adds_up
     rm "$BATS_FILE_TMPDIR/test-$BATS_TEST_NUMBER-1.json" # too slow to validate
 }

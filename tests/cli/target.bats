@@ -143,6 +143,7 @@ is_partial() {
     PATH=$PWD:$PATH is_partial set-?uid hidden pages 100
     is_partial set-?uid env ./hidden pages 100
     is_partial set-?uid sh -c 'exec ./hidden pages 100'
+    is_partial set-?uid sh -c './hidden pages 100; :'
 }
 
 @test "the intervals after a setuid exec are partial, and not idle" {
@@ -170,19 +171,6 @@ is_partial() {
     kill "$pid"
     ends 0
     check "$later" '.intervals[0].counts[0].status == "counted"'
-}
-
-@test "a setuid descendant that does most of the work makes the counts partial" {
-    make_setuid_work
-    is_partial set-?uid sh -c './hidden spin 200; :'
-}
-
-@test "so does one that works after a delay" {
-    make_setuid_work
-    (($(nproc --all) <= 16)) || skip "so many CPUs could have done that work during the delay"
-    mkfifo ctl ack
-    is_partial set-?uid -D -1 --control fifo:ctl,ack sh -c '
-        echo enable >ctl; head -c 5 ack >/dev/null; ./hidden spin 1000; :'
 }
 
 @test "what follows the last of --interval-count is no loss" {

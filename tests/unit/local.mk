@@ -5,6 +5,7 @@ unit_programs = \
 	tests/unit/checks \
 	tests/unit/corpus \
 	tests/unit/cpuset \
+	tests/unit/detach \
 	tests/unit/downsample \
 	tests/unit/escape \
 	tests/unit/field \

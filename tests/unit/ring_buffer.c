@@ -41,14 +41,6 @@ TEST(a_record_may_wrap_around_the_end)
     assert_string_equal(walk(ring_read_from(&ring.page, 48)), "10,11,11 20,0,20 end");
 }
 
-TEST(a_backward_ring_gives_the_newest_first_and_nothing_unwritten)
-{
-    put(-(uint64_t)24, 24, 10);
-    put(-(uint64_t)40, 16, 20);
-    ring.page.data_head = -(uint64_t)40;
-    assert_string_equal(walk(ring_read_backward(&ring.page)), "20,0,20 10,11,11 end");
-}
-
 TEST(a_record_of_no_size_ends_the_walk)
 {
     put(0, 16, 10);
@@ -61,7 +53,6 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_record_may_wrap_around_the_end),
-        cmocka_unit_test(a_backward_ring_gives_the_newest_first_and_nothing_unwritten),
         cmocka_unit_test(a_record_of_no_size_ends_the_walk),
     };
     return cmocka_run_group_tests(tests, NULL, free_memory);

@@ -378,7 +378,7 @@ static bool start_tasks(struct collector *collector, const struct workload *work
     if (!task_table_open(tasks, workload->arena, &collector->counting->counters, workload->pid,
                          error))
         return false;
-    collector->fd = tasks->sideband.ready;
+    collector->fd = tasks->sideband.queue.ready;
     return true;
 }
 

@@ -152,9 +152,9 @@ bool task_table_open(struct task_table *tasks, struct arena *arena, const struct
 void task_table_update(struct task_table *tasks)
 {
     const struct sideband_record *records = NULL;
-    const size_t count = sideband_take(&tasks->sideband, &records);
-    tasks->has_lost_tasks |= tasks->sideband.lost_tasks;
-    tasks->has_lost_counts |= tasks->sideband.lost_counts;
+    const size_t count = record_queue_take(&tasks->sideband.queue, &records);
+    tasks->has_lost_tasks |= tasks->sideband.queue.lost_tasks;
+    tasks->has_lost_counts |= tasks->sideband.queue.lost_counts;
     for (size_t i = 0; i < count; i++)
         note(tasks, &records[i]);
 }
@@ -272,7 +272,7 @@ void task_table_settle(struct task_table *tasks, struct reading *snapshot)
         .code = STATUS_PARTIAL,
         .reason = "a lower bound: the kernel paused counters whose samples came too fast. "
                   "Raise kernel.perf_event_max_sample_rate"};
-    if (!tasks->sideband.rings.count || tasks->tasks.count == tasks->first)
+    if (!tasks->sideband.queue.rings.count || tasks->tasks.count == tasks->first)
         return;
     index_list columns = {0};
     for (size_t column = 0; column < tasks->columns.count; column++)
@@ -294,7 +294,7 @@ void task_table_settle(struct task_table *tasks, struct reading *snapshot)
     EACH (column, columns) {
         if (escaped)
             mark(tasks, *column, exec_detach_status(tasks->arena, escaped->name), snapshot);
-        if (tasks->sideband.was_throttled)
+        if (tasks->sideband.queue.was_throttled)
             mark(tasks, *column, throttled, snapshot);
     }
     mark_swapped_counts(tasks, &columns, snapshot);

@@ -1,0 +1,73 @@
+/*
+ * Notices when the kernel takes the counters from any counted task, which it does silently at the
+ * exec of a setuid, setgid, setcap or unreadable program. Opening a watch never fails: where it
+ * cannot see every exec, it reports a loss unless it has other proof that there was none.
+ */
+#pragma once
+
+#include "counter/attach.h"
+#include "counter/record_queue.h"
+
+/* Which of a task's descendants its counters follow. */
+enum inheritance { INHERIT_NOTHING, INHERIT_THREADS, INHERIT_ALL };
+
+/* A running thread that the watch was opened on. It stands for its later descendants too. */
+struct watched_thread {
+    struct thread_id id;
+    int tripwire;             /* an event that any exec enables; or negative */
+    bool is_tracked;          /* it has a tracker on every CPU */
+    struct count_status loss; /* as of the last detach_watch_judge() */
+};
+
+/* A task that has begun an exec, and has not yet mapped the program's code. */
+struct loading_task {
+    uint32_t tid;
+    char program[COMM_SIZE];
+};
+
+/* Zeroed, it is closed. It must not be moved while it is open. */
+struct detach_watch {
+    bool is_open;
+    enum inheritance inheritance;
+    struct arena arena; /* its own, as the library drains it from another thread */
+    struct record_queue queue;
+    bool splits_rings;   /* each CPU has a second ring, for mappings */
+    ARRAY(int) trackers; /* those that write to another tracker's ring */
+    ARRAY(struct loading_task) loading;
+    char program[COMM_SIZE]; /* the first at whose exec a task seemed to lose its counters */
+    bool has_detach;
+    bool is_detach_certain;     /* no record had been lost by then */
+    struct count_status detach; /* the status that names the program, once it has been needed */
+    struct count_status loss;   /* of all the tasks, as of the last detach_watch_judge() */
+
+    /* For running tasks. */
+    ARRAY(struct watched_thread) threads;
+
+    /* For a launched command. */
+    bool is_launch;
+    bool misses_cpus; /* some CPUs have no ring */
+    int timekeeper;   /* with misses_cpus: an event that runs on every CPU; or negative */
+};
+
+/* Watches a command from its exec on. task is its held process, or 0 if it inherits from us. */
+void detach_watch_open_launch(struct detach_watch *watch, pid_t task, enum inheritance inheritance);
+/*
+ * Watches running threads, where a tid of 0 is the caller. If a whole process is among the wanted,
+ * the threads that it has started since they were listed are watched too.
+ */
+void detach_watch_open_running(struct detach_watch *watch, const thread_list *threads,
+                               const thread_list *wanted, enum inheritance inheritance);
+
+/* A descriptor that is readable when the rings should be drained, or -1. */
+static inline int detach_watch_fd(const struct detach_watch *watch)
+{
+    return watch->queue.rings.count ? watch->queue.ready : -1;
+}
+
+void detach_watch_drain(struct detach_watch *watch);
+/* Drains the rings, and sets each loss, with its reason in the arena. */
+void detach_watch_judge(struct detach_watch *watch, struct arena *arena);
+
+/* For a forked child, to which the kernel does not copy the rings. It must still be closed. */
+void detach_watch_disown(struct detach_watch *watch);
+void detach_watch_close(struct detach_watch *watch);

@@ -1,0 +1,195 @@
+#include "counter/record_queue.h"
+
+#include <string.h>
+#include <sys/epoll.h>
+#include <unistd.h>
+
+#include "counter/open.h"
+#include "counter/ring_buffer.h"
+#include "sys/process.h"
+
+enum {
+    MODEST_RING = 32 << 10, /* a ring is made smaller than this only for lack of locked memory */
+    NEARLY_FULL = 256,      /* less room than this may have been too little for a record */
+};
+
+/* The start of any record that we ask for. Each but a sample ends with its time. */
+struct raw_record {
+    struct perf_event_header header;
+    union {
+        struct {
+            uint32_t pid, ppid, tid, ptid;
+        } task;
+        struct {
+            uint32_t pid, tid;
+            union {
+                char name[COMM_SIZE];
+                uint64_t words[4];
+            };
+        };
+    };
+};
+
+union perf_attr record_queue_tracker(uint32_t wake_bytes)
+{
+    union perf_attr attr = sys_perf_dummy();
+    attr.fields.task = attr.fields.mmap = attr.fields.comm = attr.fields.comm_exec = 1;
+    attr.fields.watermark = 1;
+    attr.fields.wakeup_watermark = wake_bytes;
+    attributes_add_time(&attr);
+    return attr;
+}
+
+size_t record_queue_ring_size(size_t rings, size_t largest, size_t total)
+{
+    size_t bytes = largest;
+    while (bytes > MODEST_RING && bytes * rings > total)
+        bytes /= 2;
+    return MAX(bytes, (size_t)getpagesize());
+}
+
+static void unmap_rings(const struct record_queue *queue)
+{
+    EACH (ring, queue->rings)
+        ring_unmap(&ring->page, queue->ring_bytes);
+}
+
+static bool map_all(const struct record_queue *queue)
+{
+    EACH (ring, queue->rings) {
+        ring->page = sys_perf_map(ring->fd, queue->ring_bytes, true);
+        if (!ring->page) {
+            unmap_rings(queue);
+            return false;
+        }
+    }
+    return true;
+}
+
+/* The user's other processes draw on the same allowance of locked memory, so only trying tells. */
+bool record_queue_map(struct record_queue *queue, size_t largest)
+{
+    for (size_t bytes = largest; bytes >= (size_t)getpagesize(); bytes /= 2) {
+        queue->ring_bytes = bytes;
+        if (map_all(queue))
+            return true;
+    }
+    return false;
+}
+
+/* The epoll is edge-triggered, as a descriptor whose task has exited stays ready for ever. */
+bool record_queue_listen(struct record_queue *queue)
+{
+    queue->ready = epoll_create1(EPOLL_CLOEXEC);
+    if (queue->ready < 0)
+        return false;
+    EACH (ring, queue->rings)
+        if (epoll_ctl(queue->ready, EPOLL_CTL_ADD, ring->fd,
+                      &(struct epoll_event){.events = EPOLLIN | EPOLLET}) != 0)
+            return false;
+    return true;
+}
+
+static bool decode(const struct ring *ring, const struct raw_record *raw,
+                   struct sideband_record *record)
+{
+    record->pid = raw->pid;
+    record->tid = raw->tid;
+    switch (raw->header.type) {
+    case PERF_RECORD_FORK:
+    case PERF_RECORD_EXIT:
+        record->kind = raw->header.type == PERF_RECORD_FORK ? RECORD_FORK : RECORD_EXIT;
+        record->tid = raw->task.tid;
+        record->parent.pid = raw->task.ppid;
+        record->parent.tid = raw->task.ptid;
+        return true;
+    case PERF_RECORD_COMM:
+        record->kind = raw->header.misc & PERF_RECORD_MISC_COMM_EXEC ? RECORD_EXEC : RECORD_COMM;
+        memcpy(record->name, raw->name, strnlen(raw->name, COMM_SIZE - 1));
+        return true;
+    case PERF_RECORD_MMAP:
+        record->kind = RECORD_MMAP;
+        return true;
+    case PERF_RECORD_READ:
+        record->kind = RECORD_READ;
+        record->count.slot = ring->slot;
+        record->count.counts = (struct task_counts){raw->words[ring->is_group_read ? 3 : 0],
+                                                    raw->words[1], raw->words[2]};
+        return true;
+    case PERF_RECORD_SAMPLE:
+        record->kind = RECORD_SAMPLE;
+        record->time_ns = raw->words[0];
+        record->count.slot = ring->slot;
+        record->count.counts.value = raw->words[1];
+        return true;
+    default:
+        return false;
+    }
+}
+
+/* Returns whether records may have been lost. The kernel reports a loss only once there is room. */
+static bool drain(struct record_queue *queue, const struct ring *ring)
+{
+    const uint64_t tail = ring->page->data_tail;
+    struct ring_reader reader = ring_read_from(ring->page, tail);
+    bool has_lost = false;
+    for (struct raw_record raw; ring_next(&reader, &raw, sizeof raw);) {
+        struct sideband_record record;
+        memset(&record, 0, sizeof record);
+        record.time_ns = ring_last_word(&reader);
+        has_lost |= raw.header.type == PERF_RECORD_LOST;
+        queue->was_throttled |= raw.header.type == PERF_RECORD_THROTTLE;
+        if (decode(ring, &raw, &record))
+            APPEND(queue->arena, queue->records, record);
+    }
+    ring_consume(ring->page, &reader);
+    return has_lost || reader.is_damaged ||
+           ring_head(ring->page) - tail > queue->ring_bytes - NEARLY_FULL;
+}
+
+static int in_time_order(const void *a, const void *b)
+{
+    const struct sideband_record *first = a;
+    const struct sideband_record *second = b;
+    const int order = ORDER(first->time_ns, second->time_ns);
+    return order ? order : ORDER(first->kind, second->kind);
+}
+
+size_t record_queue_take(struct record_queue *queue, const struct sideband_record **records)
+{
+    if (!queue->rings.count)
+        return 0;
+    queue->records.count -= queue->taken;
+    if (queue->taken)
+        memmove(queue->records.items, queue->records.items + queue->taken,
+                queue->records.count * sizeof **records);
+    struct epoll_event edges[64];
+    while (epoll_wait(queue->ready, edges, LENGTH(edges), 0) == LENGTH(edges))
+        continue;
+
+    /* Records older than now have all their causes in the rings. Newer ones must wait. */
+    const uint64_t now = sys_now_ns();
+    EACH (ring, queue->rings) {
+        const bool has_lost = drain(queue, ring);
+        queue->lost_counts |= has_lost && ring->has_counts;
+        queue->lost_mmaps |= has_lost && ring->is_for_mmaps;
+        queue->lost_tasks |= has_lost && !ring->has_counts && !ring->is_for_mmaps;
+    }
+    SORT(queue->records, in_time_order);
+    queue->taken = queue->records.count;
+    while (queue->taken && queue->records.items[queue->taken - 1].time_ns > now)
+        queue->taken--;
+    *records = queue->records.items;
+    return queue->taken;
+}
+
+void record_queue_close(struct record_queue *queue)
+{
+    if (queue->arena && queue->ready >= 0)
+        close(queue->ready);
+    unmap_rings(queue);
+    EACH (ring, queue->rings)
+        if (!ring->has_counts)
+            counter_close(&ring->fd);
+    *queue = (struct record_queue){0};
+}

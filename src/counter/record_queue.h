@@ -1,0 +1,93 @@
+/* Reads the sideband records of several ring buffers, and puts them in the order of their times. */
+#pragma once
+
+#include <sys/param.h>
+
+#include "counter/exec_detach.h"
+#include "sys/perf.h"
+
+enum sideband_kind {
+    RECORD_FORK,
+    RECORD_EXEC,
+    RECORD_COMM,
+    RECORD_MMAP,   /* of code, which follows each exec that leaves the counters attached */
+    RECORD_SAMPLE, /* a part of a count */
+    RECORD_EXIT,
+    RECORD_READ,
+};
+
+/* One task's counts on one counter. */
+struct task_counts {
+    uint64_t value, enabled_ns, running_ns;
+};
+
+static inline void task_counts_add(struct task_counts *sum, struct task_counts part)
+{
+    *sum = (struct task_counts){sum->value + part.value, sum->enabled_ns + part.enabled_ns,
+                                sum->running_ns + part.running_ns};
+}
+
+static inline void task_counts_subtract(struct task_counts *sum, struct task_counts part)
+{
+    /* A total's time may come from its timekeeper, which is started a little later. */
+    *sum = (struct task_counts){sum->value - part.value,
+                                sum->enabled_ns - MIN(sum->enabled_ns, part.enabled_ns),
+                                sum->running_ns - part.running_ns};
+}
+
+struct sideband_record {
+    uint64_t time_ns;
+    enum sideband_kind kind;
+    uint32_t pid, tid;
+    union {
+        struct {
+            uint32_t pid, tid;
+        } parent;
+        char name[COMM_SIZE];
+        struct {
+            size_t slot; /* on the group's first target; each target gives a record */
+            struct task_counts counts;
+        } count;
+    };
+};
+
+struct ring {
+    int fd;            /* negative once it is closed; the mapping keeps the event open */
+    bool has_counts;   /* the ring is a counter's, and fd belongs to struct counters */
+    bool is_for_mmaps; /* another ring has the forks, names and exits on its CPU */
+    int cpu;
+    bool is_group_read;
+    size_t slot; /* that counter's slot on its group's first target */
+    struct perf_event_mmap_page *page;
+};
+
+/* Zeroed, it is closed. */
+struct record_queue {
+    struct arena *arena;
+    ARRAY(struct ring) rings; /* the caller adds them, and then has them mapped */
+    size_t ring_bytes;
+    ARRAY(struct sideband_record) records;
+    size_t taken;       /* how many records the last record_queue_take() returned */
+    int ready;          /* an epoll descriptor, readable when there are records to take */
+    bool lost_counts;   /* a ring was full, so counts or samples may be missing */
+    bool lost_mmaps;    /* a ring for mappings was full */
+    bool lost_tasks;    /* a ring was full, so other kinds of record may be missing */
+    bool was_throttled; /* the kernel stopped a counter for a while, as its samples came too fast */
+};
+
+static inline struct record_queue record_queue_new(struct arena *arena)
+{
+    return (struct record_queue){.arena = arena, .ready = -1};
+}
+
+/* A dummy event that records forks, names, mappings of code and exits, with their times. */
+union perf_attr record_queue_tracker(uint32_t wake_bytes);
+/* The size for each of that many rings: at most largest, and within total unless that is tiny. */
+size_t record_queue_ring_size(size_t rings, size_t largest, size_t total);
+/* Maps every ring at that size or the largest below it that fits, or else maps none. */
+bool record_queue_map(struct record_queue *queue, size_t largest);
+/* Opens the descriptor ready. Sets errno on failure. */
+bool record_queue_listen(struct record_queue *queue);
+/* Gives the records since the last call, in causal order. They are valid until the next call. */
+size_t record_queue_take(struct record_queue *queue, const struct sideband_record **records);
+void record_queue_close(struct record_queue *queue);
