@@ -202,8 +202,7 @@ static bool write_report(struct ctrreport *self, const struct report *report)
         print_warnings(self, &report->warnings, (limit_result_list){0});
     /* The per-task rows of a launched command are only in the summary, so always show that. */
     writer->style.summary |= report->totals.count && !report->attached.count;
-    self->request.format->write(writer, report);
-    return true;
+    return format_report(self->request.format, &self->sink.output, report, &self->error);
 }
 
 /* Each document is shown as if its run had appended to the output. */

@@ -46,3 +46,41 @@ void format_interval(const struct format *format, const struct writer *writer,
         format->write_interval(writer, report, interval);
     writer->stream->intervals++;
 }
+
+/* A flush frees the output's own arena, so the format has this one for its strings. */
+struct relay {
+    struct output *output;
+    struct arena arena;
+    struct error *error;
+    bool has_failed;
+};
+
+static ssize_t relay_text(void *context, const char *text, size_t length)
+{
+    enum { MOST_HELD = 1 << 20 };
+    struct relay *relay = context;
+    FILE *file = relay->output->writer.file;
+    if (relay->has_failed || relay->arena.failed)
+        return (ssize_t)length;
+    if (fwrite(text, 1, length, file) != length)
+        arena_fail(&relay->arena);
+    else if (ftello(file) >= MOST_HELD)
+        relay->has_failed = !output_flush(relay->output, relay->error);
+    return (ssize_t)length;
+}
+
+bool format_report(const struct format *format, struct output *output, const struct report *report,
+                   struct error *error)
+{
+    struct relay relay = {.output = output, .error = error};
+    struct writer writer = output->writer;
+    writer.arena = &relay.arena;
+    writer.file = fopencookie(&relay, "w", (cookie_io_functions_t){.write = relay_text});
+    if (!writer.file)
+        return fail_memory(error);
+    format->write(&writer, report);
+    (void)fclose(writer.file);
+    const bool is_written = !relay.has_failed && arena_ok(&relay.arena, error);
+    arena_free(&relay.arena);
+    return is_written;
+}

@@ -1,7 +1,7 @@
 /* The formats that a report can be written in. */
 #pragma once
 
-#include "print/writer.h"
+#include "print/output.h"
 #include "result/comparison.h"
 
 /* The versions of the JSON documents. */
@@ -32,3 +32,9 @@ const struct format *format_at(size_t index);
 const struct format *format_named(const char *name, struct error *error);
 void format_interval(const struct format *format, const struct writer *writer,
                      const struct report *report, const struct interval *interval);
+/*
+ * Writes the report, and flushes the output at each megabyte, so that a large one is never all in
+ * memory. The caller sends the rest.
+ */
+bool format_report(const struct format *format, struct output *output, const struct report *report,
+                   struct error *error);

@@ -104,9 +104,12 @@ static void write_boxes(const struct writer *writer, const struct report *report
                                  "~ marks an estimate, and &gt; a lower bound.",
                                  shade_key(writer, "the busiest box")));
     for (size_t next = 0; next < report->counts.count;) {
-        const struct box_rows event = box_rows_next(writer->arena, &report->counts, &next);
-        if (has_heat_map(&event.rows))
-            write_heat_map(&section, &event);
+        size_t first = next;
+        const row_list rows = rows_next_event(&report->counts, &next);
+        if (!has_heat_map(&rows))
+            continue;
+        const struct box_rows event = box_rows_next(writer->arena, &report->counts, &first);
+        write_heat_map(&section, &event);
     }
     section_close(&section);
 }

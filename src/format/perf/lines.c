@@ -177,9 +177,9 @@ static void place_whole_run_lines(struct arena *arena, struct perf_sheet *sheet)
                 copy.placeholder = not_counted;
                 copy.has_metric = false;
             }
-            APPEND(arena, placed.lines, copy);
+            APPEND_IN_PLACE(arena, placed.lines, copy);
         }
-        APPEND(arena, placed.lines, *line);
+        APPEND_IN_PLACE(arena, placed.lines, *line);
         previous = line;
     }
     *sheet = placed;
@@ -216,7 +216,7 @@ struct perf_sheet perf_sheet(const struct writer *writer, const struct report *r
             line_of(arena, report, row, has_clock ? cpu_time_of(rows, row, &clock) : 0);
         line.order = (size_t)(row - rows->items);
         line.event_order = (size_t)(first - rows->items);
-        APPEND(arena, sheet.lines, line);
+        APPEND_IN_PLACE(arena, sheet.lines, line);
         keys |= row->scope.keys;
         is_by_node |= line.place.keys == 1U << SCOPE_NODE;
     }
