@@ -106,17 +106,20 @@ is_tidy() {
 @test "only the models that the events need are run, and no count depends on the others" {
     assemble loop loop
     mkdir bin
-    printf '#!/bin/sh\necho "$@" >options\nexec %s "$@"\n' "$(command -v valgrind)" >bin/valgrind
+    # A first run with the same options keeps its log, which lists the events that were collected.
+    printf '%s\n' '#!/bin/bash' \
+        "$(command -v valgrind)"' "${@/*-file=*/--log-file=log}" || exit' \
+        "exec $(command -v valgrind)"' "$@"' >bin/valgrind
     chmod +x bin/valgrind
     PATH=$folder/bin:$PATH count --simulate -e instructions,branches:k ./loop
     check 'value("instructions") == 999997'
-    says 'cache-sim=no --branch-sim=no' options
+    says 'Events +: Ir$' log
     PATH=$folder/bin:$PATH count --simulate -e instructions,cachegrind::Bc ./loop
     check 'column(.value) == [999997, 499998]'
-    says 'cache-sim=no --branch-sim=yes' options
+    says 'Events +: Ir Bc Bcm Bi Bim$' log
     PATH=$folder/bin:$PATH count --simulate -M l1i_mpki ./loop
     check '.metrics[0].value == 1000 / 999997'
-    says 'cache-sim=yes --branch-sim=no' options
+    says 'Events +: Ir Dr .* DLmw$' log
 }
 
 @test "work on either side of a fork or an exec, or in a signal handler, is counted once" {

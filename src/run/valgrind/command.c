@@ -85,6 +85,21 @@ static void add_words(struct arena *arena, argument_list *words, string_list mor
         add_word(arena, words, *word);
 }
 
+/* Callgrind runs no model unless asked, but takes the shape of a cache as asking. */
+static string_list model_options(struct arena *arena, sim_count_set needed)
+{
+    string_list options = {0};
+    if (needed & SIM_BRANCH_COUNTS)
+        APPEND(arena, options, "--branch-sim=yes");
+    if (needed & SIM_CACHE_COUNTS) {
+        APPEND(arena, options, "--cache-sim=yes");
+        const string_list caches = text_split(arena, SIMULATED_CACHES, " ");
+        EACH (cache, caches)
+            APPEND(arena, options, arena_printf(arena, "--%s", *cache));
+    }
+    return options;
+}
+
 char *const *valgrind_command(const struct tmpdir *tmpdir, char *const *command,
                               struct error *error)
 {
@@ -99,16 +114,10 @@ char *const *valgrind_command(const struct tmpdir *tmpdir, char *const *command,
         return NULL;
     /* Debian's valgrind is a script around valgrind.bin, and changes the command's library path. */
     const char *unwrapped = arena_printf(arena, "%s.bin", valgrind);
-    const string_list caches = text_split(arena, SIMULATED_CACHES, " ");
     argument_list words = {0};
     add_word(arena, &words, try_file(unwrapped) == 0 ? unwrapped : valgrind);
     add_words(arena, &words, text_split(arena, fixed_options, " "));
-    add_word(arena, &words,
-             tmpdir->needed & SIM_CACHE_COUNTS ? "--cache-sim=yes" : "--cache-sim=no");
-    add_word(arena, &words,
-             tmpdir->needed & SIM_BRANCH_COUNTS ? "--branch-sim=yes" : "--branch-sim=no");
-    EACH (cache, caches)
-        add_word(arena, &words, arena_printf(arena, "--%s", *cache));
+    add_words(arena, &words, model_options(arena, tmpdir->needed));
     add_words(arena, &words, profile_options(arena));
     add_words(arena, &words, tmpdir_options(tmpdir));
     add_word(arena, &words, "--");
