@@ -247,7 +247,7 @@ static struct span next_secret(struct scanner *self)
             return secret;
         }
         /* The value of an option may be an assignment in turn, as in --env=PASSWORD=VALUE. */
-        if (name.start == self->argument && *name.start == '-' && *name.end == '=')
+        if (*name.start == '-' && *name.end == '=' && name.start == self->argument)
             self->argument = name.end + 1;
         self->at = name.end;
     }

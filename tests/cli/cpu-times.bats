@@ -10,7 +10,7 @@ load helper
     cat >orphan <<'SCRIPT'
 sh -c 'echo $$; exec work spin "$0"' "$2" >"$1" &
 SCRIPT
-    cat >command <<'SCRIPT'
+    cat >measured <<'SCRIPT'
 echo >go
 sh orphan own 50
 for fifo in own stranger; do
@@ -19,7 +19,7 @@ for fifo in own stranger; do
 done
 SCRIPT
     via=(sh -c '(read -r _ <go; sh orphan stranger 500) & exec "$@"' sh)
-    count -e user_time,system_time sh command
+    count -e user_time,system_time sh measured
     check 'column(.status) == ["counted", "counted"]' \
         'value("user_time") + value("system_time") | . >= 49e6 and . < 500e6' \
         '.runs[0] | .user_ns + .system_ns | . >= 49e6 and . < 500e6'
