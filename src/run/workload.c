@@ -108,8 +108,6 @@ bool workload_hold(struct workload *workload, struct error *error)
     }
     workload->pid = pid;
     workload->gate = ends[0];
-    if (workload->exec_watch)
-        exec_watch_open(workload->exec_watch, pid);
     return true;
 }
 
@@ -129,8 +127,6 @@ static __attribute__((noinline)) pid_t spawn(struct workload *workload)
     // NOLINTBEGIN(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork)
     const pid_t pid = vfork();
     if (pid == 0) {
-        if (workload->exec_watch)
-            exec_watch_open(workload->exec_watch, 0);
         *(volatile int *)&workload->exec_error = exec_command(workload);
         _exit(127);
     }

@@ -1,7 +1,6 @@
 /* The launched command: starting it without ptrace, and reaping it and its orphans. */
 #pragma once
 
-#include "counter/exec_detach.h"
 #include "result/report.h"
 #include "run/process_state.h"
 
@@ -10,10 +9,9 @@ struct workload {
     const struct process_state *process_state;
     char *const *argv;
     /* These may be set after workload_new(). */
-    char *const *environment;      /* NULL for our own */
-    int input;                     /* to become its standard input, or -1 */
-    bool waits_for_all;            /* it has ended only once its last descendant has */
-    struct exec_watch *exec_watch; /* to be opened on it before its exec, or NULL */
+    char *const *environment; /* NULL for our own */
+    int input;                /* to become its standard input, or -1 */
+    bool waits_for_all;       /* it has ended only once its last descendant has */
 
     pid_t pid;        /* 0 before it exists, and once it is reaped */
     bool has_orphans; /* with waits_for_all: it is reaped, and some descendant is not */
