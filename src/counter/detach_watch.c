@@ -59,18 +59,6 @@ static int open_event(const struct detach_watch *watch, union perf_attr attr, pi
     return sys_perf_open(&attr, task, cpu, -1);
 }
 
-/* These are the real machine's, whatever --sysroot says. */
-static struct cpuset online_cpus(struct arena *arena)
-{
-    const struct cpuset *online = machine_online_now(&(struct machine){.arena = arena, .root = ""});
-    if (online)
-        return *online;
-    struct cpuset all = {0};
-    for (long cpu = MIN(sysconf(_SC_NPROCESSORS_CONF), CPU_LIMIT); cpu > 0; cpu--)
-        cpuset_add(&all, (int)cpu - 1);
-    return all;
-}
-
 static struct cpuset allowed_cpus(void)
 {
     struct cpuset allowed = {0};
@@ -81,6 +69,31 @@ static struct cpuset allowed_cpus(void)
         if (CPU_ISSET((size_t)cpu, &mask))
             cpuset_add(&allowed, cpu);
     return allowed;
+}
+
+/* The kernel refuses an event as invalid if its CPU is beyond the last that can ever be online. */
+static bool is_every_cpu(const struct cpuset *cpus)
+{
+    const union perf_attr attr = sys_perf_dummy();
+    int fd = sys_perf_open(&attr, 0, cpuset_count(cpus), -1);
+    const bool is_beyond = fd == -EINVAL;
+    counter_close(&fd);
+    return is_beyond;
+}
+
+/* These are the real machine's, whatever --sysroot says. Reading sysfs adds 3% to a launch. */
+static struct cpuset online_cpus(struct arena *arena)
+{
+    const struct cpuset allowed = allowed_cpus();
+    if (is_every_cpu(&allowed))
+        return allowed;
+    const struct cpuset *online = machine_online_now(&(struct machine){.arena = arena, .root = ""});
+    if (online)
+        return *online;
+    struct cpuset all = {0};
+    for (long cpu = MIN(sysconf(_SC_NPROCESSORS_CONF), CPU_LIMIT); cpu > 0; cpu--)
+        cpuset_add(&all, (int)cpu - 1);
+    return all;
 }
 
 static size_t ring_size(const struct detach_watch *watch)
@@ -116,7 +129,7 @@ static bool try_rings(struct detach_watch *watch, pid_t task, const struct cpuse
         ring->fd = is_open ? open_tracker(watch, ring, task) : -1;
         is_open = ring->fd >= 0;
     }
-    if (is_open && record_queue_map(queue, ring_size(watch)) && record_queue_listen(queue))
+    if (is_open && record_queue_map(queue, ring_size(watch)))
         return true;
     record_queue_close(queue);
     return false;
@@ -127,6 +140,14 @@ static bool open_rings(struct detach_watch *watch, pid_t task, const struct cpus
 {
     return (cpuset_count(cpus) <= FEW_CPUS && try_rings(watch, task, cpus, true)) ||
            try_rings(watch, task, cpus, false);
+}
+
+/* On failure the rings are drained only at reads, and any overflow shows as lost records. */
+void detach_watch_listen(struct detach_watch *watch)
+{
+    if (watch->queue.rings.count)
+        record_queue_listen(&watch->queue);
+    detach_watch_drain(watch);
 }
 
 /* A mapping keeps its event open and in the epoll set, so the descriptors can be given back. */
@@ -225,6 +246,7 @@ void detach_watch_open_running(struct detach_watch *watch, const thread_list *th
     if (inheritance != INHERIT_NOTHING)
         add_newcomers(watch, wanted);
     track_threads(watch, listed, &online);
+    detach_watch_listen(watch);
     close_ring_descriptors(watch);
 }
 

@@ -58,6 +58,14 @@ void detach_watch_open_launch(struct detach_watch *watch, pid_t task, enum inher
 void detach_watch_open_running(struct detach_watch *watch, const thread_list *threads,
                                const thread_list *wanted, enum inheritance inheritance);
 
+/* Gives a launch its descriptor. That adds 3% to a command too short to fill a ring. */
+void detach_watch_listen(struct detach_watch *watch);
+/* How long a launched command may run before that call. A flood can soon fill a shared ring. */
+static inline uint64_t detach_watch_grace_ns(const struct detach_watch *watch)
+{
+    return watch->splits_rings ? 2 * NS_PER_MS : 0;
+}
+
 /* A descriptor that is readable when the rings should be drained, or -1. */
 static inline int detach_watch_fd(const struct detach_watch *watch)
 {

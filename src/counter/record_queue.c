@@ -164,7 +164,7 @@ size_t record_queue_take(struct record_queue *queue, const struct sideband_recor
         memmove(queue->records.items, queue->records.items + queue->taken,
                 queue->records.count * sizeof **records);
     struct epoll_event edges[64];
-    while (epoll_wait(queue->ready, edges, LENGTH(edges), 0) == LENGTH(edges))
+    while (queue->ready >= 0 && epoll_wait(queue->ready, edges, LENGTH(edges), 0) == LENGTH(edges))
         continue;
 
     /* Records older than now have all their causes in the rings. Newer ones must wait. */

@@ -202,6 +202,8 @@ static void wait_for_end(struct execution *self, uint64_t start)
         waiter.timeout = (delay_end ? delay_end : sys_now_ns()) + how->timeout_ms * NS_PER_MS;
     if (!delay_end)
         start_ticker(self, start);
+    struct detach_watch *watch = &self->counting.watch;
+    uint64_t listen_at = watch->is_launch ? sys_now_ns() + detach_watch_grace_ns(watch) : 0;
 
     while (!self->has_finished || waiter.workload) {
         const bool awaits_exits = self->attachment.is_open && !self->has_finished;
@@ -210,17 +212,18 @@ static void wait_for_end(struct execution *self, uint64_t start)
             [INPUT] = stdin_replay_pollfd(&context->input),
             [CONTROL] = control_pollfd(&context->control),
             [COLLECTOR] = {.fd = collector ? collector->fd : -1, .events = POLLIN},
-            [EXECS] = {.fd = detach_watch_fd(&self->counting.watch), .events = POLLIN},
+            [EXECS] = {.fd = detach_watch_fd(watch), .events = POLLIN},
             [EXITS] = {.fd = awaits_exits ? self->attachment.exits : -1, .events = POLLIN}};
         const uint64_t deadline =
-            earlier_deadline(earlier_deadline(slice_end, delay_end), self->ticker.deadline);
+            earlier_deadline(earlier_deadline(slice_end, delay_end),
+                             earlier_deadline(listen_at, self->ticker.deadline));
         const enum wake wake = waiter_wait(&waiter, deadline, fds, LENGTH(fds));
         if (collector && collector->ops->poll && (fds[COLLECTOR].revents || wake == WAKE_END))
             collector->ops->poll(collector);
         if (wake == WAKE_END)
             break;
         if (fds[EXECS].revents)
-            detach_watch_drain(&self->counting.watch);
+            detach_watch_drain(watch);
         if (fds[INPUT].revents)
             stdin_replay_pump(&context->input);
         if (fds[EXITS].revents && attachment_has_ended(&self->attachment)) {
@@ -238,6 +241,10 @@ static void wait_for_end(struct execution *self, uint64_t start)
                 counting_enable(&self->counting, SWITCH_ALL);
             start_ticker(self, now);
             delay_end = 0;
+        }
+        if (is_due(listen_at, now)) {
+            detach_watch_listen(watch);
+            listen_at = 0;
         }
         if (is_due(self->ticker.deadline, now))
             tick(self, now);
