@@ -33,8 +33,6 @@ libcore_a_SOURCES = \
 	src/counter/detach_watch.h \
 	src/counter/enabled_time.c \
 	src/counter/enabled_time.h \
-	src/counter/exec_detach.c \
-	src/counter/exec_detach.h \
 	src/counter/multiplex.c \
 	src/counter/multiplex.h \
 	src/counter/open.c \

@@ -284,6 +284,17 @@ void detach_watch_drain(struct detach_watch *watch)
         note(watch, &records[i]);
 }
 
+struct count_status exec_detach_status(struct arena *arena, const char *program)
+{
+    return status_new(
+        STATUS_PARTIAL,
+        arena_printf(arena,
+                     "a lower bound: the kernel stopped counting at the exec of '%s', as it "
+                     "does for a setuid, setgid or unreadable (execute-only) program. Count "
+                     "a plain copy of it, or use -a",
+                     program));
+}
+
 static struct count_status detach_status(struct detach_watch *watch, struct arena *arena)
 {
     if (!watch->is_detach_certain)

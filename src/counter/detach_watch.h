@@ -76,6 +76,9 @@ void detach_watch_drain(struct detach_watch *watch);
 /* Drains the rings, and sets each loss, with its reason in the arena. */
 void detach_watch_judge(struct detach_watch *watch, struct arena *arena);
 
+/* The status of a count that ends at the exec of that program. */
+struct count_status exec_detach_status(struct arena *arena, const char *program);
+
 /* For a forked child, to which the kernel does not copy the rings. It must still be closed. */
 void detach_watch_disown(struct detach_watch *watch);
 void detach_watch_close(struct detach_watch *watch);

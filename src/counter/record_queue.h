@@ -3,8 +3,10 @@
 
 #include <sys/param.h>
 
-#include "counter/exec_detach.h"
+#include "base/arena.h"
 #include "sys/perf.h"
+
+enum { COMM_SIZE = 16 };
 
 enum sideband_kind {
     RECORD_FORK,

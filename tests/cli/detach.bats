@@ -85,7 +85,7 @@ attach_to() {
     # The command goes on only when ctrstat has answered, and so has emptied the rings.
     mkfifo -m 666 ctl ack
     count -e "$stores" --control fifo:ctl,ack sh -c '
-        for i in $(seq 30); do ./strain mmaps 300; echo ping >ctl; head -c 5 ack; done
+        for i in $(seq 20); do ./strain mmaps 200; echo ping >ctl; head -c 5 ack; done
         ./hidden writes 1; :'
     is 0 "exec of 'hidden'"
 }

@@ -1,6 +1,6 @@
 #include "run/tasks/task_table.h"
 
-#include "counter/exec_detach.h"
+#include "counter/detach_watch.h"
 
 #include <string.h>
 #include <unistd.h>
