@@ -155,10 +155,11 @@ static int by_series(const void *first, const void *second)
 /* Samples that would be the same series are told apart by a label "copy", from the second on. */
 static void write_samples(const struct writer *writer, struct scrape *self)
 {
-    struct arena *arena = writer->arena;
     size_t copy = 1;
     SORT(self->samples, by_series);
     EACH (sample, self->samples) {
+        SCOPED_ARENA scratch = {0};
+        struct arena *arena = &scratch;
         const char *name =
             arena_printf(arena, "%s%s", sample->prefix, families[sample->family].name);
         const bool is_first = sample == self->samples.items || compare_families(sample, sample - 1);
@@ -171,6 +172,7 @@ static void write_samples(const struct writer *writer, struct scrape *self)
                           families[sample->family].help, name, families[sample->family].type);
         writer_printf(writer, "%s%s%s%s %s\n", name, *labels ? "{" : "", labels, *labels ? "}" : "",
                       number_exact(arena, sample->value));
+        writer->arena->failed |= scratch.failed;
     }
 }
 
@@ -199,33 +201,37 @@ static enum metric_family family_of(const struct row *row)
 static void add_sample(struct scrape *self, enum metric_family family, const char *labels,
                        value_t value)
 {
-    const struct scrape_sample sample = {self->prefix, family, labels, value, self->samples.count};
-    APPEND(self->arena, self->samples, sample);
+    const size_t index = self->samples.count;
+    const char *previous = index ? self->samples.items[index - 1].labels : "";
+    labels = strcmp(labels, previous) == 0 ? previous : arena_copy(self->arena, labels);
+    const struct scrape_sample sample = {self->prefix, family, labels, value, index};
+    APPEND_IN_PLACE(self->arena, self->samples, sample);
 }
 
-static const char *scope_labels(const struct scrape *self, const struct scope *scope)
+static const char *scope_labels(struct arena *arena, const char *labels, const struct scope *scope)
 {
-    const char *labels = self->labels;
     for (enum scope_key key = 0; key < SCOPE_KEYS; key++)
         if (scope_has(scope, key))
-            labels = with_label(self->arena, labels, scope_columns[key].name,
+            labels = with_label(arena, labels, scope_columns[key].name,
                                 scope_columns[key].is_text
                                     ? scope->values[key].text
-                                    : number_exact(self->arena, scope->values[key].number));
+                                    : number_exact(arena, scope->values[key].number));
     return labels;
 }
 
 /* The status is a series of its own: as a label of the count, a change would break the series. */
 static void add_row(struct scrape *self, const struct row *row, bool has_value)
 {
-    struct arena *arena = self->arena;
+    SCOPED_ARENA scratch = {0};
+    struct arena *arena = &scratch;
     const struct base_unit *unit = find_unit(row->unit);
     const enum metric_family family = family_of(row);
-    const char *labels = with_label(arena, scope_labels(self, &row->scope), "event", row->event);
+    const char *labels =
+        with_label(arena, scope_labels(arena, self->labels, &row->scope), "event", row->event);
     labels = with_label(arena, labels, "stands_in_for", row->stands_in_for);
     const char *prefix = self->prefix;
     if (scope_has(&row->scope, SCOPE_REGION))
-        self->prefix = arena_printf(arena, "%sregion_", prefix);
+        self->prefix = arena_printf(self->arena, "%sregion_", prefix);
     const char *unit_name = row->unit;
     if (unit) /* The name of a counter's family already has the unit. */
         unit_name = family == GAUGE ? unit->base : NULL;
@@ -237,6 +243,7 @@ static void add_row(struct scrape *self, const struct row *row, bool has_value)
     labels = with_label(arena, labels, "domain", domain_text(row->domain));
     add_sample(self, STATUS, with_label(arena, labels, "status", status_name(row->status.code)), 1);
     self->prefix = prefix;
+    self->arena->failed |= scratch.failed;
 }
 
 static void add_shadow_metrics(struct scrape *self, const row_list *rows)
@@ -351,7 +358,7 @@ static void write_prometheus(const struct writer *writer, const struct report *r
     for (size_t i = 0; report_is_merged(report) && i < report->runs.count; i++) {
         const struct run *run = &report->runs.items[i];
         if (is_timed)
-            add_sample(&scrape, ELAPSED, scope_labels(&scrape, &run->scope),
+            add_sample(&scrape, ELAPSED, scope_labels(scrape.arena, scrape.labels, &run->scope),
                        (value_t)run->elapsed_ns / NS_PER_SECOND);
         add_rows(&scrape, &run->counts, NULL);
     }
