@@ -189,6 +189,8 @@ libcore_a_SOURCES = \
 	src/plan/pmu_counters.h \
 	src/print/columns.c \
 	src/print/columns.h \
+	src/print/descriptor.c \
+	src/print/descriptor.h \
 	src/print/escape.c \
 	src/print/escape.h \
 	src/print/json_util.c \
@@ -199,6 +201,14 @@ libcore_a_SOURCES = \
 	src/print/number.h \
 	src/print/output.c \
 	src/print/output.h \
+	src/print/permissions.c \
+	src/print/permissions.h \
+	src/print/report_file.c \
+	src/print/report_file.h \
+	src/print/side_file.c \
+	src/print/side_file.h \
+	src/print/spool.c \
+	src/print/spool.h \
 	src/print/writer.c \
 	src/print/writer.h \
 	src/result/aggregate.c \

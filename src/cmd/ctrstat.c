@@ -1,9 +1,12 @@
 /* ctrstat: counts a command or whole CPUs. */
 #include <errno.h>
 #include <inttypes.h>
+#include <string.h>
 #include <sys/param.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/environment.h"
 #include "cmd/ctrstat_options.h"
 #include "cmd/sink.h"
 #include "counter/sideband.h"
@@ -107,7 +110,10 @@ static bool write_interval(void *context, const struct interval *interval)
     identify(self);
     const bool saved =
         sink_write_interval(&self->saved, &self->arena, self->reports.items, interval);
-    return sink_write_interval(&self->shown, &self->arena, self->reports.items, interval) || saved;
+    const bool shown =
+        sink_write_interval(&self->shown, &self->arena, self->reports.items, interval);
+    /* With --quiet, only the saved report is a reason to go on counting. */
+    return saved || (shown && !(self->saved.format && self->shown.format == &quiet_format));
 }
 
 static void write_reports(struct program *self)
@@ -209,6 +215,41 @@ static bool prepare(struct program *self)
     return true;
 }
 
+static bool is_same_file(const char *path, const struct stat *file)
+{
+    struct stat other;
+    return stat(path, &other) == 0 && other.st_dev == file->st_dev && other.st_ino == file->st_ino;
+}
+
+/* Any word may be the program, since a wrapper such as env, taskset or mpirun may come first. */
+static bool command_names_file(struct arena *arena, char *const *command, const struct stat *file)
+{
+    for (char *const *word = command; word && *word; word++) {
+        if (is_same_file(*word, file))
+            return true;
+        if (strchr(*word, '/'))
+            continue;
+        const string_list candidates = environment_search_path(arena, *word);
+        EACH (candidate, candidates)
+            if (is_same_file(*candidate, file))
+                return true;
+    }
+    return false;
+}
+
+static bool check_is_no_program(struct program *self, const char *option, const char *path)
+{
+    struct stat file;
+    if (stat(path, &file) != 0 || !(file.st_mode & (S_IXUSR | S_IXGRP | S_IXOTH)))
+        return true;
+    for (size_t i = 0; i < self->reports.count; i++)
+        if (command_names_file(&self->arena, self->requests[i].command, &file))
+            return fail(&self->error, ERROR_INVALID,
+                        "%s '%s' would overwrite a program that the command runs", option, path) ||
+                   with_hint(&self->error, "give the report a name of its own");
+    return true;
+}
+
 /* MPI ranks may share a file that is appended to or is not regular, since nothing replaces it. */
 static bool open_sink(struct program *self, struct sink *sink, const struct format *format,
                       struct style style, struct destination destination)
@@ -221,9 +262,19 @@ static bool open_sink(struct program *self, struct sink *sink, const struct form
         if (!destination.path)
             return false;
     }
-    return sink_open(sink, &self->arena, format, style, destination, &self->error) &&
-           (!sink->output.replaces || destination.append || self->options.is_perf ||
-            mpi_env_check_name(name, &self->error));
+    destination.is_measuring = self->options.how.interval_ms && !self->options.dry_run;
+    /* Nothing in an interval's rows tells whose they are, so each rank's report stays together. */
+    if (destination.append) {
+        const struct mpi_env mpi = mpi_env_read();
+        destination.whole |= rank_is_parallel(&mpi.rank_info);
+    }
+    if (!sink_open(sink, &self->arena, format, style, destination, &self->error))
+        return false;
+    if (!destination.path || !sink->output.file.path)
+        return true;
+    if (!check_is_no_program(self, name.label, destination.path))
+        return false;
+    return destination.append || self->options.is_perf || mpi_env_check_name(name, &self->error);
 }
 
 static int run(struct program *self)

@@ -10,6 +10,9 @@ bool sink_open(struct sink *sink, struct arena *arena, const struct format *form
                struct style style, struct destination destination, struct error *error)
 {
     destination.whole |= format->is_whole_file;
+    /* A JSON document that is cut short or mixed with another would spoil those that follow. */
+    destination.whole |= destination.append && format == &json_format;
+    destination.has_header = format == &csv_format;
     if (!output_open(&sink->output, arena, destination, error))
         return false;
     sink->format = format;
@@ -39,7 +42,7 @@ bool sink_write_interval(struct sink *sink, const struct arena *arena, const str
         return false;
     format_interval(sink->format, &sink->output.writer, report, interval);
     const bool replaces = sink->format->is_snapshot && sink->output.writer.is_rewritten;
-    return send_text(sink, arena, replaces ? output_deliver : output_flush);
+    return send_text(sink, arena, replaces ? output_rewrite : output_flush);
 }
 
 bool sink_write_report(struct sink *sink, const struct arena *arena, const struct report *report)

@@ -3,24 +3,25 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
-#include <poll.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/text.h"
+#include "print/descriptor.h"
+#include "print/spool.h"
 
 static bool cannot_write(const struct output *output, struct error *error)
 {
-    return fail(error, ERROR_SYSTEM, "cannot write to %s: %s", output->name, strerror(errno));
-}
-
-static const char *directory_of(struct arena *arena, const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    return slash ? arena_slice(arena, path, (size_t)(slash - path) + 1) : "./";
+    const struct report_file *file = &output->file;
+    (void)fail(error, ERROR_SYSTEM, "cannot write to %s: %s", output->name, strerror(errno));
+    if (output->keeps_partial && is_file_at(file->current.fd, file->current.name))
+        error_hint(error, "the intervals so far are in '%s'", file->current.name);
+    else if (file->older.name && access(file->older.name, F_OK) == 0)
+        error_hint(error, "it holds the intervals so far, and the older report is in '%s'",
+                   file->older.name);
+    return false;
 }
 
 /* Returns the final target of symlinks, which need not exist, or NULL for an open descriptor. */
@@ -39,25 +40,39 @@ static const char *follow_links(struct arena *arena, const char *path)
     return path;
 }
 
-static bool open_file(struct output *output, const char *path, int flags)
+static bool open_path(struct output *output, struct arena *arena, struct destination destination)
 {
-    output->fd = open(path, flags | O_WRONLY | O_CLOEXEC | O_NOCTTY, 0666);
-    output->owns_fd = output->fd >= 0;
-    return output->owns_fd;
-}
-
-static bool open_path(struct output *output, struct arena *arena, const char *path)
-{
+    const char *path = destination.path;
     struct stat status;
     const bool exists = stat(path, &status) == 0;
     if (!exists && (errno != ENOENT || !*path))
         return false;
-    const char *file = follow_links(arena, path);
-    output->writer.continues = exists && output->append && status.st_size > 0;
-    if (!file || (exists && (output->append || !S_ISREG(status.st_mode))))
-        return open_file(output, path, O_APPEND);
-    output->replaces = file;
-    return faccessat(AT_FDCWD, exists ? file : directory_of(arena, file), W_OK, AT_EACCESS) == 0;
+    const char *target = follow_links(arena, path);
+    const bool has_text = exists && status.st_size > 0;
+    if (!target || (exists && !S_ISREG(status.st_mode))) {
+        output->writer.continues = destination.append && has_text;
+        output->fd = open(path, O_WRONLY | O_APPEND | O_CLOEXEC | O_NOCTTY);
+        output->owns_fd = output->fd >= 0;
+        return output->owns_fd;
+    }
+    /* Others may append before a whole report is delivered. The file itself drops a header. */
+    output->writer.continues =
+        destination.append && !destination.has_header && (has_text || destination.whole);
+    output->writer.is_rewritten = !destination.append && !destination.whole;
+    output->file = (struct report_file){.path = target,
+                                        .append = destination.append,
+                                        .is_live = !destination.whole,
+                                        .has_header = destination.has_header};
+    report_file_init(&output->file, arena);
+    return faccessat(AT_FDCWD, exists ? target : directory_of(arena, target), W_OK, AT_EACCESS) ==
+           0;
+}
+
+static bool can_block(int fd)
+{
+    struct stat status;
+    return fstat(fd, &status) == 0 &&
+           (S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode) || isatty(fd));
 }
 
 static bool check_descriptor(int fd)
@@ -84,14 +99,16 @@ static const char *descriptor_name(struct arena *arena, int fd)
 bool output_open(struct output *output, struct arena *arena, struct destination destination,
                  struct error *error)
 {
-    if (destination.path && strcmp(destination.path, "-") == 0)
-        destination = (struct destination){.fd = STDOUT_FILENO};
+    if (destination.path && strcmp(destination.path, "-") == 0) {
+        destination.path = NULL;
+        destination.fd = STDOUT_FILENO;
+    }
     const int fd = destination.path ? -1 : destination.fd;
-    *output = (struct output){.fd = fd, .append = destination.append, .whole = destination.whole};
+    *output = (struct output){.fd = fd, .is_measuring = destination.is_measuring};
     bool writable;
     if (destination.path) {
         output->name = arena_printf(arena, "'%s'", destination.path);
-        writable = open_path(output, arena, destination.path);
+        writable = open_path(output, arena, destination);
     } else {
         output->name = descriptor_name(arena, fd);
         /* With standard error closed, the command still runs as it would have without us. */
@@ -99,124 +116,61 @@ bool output_open(struct output *output, struct arena *arena, struct destination 
     }
     if (!writable)
         return cannot_write(output, error);
+    if (destination.is_measuring && can_block(output->fd)) {
+        output->spool = spool_start(output->fd);
+        if (!output->spool)
+            return fail(error, ERROR_SYSTEM, "cannot start a thread to write to %s: %s",
+                        output->name, strerror(errno));
+    }
     output->writer.terminal = output->fd >= 0 && isatty(output->fd);
     output->writer.colour = output->writer.terminal && wants_colour();
-    output->writer.is_rewritten = output->replaces && !output->append && !output->whole;
     output->writer.stream = &output->stream;
     output->writer.arena = &output->text_arena;
     output->writer.file = open_memstream(&output->text, &output->length);
     return output->writer.file ? arena_ok(arena, error) : fail_memory(error);
 }
 
-static bool write_all(int fd, const char *text, size_t length)
+static bool finish_spool(struct output *output)
 {
-    while (length) {
-        const ssize_t written = write(fd, text, length);
-        if (written >= 0) {
-            text += written;
-            length -= (size_t)written;
-        } else if (errno == EAGAIN) { /* someone who shares the descriptor made it non-blocking */
-            poll(&(struct pollfd){.fd = fd, .events = POLLOUT}, 1, -1);
-        } else if (errno != EINTR) {
-            return false;
-        }
-    }
-    return true;
+    struct spool *spool = output->spool;
+    output->spool = NULL;
+    return !spool || spool_finish(spool);
 }
 
-static bool open_in_place(struct output *output)
+static bool send_more(struct output *output)
 {
-    return open_file(output, output->replaces, O_CREAT | (output->append ? O_APPEND : O_TRUNC));
+    if (output->spool)
+        return spool_add(output->spool, output->text, output->length);
+    if (!output->file.path)
+        return descriptor_write(output->fd, output->text, output->length);
+    output->keeps_partial |= output->is_measuring && output->length;
+    return report_file_add(&output->file, output->text, output->length);
 }
 
-static void copy_permissions(const char *from, int to)
+/* If the command has removed the directory for now, a later text makes up for this one. */
+static bool send_replacement(struct output *output)
 {
-    struct stat old;
-    if (stat(from, &old) != 0) {
-        const mode_t mask = umask(0);
-        umask(mask);
-        old = (struct stat){.st_mode = 0666 & ~mask, .st_uid = (uid_t)-1, .st_gid = (gid_t)-1};
-    }
-    /* Only root can give a file away; anyone else still keeps the group if they can. */
-    if (fchown(to, old.st_uid, old.st_gid) != 0)
-        (void)!fchown(to, (uid_t)-1, old.st_gid);
-    fchmod(to, old.st_mode & 0777);
-}
-
-void output_abandon(const struct output *output)
-{
-    if (output->temporary)
-        unlink(output->temporary);
-}
-
-static void drop_temporary(struct output *output, bool remove)
-{
-    const int cause = errno;
-    char *const name = output->temporary;
-    if (remove)
-        output_abandon(output);
-    output->temporary = NULL;
-    free(name);
-    errno = cause;
-}
-
-static bool open_temporary(struct output *output)
-{
-    output->temporary = strdup(arena_printf(output->writer.arena, "%s.ctrstat-XXXXXX",
-                                            directory_of(output->writer.arena, output->replaces)));
-    output->fd = output->temporary ? mkostemp(output->temporary, O_CLOEXEC) : -1;
-    output->owns_fd = output->fd >= 0;
-    if (output->owns_fd) {
-        copy_permissions(output->replaces, output->fd);
+    if (report_file_finish(&output->file, output->text, output->length))
         return true;
-    }
-    drop_temporary(output, false);
-    /* A file may be writable in a directory that is not. */
-    return (errno == EACCES || errno == EROFS) && open_in_place(output);
+    report_file_discard(&output->file);
+    return errno == ENOENT;
 }
 
-static bool close_file(struct output *output)
+static bool send_last(struct output *output)
 {
-    const int fd = output->fd;
-    output->fd = -1;
-    output->owns_fd = false;
-    return close(fd) == 0;
+    if (!output->file.path)
+        return finish_spool(output) && descriptor_write(output->fd, output->text, output->length);
+    report_file_restore_directory(&output->file);
+    return report_file_finish(&output->file, output->text, output->length);
 }
 
-static bool copy_in_place(struct output *output)
-{
-    const int from = open(output->temporary, O_RDONLY | O_CLOEXEC);
-    if (from < 0)
-        return false;
-    ssize_t sent = open_in_place(output) ? 1 : -1;
-    while (sent > 0)
-        sent = sendfile(output->fd, from, NULL, INT_MAX);
-    close(from);
-    return sent == 0 && close_file(output);
-}
-
-static bool replace_file(struct output *output)
-{
-    const bool whole = close_file(output);
-    const bool renamed = whole && rename(output->temporary, output->replaces) == 0;
-    /* rename() can't replace a mount point, or another user's file in a sticky directory. */
-    bool replaced = renamed;
-    if (whole && !renamed && (errno == EBUSY || errno == EPERM))
-        replaced = copy_in_place(output);
-    drop_temporary(output, !renamed);
-    return replaced;
-}
-
-static bool send_text(struct output *output, bool whole, struct error *error)
+static bool send_text(struct output *output, bool (*send)(struct output *), struct error *error)
 {
     FILE *file = output->writer.file;
     if (fflush(file) != 0 || ferror(file) || output->text_arena.failed ||
         output->stream.arena.failed)
         return fail_memory(error);
-    bool is_open = output->fd >= 0;
-    if (!is_open)
-        is_open = whole && !output->append ? open_temporary(output) : open_in_place(output);
-    if (!is_open || !write_all(output->fd, output->text, output->length))
+    if (!send(output))
         return cannot_write(output, error);
     rewind(file);
     arena_free(&output->text_arena);
@@ -225,26 +179,36 @@ static bool send_text(struct output *output, bool whole, struct error *error)
 
 bool output_flush(struct output *output, struct error *error)
 {
-    return send_text(output, output->whole, error);
+    return send_text(output, send_more, error);
+}
+
+bool output_rewrite(struct output *output, struct error *error)
+{
+    return send_text(output, send_replacement, error);
 }
 
 bool output_deliver(struct output *output, struct error *error)
 {
-    if (!send_text(output, true, error))
-        return false;
-    if (!output->replaces)
-        return true;
-    const bool delivered = output->temporary ? replace_file(output) : close_file(output);
-    return delivered || cannot_write(output, error);
+    return send_text(output, send_last, error);
+}
+
+void output_abandon(const struct output *output)
+{
+    if (output->file.current.name)
+        unlink(output->file.current.name);
 }
 
 void output_close(struct output *output)
 {
     if (output->writer.file)
         (void)fclose(output->writer.file);
+    finish_spool(output);
     if (output->owns_fd)
         close(output->fd);
-    drop_temporary(output, true);
+    if (output->file.path && !output->keeps_partial)
+        report_file_discard(&output->file);
+    if (output->file.path)
+        report_file_close(&output->file);
     free(output->text);
     arena_free(&output->text_arena);
     arena_free(&output->stream.arena);

@@ -38,7 +38,7 @@ struct writer {
     bool terminal;
     bool colour;
     bool is_rewritten; /* the output is a file that can be replaced at each interval */
-    bool continues;    /* the output is appended to a file that already has text */
+    bool continues;    /* the output is appended to a file that may already have text */
 };
 
 enum color { COLOR_PLAIN, COLOR_STRONG, COLOR_FAINT, COLOR_CAUTION };

@@ -143,3 +143,256 @@ load helper
     same "$(<out)" '125 kept earlier'
     says 'no space'
 }
+
+@test "a file whose name is as long as can be is replaced" {
+    need user
+    name=$(printf 'n%.0s' {1..255})
+    echo earlier >"$name"
+    table --csv -I 1 -o "$name" -e faults true
+    says '^faults,' "$name"
+    same "$(ls -A)" $'err\n'"$name"$'\nout'
+}
+
+@test "-o and --save refuse the command's own program, however it is named" {
+    mkdir tools
+    cp "$(type -P true)" tools/program
+    ln -s tools/program link
+    PATH=$PWD/tools:$PATH
+    for words in '-o tools/program tools/program' '--save link program' \
+        '--append -o tools/program env ./link'; do
+        read -ra arguments <<<"$words"
+        exits 125 ctrstat -e faults "${arguments[@]}"
+        says 'would overwrite a program that the command runs'
+    done
+    cmp tools/program "$(type -P true)"
+}
+
+# --- Intervals, when ctrstat or its file does not last
+
+# has_intervals COUNT FILE: the JSON stream holds at least that many.
+has_intervals() {
+    [[ -e $2 ]] && (($(grep -c '"time_ns"' "$2") >= $1))
+}
+
+# Shell code that waits for an interval in each file that it gets as an argument.
+AWAIT_FILES='for file; do until grep -qs time_ns "$file"; do sleep 0.01; done; done'
+
+@test "after SIGKILL the intervals and the older reports are all there, by name" {
+    need user
+    mkdir reports
+    echo shown >reports/shown
+    echo saved >reports/saved
+    echo mine | tee reports/shown.old >reports/saved.partial
+    start ctrstat --json -I 5 -o reports/shown --save reports/saved -e faults -p $$
+    eventually has_intervals 3 reports/shown
+    kill -KILL "${started[0]}"
+    ends 137
+    has_intervals 3 reports/saved.partial.2
+    same "$(cat reports/{shown.old.2,saved,shown.old,saved.partial} | xargs)" 'shown saved mine mine'
+    same "$(find reports -type f | wc -l)" 6
+}
+
+@test "a run with intervals that ends leaves only its reports" {
+    need user
+    echo earlier | tee report.json >saved.json
+    table --json -I 5 -o report.json --save saved.json -e faults \
+        sh -c "$AWAIT_FILES; cat report.json.old saved.json" sh report.json saved.json.partial
+    same "$(<out)" $'earlier\nearlier'
+    same "$(ls -A)" $'err\nout\nreport.json\nsaved.json'
+    cmp report.json saved.json
+}
+
+@test "a full disk keeps the older report and each interval that fitted, and says where" {
+    need user
+    mkdir disk
+    with_mounts 'mount -t tmpfs -o size=$((2 * $(getconf PAGESIZE))) none disk; echo earlier >disk/kept'
+    exits 125 "${via[@]}" sh -c 'ctrstat --csv -I 1 -o disk/kept -e faults,cs,task-clock -p $$
+        status=$?; cp disk/* .; exit $status'
+    says "no space"
+    says "older report is in 'disk/kept.old'"
+    same "$(<kept.old)" earlier
+    same "$(tail -n 1 kept | cut -d, -f1) $(tail -c 1 kept | wc -l)" 'task-clock 1'
+    rm kept*
+    exits 125 "${via[@]}" sh -c 'ctrstat --quiet -I 1 --save disk/kept -e faults -p $$
+        status=$?; cp disk/* .; exit $status'
+    says "intervals so far are in 'disk/kept.partial'"
+    same "$(<kept)" earlier
+    has_intervals 1 kept.partial
+}
+
+@test "a command that removes the reports' directory costs no interval" {
+    need user
+    mkdir -p build/reports
+    echo earlier >build/reports/shown
+    chmod 600 build/reports/shown
+    exits 3 ctrstat --json -I 5 -o build/reports/shown --save build/reports/saved -e faults \
+        sh -c "$AWAIT_FILES; rm -r build; exit 3" sh build/reports/{shown,saved.partial}
+    same "$(ls -A build/reports) $(stat -c %a build/reports/shown)" $'saved\nshown 600'
+    cmp build/reports/{shown,saved}
+    cp build/reports/shown report.json
+    check '([.intervals[].counts[0].value] | add) == value("faults")' '.runs[0].exit == {code: 3}'
+}
+
+@test "a directory that is gone before the first text is made again, for every kind of file" {
+    need user
+    mkdir tmp
+    for flags in --csv '--csv -I 600000' '--csv --append -I 600000' '--json --append -I 600000' \
+        '--format prometheus -I 600000'; do
+        mkdir -p build
+        read -ra arguments <<<"$flags"
+        TMPDIR=$PWD/tmp table "${arguments[@]}" -o build/report -e faults rm -r build
+        says faults build/report
+        same "$(find build tmp -type f)" build/report
+    done
+    (cd build && ctrstat --csv -o again -e faults sh -c 'cd ..; rm -r build; mkdir build')
+    says faults build/again
+}
+
+@test "a reader that pauses delays neither --timeout nor the end of counting, and loses nothing" {
+    need user
+    mkfifo pipe
+    exec 7<>pipe
+    dd if=/dev/zero of=pipe bs=4096 oflag=nonblock status=none 2>/dev/null || true
+    exec 8<pipe 7<&-
+    start ctrstat --json -I 1 -o pipe --save report.json --timeout 50 -e faults sleep 60
+    eventually test -e report.json
+    tr -d '\0' <&8 | cmp - report.json
+    ends 124
+    check '.runs[0].exit.signal == 15'
+}
+
+@test "intervals that outgrow the queue's memory reach a paused reader in order" {
+    need user
+    mkfifo pipe
+    exec 7<>pipe
+    exec 8<pipe 7<&-
+    start ctrstat --json -I 1 --interval-count 150 -o pipe --save report.json -t $$ \
+        -e "$(printf 'faults/name=f%d/,' {1..99})cs"
+    eventually test -e report.json
+    (($(stat -c %s report.json) > 2000000))
+    cmp - report.json <&8
+    ends 0
+}
+
+# --- Appending
+
+# run_ranks ARG...: four ranks at once, each with an event that is named after it.
+run_ranks() {
+    local rank pid pids=()
+    for rank in 0 1 2 3; do
+        PMI_RANK=$rank PMI_SIZE=4 ctrstat --append -e "faults/name=rank$rank/" "$@" 3>&- &
+        pids+=($!)
+    done
+    for pid in "${pids[@]}"; do
+        wait "$pid"
+    done
+}
+
+@test "ranks that append CSV write one header" {
+    need user
+    run_ranks --csv -o all sh -c 'touch up$PMI_RANK
+        until [ -e up0 -a -e up1 -a -e up2 -a -e up3 ]; do sleep 0.01; done'
+    same "$(head -n 1 all | cut -d, -f1) $(sed 1d all | cut -d, -f1 | sort | xargs)" \
+        'event rank0 rank1 rank2 rank3'
+}
+
+@test "the intervals of ranks that append stay together" {
+    need user
+    for format in csv json; do
+        run_ranks "--$format" -I 1 --interval-count 20 -o "all.$format" -p $$
+    done
+    same "$(cut -d, -f1 all.csv | uniq -c | sort | xargs)" '1 event 20 rank0 20 rank1 20 rank2 20 rank3'
+    same "$(jq -c '[.intervals[].counts[].event] | [length] + unique' all.json | sort | tr -d '\n')" \
+        '[20,"rank0"][20,"rank1"][20,"rank2"][20,"rank3"]'
+    same "$(ls -A)" $'all.csv\nall.json'
+}
+
+@test "appended JSON is whole or absent, after SIGKILL and past a size limit" {
+    need user
+    table --json --append -o all -e faults true
+    cp all before
+    start ctrstat --json --append -I 5 -o all -e faults -p $$
+    eventually has_intervals 1 all.partial
+    kill -KILL "${started[0]}"
+    ends 137
+    exits 125 prlimit "--fsize=$(($(stat -c %s all) + 100))" ctrstat --json --append -o all -e faults true
+    cmp all before
+}
+
+@test "appending does not wait for another program's lock" {
+    need user "$PYTHON"
+    exits 0 "$PYTHON" -c 'import fcntl, subprocess
+file = open("all", "a")
+fcntl.lockf(file, fcntl.LOCK_EX)
+subprocess.run("ctrstat --csv --append -o all -e faults true".split(), check=True, timeout=30)'
+    says '^faults,' all
+}
+
+# --- Permissions
+
+# set_acl FILE access|default: its owner and the user nobody may read and write it; others may not.
+set_acl() {
+    need "$PYTHON"
+    "$PYTHON" -c 'import os, struct, sys
+entries = [(1, 6, -1), (2, 6, 65534), (4, 0, -1), (16, 6, -1), (32, 0, -1)]
+value = struct.pack("<I", 2) + b"".join(struct.pack("<HHi", *entry) for entry in entries)
+os.setxattr(sys.argv[1], "system.posix_acl_" + sys.argv[2], value)' "$@" || skip "no ACLs here"
+}
+
+permissions() {
+    "$PYTHON" -c 'import os, sys
+for path in sys.argv[1:]:
+    status = os.stat(path)
+    print(oct(status.st_mode), status.st_uid, status.st_gid,
+          sorted((name, os.getxattr(path, name)) for name in os.listxattr(path)))' "$@"
+}
+
+@test "a replaced file keeps its ACL, and gains none from its directory" {
+    need user
+    umask 022
+    mkdir shared
+    echo earlier | tee with >shared/without
+    chmod 640 shared/without
+    set_acl with access
+    set_acl shared default
+    touch shared/touched
+    before=$(permissions with shared/without shared/touched)
+    table -o with --save shared/without -e faults true
+    table -I 1 -o shared/without --save with -e faults true
+    table -o shared/new -e faults true
+    same "$(permissions with shared/without shared/new)" "$before"
+}
+
+@test "a file keeps an owner or a group that is not ours to give" {
+    need root
+    drop_root
+    need user
+    echo earlier | tee owner >group
+    chown "0:$NOBODY" owner
+    chown "$NOBODY:0" group
+    chmod 660 owner group
+    table --json -I 5 -o owner --save group -e faults \
+        sh -c "$AWAIT_FILES; stat -c %a owner.old group.partial" sh owner group.partial
+    same "$(xargs <out)" '600 600'
+    same "$(stat -c '%u:%g %a' owner* group* | xargs)" "0:$NOBODY 660 $NOBODY:0 660"
+    cmp owner group
+    ctrstat -o group -e faults true
+    same "$(stat -c '%u:%g %a' group)" "$NOBODY:0 660"
+}
+
+@test "a file is replaced in a directory that cannot be written" {
+    drop_root
+    need user
+    mkdir closed
+    mkdir -m 777 tmp
+    seq 10000 | tee closed/shown >closed/saved
+    chmod 666 closed/*
+    chmod 555 closed
+    TMPDIR=$PWD/tmp table --json -I 5 -o closed/shown --save closed/saved -e faults \
+        sh -c "$AWAIT_FILES; tail -n 1 tmp/shown.old" sh closed/shown tmp/saved.partial
+    chmod 755 closed
+    same "$(<out) $(ls -A tmp)" '10000 '
+    cmp closed/{shown,saved}
+    cp closed/saved report.json
+    check 'value("faults") > 0'
+}

@@ -108,7 +108,7 @@ next_tick() {
     grep -h '^ctrstat_event_seconds_total' tick{1,2,3} run.prom | cut -d' ' -f2 >values
     same "$(wc -l <values)" 4
     sort -cg values
-    same "$(find . -name '.ctrstat-*')" ''
+    same "$(find . -name '*.partial*')" ''
     ctrreport show --format prometheus run.json | diff - run.prom
     accepted tick2
 }
