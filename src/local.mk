@@ -261,6 +261,8 @@ libcore_a_SOURCES = \
 	src/run/pass_work.h \
 	src/run/process_state.c \
 	src/run/process_state.h \
+	src/run/reap_check.c \
+	src/run/reap_check.h \
 	src/run/regions/contention.c \
 	src/run/regions/regions.c \
 	src/run/regions/regions.h \

@@ -1,6 +1,7 @@
 # The command-line tests, and the programs with known counts that they measure.
 
 workload_sources = \
+	tests/workloads/careless.c \
 	tests/workloads/catch.c \
 	tests/workloads/family.c \
 	tests/workloads/crowd.c \

@@ -84,6 +84,8 @@ bool execution_open(struct execution *execution, int pass, struct error *error)
         return false;
     if (!execution->attachment.is_open && !counting_open(counting, pass, workload->pid, error))
         return false;
+    if (counts_command(execution))
+        reap_check_open(&execution->reap_check, counting->job, workload);
     if (execution->how->strict || run_awaits_signal(execution->how))
         read_counts(execution, sys_now_ns(), false);
     return true;
@@ -274,6 +276,8 @@ static bool finish_run(struct execution *self, uint64_t start, struct error *err
     run->exit_status = self->workload.exit_status;
 
     read_counts(self, end, true);
+    if (counts_command(self))
+        self->cpu_time_loss = reap_check_mark(&self->reap_check, counting, &self->workload);
     if (self->collector && !self->collector->ops->finish(self->collector, &self->workload, error))
         return false;
     if (counts_command(self))
@@ -318,6 +322,7 @@ void execution_close(struct execution *execution)
     }
     if (!execution->attachment.is_open)
         counting_close(&execution->counting);
+    reap_check_close(&execution->reap_check);
     workload_close(&execution->workload);
     stdin_replay_end(&execution->context->input, &ignored);
 }

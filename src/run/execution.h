@@ -5,6 +5,7 @@
 #include "run/attachment.h"
 #include "run/collector.h"
 #include "run/control.h"
+#include "run/reap_check.h"
 #include "run/run_request.h"
 #include "run/stdin_replay.h"
 
@@ -52,6 +53,8 @@ struct execution {
     struct intervals *intervals;  /* NULL without -I */
 
     struct workload workload;
+    struct reap_check reap_check;
+    const char *cpu_time_loss; /* why the run's user and system times are too low, or NULL */
     struct ticker ticker;
     bool has_finished; /* counting has ended, though the command may run on */
     struct run run;    /* the outcome, without counts */

@@ -18,6 +18,8 @@ void warn_of_counts(const struct measurement *measurement)
         report_warn(arena, report,
                     "a process's exit could not end the counting: that takes pidfd_open, which "
                     "came with Linux 5.3 and which a seccomp filter may block");
+    if (measurement->execution.cpu_time_loss)
+        report_warn(arena, report, measurement->execution.cpu_time_loss);
     bool has_narrowed_row = false;
     EACH (row, report->counts)
         has_narrowed_row |= row->is_narrowed && row->status.code < STATUS_DENIED;

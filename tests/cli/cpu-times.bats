@@ -24,3 +24,17 @@ SCRIPT
         'value("user_time") + value("system_time") | . >= 49e6 and . < 500e6' \
         '.runs[0] | .user_ns + .system_ns | . >= 49e6 and . < 500e6'
 }
+
+@test "the times are partial if a child's were discarded, however short it was" {
+    need user
+    count -e user_time,system_time careless work pages 500
+    check 'column(.status) == ["partial", "partial"]' '.counts[0].reason | mentions("SIGCHLD")'
+    count -e task-clock careless work spin 200
+    check 'row("task-clock").status == "counted"' '.warnings | any(mentions("SIGCHLD"))'
+}
+
+@test "the times of children that were waited for are counted" {
+    need user
+    count -r 2 -e user_time,system_time work pages 500 20 3
+    check 'column(.status) == ["counted", "counted"]' '.warnings | any(mentions("SIGCHLD")) | not'
+}
