@@ -48,7 +48,7 @@ static bool take_word(struct spec_parser *parser, const char *stops, const char 
         return unexpected(parser, wanted);
     *word = (struct word){arena_slice(parser->arena, parser->at, length), here(parser)};
     advance(parser, length);
-    return true;
+    return glob_check(word->text, parser->error);
 }
 
 static bool take_value(struct spec_parser *parser, struct word *value)

@@ -67,6 +67,7 @@ in_terminal() {
 @test "a glob that would take minutes to match is refused" {
     lists 2 --pmu power9 "*$(printf '[%.0s' {1..50000})"
     says 'longer than 120 characters'
+    refused 'longer than 120' --dry-run --pmu power9 -e "*$(printf '[%.0s' {1..50000})"
 }
 
 @test "a pattern that finds nothing says where else to look" {
