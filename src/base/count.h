@@ -29,6 +29,7 @@ enum cause {
     CAUSE_OTHER,
     CAUSE_NEVER_SCHEDULED, /* the event was enabled and never got a counter */
     CAUSE_MULTIPLEXED,     /* the event shared a counter */
+    CAUSE_EVICTED,         /* the event was pinned, and some task's copy lost its counter */
     CAUSE_NO_CORE_PMU,
     CAUSE_YIELDED_TO_REGIONS, /* the whole command's counter made room for those of its regions */
 };

@@ -96,6 +96,7 @@ static void mark_evicted(const struct plan *plan, const struct group *group,
 {
     static const struct count_status evicted = {
         .code = STATUS_PARTIAL,
+        .cause = CAUSE_EVICTED,
         .reason = "a lower bound: pinned (:D), and a task found no counter free, so the kernel "
                   "stopped counting it; pin fewer events, or none"};
     const size_t targets = targets_of_a_task(plan, group);

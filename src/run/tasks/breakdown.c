@@ -201,11 +201,14 @@ static struct task_count count_of_group(const struct breakdown *self,
 static void put_count(const struct breakdown *self, size_t column, struct task_count holding)
 {
     const struct task_column *own = &self->tasks->columns.items[column];
-    self->snapshot[plan_slot(own->group, 0, own->member)] =
-        (struct reading){.value = holding.counts.value,
-                         .enabled_ns = holding.counts.enabled_ns,
-                         .running_ns = holding.counts.running_ns,
-                         .status = holding.status};
+    const size_t slot = plan_slot(own->group, 0, own->member);
+    /* A task's record does not tell whether it was the one that lost a pinned counter. */
+    if (self->total[slot].status.cause == CAUSE_EVICTED)
+        holding.status = status_weaker(holding.status, self->total[slot].status);
+    self->snapshot[slot] = (struct reading){.value = holding.counts.value,
+                                            .enabled_ns = holding.counts.enabled_ns,
+                                            .running_ns = holding.counts.running_ns,
+                                            .status = holding.status};
 }
 
 static void name_part(const struct breakdown *self, const struct task_group *owner,
