@@ -65,6 +65,7 @@ cli_tests = \
 	tests/cli/presets.bats \
 	tests/cli/prometheus.bats \
 	tests/cli/repeats.bats \
+	tests/cli/secrets.bats \
 	tests/cli/show.bats \
 	tests/cli/regions.bats \
 	tests/cli/signals.bats \

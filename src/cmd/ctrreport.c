@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/secrets.h"
 #include "base/text.h"
 #include "cmd/options.h"
 #include "cmd/sink.h"
@@ -28,7 +29,7 @@ struct report_request {
     struct destination destination;
 };
 
-enum { KEY_LIMIT = FIRST_OWN_KEY, KEY_SUMMARY, KEY_TABLE };
+enum { KEY_LIMIT = FIRST_OWN_KEY, KEY_SUMMARY, KEY_TABLE, KEY_SHOW_SECRETS };
 
 static const struct argp_option options[] = {
     {"limit", KEY_LIMIT, "EVENT=+N%", 0,
@@ -40,6 +41,7 @@ static const struct argp_option options[] = {
     {"json-output", 'j', 0, 0, "perf stat's JSON, an object on each line", 0},
     {"summary", KEY_SUMMARY, 0, 0, "Follow the intervals with their total", 0},
     {"table", KEY_TABLE, 0, 0, "List each run's elapsed time", 0},
+    {"show-secrets", KEY_SHOW_SECRETS, 0, 0, "Do not mask passwords and tokens in the command", 0},
     {"output", 'o', "FILE", 0, "Write to FILE, not to standard output", 0},
     {0},
 };
@@ -90,6 +92,9 @@ static error_t parse(int key, char *arg, struct argp_state *state)
         break;
     case KEY_TABLE:
         request->style.lists_runs = true;
+        break;
+    case KEY_SHOW_SECRETS:
+        secrets_show();
         break;
     case 'o':
         request->destination.path = arg;

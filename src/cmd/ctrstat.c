@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/environment.h"
+#include "base/secrets.h"
 #include "cmd/ctrstat_options.h"
 #include "cmd/sink.h"
 #include "counter/sideband.h"
@@ -211,6 +212,8 @@ static bool prepare(struct program *self)
             self->requests[i].command = options->commands.items[i];
         for (char *const *word = self->requests[i].command; word && *word; word++)
             APPEND(&self->arena, self->requests[i].recorded_command, *word);
+        self->requests[i].recorded_command =
+            secrets_mask_words(&self->arena, self->requests[i].recorded_command);
     }
     return true;
 }

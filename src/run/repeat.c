@@ -4,6 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/secrets.h"
 #include "run/measurement.h"
 #include "run/wait.h"
 #include "sys/process.h"
@@ -52,11 +53,12 @@ static bool run_hook(struct experiment *self, const char *option, const char *co
     process_adopt_orphans(true);
     workload_close(&hook);
     self->interruption = self->interruption ? self->interruption : waiter.interruption;
+    const char *shown = secrets_mask_script(&arena, command);
     if (hook.exit_status.signal)
-        return fail(error, ERROR_SYSTEM, "%s '%s' was ended by signal %d", option, command,
+        return fail(error, ERROR_SYSTEM, "%s '%s' was ended by signal %d", option, shown,
                     hook.exit_status.signal);
     if (hook.exit_status.code)
-        return fail(error, ERROR_SYSTEM, "%s '%s' exited with status %d", option, command,
+        return fail(error, ERROR_SYSTEM, "%s '%s' exited with status %d", option, shown,
                     hook.exit_status.code);
     return started && !waiter.interruption;
 }

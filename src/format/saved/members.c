@@ -3,6 +3,7 @@
 #include <limits.h>
 #include <signal.h>
 
+#include "base/secrets.h"
 #include "format/saved/rows.h"
 
 struct run saved_run(struct fields *fields, const json_t *object, bool is_rank)
@@ -41,7 +42,8 @@ static time_t read_start(struct fields *fields, const json_t *document)
 
 void saved_heading(struct fields *fields, const json_t *document, struct report *report)
 {
-    report->command = field_texts(fields, document, "command", REQUIRED);
+    report->command =
+        secrets_mask_words(fields->arena, field_texts(fields, document, "command", REQUIRED));
     report->cpus = field_text(fields, document, "cpus", OPTIONAL);
     report->has_all_cpus = field_flag(fields, document, "all_cpus");
     report->lacks_children = field_flag(fields, document, "no_inherit");
