@@ -12,3 +12,7 @@
 /* Appends to matches the index of each text that matches. The flags are those of regcomp(). */
 bool bounded_regex_match(struct arena *arena, const char *pattern, int flags, string_list texts,
                          index_list *matches, struct error *error);
+
+/* Shared code takes the function above as an argument, so that libctrstat links nothing that forks.
+ */
+typedef __typeof__(bounded_regex_match) regex_matcher;

@@ -85,7 +85,10 @@ void ctrstat_options(struct arena *arena, int argc, char **argv, struct options 
     };
     argp_program_version = "ctrstat " PACKAGE_VERSION;
     argp_err_exit_status = EXIT_OWN_FAILURE;
-    *options = (struct options){.arena = arena, .how.slice_ms = 10, .destination.fd = -1};
+    *options = (struct options){.arena = arena,
+                                .where.match_regex = bounded_regex_match,
+                                .how.slice_ms = 10,
+                                .destination.fd = -1};
     const int stat = perf_find_stat(argc, argv);
     options->is_perf = stat > 0;
     options_parse(&argp, argc - stat, argv + stat, options);

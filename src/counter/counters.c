@@ -207,6 +207,8 @@ bool counters_open(struct counters *counters, struct machine *machine, const str
     if (counters->plan != plan && !allocate(counters, machine->arena, plan))
         return fail_memory(error);
     counters->set = pass;
+    counters->is_hybrid =
+        FIND(group, plan->groups, group->members.items[0].encoding.on_one_core_type) != NULL;
     if (plan->request.by_samples) {
         const uint64_t now = sys_now_ns();
         counters->chance = hash_of(&now, sizeof now);
@@ -263,13 +265,22 @@ static void switch_group(const struct counters *counters, const struct group *gr
 static void switch_some(const struct counters *counters, enum switching which, bool on,
                         bool timekeepers)
 {
-    /* A thread that is created just as the counters start can inherit stopped ones: start twice. */
     const struct plan_request *request = &counters->plan->request;
-    for (int times = request->starts_later && request->inherit && on ? 2 : 1; times > 0; times--)
-        EACH (group, counters->plan->groups)
+    const group_list *groups = &counters->plan->groups;
+    /*
+     * On a hybrid CPU the groups start in the opposite order to that in which they are read and
+     * stopped. The time of one kind of core then lies within the other's, and shows no false wait.
+     */
+    const bool is_reversed = on && counters->is_hybrid;
+    /* A thread that is created just as the counters start can inherit stopped ones: start twice. */
+    for (int times = request->starts_later && request->inherit && on ? 2 : 1; times > 0; times--) {
+        for (size_t i = 0; i < groups->count; i++) {
+            const struct group *group = &groups->items[is_reversed ? groups->count - 1 - i : i];
             if (group->keeps_time == timekeepers && counters_are_on(counters, group) &&
                 (which == SWITCH_ALL || request->attaches || !plan_follows_tasks(group)))
                 switch_group(counters, group, on);
+        }
+    }
 }
 
 void counters_switch(const struct counters *counters, enum switching which, bool on)

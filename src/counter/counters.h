@@ -49,6 +49,7 @@ struct counters {
     const struct plan *plan;
     int set;         /* the pass that is open, or the slice that is on */
     uint64_t chance; /* a random number that chooses the sample periods */
+    bool is_hybrid;  /* some group counts on one kind of core only */
     struct slot *slots;
     uint64_t *buffer; /* for one group's read */
 };

@@ -95,8 +95,8 @@ bool cgroups_assign(const struct machine *machine, const cgroup_options *options
     return groups_agree(events, error);
 }
 
-bool cgroups_expand(const struct machine *machine, const string_list *lists, cgroup_list *cgroups,
-                    struct error *error)
+bool cgroups_expand(const struct machine *machine, const string_list *lists, regex_matcher *match,
+                    cgroup_list *cgroups, struct error *error)
 {
     const char *mount = cgroup_mount(machine, error);
     if (!mount)
@@ -105,7 +105,7 @@ bool cgroups_expand(const struct machine *machine, const string_list *lists, cgr
     EACH (list, *lists)
         split_names(machine->arena, *list, true, &patterns);
     EACH (pattern, patterns)
-        if (**pattern && !cgroup_match(machine, mount, *pattern, cgroups, error))
+        if (**pattern && !cgroup_match(machine, mount, *pattern, match, cgroups, error))
             return false;
     return arena_ok(machine->arena, error) &&
            (cgroups->count ||

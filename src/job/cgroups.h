@@ -21,5 +21,5 @@ bool cgroups_assign(const struct machine *machine, const cgroup_options *options
                     const string_list *event_lists, struct spec_list *events,
                     struct spec_list *metrics, struct error *error);
 /* Finds the cgroups that lists of names and regular expressions match. */
-bool cgroups_expand(const struct machine *machine, const string_list *lists, cgroup_list *cgroups,
-                    struct error *error);
+bool cgroups_expand(const struct machine *machine, const string_list *lists, regex_matcher *match,
+                    cgroup_list *cgroups, struct error *error);

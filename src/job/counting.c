@@ -25,6 +25,7 @@ static bool begin(struct counting *self, struct error *error)
 {
     memset(self->snapshot, 0, plan_snapshot_size(self->job->plan) * sizeof *self->snapshot);
     self->is_enabled = false;
+    self->counts_cpus = FIND(group, self->job->plan->groups, !plan_follows_tasks(group)) != NULL;
     self->most_ns = self->least_ns = self->least_ns_at_read = 0;
     return multiplexer_begin(&self->multiplexer, self->job->machine.arena, &self->counters, error);
 }
@@ -75,13 +76,22 @@ uint64_t counting_elapsed_ns(const struct counting *counting, uint64_t now)
     return counting->most_ns + (counting->is_enabled ? now - counting->enabling_at : 0);
 }
 
+/*
+ * The time, taken while the counters run. Only counters of CPUs need that, to show a CPU that went
+ * offline. Where a thread counts itself, reading the clock would add to its own counts.
+ */
+static uint64_t time_while_enabled(const struct counting *self)
+{
+    return self->counts_cpus ? sys_now_ns() : self->enabling_at;
+}
+
 void counting_enable(struct counting *counting, enum switching which)
 {
     if (counting->is_enabled)
         return;
     counting->enabling_at = sys_now_ns();
     counters_switch(&counting->counters, which, true);
-    counting->enabled_at = sys_now_ns();
+    counting->enabled_at = time_while_enabled(counting);
     counting->is_enabled = true;
 }
 
@@ -89,7 +99,7 @@ void counting_disable(struct counting *counting, enum switching which)
 {
     if (!counting->is_enabled)
         return;
-    counting->least_ns = least_elapsed_ns(counting, sys_now_ns());
+    counting->least_ns = least_elapsed_ns(counting, time_while_enabled(counting));
     counters_switch(&counting->counters, which, false);
     counting->most_ns = counting_elapsed_ns(counting, sys_now_ns());
     counting->is_enabled = false;

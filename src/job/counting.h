@@ -21,6 +21,7 @@ struct counting {
 
     /* Enabling the counters one by one takes time, so the time spent counting has two bounds. */
     bool is_enabled;
+    bool counts_cpus;                 /* some counter is of a CPU, and not of a task */
     uint64_t enabling_at, enabled_at; /* just before and after the counters were last enabled */
     uint64_t most_ns, least_ns;       /* the bounds for the periods that have ended */
     uint64_t least_ns_at_read;        /* the lower bound when the last read had finished */

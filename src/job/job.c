@@ -274,8 +274,8 @@ static bool choose_targets(struct job *job, struct counter_usage usage, struct p
             return false;
         wanted->by_samples = usage.needs_samples;
     }
-    if (where->each_cgroup.count &&
-        !cgroups_expand(&job->machine, &where->each_cgroup, &wanted->cgroups, error))
+    if (where->each_cgroup.count && !cgroups_expand(&job->machine, &where->each_cgroup,
+                                                    where->match_regex, &wanted->cgroups, error))
         return false;
     if (where->system_wide)
         wanted->cpus = choose_cpus(&job->machine, where->cpu_list, error);

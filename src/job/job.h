@@ -37,8 +37,9 @@ struct target_request {
     const char *box;       /* the one uncore box to count, by the kernel's name; or NULL */
     const char *sweep;     /* a family of uncore boxes, as typed; or NULL */
     cgroup_options cgroups;
-    string_list each_cgroup; /* the arguments of --for-each-cgroup */
-    bool attaches;           /* to all the threads of processes that already run, or to some */
+    string_list each_cgroup;    /* the arguments of --for-each-cgroup */
+    regex_matcher *match_regex; /* for those arguments */
+    bool attaches;              /* to all the threads of processes that already run, or to some */
     bool no_inherit;
 
     uint32_t splits;   /* a bit for each enum scope_key that rows are split by */

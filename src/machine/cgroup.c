@@ -4,7 +4,6 @@
 #include <regex.h>
 #include <string.h>
 
-#include "base/bounded_regex.h"
 #include "base/text.h"
 #include "sys/file.h"
 
@@ -90,7 +89,7 @@ static void add_once(struct arena *arena, cgroup_list *found, struct cgroup cgro
 }
 
 bool cgroup_match(const struct machine *machine, const char *mount, const char *pattern,
-                  cgroup_list *found, struct error *error)
+                  regex_matcher *match, cgroup_list *found, struct error *error)
 {
     struct arena *arena = machine->arena;
     struct cgroup named;
@@ -109,7 +108,7 @@ bool cgroup_match(const struct machine *machine, const char *mount, const char *
     EACH (cgroup, all)
         APPEND(arena, names, cgroup->name);
     index_list matches = {0};
-    if (!bounded_regex_match(arena, pattern, is_basic ? 0 : REG_EXTENDED, names, &matches, error))
+    if (!match(arena, pattern, is_basic ? 0 : REG_EXTENDED, names, &matches, error))
         return false;
     EACH (index, matches)
         add_once(arena, found, all.items[*index]);

@@ -1,6 +1,7 @@
 /* Finds cgroups to count in: in cgroup v1's perf_event hierarchy if mounted, or else in v2. */
 #pragma once
 
+#include "base/bounded_regex.h"
 #include "machine/machine.h"
 
 struct cgroup {
@@ -17,6 +18,6 @@ bool cgroup_find(const struct machine *machine, const char *mount, const char *n
                  struct cgroup *cgroup, struct error *error);
 /* Adds the cgroup of that name or, if there is none, all that match it as a regular expression. */
 bool cgroup_match(const struct machine *machine, const char *mount, const char *pattern,
-                  cgroup_list *found, struct error *error);
+                  regex_matcher *match, cgroup_list *found, struct error *error);
 /* Either argument may be NULL, which means no cgroup. */
 bool cgroups_are_same(const struct cgroup *a, const struct cgroup *b);

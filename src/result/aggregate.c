@@ -224,6 +224,17 @@ static struct count_value read_row_operand(size_t operand, const void *context)
     return count;
 }
 
+/* Whether one of the row's events was multiplexed, and never occurred while it had a counter. */
+static bool has_unseen_operand(const struct row_spec *row_spec, struct span span)
+{
+    for (size_t i = 0; i < (row_spec->formula ? row_spec->sum_count : 1); i++) {
+        const struct count_value count = add_up(&row_spec->sums[i], span);
+        if (count.status.cause == CAUSE_MULTIPLEXED && count.raw == 0)
+            return true;
+    }
+    return false;
+}
+
 static struct row make_row(const struct row_spec *row_spec, struct span span)
 {
     struct row row = row_spec->row;
@@ -234,8 +245,7 @@ static struct row make_row(const struct row_spec *row_spec, struct span span)
         row_spec->formula ? formula_evaluate(row_spec->formula, read_row_operand, &operands)
                           : add_up(row_spec->sums, span);
     row.status = status_weaker(row.status, count.status);
-    if (row.status.code == STATUS_SCALED && count.status.cause == CAUSE_MULTIPLEXED &&
-        count.value == 0 && count.raw == 0)
+    if (row.status.code == STATUS_SCALED && count.value == 0 && has_unseen_operand(row_spec, span))
         row.status = never_seen;
     row.value = count.value;
     row.raw = count.raw;

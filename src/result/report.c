@@ -87,6 +87,11 @@ const char *simulators_mismatch(struct arena *arena, const struct simulator *a,
 {
     if (!a->name != !b->name)
         return "one is simulated, and the other real";
+    if (a->name && strcmp(a->name, b->name) != 0)
+        return arena_printf(arena,
+                            "one is from %s and the other from %s, which count differently; count "
+                            "the baseline again",
+                            a->name, b->name);
     if (!a->caches || !b->caches || strcmp(a->caches, b->caches) == 0)
         return NULL;
     return arena_printf(arena, "their simulated caches differ: '%s' and '%s'", a->caches,
