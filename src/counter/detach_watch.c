@@ -21,6 +21,7 @@
 #include <unistd.h>
 
 #include "counter/open.h"
+#include "counter/owner_thread.h"
 #include "machine/machine.h"
 #include "machine/tasks.h"
 #include "sys/process.h"
@@ -56,7 +57,7 @@ static int open_event(const struct detach_watch *watch, union perf_attr attr, pi
     attr.fields.inherit_thread = watch->inheritance == INHERIT_THREADS;
     if (watch->is_launch)
         attr.fields.disabled = attr.fields.enable_on_exec = 1;
-    return sys_perf_open(&attr, task, cpu, -1);
+    return owner_thread_open(&attr, task, cpu, -1);
 }
 
 static struct cpuset allowed_cpus(void)
