@@ -183,6 +183,7 @@ example_is_exact() {
 
 @test "a setuid process takes no orders from ctrstat, and makes the regions partial" {
     need root user watchpoints setpriv paranoid-2
+    ! grep -q '^CFLAGS = .*-fsanitize' "$BUILD/Makefile" || skip "LeakSanitizer can't run in a setuid program"
     cp "$MARKED" . && cp marked setuid && chmod 755 . marked && chown "$NOBODY" setuid && chmod 4755 setuid
     [[ $(findmnt -no OPTIONS -T .) != *nosuid* ]] || skip "setuid is off here"
     count --regions -e "$(cells 1)" sh -c './marked +a w1 -a; ./setuid +a w2 -a'

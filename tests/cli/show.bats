@@ -215,7 +215,7 @@ end_of_interval() {
     echo old >shown/run.json
     exits 143 strace -o trace -e inject=write:signal=TERM:when=2 \
         ctrreport show --json -o shown/run.json "$SOURCE/tests/cli/samples/report-v1-intervals.json"
-    says 'unlink.*shown/.ctrstat-' trace
+    says 'unlink.*shown/run.json.partial' trace
     same "$(ls -A shown) $(<shown/run.json)" 'run.json old'
 }
 

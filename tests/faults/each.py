@@ -17,6 +17,7 @@ from pathlib import Path
 PR_SET_CHILD_SUBREAPER = 36
 ERROR_STATUSES = {"ctrstat": {125}, "ctrlist": {1, 2}, "ctrreport": {2}, "watch": {1}}
 REPORT, LOG = Path("out.json"), Path("fault.log")
+PARTIAL = Path("out.json.partial")
 
 
 def rows_of(document):
@@ -42,7 +43,7 @@ def has_orphan():
 
 
 def run(command, fault):
-    for path in REPORT, LOG:
+    for path in REPORT, PARTIAL, LOG:
         path.unlink(missing_ok=True)
     environment = {**os.environ, "FAULT": str(fault), "FAULT_LOG": str(LOG)}
     return subprocess.run(command, env=environment, input=b"", capture_output=True, timeout=60)
@@ -60,7 +61,8 @@ def check(command, result, clean, files):
         if REPORT.exists():
             check_report()
     assert not has_orphan(), "an orphan"
-    assert set(os.listdir()) - {REPORT.name, LOG.name} == files, "a file left behind"
+    kept = {PARTIAL.name} if result.returncode and "-I" in command else set()
+    assert set(os.listdir()) - {REPORT.name, LOG.name} - kept == files, "a file left behind"
 
 
 def main(step, *command):
