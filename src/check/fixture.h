@@ -15,8 +15,9 @@ struct fixture {
 };
 
 /* Declares a fixture whose set is destroyed at the end of the scope. */
-#define FIXTURE(name, its_result, its_label) \
-    __attribute__((cleanup(fixture_close))) struct fixture name = {its_result, .label = its_label}
+#define FIXTURE(name, its_result, its_label)                                     \
+    __attribute__((cleanup(fixture_close))) struct fixture name = {(its_result), \
+                                                                   .label = (its_label)}
 #define USER_MODE ((struct ctr_options){.domain = CTR_USER})
 
 void fixture_close(struct fixture *fixture);

@@ -14,7 +14,8 @@ record doctor-user as-user ctrcheck doctor --json
 record overhead-closed ctrcheck overhead --json --trials 20
 echo 1 >/proc/sys/kernel/perf_user_access
 record doctor ctrcheck doctor --json
-record overhead ctrcheck overhead --json -e instructions
+# A read that is preempted starts again, and so costs more.
+record overhead self realtime ctrcheck overhead --json -e instructions
 record overhead-regions ctrstat --regions -e instructions:u,cycles:u ctrcheck overhead --json -e instructions
 record overhead-sweep ctrcheck overhead --json --trials 5 -e 'r8,r8,r8,r8,r8,{r8,r8}:uk,INST_*'
 record open self reads

@@ -20,7 +20,7 @@ is_planted() {
 
     # perf ran on CPU 0. On a hybrid CPU it has a line without a count for the other kind of core.
     recorded "$1-perf"
-    [[ [$(grep '^[0-9]' <<<"$output" | cut -d, -f1 | paste -sd,)] == "$ours" ]]
+    [[ "[$(grep '^[0-9]' <<<"$output" | cut -d, -f1 | paste -sd,)]" == "$ours" ]]
 
     recorded "$1-forks"
     holds 'counted("PAPI_TOT_CYC:u") == 62000000'
@@ -187,10 +187,12 @@ pairs_are_right() {
 
 # in_instructions gives each event's status and its counts over all scopes, divided by its rate.
 # With regions they are those of a region less those of the same region without its loop.
+# A multiplexed event that an idle CPU never saw is partial there, and is taken with the estimates.
 readonly pair_definitions='
     def rate: {instructions: 1, cycles: 2}[.event] // (((.event[1:2] | tonumber) * 256 + 194) / 10000);
     def sign: {long: 1, loop: -1}[.scope.region // "long"] // 0;
-    def weakest: map(.status) | if any(. == "not-counted") then "not-counted"
+    def is_unseen: .status == "partial" and .value == 0 and .running_ns < .enabled_ns;
+    def weakest: map(if is_unseen then "scaled" else .status end) | if any(. == "not-counted") then "not-counted"
         else map(select(. != "counted"))[0] // "counted" end;
     def in_instructions: (.total // .).counts
         | if any(.scope.region) then map(select(.scope.region and sign != 0)) else . end

@@ -20,8 +20,10 @@ static void put(uint64_t position, uint16_t size, uint64_t word)
     const struct record record = {{.size = size}, {word, word + 1}};
     ring.page.data_offset = sizeof ring.page;
     ring.page.data_size = DATA_BYTES;
-    for (size_t i = 0; i < (size ? size : sizeof record.header); i++)
-        ring.data[(position + i) % DATA_BYTES] = ((const char *)&record)[i];
+    char bytes[sizeof record];
+    memcpy(bytes, &record, sizeof record);
+    for (size_t i = 0; i < sizeof bytes && i < (size ? size : sizeof record.header); i++)
+        ring.data[(position + i) % DATA_BYTES] = bytes[i];
 }
 
 static const char *walk(struct ring_reader reader)

@@ -3,7 +3,7 @@
  *
  * Usage: self costs | self reads | self paths | self hop | self count [kernel|software] EVENTS... |
  * self box BOX CPU EVENTS PROGRAM | self inherit EVENTS PROGRAM | self overflow EVENTS INDEX PERIOD
- * [blocked]
+ * [blocked] | self realtime PROGRAM [ARG...]
  */
 #include <err.h>
 #include <inttypes.h>
@@ -207,6 +207,10 @@ int main(int argc, char **argv)
         count_loop("syscall", CTR_SYSCALL_READS);
     } else if (argc == 2 && strcmp(argv[1], "hop") == 0) {
         hop();
+    } else if (argc > 2 && strcmp(argv[1], "realtime") == 0) {
+        if (sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){.sched_priority = 1}) == 0)
+            execvp(argv[2], argv + 2);
+        err(1, "cannot run %s with real-time priority", argv[2]);
     } else if (argc == 4 && strcmp(argv[1], "inherit") == 0) {
         count_child(argv[2],
                     (struct ctr_options){.flags = CTR_INHERIT, .multiplex = CTR_MULTIPLEX_KERNEL},
