@@ -350,7 +350,7 @@ ctrstat_SOURCES = \
 	src/cmd/options.c \
 	src/cmd/options.h
 
-# Under the name perf, ctrstat stands in for perf stat. The link has a folder to itself.
+# Under the name perf, ctrstat stands in for perf stat. The link has a directory to itself.
 all-local: libexec/perf
 libexec/perf:
 	$(AM_V_GEN)$(MKDIR_P) libexec && ln -sf ../ctrstat$(EXEEXT) $@

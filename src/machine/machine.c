@@ -11,7 +11,7 @@ bool machine_open(struct machine *machine, struct arena *arena, const char *sysr
 {
     *machine = (struct machine){.arena = arena, .root = sysroot ? sysroot : ""};
     return !sysroot || sys_exists(sysroot, "/sys") ||
-           fail(error, ERROR_INVALID, "--sysroot: there is no folder %s/sys", sysroot);
+           fail(error, ERROR_INVALID, "--sysroot: there is no directory %s/sys", sysroot);
 }
 
 struct cpuset *machine_read_cpus(const struct machine *machine, const char *path)

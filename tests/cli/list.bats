@@ -228,7 +228,7 @@ in_terminal() {
     lists 2 --catalog missing
     says "missing.*No such file"
     lists 2 --sysroot missing
-    says 'no folder missing/sys'
+    says 'no directory missing/sys'
     lists 2 --check --presets --pmu power9
     says 'on this machine'
     lists 2 --bogus
