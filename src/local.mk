@@ -301,6 +301,7 @@ libcore_a_SOURCES = \
 	src/vendor/catalog.h \
 	src/vendor/catalog_file.c \
 	src/vendor/catalog_file.h \
+	src/vendor/cpu_catalog.h \
 	src/vendor/cpu_models.c \
 	src/vendor/cpu_models.h \
 	src/vendor/errata.c \

@@ -94,3 +94,10 @@ struct count_value {
 enum shadow_operand { SHADOW_OWN_COUNT, SHADOW_PARTNER, SHADOW_ELAPSED_TIME, SHADOW_TIME_ENABLED };
 
 enum { NS_PER_MS = 1000 * 1000, NS_PER_SECOND = 1000 * 1000 * 1000 };
+
+/* A metric's place in a top-down tree. It is zero for a metric that is in no tree. */
+struct tree_place {
+    const char *parent; /* the name of the metric above it; NULL at level 1 */
+    int level;
+    bool has_children; /* the CPU's metrics go deeper here, whether or not they were counted */
+};

@@ -78,6 +78,8 @@ struct event {
     formula formula;        /* empty if the event is a single evsel */
     evsel_list operands;
     bool is_metric;
+    bool is_operand; /* counted only for a top-down tree */
+    struct tree_place tree;
 };
 
 typedef ARRAY(struct event) event_list;

@@ -47,6 +47,8 @@ struct shadow_metric {
     value_t value;
 };
 
+enum threshold_verdict { THRESHOLD_UNKNOWN, THRESHOLD_MET, THRESHOLD_EXCEEDED };
+
 struct row {
     const char *event;
     struct scope scope;
@@ -67,6 +69,8 @@ struct row {
     bool is_socket_wide; /* an uncore event, which counts all that runs on a socket */
     bool is_part_of_socket; /* -C chose only some of the socket's cores or caches */
     bool is_narrowed;       /* only user mode was counted, for lack of privilege */
+    bool is_operand;        /* counted only for a top-down tree, and so shown only on request */
+    struct tree_place tree; /* of a top-down metric */
     uint32_t cpus;          /* how many CPUs are in a row of a core, a socket or the like; or 0 */
 
     /* These mean nothing unless the status has a value, except that the times may tell why not. */
@@ -75,6 +79,7 @@ struct row {
     uint64_t enabled_ns;
     uint64_t running_ns;
     struct shadow_metric shadow;
+    enum threshold_verdict threshold;    /* unknown if the metric has no threshold */
     const struct over_ranks *over_ranks; /* of a total in a merged report; else NULL */
     const struct stats *stats;           /* if the values are means over repeats; else NULL */
     const struct calls *calls;           /* in a region's row; else NULL */
