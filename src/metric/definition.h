@@ -3,6 +3,7 @@
 
 #include "expr/formula.h"
 #include "vendor/catalog.h"
+#include "vendor/cpu_catalog.h"
 
 struct definition {
     const char *name;
@@ -10,6 +11,14 @@ struct definition {
     struct source_location formula; /* text is NULL if undefined, and note says why */
     const char *note;
     const char *unit; /* replaces the unit that a built-in name was declared with; or NULL */
+
+    const char
+        *core_type; /* the PMU of the kind of core that it is for, on a hybrid CPU; or NULL */
+    const char *threshold; /* a formula that is true when the value deserves attention; or NULL */
+    const char *parent;    /* the metric above it in a top-down tree, or NULL */
+    int level;             /* in that tree, from 1; or 0 */
+    string_list groups;
+    enum metric_grouping grouping;
 };
 
 typedef ARRAY(struct definition) definition_list;
