@@ -165,6 +165,8 @@ libcore_a_SOURCES = \
 	src/metric/definition.h \
 	src/metric/expand.c \
 	src/metric/expand.h \
+	src/metric/groups.c \
+	src/metric/groups.h \
 	src/metric/papi_file.c \
 	src/metric/resolve.c \
 	src/metric/resolve.h \
@@ -320,10 +322,16 @@ preset_tables = \
 	src/metric/tables/amd.txt \
 	src/metric/tables/arm.txt \
 	src/metric/tables/cachegrind.txt \
+	src/metric/tables/groups.txt \
 	src/metric/tables/intel.txt \
 	src/metric/tables/metrics.txt \
 	src/metric/tables/power.txt \
 	src/metric/tables/presets.txt \
+	src/metric/tables/topdown/amd.txt \
+	src/metric/tables/topdown/arm.txt \
+	src/metric/tables/topdown/intel.txt \
+	src/metric/tables/topdown/nodes.txt \
+	src/metric/tables/topdown/power.txt \
 	src/metric/tables/uncore/sweeps.txt
 AM_CPPFLAGS += -DTABLES_DIRECTORY='"$(top_srcdir)/src/metric/tables"'
 src/metric/libcore_a-builtin.$(OBJEXT): $(preset_tables)

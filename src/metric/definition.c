@@ -7,6 +7,11 @@
 #include "event/generic.h"
 #include "event/simulated.h"
 
+bool core_types_equal(const char *a, const char *b)
+{
+    return a && b ? strcmp(a, b) == 0 : a == b;
+}
+
 bool definitions_have(const definition_list *definitions, const char *name)
 {
     return FIND(definition, *definitions, text_equal_nocase(definition->name, name)) != NULL;

@@ -23,6 +23,8 @@ struct definition {
 
 typedef ARRAY(struct definition) definition_list;
 
+/* Whether two definitions are for the same kind of core. NULL equals only NULL. */
+bool core_types_equal(const char *a, const char *b);
 bool definitions_have(const definition_list *definitions, const char *name);
 /* Whether the definition applies to the CPU that the catalog describes. */
 bool definition_applies(struct catalog *catalog, const struct definition *definition);

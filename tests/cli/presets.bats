@@ -54,7 +54,7 @@ weighs() {
     local -r tables=$SOURCE/src/metric/tables
     { ctrlist --pmu power9 --presets --json && ctrlist --pmu power9 --metrics --json; } |
         jq -r '.events[].name' | sort >declared
-    grep -ohP '^\w+(?= =)|PAPI_\w+' "$tables"/*.txt | sort -u >used
+    grep -ohP '^\w+(?= =)|PAPI_\w+' "$tables"/{,topdown/}*.txt | grep -v ^td_ | sort -u >used
     same "$(<used)" "$(<declared)"
 }
 
