@@ -246,6 +246,8 @@ libcore_a_SOURCES = \
 	src/result/statistics.h \
 	src/result/task_tree.c \
 	src/result/task_tree.h \
+	src/result/threshold.c \
+	src/result/threshold.h \
 	src/run/attachment.c \
 	src/run/attachment.h \
 	src/run/collector.h \
@@ -351,6 +353,7 @@ ctrstat_SOURCES = \
 	src/cmd/ctrstat_refused.c \
 	src/cmd/ctrstat_repeat.c \
 	src/cmd/ctrstat_report.c \
+	src/cmd/ctrstat_topdown.c \
 	src/cmd/ctrstat_what.c \
 	src/cmd/ctrstat_when.c \
 	src/cmd/ctrstat_where.c \

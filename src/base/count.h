@@ -95,9 +95,13 @@ enum shadow_operand { SHADOW_OWN_COUNT, SHADOW_PARTNER, SHADOW_ELAPSED_TIME, SHA
 
 enum { NS_PER_MS = 1000 * 1000, NS_PER_SECOND = 1000 * 1000 * 1000 };
 
+enum { MOST_TREE_LEVELS = 9 };
+
 /* A metric's place in a top-down tree. It is zero for a metric that is in no tree. */
 struct tree_place {
     const char *parent; /* the name of the metric above it; NULL at level 1 */
     int level;
     bool has_children; /* the CPU's metrics go deeper here, whether or not they were counted */
+    bool has_importable_children; /* the vendor's metrics go deeper here, and are not imported */
+    bool is_drawn;                /* --topdown asked for it, and not -M */
 };

@@ -29,7 +29,7 @@ struct report_request {
     struct destination destination;
 };
 
-enum { KEY_LIMIT = FIRST_OWN_KEY, KEY_SUMMARY, KEY_TABLE, KEY_SHOW_SECRETS };
+enum { KEY_LIMIT = FIRST_OWN_KEY, KEY_SUMMARY, KEY_TABLE, KEY_SHOW_COUNTS, KEY_SHOW_SECRETS };
 
 static const struct argp_option options[] = {
     {"limit", KEY_LIMIT, "EVENT=+N%", 0,
@@ -41,6 +41,7 @@ static const struct argp_option options[] = {
     {"json-output", 'j', 0, 0, "perf stat's JSON, an object on each line", 0},
     {"summary", KEY_SUMMARY, 0, 0, "Follow the intervals with their total", 0},
     {"table", KEY_TABLE, 0, 0, "List each run's elapsed time", 0},
+    {"show-counts", KEY_SHOW_COUNTS, 0, 0, "Also show the counts behind a top-down tree", 0},
     {"show-secrets", KEY_SHOW_SECRETS, 0, 0, "Do not mask passwords and tokens in the command", 0},
     {"output", 'o', "FILE", 0, "Write to FILE, not to standard output", 0},
     {0},
@@ -92,6 +93,9 @@ static error_t parse(int key, char *arg, struct argp_state *state)
         break;
     case KEY_TABLE:
         request->style.lists_runs = true;
+        break;
+    case KEY_SHOW_COUNTS:
+        request->style.shows_operands = true;
         break;
     case KEY_SHOW_SECRETS:
         secrets_show();

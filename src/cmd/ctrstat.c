@@ -99,9 +99,11 @@ static void show_progress(void *context, const struct progress *progress)
 
 static void identify(const struct program *self)
 {
-    EACH (report, self->reports)
+    EACH (report, self->reports) {
+        report->topdown_options = self->options.topdown_options;
         if ((self->shown.format->shows_machine || self->saved.format) && !report->machine.host)
             measurement_identify(&self->job, report);
+    }
 }
 
 /* If one file fails, the other is still written. */

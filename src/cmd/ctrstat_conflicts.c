@@ -25,6 +25,7 @@
     X(NO_MERGE, where->no_merge, "--no-merge")                                         \
     X(REGIONS, how->regions, "--regions")                                              \
     X(SIMULATE, what->simulates, "--simulate")                                         \
+    X(TOPDOWN, options->asks_topdown, "--topdown")                                     \
     X(INTERVALS, how->interval_ms, "-I")                                               \
     X(INTERVAL_COUNT, how->interval_count, "--interval-count")                         \
     X(DELAY, how->delay_ms, "-D")                                                      \
@@ -69,7 +70,12 @@ static const struct rule {
      .does = "has only --per-command to split its counts"},
     {SIMULATE, USE(MULTIPLEX) | USE(CPUTYPE) | USE(DRY_RUN), .does = "opens no counters"},
     {SIMULATE, USE(NO_DEFAULTS) | USE(TABLE), .does = "would time Valgrind and not the command"},
+    {SIMULATE, USE(TOPDOWN), .does = "has no model of the pipeline"},
     {SIMULATE, .needs = USE(COMMAND)},
+
+    {TOPDOWN, USE(SWEEP), .does = "counts in the cores"},
+    {TOPDOWN, USE(NO_SCALE), .does = "divides counts that must cover the same time",
+     .hint = "'--multiplex passes' gives exact counts"},
 
     {REGIONS, USE(ATTACH) | USE(WHOLE_CPUS) | USE(CGROUPS) | USE(EACH_CGROUP) | USE(SWEEP),
      .does = "counts the regions of a command that it starts"},

@@ -4,10 +4,9 @@
 #include "base/shell_split.h"
 
 static const struct argp_child parts[] = {
-    {.argp = &what_options},        {.argp = &where_options},
-    {.argp = &when_options},        {.argp = &repeat_options},
-    {.argp = &report_options},      {.argp = &refused_options},
-    {.argp = &abbreviated_options}, {0},
+    {.argp = &what_options},    {.argp = &topdown_options},     {.argp = &where_options},
+    {.argp = &when_options},    {.argp = &repeat_options},      {.argp = &report_options},
+    {.argp = &refused_options}, {.argp = &abbreviated_options}, {0},
 };
 
 error_t ctrstat_set_field(struct options *options, int key, const char *arg)
@@ -56,6 +55,7 @@ static error_t parse(int key, char *arg, struct argp_state *state)
     case ARGP_KEY_ARG: /* the first word that is no option starts the command */
         if (options->compares) {
             add_command(options, arg);
+            APPEND(options->arena, options->forgotten_words, (size_t)state->next - 1);
             break;
         }
         options->how.command = &state->argv[state->next - 1];
@@ -78,6 +78,7 @@ void ctrstat_options(struct arena *arena, int argc, char **argv, struct options 
                "\vWith no COMMAND, counts every CPU until a signal or --timeout.\n\n"
                "Examples:\n"
                "  ctrstat -e PAPI_TOT_CYC,page-faults ./prog\n"
+               "  ctrstat --topdown ./prog\n"
                "  ctrstat -a -C 0 --timeout 1000\n\n"
                "ctrlist lists the events, and ctrcheck doctor says what can be counted here.\n\n"
                "The exit status is COMMAND's, or 128+N after signal N, 124 after --timeout, 125 if "

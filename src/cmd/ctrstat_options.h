@@ -25,6 +25,9 @@ struct options {
     bool names_cpus; /* -a or -C was typed, and is not only implied */
     bool dry_run;
     bool no_aslr;
+    bool asks_topdown;
+    index_list forgotten_words;  /* the indexes in argv that topdown_options leaves out */
+    string_list topdown_options; /* as in struct report */
 
     bool has_cutoff;
     value_t cutoff;
@@ -34,7 +37,7 @@ struct options {
     const char *save_path;
     bool verbose;
     bool is_perf; /* run as "perf stat" */
-    bool quiet, no_csv_summary;
+    bool quiet, no_csv_summary, no_metric_only;
 };
 
 /*
@@ -48,9 +51,13 @@ enum { FIRST_FLAG_KEY = 1 << 16, FIRST_TEXT_KEY = 2 << 16, FIRST_LIST_KEY = 3 <<
 
 /* Carries out such an option. For any other key it returns ARGP_ERR_UNKNOWN. */
 error_t ctrstat_set_field(struct options *options, int key, const char *arg);
+/* Leaves the option that argp has just read out of the command that looks a level deeper. */
+void ctrstat_forget_option(struct options *options, const struct argp_state *state, int key,
+                           const char *arg);
 
 /* The groups of options, each in a file of its own. Their argp input is the struct options. */
-extern const struct argp what_options, where_options, when_options, repeat_options, report_options;
+extern const struct argp what_options, topdown_options, where_options, when_options, repeat_options,
+    report_options;
 /* The options that --help leaves out: those of perf stat that are refused, and abbreviations. */
 extern const struct argp refused_options, abbreviated_options;
 

@@ -12,8 +12,6 @@
 
 static const struct argp_option table[] = {
     REFUSE("transaction", 'T', "name the events with -e; 'ctrlist \"*tx*\"' finds them"),
-    REFUSE("topdown", LONG_ONLY, "name the topdown events with -e, or see 'ctrlist --metrics'"),
-    REFUSE("td-level", LONG_ONLY, "name the topdown events with -e, or see 'ctrlist --metrics'"),
     REFUSE("smi-cost", LONG_ONLY, "-a -e msr/smi/ counts the interrupts"),
     REFUSE("iostat", LONG_ONLY, "--sweep iio counts each I/O stack's events"),
     REFUSE("metric-no-group", LONG_ONLY, "leave it out: a metric is split when it does not fit"),

@@ -16,12 +16,14 @@ static const struct argp_option table[] = {
     {"json", KEY_JSON, 0, 0, "Same as --format json", 0},
     {"csv", KEY_CSV, 0, 0, "Same as --format csv", 0},
     {"summary", SETS(style.summary), 0, 0, "Follow the intervals with their total", 0},
+    {"show-counts", SETS(style.shows_operands), 0, 0, "Also show the counts behind --topdown", 0},
     {"field-separator", 'x', "SEP", 0, "perf stat's columns, with SEP between them", 0},
     {"json-output", 'j', 0, 0, "perf stat's JSON, an object on each line", 0},
     {"no-csv-summary", SETS(no_csv_summary), 0, 0, "With -x: no word 'summary' before the total",
      0},
     {"metric-only", SETS(style.metric_only), 0, 0,
      "Only metrics, a column each, as perf stat has them", 0},
+    {"no-metric-only", SETS(no_metric_only), 0, OPTION_HIDDEN, 0, 0},
     {"big-num", 'B', 0, 0, "Group thousands in perf stat's table", 0},
     {"no-big-num", KEY_NO_BIG_NUM, 0, 0, "perf stat's table, with thousands not grouped", 0},
     {"quiet", SETS(quiet), 0, 0, "Print no report; --save still writes one", 0},
@@ -47,6 +49,10 @@ static void settle_format(struct options *options)
 {
     struct style *style = &options->style;
     const char *path = options->destination.path;
+    style->shows_operands |= options->verbose;
+    style->metric_only |= options->asks_topdown && options->is_perf &&
+                          (!options->format || options->format->is_perf_format);
+    style->metric_only &= !options->no_metric_only;
     const bool wants_perfs =
         options->is_perf || style->metric_only || style->grouping == GROUPING_OFF;
     if (!options->format)
@@ -89,9 +95,32 @@ static void finish(struct options *options)
         options_refuse("--dry-run prints text or --json, not %s", options->format->name);
 }
 
+/* Whether the option chooses a format or a destination, which a later run should not inherit. */
+static bool directs_report(int key)
+{
+    static const int keys[] = {KEY_FORMAT,
+                               KEY_JSON,
+                               KEY_CSV,
+                               'x',
+                               'j',
+                               'o',
+                               KEY_LOG_FD,
+                               SETS(quiet),
+                               SETS(destination.append),
+                               STORES(save_path),
+                               SETS(style.metric_only),
+                               SETS(style.shows_operands)};
+    for (size_t i = 0; i < LENGTH(keys); i++)
+        if (keys[i] == key)
+            return true;
+    return false;
+}
+
 static error_t parse(int key, char *arg, struct argp_state *state)
 {
     struct options *options = state->input;
+    if (directs_report(key))
+        ctrstat_forget_option(options, state, key, arg);
     if (key == KEY_JSON && options->is_perf)
         key = 'j';
     if (options_choose_format(key, arg, &options->format, &options->style))

@@ -70,13 +70,22 @@ static json_t *over_ranks_json(struct arena *arena, const struct over_ranks *ove
                      "max_at", scope_json(arena, &over->max_at));
 }
 
+static void put_tree_place(struct arena *arena, json_t **object, const struct tree_place *place)
+{
+    json_put_text(arena, object, "parent", place->parent);
+    json_put(object, "level", json_integer(place->level));
+    put_if_true(object, "topdown", place->is_drawn);
+    put_if_true(object, "has_children", place->has_children);
+    put_if_true(object, "has_importable_children", place->has_importable_children);
+}
+
 static json_t *row_json(struct arena *arena, const struct row *row)
 {
     json_t *object = json_object();
     json_put_text(arena, &object, row->is_metric ? "name" : "event", row->event);
     json_put(&object, "scope", scope_json(arena, &row->scope));
     put_unless_zero(&object, "serial", row->ancestry.serial);
-    put_unless_zero(&object, "parent", row->ancestry.parent);
+    put_unless_zero(&object, row->tree.level ? "parent_serial" : "parent", row->ancestry.parent);
     put_unless_zero(&object, "ppid", row->ancestry.ppid);
     put_unless_zero(&object, "processes", row->ancestry.processes);
     json_put(&object, "domain", json_domain(row->domain));
@@ -105,7 +114,15 @@ static json_t *row_json(struct arena *arena, const struct row *row)
     put_if_true(&object, "part_of_socket", row->is_part_of_socket);
     put_if_true(&object, "narrowed", row->is_narrowed);
     put_unless_zero(&object, "cpus", row->cpus);
-    put_if_true(&object, "level", row->is_level);
+    put_if_true(&object, "operand", row->is_operand);
+    if (row->tree.level)
+        put_tree_place(arena, &object, &row->tree);
+    else
+        put_if_true(&object, "level", row->is_level);
+    if (row->threshold_limit > 0)
+        json_put(&object, "threshold", json_from_value(row->threshold_limit));
+    if (row->threshold != THRESHOLD_UNKNOWN && status_has_value(row->status.code))
+        json_put(&object, "exceeds_threshold", json_boolean(row->threshold == THRESHOLD_EXCEEDED));
     return object;
 }
 
@@ -232,6 +249,8 @@ static void write_heading(struct json_stream *out, const struct report *report)
 
     write_format(out, "ctrstat", REPORT_VERSION);
     json_stream_add(out, "command", json_texts(arena, &report->command));
+    if (report->topdown_options.count)
+        json_stream_add(out, "topdown_options", json_texts(arena, &report->topdown_options));
     json_stream_text(out, "cpus", report->cpus);
     if (report->attached.count) {
         json_t *attached = json_array();

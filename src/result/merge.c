@@ -52,6 +52,7 @@ static struct row keep_row(struct arena *arena, struct row row, const struct row
     row.filter = keep(arena, row.filter, earlier->filter);
     row.stands_in_for = keep(arena, row.stands_in_for, earlier->stands_in_for);
     row.formula = keep(arena, row.formula, earlier->formula);
+    row.tree.parent = keep(arena, row.tree.parent, earlier->tree.parent);
     row.calls = keep_bytes(arena, row.calls, sizeof *row.calls);
     row.over_ranks = NULL;
     row.stats = keep_bytes(arena, row.stats, sizeof *row.stats);

@@ -7,6 +7,7 @@
 #include "result/likeness.h"
 #include "result/merge.h"
 #include "result/ranks.h"
+#include "result/threshold.h"
 
 /* A cgroup or a region means the same on every host, unlike the number of a CPU or a process. */
 enum { PORTABLE_KEYS = 1U << SCOPE_CGROUP | 1U << SCOPE_REGION };
@@ -199,7 +200,10 @@ static struct row make_total(const struct rank_adder *self, const struct rank_ro
                         .is_averaged = model->is_averaged,
                         .is_level = model->is_level,
                         .is_cpu_time = model->is_cpu_time,
-                        .is_socket_wide = model->is_socket_wide};
+                        .is_socket_wide = model->is_socket_wide,
+                        .is_operand = model->is_operand,
+                        .tree = model->tree,
+                        .threshold_limit = model->threshold_limit};
     const struct over_ranks over_ranks = add_ranks(inputs, &total);
     struct calls *calls = model->calls ? NEW(arena, struct calls, 1) : NULL;
     bool has_covered = false;
@@ -207,7 +211,9 @@ static struct row make_total(const struct rank_adder *self, const struct rank_ro
     bool may_lack_part =
         scope_has(&total.scope, SCOPE_REGION) && count_ranks(inputs) < self->ranks->count;
     total.calls = calls;
+    struct threshold_tally verdicts = {0};
     EACH (input, *inputs) {
+        threshold_tally_add(&verdicts, input->row);
         if (calls && input->row->calls)
             *calls = calls_merged(*calls, *input->row->calls);
         total.note = total.note ? total.note : input->row->note;
@@ -216,6 +222,7 @@ static struct row make_total(const struct rank_adder *self, const struct rank_ro
         if (!input->is_covered && input->row->domain != total.domain)
             mark_partial(&total, "the reports count this event at different privilege levels");
     }
+    total.threshold = threshold_of_mean(&verdicts, &total);
     mark_absences(self, inputs, &total);
     if (self->report->hidden && may_lack_part)
         mark_partial(&total, "a lower bound: --cutoff may have hidden some of its parts");

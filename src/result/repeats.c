@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "result/statistics.h"
+#include "result/threshold.h"
 
 enum { MOST_OUTLIERS = 3 }; /* the most that get a warning each */
 
@@ -73,8 +74,8 @@ static const struct stats *stats_of(struct combiner *self, const struct repeat_r
     for (const struct repeat_row *input = first; input < end; input++)
         self->values[has_zero ? input->repeat : (size_t)(input - first)] += input->row->value;
     *stats = statistics_of(self->values, has_zero ? self->count : (size_t)(end - first));
-    /* Split rows and rare events are not checked, as some would always look like outliers. */
-    if (first->row->scope.keys || stats->median < 100)
+    /* Split rows, operands and rare events are not checked, as some would always stand out. */
+    if (first->row->scope.keys || first->row->is_operand || stats->median < 100)
         return stats;
     const value_t deviation = statistics_deviation(self->values, stats);
     for (const struct repeat_row *input = first; input < end; input++)
@@ -94,10 +95,12 @@ static struct row mean_row(struct combiner *self, const struct repeat_row *first
     value_t shadow = 0;
     bool has_shadow = true; /* only if the row has a shadow metric in every repeat */
     size_t processes = 0;
+    struct threshold_tally verdicts = {0};
     for (const struct repeat_row *input = first; input < end; input++) {
         const struct row *row = input->row;
         mean.status = status_weaker(mean.status, row->status);
         mean.note = mean.note ? mean.note : row->note;
+        threshold_tally_add(&verdicts, row);
         raw += row->raw;
         enabled_ns += row->enabled_ns;
         running_ns += row->running_ns;
@@ -120,6 +123,7 @@ static struct row mean_row(struct combiner *self, const struct repeat_row *first
     mean.ancestry.processes = (uint32_t)((processes + self->count - 1) / self->count);
     mean.stats = status_has_value(mean.status.code) ? stats_of(self, first, end) : NULL;
     mean.value = mean.stats ? mean.stats->mean : 0;
+    mean.threshold = threshold_of_mean(&verdicts, &mean);
     return mean;
 }
 

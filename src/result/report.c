@@ -5,6 +5,7 @@
 #include <strings.h>
 
 #include "base/text.h"
+#include "result/threshold.h"
 
 static int by_key(const void *a, const void *b)
 {
@@ -152,7 +153,7 @@ void cutoff_apply(struct arena *arena, struct report *report, value_t cutoff)
     size_t valueless = 0;
     EACH (row, report->counts) {
         const bool has_value = status_has_value(row->status.code);
-        if (row->is_metric || (has_value && row->value > cutoff))
+        if (row->is_metric || row->is_operand || (has_value && row->value > cutoff))
             APPEND(arena, kept, *row);
         else if (has_value)
             low++;
@@ -186,7 +187,9 @@ struct row total_row(const row_list *event)
     whole.stats = NULL;
     whole.shadow = (struct shadow_metric){0};
     whole.value = whole.enabled_ns = whole.running_ns = 0;
+    struct threshold_tally verdicts = {0};
     EACH (row, *event) {
+        threshold_tally_add(&verdicts, row);
         whole.status = status_weaker(whole.status, row->status);
         if (status_has_value(row->status.code)) {
             whole.value += row->value;
@@ -197,6 +200,7 @@ struct row total_row(const row_list *event)
         whole.status.code = STATUS_PARTIAL;
     if (measured && total_is_mean(first))
         whole.value /= measured;
+    whole.threshold = threshold_of_mean(&verdicts, &whole);
     return whole;
 }
 

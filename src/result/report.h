@@ -71,6 +71,7 @@ struct row {
     bool is_narrowed;       /* only user mode was counted, for lack of privilege */
     bool is_operand;        /* counted only for a top-down tree, and so shown only on request */
     struct tree_place tree; /* of a top-down metric */
+    double threshold_limit; /* the number that its threshold compares it with; 0 if unknown */
     uint32_t cpus;          /* how many CPUs are in a row of a core, a socket or the like; or 0 */
 
     /* These mean nothing unless the status has a value, except that the times may tell why not. */
@@ -140,6 +141,7 @@ struct simulator {
 
 struct report {
     string_list command;
+    string_list topdown_options;  /* with --topdown: the options to repeat at a deeper level */
     const char *cpus;             /* the CPU list, when whole CPUs were counted; else NULL */
     const char *sweep;            /* the family of uncore boxes that was swept, or NULL */
     ARRAY(struct scope) attached; /* the processes, and with a tid the threads, of -p and -t */

@@ -75,7 +75,7 @@ WRITER=(sh -c 'for how in "bs=7 count=5" "bs=100 count=3"; do
 @test "each flag of perf stat that is left out is refused by name, with an alternative" {
     exits 0 ctrstat --help
     mv out help
-    for flag in -T --transaction --topdown --td-level=2 --smi-cost --iostat --iostat=list \
+    for flag in -T --transaction --smi-cost --iostat --iostat=list \
         --metric-no-{group,merge,threshold} --percore-show-thread --interval-clear -b --bpf-prog \
         --bpf-counters --bpf-attr-map --record-tpebs --tpebs-mode --affinity --no-affinity \
         --pmu-filter -g --group -c --hide-zero-events --new; do
@@ -84,7 +84,7 @@ WRITER=(sh -c 'for how in "bs=7 count=5" "bs=100 count=3"; do
         same "$(grep -e " ${flag%=*}[ ,=[]" help)" ""
     done
     refused "-e '\\{cycles,instructions\\}'" -ag
-    refused --topdown --topd
+    refused --transaction --transa
 }
 
 @test "a long option may be as short as in perf stat, though one of ctrstat's begins alike" {

@@ -44,6 +44,8 @@ void saved_heading(struct fields *fields, const json_t *document, struct report 
 {
     report->command =
         secrets_mask_words(fields->arena, field_texts(fields, document, "command", REQUIRED));
+    report->topdown_options = secrets_mask_words(
+        fields->arena, field_texts(fields, document, "topdown_options", OPTIONAL));
     report->cpus = field_text(fields, document, "cpus", OPTIONAL);
     report->has_all_cpus = field_flag(fields, document, "all_cpus");
     report->lacks_children = field_flag(fields, document, "no_inherit");

@@ -133,6 +133,28 @@ static uint32_t read_uint32(struct fields *fields, const json_t *object, const c
     return (uint32_t)field_whole(fields, object, key, OPTIONAL, UINT32_MAX);
 }
 
+static struct tree_place read_tree_place(struct fields *fields, const json_t *object,
+                                         const struct tree_place *like)
+{
+    struct tree_place place = {
+        .level = (int)field_whole(fields, object, "level", REQUIRED, MOST_TREE_LEVELS)};
+    if (!place.level)
+        fields_refuse(fields, "level", "is 0");
+    place.parent = field_text_like(fields, object, "parent", OPTIONAL, like->parent);
+    place.is_drawn = field_flag(fields, object, "topdown");
+    place.has_children = field_flag(fields, object, "has_children");
+    place.has_importable_children = field_flag(fields, object, "has_importable_children");
+    return place;
+}
+
+static enum threshold_verdict read_verdict(struct fields *fields, const json_t *object)
+{
+    if (field_flag(fields, object, "exceeds_threshold"))
+        return THRESHOLD_EXCEEDED;
+    return json_is_false(json_object_get(object, "exceeds_threshold")) ? THRESHOLD_MET
+                                                                       : THRESHOLD_UNKNOWN;
+}
+
 /* The row shares each text that is the same as that of like. */
 static struct row read_row(struct fields *fields, const json_t *object, bool is_metric,
                            const struct row *like)
@@ -141,8 +163,15 @@ static struct row read_row(struct fields *fields, const json_t *object, bool is_
                                                REQUIRED, like->event),
                       .is_metric = is_metric};
     row.scope = read_scope(fields, field_object(fields, object, "scope", REQUIRED), &like->scope);
+    /* In a node of a top-down tree, "level" and "parent" tell of that tree. */
+    const bool is_node = is_metric && json_is_number(json_object_get(object, "level"));
+    if (is_node)
+        row.tree = read_tree_place(fields, object, &like->tree);
+    else
+        row.is_level = field_flag(fields, object, "level");
     row.ancestry = (struct ancestry){
-        read_uint32(fields, object, "serial"), read_uint32(fields, object, "parent"),
+        read_uint32(fields, object, "serial"),
+        read_uint32(fields, object, is_node ? "parent_serial" : "parent"),
         read_uint32(fields, object, "ppid"), read_uint32(fields, object, "processes")};
     row.domain = read_domain(fields, object);
     row.status = read_status(fields, object, like->status);
@@ -154,7 +183,9 @@ static struct row read_row(struct fields *fields, const json_t *object, bool is_
     row.subtracts = field_flag(fields, object, "subtracts");
     row.is_ratio = field_flag(fields, object, "ratio");
     row.is_averaged = field_flag(fields, object, "averaged");
-    row.is_level = field_flag(fields, object, "level");
+    row.is_operand = field_flag(fields, object, "operand");
+    row.threshold_limit = (double)field_value(fields, object, "threshold", OPTIONAL);
+    row.threshold = read_verdict(fields, object);
     row.is_cpu_time = field_flag(fields, object, "cpu_time");
     row.is_socket_wide = field_flag(fields, object, "socket_wide");
     row.is_part_of_socket = field_flag(fields, object, "part_of_socket");
@@ -181,11 +212,12 @@ static bool is_copy(const struct row *a, const struct row *b)
     const bool has_same_texts = a->event == b->event && a->unit == b->unit && a->note == b->note &&
                                 a->stands_in_for == b->stands_in_for && a->filter == b->filter &&
                                 a->formula == b->formula && a->status.reason == b->status.reason;
-    const bool has_same_flags =
-        a->is_ratio == b->is_ratio && a->subtracts == b->subtracts &&
-        a->is_averaged == b->is_averaged && a->is_level == b->is_level &&
-        a->is_cpu_time == b->is_cpu_time && a->is_socket_wide == b->is_socket_wide &&
-        a->is_part_of_socket == b->is_part_of_socket && a->is_narrowed == b->is_narrowed;
+    const bool has_same_flags = a->is_ratio == b->is_ratio && a->subtracts == b->subtracts &&
+                                a->is_averaged == b->is_averaged && a->is_level == b->is_level &&
+                                a->is_cpu_time == b->is_cpu_time &&
+                                a->is_socket_wide == b->is_socket_wide &&
+                                a->is_part_of_socket == b->is_part_of_socket &&
+                                a->is_narrowed == b->is_narrowed && a->is_operand == b->is_operand;
     const bool has_same_numbers =
         a->value == b->value && a->raw == b->raw && a->enabled_ns == b->enabled_ns &&
         a->running_ns == b->running_ns && a->status.code == b->status.code &&
