@@ -94,6 +94,7 @@ EXTRA_DIST += tests/cli/html_probe.js tests/cli/html_reports.py
 EXTRA_DIST += tests/cli/samples
 EXTRA_DIST += tests/workloads/loop.S tests/workloads/steps.c tests/workloads/tree.S
 EXTRA_DIST += tests/machines/make
+EXTRA_DIST += tests/oracle/fetch-perf
 EXTRA_DIST += tests/workloads/marked.c
 
 # The library under ThreadSanitizer, unoptimised so that it builds quickly.

@@ -55,10 +55,14 @@ suite_source() {
     echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror $1 main"
 }
 
-# apt_open ARCH [SUITE]: sets up the current folder for the functions below, with SUITE in place of
-# the host's sources.
+# apt_open ARCH [SUITE...]: sets up the current folder for the functions below, with the suites in
+# place of the host's sources.
 apt_open() {
-    lists=$cache/lists-$1${2:+-$2}
+    local suite
+    lists=$cache/lists-$1
+    for suite in "${@:2}"; do
+        lists+=${suite:+-$suite}
+    done
     mkdir -p "$lists/partial" archives/partial
     : >status
     # The host's hooks act on the host's own lists and archives.
@@ -81,7 +85,9 @@ Dir::State::extended_states "$PWD/extended_states";
 Dir::State::status "$PWD/status";
 CONF
     if [[ -n ${2-} ]]; then
-        suite_source "$2" >sources.list
+        for suite in "${@:2}"; do
+            suite_source "$suite"
+        done >sources.list
         echo "Dir::Etc::SourceList \"$PWD/sources.list\"; Dir::Etc::SourceParts \"-\";" >>apt.conf
     fi
     progress "downloading $1 packages into $cache"
