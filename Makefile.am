@@ -37,7 +37,8 @@ install-data-hook: install-man-links install-pc
 
 # The directories that only ctrstat uses go too, unless someone has put files of their own there.
 uninstall-hook: uninstall-man-links uninstall-pc uninstall-perf-link
-	for dir in '$(catalogdir)' '$(schemadir)' '$(pkgdatadir)' '$(examplesdir)' '$(docdir)' \
+	for dir in '$(cpucatalogdir)' '$(catalogdir)/full' '$(catalogdir)' \
+	    '$(schemadir)' '$(pkgdatadir)' '$(examplesdir)' '$(docdir)' \
 	    '$(pkglibexecdir)'; do \
 	  test ! -d '$(DESTDIR)'"$$dir" || rmdir --ignore-fail-on-non-empty '$(DESTDIR)'"$$dir" || exit; \
 	done

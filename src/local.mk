@@ -135,6 +135,7 @@ libcore_a_SOURCES = \
 	src/list/export.c \
 	src/list/export.h \
 	src/list/gather.c \
+	src/list/import.c \
 	src/list/list.c \
 	src/list/list.h \
 	src/list/listing.h \
@@ -305,7 +306,20 @@ libcore_a_SOURCES = \
 	src/vendor/catalog.h \
 	src/vendor/catalog_file.c \
 	src/vendor/catalog_file.h \
+	src/vendor/catalog_store.c \
+	src/vendor/catalog_store.h \
+	src/vendor/cpu_catalog.c \
 	src/vendor/cpu_catalog.h \
+	src/vendor/cpu_catalog_file.c \
+	src/vendor/cpu_catalog_file.h \
+	src/vendor/cpu_catalog_json.c \
+	src/vendor/cpu_catalog_json.h \
+	src/vendor/import/corrections.c \
+	src/vendor/import/entry.c \
+	src/vendor/import/entry.h \
+	src/vendor/import/linux.c \
+	src/vendor/import/source.c \
+	src/vendor/import/source.h \
 	src/vendor/cpu_models.c \
 	src/vendor/cpu_models.h \
 	src/vendor/errata.c \

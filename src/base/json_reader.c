@@ -268,6 +268,19 @@ bool json_walk_ok(const struct json_walker *walker, struct error *error)
     return !walker->fault;
 }
 
+json_t *json_read_file(const char *kind, const char *path, size_t limit, struct error *error)
+{
+    struct json_walker walker;
+    errno = 0;
+    json_walk_open(&walker, kind, path, limit);
+    json_auto_t *root = json_walk_value(&walker);
+    json_walk_finish(&walker);
+    if (!root && errno == ENOMEM)
+        (void)fail_memory(&walker.error);
+    json_walk_close(&walker);
+    return json_walk_ok(&walker, error) ? json_incref(root) : NULL;
+}
+
 struct fields fields_new(struct arena *arena, const char *kind, const char *path,
                          struct error *error)
 {

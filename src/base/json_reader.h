@@ -61,6 +61,9 @@ void json_walk_defer(struct json_walker *walker, struct json_walker *later);
 void json_walk_finish(struct json_walker *walker);
 bool json_walk_ok(const struct json_walker *walker, struct error *error);
 
+/* Parses a whole document at once. Returns a new reference, or NULL. */
+json_t *json_read_file(const char *kind, const char *path, size_t limit, struct error *error);
+
 /*
  * Takes typed fields out of parsed objects. The first field that is missing or wrong sets the
  * error, and every call returns a harmless value, so the caller checks fields_ok() once at the end.

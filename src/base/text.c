@@ -79,6 +79,14 @@ const char *text_replace(struct arena *arena, const char *text, const char *from
     return copy ? copy : "";
 }
 
+const char *text_lower(struct arena *arena, const char *text)
+{
+    char *copy = NEW(arena, char, strlen(text) + 1);
+    for (size_t i = 0; copy && text[i]; i++)
+        copy[i] = (char)(text[i] >= 'A' && text[i] <= 'Z' ? text[i] - 'A' + 'a' : text[i]);
+    return copy ? copy : "";
+}
+
 size_t text_stem_length(const char *text)
 {
     size_t length = strlen(text);

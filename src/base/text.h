@@ -20,6 +20,8 @@ const char *text_join(struct arena *arena, const char *const *words, size_t coun
                       const char *separator);
 /* Returns a copy in which each character from the set "from" is replaced by "to". */
 const char *text_replace(struct arena *arena, const char *text, const char *from, char to);
+/* Returns a copy with its ASCII letters in lower case, whatever the locale. */
+const char *text_lower(struct arena *arena, const char *text);
 /* Returns the length without trailing digits: 7 for "uncore_12". */
 size_t text_stem_length(const char *text);
 bool text_is_glob(const char *text);

@@ -43,13 +43,18 @@ static const struct argp_option table[] = {
      "Show each EVENT as libpfm4 name, perf syntax and raw attributes", 0},
     {"decode", KEY_MODE + LIST_DECODE, 0, 0, "Name the events of each CODE, such as 0x2001e", 0},
     {"export", KEY_MODE + LIST_EXPORT, 0, 0, "Write the event tables as a catalog", 0},
+    {"import", KEY_MODE + LIST_IMPORT, "SOURCE", 0,
+     "Add descriptions, metrics and newer CPUs from Linux's source, intel/perfmon or perf list "
+     "--json --details",
+     0},
 
     {0, 0, 0, 0, "How much to show:", 3},
     {"long", 'l', 0, 0, "Add unit masks, modifiers, counters and alternates", 0},
     {"check", KEY_CHECK, 0, 0, "Open each event, to see whether you can really count it", 0},
     {"json", KEY_JSON, 0, 0, "Write one JSON document", 0},
     {"names", KEY_NAMES, 0, 0, "Write bare names, one a line", 0},
-    {"compact", KEY_COMPACT, 0, 0, "With --export: names and codes, without descriptions", 0},
+    {"compact", KEY_COMPACT, 0, 0,
+     "With --export or --import: names and codes, without descriptions", 0},
     {0},
 };
 
@@ -97,8 +102,14 @@ static void check_request(const struct list_request *request)
         options_refuse("--export writes whole tables to standard output, and takes no '%s'; choose "
                        "them with --pmu",
                        request->words.items[0]);
-    if (request->compact && mode != LIST_EXPORT)
-        options_refuse("--compact needs --export");
+    if (mode == LIST_IMPORT && request->words.count)
+        options_refuse("--import takes one source, and no '%s'; choose the CPU with --pmu",
+                       request->words.items[0]);
+    if (mode == LIST_IMPORT && (request->json || request->names_only || request->detailed ||
+                                request->catalogs.count || request->definition_files.count))
+        options_refuse("--import goes only with --pmu, --sysroot and --compact");
+    if (request->compact && mode != LIST_EXPORT && mode != LIST_IMPORT)
+        options_refuse("--compact needs --export or --import");
     if (request->check && mode >= LIST_PMUS)
         options_refuse("--check is for lists of events, presets and metrics, not for --%s",
                        mode_option(mode));
@@ -129,6 +140,12 @@ static error_t parse(int key, char *arg, struct argp_state *state)
         break;
     case KEY_MODE + LIST_PRESETS... KEY_MODE + LIST_EXPORT:
         set_mode(request, (enum list_mode)(key - KEY_MODE));
+        break;
+    case KEY_MODE + LIST_IMPORT:
+        if (request->import_source)
+            options_refuse("give one --import, not '%s' and '%s'", request->import_source, arg);
+        set_mode(request, LIST_IMPORT);
+        request->import_source = arg;
         break;
     case 'l':
         request->detailed = true;
@@ -162,7 +179,7 @@ static void parse_options(int argc, char **argv, struct list_command *command)
     static const struct argp argp = {
         .options = table,
         .parser = parse,
-        .args_doc = "[PATTERN...]\n--encode EVENT...\n--decode CODE...\n--export",
+        .args_doc = "[PATTERN...]\n--encode EVENT...\n--decode CODE...\n--export\n--import SOURCE",
         .doc = "List the performance events of this machine, or of any CPU."
                "\vA PATTERN is text to find in names, unit masks and descriptions, in any case, or "
                "a glob for whole names.\n\n"

@@ -152,6 +152,8 @@ bool list_run(struct list_command *command)
         [LIST_EXPORT] = list_export,
     };
     const enum list_mode mode = command->request.mode;
+    if (mode == LIST_IMPORT)
+        return list_import(command);
     const bool resolves = mode == LIST_PRESETS || mode == LIST_METRICS || mode == LIST_ENCODE;
     EACH (word, command->request.words)
         if (mode != LIST_ENCODE && !glob_check(*word, &command->error))

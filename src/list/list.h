@@ -13,6 +13,7 @@ enum list_mode {
     LIST_ENCODE,
     LIST_DECODE,
     LIST_EXPORT,
+    LIST_IMPORT,
 };
 
 struct list_request {
@@ -21,6 +22,7 @@ struct list_request {
 
     const char *pmu;     /* as typed, or NULL for the machine's own */
     const char *sysroot; /* or NULL */
+    const char *import_source;
     string_list catalogs;
     string_list definition_files;
 
@@ -73,6 +75,7 @@ bool list_events(struct list_command *command); /* also presets and metrics */
 bool list_pmus(struct list_command *command);
 bool list_encode(struct list_command *command);
 bool list_decode(struct list_command *command);
+bool list_import(struct list_command *command);
 
 /* Adds a note, unless it is there already. */
 void list_note(struct list_command *command, const char *format, ...)

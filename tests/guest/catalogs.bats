@@ -4,5 +4,5 @@
     grep -qx 'ID=debian' /etc/os-release || skip "cross builds need Debian"
     local -r top=$BATS_TEST_DIRNAME/../..
     "$top/scripts/catalogs" compact "$BATS_TEST_TMPDIR/made"
-    diff -r "$top/data/catalogs" "$BATS_TEST_TMPDIR/made"
+    diff -r --exclude=cpus "$top/data/catalogs" "$BATS_TEST_TMPDIR/made"
 }
