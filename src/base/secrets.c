@@ -15,11 +15,25 @@ struct span {
     const char *start, *end;
 };
 
+/* An option that takes a password in one program, and means something else in others. */
+struct password_option {
+    char programs[56], options[24];
+    bool is_joined; /* the password is in the same word, as in -pPASSWORD */
+};
+
+static const struct password_option password_options[] = {
+    {"mysql mysqldump mysqlslap mysqladmin mariadb", "-p", true},
+    {"redis-cli redis-benchmark valkey-cli valkey-benchmark", "-a --pass", false},
+    {"mongosh mongodump sshpass", "-p", false},
+    {"curl", "-u --user --proxy-user", false},
+};
+
 struct scanner {
     const char *at;
     char quote; /* the quote that is open, or 0 */
     /* Where a name would start an argument, so that its value is all the rest of it; or NULL. */
     const char *argument;
+    const struct password_option *known; /* of the last program named that has one; or NULL */
 };
 
 static bool shows_secrets;
@@ -199,12 +213,37 @@ static const char *skip_blanks(const char *at)
     return at;
 }
 
+/* Tells whether the name is one of the words, which spaces separate. */
+static bool is_listed(struct span name, const char *words)
+{
+    for (const char *word = words; *word; word = skip_space(word + strcspn(word, " ")))
+        if (strcspn(word, " ") == span_length(name) &&
+            strncmp(word, name.start, span_length(name)) == 0)
+            return true;
+    return false;
+}
+
+static void note_program(struct scanner *self, struct span name)
+{
+    for (size_t i = 0; i < LENGTH(password_options); i++)
+        if (is_listed(name, password_options[i].programs))
+            self->known = &password_options[i];
+}
+
+static bool is_known_option(const struct scanner *self, struct span name)
+{
+    return self->known && !self->known->is_joined && is_listed(name, self->known->options);
+}
+
 /* Finds the secret that the name is, or that it introduces. */
 static struct span secret_of(const struct scanner *self, struct span name)
 {
     const char *after = name.end;
     if (is_issued_token(name))
         return name;
+    if (self->known && self->known->is_joined && strncmp(name.start, self->known->options, 2) == 0)
+        return name.start == self->argument ? rest_of_argument(self, name.start + 2)
+                                            : rest_of_word(self, name.start + 2);
     if (strncmp(after, "://", 3) == 0)
         return url_password(after + 3);
     if (*after == ':')
@@ -215,7 +254,7 @@ static struct span secret_of(const struct scanner *self, struct span name)
     if (is_one_of(*after, "\\\""))
         return json_value(name);
     const char *next = skip_blanks(after);
-    if (next > after && precedes_secret(name, next))
+    if (next > after && (precedes_secret(name, next) || is_known_option(self, name)))
         return rest_of_word(self, next);
     return (struct span){0};
 }
@@ -223,6 +262,8 @@ static struct span secret_of(const struct scanner *self, struct span name)
 static void pass_punctuation(struct scanner *self)
 {
     const char c = *self->at++;
+    if (is_one_of(c, ";|&") && !self->quote && isspace((unsigned char)*self->at))
+        self->known = NULL;
     if (c == '\\' && is_one_of(*self->at, "\\'\"") && self->quote != '\'') {
         self->at++;
     } else if (c == self->quote) {
@@ -241,6 +282,7 @@ static struct span next_secret(struct scanner *self)
             pass_punctuation(self);
             continue;
         }
+        note_program(self, name);
         const struct span secret = secret_of(self, name);
         if (span_length(secret)) {
             self->at = secret.end;
@@ -254,11 +296,11 @@ static struct span next_secret(struct scanner *self)
     return (struct span){0};
 }
 
-static const char *mask(struct arena *arena, const char *text, bool is_script)
+static const char *mask(struct arena *arena, struct scanner *scanner)
 {
-    struct scanner scanner = {.at = text, .argument = is_script ? NULL : text};
+    const char *text = scanner->at;
     string_list pieces = {0};
-    for (struct span secret; (secret = next_secret(&scanner)).start; text = secret.end)
+    for (struct span secret; (secret = next_secret(scanner)).start; text = secret.end)
         APPEND(arena, pieces, arena_slice(arena, text, (size_t)(secret.start - text)));
     if (!pieces.count)
         return text;
@@ -268,7 +310,7 @@ static const char *mask(struct arena *arena, const char *text, bool is_script)
 
 const char *secrets_mask_script(struct arena *arena, const char *script)
 {
-    return shows_secrets ? script : mask(arena, script, true);
+    return shows_secrets ? script : mask(arena, &(struct scanner){.at = script});
 }
 
 /* A shell takes its script after -c, which may end a cluster such as -ec. */
@@ -278,15 +320,26 @@ static bool precedes_script(struct span option)
            option.end[-1] == 'c';
 }
 
+/* Masks one argument of a command, given the option before it, which may be empty. */
+static const char *mask_word(struct arena *arena, struct scanner *scanner, struct span option,
+                             const char *word)
+{
+    if (precedes_secret(option, word) || is_known_option(scanner, option))
+        return MASK;
+    *scanner = (struct scanner){
+        .at = word, .argument = precedes_script(option) ? NULL : word, .known = scanner->known};
+    return mask(arena, scanner);
+}
+
 string_list secrets_mask_words(struct arena *arena, string_list words)
 {
     if (shows_secrets)
         return words;
     string_list masked = {0};
+    struct scanner scanner = {0};
     struct span option = name_at("");
     EACH (word, words) {
-        const bool is_secret = precedes_secret(option, *word);
-        APPEND(arena, masked, is_secret ? MASK : mask(arena, *word, precedes_script(option)));
+        APPEND(arena, masked, mask_word(arena, &scanner, option, *word));
         const struct span name = name_at(*word);
         option = *name.end ? name_at("") : name;
     }

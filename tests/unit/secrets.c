@@ -43,6 +43,9 @@ TEST(secrets_in_arguments_are_masked)
         {"X-Api-Key:abc~PRIVATE-TOKEN: abc", "X-Api-Key:***~PRIVATE-TOKEN: ***"},
         {"{\"password\": \"a\\\"b\", \"n\": \"1\"}", "{\"password\": \"***\", \"n\": \"1\"}"},
         {"sh~-ec~API_TOKEN=abc make bench", "sh~-ec~API_TOKEN=*** make bench"},
+        {"/usr/bin/mysql~-uroot~-pa b~db", "/usr/bin/mysql~-uroot~-p***~db"},
+        {"curl~http://h/?a&b~-u~me:abc~-s", "curl~http://h/?a&b~-u~***~-s"},
+        {"redis-cli~-p~6379~-a~abc~ping", "redis-cli~-p~6379~-a~***~ping"},
         {"ssh~host~db --password abc -n 1", "ssh~host~db --password *** -n 1"},
     };
     expect_examples(words, examples);
@@ -63,6 +66,8 @@ TEST(secrets_in_scripts_end_where_the_shell_ends_them)
         {"get -H Authorization:\\ Bearer\\ abc url", "get -H Authorization:*** url"},
         {"get -d \"{\\\"token\\\":\\\"abc\\\"}\" url",
          "get -d \"{\\\"token\\\":\\\"***\\\"}\" url"},
+        {"mysql -p'a b' db; mkdir -pv a", "mysql -p*** db; mkdir -pv a"},
+        {"curl --user 'me:a b' url | sort -u a:b", "curl --user *** url | sort -u a:b"},
         {"db --password='never closed", "db --password=***"},
         {"db --password=a\\", "db --password=***"},
     };
@@ -77,6 +82,8 @@ TEST(what_only_resembles_a_secret_is_left_alone)
         "llm~--tokenizer=bpe~TOKENIZERS_PARALLELISM=false",
         "db~--password-file=a~--password-stdin~b~--no-password~c",
         "db~--password~--verbose~--password=~--password",
+        "mysql~-p~db~--port=1",
+        "gcc~-pthread~-u~a:b~-a~c",
         "opt~--pass=licm~PWD=/tmp",
         "grep~password~/etc/passwd~token~file",
         "http://host:80/a@b~ssh://git@host:22/a~git@host:a",
