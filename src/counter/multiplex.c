@@ -13,6 +13,7 @@ bool multiplexer_begin(struct multiplexer *multiplexer, struct arena *arena,
     if (!multiplexer->raw && !(multiplexer->raw = NEW(arena, struct reading, 3 * slots)))
         return fail_memory(error);
     memset(multiplexer->raw, 0, 3 * slots * sizeof *multiplexer->raw);
+    multiplexer->slices = 0;
     multiplexer->previous = multiplexer->raw + slots;
     multiplexer->totals = multiplexer->previous + slots;
     return true;
@@ -60,6 +61,27 @@ void multiplexer_next_slice(struct multiplexer *multiplexer)
     const int set = multiplexer->counters->set;
     counters_next_slice(multiplexer->counters, multiplexer->raw);
     accumulate_set(multiplexer, set);
+    multiplexer->slices++;
+}
+
+/*
+ * On Linux 7.3, a cgroup's clock can stand still from the start of a slice until its CPU switches
+ * to another cgroup. So its times do not prove that a set has missed nothing in the current slice.
+ */
+static struct count_status cgroup_set_status(const struct multiplexer *multiplexer, int set,
+                                             const struct reading *reading)
+{
+    static const struct count_status no_slice = {
+        STATUS_NOT_COUNTED, CAUSE_NEVER_SCHEDULED,
+        "the run was too short for the event to get a time slice. Use a shorter --slice"};
+    static const struct count_status sliced = {
+        STATUS_SCALED, CAUSE_MULTIPLEXED,
+        "an estimate: the event was multiplexed, and the kernel did not time all of the cgroup's "
+        "run. '--multiplex passes' gives exact figures"};
+    if ((uint64_t)set > multiplexer->slices)
+        return no_slice;
+    const bool seems_whole = reading->enabled_ns && reading->running_ns >= reading->enabled_ns;
+    return seems_whole && multiplexer->slices ? sliced : (struct count_status){0};
 }
 
 void multiplexer_read(struct multiplexer *multiplexer, struct reading *snapshot)
@@ -85,6 +107,9 @@ void multiplexer_read(struct multiplexer *multiplexer, struct reading *snapshot)
             reading->running_ns = MIN(reading->running_ns, reading->enabled_ns);
             reading->enabled_ns = clock->enabled_ns;
             reading->work = clock->running_ns >= clock->enabled_ns ? clock->value : 0;
+            if (plan_target_of(group, slot).cgroup)
+                reading->status = status_weaker(
+                    reading->status, cgroup_set_status(multiplexer, group->set, reading));
         }
     }
 }

@@ -8,6 +8,7 @@ struct multiplexer {
     struct reading *raw;      /* as last read from the kernel */
     struct reading *previous; /* raw, as it was when last added to totals */
     struct reading *totals;   /* what each time-sliced slot has counted in its slices */
+    uint64_t slices;          /* how many have ended */
 };
 
 /* Call after counters_open(). The multiplexer is zeroed, or was used for these counters before. */
