@@ -51,6 +51,10 @@ static const struct count_status not_tracked = {
                                 "('ulimit -l') and descriptors ('ulimit -n') for each CPU, and "
                                 "too many for a process of hundreds of threads"};
 
+static const struct count_status cpu_added = {
+    .code = STATUS_PARTIAL,
+    .reason = MAY_HAVE_DETACHED "execs were not watched on a CPU that was added during the run"};
+
 static int open_event(const struct detach_watch *watch, union perf_attr attr, pid_t task, int cpu)
 {
     attr.fields.inherit = watch->inheritance != INHERIT_NOTHING;
@@ -82,19 +86,36 @@ static bool is_every_cpu(const struct cpuset *cpus)
     return is_beyond;
 }
 
-/* These are the real machine's, whatever --sysroot says. Reading sysfs adds 3% to a launch. */
-static struct cpuset online_cpus(struct arena *arena)
+/* These are the real machine's, whatever --sysroot says. */
+static const struct cpuset *read_present_cpus(struct arena *arena)
+{
+    return machine_read_cpus(&(struct machine){.arena = arena, .root = ""},
+                             "/sys/devices/system/cpu/present");
+}
+
+/* An offline CPU gets a tracker too, as it may come online. Reading sysfs adds 3% to a launch. */
+static struct cpuset cpus_to_track(struct detach_watch *watch)
 {
     const struct cpuset allowed = allowed_cpus();
     if (is_every_cpu(&allowed))
         return allowed;
-    const struct cpuset *online = machine_online_now(&(struct machine){.arena = arena, .root = ""});
-    if (online)
-        return *online;
+    const struct cpuset *present = read_present_cpus(&watch->arena);
+    if (present) {
+        watch->present_cpus = is_every_cpu(present) ? 0 : cpuset_count(present);
+        return *present;
+    }
     struct cpuset all = {0};
     for (long cpu = MIN(sysconf(_SC_NPROCESSORS_CONF), CPU_LIMIT); cpu > 0; cpu--)
         cpuset_add(&all, (int)cpu - 1);
     return all;
+}
+
+/* A hypervisor can add a CPU to a running machine. */
+static bool has_gained_cpus(const struct detach_watch *watch)
+{
+    SCOPED_ARENA arena = {0};
+    const struct cpuset *present = watch->present_cpus ? read_present_cpus(&arena) : NULL;
+    return present && cpuset_count(present) > watch->present_cpus;
 }
 
 static size_t ring_size(const struct detach_watch *watch)
@@ -161,8 +182,8 @@ static void close_ring_descriptors(const struct detach_watch *watch)
 void detach_watch_open_launch(struct detach_watch *watch, pid_t task, enum inheritance inheritance)
 {
     *watch = (struct detach_watch){.is_open = true, .inheritance = inheritance, .is_launch = true};
-    const struct cpuset online = online_cpus(&watch->arena);
-    if (open_rings(watch, task, &online))
+    const struct cpuset cpus = cpus_to_track(watch);
+    if (open_rings(watch, task, &cpus))
         return;
     /* A command that is bound to a few CPUs, as an MPI rank is, will probably stay on them. */
     const struct cpuset allowed = allowed_cpus();
@@ -239,14 +260,14 @@ void detach_watch_open_running(struct detach_watch *watch, const thread_list *th
                                const thread_list *wanted, enum inheritance inheritance)
 {
     *watch = (struct detach_watch){.is_open = true, .inheritance = inheritance};
-    const struct cpuset online = online_cpus(&watch->arena);
+    const struct cpuset cpus = cpus_to_track(watch);
     EACH (thread, *threads)
         add_thread(watch, *thread);
-    track_threads(watch, 0, &online);
+    track_threads(watch, 0, &cpus);
     const size_t listed = watch->threads.count;
     if (inheritance != INHERIT_NOTHING)
         add_newcomers(watch, wanted);
-    track_threads(watch, listed, &online);
+    track_threads(watch, listed, &cpus);
     detach_watch_listen(watch);
     close_ring_descriptors(watch);
 }
@@ -357,6 +378,8 @@ void detach_watch_judge(struct detach_watch *watch, struct arena *arena)
     detach_watch_drain(watch);
     if (watch->arena.failed)
         watch->loss = not_tracked;
+    else if (has_gained_cpus(watch))
+        watch->loss = cpu_added;
     else if (watch->is_launch)
         watch->loss = judge_launch(watch, arena);
     else

@@ -32,6 +32,7 @@ struct detach_watch {
     struct arena arena; /* its own, as the library drains it from another thread */
     struct record_queue queue;
     bool splits_rings;   /* each CPU has a second ring, for mappings */
+    int present_cpus;    /* how many there were at the start, if more can be added; else 0 */
     ARRAY(int) trackers; /* those that write to another tracker's ring */
     ARRAY(struct loading_task) loading;
     char program[COMM_SIZE]; /* the first at whose exec a task seemed to lose its counters */

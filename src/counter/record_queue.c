@@ -128,10 +128,10 @@ static bool decode(const struct ring *ring, const struct raw_record *raw,
 }
 
 /* Returns whether records may have been lost. The kernel reports a loss only once there is room. */
-static bool drain(struct record_queue *queue, const struct ring *ring)
+static bool drain(struct record_queue *queue, struct ring *ring)
 {
     const uint64_t tail = ring->page->data_tail;
-    struct ring_reader reader = ring_read_from(ring->page, tail);
+    struct ring_reader reader = ring_read_from(ring->page, ring->position);
     bool has_lost = false;
     for (struct raw_record raw; ring_next(&reader, &raw, sizeof raw);) {
         struct sideband_record record;
@@ -142,7 +142,10 @@ static bool drain(struct record_queue *queue, const struct ring *ring)
         if (decode(ring, &raw, &record))
             APPEND(queue->arena, queue->records, record);
     }
-    ring_consume(ring->page, &reader);
+    ring->position = reader.end;
+    /* The first write to a ring takes a page fault, which a short command is spared. */
+    if (reader.end - tail > queue->ring_bytes / 16)
+        ring_consume(ring->page, &reader);
     return has_lost || reader.is_damaged ||
            ring_head(ring->page) - tail > queue->ring_bytes - NEARLY_FULL;
 }

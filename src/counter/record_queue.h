@@ -61,6 +61,7 @@ struct ring {
     bool is_group_read;
     size_t slot; /* that counter's slot on its group's first target */
     struct perf_event_mmap_page *page;
+    uint64_t position; /* of the first record that has not been read */
 };
 
 /* Zeroed, it is closed. */

@@ -57,6 +57,12 @@ count returned -a --per-socket -e $lookups,cpu-clock \
     sh -c "echo 0 >$cpus/cpu3/online; sleep 0.2; echo 1 >$cpus/cpu3/online"
 record socket ctrstat -o - --sweep cbox -e $lookups sh -c "exact-pulse; echo 0 >$cpus/cpu3/online"
 echo 1 >$cpus/cpu2/online
+cp "$(which exact-loop)" /setuid && chown 1 /setuid && chmod u+s /setuid
+visit() {
+    count "$1" -e instructions:u sh -c "echo 1 >$cpus/cpu3/online; taskset 8 $2; echo 0 >$cpus/cpu3/online"
+}
+visit late-cpu exact-loop
+visit late-cpu-setuid /setuid
 echo 1 >$cpus/cpu3/online
 
 record box self box uncore_cbox_1 3 UNC_C_LLC_LOOKUP:ANY exact-pulse
@@ -346,6 +352,13 @@ shows() {
     swept UNC_C_LLC_LOOKUP:DATA_READ 0x334 2
     recorded heir
     swept UNC_C_LLC_LOOKUP:DATA_READ 0x334 2
+}
+
+@test "execs are watched on a CPU that is online for only a part of the run" {
+    recorded late-cpu
+    holds 'counted("instructions:u") > 10000000'
+    recorded late-cpu-setuid
+    holds '.counts[0] | .status == "partial" and (.reason | contains("exec of '"'setuid'"'"))'
 }
 
 @test "perf's formats give uncore rows as perf does" {
