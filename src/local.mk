@@ -110,6 +110,13 @@ libcore_a_SOURCES = \
 	src/format/saved/intervals.h \
 	src/format/saved/members.c \
 	src/format/saved/members.h \
+	src/format/saved/perf_csv_line.c \
+	src/format/saved/perf_file.c \
+	src/format/saved/perf_file.h \
+	src/format/saved/perf_json_line.c \
+	src/format/saved/perf_line.h \
+	src/format/saved/perf_rows.c \
+	src/format/saved/perf_rows.h \
 	src/format/saved/reader.h \
 	src/format/saved/rows.c \
 	src/format/saved/rows.h \

@@ -19,7 +19,7 @@ __thread const char *json_path_being_parsed;
                    (walker)->path, __VA_ARGS__);                                     \
     } while (0)
 
-static size_t line_number(const struct json_walker *walker)
+size_t json_walk_line_number(const struct json_walker *walker)
 {
     size_t line = 1 + walker->earlier_lines;
     const char *end = walker->buffer + walker->next;
@@ -32,10 +32,10 @@ static void refuse_syntax(struct json_walker *walker, const char *fault)
 {
     if (walker->is_at_end)
         walk_fail(walker, WALK_TRUNCATED, "is not JSON: it is truncated at line %zu",
-                  line_number(walker));
+                  json_walk_line_number(walker));
     else
-        walk_fail(walker, WALK_FAILED, "is not JSON in UTF-8: line %zu: %s", line_number(walker),
-                  fault);
+        walk_fail(walker, WALK_FAILED, "is not JSON in UTF-8: line %zu: %s",
+                  json_walk_line_number(walker), fault);
 }
 
 static void check_size(struct json_walker *walker, size_t size)
@@ -53,19 +53,24 @@ static void refuse_spool(struct json_walker *walker)
 /* Takes whatever has arrived, so that a value from a pipe never waits for the next one. */
 static void refill(struct json_walker *walker)
 {
-    walker->earlier_lines = line_number(walker) - 1;
-    const ssize_t got = TEMP_FAILURE_RETRY(
-        walker->offset < 0
-            ? read(walker->fd, walker->buffer, sizeof walker->buffer)
-            : pread(walker->fd, walker->buffer, sizeof walker->buffer, walker->offset));
+    walker->earlier_lines = json_walk_line_number(walker) - 1;
+    const size_t kept = walker->end - walker->next;
+    memmove(walker->buffer, walker->buffer + walker->next, kept);
+    char *room = walker->buffer + kept;
+    const size_t size = sizeof walker->buffer - 1 - kept;
+    const ssize_t got =
+        TEMP_FAILURE_RETRY(walker->offset < 0 ? read(walker->fd, room, size)
+                                              : pread(walker->fd, room, size, walker->offset));
     if (got < 0)
         walk_fail(walker, WALK_FAILED, "cannot be read: %s", strerror(errno));
+    const size_t added = (size_t)MAX(got, 0);
     walker->next = 0;
-    walker->end = (size_t)MAX(got, 0);
+    walker->end = kept + added;
+    walker->buffer[walker->end] = '\0';
     walker->is_at_end = got == 0;
-    walker->size += walker->end;
+    walker->size += added;
     if (walker->offset >= 0)
-        walker->offset += (off_t)walker->end;
+        walker->offset += (off_t)added;
     check_size(walker, walker->size);
 }
 
@@ -76,6 +81,32 @@ static int peek(struct json_walker *walker)
     return walker->next == walker->end || walker->fault
                ? EOF
                : (unsigned char)walker->buffer[walker->next];
+}
+
+static bool can_refill(const struct json_walker *walker)
+{
+    return !walker->is_at_end && !walker->fault &&
+           walker->end - walker->next < sizeof walker->buffer - 1;
+}
+
+const char *json_walk_ahead(struct json_walker *walker, size_t count)
+{
+    while (walker->end - walker->next < count && can_refill(walker))
+        refill(walker);
+    /* The end counts as reached only once the text before it is consumed. */
+    walker->is_at_end &= walker->next == walker->end;
+    return walker->buffer + walker->next;
+}
+
+const char *json_walk_line(struct json_walker *walker, size_t *length)
+{
+    const char *newline = NULL;
+    while (!(newline = memchr(walker->buffer + walker->next, '\n', walker->end - walker->next)) &&
+           can_refill(walker))
+        refill(walker);
+    const char *line = walker->buffer + walker->next;
+    *length = newline ? (size_t)(newline + 1 - line) : walker->end - walker->next;
+    return *length && !walker->fault ? line : NULL;
 }
 
 int json_walk_peek(struct json_walker *walker)
@@ -93,7 +124,8 @@ bool json_walk_accept(struct json_walker *walker, int byte)
     return true;
 }
 
-void json_walk_open(struct json_walker *walker, const char *kind, const char *path, size_t limit)
+void json_walk_open_text(struct json_walker *walker, const char *kind, const char *path,
+                         size_t limit)
 {
     struct stat status;
     *walker = (struct json_walker){kind, path, .limit = limit, .offset = -1};
@@ -111,11 +143,15 @@ void json_walk_open(struct json_walker *walker, const char *kind, const char *pa
     if (peek(walker) == EOF)
         walk_fail(walker, WALK_FAILED, "%s", "is empty");
     /* jansson does not accept a byte-order mark. */
-    const bool has_broken_mark =
-        json_walk_accept(walker, 0xef) &&
-        !(json_walk_accept(walker, 0xbb) && json_walk_accept(walker, 0xbf));
+    if (peek(walker) == 0xef && strncmp(json_walk_ahead(walker, 3), "\xef\xbb\xbf", 3) == 0)
+        walker->next += 3;
+}
+
+void json_walk_open(struct json_walker *walker, const char *kind, const char *path, size_t limit)
+{
+    json_walk_open_text(walker, kind, path, limit);
     const int first = json_walk_peek(walker);
-    if (has_broken_mark || (first != '{' && first != '['))
+    if (first != '{' && first != '[')
         refuse_syntax(walker, "'{' expected");
 }
 
@@ -258,7 +294,7 @@ void json_walk_finish(struct json_walker *walker)
 {
     if (json_walk_peek(walker) != EOF)
         walk_fail(walker, WALK_FAILED, "is not one JSON document: more follows it at line %zu",
-                  line_number(walker));
+                  json_walk_line_number(walker));
 }
 
 bool json_walk_ok(const struct json_walker *walker, struct error *error)

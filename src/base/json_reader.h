@@ -29,16 +29,27 @@ struct json_walker {
     FILE *spool;  /* the temporary file that fd belongs to, or NULL */
     off_t offset; /* of the next read, or negative for a pipe */
     bool is_at_end;
-    size_t earlier_lines; /* those that ended before the buffer's text */
-    size_t next, end;     /* the part of the buffer that is not yet consumed */
-    char buffer[16384];
+    size_t earlier_lines;   /* those that ended before the buffer's text */
+    size_t next, end;       /* the part of the buffer that is not yet consumed */
+    char buffer[16384 + 1]; /* a zero byte follows its text */
 };
 
 /* Close the walker even if the file could not be opened. */
 void json_walk_open(struct json_walker *walker, const char *kind, const char *path, size_t limit);
+/* The same for a file that may hold other text than JSON. */
+void json_walk_open_text(struct json_walker *walker, const char *kind, const char *path,
+                         size_t limit);
 void json_walk_close(struct json_walker *walker);
 /* Returns the byte that comes next after any spaces, or EOF. */
 int json_walk_peek(struct json_walker *walker);
+/* Returns the text that comes next, without consuming it: at least count bytes, or all the rest. */
+const char *json_walk_ahead(struct json_walker *walker, size_t count);
+/*
+ * Returns the next line with its newline, or NULL at the end. A line that is longer than the buffer
+ * comes in pieces. The caller consumes it by adding length to next.
+ */
+const char *json_walk_line(struct json_walker *walker, size_t *length);
+size_t json_walk_line_number(const struct json_walker *walker);
 /* If this byte comes next after any spaces, consumes it. '{' or '[' steps into a container. */
 bool json_walk_accept(struct json_walker *walker, int byte);
 /* Moves to item number index of the container. At its end, consumes closer and returns false. */

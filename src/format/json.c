@@ -179,7 +179,7 @@ static void write_run(struct json_stream *out, const struct report *report, cons
         json_stream_add(out, "user_ns", json_from_value(run->user_ns));
         json_stream_add(out, "system_ns", json_from_value(run->system_ns));
     }
-    if (!report->is_incomplete)
+    if (report_has_exit_status(report))
         json_stream_add(out, "exit",
                         exit_status.signal ? json_pack("{si}", "signal", exit_status.signal)
                                            : json_pack("{si}", "code", exit_status.code));
@@ -248,6 +248,7 @@ static void write_heading(struct json_stream *out, const struct report *report)
     json_put_text(arena, &machine, "cpu", report->machine.cpu);
 
     write_format(out, "ctrstat", REPORT_VERSION);
+    json_stream_text(out, "source", report->source);
     json_stream_add(out, "command", json_texts(arena, &report->command));
     if (report->topdown_options.count)
         json_stream_add(out, "topdown_options", json_texts(arena, &report->topdown_options));
@@ -298,6 +299,8 @@ static void write_results(struct json_stream *out, const struct report *report)
     struct arena *arena = out->writer->arena;
     if (report->interval_ns)
         json_stream_add(out, "missed_ticks", json_from_value(report->missed_ticks));
+    if (report->lacks_elapsed)
+        json_stream_add(out, "untimed", json_true());
     if (report->is_incomplete)
         json_stream_add(out, "incomplete", json_true());
     write_counts_and_metrics(out, &report->counts);

@@ -279,7 +279,8 @@ static struct scrape scrape_new(struct arena *arena, const struct report *report
     if (rank_is_parallel(&report->rank_info) && !report_is_merged(report))
         self.labels =
             with_label(arena, self.labels, "rank", number_exact(arena, report->rank_info.rank));
-    add_sample(&self, STARTED, self.labels, report->started);
+    if (report->started || !report->source)
+        add_sample(&self, STARTED, self.labels, report->started);
     return self;
 }
 
@@ -346,7 +347,8 @@ static void write_prometheus(const struct writer *writer, const struct report *r
     size_t failed = report->is_incomplete;
     EACH (run, report->runs)
         failed += exit_status_is_failure(run->exit_status);
-    add_sample(&scrape, FAILED, scrape.labels, failed);
+    if (!report->source)
+        add_sample(&scrape, FAILED, scrape.labels, failed);
     if (is_timed)
         add_sample(&scrape, ELAPSED, scrape.labels,
                    (value_t)MAX(elapsed_ns, stream ? stream->elapsed_ns : 0) / NS_PER_SECOND);

@@ -217,7 +217,8 @@ static void warn_of_differences(struct arena *arena, struct comparison *comparis
         {"simulated caches", a->simulator.caches, b->simulator.caches}};
     string_list differences = {0};
     for (size_t i = 0; i < LENGTH(facts); i++)
-        if (facts[i][1] && facts[i][2] && strcmp(facts[i][1], facts[i][2]) != 0)
+        if (facts[i][1] && *facts[i][1] && facts[i][2] && *facts[i][2] &&
+            strcmp(facts[i][1], facts[i][2]) != 0)
             APPEND(arena, differences,
                    arena_printf(arena, "%s '%s' and '%s'", facts[i][0], facts[i][1], facts[i][2]));
     if (differences.count)

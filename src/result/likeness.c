@@ -78,6 +78,8 @@ static bool runs_sleep(const struct report *report)
 static bool is_window(const struct report *report)
 {
     const bool counts_others = report->cpus || report->attached.count;
+    if (report->source)
+        return false; /* perf's files do not say */
     return !report->command.count || (counts_others && runs_sleep(report));
 }
 

@@ -114,7 +114,11 @@ bool merge_add(struct arena *arena, rank_report_list *ranks, const char *path,
     EACH (run, report->runs)
         rank.lasted_ns += run->elapsed_ns + run->paused_ns;
     rank.run.exit_status = failed ? failed->exit_status : rank.run.exit_status;
-    scope_set_text(&rank.run.scope, SCOPE_HOST, arena_copy(arena, report->machine.host));
+    rank.source = keep(arena, report->source, earlier->source);
+    rank.lacks_elapsed = report->lacks_elapsed;
+    /* perf's files name no host, so each stands for one. */
+    scope_set_text(&rank.run.scope, SCOPE_HOST,
+                   report->source ? path : arena_copy(arena, report->machine.host));
     keep_rows(arena, report, &earlier->run, &rank.run);
     APPEND(arena, *ranks, rank);
     return arena_ok(arena, error);
@@ -424,6 +428,8 @@ void merge_make(struct arena *arena, rank_report_list ranks, struct report *repo
     report->delay_ns = first->delay_ns;
     keep_common_labels(arena, &ranks, report);
     EACH (rank, ranks) {
+        report->source = rank->source ? rank->source : report->source;
+        report->lacks_elapsed |= rank->lacks_elapsed;
         report->started = MIN(report->started, rank->started);
         report->cpus = texts_match(rank->cpus, report->cpus) ? report->cpus : NULL;
         report->lacks_children |= rank->lacks_children;

@@ -8,6 +8,8 @@ struct rank_report {
     const char *path;
     struct rank_info rank_info;
     time_t started;
+    const char *source;
+    bool lacks_elapsed;
     uint64_t lasted_ns; /* all of its runs together */
     uint64_t delay_ns, time_limit_ns;
     bool is_controlled;

@@ -140,6 +140,9 @@ struct simulator {
 };
 
 struct report {
+    /* The program that counted, if ctrstat did not. The command and its ending are then unknown. */
+    const char *source;
+    bool lacks_elapsed; /* that program did not record the time, and the runs have 0 for it */
     string_list command;
     string_list topdown_options;  /* with --topdown: the options to repeat at a deeper level */
     const char *cpus;             /* the CPU list, when whole CPUs were counted; else NULL */
@@ -151,7 +154,7 @@ struct report {
     uint64_t time_limit_ns; /* when --timeout or --interval-count was to end the counting, or 0 */
     bool is_controlled;     /* --control could turn the counting on and off */
     string_list cgroups;    /* those of --for-each-cgroup, in order */
-    time_t started;
+    time_t started;         /* 0 if the source did not record it */
     struct rank_info rank_info;
     label_list labels;
     struct {
@@ -203,7 +206,12 @@ const struct run *report_failed_run(const struct report *report);
 /* Whether the runs' times are the command's. Under a simulator they are the simulator's. */
 static inline bool report_is_timed(const struct report *report)
 {
-    return !report->simulator.name;
+    return !report->simulator.name && !report->lacks_elapsed;
+}
+
+static inline bool report_has_exit_status(const struct report *report)
+{
+    return !report->is_incomplete && !report->source;
 }
 
 /* Whether its runs have CPU times: a command beside attached tasks only sets the duration. */

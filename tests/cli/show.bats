@@ -234,7 +234,7 @@ malformed() {
     malformed 'line 2: unexpected' '{"intervals": [{},\n]}'
     malformed 'line 4: invalid' '{"a": 1,\r\n"intervals":\r\n[{\r\n"b": x}]}'
     malformed 'truncated at line 2' '{"intervals": [{},\n{}'
-    malformed "not JSON.*line 1: '\{'" '1025,,page-faults\n'
+    malformed 'no line has the columns' '1025,,page-faults\n'
 }
 
 # spoilt PATTERN JQ_FILTER
@@ -260,7 +260,7 @@ unreadable() {
     { cat "$sample" && echo ,; } >bad.json
     unreadable 'not JSON'
     iconv -t UTF-16 "$sample" >bad.json
-    unreadable 'not JSON in UTF-8'
+    unreadable 'not text in UTF-8'
     spoilt 'some other JSON' '[1]'
     spoilt "its format is 'ctrstat-plan'" '.format = "ctrstat-plan"'
     spoilt "too new.*version '2'" '.version = 2 | del(.counts)'

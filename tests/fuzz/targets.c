@@ -252,7 +252,8 @@ static bool run_words(const char *text, size_t size)
 const struct target targets[] = {
     {"catalogs", run_catalogs}, {"cpus", run_cpus},         {"event-files", run_event_files},
     {"events", run_events},     {"formulas", run_formulas}, {"reports", run_reports},
-    {"merges", run_merges},     {"sysfs", run_sysfs},       {"words", run_words}};
+    {"merges", run_merges},     {"perf-stat", run_reports}, {"sysfs", run_sysfs},
+    {"words", run_words}};
 const size_t target_count = LENGTH(targets);
 
 bool target_feed(const struct target *target, const uint8_t *data, size_t size)

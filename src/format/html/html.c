@@ -83,7 +83,8 @@ static const char *origin_text(struct arena *arena, const struct report *report)
     for (size_t i = 0; i < LENGTH(facts); i++)
         if (facts[i] && *facts[i])
             APPEND(arena, known, facts[i]);
-    if (gmtime_r(&report->started, &moment) && strftime(date, sizeof date, "%F %T UTC", &moment))
+    if (report->started && gmtime_r(&report->started, &moment) &&
+        strftime(date, sizeof date, "%F %T UTC", &moment))
         APPEND(arena, known, date);
     return list_join(arena, known, " · ");
 }

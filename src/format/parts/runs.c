@@ -103,7 +103,9 @@ struct columns rank_stats_columns(const struct writer *writer, const struct repo
 const char *rank_stats_slowest(struct arena *arena, const struct report *report)
 {
     if (!report_is_timed(report))
-        return "None is named the slowest, as the times are the simulator's.";
+        return report->lacks_elapsed
+                   ? "None is named the slowest, as the times were not recorded."
+                   : "None is named the slowest, as the times are the simulator's.";
     const struct over_ranks elapsed = ranks_elapsed(report);
     return arena_printf(
         arena, "The slowest is %s: %s s, %s%% above the mean.", ranks_name(arena, &elapsed.max_at),

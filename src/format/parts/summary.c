@@ -58,6 +58,8 @@ const char *summary_title(struct arena *arena, const struct report *report)
 {
     const char *command = escape_command(arena, &report->command);
     const char *title = command;
+    if (report->source)
+        title = arena_printf(arena, "a run of %s", escape(arena, report->source, ESCAPE_CONTROLS));
     if (report->cpus)
         title = arena_printf(arena, "%s %s%s%s", strpbrk(report->cpus, ",-") ? "CPUs" : "CPU",
                              report->cpus, *command ? " during " : "", command);
@@ -94,6 +96,8 @@ const char *summary_times(struct arena *arena, const struct report *report)
                       arena_printf(arena, "Not timed: %s %s, %s", simulator->name,
                                    simulator->version, simulator->caches),
                       ESCAPE_CONTROLS);
+    if (report->lacks_elapsed)
+        return "Not timed: perf stat records the time only with -I or -e duration_time";
     const struct run run = run_stats_mean(report);
     const char *text = arena_printf(arena, "%s s elapsed", seconds(arena, run.elapsed_ns));
     if (run.paused_ns)

@@ -46,6 +46,7 @@ void saved_heading(struct fields *fields, const json_t *document, struct report 
         secrets_mask_words(fields->arena, field_texts(fields, document, "command", REQUIRED));
     report->topdown_options = secrets_mask_words(
         fields->arena, field_texts(fields, document, "topdown_options", OPTIONAL));
+    report->source = field_text(fields, document, "source", OPTIONAL);
     report->cpus = field_text(fields, document, "cpus", OPTIONAL);
     report->has_all_cpus = field_flag(fields, document, "all_cpus");
     report->lacks_children = field_flag(fields, document, "no_inherit");
@@ -103,6 +104,7 @@ void saved_ending(struct fields *fields, const json_t *document, struct report *
     report->reference = field_text(fields, passes, "reference", OPTIONAL);
     report->reference = report->reference ? report->reference : "the reference";
     report->missed_ticks = field_whole(fields, document, "missed_ticks", OPTIONAL, UINT64_MAX);
+    report->lacks_elapsed = field_flag(fields, document, "untimed");
     report->is_incomplete = field_flag(fields, document, "incomplete");
     report->warnings = field_texts(fields, document, "warnings", OPTIONAL);
 }

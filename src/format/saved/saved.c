@@ -6,6 +6,7 @@
 #include "format/format.h"
 #include "format/saved/intervals.h"
 #include "format/saved/members.h"
+#include "format/saved/perf_file.h"
 #include "format/saved/rows.h"
 
 /*
@@ -193,7 +194,7 @@ static struct report finish_report(struct document *self)
         fields_refuse(fields, "runs", "is empty");
     else if (self->first_run_repeats)
         report.runs.items->counts = (row_list){report.counts.items, count, count};
-    if (self->has_run_without_exit && !report.is_incomplete)
+    if (self->has_run_without_exit && report_has_exit_status(&report))
         fields_refuse(fields, "runs", "has a run without an exit");
     return report;
 }
@@ -288,15 +289,14 @@ static struct report finish_cut_report(const struct document *self)
     return report;
 }
 
-bool saved_read(struct saved_file *file, struct arena *arena,
-                const struct interval_listener *listener, struct saved *saved, struct error *error)
+static bool read_document(struct saved_file *file, struct arena *arena,
+                          const struct interval_listener *listener, struct saved *saved,
+                          struct error *error)
 {
     struct json_walker *walker = &file->walker;
     struct reader reader = {walker, fields_new(arena, "report", walker->path, error)};
     SCOPED_DOCUMENT self = {
         .reader = &reader, .listener = listener, .members = json_object(), .saved = saved};
-    *saved = (struct saved){0};
-    file->documents++;
     walk_document(&self);
 
     const bool has_intervals = self.intervals.count && !self.deferred &&
@@ -317,10 +317,22 @@ bool saved_read(struct saved_file *file, struct arena *arena,
     return fields_ok(&reader.fields) && (!self.deferred || replay_intervals(&self));
 }
 
+bool saved_read(struct saved_file *file, struct arena *arena,
+                const struct interval_listener *listener, struct saved *saved, struct error *error)
+{
+    const bool is_perf = perf_file_is_next(file);
+    *saved = (struct saved){0};
+    file->documents++;
+    if (!is_perf)
+        return read_document(file, arena, listener, saved, error);
+    struct report *report = APPEND(arena, saved->reports, (struct report){0});
+    return report ? perf_file_read(file, arena, listener, report, error) : fail_memory(error);
+}
+
 void saved_open(struct saved_file *file, const char *path)
 {
     *file = (struct saved_file){0};
-    json_walk_open(&file->walker, "report", path, SIZE_MAX);
+    json_walk_open_text(&file->walker, "report", path, SIZE_MAX);
 }
 
 bool saved_has_more(struct saved_file *file)
