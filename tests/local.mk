@@ -40,6 +40,7 @@ cli_tests = \
 	tests/cli/destinations.bats \
 	tests/cli/detach.bats \
 	tests/cli/doctor.bats \
+	tests/cli/drop-in.bats \
 	tests/cli/fitting.bats \
 	tests/cli/flags.bats \
 	tests/cli/faults.bats \

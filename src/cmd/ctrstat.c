@@ -202,6 +202,9 @@ static bool prepare(struct program *self)
                      &self->error))
         return false;
     ctrstat_refuse_conflicts(options, self->job.plan);
+    if (options->is_perf && !options->what.skip_unknown &&
+        !perf_check_pmus(&self->job.events, &self->error))
+        return false;
 
     const size_t count = MAX(options->commands.count, 1);
     self->requests = NEW(&self->arena, struct run_request, count);

@@ -2,13 +2,16 @@
 #include "cmd/ctrstat_options.h"
 #include "cmd/options.h"
 
+#define ALL_TASKS_NAME arena_printf(options->arena, "-a %s", task_split_flag(where->splits))
+
 /*
  * What a command line can ask for: X(use, whether it is asked for, its name in messages). The
  * expressions use the variables of ctrstat_refuse_conflicts(). The last two uses need a plan.
  */
 #define EACH_USE(X)                                                                    \
     X(COMMAND, how->command, "a command")                                              \
-    X(ATTACH, where->attaches, "-p or -t")                                             \
+    X(ALL_TASKS, where->attaches_to_all, ALL_TASKS_NAME)                               \
+    X(ATTACH, where->attaches, where->attaches_to_all ? ALL_TASKS_NAME : "-p or -t")   \
     X(WHOLE_CPUS, options->names_cpus && !where->attaches, "-a or -C")                 \
     X(CGROUPS, where->cgroups.count, "-G")                                             \
     X(EACH_CGROUP, where->each_cgroup.count, "--for-each-cgroup")                      \
@@ -23,6 +26,8 @@
     X(BY_PLACE, where->splits & ~(uint32_t)SCOPE_TASK_KEYS,                            \
       "-A or a --per- option for CPUs, sockets or boxes")                              \
     X(NO_MERGE, where->no_merge, "--no-merge")                                         \
+    X(SHOW_THREAD, where->repeats_core_sums, "--percore-show-thread")                  \
+    X(SAVE, options->save_path, "--save")                                              \
     X(REGIONS, how->regions, "--regions")                                              \
     X(SIMULATE, what->simulates, "--simulate")                                         \
     X(TOPDOWN, options->asks_topdown, "--topdown")                                     \
@@ -89,9 +94,13 @@ static const struct rule {
     {REGIONS, USE(TIME_SLICES), .hint = "use '--multiplex passes', or name fewer events"},
 
     {BY_TASK, USE(WHOLE_CPUS) | USE(CGROUPS) | USE(EACH_CGROUP), .does = "splits counts of tasks",
-     .hint = "name a command, or running processes with -p"},
+     .hint = "name a command, running processes with -p, or all of them with -a alone"},
     {BY_TASK, .needs = USE(COMMAND) | USE(ATTACH) | USE(DRY_RUN), .does = "splits counts of tasks",
      .hint = "name one, or running processes with -p"},
+    {ALL_TASKS, USE(REPEATS) | USE(WARMUPS) | USE(COMPARE), .does = "follows one run",
+     .hint = "each run would find other tasks"},
+    {SHOW_THREAD, USE(SAVE), USE(PERF_FORMAT), .does = "repeats counts, which other formats add up",
+     .hint = "without it, -A gives a percore event one row for each core"},
     {CGROUPS, USE(EACH_CGROUP), .hint = "give one of them, but not both"},
     {ATTACH, USE(CGROUPS) | USE(EACH_CGROUP),
      .hint = "count cgroups or running tasks, but not both"},

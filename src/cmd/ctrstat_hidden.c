@@ -22,6 +22,8 @@ static const struct argp_option abbreviations[] = {
     MEANS("jso", NULL, "json-output"),
     MEANS("l", "", "log-fd"),
     MEANS("no-a", NULL, "no-aggr"),
+    MEANS("no-m", NULL, "no-merge"),
+    MEANS("no-me", NULL, "no-merge"),
     MEANS("per-co", NULL, "per-core"),
     MEANS("sy", NULL, "sync"),
     MEANS("v", NULL, "verbose"),

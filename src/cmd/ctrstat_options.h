@@ -70,5 +70,8 @@ void ctrstat_refuse_conflicts(const struct options *options, const struct plan *
  * subcommand to the real perf, and then never returns.
  */
 int perf_find_stat(int argc, char **argv);
+/* Fails, as perf does, if an event names a PMU that this machine lacks. Scripts probe in that way.
+ */
+bool perf_check_pmus(const event_list *events, struct error *error);
 /* Hands "perf stat record" and "perf stat report" to the real perf. Otherwise it returns. */
 void perf_pass_on_recording(char *const *command, int stat, char **argv);

@@ -94,6 +94,15 @@ int perf_find_stat(int argc, char **argv)
     return at;
 }
 
+bool perf_check_pmus(const event_list *events, struct error *error)
+{
+    EACH (event, *events)
+        if (event->evsel.names_absent_pmu)
+            return fail(error, ERROR_UNKNOWN, "cannot find the PMU of '%s'", event->name) ||
+                   with_hint(error, "%s", event->evsel.status.reason);
+    return true;
+}
+
 void perf_pass_on_recording(char *const *command, int stat, char **argv)
 {
     /* perf takes "rec" and "rep" as abbreviations. */

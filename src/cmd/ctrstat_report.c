@@ -21,6 +21,8 @@ static const struct argp_option table[] = {
     {"json-output", 'j', 0, 0, "perf stat's JSON, an object on each line", 0},
     {"no-csv-summary", SETS(no_csv_summary), 0, 0, "With -x: no word 'summary' before the total",
      0},
+    {"hide-zero-events", SETS(style.hides_zeros), 0, 0, "In perf's formats: leave out counts of 0",
+     0},
     {"metric-only", SETS(style.metric_only), 0, 0,
      "Only metrics, a column each, as perf stat has them", 0},
     {"no-metric-only", SETS(no_metric_only), 0, OPTION_HIDDEN, 0, 0},
@@ -53,13 +55,16 @@ static void settle_format(struct options *options)
     style->metric_only |= options->asks_topdown && options->is_perf &&
                           (!options->format || options->format->is_perf_format);
     style->metric_only &= !options->no_metric_only;
-    const bool wants_perfs =
-        options->is_perf || style->metric_only || style->grouping == GROUPING_OFF;
+    const bool wants_perfs = options->is_perf || style->metric_only || style->hides_zeros ||
+                             style->grouping == GROUPING_OFF;
     if (!options->format)
         options->format = wants_perfs && !options->dry_run ? &perf_table_format : &table_format;
     const struct format *format = options->format;
     if (style->grouping == GROUPING_ON && format == &perf_csv_format)
         options_refuse("-B can't be used with -x, whose numbers are for programs");
+    if (style->hides_zeros && !options->dry_run && !format->is_perf_format)
+        options_refuse("--hide-zero-events goes with -x, -j or perf's table; %s has --cutoff 0",
+                       format->name);
     if (style->metric_only && !options->dry_run && !format->is_perf_format)
         options_refuse("--metric-only goes with -x, -j or perf's table, not with %s", format->name);
     if (style->grouping == GROUPING_OFF && format == &table_format && !options->dry_run)

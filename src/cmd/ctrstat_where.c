@@ -30,6 +30,8 @@ static const struct argp_option table[] = {
     {0, 0, 0, 0, "A row for each:", 5},
     {"no-aggr", 'A', 0, 0, "CPU", 0},
     {"per-core", KEY_PER + SCOPE_CORE, 0, 0, "Core", 0},
+    {"percore-show-thread", SETS(where.repeats_core_sums), 0, 0,
+     "With -A: show a percore event's sum on each CPU of the core", 0},
     {"per-cluster", KEY_PER + SCOPE_CLUSTER, 0, 0, "Cluster of cores", 0},
     {"per-cache", KEY_PER_CACHE, "LEVEL", OPTION_ARG_OPTIONAL,
      "Last-level cache, or one such as L2", 0},
@@ -75,6 +77,9 @@ static void choose_target(struct options *options)
     where->attaches = run_attaches(&options->how);
     if (options->names_cpus && where->attaches)
         message_warning(program_invocation_short_name, "-p and -t override -a and -C");
+    where->attaches_to_all = options->names_cpus && where->splits & SCOPE_TASK_KEYS &&
+                             !where->attaches && !where->cpu_list && !by_cgroup;
+    where->attaches |= where->attaches_to_all;
     where->system_wide = !where->attaches && (options->names_cpus || by_cgroup || has_nothing_else);
     if (!where->system_wide)
         where->cpu_list = NULL;

@@ -295,7 +295,7 @@ static bool attach_one(struct attacher *self, struct thread_id wanted)
             return fail_memory(self->error);
     }
     self->current.count = 0;
-    return self->done.count > before ||
+    return self->done.count > before || self->plan.request.attaches_to_all ||
            fail(self->error, ERROR_INVALID, "cannot attach to %s %d: it has already exited",
                 wanted.tid ? "thread" : "process", wanted.tid ? wanted.tid : wanted.pid);
 }

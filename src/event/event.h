@@ -54,6 +54,7 @@ struct evsel {
     const char *format_file; /* of a tracepoint: where tracefs lists its fields; or NULL */
     struct cpuset *cpus;     /* from its cpu= terms, or NULL for all CPUs */
     bool per_core;           /* -A adds up the threads of each core */
+    bool names_absent_pmu;   /* it was typed as PMU/TERMS/, and this machine has no such PMU */
     bool names_core_type; /* the user chose a kind of core, and so expects no count from others */
 
     bool per_package; /* each socket has one counter, however many CPUs can read it */

@@ -29,9 +29,14 @@ static const struct generic *generic_of(struct arena *arena, const struct spec *
 static enum match generic_find(struct lookup *lookup)
 {
     const struct generic *event = generic_of(lookup->arena, lookup->spec);
+    if (!event && !lookup->spec->table.text &&
+        !FIND(part, lookup->spec->parts, !is_modifier_text(part->text)))
+        event = generic_cache_alias(lookup->spec->head.text);
     if (!event)
         return MATCH_NONE;
     struct evsel evsel = {0};
+    if (text_starts_with_nocase(lookup->spec->head.text, "L2"))
+        evsel.note = "as in perf, L2 here means the last-level cache, which is usually L3";
     struct encoding encoding = {0};
     if (event->type == GENERIC_TOOL)
         evsel = (struct evsel){
@@ -41,6 +46,26 @@ static enum match generic_find(struct lookup *lookup)
     if (!terms_apply(lookup, &lookup->spec->terms, &evsel, &encoding))
         return MATCH_FAILED;
     return lookup_add(lookup, evsel, evsel.is_tool_clock ? NULL : &encoding, 0);
+}
+
+/* Newer perfs list the times that they take themselves under a PMU: tool/duration_time/. */
+static enum match tool_find(struct lookup *lookup)
+{
+    struct spec bare = *lookup->spec;
+    if (!bare.terms.count || !text_equal_nocase(bare.head.text, "tool"))
+        return MATCH_NONE;
+    bare.head = bare.terms.items[0].key;
+    bare.terms.items++;
+    bare.terms.count--;
+    const struct generic *event = generic_named(bare.head.text);
+    if (!event || event->type != GENERIC_TOOL)
+        return match_if(fail_at(lookup->error, bare.head.location,
+                                "tool has only duration_time, user_time and system_time"));
+    const struct spec *typed = lookup->spec;
+    lookup->spec = &bare;
+    const enum match match = generic_find(lookup);
+    lookup->spec = typed;
+    return match;
 }
 
 /* Finds an event that is given by number: a raw code (r1a8), or a type and a config (1:2). */
@@ -68,8 +93,8 @@ static enum match raw_find(struct lookup *lookup)
 
 /* The sources are asked cheapest first. vendor_find loads libpfm4, and the last one guesses. */
 static enum match (*const sources[])(struct lookup *) = {
-    generic_find, simulated_find,  raw_find,    breakpoint_find,
-    sysfs_find,   tracepoint_find, vendor_find, tracepoint_assume,
+    generic_find, tool_find,       simulated_find, raw_find,          breakpoint_find,
+    sysfs_find,   tracepoint_find, vendor_find,    tracepoint_assume,
 };
 
 /* Recognizes a generic event by its encoding, so that every spelling of it is treated the same. */
@@ -175,6 +200,8 @@ enum match find_evsels(struct catalog *catalog, const struct pmu *core_type,
         recognize_generic(evsel);
         evsel->names_core_type = core_type || spec->table.text ||
                                  (spec->has_terms && machine_pmu(machine, spec->head.text));
+        evsel->names_absent_pmu =
+            spec->has_terms && !evsel->parts.count && sysfs_is_absent_pmu(machine, spec->head.text);
         average_clock(evsel, spec);
         spread_over_core_types(machine, core_type, evsel);
         drop_unimplemented(machine, evsel);

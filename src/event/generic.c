@@ -3,6 +3,9 @@
 #include "event/event.h"
 
 #include <linux/perf_event.h>
+#include <string.h>
+#include <strings.h>
+#include <sys/param.h>
 
 #define HARDWARE(id) PERF_TYPE_HARDWARE, PERF_COUNT_HW_##id
 #define SOFTWARE(id) PERF_TYPE_SOFTWARE, PERF_COUNT_SW_##id
@@ -71,6 +74,67 @@ const struct generic *generic_named(const char *name)
                 return &generic_events[i];
     }
     return NULL;
+}
+
+/* The words for one value of a cache event's field, separated by spaces. */
+typedef char cache_words[56];
+
+static const cache_words cache_kinds[] = {
+    [PERF_COUNT_HW_CACHE_L1D] = "L1-dcache l1-d l1d L1-data",
+    [PERF_COUNT_HW_CACHE_L1I] = "L1-icache l1-i l1i L1-instruction",
+    [PERF_COUNT_HW_CACHE_LL] = "LLC L2",
+    [PERF_COUNT_HW_CACHE_DTLB] = "dTLB d-tlb Data-TLB",
+    [PERF_COUNT_HW_CACHE_ITLB] = "iTLB i-tlb Instruction-TLB",
+    [PERF_COUNT_HW_CACHE_BPU] = "branch branches bpu btb bpc",
+    [PERF_COUNT_HW_CACHE_NODE] = "node",
+};
+static const cache_words cache_operations[] = {
+    [PERF_COUNT_HW_CACHE_OP_READ] = "load loads read",
+    [PERF_COUNT_HW_CACHE_OP_WRITE] = "store stores write",
+    [PERF_COUNT_HW_CACHE_OP_PREFETCH] = "prefetch prefetches speculative-read speculative-load",
+};
+static const cache_words cache_results[] = {
+    [PERF_COUNT_HW_CACHE_RESULT_ACCESS] = "refs reference ops access",
+    [PERF_COUNT_HW_CACHE_RESULT_MISS] = "misses miss",
+};
+
+/*
+ * Takes one of the words, and the hyphen after it, from the start of the text. Returns the word's
+ * index, or -1.
+ */
+static int take_cache_word(const char **text, const cache_words *values, size_t count,
+                           int (*compare)(const char *, const char *, size_t))
+{
+    for (size_t value = 0; value < count; value++) {
+        for (const char *word = values[value]; *word;) {
+            const size_t length = strcspn(word, " ");
+            const char *end = compare(*text, word, length) == 0 ? *text + length : NULL;
+            if (end && (!*end || (*end == '-' && end[1]))) {
+                *text = *end ? end + 1 : end;
+                return (int)value;
+            }
+            word = skip_space(word + length);
+        }
+    }
+    return -1;
+}
+
+const struct generic *generic_cache_alias(const char *name)
+{
+    /* A cache's name alone must be in perf's case, since L1D and ITLB are vendors' events. */
+    const int cache = take_cache_word(&name, cache_kinds, LENGTH(cache_kinds),
+                                      strchr(name, '-') ? strncasecmp : strncmp);
+    if (cache < 0)
+        return NULL;
+    /* The operation and the result come in either order, and default to loads and accesses. */
+    int operation = take_cache_word(&name, cache_operations, LENGTH(cache_operations), strncasecmp);
+    const int result = take_cache_word(&name, cache_results, LENGTH(cache_results), strncasecmp);
+    if (operation < 0)
+        operation = take_cache_word(&name, cache_operations, LENGTH(cache_operations), strncasecmp);
+    if (*name)
+        return NULL;
+    return generic_encoded(PERF_TYPE_HW_CACHE,
+                           (uint64_t)(cache | MAX(operation, 0) << 8 | MAX(result, 0) << 16));
 }
 
 const struct generic *generic_encoded(uint32_t type, uint64_t config)

@@ -16,6 +16,8 @@ extern const struct generic generic_events[];
 extern const size_t generic_event_count;
 
 const struct generic *generic_named(const char *name);
+/* Finds a cache event by any of perf's other spellings, such as l1d-read-miss or d-tlb-loads. */
+const struct generic *generic_cache_alias(const char *name);
 const struct generic *generic_encoded(uint32_t type, uint64_t config);
 void generic_suggest(struct suggestion *suggestion);
 

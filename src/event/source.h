@@ -27,6 +27,9 @@ enum match vendor_find(struct lookup *lookup);
 /* The last resort: assumes that the name is a tracepoint if tracefs cannot be read to check. */
 enum match tracepoint_assume(struct lookup *lookup);
 
+/* Whether other machines have a PMU of that name, and this one has none. */
+bool sysfs_is_absent_pmu(struct machine *machine, const char *name);
+
 void sysfs_suggest(struct machine *machine, struct suggestion *suggestion);
 void tracepoint_suggest(struct machine *machine, struct suggestion *suggestion);
 void vendor_suggest(struct catalog *catalog, struct suggestion *suggestion);

@@ -200,6 +200,12 @@ enum match sysfs_find(struct lookup *lookup)
     return match_if(find_vendor_name(lookup));
 }
 
+bool sysfs_is_absent_pmu(struct machine *machine, const char *name)
+{
+    return (glob_matches_nocase(core_pmus, name) || glob_matches_nocase(other_pmus, name)) &&
+           !machine_family(machine, name).count;
+}
+
 void sysfs_suggest(struct machine *machine, struct suggestion *suggestion)
 {
     EACH (pmu, machine_pmus(machine)->all)

@@ -212,6 +212,19 @@ static struct count_status errata_of_alias(struct catalog *catalog, const struct
                       "count both");
 }
 
+/* Finds a generic event that may be named inside the PMU's slashes, as in software/page-faults/. */
+static const struct generic *generic_of_pmu(const struct pmu *pmu, const char *name)
+{
+    const struct generic *generic = generic_named(name);
+    if (!generic)
+        generic = generic_cache_alias(name);
+    if (!generic || generic->type == GENERIC_TOOL)
+        return NULL;
+    const bool fits =
+        generic->type == PERF_TYPE_SOFTWARE ? pmu->type == PERF_TYPE_SOFTWARE : pmu->is_core;
+    return fits ? generic : NULL;
+}
+
 /* Applies a bare key that names an event: a sysfs alias, a raw code or a generic core event. */
 static enum match apply_event(const struct term_encoder *encoder, const struct word *key)
 {
@@ -240,8 +253,8 @@ static enum match apply_event(const struct term_encoder *encoder, const struct w
         encoding->config[0] = code;
         return MATCH_FOUND;
     }
-    const struct generic *generic = encoding->pmu->is_core ? generic_named(key->text) : NULL;
-    if (!generic || (generic->type != PERF_TYPE_HARDWARE && generic->type != PERF_TYPE_HW_CACHE))
+    const struct generic *generic = generic_of_pmu(encoding->pmu, key->text);
+    if (!generic)
         return MATCH_NONE;
     encoding->type = generic->type;
     encoding->config[0] = generic->config;

@@ -42,12 +42,15 @@ struct target_request {
     string_list each_cgroup;    /* the arguments of --for-each-cgroup */
     regex_matcher *match_regex; /* for those arguments */
     bool attaches;              /* to all the threads of processes that already run, or to some */
+    bool attaches_to_all;       /* to every process, for -a with a split by task */
     bool no_inherit;
 
     uint32_t splits;   /* a bit for each enum scope_key that rows are split by */
     int cache_level;   /* for SCOPE_CACHE, as machine_cache() takes it */
     bool no_merge;     /* each PMU of an event gets a row */
     bool hybrid_merge; /* the kinds of core share a row even so */
+    bool
+        repeats_core_sums; /* with -A, a percore event's row is repeated for each CPU of the core */
 
     const char *sysroot; /* the tree of another machine to plan for, or NULL */
     const char *pmu;     /* the name of another CPU to plan for, or NULL */

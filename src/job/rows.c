@@ -343,6 +343,28 @@ static struct row_spec make_row_spec(struct job *job, const struct event *event,
     return row_spec;
 }
 
+/* Gives each CPU of a core a copy of the core's row, whose slots run from slot up to end. */
+static void repeat_for_threads(struct job *job, struct row_spec row_spec,
+                               const struct keyed_slot *slot, const struct keyed_slot *end,
+                               struct aggregation *aggregation)
+{
+    struct cpuset cpus = {0};
+    for (; slot != end; slot++)
+        cpuset_add(&cpus, slot->cpu);
+    row_spec.row.scope.keys &= ~(1U << SCOPE_SOCKET | 1U << SCOPE_DIE | 1U << SCOPE_CORE);
+    row_spec.row.cpus = 0;
+    EACH_CPU (cpu, &cpus) {
+        scope_set_number(&row_spec.row.scope, SCOPE_CPU, cpu);
+        APPEND(job->machine.arena, aggregation->row_specs, row_spec);
+    }
+}
+
+static int by_row_scope(const void *a, const void *b)
+{
+    return scope_compare(&((const struct row_spec *)a)->row.scope,
+                         &((const struct row_spec *)b)->row.scope);
+}
+
 static void add_rows(struct job *job, size_t index, const struct scope *task_scopes,
                      struct aggregation *aggregation)
 {
@@ -350,15 +372,24 @@ static void add_rows(struct job *job, size_t index, const struct scope *task_sco
     const struct event *event = &job->events.items[index];
     SCOPED_ARENA scratch = {0};
     const keyed_list keyed = slots_of(&scratch, job, index, task_scopes);
+    const bool repeats_core_sums = job->where.repeats_core_sums && job_splits(job, SCOPE_CPU);
+    const size_t first_row = aggregation->row_specs.count;
     if (!keyed.count)
         APPEND(arena, aggregation->row_specs, make_row_spec(job, event, NULL, NULL));
     for (size_t first = 0, end = 0; first < keyed.count; first = end) {
         while (end < keyed.count &&
                scope_compare(&keyed.items[first].scope, &keyed.items[end].scope) == 0)
             end++;
-        APPEND(arena, aggregation->row_specs,
-               make_row_spec(job, event, keyed.items + first, keyed.items + end));
+        const struct row_spec row_spec =
+            make_row_spec(job, event, keyed.items + first, keyed.items + end);
+        if (repeats_core_sums && !scope_has(&row_spec.row.scope, SCOPE_CPU))
+            repeat_for_threads(job, row_spec, keyed.items + first, keyed.items + end, aggregation);
+        else
+            APPEND(arena, aggregation->row_specs, row_spec);
     }
+    if (repeats_core_sums && !arena->failed)
+        qsort(aggregation->row_specs.items + first_row, aggregation->row_specs.count - first_row,
+              sizeof(struct row_spec), by_row_scope);
     arena->failed |= scratch.failed;
 }
 

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/text.h"
 #include "sys/file.h"
 
 /* Reads a number from /proc/TID/status. The kernel escapes newlines in the name there. */
@@ -22,6 +23,25 @@ pid_t task_process(pid_t tid)
 {
     const long pid = status_field(tid, "\nTgid:", 0);
     return pid > 0 ? (pid_t)pid : 0;
+}
+
+pid_t process_parent(pid_t pid)
+{
+    const long parent = status_field(pid, "\nPPid:", 0);
+    return parent > 0 ? (pid_t)parent : 0;
+}
+
+id_list process_list(struct arena *arena)
+{
+    id_list ids = {0};
+    string_list names = {0};
+    sys_list(arena, "", "/proc", &names);
+    EACH (name, names) {
+        uint64_t pid = 0;
+        if (parse_number(*name, &pid))
+            APPEND(arena, ids, (pid_t)pid);
+    }
+    return ids;
 }
 
 long task_user(pid_t tid)

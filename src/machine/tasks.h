@@ -9,6 +9,10 @@ typedef ARRAY(pid_t) id_list;
 
 /* Returns the process that a thread belongs to, or 0 if there is no such thread. */
 pid_t task_process(pid_t tid);
+/* Returns the parent of a process, or 0 if it has ended or has none. */
+pid_t process_parent(pid_t pid);
+/* Lists every process, in ascending order. */
+id_list process_list(struct arena *arena);
 /* Returns the thread's effective user ID, or -1. */
 long task_user(pid_t tid);
 /* Returns the name of the thread, or of its process if the thread has ended, or else "". */

@@ -3,6 +3,9 @@
  *
  *     CPU,NAME
  *     EVENT,NAME,KIND,[FORMULA,]OPERAND...[,SDESC,TEXT][,LDESC,TEXT][,NOTE,TEXT]
+ *
+ * A line COMPONENT,DEVICE, such as cuda,GH100, begins a section for another of PAPI's components.
+ * Its events, named COMPONENT:::EVENT, are not the CPU's, so they are skipped.
  */
 #include <ctype.h>
 #include <string.h>
@@ -25,6 +28,7 @@ struct papi_reader {
     struct error *error;
     string_list cpus;
     bool in_cpu_lines;
+    const char *component, *component_where; /* of the section being skipped, or NULL */
     definition_list *definitions;
 };
 
@@ -171,6 +175,14 @@ static bool read_event(const struct papi_reader *reader, const string_list *fiel
     return definition_add(arena, &definition, reader->definitions, reader->error);
 }
 
+/* A mistyped CPU line looks like a component's, and only the events after it tell them apart. */
+static bool skip_component_event(const struct papi_reader *reader, const string_list *fields)
+{
+    return FIND(field, *fields, strstr(*field, ":::")) ||
+           fail(reader->error, ERROR_INVALID, "%s expected CPU, EVENT or PRESET, not '%.40s'",
+                reader->component_where, reader->component);
+}
+
 static bool read_record(struct papi_reader *reader, const string_list *fields)
 {
     const char *key = fields->items[0];
@@ -182,14 +194,20 @@ static bool read_record(struct papi_reader *reader, const string_list *fields)
         if (!reader->in_cpu_lines)
             reader->cpus = (string_list){0};
         reader->in_cpu_lines = true;
+        reader->component = NULL;
         const char *name = spaced_cpu ? skip_space(key + strlen("CPU")) : fields->items[1];
         APPEND(reader->arena, reader->cpus, cpu_model_table(name));
         return true;
     }
     reader->in_cpu_lines = false;
     if (text_equal_nocase(key, "EVENT") || text_equal_nocase(key, "PRESET"))
-        return read_event(reader, fields);
-    return fail_here(reader, "expected CPU, EVENT or PRESET, not '%.40s'", key);
+        return reader->component ? skip_component_event(reader, fields)
+                                 : read_event(reader, fields);
+    if (fields->count != 2 || !formula_is_identifier(key))
+        return fail_here(reader, "expected CPU, EVENT or PRESET, not '%.40s'", key);
+    reader->component = key;
+    reader->component_where = reader->where;
+    return true;
 }
 
 bool definitions_read(struct arena *arena, const char *path, definition_list *definitions,

@@ -21,6 +21,7 @@ struct style {
     bool names_summary; /* -x writes "summary" in the time column of the total */
     bool is_dated;      /* a comment with the date comes first */
     bool metric_only;
+    bool hides_zeros;
     enum grouping grouping; /* of thousands */
 };
 

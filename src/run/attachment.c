@@ -137,6 +137,40 @@ static struct scope scope_of(struct arena *arena, struct thread_id thread, uint3
     return scope;
 }
 
+/* Wants every process but ctrstat. Their exits do not end the counting. */
+static bool want_all(struct attachment *self, struct arena *arena, struct error *error)
+{
+    if (task_process(getpid()) != getpid())
+        return fail(error, ERROR_SYSTEM, "cannot list the processes: /proc does not show them");
+    const id_list pids = process_list(arena);
+    EACH (pid, pids)
+        if (*pid != getpid())
+            APPEND(arena, self->wanted, (struct thread_id){*pid, 0});
+    self->living = 1;
+    return arena_ok(arena, error);
+}
+
+/* A process that was born during the attach has counters only if its parent had them by then. */
+static void find_newcomers(struct attachment *self, struct arena *arena)
+{
+    const id_list pids = process_list(arena);
+    EACH (pid, pids) {
+        if (*pid == getpid() || is_covered(&self->wanted, (struct thread_id){*pid, 0}))
+            continue;
+        const pid_t parent = process_parent(*pid);
+        if (parent)
+            APPEND(arena, self->forked_early, parent);
+    }
+}
+
+/* The command has not made its exec yet, so it still has ctrstat's name. */
+void attachment_name_command(struct attachment *attachment, struct arena *arena, pid_t pid,
+                             const char *program)
+{
+    attachment->command = pid;
+    attachment->command_name = arena_printf(arena, "%.*s", COMM_SIZE - 1, basename(program));
+}
+
 bool attachment_open(struct attachment *attachment, struct counting *counting, struct error *error)
 {
     struct arena *arena = counting->job->machine.arena;
@@ -146,16 +180,21 @@ bool attachment_open(struct attachment *attachment, struct counting *counting, s
     attachment->is_open = attachment->exits >= 0;
     if (!attachment->is_open)
         return fail(error, ERROR_SYSTEM, "cannot wait for tasks to end: %s", strerror(errno));
+    const bool wants_all = counting->job->where.attaches_to_all;
     EACH (thread, attachment->wanted)
         if (!watch_for_end(attachment, arena, *thread, error))
             return false;
+    if (wants_all && !want_all(attachment, arena, error))
+        return false;
     if (!counting_attach(counting, &attachment->wanted, error))
         return false;
+    if (wants_all && counting_inheritance(counting) == INHERIT_ALL)
+        find_newcomers(attachment, arena);
     const bool follows_tasks = counting_follows_tasks(counting);
     if (follows_tasks)
         detach_watch_open_running(&counting->watch, &counting->threads, &attachment->wanted,
                                   counting_inheritance(counting));
-    if (follows_tasks && counting_inheritance(counting) == INHERIT_ALL)
+    if (follows_tasks && !wants_all && counting_inheritance(counting) == INHERIT_ALL)
         open_lifelines(attachment, arena, &counting->threads);
 
     const thread_list found = counting->threads;
@@ -163,8 +202,10 @@ bool attachment_open(struct attachment *attachment, struct counting *counting, s
         /* A process is named once, or a rename would give it two rows. */
         const bool is_same = i > 0 && attachment->scopes.count && !(splits >> SCOPE_TID & 1) &&
                              found.items[i].pid == found.items[i - 1].pid;
-        const struct scope scope = is_same ? attachment->scopes.items[attachment->scopes.count - 1]
-                                           : scope_of(arena, found.items[i], splits);
+        struct scope scope = is_same ? attachment->scopes.items[attachment->scopes.count - 1]
+                                     : scope_of(arena, found.items[i], splits);
+        if (found.items[i].pid == attachment->command)
+            scope_set_text(&scope, SCOPE_COMM, attachment->command_name);
         APPEND(arena, attachment->scopes, scope);
     }
     return arena_ok(arena, error);
@@ -247,6 +288,12 @@ void attachment_mark_survivors(const struct attachment *attachment, const struct
         .reason = "a lower bound: a descendant was still running when the attached task ended, as "
                   "when a process becomes a daemon. Attach to the daemon, or launch the program "
                   "with --wait-all"};
+    static const struct count_status forked_early = {
+        .code = STATUS_PARTIAL,
+        .reason = "a lower bound: the process started a child while ctrstat attached, and that "
+                  "child may have been missed"};
+    EACH (pid, attachment->forked_early)
+        counting_mark_tasks(counting, *pid, forked_early);
     EACH (pid, attachment->outlived)
         counting_mark_tasks(counting, *pid, outlived);
 }

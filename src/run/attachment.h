@@ -1,4 +1,7 @@
-/* The running tasks that -p and -t name: finding them, attaching, and learning of their exit. */
+/*
+ * The running tasks that -p and -t name, or all of them for -a with a split by task: finding them,
+ * attaching, and learning of their exit.
+ */
 #pragma once
 
 #include "job/counting.h"
@@ -16,11 +19,20 @@ struct attachment {
     size_t living;
     id_list outlived;  /* the processes of which a counted descendant ran on after the end */
     bool misses_exits; /* there is no pidfd, so a process counts as living for good */
+
+    /* With every process attached. */
+    id_list forked_early; /* the processes that started a child during the attach */
+    pid_t command;        /* the held command, or 0 */
+    const char *command_name;
 };
 
 /* Checks the ids, and leaves out each thread whose whole process is named too. */
 bool attachment_find(struct attachment *attachment, struct arena *arena, const index_list *pids,
                      const index_list *tids, struct error *error);
+
+/* Names the rows of a held command, which is among the processes that -a attaches to. */
+void attachment_name_command(struct attachment *attachment, struct arena *arena, pid_t pid,
+                             const char *program);
 
 bool attachment_open(struct attachment *attachment, struct counting *counting, struct error *error);
 
@@ -37,7 +49,7 @@ bool attachment_has_ended(struct attachment *attachment);
 
 /* Call it once the last of the tasks has exited. */
 void attachment_find_survivors(struct attachment *attachment, struct arena *arena);
-/* Marks the snapshot's counts of each process that has such a survivor as partial. */
+/* Marks as partial the counts of each process with such a survivor, or with a missed child. */
 void attachment_mark_survivors(const struct attachment *attachment,
                                const struct counting *counting);
 

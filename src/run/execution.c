@@ -62,9 +62,42 @@ static void read_counts(struct execution *self, uint64_t now, bool is_last)
                              .status = cpu_time_status(self)};
 }
 
+static bool make_workload(struct execution *self, struct error *error)
+{
+    struct run_context *context = self->context;
+    self->workload =
+        workload_new(self->counting.job->machine.arena, context->process_state, self->how->command);
+    if (!stdin_replay_begin(&context->input, error))
+        return false;
+    self->workload.input = stdin_replay_descriptor(&context->input);
+    self->workload.waits_for_all = self->how->wait_all;
+    return true;
+}
+
+bool execution_attach(struct execution *execution, struct error *error)
+{
+    struct job *job = execution->counting.job;
+    struct workload *workload = &execution->workload;
+    if (job->where.attaches_to_all && execution->how->command) {
+        if (!make_workload(execution, error) || !workload_hold(workload, error))
+            return false;
+        execution->holds_command = true;
+        attachment_name_command(&execution->attachment, job->machine.arena, workload->pid,
+                                workload->argv[0]);
+    }
+    return attachment_open(&execution->attachment, &execution->counting, error);
+}
+
+void execution_detach(struct execution *execution)
+{
+    counting_close(&execution->counting);
+    attachment_close(&execution->attachment);
+    if (execution->holds_command)
+        workload_close(&execution->workload);
+}
+
 bool execution_open(struct execution *execution, int pass, struct error *error)
 {
-    struct run_context *context = execution->context;
     struct counting *counting = &execution->counting;
     struct collector *collector = execution->collector;
     struct workload *workload = &execution->workload;
@@ -72,12 +105,8 @@ bool execution_open(struct execution *execution, int pass, struct error *error)
     execution->ticker = (struct ticker){0};
     execution->has_finished = false;
 
-    *workload =
-        workload_new(counting->job->machine.arena, context->process_state, execution->how->command);
-    if (!stdin_replay_begin(&context->input, error))
+    if (!execution->holds_command && !make_workload(execution, error))
         return false;
-    workload->input = stdin_replay_descriptor(&context->input);
-    workload->waits_for_all = execution->how->wait_all;
     if (collector && collector->ops->open && !collector->ops->open(collector, workload, error))
         return false;
     if (counts_command(execution) && needs_pid(execution) && !workload_hold(workload, error))
@@ -323,6 +352,7 @@ void execution_close(struct execution *execution)
     if (!execution->attachment.is_open)
         counting_close(&execution->counting);
     reap_check_close(&execution->reap_check);
-    workload_close(&execution->workload);
+    if (!execution->holds_command)
+        workload_close(&execution->workload);
     stdin_replay_end(&execution->context->input, &ignored);
 }

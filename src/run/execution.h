@@ -56,9 +56,10 @@ struct execution {
     struct reap_check reap_check;
     const char *cpu_time_loss; /* why the run's user and system times are too low, or NULL */
     struct ticker ticker;
-    bool has_finished; /* counting has ended, though the command may run on */
-    struct run run;    /* the outcome, without counts */
-    int interruption;  /* a signal that asked us to end, or 0 */
+    bool holds_command; /* the workload was made before the attach, to be attached to */
+    bool has_finished;  /* counting has ended, though the command may run on */
+    struct run run;     /* the outcome, without counts */
+    int interruption;   /* a signal that asked us to end, or 0 */
 };
 
 bool execution_init(struct execution *execution, struct job *job, const struct run_request *how,
@@ -68,3 +69,9 @@ bool execution_init(struct execution *execution, struct job *job, const struct r
 bool execution_open(struct execution *execution, int pass, struct error *error);
 bool execution_run(struct execution *execution, struct error *error);
 void execution_close(struct execution *execution);
+
+/* Attaches to running tasks. With -a the command is one of them, so it is created first and held.
+ */
+bool execution_attach(struct execution *execution, struct error *error);
+/* Closes what lasts through all the passes of a measurement. */
+void execution_detach(struct execution *execution);

@@ -210,10 +210,14 @@ static void begin_report(const struct measurement *self, struct report *report)
         earlier_deadline(how->timeout_ms, how->interval_count * how->interval_ms) * NS_PER_MS;
     report->is_controlled = how->control != NULL;
     attachment_describe(&self->execution.attachment, arena, report);
-    if (job->plan->request.cpus)
-        report->cpus = cpuset_text(job->plan->request.cpus, arena);
+    struct error ignored;
+    const struct cpuset *cpus = job->where.attaches_to_all
+                                    ? machine_online(&self->job->machine, &ignored)
+                                    : job->plan->request.cpus;
+    if (cpus)
+        report->cpus = cpuset_text(cpus, arena);
     report->has_all_cpus = report->cpus && !job->where.cpu_list;
-    report->lacks_children = !report->cpus && job->where.no_inherit;
+    report->lacks_children = !job->where.system_wide && job->where.no_inherit;
     EACH (cgroup, job->plan->request.cgroups)
         APPEND(arena, report->cgroups, cgroup->name);
     if (report->passes > 1 && job->plan->reference != NOWHERE)
@@ -302,7 +306,7 @@ static bool specify_rows(struct measurement *self, struct error *error)
     struct execution *execution = &self->execution;
     struct attachment *attachment = &execution->attachment;
     struct arena *arena = job->machine.arena;
-    if (job->where.attaches && !attachment_open(attachment, &execution->counting, error))
+    if (job->where.attaches && !execution_attach(execution, error))
         return false;
     if (!rows_specify(job, attachment->scopes.items, true, &self->aggregation, error))
         return false;
@@ -363,8 +367,7 @@ bool measurement_run(struct measurement *measurement, struct report *report, str
     begin_report(measurement, report);
     const bool counted = count(measurement, is_first, error);
     measurement->has_lost_attached_tasks = attachment->is_open && !attachment->living;
-    counting_close(&measurement->execution.counting);
-    attachment_close(attachment);
+    execution_detach(&measurement->execution);
     return report->runs.count && make_report(measurement, error) && counted;
 }
 

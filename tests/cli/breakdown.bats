@@ -105,7 +105,7 @@ daemon='(until [ -e go ]; do sleep 0.01; done; exec family named late 7) >/dev/n
 }
 
 @test "a breakdown is refused where it has no meaning" {
-    refused 'per-thread splits counts of tasks' -a --per-thread
+    refused 'per-thread splits counts of tasks' -C 0 --per-thread
     says 'with -p'
     refused 'nothing to split' -i --per-process
     refused "can't be used with" --per-command --per-socket

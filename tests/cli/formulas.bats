@@ -142,6 +142,15 @@ FILE
     done
 }
 
+@test "an events file may have sections for PAPI's other components" {
+    printf '%s\n' cuda,GH100 cuda,GA100 PRESET,A,NOT_DERIVED,cuda:::some_op:stat=sum 'CPU,*' \
+        PRESET,A,DERIVED_SUB,faults,faults >events.csv
+    count --events-file events.csv -e A true
+    check 'column([.value, .status]) == [[0, "counted"]]'
+    printf '%s\n' CUP,skx PRESET,A,NOT_DERIVED,faults >events.csv
+    refused "events.csv:1: expected CPU, EVENT or PRESET, not 'CUP'" --events-file events.csv -e A
+}
+
 @test "an error in an events file names the line" {
     for line in EVNT,a,NOT_DERIVED,cs EVENT,a,DERIVED_MUL,cs,cs EVENT,a,NOT_DERIVED EVENT,a CPU \
         'EVENT,a,DERIVED_POSTFIX,N0|+|,cs' EVENT,a,DERIVED_INFIX,N0+N1,cs 'EVENT,"a' \

@@ -152,6 +152,17 @@ cache() {
     refused '0 or 1' -a -e faults/percore=2/
 }
 
+@test "--percore-show-thread repeats a core's sum for each of its CPUs, in perf's formats alone" {
+    place 0 0 0 4 0
+    place 1 0 0 4 0
+    use_places
+    table -a -A --percore-show-thread -x, -e faults/percore/,faults work pages 3000
+    same "$(cut -d, -f1,4 err | xargs)" 'CPU0,faults/percore/ CPU1,faults/percore/ CPU0,faults CPU1,faults'
+    same "$(head -2 err | cut -d, -f2 | uniq | awk '{ print ($1 >= 3000) }')" 1
+    refused 'needs -x, -j' -a -A --percore-show-thread
+    refused "can't be used with --save" -a -A -x, --percore-show-thread --save saved.json
+}
+
 @test "the cpu term counts an event on some of the chosen CPUs" {
     need_two_cpus
     local -r event=faults/cpu=1,name=one/

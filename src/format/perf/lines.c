@@ -193,6 +193,16 @@ static bool starts_event(const struct row *row, const struct row *first)
             scope_compare(&row->scope, &first->scope) == 0);
 }
 
+/* With a row for every task of the machine, perf leaves out the counts of 0 unasked. */
+static bool is_hidden_zero(const struct style *style, const struct report *report,
+                           const struct row *row)
+{
+    if (style->metric_only || row->is_metric || row->status.code != STATUS_COUNTED ||
+        row->value != 0)
+        return false;
+    return style->hides_zeros || (report->has_all_cpus && row->scope.keys & SCOPE_TASK_KEYS);
+}
+
 struct perf_sheet perf_sheet(const struct writer *writer, const struct report *report,
                              const struct interval *interval)
 {
@@ -210,7 +220,7 @@ struct perf_sheet perf_sheet(const struct writer *writer, const struct report *r
     const struct row *first = rows->items;
     EACH (row, *rows) {
         first = starts_event(row, first) ? row : first;
-        if (row->stands_in_for)
+        if (row->stands_in_for || is_hidden_zero(&writer->style, report, row))
             continue;
         struct perf_line line =
             line_of(arena, report, row, has_clock ? cpu_time_of(rows, row, &clock) : 0);
