@@ -188,6 +188,62 @@ static size_t edit_distance(const char *a, size_t a_length, const char *b, size_
     return rows[a_length % 3][b_length];
 }
 
+/* Whether the name has the word between separators, as it is or as in "misses" and "l1d". */
+static bool has_word(const char *name, const char *word)
+{
+    static const char endings[][3] = {"", "s", "es", "d", "i"};
+    for (const char *at = name; (at = strcasestr(at, word)); at++) {
+        if (at > name && folded(at[-1]) != '-')
+            continue;
+        const char *ending = at + strlen(word);
+        const size_t length = strcspn(ending, "-_.:");
+        for (size_t i = 0; i < LENGTH(endings); i++)
+            if (length == strlen(endings[i]) && strncasecmp(ending, endings[i], length) == 0)
+                return true;
+    }
+    return false;
+}
+
+static bool drops_word(const char *from, const char *to, const char *word)
+{
+    return has_word(from, word) && !strcasestr(to, word);
+}
+
+/* Whether both names have digits, and not the same ones. */
+static bool digits_differ(const char *a, const char *b)
+{
+    static const char digits[] = "0123456789";
+    a = strpbrk(a, digits);
+    b = strpbrk(b, digits);
+    if (!a || !b)
+        return false;
+    while (a && b && *a == *b) {
+        a = strpbrk(a + 1, digits);
+        b = strpbrk(b + 1, digits);
+    }
+    return a || b;
+}
+
+/*
+ * Whether a name that is spelt much like the typed one stands for something else, as l2_mpki does
+ * for l4_mpki. A long word that only the candidate has may have been mistyped, and so is allowed.
+ */
+static bool is_another_quantity(const char *typed, const char *candidate)
+{
+    static const char short_words[][4] = {"hp", "sp", "dp", "l1", "l2", "l3", "l4", "llc", "hbm"};
+    static const char long_words[][7] = {"read",  "write",  "load",   "store",  "hit",    "miss",
+                                         "local", "remote", "single", "double", "scalar", "packed",
+                                         "half",  "dram",   "dtlb",   "itlb",   "dcache", "icache"};
+    for (size_t i = 0; i < LENGTH(short_words); i++)
+        if (drops_word(typed, candidate, short_words[i]) ||
+            drops_word(candidate, typed, short_words[i]))
+            return true;
+    for (size_t i = 0; i < LENGTH(long_words); i++)
+        if (drops_word(typed, candidate, long_words[i]))
+            return true;
+    return digits_differ(typed, candidate);
+}
+
 void suggestion_offer(struct suggestion *suggestion, const char *candidate)
 {
     const size_t typed_length = strlen(suggestion->typed);
@@ -197,7 +253,8 @@ void suggestion_offer(struct suggestion *suggestion, const char *candidate)
         MAX(length, typed_length) - MIN(length, typed_length) >= limit)
         return;
     const size_t distance = edit_distance(suggestion->typed, typed_length, candidate, length);
-    if (distance < limit && distance < typed_length) {
+    if (distance < limit && distance < typed_length &&
+        !is_another_quantity(suggestion->typed, candidate)) {
         memcpy(suggestion->best, candidate, length + 1);
         suggestion->distance = distance;
     }

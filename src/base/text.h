@@ -51,6 +51,7 @@ struct suggestion {
     size_t distance;
 };
 
+/* Keeps the candidate if it is the nearest so far, unless it names another quantity. */
 void suggestion_offer(struct suggestion *suggestion, const char *candidate);
 void suggestion_offer_all(struct suggestion *suggestion, string_list candidates);
 /* Makes the best candidate, if there is one, the error's hint. */

@@ -23,7 +23,11 @@ static const char *pieces(const char *text)
 
 static const char *nearest(const char *typed)
 {
-    static const char *const names[] = {"cs", "cycles", "branches", "page-fault", "page-faults"};
+    static const char *const names[] = {"cs",           "cycles",          "branches",
+                                        "page-fault",   "page-faults",     "flops",
+                                        "dp_flops",     "FLOPS_SP",        "l2_mpki",
+                                        "l2_bandwidth", "LLC-load-misses", "L1-dcache-loads",
+                                        "PM_4FLOP_CMPL"};
     struct suggestion suggestion = {.typed = typed};
     EACH (name, ROWS(names))
         suggestion_offer(&suggestion, *name);
@@ -72,12 +76,33 @@ TEST(only_a_near_name_is_suggested)
     assert_string_equal(nearest(TEXT("%0500d", 0)), "");
 }
 
+TEST(another_quantity_is_never_suggested)
+{
+    static const struct example examples[] = {
+        {"FLOPS_DP", ""},
+        {"FLOPS_HP", ""},
+        {"hp_flops", ""},
+        {"l4_mpki", ""},
+        {"bandwidth", ""},
+        {"L2-load-misses", ""},
+        {"LLC-store-misses", ""},
+        {"L1-icache-loads", ""},
+        {"PM_16FLOP_CMPL", ""},
+        {"dpflops", "dp_flops"},
+        {"l2_bandwith", "l2_bandwidth"},
+        {"LLC-load-miss", "LLC-load-misses"},
+        {"LLC-laod-mises", "LLC-load-misses"},
+    };
+    expect_examples(nearest, examples);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(numbers_are_whole_and_fit_64_bits),
         cmocka_unit_test(pieces_are_trimmed_and_never_empty),
         cmocka_unit_test(only_a_near_name_is_suggested),
+        cmocka_unit_test(another_quantity_is_never_suggested),
     };
     return cmocka_run_group_tests(tests, NULL, free_memory);
 }
