@@ -72,8 +72,11 @@ libcore_a_SOURCES = \
 	src/explain/encoding.h \
 	src/explain/plan.c \
 	src/explain/plan.h \
+	src/expr/fold.c \
+	src/expr/fold.h \
 	src/expr/formula.c \
 	src/expr/formula.h \
+	src/expr/parse.c \
 	src/format/csv.c \
 	src/format/format.c \
 	src/format/format.h \
@@ -169,19 +172,37 @@ libcore_a_SOURCES = \
 	src/machine/tracefs.h \
 	src/metric/builtin.c \
 	src/metric/builtin.h \
+	src/metric/choose.c \
+	src/metric/choose.h \
 	src/metric/definition.c \
 	src/metric/definition.h \
+	src/metric/derived.c \
+	src/metric/derived.h \
 	src/metric/expand.c \
 	src/metric/expand.h \
 	src/metric/groups.c \
 	src/metric/groups.h \
+	src/metric/imported.c \
+	src/metric/imported.h \
+	src/metric/literal.c \
+	src/metric/literal.h \
+	src/metric/metrics.c \
+	src/metric/metrics.h \
+	src/metric/operand.c \
+	src/metric/operand.h \
 	src/metric/papi_file.c \
+	src/metric/references.c \
+	src/metric/references.h \
 	src/metric/resolve.c \
 	src/metric/resolve.h \
+	src/metric/resolver.c \
+	src/metric/resolver.h \
 	src/metric/shadow.c \
 	src/metric/shadow.h \
 	src/metric/sweep.c \
 	src/metric/sweep.h \
+	src/metric/tree.c \
+	src/metric/tree.h \
 	src/plan/candidates.c \
 	src/plan/candidates.h \
 	src/plan/clocks.c \

@@ -17,7 +17,6 @@ static const struct argp_option table[] = {
     REFUSE("metric-no-group", LONG_ONLY, "leave it out: a metric is split when it does not fit"),
     REFUSE("metric-no-merge", LONG_ONLY,
            "count each metric's events in a group of their own, with -e '{...}'"),
-    REFUSE("metric-no-threshold", LONG_ONLY, "leave it out: metrics have no thresholds"),
     REFUSE("interval-clear", LONG_ONLY,
            "-I with 'watch tail' on its -o file shows the latest rows"),
     REFUSE("bpf-prog", 'b', "'bpftool prog profile' counts events in a BPF program"),

@@ -5,12 +5,14 @@
 #include "base/secrets.h"
 #include "cmd/ctrstat_options.h"
 
-enum { KEY_TOPDOWN = UCHAR_MAX + 1, KEY_LEVEL };
+enum { KEY_TOPDOWN = UCHAR_MAX + 1, KEY_LEVEL, KEY_NO_THRESHOLD };
 
 static const struct argp_option table[] = {
     {0, 0, 0, 0, "What to count:", 1},
     {"topdown", KEY_TOPDOWN, 0, 0, "Show what holds the core back, as a top-down tree", 1},
     {"td-level", KEY_LEVEL, "N", 0, "The tree, to level N (1)", 1},
+    {"metric-no-threshold", KEY_NO_THRESHOLD, 0, 0, "Count no event that only a threshold needs",
+     1},
     {0},
 };
 
@@ -77,7 +79,11 @@ static error_t parse(int key, char *arg, struct argp_state *state)
         options->asks_topdown |= !options->is_perf;
         ctrstat_forget_option(options, state, key, arg);
         break;
+    case KEY_NO_THRESHOLD:
+        options->what.no_thresholds = true;
+        break;
     case ARGP_KEY_END:
+        options->what.prefers_imported = options->is_perf;
         finish(options, state);
         break;
     default:

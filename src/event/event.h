@@ -60,6 +60,7 @@ struct evsel {
     bool per_package; /* each socket has one counter, however many CPUs can read it */
     bool is_level;    /* a reading, such as a temperature, and not a running total */
     bool is_averaged; /* a clock or a level, which is averaged over boxes or CPUs, not summed */
+    bool is_tally;    /* as an operand, it gives how many counters a row sums and not their sum */
     double scale;     /* 0 for none */
     const char *unit;
     const char *meaning; /* the generic event that it equals, or NULL */
@@ -81,6 +82,12 @@ struct event {
     bool is_metric;
     bool is_operand; /* counted only for a top-down tree */
     struct tree_place tree;
+    const char
+        *core_type; /* on a hybrid CPU, the PMU of the cores that its rows are for; or NULL */
+
+    formula threshold;         /* over the operands; true when the metric deserves attention */
+    size_t threshold_operands; /* how many operands, at the end, only the threshold needs */
+    double threshold_limit;    /* the number that it compares the metric with; 0 if unknown */
 };
 
 typedef ARRAY(struct event) event_list;

@@ -8,36 +8,63 @@
 #include "base/count.h"
 #include "base/error.h"
 
-enum { FORMULA_NESTING_LIMIT = 64, FORMULA_STEP_LIMIT = 2048 };
+enum { FORMULA_NESTING_LIMIT = 64, FORMULA_STEP_LIMIT = 2048, STEP_INPUTS = 3 };
 
 enum operation {
     OP_NUMBER,
+    OP_NAN,
     OP_EVENT,
-    OP_UNDEFINED, /* replaces an OP_EVENT whose name has no definition for this CPU */
+    OP_QUERY,     /* a constant of the machine, which folding replaces by its value */
+    OP_UNDEFINED, /* replaces a name or a query that has no meaning on this machine */
     OP_NEGATE,
     OP_ADD,
     OP_SUBTRACT,
     OP_MULTIPLY,
     OP_DIVIDE,
+    OP_REMAINDER,
+    OP_RATIO_OR_ZERO, /* d_ratio() */
     OP_MIN,
     OP_MAX,
+    OP_LESS,
+    OP_GREATER,
+    OP_AND,
+    OP_OR,
+    OP_XOR,
+    OP_IF, /* its inputs are the condition, the value if that holds, and the value if not */
+};
+
+enum query_kind {
+    QUERY_LITERAL, /* #name */
+    QUERY_HAS_EVENT,
+    QUERY_SOURCE_COUNT,
+    QUERY_AGGREGATE_COUNT,
+    QUERY_CPU_MATCHES,
 };
 
 struct step {
     enum operation operation;
-    value_t number;      /* OP_NUMBER */
-    struct word name;    /* OP_EVENT, as parsed */
-    size_t operand;      /* OP_EVENT, once resolved: an index into the event's operands */
-    const char *on_zero; /* OP_DIVIDE: the reason to give when the divisor is 0 */
+    uint32_t inputs[STEP_INPUTS]; /* the indexes of earlier steps */
+    value_t number;               /* OP_NUMBER */
+    struct word name;             /* OP_EVENT and OP_QUERY, as parsed */
+    enum query_kind query;        /* OP_QUERY */
+    size_t operand;               /* OP_EVENT, once resolved: an index into the event's operands */
+    const char *on_zero;          /* a division's reason to give when the divisor is 0 */
+    struct count_status status;   /* once folded: what is known before anything is counted */
 };
 
-/* A formula's steps, in postfix order. */
+/*
+ * A formula is a graph. Each step comes after its inputs, and the last gives the result. Once the
+ * formula is folded, a step may be the input of many, and is still evaluated once.
+ */
 typedef ARRAY(struct step) formula;
+
+size_t operation_inputs(enum operation operation);
 
 /* Tells whether a word with hyphens, such as page-faults, is one name and not a subtraction. */
 typedef bool hyphenated_name_test(const char *word);
 
-/* Parses the text of source from its offset on. */
+/* Parses the text of source from its offset on. A name in perf's spelling, a@b\,c@, becomes a/b,c/.
+ */
 bool formula_parse(struct arena *arena, struct source_location source,
                    hyphenated_name_test *is_name, formula *steps, struct error *error);
 
@@ -50,11 +77,14 @@ bool formula_is_identifier(const char *name);
 typedef struct count_value operand_reader(size_t operand, const void *context);
 
 /*
- * Evaluates a formula that has at least one step. The result has the weakest status of the
- * operands, and the times of the operand that was on a counter for the least share of its time.
+ * Evaluates a formula that has at least one step. The result has the weakest status of the operands
+ * that it depends on, and the times of the one that was on a counter for the least share of its
+ * time.
  */
 struct count_value formula_evaluate(const formula *steps, operand_reader *read,
                                     const void *context);
+/* Evaluates a step that has inputs, given their values in order. */
+struct count_value step_apply(const struct step *step, const struct count_value *const *inputs);
 
 /*
  * Whether the formula's values over parts fail to add up to its value over the whole. That is so if

@@ -6,8 +6,8 @@
 #include "counter/probe.h"
 #include "event/simulated.h"
 #include "job/scopes.h"
-#include "metric/expand.h"
-#include "metric/resolve.h"
+#include "metric/metrics.h"
+#include "metric/references.h"
 
 /* These are perf stat's default events, so that its users find the same rows. */
 static const char default_events[] =
@@ -110,7 +110,8 @@ static bool choose_events(const struct resolver *resolver, struct job *job, stru
     for (size_t i = 0; i < typed; i++)
         if (is_unused_definition(resolver, &resolver->definitions.items[i], &specs, &metrics))
             APPEND(arena, more, resolver->definitions.items[i].name);
-    const bool has_none = !specs.specs.count && !metrics.specs.count && !more.count;
+    const bool has_none =
+        !specs.specs.count && !metrics.specs.count && !more.count && !job->what.topdown_level;
     if (has_none && job->where.sweep) {
         if (!sweep_defaults(resolver, &job->sweep, &more, error))
             return false;
@@ -135,7 +136,10 @@ static bool choose_events(const struct resolver *resolver, struct job *job, stru
         return false;
     if (has_none)
         drop_clock_stand_ins(events);
-    return resolve_metrics(resolver, &metrics, events, error);
+    if (!resolve_metrics(resolver, &metrics, events, error))
+        return false;
+    const int level = job->what.topdown_level;
+    return !level || resolve_topdown(resolver, level, events, error);
 }
 
 static const struct cpuset *choose_cpus(struct machine *machine, const char *list,
@@ -238,6 +242,12 @@ static bool choose_box(struct job *job, struct error *error)
     return true;
 }
 
+static bool counts_whole_cpus(const struct target_request *where)
+{
+    return where->system_wide && !where->cgroups.count && !where->each_cgroup.count &&
+           !where->attaches_to_all;
+}
+
 static bool resolve_job(struct job *job, const struct evsel **reference, struct error *error)
 {
     struct resolver resolver = {.machine = &job->machine,
@@ -245,7 +255,17 @@ static bool resolve_job(struct job *job, const struct evsel **reference, struct 
                                 .domain = job->what.domain,
                                 .system_wide = job->where.system_wide,
                                 .skip_unknown = job->what.skip_unknown,
-                                .warnings = &job->warnings};
+                                .warnings = &job->warnings,
+                                .splits_boxes = job->where.no_merge || job->where.sweep ||
+                                                job->where.box || job_splits(job, SCOPE_BOX),
+                                .no_thresholds = job->what.no_thresholds ||
+                                                 job->what.multiplex == MULTIPLEX_NONE,
+                                .prefers_imported = job->what.prefers_imported};
+    if (counts_whole_cpus(&job->where)) {
+        resolver.whole_cpus = choose_cpus(&job->machine, job->where.cpu_list, error);
+        if (!resolver.whole_cpus)
+            return false;
+    }
     if (!read_definitions(job->machine.arena, &job->what, &resolver.definitions, error) ||
         !definitions_check(&resolver, error))
         return false;

@@ -19,10 +19,11 @@ struct event_request {
     string_list metric_lists;
     string_list definitions; /* each is NAME=FORMULA */
     string_list definition_files;
-    int topdown_level;  /* how many levels of the CPU's top-down tree to count; 0 for none */
-    bool no_thresholds; /* --metric-no-threshold: count no event that only a threshold needs */
-    int detail;         /* how many times -d was given */
-    unsigned domain;    /* 0 for all that is allowed */
+    int topdown_level;     /* how many levels of the CPU's top-down tree to count; 0 for none */
+    bool no_thresholds;    /* --metric-no-threshold: count no event that only a threshold needs */
+    bool prefers_imported; /* an imported metric replaces a built-in one of its name */
+    int detail;            /* how many times -d was given */
+    unsigned domain;       /* 0 for all that is allowed */
     bool skip_unknown;
     bool no_defaults;           /* -n */
     bool defaults_have_elapsed; /* duration_time joins the default events */

@@ -12,18 +12,19 @@
 #include "base/environment.h"
 #include "base/running_stats.h"
 #include "base/text.h"
+#include "expr/formula.h"
 #include "sys/perf.h"
 #include "sys/process.h"
 
 #define SHM_MAGIC UINT64_C(0x6374727374617472)
 
 enum {
-    SHM_VERSION = 2,
+    SHM_VERSION = 3,
     SHM_BYTES = 256 << 20, /* only the pages in use take memory */
     SHM_COUNTERS = 64,
     SHM_FORMULAS = 32,
     SHM_OPERANDS = 16,
-    SHM_STEPS = 64,
+    SHM_STEPS = 96,
     SHM_FILTER_SIZE = 512,
     REGION_NAME_SIZE = 128,
     REGION_DEPTH = 256,
@@ -48,7 +49,7 @@ struct shm_formula {
         bool pools_core_types, misses_cores;
     } sums[SHM_OPERANDS];
     struct shm_step {
-        uint32_t operation, operand;
+        uint8_t operation, operand, inputs[STEP_INPUTS];
         double number;
     } steps[SHM_STEPS];
 };

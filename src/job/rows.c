@@ -43,7 +43,9 @@ static struct scope scope_of(struct job *job, const struct event *event,
         scope_set_text(&scope, SCOPE_CGROUP, target.cgroup->name);
     if (target.cpu != ANY_CPU)
         scope_set_cpu(job, event, member, target.cpu, &scope);
-    if (is_split_by_pmu(job, encoding))
+    if (event->core_type && !(encoding_is_uncore(encoding) && is_split_by_pmu(job, encoding)))
+        scope_set_text(&scope, SCOPE_BOX, event->core_type);
+    else if (is_split_by_pmu(job, encoding))
         scope_set_text(&scope, SCOPE_BOX, encoding->pmu_name);
     return scope;
 }
@@ -156,6 +158,7 @@ static void describe_sum(struct job *job, const struct evsel *evsel, struct slot
     sum->is_level = evsel->is_level;
     sum->is_unscaled = job->what.no_scale;
     sum->is_averaged = evsel->is_averaged;
+    sum->is_tally = evsel->is_tally;
     sum->should_fit = mode == MULTIPLEX_PASSES || mode == MULTIPLEX_NONE;
     if (!sum->slots.count) {
         const char *why = "none of the chosen CPUs has this event's PMU";
@@ -294,12 +297,18 @@ static struct row_spec make_row_spec(struct job *job, const struct event *event,
                 .is_metric = event->is_metric,
                 .subtracts = !event->is_metric && formula_subtracts(&event->formula),
                 .is_ratio = !event->is_metric && formula_is_ratio(&event->formula, NULL),
-                .is_level = event->evsel.is_level},
-        .formula = event->formula.count ? &event->formula : NULL};
+                .is_level = event->evsel.is_level,
+                .is_operand = event->is_operand,
+                .tree = event->tree,
+                .threshold_limit = event->threshold_limit},
+        .formula = event->formula.count ? &event->formula : NULL,
+        .threshold = event->threshold.count ? &event->threshold : NULL};
     if (first != end)
         row_spec.row.scope = first->scope;
     else if (event->evsel.cgroup && !event->evsel.is_tool_clock)
         scope_set_text(&row_spec.row.scope, SCOPE_CGROUP, event->evsel.cgroup->name);
+    if (first == end && event->core_type)
+        scope_set_text(&row_spec.row.scope, SCOPE_BOX, event->core_type);
     row_spec.row.cpus = cpus_among(first, end);
     row_spec.row.is_cpu_time =
         !event->is_metric && !row_spec.formula && evsel_is_cpu_time(&event->evsel);
@@ -316,7 +325,7 @@ static struct row_spec make_row_spec(struct job *job, const struct event *event,
     if (!status_has_value(row_spec.row.status.code))
         return row_spec;
     row_spec.sums = NEW(arena, struct slot_sum, evsels.count);
-    row_spec.sum_count = row_spec.sums ? evsels.count : 0;
+    row_spec.sum_count = row_spec.sums ? evsels.count - event->threshold_operands : 0;
     for (; row_spec.sums && first != end; first++) {
         struct slot_sum *sum = &row_spec.sums[first->evsel];
         if (!sum->slots.count)
@@ -338,7 +347,12 @@ static struct row_spec make_row_spec(struct job *job, const struct event *event,
         for (size_t bit = 0; evsel->collector_slots >> bit; bit++)
             if (evsel->collector_slots >> bit & 1)
                 APPEND(arena, row_spec.sums[i].slots, plan_collector_slot(job->plan, bit));
-        describe_sum(job, evsel, &row_spec.sums[i], &row_spec.row);
+        if (i < row_spec.sum_count)
+            describe_sum(job, evsel, &row_spec.sums[i], &row_spec.row);
+        else if (row_spec.sums[i].slots.count)
+            describe_sum(job, evsel, &row_spec.sums[i], &(struct row){0});
+        else
+            row_spec.threshold = NULL;
     }
     return row_spec;
 }

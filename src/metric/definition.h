@@ -12,13 +12,10 @@ struct definition {
     const char *note;
     const char *unit; /* replaces the unit that a built-in name was declared with; or NULL */
 
-    const char
-        *core_type; /* the PMU of the kind of core that it is for, on a hybrid CPU; or NULL */
+    const char *core_type; /* on a hybrid CPU, the PMU of the cores that it is for; or NULL */
     const char *threshold; /* a formula that is true when the value deserves attention; or NULL */
     const char *parent;    /* the metric above it in a top-down tree, or NULL */
     int level;             /* in that tree, from 1; or 0 */
-    string_list groups;
-    enum metric_grouping grouping;
 };
 
 typedef ARRAY(struct definition) definition_list;

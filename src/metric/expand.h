@@ -1,35 +1,56 @@
 /* Expands a name that stands for a formula, through any other such names, down to evsels. */
 #pragma once
 
-#include "base/text.h"
-#include "event/event.h"
-#include "metric/builtin.h"
+#include "expr/fold.h"
+#include "metric/resolver.h"
 
-/* What gives names their meaning: the machine, its catalog and the user's choices. */
-struct resolver {
-    struct machine *machine; /* its arena holds the results */
-    struct catalog *catalog;
-    definition_list definitions; /* the user's own; of two with one name, the first holds */
-    unsigned domain;             /* for events with no modifier, or 0 for all that is allowed */
-    bool system_wide;
-    const struct pmu *core_type; /* for events that several kinds of core have; NULL for all */
-    bool skip_unknown;
-    string_list *warnings;
+/* Who wrote a formula, which decides what the names in it mean. */
+enum origin { ORIGIN_USER, ORIGIN_BUILTIN, ORIGIN_IMPORTED };
+
+/* What the names in a formula inherit from the name that the formula defines. */
+struct inherited {
+    enum origin origin;
+    struct modifiers modifiers;
+    const char *suffix;    /* those modifiers as typed */
+    const char *core_type; /* the kind of core that its events count on, or NULL for all */
+    int instance;          /* the chip or core that a '?' in an event stands for */
 };
 
-/* Finds a name that has no definition. If suggests is set, an unknown one gets a suggestion. */
-bool resolver_find(const struct resolver *resolver, const struct spec *spec, bool suggests,
-                   evsel_list *evsels, struct error *error);
-/* Finds the nearest name among the user's definitions and the built-in kinds from first_kind on. */
-struct suggestion resolver_suggest(const struct resolver *resolver, const char *typed,
-                                   enum builtin_kind first_kind);
+/* A name that has been expanded, and need not be again. */
+struct expanded_name {
+    uint64_t hash;
+    const char *text;
+    struct inherited context;
+    uint32_t step;
+    string_list notes;
+};
 
-/* Whether spec names a definition of the user's, a preset or a metric. */
-bool resolver_defines(const struct resolver *resolver, const struct spec *spec);
-bool expand_event(const struct resolver *resolver, const struct spec *spec, struct event *event,
-                  struct error *error);
+/* The graph of the names expanded so far. Names that share an expansion share that work. */
+struct expansion {
+    const struct resolver *resolver;
+    struct arena *arena;
+    struct error *error;
+    struct graph graph;
+    evsel_list operands; /* of the graph's OP_EVENT steps */
+    ARRAY(struct expanded_name) names;
 
-/* Fails if the user's definitions for this CPU refer to each other in a cycle. */
-bool definitions_check(const struct resolver *resolver, struct error *error);
-/* Whether a definition's own formula has that name in it. */
-bool definition_mentions(const struct definition *definition, const char *name);
+    /* These are about the name that is being expanded. */
+    int depth;
+    string_list notes;
+    struct definition definition; /* the one that was chosen for the outermost name */
+};
+
+struct expansion expansion_new(const struct resolver *resolver, struct error *error);
+/* Sets *context to the outer one with the modifiers of the spec. */
+bool expand_inherit(struct expansion *self, const struct spec *spec, const struct inherited *outer,
+                    struct inherited *context);
+
+/* These two set *index to the step of the graph that has the value. */
+
+/* Expands the imported metric or, if that is NULL, the user's or built-in name that spec has. */
+bool expand_name(struct expansion *self, const struct spec *spec,
+                 const struct catalog_metric *imported, const struct inherited *outer,
+                 uint32_t *index);
+/* defined is the name that the formula defines, or NULL if the formula is a threshold. */
+bool expand_formula(struct expansion *self, const char *defined, struct source_location source,
+                    const struct inherited *context, uint32_t *index);

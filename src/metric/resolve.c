@@ -6,22 +6,24 @@
 #include "event/domain.h"
 #include "event/filter.h"
 #include "machine/access.h"
+#include "metric/derived.h"
+#include "metric/imported.h"
 
-static struct event event_of(const struct evsel *evsel, int group)
+struct event event_of(const struct evsel *evsel, int group)
 {
     return (struct event){.name = evsel->name, .group = group, .evsel = *evsel};
 }
 
-static bool add_event(const struct resolver *resolver, struct event event, event_list *events,
-                      struct error *error)
+bool resolve_add_event(const struct resolver *resolver, struct event event, event_list *events,
+                       struct error *error)
 {
     if (events->count >= EVENT_LIMIT)
         return fail(error, ERROR_INVALID, "more than %d events", EVENT_LIMIT);
     return APPEND(resolver->machine->arena, *events, event) || fail_memory(error);
 }
 
-static bool skip_unknown(const struct resolver *resolver, const struct spec *spec,
-                         event_list *events, struct error *error)
+bool resolve_skip_unknown(const struct resolver *resolver, const struct spec *spec,
+                          event_list *events, struct error *error)
 {
     struct arena *arena = resolver->machine->arena;
     if (!resolver->skip_unknown || error->code != ERROR_UNKNOWN)
@@ -33,21 +35,32 @@ static bool skip_unknown(const struct resolver *resolver, const struct spec *spe
                                 .modifiers.domain =
                                     resolver->domain ? resolver->domain : DOMAIN_ALL,
                                 .status = status_new(STATUS_UNSUPPORTED, reason)};
-    return add_event(resolver, event_of(&evsel, spec->group), events, error);
+    return resolve_add_event(resolver, event_of(&evsel, spec->group), events, error);
+}
+
+static bool resolve_defined(const struct resolver *resolver, const struct spec *spec,
+                            const struct catalog_metric *imported, event_list *events,
+                            struct error *error)
+{
+    struct expansion expansion = expansion_new(resolver, error);
+    struct event event;
+    return derive_event(&expansion, &(struct wanted_name){*spec, .imported = imported}, &event)
+               ? resolve_add_event(resolver, event, events, error)
+               : resolve_skip_unknown(resolver, spec, events, error);
 }
 
 static bool resolve_spec(const struct resolver *resolver, const struct spec *spec,
                          event_list *events, struct error *error)
 {
-    if (resolver_defines(resolver, spec)) {
-        struct event event;
-        return expand_event(resolver, spec, &event, error)
-                   ? add_event(resolver, event, events, error)
-                   : skip_unknown(resolver, spec, events, error);
-    }
+    if (resolver_defines(resolver, spec))
+        return resolve_defined(resolver, spec, NULL, events, error);
     evsel_list evsels;
-    if (!resolver_find(resolver, spec, true, &evsels, error))
-        return skip_unknown(resolver, spec, events, error);
+    if (!resolver_find(resolver, spec, true, &evsels, error)) {
+        const struct catalog_metric *imported =
+            error->code == ERROR_UNKNOWN ? imported_named_by(resolver, spec, NULL) : NULL;
+        return imported ? resolve_defined(resolver, spec, imported, events, error)
+                        : resolve_skip_unknown(resolver, spec, events, error);
+    }
     EACH (evsel, evsels) {
         if (!modifiers_add(&evsel->modifiers, &spec->group_modifiers, error))
             return false;
@@ -55,21 +68,21 @@ static bool resolve_spec(const struct resolver *resolver, const struct spec *spe
         struct event event = event_of(evsel, spec->group);
         if (text_starts_with_nocase(spec->head.text, "PAPI_"))
             event.definition = evsel->meaning;
-        if (!add_event(resolver, event, events, error))
+        if (!resolve_add_event(resolver, event, events, error))
             return false;
     }
     return arena_ok(resolver->machine->arena, error);
 }
 
-/* Resolves spec once for each preset or metric that its glob matches, or else as it stands. */
+/* Resolves spec once for each preset that its glob matches, or else as it stands. */
 static bool resolve_matches(const struct resolver *resolver, const struct spec *spec,
-                            enum builtin_kind kind, event_list *events, struct error *error)
+                            event_list *events, struct error *error)
 {
     struct arena *arena = resolver->machine->arena;
     const char *glob = spec->head.text;
     const size_t before = events->count;
-    if (text_is_glob(glob) && (kind == BUILTIN_METRIC || text_starts_with_nocase(glob, "PAPI_"))) {
-        const builtin_list names = builtin_declarations(arena, kind);
+    if (text_is_glob(glob) && text_starts_with_nocase(glob, "PAPI_")) {
+        const builtin_list names = builtin_declarations(arena, BUILTIN_PRESET);
         EACH (builtin, names) {
             if (fnmatch(glob, builtin->name, FNM_CASEFOLD) != 0)
                 continue;
@@ -91,7 +104,7 @@ bool resolve_text(const struct resolver *resolver, const char *text, event_list 
     if (!spec_parse(resolver->machine->arena, (struct source_location){.text = text}, &list, error))
         return false;
     EACH (spec, list.specs)
-        if (!resolve_matches(resolver, spec, BUILTIN_PRESET, events, error))
+        if (!resolve_matches(resolver, spec, events, error))
             return false;
     return true;
 }
@@ -102,7 +115,7 @@ static bool add_tsc(const struct resolver *resolver, const struct pmu *msr, even
 {
     struct evsel evsel = {.name = "msr/tsc/", .modifiers.domain = DOMAIN_ALL};
     APPEND(resolver->machine->arena, evsel.parts, encoding_on_pmu(msr));
-    return add_event(resolver, event_of(&evsel, NO_GROUP), events, error);
+    return resolve_add_event(resolver, event_of(&evsel, NO_GROUP), events, error);
 }
 
 /* Without a core PMU, adds the TSC or task-clock beside cycles, under its own name. */
@@ -128,8 +141,7 @@ static bool add_cycles_substitute(const struct resolver *resolver, event_list *e
     return true;
 }
 
-/* Gives the spec's cgroup to the events that came from it, which start at index first. */
-static void tie_to_cgroup(const struct spec *spec, const event_list *events, size_t first)
+void events_tie_to_cgroup(const struct spec *spec, const event_list *events, size_t first)
 {
     for (size_t i = first; spec->cgroup && i < events->count; i++) {
         events->items[i].evsel.cgroup = spec->cgroup;
@@ -143,7 +155,7 @@ bool resolve_events(const struct resolver *resolver, const struct spec_list *spe
 {
     EACH (spec, specs->specs) {
         const size_t first = events->count;
-        if (!resolve_matches(resolver, spec, BUILTIN_PRESET, events, error))
+        if (!resolve_matches(resolver, spec, events, error))
             return false;
         for (size_t i = first; spec->filter && i < events->count; i++)
             if (!filter_attach(resolver->machine->arena, &events->items[i], spec->filter, error))
@@ -154,51 +166,7 @@ bool resolve_events(const struct resolver *resolver, const struct spec_list *spe
             !machine_has_core_pmu(resolver->machine) &&
             !add_cycles_substitute(resolver, events, error))
             return false;
-        tie_to_cgroup(spec, events, first);
+        events_tie_to_cgroup(spec, events, first);
     }
     return arena_ok(resolver->machine->arena, error);
-}
-
-static bool has_row(const event_list *events, const struct evsel *evsel)
-{
-    return FIND(event, *events,
-                !event->formula.count && !event->is_metric && evsels_equal(&event->evsel, evsel)) !=
-           NULL;
-}
-
-bool resolve_metrics(const struct resolver *resolver, const struct spec_list *specs,
-                     event_list *events, struct error *error)
-{
-    event_list metrics = {0};
-    EACH (spec, specs->specs) {
-        const size_t first = metrics.count;
-        if (text_is_glob(spec->head.text) || resolver_defines(resolver, spec)) {
-            if (!resolve_matches(resolver, spec, BUILTIN_METRIC, &metrics, error))
-                return false;
-        } else {
-            const struct suggestion suggestion =
-                resolver_suggest(resolver, spec->head.text, BUILTIN_METRIC);
-            (void)fail_unknown(error, spec->whole.location, "unknown metric '%s'", spec->head.text);
-            error_hint(error, "'ctrlist --metrics' lists them; an event goes after -e");
-            suggestion_hint(&suggestion, error);
-            if (!skip_unknown(resolver, spec, &metrics, error))
-                return false;
-        }
-        tie_to_cgroup(spec, &metrics, first);
-    }
-    /* A metric's operands are shown too, so that the user can check its value. */
-    EACH (metric, metrics) {
-        const evsel_list evsels = event_counted_evsels(metric);
-        EACH (evsel, evsels)
-            if (!evsel->is_tool_clock && !has_row(events, evsel) &&
-                !add_event(resolver, event_of(evsel, NO_GROUP), events, error))
-                return false;
-    }
-    EACH (metric, metrics) {
-        metric->is_metric = true;
-        metric->group = NO_GROUP;
-        if (!add_event(resolver, *metric, events, error))
-            return false;
-    }
-    return true;
 }

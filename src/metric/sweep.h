@@ -1,7 +1,7 @@
 /* The family of uncore boxes that --sweep names, and the events to count on it. */
 #pragma once
 
-#include "metric/expand.h"
+#include "metric/resolver.h"
 
 struct sweep {
     const char *family; /* the kernel's name for a box, without its number */

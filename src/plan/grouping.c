@@ -99,7 +99,7 @@ static void add_leader(struct planner *planner, const struct plan_item *led, use
 }
 
 /* Makes an item for each evsel of an event, and for each piece of a watched range. */
-static use_list make_items(struct planner *planner, const struct event *event)
+static use_list make_items(struct planner *planner, const struct event *event, size_t *value_uses)
 {
     use_list uses = {0};
     const evsel_list evsels = event_counted_evsels(event);
@@ -117,6 +117,8 @@ static use_list make_items(struct planner *planner, const struct event *event)
             }
             APPEND(planner->arena, uses, (struct item_use){(size_t)(evsel - evsels.items), item});
         }
+        if ((size_t)(evsel - evsels.items) < evsels.count - event->threshold_operands)
+            *value_uses = uses.count;
     }
     return uses;
 }
@@ -221,28 +223,15 @@ static void leave_out(struct planner *planner, const use_list *uses)
         use->item->status = status_new(STATUS_NOT_COUNTED, reason);
 }
 
-static void group_formula(struct planner *planner, size_t index)
+/* Gives each use a counter that is there already, or else one in current or in a new group. */
+static void group_apart(struct planner *planner, size_t index, const use_list *uses,
+                        struct sched_group *current)
 {
-    const use_list *uses = &planner->uses[index];
-    EACH (sched_group, planner->sched_groups)
-        if (overlaps(*sched_group, uses) &&
-            try_join(planner, *sched_group, uses->items, uses->count, FIT_RUNS))
-            return;
-    struct sched_group *current = new_sched_group(planner, index, true);
-    if (!current || try_join(planner, current, uses->items, uses->count, FIT_RUNS))
-        return;
-    if (planner->plan->request.multiplex == MULTIPLEX_NONE) {
-        leave_out(planner, uses);
-        return;
-    }
-
-    planner_decide(planner, "%s needs more counters than there are, so its terms are counted apart",
-                   planner->plan->request.events->items[index].name);
     EACH (use, *uses) {
         /* The use before a top-down event's is that of its leader. */
         struct sched_group *holder =
             sched_group_with(planner, use[use->item->topdown ? -1 : 0].item, false);
-        if (!holder && try_join(planner, current, use, 1, FIT_RUNS))
+        if (!holder && current && try_join(planner, current, use, 1, FIT_RUNS))
             continue;
         if (!holder)
             holder = current = new_sched_group(planner, index, true);
@@ -250,6 +239,34 @@ static void group_formula(struct planner *planner, size_t index)
             return;
         join(planner, holder, use, false);
     }
+}
+
+static void group_formula(struct planner *planner, size_t index)
+{
+    const use_list uses = {planner->uses[index].items, .count = planner->value_uses[index]};
+    EACH (sched_group, planner->sched_groups)
+        if (overlaps(*sched_group, &uses) &&
+            try_join(planner, *sched_group, uses.items, uses.count, FIT_RUNS))
+            return;
+    struct sched_group *current = new_sched_group(planner, index, true);
+    if (!current || try_join(planner, current, uses.items, uses.count, FIT_RUNS))
+        return;
+    if (planner->plan->request.multiplex == MULTIPLEX_NONE) {
+        leave_out(planner, &uses);
+        return;
+    }
+    planner_decide(planner, "%s needs more counters than there are, so its terms are counted apart",
+                   planner->plan->request.events->items[index].name);
+    group_apart(planner, index, &uses, current);
+}
+
+/* A threshold is a rough test, so its other operands may be counted at other times. */
+static void group_threshold(struct planner *planner, size_t index)
+{
+    const use_list *all = &planner->uses[index];
+    const size_t own = planner->value_uses[index];
+    if (all->count > own)
+        group_apart(planner, index, &(use_list){all->items + own, .count = all->count - own}, NULL);
 }
 
 static void group_single(struct planner *planner, size_t index, bool may_share)
@@ -328,7 +345,7 @@ void make_sched_groups(struct planner *planner)
     const struct plan_request *request = &planner->plan->request;
     const event_list *events = request->events;
     for (size_t i = 0; i < events->count; i++)
-        planner->uses[i] = make_items(planner, &events->items[i]);
+        planner->uses[i] = make_items(planner, &events->items[i], &planner->value_uses[i]);
     if (planner->arena->failed)
         return;
     const struct evsel *evsel = request->reference;
@@ -346,7 +363,7 @@ void make_sched_groups(struct planner *planner)
         for (size_t i = 0; i < events->count && !planner->arena->failed; i++) {
             const struct event *event = &events->items[i];
             const bool is_formula = event->operands.count || planner->uses[i].count > 1;
-            if (event->group != NO_GROUP || !planner->uses[i].count || is_formula != formulas)
+            if (event->group != NO_GROUP || !planner->value_uses[i] || is_formula != formulas)
                 continue;
             may_share |= is_formula;
             if (is_formula)
@@ -354,5 +371,7 @@ void make_sched_groups(struct planner *planner)
             else
                 group_single(planner, i, may_share);
         }
+        for (size_t i = 0; formulas && i < events->count && !planner->arena->failed; i++)
+            group_threshold(planner, i);
     }
 }

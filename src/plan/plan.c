@@ -187,7 +187,8 @@ static void place_events(struct planner *planner)
         if (event->status.code == STATUS_PARTIAL)
             planner_decide(planner, "%s will be partial: %s", asked->name, event->status.reason);
         EACH (use, planner->uses[i]) {
-            event->status = status_weaker(event->status, use->item->status);
+            if (use - planner->uses[i].items < (ptrdiff_t)planner->value_uses[i])
+                event->status = status_weaker(event->status, use->item->status);
             if (use->evsel == NOWHERE || use->item->status.reason)
                 continue;
             for (size_t part = 0; part < use->item->part_count; part++) {
@@ -242,7 +243,10 @@ const struct plan *plan_make(struct arena *arena, const struct plan_request *req
     const size_t count = request->events->count;
     struct plan *plan = NEW(arena, struct plan, 1);
     struct event_plan *events = NEW(arena, struct event_plan, count);
-    struct planner planner = {.arena = arena, .plan = plan, .uses = NEW(arena, use_list, count)};
+    struct planner planner = {.arena = arena,
+                              .plan = plan,
+                              .uses = NEW(arena, use_list, count),
+                              .value_uses = NEW(arena, size_t, count)};
     if (!arena_ok(arena, error) || !plan)
         return NULL;
     *plan = (struct plan){.request = *request, .events = events, .reference = NOWHERE};

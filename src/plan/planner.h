@@ -44,7 +44,8 @@ struct planner {
     struct arena *arena;
     struct plan *plan;
     sched_group_list sched_groups;
-    use_list *uses;                /* for each event */
+    use_list *uses;     /* for each event */
+    size_t *value_uses; /* for each event: how many of its uses are not just its threshold's */
     struct sched_group *reference; /* or NULL */
 };
 

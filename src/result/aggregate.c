@@ -218,6 +218,8 @@ static struct count_value read_row_operand(size_t operand, const void *context)
 {
     const struct row_operands *operands = context;
     const struct slot_sum *sum = &operands->sums[operand];
+    if (sum->is_tally)
+        return (struct count_value){.value = sum->slots.count, .raw = sum->slots.count};
     struct count_value count = add_up(sum, operands->span);
     if (sum->scale > 0)
         count.raw *= sum->scale;
@@ -233,6 +235,14 @@ static bool has_unseen_operand(const struct row_spec *row_spec, struct span span
             return true;
     }
     return false;
+}
+
+static enum threshold_verdict judge(const formula *threshold, const struct row_operands *operands)
+{
+    const struct count_value verdict = formula_evaluate(threshold, read_row_operand, operands);
+    if (!status_has_value(verdict.status.code))
+        return THRESHOLD_UNKNOWN;
+    return verdict.value != 0 ? THRESHOLD_EXCEEDED : THRESHOLD_MET;
 }
 
 static struct row make_row(const struct row_spec *row_spec, struct span span)
@@ -253,6 +263,8 @@ static struct row make_row(const struct row_spec *row_spec, struct span span)
     row.running_ns = count.running_ns;
     if (row.value < 0 && !row.is_metric)
         row.note = negative;
+    if (row_spec->threshold)
+        row.threshold = judge(row_spec->threshold, &operands);
     return row;
 }
 

@@ -33,6 +33,7 @@ struct slot_sum {
     bool is_level;     /* take the last reading, and not the difference */
     bool is_unscaled;  /* --no-scale: a multiplexed count stays as it was read */
     bool is_averaged;  /* take the mean of the slots, and not their sum */
+    bool is_tally;     /* take the number of slots */
 };
 
 /* How to work out the shadow metric of a row. */
@@ -49,6 +50,8 @@ struct row_spec {
     size_t sum_count;
     int pass;               /* the last pass that the row needs */
     const formula *formula; /* or NULL */
+    /* Or NULL. The operands that only the threshold needs follow the sum_count others in sums. */
+    const formula *threshold;
     struct shadow_spec shadow;
 };
 

@@ -121,9 +121,17 @@ FILE
 @test "circles and runaway formulas are refused" {
     refused 'a -> b -> a' -e cs --define a=b+1 --define b=a:u
     refused 'nests at most' --define "a=$(printf '(%.0s' {1..5000})1"
-    doubling=(--define x0=cs)
+    long=(--define x0=cs)
+    for i in {1..3}; do long+=(--define "x$i=x$((i - 1))$(printf '+cs%.0s' {1..900})"); done
+    refused 'more than 2048' -e x3 "${long[@]}"
+}
+
+@test "a part that is used many times is worked out once" {
+    known
+    doubling=(--define "x0=$W")
     for i in {1..40}; do doubling+=(--define "x$i=x$((i - 1))+x$((i - 1))"); done
-    refused 'more than 2048' -e x40 "${doubling[@]}"
+    count -e x40 "${doubling[@]}" work writes 3
+    check 'row("x40").value == 3 * pow(2; 40)'
 }
 
 @test "an events file reads the same however it was saved" {

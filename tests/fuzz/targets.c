@@ -12,7 +12,7 @@
 #include "explain/plan.h"
 #include "job/rows.h"
 #include "list/export.h"
-#include "metric/expand.h"
+#include "metric/references.h"
 #include "metric/resolve.h"
 #include "result/comparison.h"
 #include "vendor/catalog_file.h"

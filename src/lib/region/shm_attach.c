@@ -25,11 +25,14 @@ static struct row_spec row_spec_of(struct arena *arena, const struct shm_formula
                                     .other_core_types = counters_in(arena, sum->other_core_types),
                                     .misses_cores = sum->misses_cores};
     }
-    for (size_t i = 0; steps && i < shared->step_count; i++)
+    for (size_t i = 0; steps && i < shared->step_count; i++) {
+        const struct shm_step *step = &shared->steps[i];
         APPEND(arena, *steps,
-               (struct step){.operation = shared->steps[i].operation,
-                             .operand = shared->steps[i].operand,
-                             .number = shared->steps[i].number});
+               (struct step){.operation = step->operation,
+                             .inputs = {step->inputs[0], step->inputs[1], step->inputs[2]},
+                             .operand = step->operand,
+                             .number = step->number});
+    }
     return (struct row_spec){
         .sums = sums, .sum_count = shared->sum_count, .formula = shared->step_count ? steps : NULL};
 }

@@ -164,14 +164,17 @@ static bool fill_formula(const struct shm_server *server, const struct row_spec 
                                            .pool = (uint32_t)sum->pool,
                                            .pools_core_types = sum->pools_core_types,
                                            .misses_cores = sum->misses_cores};
-        if (!mark_counters(server, &sum->slots, &posted->sums[i].counters) ||
+        if (sum->is_tally || !mark_counters(server, &sum->slots, &posted->sums[i].counters) ||
             !mark_counters(server, &sum->other_core_types, &posted->sums[i].other_core_types))
             return false;
     }
     for (size_t i = 0; i < steps; i++) {
         const struct step *step = &row_spec->formula->items[i];
-        posted->steps[i] =
-            (struct shm_step){step->operation, (uint32_t)step->operand, (double)step->number};
+        posted->steps[i] = (struct shm_step){.operation = (uint8_t)step->operation,
+                                             .operand = (uint8_t)step->operand,
+                                             .number = (double)step->number};
+        for (size_t input = 0; input < STEP_INPUTS; input++)
+            posted->steps[i].inputs[input] = (uint8_t)step->inputs[input];
     }
     return true;
 }
