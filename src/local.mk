@@ -91,6 +91,7 @@ libcore_a_SOURCES = \
 	src/format/html/runs.c \
 	src/format/html/scope_chart.c \
 	src/format/html/timeline.c \
+	src/format/html/topdown.c \
 	src/format/json.c \
 	src/format/markdown.c \
 	src/format/parts/counts.c \
@@ -102,6 +103,11 @@ libcore_a_SOURCES = \
 	src/format/parts/regions.c \
 	src/format/parts/runs.c \
 	src/format/parts/summary.c \
+	src/format/parts/topdown.c \
+	src/format/parts/topdown.h \
+	src/format/parts/topdown_matrix.c \
+	src/format/parts/topdown_omit.c \
+	src/format/parts/topdown_verdict.c \
 	src/format/parts/tree.c \
 	src/format/perf/csv.c \
 	src/format/perf/json.c \
@@ -277,6 +283,8 @@ libcore_a_SOURCES = \
 	src/result/task_tree.h \
 	src/result/threshold.c \
 	src/result/threshold.h \
+	src/result/topdown.c \
+	src/result/topdown.h \
 	src/run/attachment.c \
 	src/run/attachment.h \
 	src/run/collector.h \

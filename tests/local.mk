@@ -77,6 +77,7 @@ cli_tests = \
 	tests/cli/target.bats \
 	tests/cli/topdown.bats \
 	tests/cli/topology.bats \
+	tests/cli/tree.bats \
 	tests/cli/uncore.bats \
 	tests/cli/usage.bats
 
@@ -92,7 +93,7 @@ EXTRA_DIST += tests/cli/presets.py tests/cli/presets-differences.txt
 EXTRA_DIST += $(workload_sources) $(cli_tests) \
 	tests/cli/helper.bash tests/cli/list.bash tests/cli/run-bats tests/cli/validate.py
 EXTRA_DIST += tests/cli/.shellcheckrc tests/cli/fetch-promtool
-EXTRA_DIST += tests/cli/html_probe.js tests/cli/html_reports.py
+EXTRA_DIST += tests/cli/html_probe.js tests/cli/html_reports.py tests/cli/tree_reports.py
 EXTRA_DIST += tests/cli/samples
 EXTRA_DIST += tests/workloads/loop.S tests/workloads/steps.c tests/workloads/tree.S
 EXTRA_DIST += tests/machines/make

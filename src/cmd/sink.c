@@ -4,7 +4,14 @@
 #include <string.h>
 
 #include "cmd/options.h"
+#include "metric/builtin.h"
 #include "print/message.h"
+
+static const char *describe_node(struct arena *arena, const char *name)
+{
+    struct builtin node;
+    return builtin_named(arena, name, &node) && node.level ? node.description : NULL;
+}
 
 bool sink_open(struct sink *sink, struct arena *arena, const struct format *format,
                struct style style, struct destination destination, struct error *error)
@@ -17,6 +24,7 @@ bool sink_open(struct sink *sink, struct arena *arena, const struct format *form
         return false;
     sink->format = format;
     sink->output.writer.style = style;
+    sink->output.writer.describe_node = describe_node;
     return true;
 }
 

@@ -4,6 +4,7 @@
 #include "format/format.h"
 #include "print/escape.h"
 #include "print/number.h"
+#include "result/threshold.h"
 
 static const char header[] =
     "event,value,unit,status,reason,domain,raw,enabled_ns,running_ns,stands_in_for,note";
@@ -90,6 +91,15 @@ static void write_calls(const struct writer *writer, const struct row *row)
     write_number(writer, each.count > 1, each.count > 1 ? running_stats_stddev(each) : 0);
 }
 
+static void write_tree_place(const struct writer *writer, const struct row *row)
+{
+    write_text(writer, ",", row->tree.parent);
+    write_number(writer, row->tree.level, row->tree.level);
+    write_text(writer, ",", NULL);
+    if (row_has_verdict(row))
+        put_text(writer, row_exceeds_threshold(row) ? "true" : "false");
+}
+
 static void write_row(const struct writer *writer, const struct row *row,
                       const struct interval *interval)
 {
@@ -110,6 +120,7 @@ static void write_row(const struct writer *writer, const struct row *row,
     write_scope(writer, &row->scope, LATE_KEYS);
     write_stats(writer, row->stats);
     write_calls(writer, row);
+    write_tree_place(writer, row);
     writer_printf(writer, "\n");
 }
 
@@ -122,7 +133,8 @@ static void write_rows(const struct writer *writer, const row_list *rows,
         writer_printf(writer, ",time_ns");
         write_scope_names(writer, LATE_KEYS);
         writer_printf(writer, ",n,min,max,median,stddev,ci95_low,ci95_high");
-        writer_printf(writer, ",calls,call_min,call_mean,call_max,call_stddev\n");
+        writer_printf(writer, ",calls,call_min,call_mean,call_max,call_stddev");
+        writer_printf(writer, ",parent,level,exceeds_threshold\n");
     }
     EACH (row, *rows)
         write_row(writer, row, interval);

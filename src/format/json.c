@@ -4,6 +4,7 @@
 #include "print/json_util.h"
 #include "result/ranks.h"
 #include "result/statistics.h"
+#include "result/threshold.h"
 
 static json_t *scope_json(struct arena *arena, const struct scope *scope)
 {
@@ -121,7 +122,7 @@ static json_t *row_json(struct arena *arena, const struct row *row)
         put_if_true(&object, "level", row->is_level);
     if (row->threshold_limit > 0)
         json_put(&object, "threshold", json_from_value(row->threshold_limit));
-    if (row->threshold != THRESHOLD_UNKNOWN && status_has_value(row->status.code))
+    if (row_has_verdict(row))
         json_put(&object, "exceeds_threshold", json_boolean(row->threshold == THRESHOLD_EXCEEDED));
     return object;
 }

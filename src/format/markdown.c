@@ -6,6 +6,7 @@
 #include "format/parts/counts.h"
 #include "format/parts/diff.h"
 #include "format/parts/parts.h"
+#include "format/parts/topdown.h"
 #include "print/escape.h"
 #include "print/number.h"
 
@@ -85,7 +86,7 @@ static void write_rows(const struct writer *writer, const struct report *report,
         columns_add(writer, &columns, COLOR_PLAIN,
                     ratio->name
                         ? arena_printf(arena, "%s %s", counts_ratio(arena, ratio), ratio->unit)
-                        : NULL);
+                        : counts_threshold(arena, row));
         for (size_t i = 0; report->repeats > 1 && i < LENGTH(figures); i++)
             columns_add(writer, &columns, COLOR_PLAIN,
                         stats.n ? counts_figure(arena, row, figures[i]) : NULL);
@@ -93,17 +94,42 @@ static void write_rows(const struct writer *writer, const struct report *report,
     write_columns(writer, &columns, true);
 }
 
+static void write_trees(const struct writer *writer, const topdown_table_list *tables)
+{
+    EACH (table, *tables) {
+        write_line(writer, "\n", table->title);
+        write_columns(writer, &table->columns, true);
+    }
+}
+
+/* An indented block of code needs no escapes, and unlike a fenced one no text can end it. */
+static void write_verdict(const struct writer *writer, const struct topdown_verdict *verdict)
+{
+    if (verdict->sentences.count)
+        write_line(writer, "\n", list_join(writer->arena, verdict->sentences, " "));
+    if (verdict->command)
+        writer_printf(writer, "\n    %s\n", verdict->command);
+}
+
 static void write_markdown(const struct writer *writer, const struct report *report)
 {
     const char *failure = summary_failure(writer->arena, report);
+    const struct report counts = topdown_omit(writer, report, OMIT_OPERANDS_AND_NODES);
+    const topdown_tree_list trees = topdown_report_trees(writer->arena, report);
     string_list notes = {0};
     if (!writer->stream->intervals)
         write_line(writer, "### Counts for ", summary_title(writer->arena, report));
-    if (report->totals.count)
-        write_rows(writer, report, &report->totals, &notes);
-    write_rows(writer, report, &report->counts, &notes);
+    if (counts.totals.count)
+        write_rows(writer, report, &counts.totals, &notes);
+    if (counts.counts.count || !trees.count)
+        write_rows(writer, report, &counts.counts, &notes);
+    const topdown_table_list tables = topdown_tables(writer, &trees, LOOK_MARKDOWN, &notes);
+    const struct topdown_verdict verdict = topdown_verdict(writer, report, &trees);
+    write_trees(writer, &tables);
+    write_verdict(writer, &verdict);
     if (report_is_merged(report)) {
-        const struct columns columns = rank_stats_columns(writer, report);
+        const struct report with_nodes = topdown_omit(writer, report, OMIT_OPERANDS);
+        const struct columns columns = rank_stats_columns(writer, &with_nodes);
         write_columns(writer, &columns, true);
         write_line(writer, "\n", rank_stats_slowest(writer->arena, report));
     }
@@ -117,19 +143,20 @@ static void write_interval(const struct writer *writer, const struct report *rep
                            const struct interval *interval)
 {
     struct arena *arena = writer->arena;
+    const row_list rows = topdown_omit_rows(writer, &interval->counts, OMIT_OPERANDS);
     const bool is_first = !writer->stream->intervals;
-    char *alignment = NEW(arena, char, interval->counts.count + 2);
+    char *alignment = NEW(arena, char, rows.count + 2);
     if (!alignment)
         return;
-    struct columns columns = {.alignment = memset(alignment, 'r', interval->counts.count + 1)};
+    struct columns columns = {.alignment = memset(alignment, 'r', rows.count + 1)};
     if (is_first) {
         write_line(writer, "### Counts for ", summary_title(arena, report));
         columns_add(writer, &columns, COLOR_PLAIN, "time (s)");
-        EACH (row, interval->counts)
+        EACH (row, rows)
             columns_add(writer, &columns, COLOR_PLAIN, counts_name(arena, row));
     }
     columns_add(writer, &columns, COLOR_PLAIN, number_seconds(arena, interval->time_ns, 3));
-    EACH (row, interval->counts)
+    EACH (row, rows)
         columns_add(writer, &columns, COLOR_PLAIN,
                     row->status.reason ? arena_printf(arena, "%s (%s)", value_text(arena, row),
                                                       status_name(row->status.code))
@@ -150,9 +177,14 @@ static void write_comparison(const struct writer *writer, const struct compariso
                    summary_title(arena, report));
     for (size_t report = 1; report < comparison->reports.count; report++) {
         const struct columns columns = diff_columns(writer, comparison, report, &notes);
+        const topdown_table_list trees =
+            diff_trees(writer, comparison, report, LOOK_MARKDOWN, &notes);
         write_columns(writer, &columns, true);
+        write_trees(writer, &trees);
     }
     write_line(writer, "\n", diff_legend(arena, comparison));
+    const struct topdown_verdict verdict = topdown_comparison_verdict(writer, comparison);
+    write_verdict(writer, &verdict);
     write_footnotes(writer, &notes, &comparison->warnings);
 }
 

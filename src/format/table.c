@@ -4,6 +4,7 @@
 #include "format/parts/counts.h"
 #include "format/parts/diff.h"
 #include "format/parts/parts.h"
+#include "format/parts/topdown.h"
 #include "print/escape.h"
 #include "print/number.h"
 #include "result/downsample.h"
@@ -17,6 +18,7 @@ enum { MOST_BLOCKS = 32, MOST_TASKS = 24 };
 struct table_stream {
     struct counts_widths widths;
     string_list notes;              /* the footnotes that were already shown */
+    bool is_under_heading;          /* no footnote came since the last heading of top-down nodes */
     struct downsampler downsampler; /* for the sparklines, which only a terminal gets */
 };
 
@@ -118,13 +120,40 @@ static void write_footnotes(const struct writer *writer, const string_list *warn
     }
 }
 
-static void write_table(const struct writer *writer, const struct report *with_regions)
+/* A tree needs no heading for its columns, as its title says what the figures are. */
+static void write_trees(const struct writer *writer, const topdown_table_list *tables,
+                        bool is_comparison, const char *gap)
 {
-    const struct report whole = regions_left_out(writer->arena, with_regions);
+    EACH (table, *tables) {
+        write_paragraph(writer, table == tables->items ? gap : "\n", " ", table->title);
+        if (table->is_matrix)
+            columns_write_folded(writer, &table->columns);
+        else if (is_comparison)
+            columns_write(writer, &table->columns);
+        else
+            columns_write_body(writer, &table->columns);
+    }
+}
+
+/* The command is not wrapped, so that it can be copied. */
+static void write_verdict(const struct writer *writer, const struct topdown_verdict *verdict)
+{
+    if (verdict->sentences.count)
+        write_paragraph(writer, "\n", " ", list_join(writer->arena, verdict->sentences, " "));
+    if (verdict->command)
+        writer_printf(writer, "\n   %s\n", verdict->command);
+}
+
+static void write_table(const struct writer *writer, const struct report *full)
+{
+    const struct report with_nodes = topdown_omit(writer, full, OMIT_OPERANDS);
+    const struct report with_regions = topdown_omit(writer, full, OMIT_OPERANDS_AND_NODES);
+    const struct report whole = regions_left_out(writer->arena, &with_regions);
     const struct report *report = &whole;
+    const topdown_tree_list trees = topdown_report_trees(writer->arena, full);
     const uint64_t elapsed_ns = run_stats_rate_time(report);
     const struct table_stream *stream = writer->stream->state;
-    const bool has_total = !stream || writer->style.summary || writer->terminal;
+    const bool has_total = !stream || writer->style.summary || writer->terminal || trees.count;
     string_list notes = stream ? stream->notes : (string_list){0};
     if (!stream)
         write_title(writer, report);
@@ -144,13 +173,15 @@ static void write_table(const struct writer *writer, const struct report *with_r
         writer_printf(writer, "\n");
         columns_write_folded(writer, &columns);
     }
-    regions_write(writer, with_regions, &notes);
+    regions_write(writer, &with_regions, &notes);
+    const topdown_table_list tables = topdown_tables(writer, &trees, LOOK_TEXT, &notes);
+    write_trees(writer, &tables, false, with_regions.counts.count ? "\n" : "");
     if (stream)
         write_sparklines(writer, &stream->downsampler, report->interval_ns);
     if (report->repeats > 1)
-        repeats_write(writer, with_regions);
+        repeats_write(writer, &with_nodes);
     if (report_is_merged(report)) {
-        const struct columns columns = rank_stats_columns(writer, report);
+        const struct columns columns = rank_stats_columns(writer, &with_nodes);
         writer_printf(writer, "\n");
         columns_write(writer, &columns);
         write_paragraph(writer, "\n", " ", rank_stats_slowest(writer->arena, report));
@@ -159,6 +190,8 @@ static void write_table(const struct writer *writer, const struct report *with_r
         repeats_write_runs(writer, report);
     write_times(writer, report);
     write_footnotes(writer, &report->warnings, &notes);
+    const struct topdown_verdict verdict = topdown_verdict(writer, full, &trees);
+    write_verdict(writer, &verdict);
     writer_printf(writer, "\n");
 }
 
@@ -173,15 +206,22 @@ static void write_interval(const struct writer *writer, const struct report *rep
     if (!writer->stream->intervals)
         write_title(writer, report);
     string_list notes = stream->notes;
-    counts_write_interval(writer, interval, &stream->widths, &notes);
+    struct interval shown = *interval;
+    shown.counts = topdown_omit_rows(writer, &interval->counts, OMIT_OPERANDS_AND_NODES);
+    counts_write_interval(writer, &shown, &stream->widths, &notes);
+    topdown_write_interval(writer, interval, !stream->is_under_heading || shown.counts.count,
+                           &notes);
+    stream->is_under_heading = notes.count == stream->notes.count;
     if (notes.count > stream->notes.count) {
         notes_write(writer, 1, &notes, stream->notes.count);
         writer_printf(writer, "\n");
     }
     for (size_t i = stream->notes.count; i < notes.count; i++)
         APPEND(lasting, stream->notes, arena_copy(lasting, notes.items[i]));
-    if (writer->terminal)
-        downsampler_add(&stream->downsampler, lasting, report, interval);
+    if (!writer->terminal)
+        return;
+    shown.counts = topdown_omit_rows(writer, &interval->counts, OMIT_OPERANDS);
+    downsampler_add(&stream->downsampler, lasting, report, &shown);
 }
 
 static void write_comparison(const struct writer *writer, const struct comparison *comparison)
@@ -195,11 +235,15 @@ static void write_comparison(const struct writer *writer, const struct compariso
     }
     for (size_t report = 1; report < comparison->reports.count; report++) {
         const struct columns columns = diff_columns(writer, comparison, report, &notes);
+        const topdown_table_list trees = diff_trees(writer, comparison, report, LOOK_TEXT, &notes);
         writer_printf(writer, "\n");
         columns_write(writer, &columns);
+        write_trees(writer, &trees, true, "\n");
     }
     write_paragraph(writer, "\n", " ", diff_legend(arena, comparison));
     write_footnotes(writer, &comparison->warnings, &notes);
+    const struct topdown_verdict verdict = topdown_comparison_verdict(writer, comparison);
+    write_verdict(writer, &verdict);
     EACH (result, comparison->limit_results)
         write_paragraph(writer, result == comparison->limit_results.items ? "\n" : "", " ",
                         limit_result_text(arena, result));

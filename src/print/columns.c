@@ -143,6 +143,17 @@ void columns_write(const struct writer *writer, const struct columns *columns)
     columns_write_sized(writer, columns, widths);
 }
 
+void columns_write_body(const struct writer *writer, const struct columns *columns)
+{
+    const size_t count = strlen(columns->alignment);
+    int *widths = NEW(writer->arena, int, count);
+    if (!widths)
+        return;
+    columns_measure(columns, widths);
+    for (size_t line = 1; line < columns->cells.count / count; line++)
+        write_line(writer, columns, widths, &columns->cells.items[line * count]);
+}
+
 void columns_write_folded(const struct writer *writer, const struct columns *columns)
 {
     const size_t count = strlen(columns->alignment);

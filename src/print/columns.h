@@ -31,6 +31,8 @@ void columns_add(const struct writer *writer, struct columns *columns, enum colo
 void columns_add_detail(const struct writer *writer, struct columns *columns, const char *label,
                         const char *text);
 void columns_write(const struct writer *writer, const struct columns *columns);
+/* Leaves out the first line, which is the heading, but keeps the room that it needs. */
+void columns_write_body(const struct writer *writer, const struct columns *columns);
 /* Moves the columns that exceed LINE_WIDTH to a block below, which repeats the first column. */
 void columns_write_folded(const struct writer *writer, const struct columns *columns);
 

@@ -41,6 +41,8 @@ struct writer {
     bool colour;
     bool is_rewritten; /* the output is a file that can be replaced at each interval */
     bool continues;    /* the output is appended to a file that may already have text */
+    /* Says what a built-in node of a top-down tree means, or gives NULL. It may itself be NULL. */
+    const char *(*describe_node)(struct arena *arena, const char *name);
 };
 
 enum color { COLOR_PLAIN, COLOR_STRONG, COLOR_FAINT, COLOR_CAUTION };

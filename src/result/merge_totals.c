@@ -8,6 +8,7 @@
 #include "result/merge.h"
 #include "result/ranks.h"
 #include "result/threshold.h"
+#include "result/topdown.h"
 
 /* A cgroup or a region means the same on every host, unlike the number of a CPU or a process. */
 enum { PORTABLE_KEYS = 1U << SCOPE_CGROUP | 1U << SCOPE_REGION };
@@ -19,10 +20,17 @@ struct rank_adder {
     struct report *report;
 };
 
+/* The box of a top-down tree is a kind of core, and each kind has a tree of its own. */
+static uint32_t portable_keys(const struct row *row)
+{
+    const bool is_of_tree = row->tree.level || row_is_topdown_cycles(row);
+    return row->scope.keys & (PORTABLE_KEYS | (is_of_tree ? 1U << SCOPE_BOX : 0));
+}
+
 static struct scope portable_scope(const struct row *row)
 {
     struct scope scope = row->scope;
-    scope.keys &= PORTABLE_KEYS;
+    scope.keys = portable_keys(row);
     return scope;
 }
 
@@ -36,7 +44,7 @@ static int compare_events(const struct rank_row *a, const struct rank_row *b)
 static int compare_totals(const struct rank_row *a, const struct rank_row *b)
 {
     const int order = compare_events(a, b);
-    if (order || !((a->row->scope.keys | b->row->scope.keys) & PORTABLE_KEYS))
+    if (order || !(portable_keys(a->row) | portable_keys(b->row)))
         return order;
     const struct scope scopes[] = {portable_scope(a->row), portable_scope(b->row)};
     return scope_compare(&scopes[0], &scopes[1]);

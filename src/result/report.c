@@ -182,24 +182,34 @@ struct row total_row(const row_list *event)
     if (total_is_given(event))
         return *first;
     struct row whole = *first;
+    const bool is_weighted =
+        FIND(row, *event, row->weight > 0 && status_has_value(row->status.code));
+    value_t weights = 0;
     size_t measured = 0;
     whole.scope = (struct scope){0};
     whole.stats = NULL;
     whole.shadow = (struct shadow_metric){0};
     whole.value = whole.enabled_ns = whole.running_ns = 0;
     struct threshold_tally verdicts = {0};
+    size_t counted = 0;
     EACH (row, *event) {
+        /* A CPU that ran no cycles has no shares, and the mean lacks nothing without them. */
+        if (is_weighted && !(row->weight > 0))
+            continue;
+        whole.status = counted++ ? whole.status : row->status;
         threshold_tally_add(&verdicts, row);
         whole.status = status_weaker(whole.status, row->status);
         if (status_has_value(row->status.code)) {
-            whole.value += row->value;
+            const value_t weight = is_weighted ? row->weight : 1;
+            whole.value += row->value * weight;
+            weights += weight;
             measured++;
         }
     }
-    if (measured && measured < event->count)
+    if (measured && measured < counted)
         whole.status.code = STATUS_PARTIAL;
     if (measured && total_is_mean(first))
-        whole.value /= measured;
+        whole.value /= weights;
     whole.threshold = threshold_of_mean(&verdicts, &whole);
     return whole;
 }

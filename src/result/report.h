@@ -72,6 +72,7 @@ struct row {
     bool is_operand;        /* counted only for a top-down tree, and so shown only on request */
     struct tree_place tree; /* of a top-down metric */
     double threshold_limit; /* the number that its threshold compares it with; 0 if unknown */
+    double weight;          /* in a mean over scopes; 0 if all weigh the same. It is not saved */
     uint32_t cpus;          /* how many CPUs are in a row of a core, a socket or the like; or 0 */
 
     /* These mean nothing unless the status has a value, except that the times may tell why not. */
@@ -247,6 +248,12 @@ unsigned row_running(const struct row *row);
 bool row_is_unattributed(const struct row *row);
 /* Whether the value is in nanoseconds, which tables show in larger units. */
 bool row_is_time(const struct row *row);
+/* Whether the value is a percentage, as its unit is "%" or such as "% of slots". */
+static inline bool row_is_percent(const struct row *row)
+{
+    return *row->unit == '%';
+}
+
 /* Appends a note to the row's notes, unless the row has it already. */
 void row_add_note(struct arena *arena, struct row *row, const char *note);
 

@@ -17,6 +17,11 @@ void threshold_tally_add(struct threshold_tally *tally, const struct row *row);
 enum threshold_verdict threshold_of_mean(const struct threshold_tally *tally,
                                          const struct row *mean);
 
+static inline bool row_has_verdict(const struct row *row)
+{
+    return row->threshold != THRESHOLD_UNKNOWN && status_has_value(row->status.code);
+}
+
 static inline bool row_exceeds_threshold(const struct row *row)
 {
     return row->threshold == THRESHOLD_EXCEEDED && status_has_value(row->status.code);

@@ -9,7 +9,8 @@ PAGES=$BATS_FILE_TMPDIR/pages
 setup_file() {
     mkdir "$PAGES" && cd "$PAGES" || return
     "$PYTHON" "$SOURCE/tests/cli/html_reports.py"
-    for name in long cpus base boxes tasks regions markup; do
+    "$PYTHON" -B "$SOURCE/tests/cli/tree_reports.py"
+    for name in long cpus base boxes tasks regions markup by-cpu by-region; do
         "$BUILD/ctrreport" show --format html -o "$name.html" "$name.json"
     done
     "$BUILD/ctrreport" merge --format html -o ranks.html rank.*.json
@@ -122,4 +123,11 @@ shows() {
     same "$(<out)" old
     says 'id=timeline' page.html
     refused "can't add to a file in the html format" --format html --append -o page.html
+}
+
+@test "a top-down tree comes first, with its thresholds and the command that looks deeper" {
+    shows by-cpu '.sections == ["topdown"]'
+    says '<rect class=data x=0.00% width=25.75%.*<line class=limit x1=20.00%' "$PAGES/by-cpu.html"
+    says '<code>ctrstat --topdown --td-level 2 -a -A</code>' "$PAGES/by-cpu.html"
+    never_says '<script' "$PAGES/by-region.html"
 }

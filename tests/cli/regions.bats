@@ -283,7 +283,7 @@ example_is_exact() {
     says '^ Region z: 0 calls, and 1 left open$'
     fits_80_columns
     table --csv "${run[@]}"
-    says ',calls,call_min,call_mean,call_max,call_stddev$'
+    says ',calls,call_min,call_mean,call_max,call_stddev,'
     says "^w,4,.*,'=a\\\\x1b,.*,2,1,2,3,1\\.41421"
 }
 

@@ -27,7 +27,7 @@ static void write_rank_chart(struct html_section *section, const struct report *
     html_scope_chart(section, &(row_list){.items = rows, .count = report->runs.count});
 }
 
-static void write_ranks(const struct writer *writer, const struct report *report)
+void html_ranks(const struct writer *writer, const struct report *report)
 {
     struct row *rows =
         report_is_merged(report) ? NEW(writer->arena, struct row, report->runs.count) : NULL;
@@ -199,7 +199,6 @@ static void write_regions(const struct writer *writer, const struct report *repo
 
 void html_breakdowns(const struct writer *writer, const struct report *report)
 {
-    write_ranks(writer, report);
     write_regions(writer, report);
     write_boxes(writer, report);
     write_tasks(writer, report);

@@ -9,21 +9,23 @@
 
 enum { MOST_DRAWN = 100, MOST_AXIS_STRETCH = 3 };
 
+typedef ARRAY(struct change) change_list;
+
 static bool is_drawn(const struct change *change)
 {
     return !change->obstacle && change->has_percent;
 }
 
 /* A confidence interval may run off the axis, so that one noisy event cannot flatten the others. */
-static struct axis make_axis(const struct comparison *comparison, size_t report)
+static struct axis make_axis(const change_list *changes)
 {
     struct value_range extent = {-SAME_WITHIN_PERCENT, SAME_WITHIN_PERCENT, 1};
-    EACH (change, comparison->changes)
-        if (change->report == report && is_drawn(change))
+    EACH (change, *changes)
+        if (is_drawn(change))
             value_range_add(&extent, change->percent);
     const value_t reach = MOST_AXIS_STRETCH * MAX(extent.most, -extent.least);
-    EACH (change, comparison->changes)
-        if (change->report == report && is_drawn(change) && change->has_interval) {
+    EACH (change, *changes)
+        if (is_drawn(change) && change->has_interval) {
             value_range_add(&extent, MAX(change->interval.low, -reach));
             value_range_add(&extent, MIN(change->interval.high, reach));
         }
@@ -53,17 +55,19 @@ static void write_chart(struct html_section *section, const struct comparison *c
 {
     const struct writer *writer = section->writer;
     struct arena *arena = writer->arena;
-    const struct axis axis = make_axis(comparison, report);
+    change_list changes = {0};
+    EACH (change, comparison->changes)
+        if (change->report == report && change_is_listed(writer, comparison, change))
+            APPEND_IN_PLACE(arena, changes, *change);
+    const struct axis axis = make_axis(&changes);
     const tick_list ticks = axis_ticks(arena, &axis);
     static const char *const headings[] = {"event", "verdict"};
     struct columns columns = headed_columns(writer, "ll", COLOR_PLAIN, headings);
     ARRAY(struct line_extras) lines = {0};
     APPEND(arena, lines, (struct line_extras){0, track_heading(writer, &ticks, "change (%)")});
-    size_t count = 0;
-    EACH (change, comparison->changes) {
+    for (size_t i = 0; i < changes.count && i < MOST_DRAWN; i++) {
+        const struct change *change = &changes.items[i];
         const bool differs = change_is_significant(change);
-        if (change->report != report || count++ >= MOST_DRAWN)
-            continue;
         columns_add(writer, &columns, COLOR_PLAIN, counts_name(arena, change_subject(change)));
         const char *verdict =
             arena_printf(arena, "%s %s", change_verdict(arena, comparison, change),
@@ -76,7 +80,7 @@ static void write_chart(struct html_section *section, const struct comparison *c
     }
     if (!arena->failed)
         html_table(writer, "Changes", &columns, lines.items);
-    section_limit_note(section, MOST_DRAWN, count, "change");
+    section_limit_note(section, MOST_DRAWN, changes.count, "change");
 }
 
 string_list html_diff(const struct writer *writer, const struct comparison *comparison)
@@ -94,6 +98,10 @@ string_list html_diff(const struct writer *writer, const struct comparison *comp
         section_open(&section);
         write_chart(&section, comparison, report);
         html_table(writer, "Figures", &columns, NULL);
+        const topdown_table_list trees =
+            diff_trees(writer, comparison, report, LOOK_HTML, &section.notes);
+        EACH (tree, trees)
+            html_topdown_table(writer, tree, false);
         section_close(&section);
         notes = report == 1 ? section.notes : notes;
     }

@@ -60,6 +60,8 @@ static string_list write_counts(const struct writer *writer, const struct report
     struct html_section section =
         section_new(writer, "counts", "Counts",
                     report->repeats > 1 ? "± gives the 95% confidence interval of a mean." : NULL);
+    if (!rows->count)
+        return section.notes;
     section_open(&section);
     html_table_begin(writer, "Counts", "counts");
     writer_printf(writer, "<tr><th scope=col>event<th scope=col class=r>value<th scope=col>status"
@@ -109,12 +111,18 @@ static void write_report(const struct writer *writer, const struct report *repor
                       html_text(writer, summary_passes(writer->arena, report)));
     if (failure)
         html_banner(writer, TONE_BAD, failure);
-    const string_list notes = write_counts(writer, report);
+    const struct report with_nodes = topdown_omit(writer, report, OMIT_OPERANDS);
+    const struct report counts = topdown_omit(writer, report, OMIT_OPERANDS_AND_NODES);
+    string_list notes = html_topdown(writer, report);
+    const string_list count_notes = write_counts(writer, &counts);
+    EACH (note, count_notes)
+        APPEND(writer->arena, notes, *note);
     write_warnings(writer, &report->warnings, &notes);
     if (writer->stream->state)
         html_timeline(writer, writer->stream->state);
-    html_runs(writer, report, 1);
-    html_breakdowns(writer, report);
+    html_runs(writer, &with_nodes, 1);
+    html_ranks(writer, &with_nodes);
+    html_breakdowns(writer, &counts);
     writer_printf(writer, "</main>\n</html>\n");
 }
 
@@ -123,8 +131,10 @@ static void keep_interval(const struct writer *writer, const struct report *repo
                           const struct interval *interval)
 {
     struct downsampler *downsampler = writer_state(writer, sizeof *downsampler);
+    struct interval shown = *interval;
+    shown.counts = topdown_omit_rows(writer, &interval->counts, OMIT_OPERANDS);
     if (downsampler)
-        downsampler_add(downsampler, &writer->stream->arena, report, interval);
+        downsampler_add(downsampler, &writer->stream->arena, report, &shown);
 }
 
 static void write_comparison(const struct writer *writer, const struct comparison *comparison)
@@ -147,8 +157,14 @@ static void write_comparison(const struct writer *writer, const struct compariso
             html_banner(writer, TONE_BAD, arena_printf(arena, "#%td: %s", number, failure));
     }
     const string_list notes = html_diff(writer, comparison);
+    const struct topdown_verdict verdict = topdown_comparison_verdict(writer, comparison);
+    html_topdown_verdict(writer, &verdict);
     write_warnings(writer, &comparison->warnings, &notes);
-    html_runs(writer, reports->items, reports->count);
+    report_list with_nodes = {0};
+    EACH (report, *reports)
+        APPEND(arena, with_nodes, topdown_omit(writer, report, OMIT_OPERANDS));
+    if (with_nodes.count)
+        html_runs(writer, with_nodes.items, with_nodes.count);
     writer_printf(writer, "</main>\n</html>\n");
 }
 

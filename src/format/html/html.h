@@ -1,6 +1,7 @@
 /* The markup that the HTML page is made of, and the sections of the page. */
 #pragma once
 
+#include "format/parts/topdown.h"
 #include "print/columns.h"
 #include "result/comparison.h"
 #include "result/downsample.h"
@@ -42,7 +43,7 @@ void section_limit_note(struct html_section *section, size_t shown, size_t all, 
 /* What a line of a table has besides its cells. */
 struct line_extras {
     size_t indent;
-    const char *picture; /* markup for an extra column, after the first */
+    const char *picture; /* markup for an extra column, after the first, if the heading has one */
 };
 
 /* The first line of columns is the heading. extras is NULL, or has an element for each line. */
@@ -57,11 +58,19 @@ void html_scope_chart(struct html_section *section, const row_list *rows);
 /* Returns the word for what rows with such a scope stand for, such as "CPU". */
 const char *html_scope_noun(const struct scope *scope);
 
+/* Writes a table of diff_trees(), or of topdown_tables() with its bars. */
+void html_topdown_table(const struct writer *writer, const struct topdown_table *table,
+                        bool has_bars);
+void html_topdown_verdict(const struct writer *writer, const struct topdown_verdict *verdict);
+
 /* Each of the sections below is left out if the report has nothing for it. */
 void html_timeline(const struct writer *writer, const struct downsampler *downsampler);
+/* Draws the top-down trees, and returns their footnotes. */
+string_list html_topdown(const struct writer *writer, const struct report *report);
 /* Charts the repeats of one report, or of several reports side by side. */
 void html_runs(const struct writer *writer, const struct report *reports, size_t count);
-/* Writes the sections by rank, region, uncore box, task and any other scope. */
+void html_ranks(const struct writer *writer, const struct report *report);
+/* Writes the sections by region, uncore box, task and any other scope. */
 void html_breakdowns(const struct writer *writer, const struct report *report);
 /* Writes a section for each report after the first, and returns the first section's footnotes. */
 string_list html_diff(const struct writer *writer, const struct comparison *comparison);

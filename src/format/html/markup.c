@@ -61,6 +61,8 @@ static const char style[] =
     ".grid{stroke:var(--rule)}.tick{fill:var(--faint)}.seam{stroke:var(--paper)}.zero{stroke:var(--"
     "faint)}\n"
     ".line{fill:none;stroke:var(--data);stroke-width:1.5;stroke-linejoin:round}\n"
+    ".limit{stroke:var(--ink);stroke-width:1.5}\n"
+    "code{padding:.2rem .4rem;background:var(--panel);user-select:all}\n"
     ".mean{stroke:var(--ink);stroke-dasharray:5 3}\n"
     ".band{fill:var(--band)}path.band{stroke:var(--h4);stroke-width:1.5}\n"
     ".plot rect.band{opacity:.5}\n"
@@ -217,14 +219,15 @@ void html_table(const struct writer *writer, const char *name, const struct colu
                 const struct line_extras *extras)
 {
     const size_t count = strlen(columns->alignment);
-    html_table_begin(writer, name, extras ? "drawn" : "");
+    const bool has_pictures = extras && extras->picture;
+    html_table_begin(writer, name, has_pictures ? "drawn" : "");
     for (size_t line = 0; line < columns->cells.count / count; line++) {
         writer_printf(writer, "<tr>");
         for (size_t i = 0; i < count; i++) {
             const char *tag = i ? "td" : "th scope=row";
             write_cell(writer, &columns->cells.items[line * count + i], line ? tag : "th scope=col",
                        columns->alignment[i] == 'r', extras && !i ? extras[line].indent : 0);
-            if (extras && !i)
+            if (has_pictures && !i)
                 writer_printf(writer, "<%s class=picture>%s", line ? "td" : "th scope=col",
                               extras[line].picture ? extras[line].picture : "");
         }

@@ -8,6 +8,7 @@
 #include "print/columns.h"
 #include "print/number.h"
 #include "print/writer.h"
+#include "result/threshold.h"
 
 enum counts_column { TIME, SCOPE, VALUE, UNIT, EVENT, MARGIN, RATIO, RATIO_UNIT, STATUS, COLUMNS };
 enum { MIN_EVENT_WIDTH = 12, USUAL_VALUE_WIDTH = 15 };
@@ -28,7 +29,7 @@ const char *counts_scope(struct arena *arena, const struct scope *scope)
     return text_join(arena, words, count, " ");
 }
 
-static const char *status_text(struct arena *arena, const struct row *row)
+const char *counts_status(struct arena *arena, const struct row *row)
 {
     const enum status status = row->status.code;
     if (status == STATUS_COUNTED || !status_has_value(status))
@@ -37,6 +38,15 @@ static const char *status_text(struct arena *arena, const struct row *row)
         return status_name(status);
     /* Rounded down, so that an estimate never claims to have run all the time. */
     return arena_printf(arena, "scaled, ran %u%%", row_running(row) / 100);
+}
+
+const char *counts_threshold(struct arena *arena, const struct row *row)
+{
+    if (!row_exceeds_threshold(row))
+        return "";
+    if (!(row->threshold_limit > 0 && row->value > row->threshold_limit))
+        return "over threshold";
+    return arena_printf(arena, "over %g%s", row->threshold_limit, row_is_percent(row) ? "%" : "");
 }
 
 const char *counts_unit(const struct row *row)
@@ -80,6 +90,7 @@ static void set_value(struct arena *arena, struct counts_words *words, const str
         const char *prefix = is_plain_rate && value >= 1e4L ? number_prefix(&value) : "";
         words->value = number_brief(arena, value);
         words->unit = arena_printf(arena, "%s%s", prefix, row->unit);
+        words->ratio_unit = counts_threshold(arena, row);
         return;
     }
     words->value = counts_figure(arena, row, value);
@@ -107,7 +118,7 @@ struct counts_words counts_words(struct arena *arena, const struct row *row, uin
                                  .margin = margin_text(arena, row),
                                  .ratio = "",
                                  .ratio_unit = "",
-                                 .status = status_text(arena, row)};
+                                 .status = counts_status(arena, row)};
     if (has_value)
         set_value(arena, &words, row, elapsed_ns);
     const char *reason = notes_mark(arena, notes, row->status.reason);

@@ -23,6 +23,10 @@ const char *counts_figure(struct arena *arena, const struct row *row, value_t va
 const char *counts_unit(const struct row *row);
 /* Formats a shadow metric's value, with a leading ~ if its counts are not exact. */
 const char *counts_ratio(struct arena *arena, const struct shadow_metric *ratio);
+/* Says how far a value can be trusted, such as "scaled, ran 50%"; "" if it is exact or missing. */
+const char *counts_status(struct arena *arena, const struct row *row);
+/* Marks a metric that is over its threshold, such as "over 20%"; "" for any other row. */
+const char *counts_threshold(struct arena *arena, const struct row *row);
 /* The scope, the event and the unit of a row: "CPU0 task-clock (msec)". */
 const char *counts_name(struct arena *arena, const struct row *row);
 

@@ -50,31 +50,115 @@ static const char *caveat(const struct change *change)
     return change->base->stands_in_for ? change->base->note : NULL;
 }
 
+/* The cells of a change's line, which the verdict then ends. */
+struct change_words {
+    const char *name, *base, *value, *change, *margin;
+};
+
+static struct columns change_columns(const struct writer *writer, const char *subject,
+                                     const char *change, size_t report)
+{
+    const char *const headings[] = {
+        subject, "#1",     arena_printf(writer->arena, "#%zu", report + 1),
+        change,  "at 95%", "verdict"};
+    return headed_columns(writer, "lrrrrl", COLOR_FAINT, headings);
+}
+
+static void add_change(const struct writer *writer, struct columns *columns,
+                       const struct comparison *comparison, const struct change *change,
+                       struct change_words words, string_list *notes)
+{
+    struct arena *arena = writer->arena;
+    const bool differs = change_is_significant(change);
+    const enum color color = change->obstacle ? COLOR_FAINT : COLOR_PLAIN;
+    columns_add(writer, columns, color, words.name);
+    columns_add(writer, columns, color, words.base);
+    columns_add(writer, columns, color, words.value);
+    columns_add(writer, columns, differs && change->has_interval ? COLOR_STRONG : color,
+                words.change);
+    columns_add(writer, columns, color, change->has_interval ? words.margin : "");
+    columns_add(writer, columns, differs ? COLOR_STRONG : color,
+                arena_printf(arena, "%s%s", change_verdict(arena, comparison, change),
+                             notes_mark(arena, notes, caveat(change))));
+}
+
+static value_t margin_percent(const struct change *change)
+{
+    return (change->interval.high - change->interval.low) / 2;
+}
+
+/* A share can rise while a program gets faster, so the cycles behind a tree are always listed. */
+bool change_is_listed(const struct writer *writer, const struct comparison *comparison,
+                      const struct change *change)
+{
+    const struct row *row = change_subject(change);
+    enum outcome outcome;
+    if (row_is_drawn_node(row))
+        return false;
+    return !row->is_operand || writer->style.shows_operands || row_is_topdown_cycles(row) ||
+           gate_outcome_of(writer->arena, comparison, change, &outcome);
+}
+
 struct columns diff_columns(const struct writer *writer, const struct comparison *comparison,
                             size_t report, string_list *notes)
 {
     struct arena *arena = writer->arena;
-    const char *const headings[] = {"event",  "#1",     arena_printf(arena, "#%zu", report + 1),
-                                    "change", "at 95%", "verdict"};
-    struct columns columns = headed_columns(writer, "lrrrrl", COLOR_FAINT, headings);
+    struct columns columns = change_columns(writer, "event", "change", report);
     EACH (change, comparison->changes) {
-        if (change->report != report)
+        if (change->report != report || !change_is_listed(writer, comparison, change))
             continue;
-        const bool differs = change_is_significant(change);
-        const value_t margin = (change->interval.high - change->interval.low) / 2;
-        const enum color color = change->obstacle ? COLOR_FAINT : COLOR_PLAIN;
-        columns_add(writer, &columns, color, counts_name(arena, change_subject(change)));
-        columns_add(writer, &columns, color, value_text(arena, change->base));
-        columns_add(writer, &columns, color, value_text(arena, change->row));
-        columns_add(writer, &columns, differs && change->has_interval ? COLOR_STRONG : color,
-                    change_percent(arena, change));
-        columns_add(writer, &columns, color,
-                    change->has_interval ? percent_text(arena, "+-", margin) : "");
-        columns_add(writer, &columns, differs ? COLOR_STRONG : color,
-                    arena_printf(arena, "%s%s", change_verdict(arena, comparison, change),
-                                 notes_mark(arena, notes, caveat(change))));
+        const struct change_words words = {
+            counts_name(arena, change_subject(change)), value_text(arena, change->base),
+            value_text(arena, change->row), change_percent(arena, change),
+            percent_text(arena, "+-", margin_percent(change))};
+        add_change(writer, &columns, comparison, change, words, notes);
     }
     return columns;
+}
+
+static struct change_words node_words(struct arena *arena, const char *name,
+                                      const struct change *change)
+{
+    struct change_words words = {
+        name, change->base ? topdown_marked_share(arena, change->base) : "absent",
+        change->row ? topdown_marked_share(arena, change->row) : "absent", "", ""};
+    if (change->obstacle || !change->base || !change->row)
+        return words;
+    const value_t points = change->row->value - change->base->value;
+    const value_t margin = margin_percent(change) * __builtin_fabsl(change->base->value) / 100;
+    words.change =
+        arena_printf(arena, "%s%s", points > 0 ? "+" : "", number_grouped(arena, points, 2));
+    words.margin = arena_printf(arena, "+-%s", number_grouped(arena, margin, 2));
+    return words;
+}
+
+topdown_table_list diff_trees(const struct writer *writer, const struct comparison *comparison,
+                              size_t report, enum tree_look look, string_list *notes)
+{
+    struct arena *arena = writer->arena;
+    topdown_table_list tables = {0};
+    row_list subjects = {0};
+    ARRAY(const struct change *) changes = {0}; /* one for each subject */
+    EACH (change, comparison->changes)
+        if (change->report == report && row_is_drawn_node(change_subject(change)) &&
+            APPEND(arena, changes, change))
+            APPEND(arena, subjects, *change_subject(change));
+    const topdown_tree_list trees = topdown_trees(arena, &subjects);
+    EACH (tree, trees) {
+        const string_list names = topdown_node_names(arena, tree, look);
+        const char *part = topdown_part_name(arena, tree);
+        struct topdown_table table = {.title = arena_printf(arena, "Top-down%s%s; " TOPDOWN_LEGEND,
+                                                            *part ? " for " : "", part),
+                                      .columns = change_columns(writer, "node", "points", report)};
+        for (size_t i = 0; i < names.count && !arena->failed; i++) {
+            const struct change *change = changes.items[tree->nodes.items[i].row - subjects.items];
+            add_change(writer, &table.columns, comparison, change,
+                       node_words(arena, names.items[i], change), notes);
+        }
+        APPEND(arena, table.trees, *tree);
+        APPEND(arena, tables, table);
+    }
+    return tables;
 }
 
 const char *diff_legend(struct arena *arena, const struct comparison *comparison)

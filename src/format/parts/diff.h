@@ -1,6 +1,7 @@
 /* Shows how saved reports differ from the first, for the table, Markdown and HTML formats. */
 #pragma once
 
+#include "format/parts/topdown.h"
 #include "print/columns.h"
 #include "result/comparison.h"
 
@@ -11,9 +12,15 @@ const char *change_percent(struct arena *arena, const struct change *change);
 const char *change_verdict(struct arena *arena, const struct comparison *comparison,
                            const struct change *change);
 
+/* Whether a change has a line in diff_columns(), as the nodes and operands of a tree have not. */
+bool change_is_listed(const struct writer *writer, const struct comparison *comparison,
+                      const struct change *change);
 /* Tabulates the changes from the first report to the one at this index. Adds footnotes to notes. */
 struct columns diff_columns(const struct writer *writer, const struct comparison *comparison,
                             size_t report, string_list *notes);
+/* Does the same for each top-down tree, whose changes are in percentage points. */
+topdown_table_list diff_trees(const struct writer *writer, const struct comparison *comparison,
+                              size_t report, enum tree_look look, string_list *notes);
 /* Explains how to read the confidence intervals and the verdicts. */
 const char *diff_legend(struct arena *arena, const struct comparison *comparison);
 /* Returns a sentence on whether a change stayed within the user's regression limit, and why. */

@@ -51,6 +51,7 @@ struct region_block {
 
 typedef ARRAY(struct region_block) region_block_list;
 
+const char *region_calls_text(struct arena *arena, const struct calls *calls);
 region_block_list region_blocks(const struct writer *writer, const struct report *report,
                                 string_list *notes);
 void regions_write(const struct writer *writer, const struct report *report, string_list *notes);

@@ -36,6 +36,15 @@ static const char *count_text(struct arena *arena, value_t count)
     return number_grouped(arena, count, value_is_whole(count) ? 0 : 1);
 }
 
+const char *region_calls_text(struct arena *arena, const struct calls *calls)
+{
+    const char *text = arena_printf(arena, "%s call%s", count_text(arena, calls->finished),
+                                    calls->finished == 1 ? "" : "s");
+    if (calls->open > 0)
+        return arena_printf(arena, "%s, and %s left open", text, count_text(arena, calls->open));
+    return text;
+}
+
 /* A time gets the unit that suits it, because one call is often far shorter than a millisecond. */
 static const char *figure_text(struct arena *arena, const struct row *row, value_t value)
 {
@@ -99,10 +108,7 @@ static struct region_block make_block(const struct writer *writer, const struct 
     bool differ = false;
     for (size_t i = 0; i < count; i++)
         differ |= rows[i]->calls->finished != calls->finished;
-    const char *text = arena_printf(arena, "%s call%s", count_text(arena, calls->finished),
-                                    calls->finished == 1 ? "" : "s");
-    if (calls->open > 0)
-        text = arena_printf(arena, "%s, and %s left open", text, count_text(arena, calls->open));
+    const char *text = region_calls_text(arena, calls);
     const char *const headings[] = {
         "", "total", "min", "mean", "max", "std. dev.", differ ? "calls" : ""};
     struct columns columns = headed_columns(writer, "lrrrrrr", COLOR_FAINT, headings);

@@ -7,6 +7,7 @@
 #include "format/format.h"
 #include "format/perf/lines.h"
 #include "print/json_util.h"
+#include "result/threshold.h"
 
 struct line_object {
     const struct writer *writer;
@@ -75,6 +76,9 @@ static void write_line(const struct writer *writer, const struct perf_sheet *she
     else
         writer_printf(writer, "%s", line->metric_unit ? "null" : "0.000000");
     write_text(put_key(&object, "metric-unit"), line->metric_unit ? line->metric_unit : "");
+    if (row_has_verdict(row))
+        write_text(put_key(&object, "metric-threshold"),
+                   row_exceeds_threshold(row) ? "bad" : "good");
     if (row->status.code == STATUS_PARTIAL)
         write_text(put_key(&object, "partial"), row->status.reason);
     writer_printf(writer, "}\n");
