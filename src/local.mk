@@ -48,6 +48,9 @@ libcore_a_SOURCES = \
 	src/counter/sideband.c \
 	src/counter/sideband.h \
 	src/event/breakpoint.c \
+	src/event/catalog_names.c \
+	src/event/catalog_parts.c \
+	src/event/catalog_parts.h \
 	src/event/domain.c \
 	src/event/domain.h \
 	src/event/event.c \
@@ -56,8 +59,11 @@ libcore_a_SOURCES = \
 	src/event/filter.h \
 	src/event/find.c \
 	src/event/find.h \
+	src/event/foreign.c \
+	src/event/foreign.h \
 	src/event/generic.c \
 	src/event/generic.h \
+	src/event/papi_names.c \
 	src/event/simulated.c \
 	src/event/simulated.h \
 	src/event/source.h \
@@ -68,6 +74,8 @@ libcore_a_SOURCES = \
 	src/event/terms.h \
 	src/event/tracepoint.c \
 	src/event/vendor_names.c \
+	src/event/vendor_words.c \
+	src/event/vendor_words.h \
 	src/explain/encoding.c \
 	src/explain/encoding.h \
 	src/explain/plan.c \
@@ -164,6 +172,8 @@ libcore_a_SOURCES = \
 	src/machine/access.h \
 	src/machine/cgroup.c \
 	src/machine/cgroup.h \
+	src/machine/format.c \
+	src/machine/format.h \
 	src/machine/machine.c \
 	src/machine/machine.h \
 	src/machine/pmu.c \
@@ -332,6 +342,7 @@ libcore_a_SOURCES = \
 	src/run/workload.c \
 	src/run/workload.h \
 	src/sys/arch/counters.h \
+	src/sys/arch/cpu_signature.h \
 	src/sys/file.c \
 	src/sys/file.h \
 	src/sys/perf.c \
@@ -340,8 +351,12 @@ libcore_a_SOURCES = \
 	src/sys/process.h \
 	src/vendor/catalog.c \
 	src/vendor/catalog.h \
+	src/vendor/catalog_cpu.c \
+	src/vendor/catalog_encode.c \
+	src/vendor/catalog_encode.h \
 	src/vendor/catalog_file.c \
 	src/vendor/catalog_file.h \
+	src/vendor/catalog_lookup.c \
 	src/vendor/catalog_store.c \
 	src/vendor/catalog_store.h \
 	src/vendor/cpu_catalog.c \
@@ -363,8 +378,11 @@ libcore_a_SOURCES = \
 	src/vendor/event_table.h \
 	src/vendor/libpfm.c \
 	src/vendor/libpfm.h \
+	src/vendor/model_pmus.c \
+	src/vendor/model_pmus.h \
 	src/vendor/pmu_rules.c \
 	src/vendor/pmu_rules.h \
+	src/vendor/power_alternates.c \
 	src/vendor/types.h \
 	src/vendor/x86_constraints.c \
 	src/vendor/x86_constraints.h

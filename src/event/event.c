@@ -3,8 +3,6 @@
 #include <linux/perf_event.h>
 #include <string.h>
 
-const char *const config_names[CONFIG_WORDS] = {"config", "config1", "config2", "config3"};
-
 bool encoding_is_generic(const struct encoding *encoding)
 {
     return encoding->type == PERF_TYPE_HARDWARE || encoding->type == PERF_TYPE_HW_CACHE;

@@ -5,11 +5,8 @@
 #include "event/spec.h"
 #include "expr/formula.h"
 #include "machine/cgroup.h"
+#include "machine/format.h"
 #include "machine/reach.h"
-
-enum { CONFIG_WORDS = 4 };
-
-extern const char *const config_names[CONFIG_WORDS];
 
 /* Another code that counts the same event, usually on another counter. */
 struct alternative {

@@ -3,6 +3,7 @@
 #include <linux/perf_event.h>
 #include <string.h>
 
+#include "event/foreign.h"
 #include "event/generic.h"
 #include "event/terms.h"
 #include "machine/pmu.h"
@@ -93,8 +94,8 @@ static enum match raw_find(struct lookup *lookup)
 
 /* The sources are asked cheapest first. vendor_find loads libpfm4, and the last one guesses. */
 static enum match (*const sources[])(struct lookup *) = {
-    generic_find, tool_find,       simulated_find, raw_find,          breakpoint_find,
-    sysfs_find,   tracepoint_find, vendor_find,    tracepoint_assume,
+    generic_find,      tool_find,  simulated_find,  raw_find,    breakpoint_find,   rapl_find,
+    catalog_name_find, sysfs_find, tracepoint_find, vendor_find, tracepoint_assume,
 };
 
 /* Recognizes a generic event by its encoding, so that every spelling of it is treated the same. */
@@ -217,6 +218,7 @@ void find_explain_unknown(struct catalog *catalog, const struct spec *spec,
     const char *name = spec->head.text;
     generic_suggest(&suggestion);
     sysfs_suggest(machine, &suggestion);
+    catalog_name_suggest(catalog, &suggestion);
     vendor_suggest(catalog, &suggestion);
     if (two_words) {
         name = arena_printf(machine->arena, "%s:%s", name, spec->parts.items[0].text);
@@ -228,7 +230,7 @@ void find_explain_unknown(struct catalog *catalog, const struct spec *spec,
     if (spec->table.text)
         name = arena_printf(machine->arena, "%s::%s", spec->table.text, name);
     (void)fail_unknown(error, spec->whole.location, "unknown event '%s'", name);
-    const char *gap = catalog_why_no_table(catalog);
+    const char *gap = foreign_gap(catalog, spec);
     if (gap && !spec->has_terms && (strchr(spec->head.text, '_') || spec->table.text))
         error_hint(error, "%s", gap);
     if (!spec->table.text || !text_equal_nocase(suggestion.best, spec->head.text))

@@ -21,9 +21,15 @@ struct lookup {
 
 enum match simulated_find(struct lookup *lookup);
 enum match breakpoint_find(struct lookup *lookup);
+/* Takes the names that the CPU's catalog settles alone, and leaves the rest to vendor_find(). */
+enum match catalog_name_find(struct lookup *lookup);
+enum match rapl_find(struct lookup *lookup);
 enum match sysfs_find(struct lookup *lookup);
 enum match tracepoint_find(struct lookup *lookup);
 enum match vendor_find(struct lookup *lookup);
+/* These take names that vendor_find() has not found in libpfm4's tables for the CPU. */
+enum match catalog_name_find_loosely(struct lookup *lookup);
+enum match architectural_find(struct lookup *lookup);
 /* The last resort: assumes that the name is a tracepoint if tracefs cannot be read to check. */
 enum match tracepoint_assume(struct lookup *lookup);
 
@@ -32,6 +38,7 @@ bool sysfs_is_absent_pmu(struct machine *machine, const char *name);
 
 void sysfs_suggest(struct machine *machine, struct suggestion *suggestion);
 void tracepoint_suggest(struct machine *machine, struct suggestion *suggestion);
+void catalog_name_suggest(struct catalog *catalog, struct suggestion *suggestion);
 void vendor_suggest(struct catalog *catalog, struct suggestion *suggestion);
 
 static inline enum match match_if(bool succeeded)

@@ -251,6 +251,12 @@ bool is_modifier_text(const char *text)
     return *text == '\0';
 }
 
+bool is_level_text(const char *text)
+{
+    return *text && strchr("ukhUK", *text) && text[1] == '=' &&
+           (text[2] == '0' || text[2] == '1') && !text[3];
+}
+
 bool modifiers_add(struct modifiers *modifiers, const struct word *word, struct error *error)
 {
     for (size_t i = 0; word->text && word->text[i]; i++) {
@@ -267,10 +273,19 @@ bool modifiers_add(struct modifiers *modifiers, const struct word *word, struct 
 bool modifiers_add_parts(struct modifiers *modifiers, const struct spec *spec, size_t first,
                          struct error *error)
 {
-    for (size_t i = first; i < spec->parts.count; i++)
-        if (!modifiers_add(modifiers, &spec->parts.items[i], error))
+    const struct word *level = NULL;
+    for (size_t i = first; i < spec->parts.count; i++) {
+        const struct word *part = &spec->parts.items[i];
+        if (is_level_text(part->text))
+            level = part;
+        if (level == part && part->text[2] == '1')
+            add_letter(modifiers, *part->text);
+        else if (level != part && !modifiers_add(modifiers, part, error))
             return false;
-    return true;
+    }
+    /* In libpfm4, naming one level turns off those that are not named. */
+    return !level || modifiers->domain ||
+           fail_at(error, level->location, "u= and k= leave no mode to count in; write :u or :k");
 }
 
 static unsigned domain_named(const char *name)

@@ -49,6 +49,8 @@ bool spec_parse_terms(struct arena *arena, struct source_location source, term_l
                       struct error *error);
 
 bool is_modifier_text(const char *text);
+/* Whether the text turns a privilege level on or off as libpfm4 does: u=1, k=0. */
+bool is_level_text(const char *text);
 /* Adds the letters of a word, which may be absent. */
 bool modifiers_add(struct modifiers *modifiers, const struct word *word, struct error *error);
 /* Adds the spec's parts as modifiers, from the one at index first on. */

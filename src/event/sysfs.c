@@ -3,6 +3,7 @@
  * Terms also apply to a vendor's name: cpu/inst_retired.any,cmask=1/ or inst_retired.any/name=x/.
  */
 #include "event/terms.h"
+#include "vendor/catalog_encode.h"
 
 /* Other machines have these PMUs, so an event on one of them is unsupported and not mistyped. */
 static const char core_pmus[] = "@(cpu|cpu_core|cpu_atom|armv[789]_*|cpum_cf)";
@@ -152,7 +153,8 @@ static bool apply_to_part(struct lookup *lookup, const term_list *terms, struct 
                           struct encoding *part)
 {
     const struct encoding before = *part;
-    part->pmu = machine_pmu(lookup->machine, part->pmu_name); /* for its formats */
+    part->pmu = catalog_formats(lookup->catalog, part->pmu_name,
+                                machine_pmu(lookup->machine, part->pmu_name));
     if (!terms_apply(lookup, terms, evsel, part))
         return false;
     part->pmu = before.pmu;
@@ -178,7 +180,10 @@ static bool find_vendor_name(struct lookup *lookup)
 
     struct lookup bare = *lookup;
     bare.spec = &(struct spec){.whole = spec->whole, .head = *name};
-    if (vendor_find(&bare) != MATCH_FOUND)
+    enum match match = catalog_name_find(&bare);
+    if (match == MATCH_NONE)
+        match = vendor_find(&bare);
+    if (match != MATCH_FOUND)
         return false;
     EACH (evsel, bare.found) {
         if (name != &spec->head && !keep_named_pmus(lookup, name, evsel))

@@ -17,36 +17,6 @@ struct term_encoder {
     struct encoding *encoding;
 };
 
-bool field_parse(const char *text, struct field *field)
-{
-    /* Bit ranges are written like CPU lists. */
-    struct cpuset bits = {0};
-    struct error ignored;
-    const size_t length = strcspn(text, ":");
-    if (!text[length] ||
-        !cpuset_parse(&bits, (struct source_location){.text = text + length + 1}, NULL, &ignored) ||
-        cpuset_next(&bits, 64) >= 0)
-        return false;
-    for (size_t word = 0; word < CONFIG_WORDS; word++) {
-        if (strlen(config_names[word]) == length &&
-            text_starts_with_nocase(text, config_names[word])) {
-            *field = (struct field){word, bits.words[0]};
-            return true;
-        }
-    }
-    return false;
-}
-
-bool field_store(struct field field, uint64_t value, uint64_t config[CONFIG_WORDS])
-{
-    uint64_t bits = 0;
-    for (uint64_t unfilled = field.mask; unfilled; unfilled &= unfilled - 1, value >>= 1)
-        if (value & 1)
-            bits |= unfilled & -unfilled;
-    config[field.word] = (config[field.word] & ~field.mask) | bits;
-    return value == 0;
-}
-
 static bool store_value(const struct term_encoder *encoder, const struct term *term,
                         struct field field)
 {

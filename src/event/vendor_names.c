@@ -1,10 +1,11 @@
-/* Vendors' event names, [table::]EVENT[:UMASK...], looked up in the chosen CPU's tables. */
+/* Vendors' event names, [table::]EVENT[:UMASK...], looked up in libpfm4's tables for the CPU. */
 #include <fnmatch.h>
 #include <linux/perf_event.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "event/source.h"
+#include "event/catalog_parts.h"
+#include "event/foreign.h"
 #include "vendor/cpu_models.h"
 #include "vendor/pmu_rules.h"
 
@@ -112,23 +113,17 @@ static void add_part(struct arena *arena, struct evsel *evsel, struct encoding e
         if ((*other)->code != code->config[0])
             APPEND(arena, others,
                    (struct alternative){(*other)->code, (*other)->counters,
-                                        pmu_rules_selector(code->table, (*other)->code)});
-    const uint64_t twin = pmu_rules_fixed_twin(code->table, code->config[0]);
+                                        pmu_rules_selector(code->table->name, (*other)->code)});
+    const uint64_t twin = pmu_rules_fixed_twin(code->table->name, code->config[0]);
     if (twin)
-        APPEND(arena, others, (struct alternative){twin, pmu_rules_counters(code->table, twin), 0});
+        APPEND(arena, others,
+               (struct alternative){twin, pmu_rules_counters(code->table->name, twin), 0});
     memcpy(encoding.config, code->config, sizeof code->config);
     encoding.counters = code->counters;
-    encoding.selector = pmu_rules_selector(code->table, code->config[0]);
+    encoding.selector = pmu_rules_selector(code->table->name, code->config[0]);
     encoding.alternatives = others.items;
     encoding.alternative_count = others.count;
     APPEND(arena, evsel->parts, encoding);
-}
-
-/* Whether the PMU is the given box of its family. A family's only box has no number in sysfs. */
-static bool is_box(const struct pmu *pmu, const char *family, int box)
-{
-    const char *suffix = pmu->name + strlen(family);
-    return box == NO_BOX || box == (*suffix ? strtol(suffix + 1, NULL, 10) : 0);
 }
 
 static void add_boxes(const struct query *query, struct evsel *evsel,
@@ -140,7 +135,7 @@ static void add_boxes(const struct query *query, struct evsel *evsel,
     const pmu_family family = machine_family(lookup->machine, table->family);
     EACH (pmu, family)
         if (text_starts_with_nocase((*pmu)->name, table->family) &&
-            is_box(*pmu, table->family, box))
+            pmu_is_box(lookup->arena, *pmu, box))
             add_part(lookup->arena, evsel, encoding_on_pmu(*pmu), code);
 
     if (text_equal_nocase(table->family, "power")) {
@@ -179,9 +174,7 @@ static void settle_hybrid(struct machine *machine, struct evsel *evsel)
         evsel->status =
             status_new(STATUS_UNSUPPORTED,
                        "an event of the small cores, and this machine has no cpu_atom PMU");
-    else if (evsel->parts.count == 1 && machine_pmu(machine, "cpu_atom"))
-        evsel->note = arena_printf(machine->arena, "counts only while on a %s CPU",
-                                   evsel->parts.items[0].pmu_name);
+    evsel_note_core_types(machine, evsel);
 }
 
 /* The first table that can encode gives the evsel. A hybrid CPU's two give a part each. */
@@ -312,17 +305,6 @@ static enum match explain_failure(struct lookup *lookup, const struct encode_fai
     return MATCH_FAILED;
 }
 
-static enum match refuse_foreign(struct lookup *lookup, const char *owners)
-{
-    const char *gap = catalog_why_no_table(lookup->catalog);
-    const char *reason =
-        gap && machine_has_core_pmu(lookup->machine)
-            ? arena_printf(lookup->arena, "an event of %s. %s", owners, gap)
-            : arena_printf(lookup->arena, "an event of %s, which this machine is not: it is %s",
-                           owners, catalog_cpu(lookup->catalog)->title);
-    return lookup_refuse(lookup, status_new(STATUS_UNSUPPORTED, reason));
-}
-
 /* A distribution's libpfm4 holds its own architecture's tables only, and not the newest. */
 static enum match refuse_missing_table(struct lookup *lookup, const char *prefix)
 {
@@ -335,8 +317,9 @@ static enum match refuse_missing_table(struct lookup *lookup, const char *prefix
     EACH (table, tables)
         if ((*table)->box != NO_BOX && cpu_model_has(model, (*table)->name))
             return MATCH_NONE; /* its uncore is known, so the prefix is mistyped */
-    if (model != lookup->catalog->model)
-        return refuse_foreign(lookup, arena_printf(lookup->arena, "%s (%s)", model->title, prefix));
+    const char *owner = arena_printf(lookup->arena, "%s (%s)", model->title, prefix);
+    if (!lookup->catalog->model || strcmp(model->table, lookup->catalog->model->table) != 0)
+        return foreign_refuse(lookup, (string_list){&owner, 1, 1}, true);
     const char *reason =
         arena_printf(lookup->arena, "libpfm4 has no table %s: install a newer libpfm4", prefix);
     return lookup_refuse(lookup, status_new(STATUS_UNSUPPORTED, reason));
@@ -346,25 +329,18 @@ static enum match refuse_missing_table(struct lookup *lookup, const char *prefix
 static enum match find_foreign(const struct query *query, table_list tables,
                                struct encode_failure *failure)
 {
-    enum { MOST_NAMED = 3 };
     struct arena *arena = query->lookup->arena;
     const bool is_glob = text_is_glob(query->event) || has_umask_glob(query);
     string_list owners = {0};
-    for (size_t i = tables.count; i-- > 0 && owners.count <= MOST_NAMED;) {
+    for (size_t i = tables.count; i-- > 0 && owners.count <= MOST_NAMED_OWNERS;) {
         struct event_table *table = tables.items[i];
         if (is_glob ? !expand_glob(query, table).count : !can_encode(query, table, failure))
             continue;
         const struct cpu_model *model = cpu_model_owning(table->name);
         const char *title = model ? model->title : table->description;
-        const char *owner = arena_printf(arena, "%s (%s)", title, table_stem(table));
-        APPEND(arena, owners, owners.count == MOST_NAMED ? "others" : owner);
+        APPEND(arena, owners, arena_printf(arena, "%s (%s)", title, table_stem(table)));
     }
-    if (!owners.count)
-        return MATCH_NONE;
-    const char *text = owners.items[--owners.count];
-    if (owners.count)
-        text = arena_printf(arena, "%s and %s", list_join(arena, owners, ", "), text);
-    return refuse_foreign(query->lookup, text);
+    return foreign_refuse(query->lookup, owners, true);
 }
 
 /* Finds the table that a prefix names. A box's number may be higher than any that has a table. */
@@ -403,6 +379,18 @@ static struct query query_of(struct lookup *lookup)
     return query;
 }
 
+/* libpfm4's explanation of a name that it has nearly right is kept, as it is in that spelling. */
+static enum match find_without_table(struct lookup *lookup, const struct encode_failure *failure)
+{
+    enum match match = architectural_find(lookup);
+    if (match == MATCH_NONE)
+        match = catalog_name_find_loosely(lookup);
+    const bool is_dotted = strchr(lookup->spec->head.text, '.') != NULL;
+    if (failure->table && (match == MATCH_NONE || (match == MATCH_FAILED && !is_dotted)))
+        return explain_failure(lookup, failure);
+    return match;
+}
+
 enum match vendor_find(struct lookup *lookup)
 {
     const char *prefix = lookup->spec->table.text;
@@ -413,24 +401,28 @@ enum match vendor_find(struct lookup *lookup)
     table_list named = {0};
     if (prefix) {
         struct event_table *table = prefix_table(&query, prefix);
-        if (!table)
-            return refuse_missing_table(lookup, prefix);
-        APPEND(lookup->arena, named, table);
-        own = tables_have_family(own, table) ? named : (table_list){0};
+        if (table)
+            APPEND(lookup->arena, named, table);
+        own = table && tables_have_family(own, table) ? named : (table_list){0};
     }
 
     struct encode_failure failure = {0};
     enum match match = text_is_glob(query.event) || has_umask_glob(&query)
                            ? add_matches(&query, own)
                            : add_event(&query, own, &failure);
-    if (match == MATCH_NONE && !failure.table)
-        match = find_foreign(
-            &query,
-            prefix ? named : first_of_each_family(lookup->arena, catalog_tables(lookup->catalog)),
-            &failure);
-    if (match != MATCH_NONE || !failure.table)
+    if (match == MATCH_NONE)
+        match = find_without_table(lookup, &failure);
+    if (match != MATCH_NONE)
         return match;
-    return explain_failure(lookup, &failure);
+    if (prefix && !named.count)
+        return refuse_missing_table(lookup, prefix);
+    match = find_foreign(
+        &query,
+        prefix ? named : first_of_each_family(lookup->arena, catalog_tables(lookup->catalog)),
+        &failure);
+    if (match == MATCH_NONE)
+        match = foreign_find_in_catalogs(lookup);
+    return match != MATCH_NONE || !failure.table ? match : explain_failure(lookup, &failure);
 }
 
 void vendor_suggest(struct catalog *catalog, struct suggestion *suggestion)
@@ -438,7 +430,7 @@ void vendor_suggest(struct catalog *catalog, struct suggestion *suggestion)
     struct arena *arena = catalog->machine->arena;
     const char *typed = suggestion->typed;
     const size_t length = strcspn(typed, ".");
-    const table_list tables = catalog_why_no_table(catalog)
+    const table_list tables = catalog_why_no_table(catalog) && !catalog_reader(catalog)
                                   ? first_of_each_family(arena, catalog_tables(catalog))
                                   : catalog_cpu_tables(catalog);
     EACH (table, tables) {

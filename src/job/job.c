@@ -195,7 +195,7 @@ static bool choose_sweep(struct job *job, struct error *error)
     if (!job->where.sweep || sweep_find(&job->machine, job->where.sweep, &job->sweep, error))
         return true;
     if (job->where.pmu && !job->where.sysroot)
-        error_hint(error, "--pmu shows only the boxes that libpfm4 has tables for; --sysroot shows "
+        error_hint(error, "--pmu shows the usual boxes of that model; --sysroot shows "
                           "those of a copy of the machine's sysfs");
     return false;
 }

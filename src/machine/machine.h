@@ -8,6 +8,7 @@ struct pmu_list {
     bool listed;
     bool has_core;
     ARRAY(struct pmu) all;
+    ARRAY(struct known_field) fields; /* cached by pmu_field() */
 };
 
 struct access {
@@ -31,7 +32,10 @@ struct machine {
     enum setting_state smt, nmi_watchdog;
 };
 
-/* For POWER the family is the generation; for Arm, family and model are implementer and part. */
+/*
+ * For POWER the family is the generation. For Arm, family and model are implementer and part, and
+ * the stepping is the variant and the revision, as 0x13 for r1p3.
+ */
 struct cpu_id {
     const char *vendor; /* "intel", "amd", "power", "arm" or "" */
     long family, model, stepping;
@@ -42,6 +46,9 @@ bool machine_open(struct machine *machine, struct arena *arena, const char *sysr
                   struct error *error);
 
 struct cpu_id machine_cpu_id(const struct machine *machine);
+/* Writes an id as perf does, and Linux's mapfile.csv matches it; or gives "" for an unknown CPU. */
+const char *cpu_id_text(struct arena *arena, const struct cpu_id *id);
+bool cpu_id_parse(const char *text, struct cpu_id *id);
 const struct cpuset *machine_online(struct machine *machine, struct error *error);
 /* Reads the online CPUs again, bypassing the cache. Returns NULL on failure. */
 const struct cpuset *machine_online_now(const struct machine *machine);

@@ -57,21 +57,28 @@ void machine_synthesize(struct machine *machine)
         (struct access){.knows_privilege = true, .knows_paranoid = true, .privileged = true};
 }
 
-void machine_synthesize_pmu(struct machine *machine, const char *name, bool core)
+struct pmu pmu_imagined(const char *name, bool is_core, pmu_file_list files)
+{
+    return (struct pmu){.name = name,
+                        .directory = name,
+                        .is_core = is_core,
+                        .is_imagined = true,
+                        .files = files,
+                        .loaded = true};
+}
+
+void machine_synthesize_pmu(struct machine *machine, struct pmu pmu)
 {
     struct pmu_list *list = &machine->pmus;
-    struct cpuset *owners = core ? NULL : NEW(machine->arena, struct cpuset, 1);
+    const bool counts_tasks = pmu.is_core || strcmp(pmu.name, "msr") == 0;
+    struct cpuset *owners = counts_tasks ? NULL : NEW(machine->arena, struct cpuset, 1);
     if (owners)
         cpuset_add(owners, 0);
-    const bool is_raw = core && !list->has_core;
-    list->has_core |= core;
-    APPEND(machine->arena, list->all,
-           (struct pmu){.name = name,
-                        .directory = "/dev/null", /* holds no events and no formats */
-                        .is_core = core,
-                        .loaded = true,
-                        .type = is_raw ? PERF_TYPE_RAW : PERF_TYPE_MAX + (uint32_t)list->all.count,
-                        .owners = owners});
+    const bool is_raw = pmu.is_core && !list->has_core;
+    list->has_core |= pmu.is_core;
+    pmu.type = is_raw ? PERF_TYPE_RAW : PERF_TYPE_MAX + (uint32_t)list->all.count;
+    pmu.owners = owners;
+    APPEND(machine->arena, list->all, pmu);
 }
 
 bool machine_has_core_pmu(struct machine *machine)
@@ -187,9 +194,15 @@ static bool is_sidecar(const char *name)
 
 string_list pmu_entries(const struct machine *machine, const struct pmu *pmu, const char *directory)
 {
-    string_list names;
-    sys_list(machine->arena, machine->root,
-             arena_printf(machine->arena, "%s/%s", pmu->directory, directory), &names);
+    string_list names = {0};
+    if (!pmu->is_imagined)
+        sys_list(machine->arena, machine->root,
+                 arena_printf(machine->arena, "%s/%s", pmu->directory, directory), &names);
+    EACH (file, pmu->files)
+        if (strcmp(file->directory, directory) == 0)
+            APPEND(machine->arena, names, file->name);
+    if (pmu->is_imagined)
+        SORT(names, list_natural_order);
     size_t kept = 0;
     EACH (name, names)
         if (!is_sidecar(*name))
@@ -198,9 +211,20 @@ string_list pmu_entries(const struct machine *machine, const struct pmu *pmu, co
     return names;
 }
 
+static const struct pmu_file *imagined_file(const struct pmu *pmu, const char *directory,
+                                            const char *name)
+{
+    return FIND(file, pmu->files,
+                text_equal_nocase(file->name, name) && strcmp(file->directory, directory) == 0);
+}
+
 const char *pmu_find_entry(const struct machine *machine, const struct pmu *pmu,
                            const char *directory, const char *name)
 {
+    if (pmu->is_imagined) {
+        const struct pmu_file *file = imagined_file(pmu, directory, name);
+        return file && !is_sidecar(file->name) ? file->name : NULL;
+    }
     const char *path = arena_printf(machine->arena, "%s/%s/%s", pmu->directory, directory, name);
     if (name[0] != '.' && !is_sidecar(name) && sys_exists(machine->root, path))
         return name;
@@ -218,6 +242,11 @@ const char *pmu_find_entry(const struct machine *machine, const struct pmu *pmu,
 const char *pmu_read(const struct machine *machine, const struct pmu *pmu, const char *directory,
                      const char *name, const char *suffix)
 {
+    if (pmu->is_imagined) {
+        const struct pmu_file *file = imagined_file(
+            pmu, directory, *suffix ? arena_printf(machine->arena, "%s%s", name, suffix) : name);
+        return file ? file->text : NULL;
+    }
     return sys_read(
         machine->arena, machine->root,
         arena_printf(machine->arena, "%s/%s/%s%s", pmu->directory, directory, name, suffix));

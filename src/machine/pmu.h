@@ -4,10 +4,21 @@
 #include "base/count.h"
 #include "machine/machine.h"
 
+/* A file of an imagined PMU, which has no directory in sysfs. */
+struct pmu_file {
+    const char *directory; /* "format", "events", "caps" or "." */
+    const char *name;
+    const char *text;
+};
+
+typedef ARRAY(struct pmu_file) pmu_file_list;
+
 struct pmu {
     const char *name;
     const char *directory;
     bool is_core; /* the CPU's own counters */
+    bool is_imagined;
+    pmu_file_list files; /* of an imagined PMU */
 
     /* These are valid once machine_pmu() or pmu_load() has returned the PMU. */
     bool loaded;
@@ -34,8 +45,10 @@ extern const struct count_status no_core_pmu;
 
 /* Forgets the real PMUs and permissions, in order to plan for another CPU model. */
 void machine_synthesize(struct machine *machine);
-/* Adds a PMU with a made-up type number after machine_synthesize(). There is one socket. */
-void machine_synthesize_pmu(struct machine *machine, const char *name, bool core);
+struct pmu pmu_imagined(const char *name, bool is_core, pmu_file_list files);
+/* Adds an imagined PMU with a made-up type number after machine_synthesize(). There is one socket.
+ */
+void machine_synthesize_pmu(struct machine *machine, struct pmu pmu);
 
 /* These give NULL when there is no such PMU, or when it has no readable type. */
 const struct pmu *pmu_load(struct machine *machine, struct pmu *pmu);

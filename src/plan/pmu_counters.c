@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "event/generic.h"
 #include "sys/arch/counters.h"
+#include "vendor/model_pmus.h"
 #include "vendor/pmu_rules.h"
 
 enum { USUAL_COUNTERS = 4 };
@@ -46,23 +47,26 @@ static const struct event_table *table_of(struct catalog *catalog, const struct 
     return NULL;
 }
 
+/* Returns the general counters of the PMU's family on this model, or 0 if they are not known. */
+static int listed_counters(struct catalog *catalog, const struct encoding *encoding)
+{
+    SCOPED_ARENA scratch = {0};
+    const model_pmu_list pmus = model_pmus(&scratch, catalog_cpu(catalog)->table);
+    const struct model_pmu *found =
+        FIND(pmu, pmus, pmu_is_of_family(encoding->pmu_name, pmu->name));
+    if (pmus.count)
+        return found ? found->counters : 0;
+    const struct event_table *table = table_of(catalog, encoding);
+    return table && table->general_counters < FIRST_FIXED_COUNTER ? table->general_counters : 0;
+}
+
 /* The PMU's name in vendor/x86_constraints.h, or "" if it has none. */
 static const char *x86_name(struct catalog *catalog, const struct encoding *encoding)
 {
-    const char *core = catalog_cpu(catalog)->table;
-    if (encoding_is_uncore(encoding)) {
-        const struct event_table *table = table_of(catalog, encoding);
-        if (table)
-            return table->name;
-        if (pmu_is_of_family(encoding->pmu_name, "uncore_cha"))
-            return "spr_unc_cha"; /* CPUs that are newer than libpfm4 have kept its rules */
-        return text_equal_nocase(encoding->pmu_name, "amd_l3") ? "amd64_zen_l3" : "_unc";
-    }
-    if (!core || !encoding_is_core(encoding))
-        return "";
-    return text_equal_nocase(core, "adl_glc") && text_equal_nocase(encoding->pmu_name, "cpu_atom")
-               ? "adl_grt"
-               : core;
+    const char *cpu = catalog_cpu(catalog)->table;
+    if (encoding_is_uncore(encoding))
+        return x86_uncore_name(cpu ? cpu : "", encoding->pmu_name);
+    return cpu && encoding_is_core(encoding) ? x86_core_name(cpu, encoding->pmu_name) : "";
 }
 
 static struct raw_event raw_event_of(struct catalog *catalog, const struct encoding *encoding)
@@ -100,9 +104,9 @@ static int count_general_counters(struct catalog *catalog, const struct encoding
     }
     if (known)
         return known;
-    const struct event_table *table = table_of(catalog, encoding);
-    if (table && table->general_counters > 0 && table->general_counters < FIRST_FIXED_COUNTER)
-        return table->general_counters;
+    const int listed = listed_counters(catalog, encoding);
+    if (listed > 0)
+        return listed;
     const bool has_six = is_vendor(catalog, "amd") || is_vendor(catalog, "arm");
     return has_six && encoding_is_core(encoding) ? 6 : USUAL_COUNTERS;
 }
@@ -133,12 +137,12 @@ static uint32_t fixed_counter(struct catalog *catalog, const struct encoding *en
 static uint32_t power_counters(struct catalog *catalog, const struct encoding *encoding)
 {
     const bool has_rules = encoding->type == PERF_TYPE_RAW || encoding->type == PERF_TYPE_HARDWARE;
-    const struct event_table *table = has_rules ? table_of(catalog, encoding) : NULL;
+    const char *cpu = has_rules ? catalog_cpu(catalog)->table : NULL;
     uint32_t counters = 0;
-    if (table && encoding->type == PERF_TYPE_HARDWARE)
-        counters = pmu_rules_generic_counters(table, (uint32_t)encoding->config[0]);
-    else if (table)
-        counters = pmu_rules_counters(table, encoding->config[0]);
+    if (cpu && encoding->type == PERF_TYPE_HARDWARE)
+        counters = pmu_rules_generic_counters(cpu, (uint32_t)encoding->config[0]);
+    else if (cpu)
+        counters = pmu_rules_counters(cpu, encoding->config[0]);
     /* PMC5 and PMC6 take one code each, so "any" always means the first four. */
     return counters ? counters : pmu_counters_general(catalog, encoding);
 }

@@ -57,6 +57,18 @@ const char *sys_read(struct arena *arena, const char *root, const char *path)
     return result;
 }
 
+const char *sys_read_start(struct arena *arena, const char *root, const char *path)
+{
+    enum { SIZE = 2048 };
+    char *text = NEW(arena, char, SIZE + 1);
+    const int fd = text ? open_under(root, path, O_RDONLY) : -1;
+    if (fd < 0)
+        return NULL;
+    const ssize_t length = read(fd, text, SIZE);
+    close_keeping_errno(fd);
+    return length < 0 ? NULL : text;
+}
+
 long sys_read_long(const char *root, const char *path, long fallback)
 {
     char text[32] = "";

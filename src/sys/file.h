@@ -10,6 +10,8 @@
 
 /* Returns the first 64 KiB of a file, trimmed, or NULL. */
 const char *sys_read(struct arena *arena, const char *root, const char *path);
+/* Returns the first 2 KiB of a file, for one that is slow to read whole; or NULL. */
+const char *sys_read_start(struct arena *arena, const char *root, const char *path);
 /* Returns the integer that the file holds, or fallback. */
 long sys_read_long(const char *root, const char *path, long fallback);
 bool sys_exists(const char *root, const char *path);

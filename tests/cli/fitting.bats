@@ -24,16 +24,16 @@ spoilt() {
 }
 
 @test "an alternative code is taken only where it is needed, and the plan says so" {
-    plan --pmu power9 -e '{PM_CYC,PM_INST_CMPL}' true
+    plan --pmu power9 -e '{PM_CYC_ALT,PM_INST_CMPL_ALT}' true
     check 'column([.event, .config, .alternative_to])
-            == [["PM_CYC", "0x1001e", null], ["PM_INST_CMPL", "0x20002", "0x10002"]]' \
-        '.decisions | length == 1 and (.[0] | mentions("PM_INST_CMPL.*0x20002"))'
-    plan --pmu power9 -e PM_CYC_ALT2,PM_INST_CMPL true
-    check 'column(.config) == ["0x3001e", "0x10002"]' '.decisions == []'
+            == [["PM_CYC_ALT", "0x2001e", null], ["PM_INST_CMPL_ALT", "0x10002", "0x20002"]]' \
+        '.decisions | length == 1 and (.[0] | mentions("PM_INST_CMPL_ALT.*0x10002"))'
+    plan --pmu power9 -e PM_CYC_ALT2,PM_INST_CMPL_ALT true
+    check 'column(.config) == ["0x3001e", "0x20002"]' '.decisions == []'
 }
 
 @test "POWER9's generic events are tied to counters too" {
-    plan --pmu power9 -e PM_CYC,cache-references,cache-misses true
+    plan --pmu power9 -e PM_CYC_ALT,cache-references,cache-misses true
     check '.opens[0].config == "0x3001e"'
     plan --pmu power9 -e '{branches,branch-misses}' true
     check '.skipped[0].reason | mentions("branch-misses wants PMC4.*branches wants PMC4")'

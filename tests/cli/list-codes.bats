@@ -7,7 +7,7 @@ load list
 @test "an event is shown as libpfm4 name, perf syntax and attributes" {
     lists --pmu power9 --encode pm_cyc_alt:u
     says '^  libpfm4 +power9::PM_CYC_ALT$' out
-    says '^  perf +r2001e:u$' out
+    says '^  perf +cpu/event=0x2001e/u$' out
     says '^  attr +type=4 config=0x2001e exclude_kernel=1 exclude_hv=1$' out
     says '^  counters +2$' out
 }

@@ -52,7 +52,7 @@ fake_tracepoints() {
 @test "an events file names a CPU as --pmu does" {
     printf '%s\n' 'CPU,IBM POWER9' EVENT,mine,NOT_DERIVED,PM_CYC >events.csv
     plan --pmu p9 --events-file events.csv -e mine
-    check 'column(.config) == ["0x1001e"]'
+    check 'column(.config) == ["0x1e"]'
 }
 
 @test "a vendor's name may stand between slashes, or before them" {
@@ -68,8 +68,8 @@ fake_tracepoints() {
     refused 'event of uncore_imc, not of cpu' --dry-run --sysroot root -e cpu/unc_m_cas_count.rd/
     refused "mean 'cmask'" --dry-run --sysroot root -e cpu/inst_retired.any,cmsak=1/
     refused "mean 'cmask'" --dry-run --sysroot root -e cpu/cycles,cmsak=1/
-    refused 'add --sysroot' --dry-run --pmu skx -e cpu/event=0x3c/
-    says "cannot look up 'event'.* sysfs"
+    plan --pmu skx -e cpu/event=0x3c,any/
+    check 'column(.config) == ["0x20003c"]'
 }
 
 @test "ctrlist shows tracepoints to a pattern that asks for them" {
@@ -92,7 +92,7 @@ fake_tracepoints() {
     lists --pmu all skylake-sp::mem_load_retired.l3_miss
     same "$(awk '{ print $2 }' out)" skx
     document --encode p9::PM_CYC
-    check '.events[0].encodings[0].config == "0x1001e"'
+    check '.events[0].encodings[0].config == "0x1e"'
     lists --pmu skx --decode r5320d1
     says '^skx::MEM_LOAD_RETIRED:L3_MISS +0x20d1 ' out
 }

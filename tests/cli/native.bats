@@ -134,7 +134,7 @@ END
 
 @test "POWER's events have their known encodings, and cycles needs no stand-in" {
     encodes <<'END'
-power9 power9::PM_CYC cpu 0x1001e 0x0
+power9 power9::PM_CYC cpu 0x1e 0x0
 POWER9 pm_cyc_alt cpu 0x2001e 0x0
 power9 PM_CYC_ALT2:u cpu 0x3001e 0x0
 power9 PM_CYC_ALT3 cpu 0x4001e 0x0
@@ -153,16 +153,16 @@ skx inst_retired.any:u cpu 0xc0 0x0
 skx mem_load_retired.l3_miss cpu 0x20d1 0x0
 icx ocr.demand_data_rd.l3_miss cpu 0x1b7 0x3fbfc00001
 END
-    refused UNHALTED_REFERENCE_CYCLES --dry-run --pmu skx -e cpu_clk_unhalted.ref_tsc
-    refused "mean 'MEM_LOAD_RETIRED:L3_MISS'" --dry-run --pmu skx -e mem_load_retired.l3_mis
-    refused "mean 'MEM_LOAD_RETIRED.l3_miss'" --dry-run --pmu skx -e mem_load_retird.l3_miss
+    refused UNHALTED_REFERENCE_CYCLES --dry-run --pmu snb -e cpu_clk_unhalted.ref_tsc
+    refused "mean 'mem_load_retired.l3_miss'" --dry-run --pmu skx -e mem_load_retired.l3_mis
+    refused "mean 'mem_load_retired.l3_miss'" --dry-run --pmu skx -e mem_load_retird.l3_miss
 }
 
 @test "--pmu takes the names that people use, and refuses others whatever the events" {
     local name
     for name in POWER9 'Power 9' ' ibm-power9 ' p9; do
         plan --pmu "$name" -e PM_CYC
-        check 'column(.config) == ["0x1001e"]'
+        check 'column(.config) == ["0x1e"]'
     done
     refused "mean 'skylake-sp'" --dry-run --pmu skylak-sp -e faults
     refused 'not one CPU' --dry-run --pmu intel -e faults
@@ -267,7 +267,7 @@ END
 
 @test "a wrong setting gets the right ones, and not the unit masks" {
     need_x86_tables
-    refused 'modifiers of INST_RETIRED are .*c=N' --dry-run --pmu skx -e INST_RETIRED:ANY_P:cmask=1
+    refused 'modifiers of INST_RETIRED are .*c=N' --dry-run --pmu skx -e INST_RETIRED:ANY_P:count=1
     refused "leave out PAPI's cpu=" --dry-run --pmu skx -e skx_unc_imc0::UNC_M_CAS_COUNT:RD:cpu=0
     refused "mean 'FP_ARITH:SCALAR_DOUBLE'" --dry-run --pmu skx -e FP_ARITH:SCALAR_SINGLE:SCALAR_DUOBLE
 }

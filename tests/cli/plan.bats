@@ -115,7 +115,7 @@ encodes() {
     exits 0 ctrstat --dry-run --sysroot "$BATS_FILE_TMPDIR/machine" --skip-unknown \
         -e FUTURE_EVENT:ANY,cycles true
     cat out >>err
-    says 'libpfm4.*(table|know|recogni)|table.*libpfm4'
+    says 'no event names for this CPU.*ctrlist --import'
 }
 
 @test "modifiers set the exclusions, on an event or a group" {

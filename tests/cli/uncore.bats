@@ -93,7 +93,7 @@ refused_on() {
 
 @test "--pmu says why it has no boxes to sweep" {
     need_x86_tables
-    refused 'only the boxes that libpfm4 has tables for' --dry-run --pmu hsw --sweep cbox
+    refused 'the usual boxes of that model' --dry-run --pmu hsw --sweep upi
 }
 
 # add_box MACHINE NAME CPUMASK [FILE=CONTENT...]: gives the made-up machine another uncore PMU.

@@ -3,7 +3,7 @@
 
 #include <inttypes.h>
 
-#include "event/terms.h"
+#include "machine/format.h"
 
 static const char *parsed(const char *text)
 {

@@ -1,0 +1,20 @@
+/* Makes the evsel of a name in the CPU's catalog: a part for each box, or each kind of core. */
+#pragma once
+
+#include "event/source.h"
+
+struct catalog_choice {
+    catalog_event_list events; /* those of one name, one for each PMU that has it */
+    const char *label;         /* the evsel's name, or NULL for the text as typed */
+    int box;                   /* or NO_BOX for all */
+    term_list terms;
+    word_list modifiers;
+};
+
+enum match catalog_parts_add(struct lookup *lookup, const struct catalog_choice *choice);
+/* Gives a core event of that CPU the limits of its counters and, on POWER, its other codes. */
+void encoding_apply_rules(struct arena *arena, const char *cpu, struct encoding *encoding);
+/* Whether the PMU is the given box of its family. A family's only box has no number in sysfs. */
+bool pmu_is_box(struct arena *arena, const struct pmu *pmu, int box);
+/* Notes on the evsel that it has a part for only some of the machine's kinds of core. */
+void evsel_note_core_types(struct machine *machine, struct evsel *evsel);
