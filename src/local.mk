@@ -142,6 +142,8 @@ libcore_a_SOURCES = \
 	src/format/table.c \
 	src/job/cgroups.c \
 	src/job/cgroups.h \
+	src/job/core_type_sums.c \
+	src/job/core_type_sums.h \
 	src/job/counting.c \
 	src/job/counting.h \
 	src/job/job.c \

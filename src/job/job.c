@@ -95,7 +95,24 @@ static void drop_clock_stand_ins(event_list *events)
     events->count = kept;
 }
 
-static bool choose_events(const struct resolver *resolver, struct job *job, struct error *error)
+/* The top-down tree gets its cgroup as one more metric would. */
+static bool assign_cgroups(struct job *job, struct spec_list *events, struct spec_list *metrics,
+                           const struct cgroup **tree_cgroup, struct error *error)
+{
+    if (!job->where.cgroups.count)
+        return true;
+    const struct spec *tree = APPEND(job->machine.arena, metrics->specs, (struct spec){0});
+    if (!tree)
+        return fail_memory(error);
+    if (!cgroups_assign(&job->machine, &job->where.cgroups, &job->what.event_lists, events, metrics,
+                        error))
+        return false;
+    *tree_cgroup = tree->cgroup;
+    metrics->specs.count--;
+    return true;
+}
+
+static bool choose_events(struct resolver *resolver, struct job *job, struct error *error)
 {
     event_list *events = &job->events;
     struct arena *arena = resolver->machine->arena;
@@ -129,9 +146,7 @@ static bool choose_events(const struct resolver *resolver, struct job *job, stru
     for (size_t i = 0; i < detail && i < LENGTH(detail_events); i++)
         APPEND(arena, more, detail_events[i]);
     if (!parse_lists(arena, "-e", &more, &specs, error) ||
-        (job->where.cgroups.count &&
-         !cgroups_assign(resolver->machine, &job->where.cgroups, &job->what.event_lists, &specs,
-                         &metrics, error)) ||
+        !assign_cgroups(job, &specs, &metrics, &resolver->tree_cgroup, error) ||
         !resolve_events(resolver, &specs, events, error))
         return false;
     if (has_none)

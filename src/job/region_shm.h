@@ -47,6 +47,7 @@ struct shm_formula {
         double scale;
         uint32_t pool;
         bool pools_core_types, misses_cores;
+        uint8_t core_type_use;
     } sums[SHM_OPERANDS];
     struct shm_step {
         uint8_t operation, operand, inputs[STEP_INPUTS];

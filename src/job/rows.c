@@ -1,5 +1,6 @@
 #include "job/rows.h"
 
+#include "job/core_type_sums.h"
 #include "job/scopes.h"
 #include "metric/shadow.h"
 
@@ -354,6 +355,8 @@ static struct row_spec make_row_spec(struct job *job, const struct event *event,
         else
             row_spec.threshold = NULL;
     }
+    if (row_spec.sums && event->core_type && !job->where.system_wide)
+        core_type_sums_describe(job, event, &row_spec);
     return row_spec;
 }
 

@@ -53,7 +53,7 @@ static void add_node(const struct tree *tree, const char *name,
                      const struct catalog_metric *imported, const char *parent, int level)
 {
     struct tree_node node = {
-        .name = {.spec = {.whole.text = name, .head.text = name, .group = NO_GROUP},
+        .name = {.spec = {.whole.text = name, .head.text = name, .group = NO_GROUP, .cgroup = tree->resolver->tree_cgroup},
                  .imported = imported,
                  .core_type = tree->core_type,
                  .ignores_user = true,

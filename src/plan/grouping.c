@@ -186,11 +186,28 @@ static bool try_join(struct planner *planner, struct sched_group *sched_group,
     return fits;
 }
 
-static bool overlaps(const struct sched_group *sched_group, const use_list *uses)
+static size_t count_held(const struct sched_group *sched_group, const use_list *uses)
 {
+    size_t held = 0;
     EACH (use, *uses)
-        if (equal_item_in(sched_group, use->item, false))
-            return true;
+        held += equal_item_in(sched_group, use->item, false) != NULL;
+    return held;
+}
+
+/* Tries the groups that have some of the uses' items, those first that need the fewest added. */
+static bool join_nearest(struct planner *planner, const use_list *uses)
+{
+    SCOPED_ARENA scratch = {0};
+    const sched_group_list *all = &planner->sched_groups;
+    size_t *held = NEW(&scratch, size_t, all->count);
+    for (size_t i = 0; held && i < all->count; i++)
+        held[i] = count_held(all->items[i], uses);
+    for (size_t wanted = uses->count; held && wanted > 0; wanted--)
+        for (size_t i = 0; i < all->count; i++)
+            if (held[i] == wanted &&
+                try_join(planner, all->items[i], uses->items, uses->count, FIT_RUNS))
+                return true;
+    planner->arena->failed |= scratch.failed;
     return false;
 }
 
@@ -244,10 +261,8 @@ static void group_apart(struct planner *planner, size_t index, const use_list *u
 static void group_formula(struct planner *planner, size_t index)
 {
     const use_list uses = {planner->uses[index].items, .count = planner->value_uses[index]};
-    EACH (sched_group, planner->sched_groups)
-        if (overlaps(*sched_group, &uses) &&
-            try_join(planner, *sched_group, uses.items, uses.count, FIT_RUNS))
-            return;
+    if (join_nearest(planner, &uses))
+        return;
     struct sched_group *current = new_sched_group(planner, index, true);
     if (!current || try_join(planner, current, uses.items, uses.count, FIT_RUNS))
         return;

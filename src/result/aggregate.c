@@ -36,6 +36,18 @@ static const struct count_status other_cores = {
 static const struct count_status no_such_core = {
     STATUS_NOT_COUNTED, CAUSE_OTHER,
     "the event counts on one kind of core, and the command never ran on that kind"};
+static const struct count_status not_seen_here = {
+    STATUS_NOT_COUNTED, CAUSE_OTHER,
+    "the event counts on one kind of core, and the command never ran on that kind while the event "
+    "had a counter"};
+static const struct count_status part_of_core_type = {
+    STATUS_PARTIAL, CAUSE_OTHER,
+    "a lower bound: the event had no counter for part of the run, and the command may have been on "
+    "this kind of core then. Bind the command with taskset, and use '--multiplex passes'"};
+static const struct count_status ratio_on_core_type = {
+    STATUS_SCALED, CAUSE_MULTIPLEXED,
+    "an estimate: the events were multiplexed, or the command also ran on another kind of core. "
+    "Bind the command with taskset, and use '--multiplex passes', for exact figures"};
 static const char negative[] =
     "negative, which no count can be: the formula subtracts more than it has. Its operands may "
     "count different things on this CPU, or be estimates";
@@ -164,6 +176,34 @@ static struct count_value add_pooled(const struct slot_sum *sum, struct span spa
     return count;
 }
 
+/* Gives a task's count on one kind of core; see job/core_type_sums.h. */
+static struct count_value add_on_core_type(const struct slot_sum *sum, struct span span)
+{
+    struct reading total = {0};
+    uint64_t elsewhere_ns = 0;
+    EACH (slot, sum->slots)
+        total = aggregate_sum(total, aggregate_difference(span.before, span.after, *slot));
+    EACH (slot, sum->other_core_types)
+        elsewhere_ns += aggregate_difference(span.before, span.after, *slot).running_ns;
+    const uint64_t task_ns = total.enabled_ns / sum->pool;
+    /* This is too long if the other kinds' counters were multiplexed, but for all operands alike. */
+    total.enabled_ns = task_ns - MIN(task_ns, elsewhere_ns);
+    total.work = 0;
+    const bool never_ran_here = task_ns && !total.running_ns;
+    if (total.running_ns + POOL_SLACK_NS >= total.enabled_ns)
+        total.enabled_ns = total.running_ns;
+    struct count_value count = value_of_reading(&total);
+    if (never_ran_here) {
+        count.status = status_weaker(total.status, total.enabled_ns ? not_seen_here : no_such_core);
+    } else if (total.running_ns < total.enabled_ns) {
+        const bool is_scaled = sum->core_type_use == CORE_TYPE_IN_RATIO && !sum->is_unscaled;
+        count.value = is_scaled ? count.value : count.raw;
+        count.status =
+            status_weaker(total.status, is_scaled ? ratio_on_core_type : part_of_core_type);
+    }
+    return count;
+}
+
 /* Scales each slot, and then adds them. A mean leaves out stopped clocks and unread levels. */
 static struct count_value add_each(const struct slot_sum *sum, struct span span)
 {
@@ -195,8 +235,17 @@ static struct count_value add_each(const struct slot_sum *sum, struct span span)
     return total;
 }
 
+static struct count_value scaled_to_unit(const struct slot_sum *sum, struct count_value count)
+{
+    if (sum->scale > 0)
+        count.value *= sum->scale;
+    return count;
+}
+
 static struct count_value add_up(const struct slot_sum *sum, struct span span)
 {
+    if (sum->core_type_use != CORE_TYPE_UNUSED)
+        return scaled_to_unit(sum, add_on_core_type(sum, span));
     struct count_value total = sum->pool ? add_pooled(sum, span) : add_each(sum, span);
     if (sum->should_fit && total.status.cause == CAUSE_NEVER_SCHEDULED)
         total.status = crowded_out;
@@ -204,9 +253,7 @@ static struct count_value add_up(const struct slot_sum *sum, struct span span)
         total.status = crowded;
     if (sum->is_unscaled && total.status.code == STATUS_SCALED)
         total.status = unscaled;
-    if (sum->scale > 0)
-        total.value *= sum->scale;
-    return total;
+    return scaled_to_unit(sum, total);
 }
 
 struct row_operands {

@@ -7,6 +7,13 @@
 /* A pool whose time running falls short of its time enabled by no more than this is exact. */
 enum { POOL_SLACK_NS = NS_PER_MS / 10 };
 
+/* What a task's count is for, in a row that is about one kind of core of a hybrid CPU. */
+enum core_type_use {
+    CORE_TYPE_UNUSED,   /* the row is no such row */
+    CORE_TYPE_AS_COUNT, /* its size matters, so it is never scaled by a time that is uncertain */
+    CORE_TYPE_IN_RATIO, /* it is divided by like counts, so all are scaled to the same time */
+};
+
 /*
  * The slots of a snapshot that add up to one count.
  *
@@ -25,6 +32,7 @@ struct slot_sum {
     size_t pool;
     /* In a row for one kind of core: the pool's other slots, which add their times only. */
     index_list other_core_types;
+    enum core_type_use core_type_use;
     bool pools_core_types; /* a task has a slot for each kind of core; they are listed by kind */
     bool should_fit;   /* the plan left a counter free, so any multiplexing is another's doing */
     bool never_waits;  /* the event always has a counter, so missing time is only skew of reads */
