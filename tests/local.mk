@@ -55,6 +55,7 @@ cli_tests = \
 	tests/cli/list-codes.bats \
 	tests/cli/list.bats \
 	tests/cli/merge.bats \
+	tests/cli/metrics.bats \
 	tests/cli/multiplex.bats \
 	tests/cli/names.bats \
 	tests/cli/native.bats \

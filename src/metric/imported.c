@@ -82,9 +82,9 @@ int imported_instances(const struct resolver *resolver, const struct catalog_met
 double imported_retirement_latency(struct catalog *catalog, const char *event,
                                    const char *core_type)
 {
-    const catalog_event_list events = catalog_events(catalog);
+    const catalog_event_list events = catalog_find(catalog, event);
     EACH (each, events)
-        if (text_equal_nocase(each->name, event) && suits_core_type(each->pmu, core_type))
+        if (suits_core_type(each->pmu, core_type))
             return each->retirement_latency;
     return 0;
 }

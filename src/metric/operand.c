@@ -163,7 +163,7 @@ static bool add_retirement_latency(struct expansion *self, const struct spec *sp
 bool operand_add_event(struct expansion *self, const struct spec *spec,
                        const struct inherited *context, uint32_t *index)
 {
-    if (FIND(part, spec->parts, strcmp(part->text, "R") == 0))
+    if (context->origin == ORIGIN_IMPORTED && FIND(part, spec->parts, strcmp(part->text, "R") == 0))
         return add_retirement_latency(self, spec, context, index);
     evsel_list evsels;
     if (!find_or_refuse(self, spec, context, &evsels))

@@ -13,6 +13,7 @@ struct addition {
     double scale;
     size_t pool;
     bool misses_cores;
+    enum core_type_use use; /* if set, the second slot is on the other kind of core */
 };
 
 #define READING(count, running, enabled)                                   \
@@ -31,6 +32,11 @@ static struct row add_up(const struct addition *sum)
                             .scale = sum->scale,
                             .pool = sum->pool,
                             .misses_cores = sum->misses_cores};
+    if (sum->use != CORE_TYPE_UNUSED)
+        only = (struct slot_sum){.slots = {slots, 1, 1},
+                                 .other_core_types = {slots + 1, 1, 1},
+                                 .pool = 1,
+                                 .core_type_use = sum->use};
     struct row_spec row_spec = {.sums = &only};
     const struct aggregation aggregation = {.row_specs = {.items = &row_spec, .count = 1}};
     struct row row;
@@ -96,6 +102,24 @@ TEST(a_hybrid_cpu_adds_raw_counts_before_scaling)
         expect_sum(sum);
 }
 
+TEST(time_on_another_kind_of_core_is_not_multiplexing)
+{
+    enum { MS = NS_PER_MS };
+    static const struct addition sums[] = {
+        {"moved", "counted 6 6 3000000/3000000", .use = CORE_TYPE_IN_RATIO,
+         .after = {READING(6, 3 * MS, 9 * MS), READING(1, 6 * MS, 9 * MS)}},
+        {"moved and multiplexed", "scaled 18 6 1000000/3000000", .use = CORE_TYPE_IN_RATIO,
+         .after = {READING(6, MS, 9 * MS), READING(1, 6 * MS, 9 * MS)}},
+        {"a count is not inflated", "partial 6 6 1000000/3000000", .use = CORE_TYPE_AS_COUNT,
+         .after = {READING(6, MS, 9 * MS), READING(1, 6 * MS, 9 * MS)}},
+        {"never there", "not-counted", .use = CORE_TYPE_AS_COUNT,
+         .after = {READING(0, 0, 9 * MS), READING(1, 9 * MS, 9 * MS)}},
+        {"asleep", "counted 0 0 0/0", .use = CORE_TYPE_AS_COUNT},
+    };
+    EACH (sum, ROWS(sums))
+        expect_sum(sum);
+}
+
 TEST(the_weakest_status_wins_with_its_reason)
 {
     static const struct reading partial[SLOTS] = {FLAWED(STATUS_PARTIAL)};
@@ -118,6 +142,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(readings_are_subtracted_then_scaled_then_added),
         cmocka_unit_test(a_hybrid_cpu_adds_raw_counts_before_scaling),
+        cmocka_unit_test(time_on_another_kind_of_core_is_not_multiplexing),
         cmocka_unit_test(the_weakest_status_wins_with_its_reason),
     };
     return cmocka_run_group_tests(tests, NULL, free_memory);

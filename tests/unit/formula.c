@@ -1,7 +1,7 @@
 /* The formula language: parsing, evaluating and classifying. */
 #include "unit.h"
 
-#include "expr/formula.h"
+#include "expr/fold.h"
 
 static const struct {
     const char *name;
@@ -14,6 +14,7 @@ static const struct {
     {"cpu/event=1/", {.value = 7, .raw = 7, .enabled_ns = 10, .running_ns = 10}},
     {"half", {8, 4, 10, 5, {.code = STATUS_SCALED, .reason = "multiplexed"}}},
     {"denied", {.status = {.code = STATUS_DENIED, .reason = "no privilege"}}},
+    {"cpu/a-b,cmask=1/k", {.value = 5, .raw = 5}},
     {"time", {.value = 2, .raw = 2}},
 };
 
@@ -63,6 +64,76 @@ TEST(operators_have_the_usual_precedence)
         {" 1e3 * .5\t", "500"}, {"0x10", "16"},
     };
     expect_examples(evaluated, examples);
+}
+
+TEST(the_grammar_is_that_of_perf)
+{
+    static const struct example examples[] = {
+        {"a % 5", "2"},
+        {"7.9 % 2.9", "1"},
+        {"a > b", "1"},
+        {"a < b + 10", "1"},
+        {"1 | 0 & 0", "1"},
+        {"1 ^ 1 | 1", "1"},
+        {"2 & 4", "1"},
+        {"1 ^ 1 & 0", "1"},
+        {"a if zero else b", "3"},
+        {"1 if zero else 2 if a > b else 3", "2"},
+        {"a + 1 if b else a + 2", "13"},
+        {"d_ratio(a, b)", "4"},
+        {"d_ratio(a, zero)", "0"},
+        {"1e-3 * 1e3", "1"},
+        {"cpu@a\\-b\\,cmask\\=1@k - 1", "4"},
+        {"page\\-faults", "100"},
+        {"a / zero if zero else b", "3"},
+        {"zero & denied", "0"},
+        {"a & denied", "denied: no privilege"},
+        {"a % .5", "not-counted: division by zero: .5 is 0"},
+        {"NaN if a else 1", "not-counted: the formula gives NaN, which says that it has no value"},
+    };
+    expect_examples(evaluated, examples);
+}
+
+/* Each constant is 1. Any other name is noted, as an event to open would be. */
+struct folding {
+    struct graph graph;
+    const char *names;
+};
+
+static bool resolve_leaf(const struct step *leaf, void *context, uint32_t *index)
+{
+    struct folding *folding = context;
+    if (leaf->operation == OP_QUERY)
+        return graph_add_number(&folding->graph, 1, index);
+    folding->names = TEXT("%s %s", folding->names, leaf->name.text);
+    return graph_add(&folding->graph, (struct step){OP_EVENT, .operand = leaf->operand}, index);
+}
+
+static const char *folded(const char *text)
+{
+    struct error error;
+    struct folding folding = {{&memory, .error = &error}, ""};
+    formula steps;
+    uint32_t index = 0;
+    assert_true(parse(text, &steps, &error));
+    assert_true(graph_fold(&folding.graph, &steps, resolve_leaf, &folding, &index));
+    assert_true(graph_extract(&folding.graph, index, &steps));
+    return TEXT("%Lg in %zu steps:%s", formula_evaluate(&steps, read_operand, NULL).value,
+                steps.count, folding.names);
+}
+
+TEST(folding_skips_dead_branches_and_shares_equal_parts)
+{
+    static const struct example examples[] = {
+        {"a if #on else b", "12 in 1 steps: a"},
+        {"a if #on < 1 else b / (1 + #on)", "1.5 in 3 steps: b"},
+        {"a if b else 2", "12 in 4 steps: b a"},
+        {"0 & a", "0 in 1 steps:"},
+        {"#on | a", "1 in 1 steps:"},
+        {"(a + b) * (a + b)", "225 in 4 steps: a b a b"},
+        {"max(2, 3) * -2", "-6 in 1 steps:"},
+    };
+    expect_examples(folded, examples);
 }
 
 TEST(a_hyphen_subtracts_except_within_a_known_name)
@@ -150,6 +221,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(operators_have_the_usual_precedence),
+        cmocka_unit_test(the_grammar_is_that_of_perf),
+        cmocka_unit_test(folding_skips_dead_branches_and_shares_equal_parts),
         cmocka_unit_test(a_hyphen_subtracts_except_within_a_known_name),
         cmocka_unit_test(the_result_is_as_weak_as_its_weakest_operand),
         cmocka_unit_test(a_mistake_is_pointed_at),
