@@ -98,7 +98,8 @@ static void write_trees(const struct writer *writer, const topdown_table_list *t
 {
     EACH (table, *tables) {
         write_line(writer, "\n", table->title);
-        write_columns(writer, &table->columns, true);
+        if (table->columns.cells.count)
+            write_columns(writer, &table->columns, true);
     }
 }
 

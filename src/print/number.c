@@ -31,6 +31,12 @@ const char *number_grouped(struct arena *arena, value_t value, int decimals)
     return grouped;
 }
 
+const char *number_rounded(struct arena *arena, value_t value, int decimals)
+{
+    const char *text = number_grouped(arena, value, decimals);
+    return text + (*text == '-' && !text[strspn(text, "-0.")]);
+}
+
 const char *number_seconds(struct arena *arena, uint64_t nanoseconds, int decimals)
 {
     uint64_t fraction = nanoseconds % NS_PER_SECOND;

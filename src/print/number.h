@@ -8,6 +8,8 @@
 const char *number_exact(struct arena *arena, value_t value);
 /* For people: 1,234,567.89 */
 const char *number_grouped(struct arena *arena, value_t value, int decimals);
+/* The same, but a value that rounds to 0 has no minus sign. */
+const char *number_rounded(struct arena *arena, value_t value, int decimals);
 /* Nanoseconds as seconds, cut to 1 to 9 decimals. */
 const char *number_seconds(struct arena *arena, uint64_t nanoseconds, int decimals);
 /* Divides value by a power of 1000, and returns that power's prefix: "", "K", "M"... */

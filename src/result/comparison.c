@@ -182,7 +182,12 @@ static void estimate_change(struct change *change, double chance)
     change->has_interval = knows_spread && (size > 0 || (range.low == 0 && range.high == 0));
     change->interval =
         (struct confidence_interval){range.low * to_percent, range.high * to_percent};
-    if (range.low > 0 || range.high < 0)
+    /* Shares are ratios of rounded counts, so equal ones can differ in their last digits. */
+    const value_t unseen_points = 0.05L;
+    if (change->base->tree.level && row_is_percent(change->base) && range.low > -unseen_points &&
+        range.high < unseen_points)
+        change->direction = CHANGE_SAME;
+    else if (range.low > 0 || range.high < 0)
         change->direction = range.low > 0 ? CHANGE_HIGHER : CHANGE_LOWER;
     else if (range.low >= -slack && range.high <= slack)
         change->direction = CHANGE_SAME;

@@ -204,6 +204,12 @@ bool topdown_has_value(const struct topdown_tree *tree)
     return FIND(node, tree->nodes, status_has_value(node->row->status.code)) != NULL;
 }
 
+bool topdown_is_idle(const struct topdown_tree *tree)
+{
+    return tree->cycles && tree->cycles->status.code == STATUS_COUNTED &&
+           tree->cycles->value == 0 && !topdown_has_value(tree);
+}
+
 const struct topdown_node *topdown_missing_node(const struct topdown_tree *tree)
 {
     return FIND(node, tree->nodes, !node->depth && !status_has_value(node->row->status.code));

@@ -48,6 +48,8 @@ const char *topdown_core_type(const struct topdown_tree *tree);
 /* Returns the tree's cycles, or 0 if they are unknown. */
 value_t topdown_cycles(const struct topdown_tree *tree);
 bool topdown_has_value(const struct topdown_tree *tree);
+/* Whether the tree has no value because not one cycle was spent in its scope. */
+bool topdown_is_idle(const struct topdown_tree *tree);
 const struct topdown_node *topdown_node_named(const struct topdown_tree *tree, const char *name);
 /* Returns a node at the top that has no value, or NULL. */
 const struct topdown_node *topdown_missing_node(const struct topdown_tree *tree);

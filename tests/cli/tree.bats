@@ -63,8 +63,9 @@ flatten() {
     says 'No bottleneck can be named, as frontend_bound has no value' flat
     never_says 'td-level'
     show none
-    says '^  retiring +unsupported +\[1\]$'
-    never_says 'bottleneck|0\.0%'
+    says '^ Top-down: unsupported \[1\]$'
+    says "No bottleneck can be named. A top-down tree needs the core's own counters" flat
+    never_says '0\.0%|td-level'
     show heavy
     says 'retiring +42.0% .* over threshold$'
     says 'main bottleneck is backend_bound, at 30.0%' flat
@@ -87,6 +88,9 @@ flatten() {
     says 'td-level 2 -a -A$'
     fits_80_columns
     # A chart over time is weighted too, (9 * 56 + 12) / 10, and an idle CPU takes nothing from it.
+    show cpu-ticks
+    says '^ Top-down for CPU2, 0 cycles: nothing ran$'
+    never_says '\[1\]'
     show cpu-ticks --format html
     says 'backend_bound</b> <small>mean of 3 CPUs: mean 51.60, [^;]*</small>'
 }
@@ -136,6 +140,10 @@ flatten() {
     says '^  \|- memory_bound +\* 44.0% +8.0% +-36.00 +\+-0.97 +lower$'
     says 'In #1, the main bottleneck is memory_bound.*In #2, the main bottleneck is frontend_bound' flat
     says 'td-level 3 --compare .\./old'
+    jq '.metrics |= map(.stats.stddev = 0)' "$REPORTS/old.json" >a.json
+    jq '.metrics[].value += 1e-6' a.json >b.json
+    ctrreport diff a.json b.json >err
+    says '^  retiring +24.0% +24.0% +0.00 .* same$'
 }
 
 @test "Markdown has the tree as a table" {

@@ -38,7 +38,8 @@ void html_topdown_table(const struct writer *writer, const struct topdown_table 
     if (arena->failed)
         return;
     figure_begin(writer, "", table->title, "");
-    html_table(writer, table->title, &table->columns, table->is_matrix ? NULL : lines.items);
+    if (table->columns.cells.count)
+        html_table(writer, table->title, &table->columns, table->is_matrix ? NULL : lines.items);
     figure_end(writer);
 }
 

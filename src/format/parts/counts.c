@@ -9,6 +9,7 @@
 #include "print/number.h"
 #include "print/writer.h"
 #include "result/threshold.h"
+#include "result/topdown.h"
 
 enum counts_column { TIME, SCOPE, VALUE, UNIT, EVENT, MARGIN, RATIO, RATIO_UNIT, STATUS, COLUMNS };
 enum { MIN_EVENT_WIDTH = 12, USUAL_VALUE_WIDTH = 15 };
@@ -58,7 +59,8 @@ const char *counts_figure(struct arena *arena, const struct row *row, value_t va
 {
     if (row_is_time(row))
         value /= NS_PER_MS;
-    if (row->is_metric || (row->stats && !*row->unit && !value_is_whole(value)))
+    if (row->is_metric || row_is_topdown_cycles(row) ||
+        (row->stats && !*row->unit && !value_is_whole(value)))
         return number_brief(arena, value); /* the fraction of a large mean is only noise */
     const bool has_decimals = row_is_time(row) || !value_is_whole(value);
     return number_grouped(arena, value, has_decimals ? MAX(2, number_decimals(value)) : 0);

@@ -127,7 +127,7 @@ static struct change_words node_words(struct arena *arena, const char *name,
     const value_t points = change->row->value - change->base->value;
     const value_t margin = margin_percent(change) * __builtin_fabsl(change->base->value) / 100;
     words.change =
-        arena_printf(arena, "%s%s", points > 0 ? "+" : "", number_grouped(arena, points, 2));
+        arena_printf(arena, "%s%s", points >= 0.005L ? "+" : "", number_rounded(arena, points, 2));
     words.margin = arena_printf(arena, "+-%s", number_grouped(arena, margin, 2));
     return words;
 }

@@ -43,9 +43,7 @@ const char *topdown_share(struct arena *arena, const struct row *row)
     const char *mark = row->status.code == STATUS_COUNTED ? "" : "~";
     if (!row_is_percent(row))
         return arena_printf(arena, "%s%s", mark, number_brief(arena, row->value));
-    /* A difference of shares can be a rounding error below 0, which should not read "-0.0". */
-    const value_t value = row->value < 0 && row->value > -0.05L ? 0 : row->value;
-    return arena_printf(arena, "%s%s%%", mark, number_grouped(arena, value, 1));
+    return arena_printf(arena, "%s%s%%", mark, number_rounded(arena, row->value, 1));
 }
 
 const char *topdown_marked_share(struct arena *arena, const struct row *row)
@@ -54,9 +52,29 @@ const char *topdown_marked_share(struct arena *arena, const struct row *row)
                         topdown_share(arena, row));
 }
 
+const char *topdown_scope_text(struct arena *arena, const struct topdown_tree *tree)
+{
+    struct scope scope = tree->scope;
+    if (scope_has(&scope, SCOPE_TID))
+        scope.keys &= ~(1U << SCOPE_PID);
+    return counts_scope(arena, &scope);
+}
+
+/* An idle tree needs no footnote to say that its shares divide by zero. */
+const char *topdown_reason_marks(struct arena *arena, const struct topdown_tree *tree,
+                                 string_list *notes)
+{
+    string_list marks = {0};
+    if (topdown_is_idle(tree))
+        return "";
+    EACH (node, tree->nodes)
+        list_add_once(arena, &marks, notes_mark(arena, notes, node->row->status.reason));
+    return list_join(arena, marks, "");
+}
+
 const char *topdown_part_name(struct arena *arena, const struct topdown_tree *tree)
 {
-    const char *name = counts_scope(arena, &tree->scope);
+    const char *name = topdown_scope_text(arena, tree);
     if (scope_has(&tree->scope, SCOPE_REGION))
         return arena_printf(arena, "region %s", name);
     return scope_has(&tree->scope, SCOPE_CGROUP) ? arena_printf(arena, "cgroup %s", name) : name;
@@ -85,7 +103,18 @@ const char *topdown_cycles_text(struct arena *arena, const struct topdown_tree *
                         number_grouped(arena, cycles, *prefix ? 1 : 0), prefix);
 }
 
-static const char *tree_title(struct arena *arena, const struct topdown_tree *tree)
+/* Returns the note that every node has, or NULL. */
+static const char *shared_note(const struct topdown_tree *tree)
+{
+    const char *note = tree->nodes.items->row->note;
+    if (!note || FIND(node, tree->nodes, !node->row->note || strcmp(node->row->note, note) != 0))
+        return NULL;
+    return note;
+}
+
+/* Of a tree that has no value, the title says all there is to say. */
+static const char *tree_title(struct arena *arena, const struct topdown_tree *tree,
+                              string_list *notes)
 {
     const struct row *first = tree->nodes.items->row;
     const char *part = topdown_part_name(arena, tree);
@@ -98,9 +127,16 @@ static const char *tree_title(struct arena *arena, const struct topdown_tree *tr
         APPEND(arena, words, region_calls_text(arena, first->calls));
     if (*cycles)
         APPEND(arena, words, arena_printf(arena, "%s cycles", cycles));
-    if (*first->unit && topdown_has_value(tree))
+    if (topdown_is_idle(tree))
+        return arena_printf(arena, "%s: nothing ran", list_join(arena, words, ", "));
+    if (!topdown_has_value(tree))
+        return arena_printf(arena, "%s: %s%s", list_join(arena, words, ", "),
+                            status_name(first->status.code),
+                            topdown_reason_marks(arena, tree, notes));
+    if (*first->unit)
         APPEND(arena, words, arena_printf(arena, "in %s", first->unit));
-    return list_join(arena, words, ", ");
+    return arena_printf(arena, "%s%s", list_join(arena, words, ", "),
+                        notes_mark(arena, notes, shared_note(tree)));
 }
 
 enum color topdown_color(const struct row *row)
@@ -119,9 +155,10 @@ static const char *margin_text(struct arena *arena, const struct row *row)
     return arena_printf(arena, "+-%s", number_grouped(arena, (stats->high - stats->low) / 2, 1));
 }
 
-static const char *remarks_text(struct arena *arena, const struct row *row, const char *tree_unit,
-                                string_list *notes)
+static const char *remarks_text(struct arena *arena, const struct topdown_tree *tree,
+                                const struct row *row, string_list *notes)
 {
+    const char *tree_unit = tree->nodes.items->row->unit;
     const bool has_value = status_has_value(row->status.code);
     const char *status = counts_status(arena, row);
     string_list remarks = {0};
@@ -132,7 +169,7 @@ static const char *remarks_text(struct arena *arena, const struct row *row, cons
     if (*status)
         APPEND(arena, remarks, status);
     const char *reason = notes_mark(arena, notes, row->status.reason);
-    const char *note = notes_mark(arena, notes, has_value ? row->note : NULL);
+    const char *note = notes_mark(arena, notes, has_value && !shared_note(tree) ? row->note : NULL);
     return skip_space(arena_printf(arena, "%s%s%s", list_join(arena, remarks, "; "), reason, note));
 }
 
@@ -170,11 +207,14 @@ struct topdown_table topdown_tree_table(const struct writer *writer,
     const struct row *first = tree->nodes.items->row;
     const char *const headings[TREE_COLUMNS] = {
         "node", "share", *margin_text(arena, first) && look != LOOK_TEXT ? "at 95%" : ""};
-    struct topdown_table table = {.title = tree_title(arena, tree),
+    struct topdown_table table = {.title = tree_title(arena, tree, notes),
                                   .columns =
                                       headed_columns(writer, "lrrll", COLOR_FAINT, headings)};
     struct columns *columns = &table.columns;
     const string_list names = topdown_node_names(arena, tree, look);
+    if (!topdown_has_value(tree))
+        return (struct topdown_table){.title = table.title,
+                                      .columns.alignment = columns->alignment};
     APPEND(arena, table.trees, *tree);
     for (size_t i = 0; i < names.count; i++) {
         const struct row *row = tree->nodes.items[i].row;
@@ -184,7 +224,7 @@ struct topdown_table topdown_tree_table(const struct writer *writer,
         columns_add(writer, columns, COLOR_PLAIN, margin_text(arena, row));
         columns_add(writer, columns, color == COLOR_STRONG ? COLOR_PLAIN : COLOR_FAINT, "");
         columns_add(writer, columns, color == COLOR_FAINT ? color : COLOR_CAUTION,
-                    remarks_text(arena, row, first->unit, notes));
+                    remarks_text(arena, tree, row, notes));
     }
     add_bars(arena, columns, tree, look);
     return table;

@@ -10,7 +10,7 @@ enum tree_look { LOOK_TEXT, LOOK_MARKDOWN, LOOK_HTML };
 
 struct topdown_table {
     const char *title;
-    struct columns columns; /* the first line is the heading */
+    struct columns columns; /* the first line is the heading. A tree without values has none */
     bool is_matrix;         /* each line is a tree; otherwise each is a node of the one tree */
     topdown_tree_list trees;
 };
@@ -41,6 +41,11 @@ const char *topdown_marked_share(struct arena *arena, const struct row *row);
 enum color topdown_color(const struct row *row);
 /* Formats a tree's cycles, such as "1.2G"; or returns "" if they are unknown. */
 const char *topdown_cycles_text(struct arena *arena, const struct topdown_tree *tree);
+/* Returns the footnote marks of the nodes' statuses, without duplicates. */
+const char *topdown_reason_marks(struct arena *arena, const struct topdown_tree *tree,
+                                 string_list *notes);
+/* Spells a tree's scope as counts_scope() does, but a thread without its process. */
+const char *topdown_scope_text(struct arena *arena, const struct topdown_tree *tree);
 /* Names what a tree is of, such as "CPU3" or "region solve"; or returns "" for the whole. */
 const char *topdown_part_name(struct arena *arena, const struct topdown_tree *tree);
 /* Returns the whole's tree, or else that with the most cycles. It is NULL if none has a value. */

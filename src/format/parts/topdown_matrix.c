@@ -3,7 +3,6 @@
 #include <sys/param.h>
 
 #include "base/text.h"
-#include "format/parts/counts.h"
 #include "format/parts/topdown.h"
 #include "print/number.h"
 
@@ -21,16 +20,10 @@ static string_list matrix_headings(struct arena *arena, const topdown_tree_list 
     return names;
 }
 
-static void add_matrix_line(const struct writer *writer, struct columns *columns, const char *label,
-                            const struct topdown_tree *tree, const string_list *names,
-                            string_list *notes)
+static void add_figures(const struct writer *writer, struct columns *columns,
+                        const struct topdown_tree *tree, const string_list *names)
 {
     struct arena *arena = writer->arena;
-    string_list marks = {0};
-    EACH (node, tree->nodes)
-        list_add_once(arena, &marks, notes_mark(arena, notes, node->row->status.reason));
-    columns_add(writer, columns, COLOR_PLAIN,
-                arena_printf(arena, "%s%s", label, list_join(arena, marks, "")));
     columns_add(writer, columns, COLOR_PLAIN, topdown_cycles_text(arena, tree));
     EACH (name, *names) {
         const struct topdown_node *node = topdown_node_named(tree, *name);
@@ -42,22 +35,31 @@ static void add_matrix_line(const struct writer *writer, struct columns *columns
     }
 }
 
-/* Gives each tree a line, and each node a column. time is that of an interval, or NULL. */
+/*
+ * Gives each tree a line, and each node a column. time is that of an interval, or NULL. An interval
+ * has its footnote marks in a last column, where they can't push the others from under the heading.
+ */
 static struct columns matrix_columns(const struct writer *writer, const topdown_tree_list *trees,
                                      const char *time, string_list *notes)
 {
     struct arena *arena = writer->arena;
     const string_list names = matrix_headings(arena, trees);
-    struct columns columns = columns_of_figures(writer, names.count + 2);
+    struct columns columns = columns_of_figures(writer, names.count + (time ? 3 : 2));
     columns_add(writer, &columns, COLOR_FAINT, time ? "   time" : "");
     columns_add(writer, &columns, COLOR_FAINT, FIND(tree, *trees, tree->cycles) ? " cycles" : "");
     EACH (name, names)
         columns_add(writer, &columns, COLOR_FAINT, *name);
+    if (time)
+        columns_add(writer, &columns, COLOR_FAINT, "");
     EACH (tree, *trees) {
-        const char *label = counts_scope(arena, &tree->scope);
+        const char *scope = topdown_scope_text(arena, tree);
+        const char *marks = topdown_reason_marks(arena, tree, notes);
+        const char *label = time ? arena_printf(arena, "%7s%s%s", time, *scope ? "  " : "", scope)
+                                 : arena_printf(arena, "%s%s", scope, marks);
+        columns_add(writer, &columns, COLOR_PLAIN, label);
+        add_figures(writer, &columns, tree, &names);
         if (time)
-            label = arena_printf(arena, "%7s%s%s", time, *label ? "  " : "", label);
-        add_matrix_line(writer, &columns, label, tree, &names, notes);
+            columns_add(writer, &columns, COLOR_CAUTION, skip_space(marks));
     }
     return columns;
 }

@@ -170,6 +170,10 @@ struct topdown_verdict topdown_verdict(const struct writer *writer, const struct
     struct arena *arena = writer->arena;
     struct topdown_verdict verdict = {0};
     const struct topdown_tree *tree = topdown_main_tree(trees);
+    if (!tree && trees->count && trees->items->nodes.items->row->status.code == STATUS_UNSUPPORTED)
+        APPEND(arena, verdict.sentences,
+               "No bottleneck can be named. A top-down tree needs the core's own counters, and "
+               "neither a software event nor --simulate can stand in for them.");
     if (!tree)
         return verdict;
     APPEND(arena, verdict.sentences, main_sentence(writer, trees, tree, ""));
@@ -197,6 +201,7 @@ struct topdown_verdict topdown_comparison_verdict(const struct writer *writer,
     struct topdown_verdict verdict = {0};
     const struct row *bottleneck = NULL;
     string_list target = {0};
+    string_list described = {0};
     bool has_commands = true;
     APPEND(arena, target, "--compare");
     EACH (report, comparison->reports) {
@@ -208,8 +213,13 @@ struct topdown_verdict topdown_comparison_verdict(const struct writer *writer,
         has_commands &=
             report->command.count && can_be_typed_again(report) && !list_has(&target, command);
         APPEND(arena, target, command);
+        const struct topdown_node *node = tree ? topdown_bottleneck(tree) : NULL;
+        /* What a node means is said once. */
+        struct writer own = *writer;
+        if (node && !list_add_once(arena, &described, node->row->event))
+            own.describe_node = NULL;
         if (tree)
-            APPEND(arena, verdict.sentences, main_sentence(writer, &trees, tree, lead));
+            APPEND(arena, verdict.sentences, main_sentence(&own, &trees, tree, lead));
         if (!bottleneck)
             bottleneck = divisible_bottleneck(tree);
     }

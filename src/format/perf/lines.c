@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/text.h"
 #include "print/number.h"
 
 /* A line's place is perf's first column: a task, or anything from a NUMA node down to a CPU. */
@@ -114,8 +115,10 @@ static struct perf_line line_of(struct arena *arena, const struct report *report
         line.cgroup_order++;
 
     if (row->is_metric) {
-        line.metric_unit =
-            arena_printf(arena, "%s%s%s", row->unit, *row->unit ? "  " : "", line.event);
+        /* Scripts know the nodes of Intel's trees by perf's label, "%  tma_NAME". */
+        const bool is_tma = row_is_percent(row) && text_starts_with_nocase(row->event, "tma_");
+        const char *unit = is_tma ? "%" : row->unit;
+        line.metric_unit = arena_printf(arena, "%s%s%s", unit, *unit ? "  " : "", line.event);
         line.metric = (double)row->value;
         line.has_metric = !line.placeholder;
     } else if (row->shadow.name) {
