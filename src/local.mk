@@ -367,10 +367,17 @@ libcore_a_SOURCES = \
 	src/vendor/cpu_catalog_file.h \
 	src/vendor/cpu_catalog_json.c \
 	src/vendor/cpu_catalog_json.h \
+	src/vendor/import/choice.c \
 	src/vendor/import/corrections.c \
 	src/vendor/import/entry.c \
 	src/vendor/import/entry.h \
 	src/vendor/import/linux.c \
+	src/vendor/import/perf_list.c \
+	src/vendor/import/perfmon.c \
+	src/vendor/import/perfmon_formula.c \
+	src/vendor/import/perfmon_formula.h \
+	src/vendor/import/perfmon_metrics.c \
+	src/vendor/import/shipped.c \
 	src/vendor/import/source.c \
 	src/vendor/import/source.h \
 	src/vendor/cpu_models.c \

@@ -48,6 +48,7 @@ cli_tests = \
 	tests/cli/formulas.bats \
 	tests/cli/gate.bats \
 	tests/cli/html.bats \
+	tests/cli/import.bats \
 	tests/cli/intervals.bats \
 	tests/cli/layers.bats \
 	tests/cli/library.bats \

@@ -111,7 +111,7 @@ rejected() {
     head -c 300 "$SAMPLE" >bad.json && rejected 'not JSON.*line [0-9]'
     iconv -t UTF-16 "$SAMPLE" >bad.json && rejected 'UTF-8'
     echo '{"format": "ctrstat", "version": 1}' >bad.json && rejected 'not a catalog'
-    jq '.version = 2' "$SAMPLE" >bad.json && rejected 'version 2'
+    jq '.version = 3' "$SAMPLE" >bad.json && rejected 'version 3'
     jq '.tables[0].events[1].code = 5' "$SAMPLE" >bad.json && rejected 'toy::LOADS: "code"'
     jq '.tables[0].events[0].name = "A B"' "$SAMPLE" >bad.json && rejected '"name"'
     jq 'del(.tables[1].events)' "$SAMPLE" >bad.json && rejected 'toy_unc_cha0: "events"'

@@ -23,6 +23,7 @@ setup() {
     via=() # Words that go before ctrstat in count, plan, table and refused.
     started=()
     folder=$(mktemp -d /tmp/ctrstat-test.XXXXXX)
+    export XDG_DATA_HOME=$folder/.data # The catalogs that the developer imported must change no test.
     cd "$folder" || return
 }
 

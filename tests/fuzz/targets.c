@@ -249,11 +249,20 @@ static bool run_words(const char *text, size_t size)
            is_limit;
 }
 
-const struct target targets[] = {
-    {"catalogs", run_catalogs}, {"cpus", run_cpus},         {"event-files", run_event_files},
-    {"events", run_events},     {"formulas", run_formulas}, {"reports", run_reports},
-    {"merges", run_merges},     {"perf-stat", run_reports}, {"sysfs", run_sysfs},
-    {"words", run_words}};
+const struct target targets[] = {{"catalogs", run_catalogs},
+                                 {"cpus", run_cpus},
+                                 {"event-files", run_event_files},
+                                 {"events", run_events},
+                                 {"formulas", run_formulas},
+                                 {"reports", run_reports},
+                                 {"merges", run_merges},
+                                 {"linux-tables", run_linux_tables},
+                                 {"perfmon", run_perfmon},
+                                 {"perf-lists", run_perf_lists},
+                                 {"cpu-catalogs", run_cpu_catalogs},
+                                 {"perf-stat", run_reports},
+                                 {"sysfs", run_sysfs},
+                                 {"words", run_words}};
 const size_t target_count = LENGTH(targets);
 
 bool target_feed(const struct target *target, const uint8_t *data, size_t size)

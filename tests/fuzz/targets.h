@@ -27,6 +27,12 @@ void require(bool holds, const char *rule);
 const char *put_file(const char *name, const char *text, size_t size);
 bool is_explained(bool is_taken, const struct error *error);
 
+/* Those of ctrlist --import. */
+bool run_linux_tables(const char *text, size_t size);
+bool run_perfmon(const char *text, size_t size);
+bool run_perf_lists(const char *text, size_t size);
+bool run_cpu_catalogs(const char *text, size_t size);
+
 /* Those of ctrreport. */
 bool run_reports(const char *text, size_t size);
 bool run_merges(const char *text, size_t size);
