@@ -146,6 +146,8 @@ libcore_a_SOURCES = \
 	src/job/core_type_sums.h \
 	src/job/counting.c \
 	src/job/counting.h \
+	src/job/identify.c \
+	src/job/identify.h \
 	src/job/job.c \
 	src/job/job.h \
 	src/job/region_shm.h \
@@ -260,6 +262,25 @@ libcore_a_SOURCES = \
 	src/print/spool.h \
 	src/print/writer.c \
 	src/print/writer.h \
+	src/replay/answers.c \
+	src/replay/answers.h \
+	src/replay/choice.c \
+	src/replay/choice.h \
+	src/replay/fit.c \
+	src/replay/fit.h \
+	src/replay/metric.c \
+	src/replay/metric.h \
+	src/replay/period.c \
+	src/replay/period.h \
+	src/replay/recorder.c \
+	src/replay/recorder.h \
+	src/replay/recording.c \
+	src/replay/recording.h \
+	src/replay/replay.c \
+	src/replay/replay.h \
+	src/replay/request.h \
+	src/replay/same_event.c \
+	src/replay/same_event.h \
 	src/result/aggregate.c \
 	src/result/aggregate.h \
 	src/result/box_imbalance.c \
@@ -466,6 +487,8 @@ ctrreport_CFLAGS = $(libcore_a_CFLAGS)
 ctrreport_LDADD = $(ctrstat_LDADD)
 ctrreport_SOURCES = \
 	src/cmd/ctrreport.c \
+	src/cmd/ctrreport_metrics.c \
+	src/cmd/ctrreport_metrics.h \
 	src/cmd/options.c \
 	src/cmd/options.h \
 	src/cmd/sink.c \

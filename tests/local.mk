@@ -67,6 +67,7 @@ cli_tests = \
 	tests/cli/perf-formats.bats \
 	tests/cli/plan.bats \
 	tests/cli/presets.bats \
+	tests/cli/recorded.bats \
 	tests/cli/prometheus.bats \
 	tests/cli/repeats.bats \
 	tests/cli/secrets.bats \

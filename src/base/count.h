@@ -31,6 +31,7 @@ enum cause {
     CAUSE_MULTIPLEXED,     /* the event shared a counter */
     CAUSE_EVICTED,         /* the event was pinned, and some task's copy lost its counter */
     CAUSE_NO_CORE_PMU,
+    CAUSE_NOT_RECORDED, /* a metric is worked out from a file that has no count of the event */
     CAUSE_YIELDED_TO_REGIONS, /* the whole command's counter made room for those of its regions */
 };
 
@@ -89,6 +90,12 @@ struct count_value {
     uint64_t enabled_ns, running_ns;
     struct count_status status;
 };
+
+static inline struct count_value count_values_add(struct count_value a, struct count_value b)
+{
+    return (struct count_value){a.value + b.value, a.raw + b.raw, a.enabled_ns + b.enabled_ns,
+                                a.running_ns + b.running_ns, status_weaker(a.status, b.status)};
+}
 
 /* The values that the formula of a shadow metric is made of; see metric/shadow.h. */
 enum shadow_operand { SHADOW_OWN_COUNT, SHADOW_PARTNER, SHADOW_ELAPSED_TIME, SHADOW_TIME_ENABLED };

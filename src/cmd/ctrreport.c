@@ -7,11 +7,13 @@
 
 #include "base/secrets.h"
 #include "base/text.h"
+#include "cmd/ctrreport_metrics.h"
 #include "cmd/options.h"
 #include "cmd/sink.h"
 #include "format/parts/diff.h"
 #include "format/saved/saved.h"
 #include "print/message.h"
+#include "replay/replay.h"
 #include "result/comparison.h"
 #include "result/merge.h"
 
@@ -24,6 +26,7 @@ struct report_request {
     enum action action;
     string_list paths;
     limit_list limits;
+    struct metric_options metrics;
     const struct format *format;
     struct style style;
     struct destination destination;
@@ -103,6 +106,10 @@ static error_t parse(int key, char *arg, struct argp_state *state)
     case 'o':
         request->destination.path = arg;
         break;
+    case ARGP_KEY_INIT:
+        request->metrics.arena = request->arena;
+        state->child_inputs[0] = &request->metrics;
+        break;
     case ARGP_KEY_ARG:
         if (state->arg_num == 0)
             request->action = (enum action)options_choice("the first word", arg, "show diff merge");
@@ -181,12 +188,48 @@ static bool can_show(struct ctrreport *self, const struct report *report)
     return true;
 }
 
+static struct replay new_replay(const struct ctrreport *self, struct arena *arena,
+                                const struct saved_file *file)
+{
+    return replay_new(arena, &self->request.metrics.request, file->walker.path);
+}
+
+/* What one document's intervals need. */
+struct showing {
+    struct ctrreport *program;
+    struct replay replay;
+    struct error error; /* of the replay, as the reader gives one of its own for any failure */
+};
+
 static bool show_interval(void *context, const struct report *heading,
                           const struct interval *interval)
 {
-    struct ctrreport *self = context;
+    struct showing *showing = context;
+    struct ctrreport *self = showing->program;
+    SCOPED_ARENA scratch = {0};
+    struct interval shown = *interval;
+    if (!replay_interval(&showing->replay, &scratch, heading, &shown, &showing->error))
+        return false;
     self->sink.output.writer.style.names_summary = true;
-    return sink_write_interval(&self->sink, &self->arena, heading, interval);
+    return sink_write_interval(&self->sink, &self->arena, heading, &shown);
+}
+
+/* Reads the next document, shows its intervals, and adds the metrics to its reports. */
+static bool read_to_show(struct ctrreport *self, struct saved_file *file, struct arena *arena,
+                         struct saved *saved)
+{
+    struct showing showing = {.program = self, .replay = new_replay(self, arena, file)};
+    const struct interval_listener listener = {show_interval, &showing};
+    if (!saved_read(file, arena, &listener, saved, &self->error)) {
+        self->error = showing.error.code ? showing.error : self->error;
+        return false;
+    }
+    EACH (report, saved->reports) {
+        if (!replay_report(&showing.replay, report, &self->error))
+            return false;
+        showing.replay = new_replay(self, arena, file);
+    }
+    return true;
 }
 
 static bool write_comparison(struct ctrreport *self, struct arena *arena, const struct saved *saved)
@@ -217,7 +260,6 @@ static bool write_report(struct ctrreport *self, const struct report *report)
 /* Each document is shown as if its run had appended to the output. */
 static bool show_next(struct ctrreport *self, struct saved_file *file)
 {
-    const struct interval_listener listener = {show_interval, self};
     const struct format *format = self->request.format;
     struct writer *writer = &self->sink.output.writer;
     SCOPED_ARENA arena = {0};
@@ -227,7 +269,7 @@ static bool show_next(struct ctrreport *self, struct saved_file *file)
     writer->continues = file->documents > 0;
     writer->style = self->request.style;
     writer->style.names_summary = writer->style.summary;
-    if (!saved_read(file, &arena, &listener, &saved, &self->error))
+    if (!read_to_show(self, file, &arena, &saved))
         return false;
     if ((format->is_whole_file || format->is_snapshot) && saved_has_more(file))
         return fail(&self->error, ERROR_INVALID,
@@ -252,9 +294,11 @@ static int show(struct ctrreport *self)
 }
 
 /* Reads the file's next report, without its intervals, for a use that needs all of its counts. */
-static bool read_whole(struct saved_file *file, struct arena *arena, struct report *report,
-                       struct error *error)
+static bool read_whole(struct ctrreport *self, struct saved_file *file, struct arena *arena,
+                       struct report *report)
 {
+    struct error *error = &self->error;
+    struct replay replay = new_replay(self, arena, file);
     const char *path = file->walker.path;
     struct saved saved;
     if (!saved_read(file, arena, NULL, &saved, error))
@@ -264,17 +308,18 @@ static bool read_whole(struct saved_file *file, struct arena *arena, struct repo
         return fail(error, ERROR_INVALID,
                     "report %s is incomplete: it was truncated before its totals", path) ||
                with_hint(error, "ctrreport show prints the intervals that it has");
-    return saved.reports.count == 1 ||
-           fail(error, ERROR_INVALID, "%s is a comparison, not a report; ctrreport show prints it",
-                path);
+    if (saved.reports.count > 1)
+        return fail(error, ERROR_INVALID,
+                    "%s is a comparison, not a report; ctrreport show prints it", path);
+    return replay_report(&replay, report, error);
 }
 
-static bool read_one(struct arena *arena, const char *path, struct report *report,
-                     struct error *error)
+static bool read_one(struct ctrreport *self, const char *path, struct report *report)
 {
+    struct error *error = &self->error;
     SCOPED_SAVED_FILE file;
     saved_open(&file, path);
-    if (!read_whole(&file, arena, report, error))
+    if (!read_whole(self, &file, &self->arena, report))
         return false;
     return !saved_has_more(&file) ||
            fail(error, ERROR_INVALID,
@@ -289,7 +334,7 @@ static bool merge_file(struct ctrreport *self, rank_report_list *members, const 
     do {
         SCOPED_ARENA scratch = {0};
         struct report report;
-        if (!read_whole(&file, &scratch, &report, &self->error))
+        if (!read_whole(self, &file, &scratch, &report))
             return false;
         const char *name =
             file.documents > 1 ? arena_printf(&self->arena, "%s#%zu", path, file.documents) : path;
@@ -305,7 +350,7 @@ static int diff(struct ctrreport *self)
     struct comparison comparison;
     EACH (path, self->request.paths) {
         struct report report;
-        if (!read_one(&self->arena, *path, &report, &self->error))
+        if (!read_one(self, *path, &report))
             return failure(self);
         report.interval_ns = 0;
         APPEND(&self->arena, reports, report);
@@ -374,13 +419,17 @@ static int run(struct ctrreport *self)
 
 int main(int argc, char **argv)
 {
+    static const struct argp_child children[] = {{.argp = &metric_options_parser}, {0}};
     static const struct argp argp = {
+        .children = children,
         .options = options,
         .parser = parse,
         .args_doc = "show FILE\ndiff [--limit EVENT=+N%]... BASE NEW\nmerge FILE...",
-        .doc = "Show, compare and merge the reports that ctrstat --save writes."
+        .doc = "Show, compare and merge the reports of ctrstat --save, or the counts of perf stat "
+               "-x or -j."
                "\vExamples:\n"
                "  ctrreport show --format markdown run.json\n"
+               "  ctrreport show --pmu spr --topdown perf.csv\n"
                "  ctrreport diff --limit instructions=+1% base.json new.json\n"
                "  ctrreport merge --json -o job.json run.*.json\n\n"
                "The exit status is 0, 1 when diff finds a regression, or 2 on an error and when "

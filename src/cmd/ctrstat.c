@@ -12,6 +12,7 @@
 #include "cmd/sink.h"
 #include "counter/sideband.h"
 #include "explain/plan.h"
+#include "job/identify.h"
 #include "print/escape.h"
 #include "print/message.h"
 #include "result/box_imbalance.h"
@@ -97,12 +98,12 @@ static void show_progress(void *context, const struct progress *progress)
     (void)fputc('\n', stderr);
 }
 
-static void identify(const struct program *self)
+static void identify(struct program *self)
 {
     EACH (report, self->reports) {
         report->topdown_options = self->options.topdown_options;
         if ((self->shown.format->shows_machine || self->saved.format) && !report->machine.host)
-            measurement_identify(&self->job, report);
+            job_identify(&self->job, report);
     }
 }
 

@@ -125,6 +125,7 @@ static enum match apply_field(const struct term_encoder *encoder, const struct t
         return match_if(set_per_core(encoder, &term->value));
     if (text_equal_nocase(key, "name") && term->value.text) {
         encoder->evsel->name = term->value.text;
+        encoder->evsel->spec = encoder->lookup->spec->whole.text;
         return MATCH_FOUND;
     }
     return MATCH_NONE;

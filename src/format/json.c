@@ -104,6 +104,7 @@ static json_t *row_json(struct arena *arena, const struct row *row)
     if (row->over_ranks)
         json_put(&object, "over_ranks", over_ranks_json(arena, row->over_ranks));
     json_put_text(arena, &object, "stands_in_for", row->stands_in_for);
+    json_put_text(arena, &object, "spec", row->spec);
     json_put_text(arena, &object, "filter", row->filter);
     json_put_text(arena, &object, "formula", row->formula);
     json_put_text(arena, &object, "note", row->note);
@@ -228,6 +229,14 @@ static json_t *launch_json(struct arena *arena, const struct rank_info *rank_inf
     return object;
 }
 
+static json_t *constants_json(const constant_list *constants)
+{
+    json_t *object = json_object();
+    EACH (constant, *constants)
+        json_put(&object, constant->name, json_from_value(constant->value));
+    return object;
+}
+
 static void write_format(struct json_stream *out, const char *format, int version)
 {
     json_stream_text(out, "format", format);
@@ -247,6 +256,9 @@ static void write_heading(struct json_stream *out, const struct report *report)
     json_put_text(arena, &machine, "host", report->machine.host);
     json_put_text(arena, &machine, "kernel", report->machine.kernel);
     json_put_text(arena, &machine, "cpu", report->machine.cpu);
+    json_put_text(arena, &machine, "cpu_id", report->machine.cpu_id);
+    if (report->machine.constants.count)
+        json_put(&machine, "constants", constants_json(&report->machine.constants));
 
     write_format(out, "ctrstat", REPORT_VERSION);
     json_stream_text(out, "source", report->source);

@@ -21,16 +21,18 @@ static const char *const detail_events[] = {
     "L1-dcache-prefetches,L1-dcache-prefetch-misses",
 };
 
-static bool read_definitions(struct arena *arena, const struct event_request *what,
-                             definition_list *definitions, struct error *error)
+static bool read_definitions(const struct event_request *what, struct resolver *resolver,
+                             struct error *error)
 {
+    struct arena *arena = resolver->machine->arena;
+    definition_list *definitions = &resolver->definitions;
     EACH (text, what->definitions)
         if (!definition_parse(arena, *text, definitions, error))
             return false;
     EACH (path, what->definition_files)
         if (!definitions_read(arena, *path, definitions, error))
             return false;
-    return true;
+    return definitions_check(resolver, error);
 }
 
 static bool parse_lists(struct arena *arena, const char *option, const string_list *lists,
@@ -85,6 +87,30 @@ static bool is_unused_definition(const struct resolver *resolver,
     return true;
 }
 
+static string_list unused_definitions(const struct event_request *what,
+                                      const struct resolver *resolver,
+                                      const struct spec_list *events,
+                                      const struct spec_list *metrics)
+{
+    string_list unused = {0};
+    const size_t typed = MIN(what->definitions.count, resolver->definitions.count);
+    for (size_t i = 0; i < typed; i++)
+        if (is_unused_definition(resolver, &resolver->definitions.items[i], events, metrics))
+            APPEND(resolver->machine->arena, unused, resolver->definitions.items[i].name);
+    return unused;
+}
+
+bool job_parse_metrics(const struct event_request *what, struct resolver *resolver,
+                       struct spec_list *metrics, struct error *error)
+{
+    struct arena *arena = resolver->machine->arena;
+    if (!read_definitions(what, resolver, error) ||
+        !parse_lists(arena, "-M", &what->metric_lists, metrics, error))
+        return false;
+    const string_list unused = unused_definitions(what, resolver, &(struct spec_list){0}, metrics);
+    return parse_lists(arena, "--define", &unused, metrics, error);
+}
+
 /* The default events begin with a clock, which a clock that stands in for cycles would repeat. */
 static void drop_clock_stand_ins(event_list *events)
 {
@@ -122,11 +148,7 @@ static bool choose_events(struct resolver *resolver, struct job *job, struct err
         !parse_lists(arena, "-M", &job->what.metric_lists, &metrics, error))
         return false;
 
-    string_list more = {0};
-    const size_t typed = MIN(job->what.definitions.count, resolver->definitions.count);
-    for (size_t i = 0; i < typed; i++)
-        if (is_unused_definition(resolver, &resolver->definitions.items[i], &specs, &metrics))
-            APPEND(arena, more, resolver->definitions.items[i].name);
+    string_list more = unused_definitions(&job->what, resolver, &specs, &metrics);
     const bool has_none =
         !specs.specs.count && !metrics.specs.count && !more.count && !job->what.topdown_level;
     if (has_none && job->where.sweep) {
@@ -281,8 +303,7 @@ static bool resolve_job(struct job *job, const struct evsel **reference, struct 
         if (!resolver.whole_cpus)
             return false;
     }
-    if (!read_definitions(job->machine.arena, &job->what, &resolver.definitions, error) ||
-        !definitions_check(&resolver, error))
+    if (!read_definitions(&job->what, &resolver, error))
         return false;
     if (!choose_sweep(job, error))
         return false;

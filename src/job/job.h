@@ -84,6 +84,10 @@ static inline bool job_splits(const struct job *job, enum scope_key key)
     return job->where.splits >> key & 1;
 }
 
+/* Gives the resolver the user's definitions, and lists the metrics of -M and those of --define. */
+bool job_parse_metrics(const struct event_request *what, struct resolver *resolver,
+                       struct spec_list *metrics, struct error *error);
+
 bool job_prepare(struct job *job, struct arena *arena, const struct event_request *what,
                  const struct target_request *where, struct counter_usage usage,
                  struct error *error);

@@ -281,29 +281,35 @@ static uint32_t cpus_among(const struct keyed_slot *slot, const struct keyed_slo
     return count;
 }
 
+struct row rows_describe_event(const struct event *event)
+{
+    return (struct row){.event = event->name,
+                        .domain = event->evsel.modifiers.domain,
+                        .status = event->evsel.status,
+                        .unit = event->evsel.unit ? event->evsel.unit : "",
+                        .note = event->evsel.note,
+                        .stands_in_for = event->stands_in_for,
+                        .spec = event->evsel.spec,
+                        .formula = event->definition,
+                        .is_metric = event->is_metric,
+                        .subtracts = !event->is_metric && formula_subtracts(&event->formula),
+                        .is_ratio = !event->is_metric && formula_is_ratio(&event->formula, NULL),
+                        .is_level = event->evsel.is_level,
+                        .is_operand = event->is_operand,
+                        .tree = event->tree,
+                        .threshold_limit = event->threshold_limit};
+}
+
 /* Specifies the row of the slots from first up to end, which all have one scope. */
 static struct row_spec make_row_spec(struct job *job, const struct event *event,
                                      const struct keyed_slot *first, const struct keyed_slot *end)
 {
     struct arena *arena = job->machine.arena;
     const evsel_list evsels = event_evsels(event);
-    struct row_spec row_spec = {
-        .row = {.event = event->name,
-                .domain = event->evsel.modifiers.domain,
-                .status = job->plan->events[event - job->events.items].status,
-                .unit = event->evsel.unit ? event->evsel.unit : "",
-                .note = event->evsel.note,
-                .stands_in_for = event->stands_in_for,
-                .formula = event->definition,
-                .is_metric = event->is_metric,
-                .subtracts = !event->is_metric && formula_subtracts(&event->formula),
-                .is_ratio = !event->is_metric && formula_is_ratio(&event->formula, NULL),
-                .is_level = event->evsel.is_level,
-                .is_operand = event->is_operand,
-                .tree = event->tree,
-                .threshold_limit = event->threshold_limit},
-        .formula = event->formula.count ? &event->formula : NULL,
-        .threshold = event->threshold.count ? &event->threshold : NULL};
+    struct row_spec row_spec = {.row = rows_describe_event(event),
+                                .formula = event->formula.count ? &event->formula : NULL,
+                                .threshold = event->threshold.count ? &event->threshold : NULL};
+    row_spec.row.status = job->plan->events[event - job->events.items].status;
     if (first != end)
         row_spec.row.scope = first->scope;
     else if (event->evsel.cgroup && !event->evsel.is_tool_clock)

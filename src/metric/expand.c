@@ -170,6 +170,9 @@ static bool expand_spec(const struct formula_scope *scope, const struct spec *sp
     struct resolver visible = *self->resolver;
     if (context->origin != ORIGIN_USER)
         visible.definitions.count = 0;
+    if (!definitions_have(&visible.definitions, spec->head.text) &&
+        operand_find_recorded(self, spec, context, &(struct evsel){0}))
+        return operand_add_event(self, spec, context, index);
     if (context->origin != ORIGIN_IMPORTED && resolver_defines(&visible, spec))
         return expand_name(self, spec, NULL, context, index);
     if (context->origin == ORIGIN_BUILTIN)

@@ -144,6 +144,14 @@ static struct count_value value_of(const struct resolver *resolver, enum literal
     return known(count_places(machine, online, literal));
 }
 
+bool literal_is_name(const char *name)
+{
+    for (size_t i = 0; i < LENGTH(literal_names); i++)
+        if (text_equal_nocase(name, literal_names[i]))
+            return true;
+    return false;
+}
+
 bool literal_read(const struct resolver *resolver, const struct word *name,
                   struct count_value *literal, struct error *error)
 {

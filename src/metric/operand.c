@@ -58,9 +58,27 @@ static struct spec spec_on_pmu(struct arena *arena, struct spec spec, const stru
     return spec;
 }
 
+/* A count that only has a name is of no one kind of core, and is not as perf's formulas read it. */
+bool operand_find_recorded(const struct expansion *self, const struct spec *spec,
+                           const struct inherited *context, struct evsel *evsel)
+{
+    const struct recorded_counts *recorded = self->resolver->recorded;
+    if (!recorded || context->core_type || context->origin == ORIGIN_IMPORTED ||
+        !recorded->find_name(recorded->context, spec->whole.text, evsel))
+        return false;
+    /* Only a user's own formula may mix the privilege levels at which the file has its counts. */
+    if (!spec->parts.count && (context->origin != ORIGIN_USER || context->modifiers.domain))
+        evsel->modifiers.domain = 0;
+    return true;
+}
+
 static bool find_operands(struct expansion *self, const struct spec *spec,
                           const struct inherited *context, bool suggests, evsel_list *evsels)
 {
+    struct evsel recorded;
+    *evsels = (evsel_list){0};
+    if (operand_find_recorded(self, spec, context, &recorded))
+        return APPEND(self->arena, *evsels, recorded) || fail_memory(self->error);
     const struct pmu *pmu =
         context->core_type ? resolver_core_pmu(self->resolver, context->core_type) : NULL;
     if (!pmu)
@@ -117,6 +135,11 @@ static bool add_evsel(struct expansion *self, struct evsel evsel, const struct i
     domain_settle(resolver->machine, &evsel, resolver->domain, resolver->system_wide);
     if (evsel.note)
         list_add_once(self->arena, &self->notes, evsel.note);
+    const struct recorded_counts *recorded = resolver->recorded;
+    if (recorded && status_has_value(evsel.status.code) &&
+        !recorded->has_count(recorded->context, &evsel))
+        evsel.status = (struct count_status){STATUS_UNSUPPORTED, CAUSE_NOT_RECORDED,
+                                             "the file has no count of it"};
 
     evsel_list *operands = &self->operands;
     size_t operand = 0;
@@ -180,15 +203,23 @@ bool operand_add_event(struct expansion *self, const struct spec *spec,
     return true;
 }
 
+static bool add_constant(struct expansion *self, const char *name, struct count_value constant,
+                         uint32_t *index)
+{
+    if (constant.status.reason)
+        return operand_add_undefined(self, name, constant.status, index);
+    return graph_add_number(&self->graph, constant.value, index);
+}
+
 static bool add_literal(struct expansion *self, const struct word *name, uint32_t *index)
 {
+    const struct recorded_counts *recorded = self->resolver->recorded;
     struct count_value literal;
-    if (!literal_read(self->resolver, name, &literal, self->error))
+    if (recorded && literal_is_name(name->text))
+        literal = recorded->read_literal(recorded->context, text_lower(self->arena, name->text));
+    else if (!literal_read(self->resolver, name, &literal, self->error))
         return false;
-    if (literal.status.reason)
-        return operand_add_undefined(self, arena_printf(self->arena, "#%s", name->text),
-                                     literal.status, index);
-    return graph_add_number(&self->graph, literal.value, index);
+    return add_constant(self, arena_printf(self->arena, "#%s", name->text), literal, index);
 }
 
 static bool add_has_event(struct expansion *self, const struct spec *spec,
@@ -216,11 +247,17 @@ static bool add_size_of_sum(struct expansion *self, enum query_kind query, const
     const bool is_uncore = evsel_is_uncore(&evsel);
     /* Outside perf's formulas a clock is already the mean of its boxes. */
     const bool is_mean = evsel.is_averaged && context->origin != ORIGIN_IMPORTED;
+    const struct recorded_counts *recorded = self->resolver->recorded;
     if (query == QUERY_SOURCE_COUNT && is_uncore && !is_mean && !self->resolver->splits_boxes)
-        return graph_add_number(&self->graph, evsel.parts.count, index);
+        return recorded ? add_constant(self, "source_count()",
+                                       recorded->count_sources(recorded->context, &evsel), index)
+                        : graph_add_number(&self->graph, evsel.parts.count, index);
     if (query == QUERY_SOURCE_COUNT || is_mean || !evsel.parts.count ||
         (!is_uncore && !self->resolver->system_wide))
         return graph_add_number(&self->graph, 1, index);
+    if (recorded)
+        return add_constant(self, "aggr_nr()", recorded->read_literal(recorded->context, "aggr_nr"),
+                            index);
     evsel.is_tally = true;
     return add_evsel(self, evsel, context, index);
 }

@@ -15,6 +15,10 @@ bool operand_add_event(struct expansion *self, const struct spec *spec,
 bool operand_add_query(struct expansion *self, const struct step *query,
                        const struct inherited *context, uint32_t *index);
 
+/* Finds a count in the resolver's file, if it has one, that goes by the spec's name alone. */
+bool operand_find_recorded(const struct expansion *self, const struct spec *spec,
+                           const struct inherited *context, struct evsel *evsel);
+
 /* Parses a name in a formula as one event. */
 bool operand_parse(struct expansion *self, const struct word *word, const struct inherited *context,
                    struct spec *spec);

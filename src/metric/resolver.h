@@ -5,6 +5,17 @@
 #include "event/event.h"
 #include "metric/builtin.h"
 
+/* Answers in place of the machine, where metrics are worked out from the counts in a file. */
+struct recorded_counts {
+    void *context;
+    /* Finds a count that has no encoding, such as a preset's, by its name. */
+    bool (*find_name)(void *context, const char *name, struct evsel *evsel);
+    bool (*has_count)(void *context, const struct evsel *evsel);
+    struct count_value (*read_literal)(void *context, const char *lower_case_name);
+    /* Gives the number of boxes that an uncore event was counted on. */
+    struct count_value (*count_sources)(void *context, const struct evsel *evsel);
+};
+
 struct resolver {
     struct machine *machine; /* its arena holds the results */
     struct catalog *catalog;
@@ -21,6 +32,7 @@ struct resolver {
     bool splits_boxes;     /* each uncore box gets a row of its own */
     bool no_thresholds;    /* no event is counted that only a threshold needs */
     bool prefers_imported; /* an imported metric replaces a built-in one of its name, as in perf */
+    const struct recorded_counts *recorded; /* NULL if the events are yet to be counted */
 };
 
 /* Finds a name that has no definition. If suggests is set, an unknown one gets a suggestion. */

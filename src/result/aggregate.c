@@ -2,6 +2,8 @@
 
 #include <sys/param.h>
 
+#include "result/threshold.h"
+
 static const struct count_status never_ran = {
     STATUS_NOT_COUNTED, CAUSE_NEVER_SCHEDULED,
     "never got a counter: its group may be too big, the NMI watchdog or another program may hold "
@@ -284,14 +286,6 @@ static bool has_unseen_operand(const struct row_spec *row_spec, struct span span
     return false;
 }
 
-static enum threshold_verdict judge(const formula *threshold, const struct row_operands *operands)
-{
-    const struct count_value verdict = formula_evaluate(threshold, read_row_operand, operands);
-    if (!status_has_value(verdict.status.code))
-        return THRESHOLD_UNKNOWN;
-    return verdict.value != 0 ? THRESHOLD_EXCEEDED : THRESHOLD_MET;
-}
-
 static struct row make_row(const struct row_spec *row_spec, struct span span)
 {
     struct row row = row_spec->row;
@@ -301,17 +295,13 @@ static struct row make_row(const struct row_spec *row_spec, struct span span)
     const struct count_value count =
         row_spec->formula ? formula_evaluate(row_spec->formula, read_row_operand, &operands)
                           : add_up(row_spec->sums, span);
-    row.status = status_weaker(row.status, count.status);
+    row_take_count(&row, count);
     if (row.status.code == STATUS_SCALED && count.value == 0 && has_unseen_operand(row_spec, span))
         row.status = never_seen;
-    row.value = count.value;
-    row.raw = count.raw;
-    row.enabled_ns = count.enabled_ns;
-    row.running_ns = count.running_ns;
     if (row.value < 0 && !row.is_metric)
         row.note = negative;
     if (row_spec->threshold)
-        row.threshold = judge(row_spec->threshold, &operands);
+        row.threshold = threshold_judge(row_spec->threshold, read_row_operand, &operands);
     return row;
 }
 

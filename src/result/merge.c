@@ -37,6 +37,25 @@ static string_list keep_list(struct arena *arena, const string_list *texts,
     return kept;
 }
 
+static bool constants_match(const constant_list *a, const constant_list *b)
+{
+    EACH (own, *a)
+        if (!FIND(other, *b, strcmp(own->name, other->name) == 0 && own->value == other->value))
+            return false;
+    return a->count == b->count;
+}
+
+static constant_list keep_constants(struct arena *arena, const constant_list *constants,
+                                    const constant_list *earlier)
+{
+    constant_list kept = {0};
+    if (constants_match(constants, earlier))
+        return *earlier;
+    EACH (constant, *constants)
+        APPEND(arena, kept, (struct constant){arena_copy(arena, constant->name), constant->value});
+    return kept;
+}
+
 static void *keep_bytes(struct arena *arena, const void *bytes, size_t size)
 {
     void *kept = bytes ? arena_alloc(arena, 1, size) : NULL;
@@ -49,6 +68,7 @@ static struct row keep_row(struct arena *arena, struct row row, const struct row
     row.status.reason = keep(arena, row.status.reason, earlier->status.reason);
     row.unit = keep(arena, row.unit, earlier->unit);
     row.note = keep(arena, row.note, earlier->note);
+    row.spec = keep(arena, row.spec, earlier->spec);
     row.filter = keep(arena, row.filter, earlier->filter);
     row.stands_in_for = keep(arena, row.stands_in_for, earlier->stands_in_for);
     row.formula = keep(arena, row.formula, earlier->formula);
@@ -115,6 +135,8 @@ bool merge_add(struct arena *arena, rank_report_list *ranks, const char *path,
         rank.lasted_ns += run->elapsed_ns + run->paused_ns;
     rank.run.exit_status = failed ? failed->exit_status : rank.run.exit_status;
     rank.source = keep(arena, report->source, earlier->source);
+    rank.cpu_id = keep(arena, report->machine.cpu_id, earlier->cpu_id);
+    rank.constants = keep_constants(arena, &report->machine.constants, &earlier->constants);
     rank.lacks_elapsed = report->lacks_elapsed;
     /* perf's files name no host, so each stands for one. */
     scope_set_text(&rank.run.scope, SCOPE_HOST,
@@ -424,6 +446,11 @@ void merge_make(struct arena *arena, rank_report_list ranks, struct report *repo
     report->machine.host = first->run.scope.values[SCOPE_HOST].text;
     report->machine.kernel = first->kernel;
     report->machine.cpu = first->cpu;
+    /* Metrics are worked out later by these, so they must hold for every rank. */
+    if (!FIND(rank, ranks, !texts_match(rank->cpu_id, first->cpu_id)))
+        report->machine.cpu_id = first->cpu_id;
+    if (!FIND(rank, ranks, !constants_match(&rank->constants, &first->constants)))
+        report->machine.constants = first->constants;
     report->simulator = first->simulator;
     report->delay_ns = first->delay_ns;
     keep_common_labels(arena, &ranks, report);

@@ -13,7 +13,8 @@ struct rank_report {
     uint64_t lasted_ns; /* all of its runs together */
     uint64_t delay_ns, time_limit_ns;
     bool is_controlled;
-    const char *kernel, *cpu, *cpus;
+    const char *kernel, *cpu, *cpu_id, *cpus;
+    constant_list constants;
     bool lacks_children;
     size_t hidden;
     struct simulator simulator;

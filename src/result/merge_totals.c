@@ -200,6 +200,7 @@ static struct row make_total(const struct rank_adder *self, const struct rank_ro
                         .status = total_status(self, inputs),
                         .unit = model->unit,
                         .stands_in_for = model->stands_in_for,
+                        .spec = model->spec,
                         .filter = model->filter,
                         .formula = model->formula,
                         .is_metric = model->is_metric,

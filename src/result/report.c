@@ -226,3 +226,21 @@ bool total_find(const row_list *rows, const struct row *subject, struct row *fou
     }
     return false;
 }
+
+/* The modifiers follow the last colon or slash. A tracepoint's name has other letters there. */
+const char *event_modifier_letters(const char *event)
+{
+    const char *at = strchr(event, '\0');
+    while (at > event && strchr("ukhpPGHSDIWebRX", at[-1]))
+        at--;
+    return at > event && strchr(":/", at[-1]) ? at : "";
+}
+
+void row_take_count(struct row *row, struct count_value count)
+{
+    row->status = status_weaker(row->status, count.status);
+    row->value = count.value;
+    row->raw = count.raw;
+    row->enabled_ns = count.enabled_ns;
+    row->running_ns = count.running_ns;
+}

@@ -58,6 +58,7 @@ struct row {
     const char *unit; /* "" for a plain count */
     const char *note;
     const char *stands_in_for;
+    const char *spec;    /* the event as typed, if a name= term has renamed it; or NULL */
     const char *filter;  /* of a tracepoint, or NULL */
     const char *formula; /* what the event's name stands for, or NULL */
     bool is_metric;      /* such rows come last, and formats set them apart from the counts */
@@ -126,6 +127,14 @@ struct label {
 
 typedef ARRAY(struct label) label_list;
 
+/* A fact of a machine that formulas may ask for, by its name in lower case, such as smt_on. */
+struct constant {
+    const char *name;
+    value_t value;
+};
+
+typedef ARRAY(struct constant) constant_list;
+
 /* A process's rank in an MPI or Slurm job. It is zero outside such a job. */
 struct rank_info {
     bool has_rank;
@@ -160,6 +169,8 @@ struct report {
     label_list labels;
     struct {
         const char *host, *kernel, *cpu;
+        const char *cpu_id; /* as perf writes it, or NULL */
+        constant_list constants;
     } machine;
     struct simulator simulator;
     row_list counts;
@@ -228,6 +239,8 @@ static inline const row_list *report_whole_counts(const struct report *report)
     return report->totals.count ? &report->totals : &report->counts;
 }
 
+/* Returns the letters of the modifiers that end an event's name, as "u" of cycles:u; or "". */
+const char *event_modifier_letters(const char *event);
 /* Whether text is the reason in the status of any of the rows. */
 bool rows_give_reason(const row_list *rows, const char *text);
 /* The rows from *next on that are one event in its several scopes. *next moves past them. */
@@ -246,6 +259,8 @@ struct running_stats row_per_call(const struct row *row);
 unsigned row_running(const struct row *row);
 /* Whether this is the row named ROW_UNATTRIBUTED_NAME. */
 bool row_is_unattributed(const struct row *row);
+/* Gives the row a count's numbers, and its status if that is the weaker. */
+void row_take_count(struct row *row, struct count_value count);
 /* Whether the value is in nanoseconds, which tables show in larger units. */
 bool row_is_time(const struct row *row);
 /* Whether the value is a percentage, as its unit is "%" or such as "% of slots". */

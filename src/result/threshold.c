@@ -1,5 +1,14 @@
 #include "result/threshold.h"
 
+enum threshold_verdict threshold_judge(const formula *threshold, operand_reader *read,
+                                       const void *context)
+{
+    const struct count_value verdict = formula_evaluate(threshold, read, context);
+    if (!status_has_value(verdict.status.code))
+        return THRESHOLD_UNKNOWN;
+    return verdict.value != 0 ? THRESHOLD_EXCEEDED : THRESHOLD_MET;
+}
+
 static bool is_above_limit(const struct row *row)
 {
     return row->threshold_limit > 0 && row->value > row->threshold_limit;

@@ -1,7 +1,12 @@
-/* Gives a mean of rows its verdict on a threshold, from the verdicts of those rows. */
+/* Gives a row its verdict on a threshold, and a mean of rows one from the verdicts of those rows.
+ */
 #pragma once
 
+#include "expr/formula.h"
 #include "result/report.h"
+
+enum threshold_verdict threshold_judge(const formula *threshold, operand_reader *read,
+                                       const void *context);
 
 /* A zeroed tally is empty. Each array is indexed by whether a row's value was above its limit. */
 struct threshold_tally {

@@ -1,7 +1,6 @@
 #include "run/measurement.h"
 
 #include <string.h>
-#include <sys/utsname.h>
 
 #include "base/text.h"
 #include "job/rows.h"
@@ -369,13 +368,4 @@ bool measurement_run(struct measurement *measurement, struct report *report, str
     measurement->has_lost_attached_tasks = attachment->is_open && !attachment->living;
     execution_detach(&measurement->execution);
     return report->runs.count && make_report(measurement, error) && counted;
-}
-
-void measurement_identify(const struct job *job, struct report *report)
-{
-    struct utsname names = {0};
-    uname(&names);
-    report->machine.host = arena_copy(job->machine.arena, names.nodename);
-    report->machine.kernel = arena_copy(job->machine.arena, names.release);
-    report->machine.cpu = machine_cpu_name(&job->machine);
 }

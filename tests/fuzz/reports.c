@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "format/format.h"
 #include "format/saved/saved.h"
+#include "replay/replay.h"
 #include "result/comparison.h"
 #include "result/merge.h"
 #include "targets.h"
@@ -101,6 +102,31 @@ bool run_reports(const char *text, size_t size)
             diff(saved.reports);
     }
     return is_explained(is_taken, &error);
+}
+
+/* Adds metrics to a report or to perf's counts. The input's first byte chooses the CPU. */
+bool run_recorded(const char *text, size_t size)
+{
+    static const char *const cpus[] = {"skx", "spr", "adl", "zen4", NULL};
+    const char *metrics[] = {"ipc,cpus_utilized,memory_bandwidth"};
+    SCOPED_ARENA arena = {0};
+    struct error error = {0};
+    struct saved saved;
+    if (!size)
+        return false;
+    const unsigned choice = (unsigned char)*text;
+    const bool asks_topdown = choice / LENGTH(cpus) % 2;
+    const struct replay_request request = {
+        .what.metric_lists = {metrics, asks_topdown ? 0 : LENGTH(metrics)},
+        .asks_topdown = asks_topdown,
+        .pmu = cpus[choice % LENGTH(cpus)]};
+    const char *path = put_file("/input", text + 1, size - 1);
+    struct replay replay = replay_new(&arena, &request, path);
+    if (!read_first(&arena, path, NULL, &saved, &error) ||
+        !replay_report(&replay, saved.reports.items, &error))
+        return is_explained(false, &error);
+    show(saved.reports.items, NULL);
+    return true;
 }
 
 static bool merge(struct arena *arena, report_list reports, bool is_backwards,

@@ -261,6 +261,7 @@ const struct target targets[] = {{"catalogs", run_catalogs},
                                  {"perf-lists", run_perf_lists},
                                  {"cpu-catalogs", run_cpu_catalogs},
                                  {"perf-stat", run_reports},
+                                 {"recorded", run_recorded},
                                  {"sysfs", run_sysfs},
                                  {"words", run_words}};
 const size_t target_count = LENGTH(targets);

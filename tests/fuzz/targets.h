@@ -35,4 +35,5 @@ bool run_cpu_catalogs(const char *text, size_t size);
 
 /* Those of ctrreport. */
 bool run_reports(const char *text, size_t size);
+bool run_recorded(const char *text, size_t size);
 bool run_merges(const char *text, size_t size);

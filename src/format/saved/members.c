@@ -64,6 +64,13 @@ void saved_heading(struct fields *fields, const json_t *document, struct report 
     report->machine.host = field_text(fields, machine, "host", REQUIRED);
     report->machine.kernel = field_text(fields, machine, "kernel", REQUIRED);
     report->machine.cpu = field_text(fields, machine, "cpu", REQUIRED);
+    report->machine.cpu_id = field_text(fields, machine, "cpu_id", OPTIONAL);
+    json_t *constants = field_object(fields, machine, "constants", OPTIONAL);
+    for (void *at = json_object_iter(constants); at; at = json_object_iter_next(constants, at)) {
+        const char *name = arena_copy(fields->arena, json_object_iter_key(at));
+        APPEND(fields->arena, report->machine.constants,
+               (struct constant){name, field_value(fields, constants, name, REQUIRED)});
+    }
 
     const json_t *rank_info = field_object(fields, document, "launch", OPTIONAL);
     report->rank_info.has_rank = json_is_number(json_object_get(rank_info, "rank"));

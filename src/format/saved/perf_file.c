@@ -114,7 +114,7 @@ static void note_foreign_line(struct perf_reader *self, const char *line, bool i
     if (!self->foreign_lines++)
         self->first_foreign_line = json_walk_line_number(self->walker);
     self->has_table |= text_starts_with_nocase(line, "Performance counter stats");
-    self->has_json |= *line == '{';
+    self->has_json |= *line == '{' || glob_matches("[[]?(*])", line);
     self->has_binary |= is_binary;
 }
 

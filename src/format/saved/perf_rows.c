@@ -48,18 +48,9 @@ struct perf_rows perf_rows_new(struct arena *arena)
         .arena = arena, .buckets = NEW(arena, struct perf_series *, BUCKETS), .period = 1};
 }
 
-/* The modifiers follow the last colon or slash. A tracepoint's name has other letters there. */
-static const char *modifiers_of(const char *event)
-{
-    const char *at = strchr(event, '\0');
-    while (at > event && strchr("ukhpPGHSDIWebRX", at[-1]))
-        at--;
-    return at > event && strchr(":/", at[-1]) ? at : "";
-}
-
 static unsigned domain_of(const char *event)
 {
-    const char *letters = modifiers_of(event);
+    const char *letters = event_modifier_letters(event);
     const unsigned domain = (strchr(letters, 'u') ? DOMAIN_USER : 0U) |
                             (strchr(letters, 'k') ? DOMAIN_KERNEL : 0U) |
                             (strchr(letters, 'h') ? DOMAIN_HYPERVISOR : 0U);
@@ -259,10 +250,7 @@ static row_list new_rows(struct perf_rows *rows, struct arena *arena)
 static struct row with_count(struct row row, struct count_value count)
 {
     row.status = count.status;
-    row.value = count.value;
-    row.raw = count.raw;
-    row.enabled_ns = count.enabled_ns;
-    row.running_ns = count.running_ns;
+    row_take_count(&row, count);
     return row;
 }
 
@@ -289,12 +277,9 @@ row_list perf_rows_end_interval(struct perf_rows *rows, struct arena *arena)
             series->has_gap |= !series->is_idle;
             continue;
         }
-        struct count_value *sum = &series->sum;
         const struct count_status status =
             row.status.code == STATUS_PARTIAL ? multiplexed : row.status;
-        *sum = (struct count_value){
-            sum->value + row.value, sum->raw + row.raw, sum->enabled_ns + row.enabled_ns,
-            sum->running_ns + row.running_ns, status_weaker(sum->status, status)};
+        series->sum = count_values_add(series->sum, (struct count_value){row.value, row.raw, row.enabled_ns, row.running_ns, status});
         series->has_sum = true;
     }
     rows->period++;

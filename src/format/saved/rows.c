@@ -189,6 +189,7 @@ static struct row read_row(struct fields *fields, const json_t *object, bool is_
     row.is_cpu_time = field_flag(fields, object, "cpu_time");
     row.is_socket_wide = field_flag(fields, object, "socket_wide");
     row.is_part_of_socket = field_flag(fields, object, "part_of_socket");
+    row.spec = field_text_like(fields, object, "spec", OPTIONAL, like->spec);
     row.filter = field_text_like(fields, object, "filter", OPTIONAL, like->filter);
     row.is_narrowed = field_flag(fields, object, "narrowed");
     row.calls = read_calls(fields, object);
@@ -211,7 +212,7 @@ static bool is_copy(const struct row *a, const struct row *b)
 {
     const bool has_same_texts = a->event == b->event && a->unit == b->unit && a->note == b->note &&
                                 a->stands_in_for == b->stands_in_for && a->filter == b->filter &&
-                                a->formula == b->formula && a->status.reason == b->status.reason;
+                                a->spec == b->spec && a->formula == b->formula && a->status.reason == b->status.reason;
     const bool has_same_flags = a->is_ratio == b->is_ratio && a->subtracts == b->subtracts &&
                                 a->is_averaged == b->is_averaged && a->is_level == b->is_level &&
                                 a->is_cpu_time == b->is_cpu_time &&

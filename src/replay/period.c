@@ -1,0 +1,228 @@
+#include "replay/period.h"
+
+#include <sys/param.h>
+
+static int compare_places(const struct row *a, const struct row *b)
+{
+    struct scope scopes[] = {a->scope, b->scope};
+    scopes[0].keys &= ~(1U << SCOPE_BOX);
+    scopes[1].keys &= ~(1U << SCOPE_BOX);
+    /* Two tasks may have had one pid. */
+    const int order = scope_compare(&scopes[0], &scopes[1]);
+    return order ? order : ORDER(a->ancestry.serial, b->ancestry.serial);
+}
+
+static int by_place_and_event(const void *first, const void *second)
+{
+    const struct recorded_row *a = first;
+    const struct recorded_row *b = second;
+    int order = compare_places(a->row, b->row);
+    order = order ? order : ORDER(a->event, b->event);
+    return order ? order : ORDER(a->row, b->row);
+}
+
+/* Tasks keep the order of their tree. Other scopes are sorted, as each event's rows are. */
+static int by_position(const void *first, const void *second)
+{
+    const struct row *a = ((const struct place *)first)->first;
+    const struct row *b = ((const struct place *)second)->first;
+    const bool is_listed[] = {a->scope.keys & (SCOPE_TASK_KEYS | 1U << SCOPE_REGION),
+                              b->scope.keys & (SCOPE_TASK_KEYS | 1U << SCOPE_REGION)};
+    if (is_listed[0] != is_listed[1])
+        return is_listed[0] - is_listed[1];
+    return is_listed[0] ? ORDER(a, b) : compare_places(a, b);
+}
+
+void period_arrange(struct arena *arena, const row_list *rows, struct period *period)
+{
+    const struct recording *recording = period->recording;
+    const struct recorded_event *event = NULL;
+    ARRAY(struct recorded_row) cells = {0};
+    EACH (row, *rows) {
+        event = row->is_metric ? NULL : recording_event_of(recording, row, event);
+        if (event)
+            APPEND_IN_PLACE(arena, cells,
+                            (struct recorded_row){row, (size_t)(event - recording->events.items)});
+    }
+    SORT(cells, by_place_and_event);
+    struct place *place = NULL;
+    EACH (cell, cells) {
+        if (!place || compare_places(place->first, cell->row) != 0)
+            place = APPEND_IN_PLACE(arena, period->places, (struct place){cell, 0, cell->row});
+        if (!place)
+            return;
+        place->count++;
+        place->first = MIN(place->first, cell->row);
+    }
+    SORT(period->places, by_position);
+}
+
+/* Narrows a place to the rows of one event. There are several if it was counted more than once. */
+static struct place rows_of(const struct place *place, size_t event)
+{
+    size_t low = 0;
+    for (size_t high = place->count; low < high;) {
+        const size_t middle = low + (high - low) / 2;
+        if (place->items[middle].event < event)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    struct place found = {.items = place->items + low};
+    while (low + found.count < place->count && found.items[found.count].event == event)
+        found.count++;
+    return found;
+}
+
+/* A copy that ran for just running_ns is best, then a stronger status, then a longer time. */
+static bool is_better_copy(const struct row *row, const struct row *other, uint64_t running_ns)
+{
+    const bool fits = row->running_ns == running_ns && status_has_value(row->status.code);
+    const bool other_fits = other->running_ns == running_ns && status_has_value(other->status.code);
+    if (fits != other_fits)
+        return fits;
+    if (row->status.code != other->status.code)
+        return row->status.code < other->status.code;
+    return row->running_ns > other->running_ns;
+}
+
+static const struct recorded_row *choose_copy(const struct place *place,
+                                              const struct addend *addend, uint64_t running_ns)
+{
+    const struct recorded_row *best = NULL;
+    EACH (event, addend->events) {
+        const struct place copies = rows_of(place, *event);
+        EACH (copy, copies)
+            if (!best || is_better_copy(copy->row, best->row, running_ns))
+                best = copy;
+    }
+    return best;
+}
+
+bool place_has(const struct place *place, const struct operand *operand)
+{
+    return FIND(addend, operand->addends, choose_copy(place, addend, 0)) != NULL;
+}
+
+static size_t count_operands_with_time(const struct place *place, const operand_list *operands,
+                                       uint64_t running_ns)
+{
+    size_t count = 0;
+    EACH (operand, *operands) {
+        const struct recorded_row *copy =
+            operand->addends.count ? choose_copy(place, operand->addends.items, running_ns) : NULL;
+        count += copy && copy->row->running_ns == running_ns;
+    }
+    return count;
+}
+
+/*
+ * perf counts an event once in each group that needs it, and a ratio is true only of counts from
+ * one group. The file does not show the groups, but the members of one ran for the very same time.
+ * So this finds the time running that most of the operands have a copy with.
+ */
+static uint64_t common_time(const struct place *place, const operand_list *operands)
+{
+    uint64_t best_ns = 0;
+    size_t best_count = 0;
+    EACH (operand, *operands) {
+        const index_list events =
+            operand->addends.count ? operand->addends.items->events : (index_list){0};
+        EACH (event, events) {
+            const struct place copies = rows_of(place, *event);
+            if (copies.count == 1 && events.count == 1)
+                continue;
+            EACH (copy, copies) {
+                const uint64_t running_ns = copy->row->running_ns;
+                const size_t count = count_operands_with_time(place, operands, running_ns);
+                if (running_ns &&
+                    (count > best_count || (count == best_count && running_ns > best_ns))) {
+                    best_ns = running_ns;
+                    best_count = count;
+                }
+            }
+        }
+    }
+    return best_ns;
+}
+
+/* The file has a count in the unit of its own name, which may not be that of the operand's. */
+static struct count_value count_of(const struct period *period, const struct recorded_row *cell,
+                                   const struct evsel *wanted)
+{
+    const struct recorded_event *event = &period->recording->events.items[cell->event];
+    const struct row *row = cell->row;
+    const value_t from = event->evsel.scale > 0 ? event->evsel.scale : 1;
+    const value_t to = wanted->scale > 0 ? wanted->scale : 1;
+    /* In a saved report, raw is the counter's own number. perf's has been scaled. */
+    const value_t raw_from = period->is_from_perf ? from : 1;
+    return (struct count_value){row->value * (to / from), row->raw * (to / raw_from),
+                                row->enabled_ns, row->running_ns, row->status};
+}
+
+/*
+ * perf scales a task's count on each kind of core up to the task's whole time, so their sum would
+ * count that time once for each kind. Here they are added as they were read, and scaled once.
+ */
+static void pool_core_types(struct count_value *sum, const struct count_value *busiest)
+{
+    static const struct count_status multiplexed = {
+        STATUS_SCALED, CAUSE_MULTIPLEXED,
+        "an estimate: the event had a counter for only a part of the time"};
+    const value_t share = busiest->enabled_ns ? (value_t)sum->running_ns / busiest->enabled_ns : 0;
+    /* perf rounds each share to 0.01%. Whole CPUs have times of their own, which add up to more. */
+    const value_t rounding = 0.0005L;
+    if (share <= 0 || share > 1 + rounding || sum->status.code > STATUS_NOT_COUNTED)
+        return;
+    const bool is_exact = share >= 1 - rounding;
+    sum->enabled_ns = is_exact ? sum->running_ns : busiest->enabled_ns;
+    sum->value = is_exact ? sum->raw : sum->raw / share;
+    sum->status = is_exact ? (struct count_status){0} : multiplexed;
+}
+
+static struct count_value read_absent(const struct period *period, const struct place *place,
+                                      const struct evsel *evsel)
+{
+    const bool is_elapsed = evsel->is_tool_clock && evsel->clock == TOOL_ELAPSED;
+    if (is_elapsed && period->elapsed_ns && !scope_has(&place->first->scope, SCOPE_REGION))
+        return (struct count_value){.value = period->elapsed_ns, .raw = period->elapsed_ns};
+    return (struct count_value){
+        .status = status_new(STATUS_NOT_COUNTED,
+                             is_elapsed ? "needs duration_time, which the file does not have for it"
+                                        : "needs events that the file does not split in one way")};
+}
+
+static struct count_value read_operand(const struct period *period, const struct place *place,
+                                       const struct operand *operand, uint64_t running_ns)
+{
+    const struct evsel *evsel = operand->evsel;
+    struct count_value sum = {0};
+    struct count_value busiest = {0};
+    size_t copies = 0;
+    size_t ticking = 0;
+    EACH (addend, operand->addends) {
+        const struct recorded_row *copy = choose_copy(place, addend, running_ns);
+        if (!copy)
+            continue;
+        const struct count_value count = count_of(period, copy, evsel);
+        sum = count_values_add(sum, count);
+        busiest = count.running_ns > busiest.running_ns ? count : busiest;
+        copies++;
+        ticking += count.value > 0;
+    }
+    if (!copies || (evsel->is_tool_clock && !status_has_value(sum.status.code)))
+        return read_absent(period, place, evsel);
+    if (evsel->is_averaged && ticking)
+        sum.value /= ticking;
+    if (copies > 1 && period->is_from_perf && evsel->parts.items->on_one_core_type)
+        pool_core_types(&sum, &busiest);
+    return sum;
+}
+
+void period_read(const struct period *period, const struct place *place,
+                 const operand_list *operands, struct count_value *counts)
+{
+    const uint64_t running_ns = common_time(place, operands);
+    EACH (operand, *operands)
+        *counts++ = read_operand(period, place, operand, running_ns);
+}
