@@ -49,3 +49,4 @@ include tests/guest/local.mk
 include tests/bench/local.mk
 include tests/faults/local.mk
 include tests/fuzz/local.mk
+include tests/oracle/seeded.mk
