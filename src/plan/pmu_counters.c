@@ -113,7 +113,12 @@ static int count_general_counters(struct catalog *catalog, const struct encoding
 
 uint32_t pmu_counters_general(struct catalog *catalog, const struct encoding *encoding)
 {
-    return (1U << count_general_counters(catalog, encoding)) - 1;
+    /* Planning a deep top-down tree asks this about one PMU ten thousand times in a row. */
+    struct counted_pmu *last = &catalog->last_counted;
+    if (!last->general_counters || last->name != encoding->pmu_name || last->type != encoding->type)
+        *last = (struct counted_pmu){encoding->pmu_name, encoding->type,
+                                     count_general_counters(catalog, encoding)};
+    return (1U << last->general_counters) - 1;
 }
 
 static uint32_t fixed_counter(struct catalog *catalog, const struct encoding *encoding)
