@@ -266,6 +266,8 @@ libcore_a_SOURCES = \
 	src/replay/answers.h \
 	src/replay/choice.c \
 	src/replay/choice.h \
+	src/replay/core_times.c \
+	src/replay/core_times.h \
 	src/replay/fit.c \
 	src/replay/fit.h \
 	src/replay/metric.c \

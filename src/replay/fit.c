@@ -144,6 +144,16 @@ static void prune(struct arena *arena, struct fitted *tree)
     tree->metrics = kept;
 }
 
+/* perf stat --cputype records the tree of one kind of core. */
+static void drop_absent_core_types(struct arena *arena, struct fitted *tree)
+{
+    replay_metric_list kept = {0};
+    EACH (node, tree->metrics)
+        if (FIND(other, tree->metrics, other->row.is_metric && replay_metric_has_value(other) && core_types_equal(other->event->core_type, node->event->core_type)))
+            APPEND(arena, kept, *node);
+    tree->metrics = kept;
+}
+
 bool fit_list(struct fitter *self, struct fitted *list)
 {
     return resolve_best(self, 0, list);
@@ -164,5 +174,7 @@ bool fit_tree(struct fitter *self, int asked, struct fitted *tree)
         if (FIND(node, deeper.metrics, node->row.tree.level == level))
             *tree = deeper;
     }
+    if (tree->with_value)
+        drop_absent_core_types(self->arena, tree);
     return true;
 }

@@ -2,6 +2,8 @@
 
 #include <sys/param.h>
 
+#include "replay/core_times.h"
+
 static int compare_places(const struct row *a, const struct row *b)
 {
     struct scope scopes[] = {a->scope, b->scope};
@@ -160,26 +162,6 @@ static struct count_value count_of(const struct period *period, const struct rec
                                 row->enabled_ns, row->running_ns, row->status};
 }
 
-/*
- * perf scales a task's count on each kind of core up to the task's whole time, so their sum would
- * count that time once for each kind. Here they are added as they were read, and scaled once.
- */
-static void pool_core_types(struct count_value *sum, const struct count_value *busiest)
-{
-    static const struct count_status multiplexed = {
-        STATUS_SCALED, CAUSE_MULTIPLEXED,
-        "an estimate: the event had a counter for only a part of the time"};
-    const value_t share = busiest->enabled_ns ? (value_t)sum->running_ns / busiest->enabled_ns : 0;
-    /* perf rounds each share to 0.01%. Whole CPUs have times of their own, which add up to more. */
-    const value_t rounding = 0.0005L;
-    if (share <= 0 || share > 1 + rounding || sum->status.code > STATUS_NOT_COUNTED)
-        return;
-    const bool is_exact = share >= 1 - rounding;
-    sum->enabled_ns = is_exact ? sum->running_ns : busiest->enabled_ns;
-    sum->value = is_exact ? sum->raw : sum->raw / share;
-    sum->status = is_exact ? (struct count_status){0} : multiplexed;
-}
-
 static struct count_value read_absent(const struct period *period, const struct place *place,
                                       const struct evsel *evsel)
 {
@@ -193,20 +175,18 @@ static struct count_value read_absent(const struct period *period, const struct 
 }
 
 static struct count_value read_operand(const struct period *period, const struct place *place,
-                                       const struct operand *operand, uint64_t running_ns)
+                                       const struct operand *operand, uint64_t running_ns, const struct core_times *times)
 {
     const struct evsel *evsel = operand->evsel;
     struct count_value sum = {0};
-    struct count_value busiest = {0};
     size_t copies = 0;
     size_t ticking = 0;
     EACH (addend, operand->addends) {
         const struct recorded_row *copy = choose_copy(place, addend, running_ns);
         if (!copy)
             continue;
-        const struct count_value count = count_of(period, copy, evsel);
+        const struct count_value count = core_times_rescale(times, &period->recording->events.items[copy->event], count_of(period, copy, evsel));
         sum = count_values_add(sum, count);
-        busiest = count.running_ns > busiest.running_ns ? count : busiest;
         copies++;
         ticking += count.value > 0;
     }
@@ -214,8 +194,6 @@ static struct count_value read_operand(const struct period *period, const struct
         return read_absent(period, place, evsel);
     if (evsel->is_averaged && ticking)
         sum.value /= ticking;
-    if (copies > 1 && period->is_from_perf && evsel->parts.items->on_one_core_type)
-        pool_core_types(&sum, &busiest);
     return sum;
 }
 
@@ -223,6 +201,7 @@ void period_read(const struct period *period, const struct place *place,
                  const operand_list *operands, struct count_value *counts)
 {
     const uint64_t running_ns = common_time(place, operands);
+    const struct core_times times = period->is_from_perf ? core_times_of(period->recording, place) : (struct core_times){0};
     EACH (operand, *operands)
-        *counts++ = read_operand(period, place, operand, running_ns);
+        *counts++ = read_operand(period, place, operand, running_ns, &times);
 }

@@ -202,8 +202,12 @@ static bool is_whole(const struct recording *recording, const struct recorded_ev
 {
     if (evsel->is_tool_clock)
         return event->evsel.is_tool_clock && event->evsel.clock == evsel->clock;
-    if (event->box || event->evsel.parts.count != evsel->parts.count ||
-        !count_under_same_conditions(event, evsel))
+    if (event->box || !count_under_same_conditions(event, evsel))
+        return false;
+    /* Of an event that its formula renames, perf writes only the new name. */
+    if (evsel->spec && !event->is_decoded && !event->is_renamed)
+        return text_equal_nocase(event->name, without_modifiers(recording->arena, evsel->name));
+    if (event->evsel.parts.count != evsel->parts.count)
         return false;
     return !FIND(part, evsel->parts, !has_encoding(recording, event, part));
 }
@@ -252,15 +256,22 @@ static addend_list match_boxes(const struct recording *recording, const struct e
     return addends;
 }
 
+static bool is_generic(const struct evsel *evsel)
+{
+    return evsel->parts.count && encoding_is_generic(evsel->parts.items);
+}
+
 addend_list recording_match(const struct recording *recording, const struct evsel *evsel)
 {
     addend_list addends = {0};
     struct addend whole = {0};
     if (!evsel->parts.count && !evsel->is_tool_clock)
         return addends;
-    EACH (event, recording->events)
-        if (is_whole(recording, event, evsel))
-            APPEND(recording->arena, whole.events, (size_t)(event - recording->events.items));
+    /* The first copy wins a tie, so those that were asked for in the same way come first. */
+    for (int is_alike = 1; is_alike >= 0; is_alike--)
+        EACH (event, recording->events)
+            if ((is_generic(&event->evsel) == is_generic(evsel)) == is_alike && is_whole(recording, event, evsel))
+                    APPEND(recording->arena, whole.events, (size_t)(event - recording->events.items));
     if (whole.events.count)
         APPEND(recording->arena, addends, whole);
     return whole.events.count || evsel->is_tool_clock ? addends : match_boxes(recording, evsel);

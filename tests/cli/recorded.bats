@@ -49,6 +49,9 @@ arm_n2 r11 armv8_pmuv3_0/inst_retired/
 power9 PM_CYC instructions
 END
     keep report.json
+    counts r3c 100 cycles 200 my_branches 50 >perf.txt
+    shows --pmu skx --define 'x = cycles / [r4c4/name=my_branches/]'
+    metrics x=4
     counts r3c 200 cpu/event=0xc0,cmask=1/ 500 >perf.txt
     exits 2 ctrreport show --pmu skx -M ipc perf.txt
     says 'perf.txt has no count of instructions,' && says 'ctrstat -M ipc --save'
@@ -129,6 +132,10 @@ END
     shows --pmu adl -M ipc --define all=cycles
     metrics 'ipc=2 all=5000'
     metrics 'counted counted' .status
+    # This one also shared its counter, for half of the time on its kind.
+    echo '80,,cpu_core/branches/,375,37.50,,' >>perf.txt
+    shows --pmu adl --define 'big=[cpu_core/branches/]'
+    metrics '60 scaled' '(.value | tostring), .status'
     sed -i /cpu_atom.inst/d perf.txt
     exits 2 ctrreport show --pmu adl -M ipc perf.txt
 }
