@@ -250,7 +250,9 @@ static bool write_report(struct ctrreport *self, const struct report *report)
     struct writer *writer = &self->sink.output.writer;
     if (!can_show(self, report))
         return false;
-    if (report->is_incomplete)
+    /* These warnings are ctrreport's own, so no live run has printed them. */
+    if (report->is_incomplete || report->source ||
+        replay_is_asked_for(&self->request.metrics.request))
         print_warnings(self, &report->warnings, (limit_result_list){0});
     /* The per-task rows of a launched command are only in the summary, so always show that. */
     writer->style.summary |= report->totals.count && !report->attached.count;

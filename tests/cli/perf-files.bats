@@ -59,6 +59,12 @@ rows() {
     check 'row("cpu-clock").note | mentions("0.02%")' '.untimed'
 }
 
+@test "quoted fields, padded names and a progress meter before a count are read" {
+    reads '"1.50"," MSEC "," task-clock ","10","100.00","",""' $'50%\r5,,cs,10,100.00,,' \
+        '2,sec,cpu-clock,10,100.00,,'
+    rows '[.event, .value, .unit]' '[["task-clock",1500000,"ns"],["cs",5,""],["cpu-clock",2,"sec"]]'
+}
+
 @test "every place, in both formats" {
     local place scope key text
     while read -r place key text scope; do

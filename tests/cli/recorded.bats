@@ -85,6 +85,7 @@ END
     shows --pmu skx --topdown
     level_1 40 15 20 25
     check '.warnings[0] | mentions("SMT off")'
+    says 'SMT off'
     shows --pmu skx --topdown --constant '#SMT_on = 0'
     check '.warnings == []'
     exits 2 ctrreport show --pmu skx --td-level 1 --constant smt_on=1 perf.txt

@@ -159,8 +159,8 @@ static bool parse_count(const struct dialect *dialect, const char *text, struct 
     const char *end = event_end(event, separator);
     if (end == event)
         return false;
-    count->unit = field_of(dialect, unit, unit_end);
-    count->event = field_of(dialect, event, end);
+    count->unit = text_trimmed(dialect->arena, field_of(dialect, unit, unit_end));
+    count->event = text_trimmed(dialect->arena, field_of(dialect, event, end));
     const char *cgroup = after(end, separator);
     if (cgroup && *cgroup)
         scope_set_text(&count->scope, SCOPE_CGROUP,
@@ -266,12 +266,23 @@ static bool is_metric_line(const char *line, const char *separator)
     return after(rest, separator) || after(value, separator);
 }
 
+/* perf quotes nothing, but a script that has passed the file on may have quoted every field. */
+static const char *without_quotes(struct arena *arena, const char *line)
+{
+    char *copy = NEW(arena, char, strlen(line) + 1);
+    for (char *to = copy; copy && *line; line++)
+        if (*line != '"')
+            *to++ = *line;
+    return copy ? copy : "";
+}
+
 enum perf_line_kind perf_csv_parse(struct arena *arena, const char *line,
                                    char separator[static PERF_SEPARATOR_SIZE],
                                    struct perf_count *count)
 {
     enum { MOST_TRIES = 16 }; /* so that a wide table of numbers is refused quickly */
     int tries = 0;
+    line = *line == '"' ? without_quotes(arena, line) : line;
     for (const char *mark = line; tries < MOST_TRIES && (mark = strpbrk(mark, ".,")); mark++) {
         if (strspn(mark + 1, digits) != 2)
             continue;

@@ -150,6 +150,9 @@ static enum progress read_line(struct perf_reader *self, struct arena *scratch)
     const char *text = json_walk_line(self->walker, &length);
     if (!text)
         return READ_ENDED;
+    /* A progress meter of the command's may have ended its line with a carriage return alone. */
+    const char *carriage_return = memchr(text, '\r', length);
+    length = carriage_return ? (size_t)(carriage_return + 1 - text) : length;
     char *copy = NEW(scratch, char, length + 1);
     if (!copy)
         return READ_ENDED;
@@ -214,7 +217,7 @@ static bool refuse(const struct perf_reader *self)
     if (self->has_metrics)
         return fail(self->error, ERROR_INVALID, "%s has perf's metrics, but no counts", path) ||
                with_hint(self->error, "name events or metrics, and leave out --metric-only");
-    const char *cause = "no line has the columns of a count";
+    const char *cause = "no line has the columns of a count, such as 1024,,faults,5000,100.00";
     if (self->has_binary)
         cause = "it is not text in UTF-8";
     else if (self->has_json)

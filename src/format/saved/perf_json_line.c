@@ -9,10 +9,12 @@ static const char *const place_keys[] = {"core", "cache", "cluster", "die", "soc
 
 bool perf_json_begins(const char *text)
 {
-    /* The last three come first once a tool has sorted the keys. */
+    /* Any of them may come first once a tool has reordered the keys. */
     static const char *const other_keys[] = {
         "interval",      "cpu",      "thread",           "counter-value", "metric-value",
-        "event-runtime", "variance", "aggregate-number", "cgroup"};
+        "event-runtime", "variance", "aggregate-number", "cgroup",        "counters",
+        "event",         "unit",     "pcnt-running",     "metric-unit",   "metric-threshold",
+        "metricgroup"};
     if (*text != '{' || *(text = skip_space(text + 1)) != '"')
         return false;
     const size_t length = strcspn(++text, "\"");

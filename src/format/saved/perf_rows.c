@@ -125,12 +125,14 @@ static struct row row_of(struct arena *scratch, const struct perf_count *count)
         scope_set_text(&row.scope, SCOPE_BOX, arena_slice(scratch, box + 2, strlen(box) - 3));
         row.event = arena_slice(scratch, row.event, (size_t)(box - row.event));
     }
+    const bool is_in_msec = text_equal_nocase(row.unit, "msec");
     row.is_cpu_time = is_named(row.event, "software/", "task-clock") ||
                       is_named(row.event, "software/", "cpu-clock");
+    row.is_cpu_time &= is_in_msec || !*row.unit || text_equal_nocase(row.unit, "ns");
     row.domain = row.is_cpu_time ? DOMAIN_ALL : domain_of(row.event);
-    if (strcmp(row.unit, "msec") == 0)
+    if (is_in_msec)
         row.value = rounded(row.value * NS_PER_MS);
-    if (row.is_cpu_time || strcmp(row.unit, "msec") == 0)
+    if (row.is_cpu_time || is_in_msec)
         row.unit = "ns";
     if (describe_tool_clock(&row) && row.status.code == STATUS_COUNTED)
         row.running_ns = 0; /* perf has no true times for them */
@@ -279,7 +281,9 @@ row_list perf_rows_end_interval(struct perf_rows *rows, struct arena *arena)
         }
         const struct count_status status =
             row.status.code == STATUS_PARTIAL ? multiplexed : row.status;
-        series->sum = count_values_add(series->sum, (struct count_value){row.value, row.raw, row.enabled_ns, row.running_ns, status});
+        series->sum =
+            count_values_add(series->sum, (struct count_value){row.value, row.raw, row.enabled_ns,
+                                                               row.running_ns, status});
         series->has_sum = true;
     }
     rows->period++;
