@@ -104,8 +104,14 @@ offer_events() {
     if [[ $stem == *:* ]] && grep -Fqix -- "${stem%:*}" <<<"$events"; then
         events+=$(printf '\n%s' "${stem%:*}":{u,k,h})
     fi
-    # Intel's manuals and perf put a dot before a unit mask.
-    [[ $stem != *.* ]] || events+=$'\n'$(tr ':[:upper:]' '.[:lower:]' <<<"$events")
+    # A dot also stands before a unit mask of libpfm4's, on a CPU that has no catalog.
+    if [[ $stem == *.* ]] && ! grep -Fqi -- "$stem" <<<"$events"; then
+        events=$(tr ':[:upper:]' '.[:lower:]' <<<"$events")
+    fi
+    # Between a PMU's slashes, sysfs has whole names, and the catalog has bare ones.
+    if [[ $stem == ?*/* && $stem != */*/* ]]; then
+        events+=$'\n'$(names -- "${stem%%/*}/*" | pmu=${stem%%/*} awk '!/\// { print ENVIRON["pmu"] "/" $0 "/" }')
+    fi
     offer "$1" "$events"
 }
 

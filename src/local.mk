@@ -157,12 +157,14 @@ libcore_a_SOURCES = \
 	src/job/rows.h \
 	src/job/scopes.c \
 	src/job/scopes.h \
+	src/list/context.c \
 	src/list/decode.c \
 	src/list/encode.c \
 	src/list/events.c \
 	src/list/export.c \
-	src/list/export.h \
 	src/list/gather.c \
+	src/list/gather_catalog.c \
+	src/list/gather_formulas.c \
 	src/list/import.c \
 	src/list/list.c \
 	src/list/list.h \
@@ -172,6 +174,9 @@ libcore_a_SOURCES = \
 	src/list/print.c \
 	src/list/print.h \
 	src/list/show.c \
+	src/list/show_json.c \
+	src/list/spellings.c \
+	src/list/spellings.h \
 	src/machine/access.c \
 	src/machine/access.h \
 	src/machine/cgroup.c \

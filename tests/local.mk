@@ -53,6 +53,7 @@ cli_tests = \
 	tests/cli/layers.bats \
 	tests/cli/library.bats \
 	tests/cli/limits.bats \
+	tests/cli/list-catalogs.bats \
 	tests/cli/list-codes.bats \
 	tests/cli/list.bats \
 	tests/cli/merge.bats \

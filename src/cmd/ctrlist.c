@@ -22,6 +22,7 @@ enum {
     KEY_JSON,
     KEY_NAMES,
     KEY_COMPACT,
+    KEY_PERF_NAMES,
     KEY_MODE, /* plus an enum list_mode */
 };
 
@@ -29,18 +30,19 @@ static const struct argp_option table[] = {
     {0, 0, 0, 0, "Whose events:", 1},
     {"pmu", KEY_PMU, "NAME", 0,
      "Another CPU or one uncore unit, such as power9, skylake-sp, intel or all", 0},
-    {"catalog", KEY_CATALOG, "FILE", 0, "Read event tables that --export wrote; may be repeated",
-     0},
+    {"catalog", KEY_CATALOG, "FILE", 0,
+     "Read a catalog that --export or --import wrote; may be repeated", 0},
     {"sysroot", KEY_SYSROOT, "DIR", 0, "The machine in DIR/sys and DIR/proc", 0},
     {"events-file", KEY_EVENTS_FILE, "FILE", 0,
      "Add the events that FILE defines, in PAPI's format", 0},
 
     {0, 0, 0, 0, "In place of events:", 2},
     {"presets", KEY_MODE + LIST_PRESETS, 0, 0, "List the PAPI presets, with their formulas", 0},
-    {"metrics", KEY_MODE + LIST_METRICS, 0, 0, "List the metrics of ctrstat -M, with formulas", 0},
+    {"metrics", KEY_MODE + LIST_METRICS, 0, 0,
+     "List the metrics and groups of ctrstat -M, with formulas", 0},
     {"pmus", KEY_MODE + LIST_PMUS, 0, 0, "List the choices for --pmu", 0},
     {"encode", KEY_MODE + LIST_ENCODE, 0, 0,
-     "Show each EVENT as libpfm4 name, perf syntax and raw attributes", 0},
+     "Show each EVENT's names, perf syntax and raw attributes", 0},
     {"decode", KEY_MODE + LIST_DECODE, 0, 0, "Name the events of each CODE, such as 0x2001e", 0},
     {"export", KEY_MODE + LIST_EXPORT, 0, 0, "Write the event tables as a catalog", 0},
     {"import", KEY_MODE + LIST_IMPORT, "SOURCE", 0,
@@ -55,6 +57,8 @@ static const struct argp_option table[] = {
     {"names", KEY_NAMES, 0, 0, "Write bare names, one a line", 0},
     {"compact", KEY_COMPACT, 0, 0,
      "With --export or --import: names and codes, without descriptions", 0},
+    {"perf-names", KEY_PERF_NAMES, 0, 0,
+     "With --export: perf's names and any imported metrics, not libpfm4's tables", 0},
     {0},
 };
 
@@ -110,6 +114,8 @@ static void check_request(const struct list_request *request)
         options_refuse("--import goes only with --pmu, --sysroot and --compact");
     if (request->compact && mode != LIST_EXPORT && mode != LIST_IMPORT)
         options_refuse("--compact needs --export or --import");
+    if (request->exports_catalog && mode != LIST_EXPORT)
+        options_refuse("--perf-names needs --export");
     if (request->check && mode >= LIST_PMUS)
         options_refuse("--check is for lists of events, presets and metrics, not for --%s",
                        mode_option(mode));
@@ -161,6 +167,9 @@ static error_t parse(int key, char *arg, struct argp_state *state)
         break;
     case KEY_COMPACT:
         request->compact = true;
+        break;
+    case KEY_PERF_NAMES:
+        request->exports_catalog = true;
         break;
     case ARGP_KEY_ARG:
         APPEND(command->arena, request->words, cleaned(command->arena, arg));

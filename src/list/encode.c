@@ -1,4 +1,4 @@
-/* ctrlist --encode: shows the libpfm4 name, perf syntax and raw attributes of any event. */
+/* ctrlist --encode: shows the names, perf syntax and raw attributes of any event. */
 #include <inttypes.h>
 #include <linux/perf_event.h>
 #include <string.h>
@@ -9,6 +9,7 @@
 #include "event/terms.h"
 #include "explain/encoding.h"
 #include "list/print.h"
+#include "list/spellings.h"
 #include "print/escape.h"
 #include "vendor/cpu_models.h"
 
@@ -18,7 +19,7 @@ struct encoded_counter {
     const struct evsel *evsel;
     const struct encoding *encoding;
     const char *perf;
-    struct pmu_event_code pmu_event; /* its name is NULL if no table has this encoding */
+    struct spellings spellings;
     string_list boxes;
 };
 
@@ -126,66 +127,6 @@ static const char *attributes_text(struct arena *arena, const struct evsel *evse
     return arena_printf(arena, "type=%" PRIu32 " %s", encoding->type, list_join(arena, words, " "));
 }
 
-static bool same_config(const struct pmu_event_code *code, const struct encoding *encoding)
-{
-    return memcmp(code->config, encoding->config, sizeof code->config) == 0;
-}
-
-/* Names can share a code, so the typed name is tried first, without perf's trailing modifiers. */
-static bool name_as_typed(struct arena *arena, struct event_table *table,
-                          struct encoded_counter *counter)
-{
-    const char *colons = strstr(counter->name, "::");
-    const string_list words = text_split(arena, colons ? colons + 2 : counter->name, ":.");
-    struct pmu_event *event = words.count ? table_event(table, words.items[0]) : NULL;
-    for (size_t count = words.count; event && count > 0; count--)
-        if (!table_encode(table, event, text_join(arena, words.items + 1, count - 1, ":"),
-                          &counter->pmu_event) &&
-            same_config(&counter->pmu_event, counter->encoding))
-            return true;
-    return false;
-}
-
-static bool name_by_code(struct event_table *table, struct encoded_counter *counter)
-{
-    const pmu_event_code_list codes = table_decode(table, counter->encoding->config[0]);
-    EACH (code, codes) {
-        counter->pmu_event = *code;
-        if (same_config(code, counter->encoding))
-            return true;
-    }
-    return false;
-}
-
-static bool table_describes(struct arena *arena, const struct event_table *table,
-                            const struct encoding *encoding)
-{
-    if (table->is_core)
-        return encoding->type == PERF_TYPE_RAW || (encoding->pmu && encoding->pmu->is_core);
-    return strcmp(table->family, pmu_family_name(arena, encoding->pmu_name)) == 0;
-}
-
-static void find_vendor_name(struct list_context *context, struct encoded_counter *counter)
-{
-    const char *colons = strstr(counter->name, "::");
-    struct event_table *typed =
-        colons ? catalog_table(&context->catalog, arena_slice(context->arena, counter->name,
-                                                              (size_t)(colons - counter->name)))
-               : NULL;
-    if (typed && name_as_typed(context->arena, typed, counter))
-        return;
-    const table_list tables = catalog_cpu_tables(&context->catalog);
-    EACH (table, tables)
-        if (table_describes(context->arena, *table, counter->encoding) &&
-            name_as_typed(context->arena, *table, counter))
-            return;
-    EACH (table, tables)
-        if (table_describes(context->arena, *table, counter->encoding) &&
-            name_by_code(*table, counter))
-            return;
-    counter->pmu_event = (struct pmu_event_code){0};
-}
-
 static bool is_another_box(struct arena *arena, const struct encoded_counter *counter,
                            const struct evsel *evsel, const struct encoding *encoding)
 {
@@ -209,7 +150,7 @@ static encoded_list encode_event(struct list_context *context, const struct even
                     .evsel = evsel,
                     .encoding = encoding,
                     .perf = perf_syntax(&context->machine, evsel, encoding)};
-                find_vendor_name(context, &counter);
+                counter.spellings = spellings_find(context, counter.name, encoding);
                 last = APPEND(arena, counters, counter);
             }
             if (last && encoding_is_uncore(encoding))
@@ -223,32 +164,51 @@ static encoded_list encode_event(struct list_context *context, const struct even
 static struct list_context *context_for(struct list_command *command, const struct spec *spec)
 {
     struct list_context *usual = &command->context;
+    if (!spec->table.text || usual->catalog.pmu)
+        return usual;
+    const struct cpu_model *model = cpu_model_named(spec->table.text);
     const struct event_table *table =
-        spec->table.text ? catalog_table(&usual->catalog, cpu_model_table(spec->table.text)) : NULL;
-    if (!table || usual->catalog.pmu || list_context_has_table(usual, table))
+        catalog_table(&usual->catalog, cpu_model_table(spec->table.text));
+    if (table ? list_context_has_table(usual, table) : !model)
+        return usual;
+    catalog_cpu(&usual->catalog);
+    if (model && model == usual->catalog.model && machine_has_core_pmu(&usual->machine))
         return usual;
     struct list_context *context = NEW(command->arena, struct list_context, 1);
     struct error ignored;
-    if (!context || !list_context_open(context, command, table->name, &ignored))
+    if (!context || !list_context_open(context, command, spec->table.text, &ignored))
         return usual;
     return context;
+}
+
+static json_t *disagreement_json(struct arena *arena, const struct pmu_event_code *code)
+{
+    json_t *object = named_json(arena, code->name, NULL);
+    for (size_t i = 0; i < PMU_EVENT_WORDS; i++)
+        json_put(&object, config_names[i], json_hex(code->uncorrected[i]));
+    return object;
 }
 
 static json_t *counter_json(struct arena *arena, const struct encoded_counter *counter)
 {
     const struct encoding *encoding = counter->encoding;
-    const struct pmu_event_code *pmu_event = &counter->pmu_event;
+    const struct pmu_event_code *pmu_event = &counter->spellings.libpfm;
     const string_list excluded = domain_exclusions(arena, counter->evsel);
     json_t *object = json_object();
     json_put_text(arena, &object, "term", counter->name);
     json_put(&object, "libpfm4", pmu_event->name ? json_text(arena, pmu_event->name) : json_null());
+    const struct spellings *spellings = &counter->spellings;
+    json_put(&object, "perf_name",
+             spellings->perf ? json_text(arena, spellings->perf->name) : json_null());
     json_put_text(arena, &object, "perf", counter->perf);
+    if (spellings->disagreement.name)
+        json_put(&object, "libpfm4_disagrees", disagreement_json(arena, &spellings->disagreement));
     json_put_encoding(arena, &object, encoding);
     if (encoding->watch_access)
         json_put(&object, "bp_type", json_integer(encoding->watch_access));
     json_put(&object, "exclude", json_texts(arena, &excluded));
-    if (pmu_event->name)
-        json_put(&object, "counters", counters_json(pmu_event->table, pmu_event->counters));
+    if (pmu_event->name || spellings->perf)
+        json_put(&object, "counters", counters_json(spellings->vendor, spellings->counters));
     if (counter->boxes.count)
         json_put(&object, "boxes", json_texts(arena, &counter->boxes));
     return object;
@@ -273,15 +233,27 @@ static void write_line(const struct writer *writer, const char *label, const cha
         writer_printf(writer, "  %-9s %s\n", label, escape(writer->arena, text, ESCAPE_CONTROLS));
 }
 
+static const char *disagreement_text(struct arena *arena, const struct pmu_event_code *code)
+{
+    struct encoding encoding = {0};
+    memcpy(encoding.config, code->uncorrected, sizeof code->uncorrected);
+    return arena_printf(arena, "libpfm4 has %s for %s; ctrstat counts the code above",
+                        list_join(arena, encoding_words(arena, &encoding), " "), code->name);
+}
+
 static void write_counter(const struct writer *writer, const struct encoded_counter *counter)
 {
     struct arena *arena = writer->arena;
-    const struct pmu_event_code *pmu_event = &counter->pmu_event;
-    write_line(writer, "libpfm4", pmu_event->name);
+    const struct spellings *spellings = &counter->spellings;
+    write_line(writer, "libpfm4", spellings->libpfm.name);
+    write_line(writer, "perf name", spellings->perf ? spellings->perf->name : NULL);
     write_line(writer, "perf", counter->perf);
     write_line(writer, "attr", attributes_text(arena, counter->evsel, counter->encoding));
-    if (pmu_event->name && pmu_event->counters)
-        write_line(writer, "counters", counters_text(arena, pmu_event->table, pmu_event->counters));
+    if (spellings->disagreement.name)
+        write_line(writer, "differs", disagreement_text(arena, &spellings->disagreement));
+    if (spellings->counters)
+        write_line(writer, "counters",
+                   counters_text(arena, spellings->vendor, spellings->counters));
     if (counter->boxes.count > 1)
         write_line(writer, "boxes",
                    arena_printf(arena, "%zu, %s to %s, each with its own type",

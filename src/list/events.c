@@ -1,8 +1,12 @@
 /* Lists events, presets and metrics, tries them for --check, and advises if nothing matches. */
+#include <string.h>
+#include <sys/param.h>
+
 #include "base/text.h"
 #include "counter/counters.h"
 #include "counter/probe.h"
 #include "list/listing.h"
+#include "metric/imported.h"
 #include "print/escape.h"
 #include "vendor/cpu_models.h"
 
@@ -14,6 +18,10 @@ static void gather_for_mode(const struct list_command *command, struct listing *
     const enum list_mode mode = command->request.mode;
     if (mode != LIST_EVENTS) {
         gather_builtins(listing, mode == LIST_PRESETS ? BUILTIN_PRESET : BUILTIN_METRIC);
+        if (mode == LIST_METRICS) {
+            gather_imported_metrics(listing);
+            gather_groups(listing);
+        }
         return;
     }
     if (!list_names_tables(&command->request)) {
@@ -24,6 +32,8 @@ static void gather_for_mode(const struct list_command *command, struct listing *
     }
     EACH (table, command->tables)
         gather_table(listing, *table);
+    EACH (cpu, command->cpus)
+        gather_catalog(listing, *cpu);
 }
 
 static bool gather(struct list_command *command, struct listing *listing)
@@ -48,11 +58,17 @@ static bool gather(struct list_command *command, struct listing *listing)
     return true;
 }
 
-/* The name to open for --check. An event that needs a unit mask gets the first valid one. */
+/* The name to open for --check. An event that needs a unit mask gets the first valid one. Returns
+ * NULL for a group, and for an event that needs a combination of unit masks or terms that only the
+ * user knows. */
 static const char *countable_name(const struct list_section *section,
                                   const struct list_entry *entry)
 {
     struct pmu_event_code code;
+    if (section->kind == ENTRY_GROUP)
+        return NULL;
+    if (section->kind == ENTRY_METRIC && section->cpu && !strstr(entry->name, "::"))
+        return arena_printf(section->cpu->arena, IMPORTED_TABLE "::%s", entry->name);
     if (!entry->pmu_event)
         return entry->name;
     if (entry->matched.count &&
@@ -86,7 +102,7 @@ static bool probe_entry(struct list_command *command, const struct list_section 
     struct error *error = &command->error;
     const char *name = countable_name(section, entry);
     event_list events;
-    if (!name) /* the event needs a combination of unit masks or terms that only the user knows */
+    if (!name)
         return true;
     if (!list_context_resolve(context, name, 0, &events, error)) {
         entry->state = STATE_REFUSED;
@@ -109,15 +125,22 @@ static bool probe_entry(struct list_command *command, const struct list_section 
     return true;
 }
 
-static const char *pmus_text(struct arena *arena, const struct listing *listing)
+/* Lists what --pmu takes for each section. A CPU goes by its short name for both spellings. */
+static string_list pmus_of(struct arena *arena, const struct listing *listing)
 {
     string_list names = {0};
     EACH (section, listing->sections)
-        if (names.count < MAX_PMUS_NAMED)
-            APPEND(arena, names, section->pmu);
-    const char *text = list_join(arena, names, ", ");
-    const size_t more = listing->sections.count - names.count;
-    return more ? arena_printf(arena, "%s and %zu more", text, more) : text;
+        list_add_once(arena, &names,
+                      section->cpu ? cpu_choice_name(&section->cpu->catalog) : section->pmu);
+    return names;
+}
+
+static const char *pmus_text(struct arena *arena, string_list names)
+{
+    const char *text = text_join(arena, names.items, MIN(names.count, MAX_PMUS_NAMED), ", ");
+    return names.count > MAX_PMUS_NAMED
+               ? arena_printf(arena, "%s and %zu more", text, names.count - MAX_PMUS_NAMED)
+               : text;
 }
 
 /* Says where else the pattern matches, with the command that shows it. Returns NULL if nowhere. */
@@ -133,10 +156,13 @@ static const char *find_elsewhere(struct list_context *context, const char *patt
     const table_list tables = first_of_each_family(arena, catalog_tables(&context->catalog));
     EACH (table, tables)
         gather_table(&other, *table);
-    if (other.sections.count)
+    const context_list cpus = list_vendor_cpus(context, "");
+    EACH (cpu, cpus)
+        gather_catalog(&other, *cpu);
+    const string_list pmus = pmus_of(arena, &other);
+    if (pmus.count)
         return arena_printf(arena, "It is found in %s; see: ctrlist --pmu %s %s",
-                            pmus_text(arena, &other),
-                            other.sections.count > 1 ? "all" : other.sections.items->pmu, quoted);
+                            pmus_text(arena, pmus), pmus.count > 1 ? "all" : pmus.items[0], quoted);
     gather_builtins(&other, BUILTIN_PRESET);
     gather_builtins(&other, BUILTIN_METRIC);
     const char *pmu = context->request->pmu;
@@ -181,6 +207,11 @@ static void note_unmatched(struct list_command *command, const struct listing *l
               advice ? advice : suggest_name(command, pattern->typed));
     if (pattern->asks_for_tracepoints && listing->why_no_tracepoints && !advice)
         list_note(command, "%s", listing->why_no_tracepoints);
+    if (listing->lacks_descriptions && !advice)
+        list_note(command,
+                  "perf's names were searched without descriptions; 'ctrlist --import' adds them");
+    if (command->request.mode == LIST_METRICS && !catalog_metrics(&command->context.catalog).count)
+        list_note(command, "no metrics were imported for this CPU; 'ctrlist --import' adds perf's");
     if (command->tables.count == 1 && command->tables.items[0]->is_compact)
         list_note(
             command,
@@ -196,7 +227,7 @@ static void note_missing_pmu(struct list_command *command)
                   "%s. To see any CPU's events here, name it: 'ctrlist --pmu power9'; "
                   "--pmus lists the choices",
                   no_core_pmu.reason);
-    else if (catalog_why_no_table(&context->catalog))
+    else if (!catalog_reader(&context->catalog) && catalog_why_no_table(&context->catalog))
         list_note(command, "%s", catalog_why_no_table(&context->catalog));
 }
 

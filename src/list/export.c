@@ -1,7 +1,8 @@
-#include "list/export.h"
-
+/* ctrlist --export: writes tables as a version 1 catalog, or a CPU's catalog as one of version 2.
+ */
 #include "list/print.h"
 #include "vendor/catalog_file.h"
+#include "vendor/import/source.h"
 
 static json_t *write_named(struct arena *arena, bool compact, const char *name,
                            const char *description)
@@ -86,7 +87,7 @@ static json_t *write_table(bool compact, struct event_table *table)
     return NULL;
 }
 
-bool catalog_write(table_list tables, bool compact, FILE *stream, struct error *error)
+static bool write_tables(table_list tables, bool compact, FILE *stream, struct error *error)
 {
     json_t *list = json_array();
     EACH (table, tables)
@@ -99,4 +100,38 @@ bool catalog_write(table_list tables, bool compact, FILE *stream, struct error *
         return fail_memory(error);
     (void)fputc('\n', stream);
     return true;
+}
+
+/* The layers of the catalog, such as an import over the shipped one, become one file. */
+static bool write_catalog(struct list_command *command, struct catalog *cpu)
+{
+    struct catalog_reader *reader = catalog_reader(cpu);
+    struct cpu_catalog whole = reader->catalog;
+    if (!cpu_catalog_events(reader, &whole.events, &command->error) ||
+        !cpu_catalog_metrics(reader, &whole.metrics, &command->error))
+        return false;
+    if (command->request.compact)
+        import_make_compact(&whole);
+    FILE *file = command->writer->file;
+    return cpu_catalog_write(&whole, file) || ferror(file) || fail_memory(&command->error);
+}
+
+bool list_export(struct list_command *command)
+{
+    const struct list_request *request = &command->request;
+    const bool takes_catalog = request->exports_catalog || !command->tables.count;
+    command->found = true;
+    if (!takes_catalog)
+        return write_tables(command->tables, request->compact, command->writer->file,
+                            &command->error);
+    if (command->cpus.count == 1 && catalog_reader(&command->cpus.items[0]->catalog))
+        return write_catalog(command, &command->cpus.items[0]->catalog);
+    if (command->cpus.count > 1)
+        return fail(&command->error, ERROR_INVALID,
+                    "a catalog of perf's names holds one CPU, and these are %zu",
+                    command->cpus.count) ||
+               with_hint(&command->error, "name one with --pmu; --pmus lists the choices");
+    return fail(&command->error, ERROR_INVALID, "there is no %s to export",
+                request->exports_catalog ? "catalog of perf's names" : "event table") ||
+           with_hint(&command->error, "name one with --pmu; --pmus lists the choices");
 }

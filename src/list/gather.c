@@ -1,4 +1,4 @@
-/* Fills a listing from each source of event names. */
+/* Fills a listing with generic events, sysfs events, tracepoints and libpfm4's events. */
 #include <linux/perf_event.h>
 #include <string.h>
 
@@ -16,81 +16,16 @@ struct listing listing_new(struct list_context *context, const string_list *word
                             .names_only = names_only};
 }
 
-static void add_section(struct listing *listing, const struct list_section *section)
+void listing_add(struct listing *listing, const struct list_section *section)
 {
     if (section->entries.count)
         APPEND(listing->arena, listing->sections, *section);
 }
 
-static void set_absent(struct list_entry *entry, struct count_status status)
+void entry_set_absent(struct list_entry *entry, struct count_status status)
 {
     entry->state = STATE_KNOWN;
     entry->status = status;
-}
-
-static void look_up_formula(struct list_context *context, struct list_entry *entry)
-{
-    event_list events;
-    struct error error;
-    if (!list_context_resolve(context, entry->name, DOMAIN_ALL, &events, &error)) {
-        set_absent(entry,
-                   status_new(STATUS_UNSUPPORTED, arena_copy(context->arena, error.message)));
-        return;
-    }
-    const struct event *event = events.items;
-    entry->state = STATE_PRESENT;
-    entry->formula = event->definition;
-    entry->caveat = event->evsel.note;
-    const evsel_list evsels = event_evsels(event);
-    EACH (evsel, evsels) {
-        if (entry->formula)
-            APPEND(context->arena, entry->evsels, counted_name(event, evsel));
-        EACH (part, evsel->parts)
-            if (encoding_is_core(part) && !machine_has_core_pmu(&context->machine))
-                set_absent(entry, no_core_pmu);
-    }
-    if (event->evsel.status.code == STATUS_UNSUPPORTED)
-        set_absent(entry, event->evsel.status);
-}
-
-void gather_builtins(struct listing *listing, enum builtin_kind kind)
-{
-    struct list_context *context = listing->context;
-    struct list_section section = {.kind = kind == BUILTIN_PRESET ? ENTRY_PRESET : ENTRY_METRIC,
-                                   .title = kind == BUILTIN_PRESET ? "Presets" : "Metrics"};
-    section.pmu = entry_kind_name(section.kind);
-    if (context->catalog.pmu)
-        section.title = arena_printf(context->arena, "%s of %s", section.title,
-                                     catalog_cpu(&context->catalog)->title);
-    const builtin_list builtins = builtin_declarations(context->arena, kind);
-    EACH (builtin, builtins) {
-        if (!patterns_match(&listing->patterns, NULL, builtin->name, builtin->description))
-            continue;
-        struct list_entry entry = {.name = builtin->name,
-                                   .description = builtin->description,
-                                   .unit = *builtin->unit ? builtin->unit : NULL};
-        if (!listing->names_only)
-            look_up_formula(context, &entry);
-        APPEND(listing->arena, section.entries, entry);
-    }
-    add_section(listing, &section);
-}
-
-void gather_users(struct listing *listing, struct list_context *context)
-{
-    struct list_section section = {.kind = ENTRY_USER, .pmu = "user", .title = "Your own events"};
-    string_list seen = {0};
-    EACH (definition, context->resolver.definitions) {
-        struct list_entry entry = {.name = definition->name, .description = ""};
-        if (!list_add_once(context->arena, &seen, entry.name) ||
-            !patterns_match(&listing->patterns, NULL, entry.name, ""))
-            continue;
-        if (!listing->names_only)
-            look_up_formula(context, &entry);
-        listing->shows_states = true;
-        APPEND(listing->arena, section.entries, entry);
-    }
-    add_section(listing, &section);
 }
 
 /* These are not in the table of generic events, so that ctrstat's launch does not load them. */
@@ -173,14 +108,14 @@ void gather_generic(struct listing *listing)
         }
         if (encoding_is_core(&(struct encoding){.type = event->type}) &&
             !machine_has_core_pmu(&context->machine))
-            set_absent(&entry, no_core_pmu);
+            entry_set_absent(&entry, no_core_pmu);
         if (wanted)
             APPEND(listing->arena, section.entries, entry);
     }
-    add_section(listing, &section);
+    listing_add(listing, &section);
 }
 
-static string_list box_names(struct arena *arena, pmu_family family)
+string_list box_names(struct arena *arena, pmu_family family)
 {
     string_list names = {0};
     EACH (box, family)
@@ -223,7 +158,7 @@ static void add_sysfs_family(struct listing *listing, const char *name)
     string_list seen = {0};
     EACH (box, family)
         add_sysfs_events(listing, &section, *box, &seen);
-    add_section(listing, &section);
+    listing_add(listing, &section);
 }
 
 void gather_sysfs(struct listing *listing)
@@ -269,7 +204,7 @@ void gather_tracepoints(struct listing *listing)
             APPEND(listing->arena, section.entries,
                    (struct list_entry){.name = name, .description = "", .state = STATE_PRESENT});
     }
-    add_section(listing, &section);
+    listing_add(listing, &section);
 }
 
 static bool all_used(const pattern_list *patterns)
@@ -310,10 +245,13 @@ static struct count_status why_absent(struct list_context *context, const struct
 void gather_table(struct listing *listing, struct event_table *table)
 {
     struct list_context *context = listing->context;
-    struct list_section section = {.kind = ENTRY_NATIVE, .pmu = table_stem(table), .table = table};
+    struct list_section section = {.kind = ENTRY_NATIVE,
+                                   .pmu = table_stem(table),
+                                   .table = table,
+                                   .is_compact = table->is_compact};
     struct list_entry blank = {.state = STATE_PRESENT};
     if (listing->names_only || !list_context_has_table(context, table))
-        set_absent(&blank, why_absent(context, table));
+        entry_set_absent(&blank, why_absent(context, table));
     else if (!table->is_core)
         section.boxes = box_names(context->arena, machine_family(&context->machine, table->family));
     section.title = arena_printf(context->arena, "%s: %s", section.pmu, table->description);
@@ -324,11 +262,12 @@ void gather_table(struct listing *listing, struct event_table *table)
         entry.name = event->name;
         entry.description = event->description;
         entry.pmu_event = event;
+        entry.counters = event->counters;
         if (!match_native(listing, &section, &entry))
             continue;
         entry.code = code_text(context->arena, event->code);
         listing->shows_states |= entry.state != STATE_KNOWN;
         APPEND(listing->arena, section.entries, entry);
     }
-    add_section(listing, &section);
+    listing_add(listing, &section);
 }

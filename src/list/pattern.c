@@ -24,6 +24,7 @@ pattern_list patterns_make(struct arena *arena, const string_list *words)
         struct pattern pattern = {.typed = *word,
                                   .text = text,
                                   .as_umask = libpfm_spelling(arena, text),
+                                  .as_dotted = text_replace(arena, text, ":", '.'),
                                   .is_glob = text_is_glob(text)};
         if (colons)
             pattern.table = cpu_model_table(arena_slice(arena, *word, (size_t)(colons - *word)));
@@ -79,4 +80,32 @@ bool patterns_match_umask(pattern_list *patterns, const char *table, const char 
 {
     const char *colon = strchr(name, ':');
     return match(patterns, table, name, colon ? colon + 1 : name, description);
+}
+
+bool patterns_match_catalog(pattern_list *patterns, const char *table,
+                            const struct catalog_event *event)
+{
+    bool any =
+        match(patterns, table, event->name, NULL, event->description ? event->description : "");
+    EACH (pattern, *patterns) {
+        SCOPED_ARENA scratch = {0};
+        const char *name = strchr(pattern->text, '/')
+                               ? arena_printf(&scratch, "%s/%s/", event->pmu, event->name)
+                               : event->name;
+        const char *dot = strchr(event->name, '.');
+        if (covers_table(pattern, table) &&
+            (pattern_finds(pattern, pattern->as_dotted, name) ||
+             (dot && pattern->is_glob && pattern_finds(pattern, pattern->text, dot + 1))))
+            any = pattern->used = true;
+    }
+    return any;
+}
+
+bool patterns_name_group(pattern_list *patterns, string_list groups)
+{
+    bool any = false;
+    EACH (pattern, *patterns)
+        if (FIND(group, groups, text_equal_nocase(*group, pattern->typed)))
+            any = pattern->used = true;
+    return any;
 }

@@ -5,6 +5,8 @@
 
 #include "base/text.h"
 #include "print/escape.h"
+#include "vendor/catalog_encode.h"
+#include "vendor/pmu_rules.h"
 
 /* A longer cell shifts the rest of its own line, and no other line. */
 enum { MAX_COLUMN_WIDTH = 44 };
@@ -56,20 +58,40 @@ const char *code_text(struct arena *arena, uint64_t code)
     return arena_printf(arena, "0x%" PRIx64, code);
 }
 
-const char *counters_text(struct arena *arena, const struct event_table *table, uint32_t counters)
+const char *config_text(struct arena *arena, const uint64_t *config)
+{
+    const char *first = code_text(arena, config[0]);
+    return config[1] ? arena_printf(arena, "%s,%s", first, code_text(arena, config[1])) : first;
+}
+
+const char *catalog_place(struct list_context *cpu, const char *pmu)
+{
+    return arena_printf(cpu->arena, "%s/%s", list_context_catalog(cpu), pmu);
+}
+
+/* POWER's catalogs give no counters, since the code itself names one. */
+uint32_t catalog_counters(struct list_context *cpu, const struct catalog_event *event,
+                          uint64_t config)
+{
+    if (event->counters || !catalog_event_is_core(event))
+        return event->counters;
+    return pmu_rules_counters(catalog_cpu(&cpu->catalog)->table, config);
+}
+
+const char *counters_text(struct arena *arena, const char *vendor, uint32_t counters)
 {
     string_list numbers = {0};
     for (; counters; counters &= counters - 1)
         APPEND(arena, numbers,
-               arena_printf(arena, "%d", table_counter_number(table, __builtin_ctz(counters))));
+               arena_printf(arena, "%d", counter_number(vendor, __builtin_ctz(counters))));
     return numbers.count ? list_join(arena, numbers, ", ") : "no known limit";
 }
 
-json_t *counters_json(const struct event_table *table, uint32_t counters)
+json_t *counters_json(const char *vendor, uint32_t counters)
 {
     json_t *numbers = json_array();
     for (; counters; counters &= counters - 1)
-        json_push(&numbers, json_integer(table_counter_number(table, __builtin_ctz(counters))));
+        json_push(&numbers, json_integer(counter_number(vendor, __builtin_ctz(counters))));
     return numbers;
 }
 

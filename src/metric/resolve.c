@@ -54,6 +54,10 @@ static bool resolve_spec(const struct resolver *resolver, const struct spec *spe
 {
     if (resolver_defines(resolver, spec))
         return resolve_defined(resolver, spec, NULL, events, error);
+    const struct catalog_metric *prefixed =
+        spec->table.text ? imported_named_by(resolver, spec, NULL) : NULL;
+    if (prefixed)
+        return resolve_defined(resolver, spec, prefixed, events, error);
     evsel_list evsels;
     if (!resolver_find(resolver, spec, true, &evsels, error)) {
         const struct catalog_metric *imported =

@@ -137,13 +137,16 @@ completes_names() {
         'ctrstat -e power9::PM_INST_CMPL_ALT3,power9::PM_1PLUS_PPC_C' MPL \
         'ctrstat --pmu power9 -e cs,PM_1PLUS_PPC_C' MPL \
         'ctrstat --pmu=power9 -e PM_1PLUS_PPC_C' MPL \
-        'ctrstat --pmu power1' 0 \
-        'ctrlist --pmu=power1' 0 \
+        'ctrstat --pmu sierra-fo' rest \
+        'ctrlist --pmu=sierra-fo' rest \
         'ctrlist --pmu power9 --encode PM_CYC PM_1PLUS_PPC_C' MPL \
-        'ctrlist --pmus power1' 0 \
+        'ctrlist --pmus sierra-fo' rest \
         'ctrstat --define mine=task-cl' ock \
         'ctrstat --define my_own=faults -e my_o' wn \
         'ctrstat --events-file events.csv -e from_a' _file \
+        'ctrstat --pmu emr -e cs,uops_issued.an' y \
+        'ctrstat --pmu adl -e cpu_atom/topdown_be_bound.reord' er_buffer/ \
+        'ctrstat --pmu spr -M ipc,tma_bad_speculation_g' roup \
         'ctrstat --pmu power9 -M ipc,ip' c
     if [[ $(uname -m) == x86_64 ]]; then
         completes "$1" 'ctrstat --pmu skx -e cs:u,BR_INST_RETIRED:NEAR_RET' URN \

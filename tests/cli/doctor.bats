@@ -30,6 +30,17 @@ as_nobody() {
     same "$(</proc/self/mounts)" "$mounts"
 }
 
+@test "a damaged import is a note that names the file" {
+    doctor
+    local -r catalog=$(jq -r '.catalog.summary | capture(" events of (?<name>[^,]+),").name' report.json)
+    [[ -n $catalog ]] || skip "this CPU has no catalog"
+    local -r events=$(jq .catalog.value report.json)
+    mkdir -p "$XDG_DATA_HOME/ctrstat/catalogs"
+    echo '{' >"$XDG_DATA_HOME/ctrstat/catalogs/$catalog.json"
+    doctor
+    check ".catalog | .value == $events and .verdict == \"note\" and (.fix | contains(\"$catalog.json\"))"
+}
+
 @test "the manual lists every finding" {
     doctor
     same "$(sed -n '/^Finding\t/,/^\.TE/p' "$SOURCE/man/ctrcheck.1" | sed '1d;$d' | cut -f1)" \

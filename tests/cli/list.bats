@@ -11,14 +11,14 @@ in_terminal() {
     NO_COLOR=1 script -qec "stty cols $1; ctrlist ${*:2}" /dev/null </dev/null | tr -d '\r' >out
 }
 
-@test "POWER9 has 958 events, one a line in a pipe" {
+@test "POWER9 has libpfm4's 958 events and 18 that only perf names, one a line in a pipe" {
     lists --pmu power9
-    same "$(wc -l <out)" 958
+    same "$(awk '{ print $2 }' out | uniq -c | xargs)" '958 power9 18 power9/cpu'
     same "$(<err)" ""
-    says '^PM_CYC +power9 +0x1001e +(known|present)' out
+    says '^PM_CYC_ALT +power9 +0x2001e +(known|present)' out
     document --pmu POWER9
-    check '.events | length == 958' \
-        '.events[] | select(.name == "PM_CYC") | [.pmu, .code, .counters, .umasks] == ["power9", "0x1001e", [1], []]' \
+    check '.events | length == 976' \
+        '.events[] | select(.name == "PM_CYC_ALT") | [.pmu, .code, .counters, .umasks] == ["power9", "0x2001e", [2], []]' \
         '.events[] | select(.name == "PM_CYC") | .alternates == ["PM_CYC_ALT", "PM_CYC_ALT2", "PM_CYC_ALT3"]'
 }
 
@@ -57,11 +57,13 @@ in_terminal() {
     local pattern
     for pattern in cycle_activity.stalls_total CYCLE_ACTIVITY:STALLS_TOTAL 'stalls_tot*'; do
         lists --pmu skx "$pattern"
-        same "$(names)" CYCLE_ACTIVITY:STALLS_TOTAL
+        same "$(names)" "CYCLE_ACTIVITY:STALLS_TOTAL cycle_activity.stalls_total"
         says ' skx +0x40004a3 ' out
     done
     document --pmu all cycle_activity.stalls_total
-    check '[.events[].pmu] | contains(["skx", "icx"])' 'all(.events[]; .matched_umasks == ["STALLS_TOTAL"])'
+    check '[.events[].pmu] | contains(["skx", "icx"])' \
+        'all(.events[]; .catalog or .matched_umasks == ["STALLS_TOTAL"])' \
+        '[.events[].catalog | values] | contains(["skylakex", "graniterapids"])'
 }
 
 @test "a glob that would take minutes to match is refused" {
@@ -200,12 +202,12 @@ in_terminal() {
     lists --pmu power9 --export --compact
     mv out saved
     document --pmu power9
-    jq '[.events[] | [.name, .code, .counters, .alternates]]' report.json >expected
+    jq '[.events[] | select(.catalog | not) | [.name, .libpfm4_code // .code, .alternates]]' report.json >expected
     lists 1 --catalog saved 'data cache'
     says "catalog of power9 has no descriptions"
     document --catalog saved
     check ".events | length == 958"
-    jq '[.events[] | [.name, .code, .counters, .alternates]]' report.json | cmp - expected
+    jq '[.events[] | [.name, .code, .alternates]]' report.json | cmp - expected
 }
 
 @test "a catalog's text can't steer the terminal or add a line" {

@@ -111,6 +111,29 @@ static void add_pmus(struct doctor *doctor, const char *name, const char *title,
     doctor_set_value(doctor, count);
 }
 
+static void examine_catalog(struct doctor *doctor)
+{
+    struct catalog *catalog = doctor->catalog;
+    const size_t events = catalog_events(catalog).count;
+    const size_t metrics = catalog_metrics(catalog).count;
+    const struct catalog_reader *reader = catalog_reader(catalog);
+    if (reader)
+        doctor_add(doctor, "catalog", "perf's names", "%zu events of %s, from %s; %s", events, reader->catalog.name,
+                   reader->catalog.source ? reader->catalog.source : reader->path,
+                   metrics ? arena_printf(doctor->arena, "%zu imported metrics", metrics) : "'ctrlist --import' adds descriptions and metrics");
+    else
+        doctor_add(doctor, "catalog", "perf's names", "no catalog for this CPU");
+    doctor_set_value(doctor, (int64_t)events);
+    if (catalog->warnings.count)
+        doctor_flag(doctor, HEALTH_NOTE,
+                    arena_printf(doctor->arena, "%s. Import it again, or delete it",
+                                 catalog->warnings.items[0]));
+    else if (!reader)
+        doctor_flag(doctor, HEALTH_NOTE,
+                    "with a perf that knows this CPU, run 'perf list --json --details | ctrlist "
+                    "--import -'");
+}
+
 static void examine_tables(struct doctor *doctor)
 {
     struct arena *arena = doctor->arena;
@@ -131,7 +154,9 @@ static void examine_tables(struct doctor *doctor)
         doctor_add(doctor, "libpfm4", "libpfm4",
                    libpfm_load() ? "not usable" : "no table for this CPU");
     doctor_set_value(doctor, (int64_t)events);
-    if (gap) /* This is only a note, because generic, sysfs and raw events still work. */
+    /* A catalog gives the same events, and without one the generic, sysfs and raw ones still work.
+     */
+    if (gap && !catalog_reader(doctor->catalog))
         doctor_flag(doctor, HEALTH_NOTE, gap);
 }
 
@@ -144,5 +169,6 @@ void examine_machine(struct doctor *doctor)
         doctor_flag(doctor, HEALTH_PROBLEM, no_core_pmu.reason);
     add_pmus(doctor, "uncore-pmus", "Uncore PMUs", false, true);
     add_pmus(doctor, "other-pmus", "Other PMUs", false, false);
+    examine_catalog(doctor);
     examine_tables(doctor);
 }
