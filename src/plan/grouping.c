@@ -4,6 +4,7 @@
  */
 #include <linux/perf_event.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "base/text.h"
 #include "plan/planner.h"
@@ -134,14 +135,17 @@ static bool may_serve_as(const struct evsel *evsel, const struct plan_item *want
     return evsels_equal(evsel, &same);
 }
 
+static bool items_equal(const struct plan_item *item, const struct plan_item *wanted)
+{
+    return !item->status.reason && item->asked->config[0] == wanted->asked->config[0] &&
+           item->asked->config[1] == wanted->asked->config[1] && may_serve_as(item->evsel, wanted);
+}
+
 static struct plan_item *equal_item_in(const struct sched_group *sched_group,
                                        const struct plan_item *wanted, bool unclaimed)
 {
     EACH (item, sched_group->items)
-        if (!(unclaimed && (*item)->claimed) && !(*item)->status.reason &&
-            (*item)->asked->config[0] == wanted->asked->config[0] &&
-            (*item)->asked->config[1] == wanted->asked->config[1] &&
-            may_serve_as((*item)->evsel, wanted))
+        if (!(unclaimed && (*item)->claimed) && items_equal(*item, wanted))
             return *item;
     return NULL;
 }
@@ -258,14 +262,48 @@ static void group_apart(struct planner *planner, size_t index, const use_list *u
     }
 }
 
+static use_list value_uses_of(const struct planner *planner, size_t index)
+{
+    return (use_list){planner->uses[index].items, .count = planner->value_uses[index]};
+}
+
+static bool has_all_of(const use_list *whole, const use_list *part)
+{
+    EACH (wanted, *part)
+        if (!FIND(use, *whole, items_equal(use->item, wanted->item)))
+            return false;
+    return true;
+}
+
+/* Returns the largest later formula that has all of this one's operands and more, or no uses. */
+static use_list larger_formula(const struct planner *planner, size_t index)
+{
+    const event_list *events = planner->plan->request.events;
+    const use_list own = value_uses_of(planner, index);
+    use_list largest = {0};
+    for (size_t i = index + 1; i < events->count; i++) {
+        const use_list other = value_uses_of(planner, i);
+        if (events->items[i].group == NO_GROUP && other.count > MAX(own.count, largest.count) &&
+            has_all_of(&other, &own))
+            largest = other;
+    }
+    return largest;
+}
+
 static void group_formula(struct planner *planner, size_t index)
 {
-    const use_list uses = {planner->uses[index].items, .count = planner->value_uses[index]};
+    const use_list uses = value_uses_of(planner, index);
     if (join_nearest(planner, &uses))
         return;
     struct sched_group *current = new_sched_group(planner, index, true);
-    if (!current || try_join(planner, current, uses.items, uses.count, FIT_RUNS))
+    if (!current)
         return;
+    if (try_join(planner, current, uses.items, uses.count, FIT_RUNS)) {
+        /* Its other parts then come here too, and do not start groups that it would repeat. */
+        const use_list larger = larger_formula(planner, index);
+        (void)try_join(planner, current, larger.items, larger.count, FIT_RUNS);
+        return;
+    }
     if (planner->plan->request.multiplex == MULTIPLEX_NONE) {
         leave_out(planner, &uses);
         return;
