@@ -205,6 +205,7 @@ libcore_a_SOURCES = \
 	src/metric/derived.h \
 	src/metric/expand.c \
 	src/metric/expand.h \
+	src/metric/expand_builtin.c \
 	src/metric/groups.c \
 	src/metric/groups.h \
 	src/metric/imported.c \
@@ -431,9 +432,11 @@ preset_tables = \
 	src/metric/tables/cachegrind.txt \
 	src/metric/tables/groups.txt \
 	src/metric/tables/intel.txt \
+	src/metric/tables/intel_atom.txt \
 	src/metric/tables/metrics.txt \
 	src/metric/tables/power.txt \
 	src/metric/tables/presets.txt \
+	src/metric/tables/throughput.txt \
 	src/metric/tables/topdown/amd.txt \
 	src/metric/tables/topdown/arm.txt \
 	src/metric/tables/topdown/intel.txt \

@@ -79,6 +79,7 @@ cli_tests = \
 	tests/cli/system-wide.bats \
 	tests/cli/table.bats \
 	tests/cli/target.bats \
+	tests/cli/throughput.bats \
 	tests/cli/topdown.bats \
 	tests/cli/topology.bats \
 	tests/cli/tree.bats \

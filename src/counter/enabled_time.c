@@ -57,7 +57,7 @@ static bool trusts_timekeepers(const struct plan *plan, int set, const struct re
 static bool misses_cores(const struct plan *plan, const struct group *group)
 {
     const struct group_member *first = group->members.items;
-    return first->encoding.on_one_core_type &&
+    return first->encoding.on_one_core_type && !first->evsel->is_core_type_share &&
            first->evsel->parts.count < machine_core_types(plan->request.catalog->machine);
 }
 

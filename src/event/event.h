@@ -54,6 +54,8 @@ struct evsel {
     bool per_core;           /* -A adds up the threads of each core */
     bool names_absent_pmu;   /* it was typed as PMU/TERMS/, and this machine has no such PMU */
     bool names_core_type; /* the user chose a kind of core, and so expects no count from others */
+    bool is_core_type_share; /* it counts on one kind of core, in a formula that adds the other
+                                kinds */
 
     bool per_package; /* each socket has one counter, however many CPUs can read it */
     bool is_level;    /* a reading, such as a temperature, and not a running total */

@@ -72,3 +72,36 @@ void core_type_sums_describe(struct job *job, const struct event *event, struct 
         }
     }
 }
+
+static bool counts_beside(const struct group *other, const struct group *own, const struct pmu *pmu)
+{
+    return other->members.items->encoding.pmu == pmu && other->set == own->set &&
+           other->targets.count == own->targets.count;
+}
+
+/* The event's own group is preferred: if that one waits for a counter, the sum is an estimate. */
+static const struct group *share_on(const struct job *job, const struct event *event,
+                                    const struct group *own, const struct pmu *pmu)
+{
+    const struct plan *plan = job->plan;
+    EACH (placement, plan->events[event - job->events.items].placements)
+        if (counts_beside(&plan->groups.items[placement->group], own, pmu))
+            return &plan->groups.items[placement->group];
+    return FIND(group, plan->groups, counts_beside(group, own, pmu));
+}
+
+void core_type_share_describe(struct job *job, const struct event *event, struct slot_sum *sum)
+{
+    const struct group *own = plan_group_of(job->plan, sum->slots.items[0]);
+    size_t kinds = 1;
+    EACH (pmu, machine_pmus(&job->machine)->all) {
+        const bool is_other = pmu->is_core && pmu != own->members.items->encoding.pmu;
+        const struct group *other = is_other ? share_on(job, event, own, pmu) : NULL;
+        if (other) {
+            add_slots_of(job, other, sum);
+            kinds++;
+        }
+    }
+    sum->pool = job->plan->request.by_task ? sum->slots.count + sum->other_core_types.count : kinds;
+    sum->misses_cores = kinds < machine_core_types(&job->machine);
+}

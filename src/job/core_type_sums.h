@@ -10,3 +10,5 @@
 
 /* Sets how the sums of a row are scaled, for an event that has a core_type. */
 void core_type_sums_describe(struct job *job, const struct event *event, struct row_spec *row_spec);
+/* Pools the sum of an operand that is_core_type_share with the times of the other kinds' shares. */
+void core_type_share_describe(struct job *job, const struct event *event, struct slot_sum *sum);

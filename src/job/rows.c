@@ -306,6 +306,7 @@ static struct row_spec make_row_spec(struct job *job, const struct event *event,
 {
     struct arena *arena = job->machine.arena;
     const evsel_list evsels = event_evsels(event);
+    const bool has_slots = first != end;
     struct row_spec row_spec = {.row = rows_describe_event(event),
                                 .formula = event->formula.count ? &event->formula : NULL,
                                 .threshold = event->threshold.count ? &event->threshold : NULL};
@@ -354,12 +355,17 @@ static struct row_spec make_row_spec(struct job *job, const struct event *event,
         for (size_t bit = 0; evsel->collector_slots >> bit; bit++)
             if (evsel->collector_slots >> bit & 1)
                 APPEND(arena, row_spec.sums[i].slots, plan_collector_slot(job->plan, bit));
+        /* The row's CPUs are all of other kinds, so this kind's share is 0. */
+        if (evsel->is_core_type_share && has_slots && !row_spec.sums[i].slots.count)
+            continue;
         if (i < row_spec.sum_count)
             describe_sum(job, evsel, &row_spec.sums[i], &row_spec.row);
         else if (row_spec.sums[i].slots.count)
             describe_sum(job, evsel, &row_spec.sums[i], &(struct row){0});
         else
             row_spec.threshold = NULL;
+        if (evsel->is_core_type_share && has_slots && !job->where.system_wide)
+            core_type_share_describe(job, event, &row_spec.sums[i]);
     }
     if (row_spec.sums && event->core_type && !job->where.system_wide)
         core_type_sums_describe(job, event, &row_spec);

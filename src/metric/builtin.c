@@ -19,7 +19,9 @@
 
 TABLE(presets, "presets.txt");
 TABLE(metrics, "metrics.txt");
+TABLE(throughput, "throughput.txt");
 TABLE(intel, "intel.txt");
+TABLE(intel_atom, "intel_atom.txt");
 TABLE(amd, "amd.txt");
 TABLE(power, "power.txt");
 TABLE(arm, "arm.txt");
@@ -131,7 +133,7 @@ static builtin_list add_declarations(struct arena *arena, const char *table, enu
 
 builtin_list builtin_declarations(struct arena *arena, enum builtin_kind kind)
 {
-    const char *const tables[] = {presets_table, metrics_table, nodes_table, groups_table};
+    const char *const tables[] = {presets_table, metrics_table, throughput_table, nodes_table, groups_table};
     builtin_list list = {0};
     for (size_t i = 0; i < LENGTH(tables); i++)
         list = add_declarations(arena, tables[i], kind, list);
@@ -165,7 +167,7 @@ bool builtin_named(struct arena *arena, const char *name, struct builtin *found)
         return find_in(arena, presets_table, name, found);
     if (text_starts_with_nocase(name, TMA_PREFIX))
         return find_in(arena, nodes_table, name + strlen(TMA_PREFIX), found);
-    return find_in(arena, metrics_table, name, found) || find_in(arena, nodes_table, name, found);
+    return find_in(arena, metrics_table, name, found) || find_in(arena, throughput_table, name, found) || find_in(arena, nodes_table, name, found);
 }
 
 /* The CPUs of the section that a line is in. Above the first section, a line is for every CPU. */
@@ -269,22 +271,23 @@ static definition_list node_definitions(struct arena *arena, const struct builti
     return list;
 }
 
-definition_list builtin_definitions(struct arena *arena, const char *name)
+static definition_list preset_definitions(struct arena *arena, const char *name)
 {
-    struct builtin node;
-    if (!is_preset(name) && find_in(arena, nodes_table, name, &node))
-        return node_definitions(arena, &node);
-
-    const char *const tables[] = {is_preset(name) ? presets_table : metrics_table,
-                                  intel_table,
-                                  amd_table,
-                                  power_table,
-                                  arm_table,
-                                  cachegrind_table};
+    const char *const tables[] = {presets_table, intel_table, intel_atom_table, amd_table, power_table, arm_table, cachegrind_table};
     definition_list list = {0};
     for (size_t i = 0; i < LENGTH(tables); i++)
         list = add_lines(arena, tables[i], name, FORMULA, list);
     return list;
+}
+
+definition_list builtin_definitions(struct arena *arena, const char *name)
+{
+    if (is_preset(name))
+        return preset_definitions(arena, name);
+    struct builtin node;
+    if (find_in(arena, nodes_table, name, &node))
+        return node_definitions(arena, &node);
+    return add_lines(arena, throughput_table, name, FORMULA, definitions_in(arena, metrics_table, name));
 }
 
 definition_list builtin_generic_metric(struct arena *arena, const char *name)

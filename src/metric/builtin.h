@@ -21,6 +21,12 @@ struct builtin {
 
 typedef ARRAY(struct builtin) builtin_list;
 
+/* Whether it is a node or a term of the top-down trees, of which each kind of core has its own. */
+static inline bool builtin_is_of_tree(const struct builtin *builtin)
+{
+    return builtin->level || builtin->kind == BUILTIN_TERM;
+}
+
 /* What perf puts before the name of each node of Intel's trees. */
 #define TMA_PREFIX "tma_"
 

@@ -34,7 +34,7 @@ bool expand_formula(struct expansion *self, const char *defined, struct source_l
     return valid;
 }
 
-static bool expand_definition(struct expansion *self, const struct definition *definition,
+bool expand_definition(struct expansion *self, const struct definition *definition,
                               struct inherited context, uint32_t *index)
 {
     if (self->depth == 0)
@@ -77,49 +77,16 @@ static bool expand_imported(struct expansion *self, const struct catalog_metric 
            graph_apply(&self->graph, OP_MULTIPLY, metric->scale, index);
 }
 
-static struct count_status undefined_here(const struct expansion *self, bool by_user)
+bool expand_undefined(struct expansion *self, const char *name, enum origin origin, uint32_t *index)
 {
-    const struct count_status no_counters = resolver_lack_of_counters(self->resolver);
-    if (no_counters.reason && !by_user)
-        return no_counters;
-    const char *cpu = catalog_cpu(self->resolver->catalog)->title;
-    const char *detail = by_user ? ", by its file" : "; 'ctrlist --presets' shows what is";
-    return status_new(STATUS_UNSUPPORTED,
+    struct count_status status = resolver_lack_of_counters(self->resolver);
+    if (!status.reason || origin == ORIGIN_USER) {
+        const char *cpu = catalog_cpu(self->resolver->catalog)->title;
+        const char *detail = origin == ORIGIN_USER ? ", by its file" : "; 'ctrlist --presets' shows what is";
+        status = status_new(STATUS_UNSUPPORTED,
                       arena_printf(self->arena, "not defined for this CPU, %s%s", cpu, detail));
-}
-
-static bool suits(const struct expansion *self, const struct definition *definition,
-                  const char *core_type)
-{
-    if (!definition_applies(self->resolver->catalog, definition))
-        return false;
-    if (definition->core_type && core_type)
-        return core_types_equal(definition->core_type, core_type);
-    return resolver_counts_on(self->resolver, definition->core_type);
-}
-
-/* Expands the first definition whose events all exist, or else the first that is for this CPU. */
-static bool expand_builtin(struct expansion *self, const char *name, struct inherited context,
-                           uint32_t *index)
-{
-    const definition_list definitions = builtin_definitions(self->arena, name);
-    const string_list notes = self->notes;
-    const struct definition *first = NULL;
-    context.origin = ORIGIN_BUILTIN;
-    EACH (definition, definitions) {
-        if (!suits(self, definition, context.core_type))
-            continue;
-        first = first ? first : definition;
-        if (!expand_definition(self, definition, context, index))
-            return false;
-        if (self->graph.steps.items[*index].status.code != STATUS_UNSUPPORTED)
-            return true;
-        self->notes = notes;
-        if (!definition->formula.text)
-            break;
     }
-    return first ? expand_definition(self, first, context, index)
-                 : operand_add_undefined(self, name, undefined_here(self, false), index);
+    return operand_add_undefined(self, name, status, index);
 }
 
 bool expand_inherit(struct expansion *self, const struct spec *spec, const struct inherited *outer,
@@ -158,8 +125,8 @@ bool expand_name(struct expansion *self, const struct spec *spec,
     }
     struct builtin builtin;
     if (resolver_builtin(self->resolver, name, &builtin))
-        return expand_builtin(self, builtin.name, context, index);
-    return operand_add_undefined(self, name, undefined_here(self, true), index);
+        return expand_builtin(self, &builtin, context, index);
+    return expand_undefined(self, name, ORIGIN_USER, index);
 }
 
 /* An imported formula sees only imported metrics, and a built-in one only built-in names. */
@@ -193,7 +160,7 @@ static bool expand_spec(const struct formula_scope *scope, const struct spec *sp
 
 static bool contexts_equal(const struct inherited *a, const struct inherited *b)
 {
-    return a->origin == b->origin && a->instance == b->instance &&
+    return a->origin == b->origin && a->instance == b->instance && a->core_role == b->core_role &&
            core_types_equal(a->core_type, b->core_type) && strcmp(a->suffix, b->suffix) == 0 &&
            modifiers_equal(&a->modifiers, &b->modifiers);
 }

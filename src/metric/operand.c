@@ -119,7 +119,27 @@ static bool find_or_refuse(struct expansion *self, const struct spec *spec,
 
 static bool is_same_operand(const struct evsel *a, const struct evsel *b)
 {
-    return evsels_equal(a, b) && a->is_averaged == b->is_averaged && a->is_tally == b->is_tally;
+    return evsels_equal(a, b) && a->is_averaged == b->is_averaged && a->is_tally == b->is_tally &&
+           a->is_core_type_share == b->is_core_type_share;
+}
+
+static void take_core_role(struct arena *arena, const struct inherited *context,
+                           struct evsel *evsel)
+{
+    switch (context->core_role) {
+    case CORE_TYPE_IS_CHOSEN:
+        return;
+    case CORE_TYPE_IS_ALONE:
+        evsel->names_core_type = false;
+        return;
+    case CORE_TYPE_IS_SHARE:
+        evsel->is_core_type_share = true;
+        evsel->note = NULL; /* that it counts on one kind alone, which the sum does not */
+        /* Two kinds may have one name, and their rows must differ. */
+        if (!strchr(evsel->name, '/'))
+            evsel->name = arena_printf(arena, "%s/%s/", context->core_type, evsel->name);
+        return;
+    }
 }
 
 static bool add_evsel(struct expansion *self, struct evsel evsel, const struct inherited *context,
@@ -128,6 +148,8 @@ static bool add_evsel(struct expansion *self, struct evsel evsel, const struct i
     const struct resolver *resolver = self->resolver;
     const bool takes_modifiers = !evsel.is_tool_clock && !evsel_is_cpu_time(&evsel) &&
                                  (context->origin == ORIGIN_USER || !evsel_is_uncore(&evsel));
+    if (evsel.parts.count && evsel.parts.items->on_one_core_type)
+        take_core_role(self->arena, context, &evsel);
     if (takes_modifiers && !evsel.modifiers.domain)
         evsel.name = arena_printf(self->arena, "%s%s", evsel.name, context->suffix);
     if (takes_modifiers)

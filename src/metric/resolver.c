@@ -58,6 +58,8 @@ bool resolver_find(const struct resolver *resolver, const struct spec *spec, boo
         return fail_unknown(error, spec->whole.location, "unknown event '%s'", spec->whole.text);
     find_explain_unknown(resolver->catalog, spec,
                          resolver_suggest(resolver, spec->head.text, BUILTIN_PRESET), error);
+    if (builtin_group_definitions(resolver->machine->arena, spec->head.text).count)
+        error_hint(error, "it is a group of metrics, and so goes after -M");
     return false;
 }
 

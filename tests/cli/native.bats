@@ -231,7 +231,7 @@ END
 @test "with no PMU, nobody is sent for a table that would not help" {
     tree "$(x86 AuthenticAMD 26 2)"
     rm -r tree/sys/bus/event_source/devices/cpu
-    plan --sysroot tree -e PAPI_FP_OPS,PAPI_DP_OPS,PAPI_L2_DCM -M flops
+    plan --sysroot tree -e PAPI_DP_OPS,PAPI_L3_DCM -M dp_flops
     check '[.skipped[].reason] | length >= 3 and all(startswith("this machine has no hardware PMU"))'
     plan --sysroot tree -e BR_INST_RETIRED:ALL_BRANCHES
     check '.skipped[0].reason | test("^an event of [^,]+, [^,]+, [^,]+ and others, which .* Zen 5$")'

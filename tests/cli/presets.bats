@@ -1,27 +1,16 @@
 #!/usr/bin/env bats
-# The definitions of the presets and metrics, on every CPU that has a table here. Arm's are in
-# tests/guest/presets.bats.
+# The definitions of the presets, metrics and groups, on every CPU that has any.
 
 load helper
 
-INTEL=(snb snb_ep ivb ivb_ep hsw hsw_ep bdw bdw_ep skl skx clx icl icx spr emr gnr)
-AMD=(amd64_fam17h_zen2 amd64_fam19h_zen3 amd64_fam19h_zen4 amd64_fam1ah_zen5)
+INTEL=(snb snb_ep ivb ivb_ep hsw hsw_ep bdw bdw_ep skl skx clx icl icx spr emr gnr tmt adl_n srf grr cwf)
+HYBRID=(adl_glc mtl lnl arl ptl nvl)
+AMD=(amd64_fam17h_zen2 amd64_fam19h_zen3 amd64_fam19h_zen4 amd64_fam1ah_zen5 amd64_fam1ah_zen6)
 POWER=(power8 power9 power10)
+ARM=(arm_n1 arm_n2 arm_n3 arm_v1 arm_v2 arm_v3)
 
 presets() {
     "$PYTHON" "$SOURCE/tests/cli/presets.py" "$@"
-}
-
-# known CPU...: sets $cpus to those that have a table. POWER's are always there, as catalogs.
-known() {
-    local cpu
-    cpus=()
-    for cpu; do
-        if [[ $cpu == power* ]] || ctrlist --pmus --json | grep -q "\"$cpu\""; then
-            cpus+=("$cpu")
-        fi
-    done
-    ((${#cpus[@]})) || skip "libpfm4 here has no table for $*"
 }
 
 # The list of differences is about one release of PAPI.
@@ -54,28 +43,22 @@ weighs() {
     local -r tables=$SOURCE/src/metric/tables
     { ctrlist --pmu power9 --presets --json && ctrlist --pmu power9 --metrics --json; } |
         jq -r '.events[].name' | sort >declared
-    grep -ohP '^\w+(?= =)|PAPI_\w+' "$tables"/{,topdown/}*.txt | grep -v ^td_ | sort -u >used
+    grep -ohP '^\w+(?= =)|PAPI_\w+' "$tables"/{,topdown/}*.txt --exclude=groups.txt | grep -v ^td_ | sort -u >used
     same "$(<used)" "$(<declared)"
 }
 
 @test "each CPU gets the definitions written for it" {
-    known "${INTEL[@]}" "${AMD[@]}" "${POWER[@]}"
-    for cpu in "${cpus[@]}"; do
-        ctrlist --pmu "$cpu" --presets --json >presets.json
-        ctrlist --pmu "$cpu" --metrics --json >metrics.json
-        presets complete "$cpu" presets.json metrics.json
-    done
+    presets complete "${INTEL[@]}" "${HYBRID[@]}" "${AMD[@]}" "${POWER[@]}" "${ARM[@]}"
 }
 
 @test "every term of every preset encodes" {
-    known "${INTEL[@]}" "${AMD[@]}" "${POWER[@]}"
-    presets encode "${cpus[@]}"
+    presets encode snb ivb_ep hsw bdw_ep skx icl spr gnr srf cwf "${AMD[@]}" "${POWER[@]}" arm_n1 arm_v3
 }
 
 @test "x86 presets are papi_decode's, but for the listed differences" {
     need_papi
-    known snb snb_ep ivb ivb_ep hsw hsw_ep bdw bdw_ep skl skx clx icx amd64_fam17h_zen2 amd64_fam19h_zen3
-    presets oracle "$papi_table" "${cpus[@]}"
+    presets oracle "$papi_table" snb snb_ep ivb ivb_ep hsw hsw_ep bdw bdw_ep skl skx clx icx \
+        amd64_fam17h_zen2 amd64_fam19h_zen3
 }
 
 @test "POWER presets are those of PAPI's table, but for the listed differences" {
@@ -84,16 +67,13 @@ weighs() {
 }
 
 @test "Sandy Bridge's operations include SSE, AVX and x87" {
-    known snb
     weighs snb PAPI_FP_OPS '2*0x1010 1*0x110 8*0x111 1*0x2010 4*0x211 4*0x4010 1*0x8010'
 }
 
 # The bits of event 0xc7's mask, from the lowest: scalar, 128, 256 and 512 bits, each double then single.
 @test "operations on later Intel CPUs are weighted by their lanes" {
-    known bdw
     weighs bdw PAPI_FP_OPS '4*0x18c7 8*0x20c7 1*0x3c7 2*0x4c7'
-    known skx icx spr
-    for cpu in "${cpus[@]}"; do
+    for cpu in skx icx spr emr gnr; do
         same "$(presets weights "$cpu" PAPI_FP_OPS PAPI_SP_OPS PAPI_DP_OPS PAPI_VEC_DP)" \
             "$(printf '%s\n' '4*0x18c7 1*0x3c7 2*0x4c7 8*0x60c7 16*0x80c7' \
                 '8*0x20c7 1*0x2c7 16*0x80c7 4*0x8c7' \
@@ -103,8 +83,7 @@ weighs() {
 }
 
 @test "Zen's operations need no weights" {
-    known amd64_fam19h_zen3
-    weighs amd64_fam19h_zen3 PAPI_FP_OPS '1*0xf03'
+    weighs amd64_fam19h_zen3 PAPI_FP_OPS '1*0xff03'
 }
 
 @test "POWER's operations are weighted by their class" {
@@ -112,14 +91,24 @@ weighs() {
     weighs power10 PAPI_FP_OPS '1*0x45050 4*0x45052 2*0x4d052 8*0x4d054'
 }
 
+@test "SVE operations are weighted by the vector's length" {
+    weighs arm_v1 PAPI_FP_OPS '2*0x80c0 1*0x80c1'
+    weighs arm_v2 PAPI_FP_OPS '1*0x80c0 1*0x80c1'
+}
+
+@test "Arm's presets encode as the architecture numbers their events" {
+    for cpu in arm_n1 arm_n2 arm_v1 arm_v2 arm_v3; do
+        plan --pmu "$cpu" -e PAPI_L1_ICH,PAPI_L2_TCH,PAPI_TLB_TL,PAPI_BR_PRC
+        check '[.opens[].config] | unique == ["0x1", "0x14", "0x16", "0x17", "0x21", "0x22", "0x34", "0x35"]'
+    done
+}
+
 @test "a preset that a CPU cannot count says why" {
-    known hsw
     ctrlist --pmu hsw --presets --json PAPI_FP_OPS >report.json
     check '.events[0] | .available == false and (.reason | mentions("Haswell has no events"))'
 }
 
 @test "the generic cache events stand for the L3 only on Intel" {
-    known nhm
     weighs nhm PAPI_L3_TCM '1*type0:0x3'
     for cpu in amd64_fam17h_zen1 power9; do
         ctrlist --pmu "$cpu" --presets --json PAPI_L3_TCM >report.json

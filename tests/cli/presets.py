@@ -1,8 +1,8 @@
 """Checks the presets and metrics that ctrlist shows. Prints each fault, and exits 1 if there is one.
 
-  complete CPU FILE...      the listings in the FILEs use the definitions written for CPU
+  complete CPU...           each CPU gets the definitions that are written for it
   encode CPU...             ctrstat plans every available preset, and opens exactly its terms
-  weights CPU NAME...       prints each preset as WEIGHT*CONFIG terms
+  weights CPU NAME...       prints each preset or volume as WEIGHT*CONFIG terms
   oracle PAPI_CSV CPU...    the presets equal PAPI's, but for those in presets-differences.txt
 """
 
@@ -19,10 +19,11 @@ from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 TABLES = HERE.parent.parent / "src/metric/tables"
-NAME = re.compile(r"\b[A-Za-z](?:[\w:=]|-(?=\w))*")
+NAME = re.compile(r"\[([^]]*)\]|\b[A-Za-z](?:[\w:=.]|-(?=\w))*")
 
-# Events of the hardware that libpfm4 4.13 has no name for, and one that Zen 2 lacks.
-MAY_LACK = {("spr", "PAPI_CA_CLN"), ("power10", "PAPI_HW_INT"), ("amd64_fam17h_zen2", "l1i_miss_rate")}
+# The machines of --pmu have none of the memory PMUs that these need.
+MAY_LACK = {("power9", "memory_read_volume"), ("power9", "memory_write_volume")}
+VENDORS = {"amd": "amd64_*", "power": "power*", "arm": "arm_*"}
 
 # libpfm4 offers these only on a real Intel PMU, so papi_decode leaves out the presets that use them.
 ARCHITECTURAL = {"LLC_REFERENCES": "r4f2e", "LLC_MISSES": "r412e"}
@@ -53,7 +54,7 @@ class Sum(dict):
 
 
 def evaluate(formula, value_of):
-    return eval(NAME.sub(lambda name: f"value({name[0]!r})", formula), {"value": value_of})
+    return eval(NAME.sub(lambda name: f"value({name[1] or name[0]!r})", formula), {"value": value_of})
 
 
 def plan(cpu, events):
@@ -80,19 +81,25 @@ def encoded(cpu, sums):
 
 
 @cache
+def listed(cpu, option):
+    return {entry["name"]: entry for entry in json.loads(output("ctrlist", "--pmu", cpu, option, "--json"))["events"]}
+
+
 def available(cpu):
-    entries = json.loads(output("ctrlist", "--pmu", cpu, "--presets", "--json"))["events"]
-    return {entry["name"]: entry for entry in entries if entry["available"]}
+    return {name: entry for name, entry in listed(cpu, "--presets").items() if entry["available"]}
+
+
+def expanded(cpu, name):
+    entry = listed(cpu, "--presets").get(name)
+    if name.endswith("_volume"):
+        entry = listed(cpu, "--metrics")[name]
+    if entry and entry["terms"] not in ([], [name]):
+        return evaluate(entry["formula"], lambda term: expanded(cpu, term))
+    return Sum({name: 1})
 
 
 def ours(cpu):
-    def value_of(name):
-        entry = available(cpu).get(name)
-        if entry and entry["terms"] not in ([], [name]):
-            return evaluate(entry["formula"], value_of)
-        return Sum({name: 1})
-
-    return {name: value_of(name) for name in available(cpu)}
+    return {name: expanded(cpu, name) for name in available(cpu)}
 
 
 # --- PAPI's side
@@ -178,32 +185,38 @@ def oracle(path, *cpus):
 
 
 def written_for(cpu):
-    """Each name's formulas in the sections that name this CPU. Arm's section has native events too."""
+    """Each name's formulas for each kind of core, from the sections that name this CPU or its vendor."""
     formulas = {}
     for table in TABLES.glob("*.txt"):
-        applies = False
-        for line in entries(table):
+        kinds = []
+        for line in entries(table) if table.name != "groups.txt" else []:
             if line[0] == "[":
-                patterns = ["arm_*" if word == "arm" else word for word in line.strip("[]").split()]
-                applies = any(fnmatchcase(cpu, pattern) for pattern in patterns if pattern != "*")
-            elif applies and (match := re.match(r"(\w+) = ([^!]*)", line)):
-                formulas.setdefault(match[1], []).append(match[2].strip())
+                words = [word.partition("/") for word in line.strip("[]").split() if word != "*"]
+                kinds = [kind for name, _, kind in words if fnmatchcase(cpu, VENDORS.get(name, name))]
+            elif match := re.match(r"(\w+)(?: \(.*?\))? = ([^!]*)", line):
+                for kind in set(kinds):
+                    formulas.setdefault(match[1], {}).setdefault(kind, []).append(match[2].strip())
     return formulas
 
 
-def complete(cpu, *paths):
-    """A misspelt event would silently give way to the generic fallback, or to nothing."""
-    shown = {entry["name"]: entry for path in paths for entry in json.loads(Path(path).read_text())["events"]}
-    written = written_for(cpu)
-    assert len(written) > 30, f"only {len(written)} definitions for {cpu}"
-    for name, formulas in written.items():
-        entry = shown[name]
-        native = [formula for formula in formulas if not re.search(r"[a-z]-[a-z]", formula)] or formulas
-        if formulas[0] == "none":
-            if entry["available"]:
+def complete(*cpus):
+    """A misspelt event would silently give way to a fallback, to one kind of core, or to nothing."""
+    for cpu in cpus:
+        shown = listed(cpu, "--presets") | listed(cpu, "--metrics")
+        written = written_for(cpu)
+        assert len(written) > 30, f"only {len(written)} definitions for {cpu}"
+        all_kinds = {kind for kinds in written.values() for kind in kinds if kind}
+        for name, kinds in written.items():
+            entry = shown[name]
+            firsts = {kind: formulas[0] for kind, formulas in kinds.items() if formulas[0] != "none"}
+            # The energy's "none" follows the definition for all CPUs, and is for machines that lack RAPL.
+            if not firsts and entry["available"] and name != "package_energy":
                 yield f"{cpu} {name}: available, though defined as none"
-        elif (cpu, name) not in MAY_LACK and not (entry["available"] and entry["formula"] in native):
-            yield f"{cpu} {name}: {entry.get('reason') or 'falls back on ' + entry['formula']}"
+            if not firsts or (cpu, name) in MAY_LACK or (cpu.startswith("arm") and name.startswith("memory_")):
+                continue
+            found = [formula in entry.get("formula", "") for formula in firsts.values()]
+            if not entry["available"] or not (all if set(firsts) == all_kinds else any)(found):
+                yield f"{cpu} {name}: {entry.get('reason') or 'falls back on ' + entry['formula']}"
 
 
 def encode(*cpus):
@@ -218,8 +231,7 @@ def encode(*cpus):
 
 
 def weights(cpu, *names):
-    sums = ours(cpu)
-    for one in encoded(cpu, {name: sums[name] for name in names}).values():
+    for one in encoded(cpu, {name: expanded(cpu, name) for name in names}).values():
         print(one)
     return []
 

@@ -56,7 +56,6 @@ EXTRA_DIST += \
 	tests/guest/power9-ebb.bats \
 	tests/guest/power9-fitting.bats \
 	tests/guest/power9.bats \
-	tests/guest/presets.bats \
 	tests/guest/run \
 	tests/guest/runner.bats \
 	tests/guest/workloads \

@@ -19,6 +19,8 @@ count $p-lacking-small -e L1-dcache-load-misses:u exact-loop
 via='taskset 1'
 count $p-lacking-big -e L1-dcache-load-misses:u exact-loop
 count $p-lacking-both -e L1-dcache-load-misses:u exact-hops
+count $p-shares -e PAPI_L2_TCA:u,PAPI_BR_INS:u,PAPI_DP_OPS:u exact-hops
+count $p-shares-big -e PAPI_L2_TCA:u,PAPI_DP_OPS:u exact-loop
 count $p-apart --no-merge -e instructions:u exact-hops
 count $p-apart-idle --no-merge -e instructions:u exact-loop
 via=
@@ -33,6 +35,11 @@ count merged-again -a --no-merge --hybrid-merge -e instructions:u exact-hops
 count cpus-apart -a --no-merge -e instructions:u exact-hops
 count small -a --cputype atom -e instructions:u exact-hops
 count elsewhere --cputype atom -e instructions:u exact-hops
+count shares-apart --no-merge -e PAPI_L2_TCA:u exact-hops
+count shares-cpus -a -e PAPI_L2_TCA:u,PAPI_DP_OPS:u exact-hops
+count shares-by-cpu -a -A -e PAPI_L2_TCA:u exact-hops
+count shares-one-cpu -C 1 -e PAPI_L2_TCA:u exact-hops
+count shares-metric --all-user -M l2_read_volume taskset 1 exact-hops
 count caches -a --per-cache=L2 -e instructions:u exact-hops
 count lacking-cpus -a -e L1-dcache-load-misses:u,cpu_core/L1-dcache-load-misses/u exact-hops
 count lacking-by-cpu -a -A -e L1-dcache-load-misses:u exact-hops
@@ -47,6 +54,8 @@ GUEST
 planted adl inst_retired.any
 count vendor-names -e inst_retired.any:u,cpu_clk_unhalted.thread:u exact-hops
 count regions --regions -e instructions:u taskset 2 regions
+count shares-regions --regions -e PAPI_L2_TCA:u taskset 2 regions
+count shares-by-process --per-process -e PAPI_L2_TCA:u sh -c 'taskset 1 exact-loop; taskset 2 exact-loop; :'
 count adl-codes --dry-run -e cpu_clk_unhalted.ref_tsc,cpu_clk_unhalted.c01,cpu_clk_unhalted.pause \
     -e int_misc.unknown_branch_cycles,uops_retired.ms,topdown.backend_bound_slots true
 GUEST
@@ -122,6 +131,47 @@ GUEST
     holds '[.opens[].pmu] == ["cpu_core"]'
     recorded lacking-listed
     grep -qx L1-dcache-load-misses <<<"$output"
+}
+
+# PAPI_L2_TCA is the code 0xe724 on the big cores, and 0x124 plus 0x224 on the small ones.
+@test "a preset adds the formulas of both kinds, and is exact for a command that moves" {
+    local -ri big=0xe724 small=$((0x124 + 0x224))
+    local kernel
+    for kernel in old new; do
+        recorded $kernel-shares
+        holds "counted(\"PAPI_L2_TCA:u\") | within(0.01; 500 * ($big + $small))" \
+            'counted("PAPI_BR_INS:u") | within(0.01; 196000)'
+        recorded $kernel-shares-big
+        holds "counted(\"PAPI_L2_TCA:u\") == 1000 * $big"
+    done
+    recorded shares-apart
+    holds '[.counts[] | [.scope.box, .status]] == [["cpu_atom", "counted"], ["cpu_core", "counted"]]' \
+        ".counts[0].value | within(1; 500 * $small)" ".counts[1].value | within(0.01; 500 * $big)"
+    recorded shares-by-cpu
+    holds '[.counts[].status] == ["counted", "counted"]' ".counts[1].value | within(15; 540 * $small)"
+    recorded shares-one-cpu
+    holds "counted(\"PAPI_L2_TCA:u\") | within(15; 540 * $small)"
+    recorded shares-metric
+    holds 'all(.counts[], .metrics[]; .status == "counted")' \
+        ".metrics[0].value | within(5; 64 * 500 * (337 + $small))"
+    recorded shares-regions
+    holds "[.counts[] | select(.scope.region | IN(\"long\", \"loop\"))] |
+        all(.status == \"counted\") and (.[0].value - .[1].value | within(1; 900 * $small))"
+    recorded shares-by-process
+    holds "[.counts[] | select(.scope.comm == \"exact-loop\")] | all(.status == \"counted\") and
+        (map(.value) | sort | (.[0] | within(5; 1000 * $small)) and (.[1] | within(5; 1000 * $big)))"
+}
+
+@test "a preset that the small cores lack is counted on the big ones, and is partial if that is short" {
+    local kernel
+    for kernel in old new; do
+        recorded $kernel-shares-big
+        holds "counted(\"PAPI_DP_OPS:u\") == 1000 * $((0x1c7 + 2 * 0x4c7 + 4 * 0x10c7))"
+        recorded $kernel-shares
+        holds 'row("PAPI_DP_OPS:u").status == "partial"'
+    done
+    recorded shares-cpus
+    holds '[.counts[].status] == ["counted", "partial"]'
 }
 
 @test "--no-merge gives a command's exact count on each kind of core" {

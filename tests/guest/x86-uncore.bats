@@ -34,6 +34,7 @@ count nodes --per-node -e $lookups exact-pulse
 count clocks -e UNC_C_CLOCKTICKS,uncore_cbox/event=0/,uncore_imc/event=0xff/ exact-pulse
 count mixed -e PAPI_TOT_CYC:u,UNC_C_CLOCKTICKS exact-pulse
 count metrics -M power,memory_bandwidth exact-pulse
+count traffic --all-user -M L2,L3,MEM,ENERGY exact-pulse
 conflict filter -e '{UNC_C_LLC_LOOKUP:DATA_READ:STATE_M,UNC_C_LLC_LOOKUP:DATA_READ:STATE_I}'
 count filter-passes --multiplex passes -e UNC_C_LLC_LOOKUP:DATA_READ:STATE_M,UNC_C_LLC_LOOKUP:WRITE:STATE_I exact-pulse
 record doctor ctrcheck doctor --json
@@ -197,6 +198,15 @@ shows() {
     holds 'counted("power/energy-pkg/") == 3' \
         '.runs[0].elapsed_ns as $ns | [.metrics[].value * $ns] | (.[0] | within(0.01; 3e9))
             and (.[1] | within(0.01; 64 * (2 * 12012e6 + 8 * (772 + 3076))))'
+}
+
+@test "LIKWID's groups give the planted traffic and energy" {
+    recorded traffic
+    holds 'all(.metrics[]; .status == "counted")' \
+        "(.metrics | map({(.event): .value}) | add) as \$m | (\$m.l2_volume | within(0.01; 64000 * $((0x151 + 0x10f0))))
+            and (\$m.l3_volume | within(0.01; 64000 * $((0x7f1 + 0x40f0))))
+            and (\$m.memory_volume | within(0.01; 64 * (2 * 12012e6 + 8 * (772 + 3076))))
+            and \$m.package_energy == 3 and (\$m.l2_bandwidth * .runs[0].elapsed_ns | within(0.01; \$m.l2_volume))"
 }
 
 @test "a ratio is worked out for each box and has no sum, unlike a rate" {
