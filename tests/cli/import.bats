@@ -195,4 +195,10 @@ null'
     imports sapphirerapids linux --pmu spr
     check '.events | map(.[2]) == ["event=0x35,umask=0x400", "event=0x35,umask=0x200"]'
     says 'left out 1 uncore'
+
+    jq -n '[{MetricName: "tma_info_system_power", MetricExpr: "(a@b@ * 61 + 15.6 * c) / 1e6"},
+        {MetricName: "toy", MetricExpr: "cha@a\\,config1\\=0x40431@ * 15.6"}]' >linux/x86/skylakex/toy.json
+    imports skylakex linux --pmu skx
+    check '.metrics | map(.formula) ==
+        ["(a@b@ * 1e6 + 1e6 * c) / 1e6", "cha@a\\,config1\\=0x4043100000000@ * 15.6"]'
 }
