@@ -79,6 +79,16 @@ const char *text_replace(struct arena *arena, const char *text, const char *from
     return copy ? copy : "";
 }
 
+const char *text_replace_all(struct arena *arena, const char *text, const char *from,
+                             const char *to)
+{
+    string_list pieces = {0};
+    for (const char *found; (found = strstr(text, from)); text = found + strlen(from))
+        APPEND(arena, pieces, arena_slice(arena, text, (size_t)(found - text)));
+    APPEND(arena, pieces, text);
+    return list_join(arena, pieces, to);
+}
+
 const char *text_lower(struct arena *arena, const char *text)
 {
     char *copy = NEW(arena, char, strlen(text) + 1);

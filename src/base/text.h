@@ -20,6 +20,9 @@ const char *text_join(struct arena *arena, const char *const *words, size_t coun
                       const char *separator);
 /* Returns a copy in which each character from the set "from" is replaced by "to". */
 const char *text_replace(struct arena *arena, const char *text, const char *from, char to);
+/* Returns a copy with the whole text "to" in place of each "from", which must not be empty. */
+const char *text_replace_all(struct arena *arena, const char *text, const char *from,
+                             const char *to);
 /* Returns a copy with its ASCII letters in lower case, whatever the locale. */
 const char *text_lower(struct arena *arena, const char *text);
 /* Returns the length without trailing digits: 7 for "uncore_12". */

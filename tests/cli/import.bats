@@ -92,7 +92,8 @@ null'
 @test "intel/perfmon's hybrid CPUs get events and metrics for each kind of core" {
     imports alderlake "$SOURCES/perfmon" --pmu all
     check '.events | map(.[1:3]) == [["cpu_atom", "event=0xd0,umask=0x81"], ["cpu_core", "event=0xd1,umask=0x2"]]' \
-        '.metrics[0] | .pmu == "cpu_core" and (.formula | startswith("cpu_core@topdown\\-retiring@ / cpu_core@TOY"))'
+        '.metrics[0] | .pmu == "cpu_core" and (.formula | startswith("cpu_core@topdown\\-retiring@ / cpu_core@TOY"))' \
+        '.metrics[1].formula == "tma_toy_bound / 2 if 0 else NaN"'
     same "$(cut -d: -f1 out | xargs)" 'sapphirerapids alderlake alderlaken'
 }
 
