@@ -29,8 +29,8 @@ struct resolver {
     /* The CPUs on which all tasks are counted together. NULL if tasks or cgroups are counted. */
     const struct cpuset *whole_cpus;
     const struct cgroup *tree_cgroup; /* the cgroup that a top-down tree counts in, or NULL */
-    bool splits_boxes;     /* each uncore box gets a row of its own */
-    bool no_thresholds;    /* no event is counted that only a threshold needs */
+    bool splits_boxes;                /* each uncore box gets a row of its own */
+    bool no_thresholds;               /* no event is counted that only a threshold needs */
     bool prefers_imported; /* an imported metric replaces a built-in one of its name, as in perf */
     const struct recorded_counts *recorded; /* NULL if the events are yet to be counted */
 };

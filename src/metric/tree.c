@@ -52,13 +52,15 @@ static void add_children(const struct tree *tree, const char *parent, int level)
 static void add_node(const struct tree *tree, const char *name,
                      const struct catalog_metric *imported, const char *parent, int level)
 {
-    struct tree_node node = {
-        .name = {.spec = {.whole.text = name, .head.text = name, .group = NO_GROUP, .cgroup = tree->resolver->tree_cgroup},
-                 .imported = imported,
-                 .core_type = tree->core_type,
-                 .ignores_user = true,
-                 .has_threshold = true},
-        .place = place_in(tree, name, level)};
+    struct tree_node node = {.name = {.spec = {.whole.text = name,
+                                               .head.text = name,
+                                               .group = NO_GROUP,
+                                               .cgroup = tree->resolver->tree_cgroup},
+                                      .imported = imported,
+                                      .core_type = tree->core_type,
+                                      .ignores_user = true,
+                                      .has_threshold = true},
+                             .place = place_in(tree, name, level)};
     node.place.parent = parent;
     node.place.is_drawn = true;
     APPEND(tree->resolver->machine->arena, *tree->nodes, node);

@@ -188,7 +188,8 @@ static struct count_value add_on_core_type(const struct slot_sum *sum, struct sp
     EACH (slot, sum->other_core_types)
         elsewhere_ns += aggregate_difference(span.before, span.after, *slot).running_ns;
     const uint64_t task_ns = total.enabled_ns / sum->pool;
-    /* This is too long if the other kinds' counters were multiplexed, but for all operands alike. */
+    /* This is too long if the other kinds' counters were multiplexed, but for all operands alike.
+     */
     total.enabled_ns = task_ns - MIN(task_ns, elsewhere_ns);
     total.work = 0;
     const bool never_ran_here = task_ns && !total.running_ns;

@@ -251,6 +251,13 @@ example_is_exact() {
         and (.per_call | [.n, .min, .mean, .max] == [2, 2, 4, 6])'
 }
 
+@test "a choice in a formula is made anew for each call" {
+    need user watchpoints
+    count --regions --define "w=[$(cells 1)]" --define 'folded = w * w if w > 2 else w % 2' -M folded \
+        "$MARKED" +a w1 -a +a w5 -a +a w2 -a
+    check '.metrics[1] | .value == 64 and (.per_call | [.n, .min, .max] == [3, 0, 25])'
+}
+
 @test "the regions get the debug registers when there are too few for both" {
     need user watchpoints
     [[ $(uname -m) == x86_64 ]] || skip "needs exactly four debug registers"

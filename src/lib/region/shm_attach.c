@@ -21,7 +21,7 @@ static struct row_spec row_spec_of(struct arena *arena, const struct shm_formula
         sums[i] = (struct slot_sum){.slots = counters_in(arena, sum->counters),
                                     .scale = sum->scale,
                                     .pool = sum->pool,
-.core_type_use = sum->core_type_use,
+                                    .core_type_use = sum->core_type_use,
                                     .pools_core_types = sum->pools_core_types,
                                     .other_core_types = counters_in(arena, sum->other_core_types),
                                     .misses_cores = sum->misses_cores};

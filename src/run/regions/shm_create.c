@@ -162,7 +162,7 @@ static bool fill_formula(const struct shm_server *server, const struct row_spec 
         const struct slot_sum *sum = &row_spec->sums[i];
         posted->sums[i] = (struct shm_sum){.scale = sum->scale,
                                            .pool = (uint32_t)sum->pool,
-.core_type_use = (uint8_t)sum->core_type_use,
+                                           .core_type_use = (uint8_t)sum->core_type_use,
                                            .pools_core_types = sum->pools_core_types,
                                            .misses_cores = sum->misses_cores};
         if (sum->is_tally || !mark_counters(server, &sum->slots, &posted->sums[i].counters) ||
