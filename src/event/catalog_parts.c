@@ -33,9 +33,11 @@ bool pmu_is_box(struct arena *arena, const struct pmu *pmu, int box)
     return box == NO_BOX || box == (*suffix ? strtol(suffix + 1, NULL, 10) : 0);
 }
 
-void evsel_note_core_types(struct machine *machine, struct evsel *evsel)
+void evsel_note_core_types(const struct lookup *lookup, struct evsel *evsel)
 {
-    if (!evsel->parts.count || evsel->parts.count >= machine_core_types(machine))
+    struct machine *machine = lookup->machine;
+    if (!evsel->parts.count || evsel->parts.count >= machine_core_types(machine) ||
+        (lookup->core_type && FIND(part, evsel->parts, part->pmu == lookup->core_type)))
         return;
     string_list names = {0};
     EACH (part, evsel->parts)
@@ -165,7 +167,7 @@ enum match catalog_parts_add(struct lookup *lookup, const struct catalog_choice 
     else if (!evsel.parts.count)
         evsel.status = lack_of_pmu(lookup, first, choice->box);
     else if (catalog_event_is_core(first))
-        evsel_note_core_types(lookup->machine, &evsel);
+        evsel_note_core_types(lookup, &evsel);
     evsel.scale = first->scale == 1 ? 0 : first->scale;
     evsel.unit = first->unit;
     if (!modifiers_add_parts(&evsel.modifiers, &(struct spec){.parts = choice->modifiers}, 0,

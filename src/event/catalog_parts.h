@@ -17,4 +17,4 @@ void encoding_apply_rules(struct arena *arena, const char *cpu, struct encoding 
 /* Whether the PMU is the given box of its family. A family's only box has no number in sysfs. */
 bool pmu_is_box(struct arena *arena, const struct pmu *pmu, int box);
 /* Notes on the evsel that it has a part for only some of the machine's kinds of core. */
-void evsel_note_core_types(struct machine *machine, struct evsel *evsel);
+void evsel_note_core_types(const struct lookup *lookup, struct evsel *evsel);

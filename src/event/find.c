@@ -192,7 +192,7 @@ enum match find_evsels(struct catalog *catalog, const struct pmu *core_type,
                        const struct spec *spec, evsel_list *evsels, struct error *error)
 {
     struct machine *machine = catalog->machine;
-    struct lookup lookup = {machine->arena, machine, catalog, spec, error, {0}};
+    struct lookup lookup = {machine->arena, machine, catalog, spec, error, {0}, core_type};
     enum match match = MATCH_NONE;
     for (size_t i = 0; i < LENGTH(sources) && match == MATCH_NONE; i++)
         match = sources[i](&lookup);

@@ -17,6 +17,7 @@ struct lookup {
     const struct spec *spec;
     struct error *error;
     evsel_list found;
+    const struct pmu *core_type; /* the one kind of core that is asked for, or NULL */
 };
 
 enum match simulated_find(struct lookup *lookup);

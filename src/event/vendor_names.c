@@ -168,13 +168,13 @@ static void add_core(const struct query *query, struct evsel *evsel,
         add_part(machine->arena, evsel, encoding_of_type(machine, PERF_TYPE_RAW, 0), code);
 }
 
-static void settle_hybrid(struct machine *machine, struct evsel *evsel)
+static void settle_hybrid(const struct lookup *lookup, struct evsel *evsel)
 {
     if (!evsel->parts.count)
         evsel->status =
             status_new(STATUS_UNSUPPORTED,
                        "an event of the small cores, and this machine has no cpu_atom PMU");
-    evsel_note_core_types(machine, evsel);
+    evsel_note_core_types(lookup, evsel);
 }
 
 /* The first table that can encode gives the evsel. A hybrid CPU's two give a part each. */
@@ -198,7 +198,7 @@ static enum match add_event(const struct query *query, table_list tables,
     if (!first)
         return MATCH_NONE;
     if (is_hybrid(first))
-        settle_hybrid(query->lookup->machine, &evsel);
+        settle_hybrid(query->lookup, &evsel);
     return lookup_add(query->lookup, evsel, NULL, query->lookup->spec->parts.count);
 }
 

@@ -87,7 +87,13 @@ static bool find_operands(struct expansion *self, const struct spec *spec,
     if (machine_core_types(on_core_type.machine) > 1)
         on_core_type.core_type = pmu;
     const struct spec respelled = spec_on_pmu(self->arena, *spec, pmu);
-    return resolver_find(&on_core_type, &respelled, suggests, evsels, self->error);
+    if (!resolver_find(&on_core_type, &respelled, suggests, evsels, self->error))
+        return false;
+    EACH (evsel, *evsels)
+        if (!spec->has_terms &&
+            FIND(part, evsel->parts, part->on_one_core_type && part->pmu != pmu))
+            evsel->status = status_new(STATUS_UNSUPPORTED, "only another kind of core has it");
+    return true;
 }
 
 /* An event that a built-in or imported formula lacks is no mistake of the user's. */
