@@ -422,6 +422,8 @@ libcore_a_SOURCES = \
 	src/vendor/pmu_rules.h \
 	src/vendor/power_alternates.c \
 	src/vendor/types.h \
+	src/vendor/vendor_codes.c \
+	src/vendor/vendor_codes.h \
 	src/vendor/x86_constraints.c \
 	src/vendor/x86_constraints.h
 

@@ -35,6 +35,7 @@ cli_tests = \
 	tests/cli/check.bats \
 	tests/cli/completions.bats \
 	tests/cli/control.bats \
+	tests/cli/cpu-names.bats \
 	tests/cli/cpu-times.bats \
 	tests/cli/counting.bats \
 	tests/cli/destinations.bats \

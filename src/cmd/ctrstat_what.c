@@ -24,6 +24,8 @@ static const struct argp_option table[] = {
     {"metrics", 'M', "LIST", 0, "Metrics, such as ipc or flops; see ctrlist --metrics", 0},
     {"define", ADDS_TO(what.definitions), "NAME=FORMULA", 0,
      "An event of your own, made from others", 0},
+    {"catalog", ADDS_TO(what.catalog_files), "FILE", 0,
+     "Read event names and metrics from a catalog; may be repeated", 0},
     {"events-file", ADDS_TO(what.definition_files), "FILE", 0, "Read definitions in PAPI's format",
      0},
     {"detailed", 'd', 0, 0, "Add cache events; up to three times", 0},

@@ -9,7 +9,7 @@
 #include "vendor/pmu_rules.h"
 #include "vendor/x86_constraints.h"
 
-void encoding_apply_rules(struct arena *arena, const char *cpu, struct encoding *encoding)
+static void apply_core_rules(struct arena *arena, const char *cpu, struct encoding *encoding)
 {
     const uint64_t config = encoding->config[0];
     power_code_list codes = power_alternates(arena, cpu, config);
@@ -25,6 +25,14 @@ void encoding_apply_rules(struct arena *arena, const char *cpu, struct encoding 
     encoding->selector = pmu_rules_selector(cpu, config);
     encoding->alternatives = others.items;
     encoding->alternative_count = others.count;
+}
+
+uint64_t encoding_default_filter(struct catalog *catalog, const struct encoding *encoding)
+{
+    const char *cpu = catalog_cpu(catalog)->table;
+    if (!cpu || !text_starts_with_nocase(encoding->pmu_name, "uncore_"))
+        return 0;
+    return x86_default_filter(x86_uncore_name(cpu, encoding->pmu_name), encoding->config[0]);
 }
 
 bool pmu_is_box(struct arena *arena, const struct pmu *pmu, int box)
@@ -52,7 +60,7 @@ static void limit_counters(struct catalog *catalog, const struct catalog_event *
 {
     const char *cpu = catalog_cpu(catalog)->table ?: "";
     if (catalog_event_is_core(event))
-        encoding_apply_rules(catalog->machine->arena, cpu, encoding);
+        apply_core_rules(catalog->machine->arena, cpu, encoding);
     else
         encoding->counters =
             x86_counters(x86_uncore_name(cpu, encoding->pmu_name), encoding->config[0]);
@@ -98,6 +106,8 @@ static bool add_parts(struct lookup *lookup, const struct catalog_choice *choice
     const term_list terms = respell_threshold(lookup->machine, encoding.pmu, choice->terms);
     if (!terms_apply(lookup, &terms, evsel, &encoding))
         return false;
+    if (!encoding.config[1])
+        encoding.config[1] = encoding_default_filter(lookup->catalog, &encoding);
     limit_counters(lookup->catalog, event, &encoding);
     encoding.pmu = NULL;
     if (!first)

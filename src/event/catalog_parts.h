@@ -12,8 +12,8 @@ struct catalog_choice {
 };
 
 enum match catalog_parts_add(struct lookup *lookup, const struct catalog_choice *choice);
-/* Gives a core event of that CPU the limits of its counters and, on POWER, its other codes. */
-void encoding_apply_rules(struct arena *arena, const char *cpu, struct encoding *encoding);
+/* Returns the config1 that a named event gets if neither its name nor a term chooses one; or 0. */
+uint64_t encoding_default_filter(struct catalog *catalog, const struct encoding *encoding);
 /* Whether the PMU is the given box of its family. A family's only box has no number in sysfs. */
 bool pmu_is_box(struct arena *arena, const struct pmu *pmu, int box);
 /* Notes on the evsel that it has a part for only some of the machine's kinds of core. */

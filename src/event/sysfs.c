@@ -2,6 +2,7 @@
  * Events of the PMUs in sysfs: "pmu/terms/", or the bare name of a file in an events directory.
  * Terms also apply to a vendor's name: cpu/inst_retired.any,cmask=1/ or inst_retired.any/name=x/.
  */
+#include "event/catalog_parts.h"
 #include "event/terms.h"
 #include "vendor/catalog_encode.h"
 
@@ -155,8 +156,13 @@ static bool apply_to_part(struct lookup *lookup, const term_list *terms, struct 
     const struct encoding before = *part;
     part->pmu = catalog_formats(lookup->catalog, part->pmu_name,
                                 machine_pmu(lookup->machine, part->pmu_name));
+    /* A filter that the terms give replaces the default one, and is not added to it. */
+    if (part->config[1] == encoding_default_filter(lookup->catalog, part))
+        part->config[1] = 0;
     if (!terms_apply(lookup, terms, evsel, part))
         return false;
+    if (!part->config[1])
+        part->config[1] = encoding_default_filter(lookup->catalog, part);
     part->pmu = before.pmu;
     if (part->config[0] != before.config[0])
         part->alternative_count = part->counters = 0;

@@ -256,13 +256,29 @@ static query_list expand_glob(const struct query *query, struct event_table *tab
     return matches;
 }
 
+/* A match gets the code that it would have if it were typed, and so the catalog's comes first. */
+static enum match add_match(const struct query *one, table_list tables)
+{
+    struct lookup *lookup = one->lookup;
+    const struct spec *glob = lookup->spec;
+    struct spec spec = {.whole = {one->label, glob->whole.location},
+                        .table = glob->table,
+                        .head = {one->event, glob->head.location}};
+    EACH (word, one->words)
+        APPEND(lookup->arena, spec.parts, (struct word){*word, glob->head.location});
+    lookup->spec = &spec;
+    const enum match match = catalog_name_find(lookup);
+    lookup->spec = glob;
+    return match == MATCH_NONE ? add_event(one, tables, &(struct encode_failure){0}) : match;
+}
+
 static enum match add_matches(const struct query *query, table_list tables)
 {
     EACH (table, tables) {
         const query_list matches = expand_glob(query, *table);
         EACH (one, matches)
             if (!FIND(evsel, query->lookup->found, text_equal_nocase(evsel->name, one->label)) &&
-                add_event(one, tables, &(struct encode_failure){0}) == MATCH_FAILED)
+                add_match(one, tables) == MATCH_FAILED)
                 return MATCH_FAILED;
     }
     return query->lookup->found.count ? MATCH_FOUND : MATCH_NONE;

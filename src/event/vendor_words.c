@@ -50,11 +50,11 @@ struct vendor_words vendor_words_sort(struct arena *arena, const struct spec *sp
         struct term term;
         if (is_x86 && as_term(arena, word, is_core, &term))
             APPEND(arena, words.terms, term);
-        else if (is_modifier_text(word->text) || is_level_text(word->text))
-            APPEND(arena, words.modifiers, *word);
         else if (is_x86 && glob_matches_nocase("@(sup|user)", word->text)) /* Intel's metrics */
             APPEND(arena, words.modifiers,
                    (struct word){text_equal_nocase(word->text, "sup") ? "k" : "u", word->location});
+        else if (is_modifier_text(word->text) || is_level_text(word->text))
+            APPEND(arena, words.modifiers, *word);
         else
             words.unknown = word;
     }

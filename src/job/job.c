@@ -338,6 +338,26 @@ static bool choose_targets(struct job *job, struct counter_usage usage, struct p
     return !where->system_wide || wanted->cpus;
 }
 
+/* Another CPU's codes would count other events, so its catalog serves only to plan for that CPU. */
+static bool choose_cpu(struct job *job, bool is_dry_run, struct error *error)
+{
+    struct catalog *catalog = &job->catalog;
+    string_list cpus = {0};
+    EACH (path, job->what.catalog_files) {
+        table_list tables;
+        if (!catalog_read(catalog, *path, &tables, error))
+            return false;
+        EACH (table, tables)
+            if ((*table)->is_core)
+                APPEND(job->machine.arena, cpus, (*table)->name);
+    }
+    EACH (given, catalog->given)
+        APPEND(job->machine.arena, cpus, (*given)->catalog.name);
+    if (is_dry_run && cpus.count == 1 && !job->where.pmu && !job->where.sysroot)
+        job->where.pmu = catalog->pmu = cpus.items[0];
+    return catalog_choose(catalog, error) && catalog_check_given(catalog, error);
+}
+
 bool job_prepare(struct job *job, struct arena *arena, const struct event_request *what,
                  const struct target_request *where, struct counter_usage usage,
                  struct error *error)
@@ -359,7 +379,7 @@ bool job_prepare(struct job *job, struct arena *arena, const struct event_reques
                                   .is_one_set = usage.is_one_set,
                                   .multiplex = what->multiplex,
                                   .try_group = usage.is_dry_run ? NULL : probe_group};
-    if (!catalog_choose(&job->catalog, error) || !resolve_job(job, &wanted.reference, error))
+    if (!choose_cpu(job, usage.is_dry_run, error) || !resolve_job(job, &wanted.reference, error))
         return false;
     core_types_drop_lacking(&job->catalog, &job->events, usage.is_dry_run);
     EACH (warning, job->catalog.warnings)

@@ -19,6 +19,7 @@ struct event_request {
     string_list metric_lists;
     string_list definitions; /* each is NAME=FORMULA */
     string_list definition_files;
+    string_list catalog_files;
     int topdown_level;     /* how many levels of the CPU's top-down tree to count; 0 for none */
     bool no_thresholds;    /* --metric-no-threshold: count no event that only a threshold needs */
     bool prefers_imported; /* an imported metric replaces a built-in one of its name */

@@ -109,7 +109,10 @@ END
         [$event, if has("config") then .config else [.code] end], (.umasks[]? | ["\($event):\(.name)", .config]) |
         select(.[1] and (.[0] | test("_unc_upi.*_HDR_MATCH:") | not)) | [.[0]] + (.[1] + ["0x0", "0x0"])[:3] | join(" ")' >ours
     (($(wc -l <ours) > 7500))
-    cut -d' ' -f1 ours | LIBPFM_ENCODE_INACTIVE=1 LIBPFM_DISABLED_PMUS=perf ./peer | diff ours -
+    cut -d' ' -f1 ours | LIBPFM_ENCODE_INACTIVE=1 LIBPFM_DISABLED_PMUS=perf ./peer >theirs
+    # Intel's codes replace some of libpfm4's on these two CPUs, where the filters must still agree.
+    sed -Ei '/^(hswep|bdx)_/s/ [^ ]+//' ours theirs
+    diff ours theirs
 }
 
 @test "uncore events have their known encodings, with no sysfs to help" {
