@@ -258,6 +258,16 @@ example_is_exact() {
     check '.metrics[1] | .value == 64 and (.per_call | [.n, .min, .max] == [3, 0, 25])'
 }
 
+@test "ctrreport works out a metric for each region, and never by the whole run's time" {
+    need user watchpoints
+    count --regions --define "w=[$(cells 1)]" -e w "$MARKED" +a w3 -a +b w5 -b +a w1 -a w1
+    ctrreport show --json --define 'twice = 2 * w' --define 'rate = w / duration_time' report.json >out
+    cp out report.json
+    check '[.metrics[] | select(.name == "twice") | [.scope.region, .value, .calls]] ==
+            [[null, 20, null], ["a", 8, 2], ["b", 10, 1]]' \
+        '[.metrics[] | select(.name == "rate") | .status] == ["counted", "not-counted", "not-counted"]'
+}
+
 @test "the regions get the debug registers when there are too few for both" {
     need user watchpoints
     [[ $(uname -m) == x86_64 ]] || skip "needs exactly four debug registers"
