@@ -165,6 +165,9 @@ static struct count_value count_of(const struct period *period, const struct rec
 static struct count_value read_absent(const struct period *period, const struct place *place,
                                       const struct evsel *evsel)
 {
+    const uint32_t cpu_keys = (1U << SCOPE_BOX) - (1U << SCOPE_NODE);
+    if (evsel->is_core_type_share && place->first->scope.keys & cpu_keys)
+        return (struct count_value){0}; /* the place's CPUs are all of other kinds */
     const bool is_elapsed = evsel->is_tool_clock && evsel->clock == TOOL_ELAPSED;
     if (is_elapsed && period->elapsed_ns && !scope_has(&place->first->scope, SCOPE_REGION))
         return (struct count_value){.value = period->elapsed_ns, .raw = period->elapsed_ns};
@@ -175,7 +178,8 @@ static struct count_value read_absent(const struct period *period, const struct 
 }
 
 static struct count_value read_operand(const struct period *period, const struct place *place,
-                                       const struct operand *operand, uint64_t running_ns, const struct core_times *times)
+                                       const struct operand *operand, uint64_t running_ns,
+                                       const struct core_times *times)
 {
     const struct evsel *evsel = operand->evsel;
     struct count_value sum = {0};
@@ -185,7 +189,8 @@ static struct count_value read_operand(const struct period *period, const struct
         const struct recorded_row *copy = choose_copy(place, addend, running_ns);
         if (!copy)
             continue;
-        const struct count_value count = core_times_rescale(times, &period->recording->events.items[copy->event], count_of(period, copy, evsel));
+        const struct count_value count = core_times_rescale(
+            times, &period->recording->events.items[copy->event], count_of(period, copy, evsel));
         sum = count_values_add(sum, count);
         copies++;
         ticking += count.value > 0;
@@ -201,7 +206,8 @@ void period_read(const struct period *period, const struct place *place,
                  const operand_list *operands, struct count_value *counts)
 {
     const uint64_t running_ns = common_time(place, operands);
-    const struct core_times times = period->is_from_perf ? core_times_of(period->recording, place) : (struct core_times){0};
+    const struct core_times times =
+        period->is_from_perf ? core_times_of(period->recording, place) : (struct core_times){0};
     EACH (operand, *operands)
         *counts++ = read_operand(period, place, operand, running_ns, &times);
 }

@@ -141,6 +141,13 @@ END
     exits 2 ctrreport show --pmu adl -M ipc perf.txt
 }
 
+@test "a sum over the kinds of core has a value on a CPU of either kind" {
+    before='CPU0;' counts cpu_core/mem_inst_retired.all_loads/ 30 >perf.txt
+    before='CPU1;' counts cpu_atom/mem_uops_retired.all_loads/ 4 >>perf.txt
+    shows --pmu mtl -M PAPI_LD_INS
+    metrics '0=30 1=4' '"\(.scope.cpu)=\(.value)"'
+}
+
 @test "uncore boxes are added in any unit, and constants are never made up" {
     printf '%s\n' '1024.00,MiB,uncore_imc_0/cas_count_read/,1,100.00,,' \
         '2000000000,ns,duration_time,1,100.00,,' >perf.txt

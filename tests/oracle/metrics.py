@@ -120,6 +120,11 @@ def compare_tree(machine: Machine, core_pmu: str, tally: Tally) -> None:
         theirs["tma_retiring"] = [Value(theirs["tma_retiring"][0].number, False)]
     for name, ours in nodes.items():
         tally.compare(machine, name + suffix, ours, theirs[prefix + name][0])
+    recorded = machine.tree_of_perf_counts(core_pmu)
+    for name in nodes:
+        ours, expected = recorded.get(name), theirs[prefix + name][0].number
+        if ours != expected and (None in (ours, expected) or not math.isclose(ours, expected, abs_tol=1e-6)):
+            tally.differ(machine, name + suffix, f"from perf's counts ctrreport has {ours}, perf {expected}")
 
 
 def compare_groups(machine: Machine, core_pmu: str, tally: Tally) -> None:

@@ -131,6 +131,12 @@ class Machine:
                 values.setdefault(name.lower(), []).append(value)
         return values
 
+    def tree_of_perf_counts(self, core_pmu: str) -> dict[str, float | None]:
+        """Returns the tree that ctrreport works out from the file of the last perf_stat()."""
+        command = [str(self.build / "ctrreport"), "show", "--json", "--topdown", "--pmu", self.cpu.cpuid]
+        report = json.loads(output_of([*command, str(self.root / "perf.json")], {"XDG_DATA_HOME": str(self.root)}))
+        return {row["name"]: row["value"] for row in report["metrics"] if row["scope"].get("box", core_pmu) == core_pmu}
+
     def ctrstat_rows(self, arguments: list[str], core_pmu: str, catalogs: Path | None = None) -> list[dict[str, Any]]:
         command = [str(self.build / "seeded-ctrstat"), "--json", "-o", "-", *self.scope, *arguments, "true"]
         report = json.loads(output_of(command, self.ctrstat_environment(catalogs)))
