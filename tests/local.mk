@@ -103,7 +103,7 @@ EXTRA_DIST += tests/cli/html_probe.js tests/cli/html_reports.py tests/cli/tree_r
 EXTRA_DIST += tests/cli/samples
 EXTRA_DIST += tests/workloads/loop.S tests/workloads/steps.c tests/workloads/tree.S
 EXTRA_DIST += tests/machines/make
-EXTRA_DIST += tests/oracle/fetch-perf
+EXTRA_DIST += tests/oracle/event-codes tests/oracle/event_codes.py tests/oracle/fetch-perf
 EXTRA_DIST += tests/workloads/marked.c
 
 # The library under ThreadSanitizer, unoptimised so that it builds quickly.
