@@ -35,7 +35,7 @@ bool expand_formula(struct expansion *self, const char *defined, struct source_l
 }
 
 bool expand_definition(struct expansion *self, const struct definition *definition,
-                              struct inherited context, uint32_t *index)
+                       struct inherited context, uint32_t *index)
 {
     if (self->depth == 0)
         self->definition = *definition;
@@ -82,9 +82,11 @@ bool expand_undefined(struct expansion *self, const char *name, enum origin orig
     struct count_status status = resolver_lack_of_counters(self->resolver);
     if (!status.reason || origin == ORIGIN_USER) {
         const char *cpu = catalog_cpu(self->resolver->catalog)->title;
-        const char *detail = origin == ORIGIN_USER ? ", by its file" : "; 'ctrlist --presets' shows what is";
-        status = status_new(STATUS_UNSUPPORTED,
-                      arena_printf(self->arena, "not defined for this CPU, %s%s", cpu, detail));
+        const char *detail =
+            origin == ORIGIN_USER ? ", by its file" : "; 'ctrlist --presets' shows what is";
+        status =
+            status_new(STATUS_UNSUPPORTED,
+                       arena_printf(self->arena, "not defined for this CPU, %s%s", cpu, detail));
     }
     return operand_add_undefined(self, name, status, index);
 }
@@ -174,8 +176,12 @@ static const struct expanded_name *expand_new_name(const struct formula_scope *s
     struct expanded_name name = {.hash = hash, .text = word->text, .context = *scope->context};
     struct spec spec;
     self->notes = (string_list){0};
-    const bool valid =
-        operand_parse(self, word, scope->context, &spec) && expand_spec(scope, &spec, &name.step);
+    bool valid = false;
+    if (scope->context->origin == ORIGIN_BUILTIN && strchr(word->text, '?'))
+        valid = operand_add_all_chips(self, word, *scope->context, &name.step);
+    else
+        valid = operand_parse(self, word, scope->context, &spec) &&
+                expand_spec(scope, &spec, &name.step);
     name.notes = self->notes;
     self->notes = outer_notes;
     if (!valid)

@@ -67,16 +67,20 @@ bool imported_is_in_group(const struct catalog_metric *metric, const char *glob)
     return FIND(group, metric->groups, fnmatch(glob, *group, FNM_CASEFOLD) == 0) != NULL;
 }
 
-int imported_instances(const struct resolver *resolver, const struct catalog_metric *metric)
+int hypervisor_count(const struct machine *machine, const char *name)
 {
     enum { MOST_INSTANCES = 256 };
+    const char *path = arena_printf(machine->arena, "/sys/devices/hv_24x7/interface/%s", name);
+    const long count = sys_read_long(machine->root, path, 1);
+    return (int)MAX(1, MIN(count, MOST_INSTANCES));
+}
+
+int imported_instances(const struct resolver *resolver, const struct catalog_metric *metric)
+{
     if (!strchr(metric->formula, '?'))
         return 0;
-    const char *path = strstr(metric->formula, "core\\=?")
-                           ? "/sys/devices/hv_24x7/interface/coresperchip"
-                           : "/sys/devices/hv_24x7/interface/sockets";
-    const long count = sys_read_long(resolver->machine->root, path, 1);
-    return (int)MAX(1, MIN(count, MOST_INSTANCES));
+    return hypervisor_count(resolver->machine,
+                            strstr(metric->formula, "core\\=?") ? "coresperchip" : "sockets");
 }
 
 double imported_retirement_latency(struct catalog *catalog, const char *event,

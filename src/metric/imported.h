@@ -24,3 +24,5 @@ int imported_instances(const struct resolver *resolver, const struct catalog_met
 /* Returns the vendor's mean retirement latency of an event in cycles, or 0 if there is none. */
 double imported_retirement_latency(struct catalog *catalog, const char *event,
                                    const char *core_type);
+/* Reads "sockets", "chipspersocket" or "coresperchip" of the machine under a POWER partition. */
+int hypervisor_count(const struct machine *machine, const char *name);

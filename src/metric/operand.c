@@ -33,7 +33,7 @@ bool operand_parse(struct expansion *self, const struct word *word, const struct
                    struct spec *spec)
 {
     const char *text = word->text;
-    const char *mark = context->origin == ORIGIN_IMPORTED ? strchr(text, '?') : NULL;
+    const char *mark = context->origin != ORIGIN_USER ? strchr(text, '?') : NULL;
     if (mark)
         text = arena_printf(self->arena, "%.*s%d%s", (int)(mark - text), text, context->instance,
                             mark + 1);
@@ -237,6 +237,24 @@ static bool add_constant(struct expansion *self, const char *name, struct count_
     if (constant.status.reason)
         return operand_add_undefined(self, name, constant.status, index);
     return graph_add_number(&self->graph, constant.value, index);
+}
+
+bool operand_add_all_chips(struct expansion *self, const struct word *word,
+                           struct inherited context, uint32_t *index)
+{
+    const int chips = hypervisor_count(self->resolver->machine, "sockets") *
+                      hypervisor_count(self->resolver->machine, "chipspersocket");
+    for (context.instance = 0; context.instance < chips; context.instance++) {
+        struct step sum = {OP_ADD, .inputs = {*index}};
+        struct spec spec;
+        if (!operand_parse(self, word, &context, &spec) ||
+            !operand_add_event(self, &spec, &context, index))
+            return false;
+        sum.inputs[1] = *index;
+        if (context.instance > 0 && !graph_add(&self->graph, sum, index))
+            return false;
+    }
+    return true;
 }
 
 static bool add_literal(struct expansion *self, const struct word *name, uint32_t *index)

@@ -24,3 +24,6 @@ bool operand_parse(struct expansion *self, const struct word *word, const struct
                    struct spec *spec);
 /* Makes an error that points into the word's own text point into the formula around it. */
 void operand_locate_error(const struct word *word, struct error *error);
+/* Adds the sum of a built-in formula's event that has chip=?, over the chips of a POWER machine. */
+bool operand_add_all_chips(struct expansion *self, const struct word *word,
+                           struct inherited context, uint32_t *index);

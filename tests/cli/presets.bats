@@ -42,7 +42,7 @@ weighs() {
 @test "every name that the tables define or use is declared" {
     local -r tables=$SOURCE/src/metric/tables
     { ctrlist --pmu power9 --presets --json && ctrlist --pmu power9 --metrics --json; } |
-        jq -r '.events[].name' | sort >declared
+        jq -r '.events[] | select(.kind != "group").name' | sort >declared
     grep -ohP '^\w+(?= =)|PAPI_\w+' "$tables"/{,topdown/}*.txt --exclude=groups.txt | grep -v ^td_ | sort -u >used
     same "$(<used)" "$(<declared)"
 }

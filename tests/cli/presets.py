@@ -22,7 +22,7 @@ TABLES = HERE.parent.parent / "src/metric/tables"
 NAME = re.compile(r"\[([^]]*)\]|\b[A-Za-z](?:[\w:=.]|-(?=\w))*")
 
 # The machines of --pmu have none of the memory PMUs that these need.
-MAY_LACK = {("power9", "memory_read_volume"), ("power9", "memory_write_volume")}
+MAY_LACK = {(cpu, f"memory_{way}_volume") for cpu in ("power9", "power10") for way in ("read", "write")}
 VENDORS = {"amd": "amd64_*", "power": "power*", "arm": "arm_*"}
 
 # libpfm4 offers these only on a real Intel PMU, so papi_decode leaves out the presets that use them.

@@ -121,6 +121,22 @@ readonly OPENED='[.opens[] | "\(.pmu) \(.config)"] | sort'
     check "$OPENED"' == ["nest_mcs01_imc 0x3", "nest_mcs01_imc 0x4", "nest_mcs23_imc 0x3", "nest_mcs23_imc 0x4"]'
 }
 
+@test "in a POWER10 partition, memory traffic is the hypervisor's count for every chip" {
+    local -r hypervisor=m/sys/bus/event_source/devices/hv_24x7
+    local unit
+    machine 'cpu\t\t: POWER10 (architected), altivec supported\nrevision\t: 2.0 (pvr 0080 0200)'
+    lacks memory_bandwidth hv_24x7 --sysroot m
+    pmu hv_24x7
+    mv $hypervisor/format/{umask,chip}
+    for unit in 0 1 2 3; do
+        echo "event=$((unit + 1)),chip=?" >$hypervisor/events/PM_MCS_128B_RD_DATA_BLOCKS_MC${unit}_CHAN01
+    done
+    mkdir -p m/sys/devices/hv_24x7/interface
+    echo 2 | tee m/sys/devices/hv_24x7/interface/{sockets,chipspersocket} >/dev/null
+    plan --sysroot m -M memory_read_bandwidth
+    check '[.opens[].config] | length == 16 and (unique | length) == 16 and contains(["0x1", "0x30004"])'
+}
+
 @test "Arm's memory traffic comes from the chip's own PMU, or else from the mesh" {
     machine 'CPU implementer\t: 0x41\nCPU part\t: 0xd4f'
     pmu arm_cmn_0 hnf_mc_reqs=0xd hnf_mc_retries=0xc

@@ -191,7 +191,7 @@ pairs_are_right() {
 readonly pair_definitions='
     def rate: {instructions: 1, cycles: 2}[.event] // (((.event[1:2] | tonumber) * 256 + 194) / 10000);
     def sign: {long: 1, loop: -1}[.scope.region // "long"] // 0;
-    def is_unseen: .status == "partial" and .value == 0 and .running_ns < .enabled_ns;
+    def is_unseen: .status == "partial" and (.reason | test("did not occur")) and .running_ns < .enabled_ns;
     def weakest: map(if is_unseen then "scaled" else .status end) | if any(. == "not-counted") then "not-counted"
         else map(select(. != "counted"))[0] // "counted" end;
     def in_instructions: (.total // .).counts
