@@ -235,6 +235,7 @@ libcore_a_SOURCES = \
 	src/plan/conflict.c \
 	src/plan/fit.c \
 	src/plan/grouping.c \
+	src/plan/items.c \
 	src/plan/match.c \
 	src/plan/match.h \
 	src/plan/open_args.c \
@@ -316,6 +317,8 @@ libcore_a_SOURCES = \
 	src/result/report.h \
 	src/result/scope.c \
 	src/result/scope.h \
+	src/result/slot_sum.c \
+	src/result/slot_sum.h \
 	src/result/split.c \
 	src/result/split.h \
 	src/result/statistics.c \

@@ -57,10 +57,17 @@ static inline bool item_is_watchpoint(const struct plan_item *item)
 void planner_decide(struct planner *planner, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 
-/* grouping.c */
-void make_sched_groups(struct planner *planner);
+/* items.c */
+/* Makes an item of count parts of the evsel, from the one at index first on; or returns NULL. */
+struct plan_item *new_item(struct planner *planner, const struct evsel *evsel, size_t first,
+                           size_t count, const char *owner);
+/* Makes an item for each evsel of an event, and for each piece of a watched range. */
+use_list make_items(struct planner *planner, const struct event *event, size_t *value_uses);
 /* Puts slots first and the top-down events next. Returns whether the group has both. */
 bool topdown_order(const struct sched_group *sched_group);
+
+/* grouping.c */
+void make_sched_groups(struct planner *planner);
 
 /* pack.c: assigns each sched group to a set, and stores the number of sets in the plan. */
 void pack_sets(struct planner *planner);
