@@ -145,6 +145,11 @@ static bool open_on_target(const struct opener *opener, const struct group *grou
         struct slot *slot = &slots[index];
         if (borrow_register(opener->counters, group, target_index))
             continue;
+        /* A top-down event opens only under slots, so it fails for the reason that slots did. */
+        if (i > 0 && !leader && member->refuses_sampling) {
+            *slot = slots[plan_slot(group, target_index, 0)];
+            continue;
+        }
         slot->fd = open_member(opener, group, member, target, leader ? leader->fd : -1, slot);
 
         /* If the member opens alone, the fault lies with the group. */

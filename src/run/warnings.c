@@ -29,8 +29,10 @@ void warn_of_counts(const struct measurement *measurement)
             if (evsel->narrowed && has_narrowed_row)
                 report_warn(arena, report, evsel->narrowed);
     }
+    /* The nodes of a top-down tree have statuses of their own, which speak for its operands. */
     EACH (row, report->counts)
-        if (row->status.cause == CAUSE_NO_CORE_PMU || row->status.code == STATUS_PARTIAL)
+        if (!row->is_operand &&
+            (row->status.cause == CAUSE_NO_CORE_PMU || row->status.code == STATUS_PARTIAL))
             report_warn(arena, report, row->status.reason);
 }
 

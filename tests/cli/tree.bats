@@ -64,7 +64,7 @@ flatten() {
     never_says 'td-level'
     show none
     says '^ Top-down: unsupported \[1\]$'
-    says "No bottleneck can be named. A top-down tree needs the core's own counters" flat
+    says "No bottleneck can be named, as the tree's events could not be counted" flat
     never_says '0\.0%|td-level'
     show heavy
     says 'retiring +42.0% .* over threshold$'

@@ -55,6 +55,7 @@ const char *topdown_marked_share(struct arena *arena, const struct row *row)
 const char *topdown_scope_text(struct arena *arena, const struct topdown_tree *tree)
 {
     struct scope scope = tree->scope;
+    scope.keys &= ~(1U << SCOPE_BOX);
     if (scope_has(&scope, SCOPE_TID))
         scope.keys &= ~(1U << SCOPE_PID);
     return counts_scope(arena, &scope);
@@ -75,9 +76,12 @@ const char *topdown_reason_marks(struct arena *arena, const struct topdown_tree 
 const char *topdown_part_name(struct arena *arena, const struct topdown_tree *tree)
 {
     const char *name = topdown_scope_text(arena, tree);
+    const char *core_type = topdown_core_type(tree);
+    const char *noun = scope_has(&tree->scope, SCOPE_CGROUP) ? "cgroup " : "";
     if (scope_has(&tree->scope, SCOPE_REGION))
-        return arena_printf(arena, "region %s", name);
-    return scope_has(&tree->scope, SCOPE_CGROUP) ? arena_printf(arena, "cgroup %s", name) : name;
+        noun = "region ";
+    return arena_printf(arena, "%s%s%s%s", noun, name, *name && *core_type ? " on " : "",
+                        core_type);
 }
 
 const struct topdown_tree *topdown_main_tree(const topdown_tree_list *trees)
@@ -245,6 +249,6 @@ topdown_table_list topdown_tables(const struct writer *writer, const topdown_tre
         if (!has_matrix || topdown_is_whole(tree) || tree == main_tree)
             APPEND(arena, tables, topdown_tree_table(writer, tree, look, notes));
     if (has_matrix)
-        topdown_add_matrices(writer, &tables, &parts, notes);
+        topdown_add_matrices(writer, &tables, &parts, look, notes);
     return tables;
 }

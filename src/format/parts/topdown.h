@@ -25,7 +25,7 @@ struct topdown_table topdown_tree_table(const struct writer *writer,
                                         string_list *notes);
 /* Adds a table for each kind of core, with a line for each tree and a column for each node. */
 void topdown_add_matrices(const struct writer *writer, topdown_table_list *tables,
-                          const topdown_tree_list *trees, string_list *notes);
+                          const topdown_tree_list *trees, enum tree_look look, string_list *notes);
 /* Writes the trees of an interval as text. Without repeats_heading, a heading may be left out. */
 void topdown_write_interval(const struct writer *writer, const struct interval *interval,
                             bool repeats_heading, string_list *notes);
@@ -44,7 +44,8 @@ const char *topdown_cycles_text(struct arena *arena, const struct topdown_tree *
 /* Returns the footnote marks of the nodes' statuses, without duplicates. */
 const char *topdown_reason_marks(struct arena *arena, const struct topdown_tree *tree,
                                  string_list *notes);
-/* Spells a tree's scope as counts_scope() does, but a thread without its process. */
+/* Spells a tree's scope as counts_scope() does, but without a kind of core or a thread's process.
+ */
 const char *topdown_scope_text(struct arena *arena, const struct topdown_tree *tree);
 /* Names what a tree is of, such as "CPU3" or "region solve"; or returns "" for the whole. */
 const char *topdown_part_name(struct arena *arena, const struct topdown_tree *tree);

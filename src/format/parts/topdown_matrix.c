@@ -35,31 +35,77 @@ static void add_figures(const struct writer *writer, struct columns *columns,
     }
 }
 
-/*
- * Gives each tree a line, and each node a column. time is that of an interval, or NULL. An interval
- * has its footnote marks in a last column, where they can't push the others from under the heading.
- */
+/* Starts a table with a column for each name. An interval has one more, for its footnote marks. */
+static struct columns new_matrix(const struct writer *writer, const char *first, const char *cycles,
+                                 const string_list *names, bool has_marks)
+{
+    struct columns columns = columns_of_figures(writer, names->count + 2 + has_marks);
+    columns_add(writer, &columns, COLOR_FAINT, first);
+    columns_add(writer, &columns, COLOR_FAINT, cycles);
+    EACH (name, *names)
+        columns_add(writer, &columns, COLOR_FAINT, *name);
+    if (has_marks)
+        columns_add(writer, &columns, COLOR_FAINT, "");
+    return columns;
+}
+
+static const char *cycles_heading(const topdown_tree_list *trees)
+{
+    return FIND(tree, *trees, tree->cycles) ? " cycles" : "";
+}
+
+static size_t head_length(const char *name)
+{
+    const char *underscore = strchr(name, '_');
+    return underscore ? (size_t)(underscore - name) + 1 : 0;
+}
+
+/* A terminal has no room for whole names, so each is broken after its first underscore. */
+static struct columns new_narrow_matrix(const struct writer *writer, const char *cycles,
+                                        const string_list *names)
+{
+    string_list heads = {0};
+    EACH (name, *names)
+        APPEND(writer->arena, heads, arena_slice(writer->arena, *name, head_length(*name)));
+    struct columns columns = new_matrix(writer, "", "", &heads, false);
+    columns_add(writer, &columns, COLOR_FAINT, "");
+    columns_add(writer, &columns, COLOR_FAINT, cycles);
+    EACH (name, *names)
+        columns_add(writer, &columns, COLOR_FAINT, *name + head_length(*name));
+    return columns;
+}
+
 static struct columns matrix_columns(const struct writer *writer, const topdown_tree_list *trees,
-                                     const char *time, string_list *notes)
+                                     enum tree_look look, string_list *notes)
 {
     struct arena *arena = writer->arena;
     const string_list names = matrix_headings(arena, trees);
-    struct columns columns = columns_of_figures(writer, names.count + (time ? 3 : 2));
-    columns_add(writer, &columns, COLOR_FAINT, time ? "   time" : "");
-    columns_add(writer, &columns, COLOR_FAINT, FIND(tree, *trees, tree->cycles) ? " cycles" : "");
-    EACH (name, names)
-        columns_add(writer, &columns, COLOR_FAINT, *name);
-    if (time)
-        columns_add(writer, &columns, COLOR_FAINT, "");
+    struct columns columns = look == LOOK_TEXT
+                                 ? new_narrow_matrix(writer, cycles_heading(trees), &names)
+                                 : new_matrix(writer, "", cycles_heading(trees), &names, false);
     EACH (tree, *trees) {
-        const char *scope = topdown_scope_text(arena, tree);
         const char *marks = topdown_reason_marks(arena, tree, notes);
-        const char *label = time ? arena_printf(arena, "%7s%s%s", time, *scope ? "  " : "", scope)
-                                 : arena_printf(arena, "%s%s", scope, marks);
-        columns_add(writer, &columns, COLOR_PLAIN, label);
+        columns_add(writer, &columns, COLOR_PLAIN,
+                    arena_printf(arena, "%s%s", topdown_scope_text(arena, tree), marks));
         add_figures(writer, &columns, tree, &names);
-        if (time)
-            columns_add(writer, &columns, COLOR_CAUTION, skip_space(marks));
+    }
+    return columns;
+}
+
+/* The marks come last, where they can't push the figures from under an earlier heading. */
+static struct columns interval_columns(const struct writer *writer, const topdown_tree_list *trees,
+                                       const char *time, string_list *notes)
+{
+    struct arena *arena = writer->arena;
+    const string_list names = matrix_headings(arena, trees);
+    struct columns columns = new_matrix(writer, "   time", cycles_heading(trees), &names, true);
+    EACH (tree, *trees) {
+        const char *part = topdown_part_name(arena, tree);
+        columns_add(writer, &columns, COLOR_PLAIN,
+                    arena_printf(arena, "%7s%s%s", time, *part ? "  " : "", part));
+        add_figures(writer, &columns, tree, &names);
+        columns_add(writer, &columns, COLOR_CAUTION,
+                    skip_space(topdown_reason_marks(arena, tree, notes)));
     }
     return columns;
 }
@@ -98,11 +144,19 @@ static const char *with_legend(struct arena *arena, const char *title,
 }
 
 static struct topdown_table matrix_table(const struct writer *writer, topdown_tree_list trees,
-                                         string_list *notes)
+                                         enum tree_look look, string_list *notes)
 {
     struct arena *arena = writer->arena;
     const uint32_t keys = trees.items->scope.keys & ~(1U << SCOPE_BOX);
     const char *title = arena_printf(arena, "Top-down by %s", scope_noun(scope_innermost(keys)));
+    const char *core_type = topdown_core_type(trees.items);
+    if (*core_type)
+        title = arena_printf(arena, "%s on %s", title, core_type);
+    if (!FIND(tree, trees, topdown_has_value(tree))) {
+        const char *marks = topdown_reason_marks(arena, trees.items, notes);
+        return (struct topdown_table){.title = arena_printf(arena, "%s: no values%s", title, marks),
+                                      .columns.alignment = "l"};
+    }
     if (keys & SCOPE_TASK_KEYS) {
         SORT(trees, busiest_first);
         if (trees.count > MOST_TASKS)
@@ -111,18 +165,18 @@ static struct topdown_table matrix_table(const struct writer *writer, topdown_tr
         trees.count = MIN(trees.count, MOST_TASKS);
     }
     return (struct topdown_table){.title = with_legend(arena, title, trees.items),
-                                  .columns = matrix_columns(writer, &trees, NULL, notes),
+                                  .columns = matrix_columns(writer, &trees, look, notes),
                                   .is_matrix = true,
                                   .trees = trees};
 }
 
 void topdown_add_matrices(const struct writer *writer, topdown_table_list *tables,
-                          const topdown_tree_list *trees, string_list *notes)
+                          const topdown_tree_list *trees, enum tree_look look, string_list *notes)
 {
     const topdown_tree_lists lists = by_core_type(writer->arena, trees);
     EACH (list, lists)
         if (list->count)
-            APPEND(writer->arena, *tables, matrix_table(writer, *list, notes));
+            APPEND(writer->arena, *tables, matrix_table(writer, *list, look, notes));
 }
 
 static bool is_deep(const struct topdown_tree *tree)
@@ -151,12 +205,11 @@ void topdown_write_interval(const struct writer *writer, const struct interval *
         writer_printf(writer, " ");
         writer_wrap(writer, 1, LINE_WIDTH, with_legend(arena, "Top-down", trees.items));
     }
-    const topdown_tree_lists lists = by_core_type(arena, &trees);
-    EACH (list, lists) {
-        const struct columns columns = matrix_columns(writer, list, time, notes);
-        if (repeats_heading || trees.count > 1)
-            columns_write(writer, &columns);
-        else
-            columns_write_body(writer, &columns);
-    }
+    if (!trees.count)
+        return;
+    const struct columns columns = interval_columns(writer, &trees, time, notes);
+    if (repeats_heading || trees.count > 1)
+        columns_write(writer, &columns);
+    else
+        columns_write_body(writer, &columns);
 }

@@ -1,12 +1,9 @@
 /* The sentences that close top-down trees: the main bottleneck, and how to look deeper. */
 #include <string.h>
-#include <sys/param.h>
 
 #include "base/text.h"
-#include "format/parts/counts.h"
 #include "format/parts/topdown.h"
 #include "print/escape.h"
-#include "print/number.h"
 
 enum { MOST_NAMED_PARTS = 3 };
 
@@ -101,7 +98,8 @@ static const char *other_findings(struct arena *arena, const topdown_tree_list *
     EACH (tree, *trees) {
         const struct topdown_node *node = topdown_bottleneck(tree);
         /* A nearly idle CPU or a brief task has a bottleneck too, but it costs nothing. */
-        const bool is_minor = topdown_cycles(tree) < topdown_cycles(main_tree) / 100;
+        const bool is_minor = topdown_cycles(tree) < topdown_cycles(main_tree) / 100 ||
+                              row_is_unattributed(tree->nodes.items->row);
         if (!node || is_minor || (main_node && !strcmp(node->row->event, main_node->row->event)))
             continue;
         struct finding *finding = FIND(known, findings, !strcmp(known->node, node->row->event));
@@ -172,8 +170,8 @@ struct topdown_verdict topdown_verdict(const struct writer *writer, const struct
     const struct topdown_tree *tree = topdown_main_tree(trees);
     if (!tree && trees->count && trees->items->nodes.items->row->status.code == STATUS_UNSUPPORTED)
         APPEND(arena, verdict.sentences,
-               "No bottleneck can be named. A top-down tree needs the core's own counters, and "
-               "neither a software event nor --simulate can stand in for them.");
+               "No bottleneck can be named, as the tree's events could not be counted. Neither a "
+               "software event nor --simulate can stand in for them.");
     if (!tree)
         return verdict;
     APPEND(arena, verdict.sentences, main_sentence(writer, trees, tree, ""));
