@@ -83,7 +83,7 @@ flatten() {
     # CPU4 ran 5,000 of 16,000 cycles: (5 * 56 + 11 * 12) / 16 and (5 * 16 + 11 * 44) / 16.
     says '^  backend_bound +25.8% .* over 20%$'
     says '^  frontend_bound +35.2% .* over 15%$'
-    says '^  CPU4 +5.0K +24.0% +\* 16.0% +\* 56.0% +4.0%$'
+    says '^  CPU4 +5.0K +24.0% +\* 16.0% +\* 56.0% +4.0% +20.0%$'
     says 'main bottleneck is frontend_bound.*Elsewhere the bottleneck is memory_bound for CPU4\.' flat
     says 'td-level 2 -a -A$'
     fits_80_columns

@@ -16,6 +16,9 @@ conflict halved -e '{MEM_LOAD_UOPS_RETIRED:L1_HIT,r10e,r19c}'
 offcore() { echo "cpu/event=0xb7,umask=1,offcore_rsp=$1,name=offcore$1/"; }
 conflict offcore --multiplex none -e "$(offcore 1),$(offcore 2),$(offcore 4)"
 count tlb -e iTLB-loads:u,iTLB-load-misses:u,dTLB-loads:u,dTLB-load-misses:u --multiplex passes exact-loop
+record tree-shared ctrstat -o - --td-level 2 --all-user exact-loop
+record tree-passes ctrstat -o - --td-level 2 --all-user --multiplex passes exact-loop
+record tree-by-cpu ctrstat -o - --topdown -a -A exact-hops
 count threads -a --per-core -e instructions:u exact-hops
 echo 0 >/proc/sys/kernel/nmi_watchdog
 conflict any-thread -e "$any_thread"
@@ -26,6 +29,13 @@ planted spr inst_retired.any
 count topdown -e topdown-retiring:u,topdown-fe-bound:u exact-loop
 count topdown-by-process --per-process -e topdown-retiring:u,cycles:u exact-forks
 count topdown-alone-by-thread --per-thread -e topdown-retiring:u exact-forks
+record tree-readme ctrstat -o - --topdown --td-level 2 --all-user exact-loop
+record tree-regions ctrstat -o - --topdown --all-user --regions regions 3333000 1
+record tree-compared ctrstat -o - --topdown --all-user -r 2 --compare exact-loop exact-forks
+mkdir /tmp/cgroups && mount -t cgroup2 none /tmp/cgroups && mkdir /tmp/cgroups/new
+record tree-no-controller ctrstat -o - --topdown -a -G new true
+echo +pids >/tmp/cgroups/cgroup.subtree_control
+record tree-cgroup ctrstat -o - --topdown --all-user -a -G new sh -c 'echo $$ >/tmp/cgroups/new/cgroup.procs; exec exact-loop'
 count halves --per-process -e cycles:u exact-halves
 count nested-halves --per-process -e cycles:u sh -c 'sh -c "exact-halves; :"; :'
 count periods -r 4 --per-command -e instructions:u exact-loop
@@ -45,6 +55,7 @@ GUEST
 
     { pair_commands && cat; } <<'GUEST' | boot_x86 --cpu spr --kernel testing --libpfm testing --icount 3
 planted new inst_retired.any
+record tree-by-process ctrstat -o - --topdown --all-user --per-process exact-forks
 count new-topdown --per-process -e topdown-retiring:u exact-forks
 names=cpu_clk_unhalted.thread,inst_retired.any,topdown.backend_bound_slots,topdown.br_mispredict_slots
 names=$names,topdown.memory_bound_slots,int_misc.unknown_branch_cycles,uops_retired.ms
@@ -138,6 +149,37 @@ GUEST
     recorded topdown-by-process
     holds '[.counts[] | select(.event == "cycles:u" and .parent).value | within(7; 20000000)] ==
         [true, true, true]'
+}
+
+# drawn NAME PATTERN...: the table has a line that matches each pattern.
+drawn() {
+    local pattern
+    recorded "$1"
+    for pattern in "${@:2}"; do
+        grep -Eq -- "$pattern" <<<"$output" || { echo "no line matches $pattern" && return 1; }
+    done
+}
+
+@test "the README's top-down tree is what Sapphire Rapids gives" {
+    recorded tree-readme
+    diff <(sed -n '/Top-down,/,/td-level 3/p' <<<"$output" | grep -v -e elapsed -e '^$') \
+        <(sed -n '/Top-down,/,/td-level 3/s/^    //p' "$BATS_TEST_DIRNAME/../../README.md")
+}
+
+@test "a tree is drawn for each region, CPU, cgroup and process, and for a comparison" {
+    drawn tree-regions '^ Top-down for region long, 3 calls, 50.0M cycles' '^  backend_bound +29.8% '
+    drawn tree-by-cpu '^ Top-down in total, ' '^ Top-down for CPU0, ' '^ Top-down for CPU1, '
+    drawn tree-cgroup '^ Top-down for cgroup new, 16.[78]M cycles' '^  retiring +40.0% '
+    drawn tree-no-controller 'cgroup new: unsupported \[1\]$' '\[1\] the perf_event controller'
+    drawn tree-by-process '^ Top-down, 51.7M cycles' '^ Top-down for exact-forks [0-9]+, 1.7M cycles'
+    [[ $(grep -c '^  retiring  *40.0% ' <<<"$output") == 5 ]]
+    drawn tree-compared '^  td_cycles .* \+210.00% .* higher$' '^  retiring +40.0% +40.0% +0.00 .* same$'
+}
+
+@test "a tree that does not fit on the counters says that it is an estimate, and is exact in passes" {
+    drawn tree-shared '^  retiring +(~.* scaled, ran [0-9]+%|not-counted)'
+    drawn tree-passes '^  retiring +[0-9.]+% ' '^  \|- memory_bound +-?[0-9.]+% '
+    [[ $output != *scaled* ]]
 }
 
 @test "a parent that forks short children keeps its own samples, at any depth" {
