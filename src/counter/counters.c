@@ -147,7 +147,10 @@ static bool open_on_target(const struct opener *opener, const struct group *grou
             continue;
         /* A top-down event opens only under slots, so it fails for the reason that slots did. */
         if (i > 0 && !leader && member->refuses_sampling) {
-            *slot = slots[plan_slot(group, target_index, 0)];
+            const struct slot *refused = &slots[plan_slot(group, target_index, 0)];
+            slot->fd = refused->fd;
+            slot->cause = refused->cause;
+            slot->status = refused->status;
             continue;
         }
         slot->fd = open_member(opener, group, member, target, leader ? leader->fd : -1, slot);

@@ -210,9 +210,19 @@ bool topdown_is_idle(const struct topdown_tree *tree)
            tree->cycles->value == 0 && !topdown_has_value(tree);
 }
 
-const struct topdown_node *topdown_missing_node(const struct topdown_tree *tree)
+/* The formulas of level 1 are approximations, so a share may stray a little past 0 or 100%. */
+static bool is_sound(const struct row *row)
 {
-    return FIND(node, tree->nodes, !node->depth && !status_has_value(node->row->status.code));
+    enum { SLACK_POINTS = 10 };
+    if (!status_has_value(row->status.code))
+        return false;
+    return !row_is_percent(row) ||
+           (row->value >= -SLACK_POINTS && row->value <= 100 + SLACK_POINTS);
+}
+
+const struct topdown_node *topdown_unsound_node(const struct topdown_tree *tree)
+{
+    return FIND(node, tree->nodes, node->row->tree.level == 1 && !is_sound(node->row));
 }
 
 /*
@@ -243,7 +253,7 @@ static const struct topdown_node *worst_child(const struct topdown_tree *tree,
 const struct topdown_node *topdown_bottleneck(const struct topdown_tree *tree)
 {
     const struct topdown_node *bottleneck = NULL;
-    if (topdown_missing_node(tree))
+    if (topdown_unsound_node(tree))
         return NULL;
     for (const struct topdown_node *node = worst_child(tree, NULL); node;
          node = worst_child(tree, node))

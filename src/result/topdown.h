@@ -51,12 +51,11 @@ bool topdown_has_value(const struct topdown_tree *tree);
 /* Whether the tree has no value because not one cycle was spent in its scope. */
 bool topdown_is_idle(const struct topdown_tree *tree);
 const struct topdown_node *topdown_node_named(const struct topdown_tree *tree, const char *name);
-/* Returns a node at the top that has no value, or NULL. */
-const struct topdown_node *topdown_missing_node(const struct topdown_tree *tree);
+/* Returns a node of level 1 that has no value, or one that no share can have; or NULL. */
+const struct topdown_node *topdown_unsound_node(const struct topdown_tree *tree);
 /*
  * Starts at the top, and goes down to the largest node that is over its threshold for as long as
- * there is one. Returns the last of them, or NULL if no node at the top is over its threshold or
- * one is missing.
+ * there is one. Returns the last of them, or NULL if there is none or the tree has an unsound node.
  */
 const struct topdown_node *topdown_bottleneck(const struct topdown_tree *tree);
 /* Whether any of the node's children is in the tree. */

@@ -62,6 +62,9 @@ flatten() {
     show gap
     says 'No bottleneck can be named, as frontend_bound has no value' flat
     never_says 'td-level'
+    show wild
+    says 'No bottleneck can be named, as backend_bound is far outside 0 to 100%.*multiplex passes' flat
+    never_says 'td-level'
     show none
     says '^ Top-down: unsupported \[1\]$'
     says "No bottleneck can be named, as the tree's events could not be counted" flat

@@ -71,6 +71,7 @@ def main() -> None:
     save("scaled", **tree(MEMORY, 2, status="scaled"))
     save("none", **tree([None] * 8, cycles=None, status="unsupported"))
     save("gap", **tree(MEMORY[:5] + [None] + MEMORY[6:]))
+    save("wild", **tree(MEMORY[:6] + [-40, 100], status="scaled"))
     save("hybrid", **join([tree(MEMORY, cycles=1000, box="cpu_atom"),
                            tree(FETCH, cycles=9000, box="cpu_core")]))
     save("by-cpu", **join([tree(MEMORY if cpu == 4 else FETCH, 2, (cpu % 5 + 1) * 1000, cpu=cpu)

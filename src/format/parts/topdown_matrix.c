@@ -147,7 +147,9 @@ static struct topdown_table matrix_table(const struct writer *writer, topdown_tr
                                          enum tree_look look, string_list *notes)
 {
     struct arena *arena = writer->arena;
-    const uint32_t keys = trees.items->scope.keys & ~(1U << SCOPE_BOX);
+    uint32_t keys = 0;
+    EACH (tree, trees)
+        keys |= tree->scope.keys & ~(1U << SCOPE_BOX);
     const char *title = arena_printf(arena, "Top-down by %s", scope_noun(scope_innermost(keys)));
     const char *core_type = topdown_core_type(trees.items);
     if (*core_type)

@@ -45,15 +45,26 @@ static const struct row *largest_at_top(const struct topdown_tree *tree)
     return largest;
 }
 
+static const char *flaw_text(const struct row *row)
+{
+    if (!status_has_value(row->status.code))
+        return "has no value";
+    if (row->status.code == STATUS_COUNTED)
+        return "is far outside 0 to 100%, so its counts do not belong together. ctrcheck tests "
+               "this machine's counters";
+    return "is far outside 0 to 100%, so its estimates are too rough. Count for longer, or use "
+           "'--multiplex passes'";
+}
+
 /* Returns a sentence on the tree's bottleneck, which starts in lower case. */
 static const char *finding_text(const struct writer *writer, const struct topdown_tree *tree)
 {
     struct arena *arena = writer->arena;
     const struct topdown_node *bottleneck = topdown_bottleneck(tree);
-    const struct topdown_node *missing = topdown_missing_node(tree);
-    if (missing)
-        return arena_printf(arena, "no bottleneck can be named, as %s has no value.",
-                            missing->row->event);
+    const struct topdown_node *unsound = topdown_unsound_node(tree);
+    if (unsound)
+        return arena_printf(arena, "no bottleneck can be named, as %s %s.", unsound->row->event,
+                            flaw_text(unsound->row));
     if (bottleneck)
         return arena_printf(arena, "the main bottleneck is %s, at %s%s.", bottleneck->row->event,
                             share_text(arena, bottleneck->row), meaning_text(writer, bottleneck));
