@@ -65,6 +65,15 @@ static bool take_value(struct spec_parser *parser, struct word *value)
     return true;
 }
 
+/* In perf, event=NAME is NAME. A value such as c0 is likelier a code that lacks its 0x. */
+static bool names_event(const struct term *term)
+{
+    uint64_t code = 0;
+    const char *value = term->value.text;
+    return value && text_equal_nocase(term->key.text, "event") && isalpha((unsigned char)*value) &&
+           !parse_hex(value, &code);
+}
+
 static bool take_terms(struct spec_parser *parser, term_list *terms)
 {
     do {
@@ -74,6 +83,8 @@ static bool take_terms(struct spec_parser *parser, term_list *terms)
             return false;
         if (take(parser, "=") && !take_value(parser, &term.value))
             return false;
+        if (names_event(&term))
+            term = (struct term){.key = term.value};
         APPEND(parser->arena, *terms, term);
     } while (take(parser, ","));
     return true;

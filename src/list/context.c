@@ -35,12 +35,17 @@ static bool read_catalogs(struct list_context *context, struct list_command *com
     return true;
 }
 
+static struct resolver resolver_of(struct list_context *context)
+{
+    return (struct resolver){
+        .machine = &context->machine, .catalog = &context->catalog, .warnings = &context->warnings};
+}
+
 /* Reads the user's definitions and chooses the tables of cpu, or of the machine if cpu is NULL. */
 static bool choose_cpu(struct list_context *context, const char *cpu, struct error *error)
 {
     context->catalog.pmu = cpu;
-    context->resolver = (struct resolver){
-        .machine = &context->machine, .catalog = &context->catalog, .warnings = &context->warnings};
+    context->resolver = resolver_of(context);
     EACH (path, context->request->definition_files)
         if (!definitions_read(context->arena, *path, &context->resolver.definitions, error))
             return false;
@@ -117,6 +122,7 @@ static struct list_context *imagine(const struct list_context *own, const char *
         .request = own->request,
         .arena = own->arena,
         .catalog = {.machine = &context->machine, .pmu = cpu, .given = own->catalog.given}};
+    context->resolver = resolver_of(context);
     const bool is_open = machine_open(&context->machine, own->arena, NULL, error) &&
                          catalog_choose(&context->catalog, error);
     return is_open ? context : NULL;
@@ -151,6 +157,12 @@ context_list list_vendor_cpus(struct list_context *own, const char *vendor)
     return cpus;
 }
 
+static bool may_be_cpu(struct catalog *catalog, const char *name)
+{
+    return cpu_model_named(name) ||
+           (!catalog_table_loosely(catalog, name) && !machine_family(catalog->machine, name).count);
+}
+
 /* A CPU needs only one of the two sources of names. A table that is no CPU's comes alone. */
 static bool choose_named(struct list_command *command, const char *name)
 {
@@ -158,7 +170,7 @@ static bool choose_named(struct list_command *command, const char *name)
     const char *vendor = catalog_group_named(name);
     if (vendor) {
         command->cpus = list_vendor_cpus(&command->context, vendor);
-    } else if (cpu_model_named(name) || !catalog_table_loosely(catalog, name)) {
+    } else if (may_be_cpu(catalog, name)) {
         struct list_context *cpu = imagine(&command->context, name, &command->error);
         if (!cpu)
             return false;

@@ -144,8 +144,9 @@ static const char *pmus_text(struct arena *arena, string_list names)
 }
 
 /* Says where else the pattern matches, with the command that shows it. Returns NULL if nowhere. */
-static const char *find_elsewhere(struct list_context *context, const char *pattern)
+static const char *find_elsewhere(struct list_command *command, const char *pattern)
 {
+    struct list_context *context = &command->context;
     struct arena *arena = context->arena;
     const string_list words = {&pattern, 1, 1};
     const char *quoted = escape_command(arena, &words);
@@ -163,14 +164,23 @@ static const char *find_elsewhere(struct list_context *context, const char *patt
     if (pmus.count)
         return arena_printf(arena, "It is found in %s; see: ctrlist --pmu %s %s",
                             pmus_text(arena, pmus), pmus.count > 1 ? "all" : pmus.items[0], quoted);
+    const bool names_cpu = context->request->pmu && command->cpus.count == 1;
+    if (names_cpu)
+        other.context = command->cpus.items[0];
     gather_builtins(&other, BUILTIN_PRESET);
     gather_builtins(&other, BUILTIN_METRIC);
+    gather_imported_metrics(&other);
+    gather_groups(&other);
     const char *pmu = context->request->pmu;
-    const struct cpu_model *cpu = pmu ? cpu_model_named(pmu) : NULL;
-    if (other.sections.count)
-        return arena_printf(arena, "It is found among the %ss; see: ctrlist%s%s --%ss %s",
-                            other.sections.items->pmu, cpu ? " --pmu " : "", cpu ? cpu->table : "",
-                            other.sections.items->pmu, quoted);
+    const struct cpu_model *model = pmu ? cpu_model_named(pmu) : NULL;
+    const char *cpu = model ? model_choice_name(arena, model) : NULL;
+    if (names_cpu)
+        cpu = cpu_choice_name(&other.context->catalog);
+    if (other.sections.count) {
+        const char *kinds = other.sections.items->kind == ENTRY_PRESET ? "presets" : "metrics";
+        return arena_printf(arena, "It is found among the %s; see: ctrlist%s%s --%s %s", kinds,
+                            cpu ? " --pmu " : "", cpu ? cpu : "", kinds, quoted);
+    }
     gather_generic(&other);
     if (other.sections.count)
         return arena_printf(arena, "It is found among the generic events; see: ctrlist %s", quoted);
@@ -201,7 +211,7 @@ static const char *where_searched(struct arena *arena, const struct list_request
 static void note_unmatched(struct list_command *command, const struct listing *listing,
                            const struct pattern *pattern)
 {
-    const char *advice = find_elsewhere(&command->context, pattern->typed);
+    const char *advice = find_elsewhere(command, pattern->typed);
     list_note(command, "nothing matches '%s' %s. %s", pattern->typed,
               where_searched(command->arena, &command->request),
               advice ? advice : suggest_name(command, pattern->typed));

@@ -55,6 +55,13 @@ COMMAND='sh -c "echo >go; read -r _ <over; work writes 50"'
     refused 'tool has only' -e tool/num_cpus/
 }
 
+@test "event=NAME in a PMU's terms is that event" {
+    plan --pmu skx -e msr/event=tsc/,cpu/event=uops_issued.any,cmask=2/ true
+    check '[.opens[:2][] | [.pmu, .config]] == [["msr", "0x0"], ["cpu", "0x200010e"]]'
+    refused "no term or event 'tcs'" --dry-run --pmu skx -e msr/event=tcs/
+    refused 'hexadecimal after 0x' --dry-run --pmu skx -e cpu/event=c0/
+}
+
 @test "under the name perf, a PMU that the machine lacks is an error" {
     exits 125 "$BUILD/libexec/perf" stat -e uncore_nowhere/event=1/ touch ran
     says "no PMU called 'uncore_nowhere'"

@@ -109,6 +109,8 @@ CATALOG
         '.events[1].members | sort == ["tma_backend_bound", "tma_bad_speculation", "tma_frontend_bound", "tma_retiring"]'
     lists 1 --pmu spr --metrics tma_dram_bound
     says 'ctrlist --import'
+    lists 1 --pmu zen5 PipelineL2
+    says 'among the metrics; see: ctrlist --pmu amd64_fam1ah_zen5 --metrics PipelineL2'
 }
 
 @test "--export writes perf's names where there is no table, or on request" {

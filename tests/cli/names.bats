@@ -88,9 +88,9 @@ fake_tracepoints() {
 @test "ctrlist finds a name however ctrstat takes it" {
     need_x86_tables
     lists --pmu icx ocr.demand_data_rd.l3_miss_local
-    same "$(names)" OCR:DEMAND_DATA_RD_L3_MISS_LOCAL
+    same "$(names)" "OCR:DEMAND_DATA_RD_L3_MISS_LOCAL ocr.demand_data_rd.l3_miss_local"
     lists --pmu all skylake-sp::mem_load_retired.l3_miss
-    same "$(awk '{ print $2 }' out)" skx
+    same "$(awk '{ print $2 }' out | xargs)" "skx skylakex/cpu"
     document --encode p9::PM_CYC
     check '.events[0].encodings[0].config == "0x1e"'
     lists --pmu skx --decode r5320d1

@@ -43,10 +43,10 @@ ran() {
     for listing in named local; do
         recorded "$listing"
         holds '[.events[] | select(.pmu == "power9")] | length == 958' \
-            '.events[] | select(.name == "PM_CYC") | .counters == [1] and .description != ""
+            '.events[] | select(.name == "PM_CYC") | .code == "0x1e" and .description != ""
                 and .alternates == ["PM_CYC_ALT", "PM_CYC_ALT2", "PM_CYC_ALT3"]'
         diff <(jq -r '.tables[].events[] | "\(.name) \(.code)"' "$catalog" | sort) \
-            <(jq -r '.events[] | select(.pmu == "power9") | "\(.name) \(.code)"' <<<"$output" | sort)
+            <(jq -r '.events[] | select(.pmu == "power9") | "\(.name) \(.libpfm4_code // .code)"' <<<"$output" | sort)
     done
 }
 
