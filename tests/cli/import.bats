@@ -201,5 +201,6 @@ null'
         {MetricName: "toy", MetricExpr: "cha@a\\,config1\\=0x40431@ * 15.6"}]' >linux/x86/skylakex/toy.json
     imports skylakex linux --pmu skx
     check '.metrics | map(.formula) ==
-        ["(a@b@ * 1e6 + 1e6 * c) / 1e6", "cha@a\\,config1\\=0x4043100000000@ * 15.6"]'
+        ["(a@b@ * 1e6 / 4294967296 + 1e6 / 4294967296 * c) / 1e6",
+        "cha@a\\,config1\\=0x4043100000000@ * 15.6"]'
 }
