@@ -53,6 +53,7 @@ EXTRA_DIST += \
 	tests/guest/lib \
 	tests/guest/machines \
 	tests/guest/plugin \
+	tests/guest/metrics-oracle.bats \
 	tests/guest/power9-ebb.bats \
 	tests/guest/power9-fitting.bats \
 	tests/guest/power9.bats \

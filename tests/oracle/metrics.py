@@ -13,10 +13,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from seeded_machines import CPU_LIST, CPU_NAMED, Cpu
+from seeded_machines import CPU_LIST, CPU_NAMED, SOCKETS, Cpu
 from seeded_runs import Machine, RunFailed, Setting, Value, output_of
 
 IMPORTED_BY_DEFAULT = ["skx", "spr", "zen4", "arm_n2", "power10"]
+BATCH = 128  # metrics in one command
 
 # perf has no top-down metrics for these, so their nodes are only checked for a value.
 WITHOUT_TWINS = ("cwf", "ptl", "nvl")
@@ -85,7 +86,7 @@ def compare_power_tree(machine: Machine, nodes: dict[str, Value], tally: Tally) 
     twins = POWER_TWINS[machine.cpu.name]
     theirs = machine.perf_stat([*twins.values(), "run_cpi"], "cpu")
     for name, twin in twins.items():
-        share = 100 * theirs[twin][0].number / theirs["run_cpi"][0].number
+        share = 100 * theirs[twin].number / theirs["run_cpi"].number
         tally.compare(machine, name, nodes[name], Value(share), margin=5e-4)
     tally.compare(machine, "the sum", Value(sum(node.number for node in nodes.values())), Value(100))
 
@@ -117,12 +118,12 @@ def compare_tree(machine: Machine, core_pmu: str, tally: Tally) -> None:
     if cpu.is_intel and cpu.slots < 6 and "heavy_operations" in nodes and nodes["retiring"].number <= 70:
         # perf also marks retiring for its heavy operations. Before Golden Cove they would cost
         # level 1 more counters than there are, so the built-in threshold leaves them out.
-        theirs["tma_retiring"] = [Value(theirs["tma_retiring"][0].number, False)]
+        theirs["tma_retiring"] = Value(theirs["tma_retiring"].number, False)
     for name, ours in nodes.items():
-        tally.compare(machine, name + suffix, ours, theirs[prefix + name][0])
+        tally.compare(machine, name + suffix, ours, theirs[prefix + name])
     recorded = machine.tree_of_perf_counts(core_pmu)
     for name in nodes:
-        ours, expected = recorded.get(name), theirs[prefix + name][0].number
+        ours, expected = recorded.get(name), theirs[prefix + name].number
         if ours != expected and (None in (ours, expected) or not math.isclose(ours, expected, abs_tol=1e-6)):
             tally.differ(machine, name + suffix, f"from perf's counts ctrreport has {ours}, perf {expected}")
 
@@ -154,14 +155,15 @@ def listed_metrics(listing: str, core_pmu: str) -> list[dict[str, str]]:
     return [e for e in entries if "MetricName" in e and e.get("Unit", core_pmu) in (core_pmu, "default_core", "cpu")]
 
 
-def in_batches(names: list[str], run: Callable[[list[str]], dict[str, list[Value]]]) -> dict[str, list[Value]]:
+def in_batches(names: list[str], run: Callable[[list[str]], dict[str, Value]]) -> dict[str, Value]:
     """One metric that is refused fails its whole command, so a command that fails is halved."""
     try:
-        return run(names) if names else {}
+        if len(names) <= BATCH:
+            return run(names) if names else {}
     except RunFailed as failure:
         if len(names) == 1:
-            return {names[0].lower(): [Value(None, reason=str(failure))]}
-        return in_batches(names[: len(names) // 2], run) | in_batches(names[len(names) // 2 :], run)
+            return {names[0].lower(): Value(None, reason=str(failure))}
+    return in_batches(names[: len(names) // 2], run) | in_batches(names[len(names) // 2 :], run)
 
 
 def names_that_use(pattern: str, formulas: dict[str, str]) -> set[str]:
@@ -177,26 +179,31 @@ def import_catalog(machine: Machine, source: str | None) -> Path:
     return machine.root / "imported"
 
 
-def compare_imported_on(machine: Machine, core_pmu: str, formulas: dict[str, str], catalogs: Path, tally: Tally) -> None:
-    def run_ctrstat(names: list[str]) -> dict[str, list[Value]]:
-        values: dict[str, list[Value]] = {}
-        for row in machine.ctrstat_rows(["-M", ",".join(f"imported::{name}" for name in names)], core_pmu, catalogs):
-            values.setdefault(row["name"].lower().removeprefix("imported::"), []).append(value_of(row))
-        return values
+def compare_imported_on(
+    machine: Machine, core_pmu: str, wanted: set[str], formulas: dict[str, str], catalogs: Path, tally: Tally
+) -> None:
+    def run_ctrstat(names: list[str]) -> dict[str, Value]:
+        rows = machine.ctrstat_rows(["-M", ",".join(f"imported::{name}" for name in names)], core_pmu, catalogs)
+        return {row["name"].lower().removeprefix("imported::"): value_of(row) for row in rows}
 
     # perf knows the frequency of the time stamp counter only if its host is Intel's.
-    on_intel = names_that_use("#system_tsc_freq", formulas) if machine.cpu.is_intel else set()
-    theirs = in_batches(sorted(set(formulas) - on_intel), lambda names: machine.perf_stat(names, core_pmu))
+    on_intel = wanted & names_that_use("#system_tsc_freq", formulas) if machine.cpu.is_intel else set()
+    theirs = in_batches(sorted(wanted - on_intel), lambda names: machine.perf_stat(names, core_pmu))
     theirs |= in_batches(sorted(on_intel), lambda names: machine.perf_stat(names, core_pmu, needs_intel_host=True))
-    names = [name for name in formulas if not theirs.get(name.lower(), [Value(None, reason="absent")])[0].reason]
-    tally.refused_by_perf |= set(formulas) - set(names)
-    ours = in_batches(names, run_ctrstat)
-    for name in names:
-        own, expected = ours.get(name.lower(), []), theirs[name.lower()]
-        if len(own) != len(expected):
-            tally.differ(machine, name, f"ctrstat has {own}, perf {expected}")
-        for pair in zip(own, expected):
-            tally.compare(machine, name, *pair)
+    if "tma_info_system_power" in wanted:
+        # perf's formula has the wrong unit of energy, and an import corrects it. Its other metrics are right.
+        parts = [f"lpm_cpu_power_{part}" for part in ("pkg", "ram") if part in formulas["tma_info_system_power"]]
+        watts = machine.perf_stat(parts, core_pmu)
+        theirs["tma_info_system_power"] = Value(sum(watts[part].number for part in parts))
+    ours = in_batches(sorted(wanted), run_ctrstat)
+    for name in sorted(wanted):
+        # A metric with a "?" has a numbered copy for each chip.
+        copies = [f"{name}_{chip}" for chip in range(SOCKETS)] if "?" in formulas[name] else [name]
+        for copy in map(str.lower, copies):
+            if copy not in theirs or theirs[copy].reason:
+                tally.refused_by_perf.add(copy)
+            else:
+                tally.compare(machine, copy, ours.get(copy, Value(None, reason="it has no row")), theirs[copy])
 
 
 def compare_imported(cpu: Cpu, new_machine: Callable[..., Machine], options: argparse.Namespace) -> Tally:
@@ -209,7 +216,12 @@ def compare_imported(cpu: Cpu, new_machine: Callable[..., Machine], options: arg
         machine = new_machine(cpu, setting, hypervisor_events)
         for core_pmu in cpu.core_pmus:
             formulas = {entry["MetricName"]: entry["MetricExpr"] for entry in listed_metrics(listing, core_pmu)}
-            compare_imported_on(machine, core_pmu, formulas, catalogs, tally)
+            names = set(sorted(formulas)[setting.seed % options.every :: options.every])
+            if not setting.is_system_wide:
+                # perf 7.3 never starts duration_time for a command, and so reads 0 unless given -a.
+                # The hypervisor's events need -a too.
+                names -= names_that_use("duration_time|hv_24x7", formulas)
+            compare_imported_on(machine, core_pmu, names, formulas, catalogs, tally)
     return tally
 
 
@@ -220,6 +232,7 @@ def parse_arguments() -> argparse.Namespace:
     for name, default in (("trees", [cpu.name for cpu in CPU_LIST]), ("imported", IMPORTED_BY_DEFAULT)):
         command = commands.add_parser(name)
         command.add_argument("--seeds", type=int, default=2)
+        command.add_argument("--every", type=int, default=1)
         command.add_argument("--source")
         command.add_argument("cpus", nargs="*", default=default)
     run = commands.add_parser("run")

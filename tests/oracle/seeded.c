@@ -2,8 +2,9 @@
  * For LD_PRELOAD: a kernel that opens every event, and gives each a count that depends only on its
  * encoding, its CPU and a seed. Two programs that open the same events thus read the same counts.
  *
- *     SEEDED_SEED     a number
+ *     SEEDED_SEED     a number, in hex
  *     SEEDED_COUNTS   words of TYPE:CONFIG=COUNT, in hex, for events whose count is not to be drawn
+ *     SEEDED_ALIASES  words of CODE=OTHER, in hex: a config or config1 that counts as another does
  *     SEEDED_SYSROOT  the directory with the made-up machine's sys and proc
  *     SEEDED_LOG      if set, each open is described on standard error
  *
@@ -13,6 +14,7 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <limits.h>
 #include <linux/perf_event.h>
 #include <stdarg.h>
@@ -69,22 +71,36 @@ static uint64_t mix(uint64_t state, uint64_t word)
     return state;
 }
 
+/* Returns the number after the key in an environment variable, or else the fallback. */
+static uint64_t look_up(const char *variable, const char *key, uint64_t fallback)
+{
+    const char *words = getenv(variable);
+    const char *found = words ? strstr(words, key) : NULL;
+    return found ? strtoull(found + strlen(key), NULL, 16) : fallback;
+}
+
+static uint64_t without_alias(uint64_t code)
+{
+    char key[32];
+    (void)snprintf(key, sizeof key, " %" PRIx64 "=", code);
+    return look_up("SEEDED_ALIASES", key, code);
+}
+
 /* Drawn counts lie between 2^20 and 2^30, so that either side of a formula's condition can win. */
 static uint64_t count_of(const struct perf_event_attr *attr, int cpu)
 {
-    const char *seed = getenv("SEEDED_SEED");
-    const char *fixed = getenv("SEEDED_COUNTS");
-    uint64_t state = mix(0, seed ? strtoull(seed, NULL, 10) : 0);
+    uint64_t state = mix(0, look_up("SEEDED_SEED", "", 0));
     state = mix(state, (uint64_t)cpu);
     state = mix(state, attr->exclude_user * 2U + attr->exclude_kernel);
 
+    const uint64_t config = without_alias(attr->config);
     char key[64];
-    (void)snprintf(key, sizeof key, " %x:%llx=", attr->type, (unsigned long long)attr->config);
-    const char *found = fixed ? strstr(fixed, key) : NULL;
-    if (found)
-        return strtoull(found + strlen(key), NULL, 16) / 256 * (240 + state % 16);
+    (void)snprintf(key, sizeof key, " %x:%" PRIx64 "=", attr->type, config);
+    const uint64_t fixed = look_up("SEEDED_COUNTS", key, 0);
+    if (fixed)
+        return fixed / 256 * (240 + state % 16);
 
-    const uint64_t words[] = {attr->type, attr->config, attr->config1, attr->config2};
+    const uint64_t words[] = {attr->type, config, without_alias(attr->config1), attr->config2};
     for (size_t i = 0; i < sizeof words / sizeof *words; i++)
         state = mix(state, words[i]);
     const uint64_t least = (uint64_t)1 << (20 + (state >> 40) % 10);

@@ -121,7 +121,9 @@ def intel_uncore() -> dict[str, Files]:
     """Returns the servers' PMUs. A family that has several boxes gets two."""
     common = "event=config:0-7 umask=config:8-15,32-63 edge=config:18 inv=config:23 thresh=config:24-31"
     iio = f"{common} umask=config:8-15 ch_mask=config:36-47 fc_mask=config:48-50"
-    families = dict.fromkeys(("cha", "imc", "m2m", "upi"), common) | {"iio": iio}
+    cha = f"""{common} filter_rem=config1:32 filter_loc=config1:33 filter_nm=config1:36
+        filter_not_nm=config1:37 filter_opc0=config1:41-50 filter_opc1=config1:51-60"""
+    families = dict.fromkeys(("imc", "m2m", "upi"), common) | {"cha": cha, "iio": iio}
     pmus = {f"uncore_{family}_{box}": pmu(formats) for family, formats in families.items() for box in (0, 1)}
     pmus["uncore_pcu"] = pmu(common)
     energy = " ".join(
@@ -140,7 +142,9 @@ def amd_uncore() -> dict[str, Files]:
         enallcores=config:47 sliceid=config:48-50 threadmask=config:56-57"""
     umc = "event=config:0-7 rdwrmask=config:8-9"
     fabric = "event=config:0-7,32-37 umask=config:8-15,24-27"
-    return {"amd_l3": pmu(l3), "amd_df": pmu(fabric), "amd_umc_0": pmu(umc), "amd_umc_1": pmu(umc)}
+    sources = [f"{cache}_{outcome}" for cache in ("mem_iommu_tlb_pte", "mem_iommu_tlb_pde", "int_dte") for outcome in ("hit", "mis")]
+    iommu = pmu("csource=config:0-7", " ".join(f"{name}=csource={code}" for code, name in enumerate(sources, 1)))
+    return {"amd_l3": pmu(l3), "amd_df": pmu(fabric), "amd_umc_0": pmu(umc), "amd_umc_1": pmu(umc), "amd_iommu_0": iommu}
 
 
 def hypervisor_pmu(events: list[str]) -> Files:
@@ -214,6 +218,8 @@ def write_machine(root: Path, cpu: Cpu, threads: int, hypervisor_events: list[st
     files = topology(threads) | entries(DEVICES, "software/type=1 tracepoint/type=2 breakpoint/type=5")
     files |= entries("proc/sys/kernel", "perf_event_paranoid=-1 nmi_watchdog=0")
     files["proc/cpuinfo"] = cpuinfo(cpu)
+    if cpu.is_intel and threads > 1:
+        files["sys/firmware/acpi/tables/NFIT"] = ""  # for both sides of #has_pmem
     for name, contents in pmus.items():
         files |= {f"{DEVICES}/{name}/{path}": text for path, text in (contents | {"type": str(types[name])}).items()}
     for path, text in files.items():

@@ -75,6 +75,27 @@ def fixed_counts(cpu: Cpu, core_types: dict[str, int]) -> str:
     return "".join(f" {pmu_type:x}:{config:x}={count:x}" for (pmu_type, config), count in counts.items())
 
 
+def power_aliases(cpu: Cpu) -> dict[int, int]:
+    """ctrstat moves an event to a free counter by another of its codes, which libpfm4 calls NAME_ALT."""
+    catalog = json.loads((HERE.parent.parent / f"data/catalogs/{cpu.name}.json").read_text())
+    codes: dict[str, list[int]] = {}
+    for event in catalog["tables"][0]["events"]:
+        codes.setdefault(re.sub(r"_ALT\d?$", "", event["name"]), []).append(int(event["code"], 16))
+    return {other: same[0] for same in codes.values() for other in same[1:]}
+
+
+def aliases(cpu: Cpu) -> str:
+    """Gives one count to ctrstat's code and perf's where the two differ on purpose (docs/catalogs.md)."""
+    codes = power_aliases(cpu) if cpu.architecture == "ppc64el" else {}
+    if cpu.name in ("skx", "clx"):
+        codes[0x60C7] = 0x18C7  # fp_arith_inst_retired.8_flops
+        codes |= {opcodes << 32: opcodes for opcodes in (0x40431, 0x40432, 0x40433, 0x12CC0233, 0x12D40433)}
+    if cpu.name in ("spr", "emr"):
+        # tma_false_sharing gives a named event another offcore_rsp, which perf ORs into the event's own.
+        codes[0x103B800002] = 0x3F3FC00002
+    return "".join(f" {code:x}={other:x}" for code, other in codes.items())
+
+
 @dataclass
 class Machine:
     cpu: Cpu
@@ -87,7 +108,8 @@ class Machine:
         self.root = self.scratch / f"{self.cpu.name}-{len(list(self.scratch.iterdir()))}"
         core_types = write_machine(self.root, self.cpu, self.setting.threads, self.hypervisor_events)
         self.seeds = {
-            "SEEDED_SEED": str(self.setting.seed),
+            "SEEDED_SEED": f"{self.setting.seed:x}",
+            "SEEDED_ALIASES": aliases(self.cpu),
             "SEEDED_COUNTS": fixed_counts(self.cpu, core_types),
             "SEEDED_SYSROOT": str(self.root),
         }
@@ -114,21 +136,21 @@ class Machine:
         command = ["unshare", "-rm", perf_for(self.cpu.architecture), "list", "--json", "--details", "--deprecated"]
         return output_of(command, self.perf_environment())
 
-    def perf_stat(self, metrics: list[str], core_pmu: str, needs_intel_host: bool = False) -> dict[str, list[Value]]:
-        """Returns each metric's values, of which one that is counted for each chip has several."""
+    def perf_stat(self, metrics: list[str], core_pmu: str, needs_intel_host: bool = False) -> dict[str, Value]:
+        """Returns each metric's value, by its name in lower case."""
         report = self.root / "perf.json"
         core_type = ["--cputype", core_pmu.removeprefix("cpu_")] if len(self.cpu.core_pmus) > 1 else []
         command = [perf_for(self.cpu.architecture), "stat", "-j", "-o", str(report), *self.scope, *core_type]
         emulator = {"PERF_EMULATOR": "qemu-x86_64 -cpu Nehalem"} if needs_intel_host else {}
         output_of([*command, "-M", ",".join(metrics), "true"], self.perf_environment() | emulator)
 
-        values: dict[str, list[Value]] = {}
+        values: dict[str, Value] = {}
         pattern = r'"metric-value" : "?([^",]+)"?, "metric-unit" : "(?:[^"]* )?([^" ]+)"(?:, "metric-threshold" : "(.*?)")?'
         for number, name, verdict in re.findall(pattern, report.read_text()):
             exceeds = verdict in ("bad", "nearly bad") if verdict and verdict != "unknown" else None
             value = Value(None if number in ("none", "nan", "-nan") else float(number), exceeds)
             if name != "(null)":
-                values.setdefault(name.lower(), []).append(value)
+                values[name.lower()] = value
         return values
 
     def tree_of_perf_counts(self, core_pmu: str) -> dict[str, float | None]:
