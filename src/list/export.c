@@ -1,5 +1,7 @@
 /* ctrlist --export: writes tables as a version 1 catalog, or a CPU's catalog as one of version 2.
  */
+#include "list/export.h"
+
 #include "list/print.h"
 #include "vendor/catalog_file.h"
 #include "vendor/import/source.h"
@@ -87,7 +89,7 @@ static json_t *write_table(bool compact, struct event_table *table)
     return NULL;
 }
 
-static bool write_tables(table_list tables, bool compact, FILE *stream, struct error *error)
+bool catalog_write(table_list tables, bool compact, FILE *stream, struct error *error)
 {
     json_t *list = json_array();
     EACH (table, tables)
@@ -122,8 +124,8 @@ bool list_export(struct list_command *command)
     const bool takes_catalog = request->exports_catalog || !command->tables.count;
     command->found = true;
     if (!takes_catalog)
-        return write_tables(command->tables, request->compact, command->writer->file,
-                            &command->error);
+        return catalog_write(command->tables, request->compact, command->writer->file,
+                             &command->error);
     if (command->cpus.count == 1 && catalog_reader(&command->cpus.items[0]->catalog))
         return write_catalog(command, &command->cpus.items[0]->catalog);
     if (command->cpus.count > 1)
