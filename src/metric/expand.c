@@ -16,7 +16,7 @@ struct formula_scope {
 struct expansion expansion_new(const struct resolver *resolver, struct error *error)
 {
     struct arena *arena = resolver->machine->arena;
-    return (struct expansion){resolver, arena, error, .graph = {arena, error}};
+    return (struct expansion){resolver, arena, error, .graph = {.arena = arena, .error = error}};
 }
 
 static bool expand_leaf(const struct step *leaf, void *scope, uint32_t *index);

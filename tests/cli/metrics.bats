@@ -8,8 +8,28 @@ catalog() {
     export XDG_DATA_HOME=$PWD/data
     mkdir -p data/ctrstat/catalogs
     jq -s --arg name "$1" '{format: "ctrstat-catalog", version: 2, name: $name, arch: "x86",
-        ids: ["GenuineIntel-6-8F"], source: "a test", events: [], metrics: sort_by(.name)}' \
+        ids: [".*"], source: "a test", events: [], metrics: sort_by(.name)}' \
         >"data/ctrstat/catalogs/$1.json"
+}
+
+# On the count of work's writes and of its calls, so that each value is known.
+known_catalog() {
+    need watchpoints
+    [[ $(uname -m) == x86_64 ]] || skip "the catalog is for any x86 CPU"
+    local -r writes="'$(watchpoint)'"
+    catalog made_up <<METRICS
+{"name": "writes", "formula": "$writes", "groups": ["Work"]}
+{"name": "share", "formula": "writes / 200", "scale": 100, "unit": "%", "groups": ["Work", "Mem"], "threshold": "share > 0.3"}
+{"name": "rest", "formula": "1 - share", "scale": 100, "unit": "%", "threshold": "rest > 0.1 & faults > 0"}
+{"name": "faults", "formula": "page\\\\-faults"}
+{"name": "seconds", "formula": "duration_time", "unit": "s"}
+{"name": "cpus_utilized", "formula": "7"}
+{"name": "broken", "formula": "writes +", "groups": ["Work"]}
+{"name": "circle", "formula": "round + 1"}
+{"name": "round", "formula": "circle + 1"}
+{"name": "absent", "formula": "NO_SUCH.EVENT / writes", "groups": ["Work"]}
+METRICS
+    CATALOG=(--catalog data/ctrstat/catalogs/made_up.json)
 }
 
 # metrics FILTER...: checks the report with the metrics of -M in place of its counts.
@@ -65,6 +85,40 @@ codes() {
     refused "did you mean 'num_cpus'" --define 'a = #num_cpu'
     refused 'only comparisons are < and >' --define 'a = cs >= 1'
     refused 'A if CONDITION else B' --define 'a = cs if cs'
+}
+
+@test "an imported metric has its scale, unit and threshold, and sees others unscaled" {
+    known_catalog
+    count "${CATALOG[@]}" -M share,REST,seconds,faults work writes 50
+    metrics 'row("share") | [.value, .unit, .threshold, .exceeds_threshold] == [25, "%", 30, false]' \
+        'row("REST") | [.value, .exceeds_threshold] == [75, true]' \
+        '(value("seconds") * 1e9 / .runs[0].elapsed_ns - 1 | fabs) < 0.01'
+    count "${CATALOG[@]}" -e share --define 'twice = 2 * share' work writes 100
+    check 'value("share") == 50 and value("twice") == 100'
+}
+
+@test "--metric-no-threshold keeps only the thresholds that cost no event" {
+    known_catalog
+    count "${CATALOG[@]}" -M rest work writes 50
+    check 'value("page-faults") > 0'
+    metrics 'row("rest").exceeds_threshold'
+    count "${CATALOG[@]}" --metric-no-threshold -M rest,share work writes 100
+    check 'column(.event) | index("page-faults") == null'
+    metrics 'row("rest") | .value == 50 and (has("exceeds_threshold") | not)' 'row("share").exceeds_threshold'
+}
+
+@test "one faulty metric of a group leaves the others their values" {
+    known_catalog
+    count "${CATALOG[@]}" -M work,Mem,circle work writes 50
+    metrics 'column(.event) == ["absent", "broken", "share", "writes", "circle"]' \
+        'value("writes") == 50' 'row("broken").reason | mentions("imported formula is faulty: expected")' \
+        'row("circle").reason | mentions("nest more than")' 'row("absent").status == "unsupported"'
+}
+
+@test "an import does not change what a built-in metric means" {
+    known_catalog
+    count "${CATALOG[@]}" -M cpus_utilized,imported::cpus_utilized true
+    metrics 'row("cpus_utilized").formula | mentions("clock")' 'value("imported::cpus_utilized") == 7'
 }
 
 @test "a glob after -M matches metrics or groups, and never events" {

@@ -112,7 +112,7 @@ static bool resolve_leaf(const struct step *leaf, void *context, uint32_t *index
 static const char *folded(const char *text)
 {
     struct error error;
-    struct folding folding = {{&memory, .error = &error}, ""};
+    struct folding folding = {{.arena = &memory, .error = &error}, ""};
     formula steps;
     uint32_t index = 0;
     assert_true(parse(text, &steps, &error));
