@@ -2,7 +2,7 @@
 
 load helper
 
-SOURCES=$BATS_TEST_DIRNAME/samples/import
+TABLES=$BATS_TEST_DIRNAME/samples/import
 SHIPPED=$SOURCE/data/catalogs/cpus
 
 # imports NAME ARG...: leaves the catalog of that name in report.json, for check.
@@ -30,7 +30,7 @@ shipped_terms() {
 }
 
 @test "Linux's fields become terms, and its groups a tree" {
-    imports skylakex "$SOURCES/linux" --pmu Skylake-SP
+    imports skylakex "$TABLES/linux" --pmu Skylake-SP
     keep report.json
     says '4 events and 2 metrics' out
     check '.events == [
@@ -43,32 +43,32 @@ shipped_terms() {
         [["toy_busy", 1, null, 100, null], ["toy_far", 2, "toy_busy", null, "without_smt"]]'
     cmp report.json "$BATS_TEST_DIRNAME/samples/catalog-v2.json"
 
-    imports neoverse-n2-v2 "$SOURCES/linux" --pmu arm_n2
+    imports neoverse-n2-v2 "$TABLES/linux" --pmu arm_n2
     check '.events == [["toy_ticks", "cpu", "event=0x4011", 0, {description: "Ticks. As this core counts them."}]]'
 }
 
 @test "imported names count beside the shipped ones, also on a CPU that ctrstat does not know" {
     intel_machine 85
-    imports skylakex "$SOURCES/linux" --sysroot machine
+    imports skylakex "$TABLES/linux" --sysroot machine
     plan --sysroot machine -e TOY.LOADS,toy.stalls,toy.far,uops_issued.any
     check 'column([.config, .config1]) ==
         [["0x2d1", "0x0"], ["0x48404a3", "0x0"], ["0x1b7", "0x73c000001"], ["0x10e", "0x0"]]'
 
     sed -i 's/^model :.*/model : 241/' machine/proc/cpuinfo
     exits 125 ctrstat --dry-run --sysroot machine -e new.thing
-    imports futurelake "$SOURCES/linux" --sysroot machine
+    imports futurelake "$TABLES/linux" --sysroot machine
     plan --sysroot machine -e new.thing
     check 'column(.config) == ["0x577"]'
 
     sed -i 's/^model :.*/model : 250/' machine/proc/cpuinfo
-    rejected 'no tables for GenuineIntel-6-FA' "$SOURCES/linux" --sysroot machine
-    exits 0 ctrlist --import "$SOURCES/perf-list.json" --sysroot machine
+    rejected 'no tables for GenuineIntel-6-FA' "$TABLES/linux" --sysroot machine
+    exits 0 ctrlist --import "$TABLES/perf-list.json" --sysroot machine
     plan --sysroot machine -e toy.loads
     check 'column(.config) == ["0x2d1"]'
 }
 
 @test "intel/perfmon's events and formulas are rewritten as perf's" {
-    imports sapphirerapids "$SOURCES/perfmon" --pmu spr
+    imports sapphirerapids "$TABLES/perfmon" --pmu spr
     keep report.json
     says 'left out.* toy_odd' <(tr '\n' ' ' <err)
     check '.events | map(.[:3]) == [
@@ -90,7 +90,7 @@ null'
 }
 
 @test "intel/perfmon's hybrid CPUs get events and metrics for each kind of core" {
-    imports alderlake "$SOURCES/perfmon" --pmu all
+    imports alderlake "$TABLES/perfmon" --pmu all
     check '.events | map(.[1:3]) == [["cpu_atom", "event=0xd0,umask=0x81"], ["cpu_core", "event=0xd1,umask=0x2"]]' \
         '.metrics[0] | .pmu == "cpu_core" and (.formula | startswith("cpu_core@topdown\\-retiring@ / cpu_core@TOY"))' \
         '.metrics[1].formula == "tma_toy_bound / 2 if 0 else NaN"'
@@ -98,11 +98,11 @@ null'
 }
 
 @test "perf's list is read from a file or a pipe, and each metric is kept once" {
-    imports amdzen4 "$SOURCES/perf-list.json" --pmu zen4
+    imports amdzen4 "$TABLES/perf-list.json" --pmu zen4
     check '.events | map(.[:3]) == [["toy.loads", "cpu", "event=0xd1,umask=2"], ["toy_beats", "amd_df", "event=0x81f"]]' \
         '.metrics == [{name: "toy_rate", formula: "toy.loads / duration_time", groups: ["Toys", "Rates"]}]'
     mv report.json from-file
-    imports amdzen4 - --pmu zen4 < <(printf '\xef\xbb\xbf' && sed 's/$/\r/' "$SOURCES/perf-list.json")
+    imports amdzen4 - --pmu zen4 < <(printf '\xef\xbb\xbf' && sed 's/$/\r/' "$TABLES/perf-list.json")
     cmp report.json from-file
 
     jq -n '[["a", "cpu_core", "1"], ["b", "cpu_core", "a"], ["b2", "cpu_atom", "a / 2"]] |
@@ -117,8 +117,8 @@ null'
     rejected 'list of another CPU.*--pmu' list.json --pmu spr
     rejected 'one CPU' list.json --pmu all
     # The catch-all of an old mapfile would give it the events of Zen 3.
-    rejected 'no tables for AMD Zen 4' "$SOURCES/linux" --pmu zen4
-    rejected "'skylak-sp'.*skylake-sp" "$SOURCES/linux" --pmu skylak-sp
+    rejected 'no tables for AMD Zen 4' "$TABLES/linux" --pmu zen4
+    rejected "'skylak-sp'.*skylake-sp" "$TABLES/linux" --pmu skylak-sp
     [[ ! -e $XDG_DATA_HOME/ctrstat ]]
     imports skylake list.json --pmu skl
     same "$(<err)" ''
@@ -126,7 +126,7 @@ null'
 
 @test "an older Linux does not undo the shipped codes, and a newer one replaces them" {
     mkdir -p tree/tools/perf/pmu-events
-    cp -r "$SOURCES/linux" tree/tools/perf/pmu-events/arch
+    cp -r "$TABLES/linux" tree/tools/perf/pmu-events/arch
     echo '[{"EventName": "UOPS_ISSUED.ANY", "EventCode": "0xf", "UMask": "1"}]' \
         >tree/tools/perf/pmu-events/arch/x86/skylakex/toy.json
     printf '#\nVERSION = %s\nPATCHLEVEL = 12\nSUBLEVEL = 1\n' 6 >tree/Makefile
@@ -139,9 +139,9 @@ null'
 }
 
 @test "a damaged or foreign source is refused by file and cause, and the last import stays" {
-    imports skylakex "$SOURCES/linux" --pmu skx
-    cp -r "$SOURCES"/{linux,perfmon} .
-    local -r file=linux/x86/skylakex/toy.json good=$SOURCES/linux/x86/skylakex/toy.json
+    imports skylakex "$TABLES/linux" --pmu skx
+    cp -r "$TABLES"/{linux,perfmon} .
+    local -r file=linux/x86/skylakex/toy.json good=$TABLES/linux/x86/skylakex/toy.json
     head -c 200 "$good" >$file && rejected 'toy.json.*not JSON.*line' linux --pmu skx
     echo '{}' >$file && rejected 'toy.json.*not an array' linux --pmu skx
     jq '.[0].UMask = "two"' "$good" >$file && rejected 'toy.json.*TOY.LOADS: "UMask"' linux --pmu skx
@@ -188,7 +188,7 @@ null'
     same "$(shipped_terms haswellx unc_q_txl_flits_g1.drs_data)" event=0x100,umask=0x8
     same "$(shipped_terms skylakex unc_cha_tor_inserts.ia_miss_drd)" event=0x35,umask=0x21,config1=0x4043300000000
 
-    cp -r "$SOURCES/linux" .
+    cp -r "$TABLES/linux" .
     mkdir linux/x86/sapphirerapids
     echo 'GenuineIntel-6-8F,v1,sapphirerapids,core' >>linux/x86/mapfile.csv
     jq -n '["TOR_INSERTS.DDR", "TOR_INSERTS.MISS", "LLC_LOOKUP.LOCAL_F"] |

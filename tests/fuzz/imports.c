@@ -29,7 +29,8 @@ static void require_round_trip(struct arena *arena, const struct cpu_catalog *ca
     struct error error = {0};
     const char *path = arena_copy(arena, put_file("/written", "", 0));
     FILE *file = fopen(path, "we");
-    require(file && cpu_catalog_write(catalog, file) && fclose(file) == 0, "a catalog can be written");
+    require(file && cpu_catalog_write(catalog, file) && fclose(file) == 0,
+            "a catalog can be written");
     struct catalog_reader *reader = cpu_catalog_open(arena, path, &error);
     require(reader, "a written catalog opens");
     catalog_event_list events;
@@ -40,7 +41,8 @@ static void require_round_trip(struct arena *arena, const struct cpu_catalog *ca
                 "a search finds each event");
     }
     catalog_metric_list metrics;
-    require(cpu_catalog_metrics(reader, &metrics, &error) && metrics.count == catalog->metrics.count,
+    require(cpu_catalog_metrics(reader, &metrics, &error) &&
+                metrics.count == catalog->metrics.count,
             "every metric reads back");
     require(cpu_catalog_events(reader, &events, &error) && events.count == catalog->events.count,
             "every event reads back");
@@ -76,7 +78,8 @@ bool run_linux_tables(const char *text, size_t size)
 bool run_perfmon(const char *text, size_t size)
 {
     static const char *const names[] = {"/perfmon/mapfile.csv", "/perfmon/A/toy_events.json",
-                                        "/perfmon/A/toy_metrics.json", "/perfmon/A/toy_latency.json"};
+                                        "/perfmon/A/toy_metrics.json",
+                                        "/perfmon/A/toy_latency.json"};
     SCOPED_ARENA arena = {0};
     return import(&arena, put_files(&arena, names, LENGTH(names), text, size));
 }
@@ -91,9 +94,11 @@ bool run_cpu_catalogs(const char *text, size_t size)
 {
     SCOPED_ARENA arena = {0};
     struct error error = {0};
-    struct catalog_reader *reader = cpu_catalog_open(&arena, put_file("/input", text, size), &error);
+    struct catalog_reader *reader =
+        cpu_catalog_open(&arena, put_file("/input", text, size), &error);
     struct cpu_catalog catalog = reader ? reader->catalog : (struct cpu_catalog){0};
-    const bool is_taken = reader && cpu_catalog_find(reader, "toy.loads", &catalog.events, &error) &&
+    const bool is_taken = reader &&
+                          cpu_catalog_find(reader, "toy.loads", &catalog.events, &error) &&
                           cpu_catalog_metrics(reader, &catalog.metrics, &error) &&
                           cpu_catalog_events(reader, &catalog.events, &error);
     if (is_taken)
