@@ -38,8 +38,8 @@ static void add_constant(struct metric_options *options, const char *text)
 
 static void check_request(const struct replay_request *request)
 {
-    const bool describes = request->pmu || request->constants.count ||
-                           request->what.definition_files.count;
+    const bool describes =
+        request->pmu || request->constants.count || request->what.definition_files.count;
     if (describes && !replay_is_asked_for(request))
         options_refuse("--pmu, --constant and --events-file go with -M, --topdown or --define");
 }

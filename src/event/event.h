@@ -35,7 +35,7 @@ enum tool_clock { TOOL_ELAPSED, TOOL_USER, TOOL_SYSTEM, TOOL_CLOCKS };
 /* One counted quantity: the sum of the counters of its parts, or a tool clock. */
 struct evsel {
     const char *name;
-    const char *spec; /* the event as typed, if a name= term has renamed it; or NULL */
+    const char *spec;             /* the event as typed, if a name= term has renamed it; or NULL */
     ARRAY(struct encoding) parts; /* empty for a tool clock, or if status has no value */
     bool is_tool_clock;
     enum tool_clock clock;

@@ -84,7 +84,9 @@ static bool expand_shares(const struct builtin_expansion *self, struct inherited
         context.core_type = pmu->name;
         if (!expand_first_usable(self, context, &share.definition, &share.step))
             return false;
-        share.is_usable = status_at(expansion, share.step).code != STATUS_UNSUPPORTED;
+        /* A share that a file lacks is still a part of the sum. */
+        const struct count_status status = status_at(expansion, share.step);
+        share.is_usable = status.code != STATUS_UNSUPPORTED || status.cause == CAUSE_NOT_RECORDED;
         if (!APPEND(expansion->arena, *shares, share))
             return fail_memory(expansion->error);
     }

@@ -44,8 +44,8 @@ struct core_times core_times_of(const struct recording *recording, const struct 
     return times;
 }
 
-struct count_value core_times_rescale(const struct core_times *times, const struct recorded_event *event,
-                                      struct count_value count)
+struct count_value core_times_rescale(const struct core_times *times,
+                                      const struct recorded_event *event, struct count_value count)
 {
     static const struct count_status multiplexed = {
         STATUS_SCALED, CAUSE_MULTIPLEXED,
@@ -59,7 +59,8 @@ struct count_value core_times_rescale(const struct core_times *times, const stru
     if (!count.running_ns)
         return count;
     if (count.running_ns >= own_ns * (1 - rounding))
-        return (struct count_value){count.raw, count.raw, count.running_ns, .running_ns = count.running_ns};
+        return (struct count_value){count.raw, count.raw, count.running_ns,
+                                    .running_ns = count.running_ns};
     count.value = count.raw * own_ns / count.running_ns;
     count.enabled_ns = (uint64_t)own_ns;
     count.status = count.status.code == STATUS_SCALED ? multiplexed : count.status;

@@ -1,6 +1,7 @@
 /*
  * perf scales a task's count on one kind of core up to the task's whole time, as if the time on the
- * other kinds were multiplexing. This finds each kind's own time, to which a count should be scaled.
+ * other kinds were multiplexing. This finds each kind's own time, to which a count should be
+ * scaled.
  */
 #pragma once
 
@@ -20,5 +21,5 @@ struct core_times {
 
 struct core_times core_times_of(const struct recording *recording, const struct place *place);
 /* Returns a count of that event, scaled to the time on its kind of core. */
-struct count_value core_times_rescale(const struct core_times *times, const struct recorded_event *event,
-                                      struct count_value count);
+struct count_value core_times_rescale(const struct core_times *times,
+                                      const struct recorded_event *event, struct count_value count);

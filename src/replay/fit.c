@@ -149,7 +149,9 @@ static void drop_absent_core_types(struct arena *arena, struct fitted *tree)
 {
     replay_metric_list kept = {0};
     EACH (node, tree->metrics)
-        if (FIND(other, tree->metrics, other->row.is_metric && replay_metric_has_value(other) && core_types_equal(other->event->core_type, node->event->core_type)))
+        if (FIND(other, tree->metrics,
+                 other->row.is_metric && replay_metric_has_value(other) &&
+                     core_types_equal(other->event->core_type, node->event->core_type)))
             APPEND(arena, kept, *node);
     tree->metrics = kept;
 }

@@ -162,6 +162,19 @@ static struct count_value count_of(const struct period *period, const struct rec
                                 row->enabled_ns, row->running_ns, row->status};
 }
 
+/* Whether the evsel is meant for all the work in the place, and only one kind of core has it. */
+static bool misses_core_types(const struct period *period, const struct place *place,
+                              const struct evsel *evsel)
+{
+    const struct scope *scope = &place->first->scope;
+    if (!evsel->parts.count || !evsel->parts.items->on_one_core_type || evsel->names_core_type ||
+        evsel->is_core_type_share)
+        return false;
+    /* ctrstat has judged its own counts, and a core is of one kind. */
+    return period->is_from_perf && !scope_has(scope, SCOPE_CPU) && !scope_has(scope, SCOPE_CORE) &&
+           evsel->parts.count < machine_core_types(period->recording->catalog->machine);
+}
+
 static struct count_value read_absent(const struct period *period, const struct place *place,
                                       const struct evsel *evsel)
 {
@@ -197,6 +210,10 @@ static struct count_value read_operand(const struct period *period, const struct
     }
     if (!copies || (evsel->is_tool_clock && !status_has_value(sum.status.code)))
         return read_absent(period, place, evsel);
+    if (misses_core_types(period, place, evsel) && status_has_value(sum.status.code))
+        sum.status = status_weaker(
+            sum.status, status_new(STATUS_PARTIAL, "one of its events is only of one kind of core, "
+                                                   "so work on the other kind is left out"));
     if (evsel->is_averaged && ticking)
         sum.value /= ticking;
     return sum;

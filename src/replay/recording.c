@@ -270,8 +270,9 @@ addend_list recording_match(const struct recording *recording, const struct evse
     /* The first copy wins a tie, so those that were asked for in the same way come first. */
     for (int is_alike = 1; is_alike >= 0; is_alike--)
         EACH (event, recording->events)
-            if ((is_generic(&event->evsel) == is_generic(evsel)) == is_alike && is_whole(recording, event, evsel))
-                    APPEND(recording->arena, whole.events, (size_t)(event - recording->events.items));
+            if ((is_generic(&event->evsel) == is_generic(evsel)) == is_alike &&
+                is_whole(recording, event, evsel))
+                APPEND(recording->arena, whole.events, (size_t)(event - recording->events.items));
     if (whole.events.count)
         APPEND(recording->arena, addends, whole);
     return whole.events.count || evsel->is_tool_clock ? addends : match_boxes(recording, evsel);

@@ -141,7 +141,7 @@ static row_list mean_over_repeats(const struct replay *self, const struct report
             append_rows(arena, &first[passes].counts, false, &counts);
             elapsed_ns += first[passes++].elapsed_ns;
         }
-        elapsed_ns = report_is_timed(report) ? elapsed_ns / passes : 0;
+        elapsed_ns = report_is_timed(report) ? elapsed_ns / MAX(passes, 1) : 0;
         if (!first->is_left_out)
             APPEND(arena, repeats,
                    (struct report){.counts = work_out(self, arena, &counts, elapsed_ns)});

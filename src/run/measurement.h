@@ -31,7 +31,6 @@ bool measurement_init(struct measurement *measurement, struct job *job,
 /* May be called again, for a repeat. Even when it fails, a report that has runs is whole. */
 bool measurement_run(struct measurement *measurement, struct report *report, struct error *error);
 
-
 /* For --strict: these fail on a requested count that is not exact. */
 bool strict_check_status(const char *event, struct count_status status, struct error *error);
 bool strict_check_rows(const row_list *rows, struct error *error);

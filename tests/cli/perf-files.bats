@@ -42,8 +42,8 @@ rows() {
 
 @test "any separator, decimal commas, CRLF, a byte-order mark and blank lines give one report" {
     local separator mark line lines
-    for separator in , ';' $'\t' '|' ' ' ' | ' '::'; do
-        for mark in . ,; do
+    for separator in ',' ';' $'\t' '|' ' ' ' | ' '::'; do
+        for mark in . ','; do
             lines=()
             for line in 'S0-D0-C1@2@13~24@msec@cpu-clock@web@0~02%@13238986@100~00@0~900@CPUs' '' \
                 'S0-D0-C1@2@70@@cpu/event=0x3c,umask=0/u@web@1~50%@10@12~50@@' \
@@ -156,7 +156,7 @@ END
 @test "the installed perf's files have the counts of its lines" {
     need user perf
     local options
-    for options in -x, '-x; -r 2' '-x, -I 1000' -j; do
+    for options in '-x,' '-x; -r 2' '-x, -I 1000' -j; do
         # shellcheck disable=SC2086 # several options
         perf stat $options -o perf.txt -e "software/config=2,period=1000/u,$(watchpoint)" \
             work writes 1234

@@ -146,6 +146,10 @@ END
     before='CPU1;' counts cpu_atom/mem_uops_retired.all_loads/ 4 >>perf.txt
     shows --pmu mtl -M PAPI_LD_INS
     metrics '0=30 1=4' '"\(.scope.cpu)=\(.value)"'
+
+    counts cpu_core/mem_inst_retired.all_loads/ 30 longest_lat_cache.miss 5 >perf.txt
+    shows --pmu mtl -M PAPI_LD_INS,PAPI_L3_TCM --define loads=mem_inst_retired.all_loads
+    metrics 'not-counted counted partial' .status
 }
 
 @test "uncore boxes are added in any unit, and constants are never made up" {

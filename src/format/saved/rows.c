@@ -212,7 +212,8 @@ static bool is_copy(const struct row *a, const struct row *b)
 {
     const bool has_same_texts = a->event == b->event && a->unit == b->unit && a->note == b->note &&
                                 a->stands_in_for == b->stands_in_for && a->filter == b->filter &&
-                                a->spec == b->spec && a->formula == b->formula && a->status.reason == b->status.reason;
+                                a->spec == b->spec && a->formula == b->formula &&
+                                a->status.reason == b->status.reason;
     const bool has_same_flags = a->is_ratio == b->is_ratio && a->subtracts == b->subtracts &&
                                 a->is_averaged == b->is_averaged && a->is_level == b->is_level &&
                                 a->is_cpu_time == b->is_cpu_time &&
