@@ -504,6 +504,8 @@ ctrreport_SOURCES = \
 	src/cmd/ctrreport.c \
 	src/cmd/ctrreport_metrics.c \
 	src/cmd/ctrreport_metrics.h \
+	src/cmd/ctrreport_options.c \
+	src/cmd/ctrreport_options.h \
 	src/cmd/options.c \
 	src/cmd/options.h \
 	src/cmd/sink.c \

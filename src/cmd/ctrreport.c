@@ -5,11 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/secrets.h"
-#include "base/text.h"
-#include "cmd/ctrreport_metrics.h"
-#include "cmd/options.h"
-#include "cmd/sink.h"
+#include "cmd/ctrreport_options.h"
 #include "format/parts/diff.h"
 #include "format/saved/saved.h"
 #include "print/message.h"
@@ -18,116 +14,6 @@
 #include "result/merge.h"
 
 enum { EXIT_ERROR = OUTCOME_UNJUDGED };
-
-enum action { ACTION_SHOW, ACTION_DIFF, ACTION_MERGE };
-
-struct report_request {
-    struct arena *arena;
-    enum action action;
-    string_list paths;
-    limit_list limits;
-    struct metric_options metrics;
-    const struct format *format;
-    struct style style;
-    struct destination destination;
-};
-
-enum { KEY_LIMIT = FIRST_OWN_KEY, KEY_SUMMARY, KEY_TABLE, KEY_SHOW_COUNTS, KEY_SHOW_SECRETS };
-
-static const struct argp_option options[] = {
-    {"limit", KEY_LIMIT, "EVENT=+N%", 0,
-     "With diff: how far EVENT may rise; -N% is how far it may fall", 0},
-    {"format", KEY_FORMAT, "FORMAT", 0, FORMAT_CHOICES, 0},
-    {"json", KEY_JSON, 0, 0, "Same as --format json", 0},
-    {"csv", KEY_CSV, 0, 0, "Same as --format csv", 0},
-    {"field-separator", 'x', "SEP", 0, "perf stat's columns, with SEP between them", 0},
-    {"json-output", 'j', 0, 0, "perf stat's JSON, an object on each line", 0},
-    {"summary", KEY_SUMMARY, 0, 0, "Follow the intervals with their total", 0},
-    {"table", KEY_TABLE, 0, 0, "List each run's elapsed time", 0},
-    {"show-counts", KEY_SHOW_COUNTS, 0, 0, "Also show the counts behind a top-down tree", 0},
-    {"show-secrets", KEY_SHOW_SECRETS, 0, 0, "Do not mask passwords and tokens in the command", 0},
-    {"output", 'o', "FILE", 0, "Write to FILE, not to standard output", 0},
-    {0},
-};
-
-static void check_request(struct report_request *request)
-{
-    const size_t count = request->paths.count;
-    if (request->action == ACTION_SHOW && count != 1)
-        options_refuse("show takes one file, not %zu", count);
-    if (request->action == ACTION_DIFF && count != 2)
-        options_refuse("diff takes two files, the base and the new one, not %zu", count);
-    if (request->action == ACTION_MERGE && !count)
-        options_refuse("merge takes the files of the ranks or hosts");
-    if (request->limits.count && request->action != ACTION_DIFF)
-        options_refuse("--limit goes with diff");
-    if (!request->format)
-        request->format = &table_format;
-}
-
-/* An event's name may hold a comma, so only a comma after a percent sign separates two limits. */
-static void add_limits(struct report_request *request, const char *text)
-{
-    for (const char *rest = text; rest;) {
-        const char *end = strchr(rest, '%');
-        while (end && *skip_space(end + 1) != ',')
-            end = strchr(end + 1, '%');
-        const char *one = end ? text_trim(request->arena, rest, (size_t)(end + 1 - rest)) : rest;
-        struct error error;
-        struct limit limit;
-        if (!limit_parse(request->arena, one, &limit, &error))
-            options_fail(&error);
-        APPEND(request->arena, request->limits, limit);
-        rest = end ? skip_space(end + 1) + 1 : NULL;
-    }
-}
-
-static error_t parse(int key, char *arg, struct argp_state *state)
-{
-    struct report_request *request = state->input;
-    if (options_choose_format(key, arg, &request->format, &request->style))
-        return 0;
-    switch (key) {
-    case KEY_LIMIT:
-        add_limits(request, arg);
-        break;
-    case KEY_SUMMARY:
-        request->style.summary = true;
-        break;
-    case KEY_TABLE:
-        request->style.lists_runs = true;
-        break;
-    case KEY_SHOW_COUNTS:
-        request->style.shows_operands = true;
-        break;
-    case KEY_SHOW_SECRETS:
-        secrets_show();
-        break;
-    case 'o':
-        request->destination.path = arg;
-        break;
-    case ARGP_KEY_INIT:
-        request->metrics.arena = request->arena;
-        state->child_inputs[0] = &request->metrics;
-        break;
-    case ARGP_KEY_ARG:
-        if (state->arg_num == 0)
-            request->action = (enum action)options_choice("the first word", arg, "show diff merge");
-        else
-            APPEND(request->arena, request->paths,
-                   strcmp(arg, "-") == 0 ? JSON_STANDARD_INPUT : arg);
-        break;
-    case ARGP_KEY_NO_ARGS:
-        argp_usage(state);
-        break;
-    case ARGP_KEY_END:
-        check_request(request);
-        break;
-    default:
-        return ARGP_ERR_UNKNOWN;
-    }
-    return 0;
-}
 
 struct ctrreport {
     struct arena arena;
@@ -421,27 +307,11 @@ static int run(struct ctrreport *self)
 
 int main(int argc, char **argv)
 {
-    static const struct argp_child children[] = {{.argp = &metric_options_parser}, {0}};
-    static const struct argp argp = {
-        .children = children,
-        .options = options,
-        .parser = parse,
-        .args_doc = "show FILE\ndiff [--limit EVENT=+N%]... BASE NEW\nmerge FILE...",
-        .doc = "Show, compare and merge the reports of ctrstat --save, or the counts of perf stat "
-               "-x or -j."
-               "\vExamples:\n"
-               "  ctrreport show --format markdown run.json\n"
-               "  ctrreport show --pmu spr --topdown perf.csv\n"
-               "  ctrreport diff --limit instructions=+1% base.json new.json\n"
-               "  ctrreport merge --json -o job.json run.*.json\n\n"
-               "The exit status is 0, 1 when diff finds a regression, or 2 on an error and when "
-               "diff cannot judge. See ctrreport(1).",
-    };
     argp_program_version = "ctrreport " PACKAGE_VERSION;
     argp_err_exit_status = EXIT_ERROR;
     (void)signal(SIGXFSZ, SIG_IGN);
     install_cleanup_handlers();
-    options_parse(&argp, argc, argv, &program.request);
+    ctrreport_parse_options(argc, argv, &program.request);
     const int status = run(&program);
     output_close(&program.sink.output);
     arena_free(&program.arena);
