@@ -227,8 +227,8 @@ static bool refuse(const struct perf_reader *self)
     return fail(self->error, ERROR_INVALID,
                 "%s is not a ctrstat report, nor the counts of perf stat -x or -j: %s", path,
                 cause) ||
-           with_hint(self->error, "record with ctrstat --save FILE, or with perf stat -x, -o FILE "
-                                  "and without --metric-only");
+           with_hint(self->error, "ctrstat writes a report with --save FILE, and perf stat its "
+                                  "counts with -x, or -j but not --metric-only");
 }
 
 static void add_warnings(const struct perf_reader *self, struct arena *arena)
