@@ -11,6 +11,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "event/simulated.h"
 
 #define TABLE(name, path)                                                                 \
     __asm__(".pushsection .rodata\n" #name "_table: .incbin \"" TABLES_DIRECTORY "/" path \
@@ -33,6 +34,8 @@ TABLE(amd_tree, "topdown/amd.txt");
 TABLE(arm_tree, "topdown/arm.txt");
 TABLE(power_tree, "topdown/power.txt");
 TABLE(sweeps, "uncore/sweeps.txt");
+
+#define PRESET_PREFIX "PAPI_"
 
 enum sign { DECLARATION = ':', FORMULA = '=', THRESHOLD = '?' };
 
@@ -133,7 +136,8 @@ static builtin_list add_declarations(struct arena *arena, const char *table, enu
 
 builtin_list builtin_declarations(struct arena *arena, enum builtin_kind kind)
 {
-    const char *const tables[] = {presets_table, metrics_table, throughput_table, nodes_table, groups_table};
+    const char *const tables[] = {presets_table, metrics_table, throughput_table, nodes_table,
+                                  groups_table};
     builtin_list list = {0};
     for (size_t i = 0; i < LENGTH(tables); i++)
         list = add_declarations(arena, tables[i], kind, list);
@@ -155,7 +159,7 @@ static bool find_in(struct arena *arena, const char *table, const char *name, st
 
 static bool is_preset(const char *name)
 {
-    return text_starts_with_nocase(name, "PAPI_");
+    return text_starts_with_nocase(name, PRESET_PREFIX);
 }
 
 bool builtin_named(struct arena *arena, const char *name, struct builtin *found)
@@ -167,7 +171,9 @@ bool builtin_named(struct arena *arena, const char *name, struct builtin *found)
         return find_in(arena, presets_table, name, found);
     if (text_starts_with_nocase(name, TMA_PREFIX))
         return find_in(arena, nodes_table, name + strlen(TMA_PREFIX), found);
-    return find_in(arena, metrics_table, name, found) || find_in(arena, throughput_table, name, found) || find_in(arena, nodes_table, name, found);
+    return find_in(arena, metrics_table, name, found) ||
+           find_in(arena, throughput_table, name, found) ||
+           find_in(arena, nodes_table, name, found);
 }
 
 /* The CPUs of the section that a line is in. Above the first section, a line is for every CPU. */
@@ -217,7 +223,10 @@ static definition_list add_lines(struct arena *arena, const char *table, const c
                                  enum sign sign, definition_list list)
 {
     const size_t length = strlen(name);
-    for (const char *line = table; length && (line = strstr(line, name)); line += length) {
+    /* strstr() stops at each match of the first letters, which all presets share. */
+    const size_t skip = is_preset(name) ? strlen(PRESET_PREFIX) : 0;
+    for (const char *at = table + skip; length > skip && (at = strstr(at, name + skip)); at++) {
+        const char *line = at - skip;
         const bool starts_line = line == table || line[-1] == '\n';
         if (starts_line && name_length(line) == length && *sign_of(line) == (char)sign)
             list = add_for_cpus(arena, read_definition(arena, name, line),
@@ -271,23 +280,29 @@ static definition_list node_definitions(struct arena *arena, const struct builti
     return list;
 }
 
-static definition_list preset_definitions(struct arena *arena, const char *name)
+/* Reads one vendor's tables alone, as a launch has no time for the others'. */
+definition_list builtin_preset_definitions(struct arena *arena, const char *name,
+                                           const char *vendor)
 {
-    const char *const tables[] = {presets_table, intel_table, intel_atom_table, amd_table, power_table, arm_table, cachegrind_table};
+    const struct {
+        const char *vendor, *table;
+    } tables[] = {{"intel", intel_table}, {"intel", intel_atom_table},
+                  {"amd", amd_table},     {"power", power_table},
+                  {"arm", arm_table},     {SIMULATOR_NAME, cachegrind_table}};
     definition_list list = {0};
     for (size_t i = 0; i < LENGTH(tables); i++)
-        list = add_lines(arena, tables[i], name, FORMULA, list);
+        if (text_equal_nocase(tables[i].vendor, vendor))
+            list = add_lines(arena, tables[i].table, name, FORMULA, list);
     return list;
 }
 
 definition_list builtin_definitions(struct arena *arena, const char *name)
 {
-    if (is_preset(name))
-        return preset_definitions(arena, name);
     struct builtin node;
     if (find_in(arena, nodes_table, name, &node))
         return node_definitions(arena, &node);
-    return add_lines(arena, throughput_table, name, FORMULA, definitions_in(arena, metrics_table, name));
+    return add_lines(arena, throughput_table, name, FORMULA,
+                     definitions_in(arena, metrics_table, name));
 }
 
 definition_list builtin_generic_metric(struct arena *arena, const char *name)

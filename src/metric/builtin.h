@@ -35,7 +35,10 @@ builtin_list builtin_declarations(struct arena *arena, enum builtin_kind kind);
 builtin_list builtin_nodes(struct arena *arena);
 /* Finds a preset, a metric or a term, in any case. tma_retiring finds the node retiring. */
 bool builtin_named(struct arena *arena, const char *name, struct builtin *found);
-/* Returns the definitions of a name as declared, for all CPUs, the preferred ones first. */
+/* Returns a preset's definitions for one vendor's CPUs, or the simulator, the preferred first. */
+definition_list builtin_preset_definitions(struct arena *arena, const char *name,
+                                           const char *vendor);
+/* Returns the definitions of any other name as declared, for all CPUs, the preferred ones first. */
 definition_list builtin_definitions(struct arena *arena, const char *name);
 /* Searches only metrics.txt, which has every definition that is made of generic events. */
 definition_list builtin_generic_metric(struct arena *arena, const char *name);

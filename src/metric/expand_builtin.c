@@ -1,6 +1,7 @@
 /* Chooses among the definitions of a built-in name, and adds up those of a hybrid CPU's cores. */
 #include <string.h>
 
+#include "event/simulated.h"
 #include "metric/expand.h"
 #include "metric/operand.h"
 
@@ -152,11 +153,22 @@ static bool expand_for_all_kinds(const struct builtin_expansion *self, struct in
     return expand_definition(expansion, &common, context, index);
 }
 
+static definition_list definitions_of(const struct resolver *resolver,
+                                      const struct builtin *builtin)
+{
+    struct arena *arena = resolver->machine->arena;
+    if (builtin->kind != BUILTIN_PRESET)
+        return builtin_definitions(arena, builtin->name);
+    const char *vendor =
+        resolver->machine->is_simulated ? SIMULATOR_NAME : catalog_cpu(resolver->catalog)->vendor;
+    return builtin_preset_definitions(arena, builtin->name, vendor);
+}
+
 bool expand_builtin(struct expansion *expansion, const struct builtin *builtin,
                     struct inherited context, uint32_t *index)
 {
     const struct resolver *resolver = expansion->resolver;
-    const definition_list all = builtin_definitions(expansion->arena, builtin->name);
+    const definition_list all = definitions_of(resolver, builtin);
     struct builtin_expansion self = {expansion, builtin->name, {0}};
     EACH (definition, all)
         if (definition_applies(resolver->catalog, definition))

@@ -140,7 +140,6 @@ static void take_core_role(struct arena *arena, const struct inherited *context,
         return;
     case CORE_TYPE_IS_SHARE:
         evsel->is_core_type_share = true;
-        evsel->note = NULL; /* that it counts on one kind alone, which the sum does not */
         /* Two kinds may have one name, and their rows must differ. */
         if (!strchr(evsel->name, '/'))
             evsel->name = arena_printf(arena, "%s/%s/", context->core_type, evsel->name);

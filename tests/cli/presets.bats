@@ -103,6 +103,15 @@ weighs() {
     done
 }
 
+@test "no preset loads libpfm4 on a CPU that has a catalog" {
+    for cpu in hsw skx spr srf mtl zen3 zen5 arm_v2; do
+        exits 0 env LD_DEBUG=files LD_DEBUG_OUTPUT="$cpu" ctrstat --dry-run --pmu "$cpu" -e 'PAPI_*'
+        cat "$cpu".* >loaded
+        says libc loaded
+        never_says libpfm loaded
+    done
+}
+
 @test "a preset that a CPU cannot count says why" {
     ctrlist --pmu hsw --presets --json PAPI_FP_OPS >report.json
     check '.events[0] | .available == false and (.reason | mentions("Haswell has no events"))'
