@@ -88,10 +88,9 @@ static bool expand_shares(const struct builtin_expansion *self, struct inherited
         /* A share that a file lacks is still a part of the sum. */
         const struct count_status status = status_at(expansion, share.step);
         share.is_usable = status.code != STATUS_UNSUPPORTED || status.cause == CAUSE_NOT_RECORDED;
-        if (!APPEND(expansion->arena, *shares, share))
-            return fail_memory(expansion->error);
+        APPEND(expansion->arena, *shares, share);
     }
-    return true;
+    return (shares->count && !expansion->arena->failed) || fail_memory(expansion->error);
 }
 
 static bool add_up_shares(struct expansion *expansion, const share_list *shares, uint32_t *index)
