@@ -29,15 +29,17 @@ static string_list pmus_of(struct arena *arena, catalog_event_list events)
 static struct list_entry *listed_twin(const struct listing *listing, const struct cpu_model *model,
                                       const struct list_entry *entry)
 {
-    if (!model || !entry->code || strchr(entry->name, '.'))
+    if (!model || strchr(entry->name, '.'))
         return NULL;
     EACH (section, listing->sections) {
         if (!section->table || !cpu_model_has(model, section->table->name))
             continue;
-        struct list_entry *twin = FIND(other, section->entries, text_equal_nocase(other->name, entry->name));
+        struct list_entry *twin =
+            FIND(other, section->entries, text_equal_nocase(other->name, entry->name));
         if (!twin || twin->matched.count)
             continue;
-        if (strcmp(twin->code, entry->code) == 0 || !pmu_event_load_details(section->table, twin->pmu_event)->umasks.count)
+        if (strcmp(twin->code, entry->code) == 0 ||
+            !pmu_event_load_details(section->table, twin->pmu_event)->umasks.count)
             return twin;
     }
     return NULL;
@@ -99,7 +101,8 @@ static void add_event(struct listing *listing, struct list_section *section,
     if (!listing->names_only)
         look_up_event(listing->context, section, &entry);
     listing->shows_states |= entry.state != STATE_KNOWN;
-    struct list_entry *twin = listed_twin(listing, section->cpu->catalog.model, &entry);
+    struct list_entry *twin =
+        entry.code ? listed_twin(listing, section->cpu->catalog.model, &entry) : NULL;
     if (twin)
         merge_into_twin(&entry, twin);
     else

@@ -70,7 +70,9 @@ static void add_line_and_remarks(struct list_command *command, const struct list
     const char *texts[] = {entry.core_type, shown_formula, members, entry.caveat,
                            shows_reason ? entry.status.reason : NULL};
     if (entry.libpfm_code)
-        entry.description = with_remark(command->arena, entry.description, arena_printf(command->arena, "libpfm4 has %s", entry.libpfm_code));
+        entry.description =
+            with_remark(command->arena, entry.description,
+                        arena_printf(command->arena, "libpfm4 has %s", entry.libpfm_code));
     if (entry.catalog_event && entry.catalog_event->is_deprecated)
         entry.description = with_remark(command->arena, entry.description, "deprecated");
     if (entry.catalog_event && entry.catalog_event->is_experimental)

@@ -118,9 +118,11 @@ static void examine_catalog(struct doctor *doctor)
     const size_t metrics = catalog_metrics(catalog).count;
     const struct catalog_reader *reader = catalog_reader(catalog);
     if (reader)
-        doctor_add(doctor, "catalog", "perf's names", "%zu events of %s, from %s; %s", events, reader->catalog.name,
+        doctor_add(doctor, "catalog", "perf's names", "%zu events of %s, from %s; %s", events,
+                   reader->catalog.name,
                    reader->catalog.source ? reader->catalog.source : reader->path,
-                   metrics ? arena_printf(doctor->arena, "%zu imported metrics", metrics) : "'ctrlist --import' adds descriptions and metrics");
+                   metrics ? arena_printf(doctor->arena, "%zu imported metrics", metrics)
+                           : "'ctrlist --import' adds descriptions and metrics");
     else
         doctor_add(doctor, "catalog", "perf's names", "no catalog for this CPU");
     doctor_set_value(doctor, (int64_t)events);
