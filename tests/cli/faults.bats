@@ -55,7 +55,7 @@ counts_each_fault() {
 
 @test "faults: listing a catalog" {
     N=23 each_fault ctrlist --catalog "$SOURCE/tests/cli/catalog-v1.json" --pmu toy --export
-    N=211 each_fault ctrlist --pmu arm_n1 --json stall
+    N=211 each_fault ctrlist --catalog "$SOURCE/data/catalogs/cpus/neoverse-n1.json" --json stall
 }
 
 @test "a signal at any moment gives the right status, and a whole report or none" {
