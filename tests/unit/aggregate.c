@@ -5,6 +5,8 @@
 
 enum { SLOTS = 2 };
 
+#define MS ((uint64_t)NS_PER_MS)
+
 struct addition {
     const char *what;
     const char *wanted;
@@ -104,7 +106,6 @@ TEST(a_hybrid_cpu_adds_raw_counts_before_scaling)
 
 TEST(time_on_another_kind_of_core_is_not_multiplexing)
 {
-    enum { MS = NS_PER_MS };
     static const struct addition sums[] = {
         {"moved", "counted 6 6 3000000/3000000", .use = CORE_TYPE_IN_RATIO,
          .after = {READING(6, 3 * MS, 9 * MS), READING(1, 6 * MS, 9 * MS)}},
