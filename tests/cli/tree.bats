@@ -149,6 +149,18 @@ flatten() {
     says '^  retiring +24.0% +24.0% +0.00 .* same$'
 }
 
+@test "a vendor's node is not called a share of slots, and is explained by the node above it" {
+    jq '.metrics += [.metrics[2] | .name = "dram_bound" | .parent = "memory_bound" | .level = 3 | .unit = "%"
+        | del(.has_importable_children)]' "$REPORTS/two.json" >deep.json
+    ctrreport show deep.json >err
+    flatten
+    says 'in % of slots, but imported nodes often of cycles'
+    says '^  \|  `- dram_bound +44.0% '
+    says 'bottleneck is dram_bound, at 44.0%. It is under memory_bound: loads and stores' flat
+    says "'ctrlist --metrics dram_bound' has the vendor's description" flat
+    never_says 'td-level'
+}
+
 @test "Markdown has the tree as a table" {
     show two --format markdown
     says '^\| \*\*└ memory\\_bound\*\* \| \*\*44.0%\*\* \|  \| (█){11}(░){14} \| over 20% \|$'

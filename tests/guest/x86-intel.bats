@@ -65,6 +65,15 @@ count gnr --dry-run --pmu gnr -e $names,topdown.bad_spec_slots,exe.amx_busy,fron
 GUEST
 }
 
+# drawn NAME PATTERN...: the table has a line that matches each pattern.
+drawn() {
+    local pattern
+    recorded "$1"
+    for pattern in "${@:2}"; do
+        grep -Eq -- "$pattern" <<<"$output" || { echo "no line matches $pattern" && return 1; }
+    done
+}
+
 @test "Haswell-EP and Sapphire Rapids count what is planted, by every kind of name, as perf does" {
     is_planted hsw_ep INST_RETIRED:ANY_P 196000
     is_planted spr inst_retired.any 196000
@@ -149,15 +158,6 @@ GUEST
     recorded topdown-by-process
     holds '[.counts[] | select(.event == "cycles:u" and .parent).value | within(7; 20000000)] ==
         [true, true, true]'
-}
-
-# drawn NAME PATTERN...: the table has a line that matches each pattern.
-drawn() {
-    local pattern
-    recorded "$1"
-    for pattern in "${@:2}"; do
-        grep -Eq -- "$pattern" <<<"$output" || { echo "no line matches $pattern" && return 1; }
-    done
 }
 
 @test "the README's top-down tree is what Sapphire Rapids gives" {

@@ -139,6 +139,9 @@ static const char *tree_title(struct arena *arena, const struct topdown_tree *tr
                             topdown_reason_marks(arena, tree, notes));
     if (*first->unit)
         APPEND(arena, words, arena_printf(arena, "in %s", first->unit));
+    /* The vendor's tables give a bare "%" for nodes that divide cycles or instructions instead. */
+    if (strcmp(first->unit, "%") != 0 && FIND(node, tree->nodes, strcmp(node->row->unit, "%") == 0))
+        APPEND(arena, words, "but imported nodes often of cycles");
     return arena_printf(arena, "%s%s", list_join(arena, words, ", "),
                         notes_mark(arena, notes, shared_note(tree)));
 }

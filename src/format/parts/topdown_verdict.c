@@ -21,6 +21,8 @@ static const char *share_text(struct arena *arena, const struct row *row)
 static const char *meaning_text(const struct writer *writer, const struct topdown_node *node)
 {
     struct arena *arena = writer->arena;
+    string_list name = {0};
+    APPEND(arena, name, node->row->event);
     for (const struct topdown_node *known = node; known && writer->describe_node;
          known = topdown_parent(known)) {
         const char *meaning = writer->describe_node(arena, known->row->event);
@@ -29,8 +31,9 @@ static const char *meaning_text(const struct writer *writer, const struct topdow
         const char *initial = text_lower(arena, arena_slice(arena, meaning, 1));
         if (known == node)
             return arena_printf(arena, ": %s%s", initial, meaning + 1);
-        return arena_printf(arena, ". It is under %s: %s%s", known->row->event, initial,
-                            meaning + 1);
+        return arena_printf(
+            arena, ". It is under %s: %s%s. 'ctrlist --metrics %s' has the vendor's description",
+            known->row->event, initial, meaning + 1, escape_command(arena, &name));
     }
     return "";
 }
