@@ -36,7 +36,8 @@ struct core_times core_times_of(const struct recording *recording, const struct 
     if (times.count < 2 || !longest->enabled_ns)
         return (struct core_times){0};
     for (size_t i = 0; i < times.count; i++)
-        times.share += (value_t)times.items[i].running_ns / longest->enabled_ns;
+        times.total_ns += times.items[i].running_ns;
+    times.share = times.total_ns / longest->enabled_ns;
     /* Whole CPUs have times of their own, which add up to more. */
     if (times.share <= 0 || times.share > 1 + rounding)
         return (struct core_times){0};
@@ -58,10 +59,12 @@ struct count_value core_times_rescale(const struct core_times *times,
         return (struct count_value){0}; /* the task never ran on that kind */
     if (!count.running_ns)
         return count;
+    /* The times are exact, but perf 6.1 cuts the share that raw comes from to a whole percent. */
+    count.value *= (value_t)times->items[index].running_ns / times->total_ns;
+    count.raw = count.value * MIN(count.running_ns / own_ns, 1);
     if (count.running_ns >= own_ns * (1 - rounding))
-        return (struct count_value){count.raw, count.raw, count.running_ns,
+        return (struct count_value){count.value, count.value, count.running_ns,
                                     .running_ns = count.running_ns};
-    count.value = count.raw * own_ns / count.running_ns;
     count.enabled_ns = (uint64_t)own_ns;
     count.status = count.status.code == STATUS_SCALED ? multiplexed : count.status;
     return count;

@@ -16,6 +16,7 @@ struct core_times {
         uint64_t running_ns; /* the longest that any event counted on it */
     } items[MOST_CORE_TYPES];
     size_t count;
+    value_t total_ns;
     value_t share; /* of the task's time that those add up to; below 1 only with multiplexing */
 };
 

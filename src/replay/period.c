@@ -76,16 +76,19 @@ static struct place rows_of(const struct place *place, size_t event)
     return found;
 }
 
-/* A copy that ran for just running_ns is best, then a stronger status, then a longer time. */
+static uint64_t distance_ns(const struct row *row, uint64_t running_ns)
+{
+    return MAX(row->running_ns, running_ns) - MIN(row->running_ns, running_ns);
+}
+
+/* The best copy is a whole count or an estimate whose time is nearest to running_ns. */
 static bool is_better_copy(const struct row *row, const struct row *other, uint64_t running_ns)
 {
-    const bool fits = row->running_ns == running_ns && status_has_value(row->status.code);
-    const bool other_fits = other->running_ns == running_ns && status_has_value(other->status.code);
-    if (fits != other_fits)
-        return fits;
-    if (row->status.code != other->status.code)
-        return row->status.code < other->status.code;
-    return row->running_ns > other->running_ns;
+    const enum status status = MAX(row->status.code, STATUS_SCALED);
+    const enum status other_status = MAX(other->status.code, STATUS_SCALED);
+    if (status != other_status)
+        return status < other_status;
+    return distance_ns(row, running_ns) < distance_ns(other, running_ns);
 }
 
 static const struct recorded_row *choose_copy(const struct place *place,
@@ -106,27 +109,30 @@ bool place_has(const struct place *place, const struct operand *operand)
     return FIND(addend, operand->addends, choose_copy(place, addend, 0)) != NULL;
 }
 
-static size_t count_operands_with_time(const struct place *place, const operand_list *operands,
-                                       uint64_t running_ns)
+/* Adds up how far the core events' nearest copies are from that time running. */
+static value_t total_distance(const struct place *place, const operand_list *operands,
+                              uint64_t running_ns)
 {
-    size_t count = 0;
+    value_t total = 0;
     EACH (operand, *operands) {
-        const struct recorded_row *copy =
-            operand->addends.count ? choose_copy(place, operand->addends.items, running_ns) : NULL;
-        count += copy && copy->row->running_ns == running_ns;
+        const struct evsel *evsel = operand->evsel;
+        if (!operand->addends.count || !evsel->parts.count || !encoding_is_core(evsel->parts.items))
+            continue;
+        const struct recorded_row *copy = choose_copy(place, operand->addends.items, running_ns);
+        total += copy ? distance_ns(copy->row, running_ns) : 0;
     }
-    return count;
+    return total;
 }
 
 /*
  * perf counts an event once in each group that needs it, and a ratio is true only of counts from
- * one group. The file does not show the groups, but the members of one ran for the very same time.
- * So this finds the time running that most of the operands have a copy with.
+ * one group. The file does not show the groups, but the members of one ran for the same time, give
+ * or take the moments between their reads. So this finds the time that the operands are nearest to.
  */
 static uint64_t common_time(const struct place *place, const operand_list *operands)
 {
     uint64_t best_ns = 0;
-    size_t best_count = 0;
+    value_t least = 0;
     EACH (operand, *operands) {
         const index_list events =
             operand->addends.count ? operand->addends.items->events : (index_list){0};
@@ -136,11 +142,12 @@ static uint64_t common_time(const struct place *place, const operand_list *opera
                 continue;
             EACH (copy, copies) {
                 const uint64_t running_ns = copy->row->running_ns;
-                const size_t count = count_operands_with_time(place, operands, running_ns);
-                if (running_ns &&
-                    (count > best_count || (count == best_count && running_ns > best_ns))) {
+                const value_t distance = total_distance(place, operands, running_ns);
+                const bool is_better =
+                    distance < least || (distance == least && running_ns > best_ns);
+                if (running_ns && (!best_ns || is_better)) {
                     best_ns = running_ns;
-                    best_count = count;
+                    least = distance;
                 }
             }
         }

@@ -105,8 +105,8 @@ END
     counts cycles:k 100 instructions:u 900 >perf.txt
     exits 2 ctrreport show -M ipc perf.txt
 
-    printf '%s\n' '100,,cycles,600,60.00,,' '7,,branches,600,60.00,,' \
-        '200,,cycles,400,40.00,,' '500,,instructions,400,40.00,,' >perf.txt
+    printf '%s\n' '100,,cycles,600,60.00,,' '7,,branches,601,60.00,,' \
+        '200,,cycles,400,40.00,,' '500,,instructions,402,40.00,,' >perf.txt
     shows -M ipc
     metrics 'ipc=2.5'
     metrics scaled .status
@@ -137,6 +137,10 @@ END
     echo '80,,cpu_core/branches/,375,37.50,,' >>perf.txt
     shows --pmu adl --define 'big=[cpu_core/branches/]'
     metrics '60 scaled' '(.value | tostring), .status'
+    # perf 6.1 cuts the shares, here 96.1% and 3.9%, to whole percents.
+    printf '%s\n' '1000,,cpu_core/cycles/,961,96.00,,' '5000,,cpu_atom/cycles/,39,3.00,,' >cut.txt
+    file=cut.txt shows --pmu adl --define all=cycles
+    metrics all=1156
     sed -i /cpu_atom.inst/d perf.txt
     exits 2 ctrreport show --pmu adl -M ipc perf.txt
 }
