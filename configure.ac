@@ -74,8 +74,10 @@ expand_folder() (
   eval "printf %s \"$folder\""
 )
 bin_folder=`expand_folder "$bindir"`
+lib_folder=`expand_folder "$libdir"`
 data_folder=`expand_folder "$datadir"`
 AC_DEFINE_UNQUOTED([BIN_DIR], ["$bin_folder"], [Where the programs are installed.])
+AC_DEFINE_UNQUOTED([LIB_DIR], ["$lib_folder"], [Where the library is installed.])
 AC_DEFINE_UNQUOTED([CATALOG_DIR], ["$data_folder/$PACKAGE/catalogs"],
   [Where catalogs are installed.])
 

@@ -428,6 +428,7 @@ libcore_a_SOURCES = \
 	src/vendor/vendor_codes.c \
 	src/vendor/vendor_codes.h \
 	src/vendor/x86_constraints.c \
+	src/vendor/x86_names.c \
 	src/vendor/x86_constraints.h
 
 # The assembler includes these, which the compiler's dependency lists don't show.

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "event/catalog_parts.h"
+#include "event/foreign.h"
 #include "event/vendor_words.h"
 #include "vendor/catalog_encode.h"
 #include "vendor/cpu_models.h"
@@ -265,7 +266,10 @@ static enum match explain_umask(struct lookup *lookup, struct prefix prefix)
                            title);
     struct suggestion suggestion = {.typed = typed ? typed : ""};
     suggestion_offer_all(&suggestion, umasks);
-    if (typed && suggestion.best[0] && suggestion.distance <= 2)
+    const char *gap = typed ? foreign_gap(lookup->catalog, spec) : NULL;
+    if (gap && !(suggestion.best[0] && suggestion.distance <= 1))
+        error_hint(lookup->error, "%s", gap);
+    else if (typed && suggestion.best[0] && suggestion.distance <= 2)
         error_hint(lookup->error, "did you mean '%s%s'?", text_lower(arena, start),
                    suggestion.best);
     else

@@ -83,6 +83,12 @@ enum match foreign_refuse(struct lookup *lookup, string_list owners, bool is_lib
                                     names, cpu->title));
 }
 
+/* Returns a name that --pmu takes for the model. Some share their short name with an earlier one. */
+static const char *option_name(const struct cpu_model *model)
+{
+    return cpu_model_named(model->table) == model ? model->table : model->catalog;
+}
+
 static bool has_name(struct arena *arena, const char *catalog, const struct spec *spec)
 {
     string_list ignored_warnings = {0};
@@ -114,7 +120,7 @@ enum match foreign_find_in_catalogs(struct lookup *lookup)
                 continue;
             if (has_name(&scratch, model->catalog, lookup->spec))
                 APPEND(lookup->arena, owners,
-                       arena_printf(lookup->arena, "%s (%s)", model->title, model->table));
+                       arena_printf(lookup->arena, "%s (%s)", model->title, option_name(model)));
         }
     }
     return foreign_refuse(lookup, owners, false);

@@ -89,6 +89,7 @@ END
 @test "a name that only our tables lack is not called another CPU's" {
     skips 'an event of .*AMD Zen.*it is Intel Granite' --pmu gnr -e ex_ret_ops
     skips 'experimental: ctrlist --import' --pmu spr -e unc_m_cas_count_sch0.rd
+    refused 'experimental: ctrlist --import' --dry-run --pmu spr -e unc_m_cas_count.rd_reg
     skips 'no event names for this CPU, Future.*--import' --sysroot "$(future_machine)" -e uops_issued.any
 }
 
@@ -117,7 +118,7 @@ future_machine() {
 @test "a vendor's name and a preset load no libpfm4" {
     local cpu
     for cpu in spr:inst_retired.any,UOPS_ISSUED:ANY:c=1,unc_m_cas_count.rd zen4:ex_ret_ops power9:PM_CYC grace:op_spec; do
-        LD_DEBUG=files exits 0 ctrstat --dry-run --pmu "${cpu%%:*}" -e "${cpu#*:},PAPI_TOT_CYC" true
+        LD_DEBUG=files exits 0 ctrstat --dry-run --pmu "${cpu%%:*}" -e "${cpu#*:},PAPI_BR_MSP,PAPI_L1_DCM" true
         says 'libc\.so'
         never_says libpfm
     done
