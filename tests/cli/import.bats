@@ -56,6 +56,7 @@ shipped_terms() {
 
     sed -i 's/^model :.*/model : 241/' machine/proc/cpuinfo
     exits 125 ctrstat --dry-run --sysroot machine -e new.thing
+    imports futurelake "$TABLES/linux" --pmu GenuineIntel-6-F0-1
     imports futurelake "$TABLES/linux" --sysroot machine
     plan --sysroot machine -e new.thing
     check 'column(.config) == ["0x577"]'

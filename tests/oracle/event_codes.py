@@ -36,6 +36,7 @@ DIFFERENCES = {
         "mem_load_retired.l1_hit_l1",
         "uops_retired.x87",
     ],
+    "power9": ["pm_l3_p[01]_co_rty", "pm_l3_p[01]_pf_rty"],
     "nvl": [
         "br_inst_retired.far_branch",
         "br_misp_retired.all_branches_tpebs",
@@ -65,7 +66,7 @@ def core_names(machine: Machine) -> list[str]:
     events = {
         (entry.get("Unit", ""), entry["EventName"])
         for entry in json.loads(machine.perf_list())
-        if not entry.get("Topic", "legacy").startswith("legacy")
+        if "Encoding" in entry and not entry.get("Topic", "legacy").startswith("legacy")
     }
     events.update(deprecated_events(machine))
     return sorted(
