@@ -162,6 +162,7 @@ libcore_a_SOURCES = \
 	src/list/encode.c \
 	src/list/events.c \
 	src/list/export.c \
+	src/list/export.h \
 	src/list/gather.c \
 	src/list/gather_catalog.c \
 	src/list/gather_formulas.c \
