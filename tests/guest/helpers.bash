@@ -44,6 +44,8 @@ holds() {
         def row($name): first(.counts[] | select(.event == $name)) // error("no row \($name)");
         def counted($name): row($name) | select(.status == "counted").value
             // error("\($name) was not counted");
+        def share($name): first(.metrics[] | select(.name == $name and .status == "counted")).value
+            // error("\($name) was not counted");
         def within($percent; $expected): (. - $expected | fabs) <= $expected * $percent / 100;
         def finding($name): first(.findings[] | select(.name == $name)) // error("no \($name)");
         def lacks_value($status): .status == $status and .value == null and .reason != null;

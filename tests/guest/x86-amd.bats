@@ -24,6 +24,7 @@ GUEST
     # Bergamo, whose model Debian 12's libpfm4 does not take for a Zen 4.
     { seeded_commands zen4 && pair_commands && cat; } <<'GUEST' | boot_x86 --cpu EPYC-Milan,model=160
 planted zen4 RETIRED_INSTRUCTIONS
+count zen4-tree --td-level 2 --all-user --multiplex passes exact-loop
 conflict pairs -e '{r1c2,r103,r203,r2c2}'
 conflict watchdog --multiplex none -e r1c2,r2c2,r3c2,r4c2,r5c2,r6c2
 record library self count RETIRED_INSTRUCTIONS:u,PAPI_FP_OPS:u
@@ -108,4 +109,13 @@ GUEST
 @test "ctrcheck passes" {
     recorded checks
     holds '[.checks[].lines[].verdict] | unique == ["pass"]'
+}
+
+# The loop has 120 million slots, so an event's code over 1,200 is its share in percent.
+@test "Zen 4's tree has the shares of the planted counts" {
+    recorded zen4-tree
+    holds "share(\"retiring\") | within(1e-6; $((0xc1)) / 1200)" \
+        "share(\"bad_speculation\") | within(1e-6; $((0x7aa - 0xc1)) / 1200)" \
+        "share(\"smt_contention\") | within(1e-6; $((0x1000060a0)) / 1200)" \
+        '.metrics | map(select(.topdown)) | length == 13 and all(.status == "counted")'
 }

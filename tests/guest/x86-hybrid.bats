@@ -30,6 +30,7 @@ GUEST
 
 setup_file() {
     { both_kernels old && seeded_commands adl 'taskset 2' && pair_commands && cat; } <<'GUEST' |
+count trees --td-level 2 --all-user --multiplex passes exact-hops
 count merged -a -e instructions:u exact-hops
 count merged-again -a --no-merge --hybrid-merge -e instructions:u exact-hops
 count cpus-apart -a --no-merge -e instructions:u exact-hops
@@ -230,4 +231,12 @@ GUEST
     done
     recorded overflow
     holds '[.checks[0].lines[].verdict] == ["pass", "pass", "pass", "pass"]'
+}
+
+# On the small core an event's code over 1,000 is its share in percent of five slots a cycle.
+@test "each kind of core has its own tree, for a command that moves between them" {
+    recorded trees
+    holds '.metrics | map(select(.topdown)) | length == 22 and all(.status == "counted")' \
+        '.metrics |= map(select(.scope.box == "cpu_core")) | share("retiring") | within(0.01; 40)' \
+        ".metrics |= map(select(.scope.box == \"cpu_atom\")) | share(\"retiring\") | within(1; $((0xc2)) / 1000)"
 }

@@ -83,6 +83,7 @@ GUEST
 
     boot_x86 --cpu skx --smp 4,sockets=2,dies=2 <<'GUEST'
 planted skx INST_RETIRED:ANY_P
+count skx-tree --td-level 2 --all-user --multiplex passes exact-loop
 count dies --sweep cbox -e UNC_C_TOR_INSERTS:IA exact-pulse
 count one-die -C 1 -e uncore_cha_0/event=1/ exact-pulse
 conflict opcodes --multiplex none -e UNC_C_TOR_INSERTS:IRQ:OPC0_DRD,UNC_C_TOR_INSERTS:IRQ:OPC0_RFO
@@ -408,4 +409,16 @@ shows() {
     holds 'finding("uncore-pmus").summary | contains("uncore_cbox (2)") and contains("uncore_imc (4)")' \
         'finding("hypervisor").summary | startswith("QEMU")' \
         'finding("libpfm4").summary | contains("hswep_unc_cbo")'
+}
+
+# Of its 80 million slots, a thread owns half and the part that one_thread_active has of ref_xclk.
+@test "Skylake-SP's tree has the shares of the planted counts" {
+    local -r percent="(400 * (1 + $((0x23c)) / 30000))"
+    recorded skx-tree
+    holds "share(\"retiring\") | within(1e-6; $((0x2c2)) / $percent)" \
+        "share(\"frontend_bound\") | within(1e-6; $((0x19c)) / $percent)" \
+        "share(\"bad_speculation\") | within(1e-6; $((0x10e + 4 * 0x10d - 0x2c2)) / $percent)" \
+        "share(\"backend_bound\") | within(1e-6; 100 - $((0x10e + 4 * 0x10d + 0x19c)) / $percent)" \
+        "share(\"fetch_latency\") | within(1e-6; $((4 * 0x400019c)) / $percent)" \
+        '.metrics | map(select(.topdown)) | length == 12 and all(.status == "counted")'
 }
