@@ -72,3 +72,8 @@ groups() {
     "$SOURCE/tests/machines/make" amd m
     groups 8000 -e r8000
 }
+
+@test "POWER10's tree is one group, with cycles on PMC6" {
+    plan --pmu power10 --topdown true
+    check '[.opens[] | select(.type != 1)] | length == 5 and (map(.group) | unique | length == 1)'
+}

@@ -236,7 +236,7 @@ GUEST
 # On the small core an event's code over 1,000 is its share in percent of five slots a cycle.
 @test "each kind of core has its own tree, for a command that moves between them" {
     recorded trees
-    holds '.metrics | map(select(.topdown)) | length == 22 and all(.status == "counted")' \
-        '.metrics |= map(select(.scope.box == "cpu_core")) | share("retiring") | within(0.01; 40)' \
-        ".metrics |= map(select(.scope.box == \"cpu_atom\")) | share(\"retiring\") | within(1; $((0xc2)) / 1000)"
+    holds '.metrics | map(select(.topdown)) | length == 22 and all(.value)' \
+        "[.metrics[] | select(.name == \"retiring\")] | map(.scope.box) == [\"cpu_core\", \"cpu_atom\"]
+            and (.[0].value | within(0.01; 40)) and (.[1].value | within(1; $((0xc2)) / 1000))"
 }
