@@ -273,7 +273,8 @@ static enum match explain_umask(struct lookup *lookup, struct prefix prefix)
         error_hint(lookup->error, "did you mean '%s%s'?", text_lower(arena, start),
                    suggestion.best);
     else
-        error_hint(lookup->error, "the unit masks of %.*s are %s", (int)length, head, list_join(arena, umasks, ", "));
+        error_hint(lookup->error, "the unit masks of %.*s are %s", (int)length, head,
+                   list_join(arena, umasks, ", "));
     return MATCH_FAILED;
 }
 

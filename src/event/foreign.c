@@ -83,7 +83,8 @@ enum match foreign_refuse(struct lookup *lookup, string_list owners, bool is_lib
                                     names, cpu->title));
 }
 
-/* Returns a name that --pmu takes for the model. Some share their short name with an earlier one. */
+/* Returns a name that --pmu takes for the model. Some share their short name with an earlier one.
+ */
 static const char *option_name(const struct cpu_model *model)
 {
     return cpu_model_named(model->table) == model ? model->table : model->catalog;
