@@ -204,7 +204,7 @@ shows() {
 @test "LIKWID's groups give the planted traffic and energy" {
     recorded traffic
     holds 'all(.metrics[]; .status == "counted")' \
-        "(.metrics | map({(.event): .value}) | add) as \$m | (\$m.l2_volume | within(0.01; 64000 * $((0x151 + 0x10f0))))
+        "(.metrics | map({(.name): .value}) | add) as \$m | (\$m.l2_volume | within(0.01; 64000 * $((0x151 + 0x10f0))))
             and (\$m.l3_volume | within(0.01; 64000 * $((0x7f1 + 0x40f0))))
             and (\$m.memory_volume | within(0.01; 64 * (2 * 12012e6 + 8 * (772 + 3076))))
             and \$m.package_energy == 3 and (\$m.l2_bandwidth * .runs[0].elapsed_ns | within(0.01; \$m.l2_volume))"
