@@ -62,10 +62,12 @@ class Tally:
         if not is_equal:
             self.differ(machine, name, f"ctrstat has {ours.number}, perf {theirs.number} {ours.reason}")
         elif theirs.exceeds_threshold not in (None, ours.exceeds_threshold):
-            self.differ(machine, name, f"over its threshold: ctrstat {ours.exceeds_threshold}, perf {theirs.exceeds_threshold}")
+            verdicts = f"ctrstat {ours.exceeds_threshold}, perf {theirs.exceeds_threshold}"
+            self.differ(machine, name, f"over its threshold: {verdicts}")
 
     def __str__(self) -> str:
-        summary = f"{self.cpu.name}: {len(self.names)} metrics, {self.values} values compared, {len(self.differences)} differ"
+        summary = f"{self.cpu.name}: {len(self.names)} metrics, {self.values} values compared"
+        summary += f", {len(self.differences)} differ"
         if refused := self.refused_by_perf - self.names:
             summary += f"; perf gives no value for {', '.join(sorted(refused))}"
         return "\n".join([*self.differences.values(), summary])
@@ -135,7 +137,8 @@ def compare_groups(machine: Machine, core_pmu: str, tally: Tally) -> None:
         ours = {row["name"] for row in rows}
         theirs = {name for name in machine.perf_stat([group], core_pmu) if not name.startswith("tma_info")}
         if ours != theirs:
-            tally.differ(machine, f"{group} on {core_pmu}", f"only one of the two has {', '.join(sorted(ours ^ theirs))}")
+            members = ", ".join(sorted(ours ^ theirs))
+            tally.differ(machine, f"{group} on {core_pmu}", f"only one of the two has {members}")
 
 
 def compare_trees(cpu: Cpu, new_machine: Callable[..., Machine], options: argparse.Namespace) -> Tally:

@@ -32,7 +32,7 @@
 #define REAL(name) ((__typeof__(name) *)dlsym(RTLD_NEXT, #name))
 /* Defines a function of the C library, under another name so that the headers' own does not clash.
  */
-#define REPLACE(name) __typeof__(name) name __attribute__((alias("seeded_" #name)))
+#define REPLACE(name) __typeof__(name)(name) __attribute__((alias("seeded_" #name)))
 
 enum { MAX_DESCRIPTORS = 1 << 16, START_SECONDS = 1000, RUN_SECONDS = 3 };
 

@@ -142,9 +142,11 @@ def amd_uncore() -> dict[str, Files]:
         enallcores=config:47 sliceid=config:48-50 threadmask=config:56-57"""
     umc = "event=config:0-7 rdwrmask=config:8-9"
     fabric = "event=config:0-7,32-37 umask=config:8-15,24-27"
-    sources = [f"{cache}_{outcome}" for cache in ("mem_iommu_tlb_pte", "mem_iommu_tlb_pde", "int_dte") for outcome in ("hit", "mis")]
+    caches = ("mem_iommu_tlb_pte", "mem_iommu_tlb_pde", "int_dte")
+    sources = [f"{cache}_{outcome}" for cache in caches for outcome in ("hit", "mis")]
     iommu = pmu("csource=config:0-7", " ".join(f"{name}=csource={code}" for code, name in enumerate(sources, 1)))
-    return {"amd_l3": pmu(l3), "amd_df": pmu(fabric), "amd_umc_0": pmu(umc), "amd_umc_1": pmu(umc), "amd_iommu_0": iommu}
+    controllers = {f"amd_umc_{box}": pmu(umc) for box in (0, 1)}
+    return {"amd_l3": pmu(l3), "amd_df": pmu(fabric), "amd_iommu_0": iommu} | controllers
 
 
 def hypervisor_pmu(events: list[str]) -> Files:

@@ -145,7 +145,8 @@ class Machine:
         output_of([*command, "-M", ",".join(metrics), "true"], self.perf_environment() | emulator)
 
         values: dict[str, Value] = {}
-        pattern = r'"metric-value" : "?([^",]+)"?, "metric-unit" : "(?:[^"]* )?([^" ]+)"(?:, "metric-threshold" : "(.*?)")?'
+        pattern = r'"metric-value" : "?([^",]+)"?, "metric-unit" : "(?:[^"]* )?([^" ]+)"'
+        pattern += r'(?:, "metric-threshold" : "(.*?)")?'
         for number, name, verdict in re.findall(pattern, report.read_text()):
             exceeds = verdict in ("bad", "nearly bad") if verdict and verdict != "unknown" else None
             value = Value(None if number in ("none", "nan", "-nan") else float(number), exceeds)
