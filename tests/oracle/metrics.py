@@ -182,6 +182,11 @@ def import_catalog(machine: Machine, source: str | None) -> Path:
     return machine.root / "imported"
 
 
+def names_in_catalog(catalogs: Path) -> set[str]:
+    (path,) = catalogs.rglob("*.json")
+    return {metric["name"] for metric in json.loads(path.read_text())["metrics"]}
+
+
 def compare_imported_on(
     machine: Machine, core_pmu: str, wanted: set[str], formulas: dict[str, str], catalogs: Path, tally: Tally
 ) -> None:
@@ -196,7 +201,7 @@ def compare_imported_on(
     if "tma_info_system_power" in wanted:
         # perf's formula has the wrong unit of energy, and an import corrects it. Its other metrics are right.
         parts = [f"lpm_cpu_power_{part}" for part in ("pkg", "ram") if part in formulas["tma_info_system_power"]]
-        watts = machine.perf_stat(parts, core_pmu)
+        watts = machine.perf_stat(parts, None)
         theirs["tma_info_system_power"] = Value(sum(watts[part].number for part in parts))
     ours = in_batches(sorted(wanted), run_ctrstat)
     for name in sorted(wanted):
@@ -220,6 +225,9 @@ def compare_imported(cpu: Cpu, new_machine: Callable[..., Machine], options: arg
         for core_pmu in cpu.core_pmus:
             formulas = {entry["MetricName"]: entry["MetricExpr"] for entry in listed_metrics(listing, core_pmu)}
             names = set(sorted(formulas)[setting.seed % options.every :: options.every])
+            if options.source:
+                # perf's build generates some metrics that are in none of Linux's files.
+                names &= names_in_catalog(catalogs)
             if not setting.is_system_wide:
                 # perf 7.3 never starts duration_time for a command, and so reads 0 unless given -a.
                 # The hypervisor's events need -a too.

@@ -136,10 +136,10 @@ class Machine:
         command = ["unshare", "-rm", perf_for(self.cpu.architecture), "list", "--json", "--details", "--deprecated"]
         return output_of(command, self.perf_environment())
 
-    def perf_stat(self, metrics: list[str], core_pmu: str, needs_intel_host: bool = False) -> dict[str, Value]:
+    def perf_stat(self, metrics: list[str], core_pmu: str | None, needs_intel_host: bool = False) -> dict[str, Value]:
         """Returns each metric's value, by its name in lower case."""
         report = self.root / "perf.json"
-        core_type = ["--cputype", core_pmu.removeprefix("cpu_")] if len(self.cpu.core_pmus) > 1 else []
+        core_type = ["--cputype", core_pmu.removeprefix("cpu_")] if core_pmu and len(self.cpu.core_pmus) > 1 else []
         command = [perf_for(self.cpu.architecture), "stat", "-j", "-o", str(report), *self.scope, *core_type]
         emulator = {"PERF_EMULATOR": "qemu-x86_64 -cpu Nehalem"} if needs_intel_host else {}
         output_of([*command, "-M", ",".join(metrics), "true"], self.perf_environment() | emulator)
