@@ -39,8 +39,8 @@ shipped_terms() {
         ["toy.stalls", "cpu", "event=0xa3,umask=0x4,cmask=4,inv=1,edge=1", 0, {deprecated: true}],
         ["unc_toy.reads", "uncore_cha", "event=0x35,umask=0x11,config1=0x4043300000000", 0,
             {scale: 64, unit: "Bytes", per_package: true}]]' \
-        '.metrics | map([.name, .level, .parent, .scale, .grouping]) ==
-        [["toy_busy", 1, null, 100, null], ["toy_far", 2, "toy_busy", null, "without_smt"]]'
+        '.metrics | map([.name, .level, .parent, .scale]) ==
+        [["toy_busy", 1, null, 100], ["toy_far", 2, "toy_busy", null]]'
     cmp report.json "$BATS_TEST_DIRNAME/samples/catalog-v2.json"
 
     imports neoverse-n2-v2 "$TABLES/linux" --pmu arm_n2
