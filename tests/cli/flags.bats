@@ -76,7 +76,7 @@ WRITER=(sh -c 'for how in "bs=7 count=5" "bs=100 count=3"; do
     exits 0 ctrstat --help
     mv out help
     for flag in -T --transaction --smi-cost --iostat --iostat=list \
-        --metric-no-{group,merge,threshold} --interval-clear -b --bpf-prog \
+        --metric-no-{group,merge} --interval-clear -b --bpf-prog \
         --bpf-counters --bpf-attr-map --record-tpebs --tpebs-mode --affinity --no-affinity \
         --pmu-filter -g --group -c --new; do
         refused "perf stat's (.*/)?${flag%=*}(/.*)? is not supported" "$flag"

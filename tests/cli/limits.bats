@@ -8,7 +8,7 @@ load helper
     table --dry-run -e "$(repeated 16384 cs)" true
     same "$(grep -c '^group' out)" 16384
     refused 'more than 16384 events' -e "$(repeated 16385 cs)"
-    refused 'more than 16384 events' --dry-run --pmu skx -M "$(repeated 16384 ipc)"
+    refused 'more than 16384 events' --dry-run --pmu skx -e "$(repeated 16383 cs)" -M ipc
 }
 
 @test "CPU numbers" {
@@ -36,13 +36,16 @@ load helper
     refused 'at most 2048' --define "a=-$long"
 }
 
-@test "definitions that nest too deep, or double at each step" {
+@test "definitions that double at each step share their parts, but may not grow too long or deep" {
     cap_memory
-    doubling=(--define a0=1)
+    doubling=(--define a0=faults)
     for n in {1..60}; do
         doubling+=(--define "a$n=a$((n - 1))+a$((n - 1))")
     done
-    refused 'more than 2048 steps' "${doubling[@]}" -e a60
+    count "${doubling[@]}" --define 'ratio=a60/faults' -e ratio true
+    check 'value("ratio") == pow(2; 60)'
+    refused 'more than 2048 steps' --define "a=$(seq -s '*faults+' 400)" \
+        --define "b=$(seq -s '*cs+' 401 800)" --define 'c=a+b' -e c
     seq 4000 | awk '{ print "EVENT,a" $1 ",NOT_DERIVED,a" $1 + 1 }' >chain
     refused 'nest more than 64 deep' --events-file chain -e a1
 }
