@@ -16,8 +16,16 @@ struct ancestry {
     uint32_t processes; /* in a command's row: how many had its name */
 };
 
-/* The comm of the row for counts that belong to no known task. No real comm is this long. */
+/* The comm or function of the row for counts of no known task or function. No comm is this long. */
 #define ROW_UNATTRIBUTED_NAME "(not attributed)"
+
+/* The function of the row for all of an object's code that has no symbol. */
+#define ROW_NO_SYMBOL_NAME "(no symbol)"
+
+/* The 95% confidence interval of a value that was estimated from samples. */
+struct sample_interval {
+    value_t low, high;
+};
 
 /* A value's statistics over repeats. With one repeat, there is no deviation and no interval. */
 struct stats {
@@ -82,10 +90,11 @@ struct row {
     uint64_t enabled_ns;
     uint64_t running_ns;
     struct shadow_metric shadow;
-    enum threshold_verdict threshold;    /* unknown if the metric has no threshold */
-    const struct over_ranks *over_ranks; /* of a total in a merged report; else NULL */
-    const struct stats *stats;           /* if the values are means over repeats; else NULL */
-    const struct calls *calls;           /* in a region's row; else NULL */
+    enum threshold_verdict threshold;      /* unknown if the metric has no threshold */
+    const struct over_ranks *over_ranks;   /* of a total in a merged report; else NULL */
+    const struct stats *stats;             /* if the values are means over repeats; else NULL */
+    const struct calls *calls;             /* in a region's row; else NULL */
+    const struct sample_interval *sampled; /* if the value is an estimate from samples; else NULL */
 };
 
 typedef ARRAY(struct row) row_list;

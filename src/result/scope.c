@@ -11,6 +11,7 @@ const struct scope_column scope_columns[SCOPE_KEYS] = {
     [SCOPE_PID] = {"pid", "", false},        [SCOPE_TID] = {"tid", "", false},
     [SCOPE_REGION] = {"region", "", true},   [SCOPE_CACHE_LEVEL] = {"cache_level", "L", false},
     [SCOPE_CACHE] = {"cache", "ID", false},  [SCOPE_CLUSTER] = {"cluster", "CLS", false},
+    [SCOPE_OBJECT] = {"object", "", true},   [SCOPE_FUNCTION] = {"function", "", true},
 };
 
 const char *scope_noun(enum scope_key key)

@@ -24,6 +24,8 @@ enum scope_key {
     SCOPE_PID,
     SCOPE_TID,
     SCOPE_REGION,
+    SCOPE_OBJECT, /* the program or shared library that a function is in, by its file's name */
+    SCOPE_FUNCTION,
     SCOPE_KEYS
 };
 
