@@ -24,9 +24,11 @@ AC_CHECK_MEMBER([struct perf_event_attr.inherit_thread], [],
   [AC_MSG_ERROR([ctrstat needs the headers of Linux 5.13 or later])], [#include <linux/perf_event.h>])
 AC_CHECK_FUNC([argp_parse], [], [AC_MSG_ERROR([ctrstat needs glibc's argp])])
 AC_CHECK_FUNC([closefrom], [], [AC_MSG_ERROR([ctrstat needs glibc 2.34 or later])])
-dnl libpfm4 is loaded at run time, so only its header is needed here.
+dnl libpfm4 and libelf are loaded at run time, so only their headers are needed here.
 AC_CHECK_HEADER([perfmon/pfmlib.h], [],
   [AC_MSG_ERROR([libpfm4's headers are missing: install libpfm4-dev or libpfm-devel])])
+AC_CHECK_HEADER([gelf.h], [],
+  [AC_MSG_ERROR([libelf's headers are missing: install libelf-dev or elfutils-libelf-devel])])
 AC_SEARCH_LIBS([dlopen], [dl])
 AC_SEARCH_LIBS([pthread_create], [pthread])
 AC_SEARCH_LIBS([timer_create], [rt])

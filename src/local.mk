@@ -378,6 +378,18 @@ libcore_a_SOURCES = \
 	src/run/workload.h \
 	src/sys/arch/counters.h \
 	src/sys/arch/cpu_signature.h \
+	src/symbol/elf_file.c \
+	src/symbol/elf_file.h \
+	src/symbol/function_name.c \
+	src/symbol/function_name.h \
+	src/symbol/jit_map.c \
+	src/symbol/jit_map.h \
+	src/symbol/kallsyms.c \
+	src/symbol/kallsyms.h \
+	src/symbol/object.c \
+	src/symbol/object.h \
+	src/symbol/symbol_table.c \
+	src/symbol/symbol_table.h \
 	src/sys/file.c \
 	src/sys/file.h \
 	src/sys/perf.c \

@@ -1,7 +1,7 @@
 # Checks that includes run one way between the folders of src/. Takes paths that begin "src/".
 
 BEGIN {
-    count = split("cmd check list explain replay format print run lib job result counter plan metric event vendor machine sys expr base",
+    count = split("cmd check list explain replay format print run lib job result counter plan metric event vendor symbol machine sys expr base",
                   order, " ")
     for (i = 1; i <= count; i++)
         depth[order[i]] = i

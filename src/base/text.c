@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -95,6 +96,14 @@ const char *text_lower(struct arena *arena, const char *text)
     for (size_t i = 0; copy && text[i]; i++)
         copy[i] = (char)(text[i] >= 'A' && text[i] <= 'Z' ? text[i] - 'A' + 'a' : text[i]);
     return copy ? copy : "";
+}
+
+const char *text_hex(struct arena *arena, const unsigned char *bytes, size_t count)
+{
+    char *text = NEW(arena, char, 2 * count + 1);
+    for (size_t i = 0; text && i < count; i++)
+        (void)snprintf(text + 2 * i, sizeof "ff", "%02x", bytes[i]);
+    return text ? text : "";
 }
 
 size_t text_stem_length(const char *text)

@@ -25,6 +25,8 @@ const char *text_replace_all(struct arena *arena, const char *text, const char *
                              const char *to);
 /* Returns a copy with its ASCII letters in lower case, whatever the locale. */
 const char *text_lower(struct arena *arena, const char *text);
+/* Returns the bytes in lower-case hexadecimal. */
+const char *text_hex(struct arena *arena, const unsigned char *bytes, size_t count);
 /* Returns the length without trailing digits: 7 for "uncore_12". */
 size_t text_stem_length(const char *text);
 bool text_is_glob(const char *text);

@@ -94,6 +94,22 @@ bool sys_exists(const char *root, const char *path)
     return stat(path_under(&scratch, root, path), &status) == 0;
 }
 
+int sys_open_regular(const char *path, struct stat *status)
+{
+    /* The type is asked for first, because merely opening a device can act on it. */
+    if (stat(path, status) != 0)
+        return -1;
+    if (!S_ISREG(status->st_mode)) {
+        errno = EINVAL;
+        return -1;
+    }
+    const int fd = open_under("", path, O_RDONLY | O_NOCTTY);
+    if (fd < 0 || fstat(fd, status) == 0)
+        return fd;
+    close_keeping_errno(fd);
+    return -1;
+}
+
 /* Adds the names in a buffer that getdents64() has filled. */
 static void add_entries(struct arena *arena, const void *entries, ssize_t length,
                         bool only_directories, string_list *names)

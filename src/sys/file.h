@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdbool.h>
+#include <sys/stat.h>
 #include <sys/types.h>
 
 #include "base/arena.h"
@@ -23,6 +24,9 @@ string_list sys_list_directories(struct arena *arena, const char *root, const ch
 string_list sys_list_tasks(struct arena *arena, pid_t pid, bool from_last);
 /* Reads a user's text file or pipe of at most limit bytes, and strips a byte-order mark. */
 const char *sys_read_text(struct arena *arena, const char *path, size_t limit, struct error *error);
+/* Opens a file that another program named, unless it is a device, a pipe or the like; or gives -1.
+ */
+int sys_open_regular(const char *path, struct stat *status);
 
 struct mount {
     const char *directory, *type;

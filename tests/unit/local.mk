@@ -21,6 +21,7 @@ unit_programs = \
 	tests/unit/spec \
 	tests/unit/statistics \
 	tests/unit/stream \
+	tests/unit/symbols \
 	tests/unit/aggregate \
 	tests/unit/table \
 	tests/unit/text \

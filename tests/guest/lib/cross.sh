@@ -8,7 +8,7 @@ source "$(dirname "${BASH_SOURCE[0]}")/debian.sh"
 declare -rA triplets=([amd64]=x86_64-linux-gnu [arm64]=aarch64-linux-gnu [ppc64el]=powerpc64le-linux-gnu)
 
 # The libraries that the tools are built against.
-readonly -a development_packages=(libjansson-dev libpfm4-dev)
+readonly -a development_packages=(libelf-dev libjansson-dev libpfm4-dev)
 
 fetch_sysroot() {
     apt_open "$1"

@@ -5,9 +5,9 @@
 source "$(dirname "${BASH_SOURCE[0]}")/cross.sh"
 
 # The packages to fetch, and what to take from them. The libraries that these link come along.
-readonly -a guest_packages=(busybox-static libjansson4 libpfm4 linux-perf)
+readonly -a guest_packages=(busybox-static libelf1 libjansson4 libpfm4 linux-perf)
 readonly -a guest_programs=(busybox perf)
-readonly -a guest_libraries=(libjansson.so.4 libpfm.so.4 libm.so.6 libgcc_s.so.1)
+readonly -a guest_libraries=(libelf.so.1 libjansson.so.4 libpfm.so.4 libm.so.6 libgcc_s.so.1)
 
 # pack FOLDER: writes FOLDER as an initramfs, uncompressed because emulated inflating is slow.
 pack() {

@@ -1,0 +1,31 @@
+/* Reading one ELF file through libelf, which is loaded on first need. */
+#pragma once
+
+#include "symbol/symbol_table.h"
+
+/* A PT_LOAD header: the bytes from offset in the file are linked at address. */
+struct segment {
+    uint64_t offset, size, address;
+    bool is_executable;
+};
+
+/* Symbols have the addresses that they were linked at. */
+struct elf_file {
+    const char *build_id;   /* in lower-case hexadecimal; or NULL */
+    const char *debug_link; /* the file name in .gnu_debuglink, or NULL */
+    bool is_position_independent;
+    bool is_go;      /* its names have dots of their own, as in main.cold */
+    bool has_symtab; /* if not, it is stripped, and has only the symbols that it exports */
+    ARRAY(struct segment) segments;
+    symbol_table functions;
+    symbol_table variables; /* only if they were asked for */
+};
+
+/* The stubs through which an object calls other objects have no symbols, and share this name. */
+#define PLT_STUBS_NAME "(PLT stubs)"
+
+enum elf_symbols { ELF_FUNCTIONS, ELF_FUNCTIONS_AND_VARIABLES };
+
+/* Returns NULL, or why the file could not be read as the end of a sentence about it. */
+const char *elf_file_read(struct arena *arena, int fd, enum elf_symbols wanted,
+                          struct elf_file *file);
