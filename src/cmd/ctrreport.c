@@ -68,8 +68,10 @@ static bool can_compare(struct ctrreport *self)
 static bool can_show(struct ctrreport *self, const struct report *report)
 {
     EACH (row, report->counts)
-        if (self->request.format->is_perf_format && scope_has(&row->scope, SCOPE_REGION))
-            return fail(&self->error, ERROR_INVALID, "perf's formats have no place for regions") ||
+        if (self->request.format->is_perf_format &&
+            (scope_has(&row->scope, SCOPE_REGION) || row_is_of_function(row)))
+            return fail(&self->error, ERROR_INVALID, "perf's formats have no place for %s",
+                        row_is_of_function(row) ? "functions" : "regions") ||
                    with_hint(&self->error, "use --csv or --json");
     return true;
 }

@@ -23,7 +23,8 @@
     X(BY_TASK, (where->splits & SCOPE_TASK_KEYS) != 0, task_split_flag(where->splits)) \
     X(BY_PROCESS, (where->splits & (1U << SCOPE_PID | 1U << SCOPE_TID)) != 0,          \
       task_split_flag(where->splits))                                                  \
-    X(BY_PLACE, where->splits & ~(uint32_t)SCOPE_TASK_KEYS,                            \
+    X(BY_FUNCTION, where->splits >> SCOPE_FUNCTION & 1, "--per-function")              \
+    X(BY_PLACE, where->splits &SCOPE_PLACE_KEYS,                                       \
       "-A or a --per- option for CPUs, sockets or boxes")                              \
     X(NO_MERGE, where->no_merge, "--no-merge")                                         \
     X(SHOW_THREAD, where->repeats_core_sums, "--percore-show-thread")                  \
@@ -72,7 +73,7 @@ static const struct rule {
     {SIMULATE, USE(REGIONS) | USE(INTERVALS) | USE(DELAY) | USE(CONTROL),
      .does = "gets its counts only when a process exits"},
     {SIMULATE, USE(BY_PROCESS) | USE(BY_PLACE),
-     .does = "has only --per-command to split its counts"},
+     .does = "has only --per-command and --per-function to split its counts"},
     {SIMULATE, USE(MULTIPLEX) | USE(CPUTYPE) | USE(DRY_RUN), .does = "opens no counters"},
     {SIMULATE, USE(NO_DEFAULTS) | USE(TABLE), .does = "would time Valgrind and not the command"},
     {SIMULATE, USE(TOPDOWN), .does = "has no model of the pipeline"},
@@ -92,6 +93,17 @@ static const struct rule {
     {REGIONS, USE(PERF_FORMAT),
      .hint = "perf's formats have no place for a region; use --csv or --json"},
     {REGIONS, USE(TIME_SLICES), .hint = "use '--multiplex passes', or name fewer events"},
+
+    {BY_FUNCTION, USE(WHOLE_CPUS) | USE(CGROUPS) | USE(EACH_CGROUP) | USE(SWEEP),
+     .does = "reads the symbols of the processes that it counts",
+     .hint = "name a command, or running processes with -p"},
+    {BY_FUNCTION, USE(BY_TASK) | USE(BY_PLACE) | USE(NO_MERGE) | USE(REGIONS),
+     .does = "splits the rows by function", .hint = "count once with each of them"},
+    {BY_FUNCTION, .needs = USE(COMMAND) | USE(ATTACH) | USE(DRY_RUN),
+     .does = "splits counts of tasks", .hint = "name one, or running processes with -p"},
+    {BY_FUNCTION, USE(INTERVALS), .does = "gives each function's total for the run"},
+    {BY_FUNCTION, USE(PERF_FORMAT),
+     .hint = "perf stat's formats have no place for a function; use --csv or --json"},
 
     {BY_TASK, USE(WHOLE_CPUS) | USE(CGROUPS) | USE(EACH_CGROUP), .does = "splits counts of tasks",
      .hint = "name a command, running processes with -p, or all of them with -a alone"},

@@ -45,6 +45,8 @@ static const struct argp_option table[] = {
     {"per-command", KEY_PER + SCOPE_COMM, 0, 0, "Program, by its name", 0},
     {"per-process", KEY_PER + SCOPE_PID, 0, 0, "Process", 0},
     {"per-thread", KEY_PER + SCOPE_TID, 0, 0, "Thread", 0},
+    {"per-function", KEY_PER + SCOPE_FUNCTION, 0, 0,
+     "Function, from samples; exact with --simulate", 0},
     {"regions", SETS(how.regions), 0, 0, "Region that COMMAND marks with ctr_region_begin()", 0},
     {"sweep", KEY_SWEEP, "UNIT", 0,
      "Socket and box, as a matrix: cbox, cha or imc; or another family in sysfs", 0},

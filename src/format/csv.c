@@ -9,8 +9,11 @@
 static const char header[] =
     "event,value,unit,status,reason,domain,raw,enabled_ns,running_ns,stands_in_for,note";
 
-/* New columns go at the end, to keep readers working. These scope keys came after time_ns. */
-enum { LATE_KEYS = 1U << SCOPE_CACHE_LEVEL | 1U << SCOPE_CACHE | 1U << SCOPE_CLUSTER };
+/* New columns go at the end, to keep readers working, so the scope keys are in three places. */
+enum {
+    LATE_KEYS = 1U << SCOPE_CACHE_LEVEL | 1U << SCOPE_CACHE | 1U << SCOPE_CLUSTER,
+    EARLY_KEYS = (1U << SCOPE_KEYS) - 1 - LATE_KEYS - SCOPE_CODE_KEYS,
+};
 
 /* A report may have millions of cells, so text is written without printf(). */
 static void put_text(const struct writer *writer, const char *text)
@@ -69,16 +72,19 @@ static void write_scope_names(const struct writer *writer, uint32_t keys)
             writer_printf(writer, ",%s", scope_columns[key].name);
 }
 
-static void write_stats(const struct writer *writer, const struct stats *given)
+/* The interval is that of the mean over repeats or, in a single run, that of the samples. */
+static void write_stats(const struct writer *writer, const struct row *row)
 {
-    const struct stats stats = given ? *given : (struct stats){0};
+    const struct stats stats = row->stats ? *row->stats : (struct stats){0};
+    struct sample_interval interval;
+    const bool has_interval = row_interval(row, &interval);
     write_number(writer, stats.n, stats.n);
     write_number(writer, stats.n, stats.min);
     write_number(writer, stats.n, stats.max);
     write_number(writer, stats.n, stats.median);
     write_number(writer, stats.n > 1, stats.stddev);
-    write_number(writer, stats.n > 1, stats.low);
-    write_number(writer, stats.n > 1, stats.high);
+    write_number(writer, has_interval, interval.low);
+    write_number(writer, has_interval, interval.high);
 }
 
 static void write_calls(const struct writer *writer, const struct row *row)
@@ -115,12 +121,13 @@ static void write_row(const struct writer *writer, const struct row *row,
     write_number(writer, true, row->running_ns);
     write_text(writer, ",", row->stands_in_for);
     write_text(writer, ",", row->note);
-    write_scope(writer, &row->scope, ~(uint32_t)LATE_KEYS);
+    write_scope(writer, &row->scope, EARLY_KEYS);
     write_number(writer, interval != NULL, interval ? interval->time_ns : 0);
     write_scope(writer, &row->scope, LATE_KEYS);
-    write_stats(writer, row->stats);
+    write_stats(writer, row);
     write_calls(writer, row);
     write_tree_place(writer, row);
+    write_scope(writer, &row->scope, SCOPE_CODE_KEYS);
     writer_printf(writer, "\n");
 }
 
@@ -129,12 +136,14 @@ static void write_rows(const struct writer *writer, const row_list *rows,
 {
     if (!writer->continues && !writer->stream->intervals) {
         writer_printf(writer, "%s", header);
-        write_scope_names(writer, ~(uint32_t)LATE_KEYS);
+        write_scope_names(writer, EARLY_KEYS);
         writer_printf(writer, ",time_ns");
         write_scope_names(writer, LATE_KEYS);
         writer_printf(writer, ",n,min,max,median,stddev,ci95_low,ci95_high");
         writer_printf(writer, ",calls,call_min,call_mean,call_max,call_stddev");
-        writer_printf(writer, ",parent,level,exceeds_threshold\n");
+        writer_printf(writer, ",parent,level,exceeds_threshold");
+        write_scope_names(writer, SCOPE_CODE_KEYS);
+        writer_printf(writer, "\n");
     }
     EACH (row, *rows)
         write_row(writer, row, interval);

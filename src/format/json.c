@@ -97,6 +97,8 @@ static json_t *row_json(struct arena *arena, const struct row *row)
     json_put(&object, "raw", value_or_null(row->status, row->raw));
     json_put(&object, "enabled_ns", json_from_value(row->enabled_ns));
     json_put(&object, "running_ns", json_from_value(row->running_ns));
+    if (row->sampled && status_has_value(row->status.code))
+        json_put(&object, "ci95", range_json(true, row->sampled->low, row->sampled->high));
     if (row->calls)
         put_calls(&object, row);
     if (row->stats)

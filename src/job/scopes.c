@@ -76,7 +76,7 @@ static bool check_task_splits(const struct job *job, uint32_t splits, struct err
 
 bool scopes_choose(struct job *job, struct error *error)
 {
-    const uint32_t typed = job->where.splits & ~(uint32_t)SCOPE_TASK_KEYS;
+    const uint32_t typed = job->where.splits & SCOPE_PLACE_KEYS;
     if (job->sweep.family) {
         job->where.splits |= sweep_splits(&job->machine, job->sweep.boxes.items[0]->owners);
         if (!sweep_check(job->machine.arena, &job->sweep, &job->events, error))

@@ -30,6 +30,11 @@ const struct run *report_failed_run(const struct report *report)
     return NULL;
 }
 
+bool report_has_functions(const struct report *report)
+{
+    return FIND(row, report->counts, row_is_of_function(row));
+}
+
 bool rows_give_reason(const row_list *rows, const char *text)
 {
     EACH (row, *rows)
@@ -110,6 +115,20 @@ struct running_stats row_per_call(const struct row *row)
                                                             : (struct running_stats){0};
 }
 
+bool row_interval(const struct row *row, struct sample_interval *interval)
+{
+    *interval = (struct sample_interval){row->value, row->value};
+    if (!status_has_value(row->status.code))
+        return false;
+    if (row->stats && row->stats->n > 1) {
+        *interval = (struct sample_interval){row->stats->low, row->stats->high};
+        return true;
+    }
+    if (row->sampled)
+        *interval = *row->sampled;
+    return row->sampled != NULL;
+}
+
 unsigned row_running(const struct row *row)
 {
     return row->running_ns >= row->enabled_ns
@@ -119,8 +138,8 @@ unsigned row_running(const struct row *row)
 
 bool row_is_unattributed(const struct row *row)
 {
-    return row->ancestry.serial &&
-           strcmp(row->scope.values[SCOPE_COMM].text, ROW_UNATTRIBUTED_NAME) == 0;
+    const enum scope_key key = row_is_of_function(row) ? SCOPE_FUNCTION : SCOPE_COMM;
+    return row->ancestry.serial && strcmp(row->scope.values[key].text, ROW_UNATTRIBUTED_NAME) == 0;
 }
 
 bool row_is_time(const struct row *row)
@@ -188,6 +207,7 @@ struct row total_row(const row_list *event)
     size_t measured = 0;
     whole.scope = (struct scope){0};
     whole.stats = NULL;
+    whole.sampled = NULL;
     whole.shadow = (struct shadow_metric){0};
     whole.value = whole.enabled_ns = whole.running_ns = 0;
     struct threshold_tally verdicts = {0};

@@ -8,7 +8,10 @@
 #include "base/running_stats.h"
 #include "result/scope.h"
 
-/* A row's position in the workload's tree of tasks. It is zero unless counts are split by task. */
+/*
+ * A row's position in the workload's tree of tasks. A function's row has only a serial, which is
+ * the function's place in the report's order of functions. Any other row has zeros.
+ */
 struct ancestry {
     uint32_t serial;    /* of the row's first task, from 1 in order of fork, as pids get reused */
     uint32_t parent;    /* the serial of a process's parent or a thread's process, or 0 */
@@ -183,7 +186,7 @@ struct report {
     } machine;
     struct simulator simulator;
     row_list counts;
-    row_list totals;        /* when counts are split by task: the same for all tasks together */
+    row_list totals;        /* when counts are split by task or function: those of the whole */
     ARRAY(struct run) runs; /* one for each time that the command was run */
     size_t repeats;         /* how many repeats the counts are the means of; 0 without -r */
     int passes;             /* as planned; 1 without --multiplex passes */
@@ -242,11 +245,14 @@ static inline bool report_has_cpu_times(const struct report *report)
            !report->is_incomplete;
 }
 
-/* The report's counts or, if they are split by task, their totals. */
+/* The report's counts or, if they are split by task or function, their totals. */
 static inline const row_list *report_whole_counts(const struct report *report)
 {
     return report->totals.count ? &report->totals : &report->counts;
 }
+
+/* Whether the report's counts are split by function. */
+bool report_has_functions(const struct report *report);
 
 /* Returns the letters of the modifiers that end an event's name, as "u" of cycles:u; or "". */
 const char *event_modifier_letters(const char *event);
@@ -264,8 +270,16 @@ const char *simulators_mismatch(struct arena *arena, const struct simulator *a,
 bool row_adds_up(const struct row *row);
 /* The row's figures for each call of its region; their count is 0 when it has none. */
 struct running_stats row_per_call(const struct row *row);
+/* Gives the 95% interval of a mean over repeats or else of samples. False if the row has none. */
+bool row_interval(const struct row *row, struct sample_interval *interval);
 /* Time running over time enabled, in hundredths of a percent, rounded down. */
 unsigned row_running(const struct row *row);
+
+static inline bool row_is_of_function(const struct row *row)
+{
+    return scope_has(&row->scope, SCOPE_FUNCTION);
+}
+
 /* Whether this is the row named ROW_UNATTRIBUTED_NAME. */
 bool row_is_unattributed(const struct row *row);
 /* Gives the row a count's numbers, and its status if that is the weaker. */

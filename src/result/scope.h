@@ -29,7 +29,11 @@ enum scope_key {
     SCOPE_KEYS
 };
 
-enum { SCOPE_TASK_KEYS = 1U << SCOPE_COMM | 1U << SCOPE_PID | 1U << SCOPE_TID };
+enum {
+    SCOPE_PLACE_KEYS = (1U << SCOPE_COMM) - (1U << SCOPE_NODE), /* from the NUMA node to the box */
+    SCOPE_TASK_KEYS = 1U << SCOPE_COMM | 1U << SCOPE_PID | 1U << SCOPE_TID,
+    SCOPE_CODE_KEYS = 1U << SCOPE_OBJECT | 1U << SCOPE_FUNCTION,
+};
 
 struct scope_column {
     const char *name;   /* in JSON and CSV */

@@ -27,6 +27,8 @@ void split_set_part(const struct split *split, size_t index, const struct part *
         *row = split->made[i];
         scope_add(&row->scope, &part->scope);
         row->ancestry = part->ancestry;
+        if (row_is_of_function(row))
+            row->ancestry.serial = (uint32_t)index + 1;
     }
 }
 

@@ -33,7 +33,7 @@ static void find_columns(struct tree_builder *self, const row_list *rows)
             has_value |= status_has_value(row->status.code);
             sum += status_has_value(row->status.code) ? row->value : 0;
         }
-        if (!event.items->ancestry.serial || !has_value)
+        if (!event.items->ancestry.serial || row_is_of_function(event.items) || !has_value)
             continue;
         if (tree->weight == 0 && sum > 0 && row_adds_up(event.items)) {
             tree->leading = tree->columns.count;

@@ -46,10 +46,10 @@ flatten() {
         says 'td.{1,2}cycles'
     done
     show two --csv
-    says ',parent,level,exceeds_threshold$'
+    says ',parent,level,exceeds_threshold,object,function$'
     says '^td_cycles,2000000,.*,,,$'
-    says '^retiring,24,.*,,1,false$'
-    says '^memory_bound,44,.*,backend_bound,2,true$'
+    says '^retiring,24,.*,,1,false,,$'
+    says '^memory_bound,44,.*,backend_bound,2,true,,$'
     show one -j
     says 'backend_bound", "metric-threshold" : "bad"'
     says 'retiring", "metric-threshold" : "good"'

@@ -108,6 +108,21 @@ static const struct stats *read_stats(struct fields *fields, const json_t *row, 
     return stats;
 }
 
+static const struct sample_interval *read_sampled(struct fields *fields, const json_t *row)
+{
+    const json_t *ends = field_array(fields, row, "ci95", OPTIONAL);
+    struct sample_interval *interval = ends ? NEW(fields->arena, struct sample_interval, 1) : NULL;
+    if (!interval)
+        return NULL;
+    const json_t *low = json_array_get(ends, 0);
+    const json_t *high = json_array_get(ends, 1);
+    *interval = (struct sample_interval){json_number_value(low), json_number_value(high)};
+    if (json_array_size(ends) != 2 || !json_is_number(low) || !json_is_number(high) ||
+        interval->low > interval->high)
+        fields_refuse(fields, "ci95", "is not a lower and an upper bound");
+    return interval;
+}
+
 static const struct calls *read_calls(struct fields *fields, const json_t *row)
 {
     struct calls *calls =
@@ -201,8 +216,9 @@ static struct row read_row(struct fields *fields, const json_t *object, bool is_
         row.raw = field_value(fields, object, "raw", REQUIRED);
         row.over_ranks = read_over_ranks(fields, object);
         row.stats = read_stats(fields, object, row.value);
+        row.sampled = read_sampled(fields, object);
     }
-    if (row.ancestry.serial && !scope_has(&row.scope, SCOPE_COMM))
+    if (row.ancestry.serial && !scope_has(&row.scope, SCOPE_COMM) && !row_is_of_function(&row))
         fields_refuse(fields, "scope", "does not name its task");
     return row;
 }
@@ -224,8 +240,8 @@ static bool is_copy(const struct row *a, const struct row *b)
         a->value == b->value && a->raw == b->raw && a->enabled_ns == b->enabled_ns &&
         a->running_ns == b->running_ns && a->status.code == b->status.code &&
         a->domain == b->domain && a->cpus == b->cpus;
-    const bool has_same_details =
-        a->over_ranks == b->over_ranks && a->stats == b->stats && a->calls == b->calls;
+    const bool has_same_details = a->over_ranks == b->over_ranks && a->stats == b->stats &&
+                                  a->calls == b->calls && a->sampled == b->sampled;
     return has_same_texts && has_same_flags && has_same_numbers && has_same_details &&
            scope_compare(&a->scope, &b->scope) == 0 &&
            memcmp(&a->ancestry, &b->ancestry, sizeof a->ancestry) == 0;
