@@ -364,6 +364,10 @@ libcore_a_SOURCES = \
 	src/run/tasks/task_table.c \
 	src/run/tasks/task_table.h \
 	src/run/valgrind/command.c \
+	src/run/valgrind/functions.c \
+	src/run/valgrind/functions.h \
+	src/run/valgrind/load_map.c \
+	src/run/valgrind/load_map.h \
 	src/run/valgrind/profile.c \
 	src/run/valgrind/profile.h \
 	src/run/valgrind/simulation.c \

@@ -76,6 +76,7 @@ cli_tests = \
 	tests/cli/show.bats \
 	tests/cli/regions.bats \
 	tests/cli/signals.bats \
+	tests/cli/simulate-functions.bats \
 	tests/cli/simulate.bats \
 	tests/cli/system-wide.bats \
 	tests/cli/table.bats \
@@ -101,7 +102,8 @@ EXTRA_DIST += $(workload_sources) $(cli_tests) \
 EXTRA_DIST += tests/cli/.shellcheckrc tests/cli/fetch-promtool
 EXTRA_DIST += tests/cli/html_probe.js tests/cli/html_reports.py tests/cli/tree_reports.py
 EXTRA_DIST += tests/cli/samples
-EXTRA_DIST += tests/workloads/loop.S tests/workloads/steps.c tests/workloads/tree.S
+EXTRA_DIST += tests/workloads/loop.S tests/workloads/places.c
+EXTRA_DIST += tests/workloads/steps.c tests/workloads/tree.S
 EXTRA_DIST += tests/machines/make
 EXTRA_DIST += tests/oracle/event-codes tests/oracle/event_codes.py tests/oracle/fetch-perf
 EXTRA_DIST += tests/workloads/marked.c

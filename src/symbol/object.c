@@ -125,3 +125,13 @@ const char *object_function_name(struct arena *arena, const struct object *objec
         return symbol->name;
     return strip_clone_suffixes(arena, demangle(arena, symbol->name));
 }
+
+const char *object_nameless_note(struct arena *arena, const struct object *object, const char *path)
+{
+    if (object->problem)
+        return object->problem;
+    if (object->elf.has_symtab)
+        return "no symbol covers this code, as with start-up code and assembly that gives no size";
+    return arena_printf(arena, "'%s' is stripped. Install its debug symbols, or do not strip it",
+                        basename(path));
+}

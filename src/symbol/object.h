@@ -31,3 +31,6 @@ const struct symbol *object_function_at(const struct object *object, uint64_t of
 /* Returns the name for a report: demangled, and the same for all of a function's clones. */
 const char *object_function_name(struct arena *arena, const struct object *object,
                                  const struct symbol *symbol);
+/* Says why some of an object's code has no name, and what would give it one. */
+const char *object_nameless_note(struct arena *arena, const struct object *object,
+                                 const char *path);

@@ -119,6 +119,10 @@ char *const *valgrind_command(const struct tmpdir *tmpdir, char *const *command,
     add_words(arena, &words, text_split(arena, fixed_options, " "));
     add_words(arena, &words, model_options(arena, tmpdir->needed));
     add_words(arena, &words, profile_options(arena));
+    if (tmpdir->functions) {
+        add_words(arena, &words, text_split(arena, profile_visitor_options, " "));
+        add_word(arena, &words, LOAD_MAP_OPTION);
+    }
     add_words(arena, &words, tmpdir_options(tmpdir));
     add_word(arena, &words, "--");
     for (; *command; command++)

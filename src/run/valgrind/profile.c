@@ -6,6 +6,7 @@
 #include <sys/param.h>
 
 #include "base/text.h"
+#include "symbol/elf_file.h"
 
 /*
  * A profile quotes the option that caused it, with the function's full name. Callgrind misreads a
@@ -41,6 +42,11 @@ string_list profile_options(struct arena *arena)
     return options;
 }
 
+/* They ask for a line for each instruction, with whole addresses, and symbols as the file has them.
+ */
+const char profile_visitor_options[] = "--dump-instr=yes --dump-line=no --compress-pos=no "
+                                       "--compress-strings=no --demangle=no --show-below-main=yes";
+
 static enum profile_trigger read_trigger(const char *text)
 {
     for (size_t i = 0; i < LENGTH(triggers); i++)
@@ -57,6 +63,9 @@ struct reader {
     size_t column_count;
     sim_count_set known; /* the counts that have a column */
     bool is_whole;
+    struct profile_visitor *visitor; /* or NULL */
+    struct sim_counts visited;       /* the sum of what it was given */
+    bool is_after_call;              /* the next line has the counts of all that a call did */
 };
 
 static void read_columns(struct reader *self, const char *text)
@@ -100,6 +109,39 @@ static const char *value_of(const char *line, const char *key)
     return strncmp(line, key, strlen(key)) == 0 ? line + strlen(key) : NULL;
 }
 
+static void visit_instruction(struct reader *self, const char *line)
+{
+    char *end = NULL;
+    const uint64_t address = strtoull(line, &end, 16);
+    const struct sim_counts counts = read_counts(self, end);
+    sim_counts_add(&self->visited, &counts);
+    self->visitor->take_instruction(self->visitor, address, &counts);
+}
+
+/* Callgrind names a function that has no symbol by its address, and perhaps its section. */
+static const char *symbol_of(const char *function)
+{
+    if (*function != '0')
+        return function;
+    return strstr(function, " [PLT]") ? PLT_STUBS_NAME : NULL;
+}
+
+/* Callgrind writes "???" for no object. */
+static void visit_line(struct reader *self, const char *line)
+{
+    const char *value = NULL;
+    if (self->is_after_call)
+        self->is_after_call = false;
+    else if (*line == '0')
+        visit_instruction(self, line);
+    else if (value_of(line, "calls="))
+        self->is_after_call = true;
+    else if ((value = value_of(line, "ob=")))
+        self->visitor->enter_object(self->visitor, *value == '/' ? value : NULL);
+    else if ((value = value_of(line, "fn=")))
+        self->visitor->enter_function(self->visitor, symbol_of(value));
+}
+
 /*
  * The "totals" are the sum of the functions' own counts, whose lines come before it. The "summary"
  * is not: it leaves out signal handlers, and depends on which models ran.
@@ -116,12 +158,15 @@ static void read_line(struct reader *self, const char *line)
     } else if ((value = value_of(line, "totals:"))) {
         self->profile->total = read_counts(self, value);
         self->is_whole = true;
+    } else if (self->visitor && self->column_count) {
+        visit_line(self, line);
     }
 }
 
-bool profile_read(const char *path, sim_count_set needed, struct profile *profile)
+bool profile_read(const char *path, sim_count_set needed, struct profile_visitor *visitor,
+                  struct profile *profile)
 {
-    struct reader self = {.profile = profile};
+    struct reader self = {.profile = profile, .visitor = visitor};
     *profile = (struct profile){0};
     FILE *file = fopen(path, "re");
     if (!file)
@@ -137,5 +182,7 @@ bool profile_read(const char *path, sim_count_set needed, struct profile *profil
     }
     free(line);
     (void)fclose(file);
-    return self.is_whole && (self.known & needed) == needed;
+    const bool adds_up =
+        !visitor || memcmp(&self.visited, &profile->total, sizeof self.visited) == 0;
+    return self.is_whole && adds_up && (self.known & needed) == needed;
 }

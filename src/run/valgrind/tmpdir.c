@@ -21,12 +21,12 @@
 #include "sys/file.h"
 #include "sys/process.h"
 
-bool tmpdir_open(struct tmpdir *tmpdir, struct arena *arena, sim_count_set needed,
+bool tmpdir_open(struct tmpdir *tmpdir, struct arena *arena, sim_count_set needed, struct sim_functions *functions,
                  struct error *error)
 {
     const char *parent = environment_temporary_directory();
     char *path = NEW(arena, char, PATH_MAX + sizeof "/ctrstat-XXXXXX");
-    *tmpdir = (struct tmpdir){.arena = arena, .needed = needed};
+    *tmpdir = (struct tmpdir){.arena = arena, .needed = needed, .functions = functions};
     if (!path)
         return fail_memory(error);
     /* The path is absolute, because the command may change its working directory. */
@@ -79,13 +79,32 @@ static void take_log(struct tmpdir *tmpdir, const char *path, pid_t pid, bool is
            (struct sim_image){.pid = pid, .is_forked = is_forked, .log = is_kept ? kept : NULL});
 }
 
+static bool read_profile(const struct tmpdir *tmpdir, const char *path, struct sim_image *image,
+                         struct profile *profile)
+{
+    if (!tmpdir->functions)
+        return profile_read(path, tmpdir->needed, NULL, profile);
+    SCOPED_ARENA scratch = {0};
+    struct cost_reader reader = cost_reader_new(tmpdir->functions, &scratch);
+    if (!profile_read(path, tmpdir->needed, &reader.visitor, profile))
+        return false;
+    tmpdir->arena->failed |= scratch.failed;
+    if (image->is_forked && !image->profiles.count) {
+        EACH (cost, reader.costs)
+            APPEND_IN_PLACE(tmpdir->arena, image->first_costs, *cost);
+    } else {
+        sim_functions_charge(tmpdir->functions, reader.costs, &image->unplaced);
+    }
+    return true;
+}
+
 static void take_profile(struct tmpdir *tmpdir, const char *path, pid_t pid, bool is_for_exit)
 {
     struct sim_image *image = find_image(tmpdir, pid);
     struct profile profile;
     if (!image) {
         tmpdir->has_missed_some = true;
-    } else if (profile_read(path, tmpdir->needed, &profile)) {
+    } else if (read_profile(tmpdir, path, image, &profile)) {
         APPEND(tmpdir->arena, image->profiles, profile);
         unlink(path);
     } else if (!is_for_exit) { /* Callgrind creates that file beforehand, and closes it empty */

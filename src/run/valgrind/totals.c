@@ -13,6 +13,7 @@ struct sim_log {
     const char *version;      /* Valgrind's, or NULL */
     const char *refused_call; /* a system call that Valgrind does not know, or NULL */
     bool has_client_request;  /* by which the program stopped or zeroed the counts */
+    load_map objects;         /* empty unless counts are split by function */
 };
 
 enum { SIZE_LIMIT = 256 << 20 };
@@ -83,7 +84,8 @@ static bool log_read(struct arena *arena, const char *path, struct sim_log *log,
         .version = after(arena, text, "== Using Valgrind-", "- \n"),
         .refused_call = after(arena, strstr(text, "WARNING: unhandled "), "syscall: ", "\n"),
         .has_client_request =
-            strstr(text, " Zeroing costs...") || strstr(text, " instrumentation switched OFF")};
+            strstr(text, " Zeroing costs...") || strstr(text, " instrumentation switched OFF"),
+        .objects = load_map_read(arena, text)};
     const char *body = strstr(text, "== Parent PID: ");
     return check_ending(arena, body ? body : "", log->program, error);
 }
@@ -116,12 +118,6 @@ static bool is_fork_seen(const struct tree *tree, const struct sim_image *child)
     return false;
 }
 
-static void add_counts(struct sim_counts *sum, const struct sim_counts *more)
-{
-    for (enum sim_count count = 0; count < SIM_COUNTS; count++)
-        sum->of[count] += more->of[count];
-}
-
 #define NEEDS_SYMBOLS "by a system call of its own, or in a static program without symbols"
 
 /* Why the counts after an image's last profile are missing, or NULL if none are. */
@@ -147,6 +143,13 @@ static const char *loss_at_end(const struct tree *tree, const struct sim_image *
  * A child's first profile starts with what its parent had not yet written. It is left out, unless
  * that is only the start of the function that forked and the rest may be the child's own work.
  */
+static bool is_first_profile_counted(const struct tree *tree, const struct sim_image *image)
+{
+    const struct profile *first = image->profiles.items;
+    return !image->is_forked ||
+           (first && first->trigger != TRIGGER_AFTER_FORK && is_fork_seen(tree, image));
+}
+
 static struct sim_total count_image(const struct tree *tree, const struct sim_image *image)
 {
     const struct sim_log *log = log_of(tree, image);
@@ -155,9 +158,9 @@ static struct sim_total count_image(const struct tree *tree, const struct sim_im
     struct sim_total part = {.processes = !image->next};
     uint64_t blocks = 0;
     EACH (profile, image->profiles) {
-        if (profile == inherited && (is_mixed || profile->trigger == TRIGGER_AFTER_FORK))
+        if (profile == inherited && !is_first_profile_counted(tree, image))
             continue;
-        add_counts(&part.counts, &profile->total);
+        sim_counts_add(&part.counts, &profile->total);
         blocks += profile->last_block - profile->first_block;
         part.has_counts = true;
     }
@@ -187,7 +190,7 @@ static void add_to(struct sim_total *share, const struct sim_total *part)
     share->processes += part->processes;
     share->has_counts |= part->has_counts;
     share->loss = share->loss ? share->loss : part->loss;
-    add_counts(&share->counts, &part->counts);
+    sim_counts_add(&share->counts, &part->counts);
 }
 
 static struct sim_total *share_of(struct arena *arena, struct sim_totals *outcome,
@@ -223,6 +226,36 @@ static void add_image(const struct tree *tree, const struct sim_image *image,
                                    log->refused_call, log->program));
 }
 
+/*
+ * A forked image has the objects that its parent had loaded, and its log does not list them again.
+ * Its parent is among the earlier images with its command, which Valgrind lays out alike.
+ */
+static load_map objects_of(struct arena *arena, const struct tree *tree,
+                           const struct sim_image *image)
+{
+    const struct sim_log *log = log_of(tree, image);
+    load_map objects = {0};
+    for (const struct sim_image *elder = image->is_forked ? tree->images.items : image;
+         elder <= image; elder++)
+        if (strcmp(log_of(tree, elder)->command, log->command) == 0)
+            EACH (object, log_of(tree, elder)->objects)
+                APPEND(arena, objects, *object);
+    return objects;
+}
+
+/* Charges to functions the counts that had to wait for the logs. */
+static void finish_functions(const struct tree *tree, struct sim_functions *functions)
+{
+    EACH (image, tree->images) {
+        SCOPED_ARENA scratch = {0};
+        if (is_first_profile_counted(tree, image))
+            sim_functions_charge(functions, image->first_costs, &image->unplaced);
+        sim_functions_place(functions, image->unplaced, objects_of(&scratch, tree, image),
+                            image->pid);
+        tree->arena->failed |= scratch.failed;
+    }
+}
+
 bool sim_totals_gather(struct arena *arena, const struct tmpdir *tmpdir, bool has_survivor,
                        struct sim_totals *outcome, struct error *error)
 {
@@ -245,10 +278,14 @@ bool sim_totals_gather(struct arena *arena, const struct tmpdir *tmpdir, bool ha
         unseen = "processes came and went too fast to follow them all";
     EACH (image, tree.images)
         add_image(&tree, image, outcome);
+    if (tmpdir->functions) {
+        finish_functions(&tree, tmpdir->functions);
+        outcome->functions = sim_functions_list(arena, tmpdir->functions);
+    }
     outcome->total.loss = unseen ? unseen : outcome->total.loss;
     EACH (share, outcome->programs)
         share->loss = share->loss ? share->loss : unseen;
-    return arena_ok(arena, error);
+    return arena_ok(tmpdir->arena, error) && arena_ok(arena, error);
 }
 
 void sim_total_read(struct arena *arena, const struct sim_total *share, struct reading *readings)
