@@ -48,6 +48,8 @@ libcore_a_SOURCES = \
 	src/counter/sideband.c \
 	src/counter/sideband.h \
 	src/event/breakpoint.c \
+	src/event/program_symbols.c \
+	src/event/program_symbols.h \
 	src/event/catalog_names.c \
 	src/event/catalog_parts.c \
 	src/event/catalog_parts.h \
@@ -146,6 +148,8 @@ libcore_a_SOURCES = \
 	src/job/core_type_sums.h \
 	src/job/counting.c \
 	src/job/counting.h \
+	src/job/symbol_check.c \
+	src/job/symbol_check.h \
 	src/job/identify.c \
 	src/job/identify.h \
 	src/job/job.c \

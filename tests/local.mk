@@ -78,6 +78,7 @@ cli_tests = \
 	tests/cli/signals.bats \
 	tests/cli/simulate-functions.bats \
 	tests/cli/simulate.bats \
+	tests/cli/symbols.bats \
 	tests/cli/system-wide.bats \
 	tests/cli/table.bats \
 	tests/cli/target.bats \
@@ -106,7 +107,7 @@ EXTRA_DIST += tests/workloads/loop.S tests/workloads/places.c
 EXTRA_DIST += tests/workloads/steps.c tests/workloads/tree.S
 EXTRA_DIST += tests/machines/make
 EXTRA_DIST += tests/oracle/event-codes tests/oracle/event_codes.py tests/oracle/fetch-perf
-EXTRA_DIST += tests/workloads/marked.c
+EXTRA_DIST += tests/workloads/marked.c tests/workloads/named.c
 
 # The library under ThreadSanitizer, unoptimised so that it builds quickly.
 tsan_objects = $(patsubst src/%.c,tests/tsan/%.o,$(filter %.c,$(libapi_a_SOURCES) $(libcore_a_SOURCES)))

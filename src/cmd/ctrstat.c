@@ -11,6 +11,7 @@
 #include "cmd/ctrstat_options.h"
 #include "cmd/sink.h"
 #include "counter/sideband.h"
+#include "event/program_symbols.h"
 #include "explain/plan.h"
 #include "job/identify.h"
 #include "print/escape.h"
@@ -26,6 +27,7 @@ struct program {
     struct arena arena;
     struct options options;
     struct process_state process_state;
+    struct counted_program counted;
     struct job job;
     struct run_request *requests; /* one for each command */
     report_list reports;
@@ -190,8 +192,28 @@ static bool splits_launched_tasks(const struct options *options)
     return options->where.splits & SCOPE_TASK_KEYS && !options->where.attaches;
 }
 
+static struct counted_program counted_program_of(const struct options *options)
+{
+    const struct run_request *how = &options->how;
+    const index_list *tasks = how->pids.count ? &how->pids : &how->tids;
+    if (options->where.system_wide || options->where.attaches_to_all)
+        return (struct counted_program){.obstacle = "whole CPUs run many programs"};
+    if (how->pids.count + how->tids.count > 1)
+        return (struct counted_program){.obstacle = "each process has addresses of its own"};
+    if (tasks->count)
+        return (struct counted_program){.pid = (pid_t)tasks->items[0]};
+    if (!how->command)
+        return (struct counted_program){.obstacle = "there is no command to look it up in"};
+    EACH (command, options->commands)
+        if (strcmp(**command, *how->command) != 0)
+            return (struct counted_program){.obstacle = "each program has addresses of its own"};
+    return (struct counted_program){.command = *how->command};
+}
+
 static bool prepare(struct program *self)
 {
+    self->counted = counted_program_of(&self->options);
+    self->options.where.program = &self->counted;
     const struct options *options = &self->options;
     const struct counter_usage usage = {
         .is_dry_run = options->dry_run,
@@ -299,7 +321,9 @@ static int run(struct program *self)
     if (!open_sink(self, &self->shown, options->format, style, options->destination) ||
         (save.path && !open_sink(self, &self->saved, &json_format, style, save)) ||
         !process_state_enter(&self->process_state, &self->error) ||
-        (options->no_aslr && !process_disable_aslr(&self->error)))
+        (options->no_aslr && !process_disable_aslr("--no-aslr", &self->error)) ||
+        (program_needs_fixed_addresses(&self->counted) &&
+         !process_disable_aslr("mem:SYMBOL", &self->error)))
         return failure(self);
     /* A report on standard error carries the warnings itself. */
     if (options->destination.path || options->destination.fd != STDERR_FILENO)

@@ -181,7 +181,10 @@ static void close_ring_descriptors(const struct detach_watch *watch)
 
 void detach_watch_open_launch(struct detach_watch *watch, pid_t task, enum inheritance inheritance)
 {
-    *watch = (struct detach_watch){.is_open = true, .inheritance = inheritance, .is_launch = true};
+    *watch = (struct detach_watch){.is_open = true,
+                                   .inheritance = inheritance,
+                                   .keeps_programs = watch->keeps_programs,
+                                   .is_launch = true};
     const struct cpuset cpus = cpus_to_track(watch);
     if (open_rings(watch, task, &cpus))
         return;
@@ -259,7 +262,8 @@ static void track_threads(struct detach_watch *watch, size_t first, const struct
 void detach_watch_open_running(struct detach_watch *watch, const thread_list *threads,
                                const thread_list *wanted, enum inheritance inheritance)
 {
-    *watch = (struct detach_watch){.is_open = true, .inheritance = inheritance};
+    *watch = (struct detach_watch){
+        .is_open = true, .inheritance = inheritance, .keeps_programs = watch->keeps_programs};
     const struct cpuset cpus = cpus_to_track(watch);
     EACH (thread, *threads)
         add_thread(watch, *thread);
@@ -281,6 +285,7 @@ static void note(struct detach_watch *watch, const struct sideband_record *recor
     const uint32_t tid = record->kind == RECORD_FORK ? record->parent.tid : record->tid;
     struct loading_task *task = FIND(each, watch->loading, each->tid == tid);
     if (record->kind == RECORD_EXEC) {
+        watch->execs++;
         if (!task)
             task = APPEND(&watch->arena, watch->loading, (struct loading_task){.tid = tid});
         if (task)
@@ -289,6 +294,11 @@ static void note(struct detach_watch *watch, const struct sideband_record *recor
     }
     if (!task)
         return;
+    if (record->kind == RECORD_MMAP && watch->keeps_programs) {
+        struct loaded_program loaded = {.code = record->code};
+        memcpy(loaded.name, task->program, COMM_SIZE);
+        APPEND(&watch->arena, watch->programs, loaded);
+    }
     if (record->kind == RECORD_EXIT && !watch->has_detach) {
         watch->has_detach = true;
         watch->is_detach_certain = !watch->queue.lost_tasks && !watch->queue.lost_mmaps;

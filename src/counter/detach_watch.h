@@ -25,6 +25,11 @@ struct loading_task {
     char program[COMM_SIZE];
 };
 
+struct loaded_program {
+    char name[COMM_SIZE];
+    struct code_mapping code;
+};
+
 /* Zeroed, it is closed. It must not be moved while it is open. */
 struct detach_watch {
     bool is_open;
@@ -40,6 +45,12 @@ struct detach_watch {
     bool is_detach_certain;     /* no record had been lost by then */
     struct count_status detach; /* the status that names the program, once it has been needed */
     struct count_status loss;   /* of all the tasks, as of the last detach_watch_judge() */
+
+    /* For mem:SYMBOL. The caller sets the first before the watch is opened, and empties the list.
+     */
+    bool keeps_programs;
+    ARRAY(struct loaded_program) programs;
+    size_t execs;
 
     /* For running tasks. */
     ARRAY(struct watched_thread) threads;

@@ -109,6 +109,7 @@ static bool decode(const struct ring *ring, const struct raw_record *raw,
         return true;
     case PERF_RECORD_MMAP:
         record->kind = RECORD_MMAP;
+        record->code = (struct code_mapping){raw->words[0], raw->words[1], raw->words[2]};
         return true;
     case PERF_RECORD_READ:
         record->kind = RECORD_READ;

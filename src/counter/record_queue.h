@@ -37,6 +37,11 @@ static inline void task_counts_subtract(struct task_counts *sum, struct task_cou
                                 sum->running_ns - part.running_ns};
 }
 
+struct code_mapping {
+    uint64_t start, length;
+    uint64_t offset; /* in the file */
+};
+
 struct sideband_record {
     uint64_t time_ns;
     enum sideband_kind kind;
@@ -46,6 +51,7 @@ struct sideband_record {
             uint32_t pid, tid;
         } parent;
         char name[COMM_SIZE];
+        struct code_mapping code;
         struct {
             size_t slot; /* on the group's first target; each target gives a record */
             struct task_counts counts;

@@ -1,9 +1,11 @@
-/* Watchpoints: mem:ADDRESS[/LENGTH][:rwx], and ranges of them: mem:START-END[:rw]. */
+/* Watchpoints: mem:ADDRESS[/LENGTH][:rwx], mem:START-END[:rw] and mem:SYMBOL[/LENGTH][:rwx]. */
 #include <ctype.h>
+#include <inttypes.h>
 #include <linux/hw_breakpoint.h>
 #include <linux/perf_event.h>
 #include <string.h>
 
+#include "event/program_symbols.h"
 #include "event/source.h"
 
 enum { REGISTER_BYTES = 8, RANGE_LIMIT = 4096 };
@@ -80,12 +82,102 @@ static void add_range(struct arena *arena, struct evsel *evsel, struct encoding 
         range.address += length;
         range.length -= length;
     }
-    if (evsel->parts.count > 1)
-        evsel->note =
-            arena_printf(arena,
-                         "the sum of %zu watchpoints: an access that spans several of them "
-                         "counts once in each",
-                         evsel->parts.count);
+}
+
+static void note_pieces(struct arena *arena, struct evsel *evsel)
+{
+    evsel_add_note(arena, evsel,
+                   arena_printf(arena,
+                                "the sum of %zu watchpoints: an access that spans several of them "
+                                "counts once in each",
+                                evsel->parts.count));
+}
+
+static uint32_t typed_access(const struct spec *spec)
+{
+    return spec->parts.count > 1 ? access_bits(spec->parts.items[1].text) : 0;
+}
+
+/* Calls from within a POWER program skip the instructions that set the TOC pointer. */
+static void add_functions(struct arena *arena, struct evsel *evsel, struct encoding encoding,
+                          const symbol_table *functions)
+{
+    encoding.config[2] = sizeof(long);
+    EACH (function, *functions) {
+        encoding.config[1] = function->start + function->local_entry;
+        APPEND(arena, evsel->parts, encoding);
+    }
+}
+
+/* length_text is what follows the slash, or NULL. */
+static bool add_variables(const struct lookup *lookup, struct evsel *evsel,
+                          struct encoding encoding, const symbol_table *variables,
+                          const char *length_text)
+{
+    const struct source_location location = lookup->spec->parts.items[0].location;
+    EACH (variable, *variables) {
+        uint64_t length = variable->size;
+        if (length_text &&
+            (!parse_number(length_text, &length) || !length || length > variable->size))
+            return fail_at(lookup->error, location,
+                           "the length must be 1 to the variable's %" PRIu64 " bytes",
+                           variable->size);
+        if (length > RANGE_LIMIT)
+            return fail_at(lookup->error, location,
+                           "the variable has %" PRIu64 " bytes, and at most %d can be watched",
+                           variable->size, RANGE_LIMIT) ||
+                   with_hint(lookup->error, "mem:SYMBOL/8 watches its first 8 bytes");
+        add_range(lookup->arena, evsel, encoding,
+                  (struct watched_range){variable->start, length, true});
+    }
+    if (evsel->parts.count > variables->count)
+        note_pieces(lookup->arena, evsel);
+    return true;
+}
+
+static bool watch_symbol(struct lookup *lookup, struct evsel *evsel)
+{
+    struct arena *arena = lookup->arena;
+    struct word name = lookup->spec->parts.items[0];
+    const char *slash = strrchr(name.text, '/');
+    const char *length_text = slash && isdigit((unsigned char)slash[1]) ? slash + 1 : NULL;
+    if (length_text)
+        name.text = arena_slice(arena, name.text, (size_t)(slash - name.text));
+    struct named_symbols found;
+    if (!program_find_symbol(arena, lookup->machine->program, &name, &found, lookup->error))
+        return false;
+
+    struct encoding encoding = encoding_of_type(lookup->machine, PERF_TYPE_BREAKPOINT, 0);
+    const uint32_t access = typed_access(lookup->spec);
+    if (found.are_functions && (length_text || (access && access != HW_BREAKPOINT_X)))
+        return fail_at(lookup->error, name.location, "'%s' is a function", name.text) ||
+               with_hint(lookup->error, "mem:%s:x counts its calls", name.text);
+    if (!found.are_functions && (access & HW_BREAKPOINT_X))
+        return fail_at(lookup->error, name.location, "'%s' is a variable", name.text) ||
+               with_hint(lookup->error, "mem:%s:w counts its writes", name.text);
+    if (found.symbols.count > 1)
+        evsel->note = arena_printf(arena, "the sum over %zu %s of that name", found.symbols.count,
+                                   found.are_functions ? "functions or copies" : "variables");
+    if (found.are_functions) {
+        encoding.watch_access = HW_BREAKPOINT_X;
+        add_functions(arena, evsel, encoding, &found.symbols);
+        return true;
+    }
+    encoding.watch_access = access ? access : HW_BREAKPOINT_RW;
+    return add_variables(lookup, evsel, encoding, &found.symbols, length_text);
+}
+
+static enum match symbol_find(struct lookup *lookup)
+{
+    struct evsel evsel = {.watches_symbol = true};
+    const size_t first_modifier = typed_access(lookup->spec) ? 2 : 1;
+    if (!watch_symbol(lookup, &evsel) ||
+        !modifiers_add_parts(&evsel.modifiers, lookup->spec, first_modifier, lookup->error))
+        return MATCH_FAILED;
+    /* The kernel writes to the first variables of .bss too, when it clears them during the exec. */
+    if (!evsel.modifiers.domain)
+        evsel.modifiers.domain = DOMAIN_USER;
+    return lookup_add(lookup, evsel, NULL, lookup->spec->parts.count);
 }
 
 enum match breakpoint_find(struct lookup *lookup)
@@ -93,11 +185,13 @@ enum match breakpoint_find(struct lookup *lookup)
     const struct spec *spec = lookup->spec;
     if (spec->table.text || !text_equal_nocase(spec->head.text, "mem") || !spec->parts.count)
         return MATCH_NONE;
+    if (!isdigit((unsigned char)*spec->parts.items[0].text))
+        return symbol_find(lookup);
     struct watched_range range = {0};
     if (!parse_range(lookup, &spec->parts.items[0], &range))
         return MATCH_FAILED;
 
-    const uint32_t access = spec->parts.count > 1 ? access_bits(spec->parts.items[1].text) : 0;
+    const uint32_t access = typed_access(spec);
     if ((access & HW_BREAKPOINT_X) && (access != HW_BREAKPOINT_X || range.is_range))
         return match_if(fail_at(lookup->error, spec->parts.items[1].location,
                                 range.is_range
@@ -111,5 +205,7 @@ enum match breakpoint_find(struct lookup *lookup)
     encoding.config[2] = range.length ? range.length : default_length;
     if (range.is_range)
         add_range(lookup->arena, &evsel, encoding, range);
+    if (evsel.parts.count > 1)
+        note_pieces(lookup->arena, &evsel);
     return lookup_add(lookup, evsel, range.is_range ? NULL : &encoding, access ? 2 : 1);
 }

@@ -51,6 +51,7 @@ struct evsel {
     const char *filter;      /* of a tracepoint, in the kernel's language; or NULL */
     const char *format_file; /* of a tracepoint: where tracefs lists its fields; or NULL */
     struct cpuset *cpus;     /* from its cpu= terms, or NULL for all CPUs */
+    bool watches_symbol;     /* its parts are watchpoints on addresses of the counted program */
     bool per_core;           /* -A adds up the threads of each core */
     bool names_absent_pmu;   /* it was typed as PMU/TERMS/, and this machine has no such PMU */
     bool names_core_type; /* the user chose a kind of core, and so expects no count from others */

@@ -99,6 +99,26 @@ static bool take_part(struct spec_parser *parser, const char *stops, struct spec
     return true;
 }
 
+/* Takes the ADDRESS or SYMBOL after mem:, with its /LENGTH. A C++ name has "::" and brackets. */
+static bool take_watched(struct spec_parser *parser, struct spec *spec)
+{
+    const char *end = parser->at;
+    for (int depth = 0; *end && *end != '\n'; end++) {
+        if (end[0] == ':' && end[1] == ':')
+            end++;
+        else if (*end == ':' || (depth <= 0 && strchr(",{} \t\r", *end)))
+            break;
+        depth += (*end == '(' || *end == '<') - (*end == ')' || *end == '>');
+    }
+    const size_t length = (size_t)(end - parser->at);
+    if (length == 0)
+        return unexpected(parser, "an address or a symbol after 'mem:'");
+    const struct word watched = {arena_slice(parser->arena, parser->at, length), here(parser)};
+    APPEND(parser->arena, spec->parts, watched);
+    advance(parser, length);
+    return glob_check(watched.text, parser->error);
+}
+
 /* Takes what follows the first slash of head/terms/modifiers. */
 static bool take_slashed(struct spec_parser *parser, struct source_location slash,
                          struct spec *spec)
@@ -138,10 +158,11 @@ static bool take_event(struct spec_parser *parser, int group, struct spec_list *
         if (!take_slashed(parser, slash, &spec))
             return false;
     } else {
-        /* In mem:ADDRESS/LENGTH the slash opens nothing. */
-        const char *stops = text_equal_nocase(spec.head.text, "mem") ? ":" : ":/";
+        if (text_equal_nocase(spec.head.text, "mem") && take(parser, ":") &&
+            !take_watched(parser, &spec))
+            return false;
         while (take(parser, ":"))
-            if (!take_part(parser, stops, &spec))
+            if (!take_part(parser, ":/", &spec))
                 return false;
     }
     spec.whole = (struct word){arena_slice(parser->arena, start, (size_t)(parser->taken - start)),

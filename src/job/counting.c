@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "event/program_symbols.h"
+#include "job/symbol_check.h"
 #include "sys/process.h"
 
 static bool allocate_snapshots(struct counting *self, struct error *error)
@@ -24,6 +26,8 @@ bool counting_init(struct counting *counting, struct job *job, struct attr_hook 
 static bool begin(struct counting *self, struct error *error)
 {
     memset(self->snapshot, 0, plan_snapshot_size(self->job->plan) * sizeof *self->snapshot);
+    const struct counted_program *program = self->job->machine.program;
+    self->watch.keeps_programs = program && program->is_loaded;
     self->is_enabled = false;
     self->counts_cpus = FIND(group, self->job->plan->groups, !plan_follows_tasks(group)) != NULL;
     self->most_ns = self->least_ns = self->least_ns_at_read = 0;
@@ -182,6 +186,8 @@ void counting_read(struct counting *counting, uint64_t now, bool is_last)
     counting->least_ns_at_read = least_elapsed_ns(counting, sys_now_ns());
     mark_offline_cpus(counting, span_ns, is_last);
     mark_detached_tasks(counting);
+    if (counting->watch.keeps_programs)
+        symbol_check_mark(counting);
 
     snapshot[plan_clock_slot(plan, 0, TOOL_ELAPSED)] =
         (struct reading){.value = elapsed_ns, .enabled_ns = elapsed_ns, .running_ns = elapsed_ns};

@@ -366,6 +366,7 @@ bool job_prepare(struct job *job, struct arena *arena, const struct event_reques
     if (!machine_open(&job->machine, arena, where->sysroot, error))
         return false;
     job->machine.is_simulated = what->simulates;
+    job->machine.program = where->program;
     job->catalog = (struct catalog){.machine = &job->machine, .pmu = where->pmu};
 
     struct plan_request wanted = {.events = &job->events,

@@ -46,6 +46,7 @@ struct target_request {
     bool attaches;              /* to all the threads of processes that already run, or to some */
     bool attaches_to_all;       /* to every process, for -a with a split by task */
     bool no_inherit;
+    struct counted_program *program; /* whose symbols events may name; or NULL */
 
     uint32_t splits;   /* a bit for each enum scope_key that rows are split by */
     int cache_level;   /* for SCOPE_CACHE, as machine_cache() takes it */

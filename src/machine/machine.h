@@ -22,8 +22,9 @@ enum setting_state { SETTING_UNREAD, SETTING_OFF, SETTING_ON };
 /* machine_open() makes one. The members after is_simulated cache what has been read. */
 struct machine {
     struct arena *arena;
-    const char *root;  /* "" for the machine we run on */
-    bool is_simulated; /* events come from --simulate, not from PMUs */
+    const char *root;                /* "" for the machine we run on */
+    bool is_simulated;               /* events come from --simulate, not from PMUs */
+    struct counted_program *program; /* whose symbols events may name; or NULL */
 
     const struct cpuset *online;
     struct pmu_list pmus;

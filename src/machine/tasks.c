@@ -66,6 +66,19 @@ bool task_is_idle(pid_t pid, pid_t tid)
     return !name_end || (strncmp(name_end, ") R", 3) != 0 && strncmp(name_end, ") D", 3) != 0);
 }
 
+uint64_t process_code_start(pid_t pid)
+{
+    enum { START_CODE = 23, HIDDEN = 1 }; /* the 26th field, counted from 0 after the name */
+    SCOPED_ARENA arena = {0};
+    const char *text = sys_read(&arena, "", arena_printf(&arena, "/proc/%d/stat", pid));
+    const char *name_end = text ? strrchr(text, ')') : NULL;
+    const string_list fields = text_split(&arena, name_end ? name_end + 1 : "", " ");
+    uint64_t address = 0;
+    if (fields.count <= START_CODE || !parse_number(fields.items[START_CODE], &address))
+        return 0;
+    return address == HIDDEN ? 0 : address;
+}
+
 id_list process_threads(struct arena *arena, pid_t pid)
 {
     id_list ids = {0};

@@ -1,6 +1,7 @@
 /* Other processes and their threads, as procfs shows them at this moment. */
 #pragma once
 
+#include <stdint.h>
 #include <sys/types.h>
 
 #include "base/arena.h"
@@ -17,6 +18,8 @@ id_list process_list(struct arena *arena);
 long task_user(pid_t tid);
 /* Returns the name of the thread, or of its process if the thread has ended, or else "". */
 const char *task_name(struct arena *arena, pid_t pid, pid_t tid);
+/* Returns the address of the code of a process's program, or 0 if this user may not know it. */
+uint64_t process_code_start(pid_t pid);
 /* Tells whether the thread sleeps, is stopped or has ended, and so cannot be inside clone(). */
 bool task_is_idle(pid_t pid, pid_t tid);
 

@@ -61,12 +61,14 @@ bool process_state_enter(struct process_state *process_state, struct error *erro
            fail(error, ERROR_SYSTEM, "cannot wait for signals: %s", strerror(errno));
 }
 
-bool process_disable_aslr(struct error *error)
+bool process_disable_aslr(const char *option, struct error *error)
 {
     const int persona = personality(0xffffffff);
     return (persona >= 0 && personality((unsigned long)persona | ADDR_NO_RANDOMIZE) >= 0) ||
-           fail(error, ERROR_SYSTEM, "--no-aslr: personality(2) is refused: %s", strerror(errno)) ||
-           with_hint(error, "a container's seccomp profile does that; allow it, or drop --no-aslr");
+           fail(error, ERROR_SYSTEM, "%s: personality(2) is refused: %s", option,
+                strerror(errno)) ||
+           with_hint(error, "a container's seccomp profile does that; allow it, or drop %s",
+                     option);
 }
 
 void process_state_restore(const struct process_state *process_state)

@@ -25,7 +25,7 @@ bool process_state_enter(struct process_state *process_state, struct error *erro
  * process_state_enter() turns this on.
  */
 void process_adopt_orphans(bool adopts);
-/* Turns address randomisation off for every program that we start. */
-bool process_disable_aslr(struct error *error);
+/* Turns address randomisation off for every program that we start, for the named option. */
+bool process_disable_aslr(const char *option, struct error *error);
 /* Undoes the changes in a child that is about to exec. It is safe after vfork. */
 void process_state_restore(const struct process_state *process_state);

@@ -4,6 +4,7 @@
 #include <gelf.h>
 #include <limits.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "base/text.h"
 
@@ -58,10 +59,14 @@ static bool read_segments(const struct reader *self)
         GElf_Phdr header;
         if (!libelf.gelf_getphdr(self->elf, (int)i, &header))
             return false;
-        if (header.p_type == PT_LOAD)
-            APPEND(self->arena, self->file->segments,
-                   (struct segment){header.p_offset, header.p_memsz, header.p_vaddr,
-                                    (header.p_flags & PF_X) != 0});
+        self->file->has_interpreter |= header.p_type == PT_INTERP;
+        if (header.p_type != PT_LOAD)
+            continue;
+        if (powerof2(header.p_align))
+            self->file->alignment = MAX(self->file->alignment, header.p_align);
+        APPEND(self->arena, self->file->segments,
+               (struct segment){header.p_offset, header.p_memsz, header.p_vaddr,
+                                (header.p_flags & PF_X) != 0});
     }
     return self->file->segments.count > 0;
 }
@@ -141,7 +146,8 @@ static bool read_symbols(const struct reader *self, Elf_Scn *section)
         if (length == 0)
             continue;
         struct symbol symbol = {entry.st_value, entry.st_size,
-                                arena_slice(self->arena, name, length), binding_of(&entry), 0};
+                                arena_slice(self->arena, name, length), binding_of(&entry),
+                                .is_resolver = GELF_ST_TYPE(entry.st_info) == STT_GNU_IFUNC};
         if (self->header.e_machine == EM_PPC64)
             symbol.local_entry = (uint8_t)PPC64_LOCAL_ENTRY_OFFSET(entry.st_other);
         APPEND_IN_PLACE(self->arena, *table, symbol);
@@ -201,6 +207,8 @@ const char *elf_file_read(struct arena *arena, int fd, enum elf_symbols wanted,
         *file = (struct elf_file){0};
         return problem;
     }
+    file->machine = self.header.e_machine;
+    file->is_64_bit = self.header.e_ident[EI_CLASS] == ELFCLASS64;
     file->is_position_independent = self.header.e_type == ET_DYN;
     symbol_table_sort(&file->functions);
     symbol_table_sort(&file->variables);

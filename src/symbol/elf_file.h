@@ -13,7 +13,11 @@ struct segment {
 struct elf_file {
     const char *build_id;   /* in lower-case hexadecimal; or NULL */
     const char *debug_link; /* the file name in .gnu_debuglink, or NULL */
+    uint16_t machine;       /* EM_* */
+    uint64_t alignment;     /* the largest that a segment asks for */
+    bool is_64_bit;
     bool is_position_independent;
+    bool has_interpreter;
     bool is_go;      /* its names have dots of their own, as in main.cold */
     bool has_symtab; /* if not, it is stripped, and has only the symbols that it exports */
     ARRAY(struct segment) segments;
