@@ -6,13 +6,13 @@
 #include "targets.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+void *__real_dlopen(const char *name, int flags);
 void *__wrap_dlopen(const char *name, int flags);
 
 /* Each unknown name would be sought in all of libpfm4's tables. A small catalog stands in. */
 void *__wrap_dlopen(const char *name, int flags)
 {
-    (void)name, (void)flags;
-    return NULL;
+    return strstr(name, "libpfm") ? NULL : __real_dlopen(name, flags);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -251,9 +251,11 @@ static bool run_words(const char *text, size_t size)
 
 const struct target targets[] = {{"catalogs", run_catalogs},
                                  {"cpus", run_cpus},
+                                 {"elf-files", run_elf_files},
                                  {"event-files", run_event_files},
                                  {"events", run_events},
                                  {"formulas", run_formulas},
+                                 {"jit-maps", run_jit_maps},
                                  {"reports", run_reports},
                                  {"merges", run_merges},
                                  {"linux-tables", run_linux_tables},

@@ -33,6 +33,10 @@ bool run_perfmon(const char *text, size_t size);
 bool run_perf_lists(const char *text, size_t size);
 bool run_cpu_catalogs(const char *text, size_t size);
 
+/* Those of --per-function. */
+bool run_elf_files(const char *text, size_t size);
+bool run_jit_maps(const char *text, size_t size);
+
 /* Those of ctrreport. */
 bool run_reports(const char *text, size_t size);
 bool run_recorded(const char *text, size_t size);

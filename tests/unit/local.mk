@@ -36,7 +36,7 @@ tests_unit_finding_SOURCES = tests/unit/finding.c src/check/finding.c src/check/
 	$(known_loops)
 tests_unit_known_loops_SOURCES = tests/unit/known_loops.c $(known_loops)
 
-tests_unit_corpus_SOURCES = tests/unit/corpus.c tests/fuzz/imports.c tests/fuzz/reports.c tests/fuzz/targets.c tests/fuzz/targets.h
+tests_unit_corpus_SOURCES = tests/unit/corpus.c tests/fuzz/imports.c tests/fuzz/reports.c tests/fuzz/symbols.c tests/fuzz/targets.c tests/fuzz/targets.h
 
 check_PROGRAMS += $(unit_programs)
 TESTS += $(unit_programs)
