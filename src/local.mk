@@ -16,6 +16,8 @@ libcore_a_SOURCES = \
 	src/base/environment.h \
 	src/base/error.c \
 	src/base/error.h \
+	src/base/id_map.c \
+	src/base/id_map.h \
 	src/base/json_reader.c \
 	src/base/json_reader.h \
 	src/base/running_stats.h \
@@ -45,6 +47,8 @@ libcore_a_SOURCES = \
 	src/counter/record_queue.h \
 	src/counter/ring_buffer.c \
 	src/counter/ring_buffer.h \
+	src/counter/sample_rings.c \
+	src/counter/sample_rings.h \
 	src/counter/sideband.c \
 	src/counter/sideband.h \
 	src/event/breakpoint.c \
@@ -190,6 +194,8 @@ libcore_a_SOURCES = \
 	src/machine/format.h \
 	src/machine/machine.c \
 	src/machine/machine.h \
+	src/machine/mappings.c \
+	src/machine/mappings.h \
 	src/machine/pmu.c \
 	src/machine/pmu.h \
 	src/machine/reach.c \
@@ -250,6 +256,8 @@ libcore_a_SOURCES = \
 	src/plan/planner.h \
 	src/plan/pmu_counters.c \
 	src/plan/pmu_counters.h \
+	src/plan/sampling.c \
+	src/plan/sampling.h \
 	src/print/columns.c \
 	src/print/columns.h \
 	src/print/descriptor.c \
@@ -343,6 +351,17 @@ libcore_a_SOURCES = \
 	src/run/coverage.h \
 	src/run/execution.c \
 	src/run/execution.h \
+	src/run/functions/address_space.c \
+	src/run/functions/address_space.h \
+	src/run/functions/code_object.c \
+	src/run/functions/code_object.h \
+	src/run/functions/estimate.c \
+	src/run/functions/estimate.h \
+	src/run/functions/function_rows.c \
+	src/run/functions/function_rows.h \
+	src/run/functions/profile.c \
+	src/run/functions/profile.h \
+	src/run/functions/sampler.c \
 	src/run/measurement.c \
 	src/run/measurement.h \
 	src/run/mpi_env.c \

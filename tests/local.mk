@@ -103,6 +103,7 @@ EXTRA_DIST += $(workload_sources) $(cli_tests) \
 EXTRA_DIST += tests/cli/.shellcheckrc tests/cli/fetch-promtool
 EXTRA_DIST += tests/cli/html_probe.js tests/cli/html_reports.py tests/cli/tree_reports.py
 EXTRA_DIST += tests/cli/samples
+EXTRA_DIST += tests/workloads/faulters.c
 EXTRA_DIST += tests/workloads/loop.S tests/workloads/places.c
 EXTRA_DIST += tests/workloads/steps.c tests/workloads/tree.S
 EXTRA_DIST += tests/machines/make

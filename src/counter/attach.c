@@ -234,14 +234,15 @@ static bool has_every_thread(struct attacher *self, pid_t pid, bool was_idle)
 static bool has_torn_group(const struct attacher *self, int round)
 {
     EACH (group, self->plan.groups) {
-        for (size_t i = 0;
-             group->targets.count && group->members.count > 1 && i < self->current.count; i++) {
-            const struct thread_counters *entry = &self->current.items[i];
-            const int leader = entry->counters.slots[group->first_slot].fd;
-            if (leader >= 0 &&
-                ((round < MIN_ROUNDS && has_cause(entry, EINVAL, STATUS_NOT_COUNTED)) ||
-                 sys_perf_group_is_torn(leader)))
-                return true;
+        for (size_t target = 0; group->members.count > 1 && target < group->targets.count;
+             target++) {
+            EACH (entry, self->current) {
+                const int leader = entry->counters.slots[plan_slot(group, target, 0)].fd;
+                if (leader >= 0 &&
+                    ((round < MIN_ROUNDS && has_cause(entry, EINVAL, STATUS_NOT_COUNTED)) ||
+                     sys_perf_group_is_torn(leader)))
+                    return true;
+            }
         }
     }
     return false;
@@ -305,7 +306,8 @@ static size_t slot_in_full_plan(const struct plan *one, const struct plan *all, 
                                 size_t slot)
 {
     const struct group *group = plan_group_of(one, slot);
-    return plan_slot(&all->groups.items[group - one->groups.items], task, slot - group->first_slot);
+    return plan_slot(&all->groups.items[group - one->groups.items], task * group->targets.count,
+                     slot - group->first_slot);
 }
 
 static void hand_over(struct attacher *self, size_t task, const struct counters *counters)
@@ -332,7 +334,7 @@ static void plan_for_thread(struct attacher *self, const struct plan *plan)
     self->plan = *for_one;
     EACH (group, self->plan.groups) {
         if (plan_follows_tasks(group))
-            self->slots_each += group->members.count;
+            self->slots_each += group->members.count * group->targets.count;
         else
             group->targets.count = 0;
     }

@@ -7,6 +7,7 @@
 #include "counter/enabled_time.h"
 #include "counter/open.h"
 #include "event/filter.h"
+#include "plan/sampling.h"
 #include "sys/process.h"
 
 struct opener {
@@ -35,7 +36,15 @@ static int open_member(const struct opener *opener, const struct group *group,
     const bool wants_guests = !attr.fields.exclude_guest;
     const pid_t task = target.task == NO_TASK ? EVERY_TASK : opener->tasks[target.task];
     const char *cgroup_path = target.cgroup ? target.cgroup->path : NULL;
-    const int fd = counter_open(&attr, (struct open_target){task, target.cpu, leader, cgroup_path});
+    const struct open_target where = {task, target.cpu, leader, cgroup_path};
+    int fd = counter_open(&attr, where);
+    /* A PMU without an overflow interrupt takes no samples, but still gives the total. */
+    if ((fd == -EOPNOTSUPP || fd == -EINVAL) && attr.fields.sample_period &&
+        opener->counters->plan->request.by_function) {
+        attr.fields.sample_period = 0;
+        fd = counter_open(&attr, where);
+    }
+    slot->period = attr.fields.sample_period;
     slot->lacks_guests = wants_guests && attr.fields.exclude_guest;
     return fd;
 }
@@ -284,7 +293,7 @@ static void switch_some(const struct counters *counters, enum switching which, b
     for (int times = request->starts_later && request->inherit && on ? 2 : 1; times > 0; times--) {
         for (size_t i = 0; i < groups->count; i++) {
             const struct group *group = &groups->items[is_reversed ? groups->count - 1 - i : i];
-            if (group->keeps_time == timekeepers && counters_are_on(counters, group) &&
+            if (group->keeps_time == timekeepers && !group->is_tracker && counters_are_on(counters, group) &&
                 (which == SWITCH_ALL || request->attaches || !plan_follows_tasks(group)))
                 switch_group(counters, group, on);
         }

@@ -35,6 +35,7 @@ struct slot {
     size_t carrier; /* itself, or the watchpoint whose descriptor it borrows in its slices */
     struct count_status status; /* why the counter is not open */
     int cause;                  /* the errno of the failed open */
+    uint64_t period;            /* how many events a sample stands for; 0 if it takes none */
     bool lacks_guests;          /* the PMU would count only without virtual machines */
 };
 

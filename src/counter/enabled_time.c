@@ -7,7 +7,7 @@
 /* By task, there is a target for each CPU, and each is enabled wherever the task runs. */
 static size_t targets_of_a_task(const struct plan *plan, const struct group *group)
 {
-    return plan->request.by_task ? group->targets.count : 1;
+    return plan->request.by_task ? group->targets.count / plan->tasks : 1;
 }
 
 static uint64_t time_run(const struct group *group, size_t first_target, size_t targets,
@@ -17,6 +17,13 @@ static uint64_t time_run(const struct group *group, size_t first_target, size_t 
     for (size_t target = first_target; target < first_target + targets; target++)
         running_ns += snapshot[plan_slot(group, target, 0)].running_ns;
     return running_ns;
+}
+
+static uint64_t task_time_run(const struct plan *plan, const struct group *group, size_t task,
+                              const struct reading *snapshot)
+{
+    const size_t targets = targets_of_a_task(plan, group);
+    return time_run(group, task * targets, targets, snapshot);
 }
 
 static bool has_timekeeper(const struct plan *plan, int set, const struct group *group)
@@ -34,7 +41,7 @@ static bool has_waited(const struct plan *plan, const struct group *group,
         const uint64_t ran = time_run(group, first, targets, snapshot);
         if (status_has_value(own->status.code) &&
             (ran ? ran < own->enabled_ns
-                 : time_run(&plan->groups.items[group->timekeeper], first, targets, snapshot) > 0))
+                 : task_time_run(plan, &plan->groups.items[group->timekeeper], first / targets, snapshot) > 0))
             return true;
     }
     return false;
@@ -66,8 +73,7 @@ static void restore(const struct plan *plan, const struct group *group, const st
 {
     const size_t targets = targets_of_a_task(plan, group);
     for (size_t first = 0; first < group->targets.count; first += targets) {
-        const uint64_t whole_ns =
-            time_run(keeper, first, targets_of_a_task(plan, keeper), snapshot);
+        const uint64_t whole_ns = task_time_run(plan, keeper, first / targets, snapshot);
         for (size_t slot = plan_slot(group, first, 0); slot < plan_slot(group, first + targets, 0);
              slot++)
             if (status_has_value(snapshot[slot].status.code))
@@ -77,16 +83,16 @@ static void restore(const struct plan *plan, const struct group *group, const st
 
 /* On a hybrid CPU an event has a group for each kind of core, and a task's time is their sum. */
 static uint64_t time_run_on_any_core(const struct plan *plan, const struct group *group,
-                                     size_t first_target, const struct reading *snapshot)
+                                     size_t task, const struct reading *snapshot)
 {
     const struct group_member *leader = group->members.items;
     if (!leader->encoding.on_one_core_type)
-        return time_run(group, first_target, targets_of_a_task(plan, group), snapshot);
+        return task_time_run(plan, group, task, snapshot);
     uint64_t running_ns = 0;
     EACH (other, plan->groups)
         if (other->timekeeper == group->timekeeper &&
             FIND(member, other->members, member->evsel == leader->evsel))
-            running_ns += time_run(other, first_target, targets_of_a_task(plan, other), snapshot);
+            running_ns += task_time_run(plan, other, task, snapshot);
     return running_ns;
 }
 
@@ -101,11 +107,12 @@ static void mark_evicted(const struct plan *plan, const struct group *group,
                   "stopped counting it; pin fewer events, or none"};
     const size_t targets = targets_of_a_task(plan, group);
     for (size_t first = 0; first < group->targets.count; first += targets) {
-        const uint64_t ran_ns = time_run_on_any_core(plan, group, first, snapshot);
+        const size_t task = first / targets;
+        const size_t keeper_slot = plan_slot(keeper, task * targets_of_a_task(plan, keeper), 0);
+        const uint64_t ran_ns = time_run_on_any_core(plan, group, task, snapshot);
         /* In the hardware context the timekeeper can be made to wait, and is then still enabled. */
         const uint64_t whole_ns =
-            MAX(time_run(keeper, first, targets_of_a_task(plan, keeper), snapshot),
-                snapshot[plan_slot(keeper, first, 0)].enabled_ns);
+            MAX(task_time_run(plan, keeper, task, snapshot), snapshot[keeper_slot].enabled_ns);
         if (ran_ns >= whole_ns)
             continue;
         for (size_t slot = plan_slot(group, first, 0); slot < plan_slot(group, first + targets, 0);

@@ -1,11 +1,14 @@
 #include "counter/record_queue.h"
 
+#include <limits.h>
 #include <string.h>
 #include <sys/epoll.h>
 #include <unistd.h>
 
+#include "base/text.h"
 #include "counter/open.h"
 #include "counter/ring_buffer.h"
+#include "plan/sampling.h"
 #include "sys/process.h"
 
 enum {
@@ -21,6 +24,11 @@ struct raw_record {
             uint32_t pid, ppid, tid, ptid;
         } task;
         struct {
+            uint64_t id, address;
+            uint32_t pid, tid;
+            uint64_t time_ns, weight;
+        } code_sample;
+        struct {
             uint32_t pid, tid;
             union {
                 char name[COMM_SIZE];
@@ -28,6 +36,24 @@ struct raw_record {
             };
         };
     };
+};
+
+struct raw_mmap2 {
+    struct perf_event_header header;
+    uint32_t pid, tid;
+    uint64_t start, size, offset;
+    union {
+        struct {
+            uint32_t major, minor;
+            uint64_t inode, generation;
+        };
+        struct {
+            uint8_t build_id_size, reserved[3];
+            uint8_t build_id[20];
+        };
+    };
+    uint32_t protection, flags;
+    char path[PATH_MAX];
 };
 
 union perf_attr record_queue_tracker(uint32_t wake_bytes)
@@ -48,16 +74,21 @@ size_t record_queue_ring_size(size_t rings, size_t largest, size_t total)
     return MAX(bytes, (size_t)getpagesize());
 }
 
+static size_t size_of(const struct record_queue *queue, const struct ring *ring)
+{
+    return ring->is_small ? MAX(queue->ring_bytes / 4, (size_t)getpagesize()) : queue->ring_bytes;
+}
+
 static void unmap_rings(const struct record_queue *queue)
 {
     EACH (ring, queue->rings)
-        ring_unmap(&ring->page, queue->ring_bytes);
+        ring_unmap(&ring->page, size_of(queue, ring));
 }
 
 static bool map_all(const struct record_queue *queue)
 {
     EACH (ring, queue->rings) {
-        ring->page = sys_perf_map(ring->fd, queue->ring_bytes, true);
+        ring->page = sys_perf_map(ring->fd, size_of(queue, ring), true);
         if (!ring->page) {
             unmap_rings(queue);
             return false;
@@ -90,6 +121,38 @@ bool record_queue_listen(struct record_queue *queue)
     return true;
 }
 
+/* The reader is at the record, which is too long for a struct raw_record. */
+static void decode_mmap2(const struct record_queue *queue, struct ring_reader reader,
+                         struct sideband_record *record)
+{
+    SCOPED_ARENA scratch = {0};
+    struct raw_mmap2 raw;
+    ring_next(&reader, &raw, sizeof raw);
+    raw.path[sizeof raw.path - 1] = '\0';
+    struct mapping mapping = {raw.start, raw.size, raw.offset, .path = raw.path};
+    if (!(raw.header.misc & PERF_RECORD_MISC_MMAP_BUILD_ID))
+        mapping.inode = raw.inode;
+    else if (raw.build_id_size <= sizeof raw.build_id)
+        mapping.build_id = text_hex(&scratch, raw.build_id, raw.build_id_size);
+    const struct object_finder *finder = &queue->object_finder;
+    record->mapping.start = raw.start;
+    record->mapping.size = raw.size;
+    record->mapping.offset = raw.offset;
+    record->mapping.object = finder->find(finder->context, &mapping, record->time_ns);
+}
+
+static void decode_code_sample(const struct raw_record *raw, struct sideband_record *record)
+{
+    record->kind = RECORD_CODE_SAMPLE;
+    record->time_ns = raw->code_sample.time_ns;
+    record->pid = raw->code_sample.pid;
+    record->tid = raw->code_sample.tid;
+    record->sample.id = raw->code_sample.id;
+    record->sample.address = raw->code_sample.address;
+    record->sample.weight = raw->code_sample.weight;
+    record->sample.mode = raw->header.misc & PERF_RECORD_MISC_CPUMODE_MASK;
+}
+
 static bool decode(const struct ring *ring, const struct raw_record *raw,
                    struct sideband_record *record)
 {
@@ -111,6 +174,9 @@ static bool decode(const struct ring *ring, const struct raw_record *raw,
         record->kind = RECORD_MMAP;
         record->code = (struct code_mapping){raw->words[0], raw->words[1], raw->words[2]};
         return true;
+    case PERF_RECORD_MMAP2:
+        record->kind = RECORD_MMAP2;
+        return true;
     case PERF_RECORD_READ:
         record->kind = RECORD_READ;
         record->count.slot = ring->slot;
@@ -118,6 +184,10 @@ static bool decode(const struct ring *ring, const struct raw_record *raw,
                                                     raw->words[1], raw->words[2]};
         return true;
     case PERF_RECORD_SAMPLE:
+        if (ring->has_code_samples) {
+            decode_code_sample(raw, record);
+            return true;
+        }
         record->kind = RECORD_SAMPLE;
         record->time_ns = raw->words[0];
         record->count.slot = ring->slot;
@@ -134,21 +204,27 @@ static bool drain(struct record_queue *queue, struct ring *ring)
     const uint64_t tail = ring->page->data_tail;
     struct ring_reader reader = ring_read_from(ring->page, ring->position);
     bool has_lost = false;
-    for (struct raw_record raw; ring_next(&reader, &raw, sizeof raw);) {
+    struct ring_reader at_record = reader;
+    for (struct raw_record raw; ring_next(&reader, &raw, sizeof raw); at_record = reader) {
         struct sideband_record record;
         memset(&record, 0, sizeof record);
         record.time_ns = ring_last_word(&reader);
         has_lost |= raw.header.type == PERF_RECORD_LOST;
         queue->was_throttled |= raw.header.type == PERF_RECORD_THROTTLE;
-        if (decode(ring, &raw, &record))
-            APPEND(queue->arena, queue->records, record);
+        if (!decode(ring, &raw, &record))
+            continue;
+        if (record.kind == RECORD_MMAP2)
+            decode_mmap2(queue, at_record, &record);
+        APPEND(queue->arena, queue->records, record);
     }
     ring->position = reader.end;
     /* The first write to a ring takes a page fault, which a short command is spared. */
-    if (reader.end - tail > queue->ring_bytes / 16)
+    const size_t bytes = size_of(queue, ring);
+    if (reader.end - tail > bytes / 16)
         ring_consume(ring->page, &reader);
-    return has_lost || reader.is_damaged ||
-           ring_head(ring->page) - tail > queue->ring_bytes - NEARLY_FULL;
+    const bool has_paths = queue->object_finder.find && !ring->has_code_samples;
+    const size_t margin = has_paths ? MIN(sizeof(struct raw_mmap2) + NEARLY_FULL, bytes / 4) : NEARLY_FULL;
+    return has_lost || reader.is_damaged || ring_head(ring->page) - tail > bytes - margin;
 }
 
 static int in_time_order(const void *a, const void *b)
@@ -175,9 +251,10 @@ size_t record_queue_take(struct record_queue *queue, const struct sideband_recor
     const uint64_t now = sys_now_ns();
     EACH (ring, queue->rings) {
         const bool has_lost = drain(queue, ring);
-        queue->lost_counts |= has_lost && ring->has_counts;
+        const bool is_for_counts = ring->has_counts || ring->has_code_samples;
+        queue->lost_counts |= has_lost && is_for_counts;
         queue->lost_mmaps |= has_lost && ring->is_for_mmaps;
-        queue->lost_tasks |= has_lost && !ring->has_counts && !ring->is_for_mmaps;
+        queue->lost_tasks |= has_lost && !is_for_counts && !ring->is_for_mmaps;
     }
     SORT(queue->records, in_time_order);
     queue->taken = queue->records.count;

@@ -4,6 +4,7 @@
 #include <sys/param.h>
 
 #include "base/arena.h"
+#include "machine/mappings.h"
 #include "sys/perf.h"
 
 enum { COMM_SIZE = 16 };
@@ -13,7 +14,9 @@ enum sideband_kind {
     RECORD_EXEC,
     RECORD_COMM,
     RECORD_MMAP,   /* of code, which follows each exec that leaves the counters attached */
+    RECORD_MMAP2,  /* the same, with the place and the file */
     RECORD_SAMPLE, /* a part of a count */
+    RECORD_CODE_SAMPLE, /* the same, with the instruction pointer */
     RECORD_EXIT,
     RECORD_READ,
 };
@@ -56,13 +59,31 @@ struct sideband_record {
             size_t slot; /* on the group's first target; each target gives a record */
             struct task_counts counts;
         } count;
+        struct {
+            uint64_t start, size, offset;
+            struct code_object *object; /* from the queue's object_finder */
+        } mapping;
+        struct {
+            uint64_t id; /* of the counter; see sys_perf_id() */
+            uint64_t address;
+            uint64_t weight; /* 0 if it is the counter's period */
+            unsigned mode;   /* PERF_RECORD_MISC_USER or the like */
+        } sample;
     };
+};
+
+/* Turns the description of a mapped file, which lasts only for the call, into the reader's own. */
+struct object_finder {
+    struct code_object *(*find)(void *context, const struct mapping *mapping, uint64_t time_ns);
+    void *context;
 };
 
 struct ring {
     int fd;            /* negative once it is closed; the mapping keeps the event open */
     bool has_counts;   /* the ring is a counter's, and fd belongs to struct counters */
     bool is_for_mmaps; /* another ring has the forks, names and exits on its CPU */
+    bool has_code_samples; /* it has the samples of all the counters on its CPU, and nothing else */
+    bool is_small;     /* it has a quarter of the queue's ring_bytes */
     int cpu;
     bool is_group_read;
     size_t slot; /* that counter's slot on its group's first target */
@@ -75,6 +96,7 @@ struct record_queue {
     struct arena *arena;
     ARRAY(struct ring) rings; /* the caller adds them, and then has them mapped */
     size_t ring_bytes;
+    struct object_finder object_finder; /* needed if any event has the attribute mmap2 */
     ARRAY(struct sideband_record) records;
     size_t taken;       /* how many records the last record_queue_take() returned */
     int ready;          /* an epoll descriptor, readable when there are records to take */

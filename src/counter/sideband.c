@@ -15,6 +15,7 @@
 
 #include "counter/open.h"
 #include "counter/ring_buffer.h"
+#include "plan/sampling.h"
 #include "sys/process.h"
 
 enum {
@@ -23,18 +24,11 @@ enum {
     ALL_RINGS_BYTES = 32 << 20,
 };
 
-bool sideband_keeps_tasks_apart(void)
-{
-    return sys_kernel_is_at_least(6, 12);
-}
-
 static union perf_attr tracker_attributes(const struct sideband *sideband)
 {
     union perf_attr attr = record_queue_tracker(sideband->guards_parents ? 1 : WAKE_BYTES);
     attr.fields.inherit = 1;
-    /* Nothing is sampled, but this stops the kernel swapping counters at a context switch. */
-    if (sideband_keeps_tasks_apart())
-        attr.fields.sample_type |= PERF_SAMPLE_READ | PERF_SAMPLE_TID;
+    attributes_keep_tasks_apart(&attr);
     return attr;
 }
 
@@ -71,7 +65,7 @@ bool sideband_gets_counts(void)
     return gets_counts;
 }
 
-static bool cannot_follow(int cause, struct error *error)
+bool sideband_fail(int cause, struct error *error)
 {
     return fail(error, ERROR_SYSTEM, "cannot follow the command's tasks: %s", strerror(cause)) ||
            (cause == EMFILE &&
@@ -113,7 +107,7 @@ static void add_counter_rings(struct sideband *sideband, const struct counters *
                 continue;
             sideband->guards_parents |= counters->plan->request.by_samples &&
                                         member_period(&group->members.items[i]) > 1 &&
-                                        !sideband_keeps_tasks_apart();
+                                        !kernel_keeps_tasks_apart();
             for (size_t target = 0; target < group->targets.count; target++) {
                 const size_t slot = plan_slot(group, target, i);
                 APPEND(sideband->queue.arena, sideband->queue.rings,
@@ -127,8 +121,10 @@ static void add_counter_rings(struct sideband *sideband, const struct counters *
 }
 
 /* The first hardware event that opened. One that needs a leader is never first. */
-static const struct group_member *first_hardware_member(const struct counters *counters)
+const struct group_member *swap_guard_hardware(const struct counters *counters)
 {
+    if (sys_kernel_is_at_least(6, 2))
+        return NULL;
     EACH (group, counters->plan->groups)
         for (size_t i = 0; plan_follows_tasks(group) && i < group->members.count; i++)
             if (encoding_is_core(&group->members.items[i].encoding) &&
@@ -162,6 +158,15 @@ void swap_guard_close(struct swap_guard *swap_guard)
     swap_guard->is_open = false;
 }
 
+bool sideband_map(struct sideband *sideband, size_t ring_bytes, struct error *error)
+{
+    if (!arena_ok(sideband->queue.arena, error))
+        return false;
+    if (!record_queue_map(&sideband->queue, ring_bytes))
+        return lacks_locked_memory(sideband, error);
+    return record_queue_listen(&sideband->queue) || sideband_fail(errno, error);
+}
+
 bool sideband_open(struct sideband *sideband, struct arena *arena, const struct counters *counters,
                    pid_t task, struct error *error)
 {
@@ -169,29 +174,24 @@ bool sideband_open(struct sideband *sideband, struct arena *arena, const struct 
     add_counter_rings(sideband, counters);
     if (!sideband->queue.rings.count)
         return true;
-    if (!sys_kernel_is_at_least(6, 2))
-        sideband->hardware = first_hardware_member(counters);
+    sideband->hardware = swap_guard_hardware(counters);
     const int result = swap_guard_open(sideband, task, &sideband->swap_guard);
     if (result < 0)
-        return cannot_follow(-result, error);
+        return sideband_fail(-result, error);
     EACH_CPU (cpu, counters->plan->request.by_task) {
         union perf_attr attr = tracker_attributes(sideband);
         const int fd =
             counter_open(&attr, (struct open_target){.task = task, .cpu = cpu, .leader = -1});
         if (fd < 0)
-            return cannot_follow(-fd, error);
+            return sideband_fail(-fd, error);
         if (!APPEND(sideband->queue.arena, sideband->queue.rings, (struct ring){.fd = fd})) {
             sys_perf_close(fd);
             break;
         }
     }
-    if (!arena_ok(arena, error))
-        return false;
     const size_t ring_bytes =
         record_queue_ring_size(sideband->queue.rings.count, LARGEST_RING, ALL_RINGS_BYTES);
-    if (!record_queue_map(&sideband->queue, ring_bytes))
-        return lacks_locked_memory(sideband, error);
-    return record_queue_listen(&sideband->queue) || cannot_follow(errno, error);
+    return sideband_map(sideband, ring_bytes, error);
 }
 
 void sideband_close(struct sideband *sideband)

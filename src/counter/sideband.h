@@ -29,6 +29,12 @@ struct sideband {
  */
 bool sideband_open(struct sideband *sideband, struct arena *arena, const struct counters *counters,
                    pid_t task, struct error *error);
+/* Maps the queue's rings at that size or less, and listens to them. */
+bool sideband_map(struct sideband *sideband, size_t ring_bytes, struct error *error);
+/* Says that the tasks can't be followed, for that errno. Returns false. */
+bool sideband_fail(int cause, struct error *error);
+/* The event for a hardware swap guard, or NULL if none is needed. */
+const struct group_member *swap_guard_hardware(const struct counters *counters);
 /* Opens a swap guard on the task. Gives 0 or -errno. The guard must be closed either way. */
 int swap_guard_open(const struct sideband *sideband, pid_t task, struct swap_guard *swap_guard);
 void swap_guard_close(struct swap_guard *swap_guard);
@@ -36,6 +42,4 @@ void swap_guard_close(struct swap_guard *swap_guard);
 bool sideband_follows(const struct counters *counters, const struct group *group, size_t member);
 /* Whether the kernel records a task's counts at its exit, as Linux 6.1 fails to. */
 bool sideband_gets_counts(void);
-/* Whether the kernel can be told not to swap counters between a task and the one it forked. */
-bool sideband_keeps_tasks_apart(void);
 void sideband_close(struct sideband *sideband);

@@ -52,6 +52,7 @@ struct evsel {
     const char *format_file; /* of a tracepoint: where tracefs lists its fields; or NULL */
     struct cpuset *cpus;     /* from its cpu= terms, or NULL for all CPUs */
     bool watches_symbol;     /* its parts are watchpoints on addresses of the counted program */
+    uint64_t sample_period;  /* from its period= term, or 0 */
     bool per_core;           /* -A adds up the threads of each core */
     bool names_absent_pmu;   /* it was typed as PMU/TERMS/, and this machine has no such PMU */
     bool names_core_type; /* the user chose a kind of core, and so expects no count from others */

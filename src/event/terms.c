@@ -7,7 +7,7 @@
 #include "event/generic.h"
 
 /* These terms mean nothing when counting, and are accepted because perf stat accepts them. */
-static const char sampling_terms[] = "@(period|freq|time|branch_type|call-graph|stack-size|"
+static const char sampling_terms[] = "@(freq|time|branch_type|call-graph|stack-size|"
                                      "max-stack|nr|overwrite|no-overwrite|metric-id)";
 
 struct term_encoder {
@@ -100,6 +100,16 @@ static bool set_per_core(const struct term_encoder *encoder, const struct word *
     return true;
 }
 
+static bool set_sample_period(const struct term_encoder *encoder, const struct word *value)
+{
+    uint64_t number = 1;
+    if (value->text && (!parse_number(value->text, &number) || number > INT64_MAX / 2))
+        return fail_at(encoder->lookup->error, value->location,
+                       "'period' is the number of events between two samples, below 2^62");
+    encoder->evsel->sample_period = number;
+    return true;
+}
+
 /* Applies a term that does not name an event. */
 static enum match apply_field(const struct term_encoder *encoder, const struct term *term)
 {
@@ -119,6 +129,8 @@ static enum match apply_field(const struct term_encoder *encoder, const struct t
             return match_if(store_value(encoder, term, (struct field){word, UINT64_MAX}));
     if (glob_matches_nocase(sampling_terms, key))
         return MATCH_FOUND;
+    if (text_equal_nocase(key, "period"))
+        return match_if(set_sample_period(encoder, &term->value));
     if (text_equal_nocase(key, "cpu"))
         return match_if(add_cpus(encoder, term));
     if (text_equal_nocase(key, "percore"))

@@ -61,7 +61,7 @@ void core_type_sums_describe(struct job *job, const struct event *event, struct 
         if (!is_on_one_core_type(&evsels.items[i]) || !sum->slots.count)
             continue;
         sum->core_type_use = is_ratio ? CORE_TYPE_IN_RATIO : CORE_TYPE_AS_COUNT;
-        sum->pool = plan->request.by_task ? sum->slots.count : 1;
+        sum->pool = plan->request.by_task ? sum->slots.count / plan->tasks : 1;
         sum->pools_core_types = false;
         sum->other_core_types = (index_list){0};
         EACH (pmu, machine_pmus(&job->machine)->all) {
@@ -102,6 +102,7 @@ void core_type_share_describe(struct job *job, const struct event *event, struct
             kinds++;
         }
     }
-    sum->pool = job->plan->request.by_task ? sum->slots.count + sum->other_core_types.count : kinds;
+    const size_t slots = sum->slots.count + sum->other_core_types.count;
+    sum->pool = job->plan->request.by_task ? slots / job->plan->tasks : kinds;
     sum->misses_cores = kinds < machine_core_types(&job->machine);
 }

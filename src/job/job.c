@@ -8,6 +8,7 @@
 #include "job/scopes.h"
 #include "metric/metrics.h"
 #include "metric/references.h"
+#include "plan/sampling.h"
 
 /* These are perf stat's default events, so that its users find the same rows. */
 static const char default_events[] =
@@ -324,12 +325,16 @@ static bool choose_targets(struct job *job, struct counter_usage usage, struct p
                            struct error *error)
 {
     const struct target_request *where = &job->where;
-    if (where->splits & SCOPE_TASK_KEYS && !where->attaches && !wanted->collector_slots) {
+    const bool splits_launched_tasks = where->splits & SCOPE_TASK_KEYS && !where->attaches;
+    if ((splits_launched_tasks || job_splits(job, SCOPE_FUNCTION)) && !wanted->collector_slots) {
         wanted->by_task = machine_online(&job->machine, error);
         if (!wanted->by_task)
             return false;
-        wanted->by_samples = usage.needs_samples;
+        wanted->by_function = job_splits(job, SCOPE_FUNCTION);
+        wanted->by_samples = usage.needs_samples || wanted->by_function;
     }
+    if (wanted->by_function)
+        wanted->max_sample_rate = sampling_rate_limit(&job->machine);
     if (where->each_cgroup.count && !cgroups_expand(&job->machine, &where->each_cgroup,
                                                     where->match_regex, &wanted->cgroups, error))
         return false;

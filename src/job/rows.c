@@ -142,7 +142,7 @@ static void pool_slots(struct job *job, const struct evsel *evsel, struct slot_s
     }
     const bool by_cgroup = evsel->cgroup || plan->request.cgroups.count;
     if (plan->request.by_task) {
-        sum->pool = sum->slots.count + sum->other_core_types.count;
+        sum->pool = (sum->slots.count + sum->other_core_types.count) / plan->tasks;
         sum->never_waits = !may_wait(plan, sum);
     } else if (!sum->pool && (by_cgroup || plan->request.attaches)) {
         sum->pool = 1;

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
+#include <unistd.h>
 
 #include "base/text.h"
 #include "sys/file.h"
@@ -47,6 +49,38 @@ id_list process_list(struct arena *arena)
 long task_user(pid_t tid)
 {
     return status_field(tid, "\nUid:", 1);
+}
+
+pid_t process_own_pid(pid_t pid)
+{
+    /* The line has an id for each nested namespace, and a column past its end reads as 0. */
+    long own = 0;
+    for (int column = 0;; column++) {
+        const long id = status_field(pid, "\nNStgid:", column);
+        if (id <= 0)
+            return (pid_t)own;
+        own = id;
+    }
+}
+
+size_t process_thread_count(pid_t pid)
+{
+    const long count = status_field(pid, "\nThreads:", 0);
+    return count > 0 ? (size_t)count : 0;
+}
+
+long process_age(pid_t pid)
+{
+    enum { START_TIME_AFTER_NAME = 20 };
+    SCOPED_ARENA arena = {0};
+    const char *text = sys_read(&arena, "", arena_printf(&arena, "/proc/%d/stat", pid));
+    const char *field = text ? strrchr(text, ')') : NULL;
+    for (int i = 0; field && i < START_TIME_AFTER_NAME; i++)
+        field = strchr(field + 1, ' ');
+    struct timespec now;
+    if (!field || clock_gettime(CLOCK_BOOTTIME, &now) != 0)
+        return -1;
+    return now.tv_sec + 1 - strtol(field, NULL, 10) / sysconf(_SC_CLK_TCK);
 }
 
 const char *task_name(struct arena *arena, pid_t pid, pid_t tid)

@@ -16,6 +16,12 @@ pid_t process_parent(pid_t pid);
 id_list process_list(struct arena *arena);
 /* Returns the thread's effective user ID, or -1. */
 long task_user(pid_t tid);
+/* Returns the process's id in its own pid namespace, or 0 if it has ended. */
+pid_t process_own_pid(pid_t pid);
+/* Returns how many threads the process has, or 0 if it has ended. */
+size_t process_thread_count(pid_t pid);
+/* Returns how many seconds ago the process started, rounded up; or -1. */
+long process_age(pid_t pid);
 /* Returns the name of the thread, or of its process if the thread has ended, or else "". */
 const char *task_name(struct arena *arena, pid_t pid, pid_t tid);
 /* Returns the address of the code of a process's program, or 0 if this user may not know it. */

@@ -72,6 +72,16 @@ static size_t timekeeper_for(struct planner *planner, const struct group *group)
     return add_stopwatch(planner, group->targets, group->set, "timekeeper");
 }
 
+/* As a group of the plan, the tracker reaches exactly the tasks that the counters reach. */
+static void add_tracker(struct planner *planner)
+{
+    const struct group *counted = FIND(group, planner->plan->groups, plan_counts_tasks(group));
+    if (!counted)
+        return;
+    const size_t tracker = add_stopwatch(planner, counted->targets, EVERY_SET, "tracker");
+    planner->plan->groups.items[tracker].is_tracker = true;
+}
+
 void add_clocks(struct planner *planner)
 {
     struct plan *plan = planner->plan;
@@ -95,4 +105,6 @@ void add_clocks(struct planner *planner)
         plan->groups.items[keeper].keeps_time = true;
         plan->groups.items[keeper].times_pinned = is_pinned;
     }
+    if (plan->request.by_function)
+        add_tracker(planner);
 }

@@ -1,10 +1,10 @@
 /* Works out the arguments of perf_event_open for a member of a plan: targets and attributes. */
 #include <sys/param.h>
-#include <time.h>
 
 #include "event/domain.h"
 #include "machine/topology.h"
 #include "plan/planner.h"
+#include "plan/sampling.h"
 
 /* Whether the box that CPU owner reads counts for any of the chosen CPUs. NULL chooses all. */
 static bool serves_any(struct machine *machine, const struct group_member *member, int owner,
@@ -86,37 +86,6 @@ union perf_attr member_attributes(const struct group_member *member)
     return attr;
 }
 
-uint64_t member_period(const struct group_member *member)
-{
-    const uint32_t type = member->encoding.type;
-    if (member->refuses_sampling)
-        return 0;
-    if (encoding_is_core(&member->encoding))
-        return 1000000;
-    if (evsel_is_cpu_time(member->evsel))
-        return NS_PER_MS / 4;
-    return type == PERF_TYPE_SOFTWARE || type == PERF_TYPE_TRACEPOINT ||
-           type == PERF_TYPE_BREAKPOINT;
-}
-
-/* Any fixed period, even a prime, falls in step with some loops and with their task switches. */
-uint64_t period_draw(uint64_t middle, uint64_t chance)
-{
-    return middle > 1 ? middle - middle / 4 + chance % (middle / 2) : middle;
-}
-
-uint64_t period_upper_bound(uint64_t middle)
-{
-    return middle + middle / 4;
-}
-
-void attributes_add_time(union perf_attr *attr)
-{
-    attr->fields.sample_type |= PERF_SAMPLE_TIME;
-    attr->fields.sample_id_all = attr->fields.use_clockid = 1;
-    attr->fields.clockid = CLOCK_MONOTONIC;
-}
-
 union perf_attr plan_attributes(const struct plan *plan, const struct group *group,
                                 const struct group_member *member, struct counter_target target,
                                 bool leads)
@@ -124,14 +93,8 @@ union perf_attr plan_attributes(const struct plan *plan, const struct group *gro
     const bool follows_task = target.task != NO_TASK;
     const bool waits_for_slice = plan_is_time_sliced(plan) && group->set > 0;
     union perf_attr attr = member_attributes(member);
-    if (follows_task && plan->request.by_task && !member->evsel->is_level) {
-        attributes_add_time(&attr);
-        attr.fields.inherit_stat = !plan->request.by_samples;
-        if (plan->request.by_samples) {
-            attr.fields.sample_period = member_period(member);
-            attr.fields.sample_type |= PERF_SAMPLE_TID | PERF_SAMPLE_PERIOD;
-        }
-    }
+    if (follows_task && plan->request.by_task && !member->evsel->is_level)
+        attributes_add_records(plan, group, member, &attr);
     /*
      * The kernel takes a member out of its group before it writes the member's PERF_RECORD_READ, so
      * a record in the group format would lack that member's count.
@@ -143,6 +106,10 @@ union perf_attr plan_attributes(const struct plan *plan, const struct group *gro
     /* Members stay enabled and follow their leader. */
     if (!leads)
         return attr;
+    if (group->is_tracker) {
+        attr.fields.disabled = attr.fields.enable_on_exec = !plan->request.attaches;
+        return attr;
+    }
     attr.fields.disabled = 1;
     attr.fields.enable_on_exec = follows_task && !waits_for_slice && !plan->request.starts_later;
     /* The kernel takes these two from the leader alone, for the whole group. */

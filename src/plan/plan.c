@@ -249,7 +249,7 @@ const struct plan *plan_make(struct arena *arena, const struct plan_request *req
                               .value_uses = NEW(arena, size_t, count)};
     if (!arena_ok(arena, error) || !plan)
         return NULL;
-    *plan = (struct plan){.request = *request, .events = events, .reference = NOWHERE};
+    *plan = (struct plan){.request = *request, .events = events, .tasks = 1, .reference = NOWHERE};
     make_sched_groups(&planner);
     if (!arena_ok(arena, error))
         return NULL;
@@ -265,20 +265,33 @@ const struct plan *plan_make(struct arena *arena, const struct plan_request *req
     return arena_ok(arena, error) ? plan : NULL;
 }
 
+/* Gives each task the targets of the group's first task, which are one or else one for each CPU. */
+static target_list targets_on_tasks(struct arena *arena, const struct group *group, size_t tasks)
+{
+    target_list targets = {0};
+    for (size_t task = 0; task < tasks; task++)
+        for (size_t i = 0; i < group->targets.count && group->targets.items[i].task == 0; i++)
+            APPEND(arena, targets,
+                   (struct counter_target){.task = (int)task, .cpu = group->targets.items[i].cpu});
+    return targets;
+}
+
 const struct plan *plan_for_tasks(struct arena *arena, const struct plan *plan, size_t tasks)
 {
     struct plan *copy = NEW(arena, struct plan, 1);
     if (!copy)
         return NULL;
-    target_list targets = {0};
-    for (size_t task = 0; task < tasks; task++)
-        APPEND(arena, targets, (struct counter_target){.task = (int)task, .cpu = ANY_CPU});
     *copy = *plan;
+    copy->tasks = tasks;
     copy->groups = (group_list){0};
+    target_list targets = {0};
     EACH (group, plan->groups) {
         struct group *added = APPEND(arena, copy->groups, *group);
-        if (added && plan_follows_tasks(added))
-            added->targets = targets;
+        if (!added || !plan_follows_tasks(group))
+            continue;
+        if (!targets.count || plan->request.by_task)
+            targets = targets_on_tasks(arena, group, tasks);
+        added->targets = targets;
     }
     number_slots(copy);
     return arena->failed ? NULL : copy;

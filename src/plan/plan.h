@@ -51,6 +51,7 @@ struct group {
     bool keeps_time;   /* it is another group's timekeeper */
     bool times_pinned; /* it is the timekeeper of pinned groups, and of no others */
     bool is_stopwatch; /* it is a dummy event, opened only for its times */
+    bool is_tracker;   /* it is a stopwatch that is always on, and records mappings of code */
 };
 
 typedef ARRAY(struct group) group_list;
@@ -83,9 +84,11 @@ struct plan_request {
      */
     const struct cpuset *by_task;
     bool by_samples;   /* the kernel leaves no such records, so samples stand in for them */
+    bool by_function;  /* with by_samples: the samples also say where in the code they were taken */
     bool starts_later; /* counters start by ioctl, and not at the workload's exec */
     bool reads_often;  /* software events then share a group, to save read() calls */
     bool is_one_set;   /* for the library: with MULTIPLEX_NONE, prefer a single group */
+    uint64_t max_sample_rate; /* with by_function: the kernel's limit, in samples a second */
     enum multiplex_mode multiplex;
     const struct evsel *reference; /* counted in every pass or slice, to compare the sets */
     /* Asks the kernel whether members of one PMU fit together. Without it, tables decide. */
@@ -96,6 +99,7 @@ struct plan {
     struct plan_request request;
     group_list groups;
     struct event_plan *events;
+    size_t tasks;         /* how many tasks the groups are opened on: 1, unless it attaches */
     int sets;             /* 1 when all is counted at once */
     size_t reference;     /* the group that the reference leads, or NOWHERE */
     int crowded_passes;   /* how many of the last passes have no room for the reference */
@@ -159,7 +163,7 @@ static inline int plan_pass_of(const struct plan *plan, const struct group *grou
 
 static inline bool plan_opens_in(const struct plan *plan, const struct group *group, int pass)
 {
-    return plan_pass_of(plan, group) == pass ||
+    return plan_pass_of(plan, group) == pass || group->is_tracker ||
            ((size_t)(group - plan->groups.items) == plan->reference &&
             pass < plan->sets - plan->crowded_passes);
 }
@@ -225,17 +229,7 @@ static inline size_t plan_snapshot_size(const struct plan *plan)
 
 /* The attributes that select a member's event and what it counts, and no others. */
 union perf_attr member_attributes(const struct group_member *member);
-/*
- * The sample period of a member: 1 if every event is sampled, and 0 if it can't be sampled. Any
- * other value is the middle of the range from which each run draws its period.
- */
-uint64_t member_period(const struct group_member *member);
-/* Draws a period within 25% of middle. chance is a random number. */
-uint64_t period_draw(uint64_t middle, uint64_t chance);
-uint64_t period_upper_bound(uint64_t middle);
 /* The attributes for one open. A group's first member to open is its leader. */
 union perf_attr plan_attributes(const struct plan *plan, const struct group *group,
                                 const struct group_member *member, struct counter_target target,
                                 bool leads);
-/* Has each record of the event end with its time, on the clock of sys_now_ns(). */
-void attributes_add_time(union perf_attr *attr);

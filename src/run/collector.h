@@ -38,4 +38,4 @@ struct collector_ops {
                    struct report *report);
 };
 
-extern const struct collector_ops task_collector, region_collector, valgrind_collector;
+extern const struct collector_ops task_collector, function_collector, region_collector, valgrind_collector;

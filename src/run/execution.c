@@ -1,5 +1,6 @@
 #include "run/execution.h"
 
+#include "plan/sampling.h"
 #include "run/coverage.h"
 #include "run/wait.h"
 #include "sys/process.h"
@@ -24,7 +25,8 @@ static bool counts_command(const struct execution *self)
  * ourselves, disabled, for the command to inherit and enable at its exec. That fails for a pinned
  * event, whose loss of its counter shows only in the task that it was opened on; for a level, which
  * is not inherited; and for counters that we enable later, which would count us too, or disable,
- * which each exec would undo.
+ * which each exec would undo. On older kernels, samples by function need a swap guard on the command
+ * before it forks.
  */
 static bool needs_pid(const struct execution *self)
 {
@@ -34,6 +36,8 @@ static bool needs_pid(const struct execution *self)
             if (member->evsel->modifiers.pinned ||
                 (member->evsel->is_level && plan_follows_tasks(group)))
                 return true;
+    if (plan->request.by_function && !kernel_keeps_tasks_apart())
+        return true;
     return !plan->request.inherit || plan_is_time_sliced(plan) || self->how->delay_ms ||
            self->how->control || self->how->interval_count;
 }

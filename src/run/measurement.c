@@ -327,6 +327,8 @@ static struct collector *new_collector(struct measurement *self)
         ops = &valgrind_collector;
     else if (self->execution.how->regions)
         ops = &region_collector;
+    else if (self->job->plan->request.by_function)
+        ops = &function_collector;
     else if (self->job->plan->request.by_task)
         ops = &task_collector;
     struct collector *collector = ops ? arena_alloc(self->job->machine.arena, 1, ops->size) : NULL;

@@ -94,6 +94,11 @@ int sys_perf_share_ring(int fd, int owner)
     return ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, owner) < 0 ? -errno : 0;
 }
 
+int sys_perf_id(int fd, uint64_t *id)
+{
+    return ioctl(fd, PERF_EVENT_IOC_ID, id) < 0 ? -errno : 0;
+}
+
 int sys_perf_enable(int fd)
 {
     return ioctl(fd, PERF_EVENT_IOC_ENABLE, 0) < 0 ? -errno : 0;

@@ -31,6 +31,8 @@ struct perf_event_mmap_page *sys_perf_map(int fd, size_t bytes, bool writable);
 void sys_perf_unmap(struct perf_event_mmap_page *ring, size_t bytes);
 /* Sends the records of fd to the ring of owner, an event of the same CPU or else task. */
 int sys_perf_share_ring(int fd, int owner);
+/* Gives the number by which the event's samples, and those of its inherited copies, name it. */
+int sys_perf_id(int fd, uint64_t *id);
 /* For a leader, these act on its whole group. */
 int sys_perf_enable(int fd);
 int sys_perf_disable(int fd);

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "plan/sampling.h"
 #include "result/split.h"
 #include "run/collector.h"
 #include "run/tasks/task_table.h"

@@ -1,6 +1,7 @@
 #include "run/tasks/task_table.h"
 
 #include "counter/detach_watch.h"
+#include "plan/sampling.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -248,7 +249,7 @@ static void mark_swapped_counts(const struct task_table *tasks, const index_list
                   "their counts by task. Name fewer events, or use --per-command with '--multiplex "
                   "passes'"};
     const size_t forkless = tasks->root_is_owner ? 2 : 1;
-    if (sideband_keeps_tasks_apart() || tasks->counters->plan->request.by_samples ||
+    if (kernel_keeps_tasks_apart() || tasks->counters->plan->request.by_samples ||
         tasks->tasks.count - tasks->first <= forkless)
         return;
     bool took_turns = false;

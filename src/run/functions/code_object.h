@@ -1,0 +1,57 @@
+/*
+ * The programs, libraries and other code that one run's samples fell in. Samples are added up by
+ * their place in an object as they come, so memory is bounded by the code that ran.
+ */
+#pragma once
+
+#include "base/id_map.h"
+#include "machine/mappings.h"
+#include "symbol/object.h"
+
+enum object_kind {
+    OBJECT_FILE,
+    OBJECT_JIT,    /* one process's code that has no file */
+    OBJECT_KERNEL,
+    OBJECT_OPAQUE, /* code whose symbols are never read: the vDSO's, a hypervisor's or a guest's */
+};
+
+/* What the samples at one place stand for. */
+struct hit {
+    uint64_t place;    /* an offset in a file, or else an address */
+    uint64_t counts[]; /* for each column of the profile */
+};
+
+struct code_object {
+    enum object_kind kind;
+    const char *name;        /* for the report */
+    struct mapped_file file; /* of OBJECT_FILE */
+    struct {
+        pid_t pid, own_pid; /* the latter is in its own namespace */
+        uid_t user;
+        time_t started;
+    } process; /* of OBJECT_JIT */
+    struct id_map hit_at;
+    ARRAY(struct hit *) hits;
+    struct code_object *next; /* with the same hash */
+};
+
+struct code_objects {
+    struct arena *arena;
+    size_t columns;
+    struct id_map by_hash;
+    ARRAY(struct code_object *) all;
+};
+
+/* Each of these three gives NULL without memory. Times are on the clock of sys_now_ns(). */
+
+/* Also gives NULL for a mapping that has no file, whose code belongs to its process. */
+struct code_object *code_object_of_mapping(struct code_objects *objects,
+                                           const struct mapping *mapping, uint64_t time_ns);
+/* The object for a sample that was not taken in user mode, by its PERF_RECORD_MISC_ mode. */
+struct code_object *code_object_of_mode(struct code_objects *objects, unsigned mode);
+/* Makes the object for a process that started at that time, or 0 if that is not known. */
+struct code_object *code_object_new_jit(struct code_objects *objects, pid_t pid, uint64_t start_ns);
+
+/* Adds a sample that stands for that many events. */
+void code_object_add(const struct code_objects *objects, struct code_object *object, uint64_t place,
+                     size_t column, uint64_t count);
