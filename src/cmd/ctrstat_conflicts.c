@@ -102,6 +102,8 @@ static const struct rule {
     {BY_FUNCTION, .needs = USE(COMMAND) | USE(ATTACH) | USE(DRY_RUN),
      .does = "splits counts of tasks", .hint = "name one, or running processes with -p"},
     {BY_FUNCTION, USE(INTERVALS), .does = "gives each function's total for the run"},
+    {BY_FUNCTION, USE(TIME_SLICES), .does = "can't tell a function's share of a time slice",
+     .hint = "name fewer events, or use '--multiplex passes'"},
     {BY_FUNCTION, USE(PERF_FORMAT),
      .hint = "perf stat's formats have no place for a function; use --csv or --json"},
 

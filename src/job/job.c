@@ -122,6 +122,20 @@ static void drop_clock_stand_ins(event_list *events)
     events->count = kept;
 }
 
+/* Without a PMU, a list of hardware events alone would give no function a row. */
+static bool add_clock_to_sample(const struct resolver *resolver, event_list *events,
+                                struct error *error)
+{
+    EACH (event, *events) {
+        const evsel_list evsels = event_counted_evsels(event);
+        EACH (evsel, evsels)
+            if (FIND(part, evsel->parts, !encoding_is_core(part)))
+                return true;
+    }
+    return machine_has_core_pmu(resolver->machine) ||
+           resolve_text(resolver, "task-clock", events, error);
+}
+
 /* The top-down tree gets its cgroup as one more metric would. */
 static bool assign_cgroups(struct job *job, struct spec_list *events, struct spec_list *metrics,
                            const struct cgroup **tree_cgroup, struct error *error)
@@ -174,6 +188,8 @@ static bool choose_events(struct resolver *resolver, struct job *job, struct err
         return false;
     if (has_none)
         drop_clock_stand_ins(events);
+    if (resolver->takes_samples && !add_clock_to_sample(resolver, events, error))
+        return false;
     if (!resolve_metrics(resolver, &metrics, events, error))
         return false;
     const int level = job->what.topdown_level;
@@ -288,17 +304,18 @@ static bool counts_whole_cpus(const struct target_request *where)
 
 static bool resolve_job(struct job *job, const struct evsel **reference, struct error *error)
 {
-    struct resolver resolver = {.machine = &job->machine,
-                                .catalog = &job->catalog,
-                                .domain = job->what.domain,
-                                .system_wide = job->where.system_wide,
-                                .skip_unknown = job->what.skip_unknown,
-                                .warnings = &job->warnings,
-                                .splits_boxes = job->where.no_merge || job->where.sweep ||
-                                                job->where.box || job_splits(job, SCOPE_BOX),
-                                .no_thresholds = job->what.no_thresholds ||
-                                                 job->what.multiplex == MULTIPLEX_NONE,
-                                .prefers_imported = job->what.prefers_imported};
+    struct resolver resolver = {
+        .machine = &job->machine,
+        .catalog = &job->catalog,
+        .domain = job->what.domain,
+        .system_wide = job->where.system_wide,
+        .takes_samples = job_splits(job, SCOPE_FUNCTION) && !job->what.simulates,
+        .skip_unknown = job->what.skip_unknown,
+        .warnings = &job->warnings,
+        .splits_boxes =
+            job->where.no_merge || job->where.sweep || job->where.box || job_splits(job, SCOPE_BOX),
+        .no_thresholds = job->what.no_thresholds || job->what.multiplex == MULTIPLEX_NONE,
+        .prefers_imported = job->what.prefers_imported};
     if (counts_whole_cpus(&job->where)) {
         resolver.whole_cpus = choose_cpus(&job->machine, job->where.cpu_list, error);
         if (!resolver.whole_cpus)

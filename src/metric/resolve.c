@@ -129,7 +129,7 @@ static bool add_cycles_substitute(const struct resolver *resolver, event_list *e
     struct machine *machine = resolver->machine;
     const char *wanted = events->items[events->count - 1].name;
     const struct pmu *msr = machine_pmu(machine, "msr");
-    const bool use_tsc = msr && machine_permits(machine, PERMIT_KERNEL);
+    const bool use_tsc = msr && !resolver->takes_samples && machine_permits(machine, PERMIT_KERNEL);
     const bool added = use_tsc ? add_tsc(resolver, msr, events, error)
                                : resolve_text(resolver, "task-clock", events, error);
     if (!added)

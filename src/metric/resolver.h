@@ -22,6 +22,7 @@ struct resolver {
     definition_list definitions; /* the user's own; of two with one name, the first holds */
     unsigned domain;             /* for events with no modifier, or 0 for all that is allowed */
     bool system_wide;
+    bool takes_samples; /* for a split by function, so a stand-in must be able to take them */
     const struct pmu *core_type; /* for events that several kinds of core have; NULL for all */
     bool skip_unknown;
     string_list *warnings;
