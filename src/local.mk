@@ -387,6 +387,10 @@ libcore_a_SOURCES = \
 	src/run/tasks/task_table.c \
 	src/run/tasks/task_table.h \
 	src/run/valgrind/command.c \
+	src/run/valgrind/costs.c \
+	src/run/valgrind/costs.h \
+	src/run/valgrind/function_rows.c \
+	src/run/valgrind/function_rows.h \
 	src/run/valgrind/functions.c \
 	src/run/valgrind/functions.h \
 	src/run/valgrind/load_map.c \

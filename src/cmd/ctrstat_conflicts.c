@@ -23,6 +23,7 @@
     X(BY_TASK, (where->splits & SCOPE_TASK_KEYS) != 0, task_split_flag(where->splits)) \
     X(BY_PROCESS, (where->splits & (1U << SCOPE_PID | 1U << SCOPE_TID)) != 0,          \
       task_split_flag(where->splits))                                                  \
+    X(BY_THREAD, where->splits >> SCOPE_TID & 1, "--per-thread")                       \
     X(BY_FUNCTION, where->splits >> SCOPE_FUNCTION & 1, "--per-function")              \
     X(BY_PLACE, where->splits &SCOPE_PLACE_KEYS,                                       \
       "-A or a --per- option for CPUs, sockets or boxes")                              \
@@ -70,8 +71,12 @@ static const struct rule {
     {SIMULATE,
      USE(ATTACH) | USE(CGROUPS) | USE(EACH_CGROUP) | USE(SWEEP) | USE(WHOLE_CPUS) | USE(NO_INHERIT),
      .does = "counts the whole of a command that it starts"},
-    {SIMULATE, USE(REGIONS) | USE(INTERVALS) | USE(DELAY) | USE(CONTROL),
+    {SIMULATE, USE(REGIONS), .does = "has no counters to read where a region begins and ends",
+     .hint = "move the region's code into a function, and use --per-function"},
+    {SIMULATE, USE(INTERVALS) | USE(DELAY) | USE(CONTROL),
      .does = "gets its counts only when a process exits"},
+    {SIMULATE, USE(BY_THREAD), .does = "gets no thread ids from Callgrind",
+     .hint = "--per-function and --per-command split the counts of all threads and children"},
     {SIMULATE, USE(BY_PROCESS) | USE(BY_PLACE),
      .does = "has only --per-command and --per-function to split its counts"},
     {SIMULATE, USE(MULTIPLEX) | USE(CPUTYPE) | USE(DRY_RUN), .does = "opens no counters"},

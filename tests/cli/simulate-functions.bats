@@ -5,17 +5,21 @@
 
 load helper
 
+need_workloads() {
+    need valgrind gcc
+    [[ $(uname -m) == x86_64 ]] || skip "the workloads are x86-64 programs"
+    [[ -e $(gcc -print-file-name=libc.a) ]] || skip "needs a static C library"
+}
+
 # build FOLDER [FLAG...] makes FOLDER/places, which is static unless a flag links its library.
 build() {
-    need valgrind gcc
-    [[ $(uname -m) == x86_64 ]] || skip "the workload is an x86-64 program"
+    need_workloads
     local -r source=$SOURCE/tests/workloads/places.c
     mkdir -p "$1"
     if [[ $* == *-lplaces* ]]; then
         gcc -DLIBRARY -shared -o "$1/libplaces.so" "$source"
         gcc -O1 -pthread -o "$1/places" "$source" -L"$1" -Wl,-rpath,'$ORIGIN' "${@:2}"
     else
-        [[ -e $(gcc -print-file-name=libc.a) ]] || skip "needs a static C library"
         gcc -DLIBRARY -c -o "$1/library.o" "$source"
         gcc -O1 -pthread -static -o "$1/places" "$source" "$1/library.o" "${@:2}"
     fi
@@ -51,6 +55,7 @@ adds_up() {
     check '[.counts[] | select(.scope.function == "in_thread").value] == [600006, 300000, 3]' \
         'any(.counts[]; .scope.function == "fiber" and .value > 200000 and .value < 200020)' \
         'any(.counts[]; .scope == {object: "places", function: "(PLT stubs)"})' \
+        '.warnings | length == 1 and (.[0] | mentions("switches stacks"))' \
         'all(.counts[]; .status == "simulated" and .scope.object and (has("ci95") | not))' \
         '[.counts[] | select(.event == "instructions").value] | . == (sort | reverse)'
 }
@@ -69,7 +74,7 @@ adds_up() {
 }
 
 @test "work around forks and execs is charged once, and a loss marks every function" {
-    build .
+    need_workloads
     gcc -E -include valgrind/callgrind.h - </dev/null &>/dev/null || skip "needs callgrind.h"
     gcc -O1 -fno-inline -static -o steps "$SOURCE/tests/workloads/steps.c"
     # A call of spin() takes 200,002 instructions too.
@@ -101,7 +106,7 @@ adds_up() {
 }
 
 @test "a stripped program is one row with a hint, until its debug file is found" {
-    build . -lplaces -Wl,--build-id
+    build . -lplaces -Wl,--build-id -DTHREADS=0
     objcopy --only-keep-debug places places.debug
     strip places
     count --simulate --per-function -e instructions ./places 100000
@@ -113,11 +118,14 @@ adds_up() {
     takes places in_child 200002
 }
 
-@test "metrics are worked out for each function, and an event without a value is one row" {
-    build .
+@test "each function gets metrics, JIT code its name, and an event without a value one row" {
+    build . -DJIT_MAP
     count --simulate --per-function -e cycles,branches,instructions \
         --define 'pairs=instructions/2' -M pairs ./places 100000
-    check '[.counts[] | select(.event == "cycles") | [.scope, .status]] == [[{}, "unsupported"]]' \
+    rm "$(<out)"
+    takes '[jit]' 'JS:*spin a.js:1' 200002
+    check '.warnings == []' \
+        '[.counts[] | select(.event == "cycles") | [.scope, .status]] == [[{}, "unsupported"]]' \
         'row("branches") | .scope.function == "in_thread" and .value == 300000' \
         'any(.metrics[]; .scope.function == "in_thread" and .value == 300003)'
 }

@@ -195,6 +195,27 @@ is_tidy() {
     check 'row("instructions").status == "partial"'
 }
 
+@test "a child that came and went while ctrstat was stopped is counted in full" {
+    # The parent reads standard input to its end, and then forks a child that exits.
+    assemble forks loop -DEXTRA='mov $1, %eax; mov $1, %edi; mov %rsp, %rsi; mov $1, %edx; syscall;
+        xor %eax, %eax; xor %edi, %edi; syscall; call _Fork; jmp 2f;
+        .type _Fork, @function; _Fork: mov $57, %eax; syscall; ret; .size _Fork, . - _Fork;
+        .data; .byte 0; .text; 2: mov $61, %eax; mov $-1, %rdi; xor %esi, %esi; xor %edx, %edx;
+        xor %r10d, %r10d; syscall'
+    count --simulate --strict -e instructions ./forks </dev/null
+    local -r expected=$(jq '.counts[0].value' report.json)
+    mkfifo go
+    exec 5<>go
+    start sh -c "exec ctrstat --simulate --json -o report.json -e instructions ./forks <go" >ready 5>&-
+    eventually test -s ready
+    kill -STOP "${started[0]}"
+    exec 5>&-
+    eventually in_state Z "$(child_of "${started[0]}")"
+    kill -CONT "${started[0]}"
+    ends 0
+    check "row(\"instructions\") | .value == $expected and .status == \"simulated\""
+}
+
 @test "SIGKILL makes a lower bound of a child, and no count of the command itself" {
     assemble tree tree -DNAMED
     assemble waits loop -DEXTRA="$WAITS"
@@ -285,7 +306,10 @@ is_tidy() {
         # shellcheck disable=SC2086
         refused "can't be used with .*${options%% *}" --simulate $options
     done
-    refused 'only --per-command' --simulate --per-thread
+    refused 'only --per-command and --per-function' --simulate --per-process
+    refused 'gets no thread ids from Callgrind' --simulate --per-thread
+    refused 'no counters to read where a region begins' --simulate --regions
+    says 'use --per-function'
     exits 125 ctrstat --simulate
     says 'needs a command'
 }

@@ -3,10 +3,12 @@
  *
  * Each of its spinners takes 2 * ROUNDS + 2 instructions for a call, and is reached in another way.
  * With FILE, the program first deletes that file. With -DLIBRARY, this is its shared library.
+ * With -DJIT_MAP, it names its generated code in a map for perf, and prints the map's path.
  */
 #define _GNU_SOURCE
 #include <pthread.h>
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -92,6 +94,14 @@ static void run_copy(void)
                       MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     *(void **)&copy = memcpy(code, *(void **)&original, SPINNER_SIZE);
     copy(rounds);
+#ifdef JIT_MAP
+    char path[32];
+    (void)snprintf(path, sizeof path, "/tmp/perf-%d.map", getpid());
+    FILE *map = fopen(path, "wx");
+    if (!map || fprintf(map, "%p %x JS:*spin a.js:1\n", code, SPINNER_SIZE) < 0 || fclose(map) != 0)
+        abort();
+    puts(path);
+#endif
 }
 
 int main(int argc, char **argv)

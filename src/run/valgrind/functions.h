@@ -1,16 +1,11 @@
-/*
- * Adds up Callgrind's counts by function. Callgrind charges an instruction to the function that was
- * last called, which is wrong after a switch of stacks or a jump into other code. So functions are
- * found by address, in the same symbols that name samples. Callgrind's names serve only for a file
- * that has changed or gone since the run began, as Valgrind read that file when it was loaded.
- */
+/* The functions that ran under Callgrind, with their counts, and the objects that name them. */
 #pragma once
 
-#include <sys/types.h>
+#include <sys/stat.h>
 #include <time.h>
 
-#include "run/valgrind/load_map.h"
 #include "run/valgrind/profile.h"
+#include "symbol/object.h"
 
 struct sim_function {
     const char *object; /* NULL for the counts that are not attributed */
@@ -21,6 +16,14 @@ struct sim_function {
 
 typedef ARRAY(struct sim_function) sim_function_list;
 
+struct sim_object {
+    const char *path;
+    struct stat status; /* of the file, before its symbols were read */
+    struct object symbols;
+    struct sim_function **by_symbol; /* for each symbol; NULL until the symbol has run */
+    struct sim_function *nameless;   /* likewise, for the code that has no symbol */
+};
+
 /* The functions and objects of one run. */
 struct sim_functions {
     struct arena *arena;
@@ -30,39 +33,28 @@ struct sim_functions {
     ARRAY(struct sim_object *) objects;
 };
 
-/* Counts from one profile that have not yet been added to their function's. */
-struct sim_cost {
-    struct sim_function *function; /* NULL while the cost is unplaced: its object is not known */
-    uint64_t address;              /* of an unplaced cost, as it ran */
-    const char *symbol;            /* of an unplaced cost: Callgrind's name for it, or NULL */
-    struct sim_counts counts;
-};
-
-typedef ARRAY(struct sim_cost) cost_list;
-
-/* Makes the costs of one profile. */
-struct cost_reader {
-    struct profile_visitor visitor;
-    struct sim_functions *functions;
-    struct arena *arena; /* for the list */
-    cost_list costs;
-    /* The rest describes the run of instructions that is being read. */
-    struct sim_object *object;  /* or NULL */
-    bool is_object_current;     /* its symbols are still those of its file */
-    struct sim_function *named; /* if they are not: the function that Callgrind names */
-    const char *symbol;         /* without an object: Callgrind's name, or NULL */
-};
-
 /* Must be called before the command starts. */
 struct sim_functions sim_functions_new(struct arena *arena);
 void sim_functions_close(struct sim_functions *functions);
 
-struct cost_reader cost_reader_new(struct sim_functions *functions, struct arena *arena);
-/* Adds each cost to its function or, if it is unplaced, to that list of its process. */
-void sim_functions_charge(struct sim_functions *functions, cost_list costs, cost_list *unplaced);
-/* Adds a process's unplaced costs to their functions. They are mostly PLT stubs and JIT code. */
-void sim_functions_place(struct sim_functions *functions, cost_list unplaced, load_map map,
-                         pid_t pid);
+/* Each of these that gives a pointer gives NULL without memory. */
+
+/* Reads an object's symbols the first time that it is named. */
+struct sim_object *sim_object_find(struct sim_functions *functions, const char *path);
+/* Whether the object's symbols could be read, and its file has not changed since the run began. */
+bool sim_object_is_current(const struct sim_object *object);
+/* Addresses in an object are those that it was linked at. */
+bool sim_object_has_code_at(const struct sim_object *object, uint64_t address);
+
+/* Finds the function with that object and name, or adds it with the note. */
+struct sim_function *sim_function_find(struct sim_functions *functions, const char *object,
+                                       const char *name, const char *note);
+struct sim_function *sim_function_at(struct sim_functions *functions, struct sim_object *object,
+                                     uint64_t address);
+/* Takes Callgrind's symbol, which may be NULL, and may end in "@@" and a version. */
+struct sim_function *sim_function_named(struct sim_functions *functions, struct sim_object *object,
+                                        const char *symbol);
+struct sim_function *sim_function_unattributed(struct sim_functions *functions);
 
 /* Copies the functions that have counts, with their strings. */
 sim_function_list sim_functions_list(struct arena *arena, const struct sim_functions *functions);

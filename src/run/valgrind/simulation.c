@@ -1,6 +1,7 @@
 /* The collector of --simulate: runs the command under Callgrind, and takes its counts. */
 #include "result/split.h"
 #include "run/collector.h"
+#include "run/valgrind/function_rows.h"
 #include "run/valgrind/totals.h"
 #include "run/valgrind/valgrind.h"
 
@@ -93,63 +94,6 @@ static void split_by_program(const struct simulation *self, struct report *repor
     split_finish(&split, WHOLE_IN_TOTALS);
 }
 
-/* A function, and its value in the row that orders the functions. */
-struct ranked_function {
-    const struct sim_function *function;
-    value_t value;
-};
-
-static int largest_first(const void *a, const void *b)
-{
-    const struct ranked_function *first = a;
-    const struct ranked_function *second = b;
-    const int by_value = ORDER(second->value, first->value);
-    return by_value ? by_value : sim_function_order(first->function, second->function);
-}
-
-/* Makes a function's rows. They have the total's status, as any loss may be of any function. */
-static void set_function(const struct simulation *self, const struct split *split, size_t index,
-                         const struct sim_function *function, struct reading *snapshot)
-{
-    const struct job *job = self->collector.counting->job;
-    struct reading *readings = snapshot + plan_collector_slot(job->plan, 0);
-    for (enum sim_count count = 0; count < SIM_COUNTS; count++)
-        readings[count].value = function->counts.of[count];
-    struct part part = {.snapshot = snapshot};
-    scope_set_text(&part.scope, SCOPE_FUNCTION, function->name);
-    if (function->object)
-        scope_set_text(&part.scope, SCOPE_OBJECT, function->object);
-    split_set_part(split, index, &part);
-    for (size_t i = 0; function->note && i < split->report->counts.count; i++)
-        row_add_note(job->machine.arena, split_row(split, i, index), function->note);
-}
-
-static void split_by_function(const struct simulation *self, struct report *report)
-{
-    const struct job *job = self->collector.counting->job;
-    struct arena *arena = job->machine.arena;
-    const sim_function_list functions = self->totals.functions;
-    const struct row *leader = FIND(row, report->counts, status_has_value(row->status.code));
-    struct reading *snapshot = NEW(arena, struct reading, plan_snapshot_size(job->plan));
-    struct ranked_function *ranked = NEW(arena, struct ranked_function, functions.count);
-    struct split split;
-    if (!leader || !split_init(&split, arena, self->collector.aggregation, report, functions.count))
-        return;
-    sim_total_read(arena, &self->totals.total, snapshot + plan_collector_slot(job->plan, 0));
-    for (size_t i = 0; i < functions.count; i++) {
-        set_function(self, &split, 0, &functions.items[i], snapshot);
-        const struct row *row = split_row(&split, (size_t)(leader - report->counts.items), 0);
-        ranked[i] = (struct ranked_function){&functions.items[i],
-                                             status_has_value(row->status.code) ? row->value : 0};
-    }
-    qsort(ranked, functions.count, sizeof *ranked, largest_first);
-    for (size_t i = 0; i < functions.count; i++)
-        set_function(self, &split, i, ranked[i].function, snapshot);
-    for (size_t i = 0; i < report->counts.count; i++)
-        split.stays_whole[i] = !status_has_value(report->counts.items[i].status.code);
-    split_finish(&split, WHOLE_IN_TOTALS);
-}
-
 static void report_simulation(struct collector *collector, const struct reading *snapshot,
                               struct report *report)
 {
@@ -163,7 +107,7 @@ static void report_simulation(struct collector *collector, const struct reading 
     if (job_splits(job, SCOPE_COMM) && self->totals.programs.count)
         split_by_program(self, report);
     else if (self->totals.functions.count)
-        split_by_function(self, report);
+        function_rows_split(collector, &self->totals, report);
 }
 
 const struct collector_ops valgrind_collector = {

@@ -21,8 +21,8 @@
 #include "sys/file.h"
 #include "sys/process.h"
 
-bool tmpdir_open(struct tmpdir *tmpdir, struct arena *arena, sim_count_set needed, struct sim_functions *functions,
-                 struct error *error)
+bool tmpdir_open(struct tmpdir *tmpdir, struct arena *arena, sim_count_set needed,
+                 struct sim_functions *functions, struct error *error)
 {
     const char *parent = environment_temporary_directory();
     char *path = NEW(arena, char, PATH_MAX + sizeof "/ctrstat-XXXXXX");
@@ -93,23 +93,35 @@ static bool read_profile(const struct tmpdir *tmpdir, const char *path, struct s
         EACH (cost, reader.costs)
             APPEND_IN_PLACE(tmpdir->arena, image->first_costs, *cost);
     } else {
-        sim_functions_charge(tmpdir->functions, reader.costs, &image->unplaced);
+        costs_charge(tmpdir->functions, reader.costs, &image->unplaced);
     }
     return true;
 }
 
+/*
+ * Callgrind creates the file for the exit beforehand, and closes it empty. If that is seen late,
+ * the file is full, but reading it then would put it ahead of the profiles that were written before
+ * it.
+ */
 static void take_profile(struct tmpdir *tmpdir, const char *path, pid_t pid, bool is_for_exit)
 {
     struct sim_image *image = find_image(tmpdir, pid);
-    struct profile profile;
     if (!image) {
         tmpdir->has_missed_some = true;
-    } else if (read_profile(tmpdir, path, image, &profile)) {
-        APPEND(tmpdir->arena, image->profiles, profile);
-        unlink(path);
-    } else if (!is_for_exit) { /* Callgrind creates that file beforehand, and closes it empty */
-        image->has_gap = true;
+        return;
     }
+    if (is_for_exit && !image->has_exit_file) {
+        image->has_exit_file = true;
+        return;
+    }
+    /* Reading it may take long, and after an exec Callgrind would write over it. */
+    const char *taken = arena_printf(tmpdir->arena, "%s/taken", tmpdir->path);
+    struct profile profile;
+    if (rename(path, taken) == 0 && read_profile(tmpdir, taken, image, &profile))
+        APPEND(tmpdir->arena, image->profiles, profile);
+    else
+        image->has_gap = true;
+    unlink(taken);
 }
 
 static void take_file(struct tmpdir *tmpdir, const struct inotify_event *event)

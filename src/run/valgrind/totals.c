@@ -249,9 +249,8 @@ static void finish_functions(const struct tree *tree, struct sim_functions *func
     EACH (image, tree->images) {
         SCOPED_ARENA scratch = {0};
         if (is_first_profile_counted(tree, image))
-            sim_functions_charge(functions, image->first_costs, &image->unplaced);
-        sim_functions_place(functions, image->unplaced, objects_of(&scratch, tree, image),
-                            image->pid);
+            costs_charge(functions, image->first_costs, &image->unplaced);
+        costs_place(functions, image->unplaced, objects_of(&scratch, tree, image), image->pid);
         tree->arena->failed |= scratch.failed;
     }
 }
