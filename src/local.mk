@@ -97,6 +97,7 @@ libcore_a_SOURCES = \
 	src/format/gnuplot.c \
 	src/format/html/breakdowns.c \
 	src/format/html/diff.c \
+	src/format/html/functions.c \
 	src/format/html/html.c \
 	src/format/html/html.h \
 	src/format/html/markup.c \
@@ -112,6 +113,10 @@ libcore_a_SOURCES = \
 	src/format/parts/counts.h \
 	src/format/parts/diff.c \
 	src/format/parts/diff.h \
+	src/format/parts/function_blocks.c \
+	src/format/parts/function_columns.c \
+	src/format/parts/function_names.c \
+	src/format/parts/functions.h \
 	src/format/parts/matrix.c \
 	src/format/parts/parts.h \
 	src/format/parts/regions.c \
@@ -276,6 +281,8 @@ libcore_a_SOURCES = \
 	src/print/permissions.h \
 	src/print/report_file.c \
 	src/print/report_file.h \
+	src/print/shorten.c \
+	src/print/shorten.h \
 	src/print/side_file.c \
 	src/print/side_file.h \
 	src/print/spool.c \
@@ -311,6 +318,8 @@ libcore_a_SOURCES = \
 	src/result/comparison.h \
 	src/result/downsample.c \
 	src/result/downsample.h \
+	src/result/function_profile.c \
+	src/result/function_profile.h \
 	src/result/gate.c \
 	src/result/intervals.c \
 	src/result/intervals.h \
@@ -318,6 +327,7 @@ libcore_a_SOURCES = \
 	src/result/likeness.h \
 	src/result/merge.c \
 	src/result/merge.h \
+	src/result/merge_functions.c \
 	src/result/merge_overlap.c \
 	src/result/merge_totals.c \
 	src/result/noise.c \

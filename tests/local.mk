@@ -69,6 +69,7 @@ cli_tests = \
 	tests/cli/perf-formats.bats \
 	tests/cli/plan.bats \
 	tests/cli/presets.bats \
+	tests/cli/profile.bats \
 	tests/cli/recorded.bats \
 	tests/cli/prometheus.bats \
 	tests/cli/repeats.bats \
@@ -102,6 +103,7 @@ EXTRA_DIST += $(workload_sources) $(cli_tests) \
 	tests/cli/helper.bash tests/cli/list.bash tests/cli/run-bats tests/cli/validate.py
 EXTRA_DIST += tests/cli/.shellcheckrc tests/cli/fetch-promtool
 EXTRA_DIST += tests/cli/html_probe.js tests/cli/html_reports.py tests/cli/tree_reports.py
+EXTRA_DIST += tests/cli/profile_reports.py
 EXTRA_DIST += tests/cli/samples
 EXTRA_DIST += tests/workloads/faulters.c
 EXTRA_DIST += tests/workloads/loop.S tests/workloads/places.c

@@ -19,6 +19,7 @@ static const struct argp_option options[] = {
     {"json-output", 'j', 0, 0, "perf stat's JSON, an object on each line", 0},
     {"summary", KEY_SUMMARY, 0, 0, "Follow the intervals with their total", 0},
     {"table", KEY_TABLE, 0, 0, "List each run's elapsed time", 0},
+    MAX_FUNCTIONS_OPTION,
     {"show-counts", KEY_SHOW_COUNTS, 0, 0, "Also show the counts behind a top-down tree", 0},
     {"show-secrets", KEY_SHOW_SECRETS, 0, 0, "Do not mask passwords and tokens in the command", 0},
     {"output", 'o', "FILE", 0, "Write to FILE, not to standard output", 0},

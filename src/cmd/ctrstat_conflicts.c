@@ -45,6 +45,7 @@
     X(COMPARE, options->compares, "--compare")                                         \
     X(TABLE, options->style.lists_runs, "--table")                                     \
     X(CUTOFF, options->has_cutoff, "--cutoff")                                         \
+    X(MAX_FUNCTIONS, options->style.most_functions, "--max-functions")                 \
     X(NO_SCALE, what->no_scale, "--no-scale")                                          \
     X(NO_DEFAULTS, what->no_defaults, "-n")                                            \
     X(MULTIPLEX, what->multiplex != MULTIPLEX_KERNEL, "--multiplex")                   \
@@ -142,6 +143,7 @@ static const struct rule {
      .does = "runs once for each, and nothing would end one",
      .hint = "name a command, or give --timeout"},
     {COMPARE, .excludes = USE(ATTACH) | USE(CUTOFF)},
+    {MAX_FUNCTIONS, .needs = USE(BY_FUNCTION)},
     {TABLE, .needs = USE(REPEATS), .does = "lists the runs of a series"},
     {CUTOFF, USE(INTERVALS), .does = "thins out a total"},
     {CUTOFF, USE(SWEEP), .does = "would leave holes in the totals", .hint = "use --per-box"},

@@ -12,6 +12,7 @@ enum { KEY_CUTOFF = FIRST_OWN_KEY, KEY_NO_BIG_NUM, KEY_LOG_FD, KEY_SHOW_SECRETS 
 static const struct argp_option table[] = {
     {0, 0, 0, 0, "The report:", 7},
     {"cutoff", KEY_CUTOFF, "N", 0, "Show only the counts above N", 0},
+    MAX_FUNCTIONS_OPTION,
     {"format", KEY_FORMAT, "FORMAT", 0, FORMAT_CHOICES, 0},
     {"json", KEY_JSON, 0, 0, "Same as --format json", 0},
     {"csv", KEY_CSV, 0, 0, "Same as --format csv", 0},

@@ -1,8 +1,10 @@
 #include "cmd/sink.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <string.h>
 
+#include "base/text.h"
 #include "cmd/options.h"
 #include "metric/builtin.h"
 #include "print/message.h"
@@ -70,11 +72,26 @@ bool sink_write_comparison(struct sink *sink, const struct arena *arena,
     return send_text(sink, arena, output_deliver);
 }
 
+static size_t most_functions_of(const char *text)
+{
+    const char *word = skip_space(text);
+    if (text_starts_with_nocase(word, "all") && !*skip_space(word + strlen("all")))
+        return SIZE_MAX;
+    uint64_t number = 0;
+    if (isalpha((unsigned char)*word) || (parse_number(word, &number) && !number))
+        options_refuse("--max-functions takes a number from 1, or 'all', not '%s'", text);
+    return options_number("--max-functions", text, 1, INT_MAX);
+}
+
 bool options_choose_format(int key, const char *arg, const struct format **chosen,
                            struct style *style)
 {
     struct error error;
     const struct format *format = NULL;
+    if (key == KEY_MAX_FUNCTIONS) {
+        style->most_functions = most_functions_of(arg);
+        return true;
+    }
     if (key == KEY_FORMAT) {
         format = format_named(arg, &error);
         if (!format)

@@ -24,9 +24,15 @@ bool sink_write_comparison(struct sink *sink, const struct arena *arena,
 
 #define FORMAT_CHOICES "table (the default), json, csv, gnuplot, html, markdown or prometheus"
 
-/* The argp keys of --format, --json and --csv. A program's own keys start at FIRST_OWN_KEY. */
-enum { KEY_FORMAT = UCHAR_MAX + 1, KEY_JSON, KEY_CSV, FIRST_OWN_KEY };
+#define MAX_FUNCTIONS_OPTION                                                 \
+    {                                                                        \
+        "max-functions", KEY_MAX_FUNCTIONS, "N", 0,                          \
+            "List N functions, or all, and fold the others into one line", 0 \
+    }
 
-/* Carries out those three options, -j and -x. For any other key it returns false. */
+/* The argp keys that both programs have. A program's own keys start at FIRST_OWN_KEY. */
+enum { KEY_FORMAT = UCHAR_MAX + 1, KEY_JSON, KEY_CSV, KEY_MAX_FUNCTIONS, FIRST_OWN_KEY };
+
+/* Carries out those options, -j and -x. For any other key it returns false. */
 bool options_choose_format(int key, const char *arg, const struct format **chosen,
                            struct style *style);

@@ -5,6 +5,7 @@
 #include "format/format.h"
 #include "format/parts/counts.h"
 #include "format/parts/diff.h"
+#include "format/parts/functions.h"
 #include "format/parts/parts.h"
 #include "format/parts/topdown.h"
 #include "print/escape.h"
@@ -94,6 +95,19 @@ static void write_rows(const struct writer *writer, const struct report *report,
     write_columns(writer, &columns, true);
 }
 
+static void write_functions(const struct writer *writer, const struct report *report,
+                            string_list *notes)
+{
+    const struct function_profile profiles[] = {
+        function_profile_build(writer->arena, report, SCOPE_OBJECT, USUAL_OBJECTS),
+        function_profile_build(writer->arena, report, SCOPE_FUNCTION,
+                               functions_to_show(writer, USUAL_FUNCTIONS))};
+    for (size_t i = !profile_has_several_objects(&profiles[0]); i < LENGTH(profiles); i++) {
+        const struct columns columns = profile_table(writer, &profiles[i], LINE_WIDTH, notes);
+        write_columns(writer, &columns, true);
+    }
+}
+
 static void write_trees(const struct writer *writer, const topdown_table_list *tables)
 {
     EACH (table, *tables) {
@@ -122,7 +136,9 @@ static void write_markdown(const struct writer *writer, const struct report *rep
         write_line(writer, "### Counts for ", summary_title(writer->arena, report));
     if (counts.totals.count)
         write_rows(writer, report, &counts.totals, &notes);
-    if (counts.counts.count || !trees.count)
+    if (report_has_functions(&counts))
+        write_functions(writer, &counts, &notes);
+    else if (counts.counts.count || !trees.count)
         write_rows(writer, report, &counts.counts, &notes);
     const topdown_table_list tables = topdown_tables(writer, &trees, LOOK_MARKDOWN, &notes);
     const struct topdown_verdict verdict = topdown_verdict(writer, report, &trees);

@@ -337,7 +337,7 @@ static void write_interval(const struct writer *writer, const struct report *rep
     write_samples(writer, &scrape);
 }
 
-/* Ranks, tasks and regions have families of their own, so that no sum() adds them to totals. */
+/* Each kind of part has families of its own, so that no sum() adds parts to their totals. */
 static void write_prometheus(const struct writer *writer, const struct report *report)
 {
     const struct prometheus_stream *stream = writer->stream->state;
@@ -353,7 +353,7 @@ static void write_prometheus(const struct writer *writer, const struct report *r
         add_sample(&scrape, ELAPSED, scrape.labels,
                    (value_t)MAX(elapsed_ns, stream ? stream->elapsed_ns : 0) / NS_PER_SECOND);
     add_rows(&scrape, report_whole_counts(report), stream);
-    scrape.prefix = "ctrstat_task_";
+    scrape.prefix = report_has_functions(report) ? "ctrstat_function_" : "ctrstat_task_";
     if (report->totals.count)
         add_rows(&scrape, &report->counts, NULL);
     scrape.prefix = "ctrstat_rank_";

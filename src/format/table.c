@@ -3,6 +3,7 @@
 #include "format/format.h"
 #include "format/parts/counts.h"
 #include "format/parts/diff.h"
+#include "format/parts/functions.h"
 #include "format/parts/parts.h"
 #include "format/parts/topdown.h"
 #include "print/escape.h"
@@ -173,6 +174,7 @@ static void write_table(const struct writer *writer, const struct report *full)
         writer_printf(writer, "\n");
         columns_write_folded(writer, &columns);
     }
+    functions_write(writer, report, &notes);
     regions_write(writer, &with_regions, &notes);
     const topdown_table_list tables = topdown_tables(writer, &trees, LOOK_TEXT, &notes);
     write_trees(writer, &tables, false, with_regions.counts.count ? "\n" : "");

@@ -12,9 +12,10 @@ enum grouping { GROUPING_ON_TERMINAL, GROUPING_ON, GROUPING_OFF };
 
 /* The user's choices of how a report looks. */
 struct style {
-    bool summary;        /* follow intervals with their total */
-    bool lists_runs;     /* list the repeated runs, each with its elapsed time */
-    bool shows_operands; /* formats for people list the counts behind a top-down tree */
+    bool summary;          /* follow intervals with their total */
+    bool lists_runs;       /* list the repeated runs, each with its elapsed time */
+    bool shows_operands;   /* formats for people list the counts behind a top-down tree */
+    size_t most_functions; /* that formats for people list; 0 for each format's usual number */
 
     /* For perf's formats. */
     const char *separator;

@@ -164,8 +164,8 @@ void replay_metric_add_rows(struct arena *arena, const struct period *period,
     const size_t before = rows->count;
     for (size_t i = 0; counts && i < period->places.count; i++) {
         const struct place *place = &period->places.items[i];
-        /* The formats expect each task and region to have every row. */
-        const bool is_part = place->first->scope.keys & (SCOPE_TASK_KEYS | 1U << SCOPE_REGION);
+        /* The formats expect each task, region and function to have every row. */
+        const bool is_part = place->first->scope.keys & SCOPE_PART_KEYS;
         if (has_value ? !belongs_in(metric, place) : !is_part && place->first->scope.keys)
             continue;
         struct row row = row_in(arena, metric, place->first);

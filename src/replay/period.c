@@ -28,8 +28,7 @@ static int by_position(const void *first, const void *second)
 {
     const struct row *a = ((const struct place *)first)->first;
     const struct row *b = ((const struct place *)second)->first;
-    const bool is_listed[] = {a->scope.keys & (SCOPE_TASK_KEYS | 1U << SCOPE_REGION),
-                              b->scope.keys & (SCOPE_TASK_KEYS | 1U << SCOPE_REGION)};
+    const bool is_listed[] = {a->scope.keys & SCOPE_PART_KEYS, b->scope.keys & SCOPE_PART_KEYS};
     if (is_listed[0] != is_listed[1])
         return is_listed[0] - is_listed[1];
     return is_listed[0] ? ORDER(a, b) : compare_places(a, b);
@@ -189,7 +188,8 @@ static struct count_value read_absent(const struct period *period, const struct 
     if (evsel->is_core_type_share && place->first->scope.keys & cpu_keys)
         return (struct count_value){0}; /* the place's CPUs are all of other kinds */
     const bool is_elapsed = evsel->is_tool_clock && evsel->clock == TOOL_ELAPSED;
-    if (is_elapsed && period->elapsed_ns && !scope_has(&place->first->scope, SCOPE_REGION))
+    if (is_elapsed && period->elapsed_ns && !scope_has(&place->first->scope, SCOPE_REGION) &&
+        !row_is_of_function(place->first))
         return (struct count_value){.value = period->elapsed_ns, .raw = period->elapsed_ns};
     return (struct count_value){
         .status = status_new(STATUS_NOT_COUNTED,

@@ -181,13 +181,15 @@ bool replay_report(struct replay *replay, struct report *report, struct error *e
 
     const uint64_t elapsed_ns = run_stats_rate_time(report);
     row_list metrics;
-    if (is_merged)
+    if (is_merged && !report->totals.count)
         metrics = mean_over_ranks(replay, report);
     else if (report->repeats && !report->totals.count)
         metrics = mean_over_repeats(replay, report);
     else
         metrics = work_out(replay, arena, &report->counts, elapsed_ns);
-    const row_list totals = work_out(replay, arena, &report->totals, elapsed_ns);
+    const row_list totals = is_merged && report->totals.count
+                                ? mean_over_ranks(replay, report)
+                                : work_out(replay, arena, &report->totals, elapsed_ns);
     report->counts = join(replay, arena, &report->counts, &metrics);
     report->totals = join(replay, arena, &report->totals, &totals);
     EACH (warning, replay->choice.warnings)

@@ -74,6 +74,7 @@ static struct row keep_row(struct arena *arena, struct row row, const struct row
     row.formula = keep(arena, row.formula, earlier->formula);
     row.tree.parent = keep(arena, row.tree.parent, earlier->tree.parent);
     row.calls = keep_bytes(arena, row.calls, sizeof *row.calls);
+    row.sampled = keep_bytes(arena, row.sampled, sizeof *row.sampled);
     row.over_ranks = NULL;
     row.stats = keep_bytes(arena, row.stats, sizeof *row.stats);
     row.scope = scope_copy(arena, row.scope);
@@ -93,6 +94,25 @@ static void keep_rows(struct arena *arena, const struct report *report, const st
     for (size_t i = 0; run->counts.items && i < rows->count; i++)
         run->counts.items[run->counts.count++] = keep_row(
             arena, rows->items[i], i < earlier->counts.count ? &earlier->counts.items[i] : &none);
+}
+
+static void keep_functions(struct arena *arena, const struct report *report,
+                           struct rank_report *rank)
+{
+    const row_list *rows = &report->counts;
+    struct row previous = {0};
+    if (!report_has_functions(report))
+        return;
+    rank->functions = (row_list){NEW(arena, struct row, rows->count), 0, rows->count};
+    for (size_t i = 0; rank->functions.items && i < rows->count; i++) {
+        const struct row *row = &rows->items[i];
+        if (row_is_of_function(row)) {
+            previous = keep_row(arena, *row, &previous);
+            rank->functions.items[rank->functions.count++] = previous;
+        } else if (status_has_value(row->status.code) && row->value != 0) {
+            APPEND(arena, rank->unsplit_events, arena_copy(arena, row->event));
+        }
+    }
 }
 
 bool merge_add(struct arena *arena, rank_report_list *ranks, const char *path,
@@ -142,6 +162,7 @@ bool merge_add(struct arena *arena, rank_report_list *ranks, const char *path,
     scope_set_text(&rank.run.scope, SCOPE_HOST,
                    report->source ? path : arena_copy(arena, report->machine.host));
     keep_rows(arena, report, &earlier->run, &rank.run);
+    keep_functions(arena, report, &rank);
     APPEND(arena, *ranks, rank);
     return arena_ok(arena, error);
 }
@@ -469,6 +490,7 @@ void merge_make(struct arena *arena, rank_report_list ranks, struct report *repo
         return;
     warn_of_odd_ranks(arena, &ranks, report);
     merge_add_up(arena, &ranks, flaw, report);
+    merge_add_up_functions(arena, &ranks, report);
     gather_warnings(arena, &ranks, report);
     EACH (run, report->runs)
         EACH (row, run->counts)

@@ -21,6 +21,8 @@ struct rank_report {
     string_list command, warnings;
     label_list labels;
     struct run run; /* the mean of its runs, with its rows, whose scopes lack the host and rank */
+    row_list functions;         /* its rows by function, of which those of run are the totals */
+    string_list unsplit_events; /* beside those: the events that have a value and no such rows */
 };
 
 typedef ARRAY(struct rank_report) rank_report_list;
@@ -57,3 +59,6 @@ bool rank_rows_mark_covered(const struct rank_rows *inputs);
 /* Sets report->counts to the totals. flaw says why all of them are partial, or is NULL. */
 void merge_add_up(struct arena *arena, const rank_report_list *ranks, const char *flaw,
                   struct report *report);
+/* Moves report->counts to its totals and adds up the ranks' functions, if all of them have some. */
+void merge_add_up_functions(struct arena *arena, const rank_report_list *ranks,
+                            struct report *report);

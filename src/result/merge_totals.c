@@ -1,4 +1,4 @@
-/* Adds up the rows of a merge's ranks, into one total for each event and region or cgroup. */
+/* Adds up the rows of a merge's ranks, into one total for each event and portable scope. */
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -10,8 +10,8 @@
 #include "result/threshold.h"
 #include "result/topdown.h"
 
-/* A cgroup or a region means the same on every host, unlike the number of a CPU or a process. */
-enum { PORTABLE_KEYS = 1U << SCOPE_CGROUP | 1U << SCOPE_REGION };
+/* A cgroup, region or function means the same on every host, unlike a CPU's or a task's number. */
+enum { PORTABLE_KEYS = 1U << SCOPE_CGROUP | 1U << SCOPE_REGION | SCOPE_CODE_KEYS };
 
 struct rank_adder {
     struct arena *arena;
@@ -135,6 +135,8 @@ static void mark_absences(const struct rank_adder *self, const struct rank_rows 
     struct arena *arena = self->arena;
     const struct rank_row *input = inputs->items;
     struct rank_list absent = {0};
+    if (row_is_of_function(total))
+        return; /* merge_add_up_functions() gives it the flaws of its event's total */
     if (scope_has(&total->scope, SCOPE_REGION)) {
         if (!inputs->is_event_in_all)
             mark_partial(total,
@@ -190,6 +192,42 @@ static struct over_ranks add_ranks(const struct rank_rows *inputs, struct row *t
     return over_ranks;
 }
 
+/* A rank without a function's row spent nothing in it, which its minimum and mean must show. */
+static void add_absent_ranks(const struct rank_adder *self, const struct rank_rows *inputs,
+                             struct over_ranks *over_ranks)
+{
+    const struct rank_row *input = inputs->items;
+    const struct rank_row *end = inputs->items + inputs->count;
+    EACH (rank, *self->ranks) {
+        if (input == end || input->rank != rank)
+            over_ranks_add(over_ranks, &rank->run.scope, 0);
+        while (input < end && input->rank == rank)
+            input++;
+    }
+}
+
+/* The ranks' samples are independent, so the margins on each side add in quadrature. */
+static const struct sample_interval *total_interval(struct arena *arena,
+                                                    const struct rank_rows *inputs, value_t total)
+{
+    value_t below = 0;
+    value_t above = 0;
+    EACH (input, *inputs) {
+        const struct row *row = input->row;
+        struct sample_interval own;
+        if (input->is_covered || !row_interval(row, &own))
+            continue;
+        below += (row->value - own.low) * (row->value - own.low);
+        above += (own.high - row->value) * (own.high - row->value);
+    }
+    struct sample_interval *interval =
+        below + above > 0 ? NEW(arena, struct sample_interval, 1) : NULL;
+    if (interval)
+        *interval = (struct sample_interval){total - __builtin_sqrt((double)below),
+                                             total + __builtin_sqrt((double)above)};
+    return interval;
+}
+
 static struct row make_total(const struct rank_adder *self, const struct rank_rows *inputs)
 {
     struct arena *arena = self->arena;
@@ -213,12 +251,16 @@ static struct row make_total(const struct rank_adder *self, const struct rank_ro
                         .is_operand = model->is_operand,
                         .tree = model->tree,
                         .threshold_limit = model->threshold_limit};
-    const struct over_ranks over_ranks = add_ranks(inputs, &total);
+    struct over_ranks over_ranks = add_ranks(inputs, &total);
+    if (row_is_of_function(&total) && has_sum(&total)) {
+        add_absent_ranks(self, inputs, &over_ranks);
+        total.sampled = total_interval(arena, inputs, total.value);
+    }
     struct calls *calls = model->calls ? NEW(arena, struct calls, 1) : NULL;
     bool has_covered = false;
     /* A report does not say which rows --cutoff hid, so any split count may lack a part. */
-    bool may_lack_part =
-        scope_has(&total.scope, SCOPE_REGION) && count_ranks(inputs) < self->ranks->count;
+    bool may_lack_part = (scope_has(&total.scope, SCOPE_REGION) || row_is_of_function(&total)) &&
+                         count_ranks(inputs) < self->ranks->count;
     total.calls = calls;
     struct threshold_tally verdicts = {0};
     EACH (input, *inputs) {

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "result/function_profile.h"
 #include "result/statistics.h"
 #include "result/threshold.h"
 
@@ -67,9 +68,10 @@ static const struct stats *stats_of(struct combiner *self, const struct repeat_r
     struct stats *stats = NEW(self->arena, struct stats, 1);
     if (!stats)
         return NULL;
-    /* A region that was not entered has a count of 0, but has no ratio at all. */
+    /* A region or a function that was not entered has a count of 0, but has no ratio at all. */
+    const bool may_be_unentered = first->row->calls || row_is_of_function(first->row);
     const bool has_zero =
-        !first->row->calls || row_adds_up(first->row) || (size_t)(end - first) >= self->count;
+        !may_be_unentered || row_adds_up(first->row) || (size_t)(end - first) >= self->count;
     memset(self->values, 0, self->count * sizeof *self->values);
     for (const struct repeat_row *input = first; input < end; input++)
         self->values[has_zero ? input->repeat : (size_t)(input - first)] += input->row->value;
@@ -115,6 +117,8 @@ static struct row mean_row(struct combiner *self, const struct repeat_row *first
         *calls =
             (struct calls){calls->finished / self->count, calls->open / self->count, calls->each};
     mean.calls = calls;
+    /* The spread of the repeats includes the error of sampling, so their interval replaces its. */
+    mean.sampled = self->count > 1 ? NULL : mean.sampled;
     mean.shadow.value = shadow / (value_t)(end - first);
     mean.shadow = has_shadow ? mean.shadow : (struct shadow_metric){0};
     mean.raw = raw / self->count;
@@ -133,8 +137,12 @@ static void average(struct combiner *self, bool of_totals, row_list *rows)
     for (size_t repeat = 0; repeat < self->count; repeat++) {
         const struct report *from = &self->repeats->items[repeat];
         const row_list *all = of_totals ? &from->totals : &from->counts;
-        for (size_t next = 0, event = 0; next < all->count; event++) {
+        const bool has_functions = !of_totals && report_has_functions(from);
+        for (size_t next = 0, next_total = 0, event = 0; next < all->count; event++) {
             const row_list of_event = rows_next_event(all, &next);
+            /* An event that occurred in no function of this repeat may have only its total. */
+            if (has_functions && totals_next_match(&from->totals, of_event.items, &next_total))
+                event = next_total - 1;
             EACH (row, of_event)
                 APPEND(self->scratch, inputs, (struct repeat_row){event, repeat, row});
         }
@@ -203,6 +211,7 @@ void repeats_combine(struct arena *arena, const report_list *repeats, size_t who
         average(&self, true, &report->totals);
         average(&self, false, &report->counts);
         renumber(&scratch, &report->counts);
+        functions_renumber(&scratch, report);
     }
     if (self.outliers > MOST_OUTLIERS)
         report_warn(arena, report,

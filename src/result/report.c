@@ -62,6 +62,19 @@ row_list rows_next_event(const row_list *rows, size_t *next)
     return event;
 }
 
+const struct row *totals_next_match(const row_list *totals, const struct row *row, size_t *next)
+{
+    for (size_t i = 0; i < totals->count; i++) {
+        const size_t index = (*next + i) % totals->count;
+        const struct row *total = &totals->items[index];
+        if (total->is_metric == row->is_metric && text_equal_nocase(total->event, row->event)) {
+            *next = index + 1;
+            return total;
+        }
+    }
+    return NULL;
+}
+
 /* Compares formulas without regard to spaces and case. Two rows without a formula also match. */
 static bool rows_share_formula(const struct row *a, const struct row *b)
 {
@@ -139,7 +152,8 @@ unsigned row_running(const struct row *row)
 bool row_is_unattributed(const struct row *row)
 {
     const enum scope_key key = row_is_of_function(row) ? SCOPE_FUNCTION : SCOPE_COMM;
-    return row->ancestry.serial && strcmp(row->scope.values[key].text, ROW_UNATTRIBUTED_NAME) == 0;
+    return (key == SCOPE_FUNCTION || row->ancestry.serial) &&
+           strcmp(row->scope.values[key].text, ROW_UNATTRIBUTED_NAME) == 0;
 }
 
 bool row_is_time(const struct row *row)

@@ -260,6 +260,11 @@ const char *event_modifier_letters(const char *event);
 bool rows_give_reason(const row_list *rows, const char *text);
 /* The rows from *next on that are one event in its several scopes. *next moves past them. */
 row_list rows_next_event(const row_list *rows, size_t *next);
+/*
+ * Returns the total of the event that row is a part of, or NULL. The search begins at *next, which
+ * moves past the match, so that each copy of an event that was typed twice finds its own.
+ */
+const struct row *totals_next_match(const row_list *totals, const struct row *row, size_t *next);
 /* Why two rows of one event name, from those CPU models, can't be compared or added; or NULL. */
 const char *rows_mismatch(const struct row *a, const struct row *b, const char *cpu_a,
                           const char *cpu_b);

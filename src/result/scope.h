@@ -33,6 +33,8 @@ enum {
     SCOPE_PLACE_KEYS = (1U << SCOPE_COMM) - (1U << SCOPE_NODE), /* from the NUMA node to the box */
     SCOPE_TASK_KEYS = 1U << SCOPE_COMM | 1U << SCOPE_PID | 1U << SCOPE_TID,
     SCOPE_CODE_KEYS = 1U << SCOPE_OBJECT | 1U << SCOPE_FUNCTION,
+    /* The parts of a run, whose rows have an order of their own. */
+    SCOPE_PART_KEYS = SCOPE_TASK_KEYS | 1U << SCOPE_REGION | SCOPE_CODE_KEYS,
 };
 
 struct scope_column {

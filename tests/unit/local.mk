@@ -18,6 +18,7 @@ unit_programs = \
 	tests/unit/ring_buffer \
 	tests/unit/secrets \
 	tests/unit/set \
+	tests/unit/shorten \
 	tests/unit/spec \
 	tests/unit/statistics \
 	tests/unit/stream \

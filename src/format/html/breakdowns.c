@@ -44,8 +44,9 @@ void html_ranks(const struct writer *writer, const struct report *report)
     html_table(writer, section.heading, &columns, NULL);
     if (report_is_timed(report))
         write_rank_chart(&section, report, NULL, rows);
-    for (size_t next = 0; next < report->counts.count;) {
-        const row_list event = rows_next_event(&report->counts, &next);
+    const row_list *whole = report_whole_counts(report);
+    for (size_t next = 0; next < whole->count;) {
+        const row_list event = rows_next_event(whole, &next);
         /* An uncore count belongs to the whole socket, and not to any one rank. */
         if (!event.items->is_socket_wide && charts++ < MOST_CHARTS)
             write_rank_chart(&section, report, event.items, rows);
@@ -202,6 +203,7 @@ void html_breakdowns(const struct writer *writer, const struct report *report)
     write_regions(writer, report);
     write_boxes(writer, report);
     write_tasks(writer, report);
+    html_functions(writer, report);
     struct html_section section = section_new(writer, "scopes", NULL, SCOPE_CHART_GUIDE);
     write_scope_charts(&section, report, false);
     section_close(&section);

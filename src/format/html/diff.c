@@ -64,7 +64,8 @@ static void write_chart(struct html_section *section, const struct comparison *c
     static const char *const headings[] = {"event", "verdict"};
     struct columns columns = headed_columns(writer, "ll", COLOR_PLAIN, headings);
     ARRAY(struct line_extras) lines = {0};
-    APPEND(arena, lines, (struct line_extras){0, track_heading(writer, &ticks, "change (%)")});
+    APPEND(arena, lines,
+           (struct line_extras){.picture = track_heading(writer, &ticks, "change (%)")});
     for (size_t i = 0; i < changes.count && i < MOST_DRAWN; i++) {
         const struct change *change = &changes.items[i];
         const bool differs = change_is_significant(change);
@@ -76,7 +77,7 @@ static void write_chart(struct html_section *section, const struct comparison *c
                     change->obstacle ? "not compared" : verdict);
         APPEND(arena, lines,
                (struct line_extras){
-                   0, track_picture(writer, &ticks, draw_change(writer, &axis, change))});
+                   .picture = track_picture(writer, &ticks, draw_change(writer, &axis, change))});
     }
     if (!arena->failed)
         html_table(writer, "Changes", &columns, lines.items);

@@ -44,6 +44,7 @@ void section_limit_note(struct html_section *section, size_t shown, size_t all, 
 struct line_extras {
     size_t indent;
     const char *picture; /* markup for an extra column, after the first, if the heading has one */
+    const char *title;   /* the whole text of the first cell, which a tooltip shows; or NULL */
 };
 
 /* The first line of columns is the heading. extras is NULL, or has an element for each line. */
@@ -70,7 +71,8 @@ string_list html_topdown(const struct writer *writer, const struct report *repor
 /* Charts the repeats of one report, or of several reports side by side. */
 void html_runs(const struct writer *writer, const struct report *reports, size_t count);
 void html_ranks(const struct writer *writer, const struct report *report);
-/* Writes the sections by region, uncore box, task and any other scope. */
+void html_functions(const struct writer *writer, const struct report *report);
+/* Writes the sections by region, uncore box, task, function and any other scope. */
 void html_breakdowns(const struct writer *writer, const struct report *report);
 /* Writes a section for each report after the first, and returns the first section's footnotes. */
 string_list html_diff(const struct writer *writer, const struct comparison *comparison);

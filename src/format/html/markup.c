@@ -202,9 +202,12 @@ void html_table_end(const struct writer *writer)
 }
 
 static void write_cell(const struct writer *writer, const struct cell *cell, const char *tag,
-                       bool is_right, size_t indent)
+                       bool is_right, struct line_extras extras)
 {
+    const size_t indent = extras.indent;
     writer_printf(writer, "<%s", tag);
+    if (extras.title && strcmp(extras.title, cell->text) != 0)
+        writer_printf(writer, " title='%s'", html_text(writer, extras.title));
     if (is_right || cell->color != COLOR_PLAIN)
         writer_printf(writer, " class='%s%s'", is_right ? "r " : "", html_color(cell->color));
     if (indent)
@@ -226,7 +229,8 @@ void html_table(const struct writer *writer, const char *name, const struct colu
         for (size_t i = 0; i < count; i++) {
             const char *tag = i ? "td" : "th scope=row";
             write_cell(writer, &columns->cells.items[line * count + i], line ? tag : "th scope=col",
-                       columns->alignment[i] == 'r', extras && !i ? extras[line].indent : 0);
+                       columns->alignment[i] == 'r',
+                       extras && !i ? extras[line] : (struct line_extras){0});
             if (has_pictures && !i)
                 writer_printf(writer, "<%s class=picture>%s", line ? "td" : "th scope=col",
                               extras[line].picture ? extras[line].picture : "");

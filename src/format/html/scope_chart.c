@@ -129,7 +129,7 @@ static void write_bars(const struct scope_chart *self)
     const tick_list ticks = axis_ticks(writer->arena, &self->axis);
     struct columns columns = begin_columns(self);
     struct line_extras lines[MOST_BARS + 1] = {
-        {0, track_heading(writer, &ticks, plot_unit(self->rows.items))}};
+        {.picture = track_heading(writer, &ticks, plot_unit(self->rows.items))}};
     const row_pointers chosen = choose_rows(self, MOST_BARS);
     EACH (each, chosen) {
         const struct row *row = *each;

@@ -28,12 +28,12 @@ void html_topdown_table(const struct writer *writer, const struct topdown_table 
     const tick_list ticks = axis_ticks(arena, &percent_axis);
     ARRAY(struct line_extras) lines = {0};
     APPEND(arena, lines,
-           (struct line_extras){0, has_bars ? track_heading(writer, &ticks, "%") : NULL});
+           (struct line_extras){.picture = has_bars ? track_heading(writer, &ticks, "%") : NULL});
     for (size_t i = 0; !table->is_matrix && i < table->trees.count; i++)
         EACH (node, table->trees.items[i].nodes) {
             const char *bar =
                 has_bars ? track_picture(writer, &ticks, draw_node(writer, node->row)) : NULL;
-            APPEND(arena, lines, (struct line_extras){node->depth, bar});
+            APPEND(arena, lines, (struct line_extras){.indent = node->depth, .picture = bar});
         }
     if (arena->failed)
         return;

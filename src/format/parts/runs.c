@@ -93,7 +93,7 @@ struct columns rank_stats_columns(const struct writer *writer, const struct repo
                                     "min", "mean", "max", "max in"};
     const struct over_ranks elapsed = ranks_elapsed(report);
     struct columns columns = headed_columns(writer, "lrrrl", COLOR_FAINT, headings);
-    EACH (row, report->counts)
+    EACH (row, *report_whole_counts(report))
         add_rank_row(writer, &columns, row);
     if (report_is_timed(report))
         add_rank_row(writer, &columns, &(struct row){ELAPSED_ROW, .over_ranks = &elapsed});

@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "format/parts/counts.h"
+#include "format/parts/functions.h"
 #include "format/parts/parts.h"
 #include "print/number.h"
 #include "result/threshold.h"
@@ -58,6 +59,8 @@ const char *topdown_scope_text(struct arena *arena, const struct topdown_tree *t
     scope.keys &= ~(1U << SCOPE_BOX);
     if (scope_has(&scope, SCOPE_TID))
         scope.keys &= ~(1U << SCOPE_PID);
+    if (scope_has(&scope, SCOPE_FUNCTION))
+        return function_scope_fit(arena, &scope, FUNCTION_NAME_WIDTH);
     return counts_scope(arena, &scope);
 }
 

@@ -159,7 +159,7 @@ static struct topdown_table matrix_table(const struct writer *writer, topdown_tr
         return (struct topdown_table){.title = arena_printf(arena, "%s: no values%s", title, marks),
                                       .columns.alignment = "l"};
     }
-    if (keys & SCOPE_TASK_KEYS) {
+    if (keys & (SCOPE_TASK_KEYS | SCOPE_CODE_KEYS)) {
         SORT(trees, busiest_first);
         if (trees.count > MOST_TASKS)
             title =
