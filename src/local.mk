@@ -399,8 +399,8 @@ libcore_a_SOURCES = \
 	src/run/valgrind/command.c \
 	src/run/valgrind/costs.c \
 	src/run/valgrind/costs.h \
-	src/run/valgrind/function_rows.c \
-	src/run/valgrind/function_rows.h \
+	src/run/valgrind/function_split.c \
+	src/run/valgrind/function_split.h \
 	src/run/valgrind/functions.c \
 	src/run/valgrind/functions.h \
 	src/run/valgrind/load_map.c \

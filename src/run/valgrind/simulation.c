@@ -1,7 +1,7 @@
 /* The collector of --simulate: runs the command under Callgrind, and takes its counts. */
 #include "result/split.h"
 #include "run/collector.h"
-#include "run/valgrind/function_rows.h"
+#include "run/valgrind/function_split.h"
 #include "run/valgrind/totals.h"
 #include "run/valgrind/valgrind.h"
 
@@ -107,7 +107,7 @@ static void report_simulation(struct collector *collector, const struct reading 
     if (job_splits(job, SCOPE_COMM) && self->totals.programs.count)
         split_by_program(self, report);
     else if (self->totals.functions.count)
-        function_rows_split(collector, &self->totals, report);
+        sim_functions_split(collector, &self->totals, report);
 }
 
 const struct collector_ops valgrind_collector = {

@@ -1,4 +1,4 @@
-#include "run/valgrind/function_rows.h"
+#include "run/valgrind/function_split.h"
 
 #include <string.h>
 
@@ -56,7 +56,7 @@ static void warn_of_switched_stacks(struct arena *arena, sim_function_list funct
                          switcher->name));
 }
 
-void function_rows_split(const struct collector *collector, const struct sim_totals *totals,
+void sim_functions_split(const struct collector *collector, const struct sim_totals *totals,
                          struct report *report)
 {
     const struct job *job = collector->counting->job;

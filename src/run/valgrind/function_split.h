@@ -5,5 +5,5 @@
 #include "run/valgrind/totals.h"
 
 /* Splits the report's counts among the functions, with the largest in the first event first. */
-void function_rows_split(const struct collector *collector, const struct sim_totals *totals,
+void sim_functions_split(const struct collector *collector, const struct sim_totals *totals,
                          struct report *report);
