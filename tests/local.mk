@@ -73,6 +73,7 @@ cli_tests = \
 	tests/cli/recorded.bats \
 	tests/cli/prometheus.bats \
 	tests/cli/repeats.bats \
+	tests/cli/sample-functions.bats \
 	tests/cli/secrets.bats \
 	tests/cli/show.bats \
 	tests/cli/regions.bats \
