@@ -20,6 +20,7 @@
     X(gelf_getehdr)      \
     X(gelf_getphdr)      \
     X(gelf_getshdr)      \
+    X(gelf_getversym)    \
     X(gelf_getsym)       \
     X(gelf_getnote)
 
@@ -127,7 +128,17 @@ static symbol_table *table_for(const struct reader *self, const GElf_Sym *entry)
     return NULL;
 }
 
-static bool read_symbols(const struct reader *self, Elf_Scn *section)
+/* .symtab marks a retired version with a single '@', and .dynsym with a bit in versions. */
+static bool is_retired(const char *suffix, Elf_Data *versions, int index)
+{
+    enum { HIDDEN_VERSION = 0x8000 };
+    GElf_Versym version = 0;
+    if (versions && libelf.gelf_getversym(versions, index, &version))
+        return (version & HIDDEN_VERSION) != 0;
+    return suffix[0] == '@' && suffix[1] != '@';
+}
+
+static bool read_symbols(const struct reader *self, Elf_Scn *section, Elf_Data *versions)
 {
     GElf_Shdr header;
     Elf_Data *data = libelf.elf_getdata(section, NULL);
@@ -148,6 +159,8 @@ static bool read_symbols(const struct reader *self, Elf_Scn *section)
         struct symbol symbol = {entry.st_value, entry.st_size,
                                 arena_slice(self->arena, name, length), binding_of(&entry),
                                 .is_resolver = GELF_ST_TYPE(entry.st_info) == STT_GNU_IFUNC};
+        if (is_retired(name + length, versions, i))
+            symbol.binding = SYMBOL_RETIRED;
         if (self->header.e_machine == EM_PPC64)
             symbol.local_entry = (uint8_t)PPC64_LOCAL_ENTRY_OFFSET(entry.st_other);
         APPEND_IN_PLACE(self->arena, *table, symbol);
@@ -175,6 +188,7 @@ static bool read_sections(const struct reader *self)
     if (libelf.elf_getshdrstrndx(self->elf, &names) != 0)
         return false;
     Elf_Scn *symbols = NULL;
+    Elf_Data *versions = NULL;
     for (Elf_Scn *section = NULL; (section = libelf.elf_nextscn(self->elf, section));) {
         GElf_Shdr header;
         if (!libelf.gelf_getshdr(section, &header))
@@ -183,9 +197,11 @@ static bool read_sections(const struct reader *self)
         note_section(self, section, &header, name ? name : "");
         if (header.sh_type == SHT_SYMTAB || (header.sh_type == SHT_DYNSYM && !symbols))
             symbols = section;
+        if (header.sh_type == SHT_GNU_versym)
+            versions = libelf.elf_getdata(section, NULL);
         self->file->has_symtab |= header.sh_type == SHT_SYMTAB;
     }
-    return !symbols || read_symbols(self, symbols);
+    return !symbols || read_symbols(self, symbols, self->file->has_symtab ? NULL : versions);
 }
 
 const char *elf_file_read(struct arena *arena, int fd, enum elf_symbols wanted,

@@ -5,8 +5,11 @@
 
 #include "base/arena.h"
 
-/* Of several names for one address, a later binding in this list is preferred, as in perf. */
-enum symbol_binding { SYMBOL_WEAK, SYMBOL_LOCAL, SYMBOL_GLOBAL };
+/*
+ * Of several names for one address, a later binding in this list is preferred, as in perf. A
+ * retired name is kept only for old programs, as cfree is beside free.
+ */
+enum symbol_binding { SYMBOL_RETIRED, SYMBOL_WEAK, SYMBOL_LOCAL, SYMBOL_GLOBAL };
 
 struct symbol {
     uint64_t start, size;
