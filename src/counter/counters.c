@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <inttypes.h>
 
-#include "base/text.h"
 #include "counter/enabled_time.h"
 #include "counter/open.h"
 #include "event/filter.h"
@@ -226,10 +225,8 @@ bool counters_open(struct counters *counters, struct machine *machine, const str
     counters->set = pass;
     counters->is_hybrid =
         FIND(group, plan->groups, group->members.items[0].encoding.on_one_core_type) != NULL;
-    if (plan->request.by_samples) {
-        const uint64_t now = sys_now_ns();
-        counters->chance = hash_of(&now, sizeof now);
-    }
+    if (plan->request.by_samples)
+        counters->chance = period_chance();
     for (size_t i = 0; i < plan->counter_slots; i++)
         counters->slots[i] = (struct slot){.fd = -1, .carrier = i};
 
@@ -293,7 +290,8 @@ static void switch_some(const struct counters *counters, enum switching which, b
     for (int times = request->starts_later && request->inherit && on ? 2 : 1; times > 0; times--) {
         for (size_t i = 0; i < groups->count; i++) {
             const struct group *group = &groups->items[is_reversed ? groups->count - 1 - i : i];
-            if (group->keeps_time == timekeepers && !group->is_tracker && counters_are_on(counters, group) &&
+            if (group->keeps_time == timekeepers && !group->is_tracker &&
+                counters_are_on(counters, group) &&
                 (which == SWITCH_ALL || request->attaches || !plan_follows_tasks(group)))
                 switch_group(counters, group, on);
         }

@@ -135,10 +135,8 @@ static void decode_mmap2(const struct record_queue *queue, struct ring_reader re
     else if (raw.build_id_size <= sizeof raw.build_id)
         mapping.build_id = text_hex(&scratch, raw.build_id, raw.build_id_size);
     const struct object_finder *finder = &queue->object_finder;
-    record->mapping.start = raw.start;
-    record->mapping.size = raw.size;
-    record->mapping.offset = raw.offset;
-    record->mapping.object = finder->find(finder->context, &mapping, record->time_ns);
+    record->code = (struct code_mapping){raw.start, raw.size, raw.offset};
+    record->object = finder->find(finder->context, &mapping, record->time_ns);
 }
 
 static void decode_code_sample(const struct raw_record *raw, struct sideband_record *record)
@@ -223,7 +221,8 @@ static bool drain(struct record_queue *queue, struct ring *ring)
     if (reader.end - tail > bytes / 16)
         ring_consume(ring->page, &reader);
     const bool has_paths = queue->object_finder.find && !ring->has_code_samples;
-    const size_t margin = has_paths ? MIN(sizeof(struct raw_mmap2) + NEARLY_FULL, bytes / 4) : NEARLY_FULL;
+    const size_t margin =
+        has_paths ? MIN(sizeof(struct raw_mmap2) + NEARLY_FULL, bytes / 4) : NEARLY_FULL;
     return has_lost || reader.is_damaged || ring_head(ring->page) - tail > bytes - margin;
 }
 

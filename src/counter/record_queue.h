@@ -13,9 +13,9 @@ enum sideband_kind {
     RECORD_FORK,
     RECORD_EXEC,
     RECORD_COMM,
-    RECORD_MMAP,   /* of code, which follows each exec that leaves the counters attached */
-    RECORD_MMAP2,  /* the same, with the place and the file */
-    RECORD_SAMPLE, /* a part of a count */
+    RECORD_MMAP,        /* of code, which follows each exec that leaves the counters attached */
+    RECORD_MMAP2,       /* the same, with the place and the file */
+    RECORD_SAMPLE,      /* a part of a count */
     RECORD_CODE_SAMPLE, /* the same, with the instruction pointer */
     RECORD_EXIT,
     RECORD_READ,
@@ -54,15 +54,14 @@ struct sideband_record {
             uint32_t pid, tid;
         } parent;
         char name[COMM_SIZE];
-        struct code_mapping code;
+        struct {
+            struct code_mapping code;
+            struct code_object *object; /* of RECORD_MMAP2, from the queue's object_finder */
+        };
         struct {
             size_t slot; /* on the group's first target; each target gives a record */
             struct task_counts counts;
         } count;
-        struct {
-            uint64_t start, size, offset;
-            struct code_object *object; /* from the queue's object_finder */
-        } mapping;
         struct {
             uint64_t id; /* of the counter; see sys_perf_id() */
             uint64_t address;
@@ -79,11 +78,11 @@ struct object_finder {
 };
 
 struct ring {
-    int fd;            /* negative once it is closed; the mapping keeps the event open */
-    bool has_counts;   /* the ring is a counter's, and fd belongs to struct counters */
-    bool is_for_mmaps; /* another ring has the forks, names and exits on its CPU */
+    int fd;                /* negative once it is closed; the mapping keeps the event open */
+    bool has_counts;       /* the ring is a counter's, and fd belongs to struct counters */
+    bool is_for_mmaps;     /* another ring has the forks, names and exits on its CPU */
     bool has_code_samples; /* it has the samples of all the counters on its CPU, and nothing else */
-    bool is_small;     /* it has a quarter of the queue's ring_bytes */
+    bool is_small;         /* it has a quarter of the queue's ring_bytes */
     int cpu;
     bool is_group_read;
     size_t slot; /* that counter's slot on its group's first target */

@@ -1,5 +1,6 @@
 #include "plan/sampling.h"
 
+#include <string.h>
 #include <sys/param.h>
 #include <time.h>
 
@@ -71,6 +72,16 @@ static uint64_t function_period(const struct plan *plan, const struct group_memb
     return MAX(pace.period, pace.period * pace.peak_rate / safe_rate);
 }
 
+uint64_t period_chance(void)
+{
+    static uint64_t draws;
+    const char *seed = getenv("CTRSTAT_SEED");
+    const uint64_t now = sys_now_ns();
+    const uint64_t start = seed && *seed ? hash_of(seed, strlen(seed)) : hash_of(&now, sizeof now);
+    draws++;
+    return hash_more(start, &draws, sizeof draws);
+}
+
 /* Any fixed period, even a prime, falls in step with some loops and with their task switches. */
 uint64_t period_draw(uint64_t middle, uint64_t chance)
 {
@@ -84,7 +95,8 @@ uint64_t period_upper_bound(uint64_t middle)
 
 uint64_t sampling_rate_limit(const struct machine *machine)
 {
-    const long limit = sys_read_long(machine->root, "/proc/sys/kernel/perf_event_max_sample_rate", 0);
+    const long limit =
+        sys_read_long(machine->root, "/proc/sys/kernel/perf_event_max_sample_rate", 0);
     return limit > 0 ? (uint64_t)limit : DEFAULT_RATE_LIMIT;
 }
 

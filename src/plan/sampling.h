@@ -8,6 +8,8 @@
  * be sampled. Any other value is the middle of the range from which each run draws its period.
  */
 uint64_t member_period(const struct group_member *member);
+/* Gives a new random number at each call. CTRSTAT_SEED makes their sequence repeatable. */
+uint64_t period_chance(void);
 /* Draws a period within 25% of middle. chance is a random number. */
 uint64_t period_draw(uint64_t middle, uint64_t chance);
 uint64_t period_upper_bound(uint64_t middle);

@@ -85,7 +85,7 @@ attach() {
         '[.counts[] | select(.event == "task-clock" and .scope.object).value] | . == (sort | reverse)'
 }
 
-@test "a period is drawn for each run, and tasks that end within it widen the intervals" {
+@test "tasks that end within a period widen the intervals" {
     as_plain_user
     # No child reaches a period, so none has a sample, and their 30,000 faults might be large's.
     count --per-function -e page-faults/period=5000,name=faults/ -- \
@@ -94,12 +94,17 @@ attach() {
     check '.total.counts[0].note | capture("once in (?<n>[0-9]+)").n | tonumber | . >= 3750 and . < 6250' \
         'last(.counts[]) | .scope == {function: "(not attributed)"} and .value >= 30000' \
         'all(.counts[] | select(.scope.function == "large"); .ci95[1] >= .value + 30000)'
-    local periods=()
-    for _ in 1 2 3; do
-        count --per-function -e task-clock -- true
-        periods+=("$(jq '.total.counts[0].note' report.json)")
+}
+
+@test "a seed gives the same period again, and another seed another" {
+    need user
+    local seed notes=()
+    for seed in 1 2 1; do
+        CTRSTAT_SEED=$seed count --per-function -e task-clock -- true
+        notes+=("$(jq '.total.counts[0].note' report.json)")
     done
-    (($(printf '%s\n' "${periods[@]}" | sort -u | wc -l) > 1))
+    same "${notes[0]}" "${notes[2]}"
+    [[ ${notes[0]} != "${notes[1]}" ]]
 }
 
 @test "a formula is worked out for each function, and one with the elapsed time stays whole" {

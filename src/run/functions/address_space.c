@@ -16,7 +16,8 @@ struct code_range {
 };
 
 struct address_space {
-    struct code_range *ranges; /* in order, without overlaps; from malloc, to be freed at the exit */
+    struct code_range
+        *ranges; /* in order, without overlaps; from malloc, to be freed at the exit */
     size_t count;
     size_t threads;
     uint64_t start_ns;       /* of its fork or exec; 0 if that was not seen */
@@ -112,10 +113,10 @@ static void note_fork(struct address_spaces *spaces, struct address_space *space
 static void note_mapping(struct arena *arena, struct address_space *space,
                          const struct sideband_record *record)
 {
+    const struct code_mapping *code = &record->code;
     put_range(arena, space,
-              (struct code_range){record->mapping.start,
-                                  record->mapping.start + record->mapping.size,
-                                  record->mapping.offset, .object = record->mapping.object});
+              (struct code_range){code->start, code->start + code->length, code->offset,
+                                  .object = record->object});
 }
 
 void address_spaces_note(struct address_spaces *spaces, const struct sideband_record *record)
@@ -154,9 +155,11 @@ void address_spaces_read(struct address_spaces *spaces, pid_t pid)
         const uint64_t end = mapping->start + mapping->size;
         if (range_at(space, mapping->start) && range_at(space, end - 1))
             continue;
-        struct code_object *object = code_object_of_mapping(spaces->objects, mapping, space->read_ns);
-        put_range(spaces->objects->arena, space,
-                  (struct code_range){mapping->start, end, mapping->offset, object, space->read_ns});
+        struct code_object *object =
+            code_object_of_mapping(spaces->objects, mapping, space->read_ns);
+        put_range(
+            spaces->objects->arena, space,
+            (struct code_range){mapping->start, end, mapping->offset, object, space->read_ns});
     }
 }
 
