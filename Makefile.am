@@ -23,7 +23,8 @@ include debian/local.mk
 
 dist_doc_DATA = NEWS README
 examplesdir = $(docdir)/examples
-dist_examples_DATA = examples/loop.c examples/regions.c examples/sample.c examples/watch.c
+dist_examples_DATA = examples/loop.c examples/regions.c examples/sample.c examples/watch.c \
+	examples/github-workflow.yml
 schemadir = $(pkgdatadir)/schema
 schema_DATA = docs/schema/report.schema.json docs/schema/plan.schema.json \
 	docs/schema/catalog.schema.json \

@@ -117,6 +117,8 @@ libcore_a_SOURCES = \
 	src/format/parts/function_columns.c \
 	src/format/parts/function_names.c \
 	src/format/parts/functions.h \
+	src/format/parts/diff_functions.c \
+	src/format/parts/diff_functions.h \
 	src/format/parts/matrix.c \
 	src/format/parts/parts.h \
 	src/format/parts/regions.c \
@@ -325,6 +327,8 @@ libcore_a_SOURCES = \
 	src/result/intervals.h \
 	src/result/likeness.c \
 	src/result/likeness.h \
+	src/result/limit.c \
+	src/result/limit.h \
 	src/result/merge.c \
 	src/result/merge.h \
 	src/result/merge_functions.c \
@@ -332,12 +336,18 @@ libcore_a_SOURCES = \
 	src/result/merge_totals.c \
 	src/result/noise.c \
 	src/result/noise.h \
+	src/result/pairing.c \
+	src/result/pairing.h \
+	src/result/pairing_functions.c \
+	src/result/pairing_objects.c \
 	src/result/ranks.c \
 	src/result/ranks.h \
 	src/result/repeats.c \
 	src/result/repeats.h \
 	src/result/report.c \
 	src/result/report.h \
+	src/result/ruling.c \
+	src/result/ruling.h \
 	src/result/scope.c \
 	src/result/scope.h \
 	src/result/slot_sum.c \

@@ -47,6 +47,7 @@ cli_tests = \
 	tests/cli/faults.bats \
 	tests/cli/formats.bats \
 	tests/cli/formulas.bats \
+	tests/cli/gate-functions.bats \
 	tests/cli/gate.bats \
 	tests/cli/html.bats \
 	tests/cli/import.bats \

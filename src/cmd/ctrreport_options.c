@@ -4,14 +4,15 @@
 
 #include "base/json_reader.h"
 #include "base/secrets.h"
-#include "base/text.h"
 #include "cmd/options.h"
 
 enum { KEY_LIMIT = FIRST_OWN_KEY, KEY_SUMMARY, KEY_TABLE, KEY_SHOW_COUNTS, KEY_SHOW_SECRETS };
 
 static const struct argp_option options[] = {
     {"limit", KEY_LIMIT, "EVENT=+N%", 0,
-     "With diff: how far EVENT may rise; -N% is how far it may fall", 0},
+     "With diff: how far EVENT may rise; -N% is how far it may fall. "
+     "EVENT[function:GLOB], [region:GLOB] or [comm:GLOB] limits each such part",
+     0},
     {"format", KEY_FORMAT, "FORMAT", 0, FORMAT_CHOICES, 0},
     {"json", KEY_JSON, 0, 0, "Same as --format json", 0},
     {"csv", KEY_CSV, 0, 0, "Same as --format csv", 0},
@@ -41,21 +42,11 @@ static void check_request(struct report_request *request)
         request->format = &table_format;
 }
 
-/* An event's name may hold a comma, so only a comma after a percent sign separates two limits. */
 static void add_limits(struct report_request *request, const char *text)
 {
-    for (const char *rest = text; rest;) {
-        const char *end = strchr(rest, '%');
-        while (end && *skip_space(end + 1) != ',')
-            end = strchr(end + 1, '%');
-        const char *one = end ? text_trim(request->arena, rest, (size_t)(end + 1 - rest)) : rest;
-        struct error error;
-        struct limit limit;
-        if (!limit_parse(request->arena, one, &limit, &error))
-            options_fail(&error);
-        APPEND(request->arena, request->limits, limit);
-        rest = end ? skip_space(end + 1) + 1 : NULL;
-    }
+    struct error error;
+    if (!limits_parse(request->arena, text, &request->limits, &error))
+        options_fail(&error);
 }
 
 static error_t parse(int key, char *arg, struct argp_state *state)

@@ -388,6 +388,9 @@ static json_t *change_json(struct arena *arena, const struct change *change)
              change->has_percent ? json_from_value(change->percent) : json_null());
     json_put(&object, "ci95",
              range_json(change->has_interval, change->interval.low, change->interval.high));
+    if (!change->obstacle)
+        json_put(&object, "difference", json_from_value(change_difference(change)));
+    json_put_text(arena, &object, "presence", presence_name(change->presence));
     json_put_text(arena, &object, "verdict", direction_name(change->direction));
     json_put_text(arena, &object, "reason", change->obstacle);
     return object;

@@ -5,6 +5,7 @@
 #include "format/format.h"
 #include "format/parts/counts.h"
 #include "format/parts/diff.h"
+#include "format/parts/diff_functions.h"
 #include "format/parts/functions.h"
 #include "format/parts/parts.h"
 #include "format/parts/topdown.h"
@@ -198,7 +199,16 @@ static void write_comparison(const struct writer *writer, const struct compariso
             diff_trees(writer, comparison, report, LOOK_MARKDOWN, &notes);
         write_columns(writer, &columns, true);
         write_trees(writer, &trees);
+        const function_diff_list diffs = diff_functions(writer, comparison, report, false, &notes);
+        EACH (diff, diffs) {
+            write_line(writer, "\n", diff->title);
+            if (diff->changes.count)
+                write_columns(writer, &diff->columns, true);
+        }
     }
+    const char *advice = diff_functions_advice(arena, comparison);
+    if (advice)
+        write_line(writer, "\n", advice);
     write_line(writer, "\n", diff_legend(arena, comparison));
     const struct topdown_verdict verdict = topdown_comparison_verdict(writer, comparison);
     write_verdict(writer, &verdict);

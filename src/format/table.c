@@ -3,6 +3,7 @@
 #include "format/format.h"
 #include "format/parts/counts.h"
 #include "format/parts/diff.h"
+#include "format/parts/diff_functions.h"
 #include "format/parts/functions.h"
 #include "format/parts/parts.h"
 #include "format/parts/topdown.h"
@@ -241,6 +242,12 @@ static void write_comparison(const struct writer *writer, const struct compariso
         writer_printf(writer, "\n");
         columns_write(writer, &columns);
         write_trees(writer, &trees, true, "\n");
+        const function_diff_list diffs = diff_functions(writer, comparison, report, true, &notes);
+        EACH (diff, diffs) {
+            write_paragraph(writer, "\n", " ", diff->title);
+            if (diff->changes.count)
+                columns_write(writer, &diff->columns);
+        }
     }
     write_paragraph(writer, "\n", " ", diff_legend(arena, comparison));
     write_footnotes(writer, &comparison->warnings, &notes);
@@ -249,6 +256,9 @@ static void write_comparison(const struct writer *writer, const struct compariso
     EACH (result, comparison->limit_results)
         write_paragraph(writer, result == comparison->limit_results.items ? "\n" : "", " ",
                         limit_result_text(arena, result));
+    const char *advice = diff_functions_advice(arena, comparison);
+    if (advice)
+        write_paragraph(writer, "\n", " ", advice);
     writer_printf(writer, "\n");
 }
 

@@ -1,10 +1,10 @@
 #include "result/comparison.h"
 
 #include <string.h>
-#include <strings.h>
 
 #include "base/text.h"
 #include "result/likeness.h"
+#include "result/pairing.h"
 #include "result/statistics.h"
 
 const char *direction_name(enum direction direction)
@@ -24,75 +24,21 @@ const char *outcome_name(enum outcome outcome)
     return names[outcome];
 }
 
-struct pairing_row {
-    const struct row *row;
-    bool is_taken;
-};
-
-typedef ARRAY(struct pairing_row) pairing_rows;
-
-static int compare_rows(const struct row *a, const struct row *b)
+const char *presence_name(enum part_presence presence)
 {
-    const int order = strcasecmp(a->event, b->event);
-    return order ? order : scope_compare(&a->scope, &b->scope);
+    static const char *const names[] = {
+        [PRESENCE_AS_IN_ROWS] = NULL, [PRESENCE_NEW] = "new", [PRESENCE_VANISHED] = "vanished"};
+    return names[presence];
 }
 
-static int by_row(const void *first, const void *second)
+value_t change_difference(const struct change *change)
 {
-    const struct row *a = ((const struct pairing_row *)first)->row;
-    const struct row *b = ((const struct pairing_row *)second)->row;
-    const int order = compare_rows(a, b);
-    return order ? order : ORDER(a, b);
-}
-
-/* Takes the first unpaired row with this event and scope. An event typed twice pairs in order. */
-static const struct row *take_partner(const pairing_rows *sorted, const struct row *row)
-{
-    size_t low = 0;
-    for (size_t high = sorted->count; low < high;) {
-        const size_t middle = low + (high - low) / 2;
-        const int order = compare_rows(sorted->items[middle].row, row);
-        if (order < 0 || (order == 0 && sorted->items[middle].is_taken))
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    if (low == sorted->count || compare_rows(sorted->items[low].row, row) != 0)
-        return NULL;
-    sorted->items[low].is_taken = true;
-    return sorted->items[low].row;
-}
-
-static void pair_rows(struct arena *arena, struct comparison *comparison, row_list base,
-                      row_list rows, size_t report)
-{
-    SCOPED_ARENA scratch = {0};
-    pairing_rows sorted = {0};
-    EACH (row, rows)
-        APPEND(&scratch, sorted, (struct pairing_row){row, false});
-    SORT(sorted, by_row);
-    EACH (row, base)
-        APPEND(arena, comparison->changes,
-               (struct change){report, row, .row = take_partner(&sorted, row)});
-    EACH (pairing_row, sorted)
-        if (!pairing_row->is_taken)
-            APPEND(arena, comparison->changes, (struct change){report, .row = pairing_row->row});
-    arena->failed |= scratch.failed;
-}
-
-/* Marks the changes from this index on whose event also has a total. */
-static void mark_parts(struct arena *arena, struct comparison *comparison, size_t first)
-{
-    string_list totals = {0};
-    const struct change *end = comparison->changes.items + comparison->changes.count;
-    for (const struct change *change = comparison->changes.items + first; change < end; change++)
-        if (!change_subject(change)->scope.keys)
-            APPEND(arena, totals, change_subject(change)->event);
-    for (struct change *change = comparison->changes.items + first; change < end; change++) {
-        const struct row *row = change_subject(change);
-        EACH (event, totals)
-            change->is_part |= row->scope.keys && text_equal_nocase(*event, row->event);
-    }
+    const struct row *const rows[] = {change->base, change->row};
+    value_t values[] = {0, 0};
+    for (size_t i = 0; i < LENGTH(rows); i++)
+        if (rows[i] && status_has_value(rows[i]->status.code))
+            values[i] = rows[i]->value;
+    return values[1] - values[0];
 }
 
 const char *comparison_flaw(const struct report *report)
@@ -123,7 +69,7 @@ static const char *find_obstacle(struct arena *arena, const struct comparison *c
         if (!status_has_value(status.code) || status.code == STATUS_PARTIAL)
             return arena_printf(arena, "%s: %s", status_name(status.code), status.reason);
         /* Earlier releases saved such a count as an estimate. */
-        if (status.code == STATUS_SCALED && rows[i]->value == 0)
+        if (status.code == STATUS_SCALED && rows[i]->value == 0 && !row_is_from_samples(rows[i]))
             return "a multiplexed event that read nothing is no estimate of 0";
     }
     return counts_unlike(arena, reports, rows);
@@ -161,8 +107,11 @@ static void find_noise(const struct comparison *comparison, struct change *chang
     }
 }
 
-static void estimate_change(struct change *change, double chance)
+static void estimate_change(struct change *change, double widening)
 {
+    change->sampling_margin = widening * statistics_joint_margin(change->noises[0].sampling_error,
+                                                                 change->noises[1].sampling_error);
+    change->allowance += change->sampling_margin;
     const struct stats *base = &change->noises[0].stats;
     const struct stats *other = &change->noises[1].stats;
     const value_t size = __builtin_fabsl(base->mean);
@@ -171,25 +120,25 @@ static void estimate_change(struct change *change, double chance)
     change->percent = (other->mean - base->mean) * to_percent;
     if (!change->is_bounded)
         return;
-    struct confidence_interval range = statistics_difference(base, other, chance);
+    struct confidence_interval range = statistics_difference(base, other, change->chance);
     range.low -= change->allowance;
     range.high += change->allowance;
+    change->margin = (range.high - range.low) / 2;
     const value_t slack = size * SAME_WITHIN_PERCENT / 100;
     /* Single runs get a verdict from their kind of event, but only a simulator's spread is known.
      */
-    const bool knows_spread =
-        base->n > 1 || other->n > 1 || change->base->status.code == STATUS_SIMULATED;
+    const bool knows_spread = base->n > 1 || other->n > 1 || change->sampling_margin > 0 ||
+                              change->base->status.code == STATUS_SIMULATED;
     change->has_interval = knows_spread && (size > 0 || (range.low == 0 && range.high == 0));
     change->interval =
         (struct confidence_interval){range.low * to_percent, range.high * to_percent};
     /* Shares are ratios of rounded counts, so equal ones can differ in their last digits. */
     const value_t unseen_points = 0.05L;
-    if (change->base->tree.level && row_is_percent(change->base) && range.low > -unseen_points &&
-        range.high < unseen_points)
-        change->direction = CHANGE_SAME;
-    else if (range.low > 0 || range.high < 0)
+    const bool is_unseen = change->base->tree.level && row_is_percent(change->base) &&
+                           range.low > -unseen_points && range.high < unseen_points;
+    if (!is_unseen && (range.low > 0 || range.high < 0))
         change->direction = range.low > 0 ? CHANGE_HIGHER : CHANGE_LOWER;
-    else if (range.low >= -slack && range.high <= slack)
+    else if (is_unseen || (range.low >= -slack && range.high <= slack))
         change->direction = CHANGE_SAME;
 }
 
@@ -232,27 +181,12 @@ static void warn_of_differences(struct arena *arena, struct comparison *comparis
                             list_join(arena, differences, "; ")));
 }
 
-/* Lists the totals and the rows that another run could also have, which excludes those of a pid. */
-static row_list comparable_rows(struct arena *arena, const struct report *report)
-{
-    row_list rows = {0};
-    EACH (row, report->totals)
-        APPEND(arena, rows, *row);
-    EACH (row, report->counts)
-        if (!report->totals.count || (row->scope.keys && !scope_has(&row->scope, SCOPE_PID)))
-            APPEND(arena, rows, *row);
-    return rows;
-}
-
-static void add_changes(struct arena *arena, struct comparison *comparison, row_list base,
-                        size_t index)
+static void add_changes(struct arena *arena, struct comparison *comparison, size_t index)
 {
     const struct report *report = &comparison->reports.items[index];
     const char *obstacle = find_shared_obstacle(arena, comparison->reports.items, report);
     const size_t first = comparison->changes.count;
-    pair_rows(arena, comparison, base, comparable_rows(arena, report), index);
-    if (first < comparison->changes.count)
-        mark_parts(arena, comparison, first);
+    pairing_add_changes(arena, comparison, index);
     for (size_t i = first; i < comparison->changes.count; i++) {
         struct change *change = &comparison->changes.items[i];
         change->obstacle = obstacle ? obstacle : find_obstacle(arena, comparison, change);
@@ -260,23 +194,38 @@ static void add_changes(struct arena *arena, struct comparison *comparison, row_
             continue;
         find_noise(comparison, change);
         /* A change is a significance test if either spread is above 0. */
-        comparison->tests +=
-            change->noises[0].stats.stddev > 0 || change->noises[1].stats.stddev > 0;
+        const struct noise *noises = change->noises;
+        const bool is_test = noises[0].stats.stddev > 0 || noises[1].stats.stddev > 0 ||
+                             noises[0].sampling_error + noises[1].sampling_error > 0;
+        if (change_is_of_function(change))
+            comparison->function_tests += is_test;
+        else
+            comparison->tests += is_test;
+    }
+}
+
+static void estimate_changes(const struct comparison *comparison, bool of_functions)
+{
+    const size_t tests = of_functions ? comparison->function_tests : comparison->tests;
+    /* Bonferroni's correction: equal commands show any difference in at most 5% of comparisons. */
+    const double chance = 0.05 / (double)(tests ? tests : 1);
+    const double widening = tests > 1 ? statistics_widening(chance) : 1;
+    EACH (change, comparison->changes) {
+        if (change->obstacle || change_is_of_function(change) != of_functions)
+            continue;
+        change->chance = chance;
+        estimate_change(change, widening);
     }
 }
 
 void comparison_make(struct arena *arena, report_list reports, struct comparison *comparison)
 {
     *comparison = (struct comparison){.reports = reports};
-    const row_list base = comparable_rows(arena, reports.items);
     for (size_t i = 1; i < reports.count; i++) {
-        add_changes(arena, comparison, base, i);
+        add_changes(arena, comparison, i);
         warn_of_differences(arena, comparison, reports.items, &reports.items[i]);
     }
     gather_warnings(arena, comparison);
-    /* Bonferroni's correction: equal commands show any difference in at most 5% of comparisons. */
-    comparison->chance = 0.05 / (double)(comparison->tests ? comparison->tests : 1);
-    EACH (change, comparison->changes)
-        if (!change->obstacle)
-            estimate_change(change, comparison->chance);
+    estimate_changes(comparison, false);
+    estimate_changes(comparison, true);
 }

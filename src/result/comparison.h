@@ -1,6 +1,7 @@
 /* Compares the counts of reports with the first one, the baseline, with confidence intervals. */
 #pragma once
 
+#include "result/limit.h"
 #include "result/noise.h"
 #include "result/repeats.h"
 #include "result/statistics.h"
@@ -9,16 +10,23 @@ enum direction { CHANGE_UNCLEAR, CHANGE_SAME, CHANGE_HIGHER, CHANGE_LOWER };
 
 enum { SAME_WITHIN_PERCENT = 1 };
 
+/* A function, region or command that one report lacks has a made-up row of 0 for that report. */
+enum part_presence { PRESENCE_AS_IN_ROWS, PRESENCE_NEW, PRESENCE_VANISHED };
+
 struct change {
     size_t report;                /* the index of the report that row is from */
     const struct row *base, *row; /* either is NULL where its report lacks it */
     const char *obstacle;         /* why the two can't be compared at all, or NULL */
     bool is_part;                 /* the row has a scope, and its event also has a total */
+    enum part_presence presence;
 
-    struct noise noises[2]; /* of base and of row */
-    bool is_bounded;        /* repeats or the kind of event tell how far the change may be off */
-    value_t window_error;   /* how much of it may come from counting for a little longer */
-    value_t allowance;      /* how far it may be off in all, beyond the spread of the repeats */
+    struct noise noises[2];  /* of base and of row */
+    bool is_bounded;         /* repeats or the kind of event tell how far the change may be off */
+    value_t window_error;    /* how much of it may come from counting for a little longer */
+    value_t allowance;       /* how far it may be off in all, beyond the spread of the repeats */
+    value_t sampling_margin; /* the part of that which is due to sampling */
+    value_t margin;          /* if it is bounded: half of its interval, in the event's unit */
+    double chance;           /* its share of the 5% chance of a false alarm */
 
     /* These are percentages of the baseline, so there are none if only the baseline is 0. */
     bool has_percent, has_interval;
@@ -40,10 +48,10 @@ typedef ARRAY(struct limit_result) limit_result_list;
 
 struct comparison {
     report_list reports;
-    ARRAY(struct change) changes;    /* by report, and then in the baseline's order */
-    size_t tests;                    /* how many changes share the 5% chance of a false alarm */
-    double chance;                   /* each one's share of it */
-    string_list warnings;            /* the reports' own, each once */
+    ARRAY(struct change) changes; /* by report, and then as result/pairing.h says */
+    size_t tests;                 /* how many changes share the 5% chance of a false alarm */
+    size_t function_tests; /* functions have a 5% of their own, so that they widen no total */
+    string_list warnings;  /* the reports' own, each once */
     limit_result_list limit_results; /* filled in by gate_apply() */
 };
 
@@ -52,11 +60,26 @@ void comparison_make(struct arena *arena, report_list reports, struct comparison
 const char *comparison_flaw(const struct report *report);
 const char *outcome_name(enum outcome outcome);
 const char *direction_name(enum direction direction);
+/* Gives "new", "vanished" or NULL. */
+const char *presence_name(enum part_presence presence);
+/* Gives the row's value less the baseline's. A row without a value counts as 0. */
+value_t change_difference(const struct change *change);
 
 /* Gives a row that names the change's event and scope. */
 static inline const struct row *change_subject(const struct change *change)
 {
-    return change->base ? change->base : change->row;
+    return change->base && change->presence != PRESENCE_NEW ? change->base : change->row;
+}
+
+/* Whether the row is a function's, and not only for one process, which no other run has. */
+static inline bool row_is_comparable_function(const struct row *row)
+{
+    return row_is_of_function(row) && !scope_has(&row->scope, SCOPE_PID);
+}
+
+static inline bool change_is_of_function(const struct change *change)
+{
+    return row_is_of_function(change_subject(change));
 }
 
 static inline bool change_is_significant(const struct change *change)
@@ -64,17 +87,6 @@ static inline bool change_is_significant(const struct change *change)
     return change->direction == CHANGE_HIGHER || change->direction == CHANGE_LOWER;
 }
 
-struct limit {
-    const char *text; /* as typed */
-    const char *event;
-    value_t percent;
-    bool is_floor; /* the limit is on a fall, and any rise passes */
-};
-
-typedef ARRAY(struct limit) limit_list;
-
-/* Parses EVENT=+N% or EVENT=-N%. */
-bool limit_parse(struct arena *arena, const char *text, struct limit *limit, struct error *error);
 /* Fills in comparison->limit_results, and returns the worst outcome. */
 enum outcome gate_apply(struct arena *arena, struct comparison *comparison,
                         const limit_list *limits);

@@ -1,119 +1,11 @@
-/* Holds the changes between two reports to limits. Only what is shown to be within passes. */
+/* Holds the changes between two reports to limits, and says which parts broke them. */
 #include "result/comparison.h"
 
-#include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 
 #include "base/text.h"
-
-bool limit_parse(struct arena *arena, const char *text, struct limit *limit, struct error *error)
-{
-    const char *equals = strrchr(text, '=');
-    const char *sign = equals ? skip_space(equals + 1) : strchr(text, '\0');
-    const char *digits = skip_space(sign + (*sign == '+' || *sign == '-'));
-    const char *end = digits + strspn(digits, "0123456789.");
-    char *parsed = NULL;
-    *limit = (struct limit){.text = text_trimmed(arena, text),
-                            .event = text_trim(arena, text, equals ? (size_t)(equals - text) : 0),
-                            .percent = strtold(digits, &parsed),
-                            .is_floor = *sign == '-'};
-    const char *unit = skip_space(end);
-    if (*limit->event && end > digits && parsed == end && *unit == '%' && !*skip_space(unit + 1))
-        return true;
-    const char *fault = parsed != end ? digits : end;
-    const size_t offset = *limit->event ? (size_t)(fault - text) : 0;
-    return fail_at(error, ((struct source_location){"--limit", text, offset}),
-                   "a limit is an event, '=' and a percentage") ||
-           with_hint(error, "as in instructions=+1%% or ipc=-0.5%%");
-}
-
-/* Where a change lies against a limit, in the event's own unit. */
-struct excess {
-    value_t mean;      /* above 0 if the means are past the limit */
-    value_t margin;    /* of the confidence interval, from the spread of the repeats */
-    struct stats base; /* the baseline, with the spread that it gives to the excess */
-};
-
-static struct excess find_excess(const struct comparison *comparison, const struct limit *limit,
-                                 const struct change *change)
-{
-    const value_t base = change->base->value;
-    const value_t step = (change->row->value - base) * (limit->is_floor ? -1 : 1);
-    /* The tiny addition keeps rounding from failing a change that is exactly at the limit. */
-    const value_t allowed = __builtin_fabsl(base) * limit->percent / 100 * (1 + 1e-15L);
-    struct excess excess = {.mean = step - allowed, .base = change->noises[0].stats};
-    /* The limit is a share of the baseline, and so it is as uncertain as the baseline is. */
-    excess.base.stddev *= 1 + limit->percent / 100;
-    const struct confidence_interval range =
-        statistics_difference(&excess.base, &change->noises[1].stats, comparison->chance);
-    excess.margin = (range.high - range.low) / 2;
-    return excess;
-}
-
-static enum outcome judge(const struct comparison *comparison, const struct limit *limit,
-                          const struct change *change)
-{
-    if (change->obstacle || !change->is_bounded)
-        return OUTCOME_UNJUDGED;
-    const struct excess excess = find_excess(comparison, limit, change);
-    const value_t doubt = excess.margin + change->allowance;
-    if (excess.mean + doubt <= 0)
-        return OUTCOME_WITHIN;
-    const bool is_shown = excess.mean - doubt > 0 && change_is_significant(change);
-    return is_shown ? OUTCOME_REGRESSION : OUTCOME_UNJUDGED;
-}
-
-/* Rounds up to two digits, as the figure rests on a few runs and deserves no more. */
-static uint64_t round_runs(value_t runs)
-{
-    uint64_t unit = 1;
-    while (runs >= unit * 100)
-        unit *= 10;
-    return ((uint64_t)(runs / unit) + 1) * unit;
-}
-
-/* Says why a change that could be compared was not judged, and what would decide. */
-static const char *explain_doubt(struct arena *arena, const struct comparison *comparison,
-                                 const struct limit *limit, const struct change *change)
-{
-    enum { MOST_RUNS = 1000 * 1000 };
-    const struct noise *noises = change->noises;
-    const struct excess excess = find_excess(comparison, limit, change);
-    const value_t distance = __builtin_fabsl(excess.mean) - change->allowance;
-    const size_t runs = MIN(noises[0].stats.n, noises[1].stats.n);
-    if (distance <= 0 && noises[0].roughness + noises[1].roughness > 0)
-        return "a multiplexed estimate is too rough for this limit; count with --multiplex passes";
-    if (distance <= 0 && change->window_error > 0)
-        return "the durations differ too much for this limit; count for longer";
-    if (runs < 2 && (!change->is_bounded || distance <= 0))
-        return "this event varies, and one run does not tell how much; count both with -r 10";
-    value_t needed = MOST_RUNS;
-    if (distance > 0)
-        needed =
-            statistics_runs_needed(&excess.base, &noises[1].stats, comparison->chance, distance);
-    if (!(needed < MOST_RUNS))
-        return "the runs vary, and not even a million runs would decide so near the limit";
-    return arena_printf(arena,
-                        "the runs vary too much; about %" PRIu64 " runs of each would decide",
-                        round_runs(MAX(needed, runs)));
-}
-
-static const char *explain(struct arena *arena, const struct comparison *comparison,
-                           const struct limit *limit, const struct change *change)
-{
-    if (change->obstacle)
-        return change->obstacle;
-    const char *size = change->has_percent ? arena_printf(arena, "%+.4Lg%%", change->percent)
-                                           : "the baseline was 0";
-    if (change->has_interval && change->interval.low < change->interval.high)
-        size = arena_printf(arena, "%s (%+.4Lg%% to %+.4Lg%%)", size, change->interval.low,
-                            change->interval.high);
-    if (judge(comparison, limit, change) != OUTCOME_UNJUDGED)
-        return size;
-    return arena_printf(arena, "%s, but %s", size, explain_doubt(arena, comparison, limit, change));
-}
+#include "result/ruling.h"
 
 static const char *event_names(struct arena *arena, const struct comparison *comparison)
 {
@@ -124,34 +16,206 @@ static const char *event_names(struct arena *arena, const struct comparison *com
     return list_join(arena, names, ", ");
 }
 
-/* A limit is on the event's total. If that has none, each of its scopes must be within it. */
+/* A limit with no glob is on the event's total or, if that has none, on each of its scopes. */
 static bool is_limited(const struct change *change, const struct limit *limit)
 {
-    return !change->is_part && text_equal_nocase(change_subject(change)->event, limit->event);
+    const struct row *row = change_subject(change);
+    if (limit->glob)
+        return limit_names_part(limit, row);
+    return !change->is_part && text_equal_nocase(row->event, limit->event);
+}
+
+/* How far the change went in the direction that the limit guards, in the event's unit. */
+static value_t step_of(const struct limit *limit, const struct change *change)
+{
+    return limit->is_floor ? -change_difference(change) : change_difference(change);
+}
+
+static const char *part_name(struct arena *arena, const struct change *change, enum scope_key key)
+{
+    const struct scope *scope = &change_subject(change)->scope;
+    const char *name = scope->values[key].text;
+    if (strcmp(name, ROW_UNATTRIBUTED_NAME) == 0)
+        return "what is not attributed";
+    if (key == SCOPE_FUNCTION && scope_has(scope, SCOPE_OBJECT) &&
+        strcmp(name, ROW_NO_SYMBOL_NAME) == 0)
+        return arena_printf(arena, "the code without symbols in %s",
+                            scope->values[SCOPE_OBJECT].text);
+    return arena_printf(arena, "the %s %s", scope_noun(key),
+                        key == SCOPE_FUNCTION ? function_bare_name(arena, name) : name);
+}
+
+/* Some small function always moves by a large share, so it must also show in the total. */
+static bool is_notable_part(const struct limit *limit, const struct change *total,
+                            const struct change *part)
+{
+    const struct row *row = change_subject(part);
+    const enum scope_key key = scope_innermost(row->scope.keys);
+    if (!part->is_part || !row_adds_up(row) || part->report != total->report ||
+        !text_equal_nocase(row->event, limit->event))
+        return false;
+    if (key == SCOPE_FUNCTION)
+        return step_of(limit, part) >= total->base->value / 1000;
+    return key == SCOPE_REGION || key == SCOPE_COMM;
+}
+
+static const char *innermost_name(struct arena *arena, const struct change *change)
+{
+    return part_name(arena, change, scope_innermost(change_subject(change)->scope.keys));
+}
+
+/* For a total that is past its limit: names the part that added the most to that, or gives "". */
+static const char *tell_of_cause(struct arena *arena, const struct comparison *comparison,
+                                 const struct limit *limit, const struct change *total)
+{
+    const struct change *largest = NULL;
+    EACH (part, comparison->changes)
+        if (is_notable_part(limit, total, part) &&
+            (!largest || step_of(limit, part) > step_of(limit, largest)))
+            largest = part;
+    if (!largest || largest->direction != total->direction)
+        return "";
+    return arena_printf(arena, "; %s %s the most%s", innermost_name(arena, largest),
+                        limit->is_floor ? "fell" : "rose",
+                        largest->presence == PRESENCE_NEW ? ", and is new" : "");
+}
+
+/* For any other total: names the largest of the parts that are past its limit, or gives "". */
+static const char *tell_of_parts(struct arena *arena, const struct comparison *comparison,
+                                 const struct limit *limit, const struct change *total)
+{
+    const struct change *largest = NULL;
+    size_t count = 0;
+    EACH (part, comparison->changes) {
+        if (!is_notable_part(limit, total, part) || ruling_of(limit, part) != OUTCOME_REGRESSION)
+            continue;
+        count++;
+        if (!largest || step_of(limit, part) > step_of(limit, largest))
+            largest = part;
+    }
+    if (!largest)
+        return "";
+    const char *name = innermost_name(arena, largest);
+    const char *verb = limit->is_floor ? "fell" : "rose";
+    const char *move = largest->presence == PRESENCE_NEW ? "is new" : "rose from 0";
+    if (largest->has_percent)
+        move = arena_printf(arena, "%s by %s", verb,
+                            ruling_percent(arena, "", __builtin_fabsl(largest->percent)));
+    if (count == 1)
+        return arena_printf(arena, "; however, %s %s", name, move);
+    return arena_printf(arena, "; however, %s %s, and %zu more %s by over %.15Lg%%", name, move,
+                        count - 1, verb, limit->percent);
+}
+
+/* Says why a limit is on no row of the last report. */
+static const char *explain_no_row(struct arena *arena, const struct comparison *comparison,
+                                  const struct limit *limit)
+{
+    if (!FIND(change, comparison->changes,
+              text_equal_nocase(change_subject(change)->event, limit->event)))
+        return arena_printf(arena, "neither report has it; they have %s%s",
+                            event_names(arena, comparison),
+                            strchr(limit->event, '[') ? ". Name a part as in [function:NAME]" : "");
+    const char *noun = scope_noun(limit->key);
+    EACH (report, comparison->reports)
+        if (!FIND(row, report->counts,
+                  limit_suits_part(limit, row) && !scope_has(&row->scope, SCOPE_PID)))
+            return arena_printf(arena, "#%td has no %s by %s; count both with %s",
+                                report - comparison->reports.items + 1, limit->event, noun,
+                                limit_split_option(limit));
+    if (FIND(change, comparison->changes, is_limited(change, limit)))
+        return arena_printf(arena, "only #1 has such a %s; it may have been renamed%s", noun,
+                            limit->key == SCOPE_FUNCTION ? " or inlined" : "");
+    struct suggestion suggestion = {.typed = limit->glob};
+    EACH (change, comparison->changes) {
+        const struct row *row = change_subject(change);
+        if (limit_suits_part(limit, row))
+            suggestion_offer(&suggestion,
+                             function_bare_name(arena, row->scope.values[limit->key].text));
+    }
+    if (*suggestion.best)
+        return arena_printf(arena, "no %s has such a name; did you mean %s?", noun,
+                            suggestion.best);
+    return arena_printf(arena, "no %s has such a name", noun);
+}
+
+/* The rulings on the rows that one limit is on. */
+struct rulings {
+    size_t counts[OUTCOME_UNJUDGED + 1];
+    const struct change *furthest[OUTCOME_UNJUDGED + 1];
+    bool has_current_row; /* one of the rows has not vanished */
+};
+
+/* Of the parts that fail, the largest matters most. Otherwise it is the row nearest to failing. */
+static bool is_further(const struct limit *limit, enum outcome outcome, const struct change *a,
+                       const struct change *b)
+{
+    if (limit->glob && outcome != OUTCOME_WITHIN)
+        return step_of(limit, a) > step_of(limit, b);
+    return limit->is_floor ? a->percent < b->percent : a->percent > b->percent;
+}
+
+static struct rulings rule_on_rows(const struct comparison *comparison, const struct limit *limit)
+{
+    struct rulings rulings = {0};
+    EACH (change, comparison->changes) {
+        if (!is_limited(change, limit))
+            continue;
+        const enum outcome outcome = ruling_of(limit, change);
+        if (!rulings.counts[outcome]++ ||
+            is_further(limit, outcome, change, rulings.furthest[outcome]))
+            rulings.furthest[outcome] = change;
+        rulings.has_current_row |= change->presence != PRESENCE_VANISHED;
+    }
+    return rulings;
+}
+
+/* One part that is shown to be past the limit breaks it, whatever the doubt about the others. */
+static enum outcome overall_outcome(const struct limit *limit, const struct rulings *rulings)
+{
+    if (limit->glob && rulings->counts[OUTCOME_REGRESSION])
+        return OUTCOME_REGRESSION;
+    if (rulings->counts[OUTCOME_UNJUDGED])
+        return OUTCOME_UNJUDGED;
+    return rulings->counts[OUTCOME_REGRESSION] ? OUTCOME_REGRESSION : OUTCOME_WITHIN;
+}
+
+static const char *explain_parts(struct arena *arena, const struct limit *limit,
+                                 const struct rulings *rulings, enum outcome outcome)
+{
+    static const char states[][24] = {[OUTCOME_WITHIN] = "are within it",
+                                      [OUTCOME_REGRESSION] = "are past it",
+                                      [OUTCOME_UNJUDGED] = "can't be judged"};
+    const struct change *change = rulings->furthest[outcome];
+    const char *why = arena_printf(arena, "for %s, %s", part_name(arena, change, limit->key),
+                                   ruling_explain(arena, limit, change));
+    if (rulings->counts[outcome] == 1)
+        return why;
+    return arena_printf(arena, "%s; %zu %ss %s", why, rulings->counts[outcome],
+                        scope_noun(limit->key), states[outcome]);
 }
 
 static struct limit_result check_limit(struct arena *arena, const struct comparison *comparison,
                                        const struct limit *limit)
 {
-    const struct change *worst = NULL;
-    enum outcome worst_outcome = OUTCOME_WITHIN;
-    EACH (change, comparison->changes) {
-        if (!is_limited(change, limit))
-            continue;
-        const enum outcome outcome = judge(comparison, limit, change);
-        const bool is_further = !worst || (limit->is_floor ? change->percent < worst->percent
-                                                           : change->percent > worst->percent);
-        if (outcome > worst_outcome || (outcome == worst_outcome && is_further)) {
-            worst = change;
-            worst_outcome = outcome;
-        }
-    }
-    if (worst)
-        return (struct limit_result){limit->text, worst_outcome,
-                                     explain(arena, comparison, limit, worst)};
+    const struct rulings rulings = rule_on_rows(comparison, limit);
+    const enum outcome outcome = overall_outcome(limit, &rulings);
+    const struct change *change = rulings.furthest[outcome];
+    /* A limit on a function that is gone would otherwise pass, and guard nothing. */
+    if (!change || !rulings.has_current_row)
+        return (struct limit_result){limit->text, OUTCOME_UNJUDGED,
+                                     explain_no_row(arena, comparison, limit)};
+    if (limit->glob)
+        return (struct limit_result){limit->text, outcome,
+                                     explain_parts(arena, limit, &rulings, outcome)};
+    const char *parts = "";
+    if (outcome == OUTCOME_REGRESSION)
+        parts = tell_of_cause(arena, comparison, limit, change);
+    else if (!change->obstacle)
+        parts = tell_of_parts(arena, comparison, limit, change);
     return (struct limit_result){
-        limit->text, OUTCOME_UNJUDGED,
-        arena_printf(arena, "neither report has it; they have %s", event_names(arena, comparison))};
+        limit->text, outcome,
+        arena_printf(arena, "%s%s", ruling_explain(arena, limit, change), parts)};
 }
 
 /* A saved comparison keeps each limit only as it was typed, so this parses it again. */
@@ -167,7 +231,7 @@ bool gate_outcome_of(struct arena *arena, const struct comparison *comparison,
             !is_limited(change, &limit))
             continue;
         has_limit = true;
-        const enum outcome own = judge(comparison, &limit, change);
+        const enum outcome own = ruling_of(&limit, change);
         *outcome = MAX(*outcome, own);
     }
     return has_limit;

@@ -43,6 +43,20 @@ static value_t jitter_of(const struct row *row)
     return is_faults ? 1.5L + row->value / 1000 : 0;
 }
 
+bool row_is_from_samples(const struct row *row)
+{
+    return row->sampled ||
+           (row->stats && row->status.code == STATUS_SCALED && row_is_of_function(row));
+}
+
+/* An interval of few samples is lopsided, and its longer side is taken. */
+static value_t sampling_error_of(const struct row *row)
+{
+    if (!row->sampled || (row->stats && row->stats->stddev > 0))
+        return 0;
+    return MAX(row->sampled->high - row->value, row->value - row->sampled->low);
+}
+
 /*
  * An estimate assumes that the event kept its rate while it had no counter. A program with phases
  * breaks that in the same way in every repeat, so all of the part that was not seen is in doubt.
@@ -52,6 +66,8 @@ static value_t roughness_of(const struct row *row)
     if (row->status.code != STATUS_SCALED)
         return 0;
     const bool knows_share = row->running_ns < row->enabled_ns;
+    if (!knows_share && row_is_from_samples(row))
+        return 0;
     const value_t seen = knows_share ? (value_t)row->running_ns / row->enabled_ns : 0;
     return __builtin_fabsl(row->value) * (1 - seen);
 }
@@ -93,10 +109,11 @@ struct noise noise_of(const struct report *report, const struct row *row)
     struct noise noise = {.stats = {.n = 1, .mean = row->value},
                           .is_steady = is_steady(report, row),
                           .jitter = jitter_of(row),
-                          .roughness = roughness_of(row)};
+                          .roughness = roughness_of(row),
+                          .sampling_error = sampling_error_of(row)};
     if (row->stats)
         noise.stats = *row->stats;
-    else if (report_is_merged(report))
+    else if (report_is_merged(report) && !row_is_of_function(row))
         noise.stats = stats_of_ranks(report, row);
     return noise;
 }

@@ -168,6 +168,17 @@ struct confidence_interval statistics_difference(const struct stats *a, const st
     return (struct confidence_interval){difference - margin, difference + margin};
 }
 
+value_t statistics_joint_margin(value_t a, value_t b)
+{
+    return square_root(a * a + b * b);
+}
+
+double statistics_widening(double chance)
+{
+    const double critical_at_95 = 1.96;
+    return student_critical(chance, 1e3) / critical_at_95;
+}
+
 value_t statistics_runs_needed(const struct stats *a, const struct stats *b, double chance,
                                value_t distance)
 {

@@ -29,6 +29,10 @@ struct confidence_interval {
 /* Welch's interval for b's mean minus a's. chance is 1 minus the confidence level. */
 struct confidence_interval statistics_difference(const struct stats *a, const struct stats *b,
                                                  double chance);
+/* The margin of the difference of two independent estimates, from their own margins. */
+value_t statistics_joint_margin(value_t a, value_t b);
+/* The factor that turns a normal estimate's margin at 95% into one that fails with this chance. */
+double statistics_widening(double chance);
 /* How many runs of each would, four times in five, keep that interval from a point this far off. */
 value_t statistics_runs_needed(const struct stats *a, const struct stats *b, double chance,
                                value_t distance);

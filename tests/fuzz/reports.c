@@ -64,13 +64,16 @@ static void show(const struct report *report, const char *path)
     }
 }
 
-/* Compares the reports, with an upper and a lower limit on the first event. */
+/* Compares the reports, with an upper and a lower limit on the first event, and one on its parts.
+ */
 static void diff(report_list reports)
 {
     SCOPED_ARENA arena = {0};
     const row_list *rows = &reports.items->counts;
     const char *event = rows->count ? rows->items->event : "faults";
-    struct limit limits[] = {{"up", event, .percent = 1}, {"down", event, 1, .is_floor = true}};
+    struct limit limits[] = {{"up", event, .percent = 1},
+                             {"down", event, 1, .is_floor = true},
+                             {"parts", event, 1, .glob = "*", .key = SCOPE_FUNCTION}};
     struct comparison comparison;
     comparison_make(&arena, reports, &comparison);
     const enum outcome outcome =

@@ -5,6 +5,8 @@
 
 #include "format/html/plot.h"
 #include "format/parts/counts.h"
+#include "format/parts/diff_functions.h"
+#include "format/parts/functions.h"
 #include "format/parts/parts.h"
 
 enum { MOST_DRAWN = 100, MOST_AXIS_STRETCH = 3 };
@@ -84,6 +86,48 @@ static void write_chart(struct html_section *section, const struct comparison *c
     section_limit_note(section, MOST_DRAWN, changes.count, "change");
 }
 
+/* Each function's bar runs from 0 to its difference, so a rise and a fall point apart. */
+static void write_function_chart(const struct writer *writer, const struct function_diff *diff)
+{
+    enum { NAME_WIDTH = 48 };
+    struct arena *arena = writer->arena;
+    const struct row *event = change_subject(diff->changes.items[0]);
+    struct value_range extent = {0};
+    EACH (change, diff->changes)
+        value_range_add(&extent, plot_value(event, change_difference(*change)));
+    const struct axis axis = axis_from_zero(extent, plot_min_step(event));
+    const tick_list ticks = axis_ticks(arena, &axis);
+    static const char *const headings[] = {"function", "verdict"};
+    struct columns columns = headed_columns(writer, "ll", COLOR_PLAIN, headings);
+    ARRAY(struct line_extras) lines = {0};
+    APPEND(arena, lines,
+           (struct line_extras){.picture = track_heading(writer, &ticks, "difference")});
+    EACH (item, diff->changes) {
+        const struct change *change = *item;
+        const bool differs = change_is_significant(change);
+        const value_t difference = plot_value(event, change_difference(change));
+        const char *bar =
+            track_bar(writer, differs ? "data" : "hollow", axis_place(&axis, MIN(difference, 0)),
+                      axis_place(&axis, MAX(difference, 0)));
+        columns_add(writer, &columns, COLOR_PLAIN,
+                    function_scope_fit(arena, &change_subject(change)->scope, NAME_WIDTH));
+        columns_add(writer, &columns, differs ? COLOR_PLAIN : COLOR_FAINT,
+                    direction_name(change->direction));
+        APPEND(arena, lines, (struct line_extras){.picture = track_picture(writer, &ticks, bar)});
+    }
+    if (!arena->failed)
+        html_table(writer, diff->title, &columns, lines.items);
+}
+
+static void write_functions(const struct writer *writer, const struct function_diff *diff)
+{
+    writer_printf(writer, "<h3>%s</h3>\n", html_text(writer, diff->title));
+    if (!diff->changes.count)
+        return;
+    write_function_chart(writer, diff);
+    html_table(writer, "Figures of the functions", &diff->columns, NULL);
+}
+
 string_list html_diff(const struct writer *writer, const struct comparison *comparison)
 {
     struct arena *arena = writer->arena;
@@ -103,8 +147,15 @@ string_list html_diff(const struct writer *writer, const struct comparison *comp
             diff_trees(writer, comparison, report, LOOK_HTML, &section.notes);
         EACH (tree, trees)
             html_topdown_table(writer, tree, false);
+        const function_diff_list diffs =
+            diff_functions(writer, comparison, report, false, &section.notes);
+        EACH (diff, diffs)
+            write_functions(writer, diff);
         section_close(&section);
         notes = report == 1 ? section.notes : notes;
     }
+    const char *advice = diff_functions_advice(arena, comparison);
+    if (advice)
+        writer_printf(writer, "<p>%s</p>\n", html_text(writer, advice));
     return notes;
 }

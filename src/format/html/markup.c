@@ -25,6 +25,7 @@ static const char style[] =
     "h1 small{display:block;font-size:.85rem;font-weight:400}\n"
     "h2{font-size:1.1rem;margin:2rem 0 .4rem;padding-bottom:.2rem;border-bottom:2px solid "
     "var(--rule)}\n"
+    "h3{font-size:1rem;margin:1.5rem 0 .2rem}\n"
     "p{margin:.35rem 0}\n"
     "small,.faint,.guide,.note,summary{color:var(--faint)}\n"
     ".guide,.note,summary,figcaption small{font-size:.85rem}\n"

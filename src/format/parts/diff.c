@@ -31,9 +31,9 @@ const char *change_verdict(struct arena *arena, const struct comparison *compari
                                                : direction_name(change->direction);
 }
 
-static const char *value_text(struct arena *arena, const struct row *row)
+const char *change_value(struct arena *arena, const struct change *change, const struct row *row)
 {
-    if (!row)
+    if (!row || (change->presence != PRESENCE_AS_IN_ROWS && row != change_subject(change)))
         return "absent";
     return status_has_value(row->status.code) ? counts_figure(arena, row, row->value)
                                               : status_name(row->status.code);
@@ -93,7 +93,7 @@ bool change_is_listed(const struct writer *writer, const struct comparison *comp
 {
     const struct row *row = change_subject(change);
     enum outcome outcome;
-    if (row_is_drawn_node(row))
+    if (row_is_drawn_node(row) || row_is_of_function(row))
         return false;
     return !row->is_operand || writer->style.shows_operands || row_is_topdown_cycles(row) ||
            gate_outcome_of(writer->arena, comparison, change, &outcome);
@@ -108,8 +108,8 @@ struct columns diff_columns(const struct writer *writer, const struct comparison
         if (change->report != report || !change_is_listed(writer, comparison, change))
             continue;
         const struct change_words words = {
-            counts_name(arena, change_subject(change)), value_text(arena, change->base),
-            value_text(arena, change->row), change_percent(arena, change),
+            counts_name(arena, change_subject(change)), change_value(arena, change, change->base),
+            change_value(arena, change, change->row), change_percent(arena, change),
             percent_text(arena, "+-", margin_percent(change))};
         add_change(writer, &columns, comparison, change, words, notes);
     }
@@ -140,8 +140,8 @@ topdown_table_list diff_trees(const struct writer *writer, const struct comparis
     row_list subjects = {0};
     ARRAY(const struct change *) changes = {0}; /* one for each subject */
     EACH (change, comparison->changes)
-        if (change->report == report && row_is_drawn_node(change_subject(change)) &&
-            APPEND(arena, changes, change))
+        if (change->report == report && !change_is_of_function(change) &&
+            row_is_drawn_node(change_subject(change)) && APPEND(arena, changes, change))
             APPEND(arena, subjects, *change_subject(change));
     const topdown_tree_list trees = topdown_trees(arena, &subjects);
     EACH (tree, trees) {

@@ -8,11 +8,14 @@
 /* Returns a text such as "+1.25%", or "" if the change has no percentage. */
 const char *change_percent(struct arena *arena, const struct change *change);
 
+/* Returns the value of one of the change's two rows, its status if it has none, or "absent". */
+const char *change_value(struct arena *arena, const struct change *change, const struct row *row);
+
 /* Returns the direction of a change, in a word that agrees with the ruling on any limit on it. */
 const char *change_verdict(struct arena *arena, const struct comparison *comparison,
                            const struct change *change);
 
-/* Whether a change has a line in diff_columns(), as the nodes and operands of a tree have not. */
+/* Whether a change has a line in diff_columns(), as functions and a tree's rows have not. */
 bool change_is_listed(const struct writer *writer, const struct comparison *comparison,
                       const struct change *change);
 /* Tabulates the changes from the first report to the one at this index. Adds footnotes to notes. */
