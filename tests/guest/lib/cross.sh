@@ -7,12 +7,17 @@ source "$(dirname "${BASH_SOURCE[0]}")/debian.sh"
 # GNU's name for each of Debian's architectures.
 declare -rA triplets=([amd64]=x86_64-linux-gnu [arm64]=aarch64-linux-gnu [ppc64el]=powerpc64le-linux-gnu)
 
-# The libraries that the tools are built against.
-readonly -a development_packages=(libelf-dev libjansson-dev libpfm4-dev)
+# The libraries that the tools are built against. Their dependencies are left out, as libelf-dev's
+# include a C library that would hide the cross compiler's own.
+readonly -a development_packages=(libelf-dev libjansson-dev libjansson4 libpfm4-dev libpfm4)
 
 fetch_sysroot() {
+    local deb
     apt_open "$1"
-    apt_unpack entry "${development_packages[@]}"
+    logged "$PWD/download.log" apt-get -c apt.conf download "${development_packages[@]}"
+    for deb in *.deb; do
+        dpkg-deb -x "$deb" entry
+    done
 }
 
 # cross_install ARCH ROOT: `make install` into ROOT/usr, with the workloads in ROOT/usr/bin.
