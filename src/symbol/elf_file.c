@@ -8,20 +8,21 @@
 
 #include "base/text.h"
 
-#define FUNCTIONS(X)     \
-    X(elf_version)       \
-    X(elf_begin)         \
-    X(elf_end)           \
-    X(elf_getphdrnum)    \
-    X(elf_getshdrstrndx) \
-    X(elf_nextscn)       \
-    X(elf_getdata)       \
-    X(elf_strptr)        \
-    X(gelf_getehdr)      \
-    X(gelf_getphdr)      \
-    X(gelf_getshdr)      \
-    X(gelf_getversym)    \
-    X(gelf_getsym)       \
+#define FUNCTIONS(X)        \
+    X(elf_version)          \
+    X(elf_begin)            \
+    X(elf_end)              \
+    X(elf_getphdrnum)       \
+    X(elf_getshdrstrndx)    \
+    X(elf_nextscn)          \
+    X(elf_getdata)          \
+    X(elf_getdata_rawchunk) \
+    X(elf_strptr)           \
+    X(gelf_getehdr)         \
+    X(gelf_getphdr)         \
+    X(gelf_getshdr)         \
+    X(gelf_getversym)       \
+    X(gelf_getsym)          \
     X(gelf_getnote)
 
 static struct {
@@ -51,30 +52,8 @@ struct reader {
     struct elf_file *file;
 };
 
-static bool read_segments(const struct reader *self)
+static void read_build_id(const struct reader *self, Elf_Data *data)
 {
-    size_t count = 0;
-    if (libelf.elf_getphdrnum(self->elf, &count) != 0 || count > UINT16_MAX)
-        return false;
-    for (size_t i = 0; i < count; i++) {
-        GElf_Phdr header;
-        if (!libelf.gelf_getphdr(self->elf, (int)i, &header))
-            return false;
-        self->file->has_interpreter |= header.p_type == PT_INTERP;
-        if (header.p_type != PT_LOAD)
-            continue;
-        if (powerof2(header.p_align))
-            self->file->alignment = MAX(self->file->alignment, header.p_align);
-        APPEND(self->arena, self->file->segments,
-               (struct segment){header.p_offset, header.p_memsz, header.p_vaddr,
-                                (header.p_flags & PF_X) != 0});
-    }
-    return self->file->segments.count > 0;
-}
-
-static void read_build_id(const struct reader *self, Elf_Scn *section)
-{
-    Elf_Data *data = libelf.elf_getdata(section, NULL);
     GElf_Nhdr note;
     size_t name = 0;
     size_t id = 0;
@@ -85,6 +64,32 @@ static void read_build_id(const struct reader *self, Elf_Scn *section)
             memcmp(bytes + name, ELF_NOTE_GNU, sizeof ELF_NOTE_GNU) == 0)
             self->file->build_id = text_hex(self->arena, bytes + id, note.n_descsz);
     }
+}
+
+static bool read_segments(const struct reader *self)
+{
+    size_t count = 0;
+    if (libelf.elf_getphdrnum(self->elf, &count) != 0 || count > UINT16_MAX)
+        return false;
+    for (size_t i = 0; i < count; i++) {
+        GElf_Phdr header;
+        if (!libelf.gelf_getphdr(self->elf, (int)i, &header))
+            return false;
+        self->file->has_interpreter |= header.p_type == PT_INTERP;
+        /* The kernel finds the build id here, also in a file that has lost its sections. */
+        if (header.p_type == PT_NOTE)
+            read_build_id(self, libelf.elf_getdata_rawchunk(
+                                    self->elf, (int64_t)header.p_offset, header.p_filesz,
+                                    header.p_align == 8 ? ELF_T_NHDR8 : ELF_T_NHDR));
+        if (header.p_type != PT_LOAD)
+            continue;
+        if (powerof2(header.p_align))
+            self->file->alignment = MAX(self->file->alignment, header.p_align);
+        APPEND(self->arena, self->file->segments,
+               (struct segment){header.p_offset, header.p_memsz, header.p_vaddr,
+                                (header.p_flags & PF_X) != 0});
+    }
+    return self->file->segments.count > 0;
 }
 
 static void read_debug_link(const struct reader *self, Elf_Scn *section)
@@ -172,7 +177,7 @@ static void note_section(const struct reader *self, Elf_Scn *section, const GElf
                          const char *name)
 {
     if (header->sh_type == SHT_NOTE)
-        read_build_id(self, section);
+        read_build_id(self, libelf.elf_getdata(section, NULL));
     else if (strcmp(name, ".gnu_debuglink") == 0)
         read_debug_link(self, section);
     else if (strcmp(name, ".go.buildinfo") == 0)

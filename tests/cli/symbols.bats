@@ -131,3 +131,96 @@ counts_exactly() {
     exits 125 ctrstat -e mem:step:x ./named work
     says 'stripped'
 }
+
+# --- --per-function on files that change under it. touch_pages() takes 500 page faults.
+
+# faults_of PROGRAM STEP...
+faults_of() {
+    count --per-function -e page-faults:u "./$1" fault "${@:2}"
+}
+
+is_named() {
+    check 'first(.counts[] | select(.scope.function == "touch_pages")).value == 500'
+}
+
+# has_no_names OBJECT PATTERN: all of the object's faults are in one row, whose note matches.
+has_no_names() {
+    check "[.counts[] | select(.scope.object == \"$1\")] | length == 1 and (.[0] |
+               .scope.function == \"(no symbol)\" and .value >= 500 and (.note | mentions(\"$2\")))" \
+        '([.counts[].value] | add) == .total.counts[0].value'
+}
+
+@test "a stripped program is one row with a hint, until its own debug file is beside it" {
+    need user objcopy
+    take named reordered
+    objcopy --only-keep-debug named named.debug
+    objcopy --strip-all --add-gnu-debuglink=named.debug named
+    faults_of named
+    is_named
+    mkdir .debug
+    mv named.debug .debug
+    faults_of named
+    is_named
+    objcopy --only-keep-debug reordered .debug/named.debug
+    faults_of named
+    has_no_names named 'stripped'
+}
+
+@test "a debug file is found by its build id" {
+    need user objcopy readelf
+    take named
+    local -r id=$(readelf -n named | sed -n 's/.*Build ID: //p')
+    mkdir -p "debug/.build-id/${id:0:2}"
+    objcopy --only-keep-debug named "debug/.build-id/${id:0:2}/${id:2}.debug"
+    objcopy --strip-all named
+    with_mounts 'mount --bind debug /usr/lib/debug'
+    faults_of named
+    is_named
+}
+
+@test "a program that is deleted or replaced during the run gets no other's names" {
+    need user
+    take named reordered
+    faults_of named run 'rm named'
+    has_no_names named 'no longer exists'
+    take named
+    faults_of named run 'mv reordered named'
+    has_no_names named 'replaced'
+    take no-id reordered
+    faults_of no-id run 'rm no-id; cp reordered no-id'
+    has_no_names no-id 'replaced'
+    take no-id reordered
+    count --per-function -e page-faults:u sh -c './no-id fault; cat reordered >no-id'
+    has_no_names no-id 'replaced'
+    take named
+    faults_of named run 'rm named; mkfifo named'
+    has_no_names named 'named'
+}
+
+@test "two programs that had one path in turn keep their faults apart" {
+    need user
+    take named reordered
+    count --per-function -e page-faults:u sh -c './named fault fault; cp reordered named; ./named fault'
+    is_named
+    check 'first(.counts[] | select(.scope == {object: "named", function: "(no symbol)"})).value >= 1000'
+}
+
+# The kernel reads no section of a program, so each of these still runs.
+@test "a program with damaged sections gets its right names or none" {
+    need user readelf
+    local -r original=$BATS_FILE_TMPDIR/named
+    local -r headers=$(readelf -h "$original" | awk '/Start of section headers/ { print $5 }')
+    local symbols strings place
+    symbols=0x$(readelf -SW "$original" | sed -n 's/.* \.symtab *SYMTAB *[0-9a-f]* \([0-9a-f]*\).*/\1/p')
+    strings=0x$(readelf -SW "$original" | sed -n 's/.* \.strtab *STRTAB *[0-9a-f]* \([0-9a-f]*\).*/\1/p')
+    for place in $((symbols + 100)) $((strings + 100)) "$headers" $((headers + 1000)); do
+        take named
+        truncate -s "$place" named
+        faults_of named
+        has_no_names named 'damaged|stripped'
+        take named
+        head -c 600 /dev/zero | tr '\0' '\377' | dd of=named seek="$place" oflag=seek_bytes conv=notrunc status=none
+        faults_of named
+        check '.counts[0] | .value >= 500 and (.scope.function | . == "touch_pages" or . == "(no symbol)")'
+    done
+}
