@@ -111,6 +111,8 @@ EXTRA_DIST += tests/workloads/faulters.c
 EXTRA_DIST += tests/workloads/loop.S tests/workloads/places.c
 EXTRA_DIST += tests/workloads/steps.c tests/workloads/tree.S
 EXTRA_DIST += tests/machines/make
+EXTRA_DIST += tests/oracle/containers.cc tests/oracle/top-functions tests/oracle/top_functions.py
+EXTRA_DIST += tests/oracle/function-intervals
 EXTRA_DIST += tests/oracle/event-codes tests/oracle/event_codes.py tests/oracle/fetch-perf
 EXTRA_DIST += tests/workloads/marked.c tests/workloads/named.c
 

@@ -25,6 +25,6 @@ bench: all
 
 CLEANFILES += $(bench_programs)
 EXTRA_DIST += tests/bench/run tests/bench/ticks
-EXTRA_DIST += tests/bench/simulate
+EXTRA_DIST += tests/bench/functions tests/bench/simulate
 EXTRA_DIST += tests/bench/guest tests/bench/papi.c
 EXTRA_DIST += tests/bench/reports

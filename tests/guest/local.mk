@@ -2,18 +2,19 @@
 # _start. tests/guest/run puts them on the guest's PATH.
 if ARCH_AARCH64
 guest_workload_folder = tests/guest/workloads/aarch64
-guest_own_workloads = exact-brood
+guest_own_workloads = exact-brood exact-halves exact-shares
 endif
 if ARCH_X86_64
 guest_workload_folder = tests/guest/workloads/x86_64
-guest_own_workloads = exact-halves exact-hops exact-pulse pulse-at-syscalls
+guest_own_workloads = exact-halves exact-hops exact-pulse exact-shares pulse-at-syscalls
 endif
 if ARCH_PPC64LE
 guest_workload_folder = tests/guest/workloads/powerpc64le
 endif
 guest_workloads = $(foreach name,exact-forks exact-long exact-loop $(guest_own_workloads),$(guest_workload_folder:=/$(name)))
 
-$(guest_workloads): $(guest_workloads:=.S) $(guest_workload_folder:=/spin.inc) tests/guest/plugin/planted.h
+$(guest_workloads): $(guest_workloads:=.S) $(guest_workload_folder:=/spin.inc) tests/guest/plugin/planted.h \
+	tests/guest/workloads/functions.inc
 	@$(MKDIR_P) $(@D)
 	$(AM_V_GEN)$(CCAS) -nostdlib -static -o $@ $(srcdir)/$@.S
 
@@ -48,6 +49,7 @@ EXTRA_DIST += \
 	tests/guest/arm-new-kernel.bats \
 	tests/guest/arm.bats \
 	tests/guest/catalogs.bats \
+	tests/guest/functions.jq \
 	tests/guest/helpers.bash \
 	tests/guest/inside \
 	tests/guest/lib \

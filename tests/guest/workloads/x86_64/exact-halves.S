@@ -10,13 +10,15 @@
 .globl _start
 _start:
     mov $CHILDREN, %ebx
-next:
+function parent
     spin (EACH - FORK_INSTRUCTIONS - WAIT_INSTRUCTIONS - 2)
     fork_to child
     wait_for_child
     dec %ebx
-    jnz next
+    jnz parent
+end_function parent
     spin_and_exit 9
 
-child:
+function child
     spin_and_exit (EACH - CHILD_INSTRUCTIONS)
+end_function child

@@ -2,6 +2,8 @@
 
 #include <asm/unistd.h>
 
+#include "../functions.inc"
+
 // spin N: runs exactly N instructions, and changes only ecx and the flags.
 .macro spin instructions
     .if (\instructions) % 2 == 0
