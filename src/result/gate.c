@@ -195,6 +195,21 @@ static const char *explain_parts(struct arena *arena, const struct limit *limit,
                         scope_noun(limit->key), states[outcome]);
 }
 
+/* A part's row leaves out its tasks that were too short for a sample, so a rise may be in those. */
+static const struct change *find_hidden_by_rest(const struct comparison *comparison,
+                                                const struct limit *limit)
+{
+    const struct change *rest = FIND(change, comparison->changes,
+                                     limit_suits_part(limit, change_subject(change)) &&
+                                         row_is_unattributed(change_subject(change)));
+    if (!rest || !change_is_significant(rest) || is_limited(rest, limit))
+        return NULL;
+    return FIND(change, comparison->changes,
+                is_limited(change, limit) && change->presence != PRESENCE_VANISHED &&
+                    step_of(limit, change) + step_of(limit, rest) >
+                        change->base->value * limit->percent / 100);
+}
+
 static struct limit_result check_limit(struct arena *arena, const struct comparison *comparison,
                                        const struct limit *limit)
 {
@@ -205,6 +220,16 @@ static struct limit_result check_limit(struct arena *arena, const struct compari
     if (!change || !rulings.has_current_row)
         return (struct limit_result){limit->text, OUTCOME_UNJUDGED,
                                      explain_no_row(arena, comparison, limit)};
+    const struct change *hidden =
+        limit->glob && outcome == OUTCOME_WITHIN ? find_hidden_by_rest(comparison, limit) : NULL;
+    if (hidden)
+        return (struct limit_result){
+            limit->text, OUTCOME_UNJUDGED,
+            arena_printf(arena,
+                         "for %s, %s, but what is not attributed moved by enough to hide a "
+                         "regression; count with --simulate",
+                         part_name(arena, hidden, limit->key),
+                         ruling_explain(arena, limit, hidden))};
     if (limit->glob)
         return (struct limit_result){limit->text, outcome,
                                      explain_parts(arena, limit, &rulings, outcome)};

@@ -177,6 +177,14 @@ moved() {
     says '^  3 more +\+3,000$' out
 }
 
+@test "a limit on a function does not pass if its rise may be in what no sample stands for" {
+    split base.json 'p|a|100000|100' '|(not attributed)|5000'
+    split new.json 'p|a|100000|100' '|(not attributed)|25000'
+    gate 2 'instructions[function:a]=+10%'
+    says 'not attributed moved by enough to hide a regression'
+    gate 0 'instructions[function:*]=+25%'
+}
+
 @test "a limit names regions and commands" {
     need user watchpoints
     ctrstat --quiet --save base.json -e "$(watchpoint)" --per-command work writes 1000

@@ -128,7 +128,8 @@ enum { TRIALS = 300, MOST_RUNS = 30 };
 static void try_gate(struct trial trial, int outcomes[3])
 {
     unsigned short seed[3] = {4, 5, 6};
-    struct limit limit = {"limit", trial.event, __builtin_fabsl(trial.limit), trial.limit < 0};
+    struct limit limit = {"limit", trial.event, __builtin_fabsl(trial.limit),
+                          .is_floor = trial.limit < 0};
     memset(outcomes, 0, 3 * sizeof *outcomes);
     for (int i = 0; i < TRIALS; i++) {
         SCOPED_ARENA arena = {0};
