@@ -104,7 +104,8 @@ static void write_functions(const struct writer *writer, const struct report *re
         function_profile_build(writer->arena, report, SCOPE_FUNCTION,
                                functions_to_show(writer, USUAL_FUNCTIONS))};
     for (size_t i = !profile_has_several_objects(&profiles[0]); i < LENGTH(profiles); i++) {
-        const struct columns columns = profile_table(writer, &profiles[i], LINE_WIDTH, notes);
+        const profile_column_list all = profile_columns(writer, &profiles[i], notes);
+        const struct columns columns = profile_table(writer, &profiles[i], all, LINE_WIDTH, notes);
         write_columns(writer, &columns, true);
     }
 }

@@ -4,6 +4,8 @@
 
 /* A function with this share of any event is shown, however small it is in the leading one. */
 static const value_t notable_share = 0.2L;
+/* One that has none of the leading event is folded unless it has this share of another. */
+static const value_t least_share = 0.05L;
 
 static const struct count_status thinned_out = {
     STATUS_PARTIAL, CAUSE_OTHER, "a lower bound: --cutoff may have hidden some of its parts"};
@@ -127,7 +129,7 @@ static code_group_list gather_groups(struct arena *scratch, const struct functio
     return groups;
 }
 
-static void choose_groups(const code_group_list *groups, size_t most)
+static void choose_groups(const code_group_list *groups, size_t most, bool folds_zeros)
 {
     size_t kept = 0;
     for (size_t i = most; i < groups->count && kept < most / 4; i++) {
@@ -141,6 +143,8 @@ static void choose_groups(const code_group_list *groups, size_t most)
         struct code_group *group = &groups->items[i];
         group->is_kept = !owed || (group->largest_share >= notable_share && i >= owed);
         owed -= !group->is_kept;
+        if (folds_zeros && group->weight == 0 && group->largest_share < least_share)
+            group->is_kept = false;
     }
 }
 
@@ -202,7 +206,8 @@ struct function_profile function_profile_build(struct arena *arena, const struct
     struct profile_line rest = new_line(arena, &profile, LINE_UNATTRIBUTED);
     bool has_rest = false;
     drop_groups_without_counts(&groups);
-    choose_groups(&groups, most);
+    choose_groups(&groups, most,
+                  most != SIZE_MAX && can_lead(&profile.events.items[profile.leading]));
     EACH (group, groups) {
         if (group->is_unattributed) {
             add_group(&rest, group, false, report);

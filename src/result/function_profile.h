@@ -27,7 +27,8 @@ struct function_profile {
 
 /*
  * Keeps at most `most` named lines. They are the largest in the leading event, except that a
- * quarter of them may go to those that hold much of another event. It has no lines if the report
+ * quarter of them may go to those that hold much of another event. Unless most is SIZE_MAX, those
+ * with none of the leading event and little of any other are folded. It has no lines if the report
  * has no functions.
  */
 struct function_profile function_profile_build(struct arena *arena, const struct report *report,

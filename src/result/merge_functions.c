@@ -1,4 +1,6 @@
 /* Adds up the functions of a merge's ranks, once their totals have been added. */
+#include <string.h>
+
 #include "base/text.h"
 #include "result/function_profile.h"
 #include "result/merge.h"
@@ -22,6 +24,23 @@ static void append_parts(struct arena *arena, const row_list *parts, struct coun
         if (flaw.code >= STATUS_PARTIAL && status_has_value(row.status.code))
             row.status = flaw;
         APPEND(arena, report->counts, row);
+    }
+}
+
+/* Each rank draws its own period of sampling, and a total has the note of only one. */
+static void qualify_note(struct arena *arena, const rank_report_list *ranks, struct row *total)
+{
+    const struct rank_report *first = ranks->items;
+    const struct row *own = totals_next_match(&first->run.counts, total, &(size_t){0});
+    if (!own || !own->note || !total->note || strcmp(own->note, total->note) != 0)
+        return;
+    EACH (rank, *ranks) {
+        const struct row *other = totals_next_match(&rank->run.counts, total, &(size_t){0});
+        if (other && other->note && strcmp(other->note, own->note) != 0) {
+            total->note =
+                arena_printf(arena, "%s, in %s", own->note, ranks_name(arena, &first->run.scope));
+            return;
+        }
     }
 }
 
@@ -59,6 +78,8 @@ void merge_add_up_functions(struct arena *arena, const rank_report_list *ranks,
 
     report->totals = report->counts;
     report->counts = (row_list){0};
+    EACH (total, report->totals)
+        qualify_note(arena, ranks, total);
     row_list *parts = NEW(&scratch, row_list, report->totals.count);
     for (size_t next = 0, next_total = 0; parts && next < sums.counts.count;) {
         const row_list event = rows_next_event(&sums.counts, &next);

@@ -22,6 +22,7 @@ struct combiner {
     value_t *values;
     bool *is_outlier; /* for each repeat */
     size_t outliers;
+    bool has_functions;
     struct report *report;
 };
 
@@ -95,13 +96,15 @@ static struct row mean_row(struct combiner *self, const struct repeat_row *first
     value_t enabled_ns = 0;
     value_t running_ns = 0;
     value_t shadow = 0;
-    bool has_shadow = true; /* only if the row has a shadow metric in every repeat */
+    bool has_shadow = true;    /* only if the row has a shadow metric in every repeat */
+    bool notes_differ = false; /* as they do where each repeat drew its own period of sampling */
     size_t processes = 0;
     struct threshold_tally verdicts = {0};
     for (const struct repeat_row *input = first; input < end; input++) {
         const struct row *row = input->row;
         mean.status = status_weaker(mean.status, row->status);
         mean.note = mean.note ? mean.note : row->note;
+        notes_differ |= row->note && strcmp(row->note, mean.note) != 0;
         threshold_tally_add(&verdicts, row);
         raw += row->raw;
         enabled_ns += row->enabled_ns;
@@ -117,6 +120,8 @@ static struct row mean_row(struct combiner *self, const struct repeat_row *first
         *calls =
             (struct calls){calls->finished / self->count, calls->open / self->count, calls->each};
     mean.calls = calls;
+    if (notes_differ && !mean.scope.keys && self->has_functions)
+        mean.note = arena_printf(self->arena, "%s, in the first run", mean.note);
     /* The spread of the repeats includes the error of sampling, so their interval replaces its. */
     mean.sampled = self->count > 1 ? NULL : mean.sampled;
     mean.shadow.value = shadow / (value_t)(end - first);
@@ -203,6 +208,7 @@ void repeats_combine(struct arena *arena, const report_list *repeats, size_t who
     self.values = NEW(&scratch, value_t, whole);
     self.is_outlier = NEW(&scratch, bool, whole);
     *report = repeats->items[0];
+    self.has_functions = report_has_functions(report);
     report->repeats = whole;
     memset(&report->runs, 0, sizeof report->runs);
     report->warnings = (string_list){0};

@@ -292,8 +292,10 @@ static bool make_report(struct measurement *self, struct error *error)
     if (execution->attachment.scopes.count && !report->interval_ns &&
         !attachment_add_totals(&execution->attachment, &execution->counting, report, error))
         return false;
+    /* Functions run to thousands of rows, which a saved report should not have for every run. */
     if (report->passes == 1)
-        report->runs.items[0].counts = report->counts;
+        report->runs.items[0].counts =
+            report_has_functions(report) ? report->totals : report->counts;
     warn_of_runs(self);
     return arena_ok(arena, error);
 }

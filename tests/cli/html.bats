@@ -10,7 +10,8 @@ setup_file() {
     mkdir "$PAGES" && cd "$PAGES" || return
     "$PYTHON" "$SOURCE/tests/cli/html_reports.py"
     "$PYTHON" -B "$SOURCE/tests/cli/tree_reports.py"
-    for name in long cpus base boxes tasks regions markup by-cpu by-region; do
+    "$PYTHON" -B "$SOURCE/tests/cli/profile_reports.py"
+    for name in long cpus base boxes tasks regions markup by-cpu by-region hardware; do
         "$BUILD/ctrreport" show --format html -o "$name.html" "$name.json"
     done
     "$BUILD/ctrreport" merge --format html -o ranks.html rank.*.json
@@ -130,4 +131,11 @@ shows() {
     says '<rect class=data x=0.00% width=25.75%.*<line class=limit x1=20.00%' "$PAGES/by-cpu.html"
     says '<code>ctrstat --topdown --td-level 2 -a -A</code>' "$PAGES/by-cpu.html"
     never_says '<script' "$PAGES/by-region.html"
+}
+
+@test "objects and functions have bars, and what no sample stands for is hatched" {
+    shows hardware '.sections == ["counts", "objects", "functions"]' \
+        '[.column[:3][][:2]] == [[0, 89], [0, 17], [0, 13]]' '.gap[0][:2] == [0, 6]' \
+        'any(.rows[]; . == ["(no symbol) [2]", "", "libz.so.1", "10.0%", "9.4-10.6%", "~100,000,000", "~1.00", "~2.00%"])'
+    says "title='solver::Grid&#60;double, 3ul&#62;::relax\(std::__cxx11" "$PAGES/hardware.html"
 }

@@ -50,7 +50,7 @@ function probe(frame) {
   const worded = all("main *").filter((each) =>
     [...each.childNodes].some((node) => node.nodeType === Node.TEXT_NODE && node.nodeValue?.trim()),
   );
-  const shapes = ["band", "gap", "data", "reach", "h7"].map((name) => [
+  const shapes = ["band", "gap", "data", "reach", "column", "h7"].map((name) => [
     name,
     all(`svg .${name}`).map(place),
   ]);

@@ -52,8 +52,8 @@ show() {
 
 @test "Markdown folds, and the formats for programs have every function" {
     show --format markdown --max-functions 2
-    says '^\| function \| share \| 95% CI \| cycles \\\[1\\\] \| ipc \| branch\\_miss\\_rate \| object \|'
-    says '^\| \(107 more functions\) \| 35.0% \|'
+    says '^\| function \| object \| share \| 95% CI \| cycles \\\[1\\\] \| ipc \| branch\\_miss\\_rate \|'
+    says '^\| \(107 more functions\) \|  \| 35.0% \|'
     show --csv --max-functions 2
     says '^cycles,100000,,scaled,.*,0,300000,,,,,,,,,app,rare$'
     show --format prometheus

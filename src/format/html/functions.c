@@ -5,7 +5,7 @@
 
 #include "format/html/plot.h"
 
-enum { PAGE_FUNCTIONS = 50, PAGE_OBJECTS = 16, PAGE_NAME_WIDTH = 72 };
+enum { PAGE_FUNCTIONS = 50, PAGE_OBJECTS = 16, PAGE_NAME_WIDTH = 48, MOST_DRAWN_COLUMNS = 5 };
 
 static bool has_bar(const struct row *row)
 {
@@ -65,20 +65,45 @@ static void draw_bars(const struct writer *writer, const struct function_profile
     }
 }
 
-static void write_profile(struct html_section *section, const struct function_profile *profile)
+static void write_table(struct html_section *section, const struct function_profile *profile,
+                        profile_column_list columns, bool has_bars)
 {
     const struct writer *writer = section->writer;
+    const struct columns table =
+        profile_table(writer, profile, columns, PAGE_NAME_WIDTH, &section->notes);
     struct line_extras *extras = NEW(writer->arena, struct line_extras, profile->lines.count + 1);
-    if (!profile->lines.count || !extras)
+    if (!extras)
         return;
-    const struct columns table = profile_table(writer, profile, PAGE_NAME_WIDTH, &section->notes);
-    if (profile_event_has_shares(&profile->events.items[profile->leading]))
+    if (has_bars)
         draw_bars(writer, profile, extras);
     for (size_t i = 0; i < profile->lines.count; i++)
         if (profile->lines.items[i].kind == LINE_NAMED)
             extras[i + 1].title = profile->lines.items[i].scope.values[profile->key].text;
-    section_open(section);
     html_table(writer, section->heading, &table, extras);
+}
+
+/* Many other counts would leave the bars no room, so they get a table of their own. */
+static void write_profile(struct html_section *section, const struct function_profile *profile)
+{
+    const struct writer *writer = section->writer;
+    profile_column_list drawn = profile_columns(writer, profile, &section->notes);
+    profile_column_list others = {0};
+    if (!drawn.count)
+        return;
+    struct profile_column *other = FIND(column, drawn, column->is_other_count);
+    if (other && drawn.count > MOST_DRAWN_COLUMNS) {
+        const size_t count = (size_t)(other - drawn.items);
+        others = (profile_column_list){.items = other, .count = drawn.count - count};
+        drawn.count = count;
+    }
+    section_open(section);
+    write_table(section, profile, drawn,
+                profile_event_has_shares(&profile->events.items[profile->leading]));
+    if (others.count) {
+        writer_printf(writer, "<details><summary>The other events</summary>\n");
+        write_table(section, profile, others, false);
+        writer_printf(writer, "</details>\n");
+    }
     section_close(section);
 }
 

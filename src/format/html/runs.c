@@ -32,9 +32,6 @@ static struct run_values gather_values(struct arena *arena, const struct report 
     ARRAY(value_t) kept = {0};
     if (report_is_merged(report) || (is_elapsed && !report_is_timed(report)))
         return values;
-    /* A run keeps only its functions' rows, and the mean of their ratios is not the run's ratio. */
-    if (total_is_mean(subject) && report_has_functions(report))
-        return values;
     EACH (run, report->runs) {
         struct row row = {.value = run->elapsed_ns};
         values.repeats = MAX(values.repeats, run->repeat + 1);

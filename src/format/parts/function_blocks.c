@@ -150,13 +150,13 @@ static void write_objects(const struct writer *writer, const struct report *repo
     write_profile(writer, &objects, notes);
 }
 
-/* Each block repeats the lines, so several blocks get half as many unless the user chose. */
+/* Each block repeats the lines, so many blocks get half as many unless the user chose. */
 void functions_write(const struct writer *writer, const struct report *report, string_list *notes)
 {
     struct arena *arena = writer->arena;
     struct function_profile profile = function_profile_build(
         arena, report, SCOPE_FUNCTION, functions_to_show(writer, USUAL_FUNCTIONS));
-    if (!writer->style.most_functions && make_blocks(writer, &profile, &(string_list){0}).count > 1)
+    if (!writer->style.most_functions && make_blocks(writer, &profile, &(string_list){0}).count > 2)
         profile = function_profile_build(arena, report, SCOPE_FUNCTION, USUAL_FUNCTIONS / 2);
     write_objects(writer, report, notes);
     write_profile(writer, &profile, notes);

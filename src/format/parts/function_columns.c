@@ -132,8 +132,8 @@ static struct profile_column *add_column(struct column_maker *self, enum profile
         cells[i] = make_cell(self, kind, &self->profile->lines.items[i], event);
         is_empty &= !*cells[i].text;
     }
-    if (is_empty ||
-        !APPEND(self->arena, self->columns, (struct profile_column){kind, heading, cells}))
+    if (is_empty || !APPEND(self->arena, self->columns,
+                            (struct profile_column){kind, .heading = heading, cells}))
         return NULL;
     return &self->columns.items[self->columns.count - 1];
 }
@@ -162,6 +162,7 @@ static void add_values(struct column_maker *self, size_t event)
     struct profile_column *column = add_column(self, COLUMN_VALUE, event, "");
     if (!column)
         return;
+    column->is_other_count = event != self->profile->leading && row_adds_up(total);
     column->heading = arena_printf(self->arena, "%s%s%s%s%s", total->event, *unit ? " (" : "", unit,
                                    *unit ? ")" : "", reason_marks(self, event));
 }
@@ -169,7 +170,9 @@ static void add_values(struct column_maker *self, size_t event)
 /* A percentage has its sign in each cell, and the name of any other quotient gives its unit. */
 static const char *shadow_heading(struct arena *arena, const struct shadow_metric *ratio)
 {
-    return !*ratio->unit || strpbrk(ratio->unit, "%/") ? ratio->name : arena_printf(arena, "%s (%s)", ratio->name, ratio->unit);
+    return !*ratio->unit || strpbrk(ratio->unit, "%/")
+               ? ratio->name
+               : arena_printf(arena, "%s (%s)", ratio->name, ratio->unit);
 }
 
 static void add_ratios(struct column_maker *self, size_t event)

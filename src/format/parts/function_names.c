@@ -25,7 +25,11 @@ static const char *own_name(const struct function_profile *profile, const struct
 /* An event's own note is marked beside its total, so a line gets only what it adds to that. */
 static const char *note_beyond(const struct row *row, const struct row *total)
 {
-    if (!row->note || !total->note || strncmp(row->note, total->note, strlen(total->note)) != 0)
+    if (!row->note || !total->note)
+        return row->note;
+    if (strstr(total->note, row->note))
+        return NULL;
+    if (strncmp(row->note, total->note, strlen(total->note)) != 0)
         return row->note;
     const char *rest = row->note + strlen(total->note);
     rest += strspn(rest, "; ");
@@ -130,10 +134,16 @@ string_list profile_names(const struct writer *writer, const struct function_pro
 }
 
 struct columns profile_table(const struct writer *writer, const struct function_profile *profile,
-                             int name_width, string_list *notes)
+                             profile_column_list columns, int name_width, string_list *notes)
 {
-    const profile_column_list figures = profile_columns(writer, profile, notes);
-    const string_list names = profile_names(writer, profile, name_width, true, notes);
+    const struct profile_column *object = FIND(column, columns, column->kind == COLUMN_OBJECT);
+    const string_list names = profile_names(writer, profile, name_width, object != NULL, notes);
+    profile_column_list figures = {0};
+    if (object)
+        APPEND(writer->arena, figures, *object);
+    EACH (column, columns)
+        if (column != object)
+            APPEND(writer->arena, figures, *column);
     char *alignment = NEW(writer->arena, char, figures.count + 2);
     if (!alignment)
         return (struct columns){.alignment = "l"};

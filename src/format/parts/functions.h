@@ -29,6 +29,7 @@ struct profile_column {
         COLUMN_MAX_RANK,
         COLUMN_OBJECT,
     } kind;
+    bool is_other_count; /* a count of an event other than the leading one */
     const char *heading;
     struct cell *cells; /* one for each line, not yet escaped */
 };
@@ -53,9 +54,9 @@ profile_column_list profile_columns(const struct writer *writer,
 string_list profile_names(const struct writer *writer, const struct function_profile *profile,
                           int width, bool has_objects, string_list *notes);
 
-/* Makes one table of the names and all the columns. */
+/* Makes one table of the names and some of the profile's columns, of which the object is first. */
 struct columns profile_table(const struct writer *writer, const struct function_profile *profile,
-                             int name_width, string_list *notes);
+                             profile_column_list columns, int name_width, string_list *notes);
 
 /* Whether a profile by object says more than that one object has all the counts. */
 bool profile_has_several_objects(const struct function_profile *objects);
