@@ -59,7 +59,7 @@ static const char *skip_list(const char *text)
     return text;
 }
 
-/* Rust's <Type as Trait>::method follows no word, and is not a list of template arguments. */
+/* Rust's <Type as Trait>::method begins a name, and is not a list of template arguments. */
 static bool opens_template(const char *name, const char *at)
 {
     return *at == '<' && at > name;
@@ -67,7 +67,7 @@ static bool opens_template(const char *name, const char *at)
 
 static const char *with_detail(struct arena *arena, const char *name, struct detail detail)
 {
-    char *copy = arena_alloc(arena, strlen(name) + 1, strlen("<" GAP ">"));
+    char *copy = NEW(arena, char, strlen(name) + 1); /* a gap only replaces a longer list */
     char *end = copy;
     int depth = 0;
     for (const char *at = name; copy && *at;) {

@@ -73,7 +73,9 @@ static int by_scope(const void *first, const void *second)
 {
     const struct event_row *a = first;
     const struct event_row *b = second;
-    const int order = scope_compare(&a->row->scope, &b->row->scope);
+    const struct scope scopes[] = {scope_at(a->row, SCOPE_FUNCTION),
+                                   scope_at(b->row, SCOPE_FUNCTION)};
+    const int order = scope_compare(&scopes[0], &scopes[1]);
     return order ? order : ORDER(a->event, b->event);
 }
 
@@ -210,7 +212,7 @@ struct function_profile function_profile_build(struct arena *arena, const struct
                   most != SIZE_MAX && can_lead(&profile.events.items[profile.leading]));
     EACH (group, groups) {
         if (group->is_unattributed) {
-            add_group(&rest, group, false, report);
+            add_group(&rest, group, key == SCOPE_OBJECT, report);
             rest.scope = group->rows.items->row->scope;
             has_rest |= group->largest_share > 0 || group->weight != 0;
         } else if (group->is_kept) {

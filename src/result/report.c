@@ -48,6 +48,8 @@ static bool continues(const struct row *row, const struct row *previous)
 {
     if (strcmp(row->event, previous->event) != 0 || row->is_metric != previous->is_metric)
         return false;
+    if (row_is_of_function(row) != row_is_of_function(previous))
+        return false;
     if (previous->ancestry.serial)
         return previous->ancestry.serial < row->ancestry.serial;
     return (previous->scope.keys || row->calls) && scope_compare(&previous->scope, &row->scope) < 0;

@@ -112,3 +112,16 @@ show() {
     exits 2 ctrreport show -j "$REPORTS/hardware.json"
     says 'no place for functions'
 }
+
+@test "repeats count a function as 0 where it never ran, and order the functions by their means" {
+    cc -O1 -pthread -o faulters "$SOURCE/tests/workloads/faulters.c"
+    count --per-function -r 2 -e page-faults -- \
+        sh -c 'if [ -e ran ]; then exec ./faulters small large; fi; : >ran; exec ./faulters small'
+    check '[.counts[:2][] | [.scope.function, .value, .stats.min, .serial]] == [["large", 3500, 0, 1], ["small", 3000, 3000, 2]]' \
+        '([.counts[].value] | add) == .total.counts[0].value' 'all(.runs[]; [.counts[].scope] == [{}])'
+    count --per-function --cutoff 2000 -e page-faults ./faulters small large
+    ctrreport show report.json >err
+    says '^  large +6[0-9.]+% +7,000 +faulters$'
+    says '^  small +2[0-9.]+% +3,000 +faulters$'
+    never_says 'more function'
+}

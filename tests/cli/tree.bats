@@ -174,3 +174,11 @@ flatten() {
     says '^  light_operations +20.0%'
     says '^  core_bound +12.0%'
 }
+
+@test "functions get a line each, with the busiest first and their names shortened" {
+    show by-function
+    fits_80_columns
+    says 'Top-down by function, the busiest 24 of 30' flat
+    says '^  mesh::Grid<...>::step1\(...\) +30.0K +40.0% '
+    says 'Elsewhere the bottleneck is frontend_bound for mesh::Grid<...>::step1\(...\)' flat
+}

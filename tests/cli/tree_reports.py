@@ -80,6 +80,10 @@ def main() -> None:
     save("by-task", total=tree(MEMORY, cycles=465_000), **join([
         tree(MEMORY, cycles=1000 * serial, more={"serial": serial}, comm="cc1", pid=100 + serial)
         for serial in range(1, 31)]))
+    save("by-function", total=tree(MEMORY, cycles=465_000), **join([
+        tree(MEMORY if serial > 1 else FETCH, cycles=1000 * (31 - serial), more={"serial": serial},
+             object="app", function=f"mesh::Grid<std::vector<double>, {serial}>::step{serial}(long, long)")
+        for serial in range(1, 31)]))
     save("by-region", topdown_options=["--regions"], **join(
         [tree(MEMORY)] + [tree(values, cycles=500_000, more={"calls": 3}, region=name)
                           for name, values in [(MARKUP, FETCH), ("solve", MEMORY)]]))
