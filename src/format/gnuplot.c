@@ -71,8 +71,10 @@ static void write_functions(const struct writer *writer, const struct report *re
         write_name(writer, &line->scope, SCOPE_OBJECT);
         for (size_t i = 0; i < profile.events.count; i++) {
             /* A function has no row for an event that never occurred in it. */
-            const bool is_zero = !line->cells[i].event && !report->hidden && row_adds_up(&profile.events.items[i].total);
-            writer_printf(writer, "%s%s", i ? " " : "", is_zero ? "0" : value_text(arena, &line->cells[i]));
+            const bool is_zero = !line->cells[i].event && !report->hidden &&
+                                 row_adds_up(&profile.events.items[i].total);
+            writer_printf(writer, "%s%s", i ? " " : "",
+                          is_zero ? "0" : value_text(arena, &line->cells[i]));
         }
         writer_printf(writer, "\n");
     }
