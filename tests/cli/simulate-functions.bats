@@ -68,9 +68,14 @@ adds_up() {
     count --simulate --per-function -e instructions old/places 100000
     check ".total.counts[0].value == $total"
     jq '.counts | map({(.scope.function): .value}) | add' report.json >old.json
+    cp report.json base.json
     count --simulate --per-function -e instructions new/places 100000
     check ".total.counts[0].value == $total + 100000" \
         "(.counts | map({(.scope.function): .value}) | add) == ($(<old.json) | .tuned += 100000)"
+    mv report.json new.json
+    exits 1 ctrreport diff --json -o report.json --limit 'instructions[function:*]=+0%' base.json new.json
+    check '[.changes[] | select(.difference != 0) | [.scope.function, .difference]]
+        == [[null, 100000], ["tuned", 100000]]'
 }
 
 @test "work around forks and execs is charged once, and a loss marks every function" {
