@@ -14,14 +14,14 @@ need_workloads() {
 # build FOLDER [FLAG...] makes FOLDER/places, which is static unless a flag links its library.
 build() {
     need_workloads
-    local -r source=$SOURCE/tests/workloads/places.c
+    local -r program=$SOURCE/tests/workloads/places.c
     mkdir -p "$1"
     if [[ $* == *-lplaces* ]]; then
-        gcc -DLIBRARY -shared -o "$1/libplaces.so" "$source"
-        gcc -O1 -pthread -o "$1/places" "$source" -L"$1" -Wl,-rpath,'$ORIGIN' "${@:2}"
+        gcc -DLIBRARY -shared -o "$1/libplaces.so" "$program"
+        gcc -O1 -pthread -o "$1/places" "$program" -L"$1" -Wl,-rpath,'$ORIGIN' "${@:2}"
     else
-        gcc -DLIBRARY -c -o "$1/library.o" "$source"
-        gcc -O1 -pthread -static -o "$1/places" "$source" "$1/library.o" "${@:2}"
+        gcc -DLIBRARY -c -o "$1/library.o" "$program"
+        gcc -O1 -pthread -static -o "$1/places" "$program" "$1/library.o" "${@:2}"
     fi
 }
 
