@@ -143,6 +143,16 @@ static bool is_retired(const char *suffix, Elf_Data *versions, int index)
     return suffix[0] == '@' && suffix[1] != '@';
 }
 
+/* No compiler writes such a name, and the names beside it may have been cut short. */
+static bool is_overwritten(const char *name)
+{
+    enum { LARGEST_UTF8_BYTE = 0xf4 };
+    for (const unsigned char *at = (const unsigned char *)name; *at; at++)
+        if (*at == '\n' || *at > LARGEST_UTF8_BYTE)
+            return true;
+    return !*name;
+}
+
 static bool read_symbols(const struct reader *self, Elf_Scn *section, Elf_Data *versions)
 {
     GElf_Shdr header;
@@ -155,7 +165,7 @@ static bool read_symbols(const struct reader *self, Elf_Scn *section, Elf_Data *
         if (!table)
             continue;
         const char *name = libelf.elf_strptr(self->elf, header.sh_link, entry.st_name);
-        if (!name)
+        if (!name || (entry.st_name != 0 && is_overwritten(name)))
             return false;
         /* In .symtab, a name ends in its version, as in memcpy@@GLIBC_2.14. */
         const size_t length = strcspn(name, "@");

@@ -210,7 +210,7 @@ has_no_names() {
     need user readelf
     local -r original=$BATS_FILE_TMPDIR/named
     local -r headers=$(readelf -h "$original" | awk '/Start of section headers/ { print $5 }')
-    local symbols strings place
+    local symbols strings place byte
     symbols=0x$(readelf -SW "$original" | sed -n 's/.* \.symtab *SYMTAB *[0-9a-f]* \([0-9a-f]*\).*/\1/p')
     strings=0x$(readelf -SW "$original" | sed -n 's/.* \.strtab *STRTAB *[0-9a-f]* \([0-9a-f]*\).*/\1/p')
     for place in $((symbols + 100)) $((strings + 100)) "$headers" $((headers + 1000)); do
@@ -218,9 +218,11 @@ has_no_names() {
         truncate -s "$place" named
         faults_of named
         has_no_names named 'damaged|stripped'
-        take named
-        head -c 600 /dev/zero | tr '\0' '\377' | dd of=named seek="$place" oflag=seek_bytes conv=notrunc status=none
-        faults_of named
-        check '.counts[0] | .value >= 500 and (.scope.function | . == "touch_pages" or . == "(no symbol)")'
+        for byte in '\0' '\377'; do
+            take named
+            head -c 600 /dev/zero | tr '\0' "$byte" | dd of=named seek="$place" oflag=seek_bytes conv=notrunc status=none
+            faults_of named
+            check '.counts[0] | .value >= 500 and (.scope.function | . == "touch_pages" or . == "(no symbol)")'
+        done
     done
 }

@@ -13,10 +13,10 @@ CLONE = re.compile(r" \[clone [^]]*\]|\.(constprop|isra|part|cold|lto_priv)(\.\d
 
 
 def read_ours(path: Path) -> Counter[str]:
-    """Gives each function's nanoseconds."""
+    """Gives each function's nanoseconds in user mode."""
     counts: Counter[str] = Counter()
     for row in json.loads(path.read_text())["counts"]:
-        if "object" in row["scope"]:
+        if row["scope"].get("object") not in (None, "[kernel]"):
             counts[row["scope"]["function"]] += row["value"]
     return counts
 
