@@ -203,6 +203,8 @@ enum match find_evsels(struct catalog *catalog, const struct pmu *core_type,
                                  (spec->has_terms && machine_pmu(machine, spec->head.text));
         evsel->names_absent_pmu =
             spec->has_terms && !evsel->parts.count && sysfs_is_absent_pmu(machine, spec->head.text);
+        if (spec->sample_period)
+            evsel->sample_period = spec->sample_period;
         average_clock(evsel, spec);
         spread_over_core_types(machine, core_type, evsel);
         drop_unimplemented(machine, evsel);

@@ -138,6 +138,23 @@ static bool take_slashed(struct spec_parser *parser, struct source_location slas
     return true;
 }
 
+bool spec_parse_period(const struct word *value, uint64_t *period, struct error *error)
+{
+    return (parse_number(value->text, period) && *period <= INT64_MAX / 2) ||
+           fail_at(error, value->location,
+                   "'period' is the number of events between two samples, below 2^62");
+}
+
+/* Takes the rest of /period=N/, as in syscalls:sys_enter_read/period=100/. */
+static bool take_period(struct spec_parser *parser, struct spec *spec)
+{
+    struct word value;
+    if (!take_value(parser, &value) ||
+        !spec_parse_period(&value, &spec->sample_period, parser->error))
+        return false;
+    return take(parser, "/") || unexpected(parser, "'/', as only period= can follow this event");
+}
+
 static bool take_event(struct spec_parser *parser, int group, struct spec_list *list)
 {
     struct spec spec = {.group = group};
@@ -164,6 +181,8 @@ static bool take_event(struct spec_parser *parser, int group, struct spec_list *
         while (take(parser, ":"))
             if (!take_part(parser, ":/", &spec))
                 return false;
+        if (take(parser, "/period=") && !take_period(parser, &spec))
+            return false;
     }
     spec.whole = (struct word){arena_slice(parser->arena, start, (size_t)(parser->taken - start)),
                                location_at(parser->source, start)};

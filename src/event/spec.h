@@ -1,6 +1,8 @@
 /* The syntax of event lists and their modifiers. Parsing needs no knowledge of any machine. */
 #pragma once
 
+#include <stdint.h>
+
 #include "base/arena.h"
 
 enum { EVENT_LIMIT = 16384, NO_GROUP = -1 };
@@ -22,7 +24,8 @@ struct spec {
     word_list parts; /* unit masks, a tracepoint's name or modifiers: only resolving can tell */
     bool has_terms;
     term_list terms;
-    int group; /* shared by the members of one {group}, or NO_GROUP */
+    uint64_t sample_period; /* from /period=N/ after its parts, where no other term may be; or 0 */
+    int group;              /* shared by the members of one {group}, or NO_GROUP */
     struct word group_modifiers;
     const struct cgroup *cgroup; /* from -G, or NULL */
     const char *filter;          /* from --filter, or NULL */
@@ -47,6 +50,9 @@ bool spec_parse(struct arena *arena, struct source_location source, struct spec_
 /* Parses "key=value,..." alone, as sysfs describes an event. */
 bool spec_parse_terms(struct arena *arena, struct source_location source, term_list *terms,
                       struct error *error);
+
+/* Reads the value of a period= term. */
+bool spec_parse_period(const struct word *value, uint64_t *period, struct error *error);
 
 bool is_modifier_text(const char *text);
 /* Whether the text turns a privilege level on or off as libpfm4 does: u=1, k=0. */

@@ -100,16 +100,6 @@ static bool set_per_core(const struct term_encoder *encoder, const struct word *
     return true;
 }
 
-static bool set_sample_period(const struct term_encoder *encoder, const struct word *value)
-{
-    uint64_t number = 1;
-    if (value->text && (!parse_number(value->text, &number) || number > INT64_MAX / 2))
-        return fail_at(encoder->lookup->error, value->location,
-                       "'period' is the number of events between two samples, below 2^62");
-    encoder->evsel->sample_period = number;
-    return true;
-}
-
 /* Applies a term that does not name an event. */
 static enum match apply_field(const struct term_encoder *encoder, const struct term *term)
 {
@@ -130,7 +120,9 @@ static enum match apply_field(const struct term_encoder *encoder, const struct t
     if (glob_matches_nocase(sampling_terms, key))
         return MATCH_FOUND;
     if (text_equal_nocase(key, "period"))
-        return match_if(set_sample_period(encoder, &term->value));
+        return match_if(!term->value.text ||
+                        spec_parse_period(&term->value, &encoder->evsel->sample_period,
+                                          encoder->lookup->error));
     if (text_equal_nocase(key, "cpu"))
         return match_if(add_cpus(encoder, term));
     if (text_equal_nocase(key, "percore"))

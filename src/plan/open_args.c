@@ -54,7 +54,8 @@ target_list targets_for(struct arena *arena, const struct plan_request *request,
         }
     } else if (request->by_task && !member->evsel->is_level) {
         EACH_CPU (cpu, request->by_task)
-            if (!encoding->on_one_core_type || cpuset_has(encoding->pmu->cpus, cpu))
+            if (!encoding->on_one_core_type || !encoding->pmu->cpus ||
+                cpuset_has(encoding->pmu->cpus, cpu))
                 APPEND(arena, targets, (struct counter_target){0, cpu, NULL});
     } else {
         APPEND(arena, targets, (struct counter_target){0, ANY_CPU, NULL});

@@ -8,12 +8,21 @@
 #include "result/aggregate.h"
 #include "run/workload.h"
 
+enum kernel_names { KERNEL_NAMES_UNDECIDED, KERNEL_NAMES_WANTED, KERNEL_NAMES_UNWANTED };
+
+/* What the first run settles for all repeats and compared commands, so that their rows are alike.
+ */
+struct collector_choices {
+    enum kernel_names kernel_names; /* whether the kernel's samples are split by function */
+};
+
 /* The start of each collector's own struct. */
 struct collector {
     const struct collector_ops *ops;
     struct counting *counting;
     const struct aggregation *aggregation; /* how the rows of the whole are made */
     int fd; /* while a pass runs: readable when poll() has work; or -1 */
+    struct collector_choices *choices;
 };
 
 /* The steps of a pass, in order, and then of the report. Those that a collector lacks are NULL. */
@@ -38,4 +47,5 @@ struct collector_ops {
                    struct report *report);
 };
 
-extern const struct collector_ops task_collector, function_collector, region_collector, valgrind_collector;
+extern const struct collector_ops task_collector, function_collector, region_collector,
+    valgrind_collector;

@@ -32,6 +32,7 @@ struct run_context {
     const struct observer *observer;
     struct stdin_replay input;
     struct control control;
+    struct collector_choices choices;
 };
 
 /* The clock of -I. Deadlines are counted from one origin, so a late tick delays no later one. */

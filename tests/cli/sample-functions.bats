@@ -156,6 +156,21 @@ attach() {
         'all(.counts[]; .status == "partial")'
 }
 
+@test "a tracepoint's hits are exact, and a throttled counter is a lower bound" {
+    with_tracefs
+    count --per-function -e syscalls:sys_enter_write -- dd if=/dev/zero of=/dev/null bs=1 count=500 status=none
+    check '.counts | map([.value, .status]) == [[500, "counted"]]'
+    # One hit counts a tick's nanoseconds, and so overflows that period thousands of times.
+    count --per-function -e sched:sched_stat_runtime/period=10/ -- dd if=/dev/urandom of=/dev/null bs=1M count=10
+    check 'all(.total.counts[], .counts[]; .status == "partial")' \
+        '.total.counts[0].reason | mentions("paused")'
+}
+
+@test "a plan by function can be made for a hybrid CPU that is not here" {
+    plan --per-function --pmu adl -e cycles -- true
+    check '[.opens[].pmu] | unique == ["cpu_atom", "cpu_core", "software"]'
+}
+
 @test "the kernel is one row until it is busy, and then has its functions" {
     need kernel gcc
     grep -qv '^0*\s' /proc/kallsyms || skip "the kernel hides its addresses"

@@ -21,7 +21,7 @@ static const struct count_status unsampled = {
     .code = STATUS_NOT_COUNTED, .reason = "it takes no samples, so it is known only for the whole"};
 static const char rest_note[] =
     "what no sample stands for: each task leaves up to a period on each CPU, so short tasks may be "
-    "here in full";
+    "here in full. A shorter period, as in task-clock/period=50000/, leaves less";
 static const char rest_with_kernel_note[] =
     "time in the kernel, which this user may not sample (kernel.perf_event_paranoid), and up to a "
     "period for each task and CPU";
@@ -44,7 +44,8 @@ struct splitter {
     struct split split;
     struct column_outcome *outcomes;
     index_list *columns_of_row;
-    struct reading *snapshot; /* of one function: the total's times, and its count in a first slot */
+    struct reading
+        *snapshot; /* of one function: the total's times, and its count in a first slot */
 };
 
 static struct reading *reading_of(const struct splitter *self, size_t column)
@@ -53,7 +54,8 @@ static struct reading *reading_of(const struct splitter *self, size_t column)
     return &self->snapshot[plan_slot(own->group, 0, own->member)];
 }
 
-/* A clock's timer runs a little longer than the clock at each task switch. Rows are never scaled up. */
+/* A clock's timer runs a little longer than the clock at each task switch. Rows are never scaled
+ * up. */
 static uint64_t attribute_up_to(const struct profile *profile, size_t column, uint64_t total)
 {
     value_t sampled = 0;
@@ -99,7 +101,8 @@ static void judge_column(const struct splitter *self, size_t index)
     reading->status = status_weaker(reading->status, outcome->status);
 }
 
-/* Lists the columns that a row is made of. It is empty unless all of the row's counts were sampled. */
+/* Lists the columns that a row is made of. It is empty unless all of the row's counts were sampled.
+ */
 static index_list sampled_columns(const struct splitter *self, struct arena *scratch,
                                   const struct row_spec *row_spec)
 {
@@ -216,7 +219,8 @@ static bool has_sound_shadow(const struct splitter *self, size_t index, size_t p
             return false;
         const size_t operand = step->operand == SHADOW_PARTNER ? spec->partner : index;
         const struct row *row = split_row(&self->split, operand, part);
-        if (self->split.stays_whole[operand] || (row->sampled && row->sampled->low <= row->value / 2))
+        if (self->split.stays_whole[operand] ||
+            (row->sampled && row->sampled->low <= row->value / 2))
             return false;
     }
     return true;
@@ -245,7 +249,8 @@ static void add_function(const struct splitter *self, const struct function_coun
             split_row(split, i, index)->shadow = (struct shadow_metric){0};
 }
 
-/* Adds the last part. Its value is taken from the rows, as each was scaled and rounded by itself. */
+/* Adds the last part. Its value is taken from the rows, as each was scaled and rounded by itself.
+ */
 static void add_rest(const struct splitter *self, size_t index)
 {
     const struct split *split = &self->split;
@@ -254,7 +259,8 @@ static void add_rest(const struct splitter *self, size_t index)
     scope_set_text(&part.scope, SCOPE_FUNCTION, ROW_UNATTRIBUTED_NAME);
     for (size_t i = 0; i < profile->columns.count; i++)
         if (profile->columns.items[i].period)
-            reading_of(self, i)->value = self->outcomes[i].frame.total - self->outcomes[i].attributed;
+            reading_of(self, i)->value =
+                self->outcomes[i].frame.total - self->outcomes[i].attributed;
     split_set_part(split, index, &part);
     for (size_t i = 0; i < split->report->counts.count; i++) {
         const struct row *whole = &split->report->counts.items[i];
@@ -269,7 +275,8 @@ static void add_rest(const struct splitter *self, size_t index)
         add_interval(self, i, rest, true);
         rest->value = left;
         rest->shadow = (struct shadow_metric){0};
-        const struct profile_column *first = &profile->columns.items[self->columns_of_row[i].items[0]];
+        const struct profile_column *first =
+            &profile->columns.items[self->columns_of_row[i].items[0]];
         rest->note = column_member(first)->evsel->open_as_user ? rest_with_kernel_note : rest_note;
         if (rest->status.code == STATUS_PARTIAL || !rest->sampled)
             rest->note = NULL;
@@ -295,8 +302,9 @@ static void add_functions(const struct splitter *self, struct arena *scratch, si
     EACH (function, self->profile->functions) {
         put_counts(self, function->counts);
         const struct row row = evaluate_row(self, leading_row);
-        APPEND(scratch, ranking,
-               (struct ranked_function){status_has_value(row.status.code) ? row.value : 0, function});
+        APPEND(
+            scratch, ranking,
+            (struct ranked_function){status_has_value(row.status.code) ? row.value : 0, function});
     }
     SORT(ranking, largest_first);
     for (size_t i = 0; i < ranking.count; i++)
@@ -309,11 +317,13 @@ void function_rows_split(const struct profile *profile, const struct plan *plan,
 {
     SCOPED_ARENA scratch = {0};
     struct arena *arena = profile->arena;
-    struct splitter self = {
-        profile, plan, total,
-        .outcomes = NEW(&scratch, struct column_outcome, profile->columns.count),
-        .columns_of_row = NEW(&scratch, index_list, report->counts.count),
-        .snapshot = NEW(&scratch, struct reading, plan_snapshot_size(plan))};
+    struct splitter self = {profile,
+                            plan,
+                            total,
+                            .outcomes =
+                                NEW(&scratch, struct column_outcome, profile->columns.count),
+                            .columns_of_row = NEW(&scratch, index_list, report->counts.count),
+                            .snapshot = NEW(&scratch, struct reading, plan_snapshot_size(plan))};
     arena->failed |= scratch.failed;
     if (!split_init(&self.split, arena, aggregation, report, profile->functions.count + 1))
         return;

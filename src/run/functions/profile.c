@@ -32,8 +32,7 @@ static uint64_t count_in(const struct code_object *object, size_t column)
 
 /* An event such as context-switches always occurs in the kernel, so time or cycles decide if they
  * can. */
-static bool is_kernel_busy(const struct profile *profile, const struct code_objects *objects,
-                           const struct code_object *kernel)
+bool profile_has_busy_kernel(const struct profile *profile, const struct code_objects *objects)
 {
     const bool has_periodic = FIND(column, profile->columns, column->period > 1) != NULL;
     for (size_t column = 0; column < profile->columns.count; column++) {
@@ -41,9 +40,12 @@ static bool is_kernel_busy(const struct profile *profile, const struct code_obje
         if (period <= (has_periodic ? 1 : 0))
             continue;
         value_t all = 0;
-        EACH (object, objects->all)
-            all += count_in(*object, column);
-        const uint64_t own = count_in(kernel, column);
+        uint64_t own = 0;
+        EACH (object, objects->all) {
+            const uint64_t count = count_in(*object, column);
+            all += count;
+            own += (*object)->kind == OBJECT_KERNEL ? count : 0;
+        }
         if (own / period >= LEAST_KERNEL_SAMPLES && own >= all * LEAST_KERNEL_PERCENT / 100)
             return true;
     }
@@ -84,14 +86,10 @@ static struct names names_of_jit(struct arena *scratch, const struct code_object
 }
 
 /* The object's hits are in order. */
-static struct names names_of_kernel(struct arena *scratch, struct profile *profile,
-                                    const struct code_objects *objects,
-                                    const struct code_object *kernel)
+static struct names names_of_kernel(struct arena *scratch, const struct code_object *kernel,
+                                    bool is_wanted)
 {
-    if (profile->kernel_names == KERNEL_NAMES_UNDECIDED)
-        profile->kernel_names =
-            is_kernel_busy(profile, objects, kernel) ? KERNEL_NAMES_WANTED : KERNEL_NAMES_UNWANTED;
-    if (profile->kernel_names == KERNEL_NAMES_UNWANTED)
+    if (!is_wanted)
         return (struct names){.note = "the kernel's functions are named only if it has a tenth of "
                                       "the samples, and at least 100"};
     struct names names = {.table =
@@ -103,8 +101,8 @@ static struct names names_of_kernel(struct arena *scratch, struct profile *profi
     return names;
 }
 
-static struct names names_of(struct arena *scratch, struct profile *profile,
-                             const struct code_objects *objects, const struct code_object *object)
+static struct names names_of(struct arena *scratch, const struct code_object *object,
+                             bool names_kernel)
 {
     switch (object->kind) {
     case OBJECT_FILE:
@@ -112,7 +110,7 @@ static struct names names_of(struct arena *scratch, struct profile *profile,
     case OBJECT_JIT:
         return names_of_jit(scratch, object);
     case OBJECT_KERNEL:
-        return names_of_kernel(scratch, profile, objects, object);
+        return names_of_kernel(scratch, object, names_kernel);
     case OBJECT_OPAQUE:
         break;
     }
@@ -148,12 +146,11 @@ static int by_place(const void *a, const void *b)
     return ORDER((*(struct hit *const *)a)->place, (*(struct hit *const *)b)->place);
 }
 
-static void add_object(struct profile *profile, const struct code_objects *objects,
-                       const struct code_object *object)
+static void add_object(struct profile *profile, const struct code_object *object, bool names_kernel)
 {
     SCOPED_ARENA scratch = {0};
     SORT(object->hits, by_place);
-    const struct names names = names_of(&scratch, profile, objects, object);
+    const struct names names = names_of(&scratch, object, names_kernel);
     const char *object_name = arena_copy(profile->arena, object->name);
     const struct symbol *previous = NULL;
     uint64_t *named = NULL;
@@ -196,10 +193,11 @@ static void merge_namesakes(struct profile *profile)
     profile->functions.count = kept;
 }
 
-void profile_add_objects(struct profile *profile, const struct code_objects *objects)
+void profile_add_objects(struct profile *profile, const struct code_objects *objects,
+                         bool names_kernel)
 {
     EACH (object, objects->all)
         if ((*object)->hits.count)
-            add_object(profile, objects, *object);
+            add_object(profile, *object, names_kernel);
     merge_namesakes(profile);
 }

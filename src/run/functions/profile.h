@@ -19,27 +19,28 @@ struct function_counts {
     uint64_t *counts; /* for each column */
 };
 
-enum kernel_names { KERNEL_NAMES_UNDECIDED, KERNEL_NAMES_WANTED, KERNEL_NAMES_UNWANTED };
-
 struct profile {
     struct arena *arena;
     ARRAY(struct profile_column) columns;
-    size_t *column_of; /* for each counter slot of the plan */
+    size_t *column_of;                       /* for each counter slot of the plan */
     ARRAY(struct function_counts) functions; /* in order of object and name */
-    enum kernel_names kernel_names;          /* the first pass with samples there decides */
 };
 
 /* False without memory. */
 bool profile_init(struct profile *profile, struct arena *arena, const struct plan *plan);
+/* Whether the kernel has enough of a pass's samples to be worth reading its symbols. */
+bool profile_has_busy_kernel(const struct profile *profile, const struct code_objects *objects);
 /* Reads the symbols of the objects that have samples, and adds those samples to the functions. */
-void profile_add_objects(struct profile *profile, const struct code_objects *objects);
+void profile_add_objects(struct profile *profile, const struct code_objects *objects,
+                         bool names_kernel);
 
 static inline const struct group_member *column_member(const struct profile_column *column)
 {
     return &column->group->members.items[column->member];
 }
 
-/* Whether every event of the column has a sample of its own. A PMU's samples skid, and miss some. */
+/* Whether every event of the column has a sample of its own. A PMU's samples skid, and miss some.
+ */
 static inline bool column_is_exact(const struct profile_column *column)
 {
     return column->period == 1 && !encoding_is_core(&column_member(column)->encoding);

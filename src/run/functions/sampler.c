@@ -96,7 +96,8 @@ static void poll_sampler(struct collector *collector)
     queue->lost_tasks = false;
 }
 
-/* The kernel throttles no software event that is sampled one by one, unless with its whole group. */
+/* The kernel throttles no software event that is sampled one by one, unless with its whole group.
+ */
 static void mark_throttled(const struct counting *counting)
 {
     static const struct count_status throttled = {
@@ -132,13 +133,19 @@ static bool finish_sampler(struct collector *collector, const struct workload *w
     EACH (column, self->profile.columns) {
         if (!member_is_sampled(&counting->counters, column->group, column->member))
             continue;
-        column->period = counting->counters.slots[plan_slot(column->group, 0, column->member)].period;
+        column->period =
+            counting->counters.slots[plan_slot(column->group, 0, column->member)].period;
         column->tasks = self->tasks;
         column->lost_records = queue->lost_counts || self->lost_mappings;
     }
     if (!arena_ok(&self->scratch, error))
         return false;
-    profile_add_objects(&self->profile, &self->objects);
+    enum kernel_names *kernel_names = &collector->choices->kernel_names;
+    if (*kernel_names == KERNEL_NAMES_UNDECIDED)
+        *kernel_names = profile_has_busy_kernel(&self->profile, &self->objects)
+                            ? KERNEL_NAMES_WANTED
+                            : KERNEL_NAMES_UNWANTED;
+    profile_add_objects(&self->profile, &self->objects, *kernel_names == KERNEL_NAMES_WANTED);
     return arena_ok(workload->arena, error);
 }
 
