@@ -375,6 +375,8 @@ libcore_a_SOURCES = \
 	src/run/functions/address_space.h \
 	src/run/functions/code_object.c \
 	src/run/functions/code_object.h \
+	src/run/functions/column_outcome.c \
+	src/run/functions/column_outcome.h \
 	src/run/functions/estimate.c \
 	src/run/functions/estimate.h \
 	src/run/functions/function_rows.c \

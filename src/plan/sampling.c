@@ -41,7 +41,8 @@ static struct pace pace_of_core_event(const struct evsel *evsel)
         char names[96];
         struct pace pace;
     } kinds[] = {
-        {"@(*cycles*|*stall*|*pend*|*outstanding*)", {1000000, 5000}},
+        {"*@(pend|outstanding)*", {2000000, 25000}}, /* each waiting miss counts in every cycle */
+        {"*@(cycles|stall)*", {1000000, 5000}},
         {"@(branch-misses|branch-load-misses|*br?(n)_mis*|*br_mpred*)", {10000, 20000}},
         {"@(cache-misses|LLC-*-misses|?TLB-*-misses|node-*|*retired.*miss*|l[23l]*_cache_refill*)",
          {10000, 30000}},

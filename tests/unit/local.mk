@@ -16,6 +16,7 @@ unit_programs = \
 	tests/unit/overflow \
 	tests/unit/probes \
 	tests/unit/ring_buffer \
+	tests/unit/sampling \
 	tests/unit/secrets \
 	tests/unit/set \
 	tests/unit/shorten \

@@ -4,19 +4,8 @@
 #include <sys/param.h>
 
 #include "result/split.h"
-#include "run/functions/estimate.h"
+#include "run/functions/column_outcome.h"
 
-static const struct count_status estimated = {
-    .code = STATUS_SCALED, .reason = "an estimate from samples. The totals are counted in full"};
-static const struct count_status lost = {
-    .code = STATUS_PARTIAL,
-    .reason = "a lower bound: the kernel dropped records, as they came faster than ctrstat could "
-              "read them, and their events are not attributed. Sample less often, as with "
-              "page-faults/period=100/, or raise 'ulimit -l' if it is low"};
-static const struct count_status incomplete = {
-    .code = STATUS_PARTIAL,
-    .reason = "a lower bound: some events left no sample in code that is known, and are not "
-              "attributed"};
 static const struct count_status unsampled = {
     .code = STATUS_NOT_COUNTED, .reason = "it takes no samples, so it is known only for the whole"};
 static const char rest_note[] =
@@ -29,13 +18,6 @@ static const char whole_note[] = "not split by function, as it can't be sampled"
 static const char no_samples[] =
     "--per-function has no rows, as none of the events could be sampled. task-clock needs no PMU, "
     "and --simulate counts instructions without one";
-
-/* What is known of one column once the run is over. */
-struct column_outcome {
-    struct sampling_frame frame;
-    uint64_t attributed;        /* the sum of the functions' counts */
-    struct count_status status; /* of those counts */
-};
 
 struct splitter {
     const struct profile *profile;
@@ -54,51 +36,19 @@ static struct reading *reading_of(const struct splitter *self, size_t column)
     return &self->snapshot[plan_slot(own->group, 0, own->member)];
 }
 
-/* A clock's timer runs a little longer than the clock at each task switch. Rows are never scaled
- * up. */
-static uint64_t attribute_up_to(const struct profile *profile, size_t column, uint64_t total)
-{
-    value_t sampled = 0;
-    EACH (function, profile->functions)
-        sampled += function->counts[column];
-    uint64_t attributed = 0;
-    EACH (function, profile->functions) {
-        if (sampled > total)
-            function->counts[column] = (uint64_t)(function->counts[column] / sampled * total);
-        attributed += function->counts[column];
-    }
-    return attributed;
-}
-
-static void judge_column(const struct splitter *self, size_t index)
+/* Gives the column the times and the status that each function's count of it will have. */
+static void prepare_column(const struct splitter *self, size_t index)
 {
     const struct profile_column *column = &self->profile->columns.items[index];
-    struct column_outcome *outcome = &self->outcomes[index];
-    struct sampling_frame *frame = &outcome->frame;
-    value_t most_left = 0;
     for (size_t target = 0; target < column->group->targets.count; target++) {
         const size_t slot = plan_slot(column->group, target, column->member);
-        const value_t tasks = column->tasks - self->plan->tasks + 1;
-        frame->total += self->total[slot].value;
-        most_left += MIN(tasks * column->period, self->total[slot].value);
         self->snapshot[slot] = self->total[slot];
         self->snapshot[slot].value = 0;
     }
-    frame->period = column->period;
-    outcome->attributed = attribute_up_to(self->profile, index, frame->total);
-    frame->unseen = frame->total - outcome->attributed;
-    /* A clock that may not sample the kernel still counts its time, which is no function's. */
-    if (column_member(column)->evsel->open_as_user && !column->lost_records)
-        frame->unseen = (uint64_t)MIN(most_left, frame->unseen);
-
-    if (!column->period)
-        outcome->status = unsampled;
-    else if (column_is_exact(column) && frame->unseen)
-        outcome->status = column->lost_records ? lost : incomplete;
-    else if (!column_is_exact(column) && frame->total)
-        outcome->status = column->lost_records ? lost : estimated;
+    self->outcomes[index] = column_settle(self->profile, index, self->plan, self->total);
     struct reading *reading = reading_of(self, index);
-    reading->status = status_weaker(reading->status, outcome->status);
+    reading->status =
+        status_weaker(reading->status, column->period ? self->outcomes[index].status : unsampled);
 }
 
 /* Lists the columns that a row is made of. It is empty unless all of the row's counts were sampled.
@@ -331,7 +281,7 @@ void function_rows_split(const struct profile *profile, const struct plan *plan,
         self.snapshot[slot].status = unsampled;
     for (size_t column = 0; column < profile->columns.count; column++)
         if (profile->columns.items[column].group->targets.count)
-            judge_column(&self, column);
+            prepare_column(&self, column);
     const size_t leading_row = choose_rows(&self, &scratch);
     if (leading_row == NOWHERE) {
         report_warn(arena, report, no_samples);
