@@ -50,7 +50,7 @@ adds_up() {
     takes places landing 200002
     takes places copied 200003
     takes places 'shape::area(long)' 200002
-    takes '[jit]' '(no symbol)' 200002
+    takes '[jit]' '(no symbol)' 400004
     adds_up
     check '[.counts[] | select(.scope.function == "in_thread").value] == [600006, 300000, 3]' \
         'any(.counts[]; .scope.function == "fiber" and .value > 200000 and .value < 200020)' \
@@ -128,7 +128,7 @@ adds_up() {
     count --simulate --per-function -e cycles,branches,instructions \
         --define 'pairs=instructions/2' -M pairs ./places 100000
     rm "$(<out)"
-    takes '[jit]' 'JS:*spin a.js:1' 200002
+    takes '[jit]' 'JS:*spin a.js:1' 400004
     check '.warnings == []' \
         '[.counts[] | select(.event == "cycles") | [.scope, .status]] == [[{}, "unsupported"]]' \
         'row("branches") | .scope.function == "in_thread" and .value == 300000' \

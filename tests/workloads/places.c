@@ -45,6 +45,9 @@ FUNCTION("elsewhere", "in_section", SPIN);
 /* Callgrind sees no call in a jump to the middle of a function. */
 FUNCTION(".text", "leaper", "jmp .Llanding");
 FUNCTION(".text", "landing", "nop; .Llanding:" SPIN);
+/* It enters the spinner by a return, so Callgrind believes that detour() is still running. */
+void detour(long rounds, spinner *target);
+FUNCTION(".text", "detour", "push %rsi; call 1f; ud2; 1: add $8, %rsp; ret");
 FUNCTION(".text", "copied", "jmp copied.constprop.0");
 SPINNER("copied.constprop.0");
 FUNCTION(".text", "method", "jmp _ZN5shape4areaEl");
@@ -62,7 +65,7 @@ static void *run_thread(void *unused)
 static void on_signal(int number)
 {
     (void)number;
-    in_handler(rounds);
+    in_handler(rounds); /* NOLINT(bugprone-signal-handler,cert-sig30-c): it only spins */
 }
 
 /* After its second switch of stacks, Callgrind believes that another function is running. */
@@ -84,7 +87,7 @@ static void run_fiber(void)
     swapcontext(&main_context, &fiber_context);
 }
 
-/* Runs a copy of a spinner in anonymous memory, as a just-in-time compiler would. */
+/* Runs a copy of a spinner in anonymous memory twice, as a just-in-time compiler would. */
 static void run_copy(void)
 {
     enum { SPINNER_SIZE = 9 };
@@ -94,6 +97,7 @@ static void run_copy(void)
                       MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     *(void **)&copy = memcpy(code, *(void **)&original, SPINNER_SIZE);
     copy(rounds);
+    detour(rounds, copy);
 #ifdef JIT_MAP
     char path[32];
     (void)snprintf(path, sizeof path, "/tmp/perf-%d.map", getpid());

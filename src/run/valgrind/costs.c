@@ -27,12 +27,13 @@ static void take_instruction(struct profile_visitor *visitor, uint64_t address,
     struct sim_function *function = self->is_object_current
                                         ? sim_function_at(self->functions, self->object, address)
                                         : self->named;
+    const bool is_stray = self->is_object_current && !function;
     struct sim_cost *last = self->costs.count ? &self->costs.items[self->costs.count - 1] : NULL;
     if (function && last && last->function == function)
         sim_counts_add(&last->counts, counts);
     else
         APPEND_IN_PLACE(self->arena, self->costs,
-                        (struct sim_cost){function, address, self->symbol, *counts});
+                        (struct sim_cost){function, address, self->symbol, *counts, is_stray});
 }
 
 struct cost_reader cost_reader_new(struct sim_functions *functions, struct arena *arena)
@@ -44,7 +45,10 @@ struct cost_reader cost_reader_new(struct sim_functions *functions, struct arena
 
 static int by_address(const void *a, const void *b)
 {
-    return ORDER(((const struct sim_cost *)a)->address, ((const struct sim_cost *)b)->address);
+    const struct sim_cost *first = a;
+    const struct sim_cost *second = b;
+    const int order = ORDER(first->address, second->address);
+    return order ? order : ORDER(first->is_stray, second->is_stray);
 }
 
 /* A shell writes a profile at each fork, and runs the same stubs in all of them. */
@@ -53,7 +57,7 @@ static void merge_by_address(cost_list *costs)
     SORT(*costs, by_address);
     size_t kept = 0;
     EACH (cost, *costs) {
-        if (kept && costs->items[kept - 1].address == cost->address)
+        if (kept && by_address(&costs->items[kept - 1], cost) == 0)
             sim_counts_add(&costs->items[kept - 1].counts, &cost->counts);
         else
             costs->items[kept++] = *cost;
@@ -96,10 +100,24 @@ static const struct mapping *changed_file_below(const struct address_space *spac
     return nearest;
 }
 
+/*
+ * When Callgrind has the wrong object, as after a JIT's unusual returns, it still writes the
+ * address that the code was linked at. So it matters whether an address could be that of a moved
+ * object.
+ */
+static bool may_be_linked_address(const struct address_space *space, uint64_t address)
+{
+    return FIND(mapping, space->mappings,
+                mapping->loaded->bias && sim_object_has_code_at(mapping->object, address)) != NULL;
+}
+
 static struct sim_function *function_of_unplaced(struct sim_functions *functions,
                                                  const struct address_space *space,
                                                  const struct sim_cost *cost)
 {
+    const bool is_ambiguous = may_be_linked_address(space, cost->address);
+    if (cost->is_stray && is_ambiguous)
+        return sim_function_unattributed(functions);
     EACH (mapping, space->mappings) {
         const uint64_t address = cost->address - mapping->loaded->bias;
         if (mapping->is_current && sim_object_has_code_at(mapping->object, address))
@@ -112,7 +130,7 @@ static struct sim_function *function_of_unplaced(struct sim_functions *functions
     const struct symbol *compiled = symbol_at(&space->jit_symbols, cost->address);
     if (compiled)
         return sim_function_find(functions, "[jit]", compiled->name, NULL);
-    if (changed) /* there is no telling where that file's code ends */
+    if (is_ambiguous || changed) /* there is no telling where a changed file's code ends */
         return sim_function_unattributed(functions);
     return sim_function_find(
         functions, "[jit]", ROW_NO_SYMBOL_NAME,

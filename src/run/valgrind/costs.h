@@ -17,6 +17,7 @@ struct sim_cost {
     uint64_t address;              /* of an unplaced cost, as it ran */
     const char *symbol;            /* of an unplaced cost: Callgrind's name for it, or NULL */
     struct sim_counts counts;
+    bool is_stray; /* Callgrind gave it an object that has no code at its address */
 };
 
 typedef ARRAY(struct sim_cost) cost_list;

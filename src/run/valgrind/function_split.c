@@ -43,7 +43,8 @@ static void warn_of_switched_stacks(struct arena *arena, sim_function_list funct
                                     struct report *report)
 {
     const struct sim_function *switcher =
-        FIND(function, functions, glob_matches("*(_)@(swap|set|jump_f)context", function->name));
+        FIND(function, functions,
+             function->object && glob_matches("*(_)@(swap|set|jump_f)context", function->name));
     if (switcher && FIND(other, functions,
                          other->object && *other->object != '[' &&
                              strcmp(other->object, switcher->object) != 0))

@@ -119,8 +119,7 @@ struct sim_function *sim_function_at(struct sim_functions *functions, struct sim
     const symbol_table *symbols = &object->symbols.elf.functions;
     const struct symbol *symbol = symbol_at(symbols, address);
     if (!symbol)
-        return sim_object_has_code_at(object, address) ? nameless_code(functions, object)
-                                                       : sim_function_unattributed(functions);
+        return sim_object_has_code_at(object, address) ? nameless_code(functions, object) : NULL;
     struct sim_function **function = &object->by_symbol[symbol - symbols->items];
     if (!*function)
         *function = sim_function_find(

@@ -49,6 +49,7 @@ bool sim_object_has_code_at(const struct sim_object *object, uint64_t address);
 /* Finds the function with that object and name, or adds it with the note. */
 struct sim_function *sim_function_find(struct sim_functions *functions, const char *object,
                                        const char *name, const char *note);
+/* Also gives NULL if the object has no code at the address. */
 struct sim_function *sim_function_at(struct sim_functions *functions, struct sim_object *object,
                                      uint64_t address);
 /* Takes Callgrind's symbol, which may be NULL, and may end in "@@" and a version. */

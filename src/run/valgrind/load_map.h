@@ -1,4 +1,4 @@
-/* Where Valgrind loaded a process's objects, which its log tells and Callgrind's profiles do not. */
+/* Where Valgrind loaded a process's objects. Its log tells that, and the profiles do not. */
 #pragma once
 
 #include <stdint.h>

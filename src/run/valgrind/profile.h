@@ -55,4 +55,5 @@ extern const char profile_visitor_options[];
  * False for a file that is missing, cut short, or without one of the needed counts. The visitor,
  * which may be NULL, may have been given a part of such a file.
  */
-bool profile_read(const char *path, sim_count_set needed, struct profile_visitor *visitor, struct profile *profile);
+bool profile_read(const char *path, sim_count_set needed, struct profile_visitor *visitor,
+                  struct profile *profile);

@@ -16,7 +16,7 @@ struct sim_totals {
     const char *version; /* Valgrind's; NULL if it never got so far */
     struct sim_total total;
     ARRAY(struct sim_total) programs; /* in order of birth */
-    sim_function_list functions; /* in no order; empty unless they were asked for */
+    sim_function_list functions;      /* in no order; empty unless they were asked for */
     string_list warnings;
 };
 
