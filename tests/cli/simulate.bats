@@ -314,10 +314,10 @@ is_tidy() {
     says 'needs a command'
 }
 
-@test "Go is told not to preempt by signals, and keeps the user's settings" {
+@test "Go is told not to preempt by signals, and Valgrind is given no debuginfod server" {
     need valgrind
-    GODEBUG=gctrace=1 count --simulate -e instructions printenv GODEBUG
-    same "$(cat out)" asyncpreemptoff=1,gctrace=1
+    DEBUGINFOD_URLS=file:///nonexistent GODEBUG=gctrace=1 count --simulate -e instructions env
+    same "$(grep -E '^(GODEBUG|DEBUGINFOD_URLS)=' out)" GODEBUG=asyncpreemptoff=1,gctrace=1
 }
 
 @test "the working folder does not move the stack" {

@@ -144,13 +144,14 @@ static const char *go_settings(struct arena *arena)
 /*
  * The stack begins below the environment, so a longer PWD would move every local variable to
  * another cache set, and every string to another alignment. Padding to a whole way undoes that.
+ * With DEBUGINFOD_URLS, Valgrind would ask those servers for each object's debug file.
  */
 char *const *valgrind_environment(struct arena *arena)
 {
     enum { WAY_SIZE = 4096 };
     argument_list words = {0};
     for (char **variable = environ; variable && *variable; variable++)
-        if (!glob_matches("@(CTRSTAT_PADDING|GODEBUG)=*", *variable))
+        if (!glob_matches("@(CTRSTAT_PADDING|DEBUGINFOD_URLS|GODEBUG)=*", *variable))
             APPEND(arena, words, *variable);
     add_word(arena, &words, go_settings(arena));
     size_t size = 0;
