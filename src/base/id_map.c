@@ -22,7 +22,8 @@ void *id_map_find(const struct id_map *map, uint64_t id)
 
 static bool grow(struct arena *arena, struct id_map *map)
 {
-    struct id_map larger = {.count = map->count, .capacity = map->capacity ? 2 * map->capacity : 16};
+    struct id_map larger = {.count = map->count,
+                            .capacity = map->capacity ? 2 * map->capacity : 16};
     larger.entries = NEW(arena, struct id_entry, larger.capacity);
     if (!larger.entries)
         return false;

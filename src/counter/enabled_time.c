@@ -41,7 +41,8 @@ static bool has_waited(const struct plan *plan, const struct group *group,
         const uint64_t ran = time_run(group, first, targets, snapshot);
         if (status_has_value(own->status.code) &&
             (ran ? ran < own->enabled_ns
-                 : task_time_run(plan, &plan->groups.items[group->timekeeper], first / targets, snapshot) > 0))
+                 : task_time_run(plan, &plan->groups.items[group->timekeeper], first / targets,
+                                 snapshot) > 0))
             return true;
     }
     return false;

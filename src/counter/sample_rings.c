@@ -24,7 +24,7 @@ bool member_is_sampled(const struct counters *counters, const struct group *grou
     return true;
 }
 
-/* A ring belongs to a dummy event on ctrstat itself, which outlives all the tasks that write to it. */
+/* A ring belongs to a dummy event on ctrstat, which outlives the tasks that write to it. */
 static bool add_ring(struct record_queue *queue, struct ring ring, uint32_t wake_bytes,
                      struct error *error)
 {
@@ -104,11 +104,11 @@ bool sample_rings_open(struct sample_rings *rings, struct arena *arena,
                 has_exact |= period == 1;
                 has_periodic |= period > 1;
             }
-    *rings = (struct sample_rings){
-        .sideband = {.queue = record_queue_new(arena),
-                     .hardware = swap_guard_hardware(counters),
-                     .guards_parents =
-                         has_periodic && plan->request.inherit && !kernel_keeps_tasks_apart()}};
+    *rings = (struct sample_rings){.sideband = {.queue = record_queue_new(arena),
+                                                .hardware = swap_guard_hardware(counters),
+                                                .guards_parents = has_periodic &&
+                                                                  plan->request.inherit &&
+                                                                  !kernel_keeps_tasks_apart()}};
     struct sideband *sideband = &rings->sideband;
     sideband->queue.object_finder = finder;
     if (!has_exact && !has_periodic)

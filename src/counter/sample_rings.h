@@ -11,7 +11,7 @@
 /* Zeroed, it is closed. */
 struct sample_rings {
     struct sideband sideband;
-    struct id_map slots;        /* from a sample's id to its counter's struct slot */
+    struct id_map slots;         /* from a sample's id to its counter's struct slot */
     struct id_map guard_of_task; /* from a thread's id to its struct swap_guard */
     ARRAY(struct swap_guard *) guards;
 };

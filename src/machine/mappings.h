@@ -8,9 +8,9 @@
 
 struct mapping {
     uint64_t start, size;
-    uint64_t offset;  /* of start, in the file */
-    const char *path; /* as the kernel gives it, so also "[vdso]" or "/bin/a (deleted)" */
-    uint64_t inode;   /* or 0 */
+    uint64_t offset;      /* of start, in the file */
+    const char *path;     /* as the kernel gives it, so also "[vdso]" or "/bin/a (deleted)" */
+    uint64_t inode;       /* or 0 */
     const char *build_id; /* in hexadecimal, or NULL. procfs gives none */
 };
 

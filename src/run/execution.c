@@ -25,8 +25,8 @@ static bool counts_command(const struct execution *self)
  * ourselves, disabled, for the command to inherit and enable at its exec. That fails for a pinned
  * event, whose loss of its counter shows only in the task that it was opened on; for a level, which
  * is not inherited; and for counters that we enable later, which would count us too, or disable,
- * which each exec would undo. On older kernels, samples by function need a swap guard on the command
- * before it forks.
+ * which each exec would undo. On older kernels, samples by function need a swap guard on the
+ * command before it forks.
  */
 static bool needs_pid(const struct execution *self)
 {

@@ -6,10 +6,10 @@ load helper
 
 setup_file() {
     has gcc || return 0
-    local -r source=$SOURCE/tests/workloads/faulters.c
-    gcc -O1 -pthread -o "$BATS_FILE_TMPDIR/faulters" "$source" -ldl
-    gcc -O1 -shared -fPIC -DLIBRARY=one -o "$BATS_FILE_TMPDIR/libone.so" "$source"
-    gcc -O1 -shared -fPIC -DLIBRARY=two -o "$BATS_FILE_TMPDIR/libtwo.so" "$source"
+    local -r program=$SOURCE/tests/workloads/faulters.c
+    gcc -O1 -pthread -o "$BATS_FILE_TMPDIR/faulters" "$program" -ldl
+    gcc -O1 -shared -fPIC -DLIBRARY=one -o "$BATS_FILE_TMPDIR/libone.so" "$program"
+    gcc -O1 -shared -fPIC -DLIBRARY=two -o "$BATS_FILE_TMPDIR/libtwo.so" "$program"
 }
 
 as_plain_user() {

@@ -20,24 +20,38 @@ static void assert_near(value_t value, double expected, double tolerance)
 TEST(an_interval_is_wilsons)
 {
     const struct sampling_frame frame = {.total = 263000, .period = 1000};
-    const struct sample_interval interval = estimate_interval(&frame, &never_multiplexed, 81000);
+    const struct sample_interval interval =
+        estimate_interval(&frame, &never_multiplexed, 81000, false);
     assert_near(interval.low / frame.total, 0.2535, 0.0001);
     assert_near(interval.high / frame.total, 0.3682, 0.0001);
-    assert_true(estimate_interval(&frame, &never_multiplexed, 0).low == 0);
-    assert_true(estimate_interval(&frame, &never_multiplexed, frame.total).high == frame.total);
+    assert_true(estimate_interval(&frame, &never_multiplexed, 0, false).low == 0);
+    assert_true(estimate_interval(&frame, &never_multiplexed, frame.total, false).high ==
+                frame.total);
 }
 
 TEST(unseen_events_and_multiplexing_widen_an_interval)
 {
     struct sampling_frame frame = {.total = 263000, .period = 1000};
-    const struct sample_interval plain = estimate_interval(&frame, &never_multiplexed, 81000);
+    const struct sample_interval plain =
+        estimate_interval(&frame, &never_multiplexed, 81000, false);
     const struct row ten_slices = {.enabled_ns = 80000000, .running_ns = 40000000};
-    const struct sample_interval sliced = estimate_interval(&frame, &ten_slices, 81000);
+    const struct sample_interval sliced = estimate_interval(&frame, &ten_slices, 81000, false);
     assert_true(sliced.high - sliced.low > 3 * (plain.high - plain.low));
     frame.unseen = 50000;
-    const struct sample_interval wider = estimate_interval(&frame, &never_multiplexed, 81000);
+    const struct sample_interval wider =
+        estimate_interval(&frame, &never_multiplexed, 81000, false);
     assert_near(wider.low, (double)plain.low, 0.1);
     assert_near(wider.high, (double)plain.high + 50000, 0.1);
+}
+
+/* Each of 100 children spends 0.6 periods in one function, and 0.6 in another that gets its sample.
+ */
+TEST(tasks_in_lockstep_widen_an_interval)
+{
+    const struct sampling_frame frame = {
+        .total = 120000, .period = 1000, .tasks = 101, .unseen = 20000};
+    assert_true(estimate_interval(&frame, &never_multiplexed, 100000, false).low > 80000);
+    assert_true(estimate_interval(&frame, &never_multiplexed, 100000, true).low <= 60000);
 }
 
 static uint64_t period_of(const char *name, uint64_t max_sample_rate)
@@ -140,6 +154,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_interval_is_wilsons),
         cmocka_unit_test(unseen_events_and_multiplexing_widen_an_interval),
+        cmocka_unit_test(tasks_in_lockstep_widen_an_interval),
         cmocka_unit_test(only_an_event_that_is_known_to_be_rare_has_a_short_period),
         cmocka_unit_test(a_mapping_replaces_only_what_it_overlaps),
         cmocka_unit_test(multiplexed_rows_are_scaled_as_their_total_is),

@@ -32,7 +32,8 @@ static bool is_same_file(const struct mapped_file *file, const char *path, size_
 {
     return strncmp(file->path, path, length) == 0 && !file->path[length] &&
            file->inode == mapping->inode &&
-           strcmp(file->build_id ? file->build_id : "", mapping->build_id ? mapping->build_id : "") == 0;
+           strcmp(file->build_id ? file->build_id : "",
+                  mapping->build_id ? mapping->build_id : "") == 0;
 }
 
 static size_t length_without_deleted(const char *path)
@@ -81,7 +82,8 @@ struct code_object *code_object_of_mode(struct code_objects *objects, unsigned m
 {
     if (mode == PERF_RECORD_MISC_KERNEL)
         return find_or_add(objects, OBJECT_KERNEL, &(struct mapping){.path = "[kernel]"}, 0);
-    const bool is_guest = mode == PERF_RECORD_MISC_GUEST_KERNEL || mode == PERF_RECORD_MISC_GUEST_USER;
+    const bool is_guest =
+        mode == PERF_RECORD_MISC_GUEST_KERNEL || mode == PERF_RECORD_MISC_GUEST_USER;
     return find_or_add(objects, OBJECT_OPAQUE,
                        &(struct mapping){.path = is_guest ? "[guest]" : "[hypervisor]"}, 0);
 }
@@ -89,17 +91,16 @@ struct code_object *code_object_of_mode(struct code_objects *objects, unsigned m
 struct code_object *code_object_new_jit(struct code_objects *objects, pid_t pid, uint64_t start_ns)
 {
     const long user = task_user(pid);
-    const time_t started =
-        start_ns ? real_time_of(start_ns).tv_sec : time(NULL) - process_age(pid);
+    const time_t started = start_ns ? real_time_of(start_ns).tv_sec : time(NULL) - process_age(pid);
     /* A file's times come from a clock that lags by a tick, and so may be in the second before. */
-    return add_object(objects, (struct code_object){
-                                   OBJECT_JIT, "[jit]",
-                                   .process = {pid, process_own_pid(pid),
-                                               user < 0 ? geteuid() : (uid_t)user, started - 1}});
+    return add_object(objects, (struct code_object){OBJECT_JIT, "[jit]",
+                                                    .process = {pid, process_own_pid(pid),
+                                                                user < 0 ? geteuid() : (uid_t)user,
+                                                                started - 1}});
 }
 
 void code_object_add(const struct code_objects *objects, struct code_object *object, uint64_t place,
-                     size_t column, uint64_t count)
+                     pid_t task, size_t column, uint64_t count)
 {
     struct arena *arena = objects->arena;
     place = object->kind == OBJECT_OPAQUE ? 0 : place;
@@ -110,6 +111,9 @@ void code_object_add(const struct code_objects *objects, struct code_object *obj
             !id_map_set(arena, &object->hit_at, place, hit))
             return;
         hit->place = place;
+        hit->task = task;
     }
+    if (hit->task != task)
+        hit->task = SEVERAL_TASKS;
     hit->counts[column] += count;
 }

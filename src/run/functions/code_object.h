@@ -10,14 +10,17 @@
 
 enum object_kind {
     OBJECT_FILE,
-    OBJECT_JIT,    /* one process's code that has no file */
+    OBJECT_JIT, /* one process's code that has no file */
     OBJECT_KERNEL,
     OBJECT_OPAQUE, /* code whose symbols are never read: the vDSO's, a hypervisor's or a guest's */
 };
 
+enum { SEVERAL_TASKS = -1 };
+
 /* What the samples at one place stand for. */
 struct hit {
     uint64_t place;    /* an offset in a file, or else an address */
+    pid_t task;        /* the thread that all the samples are of, or SEVERAL_TASKS */
     uint64_t counts[]; /* for each column of the profile */
 };
 
@@ -54,4 +57,4 @@ struct code_object *code_object_new_jit(struct code_objects *objects, pid_t pid,
 
 /* Adds a sample that stands for that many events. */
 void code_object_add(const struct code_objects *objects, struct code_object *object, uint64_t place,
-                     size_t column, uint64_t count);
+                     pid_t task, size_t column, uint64_t count);

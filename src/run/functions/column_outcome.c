@@ -34,7 +34,7 @@ struct column_outcome column_settle(const struct profile *profile, size_t index,
                                     const struct plan *plan, const struct reading *total)
 {
     const struct profile_column *column = &profile->columns.items[index];
-    struct column_outcome outcome = {.frame.period = column->period};
+    struct column_outcome outcome = {.frame = {.period = column->period, .tasks = column->tasks}};
     struct sampling_frame *frame = &outcome.frame;
     if (!column->period)
         return outcome;

@@ -43,12 +43,27 @@ static struct sample_interval sampling_error(const struct sampling_frame *frame,
                                     MAX(MIN(high, 1) * frame->total, count)};
 }
 
-struct sample_interval estimate_interval(const struct sampling_frame *frame, const struct row *whole,
-                                         uint64_t count)
+/*
+ * Every task starts its first period at its birth, so tasks that do the same work are sampled at
+ * the same places. Each may then be out by a period in the same direction, which does not average
+ * out.
+ */
+static value_t lockstep_error(const struct sampling_frame *frame, uint64_t count)
 {
-    struct sample_interval interval = sampling_error(frame, whole, count);
-    interval.high = MIN(interval.high + frame->unseen, frame->total);
-    return interval;
+    return MIN((value_t)(frame->tasks - 1) * frame->period, count);
+}
+
+struct sample_interval estimate_interval(const struct sampling_frame *frame,
+                                         const struct row *whole, uint64_t count, bool is_shared)
+{
+    const struct sample_interval chance = sampling_error(frame, whole, count);
+    const value_t lockstep = is_shared ? lockstep_error(frame, count) : 0;
+    struct error_sum errors = {0};
+    error_sum_add(&errors, chance.low - count, chance.high - count);
+    error_sum_add(&errors, -lockstep, lockstep);
+    const struct sample_interval both = error_sum_around(errors, count);
+    const value_t high = MAX(both.high, chance.high + frame->unseen);
+    return (struct sample_interval){MAX(both.low, 0), MIN(high, frame->total)};
 }
 
 struct sample_interval estimate_rest_interval(const struct sampling_frame *frame,

@@ -7,6 +7,7 @@
 struct sampling_frame {
     uint64_t total;  /* the exact count */
     uint64_t period; /* how many events a sample stands for */
+    uint64_t tasks;  /* how many were counted */
     /*
      * How many events have no sample and may yet belong to a function. They are not spread evenly:
      * a task that ends within a period has no sample at all, whatever it ran.
@@ -14,12 +15,16 @@ struct sampling_frame {
     uint64_t unseen;
 };
 
-/* The 95% interval of a function's count. whole is the event's row, whose times tell of multiplexing. */
-struct sample_interval estimate_interval(const struct sampling_frame *frame, const struct row *whole,
-                                         uint64_t count);
+/*
+ * The 95% interval of a function's count. whole is the event's row, whose times tell of
+ * multiplexing. is_shared says that the function has samples from more than one task.
+ */
+struct sample_interval estimate_interval(const struct sampling_frame *frame,
+                                         const struct row *whole, uint64_t count, bool is_shared);
 /* The same for the count that belongs to no function, of which the unseen events may be no part. */
 struct sample_interval estimate_rest_interval(const struct sampling_frame *frame,
                                               const struct row *whole, uint64_t rest);
+
 /* The 95% interval of a sum or a ratio, gathered from those of its independent operands. */
 struct error_sum {
     value_t below, above; /* sums of squares */

@@ -51,8 +51,7 @@ static void prepare_column(const struct splitter *self, size_t index)
         status_weaker(reading->status, column->period ? self->outcomes[index].status : unsampled);
 }
 
-/* Lists the columns that a row is made of. It is empty unless all of the row's counts were sampled.
- */
+/* Lists the columns that a row is made of, or none unless all of them were sampled. */
 static index_list sampled_columns(const struct splitter *self, struct arena *scratch,
                                   const struct row_spec *row_spec)
 {
@@ -130,7 +129,9 @@ static value_t change_at(const struct splitter *self, size_t index, const struct
     return status_has_value(moved.status.code) ? moved.value - row->value : 0;
 }
 
-static void add_interval(const struct splitter *self, size_t index, struct row *row, bool is_rest)
+/* function is NULL for the row of what is not attributed. */
+static void add_interval(const struct splitter *self, size_t index, struct row *row,
+                         const struct function_counts *function)
 {
     const struct row *whole = &self->split.report->counts.items[index];
     struct error_sum errors = {0};
@@ -142,8 +143,9 @@ static void add_interval(const struct splitter *self, size_t index, struct row *
             (column_is_exact(&self->profile->columns.items[*column]) && !is_multiplexed))
             continue;
         const uint64_t count = reading_of(self, *column)->value;
-        const struct sample_interval ends = is_rest ? estimate_rest_interval(frame, whole, count)
-                                                    : estimate_interval(frame, whole, count);
+        const struct sample_interval ends =
+            function ? estimate_interval(frame, whole, count, function->task == SEVERAL_TASKS)
+                     : estimate_rest_interval(frame, whole, count);
         error_sum_add(&errors, change_at(self, index, row, *column, ends.low),
                       change_at(self, index, row, *column, ends.high));
         is_estimate = true;
@@ -192,15 +194,14 @@ static void add_function(const struct splitter *self, const struct function_coun
             continue;
         }
         row->note = function->note;
-        add_interval(self, i, row, false);
+        add_interval(self, i, row, function);
     }
     for (size_t i = 0; i < split->report->counts.count; i++)
         if (!has_sound_shadow(self, i, index))
             split_row(split, i, index)->shadow = (struct shadow_metric){0};
 }
 
-/* Adds the last part. Its value is taken from the rows, as each was scaled and rounded by itself.
- */
+/* Adds the last part. Its value comes from the rows, as each was scaled and rounded alone. */
 static void add_rest(const struct splitter *self, size_t index)
 {
     const struct split *split = &self->split;
@@ -222,7 +223,7 @@ static void add_rest(const struct splitter *self, size_t index)
             *rest = (struct row){0};
             continue;
         }
-        add_interval(self, i, rest, true);
+        add_interval(self, i, rest, NULL);
         rest->value = left;
         rest->shadow = (struct shadow_metric){0};
         const struct profile_column *first =

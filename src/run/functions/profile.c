@@ -120,9 +120,9 @@ static struct names names_of(struct arena *scratch, const struct code_object *ob
                                           : "this code has no file to read symbols from"};
 }
 
-/* Adds a function with no counts yet, and returns those. symbol is NULL for nameless code. */
-static uint64_t *add_function(struct profile *profile, struct arena *scratch, const char *object,
-                              const struct names *names, const struct symbol *symbol)
+/* Adds a function with no counts, and returns its index or NOWHERE. symbol may be NULL. */
+static size_t add_function(struct profile *profile, struct arena *scratch, const char *object,
+                           const struct names *names, const struct symbol *symbol)
 {
     struct arena *arena = profile->arena;
     struct function_counts function = {object, ROW_NO_SYMBOL_NAME,
@@ -131,14 +131,24 @@ static uint64_t *add_function(struct profile *profile, struct arena *scratch, co
         function.name = arena_copy(arena, object_function_name(scratch, &names->file, symbol));
     else
         function.note = arena_copy(arena, names->note);
-    return function.counts && APPEND_IN_PLACE(arena, profile->functions, function) ? function.counts
-                                                                                   : NULL;
+    if (!function.counts || !APPEND_IN_PLACE(arena, profile->functions, function))
+        return NOWHERE;
+    return profile->functions.count - 1;
 }
 
 static void add_counts(const struct profile *profile, uint64_t *to, const uint64_t *from)
 {
-    for (size_t column = 0; to && column < profile->columns.count; column++)
+    for (size_t column = 0; column < profile->columns.count; column++)
         to[column] += from[column];
+}
+
+static void add_hit(const struct profile *profile, size_t index, const struct hit *hit)
+{
+    if (index == NOWHERE)
+        return;
+    struct function_counts *function = &profile->functions.items[index];
+    add_counts(profile, function->counts, hit->counts);
+    function->task = !function->task || function->task == hit->task ? hit->task : SEVERAL_TASKS;
 }
 
 static int by_place(const void *a, const void *b)
@@ -153,18 +163,18 @@ static void add_object(struct profile *profile, const struct code_object *object
     const struct names names = names_of(&scratch, object, names_kernel);
     const char *object_name = arena_copy(profile->arena, object->name);
     const struct symbol *previous = NULL;
-    uint64_t *named = NULL;
-    uint64_t *nameless = NULL;
+    size_t named = NOWHERE;
+    size_t nameless = NOWHERE;
     EACH (hit, object->hits) {
         const struct symbol *symbol = object->kind == OBJECT_FILE
                                           ? object_function_at(&names.file, (*hit)->place)
                                           : symbol_at(&names.table, (*hit)->place);
-        if (!symbol && !nameless)
+        if (!symbol && nameless == NOWHERE)
             nameless = add_function(profile, &scratch, object_name, &names, NULL);
         if (symbol && symbol != previous)
             named = add_function(profile, &scratch, object_name, &names, symbol);
         previous = symbol;
-        add_counts(profile, symbol ? named : nameless, (*hit)->counts);
+        add_hit(profile, symbol ? named : nameless, *hit);
     }
     if (scratch.failed)
         arena_fail(profile->arena);
@@ -185,10 +195,13 @@ static void merge_namesakes(struct profile *profile)
     size_t kept = 0;
     SORT(profile->functions, by_name);
     EACH (function, profile->functions) {
-        if (kept && by_name(&functions[kept - 1], function) == 0)
-            add_counts(profile, functions[kept - 1].counts, function->counts);
-        else
+        if (!kept || by_name(&functions[kept - 1], function) != 0) {
             functions[kept++] = *function;
+            continue;
+        }
+        add_counts(profile, functions[kept - 1].counts, function->counts);
+        if (function->task == SEVERAL_TASKS)
+            functions[kept - 1].task = SEVERAL_TASKS;
     }
     profile->functions.count = kept;
 }

@@ -17,6 +17,7 @@ struct function_counts {
     const char *object, *name;
     const char *note; /* why the code has no name, or NULL */
     uint64_t *counts; /* for each column */
+    pid_t task;       /* as in struct hit. Over several passes, it is one of their threads */
 };
 
 struct profile {
@@ -39,8 +40,7 @@ static inline const struct group_member *column_member(const struct profile_colu
     return &column->group->members.items[column->member];
 }
 
-/* Whether every event of the column has a sample of its own. A PMU's samples skid, and miss some.
- */
+/* Whether each event of the column has its own sample. A PMU's samples skid, and miss some. */
 static inline bool column_is_exact(const struct profile_column *column)
 {
     return column->period == 1 && !encoding_is_core(&column_member(column)->encoding);

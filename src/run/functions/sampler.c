@@ -63,7 +63,7 @@ static void note_sample(struct sampler *self, const struct sideband_record *reco
         return;
     const size_t column = self->profile.column_of[slot - self->collector.counting->counters.slots];
     const uint64_t count = slot->period == 1 ? record->sample.weight : slot->period;
-    code_object_add(&self->objects, where.object, where.place, column, count);
+    code_object_add(&self->objects, where.object, where.place, (pid_t)record->tid, column, count);
 }
 
 static void note_task(struct sampler *self, const struct sideband_record *record)
@@ -96,8 +96,7 @@ static void poll_sampler(struct collector *collector)
     queue->lost_tasks = false;
 }
 
-/* The kernel throttles no software event that is sampled one by one, unless with its whole group.
- */
+/* A software event that is sampled one by one is throttled only along with its group. */
 static void mark_throttled(const struct counting *counting)
 {
     static const struct count_status throttled = {
