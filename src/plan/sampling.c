@@ -66,8 +66,9 @@ static uint64_t function_period(const struct plan *plan, const struct group_memb
         return MAX(evsel->sample_period, evsel_is_cpu_time(evsel) ? SHORTEST_CLOCK_PERIOD_NS : 1);
     if (usual <= 1)
         return usual;
-    const struct pace pace = evsel_is_cpu_time(evsel) ? (struct pace){usual, NS_PER_SECOND / usual}
-                                                      : pace_of_core_event(evsel);
+    /* A timer's interrupt can cost 20 us in a virtual machine, which is 2% of this period. */
+    static const struct pace clock_pace = {NS_PER_MS, 1000};
+    const struct pace pace = evsel_is_cpu_time(evsel) ? clock_pace : pace_of_core_event(evsel);
     /* The kernel lowers its limit by itself where interrupts are slow, as in a virtual machine. */
     const uint64_t safe_rate = MAX(plan->request.max_sample_rate / 2, 1);
     return MAX(pace.period, pace.period * pace.peak_rate / safe_rate);

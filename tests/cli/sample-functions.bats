@@ -176,7 +176,7 @@ attach() {
     grep -qv '^0*\s' /proc/kallsyms || skip "the kernel hides its addresses"
     count --per-function -e context-switches -- sleep 0.01
     check '[.counts[].scope] == [{object: "[kernel]", function: "(no symbol)"}]'
-    count --per-function -e task-clock -- dd if=/dev/urandom of=/dev/null bs=1M count=100
+    count --per-function -e task-clock/period=100000/ -- dd if=/dev/urandom of=/dev/null bs=1M count=50
     check '.counts[0].scope | .object == "[kernel]" and .function != "(no symbol)"'
 }
 

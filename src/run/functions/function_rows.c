@@ -10,7 +10,7 @@ static const struct count_status unsampled = {
     .code = STATUS_NOT_COUNTED, .reason = "it takes no samples, so it is known only for the whole"};
 static const char rest_note[] =
     "what no sample stands for: each task leaves up to a period on each CPU, so short tasks may be "
-    "here in full. A shorter period, as in task-clock/period=50000/, leaves less";
+    "here in full. A shorter period, as in task-clock/period=100000/, leaves less";
 static const char rest_with_kernel_note[] =
     "time in the kernel, which this user may not sample (kernel.perf_event_paranoid), and up to a "
     "period for each task and CPU";
