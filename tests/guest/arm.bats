@@ -40,6 +40,11 @@ chown 65534 hidden
 chmod u+s hidden
 count setuid -e instructions:u ./hidden
 
+# With a second CPU, QEMU would add some of the waiting shell's instructions to the count.
+mkfifo gate
+sh -c 'read -r _ <gate; exact-forks; exit' &
+count attached -p $! -e instructions:u sh -c 'echo >gate; while [ -e /proc/$0/exe ]; do :; done' $!
+
 count no-tracefs -e sched:sched_process_fork,instructions:u exact-forks
 record mounts cat /proc/mounts
 mount -t tracefs tracefs /sys/kernel/tracing
@@ -72,10 +77,6 @@ GUEST
     boot arm --smp 2 <<'GUEST'
 count per-cpu -a -A -e instructions:u taskset 2 exact-loop
 count cpu1 -C 1 -A -e instructions:u taskset 2 exact-loop
-
-mkfifo gate
-sh -c 'read -r _ <gate; exact-forks; exit' &
-count attached -p $! -e instructions:u sh -c 'echo >gate; while [ -e /proc/$0/exe ]; do :; done' $!
 
 # Runs exact-loop on CPU 1 in a/deep, and exact-forks on CPU 0 in b.
 cat >jobs <<'END'
@@ -301,19 +302,19 @@ scaled_with_ratios() {
         'explanations | test("no (hardware )?PMU"; "i") | not'
 }
 
-@test "on a CPU newer than libpfm4, generic, raw and sysfs events count" {
+@test "on an unknown CPU, generic, raw and sysfs events count" {
     recorded new-cpu
     holds '[.counts[] | [.status, .value]] == [range(4) | ["counted", 10000000]]'
 }
 
-@test "on a CPU newer than libpfm4, a vendor name's message says that the table is missing" {
+@test "on an unknown CPU, a vendor name's message says how to get the CPU's names" {
     recorded new-cpu-vendor
-    holds '.counts[0] | lacks_value("unsupported") and (.reason | test("libpfm4.*table"))'
+    holds '.counts[0] | lacks_value("unsupported") and (.reason | test("no event names for this CPU.*--import"))'
 }
 
-@test "on a CPU newer than libpfm4, a name in no table gets that message too" {
+@test "on an unknown CPU, a name in no table gets that message too" {
     recorded new-cpu-unknown 125
-    grep -i 'libpfm4.*table\|table.*libpfm4' <<<"${stderr//$'\n'/ }"
+    grep 'no event names for this CPU.*--import' <<<"${stderr//$'\n'/ }"
 }
 
 @test "a tracepoint without tracefs says what to mount, and mounts nothing" {
