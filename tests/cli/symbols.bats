@@ -226,3 +226,14 @@ has_no_names() {
         done
     done
 }
+
+@test "only a run that needs symbols loads libelf" {
+    need user
+    loads() {
+        LD_DEBUG=files exits 0 ctrstat "$@" -- true
+        grep -Eo 'file=libelf' err | uniq
+    }
+    same "$(loads)" ''
+    same "$(loads --per-process -e page-faults)" ''
+    same "$(loads --per-function -e page-faults:u)" 'file=libelf'
+}

@@ -58,6 +58,7 @@ count paranoid-2 -e instructions,PAPI_TOT_INS:u,instructions:k exact-loop
 # With instructions alone, QEMU delivers only a third of the samples.
 count forks-by-process --per-process -e '{instructions,cycles}:u' exact-forks
 count few-samples --per-process -e instructions:u exact-forks
+sample_functions functions as-user
 count brood --per-process -e instructions:u exact-brood
 count paranoid-2-cpu -a -e instructions exact-loop
 echo 3 >/proc/sys/kernel/perf_event_paranoid
@@ -398,4 +399,8 @@ in_cgroups() {
     holds '.intervals | length > 1' '([.intervals[].counts[0].value] | add) == .counts[0].value' \
         'counted("instructions:u") | within(1; 31000000)' \
         'all(.intervals[].counts[]; .status == "counted")'
+}
+
+@test "intervals hold the true shares of loops of round length, and of a parent of short children" {
+    functions_hold functions
 }

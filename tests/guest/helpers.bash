@@ -64,3 +64,13 @@ found() {
     output=$(jq -Rn '[inputs / " " | {(.[0]): .[1] | tonumber}] | add' <<<"$output")
     holds "$@"
 }
+
+# functions_hold NAME: the runs of sample_functions found each function's true share.
+functions_hold() {
+    recorded "$1"
+    output=$(jq -s -L "$BATS_TEST_DIRNAME" 'include "functions"; {counts: coverage}' <<<"$output")
+    echo "$output"
+    holds '.counts | length == 6 and all(.held == .runs)' \
+        '.counts | map(select(.function | test("three|seven"))) | all(.width < 0.35)' \
+        '.counts[] | select(.function == "parent") | .mean | within(15; 0.5)'
+}

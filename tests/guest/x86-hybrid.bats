@@ -25,6 +25,7 @@ count $p-apart --no-merge -e instructions:u exact-hops
 count $p-apart-idle --no-merge -e instructions:u exact-loop
 via=
 record $p-hop self hop
+sample_functions $p-functions taskset 2
 GUEST
 }
 
@@ -239,4 +240,9 @@ GUEST
     holds '.metrics | map(select(.topdown)) | length == 22 and all(.value)' \
         "[.metrics[] | select(.name == \"retiring\")] | map(.scope.box) == [\"cpu_core\", \"cpu_atom\"]
             and (.[0].value | within(0.01; 40)) and (.[1].value | within(1; $((0xc2)) / 1000))"
+}
+
+@test "intervals hold the true shares of functions on a small core, on either kernel" {
+    functions_hold old-functions
+    functions_hold new-functions
 }

@@ -20,5 +20,19 @@ count() {
     record "$name" $via ctrstat --json -o - "$@"
 }
 
+# sample_functions NAME [WRAPPER...]: records a few of the runs of tests/oracle/function-intervals.
+sample_functions() {
+    local name="$1"
+    shift
+    # An emulator has slow interrupts, so the kernel would lower its rate and change the periods.
+    echo 100000 >/proc/sys/kernel/perf_event_max_sample_rate
+    echo 0 >/proc/sys/kernel/perf_cpu_time_max_percent
+    # shellcheck disable=SC2016
+    record "$name" "$@" sh -ec 'for run in 1:exact-shares 2:exact-shares "3:exact-halves fewer"; do
+        CTRSTAT_SEED=${run%:*} ctrstat --json -o - --per-function -e cycles:u ${run#*:}
+    done'
+    echo 25 >/proc/sys/kernel/perf_cpu_time_max_percent
+}
+
 # Words that `count` puts before ctrstat, such as as-user.
 via=

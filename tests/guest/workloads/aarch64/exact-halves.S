@@ -1,9 +1,11 @@
 // Forks 400 children, one after another. Each runs exactly 100,000 user-mode instructions, and the
-// parent runs as many before each fork, so the parent has half of the work.
+// parent runs as many before each fork, so the parent has half of the work. A fork is slow in a
+// guest, so with any argument there are only 100.
 
 #include "spin.inc"
 
 #define CHILDREN 400
+#define FEWER_CHILDREN 100
 #define EACH 100000
 #define SIGCHLD 17
 
@@ -16,6 +18,10 @@ _start:
     mov x3, #0
     mov x4, #0
     mov x19, #CHILDREN
+    mov x20, #FEWER_CHILDREN
+    ldr x0, [sp] // argc
+    cmp x0, #1
+    csel x19, x20, x19, hi
 function parent
     spin (EACH - 9)
     mov x0, #SIGCHLD
