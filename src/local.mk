@@ -433,6 +433,8 @@ libcore_a_SOURCES = \
 	src/sys/arch/cpu_signature.h \
 	src/symbol/elf_file.c \
 	src/symbol/elf_file.h \
+	src/symbol/entry_loop.c \
+	src/symbol/entry_loop.h \
 	src/symbol/function_name.c \
 	src/symbol/function_name.h \
 	src/symbol/jit_map.c \

@@ -98,13 +98,12 @@ static uint32_t typed_access(const struct spec *spec)
     return spec->parts.count > 1 ? access_bits(spec->parts.items[1].text) : 0;
 }
 
-/* Calls from within a POWER program skip the instructions that set the TOC pointer. */
 static void add_functions(struct arena *arena, struct evsel *evsel, struct encoding encoding,
                           const symbol_table *functions)
 {
     encoding.config[2] = sizeof(long);
     EACH (function, *functions) {
-        encoding.config[1] = function->start + function->local_entry;
+        encoding.config[1] = function->start;
         APPEND(arena, evsel->parts, encoding);
     }
 }
@@ -158,6 +157,10 @@ static bool watch_symbol(struct lookup *lookup, struct evsel *evsel)
     if (found.symbols.count > 1)
         evsel->note = arena_printf(arena, "the sum over %zu %s of that name", found.symbols.count,
                                    found.are_functions ? "functions or copies" : "variables");
+    if (found.has_entry_loop)
+        evsel_add_note(arena, evsel,
+                       "more than its calls, it seems: the function has a jump back to its first "
+                       "instruction, and each such jump counts too");
     if (found.are_functions) {
         encoding.watch_access = HW_BREAKPOINT_X;
         add_functions(arena, evsel, encoding, &found.symbols);

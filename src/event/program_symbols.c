@@ -11,7 +11,9 @@
 #include "base/environment.h"
 #include "base/text.h"
 #include "machine/tasks.h"
+#include "symbol/entry_loop.h"
 #include "symbol/function_name.h"
+#include "sys/file.h"
 
 /* Returns the file that execvp() would run, or NULL. */
 static const char *find_command(struct arena *arena, const char *command)
@@ -151,11 +153,36 @@ struct search {
     struct arena *arena;
     const struct counted_program *program;
     const char *wanted;
-    string_list names; /* of the different things that match */
+    bool is_in_any_scope; /* the name may lack its outer namespaces and classes */
+    string_list names;    /* of the different things that match */
     const struct symbol *piece;
     struct suggestion suggestion;
     struct named_symbols *found;
 };
+
+static bool is_wanted(const struct search *self, const char *name)
+{
+    if (!self->is_in_any_scope)
+        return equal_but_for_spaces(name, self->wanted);
+    for (const char *at = name; (at = strstr(at, "::")); at += 2)
+        if (equal_but_for_spaces(at + 2, self->wanted))
+            return true;
+    return false;
+}
+
+static bool has_entry_loop(const struct search *self, const struct symbol *function)
+{
+    const struct counted_program *program = self->program;
+    const char *path =
+        program->pid ? arena_printf(self->arena, "/proc/%d/exe", program->pid) : program->path;
+    struct stat status;
+    const int fd = sys_open_regular(path, &status);
+    if (fd < 0)
+        return false;
+    const bool has_loop = function_jumps_to_start(fd, &program->object.elf, function);
+    close(fd);
+    return has_loop;
+}
 
 /* Returns the name under which the symbol matches, or NULL. */
 static const char *match(struct search *self, struct arena *scratch, const struct symbol *symbol)
@@ -165,8 +192,7 @@ static const char *match(struct search *self, struct arena *scratch, const struc
     const char *name = object_function_name(scratch, &self->program->object, symbol);
     const char *bare = without_return_type(without_parameters(scratch, name));
     suggestion_offer(&self->suggestion, bare);
-    const bool matches = equal_but_for_spaces(name, self->wanted) ||
-                         equal_but_for_spaces(bare, self->wanted) ||
+    const bool matches = is_wanted(self, name) || is_wanted(self, bare) ||
                          strcmp(strip_clone_suffixes(scratch, symbol->name), self->wanted) == 0;
     return matches ? name : NULL;
 }
@@ -189,6 +215,7 @@ static void search_table(struct search *self, const symbol_table *table, bool ar
             self->arena, &self->names,
             arena_printf(self->arena, "%s%s", are_functions ? "" : "the variable ", name));
         self->found->are_functions = are_functions;
+        self->found->has_entry_loop |= are_functions && has_entry_loop(self, symbol);
         if (!FIND(alias, *symbols, alias->start == placed.start))
             APPEND(self->arena, *symbols, placed);
     }
@@ -230,8 +257,11 @@ bool program_find_symbol(struct arena *arena, struct counted_program *program,
     *found = (struct named_symbols){0};
     struct search self = {arena, program, name->text, .suggestion.typed = name->text,
                           .found = found};
-    search_table(&self, &program->object.elf.functions, true);
-    search_table(&self, &program->object.elf.variables, false);
+    for (int round = 0; round < 2 && !found->symbols.count && !self.piece; round++) {
+        self.is_in_any_scope = round > 0;
+        search_table(&self, &program->object.elf.functions, true);
+        search_table(&self, &program->object.elf.variables, false);
+    }
     if (!arena_ok(arena, error))
         return false;
     if (!found->symbols.count)

@@ -19,6 +19,7 @@ struct counted_program {
 /* The copies of one function, or the variables of one name, at their addresses in the process. */
 struct named_symbols {
     bool are_functions;
+    bool has_entry_loop; /* see symbol/entry_loop.h */
     symbol_table symbols;
 };
 

@@ -176,8 +176,6 @@ static bool read_symbols(const struct reader *self, Elf_Scn *section, Elf_Data *
                                 .is_resolver = GELF_ST_TYPE(entry.st_info) == STT_GNU_IFUNC};
         if (is_retired(name + length, versions, i))
             symbol.binding = SYMBOL_RETIRED;
-        if (self->header.e_machine == EM_PPC64)
-            symbol.local_entry = (uint8_t)PPC64_LOCAL_ENTRY_OFFSET(entry.st_other);
         APPEND_IN_PLACE(self->arena, *table, symbol);
     }
     return true;

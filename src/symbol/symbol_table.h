@@ -15,8 +15,7 @@ struct symbol {
     uint64_t start, size;
     const char *name; /* as the object has it, so perhaps mangled */
     enum symbol_binding binding;
-    uint8_t local_entry; /* on POWER: the bytes from start to where calls within the object enter */
-    bool is_resolver;    /* an IFUNC: its code only chooses the function that callers get */
+    bool is_resolver; /* an IFUNC: its code only chooses the function that callers get */
 };
 
 typedef ARRAY(struct symbol) symbol_table;

@@ -69,8 +69,19 @@ counts_exactly() {
     counts_exactly 220,10,7
     count -e mem:_ZN4grid5solveEi:x,mem:_ZN4grid5solveEil.cold:x ./named work
     counts_exactly 10,2
+    count -e 'mem:grid::size() const:x,mem:size,mem:solve(int)' ./named work
+    counts_exactly 3,3,10
     exits 125 ctrstat -e mem:grid::solve:x ./named
     says 'grid::solve\(int\) or grid::solve\(int, long\)'
+}
+
+@test "a note tells of a loop that begins at a function's first instruction" {
+    need_watchpoints
+    take named
+    count -e mem:count_down:x,mem:step:x ./named work
+    # Whether the loop begins there is the compiler's choice.
+    check '.counts[0] | [.value, (.note // "" | mentions("jump back"))] | . == [50, true] or . == [1, false]' \
+        '.counts[1].note == null'
 }
 
 @test "a symbol that can't be watched gets its reason, and the command does not run" {

@@ -51,6 +51,7 @@ void solve_two(void) __asm__("_ZN4grid5solveEil");
 void solve_clone(void) __asm__("_ZN4grid5solveEil.constprop.0");
 void solve_cold(void) __asm__("_ZN4grid5solveEil.cold");
 void largest(void) __asm__("_ZN4grid7largestIilEET_T0_");
+void size(void) __asm__("_ZNK4grid4sizeEv");
 
 #define DEFINE(name, index) \
     KEPT void name(void)    \
@@ -62,6 +63,13 @@ DEFINE(solve_two, 1)
 DEFINE(solve_clone, 2)
 DEFINE(solve_cold, 3)
 DEFINE(largest, 4)
+DEFINE(size, 5)
+
+KEPT void count_down(volatile int *left)
+{
+    while (--*left)
+        continue;
+}
 
 static void repeat(void (*function)(void), int times)
 {
@@ -79,6 +87,8 @@ static void work(void)
     repeat(solve_clone, 20);
     repeat(solve_cold, 2);
     repeat(largest, 7);
+    repeat(size, 3);
+    count_down(&(int){50});
     pair[0] = 1;
     pair[1] = 2;
     pair[1] = 3;
@@ -92,9 +102,9 @@ KEPT void touch_pages(volatile char *pages, long page_size)
 
 static void fault(void)
 {
-    const size_t size = 500 * (size_t)getpagesize();
-    char *pages = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    madvise(pages, size, MADV_NOHUGEPAGE);
+    const size_t bytes = 500 * (size_t)getpagesize();
+    char *pages = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    madvise(pages, bytes, MADV_NOHUGEPAGE);
     touch_pages(pages, getpagesize());
 }
 
