@@ -6,9 +6,9 @@ load helper
 
 setup_file() {
     cd "$BATS_FILE_TMPDIR" || return
-    local -r source=$SOURCE/tests/workloads/named.c
-    cc -O1 -fPIE -D_GNU_SOURCE -c "$source" -o first.o
-    cc -O1 -fPIE -D_GNU_SOURCE -DSECOND -c "$source" -o second.o
+    local -r file=$SOURCE/tests/workloads/named.c
+    cc -O1 -fPIE -D_GNU_SOURCE -c "$file" -o first.o
+    cc -O1 -fPIE -D_GNU_SOURCE -DSECOND -c "$file" -o second.o
     cc -pie -Wl,--build-id first.o second.o -o named
     cc -pie -Wl,--build-id second.o first.o -o reordered
     cc -pie -Wl,--build-id=none first.o second.o -o no-id

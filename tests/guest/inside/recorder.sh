@@ -24,14 +24,11 @@ count() {
 sample_functions() {
     local name="$1"
     shift
-    # An emulator has slow interrupts, so the kernel would lower its rate and change the periods.
-    echo 100000 >/proc/sys/kernel/perf_event_max_sample_rate
-    echo 0 >/proc/sys/kernel/perf_cpu_time_max_percent
+    # The default period would grow if the kernel had lowered its rate for the emulator.
     # shellcheck disable=SC2016
     record "$name" "$@" sh -ec 'for run in 1:exact-shares 2:exact-shares "3:exact-halves fewer"; do
-        CTRSTAT_SEED=${run%:*} ctrstat --json -o - --per-function -e cycles:u ${run#*:}
+        CTRSTAT_SEED=${run%:*} ctrstat --json -o - --per-function -e cycles/period=1000000/u ${run#*:}
     done'
-    echo 25 >/proc/sys/kernel/perf_cpu_time_max_percent
 }
 
 # Words that `count` puts before ctrstat, such as as-user.
