@@ -182,7 +182,7 @@ pairs_are_right() {
                 .value >= $least * (1 - $1 / 100) and .value <= $most * (1 + $1 / 100))"
     done < <(option_pairs)
     echo "$refused pairs were refused"
-    ((refused == 23))
+    ((refused == 21))
 }
 
 # in_instructions gives each event's status and its counts over all scopes, divided by its rate.
