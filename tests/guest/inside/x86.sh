@@ -31,14 +31,16 @@ conflict() {
     count "$name" "$@" exact-pulse
 }
 
-# attached NAME ARG...: counts a shell that becomes exact-hops once the counters are on.
+# attached NAME ARG...: counts a shell that becomes exact-hops once the counters are on. The wait is
+# for a zombie: a process loses its executable earlier, and -r would then begin a second run.
 attached() {
     local name="$1"
     shift
     [ -p gate ] || mkfifo gate
     sh -c 'read -r _ <gate; exec exact-hops' &
     # shellcheck disable=SC2016
-    count "$name" -p $! "$@" sh -c 'echo >gate; while [ -e /proc/$0/exe ]; do sleep 0.05; done' $!
+    count "$name" -p $! "$@" \
+        sh -c 'echo >gate; while grep -qs "^State:.[^ZX]" /proc/$0/status; do sleep 0.05; done' $!
     [ "$(cat "/recordings/$name.status")" = 0 ] || echo >gate
     wait $!
 }
