@@ -73,8 +73,9 @@ static bool match_in_child(const char *pattern, int flags, string_list texts,
     if (child < 0)
         return fail(error, ERROR_SYSTEM, "cannot create a process: %s", strerror(errno));
     if (child == 0) {
-        /* Deep nesting overflows the stack, which must leave no core file. */
+        /* Deep nesting overflows the stack, which must leave no core file or crash report. */
         prctl(PR_SET_DUMPABLE, 0UL);
+        (void)signal(SIGSEGV, SIG_DFL);
         limit_memory();
         limit_time(texts.count);
         match_all(pattern, flags, texts, outcome);
