@@ -57,7 +57,8 @@ static void add_builtin(struct choice *choice, struct spec spec, bool ignores_us
     struct wanted_name name = {spec, .ignores_user = ignores_user};
     const bool is_users =
         !ignores_user && resolver_user_definition(choice->resolver, spec.head.text);
-    if (is_users || !resolver_builtin(choice->resolver, spec.head.text, &builtin) || !builtin_is_of_tree(&builtin)) {
+    if (is_users || !resolver_builtin(choice->resolver, spec.head.text, &builtin) ||
+        !builtin_is_of_tree(&builtin)) {
         add(choice, name);
         return;
     }

@@ -21,7 +21,7 @@ struct inherited {
     const char *suffix;    /* those modifiers as typed */
     const char *core_type; /* the kind of core that its events count on, or NULL for all */
     enum core_role core_role;
-    int instance;          /* the chip or core that a '?' in an event stands for */
+    int instance; /* the chip or core that a '?' in an event stands for */
 };
 
 /* A name that has been expanded, and need not be again. */
@@ -66,5 +66,7 @@ bool expand_definition(struct expansion *self, const struct definition *definiti
                        struct inherited context, uint32_t *index);
 bool expand_builtin(struct expansion *expansion, const struct builtin *builtin,
                     struct inherited context, uint32_t *index);
-/* Adds a step that says that the user's file, or the built-in tables, lack the name for this CPU. */
-bool expand_undefined(struct expansion *self, const char *name, enum origin origin, uint32_t *index);
+/* Adds a step that says that the user's file, or the built-in tables, lack the name for this CPU.
+ */
+bool expand_undefined(struct expansion *self, const char *name, enum origin origin,
+                      uint32_t *index);
