@@ -2,6 +2,7 @@
 
 #include "event/event.h"
 
+#include <ctype.h>
 #include <linux/perf_event.h>
 #include <string.h>
 #include <strings.h>
@@ -64,13 +65,21 @@ const struct generic generic_events[] = {
 
 const size_t generic_event_count = LENGTH(generic_events);
 
+/* Every word of every formula comes here, and most differ from a generic name in their first
+ * letter. */
+static bool is_same_name(const char *name, const char *known)
+{
+    return tolower((unsigned char)*name) == tolower((unsigned char)*known) &&
+           text_equal_nocase(name, known);
+}
+
 const struct generic *generic_named(const char *name)
 {
     for (size_t i = 0; i < generic_event_count; i++) {
-        if (text_equal_nocase(name, generic_events[i].name))
+        if (is_same_name(name, generic_events[i].name))
             return &generic_events[i];
         for (const char *const *alias = generic_events[i].aliases; *alias; alias++)
-            if (text_equal_nocase(name, *alias))
+            if (is_same_name(name, *alias))
                 return &generic_events[i];
     }
     return NULL;
