@@ -16,6 +16,8 @@ libcore_a_SOURCES = \
 	src/base/environment.h \
 	src/base/error.c \
 	src/base/error.h \
+	src/base/function_spelling.c \
+	src/base/function_spelling.h \
 	src/base/id_map.c \
 	src/base/id_map.h \
 	src/base/json_reader.c \

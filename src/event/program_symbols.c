@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "base/environment.h"
+#include "base/function_spelling.h"
 #include "base/text.h"
 #include "machine/tasks.h"
 #include "symbol/entry_loop.h"
@@ -109,30 +110,11 @@ static bool equal_but_for_spaces(const char *a, const char *b)
     }
 }
 
-/* Returns the name up to the parenthesis that opens its parameters, or the whole of a C name. */
-static const char *without_parameters(struct arena *arena, const char *name)
+/* Whether the name goes on after the parameters, as those of a static variable and a clone do. */
+static bool is_within_function(const char *name)
 {
-    const char *at = strrchr(name, ')');
-    if (!at || strstr(at, "::") || strchr(at, '['))
-        return name;
-    for (int depth = 1; depth > 0 && at > name;) {
-        at--;
-        depth += (*at == ')') - (*at == '(');
-    }
-    return arena_slice(arena, name, (size_t)(at - name));
-}
-
-/* A template function's name begins with the type that it returns. */
-static const char *without_return_type(const char *name)
-{
-    const char *start = name;
-    int depth = 0;
-    for (const char *at = name; *at && !text_starts_with_nocase(at, "operator"); at++) {
-        depth += (*at == '<' || *at == '(') - (*at == '>' || *at == ')');
-        if (*at == ' ' && depth == 0)
-            start = at + 1;
-    }
-    return start;
+    const char *closing = strrchr(name, ')');
+    return closing && (strstr(closing, "::") || strchr(closing, '['));
 }
 
 /* These pieces of a function are entered from its other code, and not by its callers alone. */
@@ -190,11 +172,14 @@ static const char *match(struct search *self, struct arena *scratch, const struc
     if (strcmp(symbol->name, self->wanted) == 0 || is_numbered(symbol->name, self->wanted))
         return self->wanted;
     const char *name = object_function_name(scratch, &self->program->object, symbol);
-    const char *bare = without_return_type(without_parameters(scratch, name));
-    suggestion_offer(&self->suggestion, bare);
-    const bool matches = is_wanted(self, name) || is_wanted(self, bare) ||
-                         strcmp(strip_clone_suffixes(scratch, symbol->name), self->wanted) == 0;
-    return matches ? name : NULL;
+    if (is_wanted(self, name) ||
+        strcmp(strip_clone_suffixes(scratch, symbol->name), self->wanted) == 0)
+        return name;
+    if (is_within_function(name))
+        return NULL;
+    suggestion_offer(&self->suggestion, function_bare_name(scratch, name));
+    const string_list spellings = function_spellings(scratch, name);
+    return FIND(spelling, spellings, is_wanted(self, *spelling)) ? name : NULL;
 }
 
 static void search_table(struct search *self, const symbol_table *table, bool are_functions)

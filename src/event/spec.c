@@ -106,6 +106,8 @@ static bool take_watched(struct spec_parser *parser, struct spec *spec)
     for (int depth = 0; *end && *end != '\n'; end++) {
         if (end[0] == ':' && end[1] == ':')
             end++;
+        else if (text_starts_with_nocase(end, "[abi:"))
+            end += strlen("[abi");
         else if (text_starts_with_nocase(end, " const") && end[-1] == ')')
             continue;
         else if (*end == ':' || (depth <= 0 && strchr(",{} \t\r", *end)))

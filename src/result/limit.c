@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/function_spelling.h"
 #include "base/text.h"
 
 static const struct part_kind {
@@ -105,48 +106,6 @@ bool limits_parse(struct arena *arena, const char *text, limit_list *limits, str
     }
 }
 
-/* Returns the length of the name before the group that brackets[1] closes at its end, if any. */
-static size_t without_group(const char *name, size_t length, const char brackets[2])
-{
-    if (!length || name[length - 1] != brackets[1])
-        return length;
-    size_t depth = 0;
-    for (size_t i = length - 1; i > 0; i--) {
-        depth += name[i] == brackets[1];
-        if (name[i] == brackets[0] && --depth == 0)
-            return i;
-    }
-    return length;
-}
-
-/* Returns a demangled name without its parameters, and without a template's return type. */
-static const char *without_signature(struct arena *arena, const char *name)
-{
-    const char *closing = strrchr(name, ')');
-    const size_t whole = closing ? (size_t)(closing + 1 - name) : 0;
-    const size_t length = without_group(name, whole, "()");
-    if (length == whole)
-        return name;
-    size_t start = 0;
-    int depth = 0;
-    for (size_t i = 0; i < length && !text_starts_with_nocase(name + i, "operator"); i++) {
-        depth += (strchr("<([{", name[i]) != NULL) - (strchr(">)]}", name[i]) != NULL);
-        if (name[i] == ' ' && depth == 0)
-            start = i + 1;
-    }
-    return arena_slice(arena, name + start, length - start);
-}
-
-const char *function_bare_name(struct arena *arena, const char *name)
-{
-    name = without_signature(arena, name);
-    size_t length = without_group(name, strlen(name), "<>");
-    const char *abi_tag = memmem(name, length, "[abi:", strlen("[abi:"));
-    if (abi_tag && name[length - 1] == ']')
-        length = without_group(name, length, "[]");
-    return arena_slice(arena, name, length);
-}
-
 /* A C++ name has brackets of its own, as in operator[], so the glob's may stand for themselves. */
 static bool name_matches(struct arena *arena, const char *glob, const char *name)
 {
@@ -168,10 +127,8 @@ bool limit_names_part(const struct limit *limit, const struct row *row)
     if (strcmp(name, ROW_UNATTRIBUTED_NAME) == 0)
         return strcmp(name, limit->glob) == 0;
     SCOPED_ARENA scratch = {0};
-    if (name_matches(&scratch, limit->glob, name))
-        return true;
-    if (limit->key != SCOPE_FUNCTION || !strchr(name, '('))
-        return false;
-    return name_matches(&scratch, limit->glob, without_signature(&scratch, name)) ||
-           name_matches(&scratch, limit->glob, function_bare_name(&scratch, name));
+    if (limit->key != SCOPE_FUNCTION)
+        return name_matches(&scratch, limit->glob, name);
+    const string_list spellings = function_spellings(&scratch, name);
+    return FIND(spelling, spellings, name_matches(&scratch, limit->glob, *spelling)) != NULL;
 }

@@ -24,5 +24,3 @@ bool limit_suits_part(const struct limit *limit, const struct row *row);
 bool limit_names_part(const struct limit *limit, const struct row *row);
 /* Returns the option of ctrstat that splits counts into the limit's kind of part. */
 const char *limit_split_option(const struct limit *limit);
-/* Returns the shortest name that a glob can give a function: "ns::f" for "int ns::f<int>(char)". */
-const char *function_bare_name(struct arena *arena, const char *name);

@@ -71,6 +71,8 @@ counts_exactly() {
     counts_exactly 10,2
     count -e 'mem:grid::size() const:x,mem:size,mem:solve(int)' ./named work
     counts_exactly 3,3,10
+    count -e 'mem:title:x,mem:grid::title(int):x,mem:grid::title[abi:cxx11]:x,mem:largest:x' ./named work
+    counts_exactly 9,9,9,7
     exits 125 ctrstat -e mem:grid::solve:x ./named
     says 'grid::solve\(int\) or grid::solve\(int, long\)'
 }

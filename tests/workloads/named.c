@@ -52,6 +52,7 @@ void solve_clone(void) __asm__("_ZN4grid5solveEil.constprop.0");
 void solve_cold(void) __asm__("_ZN4grid5solveEil.cold");
 void largest(void) __asm__("_ZN4grid7largestIilEET_T0_");
 void size(void) __asm__("_ZNK4grid4sizeEv");
+void title(void) __asm__("_ZN4grid5titleB5cxx11Ei");
 
 #define DEFINE(name, index) \
     KEPT void name(void)    \
@@ -64,6 +65,7 @@ DEFINE(solve_clone, 2)
 DEFINE(solve_cold, 3)
 DEFINE(largest, 4)
 DEFINE(size, 5)
+DEFINE(title, 6)
 
 KEPT void count_down(volatile int *left)
 {
@@ -88,6 +90,7 @@ static void work(void)
     repeat(solve_cold, 2);
     repeat(largest, 7);
     repeat(size, 3);
+    repeat(title, 9);
     count_down(&(int){50});
     pair[0] = 1;
     pair[1] = 2;
