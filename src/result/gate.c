@@ -4,6 +4,7 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "base/function_spelling.h"
 #include "base/text.h"
 #include "result/ruling.h"
 
@@ -210,6 +211,65 @@ static const struct change *find_hidden_by_rest(const struct comparison *compari
                         change->base->value * limit->percent / 100);
 }
 
+/* Adds up how far the parts that a limit is not on have clearly moved in the direction it guards.
+ */
+static value_t step_outside(const struct comparison *comparison, const struct limit *limit,
+                            size_t report)
+{
+    value_t sum = 0;
+    EACH (change, comparison->changes)
+        if (change->report == report && limit_suits_part(limit, change_subject(change)) &&
+            !is_limited(change, limit) && change_is_significant(change))
+            sum += MAX(step_of(limit, change), 0);
+    return sum;
+}
+
+/* A part that was renamed, inlined or stripped of its name still does its work, in other rows. */
+static const struct change *find_moved(const struct comparison *comparison,
+                                       const struct limit *limit)
+{
+    value_t outside = 0;
+    size_t report = 0;
+    EACH (change, comparison->changes) {
+        if (change->presence != PRESENCE_VANISHED || !is_limited(change, limit))
+            continue;
+        if (change->report != report)
+            outside = step_outside(comparison, limit, change->report);
+        report = change->report;
+        if (step_of(limit, change) + outside > change->base->value * limit->percent / 100)
+            return change;
+    }
+    return NULL;
+}
+
+/* For a limit whose parts are all within it: says where a regression may hide, or gives NULL. */
+static const char *explain_doubt(struct arena *arena, const struct comparison *comparison,
+                                 const struct limit *limit)
+{
+    const struct change *hidden = find_hidden_by_rest(comparison, limit);
+    if (hidden)
+        return arena_printf(arena,
+                            "for %s, %s, but what is not attributed moved by enough to hide a "
+                            "regression; count with --simulate",
+                            part_name(arena, hidden, limit->key),
+                            ruling_explain(arena, limit, hidden));
+    const struct change *moved = find_moved(comparison, limit);
+    if (moved)
+        return arena_printf(arena,
+                            "%s vanished, and others rose by enough to hide a regression in it; it "
+                            "may have been %s",
+                            part_name(arena, moved, limit->key),
+                            limit->key == SCOPE_FUNCTION ? "renamed, inlined or stripped"
+                                                         : "renamed");
+    const struct report *cut = FIND(report, comparison->reports, report->hidden);
+    if (cut)
+        return arena_printf(arena,
+                            "--cutoff left rows out of #%td, and a regression may be among them; "
+                            "save both reports without it",
+                            cut - comparison->reports.items + 1);
+    return NULL;
+}
+
 static struct limit_result check_limit(struct arena *arena, const struct comparison *comparison,
                                        const struct limit *limit)
 {
@@ -220,16 +280,10 @@ static struct limit_result check_limit(struct arena *arena, const struct compari
     if (!change || !rulings.has_current_row)
         return (struct limit_result){limit->text, OUTCOME_UNJUDGED,
                                      explain_no_row(arena, comparison, limit)};
-    const struct change *hidden =
-        limit->glob && outcome == OUTCOME_WITHIN ? find_hidden_by_rest(comparison, limit) : NULL;
-    if (hidden)
-        return (struct limit_result){
-            limit->text, OUTCOME_UNJUDGED,
-            arena_printf(arena,
-                         "for %s, %s, but what is not attributed moved by enough to hide a "
-                         "regression; count with --simulate",
-                         part_name(arena, hidden, limit->key),
-                         ruling_explain(arena, limit, hidden))};
+    const char *doubt =
+        limit->glob && outcome == OUTCOME_WITHIN ? explain_doubt(arena, comparison, limit) : NULL;
+    if (doubt)
+        return (struct limit_result){limit->text, OUTCOME_UNJUDGED, doubt};
     if (limit->glob)
         return (struct limit_result){limit->text, outcome,
                                      explain_parts(arena, limit, &rulings, outcome)};

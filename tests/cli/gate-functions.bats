@@ -138,6 +138,20 @@ moved() {
     says 'only one of the two'
 }
 
+@test "a limit does not pass if a part's work may have gone to another name, or under --cutoff" {
+    local -r limit='instructions[function:solve*]=+5%'
+    split base.json 'p|main|100' 'p|solve_a|5000' 'p|solve_b|1000'
+    split new.json 'p|main|1150' 'p|solve_a|5000'
+    gate 0 "$limit"
+    split new.json 'p|main|1151' 'p|solve_a|5000'
+    gate 2 "$limit"
+    says 'solve_b vanished, and others rose'
+    jq '.hidden = 1' base.json | tee new.json >cut.json
+    mv cut.json base.json
+    gate 2 "$limit"
+    says 'cutoff left rows out of #1'
+}
+
 @test "a limit on the total says when a part rose by more" {
     split base.json 'p|main|1000000' 'p|hot|10000' 'p|tiny|10'
     split new.json 'p|main|996000' 'p|hot|15000' 'p|tiny|90'
