@@ -8,7 +8,6 @@
 enum { KEY_TOPDOWN = UCHAR_MAX + 1, KEY_LEVEL, KEY_NO_THRESHOLD };
 
 static const struct argp_option table[] = {
-    {0, 0, 0, 0, "What to count:", 1},
     {"topdown", KEY_TOPDOWN, 0, 0, "Show what holds the core back, as a top-down tree", 1},
     {"td-level", KEY_LEVEL, "N", 0, "The tree, to level N (1)", 1},
     {"metric-no-threshold", KEY_NO_THRESHOLD, 0, 0, "Count no event that only a threshold needs",
