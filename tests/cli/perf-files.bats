@@ -153,6 +153,25 @@ END
     says 'not text'
 }
 
+@test "a count that the command's output ran into is read, or else the file is refused" {
+    reads 'a...     1.000100000,5,,cs,10,100.00,,' 'b 50%     2.000200000,70,,cs,10,100.00,,'
+    check 'value("cs") == 75' '.warnings == []'
+    reads 'working...{"counter-value" : "5.000000", "unit" : "", "event" : "cs", "event-runtime" : 10, "pcnt-running" : 100.00}'
+    check 'value("cs") == 5'
+    local line
+    for line in 'working...70,,cs,10,100.00,,' '2.00E+06,,cs,10,100.00,,' \
+        '     2.000200000,70,,cs,working' '     2.000200000,70,,cs,1.00E+09,100.00,,'; do
+        printf '%s\n' '     1.000100000,5,,cs,10,100.00,,' "$line" '3.000000000,1,,cs,10,100.00,,' >perf.txt
+        exits 2 ctrreport show --summary perf.txt
+        says "line 2 has a count that can't be read"
+    done
+    printf '%s\n' '{"interval" : 1.0, "counter-value" : "5", "event" : "cs", "event-runtime" : 10, "pcnt-running" : 100.00}' \
+        '{"interval" : 2.0, "counter-value" : "7", working' >perf.txt
+    exits 0 ctrreport show --json -o report.json perf.txt
+    check .incomplete 'value("cs") == 5'
+    exits 2 ctrreport diff --limit cs=+1% perf.txt perf.txt
+}
+
 @test "the installed perf's files have the counts of its lines" {
     need user perf
     local options

@@ -276,19 +276,70 @@ static const char *without_quotes(struct arena *arena, const char *line)
     return copy ? copy : "";
 }
 
-enum perf_line_kind perf_csv_parse(struct arena *arena, const char *line,
-                                   char separator[static PERF_SEPARATOR_SIZE],
-                                   struct perf_count *count)
+/* This bounds the work on a line, so that a wide table of numbers is refused quickly. */
+enum { MOST_TRIES = 16 };
+
+static bool parse_line(struct arena *arena, const char *line, char *separator,
+                       struct perf_count *count)
 {
-    enum { MOST_TRIES = 16 }; /* so that a wide table of numbers is refused quickly */
     int tries = 0;
-    line = *line == '"' ? without_quotes(arena, line) : line;
     for (const char *mark = line; tries < MOST_TRIES && (mark = strpbrk(mark, ".,")); mark++) {
         if (strspn(mark + 1, digits) != 2)
             continue;
         if (parse_at(arena, line, mark, separator, count))
-            return PERF_LINE_COUNT;
+            return true;
         tries++;
     }
-    return *separator && is_metric_line(line, separator) ? PERF_LINE_METRIC : PERF_LINE_FOREIGN;
+    return false;
+}
+
+/* Returns the first time of an interval in the line, with its nine decimals; or NULL. */
+static const char *find_time(const char *line)
+{
+    for (const char *mark = line; (mark = strchr(mark, '.')); mark++)
+        if (strspn(mark + 1, digits) == TIME_DECIMALS && digits_before(line, mark) < mark)
+            return digits_before(line, mark);
+    return NULL;
+}
+
+static bool ends_in_count(struct arena *arena, const char *line, const char *separator)
+{
+    char found[PERF_SEPARATOR_SIZE];
+    struct perf_count ignored;
+    memcpy(found, separator, sizeof found);
+    int tries = 0;
+    for (const char *at = line; tries < MOST_TRIES && (at = strpbrk(at, digits)); tries++) {
+        if (parse_line(arena, at, found, &ignored))
+            return true;
+        at += strspn(at, digits);
+    }
+    return false;
+}
+
+/*
+ * perf shares its standard error with the command, whose unfinished line then runs into a count.
+ * Only the padding before an interval's time shows where the count begins.
+ */
+static enum perf_line_kind parse_mixed_line(struct arena *arena, const char *line, char *separator,
+                                            struct perf_count *count)
+{
+    const char *time = find_time(line);
+    if (time && time > line && time[-1] == ' ' && parse_line(arena, time, separator, count))
+        return PERF_LINE_COUNT;
+    const bool begins_count =
+        time && *separator && after(strchr(time, '.') + 1 + TIME_DECIMALS, separator);
+    return begins_count || ends_in_count(arena, line, separator) ? PERF_LINE_DAMAGED
+                                                                 : PERF_LINE_FOREIGN;
+}
+
+enum perf_line_kind perf_csv_parse(struct arena *arena, const char *line,
+                                   char separator[static PERF_SEPARATOR_SIZE],
+                                   struct perf_count *count)
+{
+    line = *line == '"' ? without_quotes(arena, line) : line;
+    if (parse_line(arena, line, separator, count))
+        return PERF_LINE_COUNT;
+    if (*separator && is_metric_line(line, separator))
+        return PERF_LINE_METRIC;
+    return parse_mixed_line(arena, line, separator, count);
 }

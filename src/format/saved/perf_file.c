@@ -26,6 +26,7 @@ struct perf_reader {
     bool knows_all_rows;          /* an earlier pass over the file has found them */
 
     size_t foreign_lines, first_foreign_line;
+    size_t damaged_line; /* the first, or 0. Only the last interval may end in such lines */
     bool has_table, has_metrics, has_binary, has_json; /* what a file without counts has */
 };
 
@@ -79,9 +80,27 @@ static bool begins_next_run(const struct perf_reader *self, const struct perf_co
     return self->has_untimed_counts || count->time_ns < self->time_ns;
 }
 
+/* A total without the line would be short, and nothing would show by how much. */
+static bool refuse_damaged_line(const struct perf_reader *self)
+{
+    return fail(self->error, ERROR_INVALID,
+                "%s: line %zu has a count that can't be read. The command's own output may have "
+                "run into it, or a spreadsheet may have rewritten its numbers",
+                self->walker->path, self->damaged_line) ||
+           with_hint(self->error, "mend that line, or record again with perf stat -o FILE");
+}
+
+static void note_damaged_line(struct perf_reader *self)
+{
+    if (!self->damaged_line)
+        self->damaged_line = json_walk_line_number(self->walker);
+}
+
 static bool add_count(struct perf_reader *self, struct arena *scratch,
                       const struct perf_count *count)
 {
+    if (self->damaged_line)
+        return refuse_damaged_line(self);
     if (perf_count_is_filler(count))
         return true;
     const bool ends_interval = !count->has_time || count->time_ns != self->time_ns;
@@ -135,6 +154,8 @@ static enum progress read_indented_object(struct perf_reader *self, struct arena
     json_auto_t *object = json_walk_value(self->walker);
     const enum perf_line_kind kind = perf_json_read(scratch, object, &count);
     self->has_json = true;
+    if (kind == PERF_LINE_DAMAGED)
+        note_damaged_line(self);
     if (kind != PERF_LINE_COUNT)
         return READ_ON;
     if (!begins_next_run(self, &count))
@@ -170,8 +191,12 @@ static enum progress read_line(struct perf_reader *self, struct arena *scratch)
         read_start(self->report, content + strlen(start_comment));
     }
     struct perf_count count;
-    const enum perf_line_kind kind = *content == '{'
-                                         ? perf_json_parse(scratch, content, &count)
+    /* The command's own unfinished line may come before an object of perf's. */
+    const char *object = strstr(content, "{\"");
+    if (!object || !perf_json_begins(object))
+        object = *content == '{' ? content : NULL;
+    const enum perf_line_kind kind = object
+                                         ? perf_json_parse(scratch, object, &count)
                                          : perf_csv_parse(scratch, line, self->separator, &count);
     switch (kind) {
     case PERF_LINE_COUNT:
@@ -179,6 +204,9 @@ static enum progress read_line(struct perf_reader *self, struct arena *scratch)
             return READ_ENDED;
         if (!add_count(self, scratch, &count))
             return READ_FAILED;
+        break;
+    case PERF_LINE_DAMAGED:
+        note_damaged_line(self);
         break;
     case PERF_LINE_METRIC:
         self->has_metrics = true;
@@ -242,6 +270,10 @@ static void add_warnings(const struct perf_reader *self, struct arena *arena)
                                        "%zu lines are no counts of perf's, and were left out; the "
                                        "first is line %zu",
                                        self->foreign_lines, self->first_foreign_line));
+    if (self->damaged_line)
+        report_warn(arena, self->report,
+                    arena_printf(arena, "line %zu can't be read, so the counts end before it",
+                                 self->damaged_line));
     if (self->rows.lacks_lines)
         report_warn(arena, self->report,
                     "some intervals lack lines, so the file may have been cut short or edited");
@@ -273,6 +305,8 @@ bool perf_file_read(struct saved_file *file, struct arena *arena,
     const struct json_walker start = *walker;
     if (!arena_ok(arena, error) || !read_lines(&self))
         return false;
+    if (self.damaged_line && !self.intervals)
+        return refuse_damaged_line(&self);
     if (!self.counts)
         return refuse(&self);
     const bool has_waited =
@@ -283,6 +317,7 @@ bool perf_file_read(struct saved_file *file, struct arena *arena,
     report->counts = perf_rows_total(&self.rows);
     const uint64_t elapsed_ns = self.intervals ? self.time_ns : perf_rows_elapsed(&report->counts);
     report->lacks_elapsed = !elapsed_ns;
+    report->is_incomplete = self.damaged_line != 0;
     APPEND(arena, report->runs, (struct run){.elapsed_ns = elapsed_ns, .counts = report->counts});
     add_warnings(&self, arena);
     return arena_ok(arena, error);

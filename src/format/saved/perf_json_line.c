@@ -111,10 +111,10 @@ enum perf_line_kind perf_json_read(struct arena *arena, const json_t *object,
                    : PERF_LINE_FOREIGN;
     const char *end = value ? perf_scan_value(value, true, count) : NULL;
     if (!end || *end || !event || !*event || !read_scope(arena, object, count))
-        return PERF_LINE_FOREIGN;
+        return PERF_LINE_DAMAGED;
     if (!number_at(object, "event-runtime", &running_ns) ||
         !number_at(object, "pcnt-running", &count->running_percent))
-        return PERF_LINE_FOREIGN;
+        return PERF_LINE_DAMAGED;
     count->running_ns = (uint64_t)running_ns;
     count->has_time = number_at(object, "interval", &seconds) && seconds < UINT32_MAX;
     count->time_ns = count->has_time ? (uint64_t)(seconds * NS_PER_SECOND + 0.5L) : 0;
@@ -129,8 +129,9 @@ enum perf_line_kind perf_json_parse(struct arena *arena, const char *line, struc
     json_auto_t *object = json_loads(line, 0, NULL);
     if (object)
         return perf_json_read(arena, object, count);
-    if (!strstr(line, "\"counter-value\"") && strstr(line, "\"metric"))
+    const bool has_count = strstr(line, "\"counter-value\"") != NULL;
+    if (!has_count && strstr(line, "\"metric"))
         return PERF_LINE_METRIC;
     object = json_loads(repaired(arena, line), 0, NULL);
-    return perf_json_read(arena, object, count);
+    return has_count && !object ? PERF_LINE_DAMAGED : perf_json_read(arena, object, count);
 }

@@ -7,7 +7,8 @@
 #include "result/scope.h"
 
 enum perf_line_kind {
-    PERF_LINE_FOREIGN, /* a message of perf's, the command's own output, or damage */
+    PERF_LINE_FOREIGN, /* a message of perf's, or the command's own output */
+    PERF_LINE_DAMAGED, /* it had a count, which can't be read */
     PERF_LINE_METRIC,  /* one of perf's metrics, with no count */
     PERF_LINE_COUNT,
 };
