@@ -31,6 +31,8 @@ libcore_a_SOURCES = \
 	src/base/text.h \
 	src/counter/attach.c \
 	src/counter/attach.h \
+	src/counter/clone_barrier.c \
+	src/counter/clone_barrier.h \
 	src/counter/counters.c \
 	src/counter/counters.h \
 	src/counter/detach_watch.c \

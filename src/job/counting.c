@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "counter/clone_barrier.h"
 #include "event/program_symbols.h"
 #include "job/symbol_check.h"
 #include "sys/process.h"
@@ -29,6 +30,7 @@ static bool begin(struct counting *self, struct error *error)
     const struct counted_program *program = self->job->machine.program;
     self->watch.keeps_programs = program && program->is_loaded;
     self->is_enabled = false;
+    self->workload = 0;
     self->counts_cpus = FIND(group, self->job->plan->groups, !plan_follows_tasks(group)) != NULL;
     self->most_ns = self->least_ns = self->least_ns_at_read = 0;
     return multiplexer_begin(&self->multiplexer, self->job->machine.arena, &self->counters, error);
@@ -46,6 +48,7 @@ bool counting_attach(struct counting *counting, const thread_list *wanted, struc
     struct job *job = counting->job;
     struct counting attached = *counting;
     attached.multiplexer = (struct multiplexer){0};
+    attached.cpu_time_at_attach = attached_cpu_time(wanted);
     const struct plan *replaced = job->plan;
     const bool is_open = attach_counters(&attached.counters, &job->machine, job->plan, wanted,
                                          &attached.threads, error);
@@ -89,12 +92,25 @@ static uint64_t time_while_enabled(const struct counting *self)
     return self->counts_cpus ? sys_now_ns() : self->enabling_at;
 }
 
+static bool may_have_cloned(const struct counting *self)
+{
+    if (!self->workload && !self->threads.count)
+        return false;
+    if (counting_inheritance(self) != INHERIT_ALL || !counting_follows_tasks(self))
+        return false;
+    return self->workload || attached_cpu_time(&self->threads) != self->cpu_time_at_attach;
+}
+
 void counting_enable(struct counting *counting, enum switching which)
 {
     if (counting->is_enabled)
         return;
     counting->enabling_at = sys_now_ns();
     counters_switch(&counting->counters, which, true);
+    if (may_have_cloned(counting)) {
+        await_clones(&counting->threads, counting->workload);
+        counters_switch(&counting->counters, which, true);
+    }
     counting->enabled_at = time_while_enabled(counting);
     counting->is_enabled = true;
 }

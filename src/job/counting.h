@@ -13,7 +13,9 @@ struct counting {
     struct job *job;
     struct counters counters;
     struct multiplexer multiplexer;
-    thread_list threads;       /* after counting_attach(): the thread of each of the plan's tasks */
+    thread_list threads; /* after counting_attach(): the thread of each of the plan's tasks */
+    uint64_t cpu_time_at_attach; /* of their processes; see counter/clone_barrier.h */
+    pid_t workload; /* the caller sets it once a launched command runs with the counters */
     struct detach_watch watch; /* the caller opens it, and drains it when it is readable */
 
     struct reading *snapshot; /* the last read, with its tool clocks in the slots of pass 0 */

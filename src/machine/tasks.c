@@ -33,17 +33,29 @@ pid_t process_parent(pid_t pid)
     return parent > 0 ? (pid_t)parent : 0;
 }
 
-id_list process_list(struct arena *arena)
+static id_list ids_among(struct arena *arena, string_list words)
 {
     id_list ids = {0};
-    string_list names = {0};
-    sys_list(arena, "", "/proc", &names);
-    EACH (name, names) {
-        uint64_t pid = 0;
-        if (parse_number(*name, &pid))
-            APPEND(arena, ids, (pid_t)pid);
+    EACH (word, words) {
+        uint64_t id = 0;
+        if (parse_number(*word, &id))
+            APPEND(arena, ids, (pid_t)id);
     }
     return ids;
+}
+
+id_list task_children(struct arena *arena, pid_t pid, pid_t tid)
+{
+    const char *text =
+        sys_read(arena, "", arena_printf(arena, "/proc/%d/task/%d/children", pid, tid));
+    return ids_among(arena, text_split(arena, text ? text : "", " "));
+}
+
+id_list process_list(struct arena *arena)
+{
+    string_list names = {0};
+    sys_list(arena, "", "/proc", &names);
+    return ids_among(arena, names);
 }
 
 long task_user(pid_t tid)
@@ -115,11 +127,7 @@ uint64_t process_code_start(pid_t pid)
 
 id_list process_threads(struct arena *arena, pid_t pid)
 {
-    id_list ids = {0};
-    const string_list names = sys_list_tasks(arena, pid, false);
-    EACH (name, names)
-        APPEND(arena, ids, (pid_t)strtol(*name, NULL, 10));
-    return ids;
+    return ids_among(arena, sys_list_tasks(arena, pid, false));
 }
 
 pid_t process_newest_thread(pid_t pid)

@@ -12,6 +12,8 @@ typedef ARRAY(pid_t) id_list;
 pid_t task_process(pid_t tid);
 /* Returns the parent of a process, or 0 if it has ended or has none. */
 pid_t process_parent(pid_t pid);
+/* Lists the processes that a thread has started or adopted. */
+id_list task_children(struct arena *arena, pid_t pid, pid_t tid);
 /* Lists every process, in ascending order. */
 id_list process_list(struct arena *arena);
 /* Returns the thread's effective user ID, or -1. */

@@ -342,6 +342,8 @@ bool execution_run(struct execution *execution, struct error *error)
         counting_enable(&execution->counting, SWITCH_NOT_ON_EXEC);
     if (execution->how->command && !workload_start(&execution->workload, error))
         return false;
+    if (counts_command(execution))
+        execution->counting.workload = execution->workload.pid;
     wait_for_end(execution, start);
     return finish_run(execution, start, error);
 }
