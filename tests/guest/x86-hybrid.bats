@@ -20,7 +20,7 @@ via='taskset 1'
 count $p-lacking-big -e L1-dcache-load-misses:u exact-loop
 count $p-lacking-both -e L1-dcache-load-misses:u exact-hops
 count $p-shares -e PAPI_L2_TCA:u,PAPI_BR_INS:u,PAPI_DP_OPS:u exact-hops
-count $p-shares-big -e PAPI_L2_TCA:u,PAPI_DP_OPS:u exact-loop
+record $p-shares-big taskset 1 ctrstat --json -o - -e PAPI_L2_TCA:u,PAPI_DP_OPS:u exact-loop
 count $p-apart --no-merge -e instructions:u exact-hops
 count $p-apart-idle --no-merge -e instructions:u exact-loop
 via=

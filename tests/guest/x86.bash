@@ -175,6 +175,10 @@ pairs_are_right() {
         *) allowed='"counted"' ;;
         esac
         recorded "$name"
+        # With -a, a split by task also has the kernel's threads, for which nothing is planted.
+        if [[ $name == scope.cpus+split.@(process|command) ]]; then
+            output=$(jq '{counts: [.counts[] | select(.scope.comm == "exact-hops")]}' <<<"$output")
+        fi
         holds "$pair_definitions [in_instructions] | length >= 3 and any(.status != \"not-counted\")
             and all(.status | IN($allowed))
             and all(select(.status == \"counted\").value | . >= $least - 0.01 and . <= $most + 0.01)
