@@ -20,7 +20,7 @@ via='taskset 1'
 count $p-lacking-big -e L1-dcache-load-misses:u exact-loop
 count $p-lacking-both -e L1-dcache-load-misses:u exact-hops
 count $p-shares -e PAPI_L2_TCA:u,PAPI_BR_INS:u,PAPI_DP_OPS:u exact-hops
-record $p-shares-big taskset 1 ctrstat --json -o - -e PAPI_L2_TCA:u,PAPI_DP_OPS:u exact-loop
+count $p-shares-big -e PAPI_L2_TCA:u,PAPI_DP_OPS:u exact-loop
 count $p-apart --no-merge -e instructions:u exact-hops
 count $p-apart-idle --no-merge -e instructions:u exact-loop
 via=
@@ -115,11 +115,18 @@ GUEST
     done
 }
 
+# ran_on_big_core KERNEL EVENT COUNT: the count is whole. Before Linux 6.2 the timekeeper has a clock
+# of its own, which a stall of the emulator can put ahead, and the row is then called a lower bound.
+ran_on_big_core() {
+    holds "row(\"$2\") | .value == $3 and (.status == \"counted\" or
+        (\"$1\" == \"old\" and .status == \"partial\" and .running_ns > 0.75 * .enabled_ns))"
+}
+
 @test "an event that the small cores lack is counted on the big ones, and is partial if that is short" {
     local kernel
     for kernel in old new; do
         recorded $kernel-lacking-big
-        holds 'counted("L1-dcache-load-misses:u") == 57636000'
+        ran_on_big_core $kernel L1-dcache-load-misses:u 57636000
         recorded $kernel-lacking-both
         holds '.counts[0] | .status == "partial" and (.value | within(0.01; 57636000 / 2))'
         recorded $kernel-lacking-small
@@ -168,7 +175,7 @@ GUEST
     local kernel
     for kernel in old new; do
         recorded $kernel-shares-big
-        holds "counted(\"PAPI_DP_OPS:u\") == 1000 * $((0x1c7 + 2 * 0x4c7 + 4 * 0x10c7))"
+        ran_on_big_core $kernel PAPI_DP_OPS:u $((1000 * (0x1c7 + 2 * 0x4c7 + 4 * 0x10c7)))
         recorded $kernel-shares
         holds 'row("PAPI_DP_OPS:u").status == "partial"'
     done
