@@ -163,7 +163,16 @@ int ctr_ebb_branches(const ctr_set *set, uint64_t *taken, uint64_t *spurious);
 #endif
 CTR_DIRECT int ctr_region_begin(const char *name);
 CTR_DIRECT int ctr_region_end(const char *name);
+/* Ends an open region that need not be the innermost one. If it isn't, the report has no tree. */
+CTR_DIRECT int ctr_region_end_unnested(const char *name);
+/*
+ * Turns a name of length bytes, which needs no NUL, into a handle. The region functions take that in
+ * the name's place, in any thread, and find it as fast as a literal. It is set even on failure.
+ */
+CTR_DIRECT int ctr_region_handle(const char **handle, const char *name, size_t length);
 #undef CTR_DIRECT
+/* Discards the calling thread's finished calls of a region that is not open, as after a warm-up. */
+int ctr_region_reset(const char *name);
 
 /* Set by the library once it knows that it runs alone, after which a mark is not even a call. */
 extern int ctr_regions_idle;

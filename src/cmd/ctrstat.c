@@ -220,7 +220,7 @@ static bool prepare(struct program *self)
         .needs_samples = splits_launched_tasks(options) && !options->dry_run &&
                          !options->what.simulates && !sideband_gets_counts(),
         .starts_later = options->how.delay_ms,
-        .reads_often = options->how.interval_ms || options->how.regions};
+        .reads_often = options->how.interval_ms || options->how.regions != REGIONS_OFF};
     if (!job_prepare(&self->job, &self->arena, &options->what, &options->where, usage,
                      &self->error))
         return false;

@@ -30,7 +30,9 @@
     X(NO_MERGE, where->no_merge, "--no-merge")                                         \
     X(SHOW_THREAD, where->repeats_core_sums, "--percore-show-thread")                  \
     X(SAVE, options->save_path, "--save")                                              \
-    X(REGIONS, how->regions, "--regions")                                              \
+    X(REGIONS, how->regions != REGIONS_OFF, how->markers ? "--markers" : "--regions")  \
+    X(PROCESS_REGIONS, how->regions == REGIONS_OF_PROCESS, "--regions=process")        \
+    X(THREAD_REGIONS, how->regions_by_thread, "--per-thread")                          \
     X(SIMULATE, what->simulates, "--simulate")                                         \
     X(TOPDOWN, options->asks_topdown, "--topdown")                                     \
     X(INTERVALS, how->interval_ms, "-I")                                               \
@@ -99,6 +101,12 @@ static const struct rule {
     {REGIONS, USE(PERF_FORMAT),
      .hint = "perf's formats have no place for a region; use --csv or --json"},
     {REGIONS, USE(TIME_SLICES), .hint = "use '--multiplex passes', or name fewer events"},
+    {PROCESS_REGIONS, USE(THREAD_REGIONS), .does = "counts all threads together",
+     .hint = "put the marks where each thread passes them, and use plain --regions"},
+    {THREAD_REGIONS, USE(COMPARE) | USE(REPEATS), .does = "follows one run",
+     .hint = "each run has new threads"},
+    {THREAD_REGIONS, USE(PASSES), .does = "follows one run",
+     .hint = "each pass has new threads; name fewer events"},
 
     {BY_FUNCTION, USE(WHOLE_CPUS) | USE(CGROUPS) | USE(EACH_CGROUP) | USE(SWEEP),
      .does = "reads the symbols of the processes that it counts",

@@ -12,6 +12,7 @@ enum {
     KEY_SWEEP = UCHAR_MAX + 1,
     KEY_PER_CACHE,
     KEY_CPUTYPE,
+    KEY_REGIONS,
     KEY_PER, /* and one more for each enum scope_key */
 };
 
@@ -47,7 +48,11 @@ static const struct argp_option table[] = {
     {"per-thread", KEY_PER + SCOPE_TID, 0, 0, "Thread", 0},
     {"per-function", KEY_PER + SCOPE_FUNCTION, 0, 0,
      "Function, from samples; exact with --simulate", 0},
-    {"regions", SETS(how.regions), 0, 0, "Region that COMMAND marks with ctr_region_begin()", 0},
+    {"regions", KEY_REGIONS, "WHOSE", OPTION_ARG_OPTIONAL,
+     "Region that COMMAND marks with ctr_region_begin(); it counts the calling thread (the "
+     "default) or the whole process",
+     0},
+    {"markers", SETS(how.markers), 0, 0, "Region that COMMAND marks for PAPI or LIKWID", 0},
     {"sweep", KEY_SWEEP, "UNIT", 0,
      "Socket and box, as a matrix: cbox, cha or imc; or another family in sysfs", 0},
     {0},
@@ -69,6 +74,18 @@ static void add_ids(struct arena *arena, const char *option, const char *text, i
         options_refuse("%s needs at least one id, and its list is empty", option);
     EACH (word, words)
         APPEND(arena, *ids, options_number(option, *word, 1, INT_MAX));
+}
+
+/* Threads keep their own records of regions, so --per-thread does not split the plan there. */
+static void choose_regions(struct options *options)
+{
+    struct run_request *how = &options->how;
+    if (how->markers && how->regions == REGIONS_OFF)
+        how->regions = REGIONS_OF_THREAD;
+    if (how->regions == REGIONS_OFF)
+        return;
+    how->regions_by_thread = options->where.splits >> SCOPE_TID & 1;
+    options->where.splits &= ~(1U << SCOPE_TID);
 }
 
 static void choose_target(struct options *options)
@@ -112,7 +129,13 @@ static error_t parse(int key, char *arg, struct argp_state *state)
                (struct cgroup_option){arg, options->what.event_lists.count});
         break;
     case ARGP_KEY_END:
+        choose_regions(options);
         choose_target(options);
+        break;
+    case KEY_REGIONS:
+        options->how.regions = arg && options_choice("--regions", arg, "thread process") == 1
+                                   ? REGIONS_OF_PROCESS
+                                   : REGIONS_OF_THREAD;
         break;
     case 'i':
         options->where.no_inherit = true;

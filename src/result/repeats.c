@@ -118,7 +118,7 @@ static struct row mean_row(struct combiner *self, const struct repeat_row *first
     }
     if (calls)
         *calls =
-            (struct calls){calls->finished / self->count, calls->open / self->count, calls->each};
+            (struct calls){.finished = calls->finished / self->count, .open = calls->open / self->count, .each = calls->each};
     mean.calls = calls;
     if (notes_differ && !mean.scope.keys && self->has_functions)
         mean.note = arena_printf(self->arena, "%s, in the first run", mean.note);

@@ -37,10 +37,36 @@ struct stats {
     value_t low, high; /* the 95% confidence interval of the mean */
 };
 
-/* The calls of a region that a row totals. Over repeats, finished and open are means. */
+/* A row's value for some of its calls, which may be lacking though the row itself has one. */
+struct optional_value {
+    bool is_known;
+    value_t value;
+};
+
+/* Those calls of a region that were made inside the same enclosing regions: a node of the tree. */
+struct call_path {
+    string_list inside; /* the enclosing regions, from the outermost; empty at the top */
+    uint32_t order;     /* from 1, by first entry, among the paths of all the report's regions */
+    value_t calls;
+    value_t elapsed_ns;          /* as in struct calls */
+    struct optional_value total; /* the row's value, over these calls */
+    struct optional_value self;  /* the same without the regions inside */
+};
+
+/*
+ * The calls of a region that a row totals. Over repeats, all but each are means. A report that was
+ * saved without them has no threads, elapsed time or paths.
+ */
 struct calls {
     value_t finished, open;
     struct running_stats each; /* over the calls in which the row had a value */
+    bool is_of_process;        /* it counts all threads of the process, whichever entered it */
+    value_t threads;           /* that entered it, or with is_of_process the processes */
+    /* The time of its slowest thread. Those of threads that ran one after another are added. */
+    value_t elapsed_ns;
+    /* Of a formula over duration_time: its value for all threads together, over elapsed_ns. */
+    struct optional_value together;
+    ARRAY(struct call_path) paths; /* in their order. A single thread's row has none */
 };
 
 /* A value's statistics over the ranks of a merged report. The scopes name a host and a rank. */
@@ -302,8 +328,8 @@ void row_add_note(struct arena *arena, struct row *row, const char *note);
 
 static inline struct calls calls_merged(struct calls a, struct calls b)
 {
-    return (struct calls){a.finished + b.finished, a.open + b.open,
-                          running_stats_merge(a.each, b.each)};
+    return (struct calls){.finished = a.finished + b.finished, .open = a.open + b.open,
+                          .each = running_stats_merge(a.each, b.each)};
 }
 
 /* The row's shadow metric, as a row of its own. */

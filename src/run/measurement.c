@@ -327,7 +327,7 @@ static struct collector *new_collector(struct measurement *self)
     const struct collector_ops *ops = NULL;
     if (self->job->what.simulates)
         ops = &valgrind_collector;
-    else if (self->execution.how->regions)
+    else if (self->execution.how->regions != REGIONS_OFF)
         ops = &region_collector;
     else if (self->job->plan->request.by_function)
         ops = &function_collector;

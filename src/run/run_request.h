@@ -6,12 +6,17 @@
 #define UNTIL_ORDERED UINT64_MAX
 #define ENDLESS UINT64_MAX
 
+/* Whose work a region counts. */
+enum region_scope { REGIONS_OFF, REGIONS_OF_THREAD, REGIONS_OF_PROCESS };
+
 struct run_request {
     char *const *command;         /* NULL for none */
     string_list recorded_command; /* the command as the report is to show it */
     index_list pids, tids;        /* to attach to */
     bool wait_all;
-    bool regions;
+    enum region_scope regions;
+    bool regions_by_thread; /* each region also gets a row for each of its threads */
+    bool markers;           /* PAPI's and LIKWID's marks are regions too */
     bool strict;
     uint64_t slice_ms; /* for user-space multiplexing */
 
