@@ -140,6 +140,8 @@ libcore_a_SOURCES = \
 	src/format/perf/lines.h \
 	src/format/perf/table.c \
 	src/format/prometheus.c \
+	src/format/saved/calls.c \
+	src/format/saved/calls.h \
 	src/format/saved/intervals.c \
 	src/format/saved/intervals.h \
 	src/format/saved/members.c \

@@ -48,12 +48,48 @@ static json_t *stats_json(const struct stats *stats)
                      range_json(stats->n > 1, stats->low, stats->high));
 }
 
-static void put_calls(json_t **object, const struct row *row)
+static json_t *over_ranks_json(struct arena *arena, const struct over_ranks *over)
 {
+    return json_pack("{sosososososo}", "n", json_from_value(over->n), "min",
+                     json_from_value(over->min), "mean", json_from_value(over->mean), "max",
+                     json_from_value(over->max), "min_at", scope_json(arena, &over->min_at),
+                     "max_at", scope_json(arena, &over->max_at));
+}
+
+static void put_elapsed(struct arena *arena, json_t **object, value_t elapsed_ns,
+                        const struct over_ranks *over)
+{
+    json_put(object, "elapsed_ns", json_from_value(elapsed_ns));
+    if (over)
+        json_put(object, "elapsed_over_ranks", over_ranks_json(arena, over));
+}
+
+static void put_optional(json_t **object, const char *key, const struct row *row,
+                         struct optional_value optional)
+{
+    if (optional.is_known && status_has_value(row->status.code))
+        json_put(object, key, json_from_value(optional.value));
+}
+
+static json_t *path_json(struct arena *arena, const struct row *row, const struct call_path *path)
+{
+    json_t *object = json_object();
+    json_put(&object, "inside", json_texts(arena, &path->inside));
+    json_put(&object, "order", json_integer(path->order));
+    json_put(&object, "calls", json_from_value(path->calls));
+    put_elapsed(arena, &object, path->elapsed_ns, path->elapsed_over_ranks);
+    put_optional(&object, "total", row, path->total);
+    put_optional(&object, "self", row, path->self);
+    return object;
+}
+
+static void put_calls(struct arena *arena, json_t **object, const struct row *row)
+{
+    const struct calls *calls = row->calls;
     const struct running_stats each = row_per_call(row);
-    json_put(object, "calls", json_from_value(row->calls->finished));
-    if (row->calls->open > 0)
-        json_put(object, "open_calls", json_from_value(row->calls->open));
+    json_put(object, "calls", json_from_value(calls->finished));
+    if (calls->open > 0)
+        json_put(object, "open_calls", json_from_value(calls->open));
     if (each.count > 0)
         json_put(
             object, "per_call",
@@ -61,14 +97,18 @@ static void put_calls(json_t **object, const struct row *row)
                       json_from_value(each.min), "mean", json_from_value(each.mean), "max",
                       json_from_value(each.max), "stddev",
                       each.count > 1 ? json_from_value(running_stats_stddev(each)) : json_null()));
-}
-
-static json_t *over_ranks_json(struct arena *arena, const struct over_ranks *over)
-{
-    return json_pack("{sosososososo}", "n", json_from_value(over->n), "min",
-                     json_from_value(over->min), "mean", json_from_value(over->mean), "max",
-                     json_from_value(over->max), "min_at", scope_json(arena, &over->min_at),
-                     "max_at", scope_json(arena, &over->max_at));
+    if (calls->threads > 0) {
+        json_put(object, calls->is_of_process ? "processes" : "threads",
+                 json_from_value(calls->threads));
+        put_elapsed(arena, object, calls->elapsed_ns, calls->elapsed_over_ranks);
+    }
+    put_optional(object, "all_threads", row, calls->together);
+    if (!calls->paths.count)
+        return;
+    json_t *paths = json_array();
+    EACH (path, calls->paths)
+        json_push(&paths, path_json(arena, row, path));
+    json_put(object, "paths", paths);
 }
 
 static void put_tree_place(struct arena *arena, json_t **object, const struct tree_place *place)
@@ -100,7 +140,7 @@ static json_t *row_json(struct arena *arena, const struct row *row)
     if (row->sampled && status_has_value(row->status.code))
         json_put(&object, "ci95", range_json(true, row->sampled->low, row->sampled->high));
     if (row->calls)
-        put_calls(&object, row);
+        put_calls(arena, &object, row);
     if (row->stats)
         json_put(&object, "stats", stats_json(row->stats));
     if (row->over_ranks)

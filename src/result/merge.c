@@ -62,6 +62,27 @@ static void *keep_bytes(struct arena *arena, const void *bytes, size_t size)
     return kept ? memcpy(kept, bytes, size) : NULL;
 }
 
+static const struct calls *keep_calls(struct arena *arena, const struct calls *calls,
+                                      const struct calls *earlier)
+{
+    static const string_list top;
+    struct calls *kept = keep_bytes(arena, calls, sizeof *calls);
+    if (!kept)
+        return NULL;
+    kept->elapsed_over_ranks = NULL;
+    kept->paths.items =
+        keep_bytes(arena, calls->paths.items, calls->paths.count * sizeof *calls->paths.items);
+    kept->paths.count = kept->paths.capacity = kept->paths.items ? calls->paths.count : 0;
+    for (size_t i = 0; i < kept->paths.count; i++) {
+        struct call_path *path = &kept->paths.items[i];
+        const bool has_twin = earlier && i < earlier->paths.count;
+        path->inside =
+            keep_list(arena, &path->inside, has_twin ? &earlier->paths.items[i].inside : &top);
+        path->elapsed_over_ranks = NULL;
+    }
+    return kept;
+}
+
 static struct row keep_row(struct arena *arena, struct row row, const struct row *earlier)
 {
     row.event = keep(arena, row.event, earlier->event);
@@ -73,7 +94,7 @@ static struct row keep_row(struct arena *arena, struct row row, const struct row
     row.stands_in_for = keep(arena, row.stands_in_for, earlier->stands_in_for);
     row.formula = keep(arena, row.formula, earlier->formula);
     row.tree.parent = keep(arena, row.tree.parent, earlier->tree.parent);
-    row.calls = keep_bytes(arena, row.calls, sizeof *row.calls);
+    row.calls = keep_calls(arena, row.calls, earlier->calls);
     row.sampled = keep_bytes(arena, row.sampled, sizeof *row.sampled);
     row.over_ranks = NULL;
     row.stats = keep_bytes(arena, row.stats, sizeof *row.stats);

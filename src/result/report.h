@@ -43,14 +43,22 @@ struct optional_value {
     value_t value;
 };
 
+/* A value's statistics over the ranks of a merged report. The scopes name a host and a rank. */
+struct over_ranks {
+    size_t n;
+    value_t sum, min, mean, max;
+    struct scope min_at, max_at;
+};
+
 /* Those calls of a region that were made inside the same enclosing regions: a node of the tree. */
 struct call_path {
     string_list inside; /* the enclosing regions, from the outermost; empty at the top */
     uint32_t order;     /* from 1, by first entry, among the paths of all the report's regions */
     value_t calls;
-    value_t elapsed_ns;          /* as in struct calls */
-    struct optional_value total; /* the row's value, over these calls */
-    struct optional_value self;  /* the same without the regions inside */
+    value_t elapsed_ns;                          /* as in struct calls */
+    struct optional_value total;                 /* the row's value, over these calls */
+    struct optional_value self;                  /* the same without the regions inside */
+    const struct over_ranks *elapsed_over_ranks; /* as in struct calls */
 };
 
 /*
@@ -64,16 +72,11 @@ struct calls {
     value_t threads;           /* that entered it, or with is_of_process the processes */
     /* The time of its slowest thread. Those of threads that ran one after another are added. */
     value_t elapsed_ns;
+    /* In a merged report: elapsed_ns in the ranks that entered the region. Otherwise NULL. */
+    const struct over_ranks *elapsed_over_ranks;
     /* Of a formula over duration_time: its value for all threads together, over elapsed_ns. */
     struct optional_value together;
     ARRAY(struct call_path) paths; /* in their order. A single thread's row has none */
-};
-
-/* A value's statistics over the ranks of a merged report. The scopes name a host and a rank. */
-struct over_ranks {
-    size_t n;
-    value_t sum, min, mean, max;
-    struct scope min_at, max_at;
 };
 
 /* The ratio that stands beside a count, such as IPC beside instructions. It always has a value. */
@@ -328,7 +331,8 @@ void row_add_note(struct arena *arena, struct row *row, const char *note);
 
 static inline struct calls calls_merged(struct calls a, struct calls b)
 {
-    return (struct calls){.finished = a.finished + b.finished, .open = a.open + b.open,
+    return (struct calls){.finished = a.finished + b.finished,
+                          .open = a.open + b.open,
                           .each = running_stats_merge(a.each, b.each)};
 }
 

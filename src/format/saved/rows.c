@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "format/saved/calls.h"
+
 static const struct row blank_row;
 
 static struct scope read_scope(struct fields *fields, json_t *object, const struct scope *like)
@@ -39,9 +41,9 @@ struct scope saved_rank(struct fields *fields, const json_t *object, const char 
     return scope;
 }
 
-static const struct over_ranks *read_over_ranks(struct fields *fields, const json_t *row)
+const struct over_ranks *saved_over_ranks(struct fields *fields, const json_t *row, const char *key)
 {
-    const json_t *object = field_object(fields, row, "over_ranks", OPTIONAL);
+    const json_t *object = field_object(fields, row, key, OPTIONAL);
     struct over_ranks *over = object ? NEW(fields->arena, struct over_ranks, 1) : NULL;
     if (!over)
         return NULL;
@@ -123,26 +125,6 @@ static const struct sample_interval *read_sampled(struct fields *fields, const j
     return interval;
 }
 
-static const struct calls *read_calls(struct fields *fields, const json_t *row)
-{
-    struct calls *calls =
-        json_object_get(row, "calls") ? NEW(fields->arena, struct calls, 1) : NULL;
-    if (!calls)
-        return NULL;
-    calls->finished = field_value(fields, row, "calls", REQUIRED);
-    calls->open = field_value(fields, row, "open_calls", OPTIONAL);
-    const json_t *each = field_object(fields, row, "per_call", OPTIONAL);
-    if (!each)
-        return calls;
-    const double count = (double)field_whole(fields, each, "n", REQUIRED, UINT64_MAX);
-    const double deviation = (double)field_value(fields, each, "stddev", OPTIONAL);
-    calls->each = (struct running_stats){count, (double)field_value(fields, each, "mean", REQUIRED),
-                                         deviation * deviation * (count - 1),
-                                         (double)field_value(fields, each, "min", REQUIRED),
-                                         (double)field_value(fields, each, "max", REQUIRED)};
-    return calls;
-}
-
 static uint32_t read_uint32(struct fields *fields, const json_t *object, const char *key)
 {
     return (uint32_t)field_whole(fields, object, key, OPTIONAL, UINT32_MAX);
@@ -184,10 +166,12 @@ static struct row read_row(struct fields *fields, const json_t *object, bool is_
         row.tree = read_tree_place(fields, object, &like->tree);
     else
         row.is_level = field_flag(fields, object, "level");
-    row.ancestry = (struct ancestry){
-        read_uint32(fields, object, "serial"),
-        read_uint32(fields, object, is_node ? "parent_serial" : "parent"),
-        read_uint32(fields, object, "ppid"), read_uint32(fields, object, "processes")};
+    row.calls = saved_calls(fields, object);
+    row.ancestry =
+        (struct ancestry){read_uint32(fields, object, "serial"),
+                          read_uint32(fields, object, is_node ? "parent_serial" : "parent"),
+                          read_uint32(fields, object, "ppid"),
+                          row.calls ? 0 : read_uint32(fields, object, "processes")};
     row.domain = read_domain(fields, object);
     row.status = read_status(fields, object, like->status);
     row.unit = field_text_like(fields, object, "unit", REQUIRED, like->unit);
@@ -207,14 +191,13 @@ static struct row read_row(struct fields *fields, const json_t *object, bool is_
     row.spec = field_text_like(fields, object, "spec", OPTIONAL, like->spec);
     row.filter = field_text_like(fields, object, "filter", OPTIONAL, like->filter);
     row.is_narrowed = field_flag(fields, object, "narrowed");
-    row.calls = read_calls(fields, object);
     row.cpus = read_uint32(fields, object, "cpus");
     row.enabled_ns = field_whole(fields, object, "enabled_ns", OPTIONAL, UINT64_MAX);
     row.running_ns = field_whole(fields, object, "running_ns", OPTIONAL, UINT64_MAX);
     if (status_has_value(row.status.code)) {
         row.value = field_value(fields, object, "value", REQUIRED);
         row.raw = field_value(fields, object, "raw", REQUIRED);
-        row.over_ranks = read_over_ranks(fields, object);
+        row.over_ranks = saved_over_ranks(fields, object, "over_ranks");
         row.stats = read_stats(fields, object, row.value);
         row.sampled = read_sampled(fields, object);
     }

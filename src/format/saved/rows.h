@@ -23,6 +23,9 @@ struct saved_rows {
 struct scope saved_scope(struct fields *fields, json_t *object);
 /* Reads the scope under the key, which must name a host or a rank of a merged report. */
 struct scope saved_rank(struct fields *fields, const json_t *object, const char *key);
+/* Reads the figures over ranks under a key, or gives NULL if the key is absent. */
+const struct over_ranks *saved_over_ranks(struct fields *fields, const json_t *row,
+                                          const char *key);
 
 /* Reads the value that follows the key: into rows if it is an array of them, or else into members.
  */
