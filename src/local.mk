@@ -401,6 +401,12 @@ libcore_a_SOURCES = \
 	src/run/reap_check.c \
 	src/run/reap_check.h \
 	src/run/regions/contention.c \
+	src/run/regions/call_paths.c \
+	src/run/regions/call_paths.h \
+	src/run/regions/region_rows.c \
+	src/run/regions/region_rows.h \
+	src/run/regions/totals.c \
+	src/run/regions/totals.h \
 	src/run/regions/regions.c \
 	src/run/regions/regions.h \
 	src/run/regions/shm_collect.c \

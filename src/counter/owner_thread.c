@@ -17,6 +17,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "sys/process.h"
+
 /* ThreadSanitizer keeps its state in the storage that the two threads share. */
 #define RUNS_OUT_OF_TURN __attribute__((no_sanitize("thread")))
 
@@ -124,6 +126,11 @@ void owner_thread_end(void)
         usleep(1);
     free(owner);
     owner = NULL;
+}
+
+uint64_t owner_thread_cpu_time(void)
+{
+    return owner ? sys_thread_time(owner->tid) : 0;
 }
 
 int owner_thread_open(const union perf_attr *attr, pid_t pid, int cpu, int leader)

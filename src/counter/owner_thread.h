@@ -13,6 +13,8 @@
  */
 void owner_thread_start(void);
 void owner_thread_end(void);
+/* The CPU time that the caller's owner thread has used so far, or 0 if it has none. */
+uint64_t owner_thread_cpu_time(void);
 
 /* As sys_perf_open(). A pid of 0 is still the caller, and the owner thread's own gives -ESRCH. */
 int owner_thread_open(const union perf_attr *attr, pid_t pid, int cpu, int leader);

@@ -1,8 +1,8 @@
 /*
  * The memory that ctrstat --regions shares with its workload. ctrstat writes there which counters
- * to open. Each thread keeps a record there for each region that it enters, so that no crash loses
- * one. REGIONS_VARIABLE is "PID:FD:NONCE": ctrstat holds the memory as FD, which the workload also
- * inherits. job/region_socket.h has the way for a process that has lost either.
+ * to open. Each thread keeps a record there for each call path that it enters, so that no crash
+ * loses one. REGIONS_VARIABLE is "PID:FD:NONCE": ctrstat holds the memory as FD, which the workload
+ * also inherits. job/region_socket.h has the way for a process that has lost either.
  */
 #pragma once
 
@@ -19,7 +19,7 @@
 #define SHM_MAGIC UINT64_C(0x6374727374617472)
 
 enum {
-    SHM_VERSION = 3,
+    SHM_VERSION = 4,
     SHM_BYTES = 256 << 20, /* only the pages in use take memory */
     SHM_COUNTERS = 64,
     SHM_FORMULAS = 32,
@@ -28,10 +28,14 @@ enum {
     SHM_FILTER_SIZE = 512,
     REGION_NAME_SIZE = 128,
     REGION_DEPTH = 256,
+    THREAD_NAME_SIZE = 16,
 };
+
+#define NO_RECORD UINT32_MAX
 
 struct shm_counter {
     union perf_attr attr;
+    int32_t cpu;           /* where an uncore event is opened; -1 for one that follows tasks */
     bool leads;            /* it leads a group, whose members are the counters after it */
     bool is_core;          /* it may be readable from user space */
     bool on_one_core_type; /* of a hybrid CPU, so it is off the counters on the other kinds */
@@ -57,6 +61,7 @@ struct shm_formula {
 
 struct shm_config {
     uint32_t counter_count, formula_count;
+    uint64_t is_of_process; /* all threads of a process share their counters and records */
     struct shm_counter counters[SHM_COUNTERS];
     struct shm_formula formulas[SHM_FORMULAS];
 };
@@ -65,6 +70,8 @@ struct shm_config {
 enum region_error {
     REGION_ERROR_NAME,
     REGION_ERROR_UNBALANCED,
+    REGION_ERROR_NOT_OPEN,
+    REGION_ERROR_RESET,
     REGION_ERROR_DEPTH,
     REGION_ERROR_ROOM,
     REGION_ERROR_KINDS
@@ -85,6 +92,7 @@ struct region_shm {
     struct shm_config config;
     uint64_t magic;        /* SHM_MAGIC, for a process that does not know the nonce */
     uint64_t socket_users; /* processes that got the memory through the socket */
+    uint64_t last_serial;  /* each process and thread takes the next, because ids get reused */
     /* The records follow. */
 };
 
@@ -111,17 +119,39 @@ struct shm_column {
     struct running_stats per_call;
 };
 
+/* What a record is about. It is written once. */
+struct shm_identity {
+    char name[REGION_NAME_SIZE];
+    uint32_t parent;          /* the index of the enclosing region's record, or NO_RECORD */
+    uint32_t process, thread; /* their serials */
+    int32_t pid, tid;
+};
+
+/* The CPU time of a thread and its process since the process's first mark, at some moment. */
+struct shm_usage {
+    uint64_t thread_ns, process_ns;
+    char thread_name[THREAD_NAME_SIZE];
+    bool is_final; /* the moment was the process's exit */
+};
+
 /*
- * One region in one thread, which alone writes it. There are two sets of columns. A call's end
- * fills the idle one, and then makes it the current one by a single store to the state.
+ * One region in one thread, inside one enclosing record. That thread alone writes it, but for the
+ * usage. There are two sets of columns. A call's end fills the idle one, and then makes it the
+ * current one by a single store to the state.
  */
 struct shm_record {
-    uint64_t state;         /* twice the finished calls, and one more while a call is open */
-    uint64_t name_checksum; /* shm_name_checksum(), once the name is written */
-    uint64_t missing;       /* a bit for each counter that the thread could not open or read */
-    int32_t cause;          /* the errno behind that */
-    uint32_t was_refused;   /* a call was too deep */
-    char name[REGION_NAME_SIZE];
+    uint64_t state;             /* twice the finished calls, and one more while a call is open */
+    uint64_t checksum;          /* shm_identity_checksum(), once the identity is written */
+    uint64_t missing;           /* a bit for each counter that the thread could not open or read */
+    uint64_t elapsed_ns;        /* of the finished calls */
+    uint64_t first_ns, last_ns; /* when the first of them began, and the last one ended */
+    struct shm_usage usage;     /* only in the thread's first record */
+    struct shm_identity identity;
+    int32_t cause;         /* the errno behind a missing counter */
+    bool was_refused;      /* a call was too deep */
+    bool was_reset;        /* calls were discarded */
+    bool overlapped;       /* a call ended while one that began within it was open */
+    bool may_miss_threads; /* of a process that kept starting them as its counters were opened */
     struct shm_column columns[];
 };
 
@@ -153,9 +183,9 @@ static inline struct shm_record *shm_record(struct region_shm *shm, size_t colum
     return (void *)((char *)shm + shm_align(sizeof *shm) + index * shm_record_size(columns));
 }
 
-static inline uint64_t shm_name_checksum(const struct shm_record *record)
+static inline uint64_t shm_identity_checksum(const struct shm_record *record)
 {
-    return hash_of(record->name, sizeof record->name) | 1;
+    return hash_of(&record->identity, sizeof record->identity) | 1;
 }
 
 /* The numbers of counters and formulas must be within their limits. */

@@ -23,6 +23,15 @@ libapi_a_SOURCES = \
 	src/lib/read.c \
 	src/lib/region/counters.c \
 	src/lib/region/counters.h \
+	src/lib/region/cpu_usage.c \
+	src/lib/region/cpu_usage.h \
+	src/lib/region/names.c \
+	src/lib/region/names.h \
+	src/lib/region/nesting.c \
+	src/lib/region/nesting.h \
+	src/lib/region/process_counters.c \
+	src/lib/region/process_counters.h \
+	src/lib/region/reading.h \
 	src/lib/region/region.c \
 	src/lib/region/shm_attach.c \
 	src/lib/region/shm_attach.h \
@@ -51,7 +60,7 @@ lib_LTLIBRARIES = libctrstat.la
 libctrstat_la_SOURCES =
 libctrstat_la_LIBADD = api.lo $(SHARED_JANSSON_LIBS)
 # Its fork and signal handlers must outlast a dlclose().
-libctrstat_la_LDFLAGS = $(AM_LDFLAGS) -version-info 0:0:0 -Wl,-z,nodelete \
+libctrstat_la_LDFLAGS = $(AM_LDFLAGS) -version-info 1:0:1 -Wl,-z,nodelete \
 	-Wl,--version-script=$(srcdir)/src/ctrstat.map
 EXTRA_libctrstat_la_DEPENDENCIES = $(srcdir)/src/ctrstat.map
 EXTRA_DIST += src/ctrstat.map

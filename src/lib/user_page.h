@@ -39,10 +39,15 @@ user_page_read(const struct perf_event_mmap_page *page, uint64_t (*read_register
     return true;
 }
 
-/* How long an event that is on a counter has been enabled, if the kernel shares its clock. */
+struct user_time {
+    uint64_t enabled_ns; /* right only while the event is on a counter */
+    uint64_t clock_ns;   /* the scheduler's clock, which also runs while the thread sleeps */
+};
+
+/* False unless the kernel shares its clock. */
 static inline __attribute__((always_inline)) bool
 user_page_time(const struct perf_event_mmap_page *page, uint64_t (*read_timer)(void),
-               uint64_t *enabled_ns)
+               struct user_time *time)
 {
     uint32_t lock = 0;
     do {
@@ -55,9 +60,10 @@ user_page_time(const struct perf_event_mmap_page *page, uint64_t (*read_timer)(v
             ticks = page->time_cycles + ((ticks - page->time_cycles) & page->time_mask);
         const unsigned __int128 product = (unsigned __int128)ticks * page->time_mult;
         const uint64_t shift = page->time_shift; /* if it is 0, so is the product's upper half */
-        *enabled_ns =
-            page->time_enabled + page->time_offset +
-            ((uint64_t)product >> (shift & 63) | (uint64_t)(product >> 64) << (-shift & 63));
+        const uint64_t timer_ns = (uint64_t)product >> (shift & 63) | (uint64_t)(product >> 64)
+                                                                          << (-shift & 63);
+        time->enabled_ns = page->time_enabled + page->time_offset + timer_ns;
+        time->clock_ns = page->time_zero + timer_ns;
         __atomic_signal_fence(__ATOMIC_SEQ_CST);
     } while (__builtin_expect(page->lock != lock, 0));
     return true;

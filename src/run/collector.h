@@ -6,6 +6,7 @@
 
 #include "job/counting.h"
 #include "result/aggregate.h"
+#include "run/run_request.h"
 #include "run/workload.h"
 
 enum kernel_names { KERNEL_NAMES_UNDECIDED, KERNEL_NAMES_WANTED, KERNEL_NAMES_UNWANTED };
@@ -19,6 +20,7 @@ struct collector_choices {
 /* The start of each collector's own struct. */
 struct collector {
     const struct collector_ops *ops;
+    const struct run_request *how;
     struct counting *counting;
     const struct aggregation *aggregation; /* how the rows of the whole are made */
     int fd; /* while a pass runs: readable when poll() has work; or -1 */

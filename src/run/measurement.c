@@ -335,7 +335,11 @@ static struct collector *new_collector(struct measurement *self)
         ops = &task_collector;
     struct collector *collector = ops ? arena_alloc(self->job->machine.arena, 1, ops->size) : NULL;
     if (collector)
-        *collector = (struct collector){ops, &self->execution.counting, &self->aggregation, -1,
+        *collector = (struct collector){ops,
+                                        self->execution.how,
+                                        &self->execution.counting,
+                                        &self->aggregation,
+                                        -1,
                                         &self->execution.context->choices};
     return collector;
 }

@@ -66,6 +66,13 @@ uint64_t sys_process_time(pid_t pid)
     return clock_getcpuclockid(pid, &clock) == 0 ? read_clock(clock) : 0;
 }
 
+/* The C library has this clock only for a pthread_t. The kernel's id for it is part of the ABI. */
+uint64_t sys_thread_time(pid_t tid)
+{
+    enum { TYPE_BITS = 3, SCHEDULER_TIME = 2, OF_THREAD = 4 };
+    return read_clock((clockid_t)(~(unsigned)tid << TYPE_BITS | OF_THREAD | SCHEDULER_TIME));
+}
+
 int sys_pidfd_open(pid_t pid)
 {
     const long fd = syscall(SYS_pidfd_open, pid, 0);

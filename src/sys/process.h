@@ -15,6 +15,8 @@ uint64_t sys_now_ns(void); /* monotonic */
 bool sys_kernel_is_at_least(int major, int minor);
 /* Returns the CPU time that a process has used, in nanoseconds, or 0. */
 uint64_t sys_process_time(pid_t pid);
+/* Likewise for a thread of the caller's process. */
+uint64_t sys_thread_time(pid_t tid);
 /* Returns a descriptor that becomes readable when the process ends, or -errno. */
 int sys_pidfd_open(pid_t pid);
 /* Binds the calling thread to its current CPU. Returns that CPU, or -1 with errno set. */

@@ -234,7 +234,7 @@ example_is_exact() {
         check '[.counts[1:][] | select(.status == "counted" and .value != 1)] == []'
     done
     check '.warnings | any(mentions("overwrote"))' '.counts | length == 1'
-    marks scribble24:8 scribble600:64 +a -a
+    marks scribble24:8 scribble872:64 +a -a
     says '^ENOTCONN .*overwritten' out
 }
 
@@ -314,7 +314,7 @@ example_is_exact() {
     check '.warnings | any(mentions("entered no region"))'
     exits 0 env "$(grep ^CTRSTAT_REGIONS out)" "$MARKED" +a
     says '^ENOTCONN' out
-    for other in -a -I100 -D10 --per-thread '-x,' "-p$$"; do
+    for other in -a -I100 -D10 --per-process '-x,' "-p$$"; do
         refused "regions.*can't be used with" --regions "$other"
     done
 }

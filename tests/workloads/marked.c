@@ -3,6 +3,9 @@
  * the installed library. A call that fails prints its errno and message.
  *
  *   +NAME  -NAME   begin and end; every name is in the same buffer
+ *   ~NAME  !NAME   end unnested; reset                 handles  from now on, pass handles
+ *   zN             sleep N microseconds                meet  wait for the block's other threads
+ *   @K WORD        the word, only in the block's Kth thread to start, from 0
  *   wN  pN  sN     write N times to each of the cells; touch N new pages; spin N turns
  *   N[ ... ]       repeat          Nt[ ... ]  in N threads        f[ ... ]  in a forked child
  *   F[ ... ]       in a child of _Fork(), which runs no fork handler
@@ -34,6 +37,10 @@
 enum { CELLS = 6, MOST_THREADS = 64 };
 
 static long cells[CELLS];
+static int uses_handles;
+static pthread_barrier_t barrier;
+static long started_threads;
+static __thread long thread_number;
 
 static char **play(char **words);
 
@@ -45,6 +52,21 @@ static void call(int (*function)(const char *name), const char *name)
         errx(1, "errno was changed");
     if (result)
         dprintf(STDOUT_FILENO, "%s %s\n", strerrorname_np(-result), ctr_error());
+}
+
+static void mark(char sign, const char *name)
+{
+    if (uses_handles) {
+        const int result = ctr_region_handle(&name, name, strlen(name));
+        if (result) {
+            dprintf(STDOUT_FILENO, "%s %s\n", strerrorname_np(-result), ctr_error());
+            return;
+        }
+    }
+    if (sign == '+' || sign == '-')
+        call(sign == '+' ? ctr_region_begin : ctr_region_end, name);
+    else
+        call(sign == '~' ? ctr_region_end_unnested : ctr_region_reset, name);
 }
 
 static void write_cells(long times)
@@ -120,6 +142,7 @@ static void enter_many(long count, int nests)
 
 static void *in_thread(void *words)
 {
+    thread_number = __atomic_fetch_add(&started_threads, 1, __ATOMIC_RELAXED);
     return play(words);
 }
 
@@ -135,6 +158,10 @@ static char **play_block(char **words)
     if (forks)
         wait(NULL);
     const int is_threaded = strchr(*words, 't') != NULL;
+    if (is_threaded) {
+        started_threads = 0;
+        pthread_barrier_init(&barrier, NULL, times);
+    }
     for (long i = 0; i < times; i++)
         if (is_threaded)
             pthread_create(&threads[i], NULL, in_thread, words + 1);
@@ -154,8 +181,16 @@ static char **play(char **words)
         const char *word = *words;
         const long number = strtol(word + strcspn(word, "0123456789"), NULL, 10);
         (void)snprintf(name, sizeof name, "%s", word + 1);
-        if (*word == '+' || *word == '-')
-            call(*word == '+' ? ctr_region_begin : ctr_region_end, name);
+        if (strchr("+-~!", *word))
+            mark(*word, name);
+        else if (*word == '@')
+            words += number != thread_number;
+        else if (strcmp(word, "handles") == 0)
+            uses_handles = 1;
+        else if (strcmp(word, "meet") == 0)
+            pthread_barrier_wait(&barrier);
+        else if (*word == 'z')
+            usleep(number);
         else if (strchr(word, '['))
             words = play_block(words);
         else if (strcmp(word, "set") == 0)

@@ -8,12 +8,6 @@
 #include "counter/ring_buffer.h"
 #include "sys/process.h"
 
-static void mark_missing(struct region_counters *counters, size_t counter, int cause)
-{
-    counters->missing |= (uint64_t)1 << counter;
-    counters->cause = cause;
-}
-
 static int open_configured(const struct shm_counter *counter, int leader)
 {
     union perf_attr attr = counter->attr;
@@ -54,31 +48,49 @@ static void map_pages(struct region_counters *counters, const struct shm_config 
     }
 }
 
-void region_counters_open(struct region_counters *counters, const struct shm_config *config)
+static void open_on_thread(struct region_counters *counters, const struct shm_config *config)
 {
-    *counters = (struct region_counters){.count = config->counter_count};
     int leader = -1;
     owner_thread_start();
     for (size_t i = 0; i < counters->count; i++) {
         const struct shm_counter *counter = &config->counters[i];
-        counters->has_clock = counter->is_clock;
         leader = counter->leads ? -1 : leader;
         counters->fds[i] = counter->is_clock ? -1 : open_configured(counter, leader);
         counters->leads[i] = leader < 0 && counters->fds[i] >= 0;
         leader = counters->leads[i] ? counters->fds[i] : leader;
         if (counters->fds[i] < 0 && !counter->is_clock)
-            mark_missing(counters, i, -counters->fds[i]);
+            region_losses_add(&counters->losses, i, -counters->fds[i]);
     }
+    counters->opening_ns = owner_thread_cpu_time();
     owner_thread_end();
     if (PMC_IS_READABLE)
         map_pages(counters, config);
     for (size_t i = 0; i < counters->count; i++)
         if (counters->leads[i])
             sys_perf_enable(counters->fds[i]);
+    if (counters->pages[0])
+        counters->clock_offset_ns = region_counters_clock(counters) - sys_now_ns();
+}
+
+bool region_counters_open(struct region_counters *counters, const struct shm_config *config)
+{
+    const size_t count = config->counter_count;
+    *counters = (struct region_counters){
+        .count = count, .has_clock = count && config->counters[count - 1].is_clock};
+    if (!config->is_of_process) {
+        open_on_thread(counters, config);
+        return true;
+    }
+    counters->process = process_counters_new(config, count - counters->has_clock);
+    return counters->process != NULL;
 }
 
 void region_counters_close(struct region_counters *counters, enum counters_held held)
 {
+    if (counters->process) {
+        process_counters_free(counters->process, held != HELD_NOTHING);
+        return;
+    }
     if (held == HELD_ALL)
         unmap_pages(counters);
     for (size_t i = 0; held != HELD_NOTHING && i < counters->count; i++)
@@ -105,7 +117,7 @@ static void read_group(struct region_counters *counters, size_t first,
             continue;
         }
         /* The descriptor is not closed, as its number may now belong to the program. */
-        mark_missing(counters, i, cause);
+        region_losses_add(&counters->losses, i, cause);
         counters->fds[i] = -1;
     }
     counters->leads[first] = counters->fds[first] >= 0;
@@ -121,9 +133,10 @@ static bool read_core_types(const struct region_counters *counters, struct regio
         if (counters->pages[i]->index)
             clock = counters->pages[i];
     }
-    uint64_t enabled_ns = 0;
-    if (!clock || !user_page_time(clock, pmc_timer, &enabled_ns))
+    struct user_time time;
+    if (!clock || !user_page_time(clock, pmc_timer, &time))
         return false;
+    const uint64_t enabled_ns = time.enabled_ns;
     for (size_t i = 0; i < counters->paged_by_core_type; i++) {
         struct hybrid_reading reading;
         if (!hybrid_read(counters->pages[i], &reading))
@@ -136,16 +149,36 @@ static bool read_core_types(const struct region_counters *counters, struct regio
     return __atomic_load_n(&clock->lock, __ATOMIC_ACQUIRE) == lock;
 }
 
-void region_counters_read(struct region_counters *counters, struct region_reading *readings)
+/* The fast paths get the pages' clock at no cost, so the other paths must keep to that one. */
+uint64_t region_counters_clock(const struct region_counters *counters)
 {
-    const bool has_read = counters->paged
-                              ? region_counters_read_registers(counters, counters->paged, readings)
-                              : read_core_types(counters, readings);
+    struct user_time time;
+    if (PMC_IS_READABLE && counters->pages[0] &&
+        user_page_time(counters->pages[0], pmc_timer, &time))
+        return time.clock_ns;
+    return sys_now_ns() + counters->clock_offset_ns;
+}
+
+static void read_thread(struct region_counters *counters, struct region_reading *readings)
+{
+    uint64_t clock_ns = 0;
+    const bool has_read =
+        counters->paged
+            ? region_counters_read_registers(counters, counters->paged, readings, &clock_ns)
+            : read_core_types(counters, readings);
     for (size_t i = 0; !has_read && i < counters->count; i++)
         if (counters->leads[i])
             read_group(counters, i, readings);
-    if (counters->has_clock) {
-        const uint64_t now = sys_now_ns();
+}
+
+uint64_t region_counters_read(struct region_counters *counters, struct region_reading *readings)
+{
+    if (counters->process)
+        process_counters_read(counters->process, readings, &counters->losses);
+    else
+        read_thread(counters, readings);
+    const uint64_t now = region_counters_clock(counters);
+    if (counters->has_clock)
         readings[counters->count - 1] = (struct region_reading){now, 0, now};
-    }
+    return now;
 }

@@ -1,13 +1,10 @@
-/* One thread's counters for regions, as ctrstat configured them. They run for the thread's life. */
+/* The counters of a thread's or a process's regions, as ctrstat configured them. They never stop.
+ */
 #pragma once
 
+#include "lib/region/process_counters.h"
 #include "lib/region/shm_attach.h"
 #include "lib/user_page.h"
-
-/* One counter at one moment. */
-struct region_reading {
-    uint64_t value, waited_ns, enabled_ns;
-};
 
 struct region_counters {
     size_t paged;              /* how many counters can be read from user space: all, or 0 */
@@ -17,31 +14,37 @@ struct region_counters {
     bool has_clock;
     int fds[SHM_COUNTERS]; /* negative when not open */
     bool leads[SHM_COUNTERS];
-    uint64_t missing; /* a bit for each that could not be opened or read */
-    int cause;        /* the errno of the last such failure */
+    struct region_losses losses;
+    uint64_t clock_offset_ns;         /* the pages' clock less sys_now_ns(); 0 without pages */
+    uint64_t opening_ns;              /* the CPU time of the thread that opened them */
+    struct process_counters *process; /* with --regions=process, it has all the descriptors */
 };
 
 /* What a process has of the counters. A forked child has the descriptors, but not the pages. */
 enum counters_held { HELD_NOTHING, HELD_DESCRIPTORS, HELD_ALL };
 
-void region_counters_open(struct region_counters *counters, const struct shm_config *config);
+/* False for lack of memory. */
+bool region_counters_open(struct region_counters *counters, const struct shm_config *config);
 void region_counters_close(struct region_counters *counters, enum counters_held held);
-void region_counters_read(struct region_counters *counters, struct region_reading *readings);
+/* Gives the time of the readings, on a clock whose zero means nothing. */
+uint64_t region_counters_read(struct region_counters *counters, struct region_reading *readings);
+uint64_t region_counters_clock(const struct region_counters *counters);
 
 /* Returns false unless every event is on a counter. count is counters->paged, and not 0. */
 static inline __attribute__((always_inline)) bool
 region_counters_read_registers(const struct region_counters *counters, size_t count,
-                               struct region_reading *readings)
+                               struct region_reading *readings, uint64_t *clock_ns)
 {
     /* All of a thread's counters are enabled for the same time. */
-    uint64_t enabled_ns = 0;
-    if (!PMC_IS_READABLE || !user_page_time(counters->pages[0], pmc_timer, &enabled_ns))
+    struct user_time time;
+    if (!PMC_IS_READABLE || !user_page_time(counters->pages[0], pmc_timer, &time))
         return false;
+    *clock_ns = time.clock_ns;
     for (size_t i = 0; i < count; i++) {
         struct user_reading reading;
         if (!user_page_read(counters->pages[i], pmc_read, &reading))
             return false;
-        readings[i] = (struct region_reading){reading.value, reading.waited_ns, enabled_ns};
+        readings[i] = (struct region_reading){reading.value, reading.waited_ns, time.enabled_ns};
     }
     return true;
 }

@@ -1,14 +1,14 @@
-/* ctr_region_begin() and ctr_region_end(): names, nesting, and each thread's state. */
+/* The region functions of ctrstat.h: finding ctrstat, each thread's state, and the fast paths. */
 #include <errno.h>
-#include <link.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "ctrstat.h"
 #include "lib/last_error.h"
+#include "lib/region/names.h"
+#include "lib/region/nesting.h"
 #include "lib/region/shm_find.h"
-#include "lib/region/thread.h"
 
 #undef ctr_region_begin
 #undef ctr_region_end
@@ -20,55 +20,51 @@ static pthread_key_t thread_key;
 static __thread struct region_thread *this_region_thread
     __attribute__((tls_model("initial-exec"))); /* avoids a call to __tls_get_addr() */
 
-static void forget_thread(enum counters_held held)
+/* With --regions=process no thread has regions of its own, so none takes the fast paths. */
+static struct region_thread *process_regions;
+static pthread_mutex_t process_lock = PTHREAD_MUTEX_INITIALIZER;
+
+static void forget(struct region_thread **regions, enum counters_held held)
 {
-    if (this_region_thread)
-        region_thread_free(this_region_thread, held);
-    this_region_thread = NULL;
-    pthread_setspecific(thread_key, NULL);
+    if (*regions)
+        region_thread_free(*regions, held);
+    *regions = NULL;
+}
+
+static void lock_process(void)
+{
+    pthread_mutex_lock(&process_lock);
+}
+
+static void unlock_process(void)
+{
+    pthread_mutex_unlock(&process_lock);
 }
 
 /* The counters, the records and the open regions are the parent's. */
 static void in_child(void)
 {
-    forget_thread(HELD_DESCRIPTORS);
+    forget(&this_region_thread, HELD_DESCRIPTORS);
+    forget(&process_regions, HELD_DESCRIPTORS);
+    unlock_process();
 }
 
 /* After _Fork() no handler has run, and the program may since have reused the descriptors. */
-static struct region_thread *current_thread(void)
+static struct region_thread *if_ours(struct region_thread **regions)
 {
-    if (this_region_thread && !*this_region_thread->is_ours)
-        forget_thread(HELD_NOTHING);
-    return this_region_thread;
+    if (*regions && !*(*regions)->is_ours)
+        forget(regions, HELD_NOTHING);
+    return *regions;
 }
 
 static void end_thread(void *unused)
 {
     (void)unused;
-    if (current_thread())
-        forget_thread(HELD_ALL);
-}
-
-struct address_range {
-    uintptr_t first, end;
-};
-
-enum { MOST_CONSTANTS = 4 };
-
-static struct address_range constants[MOST_CONSTANTS];
-
-/* Notes the read-only segments of the main program only, as a library can be unloaded. */
-static int note_constants(struct dl_phdr_info *info, size_t size, void *context)
-{
-    (void)size;
-    (void)context;
-    for (size_t i = 0, count = 0; i < info->dlpi_phnum && count < MOST_CONSTANTS; i++) {
-        const ElfW(Phdr) *segment = &info->dlpi_phdr[i];
-        const uintptr_t first = info->dlpi_addr + segment->p_vaddr;
-        if (segment->p_type == PT_LOAD && !(segment->p_flags & PF_W))
-            constants[count++] = (struct address_range){first, first + segment->p_memsz};
-    }
-    return 1;
+    if (!if_ours(&this_region_thread))
+        return;
+    struct thread_usage *usage = this_region_thread->usage;
+    forget(&this_region_thread, HELD_ALL);
+    thread_usage_end(usage);
 }
 
 static int refuse(enum region_error kind, const char *name, int result)
@@ -79,12 +75,11 @@ static int refuse(enum region_error kind, const char *name, int result)
 
 static const char *attach(struct region_shm *shm)
 {
-    dl_iterate_phdr(note_constants, NULL);
     const char *error = shm_client_attach(&client, shm);
     if (error)
         return error;
-    if (pthread_key_create(&thread_key, end_thread) == 0 &&
-        pthread_atfork(NULL, NULL, in_child) == 0)
+    if (names_init() && pthread_key_create(&thread_key, end_thread) == 0 &&
+        pthread_atfork(lock_process, unlock_process, in_child) == 0)
         return NULL;
     shm_client_report_error(&client, REGION_ERROR_ROOM, NULL);
     return "out of memory or of thread-specific keys";
@@ -104,12 +99,17 @@ static void look_for_ctrstat(void)
         __atomic_store_n(&ctr_regions_idle, true, __ATOMIC_RELAXED);
 }
 
+static bool is_idle(void)
+{
+    return __atomic_load_n(&ctr_regions_idle, __ATOMIC_RELAXED);
+}
+
 /* Returns 1 under ctrstat, 0 alone, or -errno. */
 static int check_call(const char *name)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, look_for_ctrstat);
-    if (__atomic_load_n(&ctr_regions_idle, __ATOMIC_RELAXED))
+    if (is_idle())
         return 0;
     if (attach_error)
         return failure(ENOTCONN, "regions can't be counted: %s", attach_error);
@@ -122,99 +122,40 @@ static int check_call(const char *name)
     return 1;
 }
 
-static bool is_literal(const char *name)
+/* One of the functions of lib/region/nesting.h. */
+typedef int region_step(struct region_thread *thread, const char *name);
+
+static int step_in_process(region_step *step, const char *name)
 {
-    for (size_t i = 0; i < MOST_CONSTANTS; i++)
-        if ((uintptr_t)name >= constants[i].first && (uintptr_t)name < constants[i].end)
-            return true;
-    return false;
+    int cancel_state = 0;
+    /* Reading a counter is a cancellation point, at which the thread would keep the lock. */
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+    lock_process();
+    if (!if_ours(&process_regions))
+        process_regions = region_thread_new(&client);
+    const int result =
+        process_regions ? step(process_regions, name) : nesting_lack_room(&client, name);
+    unlock_process();
+    pthread_setcancelstate(cancel_state, NULL);
+    return result;
 }
 
-static struct region *find_or_add_region(const char *name)
+static int step_in_thread(region_step *step, const char *name)
 {
-    if (!current_thread()) {
+    /* The key's value only has to be set, for the thread's end to call end_thread(). */
+    if (!if_ours(&this_region_thread) && pthread_setspecific(thread_key, &client) == 0)
         this_region_thread = region_thread_new(&client);
-        if (this_region_thread && pthread_setspecific(thread_key, this_region_thread) != 0)
-            forget_thread(HELD_ALL);
-    }
-    return this_region_thread ? region_thread_find_or_add(this_region_thread, name) : NULL;
+    return this_region_thread ? step(this_region_thread, name) : nesting_lack_room(&client, name);
 }
 
-static inline struct region **recent(struct region_thread *thread, const char *name)
-{
-    return &thread->recent[((uintptr_t)name ^ (uintptr_t)name >> 6) % RECENT_REGIONS];
-}
-
-static int nest_too_deep(struct region_thread *thread, struct region *region)
-{
-    /* If a recursive call were refused, its end would be taken for that of the enclosing call. */
-    if (region == *thread->top) {
-        region->depth++;
-        thread->excess++;
-        return 0;
-    }
-    if (!region->depth)
-        region->record->was_refused = true;
-    return refuse(REGION_ERROR_DEPTH, region->name,
-                  failure(EOVERFLOW, "regions nest at most %d deep", REGION_DEPTH));
-}
-
-static int begin_by_name(const char *name)
-{
-    const int result = check_call(name);
-    if (result <= 0)
-        return result;
-    struct region *region = find_or_add_region(name);
-    if (!region)
-        return refuse(REGION_ERROR_ROOM, name,
-                      failure(ENOMEM, "there is no room for the region '%s' in this thread", name));
-    struct region_thread *thread = this_region_thread;
-    if (is_literal(name)) {
-        region->literal = name;
-        *recent(thread, name) = region;
-    }
-    if (thread->top == &thread->stack[REGION_DEPTH])
-        return nest_too_deep(thread, region);
-    *++thread->top = region;
-    if (region->depth++ == 0) {
-        region_thread_publish(region);
-        region_counters_read(&thread->counters, region->start);
-    }
-    return 0;
-}
-
-static int end_by_name(const char *name)
-{
-    struct region_thread *thread = current_thread();
-    struct region *region = thread ? *thread->top : NULL;
-    if (!region || !region->depth || !name || strcmp(region->name, name) != 0) {
-        const int result = check_call(name);
-        if (result <= 0)
-            return result;
-        return refuse(
-            REGION_ERROR_UNBALANCED, name,
-            region && region->depth
-                ? failure(EINVAL, "'%s' can't end, as this thread's innermost region is '%s'", name,
-                          region->name)
-                : failure(EINVAL, "'%s' can't end, as this thread is in no region", name));
-    }
-    if (--region->depth == 0) {
-        region_counters_read(&thread->counters, thread->now);
-        region_thread_add_call(thread, region);
-    }
-    if (thread->excess)
-        thread->excess--;
-    else
-        thread->top--;
-    return 0;
-}
-
-/* A region may stand between a call and the test of its errno. */
-static __attribute__((noinline)) int call_keeping_errno(const char *name,
-                                                        int (*step)(const char *name))
+/* It keeps errno, since a region may stand between a call and the test of its errno. */
+static __attribute__((noinline)) int slow_path(const char *name, region_step *step)
 {
     const int programs_errno = errno;
-    const int result = step(name);
+    int result = check_call(name);
+    if (result > 0)
+        result =
+            client.config->is_of_process ? step_in_process(step, name) : step_in_thread(step, name);
     errno = programs_errno;
     return result;
 }
@@ -223,47 +164,104 @@ static __attribute__((noinline)) int read_start_by_syscall(struct region_thread 
                                                            struct region *region)
 {
     const int programs_errno = errno;
-    region_counters_read(&thread->counters, region->start);
+    region->start_ns = region_counters_read(&thread->counters, region->start);
     errno = programs_errno;
     return 0;
 }
 
-/* The fast paths need a literal that was seen before, and counters readable in user space. */
+/*
+ * The fast paths need a literal or a handle that was seen before, and counters readable in user
+ * space. A region whose parent is the innermost open one can't itself be open.
+ */
 int ctr_region_begin(const char *name)
 {
     struct region_thread *thread = this_region_thread;
     if (!thread)
-        return __atomic_load_n(&ctr_regions_idle, __ATOMIC_RELAXED)
-                   ? 0
-                   : call_keeping_errno(name, begin_by_name);
-    struct region *region = *recent(thread, name);
-    if (region->literal != name || region->depth || thread->top == &thread->stack[REGION_DEPTH])
-        return call_keeping_errno(name, begin_by_name);
+        return is_idle() ? 0 : slow_path(name, nesting_begin);
+    struct region *region = *region_thread_recent(thread, name);
+    if (region->literal != name || region->parent != thread->parent ||
+        thread->top == &thread->stack[REGION_DEPTH])
+        return slow_path(name, nesting_begin);
     const size_t count = *thread->plain;
     if (!count && !*thread->is_ours)
-        return call_keeping_errno(name, begin_by_name);
-    *++thread->top = region;
+        return slow_path(name, nesting_begin);
+    *++thread->top = thread->parent = region;
     region->depth = 1;
     region_thread_publish(region);
-    const struct region_counters *counters = &thread->counters;
-    const bool has_read = count && region_counters_read_registers(counters, count, region->start);
+    const bool has_read = count && region_counters_read_registers(&thread->counters, count,
+                                                                  region->start, &region->start_ns);
     return has_read ? 0 : read_start_by_syscall(thread, region);
+}
+
+static inline __attribute__((always_inline)) int end_region(const char *name, region_step *slow_end)
+{
+    struct region_thread *thread = this_region_thread;
+    if (!thread)
+        return is_idle() ? 0 : slow_path(name, slow_end);
+    struct region *region = *thread->top;
+    if (region->literal != name || region->depth != 1)
+        return slow_path(name, slow_end);
+    const size_t count = *thread->plain;
+    if (!count || !region_thread_end_plain(thread, region, count))
+        return slow_path(name, slow_end);
+    region->depth = 0;
+    thread->parent = region->parent;
+    thread->top--;
+    return 0;
 }
 
 int ctr_region_end(const char *name)
 {
-    struct region_thread *thread = this_region_thread;
-    if (!thread)
-        return __atomic_load_n(&ctr_regions_idle, __ATOMIC_RELAXED)
-                   ? 0
-                   : call_keeping_errno(name, end_by_name);
-    struct region *region = *thread->top;
-    if (region->literal != name || region->depth != 1)
-        return call_keeping_errno(name, end_by_name);
-    const size_t count = *thread->plain;
-    if (!count || !region_thread_end_plain(thread, region, count))
-        return call_keeping_errno(name, end_by_name);
-    region->depth = 0;
-    thread->top--;
+    return end_region(name, nesting_end);
+}
+
+int ctr_region_end_unnested(const char *name)
+{
+    return end_region(name, nesting_end_unnested);
+}
+
+int ctr_region_reset(const char *name)
+{
+    return slow_path(name, nesting_reset);
+}
+
+static int add_handle(const char **handle, const char *name, size_t length)
+{
+    char text[REGION_NAME_SIZE + 1] = "";
+    const size_t kept = name ? MIN(length, REGION_NAME_SIZE) : 0;
+    memcpy(text, kept ? name : "", kept);
+    const int result = check_call(text);
+    if (result <= 0)
+        return result;
+    if (strlen(text) != length)
+        return refuse(REGION_ERROR_NAME, text, failure(EINVAL, "a region's name can't hold a NUL"));
+    struct region_thread *thread = if_ours(&this_region_thread);
+    if (thread)
+        region_thread_pause(thread);
+    const char *added = names_add_handle(text, length);
+    if (thread)
+        region_thread_resume(thread);
+    if (!added)
+        return nesting_lack_room(&client, text);
+    *handle = added;
+    return 0;
+}
+
+static __attribute__((noinline)) int first_handle(const char **handle, const char *name,
+                                                  size_t length)
+{
+    const int programs_errno = errno;
+    *handle = "";
+    const int result = is_idle() ? 0 : add_handle(handle, name, length);
+    errno = programs_errno;
+    return result;
+}
+
+int ctr_region_handle(const char **handle, const char *name, size_t length)
+{
+    const char *found = name ? names_find_handle(name, length) : NULL;
+    if (!found)
+        return first_handle(handle, name, length);
+    *handle = found;
     return 0;
 }

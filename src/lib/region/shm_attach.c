@@ -65,16 +65,21 @@ const char *shm_client_attach(struct shm_client *client, struct region_shm *shm)
     return arena->failed ? out_of_memory(client) : NULL;
 }
 
-struct shm_record *shm_client_add_record(const struct shm_client *client, const char *name)
+uint32_t shm_client_add_record(const struct shm_client *client, const struct shm_identity *identity)
 {
     const uint64_t index = __atomic_fetch_add(&client->shm->taken, 1, __ATOMIC_RELAXED);
     if (index >= shm_capacity(client->columns))
-        return NULL;
+        return NO_RECORD;
     struct shm_record *record = shm_record(client->shm, client->columns, index);
     explicit_bzero(record, shm_record_size(client->columns));
-    (void)snprintf(record->name, sizeof record->name, "%s", name);
-    __atomic_store_n(&record->name_checksum, shm_name_checksum(record), __ATOMIC_RELEASE);
-    return record;
+    record->identity = *identity;
+    __atomic_store_n(&record->checksum, shm_identity_checksum(record), __ATOMIC_RELEASE);
+    return (uint32_t)index;
+}
+
+uint32_t shm_client_new_serial(const struct shm_client *client)
+{
+    return (uint32_t)__atomic_add_fetch(&client->shm->last_serial, 1, __ATOMIC_RELAXED);
 }
 
 void shm_client_report_error(const struct shm_client *client, enum region_error kind,

@@ -15,8 +15,11 @@ struct shm_client {
 
 /* Gives NULL, or the reason why attaching failed. */
 const char *shm_client_attach(struct shm_client *client, struct region_shm *shm);
-/* Gives a new record with its pages faulted in, or NULL when the shared memory is full. */
-struct shm_record *shm_client_add_record(const struct shm_client *client, const char *name);
+/* Gives a new record's index, with its pages faulted in, or NO_RECORD when the memory is full. */
+uint32_t shm_client_add_record(const struct shm_client *client,
+                               const struct shm_identity *identity);
+/* Gives a number for a process or thread that no other one of this run has. */
+uint32_t shm_client_new_serial(const struct shm_client *client);
 /* Has ctrstat tell the user of a call that was refused. */
 void shm_client_report_error(const struct shm_client *client, enum region_error kind,
                              const char *name);

@@ -1,15 +1,17 @@
 #include "lib/region/thread.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
+#include <unistd.h>
 
 #include "lib/fork_mark.h"
 
 _Static_assert((int)SHM_COUNTERS < FORK_MARKS, "a number of counters must fit in a fork mark");
 
 /* A sentinel that matches no name, so that the fast paths need no NULL check. */
-static struct region sentinel = {.literal = sentinel.name};
+static struct region sentinel = {.literal = sentinel.name, .record_index = NO_RECORD};
 
 /* Faults the memory in now, so that no region is charged with its page faults. */
 static void *alloc_prefaulted(struct region_thread *thread, size_t count, size_t size)
@@ -30,16 +32,23 @@ struct region_thread *region_thread_new(const struct shm_client *client)
     thread->readings = alloc_prefaulted(thread, client->columns + 1, sizeof *thread->readings);
     thread->rows =
         alloc_prefaulted(thread, client->formulas.row_specs.count + 1, sizeof *thread->rows);
-    if (thread->arena.failed) {
+    thread->usage = thread_usage_new(client);
+    if (thread->arena.failed || !thread->usage ||
+        !region_counters_open(&thread->counters, client->config)) {
         region_thread_free(thread, HELD_NOTHING);
         return NULL;
     }
+    thread_usage_add_helper(thread->usage, thread->counters.opening_ns);
+    thread->identity =
+        (struct shm_identity){.process = thread_usage_process(thread->usage),
+                              .thread = shm_client_new_serial(client),
+                              .pid = getpid(),
+                              .tid = region_thread_is_shared(thread) ? getpid() : gettid()};
     thread->is_ours = fork_mark(true);
     thread->top = thread->stack;
-    *thread->top = &sentinel;
+    *thread->top = thread->parent = &sentinel;
     for (size_t i = 0; i < RECENT_REGIONS; i++)
         thread->recent[i] = &sentinel;
-    region_counters_open(&thread->counters, client->config);
     thread->plain = fork_mark(thread->counters.paged == client->columns ? client->columns : 0);
     /* A first read faults in the reading code and the counters' pages. */
     region_counters_read(&thread->counters, thread->now);
@@ -78,26 +87,39 @@ static bool grow_buckets(struct region_thread *thread)
     return true;
 }
 
+static uint64_t hash_in_parent(const struct region_thread *thread, const char *name)
+{
+    return hash_of(name, strlen(name)) + thread->parent->record_index;
+}
+
 static struct region *make_region(struct region_thread *thread, const char *name)
 {
+    const struct shm_client *client = thread->client;
     if (thread->region_count == thread->bucket_count && !grow_buckets(thread))
         return NULL;
-    struct shm_record *record = shm_client_add_record(thread->client, name);
-    struct region *region =
-        record ? alloc_prefaulted(thread, 1,
-                                  sizeof *region + thread->counters.count * sizeof *region->start)
-               : NULL;
+    struct shm_identity identity = thread->identity;
+    identity.parent = thread->parent->record_index;
+    (void)snprintf(identity.name, sizeof identity.name, "%s", name);
+    const uint32_t index = shm_client_add_record(client, &identity);
+    if (index == NO_RECORD)
+        return NULL;
+    struct region *region = alloc_prefaulted(
+        thread, 1, sizeof *region + thread->counters.count * sizeof *region->start);
     if (!region)
         return NULL;
-    const size_t length = strlen(name);
+    struct shm_record *record = shm_record(client->shm, client->columns, index);
     *region = (struct region){.literal = region->name,
+                              .parent = thread->parent,
                               .record = record,
+                              .record_index = index,
                               .current = record->columns,
-                              .idle = record->columns + thread->client->columns,
-                              .hash = hash_of(name, length)};
-    memcpy(region->name, name, length + 1);
+                              .idle = record->columns + client->columns,
+                              .hash = hash_in_parent(thread, name)};
+    memcpy(region->name, identity.name, sizeof region->name);
     link_region(thread, region);
-    thread->region_count++;
+    if (thread->region_count++ == 0 && !region_thread_is_shared(thread))
+        thread_usage_start(thread->usage, &record->usage);
+    record->first_ns = record->last_ns = region_counters_clock(&thread->counters);
     return region;
 }
 
@@ -109,27 +131,80 @@ static bool is_outermost(const struct region_thread *thread, struct region *cons
     return first == frame;
 }
 
-struct region *region_thread_find_or_add(struct region_thread *thread, const char *name)
+static bool can_pause(const struct region_thread *thread)
 {
-    const uint64_t hash = hash_of(name, strlen(name));
-    struct region *region = thread->buckets ? thread->buckets[hash % thread->bucket_count] : NULL;
-    for (; region; region = region->next)
-        if (region->hash == hash && strcmp(region->name, name) == 0)
-            return region;
-    if (thread->top == thread->stack)
-        return make_region(thread, name);
-    region_counters_read(&thread->counters, thread->before);
-    region = make_region(thread, name);
-    region_counters_read(&thread->counters, thread->now);
+    return thread->top != thread->stack && !region_thread_is_shared(thread);
+}
+
+void region_thread_pause(struct region_thread *thread)
+{
+    if (can_pause(thread))
+        thread->before_ns = region_counters_read(&thread->counters, thread->before);
+}
+
+void region_thread_resume(struct region_thread *thread)
+{
+    if (!can_pause(thread))
+        return;
+    const uint64_t now_ns = region_counters_read(&thread->counters, thread->now);
     for (struct region **frame = thread->top; frame != thread->stack; frame--) {
-        for (size_t i = 0; is_outermost(thread, frame) && i < thread->counters.count; i++) {
+        if (!is_outermost(thread, frame))
+            continue;
+        (*frame)->start_ns += now_ns - thread->before_ns;
+        for (size_t i = 0; i < thread->counters.count; i++) {
             struct region_reading *start = &(*frame)->start[i];
             start->value += thread->now[i].value - thread->before[i].value;
             start->waited_ns += thread->now[i].waited_ns - thread->before[i].waited_ns;
             start->enabled_ns += thread->now[i].enabled_ns - thread->before[i].enabled_ns;
         }
     }
+}
+
+struct region *region_thread_find(const struct region_thread *thread, const char *name)
+{
+    const uint64_t hash = hash_in_parent(thread, name);
+    struct region *region = thread->buckets ? thread->buckets[hash % thread->bucket_count] : NULL;
+    for (; region; region = region->next)
+        if (region->hash == hash && region->parent == thread->parent &&
+            strcmp(region->name, name) == 0)
+            return region;
+    return NULL;
+}
+
+struct region *region_thread_add(struct region_thread *thread, const char *name)
+{
+    region_thread_pause(thread);
+    struct region *region = make_region(thread, name);
+    region_thread_resume(thread);
     return region;
+}
+
+static void discard_calls(const struct region_thread *thread, struct region *region)
+{
+    const size_t columns = thread->client->columns;
+    struct shm_record *record = region->record;
+    record->was_reset = true;
+    record->elapsed_ns = 0;
+    record->first_ns = record->last_ns = region_counters_clock(&thread->counters);
+    memset(record->columns, 0, 2 * columns * sizeof *record->columns);
+    region->current = record->columns;
+    region->idle = record->columns + columns;
+    region->state = 0;
+    __atomic_store_n(&record->state, 0, __ATOMIC_RELEASE);
+}
+
+bool region_thread_discard(struct region_thread *thread, const char *name)
+{
+    bool is_found = false;
+    for (size_t i = 0; i < thread->bucket_count; i++) {
+        for (struct region *region = thread->buckets[i]; region; region = region->next) {
+            if (strcmp(region->name, name) != 0)
+                continue;
+            discard_calls(thread, region);
+            is_found = true;
+        }
+    }
+    return is_found;
 }
 
 static struct reading call_of(const struct region_reading *start, const struct region_reading *now,
@@ -145,7 +220,7 @@ static struct reading call_of(const struct region_reading *start, const struct r
         .value = now->value - start->value, .enabled_ns = enabled, .running_ns = enabled - waited};
 }
 
-void region_thread_add_call(struct region_thread *thread, struct region *region)
+void region_thread_add_call(struct region_thread *thread, struct region *region, uint64_t now_ns)
 {
     const struct region_counters *counters = &thread->counters;
     const struct aggregation *formulas = &thread->client->formulas;
@@ -153,7 +228,7 @@ void region_thread_add_call(struct region_thread *thread, struct region *region)
     struct shm_column *to = region->idle;
     for (size_t i = 0; i < counters->count; i++, from++, to++) {
         const struct reading call = thread->readings[i] =
-            call_of(&region->start[i], &thread->now[i], counters->missing >> i & 1);
+            call_of(&region->start[i], &thread->now[i], counters->losses.missing >> i & 1);
         *to = (struct shm_column){from->value + call.value, from->enabled_ns + call.enabled_ns,
                                   from->waited_ns + (call.enabled_ns - call.running_ns),
                                   from->per_call};
@@ -170,7 +245,8 @@ void region_thread_add_call(struct region_thread *thread, struct region *region)
                              ? running_stats_add(from[i].per_call, (double)row->value)
                              : from[i].per_call;
     }
-    region->record->missing = counters->missing;
-    region->record->cause = counters->cause;
-    region_thread_commit(region);
+    region->record->missing = counters->losses.missing;
+    region->record->cause = counters->losses.cause;
+    region->record->may_miss_threads = counters->losses.may_miss_threads;
+    region_thread_commit(region, MAX(now_ns, region->start_ns));
 }

@@ -1,16 +1,25 @@
-/* One thread's regions: those that it has entered, and what their calls add up to. */
+/*
+ * One thread's regions: the call paths that it has entered, and what their calls add up to. With
+ * --regions=process there is one of these for all threads, which take turns at it.
+ */
 #pragma once
 
 #include "lib/region/counters.h"
+#include "lib/region/cpu_usage.h"
 
 enum { RECENT_REGIONS = 64 };
 
+/* A region inside one parent. A name that is entered in several parents has one of these in each.
+ */
 struct region {
-    const char *literal; /* its name, at an address whose text can't change */
-    size_t depth;        /* how many times it is open. Only the outermost is measured */
-    uint64_t state;      /* a copy of the record's state, which the program could overwrite */
+    const char *literal;   /* its name, at an address whose text can't change */
+    struct region *parent; /* the sentinel at the top level */
+    size_t depth;          /* how many times it is open. Only the outermost is measured */
+    uint64_t state;        /* a copy of the record's state, which the program could overwrite */
     struct shm_record *record;
     struct shm_column *current, *idle;
+    uint64_t start_ns;
+    uint32_t record_index;
     struct region *next; /* in its bucket */
     uint64_t hash;
     char name[REGION_NAME_SIZE];
@@ -22,12 +31,17 @@ struct region_thread {
     const size_t *is_ours; /* from fork_mark(), as is plain */
     const size_t *plain;   /* the number of columns, if all are readable in user space; else 0 */
     struct region **top;   /* points into stack, whose first element is a sentinel */
-    struct region *recent[RECENT_REGIONS]; /* by the address of the name */
+    struct region *parent; /* of the next region. It is not on top after a recursive call */
+    struct region *recent[RECENT_REGIONS]; /* by the addresses of the name and the parent */
     struct region *stack[1 + REGION_DEPTH];
     size_t excess; /* recursive calls of the top region that did not fit on the stack */
+    bool is_flat;  /* two regions have overlapped, so none is the parent of another any more */
     struct region_reading now[SHM_COUNTERS], before[SHM_COUNTERS];
+    uint64_t before_ns;
 
     const struct shm_client *client;
+    struct shm_identity identity; /* without a region's name and parent */
+    struct thread_usage *usage;
     struct arena arena;
     struct region **buckets;
     size_t bucket_count, region_count;
@@ -35,23 +49,48 @@ struct region_thread {
     struct row *rows;
 };
 
-/* Also starts the calling thread's counters. Gives NULL for lack of memory. */
+/* Also starts the counters. Gives NULL for lack of memory. */
 struct region_thread *region_thread_new(const struct shm_client *client);
 void region_thread_free(struct region_thread *thread, enum counters_held held);
 
-/* Gives NULL when there is no room. The cost of adding is left out of the open regions. */
-struct region *region_thread_find_or_add(struct region_thread *thread, const char *name);
-/* Adds the call that ended at thread->now to the region's totals. */
-void region_thread_add_call(struct region_thread *thread, struct region *region);
+/* Gives the region of that name inside thread->parent, or NULL. */
+struct region *region_thread_find(const struct region_thread *thread, const char *name);
+/* Adds one, and gives NULL when there is no room. */
+struct region *region_thread_add(struct region_thread *thread, const char *name);
+/* Adds the call that ended at thread->now and now_ns to the region's totals. */
+void region_thread_add_call(struct region_thread *thread, struct region *region, uint64_t now_ns);
+/* Discards the finished calls of that name inside every parent. False if none was ever entered. */
+bool region_thread_discard(struct region_thread *thread, const char *name);
+
+/*
+ * What the thread does between these two is left out of its open regions. A process's regions go on
+ * counting, since its other threads do not pause.
+ */
+void region_thread_pause(struct region_thread *thread);
+void region_thread_resume(struct region_thread *thread);
+
+static inline bool region_thread_is_shared(const struct region_thread *thread)
+{
+    return thread->counters.process != NULL;
+}
+
+/* Only the bits within a page choose the entry, so that it is the same in every run. */
+static inline struct region **region_thread_recent(struct region_thread *thread, const char *name)
+{
+    const uintptr_t key = (uintptr_t)name ^ (uintptr_t)thread->parent;
+    return &thread->recent[(key ^ key >> 6) % RECENT_REGIONS];
+}
 
 static inline void region_thread_publish(struct region *region)
 {
     __atomic_store_n(&region->record->state, ++region->state, __ATOMIC_RELEASE);
 }
 
-/* Makes the idle columns the current ones. */
-static inline void region_thread_commit(struct region *region)
+/* Ends a call whose totals are in the idle columns, which become the current ones. */
+static inline void region_thread_commit(struct region *region, uint64_t now_ns)
 {
+    region->record->elapsed_ns += now_ns - region->start_ns;
+    region->record->last_ns = now_ns;
     struct shm_column *filled = region->idle;
     region->idle = region->current;
     region->current = filled;
@@ -66,7 +105,8 @@ static inline __attribute__((always_inline)) bool
 region_thread_end_plain(struct region_thread *thread, struct region *region, size_t count)
 {
     struct region_reading *now = thread->now;
-    if (!region_counters_read_registers(&thread->counters, count, now))
+    uint64_t now_ns = 0;
+    if (!region_counters_read_registers(&thread->counters, count, now, &now_ns))
         return false;
     const struct shm_column *from = region->current;
     struct shm_column *to = region->idle;
@@ -79,6 +119,6 @@ region_thread_end_plain(struct region_thread *thread, struct region *region, siz
             from[i].value + value, from[i].enabled_ns + (now[i].enabled_ns - start[i].enabled_ns),
             from[i].waited_ns, running_stats_add(from[i].per_call, (double)value)};
     }
-    region_thread_commit(region);
+    region_thread_commit(region, now_ns);
     return true;
 }

@@ -14,13 +14,14 @@ static const struct count_status yielded = {
 /* An event of the whole command, which each thread in a region will open a second time. */
 struct claim {
     const struct group_member *member;
-    size_t slot;
+    size_t slot; /* on its group's first target */
 };
 
 typedef ARRAY(struct claim) claim_list;
 
 struct shortage {
-    bool of_counters, of_registers; /* PMU counters, and debug registers for watchpoints */
+    bool of_counters, of_registers;  /* a core's counters, and debug registers for watchpoints */
+    ARRAY(const struct pmu *) boxes; /* the uncore PMUs that have too few */
 };
 
 static bool is_watchpoint(const struct group_member *member)
@@ -30,27 +31,34 @@ static bool is_watchpoint(const struct group_member *member)
 
 static bool share_a_pmu(const struct encoding *a, const struct encoding *b)
 {
+    if (encoding_is_uncore(a))
+        return a->pmu == b->pmu;
     return encoding_is_core(a) && encoding_is_core(b) &&
            (!a->on_one_core_type || !b->on_one_core_type || a->pmu == b->pmu);
 }
 
-/* Tries two copies of the events of each core PMU as one group, when it meets the PMU's first. */
-static bool counters_fit_twice(struct arena *scratch, const claim_list *claims)
+/* Tries two copies of the events of each PMU as one group, when it meets the PMU's first. */
+static void try_counters_twice(struct arena *scratch, const claim_list *claims,
+                               struct shortage *shortage)
 {
     EACH (claim, *claims) {
+        const struct encoding *encoding = &claim->member->encoding;
         ARRAY(struct group_member) twice = {0};
         bool is_first = true;
         EACH (other, *claims) {
-            if (!share_a_pmu(&claim->member->encoding, &other->member->encoding))
+            if (!share_a_pmu(encoding, &other->member->encoding))
                 continue;
             is_first &= other >= claim;
             APPEND(scratch, twice, *other->member);
             APPEND(scratch, twice, *other->member);
         }
-        if (is_first && twice.count && probe_group(twice.items, twice.count) != FIT_RUNS)
-            return false;
+        if (!is_first || !twice.count || probe_group(twice.items, twice.count) == FIT_RUNS)
+            continue;
+        if (encoding_is_uncore(encoding))
+            APPEND(scratch, shortage->boxes, encoding->pmu);
+        else
+            shortage->of_counters = true;
     }
-    return true;
 }
 
 /* Each watchpoint is open once already, so this tries a second copy. */
@@ -75,6 +83,8 @@ static bool watchpoints_fit_twice(struct arena *scratch, const claim_list *claim
 
 static bool gives_way(const struct shortage *shortage, const struct group_member *member)
 {
+    if (FIND(box, shortage->boxes, *box == member->encoding.pmu))
+        return true;
     return is_watchpoint(member) ? shortage->of_registers
                                  : shortage->of_counters && encoding_is_core(&member->encoding);
 }
@@ -90,28 +100,30 @@ static void make_dummy(void *shortage, const struct group_member *member, union 
 }
 
 bool yield_to_regions(struct counters *counters, struct machine *machine, pid_t task,
-                      struct count_status *statuses, struct error *error)
+                      bool is_of_process, struct count_status *statuses, struct error *error)
 {
     SCOPED_ARENA scratch = {0};
     claim_list wanted = {0};
     claim_list claims = {0}; /* those of the wanted that the kernel has opened */
     EACH (group, counters->plan->groups)
-        if (counters_are_on(counters, group) && plan_follows_tasks(group))
+        if (counters_are_on(counters, group) && regions_can_count(group, is_of_process))
             for (size_t i = 0; i < group->members.count; i++)
                 APPEND(&scratch, wanted,
                        (struct claim){&group->members.items[i], plan_slot(group, 0, i)});
     EACH (claim, wanted)
         if (counters->slots[claim->slot].fd >= 0)
             APPEND(&scratch, claims, *claim);
-    struct shortage shortage = {!counters_fit_twice(&scratch, &claims),
-                                !watchpoints_fit_twice(&scratch, &claims, task)};
-    if (!shortage.of_counters && !shortage.of_registers)
+    struct shortage shortage = {.of_registers = !watchpoints_fit_twice(&scratch, &claims, task)};
+    try_counters_twice(&scratch, &claims, &shortage);
+    if (!shortage.of_counters && !shortage.of_registers && !shortage.boxes.count)
         return arena_ok(&scratch, error);
-    EACH (claim, wanted)
-        if (gives_way(&shortage, claim->member))
-            statuses[claim->slot] = counters->slots[claim->slot].fd >= 0
-                                        ? yielded
-                                        : counters->slots[claim->slot].status;
+    EACH (claim, wanted) {
+        if (!gives_way(&shortage, claim->member))
+            continue;
+        const struct group *group = plan_group_of(counters->plan, claim->slot);
+        for (size_t slot = claim->slot; slot < plan_group_end(group); slot += group->members.count)
+            statuses[slot] = counters->slots[slot].fd >= 0 ? yielded : counters->slots[slot].status;
+    }
     counters_close(counters);
     counters->adapter = (struct attr_hook){make_dummy, &shortage};
     const bool opened =

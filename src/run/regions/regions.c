@@ -1,19 +1,18 @@
 /* The collector of --regions: rows for the parts of a command that it marks with libctrstat. */
-#include <errno.h>
-#include <inttypes.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/socket.h>
 
-#include "base/text.h"
-#include "result/split.h"
 #include "run/collector.h"
-#include "run/regions/regions.h"
+#include "run/regions/call_paths.h"
+#include "run/regions/region_rows.h"
 
 static const struct count_status not_of_thread = {
     .code = STATUS_UNSUPPORTED,
     .reason = "a region is a part of one thread's work, and this is known only for a whole "
-              "socket or command. For CPU time, count task-clock"};
+              "socket. --regions=process counts it while a region is open"};
+static const struct count_status not_of_region = {
+    .code = STATUS_UNSUPPORTED,
+    .reason =
+        "this is known only for the whole command. For a region's CPU time, count task-clock"};
 static const struct count_status not_entered = {
     .code = STATUS_NOT_COUNTED,
     .reason = "the region was not entered in this event's pass, or the pass was not run"};
@@ -21,17 +20,12 @@ static const char none_entered[] = "--regions: the command entered no region. It
                                    "ctr_region_begin(), and a container must "
                                    "pass on the variable " REGIONS_VARIABLE;
 
-struct region_pass {
-    struct shm_server server; /* closed, and kept for the layout of its records */
-    struct region_totals collected;
-};
-
 struct regions {
     struct collector collector;
     struct shm_server server;
     struct count_status *absences; /* for each slot: its status where a region has no count */
     struct count_status *yielded;  /* for each slot: as yield_to_regions() set it */
-    ARRAY(struct region_pass) passes;
+    region_pass_list passes;
 };
 
 static bool open_regions(struct collector *collector, struct workload *workload,
@@ -41,6 +35,7 @@ static bool open_regions(struct collector *collector, struct workload *workload,
     (void)workload;
     if (!shm_server_open(server, error))
         return false;
+    server->is_of_process = collector->how->regions == REGIONS_OF_PROCESS;
     collector->fd = server->listener;
     return true;
 }
@@ -71,15 +66,18 @@ static bool start_regions(struct collector *collector, const struct workload *wo
         regions->absences[slot] =
             slot < plan->counter_slots || (slot - plan->counter_slots) % TOOL_CLOCKS == TOOL_ELAPSED
                 ? not_entered
-                : not_of_thread;
+                : not_of_region;
+    const bool is_of_process = regions->server.is_of_process;
     EACH (group, plan->groups)
         for (size_t slot = group->first_slot; slot < plan_group_end(group); slot++)
-            if (!plan_counts_tasks(group))
-                regions->absences[slot] = not_of_thread;
+            if (!regions_can_count(group, is_of_process))
+                regions->absences[slot] =
+                    regions_can_count(group, true) ? not_of_thread : not_of_region;
             else if (plan_pass_of(plan, group) == counters->set && counters->slots[slot].fd < 0)
                 regions->absences[slot] = counters->slots[slot].status;
     return shm_server_fill(&regions->server, arena, counters, collector->aggregation, error) &&
-           yield_to_regions(counters, &job->machine, workload->pid, regions->yielded, error);
+           yield_to_regions(counters, &job->machine, workload->pid, is_of_process, regions->yielded,
+                            error);
 }
 
 static bool finish_regions(struct collector *collector, const struct workload *workload,
@@ -100,11 +98,12 @@ static bool finish_regions(struct collector *collector, const struct workload *w
     /* A process that gave up waiting has left its connection in the queue. */
     for (int left = SOMAXCONN; left > 0 && shm_server_answer(&regions->server); left--)
         ;
-    struct region_totals collected = shm_collect(arena, &regions->server);
+    struct region_pass collected = shm_collect(arena, &regions->server, regions->passes.count);
     if (is_outlived)
         collected.status = status_weaker(collected.status, outlived);
     shm_server_close(&regions->server);
-    APPEND(arena, regions->passes, (struct region_pass){regions->server, collected});
+    collected.server = regions->server;
+    APPEND(arena, regions->passes, collected);
     return arena_ok(arena, error);
 }
 
@@ -113,173 +112,50 @@ static void close_regions(struct collector *collector)
     shm_server_close(&((struct regions *)collector)->server);
 }
 
-/* The names of the regions that any pass entered, in order. */
-static string_list names_of(struct arena *arena, const struct regions *regions)
+static void warn_of_overlap(struct arena *arena, const struct region_record *record,
+                            bool is_of_process, struct report *report)
 {
-    string_list names = {0};
-    EACH (pass, regions->passes)
-        EACH (total, pass->collected.totals)
-            APPEND(arena, names, total->name);
-    SORT(names, list_natural_order);
-    string_list distinct = {0};
-    EACH (name, names)
-        if (name == names.items || strcmp(*name, name[-1]) != 0)
-            APPEND(arena, distinct, *name);
-    return distinct;
-}
-
-_Static_assert(offsetof(struct region_total, name) == 0,
-               "totals are searched as if they were names");
-
-static const struct region_total *find_total(const struct region_pass *pass, const char *name)
-{
-    const struct region_totals *collected = &pass->collected;
-    return collected->totals.count
-               ? bsearch(&name, collected->totals.items, collected->totals.count,
-                         sizeof *collected->totals.items, list_natural_order)
-               : NULL;
-}
-
-static struct count_status status_of_calls(struct arena *arena, const struct region_total *total)
-{
-    const enum status status = total->calls ? STATUS_PARTIAL : STATUS_NOT_COUNTED;
-    if (total->open)
-        return status_new(status,
-                          arena_printf(arena,
-                                       "the region '%s' was left open in %" PRIu64
-                                       " thread%s, and only finished calls are counted",
-                                       total->name, total->open, total->open == 1 ? "" : "s"));
-    if (total->was_refused)
-        return status_new(status, "calls that were nested too deep are not counted");
-    return total->calls ? (struct count_status){0}
-                        : status_new(status, "no call of the region was finished");
-}
-
-static const char *explain_errno(int cause)
-{
-    if (cause == EMFILE)
-        return "each thread needs a descriptor for each event. Raise 'ulimit -n'";
-    if (cause == ENOSPC || cause == EBUSY)
-        return "the hardware's were all in use";
-    if (cause == EACCES || cause == EPERM)
-        return "it has less privilege than ctrstat. Try --all-user";
-    return cause == EBADF ? "the program closed its descriptor" : strerror(cause);
-}
-
-static struct count_status status_of_counter(struct arena *arena, const struct region_total *total,
-                                             size_t counter)
-{
-    if (!(total->missing >> counter & 1))
-        return (struct count_status){0};
-    const char *why = explain_errno(total->cause);
-    if (total->present >> counter & 1)
-        return status_new(
-            STATUS_PARTIAL,
-            arena_printf(arena,
-                         "a lower bound: some threads could not open or read their own counter: %s",
-                         why));
-    return status_new(
-        total->cause == EACCES || total->cause == EPERM ? STATUS_DENIED : STATUS_NOT_COUNTED,
-        arena_printf(arena, "the thread could not open or read its own counter: %s", why));
-}
-
-static void fill_snapshot(struct arena *arena, const struct region_pass *pass,
-                          const struct region_total *total, struct reading *snapshot)
-{
-    const struct count_status status =
-        status_weaker(status_of_calls(arena, total), pass->collected.status);
-    for (size_t i = 0; i < pass->server.counter_count; i++) {
-        const struct shm_column *column = &total->columns[i];
-        snapshot[pass->server.slots[i]] =
-            (struct reading){.value = column->value,
-                             .enabled_ns = column->enabled_ns,
-                             .running_ns = column->enabled_ns - column->waited_ns,
-                             .status = status_weaker(status, status_of_counter(arena, total, i))};
-    }
-}
-
-static struct calls calls_of(const struct region_total *total, struct per_call_source source)
-{
-    struct calls calls = {.finished = total->calls, .open = total->open};
-    if (source.column == NOWHERE)
-        return calls;
-    const struct running_stats each = total->columns[source.column].per_call;
-    const double scale = source.scale;
-    calls.each = (struct running_stats){each.count, each.mean * scale, each.squares * scale * scale,
-                                        each.min * scale, each.max * scale};
-    return calls;
-}
-
-/* Adds the per-call statistics to a region's rows, and each row to the run of its pass. */
-static void complete_rows(const struct regions *regions, const struct split *split, size_t part,
-                          const char *name)
-{
-    struct arena *arena = regions->collector.counting->job->machine.arena;
-    struct report *report = split->report;
-    const size_t count = split->aggregation->row_specs.count;
-    struct calls *calls = NEW(arena, struct calls, count);
-    for (size_t i = 0; calls && i < count; i++) {
-        const size_t pass = (size_t)split->aggregation->row_specs.items[i].pass;
-        struct row *row = split_row(split, i, part);
-        row->calls = &calls[i];
-        if (pass >= regions->passes.count || pass >= report->runs.count)
-            continue;
-        const struct region_total *total = find_total(&regions->passes.items[pass], name);
-        if (total)
-            calls[i] = calls_of(total, regions->passes.items[pass].server.sources[i]);
-        if (report->passes > 1)
-            APPEND(arena, report->runs.items[pass].counts, *row);
-    }
-}
-
-static void split_by_region(const struct regions *regions, const string_list *names,
-                            struct report *report)
-{
-    const struct job *job = regions->collector.counting->job;
-    struct arena *arena = job->machine.arena;
-    const size_t slots = plan_snapshot_size(job->plan);
-    struct reading *snapshot = NEW(arena, struct reading, slots);
-    struct split split;
-    if (!split_init(&split, arena, regions->collector.aggregation, report, names->count))
-        return;
-    for (size_t i = 0; i < names->count; i++) {
-        const char *name = names->items[i];
-        for (size_t slot = 0; slot < slots; slot++)
-            snapshot[slot] = (struct reading){.status = regions->absences[slot]};
-        EACH (pass, regions->passes) {
-            const struct region_total *total = find_total(pass, name);
-            if (total)
-                fill_snapshot(arena, pass, total, snapshot);
-        }
-        struct part part = {.snapshot = snapshot};
-        scope_set_text(&part.scope, SCOPE_REGION, name);
-        split_set_part(&split, i, &part);
-        complete_rows(regions, &split, i, name);
-    }
-    split_finish(&split, WHOLE_BEFORE_PARTS);
+    report_warn(
+        arena, report,
+        arena_printf(arena,
+                     "the region '%s' ended while one that began within it was open, so the "
+                     "regions are listed with no tree and no self counts%s",
+                     record_name(record),
+                     is_of_process ? ". Each has all that the process did while it was open, "
+                                     "including the work of threads in other regions"
+                                   : ""));
 }
 
 static void report_regions(struct collector *collector, const struct reading *snapshot,
                            struct report *report)
 {
     const struct regions *regions = (struct regions *)collector;
-    struct arena *arena = collector->counting->job->machine.arena;
+    const struct job *job = collector->counting->job;
+    struct arena *arena = job->machine.arena;
     (void)snapshot;
-    const string_list names = names_of(arena, regions);
-    if (names.count)
-        split_by_region(regions, &names, report);
-    else
+    record_list records = {0};
+    EACH (pass, regions->passes)
+        EACH (record, pass->records)
+            APPEND(arena, records, *record);
+    if (!records.count)
         report_warn(arena, report, none_entered);
     EACH (pass, regions->passes) {
-        EACH (warning, pass->collected.warnings)
+        EACH (warning, pass->warnings)
             report_warn(arena, report, *warning);
-        if (pass->collected.status.reason)
-            report_warn(arena, report, pass->collected.status.reason);
-        const size_t most = report->warnings.count + 10; /* each row also has its own reason */
-        EACH (total, pass->collected.totals)
-            if (total->open && report->warnings.count < most)
-                report_warn(arena, report, status_of_calls(arena, total).reason);
+        if (pass->status.reason)
+            report_warn(arena, report, pass->status.reason);
     }
+    struct region_record **overlapped = FIND(record, records, (*record)->shared->overlapped);
+    if (overlapped)
+        warn_of_overlap(arena, *overlapped, regions->server.is_of_process, report);
+    if (!records.count || !call_paths_assign(arena, &regions->passes, &records, overlapped != NULL))
+        return;
+    const struct region_source source = {.plan = job->plan,
+                                         .aggregation = collector->aggregation,
+                                         .passes = &regions->passes,
+                                         .absences = regions->absences,
+                                         .by_thread = collector->how->regions_by_thread};
+    region_rows_split(arena, &source, &records, report);
 }
 
 const struct collector_ops region_collector = {

@@ -22,13 +22,18 @@ struct shm_server {
     uint64_t callers; /* the connections to it that may be the command's */
     uint64_t checksum;
     size_t counter_count, columns;
-    size_t slots[SHM_COUNTERS];      /* the plan's slot for each counter */
+    bool is_of_process;         /* --regions=process; the caller sets it before shm_server_fill() */
+    uint64_t socket_counters;   /* a bit for each counter that counts a socket, and not tasks */
+    size_t slots[SHM_COUNTERS]; /* the plan's slot for each counter */
     struct per_call_source *sources; /* for each row spec */
 };
 
 /* Call it before the workload is forked, which inherits a descriptor and REGIONS_VARIABLE. */
 bool shm_server_open(struct shm_server *server, struct error *error);
-/* Tells each thread what to count: those counters of the pass that follow tasks and have opened. */
+bool row_needs_slot(const struct row_spec *row_spec, size_t wanted);
+/* Whether regions can have the group's counts. A process's regions also get the uncore's. */
+bool regions_can_count(const struct group *group, bool is_of_process);
+/* Tells each thread what to count: those counters of the pass that it can, and that have opened. */
 bool shm_server_fill(struct shm_server *server, struct arena *arena,
                      const struct counters *counters, const struct aggregation *aggregation,
                      struct error *error);
@@ -40,31 +45,44 @@ void shm_server_listen(struct shm_server *server, uint32_t start);
 bool shm_server_answer(struct shm_server *server);
 void shm_server_stop_listening(struct shm_server *server);
 
-/* One region in one run, over all its threads. */
-struct region_total {
-    const char *name;
-    uint64_t calls, open;
-    uint64_t missing; /* a bit for each counter that some thread lacked */
-    uint64_t present; /* a bit for each counter that some thread had */
-    int cause;        /* the errno behind a missing counter */
-    bool was_refused;
-    struct shm_column *columns;
+/* One call path of one thread. */
+struct region_record {
+    const struct shm_record *shared; /* a copy, with only the current columns */
+    const struct shm_usage *usage;   /* its thread's */
+    struct region_record *parent;    /* NULL at the thread's top level */
+    size_t pass;
+
+    /* call_paths_assign() sets these. */
+    struct path_node *path;
+    struct shm_column *self; /* the counters without the regions inside; NULL if that is unknown */
 };
 
-struct region_totals {
-    ARRAY(struct region_total) totals; /* sorted by name, with strverscmp() */
-    struct count_status status;        /* it applies to all the regions */
+typedef ARRAY(struct region_record *) record_list;
+
+static inline const char *record_name(const struct region_record *record)
+{
+    return record->shared->identity.name;
+}
+
+/* What one run left. */
+struct region_pass {
+    struct shm_server server;   /* closed, and kept for the layout of its records */
+    record_list records;        /* in order of first entry, so a parent comes before its children */
+    struct count_status status; /* it applies to all the regions */
     string_list warnings;
 };
 
+typedef ARRAY(struct region_pass) region_pass_list;
+
 /* Reads the records after a run, and checks them all: the command could write anything there. */
-struct region_totals shm_collect(struct arena *arena, const struct shm_server *server);
+struct region_pass shm_collect(struct arena *arena, const struct shm_server *server, size_t pass);
 
 /*
- * The whole command's counters and its regions' compete for hardware counters and debug registers.
+ * The whole command's counters and its regions' compete for hardware counters and debug registers,
+ * and with is_of_process for the uncore's counters.
  * If there are too few for both, this opens the whole command's again as dummies, which keeps their
  * groups whole, and sets the statuses of their slots. The counters must be open on task, and not
  * yet enabled.
  */
 bool yield_to_regions(struct counters *counters, struct machine *machine, pid_t task,
-                      struct count_status *statuses, struct error *error);
+                      bool is_of_process, struct count_status *statuses, struct error *error);

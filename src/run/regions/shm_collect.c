@@ -1,10 +1,12 @@
-/* Adds up the records that a command's threads have left in the shared memory of --regions. */
+/* Copies and checks the records that a command's threads have left in the shared memory of
+ * --regions. */
 #include "run/regions/regions.h"
 
 #include <float.h>
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
+
+#include "base/id_map.h"
 
 enum {
     MOST_BLANKS = 1024, /* consecutive; a thread killed as it takes a record leaves one */
@@ -18,14 +20,13 @@ static const struct count_status overwritten = {
 static const struct count_status no_room = {
     .code = STATUS_PARTIAL,
     .reason = "calls may be missing: there was no room for more regions, each of which takes "
-              "some in every thread that enters it. Use fewer names, threads or events"};
+              "some in every thread and enclosing region that it is entered in. Use fewer names, "
+              "threads or events"};
 static const struct count_status missed_process = {
     .code = STATUS_PARTIAL,
     .reason = "calls are missing: a process that marks regions has more privilege than ctrstat, or "
               "is setuid, or could not map the memory that they share. Run ctrstat as that user, "
               "count a plain copy of a setuid program, or raise 'ulimit -v'"};
-
-typedef ARRAY(struct shm_record *) record_list;
 
 /* The copy gets only the set of columns that is current. */
 static bool copy_record(const struct shm_record *record, size_t columns, struct shm_record *copy)
@@ -62,11 +63,31 @@ static bool agrees_with_itself(const struct shm_column *column, uint64_t calls)
                                  __builtin_fabs(gap) <= 1e-4 * (double)column->value);
 }
 
+static bool is_sound_flag(const bool *flag)
+{
+    return *(const unsigned char *)flag <= 1;
+}
+
+static bool has_sound_flags(const struct shm_record *copy)
+{
+    return is_sound_flag(&copy->was_refused) && is_sound_flag(&copy->was_reset) &&
+           is_sound_flag(&copy->overlapped) && is_sound_flag(&copy->may_miss_threads) &&
+           is_sound_flag(&copy->usage.is_final) && !copy->usage.thread_name[THREAD_NAME_SIZE - 1];
+}
+
+/* The calls lie between the first begin and the last end, unless a call was just being recorded. */
+static bool has_sound_times(const struct shm_record *copy)
+{
+    const int64_t span_ns = (int64_t)(copy->last_ns - copy->first_ns);
+    return copy->state % 2 || (value_t)copy->elapsed_ns <= (value_t)span_ns + NS_PER_SECOND;
+}
+
 static bool is_sound(const struct shm_server *server, const struct shm_record *copy)
 {
     const uint64_t calls = copy->state / 2;
-    if (copy->name_checksum != shm_name_checksum(copy) || !*copy->name ||
-        copy->name[REGION_NAME_SIZE - 1] || calls >> DBL_MANT_DIG)
+    const char *name = copy->identity.name;
+    if (copy->checksum != shm_identity_checksum(copy) || !*name || name[REGION_NAME_SIZE - 1] ||
+        calls >> DBL_MANT_DIG || !has_sound_flags(copy) || !has_sound_times(copy))
         return false;
     for (size_t i = 0; i < server->columns; i++)
         if (!is_sound_column(&copy->columns[i], calls) ||
@@ -76,50 +97,50 @@ static bool is_sound(const struct shm_server *server, const struct shm_record *c
     return true;
 }
 
-static int by_name(const void *a, const void *b)
-{
-    return strverscmp((*(struct shm_record *const *)a)->name,
-                      (*(struct shm_record *const *)b)->name);
-}
+/* Finds a record's parent by its index in the shared memory, and its thread's first record. */
+struct record_index {
+    struct arena *scratch;
+    struct id_map by_index, by_thread;
+};
 
-static void add_record(const struct shm_server *server, const struct shm_record *copy,
-                       struct region_total *total)
+static void link_record(struct record_index *index, size_t position, struct region_record *record)
 {
-    total->calls += copy->state / 2;
-    total->open += copy->state % 2;
-    total->was_refused |= copy->was_refused != 0;
-    total->missing |= copy->missing;
-    total->cause = copy->missing ? copy->cause : total->cause;
-    for (size_t i = 0; i < server->columns; i++) {
-        const struct shm_column *from = &copy->columns[i];
-        struct shm_column *to = &total->columns[i];
-        if (i < server->counter_count && from->per_call.count + (double)from->waited_ns > 0)
-            total->present |= (uint64_t)1 << i;
-        *to = (struct shm_column){to->value + from->value, to->enabled_ns + from->enabled_ns,
-                                  to->waited_ns + from->waited_ns,
-                                  running_stats_merge(to->per_call, from->per_call)};
-    }
+    const struct shm_identity *identity = &record->shared->identity;
+    const struct region_record *first = id_map_find(&index->by_thread, identity->thread);
+    if (!first)
+        id_map_set(index->scratch, &index->by_thread, identity->thread, record);
+    record->usage = first ? first->usage : &record->shared->usage;
+    record->parent = id_map_find(&index->by_index, identity->parent);
+    id_map_set(index->scratch, &index->by_index, position, record);
 }
 
 /* Copies the sound records, and tells whether all were sound. */
-static bool copy_records(struct arena *scratch, const struct shm_server *server,
-                         record_list *copies)
+static bool copy_records(struct arena *arena, const struct shm_server *server, size_t pass,
+                         record_list *records)
 {
+    SCOPED_ARENA scratch = {0};
+    struct record_index index = {.scratch = &scratch};
     bool is_whole = true;
     for (size_t i = 0, blanks = 0; i < shm_capacity(server->columns) && blanks < MOST_BLANKS; i++) {
-        const struct shm_record *record = shm_record(server->shm, server->columns, i);
-        const bool is_blank = !__atomic_load_n(&record->state, __ATOMIC_ACQUIRE) &&
-                              !__atomic_load_n(&record->name_checksum, __ATOMIC_ACQUIRE);
+        const struct shm_record *shared = shm_record(server->shm, server->columns, i);
+        const bool is_blank = !__atomic_load_n(&shared->state, __ATOMIC_ACQUIRE) &&
+                              !__atomic_load_n(&shared->checksum, __ATOMIC_ACQUIRE);
         blanks = is_blank ? blanks + 1 : 0;
         if (is_blank)
             continue;
         struct shm_record *copy =
-            arena_alloc(scratch, 1, sizeof *copy + server->columns * sizeof *copy->columns);
-        if (copy && copy_record(record, server->columns, copy) && is_sound(server, copy))
-            APPEND(scratch, *copies, copy);
-        else
+            arena_alloc(arena, 1, sizeof *copy + server->columns * sizeof *copy->columns);
+        struct region_record *record = NEW(arena, struct region_record, 1);
+        if (!copy || !record || !copy_record(shared, server->columns, copy) ||
+            !is_sound(server, copy)) {
             is_whole = false;
+            continue;
+        }
+        *record = (struct region_record){.shared = copy, .pass = pass};
+        link_record(&index, i, record);
+        APPEND(arena, *records, record);
     }
+    arena->failed |= scratch.failed;
     return is_whole;
 }
 
@@ -131,12 +152,14 @@ static bool header_is_sound(const struct shm_server *server)
 }
 
 static void note_errors(struct arena *arena, const struct region_shm *shm,
-                        struct region_totals *collected)
+                        struct region_pass *collected)
 {
     static const char *const texts[REGION_ERROR_KINDS] = {
         [REGION_ERROR_NAME] = "a region's name must have 1 to 127 bytes",
         [REGION_ERROR_UNBALANCED] =
             "an unbalanced ctr_region_end() did not name the innermost region of its thread",
+        [REGION_ERROR_NOT_OPEN] = "an end named a region that was not open",
+        [REGION_ERROR_RESET] = "a region can't be reset while it is open",
         [REGION_ERROR_DEPTH] = "regions nest at most 256 deep",
         [REGION_ERROR_ROOM] = "there was no room for more regions",
     };
@@ -157,29 +180,14 @@ static void note_errors(struct arena *arena, const struct region_shm *shm,
                                        "version does not work with this ctrstat's");
 }
 
-struct region_totals shm_collect(struct arena *arena, const struct shm_server *server)
+struct region_pass shm_collect(struct arena *arena, const struct shm_server *server, size_t pass)
 {
-    struct region_totals collected = {0};
-    SCOPED_ARENA scratch = {0};
-    record_list copies = {0};
+    struct region_pass collected = {0};
     if (server->callers > __atomic_load_n(&server->shm->socket_users, __ATOMIC_RELAXED))
         collected.status = missed_process;
     if (header_is_sound(server))
         note_errors(arena, server->shm, &collected);
-    if (!copy_records(&scratch, server, &copies) || !header_is_sound(server))
+    if (!copy_records(arena, server, pass, &collected.records) || !header_is_sound(server))
         collected.status = overwritten;
-    arena->failed |= scratch.failed;
-    SORT(copies, by_name);
-    struct region_total *total = NULL;
-    EACH (copy, copies) {
-        if (!total || strcmp(total->name, (*copy)->name) != 0)
-            total = APPEND(arena, collected.totals,
-                           (struct region_total){
-                               .name = arena_copy(arena, (*copy)->name),
-                               .columns = NEW(arena, struct shm_column, server->columns + 1)});
-        if (!total || !total->columns)
-            return (struct region_totals){0};
-        add_record(server, *copy, total);
-    }
     return collected;
 }

@@ -74,7 +74,17 @@ static struct shm_counter *add_counter(struct shm_server *server, size_t slot, s
     }
     error_set(error, ERROR_INVALID, (struct source_location){0},
               "--regions counts at most %d events in a run", SHM_COUNTERS);
+    if (server->socket_counters)
+        error_hint(error, "an uncore event is one for each box and socket; name fewer boxes");
     return NULL;
+}
+
+bool row_needs_slot(const struct row_spec *row_spec, size_t wanted)
+{
+    for (size_t i = 0; i < row_spec->sum_count; i++)
+        if (FIND(slot, row_spec->sums[i].slots, *slot == wanted))
+            return true;
+    return false;
 }
 
 /*
@@ -83,24 +93,19 @@ static struct shm_counter *add_counter(struct shm_server *server, size_t slot, s
  */
 static bool is_needed(const struct aggregation *aggregation, size_t wanted)
 {
-    EACH (row_spec, aggregation->row_specs)
-        for (size_t i = 0; i < row_spec->sum_count; i++)
-            EACH (slot, row_spec->sums[i].slots)
-                if (*slot == wanted)
-                    return true;
-    return false;
+    return FIND(row_spec, aggregation->row_specs, row_needs_slot(row_spec, wanted)) != NULL;
 }
 
 static bool add_group(struct shm_server *server, const struct counters *counters,
                       const struct aggregation *aggregation, const struct group *group,
-                      struct error *error)
+                      size_t target, struct error *error)
 {
     size_t leader = NOWHERE;
     EACH (member, group->members) {
-        const size_t slot = plan_slot(group, 0, (size_t)(member - group->members.items));
+        const size_t slot = plan_slot(group, target, (size_t)(member - group->members.items));
         const char *filter = member->evsel->filter ? member->evsel->filter : "";
         /* A leader without a row of its own is kept, because its group cannot count without it. */
-        const bool is_leader = slot == group->first_slot && group->members.count > 1;
+        const bool is_leader = member == group->members.items && group->members.count > 1;
         if (counters->slots[slot].fd < 0 || !(is_leader || is_needed(aggregation, slot)))
             continue;
         struct shm_counter *counter = add_counter(server, slot, error);
@@ -114,8 +119,11 @@ static bool add_group(struct shm_server *server, const struct counters *counters
         leader = counters->slots[slot].leader;
         counter->is_core = encoding_is_core(&member->encoding);
         counter->on_one_core_type = member->encoding.on_one_core_type;
-        counter->attr =
-            plan_attributes(counters->plan, group, member, group->targets.items[0], counter->leads);
+        const struct counter_target place = group->targets.items[target];
+        counter->cpu = place.cpu;
+        if (place.task == NO_TASK)
+            server->socket_counters |= (uint64_t)1 << (server->counter_count - 1);
+        counter->attr = plan_attributes(counters->plan, group, member, place, counter->leads);
         counter->attr.fields.read_format |= PERF_FORMAT_GROUP;
         counter->attr.fields.inherit = counter->attr.fields.enable_on_exec = 0;
     }
@@ -195,16 +203,26 @@ static struct per_call_source add_row_spec(struct shm_server *server,
     return (struct per_call_source){server->counter_count + config->formula_count++, 1};
 }
 
+bool regions_can_count(const struct group *group, bool is_of_process)
+{
+    return !group->members.items[0].evsel->is_level && (is_of_process || plan_follows_tasks(group));
+}
+
 bool shm_server_fill(struct shm_server *server, struct arena *arena,
                      const struct counters *counters, const struct aggregation *aggregation,
                      struct error *error)
 {
     const struct plan *plan = counters->plan;
     struct shm_config *config = &server->shm->config;
-    EACH (group, plan->groups)
-        if (plan_pass_of(plan, group) == counters->set && plan_counts_tasks(group) &&
-            !add_group(server, counters, aggregation, group, error))
-            return false;
+    config->is_of_process = server->is_of_process;
+    EACH (group, plan->groups) {
+        if (plan_pass_of(plan, group) != counters->set ||
+            !regions_can_count(group, server->is_of_process))
+            continue;
+        for (size_t target = 0; target < group->targets.count; target++)
+            if (!add_group(server, counters, aggregation, group, target, error))
+                return false;
+    }
     const size_t clock = plan_clock_slot(plan, counters->set, TOOL_ELAPSED);
     if (is_needed(aggregation, clock) && !add_clock(server, clock, error))
         return false;
