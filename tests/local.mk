@@ -78,6 +78,7 @@ cli_tests = \
 	tests/cli/secrets.bats \
 	tests/cli/show.bats \
 	tests/cli/regions.bats \
+	tests/cli/regions-threads.bats \
 	tests/cli/signals.bats \
 	tests/cli/simulate-functions.bats \
 	tests/cli/simulate.bats \
@@ -99,6 +100,7 @@ BATS_LOG_COMPILER = env CTRSTAT_BUILD='$(abs_top_builddir)' $(SHELL) $(srcdir)/t
 
 EXTRA_DIST += tests/cli/abi.c tests/cli/libpfm_peer.c tests/cli/miscount.c
 EXTRA_DIST += tests/cli/catalog-v1.json
+EXTRA_DIST += tests/cli/marked.bash
 EXTRA_DIST += tests/cli/installed.bash tests/cli/library.bash
 EXTRA_DIST += tests/cli/presets.py tests/cli/presets-differences.txt
 EXTRA_DIST += $(workload_sources) $(cli_tests) \
