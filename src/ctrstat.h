@@ -166,8 +166,8 @@ CTR_DIRECT int ctr_region_end(const char *name);
 /* Ends an open region that need not be the innermost one. If it isn't, the report has no tree. */
 CTR_DIRECT int ctr_region_end_unnested(const char *name);
 /*
- * Turns a name of length bytes, which needs no NUL, into a handle. The region functions take that in
- * the name's place, in any thread, and find it as fast as a literal. It is set even on failure.
+ * Turns a name of length bytes, which needs no NUL, into a handle. The region functions take that
+ * in the name's place, in any thread, and find it as fast as a literal. It is set even on failure.
  */
 CTR_DIRECT int ctr_region_handle(const char **handle, const char *name, size_t length);
 #undef CTR_DIRECT
