@@ -59,7 +59,8 @@ def main() -> None:
                        "scaled" if (socket, box) == (0, 1) else "counted",
                        socket=socket, box=f"uncore_cbox_{box}")
                    for socket in range(2) for box in range(4)], sweep="cbox")
-    save("tasks", [{**row("faults", value, comm=comm, pid=pid), "serial": pid - 10, "parent": parent}
+    save("tasks", [{**row("faults", value, comm=comm, pid=pid),
+                    "serial": pid - 10, "parent": parent}
                    for value, comm, pid, parent in [(100, "make", 11, 0), (600, MARKUP, 12, 1),
                                                     (300, "ld", 13, 1)]],
          total={"counts": [row("faults", 1000)], "metrics": []})

@@ -1,4 +1,4 @@
-"""Checks the presets and metrics that ctrlist shows. Prints each fault, and exits 1 if there is one.
+"""Checks the presets and metrics that ctrlist shows. Prints each fault, and then exits 1.
 
   complete CPU...           each CPU gets the definitions that are written for it
   encode CPU...             ctrstat plans every available preset, and opens exactly its terms
@@ -22,10 +22,12 @@ TABLES = HERE.parent.parent / "src/metric/tables"
 NAME = re.compile(r"\[([^]]*)\]|\b[A-Za-z](?:[\w:=.]|-(?=\w))*")
 
 # The machines of --pmu have none of the memory PMUs that these need.
-MAY_LACK = {(cpu, f"memory_{way}_volume") for cpu in ("power9", "power10") for way in ("read", "write")}
+MAY_LACK = {
+    (cpu, f"memory_{way}_volume") for cpu in ("power9", "power10") for way in ("read", "write")
+}
 VENDORS = {"amd": "amd64_*", "power": "power*", "arm": "arm_*"}
 
-# libpfm4 offers these only on a real Intel PMU, so papi_decode leaves out the presets that use them.
+# libpfm4 offers these only on a real Intel PMU, so papi_decode leaves out their presets.
 ARCHITECTURAL = {"LLC_REFERENCES": "r4f2e", "LLC_MISSES": "r412e"}
 
 
@@ -54,7 +56,9 @@ class Sum(dict):
 
 
 def evaluate(formula, value_of):
-    return eval(NAME.sub(lambda name: f"value({name[1] or name[0]!r})", formula), {"value": value_of})
+    return eval(
+        NAME.sub(lambda name: f"value({name[1] or name[0]!r})", formula), {"value": value_of}
+    )
 
 
 def plan(cpu, events):
@@ -67,7 +71,11 @@ def plan(cpu, events):
 
 def encoding(entry):
     kind = "" if entry["type"] == 4 else f"type{entry['type']}:"
-    return kind + entry.get("alternative_to", entry["config"]) + ("" if entry["config1"] == "0x0" else f",{entry['config1']}")
+    return (
+        kind
+        + entry.get("alternative_to", entry["config"])
+        + ("" if entry["config1"] == "0x0" else f",{entry['config1']}")
+    )
 
 
 def encoded(cpu, sums):
@@ -82,7 +90,10 @@ def encoded(cpu, sums):
 
 @cache
 def listed(cpu, option):
-    return {entry["name"]: entry for entry in json.loads(output("ctrlist", "--pmu", cpu, option, "--json"))["events"]}
+    return {
+        entry["name"]: entry
+        for entry in json.loads(output("ctrlist", "--pmu", cpu, option, "--json"))["events"]
+    }
 
 
 def available(cpu):
@@ -115,7 +126,9 @@ def papi_sum(kind, postfix, events):
     for token in filter(None, postfix.split("|")):
         if token in "+-*":
             right, left = stack.pop(), stack.pop()
-            stack.append(left + right if token == "+" else left - right if token == "-" else left * right)
+            stack.append(
+                left + right if token == "+" else left - right if token == "-" else left * right
+            )
         else:
             stack.append(terms[int(token[1:])] if token[0] == "N" else int(token))
     (result,) = stack
@@ -148,7 +161,9 @@ def papi(path, cpu):
     sums = papi_table(path, cpu)
     if not cpu.startswith("power"):
         decoded = papi_decode(cpu)
-        assert len(decoded) > len(sums) / 2, f"papi_decode gave only {len(decoded)} presets for {cpu}"
+        assert (
+            len(decoded) > len(sums) / 2
+        ), f"papi_decode gave only {len(decoded)} presets for {cpu}"
         sums |= decoded
     assert sums, f"PAPI has no presets for {cpu}"
     # ctrstat's own name for the kernel's generic event.
@@ -176,7 +191,11 @@ def deliberate(cpu):
 
 def oracle(path, *cpus):
     for cpu in cpus:
-        theirs, mine, excused = encoded(cpu, papi(path, cpu)), encoded(cpu, ours(cpu)), deliberate(cpu)
+        theirs, mine, excused = (
+            encoded(cpu, papi(path, cpu)),
+            encoded(cpu, ours(cpu)),
+            deliberate(cpu),
+        )
         differing = {name for name in theirs if theirs[name] != mine.get(name)}
         for name in sorted(differing - excused):
             yield f"{cpu} {name}: PAPI has {theirs[name]}, we have {mine.get(name)}"
@@ -185,14 +204,16 @@ def oracle(path, *cpus):
 
 
 def written_for(cpu):
-    """Each name's formulas for each kind of core, from the sections that name this CPU or its vendor."""
+    """Each name's formulas for each kind of core, from the sections of this CPU or its vendor."""
     formulas = {}
     for table in TABLES.glob("*.txt"):
         kinds = []
         for line in entries(table) if table.name != "groups.txt" else []:
             if line[0] == "[":
                 words = [word.partition("/") for word in line.strip("[]").split() if word != "*"]
-                kinds = [kind for name, _, kind in words if fnmatchcase(cpu, VENDORS.get(name, name))]
+                kinds = [
+                    kind for name, _, kind in words if fnmatchcase(cpu, VENDORS.get(name, name))
+                ]
             elif match := re.match(r"(\w+)(?: \(.*?\))? = ([^!]*)", line):
                 for kind in set(kinds):
                     formulas.setdefault(match[1], {}).setdefault(kind, []).append(match[2].strip())
@@ -200,7 +221,7 @@ def written_for(cpu):
 
 
 def complete(*cpus):
-    """A misspelt event would silently give way to a fallback, to one kind of core, or to nothing."""
+    """A misspelt event would silently give way to a fallback, one kind of core, or nothing."""
     for cpu in cpus:
         shown = listed(cpu, "--presets") | listed(cpu, "--metrics")
         written = written_for(cpu)
@@ -208,11 +229,17 @@ def complete(*cpus):
         all_kinds = {kind for kinds in written.values() for kind in kinds if kind}
         for name, kinds in written.items():
             entry = shown[name]
-            firsts = {kind: formulas[0] for kind, formulas in kinds.items() if formulas[0] != "none"}
-            # The energy's "none" follows the definition for all CPUs, and is for machines that lack RAPL.
+            firsts = {
+                kind: formulas[0] for kind, formulas in kinds.items() if formulas[0] != "none"
+            }
+            # The energy's "none" follows the definition for all CPUs, for machines without RAPL.
             if not firsts and entry["available"] and name != "package_energy":
                 yield f"{cpu} {name}: available, though defined as none"
-            if not firsts or (cpu, name) in MAY_LACK or (cpu.startswith("arm") and name.startswith("memory_")):
+            if (
+                not firsts
+                or (cpu, name) in MAY_LACK
+                or (cpu.startswith("arm") and name.startswith("memory_"))
+            ):
                 continue
             found = [formula in entry.get("formula", "") for formula in firsts.values()]
             if not entry["available"] or not (all if set(firsts) == all_kinds else any)(found):
@@ -221,7 +248,9 @@ def complete(*cpus):
 
 def encode(*cpus):
     for cpu in cpus:
-        terms = {term for name, entry in available(cpu).items() for term in entry["terms"] or [name]}
+        terms = {
+            term for name, entry in available(cpu).items() for term in entry["terms"] or [name]
+        }
         expected = Counter(map(encoding, plan(cpu, sorted(terms))))
         opened = Counter(map(encoding, plan(cpu, available(cpu))))
         if expected.total() != len(terms):
@@ -237,5 +266,7 @@ def weights(cpu, *names):
 
 
 if __name__ == "__main__":
-    check = {"complete": complete, "encode": encode, "oracle": oracle, "weights": weights}[sys.argv[1]]
+    check = {"complete": complete, "encode": encode, "oracle": oracle, "weights": weights}[
+        sys.argv[1]
+    ]
     sys.exit("\n".join(check(*sys.argv[2:])) or 0)

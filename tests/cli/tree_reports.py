@@ -1,4 +1,4 @@
-"""Writes made-up reports of top-down trees to the working directory, for tree.bats and html.bats."""
+"""Writes made-up reports of top-down trees in this directory, for tree.bats and html.bats."""
 
 from typing import Any
 
@@ -82,7 +82,8 @@ def main() -> None:
         for serial in range(1, 31)]))
     save("by-function", total=tree(MEMORY, cycles=465_000), **join([
         tree(MEMORY if serial > 1 else FETCH, cycles=1000 * (31 - serial), more={"serial": serial},
-             object="app", function=f"mesh::Grid<std::vector<double>, {serial}>::step{serial}(long, long)")
+             object="app",
+             function=f"mesh::Grid<std::vector<double>, {serial}>::step{serial}(long, long)")
         for serial in range(1, 31)]))
     save("by-region", topdown_options=["--regions"], **join(
         [tree(MEMORY)] + [tree(values, cycles=500_000, more={"calls": 3}, region=name)

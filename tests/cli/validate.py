@@ -29,7 +29,9 @@ def written(value: object) -> Iterator[str]:
     """The keys at any depth, but for those of labels, constants and the reports in a comparison."""
     if isinstance(value, dict):
         yield from value
-        value = [part for key, part in value.items() if key not in ("labels", "constants", "reports")]
+        value = [
+            part for key, part in value.items() if key not in ("labels", "constants", "reports")
+        ]
     if isinstance(value, list):
         for part in value:
             yield from written(part)

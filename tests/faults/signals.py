@@ -1,8 +1,8 @@
 """Usage: signals.py RUNS
 
-Sends ctrstat a signal at a seeded random moment of each run, from before it has started to after its
-command has ended, and prints how often each outcome came. The status must be the one that the report
-gives, the saved report whole or absent, and nothing may outlive it.
+Sends ctrstat a signal at a seeded random moment of each run, from before it has started to after
+its command has ended, and prints how often each outcome came. The status must be the one that the
+report gives, the saved report whole or absent, and nothing may outlive it.
 """
 
 import collections
@@ -26,7 +26,18 @@ SIGNALS = [signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGUSR1]
 def start(mode):
     REPORT.unlink(missing_ok=True)
     code = 0 if "-r" in mode else 7
-    command = ["ctrstat", "--quiet", "--save", REPORT, "-e", "faults", *mode, "sh", "-c", f"exit {code}"]
+    command = [
+        "ctrstat",
+        "--quiet",
+        "--save",
+        REPORT,
+        "-e",
+        "faults",
+        *mode,
+        "sh",
+        "-c",
+        f"exit {code}",
+    ]
     return code, subprocess.Popen(["env", "--default-signal", *command], stdin=subprocess.DEVNULL)
 
 

@@ -52,12 +52,21 @@ def batches(names: list[str]) -> Iterator[list[str]]:
 
 
 def deprecated_events(machine: Machine) -> Iterator[tuple[str, str]]:
-    """perf list --json leaves out Intel's deprecated events, so their names come from our catalog."""
+    """perf list --json leaves out Intel's deprecated events, so our catalog gives their names."""
     ids = (machine.cpu.cpuid, machine.cpu.cpuid.rpartition("-")[0])
     for path in (machine.build / "catalogs/cpus").iterdir():
         catalog = json.loads(path.read_text())
-        if any(re.fullmatch(pattern, each) for pattern in catalog["ids"] if "Intel" in pattern for each in ids):
-            yield from ((pmu, name) for name, pmu, *rest in catalog["events"] if rest[2:] and "deprecated" in rest[2])
+        if any(
+            re.fullmatch(pattern, each)
+            for pattern in catalog["ids"]
+            if "Intel" in pattern
+            for each in ids
+        ):
+            yield from (
+                (pmu, name)
+                for name, pmu, *rest in catalog["events"]
+                if rest[2:] and "deprecated" in rest[2]
+            )
 
 
 def core_names(machine: Machine) -> list[str]:
@@ -70,7 +79,9 @@ def core_names(machine: Machine) -> list[str]:
     }
     events.update(deprecated_events(machine))
     return sorted(
-        f"{pmu}/{name}/" if len(core_pmus) > 1 else name for pmu, name in events if pmu in (*core_pmus, "default_core")
+        f"{pmu}/{name}/" if len(core_pmus) > 1 else name
+        for pmu, name in events
+        if pmu in (*core_pmus, "default_core")
     )
 
 
@@ -82,7 +93,10 @@ def perf_encodings(machine: Machine, names: list[str]) -> dict[str, Encoding]:
     output = subprocess.run(command, env=environment, capture_output=True, text=True).stderr
     opens = re.findall(r"^open \w+:(\w+):(\w+) .* counts (\d+)$", output, re.MULTILINE)
     by_count = {count: (int(config, 16), int(config1, 16)) for config, config1, count in opens}
-    counts = {name.lower(): count for count, name in re.findall(r"^(\d+);[^;]*;([^; ]+)", output, re.MULTILINE)}
+    counts = {
+        name.lower(): count
+        for count, name in re.findall(r"^(\d+);[^;]*;([^; ]+)", output, re.MULTILINE)
+    }
     missing = [name for name in names if counts.get(name.lower()) not in by_count]
     if missing:
         raise RunFailed(f"perf did not count {missing[0]}: {output[-600:]}")
@@ -93,14 +107,20 @@ def our_encodings(machine: Machine, choice: list[str], names: list[str]) -> dict
     """Leaves out the names that ctrstat refuses, which it finds by halving the list."""
     events = [word for name in names for word in ("-e", name)]
     command = [str(machine.build / "ctrstat"), "--dry-run", "--json", "-o", "-", *choice, *events]
-    done = subprocess.run(command, env=os.environ | {"XDG_DATA_HOME": str(machine.root)}, capture_output=True)
+    done = subprocess.run(
+        command, env=os.environ | {"XDG_DATA_HOME": str(machine.root)}, capture_output=True
+    )
     if done.returncode == 0:
         opens = json.loads(done.stdout)["opens"]
-        return {each["event"]: (int(each["config"], 16), int(each["config1"], 16)) for each in opens}
+        return {
+            each["event"]: (int(each["config"], 16), int(each["config1"], 16)) for each in opens
+        }
     if len(names) == 1:
         return {}
     half = len(names) // 2
-    return our_encodings(machine, choice, names[:half]) | our_encodings(machine, choice, names[half:])
+    return our_encodings(machine, choice, names[:half]) | our_encodings(
+        machine, choice, names[half:]
+    )
 
 
 def describe(encoding: Encoding | None) -> str:
@@ -132,11 +152,18 @@ def compare(machine: Machine) -> bool:
                 if alone and is_deliberate(cpu, name):
                     deliberate.add(name)
                     continue
-                print(f"  {name} ({choice[0]}): {describe(alone)}, and {describe(expected[name])} in perf")
+                print(
+                    f"  {name} ({choice[0]}): {describe(alone)}, "
+                    f"and {describe(expected[name])} in perf"
+                )
                 unexplained.add(name)
                 has_wrong_code |= alone is not None
     agreeing = len(names) - len(deliberate | unexplained)
-    print(f"{cpu.name}: {agreeing} of {len(names)} names agree, and {len(deliberate)} differ on purpose", flush=True)
+    print(
+        f"{cpu.name}: {agreeing} of {len(names)} names agree, "
+        f"and {len(deliberate)} differ on purpose",
+        flush=True,
+    )
     # A perf that is newer than the catalogs has a few more names.
     return not has_wrong_code and len(unexplained) < 0.01 * len(names)
 

@@ -51,7 +51,9 @@ class Tally:
     def differ(self, machine: Machine, name: str, text: str) -> None:
         self.differences.setdefault(name, f"{self.cpu.name} ({machine.setting}): {name}: {text}")
 
-    def compare(self, machine: Machine, name: str, ours: Value, theirs: Value, margin: float = 1e-6) -> None:
+    def compare(
+        self, machine: Machine, name: str, ours: Value, theirs: Value, margin: float = 1e-6
+    ) -> None:
         """perf prints six decimals."""
         self.names.add(name)
         self.values += 1
@@ -60,7 +62,9 @@ class Tally:
         else:
             is_equal = math.isclose(ours.number, theirs.number, rel_tol=1e-9, abs_tol=margin)
         if not is_equal:
-            self.differ(machine, name, f"ctrstat has {ours.number}, perf {theirs.number} {ours.reason}")
+            self.differ(
+                machine, name, f"ctrstat has {ours.number}, perf {theirs.number} {ours.reason}"
+            )
         elif theirs.exceeds_threshold not in (None, ours.exceeds_threshold):
             verdicts = f"ctrstat {ours.exceeds_threshold}, perf {theirs.exceeds_threshold}"
             self.differ(machine, name, f"over its threshold: {verdicts}")
@@ -90,7 +94,9 @@ def compare_power_tree(machine: Machine, nodes: dict[str, Value], tally: Tally) 
     for name, twin in twins.items():
         share = 100 * theirs[twin].number / theirs["run_cpi"].number
         tally.compare(machine, name, nodes[name], Value(share), margin=5e-4)
-    tally.compare(machine, "the sum", Value(sum(node.number for node in nodes.values())), Value(100))
+    tally.compare(
+        machine, "the sum", Value(sum(node.number for node in nodes.values())), Value(100)
+    )
 
 
 def groups_of_levels(cpu: Cpu) -> list[str]:
@@ -117,7 +123,12 @@ def compare_tree(machine: Machine, core_pmu: str, tally: Tally) -> None:
     prefix = "tma_" if cpu.is_intel else ""
     suffix = f" on {core_pmu}" if len(cpu.core_pmus) > 1 else ""
     theirs = machine.perf_stat([prefix + name for name in nodes], core_pmu)
-    if cpu.is_intel and cpu.slots < 6 and "heavy_operations" in nodes and nodes["retiring"].number <= 70:
+    if (
+        cpu.is_intel
+        and cpu.slots < 6
+        and "heavy_operations" in nodes
+        and nodes["retiring"].number <= 70
+    ):
         # perf also marks retiring for its heavy operations. Before Golden Cove they would cost
         # level 1 more counters than there are, so the built-in threshold leaves them out.
         theirs["tma_retiring"] = Value(theirs["tma_retiring"].number, False)
@@ -126,8 +137,12 @@ def compare_tree(machine: Machine, core_pmu: str, tally: Tally) -> None:
     recorded = machine.tree_of_perf_counts(core_pmu)
     for name in nodes:
         ours, expected = recorded.get(name), theirs[prefix + name].number
-        if ours != expected and (None in (ours, expected) or not math.isclose(ours, expected, abs_tol=1e-6)):
-            tally.differ(machine, name + suffix, f"from perf's counts ctrreport has {ours}, perf {expected}")
+        if ours != expected and (
+            None in (ours, expected) or not math.isclose(ours, expected, abs_tol=1e-6)
+        ):
+            tally.differ(
+                machine, name + suffix, f"from perf's counts ctrreport has {ours}, perf {expected}"
+            )
 
 
 def compare_groups(machine: Machine, core_pmu: str, tally: Tally) -> None:
@@ -135,19 +150,27 @@ def compare_groups(machine: Machine, core_pmu: str, tally: Tally) -> None:
     for group in groups_of_levels(machine.cpu):
         rows = machine.ctrstat_rows(["-M", group], core_pmu)
         ours = {row["name"] for row in rows}
-        theirs = {name for name in machine.perf_stat([group], core_pmu) if not name.startswith("tma_info")}
+        theirs = {
+            name for name in machine.perf_stat([group], core_pmu) if not name.startswith("tma_info")
+        }
         if ours != theirs:
             members = ", ".join(sorted(ours ^ theirs))
             tally.differ(machine, f"{group} on {core_pmu}", f"only one of the two has {members}")
 
 
-def compare_trees(cpu: Cpu, new_machine: Callable[..., Machine], options: argparse.Namespace) -> Tally:
+def compare_trees(
+    cpu: Cpu, new_machine: Callable[..., Machine], options: argparse.Namespace
+) -> Tally:
     tally = Tally(cpu)
     for setting in settings(options.seeds):
         machine = new_machine(cpu, setting)
         for core_pmu in cpu.core_pmus:
             compare_tree(machine, core_pmu, tally)
-            if setting.seed == 0 and cpu.architecture != "ppc64el" and cpu.name not in ("arm_n1", *WITHOUT_TWINS):
+            if (
+                setting.seed == 0
+                and cpu.architecture != "ppc64el"
+                and cpu.name not in ("arm_n1", *WITHOUT_TWINS)
+            ):
                 compare_groups(machine, core_pmu, tally)
     return tally
 
@@ -155,7 +178,11 @@ def compare_trees(cpu: Cpu, new_machine: Callable[..., Machine], options: argpar
 def listed_metrics(listing: str, core_pmu: str) -> list[dict[str, str]]:
     """perf lists a metric once for each of its groups."""
     entries = json.loads(listing)
-    return [e for e in entries if "MetricName" in e and e.get("Unit", core_pmu) in (core_pmu, "default_core", "cpu")]
+    return [
+        e
+        for e in entries
+        if "MetricName" in e and e.get("Unit", core_pmu) in (core_pmu, "default_core", "cpu")
+    ]
 
 
 def in_batches(names: list[str], run: Callable[[list[str]], dict[str, Value]]) -> dict[str, Value]:
@@ -170,15 +197,21 @@ def in_batches(names: list[str], run: Callable[[list[str]], dict[str, Value]]) -
 
 
 def names_that_use(pattern: str, formulas: dict[str, str]) -> set[str]:
-    """Finds the metrics with the pattern in their formula, or in that of a metric that they name."""
-    found = {name for name, formula in formulas.items() if re.search(pattern, formula, re.IGNORECASE)}
+    """Finds the metrics with the pattern in their formula, or in that of one that they name."""
+    found = {
+        name for name, formula in formulas.items() if re.search(pattern, formula, re.IGNORECASE)
+    }
     rest = {name: formula for name, formula in formulas.items() if name not in found}
     return found | names_that_use(rf"\b({'|'.join(found)})\b", rest) if found else found
 
 
 def import_catalog(machine: Machine, source: str | None) -> Path:
     command = [str(machine.build / "ctrlist"), "--import", source or "-", "--pmu", machine.cpu.name]
-    output_of(command, {"XDG_DATA_HOME": str(machine.root / "imported")}, "" if source else machine.perf_list())
+    output_of(
+        command,
+        {"XDG_DATA_HOME": str(machine.root / "imported")},
+        "" if source else machine.perf_list(),
+    )
     return machine.root / "imported"
 
 
@@ -188,19 +221,35 @@ def names_in_catalog(catalogs: Path) -> set[str]:
 
 
 def compare_imported_on(
-    machine: Machine, core_pmu: str, wanted: set[str], formulas: dict[str, str], catalogs: Path, tally: Tally
+    machine: Machine,
+    core_pmu: str,
+    wanted: set[str],
+    formulas: dict[str, str],
+    catalogs: Path,
+    tally: Tally,
 ) -> None:
     def run_ctrstat(names: list[str]) -> dict[str, Value]:
-        rows = machine.ctrstat_rows(["-M", ",".join(f"imported::{name}" for name in names)], core_pmu, catalogs)
+        rows = machine.ctrstat_rows(
+            ["-M", ",".join(f"imported::{name}" for name in names)], core_pmu, catalogs
+        )
         return {row["name"].lower().removeprefix("imported::"): value_of(row) for row in rows}
 
     # perf knows the frequency of the time stamp counter only if its host is Intel's.
-    on_intel = wanted & names_that_use("#system_tsc_freq", formulas) if machine.cpu.is_intel else set()
+    on_intel = (
+        wanted & names_that_use("#system_tsc_freq", formulas) if machine.cpu.is_intel else set()
+    )
     theirs = in_batches(sorted(wanted - on_intel), lambda names: machine.perf_stat(names, core_pmu))
-    theirs |= in_batches(sorted(on_intel), lambda names: machine.perf_stat(names, core_pmu, needs_intel_host=True))
+    theirs |= in_batches(
+        sorted(on_intel), lambda names: machine.perf_stat(names, core_pmu, needs_intel_host=True)
+    )
     if "tma_info_system_power" in wanted:
-        # perf's formula has the wrong unit of energy, and an import corrects it. Its other metrics are right.
-        parts = [f"lpm_cpu_power_{part}" for part in ("pkg", "ram") if part in formulas["tma_info_system_power"]]
+        # perf's formula has the wrong unit of energy, and an import corrects it.
+        # Its other metrics are right.
+        parts = [
+            f"lpm_cpu_power_{part}"
+            for part in ("pkg", "ram")
+            if part in formulas["tma_info_system_power"]
+        ]
         watts = machine.perf_stat(parts, None)
         theirs["tma_info_system_power"] = Value(sum(watts[part].number for part in parts))
     ours = in_batches(sorted(wanted), run_ctrstat)
@@ -211,10 +260,14 @@ def compare_imported_on(
             if copy not in theirs or theirs[copy].reason:
                 tally.refused_by_perf.add(copy)
             else:
-                tally.compare(machine, copy, ours.get(copy, Value(None, reason="it has no row")), theirs[copy])
+                tally.compare(
+                    machine, copy, ours.get(copy, Value(None, reason="it has no row")), theirs[copy]
+                )
 
 
-def compare_imported(cpu: Cpu, new_machine: Callable[..., Machine], options: argparse.Namespace) -> Tally:
+def compare_imported(
+    cpu: Cpu, new_machine: Callable[..., Machine], options: argparse.Namespace
+) -> Tally:
     tally = Tally(cpu)
     first = new_machine(cpu, Setting(2, True, 0))
     listing = first.perf_list()
@@ -223,7 +276,10 @@ def compare_imported(cpu: Cpu, new_machine: Callable[..., Machine], options: arg
     for setting in settings(options.seeds):
         machine = new_machine(cpu, setting, hypervisor_events)
         for core_pmu in cpu.core_pmus:
-            formulas = {entry["MetricName"]: entry["MetricExpr"] for entry in listed_metrics(listing, core_pmu)}
+            formulas = {
+                entry["MetricName"]: entry["MetricExpr"]
+                for entry in listed_metrics(listing, core_pmu)
+            }
             names = set(sorted(formulas)[setting.seed % options.every :: options.every])
             if options.source:
                 # perf's build generates some metrics that are in none of Linux's files.
@@ -237,10 +293,15 @@ def compare_imported(cpu: Cpu, new_machine: Callable[..., Machine], options: arg
 
 
 def parse_arguments() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(prog="tests/oracle/metrics", usage="see tests/oracle/metrics --help")
+    parser = argparse.ArgumentParser(
+        prog="tests/oracle/metrics", usage="see tests/oracle/metrics --help"
+    )
     parser.add_argument("build", type=Path)
     commands = parser.add_subparsers(dest="command", required=True)
-    for name, default in (("trees", [cpu.name for cpu in CPU_LIST]), ("imported", IMPORTED_BY_DEFAULT)):
+    for name, default in (
+        ("trees", [cpu.name for cpu in CPU_LIST]),
+        ("imported", IMPORTED_BY_DEFAULT),
+    ):
         command = commands.add_parser(name)
         command.add_argument("--seeds", type=int, default=2)
         command.add_argument("--every", type=int, default=1)
@@ -261,18 +322,24 @@ def parse_arguments() -> argparse.Namespace:
 def run_once(machine: Machine, options: argparse.Namespace) -> int:
     catalogs = import_catalog(machine, options.source) if options.source else None
     command = [str(machine.build / "seeded-ctrstat"), *options.arguments]
-    return subprocess.run(command, env=os.environ | machine.ctrstat_environment(catalogs)).returncode
+    return subprocess.run(
+        command, env=os.environ | machine.ctrstat_environment(catalogs)
+    ).returncode
 
 
 def main(scratch: Path) -> int:
     options = parse_arguments()
 
-    def new_machine(cpu: Cpu, setting: Setting, hypervisor_events: list[str] | None = None) -> Machine:
+    def new_machine(
+        cpu: Cpu, setting: Setting, hypervisor_events: list[str] | None = None
+    ) -> Machine:
         return Machine(cpu, setting, options.build.resolve(), scratch, hypervisor_events or [])
 
     cpus = [CPU_NAMED[name] for name in options.cpus]
     if options.command == "run":
-        return run_once(new_machine(cpus[0], Setting(1 if options.no_smt else 2, False, options.seed)), options)
+        return run_once(
+            new_machine(cpus[0], Setting(1 if options.no_smt else 2, False, options.seed)), options
+        )
 
     compare = compare_trees if options.command == "trees" else compare_imported
     has_failed = False

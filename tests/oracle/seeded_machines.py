@@ -77,7 +77,9 @@ CPU_LIST = [
 ]
 CPU_NAMED = {cpu.name: cpu for cpu in CPU_LIST}
 
-TOPDOWN_EVENTS = "retiring bad-spec fe-bound be-bound heavy-ops br-mispredict fetch-lat mem-bound".split()
+TOPDOWN_EVENTS = (
+    "retiring bad-spec fe-bound be-bound heavy-ops br-mispredict fetch-lat mem-bound".split()
+)
 X86_FORMATS = "event=config:0-7 umask=config:8-15 edge=config:18 inv=config:23 cmask=config:24-31"
 
 
@@ -92,8 +94,9 @@ def pmu(formats: str, events: str = "") -> Files:
 
 
 def intel_core(cpu: Cpu, name: str) -> Files:
-    formats = f"""{X86_FORMATS} umask=config:8-15,40-47 any=config:21 in_tx=config:32 in_tx_cp=config:33
-        eq=config:36 offcore_rsp=config1:0-63 ldlat=config1:0-15 frontend=config1:0-23"""
+    formats = f"""{X86_FORMATS} umask=config:8-15,40-47 any=config:21 in_tx=config:32
+        in_tx_cp=config:33 eq=config:36 offcore_rsp=config1:0-63 ldlat=config1:0-15
+        frontend=config1:0-23"""
     events = "cpu-cycles=event=0x3c instructions=event=0xc0 ref-cycles=event=0x00,umask=0x03"
     if cpu.name in ("skx", "spr"):
         events += """ cycles-t=event=0x3c,in_tx=1 cycles-ct=event=0x3c,in_tx=1,in_tx_cp=1
@@ -114,20 +117,29 @@ def core_pmu(cpu: Cpu, name: str) -> Files:
         return pmu("event=config:0-15") | {"caps/slots": f"{cpu.slots:#010x}"}
     if cpu.architecture == "ppc64el":
         return pmu("event=config:0-59")
-    return pmu(f"{X86_FORMATS} event=config:0-7,32-35", "cpu-cycles=event=0x76 instructions=event=0xc0")
+    return pmu(
+        f"{X86_FORMATS} event=config:0-7,32-35", "cpu-cycles=event=0x76 instructions=event=0xc0"
+    )
 
 
 def intel_uncore() -> dict[str, Files]:
     """Returns the servers' PMUs. A family that has several boxes gets two."""
-    common = "event=config:0-7 umask=config:8-15,32-63 edge=config:18 inv=config:23 thresh=config:24-31"
+    common = (
+        "event=config:0-7 umask=config:8-15,32-63 edge=config:18 inv=config:23 thresh=config:24-31"
+    )
     iio = f"{common} umask=config:8-15 ch_mask=config:36-47 fc_mask=config:48-50"
     cha = f"""{common} filter_rem=config1:32 filter_loc=config1:33 filter_nm=config1:36
         filter_not_nm=config1:37 filter_opc0=config1:41-50 filter_opc1=config1:51-60"""
     families = dict.fromkeys(("imc", "m2m", "upi"), common) | {"cha": cha, "iio": iio}
-    pmus = {f"uncore_{family}_{box}": pmu(formats) for family, formats in families.items() for box in (0, 1)}
+    pmus = {
+        f"uncore_{family}_{box}": pmu(formats)
+        for family, formats in families.items()
+        for box in (0, 1)
+    }
     pmus["uncore_pcu"] = pmu(common)
     energy = " ".join(
-        f"energy-{name}=event={code} energy-{name}.unit=Joules energy-{name}.scale=2.3283064365386962890625e-10"
+        f"energy-{name}=event={code} energy-{name}.unit=Joules "
+        f"energy-{name}.scale=2.3283064365386962890625e-10"
         for name, code in (("pkg", 2), ("ram", 3))
     )
     pmus["power"] = pmu("event=config:0-7", energy)
@@ -144,16 +156,25 @@ def amd_uncore() -> dict[str, Files]:
     fabric = "event=config:0-7,32-37 umask=config:8-15,24-27"
     caches = ("mem_iommu_tlb_pte", "mem_iommu_tlb_pde", "int_dte")
     sources = [f"{cache}_{outcome}" for cache in caches for outcome in ("hit", "mis")]
-    iommu = pmu("csource=config:0-7", " ".join(f"{name}=csource={code}" for code, name in enumerate(sources, 1)))
+    iommu = pmu(
+        "csource=config:0-7",
+        " ".join(f"{name}=csource={code}" for code, name in enumerate(sources, 1)),
+    )
     controllers = {f"amd_umc_{box}": pmu(umc) for box in (0, 1)}
     return {"amd_l3": pmu(l3), "amd_df": pmu(fabric), "amd_iommu_0": iommu} | controllers
 
 
 def hypervisor_pmu(events: list[str]) -> Files:
     """Returns POWER's hv_24x7, whose events the firmware names. Their offsets here are made up."""
-    formats = "domain=config:0-3 chip=config:16-31 core=config:16-31 offset=config:32-63 lpar=config1:0-15"
-    words = (f"{name}=domain=0x1,offset={8 * (index + 1):#x},chip=?,lpar=0x0" for index, name in enumerate(events))
-    return pmu(formats, " ".join(words)) | entries("interface", f"sockets={SOCKETS} chipspersocket=1 coresperchip=2")
+    formats = """domain=config:0-3 chip=config:16-31 core=config:16-31 offset=config:32-63
+        lpar=config1:0-15"""
+    words = (
+        f"{name}=domain=0x1,offset={8 * (index + 1):#x},chip=?,lpar=0x0"
+        for index, name in enumerate(events)
+    )
+    return pmu(formats, " ".join(words)) | entries(
+        "interface", f"sockets={SOCKETS} chipspersocket=1 coresperchip=2"
+    )
 
 
 def cpuinfo(cpu: Cpu) -> str:
@@ -184,23 +205,30 @@ def topology(threads: int) -> Files:
     """Numbers the CPUs as x86 does: the second threads follow all the first ones."""
     cores = SOCKETS * CORES_IN_SOCKET
     numbers = range(cores * threads)
-    files = entries(CPUS, " ".join(f"{name}=0-{numbers[-1]}" for name in ("online", "present", "possible")))
+    files = entries(
+        CPUS, " ".join(f"{name}=0-{numbers[-1]}" for name in ("online", "present", "possible"))
+    )
     files[f"{CPUS}/smt/active"] = str(int(threads > 1))
     for number in numbers:
         core = number % cores
         socket = core // CORES_IN_SOCKET
         siblings = ",".join(str(other) for other in numbers if other % cores == core)
-        package = ",".join(str(other) for other in numbers if other % cores // CORES_IN_SOCKET == socket)
+        package = ",".join(
+            str(other) for other in numbers if other % cores // CORES_IN_SOCKET == socket
+        )
         files |= entries(
             f"{CPUS}/cpu{number}/topology",
-            f"""physical_package_id={socket} die_id=0 core_id={core % CORES_IN_SOCKET} core_cpus_list={siblings}
-            thread_siblings_list={siblings} package_cpus_list={package} die_cpus_list={package}""",
+            f"""physical_package_id={socket} die_id=0 core_id={core % CORES_IN_SOCKET}
+            core_cpus_list={siblings} thread_siblings_list={siblings}
+            package_cpus_list={package} die_cpus_list={package}""",
         )
         files[f"sys/devices/system/node/node{socket}/cpulist"] = package
     return files
 
 
-def write_machine(root: Path, cpu: Cpu, threads: int, hypervisor_events: list[str]) -> dict[str, int]:
+def write_machine(
+    root: Path, cpu: Cpu, threads: int, hypervisor_events: list[str]
+) -> dict[str, int]:
     """Writes the machine's sys and proc directories, and returns the type of each core PMU."""
     pmus = {name: core_pmu(cpu, name) for name in cpu.core_pmus}
     numbers = range(SOCKETS * CORES_IN_SOCKET * threads)
@@ -210,20 +238,31 @@ def write_machine(root: Path, cpu: Cpu, threads: int, hypervisor_events: list[st
 
     uncore = {"hv_24x7": hypervisor_pmu(hypervisor_events)} if hypervisor_events else {}
     if cpu.architecture == "amd64":
-        pmus["msr"] = pmu("event=config:0-63", "tsc=event=0 aperf=event=1 mperf=event=2 smi=event=4")
+        pmus["msr"] = pmu(
+            "event=config:0-63", "tsc=event=0 aperf=event=1 mperf=event=2 smi=event=4"
+        )
         uncore = intel_uncore() if cpu.is_intel else amd_uncore()
     for name, contents in uncore.items():
         step = 1 if name == "cstate_core" else CORES_IN_SOCKET
-        pmus[name] = contents | {"cpumask": ",".join(map(str, range(0, SOCKETS * CORES_IN_SOCKET, step)))}
+        pmus[name] = contents | {
+            "cpumask": ",".join(map(str, range(0, SOCKETS * CORES_IN_SOCKET, step)))
+        }
 
-    types = {name: 4 if name in ("cpu", "cpu_core") else 10 + index for index, name in enumerate(pmus)}
-    files = topology(threads) | entries(DEVICES, "software/type=1 tracepoint/type=2 breakpoint/type=5")
+    types = {
+        name: 4 if name in ("cpu", "cpu_core") else 10 + index for index, name in enumerate(pmus)
+    }
+    files = topology(threads) | entries(
+        DEVICES, "software/type=1 tracepoint/type=2 breakpoint/type=5"
+    )
     files |= entries("proc/sys/kernel", "perf_event_paranoid=-1 nmi_watchdog=0")
     files["proc/cpuinfo"] = cpuinfo(cpu)
     if cpu.is_intel and threads > 1:
         files["sys/firmware/acpi/tables/NFIT"] = ""  # for both sides of #has_pmem
     for name, contents in pmus.items():
-        files |= {f"{DEVICES}/{name}/{path}": text for path, text in (contents | {"type": str(types[name])}).items()}
+        files |= {
+            f"{DEVICES}/{name}/{path}": text
+            for path, text in (contents | {"type": str(types[name])}).items()
+        }
     for path, text in files.items():
         (root / path).parent.mkdir(parents=True, exist_ok=True)
         (root / path).write_text(f"{text}\n")

@@ -12,7 +12,11 @@ from typing import Any
 from seeded_machines import Cpu, write_machine
 
 HERE = Path(__file__).resolve().parent
-COMPILERS = {"amd64": "x86_64-linux-gnu-gcc", "arm64": "aarch64-linux-gnu-gcc", "ppc64el": "powerpc64le-linux-gnu-gcc"}
+COMPILERS = {
+    "amd64": "x86_64-linux-gnu-gcc",
+    "arm64": "aarch64-linux-gnu-gcc",
+    "ppc64el": "powerpc64le-linux-gnu-gcc",
+}
 CYCLES = 2**31
 
 
@@ -38,10 +42,16 @@ class Setting:
         return f"SMT {'on' if self.threads > 1 else 'off'}, {scope}, seed {self.seed}"
 
 
-def output_of(command: list[str], environment: dict[str, str] | None = None, stdin: str = "") -> str:
-    done = subprocess.run(command, env=os.environ | (environment or {}), input=stdin, capture_output=True, text=True)
+def output_of(
+    command: list[str], environment: dict[str, str] | None = None, stdin: str = ""
+) -> str:
+    done = subprocess.run(
+        command, env=os.environ | (environment or {}), input=stdin, capture_output=True, text=True
+    )
     if done.returncode != 0:
-        raise RunFailed(f"{Path(command[0]).name} exited {done.returncode}: {done.stderr.strip()[:600]}")
+        raise RunFailed(
+            f"{Path(command[0]).name} exited {done.returncode}: {done.stderr.strip()[:600]}"
+        )
     return done.stdout
 
 
@@ -53,7 +63,9 @@ def perf_for(architecture: str) -> str:
 @cache
 def preload_from(compiler: str, directory: Path) -> str:
     library = str(directory / f"seeded-{compiler}.so")
-    output_of([compiler, "-D_GNU_SOURCE", "-shared", "-fPIC", "-o", library, str(HERE / "seeded.c")])
+    output_of(
+        [compiler, "-D_GNU_SOURCE", "-shared", "-fPIC", "-o", library, str(HERE / "seeded.c")]
+    )
     return library
 
 
@@ -68,15 +80,19 @@ def fixed_counts(cpu: Cpu, core_types: dict[str, int]) -> str:
     counts = {(0, 0): CYCLES, (0, 1): 2 * CYCLES}
     for pmu_type in core_types.values():
         counts |= {(pmu_type, code): CYCLES for code in cycles} | {(0, pmu_type << 32): CYCLES}
-        counts |= {(pmu_type, code): 2 * CYCLES for code in instructions} | {(0, pmu_type << 32 | 1): 2 * CYCLES}
+        counts |= {(pmu_type, code): 2 * CYCLES for code in instructions} | {
+            (0, pmu_type << 32 | 1): 2 * CYCLES
+        }
         if cpu.is_intel:
             counts[pmu_type, 0x20003C] = CYCLES * 3 // 2  # the cycles of either thread
             counts[pmu_type, 0x400] = CYCLES * max(cpu.slots, 1)
-    return "".join(f" {pmu_type:x}:{config:x}={count:x}" for (pmu_type, config), count in counts.items())
+    return "".join(
+        f" {pmu_type:x}:{config:x}={count:x}" for (pmu_type, config), count in counts.items()
+    )
 
 
 def power_aliases(cpu: Cpu) -> dict[int, int]:
-    """ctrstat moves an event to a free counter by another of its codes, which libpfm4 calls NAME_ALT."""
+    """ctrstat moves an event to a free counter by another of its codes, libpfm4's NAME_ALT."""
     catalog = json.loads((HERE.parent.parent / f"data/catalogs/{cpu.name}.json").read_text())
     codes: dict[str, list[int]] = {}
     for event in catalog["tables"][0]["events"]:
@@ -85,13 +101,16 @@ def power_aliases(cpu: Cpu) -> dict[int, int]:
 
 
 def aliases(cpu: Cpu) -> str:
-    """Gives one count to ctrstat's code and perf's where the two differ on purpose (docs/catalogs.md)."""
+    """Gives one count to our code and perf's where they differ on purpose (docs/catalogs.md)."""
     codes = power_aliases(cpu) if cpu.architecture == "ppc64el" else {}
     if cpu.name in ("skx", "clx"):
         codes[0x60C7] = 0x18C7  # fp_arith_inst_retired.8_flops
-        codes |= {opcodes << 32: opcodes for opcodes in (0x40431, 0x40432, 0x40433, 0x12CC0233, 0x12D40433)}
+        codes |= {
+            opcodes << 32: opcodes
+            for opcodes in (0x40431, 0x40432, 0x40433, 0x12CC0233, 0x12D40433)
+        }
     if cpu.name in ("spr", "emr"):
-        # tma_false_sharing gives a named event another offcore_rsp, which perf ORs into the event's own.
+        # tma_false_sharing gives a named event another offcore_rsp, which perf ORs into its own.
         codes[0x103B800002] = 0x3F3FC00002
     return "".join(f" {code:x}={other:x}" for code, other in codes.items())
 
@@ -106,7 +125,9 @@ class Machine:
 
     def __post_init__(self) -> None:
         self.root = self.scratch / f"{self.cpu.name}-{len(list(self.scratch.iterdir()))}"
-        core_types = write_machine(self.root, self.cpu, self.setting.threads, self.hypervisor_events)
+        core_types = write_machine(
+            self.root, self.cpu, self.setting.threads, self.hypervisor_events
+        )
         self.seeds = {
             "SEEDED_SEED": f"{self.setting.seed:x}",
             "SEEDED_ALIASES": aliases(self.cpu),
@@ -125,7 +146,7 @@ class Machine:
         }
 
     def ctrstat_environment(self, catalogs: Path | None) -> dict[str, str]:
-        """Without the directory that catalogs were imported into, ctrstat has only what it ships with."""
+        """Without the directory of imported catalogs, ctrstat has only what it ships with."""
         return self.seeds | {
             "LD_PRELOAD": preload_from("cc", self.scratch),
             "XDG_DATA_HOME": str(catalogs or self.root),
@@ -133,14 +154,36 @@ class Machine:
 
     def perf_list(self) -> str:
         """perf list mounts tracefs if it can, and so gets a mount namespace of its own."""
-        command = ["unshare", "-rm", perf_for(self.cpu.architecture), "list", "--json", "--details", "--deprecated"]
+        command = [
+            "unshare",
+            "-rm",
+            perf_for(self.cpu.architecture),
+            "list",
+            "--json",
+            "--details",
+            "--deprecated",
+        ]
         return output_of(command, self.perf_environment())
 
-    def perf_stat(self, metrics: list[str], core_pmu: str | None, needs_intel_host: bool = False) -> dict[str, Value]:
+    def perf_stat(
+        self, metrics: list[str], core_pmu: str | None, needs_intel_host: bool = False
+    ) -> dict[str, Value]:
         """Returns each metric's value, by its name in lower case."""
         report = self.root / "perf.json"
-        core_type = ["--cputype", core_pmu.removeprefix("cpu_")] if core_pmu and len(self.cpu.core_pmus) > 1 else []
-        command = [perf_for(self.cpu.architecture), "stat", "-j", "-o", str(report), *self.scope, *core_type]
+        core_type = (
+            ["--cputype", core_pmu.removeprefix("cpu_")]
+            if core_pmu and len(self.cpu.core_pmus) > 1
+            else []
+        )
+        command = [
+            perf_for(self.cpu.architecture),
+            "stat",
+            "-j",
+            "-o",
+            str(report),
+            *self.scope,
+            *core_type,
+        ]
         emulator = {"PERF_EMULATOR": "qemu-x86_64 -cpu Nehalem"} if needs_intel_host else {}
         output_of([*command, "-M", ",".join(metrics), "true"], self.perf_environment() | emulator)
 
@@ -156,12 +199,35 @@ class Machine:
 
     def tree_of_perf_counts(self, core_pmu: str) -> dict[str, float | None]:
         """Returns the tree that ctrreport works out from the file of the last perf_stat()."""
-        command = [str(self.build / "ctrreport"), "show", "--json", "--topdown", "--pmu", self.cpu.cpuid]
-        report = json.loads(output_of([*command, str(self.root / "perf.json")], {"XDG_DATA_HOME": str(self.root)}))
-        return {row["name"]: row["value"] for row in report["metrics"] if row["scope"].get("box", core_pmu) == core_pmu}
+        command = [
+            str(self.build / "ctrreport"),
+            "show",
+            "--json",
+            "--topdown",
+            "--pmu",
+            self.cpu.cpuid,
+        ]
+        report = json.loads(
+            output_of([*command, str(self.root / "perf.json")], {"XDG_DATA_HOME": str(self.root)})
+        )
+        return {
+            row["name"]: row["value"]
+            for row in report["metrics"]
+            if row["scope"].get("box", core_pmu) == core_pmu
+        }
 
-    def ctrstat_rows(self, arguments: list[str], core_pmu: str, catalogs: Path | None = None) -> list[dict[str, Any]]:
-        command = [str(self.build / "seeded-ctrstat"), "--json", "-o", "-", *self.scope, *arguments, "true"]
+    def ctrstat_rows(
+        self, arguments: list[str], core_pmu: str, catalogs: Path | None = None
+    ) -> list[dict[str, Any]]:
+        command = [
+            str(self.build / "seeded-ctrstat"),
+            "--json",
+            "-o",
+            "-",
+            *self.scope,
+            *arguments,
+            "true",
+        ]
         report = json.loads(output_of(command, self.ctrstat_environment(catalogs)))
         rows = [row for row in report["metrics"] if "formula" in row]
         return [row for row in rows if row["scope"].get("box", core_pmu) == core_pmu]

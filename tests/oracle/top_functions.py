@@ -53,7 +53,9 @@ def main() -> int:
         our_share, their_share = ours[name] / ours.total(), theirs[name] / theirs.total()
         mean = (our_share + their_share) / 2
         # These are four standard errors of the difference between two samples of perf's size.
-        is_far = abs(our_share - their_share) > 4 * math.sqrt(2 * mean * (1 - mean) / theirs.total())
+        is_far = abs(our_share - their_share) > 4 * math.sqrt(
+            2 * mean * (1 - mean) / theirs.total()
+        )
         differs |= is_far
         print(f"  {our_share:7.1%}  {their_share:7.1%}  {name[:90]}{'  DIFFERS' if is_far else ''}")
     common = len(set(first(ours)) & set(first(theirs)))
