@@ -75,6 +75,7 @@ expand_folder() (
   eval "folder=\"$1\""
   eval "printf %s \"$folder\""
 )
+prefix_folder=`expand_folder '${prefix}'`
 bin_folder=`expand_folder "$bindir"`
 lib_folder=`expand_folder "$libdir"`
 data_folder=`expand_folder "$datadir"`
@@ -82,6 +83,47 @@ AC_DEFINE_UNQUOTED([BIN_DIR], ["$bin_folder"], [Where the programs are installed
 AC_DEFINE_UNQUOTED([LIB_DIR], ["$lib_folder"], [Where the library is installed.])
 AC_DEFINE_UNQUOTED([CATALOG_DIR], ["$data_folder/$PACKAGE/catalogs"],
   [Where catalogs are installed.])
+
+dnl AC_PROG_FC would take the build machine's compiler in a cross build that has none of its own.
+AC_ARG_VAR([FC], [Fortran compiler for the module ctrstat, or "no"])
+AC_ARG_VAR([FCFLAGS], [Fortran compiler flags])
+fc_was_given=${FC:+yes}
+: "${FCFLAGS=-g -O2}"
+AC_CHECK_PROGS([FC], [${ac_tool_prefix}gfortran ${ac_tool_prefix}flang ${ac_tool_prefix}ifx], [no])
+have_fortran=no
+AS_IF([test "$FC" != no], [
+  AC_MSG_CHECKING([whether $FC builds the Fortran module])
+  mkdir -p conftest.dir && cp "$srcdir/bindings/fortran/ctrstat.f90" conftest.dir
+  (cd conftest.dir && $FC $FCFLAGS -fPIC -c ctrstat.f90 && test -f ctrstat.mod) \
+    >&AS_MESSAGE_LOG_FD 2>&1 && have_fortran=yes
+  rm -rf conftest.dir
+  AC_MSG_RESULT([$have_fortran])
+  AS_IF([test "$have_fortran,$fc_was_given" = no,yes],
+    [AC_MSG_ERROR([$FC cannot build the Fortran module: see config.log, or set FC=no])])])
+AS_IF([test "$have_fortran" = yes && $FC --version 2>&1 | grep '^GNU Fortran' >/dev/null], [
+  STRICT_FCFLAGS="-std=f2008 -pedantic -Wall -Wextra -Wimplicit-interface"
+  test "$enable_werror" != yes || STRICT_FCFLAGS="$STRICT_FCFLAGS -Werror"])
+AC_SUBST([STRICT_FCFLAGS])
+AM_CONDITIONAL([HAVE_FORTRAN], [test "$have_fortran" = yes])
+
+dnl AM_PATH_PYTHON would choose site-packages, which Debian's Python does not search. The first
+dnl Python that searches the prefix names the directory, or else the first one that is new enough.
+AC_ARG_VAR([PYTHON], [Python 3.9 or later, to install the module ctrstat for, or "no"])
+AC_MSG_CHECKING([where the Python module goes])
+python_site=
+python_advice=", which needs PYTHONPATH"
+AS_IF([test "$PYTHON" != no && test "$enable_shared" = yes], [
+  for python in "${PYTHON:-python3}" "${PYTHON:-/usr/bin/python3}"; do
+    "$python" -c 'import sys; sys.exit(sys.version_info < (3, 9))' 2>&AS_MESSAGE_LOG_FD || continue
+    AS_IF([site=`"$python" "$srcdir/bindings/python/site_directory.py" "$prefix_folder"`],
+      [python_site=$site python_advice=", where $python looks"; break])
+    : "${python_site:=$site}"
+  done])
+AS_IF([test -n "$python_site"],
+  [AC_MSG_RESULT([$prefix_folder/$python_site$python_advice])],
+  [AC_MSG_RESULT([nowhere: it needs Python 3.9 and the shared library])])
+AC_SUBST([pythondir], ['${prefix}'/${python_site:-lib/python3}])
+AM_CONDITIONAL([HAVE_PYTHON], [test -n "$python_site"])
 
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT

@@ -5,6 +5,9 @@ dist_man3_MANS = \
 	man/ctr_on_overflow.3 \
 	man/ctr_read.3 \
 	man/ctr_region_begin.3 \
+	man/ctrstat-c++.3 \
+	man/ctrstat-fortran.3 \
+	man/ctrstat-python.3 \
 	man/libctrstat.3
 
 for_each_man_link = for page in $(notdir $(dist_man3_MANS)); do \

@@ -27,6 +27,7 @@ cli_tests = \
 	tests/cli/abi.bats \
 	tests/cli/access.bats \
 	tests/cli/attach.bats \
+	tests/cli/bindings.bats \
 	tests/cli/breakdown.bats \
 	tests/cli/catalog.bats \
 	tests/cli/cgroups.bats \
@@ -49,6 +50,7 @@ cli_tests = \
 	tests/cli/formulas.bats \
 	tests/cli/gate-functions.bats \
 	tests/cli/gate.bats \
+	tests/cli/hpc.bats \
 	tests/cli/html.bats \
 	tests/cli/import.bats \
 	tests/cli/intervals.bats \
@@ -112,6 +114,8 @@ EXTRA_DIST += tests/cli/samples
 EXTRA_DIST += tests/workloads/faulters.c
 EXTRA_DIST += tests/workloads/loop.S tests/workloads/places.c
 EXTRA_DIST += tests/workloads/steps.c tests/workloads/tree.S
+EXTRA_DIST += tests/cli/mpi.bash tests/workloads/ranks.c
+EXTRA_DIST += tests/workloads/bindings.cpp tests/workloads/bindings.f90 tests/workloads/bindings.py
 EXTRA_DIST += tests/machines/make
 EXTRA_DIST += tests/oracle/containers.cc tests/oracle/top-functions tests/oracle/top_functions.py
 EXTRA_DIST += tests/oracle/function-intervals

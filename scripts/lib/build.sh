@@ -30,8 +30,9 @@ configure_unlocked() {
     fi
     # A relative path, because configure refuses a source folder with a space in its name.
     local -ra command=("$(realpath --relative-to="$folder" "$sources")/configure" "$@")
-    # configure finds cmocka only if it is there at the time, and scripts/test may add it later.
-    local -r settings="${command[*]} $(pkg-config --modversion cmocka 2>/dev/null)"
+    # configure finds these only if they are there at the time, and scripts/test may add them later.
+    local -r found="$(pkg-config --modversion cmocka 2>/dev/null) $(command -v gfortran /usr/bin/python3)"
+    local -r settings="${command[*]} $found"
     if [[ -f $folder/Makefile && -f $folder/settings && $(<"$folder/settings") == "$settings" ]]; then
         return
     fi

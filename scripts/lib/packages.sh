@@ -17,6 +17,7 @@ probe() {
     cmd:*) command -v "$name" ;;
     pc:*) pkg-config --exists "$name" ;;
     header:*) gcc -E -x c -include "$name" /dev/null ;;
+    mpi:*) PATH=$PATH:/usr/lib64/openmpi/bin mpicc -E -x c -include "$name" /dev/null ;;
     runtime:*) gcc -fsanitize="$name" -x c -o /dev/null - <<<'int main(void) { return 0; }' ;;
     libfuzzer:*) clang -fsanitize=fuzzer -x c -o /dev/null - <<<"int $name() { return 0; }" ;;
     python:*) /usr/bin/python3 -c "import $name" ;;

@@ -69,16 +69,17 @@ include_HEADERS = src/ctrstat.h
 
 # ctrstat.pc is written as it is installed, since `make install` may be given other folders.
 pkgconfigdir = $(libdir)/pkgconfig
-installed_pc = $(DESTDIR)$(pkgconfigdir)/ctrstat.pc
+installed_pc = $(DESTDIR)$(pkgconfigdir)/$(basename $(notdir $(1)))
 under_prefix = $(patsubst $(prefix)/%,$${prefix}/%,$(1))
+install_pc = $(MKDIR_P) '$(DESTDIR)$(pkgconfigdir)' && rm -f '$(installed_pc)' && \
+	{ printf '%s\n' 'prefix=$(prefix)' 'libdir=$(call under_prefix,$(libdir))' \
+	    'includedir=$(call under_prefix,$(includedir))' '' && \
+	  sed 's|%VERSION%|$(VERSION)|; s|%LIBS%|$(LIBS)|' $(srcdir)/$(1); } >'$(installed_pc)' && \
+	chmod 644 '$(installed_pc)'
 EXTRA_DIST += src/ctrstat.pc.in
 
 .PHONY: install-pc uninstall-pc
 install-pc:
-	$(MKDIR_P) '$(DESTDIR)$(pkgconfigdir)' && rm -f '$(installed_pc)'
-	{ printf '%s\n' 'prefix=$(prefix)' 'libdir=$(call under_prefix,$(libdir))' \
-	    'includedir=$(call under_prefix,$(includedir))' '' && \
-	  sed 's|%VERSION%|$(VERSION)|; s|%LIBS%|$(LIBS)|' $(srcdir)/src/ctrstat.pc.in; } >'$(installed_pc)'
-	chmod 644 '$(installed_pc)'
+	$(call install_pc,src/ctrstat.pc.in)
 uninstall-pc:
-	rm -f '$(installed_pc)'
+	rm -f '$(call installed_pc,src/ctrstat.pc.in)'

@@ -5,7 +5,7 @@ INSTALLED=$BATS_FILE_TMPDIR/installed
 # Fills $INSTALLED/bin and $INSTALLED/share, whatever folders the build was configured with.
 install_all() {
     MAKEFLAGS='' make -s -C "$BUILD" install DESTDIR="$INSTALLED" bindir=/bin datarootdir=/share \
-        libdir=/lib includedir=/include \
+        libdir=/lib includedir=/include pythondir=/lib/python3 \
         datadir=/share mandir=/share/man >/dev/null
     [[ -x $INSTALLED/bin/ctrstat ]]
 }
