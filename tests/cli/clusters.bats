@@ -1,22 +1,9 @@
 #!/usr/bin/env bats
 # shellcheck disable=SC2016 # The ranks' shells expand these.
-# ctrstat under a launcher: ranks, file names, and docs/clusters.md with a real Open MPI.
+# ctrstat under a launcher: ranks and file names.
 
 load helper
-
-# mpirun listens on every address whatever it is told, so it gets a network with only loopback.
-local_mpi() {
-    PATH+=:/usr/lib64/openmpi/bin:/usr/sbin
-    need user mpirun ip
-    via=(unshare -n sh -ec 'ip link set lo up; exec "$@"' sh)
-    has root || via=(unshare -r "${via[@]:1}")
-    "${via[@]}" true || skip "this user may not make a network namespace"
-    export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 TMPDIR=$PWD
-    export OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
-    export OMPI_MCA_oob_tcp_if_include=lo PRTE_MCA_oob_tcp_if_include=lo OMPI_MCA_btl=self
-    export PMIX_MCA_ptl_tcp_if_include=lo OMPI_MCA_plm_rsh_agent=false
-    export HWLOC_COMPONENTS=-gl,-opencl
-}
+load mpi
 
 @test "four Open MPI ranks give a merged report with exact totals" {
     need watchpoints
@@ -29,21 +16,6 @@ local_mpi() {
         '.counts[0].over_ranks | [.n, .min, .mean, .max, .max_at.rank] == [4, 100, 250, 400, 3]' \
         '[.runs[] | [.scope.rank, .counts[0].value]] == [[0, 100], [1, 200], [2, 300], [3, 400]]' \
         '.launch.size == 4' '.launch.job | length > 0' '.warnings == []'
-}
-
-@test "the commands of the guide" {
-    local_mpi
-    printf '#!/bin/sh\nexec work pages 5000\n' >app
-    chmod +x app
-    awk '/^```/ { on = !on; next } on' "$SOURCE/docs/clusters.md" |
-        sed '/^ctrreport diff/i cp job.json base.json' >guide
-    exits 0 "${via[@]}" sh -e guide
-    says '4 ranks on 1 host' out
-    says 'The slowest is rank [0-3]' out
-    says 'within' out
-    says '^ctrstat_events_total\{event="page-faults"\} 2[0-9]{4}$' job.prom
-    says '^ctrstat_events_total\{app="solver",event="page-faults"\} 5[0-9]{3}$' app.prom
-    says 'page-faults' job.html
 }
 
 # launched NAME LAUNCH VARIABLE=VALUE...
