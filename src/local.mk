@@ -107,6 +107,7 @@ libcore_a_SOURCES = \
 	src/format/html/markup.c \
 	src/format/html/plot.c \
 	src/format/html/plot.h \
+	src/format/html/regions.c \
 	src/format/html/runs.c \
 	src/format/html/scope_chart.c \
 	src/format/html/timeline.c \
@@ -125,7 +126,11 @@ libcore_a_SOURCES = \
 	src/format/parts/diff_functions.h \
 	src/format/parts/matrix.c \
 	src/format/parts/parts.h \
+	src/format/parts/region_paths.c \
+	src/format/parts/region_table.c \
+	src/format/parts/region_threads.c \
 	src/format/parts/regions.c \
+	src/format/parts/regions.h \
 	src/format/parts/runs.c \
 	src/format/parts/summary.c \
 	src/format/parts/topdown.c \
@@ -322,6 +327,8 @@ libcore_a_SOURCES = \
 	src/result/aggregate.h \
 	src/result/box_imbalance.c \
 	src/result/box_imbalance.h \
+	src/result/calls.c \
+	src/result/calls.h \
 	src/result/comparison.c \
 	src/result/comparison.h \
 	src/result/downsample.c \
@@ -346,8 +353,12 @@ libcore_a_SOURCES = \
 	src/result/pairing.h \
 	src/result/pairing_functions.c \
 	src/result/pairing_objects.c \
+	src/result/path_index.c \
+	src/result/path_index.h \
 	src/result/ranks.c \
 	src/result/ranks.h \
+	src/result/region_tree.c \
+	src/result/region_tree.h \
 	src/result/repeats.c \
 	src/result/repeats.h \
 	src/result/report.c \

@@ -175,7 +175,8 @@ static int count(struct program *self)
         if (!status && report->runs.count)
             status = status_of(report->runs.items[report->runs.count - 1].exit_status);
         if (all_exact && options->how.strict)
-            all_exact = strict_check_rows(&report->counts, &self->error);
+            all_exact = strict_check_rows(&report->counts, &self->error) &&
+                        strict_check_rows(&report->totals, &self->error);
     }
     if (!all_ran) {
         tell_of_failed_runs(self);

@@ -6,6 +6,7 @@
 #include "format/parts/diff_functions.h"
 #include "format/parts/functions.h"
 #include "format/parts/parts.h"
+#include "format/parts/regions.h"
 #include "format/parts/topdown.h"
 #include "print/escape.h"
 #include "print/number.h"
@@ -186,13 +187,15 @@ static void write_table(const struct writer *writer, const struct report *full)
     if (report_is_merged(report)) {
         const struct columns columns = rank_stats_columns(writer, &with_nodes);
         writer_printf(writer, "\n");
-        columns_write(writer, &columns);
+        runs_columns_write(writer, &with_nodes, &columns);
         write_paragraph(writer, "\n", " ", rank_stats_slowest(writer->arena, report));
     }
     if (writer->style.lists_runs)
         repeats_write_runs(writer, report);
     write_times(writer, report);
-    write_footnotes(writer, &report->warnings, &notes);
+    const string_list warnings = regions_shorten_names(writer->arena, full, report->warnings);
+    notes = regions_shorten_names(writer->arena, full, notes);
+    write_footnotes(writer, &warnings, &notes);
     const struct topdown_verdict verdict = topdown_verdict(writer, full, &trees);
     write_verdict(writer, &verdict);
     writer_printf(writer, "\n");

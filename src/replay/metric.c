@@ -138,8 +138,7 @@ static bool belongs_in(const struct replay_metric *metric, const struct place *p
     return !has_events && !place->first->scope.keys;
 }
 
-static struct row row_in(struct arena *arena, const struct replay_metric *metric,
-                         const struct row *neighbour)
+static struct row row_in(const struct replay_metric *metric, const struct row *neighbour)
 {
     struct row row = metric->row;
     row.scope = neighbour->scope;
@@ -147,12 +146,88 @@ static struct row row_in(struct arena *arena, const struct replay_metric *metric
     scope_add(&row.scope, &metric->row.scope);
     row.ancestry = neighbour->ancestry;
     row.cpus = metric->row.scope.keys ? 0 : neighbour->cpus;
-    struct calls *calls = neighbour->calls ? NEW(arena, struct calls, 1) : NULL;
-    if (calls)
-        *calls =
-            (struct calls){.finished = neighbour->calls->finished, .open = neighbour->calls->open};
-    row.calls = calls;
     return row;
+}
+
+/* Works a metric out again in a region, from other counts than those of its rows. */
+struct region_replay {
+    struct arena *scratch;
+    const struct period *period;
+    const struct replay_metric *metric;
+    const struct place *place;
+    struct count_value *counts;
+};
+
+static struct optional_value value_of_counts(const struct region_replay *self)
+{
+    struct row row = self->metric->row;
+    evaluate(self->metric->event, self->counts, &row);
+    return (struct optional_value){status_has_value(row.status.code), row.value};
+}
+
+/* Gives the value over the region's elapsed time, in place of the sum of its threads' times. */
+static struct optional_value value_together(const struct region_replay *self, value_t elapsed_ns)
+{
+    bool is_timed = false;
+    period_read(self->period, self->place, &self->metric->operands, self->counts);
+    for (size_t i = 0; i < self->metric->operands.count; i++) {
+        const struct evsel *evsel = self->metric->operands.items[i].evsel;
+        if (evsel->is_tool_clock && evsel->clock == TOOL_ELAPSED) {
+            self->counts[i].value = self->counts[i].raw = elapsed_ns;
+            is_timed = true;
+        }
+    }
+    return is_timed && self->metric->event->formula.count ? value_of_counts(self)
+                                                          : (struct optional_value){0};
+}
+
+static struct optional_value value_in_path(const struct region_replay *self, uint32_t order,
+                                           bool is_self)
+{
+    const size_t count = self->place->count;
+    struct recorded_row *cells = NEW(self->scratch, struct recorded_row, count);
+    struct row *rows = NEW(self->scratch, struct row, count);
+    if (!cells || !rows)
+        return (struct optional_value){0};
+    for (size_t i = 0; i < count; i++) {
+        const struct row *whole = self->place->items[i].row;
+        const struct call_path *path =
+            whole->calls ? FIND(each, whole->calls->paths, each->order == order) : NULL;
+        rows[i] = *whole;
+        cells[i] = (struct recorded_row){&rows[i], self->place->items[i].event};
+        if (path && (is_self ? path->self : path->total).is_known)
+            rows[i].value = (is_self ? path->self : path->total).value;
+        else
+            rows[i].status = status_new(STATUS_NOT_COUNTED, "the file has no count for the path");
+    }
+    const struct place place = {cells, count, self->place->first};
+    period_read(self->period, &place, &self->metric->operands, self->counts);
+    return value_of_counts(self);
+}
+
+/* The file has no figures for single calls of a new metric. */
+static const struct calls *calls_in(struct arena *arena, const struct region_replay *self,
+                                    bool has_value)
+{
+    const struct calls *known = self->place->first->calls;
+    struct calls *calls = known ? NEW(arena, struct calls, 1) : NULL;
+    if (!calls)
+        return NULL;
+    *calls = (struct calls){.finished = known->finished,
+                            .open = known->open,
+                            .is_of_process = known->is_of_process,
+                            .threads = known->threads,
+                            .elapsed_ns = known->elapsed_ns};
+    if (has_value && known->threads > 1 && !known->is_of_process)
+        calls->together = value_together(self, known->elapsed_ns);
+    EACH (model, known->paths) {
+        struct call_path path = *model;
+        path.total =
+            has_value ? value_in_path(self, path.order, false) : (struct optional_value){0};
+        path.self = has_value ? value_in_path(self, path.order, true) : (struct optional_value){0};
+        APPEND(arena, calls->paths, path);
+    }
+    return calls;
 }
 
 void replay_metric_add_rows(struct arena *arena, const struct period *period,
@@ -168,11 +243,13 @@ void replay_metric_add_rows(struct arena *arena, const struct period *period,
         const bool is_part = place->first->scope.keys & SCOPE_PART_KEYS;
         if (has_value ? !belongs_in(metric, place) : !is_part && place->first->scope.keys)
             continue;
-        struct row row = row_in(arena, metric, place->first);
+        struct row row = row_in(metric, place->first);
         if (has_value) {
             period_read(period, place, &metric->operands, counts);
             evaluate(metric->event, counts, &row);
         }
+        const struct region_replay region = {&scratch, period, metric, place, counts};
+        row.calls = calls_in(arena, &region, has_value);
         APPEND_IN_PLACE(arena, *rows, row);
     }
     struct row absent = metric->row;

@@ -108,6 +108,11 @@ static const char *tell_of_parts(struct arena *arena, const struct comparison *c
                         count - 1, verb, limit->percent);
 }
 
+static bool has_parts(const struct limit *limit, const row_list *rows)
+{
+    return FIND(row, *rows, limit_suits_part(limit, row) && !scope_has(&row->scope, SCOPE_PID));
+}
+
 /* Says why a limit is on no row of the last report. */
 static const char *explain_no_row(struct arena *arena, const struct comparison *comparison,
                                   const struct limit *limit)
@@ -119,8 +124,7 @@ static const char *explain_no_row(struct arena *arena, const struct comparison *
                             strchr(limit->event, '[') ? ". Name a part as in [function:NAME]" : "");
     const char *noun = scope_noun(limit->key);
     EACH (report, comparison->reports)
-        if (!FIND(row, report->counts,
-                  limit_suits_part(limit, row) && !scope_has(&row->scope, SCOPE_PID)))
+        if (!has_parts(limit, &report->counts) && !has_parts(limit, &report->totals))
             return arena_printf(arena, "#%td has no %s by %s; count both with %s",
                                 report - comparison->reports.items + 1, limit->event, noun,
                                 limit_split_option(limit));

@@ -4,6 +4,7 @@
 #include <strings.h>
 
 #include "result/box_imbalance.h"
+#include "result/calls.h"
 #include "result/likeness.h"
 #include "result/merge.h"
 #include "result/ranks.h"
@@ -18,6 +19,7 @@ struct rank_adder {
     const rank_report_list *ranks;
     const char *flaw;
     struct report *report;
+    struct path_index paths;
 };
 
 /* The box of a top-down tree is a kind of core, and each kind has a tree of its own. */
@@ -228,6 +230,19 @@ static const struct sample_interval *total_interval(struct arena *arena,
     return interval;
 }
 
+static const struct calls *total_calls(const struct rank_adder *self,
+                                       const struct rank_rows *inputs, const struct row *total)
+{
+    SCOPED_ARENA scratch = {0};
+    calls_input_list list = {0};
+    EACH (input, *inputs)
+        APPEND(&scratch, list,
+               (struct calls_input){input->row, &input->rank->run.scope, input->is_covered});
+    self->arena->failed |= scratch.failed;
+    return calls_combine(self->arena, &self->paths, &list,
+                         (struct calls_rule){.has_sum = has_sum(total)});
+}
+
 static struct row make_total(const struct rank_adder *self, const struct rank_rows *inputs)
 {
     struct arena *arena = self->arena;
@@ -256,17 +271,14 @@ static struct row make_total(const struct rank_adder *self, const struct rank_ro
         add_absent_ranks(self, inputs, &over_ranks);
         total.sampled = total_interval(arena, inputs, total.value);
     }
-    struct calls *calls = model->calls ? NEW(arena, struct calls, 1) : NULL;
     bool has_covered = false;
     /* A report does not say which rows --cutoff hid, so any split count may lack a part. */
     bool may_lack_part = (scope_has(&total.scope, SCOPE_REGION) || row_is_of_function(&total)) &&
                          count_ranks(inputs) < self->ranks->count;
-    total.calls = calls;
+    total.calls = model->calls ? total_calls(self, inputs, &total) : NULL;
     struct threshold_tally verdicts = {0};
     EACH (input, *inputs) {
         threshold_tally_add(&verdicts, input->row);
-        if (calls && input->row->calls)
-            *calls = calls_merged(*calls, *input->row->calls);
         total.note = total.note ? total.note : input->row->note;
         has_covered |= input->is_covered;
         may_lack_part |= input->row->scope.keys != total.scope.keys && input->rank->hidden;
@@ -316,8 +328,8 @@ static struct shadow_metric total_shadow(struct arena *arena, const struct rank_
         if (!own->name || (own->value <= 0 && total->value > 0))
             return (struct shadow_metric){0};
         ratio.status = status_weaker(ratio.status, own->status);
-        /* A CPU time is divided by the elapsed time, which counts once for all of a rank's rows. */
-        if (total->is_cpu_time)
+        /* A run's CPU time is divided by its elapsed time, once for all of a rank's rows. */
+        if (total->is_cpu_time && !total->calls)
             divisor += input->rank != last ? input->rank->run.elapsed_ns : 0;
         else if (own->value > 0)
             divisor += input->row->value / own->value;
@@ -360,7 +372,10 @@ void merge_add_up(struct arena *arena, const rank_report_list *ranks, const char
                   struct report *report)
 {
     SCOPED_ARENA scratch = {0};
-    struct rank_adder self = {arena, ranks, flaw, report};
+    struct rank_adder self = {arena, ranks, flaw, .report = report};
+    EACH (rank, *ranks)
+        path_index_add(&scratch, &self.paths, &rank->run.counts);
+    path_index_number(&self.paths);
     const struct rank_rows all = gather_rows(&scratch, ranks);
     ARRAY(struct rank_rows) totals = {0};
     for (size_t first = 0, end = 0; first < all.count; first = end) {

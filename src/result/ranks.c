@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/text.h"
+#include "result/box_imbalance.h"
 
 enum { MOST_ITEMS = 8 };
 
@@ -44,6 +45,13 @@ void over_ranks_add(struct over_ranks *figures, const struct scope *who, value_t
     }
     figures->sum += value;
     figures->mean = figures->sum / ++figures->n;
+}
+
+value_t over_ranks_imbalance(const struct over_ranks *figures)
+{
+    const struct box_stats stats = {.boxes = figures->n, .sum = figures->sum, .most = figures->max};
+    struct count_status status;
+    return box_stats_imbalance(&stats, &status);
 }
 
 struct over_ranks ranks_elapsed(const struct report *report)

@@ -13,6 +13,8 @@ struct over_ranks ranks_elapsed(const struct report *report);
 
 /* Adds one rank's value. In a tie, the earlier rank stays the minimum or the maximum. */
 void over_ranks_add(struct over_ranks *figures, const struct scope *who, value_t value);
+/* How far the maximum is above the mean, in percent. */
+value_t over_ranks_imbalance(const struct over_ranks *figures);
 
 /* A list for a message, such as "ranks 1, 4-6", cut short when long. Zeroed, it is empty. */
 struct rank_list {

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "result/calls.h"
 #include "result/function_profile.h"
 #include "result/statistics.h"
 #include "result/threshold.h"
@@ -23,6 +24,7 @@ struct combiner {
     bool *is_outlier; /* for each repeat */
     size_t outliers;
     bool has_functions;
+    struct path_index paths;
     struct report *report;
 };
 
@@ -87,11 +89,22 @@ static const struct stats *stats_of(struct combiner *self, const struct repeat_r
     return stats;
 }
 
+static const struct calls *mean_calls(const struct combiner *self, const struct repeat_row *first,
+                                      const struct repeat_row *end)
+{
+    SCOPED_ARENA scratch = {0};
+    calls_input_list inputs = {0};
+    for (const struct repeat_row *input = first; input < end; input++)
+        APPEND(&scratch, inputs, (struct calls_input){.row = input->row});
+    self->arena->failed |= scratch.failed;
+    return calls_combine(self->arena, &self->paths, &inputs,
+                         (struct calls_rule){self->count, row_adds_up(first->row)});
+}
+
 static struct row mean_row(struct combiner *self, const struct repeat_row *first,
                            const struct repeat_row *end)
 {
     struct row mean = *first->row;
-    struct calls *calls = mean.calls ? NEW(self->arena, struct calls, 1) : NULL;
     value_t raw = 0;
     value_t enabled_ns = 0;
     value_t running_ns = 0;
@@ -113,13 +126,8 @@ static struct row mean_row(struct combiner *self, const struct repeat_row *first
         has_shadow &= row->shadow.name != NULL;
         mean.shadow.status = status_weaker(mean.shadow.status, row->shadow.status);
         shadow += row->shadow.value;
-        if (calls && row->calls)
-            *calls = calls_merged(*calls, *row->calls);
     }
-    if (calls)
-        *calls =
-            (struct calls){.finished = calls->finished / self->count, .open = calls->open / self->count, .each = calls->each};
-    mean.calls = calls;
+    mean.calls = mean.calls ? mean_calls(self, first, end) : NULL;
     if (notes_differ && !mean.scope.keys && self->has_functions)
         mean.note = arena_printf(self->arena, "%s, in the first run", mean.note);
     /* The spread of the repeats includes the error of sampling, so their interval replaces its. */
@@ -213,6 +221,9 @@ void repeats_combine(struct arena *arena, const report_list *repeats, size_t who
     memset(&report->runs, 0, sizeof report->runs);
     report->warnings = (string_list){0};
     keep_runs(&self);
+    for (size_t i = 0; i < whole; i++)
+        path_index_add(&scratch, &self.paths, report_whole_counts(&repeats->items[i]));
+    path_index_number(&self.paths);
     if (self.values && self.is_outlier) {
         average(&self, true, &report->totals);
         average(&self, false, &report->counts);

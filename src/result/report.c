@@ -99,6 +99,9 @@ const char *rows_mismatch(const struct row *a, const struct row *b, const char *
         return "one count is simulated, and the other real";
     if (strcmp(a->unit, b->unit) != 0)
         return "their units differ";
+    if (a->calls && b->calls && a->calls->is_of_process != b->calls->is_of_process)
+        return "one region counts the whole process, by --regions=process, and the other only the "
+               "threads that entered it";
     /* A preset rightly has a different formula on each CPU model. */
     return !rows_share_formula(a, b) && !strcmp(cpu_a, cpu_b) ? "their formulas differ" : NULL;
 }

@@ -314,6 +314,17 @@ static inline bool row_is_of_function(const struct row *row)
     return scope_has(&row->scope, SCOPE_FUNCTION);
 }
 
+static inline bool row_is_of_region(const struct row *row)
+{
+    return row->calls && scope_has(&row->scope, SCOPE_REGION);
+}
+
+/* The name of the row's region, which it must have. */
+static inline const char *row_region(const struct row *row)
+{
+    return row->scope.values[SCOPE_REGION].text;
+}
+
 /* Whether this is the row named ROW_UNATTRIBUTED_NAME. */
 bool row_is_unattributed(const struct row *row);
 /* Gives the row a count's numbers, and its status if that is the weaker. */
@@ -328,13 +339,6 @@ static inline bool row_is_percent(const struct row *row)
 
 /* Appends a note to the row's notes, unless the row has it already. */
 void row_add_note(struct arena *arena, struct row *row, const char *note);
-
-static inline struct calls calls_merged(struct calls a, struct calls b)
-{
-    return (struct calls){.finished = a.finished + b.finished,
-                          .open = a.open + b.open,
-                          .each = running_stats_merge(a.each, b.each)};
-}
 
 /* The row's shadow metric, as a row of its own. */
 struct row row_of_shadow(const struct row *row);

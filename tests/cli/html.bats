@@ -89,7 +89,7 @@ shows() {
 @test "tasks and regions have bars as long as their counts" {
     shows tasks '[.data[][1]] == [10, 60, 30]' '.rows[3] == ["make 11", "", "100.0%", "10.0%", "100"]'
     shows regions '.sections == ["counts", "regions"]' '[.data[][1]] == [25, 100]' \
-        '.rows[1][1] == "1,000"' 'any(.rows[]; . == ["faults", "800", "100", "200", "300", "50", ""])'
+        '.rows[1][1] == "1,000"' 'any(.rows[]; . == ["faults", "800", "100", "200", "300", "50"])'
 }
 
 @test "one slow rank among many stands out, and is named" {

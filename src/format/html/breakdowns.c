@@ -4,7 +4,6 @@
 #include "result/ranks.h"
 
 enum { MOST_CHARTS = 48, MOST_MAP_ROWS = 2048, MOST_TASKS = 60 };
-enum { MOST_OPEN_REGIONS = 8, MOST_REGIONS = 256 };
 
 #define SCOPE_CHART_GUIDE \
     "Imbalance is how far the greatest is above the mean. Hatching marks what was not measured."
@@ -159,7 +158,7 @@ static void write_scope_charts(struct html_section *section, const struct report
                                bool of_regions)
 {
     struct arena *arena = section->writer->arena;
-    const row_list *rows = &report->counts;
+    const row_list *rows = of_regions ? report_whole_counts(report) : &report->counts;
     for (size_t next = 0; next < rows->count;) {
         row_list event = rows_next_event(rows, &next);
         if (event.count == 1 || event.items->ancestry.serial || has_heat_map(&event) ||
@@ -178,23 +177,12 @@ static void write_scope_charts(struct html_section *section, const struct report
 static void write_regions(const struct writer *writer, const struct report *report)
 {
     struct html_section section = section_new(writer, "regions", "By region", NULL);
-    const region_block_list blocks = region_blocks(writer, report, &section.notes);
-    const bool is_folded = blocks.count > MOST_OPEN_REGIONS;
+    const struct region_view view = region_view_new(writer, report, &section.notes);
+    html_region_tree(&section, &view);
+    html_region_ratios(&section, &view);
+    html_region_threads(&section, &view);
     write_scope_charts(&section, report, true);
-    if (blocks.count) {
-        section_open(&section);
-        writer_printf(
-            writer,
-            "<details%s><summary>Each region's total, and its figures for one call</summary>\n",
-            is_folded ? "" : " open");
-        for (size_t i = 0; i < blocks.count && i < MOST_REGIONS; i++) {
-            figure_begin(writer, "map", blocks.items[i].region, blocks.items[i].calls);
-            html_table(writer, blocks.items[i].region, &blocks.items[i].columns, NULL);
-            figure_end(writer);
-        }
-        section_limit_note(&section, MOST_REGIONS, blocks.count, "region");
-        writer_printf(writer, "</details>\n");
-    }
+    html_region_calls(&section, &view);
     section_close(&section);
 }
 

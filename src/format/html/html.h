@@ -1,6 +1,7 @@
 /* The markup that the HTML page is made of, and the sections of the page. */
 #pragma once
 
+#include "format/parts/regions.h"
 #include "format/parts/topdown.h"
 #include "print/columns.h"
 #include "result/comparison.h"
@@ -63,6 +64,12 @@ const char *html_scope_noun(const struct scope *scope);
 void html_topdown_table(const struct writer *writer, const struct topdown_table *table,
                         bool has_bars);
 void html_topdown_verdict(const struct writer *writer, const struct topdown_verdict *verdict);
+
+/* These write the parts of the section on regions, each only if the view has something for it. */
+void html_region_tree(struct html_section *section, const struct region_view *view);
+void html_region_ratios(struct html_section *section, const struct region_view *view);
+void html_region_threads(struct html_section *section, const struct region_view *view);
+void html_region_calls(struct html_section *section, const struct region_view *view);
 
 /* Each of the sections below is left out if the report has nothing for it. */
 void html_timeline(const struct writer *writer, const struct downsampler *downsampler);

@@ -32,6 +32,9 @@ const char *summary_failure(struct arena *arena, const struct report *report);
 
 /* Writes the minimum, median, maximum and deviation of each event and of the elapsed time. */
 void repeats_write(const struct writer *writer, const struct report *report);
+/* Writes a table of repeats or ranks, which is fitted to LINE_WIDTH if it has lines of regions. */
+void runs_columns_write(const struct writer *writer, const struct report *report,
+                        const struct columns *columns);
 /* Writes each run's elapsed time, with a bar. */
 void repeats_write_runs(const struct writer *writer, const struct report *report);
 /* Returns a bar of # signs whose length is in proportion to value / largest. */
@@ -41,22 +44,6 @@ const char *repeats_bar(value_t value, value_t largest);
 struct columns rank_stats_columns(const struct writer *writer, const struct report *report);
 /* Returns a sentence that names the slowest rank. */
 const char *rank_stats_slowest(struct arena *arena, const struct report *report);
-
-/* The table of one region, with a line for each event. */
-struct region_block {
-    const char *region;
-    const char *calls; /* such as "3 calls"; "" if the calls have a column instead */
-    struct columns columns;
-};
-
-typedef ARRAY(struct region_block) region_block_list;
-
-const char *region_calls_text(struct arena *arena, const struct calls *calls);
-region_block_list region_blocks(const struct writer *writer, const struct report *report,
-                                string_list *notes);
-void regions_write(const struct writer *writer, const struct report *report, string_list *notes);
-/* Returns a copy of the report without the rows of its regions. */
-struct report regions_left_out(struct arena *arena, const struct report *report);
 
 /*
  * Tabulates a task tree that has at least one event: a heading, and then a line for each node.

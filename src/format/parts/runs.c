@@ -1,6 +1,7 @@
 /* Tables of how a report's runs differed: the repeats of -r, or the ranks of a merged report. */
 #include "format/parts/counts.h"
 #include "format/parts/parts.h"
+#include "format/parts/regions.h"
 #include "print/number.h"
 #include "result/ranks.h"
 #include "result/statistics.h"
@@ -10,9 +11,25 @@
 static void add_figures(const struct writer *writer, struct columns *columns, const struct row *row,
                         const value_t figures[], size_t count)
 {
-    columns_add(writer, columns, COLOR_PLAIN, counts_name(writer->arena, row));
+    struct row named = *row;
+    if (row_is_of_region(row)) {
+        named.scope = (struct scope){0};
+        scope_set_text(&named.scope, SCOPE_REGION, region_scope_text(writer->arena, &row->scope));
+    }
+    columns_add(writer, columns, COLOR_PLAIN, counts_name(writer->arena, &named));
     for (size_t i = 0; i < count; i++)
         columns_add(writer, columns, COLOR_PLAIN, counts_figure(writer->arena, row, figures[i]));
+}
+
+void runs_columns_write(const struct writer *writer, const struct report *report,
+                        const struct columns *columns)
+{
+    if (!FIND(row, *report_whole_counts(report), row_is_of_region(row))) {
+        columns_write(writer, columns);
+        return;
+    }
+    const struct region_table table = region_table_from(writer, columns);
+    region_table_write(writer, &table);
 }
 
 static void add_repeats_row(const struct writer *writer, struct columns *columns,
@@ -35,7 +52,7 @@ void repeats_write(const struct writer *writer, const struct report *report)
     if (report_is_timed(report))
         add_repeats_row(writer, &columns, &(struct row){ELAPSED_ROW, .stats = &elapsed});
     writer_printf(writer, "\n");
-    columns_write(writer, &columns);
+    runs_columns_write(writer, report, &columns);
 }
 
 const char *repeats_bar(value_t value, value_t largest)
@@ -107,8 +124,8 @@ const char *rank_stats_slowest(struct arena *arena, const struct report *report)
                    ? "None is named the slowest, as the times were not recorded."
                    : "None is named the slowest, as the times are the simulator's.";
     const struct over_ranks elapsed = ranks_elapsed(report);
-    return arena_printf(
-        arena, "The slowest is %s: %s s, %s%% above the mean.", ranks_name(arena, &elapsed.max_at),
-        number_grouped(arena, elapsed.max / NS_PER_SECOND, 6),
-        number_grouped(arena, elapsed.mean > 0 ? 100 * (elapsed.max / elapsed.mean - 1) : 0, 1));
+    return arena_printf(arena, "The slowest is %s: %s s, %s%% above the mean.",
+                        ranks_name(arena, &elapsed.max_at),
+                        number_grouped(arena, elapsed.max / NS_PER_SECOND, 6),
+                        number_grouped(arena, over_ranks_imbalance(&elapsed), 1));
 }

@@ -7,6 +7,7 @@
 #include "format/parts/counts.h"
 #include "format/parts/functions.h"
 #include "format/parts/parts.h"
+#include "format/parts/regions.h"
 #include "print/number.h"
 #include "result/threshold.h"
 
@@ -61,6 +62,8 @@ const char *topdown_scope_text(struct arena *arena, const struct topdown_tree *t
         scope.keys &= ~(1U << SCOPE_PID);
     if (scope_has(&scope, SCOPE_FUNCTION))
         return function_scope_fit(arena, &scope, FUNCTION_NAME_WIDTH);
+    if (scope_has(&scope, SCOPE_REGION))
+        return region_scope_text(arena, &scope);
     return counts_scope(arena, &scope);
 }
 
