@@ -22,6 +22,7 @@ enum {
     SHM_VERSION = 4,
     SHM_BYTES = 256 << 20, /* only the pages in use take memory */
     SHM_COUNTERS = 64,
+    SHM_BOX_COUNTERS = 2048,
     SHM_FORMULAS = 32,
     SHM_OPERANDS = 16,
     SHM_STEPS = 96,
@@ -35,12 +36,20 @@ enum {
 
 struct shm_counter {
     union perf_attr attr;
-    int32_t cpu;           /* where an uncore event is opened; -1 for one that follows tasks */
     bool leads;            /* it leads a group, whose members are the counters after it */
     bool is_core;          /* it may be readable from user space */
     bool on_one_core_type; /* of a hybrid CPU, so it is off the counters on the other kinds */
     bool is_clock;         /* the elapsed time, and no counter at all. It comes last */
+    bool is_sum_of_boxes;  /* of the box counters that name it. It is not opened itself */
     char filter[SHM_FILTER_SIZE];
+};
+
+/* An uncore event on one box of one socket. Only a process's regions have these. */
+struct shm_box_counter {
+    union perf_attr attr;
+    int32_t cpu;
+    uint16_t counter; /* that it is added to */
+    bool leads;
 };
 
 /* A row that is more than one counter's value: a struct row_spec without pointers. */
@@ -61,9 +70,11 @@ struct shm_formula {
 
 struct shm_config {
     uint32_t counter_count, formula_count;
-    uint64_t is_of_process; /* all threads of a process share their counters and records */
+    uint32_t box_counter_count;
+    uint32_t is_of_process; /* all threads of a process share their counters and records */
     struct shm_counter counters[SHM_COUNTERS];
     struct shm_formula formulas[SHM_FORMULAS];
+    struct shm_box_counter box_counters[SHM_BOX_COUNTERS];
 };
 
 /* Calls that the library refused. */
@@ -193,5 +204,6 @@ static inline uint64_t shm_checksum(const struct shm_config *config)
 {
     return hash_of(config, offsetof(struct shm_config, counters) +
                                config->counter_count * sizeof *config->counters) +
-           hash_of(config->formulas, config->formula_count * sizeof *config->formulas);
+           hash_of(config->formulas, config->formula_count * sizeof *config->formulas) +
+           hash_of(config->box_counters, config->box_counter_count * sizeof *config->box_counters);
 }

@@ -196,7 +196,7 @@ example_is_exact() {
         check '[.counts[1:][] | select(.status == "counted" and .value != 1)] == []'
     done
     check '.warnings | any(mentions("overwrote"))' '.counts | length == 1'
-    marks scribble24:8 scribble872:64 +a -a
+    marks scribble24:8 scribble880:64 +a -a
     says '^ENOTCONN .*overwritten' out
 }
 

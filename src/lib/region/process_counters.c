@@ -12,21 +12,27 @@
 #include "counter/attach.h"
 #include "counter/owner_thread.h"
 
+/* What stands behind a member of the plan. */
+struct configured_evsel {
+    struct evsel evsel;
+    const union perf_attr *attr; /* NULL for the timekeeper */
+    size_t counter;              /* that its counts are added to */
+};
+
 struct process_counters {
     struct arena arena;
     struct machine machine;
     struct catalog catalog;
     const struct shm_config *config;
     size_t count;
-    struct evsel evsels[SHM_COUNTERS + 1]; /* one for each counter, and then the timekeeper's */
     struct counters counters;
     struct reading *snapshot;
     int attach_cause; /* the errno for which nothing is open, or 0 */
 };
 
-static size_t counter_of(const struct process_counters *self, const struct group_member *member)
+static const struct configured_evsel *configured(const struct group_member *member)
 {
-    return (size_t)(member->evsel - self->evsels);
+    return (const struct configured_evsel *)member->evsel;
 }
 
 /*
@@ -36,10 +42,10 @@ static size_t counter_of(const struct process_counters *self, const struct group
  */
 static void use_configured(void *context, const struct group_member *member, union perf_attr *attr)
 {
-    const struct process_counters *self = context;
+    (void)context;
     const bool inherits = attr->fields.inherit;
-    if (counter_of(self, member) < self->count)
-        *attr = self->config->counters[counter_of(self, member)].attr;
+    if (configured(member)->attr)
+        *attr = *configured(member)->attr;
     attr->fields.inherit = attr->fields.inherit_thread = inherits;
     attr->fields.disabled = attr->fields.enable_on_exec = attr->fields.pinned = 0;
 }
@@ -52,34 +58,61 @@ static struct group *add_group(struct arena *arena, struct plan *plan, int cpu)
     return APPEND(arena, plan->groups, group);
 }
 
-/* The first group is the timekeeper of counter/enabled_time.h. */
-static void add_timekeeper(struct process_counters *self, struct plan *plan)
+/* A member's encoding tells only its kind, because use_configured() supplies the attributes. */
+static void add_member(struct arena *arena, struct group *group, struct configured_evsel evsel,
+                       struct encoding encoding)
 {
-    struct group *group = add_group(&self->arena, plan, ANY_CPU);
-    if (!group)
+    struct configured_evsel *kept = NEW(arena, struct configured_evsel, 1);
+    if (!group || !kept)
         return;
-    group->keeps_time = group->is_stopwatch = true;
-    struct evsel *evsel = &self->evsels[self->count];
-    evsel->modifiers.domain = DOMAIN_USER;
-    const struct encoding dummy = {
-        .pmu_name = "software", .type = PERF_TYPE_SOFTWARE, .config = {PERF_COUNT_SW_DUMMY}};
-    APPEND(&self->arena, group->members, (struct group_member){.evsel = evsel, .encoding = dummy});
+    *kept = evsel;
+    encoding.pmu_name = "";
+    APPEND(arena, group->members,
+           (struct group_member){.evsel = &kept->evsel, .encoding = encoding});
 }
 
-/* A member's encoding tells only its kind, because use_configured() supplies the attributes. */
-static void add_member(struct process_counters *self, struct group *group, size_t index)
+/* The first group is the timekeeper of counter/enabled_time.h. */
+static void add_timekeeper(struct arena *arena, struct plan *plan)
 {
-    const struct shm_counter *counter = &self->config->counters[index];
-    self->evsels[index] = (struct evsel){.filter = *counter->filter ? counter->filter : NULL,
-                                         .is_core_type_share = counter->on_one_core_type};
-    const struct encoding encoding = {.pmu_name = "",
-                                      .type = counter->is_core ? PERF_TYPE_RAW
-                                                               : counter->attr.fields.type,
-                                      .on_one_core_type = counter->on_one_core_type};
-    APPEND(&self->arena, group->members,
-           (struct group_member){.evsel = &self->evsels[index], .encoding = encoding});
-    if (counter->is_core)
-        group->timekeeper = 0;
+    struct group *group = add_group(arena, plan, ANY_CPU);
+    if (group)
+        group->keeps_time = group->is_stopwatch = true;
+    add_member(arena, group, (struct configured_evsel){.evsel.modifiers.domain = DOMAIN_USER},
+               (struct encoding){.type = PERF_TYPE_SOFTWARE, .config = {PERF_COUNT_SW_DUMMY}});
+}
+
+static void add_task_groups(struct process_counters *self, struct plan *plan)
+{
+    struct group *group = NULL;
+    for (size_t i = 0; i < self->count; i++) {
+        const struct shm_counter *counter = &self->config->counters[i];
+        if (counter->is_sum_of_boxes)
+            continue;
+        if (counter->leads)
+            group = add_group(&self->arena, plan, ANY_CPU);
+        if (group && counter->is_core)
+            group->timekeeper = 0;
+        const struct evsel evsel = {.filter = *counter->filter ? counter->filter : NULL,
+                                    .is_core_type_share = counter->on_one_core_type};
+        const struct encoding encoding = {.type = counter->is_core ? PERF_TYPE_RAW
+                                                                   : counter->attr.fields.type,
+                                          .on_one_core_type = counter->on_one_core_type};
+        add_member(&self->arena, group, (struct configured_evsel){evsel, &counter->attr, i},
+                   encoding);
+    }
+}
+
+static void add_box_groups(struct process_counters *self, struct plan *plan)
+{
+    struct group *group = NULL;
+    for (size_t i = 0; i < self->config->box_counter_count; i++) {
+        const struct shm_box_counter *box = &self->config->box_counters[i];
+        if (box->leads)
+            group = add_group(&self->arena, plan, box->cpu);
+        add_member(&self->arena, group,
+                   (struct configured_evsel){.attr = &box->attr, .counter = box->counter},
+                   (struct encoding){.type = box->attr.fields.type});
+    }
 }
 
 static struct plan plan_of_config(struct process_counters *self)
@@ -87,14 +120,9 @@ static struct plan plan_of_config(struct process_counters *self)
     struct plan plan = {.request = {.catalog = &self->catalog, .attaches = true, .inherit = true},
                         .sets = 1,
                         .reference = NOWHERE};
-    add_timekeeper(self, &plan);
-    struct group *group = NULL;
-    for (size_t i = 0; i < self->count; i++) {
-        if (self->config->counters[i].leads)
-            group = add_group(&self->arena, &plan, self->config->counters[i].cpu);
-        if (group)
-            add_member(self, group, i);
-    }
+    add_timekeeper(&self->arena, &plan);
+    add_task_groups(self, &plan);
+    add_box_groups(self, &plan);
     return plan;
 }
 
@@ -103,7 +131,7 @@ static bool attach(struct process_counters *self, struct error *error)
     if (!machine_open(&self->machine, &self->arena, NULL, error))
         return false;
     self->catalog.machine = &self->machine;
-    self->counters.adapter = (struct attr_hook){use_configured, self};
+    self->counters.adapter = (struct attr_hook){.adapt = use_configured};
     const struct plan plan = plan_of_config(self);
     if (!arena_ok(&self->arena, error))
         return false;
@@ -174,7 +202,7 @@ void process_counters_read(struct process_counters *self, struct region_reading 
     counters_read(&self->counters, self->snapshot);
     EACH (group, self->counters.plan->groups) {
         for (size_t i = 0; !group->keeps_time && i < group->members.count; i++) {
-            const size_t counter = counter_of(self, &group->members.items[i]);
+            const size_t counter = configured(&group->members.items[i])->counter;
             for (size_t target = 0; target < group->targets.count; target++)
                 add_slot(self, plan_slot(group, target, i), counter, &readings[counter], losses);
         }

@@ -52,12 +52,16 @@ const char *shm_client_attach(struct shm_client *client, struct region_shm *shm)
         __atomic_store_n(&shm->version_mismatch, 1, __ATOMIC_RELAXED);
         return "ctrstat and this libctrstat are of versions that don't work together";
     }
-    struct shm_config *config = client->config = NEW(arena, struct shm_config, 1);
+    /* Most runs have no box counters, so only those in use are copied. */
+    const uint32_t boxes = MIN(shm->config.box_counter_count, SHM_BOX_COUNTERS);
+    const size_t size =
+        offsetof(struct shm_config, box_counters) + boxes * sizeof(struct shm_box_counter);
+    struct shm_config *config = client->config = arena_alloc(arena, 1, size);
     if (!config)
         return out_of_memory(client);
-    *config = shm->config;
+    memcpy(config, &shm->config, size);
     if (config->counter_count > SHM_COUNTERS || config->formula_count > SHM_FORMULAS ||
-        shm_checksum(config) != shm->checksum)
+        config->box_counter_count != boxes || shm_checksum(config) != shm->checksum)
         return "the memory shared with ctrstat has been overwritten";
     client->columns = config->counter_count + config->formula_count;
     for (size_t i = 0; i < config->formula_count; i++)

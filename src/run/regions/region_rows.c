@@ -120,6 +120,14 @@ static struct running_stats per_call_of(const struct region_total *total,
                                   each.min * scale, each.max * scale};
 }
 
+static bool row_needs_slot(const struct row_spec *row_spec, size_t wanted)
+{
+    for (size_t i = 0; i < row_spec->sum_count; i++)
+        if (FIND(slot, row_spec->sums[i].slots, *slot == wanted))
+            return true;
+    return false;
+}
+
 /* Works out each formula over duration_time again, with the elapsed time in place of the sum. */
 static void add_rates_together(const struct splitter *self, struct calls *calls)
 {

@@ -11,6 +11,12 @@ struct per_call_source {
     double scale;
 };
 
+struct shared_slot {
+    size_t slot, counter;
+    uint64_t users; /* a hash of the sums that need the slot */
+    bool is_first;  /* of those with that counter */
+};
+
 /*
  * The shared memory of one run; closed when zeroed. The layout is kept here too, because the
  * command could overwrite it there.
@@ -22,15 +28,15 @@ struct shm_server {
     uint64_t callers; /* the connections to it that may be the command's */
     uint64_t checksum;
     size_t counter_count, columns;
-    bool is_of_process;         /* --regions=process; the caller sets it before shm_server_fill() */
-    uint64_t socket_counters;   /* a bit for each counter that counts a socket, and not tasks */
-    size_t slots[SHM_COUNTERS]; /* the plan's slot for each counter */
+    bool is_of_process;       /* --regions=process; the caller sets it before shm_server_fill() */
+    uint64_t socket_counters; /* a bit for each counter that is a sum of uncore boxes */
+    /* The plan's slots that regions have. A sum of boxes goes into the first of its own. */
+    ARRAY(struct shared_slot) slots;
     struct per_call_source *sources; /* for each row spec */
 };
 
 /* Call it before the workload is forked, which inherits a descriptor and REGIONS_VARIABLE. */
 bool shm_server_open(struct shm_server *server, struct error *error);
-bool row_needs_slot(const struct row_spec *row_spec, size_t wanted);
 /* Whether regions can have the group's counts. A process's regions also get the uncore's. */
 bool regions_can_count(const struct group *group, bool is_of_process);
 /* Tells each thread what to count: those counters of the pass that it can, and that have opened. */

@@ -66,73 +66,120 @@ void shm_server_close(struct shm_server *server)
     server->shm = NULL;
 }
 
-static struct shm_counter *add_counter(struct shm_server *server, size_t slot, struct error *error)
+struct filler {
+    struct shm_server *server;
+    struct arena *arena;
+    const struct counters *counters;
+    const struct aggregation *aggregation;
+    struct error *error;
+};
+
+static struct shm_counter *add_counter(const struct filler *filler, size_t slot, uint64_t users)
 {
-    if (server->counter_count < SHM_COUNTERS) {
-        server->slots[server->counter_count] = slot;
-        return &server->shm->config.counters[server->counter_count++];
+    struct shm_server *server = filler->server;
+    if (server->counter_count == SHM_COUNTERS) {
+        error_set(filler->error, ERROR_INVALID, (struct source_location){0},
+                  "--regions counts at most %d events in a run", SHM_COUNTERS);
+        return NULL;
     }
-    error_set(error, ERROR_INVALID, (struct source_location){0},
-              "--regions counts at most %d events in a run", SHM_COUNTERS);
-    if (server->socket_counters)
-        error_hint(error, "an uncore event is one for each box and socket; name fewer boxes");
-    return NULL;
+    APPEND(filler->arena, server->slots,
+           (struct shared_slot){slot, server->counter_count, users, .is_first = true});
+    return &server->shm->config.counters[server->counter_count++];
 }
 
-bool row_needs_slot(const struct row_spec *row_spec, size_t wanted)
+/* Gives a hash of which sums of which rows have the slot, or 0 if none has. */
+static uint64_t users_of(const struct aggregation *aggregation, size_t wanted)
 {
-    for (size_t i = 0; i < row_spec->sum_count; i++)
-        if (FIND(slot, row_spec->sums[i].slots, *slot == wanted))
-            return true;
-    return false;
+    uint64_t users = 0;
+    EACH (row_spec, aggregation->row_specs) {
+        for (size_t i = 0; i < row_spec->sum_count; i++) {
+            const size_t user[] = {(size_t)(row_spec - aggregation->row_specs.items), i};
+            if (FIND(slot, row_spec->sums[i].slots, *slot == wanted))
+                users = hash_more(users + 1, user, sizeof user) | 1;
+        }
+    }
+    return users;
+}
+
+static bool add_task_counter(const struct filler *filler, const struct group_member *member,
+                             size_t slot, const union perf_attr *attr, bool leads)
+{
+    const char *filter = member->evsel->filter ? member->evsel->filter : "";
+    struct shm_counter *counter = add_counter(filler, slot, 0);
+    if (!counter)
+        return false;
+    if (strlen(filter) >= sizeof counter->filter)
+        return fail(filler->error, ERROR_INVALID, "with --regions, a filter has at most %d bytes",
+                    SHM_FILTER_SIZE - 1);
+    memcpy(counter->filter, filter, strlen(filter) + 1);
+    counter->attr = *attr;
+    counter->leads = leads;
+    counter->is_core = encoding_is_core(&member->encoding);
+    counter->on_one_core_type = member->encoding.on_one_core_type;
+    return true;
+}
+
+/* Boxes that the rows only ever add together share a counter, as a large machine has hundreds. */
+static bool add_box_counter(const struct filler *filler, size_t slot, uint64_t users,
+                            struct shm_box_counter box)
+{
+    struct shm_server *server = filler->server;
+    struct shm_config *config = &server->shm->config;
+    if (config->box_counter_count == SHM_BOX_COUNTERS)
+        return fail(
+            filler->error, ERROR_INVALID,
+            "--regions opens at most %d uncore counters, one for each event, box and socket",
+            SHM_BOX_COUNTERS);
+    const struct shared_slot *alike =
+        FIND(other, server->slots,
+             other->users == users && server->socket_counters >> other->counter & 1);
+    box.counter = (uint16_t)(alike ? alike->counter : server->counter_count);
+    if (alike)
+        APPEND(filler->arena, server->slots,
+               (struct shared_slot){slot, box.counter, users, .is_first = false});
+    else if (!add_counter(filler, slot, users))
+        return false;
+    config->counters[box.counter].is_sum_of_boxes = true;
+    server->socket_counters |= (uint64_t)1 << box.counter;
+    config->box_counters[config->box_counter_count++] = box;
+    return true;
 }
 
 /*
  * A plan also has counters for its own use. Regions skip those, as each read would add to their
  * counts.
  */
-static bool is_needed(const struct aggregation *aggregation, size_t wanted)
+static bool add_group(const struct filler *filler, const struct group *group, size_t target)
 {
-    return FIND(row_spec, aggregation->row_specs, row_needs_slot(row_spec, wanted)) != NULL;
-}
-
-static bool add_group(struct shm_server *server, const struct counters *counters,
-                      const struct aggregation *aggregation, const struct group *group,
-                      size_t target, struct error *error)
-{
+    const struct counters *counters = filler->counters;
+    const struct counter_target place = group->targets.items[target];
     size_t leader = NOWHERE;
     EACH (member, group->members) {
         const size_t slot = plan_slot(group, target, (size_t)(member - group->members.items));
-        const char *filter = member->evsel->filter ? member->evsel->filter : "";
+        const uint64_t users = users_of(filler->aggregation, slot);
         /* A leader without a row of its own is kept, because its group cannot count without it. */
         const bool is_leader = member == group->members.items && group->members.count > 1;
-        if (counters->slots[slot].fd < 0 || !(is_leader || is_needed(aggregation, slot)))
+        if (counters->slots[slot].fd < 0 || !(is_leader || users))
             continue;
-        struct shm_counter *counter = add_counter(server, slot, error);
-        if (!counter)
-            return false;
-        if (strlen(filter) >= sizeof counter->filter)
-            return fail(error, ERROR_INVALID, "with --regions, a filter has at most %d bytes",
-                        SHM_FILTER_SIZE - 1);
-        memcpy(counter->filter, filter, strlen(filter) + 1);
-        counter->leads = counters->slots[slot].leader != leader;
+        const bool leads = counters->slots[slot].leader != leader;
         leader = counters->slots[slot].leader;
-        counter->is_core = encoding_is_core(&member->encoding);
-        counter->on_one_core_type = member->encoding.on_one_core_type;
-        const struct counter_target place = group->targets.items[target];
-        counter->cpu = place.cpu;
-        if (place.task == NO_TASK)
-            server->socket_counters |= (uint64_t)1 << (server->counter_count - 1);
-        counter->attr = plan_attributes(counters->plan, group, member, place, counter->leads);
-        counter->attr.fields.read_format |= PERF_FORMAT_GROUP;
-        counter->attr.fields.inherit = counter->attr.fields.enable_on_exec = 0;
+        union perf_attr attr = plan_attributes(counters->plan, group, member, place, leads);
+        attr.fields.read_format |= PERF_FORMAT_GROUP;
+        attr.fields.inherit = attr.fields.enable_on_exec = 0;
+        const bool is_added =
+            place.task == NO_TASK
+                ? add_box_counter(filler, slot, users,
+                                  (struct shm_box_counter){attr, place.cpu, .leads = leads})
+                : add_task_counter(filler, member, slot, &attr, leads);
+        if (!is_added)
+            return false;
     }
     return true;
 }
 
-static bool add_clock(struct shm_server *server, size_t slot, struct error *error)
+static bool add_clock(const struct filler *filler, size_t slot)
 {
-    struct shm_counter *counter = add_counter(server, slot, error);
+    struct shm_counter *counter = add_counter(filler, slot, 0);
     if (counter)
         counter->is_clock = counter->leads = true;
     return counter != NULL;
@@ -140,10 +187,8 @@ static bool add_clock(struct shm_server *server, size_t slot, struct error *erro
 
 static size_t counter_of(const struct shm_server *server, size_t slot)
 {
-    for (size_t counter = 0; counter < server->counter_count; counter++)
-        if (server->slots[counter] == slot)
-            return counter;
-    return NOWHERE;
+    const struct shared_slot *found = FIND(shared, server->slots, shared->slot == slot);
+    return found ? found->counter : NOWHERE;
 }
 
 /* Sets a bit for the counter of each slot. False if some slot has no counter. */
@@ -168,11 +213,13 @@ static bool fill_formula(const struct shm_server *server, const struct row_spec 
     posted->step_count = (uint32_t)steps;
     for (size_t i = 0; i < row_spec->sum_count; i++) {
         const struct slot_sum *sum = &row_spec->sums[i];
-        posted->sums[i] = (struct shm_sum){.scale = sum->scale,
-                                           .pool = (uint32_t)sum->pool,
-                                           .core_type_use = (uint8_t)sum->core_type_use,
-                                           .pools_core_types = sum->pools_core_types,
-                                           .misses_cores = sum->misses_cores};
+        const double divisor = sum->is_averaged ? (double)MAX(sum->slots.count, 1) : 1;
+        posted->sums[i] = (struct shm_sum){
+            .scale = divisor > 1 && sum->scale == 0 ? 1 / divisor : sum->scale / divisor,
+            .pool = (uint32_t)sum->pool,
+            .core_type_use = (uint8_t)sum->core_type_use,
+            .pools_core_types = sum->pools_core_types,
+            .misses_cores = sum->misses_cores};
         if (sum->is_tally || !mark_counters(server, &sum->slots, &posted->sums[i].counters) ||
             !mark_counters(server, &sum->other_core_types, &posted->sums[i].other_core_types))
             return false;
@@ -214,20 +261,22 @@ bool shm_server_fill(struct shm_server *server, struct arena *arena,
 {
     const struct plan *plan = counters->plan;
     struct shm_config *config = &server->shm->config;
+    const struct filler filler = {server, arena, counters, aggregation, error};
     config->is_of_process = server->is_of_process;
     EACH (group, plan->groups) {
         if (plan_pass_of(plan, group) != counters->set ||
             !regions_can_count(group, server->is_of_process))
             continue;
         for (size_t target = 0; target < group->targets.count; target++)
-            if (!add_group(server, counters, aggregation, group, target, error))
+            if (!add_group(&filler, group, target))
                 return false;
     }
     const size_t clock = plan_clock_slot(plan, counters->set, TOOL_ELAPSED);
-    if (is_needed(aggregation, clock) && !add_clock(server, clock, error))
+    if (users_of(aggregation, clock) && !add_clock(&filler, clock))
         return false;
-    if (!(server->sources = NEW(arena, struct per_call_source, aggregation->row_specs.count)))
-        return fail_memory(error);
+    server->sources = NEW(arena, struct per_call_source, aggregation->row_specs.count);
+    if (!arena_ok(arena, error) || !server->sources)
+        return false;
     EACH (row_spec, aggregation->row_specs)
         server->sources[row_spec - aggregation->row_specs.items] =
             row_spec->pass == counters->set ? add_row_spec(server, row_spec)

@@ -211,13 +211,18 @@ void region_total_fill(struct arena *arena, const struct region_pass *pass,
                   "count. Mark the region in only one of them"};
     const struct count_status status =
         status_weaker(region_total_status(arena, total), pass->status);
-    for (size_t i = 0; i < pass->server.counter_count; i++) {
-        struct reading *reading = &snapshot[pass->server.slots[i]];
-        *reading =
-            (struct reading){.value = columns[i].value,
-                             .enabled_ns = columns[i].enabled_ns,
-                             .running_ns = columns[i].enabled_ns - columns[i].waited_ns,
-                             .status = status_weaker(status, status_of_counter(arena, total, i))};
+    /* A sum of boxes has the sum of their times too, of which each slot gets its share. */
+    uint64_t slots[SHM_COUNTERS] = {0};
+    EACH (shared, pass->server.slots)
+        slots[shared->counter]++;
+    EACH (shared, pass->server.slots) {
+        const size_t i = shared->counter;
+        struct reading *reading = &snapshot[shared->slot];
+        *reading = (struct reading){
+            .value = shared->is_first ? columns[i].value : 0,
+            .enabled_ns = columns[i].enabled_ns / slots[i],
+            .running_ns = (columns[i].enabled_ns - columns[i].waited_ns) / slots[i],
+            .status = status_weaker(status, status_of_counter(arena, total, i))};
         if (total->is_concurrent && pass->server.socket_counters >> i & 1)
             reading->status = status_weaker(reading->status, counted_twice);
     }
