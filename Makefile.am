@@ -12,6 +12,7 @@ EXTRA_DIST = README.md docs scripts .ci .clang-format .clang-tidy .flake8
 include src/local.mk
 include src/lib/local.mk
 include src/check/local.mk
+include bindings/markers/local.mk
 include data/local.mk
 include bindings/local.mk
 

@@ -418,6 +418,10 @@ libcore_a_SOURCES = \
 	src/run/regions/region_rows.h \
 	src/run/regions/totals.c \
 	src/run/regions/totals.h \
+	src/run/regions/markers.c \
+	src/run/regions/markers.h \
+	src/run/regions/markers_diagnose.c \
+	src/run/regions/markers_watch.c \
 	src/run/regions/regions.c \
 	src/run/regions/regions.h \
 	src/run/regions/shm_collect.c \

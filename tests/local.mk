@@ -60,6 +60,7 @@ cli_tests = \
 	tests/cli/list-catalogs.bats \
 	tests/cli/list-codes.bats \
 	tests/cli/list.bats \
+	tests/cli/markers.bats \
 	tests/cli/merge.bats \
 	tests/cli/metrics.bats \
 	tests/cli/multiplex.bats \
@@ -116,6 +117,7 @@ EXTRA_DIST += tests/workloads/loop.S tests/workloads/places.c
 EXTRA_DIST += tests/workloads/steps.c tests/workloads/tree.S
 EXTRA_DIST += tests/cli/mpi.bash tests/workloads/ranks.c
 EXTRA_DIST += tests/workloads/bindings.cpp tests/workloads/bindings.f90 tests/workloads/bindings.py
+EXTRA_DIST += tests/workloads/markers
 EXTRA_DIST += tests/machines/make
 EXTRA_DIST += tests/oracle/containers.cc tests/oracle/top-functions tests/oracle/top_functions.py
 EXTRA_DIST += tests/oracle/function-intervals

@@ -3,6 +3,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 const char *environment_temporary_directory(void)
 {
@@ -22,4 +24,16 @@ string_list environment_search_path(struct arena *arena, const char *name)
         if (!*at)
             return paths;
     }
+}
+
+const char *environment_find_command(struct arena *arena, const char *command)
+{
+    if (strchr(command, '/'))
+        return command;
+    const string_list paths = environment_search_path(arena, command);
+    struct stat status;
+    EACH (path, paths)
+        if (access(*path, X_OK) == 0 && stat(*path, &status) == 0 && S_ISREG(status.st_mode))
+            return *path;
+    return NULL;
 }

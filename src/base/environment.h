@@ -9,3 +9,5 @@
 const char *environment_temporary_directory(void);
 /* The paths that execvp() would try for a name without a slash, in order. */
 string_list environment_search_path(struct arena *arena, const char *name);
+/* Returns the file that execvp() would run, or NULL. */
+const char *environment_find_command(struct arena *arena, const char *command);

@@ -20,6 +20,7 @@
 #include "result/report.h"
 #include "run/measurement.h"
 #include "run/mpi_env.h"
+#include "run/regions/markers.h"
 #include "run/repeat.h"
 #include "sys/process.h"
 
@@ -211,6 +212,19 @@ static struct counted_program counted_program_of(const struct options *options)
     return (struct counted_program){.command = *how->command};
 }
 
+static bool prepare_markers(struct program *self)
+{
+    struct options *options = &self->options;
+    if (options->dry_run)
+        return true;
+    EACH (command, options->commands)
+        if (**command != *options->how.command && !markers_check_command(**command, &self->error))
+            return false;
+    options->how.markers_library = markers_find_library(&self->arena, &self->error);
+    return options->how.markers_library &&
+           markers_check_command(*options->how.command, &self->error);
+}
+
 static bool prepare(struct program *self)
 {
     self->counted = counted_program_of(&self->options);
@@ -222,10 +236,17 @@ static bool prepare(struct program *self)
                          !options->what.simulates && !sideband_gets_counts(),
         .starts_later = options->how.delay_ms,
         .reads_often = options->how.interval_ms || options->how.regions != REGIONS_OFF};
+    const string_list warnings = options->how.markers
+                                     ? markers_choose_events(&self->arena, &self->options.what)
+                                     : (string_list){0};
     if (!job_prepare(&self->job, &self->arena, &options->what, &options->where, usage,
                      &self->error))
         return false;
+    EACH (warning, warnings)
+        APPEND(&self->arena, self->job.warnings, *warning);
     ctrstat_refuse_conflicts(options, self->job.plan);
+    if (options->how.markers && !prepare_markers(self))
+        return false;
     if (options->is_perf && !options->what.skip_unknown &&
         !perf_check_pmus(&self->job.events, &self->error))
         return false;

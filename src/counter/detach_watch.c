@@ -139,6 +139,7 @@ static bool try_rings(struct detach_watch *watch, pid_t task, const struct cpuse
 {
     struct record_queue *queue = &watch->queue;
     *queue = record_queue_new(&watch->arena);
+    queue->hashes_files = watch->observer.note != NULL;
     watch->splits_rings = splits;
     EACH_CPU (cpu, cpus) {
         APPEND(queue->arena, queue->rings, (struct ring){.fd = -1, .cpu = cpu});
@@ -184,6 +185,7 @@ void detach_watch_open_launch(struct detach_watch *watch, pid_t task, enum inher
     *watch = (struct detach_watch){.is_open = true,
                                    .inheritance = inheritance,
                                    .keeps_programs = watch->keeps_programs,
+                                   .observer = watch->observer,
                                    .is_launch = true};
     const struct cpuset cpus = cpus_to_track(watch);
     if (open_rings(watch, task, &cpus))
@@ -312,8 +314,11 @@ void detach_watch_drain(struct detach_watch *watch)
 {
     const struct sideband_record *records = NULL;
     const size_t count = record_queue_take(&watch->queue, &records);
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
         note(watch, &records[i]);
+        if (watch->observer.note)
+            watch->observer.note(watch->observer.context, &records[i]);
+    }
 }
 
 struct count_status exec_detach_status(struct arena *arena, const char *program)

@@ -30,6 +30,12 @@ struct loaded_program {
     struct code_mapping code;
 };
 
+/* Another reader of the watch's records. */
+struct record_observer {
+    void (*note)(void *context, const struct sideband_record *record); /* NULL for none */
+    void *context;
+};
+
 /* Zeroed, it is closed. It must not be moved while it is open. */
 struct detach_watch {
     bool is_open;
@@ -57,8 +63,9 @@ struct detach_watch {
 
     /* For a launched command. */
     bool is_launch;
-    bool misses_cpus; /* some CPUs have no ring */
-    int timekeeper;   /* with misses_cpus: an event that runs on every CPU; or negative */
+    struct record_observer observer; /* the caller may set it before the watch is opened */
+    bool misses_cpus;                /* some CPUs have no ring */
+    int timekeeper; /* with misses_cpus: an event that runs on every CPU; or negative */
 };
 
 /* Watches a command from its exec on. task is its held process, or 0 if it inherits from us. */

@@ -139,6 +139,25 @@ static void decode_mmap2(const struct record_queue *queue, struct ring_reader re
     record->object = finder->find(finder->context, &mapping, record->time_ns);
 }
 
+uint64_t file_stem_hash(const char *path)
+{
+    const char *name = basename(path);
+    return hash_of(name, strcspn(name, "."));
+}
+
+static uint64_t hash_mapped_file(struct ring_reader reader)
+{
+    struct {
+        struct perf_event_header header;
+        uint32_t pid, tid;
+        uint64_t start, size, offset;
+        char path[PATH_MAX];
+    } raw;
+    ring_next(&reader, &raw, sizeof raw);
+    raw.path[sizeof raw.path - 1] = '\0';
+    return file_stem_hash(raw.path);
+}
+
 static void decode_code_sample(const struct raw_record *raw, struct sideband_record *record)
 {
     record->kind = RECORD_CODE_SAMPLE;
@@ -213,6 +232,8 @@ static bool drain(struct record_queue *queue, struct ring *ring)
             continue;
         if (record.kind == RECORD_MMAP2)
             decode_mmap2(queue, at_record, &record);
+        else if (record.kind == RECORD_MMAP && queue->hashes_files)
+            record.file_stem = hash_mapped_file(at_record);
         APPEND(queue->arena, queue->records, record);
     }
     ring->position = reader.end;

@@ -56,7 +56,10 @@ struct sideband_record {
         char name[COMM_SIZE];
         struct {
             struct code_mapping code;
-            struct code_object *object; /* of RECORD_MMAP2, from the queue's object_finder */
+            union {
+                struct code_object *object; /* of RECORD_MMAP2, from the queue's object_finder */
+                uint64_t file_stem;         /* of RECORD_MMAP, if the queue hashes_files */
+            };
         };
         struct {
             size_t slot; /* on the group's first target; each target gives a record */
@@ -96,6 +99,7 @@ struct record_queue {
     ARRAY(struct ring) rings; /* the caller adds them, and then has them mapped */
     size_t ring_bytes;
     struct object_finder object_finder; /* needed if any event has the attribute mmap2 */
+    bool hashes_files;                  /* each RECORD_MMAP gets the file_stem_hash() of its path */
     ARRAY(struct sideband_record) records;
     size_t taken;       /* how many records the last record_queue_take() returned */
     int ready;          /* an epoll descriptor, readable when there are records to take */
@@ -109,6 +113,9 @@ static inline struct record_queue record_queue_new(struct arena *arena)
 {
     return (struct record_queue){.arena = arena, .ready = -1};
 }
+
+/* Hashes a file's name without its directory and suffixes: "libc" for /lib/libc.so.6. */
+uint64_t file_stem_hash(const char *path);
 
 /* A dummy event that records forks, names, mappings of code and exits, with their times. */
 union perf_attr record_queue_tracker(uint32_t wake_bytes);

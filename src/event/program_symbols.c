@@ -16,19 +16,6 @@
 #include "symbol/function_name.h"
 #include "sys/file.h"
 
-/* Returns the file that execvp() would run, or NULL. */
-static const char *find_command(struct arena *arena, const char *command)
-{
-    if (strchr(command, '/'))
-        return command;
-    const string_list paths = environment_search_path(arena, command);
-    struct stat status;
-    EACH (path, paths)
-        if (access(*path, X_OK) == 0 && stat(*path, &status) == 0 && S_ISREG(status.st_mode))
-            return *path;
-    return NULL;
-}
-
 static const struct segment *code_segment(const struct elf_file *elf)
 {
     const struct segment *code = FIND(segment, elf->segments, segment->is_executable);
@@ -78,7 +65,7 @@ static bool read_bias(struct counted_program *program, struct error *error)
 static bool load(struct arena *arena, struct counted_program *program, struct error *error)
 {
     const char *link = arena_printf(arena, "/proc/%d/exe", program->pid);
-    const char *path = program->pid ? link : find_command(arena, program->command);
+    const char *path = program->pid ? link : environment_find_command(arena, program->command);
     if (!path)
         return fail(error, ERROR_NOT_FOUND, "cannot run '%s': command not found", program->command);
     /* A debug file lies beside the program itself, and not beside a link to it. */

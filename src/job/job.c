@@ -49,9 +49,10 @@ static bool parse_lists(struct arena *arena, const char *option, const string_li
 static bool parse_events(struct arena *arena, const struct event_request *what,
                          struct spec_list *specs, struct error *error)
 {
+    const char *label = what->event_lists_label ? what->event_lists_label : "-e";
     for (size_t list = 0; list < what->event_lists.count; list++) {
         const size_t first = specs->specs.count;
-        if (!spec_parse(arena, (struct source_location){"-e", what->event_lists.items[list], 0},
+        if (!spec_parse(arena, (struct source_location){label, what->event_lists.items[list], 0},
                         specs, error))
             return false;
         const char *text = NULL;

@@ -15,6 +15,7 @@ struct filter {
 /* What to count. */
 struct event_request {
     string_list event_lists;
+    const char *event_lists_label; /* where they came from, for errors; NULL for -e */
     ARRAY(struct filter) filters;
     string_list metric_lists;
     string_list definitions; /* each is NAME=FORMULA */

@@ -15,8 +15,9 @@ struct run_request {
     index_list pids, tids;        /* to attach to */
     bool wait_all;
     enum region_scope regions;
-    bool regions_by_thread; /* each region also gets a row for each of its threads */
-    bool markers;           /* PAPI's and LIKWID's marks are regions too */
+    bool regions_by_thread;      /* each region also gets a row for each of its threads */
+    bool markers;                /* PAPI's and LIKWID's marks are regions too */
+    const char *markers_library; /* then, what to preload */
     bool strict;
     uint64_t slice_ms; /* for user-space multiplexing */
 

@@ -153,6 +153,14 @@ static bool is_overwritten(const char *name)
     return !*name;
 }
 
+/* A weak one is left out, as a static program has some that are never resolved. */
+static void add_import(const struct reader *self, const char *name, const GElf_Sym *entry)
+{
+    if (name && binding_of(entry) == SYMBOL_GLOBAL)
+        APPEND(self->arena, self->file->imports,
+               arena_slice(self->arena, name, strcspn(name, "@")));
+}
+
 static bool read_symbols(const struct reader *self, Elf_Scn *section, Elf_Data *versions)
 {
     GElf_Shdr header;
@@ -161,6 +169,8 @@ static bool read_symbols(const struct reader *self, Elf_Scn *section, Elf_Data *
         return false;
     GElf_Sym entry;
     for (int i = 1; i < INT_MAX && libelf.gelf_getsym(data, i, &entry); i++) {
+        if (self->wanted == ELF_FUNCTIONS_AND_IMPORTS && entry.st_shndx == SHN_UNDEF)
+            add_import(self, libelf.elf_strptr(self->elf, header.sh_link, entry.st_name), &entry);
         symbol_table *table = table_for(self, &entry);
         if (!table)
             continue;

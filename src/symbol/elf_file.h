@@ -23,12 +23,13 @@ struct elf_file {
     ARRAY(struct segment) segments;
     symbol_table functions;
     symbol_table variables; /* only if they were asked for */
+    string_list imports;    /* likewise: the symbols that it needs from other objects */
 };
 
 /* The stubs through which an object calls other objects have no symbols, and share this name. */
 #define PLT_STUBS_NAME "(PLT stubs)"
 
-enum elf_symbols { ELF_FUNCTIONS, ELF_FUNCTIONS_AND_VARIABLES };
+enum elf_symbols { ELF_FUNCTIONS, ELF_FUNCTIONS_AND_VARIABLES, ELF_FUNCTIONS_AND_IMPORTS };
 
 /* Returns NULL, or why the file could not be read as the end of a sentence about it. */
 const char *elf_file_read(struct arena *arena, int fd, enum elf_symbols wanted,

@@ -26,5 +26,5 @@ bench: all
 CLEANFILES += $(bench_programs)
 EXTRA_DIST += tests/bench/run tests/bench/ticks
 EXTRA_DIST += tests/bench/functions tests/bench/simulate
-EXTRA_DIST += tests/bench/guest tests/bench/papi.c
+EXTRA_DIST += tests/bench/guest tests/bench/marks.c tests/bench/papi.c
 EXTRA_DIST += tests/bench/reports

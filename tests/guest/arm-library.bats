@@ -21,6 +21,7 @@ record overhead-sweep ctrcheck overhead --json --trials 5 -e 'r8,r8,r8,r8,r8,{r8
 record open self reads
 count regions --regions -e instructions,cycles -M ipc regions
 count regions-turns --regions -e r8,r8,r8,r8,r8,r8,r8,r8 regions 5000000 1
+count_team team
 record sets self count instructions:u,cycles:u PAPI_TOT_INS:u
 record full self count r8,r8,r8,r8,r8,r8,r8
 record absent self count L1-dcache-load-misses
@@ -147,4 +148,8 @@ GUEST
     found '.set0_value1 < 30000000 and .set0_status1 == 2' '.set1_status1 == 0 and .set1_value1 > 0'
     recorded unanswered
     found '.set0_value0 >= 60000000 and .set0_status0 == 2' '.set1_status0 == 0'
+}
+
+@test "a region of the whole process has every thread's instructions" {
+    team_is_whole team
 }

@@ -74,3 +74,12 @@ functions_hold() {
         '.counts | map(select(.function | test("three|seven"))) | all(.width < 0.35)' \
         '.counts[] | select(.function == "parent") | .mean | within(15; 0.5)'
 }
+
+# team_is_whole NAME: for the guest's count_team. Each thread spins 3,000,000 instructions, and
+# takes a few thousand more to start, wait and end.
+team_is_whole() {
+    recorded "$1"
+    holds '[.counts[] | select(.scope.region | IN("pool", "born"))] | length == 4 and all(.status == "counted")' \
+        '[.counts[] | select(.event == "instructions:u" and (.scope.region | IN("pool", "born"))).value] |
+            all(. >= 12000000 and . < 12030000)'
+}

@@ -21,7 +21,8 @@ $(guest_workloads): $(guest_workloads:=.S) $(guest_workload_folder:=/spin.inc) t
 # Programs that use the library, which the guest has installed.
 guest_library_users = \
 	tests/guest/workloads/regions \
-	tests/guest/workloads/self
+	tests/guest/workloads/self \
+	tests/guest/workloads/team
 
 if ARCH_PPC64LE
 guest_library_users += tests/guest/workloads/ebb

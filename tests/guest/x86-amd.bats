@@ -8,6 +8,7 @@ load x86
 setup_file() {
     boot_x86 --cpu zen3 --smp 4 <<'GUEST'
 planted zen3 RETIRED_INSTRUCTIONS
+count_team team
 l3=amd_l3/event=4,umask=0xff,name=l3/
 count l3-chosen -C 3 -e $l3 exact-pulse
 count l3-caches -a --per-cache -e $l3 exact-pulse
@@ -118,4 +119,8 @@ GUEST
         "share(\"bad_speculation\") | within(1e-6; $((0x7aa - 0xc1)) / 1200)" \
         "share(\"smt_contention\") | within(1e-6; $((0x1000060a0)) / 1200)" \
         '.metrics | map(select(.topdown)) | length == 13 and all(.status == "counted")'
+}
+
+@test "a region of the whole process has every thread's instructions, on four CPUs" {
+    team_is_whole team
 }

@@ -24,6 +24,7 @@ count $p-shares-big -e PAPI_L2_TCA:u,PAPI_DP_OPS:u exact-loop
 count $p-apart --no-merge -e instructions:u exact-hops
 count $p-apart-idle --no-merge -e instructions:u exact-loop
 via=
+count_team $p-team
 record $p-hop self hop
 sample_functions $p-functions taskset 2
 GUEST
@@ -252,4 +253,9 @@ ran_on_big_core() {
 @test "intervals hold the true shares of functions on a small core, on either kernel" {
     functions_hold old-functions
     functions_hold new-functions
+}
+
+@test "a region of the whole process adds up threads on both kinds of core" {
+    team_is_whole old-team
+    team_is_whole new-team
 }

@@ -11,6 +11,16 @@ sweep_and_perf() {
     echo "record $1-perf perf stat -a --per-socket -x, --log-fd 1 -e uncore_cbox/config=$2/ exact-pulse"
 }
 
+# The host's own PAPI and LIKWID serve, if it can run what the guest does.
+build_marked_programs() {
+    local -r folder=$BATS_FILE_TMPDIR/marked
+    mkdir "$folder"
+    guests_run_here && [[ $(uname -m) == x86_64 ]] || return 0
+    "$BATS_TEST_DIRNAME/../workloads/markers/build" "$folder"
+    ldd "$folder"/{player,fortran} | awk '$2 == "=>" && $1 !~ /^lib[cm]\.so/ { print $3 }' | sort -u |
+        xargs cp -t "$folder"
+}
+
 setup_file() {
     { sweep_and_perf haswell 0x334 && cat; } <<'GUEST' | boot_x86 --cpu hsw_ep --smp 4,sockets=2 --nodes 2
 lookups=uncore_cbox/event=0x34/
@@ -35,6 +45,7 @@ count clocks -e UNC_C_CLOCKTICKS,uncore_cbox/event=0/,uncore_imc/event=0xff/ exa
 count mixed -e PAPI_TOT_CYC:u,UNC_C_CLOCKTICKS exact-pulse
 count metrics -M power,memory_bandwidth exact-pulse
 count traffic --all-user -M L2,L3,MEM,ENERGY exact-pulse
+count region-boxes --regions=process -e $lookups,power/energy-pkg/ team 2 1000
 conflict filter -e '{UNC_C_LLC_LOOKUP:DATA_READ:STATE_M,UNC_C_LLC_LOOKUP:DATA_READ:STATE_I}'
 count filter-passes --multiplex passes -e UNC_C_LLC_LOOKUP:DATA_READ:STATE_M,UNC_C_LLC_LOOKUP:WRITE:STATE_I exact-pulse
 record doctor ctrcheck doctor --json
@@ -81,7 +92,18 @@ count occupancy --sweep cbox -e UNC_C_TOR_OCCUPANCY:ALL exact-pulse
 GUEST
     sweep_and_perf ivy 0x8f34 | boot_x86 --cpu ivb --smp 2
 
-    boot_x86 --cpu skx --smp 4,sockets=2,dies=2 <<'GUEST'
+    build_marked_programs
+    boot_x86 --cpu skx --smp 4,sockets=2,dies=2 --add "$BATS_FILE_TMPDIR/marked" <<'GUEST'
+count_team team
+count region-roofline --regions=process --all-user -M MEM_DP team 2 1000000
+count whole-roofline --all-user -M MEM_DP exact-pulse
+if [ -e marked/player ]; then
+    via="env LD_LIBRARY_PATH=$PWD/marked PAPI_EVENTS=PAPI_TOT_INS"
+    count marked-c --markers --all-user marked/player init 3t[ 3[ begin=papi1 s100000 end=papi1 begin=papi2 s200000 end=papi2 \
+        start=likwid1 s100000 stop=likwid1 start=likwid2 s200000 stop=likwid2 ] ] close
+    record marked-fortran $via ctrstat --json -o /dev/stderr --markers --all-user marked/fortran
+    via=
+fi
 planted skx INST_RETIRED:ANY_P
 count skx-tree --td-level 2 --all-user --multiplex passes exact-loop
 count dies --sweep cbox -e UNC_C_TOR_INSERTS:IA exact-pulse
@@ -421,4 +443,28 @@ shows() {
         "share(\"backend_bound\") | within(1e-6; 100 - $((0x10e + 4 * 0x10d + 0x19c)) / $percent)" \
         "share(\"fetch_latency\") | within(1e-6; $((4 * 0x400019c)) / $percent)" \
         '.metrics | map(select(.topdown)) | length == 12 and all(.status == "counted")'
+}
+
+@test "a region of the whole process has every thread's instructions, on two sockets" {
+    team_is_whole team
+}
+
+@test "a region of the whole process has the sockets' events and energy between its marks" {
+    recorded region-boxes
+    holds '.counts | all(.status == "counted")' \
+        "[.counts[] | select(.scope.region == \"pulse\").value] == [2 * (6002e6 + 4 * $((0x34))), 6]" \
+        "[.counts[] | select(.scope.region == null).value] == [3 * (6002e6 + 4 * $((0x34))), 9]" \
+        '[.counts[] | select(.scope.region == "pool").value] == [0, 0]'
+}
+
+@test "programs that are marked for PAPI and LIKWID have exact instructions, in C and Fortran" {
+    [[ $(uname -m) == x86_64 ]] || skip "needs the host's PAPI and LIKWID for x86"
+    local -r least='[.counts[] | select(.scope.region | test("[12]$")?) | {(.scope.region | sub(" "; "")): .per_call.min}] | add'
+    recorded marked-c
+    holds '.counts | all(.event == "PAPI_TOT_INS" and .status == "counted")' \
+        '[.counts[].calls | values] == [9, 9, 9, 9]' \
+        "$least | [.papi2 - .papi1, .likwid2 - .likwid1] == [300000, 300000]"
+    recorded marked-fortran
+    output=$stderr
+    holds "$least | .papi2 - .papi1 == .likwid2 - .likwid1"
 }

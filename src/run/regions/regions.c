@@ -3,6 +3,7 @@
 
 #include "run/collector.h"
 #include "run/regions/call_paths.h"
+#include "run/regions/markers.h"
 #include "run/regions/region_rows.h"
 
 static const struct count_status not_of_thread = {
@@ -16,28 +17,30 @@ static const struct count_status not_of_region = {
 static const struct count_status not_entered = {
     .code = STATUS_NOT_COUNTED,
     .reason = "the region was not entered in this event's pass, or the pass was not run"};
-static const char none_entered[] = "--regions: the command entered no region. It must call "
-                                   "ctr_region_begin(), and a container must "
-                                   "pass on the variable " REGIONS_VARIABLE;
 
 struct regions {
     struct collector collector;
     struct shm_server server;
     struct count_status *absences; /* for each slot: its status where a region has no count */
     struct count_status *yielded;  /* for each slot: as yield_to_regions() set it */
+    struct preload_watch preload_watch;
     region_pass_list passes;
 };
 
 static bool open_regions(struct collector *collector, struct workload *workload,
                          struct error *error)
 {
-    struct shm_server *server = &((struct regions *)collector)->server;
-    (void)workload;
+    struct regions *regions = (struct regions *)collector;
+    struct shm_server *server = &regions->server;
     if (!shm_server_open(server, error))
         return false;
     server->is_of_process = collector->how->regions == REGIONS_OF_PROCESS;
     collector->fd = server->listener;
-    return true;
+    if (!collector->how->markers)
+        return true;
+    preload_watch_start(&regions->preload_watch, &collector->counting->watch);
+    workload->environment = markers_environment(workload->arena, collector->how->markers_library);
+    return workload->environment || fail_memory(error);
 }
 
 static void poll_regions(struct collector *collector)
@@ -101,6 +104,8 @@ static bool finish_regions(struct collector *collector, const struct workload *w
     struct region_pass collected = shm_collect(arena, &regions->server, regions->passes.count);
     if (is_outlived)
         collected.status = status_weaker(collected.status, outlived);
+    collected.status =
+        status_weaker(collected.status, preload_watch_status(&regions->preload_watch, arena));
     shm_server_close(&regions->server);
     collected.server = regions->server;
     APPEND(arena, regions->passes, collected);
@@ -138,7 +143,7 @@ static void report_regions(struct collector *collector, const struct reading *sn
         EACH (record, pass->records)
             APPEND(arena, records, *record);
     if (!records.count)
-        report_warn(arena, report, none_entered);
+        report_warn(arena, report, markers_explain_no_region(arena, collector->how));
     EACH (pass, regions->passes) {
         EACH (warning, pass->warnings)
             report_warn(arena, report, *warning);

@@ -31,5 +31,10 @@ sample_functions() {
     done'
 }
 
+# count_team NAME: records regions of the whole process around the work of four threads.
+count_team() {
+    count "$1" --regions=process -e instructions:u,cycles:u team 4 1000000
+}
+
 # Words that `count` puts before ctrstat, such as as-user.
 via=

@@ -1,0 +1,195 @@
+/*
+ * LIKWID's marker API, for C and Fortran. All of it is replaced, so liblikwid never looks for
+ * likwid-perfctr's variables. As there, a call that is out of turn fails with -EFAULT.
+ */
+#include <errno.h>
+#include <time.h>
+
+#include "shim.h"
+#include "tally.h"
+
+enum { NS_PER_SECOND = 1000000000 };
+
+static enum phase { BEFORE_INIT, ACTIVE, CLOSED } phase;
+
+static uint64_t now_ns(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (uint64_t)now.tv_sec * NS_PER_SECOND + (uint64_t)now.tv_nsec;
+}
+
+/* Returns NULL outside LIKWID_MARKER_INIT and LIKWID_MARKER_CLOSE, or if there is no room. */
+static inline struct tally *find(struct name name)
+{
+    static atomic_flag has_told = ATOMIC_FLAG_INIT;
+    const enum phase current = __atomic_load_n(&phase, __ATOMIC_ACQUIRE);
+    if (current == BEFORE_INIT)
+        shim_tell_once(&has_told, "marks before LIKWID_MARKER_INIT are not counted");
+    const char *handle = current == ACTIVE ? shim_handle(name) : NULL;
+    return handle ? tally_of(handle) : NULL;
+}
+
+static int register_region(struct name name)
+{
+    return find(name) ? 0 : -EFAULT;
+}
+
+/* The clock is read outside the region, so that it adds nothing to the region's counts. */
+static int start(struct name name)
+{
+    struct tally *tally = find(name);
+    if (!tally)
+        return -EFAULT;
+    if (tally->depth++ == 0)
+        tally->started_ns = now_ns();
+    if (ctr.begin(tally->handle) == 0)
+        return 0;
+    tally->depth--;
+    return -EFAULT;
+}
+
+static int stop(struct name name)
+{
+    struct tally *tally = find(name);
+    if (!tally || ctr.end_unnested(tally->handle) != 0 || tally->depth == 0)
+        return -EFAULT;
+    if (--tally->depth == 0) {
+        tally->total_ns += now_ns() - tally->started_ns;
+        tally->calls++;
+    }
+    return 0;
+}
+
+static int reset(struct name name)
+{
+    struct tally *tally = find(name);
+    if (!tally || ctr.reset(tally->handle) != 0)
+        return -EFAULT;
+    tally->calls = 0;
+    tally->total_ns = 0;
+    return 0;
+}
+
+/* Counters become events only in ctrstat, after scaling and formulas, so there are none to give. */
+static void get(struct name name, int *event_count, double *seconds, int *calls)
+{
+    static atomic_flag has_told = ATOMIC_FLAG_INIT;
+    const struct tally *tally = find(name);
+    /* A process that ctrstat does not count has one empty handle for all its names. */
+    if (tally && !*tally->handle)
+        tally = NULL;
+    if (calls)
+        *calls = tally ? (int)tally->calls : 0;
+    if (seconds)
+        *seconds = tally ? (double)tally->total_ns / NS_PER_SECOND : 0;
+    if (!event_count)
+        return;
+    if (*event_count > 0)
+        shim_tell_once(&has_told, "LIKWID_MARKER_GET returns a region's calls and time, and 0 "
+                                  "events. Their counts are in the report");
+    *event_count = 0;
+}
+
+static int write_file(void)
+{
+    static atomic_flag has_told = ATOMIC_FLAG_INIT;
+    shim_tell_once(&has_told, "LIKWID_MARKER_WRITE_FILE writes nothing. Use --save FILE");
+    return -EFAULT;
+}
+
+/* The signatures are LIKWID's. */
+// NOLINTBEGIN(readability-non-const-parameter)
+EXPORTED void likwid_markerInit(void)
+{
+    __atomic_store_n(&phase, shim_load() ? ACTIVE : CLOSED, __ATOMIC_RELEASE);
+}
+
+EXPORTED void likwid_markerClose(void)
+{
+    __atomic_store_n(&phase, CLOSED, __ATOMIC_RELEASE);
+}
+
+/* A thread opens its counters at its first region, and they follow it, so it needs no pinning. */
+EXPORTED void likwid_markerThreadInit(void)
+{
+}
+
+/* Every event counts in every region, so there is no other group to switch to. */
+EXPORTED void likwid_markerNextGroup(void)
+{
+}
+
+EXPORTED int likwid_markerRegisterRegion(const char *tag)
+{
+    return register_region(c_name(tag));
+}
+
+EXPORTED int likwid_markerStartRegion(const char *tag)
+{
+    return start(c_name(tag));
+}
+
+EXPORTED int likwid_markerStopRegion(const char *tag)
+{
+    return stop(c_name(tag));
+}
+
+EXPORTED int likwid_markerResetRegion(const char *tag)
+{
+    return reset(c_name(tag));
+}
+
+EXPORTED void likwid_markerGetRegion(const char *tag, int *event_count, double *events,
+                                     double *seconds, int *calls)
+{
+    (void)events;
+    get(c_name(tag), event_count, seconds, calls);
+}
+
+EXPORTED int likwid_markerWriteFile(const char *path)
+{
+    (void)path;
+    return write_file();
+}
+
+/* A liblikwid linked with -Bsymbolic would pass these to its own C functions, and not to ours. */
+EXPORTED void likwid_markerinit_(void) __attribute__((alias("likwid_markerInit")));
+EXPORTED void likwid_markerclose_(void) __attribute__((alias("likwid_markerClose")));
+EXPORTED void likwid_markerthreadinit_(void) __attribute__((alias("likwid_markerThreadInit")));
+EXPORTED void likwid_markernextgroup_(void) __attribute__((alias("likwid_markerNextGroup")));
+
+EXPORTED void likwid_markerregisterregion_(const char *tag, int length)
+{
+    register_region(fortran_name(tag, length));
+}
+
+EXPORTED void likwid_markerstartregion_(const char *tag, int length)
+{
+    start(fortran_name(tag, length));
+}
+
+EXPORTED void likwid_markerstopregion_(const char *tag, int length)
+{
+    stop(fortran_name(tag, length));
+}
+
+EXPORTED void likwid_markerresetregion_(const char *tag, int length)
+{
+    reset(fortran_name(tag, length));
+}
+
+EXPORTED void likwid_markergetregion_(const char *tag, int *event_count, double *events,
+                                      double *seconds, int *calls, int length)
+{
+    (void)events;
+    get(fortran_name(tag, length), event_count, seconds, calls);
+}
+
+EXPORTED void likwid_markerwritefile_(const char *path, int length)
+{
+    (void)path;
+    (void)length;
+    write_file();
+}
+// NOLINTEND(readability-non-const-parameter)
