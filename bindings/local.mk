@@ -40,22 +40,26 @@ endif
 cmakedir = $(libdir)/cmake/ctrstat
 cmake_files = ctrstatConfig.cmake ctrstatConfigVersion.cmake
 EXTRA_DIST += bindings/cmake/ctrstatConfig.cmake.in bindings/cmake/ctrstatConfigVersion.cmake.in
-from_cmakedir = $$(realpath -m --relative-to='$(DESTDIR)$(cmakedir)' '$(DESTDIR)$(1)')
+
+# $(call installed_path,FROM,TO) is the relative path between two directories of the install.
+installed_path = $$(realpath -m --relative-to='$(DESTDIR)$(1)' '$(DESTDIR)$(2)')
 
 .PHONY: install-bindings uninstall-bindings
 install-bindings:
 	$(MKDIR_P) '$(DESTDIR)$(cmakedir)'
 	for name in $(cmake_files); do \
 	  file='$(DESTDIR)$(cmakedir)'/$$name; rm -f "$$file"; \
-	  sed -e 's|%VERSION%|$(VERSION)|' -e "s|%LIBDIR%|$(call from_cmakedir,$(libdir))|" \
-	    -e "s|%INCLUDEDIR%|$(call from_cmakedir,$(includedir))|" \
+	  sed -e 's|%VERSION%|$(VERSION)|' \
+	    -e "s|%LIBDIR%|$(call installed_path,$(cmakedir),$(libdir))|" \
+	    -e "s|%INCLUDEDIR%|$(call installed_path,$(cmakedir),$(includedir))|" \
 	    $(srcdir)/bindings/cmake/$$name.in >"$$file" && chmod 644 "$$file" || exit; \
 	done
 if HAVE_FORTRAN
 	$(call install_pc,$(fortran_pc_source))
 endif
 if HAVE_PYTHON
-	ln -sfr '$(DESTDIR)$(libdir)/libctrstat.so.0' '$(python_library_link)'
+	ln -sf "$(call installed_path,$(pythonpackagedir),$(libdir))/libctrstat.so.0" \
+		'$(python_library_link)'
 endif
 
 uninstall-bindings:

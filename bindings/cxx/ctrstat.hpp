@@ -24,10 +24,13 @@
 
 #include "ctrstat.h"
 
-/* Before C++20, each compiler accepts only its own spelling on a constructor without a warning. */
-#if defined(__clang__)
-#define CTR_NODISCARD __attribute__((warn_unused_result))
-#elif __GNUC__ >= 10 || __cplusplus >= 202002L
+/* From version 10, GCC and Clang take [[nodiscard]] on a constructor under every standard. */
+#ifdef __clang__
+#pragma clang diagnostic push
+#pragma clang diagnostic ignored "-Wc++17-extensions"
+#pragma clang diagnostic ignored "-Wc++2a-extensions"
+#endif
+#if __GNUC__ >= 10 || (defined(__clang__) && __clang_major__ >= 10) || __cplusplus >= 202002L
 #define CTR_NODISCARD [[nodiscard]]
 #else
 #define CTR_NODISCARD
@@ -212,4 +215,7 @@ class event_set
 } // namespace ctr
 
 #undef CTR_NODISCARD
+#ifdef __clang__
+#pragma clang diagnostic pop
+#endif
 #endif

@@ -55,8 +55,9 @@ module ctrstat
         integer(c_int) :: domain = 0, flags = 0, multiplex = 0, slice_ms = 0
     end type
 
-    ! The linker makes this the library's own variable, which is set when there is no ctrstat.
-    integer(c_int), bind(c, name="ctr_regions_idle") :: regions_idle
+    ! A copy of ctr_regions_idle, which Fortran can define but cannot refer to. It only ever becomes
+    ! true, and a thread that reads it late merely calls the library once more.
+    logical :: is_idle = .false.
 
     interface ctr_region_begin
         module procedure begin_by_name, begin_by_handle
@@ -148,7 +149,17 @@ contains
     recursive function ctr_region_handle(name) result(region)
         character(*), intent(in) :: name
         type(ctr_region) :: region
-        region%failure = c_region_handle(region%handle, name, len_trim(name, c_size_t))
+        character(kind=c_char), pointer :: first_letter
+        integer(c_size_t) :: length
+        length = len_trim(name, c_size_t)
+        ! Callers who know that C is behind this often end the name with a NUL.
+        if (length > 0) then
+            if (name(length:length) == c_null_char) length = length - 1
+        end if
+        region%failure = c_region_handle(region%handle, name, length)
+        ! Only without ctrstat does a call succeed with the empty string for its handle.
+        call c_f_pointer(region%handle, first_letter)
+        if (region%failure == 0 .and. first_letter == c_null_char) is_idle = .true.
     end function
 
     recursive subroutine begin_by_handle(region, status)
@@ -156,7 +167,7 @@ contains
         integer, intent(out), optional :: status
         integer(c_int) :: outcome
         outcome = region%failure
-        if (regions_idle == 0 .and. outcome == 0) outcome = c_region_begin(region%handle)
+        if (.not. is_idle .and. outcome == 0) outcome = c_region_begin(region%handle)
         if (present(status)) status = outcome
     end subroutine
 
@@ -165,7 +176,7 @@ contains
         integer, intent(out), optional :: status
         integer(c_int) :: outcome
         outcome = region%failure
-        if (regions_idle == 0 .and. outcome == 0) outcome = c_region_end(region%handle)
+        if (.not. is_idle .and. outcome == 0) outcome = c_region_end(region%handle)
         if (present(status)) status = outcome
     end subroutine
 
@@ -173,14 +184,14 @@ contains
         character(*), intent(in) :: name
         integer, intent(out), optional :: status
         if (present(status)) status = 0
-        if (regions_idle == 0) call begin_by_handle(ctr_region_handle(name), status)
+        if (.not. is_idle) call begin_by_handle(ctr_region_handle(name), status)
     end subroutine
 
     recursive subroutine end_by_name(name, status)
         character(*), intent(in) :: name
         integer, intent(out), optional :: status
         if (present(status)) status = 0
-        if (regions_idle == 0) call end_by_handle(ctr_region_handle(name), status)
+        if (.not. is_idle) call end_by_handle(ctr_region_handle(name), status)
     end subroutine
 
     recursive subroutine ctr_region_reset(name, status)
@@ -190,7 +201,7 @@ contains
         integer(c_int) :: outcome
         region = ctr_region_handle(name)
         outcome = region%failure
-        if (regions_idle == 0 .and. outcome == 0) outcome = c_region_reset(region%handle)
+        if (.not. is_idle .and. outcome == 0) outcome = c_region_reset(region%handle)
         if (present(status)) status = outcome
     end subroutine
 

@@ -51,6 +51,23 @@ setup_file() {
     says "no_such_box[^ ]" out
 }
 
+@test "Fortran: without ctrstat, only the first mark calls the library" {
+    need user breakpoints
+    need_fortran
+    need_plain_build
+    cat >idle.f90 <<'EOF'
+use ctrstat
+do i = 1, 100
+    call ctr_region_begin("a")
+    call ctr_region_end("a")
+end do
+end
+EOF
+    build_fortran idle idle.f90 "$INSTALLED/lib/libctrstat_fortran.a" "$INSTALLED/lib/libctrstat.a" -ljansson
+    count -e mem:ctr_region_handle:x,mem:ctr_region_begin:x,mem:ctr_region_end:x ./idle
+    check 'column(.value) == [1, 0, 0]'
+}
+
 @test "C++: a guard takes any kind of name and ends on an exception, and a set is exact" {
     need user watchpoints g++
     COMPILER=g++ build_against_library prog -O1 -std=c++17 "$WORKLOADS/bindings.cpp"
@@ -132,7 +149,7 @@ setup_file() {
     mkdir moved
     cp -a "$INSTALLED"/{lib,include} moved
     exits 0 cmake -S "$EXAMPLES" -B built "-DCMAKE_PREFIX_PATH=$PWD/moved"
-    exits 0 cmake --build built
+    exits 0 cmake --build built --parallel
     never_says 'ctrstat\.f90' out
     exits 0 built/watch
     same "$(<out)" '1000 writes'
