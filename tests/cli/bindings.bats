@@ -101,7 +101,7 @@ EOF
     unset LD_LIBRARY_PATH
     count --regions -e "$BYTE" "$PYTHON" "$WORKLOADS/bindings.py" regions "$ADDRESS"
     regions_are "$BYTE" '{"größe 解": [1, 3], recursive: [1, 5], raises: [1, 2], generator: [4, 15],
-        coroutine: [4, 6], stream: [16, 27], threads: [4, 40]}'
+        coroutine: [4, 6], stream: [16, 27], threads: [4, 40], "Methods.static": [1, 6], class: [1, 7]}'
     check '.warnings == []'
     exits 0 "$PYTHON" "$WORKLOADS/bindings.py" regions "$ADDRESS"
 

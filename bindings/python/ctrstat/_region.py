@@ -42,8 +42,13 @@ class Region:
 
     def __call__(self, function: Function) -> Function:
         """Marks each call of a function, or each resumption of a generator or coroutine."""
-        if self._handle is None:
-            return function
+        if isinstance(function, (staticmethod, classmethod)):
+            return cast(Function, type(function)(self(function.__func__)))
+        if inspect.isclass(function) or not callable(function):
+            raise TypeError(f"a region can decorate a function or a method, not {function!r}")
+        # Any other callable is wrapped even now, so that it behaves as it will under ctrstat.
+        if self._handle is None and inspect.isfunction(function):
+            return cast(Function, function)
         if inspect.isasyncgenfunction(function):
             wrapper = _mark_async_generator(self, function)
         elif inspect.iscoroutinefunction(function):
@@ -82,9 +87,12 @@ def region(function: Function, /) -> Function:
 
 def region(subject: Any, /) -> Any:
     """Returns the Region with this name. As a bare decorator, it takes the function's name."""
-    if callable(subject):
-        return Region(subject.__qualname__)(subject)
-    return _cached_region(subject)
+    if isinstance(subject, str):
+        return _cached_region(subject)
+    name = getattr(getattr(subject, "__func__", subject), "__qualname__", None)
+    if name is None:
+        raise TypeError(f"a region needs a str or a named function, not {type(subject).__name__}")
+    return Region(name)(subject)
 
 
 class _Resumptions:
