@@ -11,7 +11,7 @@
 
 enum { STEPS = 2, MOST_PAGES = 8000, PAGE_SIZE = 4096 };
 
-static volatile char memory[STEPS][MOST_PAGES][PAGE_SIZE];
+static volatile char memory[STEPS][MOST_PAGES][PAGE_SIZE] __attribute__((aligned(PAGE_SIZE)));
 
 static void solve(int step, int pages)
 {

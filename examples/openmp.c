@@ -9,7 +9,7 @@
 
 enum { PAGES = 8000, PAGE_SIZE = 4096 };
 
-static volatile char memory[PAGES][PAGE_SIZE];
+static volatile char memory[PAGES][PAGE_SIZE] __attribute__((aligned(PAGE_SIZE)));
 long touched;
 
 int main(void)

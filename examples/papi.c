@@ -8,7 +8,7 @@
 
 enum { PAGES = 1000, PAGE_SIZE = 4096 };
 
-static volatile char memory[PAGES][PAGE_SIZE];
+static volatile char memory[PAGES][PAGE_SIZE] __attribute__((aligned(PAGE_SIZE)));
 
 int main(void)
 {

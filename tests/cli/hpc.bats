@@ -80,7 +80,7 @@ counts_the_loop() {
     PATH=$INSTALLED/bin:${PYTHON%/*}:$PATH exits 0 "${via[@]}" sh -e guide
     says '^  `-touch +2 .* 4,0[0-3][0-9]$' python.txt
     says '^  touch +1 .* 1,00[0-9]$' papi.txt
-    says '^  touch +1 .* 8,0[0-7][0-9] +8,000$' process.txt
+    says '^  touch +1 .* (7,999|8,0[0-7][0-9]) +8,000$' process.txt
     says '^  touch \[1\] .* 4,0[0-3][0-9]$' thread.txt
     says 'one thread' thread.txt
     same "$(grep -Ec '^  regions [0-9]+ +10 .* 55$' threads.txt)" 4
