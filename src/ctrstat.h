@@ -166,13 +166,15 @@ CTR_DIRECT int ctr_region_end(const char *name);
 /* Ends an open region that need not be the innermost one. If it isn't, the report has no tree. */
 CTR_DIRECT int ctr_region_end_unnested(const char *name);
 /*
- * Turns a name of length bytes, which needs no NUL, into a handle. The region functions take that
- * in the name's place, in any thread, and find it as fast as a literal. It is set even on failure.
+ * Turns a name of length bytes, which needs no NUL, into a handle: a copy that the region functions
+ * find as fast as a literal, in any thread. Without ctrstat, and on failure, the handle is "".
  */
 CTR_DIRECT int ctr_region_handle(const char **handle, const char *name, size_t length);
 #undef CTR_DIRECT
 /* Discards the calling thread's finished calls of a region that is not open, as after a warm-up. */
 int ctr_region_reset(const char *name);
+/* Gives the number and the elapsed time of the calling thread's finished calls of a region. */
+int ctr_region_calls(const char *name, uint64_t *calls, uint64_t *elapsed_ns);
 
 /* Set by the library once it knows that it runs alone, after which a mark is not even a call. */
 extern int ctr_regions_idle;

@@ -225,6 +225,24 @@ int ctr_region_reset(const char *name)
     return slow_path(name, nesting_reset);
 }
 
+int ctr_region_calls(const char *name, uint64_t *calls, uint64_t *elapsed_ns)
+{
+    const int programs_errno = errno;
+    struct finished_calls finished = {0};
+    const int result = check_call(name);
+    if (result > 0 && client.config->is_of_process) {
+        lock_process();
+        finished = region_thread_calls(if_ours(&process_regions), name);
+        unlock_process();
+    } else if (result > 0) {
+        finished = region_thread_calls(if_ours(&this_region_thread), name);
+    }
+    *calls = finished.count;
+    *elapsed_ns = finished.elapsed_ns;
+    errno = programs_errno;
+    return MIN(result, 0);
+}
+
 static int add_handle(const char **handle, const char *name, size_t length)
 {
     char text[REGION_NAME_SIZE + 1] = "";

@@ -193,18 +193,39 @@ static void discard_calls(const struct region_thread *thread, struct region *reg
     __atomic_store_n(&record->state, 0, __ATOMIC_RELEASE);
 }
 
+/* Gives the next region of that name, inside any parent. previous is NULL for the first. */
+static struct region *next_named(const struct region_thread *thread, const struct region *previous,
+                                 const char *name)
+{
+    size_t bucket = previous ? previous->hash % thread->bucket_count + 1 : 0;
+    struct region *region = previous ? previous->next : NULL;
+    for (;;) {
+        for (; region; region = region->next)
+            if (strcmp(region->name, name) == 0)
+                return region;
+        if (bucket == thread->bucket_count)
+            return NULL;
+        region = thread->buckets[bucket++];
+    }
+}
+
 bool region_thread_discard(struct region_thread *thread, const char *name)
 {
-    bool is_found = false;
-    for (size_t i = 0; i < thread->bucket_count; i++) {
-        for (struct region *region = thread->buckets[i]; region; region = region->next) {
-            if (strcmp(region->name, name) != 0)
-                continue;
-            discard_calls(thread, region);
-            is_found = true;
-        }
+    struct region *first = next_named(thread, NULL, name);
+    for (struct region *region = first; region; region = next_named(thread, region, name))
+        discard_calls(thread, region);
+    return first != NULL;
+}
+
+struct finished_calls region_thread_calls(const struct region_thread *thread, const char *name)
+{
+    struct finished_calls finished = {0};
+    for (const struct region *region = thread ? next_named(thread, NULL, name) : NULL; region;
+         region = next_named(thread, region, name)) {
+        finished.count += region->state / 2;
+        finished.elapsed_ns += region->record->elapsed_ns;
     }
-    return is_found;
+    return finished;
 }
 
 static struct reading call_of(const struct region_reading *start, const struct region_reading *now,

@@ -62,6 +62,13 @@ void region_thread_add_call(struct region_thread *thread, struct region *region,
 /* Discards the finished calls of that name inside every parent. False if none was ever entered. */
 bool region_thread_discard(struct region_thread *thread, const char *name);
 
+struct finished_calls {
+    uint64_t count, elapsed_ns;
+};
+
+/* Adds up those of that name inside every parent. thread may be NULL. */
+struct finished_calls region_thread_calls(const struct region_thread *thread, const char *name);
+
 /*
  * What the thread does between these two is left out of its open regions. A process's regions go on
  * counting, since its other threads do not pause.
