@@ -5,7 +5,7 @@
 #include <errno.h>
 #include <time.h>
 
-#include "shim.h"
+#include "names.h"
 #include "tally.h"
 
 enum { NS_PER_SECOND = 1000000000 };
@@ -19,26 +19,35 @@ static uint64_t now_ns(void)
     return (uint64_t)now.tv_sec * NS_PER_SECOND + (uint64_t)now.tv_nsec;
 }
 
-/* Returns NULL outside LIKWID_MARKER_INIT and LIKWID_MARKER_CLOSE, or if there is no room. */
-static inline struct tally *find(struct name name)
+static inline bool is_active(void)
 {
     static atomic_flag has_told = ATOMIC_FLAG_INIT;
     const enum phase current = __atomic_load_n(&phase, __ATOMIC_ACQUIRE);
     if (current == BEFORE_INIT)
         shim_tell_once(&has_told, "marks before LIKWID_MARKER_INIT are not counted");
-    const char *handle = current == ACTIVE ? shim_handle(name) : NULL;
-    return handle ? tally_of(handle) : NULL;
+    return current == ACTIVE;
 }
 
-static int register_region(struct name name)
+/* These give NULL outside LIKWID_MARKER_INIT and LIKWID_MARKER_CLOSE, or if there is no room. */
+static inline const char *from_c(const char *tag)
 {
-    return find(name) ? 0 : -EFAULT;
+    return is_active() ? c_handle(tag) : NULL;
+}
+
+static inline const char *from_fortran(const char *tag, int length)
+{
+    return is_active() ? fortran_handle(tag, length) : NULL;
+}
+
+static int register_region(const char *handle)
+{
+    return tally_of(handle) ? 0 : -EFAULT;
 }
 
 /* The clock is read outside the region, so that it adds nothing to the region's counts. */
-static int start(struct name name)
+static int start(const char *handle)
 {
-    struct tally *tally = find(name);
+    struct tally *tally = tally_of(handle);
     if (!tally)
         return -EFAULT;
     if (tally->depth++ == 0)
@@ -49,9 +58,9 @@ static int start(struct name name)
     return -EFAULT;
 }
 
-static int stop(struct name name)
+static int stop(const char *handle)
 {
-    struct tally *tally = find(name);
+    struct tally *tally = tally_of(handle);
     if (!tally || ctr.end_unnested(tally->handle) != 0 || tally->depth == 0)
         return -EFAULT;
     if (--tally->depth == 0) {
@@ -61,9 +70,9 @@ static int stop(struct name name)
     return 0;
 }
 
-static int reset(struct name name)
+static int reset(const char *handle)
 {
-    struct tally *tally = find(name);
+    struct tally *tally = tally_of(handle);
     if (!tally || ctr.reset(tally->handle) != 0)
         return -EFAULT;
     tally->calls = 0;
@@ -72,10 +81,10 @@ static int reset(struct name name)
 }
 
 /* Counters become events only in ctrstat, after scaling and formulas, so there are none to give. */
-static void get(struct name name, int *event_count, double *seconds, int *calls)
+static void get(const char *handle, int *event_count, double *seconds, int *calls)
 {
     static atomic_flag has_told = ATOMIC_FLAG_INIT;
-    const struct tally *tally = find(name);
+    const struct tally *tally = tally_of(handle);
     /* A process that ctrstat does not count has one empty handle for all its names. */
     if (tally && !*tally->handle)
         tally = NULL;
@@ -122,29 +131,29 @@ EXPORTED void likwid_markerNextGroup(void)
 
 EXPORTED int likwid_markerRegisterRegion(const char *tag)
 {
-    return register_region(c_name(tag));
+    return register_region(from_c(tag));
 }
 
 EXPORTED int likwid_markerStartRegion(const char *tag)
 {
-    return start(c_name(tag));
+    return start(from_c(tag));
 }
 
 EXPORTED int likwid_markerStopRegion(const char *tag)
 {
-    return stop(c_name(tag));
+    return stop(from_c(tag));
 }
 
 EXPORTED int likwid_markerResetRegion(const char *tag)
 {
-    return reset(c_name(tag));
+    return reset(from_c(tag));
 }
 
 EXPORTED void likwid_markerGetRegion(const char *tag, int *event_count, double *events,
                                      double *seconds, int *calls)
 {
     (void)events;
-    get(c_name(tag), event_count, seconds, calls);
+    get(from_c(tag), event_count, seconds, calls);
 }
 
 EXPORTED int likwid_markerWriteFile(const char *path)
@@ -161,29 +170,29 @@ EXPORTED void likwid_markernextgroup_(void) __attribute__((alias("likwid_markerN
 
 EXPORTED void likwid_markerregisterregion_(const char *tag, int length)
 {
-    register_region(fortran_name(tag, length));
+    register_region(from_fortran(tag, length));
 }
 
 EXPORTED void likwid_markerstartregion_(const char *tag, int length)
 {
-    start(fortran_name(tag, length));
+    start(from_fortran(tag, length));
 }
 
 EXPORTED void likwid_markerstopregion_(const char *tag, int length)
 {
-    stop(fortran_name(tag, length));
+    stop(from_fortran(tag, length));
 }
 
 EXPORTED void likwid_markerresetregion_(const char *tag, int length)
 {
-    reset(fortran_name(tag, length));
+    reset(from_fortran(tag, length));
 }
 
 EXPORTED void likwid_markergetregion_(const char *tag, int *event_count, double *events,
                                       double *seconds, int *calls, int length)
 {
     (void)events;
-    get(fortran_name(tag, length), event_count, seconds, calls);
+    get(from_fortran(tag, length), event_count, seconds, calls);
 }
 
 EXPORTED void likwid_markerwritefile_(const char *path, int length)

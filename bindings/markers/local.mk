@@ -3,6 +3,8 @@
 pkglib_LTLIBRARIES = libctrstat-markers.la
 libctrstat_markers_la_SOURCES = \
 	bindings/markers/likwid.c \
+	bindings/markers/names.c \
+	bindings/markers/names.h \
 	bindings/markers/papi.c \
 	bindings/markers/shim.c \
 	bindings/markers/shim.h \

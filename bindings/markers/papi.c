@@ -6,7 +6,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "shim.h"
+#include "names.h"
 
 /* These are the values in papi.h, which the build does not need. */
 enum { PAPI_OK = 0, PAPI_EINVAL = -1, PAPI_ENOMEM = -2, PAPI_ENOEVNT = -7, PAPI_EMISC = -14 };
@@ -81,22 +81,26 @@ static int papi_code(int result)
     return result == -ENOMEM ? PAPI_ENOMEM : PAPI_EMISC;
 }
 
-static int begin(struct name name)
+static inline bool can_begin(void)
 {
-    if (thread_state != RUNNING && !start_thread())
-        return PAPI_EMISC;
-    const char *handle = shim_handle(name);
+    return thread_state == RUNNING || start_thread();
+}
+
+static inline int begin(const char *handle)
+{
     return handle ? papi_code(ctr.begin(handle)) : PAPI_ENOMEM;
 }
 
-static int end(struct name name)
+static inline bool can_end(void)
 {
-    if (thread_state == NEVER_BEGUN && !shim_load())
-        return PAPI_EMISC;
-    const char *handle = shim_handle(name);
+    return thread_state != NEVER_BEGUN || shim_load();
+}
+
+/* libctrstat hears of a stray end too, so that the report names it. */
+static inline int end(const char *handle)
+{
     if (!handle)
         return PAPI_ENOMEM;
-    /* libctrstat hears of a stray end too, so that the report names it. */
     const int result = may_overlap ? ctr.end_unnested(handle) : ctr.end(handle);
     return result && thread_state == NEVER_BEGUN ? PAPI_EMISC : papi_code(result);
 }
@@ -117,12 +121,12 @@ static int stop(void)
 
 EXPORTED int PAPI_hl_region_begin(const char *region)
 {
-    return begin(c_name(region));
+    return can_begin() ? begin(c_handle(region)) : PAPI_EMISC;
 }
 
 EXPORTED int PAPI_hl_region_end(const char *region)
 {
-    return end(c_name(region));
+    return can_end() ? end(c_handle(region)) : PAPI_EMISC;
 }
 
 EXPORTED int PAPI_hl_read(const char *region)
@@ -139,12 +143,12 @@ EXPORTED int PAPI_hl_stop(void)
 /* A libpapi linked with -Bsymbolic would pass these to its own C functions, and not to ours. */
 EXPORTED void papif_hl_region_begin(const char *region, int *check, int length)
 {
-    *check = begin(fortran_name(region, length));
+    *check = can_begin() ? begin(fortran_handle(region, length)) : PAPI_EMISC;
 }
 
 EXPORTED void papif_hl_region_end(const char *region, int *check, int length)
 {
-    *check = end(fortran_name(region, length));
+    *check = can_end() ? end(fortran_handle(region, length)) : PAPI_EMISC;
 }
 
 EXPORTED void papif_hl_read(const char *region, int *check, int length)

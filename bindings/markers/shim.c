@@ -2,15 +2,13 @@
 
 #include <dlfcn.h>
 #include <errno.h>
-#include <inttypes.h>
 #include <limits.h>
 #include <pthread.h>
 #include <stdio.h>
+#include <string.h>
 #include <unistd.h>
 
 #define SONAME "libctrstat.so.0"
-
-enum { LONGEST_NAME = 127 }; /* as ctr_region_begin(3) states */
 
 struct library ctr;
 static bool is_loaded;
@@ -67,47 +65,4 @@ void shim_tell_once(atomic_flag *has_told, const char *message)
     if (!atomic_flag_test_and_set(has_told))
         dprintf(STDERR_FILENO, "ctrstat: --markers: %s\n", message);
     errno = programs_errno;
-}
-
-/* A character variable is padded with blanks, often by dozens, so they are dropped by the word. */
-struct name fortran_name(const char *text, int length)
-{
-    static const char blanks[] = "        ";
-    const size_t word = sizeof blanks - 1;
-    size_t end = length > 0 ? strnlen(text, (size_t)length) : 0;
-    while (end >= word && memcmp(text + end - word, blanks, word) == 0)
-        end -= word;
-    while (end > 0 && text[end - 1] == ' ')
-        end--;
-    return (struct name){text, end};
-}
-
-static const char *handle_of(const char *text, size_t length)
-{
-    const char *handle = NULL;
-    return ctr.handle(&handle, text, length) == 0 ? handle : NULL;
-}
-
-/* The hash of the whole name keeps those apart that differ only near their ends. */
-static __attribute__((noinline)) const char *handle_of_shortened(struct name name)
-{
-    uint64_t hash = 0xcbf29ce484222325;
-    for (size_t i = 0; i < name.length; i++)
-        hash = (hash ^ (unsigned char)name.text[i]) * 0x100000001b3;
-    int kept = LONGEST_NAME - (int)strlen("~0123456789abcdef");
-    while (kept > 0 && (name.text[kept] & 0xc0) == 0x80) /* inside a UTF-8 character */
-        kept--;
-    char text[LONGEST_NAME + 1];
-    const int length = snprintf(text, sizeof text, "%.*s~%016" PRIx64, kept, name.text, hash);
-    return handle_of(text, (size_t)length);
-}
-
-/* PAPI and LIKWID take names that libctrstat refuses, and programs abort when a mark fails. */
-const char *shim_handle(struct name name)
-{
-    static const char unnamed[] = "(unnamed)";
-    if (name.length == 0)
-        return handle_of(unnamed, strlen(unnamed));
-    return name.length > LONGEST_NAME ? handle_of_shortened(name)
-                                      : handle_of(name.text, name.length);
 }

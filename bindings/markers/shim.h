@@ -1,10 +1,8 @@
-/* What PAPI's and LIKWID's marks share: the way to libctrstat, and names from C and Fortran. */
+/* What PAPI's and LIKWID's marks share: the way to libctrstat, and to the user. */
 #pragma once
 
 #include <stdatomic.h>
 #include <stdbool.h>
-#include <stddef.h>
-#include <string.h>
 
 #include "ctrstat.h"
 
@@ -28,20 +26,3 @@ bool shim_load(void);
 
 /* Prints a line on standard error, unless *has_told is set already. It keeps errno. */
 void shim_tell_once(atomic_flag *has_told, const char *message);
-
-/* A region's name as the program gave it, which need not end in a NUL. */
-struct name {
-    const char *text;
-    size_t length;
-};
-
-static inline struct name c_name(const char *text)
-{
-    return (struct name){text, text ? strlen(text) : 0};
-}
-
-/* Both libraries take the hidden length as an int, which suits old and new Fortran compilers. */
-struct name fortran_name(const char *text, int length);
-
-/* Returns libctrstat's handle for any name, or NULL if there is no room for it. */
-const char *shim_handle(struct name name);

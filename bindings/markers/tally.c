@@ -84,6 +84,8 @@ static __attribute__((noinline)) struct tally *add(const char *handle)
 
 struct tally *tally_of(const char *handle)
 {
+    if (!handle)
+        return NULL;
     struct tally *tally = table.capacity ? slot_for(&table, handle) : NULL;
     return tally && tally->handle ? tally : add(handle);
 }

@@ -457,6 +457,19 @@ shows() {
         '[.counts[] | select(.scope.region == "pool").value] == [0, 0]'
 }
 
+@test "MEM_DP gives a region its planted traffic, bandwidth and arithmetic intensity" {
+    local -r metrics='(.metrics | map(select(.scope.region == $region and .status == "counted") | {(.name): .value}) | add)'
+    recorded whole-roofline
+    local -r one=$(jq -c "null as \$region | $metrics" <<<"$output")
+    recorded region-roofline
+    # The region has two pulses and 6,000,000 instructions, where exact-pulse has one and 10,000,000.
+    local -r both="$one as \$one | \"pulse\" as \$region | $metrics as \$m"
+    holds "$both | \$m.memory_volume == 2 * \$one.memory_volume" \
+        "$both | \$m.dp_arithmetic_intensity | within(1; 0.3 * \$one.dp_arithmetic_intensity)" \
+        "$both | \$m.memory_bandwidth * first(.counts[] | select(.scope.region == \$region)).elapsed_ns |
+            within(0.01; \$m.memory_volume)"
+}
+
 @test "programs that are marked for PAPI and LIKWID have exact instructions, in C and Fortran" {
     [[ $(uname -m) == x86_64 ]] || skip "needs the host's PAPI and LIKWID for x86"
     local -r least='[.counts[] | select(.scope.region | test("[12]$")?) | {(.scope.region | sub(" "; "")): .per_call.min}] | add'
@@ -466,5 +479,6 @@ shows() {
         "$least | [.papi2 - .papi1, .likwid2 - .likwid1] == [300000, 300000]"
     recorded marked-fortran
     output=$stderr
-    holds "$least | .papi2 - .papi1 == .likwid2 - .likwid1"
+    # The second round also has the loops of 10 more writes and of 100 more pages.
+    holds "$least | .papi2 - .papi1 == .likwid2 - .likwid1" "$least | .papi2 - .papi1 | . > 300000 and . < 302000"
 }
