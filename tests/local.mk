@@ -80,6 +80,7 @@ cli_tests = \
 	tests/cli/sample-functions.bats \
 	tests/cli/secrets.bats \
 	tests/cli/show.bats \
+	tests/cli/region-tree.bats \
 	tests/cli/regions.bats \
 	tests/cli/regions-threads.bats \
 	tests/cli/signals.bats \

@@ -205,6 +205,22 @@ static struct optional_value value_in_path(const struct region_replay *self, uin
     return value_of_counts(self);
 }
 
+/* A note on all of a region's counts, such as that they are one thread's, holds for its metrics. */
+static void add_region_note(struct arena *arena, const struct place *place, struct row *row)
+{
+    const char *note = NULL;
+    EACH (cell, *place) {
+        const struct row *count = cell->row;
+        if (!status_has_value(count->status.code) || count->stands_in_for)
+            continue;
+        if (!count->note || (note && strcmp(note, count->note) != 0))
+            return;
+        note = count->note;
+    }
+    if (note)
+        row_add_note(arena, row, note);
+}
+
 /* The file has no figures for single calls of a new metric. */
 static const struct calls *calls_in(struct arena *arena, const struct region_replay *self,
                                     bool has_value)
@@ -250,6 +266,8 @@ void replay_metric_add_rows(struct arena *arena, const struct period *period,
         }
         const struct region_replay region = {&scratch, period, metric, place, counts};
         row.calls = calls_in(arena, &region, has_value);
+        if (row.calls)
+            add_region_note(arena, place, &row);
         APPEND_IN_PLACE(arena, *rows, row);
     }
     struct row absent = metric->row;

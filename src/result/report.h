@@ -355,7 +355,8 @@ static inline bool total_is_mean(const struct row *row)
 /* Whether the event's first row is already its total, as it is beside regions. */
 static inline bool total_is_given(const row_list *event)
 {
-    return event->count == 1 || !event->items->scope.keys;
+    const uint32_t rank_keys = 1U << SCOPE_HOST | 1U << SCOPE_RANK;
+    return event->count == 1 || !(event->items->scope.keys & ~rank_keys);
 }
 
 /* The sum or the mean of the rows that have a value. It is partial if some have none. */

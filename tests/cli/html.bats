@@ -11,7 +11,7 @@ setup_file() {
     "$PYTHON" "$SOURCE/tests/cli/html_reports.py"
     "$PYTHON" -B "$SOURCE/tests/cli/tree_reports.py"
     "$PYTHON" -B "$SOURCE/tests/cli/profile_reports.py"
-    for name in long cpus base boxes tasks regions markup by-cpu by-region hardware; do
+    for name in long cpus base boxes tasks regions region-tree markup by-cpu by-region hardware; do
         "$BUILD/ctrreport" show --format html -o "$name.html" "$name.json"
     done
     "$BUILD/ctrreport" merge --format html -o ranks.html rank.*.json
@@ -90,6 +90,10 @@ shows() {
     shows tasks '[.data[][1]] == [10, 60, 30]' '.rows[3] == ["make 11", "", "100.0%", "10.0%", "100"]'
     shows regions '.sections == ["counts", "regions"]' '[.data[][1]] == [25, 100]' \
         '.rows[1][1] == "1,000"' 'any(.rows[]; . == ["faults", "800", "100", "200", "300", "50"])'
+}
+
+@test "the tree of regions has bars as long as their shares of the run" {
+    shows region-tree '[.data[:2][][1]] == [80, 25]' 'any(.rows[]; . == ["main", "900", "600"])'
 }
 
 @test "one slow rank among many stands out, and is named" {

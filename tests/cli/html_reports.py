@@ -68,6 +68,12 @@ def main() -> None:
         {**row("faults", 4 * mean, region=name), "calls": 4,
          "per_call": {"n": 4, "min": mean / 2, "mean": mean, "max": mean * 1.5, "stddev": mean / 4}}
         for name, mean in [("load", 50), ("solve", 200)]])
+    nested = [{**row("faults", total, region=name), "calls": 1, "threads": 1, "elapsed_ns": time,
+               "paths": [{"inside": inside, "order": order, "calls": 1, "elapsed_ns": time,
+                          "total": total, "self": own}]}
+              for name, inside, order, time, total, own in [
+                  (MARKUP, ["main"], 2, 250 * MS, 300, 300), ("main", [], 1, 800 * MS, 900, 600)]]
+    save("region-tree", [row("faults", 1000)] + nested, runs=[run([], 1000 * MS)])
     save("markup", [row(MARKUP, 5, unit=MARKUP, cgroup=MARKUP + suffix) for suffix in "ab"],
          command=[MARKUP], labels={MARKUP: MARKUP}, warnings=[MARKUP],
          machine={"host": MARKUP, "kernel": MARKUP, "cpu": MARKUP})

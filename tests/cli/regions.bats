@@ -253,6 +253,14 @@ example_is_exact() {
     region a '(.per_call | [.n, .min, .mean, .max]) == [3, 3, 5, 6] and [.stats.min, .stats.max] == [3, 12]'
 }
 
+@test "repeats give the mean of each path, with 0 for a run that did not take it" {
+    need user watchpoints
+    count -r 2 --regions -e "$(cells 1)" sh -c \
+        'if [ -e ran ]; then "$0" +m +b w2 -b +a w6 -a -m; else "$0" +m w1 +a w3 -a -m; fi; : >ran' "$MARKED"
+    check '[.counts[1:][] | .paths[] | [.order, .calls, .total, .self]]
+        == [[3, 1, 4.5, 4.5], [2, 0.5, 1, 1], [1, 1, 6, 0.5]]' '[.counts[1:][].threads] == [1, 1, 1]'
+}
+
 @test "the table and CSV show the figures for each call, and names stay text" {
     need user watchpoints
     local -ra run=(--regions --define "w=[$(cells 1)]" "$MARKED" $'+=a\e' w1 $'-=a\e' $'+=a\e' w3 $'-=a\e' +z)

@@ -7,15 +7,13 @@
 
 enum { MOST_OPEN_REGIONS = 8, MOST_REGIONS = 256, MOST_THREADS = 256 };
 
-/* Gives the heading of a column with its event, which text shows on a line above. */
+/* The heading of an event's first column names the event, which text does on a line above. */
 static const char *heading_text(struct arena *arena, const struct region_table *table,
                                 size_t column)
 {
     const char *own = table->columns.cells.items[column].text;
-    while (!table->events.items[column])
-        column--;
     const char *event = table->events.items[column];
-    return *event && *own ? arena_printf(arena, "%s, %s", event, own) : own;
+    return event && *event && *own ? arena_printf(arena, "%s, %s", event, own) : own;
 }
 
 /* Gives the table's cells with their events and marks, and without the columns that are empty. */

@@ -155,7 +155,7 @@ static void add_event_columns(struct path_table *self, size_t event)
     const char *title = arena_printf(writer->arena, "%s%s", region_event_text(writer->arena, first),
                                      notes_mark(writer->arena, self->view->notes, columns->note));
     region_table_add_column(writer, &self->table, 'r', title,
-                            total_is_mean(first) ? "value" : "total");
+                            row_adds_up(first) ? "total" : "value");
     region_table_add_column(writer, &self->table, 'r', NULL, columns->has_self ? "self" : "");
     region_table_add_column(writer, &self->table, 'l', NULL, "");
 }

@@ -188,11 +188,19 @@ static const char *event_over(const struct layout *self, size_t column)
                              LINE_WIDTH - GAP);
 }
 
-/* The same for the columns of one event, whose name may be wider than they are. */
+/* The room of the marks that may end an event's columns. Its name stands over the figures alone. */
+static int marks_span(const struct layout *self, size_t first, size_t end)
+{
+    return end > first + 1 && self->columns.alignment[end - 1] == 'l' ? span(self, end - 1, end)
+                                                                      : 0;
+}
+
+/* The room for the columns of one event, whose name may be wider than they are. */
 static int group_span(const struct layout *self, size_t first, size_t end)
 {
     const int width = span(self, first, end);
-    return width ? MAX(width, GAP + text_width(event_over(self, first))) : 0;
+    const int name = GAP + text_width(event_over(self, first)) + marks_span(self, first, end);
+    return width ? MAX(width, name) : 0;
 }
 
 static int figures_span(const struct layout *self)
@@ -237,8 +245,9 @@ static size_t write_block(const struct layout *self, size_t first)
         edge += MAX(wanted, own);
         const char *event = event_over(self, next);
         if (*event && own) {
-            writer_cell(writer, COLOR_STRONG, edge - cursor, event);
-            cursor = edge;
+            const int width = edge - marks_span(self, next, end) - cursor;
+            writer_cell(writer, COLOR_STRONG, width, event);
+            cursor += MAX(width, text_width(event));
         }
         next = end;
     }

@@ -52,7 +52,7 @@ static void add_columns(struct thread_table *self)
             continue;
         APPEND(writer->arena, self->events, i);
         region_table_add_column(writer, &self->table, 'r', region_event_text(writer->arena, first),
-                                total_is_mean(first) ? "value" : "total");
+                                row_adds_up(first) ? "total" : "value");
         region_table_add_column(writer, &self->table, 'l', NULL, "");
     }
 }

@@ -8,6 +8,8 @@
 #include <string.h>
 #include <sys/param.h>
 
+enum { LONGEST_FIGURE = sizeof "18,446,744,073,709,551,615.00" - 1 };
+
 static void add_figures(const struct writer *writer, struct columns *columns, const struct row *row,
                         const value_t figures[], size_t count)
 {
@@ -17,8 +19,13 @@ static void add_figures(const struct writer *writer, struct columns *columns, co
         scope_set_text(&named.scope, SCOPE_REGION, region_scope_text(writer->arena, &row->scope));
     }
     columns_add(writer, columns, COLOR_PLAIN, counts_name(writer->arena, &named));
-    for (size_t i = 0; i < count; i++)
-        columns_add(writer, columns, COLOR_PLAIN, counts_figure(writer->arena, row, figures[i]));
+    for (size_t i = 0; i < count; i++) {
+        const char *text = counts_figure(writer->arena, row, figures[i]);
+        if (strlen(text) > LONGEST_FIGURE)
+            text = arena_printf(writer->arena, "%.6Le",
+                                figures[i] / (row_is_time(row) ? NS_PER_MS : 1));
+        columns_add(writer, columns, COLOR_PLAIN, text);
+    }
 }
 
 void runs_columns_write(const struct writer *writer, const struct report *report,
