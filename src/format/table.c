@@ -188,7 +188,7 @@ static void write_table(const struct writer *writer, const struct report *full)
         const struct columns columns = rank_stats_columns(writer, &with_nodes);
         writer_printf(writer, "\n");
         runs_columns_write(writer, &with_nodes, &columns);
-        write_paragraph(writer, "\n", " ", rank_stats_slowest(writer->arena, report));
+        write_paragraph(writer, "\n", " ", rank_stats_slowest(writer->arena, &with_nodes));
     }
     if (writer->style.lists_runs)
         repeats_write_runs(writer, report);

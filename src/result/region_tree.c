@@ -90,7 +90,8 @@ static void find_events(struct arena *arena, struct region_tree *tree, const row
     const struct row **places = NEW(&scratch, const struct row *, rows->count);
     for (size_t next = 0; places && next < rows->count;) {
         const row_pointers own = next_owner(rows, &next);
-        memset((void *)places, 0, tree->events.count * sizeof *places);
+        for (size_t i = 0; i < tree->events.count; i++)
+            places[i] = NULL;
         EACH (row, own)
             if (!scope_has(&(*row)->scope, SCOPE_TID) && !place_row(tree, places, *row) &&
                 APPEND(arena, tree->events, *row))

@@ -174,6 +174,7 @@ is_narrow() {
   |-solve 40 4 700.0 ms 70.0% 75.0% rank 2 2,800 2,680
   | `-halo 40 4 50.00 ms 5.0% 0.0% 120 120
   `-halo 4 4 10.00 ms 1.0% 0.0% 20 20'
+    says '^ Imbalance costs the most in the region solve, where rank 2 on n1 takes 300.0' out
     says '^  solve +4.00 K/s$' out
     paths solve '.elapsed_over_ranks | [.n, .min, .mean, .max, .max_at]' \
         '[[4,300000000,400000000,700000000,{"host":"n1","rank":2}]]'

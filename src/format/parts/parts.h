@@ -42,7 +42,7 @@ const char *repeats_bar(value_t value, value_t largest);
 
 /* Tabulates each event's minimum, mean and maximum over the ranks of a merged report. */
 struct columns rank_stats_columns(const struct writer *writer, const struct report *report);
-/* Returns a sentence that names the slowest rank. */
+/* Names the slowest rank, in the least balanced region if there is one, and in the whole run. */
 const char *rank_stats_slowest(struct arena *arena, const struct report *report);
 
 /*

@@ -98,7 +98,7 @@ struct region_table region_table_from(const struct writer *writer, const struct 
     struct region_table table = {.caption = "", .columns = *columns};
     for (size_t i = 0; i < count; i++)
         APPEND(writer->arena, table.events, "");
-    for (size_t line = 0; line < columns->cells.count / count; line++)
+    for (size_t cell = 0; cell < columns->cells.count; cell += count)
         APPEND(writer->arena, table.labels, (struct line_label){.branch = "", .marks = ""});
     return table;
 }
@@ -154,7 +154,7 @@ static struct layout layout_new(const struct writer *writer, const struct region
     EACH (cell, table->columns.cells)
         APPEND(writer->arena, self.columns.cells, *cell);
     int *widths = NEW(writer->arena, int, self.count);
-    if (writer->arena->failed)
+    if (writer->arena->failed || !self.columns.cells.items)
         return self;
     self.widths = widths;
     columns_measure(&self.columns, widths);

@@ -124,6 +124,28 @@ struct columns rank_stats_columns(const struct writer *writer, const struct repo
     return columns;
 }
 
+/* Names the region whose slowest rank is the furthest above the mean in time, or gives NULL. */
+static const char *slowest_in_regions(struct arena *arena, const struct report *report)
+{
+    const struct row *worst = NULL;
+    value_t excess_ns = 0;
+    EACH (row, *report_whole_counts(report)) {
+        const struct over_ranks *over =
+            row_is_of_region(row) ? row->calls->elapsed_over_ranks : NULL;
+        if (over && over->max > over->min && over->max - over->mean > excess_ns) {
+            worst = row;
+            excess_ns = over->max - over->mean;
+        }
+    }
+    if (!worst)
+        return NULL;
+    return arena_printf(
+        arena, "Imbalance costs the most in the region %s, where %s takes %s more than the mean.",
+        region_scope_text(arena, &worst->scope),
+        ranks_name(arena, &worst->calls->elapsed_over_ranks->max_at),
+        region_time_text(arena, excess_ns));
+}
+
 const char *rank_stats_slowest(struct arena *arena, const struct report *report)
 {
     if (!report_is_timed(report))
@@ -131,8 +153,13 @@ const char *rank_stats_slowest(struct arena *arena, const struct report *report)
                    ? "None is named the slowest, as the times were not recorded."
                    : "None is named the slowest, as the times are the simulator's.";
     const struct over_ranks elapsed = ranks_elapsed(report);
-    return arena_printf(arena, "The slowest is %s: %s s, %s%% above the mean.",
-                        ranks_name(arena, &elapsed.max_at),
-                        number_grouped(arena, elapsed.max / NS_PER_SECOND, 6),
-                        number_grouped(arena, over_ranks_imbalance(&elapsed), 1));
+    const char *longest =
+        arena_printf(arena, "%s: %s s, %s%% above the mean", ranks_name(arena, &elapsed.max_at),
+                     number_grouped(arena, elapsed.max / NS_PER_SECOND, 6),
+                     number_grouped(arena, over_ranks_imbalance(&elapsed), 1));
+    /* MPI's ranks wait for each other at the end, so their whole runs may not show the slow one. */
+    const char *in_regions = slowest_in_regions(arena, report);
+    if (in_regions)
+        return arena_printf(arena, "%s The longest run is that of %s.", in_regions, longest);
+    return arena_printf(arena, "The slowest is %s.", longest);
 }
