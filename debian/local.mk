@@ -11,4 +11,4 @@ clean-local:
 CLEANFILES += $(PACKAGE)*_$(VERSION)_*.deb
 
 EXTRA_DIST += debian/changelog debian/control debian/copyright debian/ctrstat.docs \
-	debian/ctrstat.lintian-overrides debian/rules debian/source/format
+	debian/ctrstat.lintian-overrides debian/ctrstat.prerm debian/rules debian/source/format
