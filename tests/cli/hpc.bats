@@ -9,7 +9,6 @@ load mpi
 EXAMPLES=$INSTALLED/share/doc/ctrstat/examples
 
 setup_file() {
-    need_plain_build
     install_all
     use_install
 }
@@ -37,17 +36,20 @@ counts_the_loop() {
 }
 
 @test "an OpenMP loop in C reads 8,000 faults and writes on 1, 2 and 8 threads" {
+    need_plain_build
     build_against_library openmp -fopenmp "$EXAMPLES/openmp.c"
     counts_the_loop ./openmp
 }
 
 @test "an OpenMP loop in Fortran reads 8,000 faults and writes on 1, 2 and 8 threads" {
+    need_plain_build
     need_fortran
     build_fortran openmp "$EXAMPLES/openmp.f90"
     counts_the_loop ./openmp
 }
 
 @test "four ranks of two threads merge into one tree of regions that names the slow rank" {
+    need_plain_build
     need watchpoints
     local_mpi
     need mpicc
@@ -67,6 +69,7 @@ counts_the_loop() {
 }
 
 @test "the commands of the guide" {
+    need_plain_build
     need kernel watchpoints
     gcc -E -x c -include papi.h /dev/null &>/dev/null || skip "PAPI's header is not installed"
     need_fortran
