@@ -6,6 +6,7 @@ load helper
 @test "the shared library has exactly these symbols, versions and soname" {
     local -r library=$BUILD/.libs/libctrstat.so
     same "$(nm -D --defined-only "$library" | awk '{ print $2, $3 }' | sort)" "A CTRSTAT_1
+A CTRSTAT_2
 B ctr_regions_idle@@CTRSTAT_1
 T ctr_add@@CTRSTAT_1
 T ctr_add_range@@CTRSTAT_1
@@ -18,7 +19,11 @@ T ctr_query@@CTRSTAT_1
 T ctr_read@@CTRSTAT_1
 T ctr_read_path@@CTRSTAT_1
 T ctr_region_begin@@CTRSTAT_1
+T ctr_region_calls@@CTRSTAT_2
 T ctr_region_end@@CTRSTAT_1
+T ctr_region_end_unnested@@CTRSTAT_2
+T ctr_region_handle@@CTRSTAT_2
+T ctr_region_reset@@CTRSTAT_2
 T ctr_reset@@CTRSTAT_1
 T ctr_start@@CTRSTAT_1
 T ctr_stop@@CTRSTAT_1"
