@@ -8,16 +8,23 @@ struct running_stats {
     double min, max;
 };
 
-/* Adds a value by Welford's method, which keeps the deviation of equal values at exactly 0. */
-static inline struct running_stats running_stats_add(struct running_stats old, double value)
+/*
+ * Adds a value to a sample that is not empty, by Welford's method, which keeps the deviation of
+ * equal values at exactly 0.
+ */
+static inline struct running_stats running_stats_extend(struct running_stats old, double value)
 {
-    if (__builtin_expect(old.count == 0, 0))
-        return (struct running_stats){1, value, 0, value, value};
     const double count = old.count + 1;
     const double mean = old.mean + (value - old.mean) / count;
     return (struct running_stats){count, mean, old.squares + (value - old.mean) * (value - mean),
-                                  value < old.min ? value : old.min,
-                                  value > old.max ? value : old.max};
+                                  old.min < value ? old.min : value,
+                                  old.max > value ? old.max : value};
+}
+
+static inline struct running_stats running_stats_add(struct running_stats old, double value)
+{
+    return old.count == 0 ? (struct running_stats){1, value, 0, value, value}
+                          : running_stats_extend(old, value);
 }
 
 static inline struct running_stats running_stats_merge(struct running_stats a,

@@ -1,7 +1,8 @@
 # libctrstat. Both its forms are made from one object, in which only the API's names are global, so
 # that the core's can't clash with a program's own.
 noinst_LIBRARIES += libapi.a
-libapi_a_CFLAGS = $(libcore_a_CFLAGS)
+# Packing pairs of fields into vector registers only adds instructions to the fast paths.
+libapi_a_CFLAGS = $(libcore_a_CFLAGS) -fno-tree-slp-vectorize
 libapi_a_SOURCES = \
 	src/lib/arch/pmc.h \
 	src/lib/arch/power.h \

@@ -7,9 +7,16 @@
 
 #include "lib/arch/pmc.h"
 
+/* What user_page_count_since() needs of an earlier reading. Zeroed, it matches no page. */
+struct user_mark {
+    uint64_t at_top; /* the register's bits, moved to the top of the word */
+    uint32_t lock; /* the kernel raises it at each change to the page, the first as it is mapped */
+};
+
 struct user_reading {
     uint64_t value;
     uint64_t waited_ns; /* time enabled less time running; constant while on a counter */
+    struct user_mark mark;
 };
 
 /*
@@ -34,12 +41,51 @@ user_page_read(const struct perf_event_mmap_page *page, uint64_t (*read_register
         const uint64_t at_top = read_register(index) << (spare_bits & 63);
         reading->value = (uint64_t)page->offset + (uint64_t)((int64_t)at_top >> (spare_bits & 63));
         reading->waited_ns = page->time_enabled - page->time_running;
+        reading->mark.at_top = at_top;
+        reading->mark.lock = lock;
         __atomic_signal_fence(__ATOMIC_SEQ_CST);
     } while (__builtin_expect(page->lock != lock, 0));
     return true;
 }
 
+/*
+ * Gives the count since a reading, unless the kernel has changed the page meanwhile. It does that
+ * whenever the event leaves its counter, so the event has counted all the time.
+ */
+static inline __attribute__((always_inline)) bool
+user_page_count_since(const struct perf_event_mmap_page *page, const struct user_mark *mark,
+                      uint64_t *count)
+{
+    const uint32_t lock = mark->lock;
+    const uint32_t index = page->index;
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    if (__builtin_expect(page->lock != lock, 0))
+        return false;
+    const uint64_t now = pmc_read(index);
+    const uint32_t spare_bits = -(uint32_t)page->pmc_width;
+    *count = ((now << (spare_bits & 63)) - mark->at_top) >> (spare_bits & 63);
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    return __builtin_expect(page->lock == lock, 1);
+}
+
+static inline __attribute__((always_inline)) uint64_t
+user_page_ticks_to_ns(const struct perf_event_mmap_page *page, uint64_t ticks)
+{
+    return (uint64_t)((unsigned __int128)ticks * page->time_mult >> (page->time_shift & 63));
+}
+
+/* The time since the timer had that value. */
+static inline __attribute__((always_inline)) uint64_t
+user_page_time_since(const struct perf_event_mmap_page *page, uint64_t earlier)
+{
+    uint64_t ticks = pmc_timer() - earlier;
+    if (PMC_TIMER_CAN_WRAP && page->cap_user_time_short)
+        ticks &= page->time_mask;
+    return user_page_ticks_to_ns(page, ticks);
+}
+
 struct user_time {
+    uint64_t ticks;      /* the timer's own value */
     uint64_t enabled_ns; /* right only while the event is on a counter */
     uint64_t clock_ns;   /* the scheduler's clock, which also runs while the thread sleeps */
 };
@@ -55,13 +101,10 @@ user_page_time(const struct perf_event_mmap_page *page, uint64_t (*read_timer)(v
         __atomic_signal_fence(__ATOMIC_SEQ_CST);
         if (__builtin_expect(!page->cap_user_time, 0))
             return false;
-        uint64_t ticks = read_timer();
-        if (page->cap_user_time_short)
+        uint64_t ticks = time->ticks = read_timer();
+        if (PMC_TIMER_CAN_WRAP && page->cap_user_time_short)
             ticks = page->time_cycles + ((ticks - page->time_cycles) & page->time_mask);
-        const unsigned __int128 product = (unsigned __int128)ticks * page->time_mult;
-        const uint64_t shift = page->time_shift; /* if it is 0, so is the product's upper half */
-        const uint64_t timer_ns = (uint64_t)product >> (shift & 63) | (uint64_t)(product >> 64)
-                                                                          << (-shift & 63);
+        const uint64_t timer_ns = user_page_ticks_to_ns(page, ticks);
         time->enabled_ns = page->time_enabled + page->time_offset + timer_ns;
         time->clock_ns = page->time_zero + timer_ns;
         __atomic_signal_fence(__ATOMIC_SEQ_CST);

@@ -10,13 +10,14 @@
 
 /* Intel's top-down events have that bit in their index: their register holds shares, not counts. */
 enum { PMC_IS_READABLE = true, PMC_CONFIG1_REQUEST = 0, PMC_NOT_A_COUNT = 1 << 29 };
+enum { PMC_TIMER_CAN_WRAP = false };
 
 static inline uint64_t pmc_read(uint32_t index)
 {
-    uint32_t low = 0;
-    uint32_t high = 0;
+    uint64_t low = 0;
+    uint64_t high = 0;
     __asm__ volatile("rdpmc" : "=a"(low), "=d"(high) : "c"(index - 1));
-    return (uint64_t)high << 32 | low;
+    return high << 32 | low;
 }
 
 /* The timer that a counter's page converts to nanoseconds. */
@@ -29,6 +30,7 @@ static inline uint64_t pmc_timer(void)
 
 /* Arm's driver grants access only to an event that asks for it. */
 enum { PMC_IS_READABLE = true, PMC_CONFIG1_REQUEST = 2, PMC_NOT_A_COUNT = 0 };
+enum { PMC_TIMER_CAN_WRAP = true };
 
 #ifdef __ARM_FEATURE_BTI_DEFAULT
 #define LANDING "hint #36; "
@@ -73,6 +75,7 @@ static inline uint64_t pmc_timer(void)
 }
 
 enum { PMC_IS_READABLE = false, PMC_CONFIG1_REQUEST = 0, PMC_NOT_A_COUNT = 0 };
+enum { PMC_TIMER_CAN_WRAP = false };
 
 static inline uint64_t pmc_read(uint32_t index)
 {

@@ -30,21 +30,26 @@ void region_counters_close(struct region_counters *counters, enum counters_held 
 uint64_t region_counters_read(struct region_counters *counters, struct region_reading *readings);
 uint64_t region_counters_clock(const struct region_counters *counters);
 
-/* Returns false unless every event is on a counter. count is counters->paged, and not 0. */
+/* Returns false unless every event is on a counter. counters->paged must not be 0. */
 static inline __attribute__((always_inline)) bool
-region_counters_read_registers(const struct region_counters *counters, size_t count,
-                               struct region_reading *readings, uint64_t *clock_ns)
+region_counters_read_registers(const struct region_counters *counters,
+                               struct region_reading *readings, struct user_time *time)
 {
     /* All of a thread's counters are enabled for the same time. */
-    struct user_time time;
-    if (!PMC_IS_READABLE || !user_page_time(counters->pages[0], pmc_timer, &time))
+    if (!PMC_IS_READABLE || !user_page_time(counters->pages[0], pmc_timer, time))
         return false;
-    *clock_ns = time.clock_ns;
-    for (size_t i = 0; i < count; i++) {
+    const uint64_t enabled_ns = time->enabled_ns;
+    struct perf_event_mmap_page *const *page = counters->pages;
+    do {
         struct user_reading reading;
-        if (!user_page_read(counters->pages[i], pmc_read, &reading))
+        if (!user_page_read(*page, pmc_read, &reading))
             return false;
-        readings[i] = (struct region_reading){reading.value, reading.waited_ns, time.enabled_ns};
-    }
+        readings->value = reading.value;
+        readings->waited_ns = reading.waited_ns;
+        readings->enabled_ns = enabled_ns;
+        readings->mark.at_top = reading.mark.at_top;
+        readings->mark.lock = reading.mark.lock;
+        readings++;
+    } while (*++page);
     return true;
 }

@@ -73,7 +73,7 @@ int nesting_begin(struct region_thread *thread, const char *name)
         thread->parent = region;
     }
     region_thread_publish(region);
-    region->start_ns = region_counters_read(&thread->counters, region->start);
+    region_thread_set_start(region, region_counters_read(&thread->counters, region->start));
     return 0;
 }
 
@@ -125,7 +125,9 @@ static void end_frame(struct region_thread *thread, struct region **frame, const
         flatten(thread);
     }
     remove_frame(thread, frame);
-    if (region->literal != name && name_is_constant(name))
+    /* The name's address lets the fast paths take the region's later calls. */
+    if (region->literal != name && name_is_constant(name) &&
+        region_thread_has_figures(thread, region))
         region->literal = name;
     if (region->state == 2)
         note_usage(thread);

@@ -5,9 +5,12 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "lib/user_page.h"
+
 /* One counter at one moment. */
 struct region_reading {
     uint64_t value, waited_ns, enabled_ns;
+    struct user_mark mark; /* zero unless it was read from a register */
 };
 
 struct region_losses {

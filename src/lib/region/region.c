@@ -164,7 +164,7 @@ static __attribute__((noinline)) int read_start_by_syscall(struct region_thread 
                                                            struct region *region)
 {
     const int programs_errno = errno;
-    region->start_ns = region_counters_read(&thread->counters, region->start);
+    region_thread_set_start(region, region_counters_read(&thread->counters, region->start));
     errno = programs_errno;
     return 0;
 }
@@ -182,14 +182,14 @@ int ctr_region_begin(const char *name)
     if (region->literal != name || region->parent != thread->parent ||
         thread->top == &thread->stack[REGION_DEPTH])
         return slow_path(name, nesting_begin);
-    const size_t count = *thread->plain;
-    if (!count && !*thread->is_ours)
+    const bool is_plain = *thread->plain;
+    if (!is_plain && !*thread->is_ours)
         return slow_path(name, nesting_begin);
     *++thread->top = thread->parent = region;
     region->depth = 1;
     region_thread_publish(region);
-    const bool has_read = count && region_counters_read_registers(&thread->counters, count,
-                                                                  region->start, &region->start_ns);
+    const bool has_read = is_plain && region_counters_read_registers(&thread->counters,
+                                                                     region->start, &region->began);
     return has_read ? 0 : read_start_by_syscall(thread, region);
 }
 
@@ -201,8 +201,7 @@ static inline __attribute__((always_inline)) int end_region(const char *name, re
     struct region *region = *thread->top;
     if (region->literal != name || region->depth != 1)
         return slow_path(name, slow_end);
-    const size_t count = *thread->plain;
-    if (!count || !region_thread_end_plain(thread, region, count))
+    if (!*thread->plain || !region_thread_end_plain(thread, region))
         return slow_path(name, slow_end);
     region->depth = 0;
     thread->parent = region->parent;

@@ -8,8 +8,6 @@
 
 #include "lib/fork_mark.h"
 
-_Static_assert((int)SHM_COUNTERS < FORK_MARKS, "a number of counters must fit in a fork mark");
-
 /* A sentinel that matches no name, so that the fast paths need no NULL check. */
 static struct region sentinel = {.literal = sentinel.name, .record_index = NO_RECORD};
 
@@ -49,7 +47,7 @@ struct region_thread *region_thread_new(const struct shm_client *client)
     *thread->top = thread->parent = &sentinel;
     for (size_t i = 0; i < RECENT_REGIONS; i++)
         thread->recent[i] = &sentinel;
-    thread->plain = fork_mark(thread->counters.paged == client->columns ? client->columns : 0);
+    thread->plain = fork_mark(client->columns && thread->counters.paged == client->columns);
     /* A first read faults in the reading code and the counters' pages. */
     region_counters_read(&thread->counters, thread->now);
     return thread;
@@ -104,7 +102,7 @@ static struct region *make_region(struct region_thread *thread, const char *name
     if (index == NO_RECORD)
         return NULL;
     struct region *region = alloc_prefaulted(
-        thread, 1, sizeof *region + thread->counters.count * sizeof *region->start);
+        thread, 1, sizeof *region + MAX(thread->counters.count, 1) * sizeof *region->start);
     if (!region)
         return NULL;
     struct shm_record *record = shm_record(client->shm, client->columns, index);
@@ -150,7 +148,7 @@ void region_thread_resume(struct region_thread *thread)
     for (struct region **frame = thread->top; frame != thread->stack; frame--) {
         if (!is_outermost(thread, frame))
             continue;
-        (*frame)->start_ns += now_ns - thread->before_ns;
+        region_thread_set_start(*frame, (*frame)->began.clock_ns + now_ns - thread->before_ns);
         for (size_t i = 0; i < thread->counters.count; i++) {
             struct region_reading *start = &(*frame)->start[i];
             start->value += thread->now[i].value - thread->before[i].value;
@@ -171,6 +169,14 @@ struct region *region_thread_find(const struct region_thread *thread, const char
     return NULL;
 }
 
+bool region_thread_has_figures(const struct region_thread *thread, const struct region *region)
+{
+    for (size_t i = 0; *thread->plain && i < thread->counters.count; i++)
+        if (region->current[i].per_call.count == 0)
+            return false;
+    return true;
+}
+
 struct region *region_thread_add(struct region_thread *thread, const char *name)
 {
     region_thread_pause(thread);
@@ -183,6 +189,7 @@ static void discard_calls(const struct region_thread *thread, struct region *reg
 {
     const size_t columns = thread->client->columns;
     struct shm_record *record = region->record;
+    region->literal = region->name;
     record->was_reset = true;
     record->elapsed_ns = 0;
     record->first_ns = record->last_ns = region_counters_clock(&thread->counters);
@@ -269,5 +276,5 @@ void region_thread_add_call(struct region_thread *thread, struct region *region,
     region->record->missing = counters->losses.missing;
     region->record->cause = counters->losses.cause;
     region->record->may_miss_threads = counters->losses.may_miss_threads;
-    region_thread_commit(region, MAX(now_ns, region->start_ns));
+    region_thread_commit(region, now_ns - MIN(now_ns, region->began.clock_ns));
 }

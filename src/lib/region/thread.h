@@ -18,7 +18,7 @@ struct region {
     uint64_t state;        /* a copy of the record's state, which the program could overwrite */
     struct shm_record *record;
     struct shm_column *current, *idle;
-    uint64_t start_ns;
+    struct user_time began; /* of the open call. The slow paths set only its clock_ns */
     uint32_t record_index;
     struct region *next; /* in its bucket */
     uint64_t hash;
@@ -29,7 +29,7 @@ struct region {
 struct region_thread {
     struct region_counters counters;
     const size_t *is_ours; /* from fork_mark(), as is plain */
-    const size_t *plain;   /* the number of columns, if all are readable in user space; else 0 */
+    const size_t *plain;   /* whether every column is a counter that is readable in user space */
     struct region **top;   /* points into stack, whose first element is a sentinel */
     struct region *parent; /* of the next region. It is not on top after a recursive call */
     struct region *recent[RECENT_REGIONS]; /* by the addresses of the name and the parent */
@@ -53,6 +53,8 @@ struct region_thread {
 struct region_thread *region_thread_new(const struct shm_client *client);
 void region_thread_free(struct region_thread *thread, enum counters_held held);
 
+/* Whether each of the region's columns has a call in its figures. */
+bool region_thread_has_figures(const struct region_thread *thread, const struct region *region);
 /* Gives the region of that name inside thread->parent, or NULL. */
 struct region *region_thread_find(const struct region_thread *thread, const char *name);
 /* Adds one, and gives NULL when there is no room. */
@@ -94,38 +96,53 @@ static inline void region_thread_publish(struct region *region)
 }
 
 /* Ends a call whose totals are in the idle columns, which become the current ones. */
-static inline void region_thread_commit(struct region *region, uint64_t now_ns)
+static inline void region_thread_commit(struct region *region, uint64_t elapsed_ns)
 {
-    region->record->elapsed_ns += now_ns - region->start_ns;
-    region->record->last_ns = now_ns;
+    region->record->elapsed_ns += elapsed_ns;
+    region->record->last_ns = region->began.clock_ns + elapsed_ns;
     struct shm_column *filled = region->idle;
     region->idle = region->current;
     region->current = filled;
     region_thread_publish(region);
 }
 
+/* The slow paths set the start of a call with this, which keeps the fast path from ending it. */
+static inline void region_thread_set_start(struct region *region, uint64_t start_ns)
+{
+    region->began.clock_ns = start_ns;
+    region->start[0].mark = (struct user_mark){0};
+}
+
 /*
- * The fast path that ends a call; count is *thread->plain. Returns false if a counter can't be read
- * from user space, or was multiplexed during the call.
+ * The fast path that ends a call which the fast path began; *thread->plain must not be 0.
+ * Each column must have a call in its figures already. Returns false unless every event has stayed
+ * on its counter, in which case its time enabled is the elapsed time.
  */
 static inline __attribute__((always_inline)) bool
-region_thread_end_plain(struct region_thread *thread, struct region *region, size_t count)
+region_thread_end_plain(struct region_thread *thread, struct region *region)
 {
-    struct region_reading *now = thread->now;
-    uint64_t now_ns = 0;
-    if (!region_counters_read_registers(&thread->counters, count, now, &now_ns))
+    if (!PMC_IS_READABLE)
         return false;
+    struct perf_event_mmap_page *const *page = thread->counters.pages;
+    const uint64_t elapsed_ns = user_page_time_since(*page, region->began.ticks);
+    /* All counters are read before any is added up, which the later ones would count. */
+    const struct region_reading *start = region->start;
+    struct shm_column *end = region->idle;
+    do {
+        if (!user_page_count_since(*page, &start->mark, &end->value))
+            return false;
+        start++;
+        end++;
+    } while (*++page);
     const struct shm_column *from = region->current;
     struct shm_column *to = region->idle;
-    const struct region_reading *start = region->start;
-    for (size_t i = 0; i < count; i++) {
-        const uint64_t value = now[i].value - start[i].value;
-        if (__builtin_expect(now[i].waited_ns != start[i].waited_ns, 0))
-            return false;
-        to[i] = (struct shm_column){
-            from[i].value + value, from[i].enabled_ns + (now[i].enabled_ns - start[i].enabled_ns),
-            from[i].waited_ns, running_stats_add(from[i].per_call, (double)value)};
-    }
-    region_thread_commit(region, now_ns);
+    do {
+        const uint64_t value = to->value;
+        *to =
+            (struct shm_column){from->value + value, from->enabled_ns + elapsed_ns, from->waited_ns,
+                                running_stats_extend(from->per_call, (double)(int64_t)value)};
+        from++;
+    } while (++to != end);
+    region_thread_commit(region, elapsed_ns);
     return true;
 }
