@@ -1,32 +1,32 @@
 #include "lib/fork_mark.h"
 
 #include <stdatomic.h>
+#include <stddef.h>
 #include <sys/mman.h>
 
-/* Without a page for the marks, only the fork handlers show a fork. */
-static size_t never_wiped[FORK_MARKS];
+/* Without a page for the mark, only the fork handlers show a fork. */
+static const bool never_wiped = true;
 
-static size_t *new_marks(void)
+static const bool *new_mark(void)
 {
-    size_t *marks =
-        mmap(NULL, sizeof never_wiped, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (marks == MAP_FAILED)
-        marks = never_wiped;
-    else
-        madvise(marks, sizeof never_wiped, MADV_WIPEONFORK);
-    for (size_t value = 0; value < FORK_MARKS; value++)
-        marks[value] = value;
-    return marks;
+    bool *mark =
+        mmap(NULL, sizeof *mark, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (mark == MAP_FAILED)
+        return &never_wiped;
+    madvise(mark, sizeof *mark, MADV_WIPEONFORK);
+    *mark = true;
+    return mark;
 }
 
 /* A child maps a page of its own, because state that it has yet to look at points to the old one.
  */
-const size_t *fork_mark(size_t value)
+const bool *fork_mark(bool value)
 {
-    static _Atomic(const size_t *) current;
-    const size_t *marks = current;
+    static const bool never_set = false;
+    static _Atomic(const bool *) current;
+    const bool *mark = current;
     /* If threads race to get here, each one's page is as good as the other's. */
-    if (!marks || !marks[1])
-        current = marks = new_marks();
-    return &marks[value];
+    if (!mark || !*mark)
+        current = mark = new_mark();
+    return value ? mark : &never_set;
 }

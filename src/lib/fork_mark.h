@@ -1,12 +1,10 @@
 /* Shows a child that its state is its parent's, even if no fork handler ran, as after _Fork(). */
 #pragma once
 
-#include <stddef.h>
-
-enum { FORK_MARKS = 128 }; /* the values are below this */
+#include <stdbool.h>
 
 /*
- * Gives a word that holds value in this process, and 0 in every process that is forked from it. A
- * fast path that tests such a value anyway then needs no second test.
+ * Gives a flag that holds value in this process, and false in every process that is forked from it.
+ * A fast path that tests such a value anyway then needs no second test.
  */
-const size_t *fork_mark(size_t value);
+const bool *fork_mark(bool value);

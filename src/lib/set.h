@@ -8,8 +8,8 @@
 #include "lib/registry.h"
 
 struct ctr_set {
-    struct evlist *evlist;                  /* NULL while it is empty */
-    const size_t *is_ours, *has_own_evlist; /* from fork_mark() */
+    struct evlist *evlist;                /* NULL while it is empty */
+    const bool *is_ours, *has_own_evlist; /* from fork_mark() */
     struct ctr_options options;
     bool is_running;
     bool has_run; /* since it was last added to */

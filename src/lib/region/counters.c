@@ -112,8 +112,8 @@ static void read_group(struct region_counters *counters, size_t first,
         if (counters->fds[i] < 0)
             continue;
         if (next < counts.count) {
-            readings[i] = (struct region_reading){counts.values[next++], waited_ns,
-                                                  .enabled_ns = counts.enabled_ns};
+            readings[i] = (struct region_reading){
+                {.value = counts.values[next++], .waited_ns = waited_ns}, counts.enabled_ns};
             continue;
         }
         /* The descriptor is not closed, as its number may now belong to the program. */
@@ -143,7 +143,8 @@ static bool read_core_types(const struct region_counters *counters, struct regio
             return false;
         const uint64_t waited_ns =
             reading.is_on_counter ? reading.waited_ns : enabled_ns - reading.running_ns;
-        readings[i] = (struct region_reading){reading.value, waited_ns, .enabled_ns = enabled_ns};
+        readings[i] =
+            (struct region_reading){{.value = reading.value, .waited_ns = waited_ns}, enabled_ns};
     }
     /* The lock has changed if the thread was switched out, and perhaps moved, meanwhile. */
     return __atomic_load_n(&clock->lock, __ATOMIC_ACQUIRE) == lock;
@@ -178,6 +179,6 @@ uint64_t region_counters_read(struct region_counters *counters, struct region_re
         read_thread(counters, readings);
     const uint64_t now = region_counters_clock(counters);
     if (counters->has_clock)
-        readings[counters->count - 1] = (struct region_reading){.value = now, .enabled_ns = now};
+        readings[counters->count - 1] = (struct region_reading){{.value = now}, now};
     return now;
 }

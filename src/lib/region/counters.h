@@ -41,14 +41,9 @@ region_counters_read_registers(const struct region_counters *counters,
     const uint64_t enabled_ns = time->enabled_ns;
     struct perf_event_mmap_page *const *page = counters->pages;
     do {
-        struct user_reading reading;
-        if (!user_page_read(*page, pmc_read, &reading))
-            return false;
-        readings->value = reading.value;
-        readings->waited_ns = reading.waited_ns;
         readings->enabled_ns = enabled_ns;
-        readings->mark.at_top = reading.mark.at_top;
-        readings->mark.lock = reading.mark.lock;
+        if (!user_page_read(*page, pmc_read, &readings->count))
+            return false;
         readings++;
     } while (*++page);
     return true;

@@ -10,7 +10,7 @@
 #include "machine/tasks.h"
 
 struct process_usage {
-    const size_t *is_ours; /* from fork_mark() */
+    const bool *is_ours; /* from fork_mark() */
     uint32_t serial;
     uint64_t start_ns; /* its CPU time at its first mark */
     _Atomic(struct thread_usage *) threads;

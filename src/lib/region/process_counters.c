@@ -185,8 +185,8 @@ static void add_slot(struct process_counters *self, size_t index, size_t counter
         return;
     }
     losses->may_miss_threads |= reading->status.code == STATUS_PARTIAL;
-    sum->value += reading->value;
-    sum->waited_ns += reading->enabled_ns - reading->running_ns;
+    sum->count.value += reading->value;
+    sum->count.waited_ns += reading->enabled_ns - reading->running_ns;
     sum->enabled_ns += reading->enabled_ns;
 }
 

@@ -9,8 +9,8 @@
 
 /* One counter at one moment. */
 struct region_reading {
-    uint64_t value, waited_ns, enabled_ns;
-    struct user_mark mark; /* zero unless it was read from a register */
+    struct user_reading count; /* its mark is zero unless it was read from a register */
+    uint64_t enabled_ns;
 };
 
 struct region_losses {

@@ -201,8 +201,9 @@ static inline __attribute__((always_inline)) int end_region(const char *name, re
     struct region *region = *thread->top;
     if (region->literal != name || region->depth != 1)
         return slow_path(name, slow_end);
-    if (!*thread->plain || !region_thread_end_plain(thread, region))
+    if (!*thread->plain || !region_thread_read_call(thread, region))
         return slow_path(name, slow_end);
+    region_thread_add_plain_call(thread, region);
     region->depth = 0;
     thread->parent = region->parent;
     thread->top--;

@@ -151,8 +151,9 @@ void region_thread_resume(struct region_thread *thread)
         region_thread_set_start(*frame, (*frame)->began.clock_ns + now_ns - thread->before_ns);
         for (size_t i = 0; i < thread->counters.count; i++) {
             struct region_reading *start = &(*frame)->start[i];
-            start->value += thread->now[i].value - thread->before[i].value;
-            start->waited_ns += thread->now[i].waited_ns - thread->before[i].waited_ns;
+            start->count.value += thread->now[i].count.value - thread->before[i].count.value;
+            start->count.waited_ns +=
+                thread->now[i].count.waited_ns - thread->before[i].count.waited_ns;
             start->enabled_ns += thread->now[i].enabled_ns - thread->before[i].enabled_ns;
         }
     }
@@ -241,11 +242,13 @@ static struct reading call_of(const struct region_reading *start, const struct r
     if (is_missing)
         return (struct reading){.status.code = STATUS_NOT_COUNTED};
     /* A time from the counter's page and one from a system call can differ by a little. */
-    const uint64_t waited = (uint64_t)MAX((int64_t)(now->waited_ns - start->waited_ns), 0);
+    const uint64_t waited =
+        (uint64_t)MAX((int64_t)(now->count.waited_ns - start->count.waited_ns), 0);
     const uint64_t enabled =
         (uint64_t)MAX((int64_t)(now->enabled_ns - start->enabled_ns), (int64_t)waited);
-    return (struct reading){
-        .value = now->value - start->value, .enabled_ns = enabled, .running_ns = enabled - waited};
+    return (struct reading){.value = now->count.value - start->count.value,
+                            .enabled_ns = enabled,
+                            .running_ns = enabled - waited};
 }
 
 void region_thread_add_call(struct region_thread *thread, struct region *region, uint64_t now_ns)

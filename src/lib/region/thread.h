@@ -28,8 +28,8 @@ struct region {
 
 struct region_thread {
     struct region_counters counters;
-    const size_t *is_ours; /* from fork_mark(), as is plain */
-    const size_t *plain;   /* whether every column is a counter that is readable in user space */
+    const bool *is_ours;   /* from fork_mark(), as is plain */
+    const bool *plain;     /* whether every column is a counter that is readable in user space */
     struct region **top;   /* points into stack, whose first element is a sentinel */
     struct region *parent; /* of the next region. It is not on top after a recursive call */
     struct region *recent[RECENT_REGIONS]; /* by the addresses of the name and the parent */
@@ -110,32 +110,41 @@ static inline void region_thread_commit(struct region *region, uint64_t elapsed_
 static inline void region_thread_set_start(struct region *region, uint64_t start_ns)
 {
     region->began.clock_ns = start_ns;
-    region->start[0].mark = (struct user_mark){0};
+    region->start[0].count.mark = (struct user_mark){0};
 }
 
 /*
- * The fast path that ends a call which the fast path began; *thread->plain must not be 0.
- * Each column must have a call in its figures already. Returns false unless every event has stayed
- * on its counter, in which case its time enabled is the elapsed time.
+ * The first half of the fast path that ends a call, which puts the call's counts into the idle
+ * columns. *thread->plain must be set. Returns false unless the fast path also began the call, and
+ * every event has stayed on its counter since.
  */
 static inline __attribute__((always_inline)) bool
-region_thread_end_plain(struct region_thread *thread, struct region *region)
+region_thread_read_call(const struct region_thread *thread, const struct region *region)
 {
-    if (!PMC_IS_READABLE)
-        return false;
     struct perf_event_mmap_page *const *page = thread->counters.pages;
-    const uint64_t elapsed_ns = user_page_time_since(*page, region->began.ticks);
-    /* All counters are read before any is added up, which the later ones would count. */
     const struct region_reading *start = region->start;
-    struct shm_column *end = region->idle;
+    struct shm_column *column = region->idle;
     do {
-        if (!user_page_count_since(*page, &start->mark, &end->value))
+        if (!PMC_IS_READABLE || !user_page_count_since(*page, &start->count.mark, &column->value))
             return false;
         start++;
-        end++;
+        column++;
     } while (*++page);
+    return true;
+}
+
+/*
+ * The second half, for a region whose columns each have a call in their figures already. The events
+ * were enabled for just the elapsed time, as the thread was never switched out.
+ */
+static inline __attribute__((always_inline)) void
+region_thread_add_plain_call(const struct region_thread *thread, struct region *region)
+{
+    const uint64_t elapsed_ns =
+        user_page_time_since(thread->counters.pages[0], region->began.ticks);
     const struct shm_column *from = region->current;
     struct shm_column *to = region->idle;
+    const struct shm_column *end = to + thread->counters.count;
     do {
         const uint64_t value = to->value;
         *to =
@@ -144,5 +153,4 @@ region_thread_end_plain(struct region_thread *thread, struct region *region)
         from++;
     } while (++to != end);
     region_thread_commit(region, elapsed_ns);
-    return true;
 }
