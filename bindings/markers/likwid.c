@@ -3,21 +3,14 @@
  * likwid-perfctr's variables. As there, a call that is out of turn fails with -EFAULT.
  */
 #include <errno.h>
-#include <time.h>
+#include <limits.h>
+#include <sys/param.h>
 
 #include "names.h"
-#include "tally.h"
 
 enum { NS_PER_SECOND = 1000000000 };
 
 static enum phase { BEFORE_INIT, ACTIVE, CLOSED } phase;
-
-static uint64_t now_ns(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (uint64_t)now.tv_sec * NS_PER_SECOND + (uint64_t)now.tv_nsec;
-}
 
 static inline bool is_active(void)
 {
@@ -39,59 +32,24 @@ static inline const char *from_fortran(const char *tag, int length)
     return is_active() ? fortran_handle(tag, length) : NULL;
 }
 
-static int register_region(const char *handle)
+/* The pointer is read only once there is a handle, as another thread may be loading libctrstat. */
+static inline int call(int (*const *function)(const char *name), const char *handle)
 {
-    return tally_of(handle) ? 0 : -EFAULT;
-}
-
-/* The clock is read outside the region, so that it adds nothing to the region's counts. */
-static int start(const char *handle)
-{
-    struct tally *tally = tally_of(handle);
-    if (!tally)
-        return -EFAULT;
-    if (tally->depth++ == 0)
-        tally->started_ns = now_ns();
-    if (ctr.begin(tally->handle) == 0)
-        return 0;
-    tally->depth--;
-    return -EFAULT;
-}
-
-static int stop(const char *handle)
-{
-    struct tally *tally = tally_of(handle);
-    if (!tally || ctr.end_unnested(tally->handle) != 0 || tally->depth == 0)
-        return -EFAULT;
-    if (--tally->depth == 0) {
-        tally->total_ns += now_ns() - tally->started_ns;
-        tally->calls++;
-    }
-    return 0;
-}
-
-static int reset(const char *handle)
-{
-    struct tally *tally = tally_of(handle);
-    if (!tally || ctr.reset(tally->handle) != 0)
-        return -EFAULT;
-    tally->calls = 0;
-    tally->total_ns = 0;
-    return 0;
+    return handle && (*function)(handle) == 0 ? 0 : -EFAULT;
 }
 
 /* Counters become events only in ctrstat, after scaling and formulas, so there are none to give. */
 static void get(const char *handle, int *event_count, double *seconds, int *calls)
 {
     static atomic_flag has_told = ATOMIC_FLAG_INIT;
-    const struct tally *tally = tally_of(handle);
-    /* A process that ctrstat does not count has one empty handle for all its names. */
-    if (tally && !*tally->handle)
-        tally = NULL;
+    uint64_t finished = 0;
+    uint64_t elapsed_ns = 0;
+    if (handle)
+        ctr.calls(handle, &finished, &elapsed_ns);
     if (calls)
-        *calls = tally ? (int)tally->calls : 0;
+        *calls = (int)MIN(finished, INT_MAX);
     if (seconds)
-        *seconds = tally ? (double)tally->total_ns / NS_PER_SECOND : 0;
+        *seconds = (double)elapsed_ns / NS_PER_SECOND;
     if (!event_count)
         return;
     if (*event_count > 0)
@@ -131,22 +89,22 @@ EXPORTED void likwid_markerNextGroup(void)
 
 EXPORTED int likwid_markerRegisterRegion(const char *tag)
 {
-    return register_region(from_c(tag));
+    return from_c(tag) ? 0 : -EFAULT;
 }
 
 EXPORTED int likwid_markerStartRegion(const char *tag)
 {
-    return start(from_c(tag));
+    return call(&ctr.begin, from_c(tag));
 }
 
 EXPORTED int likwid_markerStopRegion(const char *tag)
 {
-    return stop(from_c(tag));
+    return call(&ctr.end_unnested, from_c(tag));
 }
 
 EXPORTED int likwid_markerResetRegion(const char *tag)
 {
-    return reset(from_c(tag));
+    return call(&ctr.reset, from_c(tag));
 }
 
 EXPORTED void likwid_markerGetRegion(const char *tag, int *event_count, double *events,
@@ -170,22 +128,22 @@ EXPORTED void likwid_markernextgroup_(void) __attribute__((alias("likwid_markerN
 
 EXPORTED void likwid_markerregisterregion_(const char *tag, int length)
 {
-    register_region(from_fortran(tag, length));
+    (void)from_fortran(tag, length);
 }
 
 EXPORTED void likwid_markerstartregion_(const char *tag, int length)
 {
-    start(from_fortran(tag, length));
+    call(&ctr.begin, from_fortran(tag, length));
 }
 
 EXPORTED void likwid_markerstopregion_(const char *tag, int length)
 {
-    stop(from_fortran(tag, length));
+    call(&ctr.end_unnested, from_fortran(tag, length));
 }
 
 EXPORTED void likwid_markerresetregion_(const char *tag, int length)
 {
-    reset(from_fortran(tag, length));
+    call(&ctr.reset, from_fortran(tag, length));
 }
 
 EXPORTED void likwid_markergetregion_(const char *tag, int *event_count, double *events,

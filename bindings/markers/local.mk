@@ -7,9 +7,7 @@ libctrstat_markers_la_SOURCES = \
 	bindings/markers/names.h \
 	bindings/markers/papi.c \
 	bindings/markers/shim.c \
-	bindings/markers/shim.h \
-	bindings/markers/tally.c \
-	bindings/markers/tally.h
+	bindings/markers/shim.h
 libctrstat_markers_la_CFLAGS = $(AM_CFLAGS) -fvisibility=hidden -fno-plt -pthread
 libctrstat_markers_la_LIBTOOLFLAGS = --tag=disable-static
 libctrstat_markers_la_LDFLAGS = $(AM_LDFLAGS) -module -avoid-version -Wl,--as-needed

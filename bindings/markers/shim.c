@@ -46,6 +46,7 @@ static void load(void)
     BIND(end);
     BIND(end_unnested);
     BIND(reset);
+    BIND(calls);
     if (!is_loaded)
         dprintf(STDERR_FILENO, "ctrstat: --markers: the marks of %s are not counted: %s\n",
                 program_invocation_short_name, dlerror());

@@ -17,6 +17,7 @@ struct library {
     __typeof__(ctr_region_end) *end;
     __typeof__(ctr_region_end_unnested) *end_unnested;
     __typeof__(ctr_region_reset) *reset;
+    __typeof__(ctr_region_calls) *calls;
 };
 
 extern struct library ctr __attribute__((visibility("hidden")));

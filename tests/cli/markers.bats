@@ -90,7 +90,7 @@ no_region() {
     marks init get=a 3[ start=a stop=a ] get=a f[ get=a ] reset=a get=a
     same "$(<out)" "$(printf 'a: %d calls, 0 events, -1, time %s\n' 0 0 3 passed 0 0 0 0)"
     says_once 'LIKWID_MARKER_GET .* 0 events'
-    # The thread's table grows on the way.
+    # All these names pass through one buffer.
     local -a words
     read -ra words <<<"$(seq 300 | sed 's/.*/start=& stop=&/' | xargs)"
     marks init "${words[@]}" "${words[@]}" get=1 get=300
