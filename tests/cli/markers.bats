@@ -1,10 +1,8 @@
 #!/usr/bin/env bats
 # ctrstat --markers, on programs that are built against the distribution's PAPI and LIKWID.
-# shellcheck disable=SC2016
+# shellcheck disable=SC2016,SC2171 # The brackets are the player's.
 
 load helper
-load installed
-load library
 
 PROGRAMS=$BATS_FILE_TMPDIR
 WORKLOADS=$SOURCE/tests/workloads/markers
@@ -129,8 +127,8 @@ no_region() {
 @test "a program's own marks and the others make one tree" {
     need_programs
     need watchpoints
-    build_against_library both -Wno-pedantic -fopenmp -no-pie -DLIKWID_PERFMON -DWITH_CTRSTAT "$WORKLOADS/player.c" \
-        "$PROGRAMS/work.o" -lpapi -llikwid
+    gcc ${SANITIZERS:+"$SANITIZERS"} -fopenmp -no-pie -DWITH_CTRSTAT -I"$SOURCE/src" -o both \
+        "$WORKLOADS/player.c" "$PROGRAMS/work.o" -lpapi -llikwid -L"$BUILD/.libs" -lctrstat "-Wl,-rpath,$BUILD/.libs"
     count --markers -e mem:cell:w:u ./both init +own w1 begin=papi w2 start=likwid w4 stop=likwid end=papi -own
     regions '[["likwid", 1, 4], ["own", 1, 7], ["papi", 1, 6]]'
     check '.counts[] | select(.scope.region == "likwid") | .paths[0].inside == ["own", "papi"]'
@@ -208,12 +206,12 @@ C
 
 @test "an install works when moved, also to a path that LD_PRELOAD can't hold" {
     need_programs
-    [[ -e $INSTALLED/lib/libctrstat.so ]] || install_all
+    MAKEFLAGS='' make -s -C "$BUILD" install-libLTLIBRARIES install-pkglibLTLIBRARIES DESTDIR="$PWD" libdir=/lib &>log
     local prefix
     for prefix in moved 'with a space:and $LIB'; do
         mkdir -p "$prefix/bin"
-        cp -R "$INSTALLED/lib" "$prefix"
-        cp "$INSTALLED/bin/ctrstat" "$prefix/bin"
+        cp -R lib "$prefix"
+        cp "$BUILD/ctrstat" "$prefix/bin"
         exits 0 "$prefix/bin/ctrstat" --json -o report.json --markers -e page-faults nice "$PLAYER" 2[ begin=a p5 end=a ]
         faults '[["a", 5]]'
         same "$(cat out err)" ""

@@ -12,6 +12,8 @@
  *   wN  pN  sN                                       write N times; touch N pages; spin N turns
  *   N[ ... ]  Nt[ ... ]  f[ ... ]                    repeat; in N OpenMP threads; in a forked child
  */
+#define LIKWID_PERFMON
+
 #include <err.h>
 #include <likwid-marker.h>
 #include <papi.h>
