@@ -101,7 +101,7 @@ if [ -e marked/player ]; then
     via="env LD_LIBRARY_PATH=$PWD/marked PAPI_EVENTS=PAPI_TOT_INS"
     count marked-c --markers --all-user marked/player init 3t[ 3[ begin=papi1 s100000 end=papi1 begin=papi2 s200000 end=papi2 \
         start=likwid1 s100000 stop=likwid1 start=likwid2 s200000 stop=likwid2 ] ] close
-    record marked-fortran $via ctrstat --json -o /dev/stderr --markers --all-user marked/fortran
+    count marked-fortran --markers --all-user sh -c 'exec marked/fortran >&2'
     via=
 fi
 planted skx INST_RETIRED:ANY_P
@@ -478,7 +478,6 @@ shows() {
         '[.counts[].calls | values] == [9, 9, 9, 9]' \
         "$least | [.papi2 - .papi1, .likwid2 - .likwid1] == [300000, 300000]"
     recorded marked-fortran
-    output=$stderr
     # The second round also has the loops of 10 more writes and of 100 more pages.
     holds "$least | .papi2 - .papi1 == .likwid2 - .likwid1" "$least | .papi2 - .papi1 | . > 300000 and . < 302000"
 }
