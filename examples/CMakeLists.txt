@@ -4,7 +4,7 @@
 cmake_minimum_required(VERSION 3.16)
 project(examples C CXX Fortran)
 
-find_package(ctrstat 0.1 REQUIRED COMPONENTS Fortran)
+find_package(ctrstat 0.2 REQUIRED COMPONENTS Fortran)
 
 add_executable(watch watch.c)
 target_link_libraries(watch PRIVATE ctrstat::ctrstat)

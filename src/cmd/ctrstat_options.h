@@ -15,6 +15,19 @@ enum {
     EXIT_SIGNAL_BASE = 128,
 };
 
+/* The sections of --help, in order. An option whose group is 0 is in that of the one before it. */
+enum help_group {
+    HELP_MOST_USED = 1,
+    HELP_WHAT,
+    HELP_WHERE,
+    HELP_WHEN,
+    HELP_MULTIPLEXING,
+    HELP_ROWS,
+    HELP_EXPERIMENTS,
+    HELP_REPORT,
+    HELP_PLAN,
+};
+
 struct options {
     struct arena *arena;
     struct event_request what;

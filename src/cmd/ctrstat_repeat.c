@@ -10,10 +10,13 @@ enum { MOST_REPEATS = 1000000, COMPARED_REPEATS = 10, SIMULATED_REPEATS = 2 };
 enum { KEY_WARMUP = UCHAR_MAX + 1, KEY_LABEL, KEY_COMPARE };
 
 static const struct argp_option table[] = {
-    {0, 0, 0, 0, "Experiments:", 6},
-    {"repeat", 'r', "N", 0, "Run N times, and report the means; 0 goes on until Ctrl-C", 0},
+    {"repeat", 'r', "N", 0, "Run N times, and report the means; 0 goes on until Ctrl-C",
+     HELP_MOST_USED},
+    {"compare", KEY_COMPARE, 0, 0, "Each argument is a command, to compare with the first",
+     HELP_MOST_USED},
+
+    {0, 0, 0, 0, "Experiments:", HELP_EXPERIMENTS},
     {"warmup", KEY_WARMUP, "N", 0, "First run N times without reporting", 0},
-    {"compare", KEY_COMPARE, 0, 0, "Each argument is a command, to compare with the first", 0},
     {"simulate", SETS(what.simulates), 0, 0, "Count under Valgrind's Callgrind, which needs no PMU",
      0},
     {"pre", STORES(how.pre), "CMD", 0, "Run a shell command before each run", 0},

@@ -10,11 +10,14 @@
 enum { KEY_CUTOFF = FIRST_OWN_KEY, KEY_NO_BIG_NUM, KEY_LOG_FD, KEY_SHOW_SECRETS };
 
 static const struct argp_option table[] = {
-    {0, 0, 0, 0, "The report:", 7},
+    {"output", 'o', "FILE", 0, "Write to FILE, not to standard error; - is standard output",
+     HELP_MOST_USED},
+    {"json", KEY_JSON, 0, 0, "Same as --format json", HELP_MOST_USED},
+
+    {0, 0, 0, 0, "The report:", HELP_REPORT},
     {"cutoff", KEY_CUTOFF, "N", 0, "Show only the counts above N", 0},
     MAX_FUNCTIONS_OPTION,
     {"format", KEY_FORMAT, "FORMAT", 0, FORMAT_CHOICES, 0},
-    {"json", KEY_JSON, 0, 0, "Same as --format json", 0},
     {"csv", KEY_CSV, 0, 0, "Same as --format csv", 0},
     {"summary", SETS(style.summary), 0, 0, "Follow the intervals with their total", 0},
     {"show-counts", SETS(style.shows_operands), 0, 0, "Also show the counts behind --topdown", 0},
@@ -30,7 +33,6 @@ static const struct argp_option table[] = {
     {"big-num", 'B', 0, 0, "Group thousands in perf stat's table", 0},
     {"no-big-num", KEY_NO_BIG_NUM, 0, 0, "perf stat's table, with thousands not grouped", 0},
     {"quiet", SETS(quiet), 0, 0, "Print no report; --save still writes one", 0},
-    {"output", 'o', "FILE", 0, "Write to FILE, not to standard error; - is standard output", 0},
     {"append", SETS(destination.append), 0, 0, "Add to the end of the -o file", 0},
     {"log-fd", KEY_LOG_FD, "N", 0, "Write to descriptor N", 0},
     {"save", STORES(save_path), "FILE", 0,
@@ -39,7 +41,7 @@ static const struct argp_option table[] = {
      0},
     {"show-secrets", KEY_SHOW_SECRETS, 0, 0, "Do not mask passwords and tokens in the command", 0},
 
-    {0, 0, 0, 0, "Looking at the plan:", 8},
+    {0, 0, 0, 0, "Looking at the plan:", HELP_PLAN},
     {"dry-run", SETS(dry_run), 0, 0, "Print what would be opened; open and run nothing", 0},
     {"sysroot", STORES(where.sysroot), "DIR", 0,
      "With --dry-run: plan for the machine in DIR/sys, DIR/proc", 0},

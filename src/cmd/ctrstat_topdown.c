@@ -8,10 +8,11 @@
 enum { KEY_TOPDOWN = UCHAR_MAX + 1, KEY_LEVEL, KEY_NO_THRESHOLD };
 
 static const struct argp_option table[] = {
-    {"topdown", KEY_TOPDOWN, 0, 0, "Show what holds the core back, as a top-down tree", 1},
-    {"td-level", KEY_LEVEL, "N", 0, "The tree, to level N (1)", 1},
+    {"topdown", KEY_TOPDOWN, 0, 0, "Show what holds the core back, as a top-down tree",
+     HELP_MOST_USED},
+    {"td-level", KEY_LEVEL, "N", 0, "The tree, to level N (1)", HELP_WHAT},
     {"metric-no-threshold", KEY_NO_THRESHOLD, 0, 0, "Count no event that only a threshold needs",
-     1},
+     HELP_WHAT},
     {0},
 };
 

@@ -16,12 +16,15 @@ enum {
 };
 
 static const struct argp_option table[] = {
-    {0, 0, 0, 0, "What to count:", 1},
-    {"event", 'e', "LIST", 0, "Events, separated by commas; may be repeated", 0},
+    {0, 0, 0, 0, "Most used:", HELP_MOST_USED},
+    {"event", 'e', "LIST", 0, "Events, separated by commas; may be repeated", HELP_MOST_USED},
+    {"metrics", 'M', "LIST", 0, "Metrics, such as ipc or flops; see ctrlist --metrics",
+     HELP_MOST_USED},
+
+    {0, 0, 0, 0, "What to count:", HELP_WHAT},
     {"pfm-events", ADDS_TO(what.event_lists), "LIST", 0, "Same as -e", 0},
     {"filter", KEY_FILTER, "EXPR", 0, "Count the last -e's tracepoints only where EXPR holds", 0},
     {"null", 'n', 0, 0, "No default events: only time the command", 0},
-    {"metrics", 'M', "LIST", 0, "Metrics, such as ipc or flops; see ctrlist --metrics", 0},
     {"define", ADDS_TO(what.definitions), "NAME=FORMULA", 0,
      "An event of your own, made from others", 0},
     {"catalog", ADDS_TO(what.catalog_files), "FILE", 0,
@@ -37,7 +40,7 @@ static const struct argp_option table[] = {
      0},
     {"strict", SETS(how.strict), 0, 0, "Exit 125 unless every count is exact", 0},
 
-    {0, 0, 0, 0, "When the events don't fit on the counters:", 4},
+    {0, 0, 0, 0, "When the events don't fit on the counters:", HELP_MULTIPLEXING},
     {"multiplex", KEY_MULTIPLEX, "MODE", 0, "kernel (the default), user, passes or none", 0},
     {"scale", KEY_SCALE, 0, 0, "Extrapolate multiplexed counts (the default)", 0},
     {"no-scale", KEY_NO_SCALE, 0, 0, "Leave multiplexed counts as read, marked partial", 0},

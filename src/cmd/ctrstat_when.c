@@ -7,10 +7,11 @@
 enum { KEY_TIMEOUT = UCHAR_MAX + 1, KEY_INTERVAL_COUNT };
 
 static const struct argp_option table[] = {
-    {0, 0, 0, 0, "When:", 3},
+    {"interval-print", 'I', "MS", 0, "Report every MS milliseconds, down to 1", HELP_MOST_USED},
+
+    {0, 0, 0, 0, "When:", HELP_WHEN},
     {"timeout", KEY_TIMEOUT, "MS", 0, "Stop after MS milliseconds", 0},
     {"wait-all", SETS(how.wait_all), 0, 0, "Go on until all that the command started has ended", 0},
-    {"interval-print", 'I', "MS", 0, "Report every MS milliseconds, down to 1", 0},
     {"interval-count", KEY_INTERVAL_COUNT, "N", 0, "Stop counting after N intervals", 0},
     {"delay", 'D', "MS", 0, "Start counting after MS milliseconds; -1 waits for --control", 0},
     {"control", STORES(how.control), "CHANNEL", 0,

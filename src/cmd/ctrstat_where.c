@@ -17,18 +17,27 @@ enum {
 };
 
 static const struct argp_option table[] = {
-    {0, 0, 0, 0, "Where:", 2},
-    {"all-cpus", 'a', 0, 0, "Count all that runs on every CPU", 0},
+    {"all-cpus", 'a', 0, 0, "Count all that runs on every CPU", HELP_MOST_USED},
+    {"pid", 'p', "PIDS", 0, "Attach to running processes; COMMAND only sets the duration",
+     HELP_MOST_USED},
+    {"per-thread", KEY_PER + SCOPE_TID, 0, 0, "A row for each thread", HELP_MOST_USED},
+    {"per-function", KEY_PER + SCOPE_FUNCTION, 0, 0,
+     "A row for each function, from samples; exact with --simulate", HELP_MOST_USED},
+    {"regions", KEY_REGIONS, "WHOSE", OPTION_ARG_OPTIONAL,
+     "A row for each region that COMMAND marks; it counts the calling thread (the default) or the "
+     "whole process",
+     HELP_MOST_USED},
+
+    {0, 0, 0, 0, "Where:", HELP_WHERE},
     {"cpu", 'C', "CPUS", 0, "Count all that runs on these CPUs, such as 0,2-5", 0},
     {"cputype", KEY_CPUTYPE, "TYPE", 0, "Count on one kind of core, such as atom", 0},
-    {"pid", 'p', "PIDS", 0, "Attach to running processes; COMMAND only sets the duration", 0},
     {"tid", 't', "TIDS", 0, "Attach to running threads", 0},
     {"cgroup", 'G', "NAMES", 0, "Count the events before it in these cgroups, in order", 0},
     {"for-each-cgroup", ADDS_TO(where.each_cgroup), "NAMES", 0,
      "Count each event in each cgroup; names or regular expressions", 0},
     {"no-inherit", 'i', 0, 0, "Count the first task only, not its threads and children", 0},
 
-    {0, 0, 0, 0, "A row for each:", 5},
+    {0, 0, 0, 0, "A row for each:", HELP_ROWS},
     {"no-aggr", 'A', 0, 0, "CPU", 0},
     {"per-core", KEY_PER + SCOPE_CORE, 0, 0, "Core", 0},
     {"percore-show-thread", SETS(where.repeats_core_sums), 0, 0,
@@ -45,13 +54,6 @@ static const struct argp_option table[] = {
      0},
     {"per-command", KEY_PER + SCOPE_COMM, 0, 0, "Program, by its name", 0},
     {"per-process", KEY_PER + SCOPE_PID, 0, 0, "Process", 0},
-    {"per-thread", KEY_PER + SCOPE_TID, 0, 0, "Thread", 0},
-    {"per-function", KEY_PER + SCOPE_FUNCTION, 0, 0,
-     "Function, from samples; exact with --simulate", 0},
-    {"regions", KEY_REGIONS, "WHOSE", OPTION_ARG_OPTIONAL,
-     "Region that COMMAND marks with ctr_region_begin(); it counts the calling thread (the "
-     "default) or the whole process",
-     0},
     {"markers", SETS(how.markers), 0, 0, "Region that COMMAND marks for PAPI or LIKWID", 0},
     {"sweep", KEY_SWEEP, "UNIT", 0,
      "Socket and box, as a matrix: cbox, cha or imc; or another family in sysfs", 0},
