@@ -33,6 +33,7 @@ cli_tests = \
 	tests/cli/cgroups.bats \
 	tests/cli/clusters.bats \
 	tests/cli/compare.bats \
+	tests/cli/command.bats \
 	tests/cli/check.bats \
 	tests/cli/completions.bats \
 	tests/cli/control.bats \

@@ -152,7 +152,8 @@ static void tell_of_failed_runs(struct program *self)
             message_warning(program_invocation_short_name,
                             arena_printf(&self->arena,
                                          "%s failed with status %d, so nothing is compared",
-                                         escape_command(&self->arena, &report->command),
+                                         escape_command_line(&self->arena, &report->environment,
+                                                             &report->command),
                                          status_of(run->exit_status)));
     }
 }
@@ -194,9 +195,31 @@ static bool splits_launched_tasks(const struct options *options)
     return options->where.splits & SCOPE_TASK_KEYS && !options->where.attaches;
 }
 
-static struct counted_program counted_program_of(const struct options *options)
+/* Whether every command sees the same value of the variable. */
+static bool is_shared_variable(const struct program *self, const char *name)
 {
-    const struct run_request *how = &options->how;
+    const char *first = environment_value(&self->requests->environment, name);
+    for (size_t i = 1; i < self->reports.count; i++) {
+        const char *other = environment_value(&self->requests[i].environment, name);
+        if (strcmp(first ? first : "", other ? other : "") != 0)
+            return false;
+    }
+    return true;
+}
+
+static bool runs_one_program(const struct program *self)
+{
+    const char *program = *self->requests->command;
+    for (size_t i = 1; i < self->reports.count; i++)
+        if (strcmp(*self->requests[i].command, program) != 0)
+            return false;
+    return strchr(program, '/') || is_shared_variable(self, "PATH");
+}
+
+static struct counted_program counted_program_of(const struct program *self)
+{
+    const struct options *options = &self->options;
+    const struct run_request *how = self->requests;
     const index_list *tasks = how->pids.count ? &how->pids : &how->tids;
     if (options->where.system_wide || options->where.attaches_to_all)
         return (struct counted_program){.obstacle = "whole CPUs run many programs"};
@@ -206,28 +229,59 @@ static struct counted_program counted_program_of(const struct options *options)
         return (struct counted_program){.pid = (pid_t)tasks->items[0]};
     if (!how->command)
         return (struct counted_program){.obstacle = "there is no command to look it up in"};
-    EACH (command, options->commands)
-        if (strcmp(**command, *how->command) != 0)
-            return (struct counted_program){.obstacle = "each program has addresses of its own"};
-    return (struct counted_program){.command = *how->command};
+    if (!runs_one_program(self))
+        return (struct counted_program){.obstacle = "each program has addresses of its own"};
+    return (struct counted_program){.command = *how->command, .environment = how->environment};
 }
 
 static bool prepare_markers(struct program *self)
 {
-    struct options *options = &self->options;
-    if (options->dry_run)
+    if (self->options.dry_run)
         return true;
-    EACH (command, options->commands)
-        if (**command != *options->how.command && !markers_check_command(**command, &self->error))
+    const char *library = markers_find_library(&self->arena, &self->error);
+    for (size_t i = 0; library && i < self->reports.count; i++) {
+        self->requests[i].markers_library = library;
+        if (!markers_check_command(&self->requests[i], &self->error))
             return false;
-    options->how.markers_library = markers_find_library(&self->arena, &self->error);
-    return options->how.markers_library &&
-           markers_check_command(*options->how.command, &self->error);
+    }
+    return library != NULL;
+}
+
+static bool make_requests(struct program *self)
+{
+    const struct options *options = &self->options;
+    struct arena *arena = &self->arena;
+    const size_t count = MAX(options->commands.count, 1);
+    self->requests = NEW(arena, struct run_request, count);
+    self->reports = (report_list){NEW(arena, struct report, count), count, count};
+    if (!self->requests || !self->reports.items)
+        return fail_memory(&self->error);
+    for (size_t i = 0; i < count; i++) {
+        struct run_request *request = &self->requests[i];
+        *request = options->how;
+        if (options->commands.count) {
+            request->command = options->commands.items[i].words;
+            EACH (variable, options->commands.items[i].environment)
+                request->environment = environment_assign(arena, &request->environment, *variable);
+        }
+        for (char *const *word = request->command; word && *word; word++)
+            APPEND(arena, request->recorded_command, *word);
+        request->recorded_command = secrets_mask_words(arena, request->recorded_command);
+    }
+    return true;
 }
 
 static bool prepare(struct program *self)
 {
-    self->counted = counted_program_of(&self->options);
+    if (!make_requests(self))
+        return false;
+    if (self->options.how.markers && markers_heed_papi_events(&self->options.what) &&
+        !is_shared_variable(self, "PAPI_EVENTS"))
+        return fail(&self->error, ERROR_INVALID,
+                    "the commands differ in PAPI_EVENTS, and a comparison counts the same events "
+                    "for all") ||
+               with_hint(&self->error, "name the events with -e");
+    self->counted = counted_program_of(self);
     self->options.where.program = &self->counted;
     const struct options *options = &self->options;
     const struct counter_usage usage = {
@@ -236,9 +290,10 @@ static bool prepare(struct program *self)
                          !options->what.simulates && !sideband_gets_counts(),
         .starts_later = options->how.delay_ms,
         .reads_often = options->how.interval_ms || options->how.regions != REGIONS_OFF};
-    const string_list warnings = options->how.markers
-                                     ? markers_choose_events(&self->arena, &self->options.what)
-                                     : (string_list){0};
+    const string_list warnings =
+        options->how.markers
+            ? markers_choose_events(&self->arena, &self->options.what, &self->requests->environment)
+            : (string_list){0};
     if (!job_prepare(&self->job, &self->arena, &options->what, &options->where, usage,
                      &self->error))
         return false;
@@ -247,25 +302,8 @@ static bool prepare(struct program *self)
     ctrstat_refuse_conflicts(options, self->job.plan);
     if (options->how.markers && !prepare_markers(self))
         return false;
-    if (options->is_perf && !options->what.skip_unknown &&
-        !perf_check_pmus(&self->job.events, &self->error))
-        return false;
-
-    const size_t count = MAX(options->commands.count, 1);
-    self->requests = NEW(&self->arena, struct run_request, count);
-    self->reports = (report_list){NEW(&self->arena, struct report, count), count, count};
-    if (!self->requests || !self->reports.items)
-        return fail_memory(&self->error);
-    for (size_t i = 0; i < count; i++) {
-        self->requests[i] = options->how;
-        if (i > 0)
-            self->requests[i].command = options->commands.items[i];
-        for (char *const *word = self->requests[i].command; word && *word; word++)
-            APPEND(&self->arena, self->requests[i].recorded_command, *word);
-        self->requests[i].recorded_command =
-            secrets_mask_words(&self->arena, self->requests[i].recorded_command);
-    }
-    return true;
+    return !options->is_perf || options->what.skip_unknown ||
+           perf_check_pmus(&self->job.events, &self->error);
 }
 
 static bool is_same_file(const char *path, const struct stat *file)
@@ -275,14 +313,15 @@ static bool is_same_file(const char *path, const struct stat *file)
 }
 
 /* Any word may be the program, since a wrapper such as env, taskset or mpirun may come first. */
-static bool command_names_file(struct arena *arena, char *const *command, const struct stat *file)
+static bool command_names_file(struct arena *arena, const struct run_request *how,
+                               const struct stat *file)
 {
-    for (char *const *word = command; word && *word; word++) {
+    for (char *const *word = how->command; word && *word; word++) {
         if (is_same_file(*word, file))
             return true;
         if (strchr(*word, '/'))
             continue;
-        const string_list candidates = environment_search_path(arena, *word);
+        const string_list candidates = environment_search_path(arena, &how->environment, *word);
         EACH (candidate, candidates)
             if (is_same_file(*candidate, file))
                 return true;
@@ -296,7 +335,7 @@ static bool check_is_no_program(struct program *self, const char *option, const 
     if (stat(path, &file) != 0 || !(file.st_mode & (S_IXUSR | S_IXGRP | S_IXOTH)))
         return true;
     for (size_t i = 0; i < self->reports.count; i++)
-        if (command_names_file(&self->arena, self->requests[i].command, &file))
+        if (command_names_file(&self->arena, &self->requests[i], &file))
             return fail(&self->error, ERROR_INVALID,
                         "%s '%s' would overwrite a program that the command runs", option, path) ||
                    with_hint(&self->error, "give the report a name of its own");

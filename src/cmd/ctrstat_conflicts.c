@@ -41,6 +41,7 @@
     X(DELAY_UNTIL_ORDERED, how->delay_ms == UNTIL_ORDERED, "-D -1")                    \
     X(CONTROL, how->control, "--control")                                              \
     X(TIMEOUT, how->timeout_ms, "--timeout")                                           \
+    X(ENV, how->environment.count, "--env")                                            \
     X(WAIT_ALL, how->wait_all, "--wait-all")                                           \
     X(REPEATS, how->repeats, options->compares ? "--compare" : "-r")                   \
     X(WARMUPS, how->warmups, "--warmup")                                               \
@@ -142,6 +143,7 @@ static const struct rule {
      .hint = "name fewer events, or choose another mode of --multiplex"},
     {INTERVAL_COUNT, .needs = USE(INTERVALS)},
     {DELAY_UNTIL_ORDERED, .needs = USE(CONTROL), .does = "waits for an order to start"},
+    {ENV, .needs = USE(COMMAND) | USE(DRY_RUN)},
     {WAIT_ALL, .needs = USE(COMMAND) | USE(DRY_RUN), .does = "waits for what a command starts"},
     {REPEATS, .needs = USE(COMMAND) | USE(TIMEOUT) | USE(DRY_RUN),
      .hint = "nothing would end a run without a command or --timeout"},

@@ -1,5 +1,6 @@
 #include "cmd/ctrstat_options.h"
 
+#include "base/environment.h"
 #include "base/secrets.h"
 #include "base/shell_split.h"
 
@@ -40,7 +41,13 @@ static void add_command(struct options *options, const char *text)
         shell_split(options->arena, (struct source_location){"--compare", text, 0}, &error);
     if (!words)
         refuse_command(options->arena, text);
-    APPEND(options->arena, options->commands, words);
+    string_list environment = {0};
+    for (; *words && environment_is_assignment(*words); words++)
+        APPEND(options->arena, environment, *words);
+    if (!*words)
+        options_refuse("--compare: '%s' sets a variable, and has no command after it",
+                       secrets_mask_script(options->arena, text));
+    APPEND(options->arena, options->commands, (struct compared_command){words, environment});
     options->how.command = options->how.command ? options->how.command : words;
 }
 

@@ -28,12 +28,18 @@ enum help_group {
     HELP_PLAN,
 };
 
+/* An argument of --compare. */
+struct compared_command {
+    char *const *words;
+    string_list environment; /* the NAME=VALUE words before them */
+};
+
 struct options {
     struct arena *arena;
     struct event_request what;
     struct target_request where;
     struct run_request how;
-    ARRAY(char *const *) commands; /* of --compare; how has the first */
+    ARRAY(struct compared_command) commands; /* how has the words of the first */
     bool compares;
     bool names_cpus; /* -a or -C was typed, and is not only implied */
     bool dry_run;

@@ -35,7 +35,7 @@ static const char *find_real_perf(struct arena *arena)
 {
     const char *earlier = NULL;
     bool is_after_us = false;
-    const string_list candidates = environment_search_path(arena, "perf");
+    const string_list candidates = environment_search_path(arena, NULL, "perf");
     EACH (candidate, candidates) {
         const char *path = *candidate;
         struct stat file;

@@ -2,12 +2,14 @@
 #include <limits.h>
 #include <string.h>
 
+#include "base/environment.h"
+#include "base/secrets.h"
 #include "base/text.h"
 #include "cmd/ctrstat_options.h"
 
 enum { MOST_REPEATS = 1000000, COMPARED_REPEATS = 10, SIMULATED_REPEATS = 2 };
 
-enum { KEY_WARMUP = UCHAR_MAX + 1, KEY_LABEL, KEY_COMPARE };
+enum { KEY_WARMUP = UCHAR_MAX + 1, KEY_LABEL, KEY_ENV, KEY_COMPARE };
 
 static const struct argp_option table[] = {
     {"repeat", 'r', "N", 0, "Run N times, and report the means; 0 goes on until Ctrl-C",
@@ -19,6 +21,7 @@ static const struct argp_option table[] = {
     {"warmup", KEY_WARMUP, "N", 0, "First run N times without reporting", 0},
     {"simulate", SETS(what.simulates), 0, 0, "Count under Valgrind's Callgrind, which needs no PMU",
      0},
+    {"env", KEY_ENV, "NAME=VALUE", 0, "Set a variable for the command; may be repeated", 0},
     {"pre", STORES(how.pre), "CMD", 0, "Run a shell command before each run", 0},
     {"post", STORES(how.post), "CMD", 0, "Run a shell command after each run", 0},
     {"sync", 'S', 0, 0, "Call sync(2) before each run", 0},
@@ -39,6 +42,14 @@ static void add_label(struct options *options, const char *text)
         if (strcmp(label->key, key) == 0)
             options_refuse("--label '%s' is given twice", key);
     APPEND(arena, options->how.labels, (struct label){key, text_trimmed(arena, equals + 1)});
+}
+
+static void add_variable(struct options *options, const char *text)
+{
+    if (!environment_is_assignment(text))
+        options_refuse("--env takes NAME=VALUE, with a NAME of letters, digits and '_', not '%s'",
+                       secrets_mask_script(options->arena, text));
+    options->how.environment = environment_assign(options->arena, &options->how.environment, text);
 }
 
 static void finish(struct options *options)
@@ -70,6 +81,9 @@ static error_t parse(int key, char *arg, struct argp_state *state)
         break;
     case 'S':
         options->how.syncs = true;
+        break;
+    case KEY_ENV:
+        add_variable(options, arg);
         break;
     case KEY_LABEL:
         add_label(options, arg);

@@ -65,7 +65,9 @@ static bool read_bias(struct counted_program *program, struct error *error)
 static bool load(struct arena *arena, struct counted_program *program, struct error *error)
 {
     const char *link = arena_printf(arena, "/proc/%d/exe", program->pid);
-    const char *path = program->pid ? link : environment_find_command(arena, program->command);
+    const char *path = program->pid ? link : program->command;
+    if (!strchr(path, '/'))
+        path = environment_find_command(arena, &program->environment, path);
     if (!path)
         return fail(error, ERROR_NOT_FOUND, "cannot run '%s': command not found", program->command);
     /* A debug file lies beside the program itself, and not beside a link to it. */

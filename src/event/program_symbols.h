@@ -5,9 +5,10 @@
 
 /* The caller sets one of the first three fields. The rest is read when a symbol is first sought. */
 struct counted_program {
-    const char *command;  /* the first word of the command that will be launched */
-    pid_t pid;            /* of a process that already runs */
-    const char *obstacle; /* why there is no one program, as the end of a sentence */
+    const char *command;     /* the first word of the command that will be launched */
+    pid_t pid;               /* of a process that already runs */
+    string_list environment; /* the variables of the command, whose PATH may find it */
+    const char *obstacle;    /* why there is no one program, as the end of a sentence */
 
     bool is_loaded;
     const char *path;

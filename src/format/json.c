@@ -305,6 +305,8 @@ static void write_heading(struct json_stream *out, const struct report *report)
     write_format(out, "ctrstat", REPORT_VERSION);
     json_stream_text(out, "source", report->source);
     json_stream_add(out, "command", json_texts(arena, &report->command));
+    if (report->environment.count)
+        json_stream_add(out, "environment", json_texts(arena, &report->environment));
     if (report->topdown_options.count)
         json_stream_add(out, "topdown_options", json_texts(arena, &report->topdown_options));
     json_stream_text(out, "cpus", report->cpus);

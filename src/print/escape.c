@@ -5,6 +5,7 @@
 #include <string.h>
 #include <wchar.h>
 
+#include "base/environment.h"
 #include "base/text.h"
 
 struct utf8_char {
@@ -88,10 +89,23 @@ static const char *shell_word(struct arena *arena, const char *word)
     return arena_printf(arena, "'%s'", list_join(arena, pieces, "'\\''"));
 }
 
-const char *escape_command(struct arena *arena, const string_list *words)
+const char *escape_command_line(struct arena *arena, const string_list *variables,
+                                const string_list *words)
 {
     string_list quoted = {0};
+    EACH (variable, *variables) {
+        /* To a shell, a word with a quoted name is no assignment. */
+        const char *text = escape(arena, *variable, ESCAPE_INVALID);
+        const int name = environment_is_assignment(text) ? (int)strcspn(text, "=") + 1 : 0;
+        APPEND(arena, quoted,
+               arena_printf(arena, "%.*s%s", name, text, shell_word(arena, text + name)));
+    }
     EACH (word, *words)
         APPEND(arena, quoted, shell_word(arena, escape(arena, *word, ESCAPE_INVALID)));
     return escape(arena, list_join(arena, quoted, " "), ESCAPE_CONTROLS);
+}
+
+const char *escape_command(struct arena *arena, const string_list *words)
+{
+    return escape_command_line(arena, &(string_list){0}, words);
 }

@@ -15,3 +15,6 @@ const char *escape(struct arena *arena, const char *text, enum escape_mode mode)
 int text_width(const char *text);
 /* Quotes the words for a shell, joins them, and escapes the result for a terminal. */
 const char *escape_command(struct arena *arena, const string_list *words);
+/* The same, after the NAME=VALUE words that set the command's variables. */
+const char *escape_command_line(struct arena *arena, const string_list *variables,
+                                const string_list *words);

@@ -157,6 +157,8 @@ bool merge_add(struct arena *arena, rank_report_list *ranks, const char *path,
                                .lacks_children = report->lacks_children,
                                .hidden = report->hidden,
                                .command = keep_list(arena, &report->command, &earlier->command),
+                               .environment =
+                                   keep_list(arena, &report->environment, &earlier->environment),
                                .warnings = keep_list(arena, &report->warnings, &earlier->warnings),
                                .run = run_stats_mean(report)};
     rank.simulator =
@@ -422,7 +424,8 @@ static void warn_of_odd_ranks(struct arena *arena, const rank_report_list *ranks
             rank_list_add_run(arena, &interrupted, &rank->run);
         if (!texts_match(rank->command.count ? *rank->command.items : NULL, program))
             rank_list_add_run(arena, &programs, &rank->run);
-        else if (!commands_match(&rank->command, &first->command))
+        else if (!commands_match(&rank->command, &first->command) ||
+                 !commands_match(&rank->environment, &first->environment))
             rank_list_add_run(arena, &arguments, &rank->run);
         if (!texts_match(rank->cpu, first->cpu))
             rank_list_add_run(arena, &cpus, &rank->run);
@@ -483,6 +486,7 @@ void merge_make(struct arena *arena, rank_report_list ranks, struct report *repo
 
     const struct rank_report *first = ranks.items;
     report->command = first->command;
+    report->environment = first->environment;
     report->cpus = first->cpus;
     report->started = first->started;
     report->machine.host = first->run.scope.values[SCOPE_HOST].text;

@@ -18,7 +18,7 @@ struct rank_report {
     bool lacks_children;
     size_t hidden;
     struct simulator simulator;
-    string_list command, warnings;
+    string_list command, environment, warnings;
     label_list labels;
     struct run run; /* the mean of its runs, with its rows, whose scopes lack the host and rank */
     row_list functions;         /* its rows by function, of which those of run are the totals */

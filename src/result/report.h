@@ -106,6 +106,7 @@ struct row {
     bool subtracts;      /* its formula subtracts, so the value can fall as the run goes on */
     bool is_averaged;    /* a clock or a ratio, which has a mean over boxes or ranks and no sum */
     bool is_level;       /* a reading at one moment, which has no rate */
+    bool is_peak;        /* a level that is the largest of its parts, and not their sum */
     bool is_cpu_time;    /* task-clock or cpu-clock */
     bool is_socket_wide; /* an uncore event, which counts all that runs on a socket */
     bool is_part_of_socket; /* -C chose only some of the socket's cores or caches */
@@ -195,6 +196,7 @@ struct report {
     const char *source;
     bool lacks_elapsed; /* that program did not record the time, and the runs have 0 for it */
     string_list command;
+    string_list environment;      /* the NAME=VALUE words that were set for the command */
     string_list topdown_options;  /* with --topdown: the options to repeat at a deeper level */
     const char *cpus;             /* the CPU list, when whole CPUs were counted; else NULL */
     const char *sweep;            /* the family of uncore boxes that was swept, or NULL */

@@ -74,6 +74,7 @@ static bool make_workload(struct execution *self, struct error *error)
     if (!stdin_replay_begin(&context->input, error))
         return false;
     self->workload.input = stdin_replay_descriptor(&context->input);
+    self->workload.variables = self->how->environment;
     self->workload.waits_for_all = self->how->wait_all;
     return true;
 }

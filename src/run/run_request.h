@@ -12,6 +12,8 @@ enum region_scope { REGIONS_OFF, REGIONS_OF_THREAD, REGIONS_OF_PROCESS };
 struct run_request {
     char *const *command;         /* NULL for none */
     string_list recorded_command; /* the command as the report is to show it */
+    string_list environment;      /* NAME=VALUE words for the command alone, each name once */
+    const char *command_output;   /* the file of --command-output, or NULL to inherit ours */
     index_list pids, tids;        /* to attach to */
     bool wait_all;
     enum region_scope regions;
@@ -31,6 +33,7 @@ struct run_request {
     uint64_t warmups;
     const char *pre, *post; /* shell commands, or NULL */
     bool syncs;
+    bool ignores_failure; /* a command that fails does not end the series */
     label_list labels;
 };
 

@@ -1,11 +1,13 @@
 #include "run/workload.h"
 
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/environment.h"
 #include "base/secrets.h"
 #include "base/text.h"
 #include "sys/file.h"
@@ -69,7 +71,7 @@ static int exec_command(const struct workload *workload)
     take_lineage(workload);
     if (workload->input >= 0)
         dup2(workload->input, STDIN_FILENO);
-    execvpe(workload->argv[0], workload->argv,
+    execvpe(workload->file, workload->argv,
             workload->environment ? workload->environment : environ);
     return errno;
 }
@@ -77,6 +79,23 @@ static int exec_command(const struct workload *workload)
 static bool cannot_create(struct error *error)
 {
     return fail(error, ERROR_SYSTEM, "cannot create a process: %s", strerror(errno));
+}
+
+/* Does all that needs memory before the fork. execvpe() would search our PATH, not the command's.
+ */
+static bool prepare(struct workload *workload, struct error *error)
+{
+    struct arena *arena = workload->arena;
+    note_strangers(workload);
+    workload->file = workload->argv[0];
+    if (environment_value(&workload->variables, "PATH") != getenv("PATH"))
+        workload->file = environment_find_command(arena, &workload->variables, workload->file);
+    if (!workload->file)
+        return workload_explain(workload->argv[0], errno, error);
+    if (workload->variables.count && !workload->environment)
+        workload->environment =
+            environment_for_exec(arena, environment_of_command(arena, &workload->variables));
+    return arena_ok(arena, error);
 }
 
 static _Noreturn void wait_at_gate(const struct workload *workload, int gate)
@@ -92,7 +111,8 @@ static _Noreturn void wait_at_gate(const struct workload *workload, int gate)
 bool workload_hold(struct workload *workload, struct error *error)
 {
     int ends[2];
-    note_strangers(workload);
+    if (!prepare(workload, error))
+        return false;
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
         return cannot_create(error);
     const pid_t pid = fork();
@@ -139,7 +159,8 @@ bool workload_start(struct workload *workload, struct error *error)
     if (workload->held) {
         release(workload);
     } else {
-        note_strangers(workload);
+        if (!prepare(workload, error))
+            return false;
         const pid_t pid = spawn(workload);
         if (pid < 0)
             return cannot_create(error);
@@ -166,6 +187,8 @@ bool workload_explain(const char *name, int cause, struct error *error)
     (void)fail(error, ERROR_NOT_FOUND, "cannot run '%s': command not found", shown);
     if (exists)
         error_hint(error, "for the file in this directory, write ./%s", shown);
+    else if (environment_is_assignment(name))
+        error_hint(error, "to set a variable for the command, put --env before it");
     else if (strchr(name, ' '))
         error_hint(
             error,

@@ -9,10 +9,12 @@ struct workload {
     const struct process_state *process_state;
     char *const *argv;
     /* These may be set after workload_new(). */
-    char *const *environment; /* NULL for our own */
+    string_list variables;    /* NAME=VALUE words, on top of our own environment */
+    char *const *environment; /* the whole of it, if the variables are not enough; or NULL */
     int input;                /* to become its standard input, or -1 */
     bool waits_for_all;       /* it has ended only once its last descendant has */
 
+    const char *file; /* what to execute: argv[0], or where its own PATH has it */
     pid_t pid;        /* 0 before it exists, and once it is reaped */
     bool has_orphans; /* with waits_for_all: it is reaped, and some descendant is not */
     bool held;        /* it waits for workload_start() before its exec */

@@ -56,7 +56,7 @@ static const char *ranks_text(struct arena *arena, const struct report *report)
 
 const char *summary_title(struct arena *arena, const struct report *report)
 {
-    const char *command = escape_command(arena, &report->command);
+    const char *command = escape_command_line(arena, &report->environment, &report->command);
     const char *title = command;
     if (report->source)
         title = arena_printf(arena, "a run of %s", escape(arena, report->source, ESCAPE_CONTROLS));

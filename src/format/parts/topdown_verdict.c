@@ -220,7 +220,7 @@ struct topdown_verdict topdown_comparison_verdict(const struct writer *writer,
         const topdown_tree_list trees = topdown_report_trees(arena, report);
         const struct topdown_tree *tree = topdown_main_tree(&trees);
         const char *lead = arena_printf(arena, "In #%td", report - comparison->reports.items + 1);
-        const char *command = escape_command(arena, &report->command);
+        const char *command = escape_command_line(arena, &report->environment, &report->command);
         /* Saved reports of one command are of different builds, which can't both be run now. */
         has_commands &=
             report->command.count && can_be_typed_again(report) && !list_has(&target, command);

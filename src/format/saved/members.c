@@ -44,6 +44,8 @@ void saved_heading(struct fields *fields, const json_t *document, struct report 
 {
     report->command =
         secrets_mask_words(fields->arena, field_texts(fields, document, "command", REQUIRED));
+    report->environment =
+        secrets_mask_words(fields->arena, field_texts(fields, document, "environment", OPTIONAL));
     report->topdown_options = secrets_mask_words(
         fields->arena, field_texts(fields, document, "topdown_options", OPTIONAL));
     report->source = field_text(fields, document, "source", OPTIONAL);

@@ -8,14 +8,15 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
+#include "base/environment.h"
 #include "base/text.h"
 
 #define LIBRARY_FILE MARKERS_LIBRARY ".so"
 
-static bool names_events(const struct event_request *what)
+bool markers_heed_papi_events(const struct event_request *what)
 {
-    return what->event_lists.count || what->metric_lists.count || what->definitions.count ||
-           what->topdown_level || what->no_defaults;
+    return !what->event_lists.count && !what->metric_lists.count && !what->definitions.count &&
+           !what->topdown_level && !what->no_defaults;
 }
 
 /* Returns the event's name without PAPI's kind of value, as in "=delta". */
@@ -35,11 +36,12 @@ static const char *without_kind(struct arena *arena, const char *name, string_li
 }
 
 /* PAPI ignores every space, and skips a name or a component that it does not know. */
-string_list markers_choose_events(struct arena *arena, struct event_request *what)
+string_list markers_choose_events(struct arena *arena, struct event_request *what,
+                                  const string_list *variables)
 {
     string_list warnings = {0};
-    const char *variable = getenv("PAPI_EVENTS");
-    if (!variable || names_events(what))
+    const char *variable = environment_value(variables, "PAPI_EVENTS");
+    if (!variable || !markers_heed_papi_events(what))
         return warnings;
     const char *spaced = text_replace(arena, variable, "\t\r\n", ' ');
     const string_list words = text_split(arena, text_replace_all(arena, spaced, " ", ""), ",");
@@ -130,28 +132,23 @@ const char *markers_find_library(struct arena *arena, struct error *error)
                                   : arena_printf(arena, "%s/" LIBRARY_FILE, *found);
 }
 
-static char *prepended(struct arena *arena, const char *name, const char *value)
+static string_list prepend(struct arena *arena, const string_list *variables, const char *name,
+                           const char *value)
 {
-    const char *own = getenv(name);
+    const char *own = environment_value(variables, name);
     const bool has_own = own && *own;
-    const char *text =
-        arena_printf(arena, "%s=%s%s%s", name, value, has_own ? ":" : "", has_own ? own : "");
-    char *variable = NEW(arena, char, strlen(text) + 1);
-    return variable ? memcpy(variable, text, strlen(text) + 1) : NULL;
+    return environment_assign(
+        arena, variables,
+        arena_printf(arena, "%s=%s%s%s", name, value, has_own ? ":" : "", has_own ? own : ""));
 }
 
 /*
  * AddressSanitizer refuses to start behind a preloaded library, in case that hides its malloc().
  * Ours replaces nothing that it intercepts.
  */
-char *const *markers_environment(struct arena *arena, const char *library)
+string_list markers_variables(struct arena *arena, const string_list *variables,
+                              const char *library)
 {
-    ARRAY(char *) variables = {0};
-    for (char **variable = environ; variable && *variable; variable++)
-        if (!glob_matches("@(LD_PRELOAD|ASAN_OPTIONS)=*", *variable))
-            APPEND(arena, variables, *variable);
-    APPEND(arena, variables, prepended(arena, "LD_PRELOAD", library));
-    APPEND(arena, variables, prepended(arena, "ASAN_OPTIONS", "verify_asan_link_order=0"));
-    APPEND(arena, variables, NULL);
-    return arena->failed ? NULL : variables.items;
+    const string_list preloading = prepend(arena, variables, "LD_PRELOAD", library);
+    return prepend(arena, &preloading, "ASAN_OPTIONS", "verify_asan_link_order=0");
 }

@@ -7,15 +7,19 @@
 
 #define MARKERS_LIBRARY "libctrstat-markers"
 
+/* Whether PAPI_EVENTS is heeded, as nothing else names the events. */
+bool markers_heed_papi_events(const struct event_request *what);
 /* Makes PAPI_EVENTS the list of events if nothing else is named. Returns its warnings. */
-string_list markers_choose_events(struct arena *arena, struct event_request *what);
+string_list markers_choose_events(struct arena *arena, struct event_request *what,
+                                  const string_list *variables);
 /* Finds the library, and returns a path to it that LD_PRELOAD can hold; or NULL. */
 const char *markers_find_library(struct arena *arena, struct error *error);
-/* Returns our own environment with the library preloaded, or NULL without memory. */
-char *const *markers_environment(struct arena *arena, const char *library);
+/* Returns a command's variables, and those that preload the library. */
+string_list markers_variables(struct arena *arena, const string_list *variables,
+                              const char *library);
 
 /* Refuses a command whose marks are certain to be out of the library's reach. */
-bool markers_check_command(const char *command, struct error *error);
+bool markers_check_command(const struct run_request *how, struct error *error);
 /* Returns the warning for a command that entered no region, with or without --markers. */
 const char *markers_explain_no_region(struct arena *arena, const struct run_request *how);
 

@@ -41,13 +41,13 @@ static bool gains_privilege(const char *path, const struct stat *file)
            (getuid() != 0 && getxattr(path, "security.capability", NULL, 0) > 0);
 }
 
-static struct program_facts inspect(const char *word)
+static struct program_facts inspect(const struct run_request *how, const char *word)
 {
     SCOPED_ARENA arena = {0};
     struct program_facts facts = {0};
-    const char *path = environment_find_command(&arena, word);
+    const char *path = environment_find_command(&arena, &how->environment, word);
     struct stat status;
-    const int fd = path && access(path, X_OK) == 0 ? sys_open_regular(path, &status) : -1;
+    const int fd = path ? sys_open_regular(path, &status) : -1;
     if (fd < 0)
         return facts;
     struct elf_file elf;
@@ -84,9 +84,10 @@ static struct obstacle obstacle_of(struct program_facts facts)
 }
 
 /* A static program with no marks that we can see may be a launcher, as BusyBox's taskset is. */
-bool markers_check_command(const char *command, struct error *error)
+bool markers_check_command(const struct run_request *how, struct error *error)
 {
-    const struct program_facts facts = inspect(command);
+    const char *command = *how->command;
+    const struct program_facts facts = inspect(how, command);
     const struct obstacle obstacle = obstacle_of(facts);
     if (!obstacle.cause || !(facts.is_privileged || facts.contains_marks))
         return true;
@@ -97,7 +98,7 @@ bool markers_check_command(const char *command, struct error *error)
 static const char *explain_without_markers(struct arena *arena, const struct run_request *how)
 {
     for (char *const *word = how->command; word && *word; word++)
-        if (inspect(*word).imports_marks)
+        if (inspect(how, *word).imports_marks)
             return arena_printf(arena,
                                 "--regions: the command entered no region. '%s' has PAPI's or "
                                 "LIKWID's marks, which --markers counts",
@@ -115,7 +116,7 @@ const char *markers_explain_no_region(struct arena *arena, const struct run_requ
         return explain_without_markers(arena, how);
     const char *blocked = NULL;
     for (char *const *word = how->command; word && *word; word++) {
-        const struct program_facts facts = inspect(*word);
+        const struct program_facts facts = inspect(how, *word);
         const struct obstacle obstacle = obstacle_of(facts);
         if (obstacle.cause)
             blocked = arena_printf(arena, "%s '%s' %s: %s", start, *word, obstacle.cause,

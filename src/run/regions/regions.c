@@ -39,8 +39,9 @@ static bool open_regions(struct collector *collector, struct workload *workload,
     if (!collector->how->markers)
         return true;
     preload_watch_start(&regions->preload_watch, &collector->counting->watch);
-    workload->environment = markers_environment(workload->arena, collector->how->markers_library);
-    return workload->environment || fail_memory(error);
+    workload->variables =
+        markers_variables(workload->arena, &workload->variables, collector->how->markers_library);
+    return arena_ok(workload->arena, error);
 }
 
 static void poll_regions(struct collector *collector)

@@ -22,48 +22,29 @@ static const char fixed_options[] =
 
 typedef ARRAY(char *) argument_list;
 
-static int try_file(const char *path)
+int valgrind_foresee_exec(struct arena *arena, const struct workload *workload)
 {
-    struct stat status;
-    if (stat(path, &status) != 0 || access(path, X_OK) != 0)
+    const char *path = environment_find_command(arena, &workload->variables, *workload->argv);
+    if (!path)
         return errno;
-    return S_ISREG(status.st_mode) ? 0 : EACCES;
-}
-
-/* Searches for a program as execvp() does. Gives 0 or an errno. */
-static int find_program(struct arena *arena, const char *name, const char **path)
-{
-    *path = name;
-    if (!*name || strchr(name, '/'))
-        return try_file(name);
-    const string_list candidates = environment_search_path(arena, name);
-    int cause = ENOENT;
-    EACH (candidate, candidates) {
-        const int result = try_file(*path = *candidate);
-        if (!result)
-            return 0;
-        cause = result == EACCES ? EACCES : cause;
-    }
-    return cause;
-}
-
-int valgrind_foresee_exec(struct arena *arena, const char *name)
-{
-    const char *path = NULL;
-    const int cause = find_program(arena, name, &path);
-    const char *start = cause ? NULL : sys_read(arena, "", path);
+    const char *start = sys_read(arena, "", path);
     if (!start || !text_starts_with_nocase(start, "#!"))
-        return cause;
+        return 0;
     start += 2 + strspn(start + 2, " \t");
     const size_t length = strcspn(start, " \t\n");
-    return length ? try_file(arena_slice(arena, start, length)) : 0;
+    /* The kernel does not search PATH for an interpreter. */
+    const char *interpreter =
+        arena_printf(arena, "%s%.*s", *start == '/' ? "" : "./", (int)length, start);
+    return !length || environment_find_command(arena, NULL, interpreter) ? 0 : errno;
 }
 
-static bool check_loadable(struct arena *arena, const char *name, struct error *error)
+static bool check_loadable(struct arena *arena, const struct workload *workload,
+                           struct error *error)
 {
-    const char *path = NULL;
+    const char *name = *workload->argv;
+    const char *path = environment_find_command(arena, &workload->variables, name);
     struct stat status;
-    if (find_program(arena, name, &path) != 0 || stat(path, &status) != 0)
+    if (!path || stat(path, &status) != 0)
         return true;
     return (access(path, R_OK) == 0 && !(status.st_mode & (S_ISUID | S_ISGID))) ||
            fail(error, ERROR_CANNOT_RUN,
@@ -100,22 +81,23 @@ static string_list model_options(struct arena *arena, sim_count_set needed)
     return options;
 }
 
-char *const *valgrind_command(const struct tmpdir *tmpdir, char *const *command,
+char *const *valgrind_command(const struct tmpdir *tmpdir, const struct workload *workload,
                               struct error *error)
 {
     struct arena *arena = tmpdir->arena;
-    const char *valgrind = NULL;
-    if (find_program(arena, "valgrind", &valgrind) != 0) {
+    const char *valgrind = environment_find_command(arena, NULL, "valgrind");
+    if (!valgrind) {
         (void)fail(error, ERROR_SYSTEM, "--simulate needs Valgrind, and there is none on PATH");
         error_hint(error, "install the package valgrind");
         return NULL;
     }
-    if (!check_loadable(arena, *command, error))
+    if (!check_loadable(arena, workload, error))
         return NULL;
     /* Debian's valgrind is a script around valgrind.bin, and changes the command's library path. */
     const char *unwrapped = arena_printf(arena, "%s.bin", valgrind);
     argument_list words = {0};
-    add_word(arena, &words, try_file(unwrapped) == 0 ? unwrapped : valgrind);
+    add_word(arena, &words,
+             environment_find_command(arena, NULL, unwrapped) ? unwrapped : valgrind);
     add_words(arena, &words, text_split(arena, fixed_options, " "));
     add_words(arena, &words, model_options(arena, tmpdir->needed));
     add_words(arena, &words, profile_options(arena));
@@ -125,7 +107,7 @@ char *const *valgrind_command(const struct tmpdir *tmpdir, char *const *command,
     }
     add_words(arena, &words, tmpdir_options(tmpdir));
     add_word(arena, &words, "--");
-    for (; *command; command++)
+    for (char *const *command = workload->argv; *command; command++)
         APPEND(arena, words, *command);
     APPEND(arena, words, NULL);
     return arena_ok(arena, error) ? words.items : NULL;
@@ -135,9 +117,9 @@ char *const *valgrind_command(const struct tmpdir *tmpdir, char *const *command,
  * Go preempts by a signal on an alternate stack, which Callgrind may abort on. Go takes the last
  * setting in the variable, so the user's own stand.
  */
-static const char *go_settings(struct arena *arena)
+static const char *go_settings(struct arena *arena, const string_list *variables)
 {
-    const char *own = getenv("GODEBUG");
+    const char *own = environment_value(variables, "GODEBUG");
     return arena_printf(arena, "GODEBUG=asyncpreemptoff=1%s%s", own ? "," : "", own ? own : "");
 }
 
@@ -146,19 +128,19 @@ static const char *go_settings(struct arena *arena)
  * another cache set, and every string to another alignment. Padding to a whole way undoes that.
  * With DEBUGINFOD_URLS, Valgrind would ask those servers for each object's debug file.
  */
-char *const *valgrind_environment(struct arena *arena)
+char *const *valgrind_environment(struct arena *arena, const string_list *variables)
 {
     enum { WAY_SIZE = 4096 };
-    argument_list words = {0};
-    for (char **variable = environ; variable && *variable; variable++)
+    const string_list whole = environment_of_command(arena, variables);
+    string_list words = {0};
+    EACH (variable, whole)
         if (!glob_matches("@(CTRSTAT_PADDING|DEBUGINFOD_URLS|GODEBUG)=*", *variable))
             APPEND(arena, words, *variable);
-    add_word(arena, &words, go_settings(arena));
+    APPEND(arena, words, go_settings(arena, variables));
     size_t size = 0;
     EACH (word, words)
         size += strlen(*word) + 1 + sizeof *word;
-    add_word(arena, &words,
-             arena_printf(arena, "CTRSTAT_PADDING=%0*d", (int)(WAY_SIZE - size % WAY_SIZE), 0));
-    APPEND(arena, words, NULL);
-    return arena->failed ? NULL : words.items;
+    APPEND(arena, words,
+           arena_printf(arena, "CTRSTAT_PADDING=%0*d", (int)(WAY_SIZE - size % WAY_SIZE), 0));
+    return environment_for_exec(arena, words);
 }

@@ -21,7 +21,7 @@ static bool open_simulation(struct collector *collector, struct workload *worklo
 {
     struct simulation *self = (struct simulation *)collector;
     self->program = workload->argv[0];
-    const int cause = valgrind_foresee_exec(&self->scratch, self->program);
+    const int cause = valgrind_foresee_exec(&self->scratch, workload);
     if (cause)
         return workload_explain(self->program, cause, error);
     const struct job *job = collector->counting->job;
@@ -30,11 +30,11 @@ static bool open_simulation(struct collector *collector, struct workload *worklo
                      job_splits(job, SCOPE_FUNCTION) ? &self->functions : NULL, error))
         return false;
     collector->fd = self->tmpdir.watch;
-    char *const *argv = valgrind_command(&self->tmpdir, workload->argv, error);
+    char *const *argv = valgrind_command(&self->tmpdir, workload, error);
     if (!argv)
         return false;
     workload->argv = argv;
-    workload->environment = valgrind_environment(&self->scratch);
+    workload->environment = valgrind_environment(&self->scratch, &workload->variables);
     return arena_ok(&self->scratch, error);
 }
 
