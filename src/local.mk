@@ -109,6 +109,7 @@ libcore_a_SOURCES = \
 	src/format/html/plot.h \
 	src/format/html/regions.c \
 	src/format/html/runs.c \
+	src/format/html/scaling.c \
 	src/format/html/scope_chart.c \
 	src/format/html/timeline.c \
 	src/format/html/topdown.c \
@@ -124,6 +125,12 @@ libcore_a_SOURCES = \
 	src/format/parts/functions.h \
 	src/format/parts/diff_functions.c \
 	src/format/parts/diff_functions.h \
+	src/format/parts/diff_fit.c \
+	src/format/parts/diff_fit.h \
+	src/format/parts/diff_groups.c \
+	src/format/parts/diff_groups.h \
+	src/format/parts/diff_speed.c \
+	src/format/parts/diff_speed.h \
 	src/format/parts/matrix.c \
 	src/format/parts/parts.h \
 	src/format/parts/region_paths.c \
@@ -333,6 +340,8 @@ libcore_a_SOURCES = \
 	src/result/comparison.h \
 	src/result/downsample.c \
 	src/result/downsample.h \
+	src/result/elapsed.c \
+	src/result/elapsed.h \
 	src/result/function_profile.c \
 	src/result/function_profile.h \
 	src/result/gate.c \
@@ -365,6 +374,8 @@ libcore_a_SOURCES = \
 	src/result/report.h \
 	src/result/ruling.c \
 	src/result/ruling.h \
+	src/result/scaling.c \
+	src/result/scaling.h \
 	src/result/scope.c \
 	src/result/scope.h \
 	src/result/slot_sum.c \

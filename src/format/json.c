@@ -2,6 +2,7 @@
 #include "format/format.h"
 #include "print/escape.h"
 #include "print/json_util.h"
+#include "result/scaling.h"
 #include "result/ranks.h"
 #include "result/statistics.h"
 #include "result/threshold.h"
@@ -335,6 +336,8 @@ static void write_heading(struct json_stream *out, const struct report *report)
     json_t *labels = json_object();
     EACH (label, report->labels)
         json_put_text(arena, &labels, escape(arena, label->key, ESCAPE_INVALID), label->value);
+    if (report->parameters.count)
+        json_stream_add(out, "parameters", json_texts(arena, &report->parameters));
     json_stream_add(out, "labels", labels);
     if (report->repeats)
         json_stream_add(out, "repeats", json_from_value(report->repeats));
@@ -420,6 +423,35 @@ static void write_interval(const struct writer *writer, const struct report *rep
     writer_printf(writer, "\n");
 }
 
+static json_t *speedup_json(const struct speedup *speedup)
+{
+    json_t *object = json_object();
+    json_put(&object, "value", json_from_value(speedup->value));
+    json_put(&object, "ci95",
+             range_json(speedup->has_interval, speedup->interval.low, speedup->interval.high));
+    return object;
+}
+
+static void write_scaling(struct json_stream *out, const struct scaling *scaling)
+{
+    json_stream_open(out, "scaling", '{');
+    json_stream_text(out, "parameter", scaling->parameter);
+    json_stream_open(out, "points", '[');
+    EACH (series, scaling->series) {
+        EACH (point, series->points) {
+            json_t *object = json_object();
+            json_put(&object, "report", json_from_value(point->report));
+            json_put(&object, "base", json_from_value(series->points.items->report));
+            json_put(&object, "value", json_from_value(point->value));
+            if (point->speedup.has_value)
+                json_put(&object, "speedup", speedup_json(&point->speedup));
+            json_stream_add(out, NULL, object);
+        }
+    }
+    json_stream_close(out, ']');
+    json_stream_close(out, '}');
+}
+
 static json_t *change_json(struct arena *arena, const struct change *change)
 {
     json_t *object = json_object();
@@ -435,6 +467,8 @@ static json_t *change_json(struct arena *arena, const struct change *change)
     json_put_text(arena, &object, "presence", presence_name(change->presence));
     json_put_text(arena, &object, "verdict", direction_name(change->direction));
     json_put_text(arena, &object, "reason", change->obstacle);
+    if (change->speedup.has_value)
+        json_put(&object, "speedup", speedup_json(&change->speedup));
     return object;
 }
 
@@ -448,6 +482,9 @@ static void write_comparison(const struct writer *writer, const struct compariso
     EACH (change, comparison->changes)
         json_stream_add(&out, NULL, change_json(arena, change));
     json_stream_close(&out, ']');
+    const struct scaling scaling = scaling_of(arena, comparison);
+    if (scaling.series.count)
+        write_scaling(&out, &scaling);
     if (comparison->limit_results.count) {
         json_stream_open(&out, "limits", '[');
         EACH (result, comparison->limit_results) {

@@ -6,6 +6,7 @@
 #include "format/parts/counts.h"
 #include "format/parts/diff.h"
 #include "format/parts/diff_functions.h"
+#include "format/parts/diff_speed.h"
 #include "format/parts/functions.h"
 #include "format/parts/parts.h"
 #include "format/parts/topdown.h"
@@ -183,6 +184,19 @@ static void write_interval(const struct writer *writer, const struct report *rep
     write_columns(writer, &columns, is_first);
 }
 
+static void write_speed(const struct writer *writer, const struct comparison *comparison)
+{
+    const char *sentence = speed_sentence(writer->arena, comparison);
+    const struct scaling scaling = scaling_of(writer->arena, comparison);
+    const struct columns columns = scaling_columns(writer, comparison, &scaling);
+    if (sentence)
+        write_line(writer, "\n", sentence);
+    if (!columns.cells.count)
+        return;
+    write_line(writer, "\n", scaling_title(writer->arena, &scaling));
+    write_columns(writer, &columns, true);
+}
+
 static void write_comparison(const struct writer *writer, const struct comparison *comparison)
 {
     struct arena *arena = writer->arena;
@@ -194,11 +208,12 @@ static void write_comparison(const struct writer *writer, const struct compariso
     EACH (report, comparison->reports)
         write_line(writer, arena_printf(arena, "%td. ", report - comparison->reports.items + 1),
                    summary_title(arena, report));
+    const struct columns columns = diff_columns(writer, comparison, &notes);
+    write_columns(writer, &columns, true);
+    write_speed(writer, comparison);
     for (size_t report = 1; report < comparison->reports.count; report++) {
-        const struct columns columns = diff_columns(writer, comparison, report, &notes);
         const topdown_table_list trees =
             diff_trees(writer, comparison, report, LOOK_MARKDOWN, &notes);
-        write_columns(writer, &columns, true);
         write_trees(writer, &trees);
         const function_diff_list diffs = diff_functions(writer, comparison, report, false, &notes);
         EACH (diff, diffs) {

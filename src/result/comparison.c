@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "result/elapsed.h"
 #include "result/likeness.h"
 #include "result/pairing.h"
 #include "result/statistics.h"
@@ -72,7 +73,7 @@ static const char *find_obstacle(struct arena *arena, const struct comparison *c
         if (status.code == STATUS_SCALED && rows[i]->value == 0 && !row_is_from_samples(rows[i]))
             return "a multiplexed event that read nothing is no estimate of 0";
     }
-    return counts_unlike(arena, reports, rows);
+    return change->is_from_runs ? NULL : counts_unlike(arena, reports, rows);
 }
 
 /* Noise would hardly give a large count twice, and gives none if both reports are of one run. */
@@ -181,40 +182,52 @@ static void warn_of_differences(struct arena *arena, struct comparison *comparis
                             list_join(arena, differences, "; ")));
 }
 
-static void add_changes(struct arena *arena, struct comparison *comparison, size_t index)
+static enum test_family family_of(const struct change *change)
 {
-    const struct report *report = &comparison->reports.items[index];
-    const char *obstacle = find_shared_obstacle(arena, comparison->reports.items, report);
-    const size_t first = comparison->changes.count;
-    pairing_add_changes(arena, comparison, index);
-    for (size_t i = first; i < comparison->changes.count; i++) {
-        struct change *change = &comparison->changes.items[i];
+    if (change->is_from_runs)
+        return TESTS_OF_RUNS;
+    return change_is_of_function(change) ? TESTS_OF_FUNCTIONS : TESTS_OF_COUNTS;
+}
+
+static void examine_changes(struct arena *arena, struct comparison *comparison)
+{
+    const struct report *reports = comparison->reports.items;
+    const char *obstacle = NULL;
+    size_t report = 0;
+    EACH (change, comparison->changes) {
+        if (change->report != report)
+            obstacle = find_shared_obstacle(arena, reports, &reports[change->report]);
+        report = change->report;
         change->obstacle = obstacle ? obstacle : find_obstacle(arena, comparison, change);
         if (change->obstacle)
             continue;
         find_noise(comparison, change);
         /* A change is a significance test if either spread is above 0. */
         const struct noise *noises = change->noises;
-        const bool is_test = noises[0].stats.stddev > 0 || noises[1].stats.stddev > 0 ||
-                             noises[0].sampling_error + noises[1].sampling_error > 0;
-        if (change_is_of_function(change))
-            comparison->function_tests += is_test;
-        else
-            comparison->tests += is_test;
+        comparison->tests[family_of(change)] +=
+            noises[0].stats.stddev > 0 || noises[1].stats.stddev > 0 ||
+            noises[0].sampling_error + noises[1].sampling_error > 0;
     }
 }
 
-static void estimate_changes(const struct comparison *comparison, bool of_functions)
+static void estimate_changes(const struct comparison *comparison, enum test_family family)
 {
-    const size_t tests = of_functions ? comparison->function_tests : comparison->tests;
+    const struct report *reports = comparison->reports.items;
+    const size_t tests = comparison->tests[family];
     /* Bonferroni's correction: equal commands show any difference in at most 5% of comparisons. */
     const double chance = 0.05 / (double)(tests ? tests : 1);
     const double widening = tests > 1 ? statistics_widening(chance) : 1;
     EACH (change, comparison->changes) {
-        if (change->obstacle || change_is_of_function(change) != of_functions)
+        if (family_of(change) != family)
             continue;
         change->chance = chance;
+        if (change->obstacle)
+            continue;
         estimate_change(change, widening);
+        if (change->is_elapsed)
+            change->speedup =
+                speedup_between((const struct report *[]){reports, &reports[change->report]},
+                                (const struct row *[]){change->base, change->row}, chance);
     }
 }
 
@@ -222,10 +235,12 @@ void comparison_make(struct arena *arena, report_list reports, struct comparison
 {
     *comparison = (struct comparison){.reports = reports};
     for (size_t i = 1; i < reports.count; i++) {
-        add_changes(arena, comparison, i);
+        pairing_add_changes(arena, comparison, i);
         warn_of_differences(arena, comparison, reports.items, &reports.items[i]);
     }
+    elapsed_add_changes(arena, comparison);
+    examine_changes(arena, comparison);
     gather_warnings(arena, comparison);
-    estimate_changes(comparison, false);
-    estimate_changes(comparison, true);
+    for (enum test_family family = 0; family < TEST_FAMILIES; family++)
+        estimate_changes(comparison, family);
 }

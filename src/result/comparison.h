@@ -13,11 +13,20 @@ enum { SAME_WITHIN_PERCENT = 1 };
 /* A function, region or command that one report lacks has a made-up row of 0 for that report. */
 enum part_presence { PRESENCE_AS_IN_ROWS, PRESENCE_NEW, PRESENCE_VANISHED };
 
+/* The baseline's time over another report's, so that above 1 is faster. */
+struct speedup {
+    bool has_value, has_interval;
+    value_t value;
+    struct confidence_interval interval;
+};
+
 struct change {
     size_t report;                /* the index of the report that row is from */
     const struct row *base, *row; /* either is NULL where its report lacks it */
     const char *obstacle;         /* why the two can't be compared at all, or NULL */
     bool is_part;                 /* the row has a scope, and its event also has a total */
+    bool is_elapsed;              /* it is the one change of its report's elapsed time */
+    bool is_from_runs;            /* that time was not counted as an event by both reports */
     enum part_presence presence;
 
     struct noise noises[2];  /* of base and of row */
@@ -33,6 +42,7 @@ struct change {
     value_t percent;
     struct confidence_interval interval;
     enum direction direction;
+    struct speedup speedup; /* only the elapsed time has one */
 };
 
 /* The results of a gate, from best to worst. Each value is also the exit status. */
@@ -46,11 +56,14 @@ struct limit_result {
 
 typedef ARRAY(struct limit_result) limit_result_list;
 
+/* Functions and uncounted times each have a 5% of their own, so that they widen no total. */
+enum test_family { TESTS_OF_COUNTS, TESTS_OF_FUNCTIONS, TESTS_OF_RUNS, TEST_FAMILIES };
+
 struct comparison {
     report_list reports;
-    ARRAY(struct change) changes; /* by report, and then as result/pairing.h says */
-    size_t tests;                 /* how many changes share the 5% chance of a false alarm */
-    size_t function_tests; /* functions have a 5% of their own, so that they widen no total */
+    /* By report, and then as result/pairing.h says. The times that are from the runs come last. */
+    ARRAY(struct change) changes;
+    size_t tests[TEST_FAMILIES]; /* how many changes share each 5% chance of a false alarm */
     string_list warnings;  /* the reports' own, each once */
     limit_result_list limit_results; /* filled in by gate_apply() */
 };

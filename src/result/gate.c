@@ -6,6 +6,7 @@
 
 #include "base/function_spelling.h"
 #include "base/text.h"
+#include "result/elapsed.h"
 #include "result/ruling.h"
 
 static const char *event_names(struct arena *arena, const struct comparison *comparison)
@@ -15,6 +16,18 @@ static const char *event_names(struct arena *arena, const struct comparison *com
         if (names.count < 12)
             list_add_once(arena, &names, change_subject(change)->event);
     return list_join(arena, names, ", ");
+}
+
+/* A word such as "elapsed" names the elapsed time, unless a report has an event of that name. */
+static struct limit resolve_event(const struct comparison *comparison, struct limit limit)
+{
+    if (!word_means_elapsed(limit.event) ||
+        FIND(change, comparison->changes,
+             text_equal_nocase(change_subject(change)->event, limit.event)))
+        return limit;
+    const struct change *time = FIND(change, comparison->changes, change->is_elapsed);
+    limit.event = time ? time->base->event : limit.event;
+    return limit;
 }
 
 /* A limit with no glob is on the event's total or, if that has none, on each of its scopes. */
@@ -117,8 +130,14 @@ static bool has_parts(const struct limit *limit, const row_list *rows)
 static const char *explain_no_row(struct arena *arena, const struct comparison *comparison,
                                   const struct limit *limit)
 {
-    if (!FIND(change, comparison->changes,
-              text_equal_nocase(change_subject(change)->event, limit->event)))
+    const bool is_known = FIND(change, comparison->changes,
+                               text_equal_nocase(change_subject(change)->event, limit->event));
+    const struct report *untimed = FIND(report, comparison->reports, !report_is_timed(report));
+    if (!is_known && untimed && word_means_elapsed(limit->event))
+        return arena_printf(arena, "#%td has no elapsed time, as %s",
+                            untimed - comparison->reports.items + 1,
+                            untimed->simulator.name ? "it was simulated" : "none was recorded");
+    if (!is_known)
         return arena_printf(arena, "neither report has it; they have %s%s",
                             event_names(arena, comparison),
                             strchr(limit->event, '[') ? ". Name a part as in [function:NAME]" : "");
@@ -310,8 +329,11 @@ bool gate_outcome_of(struct arena *arena, const struct comparison *comparison,
     EACH (result, comparison->limit_results) {
         struct limit limit;
         struct error error;
-        if (!result->limit || !limit_parse(arena, result->limit, &limit, &error) ||
-            !is_limited(change, &limit))
+        if (!result->limit || !limit_parse(arena, result->limit, &limit, &error))
+            continue;
+        if (row_is_elapsed(change_subject(change)))
+            limit = resolve_event(comparison, limit);
+        if (!is_limited(change, &limit))
             continue;
         has_limit = true;
         const enum outcome own = ruling_of(&limit, change);
@@ -341,8 +363,10 @@ enum outcome gate_apply(struct arena *arena, struct comparison *comparison,
     if (flaw)
         APPEND(arena, comparison->limit_results,
                (struct limit_result){NULL, OUTCOME_UNJUDGED, flaw});
-    for (size_t i = 0; !flaw && i < limits->count; i++)
-        APPEND(arena, comparison->limit_results, check_limit(arena, comparison, &limits->items[i]));
+    for (size_t i = 0; !flaw && i < limits->count; i++) {
+        const struct limit limit = resolve_event(comparison, limits->items[i]);
+        APPEND(arena, comparison->limit_results, check_limit(arena, comparison, &limit));
+    }
     enum outcome worst = arena->failed ? OUTCOME_UNJUDGED : OUTCOME_WITHIN;
     EACH (limit_result, comparison->limit_results)
         worst = limit_result->outcome > worst ? limit_result->outcome : worst;

@@ -74,8 +74,7 @@ static bool runs_sleep(const struct report *report)
     return report->command.count && strcmp(basename(report->command.items[0]), "sleep") == 0;
 }
 
-/* Whether the report counts other tasks for some time, and not a command's work to its end. */
-static bool is_window(const struct report *report)
+bool report_is_window(const struct report *report)
 {
     const bool counts_others = report->cpus || report->attached.count;
     if (report->source)
@@ -87,7 +86,7 @@ value_t durations_gap(const struct report *a, const struct report *b)
 {
     const uint64_t elapsed_ns[] = {run_stats_mean(a).elapsed_ns, run_stats_mean(b).elapsed_ns};
     const uint64_t shorter_ns = MIN(elapsed_ns[0], elapsed_ns[1]);
-    if (!shorter_ns || (!is_window(a) && !is_window(b)))
+    if (!shorter_ns || (!report_is_window(a) && !report_is_window(b)))
         return 0;
     return (value_t)MAX(elapsed_ns[0], elapsed_ns[1]) / shorter_ns - 1;
 }

@@ -13,3 +13,5 @@ const char *counts_unlike(struct arena *arena, const struct report *const report
 /* Whether two rows were counted under the same tracepoint filter, or both under none. */
 bool rows_share_filter(const struct row *a, const struct row *b);
 bool commands_match(const string_list *a, const string_list *b);
+/* Whether the report counts other tasks for some time, and not a command's work to its end. */
+bool report_is_window(const struct report *report);

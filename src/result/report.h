@@ -210,6 +210,7 @@ struct report {
     time_t started;         /* 0 if the source did not record it */
     struct rank_info rank_info;
     label_list labels;
+    string_list parameters; /* the keys of the labels that -L set, in the order typed */
     struct {
         const char *host, *kernel, *cpu;
         const char *cpu_id; /* as perf writes it, or NULL */

@@ -168,6 +168,29 @@ struct confidence_interval statistics_difference(const struct stats *a, const st
     return (struct confidence_interval){difference - margin, difference + margin};
 }
 
+/* The interval holds each ratio r for which Welch's test cannot tell a's mean from r times b's. */
+bool statistics_ratio(const struct stats *a, const struct stats *b, double chance,
+                      struct confidence_interval *interval)
+{
+    if (a->n < 2 || b->n < 2 || a->mean <= 0 || b->mean <= 0)
+        return false;
+    /* Scaled to a mean of 1, the samples have the degrees of freedom of the estimated ratio. */
+    const struct stats unit_a = {.n = a->n, .stddev = a->stddev / a->mean};
+    const struct stats unit_b = {.n = b->n, .stddev = b->stddev / b->mean};
+    const value_t of_a = variance_of_run(&unit_a, &unit_b) / a->n;
+    const value_t of_b = variance_of_run(&unit_b, &unit_a) / b->n;
+    const value_t margin = statistics_difference(&unit_a, &unit_b, chance).high;
+    const value_t critical_squared = margin > 0 ? margin * margin / (of_a + of_b) : 0;
+    const value_t doubt_a = critical_squared * of_a;
+    const value_t doubt_b = critical_squared * of_b;
+    if (doubt_a >= 1 || doubt_b >= 1)
+        return false;
+    const value_t reach = square_root(doubt_a + doubt_b - doubt_a * doubt_b);
+    const value_t scale = a->mean / b->mean / (1 - doubt_b);
+    *interval = (struct confidence_interval){scale * (1 - reach), scale * (1 + reach)};
+    return true;
+}
+
 value_t statistics_joint_margin(value_t a, value_t b)
 {
     return square_root(a * a + b * b);

@@ -29,6 +29,12 @@ struct confidence_interval {
 /* Welch's interval for b's mean minus a's. chance is 1 minus the confidence level. */
 struct confidence_interval statistics_difference(const struct stats *a, const struct stats *b,
                                                  double chance);
+/*
+ * Fieller's interval for a's mean over b's, both positive. False if either has one run, or cannot
+ * be told from 0, as the interval or its inverse then has no end.
+ */
+bool statistics_ratio(const struct stats *a, const struct stats *b, double chance,
+                      struct confidence_interval *interval);
 /* The margin of the difference of two independent estimates, from their own margins. */
 value_t statistics_joint_margin(value_t a, value_t b);
 /* The factor that turns a normal estimate's margin at 95% into one that fails with this chance. */

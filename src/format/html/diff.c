@@ -3,33 +3,34 @@
 
 #include <sys/param.h>
 
+#include "base/text.h"
 #include "format/html/plot.h"
 #include "format/parts/counts.h"
 #include "format/parts/diff_functions.h"
+#include "format/parts/diff_groups.h"
+#include "format/parts/diff_speed.h"
 #include "format/parts/functions.h"
 #include "format/parts/parts.h"
 
 enum { MOST_DRAWN = 100, MOST_AXIS_STRETCH = 3 };
-
-typedef ARRAY(struct change) change_list;
 
 static bool is_drawn(const struct change *change)
 {
     return !change->obstacle && change->has_percent;
 }
 
-/* A confidence interval may run off the axis, so that one noisy event cannot flatten the others. */
-static struct axis make_axis(const change_list *changes)
+/* A confidence interval may run off the axis, so that one noisy row cannot flatten the others. */
+static struct axis make_axis(const change_group *changes)
 {
     struct value_range extent = {-SAME_WITHIN_PERCENT, SAME_WITHIN_PERCENT, 1};
     EACH (change, *changes)
-        if (is_drawn(change))
-            value_range_add(&extent, change->percent);
+        if (is_drawn(*change))
+            value_range_add(&extent, (*change)->percent);
     const value_t reach = MOST_AXIS_STRETCH * MAX(extent.most, -extent.least);
     EACH (change, *changes)
-        if (is_drawn(change) && change->has_interval) {
-            value_range_add(&extent, MAX(change->interval.low, -reach));
-            value_range_add(&extent, MIN(change->interval.high, reach));
+        if (is_drawn(*change) && (*change)->has_interval) {
+            value_range_add(&extent, MAX((*change)->interval.low, -reach));
+            value_range_add(&extent, MIN((*change)->interval.high, reach));
         }
     return axis_around(extent, 0);
 }
@@ -52,38 +53,69 @@ static const char *draw_change(const struct writer *writer, const struct axis *a
                         axis_place(axis, change->percent));
 }
 
-static void write_chart(struct html_section *section, const struct comparison *comparison,
-                        size_t report)
+struct chart {
+    const struct writer *writer;
+    const struct comparison *comparison;
+    struct columns columns;
+    ARRAY(struct line_extras) lines;
+};
+
+/* Adds the changes of one event below an axis of their own, as events move by unlike amounts. */
+static void add_event(struct chart *self, const change_group *changes)
+{
+    const struct writer *writer = self->writer;
+    struct arena *arena = writer->arena;
+    const struct axis axis = make_axis(changes);
+    const bool has_axis = FIND(change, *changes, is_drawn(*change));
+    const tick_list ticks = has_axis ? axis_ticks(arena, &axis) : (tick_list){0};
+    EACH (item, *changes) {
+        const struct change *change = *item;
+        const char *name = counts_name(arena, change_subject(change));
+        if (self->comparison->reports.count > 2)
+            name = arena_printf(arena, "%s, %s", name,
+                                diff_report_name(arena, self->comparison, change->report));
+        const char *verdict =
+            arena_printf(arena, "%s %s", change_verdict(arena, self->comparison, change),
+                         change->has_percent ? change_percent(arena, change) : "(from 0)");
+        columns_add(writer, &self->columns, COLOR_PLAIN, name);
+        columns_add(writer, &self->columns,
+                    change_is_significant(change) ? COLOR_STRONG : COLOR_FAINT,
+                    change->obstacle ? "not compared" : verdict);
+        const char *picture = arena_printf(
+            arena, "%s%s", has_axis && item == changes->items ? track_heading(writer, &ticks, "") : "",
+            track_picture(writer, &ticks, draw_change(writer, &axis, change)));
+        APPEND(arena, self->lines, (struct line_extras){.picture = picture});
+    }
+}
+
+static void write_chart(struct html_section *section, const struct comparison *comparison)
 {
     const struct writer *writer = section->writer;
     struct arena *arena = writer->arena;
-    change_list changes = {0};
-    EACH (change, comparison->changes)
-        if (change->report == report && change_is_listed(writer, comparison, change))
-            APPEND_IN_PLACE(arena, changes, *change);
-    const struct axis axis = make_axis(&changes);
-    const tick_list ticks = axis_ticks(arena, &axis);
     static const char *const headings[] = {"event", "verdict"};
-    struct columns columns = headed_columns(writer, "ll", COLOR_PLAIN, headings);
-    ARRAY(struct line_extras) lines = {0};
-    APPEND(arena, lines,
-           (struct line_extras){.picture = track_heading(writer, &ticks, "change (%)")});
-    for (size_t i = 0; i < changes.count && i < MOST_DRAWN; i++) {
-        const struct change *change = &changes.items[i];
-        const bool differs = change_is_significant(change);
-        columns_add(writer, &columns, COLOR_PLAIN, counts_name(arena, change_subject(change)));
-        const char *verdict =
-            arena_printf(arena, "%s %s", change_verdict(arena, comparison, change),
-                         change->has_percent ? change_percent(arena, change) : "(from 0)");
-        columns_add(writer, &columns, differs ? COLOR_STRONG : COLOR_FAINT,
-                    change->obstacle ? "not compared" : verdict);
-        APPEND(arena, lines,
-               (struct line_extras){
-                   .picture = track_picture(writer, &ticks, draw_change(writer, &axis, change))});
+    struct chart chart = {writer, comparison,
+                          .columns = headed_columns(writer, "ll", COLOR_PLAIN, headings)};
+    APPEND(arena, chart.lines, (struct line_extras){.picture = "<span class=unit>change (%)</span>"});
+    const change_group_list groups = diff_groups(writer, comparison);
+    ARRAY(change_group) events = {0};
+    size_t count = 0;
+    EACH (group, groups) {
+        const char *name = change_subject(*group->items)->event;
+        change_group *event =
+            FIND(one, events, text_equal_nocase(change_subject(*one->items)->event, name));
+        if (!event && count < MOST_DRAWN)
+            event = APPEND(arena, events, (change_group){0});
+        EACH (change, *group)
+            if (count++ < MOST_DRAWN && event)
+                APPEND(arena, *event, *change);
+        if (arena->failed)
+            return;
     }
+    EACH (event, events)
+        add_event(&chart, event);
     if (!arena->failed)
-        html_table(writer, "Changes", &columns, lines.items);
-    section_limit_note(section, MOST_DRAWN, changes.count, "change");
+        html_table(writer, "Changes", &chart.columns, chart.lines.items);
+    section_limit_note(section, MOST_DRAWN, count, "change");
 }
 
 /* Each function's bar runs from 0 to its difference, so a rise and a fall point apart. */
@@ -134,15 +166,17 @@ string_list html_diff(const struct writer *writer, const struct comparison *comp
     const char *guide =
         arena_printf(arena, "A dot is a change, hollow if unclear, and a bar its 95%% interval. %s",
                      html_text(writer, diff_legend(arena, comparison)));
-    string_list notes = {0};
+    const bool is_pair = comparison->reports.count == 2;
+    struct html_section section = section_new(
+        writer, "changes-2", is_pair ? "#2 against #1" : "Changes against #1", guide);
+    const struct columns columns = diff_columns(writer, comparison, &section.notes);
+    const char *speed = speed_sentence(arena, comparison);
+    section_open(&section);
+    if (speed)
+        writer_printf(writer, "<p class=strong>%s</p>\n", html_text(writer, speed));
+    write_chart(&section, comparison);
+    html_table(writer, "Figures", &columns, NULL);
     for (size_t report = 1; report < comparison->reports.count; report++) {
-        struct html_section section = section_new(
-            writer, arena_printf(arena, "changes-%zu", report + 1),
-            arena_printf(arena, "#%zu against #1", report + 1), report == 1 ? guide : NULL);
-        const struct columns columns = diff_columns(writer, comparison, report, &section.notes);
-        section_open(&section);
-        write_chart(&section, comparison, report);
-        html_table(writer, "Figures", &columns, NULL);
         const topdown_table_list trees =
             diff_trees(writer, comparison, report, LOOK_HTML, &section.notes);
         EACH (tree, trees)
@@ -151,11 +185,10 @@ string_list html_diff(const struct writer *writer, const struct comparison *comp
             diff_functions(writer, comparison, report, false, &section.notes);
         EACH (diff, diffs)
             write_functions(writer, diff);
-        section_close(&section);
-        notes = report == 1 ? section.notes : notes;
     }
+    section_close(&section);
     const char *advice = diff_functions_advice(arena, comparison);
     if (advice)
         writer_printf(writer, "<p>%s</p>\n", html_text(writer, advice));
-    return notes;
+    return section.notes;
 }

@@ -156,6 +156,7 @@ static void write_comparison(const struct writer *writer, const struct compariso
         if (failure)
             html_banner(writer, TONE_BAD, arena_printf(arena, "#%td: %s", number, failure));
     }
+    html_scaling(writer, comparison);
     const string_list notes = html_diff(writer, comparison);
     const struct topdown_verdict verdict = topdown_comparison_verdict(writer, comparison);
     html_topdown_verdict(writer, &verdict);

@@ -81,5 +81,7 @@ void html_ranks(const struct writer *writer, const struct report *report);
 void html_functions(const struct writer *writer, const struct report *report);
 /* Writes the sections by region, uncore box, task, function and any other scope. */
 void html_breakdowns(const struct writer *writer, const struct report *report);
-/* Writes a section for each report after the first, and returns the first section's footnotes. */
+/* Draws the curves of a sweep over a numeric parameter. */
+void html_scaling(const struct writer *writer, const struct comparison *comparison);
+/* Writes the section on the changes, and returns its footnotes. */
 string_list html_diff(const struct writer *writer, const struct comparison *comparison);

@@ -1,8 +1,12 @@
 #include "format/parts/diff.h"
 
 #include "format/parts/counts.h"
+#include "format/parts/diff_groups.h"
+#include "format/parts/diff_speed.h"
 #include "format/parts/parts.h"
+#include "print/escape.h"
 #include "print/number.h"
+#include "print/shorten.h"
 
 /* Shows two decimals, or more if a small percentage would otherwise read as 0. */
 static const char *percent_text(struct arena *arena, const char *sign, value_t percent)
@@ -50,7 +54,7 @@ static const char *caveat(const struct change *change)
     return change->base->stands_in_for ? change->base->note : NULL;
 }
 
-/* The cells of a change's line, which the verdict then ends. */
+/* The cells of a change's line, which the verdict then ends. base is NULL if it has no column. */
 struct change_words {
     const char *name, *base, *value, *change, *margin;
 };
@@ -72,7 +76,8 @@ static void add_change(const struct writer *writer, struct columns *columns,
     const bool differs = change_is_significant(change);
     const enum color color = change->obstacle ? COLOR_FAINT : COLOR_PLAIN;
     columns_add(writer, columns, color, words.name);
-    columns_add(writer, columns, color, words.base);
+    if (words.base)
+        columns_add(writer, columns, color, words.base);
     columns_add(writer, columns, color, words.value);
     columns_add(writer, columns, differs && change->has_interval ? COLOR_STRONG : color,
                 words.change);
@@ -99,20 +104,84 @@ bool change_is_listed(const struct writer *writer, const struct comparison *comp
            gate_outcome_of(writer->arena, comparison, change, &outcome);
 }
 
-struct columns diff_columns(const struct writer *writer, const struct comparison *comparison,
-                            size_t report, string_list *notes)
+static struct change_words count_words(struct arena *arena, const struct change *change)
+{
+    return (struct change_words){
+        counts_name(arena, change_subject(change)), change_value(arena, change, change->base),
+        change_value(arena, change, change->row), change_percent(arena, change),
+        percent_text(arena, "+-", margin_percent(change))};
+}
+
+void diff_add_subheading(const struct writer *writer, struct columns *columns, const char *name)
+{
+    columns_add(writer, columns, COLOR_STRONG, name);
+    for (size_t i = 1; columns->alignment[i]; i++)
+        columns_add(writer, columns, COLOR_PLAIN, NULL);
+}
+
+const char *diff_command(struct arena *arena, const struct report *report)
+{
+    return escape_command_line(arena, &report->environment, &report->command);
+}
+
+const char *diff_report_name(struct arena *arena, const struct comparison *comparison,
+                             size_t report)
+{
+    enum { MOST_WIDTH = 20 };
+    const struct report *own = &comparison->reports.items[report];
+    const char *name =
+        own->parameters.count ? parameters_text(arena, own, NULL) : diff_command(arena, own);
+    return arena_printf(arena, "#%zu %s", report + 1, function_name_fit(arena, name, MOST_WIDTH));
+}
+
+/* The baseline's value heads those of the other reports, whose times are given as factors. */
+static void add_group(const struct writer *writer, struct columns *columns,
+                      const struct comparison *comparison, const change_group *group,
+                      const string_list *names, string_list *notes)
 {
     struct arena *arena = writer->arena;
-    struct columns columns = change_columns(writer, "event", "change", report);
-    EACH (change, comparison->changes) {
-        if (change->report != report || !change_is_listed(writer, comparison, change))
-            continue;
-        const struct change_words words = {
-            counts_name(arena, change_subject(change)), change_value(arena, change, change->base),
-            change_value(arena, change, change->row), change_percent(arena, change),
-            percent_text(arena, "+-", margin_percent(change))};
-        add_change(writer, &columns, comparison, change, words, notes);
+    const struct change_words first = count_words(arena, *group->items);
+    const char *const baseline[] = {*names->items, first.base, NULL, NULL, NULL};
+    diff_add_subheading(writer, columns, first.name);
+    for (size_t i = 0; i < LENGTH(baseline); i++)
+        columns_add(writer, columns, COLOR_PLAIN, baseline[i]);
+    EACH (change, *group) {
+        struct change_words words = count_words(arena, *change);
+        const struct speed_words speed = speed_words(arena, *change);
+        words.name = names->items[(*change)->report];
+        words.base = NULL;
+        words.change = speed.claim ? speed.claim : words.change;
+        words.margin = speed.claim ? speed.interval : words.margin;
+        add_change(writer, columns, comparison, *change, words, notes);
     }
+}
+
+static struct columns grouped_columns(const struct writer *writer,
+                                      const struct comparison *comparison, string_list *notes)
+{
+    struct arena *arena = writer->arena;
+    static const char *const headings[] = {"event", "value", "against #1", "at 95%", "verdict"};
+    struct columns columns = headed_columns(writer, "lrrrl", COLOR_FAINT, headings);
+    string_list names = {0};
+    for (size_t report = 0; report < comparison->reports.count; report++)
+        APPEND(arena, names,
+               arena_printf(arena, "  %s", diff_report_name(arena, comparison, report)));
+    const change_group_list groups = diff_groups(writer, comparison);
+    for (size_t i = 0; i < groups.count && !arena->failed; i++)
+        add_group(writer, &columns, comparison, &groups.items[i], &names, notes);
+    return columns;
+}
+
+struct columns diff_columns(const struct writer *writer, const struct comparison *comparison,
+                            string_list *notes)
+{
+    if (comparison->reports.count > 2)
+        return grouped_columns(writer, comparison, notes);
+    struct columns columns = change_columns(writer, "event", "change", 1);
+    EACH (change, comparison->changes)
+        if (change_is_listed(writer, comparison, change))
+            add_change(writer, &columns, comparison, change, count_words(writer->arena, change),
+                       notes);
     return columns;
 }
 
@@ -166,11 +235,12 @@ const char *diff_legend(struct arena *arena, const struct comparison *comparison
     const char *legend =
         arena_printf(arena, "'same' is within %d%%; 'unclear' needs %s.", SAME_WITHIN_PERCENT,
                      comparison->reports.items->repeats > 1 ? "more runs" : "repeats (-r)");
-    if (comparison->tests <= 1)
+    const size_t tests = comparison->tests[TESTS_OF_COUNTS];
+    if (tests <= 1)
         return legend;
     return arena_printf(arena,
                         "The intervals are widened to hold for all %zu varying counts at once. %s",
-                        comparison->tests, legend);
+                        tests, legend);
 }
 
 const char *limit_result_text(struct arena *arena, const struct limit_result *limit_result)

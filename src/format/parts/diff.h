@@ -18,10 +18,20 @@ const char *change_verdict(struct arena *arena, const struct comparison *compari
 /* Whether a change has a line in diff_columns(), as functions and a tree's rows have not. */
 bool change_is_listed(const struct writer *writer, const struct comparison *comparison,
                       const struct change *change);
-/* Tabulates the changes from the first report to the one at this index. Adds footnotes to notes. */
+/*
+ * Tabulates the changes of all the reports, and adds footnotes to notes. Two reports get a line for
+ * each count, and more get a line for each count and report.
+ */
 struct columns diff_columns(const struct writer *writer, const struct comparison *comparison,
-                            size_t report, string_list *notes);
-/* Does the same for each top-down tree, whose changes are in percentage points. */
+                            string_list *notes);
+/* Adds a line that has only a name, for the lines below it. */
+void diff_add_subheading(const struct writer *writer, struct columns *columns, const char *name);
+/* Gives the report's command with the variables that were set for it. */
+const char *diff_command(struct arena *arena, const struct report *report);
+/* Gives a report's number and, briefly, what sets it apart: "#2 threads=4". */
+const char *diff_report_name(struct arena *arena, const struct comparison *comparison,
+                             size_t report);
+/* Tabulates one report's changes in each top-down tree, which are in percentage points. */
 topdown_table_list diff_trees(const struct writer *writer, const struct comparison *comparison,
                               size_t report, enum tree_look look, string_list *notes);
 /* Explains how to read the confidence intervals and the verdicts. */

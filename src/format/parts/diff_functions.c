@@ -205,6 +205,8 @@ static struct function_diff list_functions(const struct lister *self, size_t mos
         rest += change_difference(change);
     }
     const char *event = counts_name(arena, self->total->base);
+    if (self->comparison->reports.count > 2)
+        event = arena_printf(arena, "%s of #%zu", event, self->total->report + 1);
     if (!diff.changes.count) {
         diff.title = arena_printf(arena, "No function's %s changed%s.", event,
                                   others ? " by more than its noise" : "");

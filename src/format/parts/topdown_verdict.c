@@ -223,7 +223,7 @@ struct topdown_verdict topdown_comparison_verdict(const struct writer *writer,
         const char *command = escape_command_line(arena, &report->environment, &report->command);
         /* Saved reports of one command are of different builds, which can't both be run now. */
         has_commands &=
-            report->command.count && can_be_typed_again(report) && !list_has(&target, command);
+            report->command.count && !report->parameters.count && can_be_typed_again(report) && !list_has(&target, command);
         APPEND(arena, target, command);
         const struct topdown_node *node = tree ? topdown_bottleneck(tree) : NULL;
         /* What a node means is said once. */

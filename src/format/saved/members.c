@@ -94,6 +94,7 @@ void saved_heading(struct fields *fields, const json_t *document, struct report 
                (struct label){key, field_text(fields, labels, key, REQUIRED)});
     }
     labels_sort(&report->labels);
+    report->parameters = field_texts(fields, document, "parameters", OPTIONAL);
 }
 
 bool saved_has_heading(const json_t *document)
