@@ -416,6 +416,8 @@ libcore_a_SOURCES = \
 	src/run/measurement.h \
 	src/run/mpi_env.c \
 	src/run/mpi_env.h \
+	src/run/parameters.c \
+	src/run/parameters.h \
 	src/run/pass_work.c \
 	src/run/pass_work.h \
 	src/run/process_state.c \

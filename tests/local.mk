@@ -70,6 +70,7 @@ cli_tests = \
 	tests/cli/no-pmu.bats \
 	tests/cli/overhead.bats \
 	tests/cli/package.bats \
+	tests/cli/parameters.bats \
 	tests/cli/perf-files.bats \
 	tests/cli/perf-formats.bats \
 	tests/cli/plan.bats \

@@ -6,7 +6,6 @@
 
 #include "base/text.h"
 
-#define MASK "***"
 #define SPACES " \t\n\r"
 #define DIGITS "0123456789"
 
@@ -305,7 +304,7 @@ static const char *mask(struct arena *arena, struct scanner *scanner)
     if (!pieces.count)
         return text;
     APPEND(arena, pieces, text);
-    return list_join(arena, pieces, MASK);
+    return list_join(arena, pieces, SECRETS_MASK);
 }
 
 const char *secrets_mask_script(struct arena *arena, const char *script)
@@ -325,7 +324,7 @@ static const char *mask_word(struct arena *arena, struct scanner *scanner, struc
                              const char *word)
 {
     if (precedes_secret(option, word) || is_known_option(scanner, option))
-        return MASK;
+        return SECRETS_MASK;
     *scanner = (struct scanner){
         .at = word, .argument = precedes_script(option) ? NULL : word, .known = scanner->known};
     return mask(arena, scanner);

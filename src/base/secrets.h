@@ -6,6 +6,8 @@
 
 #include "base/arena.h"
 
+#define SECRETS_MASK "***"
+
 /* Turns masking off for the whole process, as --show-secrets asks. */
 void secrets_show(void);
 

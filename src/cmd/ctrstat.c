@@ -18,6 +18,7 @@
 #include "print/message.h"
 #include "result/box_imbalance.h"
 #include "result/report.h"
+#include "result/scaling.h"
 #include "run/measurement.h"
 #include "run/mpi_env.h"
 #include "run/regions/markers.h"
@@ -30,7 +31,7 @@ struct program {
     struct process_state process_state;
     struct counted_program counted;
     struct job job;
-    struct run_request *requests; /* one for each command */
+    struct run_request *requests; /* one for each command and combination of parameters */
     report_list reports;
     struct sink shown, saved;
     uint64_t progress_shown_ns;
@@ -128,7 +129,7 @@ static void write_reports(struct program *self)
     struct arena *arena = &self->arena;
     struct report *report = self->reports.items;
     identify(self);
-    if (self->options.compares) {
+    if (self->reports.count > 1) {
         struct comparison comparison;
         comparison_make(arena, self->reports, &comparison);
         sink_write_comparison(&self->saved, arena, &comparison);
@@ -148,13 +149,14 @@ static void tell_of_failed_runs(struct program *self)
 {
     EACH (report, self->reports) {
         const struct run *run = report_failed_run(report);
+        const char *parameters = parameters_text(&self->arena, report, NULL);
         if (run)
-            message_warning(program_invocation_short_name,
-                            arena_printf(&self->arena,
-                                         "%s failed with status %d, so nothing is compared",
-                                         escape_command_line(&self->arena, &report->environment,
-                                                             &report->command),
-                                         status_of(run->exit_status)));
+            message_warning(
+                program_invocation_short_name,
+                arena_printf(
+                    &self->arena, "%s%s%s failed with status %d, so nothing is compared",
+                    escape_command_line(&self->arena, &report->environment, &report->command),
+                    *parameters ? " for " : "", parameters, status_of(run->exit_status)));
     }
 }
 
@@ -251,24 +253,25 @@ static bool make_requests(struct program *self)
 {
     const struct options *options = &self->options;
     struct arena *arena = &self->arena;
-    const size_t count = MAX(options->commands.count, 1);
-    self->requests = NEW(arena, struct run_request, count);
-    self->reports = (report_list){NEW(arena, struct report, count), count, count};
-    if (!self->requests || !self->reports.items)
+    const size_t commands = MAX(options->commands.count, 1);
+    const size_t count = commands * parameters_count_combinations(&options->parameters);
+    struct run_request *templates = NEW(arena, struct run_request, commands);
+    if (!templates)
         return fail_memory(&self->error);
-    for (size_t i = 0; i < count; i++) {
-        struct run_request *request = &self->requests[i];
+    for (size_t i = 0; i < commands; i++) {
+        struct run_request *request = &templates[i];
         *request = options->how;
-        if (options->commands.count) {
-            request->command = options->commands.items[i].words;
-            EACH (variable, options->commands.items[i].environment)
-                request->environment = environment_assign(arena, &request->environment, *variable);
-        }
-        for (char *const *word = request->command; word && *word; word++)
-            APPEND(arena, request->recorded_command, *word);
-        request->recorded_command = secrets_mask_words(arena, request->recorded_command);
+        if (!options->commands.count)
+            continue;
+        request->command = options->commands.items[i].words;
+        EACH (variable, options->commands.items[i].environment)
+            request->environment = environment_assign(arena, &request->environment, *variable);
     }
-    return true;
+    if (!parameters_check_use(&options->parameters, templates, commands, &self->error))
+        return false;
+    self->requests = parameters_expand(arena, &options->parameters, templates, commands);
+    self->reports = (report_list){NEW(arena, struct report, count), count, count};
+    return (self->requests && self->reports.items) || fail_memory(&self->error);
 }
 
 static bool prepare(struct program *self)

@@ -2,6 +2,7 @@
 #include "cmd/ctrstat_options.h"
 #include "cmd/options.h"
 
+#define COMPARE_NAME (options->parameters.count ? "-L" : "--compare")
 #define ALL_TASKS_NAME arena_printf(options->arena, "-a %s", task_split_flag(where->splits))
 
 /*
@@ -43,9 +44,9 @@
     X(TIMEOUT, how->timeout_ms, "--timeout")                                           \
     X(ENV, how->environment.count, "--env")                                            \
     X(WAIT_ALL, how->wait_all, "--wait-all")                                           \
-    X(REPEATS, how->repeats, options->compares ? "--compare" : "-r")                   \
+    X(REPEATS, how->repeats, options->compares ? COMPARE_NAME : "-r")                  \
     X(WARMUPS, how->warmups, "--warmup")                                               \
-    X(COMPARE, options->compares, "--compare")                                         \
+    X(COMPARE, options->compares, COMPARE_NAME)                                        \
     X(TABLE, options->style.lists_runs, "--table")                                     \
     X(CUTOFF, options->has_cutoff, "--cutoff")                                         \
     X(MAX_FUNCTIONS, options->style.most_functions, "--max-functions")                 \

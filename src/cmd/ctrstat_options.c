@@ -66,6 +66,7 @@ static error_t parse(int key, char *arg, struct argp_state *state)
             break;
         }
         options->how.command = &state->argv[state->next - 1];
+        options->compares = options->parameters.count > 0;
         state->next = state->argc;
         break;
     default:

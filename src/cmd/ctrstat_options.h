@@ -5,7 +5,7 @@
 #include "format/format.h"
 #include "job/job.h"
 #include "print/output.h"
-#include "run/run_request.h"
+#include "run/parameters.h"
 
 enum {
     EXIT_TIMED_OUT = 124,
@@ -40,7 +40,8 @@ struct options {
     struct target_request where;
     struct run_request how;
     ARRAY(struct compared_command) commands; /* how has the words of the first */
-    bool compares;
+    parameter_list parameters;
+    bool compares;   /* by --compare or, once the command has been read, by -L */
     bool names_cpus; /* -a or -C was typed, and is not only implied */
     bool dry_run;
     bool no_aslr;

@@ -1,6 +1,7 @@
 /* ctrstat's options for repeating and comparing commands. */
 #include <limits.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "base/environment.h"
 #include "base/secrets.h"
@@ -18,6 +19,8 @@ static const struct argp_option table[] = {
      HELP_MOST_USED},
 
     {0, 0, 0, 0, "Experiments:", HELP_EXPERIMENTS},
+    {"parameter", 'L', "NAME=V1,V2", 0,
+     "Compare a run for each value, put in place of {NAME}; may be repeated", 0},
     {"warmup", KEY_WARMUP, "N", 0, "First run N times without reporting", 0},
     {"simulate", SETS(what.simulates), 0, 0, "Count under Valgrind's Callgrind, which needs no PMU",
      0},
@@ -52,12 +55,35 @@ static void add_variable(struct options *options, const char *text)
     options->how.environment = environment_assign(options->arena, &options->how.environment, text);
 }
 
+static void add_parameter(struct options *options, const char *text)
+{
+    struct error error;
+    if (!parameters_add(options->arena, &options->parameters, text, &error))
+        options_fail(&error);
+}
+
+static void check_parameters(const struct options *options)
+{
+    if (!options->how.command)
+        options_refuse("-L needs a command");
+    EACH (parameter, options->parameters)
+        if (FIND(label, options->how.labels, strcmp(label->key, parameter->name) == 0))
+            options_refuse("-L %s sets the label '%s', and so does --label", parameter->name,
+                           parameter->name);
+    if (parameters_count_combinations(&options->parameters) * MAX(options->commands.count, 1) >
+        MOST_COMBINATIONS)
+        options_refuse("-L gives too many combinations of values and commands; the limit is %d",
+                       MOST_COMBINATIONS);
+}
+
 static void finish(struct options *options)
 {
     labels_sort(&options->how.labels);
+    if (options->parameters.count)
+        check_parameters(options);
     if (!options->compares)
         return;
-    if (options->commands.count < 2)
+    if (options->commands.count < 2 && !options->parameters.count)
         options_refuse("--compare needs two commands or more, each in quotes, after it");
     if (!options->how.repeats)
         options->how.repeats = options->what.simulates ? SIMULATED_REPEATS : COMPARED_REPEATS;
@@ -74,6 +100,10 @@ static error_t parse(int key, char *arg, struct argp_state *state)
         break;
     case KEY_COMPARE:
         options->compares = true;
+        ctrstat_forget_option(options, state, key, arg);
+        break;
+    case 'L':
+        add_parameter(options, arg);
         ctrstat_forget_option(options, state, key, arg);
         break;
     case KEY_WARMUP:

@@ -2,8 +2,8 @@
 #include "format/format.h"
 #include "print/escape.h"
 #include "print/json_util.h"
-#include "result/scaling.h"
 #include "result/ranks.h"
+#include "result/scaling.h"
 #include "result/statistics.h"
 #include "result/threshold.h"
 

@@ -282,7 +282,7 @@ static void write_comparison(const struct writer *writer, const struct compariso
     write_verdict(writer, &verdict);
     EACH (result, comparison->limit_results)
         write_fitted(writer, result == comparison->limit_results.items ? "\n" : "", " ",
-                        limit_result_text(arena, result));
+                     limit_result_text(arena, result));
     const char *advice = diff_functions_advice(arena, comparison);
     if (advice)
         write_paragraph(writer, "\n", " ", advice);

@@ -63,8 +63,8 @@ struct comparison {
     report_list reports;
     /* By report, and then as result/pairing.h says. The times that are from the runs come last. */
     ARRAY(struct change) changes;
-    size_t tests[TEST_FAMILIES]; /* how many changes share each 5% chance of a false alarm */
-    string_list warnings;  /* the reports' own, each once */
+    size_t tests[TEST_FAMILIES];     /* how many changes share each 5% chance of a false alarm */
+    string_list warnings;            /* the reports' own, each once */
     limit_result_list limit_results; /* filled in by gate_apply() */
 };
 

@@ -7,8 +7,8 @@
 
 bool row_is_elapsed(const struct row *row)
 {
-    return row_is_time(row) && glob_matches_nocase("?(tool/)duration_time?([/:]*)",
-                                                   row->spec ? row->spec : row->event);
+    return row_is_time(row) &&
+           glob_matches_nocase("?(tool/)duration_time?([/:]*)", row->spec ? row->spec : row->event);
 }
 
 bool word_means_elapsed(const char *word)
@@ -66,9 +66,9 @@ const struct row *elapsed_row(struct arena *arena, const struct report *report)
 static void add_change(struct arena *arena, struct comparison *comparison, const struct row *base,
                        size_t report)
 {
-    struct change *counted =
-        FIND(change, comparison->changes,
-             change->report == report && !change->is_part && row_is_elapsed(change_subject(change)));
+    struct change *counted = FIND(change, comparison->changes,
+                                  change->report == report && !change->is_part &&
+                                      row_is_elapsed(change_subject(change)));
     if (counted && counted->base && counted->row) {
         counted->is_elapsed = true;
         return;

@@ -50,7 +50,8 @@ static const struct row *time_of(const struct comparison *comparison, size_t rep
     return report ? change->row : change->base;
 }
 
-/* A sweep runs each command with every value once, so a value's second report is another command's. */
+/* A sweep runs each command with every value once, so a value's second report is another command's.
+ */
 static struct scaling_series *find_series(struct arena *arena, struct scaling *scaling,
                                           const char *others, const char *text)
 {

@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "base/secrets.h"
 #include "base/text.h"
 #include "job/rows.h"
 #include "run/mpi_env.h"
@@ -205,7 +204,9 @@ static void begin_report(const struct measurement *self, struct report *report)
                               .sweep = job->sweep.family,
                               .interval_ns = how->interval_ms * NS_PER_MS};
     report->command = how->recorded_command;
-    report->environment = secrets_mask_words(arena, how->environment);
+    report->environment = how->recorded_environment;
+    EACH (parameter, how->parameters)
+        APPEND(arena, report->parameters, parameter->key);
     report->delay_ns = how->delay_ms == UNTIL_ORDERED ? 0 : how->delay_ms * NS_PER_MS;
     report->time_limit_ns =
         earlier_deadline(how->timeout_ms, how->interval_count * how->interval_ms) * NS_PER_MS;

@@ -53,9 +53,10 @@ bool parameters_add(struct arena *arena, parameter_list *parameters, const char 
     const char *equals = skip_space(text + length);
     const char *name = arena_slice(arena, text, length);
     if (!length || *equals != '=')
-        return fail(error, ERROR_INVALID,
-                    "-L takes NAME=V1,V2,..., with a NAME of letters, digits, '_' and '-', not '%s'",
-                    secrets_mask_script(arena, text)) ||
+        return fail(
+                   error, ERROR_INVALID,
+                   "-L takes NAME=V1,V2,..., with a NAME of letters, digits, '_' and '-', not '%s'",
+                   secrets_mask_script(arena, text)) ||
                with_hint(error, "as in -L threads=1,2,4 ./prog -j {threads}");
     if (FIND(parameter, *parameters, strcmp(parameter->name, name) == 0))
         return fail(error, ERROR_INVALID, "-L %s is given twice", name) ||
@@ -153,12 +154,30 @@ static size_t count_tracers(const char *text)
     return count;
 }
 
-bool parameter_is_used(const char *name, const struct run_request *request)
+static bool is_used(const char *name, const struct run_request *request)
 {
     SCOPED_ARENA scratch = {0};
     struct label traced = {name, TRACER};
     return count_tracers(whole_text(&scratch, &(label_list){&traced, 1, 1}, request, false)) >
            count_tracers(whole_text(&scratch, &(label_list){0}, request, false));
+}
+
+bool parameters_check_use(const parameter_list *parameters, const struct run_request *templates,
+                          size_t count, struct error *error)
+{
+    EACH (parameter, *parameters) {
+        const char *name = parameter->name;
+        bool has_use = false;
+        for (size_t i = 0; i < count; i++)
+            has_use |= is_used(name, &templates[i]);
+        if (!has_use)
+            return fail(error, ERROR_INVALID,
+                        "-L %s is used nowhere: no command, --env, --pre or --post has {%s}", name,
+                        name) ||
+                   with_hint(error, "write {%s}, with no '$' before it, where the value goes",
+                             name);
+    }
+    return true;
 }
 
 /* Whether the value lands in a secret, as after --password, which masking would then swallow. */
@@ -182,8 +201,9 @@ static label_list combination_values(struct arena *arena, const parameter_list *
     EACH (parameter, *parameters) {
         stride /= parameter->values.count;
         APPEND(arena, values,
-               (struct label){parameter->name, parameter->values.items[combination / stride %
-                                                                       parameter->values.count]});
+               (struct label){
+                   parameter->name,
+                   parameter->values.items[combination / stride % parameter->values.count]});
     }
     return values;
 }

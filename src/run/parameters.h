@@ -18,8 +18,9 @@ bool parameters_add(struct arena *arena, parameter_list *parameters, const char 
                     struct error *error);
 /* Gives the number of combinations of values, or one that is above MOST_COMBINATIONS. */
 size_t parameters_count_combinations(const parameter_list *parameters);
-/* Whether {NAME} is in the request's command, environment or hooks. */
-bool parameter_is_used(const char *name, const struct run_request *request);
+/* Fails if a parameter's {NAME} is in no command, environment or hook of the count templates. */
+bool parameters_check_use(const parameter_list *parameters, const struct run_request *templates,
+                          size_t count, struct error *error);
 
 /*
  * Makes a request from each of the count templates for each combination of values, with the last
@@ -28,5 +29,6 @@ bool parameter_is_used(const char *name, const struct run_request *request);
  */
 struct run_request *parameters_expand(struct arena *arena, const parameter_list *parameters,
                                       const struct run_request *templates, size_t count);
-/* Gives a shell script in which each {NAME} is its value as one word, which is never run as code. */
+/* Gives a shell script in which each {NAME} is its value as one word, which is never run as code.
+ */
 const char *parameters_in_script(struct arena *arena, const label_list *values, const char *script);

@@ -6,6 +6,7 @@
 
 #include "base/secrets.h"
 #include "run/measurement.h"
+#include "run/parameters.h"
 #include "run/wait.h"
 #include "sys/process.h"
 
@@ -17,7 +18,8 @@ struct subject {
 
 struct experiment {
     struct arena *arena;
-    const struct run_request *request;
+    const struct run_request *request; /* the first, for what all of them share */
+    const struct run_request *current; /* that of the command which is being run */
     struct run_context context;
     struct subject *subjects;
     size_t count;
@@ -37,10 +39,11 @@ static bool run_hook(struct experiment *self, const char *option, const char *co
         return true;
     char shell[] = "/bin/sh";
     char flag[] = "-c";
-    char *script = NEW(&arena, char, strlen(command) + 1);
-    if (!script)
+    const char *text = parameters_in_script(&arena, &self->current->parameters, command);
+    char *script = NEW(&arena, char, strlen(text) + 1);
+    if (!script || arena.failed)
         return fail_memory(error);
-    char *const argv[] = {shell, flag, memcpy(script, command, strlen(command) + 1), NULL};
+    char *const argv[] = {shell, flag, memcpy(script, text, strlen(text) + 1), NULL};
     struct workload hook = workload_new(&arena, self->context.process_state, argv);
     struct waiter waiter = {.process_state = self->context.process_state, .workload = &hook};
     struct pollfd signals;
@@ -111,6 +114,7 @@ static bool run_repeat(struct experiment *self, struct subject *subject, uint64_
 {
     struct report report;
     const struct measurement *measurement = &subject->measurement;
+    self->current = &self->request[subject - self->subjects];
     const bool measured = measurement_run(&subject->measurement, &report, error);
     if (!self->interruption)
         self->interruption =
@@ -209,6 +213,7 @@ bool repeat_run(struct job *job, const struct run_request *requests, report_list
 {
     struct arena *arena = job->machine.arena;
     struct experiment self = {arena,
+                              requests,
                               requests,
                               {.process_state = process_state, .observer = observer},
                               .count = reports.count};

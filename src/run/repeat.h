@@ -5,7 +5,8 @@
 #include "run/execution.h"
 
 /*
- * Makes a report for each of the run requests, which differ in the command alone. Even when it
+ * Makes a report for each of the run requests, which differ only in the command, its
+ * environment and its parameters. Even when it
  * fails, a report that has runs is whole. *interruption is the signal that ended the series, or 0.
  */
 bool repeat_run(struct job *job, const struct run_request *requests, report_list reports,

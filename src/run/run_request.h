@@ -13,8 +13,9 @@ struct run_request {
     char *const *command;         /* NULL for none */
     string_list recorded_command; /* the command as the report is to show it */
     string_list environment;      /* NAME=VALUE words for the command alone, each name once */
-    const char *command_output;   /* the file of --command-output, or NULL to inherit ours */
-    index_list pids, tids;        /* to attach to */
+    string_list recorded_environment;
+    const char *command_output; /* the file of --command-output, or NULL to inherit ours */
+    index_list pids, tids;      /* to attach to */
     bool wait_all;
     enum region_scope regions;
     bool regions_by_thread;      /* each region also gets a row for each of its threads */
@@ -35,6 +36,7 @@ struct run_request {
     bool syncs;
     bool ignores_failure; /* a command that fails does not end the series */
     label_list labels;
+    label_list parameters; /* the values of -L, in the order typed and with no secret masked */
 };
 
 static inline bool run_attaches(const struct run_request *how)

@@ -8,7 +8,7 @@ load helper
     count --compare -r 3 -e "$(watchpoint)" 'work writes 1000' 'work writes 1001' 'work writes 500' \
         'work writes 1000'
     check '.format == "ctrstat-comparison"' '[.reports[].counts[0].value] == [1000, 1001, 500, 1000]' \
-        '[.changes[] | [.report, .percent, .ci95, .verdict]] ==
+        '[.changes[:3][] | [.report, .percent, .ci95, .verdict]] ==
             [[1, 0.1, [0.1, 0.1], "higher"], [2, -50, [-50, -50], "lower"], [3, 0, [0, 0], "same"]]'
 }
 
@@ -47,7 +47,7 @@ load helper
 @test "a base of 0 has a verdict and no percentage" {
     need user watchpoints
     count --compare -r 2 -e "$(watchpoint)" 'work writes 0' 'work writes 5' 'work writes 0'
-    check '[.changes[] | [.percent, .verdict]] == [[null, "higher"], [0, "same"]]'
+    check '[.changes[:2][] | [.percent, .verdict]] == [[null, "higher"], [0, "same"]]'
 }
 
 @test "what was not counted, or failed, gets no verdict" {
@@ -72,4 +72,76 @@ load helper
     says '^mem:[^,]*,1,1000,counted,1020,counted,,2,2,2,higher,'
     exits 125 ctrstat --compare -x, true true
     says "can't be written as -x; use --format table"
+}
+
+# timed FILE MS...: saves a report whose runs took those times.
+timed() {
+    [[ -e "runs-$#.json" ]] || ctrstat --quiet --save "runs-$#.json" -r $(($# - 1)) -e faults true
+    jq '.runs |= [to_entries[] | .value + {elapsed_ns: ($ARGS.positional[.key] * 1e6)}]' \
+        "runs-$#.json" --jsonargs "${@:2}" >"$1"
+}
+
+@test "the elapsed time is the last row, once, and a limit can name it" {
+    need user
+    count -n --compare -r 2 true true
+    check '[.changes[].event] == ["duration_time"]'
+    count --compare -r 2 -e duration_time,faults true true true
+    check '[.changes[].event] == ["duration_time", "faults", "duration_time", "faults"]'
+    count --compare -r 2 -e faults true true true
+    check '[.changes[] | [.event, .report]] ==
+        [["faults", 1], ["faults", 2], ["duration_time", 1], ["duration_time", 2]]'
+    timed base.json 99 100 101
+    timed slow.json 495 500 505
+    for name in duration_time elapsed Time wall-clock; do
+        exits 1 ctrreport diff --limit "$name=+10%" base.json slow.json
+        says "REGRESSION.* $name=\+10%: \+400%" out
+    done
+    says '^  duration_time \(msec\) +100.00 +500.00 +\+400.00% .* higher$' out
+    exits 0 ctrreport diff --limit elapsed=+10% slow.json base.json
+    exits 0 ctrreport diff --limit faults=+50% base.json slow.json
+    exits 0 ctrreport diff --format csv base.json slow.json
+    says '^duration_time,1,100000000,counted,500000000,counted,ns,400,' out
+    jq '.untimed = true' base.json >untimed.json
+    exits 2 ctrreport diff --limit elapsed=+10% untimed.json slow.json
+    says '#1 has no elapsed time' out
+    never_says duration_time out
+    ctrstat --quiet --save counted.json -r 3 -e duration_time true
+    exits 0 ctrreport diff --format json counted.json slow.json
+    mv out report.json
+    check '[.changes[] | select(.event == "duration_time") | has("reason")] == [false]'
+}
+
+@test "a speed-up is claimed only when its interval shows one" {
+    need user
+    timed slow.json 229 230 231
+    timed fast.json 95 100 105
+    timed noisy.json 50 100 150
+    exits 0 ctrreport diff slow.json fast.json
+    says '^ #2 is 2.3 times faster than #1 \(2.0 to 2.6 at 95%\)' out
+    exits 0 ctrreport diff fast.json slow.json
+    says '^ #2 is 2.3 times slower than #1 \(2.0 to 2.6 at 95%\)' out
+    jq '.runs[2].exit.code = 1' fast.json >failed.json
+    for other in noisy failed; do
+        exits 0 ctrreport diff slow.json $other.json
+        never_says 'times (faster|slower)' out
+    done
+    count --compare -r 3 -e faults true true true
+    jq --slurpfile all <(cat slow.json fast.json noisy.json) '.reports = $all' report.json >three.json
+    exits 0 ctrreport show three.json
+    mv out err
+    says_once verdict
+    says_once 'times faster'
+    says '^    #2 true +100.00 +2.3 times faster +2.0 to 2.8 +lower$'
+}
+
+@test "long commands and names fit 80 columns" {
+    need user
+    local long
+    long=$(printf 'long%.0s' {1..30})
+    for commands in "true" "true true"; do
+        # shellcheck disable=SC2086
+        table --compare -r 2 -e "faults/name=${long:0:60}/,faults/name=$long/" "true $long" $commands
+        fits_80_columns
+        says "^  ${long:0:60}$"
+    done
 }

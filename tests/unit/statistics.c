@@ -67,6 +67,42 @@ static value_t noise(unsigned short seed[3])
     return sum;
 }
 
+/* With no spread in the divisor, the interval is Student's for the dividend, divided. */
+TEST(a_ratio_to_an_exact_mean_has_students_interval)
+{
+    const struct stats a = statistics_of((value_t[]){4, 1, 3, 2}, 4);
+    const struct stats b = statistics_of((value_t[]){2, 2, 2, 2}, 4);
+    const struct stats near_zero = statistics_of((value_t[]){9000, 1000, 2000}, 3);
+    const struct stats single = statistics_of((value_t[]){2}, 1);
+    struct confidence_interval range;
+    assert_true(statistics_ratio(&a, &b, 0.05, &range));
+    assert_string_equal(TEXT("%.5Lg %.5Lg", 2 * range.low, 2 * range.high), "0.44574 4.5543");
+    assert_true(statistics_ratio(&b, &a, 0.05, &range));
+    assert_string_equal(TEXT("%.5Lg %.5Lg", 2 / range.high, 2 / range.low), "0.44574 4.5543");
+    assert_false(statistics_ratio(&a, &near_zero, 0.05, &range));
+    assert_false(statistics_ratio(&a, &single, 0.05, &range));
+}
+
+TEST(a_ratios_interval_holds_the_true_one_nineteen_times_in_twenty)
+{
+    enum { TRIALS = 2000 };
+    unsigned short seed[3] = {2, 3, 5};
+    int held = 0;
+    for (int trial = 0; trial < TRIALS; trial++) {
+        value_t slow[RUNS];
+        value_t fast[RUNS];
+        for (int run = 0; run < RUNS; run++) {
+            slow[run] = 230 * (1 + 0.05L * noise(seed));
+            fast[run] = 100 * (1 + 0.25L * noise(seed));
+        }
+        const struct stats a = statistics_of(slow, RUNS);
+        const struct stats b = statistics_of(fast, RUNS);
+        struct confidence_interval range;
+        held += statistics_ratio(&a, &b, 0.05, &range) && range.low < 2.3L && 2.3L < range.high;
+    }
+    assert_in_range(held, TRIALS * 935 / 1000, TRIALS * 965 / 1000);
+}
+
 static struct report simulate(struct command *command, size_t events, value_t mean,
                               value_t deviation, unsigned short seed[3])
 {
@@ -236,6 +272,8 @@ int main(void)
         cmocka_unit_test(critical_values_match_the_published_table),
         cmocka_unit_test(a_sample_has_its_true_mean_and_interval),
         cmocka_unit_test(welchs_interval_matches_the_published_one),
+        cmocka_unit_test(a_ratio_to_an_exact_mean_has_students_interval),
+        cmocka_unit_test(a_ratios_interval_holds_the_true_one_nineteen_times_in_twenty),
         cmocka_unit_test(like_commands_are_called_different_one_time_in_twenty_however_many_events),
         cmocka_unit_test(twice_the_limit_passes_at_most_five_times_in_a_hundred_at_any_noise),
         cmocka_unit_test(unchanged_exact_counts_always_pass),

@@ -82,7 +82,8 @@ static void add_event(struct chart *self, const change_group *changes)
                     change_is_significant(change) ? COLOR_STRONG : COLOR_FAINT,
                     change->obstacle ? "not compared" : verdict);
         const char *picture = arena_printf(
-            arena, "%s%s", has_axis && item == changes->items ? track_heading(writer, &ticks, "") : "",
+            arena, "%s%s",
+            has_axis && item == changes->items ? track_heading(writer, &ticks, "") : "",
             track_picture(writer, &ticks, draw_change(writer, &axis, change)));
         APPEND(arena, self->lines, (struct line_extras){.picture = picture});
     }
@@ -95,7 +96,8 @@ static void write_chart(struct html_section *section, const struct comparison *c
     static const char *const headings[] = {"event", "verdict"};
     struct chart chart = {writer, comparison,
                           .columns = headed_columns(writer, "ll", COLOR_PLAIN, headings)};
-    APPEND(arena, chart.lines, (struct line_extras){.picture = "<span class=unit>change (%)</span>"});
+    APPEND(arena, chart.lines,
+           (struct line_extras){.picture = "<span class=unit>change (%)</span>"});
     const change_group_list groups = diff_groups(writer, comparison);
     ARRAY(change_group) events = {0};
     size_t count = 0;
@@ -167,8 +169,8 @@ string_list html_diff(const struct writer *writer, const struct comparison *comp
         arena_printf(arena, "A dot is a change, hollow if unclear, and a bar its 95%% interval. %s",
                      html_text(writer, diff_legend(arena, comparison)));
     const bool is_pair = comparison->reports.count == 2;
-    struct html_section section = section_new(
-        writer, "changes-2", is_pair ? "#2 against #1" : "Changes against #1", guide);
+    struct html_section section =
+        section_new(writer, "changes-2", is_pair ? "#2 against #1" : "Changes against #1", guide);
     const struct columns columns = diff_columns(writer, comparison, &section.notes);
     const char *speed = speed_sentence(arena, comparison);
     section_open(&section);

@@ -11,13 +11,12 @@
 enum { MOST_CHARTS = 48, MOST_CURVES = 6, MOST_VALUE_TICKS = 12, CHART_HEIGHT = 170 };
 
 /* The curves differ in dashes as well as in color, and each color suits light and dark pages. */
-static const char *const curve_styles[MOST_CURVES] = {
-    "--data:var(--h5)",
-    "--data:#d9730d;stroke-dasharray:7 3",
-    "--data:#2a9d5c;stroke-dasharray:2 3",
-    "--data:#b45bcf;stroke-dasharray:9 3 2 3",
-    "--data:#d6455d;stroke-dasharray:12 5",
-    "--data:var(--faint);stroke-dasharray:4 4"};
+static const char *const curve_styles[MOST_CURVES] = {"--data:var(--h5)",
+                                                      "--data:#d9730d;stroke-dasharray:7 3",
+                                                      "--data:#2a9d5c;stroke-dasharray:2 3",
+                                                      "--data:#b45bcf;stroke-dasharray:9 3 2 3",
+                                                      "--data:#d6455d;stroke-dasharray:12 5",
+                                                      "--data:var(--faint);stroke-dasharray:4 4"};
 
 /* What a chart shows of one report. */
 struct mark {

@@ -80,7 +80,8 @@ static void add_point(const struct writer *writer, struct columns *columns,
     const char *factor = is_first && !flaw ? "1.00" : NULL;
     const char *interval = flaw ? arena_printf(arena, "a run %s", flaw) : NULL;
     if (time && !flaw && row_interval(time, &mean))
-        margin = arena_printf(arena, "+-%s", counts_figure(arena, time, (mean.high - mean.low) / 2));
+        margin =
+            arena_printf(arena, "+-%s", counts_figure(arena, time, (mean.high - mean.low) / 2));
     if (speedup->has_value) {
         const int decimals = speedup->value < 0.1L ? number_decimals(speedup->value) : 2;
         factor = number_grouped(arena, speedup->value, decimals);
@@ -110,9 +111,9 @@ struct columns scaling_columns(const struct writer *writer, const struct compari
         if (scaling->series.count > 1)
             diff_add_subheading(writer, &columns, name);
         EACH (point, series->points) {
-            columns_add(writer, &columns, COLOR_PLAIN,
-                        arena_printf(arena, "%s%s", scaling->series.count > 1 ? "  " : "",
-                                     point->text));
+            columns_add(
+                writer, &columns, COLOR_PLAIN,
+                arena_printf(arena, "%s%s", scaling->series.count > 1 ? "  " : "", point->text));
             add_point(writer, &columns, &comparison->reports.items[point->report], point,
                       point == series->points.items);
         }

@@ -222,8 +222,8 @@ struct topdown_verdict topdown_comparison_verdict(const struct writer *writer,
         const char *lead = arena_printf(arena, "In #%td", report - comparison->reports.items + 1);
         const char *command = escape_command_line(arena, &report->environment, &report->command);
         /* Saved reports of one command are of different builds, which can't both be run now. */
-        has_commands &=
-            report->command.count && !report->parameters.count && can_be_typed_again(report) && !list_has(&target, command);
+        has_commands &= report->command.count && !report->parameters.count &&
+                        can_be_typed_again(report) && !list_has(&target, command);
         APPEND(arena, target, command);
         const struct topdown_node *node = tree ? topdown_bottleneck(tree) : NULL;
         /* What a node means is said once. */
