@@ -240,6 +240,14 @@ static void write_fitted(const struct writer *writer, const char *gap, const cha
                     diff_break_words(writer->arena, text, LINE_WIDTH - (int)strlen(lead)));
 }
 
+static string_list fitted_notes(struct arena *arena, const string_list *notes)
+{
+    string_list fitted = {0};
+    EACH (note, *notes)
+        APPEND(arena, fitted, diff_break_words(arena, *note, LINE_WIDTH - strlen(" Warning: ")));
+    return fitted;
+}
+
 static void write_speed(const struct writer *writer, const struct comparison *comparison)
 {
     const char *sentence = speed_sentence(writer->arena, comparison);
@@ -277,7 +285,9 @@ static void write_comparison(const struct writer *writer, const struct compariso
         }
     }
     write_paragraph(writer, "\n", " ", diff_legend(arena, comparison));
-    write_footnotes(writer, &comparison->warnings, &notes);
+    const string_list warnings = fitted_notes(arena, &comparison->warnings);
+    notes = fitted_notes(arena, &notes);
+    write_footnotes(writer, &warnings, &notes);
     const struct topdown_verdict verdict = topdown_comparison_verdict(writer, comparison);
     write_verdict(writer, &verdict);
     EACH (result, comparison->limit_results)

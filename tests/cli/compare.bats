@@ -121,10 +121,10 @@ timed() {
     exits 0 ctrreport diff fast.json slow.json
     says '^ #2 is 2.3 times slower than #1 \(2.0 to 2.6 at 95%\)' out
     jq '.runs[2].exit.code = 1' fast.json >failed.json
-    for other in noisy failed; do
-        exits 0 ctrreport diff slow.json $other.json
-        never_says 'times (faster|slower)' out
-    done
+    exits 2 ctrreport diff slow.json failed.json
+    never_says 'times (faster|slower)' out
+    exits 0 ctrreport diff slow.json noisy.json
+    never_says 'times (faster|slower)' out
     count --compare -r 3 -e faults true true true
     jq --slurpfile all <(cat slow.json fast.json noisy.json) '.reports = $all' report.json >three.json
     exits 0 ctrreport show three.json

@@ -1,5 +1,7 @@
 #include "format/parts/diff.h"
 
+#include <string.h>
+
 #include "format/parts/counts.h"
 #include "format/parts/diff_groups.h"
 #include "format/parts/diff_speed.h"
@@ -134,13 +136,32 @@ const char *diff_report_name(struct arena *arena, const struct comparison *compa
     return arena_printf(arena, "#%zu %s", report + 1, function_name_fit(arena, name, MOST_WIDTH));
 }
 
+/* Whether no report has a value, and all for the one reason, so that one line says it all. */
+static bool is_blank(const change_group *group)
+{
+    const struct change *first = *group->items;
+    EACH (item, *group) {
+        const struct change *change = *item;
+        if (!change->base || !change->row || status_has_value(change->base->status.code) ||
+            change->row->status.code != change->base->status.code ||
+            strcmp(change->obstacle, first->obstacle) != 0)
+            return false;
+    }
+    return true;
+}
+
 /* The baseline's value heads those of the other reports, whose times are given as factors. */
 static void add_group(const struct writer *writer, struct columns *columns,
                       const struct comparison *comparison, const change_group *group,
                       const string_list *names, string_list *notes)
 {
     struct arena *arena = writer->arena;
-    const struct change_words first = count_words(arena, *group->items);
+    struct change_words first = count_words(arena, *group->items);
+    if (is_blank(group)) {
+        first.base = NULL;
+        add_change(writer, columns, comparison, *group->items, first, notes);
+        return;
+    }
     const char *const baseline[] = {*names->items, first.base, NULL, NULL, NULL};
     diff_add_subheading(writer, columns, first.name);
     for (size_t i = 0; i < LENGTH(baseline); i++)
