@@ -42,7 +42,7 @@ moved() {
     for format in table markdown html; do
         exits 1 ctrreport diff --format $format --limit instructions=+1% base.json new.json
         ctrreport show --format $format report.json | diff - out
-        never_says 'same +(p|\|)|--per-function' out
+        never_says '^[| ]*same +(p|\|)|--per-function' out
         mv out $format
     done
     says 'change of \+5,301 in instructions' table

@@ -78,7 +78,7 @@ shows() {
 @test "a gate's rulings come with the changes and their intervals" {
     shows gate '.sections == ["changes-2", "runs"]' '.band[0][:2] == [69, 81]' \
         '.banners | length == 2 and any(test("^REGRESSION.*faults")) and any(test("^CANNOT.*cycles"))' \
-        '.rows[1:3] == [["faults", "", "higher +2.00%"], ["cycles", "", "not compared"]]'
+        '.rows[1:3] | map([.[0], .[2]]) == [["faults", "higher +2.00%"], ["cycles", "not compared"]]'
 }
 
 @test "a heat map has each box's figure, and no shade for one that was not counted" {

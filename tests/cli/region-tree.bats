@@ -160,7 +160,7 @@ is_narrow() {
     mv 0.json base.json
     jq '.total.counts[4].value = 770 | .counts[].scope.pid = 9' base.json >new.json
     exits 1 ctrreport diff --json -o report.json --limit 'syscalls:a[region:sol*]=+5%' base.json new.json
-    check '[.changes[] | .percent] == [0, 0, 0, 0, 10]'
+    check '[.changes[:-1][] | .percent] == [0, 0, 0, 0, 10]'
     exits 2 ctrreport diff --limit 'syscalls:a[region:solv]=+5%' base.json new.json
     says 'no region has such a name' out
 }

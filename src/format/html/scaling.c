@@ -11,12 +11,11 @@
 enum { MOST_CHARTS = 48, MOST_CURVES = 6, MOST_VALUE_TICKS = 12, CHART_HEIGHT = 170 };
 
 /* The curves differ in dashes as well as in color, and each color suits light and dark pages. */
-static const char *const curve_styles[MOST_CURVES] = {"--data:var(--h5)",
-                                                      "--data:#d9730d;stroke-dasharray:7 3",
-                                                      "--data:#2a9d5c;stroke-dasharray:2 3",
-                                                      "--data:#b45bcf;stroke-dasharray:9 3 2 3",
-                                                      "--data:#d6455d;stroke-dasharray:12 5",
-                                                      "--data:var(--faint);stroke-dasharray:4 4"};
+static const struct curve_style {
+    char color[16], dashes[8];
+} curve_styles[MOST_CURVES] = {{"var(--h5)", "none"}, {"#d9730d", "7 3"},
+                               {"#2a9d5c", "2 3"},    {"#b45bcf", "9 3 2 3"},
+                               {"#d6455d", "12 5"},   {"var(--faint)", "4 4"}};
 
 /* What a chart shows of one report. */
 struct mark {
@@ -70,10 +69,10 @@ static void make_x_axis(struct chart *self)
 
 static void write_error_bar(const struct writer *writer, double x, double low, double high)
 {
-    writer_printf(writer, "<line class=limit x1=%.2f%% x2=%.2f%% y1=%.2f%% y2=%.2f%% />", x, x,
+    writer_printf(writer, "<line class=line x1=%.2f%% x2=%.2f%% y1=%.2f%% y2=%.2f%% />", x, x,
                   100 - low, 100 - high);
-    plot_line(writer, "limit", x - 1, x + 1, low);
-    plot_line(writer, "limit", x - 1, x + 1, high);
+    plot_line(writer, "line", x - 1, x + 1, low);
+    plot_line(writer, "line", x - 1, x + 1, high);
 }
 
 /* A report with no value breaks the curve, and is marked on the axis. */
@@ -81,7 +80,7 @@ static void write_curve(const struct chart *self, const struct axis *y, size_t i
 {
     const struct writer *writer = self->section->writer;
     const struct scaling_series *series = &self->scaling->series.items[index];
-    writer_printf(writer, "<g style='%s'>", curve_styles[index]);
+    writer_printf(writer, "<g style='--data:%s'>", curve_styles[index].color);
     EACH (point, series->points) {
         const struct mark *mark = &self->marks[point->report];
         const double x = axis_place(&self->x, point->value);
@@ -91,21 +90,20 @@ static void write_curve(const struct chart *self, const struct axis *y, size_t i
             continue;
         }
         if (point != series->points.items && self->marks[point[-1].report].has_value)
-            writer_printf(writer, "<line class=line x1=%.2f%% x2=%.2f%% y1=%.2f%% y2=%.2f%% />",
-                          axis_place(&self->x, point[-1].value), x,
+            writer_printf(writer,
+                          "<line class=line stroke-dasharray='%s' x1=%.2f%% x2=%.2f%% "
+                          "y1=%.2f%% y2=%.2f%% />",
+                          curve_styles[index].dashes, axis_place(&self->x, point[-1].value), x,
                           100 - axis_place(y, self->marks[point[-1].report].value), down);
-        writer_printf(writer, "<circle class=data cx=%.2f%% cy=%.2f%% r=3.5>", x, down);
+        writer_printf(writer, "<circle class=%s cx=%.2f%% cy=%.2f%% r=3.5>",
+                      mark->has_interval ? "data" : "hollow", x, down);
         writer_printf(writer, "<title>#%zu: %s</title></circle>", point->report + 1,
                       number_brief(writer->arena, mark->value));
+        if (mark->has_interval && mark->interval.low < mark->interval.high)
+            write_error_bar(writer, x, axis_place(y, mark->interval.low),
+                            axis_place(y, mark->interval.high));
     }
-    writer_printf(writer, "</g>");
-    EACH (point, series->points) {
-        const struct mark *mark = &self->marks[point->report];
-        if (mark->has_value && mark->has_interval && mark->interval.low < mark->interval.high)
-            write_error_bar(writer, axis_place(&self->x, point->value),
-                            axis_place(y, mark->interval.low), axis_place(y, mark->interval.high));
-    }
-    writer_printf(writer, "\n");
+    writer_printf(writer, "</g>\n");
 }
 
 static void write_chart(const struct chart *self, const char *name, const char *unit,
@@ -153,7 +151,7 @@ static void write_speedup(const struct chart *self)
             has_any |= speedup->has_value;
             const bool is_base = !FIND(other, series->points, other->report < point->report);
             if (is_base && !comparison_flaw(&self->comparison->reports.items[point->report]))
-                *mark = (struct mark){.has_value = true, .value = 1};
+                *mark = (struct mark){true, true, 1, {1, 1}};
         }
     }
     if (has_any)
@@ -192,9 +190,9 @@ static void write_key(const struct chart *self)
     for (size_t i = 0; scaling->series.count > 1 && i < count_curves(scaling); i++)
         writer_printf(writer,
                       "<p class=guide><svg aria-hidden=true height=10 "
-                      "style='display:inline;width:3em;%s'><line class=line x2=100%% y1=5 y2=5 />"
-                      "</svg> %s</p>\n",
-                      curve_styles[i],
+                      "style='display:inline;width:3em;--data:%s'><line class=line "
+                      "stroke-dasharray='%s' x2=100%% y1=5 y2=5 /></svg> %s</p>\n",
+                      curve_styles[i].color, curve_styles[i].dashes,
                       html_text(writer, scaling_series_name(writer->arena, self->comparison,
                                                             scaling, &scaling->series.items[i])));
     section_limit_note(self->section, MOST_CURVES, scaling->series.count, "curve");
@@ -208,8 +206,10 @@ void html_scaling(const struct writer *writer, const struct comparison *comparis
         return;
     struct html_section section = section_new(
         writer, "scaling", scaling_title(arena, &scaling),
-        "A dot is a mean, and its bar the 95% confidence interval. The speed-up is over the first "
-        "value. ✗ marks a failed run, or a count with no value.");
+        "A dot is a mean, and its bar the 95% confidence interval; it is hollow if the runs are "
+        "too "
+        "few to give one. The speed-up is over the first value. ✗ marks a failed run, or a count "
+        "with no value.");
     struct chart chart = {&section, comparison, &scaling,
                           .marks = NEW(arena, struct mark, comparison->reports.count)};
     const struct columns columns = scaling_columns(writer, comparison, &scaling);
