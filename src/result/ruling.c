@@ -61,6 +61,8 @@ static const char *explain_doubt(struct arena *arena, const struct limit *limit,
         return "there are too few samples for this limit; count for longer, or with -r 10";
     if (distance <= 0 && change->window_error > 0)
         return "the durations differ too much for this limit; count for longer";
+    if (change->is_from_runs && (change->base->note || change->row->note))
+        return change->base->note ? change->base->note : change->row->note;
     if (runs < 2 && (!change->is_bounded || distance <= 0))
         return "this event varies, and one run does not tell how much; count both with -r 10";
     value_t needed = MOST_RUNS;

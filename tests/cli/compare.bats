@@ -111,6 +111,33 @@ timed() {
     check '[.changes[] | select(.event == "duration_time") | has("reason")] == [false]'
 }
 
+@test "a merged report's elapsed time is its slowest rank's" {
+    need user
+    timed 100.json 100 100
+    timed 300.json 300 300
+    for rank in 0 1; do
+        for ms in 100 300; do
+            jq ".launch = {rank: $rank, size: 2}" $ms.json >$ms-$rank.json
+        done
+    done
+    ctrreport merge --format json 100-0.json 100-1.json >base.json
+    ctrreport merge --format json 100-0.json 300-1.json >new.json
+    exits 2 ctrreport diff --format json --limit elapsed=+5% base.json new.json
+    mv out report.json
+    check '.changes[-1] | [.event, .percent, .verdict] == ["duration_time", 200, "unclear"]' \
+        '.limits[0].reason | mentions("-e duration_time")'
+}
+
+@test "in HTML, a large change of one event does not flatten another's" {
+    need user
+    timed base.json 100 100
+    timed slow.json 500 500
+    jq '.counts[0] |= del(.stats) + {value: 1000}' base.json >a.json
+    jq '.counts[0] |= del(.stats) + {value: 1020}' slow.json >b.json
+    exits 0 ctrreport diff --format html a.json b.json
+    same "$(grep -o 'cx=[0-9.]*% cy=50%' out | head -2 | xargs)" "cx=100.00% cy=50% cx=100.00% cy=50%"
+}
+
 @test "a speed-up is claimed only when its interval shows one" {
     need user
     timed slow.json 229 230 231
