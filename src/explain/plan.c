@@ -172,7 +172,9 @@ static const char *open_result_text(struct arena *arena, const struct counters *
 
 static void write_item(const struct writer *writer, const char *name, const char *text)
 {
-    writer_printf(writer, "  %s\n      ", escape(writer->arena, name, ESCAPE_CONTROLS));
+    writer_printf(writer, "  ");
+    writer_wrap(writer, 2, LINE_WIDTH, name);
+    writer_printf(writer, "      ");
     writer_wrap(writer, 6, LINE_WIDTH, text);
 }
 
@@ -184,8 +186,11 @@ void explain_plan_text(const struct writer *writer, const struct job *job,
     EACH (group, plan->groups) {
         if (counters && !plan_opens_in(plan, group, counters->set))
             continue;
-        writer_printf(writer, "group %td, on %s%s\n", group - plan->groups.items,
-                      targets_text(arena, plan, group), schedule_text(arena, plan, group));
+        const char *lead = arena_printf(arena, "group %td, ", group - plan->groups.items);
+        writer_printf(writer, "%s", lead);
+        writer_wrap(writer, (int)strlen(lead), LINE_WIDTH,
+                    arena_printf(arena, "on %s%s", targets_text(arena, plan, group),
+                                 schedule_text(arena, plan, group)));
         for (size_t i = 0; i < group->members.count; i++) {
             const struct group_member *member = &group->members.items[i];
             const char *name = member->evsel->name;

@@ -9,6 +9,8 @@ enum {
     GAP = 2,
     HANGING_INDENT = 6, /* of a detail, and of a cell that did not fit on its line */
     MIN_WRAP_WIDTH = 36,
+    MIN_TEXT_WIDTH = 12, /* of a column that is narrowed */
+    NARROWABLE_COLUMNS = 64,
 };
 
 struct columns columns_of_figures(const struct writer *writer, size_t count)
@@ -89,6 +91,7 @@ static void write_line(const struct writer *writer, const struct columns *column
 {
     int cursor = 0;
     int column_end = 0;
+    bool has_ended = false; /* by a cell that is longer than a whole line */
     for (size_t i = 0; columns->alignment[i]; i++) {
         if (!widths[i])
             continue;
@@ -101,9 +104,11 @@ static void write_line(const struct writer *writer, const struct columns *column
         int start = column_end - (columns->alignment[i] == 'r' ? width : widths[i]);
         if (!columns->stays_aligned)
             start = MAX(start, cursor + gap);
+        else if (!columns->wrap_width)
+            start = MAX(MIN(start, LINE_WIDTH - width), gap_before(columns, 0));
         const bool hangs = columns->wrap_width && start + width > columns->wrap_width &&
                            (wraps || cursor > HANGING_INDENT);
-        if (hangs || start < cursor + gap) {
+        if (hangs || (cursor && start < cursor + gap)) {
             writer_printf(writer, "\n");
             cursor = 0;
             start = hangs ? HANGING_INDENT : start;
@@ -113,10 +118,15 @@ static void write_line(const struct writer *writer, const struct columns *column
             write_wrapped(writer, start, columns->wrap_width, cells[i].text);
             return;
         }
-        writer_cell(writer, cells[i].color, 0, cells[i].text);
-        cursor = start + width;
+        has_ended = columns->stays_aligned && !columns->wrap_width && start + width > LINE_WIDTH;
+        if (has_ended)
+            writer_wrap(writer, start, LINE_WIDTH, cells[i].text);
+        else
+            writer_cell(writer, cells[i].color, 0, cells[i].text);
+        cursor = has_ended ? 0 : start + width;
     }
-    writer_printf(writer, "\n");
+    if (!has_ended)
+        writer_printf(writer, "\n");
 }
 
 void columns_write_sized(const struct writer *writer, const struct columns *columns,
@@ -134,33 +144,81 @@ void columns_write_sized(const struct writer *writer, const struct columns *colu
     }
 }
 
-void columns_write(const struct writer *writer, const struct columns *columns)
+bool columns_narrow(const struct columns *columns, int *widths, uint64_t narrowable)
+{
+    for (int excess = columns_total_width(columns, widths) - LINE_WIDTH; excess > 0; excess--) {
+        int *widest = NULL;
+        for (size_t i = 0; columns->alignment[i] && i < NARROWABLE_COLUMNS; i++)
+            if (narrowable >> i & 1 && widths[i] > (widest ? *widest : MIN_TEXT_WIDTH))
+                widest = &widths[i];
+        if (!widest)
+            return false;
+        --*widest;
+    }
+    return true;
+}
+
+static uint64_t text_columns(const struct columns *columns)
+{
+    uint64_t bits = 0;
+    for (size_t i = 0; columns->alignment[i] && i < NARROWABLE_COLUMNS; i++)
+        bits |= (uint64_t)(columns->alignment[i] == 'l') << i;
+    return bits;
+}
+
+/* Returns the width that each column needs, or NULL without memory. */
+static int *measure(const struct writer *writer, const struct columns *columns)
 {
     int *widths = NEW(writer->arena, int, strlen(columns->alignment));
+    if (widths)
+        columns_measure(columns, widths);
+    return widths;
+}
+
+static void write_aligned(const struct writer *writer, const struct columns *columns,
+                          const int *widths)
+{
+    struct columns aligned = *columns;
+    aligned.stays_aligned = true;
+    columns_write_sized(writer, &aligned, widths);
+}
+
+void columns_write(const struct writer *writer, const struct columns *columns)
+{
+    int *widths = measure(writer, columns);
     if (!widths)
         return;
-    columns_measure(columns, widths);
-    columns_write_sized(writer, columns, widths);
+    if (columns->wrap_width)
+        columns_write_sized(writer, columns, widths);
+    else if (columns_narrow(columns, widths, text_columns(columns)))
+        write_aligned(writer, columns, widths);
+    else
+        columns_write_folded(writer, columns);
 }
 
 void columns_write_body(const struct writer *writer, const struct columns *columns)
 {
     const size_t count = strlen(columns->alignment);
-    int *widths = NEW(writer->arena, int, count);
-    if (!widths)
+    int *widths = measure(writer, columns);
+    if (!widths || columns->cells.count < count)
         return;
-    columns_measure(columns, widths);
-    for (size_t line = 1; line < columns->cells.count / count; line++)
-        write_line(writer, columns, widths, &columns->cells.items[line * count]);
+    struct columns body = *columns;
+    body.cells.items += count;
+    body.cells.count -= count;
+    columns_narrow(columns, widths, text_columns(columns));
+    write_aligned(writer, &body, widths);
 }
 
 void columns_write_folded(const struct writer *writer, const struct columns *columns)
 {
     const size_t count = strlen(columns->alignment);
-    int *widths = NEW(writer->arena, int, count);
+    int *widths = measure(writer, columns);
     if (!widths)
         return;
-    columns_measure(columns, widths);
+    if (columns_total_width(columns, widths) > LINE_WIDTH)
+        widths[0] = MIN(widths[0], LINE_WIDTH / 2);
+    for (size_t i = 1; i < count; i++)
+        widths[i] = MIN(widths[i], LINE_WIDTH - widths[0] - 2 * GAP);
     for (size_t first = 1, end = 1; first < count; first = end) {
         int width = GAP + widths[0];
         do
@@ -172,6 +230,6 @@ void columns_write_folded(const struct writer *writer, const struct columns *col
         block[0] = widths[0];
         memcpy(block + first, widths + first, (end - first) * sizeof *block);
         writer_printf(writer, "%s", first > 1 ? "\n" : "");
-        columns_write_sized(writer, columns, block);
+        write_aligned(writer, columns, block);
     }
 }

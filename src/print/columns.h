@@ -19,7 +19,9 @@ struct columns {
     index_list detail_lines; /* the line that each detail follows */
     int wrap_width;          /* 0 if lines may be of any length */
     bool flush_left;         /* lines have no margin */
-    bool stays_aligned; /* after a cell wider than its column, go on below instead of shifting */
+    /* After a cell wider than its column, go on below and do not shift. No line passes LINE_WIDTH.
+     */
+    bool stays_aligned;
 };
 
 /* Makes a table of count columns: one of names, followed by numbers. */
@@ -30,6 +32,10 @@ void columns_add(const struct writer *writer, struct columns *columns, enum colo
 /* Adds "label: text" below the last line, unless text is NULL or empty. */
 void columns_add_detail(const struct writer *writer, struct columns *columns, const char *label,
                         const char *text);
+/*
+ * Fits the table in LINE_WIDTH. The widest columns of text are narrowed, and a cell that is then
+ * too wide for its column moves the rest of its line down. If that is not enough, it is folded.
+ */
 void columns_write(const struct writer *writer, const struct columns *columns);
 /* Leaves out the first line, which is the heading, but keeps the room that it needs. */
 void columns_write_body(const struct writer *writer, const struct columns *columns);
@@ -39,5 +45,7 @@ void columns_write_folded(const struct writer *writer, const struct columns *col
 /* To choose the widths: start from the minimum of each column, measure, adjust and write. */
 void columns_measure(const struct columns *columns, int *widths);
 int columns_total_width(const struct columns *columns, const int *widths);
+/* Narrows the widest of some columns, given as bits, and tells whether LINE_WIDTH was reached. */
+bool columns_narrow(const struct columns *columns, int *widths, uint64_t narrowable);
 void columns_write_sized(const struct writer *writer, const struct columns *columns,
                          const int *widths);

@@ -3,8 +3,11 @@
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "print/escape.h"
+
+enum { LEAST_ROOM = 20 }; /* for wrapped text, however narrow the terminal */
 
 void writer_printf(const struct writer *writer, const char *format, ...)
 {
@@ -33,21 +36,46 @@ static size_t word_length(const char *text, int room)
     return (size_t)(from - text) + strcspn(from, " ");
 }
 
+/* Returns how many bytes of a word to put on a line of that room: at least one character. */
+static size_t piece_length(struct arena *arena, const char *word, int room)
+{
+    size_t length = 0;
+    size_t at_punctuation = 0;
+    for (int width = 0; word[length];) {
+        size_t next = length + 1;
+        while ((word[next] & 0xc0) == 0x80)
+            next++;
+        width += text_width(arena_slice(arena, word + length, next - length));
+        if (width > room && length)
+            return at_punctuation ? at_punctuation : length;
+        if (strchr("/,:", word[length]) && 2 * width > room)
+            at_punctuation = next;
+        length = next;
+    }
+    return length;
+}
+
 void writer_wrap(const struct writer *writer, int indent, int width, const char *text)
 {
     int column = indent;
+    width = MAX(width, indent + LEAST_ROOM);
     for (text = escape(writer->arena, text, ESCAPE_CONTROLS); *text; text += strspn(text, " ")) {
-        const size_t length = word_length(text, width - indent - 2);
+        size_t length = word_length(text, width - indent - 2);
         const char *word = arena_slice(writer->arena, text, length);
+        const bool is_broken = text_width(word) > width - indent;
+        if (is_broken) {
+            length = MAX(piece_length(writer->arena, word, width - indent), 1);
+            word = arena_slice(writer->arena, text, length);
+        }
         const int word_width = text_width(word);
-        if (column > indent && column + 1 + word_width > width) {
+        if (column > indent && (is_broken || column + 1 + word_width > width)) {
             writer_printf(writer, "\n%*s", indent, "");
             column = indent;
         }
         if (column > indent)
             (void)fputc(' ', writer->file);
         (void)fputs(word, writer->file);
-        column += (column > indent) + word_width;
+        column = is_broken ? width : column + (column > indent) + word_width;
         text += length;
     }
     writer_printf(writer, "\n");

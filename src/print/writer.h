@@ -52,7 +52,10 @@ void writer_printf(const struct writer *writer, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 /* Pads already escaped text to width columns. A negative width aligns it left, as in printf. */
 void writer_cell(const struct writer *writer, enum color color, int width, const char *text);
-/* Escapes text, wraps it at spaces and ends the line. The cursor must be at column indent. */
+/*
+ * Escapes text, wraps it at spaces and ends the line. The cursor must be at column indent. A word
+ * that is longer than a line is broken, after punctuation if it has some.
+ */
 void writer_wrap(const struct writer *writer, int indent, int width, const char *text);
 /* Returns the format's state, zeroed at first. If it returns NULL, the write fails later. */
 void *writer_state(const struct writer *writer, size_t size);

@@ -36,7 +36,8 @@ merged() {
     done
     exits 0 ctrreport merge ./?.json
     says '4 ranks on 2 hosts' out
-    says 'a +100 +250 +400 +rank 3' out
+    says 'a +100 +250$' out # The second event's figures are so long that the table is folded.
+    says 'a +400 +rank 3' out
     says 'slowest is rank 3 on n1: 4.000000 s, 60.0% above' out
 }
 

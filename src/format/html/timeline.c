@@ -13,6 +13,7 @@
 
 /* Paths are drawn in a box of this many units each way, which is stretched to fit. */
 enum { UNITS = 2000, LANE_HEIGHT = 14, MOST_TILES = 128, LONGEST_LANE_NAME = 16 };
+enum { LONGEST_TASK_NAME = sizeof "fifteen-letters 4194304" - 1 };
 
 struct time_chart {
     const struct writer *writer;
@@ -137,12 +138,19 @@ static void write_shade(const struct time_chart *self, int shade, value_t most)
     writer_printf(self->writer, "' />\n");
 }
 
-/* Keeps the end of a long name, because that is where the names of cgroups and boxes differ. */
+/*
+ * A task has its whole name, which the kernel keeps short, and its own id. Any other long name
+ * keeps its end, because that is where the names of cgroups and boxes differ.
+ */
 static const char *lane_name(struct arena *arena, const struct scope_series *scope_series)
 {
-    const char *name = escape(arena, counts_scope(arena, &scope_series->first), ESCAPE_CONTROLS);
+    struct scope scope = scope_series->first;
+    if (scope_has(&scope, SCOPE_TID))
+        scope.keys &= ~(1U << SCOPE_PID);
+    const size_t longest = scope_has(&scope, SCOPE_COMM) ? LONGEST_TASK_NAME : LONGEST_LANE_NAME;
+    const char *name = escape(arena, counts_scope(arena, &scope), ESCAPE_CONTROLS);
     const char *end = name;
-    while ((*end & 0xc0) == 0x80 || strlen(end) > LONGEST_LANE_NAME)
+    while ((*end & 0xc0) == 0x80 || strlen(end) > longest)
         end++;
     return arena_printf(arena, "%s%s%s", end == name ? "" : "…", end,
                         scope_compare(&scope_series->first, &scope_series->last) ? "+" : "");
