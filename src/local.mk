@@ -33,6 +33,8 @@ libcore_a_SOURCES = \
 	src/counter/attach.h \
 	src/counter/clone_barrier.c \
 	src/counter/clone_barrier.h \
+	src/counter/descendants.c \
+	src/counter/descendants.h \
 	src/counter/counters.c \
 	src/counter/counters.h \
 	src/counter/detach_watch.c \
@@ -131,6 +133,8 @@ libcore_a_SOURCES = \
 	src/format/parts/diff_groups.h \
 	src/format/parts/diff_speed.c \
 	src/format/parts/diff_speed.h \
+	src/format/parts/interval_rows.c \
+	src/format/parts/interval_rows.h \
 	src/format/parts/matrix.c \
 	src/format/parts/parts.h \
 	src/format/parts/region_paths.c \

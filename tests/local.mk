@@ -5,6 +5,7 @@ workload_sources = \
 	tests/workloads/catch.c \
 	tests/workloads/family.c \
 	tests/workloads/crowd.c \
+	tests/workloads/prefork.c \
 	tests/workloads/probe.c \
 	tests/workloads/refuse.c \
 	tests/workloads/strain.c \
@@ -31,6 +32,7 @@ cli_tests = \
 	tests/cli/breakdown.bats \
 	tests/cli/catalog.bats \
 	tests/cli/cgroups.bats \
+	tests/cli/children.bats \
 	tests/cli/clusters.bats \
 	tests/cli/compare.bats \
 	tests/cli/command.bats \
@@ -97,6 +99,7 @@ cli_tests = \
 	tests/cli/topology.bats \
 	tests/cli/tree.bats \
 	tests/cli/uncore.bats \
+	tests/cli/width.bats \
 	tests/cli/usage.bats
 
 TESTS += $(cli_tests)
@@ -110,8 +113,8 @@ EXTRA_DIST += tests/cli/marked.bash
 EXTRA_DIST += tests/cli/installed.bash tests/cli/library.bash
 EXTRA_DIST += tests/cli/presets.py tests/cli/presets-differences.txt
 EXTRA_DIST += $(workload_sources) $(cli_tests) \
-	tests/cli/helper.bash tests/cli/list.bash tests/cli/run-bats tests/cli/validate.py
-EXTRA_DIST += tests/cli/.shellcheckrc tests/cli/fetch-promtool
+	tests/cli/helper.bash tests/cli/list.bash tests/cli/attach.bash tests/cli/run-bats tests/cli/validate.py
+EXTRA_DIST += tests/cli/.shellcheckrc tests/cli/fetch-program
 EXTRA_DIST += tests/cli/html_probe.js tests/cli/html_reports.py tests/cli/tree_reports.py
 EXTRA_DIST += tests/cli/profile_reports.py
 EXTRA_DIST += tests/cli/samples

@@ -225,7 +225,7 @@ static struct counted_program counted_program_of(const struct program *self)
     const index_list *tasks = how->pids.count ? &how->pids : &how->tids;
     if (options->where.system_wide || options->where.attaches_to_all)
         return (struct counted_program){.obstacle = "whole CPUs run many programs"};
-    if (how->pids.count + how->tids.count > 1)
+    if (how->pids.count + how->tids.count > 1 || options->where.attaches_children)
         return (struct counted_program){.obstacle = "each process has addresses of its own"};
     if (tasks->count)
         return (struct counted_program){.pid = (pid_t)tasks->items[0]};
@@ -302,6 +302,11 @@ static bool prepare(struct program *self)
         return false;
     EACH (warning, warnings)
         APPEND(&self->arena, self->job.warnings, *warning);
+    const char *hint = options->where.attaches_children || options->where.no_inherit
+                           ? NULL
+                           : attachment_children_hint(&self->arena, &options->how.pids);
+    if (hint)
+        APPEND(&self->arena, self->job.warnings, hint);
     ctrstat_refuse_conflicts(options, self->job.plan);
     if (options->how.markers && !prepare_markers(self))
         return false;

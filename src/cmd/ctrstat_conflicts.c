@@ -13,6 +13,9 @@
     X(COMMAND, how->command, "a command")                                              \
     X(ALL_TASKS, where->attaches_to_all, ALL_TASKS_NAME)                               \
     X(ATTACH, where->attaches, where->attaches_to_all ? ALL_TASKS_NAME : "-p or -t")   \
+    X(PIDS, how->pids.count, "-p")                                                     \
+    X(TIDS, how->tids.count, "-t")                                                     \
+    X(CHILDREN, where->attaches_children, "--children")                                \
     X(WHOLE_CPUS, options->names_cpus && !where->attaches, "-a or -C")                 \
     X(CGROUPS, where->cgroups.count, "-G")                                             \
     X(EACH_CGROUP, where->each_cgroup.count, "--for-each-cgroup")                      \
@@ -134,6 +137,9 @@ static const struct rule {
     {CGROUPS, USE(EACH_CGROUP), .hint = "give one of them, but not both"},
     {ATTACH, USE(CGROUPS) | USE(EACH_CGROUP),
      .hint = "count cgroups or running tasks, but not both"},
+    {CHILDREN, USE(TIDS), .does = "counts whole processes", .hint = "name them with -p"},
+    {CHILDREN, .needs = USE(PIDS),
+     .hint = "the children of a command that ctrstat starts are counted without it"},
     {ATTACH, USE(SYSROOT), .does = "names tasks of this machine"},
     {ATTACH, USE(PASSES), .does = "counts tasks that can't be run again",
      .hint = "name fewer events, or choose another mode of --multiplex"},

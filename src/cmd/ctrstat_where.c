@@ -31,6 +31,8 @@ static const struct argp_option table[] = {
     {0, 0, 0, 0, "Where:", HELP_WHERE},
     {"cpu", 'C', "CPUS", 0, "Count all that runs on these CPUs, such as 0,2-5", 0},
     {"cputype", KEY_CPUTYPE, "TYPE", 0, "Count on one kind of core, such as atom", 0},
+    {"children", SETS(where.attaches_children), 0, 0,
+     "With -p: also the processes that they have already started", 0},
     {"tid", 't', "TIDS", 0, "Attach to running threads", 0},
     {"cgroup", 'G', "NAMES", 0, "Count the events before it in these cgroups, in order", 0},
     {"for-each-cgroup", ADDS_TO(where.each_cgroup), "NAMES", 0,

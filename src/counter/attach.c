@@ -3,14 +3,17 @@
  * none, and the kernel won't say which. So we attach in rounds, until one ends with no thread that
  * it did not begin with. Between rounds we close the counters of each thread that has run, and so
  * may have created one: that takes away every inherited copy, and the newcomers can be opened.
+ * With --children, a process's new child is a newcomer too, and is attached after its parent.
  */
 #include "counter/attach.h"
 
 #include <errno.h>
 #include <inttypes.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "counter/descendants.h"
 #include "counter/open.h"
 #include "machine/tasks.h"
 #include "sys/process.h"
@@ -29,6 +32,11 @@ static const struct count_status may_miss_threads = {
     .reason = "a lower bound: the process started threads without pause while ctrstat "
               "attached, and some may have been missed. Attach again, or launch it"};
 
+static const struct count_status may_miss_children = {
+    .code = STATUS_PARTIAL,
+    .reason = "a lower bound: processes or threads were being started while ctrstat attached, and "
+              "some may have been missed. Attach again, or count the service's cgroup with -G"};
+
 struct thread_counters {
     struct thread_id thread;
     struct counters counters;
@@ -39,14 +47,17 @@ struct thread_counters {
     uint64_t seen_ns;   /* the stopwatch's time just after the open */
 };
 
+typedef ARRAY(struct thread_counters) thread_counters_list;
+
 struct attacher {
     struct machine *machine;
     struct arena *scratch;
     struct attr_hook adapter;
     struct plan plan; /* for one thread, without what opens on CPUs */
     size_t slots_each;
-    ARRAY(struct thread_counters) done;
-    ARRAY(struct thread_counters) current; /* of the process at hand, in order of tid */
+    thread_counters_list done;
+    thread_counters_list current; /* of the process at hand, in order of tid */
+    struct descendants *tree;     /* NULL without --children */
     bool is_permitted;
     struct error *error;
 };
@@ -172,6 +183,8 @@ static bool open_round(struct attacher *self, struct thread_id wanted, int round
     release_those_that_ran(self);
     if (!wanted.tid)
         ids = process_threads(&arena, wanted.pid);
+    if (self->tree)
+        descendants_add_children(self->tree, wanted.pid);
     if (!is_hasty)
         release_those_that_ran(self);
     if (!arena_ok(&arena, self->error))
@@ -230,6 +243,17 @@ static bool has_every_thread(struct attacher *self, pid_t pid, bool was_idle)
     return !has_unknown_thread(self, pid);
 }
 
+/* A fork takes longer than CLONE_NS only while it copies the address space, so that is awaited. */
+static bool has_every_child(struct attacher *self, pid_t pid, bool was_idle)
+{
+    process_await_fork(pid);
+    EACH (entry, self->current) {
+        entry->is_past_clone = entry->has_ended;
+        entry->seen_ns = entry->stopwatch >= 0 ? time_run(entry) : 0;
+    }
+    return has_every_thread(self, pid, was_idle) && !descendants_lack_child_of(self->tree, pid);
+}
+
 /* A child that is born to half a group makes the kernel refuse the rest, or the group's reads. */
 static bool has_torn_group(const struct attacher *self, int round)
 {
@@ -248,12 +272,12 @@ static bool has_torn_group(const struct attacher *self, int round)
     return false;
 }
 
-static void mark_partial(const struct attacher *self)
+static void mark_process(const thread_counters_list *threads, pid_t pid, struct count_status status)
 {
-    EACH (entry, self->current)
-        for (size_t i = 0; i < self->plan.counter_slots; i++)
+    EACH (entry, *threads)
+        for (size_t i = 0; entry->thread.pid == pid && i < entry->counters.plan->counter_slots; i++)
             entry->counters.slots[i].status =
-                status_weaker(entry->counters.slots[i].status, may_miss_threads);
+                status_weaker(entry->counters.slots[i].status, status);
 }
 
 static bool attach_in_rounds(struct attacher *self, struct thread_id wanted)
@@ -268,14 +292,17 @@ static bool attach_in_rounds(struct attacher *self, struct thread_id wanted)
         /* Opening that many threads takes long, and a process that was cloning would have run. */
         const bool was_idle =
             self->current.count > MANY_THREADS && sys_process_time(wanted.pid) == used;
-        const bool is_whole = wanted.tid || (has_every_thread(self, wanted.pid, was_idle) &&
-                                             !(is_hasty && may_be_doubled(self, round)));
+        const bool is_whole =
+            wanted.tid || (has_every_thread(self, wanted.pid, was_idle) &&
+                           (!self->tree || has_every_child(self, wanted.pid, was_idle)) &&
+                           !(is_hasty && may_be_doubled(self, round)));
         const bool is_late = round >= MIN_ROUNDS && !is_hasty && sys_now_ns() > deadline;
         const bool is_torn = (is_whole || is_late) && !was_idle && has_torn_group(self, round);
         if (is_whole && !is_torn)
             return true;
         if (is_late && (!is_torn || sys_now_ns() > deadline + TIMEOUT_NS)) {
-            mark_partial(self);
+            mark_process(&self->current, wanted.pid,
+                         self->tree ? may_miss_children : may_miss_threads);
             return true;
         }
         /* A stopwatch of the first round was started late, and so proves nothing. */
@@ -284,7 +311,7 @@ static bool attach_in_rounds(struct attacher *self, struct thread_id wanted)
     }
 }
 
-static bool attach_one(struct attacher *self, struct thread_id wanted)
+static bool attach_one(struct attacher *self, struct thread_id wanted, bool may_be_gone)
 {
     const size_t before = self->done.count;
     self->is_permitted = false;
@@ -296,9 +323,56 @@ static bool attach_one(struct attacher *self, struct thread_id wanted)
             return fail_memory(self->error);
     }
     self->current.count = 0;
-    return self->done.count > before || self->plan.request.attaches_to_all ||
+    return self->done.count > before || may_be_gone ||
            fail(self->error, ERROR_INVALID, "cannot attach to %s %d: it has already exited",
                 wanted.tid ? "thread" : "process", wanted.tid ? wanted.tid : wanted.pid);
+}
+
+/* A descendant that may not be counted, or that /proc hides, leaves its ancestor's counts short. */
+static bool attach_descendant(struct attacher *self, struct descendant *process)
+{
+    static const struct count_status denied = {
+        .code = STATUS_PARTIAL,
+        .reason = "a lower bound: a descendant was left out, as it belongs to another user, is "
+                  "setuid or is not dumpable. Count it as root"};
+    const size_t before = self->done.count;
+    const bool is_named = !process->parent;
+    const bool is_attached = attach_one(self, (struct thread_id){process->pid, 0}, !is_named);
+    if (!is_attached && (is_named || self->error->code != ERROR_DENIED))
+        return false;
+    EACH (entry, self->current)
+        release(entry);
+    self->current.count = 0;
+    process->is_counted = self->done.count > before;
+    if (!is_attached || (!process->is_counted && kill(process->pid, 0) != 0 && errno == EPERM))
+        mark_process(&self->done, descendant_counted_ancestor(process), denied);
+    return true;
+}
+
+static bool attach_trees(struct attacher *self, const thread_list *named)
+{
+    struct descendants *tree = self->tree;
+    if (!descendants_find(tree, self->scratch, named, self->error))
+        return false;
+    for (size_t i = 0; i < tree->queue.count; i++)
+        if (!attach_descendant(self, tree->queue.items[i]))
+            return false;
+    /* A container's first process adopts orphans, so its new child may have inherited nothing. */
+    EACH (process, *named)
+        if (tree->queue.count > 1 && process_own_pid(process->pid) == 1 &&
+            descendants_lack_child_of(tree, process->pid))
+            mark_process(&self->done, process->pid, may_miss_children);
+    return arena_ok(self->scratch, self->error);
+}
+
+static bool attach_wanted(struct attacher *self, const thread_list *wanted)
+{
+    if (self->tree)
+        return attach_trees(self, wanted);
+    EACH (thread, *wanted)
+        if (!attach_one(self, *thread, self->plan.request.attaches_to_all))
+            return false;
+    return true;
 }
 
 /* Maps a slot of the plan for one thread to its slot in the plan for all threads. */
@@ -346,10 +420,11 @@ bool attach_counters(struct counters *counters, struct machine *machine, const s
     SCOPED_ARENA scratch = {0};
     struct attacher self = {
         .machine = machine, .scratch = &scratch, .adapter = counters->adapter, .error = error};
+    struct descendants tree;
+    if (plan->request.attaches_children)
+        self.tree = &tree;
     plan_for_thread(&self, plan);
-    bool is_open = arena_ok(&scratch, error);
-    EACH (thread, *wanted)
-        is_open = is_open && attach_one(&self, *thread);
+    bool is_open = arena_ok(&scratch, error) && attach_wanted(&self, wanted);
     const struct plan *for_all = plan_for_tasks(machine->arena, plan, self.done.count);
     is_open = is_open && arena_ok(machine->arena, error) &&
               counters_open(counters, machine, for_all, 0, NULL, error);

@@ -14,7 +14,8 @@ typedef ARRAY(struct thread_id) thread_list;
  * Opens the events of a one-pass plan, disabled, on the wanted threads. No thread may be named
  * twice. The counters get a new plan, which has a task for each thread in found. If the plan
  * inherits, a thread that is born later counts in its creator's slots. If a thread may have been
- * missed, the slots of its process are partial.
+ * missed, the slots of its process are partial. If the plan attaches children, found also has the
+ * threads of the wanted processes' descendants, and one that is missed makes its parent partial.
  */
 bool attach_counters(struct counters *counters, struct machine *machine, const struct plan *plan,
                      const thread_list *wanted, thread_list *found, struct error *error);

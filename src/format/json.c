@@ -317,6 +317,8 @@ static void write_heading(struct json_stream *out, const struct report *report)
             json_push(&attached, scope_json(arena, scope));
         json_stream_add(out, "attached", attached);
     }
+    if (report->has_descendants)
+        json_stream_add(out, "children", json_true());
     if (report->has_all_cpus)
         json_stream_add(out, "all_cpus", json_true());
     if (report->lacks_children)

@@ -7,10 +7,10 @@
 #include "format/parts/diff_functions.h"
 #include "format/parts/diff_speed.h"
 #include "format/parts/functions.h"
+#include "format/parts/interval_rows.h"
 #include "format/parts/parts.h"
 #include "format/parts/regions.h"
 #include "format/parts/topdown.h"
-#include "print/escape.h"
 #include "print/number.h"
 #include "result/downsample.h"
 #include "result/statistics.h"
@@ -23,6 +23,8 @@ enum { MOST_BLOCKS = 32, MOST_TASKS = 24 };
 struct table_stream {
     struct counts_widths widths;
     string_list notes;              /* the footnotes that were already shown */
+    string_list warnings;           /* and the warnings */
+    string_list refused;            /* the events that were shown to be unsupported or denied */
     bool is_under_heading;          /* no footnote came since the last heading of top-down nodes */
     struct downsampler downsampler; /* for the sparklines, which only a terminal gets */
 };
@@ -63,10 +65,10 @@ static void write_sparkline(const struct writer *writer, const struct event_seri
     }
     peak /= row_is_time(subject) ? NS_PER_MS : 1;
     const char *unit = *subject->unit ? counts_unit(subject) : number_prefix(&peak);
-    writer_printf(writer, "  %s, peak %s%s%s\n",
-                  escape(writer->arena, subject->event, ESCAPE_CONTROLS),
-                  number_brief(writer->arena, peak), *unit ? " " : "",
-                  escape(writer->arena, unit, ESCAPE_CONTROLS));
+    writer_printf(writer, "  ");
+    writer_wrap(writer, (int)count + 4, LINE_WIDTH,
+                arena_printf(writer->arena, "%s, peak %s %s", subject->event,
+                             number_brief(writer->arena, peak), unit));
 }
 
 static void write_sparklines(const struct writer *writer, const struct downsampler *downsampler,
@@ -90,20 +92,14 @@ static void write_paragraph(const struct writer *writer, const char *gap, const 
     writer_wrap(writer, (int)strlen(lead), LINE_WIDTH, text);
 }
 
-static void write_title(const struct writer *writer, const struct report *report)
-{
-    write_paragraph(writer, "\n", " Counts for ", summary_title(writer->arena, report));
-    writer_printf(writer, "\n");
-}
-
 static void write_times(const struct writer *writer, const struct report *report)
 {
     const char *failure = summary_failure(writer->arena, report);
-    writer_printf(writer, "\n %s\n", summary_times(writer->arena, report));
+    write_paragraph(writer, "\n", " ", summary_times(writer->arena, report));
     if (report->repeats > 1)
         writer_printf(writer, " +- gives the 95%% confidence interval of a mean\n");
     if (report->passes > 1)
-        writer_printf(writer, " %s\n", summary_passes(writer->arena, report));
+        write_paragraph(writer, "", " ", summary_passes(writer->arena, report));
     if (failure) {
         writer_cell(writer, COLOR_CAUTION, 0, arena_printf(writer->arena, " %s", failure));
         writer_printf(writer, "\n");
@@ -123,6 +119,14 @@ static void write_footnotes(const struct writer *writer, const string_list *warn
         writer_wrap(writer, (int)strlen(" Warning: "), LINE_WIDTH, *warning);
         gap = "";
     }
+}
+
+static void write_title(const struct writer *writer, const struct report *report,
+                        const string_list *warnings)
+{
+    write_paragraph(writer, "\n", " Counts for ", summary_title(writer->arena, report));
+    write_footnotes(writer, warnings, &(string_list){0});
+    writer_printf(writer, "\n");
 }
 
 /* A tree needs no heading for its columns, as its title says what the figures are. */
@@ -149,6 +153,18 @@ static void write_verdict(const struct writer *writer, const struct topdown_verd
         writer_printf(writer, "\n   %s\n", verdict->command);
 }
 
+/* Returns the warnings that no interval has shown. The stream may be NULL. */
+static string_list new_warnings(struct arena *arena, const struct report *report,
+                                const struct table_stream *stream)
+{
+    string_list warnings = {0};
+    EACH (warning, report->warnings)
+        if (!stream ||
+            !(list_has(&stream->warnings, *warning) || list_has(&stream->notes, *warning)))
+            APPEND(arena, warnings, *warning);
+    return warnings;
+}
+
 static void write_table(const struct writer *writer, const struct report *full)
 {
     const struct report with_nodes = topdown_omit(writer, full, OMIT_OPERANDS);
@@ -161,7 +177,7 @@ static void write_table(const struct writer *writer, const struct report *full)
     const bool has_total = !stream || writer->style.summary || writer->terminal || trees.count;
     string_list notes = stream ? stream->notes : (string_list){0};
     if (!stream)
-        write_title(writer, report);
+        write_title(writer, report, &(string_list){0});
     else if (has_total)
         writer_printf(writer, "\n In total\n\n");
     if (has_total && report->sweep)
@@ -195,7 +211,11 @@ static void write_table(const struct writer *writer, const struct report *full)
     if (writer->style.lists_runs)
         repeats_write_runs(writer, report);
     write_times(writer, report);
-    const string_list warnings = regions_shorten_names(writer->arena, full, report->warnings);
+    const string_list warnings =
+        regions_shorten_names(writer->arena, full, new_warnings(writer->arena, report, stream));
+    /* Without a total, no line refers to the footnotes that the intervals have shown. */
+    if (!has_total && notes.count == stream->notes.count)
+        notes.count = 0;
     notes = regions_shorten_names(writer->arena, full, notes);
     write_footnotes(writer, &warnings, &notes);
     const struct topdown_verdict verdict = topdown_verdict(writer, full, &trees);
@@ -211,12 +231,21 @@ static void write_interval(const struct writer *writer, const struct report *rep
     struct arena *lasting = &writer->stream->arena;
     if (!stream)
         return;
-    if (!writer->stream->intervals)
-        write_title(writer, report);
+    if (!writer->stream->intervals) {
+        write_title(writer, report, &report->warnings);
+        EACH (warning, report->warnings)
+            APPEND(lasting, stream->warnings, arena_copy(lasting, *warning));
+    }
     string_list notes = stream->notes;
     struct interval shown = *interval;
     shown.counts = topdown_omit_rows(writer, &interval->counts, OMIT_OPERANDS_AND_NODES);
+    const row_list possible =
+        interval_rows_refuse_once(writer->arena, &shown.counts, lasting, &stream->refused);
+    shown.counts = interval_rows_without_idle(writer->arena, &possible);
     counts_write_interval(writer, &shown, &stream->widths, &notes);
+    if (possible.count && !shown.counts.count)
+        writer_printf(writer, "  %8s  all idle\n",
+                      number_seconds(writer->arena, interval->time_ns, 3));
     topdown_write_interval(writer, interval, !stream->is_under_heading || shown.counts.count,
                            &notes);
     stream->is_under_heading = notes.count == stream->notes.count;

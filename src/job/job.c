@@ -398,6 +398,7 @@ bool job_prepare(struct job *job, struct arena *arena, const struct event_reques
                                   .collector_slots = what->simulates ? SIM_COUNTS : 0,
                                   .attaches = where->attaches,
                                   .attaches_to_all = where->attaches_to_all,
+                                  .attaches_children = where->attaches_children,
                                   .starts_later = usage.starts_later || where->attaches,
                                   .reads_often = usage.reads_often || where->attaches,
                                   .is_one_set = usage.is_one_set,

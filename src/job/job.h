@@ -46,6 +46,7 @@ struct target_request {
     regex_matcher *match_regex; /* for those arguments */
     bool attaches;              /* to all the threads of processes that already run, or to some */
     bool attaches_to_all;       /* to every process, for -a with a split by task */
+    bool attaches_children;     /* also to the descendants that those processes have already */
     bool no_inherit;
     struct counted_program *program; /* whose symbols events may name; or NULL */
 

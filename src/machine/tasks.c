@@ -46,9 +46,37 @@ static id_list ids_among(struct arena *arena, string_list words)
 
 id_list task_children(struct arena *arena, pid_t pid, pid_t tid)
 {
-    const char *text =
-        sys_read(arena, "", arena_printf(arena, "/proc/%d/task/%d/children", pid, tid));
+    enum { LONG_LIST = 32 * 1024, LONGEST_LIST = 32 << 20 }; /* sys_read() cuts a long one short */
+    const char *path = arena_printf(arena, "/proc/%d/task/%d/children", pid, tid);
+    const char *text = sys_read(arena, "", path);
+    if (text && strlen(text) > LONG_LIST)
+        text = sys_read_text(arena, path, LONGEST_LIST, &(struct error){0});
     return ids_among(arena, text_split(arena, text ? text : "", " "));
+}
+
+id_list process_children(struct arena *arena, pid_t pid, size_t most_threads)
+{
+    id_list all = {0};
+    const id_list tids = process_threads(arena, pid);
+    for (size_t i = 0; i < tids.count && i < most_threads; i++) {
+        const id_list children = task_children(arena, pid, tids.items[i]);
+        EACH (child, children)
+            APPEND(arena, all, *child);
+    }
+    return all;
+}
+
+bool procfs_lists_children(void)
+{
+    SCOPED_ARENA arena = {0};
+    return sys_read(&arena, "", "/proc/thread-self/children") != NULL;
+}
+
+/* Reading the command line takes the lock on the address space, which a fork holds meanwhile. */
+void process_await_fork(pid_t pid)
+{
+    SCOPED_ARENA arena = {0};
+    (void)sys_read(&arena, "", arena_printf(&arena, "/proc/%d/cmdline", pid));
 }
 
 id_list process_list(struct arena *arena)

@@ -14,6 +14,12 @@ pid_t task_process(pid_t tid);
 pid_t process_parent(pid_t pid);
 /* Lists the processes that a thread has started or adopted. */
 id_list task_children(struct arena *arena, pid_t pid, pid_t tid);
+/* Lists the children of a process's threads, of which it asks at most that many. */
+id_list process_children(struct arena *arena, pid_t pid, size_t most_threads);
+/* Tells whether the kernel has the files that those two read. */
+bool procfs_lists_children(void);
+/* Returns once no fork is copying the process's address space, which can take long. */
+void process_await_fork(pid_t pid);
 /* Lists every process, in ascending order. */
 id_list process_list(struct arena *arena);
 /* Returns the thread's effective user ID, or -1. */

@@ -75,6 +75,7 @@ struct plan_request {
     const struct cpuset *cpus; /* the CPUs to count, or NULL to count tasks */
     cgroup_list cgroups;       /* each of these is counted separately on the CPUs */
     bool attaches;             /* to tasks that already run */
+    bool attaches_children;    /* also to the descendants that the processes have already */
     bool attaches_to_all;      /* to every process, of which some may be gone by then */
     bool inherit;
     size_t collector_slots; /* how many counts a collector supplies, at the end of a snapshot */

@@ -121,6 +121,9 @@ static const char *target_text(struct arena *arena, const struct report *report,
         return arena_printf(arena, "the CPUs %s", report->cpus);
     if (report->cpus || row->is_socket_wide)
         return "all CPUs";
+    if (report->has_descendants)
+        return report->lacks_children ? "attached tasks with only their earlier children"
+                                      : "attached tasks with their earlier children";
     if (report->attached.count)
         return report->lacks_children ? "attached tasks without their children" : "attached tasks";
     return report->lacks_children ? "tasks without their children" : "tasks";

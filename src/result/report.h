@@ -201,9 +201,10 @@ struct report {
     const char *cpus;             /* the CPU list, when whole CPUs were counted; else NULL */
     const char *sweep;            /* the family of uncore boxes that was swept, or NULL */
     ARRAY(struct scope) attached; /* the processes, and with a tid the threads, of -p and -t */
-    bool has_all_cpus;            /* cpus lists every online CPU, and was not chosen with -C */
-    bool lacks_children;          /* by -i: tasks were counted without those that they started */
-    uint64_t delay_ns;            /* of -D, or 0 */
+    bool has_descendants;   /* by --children: those that the attached processes had are counted */
+    bool has_all_cpus;      /* cpus lists every online CPU, and was not chosen with -C */
+    bool lacks_children;    /* by -i: tasks were counted without those that they started */
+    uint64_t delay_ns;      /* of -D, or 0 */
     uint64_t time_limit_ns; /* when --timeout or --interval-count was to end the counting, or 0 */
     bool is_controlled;     /* --control could turn the counting on and off */
     string_list cgroups;    /* those of --for-each-cgroup, in order */

@@ -163,6 +163,40 @@ static void find_newcomers(struct attachment *self, struct arena *arena)
     }
 }
 
+static thread_list processes_of(struct arena *arena, const thread_list *threads)
+{
+    thread_list processes = {0};
+    EACH (thread, *threads)
+        if (thread == threads->items || thread[-1].pid != thread->pid)
+            APPEND(arena, processes, (struct thread_id){thread->pid, 0});
+    return processes;
+}
+
+/* Whether the process is ctrstat, or one that started it, such as sudo. */
+static bool leads_to_ctrstat(pid_t pid)
+{
+    pid_t ancestor = getpid();
+    while (ancestor && ancestor != pid)
+        ancestor = process_parent(ancestor);
+    return ancestor != 0;
+}
+
+const char *attachment_children_hint(struct arena *arena, const index_list *pids)
+{
+    enum { MOST_THREADS_ASKED = 256 }; /* Each costs a read, and a hint must not slow the attach. */
+    SCOPED_ARENA scratch = {0};
+    EACH (pid, *pids) {
+        const id_list children = process_children(&scratch, (pid_t)*pid, MOST_THREADS_ASKED);
+        EACH (child, children)
+            if (!FIND(named, *pids, (pid_t)*named == *child) && !leads_to_ctrstat(*child))
+                return arena_printf(arena,
+                                    "process %d has already started other processes, such as %d "
+                                    "(%s), which are not counted; add --children to count them",
+                                    (pid_t)*pid, *child, task_name(&scratch, *child, *child));
+    }
+    return NULL;
+}
+
 /* The command has not made its exec yet, so it still has ctrstat's name. */
 void attachment_name_command(struct attachment *attachment, struct arena *arena, pid_t pid,
                              const char *program)
@@ -188,11 +222,19 @@ bool attachment_open(struct attachment *attachment, struct counting *counting, s
         return false;
     if (!counting_attach(counting, &attachment->wanted, error))
         return false;
+    thread_list attached = attachment->wanted;
+    if (counting->job->where.attaches_children) {
+        attached = processes_of(arena, &counting->threads);
+        EACH (process, attached)
+            if (!is_covered(&attachment->wanted, *process) &&
+                !watch_for_end(attachment, arena, *process, error))
+                return false;
+    }
     if (wants_all && counting_inheritance(counting) == INHERIT_ALL)
         find_newcomers(attachment, arena);
     const bool follows_tasks = counting_follows_tasks(counting);
     if (follows_tasks)
-        detach_watch_open_running(&counting->watch, &counting->threads, &attachment->wanted,
+        detach_watch_open_running(&counting->watch, &counting->threads, &attached,
                                   counting_inheritance(counting));
     if (follows_tasks && !wants_all && counting_inheritance(counting) == INHERIT_ALL)
         open_lifelines(attachment, arena, &counting->threads);

@@ -30,6 +30,9 @@ struct attachment {
 bool attachment_find(struct attachment *attachment, struct arena *arena, const index_list *pids,
                      const index_list *tids, struct error *error);
 
+/* Returns the warning for a process of -p that has children which are not named too, or NULL. */
+const char *attachment_children_hint(struct arena *arena, const index_list *pids);
+
 /* Names the rows of a held command, which is among the processes that -a attaches to. */
 void attachment_name_command(struct attachment *attachment, struct arena *arena, pid_t pid,
                              const char *program);

@@ -219,11 +219,14 @@ static void begin_report(const struct measurement *self, struct report *report)
     if (cpus)
         report->cpus = cpuset_text(cpus, arena);
     report->has_all_cpus = report->cpus && !job->where.cpu_list;
+    report->has_descendants = job->where.attaches_children;
     report->lacks_children = !job->where.system_wide && job->where.no_inherit;
     EACH (cgroup, job->plan->request.cgroups)
         APPEND(arena, report->cgroups, cgroup->name);
     if (report->passes > 1 && job->plan->reference != NOWHERE)
         report->reference = job->plan->request.reference->name;
+    EACH (warning, job->warnings)
+        report_warn(arena, report, *warning);
 }
 
 static bool needs_pass(const struct plan *plan, const struct row_spec *row_spec, int pass)

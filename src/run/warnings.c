@@ -12,8 +12,6 @@ void warn_of_counts(const struct measurement *measurement)
     const struct job *job = measurement->job;
     struct report *report = measurement->report;
     struct arena *arena = job->machine.arena;
-    EACH (warning, job->warnings)
-        report_warn(arena, report, *warning);
     if (measurement->execution.attachment.misses_exits)
         report_warn(arena, report,
                     "a process's exit could not end the counting: that takes pidfd_open, which "

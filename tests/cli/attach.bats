@@ -3,46 +3,15 @@
 # shellcheck disable=SC2016,SC2154
 
 load helper
+load attach
 
-# gather MODE THREADS: starts a crowd. Sets pid, and stores to the event that watches its variable.
+# gather MODE THREADS
 gather() {
-    local -r said=crowd-${#started[@]}
-    "${via[@]}" crowd "$@" >"$said" 3>&- &
-    pid=$!
-    disown
-    started+=("$pid")
-    eventually test -s "$said"
-    stores=mem:$(<"$said")/8:w:u
+    await_attach crowd "$@"
 }
 
 tid_of() {
     grep -lx "$1" "/proc/$pid"/task/*/comm | cut -d/ -f5
-}
-
-order() {
-    echo "$1" >ctl
-    timeout 30 head -c 5 ack >/dev/null
-}
-
-# attach ARG...: starts ctrstat, and returns once it counts.
-attach() {
-    [[ -p ctl ]] || mkfifo -m 666 ctl ack
-    "${via[@]}" ctrstat --json -o report.json --control fifo:ctl,ack -e "$stores" "$@" 3>&- &
-    counter=$!
-    started+=("$counter")
-    order ping
-}
-
-# release SIGNAL PID...: after which ctrstat must end by itself.
-release() {
-    kill "-$1" "${@:2}"
-    eventually test ! -e "/proc/$counter"
-    wait "$counter"
-    keep report.json
-}
-
-is_exactly() {
-    check ".counts[0] | .value == $1 and .status == \"counted\""
 }
 
 @test "-p counts every thread and one to come, and ends with the process, without privilege" {

@@ -12,9 +12,9 @@
 #include "result/topdown.h"
 
 enum counts_column { TIME, SCOPE, VALUE, UNIT, EVENT, MARGIN, RATIO, RATIO_UNIT, STATUS, COLUMNS };
-enum { MIN_EVENT_WIDTH = 12, USUAL_VALUE_WIDTH = 15 };
+enum { USUAL_VALUE_WIDTH = 15 };
 
-_Static_assert(sizeof(struct counts_widths) == sizeof(int[COLUMNS]), "a width for each column");
+_Static_assert(LENGTH((struct counts_widths){0}.columns) == COLUMNS, "a width for each column");
 
 const char *counts_scope(struct arena *arena, const struct scope *scope)
 {
@@ -152,10 +152,27 @@ static void add_line(const struct writer *writer, struct columns *columns, const
     }
 }
 
+static void add_heading(const struct writer *writer, struct columns *columns, const row_list *rows)
+{
+    const struct row *split = FIND(row, *rows, row->scope.keys);
+    const char *const cells[COLUMNS] = {
+        [TIME] = "time (s)",
+        [SCOPE] = split ? scope_noun(scope_innermost(split->scope.keys)) : NULL,
+        [VALUE] = "count",
+        [EVENT] = "event",
+        [RATIO] = "rate"};
+    for (enum counts_column column = 0; column < COLUMNS; column++)
+        columns_add(writer, columns, COLOR_FAINT, cells[column]);
+}
+
 static void write_lines(const struct writer *writer, const char *time, const row_list *rows,
                         uint64_t elapsed_ns, struct counts_widths *minimum, string_list *notes)
 {
     struct columns columns = {.alignment = "rlrulrrul", .stays_aligned = true};
+    if (*time && rows->count && !minimum->has_heading) {
+        add_heading(writer, &columns, rows);
+        minimum->has_heading = true;
+    }
     EACH (row, *rows) {
         /* An empty line separates the metrics from the counts, except in an interval. */
         if (row > rows->items && !*time && row->is_metric != row[-1].is_metric)
@@ -169,7 +186,7 @@ static void write_lines(const struct writer *writer, const char *time, const row
     int *widths = fitted.columns;
     const int excess = columns_total_width(&columns, widths) - LINE_WIDTH;
     if (excess > 0)
-        widths[EVENT] = MAX(widths[EVENT] - excess, MIN(widths[EVENT], MIN_EVENT_WIDTH));
+        columns_narrow(&columns, widths, 1U << SCOPE | 1U << EVENT);
     else
         widths[VALUE] = MAX(widths[VALUE], MIN(USUAL_VALUE_WIDTH, widths[VALUE] - excess));
     columns_write_sized(writer, &columns, widths);
@@ -184,7 +201,7 @@ void counts_write(const struct writer *writer, const row_list *rows, uint64_t el
 void counts_write_interval(const struct writer *writer, const struct interval *interval,
                            struct counts_widths *widths, string_list *notes)
 {
-    widths->columns[TIME] = MAX(widths->columns[TIME], (int)strlen("999.999"));
+    widths->columns[TIME] = MAX(widths->columns[TIME], (int)strlen("9999.999"));
     widths->columns[RATIO] = MAX(widths->columns[RATIO], (int)strlen("999.9"));
     write_lines(writer, number_seconds(writer->arena, interval->time_ns, 3), &interval->counts,
                 interval->elapsed_ns, widths, notes);

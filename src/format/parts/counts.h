@@ -10,9 +10,13 @@ void counts_write(const struct writer *writer, const row_list *rows, uint64_t el
 
 struct counts_widths {
     int columns[9];
+    bool has_heading; /* the intervals' heading has been written */
 };
 
-/* Begins each line with the interval's time. widths only grow, so that intervals line up. */
+/*
+ * Begins each line with the interval's time, and the first interval with a heading. widths only
+ * grow, so that intervals line up.
+ */
 void counts_write_interval(const struct writer *writer, const struct interval *interval,
                            struct counts_widths *widths, string_list *notes);
 /* A scope as the table spells it: "S0 D1". */

@@ -41,7 +41,9 @@ static const char *attached_text(struct arena *arena, const struct report *repor
                             (long long)scope->values[is_thread ? SCOPE_TID : SCOPE_PID].number,
                             escape(arena, scope->values[SCOPE_COMM].text, ESCAPE_CONTROLS)));
     }
-    return list_join(arena, names, ", ");
+    const char *descendants = names.count > 1 ? " and their descendants" : " and its descendants";
+    return arena_printf(arena, "%s%s", list_join(arena, names, ", "),
+                        report->has_descendants ? descendants : "");
 }
 
 static const char *ranks_text(struct arena *arena, const struct report *report)
