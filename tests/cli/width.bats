@@ -69,12 +69,13 @@ narrow() {
     narrow ctrreport merge --table 0.json 1.json
 }
 
-# Into a pipe, ctrlist gives each entry one line, for grep.
+# Into a pipe, ctrlist gives each entry one line, for grep. Nor does it break a name that is longer
+# than a line, as --encode and --decode may print, because that is there to be pasted.
 @test "ctrlist on a terminal" {
     need script
     local options
     for options in '--pmu skylakex offcore' '--pmu skylakex --metrics' '--pmu power9 --long pm_l3_p0' \
-        --presets --pmus "--encode faults/name=$LONGER/" '--pmu skylakex --encode cycles'; do
+        --presets --pmus '--pmu skylakex --encode cycles'; do
         narrow on_terminal "ctrlist $options"
     done
 }
