@@ -35,6 +35,7 @@ schema_DATA = docs/schema/report.schema.json docs/schema/plan.schema.json \
 	docs/schema/comparison.schema.json \
 	docs/schema/doctor.schema.json \
 	docs/schema/overhead.schema.json \
+	docs/schema/trend.schema.json \
 	docs/schema/list.schema.json
 
 install-data-hook: install-man-links install-pc install-bindings

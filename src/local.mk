@@ -115,7 +115,10 @@ libcore_a_SOURCES = \
 	src/format/html/scope_chart.c \
 	src/format/html/timeline.c \
 	src/format/html/topdown.c \
+	src/format/html/trend.c \
 	src/format/json.c \
+	src/format/json.h \
+	src/format/json_trend.c \
 	src/format/markdown.c \
 	src/format/parts/counts.c \
 	src/format/parts/counts.h \
@@ -150,6 +153,8 @@ libcore_a_SOURCES = \
 	src/format/parts/topdown_omit.c \
 	src/format/parts/topdown_verdict.c \
 	src/format/parts/tree.c \
+	src/format/parts/trend.c \
+	src/format/parts/trend.h \
 	src/format/perf/csv.c \
 	src/format/perf/json.c \
 	src/format/perf/lines.c \
@@ -175,6 +180,8 @@ libcore_a_SOURCES = \
 	src/format/saved/saved.c \
 	src/format/saved/saved.h \
 	src/format/table.c \
+	src/format/table_trend.c \
+	src/format/trend.h \
 	src/job/cgroups.c \
 	src/job/cgroups.h \
 	src/job/core_type_sums.c \
@@ -382,18 +389,25 @@ libcore_a_SOURCES = \
 	src/result/scaling.h \
 	src/result/scope.c \
 	src/result/scope.h \
+	src/result/segments.c \
+	src/result/segments.h \
 	src/result/slot_sum.c \
 	src/result/slot_sum.h \
 	src/result/split.c \
 	src/result/split.h \
 	src/result/statistics.c \
 	src/result/statistics.h \
+	src/result/steps.c \
+	src/result/steps.h \
 	src/result/task_tree.c \
 	src/result/task_tree.h \
 	src/result/threshold.c \
 	src/result/threshold.h \
 	src/result/topdown.c \
 	src/result/topdown.h \
+	src/result/trend.c \
+	src/result/trend.h \
+	src/result/trend_breaks.c \
 	src/run/attachment.c \
 	src/run/attachment.h \
 	src/run/collector.h \

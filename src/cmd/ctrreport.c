@@ -1,4 +1,4 @@
-/* ctrreport: shows, compares and merges saved reports. */
+/* ctrreport: shows, compares and merges saved reports, and follows them over time. */
 #include <errno.h>
 #include <signal.h>
 #include <string.h>
@@ -12,6 +12,7 @@
 #include "replay/replay.h"
 #include "result/comparison.h"
 #include "result/merge.h"
+#include "result/trend.h"
 
 enum { EXIT_ERROR = OUTCOME_UNJUDGED };
 
@@ -194,7 +195,8 @@ static bool read_whole(struct ctrreport *self, struct saved_file *file, struct a
     if (!saved_read(file, arena, NULL, &saved, error))
         return false;
     *report = saved.reports.items[0];
-    if (report->is_incomplete)
+    /* In a trend, such a report is a gap. */
+    if (report->is_incomplete && self->request.action != ACTION_TREND)
         return fail(error, ERROR_INVALID,
                     "report %s is incomplete: it was truncated before its totals", path) ||
                with_hint(error, "ctrreport show prints the intervals that it has");
@@ -217,6 +219,13 @@ static bool read_one(struct ctrreport *self, const char *path, struct report *re
            with_hint(error, "jq -s '.[-1]' picks the last of several");
 }
 
+/* The second and later reports of a file are told apart by their number. */
+static const char *latest_name(struct ctrreport *self, const struct saved_file *file,
+                               const char *path)
+{
+    return file->documents > 1 ? arena_printf(&self->arena, "%s#%zu", path, file->documents) : path;
+}
+
 static bool merge_file(struct ctrreport *self, rank_report_list *members, const char *path)
 {
     SCOPED_SAVED_FILE file;
@@ -226,9 +235,8 @@ static bool merge_file(struct ctrreport *self, rank_report_list *members, const 
         struct report report;
         if (!read_whole(self, &file, &scratch, &report))
             return false;
-        const char *name =
-            file.documents > 1 ? arena_printf(&self->arena, "%s#%zu", path, file.documents) : path;
-        if (!merge_add(&self->arena, members, name, &report, &self->error))
+        if (!merge_add(&self->arena, members, latest_name(self, &file, path), &report,
+                       &self->error))
             return false;
     } while (saved_has_more(&file));
     return true;
@@ -268,6 +276,35 @@ static int merge(struct ctrreport *self)
     return sink_write_report(&self->sink, &self->arena, &report) ? 0 : EXIT_ERROR;
 }
 
+static bool add_file_to_trend(struct ctrreport *self, struct trend *trend, const char *path)
+{
+    SCOPED_SAVED_FILE file;
+    saved_open(&file, path);
+    do {
+        SCOPED_ARENA scratch = {0};
+        struct report report;
+        if (!read_whole(self, &file, &scratch, &report))
+            return false;
+        trend_add(trend, latest_name(self, &file, path), &report, &scratch);
+        if (!arena_ok(&self->arena, &self->error))
+            return false;
+    } while (saved_has_more(&file));
+    return true;
+}
+
+static int show_trend(struct ctrreport *self)
+{
+    SCOPED_TREND trend = {.arena = &self->arena};
+    EACH (path, self->request.paths)
+        if (!add_file_to_trend(self, &trend, *path))
+            return failure(self);
+    trend_finish(&trend);
+    if (!arena_ok(&self->arena, &self->error))
+        return failure(self);
+    print_warnings(self, &trend.warnings, (limit_result_list){0});
+    return sink_write_trend(&self->sink, &self->arena, &trend) ? 0 : EXIT_ERROR;
+}
+
 static struct ctrreport program = {
     .request = {&program.arena, .destination = {.fd = STDOUT_FILENO, .whole = true}}};
 
@@ -296,8 +333,10 @@ static void install_cleanup_handlers(void)
 
 static int run(struct ctrreport *self)
 {
-    static int (*const actions[])(struct ctrreport *) = {
-        [ACTION_SHOW] = show, [ACTION_DIFF] = diff, [ACTION_MERGE] = merge};
+    static int (*const actions[])(struct ctrreport *) = {[ACTION_SHOW] = show,
+                                                         [ACTION_DIFF] = diff,
+                                                         [ACTION_MERGE] = merge,
+                                                         [ACTION_TREND] = show_trend};
     const struct report_request *request = &self->request;
     if (!arena_ok(&self->arena, &self->error) || !check_output_is_no_input(self))
         return failure(self);

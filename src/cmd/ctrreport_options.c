@@ -36,10 +36,15 @@ static void check_request(struct report_request *request)
         options_refuse("diff takes two files, the base and the new one, not %zu", count);
     if (request->action == ACTION_MERGE && !count)
         options_refuse("merge takes the files of the ranks or hosts");
+    if (request->action == ACTION_TREND && !count)
+        options_refuse("trend takes the files of the reports, from the oldest to the newest");
     if (request->limits.count && request->action != ACTION_DIFF)
         options_refuse("--limit goes with diff");
     if (!request->format)
         request->format = &table_format;
+    if (request->action == ACTION_TREND && !request->format->write_trend)
+        options_refuse("a trend can't be written as %s; use table, markdown, html, json or csv",
+                       request->format->name);
 }
 
 static void add_limits(struct report_request *request, const char *text)
@@ -79,7 +84,8 @@ static error_t parse(int key, char *arg, struct argp_state *state)
         break;
     case ARGP_KEY_ARG:
         if (state->arg_num == 0)
-            request->action = (enum action)options_choice("the first word", arg, "show diff merge");
+            request->action =
+                (enum action)options_choice("the first word", arg, "show diff merge trend");
         else
             APPEND(request->arena, request->paths,
                    strcmp(arg, "-") == 0 ? JSON_STANDARD_INPUT : arg);
@@ -103,14 +109,15 @@ void ctrreport_parse_options(int argc, char **argv, struct report_request *reque
         .children = children,
         .options = options,
         .parser = parse,
-        .args_doc = "show FILE\ndiff [--limit EVENT=+N%]... BASE NEW\nmerge FILE...",
+        .args_doc = "show FILE\ndiff [--limit EVENT=+N%]... BASE NEW\nmerge FILE...\ntrend FILE...",
         .doc = "Show, compare and merge the reports of ctrstat --save, or the counts of perf stat "
-               "-x or -j."
+               "-x or -j, and find where a history of them stepped."
                "\vExamples:\n"
                "  ctrreport show --format markdown run.json\n"
                "  ctrreport show --pmu spr --topdown perf.csv\n"
                "  ctrreport diff --limit instructions=+1% base.json new.json\n"
-               "  ctrreport merge --json -o job.json run.*.json\n\n"
+               "  ctrreport merge --json -o job.json run.*.json\n"
+               "  ctrreport trend --format html -o trend.html history.json\n\n"
                "The exit status is 0, 1 when diff finds a regression, or 2 on an error and when "
                "diff cannot judge. See ctrreport(1).",
     };

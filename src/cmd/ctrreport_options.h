@@ -5,7 +5,7 @@
 #include "cmd/sink.h"
 #include "result/comparison.h"
 
-enum action { ACTION_SHOW, ACTION_DIFF, ACTION_MERGE };
+enum action { ACTION_SHOW, ACTION_DIFF, ACTION_MERGE, ACTION_TREND };
 
 struct report_request {
     struct arena *arena;

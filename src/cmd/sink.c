@@ -72,6 +72,14 @@ bool sink_write_comparison(struct sink *sink, const struct arena *arena,
     return send_text(sink, arena, output_deliver);
 }
 
+bool sink_write_trend(struct sink *sink, const struct arena *arena, const struct trend *trend)
+{
+    if (!is_writable(sink))
+        return false;
+    sink->format->write_trend(&sink->output.writer, trend);
+    return send_text(sink, arena, output_deliver);
+}
+
 static size_t most_functions_of(const char *text)
 {
     const char *word = skip_space(text);

@@ -21,6 +21,7 @@ bool sink_write_interval(struct sink *sink, const struct arena *arena, const str
 bool sink_write_report(struct sink *sink, const struct arena *arena, const struct report *report);
 bool sink_write_comparison(struct sink *sink, const struct arena *arena,
                            const struct comparison *comparison);
+bool sink_write_trend(struct sink *sink, const struct arena *arena, const struct trend *trend);
 
 #define FORMAT_CHOICES "table (the default), json, csv, gnuplot, html, markdown or prometheus"
 

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "format/format.h"
+#include "format/parts/trend.h"
 #include "print/escape.h"
 #include "print/number.h"
 #include "result/threshold.h"
@@ -196,7 +197,40 @@ static void write_comparison(const struct writer *writer, const struct compariso
     }
 }
 
+static void write_trend_point(const struct writer *writer, const struct trend *trend,
+                              const struct trend_series *series, const struct step_point *point)
+{
+    const struct trend_report *report = &trend->reports.items[point->report];
+    const struct shift *step =
+        FIND(shift, series->shifts, shift->kind == SHIFT_STEP && shift->report == point->report);
+    writer_printf(writer, "%u", (unsigned)point->report);
+    write_text(writer, ",", report->name);
+    write_text(writer, ",", report->path);
+    write_text(writer, ",", series->subject.event);
+    write_text(writer, ",", trend_scope_text(writer->arena, series));
+    write_number(writer, true, point->value);
+    write_text(writer, ",", trend_stretch_at(series, point->report)->unit);
+    write_text(writer, ",", status_name(point->status));
+    write_number(writer, step, step ? step->after - step->before : 0);
+    write_number(writer, true, trend_stretch_at(series, point->report) - series->stretches.items);
+    put_text(writer, "\n");
+}
+
+static void write_trend(const struct writer *writer, const struct trend *trend)
+{
+    put_text(writer, "report,name,file,event,scope,value,unit,status,step,stretch\n");
+    EACH (series, trend->series)
+        EACH (point, (*series)->points) {
+            SCOPED_ARENA scratch = {0};
+            struct writer line = *writer;
+            line.arena = &scratch;
+            write_trend_point(&line, trend, *series, point);
+            writer->arena->failed |= scratch.failed;
+        }
+}
+
 const struct format csv_format = {.name = "csv",
+                                  .write_trend = write_trend,
                                   .write = write_csv,
                                   .write_interval = write_interval,
                                   .write_comparison = write_comparison};

@@ -5,7 +5,9 @@
 #include "result/comparison.h"
 
 /* The versions of the JSON documents. */
-enum { REPORT_VERSION = 1, COMPARISON_VERSION = 1 };
+enum { REPORT_VERSION = 1, COMPARISON_VERSION = 1, TREND_VERSION = 1 };
+
+struct trend;
 
 struct format {
     const char *name;
@@ -20,6 +22,8 @@ struct format {
                            const struct interval *interval);
     /* NULL if the format cannot show a comparison. */
     void (*write_comparison)(const struct writer *writer, const struct comparison *comparison);
+    /* NULL if the format cannot show a trend. */
+    void (*write_trend)(const struct writer *writer, const struct trend *trend);
 };
 
 extern const struct format table_format, json_format, csv_format, gnuplot_format, markdown_format,

@@ -1,5 +1,7 @@
 /* The report as one JSON document; docs/schema/report.schema.json describes it. */
+#include "format/json.h"
 #include "format/format.h"
+#include "format/trend.h"
 #include "print/escape.h"
 #include "print/json_util.h"
 #include "result/ranks.h"
@@ -7,7 +9,7 @@
 #include "result/statistics.h"
 #include "result/threshold.h"
 
-static json_t *scope_json(struct arena *arena, const struct scope *scope)
+json_t *scope_json(struct arena *arena, const struct scope *scope)
 {
     json_t *object = json_object();
     for (enum scope_key key = 0; key < SCOPE_KEYS; key++)
@@ -511,6 +513,7 @@ static void write_comparison(const struct writer *writer, const struct compariso
 }
 
 const struct format json_format = {.name = "json",
+                                   .write_trend = trend_write_json,
                                    .shows_machine = true,
                                    .write = write_report,
                                    .write_interval = write_interval,

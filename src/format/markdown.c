@@ -10,6 +10,7 @@
 #include "format/parts/functions.h"
 #include "format/parts/parts.h"
 #include "format/parts/topdown.h"
+#include "format/parts/trend.h"
 #include "print/escape.h"
 #include "print/number.h"
 
@@ -231,7 +232,24 @@ static void write_comparison(const struct writer *writer, const struct compariso
     write_footnotes(writer, &notes, &comparison->warnings);
 }
 
+static void write_trend(const struct writer *writer, const struct trend *trend)
+{
+    string_list notes = {0};
+    const struct columns columns = trend_columns(writer, trend, false, &notes);
+    const trend_passage_list passages = trend_passages(writer->arena, trend);
+    write_line(writer, "### Trend of ", trend_title(writer->arena, trend));
+    write_columns(writer, &columns, true);
+    write_line(writer, "\n", trend_legend(writer->arena, trend));
+    write_footnotes(writer, &notes, &trend->warnings);
+    EACH (passage, passages) {
+        writer_printf(writer, "\n#### %s\n\n", passage->heading);
+        EACH (line, passage->lines)
+            write_line(writer, "- ", *line);
+    }
+}
+
 const struct format markdown_format = {.name = "markdown",
+                                       .write_trend = write_trend,
                                        .write = write_markdown,
                                        .write_interval = write_interval,
                                        .write_comparison = write_comparison};

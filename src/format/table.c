@@ -11,6 +11,7 @@
 #include "format/parts/parts.h"
 #include "format/parts/regions.h"
 #include "format/parts/topdown.h"
+#include "format/trend.h"
 #include "print/number.h"
 #include "result/downsample.h"
 #include "result/statistics.h"
@@ -46,7 +47,6 @@ static value_t height_of(const struct event_series *series, size_t first, size_t
 static void write_sparkline(const struct writer *writer, const struct event_series *series,
                             size_t points, uint64_t period_ns)
 {
-    static const char blocks[][4] = {"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
     const struct row *subject = &series->subject;
     value_t heights[MOST_BLOCKS];
     value_t peak = 0;
@@ -60,8 +60,8 @@ static void write_sparkline(const struct writer *writer, const struct event_seri
     }
     writer_printf(writer, "  ");
     for (size_t i = 0; i < count; i++) {
-        const size_t level = heights[i] > 0 ? (size_t)(heights[i] / peak * 7 + 0.5L) : 0;
-        writer_printf(writer, "%s", heights[i] < 0 ? " " : blocks[level]);
+        const value_t share = heights[i] > 0 ? heights[i] / peak : 0;
+        writer_printf(writer, "%s", heights[i] < 0 ? " " : number_block(share));
     }
     peak /= row_is_time(subject) ? NS_PER_MS : 1;
     const char *unit = *subject->unit ? counts_unit(subject) : number_prefix(&peak);
@@ -329,6 +329,7 @@ static void write_comparison(const struct writer *writer, const struct compariso
 }
 
 const struct format table_format = {.name = "table",
+                                    .write_trend = trend_write_table,
                                     .write = write_table,
                                     .write_interval = write_interval,
                                     .write_comparison = write_comparison};

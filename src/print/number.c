@@ -72,3 +72,12 @@ const char *number_brief(struct arena *arena, value_t value)
 {
     return number_grouped(arena, value, number_decimals(value));
 }
+
+const char *number_block(value_t share)
+{
+    static const char blocks[][4] = {"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
+    const size_t top = LENGTH(blocks) - 1;
+    if (share >= 1)
+        return blocks[top];
+    return blocks[share > 0 ? (size_t)(share * top + 0.5L) : 0];
+}

@@ -18,3 +18,5 @@ const char *number_prefix(value_t *value);
 int number_decimals(value_t value);
 /* Formats like number_grouped(), with the decimals that number_decimals() chooses. */
 const char *number_brief(struct arena *arena, value_t value);
+/* The character of a sparkline for a height from 0 to 1. */
+const char *number_block(value_t share);

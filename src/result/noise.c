@@ -104,11 +104,9 @@ static struct stats stats_of_ranks(const struct report *report, const struct row
     return parts ? stats : single;
 }
 
-struct noise noise_of(const struct report *report, const struct row *row)
+struct noise noise_measured(const struct report *report, const struct row *row)
 {
     struct noise noise = {.stats = {.n = 1, .mean = row->value},
-                          .is_steady = is_steady(report, row),
-                          .jitter = jitter_of(row),
                           .roughness = roughness_of(row),
                           .sampling_error = sampling_error_of(row)};
     if (row->stats)
@@ -116,4 +114,17 @@ struct noise noise_of(const struct report *report, const struct row *row)
     else if (report_is_merged(report) && !row_is_of_function(row))
         noise.stats = stats_of_ranks(report, row);
     return noise;
+}
+
+struct noise noise_of(const struct report *report, const struct row *row)
+{
+    struct noise noise = noise_measured(report, row);
+    noise.is_steady = is_steady(report, row);
+    noise.jitter = jitter_of(row);
+    return noise;
+}
+
+bool row_is_exact(const struct row *row)
+{
+    return row->status.code == STATUS_SIMULATED || glob_matches_nocase(exact_names, row->event);
 }

@@ -16,3 +16,7 @@ struct noise {
 bool row_is_from_samples(const struct row *row);
 /* The row is one of the report's counts or totals, and has a value. */
 struct noise noise_of(const struct report *report, const struct row *row);
+/* Leaves out is_steady and jitter, which are slow to tell from the event's name. */
+struct noise noise_measured(const struct report *report, const struct row *row);
+/* Whether the same work always gives the same count of the row's event. */
+bool row_is_exact(const struct row *row);

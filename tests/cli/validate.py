@@ -43,7 +43,8 @@ def main(folder: str, *documents: str) -> int:
     failed = False
     for name in documents:
         whole = load(Path(name))
-        for document in [whole, *whole.get("reports", [])]:
+        compared = whole["reports"] if whole["format"] == "ctrstat-comparison" else []
+        for document in [whole, *compared]:
             validator = validators[document["format"]]
             known = set(described(validator.schema))
             if "reports" in document:  # Its changes have the scopes of their rows.

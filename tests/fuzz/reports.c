@@ -8,6 +8,7 @@
 #include "replay/replay.h"
 #include "result/comparison.h"
 #include "result/merge.h"
+#include "result/trend.h"
 #include "targets.h"
 
 enum { MAX_REPORTS = 8 };
@@ -174,6 +175,23 @@ static bool read_lines(struct arena *arena, const char *text, report_list *repor
     return reports->count || fail(error, ERROR_INVALID, "there is no report");
 }
 
+/* The reports come round three times, so that a few of them make a history with noise. */
+static void show_trend(report_list reports)
+{
+    SCOPED_ARENA arena = {0};
+    SCOPED_TREND trend = {.arena = &arena};
+    for (int round = 0; round < 3; round++)
+        EACH (report, reports)
+            trend_add(&trend, "input", report, &(struct arena){0});
+    trend_finish(&trend);
+    for (size_t i = 0; format_at(i); i++) {
+        struct stream stream = {0};
+        const struct writer writer = writer_to(sink, &arena, &stream);
+        if (format_at(i)->write_trend)
+            format_at(i)->write_trend(&writer, &trend);
+    }
+}
+
 /* The input has one report on each line. */
 bool run_merges(const char *text, size_t size)
 {
@@ -186,6 +204,7 @@ bool run_merges(const char *text, size_t size)
         return is_explained(false, &error);
     if (reports.count > 1)
         diff(reports);
+    show_trend(reports);
     if (!merge(&arena, reports, false, &merged[0], &error))
         return is_explained(false, &error);
     require(merge(&arena, reports, true, &merged[1], &error) &&

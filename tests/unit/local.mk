@@ -22,6 +22,7 @@ unit_programs = \
 	tests/unit/shorten \
 	tests/unit/spec \
 	tests/unit/statistics \
+	tests/unit/steps \
 	tests/unit/stream \
 	tests/unit/symbols \
 	tests/unit/aggregate \

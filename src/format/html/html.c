@@ -5,6 +5,7 @@
 #include "format/parts/counts.h"
 #include "format/parts/diff.h"
 #include "format/parts/parts.h"
+#include "format/trend.h"
 #include "result/box_imbalance.h"
 #include "result/statistics.h"
 
@@ -170,6 +171,7 @@ static void write_comparison(const struct writer *writer, const struct compariso
 }
 
 const struct format html_format = {.name = "html",
+                                   .write_trend = trend_write_html,
                                    .shows_machine = true,
                                    .is_whole_file = true,
                                    .write = write_report,
