@@ -57,6 +57,8 @@ libcore_a_SOURCES = \
 	src/counter/sample_rings.h \
 	src/counter/sideband.c \
 	src/counter/sideband.h \
+	src/counter/software_hooks.c \
+	src/counter/software_hooks.h \
 	src/event/breakpoint.c \
 	src/event/program_symbols.c \
 	src/event/program_symbols.h \
@@ -438,6 +440,8 @@ libcore_a_SOURCES = \
 	src/run/parameters.h \
 	src/run/pass_work.c \
 	src/run/pass_work.h \
+	src/run/peak_rss.c \
+	src/run/peak_rss.h \
 	src/run/process_state.c \
 	src/run/process_state.h \
 	src/run/reap_check.c \
@@ -586,6 +590,8 @@ ctrstat_LDADD = libcore.a $(JANSSON_LIBS)
 ctrstat_SOURCES = \
 	src/cmd/ctrstat.c \
 	src/cmd/ctrstat_conflicts.c \
+	src/cmd/ctrstat_files.c \
+	src/cmd/ctrstat_files.h \
 	src/cmd/ctrstat_hidden.c \
 	src/cmd/ctrstat_options.c \
 	src/cmd/ctrstat_options.h \
@@ -597,6 +603,8 @@ ctrstat_SOURCES = \
 	src/cmd/ctrstat_what.c \
 	src/cmd/ctrstat_when.c \
 	src/cmd/ctrstat_where.c \
+	src/cmd/csv_append.c \
+	src/cmd/csv_append.h \
 	src/cmd/sink.c \
 	src/cmd/sink.h \
 	src/cmd/options.c \
@@ -635,5 +643,7 @@ ctrreport_SOURCES = \
 	src/cmd/ctrreport_options.h \
 	src/cmd/options.c \
 	src/cmd/options.h \
+	src/cmd/csv_append.c \
+	src/cmd/csv_append.h \
 	src/cmd/sink.c \
 	src/cmd/sink.h

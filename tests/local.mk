@@ -64,6 +64,7 @@ cli_tests = \
 	tests/cli/list-codes.bats \
 	tests/cli/list.bats \
 	tests/cli/markers.bats \
+	tests/cli/max-rss.bats \
 	tests/cli/merge.bats \
 	tests/cli/metrics.bats \
 	tests/cli/multiplex.bats \

@@ -8,6 +8,8 @@
 
 #include "base/environment.h"
 #include "base/secrets.h"
+#include "cmd/csv_append.h"
+#include "cmd/ctrstat_files.h"
 #include "cmd/ctrstat_options.h"
 #include "cmd/sink.h"
 #include "counter/sideband.h"
@@ -176,7 +178,7 @@ static int count(struct program *self)
     bool all_ran = true;
     EACH (report, self->reports) {
         all_ran &= report->runs.count > 0;
-        if (!status && report->runs.count)
+        if (!status && report->runs.count && !options->how.ignores_failure)
             status = status_of(report->runs.items[report->runs.count - 1].exit_status);
         if (all_exact && options->how.strict)
             all_exact = strict_check_rows(&report->counts, &self->error) &&
@@ -314,29 +316,6 @@ static bool prepare(struct program *self)
            perf_check_pmus(&self->job.events, &self->error);
 }
 
-static bool is_same_file(const char *path, const struct stat *file)
-{
-    struct stat other;
-    return stat(path, &other) == 0 && other.st_dev == file->st_dev && other.st_ino == file->st_ino;
-}
-
-/* Any word may be the program, since a wrapper such as env, taskset or mpirun may come first. */
-static bool command_names_file(struct arena *arena, const struct run_request *how,
-                               const struct stat *file)
-{
-    for (char *const *word = how->command; word && *word; word++) {
-        if (is_same_file(*word, file))
-            return true;
-        if (strchr(*word, '/'))
-            continue;
-        const string_list candidates = environment_search_path(arena, &how->environment, *word);
-        EACH (candidate, candidates)
-            if (is_same_file(*candidate, file))
-                return true;
-    }
-    return false;
-}
-
 static bool check_is_no_program(struct program *self, const char *option, const char *path)
 {
     struct stat file;
@@ -370,11 +349,28 @@ static bool open_sink(struct program *self, struct sink *sink, const struct form
     }
     if (!sink_open(sink, &self->arena, format, style, destination, &self->error))
         return false;
+    if (destination.append && destination.path && format == &csv_format &&
+        !csv_append_check(destination.path, self->options.compares, &sink->csv_columns,
+                          &self->error))
+        return false;
     if (!destination.path || !sink->output.file.path)
         return true;
     if (!check_is_no_program(self, name.label, destination.path))
         return false;
     return destination.append || self->options.is_perf || mpi_env_check_name(name, &self->error);
+}
+
+static bool open_command_output(struct program *self)
+{
+    if (!self->options.command_output || self->options.dry_run)
+        return true;
+    const struct files_in_use in_use = {self->requests, self->reports.count, &self->shown.output,
+                                        &self->saved.output};
+    const int fd =
+        command_output_open(&self->arena, self->options.command_output, in_use, &self->error);
+    for (size_t i = 0; i < self->reports.count; i++)
+        self->requests[i].output = fd;
+    return fd >= 0;
 }
 
 static int run(struct program *self)
@@ -389,7 +385,7 @@ static int run(struct program *self)
     /* Opening a FIFO waits for its reader, so that comes before signals are held back. */
     if (!open_sink(self, &self->shown, options->format, style, options->destination) ||
         (save.path && !open_sink(self, &self->saved, &json_format, style, save)) ||
-        !process_state_enter(&self->process_state, &self->error) ||
+        !open_command_output(self) || !process_state_enter(&self->process_state, &self->error) ||
         (options->no_aslr && !process_disable_aslr("--no-aslr", &self->error)) ||
         (program_needs_fixed_addresses(&self->counted) &&
          !process_disable_aslr("mem:SYMBOL", &self->error)))

@@ -46,6 +46,8 @@
     X(CONTROL, how->control, "--control")                                              \
     X(TIMEOUT, how->timeout_ms, "--timeout")                                           \
     X(ENV, how->environment.count, "--env")                                            \
+    X(COMMAND_OUTPUT, options->command_output, "--command-output")                     \
+    X(IGNORE_FAILURE, how->ignores_failure, "--ignore-failure")                        \
     X(WAIT_ALL, how->wait_all, "--wait-all")                                           \
     X(REPEATS, how->repeats, options->compares ? COMPARE_NAME : "-r")                  \
     X(WARMUPS, how->warmups, "--warmup")                                               \
@@ -151,6 +153,8 @@ static const struct rule {
     {INTERVAL_COUNT, .needs = USE(INTERVALS)},
     {DELAY_UNTIL_ORDERED, .needs = USE(CONTROL), .does = "waits for an order to start"},
     {ENV, .needs = USE(COMMAND) | USE(DRY_RUN)},
+    {COMMAND_OUTPUT, .needs = USE(COMMAND) | USE(DRY_RUN)},
+    {IGNORE_FAILURE, .needs = USE(COMMAND) | USE(DRY_RUN)},
     {WAIT_ALL, .needs = USE(COMMAND) | USE(DRY_RUN), .does = "waits for what a command starts"},
     {REPEATS, .needs = USE(COMMAND) | USE(TIMEOUT) | USE(DRY_RUN),
      .hint = "nothing would end a run without a command or --timeout"},

@@ -55,6 +55,7 @@ struct options {
     struct style style;
     struct destination destination;
     const char *save_path;
+    const char *command_output; /* as typed, or NULL to inherit */
     bool verbose;
     bool is_perf; /* run as "perf stat" */
     bool quiet, no_csv_summary, no_metric_only;

@@ -10,7 +10,7 @@
 
 enum { MOST_REPEATS = 1000000, COMPARED_REPEATS = 10, SIMULATED_REPEATS = 2 };
 
-enum { KEY_WARMUP = UCHAR_MAX + 1, KEY_LABEL, KEY_ENV, KEY_COMPARE };
+enum { KEY_WARMUP = UCHAR_MAX + 1, KEY_LABEL, KEY_ENV, KEY_COMMAND_OUTPUT, KEY_COMPARE };
 
 static const struct argp_option table[] = {
     {"repeat", 'r', "N", 0, "Run N times, and report the means; 0 goes on until Ctrl-C",
@@ -25,6 +25,10 @@ static const struct argp_option table[] = {
     {"simulate", SETS(what.simulates), 0, 0, "Count under Valgrind's Callgrind, which needs no PMU",
      0},
     {"env", KEY_ENV, "NAME=VALUE", 0, "Set a variable for the command; may be repeated", 0},
+    {"command-output", KEY_COMMAND_OUTPUT, "FILE", 0,
+     "Send the command's own output to FILE, null or inherit (the default)", 0},
+    {"ignore-failure", SETS(how.ignores_failure), 0, 0,
+     "Go on after a run that fails, and exit with 0", 0},
     {"pre", STORES(how.pre), "CMD", 0, "Run a shell command before each run", 0},
     {"post", STORES(how.post), "CMD", 0, "Run a shell command after each run", 0},
     {"sync", 'S', 0, 0, "Call sync(2) before each run", 0},
@@ -111,6 +115,9 @@ static error_t parse(int key, char *arg, struct argp_state *state)
         break;
     case 'S':
         options->how.syncs = true;
+        break;
+    case KEY_COMMAND_OUTPUT:
+        options->command_output = strcmp(arg, "inherit") == 0 ? NULL : arg;
         break;
     case KEY_ENV:
         add_variable(options, arg);

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "cmd/csv_append.h"
 #include "cmd/options.h"
 #include "metric/builtin.h"
 #include "print/message.h"
@@ -39,6 +40,8 @@ static bool send_text(struct sink *sink, const struct arena *arena,
                       bool (*send)(struct output *, struct error *))
 {
     struct error error;
+    if (sink->csv_columns)
+        csv_append_trim(&sink->output, sink->csv_columns);
     sink->has_failed = !arena_ok(arena, &error) || !send(&sink->output, &error);
     if (sink->has_failed)
         message_error(program_invocation_short_name, &error);

@@ -9,6 +9,7 @@
 struct sink {
     const struct format *format; /* NULL if the sink was never opened */
     struct output output;
+    size_t csv_columns; /* if the file that is appended to has fewer than a row; else 0 */
     bool has_failed;
 };
 

@@ -168,7 +168,7 @@ static bool open_rings(struct detach_watch *watch, pid_t task, const struct cpus
 /* On failure the rings are drained only at reads, and any overflow shows as lost records. */
 void detach_watch_listen(struct detach_watch *watch)
 {
-    if (watch->queue.rings.count)
+    if (watch->queue.rings.count && watch->queue.ready < 0)
         record_queue_listen(&watch->queue);
     detach_watch_drain(watch);
 }
@@ -195,6 +195,30 @@ void detach_watch_open_launch(struct detach_watch *watch, pid_t task, enum inher
     watch->misses_cpus = true;
     watch->timekeeper = open_event(watch, sys_perf_dummy(), task, ANY_CPU);
     open_rings(watch, task, &allowed);
+}
+
+/*
+ * The kernel may swap a task's events with its child's copies, if the child has a copy of each. Our
+ * trackers would then end with that child. One event that is not inherited prevents the swap.
+ */
+void detach_watch_make_lasting(struct detach_watch *watch)
+{
+    if (watch->misses_cpus || watch->keeps_programs || watch->observer.note)
+        return;
+    union perf_attr attr = sys_perf_dummy();
+    attr.fields.disabled = 1;
+    watch->swap_guard = sys_perf_open(&attr, 0, ANY_CPU, -1);
+    watch->is_lasting = watch->swap_guard >= 0;
+}
+
+bool detach_watch_is_reusable(struct detach_watch *watch)
+{
+    const struct record_queue *queue = &watch->queue;
+    if (!watch->is_lasting)
+        return false;
+    detach_watch_drain(watch);
+    return !watch->loss.reason && !watch->has_detach && !watch->loading.count &&
+           !watch->arena.failed && !queue->lost_tasks && !queue->lost_mmaps;
 }
 
 /* Gives the thread a tracker for each of the rings that are there already. */
@@ -417,6 +441,8 @@ void detach_watch_close(struct detach_watch *watch)
         counter_close(&thread->tripwire);
     if (watch->misses_cpus)
         counter_close(&watch->timekeeper);
+    if (watch->is_lasting)
+        counter_close(&watch->swap_guard);
     record_queue_close(&watch->queue);
     arena_free(&watch->arena);
     *watch = (struct detach_watch){0};

@@ -65,11 +65,17 @@ struct detach_watch {
     bool is_launch;
     struct record_observer observer; /* the caller may set it before the watch is opened */
     bool misses_cpus;                /* some CPUs have no ring */
-    int timekeeper; /* with misses_cpus: an event that runs on every CPU; or negative */
+    int timekeeper;  /* with misses_cpus: an event that runs on every CPU; or negative */
+    bool is_lasting; /* it may serve for the next command too */
+    int swap_guard;  /* then, an event that the commands don't inherit */
 };
 
 /* Watches a command from its exec on. task is its held process, or 0 if it inherits from us. */
 void detach_watch_open_launch(struct detach_watch *watch, pid_t task, enum inheritance inheritance);
+/* Lets a watch that the command will inherit from us serve for later commands, if it can. */
+void detach_watch_make_lasting(struct detach_watch *watch);
+/* Whether it can do so now that all tasks of the last command have ended: it saw nothing amiss. */
+bool detach_watch_is_reusable(struct detach_watch *watch);
 /*
  * Watches running threads, where a tid of 0 is the caller. If a whole process is among the wanted,
  * the threads that it has started since they were listed are watched too.

@@ -49,8 +49,10 @@ void domain_settle(struct machine *machine, struct evsel *evsel, unsigned prefer
     *domain = asked ? asked : DOMAIN_ALL;
 
     if (evsel->is_tool_clock) {
-        static const unsigned clock_domains[TOOL_CLOCKS] = {
-            [TOOL_ELAPSED] = DOMAIN_ALL, [TOOL_USER] = DOMAIN_USER, [TOOL_SYSTEM] = DOMAIN_KERNEL};
+        static const unsigned clock_domains[TOOL_CLOCKS] = {[TOOL_ELAPSED] = DOMAIN_ALL,
+                                                            [TOOL_USER] = DOMAIN_USER,
+                                                            [TOOL_SYSTEM] = DOMAIN_KERNEL,
+                                                            [TOOL_MAX_RSS] = DOMAIN_ALL};
         *domain = clock_domains[evsel->clock];
     } else if (!evsel->parts.count) {
         return;

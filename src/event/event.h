@@ -29,8 +29,8 @@ struct encoding {
     size_t alternative_count;
 };
 
-/* The times that ctrstat measures itself, with no counter. */
-enum tool_clock { TOOL_ELAPSED, TOOL_USER, TOOL_SYSTEM, TOOL_CLOCKS };
+/* What ctrstat measures itself, with no counter. All but the first are in a command's rusage. */
+enum tool_clock { TOOL_ELAPSED, TOOL_USER, TOOL_SYSTEM, TOOL_MAX_RSS, TOOL_CLOCKS };
 
 /* One counted quantity: the sum of the counters of its parts, or a tool clock. */
 struct evsel {
@@ -82,7 +82,8 @@ struct event {
     formula formula;        /* empty if the event is a single evsel */
     evsel_list operands;
     bool is_metric;
-    bool is_operand; /* counted only for a top-down tree */
+    bool is_user_defined; /* by --define */
+    bool is_operand;      /* counted only for a top-down tree */
     struct tree_place tree;
     const char
         *core_type; /* on a hybrid CPU, the PMU of the cores that its rows are for; or NULL */
@@ -93,6 +94,11 @@ struct event {
 };
 
 typedef ARRAY(struct event) event_list;
+
+static inline bool evsel_is_max_rss(const struct evsel *evsel)
+{
+    return evsel->is_tool_clock && evsel->clock == TOOL_MAX_RSS;
+}
 
 /* Returns the formula's operands, or else the event's single evsel. */
 evsel_list event_evsels(const struct event *event);

@@ -39,7 +39,13 @@ static enum match generic_find(struct lookup *lookup)
     if (text_starts_with_nocase(lookup->spec->head.text, "L2"))
         evsel.note = "as in perf, L2 here means the last-level cache, which is usually L3";
     struct encoding encoding = {0};
-    if (event->type == GENERIC_TOOL)
+    if (event->type == GENERIC_TOOL && event->config == TOOL_MAX_RSS)
+        evsel = (struct evsel){.is_tool_clock = true,
+                               .clock = TOOL_MAX_RSS,
+                               .is_level = true,
+                               .unit = "bytes",
+                               .note = "the peak of the largest process, not a sum over processes"};
+    else if (event->type == GENERIC_TOOL)
         evsel = (struct evsel){
             .is_tool_clock = true, .clock = (enum tool_clock)event->config, .unit = "ns"};
     else
@@ -61,7 +67,7 @@ static enum match tool_find(struct lookup *lookup)
     const struct generic *event = generic_named(bare.head.text);
     if (!event || event->type != GENERIC_TOOL)
         return match_if(fail_at(lookup->error, bare.head.location,
-                                "tool has only duration_time, user_time and system_time"));
+                                "tool has only duration_time, user_time, system_time and max_rss"));
     const struct spec *typed = lookup->spec;
     lookup->spec = &bare;
     const enum match match = generic_find(lookup);

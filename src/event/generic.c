@@ -53,6 +53,7 @@ const struct generic generic_events[] = {
     {"duration_time", {0}, GENERIC_TOOL, TOOL_ELAPSED},
     {"user_time", {0}, GENERIC_TOOL, TOOL_USER},
     {"system_time", {0}, GENERIC_TOOL, TOOL_SYSTEM},
+    {"max_rss", {0}, GENERIC_TOOL, TOOL_MAX_RSS},
 
     CACHE("L1-dcache", L1D, "L1-dcache-misses"),
     CACHE("L1-icache", L1I, "L1-icache-misses"),

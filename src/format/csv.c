@@ -107,7 +107,27 @@ static void write_tree_place(const struct writer *writer, const struct row *row)
         put_text(writer, row_exceeds_threshold(row) ? "true" : "false");
 }
 
-static void write_row(const struct writer *writer, const struct row *row,
+/* The cells that tell the rows of one report from those of others in a file. */
+struct origin {
+    const char *started, *labels;
+};
+
+static struct origin origin_of(struct arena *arena, const struct report *report)
+{
+    string_list labels = {0};
+    EACH (label, report->labels)
+        APPEND(arena, labels, arena_printf(arena, "%s=%s", label->key, label->value));
+    return (struct origin){report->started ? number_date(arena, report->started) : NULL,
+                           escape_command(arena, &labels)};
+}
+
+static void write_origin(const struct writer *writer, struct origin origin)
+{
+    write_text(writer, ",", origin.started);
+    write_text(writer, ",", origin.labels);
+}
+
+static void write_row(const struct writer *writer, struct origin origin, const struct row *row,
                       const struct interval *interval)
 {
     const bool has_value = status_has_value(row->status.code);
@@ -129,10 +149,14 @@ static void write_row(const struct writer *writer, const struct row *row,
     write_calls(writer, row);
     write_tree_place(writer, row);
     write_scope(writer, &row->scope, SCOPE_CODE_KEYS);
+    const bool has_threads = row->calls && row->calls->threads > 0;
+    write_number(writer, has_threads, has_threads ? row->calls->threads : 0);
+    write_number(writer, has_threads, has_threads ? row->calls->elapsed_ns : 0);
+    write_origin(writer, origin);
     writer_printf(writer, "\n");
 }
 
-static void write_rows(const struct writer *writer, const row_list *rows,
+static void write_rows(const struct writer *writer, struct origin origin, const row_list *rows,
                        const struct interval *interval)
 {
     if (!writer->continues && !writer->stream->intervals) {
@@ -144,26 +168,26 @@ static void write_rows(const struct writer *writer, const row_list *rows,
         writer_printf(writer, ",calls,call_min,call_mean,call_max,call_stddev");
         writer_printf(writer, ",parent,level,exceeds_threshold");
         write_scope_names(writer, SCOPE_CODE_KEYS);
-        writer_printf(writer, "\n");
+        writer_printf(writer, ",threads,elapsed_ns,started,labels\n");
     }
     EACH (row, *rows)
-        write_row(writer, row, interval);
+        write_row(writer, origin, row, interval);
 }
 
 static void write_csv(const struct writer *writer, const struct report *report)
 {
+    const struct origin origin = origin_of(writer->arena, report);
     if (!writer->stream->intervals || writer->style.summary)
-        write_rows(writer, &report->counts, NULL);
+        write_rows(writer, origin, &report->counts, NULL);
     for (size_t i = 0; report_is_merged(report) && i < report->runs.count; i++)
         EACH (row, report->runs.items[i].counts)
-            write_row(writer, row, NULL);
+            write_row(writer, origin, row, NULL);
 }
 
 static void write_interval(const struct writer *writer, const struct report *report,
                            const struct interval *interval)
 {
-    (void)report;
-    write_rows(writer, &interval->counts, interval);
+    write_rows(writer, origin_of(writer->arena, report), &interval->counts, interval);
 }
 
 static void write_value(const struct writer *writer, const struct row *row)
@@ -178,8 +202,12 @@ static void write_comparison(const struct writer *writer, const struct compariso
         writer_printf(writer, "event,report,base,base_status,value,status,unit,percent,"
                               "ci95_low,ci95_high,verdict,reason");
         write_scope_names(writer, UINT32_MAX);
-        writer_printf(writer, "\n");
+        writer_printf(writer, ",started,labels\n");
     }
+    ARRAY(struct origin) origins = {0};
+    EACH (report, comparison->reports)
+        if (!APPEND(writer->arena, origins, origin_of(writer->arena, report)))
+            return;
     EACH (change, comparison->changes) {
         const struct row *row = change_subject(change);
         write_text(writer, "", row->event);
@@ -193,6 +221,7 @@ static void write_comparison(const struct writer *writer, const struct compariso
         write_text(writer, ",", direction_name(change->direction));
         write_text(writer, ",", change->obstacle);
         write_scope(writer, &row->scope, UINT32_MAX);
+        write_origin(writer, origins.items[change->report]);
         writer_printf(writer, "\n");
     }
 }

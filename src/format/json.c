@@ -4,6 +4,7 @@
 #include "format/trend.h"
 #include "print/escape.h"
 #include "print/json_util.h"
+#include "print/number.h"
 #include "result/ranks.h"
 #include "result/scaling.h"
 #include "result/statistics.h"
@@ -156,6 +157,7 @@ static json_t *row_json(struct arena *arena, const struct row *row)
     put_if_true(&object, "subtracts", row->subtracts);
     put_if_true(&object, "ratio", row->is_ratio);
     put_if_true(&object, "averaged", row->is_averaged);
+    put_if_true(&object, "peak", row->is_peak);
     put_if_true(&object, "cpu_time", row->is_cpu_time);
     put_if_true(&object, "socket_wide", row->is_socket_wide);
     put_if_true(&object, "part_of_socket", row->is_part_of_socket);
@@ -292,10 +294,6 @@ static void write_format(struct json_stream *out, const char *format, int versio
 static void write_heading(struct json_stream *out, const struct report *report)
 {
     struct arena *arena = out->writer->arena;
-    char started[32] = "";
-    struct tm utc;
-    if (gmtime_r(&report->started, &utc))
-        (void)strftime(started, sizeof started, "%FT%TZ", &utc);
 
     json_t *machine = json_object();
     json_put_text(arena, &machine, "host", report->machine.host);
@@ -336,7 +334,7 @@ static void write_heading(struct json_stream *out, const struct report *report)
     if (report->cgroups.count)
         json_stream_add(out, "cgroups", json_texts(arena, &report->cgroups));
     json_stream_text(out, "sweep", report->sweep);
-    json_stream_text(out, "started", started);
+    json_stream_text(out, "started", number_date(arena, report->started));
     json_t *labels = json_object();
     EACH (label, report->labels)
         json_put_text(arena, &labels, escape(arena, label->key, ESCAPE_INVALID), label->value);

@@ -192,6 +192,10 @@ void counting_read(struct counting *counting, uint64_t now, bool is_last)
     static const struct count_status no_command = {
         .code = STATUS_UNSUPPORTED,
         .reason = "it is the CPU time of a launched command; name one, or count task-clock"};
+    static const struct count_status no_peak = {
+        .code = STATUS_UNSUPPORTED,
+        .reason = "it is the peak of a launched command. For a running process, see VmHWM in "
+                  "/proc/PID/status"};
     const struct plan *plan = counting->job->plan;
     struct reading *snapshot = counting->snapshot;
     const uint64_t span_ns = least_elapsed_ns(counting, now) - counting->least_ns_at_read;
@@ -209,6 +213,7 @@ void counting_read(struct counting *counting, uint64_t now, bool is_last)
         (struct reading){.value = elapsed_ns, .enabled_ns = elapsed_ns, .running_ns = elapsed_ns};
     snapshot[plan_clock_slot(plan, 0, TOOL_USER)] = (struct reading){.status = no_command};
     snapshot[plan_clock_slot(plan, 0, TOOL_SYSTEM)] = (struct reading){.status = no_command};
+    snapshot[plan_clock_slot(plan, 0, TOOL_MAX_RSS)] = (struct reading){.status = no_peak};
 }
 
 void counting_close(struct counting *counting)

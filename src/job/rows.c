@@ -119,7 +119,7 @@ static void add_notes(struct job *job, const struct evsel *evsel, size_t slots, 
     struct arena *arena = job->machine.arena;
     if (evsel_is_uncore(evsel))
         add_uncore_notes(job, evsel, row);
-    if (evsel->is_level)
+    if (evsel->is_level && !evsel_is_max_rss(evsel))
         row_add_note(arena, row, "a level, as read at the end, and not a count over the run");
     if (evsel->is_averaged && slots > 1)
         row_add_note(arena, row,
@@ -283,6 +283,9 @@ static uint32_t cpus_among(const struct keyed_slot *slot, const struct keyed_slo
 
 struct row rows_describe_event(const struct event *event)
 {
+    const evsel_list evsels = event_evsels(event);
+    const bool has_peak = FIND(evsel, evsels, evsel_is_max_rss(evsel)) != NULL;
+    const bool has_other = FIND(evsel, evsels, !evsel_is_max_rss(evsel)) != NULL;
     return (struct row){.event = event->name,
                         .domain = event->evsel.modifiers.domain,
                         .status = event->evsel.status,
@@ -294,7 +297,9 @@ struct row rows_describe_event(const struct event *event)
                         .is_metric = event->is_metric,
                         .subtracts = !event->is_metric && formula_subtracts(&event->formula),
                         .is_ratio = !event->is_metric && formula_is_ratio(&event->formula, NULL),
-                        .is_level = event->evsel.is_level,
+                        .is_level = event->evsel.is_level || has_peak,
+                        .is_peak = has_peak && !has_other,
+                        .is_user_defined = event->is_user_defined,
                         .is_operand = event->is_operand,
                         .tree = event->tree,
                         .threshold_limit = event->threshold_limit};

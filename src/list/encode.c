@@ -268,7 +268,7 @@ static void write_event(const struct writer *writer, const struct event *event,
     writer_printf(writer, "\n");
     write_line(writer, "formula", event->definition);
     if (event->evsel.is_tool_clock)
-        write_line(writer, "attr", "none: ctrstat takes this time itself");
+        write_line(writer, "attr", "none: ctrstat measures this itself");
     EACH (counter, counters) {
         write_line(writer, "term", event->definition ? counter->name : NULL);
         write_counter(writer, counter);

@@ -57,6 +57,7 @@ static const struct {
     {"duration_time", "Elapsed time, which ctrstat takes itself"},
     {"user_time", "The command's CPU time in user mode, as the kernel accounts it"},
     {"system_time", "The command's CPU time in kernel mode, as the kernel accounts it"},
+    {"max_rss", "Peak resident memory of the command's largest process, in bytes"},
 };
 
 /* config holds the cache, the operation and the result, in a byte each. */

@@ -98,6 +98,8 @@ static void describe(const struct expansion *self, const struct wanted_name *wan
     const struct step *result = &event->formula.items[event->formula.count - 1];
     const struct source_location source = self->definition.formula;
     event->definition = source.text ? skip_space(source.text + source.offset) : NULL;
+    event->is_user_defined = !wanted->imported && !wanted->ignores_user &&
+                             resolver_user_definition(self->resolver, wanted->spec.head.text);
     event->evsel.modifiers.domain = domain_of(self->resolver, &event->operands);
     /* A formula of a single operand is only an alias of that event. */
     const bool is_alias = result->operation == OP_EVENT && !event->operands.items->is_tally &&

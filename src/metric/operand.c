@@ -188,7 +188,8 @@ static bool add_as_perf_reads(struct expansion *self, struct evsel evsel,
     evsel.is_averaged = evsel.is_level;
     if (!add_evsel(self, evsel, context, index))
         return false;
-    const value_t divisor = evsel.is_tool_clock ? NS_PER_SECOND : evsel.scale;
+    const value_t divisor =
+        evsel.is_tool_clock && !evsel_is_max_rss(&evsel) ? NS_PER_SECOND : evsel.scale;
     return divisor <= 0 || graph_apply(&self->graph, OP_DIVIDE, divisor, index);
 }
 

@@ -81,3 +81,12 @@ const char *number_block(value_t share)
         return blocks[top];
     return blocks[share > 0 ? (size_t)(share * top + 0.5L) : 0];
 }
+
+const char *number_date(struct arena *arena, time_t moment)
+{
+    char text[32] = "";
+    struct tm utc;
+    if (gmtime_r(&moment, &utc))
+        (void)strftime(text, sizeof text, "%FT%TZ", &utc);
+    return arena_copy(arena, text);
+}

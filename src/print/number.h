@@ -1,6 +1,8 @@
 /* Formats numbers, in the same way in every locale. */
 #pragma once
 
+#include <time.h>
+
 #include "base/arena.h"
 #include "base/count.h"
 
@@ -12,6 +14,8 @@ const char *number_grouped(struct arena *arena, value_t value, int decimals);
 const char *number_rounded(struct arena *arena, value_t value, int decimals);
 /* Nanoseconds as seconds, cut to 1 to 9 decimals. */
 const char *number_seconds(struct arena *arena, uint64_t nanoseconds, int decimals);
+/* A moment in UTC, as 2026-01-31T12:00:00Z. */
+const char *number_date(struct arena *arena, time_t moment);
 /* Divides value by a power of 1000, and returns that power's prefix: "", "K", "M"... */
 const char *number_prefix(value_t *value);
 /* How many decimals show two to four significant digits. */

@@ -191,6 +191,8 @@ static struct over_ranks add_ranks(const struct rank_rows *inputs, struct row *t
     }
     total->value = adds ? over_ranks.sum : over_ranks.mean;
     total->raw /= adds ? 1 : over_ranks.n;
+    if (total->is_peak)
+        total->value = total->raw = over_ranks.max;
     return over_ranks;
 }
 
@@ -261,6 +263,7 @@ static struct row make_total(const struct rank_adder *self, const struct rank_ro
                         .subtracts = model->subtracts,
                         .is_averaged = model->is_averaged,
                         .is_level = model->is_level,
+                        .is_peak = model->is_peak,
                         .is_cpu_time = model->is_cpu_time,
                         .is_socket_wide = model->is_socket_wide,
                         .is_operand = model->is_operand,
@@ -300,8 +303,8 @@ static struct row make_total(const struct rank_adder *self, const struct rank_ro
                      "taken once for each host, from the report that ran the longest");
     if (!has_sum(&total))
         row_add_note(arena, &total,
-                     arena_printf(arena, "the mean over %ss, as this value has no sum",
-                                  ranks_noun(self->report)));
+                     arena_printf(arena, "the %s over %ss, as this value has no sum",
+                                  total.is_peak ? "greatest" : "mean", ranks_noun(self->report)));
     struct over_ranks *kept = NEW(arena, struct over_ranks, 1);
     if (kept && status_has_value(total.status.code))
         total.over_ranks = memcpy(kept, &over_ranks, sizeof over_ranks);

@@ -98,17 +98,18 @@ struct row {
     const char *unit; /* "" for a plain count */
     const char *note;
     const char *stands_in_for;
-    const char *spec;    /* the event as typed, if a name= term has renamed it; or NULL */
-    const char *filter;  /* of a tracepoint, or NULL */
-    const char *formula; /* what the event's name stands for, or NULL */
-    bool is_metric;      /* such rows come last, and formats set them apart from the counts */
-    bool is_ratio;       /* its formula can't be summed over scopes or intervals */
-    bool subtracts;      /* its formula subtracts, so the value can fall as the run goes on */
-    bool is_averaged;    /* a clock or a ratio, which has a mean over boxes or ranks and no sum */
-    bool is_level;       /* a reading at one moment, which has no rate */
-    bool is_peak;        /* a level that is the largest of its parts, and not their sum */
-    bool is_cpu_time;    /* task-clock or cpu-clock */
-    bool is_socket_wide; /* an uncore event, which counts all that runs on a socket */
+    const char *spec;     /* the event as typed, if a name= term has renamed it; or NULL */
+    const char *filter;   /* of a tracepoint, or NULL */
+    const char *formula;  /* what the event's name stands for, or NULL */
+    bool is_metric;       /* such rows come last, and formats set them apart from the counts */
+    bool is_user_defined; /* its formula is from --define. It is not saved */
+    bool is_ratio;        /* its formula can't be summed over scopes or intervals */
+    bool subtracts;       /* its formula subtracts, so the value can fall as the run goes on */
+    bool is_averaged;     /* a clock or a ratio, which has a mean over boxes or ranks and no sum */
+    bool is_level;        /* a reading at one moment, which has no rate */
+    bool is_peak;         /* a level that is the largest of its parts, and not their sum */
+    bool is_cpu_time;     /* task-clock or cpu-clock */
+    bool is_socket_wide;  /* an uncore event, which counts all that runs on a socket */
     bool is_part_of_socket; /* -C chose only some of the socket's cores or caches */
     bool is_narrowed;       /* only user mode was counted, for lack of privilege */
     bool is_operand;        /* counted only for a top-down tree, and so shown only on request */

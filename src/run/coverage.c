@@ -12,7 +12,7 @@ void coverage_mark(const struct counting *counting, const struct workload *workl
                                      "a lower bound: a descendant (%s) was still running when the "
                                      "command ended. " WAIT_ALL_ADVICE,
                                      survivor));
-    for (enum tool_clock clock = TOOL_USER; clock <= TOOL_SYSTEM; clock++) {
+    for (enum tool_clock clock = TOOL_USER; clock < TOOL_CLOCKS; clock++) {
         struct reading *reading = &counting->snapshot[plan_clock_slot(plan, 0, clock)];
         reading->status = status_weaker(reading->status, outlived);
     }

@@ -2,6 +2,7 @@
 
 #include "plan/sampling.h"
 #include "run/coverage.h"
+#include "run/peak_rss.h"
 #include "run/wait.h"
 #include "sys/process.h"
 
@@ -26,7 +27,7 @@ static bool counts_command(const struct execution *self)
  * event, whose loss of its counter shows only in the task that it was opened on; for a level, which
  * is not inherited; and for counters that we enable later, which would count us too, or disable,
  * which each exec would undo. On older kernels, samples by function need a swap guard on the
- * command before it forks.
+ * command before it forks. For max_rss the command must not start in our memory.
  */
 static bool needs_pid(const struct execution *self)
 {
@@ -38,17 +39,31 @@ static bool needs_pid(const struct execution *self)
                 return true;
     if (plan->request.by_function && !kernel_keeps_tasks_apart())
         return true;
-    return !plan->request.inherit || plan_is_time_sliced(plan) || self->how->delay_ms ||
-           self->how->control || self->how->interval_count;
+    return self->workload.measures_rss || !plan->request.inherit || plan_is_time_sliced(plan) ||
+           self->how->delay_ms || self->how->control || self->how->interval_count;
 }
 
-static struct count_status cpu_time_status(const struct execution *self)
+static bool wants_max_rss(const struct job *job)
 {
+    EACH (event, job->events) {
+        const evsel_list evsels = event_counted_evsels(event);
+        if (FIND(evsel, evsels, evsel_is_max_rss(evsel)))
+            return true;
+    }
+    return false;
+}
+
+static struct count_status rusage_status(const struct execution *self, enum tool_clock clock)
+{
+    const bool is_peak = clock == TOOL_MAX_RSS;
     if (self->run.paused_ns || (self->ticker.deadline && workload_is_awaited(&self->workload)))
         return status_new(
             STATUS_NOT_COUNTED,
-            "the kernel tells it only for the whole of a command; task-clock counts a part");
-    return (struct count_status){0};
+            is_peak
+                ? "the kernel tells it only for the whole of a command"
+                : "the kernel tells it only for the whole of a command; task-clock counts a part");
+    return is_peak && self->workload.measures_rss ? peak_rss_status(&self->workload)
+                                                  : (struct count_status){0};
 }
 
 static void read_counts(struct execution *self, uint64_t now, bool is_last)
@@ -57,13 +72,15 @@ static void read_counts(struct execution *self, uint64_t now, bool is_last)
     counting_read(counting, now, is_last);
     attachment_mark_survivors(&self->attachment, counting);
     const uint64_t elapsed_ns = self->run.elapsed_ns = counting_elapsed_ns(counting, now);
-    const uint64_t times[] = {[TOOL_USER] = self->run.user_ns, [TOOL_SYSTEM] = self->run.system_ns};
-    for (enum tool_clock clock = TOOL_USER; counts_command(self) && clock <= TOOL_SYSTEM; clock++)
+    const uint64_t values[] = {[TOOL_USER] = self->run.user_ns,
+                               [TOOL_SYSTEM] = self->run.system_ns,
+                               [TOOL_MAX_RSS] = self->workload.max_rss};
+    for (enum tool_clock clock = TOOL_USER; counts_command(self) && clock < TOOL_CLOCKS; clock++)
         counting->snapshot[plan_clock_slot(counting->job->plan, 0, clock)] =
-            (struct reading){.value = times[clock],
+            (struct reading){.value = values[clock],
                              .enabled_ns = elapsed_ns,
                              .running_ns = elapsed_ns,
-                             .status = cpu_time_status(self)};
+                             .status = rusage_status(self, clock)};
 }
 
 static bool make_workload(struct execution *self, struct error *error)
@@ -75,6 +92,9 @@ static bool make_workload(struct execution *self, struct error *error)
         return false;
     self->workload.input = stdin_replay_descriptor(&context->input);
     self->workload.variables = self->how->environment;
+    self->workload.output = self->how->output ? self->how->output : -1;
+    self->workload.measures_rss =
+        !self->counting.job->where.attaches && wants_max_rss(self->counting.job);
     self->workload.waits_for_all = self->how->wait_all;
     return true;
 }
@@ -95,7 +115,8 @@ bool execution_attach(struct execution *execution, struct error *error)
 
 void execution_detach(struct execution *execution)
 {
-    counting_close(&execution->counting);
+    if (!execution->counting.watch.is_lasting)
+        counting_close(&execution->counting);
     attachment_close(&execution->attachment);
     if (execution->holds_command)
         workload_close(&execution->workload);
@@ -323,6 +344,18 @@ static bool finish_run(struct execution *self, uint64_t start, struct error *err
     return stdin_replay_end(&self->context->input, error);
 }
 
+/* Opening the watch's rings is most of what a repeat adds to a short command, so a series keeps
+ * them. */
+static void watch_execs(struct execution *self)
+{
+    struct detach_watch *watch = &self->counting.watch;
+    if (watch->is_open)
+        return;
+    detach_watch_open_launch(watch, self->workload.pid, counting_inheritance(&self->counting));
+    if (self->context->is_plain_series && !self->workload.pid && !self->collector)
+        detach_watch_make_lasting(watch);
+}
+
 bool execution_run(struct execution *execution, struct error *error)
 {
     const struct observer *observer = execution->context->observer;
@@ -335,8 +368,7 @@ bool execution_run(struct execution *execution, struct error *error)
 
     /* The watch comes last, as it can do with less memory and fewer descriptors than it wants. */
     if (counts_command(execution) && counting_follows_tasks(&execution->counting))
-        detach_watch_open_launch(&execution->counting.watch, execution->workload.pid,
-                                 counting_inheritance(&execution->counting));
+        watch_execs(execution);
 
     const uint64_t start = sys_now_ns();
     if (!execution->how->delay_ms)
@@ -356,10 +388,18 @@ void execution_close(struct execution *execution)
         execution->collector->ops->close(execution->collector);
         execution->collector->fd = -1;
     }
-    if (!execution->attachment.is_open)
+    if (execution->counting.watch.is_lasting && !workload_survivor(&execution->workload) &&
+        detach_watch_is_reusable(&execution->counting.watch))
+        counters_close(&execution->counting.counters);
+    else if (!execution->attachment.is_open)
         counting_close(&execution->counting);
     reap_check_close(&execution->reap_check);
     if (!execution->holds_command)
         workload_close(&execution->workload);
     stdin_replay_end(&execution->context->input, &ignored);
+}
+
+void execution_end(struct execution *execution)
+{
+    detach_watch_close(&execution->counting.watch);
 }

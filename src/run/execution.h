@@ -33,6 +33,7 @@ struct run_context {
     struct stdin_replay input;
     struct control control;
     struct collector_choices choices;
+    bool is_plain_series; /* one command is repeated in one pass, and we start nothing else */
 };
 
 /* The clock of -I. Deadlines are counted from one origin, so a late tick delays no later one. */
@@ -76,3 +77,5 @@ void execution_close(struct execution *execution);
 bool execution_attach(struct execution *execution, struct error *error);
 /* Closes what lasts through all the passes of a measurement. */
 void execution_detach(struct execution *execution);
+/* Closes what lasts through all the repeats. */
+void execution_end(struct execution *execution);

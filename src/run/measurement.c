@@ -85,9 +85,10 @@ static bool try_passes(struct measurement *self, struct error *error)
     const row_list *rows = &self->report->counts;
     aggregate_rows(&self->aggregation, NULL, self->combined, rows->items);
     EACH (row, *rows) {
-        /* A formula may well divide by zero before anything is counted. */
-        const bool is_settled = row->status.code != STATUS_NOT_COUNTED ||
-                                !self->aggregation.row_specs.items[row - rows->items].formula;
+        /* A formula may well divide by zero before anything is counted, and a level is unread. */
+        const bool is_settled =
+            row->status.code != STATUS_NOT_COUNTED ||
+            (!row->is_level && !self->aggregation.row_specs.items[row - rows->items].formula);
         if (is_settled && !strict_check_rows(&(row_list){row, 1, 1}, error))
             return false;
     }
@@ -133,7 +134,8 @@ static bool may_go_on(struct measurement *self)
     struct report *report = self->report;
     const struct exit_status first = report->runs.items[0].exit_status;
     const struct exit_status last = self->execution.run.exit_status;
-    if (!exit_statuses_match(first, last) || (last.signal && !last.timed_out))
+    const bool stops = !exit_statuses_match(first, last) || (last.signal && !last.timed_out);
+    if (stops && !self->execution.how->ignores_failure)
         return false;
     report->interruption = self->execution.interruption;
     if (!report->interruption)

@@ -24,7 +24,7 @@ static uint64_t time_stolen(void)
     return ticks * (NS_PER_SECOND / (uint64_t)sysconf(_SC_CLK_TCK));
 }
 
-static bool wants_cpu_times(const struct job *job)
+static bool wants_rusage(const struct job *job)
 {
     EACH (event, job->events) {
         const evsel_list evsels = event_counted_evsels(event);
@@ -37,7 +37,7 @@ static bool wants_cpu_times(const struct job *job)
 void reap_check_open(struct reap_check *check, const struct job *job,
                      const struct workload *workload)
 {
-    if (!wants_cpu_times(job))
+    if (!wants_rusage(job))
         return;
     union perf_attr attr = sys_perf_dummy();
     attr.fields.config = PERF_COUNT_SW_PAGE_FAULTS_MIN;
@@ -87,6 +87,11 @@ const char *reap_check_mark(const struct reap_check *check, const struct countin
             &counting->snapshot[plan_clock_slot(counting->job->plan, 0, clock)];
         reading->status = status_weaker(reading->status, unreaped);
     }
+    struct reading *peak =
+        &counting->snapshot[plan_clock_slot(counting->job->plan, 0, TOOL_MAX_RSS)];
+    peak->status = status_weaker(
+        peak->status, status_new(STATUS_PARTIAL, "max_rss is a lower bound: the kernel keeps none "
+                                                 "for a process whose parent ignores SIGCHLD"));
     return unreaped.reason;
 }
 

@@ -18,8 +18,9 @@ struct reap_check {
 };
 
 /*
- * Opens a counter on the workload before it starts, if the job has user_time or system_time.
- * Otherwise the job's own counters serve, which cost nothing more and show only a large loss.
+ * Opens a counter on the workload before it starts, if the job has user_time, system_time or
+ * max_rss. Otherwise the job's own counters serve, which cost nothing more and show only a large
+ * loss.
  */
 void reap_check_open(struct reap_check *check, const struct job *job,
                      const struct workload *workload);

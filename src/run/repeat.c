@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/secrets.h"
+#include "counter/software_hooks.h"
 #include "run/measurement.h"
 #include "run/parameters.h"
 #include "run/wait.h"
@@ -13,7 +14,8 @@
 struct subject {
     struct measurement measurement;
     report_list repeats;
-    size_t whole; /* how many of the repeats ran to a good end */
+    size_t whole;          /* how many of the repeats ran to a good end, or one that is ignored */
+    size_t failed_warmups; /* with --ignore-failure */
 };
 
 struct experiment {
@@ -121,7 +123,9 @@ static bool run_repeat(struct experiment *self, struct subject *subject, uint64_
             report.interruption ? report.interruption : measurement->execution.interruption;
     const bool is_cut = self->interruption || measurement->has_lost_attached_tasks ||
                         report.runs.count < (size_t)report.passes;
-    const bool has_failed = !self->interruption && report_failed_run(&report);
+    const bool is_failure = !self->interruption && report_failed_run(&report);
+    const bool has_failed = is_failure && !self->request->ignores_failure;
+    subject->failed_warmups += is_failure && !has_failed && round < self->request->warmups;
     self->has_stopped = !measured || is_cut || has_failed;
     if (self->has_stopped) {
         const char *outcome = "could not be completed";
@@ -170,6 +174,24 @@ static bool run_rounds(struct experiment *self, struct error *error)
     return true;
 }
 
+static void warn_of_ignored_failures(const struct experiment *self, const struct subject *subject,
+                                     struct report *report)
+{
+    struct arena *arena = self->arena;
+    size_t failed = 0;
+    for (size_t i = 0; i < subject->whole; i++)
+        failed += report_failed_run(&subject->repeats.items[i]) != NULL;
+    if (failed)
+        report_warn(arena, report,
+                    arena_printf(arena, "%zu of %zu run%s failed, and the figures include %s",
+                                 failed, subject->whole, subject->whole == 1 ? "" : "s",
+                                 failed == 1 ? "it" : "them"));
+    if (subject->failed_warmups)
+        report_warn(arena, report,
+                    arena_printf(arena, "%zu warm-up%s failed", subject->failed_warmups,
+                                 subject->failed_warmups == 1 ? "" : "s"));
+}
+
 static void conclude(const struct experiment *self, const struct subject *subject,
                      struct report *report)
 {
@@ -180,6 +202,7 @@ static void conclude(const struct experiment *self, const struct subject *subjec
                         report);
     else
         *report = subject->repeats.items[0];
+    warn_of_ignored_failures(self, subject, report);
     if (!self->why)
         return;
     const char *figures = "the figures are of no whole run";
@@ -221,18 +244,23 @@ bool repeat_run(struct job *job, const struct run_request *requests, report_list
     if (!add_subjects(&self, job, error))
         return false;
 
+    context->is_plain_series = run_is_repeated(requests) && self.count == 1 &&
+                               plan_passes(job->plan) == 1 && !requests->pre && !requests->post;
     bool finished = control_open(&context->control, arena, requests->control, error);
     if (finished && requests->command && self.progress.total != 1)
         finished =
             stdin_replay_open(&context->input, context->control.orders == STDIN_FILENO, error);
     if (finished && run_is_repeated(requests)) {
+        struct software_hooks hooks = software_hooks_hold(job->plan);
         finished = run_rounds(&self, error);
+        software_hooks_release(&hooks);
     } else if (finished) {
         /* This fills the caller's report directly, as intervals are written under its heading. */
         finished = measurement_run(&self.subjects->measurement, reports.items, error);
         self.interruption = self.interruption ? self.interruption : reports.items->interruption;
         finished |= self.interruption != 0;
     }
+    execution_end(&self.subjects->measurement.execution);
     stdin_replay_close(&context->input);
     control_close(&context->control);
 

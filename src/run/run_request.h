@@ -14,8 +14,8 @@ struct run_request {
     string_list recorded_command; /* the command as the report is to show it */
     string_list environment;      /* NAME=VALUE words for the command alone, each name once */
     string_list recorded_environment;
-    const char *command_output; /* the file of --command-output, or NULL to inherit ours */
-    index_list pids, tids;      /* to attach to */
+    int output;            /* the descriptor for its standard output and error, or 0 to keep ours */
+    index_list pids, tids; /* to attach to */
     bool wait_all;
     enum region_scope regions;
     bool regions_by_thread;      /* each region also gets a row for each of its threads */

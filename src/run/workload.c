@@ -1,15 +1,19 @@
 #include "run/workload.h"
 
 #include <errno.h>
+#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/socket.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/environment.h"
 #include "base/secrets.h"
 #include "base/text.h"
+#include "run/peak_rss.h"
 #include "sys/file.h"
 #include "sys/process.h"
 
@@ -17,7 +21,7 @@ struct workload workload_new(struct arena *arena, const struct process_state *pr
                              char *const *argv)
 {
     return (struct workload){
-        .arena = arena, .process_state = process_state, .argv = argv, .input = -1};
+        .arena = arena, .process_state = process_state, .argv = argv, .input = -1, .output = -1};
 }
 
 static bool has_children(void)
@@ -71,8 +75,14 @@ static int exec_command(const struct workload *workload)
     take_lineage(workload);
     if (workload->input >= 0)
         dup2(workload->input, STDIN_FILENO);
-    execvpe(workload->file, workload->argv,
-            workload->environment ? workload->environment : environ);
+    if (workload->output >= 0) {
+        dup2(workload->output, STDOUT_FILENO);
+        dup2(workload->output, STDERR_FILENO);
+    }
+    char *const *environment = workload->environment ? workload->environment : environ;
+    if (workload->measures_rss)
+        peak_rss_exec(workload->file, workload->argv, environment);
+    execvpe(workload->file, workload->argv, environment);
     return errno;
 }
 
@@ -88,10 +98,12 @@ static bool prepare(struct workload *workload, struct error *error)
     struct arena *arena = workload->arena;
     note_strangers(workload);
     workload->file = workload->argv[0];
-    if (environment_value(&workload->variables, "PATH") != getenv("PATH"))
+    if (workload->measures_rss ||
+        environment_value(&workload->variables, "PATH") != getenv("PATH")) {
         workload->file = environment_find_command(arena, &workload->variables, workload->file);
-    if (!workload->file)
-        return workload_explain(workload->argv[0], errno, error);
+        if (!workload->file)
+            return workload_explain(workload->argv[0], errno, error);
+    }
     if (workload->variables.count && !workload->environment)
         workload->environment =
             environment_for_exec(arena, environment_of_command(arena, &workload->variables));
@@ -108,6 +120,64 @@ static _Noreturn void wait_at_gate(const struct workload *workload, int gate)
     _exit(127);
 }
 
+static int announce_and_wait(void *context)
+{
+    const struct workload *workload = context;
+    const pid_t pid = getpid();
+    send(workload->gate, &pid, sizeof pid, MSG_NOSIGNAL);
+    wait_at_gate(workload, workload->gate);
+}
+
+/*
+ * Starts the held process as ctrstat's own child, and in this process's memory. So our peak, once
+ * we exit after its exec, is no less than the one that it takes over. As after vfork(), it runs on
+ * our stack, here far enough down to spare the frame of clone().
+ */
+static _Noreturn void be_launcher(const struct workload *original, int gate)
+{
+    enum { STACK_GAP = 4096, STACK_ALIGNMENT = 16 };
+    struct workload workload = peak_rss_shrink_launcher(original);
+    workload.gate = gate;
+    char *stack = (char *)__builtin_frame_address(0) - sizeof workload - STACK_GAP;
+    stack -= (uintptr_t)stack % STACK_ALIGNMENT;
+    const pid_t pid =
+        clone(announce_and_wait, stack, CLONE_VM | CLONE_VFORK | CLONE_PARENT | SIGCHLD, &workload);
+    /* A call of _exit() would map more code, and add to the peak. */
+    syscall(SYS_exit_group, pid < 0 ? errno : 0);
+    __builtin_unreachable();
+}
+
+static uint64_t peak_bytes(const struct rusage *usage)
+{
+    return (uint64_t)usage->ru_maxrss * 1024;
+}
+
+/* Returns the errno with which the launcher failed, or 0. */
+static int reap_launcher(struct workload *workload)
+{
+    int status = 0;
+    struct rusage usage;
+    if (!workload->launcher)
+        return 0;
+    const bool is_reaped = wait4(workload->launcher, &status, 0, &usage) == workload->launcher;
+    workload->launcher = 0;
+    workload->launcher_rss = is_reaped ? peak_bytes(&usage) : UINT64_MAX;
+    return WIFEXITED(status) ? WEXITSTATUS(status) : EINTR;
+}
+
+/* The process that was forked is the launcher, and the one that it starts is the workload. */
+static bool await_launcher(struct workload *workload, struct error *error)
+{
+    workload->launcher = workload->pid;
+    if (read(workload->gate, &workload->pid, sizeof workload->pid) == sizeof workload->pid)
+        return true;
+    close(workload->gate);
+    workload->held = false;
+    workload->pid = 0;
+    errno = reap_launcher(workload);
+    return cannot_create(error);
+}
+
 bool workload_hold(struct workload *workload, struct error *error)
 {
     int ends[2];
@@ -118,6 +188,8 @@ bool workload_hold(struct workload *workload, struct error *error)
     const pid_t pid = fork();
     if (pid == 0) {
         close(ends[0]);
+        if (workload->measures_rss)
+            be_launcher(workload, ends[1]);
         wait_at_gate(workload, ends[1]);
     }
     workload->held = pid > 0 || cannot_create(error);
@@ -128,7 +200,7 @@ bool workload_hold(struct workload *workload, struct error *error)
     }
     workload->pid = pid;
     workload->gate = ends[0];
-    return true;
+    return !workload->measures_rss || await_launcher(workload, error);
 }
 
 static void release(struct workload *workload)
@@ -139,6 +211,7 @@ static void release(struct workload *workload)
         workload->exec_error = cause;
     close(workload->gate);
     workload->held = false;
+    reap_launcher(workload);
 }
 
 /* This is not posix_spawn(), which can neither restore an rlimit nor run a script without "#!". */
@@ -221,6 +294,7 @@ void workload_reap(struct workload *workload)
         workload->user_ns += nanoseconds(usage.ru_utime);
         workload->system_ns += nanoseconds(usage.ru_stime);
         workload->page_faults += (uint64_t)(usage.ru_minflt + usage.ru_majflt);
+        workload->max_rss = MAX(workload->max_rss, peak_bytes(&usage));
         if (pid != workload->pid)
             continue;
         workload->pid = 0;
@@ -252,6 +326,7 @@ void workload_close(struct workload *workload)
     if (workload->held) {
         close(workload->gate);
         waitpid(workload->pid, NULL, 0);
+        reap_launcher(workload);
         workload->held = false;
     }
 }

@@ -12,6 +12,8 @@ struct workload {
     string_list variables;    /* NAME=VALUE words, on top of our own environment */
     char *const *environment; /* the whole of it, if the variables are not enough; or NULL */
     int input;                /* to become its standard input, or -1 */
+    int output;               /* to become its standard output and error, or -1 */
+    bool measures_rss;        /* see run/peak_rss.h. It must then be held */
     bool waits_for_all;       /* it has ended only once its last descendant has */
 
     const char *file; /* what to execute: argv[0], or where its own PATH has it */
@@ -19,12 +21,15 @@ struct workload {
     bool has_orphans; /* with waits_for_all: it is reaped, and some descendant is not */
     bool held;        /* it waits for workload_start() before its exec */
     int gate;
-    int exec_error;             /* the errno of a failed exec */
+    pid_t launcher; /* with measures_rss: it shares the held process's memory until the exec; else 0
+                     */
+    int exec_error; /* the errno of a failed exec */
     string_list older_children; /* our children from before it, as after "daemon & exec ctrstat" */
     rlim_t lineage; /* the mark that its descendants inherit, or 0 if every orphan is its own */
     struct exit_status exit_status;
     uint64_t user_ns, system_ns;
     uint64_t page_faults;
+    uint64_t max_rss, launcher_rss; /* in bytes */
 };
 
 struct workload workload_new(struct arena *arena, const struct process_state *process_state,

@@ -145,3 +145,10 @@ attach_to() {
     exec 7>&-
     is 7 'still running'
 }
+
+@test "each run of a series is watched, and answers only for itself" {
+    hide_work
+    count -r 30 -e "$stores" sh -c 'echo >>runs; work writes 10; case $(wc -l <runs) in 20 | 25) ./hidden writes 1 ;; esac'
+    check '[.runs[] | select(.counts[0].status != "counted") | .repeat] == [19, 24]' \
+        'all(.runs[]; .counts[0].value == 10)'
+}

@@ -123,3 +123,32 @@ print(json.dumps({"counts": [dict(zip(header, row)) for row in rows]}))' >report
     exits 1 validate planted.json
     says "key 'planted'" out
 }
+
+@test "appended CSV rows have their labels and start time" {
+    need user
+    table -e faults --csv --append -o all.csv --label commit=a1 --label 'flags=-O2, -g' true
+    table -e faults --csv --append -o all.csv --label commit=b2 -I 1000 --save report.json true
+    says ',function,threads,elapsed_ns,started,labels$' all.csv
+    says "^faults,.*,,,[0-9-]{10}T[0-9:]{8}Z,\"commit=a1 'flags=-O2, -g'\"$" all.csv
+    says "^faults,.*,$(jq -r .started report.json),commit=b2$" all.csv
+}
+
+@test "CSV rows keep to the header of the file that they are appended to" {
+    need user
+    table -e faults --csv -o new.csv true
+    head -1 new.csv | sed 's/,parent,.*//' >old.csv
+    table -e faults --define $'two = faults +\nfaults' --csv --append -o old.csv --label 'a=b,"c' true
+    says 'left out: parent,'
+    same "$("$PYTHON" -Sc 'import csv; print([len(row) for row in csv.reader(open("old.csv"))])')" \
+        "$(head -1 old.csv | awk -F, '{ print "[" NF ", " NF ", " NF "]" }')"
+    exits 125 ctrstat --csv --append -o new.csv --compare 'touch ran' true
+    says "don't fit the header"
+    [[ ! -e ran && $(wc -l <new.csv) == 2 ]]
+}
+
+@test "--metric-only shows what --define defines" {
+    need user watchpoints
+    table --metric-only -x, --define "twice = 2 * [$(watchpoint)]" work writes 21
+    says '^twice,' err
+    says '^42(\.0+)?,' err
+}

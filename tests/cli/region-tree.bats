@@ -149,6 +149,8 @@ is_narrow() {
         'ctrstat_events_total 2000,ctrstat_region_events_total 700,ctrstat_task_region_events_total 200,ctrstat_task_region_events_total 500'
     exits 0 ctrreport show --csv 0.json
     same "$(cut -d, -f 2 out | paste -sd,)" value,200,500
+    same "$(awk -F, 'NR > 1 { print $(NF - 3), $(NF - 2) }' out)" \
+        "$(jq -r '.counts[] | "\(.threads) \(.elapsed_ns)"' 0.json)"
     exits 0 ctrreport show --format gnuplot 0.json
     says ' 200 500$' out
     exits 0 ctrreport show --format markdown 0.json

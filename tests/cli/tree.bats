@@ -46,7 +46,7 @@ flatten() {
         says 'td.{1,2}cycles'
     done
     show two --csv
-    says ',parent,level,exceeds_threshold,object,function$'
+    says ',parent,level,exceeds_threshold,object,function,'
     says '^td_cycles,2000000,.*,,,$'
     says '^retiring,24,.*,,1,false,,$'
     says '^memory_bound,44,.*,backend_bound,2,true,,$'

@@ -94,9 +94,16 @@ static int decimals_of(const struct perf_line *line)
     return is_scaled || (!value_is_whole(line->value) && !is_mean_count) ? 2 : 0;
 }
 
-static struct perf_line line_of(struct arena *arena, const struct report *report,
+/* A definition is otherwise an event, which --metric-only would leave out. */
+static bool is_shown_as_metric(const struct writer *writer, const struct row *row)
+{
+    return row->is_metric || (row->is_user_defined && writer->style.metric_only);
+}
+
+static struct perf_line line_of(const struct writer *writer, const struct report *report,
                                 const struct row *row, value_t cpu_ns)
 {
+    struct arena *arena = writer->arena;
     const enum status status = row->status.code;
     struct perf_line line = {.row = row,
                              .place = row->scope,
@@ -114,7 +121,7 @@ static struct perf_line line_of(struct arena *arena, const struct report *report
            strcmp(report->cgroups.items[line.cgroup_order], line.cgroup) != 0)
         line.cgroup_order++;
 
-    if (row->is_metric) {
+    if (is_shown_as_metric(writer, row)) {
         /* Scripts know the nodes of Intel's trees by perf's label, "%  tma_NAME". */
         const bool is_tma = row_is_percent(row) && text_starts_with_nocase(row->event, "tma_");
         const char *unit = is_tma ? "%" : row->unit;
@@ -226,7 +233,7 @@ struct perf_sheet perf_sheet(const struct writer *writer, const struct report *r
         if (row->stands_in_for || is_hidden_zero(&writer->style, report, row))
             continue;
         struct perf_line line =
-            line_of(arena, report, row, has_clock ? cpu_time_of(rows, row, &clock) : 0);
+            line_of(writer, report, row, has_clock ? cpu_time_of(rows, row, &clock) : 0);
         line.order = (size_t)(row - rows->items);
         line.event_order = (size_t)(first - rows->items);
         APPEND_IN_PLACE(arena, sheet.lines, line);
@@ -323,9 +330,9 @@ struct perf_metrics perf_metrics(const struct writer *writer, const struct perf_
     const size_t known = columns->count;
     bool has_metric_rows = false;
     EACH (line, sheet->lines)
-        has_metric_rows |= line->row->is_metric;
+        has_metric_rows |= is_shown_as_metric(writer, line->row);
     EACH (line, sheet->lines) {
-        if (has_metric_rows && !line->row->is_metric)
+        if (has_metric_rows && !is_shown_as_metric(writer, line->row))
             continue;
         struct perf_metric_line *metric_line = line_for(arena, &metrics, line);
         if (!metric_line || !line->metric_unit || line->is_rate)

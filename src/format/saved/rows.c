@@ -182,6 +182,7 @@ static struct row read_row(struct fields *fields, const json_t *object, bool is_
     row.subtracts = field_flag(fields, object, "subtracts");
     row.is_ratio = field_flag(fields, object, "ratio");
     row.is_averaged = field_flag(fields, object, "averaged");
+    row.is_peak = field_flag(fields, object, "peak");
     row.is_operand = field_flag(fields, object, "operand");
     row.threshold_limit = (double)field_value(fields, object, "threshold", OPTIONAL);
     row.threshold = read_verdict(fields, object);
@@ -215,7 +216,7 @@ static bool is_copy(const struct row *a, const struct row *b)
                                 a->status.reason == b->status.reason;
     const bool has_same_flags = a->is_ratio == b->is_ratio && a->subtracts == b->subtracts &&
                                 a->is_averaged == b->is_averaged && a->is_level == b->is_level &&
-                                a->is_cpu_time == b->is_cpu_time &&
+                                a->is_peak == b->is_peak && a->is_cpu_time == b->is_cpu_time &&
                                 a->is_socket_wide == b->is_socket_wide &&
                                 a->is_part_of_socket == b->is_part_of_socket &&
                                 a->is_narrowed == b->is_narrowed && a->is_operand == b->is_operand;

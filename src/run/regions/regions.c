@@ -14,6 +14,10 @@ static const struct count_status not_of_region = {
     .code = STATUS_UNSUPPORTED,
     .reason =
         "this is known only for the whole command. For a region's CPU time, count task-clock"};
+static const struct count_status no_peak_of_region = {
+    .code = STATUS_UNSUPPORTED,
+    .reason = "this is known only for the whole command. For the memory that a region first "
+              "touches, count page-faults"};
 static const struct count_status not_entered = {
     .code = STATUS_NOT_COUNTED,
     .reason = "the region was not entered in this event's pass, or the pass was not run"};
@@ -51,6 +55,17 @@ static void poll_regions(struct collector *collector)
     collector->fd = server->listener;
 }
 
+/* Why a region would have no value in a slot. */
+static struct count_status absence_of(const struct plan *plan, size_t slot)
+{
+    if (slot < plan->counter_slots)
+        return not_entered;
+    const size_t clock = (slot - plan->counter_slots) % TOOL_CLOCKS;
+    if (clock == TOOL_ELAPSED)
+        return not_entered;
+    return clock == TOOL_MAX_RSS ? no_peak_of_region : not_of_region;
+}
+
 static bool start_regions(struct collector *collector, const struct workload *workload,
                           struct error *error)
 {
@@ -67,10 +82,7 @@ static bool start_regions(struct collector *collector, const struct workload *wo
         return fail_memory(error);
 
     for (size_t slot = 0; counters->set == 0 && slot < slots; slot++)
-        regions->absences[slot] =
-            slot < plan->counter_slots || (slot - plan->counter_slots) % TOOL_CLOCKS == TOOL_ELAPSED
-                ? not_entered
-                : not_of_region;
+        regions->absences[slot] = absence_of(plan, slot);
     const bool is_of_process = regions->server.is_of_process;
     EACH (group, plan->groups)
         for (size_t slot = group->first_slot; slot < plan_group_end(group); slot++)

@@ -1,0 +1,141 @@
+#include "cmd/ctrstat_files.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/environment.h"
+#include "base/text.h"
+#include "run/mpi_env.h"
+
+static bool is_same_file(const char *path, const struct stat *file)
+{
+    struct stat other;
+    return stat(path, &other) == 0 && other.st_dev == file->st_dev && other.st_ino == file->st_ino;
+}
+
+static bool is_open_as(int fd, const struct stat *file)
+{
+    struct stat other;
+    return fstat(fd, &other) == 0 && other.st_dev == file->st_dev && other.st_ino == file->st_ino;
+}
+
+/* Any word may be the program, since a wrapper such as env, taskset or mpirun may come first. */
+bool command_names_file(struct arena *arena, const struct run_request *how, const struct stat *file)
+{
+    for (char *const *word = how->command; word && *word; word++) {
+        if (is_same_file(*word, file))
+            return true;
+        if (strchr(*word, '/'))
+            continue;
+        const string_list candidates = environment_search_path(arena, &how->environment, *word);
+        EACH (candidate, candidates)
+            if (is_same_file(*candidate, file))
+                return true;
+    }
+    return false;
+}
+
+/* Looks inside a word too, as in --input=FILE or a shell's script. */
+static bool mentions_file(struct arena *arena, const char *word, const struct stat *file)
+{
+    const char *equals = strchr(word, '=');
+    const string_list pieces = text_split(arena, word, " \t\n=,:<>;|&()'\"");
+    return (equals && is_same_file(equals + 1, file)) ||
+           FIND(piece, pieces, is_same_file(*piece, file));
+}
+
+static bool command_uses_file(struct arena *arena, const struct run_request *how,
+                              const struct stat *file)
+{
+    for (char *const *word = how->command; word && *word; word++)
+        if (mentions_file(arena, *word, file))
+            return true;
+    return command_names_file(arena, how, file) ||
+           FIND(variable, how->environment, mentions_file(arena, *variable, file));
+}
+
+static bool writes_to(const struct output *output, const struct stat *file)
+{
+    if (!output->name)
+        return false;
+    return output->file.path ? is_same_file(output->file.path, file) : is_open_as(output->fd, file);
+}
+
+/* Says what else a regular file is, or returns NULL. */
+static const char *other_use(struct arena *arena, struct files_in_use in_use,
+                             const struct stat *file)
+{
+    if (writes_to(in_use.shown, file) || writes_to(in_use.saved, file))
+        return "the report";
+    if (is_open_as(STDIN_FILENO, file))
+        return "the command's standard input";
+    for (size_t i = 0; file->st_size && i < in_use.request_count; i++)
+        if (command_uses_file(arena, &in_use.requests[i], file))
+            return "a file that the command names";
+    return NULL;
+}
+
+/* Returns our standard output or error if that is the file, and no report replaces it; or -1. */
+static int own_stream(struct files_in_use in_use, const struct stat *file)
+{
+    if ((in_use.shown->file.path && writes_to(in_use.shown, file)) ||
+        (in_use.saved->file.path && writes_to(in_use.saved, file)))
+        return -1;
+    if (is_open_as(STDOUT_FILENO, file))
+        return STDOUT_FILENO;
+    return is_open_as(STDERR_FILENO, file) ? STDERR_FILENO : -1;
+}
+
+static bool cannot_write(const char *path, struct error *error)
+{
+    return fail(error, ERROR_SYSTEM, "--command-output: cannot write to '%s': %s", path,
+                strerror(errno));
+}
+
+/* Makes fd, which is open on the path, ready for the command. */
+static bool claim(struct arena *arena, int fd, struct source_location name, const char *path,
+                  struct files_in_use in_use, struct error *error)
+{
+    struct stat file;
+    if (fstat(fd, &file) != 0)
+        return cannot_write(path, error);
+    if (!S_ISREG(file.st_mode))
+        return true;
+    /* With one offset for both, the command and ctrstat never write over each other. */
+    const int stream = own_stream(in_use, &file);
+    if (stream >= 0)
+        return dup3(stream, fd, O_CLOEXEC) >= 0 || cannot_write(path, error);
+    const char *use = other_use(arena, in_use, &file);
+    if (use)
+        return fail(error, ERROR_INVALID, "--command-output '%s' would overwrite %s", path, use) ||
+               with_hint(error, "give the command's output a name of its own");
+    return mpi_env_check_name(name, error) && (ftruncate(fd, 0) == 0 || cannot_write(path, error));
+}
+
+int command_output_open(struct arena *arena, const char *name, struct files_in_use in_use,
+                        struct error *error)
+{
+    const struct source_location location = {"--command-output", name, 0};
+    const char *path =
+        strcmp(name, "null") == 0 ? "/dev/null" : mpi_env_expand_name(arena, location, error);
+    if (!path)
+        return -1;
+    struct stat link;
+    const bool is_new = lstat(path, &link) != 0;
+    const int fd =
+        strcmp(name, "-") == 0
+            ? fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0)
+            : open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC | O_NOCTTY, DEFFILEMODE);
+    if (fd < 0) {
+        cannot_write(path, error);
+        return -1;
+    }
+    if (claim(arena, fd, location, path, in_use, error))
+        return fd;
+    if (is_new)
+        unlink(path);
+    close(fd);
+    return -1;
+}
