@@ -132,8 +132,6 @@ libcore_a_SOURCES = \
 	src/format/parts/functions.h \
 	src/format/parts/diff_functions.c \
 	src/format/parts/diff_functions.h \
-	src/format/parts/diff_fit.c \
-	src/format/parts/diff_fit.h \
 	src/format/parts/diff_groups.c \
 	src/format/parts/diff_groups.h \
 	src/format/parts/diff_speed.c \

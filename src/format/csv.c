@@ -202,7 +202,7 @@ static void write_comparison(const struct writer *writer, const struct compariso
         writer_printf(writer, "event,report,base,base_status,value,status,unit,percent,"
                               "ci95_low,ci95_high,verdict,reason");
         write_scope_names(writer, UINT32_MAX);
-        writer_printf(writer, ",started,labels\n");
+        writer_printf(writer, ",speedup,speedup_ci95_low,speedup_ci95_high,started,labels\n");
     }
     ARRAY(struct origin) origins = {0};
     EACH (report, comparison->reports)
@@ -221,6 +221,10 @@ static void write_comparison(const struct writer *writer, const struct compariso
         write_text(writer, ",", direction_name(change->direction));
         write_text(writer, ",", change->obstacle);
         write_scope(writer, &row->scope, UINT32_MAX);
+        const struct speedup *speedup = &change->speedup;
+        write_number(writer, speedup->has_value, speedup->value);
+        write_number(writer, speedup->has_interval, speedup->interval.low);
+        write_number(writer, speedup->has_interval, speedup->interval.high);
         write_origin(writer, origins.items[change->report]);
         writer_printf(writer, "\n");
     }

@@ -3,7 +3,6 @@
 #include "format/format.h"
 #include "format/parts/counts.h"
 #include "format/parts/diff.h"
-#include "format/parts/diff_fit.h"
 #include "format/parts/diff_functions.h"
 #include "format/parts/diff_speed.h"
 #include "format/parts/functions.h"
@@ -138,7 +137,7 @@ static void write_trees(const struct writer *writer, const topdown_table_list *t
         if (table->is_matrix)
             columns_write_folded(writer, &table->columns);
         else if (is_comparison)
-            diff_write_columns(writer, &table->columns);
+            columns_write(writer, &table->columns);
         else
             columns_write_body(writer, &table->columns);
     }
@@ -261,22 +260,6 @@ static void write_interval(const struct writer *writer, const struct report *rep
     downsampler_add(&stream->downsampler, lasting, report, &shown);
 }
 
-/* Commands and names may be of any length, so a word that is wider than the line is broken. */
-static void write_fitted(const struct writer *writer, const char *gap, const char *lead,
-                         const char *text)
-{
-    write_paragraph(writer, gap, lead,
-                    diff_break_words(writer->arena, text, LINE_WIDTH - (int)strlen(lead)));
-}
-
-static string_list fitted_notes(struct arena *arena, const string_list *notes)
-{
-    string_list fitted = {0};
-    EACH (note, *notes)
-        APPEND(arena, fitted, diff_break_words(arena, *note, LINE_WIDTH - strlen(" Warning: ")));
-    return fitted;
-}
-
 static void write_speed(const struct writer *writer, const struct comparison *comparison)
 {
     const char *sentence = speed_sentence(writer->arena, comparison);
@@ -286,8 +269,8 @@ static void write_speed(const struct writer *writer, const struct comparison *co
         write_paragraph(writer, "\n", " ", sentence);
     if (!columns.cells.count)
         return;
-    write_fitted(writer, "\n", " ", scaling_title(writer->arena, &scaling));
-    diff_write_columns(writer, &columns);
+    write_paragraph(writer, "\n", " ", scaling_title(writer->arena, &scaling));
+    columns_write(writer, &columns);
 }
 
 static void write_comparison(const struct writer *writer, const struct comparison *comparison)
@@ -297,31 +280,29 @@ static void write_comparison(const struct writer *writer, const struct compariso
     writer_printf(writer, "\n");
     EACH (report, comparison->reports) {
         const char *number = arena_printf(arena, " #%td  ", report - comparison->reports.items + 1);
-        write_fitted(writer, "", number, summary_title(arena, report));
+        write_paragraph(writer, "", number, summary_title(arena, report));
     }
     const struct columns columns = diff_columns(writer, comparison, &notes);
     writer_printf(writer, "\n");
-    diff_write_columns(writer, &columns);
+    columns_write(writer, &columns);
     write_speed(writer, comparison);
     for (size_t report = 1; report < comparison->reports.count; report++) {
         const topdown_table_list trees = diff_trees(writer, comparison, report, LOOK_TEXT, &notes);
         write_trees(writer, &trees, true, "\n");
         const function_diff_list diffs = diff_functions(writer, comparison, report, true, &notes);
         EACH (diff, diffs) {
-            write_fitted(writer, "\n", " ", diff->title);
+            write_paragraph(writer, "\n", " ", diff->title);
             if (diff->changes.count)
-                diff_write_columns(writer, &diff->columns);
+                columns_write(writer, &diff->columns);
         }
     }
     write_paragraph(writer, "\n", " ", diff_legend(arena, comparison));
-    const string_list warnings = fitted_notes(arena, &comparison->warnings);
-    notes = fitted_notes(arena, &notes);
-    write_footnotes(writer, &warnings, &notes);
+    write_footnotes(writer, &comparison->warnings, &notes);
     const struct topdown_verdict verdict = topdown_comparison_verdict(writer, comparison);
     write_verdict(writer, &verdict);
     EACH (result, comparison->limit_results)
-        write_fitted(writer, result == comparison->limit_results.items ? "\n" : "", " ",
-                     limit_result_text(arena, result));
+        write_paragraph(writer, result == comparison->limit_results.items ? "\n" : "", " ",
+                        limit_result_text(arena, result));
     const char *advice = diff_functions_advice(arena, comparison);
     if (advice)
         write_paragraph(writer, "\n", " ", advice);

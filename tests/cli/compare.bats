@@ -100,7 +100,7 @@ timed() {
     exits 0 ctrreport diff --limit elapsed=+10% slow.json base.json
     exits 0 ctrreport diff --limit faults=+50% base.json slow.json
     exits 0 ctrreport diff --format csv base.json slow.json
-    says '^duration_time,1,100000000,counted,500000000,counted,ns,400,' out
+    says '^duration_time,1,100000000,counted,500000000,counted,ns,400,.*,0\.2,0\.19[0-9]*,0\.20' out
     jq '.untimed = true' base.json >untimed.json
     exits 2 ctrreport diff --limit elapsed=+10% untimed.json slow.json
     says '#1 has no elapsed time' out
@@ -169,6 +169,6 @@ timed() {
         # shellcheck disable=SC2086
         table --compare -r 2 -e "faults/name=${long:0:60}/,faults/name=$long/" "true $long" $commands
         fits_80_columns
-        says "^  ${long:0:60}$"
+        says "^  ${long:0:60}( |$)"
     done
 }
