@@ -1,6 +1,5 @@
 #include "result/trend.h"
 
-#include <ctype.h>
 #include <math.h>
 #include <string.h>
 #include <sys/param.h>
@@ -24,7 +23,7 @@ static uint64_t hash_of_row(const struct row *row)
 {
     uint64_t hash = hash_of(&row->scope.keys, sizeof row->scope.keys);
     for (const char *at = row->event; *at; at++)
-        hash = hash_more(hash, &(int){tolower((unsigned char)*at)}, sizeof(int));
+        hash = hash_more(hash, &(char){(char)(*at | 0x20)}, 1); /* either case hashes alike */
     for (enum scope_key key = 0; key < SCOPE_KEYS; key++)
         if (scope_has(&row->scope, key))
             hash =

@@ -35,7 +35,9 @@ const char *trend_reports_unlike(struct arena *arena, const struct report *earli
                            later->simulator.version);
     else if (!why)
         why = texts_unlike(arena, "CPUs", earlier->machine.cpu, later->machine.cpu);
-    if (!why)
+    const bool is_same_line = commands_match(&earlier->command, &later->command) &&
+                              commands_match(&earlier->environment, &later->environment);
+    if (!why && !is_same_line)
         why = texts_unlike(arena, "commands", command_text(&scratch, earlier),
                            command_text(&scratch, later));
     arena->failed |= scratch.failed;

@@ -234,6 +234,28 @@ TEST(without_noise_every_pair_of_steps_is_exact)
     }
 }
 
+TEST(many_large_steps_do_not_hide_each_other)
+{
+    enum { REPORTS = 40, EVERY = 5, HISTORIES = 50 };
+    int right = 0;
+    memcpy(seed, (unsigned short[]){1, 2, 3}, sizeof seed);
+    for (int history = 0; history < HISTORIES; history++) {
+        struct step_point points[REPORTS];
+        double level = 1e6;
+        for (uint32_t i = 0; i < REPORTS; i++) {
+            if (i % EVERY == 0)
+                level *= erand48(seed) < 0.5 ? 0.8 : 1.2;
+            points[i] = (struct step_point){level * (1 + normal() / 100), .report = i};
+        }
+        shift_list shifts = {0};
+        steps_find(&memory, &(struct step_search){points, REPORTS, STEADINESS_NOISY, 2}, 1,
+                   &shifts);
+        right += shifts.count == REPORTS / EVERY - 1 &&
+                 !FIND(shift, shifts, shift->kind != SHIFT_STEP || shift->report % EVERY);
+    }
+    assert_in_range(right, HISTORIES * 9 / 10, HISTORIES);
+}
+
 int main(void)
 {
     const char *asked = getenv("STEPS_TRIALS");
@@ -249,6 +271,7 @@ int main(void)
         cmocka_unit_test(noise_that_grows_with_the_level_is_no_further_step),
         cmocka_unit_test(a_drift_is_seldom_taken_for_a_step),
         cmocka_unit_test(a_small_count_that_flickers_by_one_does_not_step),
+        cmocka_unit_test(many_large_steps_do_not_hide_each_other),
         cmocka_unit_test(short_histories_are_read_by_the_kind_of_event),
         cmocka_unit_test(without_noise_every_pair_of_steps_is_exact),
     };
