@@ -268,6 +268,11 @@ static void skip_container(struct json_walker *walker, FILE *copy)
     }
 }
 
+void json_walk_skip(struct json_walker *walker)
+{
+    skip_container(walker, NULL);
+}
+
 void json_walk_defer(struct json_walker *walker, struct json_walker *later)
 {
     *later = *walker;

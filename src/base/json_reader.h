@@ -66,6 +66,8 @@ const char *json_walk_key(struct json_walker *walker, json_t *members);
 void json_walk_keep(struct json_walker *walker, json_t *members, const char *key);
 bool json_walk_enter(struct json_walker *walker, json_t *members, const char *key, int opener);
 
+/* Skips the rest of the container, and checks only that its brackets and strings end. */
+void json_walk_skip(struct json_walker *walker);
 /* Skips the rest of the container, whatever its size, and opens a walker to read that later. */
 void json_walk_defer(struct json_walker *walker, struct json_walker *later);
 /* Checks that nothing follows the document. */

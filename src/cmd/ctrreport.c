@@ -280,6 +280,8 @@ static bool add_file_to_trend(struct ctrreport *self, struct trend *trend, const
 {
     SCOPED_SAVED_FILE file;
     saved_open(&file, path);
+    /* The rows of the runs are half of a file or more, and only new metrics are made from them. */
+    file.skips_runs = !replay_is_asked_for(&self->request.metrics.request);
     do {
         SCOPED_ARENA scratch = {0};
         struct report report;

@@ -132,6 +132,23 @@ FAULTS='(.series[] | select(.event == "page-faults"))'
     check '[.series[].values] == [[2e9, 2e9], [2e6, 2e6]]'
 }
 
+@test "two reports of a noisy event show a step only with repeats, also those of a job's ranks" {
+    ctrstat --quiet -r 3 -e task-clock --save seed.json true
+    history 2 '.counts[0] += {event: "task-clock", value: ([1e6, 2e6][$i])} |
+        .counts[0].stats += {mean: .counts[0].value, stddev: 1000} | .runs[].counts = []'
+    trend
+    check '[.changes[] | select(.event == "task-clock") | .percent] == [100]'
+    split -l 1 history.json part
+    for part in parta?; do
+        ctrreport merge --json "$part"
+    done >jobs.json
+    trend jobs.json
+    check "$STEPS"' == [["task-clock", 1, 100]]'
+    jq 'del(.counts[0].stats)' history.json >single.json
+    trend single.json
+    check '[.changes[] | select(.event == "task-clock")] == []'
+}
+
 @test "a file that can't be read, or a format that can't hold a trend, is refused" {
     history 2 .
     echo '{"format": ' >cut.json

@@ -289,7 +289,13 @@ void saved_rows_member(struct reader *reader, json_t *members, const char *key,
                        struct saved_rows *rows)
 {
     struct items items = {.reader = reader};
-    if (items_enter(&items, members, key, "counts")) {
+    /* ctrstat writes a rank's scope before its time. In another order, a scope may yet come. */
+    const bool skips = rows->is_wanted_only_of_rank && json_object_get(members, "elapsed_ns") &&
+                       !json_object_get(members, "scope");
+    if (skips && (items_enter(&items, members, key, "counts") ||
+                  items_enter(&items, members, key, "metrics"))) {
+        json_walk_skip(reader->walker);
+    } else if (items_enter(&items, members, key, "counts")) {
         while (items_next(&items))
             add_count(&reader->fields, items.value, rows);
     } else if (items_enter(&items, members, key, "metrics")) {

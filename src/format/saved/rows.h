@@ -18,6 +18,8 @@ struct saved_rows {
     /* A lone run repeats its report's counts. Rows are not stored while they match the original. */
     const row_list *original; /* may be NULL */
     size_t repeated;
+
+    bool is_wanted_only_of_rank; /* the object is a run, whose rows are otherwise passed over */
 };
 
 struct scope saved_scope(struct fields *fields, json_t *object);

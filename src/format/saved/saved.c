@@ -31,7 +31,8 @@ struct document {
     struct saved_intervals intervals;
     struct json_walker *deferred; /* at the second interval, if they came before the heading */
     struct saved *saved;          /* gets the limits and reports of a comparison */
-    bool is_cut_by_next;          /* the next document begins where an interval should */
+    bool skips_runs;
+    bool is_cut_by_next; /* the next document begins where an interval should */
 };
 
 static void document_release(struct document *self)
@@ -126,7 +127,8 @@ static bool replay_intervals(struct document *self)
 static void add_run(struct document *self, size_t index)
 {
     struct fields *fields = &self->reader->fields;
-    struct saved_rows rows = {.original = index == 0 ? &self->rows.counts : NULL};
+    struct saved_rows rows = {.original = index == 0 ? &self->rows.counts : NULL,
+                              .is_wanted_only_of_rank = self->skips_runs};
     json_auto_t *members = saved_rows_object(self->reader, &rows);
     if (self->reader->walker->fault || !fields_ok(fields))
         return;
@@ -295,8 +297,11 @@ static bool read_document(struct saved_file *file, struct arena *arena,
 {
     struct json_walker *walker = &file->walker;
     struct reader reader = {walker, fields_new(arena, "report", walker->path, error)};
-    SCOPED_DOCUMENT self = {
-        .reader = &reader, .listener = listener, .members = json_object(), .saved = saved};
+    SCOPED_DOCUMENT self = {.reader = &reader,
+                            .listener = listener,
+                            .members = json_object(),
+                            .saved = saved,
+                            .skips_runs = file->skips_runs};
     walk_document(&self);
 
     const bool has_intervals = self.intervals.count && !self.deferred &&

@@ -9,6 +9,7 @@ struct saved_file {
     struct json_walker walker;
     size_t documents; /* read so far */
     bool is_cut;      /* the last of them broke off at the end of the file */
+    bool skips_runs;  /* set by the caller: only the runs of a merged report need their rows */
     bool is_perf;     /* perf stat wrote it, and each of its runs is a document */
 };
 
