@@ -94,12 +94,13 @@ static void add_pair(struct arena *arena, shift_list *shifts, enum shift_kind ki
               before->doubt + after->doubt);
 }
 
-/* Without noise each change is a step, unless the very next report takes it back. */
+/* Without noise each change is a step. A noisy event's is not, if the next report takes it back. */
 static void find_exact(struct arena *arena, const struct step_search *search, shift_list *shifts)
 {
     const struct step_point *points = search->points;
     for (size_t i = 1; i < search->count; i++) {
-        const bool is_outlier = i + 1 < search->count && points[i].value != points[i - 1].value &&
+        const bool is_outlier = search->steadiness == STEADINESS_NOISY && i + 1 < search->count &&
+                                points[i].value != points[i - 1].value &&
                                 points[i + 1].value == points[i - 1].value;
         add_pair(arena, shifts, is_outlier ? SHIFT_OUTLIER : SHIFT_STEP, &points[i - 1],
                  &points[i]);

@@ -200,6 +200,7 @@ void trend_add(struct trend *trend, const char *path, const struct report *repor
     if (!entry.flaw && trend->previous.runs.count) {
         entry.unlike = trend_reports_unlike(arena, &trend->previous, report);
         entry.moved = trend_machine_moved(arena, &trend->previous, report);
+        entry.has_new_arguments = !entry.unlike && trend_arguments_differ(&trend->previous, report);
     }
     trend->last_break = entry.unlike ? trend->reports.count : trend->last_break;
     if (!APPEND_IN_PLACE(arena, trend->reports, entry) || entry.flaw)
@@ -216,6 +217,22 @@ static bool has_label(const struct trend_report *report, const struct label *wan
 {
     return FIND(label, report->labels,
                 !strcmp(label->key, wanted->key) && !strcmp(label->value, wanted->value));
+}
+
+static void warn_of_new_arguments(struct trend *trend)
+{
+    const struct trend_report *first = FIND(report, trend->reports, report->has_new_arguments);
+    size_t count = 0;
+    EACH (report, trend->reports)
+        count += report->has_new_arguments;
+    if (first)
+        APPEND(trend->arena, trend->warnings,
+               arena_printf(trend->arena,
+                            "the command's arguments or variables change at %s%s, so a step there "
+                            "may come from other work and not from the program",
+                            first->name,
+                            count > 1 ? arena_printf(trend->arena, " and at %zu more", count - 1)
+                                      : ""));
 }
 
 /* A label that all reports share tells none from another, so it is in no name. */
@@ -286,6 +303,7 @@ void trend_finish(struct trend *trend)
     if (!trend->reports.count || trend->arena->failed)
         return;
     name_reports(trend);
+    warn_of_new_arguments(trend);
     trend_break_at_moves(trend);
     SORT(trend->series, by_scope);
     find_shifts(trend);

@@ -10,9 +10,10 @@ struct trend_report {
     const char *name; /* the labels that tell it from the others, or else its path */
     label_list labels;
     time_t started;
-    const char *flaw;   /* why it has no values at all, or NULL */
-    const char *unlike; /* why no count can be compared with those before it, or NULL */
-    const char *moved;  /* how its host or kernel differs from the one before it, or NULL */
+    const char *flaw;       /* why it has no values at all, or NULL */
+    const char *unlike;     /* why no count can be compared with those before it, or NULL */
+    const char *moved;      /* how its host or kernel differs from the one before it, or NULL */
+    bool has_new_arguments; /* or variables. That breaks no line, as a path may name the commit */
 };
 
 /* Consecutive points of a series that counted the same thing. */
@@ -73,6 +74,7 @@ bool shift_percent(const struct shift *shift, value_t *percent);
 /* Says why no count of the later report continues those of the earlier one, or gives NULL. */
 const char *trend_reports_unlike(struct arena *arena, const struct report *earlier,
                                  const struct report *later);
+bool trend_arguments_differ(const struct report *earlier, const struct report *later);
 /* Says how the hosts or kernels of two reports of real counts differ, or gives NULL. */
 const char *trend_machine_moved(struct arena *arena, const struct report *earlier,
                                 const struct report *later);

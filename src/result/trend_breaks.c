@@ -13,14 +13,19 @@ static const char *texts_unlike(struct arena *arena, const char *what, const cha
 }
 
 /* Each commit may be built in a directory of its own, so the program goes by its base name. */
-static const char *command_text(struct arena *arena, const struct report *report)
+static const char *program_of(const struct report *report)
 {
-    string_list words = {0};
-    EACH (variable, report->environment)
-        APPEND(arena, words, *variable);
-    EACH (word, report->command)
-        APPEND(arena, words, word == report->command.items ? basename(*word) : *word);
-    return list_join(arena, words, " ");
+    return report->command.count ? basename(report->command.items[0]) : NULL;
+}
+
+bool trend_arguments_differ(const struct report *earlier, const struct report *later)
+{
+    const string_list *a = &earlier->command;
+    const string_list *b = &later->command;
+    return a->count && b->count &&
+           !(commands_match(&(string_list){a->items + 1, a->count - 1, 0},
+                            &(string_list){b->items + 1, b->count - 1, 0}) &&
+             commands_match(&earlier->environment, &later->environment));
 }
 
 const char *trend_reports_unlike(struct arena *arena, const struct report *earlier,
@@ -28,19 +33,13 @@ const char *trend_reports_unlike(struct arena *arena, const struct report *earli
 {
     /* Two equal rows differ only in what the reports counted on. */
     static const struct row any = {.event = "", .unit = ""};
-    SCOPED_ARENA scratch = {0};
     const char *why = simulators_mismatch(arena, &earlier->simulator, &later->simulator);
     if (!why && later->simulator.name)
         why = texts_unlike(arena, "simulator's versions", earlier->simulator.version,
                            later->simulator.version);
     else if (!why)
         why = texts_unlike(arena, "CPUs", earlier->machine.cpu, later->machine.cpu);
-    const bool is_same_line = commands_match(&earlier->command, &later->command) &&
-                              commands_match(&earlier->environment, &later->environment);
-    if (!why && !is_same_line)
-        why = texts_unlike(arena, "commands", command_text(&scratch, earlier),
-                           command_text(&scratch, later));
-    arena->failed |= scratch.failed;
+    why = why ? why : texts_unlike(arena, "programs", program_of(earlier), program_of(later));
     why = why ? why : runs_unlike(arena, earlier, later);
     return why ? why
                : counts_unlike(arena, (const struct report *[]){earlier, later},

@@ -67,7 +67,7 @@ FAULTS='(.series[] | select(.event == "page-faults"))'
 @test "unlike reports break the line and say why, and no step is claimed across it" {
     local change
     for change in '.machine.cpu = "other"#CPUs differ' '.machine.host = "other"#hosts differ' \
-        '.command += ["-v"]#commands differ' '.no_inherit = true#without their children' \
+        '.command = ["other"]#programs differ' '.no_inherit = true#without their children' \
         '.counts[0].domain = ["kernel"]#kernel' \
         '.simulator = {name: "callgrind", version: "3", caches: "x"}#simulated'; do
         history 8 "if \$i >= 4 then ${change%#*} | .counts[0].value *= \$i - \$i % 2 else . end"
@@ -85,6 +85,14 @@ FAULTS='(.series[] | select(.event == "page-faults"))'
         .counts[0].value *= (if $i < 5 then 1 else 2 end)'
     trend
     check "$STEPS"' == [["page-faults", 5, 100]]' '.breaks == []' '.warnings[0] | mentions("pool")'
+}
+
+@test "other arguments break no line, and are named in a warning" {
+    history 8 'if $i >= 5 then .command += ["-v"] | .counts[0].value *= 2 else . end'
+    trend
+    check "$STEPS"' == [["page-faults", 5, 100]]' '.breaks == []' \
+        '.warnings == [.warnings[] | select(mentions("arguments or variables change at commit=c5, "))]' \
+        '.warnings | length == 1'
 }
 
 @test "what was not measured is a gap, and a step is found across it" {

@@ -207,11 +207,12 @@ TEST(short_histories_are_read_by_the_kind_of_event)
         {"0 0 0 5", "step 3 +5"},
         {"100 200 300", "step 1 +100, step 2 +100"},
         {"9007199254740992 9007199254740992 9007199254740993", "step 2 +1"},
-        {"50 50 90 50 50", "outlier 2 +40"},
+        {"50 50 90 50 50", "step 2 +40, step 3 -40"},
         {"50 50 90 90 50 50 90 90 50", "step 2 +40, step 4 -40, step 6 +40, step 8 -40"},
         {"1000 1004 998 1001", ""}};
     static const struct example of_noisy[] = {{"1000 1500", ""},
                                               {"0 0 0 0 0 1", ""},
+                                              {"50 50 90 50 50", "outlier 2 +40"},
                                               {"0 0 0 0 0 0 40 40", "step 6 +40"},
                                               {"1000 1002 998 2000 2002 1998", "step 3 +1000"}};
     expect_examples(steady, of_steady);
