@@ -112,6 +112,7 @@ print(json.dumps({"counts": [dict(zip(header, row)) for row in rows]}))' >report
     ctrstat --save report.json --quiet -e faults true
     ctrstat --dry-run --json -e faults true >plan.json
     ctrreport diff --json --limit faults=+1% report.json report.json >comparison.json
+    ctrreport trend --json report.json report.json >trend.json
     ctrlist --json page-faults >list.json
     ctrlist --pmu power8 --export --compact | jq '.tables[].events |= .[:5]' >catalog.json
     ctrcheck --json faults >check.json

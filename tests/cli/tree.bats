@@ -47,9 +47,9 @@ flatten() {
     done
     show two --csv
     says ',parent,level,exceeds_threshold,object,function,'
-    says '^td_cycles,2000000,.*,,,$'
-    says '^retiring,24,.*,,1,false,,$'
-    says '^memory_bound,44,.*,backend_bound,2,true,,$'
+    says '^td_cycles,2000000,.*,,,,,[^,]+Z,$'
+    says '^retiring,24,.*,,1,false,,,,,[^,]+Z,$'
+    says '^memory_bound,44,.*,backend_bound,2,true,,,,,[^,]+Z,$'
     show one -j
     says 'backend_bound", "metric-threshold" : "bad"'
     says 'retiring", "metric-threshold" : "good"'
