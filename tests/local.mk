@@ -99,6 +99,7 @@ cli_tests = \
 	tests/cli/topdown.bats \
 	tests/cli/topology.bats \
 	tests/cli/tree.bats \
+	tests/cli/trend.bats \
 	tests/cli/uncore.bats \
 	tests/cli/width.bats \
 	tests/cli/usage.bats

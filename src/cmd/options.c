@@ -71,8 +71,9 @@ size_t options_choice(const char *option, const char *text, const char *words)
         index++;
     (void)fail(&error, ERROR_INVALID, "%s takes one of %s, not '%s'", option,
                list_join(&arena, choices, ", "), text);
+    const bool is_chosen = arena_ok(&arena, &error) && index < choices.count;
     arena_free(&arena);
-    if (index == choices.count)
+    if (!is_chosen)
         options_fail(&error);
     return index;
 }

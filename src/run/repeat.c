@@ -141,7 +141,7 @@ static bool run_repeat(struct experiment *self, struct subject *subject, uint64_
     const bool is_whole = !is_cut && !has_failed && round >= self->request->warmups;
     if (report.runs.count && (is_whole || has_failed || (is_cut && !subject->whole)))
         APPEND(self->arena, subject->repeats, report);
-    subject->whole += is_whole;
+    subject->whole += is_whole && !self->arena->failed;
     return (measured || self->interruption) && arena_ok(self->arena, error);
 }
 

@@ -36,6 +36,10 @@ counts_each_fault() {
         'work writes 10' 'work writes 5 2'
 }
 
+@test "faults: a sweep" {
+    N=67 counts_each_fault 10 -r 2 -L n=1,2 --env 'N={n}' -e "$(watchpoint),max_rss" work writes 10
+}
+
 @test "faults: attached" {
     start sleep 600
     counts_each_fault 0 -p "${started[0]}" --per-thread -x, -e "$(watchpoint)" true
@@ -51,6 +55,7 @@ counts_each_fault() {
     jq -c 'del(.runs[].counts[], .intervals[1])' "$samples/report-v1-intervals.json" >a.json
     N=37 each_fault ctrreport show --json a.json
     N=37 each_fault ctrreport diff --limit cpu-clock=+1% a.json a.json
+    N=37 each_fault ctrreport trend a.json a.json a.json
 }
 
 @test "faults: listing a catalog" {
