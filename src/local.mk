@@ -601,8 +601,8 @@ ctrstat_SOURCES = \
 	src/cmd/ctrstat_what.c \
 	src/cmd/ctrstat_when.c \
 	src/cmd/ctrstat_where.c \
-	src/cmd/csv_append.c \
-	src/cmd/csv_append.h \
+	src/cmd/append.c \
+	src/cmd/append.h \
 	src/cmd/sink.c \
 	src/cmd/sink.h \
 	src/cmd/options.c \
@@ -641,7 +641,7 @@ ctrreport_SOURCES = \
 	src/cmd/ctrreport_options.h \
 	src/cmd/options.c \
 	src/cmd/options.h \
-	src/cmd/csv_append.c \
-	src/cmd/csv_append.h \
+	src/cmd/append.c \
+	src/cmd/append.h \
 	src/cmd/sink.c \
 	src/cmd/sink.h

@@ -82,10 +82,39 @@ static bool ends_with_any(struct span name, const char *endings)
     return false;
 }
 
+/* Tells whether the name is one of the words, which spaces separate. */
+static bool is_listed(struct span name, const char *words)
+{
+    for (const char *word = words; *word; word = skip_space(word + strcspn(word, " ")))
+        if (strcspn(word, " ") == span_length(name) &&
+            strncmp(word, name.start, span_length(name)) == 0)
+            return true;
+    return false;
+}
+
 static bool is_small_number(const char *value)
 {
     const size_t digits = strspn(value, DIGITS);
     return digits && digits <= 6 && name_at(value).end == value + digits;
+}
+
+/*
+ * These endings are short or have other meanings, so they count only as the last word of a variable
+ * in capitals, and not if the value is a switch, a path or a pattern.
+ */
+static bool is_secret_variable(struct span name, const char *value)
+{
+    static const char endings[][16] = {"_PAT", "_AUTH", "_PW", "_PWD", "_PRIVATE_KEY"};
+    value += is_one_of(*value, "'\"");
+    if (is_small_number(value) || is_one_of(*value, "/.*^") ||
+        is_listed(name_at(value), "true false yes no on off none TRUE FALSE YES NO ON OFF NONE"))
+        return false;
+    for (size_t i = 0; i < LENGTH(endings); i++) {
+        const size_t length = strlen(endings[i]);
+        if (span_length(name) > length && strncmp(name.end - length, endings[i], length) == 0)
+            return true;
+    }
+    return false;
 }
 
 /* Parsers and language models have tokens too, which their options count or name. */
@@ -94,8 +123,10 @@ static bool names_secret(struct span name, const char *value)
     if (ends_with_any(name, "token"))
         return !is_small_number(value) &&
                !ends_with_any(name, "eostoken bostoken padtoken unktoken stoptoken");
-    return ends_with_any(name, "password passwd passphrase secret apikey accesskey secretkey "
-                               "authorization mysqlpwd dbpass sshpass storepass keypass");
+    return is_secret_variable(name, value) ||
+           ends_with_any(name, "password passwd passphrase secret apikey accesskey secretkey "
+                               "authorization mysqlpwd dbpass sshpass storepass keypass "
+                               "rediscliauth ghpat githubpat gitlabpat");
 }
 
 /* Tells whether this is an option whose value, in the next word, is a secret. */
@@ -212,16 +243,6 @@ static const char *skip_blanks(const char *at)
     return at;
 }
 
-/* Tells whether the name is one of the words, which spaces separate. */
-static bool is_listed(struct span name, const char *words)
-{
-    for (const char *word = words; *word; word = skip_space(word + strcspn(word, " ")))
-        if (strcspn(word, " ") == span_length(name) &&
-            strncmp(word, name.start, span_length(name)) == 0)
-            return true;
-    return false;
-}
-
 static void note_program(struct scanner *self, struct span name)
 {
     for (size_t i = 0; i < LENGTH(password_options); i++)
@@ -310,6 +331,13 @@ static const char *mask(struct arena *arena, struct scanner *scanner)
 const char *secrets_mask_script(struct arena *arena, const char *script)
 {
     return shows_secrets ? script : mask(arena, &(struct scanner){.at = script});
+}
+
+const char *secrets_mask_value(struct arena *arena, const char *name, const char *value)
+{
+    if (!shows_secrets && *value && names_secret((struct span){name, strchr(name, 0)}, value))
+        return SECRETS_MASK;
+    return secrets_mask_script(arena, value);
 }
 
 /* A shell takes its script after -c, which may end a cluster such as -ec. */

@@ -13,5 +13,7 @@ void secrets_show(void);
 
 /* Masks the words of a command, which reach it as they are. A word may itself be a script. */
 string_list secrets_mask_words(struct arena *arena, string_list words);
+/* Masks the value of a label: all of it under a name such as "password", else the secrets in it. */
+const char *secrets_mask_value(struct arena *arena, const char *name, const char *value);
 /* Masks a command line that is yet to be split into words, as a shell would split it. */
 const char *secrets_mask_script(struct arena *arena, const char *script);

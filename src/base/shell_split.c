@@ -69,3 +69,21 @@ char **shell_split(struct arena *arena, struct source_location location, struct 
     }
     return words;
 }
+
+char shell_unexpanded(const char *text)
+{
+    char quote = 0;
+    for (const char *at = text; *at; at++) {
+        const bool starts_word = at == text || isspace((unsigned char)at[-1]) || at[-1] == '=';
+        if (*at == '\\' && quote != '\'' && at[1])
+            at++;
+        else if (quote)
+            quote = (char)(*at == quote ? 0 : quote);
+        else if (*at == '\'' || *at == '"')
+            quote = *at;
+        else if (*at == '*' || *at == '?' || (*at == '[' && at[1] != ' ' && strchr(at, ']')) ||
+                 (*at == '~' && starts_word))
+            return *at;
+    }
+    return 0;
+}

@@ -5,3 +5,5 @@
 
 /* Returns a NULL-terminated argv of at least one word, or NULL. Shell operators are errors. */
 char **shell_split(struct arena *arena, struct source_location location, struct error *error);
+/* Returns the first unquoted wildcard or leading '~', which a shell would expand; or 0. */
+char shell_unexpanded(const char *text);

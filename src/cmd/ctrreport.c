@@ -276,6 +276,17 @@ static int merge(struct ctrreport *self)
     return sink_write_report(&self->sink, &self->arena, &report) ? 0 : EXIT_ERROR;
 }
 
+/* A report that breaks off runs into the next, so the fault may be found far from its cause. */
+static bool locate_damage(struct ctrreport *self, const struct saved_file *file, size_t line)
+{
+    if (!file->walker.fault || file->is_perf || !line || self->error.code != ERROR_INVALID)
+        return false;
+    return with_hint(&self->error,
+                     "report %zu of that file, which begins at line %zu, may have been cut short; "
+                     "delete it up to the '{' that opens the next report, or leave the file out",
+                     file->documents, line);
+}
+
 static bool add_file_to_trend(struct ctrreport *self, struct trend *trend, const char *path)
 {
     SCOPED_SAVED_FILE file;
@@ -285,8 +296,10 @@ static bool add_file_to_trend(struct ctrreport *self, struct trend *trend, const
     do {
         SCOPED_ARENA scratch = {0};
         struct report report;
+        const size_t line =
+            json_walk_peek(&file.walker) == '{' ? json_walk_line_number(&file.walker) : 0;
         if (!read_whole(self, &file, &scratch, &report))
-            return false;
+            return locate_damage(self, &file, line);
         trend_add(trend, latest_name(self, &file, path), &report, &scratch);
         if (!arena_ok(&self->arena, &self->error))
             return false;

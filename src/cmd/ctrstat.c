@@ -8,7 +8,7 @@
 
 #include "base/environment.h"
 #include "base/secrets.h"
-#include "cmd/csv_append.h"
+#include "cmd/append.h"
 #include "cmd/ctrstat_files.h"
 #include "cmd/ctrstat_options.h"
 #include "cmd/sink.h"
@@ -42,7 +42,10 @@ struct program {
 
 static int failure(const struct program *self)
 {
-    message_error(program_invocation_short_name, &self->error);
+    struct error error = self->error;
+    if (error.code == ERROR_NOT_FOUND && self->options.stray_word_hint && !*error.hint)
+        error_hint(&error, "%s", self->options.stray_word_hint);
+    message_error(program_invocation_short_name, &error);
     if (self->error.code == ERROR_NOT_FOUND)
         return EXIT_NOT_FOUND;
     return self->error.code == ERROR_CANNOT_RUN ? EXIT_CANNOT_RUN : EXIT_OWN_FAILURE;
@@ -162,6 +165,24 @@ static void tell_of_failed_runs(struct program *self)
     }
 }
 
+/* The reports of each compared command are together, one for each combination of parameters. */
+static void tell_of_missing_shell(struct program *self)
+{
+    const size_t each = parameters_count_combinations(&self->options.parameters);
+    for (size_t i = 0; self->options.commands.count && i < self->reports.count; i++) {
+        const char unexpanded = self->options.commands.items[i / each].unexpanded;
+        const struct run *run = report_failed_run(&self->reports.items[i]);
+        if (!unexpanded || !run || run->exit_status.signal)
+            continue;
+        message_warning(program_invocation_short_name,
+                        arena_printf(&self->arena,
+                                     "command #%zu got its '%c' as typed, since commands are run "
+                                     "without a shell; to have it expanded, write \"sh -c '...'\"",
+                                     i + 1, unexpanded));
+        return;
+    }
+}
+
 static int count(struct program *self)
 {
     const struct options *options = &self->options;
@@ -184,11 +205,13 @@ static int count(struct program *self)
             all_exact = strict_check_rows(&report->counts, &self->error) &&
                         strict_check_rows(&report->totals, &self->error);
     }
-    if (!all_ran) {
+    if (all_ran)
+        write_reports(self);
+    else
         tell_of_failed_runs(self);
+    tell_of_missing_shell(self);
+    if (!all_ran)
         return status;
-    }
-    write_reports(self);
     if (self->shown.has_failed || self->saved.has_failed)
         return EXIT_OWN_FAILURE;
     return all_exact || !finished ? status : failure(self);
@@ -347,6 +370,9 @@ static bool open_sink(struct program *self, struct sink *sink, const struct form
         const struct mpi_env mpi = mpi_env_read();
         destination.whole |= rank_is_parallel(&mpi.rank_info);
     }
+    if (destination.append && destination.path &&
+        !append_check_format(destination.path, format, &self->error))
+        return false;
     if (!sink_open(sink, &self->arena, format, style, destination, &self->error))
         return false;
     if (destination.append && destination.path && format == &csv_format &&

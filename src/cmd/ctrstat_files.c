@@ -119,7 +119,7 @@ int command_output_open(struct arena *arena, const char *name, struct files_in_u
 {
     const struct source_location location = {"--command-output", name, 0};
     const char *path =
-        strcmp(name, "null") == 0 ? "/dev/null" : mpi_env_expand_name(arena, location, error);
+        text_equal_nocase(name, "null") ? "/dev/null" : mpi_env_expand_name(arena, location, error);
     if (!path)
         return -1;
     struct stat link;

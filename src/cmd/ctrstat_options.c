@@ -47,7 +47,8 @@ static void add_command(struct options *options, const char *text)
     if (!*words)
         options_refuse("--compare: '%s' sets a variable, and has no command after it",
                        secrets_mask_script(options->arena, text));
-    APPEND(options->arena, options->commands, (struct compared_command){words, environment});
+    APPEND(options->arena, options->commands,
+           (struct compared_command){words, environment, shell_unexpanded(text)});
     options->how.command = options->how.command ? options->how.command : words;
 }
 

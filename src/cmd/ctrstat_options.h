@@ -32,6 +32,7 @@ enum help_group {
 struct compared_command {
     char *const *words;
     string_list environment; /* the NAME=VALUE words before them */
+    char unexpanded;         /* a character that a shell would have expanded, or 0 */
 };
 
 struct options {
@@ -55,7 +56,8 @@ struct options {
     struct style style;
     struct destination destination;
     const char *save_path;
-    const char *command_output; /* as typed, or NULL to inherit */
+    const char *stray_word_hint; /* if the command may be a value that lost its option */
+    const char *command_output;  /* as typed, or NULL to inherit */
     bool verbose;
     bool is_perf; /* run as "perf stat" */
     bool quiet, no_csv_summary, no_metric_only;

@@ -44,7 +44,7 @@ static void add_label(struct options *options, const char *text)
     const char *equals = strchrnul(text, '=');
     const char *key = text_trim(arena, text, (size_t)(equals - text));
     if (!*equals || !*key)
-        options_refuse("--label takes KEY=VALUE, not '%s'", text);
+        options_refuse("--label takes KEY=VALUE, not '%s'", secrets_mask_script(arena, text));
     EACH (label, options->how.labels)
         if (strcmp(label->key, key) == 0)
             options_refuse("--label '%s' is given twice", key);
@@ -66,10 +66,21 @@ static void add_parameter(struct options *options, const char *text)
         options_fail(&error);
 }
 
+static void check_file_name(const struct options *options, const char *option, const char *path)
+{
+    EACH (parameter, options->parameters)
+        if (path && strstr(path, arena_printf(options->arena, "{%s}", parameter->name)))
+            options_refuse("%s is one file for all the values of -L, so its name can't have {%s}",
+                           option, parameter->name);
+}
+
 static void check_parameters(const struct options *options)
 {
     if (!options->how.command)
         options_refuse("-L needs a command");
+    check_file_name(options, "--command-output", options->command_output);
+    check_file_name(options, "-o", options->destination.path);
+    check_file_name(options, "--save", options->save_path);
     EACH (parameter, options->parameters)
         if (FIND(label, options->how.labels, strcmp(label->key, parameter->name) == 0))
             options_refuse("-L %s sets the label '%s', and so does --label", parameter->name,
@@ -108,6 +119,9 @@ static error_t parse(int key, char *arg, struct argp_state *state)
         break;
     case 'L':
         add_parameter(options, arg);
+        if (glob_matches("*,", arg) && state->next < state->argc &&
+            *state->argv[state->next] != '-')
+            options->stray_word_hint = "write the values of -L with no spaces, or in quotes";
         ctrstat_forget_option(options, state, key, arg);
         break;
     case KEY_WARMUP:
@@ -117,7 +131,7 @@ static error_t parse(int key, char *arg, struct argp_state *state)
         options->how.syncs = true;
         break;
     case KEY_COMMAND_OUTPUT:
-        options->command_output = strcmp(arg, "inherit") == 0 ? NULL : arg;
+        options->command_output = text_equal_nocase(arg, "inherit") ? NULL : arg;
         break;
     case KEY_ENV:
         add_variable(options, arg);

@@ -62,6 +62,8 @@ static void settle_format(struct options *options)
                              style->grouping == GROUPING_OFF;
     if (!options->format)
         options->format = wants_perfs && !options->dry_run ? &perf_table_format : &table_format;
+    if (options->format == &perf_table_format && style->metric_only && !options->is_perf)
+        options->format = &metric_table_format;
     const struct format *format = options->format;
     if (style->grouping == GROUPING_ON && format == &perf_csv_format)
         options_refuse("-B can't be used with -x, whose numbers are for programs");

@@ -71,6 +71,15 @@ static int cache_level_of(struct arena *arena, const char *text)
                                    "L1 L2 L3 L4");
 }
 
+/* An optional value must follow an '=', so in the next word it is taken for the command. */
+static void note_stray_value(const struct argp_state *state, const char *option, const char *glob)
+{
+    struct options *options = state->input;
+    const char *next = state->next < state->argc ? state->argv[state->next] : "";
+    if (glob_matches_nocase(glob, next))
+        options->stray_word_hint = arena_printf(options->arena, "write %s=%s", option, next);
+}
+
 static void add_ids(struct arena *arena, const char *option, const char *text, index_list *ids)
 {
     const string_list words = text_split(arena, text, ", \t\r\n");
@@ -137,6 +146,8 @@ static error_t parse(int key, char *arg, struct argp_state *state)
         choose_target(options);
         break;
     case KEY_REGIONS:
+        if (!arg)
+            note_stray_value(state, "--regions", "@(thread|process)");
         options->how.regions = arg && options_choice("--regions", arg, "thread process") == 1
                                    ? REGIONS_OF_PROCESS
                                    : REGIONS_OF_THREAD;
@@ -151,6 +162,8 @@ static error_t parse(int key, char *arg, struct argp_state *state)
         options->where.splits |= 1U << (key - KEY_PER);
         break;
     case KEY_PER_CACHE:
+        if (!arg)
+            note_stray_value(state, "--per-cache", "?(L)[1-4]");
         options->where.splits |= 1U << SCOPE_CACHE;
         options->where.cache_level = arg ? cache_level_of(options->arena, arg) : LAST_CACHE;
         break;

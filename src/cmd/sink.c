@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "cmd/csv_append.h"
+#include "cmd/append.h"
 #include "cmd/options.h"
 #include "metric/builtin.h"
 #include "print/message.h"

@@ -1,10 +1,12 @@
 /* The counts as CSV: one header, RFC 4180 quoting, and the same columns in every mode. */
 #include <string.h>
 
+#include "base/text.h"
 #include "format/format.h"
 #include "format/parts/trend.h"
 #include "print/escape.h"
 #include "print/number.h"
+#include "result/elapsed.h"
 #include "result/threshold.h"
 
 static const char header[] =
@@ -15,6 +17,13 @@ enum {
     LATE_KEYS = 1U << SCOPE_CACHE_LEVEL | 1U << SCOPE_CACHE | 1U << SCOPE_CLUSTER,
     EARLY_KEYS = (1U << SCOPE_KEYS) - 1 - LATE_KEYS - SCOPE_CODE_KEYS,
 };
+
+bool csv_starts_with_header(const char *text)
+{
+    return text_starts_with_nocase(text, "event,value,unit,status,") ||
+           text_starts_with_nocase(text, "event,report,base,") ||
+           text_starts_with_nocase(text, "report,name,file,event,");
+}
 
 /* A report may have millions of cells, so text is written without printf(). */
 static void put_text(const struct writer *writer, const char *text)
@@ -174,11 +183,26 @@ static void write_rows(const struct writer *writer, struct origin origin, const 
         write_row(writer, origin, row, interval);
 }
 
+/* A command that was only timed has no counts, and CSV has no other place for its time. */
+static void write_elapsed(const struct writer *writer, struct origin origin,
+                          const struct report *report)
+{
+    const struct row *elapsed = elapsed_row(writer->arena, report);
+    if (!elapsed)
+        return;
+    struct row row = *elapsed;
+    row.raw = row.enabled_ns = row.running_ns = (uint64_t)row.value;
+    row.stats = row.stats->n > 1 ? row.stats : NULL;
+    write_row(writer, origin, &row, NULL);
+}
+
 static void write_csv(const struct writer *writer, const struct report *report)
 {
     const struct origin origin = origin_of(writer->arena, report);
     if (!writer->stream->intervals || writer->style.summary)
         write_rows(writer, origin, &report->counts, NULL);
+    if (!report->counts.count && !report->hidden && !writer->stream->intervals)
+        write_elapsed(writer, origin, report);
     for (size_t i = 0; report_is_merged(report) && i < report->runs.count; i++)
         EACH (row, report->runs.items[i].counts)
             write_row(writer, origin, row, NULL);

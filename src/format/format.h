@@ -42,3 +42,9 @@ void format_interval(const struct format *format, const struct writer *writer,
  */
 bool format_report(const struct format *format, struct output *output, const struct report *report,
                    struct error *error);
+
+/* perf's table with --metric-only, fitted to LINE_WIDTH for people. */
+extern const struct format metric_table_format;
+
+/* Whether the text starts as the CSV of a report, a comparison or a trend does. */
+bool csv_starts_with_header(const char *text);

@@ -1,35 +1,71 @@
 #include "run/parameters.h"
 
+#include <errno.h>
+#include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "base/secrets.h"
 #include "base/text.h"
 
 #define ALPHANUMERICS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
 
-static string_list split_values(struct arena *arena, const char *text)
+/* Takes the value at *text, without the spaces around it, and stops at its comma or the end. */
+static const char *take_value(struct arena *arena, const char **text)
 {
-    string_list values = {0};
-    char *value = NEW(arena, char, strlen(text) + 1);
-    for (char *end = value; value; text++) {
-        if (*text && *text != ',') {
-            text += *text == '\\' && (text[1] == ',' || text[1] == '\\');
-            *end++ = *text;
-            continue;
-        }
-        APPEND(arena, values, value);
-        value = *text ? ++end : NULL;
+    const char *at = skip_space(*text);
+    char *value = NEW(arena, char, strlen(at) + 1);
+    size_t kept = 0;
+    for (size_t length = 0; *at && *at != ','; at++) {
+        const bool is_escaped = *at == '\\' && at[1] && strchr(",\\ ", at[1]);
+        at += is_escaped;
+        if (value)
+            value[length++] = *at;
+        if (is_escaped || skip_space(at) == at)
+            kept = length;
     }
-    return values;
+    *text = at;
+    return value ? arena_slice(arena, value, kept) : "";
 }
 
-/* A value is shown as a label would show it, so one under a name such as "password" is masked. */
-static const char *mask_value(struct arena *arena, const char *name, const char *value)
+/* Adds the value or, for FIRST..LAST, each whole number from the one to the other. */
+static bool add_values(struct arena *arena, struct parameter *parameter, const char *value,
+                       struct error *error)
 {
-    const char *words[] = {arena_printf(arena, "%s=%s", name, value)};
-    const string_list masked = secrets_mask_words(arena, (string_list){words, 1, 1});
-    const char *equals = masked.count ? strchr(*masked.items, '=') : NULL;
-    return equals ? equals + 1 : SECRETS_MASK;
+    if (!glob_matches("?(-)[0-9]*..*[0-9]", value) || value[strspn(value, "0123456789.- ")]) {
+        APPEND(arena, parameter->values, value);
+        return true;
+    }
+    const char *second = strstr(value, "..") + strlen("..");
+    char *first_end = NULL;
+    char *last_end = NULL;
+    errno = 0;
+    const long long first = strtoll(value, &first_end, 10);
+    const long long last = strtoll(second, &last_end, 10);
+    const uint64_t steps = (uint64_t)MAX(first, last) - (uint64_t)MIN(first, last);
+    if (errno || skip_space(first_end) + strlen("..") != second || *last_end ||
+        steps >= MOST_COMBINATIONS)
+        return fail(error, ERROR_INVALID,
+                    "-L %s: a range is FIRST..LAST, and has at most %d whole numbers",
+                    parameter->name, MOST_COMBINATIONS) ||
+               with_hint(error, "list other values with commas, as in -L %s=1,2,4",
+                         parameter->name);
+    const int width = *value == '0' ? (int)(first_end - value) : 0;
+    for (long long i = 0; i <= (long long)steps && parameter->values.count <= MOST_COMBINATIONS;
+         i++)
+        APPEND(arena, parameter->values,
+               arena_printf(arena, "%0*lld", width, first < last ? first + i : first - i));
+    return true;
+}
+
+/* A comma at the end adds no value. */
+static bool split_values(struct arena *arena, struct parameter *parameter, const char *text,
+                         struct error *error)
+{
+    for (; *skip_space(text); text += *text == ',')
+        if (!add_values(arena, parameter, take_value(arena, &text), error))
+            return false;
+    return arena_ok(arena, error);
 }
 
 /* The messages give positions and no values, as a value may turn out to be a secret. */
@@ -61,10 +97,12 @@ bool parameters_add(struct arena *arena, parameter_list *parameters, const char 
     if (FIND(parameter, *parameters, strcmp(parameter->name, name) == 0))
         return fail(error, ERROR_INVALID, "-L %s is given twice", name) ||
                with_hint(error, "give all its values in one list, with commas between them");
-    if (!equals[1])
+    if (!*skip_space(equals + 1))
         return fail(error, ERROR_INVALID, "-L %s has no values", name) ||
                with_hint(error, "as in -L %s=1,2,4", name);
-    const struct parameter parameter = {name, split_values(arena, equals + 1)};
+    struct parameter parameter = {.name = name};
+    if (!split_values(arena, &parameter, equals + 1, error))
+        return false;
     APPEND(arena, *parameters, parameter);
     return arena_ok(arena, error) && check_values(&parameter, error);
 }
@@ -218,8 +256,9 @@ static label_list masked_values(struct arena *arena, const label_list *values,
         for (size_t i = 0; i < count && !is_secret; i++)
             is_secret = is_used_as_secret(values, value, &templates[i]);
         APPEND(arena, masked,
-               (struct label){value->key, is_secret ? SECRETS_MASK
-                                                    : mask_value(arena, value->key, value->value)});
+               (struct label){value->key,
+                              is_secret ? SECRETS_MASK
+                                        : secrets_mask_value(arena, value->key, value->value)});
     }
     return masked;
 }
@@ -244,14 +283,15 @@ static struct run_request make_request(struct arena *arena, const struct run_req
     request.recorded_command = secrets_mask_words(arena, substitute_all(arena, masked, words));
     request.recorded_environment =
         secrets_mask_words(arena, substitute_all(arena, masked, template->environment));
+    request.labels = (label_list){0};
+    EACH (label, template->labels)
+        APPEND(arena, request.labels,
+               (struct label){label->key, secrets_mask_value(arena, label->key, label->value)});
     if (!values->count)
         return request;
     request.command = make_argv(arena, substitute_all(arena, values, words));
     request.environment = substitute_all(arena, values, template->environment);
     request.parameters = *values;
-    request.labels = (label_list){0};
-    EACH (label, template->labels)
-        APPEND(arena, request.labels, *label);
     EACH (label, *masked)
         APPEND(arena, request.labels, *label);
     labels_sort(&request.labels);

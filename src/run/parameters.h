@@ -13,7 +13,10 @@ struct parameter {
 
 typedef ARRAY(struct parameter) parameter_list;
 
-/* Parses NAME=V1,V2,... and appends it. In a value, "\," is a comma and "\\" a backslash. */
+/*
+ * Parses NAME=V1,V2,... and appends it. A value may be a range, such as 1..4. A backslash keeps the
+ * comma, space or backslash that follows it.
+ */
 bool parameters_add(struct arena *arena, parameter_list *parameters, const char *text,
                     struct error *error);
 /* Gives the number of combinations of values, or one that is above MOST_COMBINATIONS. */

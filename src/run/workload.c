@@ -262,6 +262,8 @@ bool workload_explain(const char *name, int cause, struct error *error)
         error_hint(error, "for the file in this directory, write ./%s", shown);
     else if (environment_is_assignment(name))
         error_hint(error, "to set a variable for the command, put --env before it");
+    else if (*name == '~' || strchr(name, '*'))
+        error_hint(error, "no shell expands ~ or * here; write the path out, or \"sh -c '...'\"");
     else if (strchr(name, ' '))
         error_hint(
             error,

@@ -238,7 +238,7 @@ AWAIT_FILES='for file; do until grep -qs time_ns "$file"; do sleep 0.01; done; d
     mkdir tmp
     for flags in --csv '--csv -I 600000' '--csv --append -I 600000' '--json --append -I 600000' \
         '--format prometheus -I 600000'; do
-        mkdir -p build
+        rm -rf build && mkdir build
         read -ra arguments <<<"$flags"
         TMPDIR=$PWD/tmp table "${arguments[@]}" -o build/report -e faults rm -r build
         says faults build/report
@@ -395,4 +395,19 @@ for path in sys.argv[1:]:
     cmp closed/{shown,saved}
     cp closed/saved report.json
     check 'value("faults") > 0'
+}
+
+@test "another format is not appended to a history in JSON or CSV" {
+    need user
+    for format in json csv; do
+        ctrstat "--$format" -e faults -o "history.$format" true
+        cp "history.$format" before
+        refused "holds ctrstat's $format" -e faults --append -o "history.$format"
+        cmp before "history.$format"
+    done
+    exits 2 ctrreport show history.csv
+    says "is ctrstat's CSV, which can't be read back"
+    { head -c 200 history.json; cat history.json; } >cut.json
+    exits 2 ctrreport trend cut.json
+    says 'begins at line 1, may have been cut short'
 }

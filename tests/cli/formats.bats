@@ -153,3 +153,20 @@ print(json.dumps({"counts": [dict(zip(header, row)) for row in rows]}))' >report
     says '^twice,' err
     says '^42(\.0+)?,' err
 }
+
+@test "CSV of a command that was only timed has its time" {
+    need user
+    exits 0 ctrstat -n --csv sleep .01
+    same "$(awk -F, 'NR > 1 { print $1, ($2 >= 1e7), $3, $4 }' err)" "duration_time 1 ns counted"
+}
+
+@test "--metric-only keeps two digits of a small value, and fits 80 columns" {
+    need user
+    local defines=() name
+    for name in {a..h}; do
+        defines+=(--define "metric_$name=(faults + 1) / (faults + 1) / 40000")
+    done
+    exits 0 ctrstat --metric-only "${defines[@]}" -e "$(echo metric_{a..h} | tr ' ' ,)" true
+    same "$(grep -o ' 0\.000025 ' err | wc -l)" 8
+    fits_80_columns err
+}

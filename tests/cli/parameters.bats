@@ -88,3 +88,18 @@ load helper
     exits 125 ctrstat -L n=1,2
     says 'needs a command'
 }
+
+@test "ranges, spaces and a last comma give the values that were meant" {
+    need user
+    for typed in 1..3 '1, 2 ,3' 1,2,3, '1..2, 3'; do
+        count -n -r 1 -L "n=$typed" printf %s '{n}'
+        same "$(<out)" 123
+    done
+    count -n -r 1 -L 'n=08..10,2..1,a..b,\ x' printf '[%s]' '{n}'
+    same "$(<out)" '[08][09][10][2][1][a..b][ x]'
+    refused 'a range is FIRST..LAST' -L n=1..5000
+    refused 'a range is FIRST..LAST' -L n=0.5..2
+    refused 'one file for all the values' -L n=1,2 --env 'N={n}' --command-output 'log{n}'
+    exits 127 ctrstat -L n=1, 2 echo '{n}'
+    says 'with no spaces, or in quotes'
+}

@@ -55,7 +55,7 @@ show() {
     says '^\| function \| object \| share \| 95% CI \| cycles \\\[1\\\] \| ipc \| branch\\_miss\\_rate \|'
     says '^\| \(107 more functions\) \|  \| 35.0% \|'
     show --csv --max-functions 2
-    says '^cycles,100000,,scaled,.*,0,300000,,,,,,,,,app,rare$'
+    says '^cycles,100000,,scaled,.*,0,300000,,,,,,,,,app,rare,'
     show --format prometheus
     says '^ctrstat_events_total\{event="cycles"\} 1000000000$'
     says '^ctrstat_function_events_total\{object="app",function="rare",event="cycles"\} 100000$'

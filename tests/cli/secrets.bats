@@ -44,3 +44,15 @@ masked() {
     masked --compare "true --password='hush" true
     masked --compare 'false --password=hush' true
 }
+
+@test "labels and variables are masked, but for switches and paths" {
+    need user
+    count -n --label password=hunter1 --label db=pg://me:hunter2@host --label commit=abc \
+        --env GH_PAT=hunter3 --env REDISCLI_AUTH=hunter4 --env USE_AUTH=true --env OLD_PWD=/tmp true
+    never_says hunter report.json
+    check '.labels == {commit: "abc", db: "pg://me:***@host", password: "***"}' \
+        '.environment[2:] == ["USE_AUTH=true", "OLD_PWD=/tmp"]'
+    count -n --show-secrets --label password=hunter1 true
+    exits 0 ctrreport show --csv report.json
+    never_says hunter out
+}

@@ -159,3 +159,9 @@ entries() {
         same "$(sort offered)" "$(sort known)"
     done
 }
+
+@test "an optional value in the next word gets a hint" {
+    need user
+    exits 127 ctrstat -e faults --regions process true
+    says 'write --regions=process'
+}

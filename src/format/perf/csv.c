@@ -1,6 +1,7 @@
 /* -x: perf stat's columns, with no header and no quoting. */
 #include <inttypes.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "base/text.h"
 #include "format/format.h"
@@ -49,7 +50,7 @@ static void write_line(const struct writer *writer, const struct perf_sheet *she
     if (row->is_metric || line->placeholder)
         writer_printf(writer, "%s%s", row->is_metric ? "" : line->placeholder, separator);
     else if (line->decimals || !(line->value > INT64_MIN && line->value < INT64_MAX))
-        writer_printf(writer, "%.2f%s", (double)line->value, separator);
+        writer_printf(writer, "%.*f%s", MAX(line->decimals, 2), (double)line->value, separator);
     else
         writer_printf(writer, "%lld%s", (long long)(line->value + (line->value < 0 ? -0.5L : 0.5L)),
                       separator);
@@ -66,7 +67,7 @@ static void write_line(const struct writer *writer, const struct perf_sheet *she
         writer_printf(writer, "%" PRIu64 "%s%u.%02u%s", line->placeholder ? 0 : row->running_ns,
                       separator, running / 100, running % 100, separator);
     if (line->has_metric)
-        writer_printf(writer, "%.3f", line->metric);
+        writer_printf(writer, "%s", perf_metric_text(writer, line, 3));
     writer_printf(writer, "%s", separator);
     write_field(writer, line->metric_unit, "\n");
 }
@@ -93,8 +94,7 @@ static void write_metrics(const struct writer *writer, const struct perf_sheet *
         if (sheet->has_cgroups)
             write_field(writer, line->first->cgroup, separator);
         EACH (cell, line->cells)
-            writer_printf(writer, "%s%s",
-                          *cell ? arena_printf(writer->arena, "%.3f", (*cell)->metric) : "",
+            writer_printf(writer, "%s%s", *cell ? perf_metric_text(writer, *cell, 3) : "",
                           separator);
         writer_printf(writer, "\n");
     }

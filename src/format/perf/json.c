@@ -3,6 +3,7 @@
  * and the decimals are perf's. jansson cannot produce those, and only writes the strings.
  */
 #include <inttypes.h>
+#include <sys/param.h>
 
 #include "format/format.h"
 #include "format/perf/lines.h"
@@ -57,7 +58,7 @@ static void write_line(const struct writer *writer, const struct perf_sheet *she
         else if (value_is_whole(line->value))
             writer_printf(writer, "\"%lld.000000\"", (long long)line->value);
         else
-            writer_printf(writer, "\"%f\"", (double)line->value);
+            writer_printf(writer, "\"%.*f\"", MAX(line->decimals, 6), (double)line->value);
         write_text(put_key(&object, "unit"), line->unit);
         write_text(put_key(&object, "event"), line->event);
     }
@@ -72,7 +73,7 @@ static void write_line(const struct writer *writer, const struct perf_sheet *she
     }
     put_key(&object, "metric-value");
     if (line->has_metric)
-        writer_printf(writer, "%f", line->metric);
+        writer_printf(writer, "%s", perf_metric_text(writer, line, 6));
     else
         writer_printf(writer, "%s", line->metric_unit ? "null" : "0.000000");
     write_text(put_key(&object, "metric-unit"), line->metric_unit ? line->metric_unit : "");
@@ -97,7 +98,7 @@ static void write_metrics(const struct writer *writer, const struct perf_sheet *
             object.comma = ", ";
             write_text(writer, metrics.columns.items[i]);
             if (cell)
-                writer_printf(writer, " : \"%.3f\"", cell->metric);
+                writer_printf(writer, " : \"%s\"", perf_metric_text(writer, cell, 3));
             else
                 writer_printf(writer, " : null");
         }

@@ -9,6 +9,8 @@
 /* A line's place is perf's first column: a task, or anything from a NUMA node down to a CPU. */
 enum { PLACE_KEYS = ((1U << (SCOPE_CPU + 1)) - (1U << SCOPE_NODE)) | SCOPE_TASK_KEYS };
 
+enum { MOST_DECIMALS = 18 };
+
 static const char not_counted[] = "<not counted>";
 
 /* Gives a shadow metric the label that perf has for it. */
@@ -84,6 +86,23 @@ static void add_rate(struct arena *arena, struct perf_line *line, value_t cpu_ns
     line->has_metric = line->is_rate = true;
 }
 
+int perf_decimals(value_t value, int usual)
+{
+    value_t digits = value < 0 ? -value : value;
+    int decimals = 0;
+    for (; decimals < usual || (digits > 0 && digits < 9.5L && decimals < MOST_DECIMALS);
+         decimals++)
+        digits *= 10;
+    return decimals;
+}
+
+const char *perf_metric_text(const struct writer *writer, const struct perf_line *line, int usual)
+{
+    const bool is_result = line->row->is_metric || writer->style.metric_only;
+    return arena_printf(writer->arena, "%.*f",
+                        is_result ? perf_decimals(line->metric, usual) : usual, line->metric);
+}
+
 static int decimals_of(const struct perf_line *line)
 {
     const struct row *row = line->row;
@@ -91,6 +110,8 @@ static int decimals_of(const struct perf_line *line)
     /* perf gives decimals to any event that sysfs scales, such as to joules, whatever its value. */
     const bool is_scaled = !is_count && !row->is_level && !row->formula;
     const bool is_mean_count = row->stats && is_count;
+    if (row->is_user_defined && line->value != 0 && line->value > -1 && line->value < 1)
+        return perf_decimals(line->value, 2);
     return is_scaled || (!value_is_whole(line->value) && !is_mean_count) ? 2 : 0;
 }
 

@@ -40,6 +40,10 @@ struct perf_sheet perf_sheet(const struct writer *writer, const struct report *r
                              const struct interval *interval);
 /* Returns the first column of a line, such as CPU3, S0-D0-C1 or worker-1234. */
 const char *perf_place(struct arena *arena, const struct perf_line *line);
+/* perf's usual number of decimals, or as many more as keep two digits of a small value. */
+int perf_decimals(value_t value, int usual);
+/* The same for a line's metric. The ratio beside a count always has perf's usual number. */
+const char *perf_metric_text(const struct writer *writer, const struct perf_line *line, int usual);
 /* The standard error of a mean, as a percentage of it; 0 for no mean. */
 double perf_noise(const struct stats *stats);
 /* Writes perf's "# started on" comment, if it is wanted and no interval has been written yet. */

@@ -11,7 +11,7 @@
 #include "print/number.h"
 #include "result/statistics.h"
 
-enum { METRIC_WIDTH = 20, ROWS_BETWEEN_HEADINGS = 25 };
+enum { METRIC_WIDTH = 20, FITTED_METRIC_WIDTH = 13, TIME_WIDTH = 17, ROWS_BETWEEN_HEADINGS = 25 };
 
 static const char *escaped(const struct writer *writer, const char *text)
 {
@@ -73,7 +73,7 @@ static void write_line(const struct writer *writer, const struct perf_sheet *she
     if (line->is_percent)
         writer_printf(writer, " # %7.2f%% %-23s", line->metric, unit);
     else if (line->has_metric)
-        writer_printf(writer, " # %8.3f %-23s", line->metric, unit);
+        writer_printf(writer, " # %8s %-23s", perf_metric_text(writer, line, 3), unit);
     else if (row->is_metric)
         writer_printf(writer, " # %s %s", line->placeholder, unit);
     int gap = line->metric_unit ? 0 : 35;
@@ -86,23 +86,38 @@ static void write_line(const struct writer *writer, const struct perf_sheet *she
     writer_printf(writer, "\n");
 }
 
-static void write_metrics(const struct writer *writer, const struct perf_sheet *sheet)
+/* The columns of --metric-only that are written side by side. */
+struct block {
+    size_t first, end;
+    int least_width;
+    bool has_heading;
+};
+
+static int column_width(const struct writer *writer, const struct perf_metrics *metrics,
+                        struct block block, size_t column)
 {
-    const struct perf_metrics metrics = perf_metrics(writer, sheet);
-    if (metrics.needs_heading || !sheet->time) {
+    return MAX(block.least_width, text_width(escaped(writer, metrics->columns.items[column])));
+}
+
+static void write_block(const struct writer *writer, const struct perf_sheet *sheet,
+                        const struct perf_metrics *metrics, struct block block)
+{
+    if (block.has_heading) {
         writer_printf(writer, "%s%*s", sheet->time ? "#           time " : "",
                       place_width(sheet) + sheet->counts_cpus, "");
-        EACH (column, metrics.columns)
-            writer_printf(writer, "%*s ", METRIC_WIDTH, escaped(writer, *column));
+        for (size_t i = block.first; i < block.end; i++) {
+            writer_cell(writer, COLOR_PLAIN, block.least_width,
+                        escaped(writer, metrics->columns.items[i]));
+            writer_printf(writer, " ");
+        }
         writer_printf(writer, "\n");
     }
-    EACH (line, metrics.lines) {
+    EACH (line, metrics->lines) {
         write_time_and_place(writer, sheet, line->first);
-        for (size_t i = 0; i < line->cells.count && i < metrics.columns.count; i++) {
+        for (size_t i = block.first; i < line->cells.count && i < block.end; i++) {
             const struct perf_line *cell = line->cells.items[i];
-            writer_printf(writer, "%*s ", MAX(METRIC_WIDTH, text_width(metrics.columns.items[i])),
-                          cell ? arena_printf(writer->arena, "%.3f", cell->metric)
-                               : "<not counted>");
+            writer_printf(writer, "%*s ", column_width(writer, metrics, block, i),
+                          cell ? perf_metric_text(writer, cell, 3) : "<not counted>");
         }
         writer_printf(writer, "%s\n", escaped(writer, line->first->cgroup));
     }
@@ -110,11 +125,48 @@ static void write_metrics(const struct writer *writer, const struct perf_sheet *
 
 static void write_lines(const struct writer *writer, const struct perf_sheet *sheet)
 {
-    if (writer->style.metric_only)
-        write_metrics(writer, sheet);
-    else
+    if (!writer->style.metric_only) {
         EACH (line, sheet->lines)
             write_line(writer, sheet, line);
+        return;
+    }
+    const struct perf_metrics metrics = perf_metrics(writer, sheet);
+    write_block(writer, sheet, &metrics,
+                (struct block){0, metrics.columns.count, METRIC_WIDTH,
+                               metrics.needs_heading || !sheet->time});
+}
+
+/* The metrics that pass LINE_WIDTH go to a block below, and then every block has its heading. */
+static void write_fitted_metrics(const struct writer *writer, const struct perf_sheet *sheet)
+{
+    const struct perf_metrics metrics = perf_metrics(writer, sheet);
+    const size_t count = metrics.columns.count;
+    int cgroup_width = 0;
+    EACH (line, metrics.lines)
+        cgroup_width = MAX(cgroup_width, text_width(escaped(writer, line->first->cgroup)));
+    struct block block = {.least_width = FITTED_METRIC_WIDTH};
+    do {
+        int room = LINE_WIDTH - (sheet->time ? TIME_WIDTH : 0) - place_width(sheet) -
+                   sheet->counts_cpus - cgroup_width;
+        for (block.first = block.end; block.end < count; block.end++) {
+            room -= column_width(writer, &metrics, block, block.end) + 1;
+            if (room < 0 && block.end > block.first)
+                break;
+        }
+        block.has_heading =
+            metrics.needs_heading || !sheet->time || block.end - block.first < count;
+        writer_printf(writer, "%s", block.first && !sheet->time ? "\n" : "");
+        write_block(writer, sheet, &metrics, block);
+    } while (block.end < count);
+}
+
+static void write_text(const struct writer *writer, const char *start, const char *text, bool wraps)
+{
+    writer_printf(writer, "%s", start);
+    if (wraps)
+        writer_wrap(writer, (int)strlen(start), LINE_WIDTH, text);
+    else
+        writer_printf(writer, "%s\n", escaped(writer, text));
 }
 
 static const char *target_text(struct arena *arena, const struct report *report)
@@ -156,20 +208,27 @@ static void write_repeats(const struct writer *writer, const struct report *repo
                   mean * perf_noise(&elapsed) / 100, perf_noise(&elapsed));
 }
 
-static void write_table(const struct writer *writer, const struct report *report)
+static void write_report(const struct writer *writer, const struct report *report, bool is_fitted)
 {
     perf_write_start(writer, report);
     if (!writer->stream->intervals || writer->style.summary) {
         const struct perf_sheet sheet = perf_sheet(writer, report, NULL);
         const struct run run = run_stats_mean(report);
-        writer_printf(writer, "\n Performance counter stats for %s%s:\n\n",
-                      escaped(writer, target_text(writer->arena, report)),
-                      sheet.has_noise ? arena_printf(writer->arena, " (%zu runs)", report->repeats)
-                                      : "");
-        write_lines(writer, &sheet);
+        const char *runs =
+            sheet.has_noise ? arena_printf(writer->arena, " (%zu runs)", report->repeats) : "";
+        writer_printf(writer, "\n");
+        write_text(writer, " ",
+                   arena_printf(writer->arena, "Performance counter stats for %s%s:",
+                                target_text(writer->arena, report), runs),
+                   is_fitted);
+        writer_printf(writer, "\n");
+        if (is_fitted)
+            write_fitted_metrics(writer, &sheet);
+        else
+            write_lines(writer, &sheet);
         writer_printf(writer, "\n");
         if (!report_is_timed(report))
-            writer_printf(writer, "# %s\n", summary_times(writer->arena, report));
+            write_text(writer, "# ", summary_times(writer->arena, report), is_fitted);
         else if (sheet.has_noise)
             write_repeats(writer, report);
         else
@@ -182,7 +241,25 @@ static void write_table(const struct writer *writer, const struct report *report
         }
     }
     EACH (warning, report->warnings)
-        writer_printf(writer, "# %s\n", escaped(writer, *warning));
+        write_text(writer, "# ", *warning, is_fitted);
+}
+
+static void write_table(const struct writer *writer, const struct report *report)
+{
+    write_report(writer, report, false);
+}
+
+static void write_fitted_table(const struct writer *writer, const struct report *report)
+{
+    write_report(writer, report, true);
+}
+
+static void write_fitted_interval(const struct writer *writer, const struct report *report,
+                                  const struct interval *interval)
+{
+    const struct perf_sheet sheet = perf_sheet(writer, report, interval);
+    perf_write_start(writer, report);
+    write_fitted_metrics(writer, &sheet);
 }
 
 static void write_interval(const struct writer *writer, const struct report *report,
@@ -207,3 +284,8 @@ const struct format perf_table_format = {.name = "perf's table",
                                          .is_perf_format = true,
                                          .write = write_table,
                                          .write_interval = write_interval};
+
+const struct format metric_table_format = {.name = "perf's table",
+                                           .is_perf_format = true,
+                                           .write = write_fitted_table,
+                                           .write_interval = write_fitted_interval};

@@ -91,8 +91,9 @@ void saved_heading(struct fields *fields, const json_t *document, struct report 
     json_t *labels = field_object(fields, document, "labels", OPTIONAL);
     for (void *at = json_object_iter(labels); at; at = json_object_iter_next(labels, at)) {
         const char *key = arena_copy(fields->arena, json_object_iter_key(at));
+        const char *value = field_text(fields, labels, key, REQUIRED);
         APPEND(fields->arena, report->labels,
-               (struct label){key, field_text(fields, labels, key, REQUIRED)});
+               (struct label){key, secrets_mask_value(fields->arena, key, value ? value : "")});
     }
     labels_sort(&report->labels);
     report->parameters = field_texts(fields, document, "parameters", OPTIONAL);

@@ -3,12 +3,16 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "format/format.h"
 #include "format/saved/perf_rows.h"
 
 /* The command's own output may come first, as perf shares its standard error. */
 enum { MOST_BEFORE_COUNTS = 2 << 20, FIRST_KEY_ROOM = 64 };
 
 static const char start_comment[] = "# started on ";
+
+/* This many bytes tell ctrstat's CSV from perf's. */
+enum { LONGEST_CSV_SIGN = 28 };
 
 struct perf_reader {
     struct json_walker *walker;
@@ -302,6 +306,10 @@ bool perf_file_read(struct saved_file *file, struct arena *arena,
         .source = "perf stat", .machine = {.host = "", .kernel = "", .cpu = ""}, .passes = 1};
     walker->size = 0;
     walker->limit = MOST_BEFORE_COUNTS;
+    if (csv_starts_with_header(skip_bom(json_walk_ahead(walker, LONGEST_CSV_SIGN))))
+        return fail(error, ERROR_INVALID, "%s is ctrstat's CSV, which can't be read back",
+                    walker->path) ||
+               with_hint(error, "add --save FILE to the run, and give ctrreport that file");
     const struct json_walker start = *walker;
     if (!arena_ok(arena, error) || !read_lines(&self))
         return false;

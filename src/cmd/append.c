@@ -1,4 +1,4 @@
-#include "cmd/csv_append.h"
+#include "cmd/append.h"
 
 #include <errno.h>
 #include <string.h>
@@ -16,17 +16,40 @@ static string_list columns_of(struct arena *arena, const char *text)
     return text_split(arena, arena_slice(arena, text, strcspn(text, "\r\n")), ",");
 }
 
-/* A spreadsheet that saved the file may have added a byte order mark and quotes. */
-static string_list file_columns(struct arena *arena, const char *path)
+/* Gives "" unless the file is regular. Even to open a FIFO or a device could disturb it. */
+static const char *file_start(struct arena *arena, const char *path)
 {
     char start[LONGEST_HEADER] = "";
     struct stat status;
+    if (strcmp(path, "-") == 0 || stat(path, &status) != 0 || !S_ISREG(status.st_mode))
+        return "";
     const int fd = sys_open_regular(path, &status);
     if (fd >= 0) {
         (void)!read(fd, start, sizeof start - 1);
         close(fd);
     }
-    return columns_of(arena, text_replace_all(arena, skip_bom(start), "\"", ""));
+    return arena_copy(arena, skip_bom(start));
+}
+
+/* A spreadsheet that saved the file may have added quotes. */
+static const char *unquoted_start(struct arena *arena, const char *path)
+{
+    return text_replace_all(arena, file_start(arena, path), "\"", "");
+}
+
+bool append_check_format(const char *path, const struct format *format, struct error *error)
+{
+    SCOPED_ARENA arena = {0};
+    const char *start = skip_space(unquoted_start(&arena, path));
+    const bool is_json =
+        *start == '{' && (strstr(start, "format: ctrstat") || strstr(start, "format:ctrstat"));
+    const struct format *found = is_json ? &json_format : &csv_format;
+    if (format == found || format == &quiet_format || (!is_json && !csv_starts_with_header(start)))
+        return arena_ok(&arena, error);
+    return fail(error, ERROR_INVALID,
+                "--append: '%s' holds ctrstat's %s, which another format would make unreadable",
+                path, is_json ? "JSON" : "CSV") ||
+           with_hint(error, "use --%s, or append to another file", found->name);
 }
 
 static string_list own_columns(struct arena *arena, bool is_comparison)
@@ -50,7 +73,7 @@ static string_list own_columns(struct arena *arena, bool is_comparison)
 bool csv_append_check(const char *path, bool is_comparison, size_t *columns, struct error *error)
 {
     SCOPED_ARENA arena = {0};
-    const string_list found = file_columns(&arena, path);
+    const string_list found = columns_of(&arena, unquoted_start(&arena, path));
     const string_list own = own_columns(&arena, is_comparison);
     if (!arena_ok(&arena, error))
         return false;

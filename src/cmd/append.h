@@ -1,7 +1,11 @@
-/* Keeps appended CSV rows true to the header that their file already has. */
+/* Keeps what is appended true to the format, and the CSV header, that its file already has. */
 #pragma once
 
+#include "format/format.h"
 #include "print/output.h"
+
+/* Fails if the file starts with ctrstat's JSON or CSV, and the format is another. */
+bool append_check_format(const char *path, const struct format *format, struct error *error);
 
 /*
  * Compares the file's header with that of a report or a comparison. If it has only the first of the
