@@ -106,6 +106,11 @@ static void put_calls(struct arena *arena, json_t **object, const struct row *ro
                  json_from_value(calls->threads));
         put_elapsed(arena, object, calls->elapsed_ns, calls->elapsed_over_ranks);
     }
+    if (calls->others.cpu_share > 0)
+        json_put(object, "other_threads",
+                 json_pack("{sososo}", "cpu_ns", json_from_value(calls->others.cpu_ns), "cpu_share",
+                           json_from_value(calls->others.cpu_share), "process_threads",
+                           json_from_value(calls->others.process_threads)));
     put_optional(object, "all_threads", row, calls->together);
     if (!calls->paths.count)
         return;
@@ -234,6 +239,8 @@ static void write_run(struct json_stream *out, const struct report *report, cons
                                            : json_pack("{si}", "code", exit_status.code));
     if (exit_status.timed_out)
         json_stream_add(out, "timed_out", json_true());
+    if (run->is_outlived)
+        json_stream_add(out, "outlived", json_true());
     if (run->interruption)
         json_stream_add(out, "interrupted", json_integer(run->interruption));
     if (report->passes > 1)

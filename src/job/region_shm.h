@@ -142,7 +142,7 @@ struct shm_identity {
 struct shm_usage {
     uint64_t thread_ns, process_ns;
     char thread_name[THREAD_NAME_SIZE];
-    bool is_final; /* the moment was the process's exit */
+    uint32_t final_threads; /* how many the process had at its exit; 0 before that moment */
 };
 
 /*

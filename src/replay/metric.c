@@ -233,6 +233,7 @@ static const struct calls *calls_in(struct arena *arena, const struct region_rep
                             .open = known->open,
                             .is_of_process = known->is_of_process,
                             .threads = known->threads,
+                            .others = known->others,
                             .elapsed_ns = known->elapsed_ns};
     if (has_value && known->threads > 1 && !known->is_of_process)
         calls->together = value_together(self, known->elapsed_ns);

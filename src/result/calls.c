@@ -1,6 +1,7 @@
 #include "result/calls.h"
 
 #include <string.h>
+#include <sys/param.h>
 
 #include "base/text.h"
 #include "result/ranks.h"
@@ -171,6 +172,10 @@ static void combine_threads(struct calls_adder *self, const calls_input_list *in
     struct value_sum together = {0};
     EACH (input, *inputs) {
         calls->threads += input->row->calls->threads;
+        const struct other_threads others = input->row->calls->others;
+        calls->others.cpu_ns += others.cpu_ns / inputs->count;
+        calls->others.cpu_share += others.cpu_share / inputs->count;
+        calls->others.process_threads = MAX(calls->others.process_threads, others.process_threads);
         add_elapsed(&elapsed, input, input->row->calls->elapsed_ns);
         if (!input->is_covered)
             add_value(&together, together_of(input->row));

@@ -73,7 +73,8 @@ static const char *find_obstacle(struct arena *arena, const struct comparison *c
         if (status.code == STATUS_SCALED && rows[i]->value == 0 && !row_is_from_samples(rows[i]))
             return "a multiplexed event that read nothing is no estimate of 0";
     }
-    return change->is_from_runs ? NULL : counts_unlike(arena, reports, rows);
+    const char *why = change->is_elapsed ? elapsed_unlike(reports[0], reports[1]) : NULL;
+    return why || change->is_from_runs ? why : counts_unlike(arena, reports, rows);
 }
 
 /* Noise would hardly give a large count twice, and gives none if both reports are of one run. */

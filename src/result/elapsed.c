@@ -109,7 +109,7 @@ struct speedup speedup_between(const struct report *const reports[2],
 {
     SCOPED_ARENA scratch = {0};
     if (!times_work(reports[0], times[0]) || !times_work(reports[1], times[1]) ||
-        runs_unlike(&scratch, reports[0], reports[1]))
+        runs_unlike(&scratch, reports[0], reports[1]) || elapsed_unlike(reports[0], reports[1]))
         return (struct speedup){0};
     const struct stats base = noise_of(reports[0], times[0]).stats;
     const struct stats other = noise_of(reports[1], times[1]).stats;

@@ -144,9 +144,10 @@ static const char *explain_no_row(struct arena *arena, const struct comparison *
     const char *noun = scope_noun(limit->key);
     EACH (report, comparison->reports)
         if (!has_parts(limit, &report->counts) && !has_parts(limit, &report->totals))
-            return arena_printf(arena, "#%td has no %s by %s; count both with %s",
+            return arena_printf(arena, "#%td has no %s by %s; count both with %s%s",
                                 report - comparison->reports.items + 1, limit->event, noun,
-                                limit_split_option(limit));
+                                limit_split_option(limit),
+                                word_means_elapsed(limit->event) ? " and -e duration_time" : "");
     if (FIND(change, comparison->changes, is_limited(change, limit)))
         return arena_printf(arena, "only #1 has such a %s; it may have been renamed%s", noun,
                             limit->key == SCOPE_FUNCTION ? " or inlined" : "");

@@ -3,6 +3,7 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "result/elapsed.h"
 #include "result/statistics.h"
 
 static size_t count_ranks(const struct report *report)
@@ -111,6 +112,14 @@ const char *runs_unlike(struct arena *arena, const struct report *a, const struc
     return why ? why : durations_unlike(arena, a, b);
 }
 
+const char *elapsed_unlike(const struct report *a, const struct report *b)
+{
+    if (run_stats_mean(a).is_outlived == run_stats_mean(b).is_outlived)
+        return NULL;
+    return "only one left a descendant running, whose work its time leaves out; count both with "
+           "--wait-all";
+}
+
 /* Describes what a row was counted on. Two counts are comparable if these texts are equal. */
 static const char *target_text(struct arena *arena, const struct report *report,
                                const struct row *row)
@@ -134,11 +143,38 @@ static const char *filter_text(struct arena *arena, const struct row *row)
     return row->filter ? arena_printf(arena, "'%s'", row->filter) : "none";
 }
 
+/*
+ * With more threads, the one that enters a region has less of a parallel loop's work. The shares
+ * are noisy, as idle threads spin for a while, so only a wide gap between them counts.
+ */
+static bool splits_differ(struct other_threads a, struct other_threads b)
+{
+    if (!other_threads_matter(a) && !other_threads_matter(b))
+        return false;
+    if (a.process_threads > 0 && b.process_threads > 0 && a.process_threads != b.process_threads)
+        return true;
+    const value_t least = MIN(a.cpu_share, b.cpu_share);
+    const value_t most = MAX(a.cpu_share, b.cpu_share);
+    return least < most / 3 || 1 - least > 1.5L * (1 - most) + 0.05L;
+}
+
+static const char *threads_unlike(struct arena *arena, const struct row *a, const struct row *b)
+{
+    if (!a->calls || !b->calls || row_is_elapsed(b) ||
+        !splits_differ(a->calls->others, b->calls->others))
+        return NULL;
+    return arena_printf(arena,
+                        "the threads differ, and those outside the region had %.0Lf%% and %.0Lf%% "
+                        "of the CPU time; count both with --regions=process",
+                        100 * a->calls->others.cpu_share, 100 * b->calls->others.cpu_share);
+}
+
 const char *counts_unlike(struct arena *arena, const struct report *const reports[2],
                           const struct row *const rows[2])
 {
     const char *mismatch =
         rows_mismatch(rows[0], rows[1], reports[0]->machine.cpu, reports[1]->machine.cpu);
+    mismatch = mismatch ? mismatch : threads_unlike(arena, rows[0], rows[1]);
     if (mismatch)
         return mismatch;
     if (rows[0]->domain != rows[1]->domain)

@@ -5,6 +5,8 @@
 
 /* Says why the runs of two reports are unlike, whatever the event; or gives NULL. */
 const char *runs_unlike(struct arena *arena, const struct report *a, const struct report *b);
+/* Says why their elapsed times are unlike, although their runs may be alike; or gives NULL. */
+const char *elapsed_unlike(const struct report *a, const struct report *b);
 /* By what share one window of time outlasted the other. It is 0 if both count a command's work. */
 value_t durations_gap(const struct report *a, const struct report *b);
 /* Says why two counts of one event name measure different things, or gives NULL. */

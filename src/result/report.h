@@ -61,6 +61,19 @@ struct call_path {
     const struct over_ranks *elapsed_over_ranks; /* as in struct calls */
 };
 
+/* The threads that ran beside those of a region, and never entered it. Zeros mean none. */
+struct other_threads {
+    value_t cpu_ns;
+    value_t cpu_share;       /* of their process's CPU time, from 0 to 1 */
+    value_t process_threads; /* the most threads that one of the processes had at its exit, or 0 */
+};
+
+/* Whether a region's count may lack a real part of the work, as other threads did that. */
+static inline bool other_threads_matter(struct other_threads others)
+{
+    return others.cpu_share >= 0.1L && others.cpu_ns >= NS_PER_MS;
+}
+
 /*
  * The calls of a region that a row totals. Over repeats, all but each are means. A report that was
  * saved without them has no threads, elapsed time or paths.
@@ -70,6 +83,7 @@ struct calls {
     struct running_stats each; /* over the calls in which the row had a value */
     bool is_of_process;        /* it counts all threads of the process, whichever entered it */
     value_t threads;           /* that entered it, or with is_of_process the processes */
+    struct other_threads others;
     /* The time of its slowest thread. Those of threads that ran one after another are added. */
     value_t elapsed_ns;
     /* In a merged report: elapsed_ns in the ranks that entered the region. Otherwise NULL. */
@@ -153,6 +167,7 @@ struct run {
     uint64_t user_ns, system_ns; /* with a command only */
     struct exit_status exit_status;
     int interruption; /* a signal that asked ctrstat to end before the command had ended, or 0 */
+    bool is_outlived; /* a descendant was still running when the command ended */
     int pass;
     size_t repeat;    /* from 0 */
     bool is_left_out; /* of the means, because its repeat failed */

@@ -235,6 +235,7 @@ struct run run_stats_mean(const struct report *report)
         if (run->is_left_out)
             continue;
         mean.interruption = run->interruption ? run->interruption : mean.interruption;
+        mean.is_outlived |= run->is_outlived;
         mean.elapsed_ns += run->elapsed_ns;
         mean.paused_ns += run->paused_ns;
         mean.user_ns += run->user_ns;

@@ -57,7 +57,9 @@ static struct trend_series *series_of(struct trend *trend, const struct row *row
 static void keep_subject(struct arena *arena, struct trend_series *series, const struct row *row)
 {
     struct row *subject = &series->subject;
-    series->calls.is_of_process = row->calls && row->calls->is_of_process;
+    if (row->calls)
+        series->calls = (struct calls){.is_of_process = row->calls->is_of_process,
+                                       .others = row->calls->others};
     *subject = (struct row){.event = subject->event,
                             .scope = subject->scope,
                             .domain = row->domain,

@@ -1,12 +1,12 @@
 #include "run/coverage.h"
 
-void coverage_mark(const struct counting *counting, const struct workload *workload,
+bool coverage_mark(const struct counting *counting, const struct workload *workload,
                    bool ended_early)
 {
     const struct plan *plan = counting->job->plan;
     const char *survivor = workload_survivor(workload);
     if (!survivor)
-        return;
+        return false;
     const struct count_status outlived = status_new(
         STATUS_PARTIAL, arena_printf(workload->arena,
                                      "a lower bound: a descendant (%s) was still running when the "
@@ -18,4 +18,5 @@ void coverage_mark(const struct counting *counting, const struct workload *workl
     }
     if (plan->request.inherit && !ended_early)
         counting_mark_tasks(counting, 0, outlived);
+    return true;
 }

@@ -5,8 +5,9 @@
 #include "run/workload.h"
 
 /*
- * Marks the counts of a command that has ended as partial if a descendant outlived it.
- * ended_early says that --interval-count had ended the counting before, on purpose.
+ * Marks the counts of a command that has ended as partial if a descendant outlived it, and tells
+ * whether one did. ended_early says that --interval-count had ended the counting before, on
+ * purpose.
  */
-void coverage_mark(const struct counting *counting, const struct workload *workload,
+bool coverage_mark(const struct counting *counting, const struct workload *workload,
                    bool ended_early);

@@ -336,7 +336,7 @@ static bool finish_run(struct execution *self, uint64_t start, struct error *err
     if (self->collector && !self->collector->ops->finish(self->collector, &self->workload, error))
         return false;
     if (counts_command(self))
-        coverage_mark(counting, &self->workload, has_all_intervals(self));
+        run->is_outlived = coverage_mark(counting, &self->workload, has_all_intervals(self));
     if (self->intervals && !self->has_finished)
         end_interval(self, end);
     if (self->intervals)

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "base/text.h"
+#include "result/elapsed.h"
 #include "result/statistics.h"
 
 /* Repeats as warnings the reasons that bear on the whole run, for programs that look only there. */
@@ -18,6 +19,10 @@ void warn_of_counts(const struct measurement *measurement)
                     "came with Linux 5.3 and which a seccomp filter may block");
     if (measurement->execution.cpu_time_loss)
         report_warn(arena, report, measurement->execution.cpu_time_loss);
+    if (measurement->execution.run.is_outlived && !FIND(row, report->counts, !row_is_elapsed(row)))
+        report_warn(arena, report,
+                    "the time leaves out a descendant that was still running when the command "
+                    "ended. " WAIT_ALL_ADVICE);
     bool has_narrowed_row = false;
     EACH (row, report->counts)
         has_narrowed_row |= row->is_narrowed && row->status.code < STATUS_DENIED;

@@ -172,3 +172,30 @@ timed() {
         says "^  ${long:0:60}( |$)"
     done
 }
+
+@test "a command that leaves its work to a descendant is not faster" {
+    need user
+    mkfifo gate
+    local hold
+    exec {hold}<>gate
+    # The descendant lives until this test closes the FIFO.
+    count -n --compare -r 2 'sleep .02' "sh -c 'exec 9<gate; cat <&9 >/dev/null 2>&1 3>&- &'" {hold}>&-
+    check '.changes[0] | (.reason | mentions("only one left a descendant.*--wait-all")) and .speedup == null' \
+        '.reports[1] | all(.runs[]; .outlived) and any(.warnings[]; mentions("time leaves out a descendant"))'
+    for i in 0 1; do
+        jq ".reports[$i]" report.json >"$i.json"
+    done
+    exits 2 ctrreport diff --limit elapsed=+10% 0.json 1.json
+    jq '.runs[].elapsed_ns = 1000000' 1.json >steady.json
+    exits 0 ctrreport diff --limit elapsed=+10% steady.json steady.json
+    exec {hold}>&-
+}
+
+@test "a command that fails with an unexpanded wildcard gets a hint" {
+    need user
+    touch a.txt
+    exits 2 ctrstat -n --compare -r 1 true 'ls *.txt'
+    says "command #2 got its '\*' as typed"
+    exits 127 ctrstat -n --compare true '~/prog'
+    says 'no shell expands'
+}

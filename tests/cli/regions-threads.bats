@@ -162,3 +162,26 @@ paths() {
         "$MARKED" '3t[' +wide meet w10 meet -wide ']'
     check '.metrics[1] | (.all_threads * .elapsed_ns / 30 - 1 | fabs) < 1e-6 and .all_threads > .value'
 }
+
+@test "a thread's share of a region's work is no pass of the gate when the threads change" {
+    need user watchpoints
+    local -r limit=(--limit 'writes[region:loop]=+1%') event=(-e writes --define "writes=[$(cells 1)]")
+    save() { ctrstat --quiet --save "$1.json" "${@:2}"; }
+    save serial --regions "${event[@]}" "$MARKED" +loop w80 p20000 -loop
+    for name in shared again; do
+        save "$name" --regions "${event[@]}" "$MARKED" +loop w40 '2t[' w40 p20000 ']' -loop
+    done
+    exits 2 ctrreport diff "${limit[@]}" serial.json shared.json
+    tr -s ' \n' ' ' <out >unwrapped
+    says 'threads differ.* [0-9]% and [0-9]+% of the CPU time; count both with --regions=process' unwrapped
+    exits 0 ctrreport diff "${limit[@]}" shared.json again.json
+    pool() { jq "(.counts[] | select(.calls).other_threads) += {process_threads: $1, cpu_share: $2}" shared.json; }
+    pool 8 0.875 >eight.json
+    pool 8 0.85 >eight-again.json
+    pool 9 0.889 >nine.json
+    keep eight.json
+    exits 0 ctrreport diff "${limit[@]}" eight.json eight-again.json
+    exits 2 ctrreport diff "${limit[@]}" eight.json nine.json
+    exits 0 ctrreport trend eight.json nine.json
+    says 'threads differ' out
+}

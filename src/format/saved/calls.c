@@ -71,6 +71,12 @@ const struct calls *saved_calls(struct fields *fields, const json_t *row)
     calls->elapsed_ns =
         read_amount(fields, row, "elapsed_ns", calls->threads > 0 ? REQUIRED : OPTIONAL);
     calls->elapsed_over_ranks = saved_over_ranks(fields, row, "elapsed_over_ranks");
+    const json_t *others = field_object(fields, row, "other_threads", OPTIONAL);
+    if (others)
+        calls->others =
+            (struct other_threads){read_amount(fields, others, "cpu_ns", REQUIRED),
+                                   read_amount(fields, others, "cpu_share", REQUIRED),
+                                   read_amount(fields, others, "process_threads", REQUIRED)};
     calls->together = read_optional(fields, row, "all_threads");
     const json_t *paths = field_array(fields, row, "paths", OPTIONAL);
     for (size_t i = 0; i < json_array_size(paths) && !fields->has_failed; i++)

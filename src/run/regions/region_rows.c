@@ -7,12 +7,7 @@
 #include "run/regions/call_paths.h"
 #include "run/regions/totals.h"
 
-enum {
-    MOST_OPEN_WARNINGS = 10, /* each row also has its own reason */
-    /* Other threads did a real part of the work if they used this much of the CPU time. */
-    REAL_PART_PERCENT = 10,
-    REAL_PART_NS = NS_PER_MS,
-};
+enum { MOST_OPEN_WARNINGS = 10 }; /* each row also has its own reason */
 
 struct splitter {
     struct arena *arena;
@@ -175,6 +170,16 @@ static struct calls *set_part(const struct splitter *self, size_t index, struct 
     return calls;
 }
 
+/* Less than 1% may come only from reading the process's clock after the thread's. */
+static struct other_threads other_threads_of(const struct region_total *total)
+{
+    if (!total || total->other_threads_cpu_ns <= total->process_cpu_ns / 100)
+        return (struct other_threads){0};
+    const uint64_t thousandths = total->other_threads_cpu_ns * 1000 / total->process_cpu_ns;
+    return (struct other_threads){total->other_threads_cpu_ns, (value_t)thousandths / 1000,
+                                  total->process_threads};
+}
+
 /* Says whose work a row has, where a reader would take it for another's; or gives NULL. */
 static const char *scope_note(const struct row *row, const struct region_total *total)
 {
@@ -182,8 +187,7 @@ static const char *scope_note(const struct row *row, const struct region_total *
         return NULL;
     if (row->is_socket_wide)
         return "the count of whole sockets while the region was open, with all else that ran there";
-    if (total->other_threads_cpu_ns < REAL_PART_NS ||
-        total->other_threads_cpu_ns < total->process_cpu_ns / 100 * REAL_PART_PERCENT)
+    if (!other_threads_matter(row->calls->others))
         return NULL;
     if (total->threads == total->processes)
         return "only one thread's count: other threads did part of the process's work and never "
@@ -234,6 +238,7 @@ static void add_region(struct splitter *self, size_t index, const record_list *r
     add_rates_together(self, calls);
     for (size_t i = 0; i < aggregation->row_specs.count; i++) {
         struct row *row = split_row(&self->split, i, index);
+        calls[i].others = other_threads_of(total_for_row(self, i));
         const char *note = scope_note(row, total_for_row(self, i));
         if (note)
             row_add_note(self->arena, row, note);

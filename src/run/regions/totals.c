@@ -89,11 +89,12 @@ static void add_process(const struct thread_span *threads, size_t count, struct 
     total->processes++;
     uint64_t inside_ns = 0;
     for (size_t i = 0; i < count; i++) {
-        if (count > 1 && !threads[i].usage->is_final)
+        if (count > 1 && !threads[i].usage->final_threads)
             return;
         inside_ns += threads[i].usage->thread_ns;
     }
     const uint64_t process_ns = threads->usage->process_ns;
+    total->process_threads = MAX(total->process_threads, threads->usage->final_threads);
     total->process_cpu_ns += process_ns;
     total->other_threads_cpu_ns += process_ns - MIN(inside_ns, process_ns);
 }

@@ -17,6 +17,7 @@ struct region_total {
     bool is_concurrent;  /* some of its threads may have been in it at the same time */
     /* The CPU time of its processes, and the part that went to threads which never entered it. */
     uint64_t process_cpu_ns, other_threads_cpu_ns;
+    uint32_t process_threads; /* as in struct other_threads */
     struct shm_column columns[SHM_COUNTERS + SHM_FORMULAS];
     struct shm_column self[SHM_COUNTERS];
 };
