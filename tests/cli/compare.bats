@@ -196,6 +196,6 @@ timed() {
     touch a.txt
     exits 2 ctrstat -n --compare -r 1 true 'ls *.txt'
     says "command #2 got its '\*' as typed"
-    exits 127 ctrstat -n --compare true '~/prog'
+    exits 127 ctrstat -n --compare true \~/prog
     says 'no shell expands'
 }

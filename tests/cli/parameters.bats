@@ -91,7 +91,7 @@ load helper
 
 @test "ranges, spaces and a last comma give the values that were meant" {
     need user
-    for typed in 1..3 '1, 2 ,3' 1,2,3, '1..2, 3'; do
+    for typed in 1..3 '1, 2 ,3' '1,2,3,' '1..2, 3'; do
         count -n -r 1 -L "n=$typed" printf %s '{n}'
         same "$(<out)" 123
     done

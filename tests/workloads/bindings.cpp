@@ -1,4 +1,4 @@
-/* Uses ctrstat.hpp. Each region's name says how it was given, and it has a known number of writes. */
+/* Uses ctrstat.hpp. Each region's name says how it was given, and its writes are known. */
 #include <cerrno>
 #include <cstdio>
 #include <ctrstat.hpp>

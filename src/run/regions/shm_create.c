@@ -93,9 +93,9 @@ static uint64_t users_of(const struct aggregation *aggregation, size_t wanted)
     uint64_t users = 0;
     EACH (row_spec, aggregation->row_specs) {
         for (size_t i = 0; i < row_spec->sum_count; i++) {
-            const size_t user[] = {(size_t)(row_spec - aggregation->row_specs.items), i};
+            const uint64_t user = (uint64_t)(row_spec - aggregation->row_specs.items) << 32 | i;
             if (FIND(slot, row_spec->sums[i].slots, *slot == wanted))
-                users = hash_more(users + 1, user, sizeof user) | 1;
+                users = hash_more(users + 1, &user, sizeof user) | 1;
         }
     }
     return users;
