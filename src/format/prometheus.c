@@ -77,12 +77,13 @@ struct prometheus_stream {
     uint64_t elapsed_ns;
 };
 
+/* A report may give millions of these, so the members are in the order that pads the least. */
 struct scrape_sample {
-    const char *prefix; /* of the family's name */
-    enum metric_family family;
-    const char *labels; /* such as a="1",b="2" */
     value_t value;
+    const char *prefix; /* of the family's name */
+    const char *labels; /* such as a="1",b="2" */
     size_t index;
+    enum metric_family family;
 };
 
 /* The samples of one version of the file. */
@@ -204,7 +205,7 @@ static void add_sample(struct scrape *self, enum metric_family family, const cha
     const size_t index = self->samples.count;
     const char *previous = index ? self->samples.items[index - 1].labels : "";
     labels = strcmp(labels, previous) == 0 ? previous : arena_copy(self->arena, labels);
-    const struct scrape_sample sample = {self->prefix, family, labels, value, index};
+    const struct scrape_sample sample = {value, self->prefix, labels, index, family};
     APPEND_IN_PLACE(self->arena, self->samples, sample);
 }
 

@@ -133,12 +133,12 @@ struct row {
     uint32_t cpus;          /* how many CPUs are in a row of a core, a socket or the like; or 0 */
 
     /* These mean nothing unless the status has a value, except that the times may tell why not. */
+    enum threshold_verdict threshold; /* unknown if the metric has no threshold */
     value_t value;
     value_t raw;
     uint64_t enabled_ns;
     uint64_t running_ns;
     struct shadow_metric shadow;
-    enum threshold_verdict threshold;      /* unknown if the metric has no threshold */
     const struct over_ranks *over_ranks;   /* of a total in a merged report; else NULL */
     const struct stats *stats;             /* if the values are means over repeats; else NULL */
     const struct calls *calls;             /* in a region's row; else NULL */
