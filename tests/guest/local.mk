@@ -18,18 +18,19 @@ $(guest_workloads): $(guest_workloads:=.S) $(guest_workload_folder:=/spin.inc) t
 	@$(MKDIR_P) $(@D)
 	$(AM_V_GEN)$(CCAS) -nostdlib -static -o $@ $(srcdir)/$@.S
 
-# Programs that use the library, which the guest has installed.
-guest_library_users = \
+# Programs in C. They may use the library, which the guest has installed.
+guest_c_programs = \
 	tests/guest/workloads/regions \
 	tests/guest/workloads/self \
-	tests/guest/workloads/team
+	tests/guest/workloads/team \
+	tests/guest/workloads/unpreempted
 
 if ARCH_PPC64LE
-guest_library_users += tests/guest/workloads/ebb
+guest_c_programs += tests/guest/workloads/ebb
 endif
 tests/guest/workloads/ebb: tests/guest/workloads/powerpc64le/registers.S
 
-$(guest_library_users): %: %.c libctrstat.la
+$(guest_c_programs): %: %.c libctrstat.la
 	@$(MKDIR_P) $(@D)
 	$(AM_V_CCLD)$(CC) -D_GNU_SOURCE -O2 -Wall -Wextra -pthread -I$(srcdir)/src -o $@ $(filter %.c %.S,$^) \
 		-L.libs -lctrstat -Wl,--allow-shlib-undefined -Wl,-z,now $(LDFLAGS) $(SHARED_JANSSON_LIBS)
@@ -41,9 +42,9 @@ $(guest_preloads): %.so: %.c
 	$(AM_V_CCLD)$(CC) -D_GNU_SOURCE -O2 -Wall -Wextra -shared -fPIC -o $@ $<
 
 .PHONY: guest-workloads
-guest-workloads: $(guest_workloads) $(guest_library_users) $(guest_preloads)
+guest-workloads: $(guest_workloads) $(guest_c_programs) $(guest_preloads)
 
-CLEANFILES += $(guest_workloads) $(guest_library_users) $(guest_preloads)
+CLEANFILES += $(guest_workloads) $(guest_c_programs) $(guest_preloads)
 EXTRA_DIST += \
 	tests/guest/arm-library.bats \
 	tests/guest/arm-multiplex.bats \

@@ -27,11 +27,13 @@ GUEST
     { seeded_commands spr && cat; } <<'GUEST' | boot_x86 --cpu spr
 planted spr inst_retired.any
 count topdown -e topdown-retiring:u,topdown-fe-bound:u exact-loop
+via=unpreempted
 count topdown-by-process --per-process -e topdown-retiring:u,cycles:u exact-forks
 count topdown-alone-by-thread --per-thread -e topdown-retiring:u exact-forks
+via=
 record tree-readme ctrstat -o - --topdown --td-level 2 --all-user exact-loop
 record tree-regions ctrstat -o - --topdown --all-user --regions regions 3333000 1
-record tree-compared ctrstat -o - --topdown --all-user -r 2 --compare exact-loop exact-forks
+record tree-compared unpreempted ctrstat -o - --topdown --all-user -r 2 --compare exact-loop exact-forks
 mkdir /tmp/cgroups && mount -t cgroup2 none /tmp/cgroups && mkdir /tmp/cgroups/new
 record tree-no-controller ctrstat -o - --topdown -a -G new true
 echo +pids >/tmp/cgroups/cgroup.subtree_control
@@ -55,8 +57,8 @@ GUEST
 
     { pair_commands && cat; } <<'GUEST' | boot_x86 --cpu spr --kernel testing --libpfm testing --icount 3
 planted new inst_retired.any
-record tree-by-process ctrstat -o - --topdown --all-user --per-process exact-forks
-count new-topdown --per-process -e topdown-retiring:u exact-forks
+record tree-by-process unpreempted ctrstat -o - --topdown --all-user --per-process exact-forks
+record new-topdown unpreempted ctrstat --json -o - --per-process -e topdown-retiring:u exact-forks
 names=cpu_clk_unhalted.thread,inst_retired.any,topdown.backend_bound_slots,topdown.br_mispredict_slots
 names=$names,topdown.memory_bound_slots,int_misc.unknown_branch_cycles,uops_retired.ms
 names=$names,mem_trans_retired.store_sample
