@@ -470,13 +470,15 @@ shows() {
             within(0.01; \$m.memory_volume)"
 }
 
-@test "programs that are marked for PAPI and LIKWID have exact instructions, in C and Fortran" {
+@test "programs that are marked for PAPI and LIKWID have their loops' instructions, in C and Fortran" {
     [[ $(uname -m) == x86_64 ]] || skip "needs the host's PAPI and LIKWID for x86"
     local -r least='[.counts[] | select(.scope.region | test("[12]$")?) | {(.scope.region | sub(" "; "")): .per_call.min}] | add'
     recorded marked-c
+    # A mark's own instructions depend on its name's address, which depends on the thread that first
+    # used the name: 240 more if two names share an entry of a cache, and 184 more in strcmp().
     holds '.counts | all(.event == "PAPI_TOT_INS" and .status == "counted")' \
         '[.counts[].calls | values] == [9, 9, 9, 9]' \
-        "$least | [.papi2 - .papi1, .likwid2 - .likwid1] == [300000, 300000]"
+        "$least | [.papi2 - .papi1, .likwid2 - .likwid1] | all(. > 299500 and . < 300500)"
     recorded marked-fortran
     # The second round also has the loops of 10 more writes and of 100 more pages.
     holds "$least | .papi2 - .papi1 == .likwid2 - .likwid1" "$least | .papi2 - .papi1 | . > 300000 and . < 302000"
