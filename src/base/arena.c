@@ -149,3 +149,10 @@ void *arena_grow_in_place(struct arena *arena, void *items, size_t count, size_t
     *capacity = wanted;
     return block->bytes;
 }
+
+const char *arena_keep(struct arena *arena, const char *text, const char *earlier)
+{
+    if (!text)
+        return NULL;
+    return earlier && strcmp(text, earlier) == 0 ? earlier : arena_copy(arena, text);
+}

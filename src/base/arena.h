@@ -29,6 +29,8 @@ bool arena_ok(const struct arena *arena, struct error *error);
  */
 bool arenas_have_failed(void);
 
+/* Gives earlier if that is the same text, and otherwise a copy. Either may be NULL. */
+const char *arena_keep(struct arena *arena, const char *text, const char *earlier);
 /* These give "" when memory runs out, never NULL. */
 const char *arena_copy(struct arena *arena, const char *text);
 const char *arena_slice(struct arena *arena, const char *text, size_t length);

@@ -16,25 +16,17 @@ static string_list columns_of(struct arena *arena, const char *text)
     return text_split(arena, arena_slice(arena, text, strcspn(text, "\r\n")), ",");
 }
 
-/* Gives "" unless the file is regular. Even to open a FIFO or a device could disturb it. */
-static const char *file_start(struct arena *arena, const char *path)
+/* Gives "" unless the file is regular. It drops quotes, which a spreadsheet may have added. */
+static const char *unquoted_start(struct arena *arena, const char *path)
 {
     char start[LONGEST_HEADER] = "";
     struct stat status;
-    if (strcmp(path, "-") == 0 || stat(path, &status) != 0 || !S_ISREG(status.st_mode))
-        return "";
-    const int fd = sys_open_regular(path, &status);
+    const int fd = strcmp(path, "-") == 0 ? -1 : sys_open_regular(path, &status);
     if (fd >= 0) {
         (void)!read(fd, start, sizeof start - 1);
         close(fd);
     }
-    return arena_copy(arena, skip_bom(start));
-}
-
-/* A spreadsheet that saved the file may have added quotes. */
-static const char *unquoted_start(struct arena *arena, const char *path)
-{
-    return text_replace_all(arena, file_start(arena, path), "\"", "");
+    return text_replace_all(arena, arena_copy(arena, skip_bom(start)), "\"", "");
 }
 
 bool append_check_format(const char *path, const struct format *format, struct error *error)

@@ -13,6 +13,7 @@
 #include "result/comparison.h"
 #include "result/merge.h"
 #include "result/trend.h"
+#include "sys/file.h"
 
 enum { EXIT_ERROR = OUTCOME_UNJUDGED };
 
@@ -37,8 +38,7 @@ static bool check_output_is_no_input(struct ctrreport *self)
     if (!path || stat(path, &output) != 0 || !S_ISREG(output.st_mode))
         return true;
     EACH (other, self->request.paths)
-        if (stat(*other, &input) == 0 && input.st_dev == output.st_dev &&
-            input.st_ino == output.st_ino)
+        if (stat(*other, &input) == 0 && sys_is_same_file(&input, &output))
             return fail(&self->error, ERROR_INVALID, "-o would replace %s, which is being read",
                         *other);
     return true;

@@ -8,17 +8,18 @@
 #include "base/environment.h"
 #include "base/text.h"
 #include "run/mpi_env.h"
+#include "sys/file.h"
 
 static bool is_same_file(const char *path, const struct stat *file)
 {
     struct stat other;
-    return stat(path, &other) == 0 && other.st_dev == file->st_dev && other.st_ino == file->st_ino;
+    return stat(path, &other) == 0 && sys_is_same_file(&other, file);
 }
 
 static bool is_open_as(int fd, const struct stat *file)
 {
     struct stat other;
-    return fstat(fd, &other) == 0 && other.st_dev == file->st_dev && other.st_ino == file->st_ino;
+    return fstat(fd, &other) == 0 && sys_is_same_file(&other, file);
 }
 
 /* Any word may be the program, since a wrapper such as env, taskset or mpirun may come first. */

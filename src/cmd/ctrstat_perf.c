@@ -8,6 +8,7 @@
 
 #include "base/environment.h"
 #include "cmd/ctrstat_options.h"
+#include "sys/file.h"
 
 static char own_name[] = "ctrstat";
 static char stat_word[] = "stat";
@@ -22,8 +23,7 @@ static bool is_ctrstat(const char *path, const struct stat *file)
 {
     char real[PATH_MAX];
     struct stat self;
-    return (stat("/proc/self/exe", &self) == 0 && self.st_dev == file->st_dev &&
-            self.st_ino == file->st_ino) ||
+    return (stat("/proc/self/exe", &self) == 0 && sys_is_same_file(&self, file)) ||
            (realpath(path, real) && is_word(basename(real), "ctrstat"));
 }
 

@@ -21,6 +21,14 @@ json_t *scope_json(struct arena *arena, const struct scope *scope)
     return object;
 }
 
+json_t *labels_json(struct arena *arena, const label_list *labels)
+{
+    json_t *object = json_object();
+    EACH (label, *labels)
+        json_put_text(arena, &object, escape(arena, label->key, ESCAPE_INVALID), label->value);
+    return object;
+}
+
 static json_t *value_or_null(struct count_status status, value_t value)
 {
     return status_has_value(status.code) ? json_from_value(value) : json_null();
@@ -342,12 +350,9 @@ static void write_heading(struct json_stream *out, const struct report *report)
         json_stream_add(out, "cgroups", json_texts(arena, &report->cgroups));
     json_stream_text(out, "sweep", report->sweep);
     json_stream_text(out, "started", number_date(arena, report->started));
-    json_t *labels = json_object();
-    EACH (label, report->labels)
-        json_put_text(arena, &labels, escape(arena, label->key, ESCAPE_INVALID), label->value);
     if (report->parameters.count)
         json_stream_add(out, "parameters", json_texts(arena, &report->parameters));
-    json_stream_add(out, "labels", labels);
+    json_stream_add(out, "labels", labels_json(arena, &report->labels));
     if (report->repeats)
         json_stream_add(out, "repeats", json_from_value(report->repeats));
     json_stream_add(out, "machine", machine);

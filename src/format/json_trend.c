@@ -2,7 +2,7 @@
 #include "format/format.h"
 #include "format/json.h"
 #include "format/trend.h"
-#include "print/escape.h"
+#include "print/number.h"
 #include "result/trend.h"
 
 static json_t *subject_json(struct arena *arena, const struct trend_series *series)
@@ -108,17 +108,11 @@ static void write_series(struct json_stream *out, size_t reports, const struct t
 static json_t *report_json(struct arena *arena, const struct trend_report *report)
 {
     json_t *object = json_object();
-    json_t *labels = json_object();
-    struct tm moment;
-    char date[64];
-    EACH (label, report->labels)
-        json_put_text(arena, &labels, escape(arena, label->key, ESCAPE_INVALID), label->value);
     json_put_text(arena, &object, "name", report->name);
     json_put_text(arena, &object, "file", report->path);
-    json_put(&object, "labels", labels);
-    if (report->started && gmtime_r(&report->started, &moment) &&
-        strftime(date, sizeof date, "%FT%TZ", &moment))
-        json_put_text(arena, &object, "started", date);
+    json_put(&object, "labels", labels_json(arena, &report->labels));
+    if (report->started)
+        json_put_text(arena, &object, "started", number_date(arena, report->started));
     json_put_text(arena, &object, "reason", report->flaw);
     return object;
 }

@@ -1,9 +1,8 @@
 #include "result/elapsed.h"
 
-#include <sys/param.h>
-
 #include "base/text.h"
 #include "result/likeness.h"
+#include "result/ranks.h"
 
 bool row_is_elapsed(const struct row *row)
 {
@@ -36,9 +35,7 @@ static struct stats stats_of_repeats(struct arena *arena, const struct report *r
 /* A parallel job lasts as long as its slowest rank. */
 static struct stats stats_of_slowest_rank(const struct report *report)
 {
-    value_t slowest = 0;
-    EACH (run, report->runs)
-        slowest = MAX(slowest, run->elapsed_ns);
+    value_t slowest = ranks_elapsed(report).max;
     return statistics_of(&slowest, 1);
 }
 

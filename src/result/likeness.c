@@ -147,7 +147,7 @@ static const char *filter_text(struct arena *arena, const struct row *row)
  * With more threads, the one that enters a region has less of a parallel loop's work. The shares
  * are noisy, as idle threads spin for a while, so only a wide gap between them counts.
  */
-static bool splits_differ(struct other_threads a, struct other_threads b)
+static bool thread_shares_differ(struct other_threads a, struct other_threads b)
 {
     if (!other_threads_matter(a) && !other_threads_matter(b))
         return false;
@@ -161,7 +161,7 @@ static bool splits_differ(struct other_threads a, struct other_threads b)
 static const char *threads_unlike(struct arena *arena, const struct row *a, const struct row *b)
 {
     if (!a->calls || !b->calls || row_is_elapsed(b) ||
-        !splits_differ(a->calls->others, b->calls->others))
+        !thread_shares_differ(a->calls->others, b->calls->others))
         return NULL;
     return arena_printf(arena,
                         "the threads differ, and those outside the region had %.0Lf%% and %.0Lf%% "

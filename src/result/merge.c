@@ -19,21 +19,13 @@ static bool texts_match(const char *a, const char *b)
     return a && b ? strcmp(a, b) == 0 : a == b;
 }
 
-/* Copies a text, unless the previous rank has the same one. Most texts are then stored once. */
-static const char *keep(struct arena *arena, const char *text, const char *earlier)
-{
-    if (texts_match(text, earlier))
-        return earlier;
-    return text ? arena_copy(arena, text) : NULL;
-}
-
 static string_list keep_list(struct arena *arena, const string_list *texts,
                              const string_list *earlier)
 {
     string_list kept = {0};
     for (size_t i = 0; i < texts->count; i++)
         APPEND(arena, kept,
-               keep(arena, texts->items[i], i < earlier->count ? earlier->items[i] : NULL));
+               arena_keep(arena, texts->items[i], i < earlier->count ? earlier->items[i] : NULL));
     return kept;
 }
 
@@ -85,23 +77,24 @@ static const struct calls *keep_calls(struct arena *arena, const struct calls *c
 
 static struct row keep_row(struct arena *arena, struct row row, const struct row *earlier)
 {
-    row.event = keep(arena, row.event, earlier->event);
-    row.status.reason = keep(arena, row.status.reason, earlier->status.reason);
-    row.unit = keep(arena, row.unit, earlier->unit);
-    row.note = keep(arena, row.note, earlier->note);
-    row.spec = keep(arena, row.spec, earlier->spec);
-    row.filter = keep(arena, row.filter, earlier->filter);
-    row.stands_in_for = keep(arena, row.stands_in_for, earlier->stands_in_for);
-    row.formula = keep(arena, row.formula, earlier->formula);
-    row.tree.parent = keep(arena, row.tree.parent, earlier->tree.parent);
+    row.event = arena_keep(arena, row.event, earlier->event);
+    row.status.reason = arena_keep(arena, row.status.reason, earlier->status.reason);
+    row.unit = arena_keep(arena, row.unit, earlier->unit);
+    row.note = arena_keep(arena, row.note, earlier->note);
+    row.spec = arena_keep(arena, row.spec, earlier->spec);
+    row.filter = arena_keep(arena, row.filter, earlier->filter);
+    row.stands_in_for = arena_keep(arena, row.stands_in_for, earlier->stands_in_for);
+    row.formula = arena_keep(arena, row.formula, earlier->formula);
+    row.tree.parent = arena_keep(arena, row.tree.parent, earlier->tree.parent);
     row.calls = keep_calls(arena, row.calls, earlier->calls);
     row.sampled = keep_bytes(arena, row.sampled, sizeof *row.sampled);
     row.over_ranks = NULL;
     row.stats = keep_bytes(arena, row.stats, sizeof *row.stats);
     row.scope = scope_copy(arena, row.scope);
-    row.shadow.name = keep(arena, row.shadow.name, earlier->shadow.name);
-    row.shadow.unit = keep(arena, row.shadow.unit, earlier->shadow.unit);
-    row.shadow.status.reason = keep(arena, row.shadow.status.reason, earlier->shadow.status.reason);
+    row.shadow.name = arena_keep(arena, row.shadow.name, earlier->shadow.name);
+    row.shadow.unit = arena_keep(arena, row.shadow.unit, earlier->shadow.unit);
+    row.shadow.status.reason =
+        arena_keep(arena, row.shadow.status.reason, earlier->shadow.status.reason);
     return row;
 }
 
@@ -151,9 +144,9 @@ bool merge_add(struct arena *arena, rank_report_list *ranks, const char *path,
                                .delay_ns = report->delay_ns,
                                .time_limit_ns = report->time_limit_ns,
                                .is_controlled = report->is_controlled,
-                               .kernel = keep(arena, report->machine.kernel, earlier->kernel),
-                               .cpu = keep(arena, report->machine.cpu, earlier->cpu),
-                               .cpus = keep(arena, report->cpus, earlier->cpus),
+                               .kernel = arena_keep(arena, report->machine.kernel, earlier->kernel),
+                               .cpu = arena_keep(arena, report->machine.cpu, earlier->cpu),
+                               .cpus = arena_keep(arena, report->cpus, earlier->cpus),
                                .lacks_children = report->lacks_children,
                                .hidden = report->hidden,
                                .command = keep_list(arena, &report->command, &earlier->command),
@@ -162,23 +155,23 @@ bool merge_add(struct arena *arena, rank_report_list *ranks, const char *path,
                                .warnings = keep_list(arena, &report->warnings, &earlier->warnings),
                                .run = run_stats_mean(report)};
     rank.simulator =
-        (struct simulator){keep(arena, report->simulator.name, earlier->simulator.name),
-                           keep(arena, report->simulator.version, earlier->simulator.version),
-                           keep(arena, report->simulator.caches, earlier->simulator.caches)};
+        (struct simulator){arena_keep(arena, report->simulator.name, earlier->simulator.name),
+                           arena_keep(arena, report->simulator.version, earlier->simulator.version),
+                           arena_keep(arena, report->simulator.caches, earlier->simulator.caches)};
     const char *mismatch = simulators_mismatch(arena, &earlier->simulator, &rank.simulator);
     if (ranks->count && mismatch)
         return fail(error, ERROR_INVALID, "%s and %s can't be added up: %s", earlier->path, path,
                     mismatch);
-    rank.rank_info.job = keep(arena, report->rank_info.job, earlier->rank_info.job);
-    rank.rank_info.step = keep(arena, report->rank_info.step, earlier->rank_info.step);
+    rank.rank_info.job = arena_keep(arena, report->rank_info.job, earlier->rank_info.job);
+    rank.rank_info.step = arena_keep(arena, report->rank_info.step, earlier->rank_info.step);
     EACH (label, report->labels)
         APPEND(arena, rank.labels,
                (struct label){arena_copy(arena, label->key), arena_copy(arena, label->value)});
     EACH (run, report->runs)
         rank.lasted_ns += run->elapsed_ns + run->paused_ns;
     rank.run.exit_status = failed ? failed->exit_status : rank.run.exit_status;
-    rank.source = keep(arena, report->source, earlier->source);
-    rank.cpu_id = keep(arena, report->machine.cpu_id, earlier->cpu_id);
+    rank.source = arena_keep(arena, report->source, earlier->source);
+    rank.cpu_id = arena_keep(arena, report->machine.cpu_id, earlier->cpu_id);
     rank.constants = keep_constants(arena, &report->machine.constants, &earlier->constants);
     rank.lacks_elapsed = report->lacks_elapsed;
     /* perf's files name no host, so each stands for one. */
@@ -386,21 +379,13 @@ static const char *find_unlike_parts(struct arena *arena, const rank_report_list
                         rank_list_text(arena, &unlike));
 }
 
-static bool has_label(const struct rank_report *rank, const struct label *wanted)
-{
-    EACH (label, rank->labels)
-        if (texts_match(label->key, wanted->key))
-            return texts_match(label->value, wanted->value);
-    return false;
-}
-
 static void keep_common_labels(struct arena *arena, const rank_report_list *ranks,
                                struct report *report)
 {
     EACH (label, ranks->items->labels) {
         bool is_shared = true;
         EACH (rank, *ranks)
-            is_shared &= has_label(rank, label);
+            is_shared &= labels_have(&rank->labels, label);
         if (is_shared)
             APPEND(arena, report->labels, *label);
     }

@@ -17,6 +17,12 @@ void labels_sort(const label_list *labels)
     SORT(*labels, by_key);
 }
 
+bool labels_have(const label_list *labels, const struct label *wanted)
+{
+    return FIND(label, *labels,
+                strcmp(label->key, wanted->key) == 0 && strcmp(label->value, wanted->value) == 0);
+}
+
 void report_warn(struct arena *arena, struct report *report, const char *warning)
 {
     list_add_once(arena, &report->warnings, warning);

@@ -75,8 +75,8 @@ static inline bool other_threads_matter(struct other_threads others)
 }
 
 /*
- * The calls of a region that a row totals. Over repeats, all but each are means. A report that was
- * saved without them has no threads, elapsed time or paths.
+ * The calls of a region that a row totals. Over repeats, the figures are means, except that "each"
+ * covers the calls of all runs. A report of the first release has no threads, time or paths.
  */
 struct calls {
     value_t finished, open;
@@ -271,6 +271,8 @@ static inline bool exit_statuses_match(struct exit_status a, struct exit_status 
 
 /* Sorts labels by key, since a JSON object may be rewritten in any order. */
 void labels_sort(const label_list *labels);
+/* Whether one of the labels has that key and that value. */
+bool labels_have(const label_list *labels, const struct label *wanted);
 /* Adds a warning, unless the report has it already. */
 void report_warn(struct arena *arena, struct report *report, const char *warning);
 /* The first run whose command did not exit with 0, or NULL. */

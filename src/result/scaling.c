@@ -55,16 +55,16 @@ static const struct row *time_of(const struct comparison *comparison, size_t rep
 static struct scaling_series *find_series(struct arena *arena, struct scaling *scaling,
                                           const char *others, const char *text)
 {
-    size_t command = 0;
+    bool is_taken = false;
     EACH (series, scaling->series) {
         if (strcmp(series->others, others) != 0)
             continue;
         if (!FIND(point, series->points, strcmp(point->text, text) == 0))
             return series;
-        command++;
+        is_taken = true;
     }
-    scaling->has_many_commands |= command > 0;
-    return APPEND(arena, scaling->series, (struct scaling_series){others, .command = command});
+    scaling->has_many_commands |= is_taken;
+    return APPEND(arena, scaling->series, (struct scaling_series){.others = others});
 }
 
 static void add_point(struct arena *arena, struct scaling *scaling,

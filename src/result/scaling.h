@@ -14,7 +14,6 @@ struct scaling_point {
 /* The reports of one command that differ only in the numeric parameter, in the order typed. */
 struct scaling_series {
     const char *others; /* the other parameters, as "a=1, b=2"; or "" */
-    size_t command;     /* from 0, in the order of --compare */
     ARRAY(struct scaling_point) points;
 };
 

@@ -11,14 +11,6 @@
 /* Rows by these keys are followed. Those by CPU and the like are added up, and others left out. */
 enum { FOLLOWED_KEYS = 1U << SCOPE_REGION | 1U << SCOPE_CGROUP };
 
-/* Copies a text, unless it is the same as one that is kept already. */
-static const char *keep(struct arena *arena, const char *text, const char *kept)
-{
-    if (!text)
-        return NULL;
-    return kept && strcmp(text, kept) == 0 ? kept : arena_copy(arena, text);
-}
-
 static uint64_t hash_of_row(const struct row *row)
 {
     uint64_t hash = hash_of(&row->scope.keys, sizeof row->scope.keys);
@@ -64,9 +56,9 @@ static void keep_subject(struct arena *arena, struct trend_series *series, const
                             .scope = subject->scope,
                             .domain = row->domain,
                             .status.code = row->status.code,
-                            .unit = keep(arena, row->unit, subject->unit),
-                            .filter = keep(arena, row->filter, subject->filter),
-                            .formula = keep(arena, row->formula, subject->formula),
+                            .unit = arena_keep(arena, row->unit, subject->unit),
+                            .filter = arena_keep(arena, row->filter, subject->filter),
+                            .formula = arena_keep(arena, row->formula, subject->formula),
                             .is_metric = row->is_metric,
                             .is_ratio = row->is_ratio,
                             .is_socket_wide = row->is_socket_wide,
@@ -183,8 +175,8 @@ static label_list keep_labels(struct trend *trend, const label_list *labels)
     for (size_t i = 0; kept.items && i < labels->count; i++) {
         const struct label *twin = i < earlier.count ? &earlier.items[i] : &none;
         kept.items[kept.count++] =
-            (struct label){keep(trend->arena, labels->items[i].key, twin->key),
-                           keep(trend->arena, labels->items[i].value, twin->value)};
+            (struct label){arena_keep(trend->arena, labels->items[i].key, twin->key),
+                           arena_keep(trend->arena, labels->items[i].value, twin->value)};
     }
     return kept;
 }
@@ -215,12 +207,6 @@ void trend_add(struct trend *trend, const char *path, const struct report *repor
     *holder = spent;
 }
 
-static bool has_label(const struct trend_report *report, const struct label *wanted)
-{
-    return FIND(label, report->labels,
-                !strcmp(label->key, wanted->key) && !strcmp(label->value, wanted->value));
-}
-
 static void warn_of_new_arguments(struct trend *trend)
 {
     const struct trend_report *first = FIND(report, trend->reports, report->has_new_arguments);
@@ -243,7 +229,8 @@ static void name_reports(struct trend *trend)
     struct arena *arena = trend->arena;
     string_list shared = {0};
     EACH (label, trend->reports.items->labels)
-        if (trend->reports.count > 1 && !FIND(report, trend->reports, !has_label(report, label)))
+        if (trend->reports.count > 1 &&
+            !FIND(report, trend->reports, !labels_have(&report->labels, label)))
             APPEND(arena, shared, label->key);
     const char *previous = "";
     EACH (report, trend->reports) {
@@ -327,6 +314,14 @@ const struct trend_stretch *trend_stretch_at(const struct trend_series *series, 
             high = middle;
     }
     return &series->stretches.items[low];
+}
+
+size_t trend_count_steps(const struct trend_series *series)
+{
+    size_t steps = 0;
+    EACH (shift, series->shifts)
+        steps += shift->kind == SHIFT_STEP;
+    return steps;
 }
 
 bool shift_percent(const struct shift *shift, value_t *percent)

@@ -66,6 +66,7 @@ void trend_release(struct trend *trend);
 
 /* The stretch that has a report's point. The series must have points. */
 const struct trend_stretch *trend_stretch_at(const struct trend_series *series, uint32_t report);
+size_t trend_count_steps(const struct trend_series *series);
 /* The size of a shift as a percentage of where it began. False if that is 0. */
 bool shift_percent(const struct shift *shift, value_t *percent);
 

@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "base/text.h"
+#include "sys/file.h"
 
 /* A FIFO that is open for writing too needs no peer yet, and outlasts each client. */
 static bool open_fifo(const char *path, int *fd, struct error *error)
@@ -43,7 +44,7 @@ static bool is_same_file(int a, int b)
     struct stat first;
     struct stat second;
     return fstat(a, &first) == 0 && fstat(b, &second) == 0 && S_ISFIFO(first.st_mode) &&
-           first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+           sys_is_same_file(&first, &second);
 }
 
 bool control_open(struct control *control, struct arena *arena, const char *spec,

@@ -5,6 +5,7 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "base/environment.h"
 #include "base/secrets.h"
 #include "base/text.h"
 
@@ -263,18 +264,6 @@ static label_list masked_values(struct arena *arena, const label_list *values,
     return masked;
 }
 
-static char *const *make_argv(struct arena *arena, string_list words)
-{
-    char **argv = NEW(arena, char *, words.count + 1);
-    for (size_t i = 0; argv && i < words.count; i++) {
-        const size_t size = strlen(words.items[i]) + 1;
-        argv[i] = NEW(arena, char, size);
-        if (argv[i])
-            memcpy(argv[i], words.items[i], size);
-    }
-    return argv;
-}
-
 static struct run_request make_request(struct arena *arena, const struct run_request *template,
                                        const label_list *values, const label_list *masked)
 {
@@ -289,7 +278,7 @@ static struct run_request make_request(struct arena *arena, const struct run_req
                (struct label){label->key, secrets_mask_value(arena, label->key, label->value)});
     if (!values->count)
         return request;
-    request.command = make_argv(arena, substitute_all(arena, values, words));
+    request.command = environment_for_exec(arena, substitute_all(arena, values, words));
     request.environment = substitute_all(arena, values, template->environment);
     request.parameters = *values;
     EACH (label, *masked)

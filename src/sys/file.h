@@ -28,6 +28,11 @@ const char *sys_read_text(struct arena *arena, const char *path, size_t limit, s
  */
 int sys_open_regular(const char *path, struct stat *status);
 
+static inline bool sys_is_same_file(const struct stat *a, const struct stat *b)
+{
+    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
 struct mount {
     const char *directory, *type;
     string_list options;

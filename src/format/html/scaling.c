@@ -207,9 +207,8 @@ void html_scaling(const struct writer *writer, const struct comparison *comparis
     struct html_section section = section_new(
         writer, "scaling", scaling_title(arena, &scaling),
         "A dot is a mean, and its bar the 95% confidence interval; it is hollow if the runs are "
-        "too "
-        "few to give one. The speed-up is over the first value. ✗ marks a failed run, or a count "
-        "with no value.");
+        "too few to give one. The speed-up is over the first value. ✗ marks a failed run, or a "
+        "count with no value.");
     struct chart chart = {&section, comparison, &scaling,
                           .marks = NEW(arena, struct mark, comparison->reports.count)};
     const struct columns columns = scaling_columns(writer, comparison, &scaling);

@@ -179,9 +179,7 @@ static const char *caption_text(const struct trend_chart *self, string_list *not
     const struct trend_series *series = self->series;
     const struct row *subject = &series->subject;
     const size_t missing = self->trend->reports.count - series->points.count;
-    size_t steps = 0;
-    EACH (shift, series->shifts)
-        steps += shift->kind == SHIFT_STEP;
+    const size_t steps = trend_count_steps(series);
     const char *text = arena_printf(
         writer->arena, "last %s; %s%s",
         counts_figure(writer->arena, subject, series->points.items[series->points.count - 1].value),

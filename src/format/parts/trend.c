@@ -145,9 +145,7 @@ static struct columns tabulate(const struct writer *writer, const struct trend *
         const char *marks = trend_marks(arena, series, notes);
         const char *name = name_width ? fitted_name(arena, series, name_width - (int)strlen(marks))
                                       : series_name(arena, series);
-        size_t steps = 0;
-        EACH (shift, series->shifts)
-            steps += shift->kind == SHIFT_STEP;
+        const size_t steps = trend_count_steps(series);
         columns_add(writer, &columns, COLOR_PLAIN, arena_printf(arena, "%s%s", name, marks));
         if (series->points.count)
             columns_add(writer, &columns, COLOR_PLAIN,

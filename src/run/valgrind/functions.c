@@ -5,6 +5,7 @@
 
 #include "result/report.h"
 #include "symbol/function_name.h"
+#include "sys/file.h"
 
 struct sim_functions sim_functions_new(struct arena *arena)
 {
@@ -89,8 +90,7 @@ bool sim_object_is_current(const struct sim_object *object)
     const struct stat *then = &object->status;
     struct stat now;
     return !object->symbols.problem && stat(object->path, &now) == 0 &&
-           now.st_dev == then->st_dev && now.st_ino == then->st_ino &&
-           now.st_ctim.tv_sec == then->st_ctim.tv_sec &&
+           sys_is_same_file(&now, then) && now.st_ctim.tv_sec == then->st_ctim.tv_sec &&
            now.st_ctim.tv_nsec == then->st_ctim.tv_nsec;
 }
 
