@@ -12,7 +12,8 @@ planted() {
         -e cycles:u,instructions:u,branches:u,r1c2:u exact-loop
     count "$1-forks" -e PAPI_TOT_CYC:u exact-forks
     count "$1-cpu" -a -C 0 -e instructions:u,r1c2:u taskset -c 0 exact-loop
-    record "$1-reads" self paths
+    # The reads that are compared must take the same instructions, so they stay on one kind of core.
+    record "$1-reads" taskset -c 0 self paths
 }
 
 # in_passes NAME EVENTS [PREFIX...]: a plan, and then the run that it foretells.
