@@ -395,6 +395,8 @@ libcore_a_SOURCES = \
 	src/result/slot_sum.h \
 	src/result/split.c \
 	src/result/split.h \
+	src/result/stale_slots.c \
+	src/result/stale_slots.h \
 	src/result/statistics.c \
 	src/result/statistics.h \
 	src/result/steps.c \

@@ -154,7 +154,7 @@ static bool open_on_target(const struct opener *opener, const struct group *grou
         if (borrow_register(opener->counters, group, target_index))
             continue;
         /* A top-down event opens only under slots, so it fails for the reason that slots did. */
-        if (i > 0 && !leader && member->refuses_sampling) {
+        if (i > 0 && !leader && member->is_topdown) {
             const struct slot *refused = &slots[plan_slot(group, target_index, 0)];
             slot->fd = refused->fd;
             slot->cause = refused->cause;

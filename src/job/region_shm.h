@@ -19,7 +19,7 @@
 #define SHM_MAGIC UINT64_C(0x6374727374617472)
 
 enum {
-    SHM_VERSION = 4,
+    SHM_VERSION = 5,
     SHM_BYTES = 256 << 20, /* only the pages in use take memory */
     SHM_COUNTERS = 64,
     SHM_BOX_COUNTERS = 2048,
@@ -56,7 +56,7 @@ struct shm_box_counter {
 struct shm_formula {
     uint32_t sum_count, step_count;
     struct shm_sum {
-        uint64_t counters, other_core_types; /* a bit for each */
+        uint64_t counters, other_core_types, witnessed, leaders, witnesses; /* a bit for each */
         double scale;
         uint32_t pool;
         bool pools_core_types, misses_cores;

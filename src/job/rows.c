@@ -195,6 +195,18 @@ static void add_other_core_types(struct job *job, const struct event *event,
     }
 }
 
+/* Lets the sum check a slot of a top-down event against its group's witness, if there is one. */
+static void add_witness(struct job *job, const struct keyed_slot *own, struct slot_sum *sum)
+{
+    const struct group *group =
+        own->member->is_topdown ? plan_group_of(job->plan, own->slot) : NULL;
+    if (!group || !group->witness)
+        return;
+    APPEND(job->machine.arena, sum->witnessed, own->slot);
+    APPEND(job->machine.arena, sum->leaders, plan_slot(group, own->target, 0));
+    APPEND(job->machine.arena, sum->witnesses, plan_slot(group, own->target, group->witness));
+}
+
 /* Whether a count from that CPU, were there one, would be in the same row as the slot's. */
 static bool would_share_row(struct job *job, const struct event *event,
                             const struct keyed_slot *slot, int cpu)
@@ -345,6 +357,7 @@ static struct row_spec make_row_spec(struct job *job, const struct event *event,
             judge_coverage(job, event, first, &row_spec.row);
         APPEND(arena, sum->slots, first->slot);
         add_other_core_types(job, event, first, sum);
+        add_witness(job, first, sum);
         row_spec.pass = MAX(row_spec.pass, first->pass);
         if (first->is_rotated_watchpoint)
             row_add_note(

@@ -67,7 +67,8 @@ static bool prepare(struct evlist *evlist, const struct event_request *what, str
 static const index_list *plain_slots(const struct plan *plan, const struct row_spec *row_spec)
 {
     const struct slot_sum *sum = row_spec->sums;
-    if (!sum || row_spec->formula || row_spec->row.status.reason || sum->scale > 0 || sum->is_level)
+    if (!sum || row_spec->formula || row_spec->row.status.reason || sum->scale > 0 ||
+        sum->is_level || sum->witnesses.count)
         return NULL;
     const size_t expected = sum->pools_core_types ? sum->pool : !sum->pool;
     const bool is_plain =

@@ -14,7 +14,7 @@
 /* The aggregation's own reasons for these two cases advise options of ctrstat's command line. */
 static const char *reason_for(struct count_status status, const struct row *row)
 {
-    if (status.code == STATUS_SCALED)
+    if (status.code == STATUS_SCALED && status.cause != CAUSE_STALE_SLOTS)
         return "an estimate: the event was multiplexed with other events, and was scaled up to "
                "the whole time";
     if (status.code == STATUS_NOT_COUNTED && row->running_ns < row->enabled_ns &&

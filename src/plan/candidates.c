@@ -23,8 +23,12 @@ bool candidates_init(struct candidates *candidates, struct catalog *catalog, boo
     candidates->is_exact = is_exact;
     candidates->has_choice = false;
     candidates->count = 0;
+    const struct plan_item *witness = witness_among(items);
     EACH (item, *items) {
         struct group_member *part = item_part_on(*item, on);
+        /* A top-down event takes no counter, but its witness does. */
+        if (!part && witness && (*item)->witness == witness)
+            part = item_part_on(witness, on);
         if (!part || (is_exact && pmu_lacks_event(catalog, part->asked)))
             continue;
         if (candidates->count == COUNTER_LIMIT)

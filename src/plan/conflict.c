@@ -11,7 +11,12 @@ static struct arena *arena_of(const struct candidates *candidates)
 
 static const char *name_of(const struct candidates *candidates, size_t index)
 {
-    return candidates->items[index]->evsel->name;
+    const struct plan_item *item = candidates->items[index];
+    const struct evsel *evsel = candidates->parts[index]->evsel;
+    if (evsel == item->evsel)
+        return evsel->name;
+    return arena_printf(arena_of(candidates), "%s (which checks %s)", evsel->name,
+                        item->evsel->name);
 }
 
 static const char *join_names(struct arena *arena, string_list names)

@@ -1,8 +1,9 @@
-/* Makes the planner's items from evsels, and adds the slots event that must lead top-down ones. */
+/* Makes the planner's items from evsels, and adds the slots events that top-down ones need. */
 #include <linux/perf_event.h>
 #include <string.h>
 
 #include "base/text.h"
+#include "event/domain.h"
 #include "plan/planner.h"
 #include "vendor/x86_constraints.h"
 
@@ -71,28 +72,44 @@ bool topdown_order(const struct sched_group *sched_group)
     return move_to_front(&sched_group->items, is_slots) > 0;
 }
 
-/* Adds a slots event with the modifiers of the top-down event that it is to lead. */
-static void add_leader(struct planner *planner, const struct plan_item *led, use_list *uses)
+/* Makes an item for another event with the PMU and modifiers of a top-down event; or gives NULL. */
+static struct plan_item *new_companion(struct planner *planner, const struct plan_item *share,
+                                       const char *name, uint64_t code)
 {
     struct evsel *evsel = NEW(planner->arena, struct evsel, 1);
     if (!evsel)
-        return;
-    *evsel = (struct evsel){.name = "slots",
-                            .modifiers = led->evsel->modifiers,
-                            .cgroup = led->evsel->cgroup,
-                            .cpus = led->evsel->cpus};
-    const struct encoding slots = {.pmu_name = led->topdown->pmu_name,
-                                   .pmu = led->topdown->pmu,
-                                   .on_one_core_type = led->topdown->on_one_core_type,
-                                   .type = led->topdown->type,
-                                   .config = {INTEL_SLOTS}};
-    if (!APPEND(planner->arena, evsel->parts, slots))
-        return;
-    struct plan_item *item = new_item(planner, evsel, 0, 1, led->parts->owner);
-    if (item) {
-        item->is_added = true;
-        APPEND(planner->arena, *uses, (struct item_use){NOWHERE, item});
+        return NULL;
+    *evsel = (struct evsel){.name = name,
+                            .modifiers = share->evsel->modifiers,
+                            .cgroup = share->evsel->cgroup,
+                            .cpus = share->evsel->cpus};
+    const struct encoding encoding = {.pmu_name = share->topdown->pmu_name,
+                                      .pmu = share->topdown->pmu,
+                                      .on_one_core_type = share->topdown->on_one_core_type,
+                                      .type = share->topdown->type,
+                                      .config = {code}};
+    if (!APPEND(planner->arena, evsel->parts, encoding))
+        return NULL;
+    return new_item(planner, evsel, 0, 1, share->parts->owner);
+}
+
+static void add_leader_and_witness(struct planner *planner, struct plan_item *share, use_list *uses)
+{
+    struct plan_item *leader = new_companion(planner, share, "slots", INTEL_SLOTS);
+    if (leader) {
+        leader->is_added = true;
+        APPEND(planner->arena, *uses, (struct item_use){NOWHERE, leader});
     }
+    if (domain_excluded(share->evsel) & DOMAIN_KERNEL)
+        share->witness = new_companion(planner, share, "topdown.slots_p", INTEL_GENERAL_SLOTS);
+}
+
+struct plan_item *witness_among(const item_list *items)
+{
+    EACH (item, *items)
+        if ((*item)->witness && !(*item)->status.reason)
+            return (*item)->witness;
+    return NULL;
 }
 
 use_list make_items(struct planner *planner, const struct event *event, size_t *value_uses)
@@ -108,8 +125,8 @@ use_list make_items(struct planner *planner, const struct event *event, size_t *
                 return uses;
             item->topdown = topdown_part(planner, evsel);
             if (item->topdown) {
-                item->parts[item->topdown - item->asked].refuses_sampling = true;
-                add_leader(planner, item, &uses);
+                item->parts[item->topdown - item->asked].is_topdown = true;
+                add_leader_and_witness(planner, item, &uses);
             }
             APPEND(planner->arena, uses, (struct item_use){(size_t)(evsel - evsels.items), item});
         }

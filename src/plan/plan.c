@@ -55,7 +55,7 @@ static struct placement add_member(struct planner *planner, const struct sched_g
         return (struct placement){0};
     struct group *group = &plan->groups.items[index];
     if (APPEND(planner->arena, group->members, *member))
-        group->members.items[0].refuses_sampling |= member->refuses_sampling;
+        group->members.items[0].is_topdown |= member->is_topdown;
     plan->counter_slots += group->targets.count;
     if (member->encoding.config[0] != member->asked->config[0])
         planner_decide(planner,
@@ -105,6 +105,24 @@ static void lead_with_slots(struct planner *planner, const struct sched_group *s
     if (leader && leader->is_added && !leader->claimed && !leader->status.reason)
         planner_decide(planner, "%s counts only in a group that slots leads, so slots is added",
                        leader->parts->owner);
+}
+
+static void add_witness(struct planner *planner, const struct sched_group *sched_group,
+                        size_t first_group)
+{
+    const struct plan_item *witness = witness_among(&sched_group->items);
+    if (!witness)
+        return;
+    witness->parts->is_topdown = true;
+    const struct placement placement =
+        add_member(planner, sched_group, first_group, witness->parts);
+    if (planner->arena->failed)
+        return;
+    planner->plan->groups.items[placement.group].witness = placement.member;
+    planner_decide(planner,
+                   "in user mode alone, Linux can give slots another task's count, so %s is added "
+                   "to check it",
+                   witness->evsel->name);
 }
 
 /* Software events and tracepoints are always running, so grouping them costs no running time. */
@@ -171,6 +189,7 @@ static bool make_groups(struct planner *planner, struct error *error)
                 (*item)->placements[i] =
                     add_member(planner, *sched_group, first_group, &(*item)->parts[i]);
         }
+        add_witness(planner, *sched_group, first_group);
         if (plan->counter_slots > SLOT_LIMIT)
             return fail(error, ERROR_INVALID, "events times CPUs is more than %d counters",
                         SLOT_LIMIT);

@@ -30,7 +30,7 @@ struct group_member {
     struct encoding encoding;
     const struct encoding *asked; /* as resolved; encoding may be an alternative code */
     const char *owner;            /* the name of the user's event that needs this member */
-    bool refuses_sampling;        /* true of top-down events and their slots leader */
+    bool is_topdown; /* a top-down event, or its leader or witness. None can be sampled */
 };
 
 typedef ARRAY(struct counter_target) target_list;
@@ -46,6 +46,7 @@ struct group {
     bool may_split; /* if the kernel refuses the whole group */
     int set;        /* the group's pass or slice, or EVERY_SET */
     size_t clock;   /* with slices, a group on the same targets that counts in all of them */
+    size_t witness; /* the member that checks the leader's slots (result/stale_slots.h), or 0 */
     /* The group that supplies the time enabled (see counter/enabled_time.h), or NOWHERE. */
     size_t timekeeper;
     bool keeps_time;   /* it is another group's timekeeper */

@@ -20,6 +20,8 @@ struct plan_item {
     struct placement *placements;
     const struct encoding *topdown; /* the part that is a top-down event, or NULL */
     bool is_added;                  /* a slots leader that the user did not ask for */
+    /* Of a top-down event, or NULL; see result/stale_slots.h. A group opens only its first. */
+    struct plan_item *witness;
 };
 
 typedef ARRAY(struct plan_item *) item_list;
@@ -65,6 +67,8 @@ struct plan_item *new_item(struct planner *planner, const struct evsel *evsel, s
 use_list make_items(struct planner *planner, const struct event *event, size_t *value_uses);
 /* Puts slots first and the top-down events next. Returns whether the group has both. */
 bool topdown_order(const struct sched_group *sched_group);
+/* The witness that a group of these items opens, or NULL. */
+struct plan_item *witness_among(const item_list *items);
 
 /* grouping.c */
 void make_sched_groups(struct planner *planner);

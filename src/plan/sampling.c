@@ -16,7 +16,7 @@ enum {
 uint64_t member_period(const struct group_member *member)
 {
     const uint32_t type = member->encoding.type;
-    if (member->refuses_sampling)
+    if (member->is_topdown)
         return 0;
     if (encoding_is_core(&member->encoding))
         return 1000000;

@@ -2,6 +2,8 @@
 
 #include <sys/param.h>
 
+#include "result/stale_slots.h"
+
 static const struct count_status never_ran = {
     STATUS_NOT_COUNTED, CAUSE_NEVER_SCHEDULED,
     "never got a counter: its group may be too big, the NMI watchdog or another program may hold "
@@ -224,17 +226,10 @@ static struct count_value add_each(const struct slot_sum *sum, struct span span)
     return total;
 }
 
-static struct count_value scaled_to_unit(const struct slot_sum *sum, struct count_value count)
-{
-    if (sum->scale > 0)
-        count.value *= sum->scale;
-    return count;
-}
-
-struct count_value slot_sum_add(const struct slot_sum *sum, struct span span)
+static struct count_value add_slots(const struct slot_sum *sum, struct span span)
 {
     if (sum->core_type_use != CORE_TYPE_UNUSED)
-        return scaled_to_unit(sum, add_on_core_type(sum, span));
+        return add_on_core_type(sum, span);
     struct count_value total = sum->pool ? add_pooled(sum, span) : add_each(sum, span);
     if (sum->should_fit && total.status.cause == CAUSE_NEVER_SCHEDULED)
         total.status = crowded_out;
@@ -242,7 +237,17 @@ struct count_value slot_sum_add(const struct slot_sum *sum, struct span span)
         total.status = crowded;
     if (sum->is_unscaled && total.status.code == STATUS_SCALED)
         total.status = unscaled;
-    return scaled_to_unit(sum, total);
+    return total;
+}
+
+struct count_value slot_sum_add(const struct slot_sum *sum, struct span span)
+{
+    struct count_value count = add_slots(sum, span);
+    if (sum->witnesses.count)
+        count = without_stale_slots(sum, span, count);
+    if (sum->scale > 0)
+        count.value *= sum->scale;
+    return count;
 }
 
 value_t aggregate_estimate(const struct reading *before, const struct reading *after, size_t slot)

@@ -32,6 +32,8 @@ struct slot_sum {
     size_t pool;
     /* In a row for one kind of core: the pool's other slots, which add their times only. */
     index_list other_core_types;
+    /* The slots of user-mode top-down events, and their leaders and witnesses (stale_slots.h). */
+    index_list witnessed, leaders, witnesses;
     enum core_type_use core_type_use;
     bool pools_core_types; /* a task has a slot for each kind of core; they are listed by kind */
     bool should_fit;   /* the plan left a counter free, so any multiplexing is another's doing */

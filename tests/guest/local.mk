@@ -22,8 +22,7 @@ $(guest_workloads): $(guest_workloads:=.S) $(guest_workload_folder:=/spin.inc) t
 guest_c_programs = \
 	tests/guest/workloads/regions \
 	tests/guest/workloads/self \
-	tests/guest/workloads/team \
-	tests/guest/workloads/unpreempted
+	tests/guest/workloads/team
 
 if ARCH_PPC64LE
 guest_c_programs += tests/guest/workloads/ebb

@@ -27,13 +27,14 @@ GUEST
     { seeded_commands spr && cat; } <<'GUEST' | boot_x86 --cpu spr
 planted spr inst_retired.any
 count topdown -e topdown-retiring:u,topdown-fe-bound:u exact-loop
-via=unpreempted
 count topdown-by-process --per-process -e topdown-retiring:u,cycles:u exact-forks
 count topdown-alone-by-thread --per-thread -e topdown-retiring:u exact-forks
-via=
+stale_slots stale --json -e slots:u,topdown-retiring:u,instructions:u
+stale_slots stale-with-kernel --json -e slots,topdown-retiring,instructions
+stale_slots stale-tree --topdown --all-user
 record tree-readme ctrstat -o - --topdown --td-level 2 --all-user exact-loop
 record tree-regions ctrstat -o - --topdown --all-user --regions regions 3333000 1
-record tree-compared unpreempted ctrstat -o - --topdown --all-user -r 2 --compare exact-loop exact-forks
+record tree-compared ctrstat -o - --topdown --all-user -r 2 --compare exact-loop exact-forks
 mkdir /tmp/cgroups && mount -t cgroup2 none /tmp/cgroups && mkdir /tmp/cgroups/new
 record tree-no-controller ctrstat -o - --topdown -a -G new true
 echo +pids >/tmp/cgroups/cgroup.subtree_control
@@ -57,8 +58,8 @@ GUEST
 
     { pair_commands && cat; } <<'GUEST' | boot_x86 --cpu spr --kernel testing --libpfm testing --icount 3
 planted new inst_retired.any
-record tree-by-process unpreempted ctrstat -o - --topdown --all-user --per-process exact-forks
-record new-topdown unpreempted ctrstat --json -o - --per-process -e topdown-retiring:u exact-forks
+record tree-by-process ctrstat -o - --topdown --all-user --per-process exact-forks
+record new-topdown ctrstat --json -o - --per-process -e topdown-retiring:u exact-forks
 names=cpu_clk_unhalted.thread,inst_retired.any,topdown.backend_bound_slots,topdown.br_mispredict_slots
 names=$names,topdown.memory_bound_slots,int_misc.unknown_branch_cycles,uops_retired.ms
 names=$names,mem_trans_retired.store_sample
@@ -147,14 +148,25 @@ drawn() {
         'counted("topdown-fe-bound:u") | within(0.001; 20000000)'
 }
 
+@test "slots that Linux takes from another task are taken out, and leave the shares estimates" {
+    recorded stale
+    holds 'counted("slots:u") == 10 * counted("instructions:u")' \
+        '(row("topdown-retiring:u").value / counted("slots:u")) | within(0.001; 0.4)' \
+        'row("topdown-retiring:u") | .status == "scaled" and (.reason | test("another task"))'
+    recorded stale-with-kernel
+    holds '(counted("topdown-retiring") / counted("instructions")) | within(1; 4)'
+    drawn stale-tree '^ Top-down, 16.[78]M cycles' '^  retiring +~40.0% .* scaled ' "another task's"
+}
+
 @test "top-down events are split by task where the kernel allows it, and else keep their total" {
     recorded new-topdown
-    holds '.counts | all(.status == "counted") and length == 4' \
+    # A child that was preempted at its start has an estimate, which the planted shares make right.
+    holds '.counts | all(.status == "counted" or (.reason | test("another task"))) and length == 4' \
         '[.counts[].value / 1e4 | round] == [400, 4000, 4000, 4000]'
     local name
     for name in topdown-by-process topdown-alone-by-thread; do
         recorded $name
-        holds 'counted("topdown-retiring:u") | within(0.001; 124000000)' \
+        holds 'row("topdown-retiring:u").value | within(0.001; 124000000)' \
             'row("topdown-retiring:u") | .scope == {} and (.note | test("cannot be sampled"))'
     done
     recorded topdown-by-process
@@ -174,8 +186,8 @@ drawn() {
     drawn tree-cgroup '^ Top-down for cgroup new, 16.[78]M cycles' '^  retiring +40.0% '
     drawn tree-no-controller 'cgroup new: unsupported \[1\]$' '\[1\] the perf_event controller'
     drawn tree-by-process '^ Top-down, 51.7M cycles' '^ Top-down for exact-forks [0-9]+, 1.7M cycles'
-    [[ $(grep -c '^  retiring  *40.0% ' <<<"$output") == 5 ]]
-    drawn tree-compared '^  td_cycles .* \+210.00% .* higher$' '^  retiring +40.0% +40.0% +0.00 .* same$'
+    [[ $(grep -c '^  retiring  *~\?40.0% ' <<<"$output") == 5 ]]
+    drawn tree-compared '^  td_cycles .* \+210.00% .* higher$' '^  retiring +40.0% +~?40.0% +0.00 '
 }
 
 @test "a tree that does not fit on the counters says that it is an estimate, and is exact in passes" {

@@ -138,6 +138,33 @@ TEST(the_weakest_status_wins_with_its_reason)
     }
 }
 
+/* The slots are those of a leader, a top-down event, their witness, and a small core's event. */
+static const char *with_witness(index_list slots, uint64_t leader, uint64_t share, uint64_t witness)
+{
+    const struct reading after[] = {READING(leader, MS, MS), READING(share, MS, MS),
+                                    READING(witness, MS, MS), READING(7, MS, MS)};
+    const struct slot_sum sum = {.slots = slots,
+                                 .witnessed = {slots.items, 1, 1},
+                                 .leaders = {(size_t[]){0}, 1, 1},
+                                 .witnesses = {(size_t[]){2}, 1, 1}};
+    const struct count_value count = slot_sum_add(&sum, (struct span){NULL, after});
+    return TEXT("%s %.20Lg", status_name(count.status.code), count.value);
+}
+
+TEST(slots_beyond_those_of_the_witness_are_taken_out)
+{
+    const index_list slots = {(size_t[]){0}, 1, 1};
+    const index_list share = {(size_t[]){1}, 1, 1};
+    const index_list hybrid = {(size_t[]){1, 3}, 2, 2};
+    assert_string_equal(with_witness(slots, 3001, 1200, 1000), "counted 1000");
+    assert_string_equal(with_witness(share, 3000, 1200, 1000), "scaled 400");
+    assert_string_equal(with_witness(hybrid, 3000, 1200, 1000), "scaled 407");
+    assert_string_equal(with_witness(share, 100300, 50150, 100000), "counted 50000");
+    assert_string_equal(with_witness(slots, 1000, 400, 1010), "counted 1000");
+    assert_string_equal(with_witness(slots, 1000, 400, 0), "not-counted 0");
+    assert_string_equal(with_witness(share, 0, 0, 0), "counted 0");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -145,6 +172,7 @@ int main(void)
         cmocka_unit_test(a_hybrid_cpu_adds_raw_counts_before_scaling),
         cmocka_unit_test(time_on_another_kind_of_core_is_not_multiplexing),
         cmocka_unit_test(the_weakest_status_wins_with_its_reason),
+        cmocka_unit_test(slots_beyond_those_of_the_witness_are_taken_out),
     };
     return cmocka_run_group_tests(tests, NULL, free_memory);
 }

@@ -35,7 +35,7 @@ const char *counts_status(struct arena *arena, const struct row *row)
     const enum status status = row->status.code;
     if (status == STATUS_COUNTED || !status_has_value(status))
         return row->stands_in_for ? "stand-in" : "";
-    if (status != STATUS_SCALED || !row->enabled_ns)
+    if (status != STATUS_SCALED || row->running_ns >= row->enabled_ns)
         return status_name(status);
     /* Rounded down, so that an estimate never claims to have run all the time. */
     return arena_printf(arena, "scaled, ran %u%%", row_running(row) / 100);

@@ -24,6 +24,9 @@ static struct row_spec row_spec_of(struct arena *arena, const struct shm_formula
                                     .core_type_use = sum->core_type_use,
                                     .pools_core_types = sum->pools_core_types,
                                     .other_core_types = counters_in(arena, sum->other_core_types),
+                                    .witnessed = counters_in(arena, sum->witnessed),
+                                    .leaders = counters_in(arena, sum->leaders),
+                                    .witnesses = counters_in(arena, sum->witnesses),
                                     .misses_cores = sum->misses_cores};
     }
     for (size_t i = 0; steps && i < shared->step_count; i++) {

@@ -94,7 +94,8 @@ static uint64_t users_of(const struct aggregation *aggregation, size_t wanted)
     EACH (row_spec, aggregation->row_specs) {
         for (size_t i = 0; i < row_spec->sum_count; i++) {
             const uint64_t user = (uint64_t)(row_spec - aggregation->row_specs.items) << 32 | i;
-            if (FIND(slot, row_spec->sums[i].slots, *slot == wanted))
+            if (FIND(slot, row_spec->sums[i].slots, *slot == wanted) ||
+                FIND(slot, row_spec->sums[i].witnesses, *slot == wanted))
                 users = hash_more(users + 1, &user, sizeof user) | 1;
         }
     }
@@ -221,7 +222,10 @@ static bool fill_formula(const struct shm_server *server, const struct row_spec 
             .pools_core_types = sum->pools_core_types,
             .misses_cores = sum->misses_cores};
         if (sum->is_tally || !mark_counters(server, &sum->slots, &posted->sums[i].counters) ||
-            !mark_counters(server, &sum->other_core_types, &posted->sums[i].other_core_types))
+            !mark_counters(server, &sum->other_core_types, &posted->sums[i].other_core_types) ||
+            !mark_counters(server, &sum->witnessed, &posted->sums[i].witnessed) ||
+            !mark_counters(server, &sum->leaders, &posted->sums[i].leaders) ||
+            !mark_counters(server, &sum->witnesses, &posted->sums[i].witnesses))
             return false;
     }
     for (size_t i = 0; i < steps; i++) {
@@ -240,7 +244,7 @@ static struct per_call_source add_row_spec(struct shm_server *server,
 {
     struct shm_config *config = &server->shm->config;
     const struct slot_sum *sum = row_spec->sums;
-    if (row_spec->sum_count == 1 && sum->slots.count == 1 && !sum->pool &&
+    if (row_spec->sum_count == 1 && sum->slots.count == 1 && !sum->pool && !sum->witnesses.count &&
         (!row_spec->formula || row_spec->formula->count == 1))
         return (struct per_call_source){counter_of(server, sum->slots.items[0]),
                                         sum->scale > 0 ? sum->scale : 1};

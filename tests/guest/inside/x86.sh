@@ -45,3 +45,22 @@ attached() {
     [ "$(cat "/recordings/$name.status")" = 0 ] || echo >gate
     wait $!
 }
+
+# stale_slots NAME ARG...: counts a shell that is switched out before it has run in user mode, and
+# that becomes exact-loop after another top-down group has left 100 million slots in the counter.
+stale_slots() {
+    local name="$1"
+    shift
+    [ -p gate ] || mkfifo gate
+    sh -c 'read -r _ <gate; exec exact-loop' &
+    until grep -qs '^State:.S' /proc/$!/status; do sleep 0.05; done
+    # shellcheck disable=SC2016
+    record "$name" ctrstat -o - -p $! "$@" sh -c '
+        kill -STOP $0
+        until grep -qs "^State:.T" /proc/$0/status; do sleep 0.05; done
+        ctrstat -o /dev/null -e topdown-retiring:u exact-loop
+        kill -CONT $0
+        echo >gate
+        while grep -qs "^State:.[^ZX]" /proc/$0/status; do sleep 0.05; done' $!
+    wait $!
+}
