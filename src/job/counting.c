@@ -30,7 +30,7 @@ static bool begin(struct counting *self, struct error *error)
     const struct counted_program *program = self->job->machine.program;
     self->watch.keeps_programs = program && program->is_loaded;
     self->is_enabled = false;
-    self->workload = 0;
+    self->root_process = 0;
     self->counts_cpus = FIND(group, self->job->plan->groups, !plan_follows_tasks(group)) != NULL;
     self->most_ns = self->least_ns = self->least_ns_at_read = 0;
     return multiplexer_begin(&self->multiplexer, self->job->machine.arena, &self->counters, error);
@@ -92,13 +92,18 @@ static uint64_t time_while_enabled(const struct counting *self)
     return self->counts_cpus ? sys_now_ns() : self->enabling_at;
 }
 
-static bool may_have_cloned(const struct counting *self)
+bool counting_may_have_heirs(const struct counting *counting)
 {
-    if (!self->workload && !self->threads.count)
-        return false;
-    if (counting_inheritance(self) != INHERIT_ALL || !counting_follows_tasks(self))
-        return false;
-    return self->workload || attached_cpu_time(&self->threads) != self->cpu_time_at_attach;
+    return (counting->root_process || counting->threads.count) &&
+           counting_inheritance(counting) == INHERIT_ALL && counting_follows_tasks(counting);
+}
+
+/* Follows a switch. Attached tasks that have been idle since the attach have made no clones. */
+static void switch_clones(struct counting *self, enum switching which, bool on)
+{
+    if (counting_may_have_heirs(self) &&
+        (self->root_process || attached_cpu_time(&self->threads) != self->cpu_time_at_attach))
+        switch_past_clones(&self->counters, which, on, &self->threads, self->root_process);
 }
 
 void counting_enable(struct counting *counting, enum switching which)
@@ -107,10 +112,7 @@ void counting_enable(struct counting *counting, enum switching which)
         return;
     counting->enabling_at = sys_now_ns();
     counters_switch(&counting->counters, which, true);
-    if (may_have_cloned(counting)) {
-        await_clones(&counting->threads, counting->workload);
-        counters_switch(&counting->counters, which, true);
-    }
+    switch_clones(counting, which, true);
     counting->enabled_at = time_while_enabled(counting);
     counting->is_enabled = true;
 }
@@ -125,6 +127,14 @@ void counting_disable(struct counting *counting, enum switching which)
     counting->is_enabled = false;
     /* An exec from now on loses nothing, unless the counters are enabled again. */
     detach_watch_judge(&counting->watch, counting->job->machine.arena);
+}
+
+void counting_pause(struct counting *counting)
+{
+    if (!counting->is_enabled)
+        return;
+    counting_disable(counting, SWITCH_ALL);
+    switch_clones(counting, SWITCH_ALL, false);
 }
 
 /*

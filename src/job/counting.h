@@ -15,7 +15,9 @@ struct counting {
     struct multiplexer multiplexer;
     thread_list threads; /* after counting_attach(): the thread of each of the plan's tasks */
     uint64_t cpu_time_at_attach; /* of their processes; see counter/clone_barrier.h */
-    pid_t workload; /* the caller sets it once a launched command runs with the counters */
+    /* After counting_open(): the caller sets it to a process whose tasks may pass the counters on.
+     */
+    pid_t root_process;
     struct detach_watch watch; /* the caller opens it, and drains it when it is readable */
 
     struct reading *snapshot; /* the last read, with its tool clocks in the slots of pass 0 */
@@ -50,8 +52,13 @@ static inline enum inheritance counting_inheritance(const struct counting *count
     return counting->job->plan->request.inherit ? INHERIT_ALL : INHERIT_NOTHING;
 }
 
+/* Whether running tasks can inherit the counters, which makes enabling and pausing them slow. */
+bool counting_may_have_heirs(const struct counting *counting);
+
 /* Each does nothing if the counters are in that state already. */
 void counting_enable(struct counting *counting, enum switching which);
+void counting_pause(struct counting *counting);
+/* A quick pause, for just before the last read: a task that is being born may go on counting. */
 void counting_disable(struct counting *counting, enum switching which);
 
 /* The upper bound of how long the counters have been enabled, at that time. */

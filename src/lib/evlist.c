@@ -306,7 +306,10 @@ static bool open_on_task(struct evlist *evlist, pid_t task, struct error *error)
     struct thread_id thread = {.tid = scope == CTR_SCOPE_TASK ? task : gettid()};
     const pid_t pid = scope == CTR_SCOPE_TASK ? task_process(task) : 0;
     watch_execs(evlist, &(thread_list){&thread, 1, 1}, (struct thread_id){pid, thread.tid});
-    return counting_open(&evlist->counting, evlist->counting.counters.set, task, error);
+    if (!counting_open(&evlist->counting, evlist->counting.counters.set, task, error))
+        return false;
+    evlist->counting.root_process = pid ? pid : getpid();
+    return true;
 }
 
 static bool attach_to_process(struct evlist *evlist, pid_t pid, struct error *error)
@@ -413,14 +416,40 @@ int evlist_open(struct evlist *evlist)
     return 0;
 }
 
-void evlist_switch(struct evlist *evlist, bool on)
+static void subtract_snapshot_from_zero(const struct evlist *evlist)
+{
+    for (size_t slot = 0; slot < plan_snapshot_size(evlist->job.plan); slot++)
+        evlist->zero[slot] = aggregate_difference(evlist->counting.snapshot, evlist->zero, slot);
+}
+
+static void switch_counting(struct evlist *evlist, bool on)
 {
     drain_thread_lock(&evlist->drain_thread);
     if (on)
         counting_enable(&evlist->counting, SWITCH_ALL);
     else
-        counting_disable(&evlist->counting, SWITCH_ALL);
+        counting_pause(&evlist->counting);
     drain_thread_unlock(&evlist->drain_thread);
+}
+
+/* Enabling inherited counters takes much work, and what they count meanwhile is left out. */
+static void enable_with_heirs(struct evlist *evlist)
+{
+    evlist_read(evlist);
+    subtract_snapshot_from_zero(evlist);
+    switch_counting(evlist, true);
+    evlist_read(evlist);
+    for (size_t slot = 0; slot < plan_snapshot_size(evlist->job.plan); slot++)
+        evlist->zero[slot] = aggregate_sum(evlist->zero[slot], evlist->counting.snapshot[slot]);
+    copy_zero_to_entries(evlist);
+}
+
+void evlist_switch(struct evlist *evlist, bool on)
+{
+    if (on && counting_may_have_heirs(&evlist->counting))
+        enable_with_heirs(evlist);
+    else
+        switch_counting(evlist, on);
     /* The fast paths would not notice that the kernel refused to start or stop a counter. */
     if (evlist->group >= 0 && evlist->counting.counters.slots[0].status.reason) {
         evlist->group = -1;
@@ -470,8 +499,7 @@ void evlist_close(struct evlist *evlist)
 {
     evlist_read(evlist);
     release(evlist);
-    for (size_t slot = 0; slot < plan_snapshot_size(evlist->job.plan); slot++)
-        evlist->zero[slot] = aggregate_difference(evlist->counting.snapshot, evlist->zero, slot);
+    subtract_snapshot_from_zero(evlist);
     memset(evlist->counting.snapshot, 0, snapshot_bytes(evlist));
 }
 

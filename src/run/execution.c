@@ -231,7 +231,7 @@ static bool follow_control(struct execution *self)
         if (order == ORDER_ENABLE && !self->has_finished)
             counting_enable(&self->counting, SWITCH_ALL);
         if (order == ORDER_DISABLE)
-            counting_disable(&self->counting, SWITCH_ALL);
+            counting_pause(&self->counting);
         has_switched |= order == ORDER_ENABLE || order == ORDER_DISABLE;
         control_acknowledge(control);
     }
@@ -376,7 +376,7 @@ bool execution_run(struct execution *execution, struct error *error)
     if (execution->how->command && !workload_start(&execution->workload, error))
         return false;
     if (counts_command(execution))
-        execution->counting.workload = execution->workload.pid;
+        execution->counting.root_process = execution->workload.pid;
     wait_for_end(execution, start);
     return finish_run(execution, start, error);
 }

@@ -5,7 +5,9 @@
 #include <math.h>
 #include <pthread.h>
 #include <sched.h>
+#include <semaphore.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
@@ -191,6 +193,58 @@ TEST(a_thread_that_was_there_before_is_part_of_the_process_and_a_task_of_its_own
     ctr_destroy(task);
     expect_failure(ctr_query("faults", OPTIONS(.scope = CTR_SCOPE_TASK, .id = INT32_MAX)), ESRCH,
                    "no ");
+}
+
+/* Each thread of a relay writes once and starts the next, so a clone is nearly always under way. */
+static atomic_uint relay_legs;
+static atomic_bool relay_goes_on;
+
+static void *run_relay_leg(void *finished)
+{
+    pthread_detach(pthread_self());
+    write_to(0, 1);
+    relay_legs++;
+    pthread_t next;
+    if (!relay_goes_on)
+        sem_post(finished);
+    else if (pthread_create(&next, NULL, run_relay_leg, finished) != 0)
+        abort();
+    return NULL;
+}
+
+static int64_t count_over_three_legs(ctr_set *set)
+{
+    const int64_t before = count_at(set, 0);
+    for (const unsigned first = relay_legs; relay_legs < first + 3;)
+        sched_yield();
+    return count_at(set, 0) - before;
+}
+
+TEST(threads_that_are_born_during_a_start_or_a_stop_follow_it)
+{
+    const struct ctr_options *scopes[] = {OPTIONS(.scope = CTR_SCOPE_PROCESS),
+                                          OPTIONS(.flags = CTR_INHERIT)};
+    for (size_t i = 0; i < LENGTH(scopes); i++) {
+        ctr_set *set = set_of(watch(0), scopes[i]);
+        sem_t finished;
+        sem_init(&finished, 0, 0);
+        relay_goes_on = true;
+        pthread_t first;
+        assert_int_equal(pthread_create(&first, NULL, run_relay_leg, &finished), 0);
+        int missed_starts = 0;
+        int missed_stops = 0;
+        for (int round = 0; round < 500; round++) {
+            assert_int_equal(ctr_start(set), 0);
+            missed_starts += count_over_three_legs(set) < 2;
+            assert_int_equal(ctr_stop(set, NULL, 0), 1);
+            missed_stops += count_over_three_legs(set) != 0;
+        }
+        relay_goes_on = false;
+        sem_wait(&finished);
+        assert_int_equal(missed_starts, 0);
+        assert_int_equal(missed_stops, 0);
+        ctr_destroy(set);
+    }
 }
 
 TEST(a_failed_add_leaves_heirs_their_watchpoint_or_says_that_it_did_not)
@@ -552,6 +606,7 @@ int main(void)
         cmocka_unit_test(scope_and_inheritance_decide_whose_work_counts),
         cmocka_unit_test(
             a_thread_that_was_there_before_is_part_of_the_process_and_a_task_of_its_own),
+        cmocka_unit_test(threads_that_are_born_during_a_start_or_a_stop_follow_it),
         cmocka_unit_test(a_failed_add_leaves_heirs_their_watchpoint_or_says_that_it_did_not),
         cmocka_unit_test(a_task_that_the_kernel_stops_counting_at_an_exec_is_partial),
         cmocka_unit_test(the_task_of_another_user_is_refused_for_that_reason),
