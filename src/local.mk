@@ -41,6 +41,8 @@ libcore_a_SOURCES = \
 	src/counter/detach_watch.h \
 	src/counter/enabled_time.c \
 	src/counter/enabled_time.h \
+	src/counter/fork_log.c \
+	src/counter/fork_log.h \
 	src/counter/multiplex.c \
 	src/counter/multiplex.h \
 	src/counter/open.c \

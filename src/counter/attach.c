@@ -352,17 +352,14 @@ static bool attach_descendant(struct attacher *self, struct descendant *process)
 static bool attach_trees(struct attacher *self, const thread_list *named)
 {
     struct descendants *tree = self->tree;
-    if (!descendants_find(tree, self->scratch, named, self->error))
-        return false;
-    for (size_t i = 0; i < tree->queue.count; i++)
-        if (!attach_descendant(self, tree->queue.items[i]))
-            return false;
-    /* A container's first process adopts orphans, so its new child may have inherited nothing. */
-    EACH (process, *named)
-        if (tree->queue.count > 1 && process_own_pid(process->pid) == 1 &&
-            descendants_lack_child_of(tree, process->pid))
-            mark_process(&self->done, process->pid, may_miss_children);
-    return arena_ok(self->scratch, self->error);
+    bool is_attached = descendants_find(tree, self->scratch, named, self->error);
+    for (size_t i = 0; is_attached && i < tree->queue.count; i++)
+        is_attached = attach_descendant(self, tree->queue.items[i]);
+    EACH (process, tree->queue)
+        if (is_attached && (*process)->is_counted && descendant_may_have_adopted(tree, *process))
+            mark_process(&self->done, (*process)->pid, may_miss_children);
+    descendants_close(tree);
+    return is_attached && arena_ok(self->scratch, self->error);
 }
 
 static bool attach_wanted(struct attacher *self, const thread_list *wanted)

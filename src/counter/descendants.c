@@ -43,10 +43,14 @@ static id_list children_of(struct arena *arena, pid_t pid, bool *is_complete)
 void descendants_add_children(struct descendants *tree, pid_t pid)
 {
     SCOPED_ARENA scratch = {0};
-    const struct descendant *parent = id_map_find(&tree->by_pid, (uint64_t)pid);
+    struct descendant *parent = id_map_find(&tree->by_pid, (uint64_t)pid);
     const id_list children = process_children(&scratch, pid, SIZE_MAX);
     EACH (child, children)
         add(tree, *child, parent);
+    if (parent && !parent->has_children && FIND(child, children, *child != getpid())) {
+        parent->has_children = true;
+        parent->forks = fork_log_open(tree->arena, pid);
+    }
     if (scratch.failed)
         arena_fail(tree->arena);
 }
@@ -57,6 +61,20 @@ bool descendants_lack_child_of(const struct descendants *tree, pid_t pid)
     bool is_complete = false;
     const id_list children = children_of(&scratch, pid, &is_complete);
     return !is_complete || scratch.failed || FIND(child, children, !is_known(tree, *child));
+}
+
+bool descendant_may_have_adopted(const struct descendants *tree, const struct descendant *process)
+{
+    if (!process->has_children)
+        return false;
+    SCOPED_ARENA scratch = {0};
+    bool is_complete = false;
+    const id_list children = children_of(&scratch, process->pid, &is_complete);
+    id_list newcomers = {0};
+    EACH (child, children)
+        if (!is_known(tree, *child))
+            APPEND(&scratch, newcomers, *child);
+    return !is_complete || scratch.failed || !fork_log_has_all(&process->forks, &newcomers);
 }
 
 static bool has_named_ancestor(const thread_list *named, pid_t pid)
@@ -94,6 +112,12 @@ bool descendants_find(struct descendants *tree, struct arena *arena, const threa
             found->parent = NULL;
     }
     return arena_ok(arena, error);
+}
+
+void descendants_close(struct descendants *tree)
+{
+    EACH (process, tree->queue)
+        fork_log_close(&(*process)->forks);
 }
 
 pid_t descendant_counted_ancestor(const struct descendant *process)

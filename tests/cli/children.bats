@@ -12,6 +12,28 @@ child_named() {
     done
 }
 
+has_children() {
+    [[ $(wc -w <"/proc/$pid/task/$pid/children") == "$1" ]]
+}
+
+# hold_attach: starts ctrstat, and stops it after it has attached to the master and before w2.
+hold_attach() {
+    need strace
+    strace -o /dev/null true || skip "ptrace is not allowed"
+    mkfifo ctl ack
+    ASAN_OPTIONS=detect_leaks=0 strace -D -o trace -P "/proc/$(child_named "$pid" w1)/cmdline" \
+        -e inject=openat:signal=STOP:when=1 \
+        ctrstat --json -o report.json --control fifo:ctl,ack -e "$stores" -p "$pid" --children 3>&- &
+    counter=$!
+    started+=("$counter")
+    eventually grep -qs 'stopped by SIGSTOP' trace
+}
+
+resume_attach() {
+    kill -CONT "$counter"
+    order ping
+}
+
 @test "--children counts each descendant once, in its own row, though the lists overlap" {
     need user watchpoints
     await_attach prefork still 3
@@ -33,6 +55,30 @@ child_named() {
     # On a busy host the attach may find no quiet moment. It must then say so, and never count twice.
     check "$(tail -1 prefork-0) as \$all | .counts[0] | (.status == \"counted\" and .value == \$all) or
         (.status == \"partial\" and .value <= \$all and (.reason | mentions(\"were being started\")))"
+}
+
+@test "an orphan that a subreaper adopts during the attach makes the count partial" {
+    need user watchpoints
+    await_attach prefork adopting 2
+    hold_attach
+    kill -USR2 "$(child_named "$pid" w2)"
+    eventually has_children 3
+    resume_attach
+    release USR1 "$pid"
+    check '.counts[0] | .value == 1103 and .status == "partial"'
+}
+
+@test "a child that a counted process forks during the attach is counted, and is not taken for an orphan" {
+    need user watchpoints
+    await_attach prefork adopting 2
+    hold_attach
+    kill -USR2 "$pid"
+    eventually has_children 3
+    resume_attach
+    kill -USR2 "$(child_named "$pid" w2)"
+    eventually has_children 4
+    release USR1 "$pid"
+    is_exactly 1105
 }
 
 @test "the count lasts until the last descendant has exited" {
@@ -105,10 +151,6 @@ child_named() {
     says ">fifteen-letters $pid</text>"
 }
 
-has_workers() {
-    [[ $(wc -w <"/proc/$pid/task/$pid/children") == "$1" ]]
-}
-
 @test "nginx: its workers' calls are counted, and their functions found" {
     need nginx
     with_tracefs
@@ -125,7 +167,7 @@ has_workers() {
     pid=$!
     disown
     started+=("$pid")
-    eventually has_workers 3
+    eventually has_children 3
     read -ra workers <"/proc/$pid/task/$pid/children" || true
     started+=("${workers[@]}")
 

@@ -2,7 +2,7 @@
  * A pre-forking server to attach to, whose processes wait for SIGUSR1 to the master and then store
  * to one variable.
  *
- *   prefork still|growing|guarded|deserted WORKERS
+ *   prefork still|growing|guarded|deserted|adopting WORKERS
  *
  * Once its workers exist, it prints the variable's address. The Kth is named wK and stores K times,
  * and w1 has a child, named helper, that stores 100 times. At the signal the master forks a process
@@ -12,6 +12,8 @@
  *              exits at once and the rest will store once
  *   guarded    w1 is not dumpable, so only root may count it
  *   deserted   the master exits at the signal, and the others store only then
+ *   adopting   the master is a subreaper. At SIGUSR2 it forks a process that will store once, and
+ *              at SIGUSR2 to w2 it gets an orphan that will too
  */
 #include <err.h>
 #include <poll.h>
@@ -85,6 +87,19 @@ static void grow(void)
     waitpid(-1, NULL, WNOHANG);
 }
 
+static void leave_orphan(void)
+{
+    sigset_t order;
+    sigemptyset(&order);
+    sigaddset(&order, SIGUSR2);
+    sigwaitinfo(&order, NULL);
+    if (!is_new_child())
+        return;
+    if (is_new_child())
+        serve(1);
+    _exit(0);
+}
+
 static _Noreturn void work(long number)
 {
     char name[16];
@@ -100,18 +115,23 @@ static _Noreturn void work(long number)
     close(ready[1]);
     while (number == 1 && is("growing") && !poll(&(struct pollfd){.fd = gate[0]}, 1, 2))
         grow();
+    if (number == 2 && is("adopting"))
+        leave_orphan();
     serve(number);
 }
 
 int main(int argc, char **argv)
 {
     if (argc != 3)
-        errx(2, "usage: prefork still|growing|guarded|deserted WORKERS");
+        errx(2, "usage: prefork still|growing|guarded|deserted|adopting WORKERS");
     mode = argv[1];
-    sigset_t release;
-    sigemptyset(&release);
-    sigaddset(&release, SIGUSR1);
-    sigprocmask(SIG_BLOCK, &release, NULL);
+    sigset_t orders;
+    sigemptyset(&orders);
+    sigaddset(&orders, SIGUSR1);
+    sigaddset(&orders, SIGUSR2);
+    sigprocmask(SIG_BLOCK, &orders, NULL);
+    if (is("adopting"))
+        prctl(PR_SET_CHILD_SUBREAPER, 1);
     stores = mmap(NULL, sizeof *stores, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (stores == MAP_FAILED || pipe(gate) != 0 || pipe(ready) != 0)
         err(1, "cannot set up");
@@ -124,9 +144,12 @@ int main(int argc, char **argv)
     (void)fflush(stdout);
 
     const struct timespec pause = {is("growing") ? 0 : 3600, 2000000};
-    while (sigtimedwait(&release, NULL, &pause) != SIGUSR1)
+    for (int signal; (signal = sigtimedwait(&orders, NULL, &pause)) != SIGUSR1;) {
         if (is("growing"))
             grow();
+        if (signal == SIGUSR2 && is_new_child())
+            serve(1);
+    }
     if (is("deserted"))
         return 0;
     if (is_new_child())
