@@ -12,6 +12,8 @@
 enum {
     MOST_FREEDOM = 100, /* more would hardly lower a critical value */
     AMPLE_FREEDOM = 8,
+    LEAST_FOR_CORRELATION =
+        24, /* degrees of freedom. With fewer, its test mostly hides true steps */
     MOST_DEPTH = 100,
     MOST_JOINED = 3,
     SLOPE_HANDICAP = 5, /* a slope must fit better than a step, by this many variances */
@@ -209,7 +211,7 @@ struct surroundings {
  */
 static value_t lingering(value_t residue, value_t moves, size_t freedom)
 {
-    if (!(residue > 0))
+    if (!(residue > 0) || freedom < LEAST_FOR_CORRELATION)
         return 1;
     const value_t correlation = MIN(1 - moves / (2 * residue), 0.8L);
     if (correlation <= 0 || correlation * correlation * freedom < 3)

@@ -17,7 +17,7 @@ enum {
 };
 
 /* The correction for many tests is cautious, so fewer histories than this get a false step. */
-static const double false_step_chance = 0.04;
+static const double false_step_chance = 0.045;
 /* The deviation of a count that is off by one unit in one report of seven. */
 static const value_t flicker_deviation = 0.35L;
 

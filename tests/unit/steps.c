@@ -7,10 +7,9 @@
 
 #include "result/steps.h"
 
-enum { MOST_REPORTS = 200 };
+enum { MOST_REPORTS = 200, USUAL_TRIALS = 400 };
 
-static int trials = 400;
-static bool prints_rates;
+static int chosen_trials; /* by STEPS_TRIALS, or 0 */
 static unsigned short seed[3];
 
 static double normal(void)
@@ -72,6 +71,8 @@ static bool is_read_rightly(const struct history *history)
 static void expect_rate(struct history history, int least_percent)
 {
     const size_t events = history.events && !history.at ? history.events : 1;
+    /* Short histories are quick, and their rates are the nearest to the targets. */
+    const int trials = chosen_trials ? chosen_trials : history.length == 20 ? 4000 : USUAL_TRIALS;
     int right = 0;
     memcpy(seed, (unsigned short[]){1, 2, 3}, sizeof seed);
     for (int trial = 0; trial < trials; trial++) {
@@ -86,7 +87,7 @@ static void expect_rate(struct history history, int least_percent)
              history.length, history.events ? history.events : 1, history.step, history.at,
              history.until, history.drift, history.outlier, history.flicker, history.memory,
              100.0 * right / trials);
-    if (prints_rates)
+    if (chosen_trials)
         puts(rate);
     else if (right * 100 < least_percent * trials)
         assert_string_equal(rate, TEXT("%d%% right", least_percent));
@@ -98,8 +99,7 @@ TEST(a_step_of_3_percent_in_noise_of_1_is_placed_within_one_report)
 {
     EACH (length, ROWS(lengths))
         for (size_t tenths = 3; tenths <= 7; tenths += 2)
-            expect_rate((struct history){*length, *length * tenths / 10, .step = 3},
-                        *length > 20 || tenths == 5 ? 95 : 93);
+            expect_rate((struct history){*length, *length * tenths / 10, .step = 3}, 95);
     expect_rate((struct history){50, 25, .step = -3}, 95);
     expect_rate((struct history){50, 25, .step = 3, .events = 20}, 95);
 }
@@ -127,6 +127,7 @@ TEST(noise_is_no_step_however_many_events_have_it)
 
 TEST(noise_that_lingers_is_seldom_a_step_in_a_long_history)
 {
+    expect_rate((struct history){20, .memory = 0.5}, 70);
     expect_rate((struct history){50, .memory = 0.5}, 85);
     expect_rate((struct history){200, .memory = 0.5}, 95);
     expect_rate((struct history){200, 100, .step = 10, .memory = 0.5}, 85);
@@ -260,8 +261,7 @@ TEST(many_large_steps_do_not_hide_each_other)
 int main(void)
 {
     const char *asked = getenv("STEPS_TRIALS");
-    prints_rates = asked;
-    trials = asked ? (int)strtol(asked, NULL, 10) : trials;
+    chosen_trials = asked ? (int)strtol(asked, NULL, 10) : 0;
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_step_of_3_percent_in_noise_of_1_is_placed_within_one_report),
         cmocka_unit_test(a_step_near_the_end_must_be_larger),
