@@ -3,10 +3,13 @@
 #include <inttypes.h>
 #include <sys/param.h>
 
+enum { MOST_RUNS = 1000 * 1000 };
+
 /* Where a change lies against a limit, in the event's own unit. */
 struct excess {
     value_t mean;      /* above 0 if the means are past the limit */
     value_t margin;    /* of the confidence interval, from the spread of the repeats */
+    value_t widening;  /* of that margin for a pass, in case the repeats missed rare bad runs */
     struct stats base; /* the baseline, with the spread that it gives to the excess */
 };
 
@@ -22,6 +25,7 @@ static struct excess find_excess(const struct limit *limit, const struct change 
     const struct confidence_interval range =
         statistics_difference(&excess.base, &change->noises[1].stats, change->chance);
     excess.margin = (range.high - range.low) / 2;
+    excess.widening = statistics_tail_widening(&excess.base, &change->noises[1].stats);
     return excess;
 }
 
@@ -31,7 +35,7 @@ enum outcome ruling_of(const struct limit *limit, const struct change *change)
         return OUTCOME_UNJUDGED;
     const struct excess excess = find_excess(limit, change);
     const value_t doubt = excess.margin + change->allowance;
-    if (excess.mean + doubt <= 0)
+    if (excess.mean + excess.margin * excess.widening + change->allowance <= 0)
         return OUTCOME_WITHIN;
     const bool is_shown = excess.mean - doubt > 0 && change_is_significant(change);
     return is_shown ? OUTCOME_REGRESSION : OUTCOME_UNJUDGED;
@@ -46,11 +50,24 @@ static uint64_t round_runs(value_t runs)
     return ((uint64_t)(runs / unit) + 1) * unit;
 }
 
+/* How many runs of each would decide, if the means stayed that far from the limit. */
+static value_t runs_needed(const struct excess *excess, const struct change *change,
+                           value_t distance)
+{
+    struct stats base = excess->base;
+    struct stats changed = change->noises[1].stats;
+    const value_t runs = statistics_runs_needed(&base, &changed, change->chance, distance);
+    if (excess->mean > 0 || !(runs < MOST_RUNS))
+        return runs;
+    base.n = changed.n = (size_t)runs;
+    const value_t widening = statistics_tail_widening(&base, &changed);
+    return runs * widening * widening;
+}
+
 /* Says why a change that could be compared was not judged, and what would decide. */
 static const char *explain_doubt(struct arena *arena, const struct limit *limit,
                                  const struct change *change)
 {
-    enum { MOST_RUNS = 1000 * 1000 };
     const struct noise *noises = change->noises;
     const struct excess excess = find_excess(limit, change);
     const value_t distance = __builtin_fabsl(excess.mean) - change->allowance;
@@ -65,13 +82,13 @@ static const char *explain_doubt(struct arena *arena, const struct limit *limit,
         return change->base->note ? change->base->note : change->row->note;
     if (runs < 2 && (!change->is_bounded || distance <= 0))
         return "this event varies, and one run does not tell how much; count both with -r 10";
-    value_t needed = MOST_RUNS;
-    if (distance > 0)
-        needed = statistics_runs_needed(&excess.base, &noises[1].stats, change->chance, distance);
+    const value_t needed = distance > 0 ? runs_needed(&excess, change, distance) : MOST_RUNS;
     if (!(needed < MOST_RUNS))
         return "the runs vary, and not even a million runs would decide so near the limit";
-    return arena_printf(arena,
-                        "the runs vary too much; about %" PRIu64 " runs of each would decide",
+    const bool is_interval_within = excess.mean + excess.margin + change->allowance <= 0;
+    return arena_printf(arena, "%s; about %" PRIu64 " runs of each would decide",
+                        is_interval_within ? "so few runs may have missed rare bad ones"
+                                           : "the runs vary too much",
                         round_runs(MAX(needed, runs)));
 }
 

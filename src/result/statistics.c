@@ -168,6 +168,25 @@ struct confidence_interval statistics_difference(const struct stats *a, const st
     return (struct confidence_interval){difference - margin, difference + margin};
 }
 
+/*
+ * A sample that has missed its tail has too low a mean and too small a spread at once. The tails of
+ * two like samples cancel, so this goes by how lopsided the difference of the means would be if the
+ * noise were exponential. The allowances for few runs and for caution come from simulations.
+ */
+value_t statistics_tail_widening(const struct stats *a, const struct stats *b)
+{
+    const value_t skewness = 2; /* of exponential noise */
+    const value_t caution = 1.5L;
+    const value_t understatement = 1 + 24.0L / (b->n * b->n); /* of b's variance, by few runs */
+    const value_t of_a = variance_of_run(a, b) / a->n;
+    const value_t of_b = variance_of_run(b, a) / b->n * understatement;
+    const value_t moment = of_b * square_root(of_b / b->n) - of_a * square_root(of_a / a->n);
+    if (moment <= 0)
+        return 1;
+    const value_t lopsidedness = moment / ((of_a + of_b) * square_root(of_a + of_b));
+    return 1 + skewness * MIN(caution * lopsidedness, 1 / square_root(b->n));
+}
+
 /* The interval holds each ratio r for which Welch's test cannot tell a's mean from r times b's. */
 bool statistics_ratio(const struct stats *a, const struct stats *b, double chance,
                       struct confidence_interval *interval)

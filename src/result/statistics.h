@@ -35,6 +35,11 @@ struct confidence_interval statistics_difference(const struct stats *a, const st
  */
 bool statistics_ratio(const struct stats *a, const struct stats *b, double chance,
                       struct confidence_interval *interval);
+/*
+ * The factor that keeps the far end of that interval sound if the runs have a long tail on that
+ * side, as times do. It is 1 unless b's mean is the less certain one.
+ */
+value_t statistics_tail_widening(const struct stats *a, const struct stats *b);
 /* The margin of the difference of two independent estimates, from their own margins. */
 value_t statistics_joint_margin(value_t a, value_t b);
 /* The factor that turns a normal estimate's margin at 95% into one that fails with this chance. */

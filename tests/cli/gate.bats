@@ -89,8 +89,10 @@ gate() {
     gate 2 writes=+3% '.counts[0].stats.stddev = 20'
     says 'writes .* unclear$' out
     exits 2 ctrreport diff --csv --limit writes=+3% base.json changed.json
-    says '\+2% \(-0.48.*% to \+4.48.*%\), but .* about 34 runs of each would decide'
-    gate 0 writes=+5% '.counts[0].stats.stddev = 20'
+    says '\+2% \(-0.48.*% to \+4.48.*%\), but .* about 61 runs of each would decide'
+    exits 2 ctrreport diff --csv --limit writes=+5% base.json changed.json
+    says 'to \+4.48.*%\), but so few runs may have missed rare bad ones; about 20 runs'
+    gate 0 writes=+7% '.counts[0].stats.stddev = 20'
     says 'writes .* within$' out
     gate 2 writes=+1% '.counts[0].stats.stddev = 10'
     gate 1 writes=+0.5% '.counts[0].stats.stddev = 10'

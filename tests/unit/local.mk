@@ -38,6 +38,7 @@ tests_unit_checks_SOURCES = tests/unit/checks.c src/check/finding.c src/check/fi
 tests_unit_finding_SOURCES = tests/unit/finding.c src/check/finding.c src/check/loops.c \
 	$(known_loops)
 tests_unit_known_loops_SOURCES = tests/unit/known_loops.c $(known_loops)
+tests_unit_statistics_LDADD = $(LDADD) -lm
 
 tests_unit_corpus_SOURCES = tests/unit/corpus.c tests/fuzz/imports.c tests/fuzz/reports.c tests/fuzz/symbols.c tests/fuzz/targets.c tests/fuzz/targets.h
 

@@ -1,6 +1,7 @@
 /* Means, intervals and comparisons, against published tables and in seeded simulations. */
 #include "unit.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <sys/param.h>
 
@@ -156,18 +157,25 @@ struct trial {
     const char *event;
     size_t runs[2];
     value_t noise, change, limit; /* in percent */
+    value_t tails[2];             /* the deviation of exponential noise on each side, in percent */
 };
 
 enum { TRIALS = 300, MOST_RUNS = 30 };
 
+/* Its mean is 0, and its long tail is upwards for a deviation above 0. */
+static value_t exponential_noise(unsigned short seed[3], value_t deviation)
+{
+    return deviation == 0 ? 0 : -deviation * (log(1 - erand48(seed)) + 1);
+}
+
 /* Counts the outcomes of a gate on one event, whose true change and noise are known. */
-static void try_gate(struct trial trial, int outcomes[3])
+static void try_gate_times(int times, struct trial trial, int outcomes[3])
 {
     unsigned short seed[3] = {4, 5, 6};
     struct limit limit = {"limit", trial.event, __builtin_fabsl(trial.limit),
                           .is_floor = trial.limit < 0};
     memset(outcomes, 0, 3 * sizeof *outcomes);
-    for (int i = 0; i < TRIALS; i++) {
+    for (int i = 0; i < times; i++) {
         SCOPED_ARENA arena = {0};
         struct stats stats[2];
         struct row rows[2];
@@ -175,7 +183,8 @@ static void try_gate(struct trial trial, int outcomes[3])
         for (size_t side = 0; side < 2; side++) {
             value_t values[MOST_RUNS];
             for (size_t run = 0; run < trial.runs[side]; run++)
-                values[run] = 1e6L * (100 + side * trial.change + trial.noise * noise(seed));
+                values[run] = 1e6L * (100 + side * trial.change + trial.noise * noise(seed) +
+                                      exponential_noise(seed, trial.tails[side]));
             stats[side] = statistics_of(values, trial.runs[side]);
             rows[side] = (struct row){.event = trial.event,
                                       .unit = "",
@@ -195,6 +204,11 @@ static void try_gate(struct trial trial, int outcomes[3])
     }
 }
 
+static void try_gate(struct trial trial, int outcomes[3])
+{
+    try_gate_times(TRIALS, trial, outcomes);
+}
+
 TEST(twice_the_limit_passes_at_most_five_times_in_a_hundred_at_any_noise)
 {
     static const size_t runs[][2] = {{1, 1}, {2, 2}, {3, 3}, {10, 10}, {30, 2}, {5, 1}};
@@ -204,14 +218,40 @@ TEST(twice_the_limit_passes_at_most_five_times_in_a_hundred_at_any_noise)
     for (size_t i = 0; i < LENGTH(runs); i++)
         for (size_t j = 0; j < LENGTH(noises); j++)
             for (size_t k = 0; k < LENGTH(limits); k++) {
-                const struct trial trial = {
-                    "cycles", {runs[i][0], runs[i][1]}, noises[j], 2 * limits[k], limits[k]};
+                const struct trial trial = {"cycles",
+                                            {runs[i][0], runs[i][1]},
+                                            noises[j],
+                                            2 * limits[k],
+                                            .limit = limits[k]};
                 int outcomes[3];
                 try_gate(trial, outcomes);
                 most = MAX(most, outcomes[OUTCOME_WITHIN]);
             }
     print_message("passed at most %d times in %d\n", most, TRIALS);
     assert_in_range(most, 0, TRIALS / 20);
+}
+
+/* These are the worst cases, and so near 5% that they need many trials. */
+TEST(twice_the_limit_passes_as_seldom_if_the_noise_has_a_long_tail)
+{
+    enum { MANY_TRIALS = 3000 };
+    static const size_t runs[][2] = {{2, 2}, {3, 3}, {10, 10}, {30, 3}};
+    static const value_t tails[][2] = {{0, 50}, {5, 50}, {-25, -50}};
+    int most = 0;
+    for (size_t i = 0; i < LENGTH(runs); i++)
+        for (size_t j = 0; j < LENGTH(tails); j++) {
+            const value_t limit = tails[j][1] > 0 ? 1 : -1;
+            const struct trial trial = {"cycles",
+                                        {runs[i][0], runs[i][1]},
+                                        .change = 2 * limit,
+                                        .limit = limit,
+                                        .tails = {tails[j][0], tails[j][1]}};
+            int outcomes[3];
+            try_gate_times(MANY_TRIALS, trial, outcomes);
+            most = MAX(most, outcomes[OUTCOME_WITHIN]);
+        }
+    print_message("passed at most %d times in %d\n", most, MANY_TRIALS);
+    assert_in_range(most, 0, MANY_TRIALS / 20);
 }
 
 TEST(unchanged_exact_counts_always_pass)
@@ -276,6 +316,7 @@ int main(void)
         cmocka_unit_test(a_ratios_interval_holds_the_true_one_nineteen_times_in_twenty),
         cmocka_unit_test(like_commands_are_called_different_one_time_in_twenty_however_many_events),
         cmocka_unit_test(twice_the_limit_passes_at_most_five_times_in_a_hundred_at_any_noise),
+        cmocka_unit_test(twice_the_limit_passes_as_seldom_if_the_noise_has_a_long_tail),
         cmocka_unit_test(unchanged_exact_counts_always_pass),
         cmocka_unit_test(the_runs_that_are_advised_decide_four_times_in_five),
         cmocka_unit_test(only_events_of_a_programs_own_work_are_steady),
