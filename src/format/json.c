@@ -288,6 +288,7 @@ static json_t *launch_json(struct arena *arena, const struct rank_info *rank_inf
     put_unless_zero(&object, "size", rank_info->size);
     json_put_text(arena, &object, "job", rank_info->job);
     json_put_text(arena, &object, "step", rank_info->step);
+    json_put_text(arena, &object, "launcher", rank_info->launcher);
     return object;
 }
 

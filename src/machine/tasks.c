@@ -1,5 +1,6 @@
 #include "machine/tasks.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
@@ -70,6 +71,21 @@ bool procfs_lists_children(void)
 {
     SCOPED_ARENA arena = {0};
     return sys_read(&arena, "", "/proc/thread-self/children") != NULL;
+}
+
+string_list process_arguments(struct arena *arena, pid_t pid)
+{
+    string_list words = {0};
+    FILE *file = fopen(arena_printf(arena, "/proc/%d/cmdline", pid), "re");
+    if (!file)
+        return words;
+    char *word = NULL;
+    size_t size = 0;
+    while (getdelim(&word, &size, '\0', file) > 0)
+        APPEND(arena, words, arena_copy(arena, word));
+    free(word);
+    (void)fclose(file);
+    return words;
 }
 
 /* Reading the command line takes the lock on the address space, which a fork holds meanwhile. */

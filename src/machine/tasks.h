@@ -20,6 +20,8 @@ id_list process_children(struct arena *arena, pid_t pid, size_t most_threads);
 bool procfs_lists_children(void);
 /* Returns once no fork is copying the process's address space, which can take long. */
 void process_await_fork(pid_t pid);
+/* Returns the words of a process's command line, or none if it has ended. */
+string_list process_arguments(struct arena *arena, pid_t pid);
 /* Lists every process, in ascending order. */
 id_list process_list(struct arena *arena);
 /* Returns the thread's effective user ID, or -1. */

@@ -164,6 +164,8 @@ bool merge_add(struct arena *arena, rank_report_list *ranks, const char *path,
                     mismatch);
     rank.rank_info.job = arena_keep(arena, report->rank_info.job, earlier->rank_info.job);
     rank.rank_info.step = arena_keep(arena, report->rank_info.step, earlier->rank_info.step);
+    rank.rank_info.launcher =
+        arena_keep(arena, report->rank_info.launcher, earlier->rank_info.launcher);
     EACH (label, report->labels)
         APPEND(arena, rank.labels,
                (struct label){arena_copy(arena, label->key), arena_copy(arena, label->value)});
@@ -202,6 +204,7 @@ static int compare_jobs(const struct rank_info *a, const struct rank_info *b)
     int order = ORDER(a->has_rank, b->has_rank);
     order = order ? order : compare_texts(a->job, b->job);
     order = order ? order : compare_texts(a->step, b->step);
+    order = order ? order : compare_texts(a->launcher, b->launcher);
     return order || a->job ? order : ORDER(a->size, b->size);
 }
 

@@ -205,6 +205,7 @@ static void begin_report(const struct measurement *self, struct report *report)
                               .passes = plan_passes(job->plan),
                               .sweep = job->sweep.family,
                               .interval_ns = how->interval_ms * NS_PER_MS};
+    report->rank_info.launcher = mpi_env_launcher(arena);
     report->command = how->recorded_command;
     report->environment = how->recorded_environment;
     EACH (parameter, how->parameters)

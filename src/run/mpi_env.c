@@ -4,10 +4,12 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/socket.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
 #include "base/text.h"
+#include "machine/tasks.h"
 
 /* mpirun within a Slurm job hands down Slurm's variables too, which are then its daemon's. */
 static const struct dialect {
@@ -79,6 +81,20 @@ struct mpi_env mpi_env_read(void)
     for (size_t i = 0; !self.rank_info.job && i < LENGTH(jobs); i++)
         self.rank_info.job = variable(jobs[i]);
     return self;
+}
+
+/* Each rank has a socket to its host's proxy, whose arguments say where mpiexec listens. */
+const char *mpi_env_launcher(struct arena *arena)
+{
+    const int64_t fd = number_in("PMI_FD");
+    struct ucred proxy;
+    if (fd < 0 || getsockopt((int)fd, SOL_SOCKET, SO_PEERCRED, &proxy, &(socklen_t){sizeof proxy}))
+        return NULL;
+    const string_list words = process_arguments(arena, proxy.pid);
+    for (size_t i = 0; i + 1 < words.count; i++)
+        if (strcmp(words.items[i], "--control-port") == 0)
+            return words.items[i + 1];
+    return NULL;
 }
 
 /* The value of the % field that location points at, or NULL on failure. */

@@ -11,6 +11,8 @@ struct mpi_env {
 
 /* Reads the environment. The result is zeroed when no launcher started us. */
 struct mpi_env mpi_env_read(void);
+/* The launcher of struct rank_info, which mpi_env_read() leaves out. */
+const char *mpi_env_launcher(struct arena *arena);
 
 /* Fills in %h, %p, %r, %j and %% in a file's name. Gives NULL on failure. */
 const char *mpi_env_expand_name(struct arena *arena, struct source_location location,

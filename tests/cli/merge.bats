@@ -225,6 +225,26 @@ merged() {
         '.warnings == ["the command had other arguments than those named in rank 1"]'
 }
 
+@test "MPICH's runs are told apart by their launcher, however soon one follows another" {
+    need user
+    # A rank's socket leads to its proxy, which has the launcher's address among its arguments.
+    local -r proxy='import os, socket, subprocess, sys
+ends = socket.socketpair()
+for rank in range(int(sys.argv[3])):
+    subprocess.run(["ctrstat", "--quiet", "--save", "%r.json", "-e", "page-faults:u", "true"],
+                   check=True, pass_fds=[ends[1].fileno()],
+                   env=dict(os.environ, PMI_RANK=str(rank), PMI_SIZE="3", PMI_FD=str(ends[1].fileno())))'
+    "$PYTHON" -c "$proxy" --control-port login1:40001 3
+    merged
+    check '.counts[0].status == "counted"' '.runs | length == 3'
+    "$PYTHON" -c "$proxy" --control-port login1:40002 2
+    keep 0.json
+    same "$(jq -r .launch.launcher 0.json)" login1:40002
+    merged
+    says 'not of the latest job: \./2\.json'
+    check '.counts[0].status == "partial"' '.runs | length == 2'
+}
+
 @test "a merged report keeps what a gate needs: filters, delays, interruptions and spread" {
     local -r alike='.delay_ns = 5 | .runs[0].paused_ns = 5 | .counts[0].filter = "x"'
     ranks 2 "$alike"

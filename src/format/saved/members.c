@@ -82,6 +82,7 @@ void saved_heading(struct fields *fields, const json_t *document, struct report 
     report->rank_info.size = (uint32_t)field_whole(fields, rank_info, "size", OPTIONAL, INT32_MAX);
     report->rank_info.job = field_text(fields, rank_info, "job", OPTIONAL);
     report->rank_info.step = field_text(fields, rank_info, "step", OPTIONAL);
+    report->rank_info.launcher = field_text(fields, rank_info, "launcher", OPTIONAL);
     const json_t *simulator = field_object(fields, document, "simulator", OPTIONAL);
     if (simulator) {
         report->simulator.name = field_text(fields, simulator, "name", REQUIRED);
