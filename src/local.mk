@@ -453,6 +453,8 @@ libcore_a_SOURCES = \
 	src/run/regions/call_paths.h \
 	src/run/regions/region_rows.c \
 	src/run/regions/region_rows.h \
+	src/run/regions/task_watch.c \
+	src/run/regions/task_watch.h \
 	src/run/regions/totals.c \
 	src/run/regions/totals.h \
 	src/run/regions/markers.c \

@@ -97,14 +97,14 @@ static RUNS_OUT_OF_TURN void submit(struct owner_thread *thread, struct open_req
     pthread_sigmask(SIG_SETMASK, &mask, NULL);
 }
 
-void owner_thread_start(void)
+bool owner_thread_start(void)
 {
     /* Valgrind and QEMU accept only the flags of an ordinary thread. */
     const int flags = CLONE_VM | CLONE_FS | CLONE_FILES | CLONE_SIGHAND | CLONE_THREAD |
                       CLONE_SYSVSEM | CLONE_CHILD_CLEARTID;
     struct owner_thread *thread = malloc(sizeof *thread);
     if (!thread)
-        return;
+        return false;
     thread->turn = TURN_CALLER;
     const sigset_t mask = block_signals();
     thread->tid =
@@ -114,6 +114,7 @@ void owner_thread_start(void)
         free(thread);
     else
         owner = thread;
+    return owner != NULL;
 }
 
 void owner_thread_end(void)

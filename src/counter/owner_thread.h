@@ -7,11 +7,16 @@
 
 #include "sys/perf.h"
 
+/* The reason for a count whose counter the program's own thread had to open. */
+#define CALLER_OWNS_COUNTERS                                                                 \
+    "perhaps a lower bound: the kernel refused the library a short-lived thread, as at the " \
+    "limit on processes, so prctl(PR_TASK_PERF_EVENTS_DISABLE) could stop the counters"
+
 /*
- * Between these two, the calling thread's owner_thread_open() is done by an owner thread. If the
- * kernel refuses a new thread, the caller stays the owner. They do not nest.
+ * Between these two, the calling thread's owner_thread_open() is done by an owner thread. They do
+ * not nest. If the kernel refuses a new thread, the first gives false and the caller is the owner.
  */
-void owner_thread_start(void);
+bool owner_thread_start(void);
 void owner_thread_end(void);
 /* The CPU time that the caller's owner thread has used so far, or 0 if it has none. */
 uint64_t owner_thread_cpu_time(void);

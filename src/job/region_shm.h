@@ -16,6 +16,12 @@
 #include "sys/perf.h"
 #include "sys/process.h"
 
+/*
+ * A thread that marks a region and finds no ctrstat takes this name for a moment. If a ctrstat does
+ * count it, from outside a container for instance, the kernel's record of the renaming gets there.
+ */
+#define STRANDED_THREAD_NAME "ctr-stranded"
+
 #define SHM_MAGIC UINT64_C(0x6374727374617472)
 
 enum {
@@ -142,7 +148,7 @@ struct shm_identity {
 struct shm_usage {
     uint64_t thread_ns, process_ns;
     char thread_name[THREAD_NAME_SIZE];
-    uint32_t final_threads; /* how many the process had at its exit; 0 before that moment */
+    uint8_t is_final; /* the moment is that of the process's exit */
 };
 
 /*
@@ -163,6 +169,7 @@ struct shm_record {
     bool was_reset;        /* calls were discarded */
     bool overlapped;       /* a call ended while one that began within it was open */
     bool may_miss_threads; /* of a process that kept starting them as its counters were opened */
+    bool is_owner;         /* of its counters; see counter/owner_thread.h */
     struct shm_column columns[];
 };
 

@@ -136,7 +136,8 @@ static int open_evlist(ctr_set *set, struct evlist *evlist)
                      : 0;
     if (result < 0)
         return result;
-    owner_thread_start();
+    if (!owner_thread_start())
+        evlist->loss = CALLER_OWNS_COUNTERS;
     result = evlist_open(evlist);
     owner_thread_end();
     return result;

@@ -65,7 +65,7 @@ struct call_path {
 struct other_threads {
     value_t cpu_ns;
     value_t cpu_share;       /* of their process's CPU time, from 0 to 1 */
-    value_t process_threads; /* the most threads that one of the processes had at its exit, or 0 */
+    value_t process_threads; /* the most that one process had over its life, or 0 if not known */
 };
 
 /* Whether a region's count may lack a real part of the work, as other threads did that. */
@@ -199,6 +199,7 @@ struct rank_info {
     uint32_t rank;
     uint32_t size;          /* 0 when it is not known */
     const char *job, *step; /* or NULL. A step is one mpirun or srun of the job */
+    const char *launcher;   /* the address of MPICH's mpiexec, which gives no IDs; or NULL */
 };
 
 /* The simulator that made the counts. The runs' times are then the simulator's. */

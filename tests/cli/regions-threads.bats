@@ -175,6 +175,9 @@ paths() {
     tr -s ' \n' ' ' <out >unwrapped
     says 'threads differ.* [0-9]% and [0-9]+% of the CPU time; count both with --regions=process' unwrapped
     exits 0 ctrreport diff "${limit[@]}" shared.json again.json
+    save four --regions "${event[@]}" "$MARKED" +loop w50 '3t[' w50 p20000 ']' -loop
+    save five --regions "${event[@]}" "$MARKED" +loop w48 '4t[' w48 p20000 ']' -loop
+    exits 2 ctrreport diff "${limit[@]}" four.json five.json
     pool() { jq "(.counts[] | select(.calls).other_threads) += {process_threads: $1, cpu_share: $2}" shared.json; }
     pool 8 0.875 >eight.json
     pool 8 0.85 >eight-again.json

@@ -143,6 +143,30 @@ example_is_exact() {
     exactly a 3 7
 }
 
+@test "a thread that has to open its own counters, which prctl could stop, makes its regions partial" {
+    need root user watchpoints
+    # A process whose children would be in another pid namespace can start no thread.
+    unshare -p true || skip "needs namespaces"
+    local scope
+    for scope in --regions --regions=process; do
+        ASAN_OPTIONS=detect_leaks=0 count $scope -e "$(cells 1)" unshare -p "$MARKED" +a w1 off w2 on -a
+        region a '.status == "partial" and .value == 1 and (.reason | mentions("prctl"))'
+    done
+}
+
+@test "a process that is cut off in every way makes the regions partial, unless it is kept out on purpose" {
+    need root user watchpoints
+    unshare -pfn --mount-proc true || skip "needs namespaces"
+    local variable
+    for variable in '' -i; do
+        count --regions -e "$(cells 1)" sh -c '"$0" +a w1 -a
+            unshare -pfn --mount-proc env $1 "$0" close +a w2 -a' "$MARKED" "$variable"
+        region a '.status == "partial" and .value == 1 and (.reason | mentions("container"))'
+    done
+    count --regions -e "$(cells 1)" sh -c '"$0" +a w1 -a; CTRSTAT_REGIONS= "$0" +a w2 -a' "$MARKED"
+    exactly a 1 1
+}
+
 @test "a setuid process takes no orders from ctrstat, and makes the regions partial" {
     need root user watchpoints setpriv paranoid-2
     ! grep -q '^CFLAGS = .*-fsanitize' "$BUILD/Makefile" || skip "LeakSanitizer can't run in a setuid program"

@@ -476,6 +476,26 @@ TEST(prctl_neither_stops_nor_starts_a_set)
     }
 }
 
+/* A process whose children would be in another pid namespace can start no thread. */
+TEST(a_set_that_prctl_can_stop_is_partial)
+{
+    ctr_set *set = set_of(watch(0), NULL);
+    int status = 0;
+    if (fork() == 0) {
+        struct ctr_value value;
+        if (unshare(CLONE_NEWPID) != 0)
+            _exit(77);
+        ctr_start(set);
+        write_to(0, 3);
+        _exit(ctr_stop(set, &value, 1) != 1 || value.count != 3 || value.status != CTR_PARTIAL);
+    }
+    wait(&status);
+    ctr_destroy(set);
+    if (WEXITSTATUS(status) == 77)
+        skip();
+    assert_int_equal(status, 0);
+}
+
 TEST(multiplexed_values_say_that_they_are_estimates)
 {
     static const enum ctr_multiplex ways[] = {CTR_MULTIPLEX_KERNEL, CTR_MULTIPLEX_USER};
@@ -616,6 +636,7 @@ int main(void)
         cmocka_unit_test(a_forked_child_starts_afresh_and_leaves_its_parent_counting),
         cmocka_unit_test(a_child_of_a_fork_without_handlers_does_not_touch_its_parents_counters),
         cmocka_unit_test(prctl_neither_stops_nor_starts_a_set),
+        cmocka_unit_test(a_set_that_prctl_can_stop_is_partial),
         cmocka_unit_test(multiplexed_values_say_that_they_are_estimates),
         cmocka_unit_test(a_range_with_a_piece_that_had_no_turn_gives_no_advice_meant_for_ctrstat),
         cmocka_unit_test(a_missed_turn_shows_however_often_the_set_is_started),

@@ -51,7 +51,7 @@ static void map_pages(struct region_counters *counters, const struct shm_config 
 static void open_on_thread(struct region_counters *counters, const struct shm_config *config)
 {
     int leader = -1;
-    owner_thread_start();
+    counters->losses.is_owner = !owner_thread_start();
     for (size_t i = 0; i < counters->count; i++) {
         const struct shm_counter *counter = &config->counters[i];
         leader = counter->leads ? -1 : leader;

@@ -2,7 +2,6 @@
 
 #include <stdatomic.h>
 #include <stdlib.h>
-#include <sys/param.h>
 #include <sys/prctl.h>
 #include <sys/single_threaded.h>
 #include <unistd.h>
@@ -105,13 +104,12 @@ void thread_usage_end(struct thread_usage *usage)
 
 /* A process's clock lacks what its running threads did since the last tick, until theirs are read.
  */
-static uint64_t exact_process_time(uint32_t *threads)
+static uint64_t exact_process_time(void)
 {
     SCOPED_ARENA scratch = {0};
     const id_list tids = process_threads(&scratch, getpid());
     EACH (tid, tids)
         sys_thread_time(*tid);
-    *threads = MAX((uint32_t)tids.count, 1);
     return sys_process_time(0);
 }
 
@@ -120,12 +118,11 @@ static __attribute__((destructor)) void note_at_exit(void)
     const struct process_usage *process = this_process;
     if (!process || !*process->is_ours || __libc_single_threaded)
         return;
-    uint32_t threads;
-    const uint64_t process_ns = exact_process_time(&threads);
+    const uint64_t process_ns = exact_process_time();
     for (const struct thread_usage *usage = process->threads; usage; usage = usage->next) {
         if (!usage->shared)
             continue;
         note_times(usage, process_ns);
-        usage->shared->final_threads = threads;
+        usage->shared->is_final = true;
     }
 }

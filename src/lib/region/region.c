@@ -3,6 +3,7 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
 
 #include "ctrstat.h"
 #include "lib/last_error.h"
@@ -85,11 +86,21 @@ static const char *attach(struct region_shm *shm)
     return "out of memory or of thread-specific keys";
 }
 
+static void announce_stranded(void)
+{
+    char name[THREAD_NAME_SIZE];
+    if (prctl(PR_GET_NAME, name) == 0 && prctl(PR_SET_NAME, STRANDED_THREAD_NAME) == 0)
+        prctl(PR_SET_NAME, name);
+}
+
 /* An empty variable keeps a process out of the regions on purpose. */
 static void look_for_ctrstat(void)
 {
     const char *address = secure_getenv(REGIONS_VARIABLE);
     struct region_shm *shm = address ? shm_find_by_address(address) : shm_find_unaided();
+    const bool is_kept_out = address && !*address;
+    if (!shm && !is_kept_out)
+        announce_stranded();
     if (shm)
         attach_error = attach(shm);
     else if (address && *address)

@@ -30,7 +30,6 @@ struct preload_watch {
     char program[COMM_SIZE];         /* the first of them to map one of the others, or "" */
 };
 
-/* Call it before the watch of execs is opened. It must not be moved until that is closed. */
-void preload_watch_start(struct preload_watch *watch, struct detach_watch *execs);
+void preload_watch_note(struct preload_watch *watch, const struct sideband_record *record);
 /* The status that applies to all the regions, after the last read of the counters. */
 struct count_status preload_watch_status(const struct preload_watch *watch, struct arena *arena);

@@ -11,9 +11,8 @@ static bool maps(const struct sideband_record *record, const char *library)
     return record->kind == RECORD_MMAP && record->file_stem == file_stem_hash(library);
 }
 
-static void note(void *context, const struct sideband_record *record)
+void preload_watch_note(struct preload_watch *watch, const struct sideband_record *record)
 {
-    struct preload_watch *watch = context;
     struct loading_task *process = FIND(each, watch->bare, each->tid == record->pid);
     if (record->kind == RECORD_EXEC) {
         if (!process)
@@ -35,12 +34,6 @@ static void note(void *context, const struct sideband_record *record)
         watch->bare.count--;
         *process = watch->bare.items[watch->bare.count];
     }
-}
-
-void preload_watch_start(struct preload_watch *watch, struct detach_watch *execs)
-{
-    *watch = (struct preload_watch){.execs = execs};
-    execs->observer = (struct record_observer){note, watch};
 }
 
 struct count_status preload_watch_status(const struct preload_watch *watch, struct arena *arena)

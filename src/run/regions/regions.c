@@ -5,6 +5,7 @@
 #include "run/regions/call_paths.h"
 #include "run/regions/markers.h"
 #include "run/regions/region_rows.h"
+#include "run/regions/task_watch.h"
 
 static const struct count_status not_of_thread = {
     .code = STATUS_UNSUPPORTED,
@@ -28,8 +29,17 @@ struct regions {
     struct count_status *absences; /* for each slot: its status where a region has no count */
     struct count_status *yielded;  /* for each slot: as yield_to_regions() set it */
     struct preload_watch preload_watch;
+    struct task_watch task_watch;
     region_pass_list passes;
 };
+
+static void note_record(void *context, const struct sideband_record *record)
+{
+    struct regions *regions = context;
+    task_watch_note(&regions->task_watch, record);
+    if (regions->collector.how->markers)
+        preload_watch_note(&regions->preload_watch, record);
+}
 
 static bool open_regions(struct collector *collector, struct workload *workload,
                          struct error *error)
@@ -40,9 +50,12 @@ static bool open_regions(struct collector *collector, struct workload *workload,
         return false;
     server->is_of_process = collector->how->regions == REGIONS_OF_PROCESS;
     collector->fd = server->listener;
+    struct detach_watch *execs = &collector->counting->watch;
+    execs->observer = (struct record_observer){note_record, regions};
+    regions->task_watch = (struct task_watch){.execs = execs};
+    regions->preload_watch = (struct preload_watch){.execs = execs};
     if (!collector->how->markers)
         return true;
-    preload_watch_start(&regions->preload_watch, &collector->counting->watch);
     workload->variables =
         markers_variables(workload->arena, &workload->variables, collector->how->markers_library);
     return arena_ok(workload->arena, error);
@@ -119,6 +132,8 @@ static bool finish_regions(struct collector *collector, const struct workload *w
         collected.status = status_weaker(collected.status, outlived);
     collected.status =
         status_weaker(collected.status, preload_watch_status(&regions->preload_watch, arena));
+    collected.status = status_weaker(collected.status, task_watch_status(&regions->task_watch));
+    collected.most_threads = task_watch_most_threads(&regions->task_watch);
     shm_server_close(&regions->server);
     collected.server = regions->server;
     APPEND(arena, regions->passes, collected);

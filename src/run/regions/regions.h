@@ -75,6 +75,7 @@ struct region_pass {
     struct shm_server server;   /* closed, and kept for the layout of its records */
     record_list records;        /* in order of first entry, so a parent comes before its children */
     struct count_status status; /* it applies to all the regions */
+    uint32_t most_threads;      /* as in struct task_watch */
     string_list warnings;
 };
 

@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "counter/owner_thread.h"
+
 /* One thread's calls. */
 struct thread_span {
     uint64_t first_ns, last_ns, elapsed_ns;
@@ -31,6 +33,7 @@ static void add_record(const struct shm_server *server, const struct region_reco
     total->open += shared->state % 2;
     total->was_refused |= shared->was_refused;
     total->may_miss_threads |= shared->may_miss_threads;
+    total->has_owner |= shared->is_owner;
     total->lacks_self |= !record->self;
     total->missing |= shared->missing;
     total->cause = shared->missing ? shared->cause : total->cause;
@@ -89,12 +92,11 @@ static void add_process(const struct thread_span *threads, size_t count, struct 
     total->processes++;
     uint64_t inside_ns = 0;
     for (size_t i = 0; i < count; i++) {
-        if (count > 1 && !threads[i].usage->final_threads)
+        if (count > 1 && !threads[i].usage->is_final)
             return;
         inside_ns += threads[i].usage->thread_ns;
     }
     const uint64_t process_ns = threads->usage->process_ns;
-    total->process_threads = MAX(total->process_threads, threads->usage->final_threads);
     total->process_cpu_ns += process_ns;
     total->other_threads_cpu_ns += process_ns - MIN(inside_ns, process_ns);
 }
@@ -148,6 +150,7 @@ bool region_totals_add_up(const region_pass_list *passes, const record_list *rec
             extend_span(&spans.items[spans.count - 1], record->shared);
         }
         add_threads(&spans, total);
+        total->process_threads = passes->items[pass].most_threads;
     }
     free(spans.items);
     return true;
@@ -166,6 +169,8 @@ struct count_status region_total_status(struct arena *arena, const struct region
         return status_new(
             status, "a lower bound: the process started threads without pause at its first mark, "
                     "and some may have been missed. Mark a region before it starts them");
+    if (total->has_owner)
+        return status_new(status, CALLER_OWNS_COUNTERS);
     if (total->was_refused)
         return status_new(status, "calls that were nested too deep are not counted");
     return total->calls ? (struct count_status){0}
