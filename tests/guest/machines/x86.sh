@@ -8,6 +8,9 @@ qemu=(qemu-system-x86_64 -M pc)
 console=ttyS0
 cpu=skx
 icount=off
+# Linux patches its own code through a breakpoint. With a thread for each CPU, QEMU 7.2 can keep its
+# translation of that breakpoint after Linux has removed it, which hangs one boot in some hundreds.
+accelerator=tcg,thread=single
 
 # The short names that --cpu takes, beside QEMU's own. The family and model choose the PMU.
 declare -grA cpu_models=(
