@@ -122,6 +122,7 @@ libcore_a_SOURCES = \
 	src/format/html/trend.c \
 	src/format/json.c \
 	src/format/json.h \
+	src/format/json_comparison.c \
 	src/format/json_trend.c \
 	src/format/markdown.c \
 	src/format/parts/counts.c \
@@ -366,7 +367,9 @@ libcore_a_SOURCES = \
 	src/result/limit.h \
 	src/result/merge.c \
 	src/result/merge.h \
+	src/result/merge_choose.c \
 	src/result/merge_functions.c \
+	src/result/merge_keep.c \
 	src/result/merge_overlap.c \
 	src/result/merge_totals.c \
 	src/result/noise.c \

@@ -13,6 +13,8 @@ libapi_a_SOURCES = \
 	src/lib/ebb.h \
 	src/lib/evlist.c \
 	src/lib/evlist.h \
+	src/lib/fast_paths.c \
+	src/lib/fast_paths.h \
 	src/lib/fork_mark.c \
 	src/lib/fork_mark.h \
 	src/lib/last_error.c \

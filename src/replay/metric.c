@@ -209,14 +209,9 @@ static struct optional_value value_in_path(const struct region_replay *self, uin
 static void add_region_note(struct arena *arena, const struct place *place, struct row *row)
 {
     const char *note = NULL;
-    EACH (cell, *place) {
-        const struct row *count = cell->row;
-        if (!status_has_value(count->status.code) || count->stands_in_for)
-            continue;
-        if (!count->note || (note && strcmp(note, count->note) != 0))
+    EACH (cell, *place)
+        if (!row_shares_note(cell->row, &note))
             return;
-        note = count->note;
-    }
     if (note)
         row_add_note(arena, row, note);
 }

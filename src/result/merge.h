@@ -1,6 +1,7 @@
 /* Merges the reports of a job's ranks, or of several hosts, into one report with a run for each. */
 #pragma once
 
+#include "result/ranks.h"
 #include "result/report.h"
 
 /* What a merge keeps of the report of one rank or host. Most fields are those of struct report. */
@@ -34,6 +35,16 @@ bool merge_add(struct arena *arena, rank_report_list *ranks, const char *path,
 void merge_make(struct arena *arena, rank_report_list ranks, struct report *report);
 
 /* The rest of this header is shared only by the merge*.c files. */
+
+bool constants_match(const constant_list *a, const constant_list *b);
+/* Warns with the list after the text, unless the list is empty. */
+void merge_warn_of(struct arena *arena, struct report *report, const char *what,
+                   const struct rank_list *list);
+/*
+ * Sorts the reports, drops those that do not belong with a warning, and sets report->rank_info.
+ * Returns a sentence on the ranks that are then missing, or NULL.
+ */
+const char *merge_choose(struct arena *arena, rank_report_list *ranks, struct report *report);
 
 /* One row of one rank. */
 struct rank_row {

@@ -160,6 +160,16 @@ unsigned row_running(const struct row *row)
                : (unsigned)((value_t)row->running_ns * 10000 / row->enabled_ns);
 }
 
+bool row_shares_note(const struct row *row, const char **note)
+{
+    if (!status_has_value(row->status.code) || row->stands_in_for)
+        return true;
+    if (!row->note || (*note && strcmp(*note, row->note) != 0))
+        return false;
+    *note = row->note;
+    return true;
+}
+
 bool row_is_unattributed(const struct row *row)
 {
     const enum scope_key key = row_is_of_function(row) ? SCOPE_FUNCTION : SCOPE_COMM;

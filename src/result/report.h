@@ -331,6 +331,11 @@ struct running_stats row_per_call(const struct row *row);
 bool row_interval(const struct row *row, struct sample_interval *interval);
 /* Time running over time enabled, in hundredths of a percent, rounded down. */
 unsigned row_running(const struct row *row);
+/*
+ * Finds a note that several rows have in common. *note starts as NULL, and false means that there
+ * is none. A stand-in, or a row without a value, agrees with any note.
+ */
+bool row_shares_note(const struct row *row, const char **note);
 
 static inline bool row_is_of_function(const struct row *row)
 {

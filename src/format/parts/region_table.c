@@ -66,14 +66,9 @@ const char *region_note(const struct row *row)
 const char *region_shared_note(const struct region_view *view, const struct region *region)
 {
     const char *note = NULL;
-    for (size_t i = 0; i < view->tree.events.count; i++) {
-        const struct row *row = region->rows[i];
-        if (!row || !status_has_value(row->status.code) || row->stands_in_for)
-            continue;
-        if (!row->note || (note && strcmp(note, row->note) != 0))
+    for (size_t i = 0; i < view->tree.events.count; i++)
+        if (region->rows[i] && !row_shares_note(region->rows[i], &note))
             return NULL;
-        note = row->note;
-    }
     return note;
 }
 
