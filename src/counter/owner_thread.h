@@ -8,8 +8,8 @@
 #include "sys/perf.h"
 
 /* The reason for a count whose counter the program's own thread had to open. */
-#define CALLER_OWNS_COUNTERS                                                                 \
-    "perhaps a lower bound: the kernel refused the library a short-lived thread, as at the " \
+#define CALLER_OWNS_COUNTERS                                                                      \
+    "perhaps a lower bound: the library could not start a thread, being out of memory or at the " \
     "limit on processes, so prctl(PR_TASK_PERF_EVENTS_DISABLE) could stop the counters"
 
 /*
