@@ -141,12 +141,13 @@ static bool try_rings(struct detach_watch *watch, pid_t task, const struct cpuse
     *queue = record_queue_new(&watch->arena);
     queue->hashes_files = watch->observer.note != NULL;
     watch->splits_rings = splits;
-    EACH_CPU (cpu, cpus) {
-        APPEND(queue->arena, queue->rings, (struct ring){.fd = -1, .cpu = cpu});
+    /* Mappings come first, or a child that is forked meanwhile could record an exec without any. */
+    EACH_CPU (cpu, cpus)
         if (splits)
             APPEND(queue->arena, queue->rings,
                    (struct ring){.fd = -1, .cpu = cpu, .is_for_mmaps = true});
-    }
+    EACH_CPU (cpu, cpus)
+        APPEND(queue->arena, queue->rings, (struct ring){.fd = -1, .cpu = cpu});
     bool is_open = !queue->arena->failed;
     EACH (ring, queue->rings) {
         ring->fd = is_open ? open_tracker(watch, ring, task) : -1;

@@ -128,6 +128,15 @@ attach_to() {
     is 0 "exec of 'hidden'"
 }
 
+@test "an ordinary program that is forked while the watch is being opened is not taken for a hidden one" {
+    need user
+    start sh -c 'while :; do /bin/true; done'
+    disown
+    for _ in {1..60}; do
+        ctrstat --quiet --strict -p "${started[0]}" -e page-faults:u --timeout 10
+    done
+}
+
 @test "-p on too many threads to track is counted until one of them runs a program" {
     hide_work
     attach_to ./strain pool 300
