@@ -3,7 +3,6 @@
 
 /^1\.\.[0-9]+/ { planned += substr($1, 4) }
 
-# cmocka writes a skipped case as "not ok".
 /^(not )?ok [0-9]+/ {
     if (tolower($0) ~ /# skip/)
         skipped++

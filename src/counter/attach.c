@@ -11,6 +11,7 @@
 #include <inttypes.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #include "counter/descendants.h"
@@ -58,6 +59,8 @@ struct attacher {
     thread_counters_list done;
     thread_counters_list current; /* of the process at hand, in order of tid */
     struct descendants *tree;     /* NULL without --children */
+    struct detach_watch *watch;   /* or NULL */
+    size_t processes;             /* how many are known to be wanted */
     bool is_permitted;
     struct error *error;
 };
@@ -95,10 +98,16 @@ bool attach_is_permitted(pid_t tid, int cause, struct error *error)
            with_hint(error, "count it as root");
 }
 
+/* Besides its counters, a thread may need a stopwatch, and a tripwire of the watch. */
+static uint64_t descriptors_for(const struct attacher *self, size_t threads)
+{
+    return threads * (self->slots_each + 1 + (self->watch != NULL));
+}
+
 static bool lacks_descriptors(const struct attacher *self, size_t threads)
 {
     const uint64_t limit = sys_descriptor_limit();
-    const uint64_t least = (self->done.count + threads) * (self->slots_each + 1);
+    const uint64_t least = descriptors_for(self, self->done.count + threads);
     const uint64_t needed = (least > limit ? least : limit) + SPARE_DESCRIPTORS;
     return fail(self->error, ERROR_DESCRIPTORS,
                 "%zu counters on each of %zu threads need up to %" PRIu64
@@ -116,6 +125,16 @@ static bool has_cause(const struct thread_counters *entry, int cause, enum statu
     return false;
 }
 
+/* A task that inherits the thread's counters must inherit the watch too, so that comes first. */
+static void watch_thread(const struct attacher *self, struct thread_id thread, size_t threads)
+{
+    if (!self->watch || !self->slots_each)
+        return;
+    const size_t expected = MAX(self->done.count + threads, self->processes);
+    detach_watch_add_thread(self->watch, thread, expected,
+                            descriptors_for(self, expected) + SPARE_DESCRIPTORS);
+}
+
 static bool open_thread(struct attacher *self, struct thread_id thread, int round, size_t threads)
 {
     const bool is_timed = round > 0;
@@ -129,6 +148,7 @@ static bool open_thread(struct attacher *self, struct thread_id thread, int roun
                                         .stopwatch = -1});
     if (!entry)
         return fail_memory(self->error);
+    watch_thread(self, thread, threads);
     if (is_timed)
         entry->stopwatch = open_stopwatch(thread.tid);
     if (!counters_open(&entry->counters, self->machine, &self->plan, 0, &thread.tid, self->error))
@@ -179,6 +199,8 @@ static bool open_round(struct attacher *self, struct thread_id wanted, int round
 {
     SCOPED_ARENA arena = {0};
     id_list ids = {&wanted.tid, 1, 1};
+    if (self->watch && round > 0 && !wanted.tid)
+        detach_watch_forget_ended(self->watch, wanted.pid);
     /* Closing is slow, so most of it is done before listing; only a check afterwards is certain. */
     release_those_that_ran(self);
     if (!wanted.tid)
@@ -353,8 +375,10 @@ static bool attach_trees(struct attacher *self, const thread_list *named)
 {
     struct descendants *tree = self->tree;
     bool is_attached = descendants_find(tree, self->scratch, named, self->error);
-    for (size_t i = 0; is_attached && i < tree->queue.count; i++)
+    for (size_t i = 0; is_attached && i < tree->queue.count; i++) {
+        self->processes = tree->queue.count;
         is_attached = attach_descendant(self, tree->queue.items[i]);
+    }
     EACH (process, tree->queue)
         if (is_attached && (*process)->is_counted && descendant_may_have_adopted(tree, *process))
             mark_process(&self->done, (*process)->pid, may_miss_children);
@@ -412,11 +436,16 @@ static void plan_for_thread(struct attacher *self, const struct plan *plan)
 }
 
 bool attach_counters(struct counters *counters, struct machine *machine, const struct plan *plan,
-                     const thread_list *wanted, thread_list *found, struct error *error)
+                     const thread_list *wanted, struct detach_watch *watch, thread_list *found,
+                     struct error *error)
 {
     SCOPED_ARENA scratch = {0};
-    struct attacher self = {
-        .machine = machine, .scratch = &scratch, .adapter = counters->adapter, .error = error};
+    struct attacher self = {.machine = machine,
+                            .scratch = &scratch,
+                            .adapter = counters->adapter,
+                            .watch = watch,
+                            .processes = wanted->count,
+                            .error = error};
     struct descendants tree;
     if (plan->request.attaches_children)
         self.tree = &tree;

@@ -2,13 +2,7 @@
 #pragma once
 
 #include "counter/counters.h"
-
-struct thread_id {
-    pid_t pid;
-    pid_t tid; /* in a list of wanted threads, 0 means every thread of the process */
-};
-
-typedef ARRAY(struct thread_id) thread_list;
+#include "counter/detach_watch.h"
 
 /*
  * Opens the events of a one-pass plan, disabled, on the wanted threads. No thread may be named
@@ -16,8 +10,10 @@ typedef ARRAY(struct thread_id) thread_list;
  * inherits, a thread that is born later counts in its creator's slots. If a thread may have been
  * missed, the slots of its process are partial. If the plan attaches children, found also has the
  * threads of the wanted processes' descendants, and one that is missed makes its parent partial.
+ * Each thread is added to the watch, unless that is NULL, before it gets its counters.
  */
 bool attach_counters(struct counters *counters, struct machine *machine, const struct plan *plan,
-                     const thread_list *wanted, thread_list *found, struct error *error);
+                     const thread_list *wanted, struct detach_watch *watch, thread_list *found,
+                     struct error *error);
 /* Fails if cause (the errno of sys_perf_try_task(), or 0) shows that we may not count tid. */
 bool attach_is_permitted(pid_t tid, int cause, struct error *error);

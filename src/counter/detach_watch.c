@@ -17,13 +17,14 @@
 
 #include <errno.h>
 #include <sched.h>
+#include <signal.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "counter/counters.h"
 #include "counter/open.h"
 #include "counter/owner_thread.h"
 #include "machine/machine.h"
-#include "machine/tasks.h"
 #include "sys/process.h"
 
 enum {
@@ -174,13 +175,6 @@ void detach_watch_listen(struct detach_watch *watch)
     detach_watch_drain(watch);
 }
 
-/* A mapping keeps its event open and in the epoll set, so the descriptors can be given back. */
-static void close_ring_descriptors(const struct detach_watch *watch)
-{
-    EACH (ring, watch->queue.rings)
-        counter_close(&ring->fd);
-}
-
 void detach_watch_open_launch(struct detach_watch *watch, pid_t task, enum inheritance inheritance)
 {
     *watch = (struct detach_watch){.is_open = true,
@@ -222,85 +216,104 @@ bool detach_watch_is_reusable(struct detach_watch *watch)
            !watch->arena.failed && !queue->lost_tasks && !queue->lost_mmaps;
 }
 
+void detach_watch_open_running(struct detach_watch *watch, enum inheritance inheritance)
+{
+    *watch = (struct detach_watch){
+        .is_open = true, .inheritance = inheritance, .keeps_programs = watch->keeps_programs};
+    struct cpuset *cpus = NEW(&watch->arena, struct cpuset, 1);
+    if (cpus)
+        *cpus = cpus_to_track(watch);
+    watch->cpus = cpus;
+}
+
 /* Gives the thread a tracker for each of the rings that are there already. */
-static bool add_trackers(struct detach_watch *watch, pid_t tid)
+static bool add_trackers(struct detach_watch *watch, struct watched_thread *thread)
 {
     EACH (ring, watch->queue.rings) {
-        int *fd = APPEND(&watch->arena, watch->trackers, -1);
+        int *fd = APPEND(&watch->arena, thread->trackers, -1);
         if (!fd)
             return false;
-        *fd = open_tracker(watch, ring, tid);
+        *fd = open_tracker(watch, ring, thread->id.tid);
         if (*fd < 0 || sys_perf_share_ring(*fd, ring->fd) < 0)
             return false;
     }
     return true;
 }
 
-static void add_thread(struct detach_watch *watch, struct thread_id id)
+/* The trackers leave most descriptors to the program, which may be a user of the library. */
+static bool can_track_all(const struct detach_watch *watch, size_t threads,
+                          uint64_t reserved_descriptors)
 {
+    if (threads > MOST_TRACKED_THREADS)
+        return false;
+    const uint64_t limit = sys_descriptor_limit();
+    const size_t trackers = (threads - 1) * watch->queue.rings.count;
+    return trackers <= MIN(MOST_TRACKERS, limit / 4) &&
+           trackers + watch->queue.rings.count + reserved_descriptors <= limit;
+}
+
+static bool track(struct detach_watch *watch, struct watched_thread *thread, size_t expected,
+                  uint64_t reserved_descriptors)
+{
+    const size_t threads = MAX(expected, watch->threads.count);
+    if (watch->threads.count > 1 && !can_track_all(watch, threads, reserved_descriptors))
+        return false;
+    detach_watch_drain(watch); /* A long attach to busy processes could fill the rings. */
+    return watch->queue.rings.count ? add_trackers(watch, thread)
+                                    : open_rings(watch, thread->id.tid, watch->cpus);
+}
+
+void detach_watch_add_thread(struct detach_watch *watch, struct thread_id id, size_t expected,
+                             uint64_t reserved_descriptors)
+{
+    struct arena *arena = &watch->arena;
+    const struct watched_thread *known = id_map_find(&watch->threads_by_tid, (uint64_t)id.tid);
+    if (arena->failed || (known && known->id.tid))
+        return;
     union perf_attr attr = sys_perf_dummy();
     attr.fields.disabled = attr.fields.enable_on_exec = 1;
-    int fd = open_event(watch, attr, id.tid, ANY_CPU);
-    if (fd != -ESRCH &&
-        !APPEND(&watch->arena, watch->threads, (struct watched_thread){.id = id, .tripwire = fd}))
-        counter_close(&fd);
-}
-
-static int by_tid(const void *a, const void *b)
-{
-    return ORDER(*(const pid_t *)a, *(const pid_t *)b);
-}
-
-/* A thread that was born after its creator's counters were opened has inherited only those. */
-static void add_newcomers(struct detach_watch *watch, const thread_list *wanted)
-{
-    SCOPED_ARENA scratch = {0};
-    id_list known = {0};
-    EACH (thread, watch->threads)
-        APPEND(&scratch, known, thread->id.tid);
-    SORT(known, by_tid);
-    EACH (process, *wanted) {
-        const id_list tids = process->tid ? (id_list){0} : process_threads(&scratch, process->pid);
-        EACH (tid, tids)
-            if (!known.count || !bsearch(tid, known.items, known.count, sizeof *tid, by_tid))
-                add_thread(watch, (struct thread_id){process->pid, *tid});
+    int tripwire = open_event(watch, attr, id.tid, ANY_CPU);
+    if (tripwire == -ESRCH)
+        return;
+    struct watched_thread *thread = NEW(arena, struct watched_thread, 1);
+    if (!thread || !id_map_set(arena, &watch->threads_by_tid, (uint64_t)id.tid, thread) ||
+        !APPEND(arena, watch->threads, thread)) {
+        counter_close(&tripwire);
+        return;
     }
-    if (scratch.failed)
-        arena_fail(&watch->arena);
+    *thread = (struct watched_thread){.id = id, .tripwire = tripwire};
+    thread->is_tracked = track(watch, thread, expected, reserved_descriptors);
 }
 
-/* The trackers leave most descriptors to the program, which may be a user of the library. */
-static void track_threads(struct detach_watch *watch, size_t first, const struct cpuset *cpus)
+/* This leaves its id 0, so that a later thread with the same tid is not taken for it. */
+static void close_thread(struct watched_thread *thread)
 {
-    const size_t threads = watch->threads.count;
-    const size_t most_trackers = MIN(MOST_TRACKERS, sys_descriptor_limit() / 4);
-    for (size_t i = first; i < threads; i++) {
-        const size_t trackers = (threads - 1) * watch->queue.rings.count;
-        if (i > 0 && (threads > MOST_TRACKED_THREADS || trackers > most_trackers))
-            return;
-        struct watched_thread *thread = &watch->threads.items[i];
-        if (watch->queue.rings.count)
-            thread->is_tracked = add_trackers(watch, thread->id.tid);
+    EACH (fd, thread->trackers)
+        counter_close(fd);
+    counter_close(&thread->tripwire);
+    thread->id = (struct thread_id){0};
+}
+
+void detach_watch_forget_ended(struct detach_watch *watch, pid_t pid)
+{
+    detach_watch_drain(watch);
+    size_t kept = 0;
+    EACH (thread, watch->threads) {
+        const struct thread_id id = (*thread)->id;
+        if (id.pid == pid && tgkill(pid, id.tid, 0) != 0 && errno == ESRCH)
+            close_thread(*thread);
         else
-            thread->is_tracked = open_rings(watch, thread->id.tid, cpus);
+            watch->threads.items[kept++] = *thread;
     }
+    watch->threads.count = kept;
 }
 
-void detach_watch_open_running(struct detach_watch *watch, const thread_list *threads,
-                               const thread_list *wanted, enum inheritance inheritance)
+void detach_watch_finish_opening(struct detach_watch *watch)
 {
-    *watch = (struct detach_watch){
-        .is_open = true, .inheritance = inheritance, .keeps_programs = watch->keeps_programs};
-    const struct cpuset cpus = cpus_to_track(watch);
-    EACH (thread, *threads)
-        add_thread(watch, *thread);
-    track_threads(watch, 0, &cpus);
-    const size_t listed = watch->threads.count;
-    if (inheritance != INHERIT_NOTHING)
-        add_newcomers(watch, wanted);
-    track_threads(watch, listed, &cpus);
     detach_watch_listen(watch);
-    close_ring_descriptors(watch);
+    /* A mapping keeps its event open and in the epoll set, so the descriptors can be given back. */
+    EACH (ring, watch->queue.rings)
+        counter_close(&ring->fd);
 }
 
 /*
@@ -398,7 +411,8 @@ static struct count_status judge_launch(struct detach_watch *watch, struct arena
 /* A record does not tell which thread its task descends from, so each that may be is blamed. */
 static void judge_threads(struct detach_watch *watch, struct arena *arena)
 {
-    EACH (thread, watch->threads) {
+    EACH (each, watch->threads) {
+        struct watched_thread *thread = *each;
         const bool is_suspect = watch->has_detach || watch->queue.lost_tasks || !thread->is_tracked;
         if (thread->loss.reason || !is_suspect || time_enabled(thread->tripwire) == 0)
             continue;
@@ -407,7 +421,7 @@ static void judge_threads(struct detach_watch *watch, struct arena *arena)
         else
             thread->loss = thread->is_tracked ? records_lost : not_tracked;
     }
-    if (watch->has_detach && !FIND(thread, watch->threads, thread->loss.reason))
+    if (watch->has_detach && !FIND(thread, watch->threads, (*thread)->loss.reason))
         watch->loss = detach_status(watch, arena);
 }
 
@@ -436,10 +450,8 @@ void detach_watch_close(struct detach_watch *watch)
 {
     if (!watch->is_open)
         return;
-    EACH (fd, watch->trackers)
-        counter_close(fd);
     EACH (thread, watch->threads)
-        counter_close(&thread->tripwire);
+        close_thread(*thread);
     if (watch->misses_cpus)
         counter_close(&watch->timekeeper);
     if (watch->is_lasting)

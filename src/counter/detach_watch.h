@@ -5,8 +5,10 @@
  */
 #pragma once
 
-#include "counter/attach.h"
+#include "base/count.h"
+#include "base/id_map.h"
 #include "counter/record_queue.h"
+#include "machine/tasks.h"
 
 /* Which of a task's descendants its counters follow. */
 enum inheritance { INHERIT_NOTHING, INHERIT_THREADS, INHERIT_ALL };
@@ -15,6 +17,7 @@ enum inheritance { INHERIT_NOTHING, INHERIT_THREADS, INHERIT_ALL };
 struct watched_thread {
     struct thread_id id;
     int tripwire;             /* an event that any exec enables; or negative */
+    ARRAY(int) trackers;      /* none for the thread whose trackers have the rings */
     bool is_tracked;          /* it has a tracker on every CPU */
     struct count_status loss; /* as of the last detach_watch_judge() */
 };
@@ -42,9 +45,8 @@ struct detach_watch {
     enum inheritance inheritance;
     struct arena arena; /* its own, as the library drains it from another thread */
     struct record_queue queue;
-    bool splits_rings;   /* each CPU has a second ring, for mappings */
-    int present_cpus;    /* how many there were at the start, if more can be added; else 0 */
-    ARRAY(int) trackers; /* those that write to another tracker's ring */
+    bool splits_rings; /* each CPU has a second ring, for mappings */
+    int present_cpus;  /* how many there were at the start, if more can be added; else 0 */
     ARRAY(struct loading_task) loading;
     char program[COMM_SIZE]; /* the first at whose exec a task seemed to lose its counters */
     bool has_detach;
@@ -59,7 +61,9 @@ struct detach_watch {
     size_t execs;
 
     /* For running tasks. */
-    ARRAY(struct watched_thread) threads;
+    ARRAY(struct watched_thread *) threads;
+    struct id_map threads_by_tid;
+    const struct cpuset *cpus; /* those that get a ring */
 
     /* For a launched command. */
     bool is_launch;
@@ -76,12 +80,18 @@ void detach_watch_open_launch(struct detach_watch *watch, pid_t task, enum inher
 void detach_watch_make_lasting(struct detach_watch *watch);
 /* Whether it can do so now that all tasks of the last command have ended: it saw nothing amiss. */
 bool detach_watch_is_reusable(struct detach_watch *watch);
+/* Begins a watch of running threads, which are then added one by one. */
+void detach_watch_open_running(struct detach_watch *watch, enum inheritance inheritance);
 /*
- * Watches running threads, where a tid of 0 is the caller. If a whole process is among the wanted,
- * the threads that it has started since they were listed are watched too.
+ * Adds a thread, unless it is watched already. The caller expects that many threads in all, and
+ * needs that many descriptors for them, which the trackers will not take.
  */
-void detach_watch_open_running(struct detach_watch *watch, const thread_list *threads,
-                               const thread_list *wanted, enum inheritance inheritance);
+void detach_watch_add_thread(struct detach_watch *watch, struct thread_id id, size_t expected,
+                             uint64_t reserved_descriptors);
+/* Gives back the descriptors of the process's threads that have ended, and have no counters. */
+void detach_watch_forget_ended(struct detach_watch *watch, pid_t pid);
+/* Follows the last thread that is added. */
+void detach_watch_finish_opening(struct detach_watch *watch);
 
 /* Gives a launch its descriptor. That adds 3% to a command too short to fill a ring. */
 void detach_watch_listen(struct detach_watch *watch);

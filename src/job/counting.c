@@ -50,8 +50,12 @@ bool counting_attach(struct counting *counting, const thread_list *wanted, struc
     attached.multiplexer = (struct multiplexer){0};
     attached.cpu_time_at_attach = attached_cpu_time(wanted);
     const struct plan *replaced = job->plan;
+    struct detach_watch *watch = counting->watch.is_open ? &counting->watch : NULL;
     const bool is_open = attach_counters(&attached.counters, &job->machine, job->plan, wanted,
-                                         &attached.threads, error);
+                                         watch, &attached.threads, error);
+    if (watch)
+        detach_watch_finish_opening(watch);
+    attached.watch = counting->watch;
     if (is_open)
         job->plan = attached.counters.plan;
     if (!is_open || !allocate_snapshots(&attached, error)) {
@@ -191,9 +195,9 @@ static void mark_detached_tasks(struct counting *self)
         counting_mark_tasks(self, 0, self->watch.loss);
     pid_t marked = -1;
     EACH (thread, self->watch.threads)
-        if (thread->loss.reason && thread->id.pid != marked) {
-            marked = thread->id.pid;
-            counting_mark_tasks(self, marked, thread->loss);
+        if ((*thread)->loss.reason && (*thread)->id.pid != marked) {
+            marked = (*thread)->id.pid;
+            counting_mark_tasks(self, marked, (*thread)->loss);
         }
 }
 

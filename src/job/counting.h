@@ -40,7 +40,7 @@ bool counting_open(struct counting *counting, int pass, pid_t task, struct error
 
 /*
  * Opens the plan, disabled, on the threads of running processes. This replaces the job's plan, and
- * so the layout of a snapshot and the job's rows.
+ * so the layout of a snapshot and the job's rows. If the watch is open, it gets the threads too.
  */
 bool counting_attach(struct counting *counting, const thread_list *wanted, struct error *error);
 

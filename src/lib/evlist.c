@@ -207,24 +207,28 @@ static void carry_over(struct evlist *evlist, const struct plan *old_plan,
 }
 
 /* An exec in our own process ends the set too, so only other processes need watching. */
-static void watch_execs(struct evlist *evlist, const thread_list *threads, struct thread_id wanted)
+static bool open_watch(struct evlist *evlist, struct thread_id wanted)
 {
     const bool inherits = evlist->options->flags & CTR_INHERIT;
     if (!inherits && (!wanted.pid || wanted.pid == getpid()))
-        return;
+        return false;
     const enum inheritance otherwise = wanted.tid ? INHERIT_NOTHING : INHERIT_THREADS;
-    detach_watch_open_running(&evlist->counting.watch, threads, &(thread_list){&wanted, 1, 1},
-                              inherits ? INHERIT_ALL : otherwise);
-    drain_thread_create(&evlist->drain_thread, &evlist->counting.watch);
+    detach_watch_open_running(&evlist->counting.watch, inherits ? INHERIT_ALL : otherwise);
+    return true;
 }
 
 /* The watch comes first, so that its thread does not inherit the counters. */
 static bool open_on_task(struct evlist *evlist, pid_t task, struct error *error)
 {
     const enum ctr_scope scope = evlist->options->scope;
-    struct thread_id thread = {.tid = scope == CTR_SCOPE_TASK ? task : gettid()};
+    struct detach_watch *watch = &evlist->counting.watch;
+    const pid_t tid = scope == CTR_SCOPE_TASK ? task : gettid();
     const pid_t pid = scope == CTR_SCOPE_TASK ? task_process(task) : 0;
-    watch_execs(evlist, &(thread_list){&thread, 1, 1}, (struct thread_id){pid, thread.tid});
+    if (open_watch(evlist, (struct thread_id){pid, tid})) {
+        detach_watch_add_thread(watch, (struct thread_id){.tid = tid}, 1, 0);
+        detach_watch_finish_opening(watch);
+        drain_thread_create(&evlist->drain_thread, watch);
+    }
     if (!counting_open(&evlist->counting, evlist->counting.counters.set, task, error))
         return false;
     evlist->counting.root_process = pid ? pid : getpid();
@@ -235,10 +239,12 @@ static bool attach_to_process(struct evlist *evlist, pid_t pid, struct error *er
 {
     struct thread_id process = {.pid = pid};
     struct evlist before = *evlist;
+    const bool is_watched = open_watch(evlist, process);
     if (counting_attach(&evlist->counting, &(thread_list){&process, 1, 1}, error) &&
         lay_out(evlist, error)) {
         carry_over(evlist, before.job.plan, before.zero);
-        watch_execs(evlist, &evlist->counting.threads, process);
+        if (is_watched)
+            drain_thread_create(&evlist->drain_thread, &evlist->counting.watch);
         return true;
     }
     /* The set must stay readable, so it goes back to the layout that it had. */

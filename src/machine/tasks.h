@@ -8,6 +8,13 @@
 
 typedef ARRAY(pid_t) id_list;
 
+struct thread_id {
+    pid_t pid;
+    pid_t tid; /* in a list of wanted threads, 0 means every thread of the process */
+};
+
+typedef ARRAY(struct thread_id) thread_list;
+
 /* Returns the process that a thread belongs to, or 0 if there is no such thread. */
 pid_t task_process(pid_t tid);
 /* Returns the parent of a process, or 0 if it has ended or has none. */

@@ -220,11 +220,11 @@ bool attachment_open(struct attachment *attachment, struct counting *counting, s
             return false;
     if (wants_all && !want_all(attachment, arena, error))
         return false;
+    detach_watch_open_running(&counting->watch, counting_inheritance(counting));
     if (!counting_attach(counting, &attachment->wanted, error))
         return false;
-    thread_list attached = attachment->wanted;
     if (counting->job->where.attaches_children) {
-        attached = processes_of(arena, &counting->threads);
+        const thread_list attached = processes_of(arena, &counting->threads);
         EACH (process, attached)
             if (!is_covered(&attachment->wanted, *process) &&
                 !watch_for_end(attachment, arena, *process, error))
@@ -232,11 +232,7 @@ bool attachment_open(struct attachment *attachment, struct counting *counting, s
     }
     if (wants_all && counting_inheritance(counting) == INHERIT_ALL)
         find_newcomers(attachment, arena);
-    const bool follows_tasks = counting_follows_tasks(counting);
-    if (follows_tasks)
-        detach_watch_open_running(&counting->watch, &counting->threads, &attached,
-                                  counting_inheritance(counting));
-    if (follows_tasks && !wants_all && counting_inheritance(counting) == INHERIT_ALL)
+    if (!wants_all && counting_may_have_heirs(counting))
         open_lifelines(attachment, arena, &counting->threads);
 
     const thread_list found = counting->threads;

@@ -161,3 +161,32 @@ attach_to() {
     check '[.runs[] | select(.counts[0].status != "counted") | .repeat] == [19, 24]' \
         'all(.runs[]; .counts[0].value == 10)'
 }
+
+@test "a child that is forked as the counters open is watched, though others are still to be attached" {
+    need strace
+    strace -o /dev/null true || skip "ptrace is not allowed"
+    hide_work
+    mkfifo -m 666 go ctl ack
+    start "${via[@]}" sh -c 'exec 8<>go; echo >ready; read -r _ <&8
+        (echo >forked; read -r _ <&8; work writes 3; ./hidden writes 7; :); echo >ended; read -r _ <&8'
+    "${via[@]}" sh -c 'echo >idle; exec sleep 600' 3>&- &
+    started+=($!)
+    eventually test -s ready -a -s idle
+    # ctrstat is stopped as it lists the second process again: the first time is for a hint.
+    ASAN_OPTIONS=detect_leaks=0 strace -D -o trace -P "/proc/${started[1]}/task" \
+        -e inject=openat:signal=STOP:when=2 "${via[@]}" ctrstat --json -o report.json \
+        --control fifo:ctl,ack -e "$stores" -p "${started[0]},${started[1]}" 3>&- &
+    local -r counter=$!
+    started+=("$counter")
+    eventually grep -qs 'stopped by SIGSTOP' trace
+    echo >go
+    eventually test -s forked
+    kill -CONT "$counter"
+    echo ping >ctl
+    timeout 30 head -c 5 ack >/dev/null
+    echo >go
+    eventually test -s ended
+    kill -TERM "$counter"
+    wait "$counter" || :
+    is 3 "exec of 'hidden'"
+}

@@ -140,7 +140,7 @@ static bool attach(struct process_counters *self, struct error *error)
     thread_list found;
     self->is_owner = !owner_thread_start();
     const bool is_attached = attach_counters(&self->counters, &self->machine, &plan,
-                                             &(thread_list){&process, 1, 1}, &found, error);
+                                             &(thread_list){&process, 1, 1}, NULL, &found, error);
     owner_thread_end();
     if (is_attached)
         self->snapshot = NEW(&self->arena, struct reading, self->counters.plan->counter_slots);
