@@ -6,6 +6,7 @@ libctrstat_markers_la_SOURCES = \
 	bindings/markers/names.c \
 	bindings/markers/names.h \
 	bindings/markers/papi.c \
+	bindings/markers/redirect.c \
 	bindings/markers/shim.c \
 	bindings/markers/shim.h
 libctrstat_markers_la_CFLAGS = $(AM_CFLAGS) -fvisibility=hidden -fno-plt -pthread

@@ -20,7 +20,7 @@ static bool may_overlap;
 static int find_libpapi(struct dl_phdr_info *info, size_t size, void *path)
 {
     (void)size;
-    if (strncmp(basename(info->dlpi_name), "libpapi.so", strlen("libpapi.so")) != 0)
+    if (!object_is_named(info, "libpapi.so"))
         return 0;
     *(const char **)path = info->dlpi_name;
     return 1;

@@ -1,8 +1,10 @@
 /* What PAPI's and LIKWID's marks share: the way to libctrstat, and to the user. */
 #pragma once
 
+#include <link.h>
 #include <stdatomic.h>
 #include <stdbool.h>
+#include <string.h>
 
 #include "ctrstat.h"
 
@@ -27,3 +29,9 @@ bool shim_load(void);
 
 /* Prints a line on standard error, unless *has_told is set already. It keeps errno. */
 void shim_tell_once(atomic_flag *has_told, const char *message);
+
+/* Whether the name of a loaded object's file begins with the prefix. */
+static inline bool object_is_named(const struct dl_phdr_info *object, const char *prefix)
+{
+    return strncmp(basename(object->dlpi_name), prefix, strlen(prefix)) == 0;
+}

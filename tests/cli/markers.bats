@@ -166,7 +166,8 @@ no_region() {
     same "$(exported "$library")" "$({
         exported "$(gcc -print-file-name=libpapi.so)" "$(gcc -print-file-name=liblikwid.so)"
         printf '%s\n' likwid_markerWriteFile likwid_markerwritefile_ # since LIKWID 5.3
-    } | grep -Ei '^(papif?_hl_|likwid_marker)' | sort -u)"
+        echo __gmon_start__
+    } | grep -Ei '^(papif?_hl_|likwid_marker|__gmon)' | sort -u)"
     readelf -d "$library" | grep NEEDED >needed
     never_says 'ctrstat|jansson|san\.' needed
 }
@@ -253,4 +254,23 @@ C
     no_region 'has marks, so it reached none'
     count --regions -e page-faults nice "$PLAYER" w1
     no_region "player' has PAPI's or LIKWID's marks, which --markers counts"
+}
+
+@test "a mark that is looked up on the library's handle counts, like one that is linked" {
+    need_programs
+    cat >lookup.c <<'C'
+#include <dlfcn.h>
+typedef int mark(const char *);
+int main(int argc, char **argv) {
+    void *library = dlopen(argv[1], RTLD_NOW);
+    if (argc > 4)
+        ((void (*)(void))dlsym(library, argv[4]))();
+    return ((mark *)dlsym(library, argv[2]))("a") || ((mark *)dlsym(library, argv[3]))("a");
+}
+C
+    gcc ${SANITIZERS:+"$SANITIZERS"} -o lookup lookup.c
+    count --markers -e page-faults sh -c '"$0" begin=a end=a &&
+        ./lookup libpapi.so PAPI_hl_region_begin PAPI_hl_region_end &&
+        ./lookup liblikwid.so likwid_markerStartRegion likwid_markerStopRegion likwid_markerInit' "$PLAYER"
+    check '.counts[1] | [.scope.region, .calls, .status] == ["a", 3, "counted"]'
 }

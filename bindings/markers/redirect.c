@@ -1,0 +1,150 @@
+/*
+ * Preloading does not catch a mark that is looked up in libpapi or liblikwid itself, by dlsym() on
+ * the library's handle, as Python's ctypes and Julia's ccall do. So when either library is loaded,
+ * the entries of its marks in its dynamic symbol table are made to point to ours.
+ */
+#include <errno.h>
+#include <link.h>
+#include <stdint.h>
+#include <string.h>
+#include <sys/auxv.h>
+#include <sys/mman.h>
+
+#include "shim.h"
+
+struct symbol_table {
+    const struct dl_phdr_info *object;
+    ElfW(Sym) * symbols;
+    const char *names;
+    const uint32_t *hash; /* the GNU hash section */
+};
+
+/* The dynamic linker makes these addresses absolute, unless the dynamic section is read-only. */
+static void *address_in(const struct dl_phdr_info *object, ElfW(Addr) address)
+{
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr): ELF's addresses are integers. */
+    return (void *)(address < object->dlpi_addr ? object->dlpi_addr + address : address);
+}
+
+static struct symbol_table symbol_table_of(const struct dl_phdr_info *object)
+{
+    struct symbol_table table = {.object = object};
+    for (size_t i = 0; i < object->dlpi_phnum; i++) {
+        if (object->dlpi_phdr[i].p_type != PT_DYNAMIC)
+            continue;
+        const ElfW(Dyn) *entry = address_in(object, object->dlpi_phdr[i].p_vaddr);
+        for (; entry->d_tag != DT_NULL; entry++) {
+            if (entry->d_tag == DT_SYMTAB)
+                table.symbols = address_in(object, entry->d_un.d_ptr);
+            else if (entry->d_tag == DT_STRTAB)
+                table.names = address_in(object, entry->d_un.d_ptr);
+            else if (entry->d_tag == DT_GNU_HASH)
+                table.hash = address_in(object, entry->d_un.d_ptr);
+        }
+    }
+    return table;
+}
+
+/* The symbols that an object defines come last, and each hash chain ends with an odd number. */
+static size_t symbol_count(const struct symbol_table *table)
+{
+    if (!table->hash || !table->symbols || !table->names)
+        return 0;
+    const uint32_t bucket_count = table->hash[0];
+    const uint32_t first_defined = table->hash[1];
+    const uint32_t bloom_words = table->hash[2];
+    const uint32_t *buckets = &table->hash[4 + bloom_words * (sizeof(ElfW(Addr)) / 4)];
+    const uint32_t *chains = &buckets[bucket_count];
+    size_t last = 0;
+    for (size_t i = 0; i < bucket_count; i++)
+        last = buckets[i] > last ? buckets[i] : last;
+    if (last < first_defined)
+        return 0;
+    while (!(chains[last - first_defined] & 1))
+        last++;
+    return last + 1;
+}
+
+static int protection_of(const struct dl_phdr_info *object, const void *address)
+{
+    const uintptr_t offset = (uintptr_t)address - object->dlpi_addr;
+    for (size_t i = 0; i < object->dlpi_phnum; i++) {
+        const ElfW(Phdr) *segment = &object->dlpi_phdr[i];
+        if (segment->p_type == PT_LOAD && offset - segment->p_vaddr < segment->p_memsz)
+            return PROT_READ | (segment->p_flags & PF_W ? PROT_WRITE : 0) |
+                   (segment->p_flags & PF_X ? PROT_EXEC : 0);
+    }
+    return PROT_READ;
+}
+
+static void point_to(const struct dl_phdr_info *object, ElfW(Sym) * symbol, uintptr_t function)
+{
+    static atomic_flag has_told = ATOMIC_FLAG_INIT;
+    const size_t page_size = getauxval(AT_PAGESZ);
+    char *page = (char *)&symbol->st_value - (uintptr_t)&symbol->st_value % page_size;
+    const int protection = protection_of(object, page);
+    if (symbol->st_value == function - object->dlpi_addr)
+        return;
+    if (mprotect(page, page_size, protection | PROT_WRITE) != 0) {
+        shim_tell_once(&has_told, "marks that are looked up with dlsym() will not be counted, as "
+                                  "the system forbids changing the library's symbol table");
+        return;
+    }
+    symbol->st_value = function - object->dlpi_addr;
+    mprotect(page, page_size, protection);
+}
+
+static bool is_defined_function(const ElfW(Sym) * symbol)
+{
+    return symbol->st_shndx != SHN_UNDEF && ELF64_ST_TYPE(symbol->st_info) == STT_FUNC;
+}
+
+/* Redirects each function that both the object and the shim define. */
+static int redirect_object(struct dl_phdr_info *object, size_t size, void *shim)
+{
+    (void)size;
+    if (!object_is_named(object, "libpapi.so") && !object_is_named(object, "liblikwid.so"))
+        return 0;
+    const struct symbol_table ours = symbol_table_of(shim);
+    const struct symbol_table theirs = symbol_table_of(object);
+    const size_t our_count = symbol_count(&ours);
+    const size_t their_count = symbol_count(&theirs);
+    for (size_t i = 0; i < their_count; i++) {
+        ElfW(Sym) *symbol = &theirs.symbols[i];
+        for (size_t k = 0; is_defined_function(symbol) && k < our_count; k++) {
+            const ElfW(Sym) *mark = &ours.symbols[k];
+            if (is_defined_function(mark) &&
+                strcmp(&ours.names[mark->st_name], &theirs.names[symbol->st_name]) == 0)
+                point_to(object, symbol, ours.object->dlpi_addr + mark->st_value);
+        }
+    }
+    return 0;
+}
+
+/* Ends the walk with 1 at the shim, or with -1 if nothing was loaded since the last walk. */
+static int find_shim(struct dl_phdr_info *object, size_t size, void *shim)
+{
+    static unsigned long long known_loads;
+    (void)size;
+    if (object->dlpi_adds == known_loads)
+        return -1;
+    if (!object_is_named(object, "libctrstat-markers.so"))
+        return 0;
+    known_loads = object->dlpi_adds;
+    *(struct dl_phdr_info *)shim = *object;
+    return 1;
+}
+
+/*
+ * The start-up code that the C library links into every shared object calls this function of
+ * gprof's, if there is one. That is after dlopen() has loaded the object, and before it returns.
+ */
+EXPORTED void on_load(void) __asm__("__gmon_start__");
+void on_load(void)
+{
+    const int programs_errno = errno;
+    struct dl_phdr_info shim;
+    if (dl_iterate_phdr(find_shim, &shim) == 1)
+        dl_iterate_phdr(redirect_object, &shim);
+    errno = programs_errno;
+}
