@@ -169,7 +169,7 @@ struct shm_record {
     bool was_reset;        /* calls were discarded */
     bool overlapped;       /* a call ended while one that began within it was open */
     bool may_miss_threads; /* of a process that kept starting them as its counters were opened */
-    bool is_owner;         /* of its counters; see counter/owner_thread.h */
+    bool is_open_to_prctl; /* the program can stop its counters; see counter/owner_thread.h */
     struct shm_column columns[];
 };
 

@@ -175,7 +175,9 @@ static void combine_threads(struct calls_adder *self, const calls_input_list *in
         const struct other_threads others = input->row->calls->others;
         calls->others.cpu_ns += others.cpu_ns / inputs->count;
         calls->others.cpu_share += others.cpu_share / inputs->count;
-        calls->others.process_threads = MAX(calls->others.process_threads, others.process_threads);
+        calls->others.process_threads =
+            self->rule.repeats ? MAX(calls->others.process_threads, others.process_threads)
+                               : calls->others.process_threads + others.process_threads;
         add_elapsed(&elapsed, input, input->row->calls->elapsed_ns);
         if (!input->is_covered)
             add_value(&together, together_of(input->row));

@@ -65,7 +65,7 @@ struct call_path {
 struct other_threads {
     value_t cpu_ns;
     value_t cpu_share;       /* of their process's CPU time, from 0 to 1 */
-    value_t process_threads; /* the most that one process had over its life, or 0 if not known */
+    value_t process_threads; /* all the threads of the region's processes, over their lives */
 };
 
 /* Whether a region's count may lack a real part of the work, as other threads did that. */

@@ -12,8 +12,8 @@
 enum {
     MOST_FREEDOM = 100, /* more would hardly lower a critical value */
     AMPLE_FREEDOM = 8,
-    LEAST_FOR_CORRELATION =
-        24, /* degrees of freedom. With fewer, its test mostly hides true steps */
+    /* With fewer degrees of freedom, the test for correlation mostly hides true steps. */
+    LEAST_FOR_CORRELATION = 24,
     MOST_DEPTH = 100,
     MOST_JOINED = 3,
     SLOPE_HANDICAP = 5, /* a slope must fit better than a step, by this many variances */

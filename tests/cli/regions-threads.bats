@@ -178,6 +178,13 @@ paths() {
     save four --regions "${event[@]}" "$MARKED" +loop w50 '3t[' w50 p20000 ']' -loop
     save five --regions "${event[@]}" "$MARKED" +loop w48 '4t[' w48 p20000 ']' -loop
     exits 2 ctrreport diff "${limit[@]}" four.json five.json
+    # A process with more threads, which does not enter the region, hides no change and makes none.
+    local -r beside='"$0" "$1t[" w1 "]"; "$0" +loop w40 "$2t[" w40 p20000 "]" -loop'
+    save eight --regions "${event[@]}" sh -c "$beside" "$MARKED" 20 7
+    save eight-again --regions "${event[@]}" sh -c "$beside" "$MARKED" 30 7
+    save nine --regions "${event[@]}" sh -c "$beside" "$MARKED" 20 8
+    jq -es 'map(first(.counts[].other_threads.process_threads // empty)) |
+        .[0] >= 8 and .[0] == .[1] and .[2] > .[0]' eight.json eight-again.json nine.json
     pool() { jq "(.counts[] | select(.calls).other_threads) += {process_threads: $1, cpu_share: $2}" shared.json; }
     pool 8 0.875 >eight.json
     pool 8 0.85 >eight-again.json

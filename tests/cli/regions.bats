@@ -167,6 +167,14 @@ example_is_exact() {
     exactly a 1 1
 }
 
+@test "dropped records make the regions partial, as a process that is cut off would go unseen" {
+    need user watchpoints
+    # While ctrstat is stopped, nothing empties the rings.
+    count --regions -e "$(cells 1)" sh -c '"$0" +a w1 -a
+        kill -STOP $PPID; "$1" threads 4000; kill -CONT $PPID' "$MARKED" "$BUILD/tests/workloads/strain"
+    region a '.status == "partial" and .value == 1 and (.reason | mentions("dropped records"))'
+}
+
 @test "a setuid process takes no orders from ctrstat, and makes the regions partial" {
     need root user watchpoints setpriv paranoid-2
     ! grep -q '^CFLAGS = .*-fsanitize' "$BUILD/Makefile" || skip "LeakSanitizer can't run in a setuid program"

@@ -51,7 +51,7 @@ static void map_pages(struct region_counters *counters, const struct shm_config 
 static void open_on_thread(struct region_counters *counters, const struct shm_config *config)
 {
     int leader = -1;
-    counters->losses.is_owner = !owner_thread_start();
+    counters->losses.is_open_to_prctl = !owner_thread_start();
     for (size_t i = 0; i < counters->count; i++) {
         const struct shm_counter *counter = &config->counters[i];
         leader = counter->leads ? -1 : leader;
@@ -81,7 +81,9 @@ bool region_counters_open(struct region_counters *counters, const struct shm_con
         open_on_thread(counters, config);
         return true;
     }
+    counters->losses.is_open_to_prctl = !owner_thread_start();
     counters->process = process_counters_new(config, count - counters->has_clock);
+    owner_thread_end();
     return counters->process != NULL;
 }
 

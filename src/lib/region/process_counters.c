@@ -10,7 +10,6 @@
 #include <unistd.h>
 
 #include "counter/attach.h"
-#include "counter/owner_thread.h"
 
 /* What stands behind a member of the plan. */
 struct configured_evsel {
@@ -28,7 +27,6 @@ struct process_counters {
     struct counters counters;
     struct reading *snapshot;
     int attach_cause; /* the errno for which nothing is open, or 0 */
-    bool is_owner;    /* as in struct region_losses */
 };
 
 static const struct configured_evsel *configured(const struct group_member *member)
@@ -138,10 +136,8 @@ static bool attach(struct process_counters *self, struct error *error)
         return false;
     struct thread_id process = {.pid = getpid()};
     thread_list found;
-    self->is_owner = !owner_thread_start();
     const bool is_attached = attach_counters(&self->counters, &self->machine, &plan,
                                              &(thread_list){&process, 1, 1}, NULL, &found, error);
-    owner_thread_end();
     if (is_attached)
         self->snapshot = NEW(&self->arena, struct reading, self->counters.plan->counter_slots);
     return is_attached;
@@ -200,7 +196,6 @@ void process_counters_read(struct process_counters *self, struct region_reading 
             region_losses_add(losses, i, self->attach_cause);
         return;
     }
-    losses->is_owner = self->is_owner;
     counters_read(&self->counters, self->snapshot);
     EACH (group, self->counters.plan->groups) {
         for (size_t i = 0; !group->keeps_time && i < group->members.count; i++) {

@@ -17,7 +17,7 @@ struct region_losses {
     uint64_t missing;      /* a bit for each counter that could not be opened or read */
     int cause;             /* the errno of the last such failure */
     bool may_miss_threads; /* the process kept starting threads while its counters were opened */
-    bool is_owner;         /* a thread of the program's opened them; see counter/owner_thread.h */
+    bool is_open_to_prctl; /* the program can stop the counters; see counter/owner_thread.h */
 };
 
 static inline void region_losses_add(struct region_losses *losses, size_t counter, int cause)

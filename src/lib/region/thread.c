@@ -117,7 +117,7 @@ static struct region *make_region(struct region_thread *thread, const char *name
     link_region(thread, region);
     if (thread->region_count++ == 0 && !region_thread_is_shared(thread))
         thread_usage_start(thread->usage, &record->usage);
-    record->is_owner = thread->counters.losses.is_owner;
+    record->is_open_to_prctl = thread->counters.losses.is_open_to_prctl;
     record->first_ns = record->last_ns = region_counters_clock(&thread->counters);
     return region;
 }
@@ -280,6 +280,5 @@ void region_thread_add_call(struct region_thread *thread, struct region *region,
     region->record->missing = counters->losses.missing;
     region->record->cause = counters->losses.cause;
     region->record->may_miss_threads = counters->losses.may_miss_threads;
-    region->record->is_owner = counters->losses.is_owner;
     region_thread_commit(region, now_ns - MIN(now_ns, region->began.clock_ns));
 }

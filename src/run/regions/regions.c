@@ -133,7 +133,9 @@ static bool finish_regions(struct collector *collector, const struct workload *w
     collected.status =
         status_weaker(collected.status, preload_watch_status(&regions->preload_watch, arena));
     collected.status = status_weaker(collected.status, task_watch_status(&regions->task_watch));
-    collected.most_threads = task_watch_most_threads(&regions->task_watch);
+    EACH (record, collected.records)
+        (*record)->process_threads =
+            task_watch_threads_of(&regions->task_watch, (*record)->shared->identity.pid);
     shm_server_close(&regions->server);
     collected.server = regions->server;
     APPEND(arena, regions->passes, collected);

@@ -57,6 +57,7 @@ struct region_record {
     const struct shm_usage *usage;   /* its thread's */
     struct region_record *parent;    /* NULL at the thread's top level */
     size_t pass;
+    uint32_t process_threads; /* as task_watch_threads_of() gives them */
 
     /* call_paths_assign() sets these. */
     struct path_node *path;
@@ -75,7 +76,6 @@ struct region_pass {
     struct shm_server server;   /* closed, and kept for the layout of its records */
     record_list records;        /* in order of first entry, so a parent comes before its children */
     struct count_status status; /* it applies to all the regions */
-    uint32_t most_threads;      /* as in struct task_watch */
     string_list warnings;
 };
 

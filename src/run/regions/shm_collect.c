@@ -72,7 +72,7 @@ static bool has_sound_flags(const struct shm_record *copy)
 {
     return is_sound_flag(&copy->was_refused) && is_sound_flag(&copy->was_reset) &&
            is_sound_flag(&copy->overlapped) && is_sound_flag(&copy->may_miss_threads) &&
-           is_sound_flag(&copy->is_owner) && !copy->usage.thread_name[THREAD_NAME_SIZE - 1];
+           is_sound_flag(&copy->is_open_to_prctl) && !copy->usage.thread_name[THREAD_NAME_SIZE - 1];
 }
 
 /* The calls lie between the first begin and the last end, unless a call was just being recorded. */

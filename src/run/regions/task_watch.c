@@ -4,36 +4,34 @@
 
 #include "job/region_shm.h"
 
-static void note_birth(struct task_watch *watch, const struct sideband_record *record)
+/* A pid that is used again keeps its count, which can only make two runs seem unlike. */
+static void note_thread(struct task_watch *watch, uint32_t pid)
 {
-    uint32_t *threads = id_map_find(&watch->thread_counts, record->pid);
-    if (record->tid == record->pid) {
-        if (threads)
-            *threads = 1; /* the pid is being reused */
-        return;
-    }
+    uint32_t *threads = id_map_find(&watch->thread_counts, pid);
     if (!threads) {
         struct arena *arena = &watch->execs->arena;
         threads = NEW(arena, uint32_t, 1);
-        if (!threads || !id_map_set(arena, &watch->thread_counts, record->pid, threads))
+        if (!threads || !id_map_set(arena, &watch->thread_counts, pid, threads))
             return;
         *threads = 1;
+        watch->all_threads++;
     }
     ++*threads;
-    watch->most_threads = MAX(watch->most_threads, *threads);
+    watch->all_threads++;
 }
 
 void task_watch_note(struct task_watch *watch, const struct sideband_record *record)
 {
-    if (record->kind == RECORD_FORK)
-        note_birth(watch, record);
+    if (record->kind == RECORD_FORK && record->tid != record->pid)
+        note_thread(watch, record->pid);
     if (record->kind == RECORD_COMM && strcmp(record->name, STRANDED_THREAD_NAME) == 0)
         watch->has_stranded_process = true;
 }
 
-uint32_t task_watch_most_threads(const struct task_watch *watch)
+uint32_t task_watch_threads_of(const struct task_watch *watch, pid_t pid)
 {
-    return watch->execs->queue.lost_tasks ? 0 : watch->most_threads;
+    const uint32_t *threads = id_map_find(&watch->thread_counts, (uint32_t)pid);
+    return threads ? *threads : watch->all_threads;
 }
 
 struct count_status task_watch_status(const struct task_watch *watch)
@@ -43,5 +41,11 @@ struct count_status task_watch_status(const struct task_watch *watch)
         .reason = "calls are missing: a process marked a region and could not reach ctrstat, as "
                   "from a container. Let it keep ctrstat's descriptor and " REGIONS_VARIABLE
                   ", or run ctrstat inside the container"};
-    return watch->has_stranded_process ? stranded : (struct count_status){0};
+    static const struct count_status unseen = {
+        .code = STATUS_PARTIAL,
+        .reason = "calls may be missing: the kernel dropped records of the command's tasks, which "
+                  "would show a process that could not reach ctrstat"};
+    if (watch->has_stranded_process)
+        return stranded;
+    return watch->execs->queue.lost_tasks ? unseen : (struct count_status){0};
 }

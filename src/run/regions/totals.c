@@ -11,7 +11,7 @@
 struct thread_span {
     uint64_t first_ns, last_ns, elapsed_ns;
     uint64_t chain_ns; /* see longest_chain() */
-    uint32_t process;
+    uint32_t process, process_threads;
     const struct shm_usage *usage;
 };
 
@@ -33,7 +33,7 @@ static void add_record(const struct shm_server *server, const struct region_reco
     total->open += shared->state % 2;
     total->was_refused |= shared->was_refused;
     total->may_miss_threads |= shared->may_miss_threads;
-    total->has_owner |= shared->is_owner;
+    total->is_open_to_prctl |= shared->is_open_to_prctl;
     total->lacks_self |= !record->self;
     total->missing |= shared->missing;
     total->cause = shared->missing ? shared->cause : total->cause;
@@ -90,6 +90,7 @@ static uint64_t longest_chain(const span_list *spans)
 static void add_process(const struct thread_span *threads, size_t count, struct region_total *total)
 {
     total->processes++;
+    total->process_threads += threads->process_threads;
     uint64_t inside_ns = 0;
     for (size_t i = 0; i < count; i++) {
         if (count > 1 && !threads[i].usage->is_final)
@@ -145,12 +146,13 @@ bool region_totals_add_up(const region_pass_list *passes, const record_list *rec
                 continue;
             add_record(server, record, total);
             if (!spans.count || spans.items[spans.count - 1].usage != record->usage)
-                spans.items[spans.count++] = (struct thread_span){
-                    .process = record->shared->identity.process, .usage = record->usage};
+                spans.items[spans.count++] =
+                    (struct thread_span){.process = record->shared->identity.process,
+                                         .process_threads = record->process_threads,
+                                         .usage = record->usage};
             extend_span(&spans.items[spans.count - 1], record->shared);
         }
         add_threads(&spans, total);
-        total->process_threads = passes->items[pass].most_threads;
     }
     free(spans.items);
     return true;
@@ -169,7 +171,7 @@ struct count_status region_total_status(struct arena *arena, const struct region
         return status_new(
             status, "a lower bound: the process started threads without pause at its first mark, "
                     "and some may have been missed. Mark a region before it starts them");
-    if (total->has_owner)
+    if (total->is_open_to_prctl)
         return status_new(status, CALLER_OWNS_COUNTERS);
     if (total->was_refused)
         return status_new(status, "calls that were nested too deep are not counted");

@@ -10,7 +10,7 @@ struct region_total {
     uint64_t missing; /* a bit for each counter that some thread lacked */
     uint64_t present; /* a bit for each counter that some thread had */
     int cause;        /* the errno behind a missing counter */
-    bool was_refused, may_miss_threads, has_owner;
+    bool was_refused, may_miss_threads, is_open_to_prctl;
     bool lacks_self;
     size_t threads, processes;
     uint64_t elapsed_ns; /* as in struct calls */
