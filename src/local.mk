@@ -490,6 +490,8 @@ libcore_a_SOURCES = \
 	src/run/valgrind/profile.h \
 	src/run/valgrind/simulation.c \
 	src/run/valgrind/tmpdir.c \
+	src/run/valgrind/toggle_scan.c \
+	src/run/valgrind/toggle_scan.h \
 	src/run/valgrind/totals.c \
 	src/run/valgrind/totals.h \
 	src/run/valgrind/valgrind.h \

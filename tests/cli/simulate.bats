@@ -18,7 +18,7 @@ compile_steps() {
     assemble loop loop
     [[ -e $(gcc -print-file-name=libc.a) ]] || skip "needs a static C library"
     gcc -E -include valgrind/callgrind.h - </dev/null &>/dev/null || skip "needs callgrind.h"
-    gcc -O1 -static -o steps "$SOURCE/tests/workloads/steps.c"
+    gcc -O1 -static "$@" -o steps "$SOURCE/tests/workloads/steps.c"
 }
 
 # spins TIMES STEP...: 100,000 more instructions in each spin add that many times as much.
@@ -177,7 +177,10 @@ is_tidy() {
     compile_steps
     is_partial callgrind.h zero exec
     is_partial callgrind.h stop
-    is_partial callgrind.h toggle signal failed-exec failed-exec
+    compile_steps -DTOGGLES
+    is_partial "'steps' has CALLGRIND_TOGGLE_COLLECT" signal failed-exec toggle toggle
+    count --simulate -e instructions sh -c './steps 100000 toggle signal failed-exec failed-exec; rm steps'
+    check 'row("instructions") | .status == "partial" and (.reason | mentions("callgrind.h"))'
 }
 
 @test "profiles that were overwritten while ctrstat was stopped make a lower bound" {

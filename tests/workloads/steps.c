@@ -64,8 +64,10 @@ static pid_t take(const char *step, char **rest)
         CALLGRIND_ZERO_STATS;
     } else if (!strcmp(step, "stop")) {
         CALLGRIND_STOP_INSTRUMENTATION;
+#ifdef TOGGLES
     } else if (!strcmp(step, "toggle")) {
         CALLGRIND_TOGGLE_COLLECT;
+#endif
     } else {
         abort();
     }

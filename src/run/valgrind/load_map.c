@@ -10,12 +10,11 @@
  */
 load_map load_map_read(struct arena *arena, const char *log)
 {
-    static const char before_path[] = "-- Reading syms from ";
     static const char before_linked[] = "    svma ";
     static const char before_loaded[] = ", avma ";
     load_map map = {0};
-    for (const char *path = log; (path = strstr(path, before_path));) {
-        path += strlen(before_path);
+    for (const char *path = log; (path = strstr(path, LOG_BEFORE_OBJECT));) {
+        path += strlen(LOG_BEFORE_OBJECT);
         const size_t length = strcspn(path, "\n");
         const char *addresses = path + length + strspn(path + length, "\n-0123456789");
         if (strncmp(addresses, before_linked, strlen(before_linked)) != 0)

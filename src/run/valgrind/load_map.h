@@ -7,6 +7,8 @@
 
 /* With this option, the log gives the addresses of each object's .text section. */
 #define LOAD_MAP_OPTION "--trace-redir=yes"
+/* With or without it, the log has this before the path of each object. */
+#define LOG_BEFORE_OBJECT "-- Reading syms from "
 
 struct loaded_object {
     const char *path;
