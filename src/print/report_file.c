@@ -22,7 +22,7 @@ struct source {
 void report_file_init(struct report_file *file, struct arena *arena)
 {
     char directory[PATH_MAX];
-    file->current = file->older = NO_SIDE_FILE;
+    file->current = file->older = file->backup = NO_SIDE_FILE;
     if (*file->path != '/' && getcwd(directory, sizeof directory))
         file->absolute_path = arena_printf(arena, "%s/%s", directory, file->path);
 }
@@ -258,15 +258,26 @@ static bool write_text(struct report_file *file, const char *text, size_t length
 }
 
 /*
- * A live file that the command deletes comes back only at the end. Any sooner, it could make the
- * command's own "rm -r" fail.
+ * A file that the command deletes comes back only at the end. Any sooner, it could make the
+ * command's own "rm -r" fail. Until then a copy elsewhere is kept up, for the case of SIGKILL.
  */
+static void back_up_if_deleted(struct report_file *file)
+{
+    struct stat status;
+    if (fstat(file->current.fd, &status) != 0 || status.st_nlink > 0)
+        return;
+    if (file->backup.fd >= 0 || side_file_create_elsewhere(&file->backup, file->path, "partial"))
+        write_source(file->backup.fd,
+                     source_of_file(file->current.fd, lseek(file->backup.fd, 0, SEEK_END)));
+}
+
 bool report_file_add(struct report_file *file, const char *text, size_t length)
 {
     if (!length)
         return true;
     if (!write_text(file, text, length, false))
         return false;
+    back_up_if_deleted(file);
     return !file->is_live || file->is_installed || install(file, true) || errno == ENOENT;
 }
 
@@ -294,6 +305,7 @@ void report_file_restore_directory(struct report_file *file)
 void report_file_discard(struct report_file *file)
 {
     side_file_remove(&file->current);
+    side_file_remove(&file->backup);
     file->is_installed = false;
 }
 
@@ -301,6 +313,7 @@ void report_file_close(struct report_file *file)
 {
     side_file_close(&file->current);
     side_file_close(&file->older);
+    side_file_close(&file->backup);
     free(file->header);
     file->header = NULL;
 }

@@ -21,8 +21,9 @@ struct report_file {
     const char *absolute_path; /* what path meant at first; NULL if path is absolute or unknown */
     struct side_file current;  /* holds the text so far */
     struct side_file older;
-    bool is_installed; /* current was put at path, and has no name of its own */
-    off_t start;       /* of our text in current, after any header */
+    struct side_file backup; /* a copy of current in $TMPDIR, once that has been deleted */
+    bool is_installed;       /* current was put at path, and has no name of its own */
+    off_t start;             /* of our text in current, after any header */
     char *header;
 };
 

@@ -233,6 +233,18 @@ AWAIT_FILES='for file; do until grep -qs time_ns "$file"; do sleep 0.01; done; d
     check '([.intervals[].counts[0].value] | add) == value("faults")' '.runs[0].exit == {code: 3}'
 }
 
+@test "SIGKILL after the command has removed that directory leaves the intervals in TMPDIR" {
+    need user
+    mkdir build tmp
+    TMPDIR=$PWD/tmp exits 137 ctrstat --json -I 5 -o build/shown --save build/saved -e faults \
+        sh -c "$AWAIT_FILES; rm -r build; set -- tmp/shown.partial tmp/saved.partial; $AWAIT_FILES
+            kill -KILL \$PPID" sh build/{shown,saved.partial}
+    for name in shown saved; do
+        ctrreport show --json -o report.json "tmp/$name.partial"
+        check '.intervals[0].counts[0].event == "faults"'
+    done
+}
+
 @test "a directory that is gone before the first text is made again, for every kind of file" {
     need user
     mkdir tmp
