@@ -199,7 +199,7 @@ struct rank_info {
     uint32_t rank;
     uint32_t size;          /* 0 when it is not known */
     const char *job, *step; /* or NULL. A step is one mpirun or srun of the job */
-    const char *launcher;   /* the address of MPICH's mpiexec, which gives no IDs; or NULL */
+    const char *launcher;   /* what tells apart the runs of a launcher without job IDs; or NULL */
 };
 
 /* The simulator that made the counts. The runs' times are then the simulator's. */

@@ -84,7 +84,7 @@ struct mpi_env mpi_env_read(void)
 }
 
 /* Each rank has a socket to its host's proxy, whose arguments say where mpiexec listens. */
-const char *mpi_env_launcher(struct arena *arena)
+static const char *mpich_address(struct arena *arena)
 {
     const int64_t fd = number_in("PMI_FD");
     struct ucred proxy;
@@ -95,6 +95,13 @@ const char *mpi_env_launcher(struct arena *arena)
         if (strcmp(words.items[i], "--control-port") == 0)
             return words.items[i + 1];
     return NULL;
+}
+
+const char *mpi_env_launcher(struct arena *arena)
+{
+    const char *id = variable("I_MPI_HYDRA_UUID"); /* Intel MPI's mpiexec */
+    id = id ? id : variable("MPIRUN_ID");          /* MVAPICH's mpirun_rsh */
+    return id ? id : mpich_address(arena);
 }
 
 /* The value of the % field that location points at, or NULL on failure. */

@@ -245,6 +245,20 @@ for rank in range(int(sys.argv[3])):
     check '.counts[0].status == "partial"' '.runs | length == 2'
 }
 
+@test "so are those of Intel MPI and MVAPICH" {
+    need user
+    rank() { env "$1" PMI_RANK="$2" PMI_SIZE=2 ctrstat --quiet --save %r.json -e page-faults:u true; }
+    for id in I_MPI_HYDRA_UUID MPIRUN_ID; do
+        rank "$id=1" 0
+        rank "$id=1" 1
+        merged
+        check '.counts[0].status == "counted"' '.runs | length == 2'
+        rank "$id=2" 0
+        merged
+        check '.counts[0].status == "partial"' '.runs | length == 1'
+    done
+}
+
 @test "a merged report keeps what a gate needs: filters, delays, interruptions and spread" {
     local -r alike='.delay_ns = 5 | .runs[0].paused_ns = 5 | .counts[0].filter = "x"'
     ranks 2 "$alike"
