@@ -48,7 +48,8 @@ static long last_pid(void)
 /*
  * A task that missed one switch may itself be cloning during the next, so the switch is repeated
  * until no task is born around two in a row. Where tasks are born without pause, a copy would have
- * to miss every round, and about 1 in 100 misses one.
+ * to miss every round, and about 1 in 100 misses one. The caller's own switch cannot be the first
+ * round, as it is made without the delay of reading the last pid.
  */
 void switch_past_clones(struct counters *counters, enum switching which, bool on,
                         const thread_list *threads, pid_t root)

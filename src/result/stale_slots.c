@@ -12,6 +12,11 @@ static const struct count_status all_stale = {
     STATUS_NOT_COUNTED, CAUSE_STALE_SLOTS,
     "the top-down slots are all another task's, as TOPDOWN.SLOTS_P counted none beside them. "
     "Linux can do that when only user mode is counted"};
+static const struct count_status unchecked = {
+    STATUS_SCALED, CAUSE_STALE_SLOTS,
+    "an estimate: Linux can add another task's top-down slots to these when only user mode is "
+    "counted, and TOPDOWN.SLOTS_P could not be counted beside them to check. Count kernel mode "
+    "too"};
 
 static struct reading add_up(const index_list *slots, struct span span)
 {
@@ -33,7 +38,11 @@ struct count_value without_stale_slots(const struct slot_sum *sum, struct span s
     const struct reading witness = add_up(&sum->witnesses, span);
     /* If the kernel made the group split, the witness saw less of the run, and shows nothing. */
     if (!status_has_value(witness.status.code) ||
-        witness.running_ns + POOL_SLACK_NS < leader.running_ns || leader.value <= witness.value)
+        witness.running_ns + POOL_SLACK_NS < leader.running_ns) {
+        count.status = status_weaker(count.status, unchecked);
+        return count;
+    }
+    if (leader.value <= witness.value)
         return count;
     /* On a hybrid CPU the sum may also have a small core's ordinary event, which stays as it is. */
     const value_t witnessed = add_up(&sum->witnessed, span).value;

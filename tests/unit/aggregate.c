@@ -138,11 +138,15 @@ TEST(the_weakest_status_wins_with_its_reason)
     }
 }
 
+#define REFUSED UINT64_MAX
+
 /* The slots are those of a leader, a top-down event, their witness, and a small core's event. */
 static const char *with_witness(index_list slots, uint64_t leader, uint64_t share, uint64_t witness)
 {
-    const struct reading after[] = {READING(leader, MS, MS), READING(share, MS, MS),
-                                    READING(witness, MS, MS), READING(7, MS, MS)};
+    struct reading after[] = {READING(leader, MS, MS), READING(share, MS, MS),
+                              READING(witness, MS, MS), READING(7, MS, MS)};
+    if (witness == REFUSED)
+        after[2] = (struct reading){.status = status_new(STATUS_NOT_COUNTED, "refused")};
     const struct slot_sum sum = {.slots = slots,
                                  .witnessed = {slots.items, 1, 1},
                                  .leaders = {(size_t[]){0}, 1, 1},
@@ -163,6 +167,7 @@ TEST(slots_beyond_those_of_the_witness_are_taken_out)
     assert_string_equal(with_witness(slots, 1000, 400, 1010), "counted 1000");
     assert_string_equal(with_witness(slots, 1000, 400, 0), "not-counted 0");
     assert_string_equal(with_witness(share, 0, 0, 0), "counted 0");
+    assert_string_equal(with_witness(slots, 1000, 400, REFUSED), "scaled 1000");
 }
 
 int main(void)
