@@ -337,8 +337,8 @@ static struct row_spec make_row_spec(struct job *job, const struct event *event,
     row_spec.row.cpus = cpus_among(first, end);
     row_spec.row.is_cpu_time =
         !event->is_metric && !row_spec.formula && evsel_is_cpu_time(&event->evsel);
+    row_spec.row.filter = event->evsel.filter;
     EACH (evsel, evsels) {
-        row_spec.row.filter = evsel->filter;
         row_spec.row.is_narrowed |= evsel->narrowed != NULL;
         row_spec.row.is_socket_wide |= evsel_is_uncore(evsel);
     }

@@ -52,6 +52,18 @@ static void judge_boxes(const struct recording *recording, const struct operand 
     row->status = status_weaker(row->status, status_new(STATUS_PARTIAL, reason));
 }
 
+/* The gate compares two counts only if they have the same filter, so a metric has its operands'. */
+static const char *filters_of(const struct recording *recording, const operand_list *operands)
+{
+    string_list filters = {0};
+    EACH (operand, *operands)
+        EACH (addend, operand->addends)
+            EACH (event, addend->events)
+                if (recording->events.items[*event].row.filter)
+                    APPEND(recording->arena, filters, recording->events.items[*event].row.filter);
+    return filters.count ? list_join(recording->arena, filters, "; ") : NULL;
+}
+
 struct replay_metric replay_metric_new(const struct recording *recording, const struct event *event)
 {
     struct arena *arena = recording->arena;
@@ -67,6 +79,7 @@ struct replay_metric replay_metric_new(const struct recording *recording, const 
         judge_boxes(recording, &operand, &metric.row);
         metric.row.is_socket_wide |= evsel_is_uncore(evsel);
     }
+    metric.row.filter = filters_of(recording, &metric.operands);
     return metric;
 }
 

@@ -77,7 +77,7 @@ static bool runs_sleep(const struct report *report)
 
 bool report_is_window(const struct report *report)
 {
-    const bool counts_others = report->cpus || report->attached.count;
+    const bool counts_others = report->cpus || report->has_all_cpus || report->attached.count;
     if (report->source)
         return false; /* perf's files do not say */
     return !report->command.count || (counts_others && runs_sleep(report));
@@ -128,7 +128,7 @@ static const char *target_text(struct arena *arena, const struct report *report,
         return "its CPU";
     if (report->cpus && !report->has_all_cpus)
         return arena_printf(arena, "the CPUs %s", report->cpus);
-    if (report->cpus || row->is_socket_wide)
+    if (report->has_all_cpus || row->is_socket_wide)
         return "all CPUs";
     if (report->has_descendants)
         return report->lacks_children ? "attached tasks with only their earlier children"

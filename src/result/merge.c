@@ -133,12 +133,18 @@ void merge_make(struct arena *arena, rank_report_list ranks, struct report *repo
         report->machine.constants = first->constants;
     report->simulator = first->simulator;
     report->delay_ns = first->delay_ns;
+    report->has_all_cpus = !FIND(rank, ranks, !rank->has_all_cpus);
+    const struct rank_report *attacher = FIND(rank, ranks, rank->attached.count);
+    if (attacher)
+        EACH (scope, attacher->attached)
+            APPEND(arena, report->attached, *scope);
     keep_common_labels(arena, &ranks, report);
     EACH (rank, ranks) {
         report->source = rank->source ? rank->source : report->source;
         report->lacks_elapsed |= rank->lacks_elapsed;
         report->started = MIN(report->started, rank->started);
         report->cpus = texts_match(rank->cpus, report->cpus) ? report->cpus : NULL;
+        report->has_descendants |= rank->has_descendants;
         report->lacks_children |= rank->lacks_children;
         report->time_limit_ns = MAX(report->time_limit_ns, rank->time_limit_ns);
         report->is_controlled |= rank->is_controlled;

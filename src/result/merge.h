@@ -16,7 +16,8 @@ struct rank_report {
     bool is_controlled;
     const char *kernel, *cpu, *cpu_id, *cpus;
     constant_list constants;
-    bool lacks_children;
+    ARRAY(struct scope) attached;
+    bool has_descendants, has_all_cpus, lacks_children;
     size_t hidden;
     struct simulator simulator;
     string_list command, environment, warnings;

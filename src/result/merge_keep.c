@@ -134,6 +134,8 @@ bool merge_add(struct arena *arena, rank_report_list *ranks, const char *path,
                                .kernel = arena_keep(arena, report->machine.kernel, earlier->kernel),
                                .cpu = arena_keep(arena, report->machine.cpu, earlier->cpu),
                                .cpus = arena_keep(arena, report->cpus, earlier->cpus),
+                               .has_descendants = report->has_descendants,
+                               .has_all_cpus = report->has_all_cpus,
                                .lacks_children = report->lacks_children,
                                .hidden = report->hidden,
                                .command = keep_list(arena, &report->command, &earlier->command),
@@ -153,6 +155,8 @@ bool merge_add(struct arena *arena, rank_report_list *ranks, const char *path,
     rank.rank_info.step = arena_keep(arena, report->rank_info.step, earlier->rank_info.step);
     rank.rank_info.launcher =
         arena_keep(arena, report->rank_info.launcher, earlier->rank_info.launcher);
+    EACH (scope, report->attached)
+        APPEND(arena, rank.attached, scope_copy(arena, *scope));
     EACH (label, report->labels)
         APPEND(arena, rank.labels,
                (struct label){arena_copy(arena, label->key), arena_copy(arena, label->value)});

@@ -24,7 +24,7 @@ static bool is_steady(const struct report *report, const struct row *row)
     if (row_is_time(row) || row->is_level || row->is_socket_wide)
         return false;
     /* What else runs on a CPU, or what an attached process is asked to do, differs each time. */
-    if (report->cpus || report->attached.count)
+    if (report->cpus || report->has_all_cpus || report->attached.count)
         return text_starts_with_nocase(row->event, "mem:");
     if (glob_matches_nocase(exact_names, row->event))
         return true;

@@ -17,6 +17,16 @@ WRITER=(sh -c 'for how in "bs=7 count=5" "bs=100 count=3"; do
     check 'column(.value) == [5, 8, 3, 3]' 'column(.note)[:2] == ["only where count == 7", null]'
 }
 
+@test "a formula has the filter of its terms, also when ctrreport works it out" {
+    with_tracefs
+    count --define "rate=$WRITE / duration_time" -e rate --filter 'count == 7' "${WRITER[@]}"
+    check 'row("rate").filter == "count == 7"'
+    "${via[@]}" ctrstat --quiet --save all.json -e $WRITE "${WRITER[@]}"
+    "${via[@]}" ctrstat --quiet --save some.json -e $WRITE --filter 'count == 7' "${WRITER[@]}"
+    exits 2 ctrreport diff --define "twice=2*$WRITE" --limit twice=+1% all.json some.json
+    says 'filters differ' out
+}
+
 @test "a formula shares no counter with an event that has another filter" {
     with_tracefs
     count --define "twice=2*$WRITE" -e twice --filter 'count == 7' -e $WRITE "${WRITER[@]}"

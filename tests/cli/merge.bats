@@ -259,6 +259,18 @@ for rank in range(int(sys.argv[3])):
     done
 }
 
+@test "merged reports of launched tasks, attached ones and whole CPUs are not compared" {
+    ranks 2
+    merged
+    mv report.json base
+    for target in '.attached = [{comm: "app", pid: (7 + $r)}]' '.cpus = "0-\(3 + $r)" | .all_cpus = true'; do
+        ranks 2 "$target"
+        merged
+        exits 2 ctrreport diff --limit a=+1% base report.json
+        says 'attached tasks|all CPUs' out
+    done
+}
+
 @test "a merged report keeps what a gate needs: filters, delays, interruptions and spread" {
     local -r alike='.delay_ns = 5 | .runs[0].paused_ns = 5 | .counts[0].filter = "x"'
     ranks 2 "$alike"
