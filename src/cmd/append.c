@@ -62,7 +62,8 @@ static string_list own_columns(struct arena *arena, bool is_comparison)
     return columns_of(arena, header);
 }
 
-bool csv_append_check(const char *path, bool is_comparison, size_t *columns, struct error *error)
+bool csv_append_check(const char *path, bool is_comparison, bool is_by_function, size_t *columns,
+                      struct error *error)
 {
     SCOPED_ARENA arena = {0};
     const string_list found = columns_of(&arena, unquoted_start(&arena, path));
@@ -82,6 +83,10 @@ bool csv_append_check(const char *path, bool is_comparison, size_t *columns, str
                     "'%s'",
                     is_comparison ? "comparison" : "report", path, shared + 1,
                     found.items[shared]) ||
+               with_hint(error, "append to another file");
+    if (is_by_function && !FIND(column, found, strcmp(*column, "function") == 0))
+        return fail(error, ERROR_INVALID,
+                    "--append: the header of '%s' has no column for functions", path) ||
                with_hint(error, "append to another file");
     *columns = shared;
     message_warning(program_invocation_short_name,

@@ -376,7 +376,8 @@ static bool open_sink(struct program *self, struct sink *sink, const struct form
     if (!sink_open(sink, &self->arena, format, style, destination, &self->error))
         return false;
     if (destination.append && destination.path && format == &csv_format &&
-        !csv_append_check(destination.path, self->options.compares, &sink->csv_columns,
+        !csv_append_check(destination.path, self->options.compares,
+                          self->options.where.splits >> SCOPE_FUNCTION & 1, &sink->csv_columns,
                           &self->error))
         return false;
     if (!destination.path || !sink->output.file.path)

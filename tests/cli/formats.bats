@@ -142,6 +142,7 @@ print(json.dumps({"counts": [dict(zip(header, row)) for row in rows]}))' >report
     says 'left out: parent,'
     same "$("$PYTHON" -Sc 'import csv; print([len(row) for row in csv.reader(open("old.csv"))])')" \
         "$(head -1 old.csv | awk -F, '{ print "[" NF ", " NF ", " NF "]" }')"
+    refused 'no column for functions' --per-function --csv --append -o old.csv
     exits 125 ctrstat --csv --append -o new.csv --compare 'touch ran' true
     says "don't fit the header"
     [[ ! -e ran && $(wc -l <new.csv) == 2 ]]
