@@ -28,6 +28,7 @@ load helper
         [[1, 0, 2, [2, 2]], [3, 2, 3, [3, 3]], [5, 4, 0.5, [0.5, 0.5]], [7, 6, 1, [1, 1]]]'
     exits 0 ctrreport show timed.json
     says '^    2 +3.00 +\+-0.00 +3.00 +3.00 to 3.00$' out
+    says "^  mode=b: true x '?\{n\}'?$" out
     exits 0 ctrreport show --format html timed.json
     same "$(grep -o '<title>#[0-9]: [0-9.]*' out | head -4 | cut -d' ' -f2 | xargs)" "1.00 2.00 1.00 3.00"
 }

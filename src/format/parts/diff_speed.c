@@ -1,5 +1,8 @@
 #include "format/parts/diff_speed.h"
 
+#include <string.h>
+
+#include "base/text.h"
 #include "format/parts/counts.h"
 #include "format/parts/diff.h"
 #include "format/parts/parts.h"
@@ -53,13 +56,38 @@ const char *speed_sentence(struct arena *arena, const struct comparison *compari
     return arena_printf(arena, "#2 is %s than #1 (%s at 95%%).", words.claim, words.interval);
 }
 
+/* Puts {parameter} back into each word of the first point that differs from the last's by it. */
+static string_list with_placeholder(struct arena *arena, const string_list *words,
+                                    const string_list *last_words,
+                                    const struct scaling_series *series, const char *parameter)
+{
+    const char *value = series->points.items[0].text;
+    const char *last_value = series->points.items[series->points.count - 1].text;
+    string_list general = {0};
+    for (size_t i = 0; i < words->count; i++) {
+        const char *word = words->items[i];
+        if (i < last_words->count &&
+            strcmp(text_replace_all(arena, word, value, last_value), last_words->items[i]) == 0)
+            word = text_replace_all(arena, word, value, arena_printf(arena, "{%s}", parameter));
+        APPEND(arena, general, word);
+    }
+    return general;
+}
+
 const char *scaling_series_name(struct arena *arena, const struct comparison *comparison,
                                 const struct scaling *scaling, const struct scaling_series *series)
 {
     if (!scaling->has_many_commands || !series->points.count)
         return series->others;
-    const char *command =
-        diff_command(arena, &comparison->reports.items[series->points.items->report]);
+    const struct scaling_point *point = series->points.items;
+    const struct report *first = &comparison->reports.items[point->report];
+    const struct report *last = &comparison->reports.items[point[series->points.count - 1].report];
+    const struct report general = {
+        .environment = with_placeholder(arena, &first->environment, &last->environment, series,
+                                        scaling->parameter),
+        .command =
+            with_placeholder(arena, &first->command, &last->command, series, scaling->parameter)};
+    const char *command = diff_command(arena, &general);
     return arena_printf(arena, "%s%s%s", series->others, *series->others ? ": " : "", command);
 }
 
