@@ -39,7 +39,7 @@ adds_up() {
 
 @test "each function has its own count, however it is reached" {
     build 'a folder' -lplaces
-    count --simulate --per-function --strict -e instructions,branches,L1-dcache-loads \
+    NO_FIBER=1 count --simulate --per-function --strict -e instructions,branches,L1-dcache-loads \
         'a folder/places' 100000
     takes places in_thread 600006
     takes libplaces.so in_library 400004
@@ -53,11 +53,21 @@ adds_up() {
     takes '[jit]' '(no symbol)' 400004
     adds_up
     check '[.counts[] | select(.scope.function == "in_thread").value] == [600006, 300000, 3]' \
-        'any(.counts[]; .scope.function == "fiber" and .value > 200000 and .value < 200020)' \
         'any(.counts[]; .scope == {object: "places", function: "(PLT stubs)"})' \
-        '.warnings | length == 1 and (.[0] | mentions("switches stacks"))' \
+        '.warnings == []' \
         'all(.counts[]; .status == "simulated" and .scope.object and (has("ci95") | not))' \
         '[.counts[] | select(.event == "instructions").value] | . == (sort | reverse)'
+}
+
+@test "a fiber's function is exact in one object, and no function is when fibers could be in two" {
+    build . -lplaces -DTHREADS=0
+    count --simulate --per-function -e instructions ./places 100000
+    check 'all(.counts[]; .status == "partial" and (.reason | mentions("switches stacks")))' \
+        '.total.counts[0].status == "simulated"'
+    gcc -DLIBRARY -c -o library.o "$SOURCE/tests/workloads/places.c"
+    gcc -O1 -pthread -DTHREADS=0 -o places "$SOURCE/tests/workloads/places.c" library.o
+    count --simulate --per-function --strict -e instructions ./places 100000
+    check 'any(.counts[]; .scope.function == "fiber" and .value > 200000 and .value < 200020)'
 }
 
 @test "100,000 more instructions in one function show there, and nowhere else" {
@@ -111,6 +121,7 @@ adds_up() {
 }
 
 @test "a stripped program is one row with a hint, until its debug file is found" {
+    export NO_FIBER=1
     build . -lplaces -Wl,--build-id -DTHREADS=0
     objcopy --only-keep-debug places places.debug
     strip places

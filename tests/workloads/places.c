@@ -4,6 +4,7 @@
  * Each of its spinners takes 2 * ROUNDS + 2 instructions for a call, and is reached in another way.
  * With FILE, the program first deletes that file. With -DLIBRARY, this is its shared library.
  * With -DJIT_MAP, it names its generated code in a map for perf, and prints the map's path.
+ * With NO_FIBER in its environment, it switches no stacks.
  */
 #define _GNU_SOURCE
 #include <pthread.h>
@@ -131,7 +132,8 @@ int main(int argc, char **argv)
     leaper(rounds);
     copied(rounds);
     method(rounds);
-    run_fiber();
+    if (!getenv("NO_FIBER"))
+        run_fiber();
     run_copy();
     static volatile long extra_rounds = EXTRA_ROUNDS;
     tuned(rounds + extra_rounds);

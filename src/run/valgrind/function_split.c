@@ -35,26 +35,38 @@ static void set_function(const struct job *job, const struct split *split, size_
         row_add_note(job->machine.arena, split_row(split, i, index), function->note);
 }
 
+static bool may_hold_fibers(const struct sim_function *function,
+                            const struct sim_function *switcher)
+{
+    return function->object && *function->object != '[' &&
+           strcmp(function->object, switcher->object) != 0 &&
+           !glob_matches("@(ld-linux*|ld64.so*|vgpreload_*|lib@(c|m|pthread|stdc++|gcc_s).so*)",
+                         basename(function->object));
+}
+
 /*
  * A profile gives an instruction's offset in its object, but takes the object from Callgrind's
- * stack of calls. Only a switch of stacks can make that another object.
+ * stack of calls. That is the wrong one if a fiber resumes in another object than the one that
+ * switched to it, so it takes two objects other than the system's libraries.
  */
-static void warn_of_switched_stacks(struct arena *arena, sim_function_list functions,
-                                    struct report *report)
+static struct count_status status_of_fibers(struct arena *arena, sim_function_list functions)
 {
     const struct sim_function *switcher =
         FIND(function, functions,
              function->object && glob_matches("*(_)@(swap|set|jump_f)context", function->name));
-    if (switcher && FIND(other, functions,
-                         other->object && *other->object != '[' &&
-                             strcmp(other->object, switcher->object) != 0))
-        report_warn(
-            arena, report,
-            arena_printf(arena,
-                         "the command switches stacks with %s. When a fiber resumes in "
-                         "another shared object, Callgrind may charge its function's counts "
-                         "to a wrong one; a static link avoids that. The total is exact",
-                         switcher->name));
+    const struct sim_function *one =
+        switcher ? FIND(function, functions, may_hold_fibers(function, switcher)) : NULL;
+    if (!one || !FIND(other, functions,
+                      may_hold_fibers(other, switcher) && strcmp(other->object, one->object) != 0))
+        return (struct count_status){0};
+    return status_new(
+        STATUS_PARTIAL,
+        arena_printf(arena,
+                     "simulated, and perhaps wrong: the command switches stacks with %s. When a "
+                     "fiber resumes in "
+                     "another shared object, Callgrind may charge its function's counts "
+                     "to a wrong one; a static link avoids that. The total is exact",
+                     switcher->name));
 }
 
 void sim_functions_split(const struct collector *collector, const struct sim_totals *totals,
@@ -69,7 +81,11 @@ void sim_functions_split(const struct collector *collector, const struct sim_tot
     struct split split;
     if (!leader || !split_init(&split, arena, collector->aggregation, report, functions.count))
         return;
-    sim_total_read(arena, &totals->total, snapshot + plan_collector_slot(job->plan, 0));
+    struct reading *readings = snapshot + plan_collector_slot(job->plan, 0);
+    sim_total_read(arena, &totals->total, readings);
+    const struct count_status doubt = status_of_fibers(arena, functions);
+    for (enum sim_count count = 0; count < SIM_COUNTS; count++)
+        readings[count].status = status_weaker(readings[count].status, doubt);
     for (size_t i = 0; i < functions.count; i++) {
         set_function(job, &split, 0, &functions.items[i], snapshot);
         const struct row *row = split_row(&split, (size_t)(leader - report->counts.items), 0);
@@ -82,5 +98,4 @@ void sim_functions_split(const struct collector *collector, const struct sim_tot
     for (size_t i = 0; i < report->counts.count; i++)
         split.stays_whole[i] = !status_has_value(report->counts.items[i].status.code);
     split_finish(&split, WHOLE_IN_TOTALS);
-    warn_of_switched_stacks(arena, functions, report);
 }

@@ -1,5 +1,6 @@
 #include "run/valgrind/toggle_scan.h"
 
+#include <elf.h>
 #include <stdint.h>
 #include <string.h>
 #include <sys/param.h>
@@ -20,47 +21,52 @@ enum {
  * number, here 0x43540002. Arm and POWER load the halves apart, so there any request to Callgrind
  * matches.
  */
-static const struct {
-    unsigned char preamble[PREAMBLE_BYTES];
+static const struct request_code {
+    uint16_t machine;
+    char preamble[PREAMBLE_BYTES + 1];
     uint32_t number, mask; /* of four bytes of that instruction */
-} request = {
-#if defined(__aarch64__)
-    {0x8c, 0x0d, 0xcc, 0x93, 0x8c, 0x35, 0xcc, 0x93, 0x8c, 0xcd, 0xcc, 0x93, 0x8c, 0xf5, 0xcc,
-     0x93},
-    0x72a86a80,
-    0x7fffffe0 /* movk REGISTER, #0x4354, lsl #16 */
-#elif defined(__powerpc64__)
-    {0x00, 0x18, 0x00, 0x78, 0x00, 0x68, 0x00, 0x78, 0x02, 0xe8, 0x00, 0x78, 0x02, 0x98, 0x00,
-     0x78},
-    0x3c004354,
-    0xfc1fffff /* lis REGISTER, 0x4354 */
-#else
-    {0x48, 0xc1, 0xc7, 0x03, 0x48, 0xc1, 0xc7, 0x0d, 0x48, 0xc1, 0xc7, 0x3d, 0x48, 0xc1, 0xc7,
-     0x33},
-    0x43540002,
-    0xffffffff
-#endif
+} request_codes[] = {
+    {EM_X86_64, "\x48\xc1\xc7\x03\x48\xc1\xc7\x0d\x48\xc1\xc7\x3d\x48\xc1\xc7\x33", 0x43540002,
+     0xffffffff},
+    /* movk REGISTER, #0x4354, lsl #16 */
+    {EM_AARCH64, "\x8c\x0d\xcc\x93\x8c\x35\xcc\x93\x8c\xcd\xcc\x93\x8c\xf5\xcc\x93", 0x72a86a80,
+     0x7fffffe0},
+    /* lis REGISTER, 0x4354 */
+    {EM_PPC64, "\x00\x18\x00\x78\x00\x68\x00\x78\x02\xe8\x00\x78\x02\x98\x00\x78", 0x3c004354,
+     0xfc1fffff},
 };
 
-static bool has_number(const unsigned char *code, size_t size)
+/* Gives NULL for another architecture. */
+static const struct request_code *request_code_of(int fd)
+{
+    Elf64_Ehdr header = {0};
+    (void)!pread(fd, &header, sizeof header, 0);
+    for (size_t i = 0; i < LENGTH(request_codes); i++)
+        if (request_codes[i].machine == header.e_machine)
+            return &request_codes[i];
+    return NULL;
+}
+
+static bool has_number(const struct request_code *request, const unsigned char *code, size_t size)
 {
     for (size_t at = 0; at + sizeof(uint32_t) <= size; at++) {
         uint32_t word;
         memcpy(&word, code + at, sizeof word);
-        if ((word & request.mask) == request.number)
+        if ((word & request->mask) == request->number)
             return true;
     }
     return false;
 }
 
-static bool code_has_toggle(const unsigned char *code, size_t size)
+static bool code_has_toggle(const struct request_code *request, const unsigned char *code,
+                            size_t size)
 {
     const unsigned char *found;
-    for (size_t at = 0; (found = memmem(code + at, size - at, request.preamble, PREAMBLE_BYTES));
+    for (size_t at = 0; (found = memmem(code + at, size - at, request->preamble, PREAMBLE_BYTES));
          at += PREAMBLE_BYTES) {
         at = (size_t)(found - code);
         const size_t start = at - MIN(at, NEARBY_BYTES);
-        if (has_number(code + start, MIN(size, at + NEARBY_BYTES) - start))
+        if (has_number(request, code + start, MIN(size, at + NEARBY_BYTES) - start))
             return true;
     }
     return false;
@@ -76,10 +82,12 @@ static bool file_has_toggle(struct arena *arena, const char *path)
     arena->failed |= scratch.failed;
     if (fd < 0)
         return false;
+    const struct request_code *request = request_code_of(fd);
     bool has_toggle = false;
-    for (off_t at = 0; !has_toggle && at < status.st_size; at += CHUNK_BYTES - 2 * NEARBY_BYTES) {
+    for (off_t at = 0; request && !has_toggle && at < status.st_size;
+         at += CHUNK_BYTES - 2 * NEARBY_BYTES) {
         const ssize_t size = pread(fd, chunk, CHUNK_BYTES, at);
-        has_toggle = size > 0 && code_has_toggle(chunk, (size_t)size);
+        has_toggle = size > 0 && code_has_toggle(request, chunk, (size_t)size);
     }
     close(fd);
     return has_toggle;
