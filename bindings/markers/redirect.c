@@ -45,11 +45,14 @@ static struct symbol_table symbol_table_of(const struct dl_phdr_info *object)
     return table;
 }
 
+static bool is_complete(const struct symbol_table *table)
+{
+    return table->symbols && table->names && table->hash;
+}
+
 /* The symbols that an object defines come last, and each hash chain ends with an odd number. */
 static size_t symbol_count(const struct symbol_table *table)
 {
-    if (!table->hash || !table->symbols || !table->names)
-        return 0;
     const uint32_t bucket_count = table->hash[0];
     const uint32_t first_defined = table->hash[1];
     const uint32_t bloom_words = table->hash[2];
@@ -107,6 +110,8 @@ static int redirect_object(struct dl_phdr_info *object, size_t size, void *shim)
         return 0;
     const struct symbol_table ours = symbol_table_of(shim);
     const struct symbol_table theirs = symbol_table_of(object);
+    if (!is_complete(&ours) || !is_complete(&theirs))
+        return 0;
     const size_t our_count = symbol_count(&ours);
     const size_t their_count = symbol_count(&theirs);
     for (size_t i = 0; i < their_count; i++) {

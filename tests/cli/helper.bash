@@ -13,7 +13,8 @@ export UBSAN_OPTIONS=exitcode=99:halt_on_error=1${UBSAN_OPTIONS:+:$UBSAN_OPTIONS
 export LC_ALL=C
 unset NO_COLOR
 # The suite may itself run in a batch job.
-unset "${!OMPI_@}" "${!PMI_@}" "${!PMIX_@}" "${!SLURM_@}" "${!MV2_@}" "${!PALS_@}" "${!FLUX_@}"
+unset "${!OMPI_@}" "${!PMI_@}" "${!PMIX_@}" "${!SLURM_@}" "${!MV2_@}" "${!PALS_@}" "${!FLUX_@}" \
+    I_MPI_HYDRA_UUID MPIRUN_ID
 
 setup() {
     if [[ ! -x $BUILD/ctrstat || ! -x $BUILD/tests/workloads/probe ]]; then
