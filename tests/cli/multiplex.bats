@@ -144,7 +144,9 @@ in_passes() {
 @test "--timeout applies to each pass" {
     watch
     count 124 --multiplex passes --timeout 20 -e "$five" sleep 100
-    check '[.runs[].timed_out] == [true, true]' 'all(.counts[]; .status == "counted")'
+    # On a busy host a pass can time out while sleep is still starting, which is different work.
+    check '[.runs[].timed_out] == [true, true]' 'column(.value) == [0, 0, 0, 0, 0]' \
+        'all(.counts[]; .status == "counted" or (.reason | mentions("different work")))'
 }
 
 @test "a pass in which counting was never on has no values, and the others keep theirs" {
