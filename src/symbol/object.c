@@ -10,6 +10,8 @@
 
 #define DEBUG_DIRECTORY "/usr/lib/debug"
 
+static const char replaced[] = "was replaced or changed after it was loaded";
+
 static bool is_later(struct timespec a, struct timespec b)
 {
     return a.tv_sec != b.tv_sec ? a.tv_sec > b.tv_sec : a.tv_nsec > b.tv_nsec;
@@ -18,18 +20,23 @@ static bool is_later(struct timespec a, struct timespec b)
 /*
  * The device is not compared, because on btrfs and overlayfs stat() gives another than the kernel's
  * record of a mapping. A new file may get the inode number of a deleted one, and cp keeps the
- * number, but both set the time of the last change.
+ * number, but both set the time of the last change. Returns NULL if it is the file that was mapped.
  */
-static bool is_mapped_file(const struct mapped_file *mapped, const struct stat *status,
-                           const struct elf_file *elf)
+static const char *identity_problem(const struct mapped_file *mapped, const struct stat *status,
+                                    const struct elf_file *elf)
 {
     if (mapped->build_id)
-        return elf->build_id && strcmp(elf->build_id, mapped->build_id) == 0;
+        return elf->build_id && strcmp(elf->build_id, mapped->build_id) == 0 ? NULL : replaced;
     if (mapped->inode && mapped->inode != status->st_ino)
-        return false;
+        return replaced;
     /* Deleting a file also changes it, and /proc/PID/exe still opens it. */
     const struct timespec changed = status->st_nlink ? status->st_ctim : status->st_mtim;
-    return !mapped->mapped_at.tv_sec || !is_later(changed, mapped->mapped_at);
+    if (mapped->mapped_at.tv_sec && is_later(changed, mapped->mapped_at))
+        return replaced;
+    if (mapped->replaceable_after.tv_sec && is_later(changed, mapped->replaceable_after))
+        return "was written at about the time that it ran, and so may have been replaced. Write it "
+               "before the count starts";
+    return NULL;
 }
 
 /* Returns NULL, or what is wrong with the file as the end of a sentence about it. */
@@ -46,9 +53,9 @@ static const char *read_if_mapped(struct arena *arena, const char *path,
     struct stat after;
     const bool is_unchanged = fstat(fd, &after) == 0 && !is_later(after.st_mtim, before.st_mtim);
     close(fd);
-    if (!problem && !(is_unchanged && is_mapped_file(mapped, &after, elf)))
-        problem = "was replaced or changed after it was loaded";
-    return problem;
+    if (problem)
+        return problem;
+    return is_unchanged ? identity_problem(mapped, &after, elf) : replaced;
 }
 
 /* Lists where distributions and objcopy --add-gnu-debuglink put an object's debug file. */

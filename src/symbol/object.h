@@ -16,6 +16,8 @@ struct mapped_file {
     const char *build_id;
     uint64_t inode;
     struct timespec mapped_at; /* on CLOCK_REALTIME */
+    /* A file's times lag behind that clock, but those of a replacement are later than this. */
+    struct timespec replaceable_after;
 };
 
 struct object {

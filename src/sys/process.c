@@ -60,6 +60,14 @@ uint64_t sys_now_ns(void)
     return read_clock(CLOCK_MONOTONIC);
 }
 
+uint64_t sys_await_file_clock(void)
+{
+    const uint64_t now = sys_now_ns();
+    while (read_clock(CLOCK_MONOTONIC_COARSE) <= now)
+        usleep(1000);
+    return now;
+}
+
 uint64_t sys_process_time(pid_t pid)
 {
     clockid_t clock = 0;

@@ -210,6 +210,26 @@ has_no_names() {
     has_no_names named 'named'
 }
 
+# A file's times lag by up to a tick, and each run starts at another point of one.
+@test "a program with no build ID is told from a replacement that is written within a tick" {
+    need user
+    take reordered
+    for _ in {1..15}; do
+        take no-id
+        faults_of no-id
+        is_named
+        count --per-function -e page-faults:u sh -c './no-id fault; cat reordered >no-id'
+        has_no_names no-id 'replaced'
+    done
+}
+
+@test "a program with no build ID that the command writes is named if it runs for long enough" {
+    need user
+    take no-id
+    count --per-function -e page-faults:u sh -c 'cp no-id built; ./built run "sleep 0.2" fault'
+    is_named
+}
+
 @test "two programs that had one path in turn keep their faults apart" {
     need user
     take named reordered

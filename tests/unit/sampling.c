@@ -115,6 +115,20 @@ TEST(a_mapping_replaces_only_what_it_overlaps)
     address_spaces_forget(&spaces);
 }
 
+TEST(only_the_earliest_mapping_shows_how_long_a_file_was_not_replaced)
+{
+    const uint64_t second = NS_PER_SECOND;
+    const struct mapping mapping = {.path = "/program"};
+    struct code_objects objects = {.arena = &memory, .start_ns = second};
+    struct code_object *object = code_object_of_mapping(&objects, &mapping, 3 * second);
+    assert_ptr_equal(code_object_of_mapping(&objects, &mapping, 2 * second), object);
+    assert_int_equal(object->mapped_ns, 2 * second);
+    code_object_note_use(object, 3 * second, 9 * second);
+    assert_int_equal(object->replaceable_after_ns, second);
+    code_object_note_use(object, 2 * second, 5 * second);
+    assert_int_equal(object->replaceable_after_ns, 4900ULL * NS_PER_MS);
+}
+
 /* The event has a counter on each of two CPUs, and ran for a third of the time. */
 TEST(multiplexed_rows_are_scaled_as_their_total_is)
 {

@@ -131,6 +131,9 @@ TEST(a_file_that_is_not_the_mapped_one_gives_no_names)
         "none");
     assert_string_equal(problem_of((struct mapped_file){.inode = status.st_ino + 1}), replaced);
     assert_string_equal(problem_of((struct mapped_file){.mapped_at = earlier}), replaced);
+    assert_non_null(strstr(
+        problem_of((struct mapped_file){.mapped_at = status.st_ctim, .replaceable_after = earlier}),
+        "may have been replaced"));
     assert_string_equal(problem_of((struct mapped_file){.build_id = "0123"}), replaced);
     write_file("#!/bin/sh\n");
     assert_string_equal(problem_of((struct mapped_file){0}), "is not an ELF file");

@@ -9,6 +9,9 @@
 #include "machine/tasks.h"
 #include "sys/process.h"
 
+/* File times lag by a tick of up to 10 ms, or by several if the timekeeping CPU is held up. */
+enum { FILE_CLOCK_LAG_NS = 100 * NS_PER_MS };
+
 static struct timespec real_time_of(uint64_t time_ns)
 {
     const uint64_t ago_ns = sys_now_ns() - time_ns;
@@ -45,7 +48,7 @@ static size_t length_without_deleted(const char *path)
 }
 
 static struct code_object *find_or_add(struct code_objects *objects, enum object_kind kind,
-                                       const struct mapping *mapping, uint64_t time_ns)
+                                       const struct mapping *mapping)
 {
     struct arena *arena = objects->arena;
     const size_t length = length_without_deleted(mapping->path);
@@ -57,8 +60,7 @@ static struct code_object *find_or_add(struct code_objects *objects, enum object
     const struct mapped_file file = {
         .path = arena_slice(arena, mapping->path, length),
         .build_id = mapping->build_id ? arena_copy(arena, mapping->build_id) : NULL,
-        .inode = mapping->inode,
-        .mapped_at = real_time_of(time_ns)};
+        .inode = mapping->inode};
     struct code_object *object =
         add_object(objects, (struct code_object){kind, basename(file.path), file, .next = first});
     return object && id_map_set(arena, &objects->by_hash, hash, object) ? object : NULL;
@@ -71,21 +73,28 @@ struct code_object *code_object_of_mapping(struct code_objects *objects,
     static const char fileless[] = "@(//anon|/memfd:*|/dev/zero*|/anon_hugepage*|/SYSV*)";
     if (mapping->path[0] != '/')
         return glob_matches(kernel_provided, mapping->path)
-                   ? find_or_add(objects, OBJECT_OPAQUE, mapping, time_ns)
+                   ? find_or_add(objects, OBJECT_OPAQUE, mapping)
                    : NULL;
     if (glob_matches(fileless, mapping->path))
         return NULL;
-    return find_or_add(objects, OBJECT_FILE, mapping, time_ns);
+    struct code_object *object = find_or_add(objects, OBJECT_FILE, mapping);
+    /* The CPUs' rings are read in turn, so an earlier mapping may be seen after a later one. */
+    if (object && (!object->mapped_ns || time_ns < object->mapped_ns)) {
+        object->mapped_ns = time_ns;
+        object->file.mapped_at = real_time_of(time_ns);
+        object->replaceable_after_ns = objects->start_ns;
+    }
+    return object;
 }
 
 struct code_object *code_object_of_mode(struct code_objects *objects, unsigned mode)
 {
     if (mode == PERF_RECORD_MISC_KERNEL)
-        return find_or_add(objects, OBJECT_KERNEL, &(struct mapping){.path = "[kernel]"}, 0);
+        return find_or_add(objects, OBJECT_KERNEL, &(struct mapping){.path = "[kernel]"});
     const bool is_guest =
         mode == PERF_RECORD_MISC_GUEST_KERNEL || mode == PERF_RECORD_MISC_GUEST_USER;
     return find_or_add(objects, OBJECT_OPAQUE,
-                       &(struct mapping){.path = is_guest ? "[guest]" : "[hypervisor]"}, 0);
+                       &(struct mapping){.path = is_guest ? "[guest]" : "[hypervisor]"});
 }
 
 struct code_object *code_object_new_jit(struct code_objects *objects, pid_t pid, uint64_t start_ns)
@@ -97,6 +106,21 @@ struct code_object *code_object_new_jit(struct code_objects *objects, pid_t pid,
                                                     .process = {pid, process_own_pid(pid),
                                                                 user < 0 ? geteuid() : (uid_t)user,
                                                                 started - 1}});
+}
+
+/* The kernel refuses writes to a running program, and gives no new file a mapped one's inode. */
+void code_object_note_use(struct code_object *object, uint64_t mapped_ns, uint64_t time_ns)
+{
+    if (mapped_ns == object->mapped_ns &&
+        time_ns > object->replaceable_after_ns + FILE_CLOCK_LAG_NS)
+        object->replaceable_after_ns = time_ns - FILE_CLOCK_LAG_NS;
+}
+
+struct mapped_file code_object_file(const struct code_object *object)
+{
+    struct mapped_file file = object->file;
+    file.replaceable_after = real_time_of(object->replaceable_after_ns);
+    return file;
 }
 
 void code_object_add(const struct code_objects *objects, struct code_object *object, uint64_t place,

@@ -26,8 +26,10 @@ struct hit {
 
 struct code_object {
     enum object_kind kind;
-    const char *name;        /* for the report */
-    struct mapped_file file; /* of OBJECT_FILE */
+    const char *name;              /* for the report */
+    struct mapped_file file;       /* of OBJECT_FILE */
+    uint64_t mapped_ns;            /* of the file's earliest mapping */
+    uint64_t replaceable_after_ns; /* a replacement of the file would have a later stamp */
     struct {
         pid_t pid, own_pid; /* the latter is in its own namespace */
         uid_t user;
@@ -41,6 +43,7 @@ struct code_object {
 struct code_objects {
     struct arena *arena;
     size_t columns;
+    uint64_t start_ns; /* from sys_await_file_clock(), before any mapping */
     struct id_map by_hash;
     ARRAY(struct code_object *) all;
 };
@@ -54,6 +57,11 @@ struct code_object *code_object_of_mapping(struct code_objects *objects,
 struct code_object *code_object_of_mode(struct code_objects *objects, unsigned mode);
 /* Makes the object for a process that started at that time, or 0 if that is not known. */
 struct code_object *code_object_new_jit(struct code_objects *objects, pid_t pid, uint64_t start_ns);
+
+/* Notes that the mapping which was made at mapped_ns still existed at time_ns. */
+void code_object_note_use(struct code_object *object, uint64_t mapped_ns, uint64_t time_ns);
+/* Returns what identifies an OBJECT_FILE, given the samples so far. */
+struct mapped_file code_object_file(const struct code_object *object);
 
 /* Adds a sample that stands for that many events. */
 void code_object_add(const struct code_objects *objects, struct code_object *object, uint64_t place,

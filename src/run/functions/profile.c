@@ -61,7 +61,8 @@ struct names {
 
 static struct names names_of_file(struct arena *scratch, const struct code_object *object)
 {
-    struct names names = {.file = object_load(scratch, &object->file, ELF_FUNCTIONS)};
+    const struct mapped_file file = code_object_file(object);
+    struct names names = {.file = object_load(scratch, &file, ELF_FUNCTIONS)};
     names.note = object_nameless_note(scratch, &names.file, object->file.path);
     return names;
 }

@@ -3,6 +3,7 @@
 #include "run/collector.h"
 #include "run/functions/address_space.h"
 #include "run/functions/function_rows.h"
+#include "sys/process.h"
 
 struct sampler {
     struct collector collector;
@@ -31,7 +32,8 @@ static bool start_sampler(struct collector *collector, const struct workload *wo
     const struct plan *plan = counting->job->plan;
     if (!self->profile.arena && !profile_init(&self->profile, counting->job->machine.arena, plan))
         return fail_memory(error);
-    self->objects = (struct code_objects){&self->scratch, .columns = self->profile.columns.count};
+    self->objects = (struct code_objects){&self->scratch, .columns = self->profile.columns.count,
+                                          .start_ns = sys_await_file_clock()};
     self->spaces = (struct address_spaces){.objects = &self->objects};
     self->tasks = plan->tasks;
     self->lost_mappings = false;
