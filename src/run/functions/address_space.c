@@ -12,8 +12,8 @@ struct code_range {
     uint64_t start, end;
     uint64_t offset;            /* of start, in the file */
     struct code_object *object; /* NULL if it has no file */
-    uint64_t since_ns;  /* when procfs showed it, as it says nothing of earlier samples; or 0 */
-    uint64_t mapped_ns; /* when the kernel recorded it or procfs showed it */
+    /* When the kernel recorded it or procfs showed it. It says nothing of earlier samples. */
+    uint64_t since_ns;
 };
 
 struct address_space {
@@ -117,7 +117,7 @@ static void note_mapping(struct arena *arena, struct address_space *space,
     const struct code_mapping *code = &record->code;
     put_range(arena, space,
               (struct code_range){code->start, code->start + code->length, code->offset,
-                                  .object = record->object, .mapped_ns = record->time_ns});
+                                  record->object, record->time_ns});
 }
 
 void address_spaces_note(struct address_spaces *spaces, const struct sideband_record *record)
@@ -158,9 +158,9 @@ void address_spaces_read(struct address_spaces *spaces, pid_t pid)
             continue;
         struct code_object *object =
             code_object_of_mapping(spaces->objects, mapping, space->read_ns);
-        put_range(spaces->objects->arena, space,
-                  (struct code_range){mapping->start, end, mapping->offset, object,
-                                      .since_ns = space->read_ns, .mapped_ns = space->read_ns});
+        put_range(
+            spaces->objects->arena, space,
+            (struct code_range){mapping->start, end, mapping->offset, object, space->read_ns});
     }
 }
 
@@ -177,7 +177,7 @@ struct code_place address_spaces_find(struct address_spaces *spaces,
         return (struct code_place){0};
     if (range->object) {
         range->object->file.pid = pid;
-        code_object_note_use(range->object, range->mapped_ns, sample->time_ns);
+        code_object_note_use(range->object, range->since_ns, sample->time_ns);
         return (struct code_place){range->object, address - range->start + range->offset};
     }
     if (!space->jit)
