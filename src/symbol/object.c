@@ -17,6 +17,12 @@ static bool is_later(struct timespec a, struct timespec b)
     return a.tv_sec != b.tv_sec ? a.tv_sec > b.tv_sec : a.tv_nsec > b.tv_nsec;
 }
 
+/* Lustre rounds a file's times down to a second, and FAT to two. */
+static struct timespec latest_time_of(struct timespec stamp)
+{
+    return stamp.tv_nsec ? stamp : (struct timespec){.tv_sec = stamp.tv_sec + 2};
+}
+
 /*
  * The device is not compared, because on btrfs and overlayfs stat() gives another than the kernel's
  * record of a mapping. A new file may get the inode number of a deleted one, and cp keeps the
@@ -33,9 +39,10 @@ static const char *identity_problem(const struct mapped_file *mapped, const stru
     const struct timespec changed = status->st_nlink ? status->st_ctim : status->st_mtim;
     if (mapped->mapped_at.tv_sec && is_later(changed, mapped->mapped_at))
         return replaced;
-    if (mapped->replaceable_after.tv_sec && is_later(changed, mapped->replaceable_after))
+    if (mapped->replaceable_after.tv_sec &&
+        is_later(latest_time_of(changed), mapped->replaceable_after))
         return "was written at about the time that it ran, and so may have been replaced. Write it "
-               "before the count starts";
+               "a few seconds before the count starts";
     return NULL;
 }
 

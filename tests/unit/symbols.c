@@ -3,6 +3,7 @@
 
 #include <fcntl.h>
 #include <stdio.h>
+#include <sys/mman.h>
 #include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -137,6 +138,22 @@ TEST(a_file_that_is_not_the_mapped_one_gives_no_names)
     assert_string_equal(problem_of((struct mapped_file){.build_id = "0123"}), replaced);
     write_file("#!/bin/sh\n");
     assert_string_equal(problem_of((struct mapped_file){0}), "is not an ELF file");
+}
+
+/* A file with no name is judged by its modification time, which a test can set. */
+TEST(a_time_in_whole_seconds_may_be_that_of_a_later_replacement)
+{
+    const struct stat status = copy_own_program();
+    const int copy = memfd_create("program", MFD_CLOEXEC);
+    assert_int_equal(sendfile(copy, fd, &(off_t){0}, (size_t)status.st_size), status.st_size);
+    assert_int_equal(futimens(copy, (struct timespec[]){{1000, 0}, {1000, 0}}), 0);
+    struct mapped_file mapped = {.path = TEXT("/proc/self/fd/%d", copy),
+                                 .mapped_at = {1000, 500},
+                                 .replaceable_after = {1000, 400}};
+    assert_non_null(object_load(&memory, &mapped, ELF_FUNCTIONS).problem);
+    mapped.replaceable_after.tv_sec = 1002;
+    assert_null(object_load(&memory, &mapped, ELF_FUNCTIONS).problem);
+    close(copy);
 }
 
 TEST(a_jit_map_names_only_what_is_unambiguous)

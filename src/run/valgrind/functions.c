@@ -77,8 +77,10 @@ struct sim_object *sim_object_find(struct sim_functions *functions, const char *
         return NULL;
     object->path = arena_copy(arena, path);
     (void)stat(path, &object->status);
-    const struct mapped_file file = {
-        .path = object->path, .inode = object->status.st_ino, .mapped_at = functions->started};
+    const struct mapped_file file = {.path = object->path,
+                                     .inode = object->status.st_ino,
+                                     .mapped_at = functions->started,
+                                     .replaceable_after = functions->started};
     object->symbols = object_load(arena, &file, ELF_FUNCTIONS);
     object->by_symbol = NEW(arena, struct sim_function *, object->symbols.elf.functions.count);
     APPEND(arena, functions->objects, object);
