@@ -495,6 +495,8 @@ libcore_a_SOURCES = \
 	src/run/valgrind/totals.c \
 	src/run/valgrind/totals.h \
 	src/run/valgrind/valgrind.h \
+	src/run/tree_survey.c \
+	src/run/tree_survey.h \
 	src/run/wait.c \
 	src/run/wait.h \
 	src/run/warnings.c \

@@ -79,7 +79,7 @@ bool descendant_may_have_adopted(const struct descendants *tree, const struct de
 
 static bool has_named_ancestor(const thread_list *named, pid_t pid)
 {
-    for (pid = process_parent(pid); pid && pid != getpid(); pid = process_parent(pid))
+    for (pid = process_stat(pid).parent; pid && pid != getpid(); pid = process_stat(pid).parent)
         if (FIND(other, *named, other->pid == pid))
             return true;
     return false;

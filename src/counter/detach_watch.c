@@ -324,6 +324,7 @@ static void note(struct detach_watch *watch, const struct sideband_record *recor
 {
     const uint32_t tid = record->kind == RECORD_FORK ? record->parent.tid : record->tid;
     struct loading_task *task = FIND(each, watch->loading, each->tid == tid);
+    watch->forks += record->kind == RECORD_FORK && record->pid != record->parent.pid;
     if (record->kind == RECORD_EXEC) {
         watch->execs++;
         if (!task)

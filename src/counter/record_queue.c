@@ -182,7 +182,8 @@ static bool decode(const struct ring *ring, const struct raw_record *raw,
         record->tid = raw->task.tid;
         record->parent.pid = raw->task.ppid;
         record->parent.tid = raw->task.ptid;
-        return true;
+        /* The kernel writes a second copy for any event that records mappings. */
+        return !ring->is_for_mmaps;
     case PERF_RECORD_COMM:
         record->kind = raw->header.misc & PERF_RECORD_MISC_COMM_EXEC ? RECORD_EXEC : RECORD_COMM;
         memcpy(record->name, raw->name, strnlen(raw->name, COMM_SIZE - 1));

@@ -1,5 +1,6 @@
 #include "machine/tasks.h"
 
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -26,12 +27,6 @@ pid_t task_process(pid_t tid)
 {
     const long pid = status_field(tid, "\nTgid:", 0);
     return pid > 0 ? (pid_t)pid : 0;
-}
-
-pid_t process_parent(pid_t pid)
-{
-    const long parent = status_field(pid, "\nPPid:", 0);
-    return parent > 0 ? (pid_t)parent : 0;
 }
 
 static id_list ids_among(struct arena *arena, string_list words)
@@ -125,18 +120,61 @@ size_t process_thread_count(pid_t pid)
     return count > 0 ? (size_t)count : 0;
 }
 
+/* The fields of a task's stat file, by their numbers in proc(5). */
+enum stat_field {
+    STAT_STATE = 3,
+    STAT_PARENT,
+    STAT_MINOR_FAULTS = 10,
+    STAT_MAJOR_FAULTS = 12,
+    STAT_START_TIME = 22,
+    STAT_START_CODE = 26,
+    STAT_IGNORED_SIGNALS = 33,
+};
+
+/* Gives the fields from the state on, or none if the task has gone. The name may hold anything. */
+static string_list read_stat(struct arena *arena, const char *path)
+{
+    const char *text = sys_read(arena, "", path);
+    const char *name_end = text ? strrchr(text, ')') : NULL;
+    return text_split(arena, name_end ? name_end + 1 : "", " ");
+}
+
+static string_list read_process_stat(struct arena *arena, pid_t pid)
+{
+    return read_stat(arena, arena_printf(arena, "/proc/%d/stat", pid));
+}
+
+static const char *stat_text(const string_list *fields, enum stat_field field)
+{
+    const size_t index = field - STAT_STATE;
+    return index < fields->count ? fields->items[index] : "";
+}
+
+static uint64_t stat_number(const string_list *fields, enum stat_field field)
+{
+    return strtoull(stat_text(fields, field), NULL, 10);
+}
+
+struct process_stat process_stat(pid_t pid)
+{
+    SCOPED_ARENA arena = {0};
+    const string_list fields = read_process_stat(&arena, pid);
+    return (struct process_stat){.parent = (pid_t)stat_number(&fields, STAT_PARENT),
+                                 .page_faults = stat_number(&fields, STAT_MINOR_FAULTS) +
+                                                stat_number(&fields, STAT_MAJOR_FAULTS),
+                                 .is_zombie = *stat_text(&fields, STAT_STATE) == 'Z',
+                                 .ignores_sigchld = stat_number(&fields, STAT_IGNORED_SIGNALS) &
+                                                    1U << (SIGCHLD - 1)};
+}
+
 long process_age(pid_t pid)
 {
-    enum { START_TIME_AFTER_NAME = 20 };
     SCOPED_ARENA arena = {0};
-    const char *text = sys_read(&arena, "", arena_printf(&arena, "/proc/%d/stat", pid));
-    const char *field = text ? strrchr(text, ')') : NULL;
-    for (int i = 0; field && i < START_TIME_AFTER_NAME; i++)
-        field = strchr(field + 1, ' ');
+    const string_list fields = read_process_stat(&arena, pid);
     struct timespec now;
-    if (!field || clock_gettime(CLOCK_BOOTTIME, &now) != 0)
+    if (!fields.count || clock_gettime(CLOCK_BOOTTIME, &now) != 0)
         return -1;
-    return now.tv_sec + 1 - strtol(field, NULL, 10) / sysconf(_SC_CLK_TCK);
+    return now.tv_sec + 1 - (long)stat_number(&fields, STAT_START_TIME) / sysconf(_SC_CLK_TCK);
 }
 
 const char *task_name(struct arena *arena, pid_t pid, pid_t tid)
@@ -150,22 +188,18 @@ const char *task_name(struct arena *arena, pid_t pid, pid_t tid)
 bool task_is_idle(pid_t pid, pid_t tid)
 {
     SCOPED_ARENA arena = {0};
-    const char *text =
-        sys_read(&arena, "", arena_printf(&arena, "/proc/%d/task/%d/stat", pid, tid));
-    const char *name_end = text ? strrchr(text, ')') : NULL;
-    return !name_end || (strncmp(name_end, ") R", 3) != 0 && strncmp(name_end, ") D", 3) != 0);
+    const string_list fields =
+        read_stat(&arena, arena_printf(&arena, "/proc/%d/task/%d/stat", pid, tid));
+    const char state = *stat_text(&fields, STAT_STATE);
+    return state != 'R' && state != 'D';
 }
 
 uint64_t process_code_start(pid_t pid)
 {
-    enum { START_CODE = 23, HIDDEN = 1 }; /* the 26th field, counted from 0 after the name */
+    enum { HIDDEN = 1 };
     SCOPED_ARENA arena = {0};
-    const char *text = sys_read(&arena, "", arena_printf(&arena, "/proc/%d/stat", pid));
-    const char *name_end = text ? strrchr(text, ')') : NULL;
-    const string_list fields = text_split(&arena, name_end ? name_end + 1 : "", " ");
-    uint64_t address = 0;
-    if (fields.count <= START_CODE || !parse_number(fields.items[START_CODE], &address))
-        return 0;
+    const string_list fields = read_process_stat(&arena, pid);
+    const uint64_t address = stat_number(&fields, STAT_START_CODE);
     return address == HIDDEN ? 0 : address;
 }
 

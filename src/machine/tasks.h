@@ -15,10 +15,16 @@ struct thread_id {
 
 typedef ARRAY(struct thread_id) thread_list;
 
+struct process_stat {
+    pid_t parent;         /* 0 if the process has gone, or has none */
+    uint64_t page_faults; /* of its own threads, and not of its children */
+    bool is_zombie;
+    bool ignores_sigchld;
+};
+
+struct process_stat process_stat(pid_t pid);
 /* Returns the process that a thread belongs to, or 0 if there is no such thread. */
 pid_t task_process(pid_t tid);
-/* Returns the parent of a process, or 0 if it has ended or has none. */
-pid_t process_parent(pid_t pid);
 /* Lists the processes that a thread has started or adopted. */
 id_list task_children(struct arena *arena, pid_t pid, pid_t tid);
 /* Lists the children of a process's threads, of which it asks at most that many. */

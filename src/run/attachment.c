@@ -157,7 +157,7 @@ static void find_newcomers(struct attachment *self, struct arena *arena)
     EACH (pid, pids) {
         if (*pid == getpid() || is_covered(&self->wanted, (struct thread_id){*pid, 0}))
             continue;
-        const pid_t parent = process_parent(*pid);
+        const pid_t parent = process_stat(*pid).parent;
         if (parent)
             APPEND(arena, self->forked_early, parent);
     }
@@ -177,7 +177,7 @@ static bool leads_to_ctrstat(pid_t pid)
 {
     pid_t ancestor = getpid();
     while (ancestor && ancestor != pid)
-        ancestor = process_parent(ancestor);
+        ancestor = process_stat(ancestor).parent;
     return ancestor != 0;
 }
 

@@ -140,7 +140,7 @@ bool execution_open(struct execution *execution, int pass, struct error *error)
     if (!execution->attachment.is_open && !counting_open(counting, pass, workload->pid, error))
         return false;
     if (counts_command(execution))
-        reap_check_open(&execution->reap_check, counting->job, workload);
+        reap_check_open(&execution->reap_check, counting, workload);
     if (execution->how->strict || run_awaits_signal(execution->how))
         read_counts(execution, sys_now_ns(), false);
     return true;
@@ -271,9 +271,11 @@ static void wait_for_end(struct execution *self, uint64_t start)
             [COLLECTOR] = {.fd = collector ? collector->fd : -1, .events = POLLIN},
             [EXECS] = {.fd = detach_watch_fd(watch), .events = POLLIN},
             [EXITS] = {.fd = awaits_exits ? self->attachment.exits : -1, .events = POLLIN}};
-        const uint64_t deadline =
-            earlier_deadline(earlier_deadline(slice_end, delay_end),
-                             earlier_deadline(listen_at, self->ticker.deadline));
+        const uint64_t deadlines[] = {slice_end, delay_end, listen_at, self->ticker.deadline,
+                                      self->reap_check.survey.deadline};
+        uint64_t deadline = 0;
+        for (size_t i = 0; i < LENGTH(deadlines); i++)
+            deadline = earlier_deadline(deadline, deadlines[i]);
         const enum wake wake = waiter_wait(&waiter, deadline, fds, LENGTH(fds));
         if (collector && collector->ops->poll && (fds[COLLECTOR].revents || wake == WAKE_END))
             collector->ops->poll(collector);
@@ -310,6 +312,8 @@ static void wait_for_end(struct execution *self, uint64_t start)
                 multiplexer_next_slice(&self->counting.multiplexer);
             slice_end = sys_now_ns() + slice_ns;
         }
+        if (is_due(self->reap_check.survey.deadline, now))
+            reap_check_survey(&self->reap_check, &self->workload, now);
     }
     self->interruption = waiter.interruption;
 }
@@ -367,7 +371,8 @@ bool execution_run(struct execution *execution, struct error *error)
         return false;
 
     /* The watch comes last, as it can do with less memory and fewer descriptors than it wants. */
-    if (counts_command(execution) && counting_follows_tasks(&execution->counting))
+    if (counts_command(execution) &&
+        (counting_follows_tasks(&execution->counting) || execution->reap_check.is_open))
         watch_execs(execution);
 
     const uint64_t start = sys_now_ns();

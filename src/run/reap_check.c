@@ -4,24 +4,34 @@
 #include <unistd.h>
 
 #include "base/text.h"
+#include "counter/open.h"
 #include "sys/file.h"
+#include "sys/process.h"
 
-/* This covers the three fields of /proc/stat that are rounded down to 10 ms. */
-static const uint64_t slack_ns = 30 * (uint64_t)NS_PER_MS;
+static uint64_t proc_tick_ns(void)
+{
+    return NS_PER_SECOND / (uint64_t)sysconf(_SC_CLK_TCK);
+}
 
-/* A counter's clock runs on in interrupts and while the hypervisor has the CPU; a task's may not.
- */
-static uint64_t time_stolen(void)
+static struct time_taken read_time_taken(void)
 {
     enum { IRQ = 6, SOFTIRQ, STEAL };
     SCOPED_ARENA arena = {0};
     const char *text = sys_read(&arena, "", "/proc/stat");
     const string_list lines = text_split(&arena, text ? text : "", "\n");
     const string_list fields = text_split(&arena, lines.count ? lines.items[0] : "", " ");
-    uint64_t ticks = 0;
+    uint64_t ns[STEAL + 1] = {0};
     for (size_t field = IRQ; field <= STEAL && field < fields.count; field++)
-        ticks += strtoull(fields.items[field], NULL, 10);
-    return ticks * (NS_PER_SECOND / (uint64_t)sysconf(_SC_CLK_TCK));
+        ns[field] = strtoull(fields.items[field], NULL, 10) * proc_tick_ns();
+    return (struct time_taken){.interrupts_ns = ns[IRQ] + ns[SOFTIRQ], .steal_ns = ns[STEAL]};
+}
+
+/* A hypervisor steals time in bursts, and /proc/stat may round away the whole of one. */
+static uint64_t time_taken_since(struct time_taken start)
+{
+    const struct time_taken end = read_time_taken();
+    const uint64_t end_ns = end.interrupts_ns + end.steal_ns + (end.steal_ns ? proc_tick_ns() : 0);
+    return end_ns - MIN(end_ns, start.interrupts_ns + start.steal_ns);
 }
 
 static bool wants_rusage(const struct job *job)
@@ -34,16 +44,27 @@ static bool wants_rusage(const struct job *job)
     return false;
 }
 
-void reap_check_open(struct reap_check *check, const struct job *job,
-                     const struct workload *workload)
+void reap_check_open(struct reap_check *check, const struct counting *counting,
+                     struct workload *workload)
 {
-    if (!wants_rusage(job))
+    if (!wants_rusage(counting->job))
         return;
     union perf_attr attr = sys_perf_dummy();
     attr.fields.config = PERF_COUNT_SW_PAGE_FAULTS_MIN;
     attr.fields.inherit = attr.fields.disabled = attr.fields.enable_on_exec = 1;
-    const int fd = sys_perf_open(&attr, workload->pid, ANY_CPU, -1);
-    *check = (struct reap_check){.is_open = fd >= 0, .fd = fd, .stolen_ns = time_stolen()};
+    *check = (struct reap_check){.is_open = true,
+                                 .fd = sys_perf_open(&attr, workload->pid, ANY_CPU, -1),
+                                 .taken = read_time_taken(),
+                                 .earlier_forks = counting->watch.forks};
+    tree_survey_begin(&check->survey, sys_now_ns());
+    workload->survey = &check->survey;
+}
+
+void reap_check_survey(struct reap_check *check, const struct workload *workload, uint64_t now)
+{
+    SCOPED_ARENA arena = {0};
+    const id_list roots = workload_roots(workload, &arena);
+    tree_survey_walk(&check->survey, &roots, now);
 }
 
 static uint64_t time_counted(const struct counting *counting)
@@ -55,21 +76,41 @@ static uint64_t time_counted(const struct counting *counting)
     return longest_ns;
 }
 
-static bool has_missed_some(const struct reap_check *check, const struct counting *counting,
-                            const struct workload *workload)
+static bool has_counted_more(const struct reap_check *check, const struct counting *counting,
+                             const struct workload *workload)
 {
     enum { FAULTS, ENABLED_NS, WORDS };
     const uint64_t reaped_ns = workload->user_ns + workload->system_ns;
     uint64_t seen[WORDS];
     if (!check->is_open || sys_perf_read(check->fd, seen, WORDS) != WORDS)
-        return time_counted(counting) > 2 * reaped_ns + slack_ns;
+        return time_counted(counting) > 2 * reaped_ns + 30 * (uint64_t)NS_PER_MS;
     /* The kernel adds a fault to the resource usage whenever it adds one to the counter. */
     if (seen[FAULTS] > workload->page_faults)
         return true;
     /* The two clocks also divide a task switch differently between its tasks. */
-    const uint64_t most_ns = reaped_ns + reaped_ns / 20 + slack_ns;
+    const uint64_t most_ns = reaped_ns + reaped_ns / 20 + NS_PER_MS;
     return seen[ENABLED_NS] > most_ns &&
-           seen[ENABLED_NS] + check->stolen_ns > most_ns + time_stolen();
+           seen[ENABLED_NS] - most_ns > time_taken_since(check->taken);
+}
+
+static bool has_surveyed_more(const struct tree_survey *survey, const struct workload *workload,
+                              size_t processes)
+{
+    const struct seen_usage least = tree_survey_least_usage(survey, processes);
+    return least.page_faults > workload->page_faults ||
+           least.cpu_ns > workload->user_ns + workload->system_ns;
+}
+
+static bool has_missed_some(const struct reap_check *check, const struct counting *counting,
+                            const struct workload *workload)
+{
+    const struct detach_watch *watch = &counting->watch;
+    const bool knows_forks = watch->inheritance == INHERIT_ALL && !watch->loss.reason;
+    const size_t forks = watch->forks - check->earlier_forks;
+    if (knows_forks && !forks)
+        return false;
+    return has_counted_more(check, counting, workload) || check->survey.saw_sigchld_ignored ||
+           (check->is_open && has_surveyed_more(&check->survey, workload, 1 + forks));
 }
 
 const char *reap_check_mark(const struct reap_check *check, const struct counting *counting,
@@ -77,8 +118,9 @@ const char *reap_check_mark(const struct reap_check *check, const struct countin
 {
     static const struct count_status unreaped = {
         .code = STATUS_PARTIAL,
-        .reason = "the user and system times are lower bounds: the kernel keeps none for a process "
-                  "whose parent ignores SIGCHLD. task-clock counts every process"};
+        .reason =
+            "the user and system times are lower bounds: the kernel keeps none for a process "
+            "whose parent ignores SIGCHLD or sets SA_NOCLDWAIT. task-clock counts every process"};
     /* A survivor has not been reaped either, and has a reason of its own. */
     if (!has_missed_some(check, counting, workload) || workload_survivor(workload))
         return NULL;
@@ -90,14 +132,18 @@ const char *reap_check_mark(const struct reap_check *check, const struct countin
     struct reading *peak =
         &counting->snapshot[plan_clock_slot(counting->job->plan, 0, TOOL_MAX_RSS)];
     peak->status = status_weaker(
-        peak->status, status_new(STATUS_PARTIAL, "max_rss is a lower bound: the kernel keeps none "
-                                                 "for a process whose parent ignores SIGCHLD"));
+        peak->status,
+        status_new(STATUS_PARTIAL,
+                   "max_rss is a lower bound: the kernel keeps none "
+                   "for a process whose parent ignores SIGCHLD or sets SA_NOCLDWAIT"));
     return unreaped.reason;
 }
 
 void reap_check_close(struct reap_check *check)
 {
-    if (check->is_open)
-        sys_perf_close(check->fd);
-    check->is_open = false;
+    if (!check->is_open)
+        return;
+    counter_close(&check->fd);
+    tree_survey_close(&check->survey);
+    *check = (struct reap_check){0};
 }

@@ -3,27 +3,40 @@
  *
  * A process's times reach its parent only through a wait. If the parent ignores SIGCHLD or has set
  * SA_NOCLDWAIT, the kernel discards them, and nothing else splits them into user and system time.
- * An inherited counter still sees such a process, and so has more than the resource usage has.
+ * The kernel leaves no record of that, and does not show SA_NOCLDWAIT, so there are three signs:
+ *
+ * - A process is seen to ignore SIGCHLD, in a command that forks.
+ * - The processes were seen to have more page faults or CPU time than the resource usage has.
+ * - An inherited counter, which sees even the briefest process, has more page faults or more time
+ *   than the resource usage has.
  */
 #pragma once
 
 #include "job/counting.h"
 #include "run/workload.h"
 
+/* The whole machine's time that a counter's clock includes, and the resource usage may not. */
+struct time_taken {
+    uint64_t interrupts_ns, steal_ns;
+};
+
 /* A zeroed struct is a check that is not open. */
 struct reap_check {
     bool is_open;
-    int fd;             /* counts the command's minor faults */
-    uint64_t stolen_ns; /* on the whole machine, until the start */
+    int fd;                  /* counts the command's minor faults; or negative */
+    struct time_taken taken; /* until the start */
+    size_t earlier_forks;    /* what a lasting watch had seen of earlier commands */
+    struct tree_survey survey;
 };
 
 /*
- * Opens a counter on the workload before it starts, if the job has user_time, system_time or
- * max_rss. Otherwise the job's own counters serve, which cost nothing more and show only a large
- * loss.
+ * Opens the check before the workload starts, if the job has user_time, system_time or max_rss.
+ * Otherwise the job's own counters serve, which cost nothing more and show only a large loss.
  */
-void reap_check_open(struct reap_check *check, const struct job *job,
-                     const struct workload *workload);
+void reap_check_open(struct reap_check *check, const struct counting *counting,
+                     struct workload *workload);
+/* Is due at the survey's deadline. */
+void reap_check_survey(struct reap_check *check, const struct workload *workload, uint64_t now);
 /* Once the workload has ended: marks the snapshot's CPU times, and returns why; or returns NULL. */
 const char *reap_check_mark(const struct reap_check *check, const struct counting *counting,
                             const struct workload *workload);

@@ -289,6 +289,8 @@ void workload_reap(struct workload *workload)
     struct rusage usage;
     for (pid_t pid = 0; (pid = next_zombie()) > 0;) {
         const bool is_own = is_of_workload(workload, pid);
+        if (is_own && workload->survey)
+            tree_survey_note_zombie(workload->survey, pid);
         if (wait4(pid, &status, 0, &usage) != pid)
             break;
         if (!is_own)
@@ -306,6 +308,16 @@ void workload_reap(struct workload *workload)
     workload->has_orphans =
         workload->waits_for_all && !workload->pid &&
         (workload->older_children.count ? workload_survivor(workload) != NULL : has_children());
+}
+
+id_list workload_roots(const struct workload *workload, struct arena *arena)
+{
+    const id_list children = task_children(arena, getpid(), getpid());
+    id_list roots = {0};
+    EACH (child, children)
+        if (is_of_workload(workload, *child))
+            APPEND(arena, roots, *child);
+    return roots;
 }
 
 const char *workload_survivor(const struct workload *workload)

@@ -3,18 +3,20 @@
 
 #include "result/report.h"
 #include "run/process_state.h"
+#include "run/tree_survey.h"
 
 struct workload {
     struct arena *arena;
     const struct process_state *process_state;
     char *const *argv;
     /* These may be set after workload_new(). */
-    string_list variables;    /* NAME=VALUE words, on top of our own environment */
-    char *const *environment; /* the whole of it, if the variables are not enough; or NULL */
-    int input;                /* to become its standard input, or -1 */
-    int output;               /* to become its standard output and error, or -1 */
-    bool measures_rss;        /* see run/peak_rss.h. It must then be held */
-    bool waits_for_all;       /* it has ended only once its last descendant has */
+    string_list variables;      /* NAME=VALUE words, on top of our own environment */
+    char *const *environment;   /* the whole of it, if the variables are not enough; or NULL */
+    int input;                  /* to become its standard input, or -1 */
+    int output;                 /* to become its standard output and error, or -1 */
+    bool measures_rss;          /* see run/peak_rss.h. It must then be held */
+    bool waits_for_all;         /* it has ended only once its last descendant has */
+    struct tree_survey *survey; /* is shown each of its processes that we reap; or NULL */
 
     const char *file; /* what to execute: argv[0], or where its own PATH has it */
     pid_t pid;        /* 0 before it exists, and once it is reaped */
@@ -51,6 +53,8 @@ static inline bool workload_is_awaited(const struct workload *workload)
     return workload->pid || workload->has_orphans;
 }
 
+/* Lists those of our children that are the workload or its orphans. */
+id_list workload_roots(const struct workload *workload, struct arena *arena);
 /* Once the workload has ended: the name of a descendant that still runs, or NULL. */
 const char *workload_survivor(const struct workload *workload);
 /* Ends a workload that is still held. */

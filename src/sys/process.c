@@ -68,17 +68,28 @@ uint64_t sys_await_file_clock(void)
     return now;
 }
 
-uint64_t sys_process_time(pid_t pid)
+/* The C library names only some of a task's clocks. The kernel's ids for them are part of its ABI.
+ */
+enum { USER_AND_SYSTEM_TIME = 0, SCHEDULER_TIME = 2, OF_THREAD = 4, CLOCK_TYPE_BITS = 3 };
+
+static uint64_t read_cpu_clock(pid_t task, unsigned type)
 {
-    clockid_t clock = 0;
-    return clock_getcpuclockid(pid, &clock) == 0 ? read_clock(clock) : 0;
+    return read_clock((clockid_t)(~(unsigned)task << CLOCK_TYPE_BITS | type));
 }
 
-/* The C library has this clock only for a pthread_t. The kernel's id for it is part of the ABI. */
+uint64_t sys_process_time(pid_t pid)
+{
+    return read_cpu_clock(pid, SCHEDULER_TIME);
+}
+
+uint64_t sys_process_accounted_time(pid_t pid)
+{
+    return read_cpu_clock(pid, USER_AND_SYSTEM_TIME);
+}
+
 uint64_t sys_thread_time(pid_t tid)
 {
-    enum { TYPE_BITS = 3, SCHEDULER_TIME = 2, OF_THREAD = 4 };
-    return read_clock((clockid_t)(~(unsigned)tid << TYPE_BITS | OF_THREAD | SCHEDULER_TIME));
+    return read_cpu_clock(tid, OF_THREAD | SCHEDULER_TIME);
 }
 
 int sys_pidfd_open(pid_t pid)

@@ -22,6 +22,9 @@ bool sys_kernel_is_at_least(int major, int minor);
 uint64_t sys_process_time(pid_t pid);
 /* Likewise for a thread of the caller's process. */
 uint64_t sys_thread_time(pid_t tid);
+/* Returns a process's user and system time as accounted, which on most kernels is by ticks; or 0.
+ */
+uint64_t sys_process_accounted_time(pid_t pid);
 /* Returns a descriptor that becomes readable when the process ends, or -errno. */
 int sys_pidfd_open(pid_t pid);
 /* Binds the calling thread to its current CPU. Returns that CPU, or -1 with errno set. */

@@ -25,12 +25,40 @@ SCRIPT
         '.runs[0] | .user_ns + .system_ns | . >= 49e6 and . < 500e6'
 }
 
+is_discarded() {
+    check 'column(.status) | all(. == "partial")' '.counts[0].reason | mentions("SIGCHLD")'
+}
+
 @test "the times are partial if a child's were discarded, however short it was" {
     need user
-    count -e user_time,system_time careless work pages 500
-    check 'column(.status) == ["partial", "partial"]' '.counts[0].reason | mentions("SIGCHLD")'
-    count -e task-clock careless work spin 200
+    count -e user_time,system_time careless ignore true
+    is_discarded
+    count -e user_time,system_time careless nocldwait true
+    is_discarded
+    count -i -e user_time,system_time careless ignore true
+    is_discarded
+    count -e user_time,system_time sh -c 'careless nocldwait work pages 1000; exit'
+    is_discarded
+    count -e task-clock careless ignore work spin 200
     check 'row("task-clock").status == "counted"' '.warnings | any(mentions("SIGCHLD"))'
+}
+
+@test "discarded times are found at any depth, where no counter may be opened" {
+    via=(refuse EPERM)
+    for way in ignore nocldwait; do
+        count -e user_time,system_time,max_rss careless "$way" work spin 200
+        is_discarded
+        count -e user_time,system_time sh -c 'sh -c "careless $0 work spin 200; exit"; exit' "$way"
+        is_discarded
+    done
+    count -e user_time,system_time sh -c 'work spin 20 3 2; work pages 500 3; exit'
+    check 'column(.status) == ["counted", "counted"]'
+}
+
+@test "a command that ignores SIGCHLD and forks nothing is counted, in every run" {
+    need user
+    count -r 3 -e user_time,system_time careless ignore
+    check 'column(.status) == ["counted", "counted"]'
 }
 
 @test "the times of children that were waited for are counted" {

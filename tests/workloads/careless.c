@@ -1,24 +1,49 @@
-/* careless COMMAND [ARG...]: runs the command as a child whose resource usage is discarded. */
+/*
+ * careless ignore|nocldwait [COMMAND [ARG...]]
+ *
+ * Runs the command as a child whose resource usage is discarded, as SIGCHLD is ignored or has
+ * SA_NOCLDWAIT. It first takes page faults that no counter sees, so that the resource usage has
+ * more than the counters in spite of the loss.
+ */
 #include <err.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+enum { HIDDEN_FAULTS = 500 };
+
+static void populate_pages(void)
+{
+    const size_t bytes = HIDDEN_FAULTS * (size_t)sysconf(_SC_PAGESIZE);
+    if (prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0) != 0 ||
+        mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1,
+             0) == MAP_FAILED)
+        err(1, "cannot populate pages");
+}
 
 int main(int argc, char **argv)
 {
     if (argc < 2)
-        errx(2, "usage: careless COMMAND [ARG...]");
-    (void)signal(SIGCHLD, SIG_IGN);
+        errx(2, "usage: careless ignore|nocldwait [COMMAND [ARG...]]");
+    const struct sigaction ignore = {.sa_handler = SIG_IGN};
+    const struct sigaction no_wait = {.sa_handler = SIG_DFL, .sa_flags = SA_NOCLDWAIT};
+    sigaction(SIGCHLD, strcmp(argv[1], "ignore") == 0 ? &ignore : &no_wait, NULL);
+    populate_pages();
+    if (argc == 2)
+        return EXIT_SUCCESS;
     const pid_t child = fork();
     if (child < 0)
         err(1, "fork");
     if (child == 0) {
         (void)signal(SIGCHLD, SIG_DFL);
-        execvp(argv[1], argv + 1);
-        err(127, "%s", argv[1]);
+        execvp(argv[2], argv + 2);
+        err(127, "%s", argv[2]);
     }
-    /* With SIGCHLD ignored, this fails once the last child has ended. */
+    /* This fails once the last child has ended. */
     wait(NULL);
     return EXIT_SUCCESS;
 }

@@ -1,0 +1,32 @@
+/*
+ * Looks through procfs at the command's processes while they run, for signs that the kernel will
+ * discard some of their CPU time; see reap_check.h. It needs no counter and no privilege.
+ */
+#pragma once
+
+#include "base/id_map.h"
+#include "machine/tasks.h"
+
+struct seen_usage {
+    uint64_t cpu_ns, page_faults;
+};
+
+/* A zeroed struct is a survey that has not begun. */
+struct tree_survey {
+    struct arena arena;
+    uint64_t start_ns;
+    uint64_t cost_ns;           /* our own CPU time in all the walks */
+    uint64_t deadline;          /* of the next walk, or 0 */
+    struct id_map usage_by_pid; /* each process's own, when it was last seen */
+    struct seen_usage total;    /* their sum */
+    bool saw_sigchld_ignored;
+};
+
+void tree_survey_begin(struct tree_survey *survey, uint64_t now);
+/* Looks at those children of ours and at all their descendants, and sets the next deadline. */
+void tree_survey_walk(struct tree_survey *survey, const id_list *children, uint64_t now);
+/* Takes a last look at a child of ours that has ended and is not yet reaped. */
+void tree_survey_note_zombie(struct tree_survey *survey, pid_t child);
+/* What the resource usage must have in the end, if there were at least that many processes. */
+struct seen_usage tree_survey_least_usage(const struct tree_survey *survey, size_t processes);
+void tree_survey_close(struct tree_survey *survey);
