@@ -25,7 +25,7 @@
 #define SHM_MAGIC UINT64_C(0x6374727374617472)
 
 enum {
-    SHM_VERSION = 5,
+    SHM_VERSION = 6,
     SHM_BYTES = 256 << 20, /* only the pages in use take memory */
     SHM_COUNTERS = 64,
     SHM_BOX_COUNTERS = 2048,
@@ -42,11 +42,11 @@ enum {
 
 struct shm_counter {
     union perf_attr attr;
-    bool leads;            /* it leads a group, whose members are the counters after it */
-    bool is_core;          /* it may be readable from user space */
-    bool on_one_core_type; /* of a hybrid CPU, so it is off the counters on the other kinds */
-    bool is_clock;         /* the elapsed time, and no counter at all. It comes last */
-    bool is_sum_of_boxes;  /* of the box counters that name it. It is not opened itself */
+    uint32_t core_type;   /* on a hybrid CPU, the type of the one core PMU that it is on; else 0 */
+    bool leads;           /* it leads a group, whose members are the counters after it */
+    bool is_core;         /* it may be readable from user space */
+    bool is_clock;        /* the elapsed time, and no counter at all. It comes last */
+    bool is_sum_of_boxes; /* of the box counters that name it. It is not opened itself */
     char filter[SHM_FILTER_SIZE];
 };
 
@@ -78,6 +78,8 @@ struct shm_config {
     uint32_t counter_count, formula_count;
     uint32_t box_counter_count;
     uint32_t is_of_process; /* all threads of a process share their counters and records */
+    uint32_t
+        fits_hybrid_cpu; /* the CPU is one, and has a counter for each event on each kind of core */
     struct shm_counter counters[SHM_COUNTERS];
     struct shm_formula formulas[SHM_FORMULAS];
     struct shm_box_counter box_counters[SHM_BOX_COUNTERS];

@@ -34,6 +34,8 @@ libapi_a_SOURCES = \
 	src/lib/region/nesting.h \
 	src/lib/region/process_counters.c \
 	src/lib/region/process_counters.h \
+	src/lib/region/read_skew.c \
+	src/lib/region/read_skew.h \
 	src/lib/region/reading.h \
 	src/lib/region/region.c \
 	src/lib/region/shm_attach.c \

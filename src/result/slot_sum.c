@@ -101,35 +101,53 @@ static size_t pool_slot(const struct slot_sum *sum, size_t index)
                                     : sum->other_core_types.items[index - sum->slots.count];
 }
 
+/* One task's times on a hybrid CPU, where it has a counter on each kind of core. */
+struct core_type_times {
+    uint64_t running_ns, max_enabled_ns;
+    bool is_whole;
+};
+
 /*
- * Gives the time enabled of one task on a hybrid CPU, which has a counter on each kind of core.
  * Those counters are started, stopped and read one after another, so their times enabled differ a
  * little, and the largest would make an exact count look multiplexed. The count is exact if the
  * times running add up to the smallest time enabled or, if the task stayed on one kind of core, to
- * that kind's. The result is then the time running, so that nothing is scaled.
+ * that kind's.
  */
-static uint64_t task_time_on_core_types(const struct slot_sum *sum, struct span span, size_t task,
-                                        size_t tasks)
+static struct core_type_times times_on_core_types(const struct slot_sum *sum, struct span span,
+                                                  size_t task, size_t tasks)
 {
-    const uint64_t max_skew_ns = 10 * (uint64_t)NS_PER_MS;
+    struct core_type_times times = {0};
     uint64_t min_enabled_ns = UINT64_MAX;
-    uint64_t max_enabled_ns = 0;
-    uint64_t running_ns = 0;
     struct reading busiest = {0};
     for (size_t kind = 0; kind < sum->pool; kind++) {
         const struct reading reading =
             aggregate_difference(span.before, span.after, pool_slot(sum, kind * tasks + task));
         min_enabled_ns = MIN(min_enabled_ns, reading.enabled_ns);
-        max_enabled_ns = MAX(max_enabled_ns, reading.enabled_ns);
-        running_ns += reading.running_ns;
+        times.max_enabled_ns = MAX(times.max_enabled_ns, reading.enabled_ns);
+        times.running_ns += reading.running_ns;
         if (reading.running_ns > busiest.running_ns)
             busiest = reading;
     }
-    const bool has_stayed = running_ns && running_ns == busiest.running_ns;
+    const bool has_stayed = times.running_ns && times.running_ns == busiest.running_ns;
     const uint64_t needed_ns = has_stayed ? busiest.enabled_ns : min_enabled_ns;
+    times.is_whole = needed_ns && times.running_ns >= needed_ns &&
+                     times.running_ns + MOST_CORE_TYPE_SKEW_NS >= times.max_enabled_ns;
+    return times;
+}
+
+/*
+ * Gives the task's time enabled, which for an exact count is its time running, so that nothing is
+ * scaled. The skew of the earlier read looks like a wait in a period, but not in the time since the
+ * start. If the counters have never waited, they did not in the period either.
+ */
+static uint64_t task_time_on_core_types(const struct slot_sum *sum, struct span span, size_t task,
+                                        size_t tasks)
+{
+    const struct core_type_times times = times_on_core_types(sum, span, task, tasks);
+    const struct span since_start = {.after = span.after};
     const bool is_whole =
-        needed_ns && running_ns >= needed_ns && running_ns + max_skew_ns >= max_enabled_ns;
-    return is_whole ? running_ns : max_enabled_ns;
+        times.is_whole || times_on_core_types(sum, since_start, task, tasks).is_whole;
+    return is_whole ? times.running_ns : times.max_enabled_ns;
 }
 
 /* Adds the slots of a pool, and then scales the sum once: see struct slot_sum. */

@@ -6,6 +6,8 @@
 
 /* A pool whose time running falls short of its time enabled by no more than this is exact. */
 enum { POOL_SLACK_NS = NS_PER_MS / 10 };
+/* Times enabled on different kinds of core that differ by more than this are not mere skew. */
+enum { MOST_CORE_TYPE_SKEW_NS = 10 * NS_PER_MS };
 
 /* What a task's count is for, in a row that is about one kind of core of a hybrid CPU. */
 enum core_type_use {

@@ -21,6 +21,7 @@ $(guest_workloads): $(guest_workloads:=.S) $(guest_workload_folder:=/spin.inc) t
 # Programs in C. They may use the library, which the guest has installed.
 guest_c_programs = \
 	tests/guest/workloads/regions \
+	tests/guest/workloads/restless \
 	tests/guest/workloads/self \
 	tests/guest/workloads/team
 

@@ -25,6 +25,9 @@ count $p-apart --no-merge -e instructions:u exact-hops
 count $p-apart-idle --no-merge -e instructions:u exact-loop
 via=
 count_team $p-team
+count $p-restless --regions=process -e instructions:u,cycles:u restless
+count $p-restless-ticks -I 5 -e instructions:u,cycles:u restless
+count $p-restless-crowded --regions=process --all-user -e $seven,r7c4,r8c4,r9c4,rac4,rbc4 restless
 record $p-hop self hop
 sample_functions $p-functions taskset 2
 GUEST
@@ -258,4 +261,17 @@ ran_on_big_core() {
 @test "a region of the whole process adds up threads on both kinds of core" {
     team_is_whole old-team
     team_is_whole new-team
+}
+
+@test "threads that move while their counters are read do not look multiplexed, unless they are" {
+    local kernel
+    for kernel in old new; do
+        recorded $kernel-restless
+        holds '[.counts[] | select(.scope.region)] | length == 200 and all(.status == "counted")'
+        recorded $kernel-restless-ticks
+        holds '[.intervals[].counts[]] | length > 2 and all(.status == "counted")'
+        recorded $kernel-restless-crowded
+        holds '[.counts[] | select(.scope.region)] | group_by(.scope.region) |
+            length == 100 and all(any(.status != "counted"))'
+    done
 }

@@ -38,7 +38,7 @@ static void map_pages(struct region_counters *counters, const struct shm_config 
             return;
         }
     }
-    if (!counters->paged || !config->counters[0].on_one_core_type)
+    if (!counters->paged || !config->counters[0].core_type)
         return;
     if (hybrid_counters_are_readable()) {
         counters->paged_by_core_type = counters->paged;
@@ -70,21 +70,6 @@ static void open_on_thread(struct region_counters *counters, const struct shm_co
             sys_perf_enable(counters->fds[i]);
     if (counters->pages[0])
         counters->clock_offset_ns = region_counters_clock(counters) - sys_now_ns();
-}
-
-bool region_counters_open(struct region_counters *counters, const struct shm_config *config)
-{
-    const size_t count = config->counter_count;
-    *counters = (struct region_counters){
-        .count = count, .has_clock = count && config->counters[count - 1].is_clock};
-    if (!config->is_of_process) {
-        open_on_thread(counters, config);
-        return true;
-    }
-    counters->losses.is_open_to_prctl = !owner_thread_start();
-    counters->process = process_counters_new(config, count - counters->has_clock);
-    owner_thread_end();
-    return counters->process != NULL;
 }
 
 void region_counters_close(struct region_counters *counters, enum counters_held held)
@@ -173,12 +158,55 @@ static void read_thread(struct region_counters *counters, struct region_reading 
             read_group(counters, i, readings);
 }
 
-uint64_t region_counters_read(struct region_counters *counters, struct region_reading *readings)
+static void read_once(struct region_counters *counters, struct region_reading *readings)
 {
     if (counters->process)
         process_counters_read(counters->process, readings, &counters->losses);
     else
         read_thread(counters, readings);
+}
+
+/* It tries a few times, as any one read may be held up. */
+static void measure_skew(struct region_counters *counters, const struct shm_config *config)
+{
+    enum { READS = 4 };
+    struct region_reading readings[2][SHM_COUNTERS] = {0};
+    counters->skew = read_skew_new(config);
+    read_once(counters, readings[0]);
+    for (size_t i = 1; i < READS; i++) {
+        read_once(counters, readings[i % 2]);
+        read_skew_learn(&counters->skew, readings[(i - 1) % 2], readings[i % 2]);
+    }
+}
+
+bool region_counters_open(struct region_counters *counters, const struct shm_config *config)
+{
+    const size_t count = config->counter_count;
+    *counters = (struct region_counters){
+        .count = count, .has_clock = count && config->counters[count - 1].is_clock};
+    if (config->is_of_process) {
+        counters->losses.is_open_to_prctl = !owner_thread_start();
+        counters->process = process_counters_new(config, count - counters->has_clock);
+        owner_thread_end();
+        if (!counters->process)
+            return false;
+    } else {
+        open_on_thread(counters, config);
+    }
+    if (config->fits_hybrid_cpu)
+        measure_skew(counters, config);
+    return true;
+}
+
+uint64_t region_counters_read(struct region_counters *counters, struct region_reading *readings)
+{
+    read_once(counters, readings);
+    if (counters->skew.config && !counters->losses.missing) {
+        const uint64_t doubt_ns = read_skew_doubt(&counters->skew, readings);
+        if (doubt_ns)
+            read_once(counters, readings);
+        read_skew_remove(&counters->skew, readings, doubt_ns);
+    }
     const uint64_t now = region_counters_clock(counters);
     if (counters->has_clock)
         readings[counters->count - 1] = (struct region_reading){{.value = now}, now};

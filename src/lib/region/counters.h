@@ -3,6 +3,7 @@
 #pragma once
 
 #include "lib/region/process_counters.h"
+#include "lib/region/read_skew.h"
 #include "lib/region/shm_attach.h"
 #include "lib/user_page.h"
 
@@ -15,6 +16,7 @@ struct region_counters {
     int fds[SHM_COUNTERS]; /* negative when not open */
     bool leads[SHM_COUNTERS];
     struct region_losses losses;
+    struct read_skew skew;
     uint64_t clock_offset_ns;         /* the pages' clock less sys_now_ns(); 0 without pages */
     uint64_t opening_ns;              /* the CPU time of the thread that opened them */
     struct process_counters *process; /* with --regions=process, it has all the descriptors */

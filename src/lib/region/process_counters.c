@@ -70,9 +70,13 @@ static void add_member(struct arena *arena, struct group *group, struct configur
            (struct group_member){.evsel = &kept->evsel, .encoding = encoding});
 }
 
-/* The first group is the timekeeper of counter/enabled_time.h. */
+/* The timekeeper of counter/enabled_time.h must start last, and so follows the groups that it
+ * serves. */
 static void add_timekeeper(struct arena *arena, struct plan *plan)
 {
+    EACH (served, plan->groups)
+        if (FIND(member, served->members, member->encoding.type == PERF_TYPE_RAW))
+            served->timekeeper = plan->groups.count;
     struct group *group = add_group(arena, plan, ANY_CPU);
     if (group)
         group->keeps_time = group->is_stopwatch = true;
@@ -89,13 +93,11 @@ static void add_task_groups(struct process_counters *self, struct plan *plan)
             continue;
         if (counter->leads)
             group = add_group(&self->arena, plan, ANY_CPU);
-        if (group && counter->is_core)
-            group->timekeeper = 0;
         const struct evsel evsel = {.filter = *counter->filter ? counter->filter : NULL,
-                                    .is_core_type_share = counter->on_one_core_type};
+                                    .is_core_type_share = counter->core_type != 0};
         const struct encoding encoding = {.type = counter->is_core ? PERF_TYPE_RAW
                                                                    : counter->attr.fields.type,
-                                          .on_one_core_type = counter->on_one_core_type};
+                                          .on_one_core_type = counter->core_type != 0};
         add_member(&self->arena, group, (struct configured_evsel){evsel, &counter->attr, i},
                    encoding);
     }
@@ -119,8 +121,8 @@ static struct plan plan_of_config(struct process_counters *self)
     struct plan plan = {.request = {.catalog = &self->catalog, .attaches = true, .inherit = true},
                         .sets = 1,
                         .reference = NOWHERE};
-    add_timekeeper(&self->arena, &plan);
     add_task_groups(self, &plan);
+    add_timekeeper(&self->arena, &plan);
     add_box_groups(self, &plan);
     return plan;
 }

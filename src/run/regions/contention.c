@@ -37,22 +37,39 @@ static bool share_a_pmu(const struct encoding *a, const struct encoding *b)
            (!a->on_one_core_type || !b->on_one_core_type || a->pmu == b->pmu);
 }
 
-/* Tries two copies of the events of each PMU as one group, when it meets the PMU's first. */
-static void try_counters_twice(struct arena *scratch, const claim_list *claims,
-                               struct shortage *shortage)
+/* Lists the events of this pass that the regions will count: all, or those that have opened. */
+static claim_list list_claims(struct arena *scratch, const struct counters *counters,
+                              bool is_of_process, bool only_open)
+{
+    claim_list claims = {0};
+    EACH (group, counters->plan->groups) {
+        if (!counters_are_on(counters, group) || !regions_can_count(group, is_of_process))
+            continue;
+        for (size_t i = 0; i < group->members.count; i++) {
+            const size_t slot = plan_slot(group, 0, i);
+            if (!only_open || counters->slots[slot].fd >= 0)
+                APPEND(scratch, claims, (struct claim){&group->members.items[i], slot});
+        }
+    }
+    return claims;
+}
+
+/* Tries that many copies of the events of each PMU as one group, when it meets the PMU's first. */
+static void try_counters(struct arena *scratch, const claim_list *claims, int copies,
+                         struct shortage *shortage)
 {
     EACH (claim, *claims) {
         const struct encoding *encoding = &claim->member->encoding;
-        ARRAY(struct group_member) twice = {0};
+        ARRAY(struct group_member) members = {0};
         bool is_first = true;
         EACH (other, *claims) {
             if (!share_a_pmu(encoding, &other->member->encoding))
                 continue;
             is_first &= other >= claim;
-            APPEND(scratch, twice, *other->member);
-            APPEND(scratch, twice, *other->member);
+            for (int copy = 0; copy < copies; copy++)
+                APPEND(scratch, members, *other->member);
         }
-        if (!is_first || !twice.count || probe_group(twice.items, twice.count) == FIT_RUNS)
+        if (!is_first || !members.count || probe_group(members.items, members.count) == FIT_RUNS)
             continue;
         if (encoding_is_uncore(encoding))
             APPEND(scratch, shortage->boxes, encoding->pmu);
@@ -99,22 +116,23 @@ static void make_dummy(void *shortage, const struct group_member *member, union 
     attr->fields.bp_type = 0;
 }
 
+bool core_events_fit(const struct counters *counters)
+{
+    SCOPED_ARENA scratch = {0};
+    const claim_list claims = list_claims(&scratch, counters, false, true);
+    struct shortage shortage = {0};
+    try_counters(&scratch, &claims, 1, &shortage);
+    return !shortage.of_counters && !scratch.failed;
+}
+
 bool yield_to_regions(struct counters *counters, struct machine *machine, pid_t task,
                       bool is_of_process, struct count_status *statuses, struct error *error)
 {
     SCOPED_ARENA scratch = {0};
-    claim_list wanted = {0};
-    claim_list claims = {0}; /* those of the wanted that the kernel has opened */
-    EACH (group, counters->plan->groups)
-        if (counters_are_on(counters, group) && regions_can_count(group, is_of_process))
-            for (size_t i = 0; i < group->members.count; i++)
-                APPEND(&scratch, wanted,
-                       (struct claim){&group->members.items[i], plan_slot(group, 0, i)});
-    EACH (claim, wanted)
-        if (counters->slots[claim->slot].fd >= 0)
-            APPEND(&scratch, claims, *claim);
+    const claim_list wanted = list_claims(&scratch, counters, is_of_process, false);
+    const claim_list claims = list_claims(&scratch, counters, is_of_process, true);
     struct shortage shortage = {.of_registers = !watchpoints_fit_twice(&scratch, &claims, task)};
-    try_counters_twice(&scratch, &claims, &shortage);
+    try_counters(&scratch, &claims, 2, &shortage);
     if (!shortage.of_counters && !shortage.of_registers && !shortage.boxes.count)
         return arena_ok(&scratch, error);
     EACH (claim, wanted) {

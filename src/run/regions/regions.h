@@ -84,6 +84,8 @@ typedef ARRAY(struct region_pass) region_pass_list;
 /* Reads the records after a run, and checks them all: the command could write anything there. */
 struct region_pass shm_collect(struct arena *arena, const struct shm_server *server, size_t pass);
 
+/* Whether the regions' core events can all be on the counters at once. */
+bool core_events_fit(const struct counters *counters);
 /*
  * The whole command's counters and its regions' compete for hardware counters and debug registers,
  * and with is_of_process for the uncore's counters.

@@ -116,7 +116,7 @@ static bool add_task_counter(const struct filler *filler, const struct group_mem
     counter->attr = *attr;
     counter->leads = leads;
     counter->is_core = encoding_is_core(&member->encoding);
-    counter->on_one_core_type = member->encoding.on_one_core_type;
+    counter->core_type = member->encoding.on_one_core_type ? member->encoding.pmu->type : 0;
     return true;
 }
 
@@ -267,6 +267,7 @@ bool shm_server_fill(struct shm_server *server, struct arena *arena,
     struct shm_config *config = &server->shm->config;
     const struct filler filler = {server, arena, counters, aggregation, error};
     config->is_of_process = server->is_of_process;
+    config->fits_hybrid_cpu = counters->is_hybrid && core_events_fit(counters);
     EACH (group, plan->groups) {
         if (plan_pass_of(plan, group) != counters->set ||
             !regions_can_count(group, server->is_of_process))
