@@ -1,7 +1,8 @@
 /*
  * Preloading does not catch a mark that is looked up in libpapi or liblikwid itself, by dlsym() on
  * the library's handle, as Python's ctypes and Julia's ccall do. So when either library is loaded,
- * the entries of its marks in its dynamic symbol table are made to point to ours.
+ * the entries of its marks in its dynamic symbol table are made to point to ours. A plugin that
+ * brought the library along under RTLD_DEEPBIND may be bound to it by then, and is bound again.
  */
 #include <errno.h>
 #include <link.h>
@@ -9,14 +10,21 @@
 #include <string.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
+#include <sys/param.h>
 
 #include "shim.h"
+
+struct relocations {
+    const ElfW(Rela) * items;
+    size_t bytes;
+};
 
 struct symbol_table {
     const struct dl_phdr_info *object;
     ElfW(Sym) * symbols;
     const char *names;
     const uint32_t *hash; /* the GNU hash section */
+    struct relocations of_calls, of_data;
 };
 
 /* The dynamic linker makes these addresses absolute, unless the dynamic section is read-only. */
@@ -40,6 +48,14 @@ static struct symbol_table symbol_table_of(const struct dl_phdr_info *object)
                 table.names = address_in(object, entry->d_un.d_ptr);
             else if (entry->d_tag == DT_GNU_HASH)
                 table.hash = address_in(object, entry->d_un.d_ptr);
+            else if (entry->d_tag == DT_JMPREL)
+                table.of_calls.items = address_in(object, entry->d_un.d_ptr);
+            else if (entry->d_tag == DT_PLTRELSZ)
+                table.of_calls.bytes = entry->d_un.d_val;
+            else if (entry->d_tag == DT_RELA)
+                table.of_data.items = address_in(object, entry->d_un.d_ptr);
+            else if (entry->d_tag == DT_RELASZ)
+                table.of_data.bytes = entry->d_un.d_val;
         }
     }
     return table;
@@ -68,32 +84,37 @@ static size_t symbol_count(const struct symbol_table *table)
     return last + 1;
 }
 
-static int protection_of(const struct dl_phdr_info *object, const void *address)
+/* The dynamic linker has made the whole pages of the RELRO segment read-only. */
+static int protection_of(const struct dl_phdr_info *object, const void *address, size_t page_size)
 {
     const uintptr_t offset = (uintptr_t)address - object->dlpi_addr;
+    int protection = PROT_READ;
     for (size_t i = 0; i < object->dlpi_phnum; i++) {
         const ElfW(Phdr) *segment = &object->dlpi_phdr[i];
-        if (segment->p_type == PT_LOAD && offset - segment->p_vaddr < segment->p_memsz)
-            return PROT_READ | (segment->p_flags & PF_W ? PROT_WRITE : 0) |
-                   (segment->p_flags & PF_X ? PROT_EXEC : 0);
+        const uintptr_t end = segment->p_vaddr + segment->p_memsz;
+        if (offset < segment->p_vaddr || offset >= end)
+            continue;
+        if (segment->p_type == PT_GNU_RELRO && offset < end - end % page_size)
+            return PROT_READ;
+        if (segment->p_type == PT_LOAD)
+            protection |= (segment->p_flags & PF_W ? PROT_WRITE : 0) |
+                          (segment->p_flags & PF_X ? PROT_EXEC : 0);
     }
-    return PROT_READ;
+    return protection;
 }
 
-static void point_to(const struct dl_phdr_info *object, ElfW(Sym) * symbol, uintptr_t function)
+static void overwrite(const struct dl_phdr_info *object, ElfW(Addr) * word, ElfW(Addr) value)
 {
     static atomic_flag has_told = ATOMIC_FLAG_INIT;
     const size_t page_size = getauxval(AT_PAGESZ);
-    char *page = (char *)&symbol->st_value - (uintptr_t)&symbol->st_value % page_size;
-    const int protection = protection_of(object, page);
-    if (symbol->st_value == function - object->dlpi_addr)
-        return;
+    char *page = (char *)word - (uintptr_t)word % page_size;
+    const int protection = protection_of(object, word, page_size);
     if (mprotect(page, page_size, protection | PROT_WRITE) != 0) {
-        shim_tell_once(&has_told, "marks that are looked up with dlsym() will not be counted, as "
-                                  "the system forbids changing the library's symbol table");
+        shim_tell_once(&has_told, "marks that are looked up in the library itself will not be "
+                                  "counted, as the system forbids changing its symbol table");
         return;
     }
-    symbol->st_value = function - object->dlpi_addr;
+    *word = value;
     mprotect(page, page_size, protection);
 }
 
@@ -102,27 +123,78 @@ static bool is_defined_function(const ElfW(Sym) * symbol)
     return symbol->st_shndx != SHN_UNDEF && ELF64_ST_TYPE(symbol->st_info) == STT_FUNC;
 }
 
+/* From libpapi or liblikwid to the shim. */
+struct redirection {
+    struct symbol_table ours;
+    size_t our_count;
+    ElfW(Addr) lowest, highest; /* of the library's marks that have just been redirected; or 0 */
+};
+
+/* Gives the address of the shim's function of that name, or 0. */
+static ElfW(Addr) our_mark(const struct redirection *redirection, const char *name)
+{
+    const struct symbol_table *ours = &redirection->ours;
+    for (size_t i = 0; i < redirection->our_count; i++) {
+        const ElfW(Sym) *mark = &ours->symbols[i];
+        if (is_defined_function(mark) && strcmp(&ours->names[mark->st_name], name) == 0)
+            return ours->object->dlpi_addr + mark->st_value;
+    }
+    return 0;
+}
+
+static void rebind(const struct symbol_table *table, struct relocations relocations,
+                   const struct redirection *redirection)
+{
+    for (size_t i = 0; relocations.items && i < relocations.bytes / sizeof(ElfW(Rela)); i++) {
+        const ElfW(Rela) *relocation = &relocations.items[i];
+        const size_t symbol = ELF64_R_SYM(relocation->r_info);
+        if (!symbol || relocation->r_offset % sizeof(ElfW(Addr)))
+            continue;
+        ElfW(Addr) *word = address_in(table->object, relocation->r_offset);
+        if (*word < redirection->lowest || *word > redirection->highest)
+            continue;
+        const ElfW(Addr) mark =
+            our_mark(redirection, &table->names[table->symbols[symbol].st_name]);
+        if (mark)
+            overwrite(table->object, word, mark);
+    }
+}
+
+static int rebind_object(struct dl_phdr_info *object, size_t size, void *redirection)
+{
+    (void)size;
+    const struct symbol_table table = symbol_table_of(object);
+    rebind(&table, table.of_calls, redirection);
+    rebind(&table, table.of_data, redirection);
+    return 0;
+}
+
 /* Redirects each function that both the object and the shim define. */
 static int redirect_object(struct dl_phdr_info *object, size_t size, void *shim)
 {
     (void)size;
     if (!object_is_named(object, "libpapi.so") && !object_is_named(object, "liblikwid.so"))
         return 0;
-    const struct symbol_table ours = symbol_table_of(shim);
+    struct redirection redirection = {.ours = symbol_table_of(shim)};
     const struct symbol_table theirs = symbol_table_of(object);
-    if (!is_complete(&ours) || !is_complete(&theirs))
+    if (!is_complete(&redirection.ours) || !is_complete(&theirs))
         return 0;
-    const size_t our_count = symbol_count(&ours);
+    redirection.our_count = symbol_count(&redirection.ours);
     const size_t their_count = symbol_count(&theirs);
     for (size_t i = 0; i < their_count; i++) {
         ElfW(Sym) *symbol = &theirs.symbols[i];
-        for (size_t k = 0; is_defined_function(symbol) && k < our_count; k++) {
-            const ElfW(Sym) *mark = &ours.symbols[k];
-            if (is_defined_function(mark) &&
-                strcmp(&ours.names[mark->st_name], &theirs.names[symbol->st_name]) == 0)
-                point_to(object, symbol, ours.object->dlpi_addr + mark->st_value);
-        }
+        const ElfW(Addr) function = object->dlpi_addr + symbol->st_value;
+        const ElfW(Addr) mark = is_defined_function(symbol)
+                                    ? our_mark(&redirection, &theirs.names[symbol->st_name])
+                                    : 0;
+        if (!mark || mark == function)
+            continue;
+        overwrite(object, &symbol->st_value, mark - object->dlpi_addr);
+        redirection.lowest = redirection.lowest ? MIN(redirection.lowest, function) : function;
+        redirection.highest = MAX(redirection.highest, function);
     }
+    if (redirection.lowest)
+        dl_iterate_phdr(rebind_object, &redirection);
     return 0;
 }
 

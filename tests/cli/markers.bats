@@ -189,12 +189,21 @@ int run(void) { int set = PAPI_NULL; return PAPI_hl_region_begin("plugin") || PA
 C
     cat >host.c <<'C'
 #include <dlfcn.h>
-int main(void) { return ((int (*)(void))dlsym(dlopen("./plugin.so", RTLD_LAZY), "run"))(); }
+int main(void) { return ((int (*)(void))dlsym(dlopen("./plugin.so", MODE), "run"))(); }
 C
     gcc -shared -fPIC -o plugin.so plugin.c -lpapi
-    gcc "${SANITIZERS:--fsanitize=address}" -o host host.c || skip "AddressSanitizer is not installed"
-    count --markers -e page-faults ./host
-    check '.counts[1] | [.scope.region, .calls, .status] == ["plugin", 1, "counted"]'
+    gcc "${SANITIZERS:--fsanitize=address}" -DMODE=RTLD_LAZY -o host host.c || skip "AddressSanitizer is not installed"
+    plugin_is_counted() {
+        count --markers -e page-faults ./host
+        check '.counts[1] | [.scope.region, .calls, .status] == ["plugin", 1, "counted"]'
+    }
+    plugin_is_counted
+    [[ -z ${SANITIZERS-} ]] || return 0 # A sanitizer refuses RTLD_DEEPBIND.
+    gcc -D_GNU_SOURCE -DMODE='RTLD_NOW | RTLD_DEEPBIND' -o host host.c
+    for flags in -fplt -fno-plt -Wl,-z,relro,-z,now; do
+        gcc -shared -fPIC "$flags" -o plugin.so plugin.c -lpapi
+        plugin_is_counted
+    done
 }
 
 @test "a process that loses LD_PRELOAD makes the regions partial" {
