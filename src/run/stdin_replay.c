@@ -6,9 +6,14 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
+#include <sys/param.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
 #include "base/environment.h"
+
+enum { PIECE_BYTES = PIPE_BUF }; /* what a writable pipe takes without blocking */
 
 static bool cannot_replay(int cause, struct error *error)
 {
@@ -78,6 +83,10 @@ bool stdin_replay_begin(struct stdin_replay *input, struct error *error)
         input->given = ends[0];
         input->feed = ends[1];
         input->played = 0;
+        input->awaits_reader = false;
+        input->usual_bytes = fcntl(input->feed, F_GETPIPE_SZ);
+        input->is_lending = !input->exhausted && input->recorded < PIECE_BYTES &&
+                            fcntl(input->feed, F_SETPIPE_SZ, PIECE_BYTES) > 0;
         end_if_played(input);
         return true;
     default:
@@ -90,10 +99,75 @@ int stdin_replay_descriptor(const struct stdin_replay *input)
     return input->kind == STDIN_AS_IS ? -1 : input->given;
 }
 
+static size_t unread_bytes(const struct stdin_replay *input)
+{
+    int bytes = 0;
+    ioctl(input->given, FIONREAD, &bytes);
+    return (size_t)bytes;
+}
+
+/* Moves up to that many bytes from our input to the recording. */
+static void record(struct stdin_replay *input, size_t most)
+{
+    char buffer[PIECE_BYTES];
+    const ssize_t length = read(STDIN_FILENO, buffer, most);
+    errno = length < 0 ? errno : ENOSPC; /* for a short write */
+    input->exhausted = length == 0;
+    if (length >= 0 && pwrite(input->recording, buffer, (size_t)length, input->recorded) == length)
+        input->recorded += length;
+    else if (errno != EAGAIN)
+        input->cause = errno;
+}
+
+static void play(struct stdin_replay *input)
+{
+    char buffer[PIECE_BYTES];
+    const ssize_t length = pread(input->recording, buffer, sizeof buffer, input->played);
+    if (length > 0 && write(input->feed, buffer, (size_t)length) == length)
+        input->played += length;
+    else
+        input->cause = errno;
+}
+
+/* Takes that many of the lent bytes for good, and leaves the others in our input. */
+static void end_loan(struct stdin_replay *input, size_t taken)
+{
+    if (taken) {
+        record(input, taken);
+        input->played = input->recorded;
+    }
+    input->lent = 0;
+}
+
+static void stop_lending(struct stdin_replay *input)
+{
+    input->is_lending = false;
+    if (fcntl(input->feed, F_GETPIPE_SZ) < input->usual_bytes)
+        fcntl(input->feed, F_SETPIPE_SZ, input->usual_bytes);
+}
+
+/* Copies the head of our input to the command, and leaves it there. Only a pipe or socket can. */
+static void lend(struct stdin_replay *input)
+{
+    char buffer[PIECE_BYTES];
+    ssize_t length = tee(STDIN_FILENO, input->feed, sizeof buffer, SPLICE_F_NONBLOCK);
+    if (length < 0 && errno == EINVAL) {
+        length = recv(STDIN_FILENO, buffer, sizeof buffer, MSG_PEEK | MSG_DONTWAIT);
+        length = length > 0 ? write(input->feed, buffer, (size_t)length) : length;
+    }
+    input->exhausted = length == 0;
+    if (length >= 0)
+        input->lent = (size_t)length;
+    else if (errno != EAGAIN)
+        stop_lending(input);
+}
+
 bool stdin_replay_end(struct stdin_replay *input, struct error *error)
 {
     if (input->kind == STDIN_AS_IS)
         return true;
+    if (input->lent)
+        end_loan(input, input->lent - MIN(input->lent, unread_bytes(input)));
     drop(&input->feed);
     drop(&input->given);
     return !input->cause || cannot_replay(input->cause, error);
@@ -103,28 +177,32 @@ struct pollfd stdin_replay_pollfd(const struct stdin_replay *input)
 {
     if (input->kind != STDIN_PIPE || input->feed < 0)
         return (struct pollfd){.fd = -1};
-    return input->played < input->recorded ? (struct pollfd){.fd = input->feed, .events = POLLOUT}
-                                           : (struct pollfd){.fd = STDIN_FILENO, .events = POLLIN};
+    return input->played < input->recorded || input->awaits_reader
+               ? (struct pollfd){.fd = input->feed, .events = POLLOUT}
+               : (struct pollfd){.fd = STDIN_FILENO, .events = POLLIN};
+}
+
+/* The command's pipe is writable, and so is empty unless the command has enlarged it. */
+static void note_piece_read(struct stdin_replay *input)
+{
+    end_loan(input, input->lent);
+    if (input->recorded >= PIECE_BYTES || unread_bytes(input))
+        stop_lending(input);
+    input->awaits_reader = false;
 }
 
 void stdin_replay_pump(struct stdin_replay *input)
 {
-    char buffer[PIPE_BUF]; /* what a writable pipe takes without blocking */
-    if (input->played < input->recorded) {
-        const ssize_t length = pread(input->recording, buffer, sizeof buffer, input->played);
-        if (length > 0 && write(input->feed, buffer, (size_t)length) == length)
-            input->played += length;
-        else
-            input->cause = errno;
+    if (input->awaits_reader) {
+        note_piece_read(input);
+    } else if (input->played < input->recorded) {
+        play(input);
+        input->awaits_reader = input->is_lending;
+    } else if (input->is_lending) {
+        lend(input);
+        input->awaits_reader = input->lent > 0;
     } else {
-        const ssize_t length = read(STDIN_FILENO, buffer, sizeof buffer);
-        errno = length < 0 ? errno : ENOSPC; /* for a short write */
-        input->exhausted = length == 0;
-        if (length >= 0 &&
-            pwrite(input->recording, buffer, (size_t)length, input->recorded) == length)
-            input->recorded += length;
-        else if (errno != EAGAIN)
-            input->cause = errno;
+        record(input, PIECE_BYTES);
     }
     end_if_played(input);
 }

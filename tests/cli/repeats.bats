@@ -121,6 +121,25 @@ END
     same "$(xargs <out)" "word word word"
 }
 
+@test "what the runs do not read stays in a pipe or a socket, for the next reader" {
+    need user
+    cat >readers <<'SCRIPT'
+ctrstat --quiet -r 2 -e faults true
+ctrstat --quiet -r 3 -e faults sh -c 'read -r line; echo "$line"'
+ctrstat --quiet -r 2 -e faults sh -c 'read -r line; read -r line; echo "$line"'
+wc -l
+SCRIPT
+    same "$(seq 100000 | sh readers | xargs)" "1 1 1 3 3 99997"
+    same "$(for i in 1 2 3 4; do echo $i && sleep 0.05; done | sh readers | xargs)" "1 1 1 3 3 1"
+    same "$(seq 100000 | ctrstat --quiet -r 3 -e faults cksum | uniq -c | xargs)" "3 $(seq 100000 | cksum)"
+    local -r by_socket='import socket, subprocess
+ours, theirs = socket.socketpair()
+ours.sendall(b"1\n2\n3\n4\n5\n")
+ours.close()
+subprocess.run(["sh", "readers"], stdin=theirs)'
+    same "$("$PYTHON" -c "$by_socket" | xargs)" "1 1 1 3 3 2"
+}
+
 @test "--no-aslr gives each run the same addresses" {
     need user
     setarch -R true || skip "personality(2) is refused here"
