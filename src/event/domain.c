@@ -20,7 +20,7 @@ static void refuse(struct evsel *evsel, enum status status, const char *reason)
 }
 
 /* The kernel accepts :I and :G and then ignores them, except for :G on a core PMU. */
-static void settle_ignored_modifiers(struct arena *arena, struct evsel *evsel, bool system_wide)
+static void settle_ignored_modifiers(struct evsel *evsel, bool system_wide)
 {
     const struct modifiers *typed = &evsel->modifiers;
     if (!evsel->parts.count)
@@ -31,8 +31,9 @@ static void settle_ignored_modifiers(struct arena *arena, struct evsel *evsel, b
                "the kernel can't count this event in guests, and would give the host's count; "
                "leave out :G");
     else if (typed->no_idle && system_wide)
-        evsel_add_note(arena, evsel,
-                       "idle time is included: the kernel applies :I only to samples");
+        refuse(
+            evsel, STATUS_UNSUPPORTED,
+            "the kernel applies :I only to samples, and would count idle time too; leave out :I");
 }
 
 void domain_settle(struct machine *machine, struct evsel *evsel, unsigned preferred,
@@ -81,7 +82,7 @@ void domain_settle(struct machine *machine, struct evsel *evsel, unsigned prefer
     } else if (restricted && !typed.domain) {
         evsel->note = arena_printf(machine->arena, "%s mode only", domain_text(asked));
     }
-    settle_ignored_modifiers(machine->arena, evsel, system_wide);
+    settle_ignored_modifiers(evsel, system_wide);
 }
 
 unsigned domain_excluded(const struct evsel *evsel)

@@ -52,15 +52,15 @@ is_counting() {
 
 @test "with no command, --timeout ends the count normally" {
     need system
-    count -a -C 0 --timeout 20 -e cpu-clock,cs:I
+    count -a -C 0 --timeout 20 -e cpu-clock,cs
     check '.command == []' 'value("cpu-clock") > 0' 'column(.status) == ["counted", "counted"]'
 }
 
 @test "exclusions that the kernel takes and ignores are not passed off as applied" {
     need system
     count -C 0 -e cpu-clock:I,faults:G,faults:H true
-    check 'row("cpu-clock:I").note | mentions("idle time is included")' \
-        'column(.status) == ["counted", "unsupported", "counted"]'
+    check 'row("cpu-clock:I").reason | mentions("would count idle time")' \
+        'column(.status) == ["unsupported", "unsupported", "counted"]'
 }
 
 @test "with no command, a signal ends the count normally" {
