@@ -352,6 +352,15 @@ static bool check_is_no_program(struct program *self, const char *option, const 
     return true;
 }
 
+static void note_replaced_file(struct program *self, const char *path)
+{
+    struct stat file;
+    if (stat(path, &file) != 0 || !file.st_size)
+        return;
+    for (size_t i = 0; i < self->reports.count; i++)
+        self->requests[i].replaced_at = file.st_mtim;
+}
+
 /* MPI ranks may share a file that is appended to or is not regular, since nothing replaces it. */
 static bool open_sink(struct program *self, struct sink *sink, const struct format *format,
                       struct style style, struct destination destination)
@@ -384,7 +393,10 @@ static bool open_sink(struct program *self, struct sink *sink, const struct form
         return true;
     if (!check_is_no_program(self, name.label, destination.path))
         return false;
-    return destination.append || self->options.is_perf || mpi_env_check_name(name, &self->error);
+    if (destination.append)
+        return true;
+    note_replaced_file(self, destination.path);
+    return self->options.is_perf || mpi_env_check_name(name, &self->error);
 }
 
 static bool open_command_output(struct program *self)

@@ -33,10 +33,10 @@ static json_t *value_or_null(struct count_status status, value_t value)
     return status_has_value(status.code) ? json_from_value(value) : json_null();
 }
 
-static void put_unless_zero(json_t **object, const char *key, uint32_t number)
+static void put_unless_zero(json_t **object, const char *key, uint64_t number)
 {
     if (number)
-        json_put(object, key, json_integer(number));
+        json_put(object, key, json_from_value(number));
 }
 
 static void put_if_true(json_t **object, const char *key, bool flag)
@@ -288,6 +288,8 @@ static json_t *launch_json(struct arena *arena, const struct rank_info *rank_inf
     json_put_text(arena, &object, "job", rank_info->job);
     json_put_text(arena, &object, "step", rank_info->step);
     json_put_text(arena, &object, "launcher", rank_info->launcher);
+    put_unless_zero(&object, "start_fraction_ns", rank_info->start_fraction_ns);
+    put_unless_zero(&object, "replaced_age_ms", rank_info->replaced_age_ms);
     return object;
 }
 

@@ -200,6 +200,9 @@ struct rank_info {
     uint32_t size;          /* 0 when it is not known */
     const char *job, *step; /* or NULL. A step is one mpirun or srun of the job */
     const char *launcher;   /* what tells apart the runs of a launcher without job IDs; or NULL */
+    /* These tell apart runs that have no id at all. */
+    uint64_t start_fraction_ns; /* what the report's start has beyond its whole seconds */
+    uint64_t replaced_age_ms;   /* at the start, of the file that the report replaces; or 0 */
 };
 
 /* The simulator that made the counts. The runs' times are then the simulator's. */
@@ -252,6 +255,11 @@ struct report {
 static inline bool rank_is_parallel(const struct rank_info *rank_info)
 {
     return rank_info->rank > 0 || rank_info->size > 1;
+}
+
+static inline bool rank_lacks_run_id(const struct rank_info *rank_info)
+{
+    return rank_info->has_rank && !rank_info->step && !rank_info->launcher;
 }
 
 static inline bool report_is_merged(const struct report *report)

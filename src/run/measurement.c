@@ -199,13 +199,15 @@ static void begin_report(const struct measurement *self, struct report *report)
     const struct job *job = self->job;
     const struct run_request *how = self->execution.how;
     struct arena *arena = job->machine.arena;
-    *report = (struct report){.started = time(NULL),
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    *report = (struct report){.started = now.tv_sec,
                               .labels = how->labels,
                               .rank_info = mpi_env_read().rank_info,
                               .passes = plan_passes(job->plan),
                               .sweep = job->sweep.family,
                               .interval_ns = how->interval_ms * NS_PER_MS};
-    report->rank_info.launcher = mpi_env_launcher(arena);
+    mpi_env_identify_run(arena, now, how->replaced_at, &report->rank_info);
     report->command = how->recorded_command;
     report->environment = how->recorded_environment;
     EACH (parameter, how->parameters)

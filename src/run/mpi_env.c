@@ -97,11 +97,25 @@ static const char *mpich_address(struct arena *arena)
     return NULL;
 }
 
-const char *mpi_env_launcher(struct arena *arena)
+static const char *launcher_id(struct arena *arena)
 {
     const char *id = variable("I_MPI_HYDRA_UUID"); /* Intel MPI's mpiexec */
     id = id ? id : variable("MPIRUN_ID");          /* MVAPICH's mpirun_rsh */
     return id ? id : mpich_address(arena);
+}
+
+void mpi_env_identify_run(struct arena *arena, struct timespec start, struct timespec replaced_at,
+                          struct rank_info *rank_info)
+{
+    rank_info->launcher = launcher_id(arena);
+    if (!rank_lacks_run_id(rank_info))
+        return;
+    rank_info->start_fraction_ns = (uint64_t)start.tv_nsec;
+    /* It is rounded up, so that the file never seems newer than it was. */
+    const double age_ms = difftime(start.tv_sec, replaced_at.tv_sec) * 1000 +
+                          (double)(start.tv_nsec - replaced_at.tv_nsec) / NS_PER_MS;
+    if (replaced_at.tv_sec && age_ms >= 0)
+        rank_info->replaced_age_ms = (uint64_t)age_ms + 1;
 }
 
 /* The value of the % field that location points at, or NULL on failure. */

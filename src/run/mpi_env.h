@@ -11,8 +11,12 @@ struct mpi_env {
 
 /* Reads the environment. The result is zeroed when no launcher started us. */
 struct mpi_env mpi_env_read(void);
-/* The launcher of struct rank_info, which mpi_env_read() leaves out. */
-const char *mpi_env_launcher(struct arena *arena);
+/*
+ * Adds what else tells this run of the job from another, which mpi_env_read() leaves out.
+ * replaced_at is when the file that the report replaces was written, or zero.
+ */
+void mpi_env_identify_run(struct arena *arena, struct timespec start, struct timespec replaced_at,
+                          struct rank_info *rank_info);
 
 /* Fills in %h, %p, %r, %j and %% in a file's name. Gives NULL on failure. */
 const char *mpi_env_expand_name(struct arena *arena, struct source_location location,

@@ -34,7 +34,8 @@ struct run_request {
     uint64_t warmups;
     const char *pre, *post; /* shell commands, or NULL */
     bool syncs;
-    bool ignores_failure; /* a command that fails does not end the series */
+    bool ignores_failure;        /* a command that fails does not end the series */
+    struct timespec replaced_at; /* when the file that the report replaces was written; or zero */
     label_list labels;
     label_list parameters; /* the values of -L, in the order typed and with no secret masked */
 };

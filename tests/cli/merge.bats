@@ -225,6 +225,32 @@ merged() {
         '.warnings == ["the command had other arguments than those named in rank 1"]'
 }
 
+@test "runs with no id are told apart by what they replace, however soon one follows another" {
+    need user
+    # No rank ends until all have begun.
+    job() {
+        local rank
+        rm -f ./*.begun
+        for rank; do
+            PMI_RANK=$rank PMI_SIZE=3 ctrstat --quiet --save "$name" -e page-faults:u sh -c \
+                'touch $PMI_RANK.begun; until [ "$(ls ./*.begun | wc -l)" = "$0" ]; do :; done; sleep 0.05' $# 3>&- &
+        done
+        wait
+    }
+    for name in %r.json %r.%p.json; do
+        rm -f ./*.json
+        job 0 1 2
+        job 0 1 2
+        merged ./[0-2].*json
+        check '.counts[0].status == "counted"' '.runs | length == 3'
+        job 0 1
+        merged ./[0-2].*json
+        says 'ended before the latest began: \./2\.'
+        check '.counts[0].status == "partial"' '[.runs[].scope.rank] == [0, 1]'
+    done
+    keep 0.*json
+}
+
 @test "MPICH's runs are told apart by their launcher, however soon one follows another" {
     need user
     # A rank's socket leads to its proxy, which has the launcher's address among its arguments.

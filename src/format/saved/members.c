@@ -83,6 +83,10 @@ void saved_heading(struct fields *fields, const json_t *document, struct report 
     report->rank_info.job = field_text(fields, rank_info, "job", OPTIONAL);
     report->rank_info.step = field_text(fields, rank_info, "step", OPTIONAL);
     report->rank_info.launcher = field_text(fields, rank_info, "launcher", OPTIONAL);
+    report->rank_info.start_fraction_ns =
+        field_whole(fields, rank_info, "start_fraction_ns", OPTIONAL, NS_PER_SECOND - 1);
+    report->rank_info.replaced_age_ms =
+        field_whole(fields, rank_info, "replaced_age_ms", OPTIONAL, INT64_MAX);
     const json_t *simulator = field_object(fields, document, "simulator", OPTIONAL);
     if (simulator) {
         report->simulator.name = field_text(fields, simulator, "name", REQUIRED);
