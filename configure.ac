@@ -65,6 +65,10 @@ AH_VERBATIM([_FORTIFY_SOURCE], [/* Bounds checks in glibc. They need optimisatio
 # define _FORTIFY_SOURCE 2
 #endif])
 
+dnl Merging the strings of all objects would scatter those of src/launch.mk. Clang has no such flag.
+AC_CHECK_DECL([__clang__], [], [LOCAL_CONSTANTS_CFLAGS=-fno-merge-constants], [ ])
+AC_SUBST([LOCAL_CONSTANTS_CFLAGS])
+
 dnl objcopy hides the library's inner names, which it cannot do in the compiler's intermediate code.
 AS_CASE([$CFLAGS], [*-flto*], [CFLAGS="$CFLAGS -fno-lto"])
 

@@ -1,6 +1,6 @@
 noinst_LIBRARIES = libcore.a
 libcore_a_CFLAGS = $(AM_CFLAGS) $(STRICT_CFLAGS) -fPIC -fvisibility=hidden -fno-math-errno \
-	-fstack-protector-strong -fstack-clash-protection
+	-fstack-protector-strong -fstack-clash-protection $(LOCAL_CONSTANTS_CFLAGS)
 libcore_a_SOURCES = \
 	src/base/arena.c \
 	src/base/arena.h \
@@ -594,10 +594,13 @@ AM_CPPFLAGS += -DTABLES_DIRECTORY='"$(top_srcdir)/src/metric/tables"'
 src/metric/libcore_a-builtin.$(OBJEXT): $(preset_tables)
 EXTRA_DIST += $(preset_tables)
 
+include src/launch.mk
+
+core_libraries = libcore.a $(JANSSON_LIBS)
 bin_PROGRAMS = ctrstat ctrlist
 
 ctrstat_CFLAGS = $(libcore_a_CFLAGS)
-ctrstat_LDADD = libcore.a $(JANSSON_LIBS)
+ctrstat_LDADD = $(launch_objects) $(core_libraries)
 ctrstat_SOURCES = \
 	src/cmd/ctrstat.c \
 	src/cmd/ctrstat_conflicts.c \
@@ -637,7 +640,7 @@ uninstall-perf-link:
 	rm -f '$(DESTDIR)$(pkglibexecdir)/perf'
 
 ctrlist_CFLAGS = $(libcore_a_CFLAGS)
-ctrlist_LDADD = $(ctrstat_LDADD)
+ctrlist_LDADD = $(core_libraries)
 ctrlist_SOURCES = \
 	src/cmd/ctrlist.c \
 	src/cmd/options.c \
@@ -645,7 +648,7 @@ ctrlist_SOURCES = \
 
 bin_PROGRAMS += ctrreport
 ctrreport_CFLAGS = $(libcore_a_CFLAGS)
-ctrreport_LDADD = $(ctrstat_LDADD)
+ctrreport_LDADD = $(core_libraries)
 ctrreport_SOURCES = \
 	src/cmd/ctrreport.c \
 	src/cmd/ctrreport_metrics.c \

@@ -1,7 +1,7 @@
 # ctrcheck. It has the library linked in, so that it can be copied to the machine in doubt.
 bin_PROGRAMS += ctrcheck
 ctrcheck_CFLAGS = $(libcore_a_CFLAGS)
-ctrcheck_LDADD = libapi.a $(ctrstat_LDADD)
+ctrcheck_LDADD = libapi.a $(core_libraries)
 ctrcheck_SOURCES = \
 	src/check/arch/aarch64.S \
 	src/check/arch/cpuid.c \

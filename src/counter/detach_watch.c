@@ -71,9 +71,12 @@ static struct cpuset allowed_cpus(void)
     cpu_set_t mask;
     if (sched_getaffinity(0, sizeof mask, &mask) != 0)
         return allowed;
-    for (int cpu = 0; cpu < CPU_SETSIZE; cpu++)
-        if (CPU_ISSET((size_t)cpu, &mask))
+    for (int cpu = 0, left = CPU_COUNT(&mask); left > 0; cpu++) {
+        if (CPU_ISSET((size_t)cpu, &mask)) {
             cpuset_add(&allowed, cpu);
+            left--;
+        }
+    }
     return allowed;
 }
 

@@ -140,7 +140,8 @@ struct count_value formula_evaluate(const formula *steps, operand_reader *read, 
     return values[steps->count - 1];
 }
 
-enum shape { SHAPE_CONSTANT, SHAPE_SUM, SHAPE_RATIO };
+/* It is packed because a shape for each step goes on the stack, where every page is a fault. */
+enum __attribute__((packed)) shape { SHAPE_CONSTANT, SHAPE_SUM, SHAPE_RATIO };
 
 static enum shape shape_of(const struct step *step, const enum shape *shapes,
                            const bool *is_constant)

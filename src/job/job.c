@@ -389,6 +389,7 @@ bool job_prepare(struct job *job, struct arena *arena, const struct event_reques
     if (!machine_open(&job->machine, arena, where->sysroot, error))
         return false;
     job->machine.is_simulated = what->simulates;
+    job->machine.access.has_kernel_mode = !usage.is_dry_run && sys_perf_allows_kernel_mode();
     job->machine.program = where->program;
     job->catalog = (struct catalog){.machine = &job->machine, .pmu = where->pmu};
 

@@ -28,6 +28,8 @@ bool machine_is_privileged(struct machine *machine)
 
 bool machine_permits(struct machine *machine, enum permission permission)
 {
+    if (permission >= PERMIT_KERNEL && machine->access.has_kernel_mode)
+        return true;
     return machine_is_privileged(machine) || machine_paranoid(machine) <= (long)permission;
 }
 

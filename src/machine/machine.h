@@ -12,6 +12,7 @@ struct pmu_list {
 };
 
 struct access {
+    bool has_kernel_mode; /* the kernel itself has said so, which spares a launch reading procfs */
     bool knows_privilege, knows_paranoid;
     bool privileged;
     long paranoid; /* kernel.perf_event_paranoid */

@@ -62,12 +62,12 @@ void writer_wrap(const struct writer *writer, int indent, int width, const char 
     for (text = escape(writer->arena, text, ESCAPE_CONTROLS); *text; text += strspn(text, " ")) {
         size_t length = word_length(text, width - indent - 2);
         const char *word = arena_slice(writer->arena, text, length);
-        const bool is_broken = text_width(word) > width - indent;
+        const int word_width = text_width(word);
+        const bool is_broken = word_width > width - indent;
         if (is_broken) {
             length = MAX(piece_length(writer->arena, word, width - indent), 1);
             word = arena_slice(writer->arena, text, length);
         }
-        const int word_width = text_width(word);
         if (column > indent && (is_broken || column + 1 + word_width > width)) {
             writer_printf(writer, "\n%*s", indent, "");
             column = indent;

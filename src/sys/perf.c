@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
@@ -53,6 +54,14 @@ int sys_perf_try_task(pid_t tid)
     if (fd >= 0)
         sys_perf_close(fd);
     return fd < 0 ? fd : 0;
+}
+
+/* The kernel checks the privilege before it looks at the group, so nothing has to be opened. */
+bool sys_perf_allows_kernel_mode(void)
+{
+    union perf_attr attr = sys_perf_dummy();
+    attr.fields.exclude_kernel = 0;
+    return sys_perf_open(&attr, 0, -1, INT_MAX) == -EBADF;
 }
 
 bool sys_perf_group_is_torn(int leader)

@@ -22,6 +22,8 @@ int sys_perf_open_cgroup(const union perf_attr *attr, const char *path, int cpu,
 union perf_attr sys_perf_dummy(void);
 /* Opens a dummy event on the task and closes it again. Returns 0 if it opened. */
 int sys_perf_try_task(pid_t tid);
+/* False may also mean that no event at all can be opened. */
+bool sys_perf_allows_kernel_mode(void);
 /* Tells whether a child has inherited only part of the group, which makes the group unreadable. */
 bool sys_perf_group_is_torn(int leader);
 ssize_t sys_perf_read(int fd, uint64_t *words, size_t count);
