@@ -5,6 +5,7 @@ launch_objects = \
 	src/base/libcore_a-count.o \
 	src/base/libcore_a-cpuset.o \
 	src/base/libcore_a-environment.o \
+	src/base/libcore_a-id_map.o \
 	src/base/libcore_a-secrets.o \
 	src/base/libcore_a-text.o \
 	src/counter/libcore_a-counters.o \
@@ -43,6 +44,7 @@ launch_objects = \
 	src/machine/libcore_a-access.o \
 	src/machine/libcore_a-machine.o \
 	src/machine/libcore_a-pmu.o \
+	src/machine/libcore_a-tasks.o \
 	src/metric/libcore_a-builtin.o \
 	src/metric/libcore_a-definition.o \
 	src/metric/libcore_a-expand.o \
@@ -84,6 +86,7 @@ launch_objects = \
 	src/run/libcore_a-reap_check.o \
 	src/run/libcore_a-repeat.o \
 	src/run/libcore_a-stdin_replay.o \
+	src/run/libcore_a-tree_survey.o \
 	src/run/libcore_a-wait.o \
 	src/run/libcore_a-warnings.o \
 	src/run/libcore_a-workload.o \

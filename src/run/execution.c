@@ -372,7 +372,7 @@ bool execution_run(struct execution *execution, struct error *error)
 
     /* The watch comes last, as it can do with less memory and fewer descriptors than it wants. */
     if (counts_command(execution) &&
-        (counting_follows_tasks(&execution->counting) || execution->reap_check.is_open))
+        (counting_follows_tasks(&execution->counting) || execution->reap_check.is_thorough))
         watch_execs(execution);
 
     const uint64_t start = sys_now_ns();

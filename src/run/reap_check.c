@@ -47,17 +47,17 @@ static bool wants_rusage(const struct job *job)
 void reap_check_open(struct reap_check *check, const struct counting *counting,
                      struct workload *workload)
 {
-    if (!wants_rusage(counting->job))
+    *check = (struct reap_check){.is_thorough = wants_rusage(counting->job),
+                                 .earlier_forks = counting->watch.forks};
+    tree_survey_begin(&check->survey, sys_now_ns(), check->is_thorough);
+    workload->survey = &check->survey;
+    if (!check->is_thorough)
         return;
     union perf_attr attr = sys_perf_dummy();
     attr.fields.config = PERF_COUNT_SW_PAGE_FAULTS_MIN;
     attr.fields.inherit = attr.fields.disabled = attr.fields.enable_on_exec = 1;
-    *check = (struct reap_check){.is_open = true,
-                                 .fd = sys_perf_open(&attr, workload->pid, ANY_CPU, -1),
-                                 .taken = read_time_taken(),
-                                 .earlier_forks = counting->watch.forks};
-    tree_survey_begin(&check->survey, sys_now_ns());
-    workload->survey = &check->survey;
+    check->fd = sys_perf_open(&attr, workload->pid, ANY_CPU, -1);
+    check->taken = read_time_taken();
 }
 
 void reap_check_survey(struct reap_check *check, const struct workload *workload, uint64_t now)
@@ -82,7 +82,7 @@ static bool has_counted_more(const struct reap_check *check, const struct counti
     enum { FAULTS, ENABLED_NS, WORDS };
     const uint64_t reaped_ns = workload->user_ns + workload->system_ns;
     uint64_t seen[WORDS];
-    if (!check->is_open || sys_perf_read(check->fd, seen, WORDS) != WORDS)
+    if (!check->is_thorough || sys_perf_read(check->fd, seen, WORDS) != WORDS)
         return time_counted(counting) > 2 * reaped_ns + 30 * (uint64_t)NS_PER_MS;
     /* The kernel adds a fault to the resource usage whenever it adds one to the counter. */
     if (seen[FAULTS] > workload->page_faults)
@@ -110,7 +110,7 @@ static bool has_missed_some(const struct reap_check *check, const struct countin
     if (knows_forks && !forks)
         return false;
     return has_counted_more(check, counting, workload) || check->survey.saw_sigchld_ignored ||
-           (check->is_open && has_surveyed_more(&check->survey, workload, 1 + forks));
+           has_surveyed_more(&check->survey, workload, 1 + forks);
 }
 
 const char *reap_check_mark(const struct reap_check *check, const struct counting *counting,
@@ -141,9 +141,8 @@ const char *reap_check_mark(const struct reap_check *check, const struct countin
 
 void reap_check_close(struct reap_check *check)
 {
-    if (!check->is_open)
-        return;
-    counter_close(&check->fd);
+    if (check->is_thorough)
+        counter_close(&check->fd);
     tree_survey_close(&check->survey);
     *check = (struct reap_check){0};
 }

@@ -22,16 +22,16 @@ struct time_taken {
 
 /* A zeroed struct is a check that is not open. */
 struct reap_check {
-    bool is_open;
-    int fd;                  /* counts the command's minor faults; or negative */
+    bool is_thorough;        /* the job has events that come from the resource usage */
+    int fd;                  /* then, counts the command's minor faults; or negative */
     struct time_taken taken; /* until the start */
     size_t earlier_forks;    /* what a lasting watch had seen of earlier commands */
     struct tree_survey survey;
 };
 
 /*
- * Opens the check before the workload starts, if the job has user_time, system_time or max_rss.
- * Otherwise the job's own counters serve, which cost nothing more and show only a large loss.
+ * Opens the check before the workload starts. Unless the job has user_time, system_time or max_rss,
+ * it opens no counter and wakes no one, as that would disturb the counts that were asked for.
  */
 void reap_check_open(struct reap_check *check, const struct counting *counting,
                      struct workload *workload);

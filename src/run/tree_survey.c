@@ -12,6 +12,7 @@ enum {
     /* Beyond their first millisecond, the walks take at most 1% of a CPU. */
     FREE_COST_NS = NS_PER_MS,
     RUN_OVER_COST = 100,
+    LONG_RUN_NS = 10 * NS_PER_MS, /* a look at one process adds under 0.5% to it */
     LEAST_FAULTS = 1, /* in a process's life, as it writes to its stack or loads a program */
 };
 
@@ -19,9 +20,10 @@ struct relative {
     pid_t pid, parent;
 };
 
-void tree_survey_begin(struct tree_survey *survey, uint64_t now)
+void tree_survey_begin(struct tree_survey *survey, uint64_t now, bool has_walks)
 {
-    *survey = (struct tree_survey){.start_ns = now, .deadline = now + SHORTEST_GAP_NS};
+    *survey =
+        (struct tree_survey){.start_ns = now, .deadline = has_walks ? now + SHORTEST_GAP_NS : 0};
 }
 
 /* If a pid has been reused, the total only gains less than it might, and stays a lower bound. */
@@ -88,7 +90,8 @@ void tree_survey_walk(struct tree_survey *survey, const id_list *children, uint6
 
 void tree_survey_note_zombie(struct tree_survey *survey, pid_t child)
 {
-    visit(survey, (struct relative){child, getpid()});
+    if (survey->deadline || sys_now_ns() - survey->start_ns >= LONG_RUN_NS)
+        visit(survey, (struct relative){child, getpid()});
 }
 
 struct seen_usage tree_survey_least_usage(const struct tree_survey *survey, size_t processes)

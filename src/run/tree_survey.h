@@ -22,7 +22,8 @@ struct tree_survey {
     bool saw_sigchld_ignored;
 };
 
-void tree_survey_begin(struct tree_survey *survey, uint64_t now);
+/* Without walks, it looks only at zombies, and only once that is a small part of the run. */
+void tree_survey_begin(struct tree_survey *survey, uint64_t now, bool has_walks);
 /* Looks at those children of ours and at all their descendants, and sets the next deadline. */
 void tree_survey_walk(struct tree_survey *survey, const id_list *children, uint64_t now);
 /* Takes a last look at a child of ours that has ended and is not yet reaped. */

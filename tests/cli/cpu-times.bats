@@ -39,14 +39,27 @@ is_discarded() {
     is_discarded
     count -e user_time,system_time sh -c 'careless nocldwait work pages 1000; exit'
     is_discarded
-    count -e task-clock careless ignore work spin 200
-    check 'row("task-clock").status == "counted"' '.warnings | any(mentions("SIGCHLD"))'
+    count -e max_rss careless ignore true
+    check '.counts[0].status != "counted"'
+}
+
+@test "the times under any table get a warning if a child's were discarded" {
+    need user
+    warns() {
+        count -e task-clock "$@"
+        check 'row("task-clock").status == "counted"' '.warnings | any(mentions("SIGCHLD"))'
+    }
+    warns careless ignore work spin 20
+    warns careless nocldwait work spin 20
+    warns sh -c 'careless nocldwait work spin 200; exit'
+    count -r 100 -e task-clock work spin 0 20
+    check '.warnings | any(mentions("SIGCHLD")) | not'
 }
 
 @test "discarded times are found at any depth, where no counter may be opened" {
     via=(refuse EPERM)
     for way in ignore nocldwait; do
-        count -e user_time,system_time,max_rss careless "$way" work spin 200
+        count -e user_time,system_time careless "$way" work spin 200
         is_discarded
         count -e user_time,system_time sh -c 'sh -c "careless $0 work spin 200; exit"; exit' "$way"
         is_discarded
