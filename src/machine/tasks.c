@@ -124,8 +124,10 @@ size_t process_thread_count(pid_t pid)
 enum stat_field {
     STAT_STATE = 3,
     STAT_PARENT,
-    STAT_MINOR_FAULTS = 10,
-    STAT_MAJOR_FAULTS = 12,
+    STAT_FLAGS = 9,
+    STAT_MINOR_FAULTS,
+    STAT_WAITED_MINOR_FAULTS,
+    STAT_MAJOR_FAULTS,
     STAT_START_TIME = 22,
     STAT_START_CODE = 26,
     STAT_IGNORED_SIGNALS = 33,
@@ -157,11 +159,15 @@ static uint64_t stat_number(const string_list *fields, enum stat_field field)
 
 struct process_stat process_stat(pid_t pid)
 {
+    enum { PF_EXITING = 0x4 };
     SCOPED_ARENA arena = {0};
     const string_list fields = read_process_stat(&arena, pid);
     return (struct process_stat){.parent = (pid_t)stat_number(&fields, STAT_PARENT),
+                                 .start_ticks = stat_number(&fields, STAT_START_TIME),
                                  .page_faults = stat_number(&fields, STAT_MINOR_FAULTS) +
                                                 stat_number(&fields, STAT_MAJOR_FAULTS),
+                                 .waited_faults = stat_number(&fields, STAT_WAITED_MINOR_FAULTS),
+                                 .is_exiting = stat_number(&fields, STAT_FLAGS) & PF_EXITING,
                                  .is_zombie = *stat_text(&fields, STAT_STATE) == 'Z',
                                  .ignores_sigchld = stat_number(&fields, STAT_IGNORED_SIGNALS) &
                                                     1U << (SIGCHLD - 1)};

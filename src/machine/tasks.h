@@ -16,9 +16,11 @@ struct thread_id {
 typedef ARRAY(struct thread_id) thread_list;
 
 struct process_stat {
-    pid_t parent;         /* 0 if the process has gone, or has none */
-    uint64_t page_faults; /* of its own threads, and not of its children */
-    bool is_zombie;
+    pid_t parent;               /* 0 if the process has gone, or has none */
+    uint64_t start_ticks;       /* tells it from an earlier process with the same pid */
+    uint64_t page_faults;       /* of its own threads */
+    uint64_t waited_faults;     /* the minor ones of the children that it has waited for */
+    bool is_exiting, is_zombie; /* a zombie is both */
     bool ignores_sigchld;
 };
 

@@ -67,38 +67,29 @@ void reap_check_survey(struct reap_check *check, const struct workload *workload
     tree_survey_walk(&check->survey, &roots, now);
 }
 
-static uint64_t time_counted(const struct counting *counting)
-{
-    uint64_t longest_ns = 0;
-    EACH (group, counting->job->plan->groups)
-        if (plan_follows_tasks(group))
-            longest_ns = MAX(longest_ns, counting->snapshot[group->first_slot].enabled_ns);
-    return longest_ns;
-}
-
-static bool has_counted_more(const struct reap_check *check, const struct counting *counting,
-                             const struct workload *workload)
+/* What the counters saw of the whole command: our own if it is open, and else the job's. */
+static struct seen_usage counted_usage(const struct reap_check *check,
+                                       const struct counting *counting)
 {
     enum { FAULTS, ENABLED_NS, WORDS };
-    const uint64_t reaped_ns = workload->user_ns + workload->system_ns;
-    uint64_t seen[WORDS];
-    if (!check->is_thorough || sys_perf_read(check->fd, seen, WORDS) != WORDS)
-        return time_counted(counting) > 2 * reaped_ns + 30 * (uint64_t)NS_PER_MS;
-    /* The kernel adds a fault to the resource usage whenever it adds one to the counter. */
-    if (seen[FAULTS] > workload->page_faults)
-        return true;
-    /* The two clocks also divide a task switch differently between its tasks. */
-    const uint64_t most_ns = reaped_ns + reaped_ns / 20 + NS_PER_MS;
-    return seen[ENABLED_NS] > most_ns &&
-           seen[ENABLED_NS] - most_ns > time_taken_since(check->taken);
+    uint64_t words[WORDS];
+    if (check->is_thorough && sys_perf_read(check->fd, words, WORDS) == WORDS)
+        return (struct seen_usage){.cpu_ns = words[ENABLED_NS], .page_faults = words[FAULTS]};
+    struct seen_usage usage = {0};
+    EACH (group, counting->job->plan->groups)
+        if (plan_follows_tasks(group))
+            usage.cpu_ns = MAX(usage.cpu_ns, counting->snapshot[group->first_slot].enabled_ns);
+    return usage;
 }
 
-static bool has_surveyed_more(const struct tree_survey *survey, const struct workload *workload,
-                              size_t processes)
+/* The two clocks also divide a task switch differently between its tasks. */
+static bool is_beyond_clocks_gap(const struct reap_check *check, uint64_t counted_ns,
+                                 uint64_t reaped_ns)
 {
-    const struct seen_usage least = tree_survey_least_usage(survey, processes);
-    return least.page_faults > workload->page_faults ||
-           least.cpu_ns > workload->user_ns + workload->system_ns;
+    if (!check->is_thorough)
+        return counted_ns > 2 * reaped_ns + 30 * (uint64_t)NS_PER_MS;
+    const uint64_t most_ns = reaped_ns + reaped_ns / 20 + NS_PER_MS;
+    return counted_ns > most_ns && counted_ns - most_ns > time_taken_since(check->taken);
 }
 
 static bool has_missed_some(const struct reap_check *check, const struct counting *counting,
@@ -109,8 +100,20 @@ static bool has_missed_some(const struct reap_check *check, const struct countin
     const size_t forks = watch->forks - check->earlier_forks;
     if (knows_forks && !forks)
         return false;
-    return has_counted_more(check, counting, workload) || check->survey.saw_sigchld_ignored ||
-           has_surveyed_more(&check->survey, workload, 1 + forks);
+    const uint64_t reaped_ns = workload->user_ns + workload->system_ns;
+    const struct seen_usage surveyed = check->survey.total;
+    if (check->survey.saw_careless_parent || surveyed.cpu_ns > reaped_ns ||
+        surveyed.page_faults > workload->page_faults)
+        return true;
+    /* The kernel adds a fault to the resource usage whenever it adds one to a counter. */
+    const struct seen_usage counted = counted_usage(check, counting);
+    if (counted.page_faults > workload->page_faults)
+        return true;
+    /* The survey missed some process, and yet it saw every fault that the resource usage has. */
+    const bool lacks_children =
+        check->survey.sightings.count <= forks && surveyed.page_faults == workload->page_faults;
+    return lacks_children ? counted.cpu_ns > reaped_ns
+                          : is_beyond_clocks_gap(check, counted.cpu_ns, reaped_ns);
 }
 
 const char *reap_check_mark(const struct reap_check *check, const struct counting *counting,

@@ -5,7 +5,7 @@
  * SA_NOCLDWAIT, the kernel discards them, and nothing else splits them into user and system time.
  * The kernel leaves no record of that, and does not show SA_NOCLDWAIT, so there are three signs:
  *
- * - A process is seen to ignore SIGCHLD, in a command that forks.
+ * - In a command that forks, a process is seen to ignore SIGCHLD or to lose a child without a wait.
  * - The processes were seen to have more page faults or CPU time than the resource usage has.
  * - An inherited counter, which sees even the briefest process, has more page faults or more time
  *   than the resource usage has.

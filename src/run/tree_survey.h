@@ -15,11 +15,11 @@ struct seen_usage {
 struct tree_survey {
     struct arena arena;
     uint64_t start_ns;
-    uint64_t cost_ns;           /* our own CPU time in all the walks */
-    uint64_t deadline;          /* of the next walk, or 0 */
-    struct id_map usage_by_pid; /* each process's own, when it was last seen */
-    struct seen_usage total;    /* their sum */
-    bool saw_sigchld_ignored;
+    uint64_t cost_ns;         /* our own CPU time in all the walks */
+    uint64_t deadline;        /* of the next walk, or 0 */
+    struct id_map sightings;  /* by pid */
+    struct seen_usage total;  /* a lower bound on what the resource usage must have in the end */
+    bool saw_careless_parent; /* one ignored SIGCHLD, or a child of its went without a wait */
 };
 
 /* Without walks, it looks only at zombies, and only once that is a small part of the run. */
@@ -28,6 +28,4 @@ void tree_survey_begin(struct tree_survey *survey, uint64_t now, bool has_walks)
 void tree_survey_walk(struct tree_survey *survey, const id_list *children, uint64_t now);
 /* Takes a last look at a child of ours that has ended and is not yet reaped. */
 void tree_survey_note_zombie(struct tree_survey *survey, pid_t child);
-/* What the resource usage must have in the end, if there were at least that many processes. */
-struct seen_usage tree_survey_least_usage(const struct tree_survey *survey, size_t processes);
 void tree_survey_close(struct tree_survey *survey);

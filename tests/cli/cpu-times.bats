@@ -33,7 +33,7 @@ is_discarded() {
     need user
     count -e user_time,system_time careless ignore true
     is_discarded
-    count -e user_time,system_time careless nocldwait true
+    count -e user_time,system_time careless nocldwait work spin 5
     is_discarded
     count -i -e user_time,system_time careless ignore true
     is_discarded
@@ -65,6 +65,31 @@ is_discarded() {
         is_discarded
     done
     count -e user_time,system_time sh -c 'work spin 20 3 2; work pages 500 3; exit'
+    check 'column(.status) == ["counted", "counted"]'
+}
+
+@test "a small loss is found among many processes that were waited for" {
+    CARELESS_PAUSE_MS=500 count -e user_time,system_time \
+        sh -c 'careless nocldwait sleep 0.5; for i in $(seq 100); do work pages 100; done'
+    is_discarded
+}
+
+@test "a child of vfork that takes no page fault is no sign of a loss" {
+    need user
+    count -e user_time,system_time "$PYTHON" -c 'import subprocess
+for _ in range(200):
+    try:
+        subprocess.run(["/nonexistent"])
+    except OSError:
+        pass'
+    check 'column(.status) == ["counted", "counted"]'
+}
+
+@test "the init of a pid namespace is not taken to ignore SIGCHLD" {
+    need user
+    unshare -pf true || skip "this user may not make a pid namespace"
+    # The shell's first child there is the init, and is left for ctrstat to reap.
+    count --wait-all -e user_time,system_time unshare -p sh -c 'sleep 0.1 &'
     check 'column(.status) == ["counted", "counted"]'
 }
 

@@ -3,7 +3,7 @@
  *
  * Runs the command as a child whose resource usage is discarded, as SIGCHLD is ignored or has
  * SA_NOCLDWAIT. It first takes page faults that no counter sees, so that the resource usage has
- * more than the counters in spite of the loss.
+ * more than the counters in spite of the loss. After the child it sleeps for CARELESS_PAUSE_MS.
  */
 #include <err.h>
 #include <signal.h>
@@ -45,5 +45,8 @@ int main(int argc, char **argv)
     }
     /* This fails once the last child has ended. */
     wait(NULL);
+    const char *pause_ms = getenv("CARELESS_PAUSE_MS");
+    if (pause_ms)
+        usleep((useconds_t)strtoul(pause_ms, NULL, 10) * 1000);
     return EXIT_SUCCESS;
 }
