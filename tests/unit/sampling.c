@@ -171,6 +171,7 @@ int main(void)
         cmocka_unit_test(tasks_in_lockstep_widen_an_interval),
         cmocka_unit_test(only_an_event_that_is_known_to_be_rare_has_a_short_period),
         cmocka_unit_test(a_mapping_replaces_only_what_it_overlaps),
+        cmocka_unit_test(only_the_earliest_mapping_shows_how_long_a_file_was_not_replaced),
         cmocka_unit_test(multiplexed_rows_are_scaled_as_their_total_is),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

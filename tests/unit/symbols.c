@@ -198,6 +198,7 @@ int main(void)
         cmocka_unit_test(an_address_outside_every_symbol_has_no_name),
         cmocka_unit_test(a_function_is_found_by_its_offset_in_the_file),
         cmocka_unit_test(a_file_that_is_not_the_mapped_one_gives_no_names),
+        cmocka_unit_test(a_time_in_whole_seconds_may_be_that_of_a_later_replacement),
         cmocka_unit_test(a_jit_map_names_only_what_is_unambiguous),
         cmocka_unit_test(a_kernel_function_ends_at_the_next_symbol),
     };

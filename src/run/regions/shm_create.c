@@ -30,7 +30,7 @@ bool shm_server_open(struct shm_server *server, struct error *error)
     int fd = memfd_create("ctrstat-regions", MFD_ALLOW_SEALING);
     fd = fd < 0 ? fd : high_descriptor(fd);
     char address[64];
-    (void)snprintf(address, sizeof address, "%d:%d:%" PRIx64, getpid(), fd, nonce);
+    (void)snprintf(address, sizeof address, "%d:%d:%016" PRIx64, getpid(), fd, nonce);
     /* The memory is sealed, because if the command shrank it our next read would raise SIGBUS. */
     struct region_shm *shm =
         fd >= 0 && ftruncate(fd, SHM_BYTES) == 0 &&

@@ -1,5 +1,6 @@
 ! PAPI's and LIKWID's marks in Fortran, with literal names and with padded ones. Round N of three
 ! OpenMP threads writes, touches and spins N times as much as round 1. It stops if a mark fails.
+! A thread enters each region twice, or 20 times if there is an argument.
 program fortran
   use, intrinsic :: iso_c_binding, only: c_long
   use likwid
@@ -39,7 +40,7 @@ program fortran
     write (likwid_name, '(a, i1)') "likwid", round
     !$omp parallel num_threads(3) private(check, calls)
     call likwid_markerThreadInit()
-    do calls = 1, 2
+    do calls = 1, merge(20, 2, command_argument_count() > 0)
       call papif_hl_region_begin(papi_name, check)
       if (check /= 0) error stop "begin"
       call work(round)
