@@ -58,6 +58,9 @@ STRICT_CFLAGS="-Wconversion -Wsign-conversion -Wshadow -Wcast-qual -Wwrite-strin
 -Wstrict-prototypes -Wmissing-prototypes -Wold-style-definition -Wvla -Wundef"
 AS_IF([test "$enable_werror" = yes], [STRICT_CFLAGS="$STRICT_CFLAGS -Werror"])
 AC_SUBST([STRICT_CFLAGS])
+dnl A unit test that is left out of its list shows only as an unused function.
+AS_IF([test "$enable_werror" = yes], [UNIT_CFLAGS=-Werror=unused-function])
+AC_SUBST([UNIT_CFLAGS])
 
 dnl Every build is hardened as a package's is, so that tests and benchmarks see the code that ships.
 AH_VERBATIM([_FORTIFY_SOURCE], [/* Bounds checks in glibc. They need optimisation, and would hide calls from ASan. */

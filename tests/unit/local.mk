@@ -48,6 +48,7 @@ endif
 
 # These are defaults: they also reach any other program that has no flags or libraries of its own.
 AM_CPPFLAGS += $(CMOCKA_CFLAGS)
+AM_CFLAGS += $(UNIT_CFLAGS)
 LDADD = libapi.a libcore.a $(JANSSON_LIBS) $(CMOCKA_LIBS)
 
 LOG_DRIVER = $(BATS_LOG_DRIVER)

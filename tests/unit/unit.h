@@ -14,9 +14,6 @@
 
 static struct arena memory;
 
-/* A test that is left out of its list must not pass unnoticed. */
-#pragma GCC diagnostic error "-Wunused-function"
-
 #define TEST(name) static void name(void **state __attribute__((unused)))
 #define TEXT(...) arena_printf(&memory, __VA_ARGS__)
 /* A C array in the shape that EACH takes. */
