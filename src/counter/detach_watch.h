@@ -47,7 +47,7 @@ struct detach_watch {
     struct record_queue queue;
     bool splits_rings; /* each CPU has a second ring, for mappings */
     int present_cpus;  /* how many there were at the start, if more can be added; else 0 */
-    size_t forks;      /* of processes, as threads are not counted */
+    size_t forks;      /* how many processes have been started; threads are left out */
     ARRAY(struct loading_task) loading;
     char program[COMM_SIZE]; /* the first at whose exec a task seemed to lose its counters */
     bool has_detach;

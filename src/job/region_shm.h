@@ -78,8 +78,8 @@ struct shm_config {
     uint32_t counter_count, formula_count;
     uint32_t box_counter_count;
     uint32_t is_of_process; /* all threads of a process share their counters and records */
-    uint32_t
-        fits_hybrid_cpu; /* the CPU is one, and has a counter for each event on each kind of core */
+    /* The CPU is hybrid, and each kind of core has counters enough for all the events at once. */
+    uint32_t fits_hybrid_cpu;
     struct shm_counter counters[SHM_COUNTERS];
     struct shm_formula formulas[SHM_FORMULAS];
     struct shm_box_counter box_counters[SHM_BOX_COUNTERS];

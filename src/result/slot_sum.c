@@ -108,7 +108,7 @@ struct core_type_times {
 };
 
 /*
- * Those counters are started, stopped and read one after another, so their times enabled differ a
+ * The kinds' counters are started, stopped and read in turn, so their times enabled differ a
  * little, and the largest would make an exact count look multiplexed. The count is exact if the
  * times running add up to the smallest time enabled or, if the task stayed on one kind of core, to
  * that kind's.

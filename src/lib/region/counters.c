@@ -166,7 +166,7 @@ static void read_once(struct region_counters *counters, struct region_reading *r
         read_thread(counters, readings);
 }
 
-/* It tries a few times, as any one read may be held up. */
+/* The skew is taken from the closest of several pairs of reads, as any one may be held up. */
 static void measure_skew(struct region_counters *counters, const struct shm_config *config)
 {
     enum { READS = 4 };

@@ -70,8 +70,7 @@ static void add_member(struct arena *arena, struct group *group, struct configur
            (struct group_member){.evsel = &kept->evsel, .encoding = encoding});
 }
 
-/* The timekeeper of counter/enabled_time.h must start last, and so follows the groups that it
- * serves. */
+/* The timekeeper of counter/enabled_time.h must start after its groups, so it is opened later. */
 static void add_timekeeper(struct arena *arena, struct plan *plan)
 {
     EACH (served, plan->groups)
