@@ -447,6 +447,8 @@ libcore_a_SOURCES = \
 	src/run/pass_work.h \
 	src/run/peak_rss.c \
 	src/run/peak_rss.h \
+	src/run/peekable.c \
+	src/run/peekable.h \
 	src/run/process_state.c \
 	src/run/process_state.h \
 	src/run/reap_check.c \

@@ -271,8 +271,12 @@ static void wait_for_end(struct execution *self, uint64_t start)
             [COLLECTOR] = {.fd = collector ? collector->fd : -1, .events = POLLIN},
             [EXECS] = {.fd = detach_watch_fd(watch), .events = POLLIN},
             [EXITS] = {.fd = awaits_exits ? self->attachment.exits : -1, .events = POLLIN}};
-        const uint64_t deadlines[] = {slice_end, delay_end, listen_at, self->ticker.deadline,
-                                      self->reap_check.survey.deadline};
+        const uint64_t deadlines[] = {slice_end,
+                                      delay_end,
+                                      listen_at,
+                                      self->ticker.deadline,
+                                      self->reap_check.survey.deadline,
+                                      context->input.deadline};
         uint64_t deadline = 0;
         for (size_t i = 0; i < LENGTH(deadlines); i++)
             deadline = earlier_deadline(deadline, deadlines[i]);
@@ -283,8 +287,6 @@ static void wait_for_end(struct execution *self, uint64_t start)
             break;
         if (fds[EXECS].revents)
             detach_watch_drain(watch);
-        if (fds[INPUT].revents)
-            stdin_replay_pump(&context->input);
         if (fds[EXITS].revents && attachment_has_ended(&self->attachment)) {
             attachment_find_survivors(&self->attachment, self->counting.job->machine.arena);
             if (!waiter.workload)
@@ -312,6 +314,8 @@ static void wait_for_end(struct execution *self, uint64_t start)
                 multiplexer_next_slice(&self->counting.multiplexer);
             slice_end = sys_now_ns() + slice_ns;
         }
+        if (fds[INPUT].revents || is_due(context->input.deadline, now))
+            stdin_replay_pump(&context->input);
         if (is_due(self->reap_check.survey.deadline, now))
             reap_check_survey(&self->reap_check, &self->workload, now);
     }

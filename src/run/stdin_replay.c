@@ -6,14 +6,20 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/ioctl.h>
 #include <sys/param.h>
-#include <sys/socket.h>
 #include <unistd.h>
 
+#include "base/count.h"
 #include "base/environment.h"
+#include "sys/process.h"
 
-enum { PIECE_BYTES = PIPE_BUF }; /* what a writable pipe takes without blocking */
+enum {
+    WINDOW_BYTES = 128 << 10, /* the most that is lent; it is more than fills the command's pipe */
+    /* The gap between two looks at a starved pipe grows with the time that it has been so. */
+    SHORTEST_GAP_NS = NS_PER_MS / 20,
+    LONGEST_GAP_NS = 10 * NS_PER_MS,
+    STARVED_OVER_GAP = 16,
+};
 
 static bool cannot_replay(int cause, struct error *error)
 {
@@ -37,6 +43,9 @@ bool stdin_replay_open(struct stdin_replay *input, bool is_ours, struct error *e
     if (input->kind != STDIN_PIPE)
         return true;
 
+    input->window = peekable_open(&input->source, STDIN_FILENO) ? malloc(WINDOW_BYTES) : NULL;
+    if (!input->window)
+        return cannot_replay(errno, error);
     char path[PATH_MAX];
     (void)snprintf(path, sizeof path, "%s/ctrstat.XXXXXX", environment_temporary_directory());
     input->recording = mkostemp(path, O_CLOEXEC);
@@ -59,12 +68,22 @@ void stdin_replay_close(struct stdin_replay *input)
     drop(&input->feed);
     drop(&input->given);
     drop(&input->recording);
+    if (input->kind == STDIN_PIPE)
+        peekable_close(&input->source);
+    free(input->window);
+    input->window = NULL;
+}
+
+static void end_feed(struct stdin_replay *input)
+{
+    drop(&input->feed);
+    input->starved_at = input->deadline = 0;
 }
 
 static void end_if_played(struct stdin_replay *input)
 {
     if (input->cause || (input->exhausted && input->played == input->recorded))
-        drop(&input->feed);
+        end_feed(input);
 }
 
 bool stdin_replay_begin(struct stdin_replay *input, struct error *error)
@@ -83,10 +102,6 @@ bool stdin_replay_begin(struct stdin_replay *input, struct error *error)
         input->given = ends[0];
         input->feed = ends[1];
         input->played = 0;
-        input->awaits_reader = false;
-        input->usual_bytes = fcntl(input->feed, F_GETPIPE_SZ);
-        input->is_lending = !input->exhausted && input->recorded < PIECE_BYTES &&
-                            fcntl(input->feed, F_SETPIPE_SZ, PIECE_BYTES) > 0;
         end_if_played(input);
         return true;
     default:
@@ -99,110 +114,113 @@ int stdin_replay_descriptor(const struct stdin_replay *input)
     return input->kind == STDIN_AS_IS ? -1 : input->given;
 }
 
-static size_t unread_bytes(const struct stdin_replay *input)
+static size_t lent_bytes(const struct stdin_replay *input)
 {
-    int bytes = 0;
-    ioctl(input->given, FIONREAD, &bytes);
-    return (size_t)bytes;
+    return (size_t)(input->recorded - input->taken);
 }
 
-/* Moves up to that many bytes from our input to the recording. */
-static void record(struct stdin_replay *input, size_t most)
+/* Takes from the source what the command has read, which makes room there for its writer. */
+static void take_read_bytes(struct stdin_replay *input)
 {
-    char buffer[PIECE_BYTES];
-    const ssize_t length = read(STDIN_FILENO, buffer, most);
-    errno = length < 0 ? errno : ENOSPC; /* for a short write */
-    input->exhausted = length == 0;
-    if (length >= 0 && pwrite(input->recording, buffer, (size_t)length, input->recorded) == length)
-        input->recorded += length;
-    else if (errno != EAGAIN)
+    const off_t read_bytes = input->played - (off_t)unread_bytes_in(input->given);
+    while (input->taken < read_bytes) {
+        const ssize_t length =
+            peekable_take(&input->source, input->window, (size_t)(read_bytes - input->taken));
+        /* The bytes are missing only if another process has read them meanwhile. */
+        input->taken = length > 0 ? input->taken + length : read_bytes;
+    }
+}
+
+/* The window holds that many bytes from the head of the source, which begin with the lent ones. */
+static void record_window(struct stdin_replay *input, ssize_t length)
+{
+    if (length < 0 && errno != EAGAIN)
         input->cause = errno;
-}
-
-static void play(struct stdin_replay *input)
-{
-    char buffer[PIECE_BYTES];
-    const ssize_t length = pread(input->recording, buffer, sizeof buffer, input->played);
-    if (length > 0 && write(input->feed, buffer, (size_t)length) == length)
-        input->played += length;
+    if (length <= (ssize_t)lent_bytes(input))
+        return;
+    const size_t fresh = (size_t)length - lent_bytes(input);
+    errno = ENOSPC; /* for a short write */
+    if (pwrite(input->recording, input->window + lent_bytes(input), fresh, input->recorded) ==
+        (ssize_t)fresh)
+        input->recorded += (off_t)fresh;
     else
         input->cause = errno;
 }
 
-/* Takes that many of the lent bytes for good, and leaves the others in our input. */
-static void end_loan(struct stdin_replay *input, size_t taken)
+static void record_by_peeking(struct stdin_replay *input)
 {
-    if (taken) {
-        record(input, taken);
-        input->played = input->recorded;
-    }
-    input->lent = 0;
+    const bool has_hung_up = peekable_has_hung_up(&input->source);
+    const size_t available = unread_bytes_in(STDIN_FILENO);
+    /* A source that is ready and empty may have an error to tell. */
+    if (available > lent_bytes(input) || !available)
+        record_window(input, peekable_peek(&input->source, input->window, WINDOW_BYTES));
+    input->exhausted = has_hung_up && available <= lent_bytes(input);
 }
 
-static void stop_lending(struct stdin_replay *input)
+static void record_by_reading(struct stdin_replay *input)
 {
-    input->is_lending = false;
-    if (fcntl(input->feed, F_GETPIPE_SZ) < input->usual_bytes)
-        fcntl(input->feed, F_SETPIPE_SZ, input->usual_bytes);
-}
-
-/* Copies the head of our input to the command, and leaves it there. Only a pipe or socket can. */
-static void lend(struct stdin_replay *input)
-{
-    char buffer[PIECE_BYTES];
-    ssize_t length = tee(STDIN_FILENO, input->feed, sizeof buffer, SPLICE_F_NONBLOCK);
-    if (length < 0 && errno == EINVAL) {
-        length = recv(STDIN_FILENO, buffer, sizeof buffer, MSG_PEEK | MSG_DONTWAIT);
-        length = length > 0 ? write(input->feed, buffer, (size_t)length) : length;
-    }
+    const ssize_t length = read(STDIN_FILENO, input->window, WINDOW_BYTES);
+    record_window(input, length);
+    input->taken = input->recorded;
     input->exhausted = length == 0;
-    if (length >= 0)
-        input->lent = (size_t)length;
-    else if (errno != EAGAIN)
-        stop_lending(input);
+}
+
+static void play(struct stdin_replay *input)
+{
+    const size_t length = (size_t)(input->recorded - input->played);
+    if (splice(input->recording, &input->played, input->feed, NULL, length, SPLICE_F_NONBLOCK) <
+            0 &&
+        errno != EAGAIN)
+        input->cause = errno;
 }
 
 bool stdin_replay_end(struct stdin_replay *input, struct error *error)
 {
     if (input->kind == STDIN_AS_IS)
         return true;
-    if (input->lent)
-        end_loan(input, input->lent - MIN(input->lent, unread_bytes(input)));
-    drop(&input->feed);
+    if (input->kind == STDIN_PIPE && input->given >= 0)
+        take_read_bytes(input);
+    end_feed(input);
     drop(&input->given);
     return !input->cause || cannot_replay(input->cause, error);
 }
 
 struct pollfd stdin_replay_pollfd(const struct stdin_replay *input)
 {
-    if (input->kind != STDIN_PIPE || input->feed < 0)
+    if (input->kind != STDIN_PIPE || input->feed < 0 || input->deadline)
         return (struct pollfd){.fd = -1};
-    return input->played < input->recorded || input->awaits_reader
+    return input->played < input->recorded || lent_bytes(input)
                ? (struct pollfd){.fd = input->feed, .events = POLLOUT}
                : (struct pollfd){.fd = STDIN_FILENO, .events = POLLIN};
 }
 
-/* The command's pipe is writable, and so is empty unless the command has enlarged it. */
-static void note_piece_read(struct stdin_replay *input)
+/*
+ * While bytes are lent and the command's pipe is not full, poll() finds both pipes ready, and so
+ * tells of neither a read nor a write. Only looking again does.
+ */
+static void set_deadline(struct stdin_replay *input, bool is_starved)
 {
-    end_loan(input, input->lent);
-    if (input->recorded >= PIECE_BYTES || unread_bytes(input))
-        stop_lending(input);
-    input->awaits_reader = false;
+    if (!is_starved) {
+        input->starved_at = input->deadline = 0;
+        return;
+    }
+    const uint64_t now = sys_now_ns();
+    if (!input->starved_at)
+        input->starved_at = now;
+    const uint64_t gap_ns = (now - input->starved_at) / STARVED_OVER_GAP;
+    input->deadline = now + MIN(MAX(gap_ns, SHORTEST_GAP_NS), LONGEST_GAP_NS);
 }
 
 void stdin_replay_pump(struct stdin_replay *input)
 {
-    if (input->awaits_reader) {
-        note_piece_read(input);
-    } else if (input->played < input->recorded) {
+    const off_t played = input->played;
+    take_read_bytes(input);
+    if (input->played == input->recorded && input->source.kind == NOT_PEEKABLE)
+        record_by_reading(input);
+    else if (input->played == input->recorded)
+        record_by_peeking(input);
+    if (input->played < input->recorded)
         play(input);
-        input->awaits_reader = input->is_lending;
-    } else if (input->is_lending) {
-        lend(input);
-        input->awaits_reader = input->lent > 0;
-    } else {
-        record(input, PIECE_BYTES);
-    }
+    set_deadline(input, played == input->recorded && lent_bytes(input));
     end_if_played(input);
 }

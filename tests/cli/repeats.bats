@@ -140,6 +140,54 @@ subprocess.run(["sh", "readers"], stdin=theirs)'
     same "$("$PYTHON" -c "$by_socket" | xargs)" "1 1 1 3 3 2"
 }
 
+@test "however much the runs read, the next reader gets exactly the rest" {
+    need user
+    seq 200000 >input
+    # head -c reads no more than it is asked for.
+    cat >readers <<'SCRIPT'
+for bytes in 4096 5000 70001 300000; do
+    ctrstat --quiet -r 2 -e faults sh -c 'head -c "$0" >part' "$bytes"
+    cat part
+done
+cat
+SCRIPT
+    # Each writer fills the source with pieces of another size, and some never fill the command's pipe.
+    cat >writer.py <<'SCRIPT'
+import fcntl, os, socket, subprocess, sys
+way, piece = sys.argv[1], int(sys.argv[2])
+if way == "socket":
+    theirs, ours = (end.detach() for end in socket.socketpair())
+else:
+    theirs, ours = os.pipe2(os.O_DIRECT if way == "packets" else 0)
+    fcntl.fcntl(ours, fcntl.F_SETPIPE_SZ, {"small": 4096, "large": 1 << 20}.get(way, 65536))
+readers = subprocess.Popen(["sh", "readers"], stdin=theirs)
+os.close(theirs)
+with open("input", "rb") as source:
+    while data := source.read(piece):
+        os.write(ours, data)
+os.close(ours)
+sys.exit(readers.wait())
+SCRIPT
+    local writer
+    for writer in 'pipe 100' 'pipe 2049' 'pipe 1000000' 'small 4096' 'large 65536' 'packets 777' \
+        'socket 100' 'socket 1000000'; do
+        # shellcheck disable=SC2086
+        exits 0 "$PYTHON" writer.py $writer
+        cmp input out || fail "with the writer '$writer'"
+    done
+}
+
+@test "a command gets a line that arrives while it has yet to read an earlier one" {
+    need user
+    mkfifo late 'done'
+    { echo one && read -r _ <late && echo two && read -r _ <'done' && echo three; } | {
+        ctrstat --quiet -r 2 -e faults sh -c '[ -e seen ] || { sleep 0.1; echo >late; }; head -c 8 >>seen'
+        echo >'done'
+        cat >>seen
+    }
+    same "$(xargs <seen)" "one two one two three"
+}
+
 @test "--no-aslr gives each run the same addresses" {
     need user
     setarch -R true || skip "personality(2) is refused here"
