@@ -371,6 +371,7 @@ libcore_a_SOURCES = \
 	src/result/merge_functions.c \
 	src/result/merge_keep.c \
 	src/result/merge_overlap.c \
+	src/result/merge_stale.c \
 	src/result/merge_totals.c \
 	src/result/noise.c \
 	src/result/noise.h \

@@ -47,6 +47,20 @@ void merge_warn_of(struct arena *arena, struct report *report, const char *what,
  */
 const char *merge_choose(struct arena *arena, rank_report_list *ranks, struct report *report);
 
+/* A rank with no ID that has run twice. Its job was begun again between the two runs. */
+struct rerun {
+    long double earlier_end, later_start; /* in seconds since the epoch; both are 0 for none */
+};
+
+/*
+ * Finds the latest rerun, whose earlier report has been replaced or is a duplicate. The list is in
+ * order of rank, with each rank's latest report first.
+ */
+struct rerun merge_find_rerun(const rank_report_list *ranks);
+/* Drops the reports of earlier runs with a warning. The list has one for each rank, in order. */
+void merge_drop_stale(struct arena *arena, rank_report_list *ranks, struct rerun rerun,
+                      struct report *report);
+
 /* One row of one rank. */
 struct rank_row {
     const struct rank_report *rank;

@@ -6,8 +6,6 @@
 #include "result/merge.h"
 #include "result/ranks.h"
 
-enum { MOST_SECONDS_BETWEEN_RANKS = 60 };
-
 static int compare_texts(const char *a, const char *b)
 {
     return strverscmp(a ? a : "", b ? b : "");
@@ -104,52 +102,6 @@ static void keep_one_job(struct arena *arena, rank_report_list *ranks, struct re
         &others);
 }
 
-/* In seconds since the epoch. It is rounded down in a report that has no fraction. */
-static long double exact_start(const struct rank_report *rank)
-{
-    return (long double)rank->started +
-           (long double)rank->rank_info.start_fraction_ns / NS_PER_SECOND;
-}
-
-static long double exact_end(const struct rank_report *rank)
-{
-    return exact_start(rank) + (long double)rank->lasted_ns / NS_PER_SECOND;
-}
-
-/* A rank that has run twice. Its job was begun again at some time between the two runs. */
-struct rerun {
-    long double earlier_end, later_start; /* both are 0 for none */
-};
-
-static void keep_latest_rerun(struct rerun *latest, long double earlier_end,
-                              const struct rank_report *later)
-{
-    if (earlier_end > latest->earlier_end && earlier_end < exact_start(later))
-        *latest = (struct rerun){earlier_end, exact_start(later)};
-}
-
-/* The earlier report has been replaced, or is a duplicate. The list is in the order of by_rank().
- */
-static struct rerun find_latest_rerun(const rank_report_list *ranks)
-{
-    struct rerun latest = {0};
-    EACH (rank, *ranks) {
-        if (!rank_lacks_run_id(&rank->rank_info))
-            continue;
-        const uint64_t age_ms = rank->rank_info.replaced_age_ms;
-        if (age_ms)
-            keep_latest_rerun(&latest, exact_start(rank) - (long double)age_ms / 1000, rank);
-        if (rank > ranks->items && rank->rank_info.rank == rank[-1].rank_info.rank)
-            keep_latest_rerun(&latest, exact_end(rank), &rank[-1]);
-    }
-    return latest;
-}
-
-static bool is_before_rerun(const struct rank_report *rank, struct rerun rerun)
-{
-    return exact_start(rank) < rerun.earlier_end && exact_end(rank) < rerun.later_start;
-}
-
 static void drop_duplicates(struct arena *arena, rank_report_list *ranks, bool has_ranks,
                             struct report *report)
 {
@@ -175,49 +127,6 @@ static void drop_duplicates(struct arena *arena, rank_report_list *ranks, bool h
     merge_warn_of(arena, report, what, &paths);
 }
 
-/* A time by which the rank had ended. Its start was rounded down to the second. */
-static time_t ended_by(const struct rank_report *rank)
-{
-    return rank->started + 1 + (time_t)((rank->lasted_ns + NS_PER_SECOND - 1) / NS_PER_SECOND);
-}
-
-static int latest_first(const void *first, const void *second)
-{
-    return ORDER(ended_by(second), ended_by(first));
-}
-
-/*
- * Some launchers give no ID for a run, and others reuse theirs, so the file of a rank that died may
- * be that of an earlier run. The ranks of one run overlap in time, so this drops those from before
- * the last moment when none was running. With an ID, it allows for a slow launch and skewed clocks.
- * Without one, it also drops those that ran beside or before the earlier run of the rerun's rank,
- * however soon the job was begun again. Returns how many ranks the reports show there to be.
- */
-static uint32_t drop_stale(struct arena *arena, rank_report_list *ranks, struct rerun rerun,
-                           struct report *report)
-{
-    const time_t grace = report->rank_info.step ? MOST_SECONDS_BETWEEN_RANKS : 0;
-    const uint32_t size = ranks->items[ranks->count - 1].rank_info.rank + 1;
-    SORT(*ranks, latest_first);
-    time_t started = ranks->items->started;
-    for (size_t i = 1; i < ranks->count && ended_by(&ranks->items[i]) + grace > started; i++)
-        started = MIN(started, ranks->items[i].started);
-
-    SORT(*ranks, by_rank);
-    struct rank_list paths = {0};
-    size_t count = 0;
-    EACH (rank, *ranks) {
-        if (ended_by(rank) + grace <= started || is_before_rerun(rank, rerun))
-            rank_list_add_name(arena, &paths, rank->path);
-        else
-            ranks->items[count++] = *rank;
-    }
-    merge_warn_of(arena, report,
-                  "left out, as of a run that ended before the latest began:", &paths);
-    ranks->count = count;
-    return MAX(size, report->rank_info.size);
-}
-
 static const char *find_missing(struct arena *arena, const rank_report_list *ranks, uint32_t size)
 {
     struct rank_list missing = {0};
@@ -241,10 +150,12 @@ const char *merge_choose(struct arena *arena, rank_report_list *ranks, struct re
     SORT(*ranks, has_ranks ? by_rank : by_host);
     if (has_ranks)
         keep_one_job(arena, ranks, report);
-    const struct rerun rerun = has_ranks ? find_latest_rerun(ranks) : (struct rerun){0};
+    const struct rerun rerun = has_ranks ? merge_find_rerun(ranks) : (struct rerun){0};
     drop_duplicates(arena, ranks, has_ranks, report);
     if (!has_ranks)
         return NULL;
-    const uint32_t size = drop_stale(arena, ranks, rerun, report);
+    const uint32_t size =
+        MAX(ranks->items[ranks->count - 1].rank_info.rank + 1, report->rank_info.size);
+    merge_drop_stale(arena, ranks, rerun, report);
     return find_missing(arena, ranks, size);
 }

@@ -203,6 +203,7 @@ struct rank_info {
     /* These tell apart runs that have no id at all. */
     uint64_t start_fraction_ns; /* what the report's start has beyond its whole seconds */
     uint64_t replaced_age_ms;   /* at the start, of the file that the report replaces; or 0 */
+    uint32_t pid;               /* of ctrstat, which shows the order of the launches on a host */
 };
 
 /* The simulator that made the counts. The runs' times are then the simulator's. */

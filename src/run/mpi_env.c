@@ -111,6 +111,7 @@ void mpi_env_identify_run(struct arena *arena, struct timespec start, struct tim
     if (!rank_lacks_run_id(rank_info))
         return;
     rank_info->start_fraction_ns = (uint64_t)start.tv_nsec;
+    rank_info->pid = (uint32_t)getpid();
     /* It is rounded up, so that the file never seems newer than it was. */
     const double age_ms = difftime(start.tv_sec, replaced_at.tv_sec) * 1000 +
                           (double)(start.tv_nsec - replaced_at.tv_nsec) / NS_PER_MS;

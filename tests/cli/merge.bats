@@ -251,6 +251,57 @@ merged() {
     keep 0.*json
 }
 
+@test "ranks with no id that run one after another are told apart by their order" {
+    need user
+    job() {
+        local rank
+        for rank; do
+            PMI_RANK=$rank PMI_SIZE=4 ctrstat --quiet --save "$name" -e page-faults:u true
+        done
+    }
+    has_ranks() {
+        merged ./[0-3].*json
+        check "[.runs[].scope.rank] == $1" ".counts[0].status == \"$2\""
+    }
+    for name in %r.json %r.%p.json; do
+        rm -f ./*.json
+        job 0 1 2 3
+        job 0 1
+        has_ranks '[0, 1]' partial
+        says 'before a lower rank was run again: \./2\..*, \./3\..*PMI_JOBID'
+        job 0 1 2 3
+        has_ranks '[0, 1, 2, 3]' counted
+        job 0 1 2
+        has_ranks '[0, 1, 2]' partial
+        job 0 1 2 3
+        job 0 2 3
+        has_ranks '[0, 2, 3]' partial
+        job 0 1 2 3
+        job 1 2 3
+        has_ranks '[1, 2, 3]' partial
+    done
+    keep "$(find . -name '0.*json' -print -quit)"
+}
+
+@test "short ranks that were launched in rising order may run in any" {
+    # Each rank has ended before the next lower one begins, and has replaced a file.
+    local -r reversed='.launch |= del(.job) + {start_fraction_ns: (1e7 * (4 - $r)), replaced_age_ms: 9000}
+        | .machine.host = "n0" | .runs[0].elapsed_ns = 1e6'
+    ranks 3 "$reversed | .launch.pid = 500 + \$r"
+    merged
+    check 'row("a") | .value == 600 and .status == "counted"'
+    ranks 3 "$reversed | .launch.pid = 500 - \$r | del(.launch.replaced_age_ms)"
+    merged
+    check 'row("a") | .value == 600 and .status == "counted"'
+    # The pids show the same order, or have wrapped, or are of other hosts.
+    for order in '.launch.pid = 500 - $r' '.launch.pid = [400, 32767, 32766][$r]' \
+        '.launch.pid = 500 + $r | .machine.host = "n\($r)"'; do
+        ranks 3 "$reversed | $order"
+        merged
+        check 'row("a") | .value == 100 and .status == "partial"'
+    done
+}
+
 @test "MPICH's runs are told apart by their launcher, however soon one follows another" {
     need user
     # A rank's socket leads to its proxy, which has the launcher's address among its arguments.
