@@ -463,6 +463,8 @@ libcore_a_SOURCES = \
 	src/run/regions/task_watch.h \
 	src/run/regions/totals.c \
 	src/run/regions/totals.h \
+	src/run/regions/embedded_marks.c \
+	src/run/regions/embedded_marks.h \
 	src/run/regions/markers.c \
 	src/run/regions/markers.h \
 	src/run/regions/markers_diagnose.c \
@@ -489,6 +491,8 @@ libcore_a_SOURCES = \
 	src/run/valgrind/functions.h \
 	src/run/valgrind/load_map.c \
 	src/run/valgrind/load_map.h \
+	src/run/valgrind/load_watch.c \
+	src/run/valgrind/load_watch.h \
 	src/run/valgrind/profile.c \
 	src/run/valgrind/profile.h \
 	src/run/valgrind/simulation.c \
@@ -511,6 +515,8 @@ libcore_a_SOURCES = \
 	src/symbol/elf_file.h \
 	src/symbol/entry_loop.c \
 	src/symbol/entry_loop.h \
+	src/symbol/file_stamp.c \
+	src/symbol/file_stamp.h \
 	src/symbol/function_name.c \
 	src/symbol/function_name.h \
 	src/symbol/jit_map.c \

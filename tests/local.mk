@@ -109,7 +109,7 @@ TEST_EXTENSIONS = .bats
 BATS_LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/build-aux/tap-driver.sh
 BATS_LOG_COMPILER = env CTRSTAT_BUILD='$(abs_top_builddir)' $(SHELL) $(srcdir)/tests/cli/run-bats
 
-EXTRA_DIST += tests/cli/abi.c tests/cli/libpfm_peer.c tests/cli/miscount.c
+EXTRA_DIST += tests/cli/abi.c tests/cli/file_server.c tests/cli/libpfm_peer.c tests/cli/miscount.c
 EXTRA_DIST += tests/cli/catalog-v1.json
 EXTRA_DIST += tests/cli/marked.bash
 EXTRA_DIST += tests/cli/installed.bash tests/cli/library.bash

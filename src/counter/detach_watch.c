@@ -143,7 +143,7 @@ static bool try_rings(struct detach_watch *watch, pid_t task, const struct cpuse
 {
     struct record_queue *queue = &watch->queue;
     *queue = record_queue_new(&watch->arena);
-    queue->hashes_files = watch->observer.note != NULL;
+    queue->keeps_paths = watch->observer.note != NULL;
     watch->splits_rings = splits;
     /* Mappings come first, or a child that is forked meanwhile could record an exec without any. */
     EACH_CPU (cpu, cpus)

@@ -129,7 +129,8 @@ static void decode_mmap2(const struct record_queue *queue, struct ring_reader re
     struct raw_mmap2 raw;
     ring_next(&reader, &raw, sizeof raw);
     raw.path[sizeof raw.path - 1] = '\0';
-    struct mapping mapping = {raw.start, raw.size, raw.offset, .path = raw.path};
+    struct mapping mapping = {raw.start, raw.size, raw.offset, .path = raw.path,
+                              .pid = (pid_t)raw.pid};
     if (!(raw.header.misc & PERF_RECORD_MISC_MMAP_BUILD_ID))
         mapping.inode = raw.inode;
     else if (raw.build_id_size <= sizeof raw.build_id)
@@ -139,13 +140,7 @@ static void decode_mmap2(const struct record_queue *queue, struct ring_reader re
     record->object = finder->find(finder->context, &mapping, record->time_ns);
 }
 
-uint64_t file_stem_hash(const char *path)
-{
-    const char *name = basename(path);
-    return hash_of(name, strcspn(name, "."));
-}
-
-static uint64_t hash_mapped_file(struct ring_reader reader)
+static const char *keep_mapped_path(struct record_queue *queue, struct ring_reader reader)
 {
     struct {
         struct perf_event_header header;
@@ -155,7 +150,14 @@ static uint64_t hash_mapped_file(struct ring_reader reader)
     } raw;
     ring_next(&reader, &raw, sizeof raw);
     raw.path[sizeof raw.path - 1] = '\0';
-    return file_stem_hash(raw.path);
+    const uint64_t hash = hash_of(raw.path, strlen(raw.path));
+    char *path = id_map_find(&queue->paths, hash);
+    if (path)
+        return path;
+    path = NEW(queue->arena, char, strlen(raw.path) + 1);
+    if (!path || !id_map_set(queue->arena, &queue->paths, hash, path))
+        return "";
+    return memcpy(path, raw.path, strlen(raw.path) + 1);
 }
 
 static void decode_code_sample(const struct raw_record *raw, struct sideband_record *record)
@@ -233,8 +235,8 @@ static bool drain(struct record_queue *queue, struct ring *ring)
             continue;
         if (record.kind == RECORD_MMAP2)
             decode_mmap2(queue, at_record, &record);
-        else if (record.kind == RECORD_MMAP && queue->hashes_files)
-            record.file_stem = hash_mapped_file(at_record);
+        else if (record.kind == RECORD_MMAP && queue->keeps_paths)
+            record.path = keep_mapped_path(queue, at_record);
         APPEND(queue->arena, queue->records, record);
     }
     ring->position = reader.end;

@@ -4,6 +4,7 @@
 #include <sys/param.h>
 
 #include "base/arena.h"
+#include "base/id_map.h"
 #include "machine/mappings.h"
 #include "sys/perf.h"
 
@@ -58,7 +59,7 @@ struct sideband_record {
             struct code_mapping code;
             union {
                 struct code_object *object; /* of RECORD_MMAP2, from the queue's object_finder */
-                uint64_t file_stem;         /* of RECORD_MMAP, if the queue hashes_files */
+                const char *path;           /* of RECORD_MMAP, if the queue keeps_paths */
             };
         };
         struct {
@@ -78,6 +79,7 @@ struct sideband_record {
 struct object_finder {
     struct code_object *(*find)(void *context, const struct mapping *mapping, uint64_t time_ns);
     void *context;
+    bool is_urgent; /* it wants each mapping at once, for the price of a wake-up */
 };
 
 struct ring {
@@ -99,7 +101,8 @@ struct record_queue {
     ARRAY(struct ring) rings; /* the caller adds them, and then has them mapped */
     size_t ring_bytes;
     struct object_finder object_finder; /* needed if any event has the attribute mmap2 */
-    bool hashes_files;                  /* each RECORD_MMAP gets the file_stem_hash() of its path */
+    bool keeps_paths;                   /* each RECORD_MMAP gets its path */
+    struct id_map paths;                /* by hash, so that there is one copy of each */
     ARRAY(struct sideband_record) records;
     size_t taken;       /* how many records the last record_queue_take() returned */
     int ready;          /* an epoll descriptor, readable when there are records to take */
@@ -113,9 +116,6 @@ static inline struct record_queue record_queue_new(struct arena *arena)
 {
     return (struct record_queue){.arena = arena, .ready = -1};
 }
-
-/* Hashes a file's name without its directory and suffixes: "libc" for /lib/libc.so.6. */
-uint64_t file_stem_hash(const char *path);
 
 /* A dummy event that records forks, names, mappings of code and exits, with their times. */
 union perf_attr record_queue_tracker(uint32_t wake_bytes);

@@ -43,7 +43,8 @@ static bool add_ring(struct record_queue *queue, struct ring ring, uint32_t wake
 
 static bool add_rings(struct sideband *sideband, const struct cpuset *cpus, struct error *error)
 {
-    const uint32_t tracker_wake_bytes = sideband->guards_parents ? 1 : TRACKER_WAKE_BYTES;
+    const bool is_urgent = sideband->guards_parents || sideband->queue.object_finder.is_urgent;
+    const uint32_t tracker_wake_bytes = is_urgent ? 1 : TRACKER_WAKE_BYTES;
     EACH_CPU (cpu, cpus) {
         const struct ring samples = {.cpu = cpu, .has_code_samples = true};
         const struct ring tracking = {.cpu = cpu, .is_small = true};

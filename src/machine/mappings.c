@@ -6,9 +6,9 @@
 #include "machine/tasks.h"
 
 /* A line is START-END PERMISSIONS OFFSET DEVICE INODE, and then the path if there is one. */
-static void add_line(struct arena *arena, char *line, mapping_list *mappings)
+static void add_line(struct arena *arena, char *line, pid_t pid, mapping_list *mappings)
 {
-    struct mapping mapping = {.start = strtoull(line, &line, 16)};
+    struct mapping mapping = {.start = strtoull(line, &line, 16), .pid = pid};
     if (*line != '-')
         return;
     mapping.size = strtoull(line + 1, &line, 16) - mapping.start;
@@ -32,7 +32,7 @@ static mapping_list read_maps(struct arena *arena, pid_t pid, pid_t tid)
         return mappings;
     char *line = NULL;
     for (size_t capacity = 0; getline(&line, &capacity, file) > 0;)
-        add_line(arena, line, &mappings);
+        add_line(arena, line, pid, &mappings);
     free(line);
     (void)fclose(file);
     return mappings;

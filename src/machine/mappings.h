@@ -12,6 +12,7 @@ struct mapping {
     const char *path;     /* as the kernel gives it, so also "[vdso]" or "/bin/a (deleted)" */
     uint64_t inode;       /* or 0 */
     const char *build_id; /* in hexadecimal, or NULL. procfs gives none */
+    pid_t pid;
 };
 
 typedef ARRAY(struct mapping) mapping_list;

@@ -198,6 +198,9 @@ static void note_section(const struct reader *self, Elf_Scn *section, const GElf
         read_build_id(self, libelf.elf_getdata(section, NULL));
     else if (strcmp(name, ".gnu_debuglink") == 0)
         read_debug_link(self, section);
+    else if (strcmp(name, ".rodata") == 0)
+        self->file->rodata =
+            (struct segment){header->sh_offset, header->sh_size, header->sh_addr, false};
     else if (strcmp(name, ".go.buildinfo") == 0)
         self->file->is_go = true;
     else if (strncmp(name, ".plt", strlen(".plt")) == 0 && (header->sh_flags & SHF_EXECINSTR))
@@ -224,7 +227,8 @@ static bool read_sections(const struct reader *self)
             versions = libelf.elf_getdata(section, NULL);
         self->file->has_symtab |= header.sh_type == SHT_SYMTAB;
     }
-    return !symbols || read_symbols(self, symbols, self->file->has_symtab ? NULL : versions);
+    return !symbols || self->wanted == ELF_NO_SYMBOLS ||
+           read_symbols(self, symbols, self->file->has_symtab ? NULL : versions);
 }
 
 const char *elf_file_read(struct arena *arena, int fd, enum elf_symbols wanted,

@@ -21,6 +21,7 @@ struct elf_file {
     bool is_go;      /* its names have dots of their own, as in main.cold */
     bool has_symtab; /* if not, it is stripped, and has only the symbols that it exports */
     ARRAY(struct segment) segments;
+    struct segment rodata; /* the section of that name, or zero */
     symbol_table functions;
     symbol_table variables; /* only if they were asked for */
     string_list imports;    /* likewise: the symbols that it needs from other objects */
@@ -29,7 +30,12 @@ struct elf_file {
 /* The stubs through which an object calls other objects have no symbols, and share this name. */
 #define PLT_STUBS_NAME "(PLT stubs)"
 
-enum elf_symbols { ELF_FUNCTIONS, ELF_FUNCTIONS_AND_VARIABLES, ELF_FUNCTIONS_AND_IMPORTS };
+enum elf_symbols {
+    ELF_NO_SYMBOLS,
+    ELF_FUNCTIONS,
+    ELF_FUNCTIONS_AND_VARIABLES,
+    ELF_FUNCTIONS_AND_IMPORTS
+};
 
 /* Returns NULL, or why the file could not be read as the end of a sentence about it. */
 const char *elf_file_read(struct arena *arena, int fd, enum elf_symbols wanted,

@@ -23,13 +23,24 @@ static struct timespec latest_time_of(struct timespec stamp)
     return stamp.tv_nsec ? stamp : (struct timespec){.tv_sec = stamp.tv_sec + 2};
 }
 
+static const char *stamp_problem(const struct mapped_file *mapped, const struct stat *status)
+{
+    if (!mapped->stamp.inode)
+        return "ran too briefly to be told from a replacement, as a file server's clock may be "
+               "behind. Link it with --build-id, or copy it to a local file system";
+    struct file_stamp now = file_stamp_of(status);
+    if (!status->st_nlink)
+        now.changed = mapped->stamp.changed;
+    return file_stamps_match(&now, &mapped->stamp) ? NULL : replaced;
+}
+
 /*
  * The device is not compared, because on btrfs and overlayfs stat() gives another than the kernel's
  * record of a mapping. A new file may get the inode number of a deleted one, and cp keeps the
  * number, but both set the time of the last change. Returns NULL if it is the file that was mapped.
  */
-static const char *identity_problem(const struct mapped_file *mapped, const struct stat *status,
-                                    const struct elf_file *elf)
+static const char *identity_problem(const struct mapped_file *mapped, const char *path,
+                                    const struct stat *status, const struct elf_file *elf)
 {
     if (mapped->build_id)
         return elf->build_id && strcmp(elf->build_id, mapped->build_id) == 0 ? NULL : replaced;
@@ -43,7 +54,8 @@ static const char *identity_problem(const struct mapped_file *mapped, const stru
         is_later(latest_time_of(changed), mapped->replaceable_after))
         return "was written at about the time that it ran, and so may have been replaced. Write it "
                "a few seconds before the count starts";
-    return NULL;
+    return mapped->mapped_at.tv_sec && !file_has_our_clock(path) ? stamp_problem(mapped, status)
+                                                                 : NULL;
 }
 
 /* Returns NULL, or what is wrong with the file as the end of a sentence about it. */
@@ -62,7 +74,7 @@ static const char *read_if_mapped(struct arena *arena, const char *path,
     close(fd);
     if (problem)
         return problem;
-    return is_unchanged ? identity_problem(mapped, &after, elf) : replaced;
+    return is_unchanged ? identity_problem(mapped, path, &after, elf) : replaced;
 }
 
 /* Lists where distributions and objcopy --add-gnu-debuglink put an object's debug file. */

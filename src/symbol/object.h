@@ -8,6 +8,7 @@
 #include <time.h>
 
 #include "symbol/elf_file.h"
+#include "symbol/file_stamp.h"
 
 /* What is known of the file that was mapped. Each field but the path may be zero, for unknown. */
 struct mapped_file {
@@ -18,6 +19,8 @@ struct mapped_file {
     struct timespec mapped_at; /* on CLOCK_REALTIME */
     /* A file's times lag behind that clock, but those of a replacement are later than this. */
     struct timespec replaceable_after;
+    /* Taken while the file was mapped. It is needed where a file's times are not on that clock. */
+    struct file_stamp stamp;
 };
 
 struct object {

@@ -221,3 +221,20 @@ mount_list sys_mounts(struct arena *arena, const char *root, const char *type)
     endmntent(table);
     return mounts;
 }
+
+bool sys_search_file(struct arena *arena, int fd, const struct file_search *search)
+{
+    enum { CHUNK_BYTES = 128 << 10 };
+    SCOPED_ARENA scratch = {0};
+    unsigned char *chunk = NEW(&scratch, unsigned char, CHUNK_BYTES);
+    arena->failed |= scratch.failed;
+    for (off_t at = search->start; chunk && at < search->end;
+         at += (off_t)(CHUNK_BYTES - search->overlap)) {
+        const ssize_t size = pread(fd, chunk, (size_t)MIN(CHUNK_BYTES, search->end - at), at);
+        if (size <= 0)
+            break;
+        if (search->matches(search->wanted, chunk, (size_t)size))
+            return true;
+    }
+    return false;
+}

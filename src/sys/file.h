@@ -28,6 +28,17 @@ const char *sys_read_text(struct arena *arena, const char *path, size_t limit, s
  */
 int sys_open_regular(const char *path, struct stat *status);
 
+/* A search of a part of a file, in chunks that overlap by as much as one match may span. */
+struct file_search {
+    off_t start, end;
+    size_t overlap;
+    bool (*matches)(const void *wanted, const unsigned char *bytes, size_t size);
+    const void *wanted;
+};
+
+/* Whether any chunk matches. Without memory, it marks the arena as failed. */
+bool sys_search_file(struct arena *arena, int fd, const struct file_search *search);
+
 static inline bool sys_is_same_file(const struct stat *a, const struct stat *b)
 {
     return a->st_dev == b->st_dev && a->st_ino == b->st_ino;

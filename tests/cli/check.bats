@@ -12,9 +12,7 @@ checked() {
 
 # miscount PER_MILLE: from here on, the kernel seems to give that part of each count.
 miscount() {
-    gcc -D_GNU_SOURCE "-DPER_MILLE=$1" -shared -fPIC -o "miscount-$1.so" \
-        "$SOURCE/tests/cli/miscount.c"
-    via=(env "LD_PRELOAD=$PWD/miscount-$1.so" "ASAN_OPTIONS=$ASAN_OPTIONS:verify_asan_link_order=0")
+    preload miscount.c "-DPER_MILLE=$1"
 }
 
 are_exact() {

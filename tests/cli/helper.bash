@@ -106,6 +106,12 @@ with_mounts() {
     via=(unshare -m sh -ec "$1; exec \"\$@\"" sh)
 }
 
+# preload SOURCE [FLAG...]: runs ctrstat from here on with a library from tests/cli in LD_PRELOAD.
+preload() {
+    gcc -D_GNU_SOURCE "${@:2}" -shared -fPIC -o "$folder/preloaded.so" "$SOURCE/tests/cli/$1"
+    via=(env "LD_PRELOAD=$folder/preloaded.so" "ASAN_OPTIONS=$ASAN_OPTIONS:verify_asan_link_order=0")
+}
+
 # cap_memory [BYTES], unless under a sanitizer, which reserves far more address space.
 cap_memory() {
     need prlimit

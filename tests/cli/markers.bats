@@ -244,6 +244,28 @@ C
     no_region "'./static' is statically linked.* link it with libpapi.so"
 }
 
+@test "marks that are statically linked into any child or plugin make the regions partial" {
+    need_programs
+    printf '#include <papi.h>\nint main(void) { return PAPI_hl_region_begin("a") || PAPI_hl_region_end("a"); }\n' >a.c
+    gcc -static -s -o static a.c -lpapi -lpfm 2>/dev/null || skip "there are no static libraries"
+    gcc -s -o inside a.c -l:libpapi.a -lpfm
+    echo 'int main(void) { return 0; }' | gcc -static -o unmarked -xc -
+    echo 'const char *said = "Running without Marker API.";' | gcc -shared -fPIC -o libplugin.so -xc -
+    beside_player() {
+        count -r 2 --markers -e page-faults sh -c "\"\$0\" begin=a end=a; $1; exit 0" "$PLAYER"
+    }
+    for program in static inside; do
+        beside_player "./$program"
+        check ".counts[1] | .status == \"partial\" and (.reason | mentions(\"$program. has PAPI or\"))"
+    done
+    beside_player 'LD_PRELOAD=$LD_PRELOAD:$PWD/libplugin.so /bin/true'
+    check '.counts[1] | .status == "partial" and (.reason | mentions("libplugin.so. has PAPI or"))'
+    beside_player 'cp static gone; ./gone; rm gone'
+    check '.counts[1] | .status == "partial" and (.reason | mentions("gone.* be read"))'
+    beside_player './unmarked; ctrstat --version; cp "$0" gone; ./gone begin=a end=a; rm gone'
+    check '.counts[1] | .status == "counted" and .calls == 2'
+}
+
 @test "a setuid program is refused" {
     need_programs
     need root

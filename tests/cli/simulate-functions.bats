@@ -120,6 +120,28 @@ adds_up() {
     adds_up
 }
 
+@test "a file server's slow clock hides no replacement, and costs other files no names" {
+    build .
+    count --simulate --per-function -e instructions ./places 100000
+    local -r names=$(jq -c '[.counts[].scope] | sort' report.json)
+    preload file_server.c
+    count --simulate --per-function -e instructions ./places 100000
+    check "[.counts[].scope] | sort == $names"
+    # ctrstat sees the program loaded, and reads its profile only when the file has been replaced.
+    cat >stopper.c <<'C'
+#include <signal.h>
+#include <stdlib.h>
+int NAME(const char *pid) { return kill(atoi(pid), SIGSTOP); }
+int main(int argc, char **argv) { return NAME(argv[1]); }
+C
+    gcc -static -DNAME=original -o stopper stopper.c
+    gcc -static -DNAME=renamed -o other stopper.c
+    count --simulate --per-function -e instructions \
+        sh -c './stopper $PPID; cp other stopper; kill -CONT $PPID'
+    check '[.counts[].scope | select(.object == "stopper").function] |
+        index("original") != null and index("renamed") == null'
+}
+
 @test "a stripped program is one row with a hint, until its debug file is found" {
     export NO_FIBER=1
     build . -lplaces -Wl,--build-id -DTHREADS=0

@@ -181,6 +181,15 @@ is_tidy() {
     is_partial "'steps' has CALLGRIND_TOGGLE_COLLECT" signal failed-exec toggle toggle
     count --simulate -e instructions sh -c './steps 100000 toggle signal failed-exec failed-exec; rm steps'
     check 'row("instructions") | .status == "partial" and (.reason | mentions("callgrind.h"))'
+    # Too little is left out for the number of blocks to show it.
+    for removal in 'rm steps' 'cp /bin/true steps'; do
+        compile_steps -DTOGGLES
+        count --simulate -e instructions sh -c "./steps 10 toggle toggle; $removal"
+        check 'row("instructions") | .status == "partial" and (.reason | mentions("has CALLGRIND_TOGGLE"))'
+    done
+    compile_steps
+    count --simulate -e instructions sh -c './steps 10; rm steps'
+    check 'row("instructions").status == "simulated"'
 }
 
 @test "profiles that were overwritten while ctrstat was stopped make a lower bound" {

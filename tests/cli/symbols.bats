@@ -230,6 +230,21 @@ has_no_names() {
     is_named
 }
 
+@test "a file server's slow clock hides no replacement of a program with no build ID" {
+    need user
+    preload file_server.c
+    take no-id reordered
+    count --per-function -e page-faults:u ./no-id run 'sleep 0.3' fault
+    is_named
+    count --per-function -e page-faults:u sh -c './no-id run "sleep 0.3" fault; cat reordered >no-id'
+    has_no_names no-id 'replaced'
+    # Here ctrstat first sees the file when it has already been replaced.
+    take no-id
+    count --per-function -e page-faults:u \
+        sh -c 'kill -STOP $PPID; ./no-id fault; cat reordered >no-id; kill -CONT $PPID'
+    has_no_names no-id "file server's clock"
+}
+
 @test "two programs that had one path in turn keep their faults apart" {
     need user
     take named reordered

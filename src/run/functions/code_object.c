@@ -66,6 +66,24 @@ static struct code_object *find_or_add(struct code_objects *objects, enum object
     return object && id_map_set(arena, &objects->by_hash, hash, object) ? object : NULL;
 }
 
+/*
+ * A stamp vouches for every later mapping of the file. One that was made before it may be of an
+ * earlier file, unless it is still in use afterwards, so it gets an object of its own.
+ */
+static struct code_object *apply_stamp(struct code_objects *objects, struct code_object *object,
+                                       const struct mapping *mapping, uint64_t time_ns)
+{
+    const bool is_new = !object->mapped_ns && !object->stamped_ns;
+    if (is_new && !mapping->build_id && !file_has_our_clock(object->file.path)) {
+        object->file.stamp = file_stamp_take(mapping->pid, object->file.path);
+        object->stamped_ns = sys_now_ns();
+    }
+    if (time_ns > object->stamped_ns)
+        return object;
+    return add_object(objects, (struct code_object){OBJECT_FILE, object->name, object->file,
+                                                    .stamped_ns = object->stamped_ns});
+}
+
 struct code_object *code_object_of_mapping(struct code_objects *objects,
                                            const struct mapping *mapping, uint64_t time_ns)
 {
@@ -78,6 +96,7 @@ struct code_object *code_object_of_mapping(struct code_objects *objects,
     if (glob_matches(fileless, mapping->path))
         return NULL;
     struct code_object *object = find_or_add(objects, OBJECT_FILE, mapping);
+    object = object ? apply_stamp(objects, object, mapping, time_ns) : NULL;
     /* The CPUs' rings are read in turn, so an earlier mapping may be seen after a later one. */
     if (object && (!object->mapped_ns || time_ns < object->mapped_ns)) {
         object->mapped_ns = time_ns;
@@ -111,6 +130,7 @@ struct code_object *code_object_new_jit(struct code_objects *objects, pid_t pid,
 /* The kernel refuses writes to a running program, and gives no new file a mapped one's inode. */
 void code_object_note_use(struct code_object *object, uint64_t mapped_ns, uint64_t time_ns)
 {
+    object->last_use_ns = time_ns;
     if (mapped_ns == object->mapped_ns &&
         time_ns > object->replaceable_after_ns + FILE_CLOCK_LAG_NS)
         object->replaceable_after_ns = time_ns - FILE_CLOCK_LAG_NS;
@@ -120,6 +140,8 @@ struct mapped_file code_object_file(const struct code_object *object)
 {
     struct mapped_file file = object->file;
     file.replaceable_after = real_time_of(object->replaceable_after_ns);
+    if (object->last_use_ns <= object->stamped_ns)
+        file.stamp = (struct file_stamp){0};
     return file;
 }
 

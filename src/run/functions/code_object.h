@@ -30,6 +30,8 @@ struct code_object {
     struct mapped_file file;       /* of OBJECT_FILE */
     uint64_t mapped_ns;            /* of the file's earliest mapping */
     uint64_t replaceable_after_ns; /* a replacement of the file would have a later stamp */
+    uint64_t stamped_ns;           /* when file.stamp was taken, or 0 if it needs none */
+    uint64_t last_use_ns;
     struct {
         pid_t pid, own_pid; /* the latter is in its own namespace */
         uid_t user;

@@ -1,4 +1,5 @@
 /* The collector of --per-function on real counters, which samples the instruction pointer. */
+#include "base/environment.h"
 #include "counter/sample_rings.h"
 #include "run/collector.h"
 #include "run/functions/address_space.h"
@@ -24,6 +25,18 @@ static struct code_object *find_object(void *objects, const struct mapping *mapp
     return code_object_of_mapping(objects, mapping, time_ns);
 }
 
+/*
+ * A file server's files must be looked at while they are still mapped. Waking for each mapping can
+ * add a sixth to a script of short commands, so it is done only where such files are likely.
+ */
+static bool may_run_remote_files(struct arena *arena, const struct workload *workload)
+{
+    if (!workload->argv)
+        return false;
+    const char *program = environment_find_command(arena, &workload->variables, *workload->argv);
+    return !file_has_our_clock(".") || (program && !file_has_our_clock(program));
+}
+
 static bool start_sampler(struct collector *collector, const struct workload *workload,
                           struct error *error)
 {
@@ -37,7 +50,8 @@ static bool start_sampler(struct collector *collector, const struct workload *wo
     self->spaces = (struct address_spaces){.objects = &self->objects};
     self->tasks = plan->tasks;
     self->lost_mappings = false;
-    const struct object_finder finder = {find_object, &self->objects};
+    const struct object_finder finder = {find_object, &self->objects,
+                                         may_run_remote_files(&self->scratch, workload)};
     if (!sample_rings_open(&self->rings, &self->scratch, &counting->counters, finder, error))
         return false;
     collector->fd = self->rings.sideband.queue.ready;

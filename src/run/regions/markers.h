@@ -6,6 +6,7 @@
 #include "run/run_request.h"
 
 #define MARKERS_LIBRARY "libctrstat-markers"
+#define RELINK_ADVICE "link it with libpapi.so or liblikwid.so, or mark it with ctr_region_begin()"
 
 /* Whether PAPI_EVENTS is heeded, as nothing else names the events. */
 bool markers_heed_papi_events(const struct event_request *what);
@@ -23,13 +24,33 @@ bool markers_check_command(const struct run_request *how, struct error *error);
 /* Returns the warning for a command that entered no region, with or without --markers. */
 const char *markers_explain_no_region(struct arena *arena, const struct run_request *how);
 
-/* Notices a process that loads libpapi or liblikwid, and has lost LD_PRELOAD. */
+/* A file whose code some process has mapped. */
+struct watched_file {
+    const char *path;
+    bool is_program;
+    bool loads_shared_marks; /* a process that ran the program has loaded libpapi or liblikwid */
+};
+
+/* A process since its last exec. */
+struct watched_process {
+    uint32_t pid;
+    struct watched_file *program; /* NULL until it has been mapped */
+    bool is_preloaded;            /* it has mapped our library */
+};
+
+/* Notices the marks that our library does not replace. Zeroed but for execs, it has seen none. */
 struct preload_watch {
     struct detach_watch *execs;
-    ARRAY(struct loading_task) bare; /* the processes that have not mapped our library since exec */
-    char program[COMM_SIZE];         /* the first of them to map one of the others, or "" */
+    ARRAY(struct watched_process) processes;
+    ARRAY(struct watched_file *) files;
+    struct id_map files_by_path;
+    const char *bare_program; /* the first to load libpapi or liblikwid without our library */
 };
 
 void preload_watch_note(struct preload_watch *watch, const struct sideband_record *record);
-/* The status that applies to all the regions, after the last read of the counters. */
-struct count_status preload_watch_status(const struct preload_watch *watch, struct arena *arena);
+/*
+ * The status that applies to all the regions, after the last read of the counters. cleared lists
+ * the files that earlier runs found no marks in, and gets more in the arena.
+ */
+struct count_status preload_watch_status(const struct preload_watch *watch, struct arena *arena,
+                                         string_list *cleared);

@@ -11,8 +11,6 @@
 #include "symbol/elf_file.h"
 #include "sys/file.h"
 
-#define RELINK_ADVICE "link it with libpapi.so or liblikwid.so, or mark it with ctr_region_begin()"
-
 /* What a file shows. It is all false for a script, or for a file that can't be read. */
 struct program_facts {
     bool is_static;

@@ -1,49 +1,121 @@
 /*
- * A process that has lost LD_PRELOAD sends its marks to PAPI or LIKWID, and the regions lack them.
- * The dynamic linker maps preloaded libraries first, so the kernel's records of mappings show it.
+ * Marks that reach PAPI or LIKWID themselves are missing from the regions. The kernel's records of
+ * mappings show both ways to that: a process has lost LD_PRELOAD, as the dynamic linker maps
+ * preloaded libraries first; or it maps a file that has one of those libraries linked in.
  */
 #include <string.h>
 
+#include "base/text.h"
+#include "run/regions/embedded_marks.h"
 #include "run/regions/markers.h"
 
-static bool maps(const struct sideband_record *record, const char *library)
+static bool is_library(const char *path, const char *stem)
 {
-    return record->kind == RECORD_MMAP && record->file_stem == file_stem_hash(library);
+    const char *name = basename(path);
+    return strncmp(name, stem, strlen(stem)) == 0 && name[strlen(stem)] == '.';
+}
+
+static bool is_papi_or_likwid(const char *path)
+{
+    return is_library(path, "libpapi") || is_library(path, "liblikwid");
+}
+
+/* The queue gives one address for each path. Gives NULL without memory. */
+static struct watched_file *file_at(struct preload_watch *watch, const char *path)
+{
+    struct arena *arena = &watch->execs->arena;
+    struct watched_file *file = id_map_find(&watch->files_by_path, (uintptr_t)path);
+    if (file)
+        return file;
+    file = NEW(arena, struct watched_file, 1);
+    if (!file || !APPEND(arena, watch->files, file) ||
+        !id_map_set(arena, &watch->files_by_path, (uintptr_t)path, file))
+        return NULL;
+    file->path = path;
+    return file;
+}
+
+/* An exec maps the program before anything else. */
+static void note_mapping(struct preload_watch *watch, struct watched_process *process,
+                         const char *path)
+{
+    const struct record_queue *queue = &watch->execs->queue;
+    struct watched_file *file = file_at(watch, path);
+    if (!process || !file)
+        return;
+    if (!process->program) {
+        process->program = file;
+        file->is_program = true;
+    }
+    process->is_preloaded |= is_library(path, MARKERS_LIBRARY);
+    if (!is_papi_or_likwid(path))
+        return;
+    process->program->loads_shared_marks = true;
+    if (!process->is_preloaded && !queue->lost_mmaps && !queue->lost_tasks && !watch->bare_program)
+        watch->bare_program = process->program->path;
 }
 
 void preload_watch_note(struct preload_watch *watch, const struct sideband_record *record)
 {
-    struct loading_task *process = FIND(each, watch->bare, each->tid == record->pid);
+    struct watched_process *process = FIND(each, watch->processes, each->pid == record->pid);
     if (record->kind == RECORD_EXEC) {
-        if (!process)
-            process = APPEND(&watch->execs->arena, watch->bare,
-                             (struct loading_task){.tid = record->pid});
+        const struct watched_process fresh = {.pid = record->pid};
         if (process)
-            memcpy(process->program, record->name, COMM_SIZE);
-        return;
-    }
-    if (!process)
-        return;
-    const struct record_queue *queue = &watch->execs->queue;
-    const bool has_all_records = !queue->lost_mmaps && !queue->lost_tasks;
-    if ((maps(record, "libpapi") || maps(record, "liblikwid")) && has_all_records &&
-        !watch->program[0])
-        memcpy(watch->program, process->program, COMM_SIZE);
-    if (maps(record, MARKERS_LIBRARY) ||
-        (record->kind == RECORD_EXIT && record->tid == record->pid)) {
-        watch->bare.count--;
-        *process = watch->bare.items[watch->bare.count];
+            *process = fresh;
+        else
+            APPEND(&watch->execs->arena, watch->processes, fresh);
+    } else if (record->kind == RECORD_MMAP) {
+        note_mapping(watch, process, record->path);
+    } else if (record->kind == RECORD_EXIT && record->tid == record->pid && process) {
+        watch->processes.count--;
+        *process = watch->processes.items[watch->processes.count];
     }
 }
 
-struct count_status preload_watch_status(const struct preload_watch *watch, struct arena *arena)
+/* Returns why the file may have marks that were not counted, or NULL. */
+static const char *doubt_about(struct arena *arena, const struct watched_file *file,
+                               string_list *cleared)
 {
-    if (!watch->program[0])
+    if (*file->path != '/' || is_papi_or_likwid(file->path) || list_has(cleared, file->path))
+        return NULL;
+    switch (embedded_marks_in(file->path)) {
+    case MARKS_EMBEDDED:
+        return arena_printf(arena,
+                            "'%s' has PAPI or LIKWID statically linked in, so LD_PRELOAD can't "
+                            "replace its marks: " RELINK_ADVICE,
+                            basename(file->path));
+    case MARKS_UNKNOWN:
+        /* Generated code has no file, and a program that loads either library does not embed it. */
+        if (!file->is_program || file->loads_shared_marks)
+            return NULL;
+        return arena_printf(arena,
+                            "the program '%s' can't be read, so it may have PAPI or LIKWID "
+                            "statically linked in. Keep it until the command has ended, or run "
+                            "ctrstat inside its container",
+                            file->path);
+    case MARKS_ABSENT:
+        APPEND(arena, *cleared, arena_copy(arena, file->path));
+        break;
+    }
+    return NULL;
+}
+
+struct count_status preload_watch_status(const struct preload_watch *watch, struct arena *arena,
+                                         string_list *cleared)
+{
+    const char *doubt = NULL;
+    if (watch->bare_program)
+        doubt = arena_printf(arena,
+                             "'%s' loaded libpapi or liblikwid after losing LD_PRELOAD, so its "
+                             "marks were not counted. Pass the variable on, or put ctrstat "
+                             "--markers after the launcher",
+                             basename(watch->bare_program));
+    EACH (file, watch->files)
+        doubt = doubt ? doubt : doubt_about(arena, *file, cleared);
+    if (!doubt && watch->execs->queue.lost_mmaps)
+        doubt = "the kernel dropped records of the command's mappings, which would show a program "
+                "whose marks LD_PRELOAD can't replace";
+    if (!doubt)
         return (struct count_status){0};
-    return status_new(STATUS_PARTIAL,
-                      arena_printf(arena,
-                                   "calls may be missing: '%s' loaded libpapi or liblikwid after "
-                                   "losing LD_PRELOAD, so its marks were not counted. Pass the "
-                                   "variable on, or put ctrstat --markers after the launcher",
-                                   watch->program));
+    return status_new(STATUS_PARTIAL, arena_printf(arena, "calls may be missing: %s", doubt));
 }

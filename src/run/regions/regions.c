@@ -29,6 +29,7 @@ struct regions {
     struct count_status *absences; /* for each slot: its status where a region has no count */
     struct count_status *yielded;  /* for each slot: as yield_to_regions() set it */
     struct preload_watch preload_watch;
+    string_list files_without_marks;
     struct task_watch task_watch;
     region_pass_list passes;
 };
@@ -130,8 +131,10 @@ static bool finish_regions(struct collector *collector, const struct workload *w
     struct region_pass collected = shm_collect(arena, &regions->server, regions->passes.count);
     if (is_outlived)
         collected.status = status_weaker(collected.status, outlived);
-    collected.status =
-        status_weaker(collected.status, preload_watch_status(&regions->preload_watch, arena));
+    if (collector->how->markers)
+        collected.status =
+            status_weaker(collected.status, preload_watch_status(&regions->preload_watch, arena,
+                                                                 &regions->files_without_marks));
     collected.status = status_weaker(collected.status, task_watch_status(&regions->task_watch));
     EACH (record, collected.records)
         (*record)->process_threads =

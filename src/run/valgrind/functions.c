@@ -3,9 +3,9 @@
 #include <search.h>
 #include <string.h>
 
+#include "machine/mappings.h"
 #include "result/report.h"
 #include "symbol/function_name.h"
-#include "sys/file.h"
 
 struct sim_functions sim_functions_new(struct arena *arena)
 {
@@ -23,6 +23,25 @@ void sim_functions_close(struct sim_functions *functions)
 {
     tdestroy(functions->tree, leave_to_arena);
     functions->tree = NULL;
+}
+
+static const struct first_load *first_load_of(const struct sim_functions *functions,
+                                              const char *path)
+{
+    return FIND(load, functions->first_loads, strcmp(load->path, path) == 0);
+}
+
+void sim_functions_note_load(struct sim_functions *functions, const char *path, pid_t pid)
+{
+    if (first_load_of(functions, path) || file_has_our_clock(path))
+        return;
+    SCOPED_ARENA scratch = {0};
+    const struct file_stamp stamp = file_stamp_take(pid, path);
+    const mapping_list mappings = process_code_mappings(&scratch, pid);
+    const bool is_in_use = FIND(mapping, mappings, mapping->inode == stamp.inode);
+    APPEND(functions->arena, functions->first_loads,
+           (struct first_load){arena_copy(functions->arena, path),
+                               is_in_use ? stamp : (struct file_stamp){0}});
 }
 
 int sim_function_order(const void *a, const void *b)
@@ -76,11 +95,15 @@ struct sim_object *sim_object_find(struct sim_functions *functions, const char *
     if (!object)
         return NULL;
     object->path = arena_copy(arena, path);
-    (void)stat(path, &object->status);
+    struct stat status = {0};
+    (void)stat(path, &status);
+    object->stamp = file_stamp_of(&status);
+    const struct first_load *load = first_load_of(functions, path);
     const struct mapped_file file = {.path = object->path,
-                                     .inode = object->status.st_ino,
+                                     .inode = object->stamp.inode,
                                      .mapped_at = functions->started,
-                                     .replaceable_after = functions->started};
+                                     .replaceable_after = functions->started,
+                                     .stamp = load ? load->stamp : (struct file_stamp){0}};
     object->symbols = object_load(arena, &file, ELF_FUNCTIONS);
     object->by_symbol = NEW(arena, struct sim_function *, object->symbols.elf.functions.count);
     APPEND(arena, functions->objects, object);
@@ -89,11 +112,11 @@ struct sim_object *sim_object_find(struct sim_functions *functions, const char *
 
 bool sim_object_is_current(const struct sim_object *object)
 {
-    const struct stat *then = &object->status;
-    struct stat now;
-    return !object->symbols.problem && stat(object->path, &now) == 0 &&
-           sys_is_same_file(&now, then) && now.st_ctim.tv_sec == then->st_ctim.tv_sec &&
-           now.st_ctim.tv_nsec == then->st_ctim.tv_nsec;
+    struct stat status;
+    if (object->symbols.problem || stat(object->path, &status) != 0)
+        return false;
+    const struct file_stamp now = file_stamp_of(&status);
+    return file_stamps_match(&now, &object->stamp);
 }
 
 bool sim_object_has_code_at(const struct sim_object *object, uint64_t address)

@@ -1,7 +1,6 @@
 /* The functions that ran under Callgrind, with their counts, and the objects that name them. */
 #pragma once
 
-#include <sys/stat.h>
 #include <time.h>
 
 #include "run/valgrind/profile.h"
@@ -18,10 +17,16 @@ typedef ARRAY(struct sim_function) sim_function_list;
 
 struct sim_object {
     const char *path;
-    struct stat status; /* of the file, before its symbols were read */
+    struct file_stamp stamp; /* of the file, before its symbols were read */
     struct object symbols;
     struct sim_function **by_symbol; /* for each symbol; NULL until the symbol has run */
     struct sim_function *nameless;   /* likewise, for the code that has no symbol */
+};
+
+/* A file whose times may be another machine's, as it was when it was first loaded. */
+struct first_load {
+    const char *path;
+    struct file_stamp stamp; /* zero if its process had ended by the time that we looked */
 };
 
 /* The functions and objects of one run. */
@@ -31,11 +36,14 @@ struct sim_functions {
     void *tree; /* of the functions, for tsearch() */
     ARRAY(struct sim_function *) all;
     ARRAY(struct sim_object *) objects;
+    ARRAY(struct first_load) first_loads;
 };
 
 /* Must be called before the command starts. */
 struct sim_functions sim_functions_new(struct arena *arena);
 void sim_functions_close(struct sim_functions *functions);
+/* Must be called as soon as the process has loaded the file. */
+void sim_functions_note_load(struct sim_functions *functions, const char *path, pid_t pid);
 
 /* Each of these that gives a pointer gives NULL without memory. */
 

@@ -51,7 +51,7 @@ static bool finish_simulation(struct collector *collector, const struct workload
     struct arena *arena = job->machine.arena;
     const struct exit_status exit_status = workload->exit_status;
     self->has_survivor = workload_survivor(workload) != NULL;
-    tmpdir_update(&self->tmpdir);
+    tmpdir_finish(&self->tmpdir);
     if (!arena_ok(&self->scratch, error) ||
         !sim_totals_gather(arena, &self->tmpdir, self->has_survivor, &self->totals, error))
         return false;

@@ -37,6 +37,7 @@ bool tmpdir_open(struct tmpdir *tmpdir, struct arena *arena, sim_count_set neede
                with_hint(error, "set TMPDIR to one that you may write to");
     tmpdir->path = path;
     tmpdir->watch = inotify_init1(IN_CLOEXEC | IN_NONBLOCK);
+    tmpdir->watchers = (struct load_watchers){tmpdir->watch, {.arena = arena}, functions};
     return (tmpdir->watch >= 0 &&
             inotify_add_watch(tmpdir->watch, path, IN_OPEN | IN_CLOSE_WRITE) >= 0) ||
            fail(error, ERROR_SYSTEM, "--simulate cannot watch %s: %s", path, strerror(errno)) ||
@@ -64,6 +65,27 @@ static struct sim_image *find_image(const struct tmpdir *tmpdir, pid_t pid)
     return NULL;
 }
 
+static void follow_log(struct tmpdir *tmpdir, struct sim_image *image)
+{
+    if (image && image->log)
+        load_watch_update(&image->loads, &tmpdir->watchers, image->log, image->pid);
+}
+
+static void finish_log(struct tmpdir *tmpdir, struct sim_image *image)
+{
+    if (image->log)
+        load_watch_finish(&image->loads, &tmpdir->watchers, image->log, image->pid);
+}
+
+/* The image whose log has that inotify watch, or NULL. */
+static struct sim_image *find_watched(const struct tmpdir *tmpdir, int watch)
+{
+    for (size_t i = tmpdir->images.count; i-- > 0;)
+        if (tmpdir->images.items[i].loads.watch == watch)
+            return &tmpdir->images.items[i];
+    return NULL;
+}
+
 /* Valgrind goes on writing to the log under its new name. */
 static void take_log(struct tmpdir *tmpdir, const char *path, pid_t pid, bool is_forked)
 {
@@ -73,10 +95,13 @@ static void take_log(struct tmpdir *tmpdir, const char *path, pid_t pid, bool is
     const bool is_kept = rename(path, kept) == 0;
     tmpdir->has_missed_some |= !is_kept;
     struct sim_image *replaced = is_forked ? NULL : find_image(tmpdir, pid);
-    if (replaced)
+    if (replaced) {
         replaced->next = index;
-    APPEND(arena, tmpdir->images,
-           (struct sim_image){.pid = pid, .is_forked = is_forked, .log = is_kept ? kept : NULL});
+        finish_log(tmpdir, replaced);
+    }
+    const struct sim_image image = {
+        .pid = pid, .is_forked = is_forked, .log = is_kept ? kept : NULL};
+    follow_log(tmpdir, APPEND(arena, tmpdir->images, image));
 }
 
 static bool read_profile(const struct tmpdir *tmpdir, const char *path, struct sim_image *image,
@@ -114,6 +139,8 @@ static void take_profile(struct tmpdir *tmpdir, const char *path, pid_t pid, boo
         image->has_exit_file = true;
         return;
     }
+    if (is_for_exit)
+        finish_log(tmpdir, image);
     /* Reading it may take long, and after an exec Callgrind would write over it. */
     const char *taken = arena_printf(tmpdir->arena, "%s/taken", tmpdir->path);
     struct profile profile;
@@ -152,9 +179,19 @@ void tmpdir_update(struct tmpdir *tmpdir)
             tmpdir->has_missed_some |= (event->mask & IN_Q_OVERFLOW) != 0;
             if (event->len)
                 take_file(tmpdir, event);
+            else if (event->mask & IN_IGNORED) /* A log's watch has fired, and can be set again. */
+                follow_log(tmpdir, find_watched(tmpdir, event->wd));
             at += sizeof *event + event->len;
         }
     }
+}
+
+void tmpdir_finish(struct tmpdir *tmpdir)
+{
+    tmpdir_update(tmpdir);
+    EACH (image, tmpdir->images)
+        if (image->loads.watch)
+            finish_log(tmpdir, image);
 }
 
 static void remove_all(const struct tmpdir *tmpdir)

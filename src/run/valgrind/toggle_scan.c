@@ -7,13 +7,11 @@
 #include <unistd.h>
 
 #include "base/text.h"
-#include "run/valgrind/load_map.h"
 #include "sys/file.h"
 
 enum {
     PREAMBLE_BYTES = 16,
     NEARBY_BYTES = 4096, /* a compiler may load the request's number outside a loop */
-    CHUNK_BYTES = 128 << 10,
 };
 
 /*
@@ -58,9 +56,9 @@ static bool has_number(const struct request_code *request, const unsigned char *
     return false;
 }
 
-static bool code_has_toggle(const struct request_code *request, const unsigned char *code,
-                            size_t size)
+static bool code_has_toggle(const void *wanted, const unsigned char *code, size_t size)
 {
+    const struct request_code *request = wanted;
     const unsigned char *found;
     for (size_t at = 0; (found = memmem(code + at, size - at, request->preamble, PREAMBLE_BYTES));
          at += PREAMBLE_BYTES) {
@@ -72,47 +70,39 @@ static bool code_has_toggle(const struct request_code *request, const unsigned c
     return false;
 }
 
-/* The chunks overlap, so that a request and its number are together in one of them. */
-static bool file_has_toggle(struct arena *arena, const char *path)
+static const char *scan_file(struct arena *arena, const char *path, int fd, off_t size)
 {
-    SCOPED_ARENA scratch = {0};
-    unsigned char *chunk = NEW(&scratch, unsigned char, CHUNK_BYTES);
+    const struct file_search search = {.end = size,
+                                       .overlap = 2 * (size_t)NEARBY_BYTES,
+                                       .matches = code_has_toggle,
+                                       .wanted = request_code_of(fd)};
+    if (!search.wanted || !sys_search_file(arena, fd, &search))
+        return NULL;
+    return arena_printf(arena,
+                        "'%s' has CALLGRIND_TOGGLE_COLLECT of callgrind.h, which may have stopped "
+                        "the counts. Build it with -DNVALGRIND",
+                        basename(path));
+}
+
+const char *toggle_scan_object(struct toggle_scan *scan, const char *path)
+{
+    struct arena *arena = scan->arena;
+    if (glob_matches("callgrind-*-linux", basename(path)))
+        return NULL;
     struct stat status;
-    const int fd = chunk ? sys_open_regular(path, &status) : -1;
-    arena->failed |= scratch.failed;
+    const int fd = sys_open_regular(path, &status);
     if (fd < 0)
-        return false;
-    const struct request_code *request = request_code_of(fd);
-    bool has_toggle = false;
-    for (off_t at = 0; request && !has_toggle && at < status.st_size;
-         at += CHUNK_BYTES - 2 * NEARBY_BYTES) {
-        const ssize_t size = pread(fd, chunk, CHUNK_BYTES, at);
-        has_toggle = size > 0 && code_has_toggle(request, chunk, (size_t)size);
-    }
+        return arena_printf(arena,
+                            "'%s' was gone before it could be searched for "
+                            "CALLGRIND_TOGGLE_COLLECT of callgrind.h, which stops the counts",
+                            basename(path));
+    const struct file_stamp stamp = file_stamp_of(&status);
+    const struct scanned_object *known = FIND(
+        each, scan->objects, file_stamps_match(&each->stamp, &stamp) && !strcmp(each->path, path));
+    const char *doubt = known ? known->doubt : scan_file(arena, path, fd, status.st_size);
     close(fd);
-    return has_toggle;
-}
-
-static bool object_has_toggle(struct toggle_scan *scan, const char *path)
-{
-    if (FIND(known, scan->with_toggle, strcmp(*known, path) == 0))
-        return true;
-    if (glob_matches("callgrind-*-linux", basename(path)) ||
-        FIND(known, scan->without_toggle, strcmp(*known, path) == 0))
-        return false;
-    const bool has_toggle = file_has_toggle(scan->arena, path);
-    string_list *list = has_toggle ? &scan->with_toggle : &scan->without_toggle;
-    APPEND(scan->arena, *list, path);
-    return has_toggle;
-}
-
-const char *toggle_scan_log(struct toggle_scan *scan, const char *log)
-{
-    for (const char *at = log; (at = strstr(at, LOG_BEFORE_OBJECT));) {
-        at += strlen(LOG_BEFORE_OBJECT);
-        const char *path = arena_slice(scan->arena, at, strcspn(at, "\n"));
-        if (object_has_toggle(scan, path))
-            return path;
-    }
-    return NULL;
+    if (!known)
+        APPEND(arena, scan->objects,
+               (struct scanned_object){arena_copy(arena, path), stamp, doubt});
+    return doubt;
 }

@@ -5,12 +5,20 @@
 #pragma once
 
 #include "base/arena.h"
+#include "symbol/file_stamp.h"
+
+struct scanned_object {
+    const char *path;
+    struct file_stamp stamp;
+    const char *doubt;
+};
 
 /* The objects that were scanned already. Zeroed but for its arena, it is empty. */
 struct toggle_scan {
     struct arena *arena;
-    string_list with_toggle, without_toggle;
+    ARRAY(struct scanned_object) objects;
 };
 
-/* Gives the path of the first object in Valgrind's log that has the macro, or NULL. */
-const char *toggle_scan_log(struct toggle_scan *scan, const char *log);
+/* Says why the macro may have lost counts of a process that has loaded the object, or gives NULL.
+ */
+const char *toggle_scan_object(struct toggle_scan *scan, const char *path);

@@ -4,18 +4,16 @@
 
 #include "base/arena.h"
 #include "base/text.h"
-#include "run/valgrind/toggle_scan.h"
 #include "sys/file.h"
 
 /* What Valgrind's log of one image tells. */
 struct sim_log {
-    const char *command;         /* with its arguments; "" if the log does not say */
-    const char *program;         /* the command's first word, without its directory */
-    const char *version;         /* Valgrind's, or NULL */
-    const char *refused_call;    /* a system call that Valgrind does not know, or NULL */
-    bool has_client_request;     /* by which the program stopped or zeroed the counts */
-    const char *toggling_object; /* one that has CALLGRIND_TOGGLE_COLLECT, or NULL */
-    load_map objects;            /* empty unless counts are split by function */
+    const char *command;      /* with its arguments; "" if the log does not say */
+    const char *program;      /* the command's first word, without its directory */
+    const char *version;      /* Valgrind's, or NULL */
+    const char *refused_call; /* a system call that Valgrind does not know, or NULL */
+    bool has_client_request;  /* by which the program stopped or zeroed the counts */
+    load_map objects;         /* empty unless counts are split by function */
 };
 
 enum { SIZE_LIMIT = 256 << 20 };
@@ -72,8 +70,8 @@ static bool check_ending(struct arena *arena, const char *text, const char *prog
 }
 
 /* Fails if Valgrind could not run the program as it is. */
-static bool log_read(struct arena *arena, const char *path, struct toggle_scan *toggles,
-                     struct sim_log *log, struct error *error)
+static bool log_read(struct arena *arena, const char *path, struct sim_log *log,
+                     struct error *error)
 {
     SCOPED_ARENA scratch = {0};
     const char *text = path ? sys_read_text(&scratch, path, SIZE_LIMIT, error) : "";
@@ -87,7 +85,6 @@ static bool log_read(struct arena *arena, const char *path, struct toggle_scan *
         .refused_call = after(arena, strstr(text, "WARNING: unhandled "), "syscall: ", "\n"),
         .has_client_request =
             strstr(text, " Zeroing costs...") || strstr(text, " instrumentation switched OFF"),
-        .toggling_object = toggle_scan_log(toggles, text),
         .objects = load_map_read(arena, text)};
     const char *body = strstr(text, "== Parent PID: ");
     return check_ending(arena, body ? body : "", log->program, error);
@@ -167,7 +164,7 @@ static struct sim_total count_image(const struct tree *tree, const struct sim_im
         blocks += profile->last_block - profile->first_block;
         part.has_counts = true;
     }
-    /* Blocks are counted even while counts are toggled off, which shows a program that is gone. */
+    /* Blocks are counted even while counts are toggled off, which also shows generated code. */
     const bool was_toggled = part.counts.of[SIM_FETCHES] + image->profiles.count < blocks;
     if (image->has_gap)
         part.loss = arena_printf(tree->arena,
@@ -183,12 +180,8 @@ static struct sim_total count_image(const struct tree *tree, const struct sim_im
                                  "'%s' stopped or zeroed the counts with a macro of callgrind.h. "
                                  "Build it with -DNVALGRIND",
                                  log->program);
-    else if (log->toggling_object)
-        part.loss = arena_printf(
-            tree->arena,
-            "'%s' has CALLGRIND_TOGGLE_COLLECT of callgrind.h, which may have stopped the counts. "
-            "Build it with -DNVALGRIND",
-            basename(log->toggling_object));
+    else if (image->loads.toggle_doubt)
+        part.loss = arena_copy(tree->arena, image->loads.toggle_doubt);
     else
         part.loss = loss_at_end(tree, image);
     return part;
@@ -269,11 +262,10 @@ bool sim_totals_gather(struct arena *arena, const struct tmpdir *tmpdir, bool ha
 {
     SCOPED_ARENA scratch = {0};
     ARRAY(struct sim_log) logs = {0};
-    struct toggle_scan toggles = {.arena = &scratch};
     *outcome = (struct sim_totals){0};
     EACH (image, tmpdir->images) {
         struct sim_log log;
-        if (!log_read(&scratch, image->log, &toggles, &log, error))
+        if (!log_read(&scratch, image->log, &log, error))
             return false;
         APPEND(&scratch, logs, log);
     }
