@@ -48,6 +48,7 @@ struct detach_watch {
     bool splits_rings; /* each CPU has a second ring, for mappings */
     int present_cpus;  /* how many there were at the start, if more can be added; else 0 */
     size_t forks;      /* how many processes have been started; threads are left out */
+    size_t execs;
     ARRAY(struct loading_task) loading;
     char program[COMM_SIZE]; /* the first at whose exec a task seemed to lose its counters */
     bool has_detach;
@@ -59,7 +60,6 @@ struct detach_watch {
      */
     bool keeps_programs;
     ARRAY(struct loaded_program) programs;
-    size_t execs;
 
     /* For running tasks. */
     ARRAY(struct watched_thread *) threads;

@@ -8,6 +8,8 @@
 #include "sys/file.h"
 #include "sys/process.h"
 
+enum { LONGEST_SWITCH_NS = NS_PER_MS / 10 }; /* with a search for work on a large machine */
+
 static uint64_t proc_tick_ns(void)
 {
     return NS_PER_SECOND / (uint64_t)sysconf(_SC_CLK_TCK);
@@ -48,13 +50,15 @@ void reap_check_open(struct reap_check *check, const struct counting *counting,
                      struct workload *workload)
 {
     *check = (struct reap_check){.is_thorough = wants_rusage(counting->job),
-                                 .earlier_forks = counting->watch.forks};
+                                 .earlier_forks = counting->watch.forks,
+                                 .earlier_execs = counting->watch.execs};
     tree_survey_begin(&check->survey, sys_now_ns(), check->is_thorough);
     workload->survey = &check->survey;
     if (!check->is_thorough)
         return;
     union perf_attr attr = sys_perf_dummy();
     attr.fields.config = PERF_COUNT_SW_PAGE_FAULTS_MIN;
+    attr.fields.exclude_kernel = !sys_perf_allows_kernel_mode();
     attr.fields.inherit = attr.fields.disabled = attr.fields.enable_on_exec = 1;
     check->fd = sys_perf_open(&attr, workload->pid, ANY_CPU, -1);
     check->taken = read_time_taken();
@@ -82,13 +86,18 @@ static struct seen_usage counted_usage(const struct reap_check *check,
     return usage;
 }
 
-/* The two clocks also divide a task switch differently between its tasks. */
+/*
+ * The two clocks also divide a task switch differently between its tasks, and /proc/stat rounds
+ * both kinds of interrupt time down to a tick. A twentieth of the run covers both.
+ */
 static bool is_beyond_clocks_gap(const struct reap_check *check, uint64_t counted_ns,
-                                 uint64_t reaped_ns)
+                                 const struct workload *workload)
 {
+    const uint64_t reaped_ns = workload->user_ns + workload->system_ns;
     if (!check->is_thorough)
         return counted_ns > 2 * reaped_ns + 30 * (uint64_t)NS_PER_MS;
-    const uint64_t most_ns = reaped_ns + reaped_ns / 20 + NS_PER_MS;
+    const uint64_t gap_ns = workload->task_switches * LONGEST_SWITCH_NS + 2 * proc_tick_ns();
+    const uint64_t most_ns = reaped_ns + MIN(gap_ns, reaped_ns / 20) + NS_PER_MS;
     return counted_ns > most_ns && counted_ns - most_ns > time_taken_since(check->taken);
 }
 
@@ -105,15 +114,18 @@ static bool has_missed_some(const struct reap_check *check, const struct countin
     if (check->survey.saw_careless_parent || surveyed.cpu_ns > reaped_ns ||
         surveyed.page_faults > workload->page_faults)
         return true;
-    /* The kernel adds a fault to the resource usage whenever it adds one to a counter. */
+    /*
+     * The kernel adds a fault to the resource usage whenever it adds one to a counter. It also adds
+     * those that it takes on a process's behalf, of which each exec has one for its arguments.
+     */
     const struct seen_usage counted = counted_usage(check, counting);
-    if (counted.page_faults > workload->page_faults)
+    if (counted.page_faults + (watch->execs - check->earlier_execs) > workload->page_faults)
         return true;
     /* The survey missed some process, and yet it saw every fault that the resource usage has. */
     const bool lacks_children =
         check->survey.sightings.count <= forks && surveyed.page_faults == workload->page_faults;
     return lacks_children ? counted.cpu_ns > reaped_ns
-                          : is_beyond_clocks_gap(check, counted.cpu_ns, reaped_ns);
+                          : is_beyond_clocks_gap(check, counted.cpu_ns, workload);
 }
 
 const char *reap_check_mark(const struct reap_check *check, const struct counting *counting,

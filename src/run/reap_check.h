@@ -22,10 +22,10 @@ struct time_taken {
 
 /* A zeroed struct is a check that is not open. */
 struct reap_check {
-    bool is_thorough;        /* the job has events that come from the resource usage */
-    int fd;                  /* then, counts the command's minor faults; or negative */
-    struct time_taken taken; /* until the start */
-    size_t earlier_forks;    /* what a lasting watch had seen of earlier commands */
+    bool is_thorough;                    /* the job has events that come from the resource usage */
+    int fd;                              /* then, counts the command's minor faults; or negative */
+    struct time_taken taken;             /* until the start */
+    size_t earlier_forks, earlier_execs; /* what a lasting watch had seen of earlier commands */
     struct tree_survey survey;
 };
 

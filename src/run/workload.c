@@ -298,6 +298,7 @@ void workload_reap(struct workload *workload)
         workload->user_ns += nanoseconds(usage.ru_utime);
         workload->system_ns += nanoseconds(usage.ru_stime);
         workload->page_faults += (uint64_t)(usage.ru_minflt + usage.ru_majflt);
+        workload->task_switches += (uint64_t)(usage.ru_nvcsw + usage.ru_nivcsw);
         workload->max_rss = MAX(workload->max_rss, peak_bytes(&usage));
         if (pid != workload->pid)
             continue;

@@ -30,7 +30,7 @@ struct workload {
     rlim_t lineage; /* the mark that its descendants inherit, or 0 if every orphan is its own */
     struct exit_status exit_status;
     uint64_t user_ns, system_ns;
-    uint64_t page_faults;
+    uint64_t page_faults, task_switches;
     uint64_t max_rss, launcher_rss; /* in bytes */
 };
 

@@ -74,6 +74,17 @@ is_discarded() {
     is_discarded
 }
 
+@test "the faults that many execs take unseen do not hide a brief parent's loss" {
+    need kernel
+    # The parent and its child are gone before the next look at /proc, and take under 1 ms.
+    via=(env -i "PATH=$PATH" CARELESS_HIDDEN_FAULTS=1)
+    count -e user_time,system_time \
+        sh -c 'for i in $(seq 400); do /bin/true; done; careless nocldwait true; exit'
+    is_discarded
+    count -e user_time,system_time sh -c 'for i in $(seq 400); do /bin/true; done'
+    check 'column(.status) == ["counted", "counted"]'
+}
+
 @test "a child of vfork that takes no page fault is no sign of a loss" {
     need user
     count -e user_time,system_time "$PYTHON" -c 'import subprocess

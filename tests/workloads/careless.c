@@ -2,8 +2,9 @@
  * careless ignore|nocldwait [COMMAND [ARG...]]
  *
  * Runs the command as a child whose resource usage is discarded, as SIGCHLD is ignored or has
- * SA_NOCLDWAIT. It first takes page faults that no counter sees, so that the resource usage has
- * more than the counters in spite of the loss. After the child it sleeps for CARELESS_PAUSE_MS.
+ * SA_NOCLDWAIT. It first takes CARELESS_HIDDEN_FAULTS page faults (500) that no counter sees, so
+ * that the resource usage has more than the counters in spite of the loss. After the child it
+ * sleeps for CARELESS_PAUSE_MS.
  */
 #include <err.h>
 #include <signal.h>
@@ -14,11 +15,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { HIDDEN_FAULTS = 500 };
-
 static void populate_pages(void)
 {
-    const size_t bytes = HIDDEN_FAULTS * (size_t)sysconf(_SC_PAGESIZE);
+    const char *faults = getenv("CARELESS_HIDDEN_FAULTS");
+    const size_t bytes = (faults ? strtoul(faults, NULL, 10) : 500) * (size_t)sysconf(_SC_PAGESIZE);
     if (prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0) != 0 ||
         mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1,
              0) == MAP_FAILED)
