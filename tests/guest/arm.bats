@@ -14,6 +14,8 @@ record table ctrstat -e PAPI_TOT_INS:u exact-loop
 record perf perf stat -x , -e instructions:u exact-loop
 record perf-forks perf stat -x , -e instructions:u exact-forks
 count forks -e PAPI_TOT_INS:u exact-forks
+count waited -e user_time sh -c 'for i in 1 2 3 4 5 6; do env true; done'
+count discarded -e user_time sh -c 'careless nocldwait work pages 1000; exit'
 count first-task -i -e PAPI_TOT_INS:u exact-forks
 count cycles --strict -e PAPI_TOT_CYC exact-loop
 count libpfm4 -e INST_RETIRED:u,arm_n1::INST_RETIRED:u,inst_retired:u exact-loop
@@ -120,6 +122,13 @@ scaled_with_ratios() {
     [[ $stderr == 10000000,,instructions:u,* ]]
     recorded perf-forks
     [[ $stderr == 31000000,,instructions:u,* ]]
+}
+
+@test "user_time is counted for children that were waited for, and partial for others" {
+    recorded waited
+    holds '.counts[0].status == "counted"'
+    recorded discarded
+    holds '.counts[0].status == "partial"'
 }
 
 @test "PAPI_TOT_INS:u reads exactly the instructions of a loop" {

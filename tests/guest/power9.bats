@@ -17,6 +17,8 @@ for alternate in '' _ALT _ALT2 _ALT3; do
     count "instructions$alternate" -e "PM_INST_CMPL$alternate" exact-loop
 done
 count forks -e PAPI_TOT_INS exact-forks
+count waited -e user_time sh -c 'for i in 1 2 3 4 5 6; do env true; done'
+count discarded -e user_time sh -c 'careless nocldwait work pages 1000; exit'
 count first-task -i -e PAPI_TOT_INS exact-forks
 count group -e '{PM_INST_CMPL,PM_CYC_ALT}' exact-loop
 count conflict -e '{r10002,r1001e}' exact-loop
@@ -37,6 +39,13 @@ ran() {
 @test "the guest's libpfm4 exports the committed catalog" {
     recorded export
     diff <(jq -S . "$catalog") <(jq -S . <<<"$output")
+}
+
+@test "user_time is counted for children that were waited for, and partial for others" {
+    recorded waited
+    holds '.counts[0].status == "counted"'
+    recorded discarded
+    holds '.counts[0].status == "partial"'
 }
 
 @test "ctrlist has the catalog's 958 events, with --pmu power9 and without" {
