@@ -261,8 +261,8 @@ static int open_counters(struct evlist *evlist)
     const bool is_other = scope == CTR_SCOPE_PROCESS || scope == CTR_SCOPE_TASK;
     const pid_t task = is_other && !evlist->options->id ? getpid() : evlist->options->id;
     if (is_other && !task_process(task))
-        return failure(ESRCH, "there is no %s %d", scope == CTR_SCOPE_TASK ? "thread" : "process",
-                       task);
+        return failure(ESRCH, "/proc shows no %s %d",
+                       scope == CTR_SCOPE_TASK ? "thread" : "process", task);
     if (scope == CTR_SCOPE_PROCESS && !(evlist->options->flags & CTR_INHERIT) &&
         !sys_kernel_is_at_least(5, 13))
         return failure(EOPNOTSUPP, "before Linux 5.13 the kernel can't count a process's new "

@@ -40,6 +40,8 @@ static mapping_list read_maps(struct arena *arena, pid_t pid, pid_t tid)
 
 mapping_list process_code_mappings(struct arena *arena, pid_t pid)
 {
+    if (procfs_view() != PROCFS_OURS)
+        return (mapping_list){0};
     const mapping_list mappings = read_maps(arena, pid, pid);
     if (mappings.count)
         return mappings;

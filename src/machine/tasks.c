@@ -10,21 +10,51 @@
 #include "base/text.h"
 #include "sys/file.h"
 
-/* Reads a number from /proc/TID/status. The kernel escapes newlines in the name there. */
-static long status_field(pid_t tid, const char *key, int column)
+/* The numbers on a line of a task's status file. The kernel escapes newlines in the name there. */
+static string_list status_line(struct arena *arena, const char *path, const char *key)
+{
+    const char *text = sys_read(arena, "", path);
+    const char *at = text ? strstr(text, key) : NULL;
+    at = at ? at + strlen(key) : "";
+    return text_split(arena, arena_slice(arena, at, strcspn(at, "\n")), " \t");
+}
+
+/* Gives -1 if the task has gone. */
+static long status_field(pid_t tid, const char *key, size_t column)
 {
     SCOPED_ARENA arena = {0};
-    const char *text = sys_read(&arena, "", arena_printf(&arena, "/proc/%d/status", tid));
-    char *at = text ? strstr(text, key) : NULL;
-    long value = -1;
-    if (at)
-        for (at += strlen(key); column >= 0; column--)
-            value = strtol(at, &at, 10);
-    return value;
+    const string_list line = status_line(&arena, arena_printf(&arena, "/proc/%d/status", tid), key);
+    return column < line.count ? strtol(line.items[column], NULL, 10) : -1;
+}
+
+/* Such a line has an id for each pid namespace, from that of /proc to the task's own. */
+static pid_t innermost_id(const char *path, const char *key)
+{
+    SCOPED_ARENA arena = {0};
+    const string_list ids = status_line(&arena, path, key);
+    return ids.count ? (pid_t)strtol(ids.items[ids.count - 1], NULL, 10) : 0;
+}
+
+enum procfs_view procfs_view(void)
+{
+    SCOPED_ARENA arena = {0};
+    const size_t namespaces = status_line(&arena, "/proc/self/status", "\nNStgid:").count;
+    if (namespaces > 1)
+        return PROCFS_OUTER;
+    /* A kernel without pid namespaces has no such line. */
+    return namespaces || sys_exists("", "/proc/self/status") ? PROCFS_OURS : PROCFS_NONE;
+}
+
+static bool is_self_in_outer_procfs(pid_t pid)
+{
+    return pid == getpid() && procfs_view() == PROCFS_OUTER;
 }
 
 pid_t task_process(pid_t tid)
 {
+    const enum procfs_view view = procfs_view();
+    if (view != PROCFS_OURS)
+        return view == PROCFS_OUTER && tgkill(getpid(), tid, 0) == 0 ? getpid() : 0;
     const long pid = status_field(tid, "\nTgid:", 0);
     return pid > 0 ? (pid_t)pid : 0;
 }
@@ -40,14 +70,23 @@ static id_list ids_among(struct arena *arena, string_list words)
     return ids;
 }
 
-id_list task_children(struct arena *arena, pid_t pid, pid_t tid)
+static id_list read_children(struct arena *arena, const char *path)
 {
     enum { LONG_LIST = 32 * 1024, LONGEST_LIST = 32 << 20 }; /* sys_read() cuts a long one short */
-    const char *path = arena_printf(arena, "/proc/%d/task/%d/children", pid, tid);
     const char *text = sys_read(arena, "", path);
     if (text && strlen(text) > LONG_LIST)
         text = sys_read_text(arena, path, LONGEST_LIST, &(struct error){0});
     return ids_among(arena, text_split(arena, text ? text : "", " "));
+}
+
+id_list task_children(struct arena *arena, pid_t pid, pid_t tid)
+{
+    return read_children(arena, arena_printf(arena, "/proc/%d/task/%d/children", pid, tid));
+}
+
+id_list own_children(struct arena *arena)
+{
+    return read_children(arena, "/proc/thread-self/children");
 }
 
 id_list process_children(struct arena *arena, pid_t pid, size_t most_threads)
@@ -104,14 +143,8 @@ long task_user(pid_t tid)
 
 pid_t process_own_pid(pid_t pid)
 {
-    /* The line has an id for each nested namespace, and a column past its end reads as 0. */
-    long own = 0;
-    for (int column = 0;; column++) {
-        const long id = status_field(pid, "\nNStgid:", column);
-        if (id <= 0)
-            return (pid_t)own;
-        own = id;
-    }
+    SCOPED_ARENA arena = {0};
+    return innermost_id(arena_printf(&arena, "/proc/%d/status", pid), "\nNStgid:");
 }
 
 size_t process_thread_count(pid_t pid)
@@ -193,6 +226,8 @@ const char *task_name(struct arena *arena, pid_t pid, pid_t tid)
 
 bool task_is_idle(pid_t pid, pid_t tid)
 {
+    if (is_self_in_outer_procfs(pid))
+        return false;
     SCOPED_ARENA arena = {0};
     const string_list fields =
         read_stat(&arena, arena_printf(&arena, "/proc/%d/task/%d/stat", pid, tid));
@@ -209,16 +244,32 @@ uint64_t process_code_start(pid_t pid)
     return address == HIDDEN ? 0 : address;
 }
 
+static id_list list_threads(struct arena *arena, pid_t pid, bool from_last)
+{
+    if (!is_self_in_outer_procfs(pid))
+        return ids_among(
+            arena, sys_list_tasks(arena, arena_printf(arena, "/proc/%d/task", pid), from_last));
+    const string_list names = sys_list_tasks(arena, "/proc/self/task", from_last);
+    id_list tids = {0};
+    EACH (name, names) {
+        const pid_t tid =
+            innermost_id(arena_printf(arena, "/proc/self/task/%s/status", *name), "\nNSpid:");
+        if (tid)
+            APPEND(arena, tids, tid);
+    }
+    return tids;
+}
+
 id_list process_threads(struct arena *arena, pid_t pid)
 {
-    return ids_among(arena, sys_list_tasks(arena, pid, false));
+    return list_threads(arena, pid, false);
 }
 
 pid_t process_newest_thread(pid_t pid)
 {
     SCOPED_ARENA arena = {0};
-    const string_list names = sys_list_tasks(&arena, pid, true);
-    if (names.count)
-        return (pid_t)strtol(names.items[0], NULL, 10);
+    const id_list tids = list_threads(&arena, pid, true);
+    if (tids.count)
+        return tids.items[0];
     return task_process(pid) ? -1 : 0;
 }

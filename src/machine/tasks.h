@@ -24,14 +24,29 @@ struct process_stat {
     bool ignores_sigchld;
 };
 
+enum procfs_view {
+    PROCFS_OURS,
+    PROCFS_OUTER, /* it is an outer pid namespace's, as after "unshare --pid" without --mount-proc
+                   */
+    PROCFS_NONE,  /* it is not mounted, or does not show this process */
+};
+
+/*
+ * Unless /proc is ours, a pid there names another process than it does in a system call. Of the
+ * functions below, only task_process() and those that list our own threads allow for that.
+ */
+enum procfs_view procfs_view(void);
+
 struct process_stat process_stat(pid_t pid);
-/* Returns the process that a thread belongs to, or 0 if there is no such thread. */
+/* Returns the process that a thread belongs to, or 0 if /proc shows no such thread. */
 pid_t task_process(pid_t tid);
 /* Lists the processes that a thread has started or adopted. */
 id_list task_children(struct arena *arena, pid_t pid, pid_t tid);
+/* The same for the calling thread, by the ids that they have in /proc. */
+id_list own_children(struct arena *arena);
 /* Lists the children of a process's threads, of which it asks at most that many. */
 id_list process_children(struct arena *arena, pid_t pid, size_t most_threads);
-/* Tells whether the kernel has the files that those two read. */
+/* Tells whether the kernel has the files that those read. */
 bool procfs_lists_children(void);
 /* Returns once no fork is copying the process's address space, which can take long. */
 void process_await_fork(pid_t pid);
@@ -51,7 +66,8 @@ long process_age(pid_t pid);
 const char *task_name(struct arena *arena, pid_t pid, pid_t tid);
 /* Returns the address of the code of a process's program, or 0 if this user may not know it. */
 uint64_t process_code_start(pid_t pid);
-/* Tells whether the thread sleeps, is stopped or has ended, and so cannot be inside clone(). */
+/* Tells whether the thread is seen to sleep, be stopped or have ended, and so cannot be inside
+ * clone(). */
 bool task_is_idle(pid_t pid, pid_t tid);
 
 /*

@@ -39,7 +39,9 @@ static bool want(struct attachment *self, struct arena *arena, pid_t id, bool is
     if (!thread.pid && (kill(id, 0) == 0 || errno == EPERM))
         return fail(error, ERROR_SYSTEM, "cannot attach to %d: /proc does not show it to you",
                     id) ||
-               with_hint(error, "run ctrstat as its user or as root, with /proc mounted");
+               with_hint(
+                   error,
+                   "run ctrstat as its user or as root, with this pid namespace's /proc mounted");
     if (!thread.pid)
         return fail(error, ERROR_INVALID, "there is no %s %d", is_thread ? "thread" : "process",
                     id);
@@ -140,7 +142,7 @@ static struct scope scope_of(struct arena *arena, struct thread_id thread, uint3
 /* Wants every process but ctrstat. Their exits do not end the counting. */
 static bool want_all(struct attachment *self, struct arena *arena, struct error *error)
 {
-    if (task_process(getpid()) != getpid())
+    if (procfs_view() != PROCFS_OURS)
         return fail(error, ERROR_SYSTEM, "cannot list the processes: /proc does not show them");
     const id_list pids = process_list(arena);
     EACH (pid, pids)

@@ -32,6 +32,7 @@ struct sighting {
 
 void tree_survey_begin(struct tree_survey *survey, uint64_t now, bool has_walks)
 {
+    has_walks = has_walks && procfs_view() == PROCFS_OURS;
     *survey =
         (struct tree_survey){.start_ns = now, .deadline = has_walks ? now + SHORTEST_GAP_NS : 0};
 }
@@ -117,7 +118,8 @@ void tree_survey_walk(struct tree_survey *survey, const id_list *children, uint6
 
 void tree_survey_note_zombie(struct tree_survey *survey, pid_t child)
 {
-    if (survey->deadline || sys_now_ns() - survey->start_ns >= LONG_RUN_NS)
+    if (survey->deadline ||
+        (sys_now_ns() - survey->start_ns >= LONG_RUN_NS && procfs_view() == PROCFS_OURS))
         visit(survey, (struct relative){child, getpid(), NULL});
 }
 

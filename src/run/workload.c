@@ -12,9 +12,7 @@
 
 #include "base/environment.h"
 #include "base/secrets.h"
-#include "base/text.h"
 #include "run/peak_rss.h"
-#include "sys/file.h"
 #include "sys/process.h"
 
 struct workload workload_new(struct arena *arena, const struct process_state *process_state,
@@ -30,12 +28,6 @@ static bool has_children(void)
     return waitid(P_ALL, 0, &info, WEXITED | WNOHANG | WNOWAIT) == 0;
 }
 
-static string_list list_children(struct arena *arena)
-{
-    const char *text = sys_read(arena, "", "/proc/thread-self/children");
-    return text_split(arena, text ? text : "", " ");
-}
-
 /*
  * We also adopt the orphans of our older children and, as a container's init, those of anyone. The
  * workload's are then told from those by their RLIMIT_LOCKS, which every descendant inherits, a
@@ -45,7 +37,7 @@ static void note_strangers(struct workload *workload)
 {
     struct rlimit limit;
     if (has_children())
-        workload->older_children = list_children(workload->arena);
+        workload->older_children = own_children(workload->arena);
     else if (getpid() != 1)
         return;
     if (getrlimit(RLIMIT_LOCKS, &limit) == 0 && limit.rlim_max)
@@ -313,7 +305,7 @@ void workload_reap(struct workload *workload)
 
 id_list workload_roots(const struct workload *workload, struct arena *arena)
 {
-    const id_list children = task_children(arena, getpid(), getpid());
+    const id_list children = own_children(arena);
     id_list roots = {0};
     EACH (child, children)
         if (is_of_workload(workload, *child))
@@ -326,12 +318,12 @@ const char *workload_survivor(const struct workload *workload)
     struct arena *arena = workload->arena;
     if (!has_children())
         return NULL;
-    const string_list children = list_children(arena);
+    const id_list children = own_children(arena);
     EACH (pid, children) {
-        if (list_has(&workload->older_children, *pid))
+        if (FIND(older, workload->older_children, *older == *pid))
             continue;
-        const char *name = sys_read(arena, "", arena_printf(arena, "/proc/%s/comm", *pid));
-        return arena_printf(arena, "%s, pid %s", name ? name : "unnamed", *pid);
+        const char *name = task_name(arena, *pid, *pid);
+        return arena_printf(arena, "%s, pid %d", *name ? name : "unnamed", *pid);
     }
     return children.count ? NULL : "name unknown";
 }

@@ -26,7 +26,7 @@ struct workload {
     pid_t launcher; /* with measures_rss: it shares the held process's memory until the exec; else 0
                      */
     int exec_error; /* the errno of a failed exec */
-    string_list older_children; /* our children from before it, as after "daemon & exec ctrstat" */
+    id_list older_children; /* our children from before it, as after "daemon & exec ctrstat" */
     rlim_t lineage; /* the mark that its descendants inherit, or 0 if every orphan is its own */
     struct exit_status exit_status;
     uint64_t user_ns, system_ns;

@@ -158,12 +158,12 @@ string_list sys_list_directories(struct arena *arena, const char *root, const ch
  * them all. A second call would continue by position, and skip one living thread for each thread
  * that had ended in between.
  */
-string_list sys_list_tasks(struct arena *arena, pid_t pid, bool from_last)
+string_list sys_list_tasks(struct arena *arena, const char *path, bool from_last)
 {
     enum { ENTRY_SIZE = 32, ROOM_FOR_NEW_THREADS = 256 };
     string_list names = {0};
     struct stat status;
-    const int fd = open_under("", arena_printf(arena, "/proc/%d/task", pid), O_RDONLY);
+    const int fd = open_under("", path, O_RDONLY);
     if (fd < 0)
         return names;
     if (fstat(fd, &status) == 0 &&

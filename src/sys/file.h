@@ -20,8 +20,8 @@ bool sys_exists(const char *root, const char *path);
 bool sys_list(struct arena *arena, const char *root, const char *path, string_list *names);
 /* Lists the subdirectories of a directory, in no particular order. */
 string_list sys_list_directories(struct arena *arena, const char *root, const char *path);
-/* Lists /proc/PID/task in the kernel's order. With from_last, starts at the newest thread. */
-string_list sys_list_tasks(struct arena *arena, pid_t pid, bool from_last);
+/* Lists a /proc/PID/task in the kernel's order. With from_last, starts at the newest thread. */
+string_list sys_list_tasks(struct arena *arena, const char *path, bool from_last);
 /* Reads a user's text file or pipe of at most limit bytes, and strips a byte-order mark. */
 const char *sys_read_text(struct arena *arena, const char *path, size_t limit, struct error *error);
 /* Opens a file that another program named, unless it is a device, a pipe or the like; or gives -1.

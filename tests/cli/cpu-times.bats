@@ -104,6 +104,20 @@ for _ in range(200):
     check 'column(.status) == ["counted", "counted"]'
 }
 
+@test "the processes of an outer pid namespace are not taken for the command's" {
+    need user
+    unshare -pf true || skip "this user may not make a pid namespace"
+    export ASAN_OPTIONS=$ASAN_OPTIONS:detect_leaks=0 # The leak check would look for its threads there.
+    # ctrstat gets the pid that /proc has for kthreadd, whose children ignore SIGCHLD.
+    via=(unshare -pf sh -c '"$@"; exit' sh)
+    count -e user_time,system_time sh -c 'sleep 0.1; exit'
+    check 'column(.status) == ["counted", "counted"]' '.warnings | any(mentions("SIGCHLD")) | not'
+    count -e user_time,system_time careless nocldwait work pages 1000
+    is_discarded
+    exits 125 unshare -pf sh -c 'sleep 1 & ctrstat -e page-faults -p $!'
+    says "cannot attach to 2: /proc does not show it"
+}
+
 @test "a command that ignores SIGCHLD and forks nothing is counted, in every run" {
     need user
     count -r 3 -e user_time,system_time careless ignore

@@ -59,6 +59,14 @@ paths() {
     region a '.status == "not-counted" and (.reason | mentions("ulimit -n"))'
 }
 
+@test "a process counts all its threads where /proc is that of an outer pid namespace" {
+    need user watchpoints
+    unshare -pf true || skip "needs namespaces"
+    export ASAN_OPTIONS=$ASAN_OPTIONS:detect_leaks=0 # The leak check would look for its threads there.
+    count --regions=process -e "$(cells 1)" unshare -pf "$MARKED" '3t[' meet +a meet w2 meet -a ']'
+    exactly a 1 6
+}
+
 @test "a plain user's process counts its threads" {
     need root user watchpoints setpriv paranoid-2
     cp "$MARKED" . && chmod 755 . marked

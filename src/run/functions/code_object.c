@@ -76,7 +76,7 @@ static struct code_object *apply_stamp(struct code_objects *objects, struct code
     const bool is_new = !object->mapped_ns && !object->stamped_ns;
     if (is_new && !mapping->build_id && !file_has_our_clock(object->file.path)) {
         object->file.stamp = file_stamp_take(mapping->pid, object->file.path);
-        object->stamped_ns = sys_now_ns();
+        object->stamped_ns = object->file.stamp.inode ? sys_now_ns() : 0;
     }
     if (time_ns > object->stamped_ns)
         return object;

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "job/region_socket.h"
+#include "machine/tasks.h"
 
 void shm_server_listen(struct shm_server *server, uint32_t start)
 {
@@ -34,7 +35,8 @@ static enum kinship kinship_of(int connection)
 {
     struct ucred peer;
     socklen_t size = sizeof peer;
-    if (getsockopt(connection, SOL_SOCKET, SO_PEERCRED, &peer, &size) < 0)
+    if (getsockopt(connection, SOL_SOCKET, SO_PEERCRED, &peer, &size) < 0 ||
+        procfs_view() != PROCFS_OURS)
         return KIN_UNKNOWN;
     struct lineage process = {.parent = peer.pid};
     while (process.parent > 0 && process.parent != getpid())
