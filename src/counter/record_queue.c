@@ -9,7 +9,6 @@
 #include "counter/open.h"
 #include "counter/ring_buffer.h"
 #include "plan/sampling.h"
-#include "sys/process.h"
 
 enum {
     MODEST_RING = 32 << 10, /* a ring is made smaller than this only for lack of locked memory */
@@ -250,6 +249,17 @@ static bool drain(struct record_queue *queue, struct ring *ring)
     return has_lost || reader.is_damaged || ring_head(ring->page) - tail > bytes - margin;
 }
 
+static void drain_all(struct record_queue *queue)
+{
+    EACH (ring, queue->rings) {
+        const bool has_lost = drain(queue, ring);
+        const bool is_for_counts = ring->has_counts || ring->has_code_samples;
+        queue->lost_counts |= has_lost && is_for_counts;
+        queue->lost_mmaps |= has_lost && ring->is_for_mmaps;
+        queue->lost_tasks |= has_lost && !is_for_counts && !ring->is_for_mmaps;
+    }
+}
+
 static int in_time_order(const void *a, const void *b)
 {
     const struct sideband_record *first = a;
@@ -270,18 +280,18 @@ size_t record_queue_take(struct record_queue *queue, const struct sideband_recor
     while (queue->ready >= 0 && epoll_wait(queue->ready, edges, LENGTH(edges), 0) == LENGTH(edges))
         continue;
 
-    /* Records older than now have all their causes in the rings. Newer ones must wait. */
-    const uint64_t now = sys_now_ns();
-    EACH (ring, queue->rings) {
-        const bool has_lost = drain(queue, ring);
-        const bool is_for_counts = ring->has_counts || ring->has_code_samples;
-        queue->lost_counts |= has_lost && is_for_counts;
-        queue->lost_mmaps |= has_lost && ring->is_for_mmaps;
-        queue->lost_tasks |= has_lost && !is_for_counts && !ring->is_for_mmaps;
-    }
+    /*
+     * A record's causes were written before it, so a second round finds all those of the first.
+     * Newer records must wait. Our clock can't draw that line, as a time namespace may shift it.
+     */
+    drain_all(queue);
+    uint64_t latest_ns = 0;
+    EACH (record, queue->records)
+        latest_ns = MAX(latest_ns, record->time_ns);
+    drain_all(queue);
     SORT(queue->records, in_time_order);
     queue->taken = queue->records.count;
-    while (queue->taken && queue->records.items[queue->taken - 1].time_ns > now)
+    while (queue->taken && queue->records.items[queue->taken - 1].time_ns > latest_ns)
         queue->taken--;
     *records = queue->records.items;
     return queue->taken;

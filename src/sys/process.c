@@ -6,6 +6,7 @@
 #include <sched.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -17,6 +18,7 @@
 
 #include "base/count.h"
 #include "base/cpuset.h"
+#include "sys/file.h"
 
 static bool in_initial_user_namespace(void)
 {
@@ -60,12 +62,36 @@ uint64_t sys_now_ns(void)
     return read_clock(CLOCK_MONOTONIC);
 }
 
+/* The file's first line is "monotonic SECONDS NANOSECONDS". A negative offset wraps around. */
+static uint64_t time_namespace_offset_ns(void)
+{
+    static __thread bool is_known;
+    static __thread uint64_t offset_ns;
+    if (is_known)
+        return offset_ns;
+    is_known = true;
+    SCOPED_ARENA arena = {0};
+    const char *text = sys_read(&arena, "", "/proc/self/timens_offsets");
+    char *at = text ? strchr(text, ' ') : NULL;
+    if (at) {
+        offset_ns = (uint64_t)strtoll(at, &at, 10) * NS_PER_SECOND;
+        offset_ns += strtoull(at, NULL, 10);
+    }
+    return offset_ns;
+}
+
+uint64_t sys_perf_now_ns(void)
+{
+    const uint64_t offset_ns = time_namespace_offset_ns();
+    return sys_now_ns() - offset_ns;
+}
+
 uint64_t sys_await_file_clock(void)
 {
     const uint64_t now = sys_now_ns();
     while (read_clock(CLOCK_MONOTONIC_COARSE) <= now)
         usleep(1000);
-    return now;
+    return now - time_namespace_offset_ns();
 }
 
 /* The C library names only some of a task's clocks. The kernel's ids for them are part of its ABI.

@@ -12,9 +12,12 @@ bool sys_may_monitor(void);
 bool sys_is_filtered(void); /* by seccomp */
 uint64_t sys_descriptor_limit(void);
 uint64_t sys_now_ns(void); /* monotonic */
+/* The same on the clock of perf's records, which no time namespace shifts. */
+uint64_t sys_perf_now_ns(void);
 /*
  * Waits about a tick for the coarse clock that stamps files. Returns a time, on the clock of
- * sys_now_ns(), that is no earlier than any past change's stamp and earlier than any future one's.
+ * sys_perf_now_ns(), that is no earlier than any past change's stamp and earlier than any future
+ * one's.
  */
 uint64_t sys_await_file_clock(void);
 bool sys_kernel_is_at_least(int major, int minor);

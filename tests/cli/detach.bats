@@ -190,3 +190,17 @@ attach_to() {
     wait "$counter" || :
     is 3 "exec of 'hidden'"
 }
+
+@test "records are read in a time namespace, whichever way its clock is shifted" {
+    need user
+    unshare -Tf true || skip "this user may not make a time namespace"
+    hide_work
+    local -r as_user=("${via[@]}")
+    for offset in -5 5000; do
+        via=(unshare -Tf "--monotonic=$offset" "${as_user[@]}")
+        count -e "$stores" sh -c 'work writes 100; ./hidden writes 1000; exit'
+        is 100 "exec of 'hidden'"
+        count --per-command -e "$stores" sh -c 'work writes 100; exit'
+        check '[.counts[] | [.scope.comm, .value]] | sort == [["sh", 0], ["work", 100]]'
+    done
+}

@@ -245,6 +245,19 @@ has_no_names() {
     has_no_names no-id "file server's clock"
 }
 
+@test "a time namespace neither hides a replacement nor costs a program its names" {
+    need user
+    unshare -Tf true || skip "this user may not make a time namespace"
+    for offset in -5 5000; do
+        via=(unshare -Tf "--monotonic=$offset")
+        take no-id reordered
+        faults_of no-id
+        is_named
+        count --per-function -e page-faults:u sh -c './no-id fault; cat reordered >no-id'
+        has_no_names no-id 'replaced'
+    done
+}
+
 @test "two programs that had one path in turn keep their faults apart" {
     need user
     take named reordered

@@ -146,10 +146,10 @@ void address_spaces_read(struct address_spaces *spaces, pid_t pid)
 {
     SCOPED_ARENA scratch = {0};
     struct address_space *space = space_of(spaces, (uint32_t)pid);
-    if (!space || (space->read_ns && sys_now_ns() - space->read_ns < REREAD_NS))
+    if (!space || (space->read_ns && sys_perf_now_ns() - space->read_ns < REREAD_NS))
         return;
     const mapping_list mappings = process_code_mappings(&scratch, pid);
-    space->read_ns = sys_now_ns();
+    space->read_ns = sys_perf_now_ns();
     if (!space->threads)
         space->threads = process_thread_count(pid);
     EACH (mapping, mappings) {

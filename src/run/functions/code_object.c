@@ -14,7 +14,7 @@ enum { FILE_CLOCK_LAG_NS = 100 * NS_PER_MS };
 
 static struct timespec real_time_of(uint64_t time_ns)
 {
-    const uint64_t ago_ns = sys_now_ns() - time_ns;
+    const uint64_t ago_ns = sys_perf_now_ns() - time_ns;
     struct timespec now;
     clock_gettime(CLOCK_REALTIME, &now);
     const uint64_t real_ns = (uint64_t)now.tv_sec * NS_PER_SECOND + (uint64_t)now.tv_nsec - ago_ns;
@@ -76,7 +76,7 @@ static struct code_object *apply_stamp(struct code_objects *objects, struct code
     const bool is_new = !object->mapped_ns && !object->stamped_ns;
     if (is_new && !mapping->build_id && !file_has_our_clock(object->file.path)) {
         object->file.stamp = file_stamp_take(mapping->pid, object->file.path);
-        object->stamped_ns = object->file.stamp.inode ? sys_now_ns() : 0;
+        object->stamped_ns = object->file.stamp.inode ? sys_perf_now_ns() : 0;
     }
     if (time_ns > object->stamped_ns)
         return object;

@@ -50,7 +50,7 @@ struct code_objects {
     ARRAY(struct code_object *) all;
 };
 
-/* Each of these three gives NULL without memory. Times are on the clock of sys_now_ns(). */
+/* Each of these three gives NULL without memory. Times are on the clock of sys_perf_now_ns(). */
 
 /* Also gives NULL for a mapping that has no file, whose code belongs to its process. */
 struct code_object *code_object_of_mapping(struct code_objects *objects,
