@@ -16,9 +16,9 @@
 enum {
     WINDOW_BYTES = 128 << 10, /* the most that is lent; it is more than fills the command's pipe */
     /* The gap between two looks at a starved pipe grows with the time that it has been so. */
-    SHORTEST_GAP_NS = NS_PER_MS / 20,
+    SHORTEST_GAP_NS = NS_PER_MS / 10,
     LONGEST_GAP_NS = 10 * NS_PER_MS,
-    STARVED_OVER_GAP = 16,
+    STARVED_OVER_GAP = 4,
 };
 
 static bool cannot_replay(int cause, struct error *error)
@@ -102,6 +102,10 @@ bool stdin_replay_begin(struct stdin_replay *input, struct error *error)
         input->given = ends[0];
         input->feed = ends[1];
         input->played = 0;
+        input->usual_bytes = fcntl(input->feed, F_GETPIPE_SZ);
+        /* The first bytes go in now, so that they cost the command no wake-up of ours. */
+        if (input->source.kind != NOT_PEEKABLE || input->recorded)
+            stdin_replay_pump(input);
         end_if_played(input);
         return true;
     default:
@@ -119,8 +123,8 @@ static size_t lent_bytes(const struct stdin_replay *input)
     return (size_t)(input->recorded - input->taken);
 }
 
-/* Takes from the source what the command has read, which makes room there for its writer. */
-static void take_read_bytes(struct stdin_replay *input)
+/* Takes from the source all that the command has read so far, and returns that length. */
+static off_t take_read_bytes(struct stdin_replay *input)
 {
     const off_t read_bytes = input->played - (off_t)unread_bytes_in(input->given);
     while (input->taken < read_bytes) {
@@ -129,6 +133,7 @@ static void take_read_bytes(struct stdin_replay *input)
         /* The bytes are missing only if another process has read them meanwhile. */
         input->taken = length > 0 ? input->taken + length : read_bytes;
     }
+    return read_bytes;
 }
 
 /* The window holds that many bytes from the head of the source, which begin with the lent ones. */
@@ -136,25 +141,26 @@ static void record_window(struct stdin_replay *input, ssize_t length)
 {
     if (length < 0 && errno != EAGAIN)
         input->cause = errno;
-    if (length <= (ssize_t)lent_bytes(input))
-        return;
-    const size_t fresh = (size_t)length - lent_bytes(input);
-    errno = ENOSPC; /* for a short write */
-    if (pwrite(input->recording, input->window + lent_bytes(input), fresh, input->recorded) ==
-        (ssize_t)fresh)
-        input->recorded += (off_t)fresh;
-    else
-        input->cause = errno;
+    input->exhausted = length == 0;
+    while (!input->cause && length > (ssize_t)lent_bytes(input)) {
+        const size_t known = lent_bytes(input);
+        const ssize_t written = pwrite(input->recording, input->window + known,
+                                       (size_t)length - known, input->recorded);
+        if (written < 0)
+            input->cause = errno;
+        else
+            input->recorded += written;
+    }
 }
 
 static void record_by_peeking(struct stdin_replay *input)
 {
     const bool has_hung_up = peekable_has_hung_up(&input->source);
     const size_t available = unread_bytes_in(STDIN_FILENO);
-    /* A source that is ready and empty may have an error to tell. */
+    /* A source that is empty may have an error to tell, or be a FIFO that never had a writer. */
     if (available > lent_bytes(input) || !available)
         record_window(input, peekable_peek(&input->source, input->window, WINDOW_BYTES));
-    input->exhausted = has_hung_up && available <= lent_bytes(input);
+    input->exhausted |= has_hung_up && available <= lent_bytes(input);
 }
 
 static void record_by_reading(struct stdin_replay *input)
@@ -162,7 +168,20 @@ static void record_by_reading(struct stdin_replay *input)
     const ssize_t length = read(STDIN_FILENO, input->window, WINDOW_BYTES);
     record_window(input, length);
     input->taken = input->recorded;
-    input->exhausted = length == 0;
+}
+
+/*
+ * A read wakes us only if it makes room in a full pipe. So the command's pipe is given a size that
+ * half of the waiting bytes fill, and the others keep it full. The kernel allows only a power of
+ * two of pages, and refuses a size that is less than the pipe holds.
+ */
+static void size_feed(const struct stdin_replay *input, off_t waiting_bytes)
+{
+    int bytes = input->usual_bytes;
+    while (!input->exhausted && bytes > getpagesize() && bytes > waiting_bytes / 2)
+        bytes /= 2;
+    while (bytes <= input->usual_bytes && fcntl(input->feed, F_SETPIPE_SZ, bytes) < 0)
+        bytes *= 2;
 }
 
 static void play(struct stdin_replay *input)
@@ -174,12 +193,20 @@ static void play(struct stdin_replay *input)
         input->cause = errno;
 }
 
+/* What is still lent is forgotten, as --pre or --post may read it before the next run. */
+static void end_loan(struct stdin_replay *input)
+{
+    take_read_bytes(input);
+    input->exhausted &= !lent_bytes(input);
+    input->recorded = input->taken;
+}
+
 bool stdin_replay_end(struct stdin_replay *input, struct error *error)
 {
     if (input->kind == STDIN_AS_IS)
         return true;
     if (input->kind == STDIN_PIPE && input->given >= 0)
-        take_read_bytes(input);
+        end_loan(input);
     end_feed(input);
     drop(&input->given);
     return !input->cause || cannot_replay(input->cause, error);
@@ -195,12 +222,18 @@ struct pollfd stdin_replay_pollfd(const struct stdin_replay *input)
 }
 
 /*
- * While bytes are lent and the command's pipe is not full, poll() finds both pipes ready, and so
- * tells of neither a read nor a write. Only looking again does.
+ * Whether bytes are lent, there are no more to give, and the command's pipe is not full. poll()
+ * then finds both pipes ready, and so tells of neither a read nor a write. Only looking again does.
  */
-static void set_deadline(struct stdin_replay *input, bool is_starved)
+static bool is_starved(const struct stdin_replay *input)
 {
-    if (!is_starved) {
+    return input->played == input->recorded && lent_bytes(input) &&
+           poll(&(struct pollfd){.fd = input->feed, .events = POLLOUT}, 1, 0) > 0;
+}
+
+static void set_deadline(struct stdin_replay *input)
+{
+    if (!is_starved(input)) {
         input->starved_at = input->deadline = 0;
         return;
     }
@@ -213,14 +246,17 @@ static void set_deadline(struct stdin_replay *input, bool is_starved)
 
 void stdin_replay_pump(struct stdin_replay *input)
 {
-    const off_t played = input->played;
-    take_read_bytes(input);
-    if (input->played == input->recorded && input->source.kind == NOT_PEEKABLE)
-        record_by_reading(input);
-    else if (input->played == input->recorded)
+    const off_t read_bytes = take_read_bytes(input);
+    const off_t unplayed_bytes = input->recorded - input->played;
+    if (!input->exhausted && input->source.kind != NOT_PEEKABLE && unplayed_bytes < WINDOW_BYTES)
         record_by_peeking(input);
-    if (input->played < input->recorded)
+    else if (!input->exhausted && !unplayed_bytes)
+        record_by_reading(input);
+    size_feed(input, input->recorded - read_bytes);
+    if (input->played < input->recorded) {
         play(input);
-    set_deadline(input, played == input->recorded && lent_bytes(input));
+        input->starved_at = 0;
+    }
+    set_deadline(input);
     end_if_played(input);
 }

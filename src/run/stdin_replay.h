@@ -30,6 +30,7 @@ struct stdin_replay {
     off_t taken;         /* how much of that has left the source; the rest is lent */
     off_t played;        /* how much of it this run has been given */
     bool exhausted;      /* the recording has all that there will be */
+    int usual_bytes;     /* the size that the command's pipe was made with */
     uint64_t starved_at; /* since when there has been nothing more to give, or 0 */
     uint64_t deadline;   /* then, when to call stdin_replay_pump() again */
     int feed;            /* our end of the command's pipe, or -1 */

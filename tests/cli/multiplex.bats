@@ -219,7 +219,7 @@ in_passes() {
     rmdir scratch
     TMPDIR=$PWD/scratch refused 'cannot keep standard input' --multiplex passes -e "$five" < <(echo)
     exits 125 sh -c 'ulimit -f 8; seq 100000 | "$@"' sh ctrstat --multiplex passes -e "$five" wc
-    says 'cannot keep standard input'
+    says 'cannot keep standard input.*too large'
 }
 
 # --- Ranges

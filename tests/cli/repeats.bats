@@ -188,6 +188,42 @@ SCRIPT
     same "$(xargs <seen)" "one two one two three"
 }
 
+@test "input that waits unread in an open pipe does not wake ctrstat during the runs" {
+    need user
+    mkfifo input
+    exec 5<>input
+    # The command prints how often ctrstat has gone to sleep, before and after a pause.
+    local -r sleeps='grep ^voluntary /proc/$PPID/status'
+    for reader in : 'read -r _' 'head -c 4096 >/dev/null'; do
+        for bytes in 4100 11000 50000; do
+            dd if=input of=/dev/null bs=64k count=1 iflag=nonblock status=none 2>/dev/null || true
+            yes | head -c "$bytes" >&5
+            count -r 2 -e faults sh -c "$reader; sleep 0.02; $sleeps; sleep 0.1; $sleeps" <&5
+            awk '{ now = $2 } NR % 2 == 0 && now - before > 3 { exit 1 } { before = now }' out ||
+                fail "with $bytes bytes and '$reader':" "$(cat out)"
+        done
+    done
+}
+
+@test "a hook that reads standard input gets what the runs have left" {
+    need user
+    seq 9 | {
+        ctrstat --quiet -r 2 -e faults --post 'read -r line; echo "$line"' \
+            sh -c 'read -r line; [ ! -e again ] || read -r line; echo "$line"; touch again'
+        cat
+    } >out
+    same "$(xargs <out)" "1 2 3 4 5 6 7 8 9"
+}
+
+@test "a FIFO that never had a writer is an empty input" {
+    need user
+    mkfifo input
+    exits 0 "$PYTHON" -c 'import os
+os.dup2(os.open("input", os.O_RDONLY | os.O_NONBLOCK), 0)
+os.execvp("timeout", "timeout 20 ctrstat --quiet -r 2 -e faults wc -c".split())'
+    same "$(xargs <out)" "0 0"
+}
+
 @test "--no-aslr gives each run the same addresses" {
     need user
     setarch -R true || skip "personality(2) is refused here"
