@@ -4,8 +4,6 @@
 #include <stdint.h>
 #include <sys/statfs.h>
 
-#include "base/arena.h"
-
 struct file_stamp file_stamp_of(const struct stat *status)
 {
     return (struct file_stamp){status->st_ino, status->st_size, status->st_mtim, status->st_ctim};

@@ -8,12 +8,21 @@
 #include <sys/stat.h>
 #include <sys/types.h>
 
+#include "base/arena.h"
+
 /* Zeroed, it is the stamp of no file. */
 struct file_stamp {
     ino_t inode;
     off_t size;
     struct timespec modified, changed;
 };
+
+typedef ARRAY(struct file_stamp) file_stamp_list;
+
+static inline bool time_is_later(struct timespec a, struct timespec b)
+{
+    return a.tv_sec != b.tv_sec ? a.tv_sec > b.tv_sec : a.tv_nsec > b.tv_nsec;
+}
 
 struct file_stamp file_stamp_of(const struct stat *status);
 /* The path is as the process knows it, perhaps under another root directory. */

@@ -12,11 +12,6 @@
 
 static const char replaced[] = "was replaced or changed after it was loaded";
 
-static bool is_later(struct timespec a, struct timespec b)
-{
-    return a.tv_sec != b.tv_sec ? a.tv_sec > b.tv_sec : a.tv_nsec > b.tv_nsec;
-}
-
 /* Lustre rounds a file's times down to a second, and FAT to two. */
 static struct timespec latest_time_of(struct timespec stamp)
 {
@@ -48,10 +43,10 @@ static const char *identity_problem(const struct mapped_file *mapped, const char
         return replaced;
     /* Deleting a file also changes it, and /proc/PID/exe still opens it. */
     const struct timespec changed = status->st_nlink ? status->st_ctim : status->st_mtim;
-    if (mapped->mapped_at.tv_sec && is_later(changed, mapped->mapped_at))
+    if (mapped->mapped_at.tv_sec && time_is_later(changed, mapped->mapped_at))
         return replaced;
     if (mapped->replaceable_after.tv_sec &&
-        is_later(latest_time_of(changed), mapped->replaceable_after))
+        time_is_later(latest_time_of(changed), mapped->replaceable_after))
         return "was written at about the time that it ran, and so may have been replaced. Write it "
                "a few seconds before the count starts";
     return mapped->mapped_at.tv_sec && !file_has_our_clock(path) ? stamp_problem(mapped, status)
@@ -70,7 +65,8 @@ static const char *read_if_mapped(struct arena *arena, const char *path,
                                : arena_printf(arena, "can't be read: %s", strerror(errno));
     const char *problem = elf_file_read(arena, fd, wanted, elf);
     struct stat after;
-    const bool is_unchanged = fstat(fd, &after) == 0 && !is_later(after.st_mtim, before.st_mtim);
+    const bool is_unchanged =
+        fstat(fd, &after) == 0 && !time_is_later(after.st_mtim, before.st_mtim);
     close(fd);
     if (problem)
         return problem;

@@ -210,6 +210,11 @@ C
     need_programs
     count --markers -e page-faults sh -c '"$0" begin=a end=a; env -u LD_PRELOAD "$0" w1; env -i true' "$PLAYER"
     check '.counts[1] | .status == "partial" and (.reason | mentions("player.* losing LD_PRELOAD"))'
+    local -r in_child='import ctypes, os
+os.wait() if os.fork() else ctypes.CDLL("libpapi.so")'
+    count --markers -e page-faults sh -c '"$0" begin=a end=a; env -u LD_PRELOAD "$@"' \
+        "$PLAYER" "$PYTHON" -c "$in_child"
+    check '.counts[1] | .status == "partial" and (.reason | mentions("python.* losing LD_PRELOAD"))'
     count --markers -e page-faults sh -c '"$0" begin=a end=a; env -i true' "$PLAYER"
     check '.counts[1].status == "counted"'
 }
@@ -262,6 +267,8 @@ C
     check '.counts[1] | .status == "partial" and (.reason | mentions("libplugin.so. has PAPI or"))'
     beside_player 'cp static gone; ./gone; rm gone'
     check '.counts[1] | .status == "partial" and (.reason | mentions("gone.* be read"))'
+    beside_player 'cp static changed; ./changed; cp unmarked changed'
+    check '.counts[1] | .status == "partial" and (.reason | mentions("changed.* during the run"))'
     beside_player './unmarked; ctrstat --version; cp "$0" gone; ./gone begin=a end=a; rm gone'
     check '.counts[1] | .status == "counted" and .calls == 2'
 }

@@ -4,6 +4,7 @@
 #include "counter/detach_watch.h"
 #include "job/job.h"
 #include "run/run_request.h"
+#include "symbol/file_stamp.h"
 
 #define MARKERS_LIBRARY "libctrstat-markers"
 #define RELINK_ADVICE "link it with libpapi.so or liblikwid.so, or mark it with ctr_region_begin()"
@@ -31,26 +32,29 @@ struct watched_file {
     bool loads_shared_marks; /* a process that ran the program has loaded libpapi or liblikwid */
 };
 
-/* A process since its last exec. */
+/* A process since its fork or its last exec. */
 struct watched_process {
     uint32_t pid;
     struct watched_file *program; /* NULL until it has been mapped */
     bool is_preloaded;            /* it has mapped our library */
 };
 
-/* Notices the marks that our library does not replace. Zeroed but for execs, it has seen none. */
+/* Notices the marks that our library does not replace. */
 struct preload_watch {
     struct detach_watch *execs;
+    struct timespec started;
     ARRAY(struct watched_process) processes;
     ARRAY(struct watched_file *) files;
     struct id_map files_by_path;
     const char *bare_program; /* the first to load libpapi or liblikwid without our library */
 };
 
+/* Must be called before the command starts. */
+struct preload_watch preload_watch_new(struct detach_watch *execs);
 void preload_watch_note(struct preload_watch *watch, const struct sideband_record *record);
 /*
  * The status that applies to all the regions, after the last read of the counters. cleared lists
  * the files that earlier runs found no marks in, and gets more in the arena.
  */
 struct count_status preload_watch_status(const struct preload_watch *watch, struct arena *arena,
-                                         string_list *cleared);
+                                         file_stamp_list *cleared);

@@ -9,6 +9,13 @@
 #include "run/regions/embedded_marks.h"
 #include "run/regions/markers.h"
 
+struct preload_watch preload_watch_new(struct detach_watch *execs)
+{
+    struct preload_watch watch = {.execs = execs};
+    clock_gettime(CLOCK_REALTIME, &watch.started);
+    return watch;
+}
+
 static bool is_library(const char *path, const char *stem)
 {
     const char *name = basename(path);
@@ -55,11 +62,19 @@ static void note_mapping(struct preload_watch *watch, struct watched_process *pr
         watch->bare_program = process->program->path;
 }
 
+static struct watched_process *find_process(const struct preload_watch *watch, uint32_t pid)
+{
+    return FIND(process, watch->processes, process->pid == pid);
+}
+
 void preload_watch_note(struct preload_watch *watch, const struct sideband_record *record)
 {
-    struct watched_process *process = FIND(each, watch->processes, each->pid == record->pid);
-    if (record->kind == RECORD_EXEC) {
-        const struct watched_process fresh = {.pid = record->pid};
+    struct watched_process *process = find_process(watch, record->pid);
+    const bool is_fork = record->kind == RECORD_FORK && record->pid != record->parent.pid;
+    const struct watched_process *parent = is_fork ? find_process(watch, record->parent.pid) : NULL;
+    if (record->kind == RECORD_EXEC || parent) {
+        struct watched_process fresh = parent ? *parent : (struct watched_process){0};
+        fresh.pid = record->pid;
         if (process)
             *process = fresh;
         else
@@ -72,13 +87,32 @@ void preload_watch_note(struct preload_watch *watch, const struct sideband_recor
     }
 }
 
-/* Returns why the file may have marks that were not counted, or NULL. */
-static const char *doubt_about(struct arena *arena, const struct watched_file *file,
-                               string_list *cleared)
+/* A program that was written during the run may not be the one that ran. */
+static enum embedded_marks search(const struct preload_watch *watch, struct arena *arena,
+                                  const struct watched_file *file, file_stamp_list *cleared)
 {
-    if (*file->path != '/' || is_papi_or_likwid(file->path) || list_has(cleared, file->path))
+    struct stat status;
+    if (stat(file->path, &status) != 0)
+        return MARKS_UNKNOWN;
+    const struct file_stamp stamp = file_stamp_of(&status);
+    if (FIND(known, *cleared, file_stamps_match(known, &stamp)))
+        return MARKS_ABSENT;
+    const enum embedded_marks marks = embedded_marks_in(file->path);
+    if (marks != MARKS_ABSENT)
+        return marks;
+    if (time_is_later(stamp.changed, watch->started))
+        return MARKS_UNKNOWN;
+    APPEND(arena, *cleared, stamp);
+    return MARKS_ABSENT;
+}
+
+/* Returns why the file may have marks that were not counted, or NULL. */
+static const char *doubt_about(const struct preload_watch *watch, struct arena *arena,
+                               const struct watched_file *file, file_stamp_list *cleared)
+{
+    if (*file->path != '/' || is_papi_or_likwid(file->path))
         return NULL;
-    switch (embedded_marks_in(file->path)) {
+    switch (search(watch, arena, file, cleared)) {
     case MARKS_EMBEDDED:
         return arena_printf(arena,
                             "'%s' has PAPI or LIKWID statically linked in, so LD_PRELOAD can't "
@@ -89,19 +123,18 @@ static const char *doubt_about(struct arena *arena, const struct watched_file *f
         if (!file->is_program || file->loads_shared_marks)
             return NULL;
         return arena_printf(arena,
-                            "the program '%s' can't be read, so it may have PAPI or LIKWID "
-                            "statically linked in. Keep it until the command has ended, or run "
-                            "ctrstat inside its container",
+                            "the program '%s' can't be read or was written during the run, so it "
+                            "may have had PAPI or LIKWID statically linked in. Build it "
+                            "beforehand and keep it, or run ctrstat inside its container",
                             file->path);
     case MARKS_ABSENT:
-        APPEND(arena, *cleared, arena_copy(arena, file->path));
         break;
     }
     return NULL;
 }
 
 struct count_status preload_watch_status(const struct preload_watch *watch, struct arena *arena,
-                                         string_list *cleared)
+                                         file_stamp_list *cleared)
 {
     const char *doubt = NULL;
     if (watch->bare_program)
@@ -111,7 +144,7 @@ struct count_status preload_watch_status(const struct preload_watch *watch, stru
                              "--markers after the launcher",
                              basename(watch->bare_program));
     EACH (file, watch->files)
-        doubt = doubt ? doubt : doubt_about(arena, *file, cleared);
+        doubt = doubt ? doubt : doubt_about(watch, arena, *file, cleared);
     if (!doubt && watch->execs->queue.lost_mmaps)
         doubt = "the kernel dropped records of the command's mappings, which would show a program "
                 "whose marks LD_PRELOAD can't replace";

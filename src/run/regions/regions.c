@@ -29,7 +29,7 @@ struct regions {
     struct count_status *absences; /* for each slot: its status where a region has no count */
     struct count_status *yielded;  /* for each slot: as yield_to_regions() set it */
     struct preload_watch preload_watch;
-    string_list files_without_marks;
+    file_stamp_list files_without_marks;
     struct task_watch task_watch;
     region_pass_list passes;
 };
@@ -54,7 +54,7 @@ static bool open_regions(struct collector *collector, struct workload *workload,
     struct detach_watch *execs = &collector->counting->watch;
     execs->observer = (struct record_observer){note_record, regions};
     regions->task_watch = (struct task_watch){.execs = execs};
-    regions->preload_watch = (struct preload_watch){.execs = execs};
+    regions->preload_watch = preload_watch_new(execs);
     if (!collector->how->markers)
         return true;
     workload->variables =
