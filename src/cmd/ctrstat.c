@@ -352,13 +352,10 @@ static bool check_is_no_program(struct program *self, const char *option, const 
     return true;
 }
 
-static void note_replaced_file(struct program *self, const char *path)
+static void note_replaced_report(struct program *self, struct timespec written_at)
 {
-    struct stat file;
-    if (stat(path, &file) != 0 || !file.st_size)
-        return;
     for (size_t i = 0; i < self->reports.count; i++)
-        self->requests[i].replaced_at = file.st_mtim;
+        self->requests[i].replaced_at = written_at;
 }
 
 /* MPI ranks may share a file that is appended to or is not regular, since nothing replaces it. */
@@ -389,13 +386,15 @@ static bool open_sink(struct program *self, struct sink *sink, const struct form
                           self->options.where.splits >> SCOPE_FUNCTION & 1, &sink->csv_columns,
                           &self->error))
         return false;
+    if (!sink->output.file.path && format == &json_format && !self->options.save_path)
+        note_replaced_report(self, truncated_report_time(sink->output.fd));
     if (!destination.path || !sink->output.file.path)
         return true;
     if (!check_is_no_program(self, name.label, destination.path))
         return false;
     if (destination.append)
         return true;
-    note_replaced_file(self, destination.path);
+    note_replaced_report(self, replaced_report_time(destination.path));
     return self->options.is_perf || mpi_env_check_name(name, &self->error);
 }
 

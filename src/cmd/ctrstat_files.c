@@ -140,3 +140,23 @@ int command_output_open(struct arena *arena, const char *name, struct files_in_u
     close(fd);
     return -1;
 }
+
+struct timespec replaced_report_time(const char *path)
+{
+    struct stat file;
+    return stat(path, &file) == 0 && file.st_size ? file.st_mtim : (struct timespec){0};
+}
+
+/* A file that the shell has just created was last modified at its birth. */
+struct timespec truncated_report_time(int fd)
+{
+    struct statx file;
+    if (!mpi_env_read().rank_info.has_rank ||
+        statx(fd, "", AT_EMPTY_PATH, STATX_BASIC_STATS | STATX_BTIME, &file) != 0 ||
+        !S_ISREG(file.stx_mode) || file.stx_size || !(file.stx_mask & STATX_BTIME))
+        return (struct timespec){0};
+    const struct statx_timestamp born = file.stx_btime;
+    const bool is_new =
+        born.tv_sec == file.stx_mtime.tv_sec && born.tv_nsec == file.stx_mtime.tv_nsec;
+    return is_new ? (struct timespec){0} : (struct timespec){born.tv_sec, born.tv_nsec};
+}

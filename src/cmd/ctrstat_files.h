@@ -10,6 +10,11 @@
 bool command_names_file(struct arena *arena, const struct run_request *how,
                         const struct stat *file);
 
+/* When the report at that path was written; or zero if there is none. */
+struct timespec replaced_report_time(const char *path);
+/* The same, at the earliest, for a rank's file that a shell's ">" has already emptied. */
+struct timespec truncated_report_time(int fd);
+
 /* The files that --command-output must leave alone. */
 struct files_in_use {
     const struct run_request *requests;

@@ -290,6 +290,8 @@ static json_t *launch_json(struct arena *arena, const struct rank_info *rank_inf
     json_put_text(arena, &object, "launcher", rank_info->launcher);
     put_unless_zero(&object, "start_fraction_ns", rank_info->start_fraction_ns);
     put_unless_zero(&object, "replaced_age_ms", rank_info->replaced_age_ms);
+    put_unless_zero(&object, "parent_start_ticks", rank_info->parent_start_ticks);
+    put_unless_zero(&object, "parent_pid", rank_info->parent_pid);
     put_unless_zero(&object, "pid", rank_info->pid);
     return object;
 }

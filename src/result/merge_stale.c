@@ -85,13 +85,26 @@ static time_t find_latest_start(rank_report_list *ranks, time_t grace)
     return started;
 }
 
-/* Short ranks that are launched together may run in any order, but their pids keep the launch's. */
+static bool is_earlier_pid(uint32_t a, uint32_t b)
+{
+    return a < b && b - a < MOST_PIDS_BETWEEN_RANKS;
+}
+
+/*
+ * Short ranks that are launched together may run in any order, but their pids keep the launch's.
+ * Where each has a subshell or a wrapper for a parent, those of the parents do.
+ */
 static bool was_launched_before(const struct rank_report *a, const struct rank_report *b)
 {
-    const char *host = a->run.scope.values[SCOPE_HOST].text;
-    return strcmp(host, b->run.scope.values[SCOPE_HOST].text) == 0 &&
-           a->rank_info.pid < b->rank_info.pid &&
-           b->rank_info.pid - a->rank_info.pid < MOST_PIDS_BETWEEN_RANKS;
+    const struct rank_info *first = &a->rank_info;
+    const struct rank_info *second = &b->rank_info;
+    if (strcmp(a->run.scope.values[SCOPE_HOST].text, b->run.scope.values[SCOPE_HOST].text) != 0)
+        return false;
+    if (first->parent_start_ticks != second->parent_start_ticks)
+        return first->parent_start_ticks < second->parent_start_ticks;
+    if (first->parent_pid != second->parent_pid)
+        return is_earlier_pid(first->parent_pid, second->parent_pid);
+    return is_earlier_pid(first->pid, second->pid);
 }
 
 /* Either may be NULL. */

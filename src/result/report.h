@@ -203,7 +203,9 @@ struct rank_info {
     /* These tell apart runs that have no id at all. */
     uint64_t start_fraction_ns; /* what the report's start has beyond its whole seconds */
     uint64_t replaced_age_ms;   /* at the start, of the file that the report replaces; or 0 */
-    uint32_t pid;               /* of ctrstat, which shows the order of the launches on a host */
+    /* In this order of precedence, these show in what order a host's ranks were launched. */
+    uint64_t parent_start_ticks;
+    uint32_t parent_pid, pid;
 };
 
 /* The simulator that made the counts. The runs' times are then the simulator's. */

@@ -111,6 +111,9 @@ void mpi_env_identify_run(struct arena *arena, struct timespec start, struct tim
     if (!rank_lacks_run_id(rank_info))
         return;
     rank_info->start_fraction_ns = (uint64_t)start.tv_nsec;
+    if (procfs_view() == PROCFS_OURS)
+        rank_info->parent_start_ticks = process_stat(getppid()).start_ticks;
+    rank_info->parent_pid = (uint32_t)getppid();
     rank_info->pid = (uint32_t)getpid();
     /* It is rounded up, so that the file never seems newer than it was. */
     const double age_ms = difftime(start.tv_sec, replaced_at.tv_sec) * 1000 +

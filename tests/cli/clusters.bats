@@ -21,7 +21,7 @@ load mpi
 # launched NAME LAUNCH VARIABLE=VALUE...
 launched() {
     exits 0 env "${@:3}" ctrstat --quiet -e faults --save '%j.%r' true
-    same "$(jq -c '.launch | del(.start_fraction_ns, .replaced_age_ms, .pid)' "$1")" "$2"
+    same "$(jq -c '.launch | del(.start_fraction_ns, .replaced_age_ms, .parent_start_ticks, .parent_pid, .pid)' "$1")" "$2"
     keep "$1"
 }
 

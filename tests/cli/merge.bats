@@ -283,6 +283,47 @@ merged() {
     keep "$(find . -name '0.*json' -print -quit)"
 }
 
+@test "a rerun also shows in reports that a shell redirects, and across pid namespaces" {
+    need user
+    cat >job <<'SCRIPT'
+for rank; do
+    PMI_RANK=$rank PMI_SIZE=3 ctrstat --json -e page-faults:u sleep 0.02 2>"$rank.json"
+done
+exit
+SCRIPT
+    touch born
+    [[ $(stat -c %W born) != 0 ]] || skip "this file system keeps no birth times"
+    local -a launcher=()
+    ! unshare -pf --mount-proc true || launcher=(unshare -pf --mount-proc)
+    "${launcher[@]}" sh job 0 1 2
+    merged
+    check '.counts[0].status == "counted"'
+    "${launcher[@]}" sh job 0 1
+    merged
+    check '.counts[0].status == "partial"' '[.runs[].scope.rank] == [0, 1]'
+    "${launcher[@]}" sh job 0 1 2
+    merged
+    check '.counts[0].status == "counted"' '.runs | length == 3'
+}
+
+@test "ranks whose wrappers were launched together may start in any order" {
+    need user
+    mkfifo 0.go 1.go 2.go
+    for _ in first again; do
+        echo >2.go &
+        for rank in 0 1 2; do
+            (
+                read -r _ <"$rank.go"
+                PMI_RANK=$rank PMI_SIZE=3 ctrstat --quiet --save %r.json -e page-faults:u true
+                ((rank == 0)) || echo >"$((rank - 1)).go"
+            ) 3>&- &
+        done
+        wait
+    done
+    merged
+    check '.counts[0].status == "counted"' '.runs | length == 3'
+}
+
 @test "short ranks that were launched in rising order may run in any" {
     # Each rank has ended before the next lower one begins, and has replaced a file.
     local -r reversed='.launch |= del(.job) + {start_fraction_ns: (1e7 * (4 - $r)), replaced_age_ms: 9000}

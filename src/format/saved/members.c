@@ -87,6 +87,10 @@ void saved_heading(struct fields *fields, const json_t *document, struct report 
         field_whole(fields, rank_info, "start_fraction_ns", OPTIONAL, NS_PER_SECOND - 1);
     report->rank_info.replaced_age_ms =
         field_whole(fields, rank_info, "replaced_age_ms", OPTIONAL, INT64_MAX);
+    report->rank_info.parent_start_ticks =
+        field_whole(fields, rank_info, "parent_start_ticks", OPTIONAL, INT64_MAX);
+    report->rank_info.parent_pid =
+        (uint32_t)field_whole(fields, rank_info, "parent_pid", OPTIONAL, INT32_MAX);
     report->rank_info.pid = (uint32_t)field_whole(fields, rank_info, "pid", OPTIONAL, INT32_MAX);
     const json_t *simulator = field_object(fields, document, "simulator", OPTIONAL);
     if (simulator) {
