@@ -122,11 +122,9 @@ adds_up() {
 
 @test "a file server's slow clock hides no replacement, and costs other files no names" {
     build .
-    count --simulate --per-function -e instructions ./places 100000
-    local -r names=$(jq -c '[.counts[].scope] | sort' report.json)
     preload file_server.c
     count --simulate --per-function -e instructions ./places 100000
-    check "[.counts[].scope] | sort == $names"
+    takes places landing 200002 # Valgrind's own names would give these to the function that jumped.
     # ctrstat sees the program loaded, and reads its profile only when the file has been replaced.
     cat >stopper.c <<'C'
 #include <signal.h>
