@@ -108,6 +108,12 @@ int sys_perf_id(int fd, uint64_t *id)
     return ioctl(fd, PERF_EVENT_IOC_ID, id) < 0 ? -errno : 0;
 }
 
+bool sys_perf_has_id(int fd, uint64_t id)
+{
+    uint64_t found = 0;
+    return sys_perf_id(fd, &found) == 0 && found == id;
+}
+
 int sys_perf_enable(int fd)
 {
     return ioctl(fd, PERF_EVENT_IOC_ENABLE, 0) < 0 ? -errno : 0;

@@ -35,6 +35,8 @@ void sys_perf_unmap(struct perf_event_mmap_page *ring, size_t bytes);
 int sys_perf_share_ring(int fd, int owner);
 /* Gives the number by which the event's samples, and those of its inherited copies, name it. */
 int sys_perf_id(int fd, uint64_t *id);
+/* Whether fd is still that counter. A program may have closed it, and reused its number. */
+bool sys_perf_has_id(int fd, uint64_t id);
 /* For a leader, these act on its whole group. */
 int sys_perf_enable(int fd);
 int sys_perf_disable(int fd);

@@ -74,10 +74,30 @@ example_is_exact() {
     says '^EINVAL .*in no region' out
     count --regions -e "$(cells 1)" sh -c '"$0" +a w1 -a; "$0" close +a w2 -a' "$MARKED"
     exactly a 2 3
-    count --regions -e "$(cells 1)" "$MARKED" +a w1 -a close +a w1 -a
-    region a '.status == "partial" and .value == 1 and (.reason | mentions("closed its descriptor"))'
-    count --regions -e "$(cells 1)" "$MARKED" +a w1 -a close '32[' open ']' +a w1 -a
-    region a '.status == "partial" and .value == 1 and (.reason | mentions("closed its descriptor"))'
+}
+
+@test "files that take the numbers of closed counters are not read, closed or taken for counts" {
+    need user watchpoints
+    local -r lost='.status == "partial" and .value == 1 and (.reason | mentions("closed its descriptor"))'
+    local -ra reopen=(close '32[' open ']')
+    local scope
+    seq 1000 >data
+    for scope in thread process; do
+        count --regions=$scope -e "$(cells 1)" "$MARKED" +a w1 -a close +a w1 -a
+        region a "$lost"
+        count --regions=$scope -e "$(cells 1)" "$MARKED" +a w1 -a "${reopen[@]}" +a w1 -a untouched
+        region a "$lost"
+        # A thread's end and a fork close the counters.
+        count --regions=$scope -e "$(cells 1)" "$MARKED" '1t[' +a w1 -a "${reopen[@]}" ']' untouched
+        exactly a 1 1
+        count --regions=$scope -e "$(cells 1)" "$MARKED" +a w1 -a "${reopen[@]}" 'f[' untouched +a w2 -a ']'
+        exactly a 2 3
+        same "$(<err)" ""
+    done
+    # The counter of a second thread takes the number of the first one's.
+    count --regions -e "$(cells 1)" "$MARKED" close '2t[' @0 +a @0 w1 @0 -a @0 close meet @1 +b @1 -b meet \
+        @0 +a @0 w2 meet @1 w4 meet @0 -a meet ']'
+    region a "$lost"
 }
 
 @test "a child of another user counts through the descriptor" {

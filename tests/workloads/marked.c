@@ -14,7 +14,7 @@
  *   namesN  deepN  enter N regions in turn, or within each other
  *   set            count 5 writes in an event set      close  close all descriptors above 2
  *   literal        one write in the region "literal", whose name takes the fast paths
- *   open           open /dev/zero
+ *   open           open the file "data"                 untouched  fail if one was read or closed
  *   kill           die by SIGKILL                      killN  likewise, in N microseconds
  *   scribbleN:M    overwrite M bytes from offset N of the memory shared with ctrstat
  */
@@ -38,6 +38,7 @@ enum { CELLS = 6, MOST_THREADS = 64 };
 
 static long cells[CELLS];
 static int uses_handles;
+static int last_opened;
 static pthread_barrier_t barrier;
 static long started_threads;
 static __thread long thread_number;
@@ -174,6 +175,13 @@ static char **play_block(char **words)
     return words;
 }
 
+static void check_untouched(void)
+{
+    for (int fd = STDERR_FILENO + 1; fd <= last_opened; fd++)
+        if (lseek(fd, 0, SEEK_CUR) != 0)
+            errx(1, "descriptor %d was read or closed", fd);
+}
+
 static char **play(char **words)
 {
     char name[256];
@@ -198,7 +206,9 @@ static char **play(char **words)
         else if (strcmp(word, "close") == 0)
             closefrom(3);
         else if (strcmp(word, "open") == 0)
-            (void)open("/dev/zero", O_RDONLY | O_CLOEXEC);
+            last_opened = open("data", O_RDONLY | O_CLOEXEC);
+        else if (strcmp(word, "untouched") == 0)
+            check_untouched();
         else if (strcmp(word, "off") == 0)
             prctl(PR_TASK_PERF_EVENTS_DISABLE);
         else if (strcmp(word, "on") == 0)

@@ -8,14 +8,18 @@
 #include "counter/ring_buffer.h"
 #include "sys/process.h"
 
-static int open_configured(const struct shm_counter *counter, int leader)
+static int open_configured(const struct shm_counter *counter, int leader, uint64_t *id)
 {
     union perf_attr attr = counter->attr;
     attr.fields.disabled = leader < 0;
     if (counter->is_core)
         attr.fields.config1 |= PMC_CONFIG1_REQUEST;
     const int fd = counter_open(&attr, (struct open_target){.cpu = ANY_CPU, .leader = leader});
-    const int result = fd >= 0 && *counter->filter ? sys_perf_filter(fd, counter->filter) : 0;
+    if (fd < 0)
+        return fd;
+    int result = sys_perf_id(fd, id);
+    if (result == 0 && *counter->filter)
+        result = sys_perf_filter(fd, counter->filter);
     if (result < 0)
         sys_perf_close(fd);
     return result < 0 ? result : fd;
@@ -55,7 +59,8 @@ static void open_on_thread(struct region_counters *counters, const struct shm_co
     for (size_t i = 0; i < counters->count; i++) {
         const struct shm_counter *counter = &config->counters[i];
         leader = counter->leads ? -1 : leader;
-        counters->fds[i] = counter->is_clock ? -1 : open_configured(counter, leader);
+        counters->fds[i] =
+            counter->is_clock ? -1 : open_configured(counter, leader, &counters->ids[i]);
         counters->leads[i] = leader < 0 && counters->fds[i] >= 0;
         leader = counters->leads[i] ? counters->fds[i] : leader;
         if (counters->fds[i] < 0 && !counter->is_clock)
@@ -72,40 +77,51 @@ static void open_on_thread(struct region_counters *counters, const struct shm_co
         counters->clock_offset_ns = region_counters_clock(counters) - sys_now_ns();
 }
 
+static void close_if_ours(struct region_counters *counters, size_t index)
+{
+    if (counters->fds[index] >= 0 && sys_perf_has_id(counters->fds[index], counters->ids[index]))
+        sys_perf_close(counters->fds[index]);
+    counters->fds[index] = -1;
+}
+
 void region_counters_close(struct region_counters *counters, enum counters_held held)
 {
     if (counters->process) {
-        process_counters_free(counters->process, held != HELD_NOTHING);
+        process_counters_free(counters->process);
         return;
     }
     if (held == HELD_ALL)
         unmap_pages(counters);
-    for (size_t i = 0; held != HELD_NOTHING && i < counters->count; i++)
-        counter_close(&counters->fds[i]);
+    for (size_t i = 0; i < counters->count; i++)
+        close_if_ours(counters, i);
 }
 
 static void read_group(struct region_counters *counters, size_t first,
                        struct region_reading *readings)
 {
+    size_t end = first + 1;
+    ssize_t members = 1;
+    for (; end < counters->count && !counters->leads[end]; end++)
+        members += counters->fds[end] >= 0;
     uint64_t words[READ_HEADER + SHM_COUNTERS];
-    const struct group_counts counts = group_read(counters->fds[first], words, SHM_COUNTERS);
+    const struct group_counts counts = sys_perf_has_id(counters->fds[first], counters->ids[first])
+                                           ? group_read(counters->fds[first], words, SHM_COUNTERS)
+                                           : (struct group_counts){.count = -EBADF};
     const uint64_t waited_ns = counts.enabled_ns - counts.running_ns;
-    /* A pinned group that got no counter reads as empty. Too few values mean a reused fd. */
+    /* A pinned group that got no counter reads as empty, and a closed member leaves its group. */
     int cause = counts.count ? EBADF : EBUSY;
     if (counts.count < 0)
         cause = (int)-counts.count;
-    ssize_t next = 0;
-    for (size_t i = first; i < counters->count && (i == first || !counters->leads[i]); i++) {
+    for (size_t i = first, next = 0; i < end; i++) {
         if (counters->fds[i] < 0)
             continue;
-        if (next < counts.count) {
+        if (counts.count == members) {
             readings[i] = (struct region_reading){
                 {.value = counts.values[next++], .waited_ns = waited_ns}, counts.enabled_ns};
             continue;
         }
-        /* The descriptor is not closed, as its number may now belong to the program. */
         region_losses_add(&counters->losses, i, cause);
-        counters->fds[i] = -1;
+        close_if_ours(counters, i);
     }
     counters->leads[first] = counters->fds[first] >= 0;
 }

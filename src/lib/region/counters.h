@@ -1,4 +1,8 @@
-/* The counters of a thread's or a process's regions, as ctrstat configured them. They never stop.
+/*
+ * The counters of a thread's or a process's regions, as ctrstat configured them. They never stop.
+ *
+ * The program does not know of their descriptors, and may close them and open files of its own.
+ * So a descriptor is read or closed only after its id has shown that it is still the counter.
  */
 #pragma once
 
@@ -13,7 +17,8 @@ struct region_counters {
     struct perf_event_mmap_page *pages[SHM_COUNTERS + 1]; /* up to a NULL */
     size_t count;                                         /* with the clock, if there is one */
     bool has_clock;
-    int fds[SHM_COUNTERS]; /* negative when not open */
+    int fds[SHM_COUNTERS];      /* negative when not open */
+    uint64_t ids[SHM_COUNTERS]; /* see sys_perf_id() */
     bool leads[SHM_COUNTERS];
     struct region_losses losses;
     struct read_skew skew;
@@ -23,7 +28,7 @@ struct region_counters {
 };
 
 /* What a process has of the counters. A forked child has the descriptors, but not the pages. */
-enum counters_held { HELD_NOTHING, HELD_DESCRIPTORS, HELD_ALL };
+enum counters_held { HELD_DESCRIPTORS, HELD_ALL };
 
 /* False for lack of memory. */
 bool region_counters_open(struct region_counters *counters, const struct shm_config *config);

@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "counter/attach.h"
+#include "counter/open.h"
 
 /* What stands behind a member of the plan. */
 struct configured_evsel {
@@ -26,7 +27,8 @@ struct process_counters {
     size_t count;
     struct counters counters;
     struct reading *snapshot;
-    int attach_cause; /* the errno for which nothing is open, or 0 */
+    uint64_t *ids;    /* of each slot's counter; see region/counters.h */
+    int closed_cause; /* the errno for which nothing is open, or 0 */
 };
 
 static const struct configured_evsel *configured(const struct group_member *member)
@@ -137,11 +139,29 @@ static bool attach(struct process_counters *self, struct error *error)
         return false;
     struct thread_id process = {.pid = getpid()};
     thread_list found;
-    const bool is_attached = attach_counters(&self->counters, &self->machine, &plan,
-                                             &(thread_list){&process, 1, 1}, NULL, &found, error);
-    if (is_attached)
-        self->snapshot = NEW(&self->arena, struct reading, self->counters.plan->counter_slots);
-    return is_attached;
+    if (!attach_counters(&self->counters, &self->machine, &plan, &(thread_list){&process, 1, 1},
+                         NULL, &found, error))
+        return false;
+    const size_t slots = self->counters.plan->counter_slots;
+    self->snapshot = NEW(&self->arena, struct reading, slots);
+    self->ids = NEW(&self->arena, uint64_t, slots);
+    for (size_t i = 0; self->ids && i < slots; i++)
+        (void)sys_perf_id(self->counters.slots[i].fd, &self->ids[i]);
+    return true;
+}
+
+/* Forgets the descriptors that the program has closed, and tells whether there were any. */
+static bool forget_closed(struct process_counters *self)
+{
+    bool has_closed = false;
+    for (size_t i = 0; self->ids && i < self->counters.plan->counter_slots; i++) {
+        int *fd = &self->counters.slots[i].fd;
+        if (*fd < 0 || sys_perf_has_id(*fd, self->ids[i]))
+            continue;
+        *fd = -1;
+        has_closed = true;
+    }
+    return has_closed;
 }
 
 struct process_counters *process_counters_new(const struct shm_config *config, size_t count)
@@ -153,19 +173,19 @@ struct process_counters *process_counters_new(const struct shm_config *config, s
     self->count = count;
     struct error error;
     if (!attach(self, &error))
-        self->attach_cause = error.code == ERROR_DESCRIPTORS ? EMFILE
+        self->closed_cause = error.code == ERROR_DESCRIPTORS ? EMFILE
                              : error.code == ERROR_DENIED    ? EACCES
                                                              : ESRCH;
     if (!self->arena.failed)
         return self;
-    process_counters_free(self, true);
+    process_counters_free(self);
     return NULL;
 }
 
-void process_counters_free(struct process_counters *self, bool holds_descriptors)
+void process_counters_free(struct process_counters *self)
 {
-    if (holds_descriptors)
-        counters_close(&self->counters);
+    forget_closed(self);
+    counters_close(&self->counters);
     arena_free(&self->arena);
     free(self);
 }
@@ -176,9 +196,8 @@ static void add_slot(struct process_counters *self, size_t index, size_t counter
     const struct reading *reading = &self->snapshot[index];
     struct slot *slot = &self->counters.slots[index];
     if (!status_has_value(reading->status.code)) {
-        region_losses_add(losses, counter, slot->cause ? slot->cause : EBADF);
-        /* The descriptor is not closed, as its number may now belong to the program. */
-        slot->fd = -1;
+        region_losses_add(losses, counter, slot->cause ? slot->cause : EIO);
+        counter_close(&slot->fd);
         slot->status = reading->status;
         return;
     }
@@ -192,9 +211,13 @@ void process_counters_read(struct process_counters *self, struct region_reading 
                            struct region_losses *losses)
 {
     memset(readings, 0, self->count * sizeof *readings);
-    if (self->attach_cause) {
+    if (forget_closed(self)) {
+        counters_close(&self->counters);
+        self->closed_cause = EBADF;
+    }
+    if (self->closed_cause) {
         for (size_t i = 0; i < self->count; i++)
-            region_losses_add(losses, i, self->attach_cause);
+            region_losses_add(losses, i, self->closed_cause);
         return;
     }
     counters_read(&self->counters, self->snapshot);

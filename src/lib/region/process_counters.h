@@ -8,8 +8,7 @@ struct process_counters;
 
 /* Opens and starts the first count of the config's counters. Gives NULL for lack of memory. */
 struct process_counters *process_counters_new(const struct shm_config *config, size_t count);
-/* Without holds_descriptors they are left open, as their numbers may have been reused. */
-void process_counters_free(struct process_counters *self, bool holds_descriptors);
+void process_counters_free(struct process_counters *self);
 /* Each reading is the sum over all threads, living or ended. It allocates nothing. */
 void process_counters_read(struct process_counters *self, struct region_reading *readings,
                            struct region_losses *losses);

@@ -50,11 +50,11 @@ static void in_child(void)
     unlock_process();
 }
 
-/* After _Fork() no handler has run, and the program may since have reused the descriptors. */
+/* After _Fork() no handler has run. */
 static struct region_thread *if_ours(struct region_thread **regions)
 {
     if (*regions && !*(*regions)->is_ours)
-        forget(regions, HELD_NOTHING);
+        forget(regions, HELD_DESCRIPTORS);
     return *regions;
 }
 

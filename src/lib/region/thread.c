@@ -33,7 +33,7 @@ struct region_thread *region_thread_new(const struct shm_client *client)
     thread->usage = thread_usage_new(client);
     if (thread->arena.failed || !thread->usage ||
         !region_counters_open(&thread->counters, client->config)) {
-        region_thread_free(thread, HELD_NOTHING);
+        region_thread_free(thread, HELD_DESCRIPTORS);
         return NULL;
     }
     thread_usage_add_helper(thread->usage, thread->counters.opening_ns);
