@@ -628,6 +628,8 @@ ctrstat_SOURCES = \
 	src/cmd/ctrstat_where.c \
 	src/cmd/append.c \
 	src/cmd/append.h \
+	src/cmd/file_start.c \
+	src/cmd/file_start.h \
 	src/cmd/sink.c \
 	src/cmd/sink.h \
 	src/cmd/options.c \
@@ -668,5 +670,7 @@ ctrreport_SOURCES = \
 	src/cmd/options.h \
 	src/cmd/append.c \
 	src/cmd/append.h \
+	src/cmd/file_start.c \
+	src/cmd/file_start.h \
 	src/cmd/sink.c \
 	src/cmd/sink.h

@@ -5,36 +5,20 @@
 #include <unistd.h>
 
 #include "base/text.h"
+#include "cmd/file_start.h"
 #include "format/format.h"
 #include "print/message.h"
-#include "sys/file.h"
-
-enum { LONGEST_HEADER = 4096 };
 
 static string_list columns_of(struct arena *arena, const char *text)
 {
     return text_split(arena, arena_slice(arena, text, strcspn(text, "\r\n")), ",");
 }
 
-/* Gives "" unless the file is regular. It drops quotes, which a spreadsheet may have added. */
-static const char *unquoted_start(struct arena *arena, const char *path)
-{
-    char start[LONGEST_HEADER] = "";
-    struct stat status;
-    const int fd = strcmp(path, "-") == 0 ? -1 : sys_open_regular(path, &status);
-    if (fd >= 0) {
-        (void)!read(fd, start, sizeof start - 1);
-        close(fd);
-    }
-    return text_replace_all(arena, arena_copy(arena, skip_bom(start)), "\"", "");
-}
-
 bool append_check_format(const char *path, const struct format *format, struct error *error)
 {
     SCOPED_ARENA arena = {0};
-    const char *start = skip_space(unquoted_start(&arena, path));
-    const bool is_json =
-        *start == '{' && (strstr(start, "format: ctrstat") || strstr(start, "format:ctrstat"));
+    const char *start = file_start(&arena, path);
+    const bool is_json = file_start_is_json(start);
     const struct format *found = is_json ? &json_format : &csv_format;
     if (format == found || format == &quiet_format || (!is_json && !csv_starts_with_header(start)))
         return arena_ok(&arena, error);
@@ -46,7 +30,7 @@ bool append_check_format(const char *path, const struct format *format, struct e
 
 static string_list own_columns(struct arena *arena, bool is_comparison)
 {
-    char header[LONGEST_HEADER] = "";
+    char header[FILE_START_BYTES] = "";
     const struct writer writer = {.file = fmemopen(header, sizeof header - 1, "w"),
                                   .arena = arena,
                                   .stream = &(struct stream){0}};
@@ -66,7 +50,7 @@ bool csv_append_check(const char *path, bool is_comparison, bool is_by_function,
                       struct error *error)
 {
     SCOPED_ARENA arena = {0};
-    const string_list found = columns_of(&arena, unquoted_start(&arena, path));
+    const string_list found = columns_of(&arena, file_start(&arena, path));
     const string_list own = own_columns(&arena, is_comparison);
     if (!arena_ok(&arena, error))
         return false;

@@ -339,19 +339,6 @@ static bool prepare(struct program *self)
            perf_check_pmus(&self->job.events, &self->error);
 }
 
-static bool check_is_no_program(struct program *self, const char *option, const char *path)
-{
-    struct stat file;
-    if (stat(path, &file) != 0 || !(file.st_mode & (S_IXUSR | S_IXGRP | S_IXOTH)))
-        return true;
-    for (size_t i = 0; i < self->reports.count; i++)
-        if (command_names_file(&self->arena, &self->requests[i], &file))
-            return fail(&self->error, ERROR_INVALID,
-                        "%s '%s' would overwrite a program that the command runs", option, path) ||
-                   with_hint(&self->error, "give the report a name of its own");
-    return true;
-}
-
 static void note_replaced_report(struct program *self, struct timespec written_at)
 {
     for (size_t i = 0; i < self->reports.count; i++)
@@ -370,6 +357,7 @@ static bool open_sink(struct program *self, struct sink *sink, const struct form
         if (!destination.path)
             return false;
     }
+    destination = destination_sharing_stream(destination);
     destination.is_measuring = self->options.how.interval_ms && !self->options.dry_run;
     /* Nothing in an interval's rows tells whose they are, so each rank's report stays together. */
     if (destination.append) {
@@ -388,24 +376,24 @@ static bool open_sink(struct program *self, struct sink *sink, const struct form
         return false;
     if (!sink->output.file.path && format == &json_format && !self->options.save_path)
         note_replaced_report(self, truncated_report_time(sink->output.fd));
-    if (!destination.path || !sink->output.file.path)
-        return true;
-    if (!check_is_no_program(self, name.label, destination.path))
-        return false;
-    if (destination.append)
+    if (!destination.path || !sink->output.file.path || destination.append)
         return true;
     note_replaced_report(self, replaced_report_time(destination.path));
     return self->options.is_perf || mpi_env_check_name(name, &self->error);
+}
+
+static struct files_in_use files_of(const struct program *self)
+{
+    return (struct files_in_use){self->requests, self->reports.count, &self->options.what,
+                                 &self->shown.output, &self->saved.output};
 }
 
 static bool open_command_output(struct program *self)
 {
     if (!self->options.command_output || self->options.dry_run)
         return true;
-    const struct files_in_use in_use = {self->requests, self->reports.count, &self->shown.output,
-                                        &self->saved.output};
-    const int fd =
-        command_output_open(&self->arena, self->options.command_output, in_use, &self->error);
+    const int fd = command_output_open(&self->arena, self->options.command_output, files_of(self),
+                                       &self->error);
     for (size_t i = 0; i < self->reports.count; i++)
         self->requests[i].output = fd;
     return fd >= 0;
@@ -423,6 +411,7 @@ static int run(struct program *self)
     /* Opening a FIFO waits for its reader, so that comes before signals are held back. */
     if (!open_sink(self, &self->shown, options->format, style, options->destination) ||
         (save.path && !open_sink(self, &self->saved, &json_format, style, save)) ||
+        !report_files_check(&self->arena, files_of(self), options->quiet, &self->error) ||
         !open_command_output(self) || !process_state_enter(&self->process_state, &self->error) ||
         (options->no_aslr && !process_disable_aslr("--no-aslr", &self->error)) ||
         (program_needs_fixed_addresses(&self->counted) &&

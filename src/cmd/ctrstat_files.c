@@ -7,6 +7,7 @@
 
 #include "base/environment.h"
 #include "base/text.h"
+#include "cmd/file_start.h"
 #include "run/mpi_env.h"
 #include "sys/file.h"
 
@@ -23,7 +24,8 @@ static bool is_open_as(int fd, const struct stat *file)
 }
 
 /* Any word may be the program, since a wrapper such as env, taskset or mpirun may come first. */
-bool command_names_file(struct arena *arena, const struct run_request *how, const struct stat *file)
+static bool command_names_file(struct arena *arena, const struct run_request *how,
+                               const struct stat *file)
 {
     for (char *const *word = how->command; word && *word; word++) {
         if (is_same_file(*word, file))
@@ -64,29 +66,93 @@ static bool writes_to(const struct output *output, const struct stat *file)
     return output->file.path ? is_same_file(output->file.path, file) : is_open_as(output->fd, file);
 }
 
-/* Says what else a regular file is, or returns NULL. */
-static const char *other_use(struct arena *arena, struct files_in_use in_use,
-                             const struct stat *file)
+/* Says how the run may read a regular file, or returns NULL. */
+static const char *use_as_input(struct arena *arena, struct files_in_use in_use,
+                                const struct stat *file)
 {
-    if (writes_to(in_use.shown, file) || writes_to(in_use.saved, file))
-        return "the report";
     if (is_open_as(STDIN_FILENO, file))
         return "the command's standard input";
+    if (FIND(path, in_use.what->definition_files, is_same_file(*path, file)))
+        return "the file of --events-file";
+    if (FIND(path, in_use.what->catalog_files, is_same_file(*path, file)))
+        return "the file of --catalog";
     for (size_t i = 0; file->st_size && i < in_use.request_count; i++)
         if (command_uses_file(arena, &in_use.requests[i], file))
             return "a file that the command names";
     return NULL;
 }
 
-/* Returns our standard output or error if that is the file, and no report replaces it; or -1. */
-static int own_stream(struct files_in_use in_use, const struct stat *file)
+static bool is_program(struct arena *arena, struct files_in_use in_use, const struct stat *file)
 {
-    if ((in_use.shown->file.path && writes_to(in_use.shown, file)) ||
-        (in_use.saved->file.path && writes_to(in_use.saved, file)))
-        return -1;
+    const bool is_executable = file->st_mode & (S_IXUSR | S_IXGRP | S_IXOTH);
+    for (size_t i = 0; is_executable && i < in_use.request_count; i++)
+        if (command_names_file(arena, &in_use.requests[i], file))
+            return true;
+    return false;
+}
+
+/* A word of the command may name an older report by chance, and that is there to be replaced. */
+static bool spares_inputs(struct arena *arena, struct files_in_use in_use, const char *option,
+                          const struct output *output, struct error *error)
+{
+    const char *path = output->file.path;
+    struct stat file;
+    if (!path || stat(path, &file) != 0)
+        return true;
+    const char *use =
+        output->file.append || !file.st_size ? NULL : use_as_input(arena, in_use, &file);
+    if (use && file_start_is_report(file_start(arena, path)))
+        use = NULL;
+    if (is_program(arena, in_use, &file))
+        use = "a program that the command runs";
+    return !use ||
+           fail(error, ERROR_INVALID, "%s %s would overwrite %s", option, output->name, use) ||
+           with_hint(error, "give the report a name of its own");
+}
+
+/* The paths are those of no symbolic link, and their files need not exist. */
+static bool is_same_entry(struct arena *arena, const char *a, const char *b)
+{
+    struct stat directory;
+    return a && b && strcmp(basename(a), basename(b)) == 0 &&
+           stat(directory_of(arena, a), &directory) == 0 &&
+           is_same_file(directory_of(arena, b), &directory);
+}
+
+bool report_files_check(struct arena *arena, struct files_in_use in_use, bool is_quiet,
+                        struct error *error)
+{
+    const struct report_file *shown = &in_use.shown->file;
+    if (is_same_entry(arena, shown->path, in_use.saved->file.path))
+        return fail(error, ERROR_INVALID, "-o and --save name the same file, %s",
+                    in_use.saved->name);
+    struct stat older;
+    if (is_quiet && shown->path && !shown->append && stat(shown->path, &older) == 0 &&
+        older.st_size)
+        return fail(error, ERROR_INVALID, "-o %s would be emptied, as --quiet prints no report",
+                    in_use.shown->name) ||
+               with_hint(error, "--save FILE writes a report also with --quiet");
+    return spares_inputs(arena, in_use, "-o", in_use.shown, error) &&
+           spares_inputs(arena, in_use, "--save", in_use.saved, error);
+}
+
+/* Returns our standard output or error if that is the file; or -1. */
+static int own_stream(const struct stat *file)
+{
     if (is_open_as(STDOUT_FILENO, file))
         return STDOUT_FILENO;
     return is_open_as(STDERR_FILENO, file) ? STDERR_FILENO : -1;
+}
+
+struct destination destination_sharing_stream(struct destination destination)
+{
+    struct stat file;
+    if (!destination.path || destination.append || strcmp(destination.path, "-") == 0 ||
+        stat(destination.path, &file) != 0 || !S_ISREG(file.st_mode) || own_stream(&file) < 0)
+        return destination;
+    destination.path = NULL;
+    destination.fd = own_stream(&file);
+    return destination;
 }
 
 static bool cannot_write(const char *path, struct error *error)
@@ -105,10 +171,11 @@ static bool claim(struct arena *arena, int fd, struct source_location name, cons
     if (!S_ISREG(file.st_mode))
         return true;
     /* With one offset for both, the command and ctrstat never write over each other. */
-    const int stream = own_stream(in_use, &file);
+    const int stream = own_stream(&file);
     if (stream >= 0)
         return dup3(stream, fd, O_CLOEXEC) >= 0 || cannot_write(path, error);
-    const char *use = other_use(arena, in_use, &file);
+    const bool is_report = writes_to(in_use.shown, &file) || writes_to(in_use.saved, &file);
+    const char *use = is_report ? "the report" : use_as_input(arena, in_use, &file);
     if (use)
         return fail(error, ERROR_INVALID, "--command-output '%s' would overwrite %s", path, use) ||
                with_hint(error, "give the command's output a name of its own");

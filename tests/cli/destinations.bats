@@ -167,6 +167,61 @@ load helper
     cmp tools/program "$(type -P true)"
 }
 
+@test "-o and --save refuse a file that the run reads" {
+    printf 'PRESET,twice,DERIVED_ADD,faults,faults\n' | tee input >copy
+    local words
+    for words in '-o input wc input' '--save ./input dd if=input' '-I 10 -o input --env FILE=input true'; do
+        read -ra arguments <<<"$words"
+        exits 125 ctrstat -e faults "${arguments[@]}"
+        says 'would overwrite a file that the command names'
+    done
+    exits 125 ctrstat -e faults -o input sh -c 'wc <input'
+    says 'would overwrite a file that the command names'
+    # shellcheck disable=SC2094
+    refused "the command's standard input" --save input <input
+    refused 'the file of --events-file' --events-file input -e twice -o input
+    cmp input copy
+    exits 0 ctrstat -e faults --append -o input wc input
+    says 'Counts for wc input' input
+}
+
+@test "an older report in any format is replaced, though a word of the command names it" {
+    local format
+    for format in '' --json --csv '-x,' -j --no-big-num '-j --metric-only' --dry-run '-r 2 -L n=1,2 --env N={n}' \
+        --format={html,markdown,prometheus,gnuplot} '-r 2 -L n=1,2 --env N={n} --format='{html,markdown,json,csv}; do
+        read -ra arguments <<<"-e task-clock $format -o run true run"
+        rm -f run
+        exits 0 ctrstat "${arguments[@]}"
+        [[ -s run ]]
+        exits 0 ctrstat "${arguments[@]}"
+    done
+}
+
+@test "one file for -o and --save is refused under any two names, and --quiet empties none" {
+    table -e faults --json --append -o history true
+    cp history copy
+    mkdir sub
+    ln -s new link
+    refused 'name the same file' --json --append -o history --save ./history
+    refused 'name the same file' -o sub/../new --save link
+    refused 'would be emptied' --quiet -o history
+    cmp history copy
+    [[ ! -e new ]]
+    exits 0 ctrstat --quiet -e faults -o sub/new --save new true
+}
+
+@test "a report shares the file that the command's output goes to" {
+    echo older >log
+    # shellcheck disable=SC2094
+    ctrstat -e faults -x, -o log echo output >>log
+    same "$(sed -n '1,2p' log)" $'older\noutput'
+    says ',faults' log
+    # shellcheck disable=SC2094
+    ctrstat -e faults -x, -o log sh -c 'echo output >&2' 2>log
+    same "$(head -n 1 log)" output
+    says ',faults' log
+}
+
 # --- Intervals, when ctrstat or its file does not last
 
 # has_intervals COUNT FILE: the JSON stream holds at least that many.
@@ -194,10 +249,10 @@ AWAIT_FILES='for file; do until grep -qs time_ns "$file"; do sleep 0.01; done; d
 
 @test "a run with intervals that ends leaves only its reports" {
     need user
-    echo earlier | tee report.json >saved.json
+    echo 'Counts for earlier' | tee report.json >saved.json
     table --json -I 5 -o report.json --save saved.json -e faults \
         sh -c "$AWAIT_FILES; cat report.json.old saved.json" sh report.json saved.json.partial
-    same "$(<out)" $'earlier\nearlier'
+    same "$(<out)" $'Counts for earlier\nCounts for earlier'
     same "$(ls -A)" $'err\nout\nreport.json\nsaved.json'
     cmp report.json saved.json
 }
@@ -223,7 +278,7 @@ AWAIT_FILES='for file; do until grep -qs time_ns "$file"; do sleep 0.01; done; d
 @test "a command that removes the reports' directory costs no interval" {
     need user
     mkdir -p build/reports
-    echo earlier >build/reports/shown
+    echo 'Counts for earlier' >build/reports/shown
     chmod 600 build/reports/shown
     exits 3 ctrstat --json -I 5 -o build/reports/shown --save build/reports/saved -e faults \
         sh -c "$AWAIT_FILES; rm -r build; exit 3" sh build/reports/{shown,saved.partial}
@@ -379,7 +434,7 @@ for path in sys.argv[1:]:
     need root
     drop_root
     need user
-    echo earlier | tee owner >group
+    echo 'Counts for earlier' | tee owner >group
     chown "0:$NOBODY" owner
     chown "$NOBODY:0" group
     chmod 660 owner group
@@ -397,13 +452,13 @@ for path in sys.argv[1:]:
     need user
     mkdir closed
     mkdir -m 777 tmp
-    seq 10000 | tee closed/shown >closed/saved
+    seq -f 'Counts for %g' 10000 | tee closed/shown >closed/saved
     chmod 666 closed/*
     chmod 555 closed
     TMPDIR=$PWD/tmp table --json -I 5 -o closed/shown --save closed/saved -e faults \
         sh -c "$AWAIT_FILES; tail -n 1 tmp/shown.old" sh closed/shown tmp/saved.partial
     chmod 755 closed
-    same "$(<out) $(ls -A tmp)" '10000 '
+    same "$(<out) $(ls -A tmp)" 'Counts for 10000 '
     cmp closed/{shown,saved}
     cp closed/saved report.json
     check 'value("faults") > 0'
