@@ -256,6 +256,7 @@ static int diff(struct ctrreport *self)
     if (!can_compare(self) || !arena_ok(&self->arena, &self->error))
         return failure(self);
     comparison_make(&self->arena, reports, &comparison);
+    comparison.assumes_alike = self->request.assumes_alike;
     const enum outcome outcome = gate_apply(&self->arena, &comparison, &self->request.limits);
     print_warnings(self, &comparison.warnings, comparison.limit_results);
     return sink_write_comparison(&self->sink, &self->arena, &comparison) ? (int)outcome

@@ -6,13 +6,22 @@
 #include "base/secrets.h"
 #include "cmd/options.h"
 
-enum { KEY_LIMIT = FIRST_OWN_KEY, KEY_SUMMARY, KEY_TABLE, KEY_SHOW_COUNTS, KEY_SHOW_SECRETS };
+enum {
+    KEY_LIMIT = FIRST_OWN_KEY,
+    KEY_ASSUME_ALIKE,
+    KEY_SUMMARY,
+    KEY_TABLE,
+    KEY_SHOW_COUNTS,
+    KEY_SHOW_SECRETS
+};
 
 static const struct argp_option options[] = {
     {"limit", KEY_LIMIT, "EVENT=+N%", 0,
      "With diff: how far EVENT may rise; -N% is how far it may fall. "
      "EVENT[function:GLOB], [region:GLOB] or [comm:GLOB] limits each such part",
      0},
+    {"assume-alike", KEY_ASSUME_ALIKE, 0, 0,
+     "With --limit: take perf stat's files to be of whole runs with the same options", 0},
     {"format", KEY_FORMAT, "FORMAT", 0, FORMAT_CHOICES, 0},
     {"json", KEY_JSON, 0, 0, "Same as --format json", 0},
     {"csv", KEY_CSV, 0, 0, "Same as --format csv", 0},
@@ -40,6 +49,8 @@ static void check_request(struct report_request *request)
         options_refuse("trend takes the files of the reports, from the oldest to the newest");
     if (request->limits.count && request->action != ACTION_DIFF)
         options_refuse("--limit goes with diff");
+    if (request->assumes_alike && !request->limits.count)
+        options_refuse("--assume-alike goes with diff --limit");
     if (!request->format)
         request->format = &table_format;
     if (request->action == ACTION_TREND && !request->format->write_trend)
@@ -62,6 +73,9 @@ static error_t parse(int key, char *arg, struct argp_state *state)
     switch (key) {
     case KEY_LIMIT:
         add_limits(request, arg);
+        break;
+    case KEY_ASSUME_ALIKE:
+        request->assumes_alike = true;
         break;
     case KEY_SUMMARY:
         request->style.summary = true;

@@ -12,6 +12,7 @@ struct report_request {
     enum action action;
     string_list paths;
     limit_list limits;
+    bool assumes_alike;
     struct metric_options metrics;
     const struct format *format;
     struct style style;

@@ -7,6 +7,9 @@
 /* The versions of the JSON documents. */
 enum { REPORT_VERSION = 1, COMPARISON_VERSION = 1, TREND_VERSION = 1 };
 
+/* In -x, this comment gives the reason why a count is a lower bound. */
+#define PERF_PARTIAL_COMMENT "# partial: "
+
 struct trend;
 
 struct format {

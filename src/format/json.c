@@ -180,6 +180,8 @@ static json_t *row_json(struct arena *arena, const struct row *row)
         put_tree_place(arena, &object, &row->tree);
     else
         put_if_true(&object, "level", row->is_level);
+    if (row->standard_error > 0)
+        json_put(&object, "standard_error_percent", json_from_value(row->standard_error));
     if (row->threshold_limit > 0)
         json_put(&object, "threshold", json_from_value(row->threshold_limit));
     if (row_has_verdict(row))

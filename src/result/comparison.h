@@ -65,6 +65,7 @@ struct comparison {
     ARRAY(struct change) changes;
     size_t tests[TEST_FAMILIES];     /* how many changes share each 5% chance of a false alarm */
     string_list warnings;            /* the reports' own, each once */
+    bool assumes_alike;              /* the user vouches for what perf stat's formats leave out */
     limit_result_list limit_results; /* filled in by gate_apply() */
 };
 

@@ -343,12 +343,19 @@ bool gate_outcome_of(struct arena *arena, const struct comparison *comparison,
     return has_limit;
 }
 
-static const char *why_not_comparable(struct arena *arena, const report_list *reports)
+static const char *why_not_comparable(struct arena *arena, const struct comparison *comparison)
 {
+    const report_list *reports = &comparison->reports;
     EACH (report, *reports) {
         const ptrdiff_t number = report - reports->items + 1;
         if (comparison_flaw(report))
             return arena_printf(arena, "a run of #%td %s", number, comparison_flaw(report));
+        if (report->source && !comparison->assumes_alike)
+            return arena_printf(arena,
+                                "#%td is from a file of %s, which does not tell whether its run "
+                                "ended well, or with what options; count with ctrstat --save, or "
+                                "vouch for both runs with --assume-alike",
+                                number, report->source);
         const char *why =
             simulators_mismatch(arena, &reports->items->simulator, &report->simulator);
         if (why)
@@ -360,7 +367,7 @@ static const char *why_not_comparable(struct arena *arena, const report_list *re
 enum outcome gate_apply(struct arena *arena, struct comparison *comparison,
                         const limit_list *limits)
 {
-    const char *flaw = why_not_comparable(arena, &comparison->reports);
+    const char *flaw = why_not_comparable(arena, comparison);
     if (flaw)
         APPEND(arena, comparison->limit_results,
                (struct limit_result){NULL, OUTCOME_UNJUDGED, flaw});

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <sys/param.h>
 
 #include "result/box_imbalance.h"
 #include "result/calls.h"
@@ -177,6 +178,7 @@ static struct over_ranks add_ranks(const struct rank_rows *inputs, struct row *t
             parts++;
             total->enabled_ns += row->enabled_ns;
             total->running_ns += row->running_ns;
+            total->standard_error = MAX(total->standard_error, row->standard_error);
             total->domain |= row->domain;
             total->is_narrowed |= row->is_narrowed;
         }

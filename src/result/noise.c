@@ -43,6 +43,12 @@ static value_t jitter_of(const struct row *row)
     return is_faults ? 1.5L + row->value / 1000 : 0;
 }
 
+/* perf does not tell how many runs it made, so this is the 95% margin for the fewest, two. */
+static value_t margin_of_perf_repeats(const struct row *row)
+{
+    return 12.7L * __builtin_fabsl(row->value * row->standard_error) / 100;
+}
+
 bool row_is_from_samples(const struct row *row)
 {
     return row->sampled ||
@@ -120,7 +126,7 @@ struct noise noise_of(const struct report *report, const struct row *row)
 {
     struct noise noise = noise_measured(report, row);
     noise.is_steady = is_steady(report, row);
-    noise.jitter = jitter_of(row);
+    noise.jitter = jitter_of(row) + margin_of_perf_repeats(row);
     return noise;
 }
 

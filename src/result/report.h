@@ -129,6 +129,7 @@ struct row {
     bool is_operand;        /* counted only for a top-down tree, and so shown only on request */
     struct tree_place tree; /* of a top-down metric */
     double threshold_limit; /* the number that its threshold compares it with; 0 if unknown */
+    double standard_error;  /* in percent, if perf stat -r gave one; else 0 */
     double weight;          /* in a mean over scopes; 0 if all weigh the same. It is not saved */
     uint32_t cpus;          /* how many CPUs are in a row of a core, a socket or the like; or 0 */
 

@@ -142,6 +142,9 @@ unlike() {
     unlike 2 '.counts[0].filter = "fd == 1"' .
     says 'filters differ' out
     unlike 0 '.counts[0].filter = "fd == 1"' '.counts[0].filter = "fd == 1"'
+    unlike 2 '.counts[0].spec = "faults/name=writes/"' '.counts[0].spec = "cs/name=writes/"'
+    says 'one counts faults/name=writes/, and the other cs/name=writes/' out
+    unlike 0 '.counts[0].spec = "mem:0x10/name=writes/"' '.counts[0].spec = "mem:0x20/name=writes/"'
     unlike 2 '.launch = {rank: 0, size: 2}' '.launch = {rank: 0, size: 4}'
     unlike 0 . '.time_limit_ns = 6e10'
 

@@ -131,10 +131,43 @@ END
     printf '# started on Sat Jan 31 12:00:09 2026\n\n%s,,instructions,10,100.00,,\n' 1200000 >new
     cat base new >both
     same "$(ctrreport show --json both | jq -cs 'map(.counts[0].value)')" '[1000000,1200000]'
-    exits 1 ctrreport diff --limit instructions=+1% base new
+    exits 1 ctrreport diff --assume-alike --limit instructions=+1% base new
     ctrreport merge --json both >report.json
     check 'value("instructions") == 2200000' '.untimed'
     keep report.json
+}
+
+@test "the gate rules on perf's files only when told to, and allows for their standard error" {
+    echo '1000000,,instructions,0.01%,10,100.00,,' >base
+    echo '1001000,,instructions,0.01%,10,100.00,,' >steady
+    echo '1001000,,instructions,0.10%,10,100.00,,' >noisy
+    ctrreport show --json noisy >report.json
+    keep report.json
+    ctrreport merge --json noisy >merged.json
+    local file
+    for file in steady report.json; do
+        exits 2 ctrreport diff --limit instructions=+50% base $file
+        says 'CANNOT BE JUDGED: #1 is from a file of perf stat' out
+    done
+    exits 0 ctrreport diff --assume-alike --limit instructions=+1% base steady
+    for file in noisy report.json merged.json; do
+        exits 2 ctrreport diff --assume-alike --limit instructions=+1% base $file
+        exits 0 ctrreport diff --assume-alike --limit instructions=+2% base $file
+    done
+}
+
+@test "a lower bound in ctrstat's own -x or -j stays partial" {
+    need user
+    local options
+    mkfifo hold
+    for options in '-x,' '-x, -I 1000' -j '-j -I 1000'; do
+        # shellcheck disable=SC2086 # several options
+        exits 0 ctrstat $options -e faults -o perf.txt sh -c 'cat hold >/dev/null 2>&1 3>&- &'
+        echo >hold
+        ctrreport show --json perf.txt >report.json
+        check '.counts[0] | .status == "partial" and (.reason | mentions("still running"))'
+        exits 2 ctrreport diff --assume-alike --limit faults=+10% perf.txt perf.txt
+    done
 }
 
 @test "the command's own output is left out with a warning, and other files are refused" {
@@ -169,7 +202,7 @@ END
         '{"interval" : 2.0, "counter-value" : "7", working' >perf.txt
     exits 0 ctrreport show --json -o report.json perf.txt
     check .incomplete 'value("cs") == 5'
-    exits 2 ctrreport diff --limit cs=+1% perf.txt perf.txt
+    exits 2 ctrreport diff --assume-alike --limit cs=+1% perf.txt perf.txt
 }
 
 @test "the installed perf's files have the counts of its lines" {

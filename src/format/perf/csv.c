@@ -124,7 +124,7 @@ static void write_csv(const struct writer *writer, const struct report *report)
         const char *reason = row->status.reason;
         const bool is_partial = row->status.code == STATUS_PARTIAL && !row->stands_in_for;
         if (is_partial && list_add_once(writer->arena, &reasons, reason))
-            writer_printf(writer, "# partial: %s\n",
+            writer_printf(writer, PERF_PARTIAL_COMMENT "%s\n",
                           escape(writer->arena, reason, ESCAPE_CONTROLS));
     }
 }

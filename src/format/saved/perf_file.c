@@ -194,6 +194,11 @@ static enum progress read_line(struct perf_reader *self, struct arena *scratch)
             return READ_ENDED;
         read_start(self->report, content + strlen(start_comment));
     }
+    /* The comment does not say which counts it is about. */
+    if (text_starts_with_nocase(content, PERF_PARTIAL_COMMENT) && !self->rows.partial_reason)
+        self->rows.partial_reason =
+            arena_printf(self->rows.arena, "the file says of this or another count: %s",
+                         content + strlen(PERF_PARTIAL_COMMENT));
     struct perf_count count;
     /* The command's own unfinished line may come before an object of perf's. */
     const char *object = strstr(content, "{\"");

@@ -14,7 +14,7 @@ bool perf_json_begins(const char *text)
         "interval",      "cpu",      "thread",           "counter-value", "metric-value",
         "event-runtime", "variance", "aggregate-number", "cgroup",        "counters",
         "event",         "unit",     "pcnt-running",     "metric-unit",   "metric-threshold",
-        "metricgroup"};
+        "metricgroup",   "partial"};
     if (*text != '{' || *(text = skip_space(text + 1)) != '"')
         return false;
     const size_t length = strcspn(++text, "\"");
@@ -102,6 +102,7 @@ enum perf_line_kind perf_json_read(struct arena *arena, const json_t *object,
     const char *value = text_at(object, "counter-value");
     const char *unit = text_at(object, "unit");
     const char *event = text_at(object, "event");
+    const char *partial_reason = text_at(object, "partial");
     value_t seconds = 0;
     value_t running_ns = 0;
     *count = (struct perf_count){0};
@@ -121,6 +122,7 @@ enum perf_line_kind perf_json_read(struct arena *arena, const json_t *object,
     count->has_noise = number_at(object, "variance", &count->noise_percent);
     count->unit = arena_copy(arena, unit ? unit : "");
     count->event = arena_copy(arena, event);
+    count->partial_reason = partial_reason ? arena_copy(arena, partial_reason) : NULL;
     return PERF_LINE_COUNT;
 }
 

@@ -20,6 +20,7 @@ struct perf_count {
     uint32_t cpus;
     enum status status; /* counted, or else what the placeholder says */
     value_t value;
+    const char *partial_reason; /* from ctrstat's own -j, if the value is a lower bound; or NULL */
     const char *unit, *event;
     bool has_noise; /* the value is of several runs */
     value_t noise_percent;

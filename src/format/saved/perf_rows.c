@@ -36,6 +36,7 @@ struct perf_series {
 
     struct count_value sum; /* over the intervals in which it had a value */
     bool has_sum, has_gap;
+    const char *partial_reason; /* of its first line that had one, or NULL */
 
     size_t event_order, copy;
     struct perf_series *next_in_bucket, *next_copy;
@@ -103,6 +104,12 @@ static struct count_status status_of(const struct perf_count *count)
     if (count->running_percent >= 100)
         return (struct count_status){0};
     return count->value == 0 ? never_seen : multiplexed;
+}
+
+/* A NULL reason leaves the status as it is. */
+static struct count_status as_lower_bound(struct count_status status, const char *reason)
+{
+    return reason ? status_weaker(status, status_new(STATUS_PARTIAL, reason)) : status;
 }
 
 static value_t rounded(value_t value)
@@ -219,14 +226,20 @@ bool perf_rows_add(struct perf_rows *rows, struct arena *scratch, const struct p
     (is_copy ? first : series)->last_copy = series;
     series->seen_in = rows->period;
     series->is_idle = count->status == STATUS_NOT_COUNTED && count->running_percent >= 100;
-    series->row.status = row.status;
+    /* An interval in which a multiplexed event was never seen does not spoil the sum's estimate. */
+    if (count->partial_reason && !series->partial_reason && row.status.code != STATUS_PARTIAL)
+        series->partial_reason = arena_copy(rows->arena, count->partial_reason);
+    series->row.status =
+        as_lower_bound(row.status, count->partial_reason ? series->partial_reason : NULL);
     series->row.value = row.value;
     series->row.raw = row.raw;
     series->row.enabled_ns = row.enabled_ns;
     series->row.running_ns = row.running_ns;
-    if (is_new && count->has_noise && count->noise_percent > 0)
+    if (is_new && count->has_noise && count->noise_percent > 0) {
+        series->row.standard_error = (double)count->noise_percent;
         series->row.note = arena_printf(
             rows->arena, "perf stat -r gave a standard error of %.2Lf%%", count->noise_percent);
+    }
     rows->has_noise |= count->has_noise;
     rows->has_threads |= scope_has(&row.scope, SCOPE_TID);
     return is_new;
@@ -307,7 +320,10 @@ row_list perf_rows_total(struct perf_rows *rows)
     row_list list = new_rows(rows, rows->arena);
     for (; list.count < list.capacity; list.count++) {
         const struct perf_series *series = rows->series.items[list.count];
-        list.items[list.count] = series->seen_in == rows->period ? series->row : row_of_sum(series);
+        struct row *row = &list.items[list.count];
+        *row = series->seen_in == rows->period ? series->row : row_of_sum(series);
+        row->status = as_lower_bound(row->status, series->partial_reason ? series->partial_reason
+                                                                         : rows->partial_reason);
     }
     return list;
 }

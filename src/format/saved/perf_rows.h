@@ -12,8 +12,9 @@ struct perf_rows {
     bool is_sorted;
     bool has_threads;
     bool has_noise;
-    bool lacks_lines; /* some interval had no line for a row */
-    size_t period;    /* counts up from 1 */
+    bool lacks_lines;           /* some interval had no line for a row */
+    const char *partial_reason; /* why any of the totals may be a lower bound, or NULL */
+    size_t period;              /* counts up from 1 */
 };
 
 struct perf_rows perf_rows_new(struct arena *arena);

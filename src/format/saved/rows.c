@@ -184,6 +184,7 @@ static struct row read_row(struct fields *fields, const json_t *object, bool is_
     row.is_averaged = field_flag(fields, object, "averaged");
     row.is_peak = field_flag(fields, object, "peak");
     row.is_operand = field_flag(fields, object, "operand");
+    row.standard_error = (double)field_value(fields, object, "standard_error_percent", OPTIONAL);
     row.threshold_limit = (double)field_value(fields, object, "threshold", OPTIONAL);
     row.threshold = read_verdict(fields, object);
     row.is_cpu_time = field_flag(fields, object, "cpu_time");
