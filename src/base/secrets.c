@@ -163,21 +163,23 @@ static const char *find_unquoted(const char *at, const char *stops)
     return at;
 }
 
+/* Returns the value that is one word of a script, or a field of a query or a connection string. */
+static struct span word_at(const char *value, char open_quote)
+{
+    const char stops[] = {' ', '\t', '\n', ';', '&', '|', ')', open_quote, '\0'};
+    return (struct span){value, find_unquoted(value, stops)};
+}
+
 /* Returns the value that is the rest of the argument, or of the quoted text, that we are in. */
 static struct span rest_of_argument(const struct scanner *self, const char *value)
 {
+    /* The word may go on after its quotes, as in "--password="VALUE. */
+    if (self->quote && *value == self->quote && !is_one_of(value[1], ",]}"))
+        return word_at(value + 1, 0);
     const char *end = value;
     while (*end && *end != self->quote)
         end += *end == '\\' && self->quote == '"' && end[1] ? 2 : 1;
     return (struct span){value, end};
-}
-
-/* Returns the value that is one word of a script, or one field of a query or a connection string.
- */
-static struct span rest_of_word(const struct scanner *self, const char *value)
-{
-    const char stops[] = {' ', '\t', '\n', ';', '&', '|', ')', self->quote, '\0'};
-    return (struct span){value, find_unquoted(value, stops)};
 }
 
 /* Finds the password in "://user:password@host". The password may have an '@' of its own. */
@@ -185,8 +187,12 @@ static struct span url_password(const char *authority)
 {
     const size_t length = strcspn(authority, "/" SPACES);
     const char *host = memrchr(authority, '@', length);
-    const char *colon = host ? memchr(authority, ':', (size_t)(host - authority)) : NULL;
-    return colon ? (struct span){colon + 1, host} : (struct span){0};
+    const char *colon = memchr(authority, ':', host ? (size_t)(host - authority) : length);
+    /* It may have a '/' too, unless what comes before that could be a host and its port. */
+    if (!host && colon && *authority != '[' && !is_one_of(colon[1], "${") &&
+        colon + 1 + strspn(colon + 1, DIGITS) < authority + length)
+        host = memchr(colon + 1, '@', strcspn(colon + 1, ":'\"" SPACES));
+    return host && colon ? (struct span){colon + 1, host} : (struct span){0};
 }
 
 /* Finds the value in "Authorization: Bearer VALUE" or "X-Api-Key: VALUE". */
@@ -205,14 +211,14 @@ static struct span header_value(const struct scanner *self, struct span name)
         value = skip_space(scheme.end);
     if (self->quote || name.start == self->argument)
         return rest_of_argument(self, value);
-    return rest_of_word(self, value);
+    return word_at(value, self->quote);
 }
 
-/* Finds the string in JSON's "password": "STRING", whose quotes may be escaped for a shell. */
+/* Finds the string in "password": "STRING". The quotes may be single, or escaped for a shell. */
 static struct span json_value(struct span name)
 {
     const size_t quote_length = *name.end == '\\' ? 2 : 1;
-    if (name.end[quote_length - 1] != '"' || name.end[quote_length] != ':')
+    if (!is_one_of(name.end[quote_length - 1], "'\"") || name.end[quote_length] != ':')
         return (struct span){0};
     const char *opening = skip_space(name.end + quote_length + 1);
     if (strncmp(opening, name.end, quote_length) != 0 || !names_secret(name, opening))
@@ -243,6 +249,16 @@ static const char *skip_blanks(const char *at)
     return at;
 }
 
+/* Finds the value in a script's "--password" VALUE, or in a list's "--password", "VALUE". */
+static struct span after_quoted_option(struct span option)
+{
+    const bool is_in_list = option.end[1] == ',';
+    const char *next = skip_blanks(option.end + 1 + is_in_list);
+    if (next == option.end + 1 || !precedes_secret(option, next + is_one_of(*next, "'\"")))
+        return (struct span){0};
+    return is_in_list ? (struct span){next, find_unquoted(next, ",])")} : word_at(next, 0);
+}
+
 static void note_program(struct scanner *self, struct span name)
 {
     for (size_t i = 0; i < LENGTH(password_options); i++)
@@ -263,19 +279,21 @@ static struct span secret_of(const struct scanner *self, struct span name)
         return name;
     if (self->known && self->known->is_joined && strncmp(name.start, self->known->options, 2) == 0)
         return name.start == self->argument ? rest_of_argument(self, name.start + 2)
-                                            : rest_of_word(self, name.start + 2);
+                                            : word_at(name.start + 2, self->quote);
     if (strncmp(after, "://", 3) == 0)
         return url_password(after + 3);
     if (*after == ':')
         return header_value(self, name);
     if (*after == '=' && names_secret(name, after + 1))
         return name.start == self->argument ? rest_of_argument(self, after + 1)
-                                            : rest_of_word(self, after + 1);
-    if (is_one_of(*after, "\\\""))
+                                            : word_at(after + 1, self->quote);
+    if (self->quote && *after == self->quote && after[1] != ':')
+        return after_quoted_option(name);
+    if (is_one_of(*after, "\\'\""))
         return json_value(name);
     const char *next = skip_blanks(after);
     if (next > after && (precedes_secret(name, next) || is_known_option(self, name)))
-        return rest_of_word(self, next);
+        return word_at(next, self->quote);
     return (struct span){0};
 }
 
@@ -305,6 +323,11 @@ static struct span next_secret(struct scanner *self)
         note_program(self, name);
         const struct span secret = secret_of(self, name);
         if (span_length(secret)) {
+            /* The quote that is open may close between the name and its secret. */
+            const char quote = self->quote;
+            for (const char *at = name.end; at < secret.start; at++)
+                if (*at == quote)
+                    self->quote = (char)(self->quote ? 0 : quote);
             self->at = secret.end;
             return secret;
         }

@@ -56,3 +56,10 @@ masked() {
     exits 0 ctrreport show --csv report.json
     never_says hunter out
 }
+
+@test "ctrreport masks a value of -L that went into a secret" {
+    count -n --show-secrets -r 1 -L p=hunter1 -L q=hunter2 -L n=1 --env 'API_TOKEN={q}' true '--password={p}' '{n}'
+    ctrreport show --json report.json >shown.json
+    never_says hunter shown.json
+    same "$(jq -c .labels shown.json)" '{"n":"1","p":"***","q":"***"}'
+}

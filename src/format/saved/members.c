@@ -2,6 +2,7 @@
 
 #include <limits.h>
 #include <signal.h>
+#include <string.h>
 
 #include "base/secrets.h"
 #include "format/saved/rows.h"
@@ -41,12 +42,28 @@ static time_t read_start(struct fields *fields, const json_t *document)
     return timegm(&moment) - offset;
 }
 
+static bool words_hold(string_list words, const char *text)
+{
+    return FIND(word, words, strstr(*word, text));
+}
+
+/* A value of -L that went into a secret is one too, in a report that --show-secrets saved. */
+static void mask_parameters(struct report *report, string_list command, string_list environment)
+{
+    EACH (label, report->labels)
+        if (FIND(name, report->parameters, strcmp(*name, label->key) == 0) &&
+            (words_hold(command, label->value) || words_hold(environment, label->value)) &&
+            !words_hold(report->command, label->value) &&
+            !words_hold(report->environment, label->value))
+            label->value = SECRETS_MASK;
+}
+
 void saved_heading(struct fields *fields, const json_t *document, struct report *report)
 {
-    report->command =
-        secrets_mask_words(fields->arena, field_texts(fields, document, "command", REQUIRED));
-    report->environment =
-        secrets_mask_words(fields->arena, field_texts(fields, document, "environment", OPTIONAL));
+    const string_list command = field_texts(fields, document, "command", REQUIRED);
+    const string_list environment = field_texts(fields, document, "environment", OPTIONAL);
+    report->command = secrets_mask_words(fields->arena, command);
+    report->environment = secrets_mask_words(fields->arena, environment);
     report->topdown_options = secrets_mask_words(
         fields->arena, field_texts(fields, document, "topdown_options", OPTIONAL));
     report->source = field_text(fields, document, "source", OPTIONAL);
@@ -108,6 +125,7 @@ void saved_heading(struct fields *fields, const json_t *document, struct report 
     }
     labels_sort(&report->labels);
     report->parameters = field_texts(fields, document, "parameters", OPTIONAL);
+    mask_parameters(report, command, environment);
 }
 
 bool saved_has_heading(const json_t *document)
