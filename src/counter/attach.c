@@ -211,8 +211,10 @@ static bool open_round(struct attacher *self, struct thread_id wanted, int round
         release_those_that_ran(self);
     if (!arena_ok(&arena, self->error))
         return false;
-    if ((self->done.count + ids.count) * self->slots_each + SPARE_DESCRIPTORS >
-        sys_descriptor_limit())
+    /* Descriptors that are relocated may lie beyond the limit. */
+    if (!self->adapter.relocate &&
+        (self->done.count + ids.count) * self->slots_each + SPARE_DESCRIPTORS >
+            sys_descriptor_limit())
         return lacks_descriptors(self, ids.count);
     const size_t kept = self->current.count;
     EACH (tid, ids)

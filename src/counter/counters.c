@@ -45,7 +45,7 @@ static int open_member(const struct opener *opener, const struct group *group,
     }
     slot->period = attr.fields.sample_period;
     slot->lacks_guests = wants_guests && attr.fields.exclude_guest;
-    return fd;
+    return opener->counters->adapter.relocate ? opener->counters->adapter.relocate(fd) : fd;
 }
 
 bool hint_descriptor_limit(struct error *error, uint64_t needed)

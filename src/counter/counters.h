@@ -39,10 +39,11 @@ struct slot {
     bool lacks_guests;          /* the PMU would count only without virtual machines */
 };
 
-/* A hook that changes each counter's attributes before it is opened. Zeroed, it does nothing. */
+/* Hooks around the opening of each counter. Zeroed, they do nothing. */
 struct attr_hook {
     void (*adapt)(void *context, const struct group_member *member, union perf_attr *attr);
     void *context;
+    int (*relocate)(int fd); /* takes the descriptor or -errno, and gives the one to keep */
 };
 
 struct counters {

@@ -26,7 +26,8 @@
 
 enum {
     SHM_VERSION = 6,
-    SHM_BYTES = 256 << 20, /* only the pages in use take memory */
+    SHM_BYTES = 256 << 20,       /* only the pages in use take memory */
+    SHM_FIRST_BYTES = 512 << 10, /* what the workload maps at first; see region/shm_attach.c */
     SHM_COUNTERS = 64,
     SHM_BOX_COUNTERS = 2048,
     SHM_FORMULAS = 32,
@@ -115,6 +116,8 @@ struct region_shm {
     /* The records follow. */
 };
 
+_Static_assert(sizeof(struct region_shm) <= SHM_FIRST_BYTES, "the first mapping holds the config");
+
 /* ctrstat's descriptor is the first free one from here, above those that shell scripts choose. */
 static inline int shm_first_descriptor(void)
 {
@@ -198,9 +201,14 @@ static inline size_t shm_capacity(size_t columns)
     return (SHM_BYTES - shm_align(sizeof(struct region_shm))) / shm_record_size(columns);
 }
 
+static inline size_t shm_record_offset(size_t columns, size_t index)
+{
+    return shm_align(sizeof(struct region_shm)) + index * shm_record_size(columns);
+}
+
 static inline struct shm_record *shm_record(struct region_shm *shm, size_t columns, size_t index)
 {
-    return (void *)((char *)shm + shm_align(sizeof *shm) + index * shm_record_size(columns));
+    return (void *)((char *)shm + shm_record_offset(columns, index));
 }
 
 static inline uint64_t shm_identity_checksum(const struct shm_record *record)

@@ -134,7 +134,8 @@ int evlist_new(struct evlist **evlist, const struct ctr_options *options, const 
     made->options = options;
     const struct event_request what = events_to_count(&made->arena, options, old, events);
     if (!prepare(made, &what, &error) ||
-        !counting_init(&made->counting, &made->job, (struct attr_hook){adapt, made}, &error) ||
+        !counting_init(&made->counting, &made->job,
+                       (struct attr_hook){.adapt = adapt, .context = made}, &error) ||
         !lay_out(made, &error)) {
         const int code = failure_from(&error);
         evlist_free(made);

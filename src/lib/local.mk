@@ -28,6 +28,8 @@ libapi_a_SOURCES = \
 	src/lib/region/counters.h \
 	src/lib/region/cpu_usage.c \
 	src/lib/region/cpu_usage.h \
+	src/lib/region/descriptors.c \
+	src/lib/region/descriptors.h \
 	src/lib/region/names.c \
 	src/lib/region/names.h \
 	src/lib/region/nesting.c \

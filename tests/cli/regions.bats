@@ -209,9 +209,38 @@ example_is_exact() {
 @test "a process that has no room to map the memory makes the regions partial" {
     need user watchpoints
     ! grep -q '^CFLAGS = .*-fsanitize' "$BUILD/Makefile" || skip "a sanitizer needs more room itself"
-    count --regions -e "$(cells 1)" bash -c '"$0" +a w1 -a; ulimit -v 100000; "$0" +a w2 -a' "$MARKED"
+    count --regions -e "$(cells 1)" sh -c '"$0" +a w1 -a; "$0" unmappable +a w2 -a' "$MARKED"
     region a '.status == "partial" and .value == 1 and (.reason | mentions("ulimit -v"))'
     says '^ENOTCONN' out
+    marks +a w1 -a unmappable names3000
+    region a '.status == "partial" and .value == 1'
+    says '^ENOMEM' out
+}
+
+@test "a program that locks its memory locks little of ctrstat's, however many regions follow" {
+    need user watchpoints
+    ! grep -q '^CFLAGS = .*-fsanitize' "$BUILD/Makefile" || skip "a sanitizer needs more room itself"
+    count --regions -e "$(cells 1)" bash -c 'ulimit -v 30000; exec "$0" +a w1 -a names9000 +b w2 -b +a w4 -a' "$MARKED"
+    exactly a 2 5
+    exactly b 1 2
+    check '[.counts[] | select(.scope.region and .calls >= 1 and .status == "counted")] | length == 9002'
+    (($(id -u) == 0)) || [[ $(ulimit -l) == unlimited ]] || (($(ulimit -l) >= 8192)) || return 0
+    count --regions -e "$(cells 1),max_rss" "$MARKED" +a w1 -a lock +a w2 -a
+    check 'value("max_rss") < 8e6' '[.counts[] | select(.scope.region)][0].value == 3'
+}
+
+@test "counters go beyond the soft limit on descriptors, or else leave the program some" {
+    need user watchpoints
+    touch data
+    count --regions -e "$(cells 2)" bash -c 'ulimit -Sn 256; exec "$0" "$@"' "$MARKED" \
+        '64t[' +a w1 -a meet open open open meet ']'
+    exactly a 64 64
+    count --regions=process -e "$(cells 2)" bash -c 'ulimit -Sn 128; exec "$0" "$@"' "$MARKED" \
+        '64t[' meet @0 +a meet w1 meet @0 -a open ']'
+    exactly a 1 64
+    count --regions -e "$(cells 1)" bash -c 'ulimit -n 64; exec "$0" "$@"' "$MARKED" \
+        '64t[' +a w1 -a meet @0 open @1 open @2 open meet ']'
+    region a '.status == "partial" and (.reason | mentions("ulimit -n"))'
 }
 
 @test "finished calls survive a crash, and open ones are reported" {

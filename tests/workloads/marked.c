@@ -15,6 +15,7 @@
  *   set            count 5 writes in an event set      close  close all descriptors above 2
  *   literal        one write in the region "literal", whose name takes the fast paths
  *   open           open the file "data"                 untouched  fail if one was read or closed
+ *   lock           mlockall()                          unmappable  allow no new mapping
  *   kill           die by SIGKILL                      killN  likewise, in N microseconds
  *   scribbleN:M    overwrite M bytes from offset N of the memory shared with ctrstat
  */
@@ -30,6 +31,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/single_threaded.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -175,6 +177,26 @@ static char **play_block(char **words)
     return words;
 }
 
+static void lock_memory(void)
+{
+    if (mlockall(MCL_CURRENT | MCL_FUTURE) != 0)
+        err(1, "mlockall");
+}
+
+static void forbid_mappings(void)
+{
+    void *volatile heap = malloc(1); /* leaves malloc() some room */
+    free(heap);
+    setrlimit(RLIMIT_AS, &(struct rlimit){0, 0});
+}
+
+static void open_data(void)
+{
+    last_opened = open("data", O_RDONLY | O_CLOEXEC);
+    if (last_opened < 0)
+        err(1, "data");
+}
+
 static void check_untouched(void)
 {
     for (int fd = STDERR_FILENO + 1; fd <= last_opened; fd++)
@@ -206,9 +228,13 @@ static char **play(char **words)
         else if (strcmp(word, "close") == 0)
             closefrom(3);
         else if (strcmp(word, "open") == 0)
-            last_opened = open("data", O_RDONLY | O_CLOEXEC);
+            open_data();
         else if (strcmp(word, "untouched") == 0)
             check_untouched();
+        else if (strcmp(word, "lock") == 0)
+            lock_memory();
+        else if (strcmp(word, "unmappable") == 0)
+            forbid_mappings();
         else if (strcmp(word, "off") == 0)
             prctl(PR_TASK_PERF_EVENTS_DISABLE);
         else if (strcmp(word, "on") == 0)

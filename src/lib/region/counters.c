@@ -6,6 +6,7 @@
 #include "counter/open.h"
 #include "counter/owner_thread.h"
 #include "counter/ring_buffer.h"
+#include "lib/region/descriptors.h"
 #include "sys/process.h"
 
 static int open_configured(const struct shm_counter *counter, int leader, uint64_t *id)
@@ -14,7 +15,8 @@ static int open_configured(const struct shm_counter *counter, int leader, uint64
     attr.fields.disabled = leader < 0;
     if (counter->is_core)
         attr.fields.config1 |= PMC_CONFIG1_REQUEST;
-    const int fd = counter_open(&attr, (struct open_target){.cpu = ANY_CPU, .leader = leader});
+    const int fd = descriptor_move_aside(
+        counter_open(&attr, (struct open_target){.cpu = ANY_CPU, .leader = leader}));
     if (fd < 0)
         return fd;
     int result = sys_perf_id(fd, id);

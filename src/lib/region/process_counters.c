@@ -11,6 +11,7 @@
 
 #include "counter/attach.h"
 #include "counter/open.h"
+#include "lib/region/descriptors.h"
 
 /* What stands behind a member of the plan. */
 struct configured_evsel {
@@ -133,7 +134,8 @@ static bool attach(struct process_counters *self, struct error *error)
     if (!machine_open(&self->machine, &self->arena, NULL, error))
         return false;
     self->catalog.machine = &self->machine;
-    self->counters.adapter = (struct attr_hook){.adapt = use_configured};
+    self->counters.adapter =
+        (struct attr_hook){.adapt = use_configured, .relocate = descriptor_move_aside};
     const struct plan plan = plan_of_config(self);
     if (!arena_ok(&self->arena, error))
         return false;

@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
 
 static index_list counters_in(struct arena *arena, uint64_t bits)
 {
@@ -72,16 +73,48 @@ const char *shm_client_attach(struct shm_client *client, struct region_shm *shm)
     return arena->failed ? out_of_memory(client) : NULL;
 }
 
-uint32_t shm_client_add_record(const struct shm_client *client, const struct shm_identity *identity)
+/*
+ * Gives a mapping of at least that many bytes, or NULL. The whole would make mlockall() fail, or
+ * fill it in, so each mapping is made when it is needed, and is twice as long as the one before.
+ * The shorter ones stay, as records are in use there.
+ */
+static struct region_shm *mapping_of(const struct shm_client *client, size_t bytes)
 {
-    const uint64_t index = __atomic_fetch_add(&client->shm->taken, 1, __ATOMIC_RELAXED);
-    if (index >= shm_capacity(client->columns))
-        return NO_RECORD;
-    struct shm_record *record = shm_record(client->shm, client->columns, index);
+    static void *longer[__builtin_ctz(SHM_BYTES / SHM_FIRST_BYTES)];
+    if (bytes <= SHM_FIRST_BYTES)
+        return client->shm;
+    void **kept = longer;
+    size_t size = 2 * (size_t)SHM_FIRST_BYTES;
+    for (; size < bytes; size *= 2)
+        kept++;
+    void *known = __atomic_load_n(kept, __ATOMIC_ACQUIRE);
+    if (known)
+        return known;
+    /* With an old size of 0, this maps the same pages again, and needs no descriptor. */
+    void *made = mremap(client->shm, 0, size, MREMAP_MAYMOVE);
+    if (made == MAP_FAILED)
+        return NULL;
+    if (__atomic_compare_exchange_n(kept, &known, made, false, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE))
+        return made;
+    munmap(made, size);
+    return known;
+}
+
+struct shm_record *shm_client_add_record(const struct shm_client *client,
+                                         const struct shm_identity *identity, uint32_t *index)
+{
+    const uint64_t taken = __atomic_fetch_add(&client->shm->taken, 1, __ATOMIC_RELAXED);
+    if (taken >= shm_capacity(client->columns))
+        return NULL;
+    struct region_shm *shm = mapping_of(client, shm_record_offset(client->columns, taken + 1));
+    if (!shm)
+        return NULL;
+    struct shm_record *record = shm_record(shm, client->columns, taken);
     explicit_bzero(record, shm_record_size(client->columns));
     record->identity = *identity;
     __atomic_store_n(&record->checksum, shm_identity_checksum(record), __ATOMIC_RELEASE);
-    return (uint32_t)index;
+    *index = (uint32_t)taken;
+    return record;
 }
 
 uint32_t shm_client_new_serial(const struct shm_client *client)

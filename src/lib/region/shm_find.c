@@ -55,10 +55,10 @@ static struct region_shm *map(int fd, const uint64_t *nonce)
 {
     if (!is_shared_memory(fd, nonce))
         return NULL;
-    void *shm = mmap(NULL, SHM_BYTES, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+    void *shm = mmap(NULL, SHM_FIRST_BYTES, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
     if (shm == MAP_FAILED)
         return NULL;
-    madvise(shm, SHM_BYTES, MADV_DONTDUMP); /* a core dump would fill in its holes */
+    madvise(shm, SHM_FIRST_BYTES, MADV_DONTDUMP); /* a core dump would fill in its holes */
     return shm;
 }
 

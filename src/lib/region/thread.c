@@ -98,14 +98,14 @@ static struct region *make_region(struct region_thread *thread, const char *name
     struct shm_identity identity = thread->identity;
     identity.parent = thread->parent->record_index;
     (void)snprintf(identity.name, sizeof identity.name, "%s", name);
-    const uint32_t index = shm_client_add_record(client, &identity);
-    if (index == NO_RECORD)
+    uint32_t index = NO_RECORD;
+    struct shm_record *record = shm_client_add_record(client, &identity, &index);
+    if (!record)
         return NULL;
     struct region *region = alloc_prefaulted(
         thread, 1, sizeof *region + MAX(thread->counters.count, 1) * sizeof *region->start);
     if (!region)
         return NULL;
-    struct shm_record *record = shm_record(client->shm, client->columns, index);
     *region = (struct region){.literal = region->name,
                               .parent = thread->parent,
                               .record = record,

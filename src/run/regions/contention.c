@@ -143,7 +143,7 @@ bool yield_to_regions(struct counters *counters, struct machine *machine, pid_t 
             statuses[slot] = counters->slots[slot].fd >= 0 ? yielded : counters->slots[slot].status;
     }
     counters_close(counters);
-    counters->adapter = (struct attr_hook){make_dummy, &shortage};
+    counters->adapter = (struct attr_hook){.adapt = make_dummy, .context = &shortage};
     const bool opened =
         counters_open(counters, machine, counters->plan, counters->set, &task, error);
     counters->adapter = (struct attr_hook){0};
