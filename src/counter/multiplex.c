@@ -3,6 +3,8 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "sys/process.h"
+
 bool multiplexer_begin(struct multiplexer *multiplexer, struct arena *arena,
                        struct counters *counters, struct error *error)
 {
@@ -84,12 +86,33 @@ static struct count_status cgroup_set_status(const struct multiplexer *multiplex
     return seems_whole && multiplexer->slices ? sliced : (struct count_status){0};
 }
 
+/*
+ * The kinds of core are read in turn while the tasks run on. If the reader is held up between two,
+ * their times disagree as if one had waited for a counter, so such a read is made again.
+ */
+static void read_hybrid(struct multiplexer *multiplexer, struct reading *snapshot)
+{
+    enum { MOST_READS = 8 };
+    for (int reads = 0; reads < MOST_READS; reads++) {
+        const uint64_t quickest_ns = multiplexer->quickest_read_ns;
+        const uint64_t start_ns = sys_now_ns();
+        counters_read(multiplexer->counters, snapshot);
+        const uint64_t took_ns = sys_now_ns() - start_ns;
+        multiplexer->quickest_read_ns = quickest_ns ? MIN(quickest_ns, took_ns) : took_ns;
+        if (took_ns <= 2 * quickest_ns + NS_PER_MS)
+            return;
+    }
+}
+
 void multiplexer_read(struct multiplexer *multiplexer, struct reading *snapshot)
 {
     const struct counters *counters = multiplexer->counters;
     const struct plan *plan = counters->plan;
     if (!multiplexer->raw) {
-        counters_read(counters, snapshot);
+        if (counters->is_hybrid)
+            read_hybrid(multiplexer, snapshot);
+        else
+            counters_read(counters, snapshot);
         return;
     }
     counters_read(counters, multiplexer->raw);

@@ -5,10 +5,11 @@
 
 struct multiplexer {
     struct counters *counters;
-    struct reading *raw;      /* as last read from the kernel */
-    struct reading *previous; /* raw, as it was when last added to totals */
-    struct reading *totals;   /* what each time-sliced slot has counted in its slices */
-    uint64_t slices;          /* how many have ended */
+    struct reading *raw;       /* as last read from the kernel */
+    struct reading *previous;  /* raw, as it was when last added to totals */
+    struct reading *totals;    /* what each time-sliced slot has counted in its slices */
+    uint64_t slices;           /* how many have ended */
+    uint64_t quickest_read_ns; /* on a hybrid CPU; 0 before the first */
 };
 
 /* Call after counters_open(). The multiplexer is zeroed, or was used for these counters before. */

@@ -35,7 +35,10 @@ $(guest_c_programs): %: %.c libctrstat.la
 	$(AM_V_CCLD)$(CC) -D_GNU_SOURCE -O2 -Wall -Wextra -pthread -I$(srcdir)/src -o $@ $(filter %.c %.S,$^) \
 		-L.libs -lctrstat -Wl,--allow-shlib-undefined -Wl,-z,now $(LDFLAGS) $(SHARED_JANSSON_LIBS)
 
-guest_preloads = tests/guest/workloads/host-only.so tests/guest/workloads/interruptions.so
+guest_preloads = \
+	tests/guest/workloads/held-up.so \
+	tests/guest/workloads/host-only.so \
+	tests/guest/workloads/interruptions.so
 
 $(guest_preloads): %.so: %.c
 	@$(MKDIR_P) $(@D)

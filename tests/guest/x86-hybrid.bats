@@ -26,7 +26,9 @@ count $p-apart-idle --no-merge -e instructions:u exact-loop
 via=
 count_team $p-team
 count $p-restless --regions=process -e instructions:u,cycles:u restless
-count $p-restless-ticks -I 5 -e instructions:u,cycles:u restless
+via='env LD_PRELOAD=/usr/bin/held-up.so'
+count $p-restless-ticks -I 5 -e instructions:u,cycles:u env -u LD_PRELOAD sh -c 'restless; restless; restless'
+via=
 count $p-restless-crowded --regions=process --all-user -e $seven,r7c4,r8c4,r9c4,rac4,rbc4 restless
 record $p-hop self hop
 sample_functions $p-functions taskset 2
