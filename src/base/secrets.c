@@ -18,13 +18,14 @@ struct span {
 struct password_option {
     char programs[56], options[24];
     bool is_joined; /* the password is in the same word, as in -pPASSWORD */
+    bool takes_clusters;
 };
 
 static const struct password_option password_options[] = {
-    {"mysql mysqldump mysqlslap mysqladmin mariadb", "-p", true},
-    {"redis-cli redis-benchmark valkey-cli valkey-benchmark", "-a --pass", false},
-    {"mongosh mongodump sshpass", "-p", false},
-    {"curl", "-u --user --proxy-user", false},
+    {"mysql mysqldump mysqlslap mysqladmin mariadb", "-p", .is_joined = true},
+    {"redis-cli redis-benchmark valkey-cli valkey-benchmark", "-a --pass", .is_joined = false},
+    {"mongosh mongodump sshpass", "-p", .is_joined = false},
+    {"curl", "-u --user --proxy-user", .takes_clusters = true},
 };
 
 struct scanner {
@@ -95,7 +96,9 @@ static bool is_listed(struct span name, const char *words)
 static bool is_small_number(const char *value)
 {
     const size_t digits = strspn(value, DIGITS);
-    return digits && digits <= 6 && name_at(value).end == value + digits;
+    const char *end = value + digits;
+    end += *end == '.' ? 1 + strspn(end + 1, DIGITS) : 0;
+    return digits && digits <= 6 && name_at(value).end == end;
 }
 
 /*
@@ -192,6 +195,9 @@ static struct span url_password(const char *authority)
     if (!host && colon && *authority != '[' && !is_one_of(colon[1], "${") &&
         colon + 1 + strspn(colon + 1, DIGITS) < authority + length)
         host = memchr(colon + 1, '@', strcspn(colon + 1, ":'\"" SPACES));
+    /* An image's tag may stand before its digest, as in docker://name:tag@sha256:... */
+    if (host && strncmp(host, "@sha256:", strlen("@sha256:")) == 0)
+        return (struct span){0};
     return host && colon ? (struct span){colon + 1, host} : (struct span){0};
 }
 
@@ -201,7 +207,7 @@ static struct span header_value(const struct scanner *self, struct span name)
     const char *value = skip_space(name.end + 1);
     const bool has_hyphen = memchr(name.start, '-', span_length(name));
     /* Without the space, "my-secret:latest" is more likely an image or a host. */
-    const bool is_header = ends_with_any(name, "authorization") ||
+    const bool is_header = ends_with_any(name, "authorization apikey privatetoken") ||
                            text_starts_with_nocase(name.start, "x-") ||
                            (has_hyphen && value > name.end + 1);
     if (!is_header || !names_secret(name, value))
@@ -218,9 +224,10 @@ static struct span header_value(const struct scanner *self, struct span name)
 static struct span json_value(struct span name)
 {
     const size_t quote_length = *name.end == '\\' ? 2 : 1;
-    if (!is_one_of(name.end[quote_length - 1], "'\"") || name.end[quote_length] != ':')
+    if (!is_one_of(name.end[quote_length - 1], "'\"") ||
+        *skip_space(name.end + quote_length) != ':')
         return (struct span){0};
-    const char *opening = skip_space(name.end + quote_length + 1);
+    const char *opening = skip_space(skip_space(name.end + quote_length) + 1);
     if (strncmp(opening, name.end, quote_length) != 0 || !names_secret(name, opening))
         return (struct span){0};
     const char *value = opening + quote_length;
@@ -261,6 +268,9 @@ static struct span after_quoted_option(struct span option)
 
 static void note_program(struct scanner *self, struct span name)
 {
+    /* After these, which sshpass runs, -p gives a port or preserves times. */
+    if (is_listed(name, "ssh scp sftp rsync"))
+        self->known = NULL;
     for (size_t i = 0; i < LENGTH(password_options); i++)
         if (is_listed(name, password_options[i].programs))
             self->known = &password_options[i];
@@ -268,7 +278,14 @@ static void note_program(struct scanner *self, struct span name)
 
 static bool is_known_option(const struct scanner *self, struct span name)
 {
-    return self->known && !self->known->is_joined && is_listed(name, self->known->options);
+    if (!self->known || self->known->is_joined)
+        return false;
+    /* The option may end a cluster of short ones, as in curl -su. */
+    const bool is_cluster = span_length(name) > 2 && span_length(name) <= 6 &&
+                            name.start[0] == '-' && name.start[1] != '-' &&
+                            self->known->takes_clusters;
+    return is_cluster ? name.end[-1] == self->known->options[1]
+                      : is_listed(name, self->known->options);
 }
 
 /* Finds the secret that the name is, or that it introduces. */
@@ -284,14 +301,19 @@ static struct span secret_of(const struct scanner *self, struct span name)
         return url_password(after + 3);
     if (*after == ':')
         return header_value(self, name);
-    if (*after == '=' && names_secret(name, after + 1))
+    if (*after == '=' &&
+        (names_secret(name, after + 1) || is_known_option(self, name) || is_listed(name, "Pwd")))
         return name.start == self->argument ? rest_of_argument(self, after + 1)
                                             : word_at(after + 1, self->quote);
-    if (self->quote && *after == self->quote && after[1] != ':')
+    if (self->quote && *after == self->quote && *skip_space(after + 1) != ':')
         return after_quoted_option(name);
     if (is_one_of(*after, "\\'\""))
         return json_value(name);
     const char *next = skip_blanks(after);
+    /* A program's source has blanks around its '=', and then quotes. */
+    const char *assigned = *next == '=' ? skip_blanks(next + 1) : "";
+    if (is_one_of(*assigned, "'\"") && *assigned != self->quote && names_secret(name, assigned))
+        return (struct span){assigned + 1, strchrnul(assigned + 1, *assigned)};
     if (next > after && (precedes_secret(name, next) || is_known_option(self, name)))
         return word_at(next, self->quote);
     return (struct span){0};
@@ -323,11 +345,10 @@ static struct span next_secret(struct scanner *self)
         note_program(self, name);
         const struct span secret = secret_of(self, name);
         if (span_length(secret)) {
-            /* The quote that is open may close between the name and its secret. */
-            const char quote = self->quote;
+            /* Quotes may close and open between the name and its secret. */
             for (const char *at = name.end; at < secret.start; at++)
-                if (*at == quote)
-                    self->quote = (char)(self->quote ? 0 : quote);
+                if (*at == self->quote || (!self->quote && is_one_of(*at, "'\"")))
+                    self->quote = (char)(self->quote ? 0 : *at);
             self->at = secret.end;
             return secret;
         }

@@ -40,13 +40,15 @@ static bool command_names_file(struct arena *arena, const struct run_request *ho
     return false;
 }
 
-/* Looks inside a word too, as in --input=FILE or a shell's script. */
+/* Looks inside a word too, as in --input=FILE, -fFILE, @FILE or a shell's script. */
 static bool mentions_file(struct arena *arena, const char *word, const struct stat *file)
 {
     const char *equals = strchr(word, '=');
-    const string_list pieces = text_split(arena, word, " \t\n=,:<>;|&()'\"");
+    const string_list pieces = text_split(arena, word, " \t\n=,:<>;|&()@'\"");
     return (equals && is_same_file(equals + 1, file)) ||
-           FIND(piece, pieces, is_same_file(*piece, file));
+           FIND(piece, pieces,
+                is_same_file(*piece, file) ||
+                    (glob_matches("-[!-]?*", *piece) && is_same_file(*piece + 2, file)));
 }
 
 static bool command_uses_file(struct arena *arena, const struct run_request *how,
@@ -56,6 +58,8 @@ static bool command_uses_file(struct arena *arena, const struct run_request *how
         if (mentions_file(arena, *word, file))
             return true;
     return command_names_file(arena, how, file) ||
+           (how->pre && mentions_file(arena, how->pre, file)) ||
+           (how->post && mentions_file(arena, how->post, file)) ||
            FIND(variable, how->environment, mentions_file(arena, *variable, file));
 }
 

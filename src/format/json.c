@@ -164,6 +164,7 @@ static json_t *row_json(struct arena *arena, const struct row *row)
     json_put_text(arena, &object, "stands_in_for", row->stands_in_for);
     json_put_text(arena, &object, "spec", row->spec);
     json_put_text(arena, &object, "filter", row->filter);
+    json_put_text(arena, &object, "operands", row->operands);
     json_put_text(arena, &object, "formula", row->formula);
     json_put_text(arena, &object, "note", row->note);
     put_if_true(&object, "subtracts", row->subtracts);
@@ -343,6 +344,8 @@ static void write_heading(struct json_stream *out, const struct report *report)
         json_stream_add(out, "children", json_true());
     if (report->has_all_cpus)
         json_stream_add(out, "all_cpus", json_true());
+    if (report->counts_regions)
+        json_stream_add(out, "counts_regions", json_true());
     if (report->lacks_children)
         json_stream_add(out, "no_inherit", json_true());
     if (report->delay_ns)

@@ -26,8 +26,8 @@
 
 enum {
     SHM_VERSION = 6,
-    SHM_BYTES = 256 << 20,       /* only the pages in use take memory */
-    SHM_FIRST_BYTES = 512 << 10, /* what the workload maps at first; see region/shm_attach.c */
+    SHM_BYTES = 256 << 20,     /* only the pages in use take memory */
+    SHM_FIRST_BYTES = 1 << 20, /* what the workload maps at first; see region/shm_attach.c */
     SHM_COUNTERS = 64,
     SHM_BOX_COUNTERS = 2048,
     SHM_FORMULAS = 32,

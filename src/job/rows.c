@@ -338,10 +338,14 @@ static struct row_spec make_row_spec(struct job *job, const struct event *event,
     row_spec.row.is_cpu_time =
         !event->is_metric && !row_spec.formula && evsel_is_cpu_time(&event->evsel);
     row_spec.row.filter = event->evsel.filter;
+    string_list operands = {0};
     EACH (evsel, evsels) {
         row_spec.row.is_narrowed |= evsel->narrowed != NULL;
         row_spec.row.is_socket_wide |= evsel_is_uncore(evsel);
+        if (event->is_user_defined)
+            APPEND(arena, operands, evsel->spec ? evsel->spec : evsel->name);
     }
+    row_spec.row.operands = operands.count ? list_join(arena, operands, " ") : NULL;
     row_spec.row.is_averaged =
         scope_has(&row_spec.row.scope, SCOPE_BOX)
             ? has_no_sum_over_boxes(arena, event)

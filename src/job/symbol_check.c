@@ -63,14 +63,16 @@ void symbol_check_mark(struct counting *counting)
 {
     EACH (group, counting->job->plan->groups) {
         for (size_t slot = group->first_slot; slot < plan_group_end(group); slot++) {
-            const struct group_member *member =
-                &group->members.items[(slot - group->first_slot) % group->members.count];
+            const struct group_member *member = plan_member_of(group, slot);
             struct reading *reading = &counting->snapshot[slot];
-            if (!member->evsel->watches_symbol || reading->status.code >= STATUS_PARTIAL)
+            if (!member->evsel->watches_symbol ||
+                counting->counters.slots[slot].status.code >= STATUS_PARTIAL)
                 continue;
             const struct count_status status = doubt(counting, &member->encoding);
-            if (status.reason)
-                counting->counters.slots[slot].status = reading->status = status;
+            if (!status.reason)
+                continue;
+            counting->counters.slots[slot].status = status;
+            reading->status = status_weaker(reading->status, status);
         }
     }
     counting->watch.programs.count = 0;

@@ -1,6 +1,7 @@
 #include "replay/metric.h"
 
 #include <string.h>
+#include <sys/param.h>
 
 #include "job/rows.h"
 #include "result/threshold.h"
@@ -52,16 +53,29 @@ static void judge_boxes(const struct recording *recording, const struct operand 
     row->status = status_weaker(row->status, status_new(STATUS_PARTIAL, reason));
 }
 
-/* The gate compares two counts only if they have the same filter, so a metric has its operands'. */
-static const char *filters_of(const struct recording *recording, const operand_list *operands)
+/* The gate judges a count by its filter, its event and its noise, so a metric has its operands'. */
+static void inherit_from_operands(const struct recording *recording, struct replay_metric *metric)
 {
+    struct arena *arena = recording->arena;
     string_list filters = {0};
-    EACH (operand, *operands)
-        EACH (addend, operand->addends)
-            EACH (event, addend->events)
-                if (recording->events.items[*event].row.filter)
-                    APPEND(recording->arena, filters, recording->events.items[*event].row.filter);
-    return filters.count ? list_join(recording->arena, filters, "; ") : NULL;
+    string_list names = {0};
+    EACH (operand, metric->operands) {
+        const char *name = operand->evsel->name;
+        EACH (addend, operand->addends) {
+            EACH (event, addend->events) {
+                const struct row *row = &recording->events.items[*event].row;
+                if (row->filter)
+                    APPEND(arena, filters, row->filter);
+                if (row->spec || row->operands)
+                    name = row->spec ? row->spec : row->operands;
+                metric->row.standard_error = MAX(metric->row.standard_error, row->standard_error);
+            }
+        }
+        APPEND(arena, names, name);
+    }
+    metric->row.filter = filters.count ? list_join(arena, filters, "; ") : NULL;
+    if (metric->row.is_user_defined && names.count)
+        metric->row.operands = list_join(arena, names, " ");
 }
 
 struct replay_metric replay_metric_new(const struct recording *recording, const struct event *event)
@@ -79,7 +93,7 @@ struct replay_metric replay_metric_new(const struct recording *recording, const 
         judge_boxes(recording, &operand, &metric.row);
         metric.row.is_socket_wide |= evsel_is_uncore(evsel);
     }
-    metric.row.filter = filters_of(recording, &metric.operands);
+    inherit_from_operands(recording, &metric);
     return metric;
 }
 

@@ -122,6 +122,9 @@ static struct recorded_event describe(struct arena *arena, const struct row *row
                 .domain = row->domain,
                 .unit = arena_copy(arena, row->unit),
                 .filter = row->filter ? arena_copy(arena, row->filter) : NULL,
+                .spec = row->spec ? arena_copy(arena, row->spec) : NULL,
+                .operands = row->operands ? arena_copy(arena, row->operands) : NULL,
+                .standard_error = row->standard_error,
                 .is_socket_wide = row->is_socket_wide},
         .is_renamed = row->spec || row->formula};
     event.name = without_modifiers(arena, event.row.event);

@@ -152,6 +152,22 @@ static row_list mean_over_repeats(const struct replay *self, const struct report
     return means.counts;
 }
 
+/* Only a job's totals know what it lacks, such as a rank, so a metric is partial if theirs is. */
+static void keep_flaws_of_job(const row_list *of_totals, const row_list *means)
+{
+    size_t next = 0;
+    EACH (mean, *means) {
+        const struct row *twin = NULL;
+        for (size_t tried = 0; !twin && tried < of_totals->count; tried++) {
+            const struct row *row = &of_totals->items[next++ % of_totals->count];
+            if (strcmp(row->event, mean->event) == 0 && !scope_compare(&row->scope, &mean->scope))
+                twin = row;
+        }
+        if (twin && twin->status.code == STATUS_PARTIAL)
+            mean->status = status_weaker(mean->status, twin->status);
+    }
+}
+
 /* As in a merge of live runs, each rank gets the metrics, and the job gets their mean. */
 static row_list mean_over_ranks(const struct replay *self, const struct report *report)
 {
@@ -166,6 +182,9 @@ static row_list mean_over_ranks(const struct replay *self, const struct report *
         APPEND(arena, ranks, rank);
     }
     merge_add_up(arena, &ranks, NULL, &totals);
+    const row_list of_totals =
+        work_out(self, arena, report_whole_counts(report), run_stats_rate_time(report));
+    keep_flaws_of_job(&of_totals, &totals.counts);
     return totals.counts;
 }
 

@@ -3,7 +3,6 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "base/text.h"
 #include "result/elapsed.h"
 #include "result/statistics.h"
 
@@ -170,13 +169,6 @@ static const char *threads_unlike(struct arena *arena, const struct row *a, cons
                         100 * a->calls->others.cpu_share, 100 * b->calls->others.cpu_share);
 }
 
-/* A name= term can give two events one name. A watchpoint's address rightly moves with a build. */
-static bool are_other_events(const struct row *a, const struct row *b)
-{
-    return a->spec && b->spec && !text_equal_nocase(a->spec, b->spec) &&
-           !text_starts_with_nocase(a->spec, "mem:");
-}
-
 const char *counts_unlike(struct arena *arena, const struct report *const reports[2],
                           const struct row *const rows[2])
 {
@@ -185,9 +177,6 @@ const char *counts_unlike(struct arena *arena, const struct report *const report
     mismatch = mismatch ? mismatch : threads_unlike(arena, rows[0], rows[1]);
     if (mismatch)
         return mismatch;
-    if (are_other_events(rows[0], rows[1]) &&
-        strcmp(reports[0]->machine.cpu, reports[1]->machine.cpu) == 0)
-        return arena_printf(arena, "one counts %s, and the other %s", rows[0]->spec, rows[1]->spec);
     if (rows[0]->domain != rows[1]->domain)
         return arena_printf(arena, "one counts in %s mode, and the other in %s",
                             domain_text(rows[0]->domain), domain_text(rows[1]->domain));

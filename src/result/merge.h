@@ -17,7 +17,7 @@ struct rank_report {
     const char *kernel, *cpu, *cpu_id, *cpus;
     constant_list constants;
     ARRAY(struct scope) attached;
-    bool has_descendants, has_all_cpus, lacks_children;
+    bool has_descendants, has_all_cpus, lacks_children, counts_regions;
     size_t hidden;
     struct simulator simulator;
     string_list command, environment, warnings;

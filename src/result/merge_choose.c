@@ -67,6 +67,9 @@ static struct rank_info latest_job(const rank_report_list *ranks)
     EACH (rank, *ranks) {
         int order = ORDER(rank->rank_info.has_rank, latest->rank_info.has_rank);
         order = order ? order : ORDER(rank->started, latest->started);
+        order = order
+                    ? order
+                    : ORDER(rank->rank_info.start_fraction_ns, latest->rank_info.start_fraction_ns);
         order = order ? order : compare_jobs(&rank->rank_info, &latest->rank_info);
         latest = order > 0 ? rank : latest;
     }

@@ -69,6 +69,7 @@ static struct row keep_row(struct arena *arena, struct row row, const struct row
     row.unit = arena_keep(arena, row.unit, earlier->unit);
     row.note = arena_keep(arena, row.note, earlier->note);
     row.spec = arena_keep(arena, row.spec, earlier->spec);
+    row.operands = arena_keep(arena, row.operands, earlier->operands);
     row.filter = arena_keep(arena, row.filter, earlier->filter);
     row.stands_in_for = arena_keep(arena, row.stands_in_for, earlier->stands_in_for);
     row.formula = arena_keep(arena, row.formula, earlier->formula);
@@ -137,6 +138,7 @@ bool merge_add(struct arena *arena, rank_report_list *ranks, const char *path,
                                .has_descendants = report->has_descendants,
                                .has_all_cpus = report->has_all_cpus,
                                .lacks_children = report->lacks_children,
+                               .counts_regions = report->counts_regions,
                                .hidden = report->hidden,
                                .command = keep_list(arena, &report->command, &earlier->command),
                                .environment =

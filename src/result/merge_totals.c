@@ -19,6 +19,7 @@ struct rank_adder {
     struct arena *arena;
     const rank_report_list *ranks;
     const char *flaw;
+    bool lacks_regions; /* only some of the ranks were counted with --regions */
     struct report *report;
     struct path_index paths;
 };
@@ -145,6 +146,10 @@ static void mark_absences(const struct rank_adder *self, const struct rank_rows 
             mark_partial(total,
                          arena_printf(arena, "the event lists differ: '%s' is not in every %s",
                                       total->event, ranks_noun(self->report)));
+        if (self->lacks_regions)
+            mark_partial(
+                total, arena_printf(arena, "a lower bound: not every %s was counted with --regions",
+                                    ranks_noun(self->report)));
         return;
     }
     EACH (rank, *self->ranks) {
@@ -260,6 +265,7 @@ static struct row make_total(const struct rank_adder *self, const struct rank_ro
                         .spec = model->spec,
                         .filter = model->filter,
                         .formula = model->formula,
+                        .operands = model->operands,
                         .is_metric = model->is_metric,
                         .is_ratio = model->is_ratio,
                         .subtracts = model->subtracts,
@@ -378,6 +384,8 @@ void merge_add_up(struct arena *arena, const rank_report_list *ranks, const char
 {
     SCOPED_ARENA scratch = {0};
     struct rank_adder self = {arena, ranks, flaw, .report = report};
+    self.lacks_regions =
+        FIND(rank, *ranks, rank->counts_regions) && FIND(rank, *ranks, !rank->counts_regions);
     EACH (rank, *ranks)
         path_index_add(&scratch, &self.paths, &rank->run.counts);
     path_index_number(&self.paths);

@@ -17,6 +17,15 @@ static const char retired_names[] = "*@(instructions|inst_retired)*";
 /* Watchpoints and system calls are exact, whatever words their names hold. */
 static const char exact_names[] = "@(mem|syscalls):*";
 
+static bool has_noisy_operand(const struct row *row)
+{
+    SCOPED_ARENA arena = {0};
+    const string_list names = text_split(&arena, row->operands ? row->operands : "", " ");
+    return FIND(name, names,
+                glob_matches_nocase(noisy_names, *name) &&
+                    !glob_matches_nocase(exact_names, *name));
+}
+
 static bool is_steady(const struct report *report, const struct row *row)
 {
     if (row->status.code == STATUS_SIMULATED)
@@ -31,16 +40,35 @@ static bool is_steady(const struct report *report, const struct row *row)
     if (glob_matches_nocase(noisy_names, row->event))
         return false;
     if (row->formula)
-        return !glob_matches_nocase(noisy_names, row->formula);
+        return !glob_matches_nocase(noisy_names, row->formula) && !has_noisy_operand(row);
     return !glob_matches_nocase(native_names, row->event) ||
            glob_matches_nocase(retired_names, row->event);
 }
 
-/* Address randomisation moves a program's page faults by one or two, and a large one's by 0.1%. */
-static value_t jitter_of(const struct row *row)
+#define FAULTS_NAME "?(page-|minor-)faults?(:*)"
+
+static bool is_total_of_faults(const struct row *row)
 {
-    const bool is_faults = glob_matches_nocase("?(page-|minor-)faults?(:*)", row->event);
-    return is_faults ? 1.5L + row->value / 1000 : 0;
+    return !row->scope.keys && status_has_value(row->status.code) &&
+           glob_matches_nocase(FAULTS_NAME, row->event);
+}
+
+/*
+ * Address randomisation moves a program's page faults by one or two, and a large one's by 0.1%. A
+ * formula over them moves by the same share, or by that of the smallest program's.
+ */
+static value_t jitter_of(const struct report *report, const struct row *row)
+{
+    enum { FEWEST_FAULTS = 40 };
+    if (glob_matches_nocase(FAULTS_NAME, row->event))
+        return 1.5L + row->value / 1000;
+    if (!row->operands || !glob_matches_nocase("?(* )" FAULTS_NAME "?( *)", row->operands))
+        return 0;
+    const struct row *faults =
+        row->scope.keys ? NULL
+                        : FIND(other, *report_whole_counts(report), is_total_of_faults(other));
+    const value_t count = faults ? MAX(faults->value, FEWEST_FAULTS) : FEWEST_FAULTS;
+    return __builtin_fabsl(row->value) * (1.5L / count + 0.001L);
 }
 
 /* perf does not tell how many runs it made, so this is the 95% margin for the fewest, two. */
@@ -126,7 +154,7 @@ struct noise noise_of(const struct report *report, const struct row *row)
 {
     struct noise noise = noise_measured(report, row);
     noise.is_steady = is_steady(report, row);
-    noise.jitter = jitter_of(row) + margin_of_perf_repeats(row);
+    noise.jitter = jitter_of(report, row) + margin_of_perf_repeats(row);
     return noise;
 }
 

@@ -96,6 +96,12 @@ static bool rows_share_formula(const struct row *a, const struct row *b)
     }
 }
 
+/* Either may be NULL. A watchpoint's address rightly moves with a build. */
+static bool are_other_events(const char *a, const char *b)
+{
+    return a && b && !text_equal_nocase(a, b) && !strcasestr(a, "mem:");
+}
+
 const char *rows_mismatch(const struct row *a, const struct row *b, const char *cpu_a,
                           const char *cpu_b)
 {
@@ -109,7 +115,13 @@ const char *rows_mismatch(const struct row *a, const struct row *b, const char *
         return "one region counts the whole process, by --regions=process, and the other only the "
                "threads that entered it";
     /* A preset rightly has a different formula on each CPU model. */
-    return !rows_share_formula(a, b) && !strcmp(cpu_a, cpu_b) ? "their formulas differ" : NULL;
+    if (cpu_a && cpu_b && strcmp(cpu_a, cpu_b) != 0)
+        return NULL;
+    if (!rows_share_formula(a, b))
+        return "their formulas differ";
+    return are_other_events(a->spec, b->spec) || are_other_events(a->operands, b->operands)
+               ? "one name stands for different events"
+               : NULL;
 }
 
 const char *simulators_mismatch(struct arena *arena, const struct simulator *a,

@@ -112,10 +112,12 @@ struct row {
     const char *unit; /* "" for a plain count */
     const char *note;
     const char *stands_in_for;
-    const char *spec;     /* the event as typed, if a name= term has renamed it; or NULL */
-    const char *filter;   /* of a tracepoint, or NULL */
-    const char *formula;  /* what the event's name stands for, or NULL */
-    bool is_metric;       /* such rows come last, and formats set them apart from the counts */
+    const char *spec;    /* the event as typed, if a name= term has renamed it; or NULL */
+    const char *filter;  /* of a tracepoint, or NULL */
+    const char *formula; /* what the event's name stands for, or NULL */
+    const char
+        *operands;  /* of a formula from --define: the events that it comes down to; or NULL */
+    bool is_metric; /* such rows come last, and formats set them apart from the counts */
     bool is_user_defined; /* its formula is from --define. It is not saved */
     bool is_ratio;        /* its formula can't be summed over scopes or intervals */
     bool subtracts;       /* its formula subtracts, so the value can fall as the run goes on */
@@ -201,9 +203,9 @@ struct rank_info {
     uint32_t size;          /* 0 when it is not known */
     const char *job, *step; /* or NULL. A step is one mpirun or srun of the job */
     const char *launcher;   /* what tells apart the runs of a launcher without job IDs; or NULL */
-    /* These tell apart runs that have no id at all. */
     uint64_t start_fraction_ns; /* what the report's start has beyond its whole seconds */
-    uint64_t replaced_age_ms;   /* at the start, of the file that the report replaces; or 0 */
+    /* These tell apart runs that have no id at all. */
+    uint64_t replaced_age_ms; /* at the start, of the file that the report replaces; or 0 */
     /* In this order of precedence, these show in what order a host's ranks were launched. */
     uint64_t parent_start_ticks;
     uint32_t parent_pid, pid;
@@ -227,6 +229,7 @@ struct report {
     ARRAY(struct scope) attached; /* the processes, and with a tid the threads, of -p and -t */
     bool has_descendants;   /* by --children: those that the attached processes had are counted */
     bool has_all_cpus;      /* cpus lists every online CPU, and was not chosen with -C */
+    bool counts_regions;    /* by --regions, though the command may have marked none */
     bool lacks_children;    /* by -i: tasks were counted without those that they started */
     uint64_t delay_ns;      /* of -D, or 0 */
     uint64_t time_limit_ns; /* when --timeout or --interval-count was to end the counting, or 0 */

@@ -59,6 +59,8 @@ static void keep_subject(struct arena *arena, struct trend_series *series, const
                             .unit = arena_keep(arena, row->unit, subject->unit),
                             .filter = arena_keep(arena, row->filter, subject->filter),
                             .formula = arena_keep(arena, row->formula, subject->formula),
+                            .spec = arena_keep(arena, row->spec, subject->spec),
+                            .operands = arena_keep(arena, row->operands, subject->operands),
                             .is_metric = row->is_metric,
                             .is_ratio = row->is_ratio,
                             .is_socket_wide = row->is_socket_wide,

@@ -224,6 +224,7 @@ static void begin_report(const struct measurement *self, struct report *report)
     if (cpus)
         report->cpus = cpuset_text(cpus, arena);
     report->has_all_cpus = report->cpus && !job->where.cpu_list;
+    report->counts_regions = how->regions != REGIONS_OFF;
     report->has_descendants = job->where.attaches_children;
     report->lacks_children = !job->where.system_wide && job->where.no_inherit;
     EACH (cgroup, job->plan->request.cgroups)

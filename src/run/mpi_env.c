@@ -108,9 +108,10 @@ void mpi_env_identify_run(struct arena *arena, struct timespec start, struct tim
                           struct rank_info *rank_info)
 {
     rank_info->launcher = launcher_id(arena);
+    if (rank_info->has_rank)
+        rank_info->start_fraction_ns = (uint64_t)start.tv_nsec;
     if (!rank_lacks_run_id(rank_info))
         return;
-    rank_info->start_fraction_ns = (uint64_t)start.tv_nsec;
     if (procfs_view() == PROCFS_OURS)
         rank_info->parent_start_ticks = process_stat(getppid()).start_ticks;
     rank_info->parent_pid = (uint32_t)getppid();

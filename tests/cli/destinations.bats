@@ -170,7 +170,8 @@ load helper
 @test "-o and --save refuse a file that the run reads" {
     printf 'PRESET,twice,DERIVED_ADD,faults,faults\n' | tee input >copy
     local words
-    for words in '-o input wc input' '--save ./input dd if=input' '-I 10 -o input --env FILE=input true'; do
+    for words in '-o input wc input' '--save ./input dd if=input' '-I 10 -o input --env FILE=input true' \
+        '-o input true -finput' '-o input true @input' '-o input --pre wc<input true'; do
         read -ra arguments <<<"$words"
         exits 125 ctrstat -e faults "${arguments[@]}"
         says 'would overwrite a file that the command names'

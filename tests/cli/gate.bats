@@ -143,7 +143,7 @@ unlike() {
     says 'filters differ' out
     unlike 0 '.counts[0].filter = "fd == 1"' '.counts[0].filter = "fd == 1"'
     unlike 2 '.counts[0].spec = "faults/name=writes/"' '.counts[0].spec = "cs/name=writes/"'
-    says 'one counts faults/name=writes/, and the other cs/name=writes/' out
+    says 'one name stands for different' out
     unlike 0 '.counts[0].spec = "mem:0x10/name=writes/"' '.counts[0].spec = "mem:0x20/name=writes/"'
     unlike 2 '.launch = {rank: 0, size: 2}' '.launch = {rank: 0, size: 4}'
     unlike 0 . '.time_limit_ns = 6e10'
@@ -225,4 +225,20 @@ unlike() {
     says 'two files'
     exits 2 ctrreport shwo a
     says 'one of show, diff'
+}
+
+@test "a formula is as noisy, and as unlike, as the events that it comes down to" {
+    need user
+    ctrstat --quiet --save base.json --define 'clock=task\-clock' --define 't=clock' --define 'u=t*2' \
+        --define 'k=page\-faults*4' -e 'u,k,page-faults,faults/name=x/' true
+    jq '.counts[:3] |= (.[0].value = 1e6 | .[1].value = 400 | .[2].value = 100)' base.json >new.json
+    cp new.json base.json
+    gate 2 u=+1% '.counts[0].value = 9e5'
+    gate 2 k=+1% '.counts[1].value = 408'
+    gate 0 k=+10% '.counts[1].value = 408'
+    gate 1 k=+10% '.counts[1].value = 480'
+    gate 2 k=+10% '.counts[1].operands = "major-faults"'
+    jq '.counts[3].spec = "major-faults/name=x/"' new.json >changed.json
+    exits 0 ctrreport diff --define 'y=x*2' --limit y=+5% base.json new.json
+    exits 2 ctrreport diff --define 'y=x*2' --limit y=+5% base.json changed.json
 }

@@ -438,3 +438,35 @@ for rank in range(int(sys.argv[3])):
     exits 2 ctrreport merge
     says 'merge takes the files'
 }
+
+@test "of two jobs that began in one second, the later is used, whatever their ids" {
+    ranks 4 '.launch = {rank: ($r % 2), size: 2, job: (9 - ($r / 2 | floor) | tostring),
+        start_fraction_ns: (1e8 * ($r + 1))}'
+    merged
+    check 'value("a") == 700' '.counts[0].status == "counted"'
+    SLURM_PROCID=0 SLURM_JOB_ID=1 SLURM_STEP_ID=0 ctrstat -e duration_time --json -o - true >report.json
+    check '.launch.start_fraction_ns > 0'
+}
+
+@test "a metric that is added to a merged report is partial if a rank is missing" {
+    ranks 3 '.counts = [row("page-faults"; 100)]'
+    local -ra define=(--define 'k=page\-faults*4')
+    merged
+    exits 0 ctrreport diff "${define[@]}" --limit k=+5% report.json report.json
+    merged 0.json 1.json
+    exits 2 ctrreport diff "${define[@]}" --limit k=+5% report.json report.json
+    same "$(ctrreport show --json "${define[@]}" report.json | jq -c '(.counts + .metrics)[1] | [.value, .status]')" '[400,"partial"]'
+}
+
+@test "ranks that gave two events one name, or of which only some counted regions, have no whole total" {
+    ranks 2 '.counts[0].spec = ["faults/name=a/", "cs/name=a/"][$r]'
+    merged
+    check '.counts[0] | .value == null and (.reason | mentions("different events"))'
+    local -r region='.counts += [row("a"; 5) | .scope.region = "x" | .calls = 1]'
+    ranks 2 "if \$r == 0 then .counts_regions = true | $region else . end"
+    merged
+    check '[.counts[].status] == ["counted", "partial"]'
+    ranks 2 ".counts_regions = true | if \$r == 0 then $region else . end"
+    merged
+    check '[.counts[].status] == ["counted", "counted"]'
+}

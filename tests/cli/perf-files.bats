@@ -152,6 +152,7 @@ END
     exits 0 ctrreport diff --assume-alike --limit instructions=+1% base steady
     for file in noisy report.json merged.json; do
         exits 2 ctrreport diff --assume-alike --limit instructions=+1% base $file
+        exits 2 ctrreport diff --assume-alike --define 'k=2*instructions' --limit k=+1% base $file
         exits 0 ctrreport diff --assume-alike --limit instructions=+2% base $file
     done
 }

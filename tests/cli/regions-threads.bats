@@ -203,3 +203,28 @@ paths() {
     exits 0 ctrreport trend eight.json nine.json
     says 'threads differ' out
 }
+
+@test "a plugin that has the library linked in can be unloaded before its thread ends" {
+    need user
+    need_plain_build
+    cat >plugin.c <<'C'
+#include <ctrstat.h>
+void run(void);
+void run(void) { ctr_region_begin("a"); ctr_region_end("a"); }
+C
+    gcc -x c - -o host <<'C'
+#include <dlfcn.h>
+#include <pthread.h>
+static void *use(void *unused)
+{
+    void *plugin = dlopen("./plugin.so", RTLD_NOW);
+    ((void (*)(void))dlsym(plugin, "run"))();
+    dlclose(plugin);
+    return unused;
+}
+int main(void) { pthread_t thread; return pthread_create(&thread, 0, use, 0) || pthread_join(thread, 0); }
+C
+    LINK=static build_against_library plugin.so -shared -fPIC plugin.c
+    count --regions -e page-faults ./host
+    region a '[.status, .calls] == ["counted", 1]'
+}

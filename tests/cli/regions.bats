@@ -243,6 +243,33 @@ example_is_exact() {
     region a '.status == "partial" and (.reason | mentions("ulimit -n"))'
 }
 
+@test "a mark is no cancellation point, and takes no standard stream's descriptor" {
+    need user watchpoints
+    local scope
+    for scope in thread process; do
+        count --regions=$scope -e "$(cells 1)" "$MARKED" '1t[' cancel '3[' +a w1 -a literal ']' z1 w10 ']'
+        exactly a 3 3
+        check '.counts[0].value == 6'
+        count --regions=$scope -e "$(cells 1)" "$MARKED" nostdin +a w1 -a stdin
+        exactly a 1 1
+    done
+}
+
+@test "a region in another program shares the doubt about a symbol's address" {
+    need user watchpoints
+    cp "$MARKED" other
+    count --regions -e mem:cells/8:w:u "$MARKED" +a w1 -a
+    exactly a 1 1
+    cat >first.c <<'C'
+#include <unistd.h>
+volatile long cells;
+int main(void) { return execl("./other", "other", "+a", "w1", "-a", (char *)0); }
+C
+    gcc -no-pie -o first first.c
+    count --regions -e mem:cells/8:rw:u ./first
+    region a '.status == "partial" and (.reason | mentions("may be too high"))'
+}
+
 @test "finished calls survive a crash, and open ones are reported" {
     marks 137 +done w3 -done +some w4 -some +some +never w50 kill
     exactly 'done' 1 3

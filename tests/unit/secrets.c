@@ -50,6 +50,13 @@ TEST(secrets_in_arguments_are_masked)
         {"sh~-ec~API_TOKEN=abc make bench", "sh~-ec~API_TOKEN=*** make bench"},
         {"/usr/bin/mysql~-uroot~-pa b~db", "/usr/bin/mysql~-uroot~-p***~db"},
         {"curl~http://h/?a&b~-u~me:abc~-s", "curl~http://h/?a&b~-u~***~-s"},
+        {"curl~-su~me:abc~--user=me:abc~-H~apikey: abc~-HPRIVATE-TOKEN:abc",
+         "curl~-su~***~--user=***~-H~apikey: ***~-HPRIVATE-TOKEN:***"},
+        {"sshpass~-p~abc~ssh~-p~22", "sshpass~-p~***~ssh~-p~22"},
+        {"{\"password\" : \"abc\"}~Server=a;Pwd=b;Port=1",
+         "{\"password\" : \"***\"}~Server=a;Pwd=***;Port=1"},
+        {"python~-c~password = 'a b'; token = 'c'; n = '1'",
+         "python~-c~password = '***'; token = '***'; n = '1'"},
         {"redis-cli~-p~6379~-a~abc~ping", "redis-cli~-p~6379~-a~***~ping"},
         {"ssh~host~db --password abc -n 1", "ssh~host~db --password *** -n 1"},
     };
@@ -98,6 +105,7 @@ TEST(what_only_resembles_a_secret_is_left_alone)
         "http://host:80/a@b~ssh://git@host:22/a~git@host:a",
         "http://[::1]/a@b~http://host:$PORT/a@b~http://host:{port}/a@b~http://host:/a@b",
         "sh~-c~db '--password' '--verbose' '--password=' next",
+        "llm~--ms-per-token=0.25~docker://ubuntu:jammy@sha256:abc",
         "run~my-secret:latest~ghp_short",
         "sh~-c~echo token: a; db --password; echo \"password\" \\",
     };

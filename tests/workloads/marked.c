@@ -16,6 +16,8 @@
  *   literal        one write in the region "literal", whose name takes the fast paths
  *   open           open the file "data"                 untouched  fail if one was read or closed
  *   lock           mlockall()                          unmappable  allow no new mapping
+ *   cancel         have this thread cancelled at its next cancellation point
+ *   stdin          fail if descriptor 0 is open        nostdin  close it
  *   kill           die by SIGKILL                      killN  likewise, in N microseconds
  *   scribbleN:M    overwrite M bytes from offset N of the memory shared with ctrstat
  */
@@ -190,6 +192,12 @@ static void forbid_mappings(void)
     setrlimit(RLIMIT_AS, &(struct rlimit){0, 0});
 }
 
+static void check_no_stdin(void)
+{
+    if (fcntl(STDIN_FILENO, F_GETFD) >= 0)
+        errx(1, "descriptor 0 is open");
+}
+
 static void open_data(void)
 {
     last_opened = open("data", O_RDONLY | O_CLOEXEC);
@@ -231,6 +239,12 @@ static char **play(char **words)
             open_data();
         else if (strcmp(word, "untouched") == 0)
             check_untouched();
+        else if (strcmp(word, "cancel") == 0)
+            pthread_cancel(pthread_self());
+        else if (strcmp(word, "nostdin") == 0)
+            close(STDIN_FILENO);
+        else if (strcmp(word, "stdin") == 0)
+            check_no_stdin();
         else if (strcmp(word, "lock") == 0)
             lock_memory();
         else if (strcmp(word, "unmappable") == 0)

@@ -70,6 +70,7 @@ void saved_heading(struct fields *fields, const json_t *document, struct report 
     report->cpus = field_text(fields, document, "cpus", OPTIONAL);
     report->has_all_cpus = field_flag(fields, document, "all_cpus");
     report->has_descendants = field_flag(fields, document, "children");
+    report->counts_regions = field_flag(fields, document, "counts_regions");
     report->lacks_children = field_flag(fields, document, "no_inherit");
     report->delay_ns = field_whole(fields, document, "delay_ns", OPTIONAL, UINT64_MAX);
     report->time_limit_ns = field_whole(fields, document, "time_limit_ns", OPTIONAL, UINT64_MAX);

@@ -191,6 +191,7 @@ static struct row read_row(struct fields *fields, const json_t *object, bool is_
     row.is_socket_wide = field_flag(fields, object, "socket_wide");
     row.is_part_of_socket = field_flag(fields, object, "part_of_socket");
     row.spec = field_text_like(fields, object, "spec", OPTIONAL, like->spec);
+    row.operands = field_text_like(fields, object, "operands", OPTIONAL, like->operands);
     row.filter = field_text_like(fields, object, "filter", OPTIONAL, like->filter);
     row.is_narrowed = field_flag(fields, object, "narrowed");
     row.cpus = read_uint32(fields, object, "cpus");

@@ -15,16 +15,16 @@ static int open_configured(const struct shm_counter *counter, int leader, uint64
     attr.fields.disabled = leader < 0;
     if (counter->is_core)
         attr.fields.config1 |= PMC_CONFIG1_REQUEST;
-    const int fd = descriptor_move_aside(
-        counter_open(&attr, (struct open_target){.cpu = ANY_CPU, .leader = leader}));
+    const int fd = counter_open(&attr, (struct open_target){.cpu = ANY_CPU, .leader = leader});
     if (fd < 0)
         return fd;
     int result = sys_perf_id(fd, id);
     if (result == 0 && *counter->filter)
         result = sys_perf_filter(fd, counter->filter);
-    if (result < 0)
-        sys_perf_close(fd);
-    return result < 0 ? result : fd;
+    if (result == 0)
+        return descriptor_move_aside(fd);
+    sys_perf_close(fd);
+    return result;
 }
 
 static void unmap_pages(struct region_counters *counters)
@@ -81,8 +81,11 @@ static void open_on_thread(struct region_counters *counters, const struct shm_co
 
 static void close_if_ours(struct region_counters *counters, size_t index)
 {
-    if (counters->fds[index] >= 0 && sys_perf_has_id(counters->fds[index], counters->ids[index]))
+    if (counters->fds[index] < 0)
+        return;
+    if (sys_perf_has_id(counters->fds[index], counters->ids[index]))
         sys_perf_close(counters->fds[index]);
+    descriptor_note_closed();
     counters->fds[index] = -1;
 }
 

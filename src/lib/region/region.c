@@ -18,6 +18,7 @@ int ctr_regions_idle;
 static const char *attach_error;
 static struct shm_client client;
 static pthread_key_t thread_key;
+static bool has_thread_key;
 static __thread struct region_thread *this_region_thread
     __attribute__((tls_model("initial-exec"))); /* avoids a call to __tls_get_addr() */
 
@@ -68,6 +69,13 @@ static void end_thread(void *unused)
     thread_usage_end(usage);
 }
 
+/* A plugin that has this library linked in may be unloaded before the threads that marked end. */
+static __attribute__((destructor)) void delete_thread_key(void)
+{
+    if (__atomic_exchange_n(&has_thread_key, false, __ATOMIC_RELAXED))
+        pthread_key_delete(thread_key);
+}
+
 static int refuse(enum region_error kind, const char *name, int result)
 {
     shm_client_report_error(&client, kind, name);
@@ -79,8 +87,8 @@ static const char *attach(struct region_shm *shm)
     const char *error = shm_client_attach(&client, shm);
     if (error)
         return error;
-    if (names_init() && pthread_key_create(&thread_key, end_thread) == 0 &&
-        pthread_atfork(lock_process, unlock_process, in_child) == 0)
+    has_thread_key = names_init() && pthread_key_create(&thread_key, end_thread) == 0;
+    if (has_thread_key && pthread_atfork(lock_process, unlock_process, in_child) == 0)
         return NULL;
     shm_client_report_error(&client, REGION_ERROR_ROOM, NULL);
     return "out of memory or of thread-specific keys";
@@ -133,50 +141,67 @@ static int check_call(const char *name)
     return 1;
 }
 
+/*
+ * A mark may stand between a call and the test of its errno. It may also stand in a destructor or
+ * under a lock, so the system calls that it makes must not be cancellation points.
+ */
+struct caller_state {
+    int error_number, cancel_state;
+};
+
+static struct caller_state enter_library(void)
+{
+    struct caller_state caller = {.error_number = errno};
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &caller.cancel_state);
+    return caller;
+}
+
+static void leave_library(struct caller_state caller)
+{
+    pthread_setcancelstate(caller.cancel_state, NULL);
+    errno = caller.error_number;
+}
+
 /* One of the functions of lib/region/nesting.h. */
 typedef int region_step(struct region_thread *thread, const char *name);
 
 static int step_in_process(region_step *step, const char *name)
 {
-    int cancel_state = 0;
-    /* Reading a counter is a cancellation point, at which the thread would keep the lock. */
-    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
     lock_process();
     if (!if_ours(&process_regions))
         process_regions = region_thread_new(&client);
     const int result =
         process_regions ? step(process_regions, name) : nesting_lack_room(&client, name);
     unlock_process();
-    pthread_setcancelstate(cancel_state, NULL);
     return result;
 }
 
 static int step_in_thread(region_step *step, const char *name)
 {
     /* The key's value only has to be set, for the thread's end to call end_thread(). */
-    if (!if_ours(&this_region_thread) && pthread_setspecific(thread_key, &client) == 0)
+    if (!if_ours(&this_region_thread) && (!__atomic_load_n(&has_thread_key, __ATOMIC_RELAXED) ||
+                                          pthread_setspecific(thread_key, &client) == 0))
         this_region_thread = region_thread_new(&client);
     return this_region_thread ? step(this_region_thread, name) : nesting_lack_room(&client, name);
 }
 
-/* It keeps errno, since a region may stand between a call and the test of its errno. */
 static __attribute__((noinline)) int slow_path(const char *name, region_step *step)
 {
-    const int programs_errno = errno;
+    const struct caller_state caller = enter_library();
     int result = check_call(name);
     if (result > 0)
         result =
             client.config->is_of_process ? step_in_process(step, name) : step_in_thread(step, name);
-    errno = programs_errno;
+    leave_library(caller);
     return result;
 }
 
 static __attribute__((noinline)) int read_start_by_syscall(struct region_thread *thread,
                                                            struct region *region)
 {
-    const int programs_errno = errno;
+    const struct caller_state caller = enter_library();
     region_thread_set_start(region, region_counters_read(&thread->counters, region->start));
-    errno = programs_errno;
+    leave_library(caller);
     return 0;
 }
 
@@ -238,7 +263,7 @@ int ctr_region_reset(const char *name)
 
 int ctr_region_calls(const char *name, uint64_t *calls, uint64_t *elapsed_ns)
 {
-    const int programs_errno = errno;
+    const struct caller_state caller = enter_library();
     struct finished_calls finished = {0};
     const int result = check_call(name);
     if (result > 0 && client.config->is_of_process) {
@@ -250,7 +275,7 @@ int ctr_region_calls(const char *name, uint64_t *calls, uint64_t *elapsed_ns)
     }
     *calls = finished.count;
     *elapsed_ns = finished.elapsed_ns;
-    errno = programs_errno;
+    leave_library(caller);
     return MIN(result, 0);
 }
 
@@ -279,10 +304,10 @@ static int add_handle(const char **handle, const char *name, size_t length)
 static __attribute__((noinline)) int first_handle(const char **handle, const char *name,
                                                   size_t length)
 {
-    const int programs_errno = errno;
+    const struct caller_state caller = enter_library();
     *handle = "";
     const int result = is_idle() ? 0 : add_handle(handle, name, length);
-    errno = programs_errno;
+    leave_library(caller);
     return result;
 }
 

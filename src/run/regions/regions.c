@@ -110,6 +110,19 @@ static bool start_regions(struct collector *collector, const struct workload *wo
                             error);
 }
 
+/* The regions' watchpoints are on the same addresses as the command's; see job/symbol_check.h. */
+static const struct count_status *find_doubts(struct arena *arena, const struct counters *counters)
+{
+    struct count_status *doubts =
+        NEW(arena, struct count_status, plan_snapshot_size(counters->plan));
+    EACH (group, counters->plan->groups)
+        for (size_t slot = group->first_slot; doubts && slot < plan_group_end(group); slot++)
+            if (plan_member_of(group, slot)->evsel->watches_symbol &&
+                counters->slots[slot].status.code == STATUS_PARTIAL)
+                doubts[slot] = counters->slots[slot].status;
+    return doubts;
+}
+
 static bool finish_regions(struct collector *collector, const struct workload *workload,
                            struct error *error)
 {
@@ -141,6 +154,7 @@ static bool finish_regions(struct collector *collector, const struct workload *w
             task_watch_threads_of(&regions->task_watch, (*record)->shared->identity.pid);
     shm_server_close(&regions->server);
     collected.server = regions->server;
+    collected.doubts = find_doubts(arena, &collector->counting->counters);
     APPEND(arena, regions->passes, collected);
     return arena_ok(arena, error);
 }

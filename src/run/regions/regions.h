@@ -76,6 +76,7 @@ struct region_pass {
     struct shm_server server;   /* closed, and kept for the layout of its records */
     record_list records;        /* in order of first entry, so a parent comes before its children */
     struct count_status status; /* it applies to all the regions */
+    const struct count_status *doubts; /* for each slot: about the address of its mem:SYMBOL */
     string_list warnings;
 };
 

@@ -183,6 +183,8 @@ static const char *explain_errno(int cause)
 {
     if (cause == EMFILE)
         return "each thread needs a descriptor for each event. Raise 'ulimit -n'";
+    if (cause == ESRCH)
+        return "its threads could not be listed, as without /proc or a free descriptor";
     if (cause == EINVAL && !sys_kernel_is_at_least(5, 13))
         return "the kernel refused it. --regions=process needs Linux 5.13";
     if (cause == ENOSPC || cause == EBUSY)
@@ -231,6 +233,7 @@ void region_total_fill(struct arena *arena, const struct region_pass *pass,
             .enabled_ns = columns[i].enabled_ns / slots[i],
             .running_ns = (columns[i].enabled_ns - columns[i].waited_ns) / slots[i],
             .status = status_weaker(status, status_of_counter(arena, total, i))};
+        reading->status = status_weaker(reading->status, pass->doubts[shared->slot]);
         if (total->is_concurrent && pass->server.socket_counters >> i & 1)
             reading->status = status_weaker(reading->status, counted_twice);
     }
