@@ -30,6 +30,7 @@ enum cause {
     CAUSE_NEVER_SCHEDULED, /* the event was enabled and never got a counter */
     CAUSE_MULTIPLEXED,     /* the event shared a counter */
     CAUSE_EVICTED,         /* the event was pinned, and some task's copy lost its counter */
+    CAUSE_OTHER_ADDRESS,   /* the watchpoint of a mem:SYMBOL may have been on something else */
     CAUSE_STALE_SLOTS,     /* a top-down event took in another task's slots */
     CAUSE_NO_CORE_PMU,
     CAUSE_NOT_RECORDED, /* a metric is worked out from a file that has no count of the event */

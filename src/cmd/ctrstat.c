@@ -36,6 +36,7 @@ struct program {
     struct run_request *requests; /* one for each command and combination of parameters */
     report_list reports;
     struct sink shown, saved;
+    bool had_sigint;
     uint64_t progress_shown_ns;
     struct error error;
 };
@@ -183,15 +184,21 @@ static void tell_of_missing_shell(struct program *self)
     }
 }
 
+static bool runs_again(const struct program *self)
+{
+    return plan_passes(self->job.plan) > 1 || run_is_repeated(&self->options.how);
+}
+
 static int count(struct program *self)
 {
     const struct options *options = &self->options;
-    const bool is_long = plan_passes(self->job.plan) > 1 || run_is_repeated(&options->how);
     const struct observer observer = {
-        self, show_start, is_long && isatty(STDERR_FILENO) ? show_progress : NULL, write_interval};
+        self, show_start, runs_again(self) && isatty(STDERR_FILENO) ? show_progress : NULL,
+        write_interval};
     int interruption = 0;
     const bool finished = repeat_run(&self->job, self->requests, self->reports,
                                      &self->process_state, &observer, &interruption, &self->error);
+    self->had_sigint = interruption == SIGINT;
     int status = interruption ? EXIT_SIGNAL_BASE + interruption : 0;
     if (!finished)
         status = failure(self);
@@ -199,6 +206,7 @@ static int count(struct program *self)
     bool all_ran = true;
     EACH (report, self->reports) {
         all_ran &= report->runs.count > 0;
+        self->had_sigint |= FIND(run, report->runs, run->interruption == SIGINT) != NULL;
         if (!status && report->runs.count && !options->how.ignores_failure)
             status = status_of(report->runs.items[report->runs.count - 1].exit_status);
         if (all_exact && options->how.strict)
@@ -404,7 +412,7 @@ static int run(struct program *self)
     const struct options *options = &self->options;
     const struct destination save = {.path = options->dry_run ? NULL : options->save_path,
                                      .whole = true};
-    if (!prepare(self))
+    if (!prepare(self) || (runs_again(self) && !command_inputs_last(files_of(self), &self->error)))
         return failure(self);
     struct style style = options->style;
     style.summary |= splits_launched_tasks(options);
@@ -433,5 +441,7 @@ int main(int argc, char **argv)
     output_close(&self.shown.output);
     output_close(&self.saved.output);
     arena_free(&self.arena);
+    if (self.had_sigint && status == EXIT_SIGNAL_BASE + SIGINT)
+        process_end_by_sigint();
     return status;
 }

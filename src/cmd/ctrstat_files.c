@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -157,6 +158,30 @@ struct destination destination_sharing_stream(struct destination destination)
     destination.path = NULL;
     destination.fd = own_stream(&file);
     return destination;
+}
+
+static bool names_pipe_to_read(const char *word)
+{
+    const char *name = strstr(word, "/dev/fd/");
+    uint64_t fd = 0;
+    struct stat file;
+    return name && parse_number(name + strlen("/dev/fd/"), &fd) && fd > STDERR_FILENO &&
+           fd <= INT_MAX && fstat((int)fd, &file) == 0 && S_ISFIFO(file.st_mode) &&
+           (fcntl((int)fd, F_GETFL) & O_ACCMODE) == O_RDONLY;
+}
+
+bool command_inputs_last(struct files_in_use in_use, struct error *error)
+{
+    for (size_t i = 0; i < in_use.request_count; i++)
+        for (char *const *word = in_use.requests[i].command; word && *word; word++)
+            if (names_pipe_to_read(*word))
+                return fail(error, ERROR_INVALID,
+                            "the command is run more than once, and the first run would empty the "
+                            "pipe %s",
+                            strstr(*word, "/dev/fd/")) ||
+                       with_hint(error, "save what it holds in a file, or pipe it to standard "
+                                        "input, which is replayed");
+    return true;
 }
 
 static bool cannot_write(const char *path, struct error *error)

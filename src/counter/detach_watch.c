@@ -143,7 +143,7 @@ static bool try_rings(struct detach_watch *watch, pid_t task, const struct cpuse
 {
     struct record_queue *queue = &watch->queue;
     *queue = record_queue_new(&watch->arena);
-    queue->keeps_paths = watch->observer.note != NULL;
+    queue->keeps_paths = watch->observer.note || watch->keeps_programs;
     watch->splits_rings = splits;
     /* Mappings come first, or a child that is forked meanwhile could record an exec without any. */
     EACH_CPU (cpu, cpus)
@@ -339,7 +339,7 @@ static void note(struct detach_watch *watch, const struct sideband_record *recor
     if (!task)
         return;
     if (record->kind == RECORD_MMAP && watch->keeps_programs) {
-        struct loaded_program loaded = {.code = record->code};
+        struct loaded_program loaded = {.path = record->path, .code = record->code};
         memcpy(loaded.name, task->program, COMM_SIZE);
         APPEND(&watch->arena, watch->programs, loaded);
     }

@@ -30,6 +30,7 @@ struct loading_task {
 
 struct loaded_program {
     char name[COMM_SIZE];
+    const char *path; /* it lasts until the watch is closed */
     struct code_mapping code;
 };
 

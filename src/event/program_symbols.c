@@ -74,10 +74,11 @@ static bool load(struct arena *arena, struct counted_program *program, struct er
     char *resolved = realpath(path, NULL);
     program->path = resolved ? arena_copy(arena, resolved) : path;
     free(resolved);
-    struct stat status;
+    struct stat status = {0};
     const struct mapped_file file = {.path = program->path,
                                      .pid = program->pid,
                                      .inode = stat(path, &status) == 0 ? status.st_ino : 0};
+    APPEND(arena, program->alike, file_stamp_of(&status));
     program->name = basename(program->pid ? program->path : path);
     program->object = object_load(arena, &file, ELF_FUNCTIONS_AND_VARIABLES);
     if (program->object.problem)
@@ -240,6 +241,11 @@ bool program_find_symbol(struct arena *arena, struct counted_program *program,
         return false;
     if (!found->symbols.count)
         return explain_absence(&self, name, error);
+    EACH (symbol, found->symbols) {
+        struct symbol linked = *symbol;
+        linked.start -= program->bias;
+        APPEND(arena, program->watched, linked);
+    }
     if (FIND(symbol, found->symbols, symbol->is_resolver))
         return fail_at(error, name->location,
                        "'%s' only chooses among versions of a function, as the program starts",
@@ -251,6 +257,44 @@ bool program_find_symbol(struct arena *arena, struct counted_program *program,
            with_hint(error, "name one in full: %s%s",
                      text_join(arena, self.names.items, MIN(self.names.count, MOST_LISTED), " or "),
                      self.names.count > MOST_LISTED ? " or another" : "");
+}
+
+static bool is_in_place(const struct symbol *symbol, const struct symbol *watched)
+{
+    return symbol->start == watched->start && strcmp(symbol->name, watched->name) == 0;
+}
+
+bool program_keeps_symbols(struct arena *arena, struct counted_program *program, const char *path)
+{
+    /* The kernel may give a path that does not exist here, as under an overlay. */
+    struct stat status = {0};
+    if (!path || stat(path, &status) != 0)
+        (void)stat(path = program->path, &status);
+    const struct file_stamp stamp = file_stamp_of(&status);
+    if (FIND(known, program->alike, file_stamps_match(known, &stamp)))
+        return true;
+    SCOPED_ARENA scratch = {0};
+    const struct object other =
+        object_load(&scratch, &(struct mapped_file){.path = path}, ELF_FUNCTIONS_AND_VARIABLES);
+    EACH (symbol, program->watched)
+        if (!FIND(function, other.elf.functions, is_in_place(function, symbol)) &&
+            !FIND(variable, other.elf.variables,
+                  is_in_place(variable, symbol) && variable->size == symbol->size))
+            return false;
+    APPEND(arena, program->alike, stamp);
+    return true;
+}
+
+bool program_was_replaced(const struct counted_program *program)
+{
+    SCOPED_ARENA scratch = {0};
+    struct stat status;
+    if (!program->pid || stat(arena_printf(&scratch, "/proc/%d/exe", program->pid), &status) != 0)
+        return false;
+    return status.st_ino != program->alike.items->inode ||
+           (program->object.elf.is_position_independent &&
+            process_code_start(program->pid) !=
+                program->bias + code_segment(&program->object.elf)->address);
 }
 
 uint64_t program_code_base(const struct counted_program *program)

@@ -14,7 +14,9 @@ struct counted_program {
     const char *path;
     const char *name; /* the kernel names the process after this, at an exec */
     struct object object;
-    uint64_t bias; /* what the kernel adds to the addresses that the program was linked at */
+    uint64_t bias;        /* what the kernel adds to the addresses that the program was linked at */
+    symbol_table watched; /* the symbols that were found, at the addresses they were linked at */
+    file_stamp_list alike; /* the files that are known to have them there: first, the program's */
 };
 
 /* The copies of one function, or the variables of one name, at their addresses in the process. */
@@ -33,6 +35,12 @@ static inline bool program_needs_fixed_addresses(const struct counted_program *p
 {
     return program->is_loaded && program->command && program->object.elf.is_position_independent;
 }
+
+/* Whether the file, such as a later build of the program, has the watched symbols in their places.
+ */
+bool program_keeps_symbols(struct arena *arena, struct counted_program *program, const char *path);
+/* Whether a process that was attached to has made an exec since its symbols were read. */
+bool program_was_replaced(const struct counted_program *program);
 
 /* Returns the address of the program's code less its offset in the file, as a mapping shows it. */
 uint64_t program_code_base(const struct counted_program *program);

@@ -29,6 +29,8 @@ static bool begin(struct counting *self, struct error *error)
     memset(self->snapshot, 0, plan_snapshot_size(self->job->plan) * sizeof *self->snapshot);
     const struct counted_program *program = self->job->machine.program;
     self->watch.keeps_programs = program && program->is_loaded;
+    self->watch.queue.keeps_paths |= self->watch.keeps_programs;
+    self->has_other_program = self->watch.keeps_programs && program_was_replaced(program);
     self->is_enabled = false;
     self->root_process = 0;
     self->counts_cpus = FIND(group, self->job->plan->groups, !plan_follows_tasks(group)) != NULL;

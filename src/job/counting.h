@@ -18,6 +18,7 @@ struct counting {
     /* After counting_open(): the caller sets it to a process whose tasks may pass the counters on.
      */
     pid_t root_process;
+    bool has_other_program; /* for mem:SYMBOL: the attached process made an exec before this run */
     struct detach_watch watch; /* the caller opens it, and drains it when it is readable */
 
     struct reading *snapshot; /* the last read, with its tool clocks in the slots of pass 0 */

@@ -25,7 +25,7 @@ static struct count_status doubt_from(const struct counting *counting,
                                       const struct encoding *watchpoint)
 {
     struct arena *arena = counting->job->machine.arena;
-    const struct counted_program *program = counting->job->machine.program;
+    struct counted_program *program = counting->job->machine.program;
     if (strncmp(loaded->name, program->name, COMM_SIZE - 1) != 0) {
         if (!can_reach(loaded, watchpoint))
             return (struct count_status){0};
@@ -35,6 +35,12 @@ static struct count_status doubt_from(const struct counting *counting,
                                        "something else at the symbol's address",
                                        loaded->name));
     }
+    if (!program_keeps_symbols(arena, program, loaded->path))
+        return status_new(STATUS_PARTIAL,
+                          arena_printf(arena,
+                                       "may be wrong: the '%s' that ran is another build than the "
+                                       "one in which the symbol was looked up",
+                                       loaded->name));
     if (loaded->code.start - loaded->code.offset == program_code_base(program))
         return (struct count_status){0};
     return status_new(
@@ -46,6 +52,10 @@ static struct count_status doubt_from(const struct counting *counting,
 static struct count_status doubt(const struct counting *counting, const struct encoding *watchpoint)
 {
     const struct detach_watch *watch = &counting->watch;
+    if (counting->has_other_program)
+        return status_new(
+            STATUS_PARTIAL,
+            "may be wrong: the process has run another program since the symbol was looked up");
     /* A launch begins with the exec of the program itself. */
     if (watch->queue.lost_mmaps && watch->execs > (watch->is_launch ? 1U : 0U))
         return status_new(STATUS_PARTIAL,
@@ -63,14 +73,16 @@ void symbol_check_mark(struct counting *counting)
 {
     EACH (group, counting->job->plan->groups) {
         for (size_t slot = group->first_slot; slot < plan_group_end(group); slot++) {
-            const struct group_member *member = plan_member_of(group, slot);
+            const struct group_member *member =
+                &group->members.items[(slot - group->first_slot) % group->members.count];
             struct reading *reading = &counting->snapshot[slot];
             if (!member->evsel->watches_symbol ||
                 counting->counters.slots[slot].status.code >= STATUS_PARTIAL)
                 continue;
-            const struct count_status status = doubt(counting, &member->encoding);
+            struct count_status status = doubt(counting, &member->encoding);
             if (!status.reason)
                 continue;
+            status.cause = CAUSE_OTHER_ADDRESS;
             counting->counters.slots[slot].status = status;
             reading->status = status_weaker(reading->status, status);
         }

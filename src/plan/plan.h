@@ -183,11 +183,6 @@ static inline size_t plan_slot(const struct group *group, size_t target, size_t 
     return group->first_slot + target * group->members.count + member;
 }
 
-static inline const struct group_member *plan_member_of(const struct group *group, size_t slot)
-{
-    return &group->members.items[(slot - group->first_slot) % group->members.count];
-}
-
 static inline struct counter_target plan_target_of(const struct group *group, size_t slot)
 {
     return group->targets.items[(slot - group->first_slot) / group->members.count];

@@ -343,14 +343,15 @@ bool gate_outcome_of(struct arena *arena, const struct comparison *comparison,
     return has_limit;
 }
 
-static const char *why_not_comparable(struct arena *arena, const struct comparison *comparison)
+static const char *why_not_comparable(struct arena *arena, const struct comparison *comparison,
+                                      bool has_limits)
 {
     const report_list *reports = &comparison->reports;
     EACH (report, *reports) {
         const ptrdiff_t number = report - reports->items + 1;
         if (comparison_flaw(report))
             return arena_printf(arena, "a run of #%td %s", number, comparison_flaw(report));
-        if (report->source && !comparison->assumes_alike)
+        if (has_limits && report->source && !comparison->assumes_alike)
             return arena_printf(arena,
                                 "#%td is from a file of %s, which does not tell whether its run "
                                 "ended well, or with what options; count with ctrstat --save, or "
@@ -367,7 +368,7 @@ static const char *why_not_comparable(struct arena *arena, const struct comparis
 enum outcome gate_apply(struct arena *arena, struct comparison *comparison,
                         const limit_list *limits)
 {
-    const char *flaw = why_not_comparable(arena, comparison);
+    const char *flaw = why_not_comparable(arena, comparison, limits->count > 0);
     if (flaw)
         APPEND(arena, comparison->limit_results,
                (struct limit_result){NULL, OUTCOME_UNJUDGED, flaw});

@@ -71,10 +71,8 @@ static const struct stats *stats_of(struct combiner *self, const struct repeat_r
     struct stats *stats = NEW(self->arena, struct stats, 1);
     if (!stats)
         return NULL;
-    /* A region or a function that was not entered has a count of 0, but has no ratio at all. */
-    const bool may_be_unentered = first->row->calls || row_is_of_function(first->row);
-    const bool has_zero =
-        !may_be_unentered || row_adds_up(first->row) || (size_t)(end - first) >= self->count;
+    /* A region, a function or a command that did not run has a count of 0, but no ratio at all. */
+    const bool has_zero = row_adds_up(first->row) || (size_t)(end - first) >= self->count;
     memset(self->values, 0, self->count * sizeof *self->values);
     for (const struct repeat_row *input = first; input < end; input++)
         self->values[has_zero ? input->repeat : (size_t)(input - first)] += input->row->value;

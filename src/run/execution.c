@@ -271,6 +271,7 @@ static void wait_for_end(struct execution *self, uint64_t start)
             [COLLECTOR] = {.fd = collector ? collector->fd : -1, .events = POLLIN},
             [EXECS] = {.fd = detach_watch_fd(watch), .events = POLLIN},
             [EXITS] = {.fd = awaits_exits ? self->attachment.exits : -1, .events = POLLIN}};
+        _Static_assert(LENGTH(fds) <= LEAST_DESCRIPTOR_LIMIT, "poll() would fail for ever");
         const uint64_t deadlines[] = {slice_end,
                                       delay_end,
                                       listen_at,

@@ -245,6 +245,20 @@ static bool needs_pass(const struct plan *plan, const struct row_spec *row_spec,
     return pass == row_spec->pass;
 }
 
+/* Gives a partial status if a later pass did other work than the first, and else none. */
+static struct count_status compare_with_first_pass(const struct measurement *self, size_t pass)
+{
+    struct arena *arena = self->job->machine.arena;
+    const struct run *runs = self->report->runs.items;
+    if (!runs[pass].interruption &&
+        exit_statuses_match(runs[0].exit_status, runs[pass].exit_status))
+        return pass_work_compare(arena, self->work.items, &self->work.items[pass], (int)pass);
+    return status_new(
+        STATUS_PARTIAL,
+        arena_printf(arena, "pass %zu %s, so it may have done other work than pass 1", pass + 1,
+                     runs[pass].interruption ? "was interrupted" : "ended differently"));
+}
+
 /*
  * Weakens the rows that need a pass whose work was unlike the first's. That goes into a copy of the
  * row specs, so that it also reaches the rows of a collector's parts, and no later repeat.
@@ -254,8 +268,7 @@ static struct aggregation mark_unlike_passes(const struct measurement *self)
     struct arena *arena = self->job->machine.arena;
     struct aggregation marked = self->aggregation;
     for (size_t pass = 1; pass < self->work.count; pass++) {
-        const struct count_status status =
-            pass_work_compare(arena, self->work.items, &self->work.items[pass], (int)pass);
+        const struct count_status status = compare_with_first_pass(self, pass);
         if (!status.reason)
             continue;
         const struct aggregation before = marked;

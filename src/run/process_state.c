@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/personality.h>
 #include <sys/prctl.h>
@@ -41,11 +42,25 @@ void process_adopt_orphans(bool adopts)
     prctl(PR_SET_CHILD_SUBREAPER, (unsigned long)adopts);
 }
 
+void process_end_by_sigint(void)
+{
+    sigset_t set;
+    sigemptyset(&set);
+    sigaddset(&set, SIGINT);
+    (void)fflush(NULL);
+    (void)signal(SIGINT, SIG_DFL);
+    sigprocmask(SIG_UNBLOCK, &set, NULL);
+    (void)raise(SIGINT);
+}
+
 bool process_state_enter(struct process_state *process_state, struct error *error)
 {
     getrlimit(RLIMIT_NOFILE, &process_state->original_descriptors);
     const rlim_t most = process_state->original_descriptors.rlim_max;
     setrlimit(RLIMIT_NOFILE, &(struct rlimit){most, most});
+    if (most < LEAST_DESCRIPTOR_LIMIT)
+        return fail(error, ERROR_DESCRIPTORS, "the limit on open file descriptors is too low") ||
+               with_hint(error, "raise it with 'ulimit -n'");
 
     /* With SIGCHLD ignored, the kernel would reap the workload and discard its exit status. */
     process_state->ignored_sigchld = signal(SIGCHLD, SIG_DFL) == SIG_IGN;

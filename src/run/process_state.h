@@ -7,6 +7,9 @@
 
 #include "base/error.h"
 
+/* poll() refuses more entries than the limit on descriptors, even unused ones. */
+enum { LEAST_DESCRIPTOR_LIMIT = 6 };
+
 struct process_state {
     int signals; /* a signalfd for SIGCHLD and for all that would otherwise end us */
     sigset_t original_mask;
@@ -27,5 +30,7 @@ bool process_state_enter(struct process_state *process_state, struct error *erro
 void process_adopt_orphans(bool adopts);
 /* Turns address randomisation off for every program that we start, for the named option. */
 bool process_disable_aslr(const char *option, struct error *error);
+/* A shell stops its script at Ctrl-C only if the command has died of it. Process 1 can't. */
+void process_end_by_sigint(void);
 /* Undoes the changes in a child that is about to exec. It is safe after vfork. */
 void process_state_restore(const struct process_state *process_state);

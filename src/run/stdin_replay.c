@@ -136,21 +136,39 @@ static off_t take_read_bytes(struct stdin_replay *input)
     return read_bytes;
 }
 
+/* Once the recording has failed, the command that is running still gets all of its input. */
+static void lend_unrecorded(struct stdin_replay *input, size_t length)
+{
+    const size_t known = lent_bytes(input);
+    if (input->played < input->recorded || length <= known ||
+        fcntl(input->feed, F_SETFL, O_NONBLOCK) != 0)
+        return;
+    const ssize_t written = write(input->feed, input->window + known, length - known);
+    if (written <= 0)
+        return;
+    input->played = input->recorded += written;
+    input->starved_at = 0;
+}
+
 /* The window holds that many bytes from the head of the source, which begin with the lent ones. */
 static void record_window(struct stdin_replay *input, ssize_t length)
 {
     if (length < 0 && errno != EAGAIN)
         input->cause = errno;
     input->exhausted = length == 0;
-    while (!input->cause && length > (ssize_t)lent_bytes(input)) {
+    while (!input->cause && !input->recording_cause && length > (ssize_t)lent_bytes(input)) {
         const size_t known = lent_bytes(input);
         const ssize_t written = pwrite(input->recording, input->window + known,
                                        (size_t)length - known, input->recorded);
-        if (written < 0)
+        if (written >= 0)
+            input->recorded += written;
+        else if (input->source.kind == NOT_PEEKABLE)
             input->cause = errno;
         else
-            input->recorded += written;
+            input->recording_cause = errno;
     }
+    if (input->recording_cause && length > 0)
+        lend_unrecorded(input, (size_t)length);
 }
 
 static void record_by_peeking(struct stdin_replay *input)
@@ -209,7 +227,8 @@ bool stdin_replay_end(struct stdin_replay *input, struct error *error)
         end_loan(input);
     end_feed(input);
     drop(&input->given);
-    return !input->cause || cannot_replay(input->cause, error);
+    const int cause = input->cause ? input->cause : input->recording_cause;
+    return !cause || cannot_replay(cause, error);
 }
 
 struct pollfd stdin_replay_pollfd(const struct stdin_replay *input)

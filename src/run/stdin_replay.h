@@ -35,7 +35,8 @@ struct stdin_replay {
     uint64_t deadline;   /* then, when to call stdin_replay_pump() again */
     int feed;            /* our end of the command's pipe, or -1 */
     int given;           /* what the command gets, or -1 for our own */
-    int cause;           /* the errno that spoilt the recording, or 0 */
+    int cause;           /* the errno that has ended the feed, or 0 */
+    int recording_cause; /* the errno that has spoilt the recording for later runs, or 0 */
 };
 
 /* If ctrstat reads standard input itself, the command gets /dev/null, as it does for a terminal. */

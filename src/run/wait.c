@@ -47,6 +47,9 @@ static bool take_signals(struct waiter *waiter)
         } else if (!workload->pid) { /* only its orphans are left, and they get no signal from us */
             if (waiter->interruption)
                 return false;
+        } else if ((pid_t)info.ssi_pid == workload->pid &&
+                   !asks_to_end(waiter->process_state, number)) {
+            continue; /* The workload tells its parent something, as an X server does when ready. */
         } else if (may_predate_workload || !workload_has_it(&info, workload->pid)) {
             kill(workload->pid, number);
         }

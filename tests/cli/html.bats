@@ -123,9 +123,9 @@ shows() {
 
 @test "the old page stays until the new one is whole, and none is added to" {
     need user
-    echo old >page.html
+    echo 'Counts for old' >page.html
     exits 0 ctrstat --format html -o page.html -I 1 -e faults sh -c 'sleep 0.05; cat page.html'
-    same "$(<out)" old
+    same "$(<out)" 'Counts for old'
     says 'id=timeline' page.html
     refused "can't add to a file in the html format" --format html --append -o page.html
 }

@@ -116,6 +116,7 @@ in_passes() {
     watch
     in_passes 7 '[ $pass = 1 ] || exit 7'
     check 'column(.value) == [range(1; 9) * 10, null]' '[.runs[].exit.code] == [0, 7]' \
+        'column(.status)[:8] == [(range(4) | "counted"), (range(4) | "partial")]' \
         '.counts[8] | .status == "not-counted" and (.reason | mentions("pass was not run"))' \
         'any(.warnings[]; mentions("pass 2 of 3 did not end as the first did"))'
 }

@@ -288,3 +288,23 @@ os.execvp("timeout", "timeout 20 ctrstat --quiet -r 2 -e faults wc -c".split())'
     exits 125 ctrstat -a -r 2
     says 'nothing would end'
 }
+
+@test "a command that some runs lack has a mean of its counts, and its own ratio" {
+    need user
+    count -r 2 --per-command -e faults --define 'one=faults/faults' -e one sh -c '[ -e flag ] || touch flag; :'
+    check '[.counts[] | select(.scope.comm == "touch" and .event == "one").value] == [1]'
+}
+
+@test "a pipe in the arguments is refused, as only the first run could read it" {
+    exits 125 ctrstat -r 2 -e duration_time cat <(echo data)
+    says 'the first run would empty the pipe /dev/fd/'
+    exits 0 ctrstat -e duration_time cat <(echo data)
+    same "$(<out)" data
+    exits 0 ctrstat -r 2 -e duration_time true >(cat)
+}
+
+@test "the command gets all of its input, even if that can't be kept for the next run" {
+    seq 100000 | exits 125 prlimit --fsize=10000 ctrstat -r 2 -e duration_time wc -l
+    same "$(<out)" 100000
+    says 'cannot keep standard input'
+}

@@ -103,3 +103,25 @@ finish_with() {
     count 5 --timeout 600000 -e faults sh -c 'exit 5'
     check '.runs[0].exit == {code: 5}'
 }
+
+@test "ctrstat dies of a SIGINT that ended the command, and not of the command's own" {
+    local -r status='import subprocess, sys; print(subprocess.run(sys.argv[1:]).returncode)'
+    need python3
+    # shellcheck disable=SC2016
+    same "$(env --default-signal=INT python3 -c "$status" ctrstat --json -o report.json -e duration_time \
+        sh -c 'kill -INT $PPID; exec sleep 60')" -2
+    check '.runs[0].exit.signal == 2'
+    # shellcheck disable=SC2016
+    same "$(env --default-signal=INT python3 -c "$status" ctrstat --quiet -e duration_time sh -c 'kill -INT $$')" 130
+}
+
+@test "a signal that the command sends to its parent does not come back" {
+    # The second signal is passed back, and so shows that ctrstat has taken the first.
+    # shellcheck disable=SC2016
+    count 42 -e duration_time sh -c 'trap "exit 42" TERM; kill -USR1 $PPID; kill -TERM $PPID; while :; do sleep 0.01; done'
+}
+
+@test "too few descriptors to wait with are refused" {
+    exits 125 timeout -s KILL 60 prlimit --nofile=5 ctrstat -e duration_time true
+    says 'descriptors is too low'
+}

@@ -298,3 +298,56 @@ has_no_names() {
     same "$(loads --per-process -e page-faults)" ''
     same "$(loads --per-function -e page-faults:u)" 'file=libelf'
 }
+
+# Writes total.c, whose variable "total" gets 100 writes and lies behind PAD others.
+write_total_source() {
+    cat >total.c <<'C'
+#include <sys/wait.h>
+#include <unistd.h>
+volatile long pad[PAD] = {1}, total;
+int main(int argc, char **argv)
+{
+    for (int i = 0; i < 100; i++)
+        total = i;
+    if (argc > 1 && !fork())
+        execv(argv[1], argv + 1);
+    wait(0);
+}
+C
+}
+
+@test "another build of the program is counted only if it has the symbol in the same place" {
+    need user watchpoints
+    write_total_source
+    gcc -DPAD=1 total.c -o prog
+    count -e mem:total:w:u --pre 'gcc -DPAD=1 -g total.c -o prog' ./prog
+    check '.counts[0] | [.status, .value] == ["counted", 100]'
+    mkdir same other
+    cp prog same/
+    gcc -DPAD=100 total.c -o other/prog
+    count -e mem:total:w:u ./prog same/prog
+    check '.counts[0] | [.status, .value] == ["counted", 200]'
+    count -e mem:total:w:u ./prog other/prog
+    check '.counts[0] | .status == "partial" and (.reason | mentions("another build"))'
+    count -e mem:total:w:u --per-process ./prog other/prog
+    check '[.counts[] | select(.scope.pid).status] == ["partial", "partial"]'
+    count -e mem:total:w:u --pre 'gcc -DPAD=100 total.c -o prog' ./prog
+    check '.counts[0] | .status == "partial" and (.reason | mentions("another build"))'
+}
+
+@test "a symbol is in doubt if the attached process made an exec between two runs" {
+    need user watchpoints
+    gcc -x c - -o waiter <<'C'
+#include <fcntl.h>
+#include <unistd.h>
+volatile long total;
+int main(void) { close(open("ready", O_WRONLY)); close(open("go", O_RDONLY)); execlp("sleep", "sleep", "60", (char *)0); }
+C
+    mkfifo ready go
+    start ./waiter
+    cat ready
+    local -r pid=${started[0]}
+    count -e mem:total:w:u -p "$pid" --warmup 1 -r 2 \
+        sh -c "[ -e gone ] || : >go >gone; until grep -q sleep /proc/$pid/comm; do sleep 0.01; done"
+    check '.counts[0] | .status == "partial" and (.reason | mentions("has run another program"))'
+}

@@ -115,11 +115,9 @@ static const struct count_status *find_doubts(struct arena *arena, const struct 
 {
     struct count_status *doubts =
         NEW(arena, struct count_status, plan_snapshot_size(counters->plan));
-    EACH (group, counters->plan->groups)
-        for (size_t slot = group->first_slot; doubts && slot < plan_group_end(group); slot++)
-            if (plan_member_of(group, slot)->evsel->watches_symbol &&
-                counters->slots[slot].status.code == STATUS_PARTIAL)
-                doubts[slot] = counters->slots[slot].status;
+    for (size_t slot = 0; doubts && slot < counters->plan->counter_slots; slot++)
+        if (counters->slots[slot].status.cause == CAUSE_OTHER_ADDRESS)
+            doubts[slot] = counters->slots[slot].status;
     return doubts;
 }
 

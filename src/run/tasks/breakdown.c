@@ -203,9 +203,11 @@ static void put_count(const struct breakdown *self, size_t column, struct task_c
 {
     const struct task_column *own = &self->tasks->columns.items[column];
     const size_t slot = plan_slot(own->group, 0, own->member);
-    /* A task's record does not tell whether it was the one that lost a pinned counter. */
-    if (self->total[slot].status.cause == CAUSE_EVICTED)
-        holding.status = status_weaker(holding.status, self->total[slot].status);
+    /* A task's record does not tell whether it was the one that lost a pinned counter or a symbol.
+     */
+    const struct count_status whole = self->total[slot].status;
+    if (whole.cause == CAUSE_EVICTED || whole.cause == CAUSE_OTHER_ADDRESS)
+        holding.status = status_weaker(holding.status, whole);
     self->snapshot[slot] = (struct reading){.value = holding.counts.value,
                                             .enabled_ns = holding.counts.enabled_ns,
                                             .running_ns = holding.counts.running_ns,
