@@ -412,7 +412,7 @@ static int run(struct program *self)
     const struct options *options = &self->options;
     const struct destination save = {.path = options->dry_run ? NULL : options->save_path,
                                      .whole = true};
-    if (!prepare(self) || (runs_again(self) && !command_inputs_last(files_of(self), &self->error)))
+    if (!prepare(self) || (runs_again(self) && !command_pipes_check(files_of(self), &self->error)))
         return failure(self);
     struct style style = options->style;
     style.summary |= splits_launched_tasks(options);

@@ -170,7 +170,7 @@ static bool names_pipe_to_read(const char *word)
            (fcntl((int)fd, F_GETFL) & O_ACCMODE) == O_RDONLY;
 }
 
-bool command_inputs_last(struct files_in_use in_use, struct error *error)
+bool command_pipes_check(struct files_in_use in_use, struct error *error)
 {
     for (size_t i = 0; i < in_use.request_count; i++)
         for (char *const *word = in_use.requests[i].command; word && *word; word++)

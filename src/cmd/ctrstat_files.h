@@ -31,7 +31,7 @@ bool report_files_check(struct arena *arena, struct files_in_use in_use, bool is
                         struct error *error);
 
 /* Fails if a command that is run again names a pipe, as <(...) gives, which one run would empty. */
-bool command_inputs_last(struct files_in_use in_use, struct error *error);
+bool command_pipes_check(struct files_in_use in_use, struct error *error);
 
 /* Opens what --command-output names, and empties it if it is a file. Returns -1 on failure. */
 int command_output_open(struct arena *arena, const char *name, struct files_in_use in_use,

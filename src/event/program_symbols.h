@@ -36,8 +36,7 @@ static inline bool program_needs_fixed_addresses(const struct counted_program *p
     return program->is_loaded && program->command && program->object.elf.is_position_independent;
 }
 
-/* Whether the file, such as a later build of the program, has the watched symbols in their places.
- */
+/* Whether the file, such as a later build of the program, has the watched symbols in place. */
 bool program_keeps_symbols(struct arena *arena, struct counted_program *program, const char *path);
 /* Whether a process that was attached to has made an exec since its symbols were read. */
 bool program_was_replaced(const struct counted_program *program);

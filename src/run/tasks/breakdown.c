@@ -203,8 +203,7 @@ static void put_count(const struct breakdown *self, size_t column, struct task_c
 {
     const struct task_column *own = &self->tasks->columns.items[column];
     const size_t slot = plan_slot(own->group, 0, own->member);
-    /* A task's record does not tell whether it was the one that lost a pinned counter or a symbol.
-     */
+    /* A task's record does not tell whether it was the one that lost its counter or its symbol. */
     const struct count_status whole = self->total[slot].status;
     if (whole.cause == CAUSE_EVICTED || whole.cause == CAUSE_OTHER_ADDRESS)
         holding.status = status_weaker(holding.status, whole);
