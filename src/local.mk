@@ -16,6 +16,8 @@ libcore_a_SOURCES = \
 	src/base/environment.h \
 	src/base/error.c \
 	src/base/error.h \
+	src/base/file_stamp.c \
+	src/base/file_stamp.h \
 	src/base/function_spelling.c \
 	src/base/function_spelling.h \
 	src/base/id_map.c \
@@ -515,8 +517,6 @@ libcore_a_SOURCES = \
 	src/symbol/elf_file.h \
 	src/symbol/entry_loop.c \
 	src/symbol/entry_loop.h \
-	src/symbol/file_stamp.c \
-	src/symbol/file_stamp.h \
 	src/symbol/function_name.c \
 	src/symbol/function_name.h \
 	src/symbol/jit_map.c \

@@ -47,6 +47,10 @@ struct count_status {
 /* Ends each reason that blames a surviving descendant, whether or not --wait-all was given. */
 #define WAIT_ALL_ADVICE "--wait-all waits for descendants, until a signal or --timeout"
 
+#define MISTIMED_REASON                                                                            \
+    "the time that was counted is not the one that was meant: ctrstat was stopped, as by Ctrl-Z, " \
+    "when counting was due to start or end"
+
 static inline struct count_status status_new(enum status code, const char *reason)
 {
     return (struct count_status){.code = code, .reason = reason};

@@ -251,6 +251,8 @@ static void write_run(struct json_stream *out, const struct report *report, cons
         json_stream_add(out, "timed_out", json_true());
     if (run->is_outlived)
         json_stream_add(out, "outlived", json_true());
+    if (run->is_mistimed)
+        json_stream_add(out, "mistimed", json_true());
     if (run->interruption)
         json_stream_add(out, "interrupted", json_integer(run->interruption));
     if (report->passes > 1)

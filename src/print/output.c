@@ -10,6 +10,7 @@
 
 #include "base/text.h"
 #include "print/descriptor.h"
+#include "print/message.h"
 #include "print/spool.h"
 
 static bool cannot_write(const struct output *output, struct error *error)
@@ -189,7 +190,15 @@ bool output_rewrite(struct output *output, struct error *error)
 
 bool output_deliver(struct output *output, struct error *error)
 {
-    return send_text(output, send_last, error);
+    if (!send_text(output, send_last, error))
+        return false;
+    if (output->file.displaced.name)
+        message_warning(
+            program_invocation_short_name,
+            arena_printf(&output->text_arena,
+                         "another program wrote to %s meanwhile; its text is now in '%s'",
+                         output->name, output->file.displaced.name));
+    return true;
 }
 
 void output_abandon(const struct output *output)

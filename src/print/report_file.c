@@ -19,10 +19,17 @@ struct source {
     off_t start, length;
 };
 
+static struct file_stamp stamp_at(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 ? file_stamp_of(&status) : (struct file_stamp){0};
+}
+
 void report_file_init(struct report_file *file, struct arena *arena)
 {
     char directory[PATH_MAX];
-    file->current = file->older = file->backup = NO_SIDE_FILE;
+    file->current = file->older = file->displaced = file->backup = NO_SIDE_FILE;
+    file->replaceable = stamp_at(file->path);
     if (*file->path != '/' && getcwd(directory, sizeof directory))
         file->absolute_path = arena_printf(arena, "%s/%s", directory, file->path);
 }
@@ -166,15 +173,15 @@ static bool install_by_rename(struct report_file *file, bool is_early)
 }
 
 /* A file that we may write but not read cannot be kept. */
-static bool copy_older_aside(struct report_file *file)
+static bool copy_aside(const struct report_file *file, struct side_file *side)
 {
     int from = open(file->path, O_RDONLY | O_CLOEXEC);
     if (from < 0)
         return true;
-    const bool copied = create_side_file(file, &file->older, "old") &&
-                        write_source(file->older.fd, source_of_file(from, 0));
+    const bool copied =
+        create_side_file(file, side, "old") && write_source(side->fd, source_of_file(from, 0));
     if (!copied)
-        side_file_remove(&file->older);
+        side_file_remove(side);
     descriptor_close(&from);
     return copied;
 }
@@ -190,7 +197,7 @@ static bool overwrite(int fd, struct source source)
 
 static bool install_by_copy(struct report_file *file, bool is_early)
 {
-    if (is_early && !file->append && size_at(file->path) > 0 && !copy_older_aside(file))
+    if (is_early && !file->append && size_at(file->path) > 0 && !copy_aside(file, &file->older))
         return false;
     int fd = open_in_place(file);
     if (fd < 0)
@@ -210,6 +217,16 @@ static bool install_by_copy(struct report_file *file, bool is_early)
     return true;
 }
 
+/* Keeps what another program, such as the command, has written at the path since we began. */
+static bool spare_foreign_text(struct report_file *file)
+{
+    const struct file_stamp found = stamp_at(file->path);
+    if (file->append || !found.size || file_stamps_match(&found, &file->replaceable))
+        return true;
+    side_file_close(&file->displaced);
+    return copy_aside(file, &file->displaced);
+}
+
 /* Puts the text so far at the file's path. is_early says that more will follow. */
 static bool install(struct report_file *file, bool is_early)
 {
@@ -217,7 +234,8 @@ static bool install(struct report_file *file, bool is_early)
         return false;
     if (file->is_installed && is_file_at(file->current.fd, file->path))
         return true;
-    return (!file->append && install_by_rename(file, is_early)) || install_by_copy(file, is_early);
+    return spare_foreign_text(file) && ((!file->append && install_by_rename(file, is_early)) ||
+                                        install_by_copy(file, is_early));
 }
 
 /* The header is kept apart, since only the holder of the lock can tell whether it is needed. */
@@ -287,6 +305,7 @@ bool report_file_finish(struct report_file *file, const char *text, size_t lengt
         return false;
     side_file_remove(&file->older);
     report_file_discard(file);
+    file->replaceable = stamp_at(file->path);
     return true;
 }
 
@@ -313,6 +332,7 @@ void report_file_close(struct report_file *file)
 {
     side_file_close(&file->current);
     side_file_close(&file->older);
+    side_file_close(&file->displaced);
     side_file_close(&file->backup);
     free(file->header);
     file->header = NULL;

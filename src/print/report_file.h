@@ -10,6 +10,7 @@
 
 #include <sys/types.h>
 
+#include "base/file_stamp.h"
 #include "print/side_file.h"
 
 struct report_file {
@@ -21,13 +22,15 @@ struct report_file {
     const char *absolute_path; /* what path meant at first; NULL if path is absolute or unknown */
     struct side_file current;  /* holds the text so far */
     struct side_file older;
-    struct side_file backup; /* a copy of current in $TMPDIR, once that has been deleted */
-    bool is_installed;       /* current was put at path, and has no name of its own */
-    off_t start;             /* of our text in current, after any header */
+    struct file_stamp replaceable; /* what was at path at first, or our last report */
+    struct side_file displaced;    /* a copy of any other text that was found there */
+    struct side_file backup;       /* a copy of current in $TMPDIR, once that has been deleted */
+    bool is_installed;             /* current was put at path, and has no name of its own */
+    off_t start;                   /* of our text in current, after any header */
     char *header;
 };
 
-/* Takes a file whose first four members are set. It touches nothing on the disk. */
+/* Takes a file whose first four members are set. It changes nothing on the disk. */
 void report_file_init(struct report_file *file, struct arena *arena);
 /* Adds text, either all of it or none. */
 bool report_file_add(struct report_file *file, const char *text, size_t length);

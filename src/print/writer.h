@@ -28,7 +28,8 @@ struct style {
 
 /* What a format remembers from one interval to the next. */
 struct stream {
-    uint64_t intervals; /* written so far */
+    uint64_t intervals;      /* written so far */
+    bool has_marked_partial; /* -x has written its comment for the intervals that follow */
     struct arena arena;
     void *state; /* private to the format, and allocated in the arena above */
 };

@@ -9,6 +9,9 @@ static const struct count_status never_seen = {
 static const char negative[] =
     "negative, which no count can be: the formula subtracts more than it has. Its operands may "
     "count different things on this CPU, or be estimates";
+static const char unbounded[] =
+    "it may be too high as well as too low: the formula divides by or subtracts counts, and one of "
+    "its counts is partial";
 
 struct row_operands {
     const struct slot_sum *sums;
@@ -50,6 +53,9 @@ static struct row make_row(const struct row_spec *row_spec, struct span span)
     row_take_count(&row, count);
     if (row.status.code == STATUS_SCALED && count.value == 0 && has_unseen_operand(row_spec, span))
         row.status = never_seen;
+    if (row.status.code == STATUS_PARTIAL && row_spec->formula &&
+        (formula_is_ratio(row_spec->formula, NULL) || formula_subtracts(row_spec->formula)))
+        row.note = unbounded;
     if (row.value < 0 && !row.is_metric)
         row.note = negative;
     if (row_spec->threshold)

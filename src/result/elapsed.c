@@ -58,6 +58,8 @@ const struct row *elapsed_row(struct arena *arena, const struct report *report)
     if (report_is_merged(report))
         row->note = "a merged report does not keep how its time varies; count both with -r 10 and "
                     "-e duration_time";
+    if (run_stats_mean(report).is_mistimed)
+        row->status = status_new(STATUS_PARTIAL, MISTIMED_REASON);
     if (report->is_incomplete)
         row->status = status_new(STATUS_PARTIAL, "the report was cut short");
     return stats->mean > 0 ? row : NULL;

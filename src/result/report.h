@@ -171,6 +171,7 @@ struct run {
     struct exit_status exit_status;
     int interruption; /* a signal that asked ctrstat to end before the command had ended, or 0 */
     bool is_outlived; /* a descendant was still running when the command ended */
+    bool is_mistimed; /* ctrstat was stopped when counting was due to start or end */
     int pass;
     size_t repeat;    /* from 0 */
     bool is_left_out; /* of the means, because its repeat failed */

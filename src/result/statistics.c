@@ -255,6 +255,7 @@ struct run run_stats_mean(const struct report *report)
             continue;
         mean.interruption = run->interruption ? run->interruption : mean.interruption;
         mean.is_outlived |= run->is_outlived;
+        mean.is_mistimed |= run->is_mistimed;
         mean.elapsed_ns += run->elapsed_ns;
         mean.paused_ns += run->paused_ns;
         mean.user_ns += run->user_ns;
@@ -271,7 +272,8 @@ struct run run_stats_mean(const struct report *report)
 
 uint64_t run_stats_rate_time(const struct report *report)
 {
-    return !report_is_timed(report) ? 0 : run_stats_mean(report).elapsed_ns;
+    const struct run mean = run_stats_mean(report);
+    return report_is_timed(report) && !mean.is_mistimed ? mean.elapsed_ns : 0;
 }
 
 struct stats run_stats_elapsed(struct arena *arena, const struct report *report)

@@ -20,3 +20,19 @@ bool coverage_mark(const struct counting *counting, const struct workload *workl
         counting_mark_tasks(counting, 0, outlived);
     return true;
 }
+
+void coverage_mark_late(const struct counting *counting, enum lateness lateness)
+{
+    if (lateness == ON_TIME)
+        return;
+    const struct count_status late = status_new(STATUS_PARTIAL, MISTIMED_REASON);
+    const struct plan *plan = counting->job->plan;
+    struct reading *snapshot = counting->snapshot;
+    EACH (group, plan->groups) {
+        if (lateness == LATE_END && plan_follows_tasks(group))
+            continue;
+        for (size_t slot = group->first_slot; slot < plan_group_end(group); slot++)
+            snapshot[slot].status = status_weaker(snapshot[slot].status, late);
+    }
+    snapshot[plan_clock_slot(plan, 0, TOOL_ELAPSED)].status = late;
+}

@@ -1,4 +1,4 @@
-/* Finds the work of a launched command that its counters are known to have missed. */
+/* Marks the counts of a run whose counting is known not to have covered just the command's work. */
 #pragma once
 
 #include "job/counting.h"
@@ -11,3 +11,13 @@
  */
 bool coverage_mark(const struct counting *counting, const struct workload *workload,
                    bool ended_early);
+
+/* What ctrstat did late because it was stopped, from the least harm to the most. */
+enum lateness {
+    ON_TIME,
+    LATE_END,    /* it learnt that the counted tasks had exited; their own counts are exact */
+    LATE_SWITCH, /* it turned the counters on or off */
+};
+
+/* Marks the counts of the snapshot that depend on when that was done. */
+void coverage_mark_late(const struct counting *counting, enum lateness lateness);

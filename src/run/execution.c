@@ -1,7 +1,6 @@
 #include "run/execution.h"
 
 #include "plan/sampling.h"
-#include "run/coverage.h"
 #include "run/peak_rss.h"
 #include "run/wait.h"
 #include "sys/process.h"
@@ -81,6 +80,7 @@ static void read_counts(struct execution *self, uint64_t now, bool is_last)
                              .enabled_ns = elapsed_ns,
                              .running_ns = elapsed_ns,
                              .status = rusage_status(self, clock)};
+    coverage_mark_late(counting, self->lateness);
 }
 
 static bool make_workload(struct execution *self, struct error *error)
@@ -130,6 +130,7 @@ bool execution_open(struct execution *execution, int pass, struct error *error)
     execution->run = (struct run){.pass = pass};
     execution->ticker = (struct ticker){0};
     execution->has_finished = false;
+    execution->lateness = ON_TIME;
 
     if (!execution->holds_command && !make_workload(execution, error))
         return false;
@@ -243,6 +244,12 @@ static bool is_due(uint64_t deadline, uint64_t now)
     return deadline && deadline <= now;
 }
 
+static void note_lateness(struct execution *self, enum lateness lateness)
+{
+    self->lateness = MAX(self->lateness, lateness);
+    self->run.is_mistimed = true;
+}
+
 static void wait_for_end(struct execution *self, uint64_t start)
 {
     const struct run_request *how = self->how;
@@ -284,12 +291,17 @@ static void wait_for_end(struct execution *self, uint64_t start)
         const enum wake wake = waiter_wait(&waiter, deadline, fds, LENGTH(fds));
         if (collector && collector->ops->poll && (fds[COLLECTOR].revents || wake == WAKE_END))
             collector->ops->poll(collector);
-        if (wake == WAKE_END)
+        if (wake == WAKE_END) {
+            if (!self->has_finished && waiter_ended_late(&waiter))
+                note_lateness(self, self->attachment.is_open ? LATE_SWITCH : LATE_END);
             break;
+        }
         if (fds[EXECS].revents)
             detach_watch_drain(watch);
         if (fds[EXITS].revents && attachment_has_ended(&self->attachment)) {
             attachment_find_survivors(&self->attachment, self->counting.job->machine.arena);
+            if (waiter_was_stopped(&waiter))
+                note_lateness(self, LATE_END);
             if (!waiter.workload)
                 break;
             finish_early(self);
@@ -298,6 +310,10 @@ static void wait_for_end(struct execution *self, uint64_t start)
 
         const bool is_ordered = fds[CONTROL].revents && follow_control(self);
         const uint64_t now = sys_now_ns();
+        const bool must_switch =
+            is_ordered || is_due(delay_end, now) || is_due(waiter.timeout, now);
+        if (must_switch && !self->has_finished && waiter_was_stopped(&waiter))
+            note_lateness(self, LATE_SWITCH);
         if (is_due(delay_end, now) || (delay_end && is_ordered)) {
             if (!is_ordered)
                 counting_enable(&self->counting, SWITCH_ALL);

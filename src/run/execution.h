@@ -5,6 +5,7 @@
 #include "run/attachment.h"
 #include "run/collector.h"
 #include "run/control.h"
+#include "run/coverage.h"
 #include "run/reap_check.h"
 #include "run/run_request.h"
 #include "run/stdin_replay.h"
@@ -58,6 +59,7 @@ struct execution {
     struct reap_check reap_check;
     const char *cpu_time_loss; /* why the run's user and system times are too low, or NULL */
     struct ticker ticker;
+    enum lateness lateness;
     bool holds_command; /* the workload was made before the attach, to be attached to */
     bool has_finished;  /* counting has ended, though the command may run on */
     struct run run;     /* the outcome, without counts */

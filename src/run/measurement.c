@@ -305,7 +305,9 @@ static bool make_report(struct measurement *self, struct error *error)
         if (pass < report->runs.count)
             APPEND(arena, report->runs.items[pass].counts, report->counts.items[i]);
     }
-    aggregate_shadows(&self->aggregation, report->runs.items[0].elapsed_ns, report->counts.items);
+    const struct run *first = report->runs.items;
+    aggregate_shadows(&self->aggregation, first->is_mistimed ? 0 : first->elapsed_ns,
+                      report->counts.items);
 
     warn_of_counts(self);
     const struct execution *execution = &self->execution;

@@ -27,9 +27,9 @@ static bool is_ignored(int number)
 
 static sigset_t awaited_signals(void)
 {
-    /* Job control works as usual, and a fault of our own is still a crash. */
-    static const int left_alone[] = {SIGTSTP, SIGTTIN, SIGTTOU, SIGCONT, SIGWINCH, SIGURG,
-                                     SIGSEGV, SIGBUS,  SIGFPE,  SIGILL,  SIGTRAP,  SIGSYS};
+    /* Job control works as usual, as SIGCONT resumes us even so. A fault is still a crash. */
+    static const int left_alone[] = {SIGTSTP, SIGTTIN, SIGTTOU, SIGWINCH, SIGURG, SIGSEGV,
+                                     SIGBUS,  SIGFPE,  SIGILL,  SIGTRAP,  SIGSYS};
     sigset_t set;
     sigfillset(&set);
     for (size_t i = 0; i < LENGTH(left_alone); i++)

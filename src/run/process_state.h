@@ -11,7 +11,7 @@
 enum { LEAST_DESCRIPTOR_LIMIT = 6 };
 
 struct process_state {
-    int signals; /* a signalfd for SIGCHLD and for all that would otherwise end us */
+    int signals; /* a signalfd for SIGCHLD, SIGCONT and all that would otherwise end us */
     sigset_t original_mask;
     bool ignored_sigchld;
     bool ignores_hangup;

@@ -53,8 +53,8 @@ static bool run_hook(struct experiment *self, const char *option, const char *co
     /* A process that the hook leaves running must not be adopted and taken for the command's. */
     process_adopt_orphans(false);
     const bool started = workload_start(&hook, error);
-    if (started)
-        waiter_wait(&waiter, 0, &signals, 1);
+    while (started && waiter_wait(&waiter, 0, &signals, 1) != WAKE_END)
+        continue;
     process_adopt_orphans(true);
     workload_close(&hook);
     self->interruption = self->interruption ? self->interruption : waiter.interruption;

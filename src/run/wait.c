@@ -36,7 +36,9 @@ static bool take_signals(struct waiter *waiter)
             continue;
         if (asks_to_end(waiter->process_state, number))
             waiter->interruption = number;
-        if (!workload) {
+        if (number == SIGCONT) {
+            waiter->has_resumed = true;
+        } else if (!workload) {
             if (number != SIGCHLD && (number != SIGHUP || waiter->interruption))
                 return false;
         } else if (number == SIGCHLD) {
@@ -79,9 +81,10 @@ uint64_t earlier_deadline(uint64_t a, uint64_t b)
 enum wake waiter_wait(struct waiter *waiter, uint64_t alarm, struct pollfd *fds, size_t count)
 {
     fds[0] = (struct pollfd){.fd = waiter->process_state->signals, .events = POLLIN};
+    waiter->has_resumed = false;
     if (!waiter->has_waited && !take_signals(waiter))
         return WAKE_END;
-    for (;;) {
+    while (!waiter->has_resumed) {
         const uint64_t deadline = earlier_deadline(alarm, waiter->timeout);
         const uint64_t now = deadline ? sys_now_ns() : 0;
         const uint64_t wait = deadline > now ? deadline - now : 0;
@@ -89,7 +92,7 @@ enum wake waiter_wait(struct waiter *waiter, uint64_t alarm, struct pollfd *fds,
         const int ready = ppoll(fds, count, deadline ? &left : NULL, NULL);
         if (ready > 0 && fds[0].revents && !take_signals(waiter))
             return WAKE_END;
-        if (ready > (fds[0].revents != 0) && (!deadline || wait))
+        if (waiter->has_resumed || (ready > (fds[0].revents != 0) && (!deadline || wait)))
             return WAKE_READY;
         if (!deadline || (ready != 0 && wait))
             continue;
@@ -98,6 +101,24 @@ enum wake waiter_wait(struct waiter *waiter, uint64_t alarm, struct pollfd *fds,
         if (!waiter->workload || !time_out(waiter))
             return WAKE_END;
     }
+    return WAKE_READY;
+}
+
+static bool is_sigcont_pending(void)
+{
+    sigset_t pending;
+    return sigpending(&pending) == 0 && sigismember(&pending, SIGCONT);
+}
+
+bool waiter_was_stopped(const struct waiter *waiter)
+{
+    return waiter->has_resumed || is_sigcont_pending();
+}
+
+/* The kernel hands out the lowest signal first, so the end's SIGCHLD leaves a SIGCONT waiting. */
+bool waiter_ended_late(const struct waiter *waiter)
+{
+    return waiter->workload && !workload_is_awaited(waiter->workload) && is_sigcont_pending();
 }
 
 int pending_interruption(const struct process_state *process_state)

@@ -23,6 +23,8 @@ void warn_of_counts(const struct measurement *measurement)
         report_warn(arena, report,
                     "the time leaves out a descendant that was still running when the command "
                     "ended. " WAIT_ALL_ADVICE);
+    if (run_stats_mean(report).is_mistimed)
+        report_warn(arena, report, MISTIMED_REASON);
     bool has_narrowed_row = false;
     EACH (row, report->counts)
         has_narrowed_row |= row->is_narrowed && row->status.code < STATUS_DENIED;

@@ -163,10 +163,15 @@ static bool await_launcher(struct workload *workload, struct error *error)
     workload->launcher = workload->pid;
     if (read(workload->gate, &workload->pid, sizeof workload->pid) == sizeof workload->pid)
         return true;
+    const int read_error = errno;
     close(workload->gate);
     workload->held = false;
     workload->pid = 0;
-    errno = reap_launcher(workload);
+    const int launch_error = reap_launcher(workload);
+    /* A process that did start has now found its gate closed, and exits. */
+    if (!launch_error)
+        wait(NULL);
+    errno = launch_error ? launch_error : read_error;
     return cannot_create(error);
 }
 

@@ -7,8 +7,8 @@
 #include <sys/types.h>
 #include <time.h>
 
+#include "base/file_stamp.h"
 #include "symbol/elf_file.h"
-#include "symbol/file_stamp.h"
 
 /* What is known of the file that was mapped. Each field but the path may be zero, for unknown. */
 struct mapped_file {

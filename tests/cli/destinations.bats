@@ -258,6 +258,17 @@ AWAIT_FILES='for file; do until grep -qs time_ns "$file"; do sleep 0.01; done; d
     cmp report.json saved.json
 }
 
+@test "what the command writes under a report's name is kept" {
+    need user
+    table --json -o report.json --save saved.json -e faults \
+        sh -c 'echo one >"report.$0"; echo two >"saved.$0"' json
+    says "its text is now in 'report.json.old'"
+    says "its text is now in 'saved.json.old'"
+    same "$(cat report.json.old saved.json.old)" $'one\ntwo'
+    cmp report.json saved.json
+    check 'row("faults").status == "counted"'
+}
+
 @test "a full disk keeps the older report and each interval that fitted, and says where" {
     need user
     mkdir disk

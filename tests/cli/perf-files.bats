@@ -171,6 +171,25 @@ END
     done
 }
 
+@test "an interval of -x that is a lower bound stays partial" {
+    need user
+    mkfifo hold
+    exits 0 ctrstat -x, -I 60000 -e faults -o perf.txt sh -c 'cat hold >/dev/null 2>&1 3>&- &'
+    echo >hold
+    ctrreport show --json perf.txt >report.json
+    check '[.intervals[].counts[].status] == ["partial"]'
+}
+
+@test "a formula that divides by a lower bound says that it is none" {
+    need user
+    mkfifo hold
+    count -e faults --define 'twice=2*faults' --define 'inverse=1/faults' \
+        sh -c 'cat hold >/dev/null 2>&1 3>&- &'
+    echo >hold
+    check 'column(.status) == ["partial", "partial", "partial"]' 'row("twice") | has("note") | not' \
+        'row("inverse").note | mentions("too high")'
+}
+
 @test "the command's own output is left out with a warning, and other files are refused" {
     reads '[info] 1,2,3' '{"level": "warn"}' '5;;cs;10;100.00;;'
     check 'value("cs") == 5' '.warnings[0] | mentions("2 lines .* line 1$")'

@@ -85,6 +85,34 @@ finish_with() {
     finish_with TERM
 }
 
+@test "the time is partial if ctrstat was stopped when the target ended, and only then" {
+    need user watchpoints
+    local -r stop='kill -STOP $PPID; until grep -q "^State:.T" /proc/$PPID/status; do :; done'
+    local -r resume='kill -CONT $PPID; while grep -q "^ShdPnd:.*[^0]0000$" /proc/$PPID/status; do :; done'
+    count -e "duration_time,$(watchpoint)" sh -c "work writes 7; $stop; $resume"
+    check 'column(.status) == ["counted", "counted"]' '.runs[0] | has("mistimed") | not'
+    start ctrstat --json -o report.json -e "duration_time,$(watchpoint)" \
+        sh -c "work writes 7; $stop; echo \$\$ >pid"
+    eventually test -s pid
+    eventually in_state Z "$(<pid)"
+    kill -CONT "${started[0]}"
+    ends 0
+    keep report.json
+    check 'column(.status) == ["partial", "counted"]' '.counts[1].value == 7' '.runs[0].mistimed' \
+        'row("duration_time").reason | mentions("ctrstat was stopped")'
+    exits 2 ctrreport diff --limit duration_time=+1000% report.json report.json
+}
+
+@test "counts are partial if ctrstat was stopped when a delay or a time limit ended" {
+    need user
+    local -r script='kill -STOP $PPID; sleep 1.1; kill -CONT $PPID; exec sleep "$0"'
+    local -r is_late='.status == "partial" and (.reason | mentions("ctrstat was stopped"))'
+    count -D 1000 -e faults sh -c "$script" 0.1
+    check "row(\"faults\") | $is_late"
+    count 124 --timeout 1000 -e faults sh -c "$script" 60
+    check "row(\"faults\") | $is_late"
+}
+
 @test "--timeout ends the target with TERM, reports, and gives 124" {
     need user
     count 124 --timeout 50 -e faults sleep 60

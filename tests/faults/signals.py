@@ -49,13 +49,15 @@ def outcome(mode, code, number, status):
         return "before the launch"
     report = json.loads(REPORT.read_text())
     ending = report["runs"][-1]["exit"]
+    # ctrstat ends by SIGINT itself, so that a shell's loop stops.
+    interrupted = -number if number == signal.SIGINT else 128 + number
     if "signal" in ending:
-        assert ending["signal"] == number and status == 128 + number
+        assert ending["signal"] == number and status == interrupted
         return "ended the command"
     if status == code:
         assert ending["code"] == code and len(report["runs"]) == (3 if "-r" in mode else 1)
         return "too late"
-    assert "-r" in mode and status == 128 + number
+    assert "-r" in mode and status == interrupted
     return "between runs"
 
 

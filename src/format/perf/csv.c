@@ -100,6 +100,23 @@ static void write_metrics(const struct writer *writer, const struct perf_sheet *
     }
 }
 
+/* perf has no column to mark a count as a lower bound, so comments give the reasons. */
+static bool write_partial_comments(const struct writer *writer, const row_list *rows,
+                                   bool is_interval)
+{
+    string_list reasons = {0};
+    EACH (row, *rows) {
+        const char *reason = row->status.reason;
+        /* An interval's own columns show that a multiplexed event was not seen in it. */
+        const bool is_evident = is_interval && row->value == 0 && row->running_ns < row->enabled_ns;
+        const bool is_partial = row->status.code == STATUS_PARTIAL && !row->stands_in_for;
+        if (is_partial && !is_evident && list_add_once(writer->arena, &reasons, reason))
+            writer_printf(writer, PERF_PARTIAL_COMMENT "%s\n",
+                          escape(writer->arena, reason, ESCAPE_CONTROLS));
+    }
+    return reasons.count > 0;
+}
+
 static void write_interval(const struct writer *writer, const struct report *report,
                            const struct interval *interval)
 {
@@ -107,6 +124,9 @@ static void write_interval(const struct writer *writer, const struct report *rep
     if (!interval && writer->style.names_summary)
         sheet.time = "summary";
     perf_write_start(writer, report);
+    if (interval && !writer->stream->has_marked_partial)
+        writer->stream->has_marked_partial =
+            write_partial_comments(writer, &interval->counts, true);
     if (writer->style.metric_only)
         write_metrics(writer, &sheet);
     else
@@ -118,15 +138,7 @@ static void write_csv(const struct writer *writer, const struct report *report)
 {
     if (!writer->stream->intervals || writer->style.summary)
         write_interval(writer, report, NULL);
-    /* perf has no column to mark a count as a lower bound, so comments give the reasons. */
-    string_list reasons = {0};
-    EACH (row, report->counts) {
-        const char *reason = row->status.reason;
-        const bool is_partial = row->status.code == STATUS_PARTIAL && !row->stands_in_for;
-        if (is_partial && list_add_once(writer->arena, &reasons, reason))
-            writer_printf(writer, PERF_PARTIAL_COMMENT "%s\n",
-                          escape(writer->arena, reason, ESCAPE_CONTROLS));
-    }
+    write_partial_comments(writer, &report->counts, false);
 }
 
 const struct format perf_csv_format = {

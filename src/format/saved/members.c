@@ -21,6 +21,7 @@ struct run saved_run(struct fields *fields, const json_t *object, bool is_rank)
     run.exit_status.timed_out = field_flag(fields, object, "timed_out");
     run.interruption = (int)field_whole(fields, object, "interrupted", OPTIONAL, NSIG);
     run.is_outlived = field_flag(fields, object, "outlived");
+    run.is_mistimed = field_flag(fields, object, "mistimed");
     run.pass = (int)field_whole(fields, object, "pass", OPTIONAL, INT_MAX - 1);
     run.repeat = field_whole(fields, object, "repeat", OPTIONAL, INT_MAX);
     run.is_left_out = field_flag(fields, object, "left_out");

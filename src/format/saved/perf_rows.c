@@ -229,8 +229,8 @@ bool perf_rows_add(struct perf_rows *rows, struct arena *scratch, const struct p
     /* An interval in which a multiplexed event was never seen does not spoil the sum's estimate. */
     if (count->partial_reason && !series->partial_reason && row.status.code != STATUS_PARTIAL)
         series->partial_reason = arena_copy(rows->arena, count->partial_reason);
-    series->row.status =
-        as_lower_bound(row.status, count->partial_reason ? series->partial_reason : NULL);
+    series->row.status = as_lower_bound(row.status, count->partial_reason ? series->partial_reason
+                                                                          : rows->partial_reason);
     series->row.value = row.value;
     series->row.raw = row.raw;
     series->row.enabled_ns = row.enabled_ns;

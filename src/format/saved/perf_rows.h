@@ -13,7 +13,7 @@ struct perf_rows {
     bool has_threads;
     bool has_noise;
     bool lacks_lines;           /* some interval had no line for a row */
-    const char *partial_reason; /* why any of the totals may be a lower bound, or NULL */
+    const char *partial_reason; /* why any total or later line may be a lower bound, or NULL */
     size_t period;              /* counts up from 1 */
 };
 

@@ -1,10 +1,10 @@
 /* ctrstat's side of --markers, which preloads the library in bindings/markers into the command. */
 #pragma once
 
+#include "base/file_stamp.h"
 #include "counter/detach_watch.h"
 #include "job/job.h"
 #include "run/run_request.h"
-#include "symbol/file_stamp.h"
 
 #define MARKERS_LIBRARY "libctrstat-markers"
 #define RELINK_ADVICE "link it with libpapi.so or liblikwid.so, or mark it with ctr_region_begin()"

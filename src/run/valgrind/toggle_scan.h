@@ -5,7 +5,7 @@
 #pragma once
 
 #include "base/arena.h"
-#include "symbol/file_stamp.h"
+#include "base/file_stamp.h"
 
 struct scanned_object {
     const char *path;

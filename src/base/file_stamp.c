@@ -1,4 +1,4 @@
-#include "symbol/file_stamp.h"
+#include "base/file_stamp.h"
 
 #include <linux/magic.h>
 #include <stdint.h>
