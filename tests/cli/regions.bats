@@ -243,13 +243,22 @@ example_is_exact() {
     region a '.status == "partial" and (.reason | mentions("ulimit -n"))'
 }
 
-@test "a mark is no cancellation point, and takes no standard stream's descriptor" {
+@test "a mark is no cancellation point" {
     need user watchpoints
+    # ASan leaves the stack of a cancelled thread poisoned, and then reports its own use of it.
+    need_plain_build
     local scope
     for scope in thread process; do
         count --regions=$scope -e "$(cells 1)" "$MARKED" '1t[' cancel '3[' +a w1 -a literal ']' z1 w10 ']'
         exactly a 3 3
         check '.counts[0].value == 6'
+    done
+}
+
+@test "a mark takes no standard stream's descriptor" {
+    need user watchpoints
+    local scope
+    for scope in thread process; do
         count --regions=$scope -e "$(cells 1)" "$MARKED" nostdin +a w1 -a stdin
         exactly a 1 1
     done
