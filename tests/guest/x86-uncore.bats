@@ -102,10 +102,12 @@ if [ -e marked/player ]; then
     count marked-c --markers --all-user marked/player init 3t[ 3[ begin=papi1 s100000 end=papi1 begin=papi2 s200000 end=papi2 \
         start=likwid1 s100000 stop=likwid1 start=likwid2 s200000 stop=likwid2 ] ] close
     echo 0 >/proc/sys/kernel/randomize_va_space
-    count marked-alone --markers --all-user marked/player init 20[ begin=papi1 s100000 end=papi1 begin=papi2 s200000 end=papi2 \
-        start=likwid1 s100000 stop=likwid1 start=likwid2 s200000 stop=likwid2 ] close
+    for turns in 100000 200000; do
+        count marked-c-$turns --markers --all-user marked/player init 20[ begin=papi1 s$turns end=papi1 \
+            start=likwid1 s$turns stop=likwid1 ] close
+        count marked-fortran-$turns --markers --all-user --env OMP_THREAD_LIMIT=1 sh -c "exec marked/fortran $turns >&2"
+    done
     count marked-fortran --markers --all-user sh -c 'exec marked/fortran >&2'
-    count marked-fortran-alone --markers --all-user --env OMP_THREAD_LIMIT=1 sh -c 'exec marked/fortran often >&2'
     echo 2 >/proc/sys/kernel/randomize_va_space
     via=
 fi
@@ -484,13 +486,19 @@ shows() {
     holds '.counts | all(.event == "PAPI_TOT_INS" and .status == "counted")' \
         '[.counts[].calls | values] == [9, 9, 9, 9]' \
         "$least | [.papi2 - .papi1, .likwid2 - .likwid1] | all(. > 299500 and . < 300500)"
-    # With one thread and no ASLR the addresses are the same in every run. Of 20 calls, some have
-    # no task switch, which adds about 180 instructions.
-    recorded marked-alone
-    holds "$least | [.papi2 - .papi1, .likwid2 - .likwid1] == [300000, 300000]"
     recorded marked-fortran
     # The second round also has the loops of 10 more writes and of 100 more pages.
     holds "$least | [.papi2 - .papi1, .likwid2 - .likwid1] | all(. > 300000 and . < 302000)"
-    recorded marked-fortran-alone
-    holds "$least | .papi2 - .papi1 == .likwid2 - .likwid1" "$least | .papi2 - .papi1 | . > 300000 and . < 302000"
+
+    # With one thread and no ASLR, a name has the same address in two runs that differ only in their
+    # loops. Of 20 calls, some have no task switch, which adds about 180 instructions.
+    local shorter
+    recorded marked-c-100000
+    shorter=$(jq -c "$least" <<<"$output")
+    recorded marked-c-200000
+    holds "($least) == ($shorter | .[] += 300000)" "$least | keys == [\"likwid1\", \"papi1\"]"
+    recorded marked-fortran-100000
+    shorter=$(jq -c "$least" <<<"$output")
+    recorded marked-fortran-200000
+    holds "($least) == ($shorter | (.papi1, .likwid1) += 300000 | (.papi2, .likwid2) += 600000)"
 }

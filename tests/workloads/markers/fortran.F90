@@ -1,6 +1,6 @@
 ! PAPI's and LIKWID's marks in Fortran, with literal names and with padded ones. Round N of three
 ! OpenMP threads writes, touches and spins N times as much as round 1. It stops if a mark fails.
-! A thread enters each region twice, or 20 times if there is an argument.
+! A thread enters each region twice, or 20 times if an argument gives the turns of round 1's spin.
 program fortran
   use, intrinsic :: iso_c_binding, only: c_long
   use likwid
@@ -20,9 +20,13 @@ program fortran
     end subroutine
   end interface
   character(len=200) :: papi_name, likwid_name
-  integer(c_long) :: round
+  character(len=20) :: argument
+  integer(c_long) :: round, first_turns = 100000
   integer :: check, calls, event_count
   double precision :: events(2), seconds
+
+  call get_command_argument(1, argument)
+  if (argument /= "") read (argument, *) first_turns
 
   call likwid_markerInit()
   call likwid_markerRegisterRegion("literal")
@@ -69,6 +73,6 @@ contains
     integer(c_long), intent(in) :: amount
     call write_cell(10 * amount)
     call touch(100 * amount)
-    call spin(100000 * amount)
+    call spin(first_turns * amount)
   end subroutine
 end program
