@@ -15,11 +15,6 @@ hide_work() {
     stores=$(watchpoint)
 }
 
-# The ends of the ranges of CPUs that the test may use.
-allowed_cpus() {
-    grep Cpus_allowed_list /proc/self/status | grep -o '[0-9]*'
-}
-
 # is VALUE [REASON]: the count has that value, and is partial if a reason is given.
 is() {
     if (($# == 1)); then

@@ -118,6 +118,11 @@ cap_memory() {
     grep -q '^CFLAGS = .*-fsanitize' "$BUILD/Makefile" || via=(prlimit "--as=${1:-256000000}")
 }
 
+# The ends of the ranges of CPUs that the test may use.
+allowed_cpus() {
+    grep Cpus_allowed_list /proc/self/status | grep -o '[0-9]*'
+}
+
 with_tracefs() {
     need kernel
     with_mounts 'mountpoint -q /sys/kernel/tracing || mount -t tracefs none /sys/kernel/tracing'

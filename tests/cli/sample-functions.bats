@@ -137,7 +137,7 @@ attach() {
     as_plain_user
     need taskset
     local cpu
-    cpu=$(awk '/^Cpus_allowed_list/ { print $2 + 0 }' /proc/self/status)
+    cpu=$(allowed_cpus | head -n 1)
     # With ctrstat stopped, 49,000 samples are more than one CPU's ring holds.
     count --per-function -e page-faults -- taskset -c "$cpu" \
         ./faulters "signal:$(kill -l STOP)" large large large large large large large "signal:$(kill -l CONT)"

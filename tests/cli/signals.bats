@@ -85,10 +85,12 @@ finish_with() {
     finish_with TERM
 }
 
+# A command's lines to continue ctrstat, and to wait until it has taken the SIGCONT.
+resume='kill -CONT $PPID; while grep -q "^ShdPnd:.*[^0]0000$" /proc/$PPID/status; do :; done'
+
 @test "the time is partial if ctrstat was stopped when the target ended, and only then" {
     need user watchpoints
     local -r stop='kill -STOP $PPID; until grep -q "^State:.T" /proc/$PPID/status; do :; done'
-    local -r resume='kill -CONT $PPID; while grep -q "^ShdPnd:.*[^0]0000$" /proc/$PPID/status; do :; done'
     count -e "duration_time,$(watchpoint)" sh -c "work writes 7; $stop; $resume"
     check 'column(.status) == ["counted", "counted"]' '.runs[0] | has("mistimed") | not'
     start ctrstat --json -o report.json -e "duration_time,$(watchpoint)" \
@@ -105,10 +107,14 @@ finish_with() {
 
 @test "counts are partial if ctrstat was stopped when a delay or a time limit ended" {
     need user
-    local -r script='kill -STOP $PPID; sleep 1.1; kill -CONT $PPID; exec sleep "$0"'
+    local -r script='kill -STOP $PPID; sleep 1.1; '$resume'; exec sleep "$0"'
     local -r is_late='.status == "partial" and (.reason | mentions("ctrstat was stopped"))'
     count -D 1000 -e faults sh -c "$script" 0.1
     check "row(\"faults\") | $is_late"
+    count 124 --timeout 1000 -e faults sh -c "$script" 60
+    check "row(\"faults\") | $is_late"
+    # On one CPU and with no preemption at a wakeup, ctrstat is stopped before its vfork() returns.
+    via=(taskset -c "$(allowed_cpus | head -n 1)" chrt --batch 0)
     count 124 --timeout 1000 -e faults sh -c "$script" 60
     check "row(\"faults\") | $is_late"
 }

@@ -107,7 +107,7 @@ inherits_as_bare() {
 
 @test "the target has the caller's limits, affinity and umask, and is not traced" {
     need user
-    cpu=$(sed -n 's/^Cpus_allowed_list:.*[^0-9]//p' /proc/self/status)
+    cpu=$(allowed_cpus | tail -n 1)
     via=(taskset -c "$cpu" prlimit --nofile=32:)
     options=(-e "$(repeated 60 faults)")
     has system && options+=(-a)
