@@ -55,3 +55,9 @@ LOG_DRIVER = $(BATS_LOG_DRIVER)
 LOG_COMPILER = env CMOCKA_MESSAGE_OUTPUT=TAP
 
 EXTRA_DIST += tests/unit/library.h tests/unit/unit.h
+
+# Without this empty directory beside it, the test would read the CPU catalogs of an installed ctrstat.
+EXTRA_tests_unit_table_DEPENDENCIES = tests/unit/catalogs/cpus/stamp
+tests/unit/catalogs/cpus/stamp:
+	$(AM_V_GEN)$(MKDIR_P) tests/unit/catalogs/cpus && touch $@
+CLEANFILES += tests/unit/catalogs/cpus/stamp
