@@ -251,10 +251,10 @@ static void note_lateness(struct execution *self, enum lateness lateness)
 }
 
 /*
- * Enabling many counters takes a while after start, so the time limit runs from launch, which is
- * when that was done. Both precede the command, which may run for long before ctrstat runs again.
+ * Without -D, --timeout runs from enabled_at, so that enabling many counters uses none of it. That
+ * time is read before the command starts, as ctrstat may be stopped or kept off the CPU after that.
  */
-static void wait_for_end(struct execution *self, uint64_t start, uint64_t launch)
+static void wait_for_end(struct execution *self, uint64_t start, uint64_t enabled_at)
 {
     const struct run_request *how = self->how;
     struct run_context *context = self->context;
@@ -267,7 +267,7 @@ static void wait_for_end(struct execution *self, uint64_t start, uint64_t launch
     uint64_t delay_end =
         how->delay_ms && how->delay_ms != UNTIL_ORDERED ? start + how->delay_ms * NS_PER_MS : 0;
     if (how->timeout_ms)
-        waiter.timeout = (delay_end ? delay_end : launch) + how->timeout_ms * NS_PER_MS;
+        waiter.timeout = (delay_end ? delay_end : enabled_at) + how->timeout_ms * NS_PER_MS;
     if (!delay_end)
         start_ticker(self, start);
     struct detach_watch *watch = &self->counting.watch;
@@ -403,12 +403,12 @@ bool execution_run(struct execution *execution, struct error *error)
     const uint64_t start = sys_now_ns();
     if (!execution->how->delay_ms)
         counting_enable(&execution->counting, SWITCH_NOT_ON_EXEC);
-    const uint64_t launch = sys_now_ns();
+    const uint64_t enabled_at = sys_now_ns();
     if (execution->how->command && !workload_start(&execution->workload, error))
         return false;
     if (counts_command(execution))
         execution->counting.root_process = execution->workload.pid;
-    wait_for_end(execution, start, launch);
+    wait_for_end(execution, start, enabled_at);
     return finish_run(execution, start, error);
 }
 

@@ -7,7 +7,7 @@ SAMPLE=$BATS_TEST_DIRNAME/catalog-v1.json
 # A copy of the programs as `make install` lays them out, under a prefix that was never configured.
 moved_install() {
     catalogs=$PWD/moved/share/ctrstat/catalogs
-    # With no cpus directory, those of a real install would be read.
+    # Without a cpus directory, the copy would read the CPU catalogs of an installed ctrstat.
     mkdir -p moved/bin "$catalogs/cpus"
     cp "$BUILD"/ctr{stat,list} moved/bin
     cp "$SOURCE"/data/catalogs/*.json "$catalogs"

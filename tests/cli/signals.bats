@@ -113,7 +113,7 @@ resume='kill -CONT $PPID; while grep -q "^ShdPnd:.*[^0]0000$" /proc/$PPID/status
     check "row(\"faults\") | $is_late"
     count 124 --timeout 1000 -e faults sh -c "$script" 60
     check "row(\"faults\") | $is_late"
-    # On one CPU and with no preemption at a wakeup, ctrstat is stopped before its vfork() returns.
+    # On one CPU with no preemption at a wakeup, ctrstat is usually stopped before vfork() returns.
     via=(taskset -c "$(allowed_cpus | head -n 1)" chrt --batch 0)
     count 124 --timeout 1000 -e faults sh -c "$script" 60
     check "row(\"faults\") | $is_late"
